@@ -1,0 +1,64 @@
+cmake_minimum_required(VERSION 3.22)
+project(talus VERSION 0.1.0 LANGUAGES CXX)
+
+option(TALUS_TESTS "Build the tests, where GoogleTest is installed" ${PROJECT_IS_TOP_LEVEL})
+option(TALUS_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
+option(TALUS_NATIVE "Use the vector instructions of this machine on the host's threads" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+find_package(OpenCL REQUIRED)
+find_package(TBB REQUIRED)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(pugixml REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(CLI11 REQUIRED)
+
+add_library(talus_options INTERFACE)
+target_include_directories(talus_options INTERFACE ${PROJECT_SOURCE_DIR})
+# No fast-math: the kernels carry rounding remainders, which reassociation would cancel.
+target_compile_options(talus_options INTERFACE
+  -Wall -Wextra -Wno-psabi -fno-math-errno -ffp-contract=fast
+  $<$<BOOL:${TALUS_WARNINGS_AS_ERRORS}>:-Werror>)
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag(-march=native TALUS_HAS_NATIVE)
+if(TALUS_NATIVE AND TALUS_HAS_NATIVE)
+  target_compile_options(talus_options INTERFACE -march=native)
+endif()
+
+# Sets `variable` to a generated C++ file that holds the files that match the patterns.
+function(talus_embed variable kind)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${ARGN})
+  set(output ${PROJECT_BINARY_DIR}/embedded_${kind}.cpp)
+  add_custom_command(OUTPUT ${output} VERBATIM DEPENDS ${files} cmake/embed.cmake
+    COMMAND ${CMAKE_COMMAND} -DKIND=${kind} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${files}" -DOUTPUT=${output}
+            -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+  set(${variable} ${output} PARENT_SCOPE)
+endfunction()
+
+talus_embed(embedded_kernels kernels kernels/*.cl kernels/*.h)
+file(GLOB scheduler_sources CONFIGURE_DEPENDS scheduler/*.cpp)
+add_library(talus_scheduler STATIC ${scheduler_sources} ${embedded_kernels})
+target_link_libraries(talus_scheduler PUBLIC talus_options
+  PRIVATE OpenCL::OpenCL TBB::tbb fmt::fmt nlohmann_json::nlohmann_json)
+
+talus_embed(embedded_scenes scenes scenes/*.toml)
+file(GLOB_RECURSE sim_sources CONFIGURE_DEPENDS sim/*.cpp)
+add_library(talus_sim STATIC ${sim_sources} ${embedded_scenes})
+target_link_libraries(talus_sim PUBLIC talus_scheduler fmt::fmt
+  PRIVATE Threads::Threads ZLIB::ZLIB nlohmann_json::nlohmann_json pugixml::pugixml tomlplusplus::tomlplusplus)
+
+file(GLOB app_sources CONFIGURE_DEPENDS app/cli/*.cpp)
+add_executable(talus ${app_sources})
+target_compile_definitions(talus PRIVATE TALUS_VERSION="${PROJECT_VERSION}")
+target_link_libraries(talus PRIVATE talus_sim CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+if(TALUS_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

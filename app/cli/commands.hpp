@@ -1,0 +1,44 @@
+// The commands of the talus program, and what each takes from the command line.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/execution.hpp"
+
+namespace talus {
+
+struct RunOptions {
+    std::string scene;
+    std::vector<std::string> overrides;
+    ExecutionRequest execution;
+    std::optional<std::int64_t> steps;
+    std::string out;
+    std::optional<std::vector<FieldId>> fields;
+    std::string final_state;
+    std::string trace;
+    bool json = false;
+    bool quiet = false;
+};
+
+struct InfoOptions {
+    std::string file;
+    std::vector<std::string> overrides;
+    bool json = false;
+};
+
+struct ExportOptions {
+    std::string recording;
+    std::int64_t frame = -1;
+    std::string out;
+};
+
+// These throw BadInput for what the user has to change, and any other exception for other failures.
+void run_command(const RunOptions& options);
+void info_command(const InfoOptions& options);
+void devices_command(bool json);
+void export_command(const ExportOptions& options);
+
+}  // namespace talus

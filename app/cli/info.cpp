@@ -1,0 +1,107 @@
+// talus info: checks and describes a scene, a particle file or a recording without running it.
+#include <fmt/format.h>
+
+#include <set>
+
+#include "app/cli/commands.hpp"
+#include "app/cli/print.hpp"
+#include "sim/dem/settings.hpp"
+#include "sim/io/particle_file.hpp"
+#include "sim/io/recording.hpp"
+#include "sim/io/vtu.hpp"
+#include "sim/scene/read_scene.hpp"
+#include "sim/words.hpp"
+
+namespace talus {
+namespace {
+
+Json describe_spheres(const char* kind, const std::vector<Sphere>& spheres) {
+    Vec3 sum{};
+    for (const Sphere& sphere : spheres) sum = sum + sphere.position;
+    const auto [smallest, largest] = std::ranges::minmax(spheres, {}, &Sphere::radius);
+    const auto count = static_cast<double>(spheres.size());
+    return {{"kind", kind},
+            {"count", spheres.size()},
+            {"radius_min", smallest.radius},
+            {"radius_max", largest.radius},
+            {"mean_position", Vec3{sum[0] / count, sum[1] / count, sum[2] / count}}};
+}
+
+Json describe_particle_file(const std::string& path) {
+    const ParticleFile file = read_particle_file(path);
+    std::set<std::int32_t> types;
+    for (const Sphere& sphere : file.spheres) {
+        if (file.has_types) types.insert(sphere.type);
+    }
+    Json facts = describe_spheres("particles", file.spheres);
+    facts.update({{"format", file.format}, {"box_min", file.box.min}, {"box_max", file.box.max}, {"types", types}});
+    return facts;
+}
+
+Json describe_scene(const InfoOptions& options) {
+    Notes notes;
+    const Scene scene = load_scene(options.file, options.overrides, notes);
+    const Population population = populate(scene, notes);
+    const GranularSettings settings = choose_settings(scene, population, notes);
+    print_notes(notes);
+    std::vector<std::string> materials;
+    for (const Material& material : scene.materials) materials.push_back(material.name);
+    Json facts = describe_spheres("scene", population.spheres);
+    facts.update({{"large", settings.large_count},
+                  {"fixed", std::ranges::count(population.spheres, true, &Sphere::fixed)},
+                  {"materials", materials},
+                  {"walls", scene.walls.size()},
+                  {"time_step", settings.step},
+                  {"end", scene.time.end ? Json(*scene.time.end) : Json()},
+                  {"large_radius", settings.large_radius},
+                  {"skin", settings.skin}});
+    return facts;
+}
+
+Json describe_recording(const std::string& path) {
+    const std::vector<RecordedFrame> frames = list_frames(path);
+    Json facts{{"kind", "recording"}, {"frames", frames.size()}};
+    if (frames.empty()) return facts;
+    Frame last;
+    for (const RecordedFrame& frame : frames) last = read_vtu(frame.file);
+    std::vector<std::string_view> fields;
+    for (const Field& field : last.fields) fields.push_back(kind_of(field.id).name);
+    facts.update({{"time_first", frames.front().time},
+                  {"time_last", frames.back().time},
+                  {"count", last.ids.size()},
+                  {"fields", fields}});
+    return facts;
+}
+
+Json describe(const InfoOptions& options) {
+    const std::filesystem::path path = options.file;
+    const std::string extension = lower_case(path.extension().string());
+    const bool shipped = std::ranges::count(shipped_scenes(), options.file, &ShippedScene::name) > 0;
+    if (extension == ".toml" || (shipped && !std::filesystem::exists(path))) return describe_scene(options);
+    if (!options.overrides.empty()) throw BadInput({"--set"}, options.file + " is not a scene", "leave the flag out");
+    if (extension == ".stl" || extension == ".obj" || extension == ".ply") {
+        throw BadInput({options.file}, "this version of talus reads no meshes",
+                       "give a scene, a particle file or a recording");
+    }
+    return looks_like_recording(path) ? describe_recording(options.file) : describe_particle_file(options.file);
+}
+
+std::string plain_text(const Json& value) {
+    if (value.is_string()) return value.get<std::string>();
+    if (value.is_number_float()) return fmt::format("{:.9g}", value.get<double>());
+    if (value.is_null() || (value.is_array() && value.empty())) return "none";
+    if (!value.is_array()) return value.dump();
+    std::vector<std::string> parts;
+    for (const Json& part : value) parts.push_back(plain_text(part));
+    return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+}  // namespace
+
+void info_command(const InfoOptions& options) {
+    const Json facts = describe(options);
+    if (options.json) return print_json(facts);
+    for (const auto& [key, value] : facts.items()) fmt::print("{:15}{}\n", key, plain_text(value));
+}
+
+}  // namespace talus

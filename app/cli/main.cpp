@@ -1,0 +1,166 @@
+// The command line, and the one place where an error becomes an exit status.
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+#include "app/cli/commands.hpp"
+#include "sim/io/lines.hpp"
+#include "sim/words.hpp"
+
+namespace talus {
+namespace {
+
+std::size_t choice_of(const std::string& flag, const std::string& word, std::span<const std::string_view> names) {
+    if (const auto found = find_word(word, names)) return *found;
+    throw BadInput({flag}, in_quotes(word) + " is not a choice", "use " + alternatives(names));
+}
+
+// A flag that takes "auto", or one of the names of an enumeration.
+template <class Choice>
+void add_choice(CLI::App& command, const std::string& flag, std::span<const std::string_view> names, Choice& target,
+                const std::string& help) {
+    std::vector<std::string_view> choices(names.begin(), names.end());
+    if (choices[0] != "auto") choices.emplace_back("auto");
+    const auto choose = [flag, choices, count = names.size(), &target](const std::string& word) {
+        const std::size_t choice = choice_of(flag, word, choices);
+        if constexpr (std::is_enum_v<Choice>) {
+            target = static_cast<Choice>(choice);
+        } else {
+            target = choice < count ? Choice(static_cast<typename Choice::value_type>(choice)) : std::nullopt;
+        }
+    };
+    command.add_option_function<std::string>(flag, choose, help + ": " + alternatives(choices))->type_name("NAME");
+}
+
+// A flag that takes a whole number, which may be written like 1e6.
+template <class Target>
+void add_whole(CLI::App& command, const std::string& flag, double least, double most, Target& target,
+               const std::string& help) {
+    const auto read = [flag, least, most, &target](const std::string& word) {
+        const double value = parse_number(word).value_or(NAN);
+        if (!(value >= least && value <= most) || value != std::floor(value)) {
+            throw BadInput({flag}, "the value is " + in_quotes(word),
+                           fmt::format("it must be a whole number from {:g} to {:g}", least, most));
+        }
+        target = static_cast<std::conditional_t<std::is_arithmetic_v<Target>, Target, std::int64_t>>(value);
+    };
+    command.add_option_function<std::string>(flag, read, help)->type_name("N");
+}
+
+void add_overrides(CLI::App& command, std::vector<std::string>& overrides) {
+    // Taken as plain strings, since the parser would split a value such as [0,0,-1].
+    command.add_option("--set", "Override a scene value, such as materials.sand.friction=0.3; may be repeated")
+        ->type_name("KEY=VALUE")
+        ->expected(1)
+        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
+        ->each([&overrides](const std::string& assignment) { overrides.push_back(assignment); });
+}
+
+void add_run(CLI::App& app, RunOptions& options) {
+    CLI::App& run = *app.add_subcommand("run", "Simulate a scene without a window");
+    run.add_option("SCENE", options.scene, "A scene file, or the name of a shipped scene, such as boulders")
+        ->required();
+    run.add_option("--out", options.out, "Write a recording into this folder")->type_name("DIR");
+    const auto read_fields = [&options](const std::string& list) {
+        options.fields.emplace();
+        std::istringstream words(list);
+        for (std::string word; std::getline(words, word, ',');)
+            options.fields->push_back(FieldId{choice_of("--fields", word, field_names())});
+    };
+    run.add_option_function<std::string>("--fields", read_fields,
+                                         "What to record, with commas between: " + alternatives(field_names()))
+        ->type_name("LIST");
+    add_whole(run, "--steps", 0, 1e15, options.steps,
+              "Stop at this step, whatever time.end says; 0 only loads the scene");
+    add_choice(run, "--mode", mode_names, options.execution.mode, "Where contacts are computed");
+    add_choice(run, "--memory", memory_names, options.execution.memory, "Zero-copy buffers or explicit transfers");
+    add_choice(run, "--grid", grid_names, options.execution.grid, "How the grid is built");
+    add_whole(run, "--threads", 1, 1024, options.execution.threads, "Host threads; by default one for each core");
+    run.add_option("--device", options.execution.device,
+                   "The OpenCL device: an index from talus devices, or part of a name")
+        ->type_name("INDEX|NAME");
+    run.add_option("--lanes", options.execution.lanes, "Spheres for each work-item: 1 as on a GPU, or 8 as on a CPU")
+        ->check(CLI::IsMember({1, 8}));
+    run.add_option("--final", options.final_state, "Write the last state")->type_name("FILE.csv");
+    run.add_option("--trace", options.trace, "Write the task timeline in Chrome's trace format")
+        ->type_name("FILE.json");
+    add_overrides(run, options.overrides);
+    run.add_flag("--json", options.json, "Print the summary as one JSON object");
+    run.add_flag("--quiet", options.quiet, "Show no progress");
+    run.callback([&options] { run_command(options); });
+}
+
+void add_info(CLI::App& app, InfoOptions& options) {
+    CLI::App& info = *app.add_subcommand("info", "Check and describe a scene, particle file or recording");
+    info.add_option("FILE", options.file, "What to describe")->required();
+    add_overrides(info, options.overrides);
+    info.add_flag("--json", options.json, "Print one JSON object");
+    info.callback([&options] { info_command(options); });
+}
+
+void add_export(CLI::App& app, ExportOptions& options) {
+    CLI::App& command = *app.add_subcommand("export", "Write one frame of a recording as CSV");
+    command.add_option("RECORDING", options.recording, "The folder that run --out wrote")->required();
+    add_whole(command, "--frame", -1e15, 1e15, options.frame,
+              "Its number from 0, or from -1 at the end; by default the last");
+    command.add_option("--out", options.out, "The file to write; by default standard output")->type_name("FILE.csv");
+    command.callback([&options] { export_command(options); });
+}
+
+int dispatch(int argc, char** argv) {
+    CLI::App app("talus simulates sand and boulders on an OpenCL device and the host's threads at once.", "talus");
+    app.set_version_flag("--version", "talus " TALUS_VERSION);
+    app.require_subcommand(0, 1);
+    app.option_defaults()->take_last();
+    RunOptions run;
+    InfoOptions info;
+    ExportOptions exporting;
+    bool json = false;
+    add_run(app, run);
+    add_info(app, info);
+    add_export(app, exporting);
+    CLI::App& devices = *app.add_subcommand("devices", "List the OpenCL devices and what each offers");
+    devices.add_flag("--json", json, "Print one JSON object");
+    devices.callback([&json] { devices_command(json); });
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        return app.exit(error) == 0 ? 0 : 2;
+    }
+    if (app.get_subcommands().empty()) {
+        fmt::print(stderr, "{}", app.help());
+        return 2;
+    }
+    if (std::fflush(stdout) != 0 || !std::cout.flush()) throw std::runtime_error("standard output cannot be written");
+    return 0;
+}
+
+int fail(int status, const char* message) {
+    std::cerr << "talus: error: " << message << '\n';
+    return status;
+}
+
+}  // namespace
+}  // namespace talus
+
+int main(int argc, char** argv) {
+#ifdef __GLIBC__
+    // Large arrays go back to the system when freed, and do not linger in the heap.
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);  // NOLINT(concurrency-mt-unsafe): no thread has started
+#endif
+    // A file size limit is then a failed write, which is reported.
+    static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+    try {
+        return talus::dispatch(argc, argv);
+    } catch (const talus::BadInput& error) {
+        return talus::fail(2, error.what());
+    } catch (const std::bad_alloc&) {
+        return talus::fail(1, "out of memory; use fewer spheres, or a machine with more");
+    } catch (const std::exception& error) {
+        return talus::fail(1, error.what());
+    }
+}

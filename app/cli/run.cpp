@@ -1,0 +1,200 @@
+// talus run: simulates a scene without a window.
+#include <sys/resource.h>
+
+#include <atomic>
+#include <csignal>
+
+#include "app/cli/commands.hpp"
+#include "app/cli/print.hpp"
+#include "app/cli/progress.hpp"
+#include "sim/io/files.hpp"
+#include "sim/io/frame_csv.hpp"
+#include "sim/io/recording.hpp"
+#include "sim/scene/read_scene.hpp"
+#include "sim/scene/write_scene.hpp"
+#include "sim/simulation.hpp"
+
+namespace talus {
+namespace {
+
+std::atomic<bool> interrupted = false;
+
+// The first signal ends the run at the next step, and a second one at once. Some OpenCL drivers set
+// handlers of their own as they start, so this comes after them.
+void catch_interrupts() {
+    struct sigaction action {};
+    action.sa_handler = [](int) { interrupted = true; };
+    action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+    for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+}
+
+template <class Names, class Choice>
+std::string_view name_of(const Names& names, Choice choice) {
+    return names.at(static_cast<std::size_t>(choice));
+}
+
+void check_outputs(const RunOptions& options, const Scene& scene) {
+    std::vector<std::filesystem::path> taken{options.scene};
+    for (const ParticleGroup& group : scene.particles) {
+        if (const auto* source = std::get_if<SpheresFromFile>(&group.source)) taken.push_back(source->path);
+    }
+    if (!options.out.empty()) {
+        Recorder::check_folder(options.out);
+        for (const auto& file : Recorder::fixed_paths(options.out)) taken.push_back(file);
+    }
+    for (const std::string& output : {options.final_state, options.trace}) {
+        if (output.empty()) continue;
+        check_is_free(output, taken);
+        taken.emplace_back(output);
+        // The recording's folder does not exist yet, and will.
+        const std::filesystem::path folder = std::filesystem::absolute(output).parent_path();
+        if (options.out.empty() || std::filesystem::exists(folder) || !is_same_path(folder, options.out))
+            check_writable(output);
+    }
+}
+
+void announce(const Simulation& simulation, std::int64_t last) {
+    const GranularSettings& settings = simulation.settings();
+    const Execution& execution = simulation.execution();
+    fmt::print(stderr, "{}: {} spheres, {} of them large (radius over {:g} m); {} steps of {:g} s; list skin {:g} m\n",
+               simulation.scene().origin.source, simulation.initial_count(), settings.large_count,
+               settings.large_radius, last, settings.step, settings.skin);
+    fmt::print(stderr, "mode {}, {} threads, grid {}", name_of(mode_names, execution.mode), execution.executor.threads,
+               name_of(grid_names, execution.grid));
+    if (execution.executor.device) {
+        fmt::print(stderr, ", memory {}, device {}", name_of(memory_names, execution.executor.memory),
+                   execution.device_name);
+    }
+    fmt::print(stderr, "\n");
+}
+
+// Steps to `last`, or until a signal comes. The first and the last state are always frames.
+void simulate(Simulation& simulation, std::int64_t last, Recorder* recorder, bool quiet) {
+    const Scene& scene = simulation.scene();
+    constexpr std::int64_t frames_by_default = 100;
+    const std::int64_t every = std::max<std::int64_t>(
+        scene.time.record_every ? simulation.steps_in(*scene.time.record_every) : last / frames_by_default, 1);
+    Progress progress(last, quiet);
+    for (;;) {
+        if (recorder != nullptr) {
+            recorder->wait();
+            recorder->add(simulation.frame({scene.recorded_fields}));
+        }
+        if (simulation.steps() >= last || interrupted) return;
+        const std::int64_t stop = recorder != nullptr ? std::min(simulation.steps() + every, last) : last;
+        simulation.advance_to(stop, [&] {
+            progress.update(simulation.steps());
+            return interrupted.load();
+        });
+    }
+}
+
+// In parts, so that it adds little to the memory of a large run.
+void write_final(Simulation& simulation, const std::string& path) {
+    const auto count = static_cast<std::uint32_t>(simulation.initial_count());
+    const std::uint32_t part = std::max(count / 16, 1U << 15U);
+    AtomicFile file(path);
+    for (std::uint32_t first = 0; first < count; first += part) {
+        const Frame frame = simulation.frame({{FieldId::velocity, FieldId::spin}, first, first + part});
+        if (first == 0) write_csv_header(file.stream(), frame);
+        write_csv_rows(file.stream(), frame);
+    }
+    file.commit();
+}
+
+void write_trace(Simulation& simulation, const std::string& path) {
+    if (path.empty()) return;
+    const std::vector<Span> spans = simulation.timeline();
+    if (spans.size() == Timeline::most_spans)
+        fmt::print(stderr, "talus: note: the trace holds the last {} spans\n", spans.size());
+    AtomicFile file(path);
+    write_chrome_trace(file.stream(), spans);
+    file.commit();
+}
+
+Json summary_of(Simulation& simulation, double setup_seconds, std::size_t frames) {
+    const Census census = simulation.census();
+    const Execution& execution = simulation.execution();
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    return {{"particles", census.spheres},
+            {"removed", simulation.initial_count() - census.spheres},
+            {"steps", simulation.steps()},
+            {"time", simulation.time()},
+            {"setup_seconds", setup_seconds},
+            {"step_seconds", simulation.step_seconds()},
+            {"contacts",
+             {{"small_small", census.small_small},
+              {"large_small", census.large_small},
+              {"large_large", census.large_large},
+              {"wall", census.wall}}},
+            {"mode", name_of(mode_names, execution.mode)},
+            {"memory", name_of(memory_names, execution.executor.memory)},
+            {"grid", name_of(grid_names, execution.grid)},
+            {"device", execution.device_name},
+            {"bytes_copied", simulation.counters().bytes_copied},
+            {"threads", execution.executor.threads},
+            {"time_step", simulation.settings().step},
+            {"large_radius", simulation.settings().large_radius},
+            {"skin", simulation.settings().skin},
+            {"rebuilds", simulation.rebuilds()},
+            {"waits", simulation.counters().waits},
+            {"frames", frames},
+            {"peak_memory_bytes", usage.ru_maxrss * 1024}};
+}
+
+void print_summary(const Json& summary) {
+    const auto number = [&](const char* key) { return summary[key].get<double>(); };
+    const auto contacts = [&](const char* key) { return summary["contacts"][key].get<std::uint64_t>(); };
+    fmt::print("{:.0f} spheres at {:g} s after {:.0f} steps; {:.0f} left the world\n", number("particles"),
+               number("time"), number("steps"), number("removed"));
+    fmt::print("contacts: {} small-small, {} large-small, {} large-large, {} wall\n", contacts("small_small"),
+               contacts("large_small"), contacts("large_large"), contacts("wall"));
+    fmt::print("set-up {:.2f} s, steps {:.2f} s", number("setup_seconds"), number("step_seconds"));
+    if (number("steps") > 0) {
+        fmt::print(" ({:.3g} million sphere-steps a second)",
+                   number("particles") * number("steps") / number("step_seconds") / 1e6);
+    }
+    fmt::print("\n");
+    if (number("frames") > 0) fmt::print("{:.0f} frames recorded\n", number("frames"));
+}
+
+}  // namespace
+
+void run_command(const RunOptions& options) {
+    const auto start = std::chrono::steady_clock::now();
+    Notes notes;
+    Scene scene = load_scene(options.scene, options.overrides, notes);
+    if (options.fields) scene.recorded_fields = *options.fields;
+    if (!options.steps && !scene.time.end)
+        throw BadInput(scene.origin, "time.end is missing", "add it, or give --steps");
+    check_outputs(options, scene);
+
+    ExecutionRequest request = options.execution;
+    request.timeline = !options.trace.empty();
+    Simulation simulation(std::move(scene), request, notes);
+    const std::int64_t last = options.steps.value_or(simulation.steps_in(simulation.scene().time.end.value_or(0)));
+    print_notes(notes);
+    if (!options.quiet) announce(simulation, last);
+    catch_interrupts();
+    std::optional<Recorder> recorder;
+    if (!options.out.empty()) recorder.emplace(options.out, scene_to_toml(simulation.scene()));
+    const double setup_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+
+    simulate(simulation, last, recorder ? &*recorder : nullptr, options.quiet);
+    if (recorder) recorder->finish();
+    write_trace(simulation, options.trace);
+    if (simulation.steps() < last) {
+        throw std::runtime_error(fmt::format("interrupted at step {} of {}{}", simulation.steps(), last,
+                                             recorder ? "; the recording is whole up to there" : ""));
+    }
+    if (!options.final_state.empty()) write_final(simulation, options.final_state);
+    const Json summary = summary_of(simulation, setup_seconds, recorder ? recorder->frames() : 0);
+    if (options.json) {
+        print_json(summary);
+    } else {
+        print_summary(summary);
+    }
+}
+
+}  // namespace talus

@@ -1,0 +1,39 @@
+# Writes OUTPUT, a C++ file that holds text files of the source tree ROOT. Run with cmake -P.
+#   KIND=kernels  FILES as one OpenCL program, with each include of the project's put in place once
+#   KIND=scenes   FILES as the shipped scenes
+cmake_minimum_required(VERSION 3.22)
+
+function(append_kernel_file path)
+  get_property(seen GLOBAL PROPERTY seen)
+  if(path IN_LIST seen)
+    return()
+  endif()
+  set_property(GLOBAL APPEND PROPERTY seen "${path}")
+  file(READ "${ROOT}/${path}" text)
+  string(REGEX MATCHALL "#include \"[^\"]+\"" includes "${text}")
+  foreach(include IN LISTS includes)
+    string(REGEX REPLACE "#include \"([^\"]+)\"" "\\1" included "${include}")
+    append_kernel_file("${included}")
+  endforeach()
+  string(REGEX REPLACE "#include \"[^\"]+\"|#pragma once" "" text "${text}")
+  set_property(GLOBAL APPEND_STRING PROPERTY program "#line 1 \"${path}\"\n${text}")
+endfunction()
+
+if(KIND STREQUAL "kernels")
+  foreach(path IN LISTS FILES)
+    append_kernel_file("${path}")
+  endforeach()
+  get_property(program GLOBAL PROPERTY program)
+  file(WRITE "${OUTPUT}" "#include \"kernels/source.hpp\"
+std::string_view talus::kernels::program_source() { return R\"talus(${program})talus\"; }\n")
+else()
+  set(entries "")
+  foreach(path IN LISTS FILES)
+    file(READ "${ROOT}/${path}" text)
+    get_filename_component(name "${path}" NAME_WE)
+    string(APPEND entries "{\"${name}\", R\"talus(${text})talus\"},\n")
+  endforeach()
+  file(WRITE "${OUTPUT}" "#include \"sim/scene/read_scene.hpp\"
+std::span<const talus::ShippedScene> talus::shipped_scenes() {
+static constexpr ShippedScene all[] = {\n${entries}};\nreturn all;\n}\n")
+endif()

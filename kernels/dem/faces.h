@@ -1,0 +1,75 @@
+// The geometry of walls. A wall is one or more faces, and a sphere has at most one contact with each.
+#pragma once
+
+#include "kernels/dem/records.h"
+
+KERNELS_BEGIN
+
+// Sides 0 to 3 of a tank are its lower and upper x and y faces, and side 4 is its floor.
+#define TANK_SIDES 5
+#define PLANE_SIDE (-1)
+
+typedef struct {
+    long low[3];  // a point of a plane, or the corners of a tank
+    long high[3];
+    long slope[3];  // plane: the distance that a quantum along each axis adds, in units of `unit`
+    long until;     // the first step without this face
+    float normal[3];
+    float unit;  // m
+    int side;
+    uint material;
+} Face;
+
+typedef struct {
+    float normal[3];  // from the face to the point
+    float distance;
+    int owns;  // 0 where another face of the same wall makes this contact
+} FaceWay;
+
+FUNCTION FaceWay way_from_plane(const Lattice* lattice, GLOBAL const Face* face, Point point) {
+    // Far from the plane's own point the terms cancel, so the distance is summed in wrapping integers.
+    // That is exact within a page of the plane, and the float sum tells whether the point is there.
+    FaceWay way = {{face->normal[0], face->normal[1], face->normal[2]}, 0.0F, 1};
+    ulong exact = 0;
+    float rounding = 0.0F;
+    for (int axis = 0; axis < 3; ++axis) {
+        const long quanta = point.at[axis] - face->low[axis];
+        const float term = (float)quanta * lattice->quantum[axis] * face->normal[axis];
+        exact += (ulong)quanta * (ulong)face->slope[axis];
+        way.distance += term;
+        rounding += fabs(term) * 3.0e-7F;
+    }
+    if (fabs(way.distance) < face->unit * 4.0e18F + rounding) way.distance = (float)(long)exact * face->unit;
+    return way;
+}
+
+// A tank's faces are thin and two-sided. Inside it, each face is a contact of its own. Outside, the
+// tank is a convex box with one nearest point, which the first face that the point is behind owns.
+FUNCTION FaceWay way_from_tank(const Lattice* lattice, GLOBAL const Face* face, Point point) {
+    FaceWay way = {{0.0F, 0.0F, 0.0F}, 0.0F, 1};
+    int owner = TANK_SIDES;
+    float squared = 0.0F;
+    for (int axis = 0; axis < 3; ++axis) {
+        const long middle = (face->low[axis] + face->high[axis]) / 2;
+        const long at = middle + shortest_way(lattice, axis, point.at[axis], middle);
+        if (at < face->low[axis]) owner = min(owner, 2 * axis);
+        if (at > face->high[axis]) owner = min(owner, 2 * axis + 1);
+        const long nearest = face->side == 2 * axis       ? face->low[axis]
+                             : face->side == 2 * axis + 1 ? face->high[axis]
+                                                          : min(max(at, face->low[axis]), face->high[axis]);
+        way.normal[axis] = (float)(at - nearest) * lattice->quantum[axis];
+        squared += way.normal[axis] * way.normal[axis];
+    }
+    way.owns = owner == TANK_SIDES || owner == face->side;
+    way.distance = sqrt(squared);
+    for (int axis = 0; axis < 3; ++axis) {
+        way.normal[axis] = squared > 0.0F ? way.normal[axis] / way.distance : face->normal[axis];
+    }
+    return way;
+}
+
+FUNCTION FaceWay way_from_face(const Lattice* lattice, GLOBAL const Face* face, Point point) {
+    return face->side == PLANE_SIDE ? way_from_plane(lattice, face, point) : way_from_tank(lattice, face, point);
+}
+
+KERNELS_END

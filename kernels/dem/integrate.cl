@@ -1,0 +1,103 @@
+// The leapfrog step: forces change the velocities, then the velocities move the spheres.
+//
+// Every sum carries its rounding remainder to the next step. Without that, creep slower than a quantum
+// a step would never move a sphere, and with the short steps of stiff materials gravity would round away.
+#pragma once
+
+#include "kernels/dem/records.h"
+
+KERNELS_BEGIN
+
+// Adds `change` and the remainder in `carry` to `value`, and leaves the new remainder there.
+FUNCTION real add_carried(real value, real change, real* carry) {
+    const real wanted = change + *carry;
+    const real sum = value + wanted;
+    *carry = wanted - (sum - value);
+    return sum;
+}
+
+// The remainders of a velocity and a spin component share a word: each keeps its upper 16 bits.
+FUNCTION void accelerate(real* velocity, real* spin, real velocity_change, real spin_change, GLOBAL float* carry) {
+    const uints packed = UINTS_AT(carry);
+    real linear = as_real(packed & 0xffff0000U);
+    real angular = as_real(packed << 16U);
+    *velocity = add_carried(*velocity, velocity_change, &linear);
+    *spin = add_carried(*spin, spin_change, &angular);
+    SET_UINTS(carry, ((as_uints(linear) + 0x8000U) & 0xffff0000U) | ((as_uints(angular) + 0x8000U) >> 16U));
+}
+
+FUNCTION uints move_along(uints at, real quanta, GLOBAL float* carry) {
+    const real wanted = quanta + REAL_AT(carry);
+    const ints whole = to_ints(wanted);
+    SET_REAL(carry, wanted - to_real(whole));
+    return at + as_uints(whole);
+}
+
+// The rare cases, lane by lane: spheres that have blown up, and those that may have left the world.
+FUNCTION void attend(const Lattice* lattice, uint first, uint wild_lanes, uint exit_lanes, GLOBAL Position* positions,
+                     GLOBAL Motion* motions, GLOBAL const Page* pages, GLOBAL const uint* anchors,
+                     GLOBAL const uint* ids, GLOBAL Status* status) {
+    for (uint k = 0; k < LANES; ++k) {
+        const uint i = first + k;
+        if ((wild_lanes >> k) & 1U) {
+            atomic_max(&status->runaway, ~ids[i]);
+        } else if (((exit_lanes >> k) & 1U) &&
+                   at_exit(lattice, current_point(pages[i], anchors + tiled(i, ANCHOR_WORDS), positions[i]), 0.0F)) {
+            const Motion still = {{0.0F, 0.0F, 0.0F}, 0.0F, {0.0F, 0.0F, 0.0F}, 0};
+            positions[i].radius = ABSENT_RADIUS;
+            motions[i] = still;
+        }
+    }
+}
+
+KERNEL integrate(ITEMS, Step step, READS(float) loads, READS(uint) anchors, READS(Page) pages, READS(uint) ids,
+                 WRITES(Position) positions, WRITES(Motion) motions, WRITES(float) carries, WRITES(Status) status) {
+    bool stale = false;
+    FOR_EACH_ITEM(item) {
+        const uint first = item * LANES;
+        Positions at = load_positions(positions + first);
+        Motions m = load_motions(motions + first);
+        const Loads load = load_loads(loads + tiled(first, LOAD_WORDS), TILE);
+        const ints moves = m.inverse_mass > 0.0F;
+
+        const Vec gravity = vec(splat(step.gravity[0]), splat(step.gravity[1]), splat(step.gravity[2]));
+        const Vec dv = vec_where(moves, scale(add_scaled(gravity, load.force, m.inverse_mass), splat(step.kick)));
+        const Vec dw =
+            vec_where(moves, scale(load.torque, m.inverse_mass * (2.5F * step.kick) / (at.radius * at.radius)));
+        GLOBAL float* carry = carries + tiled(first, CARRY_WORDS);
+        const size_t word = TILE;
+        accelerate(&m.velocity.x, &m.spin.x, dv.x, dw.x, carry + 3 * word);
+        accelerate(&m.velocity.y, &m.spin.y, dv.y, dw.y, carry + 4 * word);
+        accelerate(&m.velocity.z, &m.spin.z, dv.z, dw.z, carry + 5 * word);
+
+        // A sphere has blown up when it moves more than its radius in a step. A NaN fails both tests.
+        const Vec wanted = scale(m.velocity, splat(step.duration));
+        const ints sane = (inner(wanted, wanted) <= at.radius * at.radius) & (inner(m.spin, m.spin) < 1.0e30F);
+        const Vec way = vec_where(sane, wanted);
+        at.x = move_along(at.x, way.x * step.lattice.per_quantum[0], carry);
+        at.y = move_along(at.y, way.y * step.lattice.per_quantum[1], carry + word);
+        at.z = move_along(at.z, way.z * step.lattice.per_quantum[2], carry + 2 * word);
+
+        const Four position = {as_real(at.x), as_real(at.y), as_real(at.z), at.radius};
+        const Four linear = {m.velocity.x, m.velocity.y, m.velocity.z, m.inverse_mass};
+        const Four angular = {m.spin.x, m.spin.y, m.spin.z, as_real(m.tag)};
+        store_four(positions + first, 1, position);
+        store_four(motions[first].velocity, 2, linear);
+        store_four(motions[first].spin, 2, angular);
+
+        GLOBAL const uint* anchor = anchors + tiled(first, ANCHOR_WORDS);
+        const Positions home = {UINTS_AT(anchor), UINTS_AT(anchor + word), UINTS_AT(anchor + 2 * word), at.radius};
+        const Vec drift = vec(splat(step.drift[0]), splat(step.drift[1]), splat(step.drift[2]));
+        const Vec strayed = subtract(separation(&step.lattice, at, home), drift);
+        const ints loose = (inner(strayed, strayed) > step.leash * step.leash) & (at.radius > 0.0F);
+        const ints may_exit = has_bit(m.tag, NEAR_EXIT) | loose;
+        if (any_lane(may_exit | !sane)) {
+            stale = stale || any_lane(loose);
+            attend(&step.lattice, first, lane_bits(!sane), lane_bits(may_exit), positions, motions, pages, anchors, ids,
+                   status);
+        }
+    }
+    if (stale) atomic_max(&status->stale, 1U);
+}
+
+KERNELS_END

@@ -1,0 +1,123 @@
+// The contact law, for every kind of pair on every processor: Hertz-Mindlin or linear springs, with
+// viscous damping and Coulomb friction. docs/physics.md gives the formulas.
+#pragma once
+
+#include "kernels/dem/records.h"
+
+KERNELS_BEGIN
+
+// The constants of a pair of materials. With a the contact radius (1 in the linear model) and m the
+// reduced mass, a stiffness is its constant times a, and a damping is its constant times sqrt(a m).
+typedef struct {
+    float normal_stiffness;
+    float tangential_stiffness;
+    float normal_damping;
+    float tangential_damping;
+    float friction;
+    float unused[3];
+} PairConstants;
+
+typedef struct {
+    real normal_stiffness, tangential_stiffness, normal_damping, tangential_damping, friction;
+} Constants;
+
+FUNCTION Constants pair_constants(const Step* step, GLOBAL const PairConstants* table, uints tag, uints partner_tag) {
+    if (step->materials == 1) {
+        const Constants same = {splat(table->normal_stiffness), splat(table->tangential_stiffness),
+                                splat(table->normal_damping), splat(table->tangential_damping), splat(table->friction)};
+        return same;
+    }
+    const uints pair = (tag & MATERIAL_BITS) * step->materials + (partner_tag & MATERIAL_BITS);
+    const Four first = gather_four_by_lane(table, 2, pair);
+    const Constants mixed = {first.a, first.b, first.c, first.d, gather_four_by_lane(&table->friction, 2, pair).a};
+    return mixed;
+}
+
+// The shape of a contact. Lanes that do not touch may hold anything finite.
+typedef struct {
+    ints touching;
+    Vec normal;  // from the partner to the sphere
+    real overlap;
+    real reduced_radius;
+    real turn_rate;  // how fast sliding turns the normal: 1 / distance, and 0 on a wall
+    real arm;        // from each centre to the contact point
+    real partner_arm;
+} Touch;
+
+// The force on the sphere. Each body's torque is `twist` times its own arm.
+typedef struct {
+    Vec force;
+    Vec twist;
+} Push;
+
+// The factor that shortens a vector of this squared length to at most `limit`.
+FUNCTION real cap(real squared, real limit) { return lesser(splat(1.0F), limit / square_root(squared + 1.0e-37F)); }
+
+// Advances `spring`, the tangential displacement, over `advance` seconds and returns the push.
+FUNCTION Push contact_law(const Step* step, Constants constants, Touch touch, Motions self, Motions partner,
+                          real advance, Vec* spring) {
+    const real inverse_mass = self.inverse_mass + partner.inverse_mass;
+    const real radius = step->hertzian ? square_root(touch.reduced_radius * touch.overlap) : splat(1.0F);
+    const real stiffening = only_where(touch.touching, radius);
+    const real damping = only_where(touch.touching, square_root(radius / inverse_mass));
+
+    // The velocities are half a step old, so they are split along the normal of that moment. With the
+    // present normal, a fine grain rolling between boulders sticks (arXiv 2410.14798).
+    const Vec velocity = subtract(self.velocity, partner.velocity);
+    const Vec across = add_scaled(velocity, touch.normal, -inner(velocity, touch.normal));
+    const Vec half_normal = add_scaled(touch.normal, across, touch.turn_rate * (-0.5F * step->duration));
+    const real separating = inner(velocity, half_normal);
+    const Vec spin = add_scaled(scale(self.spin, touch.arm), partner.spin, touch.partner_arm);
+    const Vec sliding = subtract(add_scaled(velocity, half_normal, -separating), outer(spin, half_normal));
+
+    // A dashpot on an old velocity acts as if the mass were less by damping * duration / 2. The factor
+    // restores the damping ratio, and with it the restitution, to first order in the step.
+    const real dashpot = constants.normal_damping * damping;
+    const real lag = greater(1.0F - dashpot * inverse_mass * (0.25F * step->duration), splat(0.5F));
+    // The attractive tail is kept: clipping it would raise the restitution.
+    const real pressing = constants.normal_stiffness * stiffening * touch.overlap - dashpot * lag * separating;
+
+    // Projecting along the half-step normal is the rotation from the last contact plane to this one.
+    Vec stretch = add_scaled(*spring, sliding, advance);
+    stretch = add_scaled(stretch, half_normal, -inner(stretch, touch.normal));
+
+    // The spring and the total are capped each by itself: folding the damping force into the spring
+    // loses sliding impulse.
+    const real limit = constants.friction * greater(pressing, splat(0.0F));
+    const real stiffness = constants.tangential_stiffness * stiffening;
+    const Vec elastic = scale(stretch, -stiffness);
+    const real held = cap(inner(elastic, elastic), limit);
+    *spring = scale(stretch, held);
+    const Vec total = add_scaled(scale(elastic, held), sliding, -constants.tangential_damping * damping);
+    const Vec friction = scale(total, cap(inner(total, total), limit));
+
+    const Push push = {add_scaled(friction, touch.normal, pressing), outer(friction, touch.normal)};
+    return push;
+}
+
+// Applies the law to one slot of a list: reads its springs, and stores them and the flags back.
+FUNCTION Push apply_to_slot(const Step* step, GLOBAL const PairConstants* table, Touch touch, Motions self,
+                            Motions partner, GLOBAL uint* entries, GLOBAL float* springs) {
+    const uints entry = UINTS_AT(entries);
+    const ints live = has_bit(entry, LIVE);
+    Vec spring = vec_where(live, load_vec(springs, BLOCK));
+    const real advance = pick(live, splat(step->advance_live), splat(step->advance_new));
+    const Constants constants = pair_constants(step, table, self.tag, partner.tag);
+    const Push push = contact_law(step, constants, touch, self, partner, advance, &spring);
+    store_vec(springs, BLOCK, spring);
+    SET_UINTS(entries, pick(touch.touching, entry | LIVE, entry & ~LIVE));
+    return push;
+}
+
+// For a slot in which no lane touches.
+FUNCTION void release_slot(GLOBAL uint* entries) {
+    const uints entry = UINTS_AT(entries);
+    if (any_lane(has_bit(entry, LIVE))) SET_UINTS(entries, entry & ~LIVE);
+}
+
+FUNCTION Loads add_push(Loads loads, Push push, real arm) {
+    const Loads sum = {add(loads.force, push.force), add_scaled(loads.torque, push.twist, arm)};
+    return sum;
+}
+
+KERNELS_END

@@ -1,0 +1,56 @@
+// Adds the large-small forces to the loads of both sides, in a fixed order.
+#pragma once
+
+#include "kernels/dem/records.h"
+
+KERNELS_BEGIN
+
+KERNEL merge_pushes(ITEMS, READS(uint) near, READS(float) pushes, WRITES(float) loads) {
+    FOR_EACH_ITEM(row) {
+        GLOBAL const float* from = pushes + tiled(row, LOAD_WORDS);
+        GLOBAL float* to = loads + tiled(near[row], LOAD_WORDS);
+        for (size_t word = 0; word < LOAD_WORDS; ++word) to[word * TILE] += from[word * TILE];
+    }
+}
+
+// The key that groups the entries by their large sphere.
+KERNEL partner_keys(ITEMS, READS(uint) entries, uint partners, WRITES(uint) keys) {
+    FOR_EACH_ITEM(i) {
+        keys[i] = (entries[i] & EMPTY) ? partners : entries[i] & INDEX_BITS;
+    }
+}
+
+// One boulder may have thousands of reactions, so the grouped entries are cut into runs of equal
+// length. The sum of a run's entries for sphere s goes to place run + s, which no other pair has.
+#define REACTION_RUN 64U
+
+KERNEL sum_reaction_runs(ITEMS, READS(uint) order, READS(uint) start, uint partners, READS(uint) entries, uint width,
+                         READS(float) reactions, WRITES(float) sums) {
+    FOR_EACH_ITEM(run) {
+        const uint end = min((run + 1) * REACTION_RUN, start[partners]);
+        for (uint place = run * REACTION_RUN; place < end;) {
+            const uint sphere = entries[order[place]] & INDEX_BITS;
+            float sum[LOAD_WORDS] = {0.0F, 0.0F, 0.0F, 0.0F, 0.0F, 0.0F};
+            for (const uint last = min(end, start[sphere + 1]); place < last; ++place) {
+                if (!(entries[order[place]] & LIVE)) continue;
+                GLOBAL const float* reaction = reactions + words_of_entry(order[place], width, LOAD_WORDS);
+                for (size_t word = 0; word < LOAD_WORDS; ++word) sum[word] += reaction[word * width];
+            }
+            for (size_t word = 0; word < LOAD_WORDS; ++word)
+                sums[(size_t)(run + sphere) * LOAD_WORDS + word] = sum[word];
+        }
+    }
+}
+
+KERNEL merge_reactions(ITEMS, READS(uint) start, READS(float) sums, WRITES(float) loads) {
+    FOR_EACH_ITEM(sphere) {
+        if (start[sphere] == start[sphere + 1]) continue;
+        GLOBAL float* to = loads + tiled(sphere, LOAD_WORDS);
+        for (uint run = start[sphere] / REACTION_RUN; run * REACTION_RUN < start[sphere + 1]; ++run) {
+            GLOBAL const float* sum = sums + (size_t)(run + sphere) * LOAD_WORDS;
+            for (size_t word = 0; word < LOAD_WORDS; ++word) to[word * TILE] += sum[word];
+        }
+    }
+}
+
+KERNELS_END

@@ -1,0 +1,173 @@
+// Finds the partners of each row of a contact list: through the grid, the tree, or among wall faces.
+//
+// A search runs twice. The first pass counts, and drafts the first few partners of each row. Once the
+// blocks are laid out, the second copies the draft, and searches again only for rows that outgrew it.
+// So no row has a limit on its length, and most are searched once.
+#pragma once
+
+#include "kernels/dem/faces.h"
+#include "kernels/search/tree.cl"
+
+KERNELS_BEGIN
+
+typedef struct {
+    Lattice lattice;
+    ListShape shape;
+    uint draft_room;  // partners drafted for each row
+    uint final_pass;
+    float skin;
+} Search;
+
+// Where a row's partners go.
+typedef struct {
+    GLOBAL uint* at;
+    size_t stride;
+    uint room;
+    uint count;
+    bool open;  // whether the row has to be searched
+} Sink;
+
+FUNCTION void take(Sink* sink, uint partner) {
+    if (sink->count < sink->room) sink->at[sink->count * sink->stride] = partner;
+    ++sink->count;
+}
+
+FUNCTION Sink open_row(const Search* search, uint row, GLOBAL const uint* counts, GLOBAL uint* draft,
+                       GLOBAL const uint* first_slot, GLOBAL uint* entries) {
+    GLOBAL uint* drafted = draft + (size_t)row * search->draft_room;
+    if (!search->final_pass) {
+        const Sink sink = {drafted, 1, search->draft_room, 0, row < search->shape.rows};
+        return sink;
+    }
+    const uint width = search->shape.width;
+    const uint block = row >> (31U - clz(width));
+    const uint slots = first_slot[block + 1] - first_slot[block];
+    const uint count = counts[row];
+    const Sink sink = {entries + (size_t)first_slot[block] * width + (row & (width - 1)), width, slots, 0,
+                       count > search->draft_room};
+    const uint copied = sink.open ? 0U : count;
+    for (uint slot = 0; slot < copied; ++slot) sink.at[slot * sink.stride] = drafted[slot];
+    for (uint slot = copied; slot < slots; ++slot) sink.at[slot * sink.stride] = EMPTY;
+    return sink;
+}
+
+FUNCTION void close_row(const Search* search, uint row, Sink sink, GLOBAL uint* counts) {
+    if (!search->final_pass) counts[row] = sink.count;
+}
+
+#define HITS_ROOM 32U
+
+// Spheres that passed the distance test, gathered without a branch for each.
+typedef struct {
+    uint at[HITS_ROOM];
+    uint count;
+} Hits;
+
+// Passes on the hits that are partners of sphere i. In a hashed grid a bin also holds far cells, so a
+// hit must lie in the very `cell` that was asked for.
+FUNCTION void sift_hits(Hits* hits, Sink* sink, uint i, const Grid* grid, Cell cell, GLOBAL const Position* positions,
+                        GLOBAL const Page* pages, GLOBAL const Motion* motions, bool fixed) {
+    for (uint k = 0; k < hits->count; ++k) {
+        const uint j = hits->at[k];
+        if (j == i || (fixed && motions[j].inverse_mass == 0.0F)) continue;
+        if (grid->hashed) {
+            const Cell its = cell_of(grid, point_of(pages[j], positions[j]));
+            if (its.at[0] != cell.at[0] || its.at[1] != cell.at[1] || its.at[2] != cell.at[2]) continue;
+        }
+        take(sink, j);
+    }
+    hits->count = 0;
+}
+
+// The spheres are in the grid's order, so `start` gives each bin's range of them.
+KERNEL search_grid(ITEMS, Search search, WRITES(uint) counts, WRITES(uint) draft, READS(uint) first_slot,
+                   WRITES(uint) entries, Grid grid, READS(uint) start, READS(Position) positions, READS(Page) pages,
+                   READS(Motion) motions) {
+    FOR_EACH_ITEM(i) {
+        Sink sink = open_row(&search, i, counts, draft, first_slot, entries);
+        if (sink.open) {
+            const Position position = positions[i];
+            const Positions own = {splat_uint(position.at[0]), splat_uint(position.at[1]), splat_uint(position.at[2]),
+                                   splat(position.radius + search.skin)};
+            const bool fixed = motions[i].inverse_mass == 0.0F;
+            const Cell home = cell_of(&grid, point_of(pages[i], position));
+            const Around xs = cells_around(&grid, &search.lattice, 0, home.at[0]);
+            const Around ys = cells_around(&grid, &search.lattice, 1, home.at[1]);
+            const Around zs = cells_around(&grid, &search.lattice, 2, home.at[2]);
+            // Cells that follow each other along x are one range of spheres.
+            const int span = !grid.hashed && xs.at[xs.count - 1] - xs.at[0] == xs.count - 1 ? xs.count : 1;
+            Hits hits;
+            hits.count = 0;
+            for (int z = 0; z < zs.count; ++z) {
+                for (int y = 0; y < ys.count; ++y) {
+                    for (int x = 0; x < xs.count; x += span) {
+                        const Cell cell = {{xs.at[x], ys.at[y], zs.at[z]}};
+                        const uint bin = bin_of(&grid, cell.at[0], cell.at[1], cell.at[2]);
+                        const uint end = start[bin + (uint)span];
+                        for (uint j = start[bin]; j < end; j += LANES) {
+                            const Positions other = load_positions(positions + j);
+                            const Vec apart = separation(&search.lattice, own, other);
+                            const real reach = own.radius + other.radius;
+                            const uint bits =
+                                lane_bits((inner(apart, apart) < reach * reach) & (LANE_NUMBERS < splat_uint(end - j)));
+                            uint count = hits.count;
+                            for (uint k = 0; k < LANES; ++k) {
+                                hits.at[count] = j + k;
+                                count += (bits >> k) & 1U;
+                            }
+                            hits.count = count;
+                            if (count > HITS_ROOM - LANES || grid.hashed) {
+                                sift_hits(&hits, &sink, i, &grid, cell, positions, pages, motions, fixed);
+                            }
+                        }
+                    }
+                }
+            }
+            sift_hits(&hits, &sink, i, &grid, home, positions, pages, motions, fixed);
+        }
+        close_row(&search, i, sink, counts);
+    }
+}
+
+// Partners among the spheres of a tree. With `same_set` the rows are those spheres too.
+KERNEL search_tree(ITEMS, Search search, WRITES(uint) counts, WRITES(uint) draft, READS(uint) first_slot,
+                   WRITES(uint) entries, READS(uint) near, READS(Position) positions, READS(Page) pages,
+                   READS(Motion) motions, uint same_set, Tree tree, READS(Bounds) boxes, READS(Position) tree_positions,
+                   READS(Page) tree_pages, READS(Motion) tree_motions) {
+    FOR_EACH_ITEM(row) {
+        Sink sink = open_row(&search, row, counts, draft, first_slot, entries);
+        if (sink.open) {
+            const uint i = search.shape.mapped ? near[row] : row;
+            const Point point = point_of(pages[i], positions[i]);
+            const Bounds query = bounds_of(&search.lattice, point, positions[i].radius + search.skin);
+            TreeWalk walk = start_walk(&tree);
+            for (uint j = walk_on(&tree, boxes, query, &walk); j != NONE; j = walk_on(&tree, boxes, query, &walk)) {
+                if (within_skin(&search.lattice, point, point_of(tree_pages[j], tree_positions[j]),
+                                positions[i].radius + tree_positions[j].radius, search.skin) &&
+                    !(same_set && i == j) && motions[i].inverse_mass + tree_motions[j].inverse_mass > 0.0F) {
+                    take(&sink, j);
+                }
+            }
+        }
+        close_row(&search, row, sink, counts);
+    }
+}
+
+// Walls do not drift with the spheres, so the skin here is the furthest that a sphere can roam.
+KERNEL search_faces(ITEMS, Search search, WRITES(uint) counts, WRITES(uint) draft, READS(uint) first_slot,
+                    WRITES(uint) entries, READS(Position) positions, READS(Page) pages, READS(Motion) motions,
+                    READS(Face) faces, uint face_count) {
+    FOR_EACH_ITEM(i) {
+        Sink sink = open_row(&search, i, counts, draft, first_slot, entries);
+        if (sink.open && motions[i].inverse_mass > 0.0F) {
+            const Point point = point_of(pages[i], positions[i]);
+            const float reach = positions[i].radius + search.skin;
+            for (uint face = 0; face < face_count; ++face) {
+                if (way_from_face(&search.lattice, faces + face, point).distance < reach) take(&sink, face);
+            }
+        }
+        close_row(&search, i, sink, counts);
+    }
+}
+
+KERNELS_END

@@ -1,0 +1,137 @@
+// What the granular kernels and the solver share: sphere records, step settings and list layout.
+#pragma once
+
+#include "kernels/search/lattice.h"
+
+KERNELS_BEGIN
+
+// Velocity and spin belong to the half step before the position.
+typedef struct {
+    float velocity[3];
+    float inverse_mass;  // 0 for a fixed sphere
+    float spin[3];
+    uint tag;  // the material, and flags
+} Motion;
+
+#define MATERIAL_BITS 0xffffU
+#define NEAR_EXIT 0x10000U  // may cross an open face of the world before the lists go stale
+
+// Words a sphere has in each tiled array.
+#define LOAD_WORDS 6U    // force, then torque
+#define ANCHOR_WORDS 3U  // the low position bits at the last list build
+#define CARRY_WORDS 6U   // rounding remainders: of the position in quanta, then of velocity and spin
+
+typedef struct {
+    Lattice lattice;
+    long number;     // the step that the positions belong to
+    float duration;  // s
+    // The time over which friction springs advance, for contacts that the last pass saw and for new
+    // ones. A pass that is repeated after a list rebuild must not advance a spring twice.
+    float advance_live;
+    float advance_new;
+    float kick;  // the time over which forces act: half a step at the start
+    float gravity[3];
+    // Lists hold while every sphere stays within `leash` of its anchor moved by `drift`. Only relative
+    // motion matters, so a drift that follows the flow makes them last longer.
+    float drift[3];
+    float leash;
+    uint materials;
+    uint hertzian;
+    uint unused;
+} Step;
+
+// What the host waits for after each step.
+typedef struct {
+    uint stale;
+    uint runaway;  // the complement of the lowest id that blew up; 0 if none
+} Status;
+
+// Contact lists have a row for each sphere, stored in blocks of `width` rows, slot by slot, each block
+// as long as its longest row. An entry is the partner's index and two flags.
+#define LIVE 0x80000000U   // touched in the last pass, so its spring holds a value
+#define EMPTY 0x40000000U  // padding
+
+typedef struct {
+    uint rows;
+    uint width;
+    uint mapped;  // rows are the spheres named in an ascending list; otherwise row i is sphere i
+} ListShape;
+
+// Where the first word is of the `words` that an entry has in a parallel array. The others follow
+// `width` words apart.
+FUNCTION size_t words_of_entry(size_t entry, uint width, uint words) {
+    const size_t lane = entry & (width - 1);
+    return (entry - lane) * words + lane;
+}
+
+typedef struct {
+    Vec velocity;
+    real inverse_mass;
+    Vec spin;
+    uints tag;
+} Motions;
+
+FUNCTION Motions motions_of(Four linear, Four angular) {
+    const Motions motions = {vec(linear.a, linear.b, linear.c), linear.d, vec(angular.a, angular.b, angular.c),
+                             as_uints(angular.d)};
+    return motions;
+}
+
+FUNCTION Motions load_motions(GLOBAL const Motion* first) {
+    return motions_of(load_four(first->velocity, 2), load_four(first->spin, 2));
+}
+
+FUNCTION Motions gather_motions(GLOBAL const Motion* all, GLOBAL const uint* indices) {
+    return motions_of(gather_four(all->velocity, 2, indices), gather_four(all->spin, 2, indices));
+}
+
+typedef struct {
+    Vec force;
+    Vec torque;
+} Loads;
+
+FUNCTION Loads no_loads() {
+    const Loads loads = {zero_vec(), zero_vec()};
+    return loads;
+}
+
+FUNCTION Loads load_loads(GLOBAL const float* at, size_t stride) {
+    const Loads loads = {load_vec(at, stride), load_vec(at + 3 * stride, stride)};
+    return loads;
+}
+
+FUNCTION void store_loads(GLOBAL float* at, size_t stride, Loads loads) {
+    store_vec(at, stride, loads.force);
+    store_vec(at + 3 * stride, stride, loads.torque);
+}
+
+// Where a sphere is between list builds. Not wrapped into a periodic world.
+FUNCTION Point current_point(Page page, GLOBAL const uint* anchor, Position position) {
+    Point point;
+    for (size_t axis = 0; axis < 3; ++axis) {
+        const uint low = anchor[axis * TILE];
+        point.at[axis] = join_page(page.at[axis], low) + (int)(position.at[axis] - low);
+    }
+    return point;
+}
+
+FUNCTION Point wrap_point(const Lattice* lattice, Point point) {
+    for (int axis = 0; axis < 3; ++axis) {
+        if (!lattice->periodic[axis]) continue;
+        if (point.at[axis] < 0) point.at[axis] += lattice->extent[axis];
+        if (point.at[axis] >= lattice->extent[axis]) point.at[axis] -= lattice->extent[axis];
+    }
+    return point;
+}
+
+// Whether a point is beyond an open face of the world, or within `margin` metres of one.
+FUNCTION bool at_exit(const Lattice* lattice, Point point, float margin) {
+    bool out = false;
+    for (int axis = 0; axis < 3; ++axis) {
+        const long inside = min(point.at[axis], lattice->extent[axis] - point.at[axis]);
+        out = out || (!lattice->periodic[axis] && (float)inside * lattice->quantum[axis] < margin);
+    }
+    return out;
+}
+
+KERNELS_END

@@ -1,0 +1,78 @@
+// Forces from walls, on small and large spheres alike. The geometry goes lane by lane in 64-bit
+// integers; the law then runs on all lanes.
+#pragma once
+
+#include "kernels/dem/contacts.cl"
+#include "kernels/dem/faces.h"
+
+KERNELS_BEGIN
+
+// The touch of LANES spheres from `first` on with the faces in one slot, and those faces' materials.
+FUNCTION Touch touch_faces(const Step* step, GLOBAL const Face* faces, GLOBAL const uint* entry, uint first,
+                           GLOBAL const Position* positions, GLOBAL const Page* pages, GLOBAL const uint* anchors,
+                           uints* materials) {
+    RealLanes normal[3] = {{splat(0.0F)}, {splat(0.0F)}, {splat(0.0F)}};
+    RealLanes overlap = {splat(0.0F)};
+    UintLanes material = {splat_uint(0)};
+    for (uint k = 0; k < LANES; ++k) {
+        const uint i = first + k;
+        GLOBAL const Face* face = faces + (entry[k] & INDEX_BITS);
+        if ((entry[k] & EMPTY) || positions[i].radius < 0.0F || step->number >= face->until) continue;
+        const Point point = current_point(pages[i], anchors + tiled(i, ANCHOR_WORDS), positions[i]);
+        const FaceWay way = way_from_face(&step->lattice, face, point);
+        for (int axis = 0; axis < 3; ++axis) normal[axis].at[k] = way.normal[axis];
+        overlap.at[k] = way.owns ? max(positions[i].radius - way.distance, 0.0F) : 0.0F;
+        material.at[k] = face->material;
+    }
+    *materials = material.all;
+    const real radius = load_positions(positions + first).radius;
+    const Touch touch = {overlap.all > 0.0F, vec(normal[0].all, normal[1].all, normal[2].all),
+                         overlap.all,        radius,
+                         splat(0.0F),        radius - 0.5F * overlap.all,
+                         splat(0.0F)};
+    return touch;
+}
+
+// Adds to the loads.
+KERNEL wall_contacts(ITEMS, Step step, READS(PairConstants) table, READS(Face) faces, READS(Position) positions,
+                     READS(Motion) motions, READS(Page) pages, READS(uint) anchors, READS(uint) first_slot,
+                     WRITES(uint) entries, WRITES(float) springs, WRITES(float) loads) {
+    FOR_EACH_ITEM(item) {
+        const uint row = item * LANES;
+        const size_t lane = row % BLOCK;
+        for (size_t slot = first_slot[row / BLOCK]; slot < first_slot[row / BLOCK + 1]; ++slot) {
+            GLOBAL uint* entry = entries + slot * BLOCK + lane;
+            Motions wall = {zero_vec(), splat(0.0F), zero_vec(), splat_uint(0)};
+            const Touch touch = touch_faces(&step, faces, entry, row, positions, pages, anchors, &wall.tag);
+            if (!any_lane(touch.touching)) {
+                release_slot(entry);
+                continue;
+            }
+            const Push push = apply_to_slot(&step, table, touch, load_motions(motions + row), wall, entry,
+                                            springs + slot * 3 * BLOCK + lane);
+            GLOBAL float* own = loads + tiled(row, LOAD_WORDS);
+            store_loads(own, TILE, add_push(load_loads(own, TILE), push, touch.arm));
+        }
+    }
+}
+
+// Fills in the number of contacts alone.
+KERNEL census_of_walls(ITEMS, Step step, READS(Face) faces, READS(Position) positions, READS(Page) pages,
+                       READS(uint) anchors, READS(uint) first_slot, READS(uint) entries, WRITES(RowCensus) census) {
+    FOR_EACH_ITEM(item) {
+        const uint row = item * LANES;
+        UintLanes contacts = {splat_uint(0)};
+        for (size_t slot = first_slot[row / BLOCK]; slot < first_slot[row / BLOCK + 1]; ++slot) {
+            uints materials = splat_uint(0);
+            const Touch touch = touch_faces(&step, faces, entries + slot * BLOCK + row % BLOCK, row, positions, pages,
+                                            anchors, &materials);
+            contacts.all = pick(touch.touching, contacts.all + 1U, contacts.all);
+        }
+        for (uint k = 0; k < LANES; ++k) {
+            const RowCensus found = {contacts.at[k], NONE, 0.0F};
+            census[row + k] = found;
+        }
+    }
+}
+
+KERNELS_END

@@ -1,0 +1,90 @@
+// The few macros that let one kernel source compile as OpenCL C 1.2 and as C++.
+//
+// A kernel is written as
+//
+//     KERNEL name(ITEMS, READS(float) input, WRITES(float) output, Settings settings) {
+//         FOR_EACH_ITEM(i) { ... }
+//     }
+//
+// The scheduler takes what a task reads and writes from that signature, so it is declared once.
+// Kernels use no local memory and no barriers, which is what lets threads run them too.
+#pragma once
+
+#ifdef __OPENCL_VERSION__
+
+#define KERNELS_BEGIN
+#define KERNELS_END
+#define KERNEL __kernel void
+#define FUNCTION static inline __attribute__((always_inline))
+#define GLOBAL __global
+#define ITEMS uint item_count
+
+#if ITEMS_IN_RUNS
+// On a CPU a work-item takes a run of items, which keeps each core streaming through memory.
+#define ITEM_AT(share) (uint)((ulong)item_count * (share) / get_global_size(0))
+#define FOR_EACH_ITEM(i) \
+    for (uint i = ITEM_AT(get_global_id(0)), end_of_run = ITEM_AT(get_global_id(0) + 1); i < end_of_run; ++i)
+#else
+#define FOR_EACH_ITEM(i) for (uint i = get_global_id(0); i < item_count; i = item_count)
+#endif
+
+#else
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+
+#define KERNELS_BEGIN namespace talus::kernels {
+#define KERNELS_END }
+#define KERNEL inline void
+#define FUNCTION inline __attribute__((always_inline))
+#define GLOBAL
+#define ITEMS ItemRange items
+#define FOR_EACH_ITEM(i) for (uint i = items.begin; (i) < items.end; ++(i))
+
+// Threads always work eight lanes at a time, on lists stored in blocks of eight rows.
+#define LANES 8
+#define BLOCK 8
+
+namespace talus::kernels {
+
+static_assert(sizeof(long) == 8, "the kernels take long to be 64 bits, as it is in OpenCL C");
+using uint = std::uint32_t;
+using ulong = unsigned long;
+
+struct ItemRange {
+    uint begin;
+    uint end;
+};
+
+// The OpenCL C built-ins that the kernels use.
+using std::fabs;
+using std::max;
+using std::min;
+using std::size_t;
+using std::sqrt;
+
+FUNCTION uint clz(uint x) { return static_cast<uint>(std::countl_zero(x)); }
+FUNCTION ulong mul_hi(ulong a, ulong b) { return static_cast<ulong>(static_cast<__uint128_t>(a) * b >> 64U); }
+FUNCTION uint atomic_inc(uint* at) { return std::atomic_ref(*at).fetch_add(1, std::memory_order_relaxed); }
+FUNCTION uint atomic_xchg(uint* at, uint x) { return std::atomic_ref(*at).exchange(x, std::memory_order_relaxed); }
+
+FUNCTION void atomic_max(uint* at, uint x) {
+    const std::atomic_ref word(*at);
+    uint seen = word.load(std::memory_order_relaxed);
+    while (seen < x && !word.compare_exchange_weak(seen, x, std::memory_order_relaxed)) {
+    }
+}
+
+}  // namespace talus::kernels
+
+#endif
+
+#define READS(type) GLOBAL const type* __restrict
+#define WRITES(type) GLOBAL type* __restrict
+
+// No index.
+#define NONE 0xffffffffU

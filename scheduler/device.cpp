@@ -1,0 +1,194 @@
+#include "scheduler/device.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "kernels/source.hpp"
+#include "scheduler/storage.hpp"
+
+namespace talus {
+namespace {
+
+constexpr KernelShape cpu_shape{8, 8};
+constexpr KernelShape gpu_shape{1, 32};
+constexpr std::size_t gpu_work_group = 128;
+// Enough to even out the cores' shares, and few enough that each is a long run through memory.
+constexpr std::size_t runs_per_core = 16;
+
+std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
+
+}  // namespace
+
+Device::Device(std::size_t index, unsigned lanes, Timeline* timeline)
+    : device_(usable_devices().at(index)),
+      info_(describe_device(device_)),
+      shape_((lanes == 0 ? info_.kind == DeviceKind::cpu : lanes == cpu_shape.lanes) ? cpu_shape : gpu_shape),
+      timeline_(timeline) {
+    cl_int status = CL_SUCCESS;
+    context_ = cl::Context(device_, nullptr, nullptr, nullptr, &status);
+    check_opencl(status, "make a context");
+    const cl_command_queue_properties properties = timeline != nullptr ? CL_QUEUE_PROFILING_ENABLE : 0;
+    queue_ = cl::CommandQueue(context_, device_, properties, &status);
+    check_opencl(status, "make a queue");
+    build_program();
+}
+
+Device::~Device() { queue_.finish(); }
+
+void Device::build_program() {
+    cl_int status = CL_SUCCESS;
+    program_ = cl::Program(context_, std::string(kernels::program_source()), false, &status);
+    check_opencl(status, "take the kernels' source");
+    const std::string options = fmt::format("-cl-std=CL1.2 -w -DLANES={} -DBLOCK={} -DITEMS_IN_RUNS={}", shape_.lanes,
+                                            shape_.block, shape_.lanes > 1 ? 1 : 0);
+    if (program_.build(device_, options.c_str()) != CL_SUCCESS) {
+        throw DeviceError(fmt::format("{} failed to compile the kernels; try another --device, or --mode host\n{}",
+                                      info_.name, program_.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)));
+    }
+}
+
+cl::Buffer Device::allocate(const std::string& name, cl_mem_flags flags, std::size_t bytes, void* host) {
+    if (bytes > info_.largest_buffer_bytes) {
+        throw DeviceError(fmt::format("the {} need {} MB, and {} allows {} MB in one buffer; try --mode host", name,
+                                      bytes >> 20U, info_.name, info_.largest_buffer_bytes >> 20U));
+    }
+    cl_int status = CL_SUCCESS;
+    cl::Buffer buffer(context_, CL_MEM_READ_WRITE | flags, bytes, host, &status);
+    check_opencl(status, fmt::format("allocate {} bytes for the {}", bytes, name));
+    return buffer;
+}
+
+template <class Enqueue>
+Ticket Device::submit(std::string_view verb, const std::string& name, SpanKind kind, std::size_t bytes,
+                      bool needs_event, const Enqueue& enqueue) {
+    Ticket ticket{{}, ++issued_};
+    const double now = timeline_ != nullptr ? timeline_->now() : 0;
+    const cl_int status = enqueue(needs_event || timeline_ != nullptr ? &ticket.event : nullptr);
+    if (status != CL_SUCCESS) check_opencl(status, fmt::format("{} {}", verb, name));
+    counters_.bytes_copied += bytes;
+    if (timeline_ != nullptr) {
+        collect_times();
+        std::string label = kind == SpanKind::task ? name : fmt::format("{} {}", verb, name);
+        timed_.push_back({ticket, {std::move(label), kind, Span::device_lane, step_, now, now, bytes}});
+    }
+    return ticket;
+}
+
+Ticket Device::map(const std::string& name, const cl::Buffer& buffer, bool writes, std::size_t bytes, void** address) {
+    return submit("map", name, SpanKind::map, 0, true, [&](cl::Event* event) {
+        const cl_map_flags flags = writes ? CL_MAP_READ | CL_MAP_WRITE : CL_MAP_READ;
+        cl_int status = CL_SUCCESS;
+        *address = queue_.enqueueMapBuffer(buffer, CL_FALSE, flags, 0, bytes, nullptr, event, &status);
+        return status;
+    });
+}
+
+void Device::unmap(const std::string& name, const cl::Buffer& buffer, void* address) {
+    submit("unmap", name, SpanKind::map, 0, false,
+           [&](cl::Event* event) { return queue_.enqueueUnmapMemObject(buffer, address, nullptr, event); });
+}
+
+Ticket Device::upload(const std::string& name, const cl::Buffer& buffer, const void* from, std::size_t bytes) {
+    return submit("upload", name, SpanKind::copy, bytes, true, [&](cl::Event* event) {
+        return queue_.enqueueWriteBuffer(buffer, CL_FALSE, 0, bytes, from, nullptr, event);
+    });
+}
+
+Ticket Device::download(const std::string& name, const cl::Buffer& buffer, void* to, std::size_t bytes) {
+    return submit("download", name, SpanKind::copy, bytes, true, [&](cl::Event* event) {
+        return queue_.enqueueReadBuffer(buffer, CL_FALSE, 0, bytes, to, nullptr, event);
+    });
+}
+
+void Device::launch(const std::string& name, const char* kernel, std::size_t items, std::size_t grain,
+                    std::span<const RawArgument> arguments) {
+    auto found = kernels_.find(kernel);
+    if (found == kernels_.end()) {
+        cl_int status = CL_SUCCESS;
+        const cl::Kernel made(program_, kernel, &status);
+        check_opencl(status, fmt::format("find the kernel {}", kernel));
+        const std::size_t largest = made.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_);
+        found =
+            kernels_.emplace(kernel, Compiled{made, shape_.lanes > 1 ? 1 : std::min(gpu_work_group, largest)}).first;
+    } else if (items == 0) {
+        return;
+    }
+    Compiled& compiled = found->second;
+    const std::size_t wanted = shape_.lanes > 1 ? std::min(divide_up(items, grain), info_.compute_units * runs_per_core)
+                                                : divide_up(items, compiled.work_group);
+    const std::size_t groups = std::max<std::size_t>(wanted, 1);
+    submit("run", name, SpanKind::task, 0, false, [&](cl::Event* event) {
+        cl_uint index = 0;
+        cl_int status = compiled.kernel.setArg(index++, static_cast<cl_uint>(items));
+        for (const RawArgument& argument : arguments) {
+            if (status != CL_SUCCESS) return status;
+            // With no items the buffers were not handed over, so the kernel must not be given them.
+            cl_mem memory = argument.storage != nullptr && items > 0 ? argument.storage->device_memory() : nullptr;
+            status = argument.storage != nullptr ? compiled.kernel.setArg(index++, sizeof(cl_mem), &memory)
+                                                 : compiled.kernel.setArg(index++, argument.bytes, argument.value);
+        }
+        if (status != CL_SUCCESS) return status;
+        return queue_.enqueueNDRangeKernel(compiled.kernel, cl::NullRange, groups * compiled.work_group,
+                                           compiled.work_group, nullptr, event);
+    });
+}
+
+void Device::flush() { check_opencl(queue_.flush(), "start its work"); }
+
+void Device::finish() {
+    check_opencl(queue_.finish(), "finish its work");
+    mark_done(issued_);
+    collect_times();
+}
+
+void Device::wait(const Ticket& ticket) {
+    if (is_done(ticket)) return;
+    ++counters_.waits;
+    const double start = timeline_ != nullptr ? timeline_->now() : 0;
+    check_opencl(ticket.event.wait(), "finish its work");
+    mark_done(ticket.number);
+    add_wait(start, step_);
+}
+
+void Device::when_done(Ticket ticket, std::function<void(cl_int)> then) {
+    ++counters_.waits;
+    using Callback = std::function<void(cl_int)>;
+    const double start = timeline_ != nullptr ? timeline_->now() : 0;
+    auto callback = std::make_unique<Callback>(
+        [this, start, step = step_, number = ticket.number, then = std::move(then)](cl_int status) {
+            mark_done(number);
+            add_wait(start, step);
+            then(status);
+        });
+    const auto call = [](cl_event, cl_int status, void* data) {
+        (*std::unique_ptr<Callback>(static_cast<Callback*>(data)))(status);
+    };
+    check_opencl(ticket.event.setCallback(CL_COMPLETE, call, callback.get()), "set a callback");
+    static_cast<void>(callback.release());  // NOLINT(bugprone-unused-return-value): the callback frees itself
+}
+
+void Device::mark_done(std::uint64_t number) {
+    std::uint64_t seen = done_.load();
+    while (seen < number && !done_.compare_exchange_weak(seen, number)) {
+    }
+}
+
+void Device::add_wait(double start, std::int64_t step) {
+    if (timeline_ != nullptr) timeline_->add({"wait", SpanKind::wait, Span::wait_lane, step, start, timeline_->now()});
+}
+
+// Drivers keep their own clocks, so a command's times count from the moment it was enqueued.
+void Device::collect_times() {
+    for (; !timed_.empty() && is_done(timed_.front().ticket); timed_.pop_front()) {
+        auto& [ticket, span] = timed_.front();
+        const cl_ulong queued = ticket.event.getProfilingInfo<CL_PROFILING_COMMAND_QUEUED>();
+        const cl_ulong started = std::max(queued, ticket.event.getProfilingInfo<CL_PROFILING_COMMAND_START>());
+        const cl_ulong ended = std::max(started, ticket.event.getProfilingInfo<CL_PROFILING_COMMAND_END>());
+        span.start += static_cast<double>(started - queued) * 1e-9;
+        span.end += static_cast<double>(ended - queued) * 1e-9;
+        timeline_->add(std::move(span));
+    }
+}
+
+}  // namespace talus

@@ -1,0 +1,90 @@
+// One OpenCL device with its program and its in-order queue. Private to the scheduler.
+//
+// Only one thread at a time may call it, apart from the callbacks of when_done().
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <functional>
+#include <span>
+#include <string>
+#include <unordered_map>
+
+#include "scheduler/executor.hpp"
+#include "scheduler/opencl.hpp"
+
+namespace talus {
+
+// A place in the queue. The queue is in order, so when a ticket is done all lower ones are.
+struct Ticket {
+    cl::Event event;
+    std::uint64_t number = 0;
+};
+
+class Device {
+public:
+    // `timeline` may be null.
+    Device(std::size_t index, unsigned lanes, Timeline* timeline);
+    ~Device();
+    Device(const Device&) = delete;
+    Device& operator=(const Device&) = delete;
+
+    KernelShape shape() const { return shape_; }
+    ExecutorCounters counters() const { return counters_; }
+    void set_step(std::int64_t step) { step_ = step; }
+
+    cl::Buffer allocate(const std::string& name, cl_mem_flags flags, std::size_t bytes, void* host);
+
+    // None of these block.
+    Ticket map(const std::string& name, const cl::Buffer& buffer, bool writes, std::size_t bytes, void** address);
+    void unmap(const std::string& name, const cl::Buffer& buffer, void* address);
+    Ticket upload(const std::string& name, const cl::Buffer& buffer, const void* from, std::size_t bytes);
+    Ticket download(const std::string& name, const cl::Buffer& buffer, void* to, std::size_t bytes);
+
+    // A launch with no items is skipped, unless it is the kernel's first: some drivers compile a
+    // kernel then, and that is better done during set-up.
+    void launch(const std::string& name, const char* kernel, std::size_t items, std::size_t grain,
+                std::span<const RawArgument> arguments);
+
+    void flush();
+    void finish();
+    bool is_done(const Ticket& ticket) const { return ticket.number <= done_.load(std::memory_order_acquire); }
+    void wait(const Ticket& ticket);
+    // Calls `then` with the command's status from a driver thread. It must not block or call OpenCL.
+    void when_done(Ticket ticket, std::function<void(cl_int)> then);
+
+private:
+    struct Compiled {
+        cl::Kernel kernel;
+        std::size_t work_group;
+    };
+
+    struct Timed {
+        Ticket ticket;
+        Span span;  // its start is when the host enqueued it
+    };
+
+    void build_program();
+    template <class Enqueue>
+    Ticket submit(std::string_view verb, const std::string& name, SpanKind kind, std::size_t bytes, bool needs_event,
+                  const Enqueue& enqueue);
+    void mark_done(std::uint64_t number);
+    void add_wait(double start, std::int64_t step);
+    void collect_times();
+
+    cl::Device device_;
+    DeviceInfo info_;
+    KernelShape shape_;
+    cl::Context context_;
+    cl::CommandQueue queue_;
+    cl::Program program_;
+    std::unordered_map<std::string_view, Compiled> kernels_;
+    std::uint64_t issued_ = 0;
+    std::atomic<std::uint64_t> done_ = 0;
+    ExecutorCounters counters_;
+    Timeline* timeline_;
+    std::deque<Timed> timed_;
+    std::int64_t step_ = 0;
+};
+
+}  // namespace talus

@@ -1,0 +1,63 @@
+#include "scheduler/executor.hpp"
+
+#include "scheduler/machine.hpp"
+
+namespace talus {
+
+Executor::Executor(const ExecutorOptions& options) : machine_(std::make_unique<Machine>(options)) {}
+
+Executor::~Executor() = default;
+
+std::shared_ptr<Storage> Executor::make_storage(std::string name) {
+    return std::make_shared<Storage>(std::move(name), machine_->device.get(), machine_->memory);
+}
+
+void Executor::run(const Task& task) {
+    const std::size_t items = task.work.items();
+    if (task.place == Place::device) {
+        machine_->enqueue(task, items);
+        machine_->device->flush();
+        return;
+    }
+    if (items == 0) return;
+    std::vector<HostNeed> needs;
+    Ticket last;
+    for (const Access& access : task.accesses) {
+        needs.push_back({access, access.writes ? HostUse::write : HostUse::read, nullptr});
+        machine_->request(needs.back(), last);
+    }
+    if (machine_->device) machine_->device->wait(last);
+    machine_->arena.execute([&] { machine_->compute(task, items, needs); });
+}
+
+void* Executor::acquire(const Access& access) {
+    const Ticket ticket = access.storage->hand_to_host(access.writes ? HostUse::write : HostUse::read);
+    if (machine_->device) machine_->device->wait(ticket);
+    return access.storage->host_address();
+}
+
+void Executor::finish() {
+    if (machine_->device) machine_->device->finish();
+}
+
+KernelShape Executor::shape(Place place) const {
+    return place == Place::device && machine_->device ? machine_->device->shape() : KernelShape{LANES, BLOCK};
+}
+
+unsigned Executor::threads() const { return static_cast<unsigned>(machine_->arena.max_concurrency()); }
+
+ExecutorCounters Executor::counters() const {
+    return machine_->device ? machine_->device->counters() : ExecutorCounters{};
+}
+
+void Executor::set_step(std::int64_t step) {
+    machine_->step = step;
+    if (machine_->device) machine_->device->set_step(step);
+}
+
+std::vector<Span> Executor::timeline() {
+    finish();
+    return machine_->timeline ? machine_->timeline->spans() : std::vector<Span>{};
+}
+
+}  // namespace talus

@@ -1,0 +1,85 @@
+#include "sim/dem/contact_list.hpp"
+
+#include <fmt/core.h>
+
+#include "kernels/dem/layout.cl"
+#include "scheduler/host_memory.hpp"
+
+namespace talus {
+
+ContactList::ContactList(SphereSet& owners, Kind kind, Place place, const std::string& name)
+    : shape{0, owners.executor.shape(place).block, 0},
+      near(owners.executor.buffer<std::uint32_t>(name + " rows")),
+      first_slot(owners.executor.buffer<std::uint32_t>(name + " blocks")),
+      entries(owners.executor.buffer<std::uint32_t>(name + " lists")),
+      springs(kind == Kind::within ? owners.scratch.as<float>() : owners.executor.buffer<float>(name + " springs")),
+      executor_(owners.executor),
+      owners_(owners),
+      kind_(kind),
+      place_(place),
+      name_(name),
+      layout_scanner_(executor_, owners.place),
+      spring_scanner_(executor_, place),
+      first_saved_(executor_.buffer<std::uint32_t>(name + " spring counts")),
+      saved_(executor_.buffer<kernels::SavedSpring>(name + " saved springs")) {}
+
+void ContactList::save_springs() {
+    const std::string task = "save springs " + name_;
+    first_saved_.renew(blocks() + 1);
+    executor_.launch(place_, task, TALUS_KERNEL(count_springs), {blocks() + 1, 256}, shape, mutual(), first_slot,
+                     entries, first_saved_);
+    spring_scanner_.scan(first_saved_, blocks() + 1);
+    saved_.renew(spring_scanner_.total());
+    executor_.launch(place_, task, TALUS_KERNEL(save_springs), {blocks(), 256}, shape, mutual(), near, first_slot,
+                     entries, springs, first_saved_, saved_);
+    // The old lists are dead, and must not be copied to where the search runs.
+    entries.renew(0);
+    first_slot.renew(0);
+}
+
+kernels::Search ContactList::start_search(std::uint32_t rows, bool mapped, std::uint32_t draft_room, float skin) {
+    shape.rows = rows;
+    shape.mapped = mapped ? 1 : 0;
+    const std::size_t items = round_up(rows, shape.width);
+    owners_.counts.renew(items + 1);
+    owners_.scratch.renew(items * draft_room);
+    return {owners_.lattice, shape, draft_room, 0, skin};
+}
+
+void ContactList::choose_rows() {
+    const std::string task = "lay out " + name_;
+    const std::uint32_t spheres = shape.rows;
+    executor_.launch(owners_.place, task, TALUS_KERNEL(flag_nonzero), spheres + 1, spheres, owners_.counts);
+    layout_scanner_.scan(owners_.counts, spheres + 1);
+    shape.rows = layout_scanner_.total();
+    near.renew(round_up(shape.rows, shape.width));
+    executor_.launch(owners_.place, task, TALUS_KERNEL(list_flagged), spheres, owners_.counts, shape.rows,
+                     static_cast<std::uint32_t>(near.size()), near);
+}
+
+void ContactList::lay_out() {
+    first_slot.renew(blocks() + 1);
+    executor_.launch(owners_.place, "lay out " + name_, TALUS_KERNEL(measure_blocks), blocks() + 1, shape,
+                     owners_.counts, first_slot);
+    layout_scanner_.scan(first_slot, blocks() + 1);
+    const std::uint64_t count = std::uint64_t{layout_scanner_.total()} * shape.width;
+    const std::uint64_t bytes = count * 4 * sizeof(float);
+    if (count >= NONE - shape.width || bytes > usable_host_memory()) {
+        throw std::runtime_error(
+            fmt::format("the {} lists need {:.3g} GB, more than there is room for: there are too many spheres, or they "
+                        "overlap heavily",
+                        name_, static_cast<double>(bytes) / 1e9));
+    }
+    entries.renew(count);
+}
+
+void ContactList::restore_springs(const SphereSet* partners) {
+    const std::string task = "restore springs " + name_;
+    springs.renew(3 * entries.size());
+    executor_.launch(place_, task, TALUS_KERNEL(locate_springs), saved_.size(), shape, mutual(), near, first_slot,
+                     entries, owners_.moved_to, (partners != nullptr ? *partners : owners_).moved_to,
+                     partners != nullptr ? 1U : 0U, saved_);
+    executor_.launch(place_, task, TALUS_KERNEL(restore_springs), saved_.size(), shape.width, saved_, entries, springs);
+}
+
+}  // namespace talus

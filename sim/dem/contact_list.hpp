@@ -1,0 +1,79 @@
+// The partners of each sphere and the friction springs between them: within a set, from small spheres
+// to large ones, or to wall faces. kernels/dem/records.h gives the layout.
+#pragma once
+
+#include "kernels/dem/history.cl"
+#include "kernels/dem/neighbours.cl"
+#include "sim/dem/sphere_set.hpp"
+
+namespace talus {
+
+class ContactList {
+public:
+    enum class Kind {
+        within,  // both spheres of a pair list it
+        across,  // only the spheres in `near` have a row
+        walls,
+    };
+
+    // Rows are spheres of `owners`, and are searched where those are. Forces are computed at `place`.
+    ContactList(SphereSet& owners, Kind kind, Place place, const std::string& name);
+
+    // A rebuild saves the springs of every list, reorders the spheres, and then searches and restores
+    // each list. The springs of a list within a set are that set's scratch, so that list comes last.
+    void save_springs();
+
+    // The kernel's parameters are those that all of kernels/dem/neighbours.cl share, then `arguments`.
+    template <class Searcher, class... Arguments>
+    void search(Searcher kernel, float skin, const Arguments&... arguments) {
+        const auto pass = [&](const kernels::Search& settings) {
+            executor_.launch(owners_.place, "search " + name_, kernel, {round_up(shape.rows, shape.width), 512},
+                             settings, owners_.counts, owners_.scratch, first_slot, entries, arguments...);
+        };
+        if (kind_ == Kind::across) {
+            pass(start_search(owners_.count, false, 0, skin));
+            choose_rows();
+        }
+        const bool mapped = kind_ == Kind::across;
+        kernels::Search settings =
+            start_search(mapped ? shape.rows : owners_.count, mapped, kind_ == Kind::within ? 18 : 4, skin);
+        pass(settings);
+        lay_out();
+        settings.final_pass = 1;
+        pass(settings);
+    }
+
+    // `partners` is null for walls.
+    void restore_springs(const SphereSet* partners);
+
+    // The items of a kernel that takes LANES rows at a time.
+    Work lanes(std::size_t rows_in_grain) const { return work_in_lanes(executor_, place_, shape.rows, rows_in_grain); }
+
+    const std::string& name() const { return name_; }
+    Place place() const { return place_; }
+
+    kernels::ListShape shape;
+    Words near;
+    Words first_slot;
+    Words entries;
+    Buffer<float> springs;
+
+private:
+    kernels::Search start_search(std::uint32_t rows, bool mapped, std::uint32_t draft_room, float skin);
+    void choose_rows();
+    void lay_out();
+    std::uint32_t blocks() const { return divide_up(shape.rows, shape.width); }
+    std::uint32_t mutual() const { return kind_ == Kind::within ? 1 : 0; }
+
+    Executor& executor_;
+    SphereSet& owners_;
+    Kind kind_;
+    Place place_;
+    std::string name_;
+    Scanner layout_scanner_;
+    Scanner spring_scanner_;
+    Words first_saved_;
+    Buffer<kernels::SavedSpring> saved_;
+};
+
+}  // namespace talus

@@ -1,0 +1,97 @@
+// The list rebuild: a chain of kernels in which the size of each depends on the one before.
+#include "kernels/dem/layout.cl"
+#include "kernels/dem/merge.cl"
+#include "sim/dem/state.hpp"
+
+namespace talus {
+namespace {
+
+float skin_of(const GranularState& state) { return static_cast<float>(state.settings.skin); }
+float roam_of(const GranularState& state) { return static_cast<float>((most_drift + 0.51) * state.settings.skin); }
+
+kernels::Grid order_small(GranularState& state, const kernels::Survey& survey) {
+    SphereSet& set = state.small.set;
+    const kernels::Grid grid = with_bins(state.space.cells(2 * state.settings.small_radius_max + state.settings.skin),
+                                         survey.low, survey.high, survey.present);
+    state.executor.launch(set.place, "grid build", TALUS_KERNEL(grid_keys), set.count, set.positions, set.pages, grid,
+                          state.grid.new_keys(set.count));
+    state.grid.build(grid.bins, set.scratch);
+    set.reorder(state.grid.order(), survey.present, roam_of(state));
+    return grid;
+}
+
+void order_large(GranularState& state, const kernels::Survey& survey) {
+    SphereSet& set = state.large.set;
+    set.reorder(state.tree.order(set.positions, set.pages, set.count), survey.present, roam_of(state));
+    state.tree.build(set.positions, set.pages, set.count);
+}
+
+void search_tree(GranularState& state, ContactList& list, const SphereSet& rows) {
+    const SphereSet& large = state.large.set;
+    list.search(TALUS_KERNEL(search_tree), skin_of(state), list.near, rows.positions, rows.pages, rows.motions,
+                &rows == &large ? 1U : 0U, state.tree.shape(), state.tree.boxes(), large.positions, large.pages,
+                large.motions);
+}
+
+void search_walls(GranularState& state, SizeClass& owner) {
+    owner.walls.search(TALUS_KERNEL(search_faces), roam_of(state), owner.set.positions, owner.set.pages,
+                       owner.set.motions, owner.faces, static_cast<std::uint32_t>(owner.faces.size()));
+    owner.walls.restore_springs(nullptr);
+}
+
+void finish_pairs(GranularState& state, SizeClass& owner) {
+    ContactList& list = owner.pairs;
+    state.executor.launch(list.place(), "sort " + list.name(), TALUS_KERNEL(sort_nearest_first), list.lanes(1024),
+                          state.space.lattice(), owner.set.positions, list.first_slot, list.entries);
+    list.restore_springs(&owner.set);
+}
+
+void finish_mixed(GranularState& state, MixedContacts& mixed) {
+    const SphereSet& large = state.large.set;
+    const auto entries = static_cast<std::uint32_t>(mixed.list.entries.size());
+    mixed.list.restore_springs(&large);
+    state.executor.launch(large.place, "group reactions", TALUS_KERNEL(partner_keys), entries, mixed.list.entries,
+                          large.count, mixed.by_large.new_keys(entries));
+    mixed.by_large.build(large.count, mixed.reactions.as<std::uint32_t>());
+    mixed.pushes.renew(std::size_t{round_up(mixed.list.shape.rows, TILE)} * LOAD_WORDS);
+    mixed.reactions.renew(std::size_t{entries} * LOAD_WORDS);
+    mixed.sums.renew(std::size_t{divide_up(entries, REACTION_RUN) + large.count} * LOAD_WORDS);
+}
+
+}  // namespace
+
+void rebuild_lists(GranularState& state) {
+    for (SizeClass* each : state.classes()) {
+        each->pairs.save_springs();
+        if (state.has_walls) each->walls.save_springs();
+        each->set.start_survey();
+    }
+    if (state.mixed) state.mixed->list.save_springs();
+
+    const kernels::Survey small = state.small.set.finish_survey();
+    const kernels::Survey large = state.large.set.finish_survey();
+    const kernels::Survey all = kernels::join_surveys(small, large);
+    for (std::size_t axis = 0; axis < 3; ++axis)
+        state.drift_velocity[axis] = (all.slowest[axis] + all.fastest[axis]) / 2;
+    state.built_at = state.step.number;
+
+    const kernels::Grid grid = state.has_small ? order_small(state, small) : kernels::Grid{};
+    if (state.has_large) order_large(state, large);
+    if (state.mixed) search_tree(state, state.mixed->list, state.small.set);
+    if (state.has_walls) {
+        for (SizeClass* each : state.classes()) search_walls(state, *each);
+    }
+    if (state.has_small) {
+        const SphereSet& set = state.small.set;
+        state.small.pairs.search(TALUS_KERNEL(search_grid), skin_of(state), grid, state.grid.start(), set.positions,
+                                 set.pages, set.motions);
+        finish_pairs(state, state.small);
+    }
+    if (state.has_large) {
+        search_tree(state, state.large.pairs, state.large.set);
+        finish_pairs(state, state.large);
+    }
+    if (state.mixed) finish_mixed(state, *state.mixed);
+}
+
+}  // namespace talus

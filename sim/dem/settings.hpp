@@ -1,0 +1,23 @@
+// The numbers that a scene may leave to talus, chosen from its spheres, and the checks on those it gives.
+// They follow from the scene alone, so the same scene always gets the same ones.
+#pragma once
+
+#include "sim/scene/population.hpp"
+
+namespace talus {
+
+struct GranularSettings {
+    double step = 0;
+    double large_radius = 0;  // larger spheres are large
+    double skin = 0;          // lists hold pairs whose gap is under this
+    double radius_min = 0;
+    double radius_max = 0;
+    double small_radius_max = 0;
+    double large_radius_min = 0;
+    std::size_t large_count = 0;
+};
+
+// Throws BadInput for a scene that cannot be simulated as it stands.
+GranularSettings choose_settings(const Scene& scene, const Population& population, Notes& notes);
+
+}  // namespace talus

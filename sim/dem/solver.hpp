@@ -1,0 +1,81 @@
+// The granular solver: spheres with friction, split by size between two places.
+//
+//   device   merge, integrate small --- map --- small-small, small-wall ---------> into the next step
+//                                        | the one wait
+//   threads  large-large, integrate large --- large-small
+//
+// A step ends with the forces at its new positions under way. They are computed before the host knows
+// whether the lists still hold, so that the device never idles; when they do not, the lists are rebuilt
+// and that pass is repeated. docs/architecture.md has the whole design.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "scheduler/task_graph.hpp"
+#include "sim/dem/settings.hpp"
+#include "sim/frame.hpp"
+#include "sim/search/bins.hpp"
+
+namespace talus {
+
+struct Placement {
+    Place small;
+    Place large;
+    GridBuild grid;
+};
+
+// Each overlapping pair counts once.
+struct Census {
+    std::size_t spheres = 0;
+    std::uint64_t small_small = 0;
+    std::uint64_t large_small = 0;
+    std::uint64_t large_large = 0;
+    std::uint64_t wall = 0;
+
+    struct Overlap {
+        std::uint32_t first = 0;
+        std::uint32_t second = 0;
+        double share = 0;  // of the smaller diameter
+        bool same_centre = false;
+    } deepest;
+};
+
+struct GranularState;
+
+class GranularSolver {
+public:
+    // Takes the spheres by value, to free them before the lists take their memory.
+    GranularSolver(Executor& executor, const Scene& scene, const GranularSettings& settings, Placement placement,
+                   std::vector<Sphere> spheres);
+    ~GranularSolver();
+    GranularSolver(const GranularSolver&) = delete;
+    GranularSolver& operator=(const GranularSolver&) = delete;
+
+    // Returns the id of a sphere that has blown up, if one has. The solver cannot go on after that.
+    [[nodiscard]] std::optional<std::uint32_t> step();
+
+    Frame frame(const FrameRequest& request);
+    Census census();
+    std::int64_t steps() const;
+    std::uint64_t rebuilds() const { return rebuilds_; }
+
+private:
+    std::vector<Task> start_forces() const;
+    std::vector<Task> finish_forces() const;
+    std::vector<Task> integrate();
+    void prepare_step();
+
+    std::unique_ptr<GranularState> state_;
+    std::optional<TaskGraph> start_;    // start_forces
+    std::optional<TaskGraph> finish_;   // finish_forces
+    std::optional<TaskGraph> advance_;  // integrate, start_forces
+    std::optional<TaskGraph> whole_;    // finish_forces, integrate, start_forces
+    bool forces_finished_ = false;
+    bool stale_ = false;
+    std::uint32_t runaway_ = 0;
+    std::uint64_t rebuilds_ = 0;
+};
+
+}  // namespace talus

@@ -1,0 +1,55 @@
+// The state of the small or of the large spheres, kept in spatial order at one place.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <string>
+
+#include "kernels/dem/reorder.cl"
+#include "sim/scene/scene.hpp"
+#include "sim/search/scan.hpp"
+#include "sim/search/space.hpp"
+
+namespace talus {
+
+struct SphereSet {
+    // Takes the spheres that `belongs` accepts. Their ids are their places in `spheres`.
+    SphereSet(Executor& executor, Place place, const std::string& name, const Space& space,
+              std::span<const Sphere> spheres, const std::function<bool(const Sphere&)>& belongs);
+
+    // A rebuild starts the survey, reads its result, and then reorders.
+    void start_survey();
+    kernels::Survey finish_survey();
+    // `order` starts with the `present` spheres. `roam` is the furthest one can go on the new lists.
+    void reorder(const Words& order, std::uint32_t present, float roam);
+
+    // The items of a kernel that takes LANES spheres at a time.
+    Work lanes(std::size_t spheres_in_grain) const;
+
+    Executor& executor;
+    Place place;
+    std::string name;
+    kernels::Lattice lattice;
+    std::uint32_t count = 0;  // spheres that left since the last rebuild included
+
+    Buffer<kernels::Position> positions;
+    Buffer<kernels::Motion> motions;
+    Buffer<kernels::Page> pages;
+    Words anchors;
+    Buffer<float> carries;
+    Words ids;
+    Buffer<float> loads;
+    Buffer<kernels::Status> status;
+
+    // For rebuilds.
+    Words moved_to;  // where the last reordering put each sphere; NONE for those it dropped
+    Words counts;
+    Buffer<kernels::Survey> surveys;
+    // Between rebuilds this holds the springs of the set's own contacts, the largest array there is.
+    Words scratch;
+};
+
+// The items of a kernel that takes LANES of `rows` at a time. It follows the variable.
+Work work_in_lanes(const Executor& executor, Place place, const std::uint32_t& rows, std::size_t rows_in_grain);
+
+}  // namespace talus

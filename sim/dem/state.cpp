@@ -1,0 +1,65 @@
+#include "sim/dem/state.hpp"
+
+namespace talus {
+namespace {
+
+template <class T>
+void upload(Executor& executor, const Buffer<T>& buffer, const std::vector<T>& values) {
+    buffer.renew(values.size());
+    std::ranges::copy(values, executor.write(buffer).begin());
+}
+
+}  // namespace
+
+SizeClass::SizeClass(Executor& executor, Place place, const std::string& name, const Space& space,
+                     std::span<const Sphere> spheres, const std::function<bool(const Sphere&)>& belongs)
+    : set(executor, place, name, space, spheres, belongs),
+      pairs(set, ContactList::Kind::within, place, name + "-" + name),
+      walls(set, ContactList::Kind::walls, place, name + "-wall"),
+      table(executor.buffer<kernels::PairConstants>("materials")),
+      faces(executor.buffer<kernels::Face>("walls")) {}
+
+MixedContacts::MixedContacts(SphereSet& small, const SphereSet& large)
+    : list(small, ContactList::Kind::across, large.place, "large-small"),
+      pushes(small.executor.buffer<float>("boulder forces")),
+      reactions(small.executor.buffer<float>("reactions")),
+      by_large(small.executor, large.place, GridBuild::sorted),
+      sums(small.executor.buffer<float>("reaction sums")) {}
+
+GranularState::GranularState(Executor& executor, const Scene& scene, const GranularSettings& settings,
+                             Placement placement, std::span<const Sphere> spheres)
+    : executor(executor),
+      settings(settings),
+      space(scene.world, settings.radius_max + settings.skin),
+      small(executor, placement.small, "small", space, spheres,
+            [&](const Sphere& sphere) { return sphere.radius <= settings.large_radius; }),
+      large(executor, placement.large, "large", space, spheres,
+            [&](const Sphere& sphere) { return sphere.radius > settings.large_radius; }),
+      has_small(small.set.count > 0),
+      has_large(large.set.count > 0),
+      grid(executor, placement.small, placement.grid),
+      tree(executor, placement.large, space, 2 * settings.large_radius_min) {
+    if (has_small && has_large) mixed.emplace(small.set, large.set);
+    const std::vector<kernels::Face> faces = wall_faces(scene, space, settings.step);
+    has_walls = !faces.empty();
+    for (SizeClass* each : classes()) {
+        upload(executor, each->table, pair_table(scene));
+        upload(executor, each->faces, faces);
+    }
+    step.lattice = space.lattice();
+    step.duration = static_cast<float>(settings.step);
+    for (std::size_t axis = 0; axis < 3; ++axis) step.gravity[axis] = static_cast<float>(scene.world.gravity[axis]);
+    // A little under half the skin, for rounding.
+    step.leash = static_cast<float>(0.499 * settings.skin);
+    step.materials = static_cast<std::uint32_t>(scene.materials.size());
+    step.hertzian = scene.contact.model == ContactModel::hertz_mindlin ? 1 : 0;
+}
+
+std::vector<SizeClass*> GranularState::classes() {
+    std::vector<SizeClass*> present;
+    if (has_small) present.push_back(&small);
+    if (has_large) present.push_back(&large);
+    return present;
+}
+
+}  // namespace talus

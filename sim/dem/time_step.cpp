@@ -1,0 +1,147 @@
+#include "sim/dem/time_step.hpp"
+
+#include <fmt/core.h>
+
+#include <numbers>
+
+#include "sim/dem/materials.hpp"
+#include "sim/words.hpp"
+
+namespace talus {
+namespace {
+
+// What the scene has of one material.
+struct Presence {
+    const Sphere* lightest = nullptr;  // of those that move
+    std::size_t moving = 0;
+    bool still = false;  // as a wall or a fixed sphere
+};
+
+struct Limits {
+    double stable = HUGE_VAL;
+    double accurate = HUGE_VAL;
+    double shortest_impact = HUGE_VAL;
+};
+
+std::vector<Presence> presences(const Scene& scene, const Population& population) {
+    std::vector<Presence> all(scene.materials.size());
+    for (const Wall& wall : scene.walls) all[wall.material].still = true;
+    for (const Sphere& sphere : population.spheres) {
+        Presence& presence = all[sphere.material];
+        presence.still = presence.still || sphere.fixed;
+        if (sphere.fixed) continue;
+        ++presence.moving;
+        if (presence.lightest == nullptr || sphere_mass(sphere) < sphere_mass(*presence.lightest))
+            presence.lightest = &sphere;
+    }
+    return all;
+}
+
+// The speed of a sphere that falls as far as the world lets it. Along a periodic axis there is no end
+// to that, so a hundred periods stand for it; the step goes with only the fifth root of the speed.
+double top_speed(const World& world, const Population& population) {
+    double squared = 0;
+    for (const Sphere& sphere : population.spheres) {
+        if (sphere.fixed) continue;
+        double energy = dot(sphere.velocity, sphere.velocity);
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            const double gravity = world.gravity[axis];
+            const double bottom = gravity < 0 ? world.box.min[axis] : world.box.max[axis];
+            const double drop =
+                world.periodic[axis] ? 100 * world.box.size()[axis] : std::abs(bottom - sphere.position[axis]);
+            energy += 2 * std::abs(gravity) * drop;
+        }
+        squared = std::max(squared, energy);
+    }
+    return std::sqrt(squared);
+}
+
+double rayleigh_time(const Sphere& sphere, const Material& material) {
+    const double shear = material.young.value_or(0) / (2 * (1 + material.poisson));
+    return std::numbers::pi * sphere.radius * std::sqrt(sphere.density / shear) / (0.1631 * material.poisson + 0.8766);
+}
+
+// Tightens the limits for a sphere that meets its like or something that does not move.
+void limit_by_pair(const Scene& scene, const Sphere& sphere, const Material& other, bool other_moves, double speed,
+                   Limits& limits) {
+    const Material& own = scene.materials[sphere.material];
+    const PairProperties pair = pair_properties(own, other);
+    const double share = other_moves ? 0.5 : 1;
+    const double mass = share * sphere_mass(sphere);
+    // Damping makes the error first order in the step. These many steps keep a rebound within 1%.
+    const double decrement = std::min(-std::log(pair.restitution), 3.0);
+    double stable = 0;
+    double impact = 0;
+    double steps = 30;
+    if (scene.contact.model == ContactModel::linear) {
+        stable = std::sqrt(mass / scene.contact.stiffness.value_or(0));
+        impact = std::numbers::pi * stable;
+        steps += 240 * decrement;
+    } else {
+        if (own.rigid && other.rigid) {
+            throw BadInput(own.origin,
+                           fmt::format("spheres of {} can touch {}, and both are rigid", in_quotes(own.name),
+                                       in_quotes(other.name)),
+                           "give one of them a modulus, young, in place of rigid = true");
+        }
+        stable = rayleigh_time(sphere, own.rigid ? other : own);
+        impact = 2.868 * std::pow(mass * mass / (share * sphere.radius * pair.young * pair.young * 2 * speed), 0.2);
+        steps += 60 * decrement;
+    }
+    limits.stable = std::min(limits.stable, stable);
+    limits.shortest_impact = std::min(limits.shortest_impact, impact);
+    limits.accurate = std::min({limits.accurate, 0.2 * stable, impact / steps});
+}
+
+Limits find_limits(const Scene& scene, const Population& population) {
+    const std::vector<Presence> present = presences(scene, population);
+    const double speed = top_speed(scene.world, population);
+    Limits limits;
+    for (const Presence& own : present) {
+        if (own.lightest == nullptr) continue;
+        for (std::size_t material = 0; material < present.size(); ++material) {
+            const Presence& other = present[material];
+            const bool moves = other.moving > (&other == &own ? 1 : 0);
+            if (moves) limit_by_pair(scene, *own.lightest, scene.materials[material], true, speed, limits);
+            if (other.still) limit_by_pair(scene, *own.lightest, scene.materials[material], false, speed, limits);
+        }
+        limits.accurate = std::min(limits.accurate, 0.1 * own.lightest->radius / speed);
+    }
+    return limits;
+}
+
+// Down to a step that divides round times, so that frames and the end fall where the scene says.
+double rounded_down(double step) {
+    const int exponent = static_cast<int>(std::floor(std::log10(step))) - 2;
+    for (const int digits : {800, 625, 500, 400, 320, 250, 200, 160, 125}) {
+        const double round = std::stod(fmt::format("{}e{}", digits, exponent));
+        if (round <= step) return round;
+    }
+    return std::stod(fmt::format("100e{}", exponent));
+}
+
+}  // namespace
+
+double choose_step(const Scene& scene, const Population& population, Notes& notes) {
+    constexpr double longest_default = 1e-3;  // for scenes in which nothing can touch
+    constexpr double fewest_steps_in_impact = 8;
+    const Limits limits = find_limits(scene, population);
+    const double suggested = rounded_down(std::clamp(limits.accurate, 1e-20, longest_default));
+    if (!scene.time.step) return suggested;
+    const double step = *scene.time.step;
+    if (step > limits.stable) {
+        throw BadInput(scene.time.step_origin,
+                       fmt::format("time.step is {:g} s, too long for the stiffness: no step over {:.3g} s is stable",
+                                   step, limits.stable),
+                       fmt::format("use {:g} s or less, or leave it out to get {:g} s",
+                                   rounded_down(0.2 * limits.stable), suggested));
+    }
+    if (step > 0.4 * limits.stable || step * fewest_steps_in_impact > limits.shortest_impact) {
+        notes.push_back(fmt::format(
+            "{}: time.step is coarse: the fastest possible impact lasts {:.2g} steps; the default is {:g} s",
+            scene.time.step_origin.text(), limits.shortest_impact / step, suggested));
+    }
+    return step;
+}
+
+}  // namespace talus

@@ -1,0 +1,11 @@
+// The time step of a granular scene. docs/physics.md gives the rules.
+#pragma once
+
+#include "sim/scene/population.hpp"
+
+namespace talus {
+
+// The scene's step if it is stable, or one that also resolves the fastest impact. Throws BadInput.
+double choose_step(const Scene& scene, const Population& population, Notes& notes);
+
+}  // namespace talus

@@ -1,0 +1,75 @@
+// The particles of one kind at one moment. Every solver shows its state this way, so that recording,
+// export and drawing need no case for each solver.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/geometry.hpp"
+
+namespace talus {
+
+// A quantity that particles can have.
+struct FieldKind {
+    std::string_view name;
+    std::array<std::string_view, 3> columns;  // in a CSV; the first alone for a scalar
+    bool whole;                               // its values are integers
+
+    std::size_t components() const { return columns[1].empty() ? 1 : 3; }
+};
+
+// In the order of a CSV's columns.
+inline constexpr std::array<FieldKind, 8> field_kinds{{
+    {"velocity", {"vx", "vy", "vz"}, false},
+    {"spin", {"wx", "wy", "wz"}, false},
+    {"radius", {"radius"}, false},
+    {"material", {"material"}, true},
+    {"fixed", {"fixed"}, true},
+    {"large", {"large"}, true},
+    {"force", {"fx", "fy", "fz"}, false},
+    {"torque", {"tx", "ty", "tz"}, false},
+}};
+
+// Indices into field_kinds.
+enum class FieldId : std::size_t { velocity, spin, radius, material, fixed, large, force, torque };
+
+constexpr const FieldKind& kind_of(FieldId id) { return field_kinds.at(static_cast<std::size_t>(id)); }
+
+inline std::vector<std::string_view> field_names() {
+    std::vector<std::string_view> names(field_kinds.size());
+    std::ranges::transform(field_kinds, names.begin(), &FieldKind::name);
+    return names;
+}
+
+struct Field {
+    FieldId id;
+    std::vector<float> values;  // particle by particle
+};
+
+struct Frame {
+    std::string kind;
+    std::int64_t step = 0;
+    double time = 0;
+    std::vector<std::uint32_t> ids;  // ascending
+    std::vector<Vec3> positions;
+    std::vector<Field> fields;  // in the order of field_kinds
+
+    // Null if the frame does not have it.
+    const float* find(FieldId id) const {
+        const auto found = std::ranges::find(fields, id, &Field::id);
+        return found == fields.end() ? nullptr : found->values.data();
+    }
+};
+
+// Which part of the state a frame is to hold. It always has the radius.
+struct FrameRequest {
+    std::vector<FieldId> fields{FieldId::velocity, FieldId::spin};
+    std::uint32_t first_id = 0;
+    std::uint32_t end_id = UINT32_MAX;
+};
+
+}  // namespace talus

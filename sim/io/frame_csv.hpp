@@ -1,0 +1,14 @@
+// Frames as CSV, with digits enough to read every value back exactly.
+#pragma once
+
+#include <iosfwd>
+
+#include "sim/frame.hpp"
+
+namespace talus {
+
+// id, kind, x, y, z, and then the frame's fields.
+void write_csv_header(std::ostream& out, const Frame& frame);
+void write_csv_rows(std::ostream& out, const Frame& frame);
+
+}  // namespace talus

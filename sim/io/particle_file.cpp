@@ -1,0 +1,94 @@
+#include "sim/io/particle_file.hpp"
+
+#include <fmt/core.h>
+
+#include <fstream>
+
+#include "sim/io/particle_formats.hpp"
+#include "sim/io/vtu.hpp"
+#include "sim/words.hpp"
+
+namespace talus {
+namespace {
+
+ParticleFile read_particle_vtu(const std::filesystem::path& path) {
+    const Frame frame = read_vtu(path);
+    ParticleFile file{"VTU frame", std::vector<Sphere>(frame.positions.size()), {}, false};
+    const auto vector_of = [&](FieldId id, std::size_t i) {
+        const float* values = frame.find(id);
+        return values == nullptr ? Vec3{} : Vec3{values[3 * i], values[3 * i + 1], values[3 * i + 2]};
+    };
+    const float* material = frame.find(FieldId::material);
+    file.has_types = material != nullptr;
+    for (std::size_t i = 0; i < file.spheres.size(); ++i) {
+        Sphere& sphere = file.spheres[i];
+        sphere = {frame.positions[i], vector_of(FieldId::velocity, i), vector_of(FieldId::spin, i),
+                  frame.find(FieldId::radius)[i]};
+        if (material != nullptr) sphere.type = static_cast<std::int32_t>(std::clamp(material[i], 0.0F, 1e9F));
+        if (sphere.radius < least_radius || sphere.radius > most_radius) {
+            throw BadInput({path.string()}, fmt::format("point {} has the radius {}", i, sphere.radius),
+                           "a radius must be positive (from 1e-8 to 1e6 m)");
+        }
+    }
+    return file;
+}
+
+bool starts_like_xml(const std::filesystem::path& path) {
+    std::string start(64, ' ');
+    std::ifstream(path, std::ios::binary).read(start.data(), static_cast<std::streamsize>(start.size()));
+    return start.find("<?xml") != std::string::npos || start.find("<VTKFile") != std::string::npos;
+}
+
+ParticleFile read_any(const std::filesystem::path& path) {
+    if (starts_like_xml(path)) return read_particle_vtu(path);
+    Lines lines(path);
+    std::vector<std::string_view> words;
+    bool has_atoms_section = false;
+    for (std::size_t seen = 0; seen < most_lines_before_header && lines.next(); ++seen) {
+        const std::string line = lower_case(lines.text());
+        split_words(line, words);
+        if (line.starts_with("item:")) return read_lammps_dump(path);
+        if (words.size() == 2 && words[1] == "atoms" && parse_number(words[0])) return read_lammps_data(path);
+        has_atoms_section = has_atoms_section || (!words.empty() && (words.back() == "xhi" || line == "atoms"));
+    }
+    return has_atoms_section || lower_case(path.extension().string()) == ".data" ? read_lammps_data(path)
+                                                                                 : read_particle_csv(path);
+}
+
+Box tightest_box(const std::vector<Sphere>& spheres) {
+    Box box{spheres[0].position, spheres[0].position};
+    for (const Sphere& sphere : spheres) {
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            box.min[axis] = std::min(box.min[axis], sphere.position[axis] - sphere.radius);
+            box.max[axis] = std::max(box.max[axis], sphere.position[axis] + sphere.radius);
+        }
+    }
+    return box;
+}
+
+}  // namespace
+
+double checked_radius(double radius, const Lines& lines) {
+    if (radius >= least_radius && radius <= most_radius) return radius;
+    lines.refuse(fmt::format("the radius is {}", radius), "a radius or diameter must be positive (from 1e-8 to 1e6 m)");
+}
+
+double checked_density(double density, const Lines& lines) {
+    if (density >= least_density && density <= most_density) return density;
+    lines.refuse(fmt::format("the density is {}", density),
+                 "a density or mass must be positive (from 1e-6 to 1e12 kg/m^3)");
+}
+
+ParticleFile read_particle_file(const std::filesystem::path& path) {
+    ParticleFile file = read_any(path);
+    if (file.spheres.empty()) throw BadInput({path.string()}, "the file holds no spheres", "check that it is whole");
+    const Box tight = tightest_box(file.spheres);
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        if (file.box.max[axis] > file.box.min[axis]) continue;
+        file.box.min[axis] = tight.min[axis];
+        file.box.max[axis] = tight.max[axis];
+    }
+    return file;
+}
+
+}  // namespace talus

@@ -1,0 +1,22 @@
+// Spheres from LAMMPS and LIGGGHTS data and dump files, CSV, and VTU frames. docs/files.md has the rules.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "sim/scene/scene.hpp"
+
+namespace talus {
+
+struct ParticleFile {
+    std::string format;
+    std::vector<Sphere> spheres;  // in the order of the rows
+    Box box;                      // as declared, or else the tightest around the spheres
+    bool has_types = false;
+};
+
+// Tells the format from the contents. Throws BadInput.
+ParticleFile read_particle_file(const std::filesystem::path& path);
+
+}  // namespace talus

@@ -1,0 +1,60 @@
+// A recording: a folder of frames, the recording.pvd that lists them, and the scene as it was resolved.
+// Every file is renamed into place when whole, and a frame is listed only after that, so a recording
+// can be read at any moment, and after its writer was killed.
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <future>
+#include <string>
+#include <vector>
+
+#include "sim/frame.hpp"
+
+namespace talus {
+
+struct RecordedFrame {
+    double time = 0;
+    std::filesystem::path file;
+};
+
+// Whether the path is a folder or a .pvd file.
+bool looks_like_recording(const std::filesystem::path& path);
+
+// `path` is the folder or its recording.pvd. Throws BadInput.
+std::vector<RecordedFrame> list_frames(const std::filesystem::path& path);
+
+class Recorder {
+public:
+    // Throws BadInput if a recording cannot start there, or would overwrite one. Changes nothing.
+    static void check_folder(const std::filesystem::path& folder);
+    // The folder, and the files in it other than frames.
+    static std::vector<std::filesystem::path> fixed_paths(const std::filesystem::path& folder);
+
+    Recorder(std::filesystem::path folder, const std::string& resolved_scene);
+    ~Recorder();
+    Recorder(const Recorder&) = delete;
+    Recorder& operator=(const Recorder&) = delete;
+
+    // Waits for the frame before, and throws if that could not be written. Calling it before taking
+    // the next frame keeps just one in memory.
+    void wait();
+    // Writes on another thread.
+    void add(Frame frame);
+    // Waits, and lists every frame.
+    void finish();
+
+    std::size_t frames() const { return frames_; }
+
+private:
+    void write_index();
+
+    std::filesystem::path folder_;
+    std::size_t frames_ = 0;
+    std::string entries_;
+    bool index_is_behind_ = false;
+    std::chrono::steady_clock::time_point indexed_at_;
+    std::future<void> writing_;
+};
+
+}  // namespace talus

@@ -1,0 +1,19 @@
+// Frames as VTK XML unstructured grids, with a vertex for each particle.
+#pragma once
+
+#include <filesystem>
+
+#include "sim/frame.hpp"
+
+namespace talus {
+
+// The version of frames and of the recording.pvd that lists them.
+inline constexpr int recording_format = 1;
+
+// Compressed, and renamed into place when whole.
+void write_vtu(const std::filesystem::path& path, const Frame& frame);
+
+// Also reads points with a radius array that VTK or ParaView saved. Throws BadInput.
+Frame read_vtu(const std::filesystem::path& path);
+
+}  // namespace talus

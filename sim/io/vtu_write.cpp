@@ -1,0 +1,131 @@
+#include <fmt/core.h>
+#include <zlib.h>
+
+#include <bit>
+#include <functional>
+#include <span>
+
+#include "sim/io/files.hpp"
+#include "sim/io/vtu.hpp"
+
+namespace talus {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+constexpr std::size_t block_bytes = std::size_t{1} << 16U;
+
+struct Array {
+    std::string attributes;
+    std::function<void(std::ostream&)> write;
+    std::streamoff offset = 0;
+};
+
+template <class T>
+void put(std::ostream& out, std::span<const T> values) {
+    out.write(reinterpret_cast<const char*>(values.data()), static_cast<std::streamsize>(values.size_bytes()));
+}
+
+// VTK's layout: the number of blocks, their size, the last one's size and each compressed size, then the
+// blocks. The values are made a block at a time, so writing takes no memory to speak of.
+template <class T, class Value>
+void write_compressed(std::ostream& out, std::size_t count, const Value& value) {
+    constexpr std::size_t per_block = block_bytes / sizeof(T);
+    const std::size_t blocks = (count + per_block - 1) / per_block;
+    std::vector<std::uint64_t> header{blocks, block_bytes, count % per_block * sizeof(T)};
+    header.resize(3 + blocks);
+    const std::streampos start = out.tellp();
+    put<std::uint64_t>(out, header);
+    std::vector<T> plain(std::min(per_block, count));
+    std::vector<Bytef> packed(compressBound(block_bytes));
+    for (std::size_t block = 0; block < blocks; ++block) {
+        const std::size_t length = std::min(per_block, count - block * per_block);
+        for (std::size_t k = 0; k < length; ++k) plain[k] = static_cast<T>(value(block * per_block + k));
+        uLongf size = packed.size();
+        if (compress2(packed.data(), &size, reinterpret_cast<const Bytef*>(plain.data()), length * sizeof(T),
+                      Z_BEST_SPEED) != Z_OK) {
+            throw std::bad_alloc();
+        }
+        put<Bytef>(out, std::span(packed).first(size));
+        header[3 + block] = size;
+    }
+    put<std::uint64_t>(out.seekp(start), header);
+    out.seekp(0, std::ios::end);
+}
+
+template <class T, class Value>
+Array array_of(const char* type, std::string_view name, std::size_t points, std::size_t components, Value value) {
+    return {fmt::format(R"(type="{}" Name="{}" NumberOfComponents="{}")", type, name, components),
+            [count = points * components, value](std::ostream& out) { write_compressed<T>(out, count, value); }};
+}
+
+// The point data, then the points, then the three arrays of the cells.
+std::vector<Array> arrays_of(const Frame& frame) {
+    const std::size_t count = frame.ids.size();
+    std::vector<Array> arrays{
+        array_of<std::int32_t>("Int32", "id", count, 1, [&](std::size_t i) { return frame.ids[i]; })};
+    for (const Field& field : frame.fields) {
+        const FieldKind& kind = kind_of(field.id);
+        const auto value = [&field](std::size_t i) { return field.values[i]; };
+        arrays.push_back(kind.whole ? array_of<std::int32_t>("Int32", kind.name, count, kind.components(), value)
+                                    : array_of<float>("Float32", kind.name, count, kind.components(), value));
+    }
+    constexpr int vtk_vertex = 1;
+    arrays.push_back(
+        array_of<double>("Float64", "Points", count, 3, [&](std::size_t i) { return frame.positions[i / 3][i % 3]; }));
+    arrays.push_back(array_of<std::int32_t>("Int32", "connectivity", count, 1, [](std::size_t i) { return i; }));
+    arrays.push_back(array_of<std::int32_t>("Int32", "offsets", count, 1, [](std::size_t i) { return i + 1; }));
+    arrays.push_back(array_of<std::uint8_t>("UInt8", "types", count, 1, [](std::size_t) { return vtk_vertex; }));
+    return arrays;
+}
+
+// Its length does not depend on the offsets, so it can be written again once they are known.
+std::string header_of(const Frame& frame, std::span<const Array> arrays) {
+    const auto list = [](std::span<const Array> some) {
+        std::string text;
+        for (const Array& array : some) {
+            text += fmt::format("    <DataArray {} format=\"appended\" offset={:22}/>\n", array.attributes,
+                                fmt::format("\"{}\"", array.offset));
+        }
+        return text;
+    };
+    const std::size_t data = arrays.size() - 4;
+    return fmt::format(R"(<?xml version="1.0"?>
+<VTKFile type="UnstructuredGrid" version="1.0" byte_order="LittleEndian" header_type="UInt64" compressor="vtkZLibDataCompressor" talus_format="{0}" talus_kind="{1}">
+ <UnstructuredGrid>
+  <FieldData>
+   <DataArray type="Float64" Name="TimeValue" NumberOfTuples="1" format="ascii">{2}</DataArray>
+   <DataArray type="Int64" Name="step" NumberOfTuples="1" format="ascii">{3}</DataArray>
+  </FieldData>
+  <Piece NumberOfPoints="{4}" NumberOfCells="{4}">
+   <PointData Scalars="radius">
+{5}   </PointData>
+   <Points>
+{6}   </Points>
+   <Cells>
+{7}   </Cells>
+  </Piece>
+ </UnstructuredGrid>
+ <AppendedData encoding="raw">
+_)",
+                       recording_format, frame.kind, frame.time, frame.step, frame.ids.size(), list(arrays.first(data)),
+                       list(arrays.subspan(data, 1)), list(arrays.last(3)));
+}
+
+}  // namespace
+
+void write_vtu(const std::filesystem::path& path, const Frame& frame) {
+    std::vector<Array> arrays = arrays_of(frame);
+    AtomicFile file(path);
+    std::ostream& out = file.stream();
+    out << header_of(frame, arrays);
+    const std::streampos data = out.tellp();
+    for (Array& array : arrays) {
+        array.offset = out.tellp() - data;
+        array.write(out);
+    }
+    out << "\n </AppendedData>\n</VTKFile>\n";
+    out.seekp(0) << header_of(frame, arrays);
+    file.commit();
+}
+
+}  // namespace talus

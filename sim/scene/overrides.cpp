@@ -1,0 +1,98 @@
+#include "sim/scene/overrides.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <vector>
+
+#include "sim/bad_input.hpp"
+#include "sim/words.hpp"
+
+namespace talus {
+namespace {
+
+constexpr std::size_t deepest_key = 16;
+
+std::vector<std::string> split_key(std::string_view key) {
+    std::vector<std::string> parts(1);
+    bool quoted = false;
+    for (const char letter : key) {
+        if (letter == '"') {
+            quoted = !quoted;
+        } else if (!quoted && (letter == '.' || letter == '[')) {
+            parts.emplace_back();
+        } else if (quoted || letter != ']') {
+            parts.back() += letter;
+        }
+    }
+    return parts;
+}
+
+// The result is a copy, which has no place in a file: that is how errors come to name the flag.
+toml::table parse_value(std::string_view text) {
+    try {
+        const toml::table parsed = toml::parse(fmt::format("value = {}", text));
+        if (parsed.size() == 1) return {parsed};
+    } catch (const toml::parse_error&) {
+        // Not TOML, so it is a bare word or a number such as .5.
+    }
+    double number = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+    if (error == std::errc() && end == text.end()) return toml::table{{"value", number}};
+    return toml::table{{"value", std::string(text)}};
+}
+
+std::size_t place_in_list(const toml::array& list, const std::string& part, const Origin& origin) {
+    for (std::size_t place = 0; place < list.size(); ++place) {
+        if (part == std::to_string(place) || list[place].at_path("name").value<std::string>() == part) return place;
+    }
+    throw BadInput(origin, fmt::format("the list has no entry {}", in_quotes(part)),
+                   fmt::format("give an entry's name, or its number from 0 (there are {})", list.size()));
+}
+
+// A mistyped material would otherwise become a new one, and the override would do nothing.
+void check_material(const toml::table& document, const std::vector<std::string>& parts, const Origin& origin) {
+    const toml::table* materials = document.get_as<toml::table>("materials");
+    if (parts.size() < 3 || parts[0] != "materials" || materials == nullptr || materials->empty() ||
+        materials->contains(parts[1])) {
+        return;
+    }
+    std::vector<std::string_view> names;
+    for (const auto& [name, material] : *materials) names.push_back(name.str());
+    throw BadInput(origin, "the scene has no material " + in_quotes(parts[1]),
+                   "the nearest is " + in_quotes(nearest_word(parts[1], names)));
+}
+
+}  // namespace
+
+void apply_override(toml::table& document, std::string_view assignment) {
+    const std::size_t equals = assignment.find('=');
+    const std::string_view key = trimmed(assignment.substr(0, equals));
+    const Origin origin{fmt::format("--set {}", key)};
+    const std::vector<std::string> parts = split_key(key);
+    if (equals == std::string_view::npos || parts.size() > deepest_key || std::ranges::count(parts, "") > 0) {
+        throw BadInput(origin, "this is not KEY=VALUE", "write it like --set materials.sand.friction=0.3");
+    }
+    check_material(document, parts, origin);
+    const toml::table holder = parse_value(trimmed(assignment.substr(equals + 1)));
+    const toml::node& value = *holder.get("value");
+
+    toml::node* node = &document;
+    for (const std::string& part : parts) {
+        const bool last = &part == &parts.back();
+        if (toml::table* table = node->as_table()) {
+            if (last) table->insert_or_assign(part, value);
+            node = &table->emplace<toml::table>(part).first->second;
+        } else if (toml::array* list = node->as_array()) {
+            const std::size_t place = place_in_list(*list, part, origin);
+            if (last) list->replace(list->cbegin() + static_cast<std::ptrdiff_t>(place), value);
+            node = list->get(place);
+        } else {
+            throw BadInput(origin, fmt::format("what comes before {} is a single value", in_quotes(part)),
+                           "set that value as a whole");
+        }
+    }
+}
+
+}  // namespace talus

@@ -1,0 +1,143 @@
+#include "sim/scene/population.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "sim/io/particle_file.hpp"
+#include "sim/scene/fill.hpp"
+#include "sim/words.hpp"
+
+namespace talus {
+namespace {
+
+using Files = std::map<std::filesystem::path, ParticleFile>;
+
+bool is_wanted(const SpheresFromFile& source, const Sphere& sphere) {
+    return source.types.empty() || std::ranges::count(source.types, sphere.type) > 0;
+}
+
+// As a double, since the product of what the user typed may overflow anything else.
+double count_of(const ParticleGroup& group, Files& files, Notes& notes) {
+    if (const auto* listed = std::get_if<ListedSpheres>(&group.source))
+        return static_cast<double>(listed->spheres.size());
+    if (const auto* fill = std::get_if<FilledSpheres>(&group.source)) return static_cast<double>(fill->count);
+    const auto& source = std::get<SpheresFromFile>(group.source);
+    if (!files.contains(source.path)) files.emplace(source.path, read_particle_file(source.path));
+    const ParticleFile& file = files.at(source.path);
+    if (!source.types.empty() && !file.has_types) {
+        throw BadInput(group.origin, source.path.string() + " has no types to choose from", "remove 'types'");
+    }
+    auto count = static_cast<double>(
+        std::ranges::count_if(file.spheres, [&](const Sphere& sphere) { return is_wanted(source, sphere); }));
+    if (count == 0)
+        notes.push_back(
+            fmt::format("{}: the group takes no sphere from {}", group.origin.text(), source.path.string()));
+    for (const std::int64_t copies : source.replicate) count *= static_cast<double>(copies);
+    return count;
+}
+
+void copy_from_file(const SpheresFromFile& source, const ParticleFile& file, std::span<Sphere> into) {
+    const Vec3 size = file.box.size();
+    auto next = into.begin();
+    for (std::int64_t copy = 0; next != into.end(); ++copy) {
+        const std::array place{copy % source.replicate[0], copy / source.replicate[0] % source.replicate[1],
+                               copy / source.replicate[0] / source.replicate[1]};
+        for (const Sphere& sphere : file.spheres) {
+            if (!is_wanted(source, sphere)) continue;
+            *next = sphere;
+            for (std::size_t axis = 0; axis < 3; ++axis)
+                next->position[axis] += static_cast<double>(place[axis]) * size[axis];
+            ++next;
+        }
+    }
+}
+
+std::string describe(std::size_t id, const Sphere& sphere) {
+    return fmt::format("sphere {} at [{:.6g}]", id, fmt::join(sphere.position, ", "));
+}
+
+void check_place(const Scene& scene, const ParticleGroup& group, std::size_t id, const Sphere& sphere) {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const double low = scene.world.box.min[axis];
+        const double high = scene.world.box.max[axis];
+        if (scene.world.periodic[axis] || (sphere.position[axis] >= low && sphere.position[axis] <= high)) continue;
+        throw BadInput(group.origin,
+                       fmt::format("{} is outside the world, which spans {} to {} along {}", describe(id, sphere), low,
+                                   high, axis_names[axis]),
+                       "enlarge the world, or check that the lengths are in metres");
+    }
+    for (const Wall& wall : scene.walls) {
+        const auto* plane = std::get_if<Plane>(&wall.shape);
+        if (sphere.fixed || plane == nullptr || dot(sphere.position - plane->point, plane->normal) >= 0) continue;
+        throw BadInput(group.origin,
+                       fmt::format("{} is behind the plane of {}", describe(id, sphere), wall.origin.text()),
+                       "move it, or turn the plane's normal towards it");
+    }
+}
+
+void finish_group(const Scene& scene, const ParticleGroup& group, std::size_t first_id, std::span<Sphere> spheres) {
+    const Material& material = scene.materials[group.material];
+    std::size_t id = first_id;
+    for (Sphere& sphere : spheres) {
+        sphere.material = static_cast<std::uint16_t>(group.material);
+        sphere.fixed = group.fixed;
+        sphere.density = material.density.value_or(sphere.density);
+        if (group.fixed) sphere.velocity = sphere.spin = {};
+        if (!group.fixed && sphere.density == 0) {
+            throw BadInput(material.origin,
+                           fmt::format("the material {} has no density, and the spheres of {} bring none",
+                                       in_quotes(material.name), group.origin.text()),
+                           "add density, in kg/m^3");
+        }
+        check_place(scene, group, id++, sphere);
+        sphere.position = scene.world.wrap(sphere.position);
+    }
+}
+
+}  // namespace
+
+Population populate(const Scene& scene, Notes& notes) {
+    Population population;
+    Files files;
+    double total = 0;
+    for (const ParticleGroup& group : scene.particles) {
+        const double count = count_of(group, files, notes);
+        total += count;
+        check_sphere_count(total, group.origin);
+        population.groups.add(static_cast<std::size_t>(count));
+    }
+    population.spheres.resize(static_cast<std::size_t>(total));
+    const auto spheres_of = [&](std::size_t group) {
+        const std::size_t first = population.groups.begin(group);
+        return std::span(population.spheres).subspan(first, population.groups.end(group) - first);
+    };
+
+    // Generated spheres avoid all the others, so they come last, and the largest of them first.
+    std::vector<std::size_t> fills;
+    for (std::size_t index = 0; index < scene.particles.size(); ++index) {
+        const ParticleGroup& group = scene.particles[index];
+        if (const auto* listed = std::get_if<ListedSpheres>(&group.source)) {
+            std::ranges::copy(listed->spheres, spheres_of(index).begin());
+        } else if (const auto* source = std::get_if<SpheresFromFile>(&group.source)) {
+            copy_from_file(*source, files.at(source->path), spheres_of(index));
+        } else {
+            fills.push_back(index);
+            continue;
+        }
+        finish_group(scene, group, population.groups.begin(index), spheres_of(index));
+    }
+    files.clear();
+    if (fills.empty()) return population;
+    std::ranges::stable_sort(fills, std::greater(), [&](std::size_t index) {
+        return std::get<FilledSpheres>(scene.particles[index].source).radius_max;
+    });
+    Filler filler(scene, population.spheres);
+    for (const std::size_t index : fills) {
+        filler.fill(index, population.groups.begin(index));
+        finish_group(scene, scene.particles[index], population.groups.begin(index), spheres_of(index));
+    }
+    return population;
+}
+
+}  // namespace talus

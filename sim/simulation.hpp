@@ -1,0 +1,66 @@
+// A scene being simulated: the one class that a front end needs.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "sim/dem/solver.hpp"
+#include "sim/execution.hpp"
+
+namespace talus {
+
+// The state has stopped being physical. The message gives the step, the particle and the likely cause.
+struct BlowUp : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+class Simulation {
+public:
+    // Loads the spheres, compiles the kernels and computes the first forces. Throws BadInput.
+    Simulation(Scene scene, const ExecutionRequest& request, Notes& notes);
+
+    // The scene with every choice that affects the result filled in, so that it repeats this run.
+    const Scene& scene() const { return scene_; }
+    const GranularSettings& settings() const { return settings_; }
+    const Execution& execution() const { return execution_; }
+    std::size_t initial_count() const { return initial_count_; }
+
+    // Steps until the counter reaches `last`, or `pause` returns true. Throws BlowUp.
+    void advance_to(std::int64_t last, const std::function<bool()>& pause = {});
+
+    std::int64_t steps() const { return solver_->steps(); }
+    double time() const;
+    // The whole number of steps nearest to a span of time.
+    std::int64_t steps_in(double seconds) const;
+
+    // Neither changes what the later steps give.
+    Frame frame(const FrameRequest& request = {});
+    Census census() { return solver_->census(); }
+
+    // These cover advance_to() alone.
+    double step_seconds() const { return step_seconds_; }
+    const ExecutorCounters& counters() const { return counters_; }
+    std::uint64_t rebuilds() const { return solver_->rebuilds(); }
+
+    std::vector<Span> timeline() { return executor_->timeline(); }
+
+private:
+    std::string describe_sphere(std::uint32_t id) const;
+    void check_overlaps(Notes& notes);
+    [[noreturn]] void report_blow_up(std::uint32_t id);
+
+    Scene scene_;
+    GranularSettings settings_;
+    Execution execution_;
+    GroupRanges groups_;
+    std::size_t initial_count_ = 0;
+    Census::Overlap initial_overlap_;
+    std::unique_ptr<Executor> executor_;
+    std::unique_ptr<GranularSolver> solver_;
+    double step_seconds_ = 0;
+    ExecutorCounters counters_;
+};
+
+}  // namespace talus

@@ -1,0 +1,26 @@
+// Small helpers for words that users type.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace talus {
+
+std::string lower_case(std::string_view text);
+std::string_view trimmed(std::string_view text);
+
+// The candidate that takes the fewest edits to reach, whatever the letter case. There must be one.
+std::string_view nearest_word(std::string_view word, std::span<const std::string_view> candidates);
+
+// The place of a word among the candidates, whatever the letter case.
+std::optional<std::size_t> find_word(std::string_view word, std::span<const std::string_view> candidates);
+
+// "a, b or c"
+std::string alternatives(std::span<const std::string_view> words);
+
+// In quotes for a message: shortened, and without control characters.
+std::string in_quotes(std::string_view text);
+
+}  // namespace talus
