@@ -68,6 +68,7 @@ using std::size_t;
 using std::sqrt;
 
 FUNCTION uint clz(uint x) { return static_cast<uint>(std::countl_zero(x)); }
+FUNCTION uint popcount(uint x) { return static_cast<uint>(std::popcount(x)); }
 FUNCTION ulong mul_hi(ulong a, ulong b) { return static_cast<ulong>(static_cast<__uint128_t>(a) * b >> 64U); }
 FUNCTION uint atomic_inc(uint* at) { return std::atomic_ref(*at).fetch_add(1, std::memory_order_relaxed); }
 FUNCTION uint atomic_xchg(uint* at, uint x) { return std::atomic_ref(*at).exchange(x, std::memory_order_relaxed); }

@@ -107,6 +107,7 @@ FUNCTION uint lane_bits(ints mask) {
 #endif
 }
 
+FUNCTION uint lowest_bit(uint bits) { return 31U - clz(bits & (0U - bits)); }
 FUNCTION bool any_lane(ints mask) { return lane_bits(mask) != 0; }
 
 FUNCTION real square_root(real x) {
@@ -119,6 +120,25 @@ FUNCTION real square_root(real x) {
     return x;
 #endif
 }
+
+// To within a few units in the last place, for x above zero.
+FUNCTION real inverse_root(real x) {
+#if LANES == 8 && defined(__AVX__)
+    const real guess = __builtin_ia32_rsqrtps256(x);
+    return guess * 1.5F - (x * guess * guess) * (guess * 0.5F);
+#elif defined(__OPENCL_VERSION__)
+    return rsqrt(x);
+#else
+    return 1.0F / square_root(x);
+#endif
+}
+
+// Asks a CPU to start loading an address, which need not be valid.
+#if LANES == 8
+#define FETCH_SOON(address) __builtin_prefetch((const void*)(size_t)(address))
+#else
+#define FETCH_SOON(address)
+#endif
 
 FUNCTION real lesser(real a, real b) { return pick(a < b, a, b); }
 FUNCTION real greater(real a, real b) { return pick(a > b, a, b); }

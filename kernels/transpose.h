@@ -62,17 +62,19 @@ FUNCTION void store_four(GLOBAL void* base, size_t stride, Four four) {
 
 #endif
 
-// An index in memory may carry flags in its top two bits.
-#define INDEX_BITS 0x3fffffffU
-
 FUNCTION Four load_four(GLOBAL const void* base, size_t stride) {
 #define IN_ORDER(k) k
     return GATHER_FOUR(base, stride, IN_ORDER);
 #undef IN_ORDER
 }
 
+// The volatile keeps compilers from loading the indices as a vector, whose lanes are slow to get out.
 FUNCTION Four gather_four(GLOBAL const void* base, size_t stride, GLOBAL const uint* indices) {
-#define FROM_MEMORY(k) (indices[k] & INDEX_BITS)
+#if LANES == 1
+#define FROM_MEMORY(k) indices[k]
+#else
+#define FROM_MEMORY(k) ((GLOBAL const volatile uint*)indices)[k]
+#endif
     return GATHER_FOUR(base, stride, FROM_MEMORY);
 #undef FROM_MEMORY
 }

@@ -6,58 +6,116 @@
 
 KERNELS_BEGIN
 
-FUNCTION ints spheres_touch(uints entry, real distance_squared, real radii) {
-    return (distance_squared < radii * greater(radii, splat(0.0F))) & !has_bit(entry, EMPTY);
+// How many slots go through each stage together. A GPU has other work-items to hide its latency.
+#if LANES == 1
+#define BATCH 1U
+#else
+#define BATCH 16U
+
+#endif
+
+// Springs are read some slots apart, which a CPU's own prefetcher does not follow well.
+#define SPRINGS_AHEAD (24U * BLOCK)
+
+typedef struct {
+    Vec apart;
+    real squared;
+    real partner_radius;
+} Gap;
+
+FUNCTION Gap measure_slot(const Lattice* lattice, Positions own, GLOBAL const Position* positions,
+                          GLOBAL const uint* entries) {
+    const Positions other = gather_positions(positions, entries);
+    const Vec apart = separation(lattice, own, other);
+    const Gap gap = {apart, inner(apart, apart), other.radius};
+    return gap;
 }
 
-// The loads on LANES rows from the partners in their lists. With `react`, each touching entry also
-// gets the loads on its partner.
+// Never where one of the spheres is absent.
+FUNCTION ints is_closed(Gap gap, real radius) {
+    const real radii = radius + gap.partner_radius;
+    return gap.squared < radii * greater(radii, splat(0.0F));
+}
+
+FUNCTION Touch touch_of(const Step* step, real radius, Gap gap) {
+    const real radii = radius + gap.partner_radius;
+    const real distance = square_root(gap.squared);
+    const real overlap = greater(radii - distance, splat(0.0F));
+    const ints touching = overlap > 0.0F;
+    const real inverse_distance = only_where(touching, 1.0F / distance);
+    const Touch touch = {touching,
+                         scale(gap.apart, inverse_distance),
+                         overlap,
+                         contact_radius(step, touching, radius * gap.partner_radius / radii, overlap),
+                         inverse_distance,
+                         radius - 0.5F * overlap,
+                         gap.partner_radius - 0.5F * overlap};
+    return touch;
+}
+
+// The loads on LANES rows from the partners in their lists. With `react`, each entry also gets the loads
+// on its partner.
 FUNCTION Loads push_rows(const Step* step, GLOBAL const PairConstants* table, uint row, Positions own, Motions self,
                          GLOBAL const Position* positions, GLOBAL const Motion* motions, GLOBAL const uint* first_slot,
-                         GLOBAL uint* entries, GLOBAL float* springs, bool react, GLOBAL float* reactions) {
+                         GLOBAL const uint* entries, GLOBAL uint* warm, GLOBAL float* springs, bool react,
+                         GLOBAL float* reactions) {
+    const size_t start = first_slot[row / BLOCK];
+    const size_t length = first_slot[row / BLOCK + 1] - start;
+    entries += start * BLOCK + row % BLOCK;
+    springs += start * 3 * BLOCK + row % BLOCK;
+    if (react) reactions += start * LOAD_WORDS * BLOCK + row % BLOCK;
+    const size_t was_warm = warm[row / LANES];
+    size_t now_warm = 0;
     Loads loads = no_loads();
-    const size_t lane = row % BLOCK;
-    const size_t end = first_slot[row / BLOCK + 1];
-    for (size_t slot = first_slot[row / BLOCK]; slot < end; ++slot) {
-        GLOBAL uint* entry = entries + slot * BLOCK + lane;
-        const Positions other = gather_positions(positions, entry);
-        const Vec apart = separation(&step->lattice, own, other);
-        const real squared = inner(apart, apart);
-        const real radii = own.radius + other.radius;
-        const ints touching = spheres_touch(UINTS_AT(entry), squared, radii);
-        if (!any_lane(touching)) {
-            release_slot(entry);
-            continue;
+    for (size_t first = 0; first < length; first += BATCH) {
+        GLOBAL const uint* entry = entries + first * BLOCK;
+        GLOBAL float* spring = springs + first * 3 * BLOCK;
+        Gap gaps[BATCH];
+        Touch touches[BATCH];
+        Strain strains[BATCH];
+        // Lists are sorted nearest first, so the slots after the last that touches cost only this loop.
+        size_t active = 0;
+        const size_t slots = min(length - first, (size_t)BATCH);
+        for (size_t k = 0; k < slots; ++k) {
+            FETCH_SOON(spring + k * 3 * BLOCK + SPRINGS_AHEAD);
+            FETCH_SOON(spring + (k * 3 + 2) * BLOCK + SPRINGS_AHEAD);
+            gaps[k] = measure_slot(&step->lattice, own, positions, entry + k * BLOCK);
+            active = any_lane(is_closed(gaps[k], own.radius)) ? k + 1 : active;
         }
-        const real distance = square_root(squared);
-        const real inverse_distance = only_where(touching, 1.0F / distance);
-        const real overlap = only_where(touching, greater(radii - distance, splat(0.0F)));
-        const Touch touch = {touching,
-                             scale(apart, inverse_distance),
-                             overlap,
-                             own.radius * other.radius / radii,
-                             inverse_distance,
-                             own.radius - 0.5F * overlap,
-                             other.radius - 0.5F * overlap};
-        const Push push = apply_to_slot(step, table, touch, self, gather_motions(motions, entry), entry,
-                                        springs + slot * 3 * BLOCK + lane);
-        loads = add_push(loads, push, touch.arm);
-        if (react) {
-            const Loads reaction = {scale(push.force, splat(-1.0F)), scale(push.twist, touch.partner_arm)};
-            store_loads(reactions + slot * LOAD_WORDS * BLOCK + lane, BLOCK, reaction);
+        if (active > 0) {
+            clear_springs(springs, now_warm, first);
+            now_warm = first + active;
+        }
+        for (size_t k = 0; k < active; ++k) touches[k] = touch_of(step, own.radius, gaps[k]);
+        for (size_t k = 0; k < active; ++k) {
+            strains[k] = press_slot(step, table, touches[k], self, gather_motions(motions, entry + k * BLOCK),
+                                    first + k < was_warm, spring + k * 3 * BLOCK);
+        }
+        for (size_t k = 0; k < active; ++k) {
+            const Push push = rub(strains[k], touches[k].normal, spring + k * 3 * BLOCK);
+            loads = add_push(loads, push, touches[k].arm);
+            if (react) {
+                const Loads reaction = {scale(push.force, splat(-1.0F)), scale(push.twist, touches[k].partner_arm)};
+                store_loads(reactions + (first + k) * LOAD_WORDS * BLOCK, BLOCK, reaction);
+            }
+        }
+        for (size_t k = active; react && k < slots; ++k) {
+            store_loads(reactions + (first + k) * LOAD_WORDS * BLOCK, BLOCK, no_loads());
         }
     }
+    warm[row / LANES] = (uint)now_warm;
     return loads;
 }
 
 // Contacts within one set of spheres: small-small or large-large. Starts the loads afresh.
 KERNEL contacts_within(ITEMS, Step step, READS(PairConstants) table, READS(Position) positions, READS(Motion) motions,
-                       READS(uint) first_slot, WRITES(uint) entries, WRITES(float) springs, WRITES(float) loads) {
+                       READS(uint) first_slot, READS(uint) entries, WRITES(uint) warm, WRITES(float) springs,
+                       WRITES(float) loads) {
     FOR_EACH_ITEM(item) {
         const uint row = item * LANES;
         store_loads(loads + tiled(row, LOAD_WORDS), TILE,
                     push_rows(&step, table, row, load_positions(positions + row), load_motions(motions + row),
-                              positions, motions, first_slot, entries, springs, false, springs));
+                              positions, motions, first_slot, entries, warm, springs, false, springs));
     }
 }
 
@@ -65,14 +123,14 @@ KERNEL contacts_within(ITEMS, Step step, READS(PairConstants) table, READS(Posit
 // contacts and not by boulders. `pushes` gets the loads on the rows.
 KERNEL contacts_across(ITEMS, Step step, READS(PairConstants) table, READS(uint) near, READS(Position) small_positions,
                        READS(Motion) small_motions, READS(Position) large_positions, READS(Motion) large_motions,
-                       READS(uint) first_slot, WRITES(uint) entries, WRITES(float) springs, WRITES(float) pushes,
-                       WRITES(float) reactions) {
+                       READS(uint) first_slot, READS(uint) entries, WRITES(uint) warm, WRITES(float) springs,
+                       WRITES(float) pushes, WRITES(float) reactions) {
     FOR_EACH_ITEM(item) {
         const uint row = item * LANES;
         store_loads(pushes + tiled(row, LOAD_WORDS), TILE,
                     push_rows(&step, table, row, gather_positions(small_positions, near + row),
                               gather_motions(small_motions, near + row), large_positions, large_motions, first_slot,
-                              entries, springs, true, reactions));
+                              entries, warm, springs, true, reactions));
     }
 }
 
@@ -94,16 +152,14 @@ KERNEL census_of_spheres(ITEMS, Lattice lattice, ListShape shape, READS(uint) ne
         RealLanes deepest = {splat(-1.0F)};
         for (size_t slot = first_slot[row / BLOCK]; slot < first_slot[row / BLOCK + 1]; ++slot) {
             GLOBAL const uint* entry = entries + slot * BLOCK + row % BLOCK;
-            const Positions other = gather_positions(partner_positions, entry);
-            const Vec apart = separation(&lattice, own, other);
-            const real squared = inner(apart, apart);
-            const real radii = own.radius + other.radius;
-            const ints touching = spheres_touch(UINTS_AT(entry), squared, radii);
-            const real share = (radii - square_root(squared)) / (2.0F * lesser(own.radius, other.radius));
-            const real depth = pick(squared > 0.0F, lesser(share, splat(1.0F)), splat(2.0F));
+            const Gap gap = measure_slot(&lattice, own, partner_positions, entry);
+            const ints touching = is_closed(gap, own.radius);
+            const real overlap = own.radius + gap.partner_radius - square_root(gap.squared);
+            const real share = overlap / (2.0F * lesser(own.radius, gap.partner_radius));
+            const real depth = pick(gap.squared > 0.0F, lesser(share, splat(1.0F)), splat(2.0F));
             const ints deeper = touching & (depth > deepest.all);
             contacts.all = pick(touching, contacts.all + 1U, contacts.all);
-            partner.all = pick(deeper, UINTS_AT(entry) & INDEX_BITS, partner.all);
+            partner.all = pick(deeper, UINTS_AT(entry), partner.all);
             deepest.all = pick(deeper, depth, deepest.all);
         }
         for (uint k = 0; k < LANES; ++k) {

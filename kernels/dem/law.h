@@ -38,28 +38,30 @@ typedef struct {
     ints touching;
     Vec normal;  // from the partner to the sphere
     real overlap;
-    real reduced_radius;
+    real radius;     // of the contact patch; 1 in the linear model; 0 in lanes that do not touch
     real turn_rate;  // how fast sliding turns the normal: 1 / distance, and 0 on a wall
     real arm;        // from each centre to the contact point
     real partner_arm;
 } Touch;
 
-// The force on the sphere. Each body's torque is `twist` times its own arm.
+FUNCTION real contact_radius(const Step* step, ints touching, real reduced_radius, real overlap) {
+    return only_where(touching, step->hertzian ? square_root(reduced_radius * overlap) : splat(1.0F));
+}
+
+// The law comes in two halves, press() and rub(), so that a kernel can run each over several contacts
+// before the next. As one piece it is a chain of square roots that leaves a CPU waiting on itself.
 typedef struct {
-    Vec force;
-    Vec twist;
-} Push;
+    real pressing;  // the normal force
+    real limit;     // of friction
+    real stiffness;
+    Vec stretch;  // the tangential spring, before the limit
+    Vec drag;     // the tangential damping force
+} Strain;
 
-// The factor that shortens a vector of this squared length to at most `limit`.
-FUNCTION real cap(real squared, real limit) { return lesser(splat(1.0F), limit / square_root(squared + 1.0e-37F)); }
-
-// Advances `spring`, the tangential displacement, over `advance` seconds and returns the push.
-FUNCTION Push contact_law(const Step* step, Constants constants, Touch touch, Motions self, Motions partner,
-                          real advance, Vec* spring) {
+// `spring` is the tangential displacement so far.
+FUNCTION Strain press(const Step* step, Constants constants, Touch touch, Motions self, Motions partner, Vec spring) {
     const real inverse_mass = self.inverse_mass + partner.inverse_mass;
-    const real radius = step->hertzian ? square_root(touch.reduced_radius * touch.overlap) : splat(1.0F);
-    const real stiffening = only_where(touch.touching, radius);
-    const real damping = only_where(touch.touching, square_root(radius / inverse_mass));
+    const real damping = only_where(touch.touching, square_root(touch.radius / inverse_mass));
 
     // The velocities are half a step old, so they are split along the normal of that moment. With the
     // present normal, a fine grain rolling between boulders sticks (arXiv 2410.14798).
@@ -73,46 +75,45 @@ FUNCTION Push contact_law(const Step* step, Constants constants, Touch touch, Mo
     // A dashpot on an old velocity acts as if the mass were less by damping * duration / 2. The factor
     // restores the damping ratio, and with it the restitution, to first order in the step.
     const real dashpot = constants.normal_damping * damping;
-    const real lag = greater(1.0F - dashpot * inverse_mass * (0.25F * step->duration), splat(0.5F));
+    const real lag = greater(1.0F - dashpot * (inverse_mass * (0.25F * step->duration)), splat(0.5F));
     // The attractive tail is kept: clipping it would raise the restitution.
-    const real pressing = constants.normal_stiffness * stiffening * touch.overlap - dashpot * lag * separating;
+    const real pressing = constants.normal_stiffness * touch.radius * touch.overlap - dashpot * separating * lag;
 
     // Projecting along the half-step normal is the rotation from the last contact plane to this one.
-    Vec stretch = add_scaled(*spring, sliding, advance);
-    stretch = add_scaled(stretch, half_normal, -inner(stretch, touch.normal));
+    const Vec advanced = add_scaled(spring, sliding, splat(step->advance));
+    const Strain strain = {pressing, constants.friction * greater(pressing, splat(0.0F)),
+                           constants.tangential_stiffness * touch.radius,
+                           add_scaled(advanced, half_normal, -inner(advanced, touch.normal)),
+                           scale(sliding, -constants.tangential_damping * damping)};
+    return strain;
+}
 
-    // The spring and the total are capped each by itself: folding the damping force into the spring
-    // loses sliding impulse.
-    const real limit = constants.friction * greater(pressing, splat(0.0F));
-    const real stiffness = constants.tangential_stiffness * stiffening;
-    const Vec elastic = scale(stretch, -stiffness);
-    const real held = cap(inner(elastic, elastic), limit);
-    *spring = scale(stretch, held);
-    const Vec total = add_scaled(scale(elastic, held), sliding, -constants.tangential_damping * damping);
-    const Vec friction = scale(total, cap(inner(total, total), limit));
+// The force on the sphere. Each body's torque is `twist` times its own arm.
+typedef struct {
+    Vec force;
+    Vec twist;
+} Push;
 
-    const Push push = {add_scaled(friction, touch.normal, pressing), outer(friction, touch.normal)};
+// The factor that shortens a vector of this squared length to at most `limit`.
+FUNCTION real cap(real squared, real limit) { return lesser(splat(1.0F), limit * inverse_root(squared + 1.0e-37F)); }
+
+// Applies the friction limit, and stores the spring. The spring and the total force are capped each by
+// itself: folding the damping force into the spring loses sliding impulse.
+FUNCTION Push rub(Strain strain, Vec normal, GLOBAL float* spring) {
+    const Vec elastic = scale(strain.stretch, -strain.stiffness);
+    const real held = cap(inner(elastic, elastic), strain.limit);
+    store_vec(spring, BLOCK, scale(strain.stretch, held));
+    const Vec total = add_scaled(strain.drag, elastic, held);
+    const Vec friction = scale(total, cap(inner(total, total), strain.limit));
+    const Push push = {add_scaled(friction, normal, strain.pressing), outer(friction, normal)};
     return push;
 }
 
-// Applies the law to one slot of a list: reads its springs, and stores them and the flags back.
-FUNCTION Push apply_to_slot(const Step* step, GLOBAL const PairConstants* table, Touch touch, Motions self,
-                            Motions partner, GLOBAL uint* entries, GLOBAL float* springs) {
-    const uints entry = UINTS_AT(entries);
-    const ints live = has_bit(entry, LIVE);
-    Vec spring = vec_where(live, load_vec(springs, BLOCK));
-    const real advance = pick(live, splat(step->advance_live), splat(step->advance_new));
-    const Constants constants = pair_constants(step, table, self.tag, partner.tag);
-    const Push push = contact_law(step, constants, touch, self, partner, advance, &spring);
-    store_vec(springs, BLOCK, spring);
-    SET_UINTS(entries, pick(touch.touching, entry | LIVE, entry & ~LIVE));
-    return push;
-}
-
-// For a slot in which no lane touches.
-FUNCTION void release_slot(GLOBAL uint* entries) {
-    const uints entry = UINTS_AT(entries);
-    if (any_lane(has_bit(entry, LIVE))) SET_UINTS(entries, entry & ~LIVE);
+// press() for one slot of a list.
+FUNCTION Strain press_slot(const Step* step, GLOBAL const PairConstants* table, Touch touch, Motions self,
+                           Motions partner, bool warm, GLOBAL const float* spring) {
+    return press(step, pair_constants(step, table, self.tag, partner.tag), touch, self, partner,
+                 warm ? load_vec(spring, BLOCK) : zero_vec());
 }
 
 FUNCTION Loads add_push(Loads loads, Push push, real arm) {

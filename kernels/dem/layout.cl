@@ -35,7 +35,7 @@ KERNEL measure_blocks(ITEMS, ListShape shape, READS(uint) counts, WRITES(uint) s
 #define SORTED_SLOTS 32U
 
 // Puts the smallest gaps first, so that the later slots seldom touch in any lane and are skipped. It is
-// for speed alone, so a longer row is sorted in stretches.
+// for speed alone, so a longer row is sorted in stretches. Padding has a huge gap, and stays last.
 KERNEL sort_nearest_first(ITEMS, Lattice lattice, READS(Position) positions, READS(uint) first_slot,
                           WRITES(uint) entries) {
     FOR_EACH_ITEM(item) {
@@ -51,7 +51,7 @@ KERNEL sort_nearest_first(ITEMS, Lattice lattice, READS(Position) positions, REA
                 uints entry = UINTS_AT(stretch + slot * BLOCK);
                 const Positions other = gather_positions(positions, stretch + slot * BLOCK);
                 const Vec apart = separation(&lattice, own, other);
-                real gap = pick(has_bit(entry, EMPTY), splat(3e38F), square_root(inner(apart, apart)) - other.radius);
+                real gap = square_root(inner(apart, apart)) - other.radius;
                 for (size_t place = 0; place < slot; ++place) {
                     const ints nearer = gap < gaps[place];
                     const real displaced_gap = pick(nearer, gaps[place], gap);

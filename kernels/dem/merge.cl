@@ -13,10 +13,10 @@ KERNEL merge_pushes(ITEMS, READS(uint) near, READS(float) pushes, WRITES(float) 
     }
 }
 
-// The key that groups the entries by their large sphere.
-KERNEL partner_keys(ITEMS, READS(uint) entries, uint partners, WRITES(uint) keys) {
+// The key that groups the entries by their large sphere. Padding has the number of spheres.
+KERNEL partner_keys(ITEMS, READS(uint) entries, WRITES(uint) keys) {
     FOR_EACH_ITEM(i) {
-        keys[i] = (entries[i] & EMPTY) ? partners : entries[i] & INDEX_BITS;
+        keys[i] = entries[i];
     }
 }
 
@@ -29,10 +29,9 @@ KERNEL sum_reaction_runs(ITEMS, READS(uint) order, READS(uint) start, uint partn
     FOR_EACH_ITEM(run) {
         const uint end = min((run + 1) * REACTION_RUN, start[partners]);
         for (uint place = run * REACTION_RUN; place < end;) {
-            const uint sphere = entries[order[place]] & INDEX_BITS;
+            const uint sphere = entries[order[place]];
             float sum[LOAD_WORDS] = {0.0F, 0.0F, 0.0F, 0.0F, 0.0F, 0.0F};
             for (const uint last = min(end, start[sphere + 1]); place < last; ++place) {
-                if (!(entries[order[place]] & LIVE)) continue;
                 GLOBAL const float* reaction = reactions + words_of_entry(order[place], width, LOAD_WORDS);
                 for (size_t word = 0; word < LOAD_WORDS; ++word) sum[word] += reaction[word * width];
             }

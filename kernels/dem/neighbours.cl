@@ -47,7 +47,7 @@ FUNCTION Sink open_row(const Search* search, uint row, GLOBAL const uint* counts
                        count > search->draft_room};
     const uint copied = sink.open ? 0U : count;
     for (uint slot = 0; slot < copied; ++slot) sink.at[slot * sink.stride] = drafted[slot];
-    for (uint slot = copied; slot < slots; ++slot) sink.at[slot * sink.stride] = EMPTY;
+    for (uint slot = copied; slot < slots; ++slot) sink.at[slot * sink.stride] = search->shape.nobody;
     return sink;
 }
 

@@ -25,10 +25,9 @@ typedef struct {
     Lattice lattice;
     long number;     // the step that the positions belong to
     float duration;  // s
-    // The time over which friction springs advance, for contacts that the last pass saw and for new
-    // ones. A pass that is repeated after a list rebuild must not advance a spring twice.
-    float advance_live;
-    float advance_new;
+    // The time over which friction springs advance: 0 at the start, and in a pass that is repeated
+    // after a list rebuild.
+    float advance;
     float kick;  // the time over which forces act: half a step at the start
     float gravity[3];
     // Lists hold while every sphere stays within `leash` of its anchor moved by `drift`. Only relative
@@ -37,7 +36,6 @@ typedef struct {
     float leash;
     uint materials;
     uint hertzian;
-    uint unused;
 } Step;
 
 // What the host waits for after each step.
@@ -47,13 +45,15 @@ typedef struct {
 } Status;
 
 // Contact lists have a row for each sphere, stored in blocks of `width` rows, slot by slot, each block
-// as long as its longest row. An entry is the partner's index and two flags.
-#define LIVE 0x80000000U   // touched in the last pass, so its spring holds a value
-#define EMPTY 0x40000000U  // padding
-
+// as long as its longest row. An entry is the partner's index. Short rows are padded with `nobody`, the
+// index of an absent sphere or face, which touches nothing.
+//
+// The rows that one work-item takes share a count of "warm" slots: those up to the last that touched in
+// the last pass. Warm slots hold springs, zero where there is no contact. The rest hold anything.
 typedef struct {
     uint rows;
     uint width;
+    uint nobody;
     uint mapped;  // rows are the spheres named in an ascending list; otherwise row i is sphere i
 } ListShape;
 
@@ -62,6 +62,10 @@ typedef struct {
 FUNCTION size_t words_of_entry(size_t entry, uint width, uint words) {
     const size_t lane = entry & (width - 1);
     return (entry - lane) * words + lane;
+}
+
+FUNCTION void clear_springs(GLOBAL float* springs, size_t first_slot, size_t end_slot) {
+    for (size_t slot = first_slot; slot < end_slot; ++slot) store_vec(springs + slot * 3 * BLOCK, BLOCK, zero_vec());
 }
 
 typedef struct {

@@ -16,8 +16,8 @@ FUNCTION Touch touch_faces(const Step* step, GLOBAL const Face* faces, GLOBAL co
     UintLanes material = {splat_uint(0)};
     for (uint k = 0; k < LANES; ++k) {
         const uint i = first + k;
-        GLOBAL const Face* face = faces + (entry[k] & INDEX_BITS);
-        if ((entry[k] & EMPTY) || positions[i].radius < 0.0F || step->number >= face->until) continue;
+        GLOBAL const Face* face = faces + entry[k];
+        if (positions[i].radius < 0.0F || step->number >= face->until) continue;
         const Point point = current_point(pages[i], anchors + tiled(i, ANCHOR_WORDS), positions[i]);
         const FaceWay way = way_from_face(&step->lattice, face, point);
         for (int axis = 0; axis < 3; ++axis) normal[axis].at[k] = way.normal[axis];
@@ -26,9 +26,10 @@ FUNCTION Touch touch_faces(const Step* step, GLOBAL const Face* faces, GLOBAL co
     }
     *materials = material.all;
     const real radius = load_positions(positions + first).radius;
-    const Touch touch = {overlap.all > 0.0F, vec(normal[0].all, normal[1].all, normal[2].all),
-                         overlap.all,        radius,
-                         splat(0.0F),        radius - 0.5F * overlap.all,
+    const ints touching = overlap.all > 0.0F;
+    const Touch touch = {touching,    vec(normal[0].all, normal[1].all, normal[2].all),
+                         overlap.all, contact_radius(step, touching, radius, overlap.all),
+                         splat(0.0F), radius - 0.5F * overlap.all,
                          splat(0.0F)};
     return touch;
 }
@@ -36,23 +37,29 @@ FUNCTION Touch touch_faces(const Step* step, GLOBAL const Face* faces, GLOBAL co
 // Adds to the loads.
 KERNEL wall_contacts(ITEMS, Step step, READS(PairConstants) table, READS(Face) faces, READS(Position) positions,
                      READS(Motion) motions, READS(Page) pages, READS(uint) anchors, READS(uint) first_slot,
-                     WRITES(uint) entries, WRITES(float) springs, WRITES(float) loads) {
+                     READS(uint) entries, WRITES(uint) warm, WRITES(float) springs, WRITES(float) loads) {
     FOR_EACH_ITEM(item) {
         const uint row = item * LANES;
-        const size_t lane = row % BLOCK;
-        for (size_t slot = first_slot[row / BLOCK]; slot < first_slot[row / BLOCK + 1]; ++slot) {
-            GLOBAL uint* entry = entries + slot * BLOCK + lane;
+        const size_t start = first_slot[row / BLOCK];
+        const size_t length = first_slot[row / BLOCK + 1] - start;
+        if (length == 0) continue;
+        GLOBAL float* own_springs = springs + start * 3 * BLOCK + row % BLOCK;
+        const size_t was_warm = warm[item];
+        size_t now_warm = 0;
+        for (size_t slot = 0; slot < length; ++slot) {
             Motions wall = {zero_vec(), splat(0.0F), zero_vec(), splat_uint(0)};
-            const Touch touch = touch_faces(&step, faces, entry, row, positions, pages, anchors, &wall.tag);
-            if (!any_lane(touch.touching)) {
-                release_slot(entry);
-                continue;
-            }
-            const Push push = apply_to_slot(&step, table, touch, load_motions(motions + row), wall, entry,
-                                            springs + slot * 3 * BLOCK + lane);
+            const Touch touch = touch_faces(&step, faces, entries + (start + slot) * BLOCK + row % BLOCK, row,
+                                            positions, pages, anchors, &wall.tag);
+            if (!any_lane(touch.touching)) continue;
+            clear_springs(own_springs, now_warm, slot);
+            now_warm = slot + 1;
+            GLOBAL float* spring = own_springs + slot * 3 * BLOCK;
+            const Strain strain =
+                press_slot(&step, table, touch, load_motions(motions + row), wall, slot < was_warm, spring);
             GLOBAL float* own = loads + tiled(row, LOAD_WORDS);
-            store_loads(own, TILE, add_push(load_loads(own, TILE), push, touch.arm));
+            store_loads(own, TILE, add_push(load_loads(own, TILE), rub(strain, touch.normal, spring), touch.arm));
         }
+        warm[item] = (uint)now_warm;
     }
 }
 

@@ -8,10 +8,11 @@
 namespace talus {
 
 ContactList::ContactList(SphereSet& owners, Kind kind, Place place, const std::string& name)
-    : shape{0, owners.executor.shape(place).block, 0},
+    : shape{0, owners.executor.shape(place).block, 0, 0},
       near(owners.executor.buffer<std::uint32_t>(name + " rows")),
       first_slot(owners.executor.buffer<std::uint32_t>(name + " blocks")),
       entries(owners.executor.buffer<std::uint32_t>(name + " lists")),
+      warm(owners.executor.buffer<std::uint32_t>(name + " warm slots")),
       springs(kind == Kind::within ? owners.scratch.as<float>() : owners.executor.buffer<float>(name + " springs")),
       executor_(owners.executor),
       owners_(owners),
@@ -25,13 +26,15 @@ ContactList::ContactList(SphereSet& owners, Kind kind, Place place, const std::s
 
 void ContactList::save_springs() {
     const std::string task = "save springs " + name_;
-    first_saved_.renew(blocks() + 1);
-    executor_.launch(place_, task, TALUS_KERNEL(count_springs), {blocks() + 1, 256}, shape, mutual(), first_slot,
-                     entries, first_saved_);
-    spring_scanner_.scan(first_saved_, blocks() + 1);
+    const Work work = lanes(2048);
+    const auto items = static_cast<std::uint32_t>(work.items());
+    first_saved_.renew(items + 1);
+    executor_.launch(place_, task, TALUS_KERNEL(count_springs), {items + 1, work.grain()}, shape, mutual(), first_slot,
+                     entries, warm, springs, first_saved_);
+    spring_scanner_.scan(first_saved_, items + 1);
     saved_.renew(spring_scanner_.total());
-    executor_.launch(place_, task, TALUS_KERNEL(save_springs), {blocks(), 256}, shape, mutual(), near, first_slot,
-                     entries, springs, first_saved_, saved_);
+    executor_.launch(place_, task, TALUS_KERNEL(save_springs), work, shape, mutual(), near, first_slot, entries,
+                     springs, first_saved_, saved_);
     // The old lists are dead, and must not be copied to where the search runs.
     entries.renew(0);
     first_slot.renew(0);
@@ -76,10 +79,12 @@ void ContactList::lay_out() {
 void ContactList::restore_springs(const SphereSet* partners) {
     const std::string task = "restore springs " + name_;
     springs.renew(3 * entries.size());
-    executor_.launch(place_, task, TALUS_KERNEL(locate_springs), saved_.size(), shape, mutual(), near, first_slot,
-                     entries, owners_.moved_to, (partners != nullptr ? *partners : owners_).moved_to,
-                     partners != nullptr ? 1U : 0U, saved_);
-    executor_.launch(place_, task, TALUS_KERNEL(restore_springs), saved_.size(), shape.width, saved_, entries, springs);
+    const Work work = lanes(2048);
+    warm.renew(work.items());
+    executor_.launch(place_, task, TALUS_KERNEL(reset_springs), work, first_slot, warm, springs);
+    executor_.launch(place_, task, TALUS_KERNEL(restore_springs), saved_.size(), shape, mutual(), saved_,
+                     owners_.moved_to, (partners != nullptr ? *partners : owners_).moved_to,
+                     partners != nullptr ? 1U : 0U, near, first_slot, entries, springs);
 }
 
 }  // namespace talus

@@ -24,8 +24,10 @@ public:
     void save_springs();
 
     // The kernel's parameters are those that all of kernels/dem/neighbours.cl share, then `arguments`.
+    // The record after the last of the `partners` must be an absent one.
     template <class Searcher, class... Arguments>
-    void search(Searcher kernel, float skin, const Arguments&... arguments) {
+    void search(Searcher kernel, float skin, std::uint32_t partners, const Arguments&... arguments) {
+        shape.nobody = partners;
         const auto pass = [&](const kernels::Search& settings) {
             executor_.launch(owners_.place, "search " + name_, kernel, {round_up(shape.rows, shape.width), 512},
                              settings, owners_.counts, owners_.scratch, first_slot, entries, arguments...);
@@ -56,6 +58,7 @@ public:
     Words near;
     Words first_slot;
     Words entries;
+    Words warm;
     Buffer<float> springs;
 
 private:

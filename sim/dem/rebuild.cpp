@@ -28,14 +28,15 @@ void order_large(GranularState& state, const kernels::Survey& survey) {
 
 void search_tree(GranularState& state, ContactList& list, const SphereSet& rows) {
     const SphereSet& large = state.large.set;
-    list.search(TALUS_KERNEL(search_tree), skin_of(state), list.near, rows.positions, rows.pages, rows.motions,
-                &rows == &large ? 1U : 0U, state.tree.shape(), state.tree.boxes(), large.positions, large.pages,
-                large.motions);
+    list.search(TALUS_KERNEL(search_tree), skin_of(state), large.count, list.near, rows.positions, rows.pages,
+                rows.motions, &rows == &large ? 1U : 0U, state.tree.shape(), state.tree.boxes(), large.positions,
+                large.pages, large.motions);
 }
 
 void search_walls(GranularState& state, SizeClass& owner) {
-    owner.walls.search(TALUS_KERNEL(search_faces), roam_of(state), owner.set.positions, owner.set.pages,
-                       owner.set.motions, owner.faces, static_cast<std::uint32_t>(owner.faces.size()));
+    const auto faces = static_cast<std::uint32_t>(owner.faces.size() - 1);
+    owner.walls.search(TALUS_KERNEL(search_faces), roam_of(state), faces, owner.set.positions, owner.set.pages,
+                       owner.set.motions, owner.faces, faces);
     owner.walls.restore_springs(nullptr);
 }
 
@@ -51,7 +52,7 @@ void finish_mixed(GranularState& state, MixedContacts& mixed) {
     const auto entries = static_cast<std::uint32_t>(mixed.list.entries.size());
     mixed.list.restore_springs(&large);
     state.executor.launch(large.place, "group reactions", TALUS_KERNEL(partner_keys), entries, mixed.list.entries,
-                          large.count, mixed.by_large.new_keys(entries));
+                          mixed.by_large.new_keys(entries));
     mixed.by_large.build(large.count, mixed.reactions.as<std::uint32_t>());
     mixed.pushes.renew(std::size_t{round_up(mixed.list.shape.rows, TILE)} * LOAD_WORDS);
     mixed.reactions.renew(std::size_t{entries} * LOAD_WORDS);
@@ -83,8 +84,8 @@ void rebuild_lists(GranularState& state) {
     }
     if (state.has_small) {
         const SphereSet& set = state.small.set;
-        state.small.pairs.search(TALUS_KERNEL(search_grid), skin_of(state), grid, state.grid.start(), set.positions,
-                                 set.pages, set.motions);
+        state.small.pairs.search(TALUS_KERNEL(search_grid), skin_of(state), set.count, grid, state.grid.start(),
+                                 set.positions, set.pages, set.motions);
         finish_pairs(state, state.small);
     }
     if (state.has_large) {

@@ -22,13 +22,13 @@ std::vector<Task> own_forces(const SizeClass& owner, const kernels::Step& step, 
     const SphereSet& set = owner.set;
     std::vector<Task> tasks{kernel_task(set.place, owner.pairs.name(), TALUS_KERNEL(contacts_within),
                                         set.lanes(contact_grain), std::cref(step), owner.table, set.positions,
-                                        set.motions, owner.pairs.first_slot, owner.pairs.entries, owner.pairs.springs,
-                                        set.loads)};
+                                        set.motions, owner.pairs.first_slot, owner.pairs.entries, owner.pairs.warm,
+                                        owner.pairs.springs, set.loads)};
     if (walls) {
         tasks.push_back(kernel_task(set.place, owner.walls.name(), TALUS_KERNEL(wall_contacts), set.lanes(light_grain),
                                     std::cref(step), owner.table, owner.faces, set.positions, set.motions, set.pages,
-                                    set.anchors, owner.walls.first_slot, owner.walls.entries, owner.walls.springs,
-                                    set.loads));
+                                    set.anchors, owner.walls.first_slot, owner.walls.entries, owner.walls.warm,
+                                    owner.walls.springs, set.loads));
     }
     return tasks;
 }
@@ -44,7 +44,8 @@ std::vector<Task> GranularSolver::start_forces() const {
         tasks.push_back(kernel_task(list.place(), list.name(), TALUS_KERNEL(contacts_across), list.lanes(contact_grain),
                                     std::cref(s.step), s.large.table, list.near, only(s.small.set.positions, list.near),
                                     only(s.small.set.motions, list.near), s.large.set.positions, s.large.set.motions,
-                                    list.first_slot, list.entries, list.springs, s.mixed->pushes, s.mixed->reactions));
+                                    list.first_slot, list.entries, list.warm, list.springs, s.mixed->pushes,
+                                    s.mixed->reactions));
     }
     return tasks;
 }
@@ -111,7 +112,7 @@ void GranularSolver::prepare_step() {
     kernels::Step& step = state_->step;
     state_->last_step = step;
     step.kick = step.number == 0 ? step.duration / 2 : step.duration;
-    step.advance_live = step.advance_new = step.duration;
+    step.advance = step.duration;
     ++step.number;
     const GranularSettings& settings = state_->settings;
     const double elapsed = static_cast<double>(step.number - state_->built_at) * settings.step;
@@ -128,9 +129,9 @@ std::optional<std::uint32_t> GranularSolver::step() {
     if (std::exchange(stale_, false)) {
         rebuild_lists(*state_);
         ++rebuilds_;
-        state_->step.advance_live = 0;
+        state_->step.advance = 0;
         start_->run();
-        state_->step.advance_live = state_->step.duration;
+        state_->step.advance = state_->step.duration;
     }
     return std::nullopt;
 }

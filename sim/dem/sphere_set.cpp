@@ -5,7 +5,8 @@
 namespace talus {
 namespace {
 
-// Whole tiles, and one more: the grid search loads whole lanes from any sphere on.
+// Whole tiles, and one more: the grid search loads whole lanes from any sphere on, and lists are padded
+// with the first absent sphere.
 std::uint32_t padded(std::uint32_t count) { return round_up(count, TILE) + TILE; }
 
 kernels::Stash stash_of(const Sphere& sphere, std::uint32_t id, const Space& space) {

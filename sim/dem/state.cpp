@@ -40,8 +40,9 @@ GranularState::GranularState(Executor& executor, const Scene& scene, const Granu
       grid(executor, placement.small, placement.grid),
       tree(executor, placement.large, space, 2 * settings.large_radius_min) {
     if (has_small && has_large) mixed.emplace(small.set, large.set);
-    const std::vector<kernels::Face> faces = wall_faces(scene, space, settings.step);
+    std::vector<kernels::Face> faces = wall_faces(scene, space, settings.step);
     has_walls = !faces.empty();
+    faces.emplace_back();  // one that ends before step 0, to pad the lists with
     for (SizeClass* each : classes()) {
         upload(executor, each->table, pair_table(scene));
         upload(executor, each->faces, faces);
