@@ -15,7 +15,11 @@
 #define KERNELS_BEGIN
 #define KERNELS_END
 #define KERNEL __kernel void
+#if LANES > 1
 #define FUNCTION static inline __attribute__((always_inline))
+#else
+#define FUNCTION static inline  // GPU compilers inline everything unasked
+#endif
 #define GLOBAL __global
 #define ITEMS uint item_count
 
@@ -68,7 +72,7 @@ using std::size_t;
 using std::sqrt;
 
 FUNCTION uint clz(uint x) { return static_cast<uint>(std::countl_zero(x)); }
-FUNCTION uint popcount(uint x) { return static_cast<uint>(std::popcount(x)); }
+FUNCTION uint popcount(ulong x) { return static_cast<uint>(std::popcount(x)); }
 FUNCTION ulong mul_hi(ulong a, ulong b) { return static_cast<ulong>(static_cast<__uint128_t>(a) * b >> 64U); }
 FUNCTION uint atomic_inc(uint* at) { return std::atomic_ref(*at).fetch_add(1, std::memory_order_relaxed); }
 FUNCTION uint atomic_xchg(uint* at, uint x) { return std::atomic_ref(*at).exchange(x, std::memory_order_relaxed); }

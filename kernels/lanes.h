@@ -44,10 +44,13 @@ typedef float4 quad;
 
 #else
 
-using real = float __attribute__((vector_size(32), may_alias));
-using ints = int __attribute__((vector_size(32), may_alias));
-using uints = uint __attribute__((vector_size(32), may_alias));
-using quad = float __attribute__((vector_size(16), may_alias));
+using real = float __attribute__((vector_size(32)));
+using ints = int __attribute__((vector_size(32)));
+using uints = uint __attribute__((vector_size(32)));
+// A driver need not align the memory that it maps for the host as it aligns the device's.
+typedef float quad __attribute__((vector_size(16), aligned(4), may_alias));
+typedef float stored_real __attribute__((vector_size(32), aligned(4), may_alias));
+typedef uint stored_uints __attribute__((vector_size(32), aligned(4), may_alias));
 #define to_real(x) __builtin_convertvector(x, real)
 #define to_ints(x) __builtin_convertvector(x, ints)
 #define as_real(x) ((real)(x))
@@ -65,6 +68,11 @@ using quad = float __attribute__((vector_size(16), may_alias));
 
 #endif
 
+#ifdef __OPENCL_VERSION__
+typedef real stored_real;
+typedef uints stored_uints;
+#endif
+
 // For work that has to go lane by lane.
 typedef union {
     real all;
@@ -79,10 +87,10 @@ typedef union {
 #define pick(mask, yes, no) ((mask) ? (yes) : (no))
 
 // Whole lanes in memory. The address is a multiple of LANES words.
-#define REAL_AT(address) (*(GLOBAL const real*)(address))
-#define UINTS_AT(address) (*(GLOBAL const uints*)(address))
-#define SET_REAL(address, value) (*(GLOBAL real*)(address) = (value))
-#define SET_UINTS(address, value) (*(GLOBAL uints*)(address) = (value))
+#define REAL_AT(address) (*(GLOBAL const stored_real*)(address))
+#define UINTS_AT(address) (*(GLOBAL const stored_uints*)(address))
+#define SET_REAL(address, value) (*(GLOBAL stored_real*)(address) = (value))
+#define SET_UINTS(address, value) (*(GLOBAL stored_uints*)(address) = (value))
 
 #ifdef __OPENCL_VERSION__
 FUNCTION real splat(float x) { return (real)(x); }
@@ -121,16 +129,22 @@ FUNCTION real square_root(real x) {
 #endif
 }
 
-// To within a few units in the last place, for x above zero.
-FUNCTION real inverse_root(real x) {
+// To within 0.04%, for x above zero.
+FUNCTION real rough_inverse_root(real x) {
 #if LANES == 8 && defined(__AVX__)
-    const real guess = __builtin_ia32_rsqrtps256(x);
-    return guess * 1.5F - (x * guess * guess) * (guess * 0.5F);
+    return __builtin_ia32_rsqrtps256(x);
 #elif defined(__OPENCL_VERSION__)
     return rsqrt(x);
 #else
     return 1.0F / square_root(x);
 #endif
+}
+
+// a / sqrt(x) to within a few units in the last place, by one Newton step.
+FUNCTION real over_root(real a, real x) {
+    const real guess = rough_inverse_root(x);
+    const real half_result = (a * 0.5F) * guess;
+    return half_result * (3.0F - (x * guess) * guess);
 }
 
 // Asks a CPU to start loading an address, which need not be valid.

@@ -40,8 +40,9 @@ void Device::build_program() {
     cl_int status = CL_SUCCESS;
     program_ = cl::Program(context_, std::string(kernels::program_source()), false, &status);
     check_opencl(status, "take the kernels' source");
-    const std::string options = fmt::format("-cl-std=CL1.2 -w -DLANES={} -DBLOCK={} -DITEMS_IN_RUNS={}", shape_.lanes,
-                                            shape_.block, shape_.lanes > 1 ? 1 : 0);
+    std::string options = fmt::format("-cl-std=CL1.2 -w -DLANES={} -DBLOCK={} -DITEMS_IN_RUNS={}", shape_.lanes,
+                                      shape_.block, shape_.lanes > 1 ? 1 : 0);
+    if (is_checker()) options += " -cl-opt-disable";
     if (program_.build(device_, options.c_str()) != CL_SUCCESS) {
         throw DeviceError(fmt::format("{} failed to compile the kernels; try another --device, or --mode host\n{}",
                                       info_.name, program_.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)));
@@ -77,7 +78,7 @@ Ticket Device::submit(std::string_view verb, const std::string& name, SpanKind k
 
 Ticket Device::map(const std::string& name, const cl::Buffer& buffer, bool writes, std::size_t bytes, void** address) {
     return submit("map", name, SpanKind::map, 0, true, [&](cl::Event* event) {
-        const cl_map_flags flags = writes ? CL_MAP_READ | CL_MAP_WRITE : CL_MAP_READ;
+        const cl_map_flags flags = writes ? CL_MAP_WRITE : CL_MAP_READ;  // either holds the latest contents
         cl_int status = CL_SUCCESS;
         *address = queue_.enqueueMapBuffer(buffer, CL_FALSE, flags, 0, bytes, nullptr, event, &status);
         return status;

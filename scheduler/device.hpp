@@ -30,6 +30,8 @@ public:
     Device& operator=(const Device&) = delete;
 
     KernelShape shape() const { return shape_; }
+    // Oclgrind cannot run some valid optimised code, and must be driven from the thread that opened it.
+    bool is_checker() const { return info_.platform == "Oclgrind"; }
     ExecutorCounters counters() const { return counters_; }
     void set_step(std::int64_t step) { step_ = step; }
 

@@ -40,6 +40,8 @@ public:
     void run() {
         if (tasks_.empty()) return;
         for (std::size_t index = 0; index < tasks_.size(); ++index) items_[index] = tasks_[index].work.items();
+        if (machine_.arena.max_concurrency() == 1 || (machine_.device && machine_.device->is_checker()))
+            return run_in_turn();
         turns_.front().try_put({});
         try {
             graph_.wait_for_all();
@@ -48,6 +50,15 @@ public:
             throw;
         }
         check_opencl(failure_.exchange(CL_SUCCESS), "finish its work");
+    }
+
+    void reclaim() {
+        for (std::size_t index = 0; index < tasks_.size(); ++index) {
+            for (const HostNeed& need : needs_[index]) {
+                Storage& storage = *need.access.storage;
+                if (!used_at(tasks_, Place::device, &storage, false)) storage.hand_to_host(need.use);
+            }
+        }
     }
 
 private:
@@ -97,12 +108,42 @@ private:
         if (planned.hands_over || pauses) machine_.device->flush();
     }
 
-    void hand_over(const QueueTurn& planned, WaitNode::gateway_type& gateway) {
+    // The same plan with the calling thread alone. The flow graph would bring in a second one to take
+    // the device's callbacks.
+    void run_in_turn() {
+        std::vector<Ticket> tickets(plan_.queue.size());
+        std::size_t next = 0;
+        const auto compute_before = [&](std::size_t end) {
+            if (machine_.device) machine_.device->flush();
+            for (; next < end; ++next) {
+                if (tasks_[next].place == Place::device) continue;
+                if (machine_.device) machine_.device->wait(tickets[plan_.hand_over[next]]);
+                compute(next);
+            }
+        };
+        for (std::size_t turn = 0; turn < plan_.queue.size(); ++turn) {
+            const QueueTurn& planned = plan_.queue[turn];
+            if (!planned.after.empty()) compute_before(planned.after.back() + 1);
+            if (planned.hands_over) {
+                tickets[turn] = request_needs(planned);
+            } else {
+                machine_.enqueue(tasks_[planned.tasks[0]], items_[planned.tasks[0]]);
+            }
+        }
+        compute_before(tasks_.size());
+    }
+
+    Ticket request_needs(const QueueTurn& planned) {
         Ticket last;
         for (const std::size_t index : planned.tasks) {
             if (items_[index] == 0) continue;
             for (HostNeed& need : needs_[index]) machine_.request(need, last);
         }
+        return last;
+    }
+
+    void hand_over(const QueueTurn& planned, WaitNode::gateway_type& gateway) {
+        Ticket last = request_needs(planned);
         if (machine_.device->is_done(last)) {
             gateway.try_put({});
             return;
@@ -143,6 +184,8 @@ TaskGraph::TaskGraph(Executor& executor, std::vector<Task> tasks) : machine_(*ex
 }
 
 TaskGraph::~TaskGraph() = default;
+
+void TaskGraph::reclaim() { flow_->reclaim(); }
 
 void TaskGraph::run() {
     machine_.arena.execute([&] { flow_->run(); });

@@ -23,6 +23,10 @@ public:
     // up behind it.
     void run();
 
+    // Starts handing the threads the buffers that only they use here. After other work has given those
+    // to the device, this spares the next run a wait.
+    void reclaim();
+
 private:
     class Flow;
 

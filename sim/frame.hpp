@@ -63,6 +63,12 @@ struct Frame {
         const auto found = std::ranges::find(fields, id, &Field::id);
         return found == fields.end() ? nullptr : found->values.data();
     }
+
+    // One particle's value of a field of three components; zero if the frame does not have it.
+    Vec3 vector(FieldId id, std::size_t i) const {
+        const float* values = find(id);
+        return values == nullptr ? Vec3{} : Vec3{values[3 * i], values[3 * i + 1], values[3 * i + 2]};
+    }
 };
 
 // Which part of the state a frame is to hold. It always has the radius.

@@ -65,8 +65,7 @@ void Simulation::advance_to(std::int64_t last, const std::function<bool()>& paus
 
 void Simulation::report_blow_up(std::uint32_t id) {
     const Frame one = frame({{FieldId::velocity}, id, id + 1});
-    const float* velocity = one.find(FieldId::velocity);
-    const double speed = length({velocity[0], velocity[1], velocity[2]});
+    const double speed = length(one.vector(FieldId::velocity, 0));
     const std::string symptom = std::isfinite(speed) && speed * settings_.step > 0.5 * *one.find(FieldId::radius)
                                     ? fmt::format("moves at {:.3g} m/s, more than its radius in a step", speed)
                                     : "has a runaway speed or spin, or one that is not a number";

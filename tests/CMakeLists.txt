@@ -1,1 +1,12 @@
+find_package(GTest CONFIG)
+if(NOT TARGET GTest::gmock)
+  message(STATUS "GoogleTest with GoogleMock was not found, so the tests are left out; scripts/test installs them")
+  return()
+endif()
 
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
+add_executable(talus_tests ${test_sources})
+target_compile_definitions(talus_tests PRIVATE TALUS_TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(talus_tests PRIVATE talus_sim GTest::gmock GTest::gtest_main)
+include(GoogleTest)
+gtest_discover_tests(talus_tests NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)

@@ -66,9 +66,11 @@ FUNCTION Strain press(const Step* step, Constants constants, Touch touch, Motion
     // The velocities are half a step old, so they are split along the normal of that moment. With the
     // present normal, a fine grain rolling between boulders sticks (arXiv 2410.14798).
     const Vec velocity = subtract(self.velocity, partner.velocity);
-    const Vec across = add_scaled(velocity, touch.normal, -inner(velocity, touch.normal));
-    const Vec half_normal = add_scaled(touch.normal, across, touch.turn_rate * (-0.5F * step->duration));
-    const real separating = inner(velocity, half_normal);
+    const real along = inner(velocity, touch.normal);
+    const Vec across = add_scaled(velocity, touch.normal, -along);
+    const real turn = touch.turn_rate * (-0.5F * step->duration);
+    const Vec half_normal = add_scaled(touch.normal, across, turn);
+    const real separating = along + inner(across, across) * turn;
     const Vec spin = add_scaled(scale(self.spin, touch.arm), partner.spin, touch.partner_arm);
     const Vec sliding = subtract(add_scaled(velocity, half_normal, -separating), outer(spin, half_normal));
 
@@ -80,11 +82,11 @@ FUNCTION Strain press(const Step* step, Constants constants, Touch touch, Motion
     const real pressing = constants.normal_stiffness * touch.radius * touch.overlap - dashpot * separating * lag;
 
     // Projecting along the half-step normal is the rotation from the last contact plane to this one.
-    const Vec advanced = add_scaled(spring, sliding, splat(step->advance));
-    const Strain strain = {pressing, constants.friction * greater(pressing, splat(0.0F)),
-                           constants.tangential_stiffness * touch.radius,
-                           add_scaled(advanced, half_normal, -inner(advanced, touch.normal)),
-                           scale(sliding, -constants.tangential_damping * damping)};
+    // What this step adds lies in the half-step plane, and the next step turns it the rest of the way.
+    const Vec rotated = add_scaled(spring, half_normal, -inner(spring, touch.normal));
+    const Strain strain = {
+        pressing, constants.friction * greater(pressing, splat(0.0F)), constants.tangential_stiffness * touch.radius,
+        add_scaled(rotated, sliding, splat(step->advance)), scale(sliding, -constants.tangential_damping * damping)};
     return strain;
 }
 
@@ -94,18 +96,18 @@ typedef struct {
     Vec twist;
 } Push;
 
-// The factor that shortens a vector of this squared length to at most `limit`.
-FUNCTION real cap(real squared, real limit) { return lesser(splat(1.0F), limit * inverse_root(squared + 1.0e-37F)); }
+FUNCTION real never_zero_square(Vec v) { return v.z * v.z + (v.y * v.y + (v.x * v.x + 1.0e-37F)); }
 
 // Applies the friction limit, and stores the spring. The spring and the total force are capped each by
-// itself: folding the damping force into the spring loses sliding impulse.
+// itself: folding the damping force into the spring loses sliding impulse. Only the second cap, which
+// sets the sliding force, needs to be exact.
 FUNCTION Push rub(Strain strain, Vec normal, GLOBAL float* spring) {
     const Vec elastic = scale(strain.stretch, -strain.stiffness);
-    const real held = cap(inner(elastic, elastic), strain.limit);
+    const real held = lesser(splat(1.0F), strain.limit * rough_inverse_root(never_zero_square(elastic)));
     store_vec(spring, BLOCK, scale(strain.stretch, held));
     const Vec total = add_scaled(strain.drag, elastic, held);
-    const Vec friction = scale(total, cap(inner(total, total), strain.limit));
-    const Push push = {add_scaled(friction, normal, strain.pressing), outer(friction, normal)};
+    const real kept = lesser(splat(1.0F), over_root(strain.limit, never_zero_square(total)));
+    const Push push = {add_scaled(scale(normal, strain.pressing), total, kept), scale(outer(total, normal), kept)};
     return push;
 }
 

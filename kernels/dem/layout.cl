@@ -5,13 +5,6 @@
 
 KERNELS_BEGIN
 
-// The item after the last sphere is there for the scan to leave the total in.
-KERNEL flag_nonzero(ITEMS, uint spheres, WRITES(uint) counts) {
-    FOR_EACH_ITEM(i) {
-        counts[i] = i < spheres && counts[i] != 0;
-    }
-}
-
 // Lists the spheres at which the scanned flags step up. The last one also fills the padding.
 KERNEL list_flagged(ITEMS, READS(uint) scanned, uint rows, uint padded_rows, WRITES(uint) near) {
     FOR_EACH_ITEM(i) {

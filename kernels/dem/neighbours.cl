@@ -55,28 +55,76 @@ FUNCTION void close_row(const Search* search, uint row, Sink sink, GLOBAL uint* 
     if (!search->final_pass) counts[row] = sink.count;
 }
 
-#define HITS_ROOM 32U
+// Spheres that passed the distance test: a byte of bits for each of up to eight loads. Sifting them
+// together takes one hard-to-predict loop in place of a branch for every candidate.
+#define HIT_LOADS 8U
 
-// Spheres that passed the distance test, gathered without a branch for each.
 typedef struct {
-    uint at[HITS_ROOM];
-    uint count;
+    ulong bits;
+    uint loads;
+    uint first[HIT_LOADS];
 } Hits;
 
-// Passes on the hits that are partners of sphere i. In a hashed grid a bin also holds far cells, so a
+// Passes on the hits that are partners. In a hashed grid a bin also holds far cells, so a
 // hit must lie in the very `cell` that was asked for.
-FUNCTION void sift_hits(Hits* hits, Sink* sink, uint i, const Grid* grid, Cell cell, GLOBAL const Position* positions,
+FUNCTION void sift_hits(Hits* hits, Sink* sink, const Grid* grid, Cell cell, GLOBAL const Position* positions,
                         GLOBAL const Page* pages, GLOBAL const Motion* motions, bool fixed) {
-    for (uint k = 0; k < hits->count; ++k) {
-        const uint j = hits->at[k];
-        if (j == i || (fixed && motions[j].inverse_mass == 0.0F)) continue;
+    for (ulong bits = hits->bits; bits != 0; bits &= bits - 1) {
+        const uint bit = (uint)popcount((bits - 1) & ~bits);
+        const uint j = hits->first[bit / 8] + bit % 8;
+        if (fixed && motions[j].inverse_mass == 0.0F) continue;
         if (grid->hashed) {
             const Cell its = cell_of(grid, point_of(pages[j], positions[j]));
             if (its.at[0] != cell.at[0] || its.at[1] != cell.at[1] || its.at[2] != cell.at[2]) continue;
         }
         take(sink, j);
     }
-    hits->count = 0;
+    hits->bits = 0;
+    hits->loads = 0;
+}
+
+// A bit for each of the LANES spheres from j on that is within reach, is before `end` and is not i.
+FUNCTION uint within_reach(const Lattice* lattice, Positions own, uint i, GLOBAL const Position* positions, uint j,
+                           uint end) {
+    const Positions other = load_positions(positions + j);
+    const Vec apart = separation(lattice, own, other);
+    const real reach = own.radius + other.radius;
+    const uint wanted = ((1U << min(end - j, (uint)LANES)) - 1U) & ~(1U << min(i - j, (uint)LANES));
+    return lane_bits(inner(apart, apart) < reach * reach) & wanted;
+}
+
+FUNCTION void search_cells(const Search* search, const Grid* grid, uint i, GLOBAL const uint* start,
+                           GLOBAL const Position* positions, GLOBAL const Page* pages, GLOBAL const Motion* motions,
+                           Sink* sink) {
+    const Position position = positions[i];
+    const Positions own = {splat_uint(position.at[0]), splat_uint(position.at[1]), splat_uint(position.at[2]),
+                           splat(position.radius + search->skin)};
+    const bool fixed = motions[i].inverse_mass == 0.0F;
+    const Cell home = cell_of(grid, point_of(pages[i], position));
+    const Around xs = cells_around(grid, &search->lattice, 0, home.at[0]);
+    const Around ys = cells_around(grid, &search->lattice, 1, home.at[1]);
+    const Around zs = cells_around(grid, &search->lattice, 2, home.at[2]);
+    // Cells that follow each other along x are one range of spheres.
+    const int span = !grid->hashed && xs.at[xs.count - 1] - xs.at[0] == xs.count - 1 ? xs.count : 1;
+    Hits hits;
+    hits.bits = 0;
+    hits.loads = 0;
+    for (int x = 0; x < xs.count; x += span) {
+        for (int z = 0; z < zs.count; ++z) {
+            for (int y = 0; y < ys.count; ++y) {
+                const Cell cell = {{xs.at[x], ys.at[y], zs.at[z]}};
+                const uint bin = bin_of(grid, cell.at[0], cell.at[1], cell.at[2]);
+                const uint end = start[bin + (uint)span];
+                for (uint j = start[bin]; j < end; j += LANES) {
+                    hits.bits |= (ulong)within_reach(&search->lattice, own, i, positions, j, end) << (8 * hits.loads);
+                    hits.first[hits.loads++] = j;
+                    if (hits.loads == HIT_LOADS || grid->hashed)
+                        sift_hits(&hits, sink, grid, cell, positions, pages, motions, fixed);
+                }
+            }
+        }
+    }
+    sift_hits(&hits, sink, grid, home, positions, pages, motions, fixed);
 }
 
 // The spheres are in the grid's order, so `start` gives each bin's range of them.
@@ -85,46 +133,7 @@ KERNEL search_grid(ITEMS, Search search, WRITES(uint) counts, WRITES(uint) draft
                    READS(Motion) motions) {
     FOR_EACH_ITEM(i) {
         Sink sink = open_row(&search, i, counts, draft, first_slot, entries);
-        if (sink.open) {
-            const Position position = positions[i];
-            const Positions own = {splat_uint(position.at[0]), splat_uint(position.at[1]), splat_uint(position.at[2]),
-                                   splat(position.radius + search.skin)};
-            const bool fixed = motions[i].inverse_mass == 0.0F;
-            const Cell home = cell_of(&grid, point_of(pages[i], position));
-            const Around xs = cells_around(&grid, &search.lattice, 0, home.at[0]);
-            const Around ys = cells_around(&grid, &search.lattice, 1, home.at[1]);
-            const Around zs = cells_around(&grid, &search.lattice, 2, home.at[2]);
-            // Cells that follow each other along x are one range of spheres.
-            const int span = !grid.hashed && xs.at[xs.count - 1] - xs.at[0] == xs.count - 1 ? xs.count : 1;
-            Hits hits;
-            hits.count = 0;
-            for (int z = 0; z < zs.count; ++z) {
-                for (int y = 0; y < ys.count; ++y) {
-                    for (int x = 0; x < xs.count; x += span) {
-                        const Cell cell = {{xs.at[x], ys.at[y], zs.at[z]}};
-                        const uint bin = bin_of(&grid, cell.at[0], cell.at[1], cell.at[2]);
-                        const uint end = start[bin + (uint)span];
-                        for (uint j = start[bin]; j < end; j += LANES) {
-                            const Positions other = load_positions(positions + j);
-                            const Vec apart = separation(&search.lattice, own, other);
-                            const real reach = own.radius + other.radius;
-                            const uint bits =
-                                lane_bits((inner(apart, apart) < reach * reach) & (LANE_NUMBERS < splat_uint(end - j)));
-                            uint count = hits.count;
-                            for (uint k = 0; k < LANES; ++k) {
-                                hits.at[count] = j + k;
-                                count += (bits >> k) & 1U;
-                            }
-                            hits.count = count;
-                            if (count > HITS_ROOM - LANES || grid.hashed) {
-                                sift_hits(&hits, &sink, i, &grid, cell, positions, pages, motions, fixed);
-                            }
-                        }
-                    }
-                }
-            }
-            sift_hits(&hits, &sink, i, &grid, home, positions, pages, motions, fixed);
-        }
+        if (sink.open) search_cells(&search, &grid, i, start, positions, pages, motions, &sink);
         close_row(&search, i, sink, counts);
     }
 }
@@ -150,6 +159,37 @@ KERNEL search_tree(ITEMS, Search search, WRITES(uint) counts, WRITES(uint) draft
             }
         }
         close_row(&search, row, sink, counts);
+    }
+}
+
+#define FLAG_RUN 16U
+
+// Flags the spheres that have a partner in the tree, for the scan that gives them rows. Most have none,
+// so spheres that follow each other closely walk the tree together. The last run adds a flag for the total.
+KERNEL flag_near_tree(ITEMS, Lattice lattice, uint count, float skin, READS(Position) positions, READS(Page) pages,
+                      Tree tree, READS(Bounds) boxes, READS(Position) tree_positions, READS(Page) tree_pages,
+                      WRITES(uint) flags) {
+    FOR_EACH_ITEM(run) {
+        const uint end = min((run + 1) * FLAG_RUN, count);
+        for (uint i = run * FLAG_RUN; i < min((run + 1) * FLAG_RUN, count + 1); ++i) flags[i] = 0;
+        for (uint first = run * FLAG_RUN, next = first; first < end; first = next) {
+            Bounds query =
+                bounds_of(&lattice, point_of(pages[first], positions[first]), positions[first].radius + skin);
+            for (next = first + 1; next < end; ++next) {
+                const Bounds wider = join_bounds(
+                    query, bounds_of(&lattice, point_of(pages[next], positions[next]), positions[next].radius + skin));
+                if (girth(wider) > 2.0F * FLAG_RUN * (positions[first].radius + skin)) break;
+                query = wider;
+            }
+            TreeWalk walk = start_walk(&tree);
+            for (uint j = walk_on(&tree, boxes, query, &walk); j != NONE; j = walk_on(&tree, boxes, query, &walk)) {
+                const Point centre = point_of(tree_pages[j], tree_positions[j]);
+                for (uint i = first; i < next; ++i) {
+                    flags[i] |= (uint)within_skin(&lattice, point_of(pages[i], positions[i]), centre,
+                                                  positions[i].radius + tree_positions[j].radius, skin);
+                }
+            }
+        }
     }
 }
 

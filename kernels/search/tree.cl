@@ -57,6 +57,19 @@ FUNCTION Bounds bounds_of(const Lattice* lattice, Point point, float reach) {
     return bounds;
 }
 
+FUNCTION Bounds join_bounds(Bounds a, Bounds b) {
+    for (int axis = 0; axis < 3; ++axis) {
+        a.low[axis] = min(a.low[axis], b.low[axis]);
+        a.high[axis] = max(a.high[axis], b.high[axis]);
+    }
+    return a;
+}
+
+// The sum of the edge lengths along the three axes.
+FUNCTION float girth(Bounds box) {
+    return (box.high[0] - box.low[0]) + (box.high[1] - box.low[1]) + (box.high[2] - box.low[2]);
+}
+
 KERNEL bound_spheres(ITEMS, READS(Position) positions, READS(Page) pages, Lattice lattice, float slack,
                      WRITES(Bounds) boxes) {
     FOR_EACH_ITEM(i) {
@@ -69,12 +82,7 @@ KERNEL bound_level(ITEMS, Tree tree, int level, WRITES(Bounds) boxes) {
         GLOBAL const Bounds* below = boxes + tree.first[level - 1];
         const uint end = min((box + 1) * TREE_FAN, tree.count[level - 1]);
         Bounds all = below[(size_t)box * TREE_FAN];
-        for (uint child = box * TREE_FAN + 1; child < end; ++child) {
-            for (int axis = 0; axis < 3; ++axis) {
-                all.low[axis] = min(all.low[axis], below[child].low[axis]);
-                all.high[axis] = max(all.high[axis], below[child].high[axis]);
-            }
-        }
+        for (uint child = box * TREE_FAN + 1; child < end; ++child) all = join_bounds(all, below[child]);
         boxes[tree.first[level] + box] = all;
     }
 }

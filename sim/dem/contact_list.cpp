@@ -8,7 +8,7 @@
 namespace talus {
 
 ContactList::ContactList(SphereSet& owners, Kind kind, Place place, const std::string& name)
-    : shape{0, owners.executor.shape(place).block, 0, 0},
+    : shape{0, owners.executor.shape(place).block, 0, kind == Kind::across ? 1U : 0U},
       near(owners.executor.buffer<std::uint32_t>(name + " rows")),
       first_slot(owners.executor.buffer<std::uint32_t>(name + " blocks")),
       entries(owners.executor.buffer<std::uint32_t>(name + " lists")),
@@ -40,19 +40,19 @@ void ContactList::save_springs() {
     first_slot.renew(0);
 }
 
-kernels::Search ContactList::start_search(std::uint32_t rows, bool mapped, std::uint32_t draft_room, float skin) {
-    shape.rows = rows;
-    shape.mapped = mapped ? 1 : 0;
-    const std::size_t items = round_up(rows, shape.width);
-    owners_.counts.renew(items + 1);
+kernels::Search ContactList::start_search(float skin) {
+    if (kind_ != Kind::across) shape.rows = owners_.count;
+    // Enough for a row of a dense packing, and for the few boulders or walls that a grain is near.
+    const std::uint32_t draft_room = kind_ == Kind::within ? 18 : 4;
+    const std::size_t items = round_up(shape.rows, shape.width);
+    owners_.counts.renew(items);
     owners_.scratch.renew(items * draft_room);
     return {owners_.lattice, shape, draft_room, 0, skin};
 }
 
 void ContactList::choose_rows() {
     const std::string task = "lay out " + name_;
-    const std::uint32_t spheres = shape.rows;
-    executor_.launch(owners_.place, task, TALUS_KERNEL(flag_nonzero), spheres + 1, spheres, owners_.counts);
+    const std::uint32_t spheres = owners_.count;
     layout_scanner_.scan(owners_.counts, spheres + 1);
     shape.rows = layout_scanner_.total();
     near.renew(round_up(shape.rows, shape.width));

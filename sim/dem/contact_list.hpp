@@ -23,6 +23,9 @@ public:
     // each list. The springs of a list within a set are that set's scratch, so that list comes last.
     void save_springs();
 
+    // Before the search of a list across: gives a row to each owner whose place in `counts` holds 1.
+    void choose_rows();
+
     // The kernel's parameters are those that all of kernels/dem/neighbours.cl share, then `arguments`.
     // The record after the last of the `partners` must be an absent one.
     template <class Searcher, class... Arguments>
@@ -32,13 +35,7 @@ public:
             executor_.launch(owners_.place, "search " + name_, kernel, {round_up(shape.rows, shape.width), 512},
                              settings, owners_.counts, owners_.scratch, first_slot, entries, arguments...);
         };
-        if (kind_ == Kind::across) {
-            pass(start_search(owners_.count, false, 0, skin));
-            choose_rows();
-        }
-        const bool mapped = kind_ == Kind::across;
-        kernels::Search settings =
-            start_search(mapped ? shape.rows : owners_.count, mapped, kind_ == Kind::within ? 18 : 4, skin);
+        kernels::Search settings = start_search(skin);
         pass(settings);
         lay_out();
         settings.final_pass = 1;
@@ -62,8 +59,7 @@ public:
     Buffer<float> springs;
 
 private:
-    kernels::Search start_search(std::uint32_t rows, bool mapped, std::uint32_t draft_room, float skin);
-    void choose_rows();
+    kernels::Search start_search(float skin);
     void lay_out();
     std::uint32_t blocks() const { return divide_up(shape.rows, shape.width); }
     std::uint32_t mutual() const { return kind_ == Kind::within ? 1 : 0; }

@@ -33,6 +33,18 @@ void search_tree(GranularState& state, ContactList& list, const SphereSet& rows)
                 large.pages, large.motions);
 }
 
+void search_mixed(GranularState& state, ContactList& list) {
+    const SphereSet& small = state.small.set;
+    const SphereSet& large = state.large.set;
+    small.counts.renew(small.count + 1);
+    state.executor.launch(small.place, "search " + list.name(), TALUS_KERNEL(flag_near_tree),
+                          {small.count / FLAG_RUN + 1, 128}, state.space.lattice(), small.count, skin_of(state),
+                          small.positions, small.pages, state.tree.shape(), state.tree.boxes(), large.positions,
+                          large.pages, small.counts);
+    list.choose_rows();
+    search_tree(state, list, small);
+}
+
 void search_walls(GranularState& state, SizeClass& owner) {
     const auto faces = static_cast<std::uint32_t>(owner.faces.size() - 1);
     owner.walls.search(TALUS_KERNEL(search_faces), roam_of(state), faces, owner.set.positions, owner.set.pages,
@@ -78,7 +90,7 @@ void rebuild_lists(GranularState& state) {
 
     const kernels::Grid grid = state.has_small ? order_small(state, small) : kernels::Grid{};
     if (state.has_large) order_large(state, large);
-    if (state.mixed) search_tree(state, state.mixed->list, state.small.set);
+    if (state.mixed) search_mixed(state, state.mixed->list);
     if (state.has_walls) {
         for (SizeClass* each : state.classes()) search_walls(state, *each);
     }

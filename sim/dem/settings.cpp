@@ -9,7 +9,7 @@ namespace {
 
 // The grid's cells fit the largest small sphere, so this bounds how many spheres a cell holds.
 constexpr double widest_small_spread = 2.5;
-constexpr double skin_per_radius = 0.25;
+constexpr double skin_per_radius = 0.35;
 constexpr double most_radii_across_world = 1e9;
 
 double radius_at(std::vector<double>& radii, std::size_t rank) {

@@ -103,6 +103,7 @@ GranularSolver::GranularSolver(Executor& executor, const Scene& scene, const Gra
     finish_.emplace(executor, finish_forces());
     advance_.emplace(executor, integrate() + start_forces());
     whole_.emplace(executor, finish_forces() + integrate() + start_forces());
+    whole_->reclaim();
     start_->run();
 }
 
@@ -129,6 +130,7 @@ std::optional<std::uint32_t> GranularSolver::step() {
     if (std::exchange(stale_, false)) {
         rebuild_lists(*state_);
         ++rebuilds_;
+        whole_->reclaim();
         state_->step.advance = 0;
         start_->run();
         state_->step.advance = state_->step.duration;

@@ -12,7 +12,9 @@ constexpr const char* cut_off_remedy = "the dump is cut off: remove its last fra
 // What follows "ITEM:", in lower case; nothing for any other line.
 std::optional<std::string> item_of(std::string_view line) {
     if (line[0] != 'I' && line[0] != 'i') return std::nullopt;
-    const std::string lower = lower_case(line);
+    std::string lower = lower_case(line);
+    std::ranges::replace(lower, '\t', ' ');
+    lower.erase(std::ranges::unique(lower, [](char a, char b) { return a == ' ' && b == ' '; }).begin(), lower.end());
     if (!lower.starts_with("item:")) return std::nullopt;
     return std::string(trimmed(std::string_view(lower).substr(5)));
 }

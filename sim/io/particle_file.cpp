@@ -14,15 +14,11 @@ namespace {
 ParticleFile read_particle_vtu(const std::filesystem::path& path) {
     const Frame frame = read_vtu(path);
     ParticleFile file{"VTU frame", std::vector<Sphere>(frame.positions.size()), {}, false};
-    const auto vector_of = [&](FieldId id, std::size_t i) {
-        const float* values = frame.find(id);
-        return values == nullptr ? Vec3{} : Vec3{values[3 * i], values[3 * i + 1], values[3 * i + 2]};
-    };
     const float* material = frame.find(FieldId::material);
     file.has_types = material != nullptr;
     for (std::size_t i = 0; i < file.spheres.size(); ++i) {
         Sphere& sphere = file.spheres[i];
-        sphere = {frame.positions[i], vector_of(FieldId::velocity, i), vector_of(FieldId::spin, i),
+        sphere = {frame.positions[i], frame.vector(FieldId::velocity, i), frame.vector(FieldId::spin, i),
                   frame.find(FieldId::radius)[i]};
         if (material != nullptr) sphere.type = static_cast<std::int32_t>(std::clamp(material[i], 0.0F, 1e9F));
         if (sphere.radius < least_radius || sphere.radius > most_radius) {

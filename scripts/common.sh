@@ -1,0 +1,37 @@
+# What scripts/run and scripts/test share. Sourced by them, from any folder.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+build_packages=(
+    g++ cmake ninja-build opencl-clhpp-headers ocl-icd-opencl-dev libtbb-dev libtomlplusplus-dev libcli11-dev
+    libfmt-dev nlohmann-json3-dev libpugixml-dev zlib1g-dev
+)
+
+# Installs those of the Debian packages that are missing. Elsewhere, names them.
+install_packages() {
+    if ! command -v apt-get >/dev/null; then
+        echo "This is not Debian or Ubuntu. If what follows fails, install your system's versions of: $*" >&2
+        return
+    fi
+    local package missing=() as_root=()
+    for package in "$@"; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) =~ (^|$'\n')installed ]] || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    echo "Installing ${missing[*]}" >&2
+    ((EUID == 0)) || as_root=(sudo)
+    "${as_root[@]}" apt-get update -qq >&2 || echo "Some package lists could not be updated; going on." >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# Builds the targets of the release preset, with CMake's options in `configure_options`.
+build() {
+    (cd "$root" && cmake --preset release --log-level=WARNING "${configure_options[@]}" &&
+        cmake --build --preset release --parallel "$(nproc)" --target "$@") >&2
+}
+configure_options=()
+
+# Gives a machine that has no OpenCL device one on its CPU.
+ensure_device() {
+    [[ $("$root/build/release/talus" devices --json) == *'"index"'* ]] || install_packages pocl-opencl-icd
+}

@@ -1,0 +1,45 @@
+"""Runs the talus program as a user would. TALUS names the binary."""
+
+import csv
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+TALUS = os.environ.get("TALUS", str(ROOT / "build/release/talus"))
+TUMBLING = ROOT / "tests/support/tumbling.toml"
+SHARED = ROOT.parent / "shared/data"
+
+
+def talus(*arguments, status=0, before=(), env=None):
+    command = [*map(str, before), TALUS, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | (env or {}), timeout=800)
+    assert done.returncode == status, done.stderr
+    return done
+
+
+def talus_json(*arguments, **options):
+    return json.loads(talus(*arguments, "--json", **options).stdout)
+
+
+def rows_of(path):
+    with open(path) as file:
+        return list(csv.DictReader(file))
+
+
+def contents_of(folder):
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder_of_its_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def no_device(tmp_path):
+    (tmp_path / "no-vendors").mkdir()
+    return {"OCL_ICD_VENDORS": str(tmp_path / "no-vendors"), "OCL_ICD_FILENAMES": ""}

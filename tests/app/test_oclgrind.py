@@ -1,0 +1,44 @@
+"""Every kernel under Oclgrind, shaped as for a GPU: it sees the races and stray accesses that PoCL forgives."""
+
+import itertools
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from conftest import ROOT, TUMBLING, talus
+
+SPARSE = ["--set", "world.max=[30, 0.024, 30]", "--set", "particles.2.spheres.1.position=[20, 0.01, 25]"]
+RUNS = [
+    ["--mode", "hybrid", "--memory", "copy", "--grid", "cells"],
+    ["--mode", "hybrid", "--memory", "shared", "--grid", "linked"],
+    ["--mode", "device", "--memory", "copy", "--grid", "sorted", *SPARSE],
+]
+
+
+def crowded_scene():
+    """Over one work-group of grains that touch each other, boulders and walls from the start. One leaves."""
+    rows = ["x,y,z,r,vx,vy,vz", "-0.00399,0.01,0.03,0.001,-1,0,0"]
+    for i, j, k in itertools.product(range(4), range(12), range(3)):
+        rows.append(f"{0.00099 + 0.00199 * i},{0.002 * j},{0.00099 + 0.00199 * k},0.001001,{j % 2},{k % 2},{i % 2}")
+    Path("grains.csv").write_text("\n".join(rows))
+    group = 'particles.0={material="sand", file="' + str(Path("grains.csv").resolve()) + '"}'
+    boulders = "[{position=[0.0039,0.0235,0.0097], radius=0.004}, {position=[0.0047,0.0082,0.0105], radius=0.0048}]"
+    return [TUMBLING, "--set", group, "--set", "particles.1.spheres=" + boulders, "--set", "contact.skin=2.5e-5"]
+
+
+@pytest.mark.skipif(not shutil.which("oclgrind"), reason="Oclgrind is not installed; scripts/test installs it")
+def test_every_kernel_is_clean():
+    checks = ["--data-races", "--uniform-writes", "--uninitialized", "--check-api", "--inst-counts", "--log", "log"]
+    worked = set()
+    for flags in RUNS:
+        done = talus("run", *crowded_scene(), "--lanes", 1, "--steps", 4, *flags, before=["oclgrind", *checks])
+        assert "Oclgrind" in done.stderr
+        assert Path("log").read_text()[:3000] == "", flags
+        assert "1 left the world" in done.stdout and not re.search(r"\b0 (small|large)-", done.stdout)
+        # A launch with no items, which only compiles a kernel, stores nothing.
+        for name, counts in re.findall(r"executed for kernel '(\w+)':\n(.*?)\n\n", done.stdout, re.DOTALL):
+            if "store global" in counts or "atomic" in counts:
+                worked.add(name)
+    sources = "".join(path.read_text() for path in (ROOT / "kernels").rglob("*.cl"))
+    assert worked == set(re.findall(r"^KERNEL (\w+)\(", sources, re.MULTILINE))

@@ -1,0 +1,155 @@
+#include "tests/support/oracle.hpp"
+
+#include <numbers>
+
+namespace talus {
+namespace {
+
+Vec3 cross(const Vec3& a, const Vec3& b) {
+    return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+}
+
+Vec3 unit(const Vec3& a) { return a * (1 / length(a)); }
+Vec3 capped(const Vec3& a, double limit) { return length(a) > limit ? unit(a) * limit : a; }
+
+Vec3 rotated_into(const Vec3& spring, const Vec3& normal) {
+    const Vec3 flat = spring - normal * dot(spring, normal);
+    return length(flat) > 0 ? unit(flat) * length(spring) : flat;
+}
+
+double mass_of(const Sphere& sphere) { return sphere.density * 4 / 3 * std::numbers::pi * std::pow(sphere.radius, 3); }
+
+std::vector<std::pair<Plane, std::size_t>> planes_of(const Scene& scene) {
+    std::vector<std::pair<Plane, std::size_t>> planes;
+    for (const Wall& wall : scene.walls) {
+        const auto* tank = std::get_if<Tank>(&wall.shape);
+        if (tank == nullptr) planes.emplace_back(std::get<Plane>(wall.shape), wall.material);
+        for (std::size_t axis = 0; tank != nullptr && axis < 3; ++axis) {
+            if (scene.world.periodic[axis]) continue;
+            Vec3 inward{};
+            inward[axis] = 1;
+            planes.emplace_back(Plane{tank->box.min, inward}, wall.material);
+            if (axis < 2) planes.emplace_back(Plane{tank->box.max, inward * -1}, wall.material);
+        }
+    }
+    return planes;
+}
+
+struct Law {
+    double elastic;
+    double tangential_stiffness;
+    double normal_damping;
+    double tangential_damping;
+    double friction;
+};
+
+Law law_of(const Scene& scene, const Material& a, const Material& b, double radius, double mass, double overlap) {
+    const double decrement = std::log(std::sqrt(a.restitution * b.restitution));
+    const double beta = decrement / std::sqrt(decrement * decrement + std::numbers::pi * std::numbers::pi);
+    const double friction = std::sqrt(a.friction * b.friction);
+    if (scene.contact.model == ContactModel::linear) {
+        const double k = scene.contact.stiffness.value_or(0);
+        return {k * overlap, 2 * k / 7, -2 * beta * std::sqrt(k * mass), -2 * beta * std::sqrt(2 * k / 7 * mass),
+                friction};
+    }
+    const auto soft = [](const Material& m) { return m.rigid ? 0 : 1 / m.young.value_or(0); };
+    const double young = 1 / ((1 - a.poisson * a.poisson) * soft(a) + (1 - b.poisson * b.poisson) * soft(b));
+    const double shear =
+        0.5 / ((2 - a.poisson) * (1 + a.poisson) * soft(a) + (2 - b.poisson) * (1 + b.poisson) * soft(b));
+    const double patch = std::sqrt(radius * overlap);
+    const double factor = -2 * std::sqrt(5.0 / 6) * beta;
+    return {4 * young * patch * overlap / 3, 8 * shear * patch, factor * std::sqrt(2 * young * patch * mass),
+            factor * std::sqrt(8 * shear * patch * mass), friction};
+}
+
+}  // namespace
+
+Census count_contacts(const Scene& scene, const std::vector<Sphere>& spheres, double large_radius, double margin) {
+    Census census;
+    for (std::size_t i = 0; i < spheres.size(); ++i) {
+        const Sphere& a = spheres[i];
+        for (std::size_t j = 0; j < i; ++j) {
+            const Sphere& b = spheres[j];
+            if (a.fixed && b.fixed) continue;
+            if (a.radius + b.radius - length(scene.world.separation(a.position, b.position)) <= margin) continue;
+            const int large = (a.radius > large_radius ? 1 : 0) + (b.radius > large_radius ? 1 : 0);
+            ++(large == 0 ? census.small_small : large == 1 ? census.large_small : census.large_large);
+        }
+        for (const auto& [plane, material] : planes_of(scene)) {
+            if (!a.fixed && a.radius - dot(a.position - plane.point, plane.normal) > margin) ++census.wall;
+        }
+    }
+    return census;
+}
+
+Oracle::Oracle(Scene scene) : scene_(std::move(scene)), step_(scene_.time.step.value_or(0)) {
+    Notes notes;
+    spheres_ = populate(scene_, notes).spheres;
+    compute_forces(0);
+}
+
+// `other` is a wall if it has no radius. `apart` runs from its centre, or its nearest point, to sphere i.
+void Oracle::push(std::size_t i, std::size_t j, const Sphere& other, const Vec3& apart, double advance, Springs& kept) {
+    const Sphere& self = spheres_[i];
+    const double overlap = self.radius + other.radius - length(apart);
+    if (overlap <= 0) return;
+    const bool wall = other.radius == 0;
+    const double radius = wall ? self.radius : 1 / (1 / self.radius + 1 / other.radius);
+    const double mass = other.fixed ? mass_of(self) : 1 / (1 / mass_of(self) + 1 / mass_of(other));
+    const Law law =
+        law_of(scene_, scene_.materials[self.material], scene_.materials[other.material], radius, mass, overlap);
+
+    const Vec3 normal = unit(apart);
+    const Vec3 velocity = self.velocity - other.velocity;
+    const Vec3 half_normal = wall ? normal : unit(apart - velocity * (step_ / 2));
+    const double arm = self.radius - overlap / 2;
+    const Vec3 sliding = velocity - half_normal * dot(velocity, half_normal) -
+                         cross(self.spin * arm + other.spin * (other.radius - overlap / 2), half_normal);
+    const double lag = 1 - law.normal_damping * step_ / (4 * mass);
+    const double pressing = law.elastic - law.normal_damping * lag * dot(velocity, half_normal);
+    const double limit = law.friction * std::max(pressing, 0.0);
+    Vec3 spring = rotated_into(rotated_into(springs_[{i, j}], half_normal) + sliding * advance, normal);
+    kept[{i, j}] = spring = capped(spring, limit / law.tangential_stiffness);
+    const Vec3 friction = capped(spring * -law.tangential_stiffness - sliding * law.tangential_damping, limit);
+    forces_[i] = forces_[i] + normal * pressing + friction;
+    torques_[i] = torques_[i] + cross(normal * -arm, friction);
+}
+
+void Oracle::compute_forces(double advance) {
+    forces_.assign(spheres_.size(), {});
+    torques_.assign(spheres_.size(), {});
+    Springs kept;
+    const auto planes = planes_of(scene_);
+    for (std::size_t i = 0; i < spheres_.size(); ++i) {
+        if (spheres_[i].fixed) continue;
+        std::size_t j = 0;
+        for (; j < spheres_.size(); ++j) {
+            if (j != i)
+                push(i, j, spheres_[j], scene_.world.separation(spheres_[i].position, spheres_[j].position), advance,
+                     kept);
+        }
+        for (const auto& [plane, material] : planes) {
+            const Sphere wall{.material = static_cast<std::uint16_t>(material), .fixed = true};
+            push(i, j++, wall, plane.normal * dot(spheres_[i].position - plane.point, plane.normal), advance, kept);
+        }
+    }
+    springs_ = std::move(kept);
+}
+
+void Oracle::kick() {
+    for (std::size_t i = 0; i < spheres_.size(); ++i) {
+        Sphere& sphere = spheres_[i];
+        if (sphere.fixed) continue;
+        sphere.velocity = sphere.velocity + (forces_[i] * (1 / mass_of(sphere)) + scene_.world.gravity) * (step_ / 2);
+        sphere.spin = sphere.spin + torques_[i] * (step_ / 2 / (0.4 * mass_of(sphere) * sphere.radius * sphere.radius));
+    }
+}
+
+void Oracle::step() {
+    kick();
+    for (Sphere& sphere : spheres_) sphere.position = scene_.world.wrap(sphere.position + sphere.velocity * step_);
+    compute_forces(step_);
+    kick();
+}
+
+}  // namespace talus

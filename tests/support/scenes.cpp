@@ -1,0 +1,104 @@
+#include "tests/support/scenes.hpp"
+
+#include <cstdlib>
+
+#include "sim/io/files.hpp"
+#include "sim/scene/read_scene.hpp"
+
+namespace talus {
+
+std::vector<Variant> all_modes() {
+    return {{"hybrid", {Mode::hybrid}}, {"device", {Mode::device}}, {"host", {Mode::host}}};
+}
+
+std::vector<Variant> all_variants() {
+    std::vector<Variant> variants = all_modes();
+    variants.push_back({"hybrid_copy", {.mode = Mode::hybrid, .memory = MemoryStrategy::copy}});
+    variants.push_back({"hybrid_copy_one_lane", {.mode = Mode::hybrid, .memory = MemoryStrategy::copy, .lanes = 1}});
+    variants.push_back({"device_copy_one_lane", {.mode = Mode::device, .memory = MemoryStrategy::copy, .lanes = 1}});
+    return variants;
+}
+
+std::unique_ptr<Simulation> start(Scene scene, const ExecutionRequest& request) {
+    Notes notes;
+    return std::make_unique<Simulation>(std::move(scene), request, notes);
+}
+
+std::unique_ptr<Simulation> EachVariant::start(Scene scene) {
+    return talus::start(std::move(scene), GetParam().request);
+}
+
+Scene scene_from(const std::string& toml, const std::vector<std::string>& overrides) {
+    Notes notes;
+    return parse_scene(toml, "test.toml", overrides, notes);
+}
+
+Scene empty_cube(double side) {
+    Scene scene = scene_from(R"(
+world = { min = [0, 0, 0], max = [1, 1, 1], gravity = [0, 0, 0] }
+materials.sand = { density = 2500, young = 1e7, poisson = 0.3, restitution = 0.5, friction = 0.5 })");
+    scene.world.box.max = {side, side, side};
+    return scene;
+}
+
+void add_spheres(Scene& scene, std::vector<Sphere> spheres, bool fixed, std::size_t material) {
+    scene.particles.push_back({material, fixed, ListedSpheres{std::move(spheres)}, {"test.toml"}});
+}
+
+Scene tumbling_scene() {
+    Notes notes;
+    return load_scene(TALUS_TESTS_FOLDER "/support/tumbling.toml", {}, notes);
+}
+
+std::vector<Sphere> spheres_of(const Frame& frame) {
+    std::vector<Sphere> spheres;
+    for (std::size_t i = 0; i < frame.ids.size(); ++i) {
+        spheres.push_back({frame.positions[i], frame.vector(FieldId::velocity, i), frame.vector(FieldId::spin, i),
+                           frame.find(FieldId::radius)[i], 0, static_cast<std::int32_t>(frame.ids[i])});
+    }
+    return spheres;
+}
+
+std::vector<Sphere> spheres_of(Simulation& simulation) { return spheres_of(simulation.frame()); }
+
+std::string bits_of(const Frame& frame) {
+    std::string bits;
+    const auto append = [&](const auto& values) {
+        bits.append(reinterpret_cast<const char*>(values.data()), std::span(values).size_bytes());
+    };
+    append(frame.ids);
+    append(frame.positions);
+    for (const Field& field : frame.fields) append(field.values);
+    return bits;
+}
+
+double uniform(std::mt19937& random, double low, double high) {
+    return std::uniform_real_distribution(low, high)(random);
+}
+
+std::string refusal_of(const std::function<void()>& action) {
+    try {
+        action();
+    } catch (const BadInput& error) {
+        return error.what();
+    }
+    return "accepted";
+}
+
+Folder::Folder() {
+    std::string pattern = (std::filesystem::temp_directory_path() / "talus-test-XXXXXX").string();
+    if (mkdtemp(pattern.data()) == nullptr) throw std::runtime_error("no temporary folder");
+    path_ = pattern;
+}
+
+Folder::~Folder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+}
+
+std::filesystem::path Folder::write(const std::string& name, const std::string& contents) const {
+    write_file(path_ / name, contents);
+    return path_ / name;
+}
+
+}  // namespace talus

@@ -1,0 +1,75 @@
+// What the tests share: small scenes, the ways to run them, and their results in a handy form.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "sim/simulation.hpp"
+
+namespace talus {
+
+struct Variant {
+    std::string name;
+    ExecutionRequest request;
+};
+
+inline std::ostream& operator<<(std::ostream& out, const Variant& variant) { return out << variant.name; }
+
+// Hybrid, device and host.
+std::vector<Variant> all_modes();
+// Those, with explicit copies, and with the kernels shaped as for a GPU.
+std::vector<Variant> all_variants();
+
+class EachVariant : public testing::TestWithParam<Variant> {
+protected:
+    static std::unique_ptr<Simulation> start(Scene scene);
+};
+
+#define TALUS_RUN_IN(suite, variants) \
+    INSTANTIATE_TEST_SUITE_P(In, suite, testing::ValuesIn(variants), testing::PrintToStringParamName())
+
+std::unique_ptr<Simulation> start(Scene scene, const ExecutionRequest& request);
+
+Scene scene_from(const std::string& toml, const std::vector<std::string>& overrides = {});
+
+// A cube from the origin with no gravity, and one material, "sand".
+Scene empty_cube(double side);
+void add_spheres(Scene& scene, std::vector<Sphere> spheres, bool fixed = false, std::size_t material = 0);
+
+// Grains and boulders of two materials that fall, with a fixed sphere, a tank, a slope, and one periodic axis.
+Scene tumbling_scene();
+
+// The spheres of a frame, with `type` holding their ids.
+std::vector<Sphere> spheres_of(const Frame& frame);
+std::vector<Sphere> spheres_of(Simulation& simulation);
+
+// Every bit of a frame's positions and fields.
+std::string bits_of(const Frame& frame);
+
+double uniform(std::mt19937& random, double low, double high);
+
+// The message of the BadInput that `action` throws, or "accepted".
+std::string refusal_of(const std::function<void()>& action);
+
+// A folder that goes with the test.
+class Folder {
+public:
+    Folder();
+    ~Folder();
+    Folder(const Folder&) = delete;
+    Folder& operator=(const Folder&) = delete;
+
+    const std::filesystem::path& path() const { return path_; }
+    std::filesystem::path write(const std::string& name, const std::string& contents) const;
+
+private:
+    std::filesystem::path path_;
+};
+
+}  // namespace talus
