@@ -57,6 +57,7 @@ cl::Buffer Device::allocate(const std::string& name, cl_mem_flags flags, std::si
     cl_int status = CL_SUCCESS;
     cl::Buffer buffer(context_, CL_MEM_READ_WRITE | flags, bytes, host, &status);
     check_opencl(status, fmt::format("allocate {} bytes for the {}", bytes, name));
+    if (is_checker()) kept_.push_back(buffer);
     return buffer;
 }
 

@@ -30,7 +30,8 @@ public:
     Device& operator=(const Device&) = delete;
 
     KernelShape shape() const { return shape_; }
-    // Oclgrind cannot run some valid optimised code, and must be driven from the thread that opened it.
+    // Oclgrind cannot run some valid optimised code, must be driven from the thread that opened it, and
+    // takes a buffer for uninitialised where a smaller one was freed before it.
     bool is_checker() const { return info_.platform == "Oclgrind"; }
     ExecutorCounters counters() const { return counters_; }
     void set_step(std::int64_t step) { step_ = step; }
@@ -81,6 +82,7 @@ private:
     cl::CommandQueue queue_;
     cl::Program program_;
     std::unordered_map<std::string_view, Compiled> kernels_;
+    std::vector<cl::Buffer> kept_;  // for the checker alone
     std::uint64_t issued_ = 0;
     std::atomic<std::uint64_t> done_ = 0;
     ExecutorCounters counters_;

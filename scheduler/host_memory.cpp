@@ -16,7 +16,7 @@ std::shared_ptr<std::byte> allocate_pages(std::size_t bytes) {
     const bool huge = bytes >= huge_page;
     const std::size_t mapped = huge ? bytes + huge_page : bytes;
     void* const base = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (base == MAP_FAILED) throw std::bad_alloc();  // NOLINT(performance-no-int-to-ptr)
+    if (base == MAP_FAILED) throw std::bad_alloc();
     void* start = base;
     if (huge) {
         std::size_t room = mapped;

@@ -172,7 +172,7 @@ KERNEL flag_near_tree(ITEMS, Lattice lattice, uint count, float skin, READS(Posi
     FOR_EACH_ITEM(run) {
         const uint end = min((run + 1) * FLAG_RUN, count);
         for (uint i = run * FLAG_RUN; i < min((run + 1) * FLAG_RUN, count + 1); ++i) flags[i] = 0;
-        for (uint first = run * FLAG_RUN, next = first; first < end; first = next) {
+        for (uint first = run * FLAG_RUN, next = 0; first < end; first = next) {
             Bounds query =
                 bounds_of(&lattice, point_of(pages[first], positions[first]), positions[first].radius + skin);
             for (next = first + 1; next < end; ++next) {

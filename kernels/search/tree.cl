@@ -94,7 +94,8 @@ FUNCTION bool bounds_meet(const Tree* tree, Bounds a, Bounds b) {
         const float behind = a.low[axis] - b.high[axis];
         const float period = tree->period[axis];
         // Round the period, the gap is what is left of it after the span of both boxes.
-        meet &= (max(ahead, behind) <= 0.0F) | ((period > 0.0F) & (period + min(ahead, behind) <= 0.0F));
+        const float around = period > 0.0F ? period + min(ahead, behind) : 1.0F;
+        meet &= (int)(min(max(ahead, behind), around) <= 0.0F);
     }
     return meet != 0;
 }

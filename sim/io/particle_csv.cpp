@@ -32,6 +32,14 @@ void drop_padding(std::vector<std::string_view>& cells, std::size_t keep) {
     while (cells.size() > keep && cells.back().empty()) cells.pop_back();
 }
 
+// A spreadsheet's error values, such as #DIV/0!, start with # too, and their rows must not be lost.
+bool is_comment(const std::vector<std::string_view>& cells) {
+    if (!cells[0].starts_with('#')) return false;
+    const auto starts_number = [](std::string_view cell) { return cell.find_first_of("+-.0123456789") == 0; };
+    const bool one_word = cells[0].find(' ') == std::string_view::npos && !starts_number(cells[0].substr(1));
+    return !(one_word && cells.size() > 1 && (starts_number(cells[1]) || cells[1].starts_with('#')));
+}
+
 struct Header {
     Columns columns;
     char separator;
@@ -96,9 +104,8 @@ ParticleFile read_particle_csv(const std::filesystem::path& path) {
     std::vector<std::string_view> cells;
     DecimalMarks marks;
     while (lines.next()) {
-        if (lines.text().starts_with('#') || lines.text().starts_with("\"#")) continue;
         split_cells(lines.raw(), header.separator, cells);
-        if (std::ranges::all_of(cells, &std::string_view::empty)) continue;
+        if (std::ranges::all_of(cells, &std::string_view::empty) || is_comment(cells)) continue;
         drop_padding(cells, header.names.size());
         if (std::ranges::equal(cells, header.names)) continue;  // files joined end to end
         marks.normalise(cells, lines);

@@ -38,7 +38,7 @@ def test_every_kernel_is_clean():
         assert "1 left the world" in done.stdout and not re.search(r"\b0 (small|large)-", done.stdout)
         # A launch with no items, which only compiles a kernel, stores nothing.
         for name, counts in re.findall(r"executed for kernel '(\w+)':\n(.*?)\n\n", done.stdout, re.DOTALL):
-            if "store global" in counts or "atomic" in counts:
+            if re.search(r"store global|atomic|memcpy\.p1", counts):
                 worked.add(name)
     sources = "".join(path.read_text() for path in (ROOT / "kernels").rglob("*.cl"))
     assert worked == set(re.findall(r"^KERNEL (\w+)\(", sources, re.MULTILINE))

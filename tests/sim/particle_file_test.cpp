@@ -124,6 +124,7 @@ TEST(ParticleFile, BadInputIsRefusedWithItsLineAndCause) {
         {replaced(dump, "diameter", "q"), ":19:", "no radius or diameter"},
         {replaced(csv, "0.75", ""), ":3:", "radius is empty"},
         {replaced(csv, "0.75", "0,75"), ":3:", "8 values"},
+        {replaced(csv, "2.5", "#DIV/0!"), ":3:", "'#DIV/0!'"},
         {replaced(csv, "0.75", "inf"), ":3:", "'inf'"},
         {replaced(csv, "radius", "radius (mm)"), ":1:", "SI units"},
         {replaced(csv, "vx", "X"), ":1:", "two columns"},
