@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(talus VERSION 0.1.0 LANGUAGES CXX)
 
 option(TALUS_TESTS "Build the tests, where GoogleTest is installed" ${PROJECT_IS_TOP_LEVEL})
+option(TALUS_VIEWER "Build the viewer, where its libraries are installed" ON)
 option(TALUS_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
 option(TALUS_NATIVE "Use the vector instructions of this machine on the host's threads" ON)
 
@@ -47,7 +48,7 @@ add_library(talus_scheduler STATIC ${scheduler_sources} ${embedded_kernels})
 target_link_libraries(talus_scheduler PUBLIC talus_options
   PRIVATE OpenCL::OpenCL TBB::tbb fmt::fmt nlohmann_json::nlohmann_json)
 
-talus_embed(embedded_scenes scenes scenes/*.toml)
+talus_embed(embedded_scenes shipped_scenes scenes/*.toml)
 file(GLOB_RECURSE sim_sources CONFIGURE_DEPENDS sim/*.cpp)
 add_library(talus_sim STATIC ${sim_sources} ${embedded_scenes})
 target_link_libraries(talus_sim PUBLIC talus_scheduler fmt::fmt
@@ -57,6 +58,10 @@ file(GLOB app_sources CONFIGURE_DEPENDS app/cli/*.cpp)
 add_executable(talus ${app_sources})
 target_compile_definitions(talus PRIVATE TALUS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(talus PRIVATE talus_sim CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+if(TALUS_VIEWER)
+  include(cmake/viewer.cmake)
+endif()
 
 if(TALUS_TESTS)
   enable_testing()

@@ -1,6 +1,6 @@
 # Writes OUTPUT, a C++ file that holds text files of the source tree ROOT. Run with cmake -P.
 #   KIND=kernels  FILES as one OpenCL program, with each include of the project's put in place once
-#   KIND=scenes   FILES as the shipped scenes
+#   any other     FILES by name, from a function called KIND
 cmake_minimum_required(VERSION 3.22)
 
 function(append_kernel_file path)
@@ -30,10 +30,13 @@ else()
   set(entries "")
   foreach(path IN LISTS FILES)
     file(READ "${ROOT}/${path}" text)
-    get_filename_component(name "${path}" NAME_WE)
+    get_filename_component(name "${path}" NAME)
+    string(REGEX REPLACE "\\.toml$" "" name "${name}")
     string(APPEND entries "{\"${name}\", R\"talus(${text})talus\"},\n")
   endforeach()
-  file(WRITE "${OUTPUT}" "#include \"sim/scene/read_scene.hpp\"
-std::span<const talus::ShippedScene> talus::shipped_scenes() {
-static constexpr ShippedScene all[] = {\n${entries}};\nreturn all;\n}\n")
+  file(WRITE "${OUTPUT}" "#include <span>
+#include \"sim/embedded.hpp\"
+namespace talus {
+std::span<const EmbeddedFile> ${KIND}() {
+static constexpr EmbeddedFile all[] = {\n${entries}};\nreturn all;\n}\n}\n")
 endif()

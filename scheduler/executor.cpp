@@ -55,9 +55,9 @@ void Executor::set_step(std::int64_t step) {
     if (machine_->device) machine_->device->set_step(step);
 }
 
-std::vector<Span> Executor::timeline() {
+std::vector<Span> Executor::timeline(std::int64_t from_step) {
     finish();
-    return machine_->timeline ? machine_->timeline->spans() : std::vector<Span>{};
+    return machine_->timeline ? machine_->timeline->spans(from_step) : std::vector<Span>{};
 }
 
 }  // namespace talus

@@ -1,6 +1,7 @@
 // Owns the device and the threads, makes buffers, and runs tasks on them.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -21,9 +22,9 @@ enum class MemoryStrategy {
 struct ExecutorOptions {
     std::optional<std::size_t> device;  // an index into list_devices(); none for threads alone
     MemoryStrategy memory = MemoryStrategy::shared;
-    unsigned threads = 0;  // 0: one for each core
-    unsigned lanes = 0;    // particles for each work-item, 1 or 8; 0: as suits the device
-    bool timeline = false;
+    unsigned threads = 0;      // 0: one for each core
+    unsigned lanes = 0;        // particles for each work-item, 1 or 8; 0: as suits the device
+    std::size_t timeline = 0;  // how many of the newest spans to keep
 };
 
 struct ExecutorCounters {
@@ -73,6 +74,12 @@ public:
         return {static_cast<T*>(acquire(writes(buffer))), buffer.size()};
     }
 
+    template <class T>
+    void assign(const Buffer<T>& buffer, const std::vector<T>& values) {
+        buffer.renew(values.size());
+        std::ranges::copy(values, write(buffer).begin());
+    }
+
     // Waits until the device is idle.
     void finish();
 
@@ -83,7 +90,7 @@ public:
     // Labels the spans from here on.
     void set_step(std::int64_t step);
     // Empty unless the options asked for a timeline.
-    std::vector<Span> timeline();
+    std::vector<Span> timeline(std::int64_t from_step = 0);
 
 private:
     friend class TaskGraph;

@@ -55,7 +55,7 @@ void RecordTransfer::land() {
 
 Machine::Machine(const ExecutorOptions& options)
     : memory(options.memory),
-      timeline(options.timeline ? std::make_unique<Timeline>() : nullptr),
+      timeline(options.timeline > 0 ? std::make_unique<Timeline>(options.timeline) : nullptr),
       device(options.device ? std::make_unique<Device>(*options.device, options.lanes, timeline.get()) : nullptr),
       arena(thread_count(options)) {
     // TBB starts no more threads than there are cores unless it is told to.

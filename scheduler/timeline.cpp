@@ -1,5 +1,6 @@
 #include "scheduler/timeline.hpp"
 
+#include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
 #include <ostream>
@@ -9,13 +10,19 @@ namespace talus {
 
 void Timeline::add(Span span) {
     const std::lock_guard lock(mutex_);
-    if (spans_.size() == most_spans) spans_.pop_front();
+    if (spans_.size() == most_spans_) spans_.pop_front();
     spans_.push_back(std::move(span));
 }
 
-std::vector<Span> Timeline::spans() const {
+std::vector<Span> Timeline::spans(std::int64_t from_step) const {
     const std::lock_guard lock(mutex_);
-    return {spans_.begin(), spans_.end()};
+    // The device's spans arrive up to a step late.
+    auto first = spans_.end();
+    while (first != spans_.begin() && std::prev(first)->step + 2 >= from_step) --first;
+    std::vector<Span> found;
+    std::copy_if(first, spans_.end(), std::back_inserter(found),
+                 [&](const Span& span) { return span.step >= from_step; });
+    return found;
 }
 
 void write_chrome_trace(std::ostream& out, const std::vector<Span>& spans) {

@@ -29,15 +29,16 @@ struct Span {
 // Safe to add to from several threads. Keeps the newest `most_spans`.
 class Timeline {
 public:
-    static constexpr std::size_t most_spans = 1'000'000;
+    explicit Timeline(std::size_t most_spans) : most_spans_(most_spans) {}
 
     double now() const { return std::chrono::duration<double>(Clock::now() - origin_).count(); }
     void add(Span span);
-    std::vector<Span> spans() const;
+    std::vector<Span> spans(std::int64_t from_step) const;
 
 private:
     using Clock = std::chrono::steady_clock;
 
+    std::size_t most_spans_;
     Clock::time_point origin_ = Clock::now();
     mutable std::mutex mutex_;
     std::deque<Span> spans_;

@@ -7,21 +7,34 @@ build_packages=(
     libfmt-dev nlohmann-json3-dev libpugixml-dev zlib1g-dev
 )
 
+viewer_packages=(libglfw3-dev libimgui-dev libglm-dev libepoxy-dev libstb-dev pkgconf libgl1 libgl1-mesa-dri fonts-dejavu-core)
+
+# Dear ImGui's back ends are under /usr/share/doc, which slim container images tell dpkg to leave out.
+apt_install() {
+    local as_root=()
+    ((EUID == 0)) || as_root=(sudo)
+    "${as_root[@]}" apt-get update -qq >&2 || echo "Some package lists could not be updated; going on." >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+        -o 'Dpkg::Options::=--path-include=/usr/share/doc/libimgui-dev/*' "$@" >&2
+}
+
 # Installs those of the Debian packages that are missing. Elsewhere, names them.
 install_packages() {
     if ! command -v apt-get >/dev/null; then
         echo "This is not Debian or Ubuntu. If what follows fails, install your system's versions of: $*" >&2
         return
     fi
-    local package missing=() as_root=()
+    local package missing=()
     for package in "$@"; do
         [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) =~ (^|$'\n')installed ]] || missing+=("$package")
     done
-    ((${#missing[@]})) || return 0
-    echo "Installing ${missing[*]}" >&2
-    ((EUID == 0)) || as_root=(sudo)
-    "${as_root[@]}" apt-get update -qq >&2 || echo "Some package lists could not be updated; going on." >&2
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+    if ((${#missing[@]})); then
+        echo "Installing ${missing[*]}" >&2
+        apt_install "${missing[@]}"
+    fi
+    if [[ " $* " == *" libimgui-dev "* && ! -d /usr/share/doc/libimgui-dev/examples/backends ]]; then
+        apt_install --reinstall libimgui-dev
+    fi
 }
 
 # Builds the targets of the release preset, with CMake's options in `configure_options`.

@@ -18,6 +18,8 @@ struct Origin {
 
 class BadInput : public std::runtime_error {
 public:
+    // For one that has already been worded.
+    explicit BadInput(const std::string& message) : std::runtime_error(message) {}
     BadInput(const Origin& origin, const std::string& cause, const std::string& remedy)
         : std::runtime_error(origin.text() + ": " + cause + "; " + remedy) {}
 };

@@ -21,8 +21,8 @@ struct ExecutionRequest {
     std::optional<GridBuild> grid = std::nullopt;
     unsigned threads = 0;
     unsigned lanes = 0;
-    std::string device = {};  // an index, or part of a name
-    bool timeline = false;
+    std::string device = {};   // an index, or part of a name
+    std::size_t timeline = 0;  // how many of the newest spans to keep
 };
 
 struct Execution {

@@ -16,6 +16,7 @@ namespace talus {
 // A quantity that particles can have.
 struct FieldKind {
     std::string_view name;
+    std::string_view unit;
     std::array<std::string_view, 3> columns;  // in a CSV; the first alone for a scalar
     bool whole;                               // its values are integers
 
@@ -23,19 +24,20 @@ struct FieldKind {
 };
 
 // In the order of a CSV's columns.
-inline constexpr std::array<FieldKind, 8> field_kinds{{
-    {"velocity", {"vx", "vy", "vz"}, false},
-    {"spin", {"wx", "wy", "wz"}, false},
-    {"radius", {"radius"}, false},
-    {"material", {"material"}, true},
-    {"fixed", {"fixed"}, true},
-    {"large", {"large"}, true},
-    {"force", {"fx", "fy", "fz"}, false},
-    {"torque", {"tx", "ty", "tz"}, false},
+inline constexpr std::array<FieldKind, 9> field_kinds{{
+    {"velocity", "m/s", {"vx", "vy", "vz"}, false},
+    {"spin", "rad/s", {"wx", "wy", "wz"}, false},
+    {"radius", "m", {"radius"}, false},
+    {"material", "", {"material"}, true},
+    {"fixed", "", {"fixed"}, true},
+    {"large", "", {"large"}, true},
+    {"force", "N", {"fx", "fy", "fz"}, false},
+    {"torque", "N m", {"tx", "ty", "tz"}, false},
+    {"mass", "kg", {"mass"}, false},
 }};
 
 // Indices into field_kinds.
-enum class FieldId : std::size_t { velocity, spin, radius, material, fixed, large, force, torque };
+enum class FieldId : std::size_t { velocity, spin, radius, material, fixed, large, force, torque, mass };
 
 constexpr const FieldKind& kind_of(FieldId id) { return field_kinds.at(static_cast<std::size_t>(id)); }
 
@@ -54,7 +56,7 @@ struct Frame {
     std::string kind;
     std::int64_t step = 0;
     double time = 0;
-    std::vector<std::uint32_t> ids;  // ascending
+    std::vector<std::uint32_t> ids;  // ascending, unless the request says otherwise
     std::vector<Vec3> positions;
     std::vector<Field> fields;  // in the order of field_kinds
 
@@ -76,6 +78,7 @@ struct FrameRequest {
     std::vector<FieldId> fields{FieldId::velocity, FieldId::spin};
     std::uint32_t first_id = 0;
     std::uint32_t end_id = UINT32_MAX;
+    bool by_id = true;  // the solver's own order is quicker to take
 };
 
 }  // namespace talus

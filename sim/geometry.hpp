@@ -1,6 +1,7 @@
 // Points, boxes and the world in doubles, for scenes and results. The solvers have their own types.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -12,6 +13,9 @@ constexpr Vec3 operator+(const Vec3& a, const Vec3& b) { return {a[0] + b[0], a[
 constexpr Vec3 operator-(const Vec3& a, const Vec3& b) { return {a[0] - b[0], a[1] - b[1], a[2] - b[2]}; }
 constexpr Vec3 operator*(const Vec3& a, double s) { return {a[0] * s, a[1] * s, a[2] * s}; }
 constexpr double dot(const Vec3& a, const Vec3& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
+constexpr Vec3 cross(const Vec3& a, const Vec3& b) {
+    return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+}
 inline double length(const Vec3& a) { return std::sqrt(dot(a, a)); }
 
 constexpr std::array<const char*, 3> axis_names{"x", "y", "z"};
@@ -21,6 +25,32 @@ struct Box {
     Vec3 max{};
 
     Vec3 size() const { return max - min; }
+    Vec3 centre() const { return (min + max) * 0.5; }
+
+    // Bit k of the number picks the upper side along axis k.
+    Vec3 corner(unsigned number) const {
+        return {((number & 1U) != 0 ? max : min)[0], ((number & 2U) != 0 ? max : min)[1],
+                ((number & 4U) != 0 ? max : min)[2]};
+    }
+
+    // The box that holds nothing, to be grown.
+    static Box none() { return {{HUGE_VAL, HUGE_VAL, HUGE_VAL}, {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}}; }
+    bool is_none() const { return min[0] > max[0]; }
+
+    void include(const Vec3& point, double radius = 0) {
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            min[axis] = std::min(min[axis], point[axis] - radius);
+            max[axis] = std::max(max[axis], point[axis] + radius);
+        }
+    }
+};
+
+// Its direction has unit length.
+struct Ray {
+    Vec3 origin{};
+    Vec3 direction{};
+
+    Vec3 at(double distance) const { return origin + direction * distance; }
 };
 
 // The simulated region.

@@ -4,6 +4,9 @@
 
 #include <chrono>
 
+#include "sim/dem/frame_spheres.hpp"
+#include "sim/scene/fill.hpp"
+
 namespace talus {
 namespace {
 
@@ -16,20 +19,67 @@ Simulation::Simulation(Scene scene, const ExecutionRequest& request, Notes& note
     Population population = populate(scene_, notes);
     settings_ = choose_settings(scene_, population, notes);
     groups_ = population.groups;
-    initial_count_ = population.spheres.size();
-    execution_ = choose_execution(request, scene_, initial_count_, notes);
+    id_count_ = population.spheres.size();
+    execution_ = choose_execution(request, scene_, id_count_, notes);
     scene_.time.step = settings_.step;
     scene_.contact.large_radius = settings_.large_radius;
     scene_.contact.skin = settings_.skin;
-    scene_.mode = execution_.mode;
-
-    executor_ = std::make_unique<Executor>(execution_.executor);
-    const Placement placement{execution_.mode == Mode::host ? Place::threads : Place::device,
-                              execution_.mode == Mode::device ? Place::device : Place::threads, execution_.grid};
-    solver_ = std::make_unique<GranularSolver>(*executor_, scene_, settings_, placement, std::move(population.spheres));
-    execution_.executor.threads = executor_->threads();
+    start(std::move(population), std::make_unique<Executor>(execution_.executor));
     check_overlaps(notes);
     executor_->finish();
+}
+
+void Simulation::start(Population population, std::unique_ptr<Executor> executor) {
+    solver_.reset();
+    executor_ = std::move(executor);
+    scene_.mode = execution_.mode;
+    execution_.executor.threads = executor_->threads();
+    const Placement placement{execution_.mode == Mode::host ? Place::threads : Place::device,
+                              execution_.mode == Mode::device ? Place::device : Place::threads, execution_.grid};
+    solver_ = std::make_unique<GranularSolver>(*executor_, scene_, settings_, placement, std::move(population));
+}
+
+void Simulation::set_gravity(const Vec3& gravity) {
+    scene_.world.gravity = gravity;
+    solver_->set_constants(scene_);
+}
+
+void Simulation::set_friction(std::size_t material, double friction) {
+    scene_.materials.at(material).friction = friction;
+    solver_->set_constants(scene_);
+}
+
+void Simulation::set_execution(const ExecutionRequest& request, Notes& notes) {
+    const Execution chosen = choose_execution(request, scene_, id_count_, notes);
+    auto executor = std::make_unique<Executor>(chosen.executor);
+    execution_ = chosen;
+    start(solver_->hand_over(), std::move(executor));
+}
+
+std::uint32_t Simulation::add_sphere(Sphere sphere) {
+    const Origin origin{"the added sphere"};
+    Population all{
+        spheres_of(frame({{FieldId::velocity, FieldId::material, FieldId::fixed, FieldId::mass}})), {}, {}, 0, {}};
+    sphere.position = scene_.world.wrap(sphere.position);
+    for (const Sphere& other : all.spheres) {
+        if (other.material == sphere.material) sphere.density = std::max(sphere.density, other.density);
+    }
+    sphere.density = scene_.materials.at(sphere.material).density.value_or(sphere.density);
+    if (sphere.density == 0) throw BadInput(origin, "its material has no density", "choose another");
+    if (!has_room(scene_, all.spheres, sphere))
+        throw BadInput(origin, "there is no room for it there", "choose another place");
+    all.spheres.push_back(sphere);
+    Notes repeated;
+    settings_ = choose_settings(scene_, all, repeated);
+
+    const auto id = static_cast<std::uint32_t>(id_count_++);
+    scene_.particles.push_back({sphere.material, sphere.fixed, ListedSpheres{{sphere}}, origin});
+    groups_.add(1);
+    Population population = solver_->hand_over();
+    population.spheres.push_back(sphere);
+    population.ids.push_back(id);
+    start(std::move(population), std::move(executor_));
+    return id;
 }
 
 std::string Simulation::describe_sphere(std::uint32_t id) const {
@@ -54,6 +104,7 @@ void Simulation::advance_to(std::int64_t last, const std::function<bool()>& paus
     const auto start = std::chrono::steady_clock::now();
     const ExecutorCounters before = executor_->counters();
     while (steps() < last) {
+        if (held_) solver_->pull(held_->first, held_->second);
         if (const auto runaway = solver_->step()) report_blow_up(*runaway);
         if (pause && pause()) break;
     }
@@ -87,6 +138,12 @@ double Simulation::time() const {
 
 std::int64_t Simulation::steps_in(double seconds) const {
     return std::llround(std::min(seconds / settings_.step, 4e18));
+}
+
+std::int64_t Simulation::steps_between_frames(std::int64_t last) const {
+    constexpr std::int64_t frames_by_default = 100;
+    return std::max<std::int64_t>(
+        scene_.time.record_every ? steps_in(*scene_.time.record_every) : last / frames_by_default, 1);
 }
 
 Frame Simulation::frame(const FrameRequest& request) {

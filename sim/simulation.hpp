@@ -25,15 +25,29 @@ public:
     const Scene& scene() const { return scene_; }
     const GranularSettings& settings() const { return settings_; }
     const Execution& execution() const { return execution_; }
-    std::size_t initial_count() const { return initial_count_; }
+    // Every sphere that there has been: those that left and those added included.
+    std::size_t id_count() const { return id_count_; }
 
     // Steps until the counter reaches `last`, or `pause` returns true. Throws BlowUp.
     void advance_to(std::int64_t last, const std::function<bool()>& pause = {});
+
+    // Changes during a run. They keep the step counter, the ids and the friction history. One that is
+    // refused with BadInput leaves the run as it was.
+    void set_gravity(const Vec3& gravity);
+    void set_friction(std::size_t material, double friction);
+    void set_execution(const ExecutionRequest& request, Notes& notes);
+    // Returns its id. It takes its density from its material, or else from the material's spheres.
+    std::uint32_t add_sphere(Sphere sphere);
+    // Pulls a large sphere, by its id, towards a point in every step; nothing lets go.
+    void hold(const std::optional<std::pair<std::uint32_t, Vec3>>& grip) { held_ = grip; }
 
     std::int64_t steps() const { return solver_->steps(); }
     double time() const;
     // The whole number of steps nearest to a span of time.
     std::int64_t steps_in(double seconds) const;
+
+    // The scene's interval, or else a hundredth of a run that ends at step `last`.
+    std::int64_t steps_between_frames(std::int64_t last) const;
 
     // Neither changes what the later steps give.
     Frame frame(const FrameRequest& request = {});
@@ -44,9 +58,10 @@ public:
     const ExecutorCounters& counters() const { return counters_; }
     std::uint64_t rebuilds() const { return solver_->rebuilds(); }
 
-    std::vector<Span> timeline() { return executor_->timeline(); }
+    std::vector<Span> timeline(std::int64_t from_step = 0) { return executor_->timeline(from_step); }
 
 private:
+    void start(Population population, std::unique_ptr<Executor> executor);
     std::string describe_sphere(std::uint32_t id) const;
     void check_overlaps(Notes& notes);
     [[noreturn]] void report_blow_up(std::uint32_t id);
@@ -55,10 +70,11 @@ private:
     GranularSettings settings_;
     Execution execution_;
     GroupRanges groups_;
-    std::size_t initial_count_ = 0;
+    std::size_t id_count_ = 0;
     Census::Overlap initial_overlap_;
     std::unique_ptr<Executor> executor_;
     std::unique_ptr<GranularSolver> solver_;
+    std::optional<std::pair<std::uint32_t, Vec3>> held_;
     double step_seconds_ = 0;
     ExecutorCounters counters_;
 };

@@ -17,6 +17,12 @@ std::string_view nearest_word(std::string_view word, std::span<const std::string
 // The place of a word among the candidates, whatever the letter case.
 std::optional<std::size_t> find_word(std::string_view word, std::span<const std::string_view> candidates);
 
+// The name of an enumerator, from names in the order of the enumeration.
+template <class Names, class Choice>
+std::string_view name_of(const Names& names, Choice choice) {
+    return names.at(static_cast<std::size_t>(choice));
+}
+
 // "a, b or c"
 std::string alternatives(std::span<const std::string_view> words);
 

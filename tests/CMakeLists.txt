@@ -1,10 +1,15 @@
+if(TARGET talus_viewer)
+  add_executable(talus_viewer_bench bench/viewer_bench.cpp)
+  target_link_libraries(talus_viewer_bench PRIVATE talus_viewer)
+endif()
+
 find_package(GTest CONFIG)
 if(NOT TARGET GTest::gmock)
   message(STATUS "GoogleTest with GoogleMock was not found, so the tests are left out; scripts/test installs them")
   return()
 endif()
 
-file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS support/*.cpp *_test.cpp)
 add_executable(talus_tests ${test_sources})
 target_compile_definitions(talus_tests PRIVATE TALUS_TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(talus_tests PRIVATE talus_sim GTest::gmock GTest::gtest_main)

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "app/viewer/settings.hpp"
 #include "sim/execution.hpp"
 
 namespace talus {
@@ -23,6 +24,15 @@ struct RunOptions {
     bool quiet = false;
 };
 
+struct ViewOptions {
+    RunOptions run;  // its scene may also be a recording, or empty
+    ViewSettings window;
+    std::optional<std::int64_t> frame;
+    std::string screenshot;
+    std::string video;
+    bool paused = false;
+};
+
 struct InfoOptions {
     std::string file;
     std::vector<std::string> overrides;
@@ -37,6 +47,7 @@ struct ExportOptions {
 
 // These throw BadInput for what the user has to change, and any other exception for other failures.
 void run_command(const RunOptions& options);
+void view_command(const ViewOptions& options);
 void info_command(const InfoOptions& options);
 void devices_command(bool json);
 void export_command(const ExportOptions& options);

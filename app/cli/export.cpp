@@ -1,6 +1,4 @@
 // talus export: one frame of a recording as CSV.
-#include <fmt/core.h>
-
 #include <iostream>
 
 #include "app/cli/commands.hpp"
@@ -13,13 +11,7 @@ namespace talus {
 
 void export_command(const ExportOptions& options) {
     const std::vector<RecordedFrame> frames = list_frames(options.recording);
-    const auto count = static_cast<std::int64_t>(frames.size());
-    if (options.frame >= count || options.frame < -count) {
-        throw BadInput({options.recording}, fmt::format("there is no frame {}", options.frame),
-                       count == 0 ? "the recording has none yet"
-                                  : fmt::format("choose from 0 to {}, or -1 for the last", count - 1));
-    }
-    const std::filesystem::path& source = frames[static_cast<std::size_t>((options.frame + count) % count)].file;
+    const std::filesystem::path& source = frames[frame_index(options.recording, options.frame, frames.size())].file;
     std::optional<AtomicFile> file;
     if (!options.out.empty()) {
         std::vector<std::filesystem::path> taken = Recorder::fixed_paths(source.parent_path());

@@ -76,14 +76,14 @@ Json describe_recording(const std::string& path) {
 Json describe(const InfoOptions& options) {
     const std::filesystem::path path = options.file;
     const std::string extension = lower_case(path.extension().string());
-    const bool shipped = std::ranges::count(shipped_scenes(), options.file, &ShippedScene::name) > 0;
-    if (extension == ".toml" || (shipped && !std::filesystem::exists(path))) return describe_scene(options);
+    const bool shipped = std::ranges::count(shipped_scenes(), options.file, &EmbeddedFile::name) > 0;
+    if (extension == ".toml" || (shipped && !names_recording(options.file))) return describe_scene(options);
     if (!options.overrides.empty()) throw BadInput({"--set"}, options.file + " is not a scene", "leave the flag out");
     if (extension == ".stl" || extension == ".obj" || extension == ".ply") {
         throw BadInput({options.file}, "this version of talus reads no meshes",
                        "give a scene, a particle file or a recording");
     }
-    return looks_like_recording(path) ? describe_recording(options.file) : describe_particle_file(options.file);
+    return names_recording(options.file) ? describe_recording(options.file) : describe_particle_file(options.file);
 }
 
 std::string plain_text(const Json& value) {

@@ -51,6 +51,15 @@ void add_whole(CLI::App& command, const std::string& flag, double least, double 
     command.add_option_function<std::string>(flag, read, help)->type_name("N");
 }
 
+// An empty path is refused: it is what a script's unset variable gives.
+void add_output(CLI::App& command, const std::string& flag, std::string& target, const std::string& help,
+                const char* form) {
+    const auto read = [flag, &target](const std::string& path) {
+        if ((target = path).empty()) throw BadInput({flag}, "the path is empty", "give one, or leave the flag out");
+    };
+    command.add_option_function<std::string>(flag, read, help)->type_name(form);
+}
+
 void add_overrides(CLI::App& command, std::vector<std::string>& overrides) {
     // Taken as plain strings, since the parser would split a value such as [0,0,-1].
     command.add_option("--set", "Override a scene value, such as materials.sand.friction=0.3; may be repeated")
@@ -60,11 +69,9 @@ void add_overrides(CLI::App& command, std::vector<std::string>& overrides) {
         ->each([&overrides](const std::string& assignment) { overrides.push_back(assignment); });
 }
 
-void add_run(CLI::App& app, RunOptions& options) {
-    CLI::App& run = *app.add_subcommand("run", "Simulate a scene without a window");
-    run.add_option("SCENE", options.scene, "A scene file, or the name of a shipped scene, such as boulders")
-        ->required();
-    run.add_option("--out", options.out, "Write a recording into this folder")->type_name("DIR");
+// The flags that run and view share.
+void add_simulation_flags(CLI::App& run, RunOptions& options) {
+    add_output(run, "--out", options.out, "Write a recording into this folder", "DIR");
     const auto read_fields = [&options](const std::string& list) {
         options.fields.emplace();
         std::istringstream words(list);
@@ -85,13 +92,80 @@ void add_run(CLI::App& app, RunOptions& options) {
         ->type_name("INDEX|NAME");
     run.add_option("--lanes", options.execution.lanes, "Spheres for each work-item: 1 as on a GPU, or 8 as on a CPU")
         ->check(CLI::IsMember({1, 8}));
-    run.add_option("--final", options.final_state, "Write the last state")->type_name("FILE.csv");
-    run.add_option("--trace", options.trace, "Write the task timeline in Chrome's trace format")
-        ->type_name("FILE.json");
+    add_output(run, "--final", options.final_state, "Write the last state", "FILE.csv");
+    add_output(run, "--trace", options.trace, "Write the task timeline in Chrome's trace format", "FILE.json");
     add_overrides(run, options.overrides);
-    run.add_flag("--json", options.json, "Print the summary as one JSON object");
     run.add_flag("--quiet", options.quiet, "Show no progress");
+}
+
+void add_run(CLI::App& app, RunOptions& options) {
+    CLI::App& run = *app.add_subcommand("run", "Simulate a scene without a window");
+    run.add_option("SCENE", options.scene, "A scene file, or the name of a shipped scene, such as boulders")
+        ->required();
+    add_simulation_flags(run, options);
+    run.add_flag("--json", options.json, "Print the summary as one JSON object");
     run.callback([&options] { run_command(options); });
+}
+
+// Two numbers with a separator between, such as 1920x1080.
+std::array<double, 2> two_numbers(const std::string& flag, const std::string& word, char separator,
+                                  const char* example) {
+    const std::size_t middle = std::min(word.find(separator), word.size());
+    const double first = parse_number(word.substr(0, middle)).value_or(NAN);
+    const double second = parse_number(word.substr(std::min(middle + 1, word.size()))).value_or(NAN);
+    if (!std::isfinite(first + second))
+        throw BadInput({flag}, "the value is " + in_quotes(word), fmt::format("write it like {}", example));
+    return {first, second};
+}
+
+void add_look_flags(CLI::App& view, ViewSettings& window) {
+    const auto add = [&](const char* flag, const char* form, const std::string& help,
+                         const std::function<void(const std::string&)>& read) {
+        view.add_option_function<std::string>(flag, read, help)->type_name(form);
+    };
+    add("--size", "WxH", "The window's size in pixels", [&](const std::string& word) {
+        const auto [width, height] = two_numbers("--size", word, 'x', "1920x1080");
+        if (std::min(width, height) < 64 || std::max(width, height) > 8192)
+            throw BadInput({"--size"}, "the value is " + in_quotes(word), "each side must be from 64 to 8192");
+        window.size = {static_cast<int>(width), static_cast<int>(height)};
+    });
+    add("--colour,--color", "NAME", "Colour by " + alternatives(colouring_names), [&](const std::string& word) {
+        window.look.colouring = static_cast<Colouring>(choice_of("--colour", word, colouring_names));
+    });
+    add("--clip", "x|y|z", "Hide the nearer half along an axis", [&](const std::string& word) {
+        window.look.cut.axis =
+            static_cast<int>(choice_of("--clip", word, std::array<std::string_view, 3>{"x", "y", "z"}));
+        window.cut_in_middle = true;
+    });
+    add("--camera", "AZIMUTH,ELEVATION", "Where the eye is, in degrees from x and above level",
+        [&](const std::string& word) { window.angles = two_numbers("--camera", word, ',', "-60,25"); });
+    add("--zoom", "FACTOR", "Come this many times nearer than framing all", [&](const std::string& word) {
+        window.zoom = parse_number(word).value_or(NAN);
+        if (!(window.zoom >= 1e-3 && window.zoom <= 1e6))
+            throw BadInput({"--zoom"}, "the value is " + in_quotes(word), "it must be from 0.001 to 1e6");
+    });
+    view.add_flag("--chains", window.look.chains, "Show force chains");
+    view.add_flag_callback(
+        "--no-panels", [&] { window.panels = false; }, "Show the picture alone");
+}
+
+void add_view(CLI::App& app, ViewOptions& options) {
+    CLI::App& view = *app.add_subcommand("view", "Simulate a scene live in a window, or play a recording");
+    view.add_option("SCENE", options.run.scene,
+                    "A scene or a recording; without one, the window offers the shipped scenes");
+    add_simulation_flags(view, options.run);
+    add_look_flags(view, options.window);
+    add_whole(view, "--frame", -1e15, 1e15, options.frame,
+              "Open a recording at this frame, from 0, or from -1 at the end");
+    add_output(view, "--screenshot", options.screenshot, "Save the window, after --steps or at --frame, and exit",
+               "FILE.png");
+    add_output(view, "--video", options.video, "Save a video of the whole run or recording through ffmpeg, and exit",
+               "FILE.mp4");
+    add_whole(view, "--fps", 1, 240, options.window.frames_per_second, "Frames a second in a video");
+    add_whole(view, "--cache", 1, 1e7, options.window.cache_megabytes,
+              "Megabytes of a recording's frames to keep in memory");
+    view.add_flag("--paused", options.paused, "Start paused");
+    view.callback([&options] { view_command(options); });
 }
 
 void add_info(CLI::App& app, InfoOptions& options) {
@@ -107,7 +181,7 @@ void add_export(CLI::App& app, ExportOptions& options) {
     command.add_option("RECORDING", options.recording, "The folder that run --out wrote")->required();
     add_whole(command, "--frame", -1e15, 1e15, options.frame,
               "Its number from 0, or from -1 at the end; by default the last");
-    command.add_option("--out", options.out, "The file to write; by default standard output")->type_name("FILE.csv");
+    add_output(command, "--out", options.out, "The file to write; by default standard output", "FILE.csv");
     command.callback([&options] { export_command(options); });
 }
 
@@ -117,10 +191,12 @@ int dispatch(int argc, char** argv) {
     app.require_subcommand(0, 1);
     app.option_defaults()->take_last();
     RunOptions run;
+    ViewOptions view;
     InfoOptions info;
     ExportOptions exporting;
     bool json = false;
     add_run(app, run);
+    add_view(app, view);
     add_info(app, info);
     add_export(app, exporting);
     CLI::App& devices = *app.add_subcommand("devices", "List the OpenCL devices and what each offers");

@@ -5,14 +5,14 @@
 #include <csignal>
 
 #include "app/cli/commands.hpp"
+#include "app/cli/outputs.hpp"
 #include "app/cli/print.hpp"
 #include "app/cli/progress.hpp"
-#include "sim/io/files.hpp"
-#include "sim/io/frame_csv.hpp"
 #include "sim/io/recording.hpp"
 #include "sim/scene/read_scene.hpp"
 #include "sim/scene/write_scene.hpp"
 #include "sim/simulation.hpp"
+#include "sim/words.hpp"
 
 namespace talus {
 namespace {
@@ -28,37 +28,12 @@ void catch_interrupts() {
     for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
 }
 
-template <class Names, class Choice>
-std::string_view name_of(const Names& names, Choice choice) {
-    return names.at(static_cast<std::size_t>(choice));
-}
-
-void check_outputs(const RunOptions& options, const Scene& scene) {
-    std::vector<std::filesystem::path> taken{options.scene};
-    for (const ParticleGroup& group : scene.particles) {
-        if (const auto* source = std::get_if<SpheresFromFile>(&group.source)) taken.push_back(source->path);
-    }
-    if (!options.out.empty()) {
-        Recorder::check_folder(options.out);
-        for (const auto& file : Recorder::fixed_paths(options.out)) taken.push_back(file);
-    }
-    for (const std::string& output : {options.final_state, options.trace}) {
-        if (output.empty()) continue;
-        check_is_free(output, taken);
-        taken.emplace_back(output);
-        // The recording's folder does not exist yet, and will.
-        const std::filesystem::path folder = std::filesystem::absolute(output).parent_path();
-        if (options.out.empty() || std::filesystem::exists(folder) || !is_same_path(folder, options.out))
-            check_writable(output);
-    }
-}
-
 void announce(const Simulation& simulation, std::int64_t last) {
     const GranularSettings& settings = simulation.settings();
     const Execution& execution = simulation.execution();
     fmt::print(stderr, "{}: {} spheres, {} of them large (radius over {:g} m); {} steps of {:g} s; list skin {:g} m\n",
-               simulation.scene().origin.source, simulation.initial_count(), settings.large_count,
-               settings.large_radius, last, settings.step, settings.skin);
+               simulation.scene().origin.source, simulation.id_count(), settings.large_count, settings.large_radius,
+               last, settings.step, settings.skin);
     fmt::print(stderr, "mode {}, {} threads, grid {}", name_of(mode_names, execution.mode), execution.executor.threads,
                name_of(grid_names, execution.grid));
     if (execution.executor.device) {
@@ -71,9 +46,7 @@ void announce(const Simulation& simulation, std::int64_t last) {
 // Steps to `last`, or until a signal comes. The first and the last state are always frames.
 void simulate(Simulation& simulation, std::int64_t last, Recorder* recorder, bool quiet) {
     const Scene& scene = simulation.scene();
-    constexpr std::int64_t frames_by_default = 100;
-    const std::int64_t every = std::max<std::int64_t>(
-        scene.time.record_every ? simulation.steps_in(*scene.time.record_every) : last / frames_by_default, 1);
+    const std::int64_t every = simulation.steps_between_frames(last);
     Progress progress(last, quiet);
     for (;;) {
         if (recorder != nullptr) {
@@ -89,36 +62,13 @@ void simulate(Simulation& simulation, std::int64_t last, Recorder* recorder, boo
     }
 }
 
-// In parts, so that it adds little to the memory of a large run.
-void write_final(Simulation& simulation, const std::string& path) {
-    const auto count = static_cast<std::uint32_t>(simulation.initial_count());
-    const std::uint32_t part = std::max(count / 16, 1U << 15U);
-    AtomicFile file(path);
-    for (std::uint32_t first = 0; first < count; first += part) {
-        const Frame frame = simulation.frame({{FieldId::velocity, FieldId::spin}, first, first + part});
-        if (first == 0) write_csv_header(file.stream(), frame);
-        write_csv_rows(file.stream(), frame);
-    }
-    file.commit();
-}
-
-void write_trace(Simulation& simulation, const std::string& path) {
-    if (path.empty()) return;
-    const std::vector<Span> spans = simulation.timeline();
-    if (spans.size() == Timeline::most_spans)
-        fmt::print(stderr, "talus: note: the trace holds the last {} spans\n", spans.size());
-    AtomicFile file(path);
-    write_chrome_trace(file.stream(), spans);
-    file.commit();
-}
-
 Json summary_of(Simulation& simulation, double setup_seconds, std::size_t frames) {
     const Census census = simulation.census();
     const Execution& execution = simulation.execution();
     rusage usage{};
     getrusage(RUSAGE_SELF, &usage);
     return {{"particles", census.spheres},
-            {"removed", simulation.initial_count() - census.spheres},
+            {"removed", simulation.id_count() - census.spheres},
             {"steps", simulation.steps()},
             {"time", simulation.time()},
             {"setup_seconds", setup_seconds},
@@ -168,17 +118,21 @@ void run_command(const RunOptions& options) {
     if (options.fields) scene.recorded_fields = *options.fields;
     if (!options.steps && !scene.time.end)
         throw BadInput(scene.origin, "time.end is missing", "add it, or give --steps");
-    check_outputs(options, scene);
+    check_outputs(options, scene, {});
 
     ExecutionRequest request = options.execution;
-    request.timeline = !options.trace.empty();
+    request.timeline = options.trace.empty() ? 0 : spans_in_trace;
     Simulation simulation(std::move(scene), request, notes);
     const std::int64_t last = options.steps.value_or(simulation.steps_in(simulation.scene().time.end.value_or(0)));
     print_notes(notes);
     if (!options.quiet) announce(simulation, last);
     catch_interrupts();
     std::optional<Recorder> recorder;
-    if (!options.out.empty()) recorder.emplace(options.out, scene_to_toml(simulation.scene()));
+    if (!options.out.empty()) {
+        Scene resolved = simulation.scene();
+        if (options.steps) resolved.time.end = static_cast<double>(last) * simulation.settings().step;
+        recorder.emplace(options.out, scene_to_toml(resolved));
+    }
     const double setup_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 
     simulate(simulation, last, recorder ? &*recorder : nullptr, options.quiet);
@@ -188,7 +142,7 @@ void run_command(const RunOptions& options) {
         throw std::runtime_error(fmt::format("interrupted at step {} of {}{}", simulation.steps(), last,
                                              recorder ? "; the recording is whole up to there" : ""));
     }
-    if (!options.final_state.empty()) write_final(simulation, options.final_state);
+    write_final(simulation, options.final_state);
     const Json summary = summary_of(simulation, setup_seconds, recorder ? recorder->frames() : 0);
     if (options.json) {
         print_json(summary);

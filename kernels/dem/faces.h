@@ -18,6 +18,8 @@ typedef struct {
     float unit;  // m
     int side;
     uint material;
+    uint deep_bit;  // the bit of a sphere's tag that says it is deep in this tank
+    uint unused;
 } Face;
 
 typedef struct {
@@ -43,6 +45,34 @@ FUNCTION FaceWay way_from_plane(const Lattice* lattice, GLOBAL const Face* face,
     return way;
 }
 
+// The coordinate of the point's periodic image that is nearest the tank.
+FUNCTION long beside_tank(const Lattice* lattice, GLOBAL const Face* face, Point point, int axis) {
+    const long middle = (face->low[axis] + face->high[axis]) / 2;
+    return middle + shortest_way(lattice, axis, point.at[axis], middle);
+}
+
+// A boulder can press a grain's centre through a thin face. So a sphere that is inside a tank, and
+// cannot `roam` as high as the rim, is tagged: to it the faces are solid until it nears the rim again.
+FUNCTION uint tag_if_deep(const Lattice* lattice, GLOBAL const Face* face, Point point, float roam, uint tag) {
+    if (face->deep_bit == 0) return tag;
+    bool inside = true;
+    for (int axis = 0; axis < 3; ++axis) {
+        const long at = beside_tank(lattice, face, point, axis);
+        inside = inside && at > face->low[axis] && at < face->high[axis];
+    }
+    const bool low = (float)(face->high[2] - beside_tank(lattice, face, point, 2)) * lattice->quantum[2] > roam;
+    return !low ? tag & ~face->deep_bit : inside ? tag | face->deep_bit : tag;
+}
+
+FUNCTION FaceWay way_from_within(const Lattice* lattice, GLOBAL const Face* face, Point point) {
+    const int axis = face->side / 2;
+    const long at = beside_tank(lattice, face, point, axis);
+    const long quanta = face->side % 2 == 0 ? at - face->low[axis] : face->high[axis] - at;
+    const FaceWay way = {
+        {face->normal[0], face->normal[1], face->normal[2]}, (float)quanta * lattice->quantum[axis], 1};
+    return way;
+}
+
 // A tank's faces are thin and two-sided. Inside it, each face is a contact of its own. Outside, the
 // tank is a convex box with one nearest point, which the first face that the point is behind owns.
 FUNCTION FaceWay way_from_tank(const Lattice* lattice, GLOBAL const Face* face, Point point) {
@@ -50,10 +80,9 @@ FUNCTION FaceWay way_from_tank(const Lattice* lattice, GLOBAL const Face* face, 
     int owner = TANK_SIDES;
     float squared = 0.0F;
     for (int axis = 0; axis < 3; ++axis) {
-        const long middle = (face->low[axis] + face->high[axis]) / 2;
-        const long at = middle + shortest_way(lattice, axis, point.at[axis], middle);
-        if (at < face->low[axis]) owner = min(owner, 2 * axis);
-        if (at > face->high[axis]) owner = min(owner, 2 * axis + 1);
+        const long at = beside_tank(lattice, face, point, axis);
+        if (at <= face->low[axis]) owner = min(owner, 2 * axis);
+        if (at >= face->high[axis]) owner = min(owner, 2 * axis + 1);
         const long nearest = face->side == 2 * axis       ? face->low[axis]
                              : face->side == 2 * axis + 1 ? face->high[axis]
                                                           : min(max(at, face->low[axis]), face->high[axis]);
@@ -68,7 +97,8 @@ FUNCTION FaceWay way_from_tank(const Lattice* lattice, GLOBAL const Face* face, 
     return way;
 }
 
-FUNCTION FaceWay way_from_face(const Lattice* lattice, GLOBAL const Face* face, Point point) {
+FUNCTION FaceWay way_from_face(const Lattice* lattice, GLOBAL const Face* face, Point point, uint tag) {
+    if (tag & face->deep_bit) return way_from_within(lattice, face, point);
     return face->side == PLANE_SIDE ? way_from_plane(lattice, face, point) : way_from_tank(lattice, face, point);
 }
 

@@ -195,16 +195,19 @@ KERNEL flag_near_tree(ITEMS, Lattice lattice, uint count, float skin, READS(Posi
 
 // Walls do not drift with the spheres, so the skin here is the furthest that a sphere can roam.
 KERNEL search_faces(ITEMS, Search search, WRITES(uint) counts, WRITES(uint) draft, READS(uint) first_slot,
-                    WRITES(uint) entries, READS(Position) positions, READS(Page) pages, READS(Motion) motions,
+                    WRITES(uint) entries, READS(Position) positions, READS(Page) pages, WRITES(Motion) motions,
                     READS(Face) faces, uint face_count) {
     FOR_EACH_ITEM(i) {
         Sink sink = open_row(&search, i, counts, draft, first_slot, entries);
         if (sink.open && motions[i].inverse_mass > 0.0F) {
             const Point point = point_of(pages[i], positions[i]);
             const float reach = positions[i].radius + search.skin;
+            uint tag = motions[i].tag;
             for (uint face = 0; face < face_count; ++face) {
-                if (way_from_face(&search.lattice, faces + face, point).distance < reach) take(&sink, face);
+                tag = tag_if_deep(&search.lattice, faces + face, point, search.skin, tag);
+                if (way_from_face(&search.lattice, faces + face, point, tag).distance < reach) take(&sink, face);
             }
+            motions[i].tag = tag;
         }
         close_row(&search, i, sink, counts);
     }

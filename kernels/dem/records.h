@@ -15,6 +15,7 @@ typedef struct {
 
 #define MATERIAL_BITS 0xffffU
 #define NEAR_EXIT 0x10000U  // may cross an open face of the world before the lists go stale
+#define FIRST_TANK_BIT 17U  // from here on, a bit for each tank: see faces.h
 
 // Words a sphere has in each tiled array.
 #define LOAD_WORDS 6U    // force, then torque

@@ -9,8 +9,8 @@ KERNELS_BEGIN
 
 // The touch of LANES spheres from `first` on with the faces in one slot, and those faces' materials.
 FUNCTION Touch touch_faces(const Step* step, GLOBAL const Face* faces, GLOBAL const uint* entry, uint first,
-                           GLOBAL const Position* positions, GLOBAL const Page* pages, GLOBAL const uint* anchors,
-                           uints* materials) {
+                           GLOBAL const Position* positions, GLOBAL const Motion* motions, GLOBAL const Page* pages,
+                           GLOBAL const uint* anchors, uints* materials) {
     RealLanes normal[3] = {{splat(0.0F)}, {splat(0.0F)}, {splat(0.0F)}};
     RealLanes overlap = {splat(0.0F)};
     UintLanes material = {splat_uint(0)};
@@ -19,7 +19,7 @@ FUNCTION Touch touch_faces(const Step* step, GLOBAL const Face* faces, GLOBAL co
         GLOBAL const Face* face = faces + entry[k];
         if (positions[i].radius < 0.0F || step->number >= face->until) continue;
         const Point point = current_point(pages[i], anchors + tiled(i, ANCHOR_WORDS), positions[i]);
-        const FaceWay way = way_from_face(&step->lattice, face, point);
+        const FaceWay way = way_from_face(&step->lattice, face, point, motions[i].tag);
         for (int axis = 0; axis < 3; ++axis) normal[axis].at[k] = way.normal[axis];
         overlap.at[k] = way.owns ? max(positions[i].radius - way.distance, 0.0F) : 0.0F;
         material.at[k] = face->material;
@@ -49,7 +49,7 @@ KERNEL wall_contacts(ITEMS, Step step, READS(PairConstants) table, READS(Face) f
         for (size_t slot = 0; slot < length; ++slot) {
             Motions wall = {zero_vec(), splat(0.0F), zero_vec(), splat_uint(0)};
             const Touch touch = touch_faces(&step, faces, entries + (start + slot) * BLOCK + row % BLOCK, row,
-                                            positions, pages, anchors, &wall.tag);
+                                            positions, motions, pages, anchors, &wall.tag);
             if (!any_lane(touch.touching)) continue;
             clear_springs(own_springs, now_warm, slot);
             now_warm = slot + 1;
@@ -64,15 +64,16 @@ KERNEL wall_contacts(ITEMS, Step step, READS(PairConstants) table, READS(Face) f
 }
 
 // Fills in the number of contacts alone.
-KERNEL census_of_walls(ITEMS, Step step, READS(Face) faces, READS(Position) positions, READS(Page) pages,
-                       READS(uint) anchors, READS(uint) first_slot, READS(uint) entries, WRITES(RowCensus) census) {
+KERNEL census_of_walls(ITEMS, Step step, READS(Face) faces, READS(Position) positions, READS(Motion) motions,
+                       READS(Page) pages, READS(uint) anchors, READS(uint) first_slot, READS(uint) entries,
+                       WRITES(RowCensus) census) {
     FOR_EACH_ITEM(item) {
         const uint row = item * LANES;
         UintLanes contacts = {splat_uint(0)};
         for (size_t slot = first_slot[row / BLOCK]; slot < first_slot[row / BLOCK + 1]; ++slot) {
             uints materials = splat_uint(0);
-            const Touch touch = touch_faces(&step, faces, entries + slot * BLOCK + row % BLOCK, row, positions, pages,
-                                            anchors, &materials);
+            const Touch touch = touch_faces(&step, faces, entries + slot * BLOCK + row % BLOCK, row, positions, motions,
+                                            pages, anchors, &materials);
             contacts.all = pick(touch.touching, contacts.all + 1U, contacts.all);
         }
         for (uint k = 0; k < LANES; ++k) {

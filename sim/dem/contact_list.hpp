@@ -22,6 +22,7 @@ public:
     // A rebuild saves the springs of every list, reorders the spheres, and then searches and restores
     // each list. The springs of a list within a set are that set's scratch, so that list comes last.
     void save_springs();
+    const Buffer<kernels::SavedSpring>& saved() const { return saved_; }
 
     // Before the search of a list across: gives a row to each owner whose place in `counts` holds 1.
     void choose_rows();

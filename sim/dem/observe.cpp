@@ -19,48 +19,66 @@ public:
           carries_(state.executor.read(set.carries)),
           loads_(state.executor.read(set.loads)) {}
 
-    // Calls `visit(index, id)` for the spheres that are present and asked for.
-    template <class Visit>
-    void for_each(const FrameRequest& request, const Visit& visit) const {
+    // Adds the spheres that are present and asked for to the frame.
+    void append(const FrameRequest& request, Frame& frame) const {
+        std::vector<std::uint32_t> chosen;
         for (std::uint32_t i = 0; i < ids_.size(); ++i) {
-            if (ids_[i] >= request.first_id && ids_[i] < request.end_id && positions_[i].radius > 0) visit(i, ids_[i]);
+            if (ids_[i] >= request.first_id && ids_[i] < request.end_id && positions_[i].radius > 0)
+                chosen.push_back(i);
         }
-    }
-
-    Vec3 position(std::uint32_t i) const {
-        const float* carry = &carries_[kernels::tiled(i, CARRY_WORDS)];
-        const std::size_t word = TILE;
-        return state_.space.to_position(
-            kernels::current_point(pages_[i], &anchors_[kernels::tiled(i, ANCHOR_WORDS)], positions_[i]),
-            {carry[0], carry[word], carry[2 * word]});
-    }
-
-    float value(std::uint32_t i, FieldId field, std::size_t axis) const {
-        const kernels::Motion& motion = motions_[i];
-        const float radius = positions_[i].radius;
-        const bool fixed = motion.inverse_mass == 0;
-        const auto load = [&](std::size_t word) { return loads_[kernels::tiled(i, LOAD_WORDS) + word * TILE]; };
-        // The stored velocities are half a step old, except at the start.
-        const bool current = fixed || state_.step.number == 0;
-        const auto caught_up = [&](float old, double rate) {
-            return current ? old : static_cast<float>(old + 0.5 * state_.settings.step * rate);
-        };
-        switch (field) {
-            case FieldId::velocity:
-                return caught_up(motion.velocity[axis], load(axis) * motion.inverse_mass + state_.step.gravity[axis]);
-            case FieldId::spin:
-                return caught_up(motion.spin[axis], 2.5 * load(3 + axis) * motion.inverse_mass / radius / radius);
-            case FieldId::radius: return radius;
-            case FieldId::material: return static_cast<float>(motion.tag & MATERIAL_BITS);
-            case FieldId::fixed: return fixed ? 1 : 0;
-            case FieldId::large: return large_ ? 1 : 0;
-            case FieldId::force: return load(axis);
-            case FieldId::torque: return load(3 + axis);
+        for (const std::uint32_t i : chosen) {
+            const float* carry = &carries_[kernels::tiled(i, CARRY_WORDS)];
+            const std::size_t word = TILE;
+            const kernels::Point point =
+                kernels::current_point(pages_[i], &anchors_[kernels::tiled(i, ANCHOR_WORDS)], positions_[i]);
+            frame.ids.push_back(ids_[i]);
+            frame.positions.push_back(state_.space.to_position(point, {carry[0], carry[word], carry[2 * word]}));
         }
-        return 0;
+        for (Field& field : frame.fields) append(field, chosen);
     }
 
 private:
+    void append(Field& field, std::span<const std::uint32_t> chosen) const {
+        const auto each = [&, components = kind_of(field.id).components()](const auto& value) {
+            std::size_t place = field.values.size();
+            field.values.resize(place + chosen.size() * components);
+            for (const std::uint32_t i : chosen) {
+                for (std::size_t axis = 0; axis < components; ++axis)
+                    field.values[place++] = static_cast<float>(value(i, axis));
+            }
+        };
+        const auto load = [&](std::uint32_t i, std::size_t word) {
+            return loads_[kernels::tiled(i, LOAD_WORDS) + word * TILE];
+        };
+        const auto inverse_mass = [&](std::uint32_t i) { return motions_[i].inverse_mass; };
+        // The stored velocities are half a step old, except at the start.
+        const auto caught_up = [&](std::uint32_t i, float old, double rate) {
+            return inverse_mass(i) == 0 || state_.step.number == state_.first_step
+                       ? old
+                       : old + 0.5 * state_.settings.step * rate;
+        };
+        switch (field.id) {
+            case FieldId::velocity:
+                return each([&](auto i, auto k) {
+                    return caught_up(i, motions_[i].velocity[k], load(i, k) * inverse_mass(i) + state_.step.gravity[k]);
+                });
+            case FieldId::spin:
+                return each([&](auto i, auto k) {
+                    const float radius = positions_[i].radius;
+                    return caught_up(i, motions_[i].spin[k],
+                                     2.5F * load(i, 3 + k) * inverse_mass(i) / (radius * radius));
+                });
+            case FieldId::radius: return each([&](auto i, auto) { return positions_[i].radius; });
+            case FieldId::material: return each([&](auto i, auto) { return motions_[i].tag & MATERIAL_BITS; });
+            case FieldId::fixed: return each([&](auto i, auto) { return inverse_mass(i) == 0; });
+            case FieldId::large: return each([&](auto, auto) { return large_; });
+            case FieldId::force: return each(load);
+            case FieldId::torque: return each([&](auto i, auto k) { return load(i, 3 + k); });
+            case FieldId::mass:
+                return each([&](auto i, auto) { return inverse_mass(i) == 0 ? 0 : 1 / inverse_mass(i); });
+        }
+    }
+
     const GranularState& state_;
     bool large_;
     std::span<const std::uint32_t> ids_;
@@ -71,6 +89,27 @@ private:
     std::span<const float> carries_;
     std::span<const float> loads_;
 };
+
+// Ids are dense, so a table gives their order.
+void order_by_id(Frame& frame) {
+    if (frame.ids.empty()) return;
+    const auto [first, last] = std::ranges::minmax(frame.ids);
+    std::vector<std::uint32_t> order(last - first + 1, NONE);
+    for (std::uint32_t row = 0; row < frame.ids.size(); ++row) order[frame.ids[row] - first] = row;
+    std::erase(order, NONE);
+    const auto permute = [&]<class T>(std::vector<T>& values) {
+        const std::size_t components = values.size() / order.size();
+        std::vector<T> ordered(values.size());
+        for (std::size_t row = 0; row < order.size(); ++row) {
+            for (std::size_t k = 0; k < components; ++k)
+                ordered[row * components + k] = values[order[row] * components + k];
+        }
+        values = std::move(ordered);
+    };
+    permute(frame.ids);
+    permute(frame.positions);
+    for (Field& field : frame.fields) permute(field.values);
+}
 
 class CensusTaker {
 public:
@@ -99,8 +138,8 @@ public:
         const ContactList& list = owner.walls;
         rows_.renew(round_up(list.shape.rows, TILE));
         executor_.launch(list.place(), "count contacts", TALUS_KERNEL(census_of_walls), list.lanes(2048), state_.step,
-                         owner.faces, owner.set.positions, owner.set.pages, owner.set.anchors, list.first_slot,
-                         list.entries, rows_);
+                         owner.faces, owner.set.positions, owner.set.motions, owner.set.pages, owner.set.anchors,
+                         list.first_slot, list.entries, rows_);
         return total(list);
     }
 
@@ -119,42 +158,18 @@ private:
 }  // namespace
 
 Frame take_frame(GranularState& state, const FrameRequest& request) {
-    std::vector<SetView> views;
-    for (const SizeClass* each : state.classes()) views.emplace_back(state, each->set);
-
-    // Ids are dense, so a table puts the spheres in their order.
-    std::vector<std::uint32_t> row_of;
-    for (const SetView& view : views) {
-        view.for_each(request, [&](std::uint32_t, std::uint32_t id) {
-            if (id - request.first_id >= row_of.size()) row_of.resize(id - request.first_id + 1, NONE);
-            row_of[id - request.first_id] = 0;
-        });
-    }
+    const std::size_t most = std::min(state.small.set.count + state.large.set.count, request.end_id - request.first_id);
     Frame frame{"grain", state.step.number, 0, {}, {}, {}};
-    frame.ids.reserve(row_of.size());
-    for (std::uint32_t offset = 0; offset < row_of.size(); ++offset) {
-        if (row_of[offset] == NONE) continue;
-        row_of[offset] = static_cast<std::uint32_t>(frame.ids.size());
-        frame.ids.push_back(request.first_id + offset);
-    }
-    frame.positions.resize(frame.ids.size());
+    frame.ids.reserve(most);
+    frame.positions.reserve(most);
     for (std::size_t kind = 0; kind < field_kinds.size(); ++kind) {
         const FieldId id{kind};
         if (id != FieldId::radius && std::ranges::count(request.fields, id) == 0) continue;
-        frame.fields.push_back({id, std::vector<float>(frame.ids.size() * kind_of(id).components())});
+        frame.fields.push_back({id, {}});
+        frame.fields.back().values.reserve(most * kind_of(id).components());
     }
-    for (const SetView& view : views) {
-        view.for_each(request, [&](std::uint32_t i, std::uint32_t id) {
-            const std::size_t row = row_of[id - request.first_id];
-            frame.positions[row] = view.position(i);
-            for (Field& field : frame.fields) {
-                const std::size_t components = kind_of(field.id).components();
-                for (std::size_t axis = 0; axis < components; ++axis) {
-                    field.values[row * components + axis] = view.value(i, field.id, axis);
-                }
-            }
-        });
-    }
+    for (const SizeClass* each : state.classes()) SetView(state, each->set).append(request, frame);
+    if (request.by_id) order_by_id(frame);
     return frame;
 }
 

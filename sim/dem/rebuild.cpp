@@ -73,14 +73,16 @@ void finish_mixed(GranularState& state, MixedContacts& mixed) {
 
 }  // namespace
 
-void rebuild_lists(GranularState& state) {
+void save_springs(GranularState& state) {
     for (SizeClass* each : state.classes()) {
         each->pairs.save_springs();
         if (state.has_walls) each->walls.save_springs();
-        each->set.start_survey();
     }
     if (state.mixed) state.mixed->list.save_springs();
+}
 
+void rebuild_lists(GranularState& state) {
+    for (SizeClass* each : state.classes()) each->set.start_survey();
     const kernels::Survey small = state.small.set.finish_survey();
     const kernels::Survey large = state.large.set.finish_survey();
     const kernels::Survey all = kernels::join_surveys(small, large);

@@ -3,6 +3,7 @@
 #include "kernels/dem/integrate.cl"
 #include "kernels/dem/merge.cl"
 #include "kernels/dem/walls.cl"
+#include "sim/dem/frame_spheres.hpp"
 #include "sim/dem/state.hpp"
 
 namespace talus {
@@ -95,9 +96,11 @@ std::vector<Task> GranularSolver::integrate() {
 }
 
 GranularSolver::GranularSolver(Executor& executor, const Scene& scene, const GranularSettings& settings,
-                               Placement placement, std::vector<Sphere> spheres)
-    : state_(std::make_unique<GranularState>(executor, scene, settings, placement, spheres)) {
-    std::vector<Sphere>().swap(spheres);
+                               Placement placement, Population population)
+    : state_(std::make_unique<GranularState>(executor, scene, settings, placement, population)) {
+    save_springs(*state_);  // there are none, and it compiles the kernels
+    import_springs(*state_, population.springs);
+    population = {};
     rebuild_lists(*state_);
     start_.emplace(executor, start_forces());
     finish_.emplace(executor, finish_forces());
@@ -112,7 +115,7 @@ GranularSolver::~GranularSolver() = default;
 void GranularSolver::prepare_step() {
     kernels::Step& step = state_->step;
     state_->last_step = step;
-    step.kick = step.number == 0 ? step.duration / 2 : step.duration;
+    step.kick = step.number == state_->first_step ? step.duration / 2 : step.duration;
     step.advance = step.duration;
     ++step.number;
     const GranularSettings& settings = state_->settings;
@@ -128,6 +131,7 @@ std::optional<std::uint32_t> GranularSolver::step() {
     (std::exchange(forces_finished_, false) ? advance_ : whole_)->run();
     if (runaway_ != 0) return ~runaway_;
     if (std::exchange(stale_, false)) {
+        save_springs(*state_);
         rebuild_lists(*state_);
         ++rebuilds_;
         whole_->reclaim();
@@ -144,6 +148,34 @@ Frame GranularSolver::frame(const FrameRequest& request) {
         finish_->run();
     }
     return take_frame(*state_, request);
+}
+
+void GranularSolver::set_constants(const Scene& scene) { state_->set_constants(scene); }
+
+void GranularSolver::pull(std::uint32_t id, const Vec3& target) {
+    const SphereSet& set = state_->large.set;
+    Executor& executor = state_->executor;
+    const auto ids = executor.read(set.ids).first(set.count);
+    const auto i = static_cast<std::uint32_t>(std::ranges::find(ids, id) - ids.begin());
+    if (i == set.count || executor.read(set.motions)[i].inverse_mass == 0) return;
+    const kernels::Point point = kernels::current_point(executor.read(set.pages)[i],
+                                                        &executor.read(set.anchors)[kernels::tiled(i, ANCHOR_WORDS)],
+                                                        executor.read(set.positions)[i]);
+    // The speed is one at which grains get out of the way, and the pull is weak enough for a wall to resist.
+    constexpr double steps_to_top_speed = 100;
+    const double top_speed = 0.05 * state_->settings.radius_min / state_->settings.step;
+    const auto at_most = [](const Vec3& v, double most) { return length(v) > most ? v * (most / length(v)) : v; };
+    const Vec3 way = target - state_->space.to_position(point, {});
+    const Vec3 wanted = at_most(way * (1 / (steps_to_top_speed * state_->settings.step)), top_speed);
+    float* velocity = executor.write(set.motions)[i].velocity;
+    const Vec3 change = at_most(wanted - Vec3{velocity[0], velocity[1], velocity[2]}, top_speed / steps_to_top_speed);
+    for (std::size_t axis = 0; axis < 3; ++axis) velocity[axis] += static_cast<float>(change[axis]);
+}
+
+Population GranularSolver::hand_over() {
+    Frame last = frame({{FieldId::velocity, FieldId::spin, FieldId::material, FieldId::fixed, FieldId::mass}});
+    save_springs(*state_);
+    return {spheres_of(last), std::move(last.ids), export_springs(*state_), last.step, {}};
 }
 
 Census GranularSolver::census() { return take_census(*state_); }

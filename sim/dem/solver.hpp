@@ -48,13 +48,20 @@ class GranularSolver {
 public:
     // Takes the spheres by value, to free them before the lists take their memory.
     GranularSolver(Executor& executor, const Scene& scene, const GranularSettings& settings, Placement placement,
-                   std::vector<Sphere> spheres);
+                   Population population);
     ~GranularSolver();
     GranularSolver(const GranularSolver&) = delete;
     GranularSolver& operator=(const GranularSolver&) = delete;
 
     // Returns the id of a sphere that has blown up, if one has. The solver cannot go on after that.
     [[nodiscard]] std::optional<std::uint32_t> step();
+
+    // Takes the gravity and the materials from the scene, for the steps to come.
+    void set_constants(const Scene& scene);
+    // Before a step: pulls a large sphere towards a point, as a hand would. Does nothing for any other id.
+    void pull(std::uint32_t id, const Vec3& target);
+    // The state for another solver to go on from, friction springs included. This one cannot go on after that.
+    Population hand_over();
 
     Frame frame(const FrameRequest& request);
     Census census();

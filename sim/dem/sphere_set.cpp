@@ -37,12 +37,12 @@ void unstash(const SphereSet& set, const Buffer<kernels::Stash>& stash, float ro
 }  // namespace
 
 SphereSet::SphereSet(Executor& executor, Place place, const std::string& name, const Space& space,
-                     std::span<const Sphere> spheres, const std::function<bool(const Sphere&)>& belongs)
+                     const Population& population, const std::function<bool(const Sphere&)>& belongs)
     : executor(executor),
       place(place),
       name(name),
       lattice(space.lattice()),
-      count(static_cast<std::uint32_t>(std::ranges::count_if(spheres, belongs))),
+      count(static_cast<std::uint32_t>(std::ranges::count_if(population.spheres, belongs))),
       positions(executor.buffer<kernels::Position>(name + " positions")),
       motions(executor.buffer<kernels::Motion>(name + " motions")),
       pages(executor.buffer<kernels::Page>(name + " pages")),
@@ -67,8 +67,8 @@ SphereSet::SphereSet(Executor& executor, Place place, const std::string& name, c
     const auto stash = executor.buffer<kernels::Stash>(name + " spheres");
     stash.renew(count);
     auto next = executor.write(stash).begin();
-    for (std::uint32_t id = 0; id < spheres.size(); ++id) {
-        if (belongs(spheres[id])) *next++ = stash_of(spheres[id], id, space);
+    for (std::size_t i = 0; i < population.spheres.size(); ++i) {
+        if (belongs(population.spheres[i])) *next++ = stash_of(population.spheres[i], population.ids[i], space);
     }
     unstash(*this, stash, 0);
 }

@@ -6,16 +6,16 @@
 #include <string>
 
 #include "kernels/dem/reorder.cl"
-#include "sim/scene/scene.hpp"
+#include "sim/scene/population.hpp"
 #include "sim/search/scan.hpp"
 #include "sim/search/space.hpp"
 
 namespace talus {
 
 struct SphereSet {
-    // Takes the spheres that `belongs` accepts. Their ids are their places in `spheres`.
+    // Takes the spheres that `belongs` accepts.
     SphereSet(Executor& executor, Place place, const std::string& name, const Space& space,
-              std::span<const Sphere> spheres, const std::function<bool(const Sphere&)>& belongs);
+              const Population& population, const std::function<bool(const Sphere&)>& belongs);
 
     // A rebuild starts the survey, reads its result, and then reorders.
     void start_survey();

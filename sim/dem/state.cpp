@@ -1,19 +1,10 @@
 #include "sim/dem/state.hpp"
 
 namespace talus {
-namespace {
-
-template <class T>
-void upload(Executor& executor, const Buffer<T>& buffer, const std::vector<T>& values) {
-    buffer.renew(values.size());
-    std::ranges::copy(values, executor.write(buffer).begin());
-}
-
-}  // namespace
 
 SizeClass::SizeClass(Executor& executor, Place place, const std::string& name, const Space& space,
-                     std::span<const Sphere> spheres, const std::function<bool(const Sphere&)>& belongs)
-    : set(executor, place, name, space, spheres, belongs),
+                     const Population& population, const std::function<bool(const Sphere&)>& belongs)
+    : set(executor, place, name, space, population, belongs),
       pairs(set, ContactList::Kind::within, place, name + "-" + name),
       walls(set, ContactList::Kind::walls, place, name + "-wall"),
       table(executor.buffer<kernels::PairConstants>("materials")),
@@ -27,13 +18,13 @@ MixedContacts::MixedContacts(SphereSet& small, const SphereSet& large)
       sums(small.executor.buffer<float>("reaction sums")) {}
 
 GranularState::GranularState(Executor& executor, const Scene& scene, const GranularSettings& settings,
-                             Placement placement, std::span<const Sphere> spheres)
+                             Placement placement, const Population& population)
     : executor(executor),
       settings(settings),
       space(scene.world, settings.radius_max + settings.skin),
-      small(executor, placement.small, "small", space, spheres,
+      small(executor, placement.small, "small", space, population,
             [&](const Sphere& sphere) { return sphere.radius <= settings.large_radius; }),
-      large(executor, placement.large, "large", space, spheres,
+      large(executor, placement.large, "large", space, population,
             [&](const Sphere& sphere) { return sphere.radius > settings.large_radius; }),
       has_small(small.set.count > 0),
       has_large(large.set.count > 0),
@@ -43,17 +34,20 @@ GranularState::GranularState(Executor& executor, const Scene& scene, const Granu
     std::vector<kernels::Face> faces = wall_faces(scene, space, settings.step);
     has_walls = !faces.empty();
     faces.emplace_back();  // one that ends before step 0, to pad the lists with
-    for (SizeClass* each : classes()) {
-        upload(executor, each->table, pair_table(scene));
-        upload(executor, each->faces, faces);
-    }
+    for (SizeClass* each : classes()) executor.assign(each->faces, faces);
+    set_constants(scene);
+    step.number = first_step = population.step;
     step.lattice = space.lattice();
     step.duration = static_cast<float>(settings.step);
-    for (std::size_t axis = 0; axis < 3; ++axis) step.gravity[axis] = static_cast<float>(scene.world.gravity[axis]);
     // A little under half the skin, for rounding.
     step.leash = static_cast<float>(0.499 * settings.skin);
     step.materials = static_cast<std::uint32_t>(scene.materials.size());
     step.hertzian = scene.contact.model == ContactModel::hertz_mindlin ? 1 : 0;
+}
+
+void GranularState::set_constants(const Scene& scene) {
+    for (SizeClass* each : classes()) executor.assign(each->table, pair_table(scene));
+    for (std::size_t axis = 0; axis < 3; ++axis) step.gravity[axis] = static_cast<float>(scene.world.gravity[axis]);
 }
 
 std::vector<SizeClass*> GranularState::classes() {

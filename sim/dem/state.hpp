@@ -13,7 +13,7 @@ namespace talus {
 // The small or the large spheres, with their contacts among themselves and with walls.
 struct SizeClass {
     SizeClass(Executor& executor, Place place, const std::string& name, const Space& space,
-              std::span<const Sphere> spheres, const std::function<bool(const Sphere&)>& belongs);
+              const Population& population, const std::function<bool(const Sphere&)>& belongs);
 
     SphereSet set;
     ContactList pairs;
@@ -36,7 +36,10 @@ struct MixedContacts {
 
 struct GranularState {
     GranularState(Executor& executor, const Scene& scene, const GranularSettings& settings, Placement placement,
-                  std::span<const Sphere> spheres);
+                  const Population& population);
+
+    // Takes the gravity and the materials from the scene.
+    void set_constants(const Scene& scene);
 
     // The classes that the scene has spheres of.
     std::vector<SizeClass*> classes();
@@ -56,6 +59,7 @@ struct GranularState {
     // The step whose positions the spheres have, and the one before, whose forces the large still need.
     kernels::Step step{};
     kernels::Step last_step{};
+    std::int64_t first_step = 0;
     // The middle of the velocities at the last rebuild, and that step.
     Vec3 drift_velocity{};
     std::int64_t built_at = 0;
@@ -64,8 +68,14 @@ struct GranularState {
 // How far the lists' frame may drift from the walls, in skins.
 inline constexpr double most_drift = 3;
 
-// Drops the spheres that have left, reorders the rest, and rebuilds all lists with their springs.
+// Saves the springs of all lists, which are unusable from then until they are rebuilt.
+void save_springs(GranularState& state);
+// Drops the spheres that have left, reorders the rest, and rebuilds all lists with the saved springs.
 void rebuild_lists(GranularState& state);
+
+// The saved springs by id, and back.
+std::vector<Spring> export_springs(GranularState& state);
+void import_springs(GranularState& state, std::span<const Spring> springs);
 
 // Needs the forces of the present step to be complete.
 Frame take_frame(GranularState& state, const FrameRequest& request);

@@ -77,8 +77,11 @@ std::vector<kernels::PairConstants> pair_table(const Scene& scene) {
 
 std::vector<kernels::Face> wall_faces(const Scene& scene, const Space& space, double step) {
     std::vector<kernels::Face> faces;
+    static_assert(FIRST_TANK_BIT + most_tanks <= 32);
+    std::uint32_t tank_bit = FIRST_TANK_BIT;
     for (const Wall& wall : scene.walls) {
         kernels::Face face{};
+        if (std::holds_alternative<Tank>(wall.shape)) face.deep_bit = 1U << tank_bit++;
         face.material = static_cast<std::uint32_t>(wall.material);
         face.until = std::lround(std::min(wall.until.value_or(HUGE_VAL) / step, 4e18));
         std::visit([&](const auto& shape) { add_faces(scene.world, space, shape, face, faces); }, wall.shape);

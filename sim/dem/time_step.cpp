@@ -21,6 +21,7 @@ struct Limits {
     double stable = HUGE_VAL;
     double accurate = HUGE_VAL;
     double shortest_impact = HUGE_VAL;
+    double shallowest_impact = HUGE_VAL;  // the overlap that it reaches
 };
 
 std::vector<Presence> presences(const Scene& scene, const Population& population) {
@@ -90,6 +91,7 @@ void limit_by_pair(const Scene& scene, const Sphere& sphere, const Material& oth
     }
     limits.stable = std::min(limits.stable, stable);
     limits.shortest_impact = std::min(limits.shortest_impact, impact);
+    if (speed > 0) limits.shallowest_impact = std::min(limits.shallowest_impact, 2 * speed * impact / 3);
     limits.accurate = std::min({limits.accurate, 0.2 * stable, impact / steps});
 }
 
@@ -110,6 +112,16 @@ Limits find_limits(const Scene& scene, const Population& population) {
     return limits;
 }
 
+// The distance between two centres is a float, and the quantum of positions follows the largest radius.
+void check_resolution(const Population& population, const Limits& limits, Notes& notes) {
+    const double resolution = 1.2e-7 * std::ranges::max(population.spheres, {}, &Sphere::radius).radius;
+    if (limits.shallowest_impact > 50 * resolution) return;
+    notes.push_back(
+        fmt::format("impacts reach an overlap of only {:.2g} m, and with a sphere this large overlaps are resolved to "
+                    "{:.2g} m, so rebounds will be wrong; lower the modulus, or use a plane for the largest sphere",
+                    limits.shallowest_impact, resolution));
+}
+
 // Down to a step that divides round times, so that frames and the end fall where the scene says.
 double rounded_down(double step) {
     const int exponent = static_cast<int>(std::floor(std::log10(step))) - 2;
@@ -126,6 +138,7 @@ double choose_step(const Scene& scene, const Population& population, Notes& note
     constexpr double longest_default = 1e-3;  // for scenes in which nothing can touch
     constexpr double fewest_steps_in_impact = 8;
     const Limits limits = find_limits(scene, population);
+    check_resolution(population, limits, notes);
     const double suggested = rounded_down(std::clamp(limits.accurate, 1e-20, longest_default));
     if (!scene.time.step) return suggested;
     const double step = *scene.time.step;

@@ -16,6 +16,14 @@ namespace {
 
 std::string last_error() { return std::generic_category().message(errno); }
 
+// A pipe or a device, or an open descriptor such as /dev/stdout, even where that leads to a plain file.
+bool is_stream(const fs::path& path) {
+    std::error_code error;
+    const std::string name = path.string();
+    return name.starts_with("/dev/std") || name.starts_with("/dev/fd/") || name.starts_with("/proc/") ||
+           (fs::exists(path, error) && !fs::is_regular_file(path, error));
+}
+
 }  // namespace
 
 void check_readable(const fs::path& path) {
@@ -57,7 +65,7 @@ void check_writable(const fs::path& path) {
     if (fs::is_directory(path, error)) throw BadInput({path.string()}, "this is a folder", "give the name of a file");
     const fs::path folder = path.has_parent_path() ? path.parent_path() : ".";
     const bool exists = fs::exists(path, error);
-    const bool replaced = !exists || fs::is_regular_file(path, error);
+    const bool replaced = !is_stream(path);
     if ((exists && access(path.c_str(), W_OK) != 0) || (replaced && access((folder / "").c_str(), W_OK | X_OK) != 0)) {
         throw BadInput({path.string()}, "cannot be written: " + last_error(),
                        "create its folder, or choose another path");
@@ -82,11 +90,15 @@ void check_is_free(const fs::path& path, std::span<const fs::path> taken) {
 
 AtomicFile::AtomicFile(const fs::path& target) : target_(target) {
     std::error_code error;
-    if (!fs::exists(target, error) || fs::is_regular_file(target, error)) {
-        if (fs::is_symlink(target, error)) target_ = fs::weakly_canonical(target);
+    if (is_stream(target)) {
+        stream_.open(target_, std::ios::binary | std::ios::app);
+    } else {
+        // Through links, also to a file that is not there yet.
+        for (int hops = 0; hops < 40 && fs::is_symlink(target_, error); ++hops)
+            target_ = target_.parent_path() / fs::read_symlink(target_);
         temporary_ = target_.parent_path() / fmt::format(".{}.{}.part", target_.filename().string(), getpid());
+        stream_.open(temporary_, std::ios::binary);
     }
-    stream_.open(temporary_.empty() ? target_ : temporary_, std::ios::binary);
     if (!stream_) fail();
 }
 

@@ -14,7 +14,8 @@ std::optional<std::string> item_of(std::string_view line) {
     if (line[0] != 'I' && line[0] != 'i') return std::nullopt;
     std::string lower = lower_case(line);
     std::ranges::replace(lower, '\t', ' ');
-    lower.erase(std::ranges::unique(lower, [](char a, char b) { return a == ' ' && b == ' '; }).begin(), lower.end());
+    lower.erase(std::unique(lower.begin(), lower.end(), [](char a, char b) { return a == ' ' && b == ' '; }),
+                lower.end());
     if (!lower.starts_with("item:")) return std::nullopt;
     return std::string(trimmed(std::string_view(lower).substr(5)));
 }

@@ -61,7 +61,7 @@ Columns::Columns(std::span<const std::string_view> names) : names_(names.begin()
                 remedy_ = "remove or rename one";
             }
             const bool micro =
-                unit.find("\xb5") != std::string_view::npos || unit.find("\xce\xbc") != std::string_view::npos;
+                unit.find('\xb5') != std::string_view::npos || unit.find("\xce\xbc") != std::string_view::npos;
             if (!unit.empty() &&
                 (micro || find_in(spellings[quantity].units, plain_column_name(unit)) == std::string_view::npos)) {
                 fault_ = fmt::format("the column {} is not in SI units", in_quotes(names[place]));

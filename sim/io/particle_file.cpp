@@ -4,6 +4,7 @@
 
 #include <fstream>
 
+#include "sim/dem/frame_spheres.hpp"
 #include "sim/io/particle_formats.hpp"
 #include "sim/io/vtu.hpp"
 #include "sim/words.hpp"
@@ -13,19 +14,8 @@ namespace {
 
 ParticleFile read_particle_vtu(const std::filesystem::path& path) {
     const Frame frame = read_vtu(path);
-    ParticleFile file{"VTU frame", std::vector<Sphere>(frame.positions.size()), {}, false};
-    const float* material = frame.find(FieldId::material);
-    file.has_types = material != nullptr;
-    for (std::size_t i = 0; i < file.spheres.size(); ++i) {
-        Sphere& sphere = file.spheres[i];
-        sphere = {frame.positions[i], frame.vector(FieldId::velocity, i), frame.vector(FieldId::spin, i),
-                  frame.find(FieldId::radius)[i]};
-        if (material != nullptr) sphere.type = static_cast<std::int32_t>(std::clamp(material[i], 0.0F, 1e9F));
-        if (sphere.radius < least_radius || sphere.radius > most_radius) {
-            throw BadInput({path.string()}, fmt::format("point {} has the radius {}", i, sphere.radius),
-                           "a radius must be positive (from 1e-8 to 1e6 m)");
-        }
-    }
+    ParticleFile file{"VTU frame", spheres_of(frame), {}, frame.find(FieldId::material) != nullptr};
+    for (Sphere& sphere : file.spheres) sphere.type = sphere.material;
     return file;
 }
 
@@ -51,17 +41,6 @@ ParticleFile read_any(const std::filesystem::path& path) {
                                                                                  : read_particle_csv(path);
 }
 
-Box tightest_box(const std::vector<Sphere>& spheres) {
-    Box box{spheres[0].position, spheres[0].position};
-    for (const Sphere& sphere : spheres) {
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            box.min[axis] = std::min(box.min[axis], sphere.position[axis] - sphere.radius);
-            box.max[axis] = std::max(box.max[axis], sphere.position[axis] + sphere.radius);
-        }
-    }
-    return box;
-}
-
 }  // namespace
 
 double checked_radius(double radius, const Lines& lines) {
@@ -78,7 +57,8 @@ double checked_density(double density, const Lines& lines) {
 ParticleFile read_particle_file(const std::filesystem::path& path) {
     ParticleFile file = read_any(path);
     if (file.spheres.empty()) throw BadInput({path.string()}, "the file holds no spheres", "check that it is whole");
-    const Box tight = tightest_box(file.spheres);
+    Box tight = Box::none();
+    for (const Sphere& sphere : file.spheres) tight.include(sphere.position, sphere.radius);
     for (std::size_t axis = 0; axis < 3; ++axis) {
         if (file.box.max[axis] > file.box.min[axis]) continue;
         file.box.min[axis] = tight.min[axis];

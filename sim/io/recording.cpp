@@ -7,6 +7,7 @@
 #include "sim/io/files.hpp"
 #include "sim/io/vtk_xml.hpp"
 #include "sim/io/vtu.hpp"
+#include "sim/scene/read_scene.hpp"
 #include "sim/words.hpp"
 
 namespace talus {
@@ -25,9 +26,29 @@ constexpr const char* scene_name = "scene.resolved.toml";
 
 }  // namespace
 
-bool looks_like_recording(const fs::path& path) {
+bool names_recording(const std::string& name) {
     std::error_code error;
+    const fs::path path = name;
+    if (std::ranges::count(shipped_scenes(), name, &EmbeddedFile::name) > 0)
+        return fs::exists(path / index_name, error);
     return fs::is_directory(path, error) || lower_case(path.extension().string()) == ".pvd";
+}
+
+std::vector<Moment> moments_of(const std::vector<RecordedFrame>& frames) {
+    std::vector<Moment> moments;
+    for (const RecordedFrame& frame : frames) {
+        if (moments.empty() || moments.back()[0].time != frame.time) moments.emplace_back();
+        moments.back().push_back(frame);
+    }
+    return moments;
+}
+
+std::size_t frame_index(const std::string& recording, std::int64_t frame, std::size_t count) {
+    const auto frames = static_cast<std::int64_t>(count);
+    if (frame < frames && frame >= -frames) return static_cast<std::size_t>((frame + frames) % frames);
+    throw BadInput(
+        {recording}, fmt::format("there is no frame {}", frame),
+        count == 0 ? "the recording has none yet" : fmt::format("choose from 0 to {}, or -1 for the last", count - 1));
 }
 
 std::vector<RecordedFrame> list_frames(const fs::path& path) {
@@ -44,6 +65,10 @@ std::vector<RecordedFrame> list_frames(const fs::path& path) {
             {entry.attribute("timestep").as_double(), index.parent_path() / entry.attribute("file").value()});
     }
     return frames;
+}
+
+fs::path resolved_scene_path(const fs::path& recording) {
+    return (fs::is_directory(recording) ? recording : recording.parent_path()) / scene_name;
 }
 
 void Recorder::check_folder(const fs::path& folder) {

@@ -18,11 +18,22 @@ struct RecordedFrame {
     std::filesystem::path file;
 };
 
-// Whether the path is a folder or a .pvd file.
-bool looks_like_recording(const std::filesystem::path& path);
+// Whether the name is of a folder or a .pvd file. A folder that has a shipped scene's name counts only if
+// it holds a recording.
+bool names_recording(const std::string& name);
 
 // `path` is the folder or its recording.pvd. Throws BadInput.
 std::vector<RecordedFrame> list_frames(const std::filesystem::path& path);
+
+// The files of all kinds at one time.
+using Moment = std::vector<RecordedFrame>;
+std::vector<Moment> moments_of(const std::vector<RecordedFrame>& frames);
+
+// Frames count from 0, or from -1 at the end. Throws BadInput for one that is not among `count`.
+std::size_t frame_index(const std::string& recording, std::int64_t frame, std::size_t count);
+
+// The scene that was stored with a recording.
+std::filesystem::path resolved_scene_path(const std::filesystem::path& recording);
 
 class Recorder {
 public:

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <numeric>
 
 #include "sim/io/vtk_xml.hpp"
@@ -48,6 +50,11 @@ Frame read_vtu(const std::filesystem::path& path) {
         if (!array) continue;
         const std::vector<double> values = file.values(array, count * kind_of(id).components());
         frame.fields.push_back({id, {values.begin(), values.end()}});
+    }
+    for (const float radius : std::span(frame.find(FieldId::radius), count)) {
+        if (radius >= static_cast<float>(least_radius) && radius <= most_radius) continue;
+        throw BadInput({path.string()}, fmt::format("a point has the radius {}", radius),
+                       "a radius must be positive (from 1e-8 to 1e6 m)");
     }
     return frame;
 }

@@ -2,24 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <bit>
 #include <numbers>
 #include <numeric>
 #include <random>
-#include <utility>
 
 namespace talus {
 namespace {
-
-constexpr std::uint32_t no_sphere = UINT32_MAX;
-// Keeps spheres apart after their radii have been rounded to single precision.
-constexpr double clearance = 1 + 1e-6;
-
-std::size_t hash_cell(const std::array<std::int64_t, 3>& cell) {
-    const auto row = static_cast<std::uint64_t>(cell[1]) * 0x9e3779b97f4a7c15U +
-                     static_cast<std::uint64_t>(cell[2]) * 0xc2b2ae3d27d4eb4fU;
-    return (row >> 24U) + static_cast<std::uint64_t>(cell[0]);
-}
 
 double distance_to(const World& /*world*/, const Plane& plane, const Vec3& position) {
     return dot(position - plane.point, plane.normal);
@@ -37,6 +25,13 @@ double distance_to(const World& world, const Tank& tank, const Vec3& position) {
     }
     const double floor = spans_period(world, tank, 2) ? HUGE_VAL : offset[2] + half[2];
     return side < 0 || floor < 0 ? length(beyond) : std::min(std::hypot(side, beyond[2]), floor);
+}
+
+bool is_clear_of_walls(const Scene& scene, const Vec3& position, double radius) {
+    return std::ranges::all_of(scene.walls, [&](const Wall& wall) {
+        return std::visit([&](const auto& shape) { return distance_to(scene.world, shape, position); }, wall.shape) >=
+               radius * (1 - 1e-12);
+    });
 }
 
 // The standard's distributions differ between libraries; its engine does not.
@@ -76,100 +71,29 @@ void check_region(const World& world, const ParticleGroup& group, const FilledSp
 
 }  // namespace
 
-Occupancy::Occupancy(const World& world, std::span<const Sphere> spheres)
-    : world_(world), spheres_(spheres), next_(spheres.size()) {}
-
-std::int64_t Occupancy::cell_along(const Level& level, std::size_t axis, double coordinate) const {
-    return static_cast<std::int64_t>(std::floor((coordinate - world_.box.min[axis]) * level.per_cell[axis]));
-}
-
-void Occupancy::link(Level& level, std::uint32_t id) {
-    Cell cell{};
+bool has_room(const Scene& scene, std::span<const Sphere> spheres, const Sphere& sphere) {
     for (std::size_t axis = 0; axis < 3; ++axis) {
-        cell[axis] =
-            std::clamp<std::int64_t>(cell_along(level, axis, spheres_[id].position[axis]), 0, level.cells[axis] - 1);
+        if (sphere.position[axis] < scene.world.box.min[axis] || sphere.position[axis] > scene.world.box.max[axis])
+            return false;
     }
-    next_[id] = std::exchange(level.heads[hash_cell(cell) & (level.heads.size() - 1)], id);
-}
-
-void Occupancy::add(std::uint32_t id) {
-    const int octave = std::ilogb(spheres_[id].radius);
-    Level& level = levels_[octave];
-    level.largest_radius = std::max(level.largest_radius, spheres_[id].radius);
-    level.ids.push_back(id);
-    if (level.ids.size() <= level.heads.size()) {
-        link(level, id);
-        return;
-    }
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        const double cells = std::clamp(std::floor(world_.box.size()[axis] / (3 * level.largest_radius)), 1.0, 1e15);
-        level.cells[axis] = static_cast<std::int64_t>(cells);
-        level.per_cell[axis] = cells / world_.box.size()[axis];
-    }
-    level.heads.assign(std::bit_ceil(2 * level.ids.size()), no_sphere);
-    for (const std::uint32_t each : level.ids) link(level, each);
-}
-
-bool Occupancy::touches(std::uint32_t id, const Vec3& position, double radius) const {
-    const double reach = (spheres_[id].radius + radius) * clearance;
-    double squared = 0;
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        double way = std::abs(spheres_[id].position[axis] - position[axis]);
-        if (world_.periodic[axis]) way = std::min(way, world_.box.max[axis] - world_.box.min[axis] - way);
-        squared += way * way;
-    }
-    return squared < reach * reach;
-}
-
-bool Occupancy::overlaps_in(const Level& level, const Vec3& position, double radius) const {
-    const double reach = (radius + level.largest_radius) * clearance;
-    Cell low{};
-    Cell high{};
-    double cells = 1;
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        low[axis] = cell_along(level, axis, position[axis] - reach);
-        high[axis] = cell_along(level, axis, position[axis] + reach);
-        cells *= static_cast<double>(high[axis] - low[axis] + 1);
-    }
-    if (cells > static_cast<double>(level.ids.size())) {
-        return std::ranges::any_of(level.ids, [&](std::uint32_t id) { return touches(id, position, radius); });
-    }
-    // Wrapping along an axis that is not periodic only adds candidates.
-    const auto wrapped = [&](std::size_t axis, std::int64_t cell) {
-        const std::int64_t count = level.cells[axis];
-        return cell >= 0 && cell < count ? cell : (cell % count + count) % count;
-    };
-    for (std::int64_t z = low[2]; z <= high[2]; ++z) {
-        for (std::int64_t y = low[1]; y <= high[1]; ++y) {
-            for (std::int64_t x = low[0]; x <= high[0]; ++x) {
-                const std::size_t bin =
-                    hash_cell({wrapped(0, x), wrapped(1, y), wrapped(2, z)}) & (level.heads.size() - 1);
-                for (std::uint32_t id = level.heads[bin]; id != no_sphere; id = next_[id]) {
-                    if (touches(id, position, radius)) return true;
-                }
-            }
-        }
-    }
-    return false;
-}
-
-bool Occupancy::overlaps(const Vec3& position, double radius) const {
-    return std::ranges::any_of(levels_, [&](const auto& level) { return overlaps_in(level.second, position, radius); });
+    return is_clear_of_walls(scene, sphere.position, sphere.radius) &&
+           std::ranges::none_of(spheres, [&](const Sphere& other) {
+               return length(scene.world.separation(other.position, sphere.position)) < other.radius + sphere.radius;
+           });
 }
 
 Filler::Filler(const Scene& scene, std::span<Sphere> spheres)
-    : scene_(scene), spheres_(spheres), occupancy_(scene.world, spheres) {
+    : scene_(scene), spheres_(spheres), placed_(scene.world, spheres) {
     for (std::uint32_t id = 0; id < spheres.size(); ++id) {
-        if (spheres[id].radius > 0) occupancy_.add(id);
+        if (spheres[id].radius > 0) placed_.add(id);
     }
 }
 
 bool Filler::is_free(const Vec3& position, double radius) const {
-    const auto is_clear = [&](const Wall& wall) {
-        return std::visit([&](const auto& shape) { return distance_to(scene_.world, shape, position); }, wall.shape) >=
-               radius * (1 - 1e-12);
-    };
-    return std::ranges::all_of(scene_.walls, is_clear) && !occupancy_.overlaps(position, radius);
+    // The margin keeps spheres apart after their radii have been rounded to single precision.
+    return is_clear_of_walls(scene_, position, radius) &&
+           !placed_.find(
+               position, radius, [](std::uint32_t) { return true; }, 1 + 1e-6);
 }
 
 void Filler::fill(std::size_t group, std::size_t first_id) {
@@ -196,7 +120,8 @@ void Filler::fill(std::size_t group, std::size_t first_id) {
                 throw BadInput(
                     scene_.particles[group].origin,
                     fmt::format("only {} of the {} spheres fit in the fill without overlap", placed, fill.count),
-                    "lower count, or enlarge the fill; random placing reaches about a third of the free volume");
+                    "lower count, or enlarge the fill, and check that walls do not cover it; random placing reaches "
+                    "about a third of the free volume");
             }
             for (std::size_t axis = 0; axis < 3; ++axis) {
                 sphere.position[axis] =
@@ -205,7 +130,7 @@ void Filler::fill(std::size_t group, std::size_t first_id) {
             sphere.position = scene_.world.wrap(sphere.position);
         } while (!is_free(sphere.position, sphere.radius));
         sphere.velocity = fill.velocity;
-        occupancy_.add(id);
+        placed_.add(id);
         stock = std::min(stock + tries_earned, most_in_stock);
         ++placed;
     }

@@ -9,6 +9,7 @@ namespace talus {
 
 inline constexpr std::size_t most_materials = 256;
 inline constexpr std::size_t most_walls = 1024;
+inline constexpr std::size_t most_tanks = 15;
 inline constexpr double most_spheres = 1e8;
 inline constexpr double least_radius = 1e-8;
 inline constexpr double most_radius = 1e6;

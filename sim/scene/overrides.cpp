@@ -82,6 +82,10 @@ void apply_override(toml::table& document, std::string_view assignment) {
     for (const std::string& part : parts) {
         const bool last = &part == &parts.back();
         if (toml::table* table = node->as_table()) {
+            if (!table->contains(part) && part.find_first_not_of("0123456789") == std::string::npos) {
+                throw BadInput(origin, "the scene gives no list there",
+                               "set the list as a whole, such as world.gravity=[0,0,-1]");
+            }
             if (last) table->insert_or_assign(part, value);
             node = &table->emplace<toml::table>(part).first->second;
         } else if (toml::array* list = node->as_array()) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <numeric>
 
 #include "sim/io/particle_file.hpp"
 #include "sim/scene/fill.hpp"
@@ -108,6 +109,8 @@ Population populate(const Scene& scene, Notes& notes) {
         population.groups.add(static_cast<std::size_t>(count));
     }
     population.spheres.resize(static_cast<std::size_t>(total));
+    population.ids.resize(population.spheres.size());
+    std::iota(population.ids.begin(), population.ids.end(), 0);
     const auto spheres_of = [&](std::size_t group) {
         const std::size_t first = population.groups.begin(group);
         return std::span(population.spheres).subspan(first, population.groups.end(group) - first);

@@ -23,8 +23,20 @@ private:
     std::vector<std::size_t> ends_;
 };
 
+// A stretched friction spring, between two spheres by their ids, or a sphere and a wall face.
+struct Spring {
+    std::uint32_t owner = 0;
+    std::uint32_t partner = 0;
+    bool wall = false;
+    std::array<float, 3> stretch{};
+};
+
+// What a solver starts from: a scene's beginning, or where another solver left off.
 struct Population {
-    std::vector<Sphere> spheres;  // by id
+    std::vector<Sphere> spheres;
+    std::vector<std::uint32_t> ids;  // ascending
+    std::vector<Spring> springs;
+    std::int64_t step = 0;
     GroupRanges groups;
 };
 

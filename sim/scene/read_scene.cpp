@@ -200,6 +200,10 @@ Wall read_wall(const Value& value, const Scene& scene) {
         wall.shape = read_plane(section["plane"], scene.world);
     } else {
         wall.shape = Tank{read_box(section["tank"])};
+        const auto tanks = std::ranges::count_if(
+            scene.walls, [](const Wall& other) { return std::holds_alternative<Tank>(other.shape); });
+        if (static_cast<std::size_t>(tanks) == most_tanks)
+            value.refuse("there are too many tanks", fmt::format("the limit is {}", most_tanks));
     }
     return wall;
 }
@@ -280,7 +284,7 @@ Scene load_scene(const std::string& name, std::span<const std::string> overrides
     // A folder does not hide a shipped scene: `talus run boulders --out boulders` is natural.
     if (!exists || std::filesystem::is_directory(name, error)) {
         std::vector<std::string_view> names;
-        for (const ShippedScene& shipped : shipped_scenes()) {
+        for (const EmbeddedFile& shipped : shipped_scenes()) {
             if (shipped.name == name) return parse_scene(shipped.text, name, overrides, notes);
             names.push_back(shipped.name);
         }

@@ -6,17 +6,13 @@
 #include <string>
 #include <string_view>
 
+#include "sim/embedded.hpp"
 #include "sim/scene/scene.hpp"
 
 namespace talus {
 
-struct ShippedScene {
-    std::string_view name;
-    std::string_view text;
-};
-
 // The files of scenes/, embedded at build time.
-std::span<const ShippedScene> shipped_scenes();
+std::span<const EmbeddedFile> shipped_scenes();
 
 // `name` is a path or the name of a shipped scene, and each override is KEY=VALUE. Throws BadInput.
 Scene load_scene(const std::string& name, std::span<const std::string> overrides, Notes& notes);

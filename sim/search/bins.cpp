@@ -40,6 +40,7 @@ void Bins::build(std::uint32_t bins, const Words& scratch) {
 
 void Bins::build_cells(std::uint32_t bins, const Words& cells) {
     const Words& keys = sorter_.keys();
+    cell_room_ = std::min<std::size_t>(cell_room_, 32 * keys.size() / bins + 4);
     for (;;) {
         cells.renew(std::size_t{bins} * cell_room_);
         fill_words(executor_, place_, start_, bins + 1, 0);
@@ -48,6 +49,8 @@ void Bins::build_cells(std::uint32_t bins, const Words& cells) {
                          cells, fullest_);
         const std::uint32_t needed = executor_.read(fullest_)[0];
         if (needed == 0) break;
+        // A few crowded cells among many empty ones would take memory out of all proportion.
+        if (std::size_t{bins} * needed > 32 * keys.size() + (1U << 18U)) return build_linked(bins, cells);
         cell_room_ = needed + 1;
     }
     sorter_.scanner().scan(start_, bins + 1);

@@ -73,7 +73,18 @@ def test_the_fields_are_a_choice_and_any_frame_exports_as_csv():
 
 def test_the_resolved_scene_repeats_the_run():
     talus(
-        "run", TUMBLING, "--mode", "device", "--set", "materials.sand.friction=0.2", "--out", "run", "--final", "a.csv"
+        "run",
+        TUMBLING,
+        "--mode",
+        "device",
+        "--steps",
+        123,
+        "--set",
+        "materials.sand.friction=0.2",
+        "--out",
+        "run",
+        "--final",
+        "a.csv",
     )
     assert talus_json("run", "run/scene.resolved.toml", "--final", "b.csv")["mode"] == "device"
     assert Path("a.csv").read_bytes() == Path("b.csv").read_bytes()

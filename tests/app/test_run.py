@@ -42,6 +42,16 @@ def test_a_final_state_is_a_particle_file_that_reads_back_exactly():
         assert first == second
 
 
+def test_an_output_goes_through_a_link_and_after_what_a_log_holds():
+    Path("link.csv").symlink_to("target.csv")
+    talus("run", TUMBLING, "--steps", 0, "--final", "link.csv")
+    assert Path("link.csv").is_symlink() and len(rows_of("target.csv")) == 384
+    Path("log").write_text("earlier\n")
+    with open("log", "a") as log:
+        subprocess.run([TALUS, "run", TUMBLING, "--steps", "0", "--final", "/dev/stdout"], stdout=log, check=True)
+    assert Path("log").read_text().startswith("earlier\nid,kind,") and "384 spheres" in Path("log").read_text()
+
+
 def test_a_list_in_an_override_stays_whole():
     assert talus_json("run", TUMBLING, "--set", "world.gravity=[0,0,-1]", "--set", "time.end=1e-4")["steps"] == 20
 
@@ -108,6 +118,7 @@ def test_a_terminal_gets_a_progress_bar_with_the_time_left():
         (["--final", "scene.toml"], "already reads or writes"),
         (["--trace", "kept.csv"], "already reads or writes"),
         (["--out", "scene.toml"], "not a folder"),
+        (["--trace", ""], "empty"),
         (["--frobnicate"], "--frobnicate"),
     ],
 )

@@ -30,7 +30,7 @@ protected:
     }
 
     bool copies = std::get<0>(GetParam()) == MemoryStrategy::copy;
-    Executor executor{{0, std::get<0>(GetParam()), std::get<1>(GetParam()), 0, true}};
+    Executor executor{{0, std::get<0>(GetParam()), std::get<1>(GetParam()), 0, 1000}};
 };
 
 Task gather(Place place, const Words& from, const Words& indices, const Words& to) {

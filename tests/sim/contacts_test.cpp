@@ -11,9 +11,7 @@ std::array<std::uint64_t, 4> counts_of(const Census& census) {
 
 // A pair that touches to within the rounding of single precision may count either way.
 void expect_oracle_contacts(Simulation& simulation) {
-    const Frame frame = simulation.frame({{FieldId::fixed}});
-    std::vector<Sphere> spheres = spheres_of(frame);
-    for (std::size_t i = 0; i < spheres.size(); ++i) spheres[i].fixed = frame.find(FieldId::fixed)[i] != 0;
+    const std::vector<Sphere> spheres = spheres_of(simulation.frame({{FieldId::fixed}}));
     const double margin = 5e-7 * simulation.settings().radius_max;
     const double large = simulation.settings().large_radius;
     const auto least = counts_of(count_contacts(simulation.scene(), spheres, large, margin));
@@ -119,9 +117,11 @@ std::pair<double, double> differences(Scene scene, Simulation& simulation, int s
     simulation.advance_to(steps);
     double velocity = 0;
     double spin = 0;
-    const std::vector<Sphere> found = spheres_of(simulation);
-    for (const Sphere& sphere : found) {
-        const Sphere& right = oracle.spheres()[static_cast<std::size_t>(sphere.type)];
+    const Frame frame = simulation.frame();
+    const std::vector<Sphere> found = spheres_of(frame);
+    for (std::size_t i = 0; i < found.size(); ++i) {
+        const Sphere& sphere = found[i];
+        const Sphere& right = oracle.spheres()[frame.ids[i]];
         velocity += std::pow(length(sphere.velocity - right.velocity), 2);
         spin += std::pow(length(sphere.spin - right.spin) * sphere.radius, 2);
     }

@@ -64,7 +64,8 @@ TEST_P(Solver, WaitsOnceInAStepAndCopiesOnlyWhatBouldersTouch) {
         const std::uint64_t rebuilds = simulation->rebuilds();
         const ExecutorCounters before = simulation->counters();
         simulation->advance_to(step);
-        if (simulation->rebuilds() > rebuilds) continue;
+        // The first step that copies allocates its pinned memory, and waits for that.
+        if (simulation->rebuilds() > rebuilds || (copies && step == 1)) continue;
         ++quiet_steps;
         EXPECT_EQ(simulation->counters().waits - before.waits, GetParam().request.mode == Mode::host ? 0 : 1);
         EXPECT_LT(simulation->counters().bytes_copied - before.bytes_copied, 6000 * 48 / 4);
@@ -169,17 +170,28 @@ TEST_P(Solver, BouncesOnceOffEachSideRimAndOuterEdgeOfATank) {
     scene.walls.push_back({"", 0, Tank{{{0.4, 0.4, 0.4}, {0.6, 0.6, 0.6}}}, {}, {}});
     const double d = std::sqrt(0.5);
     const double t = std::sqrt(1.0 / 3);
-    const std::vector<std::pair<Vec3, Vec3>> spots{{{0.4, 0.5, 0.5}, {1, 0, 0}},    {{0.4, 0.45, 0.5}, {-1, 0, 0}},
-                                                   {{0.5, 0.6, 0.5}, {0, -1, 0}},   {{0.5, 0.5, 0.4}, {0, 0, 1}},
-                                                   {{0.5, 0.45, 0.4}, {0, 0, -1}},  {{0.6, 0.5, 0.6}, {0, 0, 1}},
-                                                   {{0.5, 0.4, 0.6}, {0, d, d}},    {{0.6, 0.6, 0.5}, {d, d, 0}},
-                                                   {{0.4, 0.4, 0.4}, {-t, -t, -t}}, {{0.4, 0.6, 0.6}, {-t, t, t}}};
+    const std::vector<std::pair<Vec3, Vec3>> spots{
+        {{0.4, 0.5, 0.5}, {1, 0, 0}},  {{0.4, 0.45, 0.5}, {-1, 0, 0}}, {{0.5, 0.6, 0.5}, {0, -1, 0}},
+        {{0.5, 0.5, 0.4}, {0, 0, 1}},  {{0.5, 0.45, 0.4}, {0, 0, -1}}, {{0.6, 0.5, 0.6}, {0, 0, 1}},
+        {{0.5, 0.4, 0.6}, {0, d, d}},  {{0.6, 0.6, 0.5}, {d, d, 0}},   {{0.4, 0.4, 0.4}, {-t, -t, -t}},
+        {{0.4, 0.6, 0.6}, {-t, t, t}}, {{0.6, 0.4, 0.6}, {0, 0, 1}}};
     for (const auto& [point, normal] : spots) add_spheres(scene, {{point + normal * 0.0051, normal * -1, {}, 0.005}});
     add_spheres(scene, {{{0.5, 0.5, 0.6}, {0, 0, -1}, {}, 0.005}});
     const std::vector<Sphere> after = run(scene, 0.003);
     for (std::size_t i = 0; i < spots.size(); ++i)
         EXPECT_LT(length(after[i].velocity - spots[i].second * 0.5), 0.005) << i;
     EXPECT_EQ(after.back().velocity, (Vec3{0, 0, -1}));
+}
+
+TEST_P(Solver, LetsNoBoulderPressAGrainThroughATank) {
+    Scene scene = empty_cube(1);
+    scene.time.step = 2e-6;
+    scene.walls.push_back({"", 0, Tank{{{0.3, 0.3, 0.5}, {0.7, 0.7, 0.7}}}, {}, {}});
+    add_spheres(scene, {{{0.5, 0.5, 0.501}, {}, {}, 0.001}, {{0.5, 0.5, 0.5421}, {0, 0, -2}, {}, 0.04}});
+    const std::vector<Sphere> after = run(scene, 0.012);
+    ASSERT_EQ(after.size(), 2);
+    EXPECT_GT(after[0].position[2], 0.5);
+    EXPECT_GT(after[1].velocity[2], 0);
 }
 
 TEST_P(Solver, HoldsASphereOnAWallUntilTheWallGoes) {

@@ -99,6 +99,15 @@ TEST(Scene, APeriodTooShortForItsSpheresIsRefused) {
                 AllOf(HasSubstr("along y"), HasSubstr("at least 0.04 m")));
 }
 
+TEST(Scene, ImpactsTooShallowToResolveGetANote) {
+    Scene scene = empty_cube(1);
+    scene.materials[0].young = 7e10;
+    add_spheres(scene, {{{0.1, 0.1, 0.1}, {1e-3, 0, 0}, {}, 1e-4}, {{0.2, 0.1, 0.1}, {}, {}, 0.01}});
+    Notes notes;
+    choose_settings(scene, populate(scene, notes), notes);
+    EXPECT_THAT(notes, testing::ElementsAre(HasSubstr("rebounds will be wrong")));
+}
+
 TEST(Scene, OverridesReachTablesListsAndNamedEntries) {
     const Scene scene = scene_from(good, {"materials.sand.friction=.3", "world.gravity=[0, 1, 0]",
                                           "particles[1].count = 7", "particles.0.spheres.0.position.2=0.07",
@@ -172,8 +181,8 @@ TEST(Scene, FilesAreFilteredCopiedAndGiveTheirDensityOnlyWhereTheMaterialHasNone
     EXPECT_EQ(populate(scene, notes).spheres[0].density, 800);
 }
 
-TEST(Scene, EveryShippedSceneLoadsWithoutANoteAndHasBoulders) {
-    for (const ShippedScene& shipped : shipped_scenes()) {
+TEST(Scene, EveryEmbeddedFileLoadsWithoutANoteAndHasBoulders) {
+    for (const EmbeddedFile& shipped : shipped_scenes()) {
         Notes notes;
         const Scene scene = load_scene(std::string(shipped.name), {}, notes);
         const Population population = populate(scene, notes);

@@ -5,10 +5,6 @@
 namespace talus {
 namespace {
 
-Vec3 cross(const Vec3& a, const Vec3& b) {
-    return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
-}
-
 Vec3 unit(const Vec3& a) { return a * (1 / length(a)); }
 Vec3 capped(const Vec3& a, double limit) { return length(a) > limit ? unit(a) * limit : a; }
 

@@ -50,15 +50,6 @@ Scene tumbling_scene() {
     return load_scene(TALUS_TESTS_FOLDER "/support/tumbling.toml", {}, notes);
 }
 
-std::vector<Sphere> spheres_of(const Frame& frame) {
-    std::vector<Sphere> spheres;
-    for (std::size_t i = 0; i < frame.ids.size(); ++i) {
-        spheres.push_back({frame.positions[i], frame.vector(FieldId::velocity, i), frame.vector(FieldId::spin, i),
-                           frame.find(FieldId::radius)[i], 0, static_cast<std::int32_t>(frame.ids[i])});
-    }
-    return spheres;
-}
-
 std::vector<Sphere> spheres_of(Simulation& simulation) { return spheres_of(simulation.frame()); }
 
 std::string bits_of(const Frame& frame) {

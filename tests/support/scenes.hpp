@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/dem/frame_spheres.hpp"
 #include "sim/simulation.hpp"
 
 namespace talus {
@@ -45,8 +46,6 @@ void add_spheres(Scene& scene, std::vector<Sphere> spheres, bool fixed = false, 
 // Grains and boulders of two materials that fall, with a fixed sphere, a tank, a slope, and one periodic axis.
 Scene tumbling_scene();
 
-// The spheres of a frame, with `type` holding their ids.
-std::vector<Sphere> spheres_of(const Frame& frame);
 std::vector<Sphere> spheres_of(Simulation& simulation);
 
 // Every bit of a frame's positions and fields.

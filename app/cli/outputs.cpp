@@ -1,0 +1,58 @@
+#include "app/cli/outputs.hpp"
+
+#include <fmt/core.h>
+
+#include "sim/io/files.hpp"
+#include "sim/io/frame_csv.hpp"
+#include "sim/io/recording.hpp"
+
+namespace talus {
+
+void check_outputs(const RunOptions& options, const Scene& scene, std::vector<std::string> outputs) {
+    std::vector<std::filesystem::path> taken{options.scene};
+    for (const ParticleGroup& group : scene.particles) {
+        if (const auto* source = std::get_if<SpheresFromFile>(&group.source)) taken.push_back(source->path);
+    }
+    if (!options.out.empty()) {
+        Recorder::check_folder(options.out);
+        for (const auto& file : Recorder::fixed_paths(options.out)) taken.push_back(file);
+    }
+    outputs.insert(outputs.end(), {options.final_state, options.trace});
+    for (const std::string& output : outputs) {
+        if (output.empty()) continue;
+        if (options.json && output == "/dev/stdout")
+            throw BadInput({output}, "--json has standard output to itself", "give a file");
+        check_is_free(output, taken);
+        taken.emplace_back(output);
+        // The recording's folder does not exist yet, and will.
+        const std::filesystem::path folder = std::filesystem::absolute(output).parent_path();
+        if (options.out.empty() || std::filesystem::exists(folder) || !is_same_path(folder, options.out))
+            check_writable(output);
+    }
+}
+
+// In parts, so that it adds little to the memory of a large run.
+void write_final(Simulation& simulation, const std::string& path) {
+    if (path.empty()) return;
+    const auto count = static_cast<std::uint32_t>(simulation.id_count());
+    const std::uint32_t part = std::max(count / 16, 1U << 15U);
+    AtomicFile file(path);
+    for (std::uint32_t first = 0; first < count; first += part) {
+        const Frame frame = simulation.frame({{FieldId::velocity, FieldId::spin}, first, first + part});
+        if (first == 0) write_csv_header(file.stream(), frame);
+        write_csv_rows(file.stream(), frame);
+    }
+    file.commit();
+}
+
+void write_trace(Simulation& simulation, const std::string& path) {
+    if (path.empty()) return;
+    const std::vector<Span> spans = simulation.timeline();
+    if (spans.size() == spans_in_trace)
+        fmt::print(stderr, "talus: note: the trace holds the last {} spans\n", spans.size());
+    AtomicFile file(path);
+    write_chrome_trace(file.stream(), spans);
+    file.commit();
+}
+
+}  // namespace talus

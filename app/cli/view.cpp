@@ -1,0 +1,146 @@
+// talus view: simulates live in a window or plays a recording, or saves pictures of either.
+#include "app/cli/commands.hpp"
+
+#ifdef TALUS_VIEWER
+
+#include <cstdlib>
+
+#include "app/cli/outputs.hpp"
+#include "app/cli/print.hpp"
+#include "app/cli/progress.hpp"
+#include "app/viewer/viewer.hpp"
+#include "sim/scene/read_scene.hpp"
+#include "sim/words.hpp"
+
+namespace talus {
+namespace {
+
+void check_extension(const std::string& flag, const std::string& path,
+                     std::initializer_list<std::string_view> extensions) {
+    if (path.empty() || find_word(std::filesystem::path(path).extension().string(), extensions)) return;
+    throw BadInput({flag}, in_quotes(path) + " has the wrong ending", "use " + alternatives(extensions));
+}
+
+// All that can be refused before a window opens.
+void check_options(const ViewOptions& options) {
+    const RunOptions& run = options.run;
+    const bool recording = names_recording(run.scene);
+    const bool simulates = run.steps || run.fields ||
+                           !(run.overrides.empty() && run.out.empty() && run.final_state.empty() && run.trace.empty());
+    check_extension("--screenshot", options.screenshot, {".png"});
+    check_extension("--video", options.video, {".mp4", ".webm", ".gif", ".mkv", ".mov"});
+    if (run.scene.empty() && (simulates || !options.screenshot.empty() || !options.video.empty())) {
+        throw BadInput({"talus view"}, "these flags need something to show", "name a scene or a recording");
+    }
+    if (recording && simulates)
+        throw BadInput({run.scene}, "a recording is not simulated",
+                       "leave out --steps, --set, --out, --fields, --final and --trace; pick a frame with --frame");
+    if (options.frame && !recording)
+        throw BadInput({"--frame"}, "only a recording has frames", "use --steps with a scene");
+    Notes notes;
+    const Scene scene = recording || run.scene.empty() ? Scene{} : load_scene(run.scene, run.overrides, notes);
+    if (!recording && !options.video.empty() && !run.steps && !scene.time.end)
+        throw BadInput(scene.origin, "time.end is missing", "add it, or give --steps");
+    if (recording) {
+        const std::size_t count = moments_of(list_frames(run.scene)).size();
+        if (options.frame || !options.screenshot.empty() || !options.video.empty())
+            frame_index(run.scene, options.frame.value_or(0), count);
+    }
+    check_outputs(run, scene, {options.screenshot, options.video});
+    if (!options.video.empty()) Video::check_ffmpeg();
+}
+
+// Returns false where a damaged frame of a recording was passed over.
+bool settle(Viewer& viewer, bool may_skip = false) {
+    do {
+        viewer.draw_frame();
+    } while (!viewer.settled());
+    const Problem problem = viewer.source->problem();
+    if (problem.message.empty()) return true;
+    if (may_skip) {
+        fmt::print(stderr, "talus: note: left out: {}\n", problem.message);
+        return false;
+    }
+    if (problem.bad_input) throw BadInput(problem.message);
+    throw std::runtime_error(problem.message);
+}
+
+void film(Viewer& viewer, const ViewOptions& options) {
+    std::optional<Video> video;
+    std::optional<Progress> progress;
+    do {
+        if (!settle(viewer, viewer.playback != nullptr)) continue;
+        const Image image = viewer.picture_alone();
+        if (!video) video.emplace(options.video, image.size, options.window.frames_per_second);
+        video->add(image);
+        const bool live = viewer.live != nullptr;
+        if (!progress)
+            progress.emplace(
+                live ? viewer.live->status().last_step + 1 : static_cast<std::int64_t>(viewer.playback->count()),
+                options.run.quiet);
+        progress->update(1 + (live ? viewer.snapshot->step : static_cast<std::int64_t>(viewer.playback->index())));
+    } while (viewer.source->next_frame());
+    if (!video) throw BadInput({options.run.scene}, "no frame can be read", "record it again");
+    video->finish();
+}
+
+void export_pictures(Viewer& viewer, const ViewOptions& options) {
+    if (!options.video.empty()) film(viewer, options);
+    if (options.screenshot.empty()) return;
+    if (viewer.live != nullptr && options.run.steps) viewer.live->run_to_end();
+    settle(viewer);
+    viewer.frame_all();
+    viewer.camera.distance /= options.window.zoom;
+    settle(viewer);
+    write_png(options.screenshot, viewer.whole_window());
+}
+
+void interact(Viewer& viewer, bool paused) {
+    const char* status_file = std::getenv("TALUS_VIEW_STATUS");  // NOLINT(concurrency-mt-unsafe): nothing sets any
+    if (viewer.source && !paused) viewer.source->set_playing(true);
+    std::string told;
+    while (!viewer.window.closing()) {
+        viewer.draw_frame();
+        const std::string problem = viewer.source ? viewer.source->problem().message : "";
+        if (std::exchange(told, problem) != problem && !problem.empty()) fmt::print(stderr, "talus: {}\n", problem);
+        if (status_file != nullptr) write_status(viewer, status_file);
+    }
+    viewer.window.close();
+    viewer.finish_video();
+}
+
+}  // namespace
+
+void view_command(const ViewOptions& options) {
+    check_options(options);
+    const RunOptions& run = options.run;
+    Viewer viewer(options.window, !options.screenshot.empty() || !options.video.empty());
+    viewer.live_settings.execution = run.execution;
+    LiveSettings first{run.scene, run.overrides, run.execution, run.steps, run.fields, run.out};
+    if (!run.trace.empty()) first.execution.timeline = spans_in_trace;
+    if (!run.scene.empty()) viewer.open(run.scene, first);
+    if (options.frame) viewer.playback->seek(frame_index(run.scene, *options.frame, viewer.playback->count()));
+    if (viewer.exporting) {
+        export_pictures(viewer, options);
+    } else {
+        interact(viewer, options.paused || options.frame);
+    }
+    if (viewer.live == nullptr) return;
+    Notes notes = viewer.live->status().notes;
+    print_notes(notes);
+    const std::unique_ptr<Simulation> simulation = viewer.live->finish();
+    if (!simulation) return;
+    write_trace(*simulation, run.trace);
+    write_final(*simulation, run.final_state);
+}
+
+}  // namespace talus
+
+#else
+
+void talus::view_command(const ViewOptions& /*options*/) {
+    throw std::runtime_error(
+        "this talus was built without the viewer; scripts/run installs its libraries and builds it");
+}
+
+#endif

@@ -1,0 +1,80 @@
+#include "app/viewer/draw/camera.hpp"
+
+#include <glm/gtc/matrix_transform.hpp>
+
+namespace talus {
+namespace {
+
+constexpr double field_of_view = 0.56;  // up and down, radians
+constexpr double radians_per_pixel = 0.006;
+
+}  // namespace
+
+Vec3 Camera::forward() const {
+    return Vec3{std::cos(azimuth) * std::cos(elevation), std::sin(azimuth) * std::cos(elevation), std::sin(elevation)} *
+           -1;
+}
+
+Vec3 Camera::right() const { return {-std::sin(azimuth), std::cos(azimuth), 0}; }
+
+Vec3 Camera::up() const {
+    return {-std::cos(azimuth) * std::sin(elevation), -std::sin(azimuth) * std::sin(elevation), std::cos(elevation)};
+}
+
+double Camera::focal_length() const { return size.y / 2 / std::tan(field_of_view / 2); }
+
+void Camera::orbit(const glm::dvec2& pixels) {
+    azimuth -= pixels.x * radians_per_pixel;
+    elevation = std::clamp(elevation + pixels.y * radians_per_pixel, -glm::half_pi<double>(), glm::half_pi<double>());
+}
+
+void Camera::pan(const glm::dvec2& pixels) {
+    target = target + (up() * pixels.y - right() * pixels.x) * metres_per_pixel();
+}
+
+void Camera::zoom(double factor, const glm::dvec2& pointer) {
+    factor = std::clamp(distance * factor, 1e-8, 1e9) / distance;
+    const Vec3 still = point_beside(target, pointer);
+    target = still + (target - still) * factor;
+    distance *= factor;
+}
+
+void Camera::frame(const Box& box) {
+    if (box.is_none()) return;
+    constexpr double share_filled = 0.88;
+    target = box.centre();
+    distance = 1e-8;
+    for (unsigned corner = 0; corner < 8; ++corner) {
+        const Vec3 way = box.corner(corner) - target;
+        const double slope_needed = std::max(std::abs(dot(way, right())) / size.x, std::abs(dot(way, up())) / size.y);
+        distance = std::max(distance, 2 * slope_needed * focal_length() / share_filled - dot(way, forward()));
+    }
+}
+
+Ray Camera::ray_through(const glm::dvec2& pixel) const {
+    const Vec3 way = forward() * focal_length() + right() * (pixel.x - size.x / 2) - up() * (pixel.y - size.y / 2);
+    return {eye(), way * (1 / length(way))};
+}
+
+Vec3 Camera::point_beside(const Vec3& other, const glm::dvec2& pixel) const {
+    const Ray ray = ray_through(pixel);
+    return ray.at(dot(other - ray.origin, forward()) / dot(ray.direction, forward()));
+}
+
+std::optional<glm::dvec2> Camera::project(const Vec3& point) const {
+    const Vec3 way = point - eye();
+    const double ahead = dot(way, forward());
+    if (ahead <= 0) return std::nullopt;
+    return size / 2.0 + glm::dvec2(dot(way, right()), -dot(way, up())) * (focal_length() / ahead);
+}
+
+glm::mat4 Camera::view(const Vec3& origin) const {
+    const auto wide = [](const Vec3& v) { return glm::dvec3(v[0], v[1], v[2]); };
+    return glm::mat4(glm::lookAt(wide(eye() - origin), wide(target - origin), wide(up())));
+}
+
+glm::mat4 Camera::projection() const {
+    return glm::mat4(glm::perspective(field_of_view, size.x / size.y, distance * 0.02, distance * 1e4));
+}
+
+}  // namespace talus

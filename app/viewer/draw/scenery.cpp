@@ -1,0 +1,141 @@
+#include "app/viewer/draw/scenery.hpp"
+
+#include "app/viewer/draw/camera.hpp"
+
+namespace talus {
+namespace {
+
+// Calls `visit` with the ends of each of a box's twelve edges.
+template <class Visit>
+void for_each_edge(const Box& box, const Visit& visit) {
+    for (unsigned corner = 0; corner < 8; ++corner) {
+        for (const unsigned along : {1U, 2U, 4U}) {
+            if ((corner & along) == 0) visit(box.corner(corner), box.corner(corner | along));
+        }
+    }
+}
+
+class Shapes {
+public:
+    explicit Shapes(const Vec3& origin) : origin_(origin) {}
+
+    void line(const Vec3& from, const Vec3& to, const glm::vec4& colour) {
+        for (const Vec3& end : {from, to}) lines.insert(lines.end(), {{relative(end, origin_), 1}, colour});
+    }
+
+    // A convex polygon from its corners in any order. Its front is the side that the normal points to.
+    void face(std::vector<Vec3> corners, const Vec3& normal) {
+        if (corners.size() < 3) return;
+        Vec3 middle{};
+        for (const Vec3& corner : corners) middle = middle + corner * (1 / static_cast<double>(corners.size()));
+        const Vec3 first = corners[0] - middle;
+        std::ranges::sort(corners, {}, [&](const Vec3& corner) {
+            return std::atan2(dot(cross(first, corner - middle), normal), dot(first, corner - middle));
+        });
+        const auto light = static_cast<float>(0.8 + 0.2 * normal[2] + 0.1 * normal[0]);
+        const glm::vec4 colour(glm::vec3(0.46F, 0.50F, 0.58F) * light, 0.42F);
+        for (std::size_t k = 0; k < corners.size(); ++k) {
+            const Vec3& next = corners[(k + 1) % corners.size()];
+            for (const Vec3& point : {middle, corners[k], next})
+                faces.insert(faces.end(), {{relative(point, origin_), 1}, colour});
+            line(corners[k], next, {0.72F, 0.76F, 0.84F, 0.45F});
+        }
+    }
+
+    void wall(const World& /*world*/, const Plane& plane, const Box& extent) {
+        // A floor often lies exactly in a face of the box, so the box is grown a little.
+        const double hair = 1e-6 * length(extent.size());
+        const Box box{extent.min - Vec3{hair, hair, hair}, extent.max + Vec3{hair, hair, hair}};
+        std::vector<Vec3> corners;
+        for_each_edge(box, [&](const Vec3& a, const Vec3& b) {
+            const double from = dot(a - plane.point, plane.normal);
+            const double to = dot(b - plane.point, plane.normal);
+            if ((from < 0) != (to < 0)) corners.push_back(a + (b - a) * (from / (from - to)));
+        });
+        face(corners, plane.normal);
+    }
+
+    void wall(const World& world, const Tank& tank, const Box& /*extent*/) {
+        constexpr unsigned sides = 5;
+        for (unsigned side = 0; side < sides; ++side) {
+            const unsigned axis = side / 2;
+            if (spans_period(world, tank, axis)) continue;
+            std::vector<Vec3> corners;
+            for (unsigned corner = 0; corner < 8; ++corner) {
+                if (((corner >> axis) & 1U) == side % 2) corners.push_back(tank.box.corner(corner));
+            }
+            Vec3 inward{};
+            inward[axis] = side % 2 == 0 ? 1 : -1;
+            face(corners, inward);
+        }
+    }
+
+    // A position, then a colour, for each vertex.
+    std::vector<glm::vec4> faces;
+    std::vector<glm::vec4> lines;
+
+private:
+    Vec3 origin_;
+};
+
+}  // namespace
+
+Box contents_of(const Snapshot& snapshot) {
+    Box all = Box::none();
+    const auto include = [&](const Box& box) {
+        if (box.is_none()) return;
+        all.include(box.min);
+        all.include(box.max);
+    };
+    for (const Frame& frame : snapshot.frames) include(bounds_of(frame));
+    for (const Wall& wall : snapshot.scene->walls) {
+        if (const auto* tank = std::get_if<Tank>(&wall.shape)) include(tank->box);
+    }
+    if (all.is_none()) return snapshot.scene->world.box;
+    const Box bare = all;
+    for (const Wall& wall : snapshot.scene->walls) {
+        const auto* plane = std::get_if<Plane>(&wall.shape);
+        if (plane == nullptr || dot(plane->normal, snapshot.scene->world.gravity) >= 0) continue;
+        const double height = dot(bare.centre() - plane->point, plane->normal);
+        if (height < 20 * length(bare.size())) all.include(bare.centre() - plane->normal * height);
+    }
+    return all;
+}
+
+bool Scenery::update(const Snapshot& snapshot, const Look& look, const Box& extent, const Vec3& origin) {
+    const Scene& scene = *snapshot.scene;
+    Shapes shapes(origin);
+    for (const Wall& wall : scene.walls) {
+        const bool gone = snapshot.time + scene.time.step.value_or(0) / 2 > wall.until.value_or(HUGE_VAL);
+        if (look.walls && !gone)
+            std::visit([&](const auto& shape) { shapes.wall(scene.world, shape, extent); }, wall.shape);
+    }
+    if (look.world_box && !scene.world.box.is_none()) {
+        for_each_edge(scene.world.box, [&](const Vec3& a, const Vec3& b) {
+            shapes.line(a, b, {0.55F, 0.6F, 0.7F, 0.22F});
+        });
+    }
+    if (shapes.faces == uploaded_faces_ && shapes.lines == uploaded_lines_) return false;
+    faces_.upload(uploaded_faces_ = std::move(shapes.faces));
+    lines_.upload(uploaded_lines_ = std::move(shapes.lines));
+    return true;
+}
+
+void Scenery::draw(const Viewpoint& viewpoint) {
+    program_.use();
+    program_.set("view", viewpoint.view);
+    program_.set("projection", viewpoint.projection);
+    glEnable(GL_BLEND);
+    glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
+    glDepthMask(GL_FALSE);
+    for (const auto& [mode, vertices] :
+         {std::pair<GLenum, const RecordBuffer*>{GL_TRIANGLES, &faces_}, {GL_LINES, &lines_}}) {
+        if (vertices->count() == 0) continue;
+        program_.bind("vertices", *vertices);
+        glDrawArrays(mode, 0, vertices->count() / 2);
+    }
+    glDepthMask(GL_TRUE);
+    glDisable(GL_BLEND);
+}
+
+}  // namespace talus

@@ -1,0 +1,40 @@
+// How the scene is shown: what the user chooses, in the window or on the command line.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "sim/geometry.hpp"
+
+namespace talus {
+
+enum class Colouring { speed, radius, material, force, processor };
+inline constexpr std::array<std::string_view, 5> colouring_names{"speed", "radius", "material", "force", "processor"};
+
+// A clipping plane square to an axis, which hides the particles whose centres are beyond it.
+struct Cut {
+    bool on = false;
+    int axis = 1;
+    double at = 0;
+    bool hides_above = false;
+
+    bool shows(const Vec3& point) const {
+        return !on || (point[static_cast<std::size_t>(axis)] - at) * (hides_above ? 1 : -1) <= 0;
+    }
+    bool operator==(const Cut&) const = default;
+};
+
+struct Look {
+    Colouring colouring = Colouring::speed;
+    Cut cut;
+    bool chains = false;
+    bool occlusion = true;
+    bool walls = true;
+    bool world_box = true;
+
+    // Force chains are drawn through shrunken spheres.
+    double radius_scale() const { return chains ? 0.18 : 1; }
+    bool operator==(const Look&) const = default;
+};
+
+}  // namespace talus

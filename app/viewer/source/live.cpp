@@ -1,0 +1,283 @@
+#include "app/viewer/source/live.hpp"
+
+#include "sim/scene/read_scene.hpp"
+#include "sim/scene/write_scene.hpp"
+
+namespace talus {
+namespace {
+
+using namespace std::chrono_literals;
+
+// The solver steps this many times as long as the last snapshot took, so snapshots cost it 2.5%.
+constexpr int steps_per_snapshot_cost = 39;
+constexpr std::uint64_t snapshots_per_sample = 4;
+constexpr std::size_t most_samples = 512;
+constexpr std::int64_t steps_in_timeline = 4;
+constexpr std::size_t least_spans = 8192;
+constexpr std::int64_t no_end = INT64_MAX;
+
+double energy_of(const Frame& frame) {
+    const float* mass = frame.find(FieldId::mass);
+    const float* radius = frame.find(FieldId::radius);
+    const float* velocity = frame.find(FieldId::velocity);
+    const float* spin = frame.find(FieldId::spin);
+    double energy = 0;
+    for (std::size_t k = 0; k < 3 * frame.ids.size(); ++k) {
+        const float rim = spin[k] * radius[k / 3];
+        energy += mass[k / 3] * (0.5F * velocity[k] * velocity[k] + 0.2F * rim * rim);
+    }
+    return energy;
+}
+
+std::filesystem::file_time_type time_of(const std::filesystem::path& file) {
+    std::error_code shipped_or_gone;
+    return std::filesystem::is_regular_file(file, shipped_or_gone)
+               ? std::filesystem::last_write_time(file, shipped_or_gone)
+               : std::filesystem::file_time_type::min();
+}
+
+}  // namespace
+
+Live::Live(LiveSettings settings)
+    : settings_(std::move(settings)),
+      file_(settings_.scene),
+      file_time_(time_of(file_)),
+      loaded_file_time_(file_time_) {
+    settings_.execution.timeline = std::max(settings_.execution.timeline, least_spans);
+    post([this] { load(); });
+    thread_ = std::thread([this] { work(); });
+}
+
+Live::~Live() {
+    try {
+        finish();
+    } catch (const std::exception&) {
+        // The recording is whole up to its last listed frame, and there is nobody left to tell.
+    }
+}
+
+std::unique_ptr<Simulation> Live::finish() {
+    if (thread_.joinable()) {
+        post([this] { quit_ = true; });
+        thread_.join();
+    }
+    stop_recording();
+    return std::move(simulation_);
+}
+
+void Live::post(std::function<void()> order) {
+    const std::lock_guard lock(mutex_);
+    orders_.push_back(std::move(order));
+    attention_ = true;
+    idle_ = settled_ = false;
+    wake_.notify_one();
+}
+
+// An editor may write in several goes, so the file is loaded once it has stayed the same for one look.
+void Live::watch_file() {
+    if (Clock::now() < next_look_) return;
+    next_look_ = Clock::now() + 150ms;
+    const auto now = time_of(file_);
+    if (std::exchange(file_time_, now) != now || now == std::filesystem::file_time_type::min()) return;
+    if (std::exchange(loaded_file_time_, now) != now) post([this] { load(); });
+}
+
+SnapshotPtr Live::poll() {
+    watch_file();
+    const std::lock_guard lock(mutex_);
+    shown_status_ = published_status_;
+    shown_step_ = snapshot_ ? snapshot_->step : 0;
+    settled_ = idle_;
+    return snapshot_;
+}
+
+Problem Live::problem() const {
+    const std::lock_guard lock(mutex_);
+    return problem_;
+}
+
+void Live::set_problem(Problem problem) {
+    const std::lock_guard lock(mutex_);
+    problem_ = std::move(problem);
+}
+
+void Live::set_playing(bool playing) {
+    playing_ = playing;
+    post([this] { goal_ = 0; });
+}
+
+void Live::step(int direction) {
+    playing_ = false;
+    if (direction > 0) change([this](Simulation& simulation) { goal_ = std::max(goal_, simulation.steps()) + 1; });
+}
+
+void Live::reset() {
+    playing_ = false;
+    post([this] { load(); });
+}
+
+bool Live::next_frame() {
+    if (shown_step_ >= status().last_step) return false;
+    change([this](Simulation& simulation) {
+        goal_ = std::min(simulation.steps() + simulation.steps_between_frames(status_.last_step), status_.last_step);
+    });
+    return true;
+}
+
+void Live::hold(const std::optional<std::pair<std::uint32_t, Vec3>>& grip) {
+    post([this, grip] {
+        if (simulation_) simulation_->hold(grip);
+    });
+}
+
+void Live::run_to_end() {
+    change([this](Simulation&) { goal_ = status_.last_step; });
+}
+
+void Live::change(std::function<void(Simulation&)> change) {
+    post([this, change = std::move(change)] {
+        if (!simulation_ || broken_) return;
+        change(*simulation_);
+        if (!file_has_error_) set_problem({});
+        scene_.reset();
+    });
+}
+
+void Live::set_execution(Mode mode, std::optional<MemoryStrategy> memory) {
+    change([this, mode, memory](Simulation& simulation) {
+        ExecutionRequest request = settings_.execution;
+        request.mode = mode;
+        if (memory) request.memory = memory;
+        simulation.set_execution(request, status_.notes);
+        settings_.execution = request;
+    });
+}
+
+void Live::record(const std::string& folder) {
+    change([this, folder](Simulation&) { folder.empty() ? stop_recording() : start_recording(folder); });
+}
+
+void Live::work() {
+    const auto running = [this] { return simulation_ && !broken_ && (playing_ || simulation_->steps() < goal_); };
+    while (!quit_) {
+        std::function<void()> order;
+        {
+            std::unique_lock lock(mutex_);
+            idle_ = orders_.empty() && !running();
+            wake_.wait(lock, [this] { return !idle_; });
+            if (!orders_.empty()) {
+                order = std::move(orders_.front());
+                orders_.pop_front();
+            }
+            attention_ = !orders_.empty();
+        }
+        try {
+            if (order) order();
+            if (!order && running()) advance();
+            const bool stops = !running() && !attention_;
+            if (simulation_ && !broken_ && !quit_ && (stops || Clock::now() >= next_snapshot_)) publish();
+        } catch (const std::exception& error) {
+            const Problem problem = problem_from(error);
+            // Bad input is refused before it changes anything. After any other failure the state is unknown.
+            broken_ = broken_ || !problem.bad_input;
+            if (broken_) playing_ = false;
+            set_problem(problem);
+        }
+    }
+}
+
+// A scene with an error leaves the one before it running.
+void Live::load() {
+    file_has_error_ = true;
+    Notes notes;
+    Scene scene = load_scene(settings_.scene, settings_.overrides, notes);
+    if (settings_.fields) scene.recorded_fields = *settings_.fields;
+    auto fresh = std::make_unique<Simulation>(std::move(scene), settings_.execution, notes);
+    stop_recording();
+    simulation_ = std::move(fresh);
+    scene_.reset();
+    const std::optional<double> end = simulation_->scene().time.end;
+    status_.last_step = settings_.last_step.value_or(end ? simulation_->steps_in(*end) : no_end);
+    status_.notes = std::move(notes);
+    status_.history.clear();
+    status_.spans.clear();
+    published_step_ = 0;
+    ++status_.loads;
+    sampled_ = {0, 0};
+    goal_ = 0;
+    broken_ = false;
+    next_snapshot_ = {};
+    file_has_error_ = false;
+    set_problem({});
+    if (!settings_.record_into.empty()) start_recording(std::exchange(settings_.record_into, {}));
+}
+
+void Live::advance() {
+    const std::int64_t from = simulation_->steps();
+    std::int64_t stop = playing_ ? no_end : goal_;
+    if (from < status_.last_step) stop = std::min(stop, status_.last_step);
+    const std::int64_t every =
+        simulation_->steps_between_frames(status_.last_step == no_end ? 100000 : status_.last_step);
+    if (recorder_) stop = std::min(stop, (from / every + 1) * every);
+    simulation_->advance_to(stop, [this] { return attention_ || Clock::now() >= next_snapshot_; });
+    if (recorder_ && simulation_->steps() % every == 0) record_frame();
+    if (simulation_->steps() == status_.last_step) playing_ = false;
+}
+
+void Live::start_recording(const std::string& folder) {
+    stop_recording();
+    recorder_.emplace(folder, scene_to_toml(simulation_->scene()));
+    status_.recording = folder;
+    recorded_step_ = -1;
+    record_frame();
+}
+
+void Live::record_frame() {
+    if (!recorder_ || std::exchange(recorded_step_, simulation_->steps()) == simulation_->steps()) return;
+    recorder_->wait();
+    recorder_->add(simulation_->frame({simulation_->scene().recorded_fields}));
+    status_.recorded_frames = recorder_->frames();
+}
+
+void Live::stop_recording() {
+    if (!recorder_) return;
+    status_.recording.clear();
+    if (!broken_) record_frame();
+    recorder_->finish();
+    recorder_.reset();
+}
+
+void Live::add_sample(const Frame& frame) {
+    const auto [steps, seconds] = std::exchange(sampled_, {simulation_->steps(), simulation_->step_seconds()});
+    const auto taken = static_cast<double>(std::max<std::int64_t>(sampled_.first - steps, 1));
+    std::vector<Sample>& history = status_.history;
+    if (history.size() == most_samples) history.erase(history.begin());
+    history.push_back({frame.time, (sampled_.second - seconds) / taken, energy_of(frame), simulation_->census()});
+}
+
+void Live::publish() {
+    const Clock::time_point start = Clock::now();
+    // Before the frame is taken, and not from before the last one, so that they hold nothing but steps.
+    const std::int64_t steps = simulation_->steps();
+    const std::int64_t from = std::max(steps - steps_in_timeline, std::exchange(published_step_, steps)) + 1;
+    if (from <= steps) status_.spans = simulation_->timeline(from);
+    if (!scene_) scene_ = std::make_shared<Scene>(simulation_->scene());
+    auto snapshot = std::make_shared<Snapshot>(Snapshot{scene_, {}, simulation_->steps(), simulation_->time()});
+    snapshot->frames.push_back(simulation_->frame(
+        {.fields = {FieldId::velocity, FieldId::spin, FieldId::material, FieldId::fixed, FieldId::large, FieldId::mass},
+         .by_id = false}));
+    const bool sample_due = ++status_.snapshots % snapshots_per_sample == 0 || !playing_;
+    if (status_.history.empty() || (sample_due && simulation_->steps() > sampled_.first))
+        add_sample(snapshot->frames[0]);
+    status_.execution = simulation_->execution();
+    auto status = std::make_shared<const LiveStatus>(status_);
+    {
+        const std::lock_guard lock(mutex_);
+        snapshot_ = std::move(snapshot);
+        published_status_ = std::move(status);
+    }
+    const Clock::time_point now = Clock::now();
+    next_snapshot_ = now + std::max<Clock::duration>((now - start) * steps_per_snapshot_cost, 15ms);
+}
+
+}  // namespace talus

@@ -1,0 +1,122 @@
+// The keys and the pointer. docs/viewer.md and the help panel list them.
+#define GLFW_INCLUDE_NONE
+#include <GLFW/glfw3.h>
+#include <imgui.h>
+
+#include "app/viewer/viewer.hpp"
+
+namespace talus {
+namespace {
+
+constexpr double click_slack = 4;  // pixels
+constexpr double zoom_per_notch = 0.85;
+
+bool in_picture(const Viewer& viewer, const glm::dvec2& pixel) {
+    return glm::all(glm::greaterThanEqual(pixel, glm::dvec2(0))) && glm::all(glm::lessThan(pixel, viewer.camera.size));
+}
+
+void playback_key(Playback& playback, int key) {
+    if (key == GLFW_KEY_END) playback.seek(SIZE_MAX);
+    if (key == GLFW_KEY_L) playback.loops = !playback.loops;
+    if (key == GLFW_KEY_B) playback.direction = -playback.direction;
+    if (key == GLFW_KEY_UP) playback.speed = std::min(playback.speed * 2, 240.0F);
+    if (key == GLFW_KEY_DOWN) playback.speed = std::max(playback.speed / 2, 0.5F);
+}
+
+void source_key(Viewer& viewer, Source& source, int key, const glm::dvec2& pixel) {
+    if (key == GLFW_KEY_SPACE) source.set_playing(!source.playing());
+    if (key == GLFW_KEY_RIGHT || key == GLFW_KEY_LEFT) source.step(key == GLFW_KEY_RIGHT ? 1 : -1);
+    if (key == GLFW_KEY_HOME) source.reset();
+    if (key == GLFW_KEY_T) viewer.throw_boulder(in_picture(viewer, pixel) ? pixel : viewer.camera.size / 2.0);
+    if (key == GLFW_KEY_R) viewer.toggle_recording();
+    if (key == GLFW_KEY_V) viewer.toggle_video();
+    if (viewer.playback != nullptr) playback_key(*viewer.playback, key);
+}
+
+void press_key(Viewer& viewer, int key, const glm::dvec2& pixel) {
+    Look& look = viewer.look;
+    if (viewer.source) source_key(viewer, *viewer.source, key, pixel);
+    if (key >= GLFW_KEY_1 && key < GLFW_KEY_1 + static_cast<int>(colouring_names.size())) {
+        look.colouring = static_cast<Colouring>(key - GLFW_KEY_1);
+        look.chains = false;
+    }
+    if (key == GLFW_KEY_C) look.chains = !look.chains;
+    if (key == GLFW_KEY_X) viewer.set_cut(!look.cut.on, look.cut.axis);
+    if (key == GLFW_KEY_W) look.walls = !look.walls;
+    if (key == GLFW_KEY_A) look.occlusion = !look.occlusion;
+    if (key == GLFW_KEY_F) viewer.frame_all();
+    if (key == GLFW_KEY_S) viewer.wants_screenshot = true;
+    if (key == GLFW_KEY_P) viewer.show_panels = !viewer.show_panels;
+    if (key == GLFW_KEY_G) viewer.show_timeline = !viewer.show_timeline;
+    if (key == GLFW_KEY_H || key == GLFW_KEY_F1) viewer.show_help = !viewer.show_help;
+    if (key == GLFW_KEY_O) viewer.show_chooser = !viewer.show_chooser || !viewer.source;
+    if (key == GLFW_KEY_Q) viewer.window.close();
+    if (key == GLFW_KEY_ESCAPE) {
+        viewer.selection.reset();
+        viewer.show_help = false;
+        viewer.show_chooser = !viewer.source;
+    }
+}
+
+void press_button(Viewer& viewer, const Event& event, const glm::dvec2& pixel) {
+    const bool left = event.code == GLFW_MOUSE_BUTTON_LEFT;
+    Gesture gesture{left && (event.modifiers & GLFW_MOD_SHIFT) == 0 ? Gesture::Action::orbit : Gesture::Action::pan,
+                    event.code, pixel, pixel};
+    if (left && (event.modifiers & GLFW_MOD_CONTROL) != 0 && viewer.live != nullptr) {
+        const auto particle = viewer.select_at(pixel);
+        if (!particle || particle->value(FieldId::large) == 0 || particle->value(FieldId::fixed) != 0) {
+            return viewer.say("Only a boulder that is not fixed can be dragged");
+        }
+        gesture.action = Gesture::Action::hold;
+        gesture.grip = particle->position();
+        viewer.live->set_playing(true);
+    }
+    viewer.gesture = gesture;
+}
+
+void drag(Viewer& viewer, Gesture& gesture, const glm::dvec2& pixel) {
+    gesture.moved = gesture.moved || glm::distance(pixel, gesture.start) > click_slack;
+    if (!gesture.moved) return;
+    const glm::dvec2 step = pixel - std::exchange(gesture.last, pixel);
+    Camera& camera = viewer.camera;
+    if (gesture.action == Gesture::Action::orbit) camera.orbit(step / static_cast<double>(viewer.window.scale()));
+    if (gesture.action == Gesture::Action::pan) camera.pan(step);
+    if (gesture.action == Gesture::Action::hold && viewer.selection) {
+        const Vec3 target =
+            gesture.grip + camera.point_beside(gesture.grip, pixel) - camera.point_beside(gesture.grip, gesture.start);
+        viewer.live->hold(std::pair(viewer.selection->id, target));
+    }
+}
+
+void release(Viewer& viewer, const Gesture& gesture) {
+    if (gesture.action == Gesture::Action::hold) viewer.live->hold(std::nullopt);
+    if (gesture.action == Gesture::Action::orbit && !gesture.moved) viewer.select_at(gesture.start);
+    viewer.gesture.reset();
+}
+
+}  // namespace
+
+void handle_event(Viewer& viewer, const Event& event) {
+    const glm::dvec2 pixel = event.pointer - viewer.corner;
+    const bool ours = in_picture(viewer, pixel) && !ImGui::GetIO().WantCaptureMouse;
+    switch (event.type) {
+        case Event::Type::key:
+            if (!ImGui::GetIO().WantTextInput) press_key(viewer, event.code, pixel);
+            break;
+        case Event::Type::press:
+            if (ours && !viewer.gesture) press_button(viewer, event, pixel);
+            break;
+        case Event::Type::move:
+            if (viewer.gesture) drag(viewer, *viewer.gesture, pixel);
+            break;
+        case Event::Type::release:
+            if (viewer.gesture && viewer.gesture->button == event.code) release(viewer, *viewer.gesture);
+            break;
+        case Event::Type::scroll:
+            if (ours) viewer.camera.zoom(std::pow(zoom_per_notch, event.amount), pixel);
+            break;
+        case Event::Type::drop: viewer.open_another(event.path); break;
+    }
+}
+
+}  // namespace talus

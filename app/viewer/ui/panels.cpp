@@ -1,0 +1,284 @@
+// The side panel, the bar under the picture, and the scene chooser.
+#include <fmt/format.h>
+
+#include "app/viewer/ui/widgets.hpp"
+#include "app/viewer/viewer.hpp"
+#include "sim/scene/read_scene.hpp"
+#include "sim/words.hpp"
+
+namespace talus {
+namespace {
+
+// One of `across` buttons that share the width.
+bool button(const std::string& label, int across, bool last = false) {
+    const ImGuiStyle& style = ImGui::GetStyle();
+    const float width = (ImGui::GetWindowContentRegionMax().x - style.WindowPadding.x + style.ItemSpacing.x) /
+                        static_cast<float>(across);
+    const bool pressed = noted(label, ImGui::Button(label.c_str(), {width - style.ItemSpacing.x, 0}));
+    if (!last) ImGui::SameLine();
+    return pressed;
+}
+
+bool checkbox(const char* label, bool& value) { return noted(label, ImGui::Checkbox(label, &value)); }
+bool heading(const char* label) { return ImGui::CollapsingHeader(label, ImGuiTreeNodeFlags_DefaultOpen); }
+
+// The choice that was just made, if one was.
+std::optional<std::size_t> choose(const char* label, std::span<const std::string_view> names, std::size_t current) {
+    std::optional<std::size_t> chosen;
+    if (!ImGui::BeginCombo(label, std::string(names[current]).c_str())) {
+        noted(label, false);
+        return chosen;
+    }
+    for (std::size_t k = 0; k < names.size(); ++k) {
+        const std::string name(names[k]);
+        if (noted(name, ImGui::Selectable(name.c_str(), k == current)) && k != current) chosen = k;
+    }
+    ImGui::EndCombo();
+    return chosen;
+}
+
+void transport(Viewer& viewer, Source& source) {
+    const int across = viewer.live != nullptr ? 3 : 4;
+    if (button(source.playing() ? "Pause" : "Play", across)) source.set_playing(!source.playing());
+    if (viewer.playback != nullptr && button("Back", across)) source.step(-1);
+    if (button("Step", across)) source.step(1);
+    if (button("Reset", across, true)) source.reset();
+    if (!viewer.snapshot) return;
+    std::size_t count = 0;
+    for (const Frame& frame : viewer.snapshot->frames) count += frame.ids.size();
+    faint_text(fmt::format("{} particles, step {}", count, viewer.snapshot->step));
+    if (viewer.live == nullptr || viewer.live->status().last_step == INT64_MAX) return;
+    const double done = static_cast<double>(viewer.snapshot->step) /
+                        static_cast<double>(std::max<std::int64_t>(viewer.live->status().last_step, 1));
+    ImGui::ProgressBar(static_cast<float>(done), {-1, static_cast<float>(0.25 * em())}, "");
+}
+
+void cut_controls(Viewer& viewer) {
+    Cut& cut = viewer.look.cut;
+    if (checkbox("Clipping plane", cut.on)) viewer.set_cut(cut.on, cut.axis);
+    if (!cut.on || viewer.contents.is_none()) return;
+    for (int axis = 0; axis < 3; ++axis) {
+        const char* name = axis_names[static_cast<std::size_t>(axis)];
+        if (noted(name, ImGui::RadioButton(name, cut.axis == axis))) viewer.set_cut(true, axis);
+        ImGui::SameLine();
+    }
+    checkbox("Flip", cut.hides_above);
+    const auto k = static_cast<std::size_t>(cut.axis);
+    ImGui::SliderScalar("Plane at", ImGuiDataType_Double, &cut.at, &viewer.contents.min[k], &viewer.contents.max[k],
+                        "%.4g m", ImGuiSliderFlags_NoRoundToFormat);
+}
+
+void look_controls(Viewer& viewer) {
+    Look& look = viewer.look;
+    if (const auto colouring = choose("Colour", colouring_names, static_cast<std::size_t>(look.colouring))) {
+        look.colouring = static_cast<Colouring>(*colouring);
+        look.chains = false;
+    }
+    const auto second_column = [] { ImGui::SameLine(static_cast<float>(9.6 * em())); };
+    checkbox("Force chains", look.chains);
+    second_column();
+    checkbox("Shading", look.occlusion);
+    checkbox("Walls", look.walls);
+    second_column();
+    checkbox("World box", look.world_box);
+    cut_controls(viewer);
+    if (button("Frame all", 1, true)) viewer.frame_all();
+}
+
+// A control for a value that the simulation's thread takes a moment to adopt: while it is being
+// dragged, it shows its own copy.
+template <class Value, class Control>
+void live_control(const std::string& name, const Value& actual, const Control& control) {
+    static std::string active;
+    static Value held{};
+    Value shown = active == name ? held : actual;
+    control(shown);
+    noted(name, false);
+    if (ImGui::IsItemActive()) {
+        active = name;
+        held = shown;
+    } else if (active == name) {
+        active.clear();
+    }
+}
+
+void physics_controls(Viewer& viewer, Live& live, const Scene& scene) {
+    live_control("Gravity", scene.world.gravity, [&](Vec3& gravity) {
+        constexpr std::array<double, 2> limits{-1000, 1000};
+        if (ImGui::DragScalarN("Gravity", ImGuiDataType_Double, gravity.data(), 3, 0.05F, limits.data(), &limits[1],
+                               "%.2f", ImGuiSliderFlags_AlwaysClamp)) {
+            live.change([gravity](Simulation& simulation) { simulation.set_gravity(gravity); });
+        }
+    });
+    for (std::size_t k = 0; k < scene.materials.size(); ++k) {
+        live_control(
+            "Friction " + scene.materials[k].name, static_cast<float>(scene.materials[k].friction),
+            [&](float& friction) {
+                ImGui::PushID(static_cast<int>(k));
+                if (ImGui::SliderFloat(scene.materials[k].name.c_str(), &friction, 0, 1.5F, "friction %.2f",
+                                       ImGuiSliderFlags_AlwaysClamp)) {
+                    live.change([k, friction](Simulation& simulation) { simulation.set_friction(k, friction); });
+                }
+                ImGui::PopID();
+            });
+    }
+    const Execution& execution = live.status().execution;
+    const auto modes = std::span(mode_names).subspan(1);
+    if (const auto mode = choose("Mode", modes, static_cast<std::size_t>(execution.mode) - 1))
+        live.set_execution(static_cast<Mode>(*mode + 1), std::nullopt);
+    if (execution.mode != Mode::host) {
+        if (const auto memory = choose("Memory", memory_names, static_cast<std::size_t>(execution.executor.memory))) {
+            live.set_execution(execution.mode, static_cast<MemoryStrategy>(*memory));
+        }
+        faint_text(execution.device_name);
+    }
+    if (button("Throw a boulder", 1, true)) viewer.throw_boulder(viewer.camera.size / 2.0);
+}
+
+void save_controls(Viewer& viewer) {
+    const int across = viewer.live != nullptr ? 3 : 2;
+    const bool recording = viewer.live != nullptr && !viewer.live->status().recording.empty();
+    if (viewer.live != nullptr && button(recording ? "Stop" : "Record", across)) viewer.toggle_recording();
+    if (button(viewer.video ? "End video" : "Video", across)) viewer.attempt([&] { viewer.toggle_video(); });
+    if (button("Picture", across, true)) viewer.wants_screenshot = true;
+    if (recording)
+        faint_text(
+            fmt::format("{} frames in {}", viewer.live->status().recorded_frames, viewer.live->status().recording));
+    if (viewer.video) faint_text(fmt::format("{} frames in {}", viewer.video->frames(), viewer.video->path().string()));
+}
+
+void inspector(const Viewer& viewer, const Selection& selection) {
+    const auto particle = viewer.selected();
+    text(fmt::format("{} {}{}", selection.kind, selection.id, particle ? "" : " is not in the world"));
+    if (!particle) return;
+    const auto row = [](std::string_view name, const std::string& value) {
+        ImGui::TextDisabled("%s", std::string(name).c_str());
+        ImGui::SameLine(static_cast<float>(5 * em()));
+        text(value);
+    };
+    row("position", fmt::format("{:.4g} m", fmt::join(particle->position(), ", ")));
+    const std::vector<Material>& materials = viewer.snapshot->scene->materials;
+    for (const Field& field : particle->frame->fields) {
+        const FieldKind& kind = kind_of(field.id);
+        const auto values = std::span(field.values).subspan(particle->row * kind.components(), kind.components());
+        const bool named =
+            field.id == FieldId::material && values[0] >= 0 && values[0] < static_cast<float>(materials.size());
+        if (named) {
+            row(kind.name, materials[static_cast<std::size_t>(values[0])].name);
+        } else {
+            row(kind.name, kind.whole && field.id != FieldId::material
+                               ? (values[0] != 0 ? "yes" : "no")
+                               : fmt::format("{:.3g} {}", fmt::join(values, ", "), kind.unit));
+        }
+    }
+}
+
+void side_panel(Viewer& viewer) {
+    ImGui::PushItemWidth(static_cast<float>(-4.6 * em()));
+    text(viewer.name.empty() ? "talus" : viewer.name);
+    if (viewer.source) {
+        transport(viewer, *viewer.source);
+        if (heading("View")) look_controls(viewer);
+        if (viewer.live != nullptr && viewer.snapshot && heading("Simulation"))
+            physics_controls(viewer, *viewer.live, *viewer.snapshot->scene);
+        if (heading("Save")) save_controls(viewer);
+        ImGui::Separator();
+    }
+    if (button("Open", 3)) viewer.show_chooser = true;
+    if (viewer.live != nullptr && button("Timeline", 3)) viewer.show_timeline = !viewer.show_timeline;
+    if (button("Help", 3, true)) viewer.show_help = !viewer.show_help;
+    if (viewer.source) {
+        for (const std::string& note : viewer.live != nullptr ? viewer.live->status().notes : viewer.playback->notes())
+            faint_text("Note: " + note);
+    }
+    ImGui::PopItemWidth();
+}
+
+void playback_bar(Playback& playback) {
+    int frame = static_cast<int>(playback.index());
+    const int last = std::max(static_cast<int>(playback.count()) - 1, 0);
+    ImGui::SetNextItemWidth(-1);
+    if (noted("Frame", ImGui::SliderInt("##frame", &frame, 0, last, fmt::format("frame %d of {}", last).c_str(),
+                                        ImGuiSliderFlags_AlwaysClamp))) {
+        playback.seek(static_cast<std::size_t>(frame));
+    }
+    ImGui::SetNextItemWidth(static_cast<float>(14 * em()));
+    ImGui::SliderFloat("##speed", &playback.speed, 0.5F, 240, "%.1f frames a second",
+                       ImGuiSliderFlags_Logarithmic | ImGuiSliderFlags_AlwaysClamp);
+    ImGui::SameLine();
+    checkbox("Loop", playback.loops);
+    ImGui::SameLine();
+    if (bool backwards = playback.direction < 0; checkbox("Backwards", backwards))
+        playback.direction = -playback.direction;
+}
+
+// The comment that a scene file opens with.
+std::string summary_of(std::string_view scene) {
+    std::string summary;
+    for (std::size_t end = 0; scene.starts_with("# ") && (end = scene.find('\n')) != std::string_view::npos;
+         scene.remove_prefix(end + 1)) {
+        summary += scene.substr(1, end - 1);
+    }
+    return std::string(trimmed(summary));
+}
+
+void chooser(Viewer& viewer) {
+    ImGui::SetNextWindowPos(im(viewer.corner + viewer.camera.size / 2.0), ImGuiCond_Always, {0.5F, 0.5F});
+    ImGui::SetNextWindowSize({static_cast<float>(30 * em()), 0});
+    ImGui::Begin("chooser", nullptr, fixed_window);
+    text("Choose a scene");
+    std::string chosen;
+    for (const EmbeddedFile& scene : shipped_scenes()) {
+        ImGui::Separator();
+        if (button(std::string(scene.name), 1, true)) chosen = scene.name;
+        faint_text(summary_of(scene.text));
+    }
+    ImGui::Separator();
+    static std::array<char, 4096> path{};
+    ImGui::SetNextItemWidth(-1);
+    if (noted("Path", ImGui::InputTextWithHint("##path", "or type or drop a scene file or a recording", path.data(),
+                                               path.size(), ImGuiInputTextFlags_EnterReturnsTrue))) {
+        chosen = path.data();
+    }
+    if (viewer.source && button("Cancel", 3, true)) viewer.show_chooser = false;
+    ImGui::End();
+    if (!chosen.empty()) viewer.attempt([&] { viewer.open_another(chosen); });
+}
+
+void panel(const char* name, const glm::dvec2& at, const glm::dvec2& size, const std::function<void()>& contents) {
+    ImGui::SetNextWindowPos(im(at));
+    ImGui::SetNextWindowSize(im(size));
+    ImGui::Begin(name, nullptr, fixed_window | ImGuiWindowFlags_NoBringToFrontOnFocus);
+    contents();
+    ImGui::End();
+}
+
+}  // namespace
+
+void draw_panels(Viewer& viewer) {
+    control_places().clear();
+    const glm::dvec2 whole = glm::max(wide(ImGui::GetIO().DisplaySize), 2.0);
+    const double side = viewer.show_panels ? std::floor(std::min(19 * em(), whole.x / 2)) : 0;
+    const double lines = viewer.playback != nullptr ? 4.6 : viewer.live != nullptr && viewer.show_timeline ? 13.4 : 0;
+    const double bottom = viewer.show_panels ? std::floor(std::min(lines * em(), whole.y / 2)) : 0;
+    viewer.corner = {side, 0};
+    viewer.camera.size = whole - glm::dvec2(side, bottom);
+    if (side > 0) panel("side", {0, 0}, {side, whole.y}, [&] { side_panel(viewer); });
+    if (bottom > 0) {
+        panel("bottom", {side, whole.y - bottom}, {whole.x - side, bottom}, [&] {
+            viewer.playback != nullptr ? playback_bar(*viewer.playback) : draw_timeline(viewer.live->status());
+        });
+    }
+    if (viewer.selection) {
+        ImGui::SetNextWindowPos(im(viewer.corner + glm::dvec2(1, 2.6) * em()));
+        ImGui::SetNextWindowSize({static_cast<float>(23 * em()), 0});
+        ImGui::SetNextWindowBgAlpha(0.85F);
+        ImGui::Begin("inspector", nullptr,
+                     fixed_window | ImGuiWindowFlags_NoInputs | ImGuiWindowFlags_NoFocusOnAppearing);
+        inspector(viewer, *viewer.selection);
+        ImGui::End();
+    }
+    if (viewer.show_chooser) chooser(viewer);
+}
+
+}  // namespace talus

@@ -1,0 +1,55 @@
+// The viewer's state as JSON, which the tests read while they drive the window. It is no stable interface.
+#include <nlohmann/json.hpp>
+
+#include "app/viewer/ui/widgets.hpp"
+#include "app/viewer/viewer.hpp"
+#include "sim/io/files.hpp"
+#include "sim/words.hpp"
+
+namespace talus {
+
+void write_status(const Viewer& viewer, const std::string& path) {
+    using Json = nlohmann::json;
+    const auto pair = [](const glm::dvec2& v) { return Json{v.x, v.y}; };
+    const Camera& camera = viewer.camera;
+    Json status{{"name", viewer.name},
+                {"frames_drawn", ImGui::GetFrameCount()},
+                {"settled", viewer.settled()},
+                {"playing", viewer.source && viewer.source->playing()},
+                {"problem", viewer.source ? viewer.source->problem().message : ""},
+                {"message", viewer.message},
+                {"camera", {{"target", camera.target}, {"distance", camera.distance}, {"azimuth", camera.azimuth}}},
+                {"picture", {pair(viewer.corner), pair(viewer.corner + camera.size)}},
+                {"uploads", draw_counters().uploads},
+                {"particle_draws", draw_counters().particle_draws},
+                {"pictures", draw_counters().pictures}};
+    for (const auto& [name, place] : control_places()) status["controls"][name] = pair(place);
+    for (const Legend* legend : viewer.picture.legends())
+        status["legend"] = {{"title", legend->title}, {"categories", legend->categories}};
+    if (viewer.snapshot) {
+        const Scene& scene = *viewer.snapshot->scene;
+        status.update({{"step", viewer.snapshot->step},
+                       {"particles", viewer.snapshot->frames[0].ids.size()},
+                       {"gravity", scene.world.gravity}});
+        for (const Material& material : scene.materials) status["friction"][material.name] = material.friction;
+    }
+    if (const auto particle = viewer.selected()) {
+        status["selected"] = {{"id", particle->frame->ids[particle->row]}, {"position", particle->position()}};
+    }
+    if (viewer.live != nullptr) {
+        const LiveStatus& live = viewer.live->status();
+        status.update({{"mode", name_of(mode_names, live.execution.mode)},
+                       {"memory", name_of(memory_names, live.execution.executor.memory)},
+                       {"recording", live.recording}});
+        for (const Span& span : live.spans)
+            status["tasks"][span.name] = span.lane == Span::device_lane ? "device" : "host";
+    }
+    if (viewer.playback != nullptr) {
+        status.update({{"frame", viewer.playback->index()},
+                       {"frames", viewer.playback->count()},
+                       {"cached_bytes", viewer.playback->cached_bytes()}});
+    }
+    write_file(path, status.dump(-1, ' ', false, Json::error_handler_t::replace));
+}
+
+}  // namespace talus

@@ -1,0 +1,57 @@
+// The window, its OpenGL 3.3 context and Dear ImGui, with the user's input as a list of events.
+#pragma once
+
+#include <glm/glm.hpp>
+#include <string>
+#include <vector>
+
+struct GLFWwindow;
+
+namespace talus {
+
+// Places are in the units of the window system, as Dear ImGui's are.
+struct Event {
+    enum class Type { key, press, release, move, scroll, drop };
+
+    Type type;
+    glm::dvec2 pointer;
+    int code = 0;  // GLFW's number of the key or button
+    int modifiers = 0;
+    double amount = 0;
+    std::string path = {};
+};
+
+class Window {
+public:
+    // A zero size is one that suits the screen. Throws, with what to do, where no such window can be had.
+    Window(glm::ivec2 size, bool visible);
+    ~Window();
+    Window(const Window&) = delete;
+    Window& operator=(const Window&) = delete;
+
+    // Waits up to `seconds` for input, and starts a Dear ImGui frame.
+    std::vector<Event> begin_frame(double seconds);
+    // Draws the panels over what is in the framebuffer.
+    static void draw_panels();
+    void show_frame();
+
+    bool closing() const;
+    void close();
+    void set_title(const std::string& title);
+
+    glm::ivec2 pixels() const;
+    // Of text and panels: 2 on a screen of double density whose window system does not scale by itself.
+    float scale() const { return scale_; }
+
+private:
+    void listen();
+    void style_panels() const;
+
+    GLFWwindow* window_ = nullptr;
+    std::vector<Event> events_;
+    glm::dvec2 pointer_{-1, -1};
+    std::string title_;
+    float scale_ = 1;
+};
+
+}  // namespace talus

@@ -1,0 +1,220 @@
+#include "app/viewer/viewer.hpp"
+
+#include <fmt/core.h>
+#include <imgui.h>
+
+#include "app/viewer/source/throwing.hpp"
+#include "sim/scene/read_scene.hpp"
+
+namespace talus {
+namespace {
+
+std::string stem_of(const std::string& name) {
+    const std::filesystem::path path = (std::filesystem::absolute(name) / "").lexically_normal().parent_path();
+    return path.extension() == ".pvd" ? path.parent_path().filename().string() : path.stem().string();
+}
+
+}  // namespace
+
+Viewer::Viewer(ViewSettings settings, bool exporting)
+    : settings(settings),
+      exporting(exporting),
+      window({settings.size[0], settings.size[1]}, !exporting),
+      look(settings.look),
+      show_panels(settings.panels) {
+    if (settings.angles) {
+        camera.azimuth = glm::radians((*settings.angles)[0]);
+        camera.elevation = glm::radians((*settings.angles)[1]);
+    }
+}
+
+void Viewer::open(const std::string& new_name, LiveSettings new_settings) {
+    std::unique_ptr<Source> opened;
+    if (names_recording(new_name)) {
+        opened = std::make_unique<Playback>(new_name, settings.cache_megabytes << 20U);
+    } else {
+        Notes repeated;
+        load_scene(new_name, new_settings.overrides, repeated);
+        new_settings.scene = new_name;
+        opened = std::make_unique<Live>(std::move(new_settings));
+    }
+    finish_video();
+    source = std::move(opened);
+    live = dynamic_cast<Live*>(source.get());
+    playback = dynamic_cast<Playback*>(source.get());
+    name = new_name;
+    snapshot.reset();
+    selection.reset();
+    gesture.reset();
+    contents = Box::none();
+    framed_loads = -1;
+    show_chooser = false;
+    picture.centre_on(contents, {});
+}
+
+void Viewer::open_another(const std::string& new_name) {
+    open(new_name, live_settings);
+    source->set_playing(true);
+}
+
+void Viewer::take_snapshot() {
+    if (!source) return;
+    snapshot = source->poll();
+    const int loads = live != nullptr ? live->status().loads : 0;
+    if (!snapshot || std::exchange(framed_loads, loads) == loads) return;
+    // A reloaded scene keeps the camera, unless what was in view has gone elsewhere.
+    const Box before = std::exchange(contents, contents_of(*snapshot));
+    picture.centre_on(contents, snapshot->scene->world);
+    if (before.is_none() ||
+        length(before.min - contents.min) + length(before.max - contents.max) > length(before.size())) {
+        camera.frame(contents);
+        camera.distance /= settings.zoom;
+    }
+    if (std::exchange(settings.cut_in_middle, false)) set_cut(true, look.cut.axis);
+}
+
+// In the framebuffer, whose rows count from the bottom.
+std::pair<glm::ivec2, glm::ivec2> Viewer::picture_corners() const {
+    const glm::dvec2 whole = window.pixels();
+    const double density = ImGui::GetIO().DisplayFramebufferScale.x;
+    const glm::ivec2 low(glm::round(glm::dvec2(corner.x * density, whole.y - (corner.y + camera.size.y) * density)));
+    return {low, low + glm::max(glm::ivec2(glm::round(camera.size * density)), 1)};
+}
+
+void Viewer::draw_frame() {
+    // With nothing moving, the window sleeps between looks at its source.
+    constexpr int frames_to_rest = 3;
+    const double pause = quiet_frames_ < frames_to_rest || (exporting && settled()) ? 0
+                         : source && (source->playing() || !settled())              ? 0.015
+                                                                                    : 0.15;
+    const std::vector<Event> events = window.begin_frame(pause);
+    for (const Event& event : events) attempt([&] { handle_event(*this, event); });
+    draw_panels(*this);
+    if (playback == nullptr || !video || !picture.busy()) take_snapshot();  // a video misses no frame
+
+    const auto [low, high] = picture_corners();
+    // An export is drawn at twice the size, to smooth its edges.
+    const int fineness = exporting && high.x - low.x <= 2048 ? 2 : 1;
+    const bool due = !exporting || source->settled();
+    const bool redrawn = due && picture.update(snapshot, look, camera, (high - low) * fineness);
+    draw_overlay(*this);
+    glClearColor(0.1F, 0.11F, 0.14F, 1);
+    glClear(GL_COLOR_BUFFER_BIT);
+    if (due) picture.present(low, high);
+    Window::draw_panels();
+    attempt([&] { save_pictures(redrawn); });
+
+    window.set_title(name.empty() ? "talus" : "talus - " + name);
+    quiet_frames_ = events.empty() && !ImGui::IsAnyItemActive() ? quiet_frames_ + 1 : 0;
+    if (!exporting) window.show_frame();
+}
+
+bool Viewer::settled() const { return !source || (source->settled() && !picture.busy()); }
+
+Image Viewer::whole_window() const { return read_pixels({0, 0}, window.pixels()); }
+
+Image Viewer::picture_alone() const {
+    const auto [low, high] = picture_corners();
+    return read_pixels(low, high);
+}
+
+void Viewer::save_pictures(bool redrawn) {
+    if (std::exchange(wants_screenshot, false)) {
+        const std::string file = unused_name(name.empty() ? "talus" : stem_of(name), ".png");
+        write_png(file, whole_window());
+        say("Saved " + file);
+    }
+    if (!video || !snapshot || picture.busy()) return;
+    if (std::exchange(filmed_step_, snapshot->step) == snapshot->step && !redrawn) return;
+    const Image image = picture_alone();
+    if (image.size != video->size()) return finish_video();
+    try {
+        video->add(image);
+    } catch (...) {
+        video.reset();
+        throw;
+    }
+}
+
+void Viewer::attempt(const std::function<void()>& action) {
+    try {
+        action();
+    } catch (const std::exception& error) {
+        say(error.what(), true);
+    }
+}
+
+void Viewer::say(std::string text, bool is_error) {
+    fmt::print(stderr, "talus: {}\n", text);
+    message = std::move(text);
+    message_is_error = is_error;
+    message_until = ImGui::GetTime() + (is_error ? 12 : 4);
+}
+
+void Viewer::frame_all() {
+    if (snapshot) camera.frame(contents = contents_of(*snapshot));
+}
+
+// The plane starts in the middle, and hides the half that is nearer the eye.
+void Viewer::set_cut(bool on, int axis) {
+    const auto k = static_cast<std::size_t>(axis);
+    look.cut = {on, axis, contents.is_none() ? 0 : contents.centre()[k], camera.forward()[k] < 0};
+}
+
+std::optional<Particle> Viewer::select_at(const glm::dvec2& pixel) {
+    selection.reset();
+    const auto picked = snapshot ? picture.pick(*snapshot, camera.ray_through(pixel), look) : std::nullopt;
+    if (!picked) return std::nullopt;
+    const Frame& frame = snapshot->frames[picked->frame];
+    selection = {frame.kind, frame.ids[picked->hit.row]};
+    return Particle{&frame, picked->hit.row};
+}
+
+std::optional<Particle> Viewer::selected() const {
+    if (!selection || !snapshot) return std::nullopt;
+    for (const Frame& frame : snapshot->frames) {
+        const auto found = std::ranges::find(frame.ids, selection->id);
+        if (frame.kind == selection->kind && found != frame.ids.end())
+            return Particle{&frame, static_cast<std::size_t>(found - frame.ids.begin())};
+    }
+    return std::nullopt;
+}
+
+void Viewer::throw_boulder(const glm::dvec2& pixel) {
+    if (live == nullptr || !snapshot) return;
+    const Ray ray = camera.ray_through(pixel);
+    const auto picked = picture.pick(*snapshot, ray, look);
+    const Vec3 target = picked ? ray.at(picked->hit.distance) : camera.point_beside(camera.target, pixel);
+    live->change([target, direction = ray.direction](Simulation& simulation) {
+        throw_boulder_at(simulation, target, direction);
+    });
+}
+
+void Viewer::toggle_recording() {
+    if (live == nullptr) return;
+    const std::string running = live->status().recording;
+    const std::string folder = running.empty() ? unused_name(stem_of(name) + "-recording", "") : "";
+    live->record(folder);
+    say(running.empty() ? "Recording into " + folder : "The recording is in " + running);
+}
+
+void Viewer::toggle_video() {
+    if (video || !source) return finish_video();
+    const auto [low, high] = picture_corners();
+    video.emplace(unused_name(stem_of(name), ".mp4"), high - low, settings.frames_per_second);
+    filmed_step_.reset();
+    message_until = 0;
+    if (playback != nullptr) playback->skips = false;
+}
+
+void Viewer::finish_video() {
+    if (!video) return;
+    if (playback != nullptr) playback->skips = true;
+    attempt([&] {
+        video->finish();
+        say(fmt::format("Saved {}, {} frames", video->path().string(), video->frames()));
+    });
+    video.reset();
+}
+
+}  // namespace talus

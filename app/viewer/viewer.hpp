@@ -1,0 +1,115 @@
+// The viewer: a window, what is open in it, and all that its keys and panels can do.
+#pragma once
+
+#include "app/viewer/capture.hpp"
+#include "app/viewer/draw/picture.hpp"
+#include "app/viewer/settings.hpp"
+#include "app/viewer/source/live.hpp"
+#include "app/viewer/source/playback.hpp"
+#include "app/viewer/ui/window.hpp"
+
+namespace talus {
+
+struct Selection {
+    std::string kind;
+    std::uint32_t id = 0;
+};
+
+// A particle in the snapshot on show.
+struct Particle {
+    const Frame* frame;
+    std::size_t row;
+
+    const Vec3& position() const { return frame->positions[row]; }
+    // 0 for a field that the frame lacks.
+    float value(FieldId field) const { return frame->find(field) != nullptr ? frame->find(field)[row] : 0; }
+};
+
+// A drag of the pointer that began in the picture.
+struct Gesture {
+    enum class Action { orbit, pan, hold };
+
+    Action action;
+    int button;
+    glm::dvec2 start;
+    glm::dvec2 last;
+    bool moved = false;
+    Vec3 grip{};  // where the held boulder was
+};
+
+struct Viewer {
+    // An `exporting` viewer is hidden, and draws finer and slower.
+    Viewer(ViewSettings settings, bool exporting);
+
+    // A scene file, a shipped scene or a recording. Throws BadInput, and then keeps what was open.
+    void open(const std::string& name, LiveSettings live_settings);
+    // Takes input and draws. An exporting viewer leaves the frame in the back buffer, to be read.
+    void draw_frame();
+    // Whether the frame just drawn shows all that has been asked for.
+    bool settled() const;
+    Image whole_window() const;
+    Image picture_alone() const;
+
+    // Runs an action of the user's; what it throws is shown in the window.
+    void attempt(const std::function<void()>& action);
+    void say(std::string text, bool is_error = false);
+
+    void open_another(const std::string& name);
+    void frame_all();
+    void set_cut(bool on, int axis);
+    // Pixels count from the picture's corner. Selects what is there, or nothing.
+    std::optional<Particle> select_at(const glm::dvec2& pixel);
+    std::optional<Particle> selected() const;
+    void throw_boulder(const glm::dvec2& pixel);
+    void toggle_recording();
+    void toggle_video();
+    void finish_video();
+
+    ViewSettings settings;
+    bool exporting;
+    Window window;
+    Picture picture;
+
+    std::string name;
+    LiveSettings live_settings;  // what the next scene is opened with
+    std::unique_ptr<Source> source;
+    Live* live = nullptr;  // one of these is the source
+    Playback* playback = nullptr;
+    SnapshotPtr snapshot;
+    Box contents = Box::none();  // when last framed
+    int framed_loads = -1;
+
+    Look look;
+    Camera camera;
+    glm::dvec2 corner{};  // of the picture in the window
+    std::optional<Selection> selection;
+    std::optional<Gesture> gesture;
+    bool show_panels;
+    bool show_timeline = true;
+    bool show_help = false;
+    bool show_chooser = true;
+    bool wants_screenshot = false;
+    std::optional<Video> video;
+    std::string message;
+    bool message_is_error = false;
+    double message_until = 0;
+
+private:
+    std::pair<glm::ivec2, glm::ivec2> picture_corners() const;
+    void take_snapshot();
+    void save_pictures(bool redrawn);
+
+    int quiet_frames_ = 0;
+    std::optional<std::int64_t> filmed_step_;
+};
+
+// In ui/.
+void handle_event(Viewer& viewer, const Event& event);
+// Also sets the picture's corner and size to the space that the panels leave.
+void draw_panels(Viewer& viewer);
+void draw_timeline(const LiveStatus& status);
+void draw_overlay(Viewer& viewer);
+// The state as JSON, for tests that drive the window.
+void write_status(const Viewer& viewer, const std::string& path);
+
+}  // namespace talus

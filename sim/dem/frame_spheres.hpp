@@ -1,0 +1,36 @@
+// What can be told from a frame of grains alone, live or recorded: its spheres, their contacts, and
+// which one a ray meets.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "sim/scene/scene.hpp"
+
+namespace talus {
+
+// What the frame has no field for is left at its default.
+std::vector<Sphere> spheres_of(const Frame& frame);
+
+// Around the particles; none if there are none.
+Box bounds_of(const Frame& frame);
+
+struct FrameContact {
+    std::uint32_t first;  // rows of the frame
+    std::uint32_t second;
+    float force;  // the elastic normal force, N
+};
+
+// Between spheres. The scene gives the periodic faces and the materials.
+std::vector<FrameContact> contacts_of(const Frame& frame, const Scene& scene);
+
+struct RayHit {
+    std::uint32_t row;
+    double distance;
+};
+
+// The first sphere along the ray, of those whose centre is `visible`, with the radii times `scale`.
+std::optional<RayHit> cast_ray(const Frame& frame, const Ray& ray, double scale,
+                               const std::function<bool(const Vec3&)>& visible);
+
+}  // namespace talus

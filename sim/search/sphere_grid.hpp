@@ -1,0 +1,95 @@
+// Finds the spheres that overlap a given one, on one thread and in double precision: for placing
+// spheres, and for looking into a frame. It has a hashed grid for each octave of radius, so that
+// boulders and grains are both found in a few cells.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "sim/scene/scene.hpp"
+
+namespace talus {
+
+class SphereGrid {
+public:
+    // Empty until spheres are added, by their places in `spheres`. They lie within the periodic faces.
+    SphereGrid(const World& world, std::span<const Sphere> spheres);
+
+    void add(std::uint32_t id);
+
+    // Offers `accept` the spheres that overlap, with the sum of radii stretched by `margin`, until it
+    // returns true. A sphere may be offered more than once.
+    template <class Accept>
+    bool find(const Vec3& position, double radius, const Accept& accept, double margin = 1) const {
+        const auto offer = [&](std::uint32_t id) {
+            return is_within(spheres_[id].position, position, (spheres_[id].radius + radius) * margin) && accept(id);
+        };
+        return std::ranges::any_of(levels_, [&](const auto& each) {
+            return find_in(each.second, position, (radius + each.second.largest_radius) * margin, offer);
+        });
+    }
+
+private:
+    using Cell = std::array<std::int64_t, 3>;
+    static constexpr std::uint32_t no_sphere = UINT32_MAX;
+
+    struct Level {
+        double largest_radius = 0;
+        Vec3 per_cell{};
+        Cell cells{};
+        std::vector<std::uint32_t> ids;
+        std::vector<std::uint32_t> heads;
+    };
+
+    template <class Offer>
+    bool find_in(const Level& level, const Vec3& position, double reach, const Offer& offer) const {
+        const Cell low = cell_of(level, position - Vec3{reach, reach, reach});
+        const Cell high = cell_of(level, position + Vec3{reach, reach, reach});
+        double cells = 1;
+        for (std::size_t axis = 0; axis < 3; ++axis) cells *= static_cast<double>(high[axis] - low[axis] + 1);
+        if (cells > static_cast<double>(level.ids.size())) return std::ranges::any_of(level.ids, offer);
+        for (std::int64_t z = low[2]; z <= high[2]; ++z) {
+            for (std::int64_t y = low[1]; y <= high[1]; ++y) {
+                for (std::int64_t x = low[0]; x <= high[0]; ++x) {
+                    for (std::uint32_t id = level.heads[bin_of(level, {x, y, z})]; id != no_sphere; id = next_[id]) {
+                        if (offer(id)) return true;
+                    }
+                }
+            }
+        }
+        return false;
+    }
+
+    bool is_within(const Vec3& a, const Vec3& b, double reach) const {
+        double squared = 0;
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            double way = std::abs(a[axis] - b[axis]);
+            if (world_.periodic[axis]) way = std::min(way, world_.box.max[axis] - world_.box.min[axis] - way);
+            squared += way * way;
+        }
+        return squared < reach * reach;
+    }
+
+    // Wrapping along an axis that is not periodic only adds candidates.
+    static std::size_t bin_of(const Level& level, Cell cell) {
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            const std::int64_t count = level.cells[axis];
+            if (cell[axis] < 0 || cell[axis] >= count) cell[axis] = (cell[axis] % count + count) % count;
+        }
+        const auto row = static_cast<std::uint64_t>(cell[1]) * 0x9e3779b97f4a7c15U +
+                         static_cast<std::uint64_t>(cell[2]) * 0xc2b2ae3d27d4eb4fU;
+        return ((row >> 24U) + static_cast<std::uint64_t>(cell[0])) & (level.heads.size() - 1);
+    }
+
+    Cell cell_of(const Level& level, const Vec3& position) const;
+    void link(Level& level, std::uint32_t id);
+
+    World world_;
+    std::span<const Sphere> spheres_;
+    std::map<int, Level> levels_;
+    std::vector<std::uint32_t> next_;
+};
+
+}  // namespace talus
