@@ -50,8 +50,16 @@ void check_options(const ViewOptions& options) {
     if (!options.video.empty()) Video::check_ffmpeg();
 }
 
+[[noreturn]] void raise(const Problem& problem) {
+    if (problem.bad_input) throw BadInput(problem.message);
+    throw std::runtime_error(problem.message);
+}
+
 // Returns false where a damaged frame of a recording was passed over.
 bool settle(Viewer& viewer, bool may_skip = false) {
+    // Drawing while the source works would only take its cores.
+    for (viewer.source->poll(); !viewer.source->settled(); viewer.source->poll())
+        std::this_thread::sleep_for(std::chrono::milliseconds(2));
     do {
         viewer.draw_frame();
     } while (!viewer.settled());
@@ -61,8 +69,7 @@ bool settle(Viewer& viewer, bool may_skip = false) {
         fmt::print(stderr, "talus: note: left out: {}\n", problem.message);
         return false;
     }
-    if (problem.bad_input) throw BadInput(problem.message);
-    throw std::runtime_error(problem.message);
+    raise(problem);
 }
 
 void film(Viewer& viewer, const ViewOptions& options) {
@@ -129,7 +136,7 @@ void view_command(const ViewOptions& options) {
     Notes notes = viewer.live->status().notes;
     print_notes(notes);
     const std::unique_ptr<Simulation> simulation = viewer.live->finish();
-    if (!simulation) return;
+    if (!simulation) raise(viewer.live->problem());
     write_trace(*simulation, run.trace);
     write_final(*simulation, run.final_state);
 }

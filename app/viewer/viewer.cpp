@@ -84,9 +84,8 @@ std::pair<glm::ivec2, glm::ivec2> Viewer::picture_corners() const {
 void Viewer::draw_frame() {
     // With nothing moving, the window sleeps between looks at its source.
     constexpr int frames_to_rest = 3;
-    const double pause = quiet_frames_ < frames_to_rest || (exporting && settled()) ? 0
-                         : source && (source->playing() || !settled())              ? 0.015
-                                                                                    : 0.15;
+    const bool moving = source && (source->playing() || !settled());
+    const double pause = exporting || quiet_frames_ < frames_to_rest ? 0 : moving ? 0.025 : 0.15;
     const std::vector<Event> events = window.begin_frame(pause);
     for (const Event& event : events) attempt([&] { handle_event(*this, event); });
     draw_panels(*this);
@@ -95,12 +94,11 @@ void Viewer::draw_frame() {
     const auto [low, high] = picture_corners();
     // An export is drawn at twice the size, to smooth its edges.
     const int fineness = exporting && high.x - low.x <= 2048 ? 2 : 1;
-    const bool due = !exporting || source->settled();
-    const bool redrawn = due && picture.update(snapshot, look, camera, (high - low) * fineness);
+    const bool redrawn = picture.update(snapshot, look, camera, (high - low) * fineness);
     draw_overlay(*this);
     glClearColor(0.1F, 0.11F, 0.14F, 1);
     glClear(GL_COLOR_BUFFER_BIT);
-    if (due) picture.present(low, high);
+    picture.present(low, high);
     Window::draw_panels();
     attempt([&] { save_pictures(redrawn); });
 

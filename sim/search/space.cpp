@@ -67,7 +67,7 @@ kernels::Grid with_bins(kernels::Grid grid, const kernels::Point& low, const ker
         grid.last[axis] = kernels::cell_of(&grid, high).at[axis];
         dense_bins *= grid.last[axis] - grid.first[axis] + 1;
     }
-    // A dense bin costs 4 to 8 bytes, and is searched three times as fast as a hashed one.
+    // A dense bin costs 4 to 8 bytes, and a search takes three dense bins in one range.
     grid.hashed = dense_bins > 6.0 * count + 4096 ? 1 : 0;
     grid.bins = grid.hashed != 0 ? std::bit_ceil(count + count / 2) : static_cast<std::uint32_t>(dense_bins);
     return grid;

@@ -69,7 +69,7 @@ public:
     void set_execution(Mode mode, std::optional<MemoryStrategy> memory);
     // An empty folder stops the recording.
     void record(const std::string& folder);
-    // Stops the thread and any recording, and gives up the simulation, which is null if it did not load.
+    // Stops the thread and any recording, and gives up the simulation, which is null if it did not load or has failed.
     std::unique_ptr<Simulation> finish();
 
 private:

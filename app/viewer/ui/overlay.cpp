@@ -8,7 +8,7 @@ namespace talus {
 namespace {
 
 // Hangs from its top right corner, and returns its height.
-double draw_legend(ImDrawList& list, const Legend& legend, const glm::dvec2& corner) {
+double draw_legend(ImDrawList& list, const Legend& legend, const glm::dvec2& corner, double room) {
     put_text(list, corner, {1, 0}, text_colour, legend.title);
     glm::dvec2 at = corner + glm::dvec2(-0.9, 1.8) * em();
     for (std::size_t k = 0; k < legend.categories.size(); ++k, at.y += 1.3 * em()) {
@@ -16,7 +16,8 @@ double draw_legend(ImDrawList& list, const Legend& legend, const glm::dvec2& cor
         put_text(list, at + glm::dvec2(-0.4, 0.45) * em(), {1, 0.5}, text_colour, legend.categories[k]);
     }
     if (legend.unit.empty()) return at.y - corner.y;
-    const glm::dvec2 size = glm::dvec2(0.9, legend.high > legend.low ? 10 : 0.9) * em();
+    const glm::dvec2 size =
+        glm::dvec2(0.9, legend.high > legend.low ? std::clamp(room / em() - 7, 4.0, 10.0) : 0.9) * em();
     constexpr int bands = 32;
     for (int band = 0; band < bands; ++band) {
         const auto colour = [&](int edge) {
@@ -122,7 +123,7 @@ void draw_overlay(Viewer& viewer) {
     if (viewer.snapshot) {
         put_text(list, viewer.corner + em(), {0, 0}, text_colour, fmt::format("t = {:.6g} s", viewer.snapshot->time));
         glm::dvec2 at = viewer.corner + glm::dvec2(size.x - em(), em());
-        for (const Legend* legend : viewer.picture.legends()) at.y += draw_legend(list, *legend, at);
+        for (const Legend* legend : viewer.picture.legends()) at.y += draw_legend(list, *legend, at, size.y);
         draw_axes(list, viewer.camera, viewer.corner + glm::dvec2(3.4 * em(), size.y - 3 * em()));
         draw_scale(list, viewer.camera, viewer.corner + size - 1.2 * em());
         draw_selection(list, viewer);

@@ -147,8 +147,9 @@ void draw_timeline(const LiveStatus& status) {
     ImDrawList& list = *ImGui::GetWindowDrawList();
     const glm::dvec2 corner = wide(ImGui::GetCursorScreenPos());
     const glm::dvec2 size = wide(ImGui::GetContentRegionAvail());
-    const double plots = std::min(21 * em(), size.x / 2);
+    const double plots = 21 * em();
     if (size.y < 6 * em()) return;
+    if (size.x < 2 * plots) return draw_lanes(list, status, corner, size);
     draw_lanes(list, status, corner, size - glm::dvec2(plots + 1.2 * em(), 0));
     draw_plots(list, status.history, corner + glm::dvec2(size.x - plots, 0), {plots, size.y});
 }
