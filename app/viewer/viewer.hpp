@@ -42,7 +42,7 @@ struct Viewer {
     Viewer(ViewSettings settings, bool exporting);
 
     // A scene file, a shipped scene or a recording. Throws BadInput, and then keeps what was open.
-    void open(const std::string& name, LiveSettings live_settings);
+    void open(const std::string& new_name, LiveSettings new_settings);
     // Takes input and draws. An exporting viewer leaves the frame in the back buffer, to be read.
     void draw_frame();
     // Whether the frame just drawn shows all that has been asked for.
@@ -54,7 +54,7 @@ struct Viewer {
     void attempt(const std::function<void()>& action);
     void say(std::string text, bool is_error = false);
 
-    void open_another(const std::string& name);
+    void open_another(const std::string& new_name);
     void frame_all();
     void set_cut(bool on, int axis);
     // Pixels count from the picture's corner. Selects what is there, or nothing.

@@ -62,7 +62,7 @@ GranularSettings choose_settings(const Scene& scene, const Population& populatio
     settings.radius_min = std::ranges::min(radii);
     settings.radius_max = settings.large_radius_min = std::ranges::max(radii);
     for (const double radius : radii) {
-        if (radius > settings.large_radius) {
+        if (is_large(radius, settings.large_radius)) {
             ++settings.large_count;
             settings.large_radius_min = std::min(settings.large_radius_min, radius);
         } else {

@@ -29,11 +29,10 @@ std::vector<std::string> split_key(std::string_view key) {
     return parts;
 }
 
-// The result is a copy, which has no place in a file: that is how errors come to name the flag.
 toml::table parse_value(std::string_view text) {
     try {
-        const toml::table parsed = toml::parse(fmt::format("value = {}", text));
-        if (parsed.size() == 1) return {parsed};
+        toml::table parsed = toml::parse(fmt::format("value = {}", text));
+        if (parsed.size() == 1) return parsed;
     } catch (const toml::parse_error&) {
         // Not TOML, so it is a bare word or a number such as .5.
     }
@@ -76,6 +75,7 @@ void apply_override(toml::table& document, std::string_view assignment) {
     }
     check_material(document, parts, origin);
     const toml::table holder = parse_value(trimmed(assignment.substr(equals + 1)));
+    // What goes into the document is a copy, which has no place in a file: so errors name the flag.
     const toml::node& value = *holder.get("value");
 
     toml::node* node = &document;

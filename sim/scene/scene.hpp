@@ -119,6 +119,11 @@ struct Scene {
     std::vector<Wall> walls;
 };
 
+// In single precision, as the solver holds radii, so that a sphere read back from a frame keeps its class.
+inline bool is_large(double radius, double large_radius) {
+    return static_cast<float>(radius) > static_cast<float>(large_radius);
+}
+
 // A tank has no faces along a periodic axis that it spans.
 inline bool spans_period(const World& world, const Tank& tank, std::size_t axis) {
     return world.periodic[axis] && tank.box.size()[axis] >= world.box.size()[axis] * (1 - 1e-9);

@@ -45,6 +45,15 @@ TEST_P(Changes, AnotherModeGoesOnWithTheSameStateAndFrictionHistory) {
     }
 }
 
+TEST_P(Changes, ASphereOfJustTheLargeRadiusStaysSmall) {
+    Scene scene = resting_scene();
+    scene.contact.large_radius = 0.002;  // which rounds up in single precision
+    const auto simulation = start(scene);
+    Notes notes;
+    simulation->set_execution(GetParam().request, notes);
+    EXPECT_EQ(*simulation->frame({{FieldId::large}}).find(FieldId::large), 0);
+}
+
 TEST_P(Changes, GravityAndFrictionActFromTheNextStep) {
     const auto simulation = start(resting_scene());
     simulation->advance_to(2000);

@@ -178,7 +178,8 @@ TEST(Vtu, ADamagedFrameIsRefusedOrReadsAsItWas) {
         EXPECT_THAT(refusal_of([&] { read_vtu(cut); }), HasSubstr("cut.vtu"));
         std::string flipped = whole;
         const std::size_t start = whole.find("\n_") + 2;
-        flipped[start + random() % (whole.size() - start)] ^= static_cast<char>(1 + random() % 127);
+        char& byte = flipped[start + random() % (whole.size() - start)];
+        byte = static_cast<char>(static_cast<unsigned char>(byte) ^ (1 + random() % 255));
         refusal_of([&] { EXPECT_TRUE(bits_of(read_vtu(folder.write("flipped.vtu", flipped))) == bits_of(frame)); });
     }
     const auto newer = folder.write("newer.vtu", replaced(whole, "talus_format=\"1\"", "talus_format=\"2\""));

@@ -75,7 +75,7 @@ Legend measure(const Order& order, std::span<const FrameContact> contacts, const
         }
         case Colouring::processor:
             for (std::size_t i = 0; i < values.size(); ++i)
-                values[i] = radius[i] > static_cast<float>(scene.contact.large_radius.value_or(most_radius)) ? 1 : 0;
+                values[i] = is_large(radius[i], scene.contact.large_radius.value_or(most_radius)) ? 1 : 0;
             return {"Processor", "", 0, 0, false, processor_names(scene.mode)};
     }
     return {};

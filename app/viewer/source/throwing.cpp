@@ -16,7 +16,7 @@ void throw_boulder_at(Simulation& simulation, const Vec3& target, const Vec3& di
     boulder.radius = settings.large_radius_min;
     if (model != spheres.end()) {
         boulder.material = model->material;
-        boulder.radius = model->radius > settings.large_radius && !model->fixed
+        boulder.radius = is_large(model->radius, settings.large_radius) && !model->fixed
                              ? std::max(0.7 * model->radius, 1.01 * settings.large_radius)
                              : 2.5 * settings.large_radius;
     }
