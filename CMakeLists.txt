@@ -54,10 +54,15 @@ add_library(talus_sim STATIC ${sim_sources} ${embedded_scenes})
 target_link_libraries(talus_sim PUBLIC talus_scheduler fmt::fmt
   PRIVATE Threads::Threads ZLIB::ZLIB nlohmann_json::nlohmann_json pugixml::pugixml tomlplusplus::tomlplusplus)
 
+talus_embed(embedded_page page_files app/report/page.css app/report/page.js)
+file(GLOB bench_sources CONFIGURE_DEPENDS app/bench/*.cpp app/report/*.cpp)
+add_library(talus_bench STATIC ${bench_sources} ${embedded_page})
+target_link_libraries(talus_bench PUBLIC talus_sim PRIVATE nlohmann_json::nlohmann_json)
+
 file(GLOB app_sources CONFIGURE_DEPENDS app/cli/*.cpp)
 add_executable(talus ${app_sources})
 target_compile_definitions(talus PRIVATE TALUS_VERSION="${PROJECT_VERSION}")
-target_link_libraries(talus PRIVATE talus_sim CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(talus PRIVATE talus_bench CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 if(TALUS_VIEWER)
   include(cmake/viewer.cmake)

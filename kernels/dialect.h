@@ -15,12 +15,13 @@
 #define KERNELS_BEGIN
 #define KERNELS_END
 #define KERNEL __kernel void
-#if LANES > 1
+#if LANES > 1 && !defined(UNOPTIMISED)
 #define FUNCTION static inline __attribute__((always_inline))
 #else
 #define FUNCTION static inline  // GPU compilers inline everything unasked
 #endif
 #define GLOBAL __global
+#define TABLE __constant
 #define ITEMS uint item_count
 
 #if ITEMS_IN_RUNS
@@ -46,6 +47,7 @@
 #define KERNEL inline void
 #define FUNCTION inline __attribute__((always_inline))
 #define GLOBAL
+#define TABLE inline constexpr
 #define ITEMS ItemRange items
 #define FOR_EACH_ITEM(i) for (uint i = items.begin; (i) < items.end; ++(i))
 
@@ -56,6 +58,7 @@
 namespace talus::kernels {
 
 static_assert(sizeof(long) == 8, "the kernels take long to be 64 bits, as it is in OpenCL C");
+using ushort = std::uint16_t;
 using uint = std::uint32_t;
 using ulong = unsigned long;
 

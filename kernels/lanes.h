@@ -154,9 +154,21 @@ FUNCTION real over_root(real a, real x) {
 #define FETCH_SOON(address)
 #endif
 
+// These give b where either is not a number.
+#if LANES == 8 && defined(__AVX__)
+FUNCTION real lesser(real a, real b) { return __builtin_ia32_minps256(a, b); }
+FUNCTION real greater(real a, real b) { return __builtin_ia32_maxps256(a, b); }
+#else
 FUNCTION real lesser(real a, real b) { return pick(a < b, a, b); }
 FUNCTION real greater(real a, real b) { return pick(a > b, a, b); }
+#endif
+
+#if LANES == 8
+FUNCTION real only_where(ints mask, real x) { return as_real(mask & as_ints(x)); }
+#else
 FUNCTION real only_where(ints mask, real x) { return pick(mask, x, splat(0.0F)); }
+#endif
+
 FUNCTION ints has_bit(uints words, uint bit) { return (words & bit) != 0U; }
 
 KERNELS_END

@@ -5,10 +5,10 @@
 
 KERNELS_BEGIN
 
-// An item is one word of the packed result.
 KERNEL pack_records(ITEMS, READS(uint) records, READS(uint) indices, uint words, WRITES(uint) packed) {
     FOR_EACH_ITEM(i) {
-        packed[i] = records[(size_t)indices[i / words] * words + i % words];
+        GLOBAL const uint* from = records + (size_t)indices[i] * words;
+        for (size_t word = 0; word < words; ++word) packed[(size_t)i * words + word] = from[word];
     }
 }
 

@@ -17,12 +17,8 @@ FUNCTION Four four_at(GLOBAL const void* address) {
     return four;
 }
 
-// Lane k takes the record at `base + index[k] * stride` quads.
-#define GATHER_FOUR(base, stride, index) four_at((GLOBAL const float4*)(base) + (size_t)index(0) * (stride))
-
-FUNCTION void store_four(GLOBAL void* base, size_t stride, Four four) {
-    *(GLOBAL float4*)base = (float4)(four.a, four.b, four.c, four.d);
-}
+#define GATHER_RECORDS(address) four_at(address(0))
+#define SCATTER_RECORDS(address, four) *(GLOBAL float4*)address(0) = (float4)(four.a, four.b, four.c, four.d)
 
 #else
 
@@ -37,54 +33,57 @@ FUNCTION Four transpose(real r0, real r1, real r2, real r3) {
     return four;
 }
 
-FUNCTION real two_records(GLOBAL const void* base, size_t stride, size_t low, size_t high) {
-    GLOBAL const quad* records = (GLOBAL const quad*)base;
-    return JOIN(records[low * stride], records[high * stride]);
+FUNCTION real two_records(GLOBAL const void* low, GLOBAL const void* high) {
+    return JOIN(*(GLOBAL const quad*)low, *(GLOBAL const quad*)high);
 }
 
-// Lane k takes the record at `base + index(k) * stride` quads.
-#define GATHER_FOUR(base, stride, index)                                                                    \
-    transpose(two_records(base, stride, index(0), index(4)), two_records(base, stride, index(1), index(5)), \
-              two_records(base, stride, index(2), index(6)), two_records(base, stride, index(3), index(7)))
+// Lane k takes the record at `address(k)`.
+#define GATHER_RECORDS(address)                                                         \
+    transpose(two_records(address(0), address(4)), two_records(address(1), address(5)), \
+              two_records(address(2), address(6)), two_records(address(3), address(7)))
 
-FUNCTION void store_four(GLOBAL void* base, size_t stride, Four four) {
-    GLOBAL quad* records = (GLOBAL quad*)base;
-    const Four rows = transpose(four.a, four.b, four.c, four.d);
-    records[0] = LOW_HALF(rows.a);
-    records[stride] = LOW_HALF(rows.b);
-    records[2 * stride] = LOW_HALF(rows.c);
-    records[3 * stride] = LOW_HALF(rows.d);
-    records[4 * stride] = HIGH_HALF(rows.a);
-    records[5 * stride] = HIGH_HALF(rows.b);
-    records[6 * stride] = HIGH_HALF(rows.c);
-    records[7 * stride] = HIGH_HALF(rows.d);
-}
+#define SCATTER_RECORDS(address, four)                           \
+    const Four rows = transpose(four.a, four.b, four.c, four.d); \
+    *(GLOBAL quad*)address(0) = LOW_HALF(rows.a);                \
+    *(GLOBAL quad*)address(1) = LOW_HALF(rows.b);                \
+    *(GLOBAL quad*)address(2) = LOW_HALF(rows.c);                \
+    *(GLOBAL quad*)address(3) = LOW_HALF(rows.d);                \
+    *(GLOBAL quad*)address(4) = HIGH_HALF(rows.a);               \
+    *(GLOBAL quad*)address(5) = HIGH_HALF(rows.b);               \
+    *(GLOBAL quad*)address(6) = HIGH_HALF(rows.c);               \
+    *(GLOBAL quad*)address(7) = HIGH_HALF(rows.d)
 
 #endif
 
-FUNCTION Four load_four(GLOBAL const void* base, size_t stride) {
-#define IN_ORDER(k) k
-    return GATHER_FOUR(base, stride, IN_ORDER);
+// Records are `stride` times four words apart.
+#define RECORD_AT(index) ((GLOBAL const float*)base + (size_t)(index)*stride * 4)
+
+FUNCTION Four load_four(GLOBAL const void* base, size_t stride) { return GATHER_RECORDS(RECORD_AT); }
+
+FUNCTION void store_four(GLOBAL void* base, size_t stride, Four four) {
+#define IN_ORDER(k) ((GLOBAL float*)base + (k)*stride * 4)
+    SCATTER_RECORDS(IN_ORDER, four);
 #undef IN_ORDER
 }
 
 // The volatile keeps compilers from loading the indices as a vector, whose lanes are slow to get out.
 FUNCTION Four gather_four(GLOBAL const void* base, size_t stride, GLOBAL const uint* indices) {
 #if LANES == 1
-#define FROM_MEMORY(k) indices[k]
+#define FROM_MEMORY(k) RECORD_AT(indices[k])
 #else
-#define FROM_MEMORY(k) ((GLOBAL const volatile uint*)indices)[k]
+#define FROM_MEMORY(k) RECORD_AT(((GLOBAL const volatile uint*)indices)[k])
 #endif
-    return GATHER_FOUR(base, stride, FROM_MEMORY);
+    return GATHER_RECORDS(FROM_MEMORY);
 #undef FROM_MEMORY
 }
 
 FUNCTION Four gather_four_by_lane(GLOBAL const void* base, size_t stride, uints indices) {
-    UintLanes lanes;
-    lanes.all = indices;
-#define FROM_LANES(k) lanes.at[k]
-    return GATHER_FOUR(base, stride, FROM_LANES);
+    const UintLanes lanes = {indices};
+#define FROM_LANES(k) RECORD_AT(lanes.at[k])
+    return GATHER_RECORDS(FROM_LANES);
 #undef FROM_LANES
 }
+
+#undef RECORD_AT
 
 KERNELS_END

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "kernels/source.hpp"
+#include "scheduler/program.hpp"
 #include "scheduler/storage.hpp"
 
 namespace talus {
@@ -12,18 +12,17 @@ namespace {
 
 constexpr KernelShape cpu_shape{8, 8};
 constexpr KernelShape gpu_shape{1, 32};
-constexpr std::size_t gpu_work_group = 128;
-// Enough to even out the cores' shares, and few enough that each is a long run through memory.
-constexpr std::size_t runs_per_core = 16;
 
 std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
 
 }  // namespace
 
-Device::Device(std::size_t index, unsigned lanes, Timeline* timeline)
-    : device_(usable_devices().at(index)),
+Device::Device(const ExecutorOptions& options, Timeline* timeline)
+    : device_(usable_devices().at(options.device.value_or(0))),
       info_(describe_device(device_)),
-      shape_((lanes == 0 ? info_.kind == DeviceKind::cpu : lanes == cpu_shape.lanes) ? cpu_shape : gpu_shape),
+      shape_((options.lanes == 0 ? info_.kind == DeviceKind::cpu : options.lanes == cpu_shape.lanes) ? cpu_shape
+                                                                                                     : gpu_shape),
+      grouping_(options.grouping),
       timeline_(timeline) {
     cl_int status = CL_SUCCESS;
     context_ = cl::Context(device_, nullptr, nullptr, nullptr, &status);
@@ -31,23 +30,13 @@ Device::Device(std::size_t index, unsigned lanes, Timeline* timeline)
     const cl_command_queue_properties properties = timeline != nullptr ? CL_QUEUE_PROFILING_ENABLE : 0;
     queue_ = cl::CommandQueue(context_, device_, properties, &status);
     check_opencl(status, "make a queue");
-    build_program();
+    const std::string flags =
+        fmt::format("-cl-std=CL1.2 -w -DLANES={} -DBLOCK={} -DITEMS_IN_RUNS={}{}", shape_.lanes, shape_.block,
+                    shape_.lanes > 1 ? 1 : 0, is_checker() ? " -cl-opt-disable -DUNOPTIMISED" : "");
+    program_ = build_program(context_, device_, flags, !is_checker());
 }
 
 Device::~Device() { queue_.finish(); }
-
-void Device::build_program() {
-    cl_int status = CL_SUCCESS;
-    program_ = cl::Program(context_, std::string(kernels::program_source()), false, &status);
-    check_opencl(status, "take the kernels' source");
-    std::string options = fmt::format("-cl-std=CL1.2 -w -DLANES={} -DBLOCK={} -DITEMS_IN_RUNS={}", shape_.lanes,
-                                      shape_.block, shape_.lanes > 1 ? 1 : 0);
-    if (is_checker()) options += " -cl-opt-disable";
-    if (program_.build(device_, options.c_str()) != CL_SUCCESS) {
-        throw DeviceError(fmt::format("{} failed to compile the kernels; try another --device, or --mode host\n{}",
-                                      info_.name, program_.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)));
-    }
-}
 
 cl::Buffer Device::allocate(const std::string& name, cl_mem_flags flags, std::size_t bytes, void* host) {
     if (bytes > info_.largest_buffer_bytes) {
@@ -111,16 +100,18 @@ void Device::launch(const std::string& name, const char* kernel, std::size_t ite
         const cl::Kernel made(program_, kernel, &status);
         check_opencl(status, fmt::format("find the kernel {}", kernel));
         const std::size_t largest = made.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_);
-        found =
-            kernels_.emplace(kernel, Compiled{made, shape_.lanes > 1 ? 1 : std::min(gpu_work_group, largest)}).first;
+        found = kernels_.emplace(kernel, Compiled{made, largest}).first;
     } else if (items == 0) {
         return;
     }
     Compiled& compiled = found->second;
-    const std::size_t wanted = shape_.lanes > 1 ? std::min(divide_up(items, grain), info_.compute_units * runs_per_core)
-                                                : divide_up(items, compiled.work_group);
+    const std::size_t group =
+        shape_.lanes > 1 ? 1 : std::min<std::size_t>(grouping_.work_group, compiled.largest_group);
+    const std::size_t wanted =
+        shape_.lanes > 1 ? std::min(divide_up(items, grain), std::size_t{info_.compute_units} * grouping_.runs_per_core)
+                         : divide_up(items, group);
     const std::size_t groups = std::max<std::size_t>(wanted, 1);
-    submit("run", name, SpanKind::task, 0, false, [&](cl::Event* event) {
+    const Ticket ticket = submit("run", name, SpanKind::task, 0, journal_ != nullptr, [&](cl::Event* event) {
         cl_uint index = 0;
         cl_int status = compiled.kernel.setArg(index++, static_cast<cl_uint>(items));
         for (const RawArgument& argument : arguments) {
@@ -131,20 +122,30 @@ void Device::launch(const std::string& name, const char* kernel, std::size_t ite
                                                  : compiled.kernel.setArg(index++, argument.bytes, argument.value);
         }
         if (status != CL_SUCCESS) return status;
-        return queue_.enqueueNDRangeKernel(compiled.kernel, cl::NullRange, groups * compiled.work_group,
-                                           compiled.work_group, nullptr, event);
+        return queue_.enqueueNDRangeKernel(compiled.kernel, cl::NullRange, groups * group, group, nullptr, event);
     });
+    if (journal_ == nullptr) return;
+    check_opencl(ticket.event.wait(), "finish its work");
+    const cl_ulong started = ticket.event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+    const cl_ulong ended = std::max(started, ticket.event.getProfilingInfo<CL_PROFILING_COMMAND_END>());
+    journal_->queue(Operation::Kind::kernel, static_cast<double>(ended - started) * 1e-9, 0, ticket.number);
+}
+
+void Device::note_spared(Operation::Kind kind, std::size_t bytes) {
+    if (journal_ != nullptr) journal_->queue(kind, 0, bytes, issued_ + 1);
 }
 
 void Device::flush() { check_opencl(queue_.flush(), "start its work"); }
 
 void Device::finish() {
+    if (journal_ != nullptr) journal_->wait(issued_);
     check_opencl(queue_.finish(), "finish its work");
     mark_done(issued_);
     collect_times();
 }
 
 void Device::wait(const Ticket& ticket) {
+    if (journal_ != nullptr) journal_->wait(ticket.number);
     if (is_done(ticket)) return;
     ++counters_.waits;
     const double start = timeline_ != nullptr ? timeline_->now() : 0;

@@ -11,6 +11,7 @@
 #include <unordered_map>
 
 #include "scheduler/executor.hpp"
+#include "scheduler/journal_keeper.hpp"
 #include "scheduler/opencl.hpp"
 
 namespace talus {
@@ -24,7 +25,7 @@ struct Ticket {
 class Device {
 public:
     // `timeline` may be null.
-    Device(std::size_t index, unsigned lanes, Timeline* timeline);
+    Device(const ExecutorOptions& options, Timeline* timeline);
     ~Device();
     Device(const Device&) = delete;
     Device& operator=(const Device&) = delete;
@@ -35,6 +36,14 @@ public:
     bool is_checker() const { return info_.platform == "Oclgrind"; }
     ExecutorCounters counters() const { return counters_; }
     void set_step(std::int64_t step) { step_ = step; }
+    void set_grouping(const Grouping& grouping) { grouping_ = grouping; }
+    // While the device is idle. Either may be null. With a journal, each kernel is waited for.
+    void watch(Timeline* timeline, JournalKeeper* journal) {
+        timeline_ = timeline;
+        journal_ = journal;
+    }
+    // For the journal: what separate memory would need before the next command.
+    void note_spared(Operation::Kind kind, std::size_t bytes);
 
     cl::Buffer allocate(const std::string& name, cl_mem_flags flags, std::size_t bytes, void* host);
 
@@ -59,7 +68,7 @@ public:
 private:
     struct Compiled {
         cl::Kernel kernel;
-        std::size_t work_group;
+        std::size_t largest_group;
     };
 
     struct Timed {
@@ -67,7 +76,6 @@ private:
         Span span;  // its start is when the host enqueued it
     };
 
-    void build_program();
     template <class Enqueue>
     Ticket submit(std::string_view verb, const std::string& name, SpanKind kind, std::size_t bytes, bool needs_event,
                   const Enqueue& enqueue);
@@ -86,7 +94,9 @@ private:
     std::uint64_t issued_ = 0;
     std::atomic<std::uint64_t> done_ = 0;
     ExecutorCounters counters_;
+    Grouping grouping_;
     Timeline* timeline_;
+    JournalKeeper* journal_ = nullptr;
     std::deque<Timed> timed_;
     std::int64_t step_ = 0;
 };

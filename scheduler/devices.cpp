@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <fstream>
+
 #include "scheduler/opencl.hpp"
 
 namespace talus {
@@ -49,6 +51,20 @@ DeviceInfo describe_device(const cl::Device& device) {
     info.unified_memory = unified != CL_FALSE;
     info.fp64 = device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_fp64") != std::string::npos;
     return info;
+}
+
+std::string identity_of(const DeviceInfo& device) {
+    return fmt::format("{} | {} | {} | {} | {} units", device.name, device.platform, device.version, device.driver,
+                       device.compute_units);
+}
+
+std::string processor_name() {
+    std::ifstream file("/proc/cpuinfo");
+    for (std::string line; std::getline(file, line);) {
+        const std::size_t colon = line.find(": ");
+        if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
+    }
+    return "an unnamed processor";
 }
 
 std::vector<DeviceInfo> list_devices() {

@@ -30,6 +30,12 @@ struct DeviceError : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
+// Tells devices, and versions of their drivers, apart.
+std::string identity_of(const DeviceInfo& device);
+
+// The model of the host's processor.
+std::string processor_name();
+
 // Every device that can compile and run kernels, over all platforms. Empty where there is none.
 std::vector<DeviceInfo> list_devices();
 

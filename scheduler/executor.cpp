@@ -9,7 +9,7 @@ Executor::Executor(const ExecutorOptions& options) : machine_(std::make_unique<M
 Executor::~Executor() = default;
 
 std::shared_ptr<Storage> Executor::make_storage(std::string name) {
-    return std::make_shared<Storage>(std::move(name), machine_->device.get(), machine_->memory);
+    return std::make_shared<Storage>(std::move(name), machine_->device.get(), machine_->memory, machine_->memory_use);
 }
 
 void Executor::run(const Task& task) {
@@ -49,6 +49,21 @@ unsigned Executor::threads() const { return static_cast<unsigned>(machine_->aren
 ExecutorCounters Executor::counters() const {
     return machine_->device ? machine_->device->counters() : ExecutorCounters{};
 }
+
+MemoryUse Executor::memory_use() const { return machine_->memory_use; }
+
+void Executor::reset_peak_memory() { machine_->memory_use.peak = machine_->memory_use.held; }
+
+void Executor::set_grouping(const Grouping& grouping) {
+    if (machine_->device) machine_->device->set_grouping(grouping);
+}
+
+void Executor::watch(Watch what) {
+    finish();
+    machine_->watch(what);
+}
+
+Journal Executor::journal() { return machine_->journal ? machine_->journal->journal() : Journal{}; }
 
 void Executor::set_step(std::int64_t step) {
     machine_->step = step;

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "scheduler/journal.hpp"
 #include "scheduler/task.hpp"
 #include "scheduler/timeline.hpp"
 
@@ -19,12 +20,21 @@ enum class MemoryStrategy {
     copy,    // separate storage on each side and explicit transfers, as a discrete GPU needs
 };
 
+// How a launch is cut up. Neither changes a result.
+struct Grouping {
+    unsigned work_group = 128;  // work-items in a group, with one lane
+    // With eight lanes a work-item is a group and takes a run of items. More runs even out the cores' shares,
+    // and fewer stream further through memory.
+    unsigned runs_per_core = 16;
+};
+
 struct ExecutorOptions {
     std::optional<std::size_t> device;  // an index into list_devices(); none for threads alone
     MemoryStrategy memory = MemoryStrategy::shared;
     unsigned threads = 0;      // 0: one for each core
     unsigned lanes = 0;        // particles for each work-item, 1 or 8; 0: as suits the device
     std::size_t timeline = 0;  // how many of the newest spans to keep
+    Grouping grouping = {};
 };
 
 struct ExecutorCounters {
@@ -32,11 +42,23 @@ struct ExecutorCounters {
     std::uint64_t waits = 0;  // of the host for the device
 };
 
+// The bytes of all buffers, on both sides where they are separate, with their room to grow.
+struct MemoryUse {
+    std::uint64_t held = 0;
+    std::uint64_t peak = 0;
+};
+
+// What an executor notes as it works. The last two need a timeline in its options.
+enum class Watch { nothing, timeline, journal };
+
 // How the kernels at a place are compiled: see kernels/lanes.h and kernels/dem/records.h.
 struct KernelShape {
     unsigned lanes;
     unsigned block;
 };
+
+// The number of threads that `ExecutorOptions::threads` stands for.
+unsigned threads_for(unsigned asked);
 
 struct Machine;
 
@@ -86,6 +108,14 @@ public:
     KernelShape shape(Place place) const;
     unsigned threads() const;
     ExecutorCounters counters() const;
+    MemoryUse memory_use() const;
+    void reset_peak_memory();
+    void set_grouping(const Grouping& grouping);
+
+    // Forgets what was noted so far. An executor with a timeline starts by keeping that.
+    void watch(Watch what);
+    // Empty unless one is being kept, which needs a device and shared memory.
+    Journal journal();
 
     // Labels the spans from here on.
     void set_step(std::int64_t step);

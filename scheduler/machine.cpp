@@ -1,18 +1,16 @@
 #include "scheduler/machine.hpp"
 
-#include <tbb/blocked_range.h>
 #include <tbb/info.h>
 #include <tbb/parallel_for.h>
 
 #include <array>
 #include <cstring>
 
+#include "scheduler/shares.hpp"
+#include "scheduler/stopwatch.hpp"
+
 namespace talus {
 namespace {
-
-int thread_count(const ExecutorOptions& options) {
-    return options.threads == 0 ? tbb::info::default_concurrency() : static_cast<int>(options.threads);
-}
 
 void keep_later(Ticket& last, Ticket other) {
     if (other.number > last.number) last = std::move(other);
@@ -20,10 +18,14 @@ void keep_later(Ticket& last, Ticket other) {
 
 }  // namespace
 
-RecordTransfer::RecordTransfer(Access access, Device& device)
+unsigned threads_for(unsigned asked) {
+    return asked == 0 ? static_cast<unsigned>(tbb::info::default_concurrency()) : asked;
+}
+
+RecordTransfer::RecordTransfer(Access access, Device& device, MemoryUse& use)
     : access_(std::move(access)),
       device_(device),
-      packed_("named " + access_.storage->name(), &device, MemoryStrategy::copy) {}
+      packed_("named " + access_.storage->name(), &device, MemoryStrategy::copy, use) {}
 
 Ticket RecordTransfer::start() {
     const auto words = static_cast<std::uint32_t>(access_.record_bytes / sizeof(std::uint32_t));
@@ -34,8 +36,7 @@ Ticket RecordTransfer::start() {
     packed_.hand_to_device(true);
     const std::array<RawArgument, 4> arguments{
         {{access_.storage.get()}, {access_.indices.get()}, {nullptr, &words, sizeof words}, {&packed_}}};
-    device_.launch("pack " + access_.storage->name(), "pack_records", count * words, 8 * Work::default_grain,
-                   arguments);
+    device_.launch("pack " + access_.storage->name(), "pack_records", count, Work::default_grain, arguments);
     keep_later(last, packed_.hand_to_host(HostUse::read));
     started_ = true;
     return last;
@@ -45,29 +46,44 @@ void RecordTransfer::land() {
     if (!std::exchange(started_, false)) return;
     const std::span indices(static_cast<const std::uint32_t*>(access_.indices->host_address()),
                             access_.indices->bytes() / sizeof(std::uint32_t));
-    const auto* from = static_cast<const std::byte*>(packed_.host_address());
-    auto* to = static_cast<std::byte*>(access_.storage->host_address());
+    const auto* from = static_cast<const std::uint32_t*>(packed_.host_address());
+    auto* to = static_cast<std::uint32_t*>(access_.storage->host_address());
+    const std::size_t words = access_.record_bytes / sizeof(std::uint32_t);
+    // Most records are one or two of these, and a copy of a fixed size is a single instruction.
+    constexpr std::size_t quad = 4;
     for (const std::uint32_t index : indices) {
-        std::memcpy(to + index * access_.record_bytes, from, access_.record_bytes);
-        from += access_.record_bytes;
+        std::size_t word = 0;
+        for (; word + quad <= words; word += quad)
+            std::memcpy(to + index * words + word, from + word, quad * sizeof *to);
+        for (; word < words; ++word) to[index * words + word] = from[word];
+        from += words;
     }
 }
 
 Machine::Machine(const ExecutorOptions& options)
     : memory(options.memory),
+      most_spans(options.timeline),
       timeline(options.timeline > 0 ? std::make_unique<Timeline>(options.timeline) : nullptr),
-      device(options.device ? std::make_unique<Device>(*options.device, options.lanes, timeline.get()) : nullptr),
-      arena(thread_count(options)) {
+      device(options.device ? std::make_unique<Device>(options, timeline.get()) : nullptr),
+      arena(static_cast<int>(threads_for(options.threads))) {
     // TBB starts no more threads than there are cores unless it is told to.
-    if (thread_count(options) > tbb::info::default_concurrency()) {
+    if (options.threads > threads_for(0)) {
         thread_limit.emplace(tbb::global_control::max_allowed_parallelism, options.threads);
     }
     if (device && memory == MemoryStrategy::copy) {
         const std::uint32_t words = 1;
-        Storage none("nothing", device.get(), memory);
+        Storage none("nothing", device.get(), memory, memory_use);
         const std::array<RawArgument, 4> arguments{{{&none}, {&none}, {nullptr, &words, sizeof words}, {&none}}};
         device->launch("compile", "pack_records", 0, 1, arguments);
     }
+}
+
+void Machine::watch(Watch what) {
+    if (what != Watch::nothing && most_spans == 0) throw std::logic_error("the executor was made without a timeline");
+    timeline = what == Watch::timeline ? std::make_unique<Timeline>(most_spans) : nullptr;
+    const bool keeps_journal = what == Watch::journal && device && memory == MemoryStrategy::shared;
+    journal = keeps_journal ? std::make_unique<JournalKeeper>() : nullptr;
+    if (device) device->watch(timeline.get(), journal.get());
 }
 
 void Machine::enqueue(const Task& task, std::size_t items) const {
@@ -78,17 +94,28 @@ void Machine::enqueue(const Task& task, std::size_t items) const {
     device->launch(task.name, task.kernel, items, task.work.grain(), task.arguments);
 }
 
-void Machine::request(HostNeed& need, Ticket& last) const {
+void Machine::request(HostNeed& need, Ticket& last) {
     Storage& storage = *need.access.storage;
-    if (need.access.indices && need.use != HostUse::write && storage.host_is_behind()) {
-        if (!need.records) need.records = std::make_unique<RecordTransfer>(need.access, *device);
+    if (!need.access.indices || need.use == HostUse::write || !storage.host_is_behind()) {
+        keep_later(last, storage.hand_to_host(need.use));
+    } else if (memory == MemoryStrategy::copy) {
+        if (!need.records) need.records = std::make_unique<RecordTransfer>(need.access, *device, memory_use);
         keep_later(last, need.records->start());
     } else {
-        keep_later(last, storage.hand_to_host(need.use));
+        const std::size_t bytes = need.access.indices->bytes() / sizeof(std::uint32_t) * need.access.record_bytes;
+        device->note_spared(Operation::Kind::pack, bytes);
+        device->note_spared(Operation::Kind::transfer, bytes);
+        keep_later(last, storage.map_for_host(need.use));
     }
 }
 
 void Machine::compute(const Task& task, std::size_t items, std::vector<HostNeed>& needs) const {
+    const Stopwatch watch;
+    spread(task, items, needs);
+    if (journal) journal->compute(watch.seconds());
+}
+
+void Machine::spread(const Task& task, std::size_t items, std::vector<HostNeed>& needs) const {
     const auto timed = [&](const std::string& name, const auto& body) {
         if (!timeline) return body();
         const double start = timeline->now();
@@ -99,15 +126,19 @@ void Machine::compute(const Task& task, std::size_t items, std::vector<HostNeed>
     for (HostNeed& need : needs) {
         if (need.records) timed("unpack " + need.access.storage->name(), [&] { need.records->land(); });
     }
-    const auto run_range = [&](const tbb::blocked_range<std::uint32_t>& range) {
-        timed(task.name, [&] { task.on_threads({range.begin(), range.end()}); });
+    const auto count = static_cast<std::uint32_t>(items);
+    const auto helpers = std::min<std::size_t>(items / task.work.grain(), arena.max_concurrency());
+    if (helpers < 2) return timed(task.name, [&] { task.on_threads({0, count}); });
+    Shares shares(count, task.work.grain(), arena.max_concurrency());
+    const auto help = [&](std::size_t) {
+        const int thread = tbb::this_task_arena::current_thread_index();
+        auto range = shares.take(thread);
+        if (!range) return;
+        timed(task.name, [&] {
+            for (; range; range = shares.take(thread)) task.on_threads(*range);
+        });
     };
-    const tbb::blocked_range<std::uint32_t> all(0, static_cast<std::uint32_t>(items), 2 * task.work.grain());
-    if (all.is_divisible() && arena.max_concurrency() > 1) {
-        tbb::parallel_for(all, run_range);
-    } else {
-        run_range(all);
-    }
+    tbb::parallel_for(std::size_t{0}, helpers, help, tbb::simple_partitioner());
 }
 
 }  // namespace talus

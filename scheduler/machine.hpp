@@ -17,7 +17,7 @@ namespace talus {
 // them, and the host spreads them to their places in its own copy.
 class RecordTransfer {
 public:
-    RecordTransfer(Access access, Device& device);
+    RecordTransfer(Access access, Device& device, MemoryUse& use);
 
     Ticket start();
     // Once the ticket is done, and the host has the indices. Does nothing unless started.
@@ -40,18 +40,25 @@ struct HostNeed {
 struct Machine {
     explicit Machine(const ExecutorOptions& options);
 
+    void watch(Watch what);
     void enqueue(const Task& task, std::size_t items) const;
     // Enqueues the maps or transfers, and moves `last` on to the ticket to wait for.
-    void request(HostNeed& need, Ticket& last) const;
+    void request(HostNeed& need, Ticket& last);
     // Within the arena, once the needs have been met.
     void compute(const Task& task, std::size_t items, std::vector<HostNeed>& needs) const;
 
     MemoryStrategy memory;
+    MemoryUse memory_use;
+    std::size_t most_spans;
     std::unique_ptr<Timeline> timeline;
+    std::unique_ptr<JournalKeeper> journal;
     std::unique_ptr<Device> device;
     std::optional<tbb::global_control> thread_limit;
     tbb::task_arena arena;
     std::int64_t step = 0;
+
+private:
+    void spread(const Task& task, std::size_t items, std::vector<HostNeed>& needs) const;
 };
 
 }  // namespace talus

@@ -4,8 +4,11 @@
 
 namespace talus {
 
-Storage::Storage(std::string name, Device* device, MemoryStrategy strategy)
-    : name_(std::move(name)), device_(device), copies_(device != nullptr && strategy == MemoryStrategy::copy) {}
+Storage::Storage(std::string name, Device* device, MemoryStrategy strategy, MemoryUse& use)
+    : name_(std::move(name)),
+      device_(device),
+      copies_(device != nullptr && strategy == MemoryStrategy::copy),
+      use_(use) {}
 
 Storage::~Storage() {
     try {
@@ -29,12 +32,14 @@ void Storage::renew(std::size_t bytes) {
         if (device_ == nullptr) address_ = pages_.get();
     }
     capacity_ = roomy;
+    if (!copies_) count_allocation();
     if (device_ != nullptr && !copies_) allocate_shared();
 }
 
 void Storage::swap(Storage& other) noexcept {
     std::swap(bytes_, other.bytes_);
     std::swap(capacity_, other.capacity_);
+    std::swap(held_, other.held_);
     std::swap(address_, other.address_);
     std::swap(pages_, other.pages_);
     std::swap(memory_, other.memory_);
@@ -55,6 +60,12 @@ void Storage::allocate_shared() {
     static_cast<void>(held.release());  // NOLINT(bugprone-unused-return-value): the callback frees it
 }
 
+void Storage::count_allocation() {
+    held_ += capacity_;
+    use_.held += capacity_;
+    use_.peak = std::max(use_.peak, use_.held);
+}
+
 void Storage::unmap() {
     if (mapping_ == Mapping::none) return;
     mapping_ = Mapping::none;
@@ -63,6 +74,7 @@ void Storage::unmap() {
 
 // Waits, so that the old memory is gone before its larger successor is allocated.
 void Storage::release() {
+    use_.held -= std::exchange(held_, 0);
     if (device_ != nullptr && capacity_ > 0) {
         unmap();
         device_->finish();
@@ -77,12 +89,16 @@ void Storage::release() {
 
 void Storage::hand_to_device(bool writes) {
     if (bytes_ == 0) return;
-    if (!copies_) {
+    if (copies_) {
+        if (memory_() == nullptr) {
+            memory_ = device_->allocate(name_, 0, capacity_, nullptr);
+            count_allocation();
+        }
+        if (device_behind_) pending_ = device_->upload(name_, memory_, address_, bytes_);
+    } else {
+        if (device_behind_) device_->note_spared(Operation::Kind::transfer, bytes_);
         if (writes || mapping_ == Mapping::write) unmap();
-        return;
     }
-    if (memory_() == nullptr) memory_ = device_->allocate(name_, 0, capacity_, nullptr);
-    if (device_behind_) pending_ = device_->upload(name_, memory_, address_, bytes_);
     device_behind_ = false;
     host_behind_ = host_behind_ || writes;
 }
@@ -91,6 +107,7 @@ Ticket Storage::reserve_on_host() {
     if (pinned_() == nullptr) {
         // Discrete cards transfer fastest to and from memory that the driver allocated.
         pinned_ = device_->allocate(name_, CL_MEM_ALLOC_HOST_PTR, capacity_, nullptr);
+        count_allocation();
         device_->wait(device_->map(name_, pinned_, true, capacity_, &address_));
         mapping_ = Mapping::write;
     }
@@ -99,14 +116,20 @@ Ticket Storage::reserve_on_host() {
 
 Ticket Storage::hand_to_host(HostUse use) {
     if (device_ == nullptr || bytes_ == 0) return {};
-    const bool writes = use == HostUse::write;
     if (copies_) {
         reserve_on_host();
         if (host_behind_) pending_ = device_->download(name_, memory_, address_, bytes_);
-        host_behind_ = false;
-        device_behind_ = device_behind_ || writes;
-        return pending_;
+    } else {
+        if (host_behind_) device_->note_spared(Operation::Kind::transfer, bytes_);
+        map_for_host(use);
     }
+    host_behind_ = false;
+    device_behind_ = device_behind_ || use == HostUse::write;
+    return pending_;
+}
+
+Ticket Storage::map_for_host(HostUse use) {
+    const bool writes = use == HostUse::write;
     const Mapping wanted = writes ? Mapping::write : Mapping::read;
     if (mapping_ != wanted && !(mapping_ == Mapping::write && use == HostUse::read)) {
         unmap();

@@ -2,7 +2,8 @@
 //
 // Shared: one allocation. The host holds it mapped; kernels may read it while it is mapped for reading,
 // and for anything more it is unmapped first. Copy: device memory and pinned host memory, each
-// allocated on first use and marked when it is out of date.
+// allocated on first use and marked when it is out of date. Shared storage keeps those marks too, for
+// the journal.
 #pragma once
 
 #include <memory>
@@ -21,7 +22,7 @@ enum class HostUse {
 class Storage {
 public:
     // `device` is null where only threads run.
-    Storage(std::string name, Device* device, MemoryStrategy strategy);
+    Storage(std::string name, Device* device, MemoryStrategy strategy, MemoryUse& use);
     ~Storage();
     Storage(const Storage&) = delete;
     Storage& operator=(const Storage&) = delete;
@@ -34,7 +35,10 @@ public:
     // Enqueues what the host needs. It may use the contents once the returned ticket is done.
     Ticket hand_to_host(HostUse use);
 
-    // Whether handing it to the host would copy it.
+    // In shared memory, for a task that reads only some records: the rest still count as the device's.
+    Ticket map_for_host(HostUse use);
+
+    // Whether handing it to the host would copy it, if memory were separate.
     bool host_is_behind() const { return host_behind_; }
     // Gives the host its memory without the contents, for a transfer of some records.
     Ticket reserve_on_host();
@@ -48,12 +52,15 @@ private:
     enum class Mapping { none, read, write };
 
     void allocate_shared();
+    void count_allocation();
     void unmap();
     void release();
 
     std::string name_;
     Device* device_;
     bool copies_;
+    MemoryUse& use_;
+    std::size_t held_ = 0;
     std::size_t bytes_ = 0;
     std::size_t capacity_ = 0;
     void* address_ = nullptr;

@@ -40,7 +40,8 @@ public:
     void run() {
         if (tasks_.empty()) return;
         for (std::size_t index = 0; index < tasks_.size(); ++index) items_[index] = tasks_[index].work.items();
-        if (machine_.arena.max_concurrency() == 1 || (machine_.device && machine_.device->is_checker()))
+        if (machine_.arena.max_concurrency() == 1 || machine_.journal ||
+            (machine_.device && machine_.device->is_checker()))
             return run_in_turn();
         turns_.front().try_put({});
         try {

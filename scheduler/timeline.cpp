@@ -27,14 +27,13 @@ std::vector<Span> Timeline::spans(std::int64_t from_step) const {
 
 void write_chrome_trace(std::ostream& out, const std::vector<Span>& spans) {
     using Json = nlohmann::ordered_json;
-    constexpr std::array kinds{"task", "map", "copy", "wait"};
     const auto track = [](int lane) { return lane < 0 ? -lane : lane + 3; };
     std::set<int> lanes;
     out << "{\"displayTimeUnit\":\"ms\",\"traceEvents\":[\n";
     for (const Span& span : spans) {
         lanes.insert(span.lane);
         Json event{{"name", span.name},
-                   {"cat", kinds.at(static_cast<std::size_t>(span.kind))},
+                   {"cat", span_kind_names.at(static_cast<std::size_t>(span.kind))},
                    {"ph", "X"},
                    {"ts", std::round(span.start * 1e9) / 1e3},
                    {"dur", std::round((span.end - span.start) * 1e9) / 1e3},

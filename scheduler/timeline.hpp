@@ -1,6 +1,7 @@
 // When each task, transfer and wait ran, and where.
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <deque>
@@ -12,6 +13,7 @@
 namespace talus {
 
 enum class SpanKind { task, map, copy, wait };
+inline constexpr std::array<std::string_view, 4> span_kind_names{"task", "map", "copy", "wait"};
 
 struct Span {
     static constexpr int device_lane = -1;

@@ -2,14 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "scheduler/devices.hpp"
 #include "sim/words.hpp"
 
 namespace talus {
 namespace {
-
-// With fewer, a step on threads is over before a launch on the device has returned.
-constexpr std::size_t fewest_spheres_for_device = 2000;
 
 // A GPU if there is one, and of those the one with the most compute units.
 std::size_t best_device(const std::vector<DeviceInfo>& devices) {
@@ -18,6 +14,8 @@ std::size_t best_device(const std::vector<DeviceInfo>& devices) {
     };
     return static_cast<std::size_t>(std::ranges::max_element(devices, {}, merit) - devices.begin());
 }
+
+}  // namespace
 
 std::size_t named_device(const std::vector<DeviceInfo>& devices, const std::string& wanted) {
     const bool is_index = wanted.find_first_not_of("0123456789") == std::string::npos;
@@ -34,13 +32,29 @@ std::size_t named_device(const std::vector<DeviceInfo>& devices, const std::stri
         devices.empty() ? "none was found: install an OpenCL driver, or use --mode host" : "choose from " + known);
 }
 
-}  // namespace
+Mode mode_of(const ExecutionRequest& request, const Scene& scene) {
+    return request.mode == Mode::automatic ? scene.mode : request.mode;
+}
+
+bool asks_for_device(const ExecutionRequest& request) {
+    return !request.device.empty() || request.memory || request.lanes != 0 || request.work_group != 0;
+}
+
+bool has_room_for(const DeviceInfo& device, std::size_t spheres) {
+    return static_cast<double>(spheres) * bytes_per_sphere <= static_cast<double>(device.memory_bytes);
+}
+
+Placement placement_of(const Execution& execution) {
+    return {execution.mode == Mode::host ? Place::threads : Place::device,
+            execution.mode == Mode::device ? Place::device : Place::threads, execution.grid};
+}
 
 Execution choose_execution(const ExecutionRequest& request, const Scene& scene, std::size_t spheres, Notes& notes) {
     Execution execution;
     execution.grid = request.grid.value_or(GridBuild::sorted);
     execution.executor = {std::nullopt, MemoryStrategy::shared, request.threads, request.lanes, request.timeline};
-    const Mode wanted = request.mode == Mode::automatic ? scene.mode : request.mode;
+    if (request.work_group != 0) execution.executor.grouping.work_group = request.work_group;
+    const Mode wanted = mode_of(request, scene);
     if (wanted == Mode::host) return execution;
 
     const std::vector<DeviceInfo> devices = list_devices();
@@ -55,12 +69,11 @@ Execution choose_execution(const ExecutionRequest& request, const Scene& scene, 
         return execution;
     }
     const std::size_t index = request.device.empty() ? best_device(devices) : named_device(devices, request.device);
-    const bool asks_for_device = !request.device.empty() || request.memory || request.lanes != 0;
-    if (wanted == Mode::automatic && !asks_for_device && spheres < fewest_spheres_for_device) return execution;
+    if (wanted == Mode::automatic && !asks_for_device(request) && spheres < fewest_spheres_for_device) return execution;
 
     const DeviceInfo& device = devices[index];
     const double most = static_cast<double>(device.memory_bytes) / bytes_per_sphere;
-    if (static_cast<double>(spheres) > most) {
+    if (!has_room_for(device, spheres)) {
         throw BadInput(scene.origin, fmt::format("{} spheres do not fit in the memory of {}", spheres, device.name),
                        fmt::format("use at most {:.0f}, another --device, or --mode host", most));
     }

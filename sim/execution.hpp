@@ -5,14 +5,26 @@
 #include <optional>
 #include <string>
 
+#include "scheduler/devices.hpp"
 #include "scheduler/executor.hpp"
+#include "sim/dem/solver.hpp"
 #include "sim/scene/scene.hpp"
-#include "sim/search/bins.hpp"
 
 namespace talus {
 
 inline constexpr std::array<std::string_view, 2> memory_names{"shared", "copy"};
 inline constexpr std::array<std::string_view, 3> grid_names{"cells", "sorted", "linked"};
+
+// Whether open choices are measured: unless the cache has them, in any case, or never.
+enum class Tuning { cached, again, off };
+inline constexpr std::array<std::string_view, 3> tuning_names{"cached", "again", "off"};
+
+// Where the choices came from.
+enum class Basis { rule, measurement, cache };
+inline constexpr std::array<std::string_view, 3> basis_names{"rule", "measurement", "cache"};
+
+// With fewer, a step on threads is over before a launch on the device has returned.
+inline constexpr std::size_t fewest_spheres_for_device = 2000;
 
 // What is left empty is chosen.
 struct ExecutionRequest {
@@ -23,6 +35,8 @@ struct ExecutionRequest {
     unsigned lanes = 0;
     std::string device = {};   // an index, or part of a name
     std::size_t timeline = 0;  // how many of the newest spans to keep
+    unsigned work_group = 0;
+    Tuning tuning = Tuning::off;
 };
 
 struct Execution {
@@ -30,9 +44,19 @@ struct Execution {
     GridBuild grid = GridBuild::sorted;
     ExecutorOptions executor;
     std::string device_name = "none";
+    Basis basis = Basis::rule;
 };
 
-// Throws BadInput for a device that is not there, or that cannot hold the spheres.
+Mode mode_of(const ExecutionRequest& request, const Scene& scene);
+// Whether it holds something that only a device can honour.
+bool asks_for_device(const ExecutionRequest& request);
+bool has_room_for(const DeviceInfo& device, std::size_t spheres);
+Placement placement_of(const Execution& execution);
+
+// `wanted` is an index, or part of a name. Throws BadInput.
+std::size_t named_device(const std::vector<DeviceInfo>& devices, const std::string& wanted);
+
+// By rule. Throws BadInput for a device that is not there, or that cannot hold the spheres.
 Execution choose_execution(const ExecutionRequest& request, const Scene& scene, std::size_t spheres, Notes& notes);
 
 }  // namespace talus

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <chrono>
-
+#include "scheduler/stopwatch.hpp"
 #include "sim/dem/frame_spheres.hpp"
 #include "sim/scene/fill.hpp"
+#include "sim/tuning/tuning.hpp"
 
 namespace talus {
 namespace {
@@ -20,7 +20,10 @@ Simulation::Simulation(Scene scene, const ExecutionRequest& request, Notes& note
     settings_ = choose_settings(scene_, population, notes);
     groups_ = population.groups;
     id_count_ = population.spheres.size();
-    execution_ = choose_execution(request, scene_, id_count_, notes);
+    const Choices choices =
+        tune({choose_execution(request, scene_, id_count_, notes), settings_}, request, scene_, population, notes);
+    execution_ = choices.execution;
+    settings_ = choices.settings;
     scene_.time.step = settings_.step;
     scene_.contact.large_radius = settings_.large_radius;
     scene_.contact.skin = settings_.skin;
@@ -34,9 +37,13 @@ void Simulation::start(Population population, std::unique_ptr<Executor> executor
     executor_ = std::move(executor);
     scene_.mode = execution_.mode;
     execution_.executor.threads = executor_->threads();
-    const Placement placement{execution_.mode == Mode::host ? Place::threads : Place::device,
-                              execution_.mode == Mode::device ? Place::device : Place::threads, execution_.grid};
-    solver_ = std::make_unique<GranularSolver>(*executor_, scene_, settings_, placement, std::move(population));
+    solver_ = std::make_unique<GranularSolver>(*executor_, scene_, settings_, placement_of(execution_),
+                                               std::move(population));
+}
+
+unsigned Simulation::work_group() const {
+    if (!execution_.executor.device) return 0;
+    return executor_->shape(Place::device).lanes > 1 ? 1 : execution_.executor.grouping.work_group;
 }
 
 void Simulation::set_gravity(const Vec3& gravity) {
@@ -101,7 +108,7 @@ void Simulation::check_overlaps(Notes& notes) {
 }
 
 void Simulation::advance_to(std::int64_t last, const std::function<bool()>& pause) {
-    const auto start = std::chrono::steady_clock::now();
+    const Stopwatch watch;
     const ExecutorCounters before = executor_->counters();
     while (steps() < last) {
         if (held_) solver_->pull(held_->first, held_->second);
@@ -109,7 +116,7 @@ void Simulation::advance_to(std::int64_t last, const std::function<bool()>& paus
         if (pause && pause()) break;
     }
     executor_->finish();
-    step_seconds_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    step_seconds_ += watch.seconds();
     counters_.bytes_copied += executor_->counters().bytes_copied - before.bytes_copied;
     counters_.waits += executor_->counters().waits - before.waits;
 }

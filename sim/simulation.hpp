@@ -25,6 +25,8 @@ public:
     const Scene& scene() const { return scene_; }
     const GranularSettings& settings() const { return settings_; }
     const Execution& execution() const { return execution_; }
+    // Work-items in a group on the device: 1 with eight lanes, and 0 without a device.
+    unsigned work_group() const;
     // Every sphere that there has been: those that left and those added included.
     std::size_t id_count() const { return id_count_; }
 
@@ -52,6 +54,9 @@ public:
     // Neither changes what the later steps give.
     Frame frame(const FrameRequest& request = {});
     Census census() { return solver_->census(); }
+
+    // The state with its friction springs, for a solver to go on from. This simulation cannot go on after that.
+    Population hand_over() { return solver_->hand_over(); }
 
     // These cover advance_to() alone.
     double step_seconds() const { return step_seconds_; }

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "app/bench/bench.hpp"
+#include "app/report/findings.hpp"
 #include "app/viewer/settings.hpp"
 #include "sim/execution.hpp"
 
@@ -14,7 +16,7 @@ namespace talus {
 struct RunOptions {
     std::string scene;
     std::vector<std::string> overrides;
-    ExecutionRequest execution;
+    ExecutionRequest execution{.tuning = Tuning::cached};
     std::optional<std::int64_t> steps;
     std::string out;
     std::optional<std::vector<FieldId>> fields;
@@ -45,10 +47,29 @@ struct ExportOptions {
     std::string out;
 };
 
+struct BenchOptions {
+    std::string scene;  // may be empty
+    std::vector<std::string> overrides;
+    BenchRequest request;
+    Link link = usual_link;
+    std::string out;
+    bool json = false;
+    bool quiet = false;
+};
+
+struct CompareOptions {
+    std::vector<std::string> files;
+    Link link = usual_link;
+    std::string out;
+    bool json = false;
+};
+
 // These throw BadInput for what the user has to change, and any other exception for other failures.
 void run_command(const RunOptions& options);
 void view_command(const ViewOptions& options);
 void info_command(const InfoOptions& options);
+void bench_command(const BenchOptions& options);
+void compare_command(const CompareOptions& options);
 void devices_command(bool json);
 void export_command(const ExportOptions& options);
 

@@ -8,66 +8,10 @@
 #endif
 
 #include "app/cli/commands.hpp"
-#include "sim/io/lines.hpp"
-#include "sim/words.hpp"
+#include "app/cli/flags.hpp"
 
 namespace talus {
 namespace {
-
-std::size_t choice_of(const std::string& flag, const std::string& word, std::span<const std::string_view> names) {
-    if (const auto found = find_word(word, names)) return *found;
-    throw BadInput({flag}, in_quotes(word) + " is not a choice", "use " + alternatives(names));
-}
-
-// A flag that takes "auto", or one of the names of an enumeration.
-template <class Choice>
-void add_choice(CLI::App& command, const std::string& flag, std::span<const std::string_view> names, Choice& target,
-                const std::string& help) {
-    std::vector<std::string_view> choices(names.begin(), names.end());
-    if (choices[0] != "auto") choices.emplace_back("auto");
-    const auto choose = [flag, choices, count = names.size(), &target](const std::string& word) {
-        const std::size_t choice = choice_of(flag, word, choices);
-        if constexpr (std::is_enum_v<Choice>) {
-            target = static_cast<Choice>(choice);
-        } else {
-            target = choice < count ? Choice(static_cast<typename Choice::value_type>(choice)) : std::nullopt;
-        }
-    };
-    command.add_option_function<std::string>(flag, choose, help + ": " + alternatives(choices))->type_name("NAME");
-}
-
-// A flag that takes a whole number, which may be written like 1e6.
-template <class Target>
-void add_whole(CLI::App& command, const std::string& flag, double least, double most, Target& target,
-               const std::string& help) {
-    const auto read = [flag, least, most, &target](const std::string& word) {
-        const double value = parse_number(word).value_or(NAN);
-        if (!(value >= least && value <= most) || value != std::floor(value)) {
-            throw BadInput({flag}, "the value is " + in_quotes(word),
-                           fmt::format("it must be a whole number from {:g} to {:g}", least, most));
-        }
-        target = static_cast<std::conditional_t<std::is_arithmetic_v<Target>, Target, std::int64_t>>(value);
-    };
-    command.add_option_function<std::string>(flag, read, help)->type_name("N");
-}
-
-// An empty path is refused: it is what a script's unset variable gives.
-void add_output(CLI::App& command, const std::string& flag, std::string& target, const std::string& help,
-                const char* form) {
-    const auto read = [flag, &target](const std::string& path) {
-        if ((target = path).empty()) throw BadInput({flag}, "the path is empty", "give one, or leave the flag out");
-    };
-    command.add_option_function<std::string>(flag, read, help)->type_name(form);
-}
-
-void add_overrides(CLI::App& command, std::vector<std::string>& overrides) {
-    // Taken as plain strings, since the parser would split a value such as [0,0,-1].
-    command.add_option("--set", "Override a scene value, such as materials.sand.friction=0.3; may be repeated")
-        ->type_name("KEY=VALUE")
-        ->expected(1)
-        ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
-        ->each([&overrides](const std::string& assignment) { overrides.push_back(assignment); });
-}
 
 // The flags that run and view share.
 void add_simulation_flags(CLI::App& run, RunOptions& options) {
@@ -92,6 +36,14 @@ void add_simulation_flags(CLI::App& run, RunOptions& options) {
         ->type_name("INDEX|NAME");
     run.add_option("--lanes", options.execution.lanes, "Spheres for each work-item: 1 as on a GPU, or 8 as on a CPU")
         ->check(CLI::IsMember({1, 8}));
+    add_whole(run, "--work-group", 1, 1024, options.execution.work_group, "Work-items in a group, with one lane");
+    const auto read_tuning = [&options](const std::string& word) {
+        options.execution.tuning = static_cast<Tuning>(choice_of("--tune", word, tuning_names));
+    };
+    run.add_option_function<std::string>(
+           "--tune", read_tuning,
+           "Measure the open choices unless they are cached, again, or not at all: " + alternatives(tuning_names))
+        ->type_name("NAME");
     add_output(run, "--final", options.final_state, "Write the last state", "FILE.csv");
     add_output(run, "--trace", options.trace, "Write the task timeline in Chrome's trace format", "FILE.json");
     add_overrides(run, options.overrides);
@@ -185,6 +137,41 @@ void add_export(CLI::App& app, ExportOptions& options) {
     command.callback([&options] { export_command(options); });
 }
 
+void add_link_flags(CLI::App& command, Link& link) {
+    add_amount(command, "--bandwidth", 1e-3, 1e6, "GB/s", 1e9, link.bytes_per_second, "Of the modelled PCIe link");
+    add_amount(command, "--latency", 0, 1e6, "microseconds", 1e-6, link.latency, "Of each transfer over that link");
+}
+
+void add_bench(CLI::App& app, BenchOptions& options) {
+    CLI::App& bench = *app.add_subcommand("bench", "Time every mode, memory strategy and grid build on this machine");
+    BenchRequest& request = options.request;
+    bench.add_option("SCENE", options.scene,
+                     "A scene file or a shipped scene; by default a built-in bed with boulders");
+    add_output(bench, "--out", options.out, "Write the results, for talus compare", "FILE.json");
+    bench.add_flag("--quick", request.quick, "End within 30 seconds, with fewer and shorter rounds");
+    bench.add_flag_callback(
+        "--no-sweeps", [&request] { request.sweeps = false; }, "Leave out the sweeps of the count and the boulders");
+    add_whole(bench, "--warm-up", 0, 1e15, request.warm_up, "Steps of the scene before the timed ones");
+    add_whole(bench, "--rounds", 1, 1000, request.rounds, "How often each variant is timed");
+    add_whole(bench, "--threads", 1, 1024, request.threads, "Host threads; by default one for each core");
+    bench.add_option("--device", request.device, "Time this OpenCL device alone")->type_name("INDEX|NAME");
+    bench.add_option("--label", request.label, "This machine's name in a comparison")->type_name("TEXT");
+    add_link_flags(bench, options.link);
+    add_overrides(bench, options.overrides);
+    bench.add_flag("--json", options.json, "Print the results as one JSON object");
+    bench.add_flag("--quiet", options.quiet, "Show no progress");
+    bench.callback([&options] { bench_command(options); });
+}
+
+void add_compare(CLI::App& app, CompareOptions& options) {
+    CLI::App& compare = *app.add_subcommand("compare", "Set the results of talus bench side by side");
+    compare.add_option("RESULTS", options.files, "Files of talus bench --out, for one scene")->required()->take_all();
+    add_output(compare, "--out", options.out, "Write a page with charts", "FILE.html");
+    add_link_flags(compare, options.link);
+    compare.add_flag("--json", options.json, "Print a summary as one JSON object");
+    compare.callback([&options] { compare_command(options); });
+}
+
 int dispatch(int argc, char** argv) {
     CLI::App app("talus simulates sand and boulders on an OpenCL device and the host's threads at once.", "talus");
     app.set_version_flag("--version", "talus " TALUS_VERSION);
@@ -194,11 +181,15 @@ int dispatch(int argc, char** argv) {
     ViewOptions view;
     InfoOptions info;
     ExportOptions exporting;
+    BenchOptions bench;
+    CompareOptions compare;
     bool json = false;
     add_run(app, run);
     add_view(app, view);
     add_info(app, info);
     add_export(app, exporting);
+    add_bench(app, bench);
+    add_compare(app, compare);
     CLI::App& devices = *app.add_subcommand("devices", "List the OpenCL devices and what each offers");
     devices.add_flag("--json", json, "Print one JSON object");
     devices.callback([&json] { devices_command(json); });

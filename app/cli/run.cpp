@@ -8,6 +8,7 @@
 #include "app/cli/outputs.hpp"
 #include "app/cli/print.hpp"
 #include "app/cli/progress.hpp"
+#include "scheduler/stopwatch.hpp"
 #include "sim/io/recording.hpp"
 #include "sim/scene/read_scene.hpp"
 #include "sim/scene/write_scene.hpp"
@@ -39,8 +40,12 @@ void announce(const Simulation& simulation, std::int64_t last) {
     if (execution.executor.device) {
         fmt::print(stderr, ", memory {}, device {}", name_of(memory_names, execution.executor.memory),
                    execution.device_name);
+        fmt::print(stderr, ", work-groups of {}", simulation.work_group());
+        if (simulation.work_group() == 1)
+            fmt::print(stderr, " in {} runs a core", execution.executor.grouping.runs_per_core);
     }
-    fmt::print(stderr, "\n");
+    constexpr std::array bases{"by rule", "by measurement", "by an earlier measurement"};
+    fmt::print(stderr, "; what was left open is chosen {}\n", bases.at(static_cast<std::size_t>(execution.basis)));
 }
 
 // Steps to `last`, or until a signal comes. The first and the last state are always frames.
@@ -87,6 +92,8 @@ Json summary_of(Simulation& simulation, double setup_seconds, std::size_t frames
             {"time_step", simulation.settings().step},
             {"large_radius", simulation.settings().large_radius},
             {"skin", simulation.settings().skin},
+            {"chosen_by", name_of(basis_names, execution.basis)},
+            {"work_group", simulation.work_group()},
             {"rebuilds", simulation.rebuilds()},
             {"waits", simulation.counters().waits},
             {"frames", frames},
@@ -112,7 +119,7 @@ void print_summary(const Json& summary) {
 }  // namespace
 
 void run_command(const RunOptions& options) {
-    const auto start = std::chrono::steady_clock::now();
+    const Stopwatch watch;
     Notes notes;
     Scene scene = load_scene(options.scene, options.overrides, notes);
     if (options.fields) scene.recorded_fields = *options.fields;
@@ -133,7 +140,7 @@ void run_command(const RunOptions& options) {
         if (options.steps) resolved.time.end = static_cast<double>(last) * simulation.settings().step;
         recorder.emplace(options.out, scene_to_toml(resolved));
     }
-    const double setup_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    const double setup_seconds = watch.seconds();
 
     simulate(simulation, last, recorder ? &*recorder : nullptr, options.quiet);
     if (recorder) recorder->finish();

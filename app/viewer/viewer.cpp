@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 #include <imgui.h>
 
+#include "app/report/page.hpp"
 #include "app/viewer/source/throwing.hpp"
+#include "sim/io/files.hpp"
 #include "sim/scene/read_scene.hpp"
 
 namespace talus {
@@ -36,9 +38,12 @@ void Viewer::open(const std::string& new_name, LiveSettings new_settings) {
         Notes repeated;
         load_scene(new_name, new_settings.overrides, repeated);
         new_settings.scene = new_name;
-        opened = std::make_unique<Live>(std::move(new_settings));
+        opened = std::make_unique<Live>(new_settings);
+        scene_settings_ = std::move(new_settings);
     }
     finish_video();
+    comparison.reset();
+    show_comparison = false;
     source = std::move(opened);
     live = dynamic_cast<Live*>(source.get());
     playback = dynamic_cast<Playback*>(source.get());
@@ -84,6 +89,8 @@ std::pair<glm::ivec2, glm::ivec2> Viewer::picture_corners() const {
 void Viewer::draw_frame() {
     // With nothing moving, the window sleeps between looks at its source.
     constexpr int frames_to_rest = 3;
+    // Steps of the live scene would spoil the comparison's timings.
+    if (comparison && comparison->status().running() && source->playing()) comparison->cancel();
     const bool moving = source && (source->playing() || !settled());
     const double pause = exporting || quiet_frames_ < frames_to_rest ? 0 : moving ? 0.025 : 0.15;
     const std::vector<Event> events = window.begin_frame(pause);
@@ -194,6 +201,26 @@ void Viewer::toggle_recording() {
     const std::string folder = running.empty() ? unused_name(stem_of(name) + "-recording", "") : "";
     live->record(folder);
     say(running.empty() ? "Recording into " + folder : "The recording is in " + running);
+}
+
+void Viewer::toggle_comparison() {
+    show_comparison = live != nullptr && !show_comparison;
+    if (!show_comparison) return;
+    if (!comparison || !comparison->status().error.empty()) start_comparison();
+}
+
+void Viewer::start_comparison() {
+    if (live == nullptr) return;
+    live->set_playing(false);
+    comparison.emplace(scene_settings_);
+}
+
+void Viewer::save_comparison(const Results& results, const Link& link) {
+    const std::string page = unused_name(stem_of(name) + "-comparison", ".html");
+    const std::string file = unused_name(stem_of(name) + "-comparison", ".json");
+    write_file(page, report_page({&results, 1}, link));
+    write_file(file, results_to_json(results));
+    say(fmt::format("Saved {} and {}", page, file));
 }
 
 void Viewer::toggle_video() {

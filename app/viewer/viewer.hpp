@@ -4,6 +4,7 @@
 #include "app/viewer/capture.hpp"
 #include "app/viewer/draw/picture.hpp"
 #include "app/viewer/settings.hpp"
+#include "app/viewer/source/comparison.hpp"
 #include "app/viewer/source/live.hpp"
 #include "app/viewer/source/playback.hpp"
 #include "app/viewer/ui/window.hpp"
@@ -64,6 +65,9 @@ struct Viewer {
     void toggle_recording();
     void toggle_video();
     void finish_video();
+    void toggle_comparison();
+    void start_comparison();
+    void save_comparison(const Results& results, const Link& link);
 
     ViewSettings settings;
     bool exporting;
@@ -75,6 +79,7 @@ struct Viewer {
     std::unique_ptr<Source> source;
     Live* live = nullptr;  // one of these is the source
     Playback* playback = nullptr;
+    std::optional<Comparison> comparison;  // of the live scene
     SnapshotPtr snapshot;
     Box contents = Box::none();  // when last framed
     int framed_loads = -1;
@@ -86,6 +91,7 @@ struct Viewer {
     std::optional<Gesture> gesture;
     bool show_panels;
     bool show_timeline = true;
+    bool show_comparison = false;
     bool show_help = false;
     bool show_chooser = true;
     bool wants_screenshot = false;
@@ -99,6 +105,7 @@ private:
     void take_snapshot();
     void save_pictures(bool redrawn);
 
+    LiveSettings scene_settings_;  // what the live scene was opened with
     int quiet_frames_ = 0;
     std::optional<std::int64_t> filmed_step_;
 };
@@ -108,6 +115,7 @@ void handle_event(Viewer& viewer, const Event& event);
 // Also sets the picture's corner and size to the space that the panels leave.
 void draw_panels(Viewer& viewer);
 void draw_timeline(const LiveStatus& status);
+void draw_comparison(Viewer& viewer, Comparison& comparison);
 void draw_overlay(Viewer& viewer);
 // The state as JSON, for tests that drive the window.
 void write_status(const Viewer& viewer, const std::string& path);

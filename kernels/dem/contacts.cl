@@ -11,7 +11,6 @@ KERNELS_BEGIN
 #define BATCH 1U
 #else
 #define BATCH 16U
-
 #endif
 
 // Springs are read some slots apart, which a CPU's own prefetcher does not follow well.
@@ -23,9 +22,7 @@ typedef struct {
     real partner_radius;
 } Gap;
 
-FUNCTION Gap measure_slot(const Lattice* lattice, Positions own, GLOBAL const Position* positions,
-                          GLOBAL const uint* entries) {
-    const Positions other = gather_positions(positions, entries);
+FUNCTION Gap gap_between(const Lattice* lattice, Positions own, Positions other) {
     const Vec apart = separation(lattice, own, other);
     const Gap gap = {apart, inner(apart, apart), other.radius};
     return gap;
@@ -79,7 +76,7 @@ FUNCTION Loads push_rows(const Step* step, GLOBAL const PairConstants* table, ui
         for (size_t k = 0; k < slots; ++k) {
             FETCH_SOON(spring + k * 3 * BLOCK + SPRINGS_AHEAD);
             FETCH_SOON(spring + (k * 3 + 2) * BLOCK + SPRINGS_AHEAD);
-            gaps[k] = measure_slot(&step->lattice, own, positions, entry + k * BLOCK);
+            gaps[k] = gap_between(&step->lattice, own, gather_positions(positions, entry + k * BLOCK));
             active = any_lane(is_closed(gaps[k], own.radius)) ? k + 1 : active;
         }
         if (active > 0) {
@@ -92,7 +89,8 @@ FUNCTION Loads push_rows(const Step* step, GLOBAL const PairConstants* table, ui
                                     first + k < was_warm, spring + k * 3 * BLOCK);
         }
         for (size_t k = 0; k < active; ++k) {
-            const Push push = rub(strains[k], touches[k].normal, spring + k * 3 * BLOCK);
+            const Push push = rub(strains[k], touches[k].normal);
+            store_vec(spring + k * 3 * BLOCK, BLOCK, push.spring);
             loads = add_push(loads, push, touches[k].arm);
             if (react) {
                 const Loads reaction = {scale(push.force, splat(-1.0F)), scale(push.twist, touches[k].partner_arm)};
@@ -121,51 +119,20 @@ KERNEL contacts_within(ITEMS, Step step, READS(PairConstants) table, READS(Posit
 
 // Large-small contacts. The rows are the small spheres near a large one, so the work divides by
 // contacts and not by boulders. `pushes` gets the loads on the rows.
-KERNEL contacts_across(ITEMS, Step step, READS(PairConstants) table, READS(uint) near, READS(Position) small_positions,
-                       READS(Motion) small_motions, READS(Position) large_positions, READS(Motion) large_motions,
-                       READS(uint) first_slot, READS(uint) entries, WRITES(uint) warm, WRITES(float) springs,
-                       WRITES(float) pushes, WRITES(float) reactions) {
+KERNEL contacts_across(ITEMS, Step step, READS(PairConstants) table, uint rows, READS(uint) near,
+                       READS(Position) small_positions, READS(Motion) small_motions, READS(Position) large_positions,
+                       READS(Motion) large_motions, READS(uint) first_slot, READS(uint) entries, WRITES(uint) warm,
+                       WRITES(float) springs, WRITES(float) pushes, WRITES(float) reactions) {
     FOR_EACH_ITEM(item) {
         const uint row = item * LANES;
+        for (uint ahead = row + 2 * LANES; LANES > 1 && ahead < min(row + 3 * LANES, rows); ++ahead) {
+            FETCH_SOON(small_positions + near[ahead]);
+            FETCH_SOON(small_motions + near[ahead]);
+        }
         store_loads(pushes + tiled(row, LOAD_WORDS), TILE,
                     push_rows(&step, table, row, gather_positions(small_positions, near + row),
                               gather_motions(small_motions, near + row), large_positions, large_motions, first_slot,
                               entries, warm, springs, true, reactions));
-    }
-}
-
-// What a row touches at the present positions.
-typedef struct {
-    uint contacts;
-    uint deepest_partner;  // NONE without contacts
-    float deepest;         // overlap over the smaller diameter; 2 where the centres coincide
-} RowCensus;
-
-KERNEL census_of_spheres(ITEMS, Lattice lattice, ListShape shape, READS(uint) near, READS(Position) positions,
-                         READS(Position) partner_positions, READS(uint) first_slot, READS(uint) entries,
-                         WRITES(RowCensus) census) {
-    FOR_EACH_ITEM(item) {
-        const uint row = item * LANES;
-        const Positions own = shape.mapped ? gather_positions(positions, near + row) : load_positions(positions + row);
-        UintLanes contacts = {splat_uint(0)};
-        UintLanes partner = {splat_uint(NONE)};
-        RealLanes deepest = {splat(-1.0F)};
-        for (size_t slot = first_slot[row / BLOCK]; slot < first_slot[row / BLOCK + 1]; ++slot) {
-            GLOBAL const uint* entry = entries + slot * BLOCK + row % BLOCK;
-            const Gap gap = measure_slot(&lattice, own, partner_positions, entry);
-            const ints touching = is_closed(gap, own.radius);
-            const real overlap = own.radius + gap.partner_radius - square_root(gap.squared);
-            const real share = overlap / (2.0F * lesser(own.radius, gap.partner_radius));
-            const real depth = pick(gap.squared > 0.0F, lesser(share, splat(1.0F)), splat(2.0F));
-            const ints deeper = touching & (depth > deepest.all);
-            contacts.all = pick(touching, contacts.all + 1U, contacts.all);
-            partner.all = pick(deeper, UINTS_AT(entry), partner.all);
-            deepest.all = pick(deeper, depth, deepest.all);
-        }
-        for (uint k = 0; k < LANES; ++k) {
-            const RowCensus found = {contacts.at[k], partner.at[k], deepest.at[k]};
-            census[row + k] = found;
-        }
     }
 }
 

@@ -21,13 +21,19 @@ typedef struct {
     real normal_stiffness, tangential_stiffness, normal_damping, tangential_damping, friction;
 } Constants;
 
-FUNCTION Constants pair_constants(const Step* step, GLOBAL const PairConstants* table, uints tag, uints partner_tag) {
-    if (step->materials == 1) {
+// The place of a pair of materials in the table.
+FUNCTION uints pair_of(const Step* step, uints tag, uints partner_tag) {
+    return (tag & MATERIAL_BITS) * step->materials + (partner_tag & MATERIAL_BITS);
+}
+
+FUNCTION Constants pair_constants(const Step* step, GLOBAL const PairConstants* table, uints pair) {
+    const UintLanes pairs = {pair};
+    if (step->materials == 1 || !any_lane(pair != pairs.at[0])) {
+        if (step->materials != 1) table += pairs.at[0];
         const Constants same = {splat(table->normal_stiffness), splat(table->tangential_stiffness),
                                 splat(table->normal_damping), splat(table->tangential_damping), splat(table->friction)};
         return same;
     }
-    const uints pair = (tag & MATERIAL_BITS) * step->materials + (partner_tag & MATERIAL_BITS);
     const Four first = gather_four_by_lane(table, 2, pair);
     const Constants mixed = {first.a, first.b, first.c, first.d, gather_four_by_lane(&table->friction, 2, pair).a};
     return mixed;
@@ -48,6 +54,20 @@ FUNCTION real contact_radius(const Step* step, ints touching, real reduced_radiu
     return only_where(touching, step->hertzian ? square_root(reduced_radius * overlap) : splat(1.0F));
 }
 
+// How a sphere moves against its partner.
+typedef struct {
+    Vec velocity;
+    Vec spin;           // each times its arm, summed
+    real inverse_mass;  // of the pair
+} Approach;
+
+FUNCTION Approach approach_of(Touch touch, Motions self, Motions partner) {
+    const Approach approach = {subtract(self.velocity, partner.velocity),
+                               add_scaled(scale(self.spin, touch.arm), partner.spin, touch.partner_arm),
+                               self.inverse_mass + partner.inverse_mass};
+    return approach;
+}
+
 // The law comes in two halves, press() and rub(), so that a kernel can run each over several contacts
 // before the next. As one piece it is a chain of square roots that leaves a CPU waiting on itself.
 typedef struct {
@@ -59,20 +79,19 @@ typedef struct {
 } Strain;
 
 // `spring` is the tangential displacement so far.
-FUNCTION Strain press(const Step* step, Constants constants, Touch touch, Motions self, Motions partner, Vec spring) {
-    const real inverse_mass = self.inverse_mass + partner.inverse_mass;
+FUNCTION Strain press(const Step* step, Constants constants, Touch touch, Approach approach, Vec spring) {
+    const real inverse_mass = approach.inverse_mass;
     const real damping = only_where(touch.touching, square_root(touch.radius / inverse_mass));
 
     // The velocities are half a step old, so they are split along the normal of that moment. With the
     // present normal, a fine grain rolling between boulders sticks (arXiv 2410.14798).
-    const Vec velocity = subtract(self.velocity, partner.velocity);
+    const Vec velocity = approach.velocity;
     const real along = inner(velocity, touch.normal);
     const Vec across = add_scaled(velocity, touch.normal, -along);
     const real turn = touch.turn_rate * (-0.5F * step->duration);
     const Vec half_normal = add_scaled(touch.normal, across, turn);
     const real separating = along + inner(across, across) * turn;
-    const Vec spin = add_scaled(scale(self.spin, touch.arm), partner.spin, touch.partner_arm);
-    const Vec sliding = subtract(add_scaled(velocity, half_normal, -separating), outer(spin, half_normal));
+    const Vec sliding = subtract(add_scaled(velocity, half_normal, -separating), outer(approach.spin, half_normal));
 
     // A dashpot on an old velocity acts as if the mass were less by damping * duration / 2. The factor
     // restores the damping ratio, and with it the restitution, to first order in the step.
@@ -94,28 +113,29 @@ FUNCTION Strain press(const Step* step, Constants constants, Touch touch, Motion
 typedef struct {
     Vec force;
     Vec twist;
+    Vec spring;  // for the next step
 } Push;
 
 FUNCTION real never_zero_square(Vec v) { return v.z * v.z + (v.y * v.y + (v.x * v.x + 1.0e-37F)); }
 
-// Applies the friction limit, and stores the spring. The spring and the total force are capped each by
+// Applies the friction limit. The spring and the total force are capped each by
 // itself: folding the damping force into the spring loses sliding impulse. Only the second cap, which
 // sets the sliding force, needs to be exact.
-FUNCTION Push rub(Strain strain, Vec normal, GLOBAL float* spring) {
+FUNCTION Push rub(Strain strain, Vec normal) {
     const Vec elastic = scale(strain.stretch, -strain.stiffness);
     const real held = lesser(splat(1.0F), strain.limit * rough_inverse_root(never_zero_square(elastic)));
-    store_vec(spring, BLOCK, scale(strain.stretch, held));
     const Vec total = add_scaled(strain.drag, elastic, held);
     const real kept = lesser(splat(1.0F), over_root(strain.limit, never_zero_square(total)));
-    const Push push = {add_scaled(scale(normal, strain.pressing), total, kept), scale(outer(total, normal), kept)};
+    const Push push = {add_scaled(scale(normal, strain.pressing), total, kept), scale(outer(total, normal), kept),
+                       scale(strain.stretch, held)};
     return push;
 }
 
 // press() for one slot of a list.
 FUNCTION Strain press_slot(const Step* step, GLOBAL const PairConstants* table, Touch touch, Motions self,
                            Motions partner, bool warm, GLOBAL const float* spring) {
-    return press(step, pair_constants(step, table, self.tag, partner.tag), touch, self, partner,
-                 warm ? load_vec(spring, BLOCK) : zero_vec());
+    return press(step, pair_constants(step, table, pair_of(step, self.tag, partner.tag)), touch,
+                 approach_of(touch, self, partner), warm ? load_vec(spring, BLOCK) : zero_vec());
 }
 
 FUNCTION Loads add_push(Loads loads, Push push, real arm) {

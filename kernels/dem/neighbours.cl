@@ -55,76 +55,37 @@ FUNCTION void close_row(const Search* search, uint row, Sink sink, GLOBAL uint* 
     if (!search->final_pass) counts[row] = sink.count;
 }
 
-// Spheres that passed the distance test: a byte of bits for each of up to eight loads. Sifting them
-// together takes one hard-to-predict loop in place of a branch for every candidate.
-#define HIT_LOADS 8U
-
-typedef struct {
-    ulong bits;
-    uint loads;
-    uint first[HIT_LOADS];
-} Hits;
-
-// Passes on the hits that are partners. In a hashed grid a bin also holds far cells, so a
-// hit must lie in the very `cell` that was asked for.
-FUNCTION void sift_hits(Hits* hits, Sink* sink, const Grid* grid, Cell cell, GLOBAL const Position* positions,
-                        GLOBAL const Page* pages, GLOBAL const Motion* motions, bool fixed) {
-    for (ulong bits = hits->bits; bits != 0; bits &= bits - 1) {
-        const uint bit = (uint)popcount((bits - 1) & ~bits);
-        const uint j = hits->first[bit / 8] + bit % 8;
-        if (fixed && motions[j].inverse_mass == 0.0F) continue;
-        if (grid->hashed) {
-            const Cell its = cell_of(grid, point_of(pages[j], positions[j]));
-            if (its.at[0] != cell.at[0] || its.at[1] != cell.at[1] || its.at[2] != cell.at[2]) continue;
-        }
-        take(sink, j);
+FUNCTION bool is_within_reach(const Lattice* lattice, Position a, Position b, float skin) {
+    float squared = 0.0F;
+    for (int axis = 0; axis < 3; ++axis) {
+        const float way = (float)(int)(a.at[axis] - b.at[axis]) * lattice->quantum[axis];
+        squared += way * way;
     }
-    hits->bits = 0;
-    hits->loads = 0;
-}
-
-// A bit for each of the LANES spheres from j on that is within reach, is before `end` and is not i.
-FUNCTION uint within_reach(const Lattice* lattice, Positions own, uint i, GLOBAL const Position* positions, uint j,
-                           uint end) {
-    const Positions other = load_positions(positions + j);
-    const Vec apart = separation(lattice, own, other);
-    const real reach = own.radius + other.radius;
-    const uint wanted = ((1U << min(end - j, (uint)LANES)) - 1U) & ~(1U << min(i - j, (uint)LANES));
-    return lane_bits(inner(apart, apart) < reach * reach) & wanted;
+    const float reach = a.radius + skin + b.radius;
+    return squared < reach * reach;
 }
 
 FUNCTION void search_cells(const Search* search, const Grid* grid, uint i, GLOBAL const uint* start,
                            GLOBAL const Position* positions, GLOBAL const Page* pages, GLOBAL const Motion* motions,
                            Sink* sink) {
-    const Position position = positions[i];
-    const Positions own = {splat_uint(position.at[0]), splat_uint(position.at[1]), splat_uint(position.at[2]),
-                           splat(position.radius + search->skin)};
+    const Position own = positions[i];
     const bool fixed = motions[i].inverse_mass == 0.0F;
-    const Cell home = cell_of(grid, point_of(pages[i], position));
-    const Around xs = cells_around(grid, &search->lattice, 0, home.at[0]);
-    const Around ys = cells_around(grid, &search->lattice, 1, home.at[1]);
-    const Around zs = cells_around(grid, &search->lattice, 2, home.at[2]);
-    // Cells that follow each other along x are one range of spheres.
-    const int span = !grid->hashed && xs.at[xs.count - 1] - xs.at[0] == xs.count - 1 ? xs.count : 1;
-    Hits hits;
-    hits.bits = 0;
-    hits.loads = 0;
-    for (int x = 0; x < xs.count; x += span) {
-        for (int z = 0; z < zs.count; ++z) {
-            for (int y = 0; y < ys.count; ++y) {
-                const Cell cell = {{xs.at[x], ys.at[y], zs.at[z]}};
-                const uint bin = bin_of(grid, cell.at[0], cell.at[1], cell.at[2]);
+    const Stencil stencil = stencil_of(grid, &search->lattice, cell_of(grid, point_of(pages[i], own)));
+    for (int x = 0, span = 0; x < stencil.xs.count; x += span) {
+        span = cells_in_strip(grid, &stencil.xs, x);
+        for (int z = 0; z < stencil.zs.count; ++z) {
+            for (int y = 0; y < stencil.ys.count; ++y) {
+                const Strip strip = {{{stencil.xs.at[x], stencil.ys.at[y], stencil.zs.at[z]}}, span};
+                const uint bin = bin_of(grid, strip.first);
                 const uint end = start[bin + (uint)span];
-                for (uint j = start[bin]; j < end; j += LANES) {
-                    hits.bits |= (ulong)within_reach(&search->lattice, own, i, positions, j, end) << (8 * hits.loads);
-                    hits.first[hits.loads++] = j;
-                    if (hits.loads == HIT_LOADS || grid->hashed)
-                        sift_hits(&hits, sink, grid, cell, positions, pages, motions, fixed);
+                for (uint j = start[bin]; j < end; ++j) {
+                    if (j == i || !is_within_reach(&search->lattice, own, positions[j], search->skin)) continue;
+                    if (fixed && motions[j].inverse_mass == 0.0F) continue;
+                    if (!grid->hashed || is_in_strip(grid, strip, point_of(pages[j], positions[j]))) take(sink, j);
                 }
             }
         }
     }
-    sift_hits(&hits, sink, grid, home, positions, pages, motions, fixed);
 }
 
 // The spheres are in the grid's order, so `start` gives each bin's range of them.
@@ -204,7 +165,9 @@ KERNEL search_faces(ITEMS, Search search, WRITES(uint) counts, WRITES(uint) draf
             const float reach = positions[i].radius + search.skin;
             uint tag = motions[i].tag;
             for (uint face = 0; face < face_count; ++face) {
-                tag = tag_if_deep(&search.lattice, faces + face, point, search.skin, tag);
+                // A tank's faces follow each other, and share its bit.
+                if (face == 0 || faces[face].deep_bit != faces[face - 1].deep_bit)
+                    tag = tag_if_deep(&search.lattice, faces + face, point, search.skin, tag);
                 if (way_from_face(&search.lattice, faces + face, point, tag).distance < reach) take(&sink, face);
             }
             motions[i].tag = tag;

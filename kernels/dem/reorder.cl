@@ -53,50 +53,51 @@ KERNEL survey_spheres(ITEMS, Lattice lattice, uint count, READS(Position) positi
     }
 }
 
-// All that a sphere keeps through a rebuild.
+// These have no spare array of their size to be gathered into, so they go there and back.
 typedef struct {
     Position position;
     Motion motion;
-    Page page;
     uint carry[CARRY_WORDS];
-    uint id;
 } Stash;
 
-KERNEL stash_spheres(ITEMS, READS(uint) order, READS(Position) positions, READS(Motion) motions, READS(Page) pages,
-                     READS(uint) carries, READS(uint) ids, WRITES(Stash) stash, WRITES(uint) moved_to) {
+KERNEL gather_spheres(ITEMS, READS(uint) order, READS(Position) positions, READS(Motion) motions, READS(Page) pages,
+                      READS(uint) carries, READS(uint) ids, WRITES(Stash) stash, WRITES(Page) new_pages,
+                      WRITES(uint) new_ids, WRITES(uint) moved_to) {
     FOR_EACH_ITEM(place) {
         const uint i = order[place];
-        GLOBAL Stash* to = stash + place;
-        to->position = positions[i];
-        to->motion = motions[i];
-        to->page = pages[i];
-        for (size_t word = 0; word < CARRY_WORDS; ++word)
-            to->carry[word] = carries[tiled(i, CARRY_WORDS) + word * TILE];
-        to->id = ids[i];
+        stash[place].position = positions[i];
+        stash[place].motion = motions[i];
+        new_pages[place] = pages[i];
+        GLOBAL const uint* from = carries + tiled(i, CARRY_WORDS);
+        for (size_t word = 0; word < CARRY_WORDS; ++word) stash[place].carry[word] = from[word * TILE];
+        new_ids[place] = ids[i];
         moved_to[i] = place;
     }
 }
 
 // Items from `count` on are padding. `roam` is the furthest a sphere can go on the new lists.
-KERNEL unstash_spheres(ITEMS, Lattice lattice, uint count, float roam, READS(Stash) stash, WRITES(Position) positions,
-                       WRITES(Motion) motions, WRITES(Page) pages, WRITES(uint) carries, WRITES(uint) ids,
-                       WRITES(uint) anchors) {
+KERNEL settle_spheres(ITEMS, Lattice lattice, uint count, float roam, READS(Stash) stash, WRITES(Position) positions,
+                      WRITES(Motion) motions, WRITES(Page) pages, WRITES(uint) carries, WRITES(uint) ids,
+                      WRITES(uint) anchors) {
     FOR_EACH_ITEM(i) {
-        Stash from = {{{0, 0, 0}, ABSENT_RADIUS}, {{0, 0, 0}, 0, {0, 0, 0}, 0}, {{0, 0, 0}}, {0, 0, 0, 0, 0, 0}, NONE};
+        GLOBAL uint* carry = carries + tiled(i, CARRY_WORDS);
         if (i < count) {
-            from = stash[i];
-            from.motion.tag &= ~NEAR_EXIT;
-            if (from.motion.inverse_mass > 0.0F && at_exit(&lattice, point_of(from.page, from.position), roam)) {
-                from.motion.tag |= NEAR_EXIT;
-            }
+            for (size_t word = 0; word < CARRY_WORDS; ++word) carry[word * TILE] = stash[i].carry[word];
+            positions[i] = stash[i].position;
+            motions[i] = stash[i].motion;
+            const bool may_exit =
+                stash[i].motion.inverse_mass > 0.0F && at_exit(&lattice, point_of(pages[i], stash[i].position), roam);
+            motions[i].tag = (stash[i].motion.tag & ~NEAR_EXIT) | (may_exit ? NEAR_EXIT : 0U);
+        } else {
+            const Stash absent = {{{0, 0, 0}, ABSENT_RADIUS}, {{0, 0, 0}, 0, {0, 0, 0}, 0}, {0}};
+            const Page origin = {{0, 0, 0}};
+            positions[i] = absent.position;
+            motions[i] = absent.motion;
+            pages[i] = origin;
+            for (size_t word = 0; word < CARRY_WORDS; ++word) carry[word * TILE] = 0;
+            ids[i] = NONE;
         }
-        positions[i] = from.position;
-        motions[i] = from.motion;
-        pages[i] = from.page;
-        for (size_t word = 0; word < CARRY_WORDS; ++word)
-            carries[tiled(i, CARRY_WORDS) + word * TILE] = from.carry[word];
-        for (size_t axis = 0; axis < 3; ++axis) anchors[tiled(i, ANCHOR_WORDS) + axis * TILE] = from.position.at[axis];
-        ids[i] = from.id;
+        for (size_t axis = 0; axis < 3; ++axis) anchors[tiled(i, ANCHOR_WORDS) + axis * TILE] = positions[i].at[axis];
     }
 }
 

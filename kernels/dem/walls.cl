@@ -57,29 +57,11 @@ KERNEL wall_contacts(ITEMS, Step step, READS(PairConstants) table, READS(Face) f
             const Strain strain =
                 press_slot(&step, table, touch, load_motions(motions + row), wall, slot < was_warm, spring);
             GLOBAL float* own = loads + tiled(row, LOAD_WORDS);
-            store_loads(own, TILE, add_push(load_loads(own, TILE), rub(strain, touch.normal, spring), touch.arm));
+            const Push push = rub(strain, touch.normal);
+            store_vec(spring, BLOCK, push.spring);
+            store_loads(own, TILE, add_push(load_loads(own, TILE), push, touch.arm));
         }
         warm[item] = (uint)now_warm;
-    }
-}
-
-// Fills in the number of contacts alone.
-KERNEL census_of_walls(ITEMS, Step step, READS(Face) faces, READS(Position) positions, READS(Motion) motions,
-                       READS(Page) pages, READS(uint) anchors, READS(uint) first_slot, READS(uint) entries,
-                       WRITES(RowCensus) census) {
-    FOR_EACH_ITEM(item) {
-        const uint row = item * LANES;
-        UintLanes contacts = {splat_uint(0)};
-        for (size_t slot = first_slot[row / BLOCK]; slot < first_slot[row / BLOCK + 1]; ++slot) {
-            uints materials = splat_uint(0);
-            const Touch touch = touch_faces(&step, faces, entries + slot * BLOCK + row % BLOCK, row, positions, motions,
-                                            pages, anchors, &materials);
-            contacts.all = pick(touch.touching, contacts.all + 1U, contacts.all);
-        }
-        for (uint k = 0; k < LANES; ++k) {
-            const RowCensus found = {contacts.at[k], NONE, 0.0F};
-            census[row + k] = found;
-        }
     }
 }
 

@@ -7,6 +7,14 @@
 
 namespace talus {
 
+void check_list_fits(const std::string& name, std::uint64_t entries, std::size_t bytes_each) {
+    if (entries < NONE - TILE && entries * bytes_each <= usable_host_memory()) return;
+    throw std::runtime_error(
+        fmt::format("the {} lists need {:.3g} GB, more than there is room for: there are too many spheres, or they "
+                    "overlap heavily",
+                    name, static_cast<double>(entries * bytes_each) / 1e9));
+}
+
 ContactList::ContactList(SphereSet& owners, Kind kind, Place place, const std::string& name)
     : shape{0, owners.executor.shape(place).block, 0, kind == Kind::across ? 1U : 0U},
       near(owners.executor.buffer<std::uint32_t>(name + " rows")),
@@ -22,7 +30,8 @@ ContactList::ContactList(SphereSet& owners, Kind kind, Place place, const std::s
       layout_scanner_(executor_, owners.place),
       spring_scanner_(executor_, place),
       first_saved_(executor_.buffer<std::uint32_t>(name + " spring counts")),
-      saved_(executor_.buffer<kernels::SavedSpring>(name + " saved springs")) {}
+      saved_(kind == Kind::within ? owners.loads.as<kernels::SavedSpring>()
+                                  : executor_.buffer<kernels::SavedSpring>(name + " saved springs")) {}
 
 void ContactList::save_springs() {
     const std::string task = "save springs " + name_;
@@ -66,14 +75,20 @@ void ContactList::lay_out() {
                      owners_.counts, first_slot);
     layout_scanner_.scan(first_slot, blocks() + 1);
     const std::uint64_t count = std::uint64_t{layout_scanner_.total()} * shape.width;
-    const std::uint64_t bytes = count * 4 * sizeof(float);
-    if (count >= NONE - shape.width || bytes > usable_host_memory()) {
-        throw std::runtime_error(
-            fmt::format("the {} lists need {:.3g} GB, more than there is room for: there are too many spheres, or they "
-                        "overlap heavily",
-                        name_, static_cast<double>(bytes) / 1e9));
-    }
+    check_list_fits(name_, count, 4 * sizeof(float));
     entries.renew(count);
+}
+
+void ContactList::search_tree(const SphereTree& tree, const SphereSet& partners, float skin) {
+    search(TALUS_KERNEL(search_tree), skin, partners.count, near, owners_.positions, owners_.pages, owners_.motions,
+           mutual(), tree.shape(), tree.boxes(), partners.positions, partners.pages, partners.motions);
+}
+
+void ContactList::count(const SphereSet& partners, const Buffer<kernels::Tally>& tallies) const {
+    const Work work = lanes(light_grain);
+    tallies.renew(work.items());
+    executor_.launch(place_, "count contacts", TALUS_KERNEL(census_of_spheres), work, owners_.lattice, shape, near,
+                     owners_.positions, partners.positions, first_slot, entries, tallies);
 }
 
 void ContactList::restore_springs(const SphereSet* partners) {

@@ -2,11 +2,16 @@
 // to large ones, or to wall faces. kernels/dem/records.h gives the layout.
 #pragma once
 
+#include "kernels/dem/census.cl"
 #include "kernels/dem/history.cl"
 #include "kernels/dem/neighbours.cl"
 #include "sim/dem/sphere_set.hpp"
+#include "sim/search/sphere_tree.hpp"
 
 namespace talus {
+
+// Throws unless memory, and 32-bit indices, can hold that many entries.
+void check_list_fits(const std::string& name, std::uint64_t entries, std::size_t bytes_each);
 
 class ContactList {
 public:
@@ -42,6 +47,12 @@ public:
         settings.final_pass = 1;
         pass(settings);
     }
+
+    // Among the `partners`, over which the tree has been built.
+    void search_tree(const SphereTree& tree, const SphereSet& partners, float skin);
+
+    // Not for walls.
+    void count(const SphereSet& partners, const Buffer<kernels::Tally>& tallies) const;
 
     // `partners` is null for walls.
     void restore_springs(const SphereSet* partners);

@@ -1,5 +1,4 @@
 // Frames and contact counts. Neither changes the state, so output never changes a trajectory.
-#include "kernels/dem/walls.cl"
 #include "sim/dem/state.hpp"
 
 namespace talus {
@@ -111,49 +110,30 @@ void order_by_id(Frame& frame) {
     for (Field& field : frame.fields) permute(field.values);
 }
 
-class CensusTaker {
-public:
-    explicit CensusTaker(GranularState& state)
-        : state_(state), executor_(state.executor), rows_(executor_.buffer<kernels::RowCensus>("census")) {}
-
-    std::uint64_t spheres(const ContactList& list, const SphereSet& owners, const SphereSet& partners, Census& census) {
-        rows_.renew(round_up(list.shape.rows, TILE));
-        executor_.launch(list.place(), "count contacts", TALUS_KERNEL(census_of_spheres), list.lanes(2048),
-                         state_.space.lattice(), list.shape, list.near, owners.positions, partners.positions,
-                         list.first_slot, list.entries, rows_);
-        const auto rows = executor_.read(rows_).first(list.shape.rows);
-        const auto deepest = std::ranges::max_element(rows, {}, &kernels::RowCensus::deepest);
-        if (deepest != rows.end() && deepest->deepest > census.deepest.share) {
-            const auto row = static_cast<std::size_t>(deepest - rows.begin());
-            const std::size_t sphere = list.shape.mapped != 0 ? executor_.read(list.near)[row] : row;
-            census.deepest = {executor_.read(owners.ids)[sphere],
-                              executor_.read(partners.ids)[deepest->deepest_partner], std::min(deepest->deepest, 1.0F),
-                              deepest->deepest > 1};
-            if (census.deepest.same_centre) census.deepest.share = HUGE_VAL;
-        }
-        return total(list);
+// Sums the contacts, and keeps the deepest of them in the census.
+std::uint64_t read_tallies(const Buffer<kernels::Tally>& tallies, const SphereSet& owners, const SphereSet& partners,
+                           Census& census) {
+    Executor& executor = owners.executor;
+    const auto all = executor.read(tallies);
+    const auto deepest = std::ranges::max_element(all, {}, &kernels::Tally::deepest);
+    if (deepest != all.end() && deepest->deepest > census.deepest.share) {
+        const bool same_centre = deepest->deepest > 1;
+        census.deepest = {executor.read(owners.ids)[deepest->owner], executor.read(partners.ids)[deepest->partner],
+                          same_centre ? HUGE_VAL : deepest->deepest, same_centre};
     }
+    std::uint64_t sum = 0;
+    for (const kernels::Tally& tally : all) sum += tally.contacts;
+    return sum;
+}
 
-    std::uint64_t walls(const SizeClass& owner) {
-        const ContactList& list = owner.walls;
-        rows_.renew(round_up(list.shape.rows, TILE));
-        executor_.launch(list.place(), "count contacts", TALUS_KERNEL(census_of_walls), list.lanes(2048), state_.step,
-                         owner.faces, owner.set.positions, owner.set.motions, owner.set.pages, owner.set.anchors,
-                         list.first_slot, list.entries, rows_);
-        return total(list);
-    }
-
-private:
-    std::uint64_t total(const ContactList& list) {
-        std::uint64_t sum = 0;
-        for (const kernels::RowCensus& row : executor_.read(rows_).first(list.shape.rows)) sum += row.contacts;
-        return sum;
-    }
-
-    GranularState& state_;
-    Executor& executor_;
-    Buffer<kernels::RowCensus> rows_;
-};
+void count_walls(const GranularState& state, const SizeClass& owner, const Buffer<kernels::Tally>& tallies) {
+    const ContactList& list = owner.walls;
+    const Work work = list.lanes(light_grain);
+    tallies.renew(work.items());
+    state.executor.launch(list.place(), "count contacts", TALUS_KERNEL(census_of_walls), work, state.step, owner.faces,
+                          owner.set.positions, owner.set.motions, owner.set.pages, owner.set.anchors, list.first_slot,
+                          list.entries, tallies);
+}
 
 }  // namespace
 
@@ -175,17 +155,22 @@ Frame take_frame(GranularState& state, const FrameRequest& request) {
 
 Census take_census(GranularState& state) {
     Census census;
-    CensusTaker taker(state);
+    const auto tallies = state.executor.buffer<kernels::Tally>("census");
     for (const SizeClass* each : state.classes()) {
         const SphereSet& set = each->set;
         const auto positions = state.executor.read(set.positions).first(set.count);
         census.spheres +=
             static_cast<std::size_t>(std::ranges::count_if(positions, [](const auto& at) { return at.radius > 0; }));
-        (each == &state.small ? census.small_small : census.large_large) =
-            taker.spheres(each->pairs, set, set, census) / 2;
-        if (state.has_walls) census.wall += taker.walls(*each);
+        each->pairs->count(tallies);
+        (each == &state.small ? census.small_small : census.large_large) = read_tallies(tallies, set, set, census) / 2;
+        if (!state.has_walls) continue;
+        count_walls(state, *each, tallies);
+        census.wall += read_tallies(tallies, set, set, census);
     }
-    if (state.mixed) census.large_small = taker.spheres(state.mixed->list, state.small.set, state.large.set, census);
+    if (state.mixed) {
+        state.mixed->list.count(state.large.set, tallies);
+        census.large_small = read_tallies(tallies, state.small.set, state.large.set, census);
+    }
     return census;
 }
 

@@ -1,5 +1,4 @@
 // The list rebuild: a chain of kernels in which the size of each depends on the one before.
-#include "kernels/dem/layout.cl"
 #include "kernels/dem/merge.cl"
 #include "sim/dem/state.hpp"
 
@@ -26,13 +25,6 @@ void order_large(GranularState& state, const kernels::Survey& survey) {
     state.tree.build(set.positions, set.pages, set.count);
 }
 
-void search_tree(GranularState& state, ContactList& list, const SphereSet& rows) {
-    const SphereSet& large = state.large.set;
-    list.search(TALUS_KERNEL(search_tree), skin_of(state), large.count, list.near, rows.positions, rows.pages,
-                rows.motions, &rows == &large ? 1U : 0U, state.tree.shape(), state.tree.boxes(), large.positions,
-                large.pages, large.motions);
-}
-
 void search_mixed(GranularState& state, ContactList& list) {
     const SphereSet& small = state.small.set;
     const SphereSet& large = state.large.set;
@@ -42,7 +34,7 @@ void search_mixed(GranularState& state, ContactList& list) {
                           small.positions, small.pages, state.tree.shape(), state.tree.boxes(), large.positions,
                           large.pages, small.counts);
     list.choose_rows();
-    search_tree(state, list, small);
+    list.search_tree(state.tree, large, skin_of(state));
 }
 
 void search_walls(GranularState& state, SizeClass& owner) {
@@ -50,13 +42,6 @@ void search_walls(GranularState& state, SizeClass& owner) {
     owner.walls.search(TALUS_KERNEL(search_faces), roam_of(state), faces, owner.set.positions, owner.set.pages,
                        owner.set.motions, owner.faces, faces);
     owner.walls.restore_springs(nullptr);
-}
-
-void finish_pairs(GranularState& state, SizeClass& owner) {
-    ContactList& list = owner.pairs;
-    state.executor.launch(list.place(), "sort " + list.name(), TALUS_KERNEL(sort_nearest_first), list.lanes(1024),
-                          state.space.lattice(), owner.set.positions, list.first_slot, list.entries);
-    list.restore_springs(&owner.set);
 }
 
 void finish_mixed(GranularState& state, MixedContacts& mixed) {
@@ -75,7 +60,7 @@ void finish_mixed(GranularState& state, MixedContacts& mixed) {
 
 void save_springs(GranularState& state) {
     for (SizeClass* each : state.classes()) {
-        each->pairs.save_springs();
+        each->pairs->save_springs(state.step.number);
         if (state.has_walls) each->walls.save_springs();
     }
     if (state.mixed) state.mixed->list.save_springs();
@@ -96,15 +81,10 @@ void rebuild_lists(GranularState& state) {
     if (state.has_walls) {
         for (SizeClass* each : state.classes()) search_walls(state, *each);
     }
-    if (state.has_small) {
-        const SphereSet& set = state.small.set;
-        state.small.pairs.search(TALUS_KERNEL(search_grid), skin_of(state), set.count, grid, state.grid.start(),
-                                 set.positions, set.pages, set.motions);
-        finish_pairs(state, state.small);
-    }
-    if (state.has_large) {
-        search_tree(state, state.large.pairs, state.large.set);
-        finish_pairs(state, state.large);
+    for (SizeClass* each : state.classes()) {
+        const SphereTree* tree = each == &state.large ? &state.tree : nullptr;
+        each->pairs->rebuild({grid, state.grid.start(), tree, skin_of(state)}, state.step.number);
+        each->set.renew_loads();
     }
     if (state.mixed) finish_mixed(state, *state.mixed);
 }

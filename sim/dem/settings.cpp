@@ -49,6 +49,21 @@ void check_world(const Scene& scene, const std::vector<Sphere>& spheres, const G
 
 }  // namespace
 
+void set_threshold(GranularSettings& settings, const Population& population, double large_radius) {
+    settings.large_radius = large_radius;
+    settings.large_count = 0;
+    settings.small_radius_max = 0;
+    settings.large_radius_min = settings.radius_max;
+    for (const Sphere& sphere : population.spheres) {
+        if (is_large(sphere.radius, large_radius)) {
+            ++settings.large_count;
+            settings.large_radius_min = std::min(settings.large_radius_min, sphere.radius);
+        } else {
+            settings.small_radius_max = std::max(settings.small_radius_max, sphere.radius);
+        }
+    }
+}
+
 GranularSettings choose_settings(const Scene& scene, const Population& population, Notes& notes) {
     if (population.spheres.empty())
         throw BadInput(scene.origin, "the scene has no spheres", "add a [[particles]] group");
@@ -57,18 +72,11 @@ GranularSettings choose_settings(const Scene& scene, const Population& populatio
     const double typical = radius_at(radii, (radii.size() - 1) / 4);
 
     GranularSettings settings;
-    settings.large_radius = scene.contact.large_radius.value_or(widest_small_spread * typical);
+    settings.typical_radius = typical;
     settings.skin = scene.contact.skin.value_or(skin_per_radius * typical);
     settings.radius_min = std::ranges::min(radii);
-    settings.radius_max = settings.large_radius_min = std::ranges::max(radii);
-    for (const double radius : radii) {
-        if (is_large(radius, settings.large_radius)) {
-            ++settings.large_count;
-            settings.large_radius_min = std::min(settings.large_radius_min, radius);
-        } else {
-            settings.small_radius_max = std::max(settings.small_radius_max, radius);
-        }
-    }
+    settings.radius_max = std::ranges::max(radii);
+    set_threshold(settings, population, scene.contact.large_radius.value_or(widest_small_spread * typical));
     if (settings.skin < 0.01 * typical || settings.skin > 4 * typical) {
         throw BadInput(scene.contact.skin_origin,
                        fmt::format("contact.skin is {:g} m for spheres of radius {:g} m", settings.skin, typical),

@@ -8,8 +8,9 @@ namespace talus {
 
 struct GranularSettings {
     double step = 0;
-    double large_radius = 0;  // larger spheres are large
-    double skin = 0;          // lists hold pairs whose gap is under this
+    double large_radius = 0;    // larger spheres are large
+    double skin = 0;            // lists hold pairs whose gap is under this
+    double typical_radius = 0;  // the lower quartile
     double radius_min = 0;
     double radius_max = 0;
     double small_radius_max = 0;
@@ -19,5 +20,8 @@ struct GranularSettings {
 
 // Throws BadInput for a scene that cannot be simulated as it stands.
 GranularSettings choose_settings(const Scene& scene, const Population& population, Notes& notes);
+
+// Sets `large_radius`, and what follows from it.
+void set_threshold(GranularSettings& settings, const Population& population, double large_radius);
 
 }  // namespace talus

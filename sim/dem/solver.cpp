@@ -9,10 +9,6 @@
 namespace talus {
 namespace {
 
-// The fewest spheres worth a thread's while.
-constexpr std::size_t contact_grain = 512;
-constexpr std::size_t light_grain = 2048;
-
 std::vector<Task> operator+(std::vector<Task> first, const std::vector<Task>& second) {
     first.insert(first.end(), second.begin(), second.end());
     return first;
@@ -21,10 +17,7 @@ std::vector<Task> operator+(std::vector<Task> first, const std::vector<Task>& se
 // The forces on a class from its own kind and from walls.
 std::vector<Task> own_forces(const SizeClass& owner, const kernels::Step& step, bool walls) {
     const SphereSet& set = owner.set;
-    std::vector<Task> tasks{kernel_task(set.place, owner.pairs.name(), TALUS_KERNEL(contacts_within),
-                                        set.lanes(contact_grain), std::cref(step), owner.table, set.positions,
-                                        set.motions, owner.pairs.first_slot, owner.pairs.entries, owner.pairs.warm,
-                                        owner.pairs.springs, set.loads)};
+    std::vector<Task> tasks{owner.pairs->forces(step, owner.table)};
     if (walls) {
         tasks.push_back(kernel_task(set.place, owner.walls.name(), TALUS_KERNEL(wall_contacts), set.lanes(light_grain),
                                     std::cref(step), owner.table, owner.faces, set.positions, set.motions, set.pages,
@@ -43,10 +36,10 @@ std::vector<Task> GranularSolver::start_forces() const {
     if (s.mixed) {
         const ContactList& list = s.mixed->list;
         tasks.push_back(kernel_task(list.place(), list.name(), TALUS_KERNEL(contacts_across), list.lanes(contact_grain),
-                                    std::cref(s.step), s.large.table, list.near, only(s.small.set.positions, list.near),
-                                    only(s.small.set.motions, list.near), s.large.set.positions, s.large.set.motions,
-                                    list.first_slot, list.entries, list.warm, list.springs, s.mixed->pushes,
-                                    s.mixed->reactions));
+                                    std::cref(s.step), s.large.table, std::cref(list.shape.rows), list.near,
+                                    only(s.small.set.positions, list.near), only(s.small.set.motions, list.near),
+                                    s.large.set.positions, s.large.set.motions, list.first_slot, list.entries,
+                                    list.warm, list.springs, s.mixed->pushes, s.mixed->reactions));
     }
     return tasks;
 }
@@ -98,9 +91,11 @@ std::vector<Task> GranularSolver::integrate() {
 GranularSolver::GranularSolver(Executor& executor, const Scene& scene, const GranularSettings& settings,
                                Placement placement, Population population)
     : state_(std::make_unique<GranularState>(executor, scene, settings, placement, population)) {
-    save_springs(*state_);  // there are none, and it compiles the kernels
-    import_springs(*state_, population.springs);
+    const std::vector<Spring> springs = std::move(population.springs);
     population = {};
+    for (SizeClass* each : state_->classes()) each->set.finish_loading();
+    save_springs(*state_);  // there are none, and it compiles the kernels
+    import_springs(*state_, springs);
     rebuild_lists(*state_);
     start_.emplace(executor, start_forces());
     finish_.emplace(executor, finish_forces());
@@ -130,16 +125,19 @@ std::optional<std::uint32_t> GranularSolver::step() {
     prepare_step();
     (std::exchange(forces_finished_, false) ? advance_ : whole_)->run();
     if (runaway_ != 0) return ~runaway_;
-    if (std::exchange(stale_, false)) {
-        save_springs(*state_);
-        rebuild_lists(*state_);
-        ++rebuilds_;
-        whole_->reclaim();
-        state_->step.advance = 0;
-        start_->run();
-        state_->step.advance = state_->step.duration;
-    }
+    if (std::exchange(stale_, false)) rebuild();
     return std::nullopt;
+}
+
+void GranularSolver::rebuild() {
+    save_springs(*state_);
+    rebuild_lists(*state_);
+    ++rebuilds_;
+    whole_->reclaim();
+    const float advance = std::exchange(state_->step.advance, 0.0F);
+    start_->run();
+    state_->step.advance = advance;
+    forces_finished_ = false;
 }
 
 Frame GranularSolver::frame(const FrameRequest& request) {
@@ -179,6 +177,15 @@ Population GranularSolver::hand_over() {
 }
 
 Census GranularSolver::census() { return take_census(*state_); }
+
+std::vector<TaskLoad> GranularSolver::task_loads() {
+    if (!state_->has_small) return {};
+    const double spheres = state_->small.set.count;
+    // Counted from integrate.cl: it reads position, motion, remainders, load and anchor, and writes the first three.
+    const double kept = sizeof(kernels::Position) + sizeof(kernels::Motion) + sizeof(float) * CARRY_WORDS;
+    return {state_->small.pairs->load(census().small_small),
+            {"integrate small", spheres * (2 * kept + sizeof(float) * (LOAD_WORDS + ANCHOR_WORDS)), spheres * 80}};
+}
 
 std::int64_t GranularSolver::steps() const { return state_->step.number; }
 

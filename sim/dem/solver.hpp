@@ -42,6 +42,13 @@ struct Census {
     } deepest;
 };
 
+// The least that a task must read and write, and compute, in a step.
+struct TaskLoad {
+    std::string task;
+    double bytes = 0;
+    double flops = 0;
+};
+
 struct GranularState;
 
 class GranularSolver {
@@ -56,6 +63,9 @@ public:
     // Returns the id of a sphere that has blown up, if one has. The solver cannot go on after that.
     [[nodiscard]] std::optional<std::uint32_t> step();
 
+    // Steps do this when the lists go stale. It is here to be timed, and it changes the order of sums.
+    void rebuild();
+
     // Takes the gravity and the materials from the scene, for the steps to come.
     void set_constants(const Scene& scene);
     // Before a step: pulls a large sphere towards a point, as a hand would. Does nothing for any other id.
@@ -65,6 +75,8 @@ public:
 
     Frame frame(const FrameRequest& request);
     Census census();
+    // Of the tasks that take most of a step.
+    std::vector<TaskLoad> task_loads();
     std::int64_t steps() const;
     std::uint64_t rebuilds() const { return rebuilds_; }
 

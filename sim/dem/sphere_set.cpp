@@ -9,29 +9,40 @@ namespace {
 // with the first absent sphere.
 std::uint32_t padded(std::uint32_t count) { return round_up(count, TILE) + TILE; }
 
-kernels::Stash stash_of(const Sphere& sphere, std::uint32_t id, const Space& space) {
-    kernels::Stash stash{};
-    Vec3 remainder{};
-    const kernels::Point point = space.to_point(sphere.position, &remainder);
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        stash.position.at[axis] = static_cast<std::uint32_t>(point.at[axis]);
-        stash.page.at[axis] = static_cast<int>(point.at[axis] >> 32U);
-        stash.carry[axis] = std::bit_cast<std::uint32_t>(static_cast<float>(remainder[axis]));
-        stash.motion.velocity[axis] = static_cast<float>(sphere.velocity[axis]);
-        stash.motion.spin[axis] = static_cast<float>(sphere.spin[axis]);
-    }
-    stash.position.radius = static_cast<float>(sphere.radius);
-    stash.motion.inverse_mass = sphere.fixed ? 0.0F : static_cast<float>(1 / sphere_mass(sphere));
-    stash.motion.tag = sphere.material;
-    stash.id = id;
-    return stash;
-}
-
-void unstash(const SphereSet& set, const Buffer<kernels::Stash>& stash, float roam) {
-    set.executor.launch(set.place, "reorder " + set.name, TALUS_KERNEL(unstash_spheres), padded(set.count), set.lattice,
+void settle(const SphereSet& set, const Buffer<kernels::Stash>& stash, float roam) {
+    set.executor.launch(set.place, "reorder " + set.name, TALUS_KERNEL(settle_spheres), padded(set.count), set.lattice,
                         set.count, roam, stash, set.positions, set.motions, set.pages, set.carries.as<std::uint32_t>(),
                         set.ids, set.anchors);
     fill_words(set.executor, set.place, set.status.as<std::uint32_t>(), sizeof(kernels::Status) / 4, 0);
+}
+
+// Leaves the spheres as gather_spheres does.
+Buffer<kernels::Stash> load(const SphereSet& set, const Space& space, const Population& population,
+                            const std::function<bool(const Sphere&)>& belongs) {
+    auto stash = set.executor.buffer<kernels::Stash>(set.name + " spheres");
+    stash.renew(set.count);
+    const auto stashed = set.executor.write(stash);
+    const auto pages = set.executor.write(set.pages);
+    const auto ids = set.executor.write(set.ids);
+    for (std::uint32_t from = 0, i = 0; from < population.spheres.size(); ++from) {
+        const Sphere& sphere = population.spheres[from];
+        if (!belongs(sphere)) continue;
+        Vec3 remainder{};
+        const kernels::Point point = space.to_point(sphere.position, &remainder);
+        auto& [position, motion, carry] = stashed[i] = {};
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            position.at[axis] = static_cast<std::uint32_t>(point.at[axis]);
+            pages[i].at[axis] = static_cast<int>(point.at[axis] >> 32U);
+            carry[axis] = std::bit_cast<std::uint32_t>(static_cast<float>(remainder[axis]));
+            motion.velocity[axis] = static_cast<float>(sphere.velocity[axis]);
+            motion.spin[axis] = static_cast<float>(sphere.spin[axis]);
+        }
+        position.radius = static_cast<float>(sphere.radius);
+        motion.inverse_mass = sphere.fixed ? 0.0F : static_cast<float>(1 / sphere_mass(sphere));
+        motion.tag = sphere.material;
+        ids[i++] = population.ids[from];
+    }
+    return stash;
 }
 
 }  // namespace
@@ -62,16 +73,14 @@ SphereSet::SphereSet(Executor& executor, Place place, const std::string& name, c
     anchors.renew(room * ANCHOR_WORDS);
     carries.renew(room * CARRY_WORDS);
     ids.renew(room);
-    loads.renew(room * LOAD_WORDS);
-
-    const auto stash = executor.buffer<kernels::Stash>(name + " spheres");
-    stash.renew(count);
-    auto next = executor.write(stash).begin();
-    for (std::size_t i = 0; i < population.spheres.size(); ++i) {
-        if (belongs(population.spheres[i])) *next++ = stash_of(population.spheres[i], population.ids[i], space);
-    }
-    unstash(*this, stash, 0);
+    loaded = load(*this, space, population, belongs);
 }
+
+void SphereSet::finish_loading() {
+    if (const auto stash = std::exchange(loaded, std::nullopt)) settle(*this, *stash, 0);
+}
+
+void SphereSet::renew_loads() const { loads.renew(positions.size() * LOAD_WORDS); }
 
 void SphereSet::start_survey() {
     surveys.renew(divide_up(count, SURVEY_RUN));
@@ -90,9 +99,15 @@ void SphereSet::reorder(const Words& order, std::uint32_t present, float roam) {
     count = present;
     const auto stash = scratch.as<kernels::Stash>();
     stash.renew(count);
-    executor.launch(place, "reorder " + name, TALUS_KERNEL(stash_spheres), count, order, positions, motions, pages,
-                    carries.as<std::uint32_t>(), ids, stash, moved_to);
-    unstash(*this, stash, roam);
+    // These two are dead during a rebuild, and of the right sizes to take the others' places.
+    const auto new_pages = anchors.as<kernels::Page>();
+    static_assert(sizeof(kernels::Page) == ANCHOR_WORDS * sizeof(std::uint32_t));
+    counts.renew(ids.size());
+    executor.launch(place, "reorder " + name, TALUS_KERNEL(gather_spheres), count, order, positions, motions, pages,
+                    carries.as<std::uint32_t>(), ids, stash, new_pages, counts, moved_to);
+    pages.swap_contents(new_pages);
+    ids.swap_contents(counts);
+    settle(*this, stash, roam);
 }
 
 Work SphereSet::lanes(std::size_t spheres_in_grain) const {

@@ -12,16 +12,24 @@
 
 namespace talus {
 
+// The fewest spheres worth a thread's while.
+inline constexpr std::size_t contact_grain = 512;
+inline constexpr std::size_t light_grain = 2048;
+
 struct SphereSet {
     // Takes the spheres that `belongs` accepts.
     SphereSet(Executor& executor, Place place, const std::string& name, const Space& space,
               const Population& population, const std::function<bool(const Sphere&)>& belongs);
+
+    // Takes the rest of its memory, which can wait until the population has been freed.
+    void finish_loading();
 
     // A rebuild starts the survey, reads its result, and then reorders.
     void start_survey();
     kernels::Survey finish_survey();
     // `order` starts with the `present` spheres. `roam` is the furthest one can go on the new lists.
     void reorder(const Words& order, std::uint32_t present, float roam);
+    void renew_loads() const;
 
     // The items of a kernel that takes LANES spheres at a time.
     Work lanes(std::size_t spheres_in_grain) const;
@@ -38,7 +46,7 @@ struct SphereSet {
     Words anchors;
     Buffer<float> carries;
     Words ids;
-    Buffer<float> loads;
+    Buffer<float> loads;  // during a rebuild, the saved springs of the set's own contacts
     Buffer<kernels::Status> status;
 
     // For rebuilds.
@@ -47,6 +55,7 @@ struct SphereSet {
     Buffer<kernels::Survey> surveys;
     // Between rebuilds this holds the springs of the set's own contacts, the largest array there is.
     Words scratch;
+    std::optional<Buffer<kernels::Stash>> loaded;  // until finish_loading()
 };
 
 // The items of a kernel that takes LANES of `rows` at a time. It follows the variable.

@@ -5,7 +5,6 @@ namespace talus {
 SizeClass::SizeClass(Executor& executor, Place place, const std::string& name, const Space& space,
                      const Population& population, const std::function<bool(const Sphere&)>& belongs)
     : set(executor, place, name, space, population, belongs),
-      pairs(set, ContactList::Kind::within, place, name + "-" + name),
       walls(set, ContactList::Kind::walls, place, name + "-wall"),
       table(executor.buffer<kernels::PairConstants>("materials")),
       faces(executor.buffer<kernels::Face>("walls")) {}
@@ -30,6 +29,9 @@ GranularState::GranularState(Executor& executor, const Scene& scene, const Granu
       has_large(large.set.count > 0),
       grid(executor, placement.small, placement.grid),
       tree(executor, placement.large, space, 2 * settings.large_radius_min) {
+    const bool wide = executor.shape(placement.small).lanes > 1;
+    small.pairs = wide ? contacts_in_pairs(small.set) : contacts_in_rows(small.set);
+    large.pairs = contacts_in_rows(large.set);
     if (has_small && has_large) mixed.emplace(small.set, large.set);
     std::vector<kernels::Face> faces = wall_faces(scene, space, settings.step);
     has_walls = !faces.empty();

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "sim/dem/contact_list.hpp"
+#include "sim/dem/own_contacts.hpp"
 #include "sim/dem/solver.hpp"
 #include "sim/dem/tables.hpp"
 #include "sim/search/sphere_tree.hpp"
@@ -16,7 +17,7 @@ struct SizeClass {
               const Population& population, const std::function<bool(const Sphere&)>& belongs);
 
     SphereSet set;
-    ContactList pairs;
+    std::unique_ptr<OwnContacts> pairs;
     ContactList walls;
     // Each class has its own, so that neither side of a hybrid run maps the other's.
     Buffer<kernels::PairConstants> table;

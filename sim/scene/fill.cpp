@@ -6,6 +6,8 @@
 #include <numeric>
 #include <random>
 
+#include "sim/scene/blocked_space.hpp"
+
 namespace talus {
 namespace {
 
@@ -113,8 +115,10 @@ void Filler::fill(std::size_t group, std::size_t first_id) {
     constexpr std::int64_t most_in_stock = 1'000'000;
     std::int64_t stock = most_in_stock;
     std::size_t placed = 0;
+    BlockedSpace blocked(fill.region, order.size());
     for (const std::uint32_t id : order) {
         Sphere& sphere = spheres_[id];
+        Vec3 tried{};
         do {
             if (--stock < 0) {
                 throw BadInput(
@@ -124,11 +128,12 @@ void Filler::fill(std::size_t group, std::size_t first_id) {
                     "about a third of the free volume");
             }
             for (std::size_t axis = 0; axis < 3; ++axis) {
-                sphere.position[axis] =
+                tried[axis] =
                     uniform(random, fill.region.min[axis] + sphere.radius, fill.region.max[axis] - sphere.radius);
             }
-            sphere.position = scene_.world.wrap(sphere.position);
-        } while (!is_free(sphere.position, sphere.radius));
+        } while (blocked.is_blocked(tried) || !is_free(scene_.world.wrap(tried), sphere.radius));
+        blocked.add_ball(tried, sphere.radius + fill.radius_min);
+        sphere.position = scene_.world.wrap(tried);
         sphere.velocity = fill.velocity;
         placed_.add(id);
         stock = std::min(stock + tries_earned, most_in_stock);

@@ -1,7 +1,6 @@
 #include "sim/search/space.hpp"
 
 #include <algorithm>
-#include <bit>
 
 namespace talus {
 namespace {
@@ -69,7 +68,7 @@ kernels::Grid with_bins(kernels::Grid grid, const kernels::Point& low, const ker
     }
     // A dense bin costs 4 to 8 bytes, and a search takes three dense bins in one range.
     grid.hashed = dense_bins > 6.0 * count + 4096 ? 1 : 0;
-    grid.bins = grid.hashed != 0 ? std::bit_ceil(count + count / 2) : static_cast<std::uint32_t>(dense_bins);
+    grid.bins = grid.hashed != 0 ? count + count / 2 + ROD_X * ROD_Y * ROD_Z : static_cast<std::uint32_t>(dense_bins);
     return grid;
 }
 

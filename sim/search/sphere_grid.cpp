@@ -6,7 +6,7 @@
 namespace talus {
 
 SphereGrid::SphereGrid(const World& world, std::span<const Sphere> spheres)
-    : world_(world), spheres_(spheres), next_(spheres.size()) {}
+    : world_(world), spheres_(spheres), nodes_(spheres.size()) {}
 
 SphereGrid::Cell SphereGrid::cell_of(const Level& level, const Vec3& position) const {
     Cell cell{};
@@ -18,10 +18,11 @@ SphereGrid::Cell SphereGrid::cell_of(const Level& level, const Vec3& position) c
 }
 
 void SphereGrid::link(Level& level, std::uint32_t id) {
-    next_[id] = std::exchange(level.heads[bin_of(level, cell_of(level, spheres_[id].position))], id);
+    nodes_[id].next = std::exchange(level.heads[bin_of(level, cell_of(level, nodes_[id].position))], id);
 }
 
 void SphereGrid::add(std::uint32_t id) {
+    nodes_[id] = {spheres_[id].position, static_cast<float>(spheres_[id].radius * (1 + 1e-6)), no_sphere};
     Level& level = levels_[std::ilogb(spheres_[id].radius)];
     level.largest_radius = std::max(level.largest_radius, spheres_[id].radius);
     level.ids.push_back(id);

@@ -24,7 +24,9 @@ public:
     template <class Accept>
     bool find(const Vec3& position, double radius, const Accept& accept, double margin = 1) const {
         const auto offer = [&](std::uint32_t id) {
-            return is_within(spheres_[id].position, position, (spheres_[id].radius + radius) * margin) && accept(id);
+            const Vec3& at = nodes_[id].position;
+            return is_within(at, position, (nodes_[id].radius_or_more + radius) * margin) &&
+                   is_within(at, position, (spheres_[id].radius + radius) * margin) && accept(id);
         };
         return std::ranges::any_of(levels_, [&](const auto& each) {
             return find_in(each.second, position, (radius + each.second.largest_radius) * margin, offer);
@@ -34,6 +36,13 @@ public:
 private:
     using Cell = std::array<std::int64_t, 3>;
     static constexpr std::uint32_t no_sphere = UINT32_MAX;
+
+    // What a search reads of each sphere, in half a cache line.
+    struct alignas(32) Node {
+        Vec3 position;
+        float radius_or_more;
+        std::uint32_t next;
+    };
 
     struct Level {
         double largest_radius = 0;
@@ -45,6 +54,15 @@ private:
 
     template <class Offer>
     bool find_in(const Level& level, const Vec3& position, double reach, const Offer& offer) const {
+        const auto find_in_cell = [&](const Cell& cell) {
+            for (std::uint32_t id = level.heads[bin_of(level, cell)]; id != no_sphere; id = nodes_[id].next) {
+                if (offer(id)) return true;
+            }
+            return false;
+        };
+        // The likeliest cell first, for callers that want any one sphere.
+        const Cell home = cell_of(level, position);
+        if (find_in_cell(home)) return true;
         const Cell low = cell_of(level, position - Vec3{reach, reach, reach});
         const Cell high = cell_of(level, position + Vec3{reach, reach, reach});
         double cells = 1;
@@ -53,9 +71,8 @@ private:
         for (std::int64_t z = low[2]; z <= high[2]; ++z) {
             for (std::int64_t y = low[1]; y <= high[1]; ++y) {
                 for (std::int64_t x = low[0]; x <= high[0]; ++x) {
-                    for (std::uint32_t id = level.heads[bin_of(level, {x, y, z})]; id != no_sphere; id = next_[id]) {
-                        if (offer(id)) return true;
-                    }
+                    if (const Cell cell{x, y, z}; (x != home[0] || y != home[1] || z != home[2]) && find_in_cell(cell))
+                        return true;
                 }
             }
         }
@@ -89,7 +106,7 @@ private:
     World world_;
     std::span<const Sphere> spheres_;
     std::map<int, Level> levels_;
-    std::vector<std::uint32_t> next_;
+    std::vector<Node> nodes_;
 };
 
 }  // namespace talus

@@ -43,3 +43,18 @@ def in_a_folder_of_its_own(tmp_path, monkeypatch):
 def no_device(tmp_path):
     (tmp_path / "no-vendors").mkdir()
     return {"OCL_ICD_VENDORS": str(tmp_path / "no-vendors"), "OCL_ICD_FILENAMES": ""}
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("cache") / "talus"
+    monkeypatch.setenv("TALUS_CACHE", str(folder))
+    return folder
+
+
+@pytest.fixture
+def broken_device():
+    """PoCL with a compiler that fails."""
+    if {device["platform"] for device in talus_json("devices")["devices"]} != {"Portable Computing Language"}:
+        pytest.skip("it needs PoCL to be the only driver")
+    return {"POCL_EXTRA_BUILD_FLAGS": "-Dtypedef=broken"}

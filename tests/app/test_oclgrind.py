@@ -1,8 +1,9 @@
-"""Every kernel under Oclgrind, shaped as for a GPU: it sees the races and stray accesses that PoCL forgives."""
+"""Every kernel under Oclgrind, which sees the races and stray accesses that PoCL forgives."""
 
 import itertools
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -10,9 +11,10 @@ from conftest import ROOT, TUMBLING, talus
 
 SPARSE = ["--set", "world.max=[30, 0.024, 30]", "--set", "particles.2.spheres.1.position=[20, 0.01, 25]"]
 RUNS = [
-    ["--mode", "hybrid", "--memory", "copy", "--grid", "cells"],
-    ["--mode", "hybrid", "--memory", "shared", "--grid", "linked"],
-    ["--mode", "device", "--memory", "copy", "--grid", "sorted", *SPARSE],
+    ["--lanes", 1, "--mode", "hybrid", "--memory", "copy", "--grid", "cells"],
+    ["--lanes", 1, "--mode", "hybrid", "--memory", "shared", "--grid", "linked"],
+    ["--lanes", 1, "--mode", "device", "--memory", "copy", "--grid", "sorted", *SPARSE],
+    ["--lanes", 8, "--mode", "hybrid", "--memory", "copy", "--grid", "sorted"],
 ]
 
 
@@ -31,14 +33,23 @@ def crowded_scene():
 def test_every_kernel_is_clean():
     checks = ["--data-races", "--uniform-writes", "--uninitialized", "--check-api", "--inst-counts", "--log", "log"]
     worked = set()
-    for flags in RUNS:
-        done = talus("run", *crowded_scene(), "--lanes", 1, "--steps", 4, *flags, before=["oclgrind", *checks])
-        assert "Oclgrind" in done.stderr
-        assert Path("log").read_text()[:3000] == "", flags
-        assert "1 left the world" in done.stdout and not re.search(r"\b0 (small|large)-", done.stdout)
+
+    def note(output):
+        assert Path("log").read_text()[:3000] == ""
         # A launch with no items, which only compiles a kernel, stores nothing.
-        for name, counts in re.findall(r"executed for kernel '(\w+)':\n(.*?)\n\n", done.stdout, re.DOTALL):
+        for name, counts in re.findall(r"executed for kernel '(\w+)':\n(.*?)\n\n", output, re.DOTALL):
             if re.search(r"store global|atomic|memcpy\.p1", counts):
                 worked.add(name)
+
+    note(
+        subprocess.check_output(
+            ["oclgrind", *checks, ROOT / "build/release/tests/talus_tests", "--gtest_filter=Limits.*"], text=True
+        )
+    )
+    for flags in RUNS:
+        done = talus("run", *crowded_scene(), "--steps", 4, *flags, before=["oclgrind", *checks])
+        assert "Oclgrind" in done.stderr
+        note(done.stdout)
+        assert "1 left the world" in done.stdout and not re.search(r"\b0 (small|large)-", done.stdout)
     sources = "".join(path.read_text() for path in (ROOT / "kernels").rglob("*.cl"))
     assert worked == set(re.findall(r"^KERNEL (\w+)\(", sources, re.MULTILINE))

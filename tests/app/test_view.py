@@ -309,3 +309,23 @@ def test_what_cannot_work_says_what_to_do(display, recording):
     ):
         assert cause in talus("view", *flags, env={"DISPLAY": display}, status=2).stderr
     assert not list(Path().glob("a.*"))
+
+
+def test_the_panel_compares_the_modes_and_saves_the_page(view):
+    window = view(TUMBLING, "--set", "time.end=0.003")
+    window.state()
+    window.keys("m", "space")
+    window.until(lambda state: "cancelled" in state["comparison"])
+    window.click("Run again")
+    state = window.until(lambda state: "a step" in state["comparison"], seconds=300)
+    assert not state["playing"]
+    window.click("Latency", (40, 0))
+    assert window.state()["link_latency"] > 3 * state["link_latency"]
+    window.click("Save page")
+    window.until(lambda state: "Saved" in state["message"])
+    [page], [results] = Path().glob("tumbling-comparison*.html"), Path().glob("tumbling-comparison*.json")
+    assert state["comparison"] in page.read_text()
+    assert talus_json("compare", results)["scene"] == "tumbling.toml"
+    window.click("Close")
+    window.until(lambda state: "Close" not in state["controls"])
+    window.quit()

@@ -29,6 +29,7 @@ void source_key(Viewer& viewer, Source& source, int key, const glm::dvec2& pixel
     if (key == GLFW_KEY_HOME) source.reset();
     if (key == GLFW_KEY_T) viewer.throw_boulder(in_picture(viewer, pixel) ? pixel : viewer.camera.size / 2.0);
     if (key == GLFW_KEY_R) viewer.toggle_recording();
+    if (key == GLFW_KEY_M) viewer.toggle_comparison();
     if (key == GLFW_KEY_V) viewer.toggle_video();
     if (viewer.playback != nullptr) playback_key(*viewer.playback, key);
 }
@@ -54,6 +55,7 @@ void press_key(Viewer& viewer, int key, const glm::dvec2& pixel) {
     if (key == GLFW_KEY_ESCAPE) {
         viewer.selection.reset();
         viewer.show_help = false;
+        viewer.show_comparison = false;
         viewer.show_chooser = !viewer.source;
     }
 }

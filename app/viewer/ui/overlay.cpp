@@ -84,13 +84,14 @@ double draw_banner(ImDrawList& list, const Viewer& viewer, double top, const std
 }
 
 void draw_help(const Viewer& viewer) {
-    constexpr std::array<std::array<const char*, 2>, 18> controls{{
+    constexpr std::array<std::array<const char*, 2>, 19> controls{{
         {"drag", "orbit"},
         {"right or Shift drag", "pan"},
         {"wheel, F", "zoom, frame all"},
         {"click", "inspect a particle"},
         {"Ctrl drag", "drag a boulder"},
         {"T", "throw a boulder at the pointer"},
+        {"M", "compare the modes"},
         {"Space", "play or pause"},
         {"Left, Right", "one step or frame"},
         {"Home, End", "reset, last frame"},

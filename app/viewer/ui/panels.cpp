@@ -133,6 +133,7 @@ void physics_controls(Viewer& viewer, Live& live, const Scene& scene) {
         faint_text(execution.device_name);
     }
     if (button("Throw a boulder", 1, true)) viewer.throw_boulder(viewer.camera.size / 2.0);
+    if (button("Compare modes", 1, true)) viewer.toggle_comparison();
 }
 
 void save_controls(Viewer& viewer) {
@@ -278,6 +279,7 @@ void draw_panels(Viewer& viewer) {
         inspector(viewer, *viewer.selection);
         ImGui::End();
     }
+    if (viewer.show_comparison && viewer.comparison) draw_comparison(viewer, *viewer.comparison);
     if (viewer.show_chooser) chooser(viewer);
 }
 

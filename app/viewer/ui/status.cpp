@@ -44,6 +44,11 @@ void write_status(const Viewer& viewer, const std::string& path) {
         for (const Span& span : live.spans)
             status["tasks"][span.name] = span.lane == Span::device_lane ? "device" : "host";
     }
+    if (viewer.comparison) {
+        const Comparison::Status comparison = viewer.comparison->status();
+        status["comparison"] = comparison.results ? verdict_of({comparison.results.get(), 1}) : comparison.error;
+        status["link_latency"] = viewer.comparison->link.latency;
+    }
     if (viewer.playback != nullptr) {
         status.update({{"frame", viewer.playback->index()},
                        {"frames", viewer.playback->count()},

@@ -1,0 +1,12 @@
+// Compiles the kernels for a device, or takes them from the cache. Private to the scheduler.
+#pragma once
+
+#include "scheduler/opencl.hpp"
+
+namespace talus {
+
+// Throws DeviceError.
+cl::Program build_program(const cl::Context& context, const cl::Device& device, const std::string& options,
+                          bool may_cache);
+
+}  // namespace talus
