@@ -6,7 +6,6 @@
 #include <set>
 
 #include "app/report/tables.hpp"
-#include "scheduler/cache.hpp"
 #include "sim/words.hpp"
 
 namespace talus {
@@ -112,7 +111,7 @@ std::string link_bars(const std::vector<std::string>& names) {
     return svg(width, y, "Modelled: a step over the link", body);
 }
 
-std::string timeline_chart(const VariantResult& variant, double seconds) {
+std::string timeline_chart(const VariantResult& variant, double seconds, const std::vector<std::string>& coloured) {
     constexpr double from = 90;
     constexpr int most_threads = 8;
     const double scale = (width - from - 30) / seconds;
@@ -132,7 +131,8 @@ std::string timeline_chart(const VariantResult& variant, double seconds) {
         const double x = from + span.start * scale;
         const double across = (span.end - span.start) * scale;
         const double top = tops[std::min(span.lane, most_threads - 1)];
-        const std::string style = span.kind == SpanKind::task   ? fmt::format("task{}", hash_of(span.name) % 4)
+        const std::string style = span.kind == SpanKind::task
+                                      ? fmt::format("task{}", std::ranges::find(coloured, span.name) - coloured.begin())
                                   : span.kind == SpanKind::wait ? "wait"
                                                                 : "transfer";
         body += box(x, top, std::max(across, 0.6), 17, style, span.name + ": " + time_text(span.end - span.start));
@@ -200,7 +200,7 @@ std::string scaling_chart(std::span<const Results> machines, SweepKind sweep) {
                             rule(660, key, 684, key, ""));
         body += label(692, key + 4, "", shortened(series[k].first, 40));
     }
-    return svg(width, std::max(278.0, 44 + 20.0 * static_cast<double>(series.size())),
+    return svg(width, std::max(300.0, 44 + 20.0 * static_cast<double>(series.size())),
                "Time for each sphere against " + sweep_title(sweep), body);
 }
 

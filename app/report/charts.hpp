@@ -14,8 +14,10 @@ std::string stacked_bars(std::span<const Results> machines);
 // A bar for each projection. page.js sizes them.
 std::string link_bars(const std::vector<std::string>& names);
 
-// `seconds` is the width of the chart, so that variants can share a scale.
-std::string timeline_chart(const VariantResult& variant, double seconds);
+// `seconds` is the width of the chart, so that variants can share a scale. Task k of `coloured` gets the
+// class task<k>, and all others one class after those.
+inline constexpr std::size_t most_coloured_tasks = 5;
+std::string timeline_chart(const VariantResult& variant, double seconds, const std::vector<std::string>& coloured);
 
 // Empty if no machine has the sweep.
 std::string scaling_chart(std::span<const Results> machines, SweepKind sweep);

@@ -92,11 +92,21 @@ std::string timelines(const Results& results) {
     for (const VariantResult& variant : results.variants) {
         for (const Span& span : variant.timeline) seconds = std::max(seconds, span.end);
     }
-    std::string shown;
+    std::vector<std::string> coloured;
+    std::string legend;
+    for (const TaskTime& task : results.variants[0].tasks) {
+        const bool drawn = std::ranges::count(results.variants[0].timeline, task.name, &Span::name) > 0;
+        if (!drawn || coloured.size() == most_coloured_tasks) continue;
+        legend += fmt::format("<i class=\"task{}\"></i>{} ", coloured.size(), escaped(task.name));
+        coloured.push_back(task.name);
+    }
+    std::string shown = fmt::format(
+        R"(<p class="legend">{}<i class="task{}"></i>other tasks <i class="transfer"></i>transfer or map</p>)", legend,
+        coloured.size());
     std::string folded;
     for (const VariantResult& variant : results.variants) {
         (std::ranges::count(best, &variant) > 0 ? shown : folded) +=
-            element("h4", name_of(results, variant.setup, true)) + figure(timeline_chart(variant, seconds));
+            element("h4", name_of(results, variant.setup, true)) + figure(timeline_chart(variant, seconds, coloured));
     }
     return "<h3>Two steps of each variant</h3>\n" + shown + "<details><summary>With the other grid builds</summary>\n" +
            folded + "</details>\n";

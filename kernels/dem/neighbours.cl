@@ -99,58 +99,83 @@ KERNEL search_grid(ITEMS, Search search, WRITES(uint) counts, WRITES(uint) draft
     }
 }
 
-// Partners among the spheres of a tree. With `same_set` the rows are those spheres too.
+// Spheres that lie close together walk the tree as one. This takes the first such group from the `lanes`
+// that are left, and returns its bits.
+FUNCTION uint take_group(const Lattice* lattice, uint* lanes, const UintLanes* spheres,
+                         GLOBAL const Position* positions, GLOBAL const Page* pages, float skin, Bounds* box) {
+    uint group = 0;
+    for (; *lanes != 0; *lanes &= *lanes - 1) {
+        const uint k = lowest_bit(*lanes);
+        const uint i = spheres->at[k];
+        const float reach = positions[i].radius + skin;
+        const Bounds own = bounds_of(lattice, point_of(pages[i], positions[i]), reach);
+        const Bounds wider = group == 0 ? own : join_bounds(*box, own);
+        if (group != 0 && girth(wider) > 48.0F * reach) break;
+        *box = wider;
+        group |= 1U << k;
+    }
+    return group;
+}
+
+// A bit for each lane that is within the skin of `other`. One that is a page away may have its bit too.
+FUNCTION uint seems_near(const Lattice* lattice, Positions own, Position other, float skin) {
+    const Vec apart = separation(lattice, own, splat_position(other));
+    const real reach = (own.radius + (other.radius + skin)) * 1.00001F;
+    return lane_bits(inner(apart, apart) < reach * reach);
+}
+
+// Partners among the spheres of a tree, for LANES rows an item. With `same_set` the rows are those spheres too.
 KERNEL search_tree(ITEMS, Search search, WRITES(uint) counts, WRITES(uint) draft, READS(uint) first_slot,
                    WRITES(uint) entries, READS(uint) near, READS(Position) positions, READS(Page) pages,
                    READS(Motion) motions, uint same_set, Tree tree, READS(Bounds) boxes, READS(Position) tree_positions,
                    READS(Page) tree_pages, READS(Motion) tree_motions) {
-    FOR_EACH_ITEM(row) {
-        Sink sink = open_row(&search, row, counts, draft, first_slot, entries);
-        if (sink.open) {
-            const uint i = search.shape.mapped ? near[row] : row;
-            const Point point = point_of(pages[i], positions[i]);
-            const Bounds query = bounds_of(&search.lattice, point, positions[i].radius + search.skin);
+    FOR_EACH_ITEM(item) {
+        const uint row = item * LANES;
+        Sink sinks[LANES];
+        uint open = 0;
+        for (uint k = 0; k < LANES; ++k) {
+            sinks[k] = open_row(&search, row + k, counts, draft, first_slot, entries);
+            open |= (uint)sinks[k].open << k;
+        }
+        while (open != 0) {
+            const UintLanes spheres = {search.shape.mapped ? UINTS_AT(near + row) : LANE_NUMBERS + row};
+            const Positions own = positions_of(gather_four_by_lane(positions, 1, spheres.all));
+            Bounds query = {{0}, {0}};
+            const uint group = take_group(&search.lattice, &open, &spheres, positions, pages, search.skin, &query);
             TreeWalk walk = start_walk(&tree);
             for (uint j = walk_on(&tree, boxes, query, &walk); j != NONE; j = walk_on(&tree, boxes, query, &walk)) {
-                if (within_skin(&search.lattice, point, point_of(tree_pages[j], tree_positions[j]),
-                                positions[i].radius + tree_positions[j].radius, search.skin) &&
-                    !(same_set && i == j) && motions[i].inverse_mass + tree_motions[j].inverse_mass > 0.0F) {
-                    take(&sink, j);
+                for (uint bits = group & seems_near(&search.lattice, own, tree_positions[j], search.skin); bits != 0;
+                     bits &= bits - 1) {
+                    const uint i = spheres.at[lowest_bit(bits)];
+                    if (within_skin(&search.lattice, point_of(pages[i], positions[i]),
+                                    point_of(tree_pages[j], tree_positions[j]),
+                                    positions[i].radius + tree_positions[j].radius, search.skin) &&
+                        !(same_set && i == j) && motions[i].inverse_mass + tree_motions[j].inverse_mass > 0.0F) {
+                        take(sinks + lowest_bit(bits), j);
+                    }
                 }
             }
         }
-        close_row(&search, row, sink, counts);
+        for (uint k = 0; k < LANES; ++k) close_row(&search, row + k, sinks[k], counts);
     }
 }
 
-#define FLAG_RUN 16U
-
-// Flags the spheres that have a partner in the tree, for the scan that gives them rows. Most have none,
-// so spheres that follow each other closely walk the tree together. The last run adds a flag for the total.
+// Flags the spheres that seem to have a partner in the tree, LANES an item, for the scan that gives them
+// rows. The items reach past `count`, to clear a flag for the total.
 KERNEL flag_near_tree(ITEMS, Lattice lattice, uint count, float skin, READS(Position) positions, READS(Page) pages,
-                      Tree tree, READS(Bounds) boxes, READS(Position) tree_positions, READS(Page) tree_pages,
-                      WRITES(uint) flags) {
-    FOR_EACH_ITEM(run) {
-        const uint end = min((run + 1) * FLAG_RUN, count);
-        for (uint i = run * FLAG_RUN; i < min((run + 1) * FLAG_RUN, count + 1); ++i) flags[i] = 0;
-        for (uint first = run * FLAG_RUN, next = 0; first < end; first = next) {
-            Bounds query =
-                bounds_of(&lattice, point_of(pages[first], positions[first]), positions[first].radius + skin);
-            for (next = first + 1; next < end; ++next) {
-                const Bounds wider = join_bounds(
-                    query, bounds_of(&lattice, point_of(pages[next], positions[next]), positions[next].radius + skin));
-                if (girth(wider) > 2.0F * FLAG_RUN * (positions[first].radius + skin)) break;
-                query = wider;
-            }
+                      Tree tree, READS(Bounds) boxes, READS(Position) tree_positions, WRITES(uint) flags) {
+    FOR_EACH_ITEM(item) {
+        const uint first = item * LANES;
+        const UintLanes spheres = {LANE_NUMBERS + first};
+        uint flagged = 0;
+        for (uint open = lane_bits(spheres.all < count); open != 0;) {
+            Bounds query = {{0}, {0}};
+            const uint group = take_group(&lattice, &open, &spheres, positions, pages, skin, &query);
             TreeWalk walk = start_walk(&tree);
-            for (uint j = walk_on(&tree, boxes, query, &walk); j != NONE; j = walk_on(&tree, boxes, query, &walk)) {
-                const Point centre = point_of(tree_pages[j], tree_positions[j]);
-                for (uint i = first; i < next; ++i) {
-                    flags[i] |= (uint)within_skin(&lattice, point_of(pages[i], positions[i]), centre,
-                                                  positions[i].radius + tree_positions[j].radius, skin);
-                }
-            }
+            for (uint j = 0; (flagged & group) != group && (j = walk_on(&tree, boxes, query, &walk)) != NONE;)
+                flagged |= group & seems_near(&lattice, load_positions(positions + first), tree_positions[j], skin);
         }
+        SET_UINTS(flags + first, (splat_uint(flagged) >> LANE_NUMBERS) & 1U);
     }
 }
 

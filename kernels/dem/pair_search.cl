@@ -52,7 +52,7 @@ FUNCTION void find_ranges(const PairSearch* search, Cell home, GLOBAL const uint
 }
 
 // The spheres of the ranges, side by side, so that all of a cell's spheres test them in whole vectors.
-#define CANDIDATE_ROOM 128U
+#define CANDIDATE_ROOM 512U
 
 typedef struct {
     uint x[CANDIDATE_ROOM], y[CANDIDATE_ROOM], z[CANDIDATE_ROOM], radius[CANDIDATE_ROOM], index[CANDIDATE_ROOM];
@@ -96,8 +96,8 @@ FUNCTION void take_candidates(const Grid* grid, const Ranges* ranges, GLOBAL con
 FUNCTION ulong list_partners(const PairSearch* search, uint first, uint i, const Candidates* candidates,
                              GLOBAL const Position* positions, GLOBAL const Motion* motions, GLOBAL uint* partners,
                              ulong count, ulong room) {
-    const Positions own = {splat_uint(positions[i].at[0]), splat_uint(positions[i].at[1]),
-                           splat_uint(positions[i].at[2]), splat(positions[i].radius + search->skin)};
+    Positions own = splat_position(positions[i]);
+    own.radius += search->skin;
     const bool fixed = motions[i].inverse_mass == 0.0F;
     for (size_t k = 0; k < candidates->count; k += LANES) {
         const Positions other = {*(const loose_uints*)(candidates->x + k), *(const loose_uints*)(candidates->y + k),

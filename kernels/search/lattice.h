@@ -72,6 +72,12 @@ FUNCTION Positions positions_of(Four four) {
     return positions;
 }
 
+FUNCTION Positions splat_position(Position one) {
+    const Positions positions = {splat_uint(one.at[0]), splat_uint(one.at[1]), splat_uint(one.at[2]),
+                                 splat(one.radius)};
+    return positions;
+}
+
 FUNCTION Positions load_positions(GLOBAL const Position* first) { return positions_of(load_four(first, 1)); }
 
 FUNCTION Positions gather_positions(GLOBAL const Position* all, GLOBAL const uint* indices) {

@@ -92,10 +92,11 @@ FUNCTION bool bounds_meet(const Tree* tree, Bounds a, Bounds b) {
     for (int axis = 0; axis < 3; ++axis) {
         const float ahead = b.low[axis] - a.high[axis];
         const float behind = a.low[axis] - b.high[axis];
+        // Round the period, the gap is what is left of it after the span of both boxes. No branches, since
+        // none here can be predicted.
         const float period = tree->period[axis];
-        // Round the period, the gap is what is left of it after the span of both boxes.
-        const float around = period > 0.0F ? period + min(ahead, behind) : 1.0F;
-        meet &= (int)(min(max(ahead, behind), around) <= 0.0F);
+        const int around = (int)(period > 0.0F) & ((int)(period + ahead <= 0.0F) | (int)(period + behind <= 0.0F));
+        meet &= ((int)(ahead <= 0.0F) & (int)(behind <= 0.0F)) | around;
     }
     return meet != 0;
 }

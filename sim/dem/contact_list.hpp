@@ -35,11 +35,13 @@ public:
     // The kernel's parameters are those that all of kernels/dem/neighbours.cl share, then `arguments`.
     // The record after the last of the `partners` must be an absent one.
     template <class Searcher, class... Arguments>
-    void search(Searcher kernel, float skin, std::uint32_t partners, const Arguments&... arguments) {
+    void search(Searcher kernel, unsigned rows_per_item, float skin, std::uint32_t partners,
+                const Arguments&... arguments) {
         shape.nobody = partners;
         const auto pass = [&](const kernels::Search& settings) {
-            executor_.launch(owners_.place, "search " + name_, kernel, {round_up(shape.rows, shape.width), 512},
-                             settings, owners_.counts, owners_.scratch, first_slot, entries, arguments...);
+            executor_.launch(owners_.place, "search " + name_, kernel,
+                             {round_up(shape.rows, shape.width) / rows_per_item, 256 / rows_per_item}, settings,
+                             owners_.counts, owners_.scratch, first_slot, entries, arguments...);
         };
         kernels::Search settings = start_search(skin);
         pass(settings);

@@ -28,18 +28,19 @@ void order_large(GranularState& state, const kernels::Survey& survey) {
 void search_mixed(GranularState& state, ContactList& list) {
     const SphereSet& small = state.small.set;
     const SphereSet& large = state.large.set;
-    small.counts.renew(small.count + 1);
+    const unsigned lanes = state.executor.shape(small.place).lanes;
+    small.counts.renew(round_up(small.count + 1, lanes));
     state.executor.launch(small.place, "search " + list.name(), TALUS_KERNEL(flag_near_tree),
-                          {small.count / FLAG_RUN + 1, 128}, state.space.lattice(), small.count, skin_of(state),
-                          small.positions, small.pages, state.tree.shape(), state.tree.boxes(), large.positions,
-                          large.pages, small.counts);
+                          {small.counts.size() / lanes, light_grain / lanes}, state.space.lattice(), small.count,
+                          skin_of(state), small.positions, small.pages, state.tree.shape(), state.tree.boxes(),
+                          large.positions, small.counts);
     list.choose_rows();
     list.search_tree(state.tree, large, skin_of(state));
 }
 
 void search_walls(GranularState& state, SizeClass& owner) {
     const auto faces = static_cast<std::uint32_t>(owner.faces.size() - 1);
-    owner.walls.search(TALUS_KERNEL(search_faces), roam_of(state), faces, owner.set.positions, owner.set.pages,
+    owner.walls.search(TALUS_KERNEL(search_faces), 1, roam_of(state), faces, owner.set.positions, owner.set.pages,
                        owner.set.motions, owner.faces, faces);
     owner.walls.restore_springs(nullptr);
 }

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <numbers>
-#include <numeric>
 #include <random>
 
 #include "sim/scene/blocked_space.hpp"
@@ -105,10 +104,11 @@ void Filler::fill(std::size_t group, std::size_t first_id) {
     std::seed_seq seeds{seed, seed >> 32U, std::uint64_t{group}};
     std::mt19937_64 random(seeds);
 
-    std::vector<std::uint32_t> order(static_cast<std::size_t>(fill.count));
-    std::iota(order.begin(), order.end(), static_cast<std::uint32_t>(first_id));
-    for (const std::uint32_t id : order) spheres_[id].radius = uniform(random, fill.radius_min, fill.radius_max);
-    std::ranges::stable_sort(order, std::greater(), [&](std::uint32_t id) { return spheres_[id].radius; });
+    // The largest first, and of equals the lowest id.
+    std::vector<std::pair<double, std::uint32_t>> order(static_cast<std::size_t>(fill.count));
+    for (std::size_t k = 0; k < order.size(); ++k)
+        order[k] = {uniform(random, fill.radius_min, fill.radius_max), static_cast<std::uint32_t>(first_id + k)};
+    std::ranges::stable_sort(order, std::greater(), &std::pair<double, std::uint32_t>::first);
 
     // Each sphere earns tries, and a limited stock of them is kept: a jam ends the search soon.
     constexpr std::int64_t tries_earned = 400;
@@ -116,8 +116,7 @@ void Filler::fill(std::size_t group, std::size_t first_id) {
     std::int64_t stock = most_in_stock;
     std::size_t placed = 0;
     BlockedSpace blocked(fill.region, order.size());
-    for (const std::uint32_t id : order) {
-        Sphere& sphere = spheres_[id];
+    for (const auto& [radius, id] : order) {
         Vec3 tried{};
         do {
             if (--stock < 0) {
@@ -128,11 +127,12 @@ void Filler::fill(std::size_t group, std::size_t first_id) {
                     "about a third of the free volume");
             }
             for (std::size_t axis = 0; axis < 3; ++axis) {
-                tried[axis] =
-                    uniform(random, fill.region.min[axis] + sphere.radius, fill.region.max[axis] - sphere.radius);
+                tried[axis] = uniform(random, fill.region.min[axis] + radius, fill.region.max[axis] - radius);
             }
-        } while (blocked.is_blocked(tried) || !is_free(scene_.world.wrap(tried), sphere.radius));
-        blocked.add_ball(tried, sphere.radius + fill.radius_min);
+        } while (blocked.is_blocked(tried) || !is_free(scene_.world.wrap(tried), radius));
+        blocked.add_ball(tried, radius + fill.radius_min);
+        Sphere& sphere = spheres_[id];
+        sphere.radius = radius;
         sphere.position = scene_.world.wrap(tried);
         sphere.velocity = fill.velocity;
         placed_.add(id);

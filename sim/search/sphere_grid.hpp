@@ -25,8 +25,12 @@ public:
     bool find(const Vec3& position, double radius, const Accept& accept, double margin = 1) const {
         const auto offer = [&](std::uint32_t id) {
             const Vec3& at = nodes_[id].position;
-            return is_within(at, position, (nodes_[id].radius_or_more + radius) * margin) &&
-                   is_within(at, position, (spheres_[id].radius + radius) * margin) && accept(id);
+            const double most = (nodes_[id].radius_or_more + radius) * margin;
+            // Only a close call needs the exact radius, which is a further cache line.
+            return is_within(at, position, most) &&
+                   (is_within(at, position, most * (1 - 1e-5)) ||
+                    is_within(at, position, (spheres_[id].radius + radius) * margin)) &&
+                   accept(id);
         };
         return std::ranges::any_of(levels_, [&](const auto& each) {
             return find_in(each.second, position, (radius + each.second.largest_radius) * margin, offer);

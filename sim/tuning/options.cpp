@@ -45,10 +45,13 @@ std::vector<Choices> OpenChoices::places(const Choices& best) const {
 std::vector<Choices> OpenChoices::thresholds(const Choices& best) const {
     std::vector<Choices> all{best};
     if (!automatic_ || scene_.contact.large_radius) return all;
-    for (const double ratio : {1.6, 4.0}) {
+    for (const double ratio : {1.6, 4.0, 6.0}) {
         Choices other = best;
         set_threshold(other.settings, population_, ratio * best.settings.typical_radius);
-        if (other.settings.large_count != best.settings.large_count) all.push_back(other);
+        const auto is_alike = [&](const Choices& each) {
+            return each.settings.large_count == other.settings.large_count;
+        };
+        if (std::ranges::none_of(all, is_alike)) all.push_back(other);
     }
     return all;
 }

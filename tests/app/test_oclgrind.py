@@ -47,7 +47,9 @@ def test_every_kernel_is_clean():
         )
     )
     for flags in RUNS:
-        done = talus("run", *crowded_scene(), "--steps", 4, *flags, before=["oclgrind", *checks])
+        # Oclgrind's check for uninitialised values crashes on shuffles of vectors.
+        usable = [check for check in checks if flags[1] == 1 or check != "--uninitialized"]
+        done = talus("run", *crowded_scene(), "--steps", 4, *flags, before=["oclgrind", *usable])
         assert "Oclgrind" in done.stderr
         note(done.stdout)
         assert "1 left the world" in done.stdout and not re.search(r"\b0 (small|large)-", done.stdout)
