@@ -62,6 +62,7 @@ public:
     Bench(const BenchRequest& request, const BenchProgress& progress, Notes& notes)
         : request_(request), progress_(progress), notes_(notes), effort_(request.quick ? quick_effort : full_effort) {
         const std::vector<DeviceInfo> all = list_devices();
+        for (const DeviceInfo& device : all) largest_buffers_.push_back(device.largest_buffer_bytes);
         for (std::size_t index = 0; index < all.size(); ++index) indices_.push_back(index);
         if (!request.device.empty()) indices_ = {named_device(all, request.device)};
         for (const std::size_t index : indices_)
@@ -130,7 +131,8 @@ private:
         attempt({}, [&](Executor& executor) { results_.host = measure_place(executor, Place::threads, bytes); });
         for (std::size_t k = 0; k < indices_.size(); ++k) {
             attempt({Mode::device, k, MemoryStrategy::copy}, [&](Executor& copying) {
-                results_.devices[k].limits = measure_place(copying, Place::device, bytes);
+                results_.devices[k].limits = measure_place(
+                    copying, Place::device, std::min(bytes, std::bit_floor(largest_buffers_[indices_[k]] / 2)));
                 attempt({Mode::device, k, MemoryStrategy::shared},
                         [&](Executor& shared) { results_.devices[k].costs = measure_hand_over(shared, copying); });
             });
@@ -244,6 +246,7 @@ private:
         const std::string stage = fmt::format("sweep {} of {}", static_cast<int>(kind) + 1, sweep_names.size());
         const auto points = points_of(kind, request_.quick);
         std::vector<Workload> workloads;
+        workloads.reserve(points.size());
         Effort effort = effort_;
         effort.round_seconds /= 2;
         for (const auto& point : points)
@@ -287,7 +290,8 @@ private:
     Notes& notes_;
     Effort effort_;
     Stopwatch watch_;
-    std::vector<std::size_t> indices_;  // of the results' devices, among all
+    std::vector<std::size_t> indices_;          // of the results' devices, among all
+    std::vector<std::size_t> largest_buffers_;  // of all devices
     ExecutorPool pool_;
     Results results_;
 };

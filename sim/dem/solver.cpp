@@ -137,7 +137,6 @@ void GranularSolver::rebuild() {
     const float advance = std::exchange(state_->step.advance, 0.0F);
     start_->run();
     state_->step.advance = advance;
-    forces_finished_ = false;
 }
 
 Frame GranularSolver::frame(const FrameRequest& request) {

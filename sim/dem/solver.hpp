@@ -63,7 +63,8 @@ public:
     // Returns the id of a sphere that has blown up, if one has. The solver cannot go on after that.
     [[nodiscard]] std::optional<std::uint32_t> step();
 
-    // Steps do this when the lists go stale. It is here to be timed, and it changes the order of sums.
+    // Steps do this when the lists go stale. It is here to be timed: it changes the order of sums, and must
+    // not come straight after a frame.
     void rebuild();
 
     // Takes the gravity and the materials from the scene, for the steps to come.

@@ -30,7 +30,8 @@ def save(name, results):
 
 def in_browser(page, script):
     """What the script returns when it runs at the end of the page."""
-    probe = f"<script>document.body.textContent = '@' + btoa(encodeURIComponent(JSON.stringify((() => {{{script}}})()))) + '@'</script>"
+    result = f"btoa(encodeURIComponent(JSON.stringify((() => {{{script}}})())))"
+    probe = f"<script>document.body.textContent = '@' + {result} + '@'</script>"
     Path("probe.html").write_text(Path(page).read_text().replace("</body>", probe + "</body>"))
     flags = [
         "--headless",
@@ -180,7 +181,8 @@ def test_the_pages_controls_give_the_programs_own_projection(stored):
     shown = in_browser(
         "page.html",
         """
-        const set = (id, value) => Object.assign(document.getElementById(id), {value}).dispatchEvent(new Event('input'));
+        const set = (id, value) => Object.assign(document.getElementById(id), {value})
+            .dispatchEvent(new Event('input'));
         const state = () => ({
             cells: [...document.querySelectorAll('#link tbody tr')].map(row => row.cells[3].textContent),
             bars: [...document.querySelectorAll('.projection .modelled')].map(bar => bar.getBBox().width),
