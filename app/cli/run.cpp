@@ -45,7 +45,7 @@ void announce(const Simulation& simulation, std::int64_t last) {
             fmt::print(stderr, " in {} runs a core", execution.executor.grouping.runs_per_core);
     }
     constexpr std::array bases{"by rule", "by measurement", "by an earlier measurement"};
-    fmt::print(stderr, "; what was left open is chosen {}\n", bases.at(static_cast<std::size_t>(execution.basis)));
+    fmt::print(stderr, "; the open choices were made {}\n", bases.at(static_cast<std::size_t>(execution.basis)));
 }
 
 // Steps to `last`, or until a signal comes. The first and the last state are always frames.

@@ -58,7 +58,7 @@ def test_a_list_in_an_override_stays_whole():
 
 def test_the_shipped_scene_runs_by_name_and_its_final_state_has_every_row():
     summary = talus_json("run", "boulders", "--steps", 5, "--final", "end.csv")
-    assert summary["mode"] == "hybrid"
+    assert summary["chosen_by"] == "measurement"
     assert [int(row["id"]) for row in rows_of("end.csv")] == list(range(120036))
 
 

@@ -19,7 +19,7 @@ def test_the_first_run_measures_and_the_second_repeats_it_from_the_cache():
     assert (first["chosen_by"], second["chosen_by"]) == ("measurement", "cache")
     assert choices_of(first) == choices_of(second)
     assert Path("first.csv").read_bytes() == Path("second.csv").read_bytes()
-    assert "chosen by an earlier measurement" in talus("run", *SCENE).stderr
+    assert "made by an earlier measurement" in talus("run", *SCENE).stderr
     assert talus_json("run", *SCENE, "--set", "materials.sand.friction=0.3")["chosen_by"] == "cache"
     assert talus_json("run", *SCENE, "--set", "particles.1.count=9000")["chosen_by"] == "measurement"
     assert talus_json("run", *SCENE, "--tune", "again")["chosen_by"] == "measurement"
