@@ -39,6 +39,13 @@ std::vector<Choices> OpenChoices::places(const Choices& best) const {
             }
         }
     }
+    // A CPU's driver has threads of its own that compete with ours for the cores. Where it matches host mode
+    // in a short trial, it has spells of being a quarter slower in a long run.
+    constexpr double cpu_device_handicap = 1.12;
+    for (Choices& each : all) {
+        const std::optional<std::size_t> device = each.execution.executor.device;
+        if (device && devices_[*device].kind == DeviceKind::cpu) each.handicap = cpu_device_handicap;
+    }
     return all;
 }
 

@@ -9,6 +9,7 @@ namespace talus {
 struct Choices {
     Execution execution;
     GranularSettings settings;
+    double handicap = 1;  // its measured cost counts this many times
 };
 
 class OpenChoices {

@@ -75,7 +75,7 @@ std::optional<std::size_t> Trials::fastest(const std::vector<Choices>& candidate
             double cost = HUGE_VAL;
             pool_.attempt(choices.execution.executor,
                           [&](Executor& executor) { cost = cost_of(executor, solver, life); });
-            return cost;
+            return cost * choices.handicap;
         });
     }
     if (contenders.empty()) return std::nullopt;
