@@ -83,10 +83,8 @@ public:
 
     Results run() {
         const Heartbeat beat = [this] { progress_("warming up", 0); };
-        const Workload workload(request_.scene
-                                    ? *request_.scene
-                                    : bed_scene({request_.quick ? 50000U : 100000U, request_.quick ? 3U : 4U, 8}),
-                                effort_, request_.scene ? request_.warm_up : request_.warm_up.value_or(bed_warm_up),
+        const Workload workload(request_.scene ? *request_.scene : bed_scene({100000, 4, 8}), effort_,
+                                request_.scene ? request_.warm_up : request_.warm_up.value_or(bed_warm_up),
                                 request_.threads, beat, notes_);
         results_.scene = workload.facts();
         results_.loads = workload.loads();

@@ -170,6 +170,14 @@ Notes cautions_of(std::span<const Results> machines) {
                 "It was timed from step {} of the scene, and {} from step {}. Give both the same --warm-up.",
                 scene.warm_up_steps, machines[0].label, machines[0].scene.warm_up_steps));
         }
+        const double ratio =
+            static_cast<double>(scene.timed_spheres) / static_cast<double>(machines[0].scene.timed_spheres);
+        if (std::abs(ratio - 1) > 0.02) {
+            add(
+                fmt::format("It timed {:.2f} times as many spheres as {}. The verdict allows for that, and the times "
+                            "of steps do not.",
+                            ratio, machines[0].label));
+        }
         for (const std::string& note : results.notes) add(note);
     }
     return cautions;

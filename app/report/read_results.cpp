@@ -34,8 +34,8 @@ struct Reader {
     void read(const Json& json, const std::string& where, T& value) const {
         if constexpr (std::is_enum_v<T>) {
             const auto names = names_of(value);
-            const auto found =
-                std::ranges::find(names, json.is_string() ? lower_case(json.get<std::string>()) : "", lower_case);
+            const auto found = std::ranges::find(
+                names, json.is_string() ? lower_case(trimmed(json.get<std::string>())) : "", lower_case);
             if (found == names.end()) refuse(where, "is not " + alternatives(names));
             value = static_cast<T>(found - names.begin());
         } else if constexpr (std::is_same_v<T, std::optional<std::size_t>>) {

@@ -53,6 +53,13 @@ TEST(Verdict, RanksMachinesAndPassesOverWrongPhysics) {
     EXPECT_THAT(cautions_of(machines), testing::Contains(HasSubstr("B: The variant hybrid, copy, sorted disagrees")));
 }
 
+TEST(Verdict, ComparesASampleWithTheWholeSphereForSphere) {
+    std::array machines{machine("A", DeviceClass::apu, {6, 2, 3}), machine("B", DeviceClass::apu, {6, 1.5, 3})};
+    machines[1].scene.timed_spheres = 500;
+    EXPECT_THAT(verdict_of(machines), HasSubstr("1.50 times as fast as B"));
+    EXPECT_THAT(cautions_of(machines), testing::Contains(HasSubstr("B: It timed 0.50 times as many spheres as A")));
+}
+
 TEST(Verdict, CallsACpuDeviceThat) {
     EXPECT_THAT(verdict_of(std::array{machine("A", DeviceClass::cpu, {6, 2, 3})}),
                 testing::AllOf(HasSubstr("(CPU device)"), Not(HasSubstr("GPU")), Not(HasSubstr("APU"))));
