@@ -8,8 +8,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// The solver steps this many times as long as the last snapshot took, so snapshots cost it 2%.
-constexpr int steps_per_snapshot_cost = 49;
+// The solver steps this many times as long as the last snapshot took, so snapshots cost it 1.5%.
+constexpr int steps_per_snapshot_cost = 66;
 constexpr std::uint64_t snapshots_per_sample = 4;
 constexpr std::size_t most_samples = 512;
 constexpr std::int64_t steps_in_timeline = 4;
