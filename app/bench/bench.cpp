@@ -61,13 +61,16 @@ class Bench {
 public:
     Bench(const BenchRequest& request, const BenchProgress& progress, Notes& notes)
         : request_(request), progress_(progress), notes_(notes), effort_(request.quick ? quick_effort : full_effort) {
-        const std::vector<DeviceInfo> all = list_devices();
-        for (const DeviceInfo& device : all) largest_buffers_.push_back(device.largest_buffer_bytes);
-        for (std::size_t index = 0; index < all.size(); ++index) indices_.push_back(index);
-        if (!request.device.empty()) indices_ = {named_device(all, request.device)};
+        for (std::size_t index = 0; index < all_.size(); ++index) indices_.push_back(index);
+        if (!request.device.empty()) indices_ = {named_device(all_, request.device)};
         for (const std::size_t index : indices_)
-            results_.devices.push_back(
-                {all[index].name, class_of(all[index]), all[index].platform + " " + all[index].driver, "", {}, {}, {}});
+            results_.devices.push_back({all_[index].name,
+                                        class_of(all_[index]),
+                                        all_[index].platform + " " + all_[index].driver,
+                                        "",
+                                        {},
+                                        {},
+                                        {}});
         results_.processor = processor_name();
         results_.threads = threads_for(request.threads);
         results_.quick = request.quick;
@@ -76,7 +79,7 @@ public:
         results_.label = !request.label.empty()          ? request.label
                          : gpu != results_.devices.end() ? gpu->name
                                                          : results_.processor;
-        if (all.empty())
+        if (all_.empty())
             results_.notes.emplace_back(
                 "No OpenCL device was found. Install your GPU's OpenCL driver to time the other modes.");
     }
@@ -129,8 +132,9 @@ private:
         attempt({}, [&](Executor& executor) { results_.host = measure_place(executor, Place::threads, bytes); });
         for (std::size_t k = 0; k < indices_.size(); ++k) {
             attempt({Mode::device, k, MemoryStrategy::copy}, [&](Executor& copying) {
-                results_.devices[k].limits = measure_place(
-                    copying, Place::device, std::min(bytes, std::bit_floor(largest_buffers_[indices_[k]] / 2)));
+                results_.devices[k].limits =
+                    measure_place(copying, Place::device,
+                                  std::min(bytes, std::bit_floor(all_[indices_[k]].largest_buffer_bytes / 2)));
                 attempt({Mode::device, k, MemoryStrategy::shared},
                         [&](Executor& shared) { results_.devices[k].costs = measure_hand_over(shared, copying); });
             });
@@ -146,9 +150,9 @@ private:
                     setups.push_back({mode, device, memory});
             }
         }
-        for (Setup setup : setups) {
+        for (const Setup& setup : setups) {
             for (const GridBuild grid : {GridBuild::sorted, GridBuild::cells, GridBuild::linked})
-                results_.variants.emplace_back().setup = (setup.grid = grid, setup);
+                results_.variants.emplace_back().setup = {setup.mode, setup.device, setup.memory, grid};
         }
         Frame start;
         Frame reference;
@@ -288,8 +292,8 @@ private:
     Notes& notes_;
     Effort effort_;
     Stopwatch watch_;
-    std::vector<std::size_t> indices_;          // of the results' devices, among all
-    std::vector<std::size_t> largest_buffers_;  // of all devices
+    std::vector<DeviceInfo> all_ = list_devices();
+    std::vector<std::size_t> indices_;  // of the results' devices, among all
     ExecutorPool pool_;
     Results results_;
 };

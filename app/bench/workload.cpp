@@ -92,10 +92,9 @@ void Workload::choose_steps(const Effort& effort, unsigned threads) {
             facts_.steps = steps;
             facts_.rebuilds = solver->rebuilds() - earlier;
         }
-        if (facts_.steps >= fewest_steps && watch.seconds() > effort.round_seconds * (rebuilt               ? 1
-                                                                                      : facts_.rebuilds > 0 ? 2
-                                                                                                            : 4))
-            break;
+        // Between rebuilds it waits for the next, and longer for the first.
+        const double patience = facts_.rebuilds > 0 ? 2 : 4;
+        if (facts_.steps >= fewest_steps && watch.seconds() > effort.round_seconds * (rebuilt ? 1 : patience)) break;
     }
 }
 

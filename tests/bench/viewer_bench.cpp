@@ -7,6 +7,7 @@
 #include "app/viewer/draw/picture.hpp"
 #include "app/viewer/source/live.hpp"
 #include "app/viewer/ui/window.hpp"
+#include "scheduler/stopwatch.hpp"
 #include "sim/scene/read_scene.hpp"
 
 namespace talus {
@@ -16,14 +17,9 @@ using namespace std::chrono_literals;
 
 template <class Work>
 double seconds_of(const Work& work) {
-    const auto start = std::chrono::steady_clock::now();
+    const Stopwatch watch;
     work();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
-double median(std::vector<double> values) {
-    std::ranges::sort(values);
-    return values[values.size() / 2];
+    return watch.seconds();
 }
 
 // The shipped boulders, with the grains made finer to fill the same space.
