@@ -23,6 +23,7 @@
 #define GLOBAL __global
 #define TABLE __constant
 #define ITEMS uint item_count
+#define float_with_bits as_float
 
 #if ITEMS_IN_RUNS
 // On a CPU a work-item takes a run of items, which keeps each core streaming through memory.
@@ -74,10 +75,12 @@ using std::min;
 using std::size_t;
 using std::sqrt;
 
+FUNCTION float float_with_bits(uint bits) { return std::bit_cast<float>(bits); }
 FUNCTION uint clz(uint x) { return static_cast<uint>(std::countl_zero(x)); }
 FUNCTION uint popcount(ulong x) { return static_cast<uint>(std::popcount(x)); }
 FUNCTION ulong mul_hi(ulong a, ulong b) { return static_cast<ulong>(static_cast<__uint128_t>(a) * b >> 64U); }
 FUNCTION uint atomic_inc(uint* at) { return std::atomic_ref(*at).fetch_add(1, std::memory_order_relaxed); }
+FUNCTION uint atomic_add(uint* at, uint x) { return std::atomic_ref(*at).fetch_add(x, std::memory_order_relaxed); }
 FUNCTION uint atomic_xchg(uint* at, uint x) { return std::atomic_ref(*at).exchange(x, std::memory_order_relaxed); }
 
 FUNCTION void atomic_max(uint* at, uint x) {

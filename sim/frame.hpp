@@ -1,5 +1,5 @@
-// The particles of one kind at one moment. Every solver shows its state this way, so that recording,
-// export and drawing need no case for each solver.
+// The things of one kind at one moment: particles, the triangles of walls, or contacts. Every solver shows its state
+// this way, so that recording, export and drawing need no case for each solver.
 #pragma once
 
 #include <algorithm>
@@ -24,7 +24,7 @@ struct FieldKind {
 };
 
 // In the order of a CSV's columns.
-inline constexpr std::array<FieldKind, 9> field_kinds{{
+inline constexpr std::array<FieldKind, 13> field_kinds{{
     {"velocity", "m/s", {"vx", "vy", "vz"}, false},
     {"spin", "rad/s", {"wx", "wy", "wz"}, false},
     {"radius", "m", {"radius"}, false},
@@ -34,16 +34,39 @@ inline constexpr std::array<FieldKind, 9> field_kinds{{
     {"force", "N", {"fx", "fy", "fz"}, false},
     {"torque", "N m", {"tx", "ty", "tz"}, false},
     {"mass", "kg", {"mass"}, false},
+    {"pressure", "Pa", {"pressure"}, false},
+    {"wear", "J/m^2", {"wear"}, false},
+    {"contacts", "", {"contacts"}, false},  // asks for a frame of them
+    {"wall", "", {"wall"}, true},
 }};
 
 // Indices into field_kinds.
-enum class FieldId : std::size_t { velocity, spin, radius, material, fixed, large, force, torque, mass };
+enum class FieldId : std::size_t {
+    velocity,
+    spin,
+    radius,
+    material,
+    fixed,
+    large,
+    force,
+    torque,
+    mass,
+    pressure,
+    wear,
+    contacts,
+    wall
+};
+
+// The others are of triangles and of contacts.
+constexpr bool is_of_particles(FieldId id) { return id <= FieldId::mass; }
 
 constexpr const FieldKind& kind_of(FieldId id) { return field_kinds.at(static_cast<std::size_t>(id)); }
 
+// Those that a user can ask for.
 inline std::vector<std::string_view> field_names() {
     std::vector<std::string_view> names(field_kinds.size());
     std::ranges::transform(field_kinds, names.begin(), &FieldKind::name);
+    names.pop_back();  // frames of walls and contacts always say which wall
     return names;
 }
 
@@ -59,6 +82,11 @@ struct Frame {
     std::vector<std::uint32_t> ids;  // ascending, unless the request says otherwise
     std::vector<Vec3> positions;
     std::vector<Field> fields;  // in the order of field_kinds
+    // A particle is one position. A line has two corners and a triangle three, which `cells` names among the
+    // positions. Ids and fields belong to the whole line or triangle.
+    unsigned corners = 1;
+    std::vector<std::uint32_t> cells = {};
+    std::vector<std::uint32_t> partners = {};  // of contacts: the other sphere's id, or UINT32_MAX for a wall
 
     // Null if the frame does not have it.
     const float* find(FieldId id) const {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 namespace talus {
 
@@ -17,6 +18,7 @@ constexpr Vec3 cross(const Vec3& a, const Vec3& b) {
     return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
 }
 inline double length(const Vec3& a) { return std::sqrt(dot(a, a)); }
+inline Vec3 unit(const Vec3& a) { return a * (1 / length(a)); }
 
 constexpr std::array<const char*, 3> axis_names{"x", "y", "z"};
 
@@ -26,6 +28,12 @@ struct Box {
 
     Vec3 size() const { return max - min; }
     Vec3 centre() const { return (min + max) * 0.5; }
+
+    // The box's point that is nearest.
+    Vec3 clamp(const Vec3& point) const {
+        return {std::clamp(point[0], min[0], max[0]), std::clamp(point[1], min[1], max[1]),
+                std::clamp(point[2], min[2], max[2])};
+    }
 
     // Bit k of the number picks the upper side along axis k.
     Vec3 corner(unsigned number) const {

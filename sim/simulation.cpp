@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "scheduler/stopwatch.hpp"
+#include "sim/dem/cell_frames.hpp"
 #include "sim/dem/frame_spheres.hpp"
 #include "sim/scene/fill.hpp"
 #include "sim/tuning/tuning.hpp"
@@ -13,15 +14,26 @@ namespace {
 // An overlap beyond this share of the smaller diameter is no longer a contact of elastic spheres.
 constexpr double deep_overlap = 0.2;
 
+// What the feeds will bring cannot be timed, and a CPU device has to earn its place. So they count only towards a GPU.
+std::size_t spheres_to_plan_for(const Scene& scene, const ExecutionRequest& request, std::size_t present) {
+    if (scene.feeds.empty() || mode_of(request, scene) == Mode::host ||
+        std::ranges::count(list_devices(), DeviceKind::gpu, &DeviceInfo::kind) == 0)
+        return present;
+    double fed = 0;
+    for (const Feed& feed : scene.feeds) fed += expected_count(feed, scene);
+    return present + static_cast<std::size_t>(std::min<double>(fed, fewest_spheres_for_device));
+}
+
 }  // namespace
 
-Simulation::Simulation(Scene scene, const ExecutionRequest& request, Notes& notes) : scene_(std::move(scene)) {
+Simulation::Simulation(Scene scene, const ExecutionRequest& request, Notes& notes)
+    : scene_(std::move(scene)), feeder_(scene_), probes_(scene_) {
     Population population = populate(scene_, notes);
     settings_ = choose_settings(scene_, population, notes);
     groups_ = population.groups;
     id_count_ = population.spheres.size();
-    const Choices choices =
-        tune({choose_execution(request, scene_, id_count_, notes), settings_}, request, scene_, population, notes);
+    const Execution by_rule = choose_execution(request, scene_, spheres_to_plan_for(scene_, request, id_count_), notes);
+    const Choices choices = tune({by_rule, settings_}, request, scene_, population, notes);
     execution_ = choices.execution;
     settings_ = choices.settings;
     scene_.time.step = settings_.step;
@@ -29,14 +41,20 @@ Simulation::Simulation(Scene scene, const ExecutionRequest& request, Notes& note
     scene_.contact.skin = settings_.skin;
     start(std::move(population), std::make_unique<Executor>(execution_.executor));
     check_overlaps(notes);
+    sample_if_due();
     executor_->finish();
 }
 
-void Simulation::start(Population population, std::unique_ptr<Executor> executor) {
+void Simulation::adopt(std::unique_ptr<Executor> executor) {
     solver_.reset();
     executor_ = std::move(executor);
     scene_.mode = execution_.mode;
     execution_.executor.threads = executor_->threads();
+}
+
+void Simulation::start(Population population, std::unique_ptr<Executor> executor) {
+    if (solver_) probes_.traffic.depart(solver_->pending_departures());
+    adopt(std::move(executor));
     solver_ = std::make_unique<GranularSolver>(*executor_, scene_, settings_, placement_of(execution_),
                                                std::move(population));
 }
@@ -48,6 +66,7 @@ unsigned Simulation::work_group() const {
 
 void Simulation::set_gravity(const Vec3& gravity) {
     scene_.world.gravity = gravity;
+    scene_.gravity_table = {};
     solver_->set_constants(scene_);
 }
 
@@ -73,15 +92,16 @@ std::uint32_t Simulation::add_sphere(Sphere sphere) {
     }
     sphere.density = scene_.materials.at(sphere.material).density.value_or(sphere.density);
     if (sphere.density == 0) throw BadInput(origin, "its material has no density", "choose another");
-    if (!has_room(scene_, all.spheres, sphere))
+    all.expected = expected_spheres(scene_);
+    if (!has_room(scene_, wall_poses(), all.spheres, sphere))
         throw BadInput(origin, "there is no room for it there", "choose another place");
     all.spheres.push_back(sphere);
     Notes repeated;
     settings_ = choose_settings(scene_, all, repeated);
 
     const auto id = static_cast<std::uint32_t>(id_count_++);
+    if (groups_.begin(groups_.ends().size()) == id) groups_.add(1);
     scene_.particles.push_back({sphere.material, sphere.fixed, ListedSpheres{{sphere}}, origin});
-    groups_.add(1);
     Population population = solver_->hand_over();
     population.spheres.push_back(sphere);
     population.ids.push_back(id);
@@ -89,15 +109,20 @@ std::uint32_t Simulation::add_sphere(Sphere sphere) {
     return id;
 }
 
+Origin Simulation::origin_of(std::uint32_t id) const {
+    const std::size_t group = groups_.group_of(id);
+    return group < groups_.ends().size() ? scene_.particles[group].origin : Origin{"a feed"};
+}
+
 std::string Simulation::describe_sphere(std::uint32_t id) const {
-    return fmt::format("sphere {} (from {})", id, scene_.particles[groups_.group_of(id)].origin.text());
+    return fmt::format("sphere {} (from {})", id, origin_of(id).text());
 }
 
 void Simulation::check_overlaps(Notes& notes) {
     initial_overlap_ = census().deepest;
     const auto [first, second] = std::minmax(initial_overlap_.first, initial_overlap_.second);
     if (initial_overlap_.same_centre) {
-        throw BadInput(scene_.particles[groups_.group_of(second)].origin,
+        throw BadInput(origin_of(second),
                        fmt::format("sphere {} has the same centre as {}", second, describe_sphere(first)),
                        "remove one of them, and check that no sphere is loaded twice");
     }
@@ -107,12 +132,49 @@ void Simulation::check_overlaps(Notes& notes) {
     }
 }
 
+WallPoses Simulation::wall_poses() const {
+    WallPoses poses(scene_.walls.size());
+    for (std::size_t k = 0; k < poses.size(); ++k) {
+        if (steps() >= steps_in(scene_.walls[k].from) && steps() < steps_in(scene_.walls[k].until.value_or(HUGE_VAL)))
+            poses[k] = solver_->wall_pose(k);
+    }
+    return poses;
+}
+
+void Simulation::feed() {
+    const Box due = feeder_.due_at(steps());
+    if (due.is_none()) return;
+    const Frame all = solver_->positions();
+    const float* radii = all.find(FieldId::radius);
+    std::vector<Sphere> near;
+    for (std::size_t i = 0; i < all.ids.size(); ++i) {
+        const Vec3 image = due.centre() + scene_.world.separation(all.positions[i], due.centre());
+        if (length(due.clamp(image) - image) <= radii[i])
+            near.push_back({.position = all.positions[i], .radius = radii[i]});
+    }
+    const std::vector<Sphere> fed = feeder_.insert(steps(), std::move(near), wall_poses(), notes_);
+    if (fed.empty()) return;
+    if (id_count_ + fed.size() > INT32_MAX) throw std::runtime_error("the feeds have used up the 2^31 ids of a run");
+    check_sphere_count(static_cast<double>(all.ids.size() + fed.size()), scene_.origin);
+    const auto first_id = static_cast<std::uint32_t>(std::exchange(id_count_, id_count_ + fed.size()));
+    probes_.traffic.arrive(fed, first_id);
+    solver_->insert(fed, first_id);
+}
+
+void Simulation::sample_if_due() {
+    if (!scene_.probes.empty() && steps() % steps_between_probes() == 0)
+        probe_rows_.push_back(probes_.sample(*solver_, time()));
+}
+
 void Simulation::advance_to(std::int64_t last, const std::function<bool()>& pause) {
     const Stopwatch watch;
     const ExecutorCounters before = executor_->counters();
     while (steps() < last) {
         if (held_) solver_->pull(held_->first, held_->second);
         if (const auto runaway = solver_->step()) report_blow_up(*runaway);
+        feed();
+        probes_.traffic.depart(solver_->take_departures());
+        sample_if_due();
         if (pause && pause()) break;
     }
     executor_->finish();
@@ -138,19 +200,29 @@ void Simulation::report_blow_up(std::uint32_t id) {
                              steps(), time(), describe_sphere(id), fmt::join(one.positions[0], ", "), symptom, cause));
 }
 
-// To 15 digits, so that 300 steps of 1e-5 s are 0.003 s and not 0.0030000000000000005.
-double Simulation::time() const {
-    return std::stod(fmt::format("{:.15g}", static_cast<double>(steps()) * settings_.step));
-}
+double Simulation::time() const { return time_at(steps(), settings_.step); }
 
-std::int64_t Simulation::steps_in(double seconds) const {
-    return std::llround(std::min(seconds / settings_.step, 4e18));
-}
+std::int64_t Simulation::steps_in(double seconds) const { return talus::steps_in(seconds, settings_.step); }
 
 std::int64_t Simulation::steps_between_frames(std::int64_t last) const {
     constexpr std::int64_t frames_by_default = 100;
     return std::max<std::int64_t>(
         scene_.time.record_every ? steps_in(*scene_.time.record_every) : last / frames_by_default, 1);
+}
+
+std::int64_t Simulation::steps_between_probes() const {
+    constexpr std::int64_t by_default = 100;
+    return scene_.time.probe_every ? std::max<std::int64_t>(steps_in(*scene_.time.probe_every), 1) : by_default;
+}
+
+std::vector<Frame> Simulation::frames(const FrameRequest& request) {
+    std::vector<Frame> all;
+    all.push_back(solver_->frame(request));
+    if (std::ranges::any_of(scene_.walls, is_in_frames))
+        all.push_back(wall_frame(*solver_, scene_, settings_.step, request.fields));
+    if (std::ranges::count(request.fields, FieldId::contacts) > 0) all.push_back(contact_frame(*solver_));
+    for (Frame& each : all) each.time = time();
+    return all;
 }
 
 Frame Simulation::frame(const FrameRequest& request) {

@@ -8,6 +8,8 @@
 
 #include "sim/dem/solver.hpp"
 #include "sim/execution.hpp"
+#include "sim/feeder.hpp"
+#include "sim/probes/probes.hpp"
 
 namespace talus {
 
@@ -20,6 +22,10 @@ class Simulation {
 public:
     // Loads the spheres, compiles the kernels and computes the first forces. Throws BadInput.
     Simulation(Scene scene, const ExecutionRequest& request, Notes& notes);
+    // Goes on from a checkpoint of the same scene, whose open choices have been filled in from it.
+    Simulation(Scene scene, const ExecutionRequest& request, const Checkpoint& checkpoint, Notes& notes);
+    Simulation(const Simulation&) = delete;
+    Simulation& operator=(const Simulation&) = delete;
 
     // The scene with every choice that affects the result filled in, so that it repeats this run.
     const Scene& scene() const { return scene_; }
@@ -27,7 +33,7 @@ public:
     const Execution& execution() const { return execution_; }
     // Work-items in a group on the device: 1 with eight lanes, and 0 without a device.
     unsigned work_group() const;
-    // Every sphere that there has been: those that left and those added included.
+    // Every sphere that there has been: those that left and those fed or added included.
     std::size_t id_count() const { return id_count_; }
 
     // Steps until the counter reaches `last`, or `pause` returns true. Throws BlowUp.
@@ -51,12 +57,23 @@ public:
     // The scene's interval, or else a hundredth of a run that ends at step `last`.
     std::int64_t steps_between_frames(std::int64_t last) const;
 
-    // Neither changes what the later steps give.
-    Frame frame(const FrameRequest& request = {});
-    Census census() { return solver_->census(); }
+    std::int64_t steps_between_probes() const;
 
-    // The state with its friction springs, for a solver to go on from. This simulation cannot go on after that.
+    // None of these changes what the later steps give.
+    Frame frame(const FrameRequest& request = {});
+    // That, the walls if any need a frame, and the contacts if the fields ask for them.
+    std::vector<Frame> frames(const FrameRequest& request);
+    WallPoses wall_poses() const;
+    Census census() { return solver_->census(); }
+    void save(CheckpointWriter& out);
+    const std::vector<FeedTotal>& feed_totals() const { return feeder_.totals; }
+    std::vector<OutletTotal> outlet_totals() { return probes_.traffic.outlets(solver_->pending_departures()); }
+    // The state with its friction springs, for a solver to go on from.
     Population hand_over() { return solver_->hand_over(); }
+
+    // What has come up since the last call.
+    std::vector<ProbeRow> take_probe_rows() { return std::exchange(probe_rows_, {}); }
+    Notes take_notes() { return std::exchange(notes_, {}); }
 
     // These cover advance_to() alone.
     double step_seconds() const { return step_seconds_; }
@@ -67,11 +84,19 @@ public:
 
 private:
     void start(Population population, std::unique_ptr<Executor> executor);
+    void adopt(std::unique_ptr<Executor> executor);
+    void feed();
+    void sample_if_due();
+    Origin origin_of(std::uint32_t id) const;
     std::string describe_sphere(std::uint32_t id) const;
     void check_overlaps(Notes& notes);
     [[noreturn]] void report_blow_up(std::uint32_t id);
 
     Scene scene_;
+    Feeder feeder_;
+    Probes probes_;
+    std::vector<ProbeRow> probe_rows_;
+    Notes notes_;
     GranularSettings settings_;
     Execution execution_;
     GroupRanges groups_;

@@ -5,6 +5,7 @@
 #include "app/bench/agreement.hpp"
 #include "scheduler/cache.hpp"
 #include "scheduler/stopwatch.hpp"
+#include "sim/dem/materials.hpp"
 #include "sim/scene/sample.hpp"
 #include "sim/simulation.hpp"
 
@@ -25,8 +26,15 @@ std::string fingerprint_of(Simulation& simulation) {
                        each.friction});
     for (const Wall& wall : scene.walls) {
         const auto* plane = std::get_if<Plane>(&wall.shape);
-        add(plane != nullptr ? plane->point : std::get<Tank>(wall.shape).box.min);
-        add(plane != nullptr ? plane->normal : std::get<Tank>(wall.shape).box.max);
+        add(plane != nullptr ? plane->point : bounds_of(wall, scene.world).min);
+        add(plane != nullptr ? plane->normal : bounds_of(wall, scene.world).max);
+        if (const auto* mesh = std::get_if<PlacedMesh>(&wall.shape))
+            text += fmt::format("{};", mesh->surface->mesh().triangles.size());
+        if (!wall.motions.empty()) add(std::array{top_speed_of(wall, scene.world)});
+    }
+    for (const Feed& feed : scene.feeds) add(std::array{feed.rate, feed.sizes.min, feed.sizes.max});
+    for (const Material& each : scene.materials) {
+        if (needs_full_law(scene)) add(std::array{each.rolling_friction, each.surface_energy});
     }
     const Frame frame = simulation.frame({.fields = {FieldId::velocity}, .by_id = false});
     std::array<double, 5> sums{};

@@ -22,6 +22,7 @@ struct RunOptions {
     std::optional<std::vector<FieldId>> fields;
     std::string final_state;
     std::string trace;
+    bool resume = false;
     bool json = false;
     bool quiet = false;
 };
@@ -44,6 +45,7 @@ struct InfoOptions {
 struct ExportOptions {
     std::string recording;
     std::int64_t frame = -1;
+    std::string kind = "grain";
     std::string out;
 };
 

@@ -6,12 +6,21 @@
 #include "sim/io/frame_csv.hpp"
 #include "sim/io/recording.hpp"
 #include "sim/io/vtu.hpp"
+#include "sim/words.hpp"
 
 namespace talus {
 
 void export_command(const ExportOptions& options) {
     const std::vector<RecordedFrame> frames = list_frames(options.recording);
-    const std::filesystem::path& source = frames[frame_index(options.recording, options.frame, frames.size())].file;
+    const std::vector<Moment> moments = moments_of(frames);
+    const Moment& moment = moments[frame_index(options.recording, options.frame, moments.size())];
+    const auto chosen = std::ranges::find(moment, lower_case(options.kind), &RecordedFrame::kind);
+    if (chosen == moment.end()) {
+        throw BadInput(
+            {options.recording}, "the frame has nothing of the kind " + in_quotes(options.kind),
+            "use grain; wall for meshes, cylinders and moving walls; or contact if the field contacts was recorded");
+    }
+    const std::filesystem::path& source = chosen->file;
     std::optional<AtomicFile> file;
     if (!options.out.empty()) {
         std::vector<std::filesystem::path> taken = Recorder::fixed_paths(source.parent_path());

@@ -1,4 +1,4 @@
-// talus info: checks and describes a scene, a particle file or a recording without running it.
+// talus info: checks and describes a scene, a mesh, a particle file, a checkpoint or a recording without running it.
 #include <fmt/format.h>
 
 #include <set>
@@ -6,8 +6,10 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/print.hpp"
 #include "sim/dem/settings.hpp"
+#include "sim/io/mesh_file.hpp"
 #include "sim/io/particle_file.hpp"
 #include "sim/io/recording.hpp"
+#include "sim/io/saved_grains.hpp"
 #include "sim/io/vtu.hpp"
 #include "sim/scene/read_scene.hpp"
 #include "sim/words.hpp"
@@ -16,6 +18,9 @@ namespace talus {
 namespace {
 
 Json describe_spheres(const char* kind, const std::vector<Sphere>& spheres) {
+    if (spheres.empty())
+        return {
+            {"kind", kind}, {"count", 0}, {"radius_min", nullptr}, {"radius_max", nullptr}, {"mean_position", nullptr}};
     Vec3 sum{};
     for (const Sphere& sphere : spheres) sum = sum + sphere.position;
     const auto [smallest, largest] = std::ranges::minmax(spheres, {}, &Sphere::radius);
@@ -41,6 +46,7 @@ Json describe_particle_file(const std::string& path) {
 Json describe_scene(const InfoOptions& options) {
     Notes notes;
     const Scene scene = load_scene(options.file, options.overrides, notes);
+    print_notes(notes);
     const Population population = populate(scene, notes);
     const GranularSettings settings = choose_settings(scene, population, notes);
     print_notes(notes);
@@ -51,6 +57,9 @@ Json describe_scene(const InfoOptions& options) {
                   {"fixed", std::ranges::count(population.spheres, true, &Sphere::fixed)},
                   {"materials", materials},
                   {"walls", scene.walls.size()},
+                  {"feeds", scene.feeds.size()},
+                  {"outlets", scene.outlets.size()},
+                  {"probes", scene.probes.size()},
                   {"time_step", settings.step},
                   {"end", scene.time.end ? Json(*scene.time.end) : Json()},
                   {"large_radius", settings.large_radius},
@@ -58,18 +67,47 @@ Json describe_scene(const InfoOptions& options) {
     return facts;
 }
 
+Json describe_mesh(const std::string& path) {
+    const Mesh mesh = read_mesh(path);
+    const Enclosure enclosure = enclosure_of(mesh);
+    return {{"kind", "mesh"},
+            {"triangles", mesh.triangles.size()},
+            {"vertices", mesh.vertices.size()},
+            {"closed", enclosure.closed()},
+            {"open_edges", enclosure.open_edges},
+            {"volume", enclosure.closed() ? Json(enclosure.volume) : Json()},
+            {"area", mesh.area()},
+            {"box_min", mesh.bounds().min},
+            {"box_max", mesh.bounds().max}};
+}
+
+Json describe_checkpoint(const std::string& path) {
+    const Checkpoint checkpoint(path);
+    const std::int64_t step = checkpoint.all<std::int64_t>("grains.steps", 3)[0];
+    return {{"kind", "checkpoint"},
+            {"step", step},
+            {"time", time_at(step, scene_in(checkpoint).time.step.value_or(0))},
+            {"count", std::ranges::count(checkpoint.all<SavedSphere>("grains.spheres"), 0U, &SavedSphere::left_by)}};
+}
+
 Json describe_recording(const std::string& path) {
     const std::vector<RecordedFrame> frames = list_frames(path);
-    Json facts{{"kind", "recording"}, {"frames", frames.size()}};
+    Json facts{{"kind", "recording"}, {"frames", moments_of(frames).size()}};
     if (frames.empty()) return facts;
     Frame last;
-    for (const RecordedFrame& frame : frames) last = read_vtu(frame.file);
+    for (const RecordedFrame& frame : frames) {
+        if (Frame read = read_vtu(frame.file); read.corners == 1) last = std::move(read);
+    }
+    std::vector<std::string> checkpoints;
+    for (const auto& each : list_checkpoints(resolved_scene_path(path).parent_path() / "."))
+        checkpoints.push_back(each.filename());
     std::vector<std::string_view> fields;
     for (const Field& field : last.fields) fields.push_back(kind_of(field.id).name);
     facts.update({{"time_first", frames.front().time},
                   {"time_last", frames.back().time},
                   {"count", last.ids.size()},
-                  {"fields", fields}});
+                  {"fields", fields},
+                  {"checkpoints", checkpoints}});
     return facts;
 }
 
@@ -79,10 +117,8 @@ Json describe(const InfoOptions& options) {
     const bool shipped = std::ranges::count(shipped_scenes(), options.file, &EmbeddedFile::name) > 0;
     if (extension == ".toml" || (shipped && !names_recording(options.file))) return describe_scene(options);
     if (!options.overrides.empty()) throw BadInput({"--set"}, options.file + " is not a scene", "leave the flag out");
-    if (extension == ".stl" || extension == ".obj" || extension == ".ply") {
-        throw BadInput({options.file}, "this version of talus reads no meshes",
-                       "give a scene, a particle file or a recording");
-    }
+    if (names_mesh(path)) return describe_mesh(options.file);
+    if (names_checkpoint(path)) return describe_checkpoint(options.file);
     return names_recording(options.file) ? describe_recording(options.file) : describe_particle_file(options.file);
 }
 

@@ -16,6 +16,8 @@ namespace {
 // The flags that run and view share.
 void add_simulation_flags(CLI::App& run, RunOptions& options) {
     add_output(run, "--out", options.out, "Write a recording into this folder", "DIR");
+    run.add_flag("--resume", options.resume,
+                 "Go on from the newest checkpoint in --out, or from the start if there is none");
     const auto read_fields = [&options](const std::string& list) {
         options.fields.emplace();
         std::istringstream words(list);
@@ -84,6 +86,11 @@ void add_look_flags(CLI::App& view, ViewSettings& window) {
     add("--colour,--color", "NAME", "Colour by " + alternatives(colouring_names), [&](const std::string& word) {
         window.look.colouring = static_cast<Colouring>(choice_of("--colour", word, colouring_names));
     });
+    add("--wall-colour,--wall-color", "NAME", "Colour meshes: " + alternatives(wall_colouring_names),
+        [&](const std::string& word) {
+            window.look.wall_colouring =
+                static_cast<WallColouring>(choice_of("--wall-colour", word, wall_colouring_names));
+        });
     add("--clip", "x|y|z", "Hide the nearer half along an axis", [&](const std::string& word) {
         window.look.cut.axis =
             static_cast<int>(choice_of("--clip", word, std::array<std::string_view, 3>{"x", "y", "z"}));
@@ -121,7 +128,8 @@ void add_view(CLI::App& app, ViewOptions& options) {
 }
 
 void add_info(CLI::App& app, InfoOptions& options) {
-    CLI::App& info = *app.add_subcommand("info", "Check and describe a scene, particle file or recording");
+    CLI::App& info =
+        *app.add_subcommand("info", "Check and describe a scene, mesh, particle file, checkpoint or recording");
     info.add_option("FILE", options.file, "What to describe")->required();
     add_overrides(info, options.overrides);
     info.add_flag("--json", options.json, "Print one JSON object");
@@ -133,6 +141,8 @@ void add_export(CLI::App& app, ExportOptions& options) {
     command.add_option("RECORDING", options.recording, "The folder that run --out wrote")->required();
     add_whole(command, "--frame", -1e15, 1e15, options.frame,
               "Its number from 0, or from -1 at the end; by default the last");
+    command.add_option("--kind", options.kind, "What to write: grain, which is the default, wall or contact")
+        ->type_name("NAME");
     add_output(command, "--out", options.out, "The file to write; by default standard output", "FILE.csv");
     command.callback([&options] { export_command(options); });
 }

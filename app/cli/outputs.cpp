@@ -5,16 +5,18 @@
 #include "sim/io/files.hpp"
 #include "sim/io/frame_csv.hpp"
 #include "sim/io/recording.hpp"
+#include "sim/scene/read_scene.hpp"
 
 namespace talus {
 
 void check_outputs(const RunOptions& options, const Scene& scene, std::vector<std::string> outputs) {
-    std::vector<std::filesystem::path> taken{options.scene};
-    for (const ParticleGroup& group : scene.particles) {
-        if (const auto* source = std::get_if<SpheresFromFile>(&group.source)) taken.push_back(source->path);
-    }
+    std::vector<std::filesystem::path> taken = files_of(scene);
+    taken.emplace_back(options.scene);
+    taken.insert(taken.end(), scene.table_files.begin(), scene.table_files.end());
+    if (options.resume && options.out.empty())
+        throw BadInput({"--resume"}, "there is no folder to go on from", "give --out too");
     if (!options.out.empty()) {
-        Recorder::check_folder(options.out);
+        if (!options.resume) Recorder::check_folder(options.out);
         for (const auto& file : Recorder::fixed_paths(options.out)) taken.push_back(file);
     }
     outputs.insert(outputs.end(), {options.final_state, options.trace});
@@ -37,7 +39,7 @@ void write_final(Simulation& simulation, const std::string& path) {
     const auto count = static_cast<std::uint32_t>(simulation.id_count());
     const std::uint32_t part = std::max(count / 16, 1U << 15U);
     AtomicFile file(path);
-    for (std::uint32_t first = 0; first < count; first += part) {
+    for (std::uint32_t first = 0; first == 0 || first < count; first += part) {
         const Frame frame = simulation.frame({{FieldId::velocity, FieldId::spin}, first, first + part});
         if (first == 0) write_csv_header(file.stream(), frame);
         write_csv_rows(file.stream(), frame);

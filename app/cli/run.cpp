@@ -9,10 +9,8 @@
 #include "app/cli/print.hpp"
 #include "app/cli/progress.hpp"
 #include "scheduler/stopwatch.hpp"
-#include "sim/io/recording.hpp"
+#include "sim/run/resume.hpp"
 #include "sim/scene/read_scene.hpp"
-#include "sim/scene/write_scene.hpp"
-#include "sim/simulation.hpp"
 #include "sim/words.hpp"
 
 namespace talus {
@@ -48,26 +46,67 @@ void announce(const Simulation& simulation, std::int64_t last) {
     fmt::print(stderr, "; the open choices were made {}\n", bases.at(static_cast<std::size_t>(execution.basis)));
 }
 
-// Steps to `last`, or until a signal comes. The first and the last state are always frames.
-void simulate(Simulation& simulation, std::int64_t last, Recorder* recorder, bool quiet) {
-    const Scene& scene = simulation.scene();
-    const std::int64_t every = simulation.steps_between_frames(last);
-    Progress progress(last, quiet);
+// Steps to `last`, or until a signal comes. Returns the last row of the probes.
+ProbeRow simulate(Simulation& simulation, std::int64_t last, RunRecorder* recorder, bool quiet) {
+    const std::int64_t first = simulation.steps();
+    Progress progress(last - first, quiet);
+    ProbeRow newest;
     for (;;) {
-        if (recorder != nullptr) {
-            recorder->wait();
-            recorder->add(simulation.frame({scene.recorded_fields}));
-        }
-        if (simulation.steps() >= last || interrupted) return;
-        const std::int64_t stop = recorder != nullptr ? std::min(simulation.steps() + every, last) : last;
-        simulation.advance_to(stop, [&] {
-            progress.update(simulation.steps());
-            return interrupted.load();
+        const std::vector<ProbeRow> rows = simulation.take_probe_rows();
+        if (!rows.empty()) newest = rows.back();
+        if (recorder != nullptr) recorder->update(rows);
+        Notes notes = simulation.take_notes();
+        print_notes(notes);
+        if (simulation.steps() >= last || interrupted) return newest;
+        // Notes, and a checkpoint that the clock calls for, wait no longer than this.
+        const Stopwatch stretch;
+        simulation.advance_to(recorder != nullptr ? std::min(recorder->next_stop(), last) : last, [&] {
+            progress.update(simulation.steps() - first);
+            return interrupted || stretch.seconds() > 2;
         });
     }
 }
 
-Json summary_of(Simulation& simulation, double setup_seconds, std::size_t frames) {
+// Prints the notes also when the start fails, since one of them may be the reason.
+Resumed start(const RunOptions& options) {
+    Notes notes;
+    try {
+        Scene scene = load_scene(options.scene, options.overrides, notes);
+        if (options.fields) scene.recorded_fields = *options.fields;
+        if (!options.steps && !scene.time.end)
+            throw BadInput(scene.origin, "time.end is missing", "add it, or give --steps");
+        check_outputs(options, scene, {});
+        ExecutionRequest request = options.execution;
+        request.timeline = options.trace.empty() ? 0 : spans_in_trace;
+        Resumed started =
+            options.resume ? resume(std::move(scene), options.out, request, notes)
+                           : Resumed{std::make_unique<Simulation>(std::move(scene), request, notes), std::nullopt, {}};
+        print_notes(notes);
+        return started;
+    } catch (const BadInput&) {
+        print_notes(notes);
+        throw;
+    }
+}
+
+Json traffic_of(Simulation& simulation, const ProbeRow& row) {
+    const Scene& scene = simulation.scene();
+    Json facts{{"feeds", Json::array()}, {"outlets", Json::array()}, {"probes", Json::object()}};
+    for (std::size_t k = 0; k < scene.feeds.size(); ++k) {
+        const FeedTotal& total = simulation.feed_totals()[k];
+        facts["feeds"].push_back(
+            {{"name", scene.feeds[k].name}, {"count", total.count}, {"mass", total.mass}, {"waiting", total.waiting}});
+    }
+    const std::vector<OutletTotal> outlets = simulation.outlet_totals();
+    for (std::size_t k = 0; k < outlets.size(); ++k)
+        facts["outlets"].push_back(
+            {{"name", scene.outlets[k].name}, {"count", outlets[k].count}, {"mass", outlets[k].mass}});
+    const std::vector<std::string> columns = probe_columns(scene);
+    for (std::size_t k = 0; k < row.size(); ++k) facts["probes"][columns[k]] = row[k];
+    return facts;
+}
+
+Json summary_of(Simulation& simulation, double setup_seconds, std::size_t frames, std::int64_t first_step) {
     const Census census = simulation.census();
     const Execution& execution = simulation.execution();
     rusage usage{};
@@ -97,6 +136,7 @@ Json summary_of(Simulation& simulation, double setup_seconds, std::size_t frames
             {"rebuilds", simulation.rebuilds()},
             {"waits", simulation.counters().waits},
             {"frames", frames},
+            {"first_step", first_step},
             {"peak_memory_bytes", usage.ru_maxrss * 1024}};
 }
 
@@ -108,11 +148,18 @@ void print_summary(const Json& summary) {
     fmt::print("contacts: {} small-small, {} large-small, {} large-large, {} wall\n", contacts("small_small"),
                contacts("large_small"), contacts("large_large"), contacts("wall"));
     fmt::print("set-up {:.2f} s, steps {:.2f} s", number("setup_seconds"), number("step_seconds"));
-    if (number("steps") > 0) {
+    if (const double taken = number("steps") - number("first_step"); taken > 0) {
         fmt::print(" ({:.3g} million sphere-steps a second)",
-                   number("particles") * number("steps") / number("step_seconds") / 1e6);
+                   number("particles") * taken / number("step_seconds") / 1e6);
     }
     fmt::print("\n");
+    for (const auto& [key, verb] : {std::pair("feeds", "fed"), std::pair("outlets", "taken out")}) {
+        for (const Json& each : summary[key]) {
+            const auto name = each["name"].get<std::string>();
+            fmt::print("{} spheres of {:.6g} kg {}{}\n", each["count"].get<std::int64_t>(), each["mass"].get<double>(),
+                       verb, name.empty() ? "" : " by " + in_quotes(name));
+        }
+    }
     if (number("frames") > 0) fmt::print("{:.0f} frames recorded\n", number("frames"));
 }
 
@@ -120,37 +167,35 @@ void print_summary(const Json& summary) {
 
 void run_command(const RunOptions& options) {
     const Stopwatch watch;
-    Notes notes;
-    Scene scene = load_scene(options.scene, options.overrides, notes);
-    if (options.fields) scene.recorded_fields = *options.fields;
-    if (!options.steps && !scene.time.end)
-        throw BadInput(scene.origin, "time.end is missing", "add it, or give --steps");
-    check_outputs(options, scene, {});
-
-    ExecutionRequest request = options.execution;
-    request.timeline = options.trace.empty() ? 0 : spans_in_trace;
-    Simulation simulation(std::move(scene), request, notes);
+    const Resumed started = start(options);
+    Simulation& simulation = *started.simulation;
+    const std::int64_t first = simulation.steps();
     const std::int64_t last = options.steps.value_or(simulation.steps_in(simulation.scene().time.end.value_or(0)));
-    print_notes(notes);
+    const bool ended = !started.checkpoint.empty() && first >= last;
     if (!options.quiet) announce(simulation, last);
-    catch_interrupts();
-    std::optional<Recorder> recorder;
-    if (!options.out.empty()) {
-        Scene resolved = simulation.scene();
-        if (options.steps) resolved.time.end = static_cast<double>(last) * simulation.settings().step;
-        recorder.emplace(options.out, scene_to_toml(resolved));
+    if (!options.quiet && !started.checkpoint.empty()) {
+        fmt::print(stderr, "{} is at step {}, {}\n", started.checkpoint.string(), first,
+                   ended ? "so the run has ended" : "and the run goes on from there");
     }
+    catch_interrupts();
+    std::optional<RunRecorder> recorder;
+    if (!options.out.empty() && !ended) recorder.emplace(options.out, simulation, last, started.kept);
     const double setup_seconds = watch.seconds();
 
-    simulate(simulation, last, recorder ? &*recorder : nullptr, options.quiet);
-    if (recorder) recorder->finish();
+    const ProbeRow row = simulate(simulation, last, recorder ? &*recorder : nullptr, options.quiet);
+    if (recorder) recorder->close();
     write_trace(simulation, options.trace);
     if (simulation.steps() < last) {
-        throw std::runtime_error(fmt::format("interrupted at step {} of {}{}", simulation.steps(), last,
-                                             recorder ? "; the recording is whole up to there" : ""));
+        throw std::runtime_error(
+            fmt::format("interrupted at step {} of {}{}", simulation.steps(), last,
+                        recorder ? "; the recording is whole up to there, and --resume goes on from it" : ""));
     }
     write_final(simulation, options.final_state);
-    const Json summary = summary_of(simulation, setup_seconds, recorder ? recorder->frames() : 0);
+    std::size_t frames = recorder ? recorder->frames() : 0;
+    if (ended && std::filesystem::exists(std::filesystem::path(options.out) / "recording.pvd"))
+        frames = moments_of(list_frames(options.out)).size();
+    Json summary = summary_of(simulation, setup_seconds, frames, first);
+    summary.update(traffic_of(simulation, row));
     if (options.json) {
         print_json(summary);
     } else {

@@ -123,7 +123,7 @@ void view_command(const ViewOptions& options) {
     const RunOptions& run = options.run;
     Viewer viewer(options.window, !options.screenshot.empty() || !options.video.empty());
     viewer.live_settings.execution = run.execution;
-    LiveSettings first{run.scene, run.overrides, run.execution, run.steps, run.fields, run.out};
+    LiveSettings first{run.scene, run.overrides, run.execution, run.steps, run.fields, run.out, run.resume};
     if (!run.trace.empty()) first.execution.timeline = spans_in_trace;
     if (!run.scene.empty()) viewer.open(run.scene, first);
     if (options.frame) viewer.playback->seek(frame_index(run.scene, *options.frame, viewer.playback->count()));

@@ -11,6 +11,9 @@ namespace talus {
 enum class Colouring { speed, radius, material, force, processor };
 inline constexpr std::array<std::string_view, 5> colouring_names{"speed", "radius", "material", "force", "processor"};
 
+enum class WallColouring { plain, pressure, wear };
+inline constexpr std::array<std::string_view, 3> wall_colouring_names{"plain", "pressure", "wear"};
+
 // A clipping plane square to an axis, which hides the particles whose centres are beyond it.
 struct Cut {
     bool on = false;
@@ -26,6 +29,7 @@ struct Cut {
 
 struct Look {
     Colouring colouring = Colouring::speed;
+    WallColouring wall_colouring = WallColouring::plain;
     Cut cut;
     bool chains = false;
     bool occlusion = true;

@@ -91,6 +91,7 @@ struct Viewer {
     std::optional<Gesture> gesture;
     bool show_panels;
     bool show_timeline = true;
+    bool show_probes = true;
     bool show_comparison = false;
     bool show_help = false;
     bool show_chooser = true;
@@ -115,6 +116,7 @@ void handle_event(Viewer& viewer, const Event& event);
 // Also sets the picture's corner and size to the space that the panels leave.
 void draw_panels(Viewer& viewer);
 void draw_timeline(const LiveStatus& status);
+void draw_probes(const Snapshot& snapshot, const ProbeSeries& series);
 void draw_comparison(Viewer& viewer, Comparison& comparison);
 void draw_overlay(Viewer& viewer);
 // The state as JSON, for tests that drive the window.

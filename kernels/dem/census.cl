@@ -1,8 +1,8 @@
 // Counts the contacts at the present positions, from the lists that the step uses.
 #pragma once
 
+#include "kernels/dem/contacts.cl"
 #include "kernels/dem/pairs.h"
-#include "kernels/dem/walls.cl"
 
 KERNELS_BEGIN
 
@@ -58,23 +58,6 @@ KERNEL census_of_spheres(ITEMS, Lattice lattice, ListShape shape, READS(uint) ne
             GLOBAL const uint* entry = entries + slot * BLOCK + row % BLOCK;
             count_gaps(&tally, gap_between(&lattice, own, gather_positions(others, entry)), own.radius, owner,
                        UINTS_AT(entry), splat_uint(1));
-        }
-        tallies[item] = join_lanes(tally);
-    }
-}
-
-// Fills in the number of contacts alone.
-KERNEL census_of_walls(ITEMS, Step step, READS(Face) faces, READS(Position) positions, READS(Motion) motions,
-                       READS(Page) pages, READS(uint) anchors, READS(uint) first_slot, READS(uint) entries,
-                       WRITES(Tally) tallies) {
-    FOR_EACH_ITEM(item) {
-        const uint row = item * LANES;
-        LaneTally tally = empty_tally();
-        for (size_t slot = first_slot[row / BLOCK]; slot < first_slot[row / BLOCK + 1]; ++slot) {
-            uints materials = splat_uint(0);
-            const Touch touch = touch_faces(&step, faces, entries + slot * BLOCK + row % BLOCK, row, positions, motions,
-                                            pages, anchors, &materials);
-            tally.contacts.all += pick(touch.touching, splat_uint(1), splat_uint(0));
         }
         tallies[item] = join_lanes(tally);
     }

@@ -4,7 +4,7 @@
 // a step would never move a sphere, and with the short steps of stiff materials gravity would round away.
 #pragma once
 
-#include "kernels/dem/records.h"
+#include "kernels/dem/exits.cl"
 
 KERNELS_BEGIN
 
@@ -34,24 +34,29 @@ FUNCTION uints move_along(uints at, real quanta, GLOBAL float* carry) {
 }
 
 // The rare cases, lane by lane: spheres that have blown up, and those that may have left the world.
-FUNCTION void attend(const Lattice* lattice, uint first, uint wild_lanes, uint exit_lanes, GLOBAL Position* positions,
+FUNCTION void attend(const Step* step, uint first, uint wild_lanes, uint exit_lanes, GLOBAL Position* positions,
                      GLOBAL Motion* motions, GLOBAL const Page* pages, GLOBAL const uint* anchors,
-                     GLOBAL const uint* ids, GLOBAL Status* status) {
-    for (uint k = 0; k < LANES; ++k) {
-        const uint i = first + k;
-        if ((wild_lanes >> k) & 1U) {
-            atomic_max(&status->runaway, ~ids[i]);
-        } else if (((exit_lanes >> k) & 1U) &&
-                   at_exit(lattice, current_point(pages[i], anchors + tiled(i, ANCHOR_WORDS), positions[i]), 0.0F)) {
-            const Motion still = {{0.0F, 0.0F, 0.0F}, 0.0F, {0.0F, 0.0F, 0.0F}, 0};
-            positions[i].radius = ABSENT_RADIUS;
-            motions[i] = still;
-        }
+                     GLOBAL const uint* ids, GLOBAL const Outlet* outlets, uint outlet_count, GLOBAL Remains* remains,
+                     GLOBAL Status* status) {
+    for (uint lanes = wild_lanes; lanes != 0; lanes &= lanes - 1)
+        atomic_max(&status->runaway, ~ids[first + lowest_bit(lanes)]);
+    for (uint lanes = exit_lanes & ~wild_lanes; lanes != 0; lanes &= lanes - 1) {
+        const uint i = first + lowest_bit(lanes);
+        const uint left_by = exit_at(step, outlets, outlet_count,
+                                     current_point(pages[i], anchors + tiled(i, ANCHOR_WORDS), positions[i]));
+        if (left_by == 0) continue;
+        const Remains last = {positions[i].radius, motions[i].inverse_mass, motions[i].tag, left_by};
+        const Motion still = {{0.0F, 0.0F, 0.0F}, 0.0F, {0.0F, 0.0F, 0.0F}, 0};
+        remains[i] = last;
+        positions[i].radius = ABSENT_RADIUS;
+        motions[i] = still;
+        atomic_inc(&status->left);
     }
 }
 
 KERNEL integrate(ITEMS, Step step, READS(float) loads, READS(uint) anchors, READS(Page) pages, READS(uint) ids,
-                 WRITES(Position) positions, WRITES(Motion) motions, WRITES(float) carries, WRITES(Status) status) {
+                 READS(Outlet) outlets, uint outlet_count, WRITES(Position) positions, WRITES(Motion) motions,
+                 WRITES(float) carries, WRITES(Remains) remains, WRITES(Status) status) {
     bool stale = false;
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
@@ -93,8 +98,8 @@ KERNEL integrate(ITEMS, Step step, READS(float) loads, READS(uint) anchors, READ
         const ints may_exit = has_bit(m.tag, NEAR_EXIT) | loose;
         if (any_lane(may_exit | !sane)) {
             stale = stale || any_lane(loose);
-            attend(&step.lattice, first, lane_bits(!sane), lane_bits(may_exit), positions, motions, pages, anchors, ids,
-                   status);
+            attend(&step, first, lane_bits(!sane), lane_bits(may_exit & moves), positions, motions, pages, anchors, ids,
+                   outlets, outlet_count, remains, status);
         }
     }
     if (stale) atomic_max(&status->stale, 1U);

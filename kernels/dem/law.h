@@ -14,7 +14,9 @@ typedef struct {
     float normal_damping;
     float tangential_damping;
     float friction;
-    float unused[3];
+    float rolling;  // these three are for grip.h
+    float twisting;
+    float adhesion;  // sqrt(2 pi w / E*), with w the work of adhesion
 } PairConstants;
 
 typedef struct {
@@ -131,11 +133,10 @@ FUNCTION Push rub(Strain strain, Vec normal) {
     return push;
 }
 
-// press() for one slot of a list.
-FUNCTION Strain press_slot(const Step* step, GLOBAL const PairConstants* table, Touch touch, Motions self,
-                           Motions partner, bool warm, GLOBAL const float* spring) {
+FUNCTION Strain press_between(const Step* step, GLOBAL const PairConstants* table, Touch touch, Motions self,
+                              Motions partner, Vec spring) {
     return press(step, pair_constants(step, table, pair_of(step, self.tag, partner.tag)), touch,
-                 approach_of(touch, self, partner), warm ? load_vec(spring, BLOCK) : zero_vec());
+                 approach_of(touch, self, partner), spring);
 }
 
 FUNCTION Loads add_push(Loads loads, Push push, real arm) {

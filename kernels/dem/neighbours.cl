@@ -1,11 +1,11 @@
-// Finds the partners of each row of a contact list: through the grid, the tree, or among wall faces.
+// Finds the partners of each row of a contact list: through the grid or the tree.
 //
 // A search runs twice. The first pass counts, and drafts the first few partners of each row. Once the
 // blocks are laid out, the second copies the draft, and searches again only for rows that outgrew it.
 // So no row has a limit on its length, and most are searched once.
 #pragma once
 
-#include "kernels/dem/faces.h"
+#include "kernels/dem/records.h"
 #include "kernels/search/tree.cl"
 
 KERNELS_BEGIN
@@ -176,28 +176,6 @@ KERNEL flag_near_tree(ITEMS, Lattice lattice, uint count, float skin, READS(Posi
                 flagged |= group & seems_near(&lattice, load_positions(positions + first), tree_positions[j], skin);
         }
         SET_UINTS(flags + first, (splat_uint(flagged) >> LANE_NUMBERS) & 1U);
-    }
-}
-
-// Walls do not drift with the spheres, so the skin here is the furthest that a sphere can roam.
-KERNEL search_faces(ITEMS, Search search, WRITES(uint) counts, WRITES(uint) draft, READS(uint) first_slot,
-                    WRITES(uint) entries, READS(Position) positions, READS(Page) pages, WRITES(Motion) motions,
-                    READS(Face) faces, uint face_count) {
-    FOR_EACH_ITEM(i) {
-        Sink sink = open_row(&search, i, counts, draft, first_slot, entries);
-        if (sink.open && motions[i].inverse_mass > 0.0F) {
-            const Point point = point_of(pages[i], positions[i]);
-            const float reach = positions[i].radius + search.skin;
-            uint tag = motions[i].tag;
-            for (uint face = 0; face < face_count; ++face) {
-                // A tank's faces follow each other, and share its bit.
-                if (face == 0 || faces[face].deep_bit != faces[face - 1].deep_bit)
-                    tag = tag_if_deep(&search.lattice, faces + face, point, search.skin, tag);
-                if (way_from_face(&search.lattice, faces + face, point, tag).distance < reach) take(&sink, face);
-            }
-            motions[i].tag = tag;
-        }
-        close_row(&search, i, sink, counts);
     }
 }
 

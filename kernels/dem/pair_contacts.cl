@@ -41,8 +41,8 @@ FUNCTION Motions queued_motions(GLOBAL const Motion* motions, const uint* offset
     return motions_of(queued_four(motions->velocity, 2, offsets), queued_four(motions->spin, 2, offsets));
 }
 
-FUNCTION void store_queued(GLOBAL void* base, const volatile uint* offsets, Four four) {
-#define QUEUED(k) ((GLOBAL char*)base + offsets[k])
+FUNCTION void store_queued(GLOBAL void* base, size_t stride, const volatile uint* offsets, Four four) {
+#define QUEUED(k) ((GLOBAL char*)base + offsets[k] * stride)
     SCATTER_RECORDS(QUEUED, four);
 #undef QUEUED
 }
@@ -66,7 +66,9 @@ FUNCTION Four records_of(Vec v) { return transpose(v.x, v.y, v.z, v.z); }
 // Applies the law to the first `vectors` of the queue. Partners in other tiles add to the sum at `size`.
 FUNCTION void push_queue(const Step* step, GLOBAL const PairConstants* table, Queue* queue, size_t vectors,
                          GLOBAL const Position* positions, GLOBAL const Motion* motions, GLOBAL PairSpring* springs,
-                         uint first, uint size, real* sums) {
+                         uint first, uint size, real* sums, bool full) {
+    const size_t records = full ? 2 : 1;
+    Vec couples[QUEUE_BATCH + 1];
     Touch touches[QUEUE_BATCH + 1];
     Strain strains[QUEUE_BATCH + 1];
     Push pushes[QUEUE_BATCH + 1];
@@ -76,30 +78,42 @@ FUNCTION void push_queue(const Step* step, GLOBAL const PairConstants* table, Qu
         const Positions other = positions_of(queued_four(positions, 1, queue->partner + k * LANES));
         for (size_t lane = 0; lane < LANES; ++lane)
             FETCH_SOON(AT_OFFSET(motions, 2 * (size_t)((const volatile uint*)queue->partner)[k * LANES + lane]));
-        touches[k] = touch_of(step, own.radius, gap_between(&step->lattice, own, other));
+        touches[k] = touch_of(step, own.radius, gap_between(&step->lattice, own, other), full ? step->cling : 0.0F);
     }
     for (size_t k = 0; k < vectors; ++k) {
         const Motions self = queued_motions(motions + first, queue->owner + k * LANES);
         const Motions partner = queued_motions(motions, queue->partner + k * LANES);
-        const Approach approach = approach_of(touches[k], self, partner);
-        const Constants constants = pair_constants(step, table, pair_of(step, self.tag, partner.tag));
-        const Four spring = queued_four(springs, 1, queue->spring + k * LANES);
-        strains[k] = press(step, constants, touches[k], approach,
-                           vec_where(as_uints(spring.d) == now - 1U, vec(spring.a, spring.b, spring.c)));
+        const Four spring = queued_four(springs, records, queue->spring + k * LANES);
+        const ints live = as_uints(spring.d) == now - 1U;
+        const Vec stretch = vec_where(live, vec(spring.a, spring.b, spring.c));
+        if (full) {
+            const Four held = queued_four(springs + 1, records, queue->spring + k * LANES);
+            const Grip grip = {vec_where(live, vec(held.a, held.b, held.c)), only_where(live, held.d)};
+            const Gripped gripped =
+                press_and_grip(step, table, touches[k], reduced_radius_of(touches[k]), self, partner, stretch, grip);
+            const Four kept = {gripped.grip.turn.x, gripped.grip.turn.y, gripped.grip.turn.z, gripped.grip.clings};
+            store_queued(springs + 1, records, queue->spring + k * LANES, kept);
+            strains[k] = gripped.strain;
+            couples[k] = gripped.couple;
+        } else {
+            strains[k] = press_between(step, table, touches[k], self, partner, stretch);
+        }
     }
     for (size_t k = 0; k < vectors; ++k) {
         pushes[k] = rub(strains[k], touches[k].normal);
         const Four spring = {pushes[k].spring.x, pushes[k].spring.y, pushes[k].spring.z, as_real(now)};
-        store_queued(springs, queue->spring + k * LANES, spring);
+        store_queued(springs, records, queue->spring + k * LANES, spring);
         const uints partner = *(loose_uints*)(queue->partner + k * LANES) - OFFSET_OF(first);
         const uints outside = splat_uint(OFFSET_OF(size));
         *(loose_uints*)(queue->partner + k * LANES) = pick(partner < outside, partner, outside);
     }
     for (size_t k = 0; k < vectors; ++k) {
         const Four forces = records_of(pushes[k].force);
-        add_to_sums(sums, forces, records_of(scale(pushes[k].twist, touches[k].arm)), queue->owner + k * LANES, 1.0F);
-        add_to_sums(sums, forces, records_of(scale(pushes[k].twist, -touches[k].partner_arm)),
-                    queue->partner + k * LANES, -1.0F);
+        const Vec torque = scale(pushes[k].twist, touches[k].arm);
+        const Vec reverse = scale(pushes[k].twist, -touches[k].partner_arm);
+        add_to_sums(sums, forces, records_of(full ? add(torque, couples[k]) : torque), queue->owner + k * LANES, 1.0F);
+        add_to_sums(sums, forces, records_of(full ? add(reverse, couples[k]) : reverse), queue->partner + k * LANES,
+                    -1.0F);
     }
 }
 
@@ -124,55 +138,72 @@ FUNCTION void fetch_ahead(GLOBAL const Position* positions, GLOBAL const Motion*
     FETCH_SOON(AT_OFFSET(loads, owner + owner / 2));
 }
 
-// Starts the loads afresh. `stretched` gets each tile's springs, less those that an earlier tile has too.
-KERNEL contacts_in_pairs(ITEMS, Step step, PairShape shape, READS(PairConstants) table, READS(Position) positions,
-                         READS(Motion) motions, READS(uint) first_pair, READS(ushort) owners, READS(uint) partners,
-                         WRITES(PairSpring) springs, WRITES(uint) stretched, WRITES(float) loads) {
+// Returns the number of the tile's springs, less those that an earlier tile has too.
+FUNCTION uint push_tile(const Step* step, PairShape shape, uint tile, GLOBAL const PairConstants* table,
+                        GLOBAL const Position* positions, GLOBAL const Motion* motions, GLOBAL const uint* first_pair,
+                        GLOBAL const ushort* owners, GLOBAL const uint* partners, GLOBAL PairSpring* springs,
+                        GLOBAL float* loads, bool full) {
     real sums[LARGEST_PAIR_TILE + 1];
     Queue queue;
-    FOR_EACH_ITEM(tile) {
-        const uint first = tile * shape.tile;
-        const uint size = min(shape.tile, (shape.spheres - first + LANES - 1) / LANES * LANES);
-        for (size_t i = 0; i <= size; ++i) sums[i] = splat(0.0F);
-        const size_t start = first_pair[tile];
-        const size_t end = first_pair[tile + 1] - LANES;
-        size_t queued = 0;
-        uint own_springs = 0;
-        for (size_t pair = start; pair < end;) {
-            const size_t vectors = min((end - pair) / LANES, (size_t)QUEUE_BATCH);
-            uint touching[QUEUE_BATCH];
-            for (size_t k = 0; k < vectors; ++k) {
-                const size_t at = pair + k * LANES;
-                fetch_ahead(positions + first, motions + first, owners + at, partners + at, springs + at,
-                            loads + tiled(first, LOAD_WORDS));
-                const Positions own = owner_positions(positions + first, owners + at);
-                const Gap gap = gap_between(&step.lattice, own, partner_positions(positions, partners + at));
-                touching[k] = lane_bits(is_closed(gap, own.radius));
+    const size_t records = full ? 2 : 1;
+    const uint first = tile * shape.tile;
+    const uint size = min(shape.tile, (shape.spheres - first + LANES - 1) / LANES * LANES);
+    for (size_t i = 0; i <= size; ++i) sums[i] = splat(0.0F);
+    const size_t start = first_pair[tile];
+    const size_t end = first_pair[tile + 1] - LANES;
+    size_t queued = 0;
+    uint own_springs = 0;
+    for (size_t pair = start; pair < end;) {
+        const size_t vectors = min((end - pair) / LANES, (size_t)QUEUE_BATCH);
+        uint touching[QUEUE_BATCH];
+        for (size_t k = 0; k < vectors; ++k) {
+            const size_t at = pair + k * LANES;
+            fetch_ahead(positions + first, motions + first, owners + at, partners + at, springs + at * records,
+                        loads + tiled(first, LOAD_WORDS));
+            if (full) {
+                FETCH_SOON(springs + at * records + LANES);
+                FETCH_SOON(springs + at * records + LANES + LANES / 2);
             }
-            for (size_t k = 0; k < vectors; ++k, pair += LANES) {
-                const uints lanes = lanes_of(touching[k]);
-                const uints partner = UINTS_AT(partners + pair);
-                set_queued(&queue, queued, permute(widened(owners + pair), lanes), permute(partner, lanes),
-                           OFFSET_OF(lanes + (uint)(pair - start)));
-                queued += popcount(touching[k]);
-                own_springs += popcount(touching[k] & ~lane_bits(as_ints(partner - OFFSET_OF(first))));
-            }
-            set_queued(&queue, queued, splat_uint(0), UINTS_AT(partners + end),
-                       splat_uint(OFFSET_OF((uint)(end - start))));
-            const size_t taken = pair < end ? queued / LANES * LANES : queued;
-            push_queue(&step, table, &queue, (taken + LANES - 1) / LANES, positions, motions, springs + start, first,
-                       size, sums);
-            set_queued(&queue, 0, *(loose_uints*)(queue.owner + taken), *(loose_uints*)(queue.partner + taken),
-                       *(loose_uints*)(queue.spring + taken));
-            queued -= taken;
+            const Positions own = owner_positions(positions + first, owners + at);
+            const Gap gap = gap_between(&step->lattice, own, partner_positions(positions, partners + at));
+            touching[k] = lane_bits(is_closed(gap, full ? own.radius + step->cling : own.radius));
         }
-        stretched[tile] = own_springs;
-        for (uint i = 0; i < size; i += LANES) {
-            const Loads sum = {vec_of_halves(sums + i, false), vec_of_halves(sums + i, true)};
-            store_loads(loads + tiled(first + i, LOAD_WORDS), TILE, sum);
+        for (size_t k = 0; k < vectors; ++k, pair += LANES) {
+            const uints lanes = lanes_of(touching[k]);
+            const uints partner = UINTS_AT(partners + pair);
+            set_queued(&queue, queued, permute(widened(owners + pair), lanes), permute(partner, lanes),
+                       OFFSET_OF(lanes + (uint)(pair - start)));
+            queued += popcount(touching[k]);
+            own_springs += popcount(touching[k] & ~lane_bits(as_ints(partner - OFFSET_OF(first))));
         }
+        set_queued(&queue, queued, splat_uint(0), UINTS_AT(partners + end), splat_uint(OFFSET_OF((uint)(end - start))));
+        const size_t taken = pair < end ? queued / LANES * LANES : queued;
+        push_queue(step, table, &queue, (taken + LANES - 1) / LANES, positions, motions, springs + start * records,
+                   first, size, sums, full);
+        set_queued(&queue, 0, *(loose_uints*)(queue.owner + taken), *(loose_uints*)(queue.partner + taken),
+                   *(loose_uints*)(queue.spring + taken));
+        queued -= taken;
     }
+    for (uint i = 0; i < size; i += LANES) {
+        const Loads sum = {vec_of_halves(sums + i, false), vec_of_halves(sums + i, true)};
+        store_loads(loads + tiled(first + i, LOAD_WORDS), TILE, sum);
+    }
+    return own_springs;
 }
+
+// Starts the loads afresh.
+#define CONTACTS_IN_PAIRS(full)                                                                                       \
+    (ITEMS, Step step, PairShape shape, READS(PairConstants) table, READS(Position) positions, READS(Motion) motions, \
+     READS(uint) first_pair, READS(ushort) owners, READS(uint) partners, WRITES(PairSpring) springs,                  \
+     WRITES(uint) stretched, WRITES(float) loads) {                                                                   \
+        FOR_EACH_ITEM(tile) {                                                                                         \
+            stretched[tile] = push_tile(&step, shape, tile, table, positions, motions, first_pair, owners, partners,  \
+                                        springs, loads, full);                                                        \
+        }                                                                                                             \
+    }
+
+KERNEL contacts_in_pairs CONTACTS_IN_PAIRS(false);
+KERNEL full_contacts_in_pairs CONTACTS_IN_PAIRS(true);
 
 #endif
 

@@ -8,6 +8,8 @@ KERNELS_BEGIN
 
 #if LANES == 8
 
+#define FLOAT_ONE_BITS 0x3f800000U
+
 // `now` is the low bits of the step's number. `first_saved` is the scan of the tiles' counts of springs.
 KERNEL save_pair_springs(ITEMS, uint now, PairShape shape, READS(uint) first_pair, READS(ushort) owners,
                          READS(uint) partners, READS(PairSpring) springs, READS(uint) first_saved,
@@ -16,26 +18,31 @@ KERNEL save_pair_springs(ITEMS, uint now, PairShape shape, READS(uint) first_pai
         // Every pair is written, and kept by moving on: a branch here would be hard to predict.
         for (size_t pair = first_pair[tile], place = first_saved[tile], end = first_saved[tile + 1]; place < end;
              ++pair) {
-            GLOBAL SavedSpring* to = saved + place;
+            GLOBAL SavedSpring* to = saved + place * shape.records;
+            GLOBAL const PairSpring* from = springs + pair * shape.records;
             const uint owner = tile * shape.tile + INDEX_AT((uint)owners[pair]);
             const uint partner = INDEX_AT(partners[pair]);
             to->owner = owner;
             to->partner = partner;
-            for (size_t axis = 0; axis < 3; ++axis) to->spring[axis] = springs[pair].stretch[axis];
-            place += (uint)(springs[pair].written == now) & (uint)(partner > owner);
+            for (size_t axis = 0; axis < 3; ++axis) to->spring[axis] = from->stretch[axis];
+            if (shape.records == 2) {
+                to[1].partner = from[1].written != 0 ? 1U : 0U;
+                for (size_t axis = 0; axis < 3; ++axis) to[1].spring[axis] = from[1].stretch[axis];
+            }
+            place += (uint)(from->written == now) & (uint)(partner > owner);
         }
     }
 }
 
 // The pass that follows a rebuild repeats step `now`, so it takes springs from the one before.
-KERNEL reset_pair_springs(ITEMS, uint now, WRITES(PairSpring) springs) {
-    const PairSpring slack = {{0.0F, 0.0F, 0.0F}, now - 1U};
-    FOR_EACH_ITEM(pair) {
-        springs[pair] = slack;
+KERNEL reset_pair_springs(ITEMS, uint now, PairShape shape, WRITES(PairSpring) springs) {
+    FOR_EACH_ITEM(record) {
+        const PairSpring slack = {{0.0F, 0.0F, 0.0F}, (record & (shape.records - 1)) == 0 ? now - 1U : 0U};
+        springs[record] = slack;
     }
 }
 
-FUNCTION void revive_pair(PairShape shape, uint owner, uint partner, GLOBAL const float* stretch, float sign,
+FUNCTION void revive_pair(PairShape shape, uint owner, uint partner, GLOBAL const SavedSpring* saved, float sign,
                           GLOBAL const uint* ends, GLOBAL const uint* first_pair, GLOBAL const uint* partners,
                           GLOBAL PairSpring* springs) {
     const size_t start = first_pair[owner >> (31U - clz(shape.tile))];
@@ -44,7 +51,12 @@ FUNCTION void revive_pair(PairShape shape, uint owner, uint partner, GLOBAL cons
         const uint found = lane_bits(*(GLOBAL const loose_uints*)(partners + pair) == OFFSET_OF(partner));
         if (found == 0) continue;
         pair += lowest_bit(found);
-        for (size_t axis = 0; axis < 3 && pair < end; ++axis) springs[pair].stretch[axis] = sign * stretch[axis];
+        if (pair >= end) return;
+        GLOBAL PairSpring* to = springs + pair * shape.records;
+        for (size_t axis = 0; axis < 3; ++axis) to->stretch[axis] = sign * saved->spring[axis];
+        if (shape.records == 1) return;
+        for (size_t axis = 0; axis < 3; ++axis) to[1].stretch[axis] = sign * saved[1].spring[axis];
+        to[1].written = saved[1].partner * FLOAT_ONE_BITS;
         return;
     }
 }
@@ -52,15 +64,16 @@ FUNCTION void revive_pair(PairShape shape, uint owner, uint partner, GLOBAL cons
 KERNEL restore_pair_springs(ITEMS, PairShape shape, READS(SavedSpring) saved, READS(uint) moved_to, READS(uint) ends,
                             READS(uint) first_pair, READS(uint) partners, WRITES(PairSpring) springs) {
     FOR_EACH_ITEM(k) {
-        const uint owner = moved_to[saved[k].owner];
-        const uint partner = moved_to[saved[k].partner];
+        GLOBAL const SavedSpring* record = saved + (size_t)k * shape.records;
+        const uint owner = moved_to[record->owner];
+        const uint partner = moved_to[record->partner];
         const uint low = min(owner, partner);
         const uint high = max(owner, partner);
         if (high == NONE) continue;
         const float sign = (float)(2 * (int)(owner < partner) - 1);
-        revive_pair(shape, low, high, saved[k].spring, sign, ends, first_pair, partners, springs);
+        revive_pair(shape, low, high, record, sign, ends, first_pair, partners, springs);
         if ((low ^ high) >= shape.tile)
-            revive_pair(shape, high, low, saved[k].spring, -sign, ends, first_pair, partners, springs);
+            revive_pair(shape, high, low, record, -sign, ends, first_pair, partners, springs);
     }
 }
 

@@ -20,9 +20,11 @@ KERNELS_BEGIN
 typedef struct {
     uint spheres;  // the one with this index is absent, and is the partner in the padding
     uint tile;     // spheres in each, a power of two from TILE on
+    uint records;  // of springs, for each pair: 1, or 2 with the full law
 } PairShape;
 
 // A spring counts only in the pass after the one that wrote it, so a contact that opens needs no store.
+// With the full law a second record follows, whose four words are the Grip.
 typedef struct {
     float stretch[3];
     uint written;  // the low bits of that step's number

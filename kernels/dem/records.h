@@ -14,13 +14,17 @@ typedef struct {
 } Motion;
 
 #define MATERIAL_BITS 0xffffU
-#define NEAR_EXIT 0x10000U  // may cross an open face of the world before the lists go stale
-#define FIRST_TANK_BIT 17U  // from here on, a bit for each tank: see faces.h
+#define NEAR_EXIT 0x10000U  // may leave the world or enter an outlet before the lists go stale
+#define FIRST_TANK_BIT 17U  // from here on, a bit for each tank: see facets.h
 
 // Words a sphere has in each tiled array.
 #define LOAD_WORDS 6U    // force, then torque
 #define ANCHOR_WORDS 3U  // the low position bits at the last list build
 #define CARRY_WORDS 6U   // rounding remainders: of the position in quanta, then of velocity and spin
+
+// Words of a contact's history: the sliding spring, or that and the Grip of grip.h.
+#define PLAIN_WORDS 3U
+#define FULL_WORDS 7U
 
 typedef struct {
     Lattice lattice;
@@ -37,17 +41,20 @@ typedef struct {
     float leash;
     uint materials;
     uint hertzian;
+    float cling;  // the widest gap that cohesion holds across
+    uint history_words;
 } Step;
 
 // What the host waits for after each step.
 typedef struct {
     uint stale;
     uint runaway;  // the complement of the lowest id that blew up; 0 if none
+    uint left;     // spheres, since the last rebuild
 } Status;
 
 // Contact lists have a row for each sphere, stored in blocks of `width` rows, slot by slot, each block
 // as long as its longest row. An entry is the partner's index. Short rows are padded with `nobody`, the
-// index of an absent sphere or face, which touches nothing.
+// index of an absent sphere, which touches nothing.
 //
 // The rows that one work-item takes share a count of "warm" slots: those up to the last that touched in
 // the last pass. Warm slots hold springs, zero where there is no contact. The rest hold anything.
@@ -55,6 +62,7 @@ typedef struct {
     uint rows;
     uint width;
     uint nobody;
+    uint words;   // of each entry's history
     uint mapped;  // rows are the spheres named in an ascending list; otherwise row i is sphere i
 } ListShape;
 
@@ -65,8 +73,9 @@ FUNCTION size_t words_of_entry(size_t entry, uint width, uint words) {
     return (entry - lane) * words + lane;
 }
 
-FUNCTION void clear_springs(GLOBAL float* springs, size_t first_slot, size_t end_slot) {
-    for (size_t slot = first_slot; slot < end_slot; ++slot) store_vec(springs + slot * 3 * BLOCK, BLOCK, zero_vec());
+FUNCTION void clear_springs(GLOBAL float* springs, size_t words, size_t first_slot, size_t end_slot) {
+    for (size_t word = first_slot * words; word < end_slot * words; ++word)
+        SET_REAL(springs + word * BLOCK, splat(0.0F));
 }
 
 typedef struct {
@@ -127,16 +136,6 @@ FUNCTION Point wrap_point(const Lattice* lattice, Point point) {
         if (point.at[axis] >= lattice->extent[axis]) point.at[axis] -= lattice->extent[axis];
     }
     return point;
-}
-
-// Whether a point is beyond an open face of the world, or within `margin` metres of one.
-FUNCTION bool at_exit(const Lattice* lattice, Point point, float margin) {
-    bool out = false;
-    for (int axis = 0; axis < 3; ++axis) {
-        const long inside = min(point.at[axis], lattice->extent[axis] - point.at[axis]);
-        out = out || (!lattice->periodic[axis] && (float)inside * lattice->quantum[axis] < margin);
-    }
-    return out;
 }
 
 KERNELS_END

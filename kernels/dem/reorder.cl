@@ -1,7 +1,7 @@
 // The start of a list rebuild: surveys a set of spheres, and puts it into spatial order.
 #pragma once
 
-#include "kernels/dem/records.h"
+#include "kernels/dem/exits.cl"
 
 KERNELS_BEGIN
 
@@ -76,9 +76,9 @@ KERNEL gather_spheres(ITEMS, READS(uint) order, READS(Position) positions, READS
 }
 
 // Items from `count` on are padding. `roam` is the furthest a sphere can go on the new lists.
-KERNEL settle_spheres(ITEMS, Lattice lattice, uint count, float roam, READS(Stash) stash, WRITES(Position) positions,
-                      WRITES(Motion) motions, WRITES(Page) pages, WRITES(uint) carries, WRITES(uint) ids,
-                      WRITES(uint) anchors) {
+KERNEL settle_spheres(ITEMS, Lattice lattice, uint count, float roam, READS(Outlet) outlets, uint outlet_count,
+                      READS(Stash) stash, WRITES(Position) positions, WRITES(Motion) motions, WRITES(Page) pages,
+                      WRITES(uint) carries, WRITES(uint) ids, WRITES(uint) anchors) {
     FOR_EACH_ITEM(i) {
         GLOBAL uint* carry = carries + tiled(i, CARRY_WORDS);
         if (i < count) {
@@ -86,7 +86,8 @@ KERNEL settle_spheres(ITEMS, Lattice lattice, uint count, float roam, READS(Stas
             positions[i] = stash[i].position;
             motions[i] = stash[i].motion;
             const bool may_exit =
-                stash[i].motion.inverse_mass > 0.0F && at_exit(&lattice, point_of(pages[i], stash[i].position), roam);
+                stash[i].motion.inverse_mass > 0.0F &&
+                is_near_exit(&lattice, outlets, outlet_count, point_of(pages[i], stash[i].position), roam);
             motions[i].tag = (stash[i].motion.tag & ~NEAR_EXIT) | (may_exit ? NEAR_EXIT : 0U);
         } else {
             const Stash absent = {{{0, 0, 0}, ABSENT_RADIUS}, {{0, 0, 0}, 0, {0, 0, 0}, 0}, {0}};

@@ -1,67 +1,182 @@
-// Forces from walls, on small and large spheres alike. The geometry goes lane by lane in 64-bit
-// integers; the law then runs on all lanes.
+// Forces from walls, on small and large spheres alike. Except on flat faces the geometry goes lane by lane,
+// and the law then runs on all lanes.
 #pragma once
 
-#include "kernels/dem/contacts.cl"
-#include "kernels/dem/faces.h"
+#include "kernels/dem/grip.h"
+#include "kernels/dem/wall_touch.h"
 
 KERNELS_BEGIN
 
-// The touch of LANES spheres from `first` on with the faces in one slot, and those faces' materials.
-FUNCTION Touch touch_faces(const Step* step, GLOBAL const Face* faces, GLOBAL const uint* entry, uint first,
-                           GLOBAL const Position* positions, GLOBAL const Motion* motions, GLOBAL const Page* pages,
-                           GLOBAL const uint* anchors, uints* materials) {
-    RealLanes normal[3] = {{splat(0.0F)}, {splat(0.0F)}, {splat(0.0F)}};
-    RealLanes overlap = {splat(0.0F)};
-    UintLanes material = {splat_uint(0)};
-    for (uint k = 0; k < LANES; ++k) {
-        const uint i = first + k;
-        GLOBAL const Face* face = faces + entry[k];
-        if (positions[i].radius < 0.0F || step->number >= face->until) continue;
-        const Point point = current_point(pages[i], anchors + tiled(i, ANCHOR_WORDS), positions[i]);
-        const FaceWay way = way_from_face(&step->lattice, face, point, motions[i].tag);
-        for (int axis = 0; axis < 3; ++axis) normal[axis].at[k] = way.normal[axis];
-        overlap.at[k] = way.owns ? max(positions[i].radius - way.distance, 0.0F) : 0.0F;
-        material.at[k] = face->material;
+// The walls that LANES rows are with.
+typedef struct {
+    RealLanes velocity[3];  // that the wall would have at the sphere's centre
+    RealLanes spin[3];
+    RealLanes belt[3];
+    UintLanes material;
+    UintLanes live;
+    uint meshes;  // a bit for each lane
+} WallLanes;
+
+FUNCTION void set_lane(const Lattice* lattice, const Sight* sight, uint k, WallLanes* lanes) {
+    GLOBAL const WallPose* pose = sight->pose;
+    float arm[3];
+    for (int axis = 0; axis < 3; ++axis) arm[axis] = (float)sight->offset.at[axis] * lattice->quantum[axis];
+    for (int axis = 0; axis < 3; ++axis) {
+        const int next = (axis + 1) % 3;
+        const int last = (axis + 2) % 3;
+        lanes->velocity[axis].at[k] =
+            pose->velocity[axis] + pose->spin[next] * arm[last] - pose->spin[last] * arm[next];
+        lanes->spin[axis].at[k] = pose->spin[axis];
+        lanes->belt[axis].at[k] = pose->belt[axis];
     }
-    *materials = material.all;
-    const real radius = load_positions(positions + first).radius;
-    const ints touching = overlap.all > 0.0F;
-    const Touch touch = {touching,    vec(normal[0].all, normal[1].all, normal[2].all),
-                         overlap.all, contact_radius(step, touching, radius, overlap.all),
-                         splat(0.0F), radius - 0.5F * overlap.all,
-                         splat(0.0F)};
-    return touch;
+    if (sight->wall->kind == MESH_WALL) lanes->meshes |= 1U << k;
 }
 
-// Adds to the loads.
-KERNEL wall_contacts(ITEMS, Step step, READS(PairConstants) table, READS(Face) faces, READS(Position) positions,
-                     READS(Motion) motions, READS(Page) pages, READS(uint) anchors, READS(uint) first_slot,
-                     READS(uint) entries, WRITES(uint) warm, WRITES(float) springs, WRITES(float) loads) {
-    FOR_EACH_ITEM(item) {
-        const uint row = item * LANES;
-        const size_t start = first_slot[row / BLOCK];
-        const size_t length = first_slot[row / BLOCK + 1] - start;
-        if (length == 0) continue;
-        GLOBAL float* own_springs = springs + start * 3 * BLOCK + row % BLOCK;
-        const size_t was_warm = warm[item];
-        size_t now_warm = 0;
-        for (size_t slot = 0; slot < length; ++slot) {
-            Motions wall = {zero_vec(), splat(0.0F), zero_vec(), splat_uint(0)};
-            const Touch touch = touch_faces(&step, faces, entries + (start + slot) * BLOCK + row % BLOCK, row,
-                                            positions, motions, pages, anchors, &wall.tag);
-            if (!any_lane(touch.touching)) continue;
-            clear_springs(own_springs, now_warm, slot);
-            now_warm = slot + 1;
-            GLOBAL float* spring = own_springs + slot * 3 * BLOCK;
-            const Strain strain =
-                press_slot(&step, table, touch, load_motions(motions + row), wall, slot < was_warm, spring);
-            GLOBAL float* own = loads + tiled(row, LOAD_WORDS);
-            const Push push = rub(strain, touch.normal);
-            store_vec(spring, BLOCK, push.spring);
-            store_loads(own, TILE, add_push(load_loads(own, TILE), push, touch.arm));
+FUNCTION Vec vec_of_lanes(const RealLanes* lanes) { return vec(lanes[0].all, lanes[1].all, lanes[2].all); }
+
+// Sums of whole numbers do not depend on their order. Each has two words, the lower first.
+FUNCTION void add_wear(uint lanes, real amounts, GLOBAL const uint* facets, GLOBAL uint* wear) {
+    const RealLanes each = {lesser(amounts, splat(1.0e18F))};
+    for (uint k = 0; k < LANES && lanes >> k != 0; ++k) {
+        if (((lanes >> k) & 1U) == 0) continue;
+        const ulong amount = (ulong)(each.at[k] + 0.5F);
+        GLOBAL uint* sum = wear + 2 * (size_t)facets[k];
+        const uint before = atomic_add(sum, (uint)amount);
+        const uint high = (uint)(amount >> 32U) + (before + (uint)amount < before ? 1U : 0U);
+        if (high != 0) atomic_add(sum + 1, high);
+    }
+}
+
+// Applies the law to one slot of LANES rows.
+FUNCTION void push_slot(const Step* step, GLOBAL const PairConstants* table, float per_wear, ints live, real radius,
+                        Motions self, const WallLanes* lanes, GLOBAL float* slot, GLOBAL const uint* facets,
+                        GLOBAL uint* wear) {
+    const Vec normal = vec_where(live, load_vec(slot + SLOT_NORMAL * TILE, TILE));
+    const real overlap = only_where(live, REAL_AT(slot + SLOT_OVERLAP * TILE));
+    const real arm = only_where(live, radius - 0.5F * overlap);
+    const Touch touch = {live,        normal, overlap,    contact_radius(step, live, radius, overlap),
+                         splat(0.0F), arm,    splat(0.0F)};
+    const Vec spin = vec_of_lanes(lanes->spin);
+    const Vec belt = vec_of_lanes(lanes->belt);
+    const Vec velocity = add_scaled(vec_of_lanes(lanes->velocity), outer(normal, spin), arm);
+    const Motions wall = {add(velocity, add_scaled(belt, normal, -inner(belt, normal))), splat(0.0F), spin,
+                          lanes->material.all};
+
+    GLOBAL float* history = slot + SLOT_HISTORY * TILE;
+    const Vec spring = vec_where(live, load_vec(history, TILE));
+    Loads loads = no_loads();
+    Strain strain;
+    if (step->history_words == FULL_WORDS) {
+        const Grip stored = load_grip(history, TILE);
+        const Grip grip = {vec_where(live, stored.turn), only_where(live, stored.clings)};
+        const Gripped gripped = press_and_grip(step, table, touch, only_where(live, radius), self, wall, spring, grip);
+        store_grip(history, TILE, gripped.grip);
+        strain = gripped.strain;
+        loads.torque = gripped.couple;
+    } else {
+        strain = press_between(step, table, touch, self, wall, spring);
+    }
+    const Push push = rub(strain, normal);
+    store_vec(history, TILE, push.spring);
+    store_loads(slot + SLOT_LOADS * TILE, TILE, add_push(loads, push, arm));
+    SET_REAL(slot + SLOT_STIFFNESS * TILE, strain.stiffness);
+
+    // What the friction limit takes from the spring is the way that the contact has slid.
+    const Vec slid = subtract(strain.stretch, push.spring);
+    const real worn = greater(strain.pressing, splat(0.0F)) * square_root(inner(slid, slid)) * per_wear;
+    if (step->advance > 0.0F) add_wear(lanes->meshes & lane_bits(live & (worn > 0.0F)), worn, facets, wear);
+}
+
+// Gives the flat rows among LANES their contacts. Returns a bit for each other row whose sphere may touch.
+FUNCTION uint touch_flat_rows(const Step* step, float approach, Positions own, GLOBAL const float* start, uints was_live,
+                              GLOBAL float* slot, WallLanes* lanes) {
+    const ints present = own.radius > 0.0F;
+    const Positions anchor = {UINTS_AT(start), UINTS_AT(start + TILE), UINTS_AT(start + 2 * TILE), own.radius};
+    const Vec way = separation(&step->lattice, own, anchor);
+    const Vec normal = load_vec(start + START_NORMAL * TILE, TILE);
+    const real distance = REAL_AT(start + START_DISTANCE * TILE);
+    const ints flat = inner(normal, normal) > 0.5F;
+    const real overlap = own.radius - (distance + inner(normal, way));
+    const ints touching = present & flat & (overlap > -step->cling);
+    lanes->material.all = as_uints(to_ints(only_where(present, REAL_AT(start + START_MATERIAL * TILE))));
+    if (any_lane(touching)) {
+        lanes->live.all = pick(touching, splat_uint(1), splat_uint(0));
+        const ints goes_on = has_bit(was_live, 1U);
+        for (size_t word = 0; word < SLOT_OVERLAP; ++word)
+            SET_REAL(slot + word * TILE, pick(touching, REAL_AT(start + (START_NORMAL + word) * TILE), REAL_AT(slot + word * TILE)));
+        SET_REAL(slot + SLOT_OVERLAP * TILE, pick(touching, overlap, REAL_AT(slot + SLOT_OVERLAP * TILE)));
+        for (size_t word = SLOT_HISTORY; word < SLOT_HISTORY + step->history_words && any_lane(touching & !goes_on); ++word)
+            SET_REAL(slot + word * TILE, only_where(goes_on, REAL_AT(slot + word * TILE)));
+    }
+    const real gap = distance - (own.radius * 1.001F + step->cling + approach);
+    return lane_bits(present & !flat & (gap * greater(gap, splat(0.0F)) <= inner(way, way)));
+}
+
+// Finds the contacts of a row that is not flat, and returns its live slots.
+FUNCTION uint touch_row(const Step* step, const WallPlan* plan, WallLayout layout, const Walls* walls, uint row, Position own,
+                        GLOBAL const Motion* motion, GLOBAL WallRow* record, uint was_live, GLOBAL float* slots, GLOBAL uint* facets, WallLanes* lanes) {
+    GLOBAL const WallShape* wall = walls->shapes + record->wall;
+    if (step->number < wall->from || step->number >= wall->until) return 0;
+    Point point;
+    for (int axis = 0; axis < 3; ++axis) point.at[axis] = record->anchor[axis] + (int)(own.at[axis] - (uint)record->anchor[axis]);
+    const float touch = own.radius + step->cling;
+    const float per_quantum = 1.0F / plan->quantum;
+    Sight sight = sight_of(&step->lattice, walls, record->wall, (uint)(step->number - plan->planned_at), point, touch * (1.0F + FAR_LOOK));
+    sight.deep = wall->deep_bit != 0 && (motion->tag & wall->deep_bit) != 0;
+    look_around(&step->lattice, walls, &sight, touch * per_quantum, record);
+    if (record->close_count == 0) return 0;
+    Found found;
+    find_contacts(&step->lattice, walls, &sight, own.radius * per_quantum, touch * per_quantum, layout.slots, record, &found);
+    if (found.count == 0) return 0;
+    set_lane(&step->lattice, &sight, row % LANES, lanes);
+    return place_contacts(&found, &sight, plan->quantum, own.radius, step->history_words, layout, row, was_live, slots, facets);
+}
+
+// Row by row and slot by slot, so that the order of a sphere's sum does not depend on which rows share lanes.
+FUNCTION void add_slot_loads(WallLayout layout, uint first, const UintLanes* live, GLOBAL const uint* owners, GLOBAL const float* slots, GLOBAL float* loads) {
+    for (uint lanes = lane_bits(live->all != 0U); lanes != 0; lanes &= lanes - 1) {
+        const uint lane = lowest_bit(lanes) % LANES;
+        GLOBAL float* to = loads + tiled(owners[first + lane], LOAD_WORDS);
+        for (uint bits = live->at[lane]; bits != 0; bits &= bits - 1) {
+            GLOBAL const float* from = slots + slot_at(layout, first + lane, lowest_bit(bits), SLOT_WORDS) + SLOT_LOADS * TILE;
+            for (size_t word = 0; word < LOAD_WORDS; ++word) to[word * TILE] += from[word * TILE];
         }
-        warm[item] = (uint)now_warm;
+    }
+}
+
+// Adds to the loads. An item for each run of spheres.
+KERNEL wall_contacts(ITEMS, Step step, WallPlan plan, WallLayout layout, READS(PairConstants) table, READS(WallShape) shapes,
+                     READS(WallPose) poses, READS(uint) starts, READS(uint) listed, READS(Triangle) triangles, READS(Position) positions,
+                     READS(Motion) motions, READS(uint) run_starts, READS(uint) owners, READS(float) row_starts, WRITES(WallRow) rows, WRITES(uint) live,
+                     WRITES(float) slots, WRITES(uint) facets, WRITES(uint) wear, WRITES(float) loads) {
+    const Walls walls = {shapes, poses, starts, listed, triangles};
+    FOR_EACH_ITEM(run) {
+        for (uint first = run_starts[run]; first < run_starts[run + 1]; first += LANES) {
+            for (uint ahead = first + 2 * LANES; LANES > 1 && ahead < min(first + 3 * LANES, layout.rows); ++ahead) FETCH_SOON(positions + owners[ahead]);
+            const RealLanes zero = {splat(0.0F)};
+            WallLanes lanes = {{zero, zero, zero}, {zero, zero, zero}, {zero, zero, zero}, {splat_uint(0)}, {splat_uint(0)}, 0};
+            const Positions own = gather_positions(positions, owners + first);
+            uint awake = touch_flat_rows(&step, plan.approach, own, row_starts + tiled(first, START_WORDS), UINTS_AT(live + first),
+                                         slots + slot_at(layout, first, 0, SLOT_WORDS), &lanes);
+            uint any_live = any_lane(lanes.live.all != 0U) ? 1U : 0U;
+            for (; awake != 0; awake &= awake - 1) {
+                const uint row = first + lowest_bit(awake);
+                FETCH_SOON(rows + row + LANES);
+                FETCH_SOON(motions + owners[row]);
+                const uint touching = touch_row(&step, &plan, layout, &walls, row, positions[owners[row]], motions + owners[row], rows + row, live[row], slots, facets, &lanes);
+                lanes.live.at[row % LANES] = touching;
+                any_live |= touching;
+            }
+            SET_UINTS(live + first, lanes.live.all);
+            if (any_live == 0) continue;
+            const Motions self = gather_motions(motions, owners + first);
+            for (; any_live != 0; any_live &= any_live - 1) {
+                const uint slot = lowest_bit(any_live);
+                push_slot(&step, table, plan.per_wear, has_bit(lanes.live.all, 1U << slot), own.radius, self, &lanes,
+                          slots + slot_at(layout, first, slot, SLOT_WORDS), facets + slot_at(layout, first, slot, 1), wear);
+            }
+            add_slot_loads(layout, first, &lanes.live, owners, slots, loads);
+        }
     }
 }
 

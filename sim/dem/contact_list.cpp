@@ -16,7 +16,7 @@ void check_list_fits(const std::string& name, std::uint64_t entries, std::size_t
 }
 
 ContactList::ContactList(SphereSet& owners, Kind kind, Place place, const std::string& name)
-    : shape{0, owners.executor.shape(place).block, 0, kind == Kind::across ? 1U : 0U},
+    : shape{0, owners.executor.shape(place).block, 0, owners.history_words, kind == Kind::across ? 1U : 0U},
       near(owners.executor.buffer<std::uint32_t>(name + " rows")),
       first_slot(owners.executor.buffer<std::uint32_t>(name + " blocks")),
       entries(owners.executor.buffer<std::uint32_t>(name + " lists")),
@@ -41,7 +41,7 @@ void ContactList::save_springs() {
     executor_.launch(place_, task, TALUS_KERNEL(count_springs), {items + 1, work.grain()}, shape, mutual(), first_slot,
                      entries, warm, springs, first_saved_);
     spring_scanner_.scan(first_saved_, items + 1);
-    saved_.renew(spring_scanner_.total());
+    saved_.renew(std::size_t{spring_scanner_.total()} * kernels::saved_records(shape.words));
     executor_.launch(place_, task, TALUS_KERNEL(save_springs), work, shape, mutual(), near, first_slot, entries,
                      springs, first_saved_, saved_);
     // The old lists are dead, and must not be copied to where the search runs.
@@ -51,7 +51,7 @@ void ContactList::save_springs() {
 
 kernels::Search ContactList::start_search(float skin) {
     if (kind_ != Kind::across) shape.rows = owners_.count;
-    // Enough for a row of a dense packing, and for the few boulders or walls that a grain is near.
+    // Enough for a row of a dense packing, and for the few boulders that a grain is near.
     const std::uint32_t draft_room = kind_ == Kind::within ? 18 : 4;
     const std::size_t items = round_up(shape.rows, shape.width);
     owners_.counts.renew(items);
@@ -75,7 +75,7 @@ void ContactList::lay_out() {
                      owners_.counts, first_slot);
     layout_scanner_.scan(first_slot, blocks() + 1);
     const std::uint64_t count = std::uint64_t{layout_scanner_.total()} * shape.width;
-    check_list_fits(name_, count, 4 * sizeof(float));
+    check_list_fits(name_, count, (1 + shape.words) * sizeof(float));
     entries.renew(count);
 }
 
@@ -92,15 +92,51 @@ void ContactList::count(const SphereSet& partners, const Buffer<kernels::Tally>&
                      owners_.positions, partners.positions, first_slot, entries, tallies);
 }
 
-void ContactList::restore_springs(const SphereSet* partners) {
+void ContactList::restore_springs(const SphereSet& partners) {
     const std::string task = "restore springs " + name_;
-    springs.renew(3 * entries.size());
+    springs.renew(shape.words * entries.size());
     const Work work = lanes(2048);
     warm.renew(work.items());
-    executor_.launch(place_, task, TALUS_KERNEL(reset_springs), work, first_slot, warm, springs);
-    executor_.launch(place_, task, TALUS_KERNEL(restore_springs), saved_.size(), shape, mutual(), saved_,
-                     owners_.moved_to, (partners != nullptr ? *partners : owners_).moved_to,
-                     partners != nullptr ? 1U : 0U, near, first_slot, entries, springs);
+    executor_.launch(place_, task, TALUS_KERNEL(reset_springs), work, shape.words, first_slot, warm, springs);
+    executor_.launch(place_, task, TALUS_KERNEL(restore_springs), saved_.size() / kernels::saved_records(shape.words),
+                     shape, mutual(), saved_, owners_.moved_to, partners.moved_to, near, first_slot, entries, springs);
+}
+
+// With the place of each one's first word of springs, and whether its slot is warm.
+template <class Body>
+void ContactList::for_each_entry(const Body& body) const {
+    const auto spheres = executor_.read(near);
+    const auto starts = executor_.read(first_slot);
+    const auto partners = executor_.read(entries);
+    const auto warm_slots = executor_.read(warm);
+    const unsigned lanes = executor_.shape(place_).lanes;
+    for (std::uint32_t row = 0; row < shape.rows; ++row) {
+        const std::size_t start = starts[row / shape.width];
+        for (std::size_t slot = start; slot < starts[row / shape.width + 1]; ++slot) {
+            const std::size_t entry = slot * shape.width + row % shape.width;
+            if (partners[entry] == shape.nobody) continue;
+            body(shape.mapped != 0 ? spheres[row] : row, partners[entry],
+                 kernels::words_of_entry(entry, shape.width, shape.words), slot - start < warm_slots[row / lanes]);
+        }
+    }
+}
+
+void ContactList::for_each_pair(std::int64_t /*step*/, const Visit& visit) const {
+    const auto words = executor_.read(springs);
+    for_each_entry([&](std::uint32_t owner, std::uint32_t partner, std::size_t first, bool is_warm) {
+        History history{};
+        for (std::size_t word = 0; word < shape.words && is_warm; ++word)
+            history[word] = words[first + word * shape.width];
+        visit(owner, partner, history);
+    });
+}
+
+void ContactList::set_histories(std::int64_t /*step*/, const Recall& recall) {
+    const auto words = executor_.write(springs);
+    for_each_entry([&](std::uint32_t owner, std::uint32_t partner, std::size_t first, bool /*is_warm*/) {
+        const History history = recall(owner, partner);
+        for (std::size_t word = 0; word < shape.words; ++word) words[first + word * shape.width] = history[word];
+    });
 }
 
 }  // namespace talus

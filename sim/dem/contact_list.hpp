@@ -1,10 +1,11 @@
-// The partners of each sphere and the friction springs between them: within a set, from small spheres
-// to large ones, or to wall faces. kernels/dem/records.h gives the layout.
+// The partners of each sphere and the friction springs between them: within a set, or from small spheres
+// to large ones. kernels/dem/records.h gives the layout.
 #pragma once
 
 #include "kernels/dem/census.cl"
 #include "kernels/dem/history.cl"
 #include "kernels/dem/neighbours.cl"
+#include "sim/dem/listed_pairs.hpp"
 #include "sim/dem/sphere_set.hpp"
 #include "sim/search/sphere_tree.hpp"
 
@@ -13,12 +14,11 @@ namespace talus {
 // Throws unless memory, and 32-bit indices, can hold that many entries.
 void check_list_fits(const std::string& name, std::uint64_t entries, std::size_t bytes_each);
 
-class ContactList {
+class ContactList : public ListedPairs {
 public:
     enum class Kind {
         within,  // both spheres of a pair list it
         across,  // only the spheres in `near` have a row
-        walls,
     };
 
     // Rows are spheres of `owners`, and are searched where those are. Forces are computed at `place`.
@@ -27,7 +27,6 @@ public:
     // A rebuild saves the springs of every list, reorders the spheres, and then searches and restores
     // each list. The springs of a list within a set are that set's scratch, so that list comes last.
     void save_springs();
-    const Buffer<kernels::SavedSpring>& saved() const { return saved_; }
 
     // Before the search of a list across: gives a row to each owner whose place in `counts` holds 1.
     void choose_rows();
@@ -53,11 +52,12 @@ public:
     // Among the `partners`, over which the tree has been built.
     void search_tree(const SphereTree& tree, const SphereSet& partners, float skin);
 
-    // Not for walls.
     void count(const SphereSet& partners, const Buffer<kernels::Tally>& tallies) const;
 
-    // `partners` is null for walls.
-    void restore_springs(const SphereSet* partners);
+    void restore_springs(const SphereSet& partners);
+
+    void for_each_pair(std::int64_t step, const Visit& visit) const override;
+    void set_histories(std::int64_t step, const Recall& recall) override;
 
     // The items of a kernel that takes LANES rows at a time.
     Work lanes(std::size_t rows_in_grain) const { return work_in_lanes(executor_, place_, shape.rows, rows_in_grain); }
@@ -75,6 +75,8 @@ public:
 private:
     kernels::Search start_search(float skin);
     void lay_out();
+    template <class Body>
+    void for_each_entry(const Body& body) const;
     std::uint32_t blocks() const { return divide_up(shape.rows, shape.width); }
     std::uint32_t mutual() const { return kind_ == Kind::within ? 1 : 0; }
 

@@ -12,7 +12,7 @@ double elastic_force(const Scene& scene, const Sphere& a, const Sphere& b) {
     const double overlap = std::max(a.radius + b.radius - length(scene.world.separation(a.position, b.position)), 0.0);
     if (scene.contact.model == ContactModel::linear) return scene.contact.stiffness.value_or(0) * overlap;
     if (std::max(a.material, b.material) >= scene.materials.size()) return 0;
-    const double young = pair_properties(scene.materials[a.material], scene.materials[b.material]).young;
+    const double young = pair_properties(scene, a.material, b.material).young;
     return std::isinf(young)
                ? 0
                : 4.0 / 3 * young * std::sqrt(a.radius * b.radius / (a.radius + b.radius) * overlap) * overlap;
@@ -52,7 +52,8 @@ std::vector<Sphere> spheres_of(const Frame& frame) {
 Box bounds_of(const Frame& frame) {
     Box box = Box::none();
     const float* radius = frame.find(FieldId::radius);
-    for (std::size_t i = 0; i < frame.positions.size(); ++i) box.include(frame.positions[i], radius[i]);
+    for (std::size_t i = 0; i < frame.positions.size(); ++i)
+        box.include(frame.positions[i], radius != nullptr ? radius[i] : 0);
     return box;
 }
 

@@ -10,9 +10,17 @@ struct PairProperties {
     double shear;  // G*
     double restitution;
     double friction;
+    double rolling_friction;
+    double twisting_friction;
+    double surface_energy;
 };
 
-PairProperties pair_properties(const Material& a, const Material& b);
+PairProperties pair_properties(const Scene& scene, std::size_t first, std::size_t second);
+
+// Whether any pair has rolling or twisting resistance, or cohesion.
+bool needs_full_law(const Scene& scene);
+// The widest gap that cohesion can hold across, for spheres up to that radius.
+double widest_clinging_gap(const Scene& scene, double radius);
 
 // The damping ratio that gives a linear spring this restitution.
 double damping_ratio(double restitution);

@@ -75,6 +75,7 @@ private:
             case FieldId::torque: return each([&](auto i, auto k) { return load(i, 3 + k); });
             case FieldId::mass:
                 return each([&](auto i, auto) { return inverse_mass(i) == 0 ? 0 : 1 / inverse_mass(i); });
+            default: return;
         }
     }
 
@@ -89,13 +90,20 @@ private:
     std::span<const float> loads_;
 };
 
-// Ids are dense, so a table gives their order.
+// Where ids are dense, a table gives their order. After many spheres have come and gone, they are not.
+std::vector<std::uint32_t> order_of(const std::vector<std::uint32_t>& ids) {
+    const auto [first, last] = std::ranges::minmax(ids);
+    const bool dense = (last - first) / 8 < ids.size();
+    std::vector<std::uint32_t> order(dense ? last - first + 1 : ids.size(), NONE);
+    for (std::uint32_t row = 0; row < ids.size(); ++row) order[dense ? ids[row] - first : row] = row;
+    std::erase(order, NONE);
+    if (!dense) std::ranges::sort(order, {}, [&](std::uint32_t row) { return ids[row]; });
+    return order;
+}
+
 void order_by_id(Frame& frame) {
     if (frame.ids.empty()) return;
-    const auto [first, last] = std::ranges::minmax(frame.ids);
-    std::vector<std::uint32_t> order(last - first + 1, NONE);
-    for (std::uint32_t row = 0; row < frame.ids.size(); ++row) order[frame.ids[row] - first] = row;
-    std::erase(order, NONE);
+    const std::vector<std::uint32_t> order = order_of(frame.ids);
     const auto permute = [&]<class T>(std::vector<T>& values) {
         const std::size_t components = values.size() / order.size();
         std::vector<T> ordered(values.size());
@@ -126,15 +134,6 @@ std::uint64_t read_tallies(const Buffer<kernels::Tally>& tallies, const SphereSe
     return sum;
 }
 
-void count_walls(const GranularState& state, const SizeClass& owner, const Buffer<kernels::Tally>& tallies) {
-    const ContactList& list = owner.walls;
-    const Work work = list.lanes(light_grain);
-    tallies.renew(work.items());
-    state.executor.launch(list.place(), "count contacts", TALUS_KERNEL(census_of_walls), work, state.step, owner.faces,
-                          owner.set.positions, owner.set.motions, owner.set.pages, owner.set.anchors, list.first_slot,
-                          list.entries, tallies);
-}
-
 }  // namespace
 
 Frame take_frame(GranularState& state, const FrameRequest& request) {
@@ -144,7 +143,7 @@ Frame take_frame(GranularState& state, const FrameRequest& request) {
     frame.positions.reserve(most);
     for (std::size_t kind = 0; kind < field_kinds.size(); ++kind) {
         const FieldId id{kind};
-        if (id != FieldId::radius && std::ranges::count(request.fields, id) == 0) continue;
+        if (id != FieldId::radius && (!is_of_particles(id) || std::ranges::count(request.fields, id) == 0)) continue;
         frame.fields.push_back({id, {}});
         frame.fields.back().values.reserve(most * kind_of(id).components());
     }
@@ -163,9 +162,8 @@ Census take_census(GranularState& state) {
             static_cast<std::size_t>(std::ranges::count_if(positions, [](const auto& at) { return at.radius > 0; }));
         each->pairs->count(tallies);
         (each == &state.small ? census.small_small : census.large_large) = read_tallies(tallies, set, set, census) / 2;
-        if (!state.has_walls) continue;
-        count_walls(state, *each, tallies);
-        census.wall += read_tallies(tallies, set, set, census);
+        if (each->walls)
+            each->walls->for_each_touch([&](const WallTouch& touch) { census.wall += touch.overlap > 0 ? 1 : 0; });
     }
     if (state.mixed) {
         state.mixed->list.count(state.large.set, tallies);

@@ -5,6 +5,7 @@
 
 #include "kernels/dem/census.cl"
 #include "kernels/dem/history.cl"
+#include "sim/dem/listed_pairs.hpp"
 #include "sim/dem/solver.hpp"
 #include "sim/dem/sphere_set.hpp"
 #include "sim/search/sphere_tree.hpp"
@@ -25,17 +26,14 @@ inline constexpr double flops_to_push = 190;
 inline constexpr double bytes_to_push_sphere =
     sizeof(kernels::Position) + sizeof(kernels::Motion) + sizeof(float) * LOAD_WORDS;
 
-class OwnContacts {
+class OwnContacts : public ListedPairs {
 public:
-    virtual ~OwnContacts() = default;
-
     // Starts the set's loads afresh. The task follows the variable `step`.
     virtual Task forces(const kernels::Step& step, const Buffer<kernels::PairConstants>& table) const = 0;
 
     // `step` is that of the last forces. The springs lie in the set's scratch, so they are saved before
     // anything else in a rebuild and restored after everything else.
     virtual void save_springs(std::int64_t step) = 0;
-    virtual const Buffer<kernels::SavedSpring>& saved() const = 0;
     virtual void rebuild(const SearchIndex& index, std::int64_t step) = 0;
 
     // Counts each contact from both its spheres.

@@ -1,5 +1,7 @@
 #include "kernels/dem/pair_contacts.cl"
 
+#include <cstring>
+
 #include "kernels/dem/pair_history.cl"
 #include "kernels/dem/pair_search.cl"
 #include "sim/dem/contact_list.hpp"
@@ -34,22 +36,44 @@ public:
           scanner_(executor_, set.place) {}
 
     Task forces(const kernels::Step& step, const Buffer<kernels::PairConstants>& table) const override {
-        return kernel_task(set_.place, name_, TALUS_KERNEL(contacts_in_pairs), tiles(), std::cref(step),
-                           std::cref(shape_), table, set_.positions, set_.motions, first_pair_, owners_, partners_,
-                           springs_, stretched_, set_.loads);
+        return kernel_task(set_.place, name_,
+                           shape_.records == 2 ? TALUS_KERNEL(full_contacts_in_pairs) : TALUS_KERNEL(contacts_in_pairs),
+                           tiles(), std::cref(step), std::cref(shape_), table, set_.positions, set_.motions,
+                           first_pair_, owners_, partners_, springs_, stretched_, set_.loads);
     }
 
     void save_springs(std::int64_t step) override {
-        saved_.renew(scan_tiles(stretched_));
+        saved_.renew(std::size_t{scan_tiles(stretched_)} * shape_.records);
         executor_.launch(set_.place, "save springs " + name_, TALUS_KERNEL(save_pair_springs), tiles(),
                          static_cast<std::uint32_t>(step), shape_, first_pair_, owners_, partners_, springs_,
                          stretched_, saved_);
     }
 
-    const Buffer<kernels::SavedSpring>& saved() const override { return saved_; }
+    void for_each_pair(std::int64_t step, const Visit& visit) const override {
+        const auto springs = executor_.read(springs_);
+        for_each_entry([&](std::uint32_t owner, std::uint32_t partner, std::size_t record) {
+            History history{};
+            if (springs[record].written == static_cast<std::uint32_t>(step)) {
+                std::ranges::copy(springs[record].stretch, history.begin());
+                if (shape_.records == 2)
+                    std::memcpy(&history[PLAIN_WORDS], &springs[record + 1], sizeof(kernels::PairSpring));
+            }
+            visit(owner, partner, history);
+        });
+    }
+
+    void set_histories(std::int64_t step, const Recall& recall) override {
+        const auto springs = executor_.write(springs_);
+        for_each_entry([&](std::uint32_t owner, std::uint32_t partner, std::size_t record) {
+            const History history = recall(owner, partner);
+            springs[record] = {{history[0], history[1], history[2]}, static_cast<std::uint32_t>(step)};
+            if (shape_.records == 2)
+                std::memcpy(&springs[record + 1], &history[PLAIN_WORDS], sizeof(kernels::PairSpring));
+        });
+    }
 
     void rebuild(const SearchIndex& index, std::int64_t step) override {
-        shape_ = {set_.count, tile_for(set_.count)};
+        shape_ = {set_.count, tile_for(set_.count), shape_.records};
         kernels::PairSearch search{set_.lattice, index.grid, shape_, shape_.tile * pairs_drafted_per_sphere, 0,
                                    index.skin,   0};
         const auto pass = [&] {
@@ -62,19 +86,19 @@ public:
         fill_words(executor_, set_.place, first_pair_, tile_count() + 1, 0);
         pass();
         const std::uint32_t pairs = scan_tiles(first_pair_);
-        check_list_fits(name_, pairs, bytes_to_list + sizeof(kernels::PairSpring));
+        check_list_fits(name_, pairs, bytes_to_list + shape_.records * sizeof(kernels::PairSpring));
         owners_.renew(pairs);
         partners_.renew(pairs);
         search.final_pass = 1;
         pass();
 
         const std::string task = "restore springs " + name_;
-        springs_.renew(pairs);
+        springs_.renew(std::size_t{pairs} * shape_.records);
         fill_words(executor_, set_.place, stretched_, tile_count() + 1, 0);
-        executor_.launch(set_.place, task, TALUS_KERNEL(reset_pair_springs), {pairs, 8 * Work::default_grain},
-                         static_cast<std::uint32_t>(step), springs_);
-        executor_.launch(set_.place, task, TALUS_KERNEL(restore_pair_springs), saved_.size(), shape_, saved_,
-                         set_.moved_to, set_.counts, first_pair_, partners_, springs_);
+        executor_.launch(set_.place, task, TALUS_KERNEL(reset_pair_springs), {springs_.size(), 8 * Work::default_grain},
+                         static_cast<std::uint32_t>(step), shape_, springs_);
+        executor_.launch(set_.place, task, TALUS_KERNEL(restore_pair_springs), saved_.size() / shape_.records, shape_,
+                         saved_, set_.moved_to, set_.counts, first_pair_, partners_, springs_);
     }
 
     void count(const Buffer<kernels::Tally>& tallies) const override {
@@ -87,7 +111,8 @@ public:
         const auto pairs = static_cast<double>(partners_.size());
         const auto touching = static_cast<double>(contacts);
         return {name_,
-                set_.count * bytes_to_push_sphere + pairs * bytes_to_list + touching * 2 * sizeof(kernels::PairSpring),
+                set_.count * bytes_to_push_sphere + pairs * bytes_to_list +
+                    touching * 2 * shape_.records * sizeof(kernels::PairSpring),
                 pairs * flops_to_test + touching * flops_to_push};
     }
 
@@ -95,6 +120,21 @@ private:
     std::uint32_t tile_count() const { return divide_up(shape_.spheres, shape_.tile); }
     Work tiles() const {
         return {[this] { return std::size_t{tile_count()}; }, 1};
+    }
+
+    // With the place of each one's first record of springs.
+    template <class Body>
+    void for_each_entry(const Body& body) const {
+        const auto first_pair = executor_.read(first_pair_);
+        const auto owners = executor_.read(owners_);
+        const auto partners = executor_.read(partners_);
+        for (std::uint32_t tile = 0; tile < tile_count(); ++tile) {
+            for (std::size_t pair = first_pair[tile]; pair < first_pair[tile + 1]; ++pair) {
+                const std::uint32_t partner = INDEX_AT(partners[pair]);
+                if (partner != shape_.spheres)
+                    body(tile * shape_.tile + INDEX_AT(owners[pair]), partner, pair * shape_.records);
+            }
+        }
     }
 
     // A count for each tile, and a place after them for the total, which this returns.
@@ -106,7 +146,7 @@ private:
     SphereSet& set_;
     Executor& executor_;
     std::string name_;
-    kernels::PairShape shape_{0, TILE};
+    kernels::PairShape shape_{0, TILE, kernels::saved_records(set_.history_words)};
     Words first_pair_;
     Buffer<std::uint16_t> owners_;
     Words partners_;

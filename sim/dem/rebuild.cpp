@@ -5,13 +5,14 @@
 namespace talus {
 namespace {
 
-float skin_of(const GranularState& state) { return static_cast<float>(state.settings.skin); }
+float skin_of(const GranularState& state) { return static_cast<float>(state.settings.listed_gap()); }
 float roam_of(const GranularState& state) { return static_cast<float>((most_drift + 0.51) * state.settings.skin); }
 
 kernels::Grid order_small(GranularState& state, const kernels::Survey& survey) {
     SphereSet& set = state.small.set;
-    const kernels::Grid grid = with_bins(state.space.cells(2 * state.settings.small_radius_max + state.settings.skin),
-                                         survey.low, survey.high, survey.present);
+    const kernels::Grid grid =
+        with_bins(state.space.cells(2 * state.settings.small_radius_max + state.settings.listed_gap()), survey.low,
+                  survey.high, survey.present);
     state.executor.launch(set.place, "grid build", TALUS_KERNEL(grid_keys), set.count, set.positions, set.pages, grid,
                           state.grid.new_keys(set.count));
     state.grid.build(grid.bins, set.scratch);
@@ -38,17 +39,10 @@ void search_mixed(GranularState& state, ContactList& list) {
     list.search_tree(state.tree, large, skin_of(state));
 }
 
-void search_walls(GranularState& state, SizeClass& owner) {
-    const auto faces = static_cast<std::uint32_t>(owner.faces.size() - 1);
-    owner.walls.search(TALUS_KERNEL(search_faces), 1, roam_of(state), faces, owner.set.positions, owner.set.pages,
-                       owner.set.motions, owner.faces, faces);
-    owner.walls.restore_springs(nullptr);
-}
-
 void finish_mixed(GranularState& state, MixedContacts& mixed) {
     const SphereSet& large = state.large.set;
     const auto entries = static_cast<std::uint32_t>(mixed.list.entries.size());
-    mixed.list.restore_springs(&large);
+    mixed.list.restore_springs(large);
     state.executor.launch(large.place, "group reactions", TALUS_KERNEL(partner_keys), entries, mixed.list.entries,
                           mixed.by_large.new_keys(entries));
     mixed.by_large.build(large.count, mixed.reactions.as<std::uint32_t>());
@@ -60,10 +54,7 @@ void finish_mixed(GranularState& state, MixedContacts& mixed) {
 }  // namespace
 
 void save_springs(GranularState& state) {
-    for (SizeClass* each : state.classes()) {
-        each->pairs->save_springs(state.step.number);
-        if (state.has_walls) each->walls.save_springs();
-    }
+    for (SizeClass* each : state.classes()) each->pairs->save_springs(state.step.number);
     if (state.mixed) state.mixed->list.save_springs();
 }
 
@@ -75,14 +66,13 @@ void rebuild_lists(GranularState& state) {
     for (std::size_t axis = 0; axis < 3; ++axis)
         state.drift_velocity[axis] = (all.slowest[axis] + all.fastest[axis]) / 2;
     state.built_at = state.step.number;
+    state.wall_approach = state.wall_plan.approach = 0;
 
     const kernels::Grid grid = state.has_small ? order_small(state, small) : kernels::Grid{};
     if (state.has_large) order_large(state, large);
     if (state.mixed) search_mixed(state, state.mixed->list);
-    if (state.has_walls) {
-        for (SizeClass* each : state.classes()) search_walls(state, *each);
-    }
     for (SizeClass* each : state.classes()) {
+        if (each->walls) each->walls->rebuild(state.step, state.wall_plan);
         const SphereTree* tree = each == &state.large ? &state.tree : nullptr;
         each->pairs->rebuild({grid, state.grid.start(), tree, skin_of(state)}, state.step.number);
         each->set.renew_loads();

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "sim/dem/materials.hpp"
 #include "sim/dem/time_step.hpp"
 
 namespace talus {
@@ -10,7 +11,6 @@ namespace {
 // The grid's cells fit the largest small sphere, so this bounds how many spheres a cell holds.
 constexpr double widest_small_spread = 2.5;
 constexpr double skin_per_radius = 0.35;
-constexpr double most_radii_across_world = 1e9;
 
 double radius_at(std::vector<double>& radii, std::size_t rank) {
     std::ranges::nth_element(radii, radii.begin() + static_cast<std::ptrdiff_t>(rank));
@@ -18,24 +18,47 @@ double radius_at(std::vector<double>& radii, std::size_t rank) {
 }
 
 // The largest sum of radii of a pair that can touch, or the largest radius.
-double widest_pair(const std::vector<Sphere>& spheres) {
-    const auto largest = std::ranges::max_element(spheres, {}, &Sphere::radius);
+double widest_pair(const Population& population) {
+    const Sphere* largest = nullptr;
+    population.for_each_present_or_expected([&](const Sphere& sphere) {
+        if (largest == nullptr || sphere.radius > largest->radius) largest = &sphere;
+    });
     double partner = 0;
-    for (const Sphere& sphere : spheres) {
-        if (&sphere != &*largest && !(sphere.fixed && largest->fixed)) partner = std::max(partner, sphere.radius);
-    }
+    population.for_each_present_or_expected([&](const Sphere& sphere) {
+        if (&sphere != largest && !(sphere.fixed && largest->fixed)) partner = std::max(partner, sphere.radius);
+    });
     return largest->radius + partner;
 }
 
-void check_world(const Scene& scene, const std::vector<Sphere>& spheres, const GranularSettings& settings) {
-    const double shortest_period = 2 * widest_pair(spheres);
+void check_walls(const Scene& scene, const GranularSettings& settings) {
+    for (const Wall& wall : scene.walls) {
+        if (std::holds_alternative<Plane>(wall.shape) || std::holds_alternative<Tank>(wall.shape)) continue;
+        const double size = length(bounds_of(wall, scene.world).size());
+        if (size > most_radii_across * settings.radius_min)
+            throw BadInput(wall.origin,
+                           fmt::format("the wall is {:g} m across, over 1e9 times the smallest radius", size),
+                           "check its units");
+    }
+}
+
+void check_cohesion(const Scene& scene, const GranularSettings& settings) {
+    const double gap = widest_clinging_gap(scene, settings.radius_min);
+    if (gap < 0.2 * settings.radius_min && settings.cling < 4 * settings.typical_radius) return;
+    throw BadInput(scene.origin,
+                   fmt::format("the surface energy would hold spheres of radius {:g} m together across {:.3g} m",
+                               settings.radius_min, gap),
+                   "JKR theory is for small deformations: lower surface_energy, or raise young");
+}
+
+void check_world(const Scene& scene, const Population& population, const GranularSettings& settings) {
+    const double shortest_period = 2 * widest_pair(population);
     for (std::size_t axis = 0; axis < 3; ++axis) {
         const double size = scene.world.box.size()[axis];
-        if (size > most_radii_across_world * settings.radius_min) {
+        if (size > most_radii_across * settings.radius_min) {
             throw BadInput(
                 scene.origin,
                 fmt::format("the world is {:g} m along {}, over 1e9 times the smallest radius", size, axis_names[axis]),
-                fmt::format("shrink it to {:g} m or less", most_radii_across_world * settings.radius_min));
+                fmt::format("shrink it to {:g} m or less", most_radii_across * settings.radius_min));
         }
         if (scene.world.periodic[axis] && size < shortest_period * (1 - 1e-9)) {
             throw BadInput(
@@ -51,24 +74,23 @@ void check_world(const Scene& scene, const std::vector<Sphere>& spheres, const G
 
 void set_threshold(GranularSettings& settings, const Population& population, double large_radius) {
     settings.large_radius = large_radius;
-    settings.large_count = 0;
+    settings.large_count = static_cast<std::size_t>(std::ranges::count_if(
+        population.spheres, [&](const Sphere& sphere) { return is_large(sphere.radius, large_radius); }));
     settings.small_radius_max = 0;
     settings.large_radius_min = settings.radius_max;
-    for (const Sphere& sphere : population.spheres) {
+    population.for_each_present_or_expected([&](const Sphere& sphere) {
         if (is_large(sphere.radius, large_radius)) {
-            ++settings.large_count;
             settings.large_radius_min = std::min(settings.large_radius_min, sphere.radius);
         } else {
             settings.small_radius_max = std::max(settings.small_radius_max, sphere.radius);
         }
-    }
+    });
 }
 
 GranularSettings choose_settings(const Scene& scene, const Population& population, Notes& notes) {
-    if (population.spheres.empty())
-        throw BadInput(scene.origin, "the scene has no spheres", "add a [[particles]] group");
-    std::vector<double> radii(population.spheres.size());
-    std::ranges::transform(population.spheres, radii.begin(), &Sphere::radius);
+    std::vector<double> radii;
+    population.for_each_present_or_expected([&](const Sphere& sphere) { radii.push_back(sphere.radius); });
+    if (radii.empty()) throw BadInput(scene.origin, "the scene has no spheres", "add a [[particles]] group or a feed");
     const double typical = radius_at(radii, (radii.size() - 1) / 4);
 
     GranularSettings settings;
@@ -87,7 +109,11 @@ GranularSettings choose_settings(const Scene& scene, const Population& populatio
             fmt::format("contact.large_radius counts spheres of {:.0f} times the common size as small, which is slow",
                         settings.small_radius_max / typical));
     }
-    check_world(scene, population.spheres, settings);
+    // A little more, for rounding.
+    settings.cling = 1.01 * widest_clinging_gap(scene, settings.radius_max);
+    check_cohesion(scene, settings);
+    check_world(scene, population, settings);
+    check_walls(scene, settings);
     settings.step = choose_step(scene, population, notes);
     return settings;
 }

@@ -15,7 +15,10 @@ struct GranularSettings {
     double radius_max = 0;
     double small_radius_max = 0;
     double large_radius_min = 0;
-    std::size_t large_count = 0;
+    std::size_t large_count = 0;  // at the start
+    double cling = 0;             // cohesion holds across gaps up to this, which lists hold beyond the skin
+
+    double listed_gap() const { return skin + cling; }
 };
 
 // Throws BadInput for a scene that cannot be simulated as it stands.

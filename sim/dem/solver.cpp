@@ -2,7 +2,6 @@
 
 #include "kernels/dem/integrate.cl"
 #include "kernels/dem/merge.cl"
-#include "kernels/dem/walls.cl"
 #include "sim/dem/frame_spheres.hpp"
 #include "sim/dem/state.hpp"
 
@@ -15,16 +14,23 @@ std::vector<Task> operator+(std::vector<Task> first, const std::vector<Task>& se
 }
 
 // The forces on a class from its own kind and from walls.
-std::vector<Task> own_forces(const SizeClass& owner, const kernels::Step& step, bool walls) {
-    const SphereSet& set = owner.set;
+std::vector<Task> own_forces(const SizeClass& owner, const kernels::Step& step, const kernels::WallPlan& plan) {
     std::vector<Task> tasks{owner.pairs->forces(step, owner.table)};
-    if (walls) {
-        tasks.push_back(kernel_task(set.place, owner.walls.name(), TALUS_KERNEL(wall_contacts), set.lanes(light_grain),
-                                    std::cref(step), owner.table, owner.faces, set.positions, set.motions, set.pages,
-                                    set.anchors, owner.walls.first_slot, owner.walls.entries, owner.walls.warm,
-                                    owner.walls.springs, set.loads));
-    }
+    if (owner.walls) tasks.push_back(owner.walls->forces(step, plan, owner.table));
     return tasks;
+}
+
+void start_loading(GranularState& state, const Population& population) {
+    for (SizeClass* each : state.classes()) {
+        const auto belongs = [&](const Sphere& sphere) { return &state.class_of(sphere.radius) == each; };
+        std::size_t next = 0;
+        each->set.start_loading(
+            static_cast<std::size_t>(std::ranges::count_if(population.spheres, belongs)), [&](std::size_t) {
+                while (!belongs(population.spheres[next])) ++next;
+                ++next;
+                return placed_in(state.space, population.spheres[next - 1], population.ids[next - 1]);
+            });
+    }
 }
 
 }  // namespace
@@ -32,14 +38,16 @@ std::vector<Task> own_forces(const SizeClass& owner, const kernels::Step& step, 
 // The forces that need the small spheres.
 std::vector<Task> GranularSolver::start_forces() const {
     const GranularState& s = *state_;
-    std::vector<Task> tasks = s.has_small ? own_forces(s.small, s.step, s.has_walls) : std::vector<Task>{};
+    std::vector<Task> tasks = s.has_small ? own_forces(s.small, s.step, s.wall_plan) : std::vector<Task>{};
     if (s.mixed) {
         const ContactList& list = s.mixed->list;
-        tasks.push_back(kernel_task(list.place(), list.name(), TALUS_KERNEL(contacts_across), list.lanes(contact_grain),
-                                    std::cref(s.step), s.large.table, std::cref(list.shape.rows), list.near,
-                                    only(s.small.set.positions, list.near), only(s.small.set.motions, list.near),
-                                    s.large.set.positions, s.large.set.motions, list.first_slot, list.entries,
-                                    list.warm, list.springs, s.mixed->pushes, s.mixed->reactions));
+        tasks.push_back(kernel_task(
+            list.place(), list.name(),
+            s.step.history_words == FULL_WORDS ? TALUS_KERNEL(full_contacts_across) : TALUS_KERNEL(contacts_across),
+            list.lanes(contact_grain), std::cref(s.step), s.large.table, std::cref(list.shape.rows), list.near,
+            only(s.small.set.positions, list.near), only(s.small.set.motions, list.near), s.large.set.positions,
+            s.large.set.motions, list.first_slot, list.entries, list.warm, list.springs, s.mixed->pushes,
+            s.mixed->reactions));
     }
     return tasks;
 }
@@ -47,7 +55,7 @@ std::vector<Task> GranularSolver::start_forces() const {
 // The rest, which runs while the device merges and integrates.
 std::vector<Task> GranularSolver::finish_forces() const {
     const GranularState& s = *state_;
-    std::vector<Task> tasks = s.has_large ? own_forces(s.large, s.last_step, s.has_walls) : std::vector<Task>{};
+    std::vector<Task> tasks = s.has_large ? own_forces(s.large, s.last_step, s.wall_plan) : std::vector<Task>{};
     if (s.mixed) {
         const MixedContacts& mixed = *s.mixed;
         const ContactList& list = mixed.list;
@@ -74,13 +82,15 @@ std::vector<Task> GranularSolver::integrate() {
     for (const SizeClass* each : classes) {
         const SphereSet& set = each->set;
         tasks.push_back(kernel_task(set.place, "integrate " + set.name, TALUS_KERNEL(integrate), set.lanes(light_grain),
-                                    std::cref(state_->step), set.loads, set.anchors, set.pages, set.ids, set.positions,
-                                    set.motions, set.carries, set.status));
+                                    std::cref(state_->step), set.loads, set.anchors, set.pages, set.ids, set.outlets,
+                                    static_cast<std::uint32_t>(set.outlets.size()), set.positions, set.motions,
+                                    set.carries, set.remains, set.status));
         flags.push_back(reads(set.status));
     }
-    tasks.push_back(host_task("read flags", flags, [this, flags] {
-        for (const Access& access : flags) {
-            const auto& status = *static_cast<const kernels::Status*>(host_address(*access.storage));
+    tasks.push_back(host_task("read flags", flags, [this, classes] {
+        for (SizeClass* each : classes) {
+            const auto& status = *static_cast<const kernels::Status*>(host_address(*each->set.status.storage()));
+            each->set.left = status.left;
             stale_ = stale_ || status.stale != 0;
             runaway_ = std::max(runaway_, status.runaway);
         }
@@ -90,25 +100,74 @@ std::vector<Task> GranularSolver::integrate() {
 
 GranularSolver::GranularSolver(Executor& executor, const Scene& scene, const GranularSettings& settings,
                                Placement placement, Population population)
-    : state_(std::make_unique<GranularState>(executor, scene, settings, placement, population)) {
+    : state_(std::make_unique<GranularState>(executor, scene, settings, placement)) {
+    GranularState& state = *state_;
+    state.step.number = state.first_step = population.step;
+    state.set_gravity(scene.gravity_at(static_cast<double>(population.step) * settings.step));
+    state.drive.start(population.step, population.walls.servo_travel);
+    state.send_poses();
+    if (!population.walls.wear.empty()) state.set_wear(population.walls.wear, population.walls.wear_unit);
+    start_loading(state, population);
     const std::vector<Spring> springs = std::move(population.springs);
+    const std::vector<WallTouch> touches = std::move(population.touches);
     population = {};
-    for (SizeClass* each : state_->classes()) each->set.finish_loading();
-    save_springs(*state_);  // there are none, and it compiles the kernels
-    import_springs(*state_, springs);
-    rebuild_lists(*state_);
+    for (SizeClass* each : state.classes()) each->set.finish_loading();
+    save_springs(state);  // there are none, and it compiles the kernels
+    rebuild_lists(state);
+    import_history(state, springs, touches, Sides::either, state.step.number - 1);
+    build_graphs();
+    start_->run();
+}
+
+GranularSolver::GranularSolver(Executor& executor, const Scene& scene, const GranularSettings& settings,
+                               Placement placement, const Checkpoint& checkpoint)
+    : state_(std::make_unique<GranularState>(executor, scene, settings, placement)), forces_finished_(true) {
+    restore_state(*state_, checkpoint);
+    build_graphs();
+}
+
+void GranularSolver::build_graphs() {
+    Executor& executor = state_->executor;
     start_.emplace(executor, start_forces());
     finish_.emplace(executor, finish_forces());
     advance_.emplace(executor, integrate() + start_forces());
     whole_.emplace(executor, finish_forces() + integrate() + start_forces());
     whole_->reclaim();
-    start_->run();
 }
 
 GranularSolver::~GranularSolver() = default;
 
+void GranularSolver::complete_forces() {
+    if (std::exchange(forces_finished_, true)) return;
+    state_->last_step = state_->step;
+    finish_->run();
+}
+
+void GranularSolver::plan_walls() {
+    GranularState& state = *state_;
+    std::vector<WallLoad> loads(state.wall_materials.size());
+    if (state.drive.has_servos()) {
+        complete_forces();
+        // The normal stiffness over the tangential one, as nearly as a servo needs it.
+        const double ratio = state.step.hertzian != 0 ? 1.25 : 3.5;
+        for (const WallTouch& touch : export_touches(state)) {
+            loads[touch.wall].force = loads[touch.wall].force - Vec3{touch.force[0], touch.force[1], touch.force[2]};
+            loads[touch.wall].stiffness += ratio * touch.stiffness;
+        }
+    }
+    state.drive.replan(loads);
+    state.send_poses();
+}
+
 void GranularSolver::prepare_step() {
     kernels::Step& step = state_->step;
+    const WallDrive& drive = state_->drive;
+    if (drive.moves() && step.number == drive.planned_at() + drive.steps_in_plan()) plan_walls();
+    if (drive.moves()) state_->wall_approach += drive.approach_in(step.number + 1);
+    state_->wall_plan.approach = static_cast<float>(state_->wall_approach);
+    stale_ = state_->wall_approach > most_wall_approach * state_->settings.skin;
+    if (!state_->gravity_table.empty())
+        state_->set_gravity(state_->gravity_table.at(static_cast<double>(step.number) * state_->settings.step));
     state_->last_step = step;
     step.kick = step.number == state_->first_step ? step.duration / 2 : step.duration;
     step.advance = step.duration;
@@ -125,12 +184,21 @@ std::optional<std::uint32_t> GranularSolver::step() {
     prepare_step();
     (std::exchange(forces_finished_, false) ? advance_ : whole_)->run();
     if (runaway_ != 0) return ~runaway_;
-    if (std::exchange(stale_, false)) rebuild();
+    if (stale_) rebuild();
     return std::nullopt;
 }
 
-void GranularSolver::rebuild() {
+void GranularSolver::insert(std::span<const Sphere> spheres, std::uint32_t first_id) {
+    std::ranges::copy(pending_departures(), std::back_inserter(departures_));
     save_springs(*state_);
+    for (SizeClass* each : state_->classes()) {
+        std::vector<PlacedSphere> own;
+        for (std::uint32_t k = 0; k < spheres.size(); ++k) {
+            if (&state_->class_of(spheres[k].radius) == each)
+                own.push_back(placed_in(state_->space, spheres[k], first_id + k));
+        }
+        each->set.append(own);
+    }
     rebuild_lists(*state_);
     ++rebuilds_;
     whole_->reclaim();
@@ -139,12 +207,47 @@ void GranularSolver::rebuild() {
     state_->step.advance = advance;
 }
 
-Frame GranularSolver::frame(const FrameRequest& request) {
-    if (!std::exchange(forces_finished_, true)) {
-        state_->last_step = state_->step;
-        finish_->run();
+std::vector<Departure> GranularSolver::pending_departures() {
+    std::vector<Departure> all;
+    for (const SizeClass* each : state_->classes()) {
+        for (const auto& [point, remains, id, unused] : each->set.departed()) {
+            all.push_back({id,
+                           remains.left_by >= FIRST_OUTLET ? std::optional<std::size_t>(remains.left_by - FIRST_OUTLET)
+                                                           : std::nullopt,
+                           remains.tag & MATERIAL_BITS, 1 / remains.inverse_mass,
+                           state_->space.to_position(point, {})});
+        }
     }
+    std::ranges::sort(all, {}, &Departure::id);
+    return all;
+}
+
+Frame GranularSolver::positions() { return take_frame(*state_, {.fields = {}, .by_id = false}); }
+
+Frame GranularSolver::frame(const FrameRequest& request) {
+    complete_forces();
     return take_frame(*state_, request);
+}
+
+void GranularSolver::save(CheckpointWriter& out) {
+    complete_forces();
+    save_state(*state_, out);
+}
+
+void GranularSolver::for_each_contact(Partners partners, const std::function<void(const Contact&)>& visit) {
+    complete_forces();
+    report_contacts(*state_, partners, visit);
+}
+
+Pose GranularSolver::wall_pose(std::size_t wall) const { return state_->drive.pose_of(wall, steps()); }
+
+std::vector<double> GranularSolver::wear() {
+    complete_forces();
+    const std::vector<std::uint64_t> sums = state_->wear();
+    std::vector<double> work(sums.size());
+    std::ranges::transform(sums, work.begin(),
+                           [&](std::uint64_t sum) { return static_cast<double>(sum) * state_->wear_unit; });
+    return work;
 }
 
 void GranularSolver::set_constants(const Scene& scene) { state_->set_constants(scene); }
@@ -171,11 +274,21 @@ void GranularSolver::pull(std::uint32_t id, const Vec3& target) {
 
 Population GranularSolver::hand_over() {
     Frame last = frame({{FieldId::velocity, FieldId::spin, FieldId::material, FieldId::fixed, FieldId::mass}});
-    save_springs(*state_);
-    return {spheres_of(last), std::move(last.ids), export_springs(*state_), last.step, {}};
+    Population population{spheres_of(last),
+                          std::move(last.ids),
+                          {},
+                          last.step,
+                          {},
+                          export_touches(*state_),
+                          {state_->drive.servo_travel(last.step), state_->wear(), state_->wear_unit}};
+    for_each_spring(*state_, [&](const Spring& spring) { population.springs.push_back(spring); });
+    return population;
 }
 
-Census GranularSolver::census() { return take_census(*state_); }
+Census GranularSolver::census() {
+    complete_forces();
+    return take_census(*state_);
+}
 
 std::vector<TaskLoad> GranularSolver::task_loads() {
     if (!state_->has_small) return {};

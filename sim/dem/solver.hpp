@@ -12,10 +12,12 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include "scheduler/task_graph.hpp"
 #include "sim/dem/settings.hpp"
 #include "sim/frame.hpp"
+#include "sim/io/checkpoint.hpp"
 #include "sim/search/bins.hpp"
 
 namespace talus {
@@ -49,6 +51,30 @@ struct TaskLoad {
     double flops = 0;
 };
 
+// A sphere that has left the world or entered an outlet.
+struct Departure {
+    std::uint32_t id;
+    std::optional<std::size_t> outlet;
+    std::size_t material;
+    double mass;
+    Vec3 position;
+};
+
+struct Contact {
+    std::uint32_t sphere;   // its id
+    std::uint32_t partner;  // an id, or a place among the walls
+    bool with_wall;
+    std::uint32_t triangle;  // of a mesh, counting on through the scene's meshes
+    Vec3 centre;
+    Vec3 partner_centre;  // its nearest image, or the wall's nearest point
+    Vec3 normal;
+    Vec3 force;   // on the sphere
+    Vec3 torque;  // about its centre; given for walls
+    double energy;
+};
+
+enum class Partners { all, walls };
+
 struct GranularState;
 
 class GranularSolver {
@@ -56,6 +82,9 @@ public:
     // Takes the spheres by value, to free them before the lists take their memory.
     GranularSolver(Executor& executor, const Scene& scene, const GranularSettings& settings, Placement placement,
                    Population population);
+    // With the same bits from there on, on the device that wrote it. The settings are those that it was written with.
+    GranularSolver(Executor& executor, const Scene& scene, const GranularSettings& settings, Placement placement,
+                   const Checkpoint& checkpoint);
     ~GranularSolver();
     GranularSolver(const GranularSolver&) = delete;
     GranularSolver& operator=(const GranularSolver&) = delete;
@@ -65,15 +94,30 @@ public:
 
     // Steps do this when the lists go stale. It is here to be timed: it changes the order of sums, and must
     // not come straight after a frame.
-    void rebuild();
+    void rebuild() { insert({}, 0); }
+    // Rebuilds with these spheres added, whose ids count from `first_id`.
+    void insert(std::span<const Sphere> spheres, std::uint32_t first_id);
+    // Where the spheres are, as insert() needs to know straight after a step.
+    Frame positions();
 
     // Takes the gravity and the materials from the scene, for the steps to come.
     void set_constants(const Scene& scene);
     // Before a step: pulls a large sphere towards a point, as a hand would. Does nothing for any other id.
     void pull(std::uint32_t id, const Vec3& target);
-    // The state for another solver to go on from, friction springs included. This one cannot go on after that.
+    // The state for another solver to go on from, friction springs included.
     Population hand_over();
 
+    // Those that rebuilds have dropped since the last call, and those that the next will drop. Each batch is in
+    // the order of ids.
+    std::vector<Departure> take_departures() { return std::exchange(departures_, {}); }
+    std::vector<Departure> pending_departures();
+
+    // None of these changes what the later steps give.
+    void save(CheckpointWriter& out);
+    void for_each_contact(Partners partners, const std::function<void(const Contact&)>& visit);
+    Pose wall_pose(std::size_t wall) const;
+    // Of each triangle of the scene's meshes: the normal force times the way slid, summed over time, J.
+    std::vector<double> wear();
     Frame frame(const FrameRequest& request);
     Census census();
     // Of the tasks that take most of a step.
@@ -85,6 +129,9 @@ private:
     std::vector<Task> start_forces() const;
     std::vector<Task> finish_forces() const;
     std::vector<Task> integrate();
+    void build_graphs();
+    void complete_forces();
+    void plan_walls();
     void prepare_step();
 
     std::unique_ptr<GranularState> state_;
@@ -96,6 +143,7 @@ private:
     bool stale_ = false;
     std::uint32_t runaway_ = 0;
     std::uint64_t rebuilds_ = 0;
+    std::vector<Departure> departures_;
 };
 
 }  // namespace talus

@@ -9,51 +9,54 @@ namespace {
 // with the first absent sphere.
 std::uint32_t padded(std::uint32_t count) { return round_up(count, TILE) + TILE; }
 
-void settle(const SphereSet& set, const Buffer<kernels::Stash>& stash, float roam) {
+void settle(SphereSet& set, const Buffer<kernels::Stash>& stash, float roam) {
     set.executor.launch(set.place, "reorder " + set.name, TALUS_KERNEL(settle_spheres), padded(set.count), set.lattice,
-                        set.count, roam, stash, set.positions, set.motions, set.pages, set.carries.as<std::uint32_t>(),
-                        set.ids, set.anchors);
+                        set.count, roam, set.outlets, static_cast<std::uint32_t>(set.outlets.size()), stash,
+                        set.positions, set.motions, set.pages, set.carries.as<std::uint32_t>(), set.ids, set.anchors);
     fill_words(set.executor, set.place, set.status.as<std::uint32_t>(), sizeof(kernels::Status) / 4, 0);
+    set.remains.renew(set.count);
+    set.left = 0;
 }
 
-// Leaves the spheres as gather_spheres does.
-Buffer<kernels::Stash> load(const SphereSet& set, const Space& space, const Population& population,
-                            const std::function<bool(const Sphere&)>& belongs) {
-    auto stash = set.executor.buffer<kernels::Stash>(set.name + " spheres");
-    stash.renew(set.count);
-    const auto stashed = set.executor.write(stash);
-    const auto pages = set.executor.write(set.pages);
-    const auto ids = set.executor.write(set.ids);
-    for (std::uint32_t from = 0, i = 0; from < population.spheres.size(); ++from) {
-        const Sphere& sphere = population.spheres[from];
-        if (!belongs(sphere)) continue;
-        Vec3 remainder{};
-        const kernels::Point point = space.to_point(sphere.position, &remainder);
-        auto& [position, motion, carry] = stashed[i] = {};
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            position.at[axis] = static_cast<std::uint32_t>(point.at[axis]);
-            pages[i].at[axis] = static_cast<int>(point.at[axis] >> 32U);
-            carry[axis] = std::bit_cast<std::uint32_t>(static_cast<float>(remainder[axis]));
-            motion.velocity[axis] = static_cast<float>(sphere.velocity[axis]);
-            motion.spin[axis] = static_cast<float>(sphere.spin[axis]);
-        }
-        position.radius = static_cast<float>(sphere.radius);
-        motion.inverse_mass = sphere.fixed ? 0.0F : static_cast<float>(1 / sphere_mass(sphere));
-        motion.tag = sphere.material;
-        ids[i++] = population.ids[from];
+// Keeps the contents, and gives the host the whole.
+template <class T>
+std::span<T> lengthen(Executor& executor, const Buffer<T>& buffer, std::size_t count) {
+    if (count > buffer.size()) {
+        const auto held = executor.read(buffer);
+        std::vector<T> contents(held.begin(), held.end());
+        contents.resize(count);
+        executor.assign(buffer, contents);
     }
-    return stash;
+    return executor.write(buffer);
 }
 
 }  // namespace
 
+PlacedSphere placed_in(const Space& space, const Sphere& sphere, std::uint32_t id) {
+    PlacedSphere placed{{}, {}, id};
+    auto& [position, motion, carry] = placed.stash;
+    Vec3 remainder{};
+    const kernels::Point point = space.to_point(sphere.position, &remainder);
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        position.at[axis] = static_cast<std::uint32_t>(point.at[axis]);
+        placed.page.at[axis] = static_cast<int>(point.at[axis] >> 32U);
+        carry[axis] = std::bit_cast<std::uint32_t>(static_cast<float>(remainder[axis]));
+        motion.velocity[axis] = static_cast<float>(sphere.velocity[axis]);
+        motion.spin[axis] = static_cast<float>(sphere.spin[axis]);
+    }
+    position.radius = static_cast<float>(sphere.radius);
+    motion.inverse_mass = sphere.fixed ? 0.0F : static_cast<float>(1 / sphere_mass(sphere));
+    motion.tag = sphere.material;
+    return placed;
+}
+
 SphereSet::SphereSet(Executor& executor, Place place, const std::string& name, const Space& space,
-                     const Population& population, const std::function<bool(const Sphere&)>& belongs)
+                     const std::vector<kernels::Outlet>& all_outlets, std::uint32_t history_words)
     : executor(executor),
       place(place),
       name(name),
       lattice(space.lattice()),
-      count(static_cast<std::uint32_t>(std::ranges::count_if(population.spheres, belongs))),
+      history_words(history_words),
       positions(executor.buffer<kernels::Position>(name + " positions")),
       motions(executor.buffer<kernels::Motion>(name + " motions")),
       pages(executor.buffer<kernels::Page>(name + " pages")),
@@ -62,10 +65,20 @@ SphereSet::SphereSet(Executor& executor, Place place, const std::string& name, c
       ids(executor.buffer<std::uint32_t>(name + " ids")),
       loads(executor.buffer<float>(name + " forces")),
       status(executor.buffer<kernels::Status>(name + " flags")),
+      outlets(executor.buffer<kernels::Outlet>("outlets")),
+      remains(executor.buffer<kernels::Remains>(name + " remains")),
       moved_to(executor.buffer<std::uint32_t>(name + " moves")),
       counts(executor.buffer<std::uint32_t>(name + " row lengths")),
+      departures(executor.buffer<kernels::Departed>(name + " departures")),
+      departure_count(executor.buffer<std::uint32_t>(name + " departure count")),
       surveys(executor.buffer<kernels::Survey>(name + " survey")),
       scratch(executor.buffer<std::uint32_t>(name + " springs")) {
+    executor.assign(outlets, all_outlets);
+}
+
+// Leaves the spheres as gather_spheres does.
+void SphereSet::start_loading(std::size_t spheres, const std::function<PlacedSphere(std::size_t)>& sphere_at) {
+    count = static_cast<std::uint32_t>(spheres);
     const std::size_t room = padded(count);
     positions.renew(room);
     motions.renew(room);
@@ -73,7 +86,49 @@ SphereSet::SphereSet(Executor& executor, Place place, const std::string& name, c
     anchors.renew(room * ANCHOR_WORDS);
     carries.renew(room * CARRY_WORDS);
     ids.renew(room);
-    loaded = load(*this, space, population, belongs);
+    loaded = executor.buffer<kernels::Stash>(name + " spheres");
+    loaded->renew(count);
+    const auto all_stashed = executor.write(*loaded);
+    const auto all_pages = executor.write(pages);
+    const auto all_ids = executor.write(ids);
+    for (std::size_t i = 0; i < spheres; ++i) {
+        const PlacedSphere sphere = sphere_at(i);
+        all_stashed[i] = sphere.stash;
+        all_pages[i] = sphere.page;
+        all_ids[i] = sphere.id;
+    }
+}
+
+void SphereSet::append(std::span<const PlacedSphere> spheres) {
+    if (spheres.empty()) return;
+    const std::size_t room = padded(count + static_cast<std::uint32_t>(spheres.size()));
+    const auto all_positions = lengthen(executor, positions, room);
+    const auto all_motions = lengthen(executor, motions, room);
+    const auto all_pages = lengthen(executor, pages, room);
+    const auto all_anchors = lengthen(executor, anchors, room * ANCHOR_WORDS);
+    const auto all_carries = lengthen(executor, carries.as<std::uint32_t>(), room * CARRY_WORDS);
+    const auto all_ids = lengthen(executor, ids, room);
+    for (const auto& [stash, page, id] : spheres) {
+        all_positions[count] = stash.position;
+        all_motions[count] = stash.motion;
+        all_pages[count] = page;
+        all_ids[count] = id;
+        for (std::size_t axis = 0; axis < 3; ++axis)
+            all_anchors[kernels::tiled(count, ANCHOR_WORDS) + axis * TILE] = stash.position.at[axis];
+        for (std::size_t word = 0; word < CARRY_WORDS; ++word)
+            all_carries[kernels::tiled(count, CARRY_WORDS) + word * TILE] = stash.carry[word];
+        ++count;
+    }
+}
+
+std::vector<kernels::Departed> SphereSet::departed() const {
+    if (left == 0) return {};
+    departures.renew(left);
+    fill_words(executor, place, departure_count, 1, 0);
+    executor.launch(place, "list departed", TALUS_KERNEL(list_departed), {count, 4 * light_grain}, positions, pages,
+                    anchors, ids, remains, departure_count, departures);
+    const auto all = executor.read(departures);
+    return {all.begin(), all.end()};
 }
 
 void SphereSet::finish_loading() {
@@ -102,7 +157,7 @@ void SphereSet::reorder(const Words& order, std::uint32_t present, float roam) {
     // These two are dead during a rebuild, and of the right sizes to take the others' places.
     const auto new_pages = anchors.as<kernels::Page>();
     static_assert(sizeof(kernels::Page) == ANCHOR_WORDS * sizeof(std::uint32_t));
-    counts.renew(ids.size());
+    counts.renew(positions.size());
     executor.launch(place, "reorder " + name, TALUS_KERNEL(gather_spheres), count, order, positions, motions, pages,
                     carries.as<std::uint32_t>(), ids, stash, new_pages, counts, moved_to);
     pages.swap_contents(new_pages);

@@ -16,13 +16,27 @@ namespace talus {
 inline constexpr std::size_t contact_grain = 512;
 inline constexpr std::size_t light_grain = 2048;
 
-struct SphereSet {
-    // Takes the spheres that `belongs` accepts.
-    SphereSet(Executor& executor, Place place, const std::string& name, const Space& space,
-              const Population& population, const std::function<bool(const Sphere&)>& belongs);
+// A sphere in the solver's form, on its way into a set.
+struct PlacedSphere {
+    kernels::Stash stash;
+    kernels::Page page;
+    std::uint32_t id;
+};
 
+PlacedSphere placed_in(const Space& space, const Sphere& sphere, std::uint32_t id);
+
+struct SphereSet {
+    SphereSet(Executor& executor, Place place, const std::string& name, const Space& space,
+              const std::vector<kernels::Outlet>& all_outlets, std::uint32_t history_words);
+
+    // Asks for its first spheres in order.
+    void start_loading(std::size_t spheres, const std::function<PlacedSphere(std::size_t)>& sphere_at);
     // Takes the rest of its memory, which can wait until the population has been freed.
     void finish_loading();
+    // At the start of a rebuild, once the springs have been saved.
+    void append(std::span<const PlacedSphere> spheres);
+    // Those that have left since the last rebuild, in no fixed order.
+    std::vector<kernels::Departed> departed() const;
 
     // A rebuild starts the survey, reads its result, and then reorders.
     void start_survey();
@@ -38,7 +52,9 @@ struct SphereSet {
     Place place;
     std::string name;
     kernels::Lattice lattice;
-    std::uint32_t count = 0;  // spheres that left since the last rebuild included
+    std::uint32_t history_words;  // of each of its contacts
+    std::uint32_t count = 0;      // spheres that left since the last rebuild included
+    std::uint32_t left = 0;       // those, as the last flags said
 
     Buffer<kernels::Position> positions;
     Buffer<kernels::Motion> motions;
@@ -48,10 +64,14 @@ struct SphereSet {
     Words ids;
     Buffer<float> loads;  // during a rebuild, the saved springs of the set's own contacts
     Buffer<kernels::Status> status;
+    Buffer<kernels::Outlet> outlets;
+    Buffer<kernels::Remains> remains;  // written only where a sphere leaves
 
     // For rebuilds.
     Words moved_to;  // where the last reordering put each sphere; NONE for those it dropped
     Words counts;
+    Buffer<kernels::Departed> departures;
+    Words departure_count;
     Buffer<kernels::Survey> surveys;
     // Between rebuilds this holds the springs of the set's own contacts, the largest array there is.
     Words scratch;

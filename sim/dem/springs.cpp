@@ -1,56 +1,76 @@
-// Friction springs by id, the form in which they pass from one solver to another.
-#include <map>
-#include <unordered_map>
+// The history of contacts by id, the form in which it passes from one solver to another.
+#include <numeric>
 
 #include "sim/dem/state.hpp"
 
 namespace talus {
+namespace {
 
-using Saved = Buffer<kernels::SavedSpring>;
-
-std::vector<Spring> export_springs(GranularState& state) {
-    std::vector<Spring> springs;
-    // `partners` is null for walls.
-    const auto take = [&](const Saved& list, const SphereSet& owners, const SphereSet* partners) {
-        const auto owner_ids = state.executor.read(owners.ids);
-        const auto partner_ids = state.executor.read((partners != nullptr ? *partners : owners).ids);
-        for (const kernels::SavedSpring& saved : state.executor.read(list)) {
-            springs.push_back({owner_ids[saved.owner], partners != nullptr ? partner_ids[saved.partner] : saved.partner,
-                               partners == nullptr, std::to_array(saved.spring)});
-        }
-    };
-    for (const SizeClass* each : state.classes()) {
-        take(each->pairs->saved(), each->set, &each->set);
-        take(each->walls.saved(), each->set, nullptr);
+class SpringsByOwner {
+public:
+    explicit SpringsByOwner(std::span<const Spring> springs) : springs_(springs), order_(springs.size()) {
+        starts_.resize(std::size_t{std::ranges::max(springs, {}, &Spring::owner).owner} + 3);
+        for (const Spring& spring : springs) ++starts_[spring.owner + 2];
+        std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+        for (std::uint32_t k = 0; k < springs.size(); ++k) order_[starts_[springs[k].owner + 1]++] = k;
     }
-    if (state.mixed) take(state.mixed->list.saved(), state.small.set, &state.large.set);
-    return springs;
+
+    const History* find(std::size_t owner, std::uint32_t partner) const {
+        if (owner + 2 >= starts_.size()) return nullptr;
+        for (std::uint32_t k = starts_[owner]; k < starts_[owner + 1]; ++k) {
+            if (springs_[order_[k]].partner == partner) return &springs_[order_[k]].history;
+        }
+        return nullptr;
+    }
+
+private:
+    std::span<const Spring> springs_;
+    std::vector<std::uint32_t> starts_;
+    std::vector<std::uint32_t> order_;
+};
+
+}  // namespace
+
+void for_each_spring(GranularState& state, const std::function<void(const Spring&)>& visit) {
+    for (const PairList& each : state.pair_lists()) {
+        const auto owners = state.executor.read(each.owners.ids);
+        const auto partners = state.executor.read(each.partners.ids);
+        each.list.for_each_pair(state.step.number,
+                                [&](std::uint32_t owner, std::uint32_t partner, const History& history) {
+                                    if (history != History{}) visit({owners[owner], partners[partner], history});
+                                });
+    }
 }
 
-void import_springs(GranularState& state, std::span<const Spring> springs) {
-    if (springs.empty()) return;
-    std::unordered_map<std::uint32_t, std::pair<SizeClass*, std::uint32_t>> places;
-    for (SizeClass* each : state.classes()) {
+std::vector<WallTouch> export_touches(GranularState& state) {
+    std::vector<WallTouch> touches;
+    for (const SizeClass* each : state.classes()) {
+        if (!each->walls) continue;
         const auto ids = state.executor.read(each->set.ids);
-        for (std::uint32_t i = 0; i < each->set.count; ++i) places[ids[i]] = {each, i};
+        each->walls->for_each_touch(
+            [&](const WallTouch& touch) { touches.emplace_back(touch).owner = ids[touch.owner]; });
     }
-    std::map<const Saved*, std::vector<kernels::SavedSpring>> saved;
-    for (const Spring& spring : springs) {
-        // One of the two may have left the world since the spring was last stretched.
-        if (!places.contains(spring.owner) || !(spring.wall || places.contains(spring.partner))) continue;
-        const auto [home, owner] = places.at(spring.owner);
-        const auto [partner_home, partner] = spring.wall ? std::pair(home, spring.partner) : places.at(spring.partner);
-        const Saved* list = spring.wall ? &home->walls.saved() : &home->pairs->saved();
-        kernels::SavedSpring record{owner, partner, {spring.stretch[0], spring.stretch[1], spring.stretch[2]}};
-        if (state.mixed && partner_home != home) {
-            list = &state.mixed->list.saved();
-            // Under another threshold, the owner may have become the large one.
-            if (home == &state.large)
-                record = {partner, owner, {-spring.stretch[0], -spring.stretch[1], -spring.stretch[2]}};
-        }
-        saved[list].push_back(record);
+    return touches;
+}
+
+void import_history(GranularState& state, std::span<const Spring> springs, std::span<const WallTouch> touches,
+                    Sides sides, std::int64_t written_at) {
+    for (SizeClass* each : state.classes()) {
+        if (each->walls) each->walls->set_touches(touches);
     }
-    for (const auto& [list, records] : saved) state.executor.assign(*list, records);
+    if (springs.empty()) return;
+    const SpringsByOwner known(springs);
+    for (const PairList& each : state.pair_lists()) {
+        const auto owners = state.executor.read(each.owners.ids);
+        const auto partners = state.executor.read(each.partners.ids);
+        each.list.set_histories(written_at, [&](std::uint32_t owner, std::uint32_t partner) {
+            if (const History* own = known.find(owners[owner], partners[partner])) return *own;
+            const History* other = sides == Sides::either ? known.find(partners[partner], owners[owner]) : nullptr;
+            History mirrored{};
+            if (other != nullptr) std::ranges::transform(*other, mirrored.begin(), std::negate());
+            return mirrored;
+        });
+    }
 }
 
 }  // namespace talus

@@ -1,13 +1,14 @@
 #include "sim/dem/state.hpp"
 
+#include "sim/dem/materials.hpp"
+
 namespace talus {
 
-SizeClass::SizeClass(Executor& executor, Place place, const std::string& name, const Space& space,
-                     const Population& population, const std::function<bool(const Sphere&)>& belongs)
-    : set(executor, place, name, space, population, belongs),
-      walls(set, ContactList::Kind::walls, place, name + "-wall"),
-      table(executor.buffer<kernels::PairConstants>("materials")),
-      faces(executor.buffer<kernels::Face>("walls")) {}
+SizeClass::SizeClass(Executor& executor, Place place, const std::string& name, const Scene& scene, const Space& space,
+                     double step)
+    : set(executor, place, name, space, outlet_table(scene, space, step),
+          needs_full_law(scene) ? FULL_WORDS : PLAIN_WORDS),
+      table(executor.buffer<kernels::PairConstants>("materials")) {}
 
 MixedContacts::MixedContacts(SphereSet& small, const SphereSet& large)
     : list(small, ContactList::Kind::across, large.place, "large-small"),
@@ -17,28 +18,36 @@ MixedContacts::MixedContacts(SphereSet& small, const SphereSet& large)
       sums(small.executor.buffer<float>("reaction sums")) {}
 
 GranularState::GranularState(Executor& executor, const Scene& scene, const GranularSettings& settings,
-                             Placement placement, const Population& population)
+                             Placement placement)
     : executor(executor),
       settings(settings),
-      space(scene.world, settings.radius_max + settings.skin),
-      small(executor, placement.small, "small", space, population,
-            [&](const Sphere& sphere) { return !is_large(sphere.radius, settings.large_radius); }),
-      large(executor, placement.large, "large", space, population,
-            [&](const Sphere& sphere) { return is_large(sphere.radius, settings.large_radius); }),
-      has_small(small.set.count > 0),
-      has_large(large.set.count > 0),
+      world(scene.world),
+      space(scene.world, settings.radius_max + settings.listed_gap()),
+      small(executor, placement.small, "small", scene, space, settings.step),
+      large(executor, placement.large, "large", scene, space, settings.step),
+      has_small(!is_large(settings.radius_min, settings.large_radius)),
+      has_large(is_large(settings.radius_max, settings.large_radius)),
       grid(executor, placement.small, placement.grid),
-      tree(executor, placement.large, space, 2 * settings.large_radius_min) {
+      tree(executor, placement.large, space, 2 * settings.large_radius_min),
+      drive(scene, space, settings) {
     const bool wide = executor.shape(placement.small).lanes > 1;
     small.pairs = wide ? contacts_in_pairs(small.set) : contacts_in_rows(small.set);
     large.pairs = contacts_in_rows(large.set);
     if (has_small && has_large) mixed.emplace(small.set, large.set);
-    std::vector<kernels::Face> faces = wall_faces(scene, space, settings.step);
-    has_walls = !faces.empty();
-    faces.emplace_back();  // one that ends before step 0, to pad the lists with
-    for (SizeClass* each : classes()) executor.assign(each->faces, faces);
+    if (!scene.walls.empty()) {
+        const WallTables tables =
+            wall_tables(scene, space, settings.step, static_cast<std::uint32_t>(drive.steps_in_plan() + 1));
+        for (SizeClass* each : classes()) each->walls.emplace(each->set, tables);
+    }
+    for (const Wall& wall : scene.walls) wall_materials.push_back(wall.material);
+    wall_plan.quantum = static_cast<float>(space.nominal_quantum());
+    wall_plan.count = static_cast<std::uint32_t>(scene.walls.size());
+    wall_plan.roam = static_cast<float>((most_drift + 0.51 + (drive.moves() ? most_wall_approach : 0)) * settings.skin);
+    // A ten-millionth of the work of lifting a grain of sand by its radius.
+    set_wear({}, std::max(0.01 * std::pow(settings.typical_radius, 4), 1e-36));
     set_constants(scene);
-    step.number = first_step = population.step;
+    step.cling = static_cast<float>(settings.cling);
+    step.history_words = small.set.history_words;
     step.lattice = space.lattice();
     step.duration = static_cast<float>(settings.step);
     // A little under half the skin, for rounding.
@@ -48,8 +57,46 @@ GranularState::GranularState(Executor& executor, const Scene& scene, const Granu
 }
 
 void GranularState::set_constants(const Scene& scene) {
-    for (SizeClass* each : classes()) executor.assign(each->table, pair_table(scene));
-    for (std::size_t axis = 0; axis < 3; ++axis) step.gravity[axis] = static_cast<float>(scene.world.gravity[axis]);
+    table = pair_table(scene);
+    for (SizeClass* each : classes()) executor.assign(each->table, table);
+    gravity_table = scene.gravity_table;
+    set_gravity(scene.gravity_at(static_cast<double>(step.number) * settings.step));
+}
+
+void GranularState::set_gravity(const Vec3& gravity) {
+    for (std::size_t axis = 0; axis < 3; ++axis) step.gravity[axis] = static_cast<float>(gravity[axis]);
+}
+
+void GranularState::send_poses() {
+    wall_plan.planned_at = drive.planned_at();
+    const std::vector<kernels::WallPose> poses = drive.planned_poses();
+    for (const SizeClass* each : classes()) {
+        if (each->walls) each->walls->set_poses(poses);
+    }
+}
+
+std::vector<std::uint64_t> GranularState::wear() {
+    std::vector<std::uint64_t> sums;
+    for (const SizeClass* each : classes()) {
+        if (!each->walls) continue;
+        sums.resize(each->walls->wear().size());
+        std::ranges::transform(executor.read(each->walls->wear()), sums, sums.begin(), std::plus());
+    }
+    return sums;
+}
+
+void GranularState::set_wear(const std::vector<std::uint64_t>& amounts, double unit) {
+    wear_unit = unit;
+    wall_plan.per_wear = static_cast<float>(1 / unit);
+    const std::optional<WallContacts>& walls = classes().front()->walls;
+    if (walls && walls->wear().size() == amounts.size()) executor.assign(walls->wear(), amounts);
+}
+
+std::vector<PairList> GranularState::pair_lists() {
+    std::vector<PairList> lists;
+    for (SizeClass* each : classes()) lists.push_back({*each->pairs, each->set, each->set});
+    if (mixed) lists.push_back({mixed->list, small.set, large.set});
+    return lists;
 }
 
 std::vector<SizeClass*> GranularState::classes() {

@@ -7,21 +7,22 @@
 #include "sim/dem/own_contacts.hpp"
 #include "sim/dem/solver.hpp"
 #include "sim/dem/tables.hpp"
+#include "sim/dem/wall_contacts.hpp"
+#include "sim/dem/wall_drive.hpp"
 #include "sim/search/sphere_tree.hpp"
 
 namespace talus {
 
 // The small or the large spheres, with their contacts among themselves and with walls.
 struct SizeClass {
-    SizeClass(Executor& executor, Place place, const std::string& name, const Space& space,
-              const Population& population, const std::function<bool(const Sphere&)>& belongs);
+    SizeClass(Executor& executor, Place place, const std::string& name, const Scene& scene, const Space& space,
+              double step);
 
     SphereSet set;
     std::unique_ptr<OwnContacts> pairs;
-    ContactList walls;
+    std::optional<WallContacts> walls;
     // Each class has its own, so that neither side of a hybrid run maps the other's.
     Buffer<kernels::PairConstants> table;
-    Buffer<kernels::Face> faces;
 };
 
 // Large-small contacts and the buffers that hand their forces over.
@@ -35,27 +36,48 @@ struct MixedContacts {
     Buffer<float> sums;
 };
 
+struct PairList {
+    ListedPairs& list;
+    const SphereSet& owners;
+    const SphereSet& partners;
+};
+
 struct GranularState {
-    GranularState(Executor& executor, const Scene& scene, const GranularSettings& settings, Placement placement,
-                  const Population& population);
+    // With no spheres yet.
+    GranularState(Executor& executor, const Scene& scene, const GranularSettings& settings, Placement placement);
 
     // Takes the gravity and the materials from the scene.
     void set_constants(const Scene& scene);
+    void set_gravity(const Vec3& gravity);
+    // Gives the kernels the drive's plan.
+    void send_poses();
+    std::vector<std::uint64_t> wear();
+    void set_wear(const std::vector<std::uint64_t>& amounts, double unit);
 
-    // The classes that the scene has spheres of.
+    // The classes that the scene has or will have spheres of.
     std::vector<SizeClass*> classes();
+    SizeClass& class_of(double radius) { return is_large(radius, settings.large_radius) ? large : small; }
+    std::vector<PairList> pair_lists();
 
     Executor& executor;
     GranularSettings settings;
+    World world;
+    TimeTable gravity_table;
+    std::vector<kernels::PairConstants> table;
     Space space;
     SizeClass small;
     SizeClass large;
     std::optional<MixedContacts> mixed;  // if there are both
     bool has_small;
     bool has_large;
-    bool has_walls = false;
     Bins grid;
     SphereTree tree;
+
+    WallDrive drive;
+    std::vector<std::size_t> wall_materials;
+    kernels::WallPlan wall_plan{};
+    double wall_approach = 0;  // since the last rebuild
+    double wear_unit = 0;
 
     // The step whose positions the spheres have, and the one before, whose forces the large still need.
     kernels::Step step{};
@@ -68,19 +90,28 @@ struct GranularState {
 
 // How far the lists' frame may drift from the walls, in skins.
 inline constexpr double most_drift = 3;
+// How far a wall may move on one set of lists, in skins.
+inline constexpr double most_wall_approach = 2;
 
 // Saves the springs of all lists, which are unusable from then until they are rebuilt.
 void save_springs(GranularState& state);
 // Drops the spheres that have left, reorders the rest, and rebuilds all lists with the saved springs.
 void rebuild_lists(GranularState& state);
 
-// The saved springs by id, and back.
-std::vector<Spring> export_springs(GranularState& state);
-void import_springs(GranularState& state, std::span<const Spring> springs);
-
-// Needs the forces of the present step to be complete.
+// All of these need the forces of the present step to be complete.
 Frame take_frame(GranularState& state, const FrameRequest& request);
-
 Census take_census(GranularState& state);
+void report_contacts(GranularState& state, Partners partners, const std::function<void(const Contact&)>& visit);
+void for_each_spring(GranularState& state, const std::function<void(const Spring&)>& visit);
+std::vector<WallTouch> export_touches(GranularState& state);
+void save_state(GranularState& state, CheckpointWriter& out);
+
+// Whether an entry of a list may take its history from the other side of its pair.
+enum class Sides { as_listed, either };
+// Into lists that have just been built.
+void import_history(GranularState& state, std::span<const Spring> springs, std::span<const WallTouch> touches,
+                    Sides sides, std::int64_t written_at);
+// For a state with no spheres yet. It leaves the forces complete.
+void restore_state(GranularState& state, const Checkpoint& in);
 
 }  // namespace talus

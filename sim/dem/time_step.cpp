@@ -27,34 +27,40 @@ struct Limits {
 std::vector<Presence> presences(const Scene& scene, const Population& population) {
     std::vector<Presence> all(scene.materials.size());
     for (const Wall& wall : scene.walls) all[wall.material].still = true;
-    for (const Sphere& sphere : population.spheres) {
+    population.for_each_present_or_expected([&](const Sphere& sphere) {
         Presence& presence = all[sphere.material];
         presence.still = presence.still || sphere.fixed;
-        if (sphere.fixed) continue;
+        if (sphere.fixed) return;
         ++presence.moving;
         if (presence.lightest == nullptr || sphere_mass(sphere) < sphere_mass(*presence.lightest))
             presence.lightest = &sphere;
-    }
+    });
     return all;
 }
 
 // The speed of a sphere that falls as far as the world lets it. Along a periodic axis there is no end
 // to that, so a hundred periods stand for it; the step goes with only the fifth root of the speed.
-double top_speed(const World& world, const Population& population) {
+double top_speed(const Scene& scene, const Population& population) {
+    const World& world = scene.world;
+    Box pulls{world.gravity, world.gravity};
+    for (const Vec3& gravity : scene.gravity_table.values) pulls.include(gravity);
     double squared = 0;
-    for (const Sphere& sphere : population.spheres) {
-        if (sphere.fixed) continue;
+    population.for_each_present_or_expected([&](const Sphere& sphere) {
+        if (sphere.fixed) return;
         double energy = dot(sphere.velocity, sphere.velocity);
         for (std::size_t axis = 0; axis < 3; ++axis) {
-            const double gravity = world.gravity[axis];
-            const double bottom = gravity < 0 ? world.box.min[axis] : world.box.max[axis];
-            const double drop =
-                world.periodic[axis] ? 100 * world.box.size()[axis] : std::abs(bottom - sphere.position[axis]);
-            energy += 2 * std::abs(gravity) * drop;
+            const auto fall = [&](double gravity) {
+                const double bottom = gravity < 0 ? world.box.min[axis] : world.box.max[axis];
+                return 2 * std::abs(gravity) *
+                       (world.periodic[axis] ? 100 * world.box.size()[axis] : std::abs(bottom - sphere.position[axis]));
+            };
+            energy += std::max(fall(pulls.min[axis]), fall(pulls.max[axis]));
         }
         squared = std::max(squared, energy);
-    }
-    return std::sqrt(squared);
+    });
+    double walls = 0;
+    for (const Wall& wall : scene.walls) walls = std::max(walls, top_speed_of(wall, world));
+    return std::sqrt(squared) + walls;
 }
 
 double rayleigh_time(const Sphere& sphere, const Material& material) {
@@ -63,10 +69,11 @@ double rayleigh_time(const Sphere& sphere, const Material& material) {
 }
 
 // Tightens the limits for a sphere that meets its like or something that does not move.
-void limit_by_pair(const Scene& scene, const Sphere& sphere, const Material& other, bool other_moves, double speed,
+void limit_by_pair(const Scene& scene, const Sphere& sphere, std::size_t material, bool other_moves, double speed,
                    Limits& limits) {
     const Material& own = scene.materials[sphere.material];
-    const PairProperties pair = pair_properties(own, other);
+    const Material& other = scene.materials[material];
+    const PairProperties pair = pair_properties(scene, sphere.material, material);
     const double share = other_moves ? 0.5 : 1;
     const double mass = share * sphere_mass(sphere);
     // Damping makes the error first order in the step. These many steps keep a rebound within 1%.
@@ -86,8 +93,15 @@ void limit_by_pair(const Scene& scene, const Sphere& sphere, const Material& oth
                            "give one of them a modulus, young, in place of rigid = true");
         }
         stable = rayleigh_time(sphere, own.rigid ? other : own);
-        impact = 2.868 * std::pow(mass * mass / (share * sphere.radius * pair.young * pair.young * 2 * speed), 0.2);
+        const auto impact_at = [&](double closing) {
+            return 2.868 * std::pow(mass * mass / (share * sphere.radius * pair.young * pair.young * closing), 0.2);
+        };
+        impact = impact_at(2 * speed);
         steps += 60 * decrement;
+        // Cohesion draws spheres together at about the speed that the work of tearing them apart gives.
+        const double tearing = 7.09 * std::cbrt(std::pow(2 * pair.surface_energy, 5) *
+                                                std::pow(share * sphere.radius, 4) / (pair.young * pair.young));
+        if (tearing > 0) impact = std::min(impact, impact_at(std::sqrt(2 * tearing / mass)));
     }
     limits.stable = std::min(limits.stable, stable);
     limits.shortest_impact = std::min(limits.shortest_impact, impact);
@@ -97,15 +111,15 @@ void limit_by_pair(const Scene& scene, const Sphere& sphere, const Material& oth
 
 Limits find_limits(const Scene& scene, const Population& population) {
     const std::vector<Presence> present = presences(scene, population);
-    const double speed = top_speed(scene.world, population);
+    const double speed = top_speed(scene, population);
     Limits limits;
     for (const Presence& own : present) {
         if (own.lightest == nullptr) continue;
         for (std::size_t material = 0; material < present.size(); ++material) {
             const Presence& other = present[material];
             const bool moves = other.moving > (&other == &own ? 1 : 0);
-            if (moves) limit_by_pair(scene, *own.lightest, scene.materials[material], true, speed, limits);
-            if (other.still) limit_by_pair(scene, *own.lightest, scene.materials[material], false, speed, limits);
+            if (moves) limit_by_pair(scene, *own.lightest, material, true, speed, limits);
+            if (other.still) limit_by_pair(scene, *own.lightest, material, false, speed, limits);
         }
         limits.accurate = std::min(limits.accurate, 0.1 * own.lightest->radius / speed);
     }
@@ -114,7 +128,9 @@ Limits find_limits(const Scene& scene, const Population& population) {
 
 // The distance between two centres is a float, and the quantum of positions follows the largest radius.
 void check_resolution(const Population& population, const Limits& limits, Notes& notes) {
-    const double resolution = 1.2e-7 * std::ranges::max(population.spheres, {}, &Sphere::radius).radius;
+    double resolution = 0;
+    population.for_each_present_or_expected(
+        [&](const Sphere& sphere) { resolution = std::max(resolution, 1.2e-7 * sphere.radius); });
     if (limits.shallowest_impact > 50 * resolution) return;
     notes.push_back(
         fmt::format("impacts reach an overlap of only {:.2g} m, and with a sphere this large overlaps are resolved to "

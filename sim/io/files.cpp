@@ -1,5 +1,6 @@
 #include "sim/io/files.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -22,6 +23,13 @@ bool is_stream(const fs::path& path) {
     const std::string name = path.string();
     return name.starts_with("/dev/std") || name.starts_with("/dev/fd/") || name.starts_with("/proc/") ||
            (fs::exists(path, error) && !fs::is_regular_file(path, error));
+}
+
+bool sync_to_disk(const fs::path& path) {
+    const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    const bool synced = descriptor >= 0 && (fsync(descriptor) == 0 || errno == EINVAL);
+    if (descriptor >= 0) close(descriptor);
+    return synced;
 }
 
 }  // namespace
@@ -49,7 +57,7 @@ std::string read_file(const fs::path& path, std::size_t most_bytes) {
     if (too_long) {
         throw BadInput({path.string()},
                        fmt::format("the file is over the limit of {} MB for its kind", most_bytes >> 20U),
-                       "check that it is the right file; many spheres belong in a particle file");
+                       "check that it is the right file; docs/scenes.md lists the limits");
     }
     if (in.bad()) throw BadInput({path.string()}, "cannot be read: " + last_error(), "check the disk");
     return contents;
@@ -107,11 +115,15 @@ AtomicFile::~AtomicFile() {
     if (!temporary_.empty()) fs::remove(temporary_, ignored);
 }
 
-void AtomicFile::commit() {
+void AtomicFile::commit(Durability durability) {
     stream_.close();
     if (!stream_) fail();
-    if (!temporary_.empty()) fs::rename(temporary_, target_);
+    if (temporary_.empty()) return;
+    if (durability == Durability::on_disk && !sync_to_disk(temporary_)) fail();
+    fs::rename(temporary_, target_);
     temporary_.clear();
+    // Not every file system lets a folder be synced.
+    if (durability == Durability::on_disk) sync_to_disk(fs::absolute(target_).parent_path());
 }
 
 void AtomicFile::fail() const {

@@ -21,6 +21,9 @@ void check_is_free(const std::filesystem::path& path, std::span<const std::files
 // Whether or not they exist.
 bool is_same_path(const std::filesystem::path& a, const std::filesystem::path& b);
 
+// Whether a file need only outlive its program, or a loss of power too.
+enum class Durability { in_cache, on_disk };
+
 // Writes beside its target and takes its place on commit(). Without that, the target stays as it was.
 // A target that is not a plain file, such as a pipe, is written directly.
 class AtomicFile {
@@ -31,7 +34,7 @@ public:
     AtomicFile& operator=(const AtomicFile&) = delete;
 
     std::ostream& stream() { return stream_; }
-    void commit();
+    void commit(Durability durability = Durability::in_cache);
 
 private:
     [[noreturn]] void fail() const;

@@ -19,8 +19,19 @@ Lines::Lines(const std::filesystem::path& path) : path_(path), file_(nullptr, gz
     if (!file_) refuse("cannot be opened", "check the path and its permissions");
 }
 
+Lines::Lines(std::string_view contents, std::filesystem::path path)
+    : path_(std::move(path)), file_(nullptr, gzclose), contents_(contents) {
+    check_is_text(contents, path_);
+}
+
 bool Lines::refill() {
     buffer_.erase(0, std::exchange(unread_, 0));
+    if (!file_) {
+        const std::string_view more = contents_.substr(0, longest);
+        contents_.remove_prefix(more.size());
+        buffer_ += more;
+        return !more.empty();
+    }
     const std::size_t kept = buffer_.size();
     buffer_.resize(kept + longest);
     const int got = gzread(file_.get(), buffer_.data() + kept, longest);

@@ -20,6 +20,8 @@ public:
     static constexpr std::size_t longest = std::size_t{1} << 16U;
 
     explicit Lines(const std::filesystem::path& path);
+    // Of a file that is in memory, which must outlive this.
+    Lines(std::string_view contents, std::filesystem::path path);
 
     // Moves to the next line that is not blank. False at the end of the file.
     bool next();
@@ -42,6 +44,7 @@ private:
 
     std::filesystem::path path_;
     std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+    std::string_view contents_;  // what is left of it, where there is no file
     std::string buffer_;
     std::size_t unread_ = 0;
     bool after_return_ = false;

@@ -14,6 +14,8 @@ namespace {
 
 ParticleFile read_particle_vtu(const std::filesystem::path& path) {
     const Frame frame = read_vtu(path);
+    if (frame.corners > 1)
+        throw BadInput({path.string()}, "this frame holds no spheres", "give one whose name starts with grain");
     ParticleFile file{"VTU frame", spheres_of(frame), {}, frame.find(FieldId::material) != nullptr};
     for (Sphere& sphere : file.spheres) sphere.type = sphere.material;
     return file;

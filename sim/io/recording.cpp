@@ -2,8 +2,12 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <unistd.h>
 
+#include <charconv>
+
+#include "sim/io/checkpoint.hpp"
 #include "sim/io/files.hpp"
 #include "sim/io/vtk_xml.hpp"
 #include "sim/io/vtu.hpp"
@@ -18,10 +22,34 @@ namespace {
 
 constexpr const char* index_name = "recording.pvd";
 constexpr const char* scene_name = "scene.resolved.toml";
+constexpr const char* log_name = "probes.csv";
+// In the order of their parts in the index.
+constexpr std::array<std::string_view, 3> frame_kinds{"grain", "wall", "contact"};
+
+std::string frame_name(std::string_view kind, std::size_t number) { return fmt::format("{}_{:06}.vtu", kind, number); }
+
+std::optional<std::size_t> frame_number(std::string_view name) {
+    const std::size_t digits = name.find('_') + 1;
+    std::size_t number = 0;
+    std::from_chars(name.data() + digits, name.data() + name.size(), number);
+    const auto is_it = [&](std::string_view kind) { return name == frame_name(kind, number); };
+    return std::ranges::any_of(frame_kinds, is_it) ? std::optional(number) : std::nullopt;
+}
+
+// It is let go when the last copy goes, or the process does. Where the file system has no locks, it holds nothing.
+std::shared_ptr<void> lock_folder(const fs::path& folder) {
+    const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor < 0) return nullptr;
+    std::shared_ptr<void> lock(nullptr, [descriptor](void*) { close(descriptor); });
+    if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+        throw BadInput({folder.string()}, "another run is writing to this folder",
+                       "wait for it to end, or choose another --out");
+    return lock;
+}
 
 [[noreturn]] void refuse_taken(const fs::path& folder, const std::string& name) {
     throw BadInput({folder.string()}, fmt::format("the folder already holds a recording ({})", name),
-                   "choose another --out, or remove that recording first");
+                   "choose another --out, go on with --resume, or remove that recording first");
 }
 
 }  // namespace
@@ -61,8 +89,9 @@ std::vector<RecordedFrame> list_frames(const fs::path& path) {
     std::vector<RecordedFrame> frames;
     for (const pugi::xml_node entry : file.body().children("DataSet")) {
         if (entry.attribute("file").empty()) file.damaged(fmt::format("frame {} names no file", frames.size()));
-        frames.push_back(
-            {entry.attribute("timestep").as_double(), index.parent_path() / entry.attribute("file").value()});
+        frames.push_back({entry.attribute("timestep").as_double(),
+                          index.parent_path() / entry.attribute("file").value(),
+                          entry.attribute("name").as_string("grain")});
     }
     return frames;
 }
@@ -70,6 +99,10 @@ std::vector<RecordedFrame> list_frames(const fs::path& path) {
 fs::path resolved_scene_path(const fs::path& recording) {
     return (fs::is_directory(recording) ? recording : recording.parent_path()) / scene_name;
 }
+
+fs::path probe_log_path(const fs::path& recording) { return resolved_scene_path(recording).replace_filename(log_name); }
+
+void Recorder::check_is_idle(const fs::path& folder) { lock_folder(folder); }
 
 void Recorder::check_folder(const fs::path& folder) {
     std::error_code error;
@@ -79,28 +112,58 @@ void Recorder::check_folder(const fs::path& folder) {
         throw BadInput({folder.string()}, existing.string() + " is not a folder that can be written to",
                        "choose another --out");
     }
-    for (const char* name : {index_name, scene_name}) {
+    for (const char* name : {index_name, scene_name, log_name}) {
         if (fs::exists(folder / name, error)) refuse_taken(folder, name);
     }
     for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
         const std::string name = entry.path().filename().string();
-        if (name.starts_with("grain_") && name.ends_with(".vtu")) refuse_taken(folder, name);
+        if (frame_number(name)) refuse_taken(folder, name);
     }
+    for (const fs::path& checkpoint : list_checkpoints(folder)) refuse_taken(folder, checkpoint.filename());
 }
 
 std::vector<fs::path> Recorder::fixed_paths(const fs::path& folder) {
-    return {folder, folder / index_name, folder / scene_name};
+    std::vector<fs::path> paths = list_checkpoints(folder);
+    paths.insert(paths.end(), {folder, folder / index_name, folder / scene_name, folder / log_name});
+    return paths;
 }
 
-Recorder::Recorder(fs::path folder, const std::string& resolved_scene) : folder_(std::move(folder)) {
-    check_folder(folder_);
+Recorder::Recorder(fs::path folder, const std::string& resolved_scene, const std::vector<double>* kept)
+    : folder_(std::move(folder)) {
+    if (kept == nullptr) check_folder(folder_);
     fs::create_directories(folder_);
+    lock_ = lock_folder(folder_);
     // Of two runs that start at once, only one can create this file.
     const int claim = open((folder_ / scene_name).c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
-    if (claim < 0 && errno == EEXIST) refuse_taken(folder_, scene_name);
+    if (claim < 0 && errno == EEXIST && kept == nullptr) refuse_taken(folder_, scene_name);
     if (claim >= 0) close(claim);
     write_file(folder_ / scene_name, resolved_scene);
+    kept != nullptr ? keep_frames(*kept) : write_index();
+}
+
+// The later frames leave the index before they leave the folder.
+void Recorder::keep_frames(const std::vector<double>& times) {
+    times_ = times;
+    for (std::size_t number = 0; number < times.size(); ++number) {
+        for (const std::string_view kind : frame_kinds) {
+            if (fs::exists(folder_ / frame_name(kind, number))) list(times[number], kind, number);
+        }
+    }
     write_index();
+    std::vector<fs::path> dropped;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
+        const std::string name = entry.path().filename().string();
+        const std::optional<std::size_t> number = frame_number(name);
+        const bool half_written = name.starts_with('.') && name.ends_with(".part");
+        if (half_written || (number && *number >= times.size())) dropped.push_back(entry.path());
+    }
+    for (const fs::path& path : dropped) fs::remove(path);
+}
+
+void Recorder::list(double time, std::string_view kind, std::size_t number) {
+    entries_ += fmt::format("  <DataSet timestep=\"{}\" part=\"{}\" name=\"{}\" file=\"{}\"/>\n", time,
+                            std::ranges::find(frame_kinds, kind) - frame_kinds.begin(), kind, frame_name(kind, number));
+    index_is_behind_ = true;
 }
 
 Recorder::~Recorder() {
@@ -115,15 +178,13 @@ void Recorder::wait() {
     if (writing_.valid()) writing_.get();
 }
 
-void Recorder::add(Frame frame) {
+void Recorder::add(std::vector<Frame> frames) {
     wait();
-    writing_ = std::async(std::launch::async, [this, number = frames_++, frame = std::move(frame)]() mutable {
-        const Frame held = std::move(frame);
-        const std::string name = fmt::format("{}_{:06}.vtu", held.kind, number);
-        write_vtu(folder_ / name, held);
-        entries_ += fmt::format("  <DataSet timestep=\"{}\" part=\"0\" name=\"{}\" file=\"{}\"/>\n", held.time,
-                                held.kind, name);
-        index_is_behind_ = true;
+    times_.push_back(frames.at(0).time);
+    writing_ = std::async(std::launch::async, [this, number = times_.size() - 1, frames = std::move(frames)]() mutable {
+        const std::vector<Frame> held = std::move(frames);
+        for (const Frame& frame : held) write_vtu(folder_ / frame_name(frame.kind, number), frame);
+        for (const Frame& frame : held) list(frame.time, frame.kind, number);
         // Writing a long index for each of many quick frames would take longer than the frames.
         constexpr std::size_t short_index = 1000;
         if (number < short_index || std::chrono::steady_clock::now() - indexed_at_ > std::chrono::milliseconds(250))

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <filesystem>
 #include <future>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,7 @@ namespace talus {
 struct RecordedFrame {
     double time = 0;
     std::filesystem::path file;
+    std::string kind;
 };
 
 // Whether the name is of a folder or a .pvd file. A folder that has a shipped scene's name counts only if
@@ -34,6 +36,7 @@ std::size_t frame_index(const std::string& recording, std::int64_t frame, std::s
 
 // The scene that was stored with a recording.
 std::filesystem::path resolved_scene_path(const std::filesystem::path& recording);
+std::filesystem::path probe_log_path(const std::filesystem::path& recording);
 
 class Recorder {
 public:
@@ -42,7 +45,12 @@ public:
     // The folder, and the files in it other than frames.
     static std::vector<std::filesystem::path> fixed_paths(const std::filesystem::path& folder);
 
-    Recorder(std::filesystem::path folder, const std::string& resolved_scene);
+    // Throws BadInput if another run is writing there.
+    static void check_is_idle(const std::filesystem::path& folder);
+
+    // With `kept`, the folder holds a recording of this run. Its first frames, which have those times, stay.
+    Recorder(std::filesystem::path folder, const std::string& resolved_scene,
+             const std::vector<double>* kept = nullptr);
     ~Recorder();
     Recorder(const Recorder&) = delete;
     Recorder& operator=(const Recorder&) = delete;
@@ -50,18 +58,22 @@ public:
     // Waits for the frame before, and throws if that could not be written. Calling it before taking
     // the next frame keeps just one in memory.
     void wait();
-    // Writes on another thread.
-    void add(Frame frame);
+    // The frames of one moment, of different kinds. Writes on another thread.
+    void add(std::vector<Frame> frames);
     // Waits, and lists every frame.
     void finish();
 
-    std::size_t frames() const { return frames_; }
+    // Of the moments so far.
+    const std::vector<double>& times() const { return times_; }
 
 private:
+    void keep_frames(const std::vector<double>& times);
+    void list(double time, std::string_view kind, std::size_t number);
     void write_index();
 
     std::filesystem::path folder_;
-    std::size_t frames_ = 0;
+    std::shared_ptr<void> lock_;
+    std::vector<double> times_;
     std::string entries_;
     bool index_is_behind_ = false;
     std::chrono::steady_clock::time_point indexed_at_;

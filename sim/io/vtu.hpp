@@ -1,4 +1,4 @@
-// Frames as VTK XML unstructured grids, with a vertex for each particle.
+// Frames as VTK XML unstructured grids, with a vertex for each particle, or with lines or triangles.
 #pragma once
 
 #include <filesystem>

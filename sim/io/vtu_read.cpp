@@ -16,6 +16,21 @@ pugi::xml_node array_named(pugi::xml_node parent, std::string_view name) {
 
 std::int64_t whole(double value, double most) { return static_cast<std::int64_t>(std::clamp(value, 0.0, most)); }
 
+std::vector<std::uint32_t> ids_in(const VtkXml& file, pugi::xml_node array, std::size_t count) {
+    std::vector<std::uint32_t> ids(count);
+    std::ranges::transform(file.values(array, count), ids.begin(), [](double id) {
+        return static_cast<std::uint32_t>(id < 0 ? UINT32_MAX : whole(id, UINT32_MAX));
+    });
+    return ids;
+}
+
+void read_cells(const VtkXml& file, pugi::xml_node piece, std::size_t count, Frame& frame) {
+    frame.cells = ids_in(file, array_named(piece.child("Cells"), "connectivity"), count * frame.corners);
+    if (count > 0 && std::ranges::max(frame.cells) >= frame.positions.size())
+        file.damaged("a cell names a point that is not there");
+    if (frame.corners == 2) frame.partners = ids_in(file, array_named(piece.child("CellData"), "partner"), count);
+}
+
 }  // namespace
 
 Frame read_vtu(const std::filesystem::path& path) {
@@ -23,35 +38,37 @@ Frame read_vtu(const std::filesystem::path& path) {
     const pugi::xml_node piece = file.body().child("Piece");
     if (!piece.next_sibling("Piece").empty())
         throw BadInput({path.string()}, "the grid has several pieces", "merge them into one");
-    const std::size_t count = piece.attribute("NumberOfPoints").as_ullong();
-    check_sphere_count(static_cast<double>(count), {path.string()});
-
     Frame frame;
     frame.kind = file.body().parent().attribute("talus_kind").as_string("grain");
+    frame.corners = frame.kind == "wall" ? 3 : frame.kind == "contact" ? 2 : 1;
+    const std::size_t point_count = piece.attribute("NumberOfPoints").as_ullong();
+    const std::size_t count = frame.corners == 1 ? point_count : piece.attribute("NumberOfCells").as_ullong();
+    // A line or a triangle takes an eighth of the memory that a simulated sphere does.
+    check_sphere_count(static_cast<double>(std::max(count, point_count)) / (frame.corners == 1 ? 1 : 8),
+                       {path.string()});
     const pugi::xml_node moment = file.body().child("FieldData");
     if (const auto time = array_named(moment, "timevalue")) frame.time = file.values(time, 1)[0];
     if (const auto step = array_named(moment, "step")) frame.step = whole(file.values(step, 1)[0], 9e18);
 
-    const std::vector<double> points = file.values(piece.child("Points").child("DataArray"), 3 * count);
-    for (std::size_t i = 0; i < count; ++i)
+    const std::vector<double> points = file.values(piece.child("Points").child("DataArray"), 3 * point_count);
+    for (std::size_t i = 0; i < point_count; ++i)
         frame.positions.push_back({points[3 * i], points[3 * i + 1], points[3 * i + 2]});
-    const pugi::xml_node data = piece.child("PointData");
+    if (frame.corners > 1) read_cells(file, piece, count, frame);
+    const pugi::xml_node data = piece.child(frame.corners == 1 ? "PointData" : "CellData");
     frame.ids.resize(count);
     std::iota(frame.ids.begin(), frame.ids.end(), 0);
-    if (const auto ids = array_named(data, "id")) {
-        std::ranges::transform(file.values(ids, count), frame.ids.begin(),
-                               [](double id) { return static_cast<std::uint32_t>(whole(id, UINT32_MAX)); });
-    }
+    if (const auto ids = array_named(data, "id")) frame.ids = ids_in(file, ids, count);
     for (std::size_t kind = 0; kind < field_kinds.size(); ++kind) {
         const FieldId id{kind};
+        if (frame.corners == 1 && !is_of_particles(id)) continue;
         const pugi::xml_node array = array_named(data, kind_of(id).name);
-        if (!array && id == FieldId::radius)
+        if (!array && id == FieldId::radius && frame.corners == 1)
             throw BadInput({path.string()}, "the points have no array named radius", "add one");
         if (!array) continue;
         const std::vector<double> values = file.values(array, count * kind_of(id).components());
         frame.fields.push_back({id, {values.begin(), values.end()}});
     }
-    for (const float radius : std::span(frame.find(FieldId::radius), count)) {
+    for (const float radius : std::span(frame.find(FieldId::radius), frame.corners == 1 ? count : 0)) {
         if (radius >= static_cast<float>(least_radius) && radius <= most_radius) continue;
         throw BadInput({path.string()}, fmt::format("a point has the radius {}", radius),
                        "a radius must be positive (from 1e-8 to 1e6 m)");

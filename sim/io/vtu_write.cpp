@@ -58,23 +58,30 @@ Array array_of(const char* type, std::string_view name, std::size_t points, std:
             [count = points * components, value](std::ostream& out) { write_compressed<T>(out, count, value); }};
 }
 
-// The point data, then the points, then the three arrays of the cells.
+// The data, then the points, then the three arrays of the cells.
 std::vector<Array> arrays_of(const Frame& frame) {
     const std::size_t count = frame.ids.size();
     std::vector<Array> arrays{
         array_of<std::int32_t>("Int32", "id", count, 1, [&](std::size_t i) { return frame.ids[i]; })};
+    if (frame.corners == 2)
+        arrays.push_back(
+            array_of<std::int32_t>("Int32", "partner", count, 1, [&](std::size_t i) { return frame.partners[i]; }));
     for (const Field& field : frame.fields) {
         const FieldKind& kind = kind_of(field.id);
         const auto value = [&field](std::size_t i) { return field.values[i]; };
         arrays.push_back(kind.whole ? array_of<std::int32_t>("Int32", kind.name, count, kind.components(), value)
                                     : array_of<float>("Float32", kind.name, count, kind.components(), value));
     }
-    constexpr int vtk_vertex = 1;
+    const std::size_t corners = frame.corners;
+    arrays.push_back(array_of<double>("Float64", "Points", frame.positions.size(), 3,
+                                      [&](std::size_t i) { return frame.positions[i / 3][i % 3]; }));
+    arrays.push_back(array_of<std::int32_t>("Int32", "connectivity", count * corners, 1,
+                                            [&](std::size_t i) { return frame.corners == 1 ? i : frame.cells[i]; }));
     arrays.push_back(
-        array_of<double>("Float64", "Points", count, 3, [&](std::size_t i) { return frame.positions[i / 3][i % 3]; }));
-    arrays.push_back(array_of<std::int32_t>("Int32", "connectivity", count, 1, [](std::size_t i) { return i; }));
-    arrays.push_back(array_of<std::int32_t>("Int32", "offsets", count, 1, [](std::size_t i) { return i + 1; }));
-    arrays.push_back(array_of<std::uint8_t>("UInt8", "types", count, 1, [](std::size_t) { return vtk_vertex; }));
+        array_of<std::int32_t>("Int32", "offsets", count, 1, [corners](std::size_t i) { return (i + 1) * corners; }));
+    // VTK numbers a vertex 1, a line 3 and a triangle 5.
+    arrays.push_back(
+        array_of<std::uint8_t>("UInt8", "types", count, 1, [corners](std::size_t) { return 2 * corners - 1; }));
     return arrays;
 }
 
@@ -96,9 +103,9 @@ std::string header_of(const Frame& frame, std::span<const Array> arrays) {
    <DataArray type="Float64" Name="TimeValue" NumberOfTuples="1" format="ascii">{2}</DataArray>
    <DataArray type="Int64" Name="step" NumberOfTuples="1" format="ascii">{3}</DataArray>
   </FieldData>
-  <Piece NumberOfPoints="{4}" NumberOfCells="{4}">
-   <PointData Scalars="radius">
-{5}   </PointData>
+  <Piece NumberOfPoints="{8}" NumberOfCells="{4}">
+   <{9}{10}>
+{5}   </{9}>
    <Points>
 {6}   </Points>
    <Cells>
@@ -108,7 +115,8 @@ std::string header_of(const Frame& frame, std::span<const Array> arrays) {
  <AppendedData encoding="raw">
 _)",
                        recording_format, frame.kind, frame.time, frame.step, frame.ids.size(), list(arrays.first(data)),
-                       list(arrays.subspan(data, 1)), list(arrays.last(3)));
+                       list(arrays.subspan(data, 1)), list(arrays.last(3)), frame.positions.size(),
+                       frame.corners == 1 ? "PointData" : "CellData", frame.corners == 1 ? R"( Scalars="radius")" : "");
 }
 
 }  // namespace

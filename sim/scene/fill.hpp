@@ -1,15 +1,16 @@
 // Places generated spheres at random, largest first, clear of each other, of walls and of other spheres.
+// Where that jams, they are placed with overlaps and then pushed apart.
 #pragma once
 
-#include <span>
+#include <random>
 
-#include "sim/scene/scene.hpp"
+#include "sim/scene/packing.hpp"
 #include "sim/search/sphere_grid.hpp"
 
 namespace talus {
 
 // Whether one more sphere would be inside the world and clear of the walls and the other spheres.
-bool has_room(const Scene& scene, std::span<const Sphere> spheres, const Sphere& sphere);
+bool has_room(const Scene& scene, const WallPoses& poses, std::span<const Sphere> spheres, const Sphere& sphere);
 
 class Filler {
 public:
@@ -20,11 +21,19 @@ public:
     void fill(std::size_t group, std::size_t first_id);
 
 private:
-    bool is_free(const Vec3& position, double radius) const;
+    using Order = std::span<const std::pair<double, std::uint32_t>>;  // radii and ids
+
+    void index_spheres();
+    void place(std::uint32_t id, double radius, const Vec3& position, const FilledSpheres& fill);
+    // Returns those that found no room.
+    Order place_apart(const FilledSpheres& fill, Order order, std::mt19937_64& random);
+    bool place_crowded(const FilledSpheres& fill, Order order, std::mt19937_64& random);
 
     const Scene& scene_;
     std::span<Sphere> spheres_;
-    SphereGrid placed_;
+    Obstacles obstacles_;
+    std::optional<SphereGrid> placed_;
+    std::vector<PackedGroup> generated_;
 };
 
 }  // namespace talus

@@ -10,6 +10,12 @@ namespace talus {
 inline constexpr std::size_t most_materials = 256;
 inline constexpr std::size_t most_walls = 1024;
 inline constexpr std::size_t most_tanks = 15;
+inline constexpr std::size_t most_feeds = 256;  // and as many outlets, and as many probes
+inline constexpr std::size_t most_table_rows = 1'000'000;
+inline constexpr double most_triangles = 1e7;
+inline constexpr std::size_t most_polygon_corners = 1024;
+inline constexpr std::size_t largest_mesh_file = std::size_t{2048} << 20U;
+inline constexpr double most_radii_across = 1e9;  // of the world, and of a wall
 inline constexpr double most_spheres = 1e8;
 inline constexpr double least_radius = 1e-8;
 inline constexpr double most_radius = 1e6;

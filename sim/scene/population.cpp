@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "sim/io/particle_file.hpp"
+#include "sim/io/saved_grains.hpp"
 #include "sim/scene/fill.hpp"
 #include "sim/words.hpp"
 
@@ -70,7 +71,9 @@ void check_place(const Scene& scene, const ParticleGroup& group, std::size_t id,
     }
     for (const Wall& wall : scene.walls) {
         const auto* plane = std::get_if<Plane>(&wall.shape);
-        if (sphere.fixed || plane == nullptr || dot(sphere.position - plane->point, plane->normal) >= 0) continue;
+        if (sphere.fixed || plane == nullptr || wall.from > 0) continue;
+        const Pose pose = pose_at(wall, 0);
+        if (dot(sphere.position - pose(plane->point), pose.rotation(plane->normal)) >= 0) continue;
         throw BadInput(group.origin,
                        fmt::format("{} is behind the plane of {}", describe(id, sphere), wall.origin.text()),
                        "move it, or turn the plane's normal towards it");
@@ -78,14 +81,15 @@ void check_place(const Scene& scene, const ParticleGroup& group, std::size_t id,
 }
 
 void finish_group(const Scene& scene, const ParticleGroup& group, std::size_t first_id, std::span<Sphere> spheres) {
-    const Material& material = scene.materials[group.material];
+    const bool saved = std::holds_alternative<SpheresFromCheckpoint>(group.source);
     std::size_t id = first_id;
     for (Sphere& sphere : spheres) {
-        sphere.material = static_cast<std::uint16_t>(group.material);
-        sphere.fixed = group.fixed;
+        if (!saved) sphere.material = static_cast<std::uint16_t>(group.material);
+        const Material& material = scene.materials[sphere.material];
+        sphere.fixed = group.fixed || (saved && sphere.fixed);
         sphere.density = material.density.value_or(sphere.density);
-        if (group.fixed) sphere.velocity = sphere.spin = {};
-        if (!group.fixed && sphere.density == 0) {
+        if (sphere.fixed) sphere.velocity = sphere.spin = {};
+        if (!sphere.fixed && sphere.density == 0) {
             throw BadInput(material.origin,
                            fmt::format("the material {} has no density, and the spheres of {} bring none",
                                        in_quotes(material.name), group.origin.text()),
@@ -96,14 +100,46 @@ void finish_group(const Scene& scene, const ParticleGroup& group, std::size_t fi
     }
 }
 
+void take_history(const Population& part, std::uint32_t first_id, Population& population) {
+    for (const Spring& spring : part.springs)
+        population.springs.push_back({first_id + spring.owner, first_id + spring.partner, spring.history});
+    for (const WallTouch& touch : part.touches) population.touches.emplace_back(touch).owner += first_id;
+}
+
 }  // namespace
+
+std::vector<Sphere> expected_spheres(const Scene& scene) {
+    constexpr int samples = 2000;
+    std::vector<Sphere> all;
+    for (const Feed& feed : scene.feeds) {
+        check_region(scene.world, feed.region, feed.sizes, feed.origin, "feed");
+        const auto count = static_cast<int>(std::min<std::int64_t>(feed.count.value_or(samples), samples));
+        // Two of each extreme, since they may meet their like.
+        for (int k = -2; k < count + 2; ++k) {
+            const double radius = k < 0        ? feed.sizes.min
+                                  : k >= count ? feed.sizes.max
+                                               : feed.sizes.radius_at((k + 0.5) / count);
+            all.push_back({.position = bounds_of(feed.region).corner(k % 2 == 0 ? 0 : 7),
+                           .velocity = feed.velocity,
+                           .radius = radius,
+                           .density = scene.materials[feed.material].density.value_or(0),
+                           .material = static_cast<std::uint16_t>(feed.material)});
+        }
+    }
+    return all;
+}
 
 Population populate(const Scene& scene, Notes& notes) {
     Population population;
     Files files;
     double total = 0;
+    population.expected = expected_spheres(scene);
+    std::map<const ParticleGroup*, Population> saved;
     for (const ParticleGroup& group : scene.particles) {
-        const double count = count_of(group, files, notes);
+        if (std::holds_alternative<SpheresFromCheckpoint>(group.source))
+            saved[&group] = read_group_from(scene, group, notes);
+        const double count =
+            saved.contains(&group) ? static_cast<double>(saved[&group].spheres.size()) : count_of(group, files, notes);
         total += count;
         check_sphere_count(total, group.origin);
         population.groups.add(static_cast<std::size_t>(count));
@@ -124,6 +160,9 @@ Population populate(const Scene& scene, Notes& notes) {
             std::ranges::copy(listed->spheres, spheres_of(index).begin());
         } else if (const auto* source = std::get_if<SpheresFromFile>(&group.source)) {
             copy_from_file(*source, files.at(source->path), spheres_of(index));
+        } else if (const auto part = saved.extract(&group)) {
+            std::ranges::copy(part.mapped().spheres, spheres_of(index).begin());
+            take_history(part.mapped(), static_cast<std::uint32_t>(population.groups.begin(index)), population);
         } else {
             fills.push_back(index);
             continue;
@@ -133,13 +172,12 @@ Population populate(const Scene& scene, Notes& notes) {
     files.clear();
     if (fills.empty()) return population;
     std::ranges::stable_sort(fills, std::greater(), [&](std::size_t index) {
-        return std::get<FilledSpheres>(scene.particles[index].source).radius_max;
+        return std::get<FilledSpheres>(scene.particles[index].source).sizes.max;
     });
     Filler filler(scene, population.spheres);
-    for (const std::size_t index : fills) {
-        filler.fill(index, population.groups.begin(index));
+    for (const std::size_t index : fills) filler.fill(index, population.groups.begin(index));
+    for (const std::size_t index : fills)
         finish_group(scene, scene.particles[index], population.groups.begin(index), spheres_of(index));
-    }
     return population;
 }
 

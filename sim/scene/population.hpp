@@ -15,6 +15,9 @@ public:
     std::size_t begin(std::size_t group) const { return group == 0 ? 0 : ends_[group - 1]; }
     std::size_t end(std::size_t group) const { return ends_[group]; }
 
+    const std::vector<std::size_t>& ends() const { return ends_; }
+
+    // The number of groups, for a sphere that a feed brought.
     std::size_t group_of(std::size_t id) const {
         return static_cast<std::size_t>(std::ranges::upper_bound(ends_, id) - ends_.begin());
     }
@@ -23,12 +26,35 @@ private:
     std::vector<std::size_t> ends_;
 };
 
-// A stretched friction spring, between two spheres by their ids, or a sphere and a wall face.
+// What a contact remembers: its sliding spring; and then its rolling and twisting spring, and whether it clings.
+using History = std::array<float, 7>;
+
+// Between two spheres by their ids. Seen from the partner, it has the opposite sign.
 struct Spring {
     std::uint32_t owner = 0;
     std::uint32_t partner = 0;
-    bool wall = false;
-    std::array<float, 3> stretch{};
+    History history{};
+};
+
+// A contact of a sphere, by its id, with a wall.
+struct WallTouch {
+    std::uint32_t owner;
+    std::uint32_t wall;
+    std::uint32_t slot;   // among that sphere's contacts with that wall
+    std::uint32_t facet;  // of a mesh, its triangle
+    std::array<float, 3> normal;
+    float overlap;
+    std::array<float, 3> force;  // on the sphere
+    std::array<float, 3> torque;
+    float stiffness;
+    History history;
+};
+
+// What walls have gone through that does not follow from the time.
+struct WallRecord {
+    std::vector<double> servo_travel;
+    std::vector<std::uint64_t> wear;  // of each triangle, in the solver's unit
+    double wear_unit = 0;
 };
 
 // What a solver starts from: a scene's beginning, or where another solver left off.
@@ -38,7 +64,19 @@ struct Population {
     std::vector<Spring> springs;
     std::int64_t step = 0;
     GroupRanges groups;
+    std::vector<WallTouch> touches = {};
+    WallRecord walls = {};
+    std::vector<Sphere> expected = {};  // a sample of what the feeds will bring, for choosing settings
+
+    template <class Visit>
+    void for_each_present_or_expected(const Visit& visit) const {
+        for (const Sphere& sphere : spheres) visit(sphere);
+        for (const Sphere& sphere : expected) visit(sphere);
+    }
 };
+
+// With the largest and the smallest of each feed. It does not depend on when the run ends.
+std::vector<Sphere> expected_spheres(const Scene& scene);
 
 // Throws BadInput.
 Population populate(const Scene& scene, Notes& notes);

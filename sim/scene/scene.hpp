@@ -1,4 +1,5 @@
 // The checked description of a scene. It names its spheres' sources and does not hold what they give.
+// Copies share its meshes.
 #pragma once
 
 #include <array>
@@ -14,6 +15,9 @@
 #include "sim/frame.hpp"
 #include "sim/geometry.hpp"
 #include "sim/scene/limits.hpp"
+#include "sim/scene/probe.hpp"
+#include "sim/scene/sizes.hpp"
+#include "sim/scene/wall.hpp"
 
 namespace talus {
 
@@ -33,7 +37,20 @@ struct Material {
     double restitution = 0.5;
     double friction = 0.5;
     bool rigid = false;
+    double rolling_friction = 0;
+    std::optional<double> twisting_friction = std::nullopt;  // otherwise the rolling friction
+    double surface_energy = 0;
     Origin origin;
+};
+
+// What is given here holds between two materials, in place of the mean of theirs.
+struct MaterialPair {
+    std::array<std::size_t, 2> materials{};  // the lower first
+    std::optional<double> restitution;
+    std::optional<double> friction;
+    std::optional<double> rolling_friction;
+    std::optional<double> twisting_friction;
+    std::optional<double> surface_energy;
 };
 
 struct Sphere {
@@ -57,10 +74,14 @@ struct SpheresFromFile {
     std::array<std::int64_t, 3> replicate{1, 1, 1};
 };
 
+struct SpheresFromCheckpoint {
+    std::filesystem::path path;
+    bool keeps_materials = true;  // by their names; otherwise all take the group's
+};
+
 struct FilledSpheres {
-    Box region;
-    double radius_min = 0;
-    double radius_max = 0;
+    Region region;
+    Sizes sizes;
     std::int64_t count = 0;
     std::int64_t seed = 1;
     Vec3 velocity{};
@@ -69,38 +90,44 @@ struct FilledSpheres {
 struct ParticleGroup {
     std::size_t material = 0;
     bool fixed = false;
-    std::variant<ListedSpheres, SpheresFromFile, FilledSpheres> source;
+    std::variant<ListedSpheres, SpheresFromFile, FilledSpheres, SpheresFromCheckpoint> source;
     Origin origin;
 };
 
-// Solid behind the normal, which has unit length.
-struct Plane {
-    Vec3 point{};
-    Vec3 normal{};
-};
-
-// A box with thin faces, open at the top.
-struct Tank {
-    Box box;
-};
-
-struct Wall {
+struct Feed {
     std::string name;
     std::size_t material = 0;
-    std::variant<Plane, Tank> shape;
-    std::optional<double> until;
+    Region region;
+    Sizes sizes;
+    double rate = 0;  // spheres a second, or kg/s
+    bool by_mass = false;
+    std::optional<std::int64_t> count;  // it stops at whichever of these it reaches first
+    std::optional<double> mass;
+    Vec3 velocity{};
+    std::int64_t seed = 1;
+    TimeSpan span;
+    std::optional<double> every;  // the time between batches
     Origin origin;
+};
+
+struct Outlet {
+    std::string name;
+    Region region;  // no mesh
+    TimeSpan span;
 };
 
 struct Scene {
     Origin origin;
     World world;
+    TimeTable gravity_table;  // if there is one, the world has its value at time 0
 
     struct Time {
-        std::optional<double> end;
-        std::optional<double> step;
-        std::optional<double> record_every;
-        Origin step_origin;
+        std::optional<double> end = std::nullopt;
+        std::optional<double> step = std::nullopt;
+        std::optional<double> record_every = std::nullopt;
+        std::optional<double> probe_every = std::nullopt;
+        std::optional<double> checkpoint_every = std::nullopt;
+        Origin step_origin = {};
     } time;
 
     struct Contact {
@@ -114,19 +141,22 @@ struct Scene {
     Mode mode = Mode::automatic;
     std::vector<FieldId> recorded_fields{FieldId::velocity, FieldId::spin, FieldId::material, FieldId::fixed,
                                          FieldId::large};
+    std::int64_t kept_checkpoints = 3;
     std::vector<Material> materials;  // in the order of the file
+    std::vector<MaterialPair> pairs;
     std::vector<ParticleGroup> particles;
+    std::vector<Feed> feeds;
+    std::vector<Outlet> outlets;
     std::vector<Wall> walls;
+    std::vector<Probe> probes;
+    std::vector<std::filesystem::path> table_files;  // that its tables were read from
+
+    Vec3 gravity_at(double seconds) const { return gravity_table.empty() ? world.gravity : gravity_table.at(seconds); }
 };
 
 // In single precision, as the solver holds radii, so that a sphere read back from a frame keeps its class.
 inline bool is_large(double radius, double large_radius) {
     return static_cast<float>(radius) > static_cast<float>(large_radius);
-}
-
-// A tank has no faces along a periodic axis that it spans.
-inline bool spans_period(const World& world, const Tank& tank, std::size_t axis) {
-    return world.periodic[axis] && tank.box.size()[axis] >= world.box.size()[axis] * (1 - 1e-9);
 }
 
 }  // namespace talus

@@ -41,6 +41,8 @@ public:
     Origin origin() const;
     const std::string& name() const { return name_; }
     bool is_table() const { return node_->is_table(); }
+    bool is_text() const { return node_->is_string(); }
+    bool is_list() const { return node_->is_array(); }
     [[noreturn]] void refuse(const std::string& cause, const std::string& remedy) const;
 
     double number(const Range& range) const;

@@ -4,6 +4,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "sim/scene/read_scene.hpp"
+#include "sim/words.hpp"
+
 namespace talus {
 namespace {
 
@@ -17,12 +20,58 @@ std::string list_of(const Values& values) {
     return fmt::format("[{}]", fmt::join(values, ", "));
 }
 
-std::string box_of(const Box& box) {
-    return fmt::format("{{ min = {}, max = {} }}", list_of(box.min), list_of(box.max));
+std::string path_of(const std::filesystem::path& path) {
+    return string_of(
+        (shipped_mesh(path) ? path : std::filesystem::weakly_canonical(std::filesystem::absolute(path))).string());
+}
+
+using Entries = std::vector<std::pair<std::string_view, std::string>>;
+
+Entries entries_of(const Box& box) { return {{"min", list_of(box.min)}, {"max", list_of(box.max)}}; }
+Entries entries_of(const Plane& plane) { return {{"point", list_of(plane.point)}, {"normal", list_of(plane.normal)}}; }
+
+Entries entries_of(const Cylinder& cylinder) {
+    return {{"ends", list_of(std::array{list_of(cylinder.ends[0]), list_of(cylinder.ends[1])})},
+            {"radius", fmt::to_string(cylinder.radius)}};
+}
+
+Entries entries_of(const PlacedMesh& mesh) {
+    const auto& [w, v] = mesh.pose.rotation;
+    return {{"mesh", path_of(mesh.file)},
+            {"scale", fmt::to_string(mesh.scale)},
+            {"position", list_of(mesh.pose.shift)},
+            {"orientation", list_of(std::array{w, v[0], v[1], v[2]})}};
+}
+
+Entries operator+(Entries first, const Entries& second) {
+    first.insert(first.end(), second.begin(), second.end());
+    return first;
+}
+
+std::string table_of(const Entries& entries) {
+    std::vector<std::string> parts;
+    parts.reserve(entries.size());
+    for (const auto& [key, value] : entries) parts.push_back(fmt::format("{} = {}", key, value));
+    return fmt::format("{{ {} }}", fmt::join(parts, ", "));
+}
+
+std::string region_of(const Region& region) {
+    return std::visit([](const auto& shape) { return table_of(entries_of(shape)); }, region);
+}
+
+std::string rows_of(const TimeTable& table, const TimeTable& more) {
+    std::string text = "[\n";
+    for (std::size_t k = 0; k < table.times.size(); ++k) {
+        text += fmt::format("  [{}, {}", table.times[k], fmt::join(table.values[k], ", "));
+        text += more.empty() ? "],\n" : fmt::format(", {}],\n", fmt::join(more.values[k], ", "));
+    }
+    return text + "]";
 }
 
 class Writer {
 public:
+    explicit Writer(const Scene& scene) : scene_(scene) {}
+
     void table(std::string_view header) { text_ += fmt::format("\n{}\n", header); }
 
     template <class T>
@@ -30,8 +79,35 @@ public:
         text_ += fmt::format("{} = {}\n", name, value);
     }
 
-    void key(std::string_view name, const std::optional<double>& value) {
+    template <class T>
+    void key(std::string_view name, const std::optional<T>& value) {
         if (value) key(name, *value);
+    }
+
+    void name(const std::string& name) {
+        if (!name.empty()) key("name", string_of(name));
+    }
+
+    std::string material(std::size_t index) const { return string_of(scene_.materials[index].name); }
+
+    void time_span(const TimeSpan& span) {
+        if (span.from > 0) key("from", span.from);
+        if (span.until < HUGE_VAL) key("until", span.until);
+    }
+
+    void sizes(const Sizes& sizes) {
+        if (sizes.law == Sizes::Law::sieve) {
+            std::vector<std::string> rows(sizes.sieve.size());
+            std::ranges::transform(sizes.sieve, rows.begin(), list_of<std::array<double, 2>>);
+            return key("sieve", list_of(rows));
+        }
+        Entries law{{"min", fmt::to_string(sizes.min)}, {"max", fmt::to_string(sizes.max)}};
+        const bool normal = sizes.law == Sizes::Law::normal;
+        if (sizes.law != Sizes::Law::uniform) {
+            law.emplace_back(normal ? "mean" : "median", fmt::to_string(sizes.middle));
+            law.emplace_back(normal ? "deviation" : "geometric_deviation", fmt::to_string(sizes.spread));
+        }
+        key("radius", table_of(law));
     }
 
     void operator()(const ListedSpheres& listed) {
@@ -45,28 +121,82 @@ public:
     }
 
     void operator()(const SpheresFromFile& source) {
-        key("file", string_of(std::filesystem::weakly_canonical(std::filesystem::absolute(source.path)).string()));
+        key("file", path_of(source.path));
         if (!source.types.empty()) key("types", list_of(source.types));
         key("replicate", list_of(source.replicate));
     }
 
+    void operator()(const SpheresFromCheckpoint& source) { key("checkpoint", path_of(source.path)); }
+
     void operator()(const FilledSpheres& fill) {
-        key("fill", box_of(fill.region));
-        key("radius", fmt::format("{{ min = {}, max = {} }}", fill.radius_min, fill.radius_max));
+        key("fill", region_of(fill.region));
+        sizes(fill.sizes);
         key("count", fill.count);
         key("seed", fill.seed);
         key("velocity", list_of(fill.velocity));
     }
 
-    void operator()(const Plane& plane) {
-        key("plane", fmt::format("{{ point = {}, normal = {} }}", list_of(plane.point), list_of(plane.normal)));
+    void operator()(const Plane& plane) { key("plane", table_of(entries_of(plane))); }
+    void operator()(const Tank& tank) { key("tank", table_of(entries_of(tank.box))); }
+    void operator()(const Cylinder& cylinder) {
+        key("cylinder", table_of(entries_of(cylinder) + Entries{{"caps", list_of(cylinder.caps)}}));
     }
 
-    void operator()(const Tank& tank) { key("tank", box_of(tank.box)); }
+    void operator()(const PlacedMesh& mesh) {
+        for (const auto& [name, value] : entries_of(mesh)) key(name, value);
+    }
+
+    void operator()(const Slide& slide) { key("velocity", list_of(slide.velocity)); }
+    void operator()(const Belt& belt) { key("surface_velocity", list_of(belt.velocity)); }
+
+    void operator()(const Turn& turn) {
+        key("spin", list_of(turn.spin));
+        key("centre", list_of(turn.centre));
+    }
+
+    void operator()(const Vibration& vibration) {
+        key("amplitude", list_of(vibration.amplitude));
+        key("frequency", vibration.frequency);
+        key("phase", vibration.phase);
+    }
+
+    void operator()(const Path& path) {
+        key("table", rows_of(path.shifts, path.turns));
+        key("centre", list_of(path.centre));
+    }
+
+    void operator()(const Servo& servo) {
+        key("force", servo.force);
+        key("direction", list_of(servo.direction));
+        key("max_speed", servo.max_speed);
+    }
+
+    void operator()(const WallProbe& probe) {
+        key(name_of(wall_probe_keys, probe.quantity), string_of(scene_.walls[probe.wall].name));
+        if (probe.centre) key("centre", list_of(*probe.centre));
+    }
+
+    void operator()(const RegionProbe& probe) {
+        key(name_of(region_probe_keys, probe.quantity), region_of(probe.region));
+    }
+    void operator()(const OutletProbe& probe) { key("mass_flow", string_of(scene_.outlets[probe.outlet].name)); }
+    void operator()(const EnergyProbe& probe) { key("energy", string_of(name_of(energy_names, probe.form))); }
+
+    void operator()(const FlowProbe& probe) {
+        Entries surface = entries_of(probe.plane) + (probe.within ? entries_of(*probe.within) : Entries{});
+        if (probe.radius) surface.emplace_back("radius", fmt::to_string(*probe.radius));
+        key("mass_flow", table_of(surface));
+    }
+
+    void operator()(const MixingProbe& probe) {
+        key("mixing", table_of(Entries{{"material", material(probe.material)}, {"cell", fmt::to_string(probe.cell)}} +
+                               entries_of(probe.box)));
+    }
 
     const std::string& text() const { return text_; }
 
 private:
+    const Scene& scene_;
     std::string text_;
 };
 
@@ -79,11 +209,13 @@ void write_settings(Writer& out, const Scene& scene) {
     out.key("min", list_of(scene.world.box.min));
     out.key("max", list_of(scene.world.box.max));
     out.key("periodic", list_of(periodic));
-    out.key("gravity", list_of(scene.world.gravity));
+    out.key("gravity", scene.gravity_table.empty() ? list_of(scene.world.gravity) : rows_of(scene.gravity_table, {}));
     out.table("[time]");
     out.key("end", scene.time.end);
     out.key("step", scene.time.step);
     out.key("record_every", scene.time.record_every);
+    out.key("probe_every", scene.time.probe_every);
+    out.key("checkpoint_every", scene.time.checkpoint_every);
     out.table("[contact]");
     out.key("model", string_of(contact_model_names.at(static_cast<std::size_t>(scene.contact.model))));
     out.key("stiffness", scene.contact.stiffness);
@@ -95,35 +227,90 @@ void write_settings(Writer& out, const Scene& scene) {
     for (const FieldId field : scene.recorded_fields) fields.push_back(string_of(kind_of(field).name));
     out.table("[output]");
     out.key("fields", list_of(fields));
+    out.key("keep_checkpoints", scene.kept_checkpoints);
 }
 
-}  // namespace
+// Of a material, or of a pair of them.
+template <class Values>
+void write_contact_values(Writer& out, const Values& values) {
+    out.key("restitution", values.restitution);
+    out.key("friction", values.friction);
+    out.key("rolling_friction", values.rolling_friction);
+    out.key("twisting_friction", values.twisting_friction);
+    out.key("surface_energy", values.surface_energy);
+}
 
-std::string scene_to_toml(const Scene& scene) {
-    Writer out;
-    out.key("format", scene_format);
-    write_settings(out, scene);
+void write_materials(Writer& out, const Scene& scene) {
     for (const Material& material : scene.materials) {
         out.table(fmt::format("[materials.{}]", string_of(material.name)));
         out.key("density", material.density);
         out.key("young", material.young);
         out.key("poisson", material.poisson);
-        out.key("restitution", material.restitution);
-        out.key("friction", material.friction);
         out.key("rigid", material.rigid);
+        write_contact_values(out, material);
     }
+    for (const MaterialPair& pair : scene.pairs) {
+        out.table("[[pairs]]");
+        out.key("materials", list_of(std::array{out.material(pair.materials[0]), out.material(pair.materials[1])}));
+        write_contact_values(out, pair);
+    }
+}
+
+void write_particles(Writer& out, const Scene& scene) {
     for (const ParticleGroup& group : scene.particles) {
+        const auto* saved = std::get_if<SpheresFromCheckpoint>(&group.source);
         out.table("[[particles]]");
-        out.key("material", string_of(scene.materials[group.material].name));
+        if (saved == nullptr || !saved->keeps_materials) out.key("material", out.material(group.material));
         out.key("fixed", group.fixed);
         std::visit(out, group.source);
     }
+    for (const Feed& feed : scene.feeds) {
+        out.table("[[feeds]]");
+        out.name(feed.name);
+        out.key("material", out.material(feed.material));
+        out.key("region", region_of(feed.region));
+        out.sizes(feed.sizes);
+        out.key(feed.by_mass ? "mass_rate" : "count_rate", feed.rate);
+        out.key("count", feed.count);
+        out.key("mass", feed.mass);
+        out.key("velocity", list_of(feed.velocity));
+        out.key("seed", feed.seed);
+        out.key("every", feed.every);
+        out.time_span(feed.span);
+    }
+    for (const Outlet& outlet : scene.outlets) {
+        out.table("[[outlets]]");
+        out.name(outlet.name);
+        out.key("region", region_of(outlet.region));
+        out.time_span(outlet.span);
+    }
+}
+
+}  // namespace
+
+std::string scene_to_toml(const Scene& scene) {
+    Writer out(scene);
+    out.key("format", scene_format);
+    write_settings(out, scene);
+    write_materials(out, scene);
+    write_particles(out, scene);
     for (const Wall& wall : scene.walls) {
         out.table("[[walls]]");
-        if (!wall.name.empty()) out.key("name", string_of(wall.name));
-        out.key("material", string_of(scene.materials[wall.material].name));
-        out.key("until", wall.until);
+        out.name(wall.name);
+        out.key("material", out.material(wall.material));
+        out.time_span({wall.from, wall.until.value_or(HUGE_VAL)});
         std::visit(out, wall.shape);
+        for (const WallMotion& motion : wall.motions) {
+            out.table("[[walls.motion]]");
+            std::visit(out, motion.kind);
+            out.time_span(motion.span);
+        }
+    }
+    for (const Probe& probe : scene.probes) {
+        out.table("[[probes]]");
+        out.name(probe.name);
+        std::visit(out, probe.kind);
+        if (probe.material) out.key("material", out.material(*probe.material));
     }
     return out.text();
 }

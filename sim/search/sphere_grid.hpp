@@ -18,6 +18,12 @@ public:
     SphereGrid(const World& world, std::span<const Sphere> spheres);
 
     void add(std::uint32_t id);
+    // Adds the last of the spheres, which are the earlier ones and that one more.
+    void append(std::span<const Sphere> spheres) {
+        spheres_ = spheres;
+        nodes_.resize(spheres.size());
+        add(static_cast<std::uint32_t>(spheres.size() - 1));
+    }
 
     // Offers `accept` the spheres that overlap, with the sum of radii stretched by `margin`, until it
     // returns true. A sphere may be offered more than once.

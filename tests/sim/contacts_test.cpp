@@ -88,7 +88,7 @@ TEST_P(Contacts, AreNotMissedWhenEverythingDriftsTogether) {
     scene.time.step = 5e-6;
     scene.walls.push_back({"", 0, Plane{{0, 0, 0}, {0, 0, 1}}, {}, {}});
     scene.particles.push_back(
-        {0, false, FilledSpheres{{{0, 0, 0.002}, {0.02, 0.02, 0.01}}, 1e-3, 1e-3, 150, 1, {2, -1, -1.5}}, {}});
+        {0, false, FilledSpheres{Box{{0, 0, 0.002}, {0.02, 0.02, 0.01}}, {1e-3, 1e-3}, 150, 1, {2, -1, -1.5}}, {}});
     const auto simulation = start(scene);
     for (std::int64_t step = 5; step < 700; step += 5) {
         simulation->advance_to(step);

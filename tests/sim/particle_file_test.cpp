@@ -156,7 +156,7 @@ TEST(Vtu, AFrameReadsBackBitForBitAndServesAsAParticleFile) {
     const Folder folder;
     Scene scene = empty_cube(1);
     // Over one block of compression.
-    scene.particles.push_back({0, false, FilledSpheres{scene.world.box, 1e-3, 2e-3, 16384, 1, {1, 2, 3}}, {}});
+    scene.particles.push_back({0, false, FilledSpheres{scene.world.box, {1e-3, 2e-3}, 16384, 1, {1, 2, 3}}, {}});
     const auto simulation = start(scene, {Mode::host});
     simulation->advance_to(3);
     const Frame frame = simulation->frame({{FieldId::velocity, FieldId::material, FieldId::force}});

@@ -24,9 +24,9 @@ Scene wide_scene() {
     Scene scene = tumbling_scene();
     scene.world.box.max[1] = std::get<Tank>(scene.walls[0].shape).box.max[1] = 0.48;
     auto& fill = std::get<FilledSpheres>(scene.particles[0].source);
-    fill.region.max[1] = 0.48;
+    std::get<Box>(fill.region).max[1] = 0.48;
     fill.count = 6000;
-    FilledSpheres boulders{fill.region, 0.003, 0.004, 40, 2, {0, 0, -0.5}};
+    FilledSpheres boulders{fill.region, {0.003, 0.004}, 40, 2, {0, 0, -0.5}};
     scene.particles.push_back({1, false, boulders, {}});
     return scene;
 }
@@ -64,8 +64,8 @@ TEST_P(Solver, WaitsOnceInAStepAndCopiesOnlyWhatBouldersTouch) {
         const std::uint64_t rebuilds = simulation->rebuilds();
         const ExecutorCounters before = simulation->counters();
         simulation->advance_to(step);
-        // The first step that copies allocates its pinned memory, and waits for that.
-        if (simulation->rebuilds() > rebuilds || (copies && step == 1)) continue;
+        // The first two steps run different graphs, which each allocate pinned memory and wait for that.
+        if (simulation->rebuilds() > rebuilds || (copies && step <= 2)) continue;
         ++quiet_steps;
         EXPECT_EQ(simulation->counters().waits - before.waits, GetParam().request.mode == Mode::host ? 0 : 1);
         EXPECT_LT(simulation->counters().bytes_copied - before.bytes_copied, 6000 * 48 / 4);

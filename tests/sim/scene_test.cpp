@@ -67,12 +67,12 @@ TEST(Scene, BadInputIsRefusedWithItsLineCauseAndRemedy) {
         {"1e-5", "1e-3", ":7:", "too long for the stiffness", "1.6e-05 s or less"},
         {"count = 100", "count = 1e13", ":15:", "GB of memory", "use at most"},
         {"count = 100", "count = 5000", ":15:", "do not fit", "lower count"},
-        {"count = 100", "count = 2300", ":15:", "spheres fit in the fill", "lower count"},
+        {"count = 100", "count = 3700", ":15:", "62% of the fill's volume, and do not fit", "lower count"},
         {"count = 100", "count = 1.5", ":19:", "count is 1.5", "whole number"},
         {"count = 100", "count = 1\ntypes = [1]", ":20:", "goes with 'file'", "remove"},
         {"material = \"sand\"", "material = \"snad\"", ":13:", "no material 'snad'", "'sand'"},
         {"spheres = [{", "file = \"gone.data\"\n#", ":14:", "no file gone.data", "path"},
-        {"[0, 0, 1]", "[0, 0, 0]", ":23:", "no length", "point it"},
+        {"[0, 0, 1]", "[0, 0, 0]", ":23:", "no length", "a direction"},
         {"[0, 0, 1]", "[0, 0, -1]", ":12:", "behind the plane of test.toml:20", "normal"},
         {"[0.1, 0.1, 0.1]", "[0.1, 0, 0.1]", ":4:", "no extent along y", "greater"},
         {"[0.1, 0.1, 0.1]", "[0.1, 1e8, 0.1]", ": ", "over 1e9 times", "shrink"},
@@ -80,7 +80,8 @@ TEST(Scene, BadInputIsRefusedWithItsLineCauseAndRemedy) {
         {"format = 1", "format = 2\nnovel = 1", ":1:", "format 2", "newer talus"},
         {"end = 1", "end = = 1", ":6:", "value", "TOML"},
         {"[[walls]]", "[walls]", ":20:", "a table", "[[walls]]"},
-        {"plane =", "mesh = \"a.stl\"\n#", ":23:", "not available", "remove"},
+        {"plane =", "mesh = \"a.stl\"\n#", ":23:", "no file a.stl", "path"},
+{"[[walls]]", "[[fluids]]\n[[walls]]", ":20:", "not available", "remove"},
         {"radius = 0.001 }", "radius = 0.001 }, { position = [0.05, 0.05, 0.05], radius = 0.02 }",
          ":12:", "same centre", "remove one"},
     };
@@ -181,15 +182,15 @@ TEST(Scene, FilesAreFilteredCopiedAndGiveTheirDensityOnlyWhereTheMaterialHasNone
     EXPECT_EQ(populate(scene, notes).spheres[0].density, 800);
 }
 
-TEST(Scene, EveryEmbeddedFileLoadsWithoutANoteAndHasBoulders) {
+TEST(Scene, EveryEmbeddedFileLoadsWithoutANote) {
     for (const EmbeddedFile& shipped : shipped_scenes()) {
         Notes notes;
         const Scene scene = load_scene(std::string(shipped.name), {}, notes);
         const Population population = populate(scene, notes);
         const GranularSettings settings = choose_settings(scene, population, notes);
         EXPECT_THAT(notes, testing::IsEmpty()) << shipped.name;
-        EXPECT_GE(settings.large_count, shipped.name == "boulders" ? 24 : 1);
-        EXPECT_GE(population.spheres.size(), shipped.name == "boulders" ? 100000 : 1);
+        EXPECT_GE(settings.large_count, shipped.name == "boulders" ? 24 : 0);
+        EXPECT_GE(population.spheres.size() + scene.feeds.size(), shipped.name == "boulders" ? 100000 : 1);
     }
 }
 

@@ -5,7 +5,6 @@
 namespace talus {
 namespace {
 
-Vec3 unit(const Vec3& a) { return a * (1 / length(a)); }
 Vec3 capped(const Vec3& a, double limit) { return length(a) > limit ? unit(a) * limit : a; }
 
 Vec3 rotated_into(const Vec3& spring, const Vec3& normal) {

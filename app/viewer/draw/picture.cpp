@@ -104,6 +104,7 @@ void Picture::draw() {
 
     glEnable(GL_DEPTH_TEST);
     scenery_.draw(viewpoint);
+    for (const auto& [kind, renderer] : renderers_) renderer->draw_see_through(viewpoint, look_);
     glDisable(GL_DEPTH_TEST);
     glBindFramebuffer(GL_FRAMEBUFFER, 0);
     ++draw_counters().pictures;
@@ -122,7 +123,9 @@ bool Picture::busy() const {
 
 std::vector<const Legend*> Picture::legends() const {
     std::vector<const Legend*> all;
-    for (const auto& [kind, renderer] : renderers_) all.push_back(&renderer->legend());
+    for (const auto& [kind, renderer] : renderers_) {
+        if (!renderer->legend().title.empty()) all.push_back(&renderer->legend());
+    }
     return all;
 }
 

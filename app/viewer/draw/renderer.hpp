@@ -44,6 +44,9 @@ public:
     virtual bool busy() const = 0;
     // Writes a colour to output 0, and the distance ahead of the eye to output 1.
     virtual void draw(const Viewpoint& viewpoint, const Look& look) = 0;
+    // After the shading, over all that draw() gave.
+    virtual void draw_see_through(const Viewpoint& /*viewpoint*/, const Look& /*look*/) {}
+    // One without a title is not shown.
     virtual const Legend& legend() const = 0;
     // The length of its smallest features, which sets the reach of the shading.
     virtual double detail() const = 0;

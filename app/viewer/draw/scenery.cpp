@@ -1,6 +1,7 @@
 #include "app/viewer/draw/scenery.hpp"
 
 #include "app/viewer/draw/camera.hpp"
+#include "sim/dem/cell_frames.hpp"
 
 namespace talus {
 namespace {
@@ -42,7 +43,7 @@ public:
         }
     }
 
-    void wall(const World& /*world*/, const Plane& plane, const Box& extent) {
+    void wall(const Plane& plane, const Box& extent) {
         // A floor often lies exactly in a face of the box, so the box is grown a little.
         const double hair = 1e-6 * length(extent.size());
         const Box box{extent.min - Vec3{hair, hair, hair}, extent.max + Vec3{hair, hair, hair}};
@@ -55,11 +56,11 @@ public:
         face(corners, plane.normal);
     }
 
-    void wall(const World& world, const Tank& tank, const Box& /*extent*/) {
+    void wall(const World& world, const Tank& tank) {
         constexpr unsigned sides = 5;
         for (unsigned side = 0; side < sides; ++side) {
             const unsigned axis = side / 2;
-            if (spans_period(world, tank, axis)) continue;
+            if (spans_period(world, tank.box, axis)) continue;
             std::vector<Vec3> corners;
             for (unsigned corner = 0; corner < 8; ++corner) {
                 if (((corner >> axis) & 1U) == side % 2) corners.push_back(tank.box.corner(corner));
@@ -67,6 +68,21 @@ public:
             Vec3 inward{};
             inward[axis] = side % 2 == 0 ? 1 : -1;
             face(corners, inward);
+        }
+    }
+
+    void outline(const Region& region, const glm::vec4& colour) {
+        const auto* cylinder = std::get_if<Cylinder>(&region);
+        if (const auto* box = std::get_if<Box>(&region))
+            for_each_edge(*box, [&](const Vec3& a, const Vec3& b) { line(a, b, colour); });
+        constexpr int sides = 48;
+        const auto out = [&](int k) {
+            return Rotation::about(cylinder->axis() * (2 * std::numbers::pi * k / sides))(across(cylinder->axis())) *
+                   cylinder->radius;
+        };
+        for (int k = 0; cylinder != nullptr && k < sides; ++k) {
+            for (const Vec3& end : cylinder->ends) line(end + out(k), end + out(k + 1), colour);
+            if (k % (sides / 4) == 0) line(cylinder->ends[0] + out(k), cylinder->ends[1] + out(k), colour);
         }
     }
 
@@ -87,9 +103,19 @@ Box contents_of(const Snapshot& snapshot) {
         all.include(box.min);
         all.include(box.max);
     };
-    for (const Frame& frame : snapshot.frames) include(bounds_of(frame));
+    const Box& world = snapshot.scene->world.box;
+    for (const Frame& frame : snapshot.frames) {
+        const Box box = bounds_of(frame);
+        // A wall may reach far beyond the world.
+        include(frame.corners == 1 || box.is_none() || world.is_none()
+                    ? box
+                    : Box{world.clamp(box.min), world.clamp(box.max)});
+    }
     for (const Wall& wall : snapshot.scene->walls) {
         if (const auto* tank = std::get_if<Tank>(&wall.shape)) include(tank->box);
+    }
+    for (const Feed& feed : snapshot.scene->feeds) {
+        if (!std::holds_alternative<PlacedMesh>(feed.region)) include(bounds_of(feed.region));
     }
     if (all.is_none()) return snapshot.scene->world.box;
     const Box bare = all;
@@ -106,9 +132,16 @@ bool Scenery::update(const Snapshot& snapshot, const Look& look, const Box& exte
     const Scene& scene = *snapshot.scene;
     Shapes shapes(origin);
     for (const Wall& wall : scene.walls) {
-        const bool gone = snapshot.time + scene.time.step.value_or(0) / 2 > wall.until.value_or(HUGE_VAL);
-        if (look.walls && !gone)
-            std::visit([&](const auto& shape) { shapes.wall(scene.world, shape, extent); }, wall.shape);
+        const double time = snapshot.time + scene.time.step.value_or(0) / 2;
+        if (!look.walls || is_in_frames(wall) || time < wall.from || time > wall.until.value_or(HUGE_VAL)) continue;
+        if (const auto* plane = std::get_if<Plane>(&wall.shape)) shapes.wall(*plane, extent);
+        if (const auto* tank = std::get_if<Tank>(&wall.shape)) shapes.wall(scene.world, *tank);
+    }
+    for (const Feed& feed : scene.feeds) {
+        if (look.world_box) shapes.outline(feed.region, {0.5F, 0.85F, 0.55F, 0.55F});
+    }
+    for (const Outlet& outlet : scene.outlets) {
+        if (look.world_box) shapes.outline(outlet.region, {0.95F, 0.5F, 0.45F, 0.45F});
     }
     if (look.world_box && !scene.world.box.is_none()) {
         for_each_edge(scene.world.box, [&](const Vec3& a, const Vec3& b) {
@@ -121,17 +154,21 @@ bool Scenery::update(const Snapshot& snapshot, const Look& look, const Box& exte
     return true;
 }
 
-void Scenery::draw(const Viewpoint& viewpoint) {
-    program_.use();
-    program_.set("view", viewpoint.view);
-    program_.set("projection", viewpoint.projection);
+void Scenery::draw(const Viewpoint& viewpoint) { draw_clear_shapes(program_, viewpoint, faces_, lines_, false); }
+
+void draw_clear_shapes(Program& program, const Viewpoint& viewpoint, const RecordBuffer& faces,
+                       const RecordBuffer& lines, bool two_sided) {
+    program.use();
+    program.set("view", viewpoint.view);
+    program.set("projection", viewpoint.projection);
+    program.set("two_sided", two_sided ? 1.0F : 0.0F);
     glEnable(GL_BLEND);
     glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
     glDepthMask(GL_FALSE);
     for (const auto& [mode, vertices] :
-         {std::pair<GLenum, const RecordBuffer*>{GL_TRIANGLES, &faces_}, {GL_LINES, &lines_}}) {
+         {std::pair<GLenum, const RecordBuffer*>{GL_TRIANGLES, &faces}, {GL_LINES, &lines}}) {
         if (vertices->count() == 0) continue;
-        program_.bind("vertices", *vertices);
+        program.bind("vertices", *vertices);
         glDrawArrays(mode, 0, vertices->count() / 2);
     }
     glDepthMask(GL_TRUE);

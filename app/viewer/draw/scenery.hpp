@@ -5,8 +5,12 @@
 
 namespace talus {
 
-// What "frame all" shows: the particles, the tanks, and a floor that the particles will fall on.
+// What "frame all" shows: the particles, the walls, the feeds, and a floor that the particles will fall on.
 Box contents_of(const Snapshot& snapshot);
+
+// Triangles and lines, with a position and a colour for each vertex. Unless `two_sided`, backs are all but clear.
+void draw_clear_shapes(Program& program, const Viewpoint& viewpoint, const RecordBuffer& faces,
+                       const RecordBuffer& lines, bool two_sided);
 
 class Scenery {
 public:

@@ -1,5 +1,6 @@
 #include "app/viewer/source/frame_cache.hpp"
 
+#include "sim/io/number_table.hpp"
 #include "sim/io/vtu.hpp"
 
 namespace talus {
@@ -9,7 +10,8 @@ constexpr auto index_interval = std::chrono::milliseconds(400);
 constexpr std::size_t most_ahead = 64;
 
 std::size_t bytes_of(const Frame& frame) {
-    std::size_t bytes = sizeof frame + frame.ids.size() * (sizeof(std::uint32_t) + sizeof(Vec3));
+    std::size_t bytes = sizeof frame + (frame.ids.size() + frame.cells.size()) * sizeof(std::uint32_t) +
+                        frame.positions.size() * sizeof(Vec3);
     for (const Field& field : frame.fields) bytes += field.values.size() * sizeof(float);
     return bytes;
 }
@@ -49,7 +51,27 @@ std::optional<FrameCache::Entry> FrameCache::look_at(std::size_t index, int dire
     return found == entries_.end() ? std::nullopt : std::optional(found->second);
 }
 
+std::shared_ptr<const ProbeSeries> FrameCache::probes() const {
+    const std::lock_guard lock(mutex_);
+    return probes_;
+}
+
+void FrameCache::read_probes() {
+    std::error_code missing;
+    const std::uintmax_t bytes = std::filesystem::file_size(probe_log_path(recording_), missing);
+    if (missing || std::exchange(probe_bytes_, bytes) == bytes) return;
+    auto series = std::make_shared<ProbeSeries>();
+    try {
+        for (const NumberTable::Row& row : read_number_table(probe_log_path(recording_)).rows) series->add(row.values);
+    } catch (const BadInput&) {
+        return;  // the frames play without them
+    }
+    const std::lock_guard lock(mutex_);
+    probes_ = std::move(series);
+}
+
 void FrameCache::read_index() {
+    read_probes();
     std::vector<Moment> moments = moments_of(list_frames(recording_));
     const std::lock_guard lock(mutex_);
     // A shorter list is another recording in the same place.
@@ -64,7 +86,11 @@ FrameCache::Entry FrameCache::load(const Moment& moment) const {
     try {
         auto snapshot = std::make_shared<Snapshot>(Snapshot{scene_, {}, 0, moment[0].time});
         std::size_t bytes = 0;
-        for (const RecordedFrame& file : moment) bytes += bytes_of(snapshot->frames.emplace_back(read_vtu(file.file)));
+        // Force chains are drawn from the positions.
+        for (const RecordedFrame& file : moment) {
+            if (file.kind != "contact" || snapshot->frames.empty())
+                bytes += bytes_of(snapshot->frames.emplace_back(read_vtu(file.file)));
+        }
         snapshot->step = snapshot->frames[0].step;
         return {std::move(snapshot), {}, bytes};
     } catch (const std::exception& error) {

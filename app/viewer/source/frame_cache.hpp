@@ -29,6 +29,7 @@ public:
 
     std::size_t count() const;
     std::size_t bytes() const;
+    std::shared_ptr<const ProbeSeries> probes() const;
 
     // Says where the view is and which way it is going, and gives that moment if it has been loaded.
     std::optional<Entry> look_at(std::size_t index, int direction, bool loops);
@@ -36,6 +37,7 @@ public:
 private:
     void work();
     void read_index();
+    void read_probes();
     Entry load(const Moment& moment) const;
     std::vector<std::size_t> wanted() const;
 
@@ -46,6 +48,8 @@ private:
     mutable std::mutex mutex_;
     std::condition_variable wake_;
     std::vector<Moment> moments_;
+    std::shared_ptr<const ProbeSeries> probes_ = std::make_shared<ProbeSeries>();
+    std::uintmax_t probe_bytes_ = 0;  // when they were read
     std::map<std::size_t, Entry> entries_;
     std::size_t bytes_ = 0;
     std::size_t largest_ = 0;  // of the moments seen

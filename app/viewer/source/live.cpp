@@ -1,7 +1,8 @@
 #include "app/viewer/source/live.hpp"
 
+#include "sim/probes/measures.hpp"
+#include "sim/run/resume.hpp"
 #include "sim/scene/read_scene.hpp"
-#include "sim/scene/write_scene.hpp"
 
 namespace talus {
 namespace {
@@ -15,19 +16,6 @@ constexpr std::size_t most_samples = 512;
 constexpr std::int64_t steps_in_timeline = 4;
 constexpr std::size_t least_spans = 8192;
 constexpr std::int64_t no_end = INT64_MAX;
-
-double energy_of(const Frame& frame) {
-    const float* mass = frame.find(FieldId::mass);
-    const float* radius = frame.find(FieldId::radius);
-    const float* velocity = frame.find(FieldId::velocity);
-    const float* spin = frame.find(FieldId::spin);
-    double energy = 0;
-    for (std::size_t k = 0; k < 3 * frame.ids.size(); ++k) {
-        const float rim = spin[k] * radius[k / 3];
-        energy += mass[k / 3] * (0.5F * velocity[k] * velocity[k] + 0.2F * rim * rim);
-    }
-    return energy;
-}
 
 std::filesystem::file_time_type time_of(const std::filesystem::path& file) {
     std::error_code shipped_or_gone;
@@ -154,7 +142,7 @@ void Live::set_execution(Mode mode, std::optional<MemoryStrategy> memory) {
 }
 
 void Live::record(const std::string& folder) {
-    change([this, folder](Simulation&) { folder.empty() ? stop_recording() : start_recording(folder); });
+    change([this, folder](Simulation&) { folder.empty() ? stop_recording() : start_recording(folder, std::nullopt); });
 }
 
 void Live::work() {
@@ -192,59 +180,63 @@ void Live::load() {
     Notes notes;
     Scene scene = load_scene(settings_.scene, settings_.overrides, notes);
     if (settings_.fields) scene.recorded_fields = *settings_.fields;
-    auto fresh = std::make_unique<Simulation>(std::move(scene), settings_.execution, notes);
+    Resumed fresh =
+        std::exchange(settings_.resume, false)
+            ? resume(std::move(scene), settings_.record_into, settings_.execution, notes)
+            : Resumed{std::make_unique<Simulation>(std::move(scene), settings_.execution, notes), std::nullopt, {}};
     stop_recording();
-    simulation_ = std::move(fresh);
+    simulation_ = std::move(fresh.simulation);
     scene_.reset();
     const std::optional<double> end = simulation_->scene().time.end;
     status_.last_step = settings_.last_step.value_or(end ? simulation_->steps_in(*end) : no_end);
     status_.notes = std::move(notes);
     status_.history.clear();
     status_.spans.clear();
-    published_step_ = 0;
+    status_.probes = {};
+    published_step_ = simulation_->steps();
     ++status_.loads;
-    sampled_ = {0, 0};
+    sampled_ = {simulation_->steps(), 0};
     goal_ = 0;
     broken_ = false;
     next_snapshot_ = {};
     file_has_error_ = false;
     set_problem({});
-    if (!settings_.record_into.empty()) start_recording(std::exchange(settings_.record_into, {}));
+    if (!settings_.record_into.empty()) start_recording(std::exchange(settings_.record_into, {}), fresh.kept);
+    take_news();
 }
 
 void Live::advance() {
     const std::int64_t from = simulation_->steps();
     std::int64_t stop = playing_ ? no_end : goal_;
     if (from < status_.last_step) stop = std::min(stop, status_.last_step);
-    const std::int64_t every =
-        simulation_->steps_between_frames(status_.last_step == no_end ? 100000 : status_.last_step);
-    if (recorder_) stop = std::min(stop, (from / every + 1) * every);
+    if (recorder_) stop = std::min(stop, recorder_->next_stop());
     simulation_->advance_to(stop, [this] { return attention_ || Clock::now() >= next_snapshot_; });
-    if (recorder_ && simulation_->steps() % every == 0) record_frame();
+    take_news();
     if (simulation_->steps() == status_.last_step) playing_ = false;
 }
 
-void Live::start_recording(const std::string& folder) {
-    stop_recording();
-    recorder_.emplace(folder, scene_to_toml(simulation_->scene()));
-    status_.recording = folder;
-    recorded_step_ = -1;
-    record_frame();
+void Live::take_news() {
+    const std::vector<ProbeRow> rows = simulation_->take_probe_rows();
+    std::ranges::copy(simulation_->take_notes(), std::back_inserter(status_.notes));
+    for (const ProbeRow& row : rows) status_.probes.add(row);
+    if (!recorder_) return;
+    recorder_->update(rows);
+    status_.recorded_frames = recorder_->frames();
 }
 
-void Live::record_frame() {
-    if (!recorder_ || std::exchange(recorded_step_, simulation_->steps()) == simulation_->steps()) return;
-    recorder_->wait();
-    recorder_->add(simulation_->frame({simulation_->scene().recorded_fields}));
+void Live::start_recording(const std::string& folder, const std::optional<RecordedSoFar>& kept) {
+    stop_recording();
+    recorder_.emplace(folder, *simulation_, status_.last_step, kept);
+    status_.recording = folder;
     status_.recorded_frames = recorder_->frames();
 }
 
 void Live::stop_recording() {
     if (!recorder_) return;
     status_.recording.clear();
-    if (!broken_) record_frame();
-    recorder_->finish();
-    recorder_.reset();
+    // Whether or not closing fails, nothing more is written.
+    const std::shared_ptr<void> reset(nullptr, [this](void*) { recorder_.reset(); });
+    broken_ ? recorder_->abandon() : recorder_->close();
 }
 
 void Live::add_sample(const Frame& frame) {
@@ -252,7 +244,9 @@ void Live::add_sample(const Frame& frame) {
     const auto taken = static_cast<double>(std::max<std::int64_t>(sampled_.first - steps, 1));
     std::vector<Sample>& history = status_.history;
     if (history.size() == most_samples) history.erase(history.begin());
-    history.push_back({frame.time, (sampled_.second - seconds) / taken, energy_of(frame), simulation_->census()});
+    const Energies energies = energies_of(frame, {});
+    history.push_back({frame.time, (sampled_.second - seconds) / taken, energies.kinetic + energies.rotational,
+                       simulation_->census()});
 }
 
 void Live::publish() {
@@ -263,9 +257,10 @@ void Live::publish() {
     if (from <= steps) status_.spans = simulation_->timeline(from);
     if (!scene_) scene_ = std::make_shared<Scene>(simulation_->scene());
     auto snapshot = std::make_shared<Snapshot>(Snapshot{scene_, {}, simulation_->steps(), simulation_->time()});
-    snapshot->frames.push_back(simulation_->frame(
-        {.fields = {FieldId::velocity, FieldId::spin, FieldId::material, FieldId::fixed, FieldId::large, FieldId::mass},
-         .by_id = false}));
+    snapshot->frames =
+        simulation_->frames({.fields = {FieldId::velocity, FieldId::spin, FieldId::material, FieldId::fixed,
+                                        FieldId::large, FieldId::mass, FieldId::pressure, FieldId::wear},
+                             .by_id = false});
     const bool sample_due = ++status_.snapshots % snapshots_per_sample == 0 || !playing_;
     if (status_.history.empty() || (sample_due && simulation_->steps() > sampled_.first))
         add_sample(snapshot->frames[0]);

@@ -9,8 +9,7 @@
 #include <thread>
 
 #include "app/viewer/source/source.hpp"
-#include "sim/io/recording.hpp"
-#include "sim/simulation.hpp"
+#include "sim/run/run_recorder.hpp"
 
 namespace talus {
 
@@ -21,6 +20,7 @@ struct LiveSettings {
     std::optional<std::int64_t> last_step = std::nullopt;  // in place of the scene's end
     std::optional<std::vector<FieldId>> fields = std::nullopt;
     std::string record_into = {};  // from the start
+    bool resume = false;           // from the newest checkpoint there
 };
 
 struct Sample {
@@ -38,6 +38,7 @@ struct LiveStatus {
     std::size_t recorded_frames = 0;
     std::vector<Sample> history;
     std::vector<Span> spans;  // of the last few steps
+    ProbeSeries probes;
     Notes notes;
     std::uint64_t snapshots = 0;
 };
@@ -50,6 +51,7 @@ public:
     SnapshotPtr poll() override;
     bool settled() const override { return settled_; }
     Problem problem() const override;
+    std::shared_ptr<const ProbeSeries> probes() const override { return {shown_status_, &shown_status_->probes}; }
     bool playing() const override { return playing_; }
     // Playing pauses by itself at the end, and can go on from there.
     void set_playing(bool playing) override;
@@ -83,17 +85,16 @@ private:
     void work();
     void load();
     void advance();
-    void start_recording(const std::string& folder);
+    void start_recording(const std::string& folder, const std::optional<RecordedSoFar>& kept);
     void stop_recording();
-    void record_frame();
+    void take_news();
     void publish();
     void add_sample(const Frame& frame);
 
     LiveSettings settings_;
     std::unique_ptr<Simulation> simulation_;
     std::shared_ptr<const Scene> scene_;  // a copy of the simulation's, renewed when that changes
-    std::optional<Recorder> recorder_;
-    std::int64_t recorded_step_ = -1;
+    std::optional<RunRecorder> recorder_;
     std::int64_t published_step_ = 0;
     LiveStatus status_;
     std::int64_t goal_ = 0;  // the step to reach while not playing

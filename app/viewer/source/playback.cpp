@@ -10,10 +10,9 @@ namespace {
 // The frames play without it, only with no walls and no forces.
 std::shared_ptr<const Scene> stored_scene(const std::filesystem::path& recording, Notes& notes) {
     try {
-        // The particle files need not be there any more.
-        const std::vector<std::string> overrides{"particles=[]"};
         Notes repeated;
-        return std::make_shared<Scene>(load_scene(resolved_scene_path(recording).string(), overrides, repeated));
+        return std::make_shared<Scene>(
+            load_scene(resolved_scene_path(recording).string(), {}, repeated, SceneFiles::skip));
     } catch (const BadInput& error) {
         notes.push_back(std::string("walls and forces are not shown: ") + error.what());
         auto scene = std::make_shared<Scene>();

@@ -15,6 +15,7 @@ public:
     SnapshotPtr poll() override;
     bool settled() const override { return settled_; }
     Problem problem() const override { return problem_; }
+    std::shared_ptr<const ProbeSeries> probes() const override { return cache_.probes(); }
     bool playing() const override { return playing_; }
     void set_playing(bool playing) override;
     void step(int direction) override;

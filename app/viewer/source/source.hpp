@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "app/viewer/source/probe_series.hpp"
 #include "sim/scene/scene.hpp"
 
 namespace talus {
@@ -42,6 +43,8 @@ public:
     // Whether the last poll() gave what has been asked for, or a problem in its place.
     virtual bool settled() const = 0;
     virtual Problem problem() const = 0;
+    // Never null.
+    virtual std::shared_ptr<const ProbeSeries> probes() const = 0;
 
     virtual bool playing() const = 0;
     virtual void set_playing(bool playing) = 0;

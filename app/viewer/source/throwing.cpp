@@ -26,7 +26,7 @@ void throw_boulder_at(Simulation& simulation, const Vec3& target, const Vec3& di
         for (const double radii : {5.0, 4.0, 3.0, 2.0, 7.0, 10.0, 1.2}) {
             boulder.position = scene.world.wrap(target - way * (radii * boulder.radius / length(way)));
             boulder.velocity = way * (speed / length(way));
-            if (!has_room(scene, spheres, boulder)) continue;
+            if (!has_room(scene, simulation.wall_poses(), spheres, boulder)) continue;
             simulation.add_sphere(boulder);
             return;
         }

@@ -38,12 +38,10 @@ double draw_legend(ImDrawList& list, const Legend& legend, const glm::dvec2& cor
 }
 
 void draw_axes(ImDrawList& list, const Camera& camera, const glm::dvec2& centre) {
-    constexpr std::array<ImU32, 3> colours{IM_COL32(238, 120, 110, 255), IM_COL32(130, 205, 130, 255),
-                                           IM_COL32(120, 170, 245, 255)};
     for (std::size_t axis = 0; axis < 3; ++axis) {
         const glm::dvec2 way = glm::dvec2(camera.right()[axis], -camera.up()[axis]) * em();
-        list.AddLine(im(centre), im(centre + 1.9 * way), colours[axis], static_cast<float>(0.13 * em()));
-        put_text(list, centre + 2.6 * way, {0.5, 0.5}, colours[axis], axis_names[axis]);
+        list.AddLine(im(centre), im(centre + 1.9 * way), axis_colours[axis], static_cast<float>(0.13 * em()));
+        put_text(list, centre + 2.6 * way, {0.5, 0.5}, axis_colours[axis], axis_names[axis]);
     }
 }
 

@@ -45,7 +45,7 @@ void transport(Viewer& viewer, Source& source) {
     if (button("Reset", across, true)) source.reset();
     if (!viewer.snapshot) return;
     std::size_t count = 0;
-    for (const Frame& frame : viewer.snapshot->frames) count += frame.ids.size();
+    for (const Frame& frame : viewer.snapshot->frames) count += frame.corners == 1 ? frame.ids.size() : 0;
     faint_text(fmt::format("{} particles, step {}", count, viewer.snapshot->step));
     if (viewer.live == nullptr || viewer.live->status().last_step == INT64_MAX) return;
     const double done = static_cast<double>(viewer.snapshot->step) /
@@ -74,6 +74,12 @@ void look_controls(Viewer& viewer) {
         look.colouring = static_cast<Colouring>(*colouring);
         look.chains = false;
     }
+    const auto is_mesh = [](const Wall& wall) { return std::holds_alternative<PlacedMesh>(wall.shape); };
+    if (viewer.snapshot && std::ranges::any_of(viewer.snapshot->scene->walls, is_mesh)) {
+        if (const auto colouring =
+                choose("Meshes", wall_colouring_names, static_cast<std::size_t>(look.wall_colouring)))
+            look.wall_colouring = static_cast<WallColouring>(*colouring);
+    }
     const auto second_column = [] { ImGui::SameLine(static_cast<float>(9.6 * em())); };
     checkbox("Force chains", look.chains);
     second_column();
@@ -81,6 +87,7 @@ void look_controls(Viewer& viewer) {
     checkbox("Walls", look.walls);
     second_column();
     checkbox("World box", look.world_box);
+    if (viewer.snapshot && !viewer.snapshot->scene->probes.empty()) checkbox("Probes", viewer.show_probes);
     cut_controls(viewer);
     if (button("Frame all", 1, true)) viewer.frame_all();
 }
@@ -225,13 +232,13 @@ std::string summary_of(std::string_view scene) {
 
 void chooser(Viewer& viewer) {
     ImGui::SetNextWindowPos(im(viewer.corner + viewer.camera.size / 2.0), ImGuiCond_Always, {0.5F, 0.5F});
-    ImGui::SetNextWindowSize({static_cast<float>(30 * em()), 0});
+    ImGui::SetNextWindowSize({static_cast<float>(std::min(42 * em(), viewer.camera.size.x)), 0});
     ImGui::Begin("chooser", nullptr, fixed_window);
     text("Choose a scene");
     std::string chosen;
     for (const EmbeddedFile& scene : shipped_scenes()) {
         ImGui::Separator();
-        if (button(std::string(scene.name), 1, true)) chosen = scene.name;
+        if (button(std::string(scene.name), 5)) chosen = scene.name;
         faint_text(summary_of(scene.text));
     }
     ImGui::Separator();
@@ -263,7 +270,13 @@ void draw_panels(Viewer& viewer) {
     const double lines = viewer.playback != nullptr ? 4.6 : viewer.live != nullptr && viewer.show_timeline ? 13.4 : 0;
     const double bottom = viewer.show_panels ? std::floor(std::min(lines * em(), whole.y / 2)) : 0;
     viewer.corner = {side, 0};
-    viewer.camera.size = whole - glm::dvec2(side, bottom);
+    const bool probes =
+        viewer.show_panels && viewer.show_probes && viewer.snapshot && !viewer.snapshot->scene->probes.empty();
+    const double right = probes ? std::floor(std::min(19 * em(), whole.x / 4)) : 0;
+    viewer.camera.size = whole - glm::dvec2(side + right, bottom);
+    if (right > 0)
+        panel("probes", {whole.x - right, 0}, {right, whole.y - bottom},
+              [&] { draw_probes(*viewer.snapshot, *viewer.source->probes()); });
     if (side > 0) panel("side", {0, 0}, {side, whole.y}, [&] { side_panel(viewer); });
     if (bottom > 0) {
         panel("bottom", {side, whole.y - bottom}, {whole.x - side, bottom}, [&] {

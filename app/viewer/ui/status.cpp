@@ -31,6 +31,7 @@ void write_status(const Viewer& viewer, const std::string& path) {
         status.update({{"step", viewer.snapshot->step},
                        {"particles", viewer.snapshot->frames[0].ids.size()},
                        {"gravity", scene.world.gravity}});
+        status["probe_rows"] = viewer.source->probes()->rows();
         for (const Material& material : scene.materials) status["friction"][material.name] = material.friction;
     }
     if (const auto particle = viewer.selected()) {

@@ -3,6 +3,7 @@
 
 #include <imgui.h>
 
+#include <array>
 #include <glm/glm.hpp>
 #include <map>
 #include <string>
@@ -14,6 +15,8 @@ namespace talus {
 inline constexpr ImU32 text_colour = IM_COL32(225, 228, 235, 255);
 inline constexpr ImU32 faint_colour = IM_COL32(148, 156, 173, 255);
 inline constexpr ImU32 well_colour = IM_COL32(18, 20, 26, 255);
+inline constexpr std::array<ImU32, 3> axis_colours{IM_COL32(238, 120, 110, 255), IM_COL32(130, 205, 130, 255),
+                                                   IM_COL32(120, 170, 245, 255)};
 inline constexpr ImGuiWindowFlags fixed_window = ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_NoResize |
                                                  ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoSavedSettings;
 

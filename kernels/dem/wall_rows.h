@@ -1,0 +1,73 @@
+// How contacts with walls are stored. There is a row for each sphere and wall that may meet before the next
+// rebuild, in the order of the spheres.
+#pragma once
+
+#include "kernels/dem/facets.h"
+
+KERNELS_BEGIN
+
+// A work-item takes the rows of this many spheres, so it alone adds to their loads, and a thread stays with the
+// spheres that are in its cache. Each run's rows are padded to whole lanes, with an absent sphere.
+#if LANES == 1
+#define WALL_RUN 1U
+#else
+#define WALL_RUN 256U
+#endif
+
+// Contacts of one sphere with one wall. No more than twelve directions are 60 degrees apart.
+#define MOST_WALL_CONTACTS 12U
+
+// A row remembers the few facets that it could touch until it has moved `slack` against the wall. What they
+// are never changes a result.
+#define CLOSE_ROOM 19U
+#define TOO_MANY_CLOSE (CLOSE_ROOM + 1U)
+
+typedef struct {
+    long anchor[3];  // the sphere's place at the rebuild
+    uint wall;
+    uint looked_from[3];  // the low bits of its place in the wall's frame
+    float slack;          // negative before the first look
+    uint close_count;
+    uint close[CLOSE_ROOM];
+    uint unused;
+} WallRow;
+
+// A tiled array says how each row began, which spares most rows the geometry. One whose sphere cannot have covered the
+// distance yet is passed over. And where a still wall has just one flat face within reach, the distance follows
+// from the sphere's way, in all lanes at once.
+#define START_ANCHOR 0U  // its low bits
+#define START_DISTANCE 3U
+#define START_NORMAL 4U  // of that face; zero for any other row
+#define START_MATERIAL 7U
+#define START_WORDS 8U
+
+// A contact keeps one slot of its row for as long as it lasts. Each row has a mask of its live slots, and a
+// tiled array for each slot has these words.
+#define SLOT_NORMAL 0U  // from the wall to the sphere
+#define SLOT_OVERLAP 3U
+#define SLOT_LOADS 4U       // on the sphere
+#define SLOT_STIFFNESS 10U  // the tangential one
+#define SLOT_HISTORY 11U
+#define SLOT_WORDS (SLOT_HISTORY + FULL_WORDS)
+
+typedef struct {
+    uint rows;
+    uint slots;
+} WallLayout;
+
+// Where a slot's first word is. The others follow TILE words apart.
+FUNCTION size_t slot_at(WallLayout layout, uint row, uint slot, uint words) {
+    return (size_t)((layout.rows + TILE - 1) / TILE * TILE) * slot * words + tiled(row, words);
+}
+
+typedef struct {
+    long planned_at;  // the step of the first planned pose
+    float quantum;    // the nominal one, m
+    float per_wear;   // the inverse of the unit that wear is summed in, 1/J
+    uint count;
+    float approach;  // how far a wall may have moved since the last rebuild, m
+    float unused;
+    float roam;  // how far a sphere and a wall can close in before the next rebuild, m
+} WallPlan;
+
+KERNELS_END

@@ -1,0 +1,162 @@
+// Finds a sphere's contacts with a wall, and tells which of its last contacts each one continues. Neither
+// needs to know which triangles are neighbours, so gaps, T-junctions and doubled triangles do no harm.
+#pragma once
+
+#include "kernels/dem/wall_rows.h"
+
+KERNELS_BEGIN
+
+// In radii: how far a row looks for facets, and how far it looks if there are none so close.
+#define CLOSE_LOOK 0.06F
+#define FAR_LOOK 1.0F
+
+// A point of the wall is a contact of its own only as far as it stands over the planes of the nearer contacts,
+// by more than this many radii. So an edge or a corner that triangles share counts once, and so does a crease
+// of under 3.6 degrees; in a sharper one the second contact grows from nothing.
+#define LEAST_RISE 0.002F
+
+// Returns the distance of the nearest facet, or `reach`.
+FUNCTION float list_close(const Lattice* lattice, const Walls* walls, const Sight* sight, float close, float reach,
+                          GLOBAL WallRow* row) {
+    uint count = 0;
+    uint image = 0;
+    do {
+        const Point point = image_in_frame(lattice, sight, image);
+        FacetWalk walk = walk_cells(sight->wall, point, reach);
+        for (uint facet = next_facet(walls, sight->wall, &walk); facet != NONE;
+             facet = next_facet(walls, sight->wall, &walk)) {
+            bool known = count == TOO_MANY_CLOSE;
+            for (uint k = 0; k < count && !known; ++k) known = row->close[k] == facet;
+            if (known) continue;
+            const float distance = way_from_facet(walls, sight, facet, point, reach).distance;
+            reach = min(reach, max(distance, close));
+            if (distance >= close) continue;
+            if (count < CLOSE_ROOM) row->close[count] = facet;
+            ++count;
+        }
+    } while ((image = next_image(sight, image)) != 0);
+    row->close_count = count;
+    return reach;
+}
+
+// Brings the row's close facets up to date, for a sphere that touches within `touch`.
+FUNCTION void look_around(const Lattice* lattice, const Walls* walls, const Sight* sight, float touch,
+                          GLOBAL WallRow* row) {
+    float squared = 0.0F;
+    for (int axis = 0; axis < 3; ++axis) {
+        const float moved = (float)(int)((uint)sight->point.at[axis] - row->looked_from[axis]);
+        squared += moved * moved;
+    }
+    if (squared < row->slack * fabs(row->slack)) return;
+    const float close = touch * (1.0F + CLOSE_LOOK);
+    const float reach = row->close_count == 0 ? touch * (1.0F + FAR_LOOK) : close;
+    row->slack = 0.99F * (list_close(lattice, walls, sight, close, reach, row) - touch);
+    for (int axis = 0; axis < 3; ++axis) row->looked_from[axis] = (uint)sight->point.at[axis];
+}
+
+typedef struct {
+    Way ways[MOST_WALL_CONTACTS];  // nearest first
+    float overlaps[MOST_WALL_CONTACTS];
+    uint facets[MOST_WALL_CONTACTS];
+    uint count;
+} Found;
+
+FUNCTION float rise_over(const Found* found, Way way, bool deep) {
+    float rise = FAR_OFF;
+    for (uint k = 0; k < found->count; ++k) {
+        const float cosine = product(found->ways[k].normal, way.normal);
+        rise = min(rise, deep && cosine < 0.5F ? FAR_OFF : found->ways[k].distance - way.distance * cosine);
+    }
+    return rise;
+}
+
+// Takes the nearest point that rises enough, again and again. Where that gives more contacts than there are
+// slots, it asks for more of a rise, which spreads fewer of them over the same patch.
+FUNCTION void find_contacts(const Lattice* lattice, const Walls* walls, const Sight* sight, float radius, float touch,
+                            uint slots, GLOBAL const WallRow* row, Found* found) {
+    float least_rise = LEAST_RISE * radius;
+    found->count = 0;
+    for (uint candidates = 2; candidates > 1;) {
+        Way nearest = way_along(triple(0.0F, 0.0F, 0.0F), FAR_OFF);
+        uint nearest_facet = NONE;
+        uint image = 0;
+        candidates = 0;
+        do {
+            const Point point = image_in_frame(lattice, sight, image);
+            FacetWalk walk = row->close_count == TOO_MANY_CLOSE ? walk_cells(sight->wall, point, touch)
+                                                                : walk_list(row->close, row->close_count);
+            for (uint facet = next_facet(walls, sight->wall, &walk); facet != NONE;
+                 facet = next_facet(walls, sight->wall, &walk)) {
+                const Way way = way_from_facet(walls, sight, facet, point, touch * 1.001F);
+                if (!(way.distance < touch) || rise_over(found, way, sight->deep) <= least_rise) continue;
+                ++candidates;
+                if (way.distance > nearest.distance || (way.distance == nearest.distance && facet > nearest_facet))
+                    continue;
+                nearest = way;
+                nearest_facet = facet;
+            }
+        } while ((image = next_image(sight, image)) != 0);
+        if (candidates == 0) return;
+        if (found->count == slots) {
+            least_rise *= 2.0F;
+            found->count = 0;
+            candidates = 2;
+            continue;
+        }
+        found->overlaps[found->count] =
+            min(radius - nearest.distance, rise_over(found, nearest, sight->deep) - least_rise);
+        found->facets[found->count] = nearest_facet;
+        found->ways[found->count++] = nearest;
+    }
+}
+
+// Of the `open` slots, the one whose normal is nearest this one and within 60 degrees of it, or NONE.
+FUNCTION uint slot_like(WallLayout layout, uint row, uint open, Triple normal, float least_overlap,
+                        GLOBAL const float* slots) {
+    uint best = NONE;
+    float best_cosine = 0.5F;
+    for (; open != 0; open &= open - 1) {
+        GLOBAL const float* slot = slots + slot_at(layout, row, lowest_bit(open), SLOT_WORDS);
+        const float cosine = product(normal, triple(slot[0], slot[TILE], slot[2 * TILE]));
+        if (cosine <= best_cosine || slot[SLOT_OVERLAP * TILE] < least_overlap) continue;
+        best_cosine = cosine;
+        best = lowest_bit(open);
+    }
+    return best;
+}
+
+// Gives each contact the slot of the one that it continues, or else a clean one. Returns the live slots.
+FUNCTION uint place_contacts(const Found* found, const Sight* sight, float quantum, float radius, uint history_words,
+                             WallLayout layout, uint row, uint was_live, GLOBAL float* slots, GLOBAL uint* facets) {
+    uint live = 0;
+    uint placed = 0;
+    for (uint round = 0; round < 2; ++round) {
+        for (uint k = 0; k < found->count; ++k) {
+            if ((placed >> k) & 1U) continue;
+            Triple normal = in_world(sight->pose, found->ways[k].normal);
+            float overlap = found->overlaps[k] * quantum;
+            uint slot =
+                round == 0 ? slot_like(layout, row, was_live & ~live, normal, -FAR_OFF, slots) : lowest_bit(~live);
+            if (slot == NONE) {
+                // A centre that has been pressed through a thin wall is pushed back to the side that it came from.
+                normal = times(normal, -1.0F);
+                overlap = 2.0F * radius - overlap;
+                slot = slot_like(layout, row, was_live & ~live, normal, 0.6F * radius, slots);
+            }
+            if (slot == NONE) continue;
+            GLOBAL float* words = slots + slot_at(layout, row, slot, SLOT_WORDS);
+            words[0] = normal.x;
+            words[TILE] = normal.y;
+            words[2 * TILE] = normal.z;
+            words[SLOT_OVERLAP * TILE] = overlap;
+            for (size_t word = 0; round == 1 && word < history_words; ++word)
+                words[(SLOT_HISTORY + word) * TILE] = 0.0F;
+            facets[slot_at(layout, row, slot, 1)] = found->facets[k];
+            live |= 1U << slot;
+            placed |= 1U << k;
+        }
+    }
+    return live;
+}
+
+KERNELS_END

@@ -1,0 +1,18 @@
+// The frames that are not of particles: walls as triangles, and contacts as lines.
+#pragma once
+
+#include "sim/dem/solver.hpp"
+
+namespace talus {
+
+// Planes and tanks that stay in place are drawn from the scene, and are in no frame.
+bool is_in_frames(const Wall& wall);
+
+// Of the walls that are there at the solver's step, each `step` seconds long. Pressure and wear are 0 but on meshes.
+Frame wall_frame(GranularSolver& solver, const Scene& scene, double step, std::span<const FieldId> fields);
+
+// Each line runs from the centre of the sphere that the force is on, whose id it has, to its partner's centre or to the
+// wall.
+Frame contact_frame(GranularSolver& solver);
+
+}  // namespace talus

@@ -1,0 +1,24 @@
+// A list of pairs of spheres as the host sees it, whatever its form. Spheres are places in their sets.
+#pragma once
+
+#include <functional>
+
+#include "sim/scene/population.hpp"
+
+namespace talus {
+
+class ListedPairs {
+public:
+    using Visit = std::function<void(std::uint32_t owner, std::uint32_t partner, const History&)>;
+    using Recall = std::function<History(std::uint32_t owner, std::uint32_t partner)>;
+
+    virtual ~ListedPairs() = default;
+
+    // Every entry, touching or not, with what the pass of that step left it. A pair may be listed from both sides,
+    // and its two histories may differ in the last bits.
+    virtual void for_each_pair(std::int64_t step, const Visit& visit) const = 0;
+    // For a list that has just been built: as if the pass of that step had left these.
+    virtual void set_histories(std::int64_t step, const Recall& recall) = 0;
+};
+
+}  // namespace talus

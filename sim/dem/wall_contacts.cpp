@@ -1,0 +1,135 @@
+#include "sim/dem/wall_contacts.hpp"
+
+#include <map>
+
+#include "kernels/dem/wall_search.cl"
+#include "kernels/dem/walls.cl"
+#include "sim/dem/contact_list.hpp"
+
+namespace talus {
+namespace {
+
+// Calls `copy` with each float of a touch, and the place of its word in a slot.
+template <class Touch, class Copy>
+void for_each_word(Touch& touch, std::size_t history_words, const Copy& copy) {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        copy(touch.normal[axis], SLOT_NORMAL + axis);
+        copy(touch.force[axis], SLOT_LOADS + axis);
+        copy(touch.torque[axis], SLOT_LOADS + 3 + axis);
+    }
+    copy(touch.overlap, SLOT_OVERLAP);
+    copy(touch.stiffness, SLOT_STIFFNESS);
+    for (std::size_t word = 0; word < history_words; ++word) copy(touch.history[word], SLOT_HISTORY + word);
+}
+
+}  // namespace
+
+WallContacts::Rows::Rows(Executor& executor, const std::string& name)
+    : owners(executor.buffer<std::uint32_t>(name + " spheres")),
+      rows(executor.buffer<kernels::WallRow>(name + " rows")),
+      live(executor.buffer<std::uint32_t>(name + " live slots")),
+      slots(executor.buffer<float>(name + " contacts")) {}
+
+WallContacts::WallContacts(SphereSet& set, const WallTables& tables)
+    : set_(set),
+      executor_(set.executor),
+      name_(set.name + "-wall"),
+      shapes_(executor_.buffer<kernels::WallShape>("walls")),
+      poses_(executor_.buffer<kernels::WallPose>("wall poses")),
+      starts_(executor_.buffer<std::uint32_t>("wall cells")),
+      listed_(executor_.buffer<std::uint32_t>("wall facets")),
+      triangles_(executor_.buffer<kernels::Triangle>("triangles")),
+      wear_(executor_.buffer<std::uint64_t>("wear")),
+      layout_{0, tables.slots},
+      now_(executor_, name_),
+      before_(executor_, name_),
+      run_starts_(executor_.buffer<std::uint32_t>(name_ + " runs")),
+      row_starts_(executor_.buffer<float>(name_ + " row starts")),
+      facets_(executor_.buffer<std::uint32_t>(name_ + " facets")),
+      scanner_(executor_, set.place) {
+    executor_.assign(shapes_, tables.shapes);
+    executor_.assign(starts_, tables.starts);
+    executor_.assign(listed_, tables.listed);
+    executor_.assign(triangles_, tables.triangles);
+    executor_.assign(wear_, std::vector<std::uint64_t>(tables.triangles.size()));
+}
+
+Task WallContacts::forces(const kernels::Step& step, const kernels::WallPlan& plan,
+                                       const Buffer<kernels::PairConstants>& table) const {
+        const Work runs([this] { return layout_.rows == 0 ? 0 : divide_up(set_.count, run()); }, light_grain / 2 / run());
+    return kernel_task(set_.place, name_, TALUS_KERNEL(wall_contacts), runs, std::cref(step), std::cref(plan), std::cref(layout_), table,
+                       shapes_, poses_, starts_, listed_, triangles_, set_.positions, set_.motions, run_starts_, now_.owners, row_starts_,
+                       now_.rows, now_.live, now_.slots, facets_, wear_.as<std::uint32_t>(), set_.loads);
+}
+
+void WallContacts::rebuild(const kernels::Step& step, const kernels::WallPlan& plan) {
+    const std::string task = "search " + name_;
+    const kernels::WallLayout old_layout = layout_;
+    now_.owners.swap_contents(before_.owners);
+    now_.rows.swap_contents(before_.rows);
+    now_.live.swap_contents(before_.live);
+    now_.slots.swap_contents(before_.slots);
+    set_.counts.renew(set_.count + 1);
+    executor_.launch(set_.place, task, TALUS_KERNEL(count_wall_rows), {divide_up(set_.count, run()) + 1, contact_grain / run()}, step, plan, set_.count, shapes_, poses_,
+                     starts_, listed_, triangles_, set_.positions, set_.pages, set_.motions, set_.counts);
+    scanner_.scan(set_.counts, set_.count + 1);
+    layout_.rows = scanner_.total();
+    check_list_fits(name_, layout_.rows, sizeof(kernels::WallRow) + SLOT_WORDS * sizeof(float));
+    const std::size_t padded = round_up(layout_.rows, TILE);
+    now_.owners.renew(layout_.rows);
+    run_starts_.renew(divide_up(set_.count, run()) + 1);
+    fill_words(executor_, set_.place, now_.live, layout_.rows, 0);
+    now_.rows.renew(layout_.rows);
+    now_.slots.renew(padded * layout_.slots * SLOT_WORDS);
+    facets_.renew(padded * layout_.slots);
+    row_starts_.renew(padded * START_WORDS);
+    executor_.launch(set_.place, task, TALUS_KERNEL(list_wall_rows), {set_.count, contact_grain}, step, plan, set_.count, shapes_, poses_, starts_, listed_,
+                     triangles_, set_.positions, set_.pages, set_.motions, set_.counts, run_starts_, now_.owners, now_.rows, row_starts_);
+    executor_.launch(set_.place, "restore springs " + name_, TALUS_KERNEL(carry_wall_contacts), old_layout.rows,
+                     old_layout, before_.owners, before_.rows, before_.live, before_.slots, set_.moved_to, set_.counts,
+                     layout_, now_.rows, now_.live, now_.slots, set_.history_words);
+}
+
+void WallContacts::for_each_touch(const std::function<void(const WallTouch&)>& visit) const {
+    const auto owners = executor_.read(now_.owners);
+    const auto rows = executor_.read(now_.rows);
+    const auto live = executor_.read(now_.live);
+    const auto slots = executor_.read(now_.slots);
+    const auto facets = executor_.read(facets_);
+    const auto shapes = executor_.read(shapes_);
+    for (std::uint32_t row = 0; row < layout_.rows; ++row) {
+        for (std::uint32_t bits = live[row]; bits != 0; bits &= bits - 1) {
+            WallTouch touch{};
+            touch.owner = owners[row];
+            touch.wall = rows[row].wall;
+            touch.slot = kernels::lowest_bit(bits);
+            touch.facet = shapes[touch.wall].kind != MESH_WALL ? 0 : facets[kernels::slot_at(layout_, row, touch.slot, 1)];
+            const float* words = &slots[kernels::slot_at(layout_, row, touch.slot, SLOT_WORDS)];
+            for_each_word(touch, set_.history_words,
+                          [&](float& value, std::size_t word) { value = words[word * TILE]; });
+            visit(touch);
+        }
+    }
+}
+
+void WallContacts::set_touches(std::span<const WallTouch> touches) {
+    if (touches.empty()) return;
+    const auto ids = executor_.read(set_.ids);
+    const auto owners = executor_.read(now_.owners);
+    const auto rows = executor_.read(now_.rows);
+    std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> row_of;
+    for (std::uint32_t row = 0; row < layout_.rows; ++row) row_of[{ids[owners[row]], rows[row].wall}] = row;
+    const auto live = executor_.write(now_.live);
+    const auto slots = executor_.write(now_.slots);
+    const auto facets = executor_.write(facets_);
+    for (const WallTouch& touch : touches) {
+        const auto found = row_of.find({touch.owner, touch.wall});
+        if (found == row_of.end() || touch.slot >= layout_.slots) continue;
+        live[found->second] |= 1U << touch.slot;
+        facets[kernels::slot_at(layout_, found->second, touch.slot, 1)] = touch.facet;
+        float* words = &slots[kernels::slot_at(layout_, found->second, touch.slot, SLOT_WORDS)];
+        for_each_word(touch, set_.history_words, [&](float value, std::size_t word) { words[word * TILE] = value; });
+    }
+}
+
+}  // namespace talus

@@ -1,0 +1,119 @@
+#include "sim/dem/wall_drive.hpp"
+
+namespace talus {
+
+WallDrive::WallDrive(const Scene& scene, const Space& space, const GranularSettings& settings)
+    : walls_(scene.walls),
+      world_(scene.world),
+      space_(space),
+      step_(settings.step),
+      usual_speed_(1e-3 * settings.radius_min / settings.step) {
+    for (std::size_t index = 0; index < walls_.size(); ++index) {
+        frames_.push_back(frame_of(walls_[index], world_, space));
+        for (const WallMotion& motion : walls_[index].motions) {
+            moves_ = true;
+            if (const auto* servo = std::get_if<Servo>(&motion.kind)) servos_.push_back({index, *servo, motion.span});
+        }
+    }
+}
+
+void WallDrive::start(std::int64_t step, const std::vector<double>& travel) {
+    planned_at_ = step / steps_in_plan() * steps_in_plan();
+    for (std::size_t k = 0; k < std::min(travel.size(), servos_.size()); ++k) servos_[k].travel = travel[k];
+}
+
+void WallDrive::replan(std::span<const WallLoad> loads) {
+    // Each plan closes this share of the gap to the force, if nothing gives way. More would ring.
+    constexpr double gain = 0.5;
+    const std::int64_t next = planned_at_ + steps_in_plan();
+    for (Steered& each : servos_) {
+        const WallLoad& load = loads[each.wall];
+        const double missing = each.servo.force + dot(load.force, each.servo.direction);
+        const double most = each.servo.max_speed.value_or(usual_speed_);
+        const double wanted =
+            gain * missing / (static_cast<double>(steps_in_plan()) * step_ * std::max(load.stiffness, 1e-100));
+        each.travel = travel_at(each, next);
+        const bool there = next >= steps_in(walls_[each.wall].from, step_);
+        each.speed = there ? std::clamp(wanted, -most, most) : 0;
+    }
+    planned_at_ = next;
+}
+
+double WallDrive::travel_at(const Steered& each, std::int64_t step) const {
+    const auto time = [&](std::int64_t at) { return each.span.clamp(static_cast<double>(at) * step_); };
+    return each.travel + each.speed * (time(step) - time(planned_at_));
+}
+
+std::vector<double> WallDrive::servo_travel(std::int64_t step) const {
+    std::vector<double> travel(servos_.size());
+    std::ranges::transform(servos_, travel.begin(), [&](const Steered& each) { return travel_at(each, step); });
+    return travel;
+}
+
+Pose WallDrive::pose_of(std::size_t wall, std::int64_t step) const {
+    Pose pose = pose_at(walls_[wall], static_cast<double>(step) * step_);
+    for (const Steered& each : servos_) {
+        if (each.wall == wall) pose.shift = pose.shift + each.servo.direction * travel_at(each, step);
+    }
+    return pose;
+}
+
+std::vector<kernels::WallPose> WallDrive::planned_poses() const {
+    std::vector<kernels::WallPose> poses;
+    for (std::size_t wall = 0; wall < walls_.size(); ++wall) {
+        Pose before = pose_of(wall, planned_at_ - 1) * frames_[wall];
+        for (std::int64_t step = planned_at_;
+             step <= planned_at_ + (walls_[wall].motions.empty() ? 0 : steps_in_plan()); ++step) {
+            const Pose moved = pose_of(wall, step);
+            const Pose now = moved * frames_[wall];
+            const Vec3 spin = (now.rotation * before.rotation.inverse()).turn() * (1 / step_);
+            const Vec3 belt =
+                moved.rotation(belt_velocity_at(walls_[wall], std::max(static_cast<double>(step) - 0.5, 0.0) * step_));
+            kernels::WallPose& pose = poses.emplace_back(kernel_pose(now, world_, space_));
+            for (std::size_t axis = 0; axis < 3 && !walls_[wall].motions.empty(); ++axis) {
+                pose.velocity[axis] = static_cast<float>((now.shift[axis] - before.shift[axis]) / step_);
+                pose.spin[axis] = static_cast<float>(spin[axis]);
+                pose.belt[axis] = static_cast<float>(belt[axis]);
+            }
+            before = now;
+        }
+    }
+    return poses;
+}
+
+double WallDrive::approach_in(std::int64_t step) const {
+    double most = 0;
+    for (std::size_t index = 0; index < walls_.size(); ++index) {
+        const Wall& wall = walls_[index];
+        if (wall.motions.empty() || step >= steps_in(wall.until.value_or(HUGE_VAL), step_)) continue;
+        const Pose before = pose_of(index, step - 1) * frames_[index];
+        const Pose now = pose_of(index, step) * frames_[index];
+        const Box box = bounds_of(wall, world_);
+        const bool plane = std::holds_alternative<Plane>(wall.shape);
+        const double arm = length(box.size()) / 2 + (plane ? length(now.shift - box.centre()) : 0);
+        // Planes and cylinders come no nearer by turning about their own axes, nor planes by sliding.
+        const Vec3 axis = now.rotation({0, 0, 1});
+        const double angle = plane || std::holds_alternative<Cylinder>(wall.shape)
+                                 ? length(axis - before.rotation({0, 0, 1}))
+                                 : length((now.rotation * before.rotation.inverse()).turn());
+        const Vec3 way = now.shift - before.shift;
+        most = std::max(most, (plane ? std::abs(dot(way, axis)) : length(way)) + angle * arm);
+    }
+    return most;
+}
+
+void WallDrive::save(CheckpointWriter& out) const {
+    out.add("walls.planned_at", planned_at_);
+    for (const Steered& each : servos_) out.add("walls.servos", std::array{each.travel, each.speed});
+}
+
+void WallDrive::restore(const Checkpoint& in) {
+    planned_at_ = in.one<std::int64_t>("walls.planned_at");
+    const auto saved = in.all<std::array<double, 2>>("walls.servos", servos_.size());
+    for (std::size_t k = 0; k < saved.size(); ++k) {
+        servos_[k].travel = saved[k][0];
+        servos_[k].speed = saved[k][1];
+    }
+}
+
+}  // namespace talus

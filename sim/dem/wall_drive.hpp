@@ -1,0 +1,64 @@
+// Moves the walls. Their poses are planned some steps ahead, so that the device need not wait for the host in
+// each one, and servos are steered as each plan is made.
+#pragma once
+
+#include "sim/dem/settings.hpp"
+#include "sim/dem/wall_tables.hpp"
+#include "sim/io/checkpoint.hpp"
+
+namespace talus {
+
+// What the spheres do to a wall.
+struct WallLoad {
+    Vec3 force{};
+    double stiffness = 0;  // of all its contacts together
+};
+
+class WallDrive {
+public:
+    WallDrive(const Scene& scene, const Space& space, const GranularSettings& settings);
+
+    bool moves() const { return moves_; }
+    bool has_servos() const { return !servos_.empty(); }
+    // Plans start at multiples of this, so that they do not depend on where a run was resumed.
+    std::int64_t steps_in_plan() const { return has_servos() ? 16 : 64; }
+
+    // Starts the plan that holds the step. The servos, which were `travel` along, rest until they are steered.
+    void start(std::int64_t step, const std::vector<double>& travel);
+    // Starts the next plan. With servos it needs the load on each wall.
+    void replan(std::span<const WallLoad> loads);
+    std::int64_t planned_at() const { return planned_at_; }
+    std::vector<kernels::WallPose> planned_poses() const;
+
+    // Of a planned step. It applies to points as the scene gives them.
+    Pose pose_of(std::size_t wall, std::int64_t step) const;
+    std::vector<double> servo_travel(std::int64_t step) const;
+    // No wall has come nearer to any point by more than this, in the step that ends at `step`.
+    double approach_in(std::int64_t step) const;
+
+    void save(CheckpointWriter& out) const;
+    void restore(const Checkpoint& in);
+
+private:
+    struct Steered {
+        std::size_t wall;
+        Servo servo;
+        TimeSpan span;
+        double travel = 0;  // at the plan's start
+        double speed = 0;
+    };
+
+    double travel_at(const Steered& each, std::int64_t step) const;
+
+    std::vector<Wall> walls_;
+    std::vector<Pose> frames_;
+    World world_;
+    const Space& space_;
+    double step_;
+    double usual_speed_;
+    bool moves_ = false;
+    std::vector<Steered> servos_;
+    std::int64_t planned_at_ = 0;
+};
+
+}  // namespace talus

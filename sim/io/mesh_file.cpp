@@ -1,0 +1,61 @@
+#include "sim/io/mesh_file.hpp"
+
+#include <fmt/core.h>
+
+#include "sim/io/files.hpp"
+#include "sim/io/mesh_formats.hpp"
+#include "sim/scene/limits.hpp"
+#include "sim/words.hpp"
+
+namespace talus {
+namespace {
+
+constexpr std::array<std::string_view, 3> endings{".stl", ".obj", ".ply"};
+constexpr std::array parsers{parse_stl, parse_obj, parse_ply};
+
+std::size_t format_of(const std::filesystem::path& path) {
+    if (const auto format = find_word(path.extension().string(), endings)) return *format;
+    throw BadInput({path.string()}, "this is no mesh that talus reads",
+                   "use a file that ends in " + alternatives(endings));
+}
+
+}  // namespace
+
+void check_triangle_count(double count, const Origin& origin) {
+    if (count <= most_triangles) return;
+    throw BadInput(origin, fmt::format("there are over {:.0f} triangles, which is the limit", most_triangles),
+                   "export the mesh more coarsely");
+}
+
+void add_face(Mesh& mesh, const std::vector<std::uint32_t>& corners, const Origin& origin) {
+    if (corners.size() < 3 || corners.size() > most_polygon_corners) {
+        throw BadInput(origin, fmt::format("a face has {} corners", corners.size()),
+                       fmt::format("it must have from 3 to {}; export the mesh as triangles", most_polygon_corners));
+    }
+    mesh.add_polygon(corners);
+    check_triangle_count(static_cast<double>(mesh.triangles.size()), origin);
+}
+
+double coordinate_in(std::string_view word, const Lines& lines) {
+    if (word.find(',') == std::string_view::npos) return lines.number_in(word, "a coordinate");
+    std::string pointed(word);
+    std::ranges::replace(pointed, ',', '.');
+    return lines.number_in(pointed, "a coordinate");
+}
+
+bool names_mesh(const std::filesystem::path& path) { return find_word(path.extension().string(), endings).has_value(); }
+
+Mesh read_mesh(const std::filesystem::path& path) {
+    format_of(path);
+    return parse_mesh(read_file(path, largest_mesh_file), path);
+}
+
+Mesh parse_mesh(std::string_view contents, const std::filesystem::path& path) {
+    Mesh mesh = parsers.at(format_of(path))(contents, path);
+    if (mesh.triangles.empty())
+        throw BadInput({path.string()}, "the file holds no triangles", "export the surface again");
+    mesh.merge_vertices();
+    return mesh;
+}
+
+}  // namespace talus

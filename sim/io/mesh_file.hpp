@@ -1,0 +1,18 @@
+// Triangle meshes from STL, OBJ and PLY files.
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+#include "sim/mesh.hpp"
+
+namespace talus {
+
+// By its ending, in any letter case.
+bool names_mesh(const std::filesystem::path& path);
+
+// With merged vertices, and the triangles in the order of the file. These throw BadInput.
+Mesh read_mesh(const std::filesystem::path& path);
+Mesh parse_mesh(std::string_view contents, const std::filesystem::path& path);
+
+}  // namespace talus

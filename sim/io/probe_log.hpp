@@ -1,0 +1,24 @@
+// probes.csv. It only ever holds whole rows: each batch is one write, and one that fails is taken back.
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace talus {
+
+class ProbeLog {
+public:
+    // Goes on after the first `kept_bytes` of the file. If it has not that many, it starts afresh.
+    ProbeLog(std::filesystem::path path, std::span<const std::string> columns, std::uint64_t kept_bytes);
+
+    void add(std::span<const std::vector<double>> rows);
+    std::uint64_t bytes() const { return bytes_; }
+
+private:
+    std::filesystem::path path_;
+    std::uint64_t bytes_;
+};
+
+}  // namespace talus

@@ -1,0 +1,77 @@
+#include "sim/probes/measures.hpp"
+
+#include <map>
+
+namespace talus {
+
+std::vector<double> measure_region(const RegionProbe& probe, std::optional<std::size_t> material, const Frame& frame,
+                                   const World& world) {
+    const float* materials = frame.find(FieldId::material);
+    const float* radii = frame.find(FieldId::radius);
+    const float* masses = frame.find(FieldId::mass);
+    const bool by_volume = probe.quantity == RegionProbe::Quantity::packing_fraction;
+    double count = 0;
+    double mass = 0;
+    double volume = 0;
+    Vec3 momentum{};
+    for (std::size_t i = 0; i < frame.ids.size(); ++i) {
+        if (material && materials[i] != static_cast<float>(*material)) continue;
+        const double share = share_inside(probe.region, world, frame.positions[i], by_volume ? radii[i] : 0);
+        if (share == 0) continue;
+        ++count;
+        mass += masses[i];
+        volume += share * 4 * std::numbers::pi / 3 * radii[i] * radii[i] * radii[i];
+        momentum = momentum + frame.vector(FieldId::velocity, i) * masses[i];
+    }
+    if (by_volume) return {volume / volume_of(probe.region, world)};
+    if (probe.quantity != RegionProbe::Quantity::mean_velocity)
+        return {probe.quantity == RegionProbe::Quantity::count ? count : mass};
+    const Vec3 velocity = mass > 0 ? momentum * (1 / mass) : Vec3{};
+    return {velocity.begin(), velocity.end()};
+}
+
+double mixing_index(const MixingProbe& probe, const Frame& frame) {
+    const float* materials = frame.find(FieldId::material);
+    const float* masses = frame.find(FieldId::mass);
+    std::map<std::int64_t, std::array<double, 2>> cells;  // all their spheres, and those of the material
+    double all = 0;
+    double own = 0;
+    for (std::size_t i = 0; i < frame.ids.size(); ++i) {
+        if (masses[i] == 0 || probe.box.clamp(frame.positions[i]) != frame.positions[i]) continue;
+        std::int64_t key = 0;
+        for (const double place : (frame.positions[i] - probe.box.min) * (1 / probe.cell))
+            key = key * (1 << 20) + static_cast<std::int64_t>(place);
+        const double is_own = materials[i] == static_cast<float>(probe.material) ? 1 : 0;
+        auto& cell = cells[key];
+        cell = {cell[0] + 1, cell[1] + is_own};
+        ++all;
+        own += is_own;
+    }
+    const auto cell_count = static_cast<double>(cells.size());
+    if (own == 0 || own == all || cell_count == all) return 0;
+    // Each cell weighs as many as it holds, so that the half-empty ones at a surface count for little.
+    const double share = own / all;
+    double variance = 0;
+    for (const auto& [key, cell] : cells) variance += cell[0] / all * std::pow(cell[1] / cell[0] - share, 2);
+    const double apart = share * (1 - share);
+    return (apart - variance) / (apart * (1 - (cell_count - 1) / (all - 1)));
+}
+
+Energies energies_of(const Frame& frame, const Vec3& gravity) {
+    const float* masses = frame.find(FieldId::mass);
+    const float* radii = frame.find(FieldId::radius);
+    const float* velocities = frame.find(FieldId::velocity);
+    const float* spins = frame.find(FieldId::spin);
+    Energies energies;
+    for (std::size_t i = 0; i < frame.ids.size(); ++i) {
+        const double mass = masses[i];
+        for (std::size_t k = 3 * i; k < 3 * i + 3; ++k) {
+            energies.kinetic += 0.5 * mass * velocities[k] * velocities[k];
+            energies.rotational += 0.2 * mass * radii[i] * radii[i] * spins[k] * spins[k];
+        }
+        energies.potential -= mass * dot(gravity, frame.positions[i]);
+    }
+    return energies;
+}
+
+}  // namespace talus

@@ -1,0 +1,43 @@
+// The mass that has crossed each surface that a scene watches, and that has left by each outlet.
+//
+// A sphere is taken to move in a straight line from where it was last seen: at a sample, as it was fed, or as it left.
+#pragma once
+
+#include "sim/dem/solver.hpp"
+
+namespace talus {
+
+struct OutletTotal {
+    std::int64_t count = 0;
+    double mass = 0;
+};
+
+class Traffic {
+public:
+    explicit Traffic(const Scene& scene);
+
+    void arrive(std::span<const Sphere> spheres, std::uint32_t first_id);
+    // Once for each sphere.
+    void depart(std::span<const Departure> departures);
+    // The frame is in the order of ids, with masses and materials. `pending` have left, and are yet to depart().
+    void see(const Frame& frame, std::span<const Departure> pending);
+
+    double crossed(std::size_t probe) const { return crossed_[probe]; }
+    std::vector<OutletTotal> outlets(std::span<const Departure> pending) const;
+
+    void save(CheckpointWriter& out) const;
+    void restore(const Checkpoint& in);
+
+private:
+    void move(const Vec3& from, const Vec3& to, double mass, std::size_t material);
+    void see_leave(const Departure& departure);
+
+    const Scene& scene_;
+    bool has_surfaces_ = false;
+    std::vector<double> crossed_;  // for each probe
+    std::vector<OutletTotal> outlets_;
+    std::vector<std::uint32_t> ids_;  // ascending
+    std::vector<Vec3> seen_at_;       // not a number once it has left
+};
+
+}  // namespace talus

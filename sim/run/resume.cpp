@@ -1,0 +1,57 @@
+#include "sim/run/resume.hpp"
+
+#include <fmt/core.h>
+
+#include "sim/io/saved_grains.hpp"
+#include "sim/scene/difference.hpp"
+#include "sim/scene/read_scene.hpp"
+
+namespace talus {
+namespace {
+
+[[noreturn]] void refuse(const Scene& scene, const std::filesystem::path& folder, const std::string& difference) {
+    throw BadInput(
+        scene.origin, fmt::format("the run in {} was of another scene: {}", folder.string(), difference),
+        "resume with the scene as it was; a changed scene can start from that run's spheres with another --out and a "
+        "[[particles]] group that names the checkpoint");
+}
+
+void continue_from(Scene& scene, const Scene& before, const std::filesystem::path& folder) {
+    adopt_choices(scene, before);
+    if (const auto difference = difference_between(scene, before)) refuse(scene, folder, *difference);
+    if (scene.mode == Mode::automatic && (before.mode == Mode::host || !list_devices().empty()))
+        scene.mode = before.mode;
+}
+
+}  // namespace
+
+Resumed resume(Scene scene, const std::filesystem::path& folder, const ExecutionRequest& request, Notes& notes) {
+    Resumed resumed;
+    Recorder::check_is_idle(folder);
+    if (const auto newest = newest_checkpoint(folder, notes)) {
+        const Checkpoint checkpoint(*newest);
+        continue_from(scene, scene_in(checkpoint), folder);
+        const std::vector<std::uint64_t> digests = digests_of(scene);
+        const auto before = checkpoint.all<std::uint64_t>("scene.digests", digests.size());
+        for (std::size_t k = 0; k < digests.size(); ++k) {
+            if (digests[k] != before[k])
+                refuse(scene, folder, fmt::format("the contents of {} differ", files_of(scene)[k].string()));
+        }
+        return {std::make_unique<Simulation>(std::move(scene), request, checkpoint, notes),
+                RecordedSoFar::in(checkpoint), *newest};
+    }
+    std::error_code missing;
+    const std::filesystem::path stored = resolved_scene_path(folder / "");
+    // A run that was killed at once may have left it empty.
+    if (const std::uintmax_t size = std::filesystem::file_size(stored, missing); !missing) {
+        Notes repeated;
+        if (size > 0) continue_from(scene, load_scene(stored.string(), {}, repeated, SceneFiles::skip), folder);
+        resumed.kept.emplace();
+    } else {
+        Recorder::check_folder(folder);
+    }
+    resumed.simulation = std::make_unique<Simulation>(std::move(scene), request, notes);
+    return resumed;
+}
+
+}  // namespace talus

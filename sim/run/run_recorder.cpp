@@ -1,0 +1,95 @@
+#include "sim/run/run_recorder.hpp"
+
+#include "sim/scene/difference.hpp"
+#include "sim/scene/write_scene.hpp"
+
+namespace talus {
+namespace {
+
+// For scenes that name no interval. A checkpoint changes no result, so the clock may choose when.
+constexpr double seconds_between_checkpoints = 600;
+
+std::string resolved_text(const Simulation& simulation, std::int64_t last) {
+    Scene scene = simulation.scene();
+    if (last != INT64_MAX && (!scene.time.end || simulation.steps_in(*scene.time.end) != last))
+        scene.time.end = static_cast<double>(last) * simulation.settings().step;
+    return scene_to_toml(scene);
+}
+
+std::int64_t checkpoint_interval(const Simulation& simulation) {
+    return std::max<std::int64_t>(simulation.steps_in(simulation.scene().time.checkpoint_every.value_or(HUGE_VAL)), 1);
+}
+
+}  // namespace
+
+RecordedSoFar RecordedSoFar::in(const Checkpoint& checkpoint) {
+    return {checkpoint.all<double>("recording.frame_times"), checkpoint.one<std::uint64_t>("recording.probe_bytes")};
+}
+
+RunRecorder::RunRecorder(const std::filesystem::path& folder, Simulation& simulation, std::int64_t last,
+                         const std::optional<RecordedSoFar>& kept)
+    : folder_(folder),
+      simulation_(simulation),
+      recorder_(folder, resolved_text(simulation, last), kept ? &kept->frame_times : nullptr),
+      digests_(digests_of(simulation.scene())),
+      frame_every_(simulation.steps_between_frames(last == INT64_MAX ? 100000 : last)),
+      saved_at_(simulation.steps()) {
+    // Those that are newer than the one resumed from were found damaged, and must not count among those kept.
+    for (const std::filesystem::path& path : list_checkpoints(folder)) {
+        if (kept && (kept->frame_times.empty() || path > checkpoint_path(folder, saved_at_)))
+            std::filesystem::rename(path, path.string() + ".damaged");
+    }
+    if (!simulation.scene().probes.empty())
+        log_.emplace(probe_log_path(folder), probe_columns(simulation.scene()), kept ? kept->probe_bytes : 0);
+    if (recorder_.times().empty()) add_frame();
+    if (recorder_.times().back() == simulation.time()) framed_at_ = simulation.steps();
+}
+
+std::int64_t RunRecorder::next_stop() const {
+    const auto next = [now = simulation_.steps()](std::int64_t every) { return now - now % every + every; };
+    return std::min({next(frame_every_), next(checkpoint_interval(simulation_)),
+                     log_ ? next(simulation_.steps_between_probes()) : INT64_MAX});
+}
+
+void RunRecorder::add_frame() {
+    if (std::exchange(framed_at_, simulation_.steps()) == simulation_.steps()) return;
+    recorder_.wait();
+    recorder_.add(simulation_.frames({simulation_.scene().recorded_fields}));
+}
+
+void RunRecorder::update(std::span<const ProbeRow> rows) {
+    const std::int64_t now = simulation_.steps();
+    if (log_) log_->add(rows);
+    if (now % frame_every_ == 0) add_frame();
+    const bool due = simulation_.scene().time.checkpoint_every
+                         ? now % checkpoint_interval(simulation_) == 0
+                         : since_checkpoint_.seconds() > seconds_between_checkpoints;
+    if (due && now != saved_at_) write_checkpoint(frames());
+}
+
+void RunRecorder::close() {
+    // A run that goes on from here drops a frame that was taken only because this one stopped.
+    const std::size_t regular_frames = frames();
+    add_frame();
+    recorder_.finish();
+    if (!has_checkpoint_ || saved_at_ != simulation_.steps()) write_checkpoint(regular_frames);
+}
+
+void RunRecorder::write_checkpoint(std::size_t regular_frames) {
+    recorder_.finish();
+    CheckpointWriter out(checkpoint_path(folder_, simulation_.steps()));
+    out.add_all("scene", scene_to_toml(simulation_.scene()));
+    out.add_all("scene.digests", digests_);
+    out.add_all("recording.frame_times", std::span(recorder_.times()).first(regular_frames));
+    out.add("recording.probe_bytes", log_ ? log_->bytes() : 0);
+    simulation_.save(out);
+    out.commit();
+    saved_at_ = simulation_.steps();
+    has_checkpoint_ = true;
+    since_checkpoint_ = {};
+    const std::vector<std::filesystem::path> all = list_checkpoints(folder_);
+    for (std::size_t k = 0; std::ssize(all) - static_cast<std::int64_t>(k) > simulation_.scene().kept_checkpoints; ++k)
+        std::filesystem::remove(all[k]);
+}
+
+}  // namespace talus

@@ -1,0 +1,93 @@
+#include "sim/scene/difference.hpp"
+
+#include <fmt/core.h>
+#include <toml++/toml.h>
+
+#include "scheduler/cache.hpp"
+#include "sim/io/files.hpp"
+#include "sim/scene/read_scene.hpp"
+#include "sim/scene/write_scene.hpp"
+#include "sim/words.hpp"
+
+namespace talus {
+namespace {
+
+toml::table document_of(Scene scene) {
+    scene.time = {.step = scene.time.step};
+    return toml::parse(scene_to_toml(scene));
+}
+
+std::string shown(const toml::node* node) {
+    if (node == nullptr) return "not given";
+    if (const auto* list = node->as_array()) return fmt::format("a list of {}", list->size());
+    if (const auto* text = node->as_string()) return in_quotes(text->get());
+    if (const auto* flag = node->as_boolean()) return flag->get() ? "true" : "false";
+    if (const auto* whole = node->as_integer()) return std::to_string(whole->get());
+    return node->is_table() ? "given" : fmt::format("{}", node->value_or(0.0));
+}
+
+std::optional<std::string> compare(const toml::node* now, const toml::node* before, const std::string& name) {
+    const std::string_view key = std::string_view(name).substr(name.rfind('.') + 1);
+    const bool both = now != nullptr && before != nullptr;
+    if (both && now->is_string() && before->is_string() && (key == "file" || key == "mesh" || key == "checkpoint"))
+        return std::nullopt;
+    if (both && now->is_table() && before->is_table()) {
+        for (const toml::table* side : {now->as_table(), before->as_table()}) {
+            for (const auto& [child, unused] : *side) {
+                if (side != now && now->as_table()->contains(child.str())) continue;
+                auto found = compare(now->as_table()->get(child.str()), before->as_table()->get(child.str()),
+                                     fmt::format("{}.{}", name, child.str()));
+                if (found) return found;
+            }
+        }
+        return std::nullopt;
+    }
+    const bool lists =
+        both && now->is_array() && before->is_array() && now->as_array()->size() == before->as_array()->size();
+    for (std::size_t k = 0; lists && k < now->as_array()->size(); ++k) {
+        if (auto found = compare(now->as_array()->get(k), before->as_array()->get(k), fmt::format("{}[{}]", name, k)))
+            return found;
+    }
+    const bool same = both && now->is_string() && before->is_string()
+                          ? now->value_or("") == std::string_view(before->value_or(""))
+                          : shown(now) == shown(before);
+    if (same) return std::nullopt;
+    return fmt::format("{} is {}, and was {}", name, shown(now), shown(before));
+}
+
+}  // namespace
+
+void adopt_choices(Scene& scene, const Scene& before) {
+    if (!scene.time.step) scene.time.step = before.time.step;
+    if (!scene.contact.skin) scene.contact.skin = before.contact.skin;
+    if (!scene.contact.large_radius) scene.contact.large_radius = before.contact.large_radius;
+}
+
+std::optional<std::string> difference_between(const Scene& now, const Scene& before) {
+    const toml::table ours = document_of(now);
+    const toml::table theirs = document_of(before);
+    for (const char* key :
+         {"particles", "feeds", "materials", "pairs", "world", "walls", "outlets", "probes", "contact", "time"}) {
+        if (auto found = compare(ours.get(key), theirs.get(key), key)) return found;
+    }
+    // The state names materials by their places.
+    if (!std::ranges::equal(now.materials, before.materials, {}, &Material::name, &Material::name))
+        return "the materials are in another order";
+    return std::nullopt;
+}
+
+std::vector<std::uint64_t> digests_of(const Scene& scene) {
+    std::vector<std::uint64_t> digests;
+    for (const std::filesystem::path& path : files_of(scene)) {
+        std::uint64_t& digest = digests.emplace_back(hash_of(shipped_mesh(path).value_or("")));
+        // A pipe has been read already.
+        if (std::error_code error; !std::filesystem::is_regular_file(path, error)) continue;
+        std::ifstream in(path, std::ios::binary);
+        for (std::string chunk(std::size_t{1} << 20U, '\0');
+             in.read(chunk.data(), static_cast<std::streamsize>(chunk.size())).gcount() > 0;)
+            digest = digest * 31 + hash_of({chunk.data(), static_cast<std::size_t>(in.gcount())});
+    }
+    return digests;
+}
+
+}  // namespace talus

@@ -1,0 +1,32 @@
+// The walls at one moment, as things that new spheres keep clear of.
+#pragma once
+
+#include "sim/scene/scene.hpp"
+
+namespace talus {
+
+// For each wall of a scene, its pose, or nothing while it is not there.
+using WallPoses = std::vector<std::optional<Pose>>;
+
+WallPoses poses_at_start(const Scene& scene);
+
+class Obstacles {
+public:
+    Obstacles(const Scene& scene, WallPoses poses) : scene_(scene), poses_(std::move(poses)) {}
+
+    // The walls within reach, and the parts of the region's surface if there is a region. Good until the next call.
+    const std::vector<Boundary>& near(const Vec3& point, double reach, const Region* region);
+    bool admit(const Vec3& centre, double radius, const Region* region) {
+        return near(centre, radius * (1 - 1e-12), region).empty();
+    }
+
+private:
+    const Scene& scene_;
+    WallPoses poses_;
+    std::vector<Boundary> found_;
+};
+
+// Throws BadInput unless the region lies in the world and is wide enough for the sizes. `what` is "fill" or "feed".
+void check_region(const World& world, const Region& region, const Sizes& sizes, const Origin& origin, const char* what);
+
+}  // namespace talus

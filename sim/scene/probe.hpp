@@ -1,0 +1,73 @@
+// What a scene asks to have measured as it runs. docs/probes.md defines each quantity.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "sim/bad_input.hpp"
+#include "sim/scene/region.hpp"
+
+namespace talus {
+
+struct WallProbe {
+    enum class Quantity { force, torque, shift };
+
+    Quantity quantity;
+    std::size_t wall;
+    std::optional<Vec3> centre = std::nullopt;  // of a torque; otherwise the wall's pivot, which moves with it
+};
+
+struct RegionProbe {
+    enum class Quantity { count, mass, packing_fraction, mean_velocity };
+
+    Quantity quantity;
+    Region region;
+};
+
+// Through a plane, along its normal: all of it, a disc about its point, or the part within a box.
+struct FlowProbe {
+    Plane plane;
+    std::optional<double> radius;
+    std::optional<Box> within;
+};
+
+struct OutletProbe {
+    std::size_t outlet;
+};
+
+struct MixingProbe {
+    std::size_t material;  // among all the rest
+    double cell;
+    Box box;
+};
+
+struct EnergyProbe {
+    enum class Form { kinetic, rotational, potential, elastic, total };
+
+    Form form;
+};
+
+// The keys of a scene, in the order of the enumerations.
+inline constexpr std::array<std::string_view, 3> wall_probe_keys{"wall_force", "wall_torque", "wall_shift"};
+inline constexpr std::array<std::string_view, 4> region_probe_keys{"count", "mass", "packing_fraction",
+                                                                   "mean_velocity"};
+inline constexpr std::array<std::string_view, 5> energy_names{"kinetic", "rotational", "potential", "elastic", "total"};
+
+struct Probe {
+    std::string name;
+    std::variant<WallProbe, RegionProbe, FlowProbe, OutletProbe, MixingProbe, EnergyProbe> kind;
+    std::optional<std::size_t> material;  // a region or a surface then sees only spheres of it
+};
+
+// Its columns of probes.csv.
+inline std::vector<std::string> columns_of(const Probe& probe) {
+    const auto* region = std::get_if<RegionProbe>(&probe.kind);
+    if (std::holds_alternative<WallProbe>(probe.kind) ||
+        (region != nullptr && region->quantity == RegionProbe::Quantity::mean_velocity))
+        return {probe.name + ".x", probe.name + ".y", probe.name + ".z"};
+    if (std::holds_alternative<FlowProbe>(probe.kind) || std::holds_alternative<OutletProbe>(probe.kind))
+        return {probe.name, probe.name + ".total"};
+    return {probe.name};
+}
+
+}  // namespace talus

@@ -1,0 +1,136 @@
+// [[walls]] and their motions.
+#include "sim/scene/reading.hpp"
+
+namespace talus {
+namespace {
+
+Plane read_plane(const Value& value, const World& world) {
+    const Section section = value.section({"point", "normal"});
+    const Vec3 normal = read_direction(section["normal"]);
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        if (!world.periodic[axis] || normal[axis] == 0) continue;
+        section["normal"].refuse(
+            fmt::format("the plane does not repeat along the periodic axis {}", axis_names[axis]),
+            fmt::format("make the normal's {} zero; for a slope, tilt world.gravity", axis_names[axis]));
+    }
+    return {section["point"].vector(), normal};
+}
+
+// As seen along the direction. Nothing for a plane that the world does not bound.
+std::optional<double> area_of(const Wall& wall, const World& world, const Vec3& direction) {
+    if (const auto* plane = std::get_if<Plane>(&wall.shape)) {
+        if (std::ranges::count(world.periodic, true) != 2) return std::nullopt;
+        const Vec3 size = world.box.size();
+        return size[0] * size[1] * size[2] / std::abs(dot(size, plane->normal));
+    }
+    if (!std::holds_alternative<PlacedMesh>(wall.shape)) return std::nullopt;
+    const Mesh mesh = surface_of(wall, world);
+    double area = 0;
+    for (std::size_t k = 0; k < mesh.triangles.size(); ++k)
+        area += std::abs(dot(area_vector(mesh.corners(k)), direction));
+    return enclosure_of(mesh).closed() ? area / 2 : area;
+}
+
+Servo read_servo(const Section& section, const Wall& wall, const World& world) {
+    const auto* plane = std::get_if<Plane>(&wall.shape);
+    Servo servo{0,
+                plane != nullptr && !section.find("direction") ? plane->normal : read_direction(section["direction"]),
+                section.number("max_speed", positive)};
+    if (section.find("force")) {
+        servo.force = section["force"].number(not_negative);
+        return servo;
+    }
+    const std::optional<double> area =
+        section.find("area") ? section.number("area", positive) : area_of(wall, world, servo.direction);
+    if (!(area.value_or(0) > 0))
+        section["stress"].refuse("the area that the stress acts on is not known", "add area, in m^2");
+    servo.force = section["stress"].number(not_negative) * area.value_or(0);
+    return servo;
+}
+
+Vec3 read_spin(const Section& section, const Wall& wall) {
+    if (section.find("spin")) return section["spin"].vector();
+    const auto* cylinder = std::get_if<Cylinder>(&wall.shape);
+    const Vec3 axis = cylinder != nullptr && !section.find("axis") ? cylinder->axis() : read_direction(section["axis"]);
+    return axis * (section["rpm"].number(any_number) * std::numbers::pi / 30);
+}
+
+WallMotion read_motion(const Value& value, const Wall& wall, const Reading& reading) {
+    const Section section =
+        value.section({"velocity", "spin", "rpm", "axis", "centre", "amplitude", "frequency", "phase", "table",
+                       "surface_velocity", "force", "stress", "area", "direction", "max_speed", "from", "until"});
+    const std::string_view kind =
+        section.one_of({"velocity", "spin", "rpm", "amplitude", "table", "surface_velocity", "force", "stress"});
+    check_company(section, kind, {"rpm"}, {"axis"});
+    check_company(section, kind, {"spin", "rpm", "table"}, {"centre"});
+    check_company(section, kind, {"amplitude"}, {"frequency", "phase"});
+    check_company(section, kind, {"force", "stress"}, {"direction", "max_speed"});
+    check_company(section, kind, {"stress"}, {"area"});
+    const TimeSpan span = read_span(section);
+    const Vec3 centre = section.vector_or("centre", pivot_of(wall));
+    if (kind == "velocity") return {Slide{section[kind].vector()}, span};
+    if (kind == "surface_velocity") return {Belt{section[kind].vector()}, span};
+    if (kind == "spin" || kind == "rpm") return {Turn{read_spin(section, wall), centre}, span};
+    if (kind == "amplitude") {
+        return {Vibration{section[kind].vector(), section["frequency"].number(positive),
+                          section.number("phase", any_number).value_or(0)},
+                span};
+    }
+    if (kind != "table") return {read_servo(section, wall, reading.scene.world), span};
+    const NumberTable rows =
+        read_rows(section[kind], reading, {4, 7}, "[time, x, y, z], or those and three turns in degrees");
+    return {
+        Path{time_table_of(rows, 1), rows.rows[0].values.size() == 7 ? time_table_of(rows, 4) : TimeTable{}, centre},
+        span};
+}
+
+// A plane that tilted towards a periodic axis would not meet itself across it.
+void check_repeats(const Value& value, const Plane& plane, const WallMotion& motion, const World& world) {
+    std::vector<Vec3> turns;
+    if (const auto* turn = std::get_if<Turn>(&motion.kind)) turns = {turn->spin};
+    if (const auto* path = std::get_if<Path>(&motion.kind)) turns = path->turns.values;
+    for (const Vec3& turn : turns) {
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            const bool about_it = turn[(axis + 1) % 3] == 0 && turn[(axis + 2) % 3] == 0;
+            if (!world.periodic[axis] || about_it || length(cross(turn, plane.normal)) == 0) continue;
+            value.refuse(fmt::format("the plane would turn towards the periodic axis {}", axis_names[axis]),
+                         "turn it about that axis; for a slope, give world.gravity a table");
+        }
+    }
+}
+
+}  // namespace
+
+Wall read_wall(const Value& value, const Reading& reading) {
+    const Scene& scene = reading.scene;
+    const Section section = value.section({"name", "material", "plane", "tank", "cylinder", "mesh", "scale", "position",
+                                           "orientation", "from", "until", "motion"});
+    Wall wall;
+    wall.origin = value.origin();
+    wall.name = read_name(section, scene.walls, "wall");
+    wall.material = index_named(section["material"], scene.materials, "material");
+    wall.from = read_span(section).from;
+    wall.until = section.number("until", not_negative);
+    const std::string_view shape = section.one_of({"plane", "tank", "cylinder", "mesh"});
+    check_company(section, shape, {"mesh"}, {"scale", "position", "orientation"});
+    if (shape == "plane") wall.shape = read_plane(section[shape], scene.world);
+    if (shape == "cylinder") wall.shape = read_cylinder(section[shape].section({"ends", "radius", "caps"}));
+    if (shape == "mesh") wall.shape = read_placed_mesh(section, reading);
+    if (shape == "tank") {
+        wall.shape = Tank{read_corners(section[shape].section({"min", "max"}))};
+        const auto tanks = std::ranges::count_if(
+            scene.walls, [](const Wall& other) { return std::holds_alternative<Tank>(other.shape); });
+        if (static_cast<std::size_t>(tanks) == most_tanks)
+            value.refuse("there are too many tanks", fmt::format("the limit is {}", most_tanks));
+    }
+    const std::optional<Value> motions = section.find("motion");
+    if (!motions) return wall;
+    for (const Value& motion : motions->is_table() ? std::vector{*motions} : motions->list()) {
+        wall.motions.push_back(read_motion(motion, wall, reading));
+        if (const auto* plane = std::get_if<Plane>(&wall.shape))
+            check_repeats(motion, *plane, wall.motions.back(), scene.world);
+    }
+    return wall;
+}
+
+}  // namespace talus

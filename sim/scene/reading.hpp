@@ -1,0 +1,77 @@
+// What the files that read the parts of a scene share.
+#pragma once
+
+#include <fmt/core.h>
+
+#include "sim/io/number_table.hpp"
+#include "sim/scene/read_scene.hpp"
+#include "sim/scene/section.hpp"
+#include "sim/words.hpp"
+
+namespace talus {
+
+struct Reading {
+    const Scene& scene;  // as far as it has been read
+    std::filesystem::path folder;
+    bool shipped;
+    SceneFiles files;
+    std::vector<std::filesystem::path>& table_files;
+    Notes& notes;
+};
+
+inline constexpr Range radius_range{least_radius, most_radius, "a positive length (from 1e-8 to 1e6 m)"};
+
+// The place of the entry that the value names.
+template <class Named>
+std::size_t index_named(const Value& value, const std::vector<Named>& all, std::string_view what) {
+    const std::string name = value.text();
+    std::vector<std::string_view> names;
+    for (std::size_t index = 0; index < all.size(); ++index) {
+        if (all[index].name.empty()) continue;
+        if (all[index].name == name) return index;
+        names.emplace_back(all[index].name);
+    }
+    value.refuse(fmt::format("the scene has no {} {}", what, in_quotes(name)),
+                 names.empty() ? fmt::format("add a {} of that name", what)
+                               : "the nearest is " + in_quotes(nearest_word(name, names)));
+}
+
+// Empty if there is none. Refuses one that an earlier entry has.
+template <class Named>
+std::string read_name(const Section& section, const std::vector<Named>& earlier, std::string_view what) {
+    std::string name = section.find("name") ? section["name"].text() : "";
+    if (!name.empty() && std::ranges::count(earlier, name, &Named::name) > 0)
+        section["name"].refuse(fmt::format("there is already a {} named {}", what, in_quotes(name)),
+                               "give each its own name");
+    return name;
+}
+
+// Refuses the keys, which belong to an owner, where `chosen` is none of the owners.
+void check_company(const Section& section, std::string_view chosen, Keys owners, Keys keys);
+
+// A file that exists, unless the scene is read without its files.
+std::filesystem::path read_path(const Value& value, const Reading& reading);
+NumberTable read_table_file(const Value& value, const Reading& reading);
+// A list of rows, or the path of a CSV. `widths` are the numbers of columns that it may have.
+NumberTable read_rows(const Value& value, const Reading& reading, std::initializer_list<std::size_t> widths,
+                      const char* form);
+// From column 0 and the three from `column` on.
+TimeTable time_table_of(const NumberTable& rows, std::size_t column);
+TimeSpan read_span(const Section& section);
+Vec3 read_direction(const Value& value);
+
+Box read_corners(const Section& section);
+Cylinder read_cylinder(const Section& section);
+// From the keys mesh, scale, position and orientation.
+PlacedMesh read_placed_mesh(const Section& section, const Reading& reading);
+Region read_region(const Value& value, const Reading& reading);
+
+// From the key radius or sieve.
+Sizes read_sizes(const Section& section, const Reading& reading);
+ParticleGroup read_group(const Value& value, const Reading& reading);
+Feed read_feed(const Value& value, const Reading& reading);
+Outlet read_outlet(const Value& value, const Reading& reading);
+Wall read_wall(const Value& value, const Reading& reading);
+Probe read_probe(const Value& value, const Reading& reading);
+
+}  // namespace talus

@@ -1,0 +1,81 @@
+// A wall: its shape, when it is there, and how it moves.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "sim/bad_input.hpp"
+#include "sim/scene/region.hpp"
+#include "sim/scene/time_table.hpp"
+
+namespace talus {
+
+struct Slide {
+    Vec3 velocity{};
+};
+
+struct Turn {
+    Vec3 spin{};
+    Vec3 centre{};
+};
+
+struct Vibration {
+    Vec3 amplitude{};
+    double frequency = 0;
+    double phase = 0;  // degrees
+};
+
+struct Path {
+    TimeTable shifts;
+    TimeTable turns;  // rotation vectors in degrees; may be empty
+    Vec3 centre{};
+};
+
+// The surface runs and the wall stays.
+struct Belt {
+    Vec3 velocity{};
+};
+
+// Moves along the direction, which has unit length, until the spheres push back with the force.
+struct Servo {
+    double force = 0;
+    Vec3 direction{};
+    std::optional<double> max_speed;
+};
+
+struct WallMotion {
+    std::variant<Slide, Turn, Vibration, Path, Belt, Servo> kind;
+    TimeSpan span{};
+};
+
+struct Wall {
+    std::string name;
+    std::size_t material = 0;
+    std::variant<Plane, Tank, Cylinder, PlacedMesh> shape;
+    std::optional<double> until;
+    Origin origin;
+    double from = 0;
+    std::vector<WallMotion> motions = {};  // each moves what those before it give
+};
+
+// Where its motions other than servos have taken the wall. It applies to points as the scene gives them.
+Pose pose_at(const Wall& wall, double time);
+// As the scene gives it, before the wall is turned.
+Vec3 belt_velocity_at(const Wall& wall, double time);
+
+// The point that the wall turns about, and that torques are taken about, unless the scene names one.
+Vec3 pivot_of(const Wall& wall);
+// Of a plane, those of the world.
+Box bounds_of(const Wall& wall, const World& world);
+// No point of its surface is faster, leaving servos aside.
+double top_speed_of(const Wall& wall, const World& world);
+
+// Gives `found` the nearest point of each face within `reach`, for a wall with that pose. Only a plane has a back.
+void find_boundaries(const Wall& wall, const Pose& pose, const World& world, const Vec3& point, double reach,
+                     std::vector<Boundary>& found);
+
+// The wall as triangles, before it moves. A plane is cut off at the world, and a cylinder is drawn with flat sides.
+Mesh surface_of(const Wall& wall, const World& world);
+
+}  // namespace talus

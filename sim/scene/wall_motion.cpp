@@ -1,0 +1,63 @@
+#include "sim/scene/wall.hpp"
+
+namespace talus {
+namespace {
+
+Pose pose_of(const Slide& slide, const TimeSpan& span, double time) {
+    return {{}, slide.velocity * (time - span.from)};
+}
+
+Pose pose_of(const Turn& turn, const TimeSpan& span, double time) {
+    return Pose::turned_about(turn.centre, Rotation::about(turn.spin * (time - span.from)));
+}
+
+Pose pose_of(const Vibration& vibration, const TimeSpan& span, double time) {
+    const double cycles = vibration.frequency * (time - span.from);
+    return {{}, vibration.amplitude * std::sin((360 * cycles + vibration.phase) * radians_in_degree)};
+}
+
+Pose pose_of(const Path& path, const TimeSpan& /*span*/, double time) {
+    return Pose{{}, path.shifts.at(time)} *
+           Pose::turned_about(path.centre, Rotation::about(path.turns.at(time) * radians_in_degree));
+}
+
+Pose pose_of(const Belt& /*belt*/, const TimeSpan& /*span*/, double /*time*/) { return {}; }
+Pose pose_of(const Servo& /*servo*/, const TimeSpan& /*span*/, double /*time*/) { return {}; }
+
+}  // namespace
+
+Pose pose_at(const Wall& wall, double time) {
+    Pose pose;
+    for (const WallMotion& motion : wall.motions) {
+        const auto own = [&](const auto& kind) { return pose_of(kind, motion.span, motion.span.clamp(time)); };
+        pose = std::visit(own, motion.kind) * pose;
+    }
+    return pose;
+}
+
+Vec3 belt_velocity_at(const Wall& wall, double time) {
+    Vec3 velocity{};
+    for (const WallMotion& motion : wall.motions) {
+        const auto* belt = std::get_if<Belt>(&motion.kind);
+        if (belt != nullptr && motion.span.clamp(time) == time) velocity = velocity + belt->velocity;
+    }
+    return velocity;
+}
+
+double top_speed_of(const Wall& wall, const World& world) {
+    const Box box = bounds_of(wall, world);
+    const auto arm_from = [&](const Vec3& centre) { return length(centre - box.centre()) + length(box.size()) / 2; };
+    double speed = 0;
+    for (const WallMotion& motion : wall.motions) {
+        if (const auto* slide = std::get_if<Slide>(&motion.kind)) speed += length(slide->velocity);
+        if (const auto* belt = std::get_if<Belt>(&motion.kind)) speed += length(belt->velocity);
+        if (const auto* turn = std::get_if<Turn>(&motion.kind)) speed += length(turn->spin) * arm_from(turn->centre);
+        if (const auto* shake = std::get_if<Vibration>(&motion.kind))
+            speed += length(shake->amplitude) * 2 * std::numbers::pi * shake->frequency;
+        if (const auto* path = std::get_if<Path>(&motion.kind))
+            speed += path->shifts.top_rate() + path->turns.top_rate() * radians_in_degree * arm_from(path->centre);
+    }
+    return speed;
+}
+
+}  // namespace talus

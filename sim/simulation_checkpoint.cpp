@@ -1,0 +1,87 @@
+// A simulation's part of a checkpoint: the choices that its bits depend on, and the state of each of its parts.
+#include <fmt/core.h>
+
+#include "sim/simulation.hpp"
+#include "sim/words.hpp"
+
+namespace talus {
+namespace {
+
+// The order of the section "run.settings".
+constexpr std::array saved_settings{&GranularSettings::step,
+                                    &GranularSettings::large_radius,
+                                    &GranularSettings::skin,
+                                    &GranularSettings::typical_radius,
+                                    &GranularSettings::radius_min,
+                                    &GranularSettings::radius_max,
+                                    &GranularSettings::small_radius_max,
+                                    &GranularSettings::large_radius_min,
+                                    &GranularSettings::cling};
+
+// "run.execution". Enumerations are stored as their numbers.
+struct SavedExecution {
+    std::uint32_t mode, grid, memory, lanes, work_group, runs_per_core;
+};
+
+// What the request leaves open is as it was, where that device is still there.
+Execution execution_from(const Checkpoint& checkpoint, ExecutionRequest request, const Scene& scene, Notes& notes) {
+    const auto saved = checkpoint.one<SavedExecution>("run.execution");
+    const std::string device = checkpoint.text("run.device");
+    const std::vector<DeviceInfo> devices =
+        mode_of(request, scene) == Mode::host ? std::vector<DeviceInfo>{} : list_devices();
+    const auto found = std::ranges::find(devices, device, &DeviceInfo::name);
+    if (!request.grid) request.grid = static_cast<GridBuild>(saved.grid);
+    if (found != devices.end() && request.device.empty()) {
+        request.device = std::to_string(found - devices.begin());
+        if (!request.memory) request.memory = static_cast<MemoryStrategy>(saved.memory);
+        if (request.lanes == 0) request.lanes = saved.lanes;
+        if (request.work_group == 0) request.work_group = saved.work_group;
+    }
+    Execution execution = choose_execution(request, scene, 0, notes);
+    execution.executor.grouping.runs_per_core = saved.runs_per_core;
+    const bool same_lanes = execution.mode == Mode::host || request.lanes == saved.lanes;
+    if (execution.device_name != device || static_cast<std::uint32_t>(execution.mode) != saved.mode || !same_lanes) {
+        notes.push_back(fmt::format(
+            "the checkpoint was written in mode {} with the device {}; on another device, mode or lane width the "
+            "run goes on from the same state, with other rounding",
+            mode_names.at(saved.mode), device));
+    }
+    return execution;
+}
+
+}  // namespace
+
+Simulation::Simulation(Scene scene, const ExecutionRequest& request, const Checkpoint& checkpoint, Notes& notes)
+    : scene_(std::move(scene)), feeder_(scene_), probes_(scene_) {
+    const auto values = checkpoint.all<double>("run.settings", saved_settings.size());
+    for (std::size_t k = 0; k < values.size(); ++k) settings_.*saved_settings[k] = values[k];
+    settings_.large_count = checkpoint.one<std::uint64_t>("run.large_count");
+    id_count_ = checkpoint.one<std::uint64_t>("run.id_count");
+    std::size_t begin = 0;
+    for (const std::size_t end : checkpoint.all<std::uint64_t>("run.group_ends"))
+        groups_.add(end - std::exchange(begin, end));
+    feeder_.totals = checkpoint.all<FeedTotal>("feeds.totals", scene_.feeds.size());
+    probes_.restore(checkpoint);
+    execution_ = execution_from(checkpoint, request, scene_, notes);
+    adopt(std::make_unique<Executor>(execution_.executor));
+    solver_ = std::make_unique<GranularSolver>(*executor_, scene_, settings_, placement_of(execution_), checkpoint);
+    executor_->finish();
+}
+
+void Simulation::save(CheckpointWriter& out) {
+    for (const auto setting : saved_settings) out.add("run.settings", settings_.*setting);
+    out.add("run.large_count", std::uint64_t{settings_.large_count});
+    out.add("run.id_count", std::uint64_t{id_count_});
+    out.add_all("run.group_ends", groups_.ends());
+    const ExecutorOptions& options = execution_.executor;
+    out.add("run.execution",
+            SavedExecution{static_cast<std::uint32_t>(execution_.mode), static_cast<std::uint32_t>(execution_.grid),
+                           static_cast<std::uint32_t>(options.memory), options.lanes, options.grouping.work_group,
+                           options.grouping.runs_per_core});
+    out.add_all("run.device", execution_.device_name);
+    out.add_all("feeds.totals", feed_totals());
+    probes_.save(out);
+    solver_->save(out);
+}
+
+}  // namespace talus
