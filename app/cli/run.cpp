@@ -143,8 +143,9 @@ Json summary_of(Simulation& simulation, double setup_seconds, std::size_t frames
 void print_summary(const Json& summary) {
     const auto number = [&](const char* key) { return summary[key].get<double>(); };
     const auto contacts = [&](const char* key) { return summary["contacts"][key].get<std::uint64_t>(); };
-    fmt::print("{:.0f} spheres at {:g} s after {:.0f} steps; {:.0f} left the world\n", number("particles"),
-               number("time"), number("steps"), number("removed"));
+    fmt::print("{:.0f} spheres at {:g} s after {:.0f} steps; {:.0f} left the world{}\n", number("particles"),
+               number("time"), number("steps"), number("removed"),
+               summary["outlets"].empty() ? "" : " or entered an outlet");
     fmt::print("contacts: {} small-small, {} large-small, {} large-large, {} wall\n", contacts("small_small"),
                contacts("large_small"), contacts("large_large"), contacts("wall"));
     fmt::print("set-up {:.2f} s, steps {:.2f} s", number("setup_seconds"), number("step_seconds"));

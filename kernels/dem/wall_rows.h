@@ -19,22 +19,22 @@ KERNELS_BEGIN
 
 // A row remembers the few facets that it could touch until it has moved `slack` against the wall. What they
 // are never changes a result.
-#define CLOSE_ROOM 19U
+#define CLOSE_ROOM 17U
 #define TOO_MANY_CLOSE (CLOSE_ROOM + 1U)
 
 typedef struct {
-    long anchor[3];  // the sphere's place at the rebuild
+    long anchor[3];       // the sphere's place at the rebuild
+    long looked_from[3];  // in the wall's frame
     uint wall;
-    uint looked_from[3];  // the low bits of its place in the wall's frame
-    float slack;          // negative before the first look
+    float slack;  // negative before the first look
     uint close_count;
     uint close[CLOSE_ROOM];
-    uint unused;
 } WallRow;
 
-// A tiled array says how each row began, which spares most rows the geometry. One whose sphere cannot have covered the
-// distance yet is passed over. And where a still wall has just one flat face within reach, the distance follows
-// from the sphere's way, in all lanes at once.
+// A tiled array has a place of each row's sphere and its distance from the wall there, which spares most rows the
+// geometry. Where a still wall has just one flat face within reach, they are exact and of the rebuild, and the
+// distance follows from the sphere's way since, in all lanes at once. For other rows the distance is a bound, with
+// the wall's approach until then added, and a row is passed over until its sphere can have covered it.
 #define START_ANCHOR 0U  // its low bits
 #define START_DISTANCE 3U
 #define START_NORMAL 4U  // of that face; zero for any other row
@@ -65,8 +65,10 @@ typedef struct {
     float quantum;    // the nominal one, m
     float per_wear;   // the inverse of the unit that wear is summed in, 1/J
     uint count;
-    float approach;  // how far a wall may have moved since the last rebuild, m
-    float unused;
+    // How far a wall may have moved since the last rebuild, in metres: by the newest step, and by the one before,
+    // whose forces the large spheres get later.
+    float approach;
+    float least_approach;
     float roam;  // how far a sphere and a wall can close in before the next rebuild, m
 } WallPlan;
 

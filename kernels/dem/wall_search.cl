@@ -5,58 +5,71 @@
 
 KERNELS_BEGIN
 
-// A quick test that most spheres pass. One that fails it may still be out of reach.
-FUNCTION bool is_far_from(const Walls* walls, const Sight* sight, float reach) {
+// A distance that the wall is no nearer than, from a few operations.
+FUNCTION float least_distance(const Walls* walls, const Sight* sight) {
     GLOBAL const WallShape* wall = sight->wall;
     const Triple at = rounded(sight->point);
-    if (wall->kind == PLANE_WALL) return at.z >= reach;
+    if (wall->kind == PLANE_WALL) return at.z;
     if (wall->kind == MESH_WALL) {
         const float centre[3] = {at.x, at.y, at.z};
         int cell = 0;
+        float outside = 0.0F;
         for (int axis = 2; axis >= 0; --axis) {
-            const int place = cell_at(centre[axis] * wall->per_cell + 0.5F * (float)wall->cells[axis], wall->cells[axis]);
-            cell = cell * wall->cells[axis] + min(max(place, 0), wall->cells[axis] - 1);
+            const float place = centre[axis] * wall->per_cell + 0.5F * (float)wall->cells[axis];
+            cell = cell * wall->cells[axis] + min(max(cell_at(place, wall->cells[axis]), 0), wall->cells[axis] - 1);
+            outside = max(outside, max(-place, place - (float)wall->cells[axis]));
         }
-        return sight->seams == 0 && (float)walls->starts[wall->first_void + (uint)cell] > reach * wall->per_cell + 0.002F;
+        return sight->seams != 0
+                   ? 0.0F
+                   : (max(outside, (float)walls->starts[wall->first_void + (uint)cell]) - 0.002F) / wall->per_cell;
     }
-    if (wall->kind == CYLINDER_WALL) {
-        const float height = fabs((float)(wall->extent[2] - max(sight->point.at[2], -sight->point.at[2])));
-        const float radius = (float)wall->extent[0];
-        return min(height, fabs(sqrt(at.x * at.x + at.y * at.y) - radius) - 1.0e-6F * radius) > reach;
-    }
-    const long x = wall->extent[0] - max(sight->point.at[0], -sight->point.at[0]);
-    const long y = wall->extent[1] - max(sight->point.at[1], -sight->point.at[1]);
-    return (float)min(x, y) > reach && (float)(wall->extent[2] + sight->point.at[2]) > reach;
+    Point inside;
+    for (int axis = 0; axis < 3; ++axis)
+        inside.at[axis] = wall->extent[axis] - max(sight->point.at[axis], -sight->point.at[axis]);
+    if (wall->kind == TANK_WALL)
+        return (float)min(min(inside.at[0], inside.at[1]), wall->extent[2] + sight->point.at[2]);
+    const float radius = (float)wall->extent[0];
+    return min(fabs((float)inside.at[2]), fabs(sqrt(at.x * at.x + at.y * at.y) - radius) - 1.0e-6F * radius);
 }
 
 typedef struct {
-    Way nearest;
-    uint within;  // how many facets are within reach; of a mesh, one or more stands for any number
+    Way nearest;  // of a mesh, a distance that it is no nearer than
+    uint within;  // how many facets are within reach; for a mesh, 1 if any may be
 } Surroundings;
 
-// With `any`, it stops at the first facet within reach.
-FUNCTION Surroundings survey_wall(const Lattice* lattice, const Walls* walls, const Sight* sight, float reach, bool any) {
-    Surroundings found = {{{0.0F, 0.0F, 0.0F}, FAR_OFF}, 0};
+FUNCTION Surroundings survey_wall(const Lattice* lattice, const Walls* walls, const Sight* sight, float reach) {
+    const float least = least_distance(walls, sight);
+    const bool mesh = sight->wall->kind == MESH_WALL;
+    Surroundings found = {{{0.0F, 0.0F, 0.0F}, mesh ? least : FAR_OFF}, 0};
+    if (least >= reach) return found;
+    // Fine cells tell enough, and hold too many triangles to go through.
+    if (mesh && reach * sight->wall->per_cell > 1.0F && sight->seams == 0) {
+        found.within = 1;
+        return found;
+    }
     uint image = 0;
     do {
         const Point point = image_in_frame(lattice, sight, image);
         FacetWalk walk = walk_cells(sight->wall, point, reach);
-        for (uint facet = next_facet(walls, sight->wall, &walk); facet != NONE; facet = next_facet(walls, sight->wall, &walk)) {
-            const Way way = way_from_facet(walls, sight, facet, point, min(reach, found.nearest.distance));
+        for (uint facet = next_facet(walls, sight->wall, &walk); facet != NONE;
+             facet = next_facet(walls, sight->wall, &walk)) {
+            const Way way = way_from_facet(walls, sight, facet, point, reach);
             if (!(way.distance < reach)) continue;
             ++found.within;
+            if (mesh) return found;
             if (way.distance < found.nearest.distance) found.nearest = way;
-            if (any) return found;
         }
     } while ((image = next_image(sight, image)) != 0);
     return found;
 }
 
-FUNCTION Sight sight_at_rebuild(const Step* step, const WallPlan* plan, const Walls* walls, uint wall, Point point, float reach) {
+FUNCTION Sight sight_at_rebuild(const Step* step, const WallPlan* plan, const Walls* walls, uint wall, Point point,
+                                float reach) {
     return sight_of(&step->lattice, walls, wall, (uint)(step->number - plan->planned_at), point, reach);
 }
 
-FUNCTION uint count_rows(const Step* step, const WallPlan* plan, const Walls* walls, Point point, float radius, GLOBAL uint* tag) {
+FUNCTION uint count_rows(const Step* step, const WallPlan* plan, const Walls* walls, Point point, float radius,
+                         GLOBAL uint* tag) {
     const float per_quantum = 1.0F / plan->quantum;
     // A little further than the listing looks, so that no rounding makes that find more.
     const float reach = (radius + step->cling + plan->roam) * 1.0001F;
@@ -68,29 +81,33 @@ FUNCTION uint count_rows(const Step* step, const WallPlan* plan, const Walls* wa
             *tag = tag_if_deep(sight.wall, sight.point, plan->roam * per_quantum, *tag);
             sight.deep = (*tag & sight.wall->deep_bit) != 0;
         }
-        if (!is_far_from(walls, &sight, reach * per_quantum)) count += survey_wall(&step->lattice, walls, &sight, reach * per_quantum, true).within;
+        count += min(survey_wall(&step->lattice, walls, &sight, reach * per_quantum).within, 1U);
     }
     return count;
 }
 
 // An item for each run of spheres, whose last takes the padding, and one more for the scan to leave the total in.
-KERNEL count_wall_rows(ITEMS, Step step, WallPlan plan, uint spheres, READS(WallShape) shapes, READS(WallPose) poses, READS(uint) starts,
-                       READS(uint) listed, READS(Triangle) triangles, READS(Position) positions, READS(Page) pages,
-                       WRITES(Motion) motions, WRITES(uint) counts) {
+KERNEL count_wall_rows(ITEMS, Step step, WallPlan plan, uint spheres, READS(WallShape) shapes, READS(WallPose) poses,
+                       READS(uint) starts, READS(uint) listed, READS(Triangle) triangles, READS(Position) positions,
+                       READS(Page) pages, WRITES(Motion) motions, WRITES(uint) counts) {
     const Walls walls = {shapes, poses, starts, listed, triangles};
     FOR_EACH_ITEM(run) {
         const uint end = min((run + 1) * WALL_RUN, spheres);
         if (run * WALL_RUN >= spheres) counts[spheres] = 0;
         uint total = 0;
         for (uint i = run * WALL_RUN; i < end; ++i) {
-            const uint count = motions[i].inverse_mass == 0.0F ? 0U : count_rows(&step, &plan, &walls, point_of(pages[i], positions[i]), positions[i].radius, &motions[i].tag);
+            const uint count = motions[i].inverse_mass == 0.0F
+                                   ? 0U
+                                   : count_rows(&step, &plan, &walls, point_of(pages[i], positions[i]),
+                                                positions[i].radius, &motions[i].tag);
             total += count;
             counts[i] = count + (i + 1 == end ? (0U - total) % LANES : 0U);
         }
     }
 }
 
-FUNCTION void start_row(const Sight* sight, Surroundings found, Point point, float quantum, GLOBAL WallRow* row, GLOBAL float* start) {
+FUNCTION void start_row(const Sight* sight, Surroundings found, Point point, float quantum, GLOBAL WallRow* row,
+                        GLOBAL float* start) {
     GLOBAL const WallShape* wall = sight->wall;
     const bool always_there = wall->from == 0 && wall->until >= NEVER;
     const bool flat = !wall->moves && always_there && found.within == 1 && (wall->kind == PLANE_WALL || sight->deep);
@@ -110,9 +127,10 @@ FUNCTION void start_row(const Sight* sight, Surroundings found, Point point, flo
 }
 
 // An item for each sphere. `first_row` is the scan of the counts, of which `run_starts` gets each run's.
-KERNEL list_wall_rows(ITEMS, Step step, WallPlan plan, uint spheres, READS(WallShape) shapes, READS(WallPose) poses, READS(uint) starts, READS(uint) listed,
-                      READS(Triangle) triangles, READS(Position) positions, READS(Page) pages, READS(Motion) motions,
-                      READS(uint) first_row, WRITES(uint) run_starts, WRITES(uint) owners, WRITES(WallRow) rows, WRITES(float) row_starts) {
+KERNEL list_wall_rows(ITEMS, Step step, WallPlan plan, uint spheres, READS(WallShape) shapes, READS(WallPose) poses,
+                      READS(uint) starts, READS(uint) listed, READS(Triangle) triangles, READS(Position) positions,
+                      READS(Page) pages, READS(Motion) motions, READS(uint) first_row, WRITES(uint) run_starts,
+                      WRITES(uint) owners, WRITES(WallRow) rows, WRITES(float) row_starts) {
     const Walls walls = {shapes, poses, starts, listed, triangles};
     const float per_quantum = 1.0F / plan.quantum;
     FOR_EACH_ITEM(i) {
@@ -124,8 +142,8 @@ KERNEL list_wall_rows(ITEMS, Step step, WallPlan plan, uint spheres, READS(WallS
             const float reach = positions[i].radius + step.cling + plan.roam;
             Sight sight = sight_at_rebuild(&step, &plan, &walls, wall, point, reach);
             sight.deep = (motions[i].tag & shapes[wall].deep_bit) != 0;
-            if (step.number >= shapes[wall].until || is_far_from(&walls, &sight, reach * per_quantum)) continue;
-            const Surroundings found = survey_wall(&step.lattice, &walls, &sight, reach * per_quantum, false);
+            if (step.number >= shapes[wall].until) continue;
+            const Surroundings found = survey_wall(&step.lattice, &walls, &sight, reach * per_quantum);
             if (found.within == 0) continue;
             start_row(&sight, found, point, plan.quantum, rows + row, row_starts + tiled(row, START_WORDS));
             rows[row].wall = wall;
@@ -139,21 +157,32 @@ KERNEL list_wall_rows(ITEMS, Step step, WallPlan plan, uint spheres, READS(WallS
     }
 }
 
-// An item for each old row. The new masks start empty. Contacts move up to the first slots, where a flat row has its one.
-KERNEL carry_wall_contacts(ITEMS, WallLayout old_layout, READS(uint) old_owners, READS(WallRow) old_rows, READS(uint) old_live,
-                           READS(float) old_slots, READS(uint) moved_to, READS(uint) first_row, WallLayout layout,
-                           READS(WallRow) rows, WRITES(uint) live, WRITES(float) slots, uint history_words) {
+// An item for each old row. The new masks start empty. Contacts move up to the first slots, where a flat row has its
+// one. What a row has seen of a mesh still holds, since that is in the wall's frame.
+KERNEL carry_wall_contacts(ITEMS, READS(WallShape) shapes, WallLayout old_layout, READS(uint) old_owners,
+                           READS(WallRow) old_rows, READS(uint) old_live, READS(float) old_slots, READS(uint) moved_to,
+                           READS(uint) first_row, WallLayout layout, WRITES(WallRow) rows, WRITES(uint) live,
+                           WRITES(float) slots, uint history_words) {
     FOR_EACH_ITEM(old) {
-        const uint sphere = old_live[old] == 0 ? NONE : moved_to[old_owners[old]];
+        const bool blank = old_rows[old].wall == NONE || (old_live[old] == 0 && old_rows[old].slack < 0.0F);
+        const uint sphere = blank ? NONE : moved_to[old_owners[old]];
         if (sphere == NONE) continue;
         for (uint row = first_row[sphere]; row < first_row[sphere + 1]; ++row) {
             if (rows[row].wall != old_rows[old].wall) continue;
+            if (shapes[rows[row].wall].kind == MESH_WALL) {
+                for (int axis = 0; axis < 3; ++axis) rows[row].looked_from[axis] = old_rows[old].looked_from[axis];
+                rows[row].slack = old_rows[old].slack;
+                rows[row].close_count = old_rows[old].close_count;
+                for (uint k = 0; k < old_rows[old].close_count % TOO_MANY_CLOSE; ++k)
+                    rows[row].close[k] = old_rows[old].close[k];
+            }
             uint slot = 0;
             for (uint bits = old_live[old]; bits != 0; bits &= bits - 1) {
                 GLOBAL const float* from = old_slots + slot_at(old_layout, old, lowest_bit(bits), SLOT_WORDS);
                 GLOBAL float* to = slots + slot_at(layout, row, slot++, SLOT_WORDS);
                 for (size_t word = 0; word < SLOT_LOADS; ++word) to[word * TILE] = from[word * TILE];
-                for (size_t word = SLOT_HISTORY; word < SLOT_HISTORY + history_words; ++word) to[word * TILE] = from[word * TILE];
+                for (size_t word = SLOT_HISTORY; word < SLOT_HISTORY + history_words; ++word)
+                    to[word * TILE] = from[word * TILE];
             }
             live[row] = (1U << slot) - 1;
         }

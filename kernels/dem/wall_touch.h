@@ -39,19 +39,18 @@ FUNCTION float list_close(const Lattice* lattice, const Walls* walls, const Sigh
     return reach;
 }
 
-// Brings the row's close facets up to date, for a sphere that touches within `touch`.
-FUNCTION void look_around(const Lattice* lattice, const Walls* walls, const Sight* sight, float touch,
-                          GLOBAL WallRow* row) {
-    float squared = 0.0F;
-    for (int axis = 0; axis < 3; ++axis) {
-        const float moved = (float)(int)((uint)sight->point.at[axis] - row->looked_from[axis]);
-        squared += moved * moved;
-    }
-    if (squared < row->slack * fabs(row->slack)) return;
+// Brings the row's close facets up to date, for a sphere that touches within `touch`. Returns how much
+// further the sphere can move before it needs another look.
+FUNCTION float look_around(const Lattice* lattice, const Walls* walls, const Sight* sight, float touch,
+                           GLOBAL WallRow* row) {
+    const Triple moved = rounded(way_from(row->looked_from, sight->point));
+    const float squared = product(moved, moved);
+    if (squared < row->slack * fabs(row->slack)) return row->slack - sqrt(squared);
     const float close = touch * (1.0F + CLOSE_LOOK);
     const float reach = row->close_count == 0 ? touch * (1.0F + FAR_LOOK) : close;
     row->slack = 0.99F * (list_close(lattice, walls, sight, close, reach, row) - touch);
-    for (int axis = 0; axis < 3; ++axis) row->looked_from[axis] = (uint)sight->point.at[axis];
+    for (int axis = 0; axis < 3; ++axis) row->looked_from[axis] = sight->point.at[axis];
+    return row->slack;
 }
 
 typedef struct {

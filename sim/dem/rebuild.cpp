@@ -66,7 +66,7 @@ void rebuild_lists(GranularState& state) {
     for (std::size_t axis = 0; axis < 3; ++axis)
         state.drift_velocity[axis] = (all.slowest[axis] + all.fastest[axis]) / 2;
     state.built_at = state.step.number;
-    state.wall_approach = state.wall_plan.approach = 0;
+    state.wall_approach = state.wall_plan.approach = state.wall_plan.least_approach = 0;
 
     const kernels::Grid grid = state.has_small ? order_small(state, small) : kernels::Grid{};
     if (state.has_large) order_large(state, large);

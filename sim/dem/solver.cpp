@@ -164,6 +164,7 @@ void GranularSolver::prepare_step() {
     const WallDrive& drive = state_->drive;
     if (drive.moves() && step.number == drive.planned_at() + drive.steps_in_plan()) plan_walls();
     if (drive.moves()) state_->wall_approach += drive.approach_in(step.number + 1);
+    state_->wall_plan.least_approach = state_->wall_plan.approach;
     state_->wall_plan.approach = static_cast<float>(state_->wall_approach);
     stale_ = state_->wall_approach > most_wall_approach * state_->settings.skin;
     if (!state_->gravity_table.empty())

@@ -55,11 +55,12 @@ WallContacts::WallContacts(SphereSet& set, const WallTables& tables)
 }
 
 Task WallContacts::forces(const kernels::Step& step, const kernels::WallPlan& plan,
-                                       const Buffer<kernels::PairConstants>& table) const {
-        const Work runs([this] { return layout_.rows == 0 ? 0 : divide_up(set_.count, run()); }, light_grain / 2 / run());
-    return kernel_task(set_.place, name_, TALUS_KERNEL(wall_contacts), runs, std::cref(step), std::cref(plan), std::cref(layout_), table,
-                       shapes_, poses_, starts_, listed_, triangles_, set_.positions, set_.motions, run_starts_, now_.owners, row_starts_,
-                       now_.rows, now_.live, now_.slots, facets_, wear_.as<std::uint32_t>(), set_.loads);
+                          const Buffer<kernels::PairConstants>& table) const {
+    const Work runs([this] { return layout_.rows == 0 ? 0 : divide_up(set_.count, run()); }, light_grain / 2 / run());
+    return kernel_task(set_.place, name_, TALUS_KERNEL(wall_contacts), runs, std::cref(step), std::cref(plan),
+                       std::cref(layout_), table, shapes_, poses_, starts_, listed_, triangles_, set_.positions,
+                       set_.motions, run_starts_, now_.owners, row_starts_, now_.rows, now_.live, now_.slots, facets_,
+                       wear_.as<std::uint32_t>(), set_.loads);
 }
 
 void WallContacts::rebuild(const kernels::Step& step, const kernels::WallPlan& plan) {
@@ -70,7 +71,8 @@ void WallContacts::rebuild(const kernels::Step& step, const kernels::WallPlan& p
     now_.live.swap_contents(before_.live);
     now_.slots.swap_contents(before_.slots);
     set_.counts.renew(set_.count + 1);
-    executor_.launch(set_.place, task, TALUS_KERNEL(count_wall_rows), {divide_up(set_.count, run()) + 1, contact_grain / run()}, step, plan, set_.count, shapes_, poses_,
+    executor_.launch(set_.place, task, TALUS_KERNEL(count_wall_rows),
+                     {divide_up(set_.count, run()) + 1, contact_grain / run()}, step, plan, set_.count, shapes_, poses_,
                      starts_, listed_, triangles_, set_.positions, set_.pages, set_.motions, set_.counts);
     scanner_.scan(set_.counts, set_.count + 1);
     layout_.rows = scanner_.total();
@@ -83,11 +85,12 @@ void WallContacts::rebuild(const kernels::Step& step, const kernels::WallPlan& p
     now_.slots.renew(padded * layout_.slots * SLOT_WORDS);
     facets_.renew(padded * layout_.slots);
     row_starts_.renew(padded * START_WORDS);
-    executor_.launch(set_.place, task, TALUS_KERNEL(list_wall_rows), {set_.count, contact_grain}, step, plan, set_.count, shapes_, poses_, starts_, listed_,
-                     triangles_, set_.positions, set_.pages, set_.motions, set_.counts, run_starts_, now_.owners, now_.rows, row_starts_);
+    executor_.launch(set_.place, task, TALUS_KERNEL(list_wall_rows), {set_.count, contact_grain}, step, plan,
+                     set_.count, shapes_, poses_, starts_, listed_, triangles_, set_.positions, set_.pages,
+                     set_.motions, set_.counts, run_starts_, now_.owners, now_.rows, row_starts_);
     executor_.launch(set_.place, "restore springs " + name_, TALUS_KERNEL(carry_wall_contacts), old_layout.rows,
-                     old_layout, before_.owners, before_.rows, before_.live, before_.slots, set_.moved_to, set_.counts,
-                     layout_, now_.rows, now_.live, now_.slots, set_.history_words);
+                     shapes_, old_layout, before_.owners, before_.rows, before_.live, before_.slots, set_.moved_to,
+                     set_.counts, layout_, now_.rows, now_.live, now_.slots, set_.history_words);
 }
 
 void WallContacts::for_each_touch(const std::function<void(const WallTouch&)>& visit) const {
@@ -103,7 +106,8 @@ void WallContacts::for_each_touch(const std::function<void(const WallTouch&)>& v
             touch.owner = owners[row];
             touch.wall = rows[row].wall;
             touch.slot = kernels::lowest_bit(bits);
-            touch.facet = shapes[touch.wall].kind != MESH_WALL ? 0 : facets[kernels::slot_at(layout_, row, touch.slot, 1)];
+            touch.facet =
+                shapes[touch.wall].kind != MESH_WALL ? 0 : facets[kernels::slot_at(layout_, row, touch.slot, 1)];
             const float* words = &slots[kernels::slot_at(layout_, row, touch.slot, SLOT_WORDS)];
             for_each_word(touch, set_.history_words,
                           [&](float& value, std::size_t word) { value = words[word * TILE]; });

@@ -16,7 +16,7 @@ public:
 
     // It adds to the set's loads, and follows the variables `step` and `plan`.
     Task forces(const kernels::Step& step, const kernels::WallPlan& plan,
-                             const Buffer<kernels::PairConstants>& table) const;
+                const Buffer<kernels::PairConstants>& table) const;
     // Once the set has been reordered. It uses the set's `counts`.
     void rebuild(const kernels::Step& step, const kernels::WallPlan& plan);
 

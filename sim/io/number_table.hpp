@@ -18,7 +18,8 @@ struct NumberTable {
     std::vector<Row> rows;  // all of one length, two or more
 };
 
-// A percent sign after a number is passed over, and a sieve's "pan" is the number 0. Throws BadInput.
+// A column of remarks and a percent sign after a number are passed over, and a sieve's "pan" is the number 0. Throws
+// BadInput.
 NumberTable read_number_table(const std::filesystem::path& path);
 
 }  // namespace talus

@@ -37,7 +37,10 @@ public:
             if (strayed_ > skin_ / 2) list_pairs();
             const double energy = find_forces();
             if (apart_) return true;
-            if (round % patience == 0 && !(energy < 0.8 * std::exchange(earlier, energy))) return false;
+            if (round % patience == 0 && !(energy < 0.8 * std::exchange(earlier, energy))) {
+                if (!free_the_trapped()) return false;
+                earlier = HUGE_VAL;
+            }
             move();
         }
     }
@@ -57,6 +60,7 @@ private:
         Vec3 velocity{};
         Vec3 force{};
         double mass = 1;
+        double deepest = 0;  // of its true overlaps, in radii
     };
 
     struct Pair {
@@ -99,16 +103,21 @@ private:
     double find_forces() {
         double energy = 0;
         apart_ = true;
-        const auto spring = [&](double distance, double radii) {
+        const auto spring = [&](Member& member, double distance, double radii) {
             apart_ = apart_ && distance > radii * (1 + 1e-5);
+            member.deepest = std::max(member.deepest, 1 + 1e-5 - distance / radii);
             energy += std::pow(radii * swelling - distance, 2);
             return radii * swelling - distance;
         };
-        for (Member& member : members_) member.force = {};
+        for (Member& member : members_) {
+            member.force = {};
+            member.deepest = 0;
+        }
         for (const Pair& pair : pairs_) {
             const Vec3 apart = pair.apart + members_[pair.first].moved - members_[pair.second].moved;
             if (dot(apart, apart) >= std::pow(pair.radii * swelling, 2)) continue;
-            const Vec3 force = apart * (spring(length(apart), pair.radii) / (length(apart) + 1e-300));
+            const Vec3 force =
+                apart * (spring(members_[pair.first], length(apart), pair.radii) / (length(apart) + 1e-300));
             members_[pair.first].force = members_[pair.first].force + force;
             members_[pair.second].force = members_[pair.second].force - force;
         }
@@ -117,9 +126,37 @@ private:
             const double radius = spheres_[i].radius;
             for (const Boundary& boundary :
                  obstacles_.near(spheres_[i].position + member.moved, radius * swelling, member.region))
-                member.force = member.force + boundary.normal * (2 * spring(boundary.distance, radius));
+                member.force = member.force + boundary.normal * (2 * spring(member, boundary.distance, radius));
         }
         return energy;
+    }
+
+    // A sphere can lodge in a pocket between walls or boulders that is too small for it. Those that are worst off
+    // start again elsewhere. False if the jam is general.
+    bool free_the_trapped() {
+        constexpr int most_attempts = 40;
+        const auto count = [&](const auto& test) { return static_cast<double>(std::ranges::count_if(members_, test)); };
+        const double pressed = count([](const Member& member) { return member.deepest > 0; });
+        if (++attempts_ > most_attempts ||
+            pressed > 8 + 0.4 * count([](const Member& member) { return member.region != nullptr; }))
+            return false;
+        const double worst = std::ranges::max(members_, {}, &Member::deepest).deepest;
+        for (std::size_t i = 0; i < members_.size(); ++i) {
+            Member& member = members_[i];
+            if (member.deepest < 0.5 * worst) continue;
+            const Box box = bounds_of(*member.region);
+            for (int tries = 0; tries < 1000; ++tries) {
+                Vec3 place{};
+                for (std::size_t axis = 0; axis < 3; ++axis)
+                    place[axis] = std::lerp(box.min[axis], box.max[axis], random_share(1, draws_++));
+                if (!obstacles_.admit(place, spheres_[i].radius, member.region)) continue;
+                member.moved = place - spheres_[i].position;
+                break;
+            }
+        }
+        list_pairs();
+        find_forces();
+        return true;
     }
 
     void move() {
@@ -160,6 +197,8 @@ private:
     bool apart_ = false;
     double step_ = 0.4;
     int downhill_ = 0;
+    int attempts_ = 0;
+    std::uint64_t draws_ = 0;
 };
 
 }  // namespace

@@ -45,8 +45,20 @@ double metres_in_unit_of(const NumberTable& table) {
     return mentions(name, {"(in", "[in", "inch"}) ? 0.0254 : 1;
 }
 
+void put_sizes_first(NumberTable& table) {
+    const auto sizes = std::ranges::find_if(table.names, [](const std::string& name) {
+        return mentions(name, {"size", "diam", "aperture", "opening", "(mm", "[mm", "\xb5m", "\xbcm"});
+    });
+    if (sizes == table.names.end()) return;
+    const std::ptrdiff_t column = sizes - table.names.begin();
+    for (NumberTable::Row& row : table.rows)
+        std::rotate(row.values.begin(), row.values.begin() + column, row.values.begin() + column + 1);
+    std::rotate(table.names.begin(), sizes, sizes + 1);
+}
+
 // Gives each row, in rising order of size, the mass that passes it.
 std::vector<std::array<double, 2>> passing_of(NumberTable table) {
+    put_sizes_first(table);
     const auto named = std::ranges::find_if(table.names, [](const std::string& name) {
         return mentions(name, {"pass", "finer"});
     });

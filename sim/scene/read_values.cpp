@@ -1,6 +1,8 @@
 // The values that several parts of a scene have: paths, tables, spans of time, shapes and regions.
 #include <fmt/format.h>
 
+#include <numeric>
+
 #include "sim/io/mesh_file.hpp"
 #include "sim/scene/reading.hpp"
 
@@ -39,6 +41,30 @@ void hint_at_units(const Value& value, const Box& bounds, const Reading& reading
         note(fmt::format("starts outside the world, from [{:.4g}] to [{:.4g}]; check its position, units and scale",
                          fmt::join(bounds.min, ", "), fmt::join(bounds.max, ", ")));
     }
+}
+
+// Where the name of a column of a table over time puts it, if it says: time, x, y and z, and the turns about those.
+std::optional<std::size_t> place_of(const std::string& name) {
+    const std::string whole = lower_case(name);
+    const std::string_view bare = trimmed(std::string_view(whole).substr(0, whole.find_first_of("([-")));
+    if (bare == "t" || bare.starts_with("time")) return 0;
+    if (bare.empty() || bare.back() < 'x' || bare.back() > 'z' || bare.ends_with("ity")) return std::nullopt;
+    const bool turn = bare.starts_with('r') || bare.starts_with("turn") || whole.find("deg") != std::string::npos;
+    return static_cast<std::size_t>((turn ? 4 : 1) + bare.back() - 'x');
+}
+
+// By their names if each has a known one, and otherwise as they stand.
+std::vector<std::size_t> columns_in_order(const NumberTable& rows) {
+    std::vector<std::size_t> order(rows.rows[0].values.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::vector<std::size_t> places;
+    for (const std::string& name : rows.names) places.push_back(place_of(name).value_or(SIZE_MAX));
+    if (std::ranges::is_permutation(places, order)) {
+        for (std::size_t k = 0; k < places.size(); ++k) order[places[k]] = k;
+    } else if (std::ranges::count(places, 0) > 0 && places[0] != 0) {
+        throw BadInput(rows.header, "the time is not the first column", "put it first, or name the others x, y and z");
+    }
+    return order;
 }
 
 }  // namespace
@@ -92,14 +118,15 @@ TimeTable time_table_of(const NumberTable& rows, std::size_t column) {
         throw BadInput(rows.header, fmt::format("the column {} is in another unit than talus takes", in_quotes(name)),
                        "convert it to seconds, metres or degrees");
     }
+    const std::vector<std::size_t> order = columns_in_order(rows);
     TimeTable table;
     for (const NumberTable::Row& row : rows.rows) {
-        if (!table.empty() && !(row.values[0] > table.times.back())) {
-            throw BadInput(row.origin, fmt::format("the time {:g} follows {:g}", row.values[0], table.times.back()),
+        const auto value = [&](std::size_t place) { return row.values[order[place]]; };
+        if (!table.empty() && !(value(0) > table.times.back()))
+            throw BadInput(row.origin, fmt::format("the time {:g} follows {:g}", value(0), table.times.back()),
                            "give the rows rising times");
-        }
-        table.times.push_back(row.values[0]);
-        table.values.push_back({row.values[column], row.values[column + 1], row.values[column + 2]});
+        table.times.push_back(value(0));
+        table.values.push_back({value(column), value(column + 1), value(column + 2)});
     }
     return table;
 }

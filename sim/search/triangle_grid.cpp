@@ -17,7 +17,8 @@ TriangleGrid::TriangleGrid(Mesh mesh) : mesh_(std::move(mesh)), bounds_(mesh_.bo
 // The distance to the nearest cell with a triangle, in king's moves, takes one sweep forwards and one back.
 void TriangleGrid::measure_voids() {
     voids_.resize(starts_.size() - 1);
-    for (std::size_t cell = 0; cell < voids_.size(); ++cell) voids_[cell] = starts_[cell] == starts_[cell + 1] ? 254 : 0;
+    for (std::size_t cell = 0; cell < voids_.size(); ++cell)
+        voids_[cell] = starts_[cell] == starts_[cell + 1] ? 254 : 0;
     const auto width = static_cast<std::size_t>(cells_[0]);
     const auto take_from = [&](std::uint8_t* row, const std::uint8_t* other) {
         for (std::size_t x = 0; x < width; ++x) {
@@ -29,7 +30,8 @@ void TriangleGrid::measure_voids() {
         for (std::int64_t z = 0; z < cells_[2]; ++z) {
             for (std::int64_t y = 0; y < cells_[1]; ++y) {
                 std::uint8_t* row = &voids_[number_of({0, y, z})];
-                for (std::int64_t near = std::max<std::int64_t>(y - 1, 0); z > 0 && near < std::min(y + 2, cells_[1]); ++near)
+                for (std::int64_t near = std::max<std::int64_t>(y - 1, 0); z > 0 && near < std::min(y + 2, cells_[1]);
+                     ++near)
                     take_from(row, &voids_[number_of({0, near, z - 1})]);
                 if (y > 0) take_from(row, row - width);
                 take_from(row, row);

@@ -11,6 +11,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 TALUS = os.environ.get("TALUS", str(ROOT / "build/release/talus"))
 TUMBLING = ROOT / "tests/support/tumbling.toml"
+MACHINE = ROOT / "tests/support/machine.toml"
 SHARED = ROOT.parent / "shared/data"
 
 

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, TUMBLING, talus
+from conftest import MACHINE, ROOT, TUMBLING, talus
 
 SPARSE = ["--set", "world.max=[30, 0.024, 30]", "--set", "particles.2.spheres.1.position=[20, 0.01, 25]"]
 RUNS = [
@@ -27,6 +27,21 @@ def crowded_scene():
     group = 'particles.0={material="sand", file="' + str(Path("grains.csv").resolve()) + '"}'
     boulders = "[{position=[0.0039,0.0235,0.0097], radius=0.004}, {position=[0.0047,0.0082,0.0105], radius=0.0048}]"
     return [TUMBLING, "--set", group, "--set", "particles.1.spheres=" + boulders, "--set", "contact.skin=2.5e-5"]
+
+
+def crowded_machine():
+    """The same grains with the full law, against a moving mesh and a cylinder, with a feed and an outlet."""
+    changes = ["particles.1.spheres.0.position.2=0.0097", "particles.1.spheres.1.position.2=0.016", "outlets.0.from=0"]
+    changes += [
+        "walls.paddle.position=[0.0075,0,0.0085]",
+        "walls.roller.cylinder.ends=[[0.0085,0,0.001],[0.0085,0.02,0.001]]",
+    ]
+    changes += [
+        "feeds.0.every=1e-5",
+        "feeds.0.mass_rate=2",
+        "outlets.0.region={min=[-0.004,0,0], max=[0.001,0.005,0.04]}",
+    ]
+    return [MACHINE, *crowded_scene()[1:3], *(word for change in changes for word in ("--set", change))]
 
 
 @pytest.mark.skipif(not shutil.which("oclgrind"), reason="Oclgrind is not installed; scripts/test installs it")
@@ -53,5 +68,10 @@ def test_every_kernel_is_clean():
         assert "Oclgrind" in done.stderr
         note(done.stdout)
         assert "1 left the world" in done.stdout and not re.search(r"\b0 (small|large)-", done.stdout)
+    for flags in (RUNS[0], RUNS[2][:-4], RUNS[3]):
+        usable = [check for check in checks if flags[1] == 1 or check != "--uninitialized"]
+        done = talus("run", *crowded_machine(), "--steps", 4, *flags, before=["oclgrind", *usable])
+        note(done.stdout)
+        assert not re.search(r"\b0 (small-|large-small|wall|spheres of)", done.stdout)
     sources = "".join(path.read_text() for path in (ROOT / "kernels").rglob("*.cl"))
-    assert worked == set(re.findall(r"^KERNEL (\w+)\(", sources, re.MULTILINE))
+    assert worked == set(re.findall(r"^KERNEL (\w+)", sources, re.MULTILINE))

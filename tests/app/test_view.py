@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy
 import pytest
-from conftest import TALUS, TUMBLING, rows_of, talus, talus_json
+from conftest import MACHINE, TALUS, TUMBLING, rows_of, talus, talus_json
 from PIL import Image
 from window import Window, changed_share, virtual_display
 
@@ -61,6 +61,30 @@ def view(display):
 def recording():
     talus("run", TUMBLING, "--set", "time.record_every=1e-4", "--out", "run")
     return "run"
+
+
+def test_a_machine_shows_its_walls_and_plots_its_probes_live_and_in_playback(view):
+    window = view(MACHINE, "--out", "run")
+    state = window.until(lambda state: state["step"] == 1200)
+    assert state["probe_rows"] == 31 and {"Plot load", "Plot drained.total"} <= window.state()["controls"].keys()
+    plain = window.picture()
+    window.click("Meshes")
+    window.click("wear")
+    assert window.state()["legend"]["title"] == "wall wear" and changed_share(plain, window.picture()) > 0.002
+    window.click("Probes")
+    assert window.picture().shape[1] > plain.shape[1]
+    window.quit()
+
+    talus("run", MACHINE, "--out", "same")
+    assert Path("run/probes.csv").read_bytes() == Path("same/probes.csv").read_bytes()
+    window = view(MACHINE, "--out", "run", "--resume", "--steps", 1400)
+    window.until(lambda state: state["step"] == 1400)
+    window.quit()
+    window = view("run", "--frame", 3)
+    with_walls = window.picture()
+    assert (window.state()["probe_rows"], window.state()["frames"]) == (36, 8)
+    window.keys("w")
+    assert changed_share(with_walls, window.picture()) > 0.01
 
 
 def test_a_scene_plays_pauses_steps_and_resets(view):

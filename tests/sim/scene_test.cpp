@@ -81,7 +81,7 @@ TEST(Scene, BadInputIsRefusedWithItsLineCauseAndRemedy) {
         {"end = 1", "end = = 1", ":6:", "value", "TOML"},
         {"[[walls]]", "[walls]", ":20:", "a table", "[[walls]]"},
         {"plane =", "mesh = \"a.stl\"\n#", ":23:", "no file a.stl", "path"},
-{"[[walls]]", "[[fluids]]\n[[walls]]", ":20:", "not available", "remove"},
+        {"[[walls]]", "[[fluids]]\n[[walls]]", ":20:", "not available", "remove"},
         {"radius = 0.001 }", "radius = 0.001 }, { position = [0.05, 0.05, 0.05], radius = 0.02 }",
          ":12:", "same centre", "remove one"},
     };
@@ -90,6 +90,79 @@ TEST(Scene, BadInputIsRefusedWithItsLineCauseAndRemedy) {
                     AllOf(StartsWith("test.toml" + place), HasSubstr(cause), HasSubstr(remedy)))
             << to;
     }
+}
+
+TEST(Scene, BadMachinesAreRefusedWithTheirCause) {
+    const std::string feed =
+        "feeds=[{material='sand', radius=0.001, count_rate=1, region={min=[0,0,0], max=[0.1,0.1,0.1]}}]";
+    const std::string paddle = TALUS_TESTS_FOLDER "/support/paddle.obj";
+    const std::vector<std::pair<std::vector<std::string>, std::string>> cases{
+        {{"walls.0.motion={velocity=[0,0,1], rpm=3}"}, "has both velocity and rpm"},
+        {{"walls.0.motion={rpm=3}"}, "axis is missing"},
+        {{"walls.0.motion={velocity=[0,0,1], frequency=3}"}, "goes with 'amplitude'"},
+        {{"walls.0.motion={velocity=[0,0,1], from=2, until=1}"}, "until is before from"},
+        {{"walls.0.motion={stress=1e4}"}, "add area"},
+        {{"walls.0.motion={table=[[0,0,0,0],[0,1,1,1]]}"}, "rising times"},
+        {{"walls.0.motion={table=[[0,0,0,0],[1,1,1]]}"}, "has 3 values"},
+        {{"walls.0.motion={spin=[0,1,0]}", "world.periodic=['x']"}, "towards the periodic axis x"},
+        {{"walls.0.scale=2"}, "goes with 'mesh'"},
+        {{"walls.0={material='sand', cylinder={ends=[[0,0,0],[0,0,0]], radius=1}}"}, "no length"},
+        {{fmt::format("walls.0={{material='sand', mesh='{}', orientation=[0,0,0,0]}}", paddle)}, "no length"},
+        {{fmt::format("particles.1.fill={{mesh='{}'}}", paddle)}, "has no inside"},
+        {{"particles.1.radius={mean=0.001, deviation=0.001}"}, "give min and max"},
+        {{"particles.1.mass=1"}, "has both count and mass"},
+        {{feed, "feeds.0.mass_rate=1"}, "has both count_rate and mass_rate"},
+        {{feed, "feeds.0.radius=0.06"}, "too little for a radius"},
+        {{feed, "feeds.0.region.max=[1,1,1]"}, "the feed reaches outside the world"},
+        {{"probes=[{name='a', wall_force='flor'}]"}, "the nearest is 'floor'"},
+        {{"probes=[{name='a', wall_force='floor'}, {name='a.x', count='world'}]"}, "already has a column 'a.x'"},
+        {{"probes=[{name='time', count='world'}]"}, "already has a column"},
+        {{"probes=[{name='a', level=[0,0]}]"}, "measures a fluid"},
+        {{"pairs=[{materials=['sand','sand']}, {materials=['sand','sand']}]"}, "a pair already"},
+        {{"materials.sand.surface_energy=1", "contact={model='linear', stiffness=100}"}, "hertz-mindlin"},
+        {{"materials.sand.surface_energy=1e4"}, "lower surface_energy"},
+    };
+    for (const auto& [overrides, cause] : cases)
+        EXPECT_THAT(refusal_of_scene(good, overrides), HasSubstr(cause)) << overrides.back();
+}
+
+TEST(Scene, ATableFileIsReadByTheNamesOfItsColumnsAndLosesNoRow) {
+    const Folder folder;
+    const auto gravity_in = [&](const std::string& text) {
+        return scene_from(good, {fmt::format("world.gravity='{}'", folder.write("g.csv", text).string())})
+            .gravity_at(1);
+    };
+    for (const char* text : {"0 0 0 0\n2 2 4 6\n", "Shake 3 of 4\ngz,gy,gx,Time (s)\n0,0,0,0\n6,4,2,2\n",
+                             "# t;a;b;c\n0;0;0;0\n2,0;2;4;6;;\n"})
+        EXPECT_EQ(gravity_in(text), (Vec3{1, 2, 3})) << text;
+    for (const auto& each :
+         std::vector<std::array<std::string, 2>>{{"t,x,y,z\n#REF!,0,0,0\n2,2,4,6\n", "g.csv:2: a value is '#REF!'"},
+                                                 {"t,x,y,z\nms,m,m,m\n0,0,0,0\n", "another unit"},
+                                                 {"a,b,c,time\n0,0,0,0\n", "not the first column"}})
+        EXPECT_THAT(refusal_of([&] { gravity_in(each[0]); }), HasSubstr(each[1]));
+}
+
+TEST(Scene, AMeshInMillimetresGetsAHintAboutUnits) {
+    const auto notes_for = [](double scale) {
+        Notes notes;
+        const std::vector overrides{fmt::format("walls.0={{material='sand', mesh='{}', scale={}}}",
+                                                TALUS_TESTS_FOLDER "/support/paddle.obj", scale)};
+        parse_scene(good, "test.toml", overrides, notes);
+        return notes;
+    };
+    EXPECT_THAT(notes_for(50), testing::ElementsAre(AllOf(HasSubstr("units"), HasSubstr("scale = 0.001"))));
+    EXPECT_THAT(notes_for(0.05), testing::IsEmpty());
+}
+
+TEST(Scene, AResolvedMachineReadsBackToItself) {
+    const std::string text = scene_to_toml(machine_scene());
+    EXPECT_EQ(scene_to_toml(scene_from(text)), text);
+    const auto first = start(machine_scene(), {Mode::host});
+    const auto second = start(scene_from(text), {Mode::host});
+    first->advance_to(300);
+    second->advance_to(300);
+    EXPECT_TRUE(bits_of(first->frame()) == bits_of(second->frame()));
+    EXPECT_EQ(first->take_probe_rows(), second->take_probe_rows());
 }
 
 TEST(Scene, APeriodTooShortForItsSpheresIsRefused) {

@@ -19,6 +19,8 @@ std::vector<Variant> all_variants() {
     return variants;
 }
 
+std::vector<Variant> main_variants() { return {all_variants()[0], all_variants()[2], all_variants()[5]}; }
+
 std::unique_ptr<Simulation> start(Scene scene, const ExecutionRequest& request) {
     Notes notes;
     return std::make_unique<Simulation>(std::move(scene), request, notes);
@@ -48,6 +50,11 @@ void add_spheres(Scene& scene, std::vector<Sphere> spheres, bool fixed, std::siz
 Scene tumbling_scene() {
     Notes notes;
     return load_scene(TALUS_TESTS_FOLDER "/support/tumbling.toml", {}, notes);
+}
+
+Scene machine_scene() {
+    Notes notes;
+    return load_scene(TALUS_TESTS_FOLDER "/support/machine.toml", {}, notes);
 }
 
 std::vector<Sphere> spheres_of(Simulation& simulation) { return spheres_of(simulation.frame()); }

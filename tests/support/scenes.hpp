@@ -26,6 +26,8 @@ inline std::ostream& operator<<(std::ostream& out, const Variant& variant) { ret
 std::vector<Variant> all_modes();
 // Those, with explicit copies, and with the kernels shaped as for a GPU.
 std::vector<Variant> all_variants();
+// The three modes, of which one has copies and one lane: both forms of list, and both memory strategies.
+std::vector<Variant> main_variants();
 
 class EachVariant : public testing::TestWithParam<Variant> {
 protected:
@@ -45,6 +47,8 @@ void add_spheres(Scene& scene, std::vector<Sphere> spheres, bool fixed = false, 
 
 // Grains and boulders of two materials that fall, with a fixed sphere, a tank, a slope, and one periodic axis.
 Scene tumbling_scene();
+// Moving walls of every shape, a servo, a feed, an outlet, probes, and the full law.
+Scene machine_scene();
 
 std::vector<Sphere> spheres_of(Simulation& simulation);
 

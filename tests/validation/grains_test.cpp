@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "sim/scene/read_scene.hpp"
+#include "tests/support/meshes.hpp"
 #include "tests/support/scenes.hpp"
 
 namespace talus {
@@ -81,6 +82,34 @@ TEST_P(Validation, TheReboundIsTheRestitutionAtTheDefaultStep) {
         }
         check(fmt::format("worst rebound over restitution, {}", model), worst, 1, 0.01);
     }
+}
+
+TEST_P(Validation, TheReboundFromAMeshsFaceEdgeAndVertexIsTheRestitution) {
+    // A roof and a spire beside a flat sheet, each with its top at z = 0.
+    Mesh mesh = joined(
+        sheet({-2, -1, 0}, {2, 0, 0}, {0, 2, 0}, 4),
+        joined(sheet({1, -1, 0}, {-0.5, 0, -0.5}, {0, 2, 0}, 2), sheet({1, -1, 0}, {0.5, 0, -0.5}, {0, 2, 0}, 2)));
+    mesh =
+        joined(mesh, {{{2, 0, 0}, {1.8, -0.2, -1}, {2.2, -0.2, -1}, {2, 0.3, -1}}, {{0, 1, 2}, {0, 2, 3}, {0, 3, 1}}});
+    const std::vector<Vec3> targets{{-1.3, 0.1, 0}, {-1.5, -0.7, 0}, {-0.5, 0.5, 0}, {1, 0.3, 0}, {2, 0, 0}};
+    double worst = 1;
+    for (const double restitution : {0.1, 0.2, 0.35, 0.5, 0.7, 0.9, 1.0}) {
+        for (const double radius : {1e-3, 0.1}) {
+            Scene scene = empty_cube(3);
+            scene.world.box.min = {-3, -3, -3};
+            scene.materials[0].restitution = restitution;
+            scene.walls = {mesh_wall(mesh)};
+            for (const Vec3& target : targets)
+                add_spheres(scene, {{target + Vec3{0, 0, 1.001 * radius}, {0, 0, -1}, {}, radius}});
+            const auto simulation = start(scene);
+            simulation->advance_to(simulation->steps_in(0.6 * radius));
+            for (const Sphere& after : spheres_of(*simulation)) {
+                if (!(std::abs(after.velocity[2] / restitution - 1) <= std::abs(worst - 1)))
+                    worst = after.velocity[2] / restitution;
+            }
+        }
+    }
+    check("worst rebound over restitution, mesh", worst, 1, 0.01);
 }
 
 TEST_P(Validation, ASlidingSphereEndsUpRollingAtFiveSevenths) {

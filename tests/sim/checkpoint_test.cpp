@@ -1,0 +1,130 @@
+// A run that goes on from a checkpoint has the bits of one that never stopped.
+#include <gmock/gmock.h>
+
+#include "sim/run/resume.hpp"
+#include "sim/scene/write_scene.hpp"
+#include "tests/support/scenes.hpp"
+
+namespace talus {
+namespace {
+
+// As talus run does it, with the recorder stopping at `last`.
+std::unique_ptr<Simulation> run_in(const std::filesystem::path& folder, const Scene& scene, std::int64_t last,
+                                   const ExecutionRequest& request) {
+    Notes notes;
+    Resumed run = resume(scene, folder, request, notes);
+    RunRecorder recorder(folder, *run.simulation, last, run.kept);
+    recorder.update(run.simulation->take_probe_rows());
+    while (run.simulation->steps() < last) {
+        run.simulation->advance_to(std::min(recorder.next_stop(), last));
+        recorder.update(run.simulation->take_probe_rows());
+    }
+    recorder.close();
+    return std::move(run.simulation);
+}
+
+std::string all_bits(Simulation& simulation) {
+    std::string bits;
+    for (const Frame& frame :
+         simulation.frames({{FieldId::velocity, FieldId::spin, FieldId::force, FieldId::wear, FieldId::pressure}}))
+        bits += bits_of(frame);
+    return bits;
+}
+
+class Checkpoints : public EachVariant {
+protected:
+    void expect_same_after_stops(const Scene& scene, std::int64_t last) {
+        const Folder folder;
+        const auto unbroken = start(scene);
+        unbroken->advance_to(last);
+        ASSERT_GT(unbroken->rebuilds(), 10);
+        // At the start, twice in a row, at a plan of the walls, at a batch of the feed, and anywhere.
+        for (const std::int64_t stop : {0, 1, 2, 64, 120, 137, 300, 411, 555})
+            run_in(folder.path() / "broken", scene, stop, GetParam().request);
+        const auto resumed = run_in(folder.path() / "broken", scene, last, GetParam().request);
+        EXPECT_TRUE(all_bits(*resumed) == all_bits(*unbroken));
+        EXPECT_EQ(resumed->census().wall, unbroken->census().wall);
+
+        run_in(folder.path() / "whole", scene, last, GetParam().request);
+        for (const auto& entry : std::filesystem::directory_iterator(folder.path() / "whole")) {
+            const std::filesystem::path name = entry.path().filename();
+            if (names_checkpoint(name)) continue;
+            EXPECT_TRUE(read_file(entry.path(), SIZE_MAX) == read_file(folder.path() / "broken" / name, SIZE_MAX))
+                << name;
+        }
+    }
+};
+
+TEST_P(Checkpoints, GiveTheSameBitsInAMachineWithEverything) { expect_same_after_stops(machine_scene(), 700); }
+
+TEST_P(Checkpoints, GiveTheSameBitsWithThePlainLawAndSpheresLeavingTheWorld) {
+    Scene scene = tumbling_scene();
+    std::get<Tank>(scene.walls[0].shape).box.max[0] = 0.012;
+    scene.walls.pop_back();
+    expect_same_after_stops(scene, 700);
+}
+
+TEST_P(Checkpoints, OpenOnAnotherDeviceWithTheirFrictionHistory) {
+    const Folder folder;
+    const auto first = run_in(folder.path(), machine_scene(), 410, GetParam().request);
+    first->advance_to(415);
+    const std::vector<Sphere> right = spheres_of(*first);
+    for (const Variant& other : main_variants()) {
+        Notes notes;
+        const Resumed run = resume(machine_scene(), folder.path(), other.request, notes);
+        run.simulation->advance_to(415);
+        const std::vector<Sphere> found = spheres_of(*run.simulation);
+        ASSERT_EQ(found.size(), right.size());
+        for (std::size_t i = 0; i < found.size(); ++i)
+            EXPECT_LT(length(found[i].velocity - right[i].velocity), 2e-5) << other << " " << i;
+    }
+}
+
+TEST_P(Checkpoints, StartAChangedSceneWithTheirFrictionHistory) {
+    // Only the springs keep this stack from sagging on its slope, by a micrometre.
+    const std::string stack = R"(
+world = { min = [-1, -1, -1], max = [1, 1, 1], gravity = [100, 0, -1000] }
+time.step = 5e-6
+materials.sand = { density = 2500, young = 1e7, rolling_friction = 0.8, friction = 0.8 }
+particles = [{ material = "sand", spheres = [{ position = [0, 0, 0.001], radius = 0.001 }, { position = [0, 0, 0.003], radius = 0.001 }] }]
+walls = [{ name = "floor", material = "sand", plane = { point = [0, 0, 0], normal = [0, 0, 1] } }])";
+    const Folder folder;
+    const std::vector<Sphere> settled =
+        spheres_of(*run_in(folder.path(), scene_from(stack), 12000, GetParam().request));
+    ASSERT_GT(settled[1].position[0], 5e-6);
+    Scene changed = scene_from(
+        stack,
+        {"world.min=[-2,-2,-2]", "materials.clay={young=1e6, density=1000}",
+         fmt::format(
+             "particles=[{{material='clay', spheres=[{{position=[0.5,0,0.1], radius=0.004}}]}}, {{checkpoint='{}'}}]",
+             folder.path().string())});
+    changed.walls.insert(changed.walls.begin(), {"side", 1, Plane{{-0.5, 0, 0}, {1, 0, 0}}, {}, {}});
+    const auto simulation = start(scene_from(scene_to_toml(changed)));
+    simulation->advance_to(1000);
+    const std::vector<Sphere> found = spheres_of(*simulation);
+    for (std::size_t i = 0; i < 2; ++i) EXPECT_LT(length(found.at(1 + i).position - settled[i].position), 2e-8);
+}
+
+TALUS_RUN_IN(Checkpoints, all_variants());
+
+TEST(Checkpoint, AnyChangedOrMissingByteIsFound) {
+    const Folder folder;
+    CheckpointWriter out(folder.path() / "a.ckpt");
+    out.add("first", 1.5);
+    out.add_all("second", std::string("text"));
+    out.add("first", 2.5);
+    out.commit();
+    const std::string whole = read_file(folder.path() / "a.ckpt", SIZE_MAX);
+    EXPECT_THAT(Checkpoint(folder.path() / "a.ckpt").all<double>("first"), testing::ElementsAre(1.5, 2.5));
+    for (std::size_t k = 0; k < whole.size(); ++k) {
+        std::string changed = whole;
+        ++changed[k];
+        for (const std::string& contents : {changed, whole.substr(0, k)})
+            EXPECT_THAT(refusal_of([&] { Checkpoint(folder.write("b.ckpt", contents)).text("second"); }),
+                        testing::HasSubstr("b.ckpt: the checkpoint is damaged"))
+                << k;
+    }
+}
+
+}  // namespace
+}  // namespace talus

@@ -1,0 +1,130 @@
+// Walls that move, come and go, and the loads on them.
+#include <gmock/gmock.h>
+
+#include "tests/support/meshes.hpp"
+#include "tests/support/scenes.hpp"
+
+namespace talus {
+namespace {
+
+constexpr double mass = 2500 * 4 * std::numbers::pi / 3 * 1e-9;
+
+const std::string grain_on_floor = R"(
+world = { min = [-1, -1, -1], max = [1, 1, 1] }
+time = { step = 1e-5, probe_every = 0.01 }
+materials.sand = { density = 2500, young = 1e7 }
+particles = [{ material = "sand", spheres = [{ position = [0, 0, 0.000999], radius = 0.001 }] }]
+walls = [{ name = "floor", material = "sand", plane = { point = [0, 0, 0], normal = [0, 0, 1] } }]
+probes = [{ name = "load", wall_force = "floor" }, { name = "shift", wall_shift = "floor" }]
+)";
+
+class MovingWalls : public EachVariant {
+protected:
+    static Sphere grain_at(double time, const std::vector<std::string>& overrides) {
+        const auto simulation = start(scene_from(grain_on_floor, overrides));
+        simulation->advance_to(simulation->steps_in(time));
+        return spheres_of(*simulation).at(0);
+    }
+};
+
+TEST_P(MovingWalls, AWallStrikesAGrainAsTheGrainWouldStrikeIt) {
+    // It starts many skins away, so the lists have to follow the wall.
+    for (const char* motion : {"{velocity=[0,0,1]}", "{table=[[0,0,0,0],[1,0,0,1]]}"}) {
+        const Sphere grain = grain_at(0.03, {"world.gravity=[0,0,0]", "time.step=2e-6", "walls.0.plane.point.2=-0.02",
+                                             fmt::format("walls.0.motion={}", motion)});
+        EXPECT_NEAR(grain.velocity[2], 1.5, 0.01) << motion;
+    }
+}
+
+TEST_P(MovingWalls, ABeltAndASlidingFloorBringAGrainToTwoSeventhsOfTheirSpeed) {
+    for (const char* key : {"surface_velocity", "velocity"}) {
+        const Sphere grain = grain_at(0.06, {fmt::format("walls.0.motion={{{}=[0.35,0,0], from=0.01}}", key)});
+        EXPECT_NEAR(grain.velocity[0], 0.1, 5e-4) << key;
+        EXPECT_NEAR(grain.spin[1], -250, 1.5) << key;
+    }
+}
+
+TEST_P(MovingWalls, ASphereOnATurntableCirclesAtTwoSeventhsOfItsRate) {
+    // Rolling from the start, at the speed that makes its circle the table's own.
+    const Sphere grain =
+        grain_at(0.5, {"walls.0.motion={spin=[0,0,7]}", "particles.0.spheres.0.position.0=0.05",
+                       "particles.0.spheres.0.velocity=[0,0.1,0]", "particles.0.spheres.0.spin=[250,0,0]"});
+    EXPECT_NEAR(std::atan2(grain.position[1], grain.position[0]), 1, 0.01);
+    EXPECT_NEAR(std::hypot(grain.position[0], grain.position[1]), 0.05, 5e-4);
+}
+
+TEST_P(MovingWalls, AVibratingFloorCarriesTheWeightAndTheInertia) {
+    const auto simulation =
+        start(scene_from(grain_on_floor, {"walls.0.motion={amplitude=[0,0,1e-3], frequency=10, phase=90}",
+                                          "walls.0.plane.point.2=-1e-3"}));
+    simulation->advance_to(20000);
+    const double rate = 20 * std::numbers::pi;
+    for (const ProbeRow& row : simulation->take_probe_rows()) {
+        EXPECT_NEAR(row[6], 1e-3 * std::cos(rate * row[0]), 1e-12);
+        if (row[0] > 0.02) {
+            EXPECT_NEAR(-row[3] / mass, 9.81 - rate * rate * row[6], 0.03) << row[0];
+        }
+    }
+}
+
+TEST_P(MovingWalls, AMotionStopsAndAWallComesAndGoesAtItsTime) {
+    EXPECT_NEAR(grain_at(0.1, {"walls.0.motion={velocity=[0,0,0.01], from=0.02, until=0.05}"}).position[2], 0.0013,
+                2e-6);
+    const std::vector<std::string> later{"walls.0.plane.point.2=-0.002", "walls.0.from=0.01"};
+    EXPECT_NEAR(grain_at(0.15, later).position[2], -0.001, 2e-6);
+    EXPECT_NEAR(grain_at(0.02, {"walls.0.from=0.021"}).velocity[2], -0.1962, 1e-4);
+    EXPECT_NEAR(grain_at(0.05, {"walls.0.until=0.03"}).velocity[2], -0.1962, 2e-4);
+}
+
+TEST_P(MovingWalls, AServoHoldsItsStressOnABed) {
+    const auto simulation = start(scene_from(R"(
+world = { min = [0, 0, -0.001], max = [0.012, 0.012, 0.03], periodic = ["x", "y"], gravity = [0, 0, 0] }
+time = { step = 5e-6, probe_every = 0.005 }
+materials.sand = { density = 2500, young = 1e7, friction = 0.2 }
+particles = [{ material = "sand", fill = { min = [0, 0, 0], max = [0.012, 0.012, 0.012] }, radius = { min = 9e-4, max = 11e-4 }, solid_fraction = 0.53 }]
+walls = [{ name = "floor", material = "sand", plane = { point = [0, 0, 0], normal = [0, 0, 1] } },
+         { name = "lid", material = "sand", plane = { point = [0, 0, 0.012], normal = [0, 0, -1] }, motion = [{ stress = 2e4, until = 0.06 }, { stress = 1e4, from = 0.06 }] }]
+probes = [{ name = "floor", wall_force = "floor" }, { name = "lid", wall_force = "lid" }])"));
+    for (const auto& [time, stress] : {std::pair(0.06, 2e4), std::pair(0.1, 1e4)}) {
+        simulation->advance_to(simulation->steps_in(time));
+        const ProbeRow row = simulation->take_probe_rows().back();
+        EXPECT_NEAR(row[6] / 0.012 / 0.012, stress, 0.01 * stress);
+        EXPECT_NEAR(row[3] / 0.012 / 0.012, -stress, 0.01 * stress);
+    }
+}
+
+TEST_P(MovingWalls, AMeshBearsTheWeightItsTorqueAndArchardsWear) {
+    Scene scene = scene_from(grain_on_floor,
+                             {"particles.0.spheres.0.position=[0.03, 0.012, 0.000999]", "materials.sand.friction=0.1"});
+    scene.walls = {
+        mesh_wall(sheet({-0.1, -0.1, 0}, {0.2, 0, 0}, {0, 0.2, 0}, 2), {{Belt{{0.07, 0, 0}}, {0.03, HUGE_VAL}}})};
+    scene.probes[1].kind = WallProbe{WallProbe::Quantity::torque, 0, Vec3{0, 0, 0}};
+    const auto simulation = start(scene);
+    simulation->advance_to(3000);
+    const double weight = mass * 9.81;
+    // An overlap of 0.6 micrometres is resolved to 1e-4 of itself.
+    EXPECT_THAT(simulation->take_probe_rows().back(),
+                testing::Pointwise(testing::DoubleNear(1.5e-4 * weight),
+                                   {0.03, 0.0, 0.0, -weight, -0.012 * weight, 0.03 * weight, 0.0}));
+    simulation->advance_to(8000);
+    const Frame walls = simulation->frames({{FieldId::pressure, FieldId::wear}}).at(1);
+    // It slips until it rolls, for 2/7 v / (mu g), at a mean speed of v / 2.
+    const double slid = 0.07 * 0.07 / (7 * 0.1 * 9.81);
+    EXPECT_NEAR(*std::max_element(walls.find(FieldId::pressure), walls.find(FieldId::pressure) + 8), weight / 0.005,
+                1e-3 * weight / 0.005);
+    EXPECT_NEAR(*std::max_element(walls.find(FieldId::wear), walls.find(FieldId::wear) + 8), weight * slid / 0.005,
+                0.01 * weight * slid / 0.005);
+    EXPECT_EQ(std::count(walls.find(FieldId::wear), walls.find(FieldId::wear) + 8, 0.0F), 7);
+}
+
+TEST_P(MovingWalls, GravityFollowsItsTable) {
+    const Sphere grain =
+        grain_at(0.03, {"walls=[]", "probes=[]", "world.gravity=[[0.01, 0, 0, 0], [0.02, 100, 0, -10]]"});
+    EXPECT_NEAR(grain.velocity[0], 1.5, 1e-5);
+    EXPECT_NEAR(grain.velocity[2], -0.15, 1e-6);
+}
+
+TALUS_RUN_IN(MovingWalls, main_variants());
+
+}  // namespace
+}  // namespace talus

@@ -1,0 +1,39 @@
+// Meshes for tests.
+#pragma once
+
+#include "sim/scene/scene.hpp"
+
+namespace talus {
+
+// A square sheet of `cells` by `cells` quads from the corner, along two edges.
+inline Mesh sheet(const Vec3& corner, const Vec3& u, const Vec3& v, std::uint32_t cells) {
+    Mesh mesh;
+    for (std::uint32_t row = 0; row <= cells; ++row) {
+        for (std::uint32_t column = 0; column <= cells; ++column)
+            mesh.vertices.push_back(corner + (u * column + v * row) * (1.0 / cells));
+    }
+    for (std::uint32_t k = 0; k < cells * cells; ++k) {
+        const std::uint32_t first = k + k / cells;
+        mesh.add_polygon({first, first + 1, first + cells + 2, first + cells + 1});
+    }
+    return mesh;
+}
+
+inline Mesh joined(Mesh mesh, const Mesh& other) {
+    const auto first = static_cast<std::uint32_t>(mesh.vertices.size());
+    mesh.vertices.insert(mesh.vertices.end(), other.vertices.begin(), other.vertices.end());
+    for (const auto& [a, b, c] : other.triangles) mesh.triangles.push_back({first + a, first + b, first + c});
+    return mesh;
+}
+
+inline Wall mesh_wall(Mesh mesh, std::vector<WallMotion> motions = {}) {
+    return {"mesh",
+            0,
+            PlacedMesh{.file = "test.obj", .surface = std::make_shared<TriangleGrid>(std::move(mesh))},
+            {},
+            {},
+            0,
+            std::move(motions)};
+}
+
+}  // namespace talus
