@@ -41,6 +41,7 @@ Simulation::Simulation(Scene scene, const ExecutionRequest& request, Notes& note
     scene_.contact.skin = settings_.skin;
     start(std::move(population), std::make_unique<Executor>(execution_.executor));
     check_overlaps(notes);
+    check_wall_overlaps(notes);
     sample_if_due();
     executor_->finish();
 }
@@ -132,6 +133,19 @@ void Simulation::check_overlaps(Notes& notes) {
     }
 }
 
+void Simulation::check_wall_overlaps(Notes& notes) {
+    const auto is_new = [&](const Wall& wall) { return steps_in(wall.from) == steps(); };
+    if (std::ranges::none_of(scene_.walls, is_new)) return;
+    Contact deepest{};
+    solver_->for_each_contact(Partners::walls, [&](const Contact& contact) {
+        if (is_new(scene_.walls[contact.partner]) && contact.overlap > deepest.overlap) deepest = contact;
+    });
+    if (deepest.overlap <= deep_overlap) return;
+    notes.push_back(fmt::format("{}: at {:g} s the wall starts {:.0f}% of a diameter inside {}, which will fly off",
+                                scene_.walls[deepest.partner].origin.text(), time(), 100 * deepest.overlap,
+                                describe_sphere(deepest.sphere)));
+}
+
 WallPoses Simulation::wall_poses() const {
     WallPoses poses(scene_.walls.size());
     for (std::size_t k = 0; k < poses.size(); ++k) {
@@ -169,11 +183,13 @@ void Simulation::sample_if_due() {
 void Simulation::advance_to(std::int64_t last, const std::function<bool()>& pause) {
     const Stopwatch watch;
     const ExecutorCounters before = executor_->counters();
+    const bool appears = std::ranges::any_of(scene_.walls, [](const Wall& wall) { return wall.from > 0; });
     while (steps() < last) {
         if (held_) solver_->pull(held_->first, held_->second);
         if (const auto runaway = solver_->step()) report_blow_up(*runaway);
         feed();
         probes_.traffic.depart(solver_->take_departures());
+        if (appears) check_wall_overlaps(notes_);
         sample_if_due();
         if (pause && pause()) break;
     }

@@ -90,6 +90,8 @@ private:
     Origin origin_of(std::uint32_t id) const;
     std::string describe_sphere(std::uint32_t id) const;
     void check_overlaps(Notes& notes);
+    // Of the walls that appear at this step.
+    void check_wall_overlaps(Notes& notes);
     [[noreturn]] void report_blow_up(std::uint32_t id);
 
     Scene scene_;

@@ -11,8 +11,11 @@ KERNELS_BEGIN
 
 #define PLANE_WALL 0U
 #define TANK_WALL 1U      // facets 0 to 3 are the lower and upper x and y faces, and 4 is the floor
-#define CYLINDER_WALL 2U  // about z: facet 0 is the side, and 1 and 2 are the lower and upper cap
+#define CYLINDER_WALL 2U  // about z: facet 0 is the side, 1 and 2 are the lower and upper cap, and 3 is FAR_SIDE
 #define MESH_WALL 3U      // facets are places among the triangles of all meshes
+
+// A sphere that plugs a narrow tube touches it all round. With the nearest point alone it would rattle.
+#define FAR_SIDE 3U
 
 // A step from this on never comes.
 #define NEVER ((long)1 << 61U)
@@ -165,9 +168,11 @@ FUNCTION Way way_from_cylinder(GLOBAL const WallShape* wall, uint facet, Point p
         const float unit = (float)((long)1 << wall->coarseness);
         out = (float)(x * x + y * y - r * r) * unit * (unit / (radial.distance + radius));
     }
-    const long past = facet == 0 ? beyond(point.at[2], wall->extent[2])
-                                 : point.at[2] + (facet == 1 ? wall->extent[2] : -wall->extent[2]);
-    return way_of(plus(times(radial.normal, facet == 0 ? out : max(out, 0.0F)), triple(0.0F, 0.0F, (float)past)),
+    if (facet == FAR_SIDE) out = radial.distance + radius;
+    const bool cap = facet == 1 || facet == 2;
+    const long past =
+        cap ? point.at[2] + (facet == 1 ? wall->extent[2] : -wall->extent[2]) : beyond(point.at[2], wall->extent[2]);
+    return way_of(plus(times(radial.normal, cap ? max(out, 0.0F) : out), triple(0.0F, 0.0F, (float)past)),
                   radial.normal);
 }
 
@@ -260,9 +265,13 @@ FUNCTION int cell_at(float coordinate, int cells) {
     return (int)min(max(coordinate + 1.0F, 0.0F), (float)(cells + 1)) - 1;
 }
 
-FUNCTION FacetWalk walk_cells(GLOBAL const WallShape* wall, Point point, float reach) {
-    FacetWalk walk;
-    walk.at = walk.end = 0;
+FUNCTION FacetWalk walk_list(GLOBAL const uint* facets, uint count) {
+    const FacetWalk walk = {facets, facets + count, {0.0F, 0.0F, 0.0F}, 0.0F, 0, 0, 0, 0, -1};
+    return walk;
+}
+
+FUNCTION FacetWalk walk_cells(const Walls* walls, GLOBAL const WallShape* wall, Point point, float reach) {
+    FacetWalk walk = walk_list(walls->listed, 0);
     for (int axis = 0; axis < 3; ++axis)
         walk.centre[axis] = (float)point.at[axis] * wall->per_cell + 0.5F * (float)wall->cells[axis];
     walk.radius = reach * wall->per_cell + 0.002F;
@@ -271,11 +280,6 @@ FUNCTION FacetWalk walk_cells(GLOBAL const WallShape* wall, Point point, float r
     walk.last_y = min(cell_at(walk.centre[1] + walk.radius, wall->cells[1]), wall->cells[1] - 1);
     walk.last_z =
         walk.last_y < walk.y ? -1 : min(cell_at(walk.centre[2] + walk.radius, wall->cells[2]), wall->cells[2] - 1);
-    return walk;
-}
-
-FUNCTION FacetWalk walk_list(GLOBAL const uint* facets, uint count) {
-    const FacetWalk walk = {facets, facets + count, {0.0F, 0.0F, 0.0F}, 0.0F, 0, 0, 0, 0, -1};
     return walk;
 }
 

@@ -14,7 +14,7 @@ KERNELS_BEGIN
 #define WALL_RUN 256U
 #endif
 
-// Contacts of one sphere with one wall. No more than twelve directions are 60 degrees apart.
+// Contacts of one sphere with one wall. See spread_contacts() for what happens with more.
 #define MOST_WALL_CONTACTS 12U
 
 // A row remembers the few facets that it could touch until it has moved `slack` against the wall. What they

@@ -50,7 +50,7 @@ FUNCTION Surroundings survey_wall(const Lattice* lattice, const Walls* walls, co
     uint image = 0;
     do {
         const Point point = image_in_frame(lattice, sight, image);
-        FacetWalk walk = walk_cells(sight->wall, point, reach);
+        FacetWalk walk = walk_cells(walls, sight->wall, point, reach);
         for (uint facet = next_facet(walls, sight->wall, &walk); facet != NONE;
              facet = next_facet(walls, sight->wall, &walk)) {
             const Way way = way_from_facet(walls, sight, facet, point, reach);

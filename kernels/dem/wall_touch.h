@@ -22,7 +22,7 @@ FUNCTION float list_close(const Lattice* lattice, const Walls* walls, const Sigh
     uint image = 0;
     do {
         const Point point = image_in_frame(lattice, sight, image);
-        FacetWalk walk = walk_cells(sight->wall, point, reach);
+        FacetWalk walk = walk_cells(walls, sight->wall, point, reach);
         for (uint facet = next_facet(walls, sight->wall, &walk); facet != NONE;
              facet = next_facet(walls, sight->wall, &walk)) {
             bool known = count == TOO_MANY_CLOSE;
@@ -69,11 +69,64 @@ FUNCTION float rise_over(const Found* found, Way way, bool deep) {
     return rise;
 }
 
-// Takes the nearest point that rises enough, again and again. Where that gives more contacts than there are
-// slots, it asks for more of a rise, which spreads fewer of them over the same patch.
+FUNCTION bool is_nearer(Way way, uint facet, Way other, uint other_facet) {
+    return way.distance < other.distance || (way.distance == other.distance && facet < other_facet);
+}
+
+FUNCTION void add_contact(Way way, uint facet, float radius, bool deep, Found* found) {
+    found->overlaps[found->count] = min(radius - way.distance, rise_over(found, way, deep) - LEAST_RISE * radius);
+    found->facets[found->count] = facet;
+    found->ways[found->count++] = way;
+}
+
+// The corner of an icosahedron that a direction is nearest.
+FUNCTION uint sector_of(Triple n) {
+    const float golden = 1.618034F;
+    const float x = fabs(n.y) + golden * fabs(n.z);
+    const float y = fabs(n.z) + golden * fabs(n.x);
+    const float z = fabs(n.x) + golden * fabs(n.y);
+    const uint family = x >= y && x >= z ? 0U : y >= z ? 1U : 2U;
+    return 4 * family + ((family == 0 ? n.y : n.x) < 0.0F ? 2U : 0U) + ((family == 2 ? n.y : n.z) < 0.0F ? 1U : 0U);
+}
+
+// For a sphere with more contacts than slots, as in the tip of a cone: each of twelve fixed sectors gives its
+// nearest point. Taking the twelve nearest instead would make the force jump whenever their order changed.
+FUNCTION void spread_contacts(const Lattice* lattice, const Walls* walls, const Sight* sight, float radius, float touch,
+                              Found* found) {
+    Way ways[MOST_WALL_CONTACTS];
+    uint facets[MOST_WALL_CONTACTS];
+    for (uint k = 0; k < MOST_WALL_CONTACTS; ++k) {
+        ways[k] = way_along(triple(0.0F, 0.0F, 0.0F), touch);
+        facets[k] = 0;
+    }
+    uint image = 0;
+    do {
+        const Point point = image_in_frame(lattice, sight, image);
+        FacetWalk walk = walk_cells(walls, sight->wall, point, touch);
+        for (uint facet = next_facet(walls, sight->wall, &walk); facet != NONE;
+             facet = next_facet(walls, sight->wall, &walk)) {
+            const Way way = way_from_triangle(walls->triangles + facet, point, touch * 1.001F);
+            const uint sector = sector_of(way.normal);
+            if (!is_nearer(way, facet, ways[sector], facets[sector])) continue;
+            ways[sector] = way;
+            facets[sector] = facet;
+        }
+    } while ((image = next_image(sight, image)) != 0);
+    found->count = 0;
+    for (uint round = 0; round < MOST_WALL_CONTACTS; ++round) {
+        uint best = 0;
+        for (uint k = 1; k < MOST_WALL_CONTACTS; ++k)
+            best = is_nearer(ways[k], facets[k], ways[best], facets[best]) ? k : best;
+        if (!(ways[best].distance < touch)) return;
+        if (rise_over(found, ways[best], false) > LEAST_RISE * radius)
+            add_contact(ways[best], facets[best], radius, false, found);
+        ways[best].distance = FAR_OFF;
+    }
+}
+
+// Takes the nearest point that rises enough, again and again. Only a mesh can have too many.
 FUNCTION void find_contacts(const Lattice* lattice, const Walls* walls, const Sight* sight, float radius, float touch,
-                            uint slots, GLOBAL const WallRow* row, Found* found) {
-    float least_rise = LEAST_RISE * radius;
+                            GLOBAL const WallRow* row, Found* found) {
     found->count = 0;
     for (uint candidates = 2; candidates > 1;) {
         Way nearest = way_along(triple(0.0F, 0.0F, 0.0F), FAR_OFF);
@@ -82,30 +135,24 @@ FUNCTION void find_contacts(const Lattice* lattice, const Walls* walls, const Si
         candidates = 0;
         do {
             const Point point = image_in_frame(lattice, sight, image);
-            FacetWalk walk = row->close_count == TOO_MANY_CLOSE ? walk_cells(sight->wall, point, touch)
+            FacetWalk walk = row->close_count == TOO_MANY_CLOSE ? walk_cells(walls, sight->wall, point, touch)
                                                                 : walk_list(row->close, row->close_count);
             for (uint facet = next_facet(walls, sight->wall, &walk); facet != NONE;
                  facet = next_facet(walls, sight->wall, &walk)) {
                 const Way way = way_from_facet(walls, sight, facet, point, touch * 1.001F);
-                if (!(way.distance < touch) || rise_over(found, way, sight->deep) <= least_rise) continue;
+                if (!(way.distance < touch) || rise_over(found, way, sight->deep) <= LEAST_RISE * radius) continue;
                 ++candidates;
-                if (way.distance > nearest.distance || (way.distance == nearest.distance && facet > nearest_facet))
-                    continue;
+                if (!is_nearer(way, facet, nearest, nearest_facet)) continue;
                 nearest = way;
                 nearest_facet = facet;
             }
         } while ((image = next_image(sight, image)) != 0);
         if (candidates == 0) return;
-        if (found->count == slots) {
-            least_rise *= 2.0F;
-            found->count = 0;
-            candidates = 2;
-            continue;
+        if (found->count == MOST_WALL_CONTACTS) {
+            spread_contacts(lattice, walls, sight, radius, touch, found);
+            return;
         }
-        found->overlaps[found->count] =
-            min(radius - nearest.distance, rise_over(found, nearest, sight->deep) - least_rise);
-        found->facets[found->count] = nearest_facet;
-        found->ways[found->count++] = nearest;
+        add_contact(nearest, nearest_facet, radius, sight->deep, found);
     }
 }
 

@@ -174,8 +174,7 @@ FUNCTION uint touch_row(const Step* step, const WallPlan* plan, WallLayout layou
         return 0;
     }
     Found found;
-    find_contacts(&step->lattice, walls, &sight, own.radius * per_quantum, touch * per_quantum, layout.slots, record,
-                  &found);
+    find_contacts(&step->lattice, walls, &sight, own.radius * per_quantum, touch * per_quantum, record, &found);
     if (found.count == 0) return 0;
     set_lane(&step->lattice, &sight, row % LANES, lanes);
     return place_contacts(&found, &sight, plan->quantum, own.radius, step->history_words, layout, row, was_live, slots,

@@ -81,7 +81,8 @@ void report_pairs(GranularState& state, const PairList& each, const std::functio
                first_lane(kernels::rub(strain, touch.normal).force),
                {},
                energy_of(state.table[kernels::pair_of(&step, self.tag, partner.tag)[0]], step.hertzian != 0,
-                         strain.stiffness[0], reduced_radius[0], touch.overlap[0], words)});
+                         strain.stiffness[0], reduced_radius[0], touch.overlap[0], words),
+               touch.overlap[0] / (2 * own.radius[0])});
     });
 }
 
@@ -98,7 +99,8 @@ void report_walls(GranularState& state, const SizeClass& owner, const WallContac
         const Vec3 normal = widened(touch.normal);
         visit({set.ids[touch.owner], touch.wall, true, touch.facet, centre, centre - normal * (radius - touch.overlap),
                normal, widened(touch.force), widened(touch.torque),
-               energy_of(state.table[pair], hertzian, touch.stiffness, radius, touch.overlap, touch.history)});
+               energy_of(state.table[pair], hertzian, touch.stiffness, radius, touch.overlap, touch.history),
+               touch.overlap / (2 * radius)});
     });
 }
 

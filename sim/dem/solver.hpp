@@ -71,6 +71,7 @@ struct Contact {
     Vec3 force;   // on the sphere
     Vec3 torque;  // about its centre; given for walls
     double energy;
+    double overlap;  // over the sphere's diameter
 };
 
 enum class Partners { all, walls };

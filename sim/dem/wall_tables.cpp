@@ -73,6 +73,8 @@ std::vector<std::uint32_t> describe(const Wall& wall, const World& world, const 
         shape.extent[2] = quanta_in(has_ends ? cylinder->half_length() : HUGE_VAL, space);
         shape.coarseness =
             static_cast<std::uint32_t>(std::bit_width(static_cast<std::uint64_t>(shape.extent[0]) >> 29U));
+        // A page is over 16 of the largest radii.
+        if (shape.extent[0] < (std::int64_t{1} << 28U)) facets.push_back(FAR_SIDE);
         for (std::uint32_t end = 0; end < 2 && has_ends; ++end) {
             if (cylinder->caps[end]) facets.push_back(1 + end);
         }

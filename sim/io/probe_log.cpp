@@ -21,9 +21,10 @@ std::string cell_of(const std::string& name) {
 ProbeLog::ProbeLog(std::filesystem::path path, std::span<const std::string> columns, std::uint64_t kept_bytes)
     : path_(std::move(path)), bytes_(kept_bytes) {
     std::error_code missing;
-    if (const std::uintmax_t size = std::filesystem::file_size(path_, missing);
-        !missing && kept_bytes > 0 && size >= kept_bytes) {
-        std::filesystem::resize_file(path_, kept_bytes);
+    const std::uintmax_t size = std::filesystem::file_size(path_, missing);
+    if (missing || size < kept_bytes) bytes_ = missing ? 0 : read_file(path_, kept_bytes).rfind('\n') + 1;
+    if (bytes_ > 0) {
+        std::filesystem::resize_file(path_, bytes_);
         return;
     }
     std::vector<std::string> cells(columns.size());

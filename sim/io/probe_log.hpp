@@ -10,7 +10,7 @@ namespace talus {
 
 class ProbeLog {
 public:
-    // Goes on after the first `kept_bytes` of the file. If it has not that many, it starts afresh.
+    // Goes on after the first `kept_bytes` of the file. If it has not that many, its whole rows stay.
     ProbeLog(std::filesystem::path path, std::span<const std::string> columns, std::uint64_t kept_bytes);
 
     void add(std::span<const std::vector<double>> rows);

@@ -102,6 +102,13 @@ fs::path resolved_scene_path(const fs::path& recording) {
 
 fs::path probe_log_path(const fs::path& recording) { return resolved_scene_path(recording).replace_filename(log_name); }
 
+std::optional<fs::path> missing_frame(const fs::path& folder, std::size_t frames) {
+    for (std::size_t number = 0; number < frames; ++number) {
+        if (fs::path path = folder / frame_name(frame_kinds[0], number); !fs::exists(path)) return path;
+    }
+    return std::nullopt;
+}
+
 void Recorder::check_is_idle(const fs::path& folder) { lock_folder(folder); }
 
 void Recorder::check_folder(const fs::path& folder) {

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <future>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -37,6 +38,8 @@ std::size_t frame_index(const std::string& recording, std::int64_t frame, std::s
 // The scene that was stored with a recording.
 std::filesystem::path resolved_scene_path(const std::filesystem::path& recording);
 std::filesystem::path probe_log_path(const std::filesystem::path& recording);
+// The first of that many frames of grains that is not in the folder, if one is not.
+std::optional<std::filesystem::path> missing_frame(const std::filesystem::path& folder, std::size_t frames);
 
 class Recorder {
 public:

@@ -23,6 +23,17 @@ void continue_from(Scene& scene, const Scene& before, const std::filesystem::pat
         scene.mode = before.mode;
 }
 
+void note_losses(const std::filesystem::path& folder, const RecordedSoFar& kept, Notes& notes) {
+    std::error_code missing;
+    if (const std::uintmax_t size = std::filesystem::file_size(probe_log_path(folder), missing);
+        (missing ? 0 : size) < kept.probe_bytes)
+        notes.push_back(fmt::format("{} has lost rows from before the checkpoint, which will stay missing",
+                                    probe_log_path(folder).string()));
+    if (const auto frame = missing_frame(folder, kept.frame_times.size()))
+        notes.push_back(
+            fmt::format("{} is gone; frames from before the checkpoint are not made again", frame->string()));
+}
+
 }  // namespace
 
 Resumed resume(Scene scene, const std::filesystem::path& folder, const ExecutionRequest& request, Notes& notes) {
@@ -32,11 +43,14 @@ Resumed resume(Scene scene, const std::filesystem::path& folder, const Execution
         const Checkpoint checkpoint(*newest);
         continue_from(scene, scene_in(checkpoint), folder);
         const std::vector<std::uint64_t> digests = digests_of(scene);
+        const std::vector<std::filesystem::path> files = files_of(scene);
         const auto before = checkpoint.all<std::uint64_t>("scene.digests", digests.size());
         for (std::size_t k = 0; k < digests.size(); ++k) {
-            if (digests[k] != before[k])
-                refuse(scene, folder, fmt::format("the contents of {} differ", files_of(scene)[k].string()));
+            // A bed that has gone on since may have dropped the checkpoint that this run began with.
+            if (digests[k] != before[k] && (shipped_mesh(files[k]) || std::filesystem::exists(files[k])))
+                refuse(scene, folder, fmt::format("the contents of {} differ", files[k].string()));
         }
+        note_losses(folder, RecordedSoFar::in(checkpoint), notes);
         return {std::make_unique<Simulation>(std::move(scene), request, checkpoint, notes),
                 RecordedSoFar::in(checkpoint), *newest};
     }

@@ -61,6 +61,13 @@ void adopt_choices(Scene& scene, const Scene& before) {
     if (!scene.time.step) scene.time.step = before.time.step;
     if (!scene.contact.skin) scene.contact.skin = before.contact.skin;
     if (!scene.contact.large_radius) scene.contact.large_radius = before.contact.large_radius;
+    for (std::size_t k = 0; k < std::min(scene.particles.size(), before.particles.size()); ++k) {
+        auto* ours = std::get_if<SpheresFromCheckpoint>(&scene.particles[k].source);
+        const auto* theirs = std::get_if<SpheresFromCheckpoint>(&before.particles[k].source);
+        if (ours != nullptr && theirs != nullptr && ours->is_newest &&
+            is_same_path(ours->path.parent_path(), theirs->path.parent_path()))
+            ours->path = theirs->path;
+    }
 }
 
 std::optional<std::string> difference_between(const Scene& now, const Scene& before) {

@@ -5,7 +5,8 @@
 
 namespace talus {
 
-// Fills in the step, the skin and the threshold that the scene leaves open, from the resolved one of its earlier run.
+// Fills in the step, the skin, the threshold and the checkpoint of a folder that the scene leaves open, from the
+// resolved one of its earlier run.
 void adopt_choices(Scene& scene, const Scene& before);
 
 // The first value that changes the results, as "particles[0].count is 3000, and was 2000". The end, the mode, what is

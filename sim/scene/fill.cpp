@@ -100,7 +100,8 @@ void Filler::fill(std::size_t group, std::size_t first_id) {
         throw BadInput(
             origin,
             fmt::format("{} spheres would take {:.0f}% of the fill's volume, and do not fit", fill.count, 100 * share),
-            fmt::format("lower count, or enlarge the fill, and check that walls and other spheres leave room; "
+            fmt::format("lower count, mass or solid_fraction, or enlarge the fill, and check that walls and other "
+                        "spheres leave room; "
                         "in a wide and empty region {:.0f} take 55%",
                         std::max(0.55 / each, 1.0)));
     };

@@ -41,6 +41,7 @@ SpheresFromCheckpoint read_from_checkpoint(const Section& group, const Reading& 
         group["checkpoint"].refuse(source.path.string() + " holds no whole checkpoint",
                                    "give the folder that talus run --out wrote");
     source.path = *newest;
+    source.is_newest = true;
     return source;
 }
 
@@ -64,6 +65,9 @@ FilledSpheres read_filled(const Section& group, const Material& material, const 
                 : group[amount].number({0, 1, "from 0 to 1"}) * volume_of(fill.region, reading.scene.world);
         const double count = std::round(volume / fill.sizes.mean_volume());
         check_sphere_count(count, group[amount].origin());
+        if (count == 0 && volume > 0)
+            group[amount].refuse(group[amount].name() + " is less than one sphere takes",
+                                 "raise it, or check its unit");
         fill.count = static_cast<std::int64_t>(count);
     }
     if (const auto seed = group.find("seed")) fill.seed = seed->integer(0);

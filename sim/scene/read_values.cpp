@@ -16,6 +16,9 @@ Rotation read_orientation(const Value& value) {
     const Vec3 v{parts[1].number(any_number), parts[2].number(any_number), parts[3].number(any_number)};
     const double size = std::hypot(w, length(v));
     if (!(size > 1e-30)) value.refuse(value.name() + " has no length", "[1, 0, 0, 0] leaves the mesh as it is");
+    if (std::max({std::abs(w), std::abs(v[0]), std::abs(v[1]), std::abs(v[2])}) > 1.001)
+        value.refuse(value.name() + " has a part over 1",
+                     "it is a quaternion: [cos(angle / 2), and the axis times sin(angle / 2)]");
     // One that is of unit length keeps its bits, so that a resolved scene repeats its run.
     return std::abs(size - 1) < 1e-14 ? Rotation{w, v} : Rotation{w / size, v * (1 / size)};
 }
@@ -116,7 +119,7 @@ TimeTable time_table_of(const NumberTable& rows, std::size_t column) {
             given.starts_with("deg") || given == "\xc2\xb0")
             continue;
         throw BadInput(rows.header, fmt::format("the column {} is in another unit than talus takes", in_quotes(name)),
-                       "convert it to seconds, metres or degrees");
+                       "convert it to s, m, m/s^2 or degrees");
     }
     const std::vector<std::size_t> order = columns_in_order(rows);
     TimeTable table;

@@ -23,6 +23,9 @@ std::optional<double> area_of(const Wall& wall, const World& world, const Vec3& 
         const Vec3 size = world.box.size();
         return size[0] * size[1] * size[2] / std::abs(dot(size, plane->normal));
     }
+    const auto* piston = std::get_if<Cylinder>(&wall.shape);
+    if (piston != nullptr && length(cross(piston->axis(), direction)) < 1e-9)
+        return std::numbers::pi * piston->radius * piston->radius;
     if (!std::holds_alternative<PlacedMesh>(wall.shape)) return std::nullopt;
     const Mesh mesh = surface_of(wall, world);
     double area = 0;

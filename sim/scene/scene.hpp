@@ -77,6 +77,7 @@ struct SpheresFromFile {
 struct SpheresFromCheckpoint {
     std::filesystem::path path;
     bool keeps_materials = true;  // by their names; otherwise all take the group's
+    bool is_newest = false;       // the scene named only its folder
 };
 
 struct FilledSpheres {

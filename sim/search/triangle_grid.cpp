@@ -105,14 +105,23 @@ TriangleGrid::Cell TriangleGrid::cell_of(const Vec3& point) const {
 
 std::optional<Vec3> TriangleGrid::nearest(const Vec3& point, double reach) const {
     if (length(bounds_.clamp(point) - point) >= reach) return std::nullopt;
+    if (voids_[number_of(cell_of(point))] * cell_size_ > reach) return std::nullopt;
     const Cell low = cell_of(point - Vec3{reach, reach, reach});
     const Cell high = cell_of(point + Vec3{reach, reach, reach});
+    const auto gap = [&](std::size_t axis, std::int64_t cell) {
+        return std::max(std::abs(corner_[axis] + (static_cast<double>(cell) + 0.5) * cell_size_ - point[axis]) -
+                            0.50001 * cell_size_,
+                        0.0);
+    };
     std::optional<Vec3> best;
     double least = reach * reach;
     for (std::int64_t z = low[2]; z <= high[2]; ++z) {
         for (std::int64_t y = low[1]; y <= high[1]; ++y) {
-            const std::uint32_t end = starts_[number_of({high[0], y, z}) + 1];
-            for (std::uint32_t k = starts_[number_of({low[0], y, z})]; k < end; ++k) {
+            const double left = least - gap(1, y) * gap(1, y) - gap(2, z) * gap(2, z);
+            if (left < 0) continue;
+            const Vec3 chord{std::sqrt(left), 0, 0};
+            const std::uint32_t end = starts_[number_of({cell_of(point + chord)[0], y, z}) + 1];
+            for (std::uint32_t k = starts_[number_of({cell_of(point - chord)[0], y, z})]; k < end; ++k) {
                 const Vec3 on = nearest_point(mesh_.corners(listed_[k]), point);
                 if (dot(on - point, on - point) >= least) continue;
                 least = dot(on - point, on - point);

@@ -31,7 +31,12 @@ def crowded_scene():
 
 def crowded_machine():
     """The same grains with the full law, against a moving mesh and a cylinder, with a feed and an outlet."""
-    changes = ["particles.1.spheres.0.position.2=0.0097", "particles.1.spheres.1.position.2=0.016", "outlets.0.from=0"]
+    changes = [
+        "particles.1.spheres.0.position.2=0.0097",
+        "particles.1.spheres.1.position.2=0.016",
+        "outlets.0.from=0",
+        "walls.lid.plane.point.2=0.04",
+    ]
     changes += [
         "walls.paddle.position=[0.0075,0,0.0085]",
         "walls.roller.cylinder.ends=[[0.0085,0,0.001],[0.0085,0.02,0.001]]",

@@ -132,6 +132,23 @@ def test_another_scene_is_refused_with_the_difference_and_nothing_is_touched():
     )
 
 
+def test_lost_rows_and_frames_get_a_note_and_the_rest_stays():
+    talus("run", *LONG, "--out", "run", "--steps", 400)
+    Path("run/probes.csv").write_text("".join(Path("run/probes.csv").read_text().splitlines(True)[:5]) + "0.00")
+    Path("run/grain_000001.vtu").unlink()
+    done = talus("run", *LONG, "--out", "run", "--resume", "--steps", 440)
+    assert "has lost rows" in done.stderr and "grain_000001.vtu is gone" in done.stderr
+    assert [float(row["time"]) for row in rows_of("run/probes.csv")] == [0, 2e-4, 4e-4, 6e-4, 2.2e-3]
+
+
+def test_a_run_from_a_bed_resumes_after_the_bed_has_gone_on():
+    talus("run", *LONG, "--out", "bed", "--steps", 10)
+    later = [*LONG, "--set", f"particles=[{{checkpoint='{Path('bed').resolve()}'}}]", "--out", "run", "--resume"]
+    talus("run", *later, "--steps", 10)
+    talus("run", *LONG, "--out", "bed", "--resume", "--steps", 1300)
+    assert talus_json("run", *later, "--steps", 20)["first_step"] == 10
+
+
 def test_a_folder_has_one_writer():
     run = started(*LONG, "--set", "time.end=100", "--out", "run")
     try:

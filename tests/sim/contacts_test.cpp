@@ -142,6 +142,20 @@ TEST_P(Contacts, GiveTheOraclesMotionThroughManyRebuilds) {
     }
 }
 
+TEST_P(Contacts, GiveTheOraclesMotionWithRollingAndCohesion) {
+    Scene scene = tumbling_scene();
+    scene.contact.skin = 4e-5;
+    scene.materials[0].rolling_friction = 0.3;
+    scene.materials[1].rolling_friction = 0.1;
+    scene.materials[0].surface_energy = 1;
+    scene.materials[1].surface_energy = 0.3;
+    const auto simulation = start(scene);
+    const auto [velocity, spin] = differences(scene, *simulation, 400);
+    EXPECT_LT(velocity, 1e-3);
+    EXPECT_LT(spin, 1e-3);
+    EXPECT_GT(simulation->rebuilds(), 50);
+}
+
 // One row has more partners than a batch of slots, and they touch and let go in any order.
 TEST_P(Contacts, GiveTheOraclesMotionOnLongRows) {
     Scene scene = tumbling_scene();

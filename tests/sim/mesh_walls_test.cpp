@@ -171,6 +171,26 @@ TEST_P(MeshWalls, ACylinderIsMetFromInsideAndOutsideOnItsSideCapsAndRim) {
         EXPECT_LT(length(found[i].velocity + spheres[i].velocity * rebound), 2e-4) << i;
 }
 
+TEST_P(MeshWalls, ASphereThatPlugsATubeOrAConeComesToRest) {
+    Mesh cone{{{0, 0, -0.0004}}, {}};
+    for (std::uint32_t k = 0; k < 20; ++k) {
+        cone.vertices.push_back(Rotation::about({0, 0, 0.1 * std::numbers::pi * k})({0.01, 0, 0.0096}));
+        cone.triangles.push_back({0, 1 + k, 1 + (k + 1) % 20});
+    }
+    for (const Wall& wall :
+         {mesh_wall(cone), Wall{"", 0, Cylinder{{{{0, 0, -0.01}, {0, 0, 0.00022}}}, 0.0006, {false, false}}, {}, {}}}) {
+        Scene scene = with({wall}, {{{1e-6, 0, 0.00103}, {}, {}, radius}}, {0, 0, -100});
+        scene.time = {.step = 4e-6, .probe_every = 4e-6};
+        scene.probes = {{"load", WallProbe{WallProbe::Quantity::force, 0}, {}}};
+        const auto simulation = start(scene);
+        simulation->advance_to(5000);
+        const std::vector<ProbeRow> rows = simulation->take_probe_rows();
+        const double weight = 1e-3 / 3 * std::numbers::pi;
+        for (const ProbeRow& row : std::span(rows).last(100))
+            ASSERT_LT(length({row[1], row[2], row[3] + weight}), 0.03 * weight) << wall.name;
+    }
+}
+
 TEST_P(MeshWalls, ABoulderCannotPressAGrainsCentreThroughAMesh) {
     const auto simulation = start(with({mesh_wall(floor(0.05, 5))},
                                        {{{0, 0, radius}, {}, {}, radius}, {{0, 0, 0.022}, {0, 0, -0.95}, {}, 0.02}}));

@@ -36,7 +36,20 @@ struct Law {
     double normal_damping;
     double tangential_damping;
     double friction;
+    double pull_off = 0;
 };
+
+// By bisection between where the contact tears and the radius itself. 0 if it has torn.
+double jkr_patch(double radius, double young, double work, double overlap) {
+    const auto overlap_at = [&](double a) {
+        return a * a / radius - std::sqrt(2 * std::numbers::pi * work * a / young);
+    };
+    double low = std::cbrt(std::numbers::pi * work * radius * radius / (8 * young));
+    if (overlap < overlap_at(low)) return 0;
+    double high = radius;
+    for (int round = 0; round < 50; ++round) (overlap_at((low + high) / 2) < overlap ? low : high) = (low + high) / 2;
+    return low;
+}
 
 Law law_of(const Scene& scene, const Material& a, const Material& b, double radius, double mass, double overlap) {
     const double decrement = std::log(std::sqrt(a.restitution * b.restitution));
@@ -51,10 +64,17 @@ Law law_of(const Scene& scene, const Material& a, const Material& b, double radi
     const double young = 1 / ((1 - a.poisson * a.poisson) * soft(a) + (1 - b.poisson * b.poisson) * soft(b));
     const double shear =
         0.5 / ((2 - a.poisson) * (1 + a.poisson) * soft(a) + (2 - b.poisson) * (1 + b.poisson) * soft(b));
-    const double patch = std::sqrt(radius * overlap);
+    const double work = 2 * std::sqrt(a.surface_energy * b.surface_energy);
+    const double patch =
+        work > 0 ? jkr_patch(radius, young, work, overlap) : std::sqrt(radius * std::max(overlap, 0.0));
+    const double cube = patch * patch * patch;
     const double factor = -2 * std::sqrt(5.0 / 6) * beta;
-    return {4 * young * patch * overlap / 3, 8 * shear * patch, factor * std::sqrt(2 * young * patch * mass),
-            factor * std::sqrt(8 * shear * patch * mass), friction};
+    return {4 * young * cube / (3 * radius) - std::sqrt(8 * std::numbers::pi * work * young * cube),
+            8 * shear * patch,
+            factor * std::sqrt(2 * young * patch * mass),
+            factor * std::sqrt(8 * shear * patch * mass),
+            friction,
+            1.5 * std::numbers::pi * work * radius};
 }
 
 }  // namespace
@@ -87,13 +107,14 @@ Oracle::Oracle(Scene scene) : scene_(std::move(scene)), step_(scene_.time.step.v
 void Oracle::push(std::size_t i, std::size_t j, const Sphere& other, const Vec3& apart, double advance, Springs& kept) {
     const Sphere& self = spheres_[i];
     const double overlap = self.radius + other.radius - length(apart);
-    if (overlap <= 0) return;
+    if (overlap <= 0 && (scene_.contact.model == ContactModel::linear || !springs_.contains({i, j}))) return;
     const bool wall = other.radius == 0;
     const double radius = wall ? self.radius : 1 / (1 / self.radius + 1 / other.radius);
     const double mass = other.fixed ? mass_of(self) : 1 / (1 / mass_of(self) + 1 / mass_of(other));
     const Law law =
         law_of(scene_, scene_.materials[self.material], scene_.materials[other.material], radius, mass, overlap);
 
+    if (law.tangential_stiffness == 0) return;
     const Vec3 normal = unit(apart);
     const Vec3 velocity = self.velocity - other.velocity;
     const Vec3 half_normal = wall ? normal : unit(apart - velocity * (step_ / 2));
@@ -102,12 +123,26 @@ void Oracle::push(std::size_t i, std::size_t j, const Sphere& other, const Vec3&
                          cross(self.spin * arm + other.spin * (other.radius - overlap / 2), half_normal);
     const double lag = 1 - law.normal_damping * step_ / (4 * mass);
     const double pressing = law.elastic - law.normal_damping * lag * dot(velocity, half_normal);
-    const double limit = law.friction * std::max(pressing, 0.0);
-    Vec3 spring = rotated_into(rotated_into(springs_[{i, j}], half_normal) + sliding * advance, normal);
-    kept[{i, j}] = spring = capped(spring, limit / law.tangential_stiffness);
+    const double load = std::max(pressing + 2 * law.pull_off, 0.0);
+    const double limit = law.friction * load;
+    Memory& memory = kept[{i, j}] = springs_[{i, j}];
+    const Vec3 stretched = rotated_into(rotated_into(memory.slide, half_normal) + sliding * advance, normal);
+    const Vec3 spring = memory.slide = capped(stretched, limit / law.tangential_stiffness);
     const Vec3 friction = capped(spring * -law.tangential_stiffness - sliding * law.tangential_damping, limit);
     forces_[i] = forces_[i] + normal * pressing + friction;
     torques_[i] = torques_[i] + cross(normal * -arm, friction);
+
+    const double most = std::sqrt(scene_.materials[self.material].rolling_friction *
+                                  scene_.materials[other.material].rolling_friction) *
+                        radius * load;
+    const double stiffness = law.tangential_stiffness * radius * radius;
+    const double damping = law.tangential_damping * radius * radius;
+    const double twisting = dot(self.spin - other.spin, normal);
+    const Vec3 rolling = self.spin - other.spin - normal * twisting;
+    memory.roll = capped(rotated_into(memory.roll, normal) + rolling * advance, most / stiffness);
+    memory.twist = std::clamp(memory.twist + twisting * advance, -most / stiffness, most / stiffness);
+    torques_[i] = torques_[i] - capped(memory.roll * stiffness + rolling * damping, most) -
+                  normal * std::clamp(memory.twist * stiffness + twisting * damping, -most, most);
 }
 
 void Oracle::compute_forces(double advance) {

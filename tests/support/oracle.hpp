@@ -1,5 +1,6 @@
 // A plain reference for the granular solver: every pair, in double precision, with no lists, sharing no
-// code with the kernels. A tank counts as five planes, so spheres must stay inside it.
+// code with the kernels. A tank counts as five planes, so spheres must stay inside it. It knows no other walls,
+// no motions and no [[pairs]].
 #pragma once
 
 #include <map>
@@ -23,7 +24,12 @@ public:
     const std::vector<Sphere>& spheres() const { return spheres_; }
 
 private:
-    using Springs = std::map<std::pair<std::size_t, std::size_t>, Vec3>;
+    struct Memory {
+        Vec3 slide{};
+        Vec3 roll{};  // radians
+        double twist = 0;
+    };
+    using Springs = std::map<std::pair<std::size_t, std::size_t>, Memory>;
 
     void compute_forces(double advance);
     void push(std::size_t i, std::size_t j, const Sphere& other, const Vec3& apart, double advance, Springs& kept);
