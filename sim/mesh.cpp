@@ -122,9 +122,10 @@ Vec3 nearest_point(const Corners& at, const Vec3& point) {
     const Vec3 normal = area_vector(at);
     if (dot(normal, normal) > 0 && is_over(at, normal, point))
         return point - normal * (dot(point - at[0], normal) / dot(normal, normal));
-    return std::ranges::min({nearest_on_edge(at[0], at[1], point), nearest_on_edge(at[1], at[2], point),
-                             nearest_on_edge(at[2], at[0], point)},
-                            {}, [&](const Vec3& on) { return dot(on - point, on - point); });
+    Vec3 nearest = nearest_on_edge(at[0], at[1], point);
+    for (const Vec3& other : {nearest_on_edge(at[1], at[2], point), nearest_on_edge(at[2], at[0], point)})
+        nearest = length(other - point) < length(nearest - point) ? other : nearest;
+    return nearest;
 }
 
 Enclosure enclosure_of(const Mesh& mesh) {

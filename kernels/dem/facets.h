@@ -104,7 +104,8 @@ FUNCTION Triple plus(Triple a, Triple b) { return triple(a.x + b.x, a.y + b.y, a
 FUNCTION float product(Triple a, Triple b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 
 FUNCTION Triple direction_at(GLOBAL const int* direction) {
-    return times(triple((float)direction[0], (float)direction[1], (float)direction[2]), 1.0F / (1U << DIRECTION_BITS));
+    return times(triple((float)direction[0], (float)direction[1], (float)direction[2]),
+                 1.0F / (float)(1U << DIRECTION_BITS));
 }
 
 FUNCTION Triple in_world(GLOBAL const WallPose* pose, Triple v) {

@@ -90,12 +90,14 @@ FUNCTION uint sector_of(Triple n) {
 }
 
 // For a sphere with more contacts than slots, as in the tip of a cone: each of twelve fixed sectors gives its
-// nearest point. Taking the twelve nearest instead would make the force jump whenever their order changed.
+// deepest overlap, along the mean of its normals by overlap. Any choice among them would make the force jump.
 FUNCTION void spread_contacts(const Lattice* lattice, const Walls* walls, const Sight* sight, float radius, float touch,
                               Found* found) {
     Way ways[MOST_WALL_CONTACTS];
+    Triple sums[MOST_WALL_CONTACTS];
     uint facets[MOST_WALL_CONTACTS];
     for (uint k = 0; k < MOST_WALL_CONTACTS; ++k) {
+        sums[k] = triple(0.0F, 0.0F, 0.0F);
         ways[k] = way_along(triple(0.0F, 0.0F, 0.0F), touch);
         facets[k] = 0;
     }
@@ -107,6 +109,7 @@ FUNCTION void spread_contacts(const Lattice* lattice, const Walls* walls, const 
              facet = next_facet(walls, sight->wall, &walk)) {
             const Way way = way_from_triangle(walls->triangles + facet, point, touch * 1.001F);
             const uint sector = sector_of(way.normal);
+            if (way.distance < touch) sums[sector] = plus(sums[sector], times(way.normal, touch - way.distance));
             if (!is_nearer(way, facet, ways[sector], facets[sector])) continue;
             ways[sector] = way;
             facets[sector] = facet;
@@ -118,6 +121,7 @@ FUNCTION void spread_contacts(const Lattice* lattice, const Walls* walls, const 
         for (uint k = 1; k < MOST_WALL_CONTACTS; ++k)
             best = is_nearer(ways[k], facets[k], ways[best], facets[best]) ? k : best;
         if (!(ways[best].distance < touch)) return;
+        ways[best].normal = way_of(sums[best], ways[best].normal).normal;
         if (rise_over(found, ways[best], false) > LEAST_RISE * radius)
             add_contact(ways[best], facets[best], radius, false, found);
         ways[best].distance = FAR_OFF;

@@ -39,7 +39,7 @@ FUNCTION void add_wear(uint lanes, real amounts, GLOBAL const uint* facets, GLOB
     const RealLanes each = {lesser(amounts, splat(1.0e18F))};
     for (uint k = 0; k < LANES && lanes >> k != 0; ++k) {
         if (((lanes >> k) & 1U) == 0) continue;
-        const ulong amount = (ulong)(each.at[k] + 0.5F);
+        const ulong amount = ((ulong)(2.0F * each.at[k]) + 1) / 2;
         GLOBAL uint* sum = wear + 2 * (size_t)facets[k];
         const uint before = atomic_add(sum, (uint)amount);
         const uint high = (uint)(amount >> 32U) + (before + (uint)amount < before ? 1U : 0U);

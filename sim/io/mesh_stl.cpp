@@ -58,7 +58,7 @@ Mesh parse_text(Lines lines) {
             if (k == 0 && !word) break;
             begun = true;
             if (word) ended = word == endsolid;
-            if (word == solid || word == endsolid) break;
+            if (word && (*word == solid || *word == endsolid)) break;
             if (word == endloop) add_face(mesh, std::exchange(corners, {}), lines.origin());
             if (word != vertex) continue;
             if (words.size() < k + 4) lines.refuse("a vertex has under three coordinates", "export the mesh again");

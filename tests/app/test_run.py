@@ -88,7 +88,8 @@ def test_the_trace_shows_the_device_and_the_threads_at_work_together():
         return [(event["ts"], event["ts"] + event["dur"]) for event in found]
 
     small, mixed = spans("small-small", "device"), spans("large-small", "thread")
-    assert len(small) >= 100 and len(spans("large-large", "thread")) == 100
+    # The set-up has the large-large forces of the first step, since it counts the contacts.
+    assert len(small) >= 100 and len(spans("large-large", "thread")) == 99
     assert any(a[0] < b[1] and b[0] < a[1] for a in small for b in mixed)
     assert any(event.get("cat") == "copy" and event["args"]["bytes"] > 0 for event in events)
 
