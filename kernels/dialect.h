@@ -24,6 +24,7 @@
 #define TABLE __constant
 #define ITEMS uint item_count
 #define float_with_bits as_float
+#define bits_of_float as_uint
 
 #if ITEMS_IN_RUNS
 // On a CPU a work-item takes a run of items, which keeps each core streaming through memory.
@@ -69,13 +70,16 @@ struct ItemRange {
 };
 
 // The OpenCL C built-ins that the kernels use.
+using std::exp;
 using std::fabs;
+using std::log;
 using std::max;
 using std::min;
 using std::size_t;
 using std::sqrt;
 
 FUNCTION float float_with_bits(uint bits) { return std::bit_cast<float>(bits); }
+FUNCTION uint bits_of_float(float x) { return std::bit_cast<uint>(x); }
 FUNCTION uint clz(uint x) { return static_cast<uint>(std::countl_zero(x)); }
 FUNCTION uint popcount(ulong x) { return static_cast<uint>(std::popcount(x)); }
 FUNCTION ulong mul_hi(ulong a, ulong b) { return static_cast<ulong>(static_cast<__uint128_t>(a) * b >> 64U); }

@@ -140,6 +140,15 @@ FUNCTION real rough_inverse_root(real x) {
 #endif
 }
 
+// Likewise.
+FUNCTION real rough_inverse(real x) {
+#if LANES == 8 && defined(__AVX__)
+    return __builtin_ia32_rcpps256(x);
+#else
+    return 1.0F / x;
+#endif
+}
+
 // a / sqrt(x) to within a few units in the last place, by one Newton step.
 FUNCTION real over_root(real a, real x) {
     const real guess = rough_inverse_root(x);

@@ -102,6 +102,18 @@ public:
         std::ranges::copy(values, write(buffer).begin());
     }
 
+    // Keeps the contents, adds zeros, and gives the host the whole.
+    template <class T>
+    std::span<T> lengthen(const Buffer<T>& buffer, std::size_t count) {
+        if (count > buffer.size()) {
+            const auto held = read(buffer);
+            std::vector<T> contents(held.begin(), held.end());
+            contents.resize(count);
+            assign(buffer, contents);
+        }
+        return write(buffer);
+    }
+
     // Waits until the device is idle.
     void finish();
 

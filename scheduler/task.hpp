@@ -68,6 +68,11 @@ struct Task {
     std::vector<RawArgument> arguments;
 };
 
+inline std::vector<Task> operator+(std::vector<Task> first, const std::vector<Task>& second) {
+    first.insert(first.end(), second.begin(), second.end());
+    return first;
+}
+
 // Plain C++ on one thread.
 inline Task host_task(std::string name, std::vector<Access> accesses, std::function<void()> body) {
     auto whole = [body = std::move(body)](kernels::ItemRange) { body(); };

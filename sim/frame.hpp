@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -57,7 +58,7 @@ enum class FieldId : std::size_t {
     wall
 };
 
-// The others are of triangles and of contacts.
+// The others are of triangles and of contacts, but a fluid has a pressure too.
 constexpr bool is_of_particles(FieldId id) { return id <= FieldId::mass; }
 
 constexpr const FieldKind& kind_of(FieldId id) { return field_kinds.at(static_cast<std::size_t>(id)); }
@@ -100,6 +101,11 @@ struct Frame {
         return values == nullptr ? Vec3{} : Vec3{values[3 * i], values[3 * i + 1], values[3 * i + 2]};
     }
 };
+
+// The places of distinct ids, by rising id.
+std::vector<std::uint32_t> order_of(std::span<const std::uint32_t> ids);
+// For a frame of particles.
+void order_by_id(Frame& frame);
 
 // Which part of the state a frame is to hold. It always has the radius.
 struct FrameRequest {

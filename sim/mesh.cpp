@@ -107,6 +107,16 @@ Box Mesh::bounds() const {
     return box;
 }
 
+std::vector<Vec3> Mesh::vertex_normals() const {
+    std::vector<Vec3> normals(vertices.size());
+    for (std::size_t triangle = 0; triangle < triangles.size(); ++triangle) {
+        const Vec3 area = area_vector(corners(triangle));
+        for (const std::uint32_t vertex : triangles[triangle]) normals[vertex] = normals[vertex] + area;
+    }
+    for (Vec3& normal : normals) normal = length(normal) > 0 ? unit(normal) : Vec3{0, 0, 1};
+    return normals;
+}
+
 double Mesh::area() const {
     double sum = 0;
     for (std::size_t k = 0; k < triangles.size(); ++k) sum += length(area_vector(corners(k)));

@@ -25,6 +25,8 @@ struct Mesh {
     void merge_vertices();
     Box bounds() const;
     double area() const;
+    // Of unit length, and smooth across the triangles.
+    std::vector<Vec3> vertex_normals() const;
 };
 
 // Along the normal, with the area as its length.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 #include "scheduler/stopwatch.hpp"
 #include "sim/dem/cell_frames.hpp"
 #include "sim/dem/frame_spheres.hpp"
@@ -14,11 +16,14 @@ namespace {
 // An overlap beyond this share of the smaller diameter is no longer a contact of elastic spheres.
 constexpr double deep_overlap = 0.2;
 
-// What the feeds will bring cannot be timed, and a CPU device has to earn its place. So they count only towards a GPU.
-std::size_t spheres_to_plan_for(const Scene& scene, const ExecutionRequest& request, std::size_t present) {
-    if (scene.feeds.empty() || mode_of(request, scene) == Mode::host ||
-        std::ranges::count(list_devices(), DeviceKind::gpu, &DeviceInfo::kind) == 0)
-        return present;
+// Fluids and what the feeds will bring are not timed, and a CPU device has to earn its place. So they count only
+// towards a GPU.
+std::size_t spheres_to_plan_for(const Scene& scene, const ExecutionRequest& request, std::size_t present,
+                                std::size_t fluid) {
+    if ((scene.feeds.empty() && scene.fluids.empty()) || mode_of(request, scene) == Mode::host) return present;
+    if (std::ranges::count(list_devices(), DeviceKind::gpu, &DeviceInfo::kind) == 0)
+        return scene.fluids.empty() ? present : 0;
+    present += fluid;
     double fed = 0;
     for (const Feed& feed : scene.feeds) fed += expected_count(feed, scene);
     return present + static_cast<std::size_t>(std::min<double>(fed, fewest_spheres_for_device));
@@ -30,16 +35,27 @@ Simulation::Simulation(Scene scene, const ExecutionRequest& request, Notes& note
     : scene_(std::move(scene)), feeder_(scene_), probes_(scene_) {
     Population population = populate(scene_, notes);
     settings_ = choose_settings(scene_, population, notes);
+    plan_for_fluids(scene_, population, settings_);
+    std::vector<FluidParticle> particles = fill_fluids(scene_, population.spheres);
     groups_ = population.groups;
     id_count_ = population.spheres.size();
-    const Execution by_rule = choose_execution(request, scene_, spheres_to_plan_for(scene_, request, id_count_), notes);
-    const Choices choices = tune({by_rule, settings_}, request, scene_, population, notes);
+    const Execution by_rule =
+        choose_execution(request, scene_, spheres_to_plan_for(scene_, request, id_count_, particles.size()), notes);
+    // The trials step spheres alone, which says nothing of a scene with fluids.
+    const Choices choices = scene_.fluids.empty() ? tune({by_rule, settings_}, request, scene_, population, notes)
+                                                  : Choices{by_rule, settings_};
     execution_ = choices.execution;
     settings_ = choices.settings;
     scene_.time.step = settings_.step;
     scene_.contact.large_radius = settings_.large_radius;
     scene_.contact.skin = settings_.skin;
     start(std::move(population), std::make_unique<Executor>(execution_.executor));
+    if (!scene_.fluids.empty()) {
+        fluid_ = std::make_unique<CoupledFluid>(fluid_setting(*executor_), std::move(particles), id_count_);
+        fluid_->couple(settings_);
+        probes_.fluid_traffic.depart(fluid_->solver().take_departures());
+        std::ranges::copy(fluid_->solver().take_notes(), std::back_inserter(notes));
+    }
     check_overlaps(notes);
     check_wall_overlaps(notes);
     sample_if_due();
@@ -58,6 +74,11 @@ void Simulation::start(Population population, std::unique_ptr<Executor> executor
     adopt(std::move(executor));
     solver_ = std::make_unique<GranularSolver>(*executor_, scene_, settings_, placement_of(execution_),
                                                std::move(population));
+    if (fluid_) fluid_->couple(settings_);
+}
+
+CoupledFluid::Setting Simulation::fluid_setting(Executor& executor) const {
+    return {executor, scene_, placement_of(execution_), solver_};
 }
 
 unsigned Simulation::work_group() const {
@@ -77,9 +98,17 @@ void Simulation::set_friction(std::size_t material, double friction) {
 }
 
 void Simulation::set_execution(const ExecutionRequest& request, Notes& notes) {
-    const Execution chosen = choose_execution(request, scene_, id_count_, notes);
+    const Execution chosen = choose_execution(request, scene_, id_count_ + fluid_totals().present, notes);
     auto executor = std::make_unique<Executor>(chosen.executor);
     execution_ = chosen;
+    if (fluid_) {
+        std::map<std::string, std::vector<std::uint32_t>> kept;
+        fluid_->save([&](const std::string& name, std::span<const std::uint32_t> words) {
+            std::ranges::copy(words, std::back_inserter(kept[name]));
+        });
+        fluid_ = std::make_unique<CoupledFluid>(fluid_setting(*executor),
+                                                [&](const std::string& name) { return kept[name]; });
+    }
     start(solver_->hand_over(), std::move(executor));
 }
 
@@ -87,6 +116,10 @@ std::uint32_t Simulation::add_sphere(Sphere sphere) {
     const Origin origin{"the added sphere"};
     Population all{
         spheres_of(frame({{FieldId::velocity, FieldId::material, FieldId::fixed, FieldId::mass}})), {}, {}, 0, {}};
+    if (fluid_ && !scene_.has_spheres())
+        throw BadInput(origin, "the step of a scene of fluid alone is too long for a sphere",
+                       "add one to the scene file");
+    if (scene_.materials.empty()) throw BadInput(origin, "the scene has no material for it", "add one");
     sphere.position = scene_.world.wrap(sphere.position);
     for (const Sphere& other : all.spheres) {
         if (other.material == sphere.material) sphere.density = std::max(sphere.density, other.density);
@@ -171,13 +204,31 @@ void Simulation::feed() {
     if (id_count_ + fed.size() > INT32_MAX) throw std::runtime_error("the feeds have used up the 2^31 ids of a run");
     check_sphere_count(static_cast<double>(all.ids.size() + fed.size()), scene_.origin);
     const auto first_id = static_cast<std::uint32_t>(std::exchange(id_count_, id_count_ + fed.size()));
-    probes_.traffic.arrive(fed, first_id);
+    std::vector<Vec3> positions(fed.size());
+    std::ranges::transform(fed, positions.begin(), &Sphere::position);
+    probes_.traffic.arrive(positions, first_id);
     solver_->insert(fed, first_id);
+}
+
+void Simulation::follow_with_fluid() {
+    if (!fluid_->follow()) {
+        throw BlowUp(fmt::format(
+            "the fluid blew up at step {} (time {:g} s): it is far faster than planned for. Likely cause: something "
+            "squeezes or strikes it too hard for sph.sound_speed, {:g} m/s; raise that, and check the velocities, "
+            "gravity and units",
+            steps(), time(), scene_.sph.sound_speed.value_or(0)));
+    }
+    FluidSolver& fluid = fluid_->solver();
+    std::uint32_t first_id = 0;
+    const std::vector<Vec3> arrivals = fluid.take_arrivals(first_id);
+    probes_.fluid_traffic.arrive(arrivals, first_id);
+    probes_.fluid_traffic.depart(fluid.take_departures());
+    std::ranges::copy(fluid.take_notes(), std::back_inserter(notes_));
 }
 
 void Simulation::sample_if_due() {
     if (!scene_.probes.empty() && steps() % steps_between_probes() == 0)
-        probe_rows_.push_back(probes_.sample(*solver_, time()));
+        probe_rows_.push_back(probes_.sample(*solver_, fluid_ ? &fluid_->solver() : nullptr, time()));
 }
 
 void Simulation::advance_to(std::int64_t last, const std::function<bool()>& pause) {
@@ -189,6 +240,7 @@ void Simulation::advance_to(std::int64_t last, const std::function<bool()>& paus
         if (const auto runaway = solver_->step()) report_blow_up(*runaway);
         feed();
         probes_.traffic.depart(solver_->take_departures());
+        if (fluid_) follow_with_fluid();
         if (appears) check_wall_overlaps(notes_);
         sample_if_due();
         if (pause && pause()) break;
@@ -227,18 +279,26 @@ std::int64_t Simulation::steps_between_frames(std::int64_t last) const {
 }
 
 std::int64_t Simulation::steps_between_probes() const {
-    constexpr std::int64_t by_default = 100;
+    const std::int64_t by_default = fluid_ ? 10 * fluid_->plan().ticks : 100;
     return scene_.time.probe_every ? std::max<std::int64_t>(steps_in(*scene_.time.probe_every), 1) : by_default;
 }
 
 std::vector<Frame> Simulation::frames(const FrameRequest& request) {
     std::vector<Frame> all;
-    all.push_back(solver_->frame(request));
+    if (scene_.has_spheres()) all.push_back(solver_->frame(request));
+    if (fluid_) all.push_back(fluid_frame(request));
     if (std::ranges::any_of(scene_.walls, is_in_frames))
         all.push_back(wall_frame(*solver_, scene_, settings_.step, request.fields));
     if (std::ranges::count(request.fields, FieldId::contacts) > 0) all.push_back(contact_frame(*solver_));
     for (Frame& each : all) each.time = time();
     return all;
+}
+
+Frame Simulation::fluid_frame(const FrameRequest& request) {
+    Frame frame = fluid_->solver().frame(request);
+    frame.step = steps();
+    frame.time = time();
+    return frame;
 }
 
 Frame Simulation::frame(const FrameRequest& request) {

@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "sim/dem/solver.hpp"
+#include "sim/coupling/coupled_fluid.hpp"
 #include "sim/execution.hpp"
 #include "sim/feeder.hpp"
 #include "sim/probes/probes.hpp"
@@ -61,13 +61,20 @@ public:
 
     // None of these changes what the later steps give.
     Frame frame(const FrameRequest& request = {});
-    // That, the walls if any need a frame, and the contacts if the fields ask for them.
+    // For a scene with fluids.
+    Frame fluid_frame(const FrameRequest& request = {});
+    // Those of the two that the scene has, the walls if any need a frame, and the contacts if the fields ask for them.
     std::vector<Frame> frames(const FrameRequest& request);
     WallPoses wall_poses() const;
     Census census() { return solver_->census(); }
+    FluidTotals fluid_totals() const { return fluid_ ? fluid_->solver().totals() : FluidTotals{}; }
+    // Null without fluids.
+    const FluidPlan* fluid_plan() const { return fluid_ ? &fluid_->plan() : nullptr; }
     void save(CheckpointWriter& out);
     const std::vector<FeedTotal>& feed_totals() const { return feeder_.totals; }
     std::vector<OutletTotal> outlet_totals() { return probes_.traffic.outlets(solver_->pending_departures()); }
+    // With volumes for masses.
+    std::vector<OutletTotal> drained_totals() const { return probes_.fluid_traffic.outlets({}); }
     // The state with its friction springs, for a solver to go on from.
     Population hand_over() { return solver_->hand_over(); }
 
@@ -85,7 +92,9 @@ public:
 private:
     void start(Population population, std::unique_ptr<Executor> executor);
     void adopt(std::unique_ptr<Executor> executor);
+    CoupledFluid::Setting fluid_setting(Executor& executor) const;
     void feed();
+    void follow_with_fluid();
     void sample_if_due();
     Origin origin_of(std::uint32_t id) const;
     std::string describe_sphere(std::uint32_t id) const;
@@ -106,6 +115,7 @@ private:
     Census::Overlap initial_overlap_;
     std::unique_ptr<Executor> executor_;
     std::unique_ptr<GranularSolver> solver_;
+    std::unique_ptr<CoupledFluid> fluid_;
     std::optional<std::pair<std::uint32_t, Vec3>> held_;
     double step_seconds_ = 0;
     ExecutorCounters counters_;

@@ -65,6 +65,12 @@ Simulation::Simulation(Scene scene, const ExecutionRequest& request, const Check
     execution_ = execution_from(checkpoint, request, scene_, notes);
     adopt(std::make_unique<Executor>(execution_.executor));
     solver_ = std::make_unique<GranularSolver>(*executor_, scene_, settings_, placement_of(execution_), checkpoint);
+    if (!scene_.fluids.empty()) {
+        fluid_ = std::make_unique<CoupledFluid>(fluid_setting(*executor_), [&](const std::string& name) {
+            return checkpoint.all<std::uint32_t>("fluid." + name);
+        });
+        fluid_->couple(settings_);
+    }
     executor_->finish();
 }
 
@@ -82,6 +88,10 @@ void Simulation::save(CheckpointWriter& out) {
     out.add_all("feeds.totals", feed_totals());
     probes_.save(out);
     solver_->save(out);
+    if (fluid_)
+        fluid_->save([&](const std::string& name, std::span<const std::uint32_t> words) {
+            out.add_all("fluid." + name, words);
+        });
 }
 
 }  // namespace talus

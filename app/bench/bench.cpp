@@ -301,6 +301,10 @@ private:
 }  // namespace
 
 Results run_bench(const BenchRequest& request, const BenchProgress& progress, Notes& notes) {
+    if (request.scene && !request.scene->fluids.empty()) {
+        throw BadInput(request.scene->origin, "the scene has fluids, and the comparison times spheres alone",
+                       "time it with talus run --steps N, once for each --mode and --memory");
+    }
     return Bench(request, progress, notes).run();
 }
 

@@ -45,8 +45,22 @@ struct InfoOptions {
 struct ExportOptions {
     std::string recording;
     std::int64_t frame = -1;
-    std::string kind = "grain";
+    std::string kind;  // empty for the first kind of particle
     std::string out;
+};
+
+enum class SurfaceFormat { ply, obj };
+inline constexpr std::array<std::string_view, 2> surface_format_names{"ply", "obj"};
+
+struct SurfaceOptions {
+    std::string recording;
+    std::string out;
+    std::optional<std::int64_t> frame;
+    std::string fluid;
+    SurfaceFormat format = SurfaceFormat::ply;
+    double cell = 0.6;  // spacings
+    bool json = false;
+    bool quiet = false;
 };
 
 struct BenchOptions {
@@ -74,5 +88,6 @@ void bench_command(const BenchOptions& options);
 void compare_command(const CompareOptions& options);
 void devices_command(bool json);
 void export_command(const ExportOptions& options);
+void surface_command(const SurfaceOptions& options);
 
 }  // namespace talus

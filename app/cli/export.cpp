@@ -14,11 +14,13 @@ void export_command(const ExportOptions& options) {
     const std::vector<RecordedFrame> frames = list_frames(options.recording);
     const std::vector<Moment> moments = moments_of(frames);
     const Moment& moment = moments[frame_index(options.recording, options.frame, moments.size())];
-    const auto chosen = std::ranges::find(moment, lower_case(options.kind), &RecordedFrame::kind);
+    const bool has_grains = std::ranges::count(moment, "grain", &RecordedFrame::kind) > 0;
+    const std::string kind = !options.kind.empty() ? options.kind : has_grains ? "grain" : "fluid";
+    const auto chosen = std::ranges::find(moment, lower_case(kind), &RecordedFrame::kind);
     if (chosen == moment.end()) {
-        throw BadInput(
-            {options.recording}, "the frame has nothing of the kind " + in_quotes(options.kind),
-            "use grain; wall for meshes, cylinders and moving walls; or contact if the field contacts was recorded");
+        throw BadInput({options.recording}, "the frame has nothing of the kind " + in_quotes(kind),
+                       "use grain or fluid; wall for meshes, cylinders and moving walls; or contact if the field "
+                       "contacts was recorded");
     }
     const std::filesystem::path& source = chosen->file;
     std::optional<AtomicFile> file;

@@ -1,11 +1,12 @@
 // talus info: checks and describes a scene, a mesh, a particle file, a checkpoint or a recording without running it.
 #include <fmt/format.h>
 
+#include <map>
 #include <set>
 
 #include "app/cli/commands.hpp"
 #include "app/cli/print.hpp"
-#include "sim/dem/settings.hpp"
+#include "sim/coupling/coupled_fluid.hpp"
 #include "sim/io/mesh_file.hpp"
 #include "sim/io/particle_file.hpp"
 #include "sim/io/recording.hpp"
@@ -45,10 +46,11 @@ Json describe_particle_file(const std::string& path) {
 
 Json describe_scene(const InfoOptions& options) {
     Notes notes;
-    const Scene scene = load_scene(options.file, options.overrides, notes);
+    Scene scene = load_scene(options.file, options.overrides, notes);
     print_notes(notes);
     const Population population = populate(scene, notes);
-    const GranularSettings settings = choose_settings(scene, population, notes);
+    GranularSettings settings = choose_settings(scene, population, notes);
+    plan_for_fluids(scene, population, settings);
     print_notes(notes);
     std::vector<std::string> materials;
     for (const Material& material : scene.materials) materials.push_back(material.name);
@@ -64,6 +66,12 @@ Json describe_scene(const InfoOptions& options) {
                   {"end", scene.time.end ? Json(*scene.time.end) : Json()},
                   {"large_radius", settings.large_radius},
                   {"skin", settings.skin}});
+    if (!scene.fluids.empty()) {
+        facts.update({{"fluids", scene.fluids.size()},
+                      {"fluid_count", fill_fluids(scene, population.spheres).size()},
+                      {"sound_speed", scene.sph.sound_speed.value_or(0)},
+                      {"fluid_step", fluid_settings(scene).planned_step()}});
+    }
     return facts;
 }
 
@@ -84,28 +92,38 @@ Json describe_mesh(const std::string& path) {
 Json describe_checkpoint(const std::string& path) {
     const Checkpoint checkpoint(path);
     const std::int64_t step = checkpoint.all<std::int64_t>("grains.steps", 3)[0];
+    const auto fluid = checkpoint.all<std::uint32_t>("fluid.ids");
     return {{"kind", "checkpoint"},
             {"step", step},
             {"time", time_at(step, scene_in(checkpoint).time.step.value_or(0))},
-            {"count", std::ranges::count(checkpoint.all<SavedSphere>("grains.spheres"), 0U, &SavedSphere::left_by)}};
+            {"count", std::ranges::count(checkpoint.all<SavedSphere>("grains.spheres"), 0U, &SavedSphere::left_by)},
+            {"fluid_count", std::ssize(fluid) - std::ranges::count(fluid, UINT32_MAX)}};
 }
 
 Json describe_recording(const std::string& path) {
     const std::vector<RecordedFrame> frames = list_frames(path);
     Json facts{{"kind", "recording"}, {"frames", moments_of(frames).size()}};
     if (frames.empty()) return facts;
-    Frame last;
+    // The last frame of each kind of particle.
+    std::map<std::string, Frame> lasts;
     for (const RecordedFrame& frame : frames) {
-        if (Frame read = read_vtu(frame.file); read.corners == 1) last = std::move(read);
+        if (Frame read = read_vtu(frame.file); read.corners == 1) lasts[frame.kind] = std::move(read);
+    }
+    std::size_t count = 0;
+    std::set<FieldId> ids;
+    for (const auto& [kind, last] : lasts) {
+        count += last.ids.size();
+        for (const Field& field : last.fields) ids.insert(field.id);
     }
     std::vector<std::string> checkpoints;
     for (const auto& each : list_checkpoints(resolved_scene_path(path).parent_path() / "."))
         checkpoints.push_back(each.filename());
     std::vector<std::string_view> fields;
-    for (const Field& field : last.fields) fields.push_back(kind_of(field.id).name);
+    fields.reserve(ids.size());
+    for (const FieldId id : ids) fields.push_back(kind_of(id).name);
     facts.update({{"time_first", frames.front().time},
                   {"time_last", frames.back().time},
-                  {"count", last.ids.size()},
+                  {"count", count},
                   {"fields", fields},
                   {"checkpoints", checkpoints}});
     return facts;

@@ -91,6 +91,9 @@ void add_look_flags(CLI::App& view, ViewSettings& window) {
             window.look.wall_colouring =
                 static_cast<WallColouring>(choice_of("--wall-colour", word, wall_colouring_names));
         });
+    add("--fluid", "NAME", "Draw fluids as: " + alternatives(fluid_look_names), [&](const std::string& word) {
+        window.look.fluid = static_cast<FluidLook>(choice_of("--fluid", word, fluid_look_names));
+    });
     add("--clip", "x|y|z", "Hide the nearer half along an axis", [&](const std::string& word) {
         window.look.cut.axis =
             static_cast<int>(choice_of("--clip", word, std::array<std::string_view, 3>{"x", "y", "z"}));
@@ -141,10 +144,33 @@ void add_export(CLI::App& app, ExportOptions& options) {
     command.add_option("RECORDING", options.recording, "The folder that run --out wrote")->required();
     add_whole(command, "--frame", -1e15, 1e15, options.frame,
               "Its number from 0, or from -1 at the end; by default the last");
-    command.add_option("--kind", options.kind, "What to write: grain, which is the default, wall or contact")
+    command
+        .add_option("--kind", options.kind,
+                    "What to write: grain, fluid, wall or contact; by default the first that there is")
         ->type_name("NAME");
     add_output(command, "--out", options.out, "The file to write; by default standard output", "FILE.csv");
     command.callback([&options] { export_command(options); });
+}
+
+void add_surface(CLI::App& app, SurfaceOptions& options) {
+    CLI::App& command =
+        *app.add_subcommand("surface", "Turn the fluid of a recording's frames into meshes, for Blender");
+    command.add_option("RECORDING", options.recording, "The folder that run --out wrote")->required();
+    add_output(command, "--out", options.out, "The folder for the meshes", "DIR");
+    command.get_option("--out")->required();
+    add_whole(command, "--frame", -1e15, 1e15, options.frame,
+              "One frame, from 0, or from -1 at the end; by default all");
+    command.add_option("--fluid", options.fluid, "One fluid of the scene; by default all together")
+        ->type_name("NAME|INDEX");
+    const auto read_format = [&options](const std::string& word) {
+        options.format = static_cast<SurfaceFormat>(choice_of("--format", word, surface_format_names));
+    };
+    command.add_option_function<std::string>("--format", read_format, alternatives(surface_format_names))
+        ->type_name("NAME");
+    add_amount(command, "--cell", 0.25, 1, "spacings", 1, options.cell, "About the size of a triangle");
+    command.add_flag("--json", options.json, "Print one JSON object");
+    command.add_flag("--quiet", options.quiet, "Show no progress");
+    command.callback([&options] { surface_command(options); });
 }
 
 void add_link_flags(CLI::App& command, Link& link) {
@@ -183,7 +209,8 @@ void add_compare(CLI::App& app, CompareOptions& options) {
 }
 
 int dispatch(int argc, char** argv) {
-    CLI::App app("talus simulates sand and boulders on an OpenCL device and the host's threads at once.", "talus");
+    CLI::App app("talus simulates sand, boulders and water on an OpenCL device and the host's threads at once.",
+                 "talus");
     app.set_version_flag("--version", "talus " TALUS_VERSION);
     app.require_subcommand(0, 1);
     app.option_defaults()->take_last();
@@ -191,6 +218,7 @@ int dispatch(int argc, char** argv) {
     ViewOptions view;
     InfoOptions info;
     ExportOptions exporting;
+    SurfaceOptions surface;
     BenchOptions bench;
     CompareOptions compare;
     bool json = false;
@@ -198,6 +226,7 @@ int dispatch(int argc, char** argv) {
     add_view(app, view);
     add_info(app, info);
     add_export(app, exporting);
+    add_surface(app, surface);
     add_bench(app, bench);
     add_compare(app, compare);
     CLI::App& devices = *app.add_subcommand("devices", "List the OpenCL devices and what each offers");
@@ -236,7 +265,7 @@ int main(int argc, char** argv) {
     } catch (const talus::BadInput& error) {
         return talus::fail(2, error.what());
     } catch (const std::bad_alloc&) {
-        return talus::fail(1, "out of memory; use fewer spheres, or a machine with more");
+        return talus::fail(1, "out of memory; use fewer particles, or a machine with more");
     } catch (const std::exception& error) {
         return talus::fail(1, error.what());
     }

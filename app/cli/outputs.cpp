@@ -8,6 +8,19 @@
 #include "sim/scene/read_scene.hpp"
 
 namespace talus {
+namespace {
+
+// Zeros stand for those that it lacks.
+Frame with_fields(Frame frame, std::span<const FieldId> ids) {
+    for (const FieldId id : ids) {
+        if (std::ranges::count(frame.fields, id, &Field::id) == 0)
+            frame.fields.push_back({id, std::vector<float>(frame.ids.size() * kind_of(id).components())});
+    }
+    std::ranges::sort(frame.fields, {}, &Field::id);
+    return frame;
+}
+
+}  // namespace
 
 void check_outputs(const RunOptions& options, const Scene& scene, std::vector<std::string> outputs) {
     std::vector<std::filesystem::path> taken = files_of(scene);
@@ -36,14 +49,20 @@ void check_outputs(const RunOptions& options, const Scene& scene, std::vector<st
 // In parts, so that it adds little to the memory of a large run.
 void write_final(Simulation& simulation, const std::string& path) {
     if (path.empty()) return;
-    const auto count = static_cast<std::uint32_t>(simulation.id_count());
-    const std::uint32_t part = std::max(count / 16, 1U << 15U);
+    const FluidPlan* fluid = simulation.fluid_plan();
+    std::vector<FieldId> columns{FieldId::velocity, FieldId::spin, FieldId::radius};
+    if (fluid != nullptr) columns.push_back(FieldId::pressure);
     AtomicFile file(path);
-    for (std::uint32_t first = 0; first == 0 || first < count; first += part) {
-        const Frame frame = simulation.frame({{FieldId::velocity, FieldId::spin}, first, first + part});
-        if (first == 0) write_csv_header(file.stream(), frame);
-        write_csv_rows(file.stream(), frame);
-    }
+    write_csv_header(file.stream(), with_fields({}, columns));
+    const auto write = [&](std::uint32_t first_id, std::uint32_t count,
+                           Frame (Simulation::*take)(const FrameRequest&)) {
+        const std::uint32_t part = std::max(count / 16, 1U << 15U);
+        for (std::uint32_t first = first_id; first < first_id + count; first += part)
+            write_csv_rows(file.stream(), with_fields((simulation.*take)({columns, first, first + part}), columns));
+    };
+    write(0, static_cast<std::uint32_t>(simulation.id_count()), &Simulation::frame);
+    if (fluid != nullptr)
+        write(fluid->first_id, static_cast<std::uint32_t>(simulation.fluid_totals().made), &Simulation::fluid_frame);
     file.commit();
 }
 

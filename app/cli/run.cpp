@@ -30,9 +30,20 @@ void catch_interrupts() {
 void announce(const Simulation& simulation, std::int64_t last) {
     const GranularSettings& settings = simulation.settings();
     const Execution& execution = simulation.execution();
-    fmt::print(stderr, "{}: {} spheres, {} of them large (radius over {:g} m); {} steps of {:g} s; list skin {:g} m\n",
-               simulation.scene().origin.source, simulation.id_count(), settings.large_count, settings.large_radius,
-               last, settings.step, settings.skin);
+    const Scene& scene = simulation.scene();
+    if (scene.has_spheres()) {
+        fmt::print(stderr,
+                   "{}: {} spheres, {} of them large (radius over {:g} m); {} steps of {:g} s; list skin {:g} m\n",
+                   scene.origin.source, simulation.id_count(), settings.large_count, settings.large_radius, last,
+                   settings.step, settings.skin);
+    }
+    if (const FluidPlan* plan = simulation.fluid_plan()) {
+        fmt::print(
+            stderr,
+            "{}: {} particles of fluid by {}, with a sound speed of {:g} m/s; {} steps of {:g} s, divided as needed\n",
+            scene.origin.source, simulation.fluid_totals().present, name_of(sph_method_names, scene.sph.method),
+            scene.sph.sound_speed.value_or(0), last / plan->ticks, plan->span());
+    }
     fmt::print(stderr, "mode {}, {} threads, grid {}", name_of(mode_names, execution.mode), execution.executor.threads,
                name_of(grid_names, execution.grid));
     if (execution.executor.device) {
@@ -99,11 +110,27 @@ Json traffic_of(Simulation& simulation, const ProbeRow& row) {
     }
     const std::vector<OutletTotal> outlets = simulation.outlet_totals();
     for (std::size_t k = 0; k < outlets.size(); ++k)
-        facts["outlets"].push_back(
-            {{"name", scene.outlets[k].name}, {"count", outlets[k].count}, {"mass", outlets[k].mass}});
+        facts["outlets"].push_back({{"name", scene.outlets[k].name},
+                                    {"count", outlets[k].count},
+                                    {"mass", outlets[k].mass},
+                                    {"fluid_volume", simulation.drained_totals()[k].mass}});
     const std::vector<std::string> columns = probe_columns(scene);
     for (std::size_t k = 0; k < row.size(); ++k) facts["probes"][columns[k]] = row[k];
     return facts;
+}
+
+Json fluid_summary_of(const Simulation& simulation) {
+    if (simulation.fluid_plan() == nullptr) return nullptr;
+    const SphChoices& sph = simulation.scene().sph;
+    const FluidTotals totals = simulation.fluid_totals();
+    return {{"particles", totals.present},
+            {"method", name_of(sph_method_names, sph.method)},
+            {"steps", totals.steps},
+            {"iterations", totals.iterations},
+            {"rebuilds", totals.rebuilds},
+            {"density_error", totals.density_error},
+            {"sound_speed", sph.sound_speed.value_or(0)},
+            {"smoothing_length", sph.smoothing_length.value_or(0)}};
 }
 
 Json summary_of(Simulation& simulation, double setup_seconds, std::size_t frames, std::int64_t first_step) {
@@ -111,8 +138,9 @@ Json summary_of(Simulation& simulation, double setup_seconds, std::size_t frames
     const Execution& execution = simulation.execution();
     rusage usage{};
     getrusage(RUSAGE_SELF, &usage);
-    return {{"particles", census.spheres},
-            {"removed", simulation.id_count() - census.spheres},
+    const FluidTotals fluid = simulation.fluid_totals();
+    return {{"particles", census.spheres + fluid.present},
+            {"removed", simulation.id_count() - census.spheres + static_cast<std::size_t>(fluid.made) - fluid.present},
             {"steps", simulation.steps()},
             {"time", simulation.time()},
             {"setup_seconds", setup_seconds},
@@ -137,28 +165,42 @@ Json summary_of(Simulation& simulation, double setup_seconds, std::size_t frames
             {"waits", simulation.counters().waits},
             {"frames", frames},
             {"first_step", first_step},
+            {"fluid", fluid_summary_of(simulation)},
             {"peak_memory_bytes", usage.ru_maxrss * 1024}};
 }
 
 void print_summary(const Json& summary) {
     const auto number = [&](const char* key) { return summary[key].get<double>(); };
     const auto contacts = [&](const char* key) { return summary["contacts"][key].get<std::uint64_t>(); };
-    fmt::print("{:.0f} spheres at {:g} s after {:.0f} steps; {:.0f} left the world{}\n", number("particles"),
-               number("time"), number("steps"), number("removed"),
+    const Json& fluid = summary["fluid"];
+    const bool wet = !fluid.is_null();
+    const bool spheres = !wet || fluid["particles"] != summary["particles"];
+    fmt::print("{:.0f} {} at {:g} s after {:.0f} steps; {:.0f} left the world{}\n", number("particles"),
+               wet ? "particles" : "spheres", number("time"), number("steps"), number("removed"),
                summary["outlets"].empty() ? "" : " or entered an outlet");
-    fmt::print("contacts: {} small-small, {} large-small, {} large-large, {} wall\n", contacts("small_small"),
-               contacts("large_small"), contacts("large_large"), contacts("wall"));
+    if (wet) {
+        fmt::print("fluid: {} particles, {} steps, a density error of up to {:.3g}%\n",
+                   fluid["particles"].get<std::int64_t>(), fluid["steps"].get<std::int64_t>(),
+                   100 * fluid["density_error"].get<double>());
+    }
+    if (spheres)
+        fmt::print("contacts: {} small-small, {} large-small, {} large-large, {} wall\n", contacts("small_small"),
+                   contacts("large_small"), contacts("large_large"), contacts("wall"));
     fmt::print("set-up {:.2f} s, steps {:.2f} s", number("setup_seconds"), number("step_seconds"));
-    if (const double taken = number("steps") - number("first_step"); taken > 0) {
-        fmt::print(" ({:.3g} million sphere-steps a second)",
-                   number("particles") * taken / number("step_seconds") / 1e6);
+    if (const double taken = number("steps") - number("first_step"); taken > 0 && !(wet && spheres)) {
+        fmt::print(" ({:.3g} million {}-steps a second)", number("particles") * taken / number("step_seconds") / 1e6,
+                   wet ? "particle" : "sphere");
     }
     fmt::print("\n");
     for (const auto& [key, verb] : {std::pair("feeds", "fed"), std::pair("outlets", "taken out")}) {
         for (const Json& each : summary[key]) {
             const auto name = each["name"].get<std::string>();
-            fmt::print("{} spheres of {:.6g} kg {}{}\n", each["count"].get<std::int64_t>(), each["mass"].get<double>(),
-                       verb, name.empty() ? "" : " by " + in_quotes(name));
+            const std::string drained =
+                wet && each.contains("fluid_volume")
+                    ? fmt::format(" and {:.6g} m^3 of fluid", each["fluid_volume"].get<double>())
+                    : "";
+            fmt::print("{} spheres of {:.6g} kg{} {}{}\n", each["count"].get<std::int64_t>(),
+                       each["mass"].get<double>(), drained, verb, name.empty() ? "" : " by " + in_quotes(name));
         }
     }
     if (number("frames") > 0) fmt::print("{:.0f} frames recorded\n", number("frames"));

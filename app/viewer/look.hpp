@@ -14,6 +14,9 @@ inline constexpr std::array<std::string_view, 5> colouring_names{"speed", "radiu
 enum class WallColouring { plain, pressure, wear };
 inline constexpr std::array<std::string_view, 3> wall_colouring_names{"plain", "pressure", "wear"};
 
+enum class FluidLook { surface, particles };
+inline constexpr std::array<std::string_view, 2> fluid_look_names{"surface", "particles"};
+
 // A clipping plane square to an axis, which hides the particles whose centres are beyond it.
 struct Cut {
     bool on = false;
@@ -30,6 +33,7 @@ struct Cut {
 struct Look {
     Colouring colouring = Colouring::speed;
     WallColouring wall_colouring = WallColouring::plain;
+    FluidLook fluid = FluidLook::surface;
     Cut cut;
     bool chains = false;
     bool occlusion = true;

@@ -42,7 +42,7 @@ FUNCTION void attend(const Step* step, uint first, uint wild_lanes, uint exit_la
         atomic_max(&status->runaway, ~ids[first + lowest_bit(lanes)]);
     for (uint lanes = exit_lanes & ~wild_lanes; lanes != 0; lanes &= lanes - 1) {
         const uint i = first + lowest_bit(lanes);
-        const uint left_by = exit_at(step, outlets, outlet_count,
+        const uint left_by = exit_of(&step->lattice, step->number, outlets, outlet_count,
                                      current_point(pages[i], anchors + tiled(i, ANCHOR_WORDS), positions[i]));
         if (left_by == 0) continue;
         const Remains last = {positions[i].radius, motions[i].inverse_mass, motions[i].tag, left_by};
@@ -51,6 +51,15 @@ FUNCTION void attend(const Step* step, uint first, uint wild_lanes, uint exit_la
         positions[i].radius = ABSENT_RADIUS;
         motions[i] = still;
         atomic_inc(&status->left);
+    }
+}
+
+// Both are tiled alike.
+KERNEL add_loads(ITEMS, READS(float) more, WRITES(float) loads) {
+    FOR_EACH_ITEM(item) {
+        const size_t first = tiled(item * LANES, LOAD_WORDS);
+        for (size_t at = first; at < first + LOAD_WORDS * TILE; at += TILE)
+            SET_REAL(loads + at, REAL_AT(loads + at) + REAL_AT(more + at));
     }
 }
 

@@ -10,12 +10,11 @@ typedef struct {
     float velocity[3];
     float inverse_mass;  // 0 for a fixed sphere
     float spin[3];
-    uint tag;  // the material, and flags
+    uint tag;  // the material, a flag, and the bits for tanks of facets.h
 } Motion;
 
 #define MATERIAL_BITS 0xffffU
 #define NEAR_EXIT 0x10000U  // may leave the world or enter an outlet before the lists go stale
-#define FIRST_TANK_BIT 17U  // from here on, a bit for each tank: see facets.h
 
 // Words a sphere has in each tiled array.
 #define LOAD_WORDS 6U    // force, then torque

@@ -2,7 +2,8 @@
 // rebuild, in the order of the spheres.
 #pragma once
 
-#include "kernels/dem/facets.h"
+#include "kernels/dem/records.h"
+#include "kernels/search/facets.h"
 
 KERNELS_BEGIN
 
@@ -13,9 +14,6 @@ KERNELS_BEGIN
 #else
 #define WALL_RUN 256U
 #endif
-
-// Contacts of one sphere with one wall. See spread_contacts() for what happens with more.
-#define MOST_WALL_CONTACTS 12U
 
 // A row remembers the few facets that it could touch until it has moved `slack` against the wall. What they
 // are never changes a result.

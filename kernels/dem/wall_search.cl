@@ -5,33 +5,6 @@
 
 KERNELS_BEGIN
 
-// A distance that the wall is no nearer than, from a few operations.
-FUNCTION float least_distance(const Walls* walls, const Sight* sight) {
-    GLOBAL const WallShape* wall = sight->wall;
-    const Triple at = rounded(sight->point);
-    if (wall->kind == PLANE_WALL) return at.z;
-    if (wall->kind == MESH_WALL) {
-        const float centre[3] = {at.x, at.y, at.z};
-        int cell = 0;
-        float outside = 0.0F;
-        for (int axis = 2; axis >= 0; --axis) {
-            const float place = centre[axis] * wall->per_cell + 0.5F * (float)wall->cells[axis];
-            cell = cell * wall->cells[axis] + min(max(cell_at(place, wall->cells[axis]), 0), wall->cells[axis] - 1);
-            outside = max(outside, max(-place, place - (float)wall->cells[axis]));
-        }
-        return sight->seams != 0
-                   ? 0.0F
-                   : (max(outside, (float)walls->starts[wall->first_void + (uint)cell]) - 0.002F) / wall->per_cell;
-    }
-    Point inside;
-    for (int axis = 0; axis < 3; ++axis)
-        inside.at[axis] = wall->extent[axis] - max(sight->point.at[axis], -sight->point.at[axis]);
-    if (wall->kind == TANK_WALL)
-        return (float)min(min(inside.at[0], inside.at[1]), wall->extent[2] + sight->point.at[2]);
-    const float radius = (float)wall->extent[0];
-    return min(fabs((float)inside.at[2]), fabs(sqrt(at.x * at.x + at.y * at.y) - radius) - 1.0e-6F * radius);
-}
-
 typedef struct {
     Way nearest;  // of a mesh, a distance that it is no nearer than
     uint within;  // how many facets are within reach; for a mesh, 1 if any may be

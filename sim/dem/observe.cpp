@@ -16,7 +16,8 @@ public:
           pages_(state.executor.read(set.pages)),
           anchors_(state.executor.read(set.anchors)),
           carries_(state.executor.read(set.carries)),
-          loads_(state.executor.read(set.loads)) {}
+          loads_(state.executor.read(set.loads)),
+          outside_(state.immersed ? state.executor.read(set.outside) : std::span<const float>()) {}
 
     // Adds the spheres that are present and asked for to the frame.
     void append(const FrameRequest& request, Frame& frame) const {
@@ -47,7 +48,8 @@ private:
             }
         };
         const auto load = [&](std::uint32_t i, std::size_t word) {
-            return loads_[kernels::tiled(i, LOAD_WORDS) + word * TILE];
+            const std::size_t at = kernels::tiled(i, LOAD_WORDS) + word * TILE;
+            return outside_.empty() ? loads_[at] : loads_[at] + outside_[at];
         };
         const auto inverse_mass = [&](std::uint32_t i) { return motions_[i].inverse_mass; };
         // The stored velocities are half a step old, except at the start.
@@ -88,35 +90,8 @@ private:
     std::span<const std::uint32_t> anchors_;
     std::span<const float> carries_;
     std::span<const float> loads_;
+    std::span<const float> outside_;
 };
-
-// Where ids are dense, a table gives their order. After many spheres have come and gone, they are not.
-std::vector<std::uint32_t> order_of(const std::vector<std::uint32_t>& ids) {
-    const auto [first, last] = std::ranges::minmax(ids);
-    const bool dense = (last - first) / 8 < ids.size();
-    std::vector<std::uint32_t> order(dense ? last - first + 1 : ids.size(), NONE);
-    for (std::uint32_t row = 0; row < ids.size(); ++row) order[dense ? ids[row] - first : row] = row;
-    std::erase(order, NONE);
-    if (!dense) std::ranges::sort(order, {}, [&](std::uint32_t row) { return ids[row]; });
-    return order;
-}
-
-void order_by_id(Frame& frame) {
-    if (frame.ids.empty()) return;
-    const std::vector<std::uint32_t> order = order_of(frame.ids);
-    const auto permute = [&]<class T>(std::vector<T>& values) {
-        const std::size_t components = values.size() / order.size();
-        std::vector<T> ordered(values.size());
-        for (std::size_t row = 0; row < order.size(); ++row) {
-            for (std::size_t k = 0; k < components; ++k)
-                ordered[row * components + k] = values[order[row] * components + k];
-        }
-        values = std::move(ordered);
-    };
-    permute(frame.ids);
-    permute(frame.positions);
-    for (Field& field : frame.fields) permute(field.values);
-}
 
 // Sums the contacts, and keeps the deepest of them in the census.
 std::uint64_t read_tallies(const Buffer<kernels::Tally>& tallies, const SphereSet& owners, const SphereSet& partners,

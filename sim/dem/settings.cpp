@@ -70,6 +70,16 @@ void check_world(const Scene& scene, const Population& population, const Granula
     }
 }
 
+// The solver still keeps the clock and moves the walls, as if for spheres like the fluid's particles.
+GranularSettings for_walls_alone(const Scene& scene) {
+    const double radius = scene.fluids[0].spacing / 2;
+    GranularSettings settings{scene.time.step.value_or(HUGE_VAL), widest_small_spread * radius, radius};
+    settings.typical_radius = settings.radius_min = settings.radius_max = settings.small_radius_max =
+        settings.large_radius_min = radius;
+    check_walls(scene, settings);
+    return settings;
+}
+
 }  // namespace
 
 void set_threshold(GranularSettings& settings, const Population& population, double large_radius) {
@@ -90,7 +100,10 @@ void set_threshold(GranularSettings& settings, const Population& population, dou
 GranularSettings choose_settings(const Scene& scene, const Population& population, Notes& notes) {
     std::vector<double> radii;
     population.for_each_present_or_expected([&](const Sphere& sphere) { radii.push_back(sphere.radius); });
-    if (radii.empty()) throw BadInput(scene.origin, "the scene has no spheres", "add a [[particles]] group or a feed");
+    if (radii.empty() && !scene.fluids.empty()) return for_walls_alone(scene);
+    if (radii.empty())
+        throw BadInput(scene.origin, "the scene has no spheres or fluids",
+                       "add a [[particles]] group, a feed or [[fluids]]");
     const double typical = radius_at(radii, (radii.size() - 1) / 4);
 
     GranularSettings settings;

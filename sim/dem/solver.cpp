@@ -8,11 +8,6 @@
 namespace talus {
 namespace {
 
-std::vector<Task> operator+(std::vector<Task> first, const std::vector<Task>& second) {
-    first.insert(first.end(), second.begin(), second.end());
-    return first;
-}
-
 // The forces on a class from its own kind and from walls.
 std::vector<Task> own_forces(const SizeClass& owner, const kernels::Step& step, const kernels::WallPlan& plan) {
     std::vector<Task> tasks{owner.pairs->forces(step, owner.table)};
@@ -81,6 +76,9 @@ std::vector<Task> GranularSolver::integrate() {
     std::ranges::reverse(classes);
     for (const SizeClass* each : classes) {
         const SphereSet& set = each->set;
+        if (state_->immersed)
+            tasks.push_back(kernel_task(set.place, "add fluid forces", TALUS_KERNEL(add_loads), set.lanes(light_grain),
+                                        set.outside, set.loads));
         tasks.push_back(kernel_task(set.place, "integrate " + set.name, TALUS_KERNEL(integrate), set.lanes(light_grain),
                                     std::cref(state_->step), set.loads, set.anchors, set.pages, set.ids, set.outlets,
                                     static_cast<std::uint32_t>(set.outlets.size()), set.positions, set.motions,
@@ -145,7 +143,8 @@ void GranularSolver::complete_forces() {
 
 void GranularSolver::plan_walls() {
     GranularState& state = *state_;
-    std::vector<WallLoad> loads(state.wall_materials.size());
+    std::vector<WallLoad> loads = state.outside_wall_loads;
+    loads.resize(state.wall_materials.size());
     if (state.drive.has_servos()) {
         complete_forces();
         // The normal stiffness over the tangential one, as nearly as a servo needs it.
@@ -240,7 +239,20 @@ void GranularSolver::for_each_contact(Partners partners, const std::function<voi
     report_contacts(*state_, partners, visit);
 }
 
+bool GranularSolver::has_servos() const { return state_->drive.has_servos(); }
+
 Pose GranularSolver::wall_pose(std::size_t wall) const { return state_->drive.pose_of(wall, steps()); }
+
+Pose GranularSolver::wall_pose(std::size_t wall, double time) const { return state_->drive.pose_in(wall, time); }
+
+void GranularSolver::set_outside_loads(std::vector<OutsideLoad> loads) {
+    state_->outside_loads = std::move(loads);
+    place_outside_loads(*state_);
+}
+
+void GranularSolver::set_outside_wall_loads(std::vector<WallLoad> loads) {
+    state_->outside_wall_loads = std::move(loads);
+}
 
 std::vector<double> GranularSolver::wear() {
     complete_forces();

@@ -16,6 +16,7 @@
 
 #include "scheduler/task_graph.hpp"
 #include "sim/dem/settings.hpp"
+#include "sim/exchange.hpp"
 #include "sim/frame.hpp"
 #include "sim/io/checkpoint.hpp"
 #include "sim/search/bins.hpp"
@@ -49,15 +50,6 @@ struct TaskLoad {
     std::string task;
     double bytes = 0;
     double flops = 0;
-};
-
-// A sphere that has left the world or entered an outlet.
-struct Departure {
-    std::uint32_t id;
-    std::optional<std::size_t> outlet;
-    std::size_t material;
-    double mass;
-    Vec3 position;
 };
 
 struct Contact {
@@ -105,6 +97,10 @@ public:
     void set_constants(const Scene& scene);
     // Before a step: pulls a large sphere towards a point, as a hand would. Does nothing for any other id.
     void pull(std::uint32_t id, const Vec3& target);
+    // These act from the present step on, until they are set again, and no checkpoint holds them. The loads are in
+    // the order of ids, and need a scene with fluids.
+    void set_outside_loads(std::vector<OutsideLoad> loads);
+    void set_outside_wall_loads(std::vector<WallLoad> loads);
     // The state for another solver to go on from, friction springs included.
     Population hand_over();
 
@@ -116,7 +112,9 @@ public:
     // None of these changes what the later steps give.
     void save(CheckpointWriter& out);
     void for_each_contact(Partners partners, const std::function<void(const Contact&)>& visit);
+    bool has_servos() const;
     Pose wall_pose(std::size_t wall) const;
+    Pose wall_pose(std::size_t wall, double time) const;
     // Of each triangle of the scene's meshes: the normal force times the way slid, summed over time, J.
     std::vector<double> wear();
     Frame frame(const FrameRequest& request);

@@ -18,18 +18,6 @@ void settle(SphereSet& set, const Buffer<kernels::Stash>& stash, float roam) {
     set.left = 0;
 }
 
-// Keeps the contents, and gives the host the whole.
-template <class T>
-std::span<T> lengthen(Executor& executor, const Buffer<T>& buffer, std::size_t count) {
-    if (count > buffer.size()) {
-        const auto held = executor.read(buffer);
-        std::vector<T> contents(held.begin(), held.end());
-        contents.resize(count);
-        executor.assign(buffer, contents);
-    }
-    return executor.write(buffer);
-}
-
 }  // namespace
 
 PlacedSphere placed_in(const Space& space, const Sphere& sphere, std::uint32_t id) {
@@ -64,6 +52,7 @@ SphereSet::SphereSet(Executor& executor, Place place, const std::string& name, c
       carries(executor.buffer<float>(name + " remainders")),
       ids(executor.buffer<std::uint32_t>(name + " ids")),
       loads(executor.buffer<float>(name + " forces")),
+      outside(executor.buffer<float>(name + " fluid forces")),
       status(executor.buffer<kernels::Status>(name + " flags")),
       outlets(executor.buffer<kernels::Outlet>("outlets")),
       remains(executor.buffer<kernels::Remains>(name + " remains")),
@@ -102,12 +91,12 @@ void SphereSet::start_loading(std::size_t spheres, const std::function<PlacedSph
 void SphereSet::append(std::span<const PlacedSphere> spheres) {
     if (spheres.empty()) return;
     const std::size_t room = padded(count + static_cast<std::uint32_t>(spheres.size()));
-    const auto all_positions = lengthen(executor, positions, room);
-    const auto all_motions = lengthen(executor, motions, room);
-    const auto all_pages = lengthen(executor, pages, room);
-    const auto all_anchors = lengthen(executor, anchors, room * ANCHOR_WORDS);
-    const auto all_carries = lengthen(executor, carries.as<std::uint32_t>(), room * CARRY_WORDS);
-    const auto all_ids = lengthen(executor, ids, room);
+    const auto all_positions = executor.lengthen(positions, room);
+    const auto all_motions = executor.lengthen(motions, room);
+    const auto all_pages = executor.lengthen(pages, room);
+    const auto all_anchors = executor.lengthen(anchors, room * ANCHOR_WORDS);
+    const auto all_carries = executor.lengthen(carries.as<std::uint32_t>(), room * CARRY_WORDS);
+    const auto all_ids = executor.lengthen(ids, room);
     for (const auto& [stash, page, id] : spheres) {
         all_positions[count] = stash.position;
         all_motions[count] = stash.motion;

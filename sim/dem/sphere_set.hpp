@@ -62,7 +62,8 @@ struct SphereSet {
     Words anchors;
     Buffer<float> carries;
     Words ids;
-    Buffer<float> loads;  // during a rebuild, the saved springs of the set's own contacts
+    Buffer<float> loads;    // during a rebuild, the saved springs of the set's own contacts
+    Buffer<float> outside;  // loads from another solver, likewise tiled; empty in a scene without one
     Buffer<kernels::Status> status;
     Buffer<kernels::Outlet> outlets;
     Buffer<kernels::Remains> remains;  // written only where a sphere leaves

@@ -29,6 +29,7 @@ GranularState::GranularState(Executor& executor, const Scene& scene, const Granu
       has_large(is_large(settings.radius_max, settings.large_radius)),
       grid(executor, placement.small, placement.grid),
       tree(executor, placement.large, space, 2 * settings.large_radius_min),
+      immersed(!scene.fluids.empty()),
       drive(scene, space, settings) {
     const bool wide = executor.shape(placement.small).lanes > 1;
     small.pairs = wide ? contacts_in_pairs(small.set) : contacts_in_rows(small.set);

@@ -73,6 +73,10 @@ struct GranularState {
     Bins grid;
     SphereTree tree;
 
+    bool immersed;  // whether the scene has fluids
+    std::vector<OutsideLoad> outside_loads;
+    std::vector<WallLoad> outside_wall_loads;
+
     WallDrive drive;
     std::vector<std::size_t> wall_materials;
     kernels::WallPlan wall_plan{};
@@ -97,6 +101,9 @@ inline constexpr double most_wall_approach = 2;
 void save_springs(GranularState& state);
 // Drops the spheres that have left, reorders the rest, and rebuilds all lists with the saved springs.
 void rebuild_lists(GranularState& state);
+
+// Lays the outside loads out in the order that the spheres have now.
+void place_outside_loads(GranularState& state);
 
 // All of these need the forces of the present step to be complete.
 Frame take_frame(GranularState& state, const FrameRequest& request);

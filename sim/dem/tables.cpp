@@ -35,25 +35,4 @@ std::vector<kernels::PairConstants> pair_table(const Scene& scene) {
     return table;
 }
 
-std::vector<kernels::Outlet> outlet_table(const Scene& scene, const Space& space, double step) {
-    // What lies far outside the world would only cost precision.
-    const Vec3 margin = scene.world.box.size() * 2;
-    const Box around{scene.world.box.min - margin, scene.world.box.max + margin};
-    std::vector<kernels::Outlet> table;
-    for (const Outlet& outlet : scene.outlets) {
-        const auto* cylinder = std::get_if<Cylinder>(&outlet.region);
-        const Box box{around.clamp(bounds_of(outlet.region).min), around.clamp(bounds_of(outlet.region).max)};
-        const Vec3 extent = cylinder != nullptr ? cylinder->axis() : box.size() * 0.5;
-        kernels::Outlet& entry = table.emplace_back();
-        std::ranges::copy(space.to_point(scene.world.wrap(cylinder != nullptr ? cylinder->centre() : box.centre())).at,
-                          std::begin(entry.centre));
-        entry.from = steps_in(outlet.span.from, step);
-        entry.until = steps_in(outlet.span.until, step);
-        for (std::size_t axis = 0; axis < 3; ++axis) entry.extent[axis] = static_cast<float>(extent[axis]);
-        entry.radius = cylinder != nullptr ? static_cast<float>(cylinder->radius) : 0.0F;
-        entry.half_length = cylinder != nullptr ? static_cast<float>(cylinder->half_length()) : 0.0F;
-    }
-    return table;
-}
-
 }  // namespace talus

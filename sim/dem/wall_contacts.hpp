@@ -2,8 +2,9 @@
 #pragma once
 
 #include "kernels/dem/law.h"
+#include "kernels/dem/wall_rows.h"
 #include "sim/dem/sphere_set.hpp"
-#include "sim/dem/wall_tables.hpp"
+#include "sim/walls/tables.hpp"
 
 namespace talus {
 

@@ -31,7 +31,8 @@ void WallDrive::replan(std::span<const WallLoad> loads) {
         const double missing = each.servo.force + dot(load.force, each.servo.direction);
         const double most = each.servo.max_speed.value_or(usual_speed_);
         const double wanted =
-            gain * missing / (static_cast<double>(steps_in_plan()) * step_ * std::max(load.stiffness, 1e-100));
+            gain * missing /
+            (static_cast<double>(steps_in_plan()) * step_ * std::max(load.stiffness, 1e-100) + load.impedance);
         each.travel = travel_at(each, next);
         const bool there = next >= steps_in(walls_[each.wall].from, step_);
         each.speed = there ? std::clamp(wanted, -most, most) : 0;
@@ -39,9 +40,9 @@ void WallDrive::replan(std::span<const WallLoad> loads) {
     planned_at_ = next;
 }
 
-double WallDrive::travel_at(const Steered& each, std::int64_t step) const {
-    const auto time = [&](std::int64_t at) { return each.span.clamp(static_cast<double>(at) * step_); };
-    return each.travel + each.speed * (time(step) - time(planned_at_));
+double WallDrive::travel_in(const Steered& each, double time) const {
+    return each.travel +
+           each.speed * (each.span.clamp(time) - each.span.clamp(static_cast<double>(planned_at_) * step_));
 }
 
 std::vector<double> WallDrive::servo_travel(std::int64_t step) const {
@@ -50,10 +51,10 @@ std::vector<double> WallDrive::servo_travel(std::int64_t step) const {
     return travel;
 }
 
-Pose WallDrive::pose_of(std::size_t wall, std::int64_t step) const {
-    Pose pose = pose_at(walls_[wall], static_cast<double>(step) * step_);
+Pose WallDrive::pose_in(std::size_t wall, double time) const {
+    Pose pose = pose_at(walls_[wall], time);
     for (const Steered& each : servos_) {
-        if (each.wall == wall) pose.shift = pose.shift + each.servo.direction * travel_at(each, step);
+        if (each.wall == wall) pose.shift = pose.shift + each.servo.direction * travel_in(each, time);
     }
     return pose;
 }

@@ -3,16 +3,11 @@
 #pragma once
 
 #include "sim/dem/settings.hpp"
-#include "sim/dem/wall_tables.hpp"
+#include "sim/exchange.hpp"
 #include "sim/io/checkpoint.hpp"
+#include "sim/walls/tables.hpp"
 
 namespace talus {
-
-// What the spheres do to a wall.
-struct WallLoad {
-    Vec3 force{};
-    double stiffness = 0;  // of all its contacts together
-};
 
 class WallDrive {
 public:
@@ -31,7 +26,9 @@ public:
     std::vector<kernels::WallPose> planned_poses() const;
 
     // Of a planned step. It applies to points as the scene gives them.
-    Pose pose_of(std::size_t wall, std::int64_t step) const;
+    Pose pose_of(std::size_t wall, std::int64_t step) const { return pose_in(wall, static_cast<double>(step) * step_); }
+    // At any time; beyond the plan, servos keep their speed.
+    Pose pose_in(std::size_t wall, double time) const;
     std::vector<double> servo_travel(std::int64_t step) const;
     // No wall has come nearer to any point by more than this, in the step that ends at `step`.
     double approach_in(std::int64_t step) const;
@@ -48,7 +45,10 @@ private:
         double speed = 0;
     };
 
-    double travel_at(const Steered& each, std::int64_t step) const;
+    double travel_in(const Steered& each, double time) const;
+    double travel_at(const Steered& each, std::int64_t step) const {
+        return travel_in(each, static_cast<double>(step) * step_);
+    }
 
     std::vector<Wall> walls_;
     std::vector<Pose> frames_;

@@ -1,4 +1,4 @@
-// Triangle meshes from STL, OBJ and PLY files.
+// Triangle meshes in STL, OBJ and PLY files.
 #pragma once
 
 #include <filesystem>
@@ -14,5 +14,8 @@ bool names_mesh(const std::filesystem::path& path);
 // With merged vertices, and the triangles in the order of the file. These throw BadInput.
 Mesh read_mesh(const std::filesystem::path& path);
 Mesh parse_mesh(std::string_view contents, const std::filesystem::path& path);
+
+// As OBJ if the path ends in .obj, and else as binary PLY.
+void write_mesh(const std::filesystem::path& path, const Mesh& mesh);
 
 }  // namespace talus

@@ -24,7 +24,7 @@ constexpr const char* index_name = "recording.pvd";
 constexpr const char* scene_name = "scene.resolved.toml";
 constexpr const char* log_name = "probes.csv";
 // In the order of their parts in the index.
-constexpr std::array<std::string_view, 3> frame_kinds{"grain", "wall", "contact"};
+constexpr std::array<std::string_view, 4> frame_kinds{"grain", "wall", "contact", "fluid"};
 
 std::string frame_name(std::string_view kind, std::size_t number) { return fmt::format("{}_{:06}.vtu", kind, number); }
 
@@ -102,9 +102,9 @@ fs::path resolved_scene_path(const fs::path& recording) {
 
 fs::path probe_log_path(const fs::path& recording) { return resolved_scene_path(recording).replace_filename(log_name); }
 
-std::optional<fs::path> missing_frame(const fs::path& folder, std::size_t frames) {
+std::optional<fs::path> missing_frame(const fs::path& folder, std::string_view kind, std::size_t frames) {
     for (std::size_t number = 0; number < frames; ++number) {
-        if (fs::path path = folder / frame_name(frame_kinds[0], number); !fs::exists(path)) return path;
+        if (fs::path path = folder / frame_name(kind, number); !fs::exists(path)) return path;
     }
     return std::nullopt;
 }

@@ -60,7 +60,7 @@ Frame read_vtu(const std::filesystem::path& path) {
     if (const auto ids = array_named(data, "id")) frame.ids = ids_in(file, ids, count);
     for (std::size_t kind = 0; kind < field_kinds.size(); ++kind) {
         const FieldId id{kind};
-        if (frame.corners == 1 && !is_of_particles(id)) continue;
+        if (frame.corners == 1 && !is_of_particles(id) && !(id == FieldId::pressure && frame.kind == "fluid")) continue;
         const pugi::xml_node array = array_named(data, kind_of(id).name);
         if (!array && id == FieldId::radius && frame.corners == 1)
             throw BadInput({path.string()}, "the points have no array named radius", "add one");

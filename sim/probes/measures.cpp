@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "sim/sph/settings.hpp"
+
 namespace talus {
 
 std::vector<double> measure_region(const RegionProbe& probe, std::optional<std::size_t> material, const Frame& frame,
@@ -20,7 +22,8 @@ std::vector<double> measure_region(const RegionProbe& probe, std::optional<std::
         if (share == 0) continue;
         ++count;
         mass += masses[i];
-        volume += share * 4 * std::numbers::pi / 3 * radii[i] * radii[i] * radii[i];
+        // A particle of fluid stands for a cube.
+        volume += share * (frame.kind == "fluid" ? 8 : 4 * std::numbers::pi / 3) * radii[i] * radii[i] * radii[i];
         momentum = momentum + frame.vector(FieldId::velocity, i) * masses[i];
     }
     if (by_volume) return {volume / volume_of(probe.region, world)};
@@ -67,11 +70,18 @@ Energies energies_of(const Frame& frame, const Vec3& gravity) {
         const double mass = masses[i];
         for (std::size_t k = 3 * i; k < 3 * i + 3; ++k) {
             energies.kinetic += 0.5 * mass * velocities[k] * velocities[k];
-            energies.rotational += 0.2 * mass * radii[i] * radii[i] * spins[k] * spins[k];
+            if (spins != nullptr) energies.rotational += 0.2 * mass * radii[i] * radii[i] * spins[k] * spins[k];
         }
         energies.potential -= mass * dot(gravity, frame.positions[i]);
     }
     return energies;
+}
+
+double energy_of_compression(const Frame& frame, const Scene& scene) {
+    if (scene.sph.method != SphMethod::wcsph) return 0;
+    double sum = 0;
+    for (const double pressure : std::span(frame.find(FieldId::pressure), frame.ids.size())) sum += pressure * pressure;
+    return sum * std::pow(scene.fluids[0].spacing, 3) / (2 * fluid_settings(scene).modulus);
 }
 
 }  // namespace talus

@@ -20,4 +20,7 @@ struct Energies {
 
 Energies energies_of(const Frame& frame, const Vec3& gravity);
 
+// Of a frame of fluid; none if that is incompressible.
+double energy_of_compression(const Frame& frame, const Scene& scene);
+
 }  // namespace talus

@@ -5,31 +5,54 @@
 namespace talus {
 namespace {
 
-std::vector<double> measure_wall(const WallProbe& probe, const Scene& scene, GranularSolver& solver) {
+std::vector<double> measure_wall(const WallProbe& probe, const Scene& scene, GranularSolver& solver,
+                                 FluidSolver* fluid) {
     const Vec3 start = pivot_of(scene.walls[probe.wall]);
     const Vec3 pivot = solver.wall_pose(probe.wall)(start);
     Vec3 sum = probe.quantity == WallProbe::Quantity::shift ? pivot - start : Vec3{};
-    const auto add = [&](const Contact& contact) {
-        if (contact.partner != probe.wall) return;
-        const Vec3 arm = scene.world.separation(contact.centre, probe.centre.value_or(pivot));
-        sum = sum - (probe.quantity == WallProbe::Quantity::force ? contact.force
-                                                                  : cross(arm, contact.force) + contact.torque);
+    if (probe.quantity == WallProbe::Quantity::shift) return {sum.begin(), sum.end()};
+    const auto add = [&](std::size_t wall, const Vec3& point, const Vec3& force, const Vec3& torque) {
+        if (wall != probe.wall) return;
+        const Vec3 arm = scene.world.separation(point, probe.centre.value_or(pivot));
+        sum = sum + (probe.quantity == WallProbe::Quantity::force ? force : cross(arm, force) + torque);
     };
-    if (probe.quantity != WallProbe::Quantity::shift) solver.for_each_contact(Partners::walls, add);
+    solver.for_each_contact(Partners::walls, [&](const Contact& contact) {
+        add(contact.partner, contact.centre, contact.force * -1, contact.torque * -1);
+    });
+    if (fluid != nullptr)
+        fluid->for_each_wall_force(
+            [&](std::size_t wall, const Vec3& point, const Vec3& force, double) { add(wall, point, force, {}); });
     return {sum.begin(), sum.end()};
 }
 
-double measure_energy(EnergyProbe::Form form, const Frame& frame, const Vec3& gravity, GranularSolver& solver) {
+double measure_energy(EnergyProbe::Form form, const Frame& frame, const Scene& scene, const Vec3& gravity,
+                      GranularSolver& solver) {
     double elastic = 0;
-    if (form == EnergyProbe::Form::elastic || form == EnergyProbe::Form::total)
+    if (frame.kind == "fluid") {
+        elastic = energy_of_compression(frame, scene);
+    } else if (form == EnergyProbe::Form::elastic || form == EnergyProbe::Form::total) {
         solver.for_each_contact(Partners::all, [&](const Contact& contact) { elastic += contact.energy; });
+    }
     const auto [kinetic, rotational, potential] = energies_of(frame, gravity);
     return std::array{kinetic, rotational, potential, elastic, kinetic + rotational + potential + elastic}.at(
         static_cast<std::size_t>(form));
 }
 
-bool needs_frame(const Probe& probe) {
-    return !std::holds_alternative<WallProbe>(probe.kind) && !std::holds_alternative<OutletProbe>(probe.kind);
+bool needs_frame(const Scene& scene, bool of_fluid) {
+    return std::ranges::any_of(scene.probes, [&](const Probe& probe) {
+        const auto& kind = probe.kind;
+        return probe.of_fluid == of_fluid &&
+               (std::holds_alternative<RegionProbe>(kind) || std::holds_alternative<FlowProbe>(kind) ||
+                std::holds_alternative<MixingProbe>(kind) || std::holds_alternative<EnergyProbe>(kind));
+    });
+}
+
+Frame with_volumes_for_masses(Frame frame, const Scene& scene) {
+    const float* fluids = frame.find(FieldId::material);
+    std::vector<float>& masses = std::ranges::find(frame.fields, FieldId::mass, &Field::id)->values;
+    for (std::size_t i = 0; i < masses.size(); ++i)
+        masses[i] /= static_cast<float>(scene.fluids[static_cast<std::size_t>(fluids[i])].density);
+    return frame;
 }
 
 }  // namespace
@@ -40,29 +63,34 @@ std::vector<std::string> probe_columns(const Scene& scene) {
     return columns;
 }
 
-ProbeRow Probes::sample(GranularSolver& solver, double time) {
-    const Frame frame = std::ranges::any_of(scene_.probes, needs_frame)
-                            ? solver.frame({{FieldId::velocity, FieldId::spin, FieldId::material, FieldId::mass}})
-                            : Frame{};
+ProbeRow Probes::sample(GranularSolver& solver, FluidSolver* fluid, double time) {
+    const FrameRequest request{{FieldId::velocity, FieldId::spin, FieldId::material, FieldId::mass}};
+    const Frame spheres = needs_frame(scene_, false) ? solver.frame(request) : Frame{};
+    const Frame fluids = needs_frame(scene_, true) ? fluid->frame(request) : Frame{};
+    if (fluid_traffic.has_surfaces()) fluid_traffic.see(with_volumes_for_masses(fluids, scene_), {});
     const std::vector<Departure> pending = solver.pending_departures();
-    traffic.see(frame, pending);
+    traffic.see(spheres, pending);
     ProbeRow row{time};
     const auto add = [&](const std::vector<double>& values) { row.insert(row.end(), values.begin(), values.end()); };
     for (std::size_t index = 0; index < scene_.probes.size(); ++index) {
         const Probe& probe = scene_.probes[index];
+        const Frame& frame = probe.of_fluid ? fluids : spheres;
         const auto add_flow = [&](double total) {
             const double before = std::exchange(totals_[index], total);
             add({time > time_ ? (total - before) / (time - time_) : 0, total});
         };
-        if (const auto* wall = std::get_if<WallProbe>(&probe.kind)) add(measure_wall(*wall, scene_, solver));
+        if (const auto* wall = std::get_if<WallProbe>(&probe.kind)) add(measure_wall(*wall, scene_, solver, fluid));
+        if (const auto* gauge = std::get_if<PressureProbe>(&probe.kind)) add({fluid->pressure_at(gauge->point)});
+        if (const auto* gauge = std::get_if<LevelProbe>(&probe.kind)) add({fluid->level_at(gauge->point)});
         if (const auto* region = std::get_if<RegionProbe>(&probe.kind))
             add(measure_region(*region, probe.material, frame, scene_.world));
-        if (std::holds_alternative<FlowProbe>(probe.kind)) add_flow(traffic.crossed(index));
+        if (std::holds_alternative<FlowProbe>(probe.kind))
+            add_flow((probe.of_fluid ? fluid_traffic : traffic).crossed(index));
         if (const auto* outlet = std::get_if<OutletProbe>(&probe.kind))
-            add_flow(traffic.outlets(pending)[outlet->outlet].mass);
+            add_flow((probe.of_fluid ? fluid_traffic.outlets({}) : traffic.outlets(pending))[outlet->outlet].mass);
         if (const auto* mixing = std::get_if<MixingProbe>(&probe.kind)) add({mixing_index(*mixing, frame)});
         if (const auto* energy = std::get_if<EnergyProbe>(&probe.kind))
-            add({measure_energy(energy->form, frame, scene_.gravity_at(time), solver)});
+            add({measure_energy(energy->form, frame, scene_, scene_.gravity_at(time), solver)});
     }
     time_ = time;
     return row;
@@ -70,12 +98,14 @@ ProbeRow Probes::sample(GranularSolver& solver, double time) {
 
 void Probes::save(CheckpointWriter& out) const {
     traffic.save(out);
+    if (!scene_.fluids.empty()) fluid_traffic.save(out);
     out.add_all("probes.totals", totals_);
     out.add("probes.time", time_);
 }
 
 void Probes::restore(const Checkpoint& in) {
     traffic.restore(in);
+    if (!scene_.fluids.empty()) fluid_traffic.restore(in);
     totals_ = in.all<double>("probes.totals", totals_.size());
     time_ = in.one<double>("probes.time");
 }

@@ -1,7 +1,9 @@
 // Takes the rows of probes.csv.
 #pragma once
 
+#include "sim/dem/solver.hpp"
 #include "sim/probes/traffic.hpp"
+#include "sim/sph/solver.hpp"
 
 namespace talus {
 
@@ -11,14 +13,17 @@ std::vector<std::string> probe_columns(const Scene& scene);
 
 class Probes {
 public:
-    explicit Probes(const Scene& scene) : traffic(scene), scene_(scene), totals_(scene.probes.size()) {}
+    explicit Probes(const Scene& scene)
+        : traffic(scene, false), fluid_traffic(scene, true), scene_(scene), totals_(scene.probes.size()) {}
 
-    ProbeRow sample(GranularSolver& solver, double time);
+    // `fluid` is null in a scene without one.
+    ProbeRow sample(GranularSolver& solver, FluidSolver* fluid, double time);
 
     void save(CheckpointWriter& out) const;
     void restore(const Checkpoint& in);
 
     Traffic traffic;
+    Traffic fluid_traffic;
 
 private:
     const Scene& scene_;

@@ -28,24 +28,29 @@ void add_to(std::vector<OutletTotal>& totals, std::span<const Departure> departu
 
 }  // namespace
 
-Traffic::Traffic(const Scene& scene) : scene_(scene), crossed_(scene.probes.size()), outlets_(scene.outlets.size()) {
+Traffic::Traffic(const Scene& scene, bool of_fluid)
+    : scene_(scene),
+      of_fluid_(of_fluid),
+      name_(of_fluid ? "fluid_traffic" : "traffic"),
+      crossed_(scene.probes.size()),
+      outlets_(scene.outlets.size()) {
     for (const Probe& probe : scene.probes)
-        has_surfaces_ = has_surfaces_ || std::holds_alternative<FlowProbe>(probe.kind);
+        has_surfaces_ = has_surfaces_ || (std::holds_alternative<FlowProbe>(probe.kind) && probe.of_fluid == of_fluid);
 }
 
 void Traffic::move(const Vec3& from, const Vec3& to, double mass, std::size_t material) {
     for (std::size_t index = 0; index < crossed_.size(); ++index) {
         const Probe& probe = scene_.probes[index];
         const auto* surface = std::get_if<FlowProbe>(&probe.kind);
-        if (surface != nullptr && probe.material.value_or(material) == material)
+        if (surface != nullptr && probe.of_fluid == of_fluid_ && probe.material.value_or(material) == material)
             crossed_[index] += mass * crossing(*surface, scene_.world, from, to);
     }
 }
 
-void Traffic::arrive(std::span<const Sphere> spheres, std::uint32_t first_id) {
-    for (std::uint32_t k = 0; k < spheres.size() && has_surfaces_; ++k) {
+void Traffic::arrive(std::span<const Vec3> positions, std::uint32_t first_id) {
+    for (std::uint32_t k = 0; k < positions.size() && has_surfaces_; ++k) {
         ids_.push_back(first_id + k);
-        seen_at_.push_back(spheres[k].position);
+        seen_at_.push_back(positions[k]);
     }
 }
 
@@ -81,17 +86,17 @@ std::vector<OutletTotal> Traffic::outlets(std::span<const Departure> pending) co
 }
 
 void Traffic::save(CheckpointWriter& out) const {
-    out.add_all("traffic.crossed", crossed_);
-    out.add_all("traffic.outlets", outlets_);
-    out.add_all("traffic.ids", ids_);
-    out.add_all("traffic.seen_at", seen_at_);
+    out.add_all(name_ + ".crossed", crossed_);
+    out.add_all(name_ + ".outlets", outlets_);
+    out.add_all(name_ + ".ids", ids_);
+    out.add_all(name_ + ".seen_at", seen_at_);
 }
 
 void Traffic::restore(const Checkpoint& in) {
-    crossed_ = in.all<double>("traffic.crossed", crossed_.size());
-    outlets_ = in.all<OutletTotal>("traffic.outlets", outlets_.size());
-    ids_ = in.all<std::uint32_t>("traffic.ids");
-    seen_at_ = in.all<Vec3>("traffic.seen_at", ids_.size());
+    crossed_ = in.all<double>(name_ + ".crossed", crossed_.size());
+    outlets_ = in.all<OutletTotal>(name_ + ".outlets", outlets_.size());
+    ids_ = in.all<std::uint32_t>(name_ + ".ids");
+    seen_at_ = in.all<Vec3>(name_ + ".seen_at", ids_.size());
 }
 
 }  // namespace talus

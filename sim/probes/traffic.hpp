@@ -3,7 +3,9 @@
 // A sphere is taken to move in a straight line from where it was last seen: at a sample, as it was fed, or as it left.
 #pragma once
 
-#include "sim/dem/solver.hpp"
+#include "sim/exchange.hpp"
+#include "sim/io/checkpoint.hpp"
+#include "sim/scene/scene.hpp"
 
 namespace talus {
 
@@ -14,14 +16,16 @@ struct OutletTotal {
 
 class Traffic {
 public:
-    explicit Traffic(const Scene& scene);
+    // Of the spheres, or of the fluids, whose masses are then volumes.
+    Traffic(const Scene& scene, bool of_fluid);
 
-    void arrive(std::span<const Sphere> spheres, std::uint32_t first_id);
+    void arrive(std::span<const Vec3> positions, std::uint32_t first_id);
     // Once for each sphere.
     void depart(std::span<const Departure> departures);
     // The frame is in the order of ids, with masses and materials. `pending` have left, and are yet to depart().
     void see(const Frame& frame, std::span<const Departure> pending);
 
+    bool has_surfaces() const { return has_surfaces_; }
     double crossed(std::size_t probe) const { return crossed_[probe]; }
     std::vector<OutletTotal> outlets(std::span<const Departure> pending) const;
 
@@ -33,6 +37,8 @@ private:
     void see_leave(const Departure& departure);
 
     const Scene& scene_;
+    bool of_fluid_;
+    std::string name_;  // in a checkpoint
     bool has_surfaces_ = false;
     std::vector<double> crossed_;  // for each probe
     std::vector<OutletTotal> outlets_;

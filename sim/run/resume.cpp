@@ -23,13 +23,13 @@ void continue_from(Scene& scene, const Scene& before, const std::filesystem::pat
         scene.mode = before.mode;
 }
 
-void note_losses(const std::filesystem::path& folder, const RecordedSoFar& kept, Notes& notes) {
+void note_losses(const Scene& scene, const std::filesystem::path& folder, const RecordedSoFar& kept, Notes& notes) {
     std::error_code missing;
     if (const std::uintmax_t size = std::filesystem::file_size(probe_log_path(folder), missing);
         (missing ? 0 : size) < kept.probe_bytes)
         notes.push_back(fmt::format("{} has lost rows from before the checkpoint, which will stay missing",
                                     probe_log_path(folder).string()));
-    if (const auto frame = missing_frame(folder, kept.frame_times.size()))
+    if (const auto frame = missing_frame(folder, scene.has_spheres() ? "grain" : "fluid", kept.frame_times.size()))
         notes.push_back(
             fmt::format("{} is gone; frames from before the checkpoint are not made again", frame->string()));
 }
@@ -50,7 +50,7 @@ Resumed resume(Scene scene, const std::filesystem::path& folder, const Execution
             if (digests[k] != before[k] && (shipped_mesh(files[k]) || std::filesystem::exists(files[k])))
                 refuse(scene, folder, fmt::format("the contents of {} differ", files[k].string()));
         }
-        note_losses(folder, RecordedSoFar::in(checkpoint), notes);
+        note_losses(scene, folder, RecordedSoFar::in(checkpoint), notes);
         return {std::make_unique<Simulation>(std::move(scene), request, checkpoint, notes),
                 RecordedSoFar::in(checkpoint), *newest};
     }

@@ -61,6 +61,8 @@ void adopt_choices(Scene& scene, const Scene& before) {
     if (!scene.time.step) scene.time.step = before.time.step;
     if (!scene.contact.skin) scene.contact.skin = before.contact.skin;
     if (!scene.contact.large_radius) scene.contact.large_radius = before.contact.large_radius;
+    if (!scene.sph.sound_speed) scene.sph.sound_speed = before.sph.sound_speed;
+    if (!scene.sph.smoothing_length) scene.sph.smoothing_length = before.sph.smoothing_length;
     for (std::size_t k = 0; k < std::min(scene.particles.size(), before.particles.size()); ++k) {
         auto* ours = std::get_if<SpheresFromCheckpoint>(&scene.particles[k].source);
         const auto* theirs = std::get_if<SpheresFromCheckpoint>(&before.particles[k].source);
@@ -73,8 +75,8 @@ void adopt_choices(Scene& scene, const Scene& before) {
 std::optional<std::string> difference_between(const Scene& now, const Scene& before) {
     const toml::table ours = document_of(now);
     const toml::table theirs = document_of(before);
-    for (const char* key :
-         {"particles", "feeds", "materials", "pairs", "world", "walls", "outlets", "probes", "contact", "time"}) {
+    for (const char* key : {"particles", "feeds", "fluids", "materials", "pairs", "world", "walls", "outlets", "probes",
+                            "contact", "sph", "time"}) {
         if (auto found = compare(ours.get(key), theirs.get(key), key)) return found;
     }
     // The state names materials by their places.

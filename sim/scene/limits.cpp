@@ -9,9 +9,13 @@
 
 namespace talus {
 
+double most_particles(double bytes_each) {
+    return std::min(std::floor(static_cast<double>(usable_host_memory()) / bytes_each), most_spheres);
+}
+
 void check_sphere_count(double count, const Origin& origin) {
     const auto memory = static_cast<double>(usable_host_memory());
-    const double most = std::min(std::floor(memory / bytes_per_sphere), most_spheres);
+    const double most = most_particles(bytes_per_sphere);
     if (count <= most) return;
     throw BadInput(
         origin,

@@ -17,6 +17,8 @@ inline constexpr std::size_t most_polygon_corners = 1024;
 inline constexpr std::size_t largest_mesh_file = std::size_t{2048} << 20U;
 inline constexpr double most_radii_across = 1e9;  // of the world, and of a wall
 inline constexpr double most_spheres = 1e8;
+inline constexpr std::size_t most_fluids = 32;
+inline constexpr double most_spacings_across = 1e5;  // of a world with fluids
 inline constexpr double least_radius = 1e-8;
 inline constexpr double most_radius = 1e6;
 inline constexpr double least_density = 1e-6;
@@ -24,6 +26,11 @@ inline constexpr double most_density = 1e12;
 
 // What a run needs for each sphere, for refusing a scene that cannot fit.
 inline constexpr double bytes_per_sphere = 400;
+
+inline constexpr double bytes_per_fluid_particle = 300;
+
+// How many particles of that size a run on this machine can hold.
+double most_particles(double bytes_each);
 
 // Refuses more spheres than a run, or this machine's memory, can hold.
 void check_sphere_count(double count, const Origin& origin);

@@ -47,6 +47,15 @@ struct EnergyProbe {
     Form form;
 };
 
+struct PressureProbe {
+    Vec3 point;
+};
+
+// Of the fluid's surface above a point.
+struct LevelProbe {
+    std::array<double, 2> point;
+};
+
 // The keys of a scene, in the order of the enumerations.
 inline constexpr std::array<std::string_view, 3> wall_probe_keys{"wall_force", "wall_torque", "wall_shift"};
 inline constexpr std::array<std::string_view, 4> region_probe_keys{"count", "mass", "packing_fraction",
@@ -55,8 +64,10 @@ inline constexpr std::array<std::string_view, 5> energy_names{"kinetic", "rotati
 
 struct Probe {
     std::string name;
-    std::variant<WallProbe, RegionProbe, FlowProbe, OutletProbe, MixingProbe, EnergyProbe> kind;
+    std::variant<WallProbe, RegionProbe, FlowProbe, OutletProbe, MixingProbe, EnergyProbe, PressureProbe, LevelProbe>
+        kind;
     std::optional<std::size_t> material;  // a region or a surface then sees only spheres of it
+    bool of_fluid = false;  // a region, a flow or an energy is then of the fluids, and a flow is of their volume
 };
 
 // Its columns of probes.csv.

@@ -39,20 +39,27 @@ void check_columns(const Value& name, const Probe& probe, const std::vector<Prob
 
 Probe read_probe(const Value& value, const Reading& reading) {
     const Scene& scene = reading.scene;
-    const Section section =
-        value.section({"name", "wall_force", "wall_torque", "wall_shift", "centre", "count", "mass", "packing_fraction",
-                       "mean_velocity", "mass_flow", "mixing", "energy", "material", "pressure", "level"});
-    for (const char* key : {"pressure", "level"}) {
-        if (section.find(key))
-            section[key].refuse(section[key].name() + " measures a fluid, and this version of talus has none",
-                                "remove the probe");
-    }
-    const std::string_view key = section.one_of({"wall_force", "wall_torque", "wall_shift", "count", "mass",
-                                                 "packing_fraction", "mean_velocity", "mass_flow", "mixing", "energy"});
+    const Section section = value.section({"name", "wall_force", "wall_torque", "wall_shift", "centre", "count", "mass",
+                                           "packing_fraction", "mean_velocity", "mass_flow", "mixing", "energy",
+                                           "material", "pressure", "level", "flow_rate", "of"});
+    const std::string_view key =
+        section.one_of({"wall_force", "wall_torque", "wall_shift", "count", "mass", "packing_fraction", "mean_velocity",
+                        "mass_flow", "mixing", "energy", "pressure", "level", "flow_rate"});
+    check_company(section, key, {"count", "mass", "packing_fraction", "mean_velocity", "energy"}, {"of"});
     check_company(section, key, {"wall_torque"}, {"centre"});
     check_company(section, key, {"count", "mass", "packing_fraction", "mean_velocity", "mass_flow"}, {"material"});
     const Value what = section[key];
     Probe probe{section["name"].text(), EnergyProbe{}, std::nullopt};
+    const std::optional<Value> of = section.find("of");
+    probe.of_fluid = key == "pressure" || key == "level" || key == "flow_rate" ||
+                     (of ? of->choice(std::array<std::string_view, 2>{"spheres", "fluids"}) == 1
+                         : !scene.has_spheres() && (find_word(key, region_probe_keys) || key == "energy"));
+    if (probe.of_fluid && scene.fluids.empty())
+        what.refuse(what.name() + " measures a fluid, and the scene has none", "add [[fluids]], or remove the probe");
+    if (key == "mass_flow" && !scene.has_spheres() && !scene.fluids.empty())
+        what.refuse("mass_flow counts spheres, and the scene has none", "use flow_rate for a fluid");
+    if (probe.of_fluid) check_company(section, "fluids", {"spheres"}, {"material"});
+    const bool flow = key == "mass_flow" || key == "flow_rate";
     if (const auto material = section.find("material"))
         probe.material = index_named(*material, scene.materials, "material");
     if (const auto of_wall = find_word(key, wall_probe_keys)) {
@@ -63,10 +70,14 @@ Probe read_probe(const Value& value, const Reading& reading) {
         if (what.is_text()) what.choice(std::array<std::string_view, 1>{"world"});
         probe.kind = RegionProbe{static_cast<RegionProbe::Quantity>(*in_region),
                                  what.is_text() ? scene.world.box : read_region(what, reading)};
-    } else if (key == "mass_flow" && what.is_text()) {
+    } else if (flow && what.is_text()) {
         check_company(section, "an outlet", {"a surface"}, {"material"});
         probe.kind = OutletProbe{index_named(what, scene.outlets, "outlet")};
-    } else if (key == "mass_flow") {
+    } else if (key == "pressure") {
+        probe.kind = PressureProbe{what.vector()};
+    } else if (key == "level") {
+        probe.kind = LevelProbe{read_two(what, any_number, "give the point [x, y]")};
+    } else if (flow) {
         probe.kind = read_surface(what);
     } else if (key == "mixing") {
         probe.kind = read_mixing(what, scene);

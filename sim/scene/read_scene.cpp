@@ -123,11 +123,11 @@ Scene read_document(const toml::table& document, const std::filesystem::path& fi
     if (const auto format = Section(whole, document).find("format")) check_format(*format);
     const Section root =
         whole.section({"format", "world", "time", "materials", "pairs", "contact", "particles", "feeds", "outlets",
-                       "walls", "probes", "solver", "output", "fluids", "bodies", "cloths", "continua"});
-    for (const char* key : {"fluids", "bodies", "cloths", "continua"}) {
+                       "walls", "probes", "solver", "output", "fluids", "sph", "bodies", "cloths", "continua"});
+    for (const char* key : {"bodies", "cloths", "continua"}) {
         if (root.find(key))
             root[key].refuse(root[key].name() + " is not available in this version of talus",
-                             "remove it: this version simulates spheres and walls");
+                             "remove it: this version simulates spheres, fluids and walls");
     }
     Scene scene;
     const Reading reading{scene, file.parent_path(), shipped, files, scene.table_files, notes};
@@ -157,6 +157,8 @@ Scene read_document(const toml::table& document, const std::filesystem::path& fi
     read_list("feeds", most_feeds, scene.feeds, read_feed);
     read_list("outlets", most_feeds, scene.outlets, read_outlet);
     read_list("walls", most_walls, scene.walls, read_wall);
+    read_list("fluids", most_fluids, scene.fluids, read_fluid);
+    if (const auto sph = root.find("sph")) scene.sph = read_sph(*sph, scene);
     read_list("probes", most_feeds, scene.probes, read_probe);
     return scene;
 }
@@ -195,6 +197,9 @@ std::vector<std::filesystem::path> files_of(const Scene& scene) {
         if (const auto* fill = std::get_if<FilledSpheres>(&group.source)) add_mesh(fill->region);
     }
     for (const Feed& feed : scene.feeds) add_mesh(feed.region);
+    for (const Fluid& fluid : scene.fluids) {
+        if (const auto* region = std::get_if<Region>(&fluid.source)) add_mesh(*region);
+    }
     for (const Wall& wall : scene.walls) add_mesh(wall.shape);
     for (const Probe& probe : scene.probes) {
         if (const auto* measured = std::get_if<RegionProbe>(&probe.kind)) add_mesh(measured->region);

@@ -141,6 +141,12 @@ TimeSpan read_span(const Section& section) {
     return span;
 }
 
+std::array<double, 2> read_two(const Value& value, const Range& range, const char* remedy) {
+    const std::vector<Value> both = value.list();
+    if (both.size() != 2) value.refuse(fmt::format("{} has {} numbers", value.name(), both.size()), remedy);
+    return {both[0].number(range), both[1].number(range)};
+}
+
 Vec3 read_direction(const Value& value) {
     const Vec3 way = value.vector();
     if (!(length(way) > 1e-30)) value.refuse(value.name() + " has no length", "give a direction, such as [0, 0, 1]");

@@ -58,6 +58,7 @@ NumberTable read_rows(const Value& value, const Reading& reading, std::initializ
 // From column 0 and the three from `column` on.
 TimeTable time_table_of(const NumberTable& rows, std::size_t column);
 TimeSpan read_span(const Section& section);
+std::array<double, 2> read_two(const Value& value, const Range& range, const char* remedy);
 Vec3 read_direction(const Value& value);
 
 Box read_corners(const Section& section);
@@ -72,6 +73,8 @@ ParticleGroup read_group(const Value& value, const Reading& reading);
 Feed read_feed(const Value& value, const Reading& reading);
 Outlet read_outlet(const Value& value, const Reading& reading);
 Wall read_wall(const Value& value, const Reading& reading);
+Fluid read_fluid(const Value& value, const Reading& reading);
+SphChoices read_sph(const Value& value, const Scene& scene);
 Probe read_probe(const Value& value, const Reading& reading);
 
 }  // namespace talus

@@ -14,6 +14,7 @@
 #include "sim/bad_input.hpp"
 #include "sim/frame.hpp"
 #include "sim/geometry.hpp"
+#include "sim/scene/fluid.hpp"
 #include "sim/scene/limits.hpp"
 #include "sim/scene/probe.hpp"
 #include "sim/scene/sizes.hpp"
@@ -149,9 +150,12 @@ struct Scene {
     std::vector<Feed> feeds;
     std::vector<Outlet> outlets;
     std::vector<Wall> walls;
+    std::vector<Fluid> fluids;  // all of one spacing
+    SphChoices sph;
     std::vector<Probe> probes;
     std::vector<std::filesystem::path> table_files;  // that its tables were read from
 
+    bool has_spheres() const { return !particles.empty() || !feeds.empty(); }
     Vec3 gravity_at(double seconds) const { return gravity_table.empty() ? world.gravity : gravity_table.at(seconds); }
 };
 

@@ -136,6 +136,39 @@ public:
         key("velocity", list_of(fill.velocity));
     }
 
+    void operator()(const Region& region) { key("fill", region_of(region)); }
+
+    void operator()(const VesselFill& fill) {
+        key("fill",
+            table_of({{"vessel", string_of(scene_.walls[fill.wall].name)}, {"level", fmt::to_string(fill.level)}}));
+    }
+
+    void operator()(const Inlet& inlet) {
+        key("inlet", table_of({{"centre", list_of(inlet.centre)},
+                               {inlet.round ? "radius" : "size",
+                                inlet.round ? fmt::to_string(inlet.size[0] / 2) : list_of(inlet.size)}}));
+        time_span(inlet.span);
+    }
+
+    void operator()(const ListedFluid& listed) {
+        text_ += "particles = [\n";
+        for (const auto& row : listed.rows) text_ += fmt::format("  {},\n", list_of(row));
+        text_ += "]\n";
+    }
+
+    void operator()(const PressureProbe& probe) { key("pressure", list_of(probe.point)); }
+    void operator()(const LevelProbe& probe) { key("level", list_of(probe.point)); }
+
+    void probe(const Probe& probe) {
+        flow_key_ = probe.of_fluid ? "flow_rate" : "mass_flow";
+        name(probe.name);
+        std::visit(*this, probe.kind);
+        if (probe.material) key("material", material(*probe.material));
+        const bool may_be_either =
+            std::holds_alternative<RegionProbe>(probe.kind) || std::holds_alternative<EnergyProbe>(probe.kind);
+        if (may_be_either && !scene_.fluids.empty()) key("of", string_of(probe.of_fluid ? "fluids" : "spheres"));
+    }
+
     void operator()(const Plane& plane) { key("plane", table_of(entries_of(plane))); }
     void operator()(const Tank& tank) { key("tank", table_of(entries_of(tank.box))); }
     void operator()(const Cylinder& cylinder) {
@@ -179,13 +212,13 @@ public:
     void operator()(const RegionProbe& probe) {
         key(name_of(region_probe_keys, probe.quantity), region_of(probe.region));
     }
-    void operator()(const OutletProbe& probe) { key("mass_flow", string_of(scene_.outlets[probe.outlet].name)); }
+    void operator()(const OutletProbe& probe) { key(flow_key_, string_of(scene_.outlets[probe.outlet].name)); }
     void operator()(const EnergyProbe& probe) { key("energy", string_of(name_of(energy_names, probe.form))); }
 
     void operator()(const FlowProbe& probe) {
         Entries surface = entries_of(probe.plane) + (probe.within ? entries_of(*probe.within) : Entries{});
         if (probe.radius) surface.emplace_back("radius", fmt::to_string(*probe.radius));
-        key("mass_flow", table_of(surface));
+        key(flow_key_, table_of(surface));
     }
 
     void operator()(const MixingProbe& probe) {
@@ -198,6 +231,7 @@ public:
 private:
     const Scene& scene_;
     std::string text_;
+    const char* flow_key_ = "";
 };
 
 void write_settings(Writer& out, const Scene& scene) {
@@ -286,6 +320,26 @@ void write_particles(Writer& out, const Scene& scene) {
     }
 }
 
+void write_fluids(Writer& out, const Scene& scene) {
+    if (scene.fluids.empty()) return;
+    out.table("[sph]");
+    out.key("method", string_of(name_of(sph_method_names, scene.sph.method)));
+    out.key("sound_speed", scene.sph.sound_speed);
+    out.key("smoothing_length", scene.sph.smoothing_length);
+    out.key("artificial_viscosity", scene.sph.artificial_viscosity);
+    out.key("density_error", scene.sph.density_error);
+    for (const Fluid& fluid : scene.fluids) {
+        out.table("[[fluids]]");
+        out.name(fluid.name);
+        out.key("spacing", fluid.spacing);
+        out.key("density", fluid.density);
+        out.key("viscosity", fluid.viscosity);
+        out.key("surface_tension", fluid.surface_tension);
+        out.key("velocity", list_of(fluid.velocity));
+        std::visit(out, fluid.source);
+    }
+}
+
 }  // namespace
 
 std::string scene_to_toml(const Scene& scene) {
@@ -306,11 +360,10 @@ std::string scene_to_toml(const Scene& scene) {
             out.time_span(motion.span);
         }
     }
+    write_fluids(out, scene);
     for (const Probe& probe : scene.probes) {
         out.table("[[probes]]");
-        out.name(probe.name);
-        std::visit(out, probe.kind);
-        if (probe.material) out.key("material", out.material(*probe.material));
+        out.probe(probe);
     }
     return out.text();
 }

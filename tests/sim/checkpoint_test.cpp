@@ -37,7 +37,7 @@ protected:
         const Folder folder;
         const auto unbroken = start(scene);
         unbroken->advance_to(last);
-        ASSERT_GT(unbroken->rebuilds(), 10);
+        ASSERT_GT(unbroken->rebuilds() + static_cast<std::uint64_t>(unbroken->fluid_totals().rebuilds), 10);
         // At the start, twice in a row, at a plan of the walls, at a batch of the feed, and anywhere.
         for (const std::int64_t stop : {0, 1, 2, 64, 120, 137, 300, 411, 555})
             run_in(folder.path() / "broken", scene, stop, GetParam().request);
@@ -56,6 +56,14 @@ protected:
 };
 
 TEST_P(Checkpoints, GiveTheSameBitsInAMachineWithEverything) { expect_same_after_stops(machine_scene(), 700); }
+
+TEST_P(Checkpoints, GiveTheSameBitsWithFluids) {
+    for (const SphMethod method : {SphMethod::wcsph, SphMethod::dfsph}) {
+        Scene scene = wet_scene();
+        scene.sph.method = method;
+        expect_same_after_stops(scene, 600);
+    }
+}
 
 TEST_P(Checkpoints, GiveTheSameBitsWithThePlainLawAndSpheresLeavingTheWorld) {
     Scene scene = tumbling_scene();

@@ -26,6 +26,15 @@ inline Mesh joined(Mesh mesh, const Mesh& other) {
     return mesh;
 }
 
+inline Mesh cuboid(const Box& box) {
+    Mesh mesh;
+    for (unsigned corner = 0; corner < 8; ++corner) mesh.vertices.push_back(box.corner(corner));
+    for (const auto& [a, b, c, d] : std::array<std::array<std::uint32_t, 4>, 6>{
+             {{0, 2, 3, 1}, {4, 5, 7, 6}, {0, 1, 5, 4}, {2, 6, 7, 3}, {0, 4, 6, 2}, {1, 3, 7, 5}}})
+        mesh.add_polygon({a, b, c, d});
+    return mesh;
+}
+
 inline Wall mesh_wall(Mesh mesh, std::vector<WallMotion> motions = {}) {
     return {"mesh",
             0,

@@ -57,6 +57,30 @@ Scene machine_scene() {
     return load_scene(TALUS_TESTS_FOLDER "/support/machine.toml", {}, notes);
 }
 
+Scene wet_scene() {
+    Notes notes;
+    return load_scene(TALUS_TESTS_FOLDER "/support/wet.toml", {}, notes);
+}
+
+std::int64_t last_step(const Simulation& simulation) {
+    return simulation.steps_in(simulation.scene().time.end.value_or(0));
+}
+
+std::unique_ptr<Simulation> finished(std::unique_ptr<Simulation> simulation) {
+    simulation->advance_to(last_step(*simulation));
+    return simulation;
+}
+
+double mean_of(const std::vector<ProbeRow>& rows, std::size_t column, double from) {
+    double sum = 0;
+    double count = 0;
+    for (const ProbeRow& row : rows) {
+        sum += row[0] >= from ? row.at(column) : 0;
+        count += row[0] >= from ? 1 : 0;
+    }
+    return sum / count;
+}
+
 std::vector<Sphere> spheres_of(Simulation& simulation) { return spheres_of(simulation.frame()); }
 
 std::string bits_of(const Frame& frame) {

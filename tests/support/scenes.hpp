@@ -49,8 +49,17 @@ void add_spheres(Scene& scene, std::vector<Sphere> spheres, bool fixed = false, 
 Scene tumbling_scene();
 // Moving walls of every shape, a servo, a feed, an outlet, probes, and the full law.
 Scene machine_scene();
+// Fluids with all that they can meet.
+Scene wet_scene();
+
+std::int64_t last_step(const Simulation& simulation);
+// To the end of its scene.
+std::unique_ptr<Simulation> finished(std::unique_ptr<Simulation> simulation);
 
 std::vector<Sphere> spheres_of(Simulation& simulation);
+
+// Of a column of probes.csv, over the rows from that time on.
+double mean_of(const std::vector<ProbeRow>& rows, std::size_t column, double from);
 
 // Every bit of a frame's positions and fields.
 std::string bits_of(const Frame& frame);

@@ -1,38 +1,20 @@
-// The granular solver against theory and experiment. Each check prints a line for docs/validation.md.
-#include <fmt/core.h>
-
+// The granular solver against theory and experiment.
 #include <numbers>
 
-#include "sim/scene/read_scene.hpp"
 #include "tests/support/meshes.hpp"
-#include "tests/support/scenes.hpp"
+#include "tests/validation/validation.hpp"
 
 namespace talus {
 namespace {
 
 constexpr double degree = std::numbers::pi / 180;
 
-class Validation : public EachVariant {
+class Validation : public ValidationTest {
 protected:
-    static std::unique_ptr<Simulation> load(const std::string& name, const std::vector<std::string>& overrides = {}) {
-        Notes notes;
-        return start(load_scene(TALUS_TESTS_FOLDER "/validation/scenes/" + name + ".toml", overrides, notes));
-    }
-
-    static std::int64_t last_step(const Simulation& simulation) {
-        return simulation.steps_in(simulation.scene().time.end.value_or(0));
-    }
-
     static std::vector<Sphere> run(const std::string& name, const std::vector<std::string>& overrides = {}) {
         const auto simulation = load(name, overrides);
         simulation->advance_to(last_step(*simulation));
         return spheres_of(*simulation);
-    }
-
-    static void check(const std::string& what, double found, double right, double tolerance) {
-        fmt::print("measured | {} | {} | {:.5g} | {:.5g} | {:+.2f}%\n", GetParam().name, what, found, right,
-                   100 * (found / right - 1));
-        EXPECT_NEAR(found, right, tolerance * std::abs(right)) << what;
     }
 
     // The first sphere falls along z on something whose surface is at z = 0, or on its mirror image.

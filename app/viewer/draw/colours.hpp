@@ -29,6 +29,7 @@ struct Legend {
     double high = 0;  // equal to `low` where there is no ramp
     bool logarithmic = false;
     std::vector<std::string> categories;
+    std::size_t first_colour = 0;  // of the categories, so that two legends need share none
 
     float share_of(float value) const;
     double value_at(double share) const;

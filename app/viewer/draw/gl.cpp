@@ -39,6 +39,17 @@ DrawCounters& draw_counters() {
     return counters;
 }
 
+Blending::Blending() {
+    glEnable(GL_BLEND);
+    glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
+    glDepthMask(GL_FALSE);
+}
+
+Blending::~Blending() {
+    glDepthMask(GL_TRUE);
+    glDisable(GL_BLEND);
+}
+
 RecordBuffer::RecordBuffer(GLenum format) : format_(format) {
     glGenBuffers(1, &buffer_);
     glGenTextures(1, &texture_);

@@ -35,6 +35,13 @@ protected:
     ~GlObject() = default;
 };
 
+// While it lasts, what is drawn is mixed in by its alpha, and hides nothing.
+class Blending : GlObject {
+public:
+    Blending();
+    ~Blending();
+};
+
 // Records that a vertex shader fetches by number.
 class RecordBuffer : GlObject {
 public:

@@ -46,6 +46,8 @@ public:
     virtual void draw(const Viewpoint& viewpoint, const Look& look) = 0;
     // After the shading, over all that draw() gave.
     virtual void draw_see_through(const Viewpoint& /*viewpoint*/, const Look& /*look*/) {}
+    // A click then takes what lies within or behind it, if anything does.
+    virtual bool is_see_through() const { return false; }
     // One without a title is not shown.
     virtual const Legend& legend() const = 0;
     // The length of its smallest features, which sets the reach of the shading.

@@ -2,6 +2,7 @@
 
 #include "app/viewer/draw/camera.hpp"
 #include "sim/dem/cell_frames.hpp"
+#include "sim/scene/fluid_fill.hpp"
 
 namespace talus {
 namespace {
@@ -117,6 +118,9 @@ Box contents_of(const Snapshot& snapshot) {
     for (const Feed& feed : snapshot.scene->feeds) {
         if (!std::holds_alternative<PlacedMesh>(feed.region)) include(bounds_of(feed.region));
     }
+    for (const Fluid& fluid : snapshot.scene->fluids) {
+        if (std::holds_alternative<Inlet>(fluid.source)) include(bounds_of(fluid, *snapshot.scene));
+    }
     if (all.is_none()) return snapshot.scene->world.box;
     const Box bare = all;
     for (const Wall& wall : snapshot.scene->walls) {
@@ -140,6 +144,10 @@ bool Scenery::update(const Snapshot& snapshot, const Look& look, const Box& exte
     for (const Feed& feed : scene.feeds) {
         if (look.world_box) shapes.outline(feed.region, {0.5F, 0.85F, 0.55F, 0.55F});
     }
+    for (const Fluid& fluid : scene.fluids) {
+        if (look.world_box && std::holds_alternative<Inlet>(fluid.source))
+            shapes.outline(bounds_of(fluid, scene), {0.5F, 0.85F, 0.55F, 0.55F});
+    }
     for (const Outlet& outlet : scene.outlets) {
         if (look.world_box) shapes.outline(outlet.region, {0.95F, 0.5F, 0.45F, 0.45F});
     }
@@ -162,17 +170,13 @@ void draw_clear_shapes(Program& program, const Viewpoint& viewpoint, const Recor
     program.set("view", viewpoint.view);
     program.set("projection", viewpoint.projection);
     program.set("two_sided", two_sided ? 1.0F : 0.0F);
-    glEnable(GL_BLEND);
-    glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ZERO, GL_ONE);
-    glDepthMask(GL_FALSE);
+    const Blending blending;
     for (const auto& [mode, vertices] :
          {std::pair<GLenum, const RecordBuffer*>{GL_TRIANGLES, &faces}, {GL_LINES, &lines}}) {
         if (vertices->count() == 0) continue;
         program.bind("vertices", *vertices);
         glDrawArrays(mode, 0, vertices->count() / 2);
     }
-    glDepthMask(GL_TRUE);
-    glDisable(GL_BLEND);
 }
 
 }  // namespace talus

@@ -5,7 +5,7 @@
 
 namespace talus {
 
-// What "frame all" shows: the particles, the walls, the feeds, and a floor that the particles will fall on.
+// What "frame all" shows: the particles, the walls, the feeds and inlets, and a floor that the particles will fall on.
 Box contents_of(const Snapshot& snapshot);
 
 // Triangles and lines, with a position and a colour for each vertex. Unless `two_sided`, backs are all but clear.

@@ -239,14 +239,17 @@ void Live::stop_recording() {
     broken_ ? recorder_->abandon() : recorder_->close();
 }
 
-void Live::add_sample(const Frame& frame) {
+void Live::add_sample(const Snapshot& snapshot) {
     const auto [steps, seconds] = std::exchange(sampled_, {simulation_->steps(), simulation_->step_seconds()});
     const auto taken = static_cast<double>(std::max<std::int64_t>(sampled_.first - steps, 1));
     std::vector<Sample>& history = status_.history;
     if (history.size() == most_samples) history.erase(history.begin());
-    const Energies energies = energies_of(frame, {});
-    history.push_back({frame.time, (sampled_.second - seconds) / taken, energies.kinetic + energies.rotational,
-                       simulation_->census()});
+    double energy = 0;
+    for (const Frame& frame : snapshot.frames) {
+        const Energies energies = frame.corners == 1 ? energies_of(frame, {}) : Energies{};
+        energy += energies.kinetic + energies.rotational;
+    }
+    history.push_back({snapshot.time, (sampled_.second - seconds) / taken, energy, simulation_->census()});
 }
 
 void Live::publish() {
@@ -262,8 +265,7 @@ void Live::publish() {
                                         FieldId::large, FieldId::mass, FieldId::pressure, FieldId::wear},
                              .by_id = false});
     const bool sample_due = ++status_.snapshots % snapshots_per_sample == 0 || !playing_;
-    if (status_.history.empty() || (sample_due && simulation_->steps() > sampled_.first))
-        add_sample(snapshot->frames[0]);
+    if (status_.history.empty() || (sample_due && simulation_->steps() > sampled_.first)) add_sample(*snapshot);
     status_.execution = simulation_->execution();
     auto status = std::make_shared<const LiveStatus>(status_);
     {

@@ -89,7 +89,7 @@ private:
     void stop_recording();
     void take_news();
     void publish();
-    void add_sample(const Frame& frame);
+    void add_sample(const Snapshot& snapshot);
 
     LiveSettings settings_;
     std::unique_ptr<Simulation> simulation_;

@@ -17,6 +17,12 @@ struct Snapshot {
     std::vector<Frame> frames;  // one for each kind
     std::int64_t step = 0;
     double time = 0;
+
+    std::size_t particles() const {
+        std::size_t count = 0;
+        for (const Frame& frame : frames) count += frame.corners == 1 ? frame.ids.size() : 0;
+        return count;
+    }
 };
 
 using SnapshotPtr = std::shared_ptr<const Snapshot>;

@@ -42,6 +42,7 @@ void press_key(Viewer& viewer, int key, const glm::dvec2& pixel) {
         look.chains = false;
     }
     if (key == GLFW_KEY_C) look.chains = !look.chains;
+    if (key == GLFW_KEY_D) look.fluid = look.fluid == FluidLook::surface ? FluidLook::particles : FluidLook::surface;
     if (key == GLFW_KEY_X) viewer.set_cut(!look.cut.on, look.cut.axis);
     if (key == GLFW_KEY_W) look.walls = !look.walls;
     if (key == GLFW_KEY_A) look.occlusion = !look.occlusion;

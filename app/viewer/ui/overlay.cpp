@@ -12,7 +12,8 @@ double draw_legend(ImDrawList& list, const Legend& legend, const glm::dvec2& cor
     put_text(list, corner, {1, 0}, text_colour, legend.title);
     glm::dvec2 at = corner + glm::dvec2(-0.9, 1.8) * em();
     for (std::size_t k = 0; k < legend.categories.size(); ++k, at.y += 1.3 * em()) {
-        list.AddCircleFilled(im(at + 0.45 * em()), static_cast<float>(0.45 * em()), im(category_colour(k)));
+        list.AddCircleFilled(im(at + 0.45 * em()), static_cast<float>(0.45 * em()),
+                             im(category_colour(legend.first_colour + k)));
         put_text(list, at + glm::dvec2(-0.4, 0.45) * em(), {1, 0.5}, text_colour, legend.categories[k]);
     }
     if (legend.unit.empty()) return at.y - corner.y;
@@ -82,7 +83,7 @@ double draw_banner(ImDrawList& list, const Viewer& viewer, double top, const std
 }
 
 void draw_help(const Viewer& viewer) {
-    constexpr std::array<std::array<const char*, 2>, 19> controls{{
+    constexpr std::array<std::array<const char*, 2>, 20> controls{{
         {"drag", "orbit"},
         {"right or Shift drag", "pan"},
         {"wheel, F", "zoom, frame all"},
@@ -97,6 +98,7 @@ void draw_help(const Viewer& viewer) {
         {"L, B", "loop, backwards"},
         {"1 to 5", "colour by speed, radius, material, force, processor"},
         {"C, X", "force chains, clipping plane"},
+        {"D", "fluid as a surface or as particles"},
         {"W, A", "walls, shading"},
         {"S, V, R", "picture, video, recording"},
         {"P, G", "panels, timeline"},

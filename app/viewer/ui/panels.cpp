@@ -44,9 +44,7 @@ void transport(Viewer& viewer, Source& source) {
     if (button("Step", across)) source.step(1);
     if (button("Reset", across, true)) source.reset();
     if (!viewer.snapshot) return;
-    std::size_t count = 0;
-    for (const Frame& frame : viewer.snapshot->frames) count += frame.corners == 1 ? frame.ids.size() : 0;
-    faint_text(fmt::format("{} particles, step {}", count, viewer.snapshot->step));
+    faint_text(fmt::format("{} particles, step {}", viewer.snapshot->particles(), viewer.snapshot->step));
     if (viewer.live == nullptr || viewer.live->status().last_step == INT64_MAX) return;
     const double done = static_cast<double>(viewer.snapshot->step) /
                         static_cast<double>(std::max<std::int64_t>(viewer.live->status().last_step, 1));
@@ -79,6 +77,10 @@ void look_controls(Viewer& viewer) {
         if (const auto colouring =
                 choose("Meshes", wall_colouring_names, static_cast<std::size_t>(look.wall_colouring)))
             look.wall_colouring = static_cast<WallColouring>(*colouring);
+    }
+    if (viewer.snapshot && std::ranges::count(viewer.snapshot->frames, "fluid", &Frame::kind) > 0) {
+        if (const auto fluid = choose("Fluid", fluid_look_names, static_cast<std::size_t>(look.fluid)))
+            look.fluid = static_cast<FluidLook>(*fluid);
     }
     const auto second_column = [] { ImGui::SameLine(static_cast<float>(9.6 * em())); };
     checkbox("Force chains", look.chains);
@@ -139,8 +141,8 @@ void physics_controls(Viewer& viewer, Live& live, const Scene& scene) {
         }
         faint_text(execution.device_name);
     }
-    if (button("Throw a boulder", 1, true)) viewer.throw_boulder(viewer.camera.size / 2.0);
-    if (button("Compare modes", 1, true)) viewer.toggle_comparison();
+    if (scene.has_spheres() && button("Throw a boulder", 1, true)) viewer.throw_boulder(viewer.camera.size / 2.0);
+    if (scene.fluids.empty() && button("Compare modes", 1, true)) viewer.toggle_comparison();
 }
 
 void save_controls(Viewer& viewer) {
@@ -165,14 +167,16 @@ void inspector(const Viewer& viewer, const Selection& selection) {
         text(value);
     };
     row("position", fmt::format("{:.4g} m", fmt::join(particle->position(), ", ")));
-    const std::vector<Material>& materials = viewer.snapshot->scene->materials;
+    const Scene& scene = *viewer.snapshot->scene;
+    const bool fluid = selection.kind == "fluid";
+    const std::size_t materials = fluid ? scene.fluids.size() : scene.materials.size();
     for (const Field& field : particle->frame->fields) {
         const FieldKind& kind = kind_of(field.id);
         const auto values = std::span(field.values).subspan(particle->row * kind.components(), kind.components());
-        const bool named =
-            field.id == FieldId::material && values[0] >= 0 && values[0] < static_cast<float>(materials.size());
+        const bool named = field.id == FieldId::material && values[0] >= 0 && values[0] < static_cast<float>(materials);
         if (named) {
-            row(kind.name, materials[static_cast<std::size_t>(values[0])].name);
+            const auto index = static_cast<std::size_t>(values[0]);
+            row(kind.name, fluid ? fluid_name(scene.fluids, index) : scene.materials[index].name);
         } else {
             row(kind.name, kind.whole && field.id != FieldId::material
                                ? (values[0] != 0 ? "yes" : "no")
@@ -233,6 +237,7 @@ std::string summary_of(std::string_view scene) {
 void chooser(Viewer& viewer) {
     ImGui::SetNextWindowPos(im(viewer.corner + viewer.camera.size / 2.0), ImGuiCond_Always, {0.5F, 0.5F});
     ImGui::SetNextWindowSize({static_cast<float>(std::min(42 * em(), viewer.camera.size.x)), 0});
+    ImGui::SetNextWindowSizeConstraints({0, 0}, im(viewer.camera.size));
     ImGui::Begin("chooser", nullptr, fixed_window);
     text("Choose a scene");
     std::string chosen;

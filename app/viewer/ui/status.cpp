@@ -29,7 +29,7 @@ void write_status(const Viewer& viewer, const std::string& path) {
     if (viewer.snapshot) {
         const Scene& scene = *viewer.snapshot->scene;
         status.update({{"step", viewer.snapshot->step},
-                       {"particles", viewer.snapshot->frames[0].ids.size()},
+                       {"particles", viewer.snapshot->particles()},
                        {"gravity", scene.world.gravity}});
         status["probe_rows"] = viewer.source->probes()->rows();
         for (const Material& material : scene.materials) status["friction"][material.name] = material.friction;

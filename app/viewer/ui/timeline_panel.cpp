@@ -20,6 +20,8 @@ ImU32 colour_of(const Span& span) {
             return im(category_colour(k));
         }
     }
+    if (span.name.starts_with("fluid ")) return im(category_colour(5));
+    if (span.name.starts_with("fluid-") || span.name.ends_with("-fluid")) return im(category_colour(6));
     return span.name.starts_with("integrate") ? im(category_colour(4)) : IM_COL32(140, 150, 172, 255);
 }
 
@@ -35,11 +37,16 @@ void draw_lanes(ImDrawList& list, const LiveStatus& status, const glm::dvec2& co
     for (const auto& [name, kind] : {std::pair("small-small", SpanKind::task),
                                      {"large-small", SpanKind::task},
                                      {"large-large", SpanKind::task},
+                                     {"fluid sums", SpanKind::task},
+                                     {"fluid-solid", SpanKind::task},
                                      {"integrate", SpanKind::task},
                                      {"other", SpanKind::task},
                                      {"map or copy", SpanKind::map}}) {
+        // Only what is in the picture needs a key.
+        const ImU32 colour = colour_of({name, kind});
+        if (std::ranges::none_of(status.spans, [&](const Span& span) { return colour_of(span) == colour; })) continue;
         const double end = key.x + ImGui::CalcTextSize(name).x;
-        if (end <= corner.x + size.x) put_text(list, key, {0, 1}, colour_of({name, kind}), name);
+        if (end <= corner.x + size.x) put_text(list, key, {0, 1}, colour, name);
         key.x = end + em();
     }
 

@@ -1,7 +1,8 @@
-// The scene's walls in the form that the kernels read.
+// The scene's walls and outlets in the form that the kernels read.
 #pragma once
 
-#include "kernels/dem/wall_rows.h"
+#include "kernels/search/facets.h"
+#include "kernels/search/outlets.h"
 #include "sim/scene/scene.hpp"
 #include "sim/search/space.hpp"
 
@@ -18,7 +19,9 @@ struct WallTables {
 // A wall that moves has `poses_each` poses, and any other has one.
 WallTables wall_tables(const Scene& scene, const Space& space, double step, std::uint32_t poses_each);
 
-// Takes the frame of kernels/dem/facets.h to where the scene puts the wall.
+std::vector<kernels::Outlet> outlet_table(const Scene& scene, const Space& space, double step);
+
+// Takes the frame of kernels/search/facets.h to where the scene puts the wall.
 Pose frame_of(const Wall& wall, const World& world, const Space& space);
 
 // With no velocities.

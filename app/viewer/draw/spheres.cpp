@@ -1,0 +1,63 @@
+#include "app/viewer/draw/spheres.hpp"
+
+#include "app/viewer/draw/camera.hpp"
+
+namespace talus {
+
+std::vector<glm::vec4> sphere_records(const Subject& subject) {
+    const Frame& frame = *subject.frame;
+    const float* radius = frame.find(FieldId::radius);
+    std::vector<glm::vec4> spheres(frame.ids.size());
+    for (std::size_t i = 0; i < spheres.size(); ++i)
+        spheres[i] = {relative(frame.positions[i], subject.origin), radius[i]};
+    return spheres;
+}
+
+std::vector<Colour> colours_of(std::span<const float> values, const Legend& legend) {
+    std::vector<Colour> palette;
+    while (palette.size() < legend.categories.size())
+        palette.push_back(category_colour(legend.first_colour + palette.size()));
+    std::vector<Colour> colours(values.size());
+    std::ranges::transform(values, colours.begin(), [&](float value) {
+        return palette.empty()
+                   ? ramp_colour(legend.share_of(value))
+                   : palette[static_cast<std::size_t>(std::clamp(value, 0.0F, static_cast<float>(palette.size() - 1)))];
+    });
+    return colours;
+}
+
+Legend missing_legend(const std::string& what) { return {what + " was not recorded", "", 0, 0, false, {}}; }
+
+Legend measure_speed(const Frame& frame, const std::string& title, const Legend& last, std::vector<float>& values) {
+    const float* velocity = frame.find(FieldId::velocity);
+    if (velocity == nullptr && !values.empty()) return missing_legend("Velocity");
+    for (std::size_t i = 0; i < values.size(); ++i)
+        values[i] = glm::length(glm::vec3(velocity[3 * i], velocity[3 * i + 1], velocity[3 * i + 2]));
+    return {title, "m/s", 0, steady_top(values, last.title == title ? last.high : 0), false, {}};
+}
+
+Legend measure_radius(const Frame& frame, std::vector<float>& values) {
+    std::copy_n(frame.find(FieldId::radius), values.size(), values.begin());
+    const auto [low, high] = values.empty() ? std::ranges::minmax_result<float>{} : std::ranges::minmax(values);
+    return {"Radius", "m", low, high, high > 3 * low, {}};
+}
+
+void draw_records(Program& program, const char* name, const RecordBuffer& records, const RecordBuffer& colours,
+                  int vertices, const Viewpoint& viewpoint, const Look& look) {
+    if (colours.count() == 0) return;
+    program.use();
+    program.set("view", viewpoint.view);
+    program.set("projection", viewpoint.projection);
+    program.set("cut", viewpoint.cut);
+    program.set("radius_scale", static_cast<float>(look.radius_scale()));
+    program.bind(name, records);
+    program.bind("colours", colours);
+    glDrawArrays(GL_TRIANGLES, 0, vertices * colours.count());
+    ++draw_counters().particle_draws;
+}
+
+std::optional<RayHit> pick_sphere(const Frame& frame, const Ray& ray, const Look& look) {
+    return cast_ray(frame, ray, look.radius_scale(), [&](const Vec3& centre) { return look.cut.shows(centre); });
+}
+
+}  // namespace talus

@@ -1,0 +1,75 @@
+// Spheres that the fluid resolves. An item is a cluster near one of them, so work divides evenly however large they
+// are.
+#pragma once
+
+#include "kernels/sph/faces.h"
+
+KERNELS_BEGIN
+
+typedef struct {
+    Spot spots[CLUSTER];
+} ClusterSpots;
+
+typedef struct {
+    int at[3];     // of the image that the cluster is near
+    float radius;  // in spacings
+    float velocity[3];
+    float spin[3];
+    uint cluster;
+    uint boulder;
+} Wetting;
+
+KERNEL touch_boulders(ITEMS, Smoothing smoothing, READS(Wetting) wettings, READS(ClusterSpots) clusters,
+                      WRITES(Faces) all) {
+    FOR_EACH_ITEM(item) {
+        GLOBAL const Wetting* boulder = wettings + item;
+        GLOBAL Faces* faces = all + item;
+        for (uint first = 0; first < CLUSTER; first += LANES) {
+            const Spots at = load_spots(clusters[boulder->cluster].spots + first);
+            const Vec way =
+                scale(vec(to_real(as_ints(at.x - (uint)boulder->at[0])), to_real(as_ints(at.y - (uint)boulder->at[1])),
+                          to_real(as_ints(at.z - (uint)boulder->at[2]))),
+                      splat(smoothing.quantum / smoothing.spacing));
+            const real distance = square_root(inner(way, way));
+            const Vec normal = scale(way, 1.0F / (distance + 1.0e-20F));
+            const Vec turning = outer(SPLAT_THREE(boulder->spin), normal);
+            SET_FACE_VEC(faces->normal, first, normal);
+            SET_FACE_WORD(faces->distance, first, distance - boulder->radius);
+            SET_FACE_VEC(
+                faces->velocity, first,
+                add_scaled(SPLAT_THREE(boulder->velocity), turning, splat(boulder->radius * smoothing.spacing)));
+            // Spheres do not overlap each other or walls.
+            SET_FACE_WORD(faces->bare_slope, first, splat(1.0F));
+            SET_FACE_WORD(faces->bare_share, first, splat(1.0F));
+            SET_UINTS(faces->owner + first, splat_uint(boulder->boulder));
+            weigh_faces(&smoothing, faces, first, 1.0F / boulder->radius);
+        }
+    }
+}
+
+// On the particles, and about the boulder's centre over its radius.
+typedef struct {
+    float force[3];
+    float torque[3];
+} FaceLoad;
+
+KERNEL sum_boulder_faces(ITEMS, READS(Faces) all, WRITES(FaceLoad) loads) {
+    FOR_EACH_ITEM(item) {
+        GLOBAL const Faces* faces = all + item;
+        for (int axis = 0; axis < 3; ++axis) {
+            const int u = (axis + 1) % 3;
+            const int v = (axis + 2) % 3;
+            float force = 0.0F;
+            float torque = 0.0F;
+            for (uint lane = 0; lane < CLUSTER; ++lane) {
+                force += faces->force[axis][lane];
+                torque +=
+                    faces->normal[u][lane] * faces->force[v][lane] - faces->normal[v][lane] * faces->force[u][lane];
+            }
+            loads[item].force[axis] = force;
+            loads[item].torque[axis] = torque;
+        }
+    }
+}
+
+KERNELS_END

@@ -1,0 +1,229 @@
+// What happens to each particle between the sums over neighbours: the faces' terms, and the changes of its state.
+//
+// A pull is the acceleration that the fluid and its faces gave in the last step, and the pressure. During a step it
+// holds the velocity from before. A mix is the acceleration from grains, and the porosity.
+#pragma once
+
+#include "kernels/sph/faces.h"
+
+KERNELS_BEGIN
+
+FUNCTION real porosity_of(const FluidStep* step, GLOBAL const Quad* mixes, uint first) {
+    return step->has_grains ? greater(load_pack(mixes + first).number, splat(0.01F)) : splat(1.0F);
+}
+
+// The part of the world that a particle stands for, grains included.
+FUNCTION void swell(const FluidStep* step, GLOBAL const Liquid* liquids, GLOBAL Spot* first, real pressure,
+                    real porosity) {
+    Spots at = load_spots(first);
+    const real density = 1.0F + clamped(pressure * step->per_modulus, -0.1F, 1.0F);
+    at.volume = tagged_like(liquids_of(liquids, step->liquids, at.volume).volume / (density * porosity), at.volume);
+    store_spots(first, at);
+}
+
+// The continuity equation of a weakly compressible fluid. A face mirrors the velocity, so it counts twice.
+KERNEL compress_fluid(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Quad) sums, READS(Quad) mixes,
+                      FACE_PARAMETERS(READS), WRITES(Spot) spots, WRITES(Flow) flows, WRITES(Quad) pulls) {
+    FOR_EACH_ITEM(item) {
+        const uint first = item * LANES;
+        const Pack flow = load_pack(flows + first);
+        const real closing = closeness_of(&step, FACE_ARGUMENTS, first, flow.vector).closing;
+        const real volume = load_spots(spots + first).volume;
+        const real rate = load_pack(sums + first).number + only_where(is_free(volume), closing) * (2.0F * step.modulus);
+        const real pressure = only_where(volume > 0.0F, flow.number + rate * step.drift);
+        store_pack(flows + first, flow.vector, pressure);
+        store_pack(pulls + first, flow.vector, pressure);
+        swell(&step, liquids, spots + first, pressure, porosity_of(&step, mixes, first));
+    }
+}
+
+// The forces of a step act on the velocities. Behind a face the pressure goes on hydrostatically, and the velocity
+// falls through the face's own in a straight line. A face never pulls.
+KERNEL kick_fluid(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Spot) spots, READS(Quad) sums, READS(Quad) mixes,
+                  FACE_PARAMETERS(WRITES), WRITES(Flow) flows) {
+    const Vec settling = SPLAT_THREE(step.settling);
+    const real weight = square_root(inner(settling, settling)) * (0.25F * step.smoothing.spacing) + 1.0e-20F;
+    FOR_EACH_ITEM(item) {
+        const uint first = item * LANES;
+        const real volume = load_spots(spots + first).volume;
+        const Liquids own = liquids_of(liquids, step.liquids, volume);
+        const Pack flow = load_pack(flows + first);
+        const real pressure = greater(flow.number, splat(0.0F));
+        // The artificial viscosity sees a face as fluid at rest, which gives half the shear.
+        const real viscosity = own.viscosity + own.damping * (0.05F * step.smoothing.quantum);
+        // Spray has no pressure, and so no gradient of it to go on.
+        const real bearing = lesser(pressure / weight, own.density);
+        const Bounding all = bounding_of(&step, wall_ranges, body_ranges, first);
+        Vec force = scale(load_pack(sums + first).vector, volume);
+        for (uint k = 0; k < all.count; ++k) {
+            GLOBAL Faces* faces = FACES_AT(all, k, wall_faces, body_faces);
+            const Vec normal = FACE_VEC(faces->normal, first);
+            const real slope = FACE_WORD(faces->slope, first);
+            const real gap = greater(FACE_WORD(faces->distance, first), splat(LEAST_DISTANCE)) * step.smoothing.spacing;
+            Vec push = scale(
+                normal, 2.0F * pressure * slope - bearing * FACE_WORD(faces->moment, first) * inner(normal, settling));
+            push = add_scaled(push, settling, -bearing * FACE_WORD(faces->share, first));
+            push = add_scaled(push, subtract(flow.vector, FACE_VEC(faces->velocity, first)),
+                              -2.0F * viscosity * slope / gap);
+            push = vec_where(is_free(volume), scale(push, volume));
+            add_face_force(faces, first, push);
+            force = add(force, push);
+        }
+        Vec change =
+            scale(add_scaled(SPLAT_THREE(step.gravity), force, 1.0F / (own.density * own.volume)), splat(step.kick));
+        if (step.has_grains) change = add_scaled(change, load_pack(mixes + first).vector, splat(step.next));
+        store_pack(flows + first, add(flow.vector, vec_where(is_free(volume), change)), flow.number);
+    }
+}
+
+// Particles that follow a straining flow line up, which the kernel mistakes for compression and resists like a solid.
+// So they are also shifted towards where they are fewest (Lind and others, 2012), as fast as the flow strains, but not
+// near a free surface, where that is outwards. This turns the sums of a shift into a velocity.
+KERNEL plan_shifts(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Spot) spots, READS(Flow) flows, READS(Quad) sums,
+                   FACE_PARAMETERS(READS), WRITES(Quad) shifts) {
+    const float spacing = step.smoothing.spacing;
+    const Vec settling = SPLAT_THREE(step.settling);
+    const real weight = square_root(inner(settling, settling)) * spacing;
+    FOR_EACH_ITEM(item) {
+        const uint first = item * LANES;
+        const real volume = load_spots(spots + first).volume;
+        Pack shift = load_pack(shifts + first);
+        const Bounding all = bounding_of(&step, wall_ranges, body_ranges, first);
+        real clear = splat(NO_FACE);
+        for (uint k = 0; k < all.count; ++k) {
+            GLOBAL const Faces* faces = FACES_AT(all, k, wall_faces, body_faces);
+            shift.vector = add_scaled(shift.vector, FACE_VEC(faces->normal, first), FACE_WORD(faces->slope, first));
+            shift.number += FACE_WORD(faces->share, first) + FACE_WORD(faces->moment, first) * (1.0F / 3.0F);
+            clear = lesser(clear, FACE_WORD(faces->distance, first) - LEAST_DISTANCE);
+        }
+        const real layer = weight * liquids_of(liquids, step.liquids, volume).density;
+        const real deep = pick(layer > 0.0F, load_pack(flows + first).number / layer - 2.0F, splat(1.0F));
+        const real inside = clamped((shift.number - 0.9F) * 15.0F, 0.0F, 1.0F) * clamped(deep, 0.0F, 1.0F);
+        const real stirring = square_root(load_pack(sums + first).number);
+        const real reach =
+            lesser(step.shifting * stirring * spacing, splat(0.3F * spacing * spacing / step.next)) * inside;
+        const real most = lesser(splat(step.most_shift), greater(clear, splat(0.0F)) * (0.25F * spacing / step.next));
+        const real size = square_root(inner(shift.vector, shift.vector)) + 1.0e-20F;
+        store_pack(shifts + first, vec_where(is_free(volume), scale(shift.vector, lesser(reach, most / size))),
+                   splat(0.0F));
+    }
+}
+
+// Takes away what would bring a particle too near a face in the next step, whatever the pressure. One that is too near
+// already leaves slowly.
+FUNCTION Vec keep_off_faces(const FluidStep* step, FACE_PARAMETERS(WRITES), uint first, Vec velocity, real mass) {
+    const Bounding all = bounding_of(step, wall_ranges, body_ranges, first);
+    // In a sharp corner each face undoes some of the other's work.
+    for (uint round = 0, again = 1; again != 0 && round < 16; ++round) {
+        again = 0;
+        for (uint k = 0; k < all.count; ++k) {
+            GLOBAL Faces* faces = FACES_AT(all, k, wall_faces, body_faces);
+            const Vec normal = FACE_VEC(faces->normal, first);
+            const real wanted = lesser(LEAST_DISTANCE - FACE_WORD(faces->distance, first), splat(0.002F)) *
+                                (step->smoothing.spacing / step->next);
+            const real missing = wanted - inner(subtract(velocity, FACE_VEC(faces->velocity, first)), normal);
+            const ints too_near = (missing > 0.0F) & (mass > 0.0F);
+            if (!any_lane(too_near)) continue;
+            const Vec change = vec_where(too_near, scale(normal, missing));
+            velocity = add(velocity, change);
+            add_face_force(faces, first, scale(change, mass * (1.0F / step->kick)));
+            again = all.count - 1;
+        }
+    }
+    return velocity;
+}
+
+KERNEL finish_fluid(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Spot) spots, READS(Quad) mixes,
+                    FACE_PARAMETERS(WRITES), WRITES(Flow) flows, WRITES(Quad) pulls) {
+    FOR_EACH_ITEM(item) {
+        const uint first = item * LANES;
+        const real volume = load_spots(spots + first).volume;
+        const Liquids own = liquids_of(liquids, step.liquids, volume);
+        const Pack flow = load_pack(flows + first);
+        Vec velocity = flow.vector;
+        const real squared = inner(velocity, velocity);
+        const ints too_fast = squared > step.top_speed * step.top_speed;
+        if (any_lane(too_fast))
+            velocity = scale(velocity, pick(too_fast, step.top_speed / square_root(squared), splat(1.0F)));
+        velocity = keep_off_faces(&step, FACE_ARGUMENTS, first, velocity,
+                                  only_where(is_free(volume), own.density * own.volume));
+        const Pack before = load_pack(pulls + first);
+        Vec change = subtract(velocity, before.vector);
+        if (step.has_grains) change = add_scaled(change, load_pack(mixes + first).vector, splat(-step.next));
+        store_pack(flows + first, velocity, flow.number);
+        store_pack(pulls + first, subtract(scale(change, splat(1.0F / step.kick)), SPLAT_THREE(step.gravity)),
+                   before.number);
+    }
+}
+
+#define CLUSTERS_IN_SURVEY 32U
+
+typedef struct {
+    float low[3];  // in quanta
+    float high[3];
+    float slowest[3];
+    float fastest[3];
+    float squared_speed;  // the largest
+    float error;          // the sum of the positive ones; not a number if a velocity is none
+} FluidSurvey;
+
+FUNCTION float least_lane(real x) {
+    const RealLanes lanes = {x};
+    float least = lanes.at[0];
+    for (uint k = 1; k < LANES; ++k) least = min(least, lanes.at[k]);
+    return least;
+}
+
+FUNCTION float sum_of_lanes(real x) {
+    const RealLanes lanes = {x};
+    float sum = 0.0F;
+    for (uint k = 0; k < LANES; ++k) sum += lanes.at[k];
+    return sum;
+}
+
+FUNCTION Vec lesser_where(ints mask, Vec a, Vec least) {
+    return vec(pick(mask, lesser(a.x, least.x), least.x), pick(mask, lesser(a.y, least.y), least.y),
+               pick(mask, lesser(a.z, least.z), least.z));
+}
+
+FUNCTION void store_least(GLOBAL float* to, Vec least, float sign) {
+    to[0] = sign * least_lane(least.x);
+    to[1] = sign * least_lane(least.y);
+    to[2] = sign * least_lane(least.z);
+}
+
+// The errors are the numbers of packs.
+KERNEL survey_fluid(ITEMS, FluidStep step, READS(Spot) spots, READS(Flow) flows, READS(Quad) errors,
+                    WRITES(FluidSurvey) surveys) {
+    FOR_EACH_ITEM(run) {
+        Vec low = splat_vec(3.0e38F, 3.0e38F, 3.0e38F);
+        Vec high = low;
+        Vec slowest = low;
+        Vec fastest = low;
+        real top = splat(0.0F);
+        real error = splat(0.0F);
+        const uint end = min(step.places, (run + 1) * CLUSTERS_IN_SURVEY * CLUSTER);
+        for (uint first = run * CLUSTERS_IN_SURVEY * CLUSTER; first < end; first += LANES) {
+            const Spots at = load_spots(spots + first);
+            const ints present = at.volume > 0.0F;
+            const Vec position = vec(to_real(as_ints(at.x)), to_real(as_ints(at.y)), to_real(as_ints(at.z)));
+            const Vec velocity = load_pack(flows + first).vector;
+            low = lesser_where(present, position, low);
+            high = lesser_where(present, scale(position, splat(-1.0F)), high);
+            slowest = lesser_where(present, velocity, slowest);
+            fastest = lesser_where(present, scale(velocity, splat(-1.0F)), fastest);
+            const real squared = inner(velocity, velocity);
+            top = greater(squared, top);
+            error += only_where(present, greater(load_pack(errors + first).number, splat(0.0F))) + 0.0F * squared;
+        }
+        GLOBAL FluidSurvey* survey = surveys + run;
+        store_least(survey->low, low, 1.0F);
+        store_least(survey->high, high, -1.0F);
+        store_least(survey->slowest, slowest, 1.0F);
+        store_least(survey->fastest, fastest, -1.0F);
+        survey->squared_speed = -least_lane(-top);
+        survey->error = sum_of_lanes(error);
+    }
+}
+
+KERNELS_END

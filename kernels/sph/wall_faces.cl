@@ -1,0 +1,249 @@
+// Finds the faces of walls as the lists are built, and keeps them up with the walls' motion until the next build.
+#pragma once
+
+#include "kernels/search/facets.h"
+#include "kernels/sph/search.cl"
+
+KERNELS_BEGIN
+
+#define MOST_FACES 4U  // of one particle; the nearest are kept
+
+// Nearest first. Distances are in spacings.
+typedef struct {
+    Way ways[MOST_FACES];
+    uint walls[MOST_FACES];
+    uint count;
+} FaceChoice;
+
+// A face is another one only if it looks another way, by 25 degrees, and stands in front of those nearer.
+FUNCTION bool is_new_face(const FaceChoice* chosen, Way way) {
+    bool is_new = true;
+    for (uint k = 0; k < chosen->count; ++k) {
+        const float cosine = product(chosen->ways[k].normal, way.normal);
+        is_new = is_new && cosine < 0.9F && max(chosen->ways[k].distance, 0.1F) - way.distance * cosine > 0.02F;
+    }
+    return is_new;
+}
+
+// Beside the nearest point, the edge of every triangle of a curved mesh would pass for a face that looks along the
+// surface. So an edge counts only where its triangle stands steeply to the faces so far.
+FUNCTION bool is_true_face(const FaceChoice* chosen, GLOBAL const Triangle* triangle, Way way) {
+    const Triple normal = direction_at(triangle->normal);
+    bool steep = true;
+    for (uint k = 0; k < chosen->count; ++k) steep = steep && fabs(product(chosen->ways[k].normal, normal)) < 0.5F;
+    return steep || fabs(product(way.normal, normal)) > 0.966F;
+}
+
+// In the wall's frame. `scale` turns its quanta into spacings.
+FUNCTION void choose_faces(const Lattice* lattice, const Walls* walls, const Sight* sight, float reach, float scale,
+                           FaceChoice* chosen) {
+    chosen->count = 0;
+    for (uint candidates = 2; candidates > 1 && chosen->count < MOST_FACES;) {
+        Way nearest = way_along(triple(0.0F, 0.0F, 0.0F), FAR_OFF);
+        uint image = 0;
+        candidates = 0;
+        do {
+            const Point point = image_in_frame(lattice, sight, image);
+            FacetWalk walk = walk_cells(walls, sight->wall, point, reach);
+            for (uint facet = next_facet(walls, sight->wall, &walk); facet != NONE;
+                 facet = next_facet(walls, sight->wall, &walk)) {
+                Way way = way_from_facet(walls, sight, facet, point, reach);
+                if (!(way.distance < reach)) continue;
+                way.distance *= scale;
+                if (!is_new_face(chosen, way)) continue;
+                if (sight->wall->kind == MESH_WALL && !is_true_face(chosen, walls->triangles + facet, way)) continue;
+                ++candidates;
+                if (way.distance < nearest.distance) nearest = way;
+            }
+        } while ((image = next_image(sight, image)) != 0);
+        if (candidates > 0) chosen->ways[chosen->count++] = nearest;
+    }
+}
+
+// Chooses again among the faces so far and those of one more wall.
+FUNCTION void merge_faces(FaceChoice* chosen, const FaceChoice* more, uint wall) {
+    const FaceChoice before = *chosen;
+    chosen->count = 0;
+    for (uint a = 0, b = 0; (a < before.count || b < more->count) && chosen->count < MOST_FACES;) {
+        const bool old = b == more->count || (a < before.count && before.ways[a].distance <= more->ways[b].distance);
+        const uint owner = old ? before.walls[a] : wall;
+        const Way way = old ? before.ways[a++] : more->ways[b++];
+        if (!is_new_face(chosen, way)) continue;
+        chosen->walls[chosen->count] = owner;
+        chosen->ways[chosen->count++] = way;
+    }
+}
+
+FUNCTION void store_choice(const FaceChoice* chosen, uint k, GLOBAL Faces* faces, uint lane) {
+    const bool there = k < chosen->count;
+    const Way way = there ? chosen->ways[k] : way_along(triple(0.0F, 0.0F, 0.0F), NO_FACE);
+    faces->normal[0][lane] = way.normal.x;
+    faces->normal[1][lane] = way.normal.y;
+    faces->normal[2][lane] = way.normal.z;
+    faces->distance[lane] = way.distance;
+    faces->owner[lane] = there ? chosen->walls[k] : NONE;
+}
+
+// Where two faces meet, each is bare up to the crease. For a Gaussian kernel, the share of it that is bare is what a
+// plane leaves of the kernel at the distance from the particle's foot to the crease; for Wendland's, nearly so.
+FUNCTION void cover_faces(const Smoothing* smoothing, GLOBAL Faces* all, uint count, uint first) {
+    for (uint k = 0; k < count; ++k) {
+        real bare_slope = splat(1.0F);
+        real bare_share = splat(1.0F);
+        for (uint other = 0; other < count; ++other) {
+            if (other == k) continue;
+            const real cosine = inner(FACE_VEC(all[k].normal, first), FACE_VEC(all[other].normal, first));
+            const real sine = square_root(greater(1.0F - cosine * cosine, splat(1.0e-6F)));
+            const real to_crease =
+                (FACE_WORD(all[other].distance, first) - FACE_WORD(all[k].distance, first) * cosine) / sine;
+            const real hidden = solid_at(smoothing, greater(to_crease, -to_crease), 0.0F).share;
+            const real bare = pick(to_crease < 0.0F, hidden, 1.0F - hidden);
+            bare_slope *= bare;
+            bare_share *= bare + (1.0F - bare) * (1.0F - cosine) * 0.5F;
+        }
+        SET_FACE_WORD(all[k].bare_slope, first, bare_slope);
+        SET_FACE_WORD(all[k].bare_share, first, bare_share);
+    }
+}
+
+// `reach` is in spacings. A cluster takes its faces from `taken` in no fixed order; past `room`, the pass repeats.
+KERNEL find_wall_faces(ITEMS, Smoothing smoothing, FineWorld fine, float reach, uint room, READS(WallShape) shapes,
+                       READS(WallPose) poses, READS(uint) starts, READS(uint) listed, READS(Triangle) triangles,
+                       READS(Spot) spots, READS(ClusterBox) boxes, WRITES(FaceRange) ranges, WRITES(uint) looks,
+                       WRITES(Faces) faces, WRITES(uint) taken) {
+    const Walls walls = {shapes, poses, starts, listed, triangles};
+    const float metres = reach * smoothing.spacing;
+    FOR_EACH_ITEM(cluster) {
+        Spot middle = {{0, 0, 0}, 1.0F};
+        float squared = 0.0F;
+        for (int axis = 0; axis < 3; ++axis) {
+            const int size = boxes[cluster].high[axis] - boxes[cluster].low[axis];
+            middle.at[axis] = boxes[cluster].low[axis] + size / 2;
+            squared += (float)size * (float)size;
+        }
+        const float wide = metres + 0.51F * sqrt(squared) * smoothing.quantum;
+        FaceChoice chosen[CLUSTER];
+        for (uint lane = 0; lane < CLUSTER; ++lane) chosen[lane].count = 0;
+        FaceRange range = {0, 0};
+        for (uint wall = 0; wall < fine.count; ++wall) {
+            if (fine.number < shapes[wall].from || fine.number >= shapes[wall].until) continue;
+            const Sight whole = sight_of(&fine.lattice, &walls, wall, 0, fine_point(&fine, middle), wide);
+            if (least_distance(&walls, &whole) * fine.quantum >= wide) continue;
+            for (uint lane = 0; lane < CLUSTER && spots[cluster * CLUSTER + lane].volume > 0.0F; ++lane) {
+                const Sight sight = sight_of(&fine.lattice, &walls, wall, 0,
+                                             fine_point(&fine, spots[cluster * CLUSTER + lane]), metres);
+                if (least_distance(&walls, &sight) * fine.quantum >= metres) continue;
+                FaceChoice own;
+                choose_faces(&fine.lattice, &walls, &sight, metres / fine.quantum, fine.quantum / smoothing.spacing,
+                             &own);
+                for (uint k = 0; k < own.count; ++k) own.ways[k].normal = in_world(sight.pose, own.ways[k].normal);
+                merge_faces(chosen + lane, &own, wall);
+                range.count = max(range.count, chosen[lane].count);
+            }
+        }
+        if (range.count > 0) range.first = atomic_add(taken, range.count);
+        ranges[cluster] = range;
+        looks[cluster] = 0;
+        if (range.first + range.count > room) continue;
+        for (uint k = 0; k < range.count * CLUSTER; ++k) {
+            store_choice(chosen + k % CLUSTER, k / CLUSTER, faces + range.first + k / CLUSTER, k % CLUSTER);
+            looks[cluster] |= looks_of(faces + range.first + k / CLUSTER, k % CLUSTER);
+        }
+        for (uint first = 0; first < CLUSTER; first += LANES)
+            cover_faces(&smoothing, faces + range.first, range.count, first);
+    }
+}
+
+// Of a wall over the next step.
+typedef struct {
+    float centre[3];  // from the world's lower corner, m
+    float velocity[3];
+    float spin[3];
+    float belt[3];
+} WallSweep;
+
+FUNCTION void sweep_face(const Smoothing* smoothing, GLOBAL const WallSweep* sweep, Spot spot, GLOBAL Faces* faces,
+                         uint lane) {
+    float arm[3];
+    float belt_out = 0.0F;
+    for (int axis = 0; axis < 3; ++axis) {
+        const float period = (float)smoothing->period[axis] * smoothing->quantum;
+        const float way = (float)spot.at[axis] * smoothing->quantum - sweep->centre[axis];
+        arm[axis] = (2.0F * way > period    ? way - period
+                     : 2.0F * way < -period ? way + period
+                                            : way) -
+                    faces->normal[axis][lane] * faces->distance[lane] * smoothing->spacing;
+        belt_out += sweep->belt[axis] * faces->normal[axis][lane];
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+        const int u = (axis + 1) % 3;
+        const int v = (axis + 2) % 3;
+        faces->velocity[axis][lane] = sweep->velocity[axis] + sweep->spin[u] * arm[v] - sweep->spin[v] * arm[u] +
+                                      sweep->belt[axis] - belt_out * faces->normal[axis][lane];
+    }
+}
+
+KERNEL weigh_wall_faces(ITEMS, Smoothing smoothing, uint walls_move, READS(WallSweep) sweeps, READS(Spot) spots,
+                        READS(FaceRange) ranges, WRITES(Faces) all) {
+    FOR_EACH_ITEM(item) {
+        const uint first = item * LANES;
+        const FaceRange range = ranges[first / CLUSTER];
+        for (GLOBAL Faces* faces = all + range.first; faces != all + range.first + range.count; ++faces) {
+            weigh_faces(&smoothing, faces, first, 0.0F);
+            SET_FACE_VEC(faces->velocity, first, zero_vec());
+            for (uint i = first; walls_move && i < first + LANES; ++i) {
+                const uint wall = faces->owner[i % CLUSTER];
+                if (wall != NONE) sweep_face(&smoothing, sweeps + wall, spots[i], faces, i % CLUSTER);
+            }
+        }
+    }
+}
+
+// Moves the particles, and their faces with their walls.
+KERNEL drift_fluid(ITEMS, FluidStep step, uint walls_move, READS(Liquid) liquids, READS(WallSweep) sweeps,
+                   READS(Flow) flows, READS(Quad) shifts, READS(FaceRange) ranges, WRITES(Spot) spots,
+                   WRITES(Faces) all) {
+    const Smoothing* smoothing = &step.smoothing;
+    FOR_EACH_ITEM(item) {
+        const uint first = item * LANES;
+        const Vec velocity = add(load_pack(flows + first).vector, load_pack(shifts + first).vector);
+        const Vec way = scale(velocity, splat(step.drift / smoothing->quantum));
+        Spots at = load_spots(spots + first);
+        at.x += as_uints(to_ints(way.x + pick(way.x < 0.0F, splat(-0.5F), splat(0.5F))));
+        at.y += as_uints(to_ints(way.y + pick(way.y < 0.0F, splat(-0.5F), splat(0.5F))));
+        at.z += as_uints(to_ints(way.z + pick(way.z < 0.0F, splat(-0.5F), splat(0.5F))));
+        store_spots(spots + first, at);
+        for (uint lanes = lane_bits(has_bit(as_uints(at.volume), DRIVEN_BIT)); lanes != 0; lanes &= lanes - 1) {
+            GLOBAL Spot* spot = spots + first + lowest_bit(lanes);
+            GLOBAL const Liquid* liquid = liquids + (tag_of(spot) & FLUID_BITS);
+            float ahead = 0.0F;
+            float squared = 0.0F;
+            for (int axis = 0; axis < 3; ++axis) {
+                ahead += (float)(spot->at[axis] - liquid->inlet[axis]) * liquid->velocity[axis];
+                squared += liquid->velocity[axis] * liquid->velocity[axis];
+            }
+            if (fabs(ahead) * smoothing->per_support > sqrt(squared))
+                spot->volume = float_with_bits(bits_of_float(spot->volume) & ~DRIVEN_BIT);
+        }
+        const FaceRange range = ranges[first / CLUSTER];
+        for (GLOBAL Faces* faces = all + range.first; faces != all + range.first + range.count; ++faces) {
+            const real leaving =
+                inner(subtract(velocity, FACE_VEC(faces->velocity, first)), FACE_VEC(faces->normal, first));
+            SET_FACE_WORD(faces->distance, first,
+                          FACE_WORD(faces->distance, first) + leaving * (step.drift / smoothing->spacing));
+            for (uint lane = first % CLUSTER; walls_move && lane < first % CLUSTER + LANES; ++lane) {
+                if (faces->owner[lane] == NONE) continue;
+                GLOBAL const float* spin = sweeps[faces->owner[lane]].spin;
+                const Triple n = triple(faces->normal[0][lane], faces->normal[1][lane], faces->normal[2][lane]);
+                const Triple turn =
+                    triple(spin[1] * n.z - spin[2] * n.y, spin[2] * n.x - spin[0] * n.z, spin[0] * n.y - spin[1] * n.x);
+                const Triple turned = way_of(plus(n, times(turn, step.drift)), n).normal;
+                faces->normal[0][lane] = turned.x;
+                faces->normal[1][lane] = turned.y;
+                faces->normal[2][lane] = turned.z;
+            }
+        }
+    }
+}
+
+KERNELS_END

@@ -1,0 +1,57 @@
+// A scene's fluid beside its granular solver, which keeps the clock and moves the walls.
+//
+// Every few of its steps the fluid catches up by one span, against the spheres as they are then. What it gives them
+// acts evenly over their next steps, so each gets the impulse that the other lost.
+#pragma once
+
+#include "sim/dem/solver.hpp"
+#include "sim/sph/solver.hpp"
+
+namespace talus {
+
+class ImmersedSpheres;
+
+// The spheres' solver, which a change during a run may replace.
+using GranularHandle = const std::unique_ptr<GranularSolver>&;
+
+// Chooses what the scene leaves open for its fluids, and shortens a default step of the spheres to theirs.
+void plan_for_fluids(Scene& scene, const Population& spheres, GranularSettings& settings);
+
+class CoupledFluid {
+public:
+    struct Setting {
+        Executor& executor;
+        const Scene& scene;
+        Placement placement;
+        GranularHandle spheres;
+    };
+
+    // Each is followed by couple(), once the spheres' solver is there. The fluid's ids follow the `sphere_count` first.
+    CoupledFluid(const Setting& setting, std::vector<FluidParticle> particles, std::size_t sphere_count);
+    CoupledFluid(const Setting& setting, const FluidSource& saved);
+    ~CoupledFluid();
+    CoupledFluid(const CoupledFluid&) = delete;
+    CoupledFluid& operator=(const CoupledFluid&) = delete;
+
+    // Also after that solver has been replaced.
+    void couple(const GranularSettings& settings);
+    // After each step of the spheres. False if the fluid has blown up.
+    [[nodiscard]] bool follow();
+
+    void save(const FluidSink& put);
+    FluidSolver& solver() { return *solver_; }
+    const FluidPlan& plan() const { return plan_; }
+
+private:
+    void see_spheres();
+    void send_loads();
+
+    Setting setting_;
+    FluidPlan plan_;
+    std::unique_ptr<FluidSolver> solver_;
+    std::unique_ptr<ImmersedSpheres> immersed_;
+    std::vector<OutsideLoad> loads_;  // by id
+    bool started_;
+};
+
+}  // namespace talus

@@ -1,0 +1,34 @@
+// What solvers hand to each other and to the probes.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "sim/geometry.hpp"
+
+namespace talus {
+
+// A particle that has left the world or entered an outlet.
+struct Departure {
+    std::uint32_t id;
+    std::optional<std::size_t> outlet;
+    std::size_t material;
+    double mass;
+    Vec3 position;
+};
+
+// What particles do to a wall.
+struct WallLoad {
+    Vec3 force{};
+    double stiffness = 0;  // of all its contacts together
+    double impedance = 0;  // of a fluid against it, N s/m
+};
+
+// On a sphere, from anything but its contacts and gravity.
+struct OutsideLoad {
+    std::uint32_t id;
+    std::array<float, 3> force;
+    std::array<float, 3> torque;
+};
+
+}  // namespace talus

@@ -1,0 +1,70 @@
+// A fluid of a scene, and the choices for the solver of all of them.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "sim/bad_input.hpp"
+#include "sim/scene/region.hpp"
+#include "sim/scene/time_table.hpp"
+
+namespace talus {
+
+// What a wall holds, up to a height.
+struct VesselFill {
+    std::size_t wall;
+    double level;
+};
+
+// A disc or a rectangle square to the fluid's velocity.
+struct Inlet {
+    Vec3 centre{};
+    std::array<double, 2> size{};  // the level side first; or the diameter, twice
+    bool round = false;
+    TimeSpan span;
+};
+
+// Position, velocity and pressure.
+struct ListedFluid {
+    std::vector<std::array<double, 7>> rows;
+};
+
+struct Fluid {
+    std::string name;
+    std::variant<Region, VesselFill, Inlet, ListedFluid> source;
+    double spacing = 0;
+    double density = 1000;
+    double viscosity = 1e-3;
+    double surface_tension = 0;
+    Vec3 velocity{};
+    Origin origin;
+};
+
+// For people: its name, or else its place in the scene.
+inline std::string fluid_name(std::span<const Fluid> fluids, std::size_t index) {
+    return fluids[index].name.empty() ? "fluids." + std::to_string(index) : fluids[index].name;
+}
+
+// The first fluid that is like it. There is no surface between the two.
+inline std::size_t substance_of(std::span<const Fluid> fluids, std::size_t index) {
+    const auto nature = [&](std::size_t k) {
+        return std::array{fluids[k].density, fluids[k].viscosity, fluids[k].surface_tension};
+    };
+    std::size_t first = 0;
+    while (nature(first) != nature(index)) ++first;
+    return first;
+}
+
+enum class SphMethod { wcsph, dfsph };
+inline constexpr std::array<std::string_view, 2> sph_method_names{"wcsph", "dfsph"};
+
+struct SphChoices {
+    SphMethod method = SphMethod::wcsph;
+    std::optional<double> sound_speed;       // in the densest fluid
+    std::optional<double> smoothing_length;  // half the kernel's support
+    double artificial_viscosity = 0.02;
+    std::optional<double> density_error;  // the bound on the mean compression
+};
+
+}  // namespace talus

@@ -1,0 +1,237 @@
+#include "sim/sph/solver.hpp"
+
+#include <fmt/core.h>
+
+#include "sim/sph/state.hpp"
+
+namespace talus {
+namespace {
+
+// In spacings. Faces are planes, so near a curved wall they hold for only a short way.
+constexpr double travel_at_walls = 0.3;
+constexpr double travel_in_open = 4;
+// No particle of an incompressible fluid goes further in a step, since it would outrun its faces.
+constexpr double longest_stride = 1.2;
+// A fluid this many times faster than planned has blown up.
+constexpr double runaway = 50;
+
+// No two particles are faster against each other.
+double spread_of(const FluidProgress& progress) {
+    return progress.velocities.is_none() ? 0 : std::min(2 * progress.speed, length(progress.velocities.size()));
+}
+
+void renew_scratch(FluidState& s) {
+    const std::size_t places = s.step.places = s.cloud.places();
+    s.sums.renew(places);
+    s.surveys.renew(divide_up(s.cloud.clusters(), CLUSTERS_IN_SURVEY));
+    if (s.settings.method == SphMethod::dfsph) s.terms.renew(places);
+    if (std::ranges::any_of(s.liquids, [](const kernels::Liquid& liquid) { return liquid.tension > 0; }))
+        s.stresses.renew(places);
+}
+
+std::string density_warning(const FluidState& s, double time) {
+    const FluidSettings& settings = s.settings;
+    const double error = s.progress.density_error;
+    const std::string finding =
+        fmt::format("at {:.4g} s the fluid's density error is {:.3g}%, past its bound of {:.3g}%", time, 100 * error,
+                    100 * settings.density_error);
+    if (settings.method == SphMethod::dfsph)
+        return finding +
+               "; the pressure solve does not converge: shorten time.step, raise sph.density_error, and check that the "
+               "fluid has room";
+    return fmt::format("{}; raise sph.sound_speed from {:g} to {:.3g} m/s or more, or use sph.method = \"dfsph\"",
+                       finding, settings.sound_speed,
+                       2 * settings.sound_speed * std::sqrt(error / settings.density_error));
+}
+
+}  // namespace
+
+FluidSolver::FluidSolver(Executor& executor, const Scene& scene, const FluidPlan& plan,
+                         std::span<const FluidParticle> particles)
+    : state_(std::make_unique<FluidState>(executor, scene, plan)) {
+    take_gravity(0);
+    state_->add_particles(particles, false);
+}
+
+FluidSolver::FluidSolver(Executor& executor, const Scene& scene, const FluidPlan& plan, const FluidSource& saved)
+    : state_(std::make_unique<FluidState>(executor, scene, plan)) {
+    restore_fluid(*state_, saved);
+    take_gravity(static_cast<double>(state_->progress.spans) * plan.span());
+    renew_scratch(*state_);
+}
+
+FluidSolver::~FluidSolver() = default;
+
+void FluidSolver::attach(Immersed* immersed) {
+    immersed_ = immersed;
+    const auto make = state_->settings.method == SphMethod::wcsph ? weakly_compressible : divergence_free;
+    method_ =
+        immersed == nullptr ? make(*state_, {}, {}) : make(*state_, immersed->tasks_before(), immersed->tasks_after());
+}
+
+void FluidSolver::start() {
+    plan_step(0, 0);
+    rebuild(0, 0);
+    apply_forces(0, 0);
+}
+
+bool FluidSolver::advance() {
+    FluidState& s = *state_;
+    const double end = static_cast<double>(++s.progress.spans) * s.plan.span();
+    for (double left = s.plan.span(); left > 0;) {
+        if (!(s.progress.speed + 0 * s.progress.density_error < runaway * s.settings.sound_speed / 10)) return false;
+        left = s.progress.pieces == 1 ? 0 : left - s.progress.next;
+        const double time = end - left;
+        const std::int64_t number = steps_in(time, s.plan.tick);
+        drift();
+        const bool stale = is_stale(number);
+        const bool grown = bring_in(time);
+        plan_step(time, left);
+        if (stale || grown) rebuild(time, number);
+        apply_forces(time, left);
+        ++s.progress.steps;
+    }
+    return std::isfinite(s.progress.density_error);
+}
+
+void FluidSolver::drift() {
+    FluidState& s = *state_;
+    FluidProgress& progress = s.progress;
+    s.step.drift = static_cast<float>(progress.next);
+    s.executor.launch(s.cloud.place, "integrate fluid", TALUS_KERNEL(drift_fluid), s.cloud.lanes(particle_grain),
+                      s.step, s.walls.move() ? 1U : 0U, s.liquid_table, s.walls.sweeps, s.flows, s.shifts,
+                      s.walls.lists.ranges, s.cloud.spots, s.walls.lists.faces);
+    if (progress.occupied.is_none()) return;
+    progress.closing += (spread_of(progress) + 2 * progress.shift_speed) * progress.next;
+    progress.travel += (progress.speed + progress.shift_speed + progress.wall_speed) * progress.next;
+    progress.occupied = {progress.occupied.min + progress.velocities.min * progress.next,
+                         progress.occupied.max + progress.velocities.max * progress.next};
+}
+
+bool FluidSolver::is_stale(std::int64_t number) const {
+    const FluidState& s = *state_;
+    const FluidProgress& progress = s.progress;
+    if (progress.occupied.is_none()) return false;
+    const bool open = s.scene.walls.empty() && s.scene.outlets.empty();
+    bool stale = s.settings.skin == 0 || progress.closing > s.settings.skin ||
+                 progress.travel > (open ? travel_in_open : travel_at_walls) * s.settings.spacing ||
+                 s.walls.change_between(progress.built_at, number);
+    for (const Outlet& outlet : s.scene.outlets) {
+        const std::int64_t opens = steps_in(outlet.span.from, s.plan.tick);
+        stale = stale || (opens > progress.built_at && opens <= number);
+    }
+    const World& world = s.space.world;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        stale = stale || (!world.periodic[axis] && (progress.occupied.min[axis] < world.box.min[axis] ||
+                                                    progress.occupied.max[axis] > world.box.max[axis]));
+    }
+    return stale;
+}
+
+// A layer appears as its middle passes the inlet.
+bool FluidSolver::bring_in(double time) {
+    FluidState& s = *state_;
+    std::vector<FluidParticle> particles;
+    for (std::uint32_t index = 0; index < s.scene.fluids.size(); ++index) {
+        const Fluid& fluid = s.scene.fluids[index];
+        const auto* inlet = std::get_if<Inlet>(&fluid.source);
+        for (std::int64_t& layer = s.layers[index]; inlet != nullptr; ++layer) {
+            const double due =
+                inlet->span.from + (static_cast<double>(layer) + 0.5) * fluid.spacing / length(fluid.velocity);
+            if (due > std::min(time, inlet->span.until)) break;
+            for (const Vec3& offset : layer_of(fluid)) {
+                const Vec3 position = s.space.world.wrap(inlet->centre + offset + fluid.velocity * (time - due));
+                if (s.space.world.box.clamp(position) != position) continue;
+                particles.push_back({position, std::to_array(s.liquids[index].velocity), 0, index});
+                arrivals_.push_back(position);
+            }
+        }
+    }
+    s.add_particles(particles, true);
+    return !particles.empty();
+}
+
+void FluidSolver::take_gravity(double time) {
+    FluidState& s = *state_;
+    const Vec3 gravity = s.scene.gravity_at(time);
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        s.step.gravity[axis] = static_cast<float>(gravity[axis]);
+        s.step.settling[axis] = static_cast<float>(settling_part(gravity, s.space.world)[axis]);
+    }
+}
+
+void FluidSolver::plan_step(double time, double left) {
+    FluidState& s = *state_;
+    FluidProgress& progress = s.progress;
+    const double span = left > 0 ? left : s.plan.span();
+    const double planned_speed = s.settings.sound_speed / 10;
+    const double pieces = std::ceil(
+        span / s.settings.stable_step(std::max(progress.speed + progress.wall_speed, planned_speed)) * (1 - 1e-9));
+    progress.pieces = std::llround(pieces);
+    const double last = std::exchange(progress.next, span / pieces);
+    s.step.next = static_cast<float>(progress.next);
+    s.step.kick = static_cast<float>((last + progress.next) / 2);
+    s.step.top_speed = s.settings.method == SphMethod::dfsph
+                           ? static_cast<float>(longest_stride * s.settings.spacing / progress.next)
+                           : 1e18F;
+    progress.shift_speed = knob("MS", 0.05) * spread_of(progress);
+    s.step.most_shift = static_cast<float>(progress.shift_speed);
+    take_gravity(time);
+    progress.wall_speed = s.walls.plan(time, progress.next, progress.occupied);
+}
+
+void FluidSolver::rebuild(double time, std::int64_t number) {
+    FluidState& s = *state_;
+    const std::size_t first = s.departures.size();
+    for (const auto& [spot, id, left_by] : s.cloud.sort(s.progress.occupied, number, s.outlets, s.sums)) {
+        const std::uint32_t fluid = kernels::tag_of(&spot) & FLUID_BITS;
+        s.departures.push_back(
+            {id, left_by >= FIRST_OUTLET ? std::optional<std::size_t>(left_by - FIRST_OUTLET) : std::nullopt, fluid,
+             s.liquids[fluid].volume * std::pow(s.settings.spacing, 3), s.space.position_of(spot.at)});
+    }
+    std::ranges::sort(std::span(s.departures).subspan(first), {}, &Departure::id);
+    s.cloud.reorder(s.flows.as<kernels::Quad>(), s.sums);
+    if (s.step.has_grains != 0) {
+        s.cloud.reorder(s.pulls, s.sums);
+        s.cloud.reorder(s.mixes, s.sums);
+    } else {
+        s.pulls.renew(s.cloud.places());
+    }
+    s.shifts.renew(s.cloud.places());
+    renew_scratch(s);
+    const double slack = s.settings.skin == 0 ? 0 : travel_at_walls * s.settings.spacing;
+    // The first sheet of a face is half a spacing behind it.
+    s.walls.find_faces(time, number, s.settings.support - s.settings.spacing / 2 + slack);
+    s.neighbours.search(s.cloud, s.cloud, s.settings.support + s.settings.skin, s.walls);
+    s.progress.built_at = number;
+    s.progress.closing = s.progress.travel = 0;
+    ++s.progress.rebuilds;
+}
+
+void FluidSolver::apply_forces(double time, double left) {
+    FluidState& s = *state_;
+    FluidProgress& progress = s.progress;
+    s.walls.weigh_faces();
+    if (immersed_ != nullptr) immersed_->before_forces(left);
+    progress.density_error = method_->run();
+    if (immersed_ != nullptr) immersed_->after_forces();
+    progress.worst_density_error = std::max(progress.worst_density_error, progress.density_error);
+    if (method_->has_failed() && std::exchange(progress.warned, 1) == 0) notes_.push_back(density_warning(s, time));
+}
+
+std::vector<Departure> FluidSolver::take_departures() { return std::exchange(state_->departures, {}); }
+
+std::vector<Vec3> FluidSolver::take_arrivals(std::uint32_t& first) {
+    first = static_cast<std::uint32_t>(state_->plan.first_id + state_->progress.ids - std::ssize(arrivals_));
+    return std::exchange(arrivals_, {});
+}
+
+void FluidSolver::save(const FluidSink& put) { save_fluid(*state_, put); }
+
+FluidTotals FluidSolver::totals() const {
+    const FluidProgress& progress = state_->progress;
+    return {state_->cloud.count, progress.ids,      progress.steps,
+            progress.iterations, progress.rebuilds, progress.worst_density_error};
+}
+
+}  // namespace talus

@@ -1,0 +1,146 @@
+#include "sim/sph/state.hpp"
+
+#include "kernels/sph/pairs.cl"
+#include "kernels/sph/tension.cl"
+#include "sim/walls/tables.hpp"
+
+namespace talus {
+namespace {
+
+constexpr double density_diffusion = 0.1;
+
+kernels::Liquid liquid_of(const Fluid& fluid, const Scene& scene, const FluidSettings& settings,
+                          const FluidSpace& space) {
+    const auto single = [](double value) { return static_cast<float>(value); };
+    // Monaghan's term acts like a viscosity of a tenth of its factor.
+    const double lacking = std::max(fluid.density * settings.least_viscosity - fluid.viscosity, 0.0);
+    kernels::Liquid liquid{
+        single(fluid.density),
+        single(particle_volume_of(fluid, scene)),
+        single(fluid.viscosity),
+        single(10 * lacking / space.quantum),
+        single(fluid.surface_tension),
+        static_cast<std::uint32_t>(substance_of(scene.fluids, static_cast<std::size_t>(&fluid - scene.fluids.data()))),
+        {},
+        {}};
+    const auto* inlet = std::get_if<Inlet>(&fluid.source);
+    for (std::size_t axis = 0; axis < 3 && inlet != nullptr; ++axis) {
+        liquid.inlet[axis] = space.coordinate_of(scene.world.wrap(inlet->centre), axis);
+        liquid.velocity[axis] = single(fluid.velocity[axis]);
+    }
+    return liquid;
+}
+
+}  // namespace
+
+FluidState::FluidState(Executor& executor, const Scene& scene, const FluidPlan& plan)
+    : executor(executor),
+      scene(scene),
+      plan(plan),
+      settings(fluid_settings(scene)),
+      space(scene.world, settings),
+      liquid_table(executor.buffer<kernels::Liquid>("fluids")),
+      outlets(executor.buffer<kernels::Outlet>("outlets")),
+      cloud(executor, plan.place, "fluid", space),
+      flows(executor.buffer<kernels::Flow>("fluid motions")),
+      pulls(executor.buffer<kernels::Quad>("fluid accelerations")),
+      mixes(executor.buffer<kernels::Quad>("porosities")),
+      shifts(executor.buffer<kernels::Quad>("fluid shifts")),
+      sums(executor.buffer<kernels::Quad>("fluid sums")),
+      stresses(executor.buffer<kernels::Quad>("surface stresses")),
+      terms(executor.buffer<kernels::Quad>("pressure terms")),
+      surveys(executor.buffer<kernels::FluidSurvey>("fluid survey")),
+      walls(scene, cloud, plan.tick, plan.walls),
+      bodies(executor, "boulder"),
+      neighbours(executor),
+      layers(scene.fluids.size()) {
+    static_assert(most_fluids == FLUID_BITS + 1);
+    for (const Fluid& fluid : scene.fluids) liquids.push_back(liquid_of(fluid, scene, settings, space));
+    executor.assign(liquid_table, liquids);
+    executor.assign(outlets, outlet_table(scene, space.fine, plan.tick));
+    step.smoothing = space.smoothing;
+    step.shifting = static_cast<float>(knob("SH", 8));
+    step.liquids = static_cast<std::uint32_t>(liquids.size());
+    if (settings.method == SphMethod::wcsph) {
+        step.modulus = static_cast<float>(settings.modulus);
+        step.per_modulus = static_cast<float>(1 / settings.modulus);
+        step.diffusion =
+            static_cast<float>(knob("DD", density_diffusion) * settings.support / 2 * settings.sound_speed);
+    }
+}
+
+void FluidState::add_particles(std::span<const FluidParticle> particles, bool driven) {
+    if (particles.empty()) return;
+    if (static_cast<double>(cloud.count + particles.size()) > most_particles(bytes_per_fluid_particle))
+        throw std::runtime_error(
+            "the inlets have brought more fluid than the memory holds; add an outlet, or raise the spacing");
+    if (plan.first_id + progress.ids + std::ssize(particles) > INT32_MAX)
+        throw std::runtime_error("the inlets have used up the 2^31 ids of a run");
+    std::size_t place = cloud.places();
+    const std::size_t end = place + particles.size();
+    const auto all_spots = executor.lengthen(cloud.spots, end);
+    const auto all_ids = executor.lengthen(cloud.ids, end);
+    const auto all_flows = executor.lengthen(flows, end);
+    const auto all_pulls = executor.lengthen(pulls, end);
+    if (step.has_grains != 0) executor.lengthen(mixes, end);
+    for (const FluidParticle& particle : particles) {
+        const std::uint32_t tag = particle.fluid | (driven ? DRIVEN_BIT : 0U);
+        all_spots[place] = space.spot_at(
+            particle.position,
+            kernels::float_with_bits((kernels::bits_of_float(liquids[particle.fluid].volume) & ~TAG_BITS) | tag));
+        all_ids[place] = static_cast<std::uint32_t>(plan.first_id + progress.ids++);
+        all_flows[place] = {{particle.velocity[0], particle.velocity[1], particle.velocity[2]}, particle.pressure};
+        all_pulls[place++] = {{-step.settling[0], -step.settling[1], -step.settling[2], particle.pressure}};
+        progress.occupied.include(particle.position);
+        progress.speed =
+            std::max(progress.speed, length({particle.velocity[0], particle.velocity[1], particle.velocity[2]}));
+    }
+}
+
+std::vector<Task> FluidState::kick_tasks() const {
+    const Place place = cloud.place;
+    std::vector<Task> tasks{
+        kernel_task(place, "fluid forces", TALUS_KERNEL(sum_forces), cloud.lanes(neighbour_grain), std::cref(step),
+                    liquid_table, neighbours.runs, cloud.spots, flows, sums, shifts),
+        kernel_task(place, "shift fluid", TALUS_KERNEL(plan_shifts), cloud.lanes(particle_grain), std::cref(step),
+                    liquid_table, cloud.spots, flows, sums, FACES_OF(*this), shifts)};
+    if (std::ranges::any_of(scene.fluids, [](const Fluid& fluid) { return fluid.surface_tension > 0; })) {
+        tasks.push_back(kernel_task(place, "surface tension", TALUS_KERNEL(find_surface), cloud.lanes(neighbour_grain),
+                                    std::cref(step), space.tension_gain, liquid_table, neighbours.runs, cloud.spots,
+                                    FACES_OF(*this), stresses));
+        tasks.push_back(kernel_task(place, "surface tension", TALUS_KERNEL(sum_tension), cloud.lanes(neighbour_grain),
+                                    std::cref(step), liquid_table, neighbours.runs, cloud.spots, stresses, sums));
+    }
+    tasks.push_back(kernel_task(place, "integrate fluid", TALUS_KERNEL(kick_fluid), cloud.lanes(particle_grain),
+                                std::cref(step), liquid_table, cloud.spots, sums, mixes, FACES_OF(*this), flows));
+    return tasks;
+}
+
+std::vector<Task> FluidState::finish_tasks(const Quads& errors) const {
+    return {kernel_task(cloud.place, "integrate fluid", TALUS_KERNEL(finish_fluid), cloud.lanes(particle_grain),
+                        std::cref(step), liquid_table, cloud.spots, mixes, FACES_OF(*this), flows, pulls),
+            survey_task(errors)};
+}
+
+Task FluidState::survey_task(const Quads& errors) const {
+    return kernel_task(cloud.place, "survey fluid", TALUS_KERNEL(survey_fluid), {[this] { return surveys.size(); }, 8},
+                       std::cref(step), cloud.spots, flows, errors, surveys);
+}
+
+double FluidState::read_survey() {
+    double error = 0;
+    double squared_speed = 0;
+    progress.occupied = progress.velocities = Box::none();
+    for (const kernels::FluidSurvey& run : executor.read(surveys)) {
+        for (const float* corner : {run.low, run.high})
+            progress.occupied.include(space.world.box.min + Vec3{corner[0], corner[1], corner[2]} * space.quantum);
+        for (const float* corner : {run.slowest, run.fastest})
+            progress.velocities.include({corner[0], corner[1], corner[2]});
+        squared_speed = std::max<double>(squared_speed, run.squared_speed);
+        error += run.error;
+    }
+    progress.speed = std::sqrt(squared_speed);
+    return error / std::max(cloud.count, 1U);
+}
+
+}  // namespace talus

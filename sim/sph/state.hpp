@@ -1,0 +1,100 @@
+// Everything that the fluid solver holds, for the files that make it up and for what is coupled to it.
+#pragma once
+
+#include "kernels/sph/incompressible.cl"
+#include "sim/sph/run_lists.hpp"
+#include "sim/sph/solver.hpp"
+
+namespace talus {
+
+// What a checkpoint keeps beside the arrays, so it has no padding.
+struct FluidProgress {
+    std::int64_t spans = 0;  // that have been completed
+    std::int64_t steps = 0;
+    std::int64_t iterations = 0;  // of pressure solves
+    std::int64_t rebuilds = 0;
+    std::int64_t built_at = 0;  // the step of the run
+    std::int64_t ids = 0;       // that have been given
+    std::int64_t pieces = 1;    // that the rest of the span was planned in
+    std::int64_t warned = 0;
+    double next = 0;  // the step that the velocities are ready for
+    // Since the lists were built, no two particles have come nearer by more than the one, and none has moved more
+    // against a wall than the other.
+    double closing = 0;
+    double travel = 0;
+    double wall_speed = 0;
+    double shift_speed = 0;  // that none is shifted faster than
+    double speed = 0;        // of the fastest particle
+    double density_error = 0;
+    double worst_density_error = 0;
+    Box occupied = Box::none();
+    Box velocities = Box::none();
+};
+
+struct FluidState {
+    // With no particles yet.
+    FluidState(Executor& executor, const Scene& scene, const FluidPlan& plan);
+
+    void add_particles(std::span<const FluidParticle> particles, bool driven);
+    // The tasks that add the forces of a step to the velocities, and those that end it.
+    std::vector<Task> kick_tasks() const;
+    std::vector<Task> finish_tasks(const Quads& errors) const;
+    Task survey_task(const Quads& errors) const;
+    // Takes in the last survey. Returns its mean error.
+    double read_survey();
+
+    Executor& executor;
+    const Scene& scene;
+    FluidPlan plan;
+    FluidSettings settings;
+    FluidSpace space;
+    FluidProgress progress;
+    kernels::FluidStep step{};
+    std::vector<kernels::Liquid> liquids;
+    Buffer<kernels::Liquid> liquid_table;
+    Buffer<kernels::Outlet> outlets;
+
+    Cloud cloud;
+    Buffer<kernels::Flow> flows;
+    Quads pulls;   // see kernels/sph/motion.cl
+    Quads mixes;   // empty without grains
+    Quads shifts;  // velocities that only move
+    Quads sums;    // of the last pass over the neighbours
+    Quads stresses;
+    Quads terms;
+    Buffer<kernels::FluidSurvey> surveys;
+    FluidWalls walls;
+    FaceLists bodies;
+    RunLists neighbours;
+    std::vector<std::int64_t> layers;  // that each fluid's inlet has brought
+    std::vector<Departure> departures;
+};
+
+// A kernel's FACE_PARAMETERS.
+#define FACES_OF(state) \
+    (state).walls.lists.ranges, (state).bodies.ranges, (state).walls.lists.faces, (state).bodies.faces
+
+// How the pressure is found and applied.
+class PressureMethod {
+public:
+    PressureMethod() = default;
+    virtual ~PressureMethod() = default;
+    PressureMethod(const PressureMethod&) = delete;
+    PressureMethod& operator=(const PressureMethod&) = delete;
+
+    // From new positions to the velocities of the next step. Returns the mean compression.
+    virtual double run() = 0;
+    // Whether that is past its bound.
+    virtual bool has_failed() const = 0;
+};
+
+// `before` may run beside the first sum over neighbours, and `after` follows the last change of a face.
+std::unique_ptr<PressureMethod> weakly_compressible(FluidState& state, const std::vector<Task>& before,
+                                                    const std::vector<Task>& after);
+std::unique_ptr<PressureMethod> divergence_free(FluidState& state, const std::vector<Task>& before,
+                                                const std::vector<Task>& after);
+
+void save_fluid(FluidState& state, const FluidSink& put);
+void restore_fluid(FluidState& state, const FluidSource& get);
+
+}  // namespace talus

@@ -1,0 +1,29 @@
+// Runs the scenes of tests/validation/scenes. Each check prints a line for docs/validation.md.
+#pragma once
+
+#include <fmt/core.h>
+
+#include "sim/scene/read_scene.hpp"
+#include "tests/support/scenes.hpp"
+
+namespace talus {
+
+class ValidationTest : public EachVariant {
+protected:
+    static Scene scene_of(const std::string& name, const std::vector<std::string>& overrides = {}) {
+        Notes notes;
+        return load_scene(TALUS_TESTS_FOLDER "/validation/scenes/" + name + ".toml", overrides, notes);
+    }
+
+    static std::unique_ptr<Simulation> load(const std::string& name, const std::vector<std::string>& overrides = {}) {
+        return start(scene_of(name, overrides));
+    }
+
+    static void check(const std::string& what, double found, double right, double tolerance) {
+        fmt::print("measured | {} | {} | {:.5g} | {:.5g} | {:+.2f}%\n", GetParam().name, what, found, right,
+                   100 * (found / right - 1));
+        EXPECT_NEAR(found, right, tolerance * std::abs(right)) << what;
+    }
+};
+
+}  // namespace talus
