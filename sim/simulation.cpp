@@ -286,10 +286,10 @@ std::int64_t Simulation::steps_between_probes() const {
 std::vector<Frame> Simulation::frames(const FrameRequest& request) {
     std::vector<Frame> all;
     if (scene_.has_spheres()) all.push_back(solver_->frame(request));
-    if (fluid_) all.push_back(fluid_frame(request));
     if (std::ranges::any_of(scene_.walls, is_in_frames))
         all.push_back(wall_frame(*solver_, scene_, settings_.step, request.fields));
     if (std::ranges::count(request.fields, FieldId::contacts) > 0) all.push_back(contact_frame(*solver_));
+    if (fluid_) all.push_back(fluid_frame(request));
     for (Frame& each : all) each.time = time();
     return all;
 }

@@ -67,9 +67,16 @@ FUNCTION Solid solid_at(const Smoothing* smoothing, real distance, float per_rad
     return solid;
 }
 
+#define CROWDING 6.0F
+
 // Starts a step: the weights follow from the distance, and the force from nothing.
 FUNCTION void weigh_faces(const Smoothing* smoothing, GLOBAL Faces* faces, uint first, float per_radius) {
-    const Solid solid = solid_at(smoothing, FACE_WORD(faces->distance, first), per_radius);
+    const real distance = FACE_WORD(faces->distance, first);
+    Solid solid = solid_at(smoothing, distance, per_radius);
+    // The sheets' push stops growing within half a spacing, which would let a fluid lose volume into its walls.
+    const real crowding = clamped(0.5F - distance, 0.0F, 0.5F - LEAST_DISTANCE);
+    solid.share += solid.slope * crowding * crowding * (0.5F * CROWDING * smoothing->spacing);
+    solid.slope *= 1.0F + CROWDING * crowding;
     const real bare = FACE_WORD(faces->bare_slope, first);
     SET_FACE_WORD(faces->slope, first, solid.slope * bare);
     SET_FACE_WORD(faces->share, first, solid.share * FACE_WORD(faces->bare_share, first));
@@ -104,15 +111,17 @@ FUNCTION Bounding bounding_of(const FluidStep* step, GLOBAL const FaceRange* wal
 typedef struct {
     real share;    // of the kernel that is solid
     real closing;  // how fast that grows, 1/s
+    Vec slope;     // against its gradient
 } Closeness;
 
 FUNCTION Closeness closeness_of(const FluidStep* step, FACE_PARAMETERS(READS), uint first, Vec velocity) {
     const Bounding all = bounding_of(step, wall_ranges, body_ranges, first);
-    Closeness sum = {splat(0.0F), splat(0.0F)};
+    Closeness sum = {splat(0.0F), splat(0.0F), zero_vec()};
     for (uint k = 0; k < all.count; ++k) {
         GLOBAL const Faces* faces = FACES_AT(all, k, wall_faces, body_faces);
         const Vec relative = subtract(velocity, FACE_VEC(faces->velocity, first));
         sum.share += FACE_WORD(faces->share, first);
+        sum.slope = add_scaled(sum.slope, FACE_VEC(faces->normal, first), FACE_WORD(faces->slope, first));
         sum.closing -= FACE_WORD(faces->slope, first) * inner(relative, FACE_VEC(faces->normal, first));
     }
     return sum;

@@ -15,39 +15,49 @@ typedef struct {
     float yielding;  // of a particle in a lattice, for a unit of volume over mass
     float stiffest;  // the largest eigenvalue of a lattice, over that
     float most_due;  // of a particle's compression, to be undone in one step
+    float excess;    // the mean compression of a fluid that has no room to undo it
     float momentum;
     float warm_share;  // of the last step's pressure, to start from
 } PressureSolve;
 
-// Leaves the compression in the sums, and the last step's pressure in the pulls.
+// Leaves in the sums the compression, or -1 at a free surface, and the last step's pressure in the shifts.
 KERNEL start_divergence_solve(ITEMS, FluidStep step, PressureSolve solve, READS(Liquid) liquids, READS(Spot) spots,
                               FACE_PARAMETERS(READS), WRITES(Quad) sums, WRITES(Flow) flows, WRITES(Quad) pulls,
-                              WRITES(Quad) terms) {
+                              WRITES(Quad) shifts, WRITES(Quad) terms) {
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
         const real volume = load_spots(spots + first).volume;
         const Liquids own = liquids_of(liquids, step.liquids, volume);
         const Pack flow = load_pack(flows + first);
         const Pack sum = load_pack(sums + first);
-        const real solid = closeness_of(&step, FACE_ARGUMENTS, first, flow.vector).share;
-        const real compression = sum.number + only_where(is_free(volume), solid) - 1.0F;
+        const Closeness solid = closeness_of(&step, FACE_ARGUMENTS, first, flow.vector);
+        const real compression = sum.number + only_where(is_free(volume), solid.share) - 1.0F;
         const real yielding = greater(sum.vector.x * volume, volume_per_mass(&own, volume) * solve.yielding);
-        const real remedy = only_where(volume > 0.0F, 1.0F / (yielding * (solve.stiffest * step.kick * step.next)));
+        // With its neighbours to one side, a particle's pressure also moves itself.
+        const Vec away = load_pack(terms + first).vector;
+        const Vec lopsided = add(away, solid.slope);
+        const Vec push = add(lopsided, solid.slope);
+        const real own_yielding =
+            square_root(inner(lopsided, lopsided) * inner(push, push)) * volume_per_mass(&own, volume);
+        const real remedy =
+            only_where(volume > 0.0F, 1.0F / ((yielding * solve.stiffest + own_yielding) * (step.kick * step.next)));
         const Four all = {compression, remedy, splat(0.0F), splat(0.0F)};
         store_four(terms + first, 1, all);
-        store_pack(sums + first, zero_vec(), compression);
-        store_pack(pulls + first, flow.vector, flow.number);
+        const ints at_surface = inner(lopsided, away) * (step.smoothing.spacing * step.smoothing.spacing) > 0.05F;
+        store_pack(sums + first, zero_vec(), pick(at_surface, splat(-1.0F), compression));
+        store_pack(pulls + first, flow.vector, load_pack(pulls + first).number);
+        store_pack(shifts + first, zero_vec(), flow.number);
     }
 }
 
-// Leaves the first solve's pressure in the pulls.
-KERNEL start_density_solve(ITEMS, PressureSolve solve, WRITES(Flow) flows, WRITES(Quad) pulls, WRITES(Quad) terms) {
+KERNEL start_density_solve(ITEMS, FluidStep step, PressureSolve solve, READS(Quad) shifts, WRITES(Flow) flows,
+                           WRITES(Quad) pulls, WRITES(Quad) terms) {
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
         Four all = load_four(terms + first, 1);
         const Pack pull = load_pack(pulls + first);
-        store_pack(pulls + first, pull.vector, all.c);
-        all.c = all.d = pull.number * solve.warm_share;
+        store_pack(pulls + first, pull.vector, pull.number + (all.c - pull.number) * step.fresh_share);
+        all.c = all.d = load_pack(shifts + first).number * solve.warm_share;
         store_four(terms + first, 1, all);
         store_pack(flows + first, load_pack(flows + first).vector, all.c);
     }
@@ -63,7 +73,7 @@ KERNEL relax_pressure(ITEMS, FluidStep step, PressureSolve solve, READS(Spot) sp
         const real rate =
             load_pack(sums + first).number + only_where(is_free(load_spots(spots + first).volume), closing);
         Four all = load_four(terms + first, 1);
-        const real residual = lesser(all.a, splat(solve.most_due)) + rate * step.next;
+        const real residual = lesser(all.a - solve.excess, splat(solve.most_due)) + rate * step.next;
         const real plain = greater(all.c + residual * all.b, splat(0.0F));
         const real pressure = greater(plain + (plain - all.d) * solve.momentum, splat(0.0F));
         store_pack(flows + first, velocity, pressure - all.c);
@@ -95,15 +105,15 @@ KERNEL apply_pressure(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Spot) 
     }
 }
 
-// The flow keeps the second solve's pressure for the next step, and the pull gets that of both.
-KERNEL end_density_solve(ITEMS, READS(Quad) terms, WRITES(Quad) sums, WRITES(Flow) flows, WRITES(Quad) pulls) {
+// Leaves the compression in the sums.
+KERNEL end_density_solve(ITEMS, FluidStep step, PressureSolve solve, READS(Quad) terms, WRITES(Quad) sums,
+                         WRITES(Quad) pulls) {
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
         const Four all = load_four(terms + first, 1);
         const Pack pull = load_pack(pulls + first);
-        store_pack(flows + first, load_pack(flows + first).vector, all.c);
-        store_pack(pulls + first, pull.vector, pull.number + all.c);
-        store_pack(sums + first, zero_vec(), all.a);
+        store_pack(pulls + first, pull.vector, pull.number + all.c * step.fresh_share);
+        store_pack(sums + first, zero_vec(), all.a - solve.excess);
     }
 }
 

@@ -1,7 +1,8 @@
 // What happens to each particle between the sums over neighbours: the faces' terms, and the changes of its state.
 //
-// A pull is the acceleration that the fluid and its faces gave in the last step, and the pressure. During a step it
-// holds the velocity from before. A mix is the acceleration from grains, and the porosity.
+// A pull is the acceleration that the fluid and its faces gave in the last step, and the running mean of the pressure.
+// During a step it holds the velocity from before, a flow holds the pressure that acts, and the third of a particle's
+// terms the one that it keeps. A mix is the acceleration from grains, and the porosity.
 #pragma once
 
 #include "kernels/sph/faces.h"
@@ -16,14 +17,16 @@ FUNCTION real porosity_of(const FluidStep* step, GLOBAL const Quad* mixes, uint 
 FUNCTION void swell(const FluidStep* step, GLOBAL const Liquid* liquids, GLOBAL Spot* first, real pressure,
                     real porosity) {
     Spots at = load_spots(first);
-    const real density = 1.0F + clamped(pressure * step->per_modulus, -0.1F, 1.0F);
+    const real density = 1.0F + clamped(pressure, 0.0F, step->modulus) * step->per_modulus;
     at.volume = tagged_like(liquids_of(liquids, step->liquids, at.volume).volume / (density * porosity), at.volume);
     store_spots(first, at);
 }
 
-// The continuity equation of a weakly compressible fluid. A face mirrors the velocity, so it counts twice.
+// The continuity equation of a weakly compressible fluid. A face mirrors the velocity, so it counts twice. The fluid
+// bears no tension: a pressure under 0 is kept as a gap that has to close again, and does not act.
 KERNEL compress_fluid(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Quad) sums, READS(Quad) mixes,
-                      FACE_PARAMETERS(READS), WRITES(Spot) spots, WRITES(Flow) flows, WRITES(Quad) pulls) {
+                      FACE_PARAMETERS(READS), WRITES(Spot) spots, WRITES(Flow) flows, WRITES(Quad) pulls,
+                      WRITES(Quad) terms) {
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
         const Pack flow = load_pack(flows + first);
@@ -31,8 +34,11 @@ KERNEL compress_fluid(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Quad) 
         const real volume = load_spots(spots + first).volume;
         const real rate = load_pack(sums + first).number + only_where(is_free(volume), closing) * (2.0F * step.modulus);
         const real pressure = only_where(volume > 0.0F, flow.number + rate * step.drift);
-        store_pack(flows + first, flow.vector, pressure);
-        store_pack(pulls + first, flow.vector, pressure);
+        const real acting = only_where(volume > 0.0F, greater(pressure + rate * step.lead, splat(0.0F)));
+        const real shown = load_pack(pulls + first).number;
+        store_pack(flows + first, flow.vector, acting);
+        store_pack(pulls + first, flow.vector, shown + (acting - shown) * step.fresh_share);
+        store_pack(terms + first, vec(pressure, pressure, pressure), pressure);
         swell(&step, liquids, spots + first, pressure, porosity_of(&step, mixes, first));
     }
 }
@@ -76,9 +82,12 @@ KERNEL kick_fluid(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Spot) spot
     }
 }
 
+#define SHIFTING 50.0F
+
 // Particles that follow a straining flow line up, which the kernel mistakes for compression and resists like a solid.
 // So they are also shifted towards where they are fewest (Lind and others, 2012), as fast as the flow strains, but not
-// near a free surface, where that is outwards. This turns the sums of a shift into a velocity.
+// near a free surface, where that is outwards. This turns the sums of a shift into a velocity, and the rate at which
+// that relieves the pressure (Sun and others, 2019).
 KERNEL plan_shifts(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Spot) spots, READS(Flow) flows, READS(Quad) sums,
                    FACE_PARAMETERS(READS), WRITES(Quad) shifts) {
     const float spacing = step.smoothing.spacing;
@@ -100,12 +109,11 @@ KERNEL plan_shifts(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Spot) spo
         const real deep = pick(layer > 0.0F, load_pack(flows + first).number / layer - 2.0F, splat(1.0F));
         const real inside = clamped((shift.number - 0.9F) * 15.0F, 0.0F, 1.0F) * clamped(deep, 0.0F, 1.0F);
         const real stirring = square_root(load_pack(sums + first).number);
-        const real reach =
-            lesser(step.shifting * stirring * spacing, splat(0.3F * spacing * spacing / step.next)) * inside;
+        const real reach = lesser(SHIFTING * stirring * spacing, splat(0.3F * spacing * spacing / step.next)) * inside;
         const real most = lesser(splat(step.most_shift), greater(clear, splat(0.0F)) * (0.25F * spacing / step.next));
         const real size = square_root(inner(shift.vector, shift.vector)) + 1.0e-20F;
-        store_pack(shifts + first, vec_where(is_free(volume), scale(shift.vector, lesser(reach, most / size))),
-                   splat(0.0F));
+        const real length = only_where(is_free(volume), lesser(reach, most / size));
+        store_pack(shifts + first, scale(shift.vector, length), length * (size * size) * (-2.0F * step.modulus));
     }
 }
 
@@ -134,13 +142,12 @@ FUNCTION Vec keep_off_faces(const FluidStep* step, FACE_PARAMETERS(WRITES), uint
 }
 
 KERNEL finish_fluid(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Spot) spots, READS(Quad) mixes,
-                    FACE_PARAMETERS(WRITES), WRITES(Flow) flows, WRITES(Quad) pulls) {
+                    READS(Quad) terms, FACE_PARAMETERS(WRITES), WRITES(Flow) flows, WRITES(Quad) pulls) {
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
         const real volume = load_spots(spots + first).volume;
         const Liquids own = liquids_of(liquids, step.liquids, volume);
-        const Pack flow = load_pack(flows + first);
-        Vec velocity = flow.vector;
+        Vec velocity = load_pack(flows + first).vector;
         const real squared = inner(velocity, velocity);
         const ints too_fast = squared > step.top_speed * step.top_speed;
         if (any_lane(too_fast))
@@ -150,7 +157,7 @@ KERNEL finish_fluid(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Spot) sp
         const Pack before = load_pack(pulls + first);
         Vec change = subtract(velocity, before.vector);
         if (step.has_grains) change = add_scaled(change, load_pack(mixes + first).vector, splat(-step.next));
-        store_pack(flows + first, velocity, flow.number);
+        store_pack(flows + first, velocity, load_four(terms + first, 1).c);
         store_pack(pulls + first, subtract(scale(change, splat(1.0F / step.kick)), SPLAT_THREE(step.gravity)),
                    before.number);
     }
@@ -165,6 +172,8 @@ typedef struct {
     float fastest[3];
     float squared_speed;  // the largest
     float error;          // the sum of the positive ones; not a number if a velocity is none
+    float net_error;
+    float least_error;
 } FluidSurvey;
 
 FUNCTION float least_lane(real x) {
@@ -193,7 +202,7 @@ FUNCTION void store_least(GLOBAL float* to, Vec least, float sign) {
 }
 
 // The errors are the numbers of packs.
-KERNEL survey_fluid(ITEMS, FluidStep step, READS(Spot) spots, READS(Flow) flows, READS(Quad) errors,
+KERNEL survey_fluid(ITEMS, FluidStep step, READS(Spot) spots, READS(Flow) flows, READS(Quad) shifts, READS(Quad) errors,
                     WRITES(FluidSurvey) surveys) {
     FOR_EACH_ITEM(run) {
         Vec low = splat_vec(3.0e38F, 3.0e38F, 3.0e38F);
@@ -201,20 +210,25 @@ KERNEL survey_fluid(ITEMS, FluidStep step, READS(Spot) spots, READS(Flow) flows,
         Vec slowest = low;
         Vec fastest = low;
         real top = splat(0.0F);
-        real error = splat(0.0F);
+        real error = top;
+        real net_error = top;
+        real least_error = top;
         const uint end = min(step.places, (run + 1) * CLUSTERS_IN_SURVEY * CLUSTER);
         for (uint first = run * CLUSTERS_IN_SURVEY * CLUSTER; first < end; first += LANES) {
             const Spots at = load_spots(spots + first);
             const ints present = at.volume > 0.0F;
             const Vec position = vec(to_real(as_ints(at.x)), to_real(as_ints(at.y)), to_real(as_ints(at.z)));
-            const Vec velocity = load_pack(flows + first).vector;
+            const Vec velocity = add(load_pack(flows + first).vector, load_pack(shifts + first).vector);
             low = lesser_where(present, position, low);
             high = lesser_where(present, scale(position, splat(-1.0F)), high);
             slowest = lesser_where(present, velocity, slowest);
             fastest = lesser_where(present, scale(velocity, splat(-1.0F)), fastest);
             const real squared = inner(velocity, velocity);
             top = greater(squared, top);
-            error += only_where(present, greater(load_pack(errors + first).number, splat(0.0F))) + 0.0F * squared;
+            const real own_error = only_where(present, load_pack(errors + first).number);
+            error += greater(own_error, splat(0.0F)) + 0.0F * squared;
+            net_error += own_error;
+            least_error = lesser(own_error, least_error);
         }
         GLOBAL FluidSurvey* survey = surveys + run;
         store_least(survey->low, low, 1.0F);
@@ -223,6 +237,8 @@ KERNEL survey_fluid(ITEMS, FluidStep step, READS(Spot) spots, READS(Flow) flows,
         store_least(survey->fastest, fastest, -1.0F);
         survey->squared_speed = -least_lane(-top);
         survey->error = sum_of_lanes(error);
+        survey->net_error = sum_of_lanes(net_error);
+        survey->least_error = least_lane(least_error);
     }
 }
 

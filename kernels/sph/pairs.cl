@@ -114,9 +114,9 @@ KERNEL sum_convergence(ITEMS, Smoothing smoothing, READS(Run) runs, READS(Spot) 
 }
 
 // The number of each sum is the share of the kernel that the listed particles fill. Its first word is how strongly
-// the neighbours give way to the particle's pressure.
-KERNEL sum_density(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs, READS(Spot) spots,
-                   WRITES(Quad) sums) {
+// the neighbours give way to the particle's pressure. The terms get the way to where they are fewest.
+KERNEL sum_density(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs, READS(Spot) spots, WRITES(Quad) sums,
+                   WRITES(Quad) terms) {
     const Smoothing* smoothing = &step.smoothing;
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
@@ -125,6 +125,7 @@ KERNEL sum_density(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs
         float per_mass = 0.0F;
         real filled = splat(0.0F);
         real yielding = splat(0.0F);
+        Vec away = zero_vec();
         FOR_EACH_NEIGHBOUR(j, smoothing, runs, walk) {
             if ((tag_of(spots + j) & FLUID_BITS) != liquid) {
                 liquid = tag_of(spots + j) & FLUID_BITS;
@@ -132,10 +133,12 @@ KERNEL sum_density(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs
             }
             const Reach reach = reach_to(smoothing, &walk, spots + j);
             const real steepness = steepness_of(reach, spots[j].volume);
+            away = add_scaled(away, reach.way, steepness);
             filled += weight_of(reach, spots[j].volume);
             yielding += steepness * steepness * (reach.squared * per_mass);
         }
         const float unit = smoothing->slope * smoothing->quantum;
+        store_pack(terms + first, scale(away, splat(unit)), splat(0.0F));
         store_pack(sums + first, vec(yielding * unit * unit, splat(0.0F), splat(0.0F)), filled * smoothing->peak);
     }
 }

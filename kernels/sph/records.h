@@ -68,8 +68,9 @@ typedef struct {
     float modulus;      // of compression, Pa
     float per_modulus;  // 0 for an incompressible fluid
     float diffusion;    // m^2/s
+    float lead;         // s: the pressure acts as it will be this much later, which damps sound
+    float fresh_share;  // of this step in the pressure that is shown
     float top_speed;
-    float shifting;    // how strongly particles are kept evenly spread
     float most_shift;  // m/s
     uint places;       // particles and padding
     uint liquids;

@@ -1,5 +1,5 @@
-// Surface tension as a stress in the plane of the surface (Lafaurie and others, 1994), which conserves momentum and
-// needs no curvature. Each substance has a surface wherever it ends, but not against a wall, which it meets squarely.
+// Surface tension as a force along the normal, in proportion to the curvature (Brackbill and others, 1992). Each
+// substance has a surface wherever it ends, but not against a wall, which it meets squarely.
 #pragma once
 
 #include "kernels/sph/faces.h"
@@ -10,10 +10,9 @@ KERNELS_BEGIN
 // A gradient of the colour under this, over the spacing, is the noise of disorder.
 #define COLOUR_NOISE 0.03F
 
-// With t and w the vector and the number of a stress, it acts on a way x as w x - t (t . x). `gain` makes a flat
-// surface of a lattice carry just the tension.
-KERNEL find_surface(ITEMS, FluidStep step, float gain, READS(Liquid) liquids, READS(Run) runs, READS(Spot) spots,
-                    FACE_PARAMETERS(READS), WRITES(Quad) stresses) {
+// Each normal comes with the size of the colour's gradient.
+KERNEL find_surface(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs, READS(Spot) spots,
+                    FACE_PARAMETERS(READS), WRITES(Quad) normals) {
     const Smoothing* smoothing = &step.smoothing;
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
@@ -34,33 +33,37 @@ KERNEL find_surface(ITEMS, FluidStep step, float gain, READS(Liquid) liquids, RE
             outward = add_scaled(outward, normal, lesser(greater(-inner(outward, normal), splat(0.0F)), slope));
         }
         const real size = square_root(inner(outward, outward));
-        const real stress = greater(size - COLOUR_NOISE / smoothing->spacing, splat(0.0F)) * own.tension * gain;
-        store_pack(stresses + first, scale(outward, square_root(stress) / (size + 1.0e-20F)), stress);
+        const real clear = clamped(size * (smoothing->spacing / COLOUR_NOISE) - 1.0F, 0.0F, 1.0F);
+        store_pack(normals + first, scale(outward, 1.0F / (size + 1.0e-20F)), size * clear);
     }
 }
 
-// Adds to the force on a unit of volume.
-KERNEL sum_tension(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs, READS(Spot) spots,
-                   READS(Quad) stresses, WRITES(Quad) sums) {
+// Adds to the force on a unit of volume. The curvature is a least-squares fit to how the normals spread along the
+// surface, which needs no neighbours on the far side.
+KERNEL sum_tension(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs, READS(Spot) spots, READS(Quad) normals, WRITES(Quad) sums) {
     const Smoothing* smoothing = &step.smoothing;
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
+        const Pack own = load_pack(normals + first);
+        if (!any_lane(own.number > 0.0F)) continue;
         Walk walk = walk_from(runs, first, load_spots(spots + first));
-        const uints substance = liquids_of(liquids, step.liquids, walk.own.volume).substance;
-        const Pack own = load_pack(stresses + first);
-        Vec sum = zero_vec();
+        const Liquids all = liquids_of(liquids, step.liquids, walk.own.volume);
+        real turning = splat(0.0F);
+        real along = turning;
         FOR_EACH_NEIGHBOUR(j, smoothing, runs, walk) {
             const Reach reach = reach_to(smoothing, &walk, spots + j);
-            const ints alike = substance == liquids[tag_of(spots + j) & FLUID_BITS].substance;
-            const Vec other = SPLAT_THREE(stresses[j].at);
-            const Vec normal =
-                add_scaled(scale(own.vector, inner(own.vector, reach.way)), other, inner(other, reach.way));
-            sum = add_scaled(sum, add_scaled(normal, reach.way, -(own.number + stresses[j].at[3])),
-                             only_where(alike, steepness_of(reach, spots[j].volume)));
+            const Vec other = SPLAT_THREE(normals[j].at);
+            const ints alike = all.substance == liquids[tag_of(spots + j) & FLUID_BITS].substance;
+            // The other side of a sheet is another surface.
+            const real weight = only_where(alike & (inner(own.vector, other) > -0.5F), steepness_of(reach, normals[j].at[3]));
+            turning += weight * inner(subtract(own.vector, other), reach.way);
+            along += weight * (reach.squared - inner(own.vector, reach.way) * inner(other, reach.way));
         }
+        const float sharpest = 1.0F / smoothing->spacing;
+        const real curvature = clamped(2.0F * turning / (greater(along, splat(1.0e-10F)) * smoothing->quantum), -sharpest, sharpest);
+        // An even pressure pushes a surface out with twice that gradient.
         const Pack before = load_pack(sums + first);
-        store_pack(sums + first, add_scaled(before.vector, sum, splat(smoothing->slope * smoothing->quantum)),
-                   before.number);
+        store_pack(sums + first, add_scaled(before.vector, own.vector, -2.0F * all.tension * curvature * own.number), before.number);
     }
 }
 

@@ -201,12 +201,15 @@ KERNEL weigh_wall_faces(ITEMS, Smoothing smoothing, uint walls_move, READS(WallS
 
 // Moves the particles, and their faces with their walls.
 KERNEL drift_fluid(ITEMS, FluidStep step, uint walls_move, READS(Liquid) liquids, READS(WallSweep) sweeps,
-                   READS(Flow) flows, READS(Quad) shifts, READS(FaceRange) ranges, WRITES(Spot) spots,
+                   WRITES(Flow) flows, READS(Quad) shifts, READS(FaceRange) ranges, WRITES(Spot) spots,
                    WRITES(Faces) all) {
     const Smoothing* smoothing = &step.smoothing;
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
-        const Vec velocity = add(load_pack(flows + first).vector, load_pack(shifts + first).vector);
+        const Pack flow = load_pack(flows + first);
+        const Pack shift = load_pack(shifts + first);
+        store_pack(flows + first, flow.vector, flow.number + shift.number * step.drift);
+        const Vec velocity = add(flow.vector, shift.vector);
         const Vec way = scale(velocity, splat(step.drift / smoothing->quantum));
         Spots at = load_spots(spots + first);
         at.x += as_uints(to_ints(way.x + pick(way.x < 0.0F, splat(-0.5F), splat(0.5F))));

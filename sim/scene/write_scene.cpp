@@ -327,6 +327,7 @@ void write_fluids(Writer& out, const Scene& scene) {
     out.key("sound_speed", scene.sph.sound_speed);
     out.key("smoothing_length", scene.sph.smoothing_length);
     out.key("artificial_viscosity", scene.sph.artificial_viscosity);
+    out.key("averaging_time", scene.sph.averaging_time);
     out.key("density_error", scene.sph.density_error);
     for (const Fluid& fluid : scene.fluids) {
         out.table("[[fluids]]");

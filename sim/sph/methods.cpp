@@ -12,21 +12,22 @@ class WeaklyCompressible final : public PressureMethod {
 public:
     WeaklyCompressible(FluidState& s, const Tasks& before, const Tasks& after)
         : state_(s),
-          graph_(s.executor, before +
-                                 Tasks{kernel_task(s.cloud.place, "fluid density", TALUS_KERNEL(sum_pressure_rates),
-                                                   s.cloud.lanes(neighbour_grain), std::cref(s.step), s.liquid_table,
-                                                   s.neighbours.runs, s.cloud.spots, s.flows, s.sums),
-                                       kernel_task(s.cloud.place, "integrate fluid", TALUS_KERNEL(compress_fluid),
-                                                   s.cloud.lanes(particle_grain), std::cref(s.step), s.liquid_table,
-                                                   s.sums, s.mixes, FACES_OF(s), s.cloud.spots, s.flows, s.pulls)} +
-                                 s.kick_tasks() + s.finish_tasks(s.pulls) + after) {}
+          graph_(s.executor,
+                 before +
+                     Tasks{kernel_task(s.cloud.place, "fluid density", TALUS_KERNEL(sum_pressure_rates),
+                                       s.cloud.lanes(neighbour_grain), std::cref(s.step), s.liquid_table,
+                                       s.neighbours.runs, s.cloud.spots, s.flows, s.sums),
+                           kernel_task(s.cloud.place, "integrate fluid", TALUS_KERNEL(compress_fluid),
+                                       s.cloud.lanes(particle_grain), std::cref(s.step), s.liquid_table, s.sums,
+                                       s.mixes, FACES_OF(s), s.cloud.spots, s.flows, s.pulls, s.terms)} +
+                     s.kick_tasks() + s.finish_tasks(s.terms) + after) {}
 
     double run() override {
         graph_.run();
-        return state_.read_survey() / state_.settings.modulus;
+        return state_.read_survey().positive / state_.settings.modulus;
     }
 
-    bool has_failed() const override { return state_.progress.density_error > state_.settings.density_error; }
+    double bounded_error() const override { return state_.progress.density_error; }
 
 private:
     FluidState& state_;
@@ -37,16 +38,16 @@ class DivergenceFree final : public PressureMethod {
 public:
     DivergenceFree(FluidState& s, const Tasks& before, const Tasks& after)
         : state_(s),
-          solve_{s.space.yielding, s.space.stiffest / (float)knob("RX", relaxation), 0, 0,
-                 (float)knob("WS", warm_share)},
+          solve_{s.space.yielding, s.space.stiffest / relaxation, 0, 0, 0, warm_share},
           start_(s.executor,
-                 before +
-                     Tasks{kernel_task(s.cloud.place, "fluid density", TALUS_KERNEL(sum_density),
-                                       s.cloud.lanes(neighbour_grain), std::cref(s.step), s.liquid_table,
-                                       s.neighbours.runs, s.cloud.spots, s.sums),
-                           kernel_task(s.cloud.place, "relax pressure", TALUS_KERNEL(start_divergence_solve),
-                                       s.cloud.lanes(particle_grain), std::cref(s.step), std::cref(solve_),
-                                       s.liquid_table, s.cloud.spots, FACES_OF(s), s.sums, s.flows, s.pulls, s.terms)}),
+                 before + Tasks{kernel_task(s.cloud.place, "fluid density", TALUS_KERNEL(sum_density),
+                                            s.cloud.lanes(neighbour_grain), std::cref(s.step), s.liquid_table,
+                                            s.neighbours.runs, s.cloud.spots, s.sums, s.terms),
+                                kernel_task(s.cloud.place, "relax pressure", TALUS_KERNEL(start_divergence_solve),
+                                            s.cloud.lanes(particle_grain), std::cref(s.step), std::cref(solve_),
+                                            s.liquid_table, s.cloud.spots, FACES_OF(s), s.sums, s.flows, s.pulls,
+                                            s.shifts, s.terms),
+                                s.survey_task(s.sums)}),
           iterate_(
               s.executor,
               {kernel_task(s.cloud.place, "fluid divergence", TALUS_KERNEL(sum_convergence),
@@ -60,24 +61,28 @@ public:
                kernel_task(s.cloud.place, "integrate fluid", TALUS_KERNEL(apply_pressure),
                            s.cloud.lanes(particle_grain), std::cref(s.step), s.liquid_table, s.cloud.spots, s.sums,
                            FACES_OF(s), s.flows)}),
-          kick_(s.executor,
-                Tasks{kernel_task(s.cloud.place, "relax pressure", TALUS_KERNEL(start_density_solve),
-                                  s.cloud.lanes(particle_grain), std::cref(solve_), s.flows, s.pulls, s.terms)} +
-                    s.kick_tasks()),
+          kick_(s.executor, Tasks{kernel_task(s.cloud.place, "relax pressure", TALUS_KERNEL(start_density_solve),
+                                              s.cloud.lanes(particle_grain), std::cref(s.step), std::cref(solve_),
+                                              s.shifts, s.flows, s.pulls, s.terms)} +
+                                s.kick_tasks()),
           end_(s.executor, Tasks{kernel_task(s.cloud.place, "relax pressure", TALUS_KERNEL(end_density_solve),
-                                             s.cloud.lanes(particle_grain), s.terms, s.sums, s.flows, s.pulls)} +
+                                             s.cloud.lanes(particle_grain), std::cref(s.step), std::cref(solve_),
+                                             s.terms, s.sums, s.pulls)} +
                                s.finish_tasks(s.sums) + after) {}
 
     double run() override {
         start_.run();
-        solve(0, knob("DS", divergence_slack) * state_.settings.density_error);
+        // Disorder raises the kernel's sums a little, which a fluid with no free surface cannot give way to.
+        const FluidErrors compression = state_.read_survey();
+        solve_.excess = compression.least > -0.5 ? static_cast<float>(std::max(compression.net, 0.0)) : 0;
+        solve(0, divergence_slack * state_.settings.density_error);
         kick_.run();
-        converged_ = solve((float)knob("MD", most_due), state_.settings.density_error);
+        solve(most_due, state_.settings.density_error);
         end_.run();
-        return state_.read_survey();
+        return state_.read_survey().positive;
     }
 
-    bool has_failed() const override { return !converged_; }
+    double bounded_error() const override { return residual_; }
 
 private:
     static constexpr float relaxation = 0.9F;
@@ -88,15 +93,15 @@ private:
     static constexpr double divergence_slack = 10;
     static constexpr int most_iterations = 200;
 
-    bool solve(float due, double tolerance) {
+    void solve(float due, double tolerance) {
         solve_.most_due = due;
         for (int k = 0; k < most_iterations; ++k) {
             solve_.momentum = static_cast<float>(k) / static_cast<float>(k + 3);
             iterate_.run();
             ++state_.progress.iterations;
-            if (!(state_.read_survey() > tolerance)) return true;
+            residual_ = state_.read_survey().positive;
+            if (!(residual_ > tolerance)) return;
         }
-        return false;
     }
 
     FluidState& state_;
@@ -105,7 +110,7 @@ private:
     TaskGraph iterate_;
     TaskGraph kick_;
     TaskGraph end_;
-    bool converged_ = true;
+    double residual_ = 0;
 };
 
 }  // namespace

@@ -5,11 +5,6 @@
 
 namespace talus {
 
-inline double knob(const char* name, double value) {
-    const char* text = std::getenv(name);
-    return text ? std::atof(text) : value;
-}
-
 struct FluidSettings {
     SphMethod method = SphMethod::wcsph;
     double spacing = 0;
@@ -21,6 +16,7 @@ struct FluidSettings {
     double least_viscosity = 0;  // kinematic; an artificial viscosity makes up what a fluid lacks of it
     double viscous_rate = 0;     // one over the longest step that viscosity and surface tension allow
     double density_error = 0;
+    double averaging_time = 0;  // of the pressure that is shown
 
     // While no particle is faster than that.
     double stable_step(double speed) const;

@@ -1,6 +1,6 @@
 #include "sim/sph/smoothing.hpp"
 
-#include "kernels/sph/tension.cl"
+#include "kernels/sph/faces.h"
 
 namespace talus {
 namespace {
@@ -37,21 +37,6 @@ double stiffest_wave(double support, double slope) {
         }
     }
     return most;
-}
-
-// The pull of a flat surface's layers on each other, for a unit of tension and of gain.
-double surface_pull(double support, double slope) {
-    double pull = 0;
-    for (int layer = 0; layer < support; ++layer) {
-        const double colour = lattice_sum(support, [&](const Vec3& way, double, double steepness) {
-            return way[2] > layer ? slope * steepness * way[2] : 0;
-        });
-        const double moment = lattice_sum(support, [&](const Vec3& way, double, double steepness) {
-            return way[2] > layer ? 0 : slope * steepness * way[0] * way[0];
-        });
-        pull += std::max(colour - COLOUR_NOISE, 0.0) * moment;
-    }
-    return pull;
 }
 
 }  // namespace
@@ -92,7 +77,6 @@ FluidSpace::FluidSpace(const World& world, const FluidSettings& settings)
     });
     yielding = single(own / (spacing * spacing));
     stiffest = single(stiffest_wave(reach, slope) / own);
-    tension_gain = single(1 / surface_pull(reach, slope));
 }
 
 double FluidSpace::weight_at(double distance) const { return smoothing.peak * shape_at(distance / support); }

@@ -33,7 +33,6 @@ struct FluidSpace {
     kernels::Smoothing smoothing{};
     float yielding = 0;  // see PressureSolve
     float stiffest = 0;
-    float tension_gain = 0;
 };
 
 }  // namespace talus

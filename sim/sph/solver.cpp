@@ -12,6 +12,7 @@ constexpr double travel_at_walls = 0.3;
 constexpr double travel_in_open = 4;
 // No particle of an incompressible fluid goes further in a step, since it would outrun its faces.
 constexpr double longest_stride = 1.2;
+constexpr double shift_over_spread = 0.25;
 // A fluid this many times faster than planned has blown up.
 constexpr double runaway = 50;
 
@@ -24,14 +25,12 @@ void renew_scratch(FluidState& s) {
     const std::size_t places = s.step.places = s.cloud.places();
     s.sums.renew(places);
     s.surveys.renew(divide_up(s.cloud.clusters(), CLUSTERS_IN_SURVEY));
-    if (s.settings.method == SphMethod::dfsph) s.terms.renew(places);
+    s.terms.renew(places);
     if (std::ranges::any_of(s.liquids, [](const kernels::Liquid& liquid) { return liquid.tension > 0; }))
-        s.stresses.renew(places);
+        s.normals.renew(places);
 }
 
-std::string density_warning(const FluidState& s, double time) {
-    const FluidSettings& settings = s.settings;
-    const double error = s.progress.density_error;
+std::string density_warning(const FluidSettings& settings, double error, double time) {
     const std::string finding =
         fmt::format("at {:.4g} s the fluid's density error is {:.3g}%, past its bound of {:.3g}%", time, 100 * error,
                     100 * settings.density_error);
@@ -102,8 +101,8 @@ void FluidSolver::drift() {
                       s.step, s.walls.move() ? 1U : 0U, s.liquid_table, s.walls.sweeps, s.flows, s.shifts,
                       s.walls.lists.ranges, s.cloud.spots, s.walls.lists.faces);
     if (progress.occupied.is_none()) return;
-    progress.closing += (spread_of(progress) + 2 * progress.shift_speed) * progress.next;
-    progress.travel += (progress.speed + progress.shift_speed + progress.wall_speed) * progress.next;
+    progress.closing += spread_of(progress) * progress.next;
+    progress.travel += (progress.speed + progress.wall_speed) * progress.next;
     progress.occupied = {progress.occupied.min + progress.velocities.min * progress.next,
                          progress.occupied.max + progress.velocities.max * progress.next};
 }
@@ -174,8 +173,8 @@ void FluidSolver::plan_step(double time, double left) {
     s.step.top_speed = s.settings.method == SphMethod::dfsph
                            ? static_cast<float>(longest_stride * s.settings.spacing / progress.next)
                            : 1e18F;
-    progress.shift_speed = knob("MS", 0.05) * spread_of(progress);
-    s.step.most_shift = static_cast<float>(progress.shift_speed);
+    s.step.most_shift = static_cast<float>(shift_over_spread * spread_of(progress));
+    s.step.fresh_share = last == 0 ? 0 : static_cast<float>(-std::expm1(-last / s.settings.averaging_time));
     take_gravity(time);
     progress.wall_speed = s.walls.plan(time, progress.next, progress.occupied);
 }
@@ -191,12 +190,8 @@ void FluidSolver::rebuild(double time, std::int64_t number) {
     }
     std::ranges::sort(std::span(s.departures).subspan(first), {}, &Departure::id);
     s.cloud.reorder(s.flows.as<kernels::Quad>(), s.sums);
-    if (s.step.has_grains != 0) {
-        s.cloud.reorder(s.pulls, s.sums);
-        s.cloud.reorder(s.mixes, s.sums);
-    } else {
-        s.pulls.renew(s.cloud.places());
-    }
+    s.cloud.reorder(s.pulls, s.sums);
+    if (s.step.has_grains != 0) s.cloud.reorder(s.mixes, s.sums);
     s.shifts.renew(s.cloud.places());
     renew_scratch(s);
     const double slack = s.settings.skin == 0 ? 0 : travel_at_walls * s.settings.spacing;
@@ -216,7 +211,9 @@ void FluidSolver::apply_forces(double time, double left) {
     progress.density_error = method_->run();
     if (immersed_ != nullptr) immersed_->after_forces();
     progress.worst_density_error = std::max(progress.worst_density_error, progress.density_error);
-    if (method_->has_failed() && std::exchange(progress.warned, 1) == 0) notes_.push_back(density_warning(s, time));
+    if (const double error = method_->bounded_error();
+        error > s.settings.density_error && std::exchange(progress.warned, 1) == 0)
+        notes_.push_back(density_warning(s.settings, error, time));
 }
 
 std::vector<Departure> FluidSolver::take_departures() { return std::exchange(state_->departures, {}); }

@@ -8,6 +8,7 @@ namespace talus {
 namespace {
 
 constexpr double density_diffusion = 0.1;
+constexpr double acoustic_damping = 0.5;  // of the time that sound takes for a smoothing length
 
 kernels::Liquid liquid_of(const Fluid& fluid, const Scene& scene, const FluidSettings& settings,
                           const FluidSpace& space) {
@@ -47,7 +48,7 @@ FluidState::FluidState(Executor& executor, const Scene& scene, const FluidPlan& 
       mixes(executor.buffer<kernels::Quad>("porosities")),
       shifts(executor.buffer<kernels::Quad>("fluid shifts")),
       sums(executor.buffer<kernels::Quad>("fluid sums")),
-      stresses(executor.buffer<kernels::Quad>("surface stresses")),
+      normals(executor.buffer<kernels::Quad>("surface normals")),
       terms(executor.buffer<kernels::Quad>("pressure terms")),
       surveys(executor.buffer<kernels::FluidSurvey>("fluid survey")),
       walls(scene, cloud, plan.tick, plan.walls),
@@ -59,13 +60,12 @@ FluidState::FluidState(Executor& executor, const Scene& scene, const FluidPlan& 
     executor.assign(liquid_table, liquids);
     executor.assign(outlets, outlet_table(scene, space.fine, plan.tick));
     step.smoothing = space.smoothing;
-    step.shifting = static_cast<float>(knob("SH", 8));
     step.liquids = static_cast<std::uint32_t>(liquids.size());
     if (settings.method == SphMethod::wcsph) {
         step.modulus = static_cast<float>(settings.modulus);
+        step.lead = static_cast<float>(acoustic_damping * settings.support / 2 / settings.fastest_sound);
         step.per_modulus = static_cast<float>(1 / settings.modulus);
-        step.diffusion =
-            static_cast<float>(knob("DD", density_diffusion) * settings.support / 2 * settings.sound_speed);
+        step.diffusion = static_cast<float>(density_diffusion * settings.support / 2 * settings.sound_speed);
     }
 }
 
@@ -106,10 +106,10 @@ std::vector<Task> FluidState::kick_tasks() const {
                     liquid_table, cloud.spots, flows, sums, FACES_OF(*this), shifts)};
     if (std::ranges::any_of(scene.fluids, [](const Fluid& fluid) { return fluid.surface_tension > 0; })) {
         tasks.push_back(kernel_task(place, "surface tension", TALUS_KERNEL(find_surface), cloud.lanes(neighbour_grain),
-                                    std::cref(step), space.tension_gain, liquid_table, neighbours.runs, cloud.spots,
-                                    FACES_OF(*this), stresses));
+                                    std::cref(step),  liquid_table, neighbours.runs, cloud.spots,
+                                    FACES_OF(*this), normals));
         tasks.push_back(kernel_task(place, "surface tension", TALUS_KERNEL(sum_tension), cloud.lanes(neighbour_grain),
-                                    std::cref(step), liquid_table, neighbours.runs, cloud.spots, stresses, sums));
+                                    std::cref(step), liquid_table, neighbours.runs, cloud.spots, normals, sums));
     }
     tasks.push_back(kernel_task(place, "integrate fluid", TALUS_KERNEL(kick_fluid), cloud.lanes(particle_grain),
                                 std::cref(step), liquid_table, cloud.spots, sums, mixes, FACES_OF(*this), flows));
@@ -118,17 +118,17 @@ std::vector<Task> FluidState::kick_tasks() const {
 
 std::vector<Task> FluidState::finish_tasks(const Quads& errors) const {
     return {kernel_task(cloud.place, "integrate fluid", TALUS_KERNEL(finish_fluid), cloud.lanes(particle_grain),
-                        std::cref(step), liquid_table, cloud.spots, mixes, FACES_OF(*this), flows, pulls),
+                        std::cref(step), liquid_table, cloud.spots, mixes, terms, FACES_OF(*this), flows, pulls),
             survey_task(errors)};
 }
 
 Task FluidState::survey_task(const Quads& errors) const {
     return kernel_task(cloud.place, "survey fluid", TALUS_KERNEL(survey_fluid), {[this] { return surveys.size(); }, 8},
-                       std::cref(step), cloud.spots, flows, errors, surveys);
+                       std::cref(step), cloud.spots, flows, shifts, errors, surveys);
 }
 
-double FluidState::read_survey() {
-    double error = 0;
+FluidErrors FluidState::read_survey() {
+    FluidErrors errors;
     double squared_speed = 0;
     progress.occupied = progress.velocities = Box::none();
     for (const kernels::FluidSurvey& run : executor.read(surveys)) {
@@ -137,10 +137,12 @@ double FluidState::read_survey() {
         for (const float* corner : {run.slowest, run.fastest})
             progress.velocities.include({corner[0], corner[1], corner[2]});
         squared_speed = std::max<double>(squared_speed, run.squared_speed);
-        error += run.error;
+        errors.positive += static_cast<double>(run.error) / cloud.count;
+        errors.net += static_cast<double>(run.net_error) / cloud.count;
+        errors.least = std::min<double>(errors.least, run.least_error);
     }
     progress.speed = std::sqrt(squared_speed);
-    return error / std::max(cloud.count, 1U);
+    return errors;
 }
 
 }  // namespace talus

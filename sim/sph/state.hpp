@@ -23,12 +23,18 @@ struct FluidProgress {
     double closing = 0;
     double travel = 0;
     double wall_speed = 0;
-    double shift_speed = 0;  // that none is shifted faster than
-    double speed = 0;        // of the fastest particle
+    double speed = 0;  // of the fastest particle
     double density_error = 0;
     double worst_density_error = 0;
     Box occupied = Box::none();
     Box velocities = Box::none();
+};
+
+// Of all particles.
+struct FluidErrors {
+    double positive = 0;  // the mean, with 0 for a negative one
+    double net = 0;       // the plain mean
+    double least = 0;
 };
 
 struct FluidState {
@@ -40,8 +46,8 @@ struct FluidState {
     std::vector<Task> kick_tasks() const;
     std::vector<Task> finish_tasks(const Quads& errors) const;
     Task survey_task(const Quads& errors) const;
-    // Takes in the last survey. Returns its mean error.
-    double read_survey();
+    // Takes in the last survey.
+    FluidErrors read_survey();
 
     Executor& executor;
     const Scene& scene;
@@ -60,7 +66,7 @@ struct FluidState {
     Quads mixes;   // empty without grains
     Quads shifts;  // velocities that only move
     Quads sums;    // of the last pass over the neighbours
-    Quads stresses;
+    Quads normals;
     Quads terms;
     Buffer<kernels::FluidSurvey> surveys;
     FluidWalls walls;
@@ -84,8 +90,8 @@ public:
 
     // From new positions to the velocities of the next step. Returns the mean compression.
     virtual double run() = 0;
-    // Whether that is past its bound.
-    virtual bool has_failed() const = 0;
+    // Of that run, the error that sph.density_error bounds.
+    virtual double bounded_error() const = 0;
 };
 
 // `before` may run beside the first sum over neighbours, and `after` follows the last change of a face.

@@ -173,9 +173,9 @@ Density density_of(std::span<const Vec3> particles, const Vec3& origin, double s
         const Vec3 at = (particle - origin) * (1 / cell);
         const auto nearest = [&](std::size_t axis) { return static_cast<int>(std::lround(at[axis])); };
         const double own = density.at({nearest(0), nearest(1), nearest(2)});
-        // The nearest node of a particle in a flat surface has half or more.
-        if (own < level)
-            thin.emplace_back(at, peak * (least_density / own - 1) * std::min(4 * (level - own) / level, 1.0));
+        // The nearest node of a particle in a flat surface has half or more, and in a rough one a little less.
+        if (own < 0.8 * level)
+            thin.emplace_back(at, peak * (least_density / own - 1) * std::min(4 * (0.8 * level - own) / level, 1.0));
     }
     for (const auto& [at, more] : thin) density.add(at, more);
     return density;

@@ -7,11 +7,13 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from vtkmodules.vtkIOXML import vtkXMLUnstructuredGridReader
 
 ROOT = Path(__file__).resolve().parents[2]
 TALUS = os.environ.get("TALUS", str(ROOT / "build/release/talus"))
 TUMBLING = ROOT / "tests/support/tumbling.toml"
 MACHINE = ROOT / "tests/support/machine.toml"
+WET = ROOT / "tests/support/wet.toml"
 SHARED = ROOT.parent / "shared/data"
 
 
@@ -29,6 +31,13 @@ def talus_json(*arguments, **options):
 def rows_of(path):
     with open(path) as file:
         return list(csv.DictReader(file))
+
+
+def grid_in(path):
+    reader = vtkXMLUnstructuredGridReader()
+    reader.SetFileName(str(path))
+    reader.Update()
+    return reader.GetOutput()
 
 
 def contents_of(folder):

@@ -7,9 +7,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import MACHINE, ROOT, SHARED, rows_of, talus, talus_json
+from conftest import MACHINE, ROOT, SHARED, grid_in, rows_of, talus, talus_json
 from vtkmodules.util.numpy_support import vtk_to_numpy
-from vtkmodules.vtkIOXML import vtkXMLUnstructuredGridReader
 
 
 @pytest.mark.skipif(not (SHARED / "meshes").exists(), reason="the shared meshes are not here")
@@ -25,13 +24,6 @@ def test_other_projects_meshes_read_to_their_listed_figures():
         assert facts["area"] == pytest.approx(float(area), rel=1e-7), name
         corners = [float(word) for word in re.findall(r"-?[\d.]+", bounds)]
         assert facts["box_min"] + facts["box_max"] == pytest.approx(corners, rel=1e-5, abs=1e-6), name
-
-
-def grid_in(path):
-    reader = vtkXMLUnstructuredGridReader()
-    reader.SetFileName(str(path))
-    reader.Update()
-    return reader.GetOutput()
 
 
 def test_vtk_reads_walls_and_contacts_and_export_gives_the_same():

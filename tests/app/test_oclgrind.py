@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import MACHINE, ROOT, TUMBLING, talus
+from conftest import MACHINE, ROOT, TUMBLING, WET, talus
 
 SPARSE = ["--set", "world.max=[30, 0.024, 30]", "--set", "particles.2.spheres.1.position=[20, 0.01, 25]"]
 RUNS = [
@@ -78,5 +78,11 @@ def test_every_kernel_is_clean():
         done = talus("run", *crowded_machine(), "--steps", 4, *flags, before=["oclgrind", *usable])
         note(done.stdout)
         assert not re.search(r"\b0 (small-|large-small|wall|spheres of)", done.stdout)
+    # Two steps of the fluid, in the second of which its inlet brings a layer.
+    wet = [WET, "--set", "fluids.oil.velocity=[0,0,-3]", "--set", "sph.sound_speed=10", "--set", "time.step=2e-4"]
+    wet += ["--set", "fluids.water.fill.level=0.03", "--set", "particles.1.count=10", "--set", "sph.density_error=0.02"]
+    for flags, method, steps in ((RUNS[2][:-4], "wcsph", 10), (RUNS[0], "dfsph", 2), (RUNS[3], "wcsph", 2)):
+        usable = [check for check in checks if flags[1] == 1 or check != "--uninitialized"]
+        note(talus("run", *wet, "--set", f"sph.method={method}", "--steps", steps, *flags, before=["oclgrind", *usable]).stdout)
     sources = "".join(path.read_text() for path in (ROOT / "kernels").rglob("*.cl"))
     assert worked == set(re.findall(r"^KERNEL (\w+)", sources, re.MULTILINE))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy
 import pytest
-from conftest import MACHINE, TALUS, TUMBLING, rows_of, talus, talus_json
+from conftest import MACHINE, TALUS, TUMBLING, WET, rows_of, talus, talus_json
 from PIL import Image
 from window import Window, changed_share, virtual_display
 
@@ -85,6 +85,23 @@ def test_a_machine_shows_its_walls_and_plots_its_probes_live_and_in_playback(vie
     assert (window.state()["probe_rows"], window.state()["frames"]) == (36, 8)
     window.keys("w")
     assert changed_share(with_walls, window.picture()) > 0.01
+
+
+def test_a_fluid_is_a_surface_or_particles_live_and_in_playback(view):
+    window = view(WET, "--out", "run")
+    window.until(lambda state: state["step"] == 600)
+    surface = window.picture()
+    assert {"Plot floor", "Plot level"} <= window.state()["controls"].keys()
+    window.keys("d")
+    particles = window.picture()
+    assert changed_share(surface, particles) > 0.03
+    window.keys("4")
+    assert changed_share(particles, window.picture()) > 0.01
+    window.quit()
+    window = view("run", "--frame", -1)
+    assert changed_share(surface, window.picture()) < 0.03 < changed_share(particles, window.picture())
+    window.keys("Home")
+    assert changed_share(surface, window.picture()) > 0.005
 
 
 def test_a_scene_plays_pauses_steps_and_resets(view):

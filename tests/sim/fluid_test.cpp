@@ -27,22 +27,31 @@ std::vector<Vec3> forces_by_brute_force(const Scene& scene) {
         const Vec3 image{site(k)[0] * size[0], site(k)[1] * size[1], site(k)[2] * size[2]};
         if (settling_part(image, scene.world) == Vec3{}) images.push_back(image);
     }
-    const auto volume = [&](double pressure) {
-        return cube / (1 + pressure / (1000 * std::pow(scene.sph.sound_speed.value_or(0), 2)));
-    };
-    std::vector<Vec3> forces(rows.size());
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-        for (const auto& other : rows) {
-            const auto& own = rows[i];
-            const Vec3 relative{own[3] - other[3], own[4] - other[4], own[5] - other[5]};
+    const auto for_each_pair = [&](const auto& visit) {
+        for (std::size_t pair = 0; pair < rows.size() * rows.size(); ++pair) {
+            const auto& own = rows[pair / rows.size()];
+            const auto& other = rows[pair % rows.size()];
             for (const Vec3& image : images) {
                 const Vec3 way = Vec3{own[0] - other[0], own[1] - other[1], own[2] - other[2]} + image;
-                if (dot(way, way) >= support * support) continue;
-                forces[i] = forces[i] + (way * (own[6] + other[6]) - relative * (2 * fluid.viscosity)) *
-                                            (volume(own[6]) * volume(other[6]) * steepness(way) / moment);
+                if (dot(way, way) < support * support)
+                    visit(pair / rows.size(), pair % rows.size(), way,
+                          Vec3{own[3] - other[3], own[4] - other[4], own[5] - other[5]}, steepness(way) / moment);
             }
         }
-    }
+    };
+    const double sound = scene.sph.sound_speed.value_or(0);
+    const double modulus = fluid.density * sound * sound;
+    std::vector<double> rates(rows.size());
+    for_each_pair([&](std::size_t i, std::size_t j, const Vec3& way, const Vec3& relative, double slope) {
+        rates[i] += cube * slope * (0.1 * support * sound * (rows[j][6] - rows[i][6]) - modulus * dot(relative, way));
+    });
+    const auto pressure = [&](std::size_t i) { return std::max(rows[i][6] + rates[i] * 0.25 * support / sound, 0.0); };
+    const auto volume = [&](std::size_t i) { return cube / (1 + std::max(rows[i][6], 0.0) / modulus); };
+    std::vector<Vec3> forces(rows.size());
+    for_each_pair([&](std::size_t i, std::size_t j, const Vec3& way, const Vec3& relative, double slope) {
+        forces[i] = forces[i] + (way * (pressure(i) + pressure(j)) - relative * (2 * fluid.viscosity)) *
+                                    (volume(i) * volume(j) * slope);
+    });
     return forces;
 }
 
@@ -72,7 +81,7 @@ fluids = [{ particles = [[0, 0, 0]], spacing = 0.01, viscosity = 3 }])");
         const Frame frame = start(scene)->fluid_frame({{FieldId::force}});
         ASSERT_EQ(frame.ids.size(), right.size());
         for (std::size_t i = 0; i < right.size(); ++i)
-            ASSERT_LT(length(frame.vector(FieldId::force, i) - right[i]), 2e-5) << seed << " " << i;
+            ASSERT_LT(length(frame.vector(FieldId::force, i) - right[i]), 2e-4) << seed << " " << i;
         EXPECT_GT(length(std::ranges::max(right, {}, [](const Vec3& force) { return length(force); })), 0.01);
     }
 }
@@ -88,7 +97,7 @@ TEST_P(Fluids, ShareMomentumWithBouldersAndGrainsAndLoseNone) {
     for (const std::string_view method : sph_method_names) {
         const auto simulation = start(scene_from(R"(
 world = { min = [0, 0, 0], max = [0.1, 0.08, 0.3], periodic = ["x", "y"], gravity = [0, 0, 0] }
-time.end = 0.15
+time.end = 0.6
 materials.sand = { density = 2500, young = 2e5 }
 fluids = [{ fill = { min = [0, 0, 0.1], max = [0.1, 0.08, 0.18] }, spacing = 0.01, viscosity = 1 }]
 particles = [

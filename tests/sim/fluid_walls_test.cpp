@@ -36,8 +36,7 @@ protected:
 TEST_P(WetWalls, ATurningShakenCylinderKeepsItsWater) {
     expect_held(scene_with(R"(
 fluids = [{ fill = { vessel = "drum", level = 0 }, spacing = 0.01 }]
-walls = [{ name = "drum", material = "steel", cylinder = { ends = [[0, -0.03, 0], [0, 0.03, 0]], radius = 0.06 },
-           motion = [{ rpm = 200 }, { amplitude = [0.03, 0, 0], frequency = 5 }] }])"),
+walls = [{ name = "drum", material = "steel", cylinder = { ends = [[0, -0.03, 0], [0, 0.03, 0]], radius = 0.06 }, motion = [{ rpm = 200 }, { amplitude = [0.03, 0, 0], frequency = 5 }] }])"),
                 [](const Vec3& at, double time) {
                     return std::abs(at[1]) < 0.03 &&
                            std::hypot(at[0] - 0.03 * std::sin(10 * std::numbers::pi * time), at[2]) < 0.06;
