@@ -8,21 +8,21 @@
 namespace talus {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 
 struct Writer {
     template <class T>
-    static Json json_of(T& value) {
+    static OrderedJson json_of(T& value) {
         if constexpr (std::is_enum_v<T>) {
             return name_of(names_of(value), value);
         } else if constexpr (std::is_same_v<T, std::optional<std::size_t>>) {
-            return value ? Json(*value) : Json();
+            return value ? OrderedJson(*value) : OrderedJson();
         } else if constexpr (std::is_floating_point_v<T>) {
             return std::strtod(fmt::format("{:.6g}", value).c_str(), nullptr);  // more digits would be noise
         } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) {
             return value;
         } else if constexpr (is_list<T>) {
-            Json list = Json::array();
+            OrderedJson list = OrderedJson::array();
             for (auto& each : value) list.push_back(json_of(each));
             return list;
         } else {
@@ -37,14 +37,14 @@ struct Writer {
         return *this;
     }
 
-    Json object = Json::object();
+    OrderedJson object = OrderedJson::object();
 };
 
 // Indented, but with each object of plain values on a line of its own.
-void append(std::string& text, const Json& value, std::size_t depth) {
+void append(std::string& text, const OrderedJson& value, std::size_t depth) {
     if (!value.is_structured() ||
-        std::none_of(value.begin(), value.end(), [](const Json& each) { return each.is_structured(); })) {
-        text += value.dump(-1, ' ', false, Json::error_handler_t::replace);
+        std::none_of(value.begin(), value.end(), [](const OrderedJson& each) { return each.is_structured(); })) {
+        text += value.dump(-1, ' ', false, OrderedJson::error_handler_t::replace);
         return;
     }
     text += value.is_object() ? "{" : "[";

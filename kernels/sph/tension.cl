@@ -40,7 +40,8 @@ KERNEL find_surface(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) run
 
 // Adds to the force on a unit of volume. The curvature is a least-squares fit to how the normals spread along the
 // surface, which needs no neighbours on the far side.
-KERNEL sum_tension(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs, READS(Spot) spots, READS(Quad) normals, WRITES(Quad) sums) {
+KERNEL sum_tension(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs, READS(Spot) spots,
+                   READS(Quad) normals, WRITES(Quad) sums) {
     const Smoothing* smoothing = &step.smoothing;
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
@@ -55,15 +56,18 @@ KERNEL sum_tension(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs
             const Vec other = SPLAT_THREE(normals[j].at);
             const ints alike = all.substance == liquids[tag_of(spots + j) & FLUID_BITS].substance;
             // The other side of a sheet is another surface.
-            const real weight = only_where(alike & (inner(own.vector, other) > -0.5F), steepness_of(reach, normals[j].at[3]));
+            const real weight =
+                only_where(alike & (inner(own.vector, other) > -0.5F), steepness_of(reach, normals[j].at[3]));
             turning += weight * inner(subtract(own.vector, other), reach.way);
             along += weight * (reach.squared - inner(own.vector, reach.way) * inner(other, reach.way));
         }
         const float sharpest = 1.0F / smoothing->spacing;
-        const real curvature = clamped(2.0F * turning / (greater(along, splat(1.0e-10F)) * smoothing->quantum), -sharpest, sharpest);
+        const real curvature =
+            clamped(2.0F * turning / (greater(along, splat(1.0e-10F)) * smoothing->quantum), -sharpest, sharpest);
         // An even pressure pushes a surface out with twice that gradient.
         const Pack before = load_pack(sums + first);
-        store_pack(sums + first, add_scaled(before.vector, own.vector, -2.0F * all.tension * curvature * own.number), before.number);
+        store_pack(sums + first, add_scaled(before.vector, own.vector, -2.0F * all.tension * curvature * own.number),
+                   before.number);
     }
 }
 

@@ -33,19 +33,19 @@ struct Element {
     std::vector<Property> properties;
 };
 
-struct Header {
+struct PlyHeader {
     Encoding encoding = Encoding::text;
     std::vector<Element> elements;
 };
 
-Header read_header(Lines& lines) {
+PlyHeader read_header(Lines& lines) {
     const auto choose = [&](std::string_view word, std::span<const std::string_view> names) {
         const auto found = find_word(word, names);
         if (!found) lines.refuse(in_quotes(word) + " is not known in a PLY header", "use " + alternatives(names));
         return *found;
     };
     const auto type = [&](std::string_view word) { return choose(word, type_names) % type_bytes.size(); };
-    Header header;
+    PlyHeader header;
     std::vector<std::string_view> words;
     while (lines.next()) {
         const std::string line = lower_case(lines.text());
@@ -159,7 +159,7 @@ Mesh parse_ply(std::string_view contents, const std::filesystem::path& path) {
     const std::size_t last_line = lower_case(contents.substr(0, Lines::longest)).find("\nend_header");
     const std::size_t data = last_line == std::string::npos ? 0 : contents.find('\n', last_line + 1) + 1;
     Lines header_lines(data == 0 ? contents : contents.substr(0, data), path);
-    const Header header = read_header(header_lines);
+    const PlyHeader header = read_header(header_lines);
     Lines lines(header.encoding == Encoding::text ? contents : "", path);
     if (header.encoding == Encoding::text) read_header(lines);
     Values values(header.encoding, lines, contents.substr(data));

@@ -63,7 +63,7 @@ struct SphChoices {
     SphMethod method = SphMethod::wcsph;
     std::optional<double> sound_speed;       // in the densest fluid
     std::optional<double> smoothing_length;  // half the kernel's support
-    double artificial_viscosity = 0.03;
+    double artificial_viscosity = 0.035;
     std::optional<double> averaging_time;  // of the pressure that probes and frames show
     std::optional<double> density_error;   // the bound on the mean compression
 };

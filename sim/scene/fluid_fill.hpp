@@ -25,7 +25,7 @@ double particle_volume_of(const Fluid& fluid, const Scene& scene);
 Vec3 settling_part(const Vec3& gravity, const World& world);
 
 // One layer, from the inlet's centre.
-std::vector<Vec3> layer_of(const Fluid& inlet);
+std::vector<Vec3> layer_of(const Fluid& fluid);
 
 // On lattices, clear of the walls, the spheres and the earlier fluids, and at rest under their weight. Throws BadInput.
 std::vector<FluidParticle> fill_fluids(const Scene& scene, std::span<const Sphere> spheres);

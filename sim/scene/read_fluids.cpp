@@ -41,17 +41,23 @@ void order_columns(NumberTable& table, double spacing) {
         const std::string_view bare = trimmed(std::string_view(name).substr(0, open));
         const auto place = find_word(bare == "p" ? "pressure" : bare, names);
         if (!place) continue;
-        if (columns[*place]) throw BadInput(table.header, fmt::format("two columns are named {}", in_quotes(bare)), "remove one");
-        if (open != std::string::npos && trimmed(name.substr(open + 1, name.find_first_of(")]") - open - 1)) != units[*place])
-            throw BadInput(table.header, fmt::format("the column {} is in another unit than talus takes", in_quotes(table.names[k])), "convert it to m, m/s or Pa");
+        if (columns[*place])
+            throw BadInput(table.header, fmt::format("two columns are named {}", in_quotes(bare)), "remove one");
+        if (open != std::string::npos &&
+            trimmed(name.substr(open + 1, name.find_first_of(")]") - open - 1)) != units[*place])
+            throw BadInput(table.header,
+                           fmt::format("the column {} is in another unit than talus takes", in_quotes(table.names[k])),
+                           "convert it to m, m/s or Pa");
         columns[*place] = k;
     }
     if (!columns[0] || !columns[1] || !columns[2])
-        throw BadInput(table.header, "the header does not name the columns x, y and z", "name them so, and velocities vx, vy and vz");
+        throw BadInput(table.header, "the header does not name the columns x, y and z",
+                       "name them so, and velocities vx, vy and vz");
     for (NumberTable::Row& row : table.rows) {
         const auto value = [&](std::size_t k) { return columns[k] ? row.values[columns[k].value_or(0)] : 0; };
         if (columns[7] && std::abs(2 * value(7) / spacing - 1) > 1e-3)
-            throw BadInput(row.origin, fmt::format("the radius {:g} m is not half the spacing", value(7)), "give the spacing that the file was made with, and only rows of fluid");
+            throw BadInput(row.origin, fmt::format("the radius {:g} m is not half the spacing", value(7)),
+                           "give the spacing that the file was made with, and only rows of fluid");
         row.values = {value(0), value(1), value(2), value(3), value(4), value(5), value(6)};
     }
 }

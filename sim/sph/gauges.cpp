@@ -60,7 +60,8 @@ double floor_under(const FluidState& s, const std::array<double, 2>& point) {
         double stride = 4 * s.settings.spacing;
         for (const Boundary& wall : walls.near({point[0], point[1], z}, stride, nullptr)) {
             if (std::abs(wall.normal[2]) < 0.1) continue;
-            if (std::abs(wall.distance) < near) return z - wall.distance * wall.normal[2];
+            if (std::abs(wall.distance) < near)
+                return std::round((z - wall.distance * wall.normal[2]) * 1e12) / 1e12 + 0.0;
             stride = std::min(stride, std::abs(wall.distance));
         }
         z += stride;

@@ -106,8 +106,8 @@ std::vector<Task> FluidState::kick_tasks() const {
                     liquid_table, cloud.spots, flows, sums, FACES_OF(*this), shifts)};
     if (std::ranges::any_of(scene.fluids, [](const Fluid& fluid) { return fluid.surface_tension > 0; })) {
         tasks.push_back(kernel_task(place, "surface tension", TALUS_KERNEL(find_surface), cloud.lanes(neighbour_grain),
-                                    std::cref(step),  liquid_table, neighbours.runs, cloud.spots,
-                                    FACES_OF(*this), normals));
+                                    std::cref(step), liquid_table, neighbours.runs, cloud.spots, FACES_OF(*this),
+                                    normals));
         tasks.push_back(kernel_task(place, "surface tension", TALUS_KERNEL(sum_tension), cloud.lanes(neighbour_grain),
                                     std::cref(step), liquid_table, neighbours.runs, cloud.spots, normals, sums));
     }

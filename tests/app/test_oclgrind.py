@@ -83,6 +83,10 @@ def test_every_kernel_is_clean():
     wet += ["--set", "fluids.water.fill.level=0.03", "--set", "particles.1.count=10", "--set", "sph.density_error=0.02"]
     for flags, method, steps in ((RUNS[2][:-4], "wcsph", 10), (RUNS[0], "dfsph", 2), (RUNS[3], "wcsph", 2)):
         usable = [check for check in checks if flags[1] == 1 or check != "--uninitialized"]
-        note(talus("run", *wet, "--set", f"sph.method={method}", "--steps", steps, *flags, before=["oclgrind", *usable]).stdout)
+        note(
+            talus(
+                "run", *wet, "--set", f"sph.method={method}", "--steps", steps, *flags, before=["oclgrind", *usable]
+            ).stdout
+        )
     sources = "".join(path.read_text() for path in (ROOT / "kernels").rglob("*.cl"))
     assert worked == set(re.findall(r"^KERNEL (\w+)", sources, re.MULTILINE))

@@ -8,7 +8,7 @@
 namespace talus {
 namespace {
 
-constexpr double pi = std::numbers::pi;
+using std::numbers::pi;
 
 Scene pool(const std::vector<std::string>& overrides) {
     return scene_from(R"(
@@ -55,7 +55,8 @@ TEST(FluidFill, HasTheVolumeOfItsShapeLessWhatIsInIt) {
 }
 
 TEST(FluidFill, StartsInHydrostaticBalance) {
-    const Frame frame = start(pool({"sph.sound_speed=200"}), {Mode::host})->fluid_frame({{FieldId::force, FieldId::mass}});
+    const Frame frame =
+        start(pool({"sph.sound_speed=200"}), {Mode::host})->fluid_frame({{FieldId::force, FieldId::mass}});
     for (std::size_t i = 0; i < frame.ids.size(); ++i) {
         ASSERT_NEAR(frame.find(FieldId::pressure)[i], 9810 * (0.2 - frame.positions[i][2]), 0.01);
         const Vec3& at = frame.positions[i];

@@ -6,7 +6,7 @@ namespace talus {
 namespace {
 
 constexpr double radius = 1e-3;
-constexpr double pi = std::numbers::pi;
+using std::numbers::pi;
 constexpr double mass = 2500 * 4 * pi / 3 * 1e-9;
 
 const std::string grain_on_floor = R"(

@@ -21,12 +21,6 @@ std::string bytes_of(T value, bool big_endian = false) {
     return big_endian ? std::string(bytes.rbegin(), bytes.rend()) : std::string(bytes.begin(), bytes.end());
 }
 
-std::string replaced(std::string text, const std::string& from, const std::string& to) {
-    for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
-        text.replace(at, from.size(), to);
-    return text;
-}
-
 std::string text_stl() {
     std::string text = "solid a vertex part\n";
     for (const auto& face : faces) {

@@ -17,12 +17,6 @@ ParticleFile read_text(const std::string& text, const std::string& name = "spher
     return read_particle_file(folder.write(name, text));
 }
 
-std::string replaced(std::string text, const std::string& from, const std::string& to) {
-    for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
-        text.replace(at, from.size(), to);
-    return text;
-}
-
 // Each of these holds the same two spheres.
 const char* const data = R"(# title
 2 atoms

@@ -6,7 +6,7 @@
 namespace talus {
 namespace {
 
-constexpr double pi = std::numbers::pi;
+using std::numbers::pi;
 
 // A cubic lattice of 20 by 20 by 20 spheres that just miss each other. `is_other` picks their material.
 ProbeRow lattice_row(const std::string& probes, const std::function<bool(int x, int y, int z)>& is_other) {

@@ -94,6 +94,12 @@ std::string bits_of(const Frame& frame) {
     return bits;
 }
 
+std::string replaced(std::string text, const std::string& from, const std::string& to) {
+    for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
+        text.replace(at, from.size(), to);
+    return text;
+}
+
 double uniform(std::mt19937& random, double low, double high) {
     return std::uniform_real_distribution(low, high)(random);
 }

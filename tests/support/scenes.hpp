@@ -64,6 +64,8 @@ double mean_of(const std::vector<ProbeRow>& rows, std::size_t column, double fro
 // Every bit of a frame's positions and fields.
 std::string bits_of(const Frame& frame);
 
+std::string replaced(std::string text, const std::string& from, const std::string& to);
+
 double uniform(std::mt19937& random, double low, double high);
 
 // The message of the BadInput that `action` throws, or "accepted".

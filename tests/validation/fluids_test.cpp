@@ -6,7 +6,7 @@
 namespace talus {
 namespace {
 
-constexpr double pi = std::numbers::pi;
+using std::numbers::pi;
 
 class FluidValidation : public ValidationTest {
 protected:
@@ -113,7 +113,8 @@ TEST_P(FluidValidation, ASphereFloatsAtArchimedesDraught) {
                 height += spheres_of(*simulation)[0].position[2] / 50;
             }
             check(fmt::format("{} sphere of density {}", method, density),
-                  mean_of(simulation->take_probe_rows(), 1, 1) - height + 0.04, 0.04 * draught, is_dfsph(method) ? 0.1 : 0.05);
+                  mean_of(simulation->take_probe_rows(), 1, 1) - height + 0.04, 0.04 * draught,
+                  is_dfsph(method) ? 0.1 : 0.05);
         }
     });
 }
@@ -121,7 +122,8 @@ TEST_P(FluidValidation, ASphereFloatsAtArchimedesDraught) {
 TEST_P(FluidValidation, ABoxFloatsAtArchimedesDraught) {
     for_each_method([](const std::string& method) {
         const std::vector<ProbeRow> rows = finished(load("floating_box", {method}))->take_probe_rows();
-        check(method + " box", mean_of(rows, 1, 13) - 0.12 - mean_of(rows, 4, 13), 3.2 / (9810 * 0.161 * 0.02), is_dfsph(method) ? 0.1 : 0.05);
+        check(method + " box", mean_of(rows, 1, 13) - 0.12 - mean_of(rows, 4, 13), 3.2 / (9810 * 0.161 * 0.02),
+              is_dfsph(method) ? 0.1 : 0.05);
     });
 }
 
@@ -172,7 +174,8 @@ TEST_P(FluidValidation, ADropHasLaplacesPressure) {
         const auto simulation = finished(load("drop", {method}));
         EXPECT_GE(simulation->fluid_totals().present, is_dfsph(method) ? 1690 : 1728);
         const std::vector<ProbeRow> rows = simulation->take_probe_rows();
-        check(method + " Laplace", mean_of(rows, 1, 0.06), 2 * 0.07 / (0.005 * std::cbrt(3 / (4 * pi))), is_dfsph(method) ? 0.2 : 0.1);
+        check(method + " Laplace", mean_of(rows, 1, 0.06), 2 * 0.07 / (0.005 * std::cbrt(3 / (4 * pi))),
+              is_dfsph(method) ? 0.2 : 0.1);
     });
 }
 

@@ -7,16 +7,16 @@
 namespace talus {
 namespace {
 
-struct Order {
+struct FluidOrder {
     Subject subject;
     FluidLook look = FluidLook::surface;
     Colouring colouring = Colouring::speed;
     Cut cut;
 
-    bool operator==(const Order&) const = default;
+    bool operator==(const FluidOrder&) const = default;
 };
 
-struct Prepared {
+struct PreparedFluid {
     std::vector<glm::vec4> spheres;
     std::vector<Colour> colours;
     std::vector<glm::vec4> vertices;  // a position, a normal and a colour for each
@@ -25,7 +25,7 @@ struct Prepared {
     double radius = HUGE_VAL;
 };
 
-Legend measure(const Order& order, const Legend& last, std::vector<float>& values) {
+Legend measure(const FluidOrder& order, const Legend& last, std::vector<float>& values) {
     const Frame& frame = *order.subject.frame;
     const Scene& scene = *order.subject.scene;
     const auto copy = [&](FieldId field) {
@@ -53,7 +53,7 @@ Legend measure(const Order& order, const Legend& last, std::vector<float>& value
 }
 
 // One closed surface for each substance, of the particles that the clipping plane leaves.
-void add_surfaces(const Order& order, Prepared& prepared) {
+void add_surfaces(const FluidOrder& order, PreparedFluid& prepared) {
     const Frame& frame = *order.subject.frame;
     const std::vector<Fluid>& fluids = order.subject.scene->fluids;
     const float* material = frame.find(FieldId::material);
@@ -81,8 +81,8 @@ void add_surfaces(const Order& order, Prepared& prepared) {
     }
 }
 
-Prepared prepare(const Order& order, const Legend& last) {
-    Prepared prepared;
+PreparedFluid prepare_fluid(const FluidOrder& order, const Legend& last) {
+    PreparedFluid prepared;
     if (order.look == FluidLook::surface) {
         add_surfaces(order, prepared);
         return prepared;
@@ -98,10 +98,10 @@ Prepared prepare(const Order& order, const Legend& last) {
 class FluidRenderer final : public Renderer {
 public:
     bool update(const Subject& subject, const Look& look) override {
-        const Order order = look.fluid == FluidLook::surface ? Order{subject, look.fluid, {}, look.cut}
-                                                             : Order{subject, look.fluid, look.colouring, {}};
-        std::optional<Prepared> prepared =
-            preparer_.update(order, [last = legend_](const Order& next) { return prepare(next, last); });
+        const FluidOrder order = look.fluid == FluidLook::surface ? FluidOrder{subject, look.fluid, {}, look.cut}
+                                                                  : FluidOrder{subject, look.fluid, look.colouring, {}};
+        std::optional<PreparedFluid> prepared =
+            preparer_.update(order, [last = legend_](const FluidOrder& next) { return prepare_fluid(next, last); });
         if (!prepared) return false;
         spheres_.upload(prepared->spheres);
         colours_.upload(prepared->colours);
@@ -148,12 +148,12 @@ private:
     RecordBuffer colours_{GL_RGBA8};
     RecordBuffer vertices_{GL_RGBA32F};
     RecordBuffer corners_{GL_R32UI};
-    Preparer<Order, Prepared> preparer_;
+    Preparer<FluidOrder, PreparedFluid> preparer_;
     Legend legend_;
     double radius_ = HUGE_VAL;
 };
 
-const bool registered = register_renderer<FluidRenderer>("fluid");
+const bool fluid_registered = register_renderer<FluidRenderer>("fluid");
 
 }  // namespace
 }  // namespace talus
