@@ -34,30 +34,68 @@ FUNCTION bool is_true_face(const FaceChoice* chosen, GLOBAL const Triangle* tria
     return steep || fabs(product(way.normal, normal)) > 0.966F;
 }
 
+#define MOST_KEPT 64U
+
+// The search for the next face. Its first round keeps the ways from all facets in reach, if there is room.
+typedef struct {
+    Way nearest;
+    uint candidates;
+    uint found;
+    Way ways[MOST_KEPT];
+    uint facets[MOST_KEPT];
+} FaceSearch;
+
+FUNCTION void consider_face(const Walls* walls, const Sight* sight, const FaceChoice* chosen, uint facet, Way way,
+                            FaceSearch* search) {
+    if (!is_new_face(chosen, way)) return;
+    if (sight->wall->kind == MESH_WALL && !is_true_face(chosen, walls->triangles + facet, way)) return;
+    ++search->candidates;
+    if (way.distance < search->nearest.distance) search->nearest = way;
+}
+
 // In the wall's frame. `scale` turns its quanta into spacings.
+FUNCTION void walk_facets(const Lattice* lattice, const Walls* walls, const Sight* sight, float reach, float scale,
+                          const FaceChoice* chosen, FaceSearch* search) {
+    search->found = 0;
+    uint image = 0;
+    do {
+        // A triangle is listed in many cells, and this spares most of the repeats.
+        uint seen[64];
+        for (uint k = 0; k < 64; ++k) seen[k] = NONE;
+        const Point point = image_in_frame(lattice, sight, image);
+        FacetWalk walk = walk_cells(walls, sight->wall, point, reach);
+        for (uint facet = next_facet(walls, sight->wall, &walk); facet != NONE;
+             facet = next_facet(walls, sight->wall, &walk)) {
+            const uint slot = facet * 2654435761U >> 26U;
+            if (seen[slot] == facet) continue;
+            seen[slot] = facet;
+            Way way = way_from_facet(walls, sight, facet, point, reach);
+            if (!(way.distance < reach)) continue;
+            way.distance *= scale;
+            consider_face(walls, sight, chosen, facet, way, search);
+            if (search->found++ >= MOST_KEPT) continue;
+            search->ways[search->found - 1] = way;
+            search->facets[search->found - 1] = facet;
+        }
+    } while ((image = next_image(sight, image)) != 0);
+}
+
 FUNCTION void choose_faces(const Lattice* lattice, const Walls* walls, const Sight* sight, float reach, float scale,
                            FaceChoice* chosen) {
+    FaceSearch search;
+    search.found = NONE;
     chosen->count = 0;
-    for (uint candidates = 2; candidates > 1 && chosen->count < MOST_FACES;) {
-        Way nearest = way_along(triple(0.0F, 0.0F, 0.0F), FAR_OFF);
-        uint image = 0;
-        candidates = 0;
-        do {
-            const Point point = image_in_frame(lattice, sight, image);
-            FacetWalk walk = walk_cells(walls, sight->wall, point, reach);
-            for (uint facet = next_facet(walls, sight->wall, &walk); facet != NONE;
-                 facet = next_facet(walls, sight->wall, &walk)) {
-                Way way = way_from_facet(walls, sight, facet, point, reach);
-                if (!(way.distance < reach)) continue;
-                way.distance *= scale;
-                if (!is_new_face(chosen, way)) continue;
-                if (sight->wall->kind == MESH_WALL && !is_true_face(chosen, walls->triangles + facet, way)) continue;
-                ++candidates;
-                if (way.distance < nearest.distance) nearest = way;
-            }
-        } while ((image = next_image(sight, image)) != 0);
-        if (candidates > 0) chosen->ways[chosen->count++] = nearest;
-    }
+    do {
+        search.nearest = way_along(triple(0.0F, 0.0F, 0.0F), FAR_OFF);
+        search.candidates = 0;
+        if (search.found > MOST_KEPT) {
+            walk_facets(lattice, walls, sight, reach, scale, chosen, &search);
+        } else {
+            for (uint k = 0; k < search.found; ++k)
+                consider_face(walls, sight, chosen, search.facets[k], search.ways[k], &search);
+        }
+        if (search.candidates > 0) chosen->ways[chosen->count++] = search.nearest;
+    } while (search.candidates > 1 && chosen->count < MOST_FACES);
 }
 
 // Chooses again among the faces so far and those of one more wall.

@@ -53,7 +53,9 @@ void take_names(const std::vector<std::pair<std::string, Origin>>& lines, char s
         if (2 * numbers_among(cells) >= cells.size() && origin.line == lines.back().second.line)
             throw BadInput(origin, fmt::format("the row {} has a value that is not a number", in_quotes(line)),
                            "correct it");
-        const bool units = !table.names.empty() && origin.line == table.header.line + 1;
+        // A title, or a heading over several columns, leaves cells empty.
+        const bool units = !table.names.empty() && origin.line == table.header.line + 1 &&
+                           (std::ranges::count(table.names, "") == 0 || std::ranges::count(cells, "") > 0);
         table.names.resize(cells.size());
         for (std::size_t k = 0; k < cells.size(); ++k) {
             const bool bare = cells[k].find_first_of("([") == std::string_view::npos &&

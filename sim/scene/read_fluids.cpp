@@ -38,7 +38,7 @@ void order_columns(NumberTable& table, double spacing) {
     for (std::size_t k = 0; k < table.names.size(); ++k) {
         const std::string name = lower_case(table.names[k]);
         const std::size_t open = name.find_first_of("([");
-        const std::string_view bare = trimmed(std::string_view(name).substr(0, open));
+        const std::string_view bare = trimmed(std::string_view(name).substr(0, name.find_first_of("([-")));
         const auto place = find_word(bare == "p" ? "pressure" : bare, names);
         if (!place) continue;
         if (columns[*place])

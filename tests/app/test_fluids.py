@@ -45,7 +45,7 @@ def test_a_frame_of_fluid_alone_is_the_default_of_export_and_starts_another_run(
     rows = list(csv.DictReader(io.StringIO(talus("export", "run").stdout)))
     keys = ["pressure", "x", "y", "z", "vx", "vy", "vz"]
     lines = [";".join(row[key].replace(".", ",") for key in keys) for row in rows]
-    Path("water.csv").write_text("\ufeffSettled water\r\n" + "\r\n".join([";".join(keys).upper(), *lines]))
+    Path("water.csv").write_text("\ufeffSettled water;;;;;;\r\n" + "\r\n".join([";".join(keys).upper(), *lines]))
     talus("export", "run", "--out", "frame.csv")
     for name in ("water.csv", "frame.csv"):
         again = ["run", pool, "--set", f"fluids.0={{particles='{name}', spacing=0.01}}", "--steps", 0]

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import MACHINE, ROOT, TUMBLING, WET, talus
+from conftest import MACHINE, ROOT, TUMBLING, talus
 
 SPARSE = ["--set", "world.max=[30, 0.024, 30]", "--set", "particles.2.spheres.1.position=[20, 0.01, 25]"]
 RUNS = [
@@ -16,6 +16,25 @@ RUNS = [
     ["--lanes", 1, "--mode", "device", "--memory", "copy", "--grid", "sorted", *SPARSE],
     ["--lanes", 8, "--mode", "hybrid", "--memory", "copy", "--grid", "sorted"],
 ]
+
+# Oclgrind is slow, so this has a few clusters, and one step of the fluid.
+PUDDLE = """
+world = { min = [-0.01, 0, -0.01], max = [0.08, 0.03, 0.06], periodic = ["y"] }
+time.step = 1e-3
+materials.sand = { density = 2500, young = 1e3 }
+sph = { smoothing_length = 0.01, sound_speed = 3, density_error = 0.05 }
+fluids = [
+  { fill = { min = [0, 0, 0], max = [0.06, 0.02, 0.02] }, spacing = 0.01, surface_tension = 0.07 },
+  { inlet = { centre = [0.01, 0.01, 0.04], radius = 0.005 }, velocity = [0, 0, -6], spacing = 0.01, density = 900 },
+]
+particles = [{ material = "sand", spheres = [
+  { position = [0.035, 0.01, 0.031], radius = 0.011 }, { position = [0.01, 0.01, 0.01], radius = 0.003 }] }]
+outlets = [{ region = { min = [0.04, 0, 0], max = [0.05, 0.01, 0.01] } }]
+walls = [
+  { material = "sand", tank = { min = [0, 0, 0], max = [0.06, 0.03, 0.05] } },
+  { material = "sand", mesh = "shipped:block.obj", position = [0.1305, 0, -0.141], motion = { spin = [0, 0.1, 0] } },
+]
+"""
 
 
 def crowded_scene():
@@ -78,15 +97,11 @@ def test_every_kernel_is_clean():
         done = talus("run", *crowded_machine(), "--steps", 4, *flags, before=["oclgrind", *usable])
         note(done.stdout)
         assert not re.search(r"\b0 (small-|large-small|wall|spheres of)", done.stdout)
-    # Two steps of the fluid, in the second of which its inlet brings a layer.
-    wet = [WET, "--set", "fluids.oil.velocity=[0,0,-3]", "--set", "sph.sound_speed=10", "--set", "time.step=2e-4"]
-    wet += ["--set", "fluids.water.fill.level=0.03", "--set", "particles.1.count=10", "--set", "sph.density_error=0.02"]
-    for flags, method, steps in ((RUNS[2][:-4], "wcsph", 10), (RUNS[0], "dfsph", 2), (RUNS[3], "wcsph", 2)):
-        usable = [check for check in checks if flags[1] == 1 or check != "--uninitialized"]
-        note(
-            talus(
-                "run", *wet, "--set", f"sph.method={method}", "--steps", steps, *flags, before=["oclgrind", *usable]
-            ).stdout
-        )
+    # That check also keeps the old size of a buffer that is made anew, as the fluid's are when they grow.
+    usable = [check for check in checks if check != "--uninitialized"]
+    Path("puddle.toml").write_text(PUDDLE)
+    for flags, method in ((RUNS[2][:-4], "wcsph"), (RUNS[0], "dfsph"), (RUNS[3], "wcsph")):
+        arguments = ["puddle.toml", "--set", f"sph.method={method}", "--steps", 1, *flags]
+        note(talus("run", *arguments, before=["oclgrind", *usable]).stdout)
     sources = "".join(path.read_text() for path in (ROOT / "kernels").rglob("*.cl"))
     assert worked == set(re.findall(r"^KERNEL (\w+)", sources, re.MULTILINE))

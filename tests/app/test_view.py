@@ -99,9 +99,11 @@ def test_a_fluid_is_a_surface_or_particles_live_and_in_playback(view):
     assert changed_share(particles, window.picture()) > 0.01
     window.quit()
     window = view("run", "--frame", -1)
-    assert changed_share(surface, window.picture()) < 0.03 < changed_share(particles, window.picture())
+    last = window.picture()
     window.keys("Home")
-    assert changed_share(surface, window.picture()) > 0.005
+    first = window.picture()
+    window.keys("d")
+    assert changed_share(last, first) > 0.005 and changed_share(first, window.picture()) > 0.03
 
 
 def test_a_scene_plays_pauses_steps_and_resets(view):
