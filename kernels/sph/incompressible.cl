@@ -37,8 +37,7 @@ KERNEL start_divergence_solve(ITEMS, FluidStep step, PressureSolve solve, READS(
         const Vec away = load_pack(terms + first).vector;
         const Vec lopsided = add(away, solid.slope);
         const Vec push = add(lopsided, solid.slope);
-        const real own_yielding =
-            square_root(inner(lopsided, lopsided) * inner(push, push)) * volume_per_mass(&own, volume);
+        const real own_yielding = inner(push, push) * volume_per_mass(&own, volume);
         const real remedy =
             only_where(volume > 0.0F, 1.0F / ((yielding * solve.stiffest + own_yielding) * (step.kick * step.next)));
         const Four all = {compression, remedy, splat(0.0F), splat(0.0F)};
@@ -63,7 +62,17 @@ KERNEL start_density_solve(ITEMS, FluidStep step, PressureSolve solve, READS(Qua
     }
 }
 
-// Leaves in the sums the compression that the velocities would give, less what is not yet due.
+// The density follows the shifts too, so for the length of its solve they are part of the velocities.
+KERNEL add_shifts(ITEMS, float share, READS(Quad) shifts, WRITES(Flow) flows) {
+    FOR_EACH_ITEM(item) {
+        const uint first = item * LANES;
+        const Pack flow = load_pack(flows + first);
+        store_pack(flows + first, add_scaled(flow.vector, load_pack(shifts + first).vector, splat(share)), flow.number);
+    }
+}
+
+// Leaves in the sums the compression that the velocities would give, less what is not yet due. A face counts twice, as
+// it does in the push: only then is the system symmetric, and a long iteration sure to converge.
 KERNEL relax_pressure(ITEMS, FluidStep step, PressureSolve solve, READS(Spot) spots, FACE_PARAMETERS(READS),
                       WRITES(Quad) sums, WRITES(Flow) flows, WRITES(Quad) terms) {
     FOR_EACH_ITEM(item) {
@@ -71,7 +80,7 @@ KERNEL relax_pressure(ITEMS, FluidStep step, PressureSolve solve, READS(Spot) sp
         const Vec velocity = load_pack(flows + first).vector;
         const real closing = closeness_of(&step, FACE_ARGUMENTS, first, velocity).closing;
         const real rate =
-            load_pack(sums + first).number + only_where(is_free(load_spots(spots + first).volume), closing);
+            load_pack(sums + first).number + only_where(is_free(load_spots(spots + first).volume), 2.0F * closing);
         Four all = load_four(terms + first, 1);
         const real residual = lesser(all.a - solve.excess, splat(solve.most_due)) + rate * step.next;
         const real plain = greater(all.c + residual * all.b, splat(0.0F));

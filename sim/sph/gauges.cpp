@@ -45,6 +45,21 @@ double open_share(FluidState& s, std::size_t place, const Vec3& way) {
     return open;
 }
 
+// From a point to one that is a spacing clear of the faces of the particle nearest to it.
+Vec3 way_off_faces(FluidState& s, const Vec3& point) {
+    std::optional<std::pair<std::size_t, Vec3>> nearest;
+    for_each_particle_near(s, {point, point}, [&](std::size_t i, const kernels::Spot&, const Vec3& way) {
+        if (length(way) < (nearest ? length(nearest->second) : s.settings.support)) nearest = {i, way};
+    });
+    Vec3 off{};
+    if (!nearest) return off;
+    for_each_face(s, nearest->first, [&](const Vec3& normal, double distance) {
+        const double clear = distance + dot(off - nearest->second, normal);
+        off = off + normal * std::clamp(s.settings.spacing - clear, 0.0, s.settings.spacing);
+    });
+    return off;
+}
+
 // The lowest wall on the vertical through a point, or else the bottom of the world.
 double floor_under(const FluidState& s, const std::array<double, 2>& point) {
     const double time = static_cast<double>(s.progress.spans) * s.plan.span();
@@ -78,16 +93,19 @@ double FluidSolver::pressure_at(const Vec3& point) {
     double total = 0;
     double sum = 0;
     double open = 0;
-    for_each_particle_near(s, {point, point}, [&](std::size_t i, const kernels::Spot& spot, const Vec3& way) {
-        const double weight = spot.volume * s.space.weight_at(length(way));
-        if (weight == 0) return;
-        // At a wall all the particles are to one side, so each one's pressure is carried to the point.
-        const double pressure = pulls[i].at[3];
-        const double head = -s.liquids[kernels::tag_of(&spot) & FLUID_BITS].density * dot(settling, way);
-        total += weight;
-        sum += weight * (pressure + std::clamp(head, -2 * std::abs(pressure), 4 * std::abs(pressure)));
-        open += weight * open_share(s, i, way);
-    });
+    // DFSPH's pressures alternate from layer to layer at a wall, so they are read from between the first two.
+    const Vec3 off = s.settings.method == SphMethod::dfsph ? way_off_faces(s, point) : Vec3{};
+    for_each_particle_near(
+        s, {point + off, point + off}, [&](std::size_t i, const kernels::Spot& spot, const Vec3& way) {
+            const double weight = spot.volume * s.space.weight_at(length(way));
+            if (weight == 0) return;
+            // At a wall all the particles are to one side, so each one's pressure is carried to the point.
+            const double pressure = pulls[i].at[3];
+            const double head = -s.liquids[kernels::tag_of(&spot) & FLUID_BITS].density * dot(settling, way + off);
+            total += weight;
+            sum += weight * (pressure + std::clamp(head, -2 * std::abs(pressure), 4 * std::abs(pressure)));
+            open += weight * open_share(s, i, way);
+        });
     // What is neither solid nor fluid is air, with no pressure. Disorder alone leaves the total a little short.
     return total == 0 ? 0 : sum / std::max(total, 0.85 * open / total);
 }

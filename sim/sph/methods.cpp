@@ -64,11 +64,11 @@ public:
           kick_(s.executor, Tasks{kernel_task(s.cloud.place, "relax pressure", TALUS_KERNEL(start_density_solve),
                                               s.cloud.lanes(particle_grain), std::cref(s.step), std::cref(solve_),
                                               s.shifts, s.flows, s.pulls, s.terms)} +
-                                s.kick_tasks()),
+                                s.kick_tasks() + add_shifts(s, 1)),
           end_(s.executor, Tasks{kernel_task(s.cloud.place, "relax pressure", TALUS_KERNEL(end_density_solve),
                                              s.cloud.lanes(particle_grain), std::cref(s.step), std::cref(solve_),
                                              s.terms, s.sums, s.pulls)} +
-                               s.finish_tasks(s.sums) + after) {}
+                               add_shifts(s, -1) + s.finish_tasks(s.sums) + after) {}
 
     double run() override {
         start_.run();
@@ -92,6 +92,11 @@ private:
     static constexpr float most_due = 0.005F;
     static constexpr double divergence_slack = 10;
     static constexpr int most_iterations = 200;
+
+    static Tasks add_shifts(FluidState& s, float share) {
+        return {kernel_task(s.cloud.place, "shift fluid", TALUS_KERNEL(add_shifts), s.cloud.lanes(particle_grain),
+                            share, s.shifts, s.flows)};
+    }
 
     void solve(float due, double tolerance) {
         solve_.most_due = due;

@@ -202,6 +202,19 @@ TEST(Fluid, TheThresholdOfLargeSpheresChangesNoCoupling) {
         EXPECT_LT(length(all_large[i].velocity - all_small.at(i).velocity), 1e-4);
 }
 
+TEST(Fluid, ALongPressureSolveBetweenWallsConvergesAndTheDensityFollowsIt) {
+    const Scene scene = scene_from(R"(
+        world = { min = [0, 0, 0], max = [0.6, 0.09, 0.9] }
+        time = { end = 0.06 }
+        materials.steel = { rigid = true }
+        walls = [{ material = "steel", tank = { min = [0, 0, 0], max = [0.6, 0.09, 0.9] } }]
+        fluids = [{ fill = { min = [0, 0, 0], max = [0.3, 0.09, 0.6] }, spacing = 0.015 }]
+        sph = { method = "dfsph", smoothing_length = 0.015, density_error = 5e-5 })");
+    const auto simulation = finished(start(scene, {Mode::host}));
+    EXPECT_THAT(simulation->take_notes(), testing::IsEmpty());
+    EXPECT_LT(simulation->fluid_totals().density_error, 2e-4);
+}
+
 TEST(Fluid, ADensityErrorPastItsBoundIsNotedOnceWithItsRemedy) {
     Scene scene = wet_scene();
     EXPECT_THAT(finished(start(scene, {Mode::host}))->take_notes(), testing::IsEmpty());

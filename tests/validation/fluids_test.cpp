@@ -17,7 +17,7 @@ protected:
         if (GetParam().request.mode == Mode::host) test("sph.method=dfsph");
     }
 
-    // It has wider bounds at walls and boulders, which docs/validation.md gives.
+    // It has wider bounds at boulders and drops, which docs/validation.md gives.
     static bool is_dfsph(const std::string& method) { return method.ends_with("dfsph"); }
 };
 
@@ -25,11 +25,10 @@ TEST_P(FluidValidation, ATankAtRestKeepsItsPressureAndItsWater) {
     for_each_method([](const std::string& method) {
         const auto simulation = finished(load("still_tank", {method}));
         const std::vector<ProbeRow> rows = simulation->take_probe_rows();
-        const double at_wall = is_dfsph(method) ? 0.06 : 0.03;
         for (const double from : {0.0, 1.5}) {
             const std::string name = fmt::format("{} still tank from {} s", method, from);
-            check(name + " floor", mean_of(rows, 1, from), 9810 * 0.2, at_wall);
-            check(name + " side", mean_of(rows, 2, from), 9810 * 0.15, at_wall);
+            check(name + " floor", mean_of(rows, 1, from), 9810 * 0.2, 0.03);
+            check(name + " side", mean_of(rows, 2, from), 9810 * 0.15, 0.03);
             check(name + " middle", mean_of(rows, 3, from), 9810 * 0.1, 0.03);
             check(name + " level", mean_of(rows, 4, from), 0.2, 0.01);
             check(name + " load", mean_of(rows, 7, from), -9810 * 0.002, is_dfsph(method) ? 0.03 : 0.01);
