@@ -21,15 +21,15 @@ find_package(tomlplusplus REQUIRED)
 find_package(CLI11 REQUIRED)
 
 add_library(talus_options INTERFACE)
-target_include_directories(talus_options INTERFACE ${PROJECT_SOURCE_DIR})
+target_include_directories(talus_options INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 # No fast-math: the kernels carry rounding remainders, which reassociation would cancel.
 target_compile_options(talus_options INTERFACE
-  -Wall -Wextra -Wno-psabi -fno-math-errno -ffp-contract=fast
-  $<$<BOOL:${TALUS_WARNINGS_AS_ERRORS}>:-Werror>)
+  "$<BUILD_INTERFACE:-Wall;-Wextra;-Wno-psabi;-fno-math-errno;-ffp-contract=fast>"
+  $<BUILD_INTERFACE:$<$<BOOL:${TALUS_WARNINGS_AS_ERRORS}>:-Werror>>)
 include(CheckCXXCompilerFlag)
 check_cxx_compiler_flag(-march=native TALUS_HAS_NATIVE)
 if(TALUS_NATIVE AND TALUS_HAS_NATIVE)
-  target_compile_options(talus_options INTERFACE -march=native)
+  target_compile_options(talus_options INTERFACE $<BUILD_INTERFACE:-march=native>)
 endif()
 
 # Sets `variable` to a generated C++ file that holds the files that match the patterns.
@@ -55,6 +55,9 @@ add_library(talus_sim STATIC ${sim_sources} ${embedded_scenes} ${embedded_meshes
 target_link_libraries(talus_sim PUBLIC talus_scheduler fmt::fmt
   PRIVATE Threads::Threads ZLIB::ZLIB nlohmann_json::nlohmann_json pugixml::pugixml tomlplusplus::tomlplusplus)
 
+# A fused product would spoil the exact sums.
+set_source_files_properties(sim/collide/exact.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+
 talus_embed(embedded_page page_files app/report/page.css app/report/page.js)
 file(GLOB bench_sources CONFIGURE_DEPENDS app/bench/*.cpp app/report/*.cpp)
 add_library(talus_bench STATIC ${bench_sources} ${embedded_page})
@@ -68,6 +71,8 @@ target_link_libraries(talus PRIVATE talus_bench CLI11::CLI11 nlohmann_json::nloh
 if(TALUS_VIEWER)
   include(cmake/viewer.cmake)
 endif()
+
+include(cmake/install.cmake)
 
 if(TALUS_TESTS)
   enable_testing()

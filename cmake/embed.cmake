@@ -1,5 +1,5 @@
 # Writes OUTPUT, a C++ file that holds text files of the source tree ROOT. Run with cmake -P.
-#   KIND=kernels  FILES as one OpenCL program, with each include of the project's put in place once
+#   KIND=kernels  FILES as the two OpenCL programs of kernels/source.hpp, with each include of the project's put in place once
 #   any other     FILES by name, from a function called KIND
 cmake_minimum_required(VERSION 3.22)
 
@@ -19,13 +19,25 @@ function(append_kernel_file path)
   set_property(GLOBAL APPEND_STRING PROPERTY program "#line 1 \"${path}\"\n${text}")
 endfunction()
 
-if(KIND STREQUAL "kernels")
-  foreach(path IN LISTS FILES)
+function(join_kernel_files variable)
+  set_property(GLOBAL PROPERTY seen "")
+  set_property(GLOBAL PROPERTY program "")
+  foreach(path IN LISTS ARGN)
     append_kernel_file("${path}")
   endforeach()
   get_property(program GLOBAL PROPERTY program)
+  set(${variable} "${program}" PARENT_SCOPE)
+endfunction()
+
+if(KIND STREQUAL "kernels")
+  set(proximity_files ${FILES})
+  list(FILTER proximity_files INCLUDE REGEX "^kernels/(collide/|search/(boxes/|bins|scan|sort)|transfer)")
+  list(FILTER FILES EXCLUDE REGEX "^kernels/(collide|search/boxes)/")
+  join_kernel_files(simulation ${FILES})
+  join_kernel_files(proximity ${proximity_files})
   file(WRITE "${OUTPUT}" "#include \"kernels/source.hpp\"
-std::string_view talus::kernels::program_source() { return R\"talus(${program})talus\"; }\n")
+std::string_view talus::kernels::program_source(KernelSet set) {
+return set == KernelSet::simulation ? R\"talus(${simulation})talus\" : R\"talus(${proximity})talus\";\n}\n")
 else()
   set(entries "")
   foreach(path IN LISTS FILES)

@@ -1,10 +1,16 @@
-// Every kernel as one OpenCL C program, embedded at build time.
+// The kernels as OpenCL C programs, embedded at build time.
 #pragma once
 
 #include <string_view>
 
-namespace talus::kernels {
+namespace talus {
 
-std::string_view program_source();
+// Each is compiled when it is first needed. Both have the kernels that scan, sort and transfer.
+enum class KernelSet { simulation, proximity };
 
-}  // namespace talus::kernels
+namespace kernels {
+
+std::string_view program_source(KernelSet set);
+
+}  // namespace kernels
+}  // namespace talus

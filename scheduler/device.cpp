@@ -17,7 +17,7 @@ std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
 
 }  // namespace
 
-Device::Device(const ExecutorOptions& options, Timeline* timeline)
+Device::Device(const ExecutorOptions& options, KernelSet first, Timeline* timeline)
     : device_(usable_devices().at(options.device.value_or(0))),
       info_(describe_device(device_)),
       shape_((options.lanes == 0 ? info_.kind == DeviceKind::cpu : options.lanes == cpu_shape.lanes) ? cpu_shape
@@ -30,10 +30,27 @@ Device::Device(const ExecutorOptions& options, Timeline* timeline)
     const cl_command_queue_properties properties = timeline != nullptr ? CL_QUEUE_PROFILING_ENABLE : 0;
     queue_ = cl::CommandQueue(context_, device_, properties, &status);
     check_opencl(status, "make a queue");
+    compile(first);
+}
+
+const cl::Program& Device::compile(KernelSet set) {
     const std::string flags =
         fmt::format("-cl-std=CL1.2 -w -DLANES={} -DBLOCK={} -DITEMS_IN_RUNS={}{}", shape_.lanes, shape_.block,
                     shape_.lanes > 1 ? 1 : 0, is_checker() ? " -cl-opt-disable -DUNOPTIMISED" : "");
-    program_ = build_program(context_, device_, flags, !is_checker());
+    return programs_
+        .emplace_back(set, build_program(context_, device_, kernels::program_source(set), flags, !is_checker()))
+        .second;
+}
+
+const cl::Program& Device::program_with(const char* kernel) {
+    const std::string heading = fmt::format("KERNEL {}(", kernel);
+    const auto is_in = [&](KernelSet set) {
+        return kernels::program_source(set).find(heading) != std::string_view::npos;
+    };
+    for (const auto& [set, program] : programs_) {
+        if (is_in(set)) return program;
+    }
+    return compile(is_in(KernelSet::simulation) ? KernelSet::simulation : KernelSet::proximity);
 }
 
 Device::~Device() { queue_.finish(); }
@@ -97,7 +114,7 @@ void Device::launch(const std::string& name, const char* kernel, std::size_t ite
     auto found = kernels_.find(kernel);
     if (found == kernels_.end()) {
         cl_int status = CL_SUCCESS;
-        const cl::Kernel made(program_, kernel, &status);
+        const cl::Kernel made(program_with(kernel), kernel, &status);
         check_opencl(status, fmt::format("find the kernel {}", kernel));
         const std::size_t largest = made.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_);
         found = kernels_.emplace(kernel, Compiled{made, largest}).first;

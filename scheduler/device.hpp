@@ -25,7 +25,7 @@ struct Ticket {
 class Device {
 public:
     // `timeline` may be null.
-    Device(const ExecutorOptions& options, Timeline* timeline);
+    Device(const ExecutorOptions& options, KernelSet first, Timeline* timeline);
     ~Device();
     Device(const Device&) = delete;
     Device& operator=(const Device&) = delete;
@@ -79,6 +79,8 @@ private:
     template <class Enqueue>
     Ticket submit(std::string_view verb, const std::string& name, SpanKind kind, std::size_t bytes, bool needs_event,
                   const Enqueue& enqueue);
+    const cl::Program& compile(KernelSet set);
+    const cl::Program& program_with(const char* kernel);
     void mark_done(std::uint64_t number);
     void add_wait(double start, std::int64_t step);
     void collect_times();
@@ -88,7 +90,7 @@ private:
     KernelShape shape_;
     cl::Context context_;
     cl::CommandQueue queue_;
-    cl::Program program_;
+    std::vector<std::pair<KernelSet, cl::Program>> programs_;
     std::unordered_map<std::string_view, Compiled> kernels_;
     std::vector<cl::Buffer> kept_;  // for the checker alone
     std::uint64_t issued_ = 0;

@@ -4,7 +4,10 @@
 
 namespace talus {
 
-Executor::Executor(const ExecutorOptions& options) : machine_(std::make_unique<Machine>(options)) {}
+Executor::Executor(const ExecutorOptions& options) : Executor(options, KernelSet::simulation) {}
+
+Executor::Executor(const ExecutorOptions& options, KernelSet first)
+    : machine_(std::make_unique<Machine>(options, first)) {}
 
 Executor::~Executor() = default;
 

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "kernels/source.hpp"
 #include "scheduler/journal.hpp"
 #include "scheduler/task.hpp"
 #include "scheduler/timeline.hpp"
@@ -65,6 +66,8 @@ struct Machine;
 class Executor {
 public:
     explicit Executor(const ExecutorOptions& options);
+    // Compiles these kernels at once, in place of the simulation's.
+    Executor(const ExecutorOptions& options, KernelSet first);
     ~Executor();
     Executor(const Executor&) = delete;
     Executor& operator=(const Executor&) = delete;

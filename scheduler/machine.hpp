@@ -38,7 +38,7 @@ struct HostNeed {
 };
 
 struct Machine {
-    explicit Machine(const ExecutorOptions& options);
+    Machine(const ExecutorOptions& options, KernelSet first);
 
     void watch(Watch what);
     void enqueue(const Task& task, std::size_t items) const;

@@ -4,7 +4,6 @@
 
 #include <cstdlib>
 
-#include "kernels/source.hpp"
 #include "scheduler/cache.hpp"
 
 namespace talus {
@@ -39,14 +38,14 @@ void store(const cl::Program& program, const std::string& key) {
 
 }  // namespace
 
-cl::Program build_program(const cl::Context& context, const cl::Device& device, const std::string& options,
-                          bool may_cache) {
+cl::Program build_program(const cl::Context& context, const cl::Device& device, std::string_view source,
+                          const std::string& options, bool may_cache) {
     const DeviceInfo info = describe_device(device);
     const bool cached = may_cache && !caches_for_itself(info);
-    const std::string key = fmt::format("{}\n{}\n{}", identity_of(info), options, kernels::program_source());
+    const std::string key = fmt::format("{}\n{}\n{}", identity_of(info), options, source);
     if (auto program = cached ? load(context, device, options, key) : std::nullopt) return *program;
     cl_int status = CL_SUCCESS;
-    cl::Program program(context, std::string(kernels::program_source()), false, &status);
+    cl::Program program(context, std::string(source), false, &status);
     check_opencl(status, "take the kernels' source");
     if (program.build(device, options.c_str()) != CL_SUCCESS) {
         throw DeviceError(fmt::format("{} failed to compile the kernels; try another --device, or --mode host\n{}",

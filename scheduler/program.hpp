@@ -6,7 +6,7 @@
 namespace talus {
 
 // Throws DeviceError.
-cl::Program build_program(const cl::Context& context, const cl::Device& device, const std::string& options,
-                          bool may_cache);
+cl::Program build_program(const cl::Context& context, const cl::Device& device, std::string_view source,
+                          const std::string& options, bool may_cache);
 
 }  // namespace talus

@@ -5,17 +5,13 @@
 #include "sim/words.hpp"
 
 namespace talus {
-namespace {
 
-// A GPU if there is one, and of those the one with the most compute units.
 std::size_t best_device(const std::vector<DeviceInfo>& devices) {
     const auto merit = [](const DeviceInfo& device) {
         return std::pair(device.kind == DeviceKind::gpu, device.compute_units);
     };
     return static_cast<std::size_t>(std::ranges::max_element(devices, {}, merit) - devices.begin());
 }
-
-}  // namespace
 
 std::size_t named_device(const std::vector<DeviceInfo>& devices, const std::string& wanted) {
     const bool is_index = wanted.find_first_not_of("0123456789") == std::string::npos;

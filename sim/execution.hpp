@@ -53,6 +53,8 @@ bool asks_for_device(const ExecutionRequest& request);
 bool has_room_for(const DeviceInfo& device, std::size_t spheres);
 Placement placement_of(const Execution& execution);
 
+// A GPU if there is one, and of those the one with the most compute units. There must be a device.
+std::size_t best_device(const std::vector<DeviceInfo>& devices);
 // `wanted` is an index, or part of a name. Throws BadInput.
 std::size_t named_device(const std::vector<DeviceInfo>& devices, const std::string& wanted);
 

@@ -1,4 +1,4 @@
-// Points, boxes and the world in doubles, for scenes and results. The solvers have their own types.
+// Points, boxes and rays in doubles, for scenes and results. The solvers have their own types.
 #pragma once
 
 #include <algorithm>
@@ -19,8 +19,6 @@ constexpr Vec3 cross(const Vec3& a, const Vec3& b) {
 }
 inline double length(const Vec3& a) { return std::sqrt(dot(a, a)); }
 inline Vec3 unit(const Vec3& a) { return a * (1 / length(a)); }
-
-constexpr std::array<const char*, 3> axis_names{"x", "y", "z"};
 
 struct Box {
     Vec3 min{};
@@ -59,31 +57,6 @@ struct Ray {
     Vec3 direction{};
 
     Vec3 at(double distance) const { return origin + direction * distance; }
-};
-
-// The simulated region.
-struct World {
-    Box box;
-    std::array<bool, 3> periodic{};
-    Vec3 gravity{0, 0, -9.81};
-
-    // From b to the nearest image of a.
-    Vec3 separation(const Vec3& a, const Vec3& b) const {
-        Vec3 way = a - b;
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            if (periodic[axis]) way[axis] = std::remainder(way[axis], box.max[axis] - box.min[axis]);
-        }
-        return way;
-    }
-
-    // The image of a point within the periodic faces.
-    Vec3 wrap(Vec3 point) const {
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            const double period = box.max[axis] - box.min[axis];
-            if (periodic[axis]) point[axis] -= period * std::floor((point[axis] - box.min[axis]) / period);
-        }
-        return point;
-    }
 };
 
 }  // namespace talus

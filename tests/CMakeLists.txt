@@ -3,6 +3,21 @@ if(TARGET talus_viewer)
   target_link_libraries(talus_viewer_bench PRIVATE talus_viewer)
 endif()
 
+add_executable(talus_collide_bench bench/collide_bench.cpp)
+target_link_libraries(talus_collide_bench PRIVATE talus_sim)
+
+option(TALUS_PEERS "Build the benchmarks that need FCL and Embree" OFF)
+if(TALUS_PEERS)
+  find_package(fcl REQUIRED)
+  find_library(TALUS_EMBREE embree3 REQUIRED)
+  add_executable(talus_against_fcl EXCLUDE_FROM_ALL bench/peers/against_fcl.cpp)
+  target_link_libraries(talus_against_fcl PRIVATE talus_sim fcl)
+  # FCL's library is built without this machine's wider vectors, which would change the layout of its types.
+  target_compile_definitions(talus_against_fcl PRIVATE EIGEN_MAX_ALIGN_BYTES=16 EIGEN_MAX_STATIC_ALIGN_BYTES=16)
+  add_executable(talus_against_embree EXCLUDE_FROM_ALL bench/peers/against_embree.cpp)
+  target_link_libraries(talus_against_embree PRIVATE talus_sim ${TALUS_EMBREE})
+endif()
+
 find_package(GTest CONFIG)
 if(NOT TARGET GTest::gmock)
   message(STATUS "GoogleTest with GoogleMock was not found, so the tests are left out; scripts/test installs them")

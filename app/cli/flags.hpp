@@ -5,6 +5,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include "app/viewer/settings.hpp"
+#include "sim/execution.hpp"
 #include "sim/io/lines.hpp"
 #include "sim/words.hpp"
 
@@ -14,6 +16,21 @@ inline std::size_t choice_of(const std::string& flag, const std::string& word,
                              std::span<const std::string_view> names) {
     if (const auto found = find_word(word, names)) return *found;
     throw BadInput({flag}, in_quotes(word) + " is not a choice", "use " + alternatives(names));
+}
+
+inline void add_read(CLI::App& command, const std::string& flag, const char* form, const std::string& help,
+                     const std::function<void(const std::string&)>& read) {
+    command.add_option_function<std::string>(flag, read, help)->type_name(form);
+}
+
+// A flag that takes one of the names of an enumeration. The target may be an optional one.
+template <class Target>
+void add_named(CLI::App& command, const std::string& flag, std::span<const std::string_view> names, Target& target,
+               const std::string& help) {
+    add_read(command, flag, "NAME", help + ": " + alternatives(names), [flag, names, &target](const std::string& word) {
+        using Choice = typename decltype(std::optional(target))::value_type;
+        target = static_cast<Choice>(choice_of(flag.substr(0, flag.find(',')), word, names));
+    });
 }
 
 // A flag that takes "auto", or one of the names of an enumeration.
@@ -79,5 +96,10 @@ inline void add_amount(CLI::App& command, const std::string& flag, double least,
     command.add_option_function<std::string>(flag, read, fmt::format("{}; by default {:g}", help, target / in_si))
         ->type_name(unit);
 }
+
+// --mode, with its help, --memory, --threads, --device and --lanes.
+void add_place_flags(CLI::App& command, ExecutionRequest& request, const std::string& help);
+// --size, --camera and --zoom.
+void add_camera_flags(CLI::App& command, ViewSettings& window);
 
 }  // namespace talus

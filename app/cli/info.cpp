@@ -140,22 +140,11 @@ Json describe(const InfoOptions& options) {
     return names_recording(options.file) ? describe_recording(options.file) : describe_particle_file(options.file);
 }
 
-std::string plain_text(const Json& value) {
-    if (value.is_string()) return value.get<std::string>();
-    if (value.is_number_float()) return fmt::format("{:.9g}", value.get<double>());
-    if (value.is_null() || (value.is_array() && value.empty())) return "none";
-    if (!value.is_array()) return value.dump();
-    std::vector<std::string> parts;
-    for (const Json& part : value) parts.push_back(plain_text(part));
-    return fmt::format("{}", fmt::join(parts, ", "));
-}
-
 }  // namespace
 
 void info_command(const InfoOptions& options) {
     const Json facts = describe(options);
-    if (options.json) return print_json(facts);
-    for (const auto& [key, value] : facts.items()) fmt::print("{:15}{}\n", key, plain_text(value));
+    options.json ? print_json(facts) : print_facts(facts);
 }
 
 }  // namespace talus

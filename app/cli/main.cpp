@@ -7,6 +7,7 @@
 #include <malloc.h>
 #endif
 
+#include "app/cli/collide.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/flags.hpp"
 
@@ -29,23 +30,11 @@ void add_simulation_flags(CLI::App& run, RunOptions& options) {
         ->type_name("LIST");
     add_whole(run, "--steps", 0, 1e15, options.steps,
               "Stop at this step, whatever time.end says; 0 only loads the scene");
-    add_choice(run, "--mode", mode_names, options.execution.mode, "Where contacts are computed");
-    add_choice(run, "--memory", memory_names, options.execution.memory, "Zero-copy buffers or explicit transfers");
+    add_place_flags(run, options.execution, "Where contacts are computed");
     add_choice(run, "--grid", grid_names, options.execution.grid, "How the grid is built");
-    add_whole(run, "--threads", 1, 1024, options.execution.threads, "Host threads; by default one for each core");
-    run.add_option("--device", options.execution.device,
-                   "The OpenCL device: an index from talus devices, or part of a name")
-        ->type_name("INDEX|NAME");
-    run.add_option("--lanes", options.execution.lanes, "Spheres for each work-item: 1 as on a GPU, or 8 as on a CPU")
-        ->check(CLI::IsMember({1, 8}));
     add_whole(run, "--work-group", 1, 1024, options.execution.work_group, "Work-items in a group, with one lane");
-    const auto read_tuning = [&options](const std::string& word) {
-        options.execution.tuning = static_cast<Tuning>(choice_of("--tune", word, tuning_names));
-    };
-    run.add_option_function<std::string>(
-           "--tune", read_tuning,
-           "Measure the open choices unless they are cached, again, or not at all: " + alternatives(tuning_names))
-        ->type_name("NAME");
+    add_named(run, "--tune", tuning_names, options.execution.tuning,
+              "Measure the open choices unless they are cached, again, or not at all");
     add_output(run, "--final", options.final_state, "Write the last state", "FILE.csv");
     add_output(run, "--trace", options.trace, "Write the task timeline in Chrome's trace format", "FILE.json");
     add_overrides(run, options.overrides);
@@ -61,50 +50,15 @@ void add_run(CLI::App& app, RunOptions& options) {
     run.callback([&options] { run_command(options); });
 }
 
-// Two numbers with a separator between, such as 1920x1080.
-std::array<double, 2> two_numbers(const std::string& flag, const std::string& word, char separator,
-                                  const char* example) {
-    const std::size_t middle = std::min(word.find(separator), word.size());
-    const double first = parse_number(word.substr(0, middle)).value_or(NAN);
-    const double second = parse_number(word.substr(std::min(middle + 1, word.size()))).value_or(NAN);
-    if (!std::isfinite(first + second))
-        throw BadInput({flag}, "the value is " + in_quotes(word), fmt::format("write it like {}", example));
-    return {first, second};
-}
-
 void add_look_flags(CLI::App& view, ViewSettings& window) {
-    const auto add = [&](const char* flag, const char* form, const std::string& help,
-                         const std::function<void(const std::string&)>& read) {
-        view.add_option_function<std::string>(flag, read, help)->type_name(form);
-    };
-    add("--size", "WxH", "The window's size in pixels", [&](const std::string& word) {
-        const auto [width, height] = two_numbers("--size", word, 'x', "1920x1080");
-        if (std::min(width, height) < 64 || std::max(width, height) > 8192)
-            throw BadInput({"--size"}, "the value is " + in_quotes(word), "each side must be from 64 to 8192");
-        window.size = {static_cast<int>(width), static_cast<int>(height)};
-    });
-    add("--colour,--color", "NAME", "Colour by " + alternatives(colouring_names), [&](const std::string& word) {
-        window.look.colouring = static_cast<Colouring>(choice_of("--colour", word, colouring_names));
-    });
-    add("--wall-colour,--wall-color", "NAME", "Colour meshes: " + alternatives(wall_colouring_names),
-        [&](const std::string& word) {
-            window.look.wall_colouring =
-                static_cast<WallColouring>(choice_of("--wall-colour", word, wall_colouring_names));
-        });
-    add("--fluid", "NAME", "Draw fluids as: " + alternatives(fluid_look_names), [&](const std::string& word) {
-        window.look.fluid = static_cast<FluidLook>(choice_of("--fluid", word, fluid_look_names));
-    });
-    add("--clip", "x|y|z", "Hide the nearer half along an axis", [&](const std::string& word) {
+    add_camera_flags(view, window);
+    add_named(view, "--colour,--color", colouring_names, window.look.colouring, "Colour by");
+    add_named(view, "--wall-colour,--wall-color", wall_colouring_names, window.look.wall_colouring, "Colour meshes");
+    add_named(view, "--fluid", fluid_look_names, window.look.fluid, "Draw fluids as");
+    add_read(view, "--clip", "x|y|z", "Hide the nearer half along an axis", [&](const std::string& word) {
         window.look.cut.axis =
             static_cast<int>(choice_of("--clip", word, std::array<std::string_view, 3>{"x", "y", "z"}));
         window.cut_in_middle = true;
-    });
-    add("--camera", "AZIMUTH,ELEVATION", "Where the eye is, in degrees from x and above level",
-        [&](const std::string& word) { window.angles = two_numbers("--camera", word, ',', "-60,25"); });
-    add("--zoom", "FACTOR", "Come this many times nearer than framing all", [&](const std::string& word) {
-        window.zoom = parse_number(word).value_or(NAN);
-        if (!(window.zoom >= 1e-3 && window.zoom <= 1e6))
-            throw BadInput({"--zoom"}, "the value is " + in_quotes(word), "it must be from 0.001 to 1e6");
     });
     view.add_flag("--chains", window.look.chains, "Show force chains");
     view.add_flag_callback(
@@ -162,11 +116,7 @@ void add_surface(CLI::App& app, SurfaceOptions& options) {
               "One frame, from 0, or from -1 at the end; by default all");
     command.add_option("--fluid", options.fluid, "One fluid of the scene; by default all together")
         ->type_name("NAME|INDEX");
-    const auto read_format = [&options](const std::string& word) {
-        options.format = static_cast<SurfaceFormat>(choice_of("--format", word, surface_format_names));
-    };
-    command.add_option_function<std::string>("--format", read_format, alternatives(surface_format_names))
-        ->type_name("NAME");
+    add_named(command, "--format", surface_format_names, options.format, "Of the meshes");
     add_amount(command, "--cell", 0.25, 1, "spacings", 1, options.cell, "About the size of a triangle");
     command.add_flag("--json", options.json, "Print one JSON object");
     command.add_flag("--quiet", options.quiet, "Show no progress");
@@ -221,6 +171,7 @@ int dispatch(int argc, char** argv) {
     SurfaceOptions surface;
     BenchOptions bench;
     CompareOptions compare;
+    CollideOptions collide;
     bool json = false;
     add_run(app, run);
     add_view(app, view);
@@ -229,6 +180,7 @@ int dispatch(int argc, char** argv) {
     add_surface(app, surface);
     add_bench(app, bench);
     add_compare(app, compare);
+    add_collide(app, collide);
     CLI::App& devices = *app.add_subcommand("devices", "List the OpenCL devices and what each offers");
     devices.add_flag("--json", json, "Print one JSON object");
     devices.callback([&json] { devices_command(json); });

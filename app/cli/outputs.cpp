@@ -6,6 +6,7 @@
 #include "sim/io/frame_csv.hpp"
 #include "sim/io/recording.hpp"
 #include "sim/scene/read_scene.hpp"
+#include "sim/words.hpp"
 
 namespace talus {
 namespace {
@@ -47,6 +48,12 @@ void check_outputs(const RunOptions& options, const Scene& scene, std::vector<st
 }
 
 // In parts, so that it adds little to the memory of a large run.
+void check_extension(const std::string& flag, const std::string& path,
+                     std::initializer_list<std::string_view> extensions) {
+    if (path.empty() || find_word(std::filesystem::path(path).extension().string(), extensions)) return;
+    throw BadInput({flag}, in_quotes(path) + " has the wrong ending", "use " + alternatives(extensions));
+}
+
 void write_final(Simulation& simulation, const std::string& path) {
     if (path.empty()) return;
     const FluidPlan* fluid = simulation.fluid_plan();

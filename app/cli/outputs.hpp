@@ -1,4 +1,4 @@
-// The files that both run and view write.
+// The files that the commands write.
 #pragma once
 
 #include "app/cli/commands.hpp"
@@ -12,6 +12,8 @@ inline constexpr std::size_t spans_in_trace = 1'000'000;
 void check_outputs(const RunOptions& options, const Scene& scene, std::vector<std::string> outputs);
 
 // These do nothing for an empty path.
+void check_extension(const std::string& flag, const std::string& path,
+                     std::initializer_list<std::string_view> extensions);
 void write_final(Simulation& simulation, const std::string& path);
 void write_trace(Simulation& simulation, const std::string& path);
 

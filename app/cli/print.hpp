@@ -1,7 +1,7 @@
 // Results go to standard output, and messages to standard error.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
@@ -13,6 +13,26 @@ using Json = nlohmann::ordered_json;
 
 inline void print_json(const Json& object) {
     fmt::print("{}\n", object.dump(2, ' ', false, Json::error_handler_t::replace));
+}
+
+inline std::string plain_text(const Json& value) {
+    if (value.is_string()) return value.get<std::string>();
+    if (value.is_number_float()) return fmt::format("{:.9g}", value.get<double>());
+    if (value.is_null() || (value.is_array() && value.empty())) return "none";
+    if (!value.is_structured()) return value.dump();
+    std::vector<std::string> parts;
+    for (const auto& [key, part] : value.items()) {
+        const std::string text = part.is_structured() ? fmt::format("({})", plain_text(part)) : plain_text(part);
+        parts.push_back(value.is_object() ? fmt::format("{} {}", key, text) : text);
+    }
+    return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+// A line for each.
+inline void print_facts(const Json& facts) {
+    std::size_t width = 14;
+    for (const auto& [key, value] : facts.items()) width = std::max(width, key.size());
+    for (const auto& [key, value] : facts.items()) fmt::print("{:{}} {}\n", key, width, plain_text(value));
 }
 
 // Empties the list.

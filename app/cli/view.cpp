@@ -15,12 +15,6 @@
 namespace talus {
 namespace {
 
-void check_extension(const std::string& flag, const std::string& path,
-                     std::initializer_list<std::string_view> extensions) {
-    if (path.empty() || find_word(std::filesystem::path(path).extension().string(), extensions)) return;
-    throw BadInput({flag}, in_quotes(path) + " has the wrong ending", "use " + alternatives(extensions));
-}
-
 // All that can be refused before a window opens.
 void check_options(const ViewOptions& options) {
     const RunOptions& run = options.run;

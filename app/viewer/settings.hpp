@@ -9,6 +9,9 @@
 
 namespace talus {
 
+// Of a mesh's hierarchy.
+inline constexpr int deepest_level_shown = 15;
+
 struct ViewSettings {
     std::array<int, 2> size{};  // zero: one that suits the screen
     Look look;

@@ -24,10 +24,7 @@ Viewer::Viewer(ViewSettings settings, bool exporting)
       window({settings.size[0], settings.size[1]}, !exporting),
       look(settings.look),
       show_panels(settings.panels) {
-    if (settings.angles) {
-        camera.azimuth = glm::radians((*settings.angles)[0]);
-        camera.elevation = glm::radians((*settings.angles)[1]);
-    }
+    if (settings.angles) camera.look_from(*settings.angles);
 }
 
 void Viewer::open(const std::string& new_name, LiveSettings new_settings) {

@@ -19,6 +19,23 @@ std::size_t format_of(const std::filesystem::path& path) {
                    "use a file that ends in " + alternatives(endings));
 }
 
+std::uint64_t scrambled(std::uint64_t bits) {
+    for (int round = 0; round < 3; ++round) bits = (bits ^ bits >> 31U) * 0x9e3779b97f4a7c15U + 1;
+    return bits;
+}
+
+ListedMesh parse_listed_mesh(std::string_view contents, const std::filesystem::path& path) {
+    ListedMesh mesh = parsers.at(format_of(path))(contents, path);
+    if (mesh.triangles.empty())
+        throw BadInput({path.string()}, "the file holds no triangles", "export the surface again");
+    return mesh;
+}
+
+Mesh merged(Mesh mesh) {
+    mesh.merge_vertices();
+    return mesh;
+}
+
 }  // namespace
 
 void check_triangle_count(double count, const Origin& origin) {
@@ -27,11 +44,17 @@ void check_triangle_count(double count, const Origin& origin) {
                    "export the mesh more coarsely");
 }
 
-void add_face(Mesh& mesh, const std::vector<std::uint32_t>& corners, const Origin& origin) {
+void add_face(ListedMesh& mesh, const std::vector<std::uint32_t>& corners, const Origin& origin) {
     if (corners.size() < 3 || corners.size() > most_polygon_corners) {
         throw BadInput(origin, fmt::format("a face has {} corners", corners.size()),
                        fmt::format("it must have from 3 to {}; export the mesh as triangles", most_polygon_corners));
     }
+    std::uint64_t ring = 0;
+    for (std::size_t k = 0; k < corners.size(); ++k) {
+        const auto [low, high] = std::minmax(corners[k], corners[(k + 1) % corners.size()]);
+        ring += scrambled(std::uint64_t{low} << 32U | high);
+    }
+    mesh.digest += scrambled(ring);
     mesh.add_polygon(corners);
     check_triangle_count(static_cast<double>(mesh.triangles.size()), origin);
 }
@@ -45,17 +68,15 @@ double coordinate_in(std::string_view word, const Lines& lines) {
 
 bool names_mesh(const std::filesystem::path& path) { return find_word(path.extension().string(), endings).has_value(); }
 
-Mesh read_mesh(const std::filesystem::path& path) {
+ListedMesh read_listed_mesh(const std::filesystem::path& path) {
     format_of(path);
-    return parse_mesh(read_file(path, largest_mesh_file), path);
+    return parse_listed_mesh(read_file(path, largest_mesh_file), path);
 }
 
+Mesh read_mesh(const std::filesystem::path& path) { return merged(read_listed_mesh(path)); }
+
 Mesh parse_mesh(std::string_view contents, const std::filesystem::path& path) {
-    Mesh mesh = parsers.at(format_of(path))(contents, path);
-    if (mesh.triangles.empty())
-        throw BadInput({path.string()}, "the file holds no triangles", "export the surface again");
-    mesh.merge_vertices();
-    return mesh;
+    return merged(parse_listed_mesh(contents, path));
 }
 
 }  // namespace talus

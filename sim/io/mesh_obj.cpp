@@ -20,9 +20,9 @@ std::uint32_t corner_in(std::string_view word, std::size_t vertices, const Lines
 
 }  // namespace
 
-Mesh parse_obj(std::string_view contents, const std::filesystem::path& path) {
+ListedMesh parse_obj(std::string_view contents, const std::filesystem::path& path) {
     Lines lines(contents, path);
-    Mesh mesh;
+    ListedMesh mesh;
     std::string statement;
     std::vector<std::string_view> words;
     std::vector<std::uint32_t> corners;

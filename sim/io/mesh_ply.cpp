@@ -5,6 +5,7 @@
 
 #include "sim/io/mesh_formats.hpp"
 #include "sim/words.hpp"
+#include "sim/world.hpp"
 
 namespace talus {
 namespace {
@@ -113,7 +114,7 @@ private:
     std::size_t word_ = 0;
 };
 
-void read_list(const Property& property, bool is_face, std::int64_t row, Values& values, Mesh& mesh) {
+void read_list(const Property& property, bool is_face, std::int64_t row, Values& values, ListedMesh& mesh) {
     const double count = values.next(property.count_type.value_or(0));
     if (!(count >= 0 && count <= 1e9))
         throw BadInput(values.origin(), fmt::format("a list has {} entries", count), export_again);
@@ -132,7 +133,7 @@ void read_list(const Property& property, bool is_face, std::int64_t row, Values&
     if (is_face) add_face(mesh, corners, values.origin());
 }
 
-void read_element(const Element& element, Values& values, Mesh& mesh) {
+void read_element(const Element& element, Values& values, ListedMesh& mesh) {
     for (std::int64_t row = 0; row < element.count && !element.properties.empty(); ++row) {
         Vec3 point{NAN, NAN, NAN};
         for (const Property& property : element.properties) {
@@ -154,7 +155,7 @@ void read_element(const Element& element, Values& values, Mesh& mesh) {
 
 }  // namespace
 
-Mesh parse_ply(std::string_view contents, const std::filesystem::path& path) {
+ListedMesh parse_ply(std::string_view contents, const std::filesystem::path& path) {
     // Binary data starts after the line ending of the header's last line.
     const std::size_t last_line = lower_case(contents.substr(0, Lines::longest)).find("\nend_header");
     const std::size_t data = last_line == std::string::npos ? 0 : contents.find('\n', last_line + 1) + 1;
@@ -163,7 +164,7 @@ Mesh parse_ply(std::string_view contents, const std::filesystem::path& path) {
     Lines lines(header.encoding == Encoding::text ? contents : "", path);
     if (header.encoding == Encoding::text) read_header(lines);
     Values values(header.encoding, lines, contents.substr(data));
-    Mesh mesh;
+    ListedMesh mesh;
     for (const Element& element : header.elements) {
         if (element.name == "face") check_triangle_count(static_cast<double>(element.count), {path.string()});
     }

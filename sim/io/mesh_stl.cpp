@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t header_bytes = 84;
 constexpr std::size_t triangle_bytes = 50;
 
-Mesh parse_binary(std::string_view contents, const Origin& origin) {
+ListedMesh parse_binary(std::string_view contents, const Origin& origin) {
     if (contents.size() < header_bytes)
         throw BadInput(origin, "the file is cut off in its header", "copy or export it again");
     std::uint32_t count = 0;
@@ -23,7 +23,7 @@ Mesh parse_binary(std::string_view contents, const Origin& origin) {
                        "it is cut off, or is no STL file; copy or export it again");
     }
     check_triangle_count(count, origin);
-    Mesh mesh;
+    ListedMesh mesh;
     for (std::uint32_t triangle = 0; triangle < count; ++triangle) {
         std::array<std::array<float, 3>, 3> corners{};
         std::memcpy(&corners, &contents[header_bytes + triangle * triangle_bytes + 3 * sizeof(float)], sizeof corners);
@@ -39,11 +39,11 @@ Mesh parse_binary(std::string_view contents, const Origin& origin) {
     return mesh;
 }
 
-Mesh parse_text(Lines lines) {
+ListedMesh parse_text(Lines lines) {
     enum Word : std::size_t { solid, endsolid, vertex, endloop, facet, endfacet, outer, loop };
     constexpr std::array<std::string_view, 8> keywords{"solid", "endsolid", "vertex", "endloop",
                                                        "facet", "endfacet", "outer",  "loop"};
-    Mesh mesh;
+    ListedMesh mesh;
     std::vector<std::string_view> words;
     std::vector<std::uint32_t> corners;
     bool begun = false;
@@ -76,7 +76,7 @@ Mesh parse_text(Lines lines) {
 }  // namespace
 
 // A binary file may start with "solid" too. Its count of triangles, being under 2^24, has a zero byte.
-Mesh parse_stl(std::string_view contents, const std::filesystem::path& path) {
+ListedMesh parse_stl(std::string_view contents, const std::filesystem::path& path) {
     const bool binary = contents.substr(0, header_bytes + triangle_bytes).find('\0') != std::string_view::npos;
     const bool utf16 = contents.starts_with("\xff\xfe") || contents.starts_with("\xfe\xff");
     return binary && !utf16 ? parse_binary(contents, {path.string()}) : parse_text(Lines(contents, path));

@@ -13,12 +13,12 @@
 
 #include "sim/bad_input.hpp"
 #include "sim/frame.hpp"
-#include "sim/geometry.hpp"
 #include "sim/scene/fluid.hpp"
 #include "sim/scene/limits.hpp"
 #include "sim/scene/probe.hpp"
 #include "sim/scene/sizes.hpp"
 #include "sim/scene/wall.hpp"
+#include "sim/world.hpp"
 
 namespace talus {
 

@@ -6,6 +6,7 @@
 
 #include "sim/pose.hpp"
 #include "sim/search/triangle_grid.hpp"
+#include "sim/world.hpp"
 
 namespace talus {
 

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "kernels/search/grid.cl"
-#include "sim/geometry.hpp"
+#include "sim/world.hpp"
 
 namespace talus {
 

@@ -17,8 +17,8 @@ constexpr std::string_view cache_kind = "choices";
 // All that the measurements depend on. A sweep of friction or of the seed keeps it.
 std::string key_of(const GranularSettings& settings, const ExecutionRequest& request, const Scene& scene,
                    const Population& population, const std::vector<DeviceInfo>& devices) {
-    std::string key = fmt::format("{}\n{} with {} threads\n", kernels::program_source(), processor_name(),
-                                  threads_for(request.threads));
+    std::string key = fmt::format("{}\n{} with {} threads\n", kernels::program_source(KernelSet::simulation),
+                                  processor_name(), threads_for(request.threads));
     for (const DeviceInfo& device : devices) key += identity_of(device) + "\n";
     const auto number = [](const auto& choice) { return choice ? static_cast<int>(*choice) : -1; };
     key += fmt::format("{} {} {} {} {} {}\n", static_cast<int>(mode_of(request, scene)), number(request.memory),

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from vtkmodules.vtkIOXML import vtkXMLUnstructuredGridReader
+from window import Window, virtual_display
 
 ROOT = Path(__file__).resolve().parents[2]
 TALUS = os.environ.get("TALUS", str(ROOT / "build/release/talus"))
@@ -60,6 +61,27 @@ def cache(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("cache") / "talus"
     monkeypatch.setenv("TALUS_CACHE", str(folder))
     return folder
+
+
+@pytest.fixture(scope="module")
+def display():
+    with virtual_display() as name:
+        yield name
+
+
+@pytest.fixture
+def view(display):
+    windows = []
+
+    def start(*arguments, env=None, command="view"):
+        windows.append(Window(display, [TALUS, command, *arguments], env or {}))
+        windows[-1].point((5, 690))
+        return windows[-1]
+
+    yield start
+    for window in windows:
+        window.process.kill()
+        window.process.wait()
 
 
 @pytest.fixture

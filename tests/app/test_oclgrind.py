@@ -1,6 +1,7 @@
 """Every kernel under Oclgrind, which sees the races and stray accesses that PoCL forgives."""
 
 import itertools
+import math
 import re
 import shutil
 import subprocess
@@ -68,6 +69,26 @@ def crowded_machine():
     return [MACHINE, *crowded_scene()[1:3], *(word for change in changes for word in ("--set", change))]
 
 
+def proximity_queries():
+    """A sheet that folds through itself, and boxes with one of another level among them."""
+    quads = "".join(f"f {k} {k + 1} {k + 8} {k + 7}\n" for k in range(1, 42) if k % 7)
+    for name, turn in (("flat.obj", 0.1), ("rolled.obj", 1.3)):
+        points = [(math.cos(i * turn) + 0.1 * i, j + 0.03 * i, math.sin(i * turn)) for j in range(7) for i in range(7)]
+        Path(name).write_text("".join(f"v {x} {y} {z}\n" for x, y, z in points) + quads)
+    Path("solid.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 0.1 0\nv 0 0 0.1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n")
+    Path("poses.csv").write_text("0.1,0.01,0.01,1,0.1,0,0\n3,0,0,1,0,0,0\n")
+    Path("rays.csv").write_text("1,2.4,5,0,0,-1\n")
+    Path("boxes.csv").write_text("".join(f"{k},0,0,{k + 1.5},1,1\n" for k in range(60)) + "0,0,0,60,1,1\n")
+    Path("queries.txt").write_text("vf 1  1 1 1  0 0 0  4 0 0  0 4 0  1 1 -1  0 0 0  4 0 0  0 4 0\n")
+    yield from (["--boxes", "boxes.csv", "--broad", method] for method in ("grid", "sweep", "tree"))
+    yield from (["solid.obj", "solid.obj", "--poses", "poses.csv", "--contacts", kind] for kind in ("convex", "field"))
+    yield ["flat.obj", "rolled.obj", "--poses", "poses.csv", "--query", "distance"]
+    yield ["flat.obj", "rolled.obj"]
+    yield ["rolled.obj", "--self", "--to", "flat.obj"]
+    yield ["rolled.obj", "--rays", "rays.csv"]
+    yield ["--queries", "queries.txt"]
+
+
 @pytest.mark.skipif(not shutil.which("oclgrind"), reason="Oclgrind is not installed; scripts/test installs it")
 def test_every_kernel_is_clean():
     checks = ["--data-races", "--uniform-writes", "--uninitialized", "--check-api", "--inst-counts", "--log", "log"]
@@ -103,5 +124,8 @@ def test_every_kernel_is_clean():
     for flags, method in ((RUNS[2][:-4], "wcsph"), (RUNS[0], "dfsph"), (RUNS[3], "wcsph")):
         arguments = ["puddle.toml", "--set", f"sph.method={method}", "--steps", 1, *flags]
         note(talus("run", *arguments, before=["oclgrind", *usable]).stdout)
+    for words in proximity_queries():
+        for flags in (["--lanes", 1, "--memory", "copy"], ["--lanes", 8]):
+            note(talus("collide", *words, "--mode", "device", *flags, before=["oclgrind", *usable]).stdout)
     sources = "".join(path.read_text() for path in (ROOT / "kernels").rglob("*.cl"))
     assert worked == set(re.findall(r"^KERNEL (\w+)", sources, re.MULTILINE))

@@ -9,11 +9,9 @@ import numpy
 import pytest
 from conftest import MACHINE, TALUS, TUMBLING, WET, rows_of, talus, talus_json
 from PIL import Image
-from window import Window, changed_share, virtual_display
+from window import changed_share, needs_window, virtual_display
 
-pytestmark = pytest.mark.skipif(
-    not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="scripts/test installs Xvfb and xdotool"
-)
+pytestmark = needs_window
 
 # The boulder, id 0, is in the middle of the picture. Nothing moves until something is changed.
 STILL = """
@@ -35,26 +33,9 @@ tank = { min = [-0.05, -0.05, -0.05], max = [0.05, 0.05, 0.05] }
 """
 
 
-@pytest.fixture(scope="module")
-def display():
-    with virtual_display() as name:
-        yield name
-
-
-@pytest.fixture
-def view(display):
-    windows = []
-
-    def start(*arguments, env=None):
-        windows.append(Window(display, arguments, env or {}))
-        windows[-1].point((5, 690))
-        return windows[-1]
-
+@pytest.fixture(autouse=True)
+def still(in_a_folder_of_its_own):
     Path("still.toml").write_text(STILL)
-    yield start
-    for window in windows:
-        window.process.kill()
-        window.process.wait()
 
 
 @pytest.fixture

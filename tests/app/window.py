@@ -2,16 +2,20 @@
 
 import json
 import os
+import shutil
 import subprocess
 import time
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy
-from conftest import TALUS
+import pytest
 from PIL import ImageGrab
 
 SIZE = (1000, 700)
+needs_window = pytest.mark.skipif(
+    not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="scripts/test installs Xvfb and xdotool"
+)
 
 
 @contextmanager
@@ -48,7 +52,7 @@ class Window:
         self.file = Path("status.json").resolve()
         self.file.unlink(missing_ok=True)
         self.env = os.environ | {"DISPLAY": display, "TALUS_VIEW_STATUS": str(self.file)} | env
-        command = [TALUS, "view", *map(str, arguments), "--size", "{}x{}".format(*SIZE)]
+        command = [*map(str, arguments), "--size", "{}x{}".format(*SIZE)]
         self.process = subprocess.Popen(command, env=self.env)
 
     def until(self, condition, seconds=90):

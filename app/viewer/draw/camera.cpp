@@ -6,6 +6,7 @@ namespace talus {
 namespace {
 
 constexpr double field_of_view = 0.56;  // up and down, radians
+constexpr double zoom_per_notch = 0.85;
 constexpr double radians_per_pixel = 0.006;
 
 }  // namespace
@@ -23,6 +24,11 @@ Vec3 Camera::up() const {
 
 double Camera::focal_length() const { return size.y / 2 / std::tan(field_of_view / 2); }
 
+void Camera::look_from(const std::array<double, 2>& angles) {
+    azimuth = glm::radians(angles[0]);
+    elevation = glm::radians(angles[1]);
+}
+
 void Camera::orbit(const glm::dvec2& pixels) {
     azimuth -= pixels.x * radians_per_pixel;
     elevation = std::clamp(elevation + pixels.y * radians_per_pixel, -glm::half_pi<double>(), glm::half_pi<double>());
@@ -32,8 +38,8 @@ void Camera::pan(const glm::dvec2& pixels) {
     target = target + (up() * pixels.y - right() * pixels.x) * metres_per_pixel();
 }
 
-void Camera::zoom(double factor, const glm::dvec2& pointer) {
-    factor = std::clamp(distance * factor, 1e-8, 1e9) / distance;
+void Camera::zoom_by_notches(double notches, const glm::dvec2& pointer) {
+    const double factor = std::clamp(distance * std::pow(zoom_per_notch, notches), 1e-8, 1e9) / distance;
     const Vec3 still = point_beside(target, pointer);
     target = still + (target - still) * factor;
     distance *= factor;

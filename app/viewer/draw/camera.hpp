@@ -9,6 +9,10 @@
 
 namespace talus {
 
+// By the numbers of Box::corner().
+inline constexpr std::array<std::pair<unsigned, unsigned>, 12> box_edges{
+    {{0, 1}, {0, 2}, {0, 4}, {1, 3}, {1, 5}, {2, 3}, {2, 6}, {3, 7}, {4, 5}, {4, 6}, {5, 7}, {6, 7}}};
+
 inline glm::vec3 relative(const Vec3& point, const Vec3& origin) {
     return glm::vec3(glm::dvec3(point[0] - origin[0], point[1] - origin[1], point[2] - origin[2]));
 }
@@ -29,10 +33,12 @@ struct Camera {
     double focal_length() const;
     double metres_per_pixel() const { return distance / focal_length(); }
 
+    // Azimuth and elevation, in degrees.
+    void look_from(const std::array<double, 2>& angles);
     void orbit(const glm::dvec2& pixels);
     void pan(const glm::dvec2& pixels);
-    // Towards what is under the pointer. A factor under 1 comes nearer.
-    void zoom(double factor, const glm::dvec2& pointer);
+    // Towards what is under the pointer.
+    void zoom_by_notches(double notches, const glm::dvec2& pointer);
     void frame(const Box& box);
 
     Ray ray_through(const glm::dvec2& pixel) const;

@@ -10,11 +10,7 @@ namespace {
 // Calls `visit` with the ends of each of a box's twelve edges.
 template <class Visit>
 void for_each_edge(const Box& box, const Visit& visit) {
-    for (unsigned corner = 0; corner < 8; ++corner) {
-        for (const unsigned along : {1U, 2U, 4U}) {
-            if ((corner & along) == 0) visit(box.corner(corner), box.corner(corner | along));
-        }
-    }
+    for (const auto& [from, to] : box_edges) visit(box.corner(from), box.corner(to));
 }
 
 class Shapes {

@@ -9,7 +9,6 @@ namespace talus {
 namespace {
 
 constexpr double click_slack = 4;  // pixels
-constexpr double zoom_per_notch = 0.85;
 
 bool in_picture(const Viewer& viewer, const glm::dvec2& pixel) {
     return glm::all(glm::greaterThanEqual(pixel, glm::dvec2(0))) && glm::all(glm::lessThan(pixel, viewer.camera.size));
@@ -116,7 +115,7 @@ void handle_event(Viewer& viewer, const Event& event) {
             if (viewer.gesture && viewer.gesture->button == event.code) release(viewer, *viewer.gesture);
             break;
         case Event::Type::scroll:
-            if (ours) viewer.camera.zoom(std::pow(zoom_per_notch, event.amount), pixel);
+            if (ours) viewer.camera.zoom_by_notches(event.amount, pixel);
             break;
         case Event::Type::drop: viewer.open_another(event.path); break;
     }

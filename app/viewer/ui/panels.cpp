@@ -9,19 +9,6 @@
 namespace talus {
 namespace {
 
-// One of `across` buttons that share the width.
-bool button(const std::string& label, int across, bool last = false) {
-    const ImGuiStyle& style = ImGui::GetStyle();
-    const float width = (ImGui::GetWindowContentRegionMax().x - style.WindowPadding.x + style.ItemSpacing.x) /
-                        static_cast<float>(across);
-    const bool pressed = noted(label, ImGui::Button(label.c_str(), {width - style.ItemSpacing.x, 0}));
-    if (!last) ImGui::SameLine();
-    return pressed;
-}
-
-bool checkbox(const char* label, bool& value) { return noted(label, ImGui::Checkbox(label, &value)); }
-bool heading(const char* label) { return ImGui::CollapsingHeader(label, ImGuiTreeNodeFlags_DefaultOpen); }
-
 // The choice that was just made, if one was.
 std::optional<std::size_t> choose(const char* label, std::span<const std::string_view> names, std::size_t current) {
     std::optional<std::size_t> chosen;
@@ -256,14 +243,6 @@ void chooser(Viewer& viewer) {
     if (viewer.source && button("Cancel", 3, true)) viewer.show_chooser = false;
     ImGui::End();
     if (!chosen.empty()) viewer.attempt([&] { viewer.open_another(chosen); });
-}
-
-void panel(const char* name, const glm::dvec2& at, const glm::dvec2& size, const std::function<void()>& contents) {
-    ImGui::SetNextWindowPos(im(at));
-    ImGui::SetNextWindowSize(im(size));
-    ImGui::Begin(name, nullptr, fixed_window | ImGuiWindowFlags_NoBringToFrontOnFocus);
-    contents();
-    ImGui::End();
 }
 
 }  // namespace

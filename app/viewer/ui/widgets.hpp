@@ -4,6 +4,7 @@
 #include <imgui.h>
 
 #include <array>
+#include <functional>
 #include <glm/glm.hpp>
 #include <map>
 #include <string>
@@ -50,6 +51,28 @@ inline std::map<std::string, glm::dvec2>& control_places() {
 inline bool noted(const std::string& name, bool used) {
     control_places()[name] = (wide(ImGui::GetItemRectMin()) + wide(ImGui::GetItemRectMax())) / 2.0;
     return used;
+}
+
+// One of `across` buttons that share the width.
+inline bool button(const std::string& label, int across, bool last = false) {
+    const ImGuiStyle& style = ImGui::GetStyle();
+    const float width = (ImGui::GetWindowContentRegionMax().x - style.WindowPadding.x + style.ItemSpacing.x) /
+                        static_cast<float>(across);
+    const bool pressed = noted(label, ImGui::Button(label.c_str(), {width - style.ItemSpacing.x, 0}));
+    if (!last) ImGui::SameLine();
+    return pressed;
+}
+
+inline bool checkbox(const char* label, bool& value) { return noted(label, ImGui::Checkbox(label, &value)); }
+inline bool heading(const char* label) { return ImGui::CollapsingHeader(label, ImGuiTreeNodeFlags_DefaultOpen); }
+
+inline void panel(const char* name, const glm::dvec2& at, const glm::dvec2& size,
+                  const std::function<void()>& contents) {
+    ImGui::SetNextWindowPos(im(at));
+    ImGui::SetNextWindowSize(im(size));
+    ImGui::Begin(name, nullptr, fixed_window | ImGuiWindowFlags_NoBringToFrontOnFocus);
+    contents();
+    ImGui::End();
 }
 
 }  // namespace talus

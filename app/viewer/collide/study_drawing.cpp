@@ -1,0 +1,94 @@
+#include "app/viewer/collide/study_drawing.hpp"
+
+#include <glm/gtc/quaternion.hpp>
+#include <numeric>
+
+#include "sim/collide/model.hpp"
+
+namespace talus {
+namespace {
+
+std::vector<glm::vec4> corners_of(const Mesh& mesh, std::span<const std::uint32_t> triangles, const Vec3& middle) {
+    std::vector<glm::vec4> corners;
+    for (const std::uint32_t triangle : triangles) {
+        for (const Vec3& corner : mesh.corners(triangle)) corners.emplace_back(relative(corner, middle), 1);
+    }
+    return corners;
+}
+
+std::vector<std::uint32_t> touching_in(const Study& study, std::size_t model) {
+    std::vector<std::uint32_t> triangles;
+    for (const collide::IndexPair& pair : study.touching()) {
+        triangles.push_back(pair[model]);
+        if (!study.is_pair()) triangles.push_back(pair[1]);
+    }
+    std::ranges::sort(triangles);
+    triangles.erase(std::unique(triangles.begin(), triangles.end()), triangles.end());
+    return triangles;
+}
+
+std::vector<glm::vec4> edges_at(const collide::Hierarchy& hierarchy, int level) {
+    std::vector<glm::vec4> ends;
+    if (level < 0) return ends;
+    for (const std::array<Vec3, 8>& box : collide::volumes_at(hierarchy, static_cast<unsigned>(level))) {
+        for (const auto& [from, to] : box_edges) {
+            for (const unsigned corner : {from, to}) ends.emplace_back(relative(box[corner], hierarchy.middle), 1);
+        }
+    }
+    return ends;
+}
+
+}  // namespace
+
+void StudyDrawing::upload(const Study& study, int level) {
+    const bool reshaped = std::exchange(shapes_, study.shapes()) != study.shapes();
+    const bool changed = std::exchange(changes_, study.changes()) != study.changes();
+    const bool relevelled = std::exchange(level_, level) != level;
+    for (std::size_t k = 0; k < study.models().size(); ++k) {
+        const Mesh& mesh = study.models()[k].mesh();
+        const collide::Hierarchy& hierarchy = study.models()[k].parts().hierarchy;
+        Body& body = bodies_[k];
+        body.middle = hierarchy.middle;
+        if (reshaped) body.surface.upload(corners_of(mesh, hierarchy.indices, body.middle));
+        if (changed) body.touching.upload(corners_of(mesh, touching_in(study, k), body.middle));
+        if (reshaped || relevelled) body.volumes.upload(edges_at(hierarchy, level));
+    }
+}
+
+void StudyDrawing::draw_each(const Study& study, const Camera& camera, RecordBuffer Body::*part,
+                             const std::array<glm::vec4, 2>& colours) {
+    const bool lines = part == &Body::volumes;
+    for (std::size_t k = 0; k < study.models().size(); ++k) {
+        const RecordBuffer& corners = bodies_[k].*part;
+        if (corners.count() == 0) continue;
+        const Pose pose = study.pose_of(k);
+        const glm::quat turn(static_cast<float>(pose.rotation.w), relative(pose.rotation.v, {}));
+        program_.use();
+        program_.set("view", camera.view(pose(bodies_[k].middle)) * glm::mat4_cast(turn));
+        program_.set("projection", camera.projection());
+        program_.set("colour", colours[k]);
+        program_.set("shading", lines ? 0.0F : 1.0F);
+        program_.bind("corners", corners);
+        glDrawArrays(lines ? GL_LINES : GL_TRIANGLES, 0, corners.count());
+    }
+}
+
+void StudyDrawing::draw(const Study& study, const StudyLook& look, const Camera& camera) {
+    const auto clear = [](std::array<glm::vec4, 2> colours, float alpha) {
+        for (glm::vec4& colour : colours) colour.a = alpha;
+        return colours;
+    };
+    constexpr std::array<glm::vec4, 2> reds{{{1, 0.2F, 0.35F, 1}, {1, 0.36F, 0.16F, 1}}};
+    upload(study, look.level);
+    glEnable(GL_DEPTH_TEST);
+    draw_each(study, camera, &Body::touching, reds);
+    if (!look.see_through) draw_each(study, camera, &Body::surface, study_colours);
+    const Blending blending;
+    if (look.see_through) draw_each(study, camera, &Body::surface, clear(study_colours, 0.3F));
+    draw_each(study, camera, &Body::volumes, clear(study_colours, 0.6F));
+    // The touching triangles that are hidden show through.
+    glDisable(GL_DEPTH_TEST);
+    draw_each(study, camera, &Body::touching, clear(reds, 0.3F));
+}
+
+}  // namespace talus

@@ -1,0 +1,6 @@
+# Read by find_package(talus), for the target talus::collide.
+include(CMakeFindDependencyMacro)
+foreach(package OpenCL TBB Threads ZLIB fmt nlohmann_json pugixml tomlplusplus)
+  find_dependency(${package})
+endforeach()
+include(${CMAKE_CURRENT_LIST_DIR}/talus-targets.cmake)

@@ -1,0 +1,23 @@
+// Tetrahedral meshes in the text formats of Medit (.mesh) and Gmsh (.msh, versions 2 and 4.1).
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <vector>
+
+#include "sim/geometry.hpp"
+
+namespace talus {
+
+struct Tetrahedra {
+    std::vector<Vec3> vertices;
+    std::vector<std::array<std::uint32_t, 4>> corners;
+};
+
+// By its ending, in any letter case.
+bool names_tetrahedra(const std::filesystem::path& path);
+
+// Other elements are passed over, and one of second order gives its corners. Throws BadInput.
+Tetrahedra read_tetrahedra(const std::filesystem::path& path);
+
+}  // namespace talus
