@@ -30,7 +30,7 @@ void time_boxes(const Engine& engine, const char* where) {
                1e3 * best[0], 1e3 * best[1], 1e3 * best[2]);
 }
 
-void time_sheet(const Engine& engine, const char* where, std::uint32_t cells) {
+void time_sheet(const Engine& engine, const char* where, std::uint32_t cells, double time) {
     // Each has one step more than the one before. The last leaves out the cones, which the others may have made idle.
     constexpr std::array names{"no culling",  "representatives", "and cones",
                                "and filters", "and tracking",    "all but cones"};
@@ -40,8 +40,8 @@ void time_sheet(const Engine& engine, const char* where, std::uint32_t cells) {
                                                       {true, true, true, false},
                                                       {},
                                                       {.cones = false}}};
-    constexpr int frames = 12;
-    const auto at_frame = [&](int frame) { return crumpled_sheet(cells, 0.9 + 0.001 * frame); };
+    constexpr int frames = 6;
+    const auto at_frame = [&](int frame) { return crumpled_sheet(cells, time + 0.001 * frame); };
     Mesh mesh = at_frame(0);
     std::vector<DeformingMesh> all;
     for (const Culling& culling : cullings)
@@ -63,6 +63,7 @@ void time_sheet(const Engine& engine, const char* where, std::uint32_t cells) {
             mesh.triangles.size(), impacts / frames, where, names[k], 1e3 * seconds[k] / frames,
             all[k].effort().triangle_pairs, all[k].effort().exact_tests);
     }
+    std::fflush(stdout);
 }
 
 }  // namespace
@@ -75,8 +76,8 @@ int main(int count, char** words) {
         const Engine engine = on_device ? Engine::on_device() : Engine::on_threads();
         const char* where = on_device ? "device" : "threads";
         if (only != "sheet") time_boxes(engine, where);
-        for (const std::uint32_t cells : {158, 212, 274}) {
-            if (only != "boxes") time_sheet(engine, where, cells);
-        }
+        if (only == "boxes") continue;
+        time_sheet(engine, where, 158, 0.3);  // in waves, before any fold touches another
+        for (const std::uint32_t cells : {158, 212, 274}) time_sheet(engine, where, cells, 0.9);
     }
 }
