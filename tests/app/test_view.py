@@ -1,7 +1,6 @@
 """talus view: the real window, driven with key presses and clicks."""
 
 import os
-import shutil
 import subprocess
 from pathlib import Path
 
