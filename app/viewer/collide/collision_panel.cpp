@@ -10,10 +10,10 @@
 namespace talus {
 namespace {
 
-std::string pose_text(const Pose& pose, int digits, const char* between) {
+std::string pose_text(const Pose& pose) {
     const std::array numbers{pose.shift[0],      pose.shift[1],      pose.shift[2],     pose.rotation.w,
                              pose.rotation.v[0], pose.rotation.v[1], pose.rotation.v[2]};
-    return fmt::format("{:.{}g}", fmt::join(numbers, between), digits);
+    return fmt::format("{}", fmt::join(numbers, ","));
 }
 
 }  // namespace
@@ -50,8 +50,10 @@ void CollisionViewer::draw_motion_controls() {
     if (last > 0 && noted("Pose", ImGui::SliderInt("Pose", &index_, 0, last))) go_to(index_);
     if (button("Separate", 3)) separate();
     if (button("Put back", 3)) go_to(index_);
-    if (button("Copy pose", 3, true)) ImGui::SetClipboardText(pose_text(study_.pose(), 17, ",").c_str());
-    faint_text("Pose " + pose_text(study_.pose(), 4, ", "));
+    if (button("Copy pose", 3, true)) ImGui::SetClipboardText(pose_text(study_.pose()).c_str());
+    const auto& [turn, shift] = study_.pose();
+    faint_text(fmt::format("Shift {:.4g}, {:.4g}, {:.4g}", shift[0], shift[1], shift[2]));
+    faint_text(fmt::format("Turn {:.3f}, {:.3f}, {:.3f}, {:.3f}", turn.w, turn.v[0], turn.v[1], turn.v[2]));
 }
 
 void CollisionViewer::draw_side() {
@@ -107,7 +109,7 @@ void CollisionViewer::write_status(const std::string& path) const {
     nlohmann::json status{{"frames_drawn", ImGui::GetFrameCount()},
                           {"settled", true},
                           {"picture", {{corner_.x, 0}, {corner_.x + camera_.size.x, camera_.size.y}}},
-                          {"pose", pose_text(study_.pose(), 17, ",")},
+                          {"pose", pose_text(study_.pose())},
                           {"time", study_.time()},
                           {"level", look.level},
                           {"triangle_pairs", study_.touching().size()},
