@@ -43,9 +43,12 @@ const cl::Program& Device::compile(KernelSet set) {
 }
 
 const cl::Program& Device::program_with(const char* kernel) {
-    const std::string heading = fmt::format("KERNEL {}(", kernel);
+    // The name is followed by the parameters, or by a macro that stands for them.
+    const std::string heading = fmt::format("KERNEL {}", kernel);
     const auto is_in = [&](KernelSet set) {
-        return kernels::program_source(set).find(heading) != std::string_view::npos;
+        const std::string_view source = kernels::program_source(set);
+        return source.find(heading + '(') != std::string_view::npos ||
+               source.find(heading + ' ') != std::string_view::npos;
     };
     for (const auto& [set, program] : programs_) {
         if (is_in(set)) return program;
