@@ -16,7 +16,9 @@ struct StoredHierarchy {
     StoredHierarchy(Executor& executor, const Hierarchy& hierarchy)
         : nodes(executor.buffer<kernels::VolumeNode>("volumes")),
           triangles(executor.buffer<kernels::StoredTri>("triangles")) {
-        executor.assign(nodes.as<AlignedNode>(), hierarchy.nodes);
+        // A driver's memory need not be aligned as the hierarchy's is.
+        nodes.renew(hierarchy.nodes.size());
+        std::ranges::copy(hierarchy.nodes, executor.write(nodes).begin());
         executor.assign(triangles, hierarchy.triangles);
     }
 };

@@ -69,6 +69,16 @@ FUNCTION void set_extent(GLOBAL Aabb* box, Extent extent) {
     *(GLOBAL Corner*)box->high = WITH_WORD_OF(extent.high, CORNER_AT(box->high));
 }
 
+// Slower, but stores nothing over the words, which another work-item may then read.
+FUNCTION void set_extent_alone(GLOBAL Aabb* box, Extent extent) {
+    box->low[0] = PART_X(extent.low);
+    box->low[1] = PART_Y(extent.low);
+    box->low[2] = PART_Z(extent.low);
+    box->high[0] = PART_X(extent.high);
+    box->high[1] = PART_Y(extent.high);
+    box->high[2] = PART_Z(extent.high);
+}
+
 FUNCTION void put_box(GLOBAL Aabb* box, Extent extent, uint index) {
     *(GLOBAL Corner*)box->low = extent.low;
     *(GLOBAL Corner*)box->high = extent.high;

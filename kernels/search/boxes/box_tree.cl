@@ -126,22 +126,30 @@ KERNEL link_nodes(ITEMS, READS(ulong) codes, READS(uint) lasts, READS(uint) firs
 
 FUNCTION bool is_leaf(GLOBAL const Aabb* nodes, uint node) { return nodes[node].skip == node + 1; }
 
-FUNCTION void fit_to_children(GLOBAL Aabb* nodes, uint node) {
-    set_extent(nodes + node, joined_extent(extent_of(nodes + node + 1), extent_of(nodes + nodes[node + 1].skip)));
+FUNCTION Extent extent_of_children(GLOBAL const Aabb* nodes, uint node) {
+    return joined_extent(extent_of(nodes + node + 1), extent_of(nodes + nodes[node + 1].skip));
 }
 
 // Fits, from the back, each node of a run that has all below it in that run. No work-item waits for another.
+// The run before reads the index of this one's first node.
 #define FIT_RUN(nodes, count, run, length, item_extent)                                                        \
-    const uint run_end = min(count, ((run) + 1) * (length));                                                   \
-    for (uint node = run_end; node-- > (run) * (length);) {                                                    \
+    const uint run_start = (run) * (length);                                                                   \
+    const uint run_end = min(count, run_start + (length));                                                     \
+    for (uint node = run_end; node-- > run_start;) {                                                           \
+        Extent all;                                                                                            \
         if (is_leaf(nodes, node)) {                                                                            \
             const uint first = nodes[node].index;                                                              \
             const uint last = nodes[node + 1].index - 1;                                                       \
-            Extent all = item_extent(first);                                                                   \
+            all = item_extent(first);                                                                          \
             for (uint k = 1; k < LEAF_ITEMS; ++k) all = joined_extent(all, item_extent(min(first + k, last))); \
+        } else {                                                                                               \
+            if (nodes[node].skip > run_end) continue;                                                          \
+            all = extent_of_children(nodes, node);                                                             \
+        }                                                                                                      \
+        if (node == run_start) {                                                                               \
+            set_extent_alone(nodes + node, all);                                                               \
+        } else {                                                                                               \
             set_extent(nodes + node, all);                                                                     \
-        } else if (nodes[node].skip <= run_end) {                                                              \
-            fit_to_children(nodes, node);                                                                      \
         }                                                                                                      \
     }
 
@@ -166,7 +174,7 @@ KERNEL fit_across_runs(ITEMS, uint count, uint shorter, uint length, WRITES(Aabb
                 if (skip > part_end && skip <= end) left[waiting++] = node;
                 node = skip > part_end ? node + 1 : skip;
             }
-            while (waiting > 0) fit_to_children(nodes, left[--waiting]);
+            while (waiting-- > 0) set_extent(nodes + left[waiting], extent_of_children(nodes, left[waiting]));
         }
     }
 }
