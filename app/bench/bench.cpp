@@ -94,6 +94,10 @@ public:
         if (results_.scene.spheres > effort_.most_spheres)
             results_.notes.push_back(fmt::format("A quick run times a column of {} of the scene's {} spheres.",
                                                  results_.scene.timed_spheres, results_.scene.spheres));
+        if (results_.scene.rebuilds == 0)
+            results_.notes.push_back(
+                fmt::format("The lists were not rebuilt in a round's {} steps, so the times leave that cost out.",
+                            results_.scene.steps));
         measure_machine();
         check_variants(workload);
         time_variants(workload);

@@ -92,6 +92,10 @@ void Workload::choose_steps(const Effort& effort, unsigned threads) {
     facts_.contacts = census.small_small + census.large_small + census.large_large + census.wall;
     loads_ = solver->task_loads();
     const std::uint64_t earlier = solver->rebuilds();
+    // The first rebuild is awaited for this many steps whatever the clock says, so a busy machine finds it too.
+    constexpr double sphere_steps_a_second = 1e8;
+    const auto awaited = static_cast<std::uint64_t>(effort.round_seconds * sphere_steps_a_second /
+                                                    static_cast<double>(facts_.timed_spheres));
     const Stopwatch watch;
     for (std::uint64_t steps = 1; steps <= effort.most_steps; ++steps) {
         run(executor, *solver, 1);
@@ -100,6 +104,7 @@ void Workload::choose_steps(const Effort& effort, unsigned threads) {
             facts_.steps = steps;
             facts_.rebuilds = solver->rebuilds() - earlier;
         }
+        if (facts_.rebuilds == 0 && steps < awaited) continue;
         // Between rebuilds it waits for the next, and longer for the first.
         const double patience = facts_.rebuilds > 0 ? 2 : 4;
         if (facts_.steps >= fewest_steps && watch.seconds() > effort.round_seconds * (rebuilt ? 1 : patience)) break;

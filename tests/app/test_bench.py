@@ -82,6 +82,16 @@ def test_a_quick_run_times_every_variant_and_sweep():
     assert len(machine["modelled"]) == 2
 
 
+def test_a_round_without_a_rebuild_is_noted(no_device):
+    Path("still.toml").write_text(
+        "world = { min = [0, 0, 0], max = [1, 1, 1], gravity = [0, 0, 0] }\n"
+        "materials.sand = { density = 2500, young = 1e7 }\n"
+        'particles = [{ material = "sand", spheres = [{ position = [0.5, 0.5, 0.5], radius = 0.01 }] }]\n'
+    )
+    results = talus_json("bench", "still.toml", *SMALL[1:], "--out", "results.json", env=no_device)
+    assert results["scene"]["rebuilds"] == 0 and "not rebuilt" in " ".join(results["notes"])
+
+
 def test_a_device_that_fails_is_reported_and_the_rest_is_timed(broken_device):
     done = talus(
         "bench", *SMALL, "--json", "--out", "results.json", env=broken_device | {"POCL_DEVICES": "pthread basic"}
