@@ -8,7 +8,7 @@ import numpy
 import pytest
 from conftest import MACHINE, TALUS, TUMBLING, WET, rows_of, talus, talus_json
 from PIL import Image
-from window import changed_share, needs_window, virtual_display
+from window import changed_share, needs_window
 
 pytestmark = needs_window
 
