@@ -164,7 +164,7 @@ struct Impact {
     bool edges = false;
     std::array<std::uint32_t, 4> vertices{};
 
-    auto operator<=>(const Impact&) const = default;
+    auto operator<=>(const Impact&) const = default;  // NOLINT(modernize-use-nullptr): the compiler writes the 0
 };
 
 // None of these changes an answer.

@@ -29,7 +29,7 @@ std::vector<float> surface_points(const Mesh& mesh, const Vec3& middle, double s
         Corners at = mesh.corners(triangle);
         // Rows run across from the shortest edge, so that a sliver has few points.
         while (length(at[2] - at[1]) > std::min(length(at[1] - at[0]), length(at[2] - at[0])))
-            std::ranges::rotate(at, at.begin() + 1);
+            at = {at[1], at[2], at[0]};
         const auto steps_along = [&](const Vec3& way) { return 1 + static_cast<int>(2 * length(way) / size); };
         const int rows = std::max(steps_along(at[1] - at[0]), steps_along(at[2] - at[0]));
         for (int row = 0; row <= rows; ++row) {

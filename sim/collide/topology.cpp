@@ -120,7 +120,7 @@ Mesh faces_of(std::vector<Vec3> vertices, std::span<const std::array<std::uint32
         mesh.triangles.insert(mesh.triangles.end(), {{a, b, c}, {a, b, d}, {a, c, d}, {b, c, d}});
     }
     std::ranges::sort(mesh.triangles);
-    mesh.triangles.erase(std::ranges::unique(mesh.triangles).begin(), mesh.triangles.end());
+    mesh.triangles.erase(std::unique(mesh.triangles.begin(), mesh.triangles.end()), mesh.triangles.end());
     return mesh;
 }
 

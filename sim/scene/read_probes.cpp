@@ -51,12 +51,13 @@ Probe read_probe(const Value& value, const Reading& reading) {
     const Value what = section[key];
     Probe probe{section["name"].text(), EnergyProbe{}, std::nullopt};
     const std::optional<Value> of = section.find("of");
+    const bool only_fluids = !scene.has_spheres() && !scene.fluids.empty();
     probe.of_fluid = key == "pressure" || key == "level" || key == "flow_rate" ||
                      (of ? of->choice(std::array<std::string_view, 2>{"spheres", "fluids"}) == 1
-                         : !scene.has_spheres() && (find_word(key, region_probe_keys) || key == "energy"));
+                         : only_fluids && (find_word(key, region_probe_keys) || key == "energy"));
     if (probe.of_fluid && scene.fluids.empty())
         what.refuse(what.name() + " measures a fluid, and the scene has none", "add [[fluids]], or remove the probe");
-    if (key == "mass_flow" && !scene.has_spheres() && !scene.fluids.empty())
+    if (key == "mass_flow" && only_fluids)
         what.refuse("mass_flow counts spheres, and the scene has none", "use flow_rate for a fluid");
     if (probe.of_fluid) check_company(section, "fluids", {"spheres"}, {"material"});
     const bool flow = key == "mass_flow" || key == "flow_rate";

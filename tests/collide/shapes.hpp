@@ -64,7 +64,7 @@ inline Mesh torus(std::uint32_t cells, double tube) {
     Mesh mesh = sheet({}, {1, 0, 0}, {0, 1, 0}, cells);
     for (Vec3& at : mesh.vertices) {
         const auto angle_of = [&](double share) {
-            return 2 * std::numbers::pi * (std::lround(share * cells) % cells) / cells;
+            return 2 * std::numbers::pi * static_cast<double>(std::lround(share * cells) % cells) / cells;
         };
         const double round = angle_of(at[0]);
         const double radius = 1 + tube * std::cos(angle_of(at[1]));

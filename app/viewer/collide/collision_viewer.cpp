@@ -19,7 +19,7 @@ CollisionViewer::CollisionViewer(Study& study, std::array<std::string, 2> names,
 }
 
 void CollisionViewer::run() {
-    const char* status = std::getenv("TALUS_VIEW_STATUS");
+    const char* status = std::getenv("TALUS_VIEW_STATUS");  // NOLINT(concurrency-mt-unsafe): nothing sets any
     while (!window_.closing()) {
         draw_frame(0.15);
         window_.show_frame();
