@@ -1,5 +1,5 @@
 # Writes OUTPUT, a C++ file that holds text files of the source tree ROOT. Run with cmake -P.
-#   KIND=kernels  FILES as the two OpenCL programs of kernels/source.hpp, with each include of the project's put in place once
+#   KIND=kernels  FILES as the OpenCL programs of kernels/source.hpp, with each include of the project's put in place once
 #   any other     FILES by name, from a function called KIND
 cmake_minimum_required(VERSION 3.22)
 
@@ -32,11 +32,15 @@ endfunction()
 if(KIND STREQUAL "kernels")
   set(proximity_files ${FILES})
   list(FILTER proximity_files INCLUDE REGEX "^kernels/(collide/|search/(boxes/|bins|scan|sort)|transfer)")
-  list(FILTER FILES EXCLUDE REGEX "^kernels/(collide|search/boxes)/")
+  set(solids_files ${FILES})
+  list(FILTER solids_files INCLUDE REGEX "^kernels/(rigid/|cloth/|search/(bins|scan|sort)|transfer)")
+  list(FILTER FILES EXCLUDE REGEX "^kernels/(collide|search/boxes|rigid|cloth)/")
   join_kernel_files(simulation ${FILES})
   join_kernel_files(proximity ${proximity_files})
+  join_kernel_files(solids ${solids_files})
   file(WRITE "${OUTPUT}" "#include \"kernels/source.hpp\"
 std::string_view talus::kernels::program_source(KernelSet set) {
+if (set == KernelSet::solids) return R\"talus(${solids})talus\";
 return set == KernelSet::simulation ? R\"talus(${simulation})talus\" : R\"talus(${proximity})talus\";\n}\n")
 else()
   set(entries "")

@@ -5,8 +5,8 @@
 
 namespace talus {
 
-// Each is compiled when it is first needed. Both have the kernels that scan, sort and transfer.
-enum class KernelSet { simulation, proximity };
+// Each is compiled when it is first needed. All have the kernels that scan, sort and transfer.
+enum class KernelSet { simulation, proximity, solids };
 
 namespace kernels {
 

@@ -53,7 +53,9 @@ const cl::Program& Device::program_with(const char* kernel) {
     for (const auto& [set, program] : programs_) {
         if (is_in(set)) return program;
     }
-    return compile(is_in(KernelSet::simulation) ? KernelSet::simulation : KernelSet::proximity);
+    return compile(is_in(KernelSet::simulation)  ? KernelSet::simulation
+                   : is_in(KernelSet::proximity) ? KernelSet::proximity
+                                                 : KernelSet::solids);
 }
 
 Device::~Device() { queue_.finish(); }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "sim/dem/materials.hpp"
+#include "sim/scene/clumps.hpp"
 #include "sim/search/sphere_grid.hpp"
 #include "sim/words.hpp"
 
@@ -61,9 +62,7 @@ Box Feeder::due_at(std::int64_t step) const {
     return box;
 }
 
-std::vector<Sphere> Feeder::insert(std::int64_t step, std::vector<Sphere> present, const WallPoses& poses,
-                                   Notes& notes) {
-    Obstacles obstacles(scene_, poses);
+std::vector<Sphere> Feeder::insert(std::int64_t step, std::vector<Sphere> present, Obstacles obstacles, Notes& notes) {
     const auto before = static_cast<std::ptrdiff_t>(present.size());
     SphereGrid grid(scene_.world, present);
     for (std::uint32_t i = 0; i < present.size(); ++i) grid.add(i);
@@ -77,6 +76,9 @@ std::vector<Sphere> Feeder::insert(std::int64_t step, std::vector<Sphere> presen
         // A sphere that finds no room waits with those behind it, or the small would overtake the large.
         for (int tries = 0; tries < tries_for_sphere && is_owed(feed, total, step); ++tries) {
             Sphere sphere = next_of(feed, total);
+            const double mass = sphere_mass(sphere);
+            sphere.radius *= swell_of(feed.clump);
+            if (feed.clump) sphere.clump = static_cast<std::uint32_t>(scene_.bodies.size() + index);
             for (std::size_t axis = 0; axis < 3; ++axis) {
                 const double margin = spans_period(scene_.world, box, axis) ? 0 : sphere.radius;
                 sphere.position[axis] =
@@ -90,7 +92,7 @@ std::vector<Sphere> Feeder::insert(std::int64_t step, std::vector<Sphere> presen
             present.push_back(sphere);
             grid.append(present);
             ++total.count;
-            total.mass += sphere_mass(sphere);
+            total.mass += mass;
             tries = -1;
         }
         note_backlog(index, step, notes);

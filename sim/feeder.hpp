@@ -22,8 +22,8 @@ public:
 
     // Around the feeds that have spheres to insert at this step; none if there are none.
     Box due_at(std::int64_t step) const;
-    // Their spheres, clear of the walls and of those that are `present`.
-    std::vector<Sphere> insert(std::int64_t step, std::vector<Sphere> present, const WallPoses& poses, Notes& notes);
+    // Their spheres, clear of the obstacles and of those that are `present`. A clump comes as the sphere around it.
+    std::vector<Sphere> insert(std::int64_t step, std::vector<Sphere> present, Obstacles obstacles, Notes& notes);
 
     std::vector<FeedTotal> totals;
 

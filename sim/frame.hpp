@@ -25,7 +25,7 @@ struct FieldKind {
 };
 
 // In the order of a CSV's columns.
-inline constexpr std::array<FieldKind, 13> field_kinds{{
+inline constexpr std::array<FieldKind, 15> field_kinds{{
     {"velocity", "m/s", {"vx", "vy", "vz"}, false},
     {"spin", "rad/s", {"wx", "wy", "wz"}, false},
     {"radius", "m", {"radius"}, false},
@@ -39,6 +39,8 @@ inline constexpr std::array<FieldKind, 13> field_kinds{{
     {"wear", "J/m^2", {"wear"}, false},
     {"contacts", "", {"contacts"}, false},  // asks for a frame of them
     {"wall", "", {"wall"}, true},
+    {"turn", "rad", {"turn_x", "turn_y", "turn_z"}, false},  // a body's orientation, as a rotation vector
+    {"asleep", "", {"asleep"}, true},
 }};
 
 // Indices into field_kinds.
@@ -55,7 +57,9 @@ enum class FieldId : std::size_t {
     pressure,
     wear,
     contacts,
-    wall
+    wall,
+    turn,
+    asleep
 };
 
 // The others are of triangles and of contacts, but a fluid has a pressure too.
@@ -67,7 +71,7 @@ constexpr const FieldKind& kind_of(FieldId id) { return field_kinds.at(static_ca
 inline std::vector<std::string_view> field_names() {
     std::vector<std::string_view> names(field_kinds.size());
     std::ranges::transform(field_kinds, names.begin(), &FieldKind::name);
-    names.pop_back();  // frames of walls and contacts always say which wall
+    names.resize(static_cast<std::size_t>(FieldId::wall));  // the frames that have the rest always have them
     return names;
 }
 
@@ -88,6 +92,10 @@ struct Frame {
     unsigned corners = 1;
     std::vector<std::uint32_t> cells = {};
     std::vector<std::uint32_t> partners = {};  // of contacts: the other sphere's id, or UINT32_MAX for a wall
+    std::vector<std::array<std::uint32_t, 3>> triangles = {};  // of a cloth, between its particles
+
+    // Whether its rows are things of their own. Others show walls, contacts, or the parts of bodies.
+    bool is_of_matter() const { return corners == 1 && kind != "member"; }
 
     // Null if the frame does not have it.
     const float* find(FieldId id) const {
@@ -112,7 +120,8 @@ struct FrameRequest {
     std::vector<FieldId> fields{FieldId::velocity, FieldId::spin};
     std::uint32_t first_id = 0;
     std::uint32_t end_id = UINT32_MAX;
-    bool by_id = true;  // the solver's own order is quicker to take
+    bool by_id = true;     // the solver's own order is quicker to take
+    bool members = false;  // whether the spheres of clumps are among the grains
 };
 
 }  // namespace talus

@@ -17,6 +17,8 @@ constexpr double dot(const Vec3& a, const Vec3& b) { return a[0] * b[0] + a[1] *
 constexpr Vec3 cross(const Vec3& a, const Vec3& b) {
     return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
 }
+// From three numbers of a kernel's record.
+constexpr Vec3 vec_at(const float* at) { return {at[0], at[1], at[2]}; }
 inline double length(const Vec3& a) { return std::sqrt(dot(a, a)); }
 inline Vec3 unit(const Vec3& a) { return a * (1 / length(a)); }
 
@@ -42,6 +44,15 @@ struct Box {
     // The box that holds nothing, to be grown.
     static Box none() { return {{HUGE_VAL, HUGE_VAL, HUGE_VAL}, {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}}; }
     bool is_none() const { return min[0] > max[0]; }
+
+    static Box about(const Vec3& centre, double reach) {
+        return {centre - Vec3{reach, reach, reach}, centre + Vec3{reach, reach, reach}};
+    }
+
+    bool meets(const Box& other) const {
+        return min[0] <= other.max[0] && other.min[0] <= max[0] && min[1] <= other.max[1] && other.min[1] <= max[1] &&
+               min[2] <= other.max[2] && other.min[2] <= max[2];
+    }
 
     void include(const Vec3& point, double radius = 0) {
         for (std::size_t axis = 0; axis < 3; ++axis) {

@@ -79,6 +79,12 @@ void Mesh::add_polygon(std::vector<std::uint32_t> ring) {
     triangles.push_back({ring[0], ring[1], ring[2]});
 }
 
+void Mesh::append(const Mesh& other) {
+    const auto first = static_cast<std::uint32_t>(vertices.size());
+    vertices.insert(vertices.end(), other.vertices.begin(), other.vertices.end());
+    for (const auto& [a, b, c] : other.triangles) triangles.push_back({first + a, first + b, first + c});
+}
+
 void Mesh::merge_vertices() {
     std::vector<std::uint32_t> order(vertices.size());
     std::iota(order.begin(), order.end(), 0);

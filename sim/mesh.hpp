@@ -21,6 +21,7 @@ struct Mesh {
 
     // A flat polygon, convex or not, becomes two triangles fewer than it has corners.
     void add_polygon(std::vector<std::uint32_t> ring);
+    void append(const Mesh& other);
     // Makes vertices with the same coordinates one, and drops those that no triangle has.
     void merge_vertices();
     Box bounds() const;

@@ -30,6 +30,12 @@ struct Rotation {
     Vec3 operator()(const Vec3& point) const { return point + cross(v, cross(v, point) + point * w) * 2; }
     Rotation inverse() const { return {w, v * -1}; }
 
+    // Undoes the drift of rounding.
+    Rotation normalised() const {
+        const double scale = 1 / std::sqrt(w * w + dot(v, v));
+        return {w * scale, v * scale};
+    }
+
     // The inverse of about(), by the shorter arc.
     Vec3 turn() const {
         const double sine = length(v);

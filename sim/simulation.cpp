@@ -5,7 +5,6 @@
 #include <map>
 
 #include "scheduler/stopwatch.hpp"
-#include "sim/dem/cell_frames.hpp"
 #include "sim/dem/frame_spheres.hpp"
 #include "sim/scene/fill.hpp"
 #include "sim/tuning/tuning.hpp"
@@ -13,20 +12,35 @@
 namespace talus {
 namespace {
 
-// An overlap beyond this share of the smaller diameter is no longer a contact of elastic spheres.
-constexpr double deep_overlap = 0.2;
+// With fewer bodies and vertices, a pass on threads is over before a launch on the device has returned.
+constexpr std::size_t fewest_solids_for_device = 20000;
 
-// Fluids and what the feeds will bring are not timed, and a CPU device has to earn its place. So they count only
-// towards a GPU.
+std::size_t solids_in(const Scene& scene) {
+    std::size_t count = scene.body_count();
+    for (const Cloth& cloth : scene.cloths) count += cloth.surface->mesh().vertices.size();
+    return count;
+}
+
+// A CPU device has to earn its place. So what is not timed, and what the feeds will bring, counts only towards a GPU.
 std::size_t spheres_to_plan_for(const Scene& scene, const ExecutionRequest& request, std::size_t present,
                                 std::size_t fluid) {
-    if ((scene.feeds.empty() && scene.fluids.empty()) || mode_of(request, scene) == Mode::host) return present;
+    if ((scene.feeds.empty() && has_only_loose_spheres(scene)) || mode_of(request, scene) == Mode::host) return present;
     if (std::ranges::count(list_devices(), DeviceKind::gpu, &DeviceInfo::kind) == 0)
-        return scene.fluids.empty() ? present : 0;
+        return has_only_loose_spheres(scene) ? present : 0;
     present += fluid;
     double fed = 0;
     for (const Feed& feed : scene.feeds) fed += expected_count(feed, scene);
     return present + static_cast<std::size_t>(std::min<double>(fed, fewest_spheres_for_device));
+}
+
+// For another solver to go on from.
+template <class Solver>
+StateSource state_of(Solver& solver) {
+    std::map<std::string, std::vector<std::uint32_t>> kept;
+    solver.save([&](const std::string& name, std::span<const std::uint32_t> words) {
+        std::ranges::copy(words, std::back_inserter(kept[name]));
+    });
+    return [kept = std::move(kept)](const std::string& name) mutable { return kept[name]; };
 }
 
 }  // namespace
@@ -36,26 +50,31 @@ Simulation::Simulation(Scene scene, const ExecutionRequest& request, Notes& note
     Population population = populate(scene_, notes);
     settings_ = choose_settings(scene_, population, notes);
     plan_for_fluids(scene_, population, settings_);
-    std::vector<FluidParticle> particles = fill_fluids(scene_, population.spheres);
+    plan_for_solids(scene_, settings_, notes);
+    std::vector<FluidParticle> particles = fill_fluids(scene_, population.spheres, population.clumps);
     groups_ = population.groups;
-    id_count_ = population.spheres.size();
+    id_count_ = population.id_count;
+    member_ids_ = id_count_ - first_body() - solids_in(scene_);
     const Execution by_rule =
         choose_execution(request, scene_, spheres_to_plan_for(scene_, request, id_count_, particles.size()), notes);
-    // The trials step spheres alone, which says nothing of a scene with fluids.
-    const Choices choices = scene_.fluids.empty() ? tune({by_rule, settings_}, request, scene_, population, notes)
-                                                  : Choices{by_rule, settings_};
+    // The trials step loose spheres, which says nothing of any other matter.
+    const Choices choices = has_only_loose_spheres(scene_)
+                                ? tune({by_rule, settings_}, request, scene_, population, notes)
+                                : Choices{by_rule, settings_};
     execution_ = choices.execution;
     settings_ = choices.settings;
     scene_.time.step = settings_.step;
     scene_.contact.large_radius = settings_.large_radius;
     scene_.contact.skin = settings_.skin;
     start(std::move(population), std::make_unique<Executor>(execution_.executor));
+    if (scene_.has_solids()) solids_ = std::make_unique<Solids>(solids_setting(*executor_), settings_, notes);
     if (!scene_.fluids.empty()) {
         fluid_ = std::make_unique<CoupledFluid>(fluid_setting(*executor_), std::move(particles), id_count_);
         fluid_->couple(settings_);
         probes_.fluid_traffic.depart(fluid_->solver().take_departures());
         std::ranges::copy(fluid_->solver().take_notes(), std::back_inserter(notes));
     }
+    load_servos();
     check_overlaps(notes);
     check_wall_overlaps(notes);
     sample_if_due();
@@ -74,11 +93,31 @@ void Simulation::start(Population population, std::unique_ptr<Executor> executor
     adopt(std::move(executor));
     solver_ = std::make_unique<GranularSolver>(*executor_, scene_, settings_, placement_of(execution_),
                                                std::move(population));
+    if (solids_) solids_->forget_spheres();
     if (fluid_) fluid_->couple(settings_);
+    load_servos();
 }
 
 CoupledFluid::Setting Simulation::fluid_setting(Executor& executor) const {
-    return {executor, scene_, placement_of(execution_), solver_};
+    return {executor, scene_, placement_of(execution_), solver_, solids_};
+}
+
+Solids::Setting Simulation::solids_setting(Executor& executor) const {
+    const bool on_device = execution_.mode == Mode::device ||
+                           (execution_.mode == Mode::hybrid && solids_in(scene_) >= fewest_solids_for_device);
+    return {executor, scene_, solver_, on_device ? Place::device : Place::threads, first_body()};
+}
+
+void Simulation::load_servos() {
+    if (!solver_->has_servos() || (!fluid_ && !solids_)) return;
+    std::vector<WallLoad> loads = fluid_ ? fluid_->wall_loads() : std::vector<WallLoad>(scene_.walls.size());
+    if (solids_) {
+        solids_->for_each_wall_force([&](std::size_t wall, const Vec3&, const Vec3& force, double stiffness) {
+            loads[wall].force = loads[wall].force + force;
+            loads[wall].stiffness += stiffness;
+        });
+    }
+    solver_->set_outside_wall_loads(std::move(loads));
 }
 
 unsigned Simulation::work_group() const {
@@ -95,30 +134,28 @@ void Simulation::set_gravity(const Vec3& gravity) {
 void Simulation::set_friction(std::size_t material, double friction) {
     scene_.materials.at(material).friction = friction;
     solver_->set_constants(scene_);
+    if (solids_) solids_->set_constants();
 }
 
 void Simulation::set_execution(const ExecutionRequest& request, Notes& notes) {
     const Execution chosen = choose_execution(request, scene_, id_count_ + fluid_totals().present, notes);
     auto executor = std::make_unique<Executor>(chosen.executor);
     execution_ = chosen;
-    if (fluid_) {
-        std::map<std::string, std::vector<std::uint32_t>> kept;
-        fluid_->save([&](const std::string& name, std::span<const std::uint32_t> words) {
-            std::ranges::copy(words, std::back_inserter(kept[name]));
-        });
-        fluid_ = std::make_unique<CoupledFluid>(fluid_setting(*executor),
-                                                [&](const std::string& name) { return kept[name]; });
-    }
+    if (solids_) solids_ = std::make_unique<Solids>(solids_setting(*executor), state_of(*solids_));
+    if (fluid_) fluid_ = std::make_unique<CoupledFluid>(fluid_setting(*executor), state_of(*fluid_));
     start(solver_->hand_over(), std::move(executor));
 }
 
 std::uint32_t Simulation::add_sphere(Sphere sphere) {
     const Origin origin{"the added sphere"};
-    Population all{
-        spheres_of(frame({{FieldId::velocity, FieldId::material, FieldId::fixed, FieldId::mass}})), {}, {}, 0, {}};
-    if (fluid_ && !scene_.has_spheres())
-        throw BadInput(origin, "the step of a scene of fluid alone is too long for a sphere",
-                       "add one to the scene file");
+    Population all{spheres_of(frame({.fields = {FieldId::velocity, FieldId::material, FieldId::fixed, FieldId::mass},
+                                     .members = true})),
+                   {},
+                   {},
+                   0,
+                   {}};
+    if (!scene_.has_spheres())
+        throw BadInput(origin, "the step of a scene without spheres is too long for one", "add one to the scene file");
     if (scene_.materials.empty()) throw BadInput(origin, "the scene has no material for it", "add one");
     sphere.position = scene_.world.wrap(sphere.position);
     for (const Sphere& other : all.spheres) {
@@ -127,56 +164,20 @@ std::uint32_t Simulation::add_sphere(Sphere sphere) {
     sphere.density = scene_.materials.at(sphere.material).density.value_or(sphere.density);
     if (sphere.density == 0) throw BadInput(origin, "its material has no density", "choose another");
     all.expected = expected_spheres(scene_);
-    if (!has_room(scene_, wall_poses(), all.spheres, sphere))
+    if (!has_room(scene_, obstacles(), all.spheres, sphere))
         throw BadInput(origin, "there is no room for it there", "choose another place");
     all.spheres.push_back(sphere);
     Notes repeated;
     settings_ = choose_settings(scene_, all, repeated);
 
     const auto id = static_cast<std::uint32_t>(id_count_++);
-    if (groups_.begin(groups_.ends().size()) == id) groups_.add(1);
+    if (first_body() == id) groups_.add(1);
     scene_.particles.push_back({sphere.material, sphere.fixed, ListedSpheres{{sphere}}, origin});
     Population population = solver_->hand_over();
     population.spheres.push_back(sphere);
     population.ids.push_back(id);
     start(std::move(population), std::move(executor_));
     return id;
-}
-
-Origin Simulation::origin_of(std::uint32_t id) const {
-    const std::size_t group = groups_.group_of(id);
-    return group < groups_.ends().size() ? scene_.particles[group].origin : Origin{"a feed"};
-}
-
-std::string Simulation::describe_sphere(std::uint32_t id) const {
-    return fmt::format("sphere {} (from {})", id, origin_of(id).text());
-}
-
-void Simulation::check_overlaps(Notes& notes) {
-    initial_overlap_ = census().deepest;
-    const auto [first, second] = std::minmax(initial_overlap_.first, initial_overlap_.second);
-    if (initial_overlap_.same_centre) {
-        throw BadInput(origin_of(second),
-                       fmt::format("sphere {} has the same centre as {}", second, describe_sphere(first)),
-                       "remove one of them, and check that no sphere is loaded twice");
-    }
-    if (initial_overlap_.share > deep_overlap) {
-        notes.push_back(fmt::format("{} and {} start with an overlap of {:.0f}% of a diameter, and will fly apart",
-                                    describe_sphere(first), describe_sphere(second), 100 * initial_overlap_.share));
-    }
-}
-
-void Simulation::check_wall_overlaps(Notes& notes) {
-    const auto is_new = [&](const Wall& wall) { return steps_in(wall.from) == steps(); };
-    if (std::ranges::none_of(scene_.walls, is_new)) return;
-    Contact deepest{};
-    solver_->for_each_contact(Partners::walls, [&](const Contact& contact) {
-        if (is_new(scene_.walls[contact.partner]) && contact.overlap > deepest.overlap) deepest = contact;
-    });
-    if (deepest.overlap <= deep_overlap) return;
-    notes.push_back(fmt::format("{}: at {:g} s the wall starts {:.0f}% of a diameter inside {}, which will fly off",
-                                scene_.walls[deepest.partner].origin.text(), time(), 100 * deepest.overlap,
-                                describe_sphere(deepest.sphere)));
 }
 
 WallPoses Simulation::wall_poses() const {
@@ -186,6 +187,10 @@ WallPoses Simulation::wall_poses() const {
             poses[k] = solver_->wall_pose(k);
     }
     return poses;
+}
+
+Obstacles Simulation::obstacles() const {
+    return {scene_, wall_poses(), solids_ ? solids_->obstacles() : SolidObstacles(scene_.world, {}, {})};
 }
 
 void Simulation::feed() {
@@ -199,15 +204,35 @@ void Simulation::feed() {
         if (length(due.clamp(image) - image) <= radii[i])
             near.push_back({.position = all.positions[i], .radius = radii[i]});
     }
-    const std::vector<Sphere> fed = feeder_.insert(steps(), std::move(near), wall_poses(), notes_);
+    std::vector<Sphere> fed = feeder_.insert(steps(), std::move(near), obstacles(), notes_);
     if (fed.empty()) return;
-    if (id_count_ + fed.size() > INT32_MAX) throw std::runtime_error("the feeds have used up the 2^31 ids of a run");
-    check_sphere_count(static_cast<double>(all.ids.size() + fed.size()), scene_.origin);
-    const auto first_id = static_cast<std::uint32_t>(std::exchange(id_count_, id_count_ + fed.size()));
+    const auto loose = static_cast<std::size_t>(
+        std::stable_partition(fed.begin(), fed.end(), [](const Sphere& sphere) { return sphere.clump == no_clump; }) -
+        fed.begin());
+    const auto first_id = static_cast<std::uint32_t>(id_count_);
+    const std::vector<const Form*> forms = clump_forms(scene_);
+    std::vector<Clump> clumps;
+    std::size_t members = 0;
+    for (std::size_t k = loose; k < fed.size(); ++k) {
+        const Form& form = *forms[fed[k].clump];
+        clumps.push_back(clump_within(fed[k], form, static_cast<std::uint32_t>(first_id + k),
+                                      static_cast<std::uint32_t>(first_id + fed.size() + members)));
+        members += form.spheres.size();
+    }
+    if (id_count_ + fed.size() + members > INT32_MAX)
+        throw std::runtime_error("the feeds have used up the 2^31 ids of a run");
+    check_sphere_count(static_cast<double>(all.ids.size() + loose + members), scene_.origin);
+    id_count_ += fed.size() + members;
+    member_ids_ += members;
     std::vector<Vec3> positions(fed.size());
     std::ranges::transform(fed, positions.begin(), &Sphere::position);
     probes_.traffic.arrive(positions, first_id);
-    solver_->insert(fed, first_id);
+    solver_->insert(std::span(fed).first(loose), first_id, clumps);
+}
+
+void Simulation::follow_with_solids() {
+    if (const auto wild = solids_->follow()) report_solid_blow_up(*wild);
+    if (RigidSolver* rigid = solids_->rigid()) probes_.traffic.depart(rigid->take_departures());
 }
 
 void Simulation::follow_with_fluid() {
@@ -228,7 +253,8 @@ void Simulation::follow_with_fluid() {
 
 void Simulation::sample_if_due() {
     if (!scene_.probes.empty() && steps() % steps_between_probes() == 0)
-        probe_rows_.push_back(probes_.sample(*solver_, fluid_ ? &fluid_->solver() : nullptr, time()));
+        probe_rows_.push_back(
+            probes_.sample({*solver_, fluid_ ? &fluid_->solver() : nullptr, solids_.get(), first_body()}, time()));
 }
 
 void Simulation::advance_to(std::int64_t last, const std::function<bool()>& pause) {
@@ -237,10 +263,13 @@ void Simulation::advance_to(std::int64_t last, const std::function<bool()>& paus
     const bool appears = std::ranges::any_of(scene_.walls, [](const Wall& wall) { return wall.from > 0; });
     while (steps() < last) {
         if (held_) solver_->pull(held_->first, held_->second);
+        if (held_ && solids_) solids_->pull(held_->first, held_->second);
         if (const auto runaway = solver_->step()) report_blow_up(*runaway);
         feed();
         probes_.traffic.depart(solver_->take_departures());
+        if (solids_) follow_with_solids();
         if (fluid_) follow_with_fluid();
+        load_servos();
         if (appears) check_wall_overlaps(notes_);
         sample_if_due();
         if (pause && pause()) break;
@@ -249,23 +278,6 @@ void Simulation::advance_to(std::int64_t last, const std::function<bool()>& paus
     step_seconds_ += watch.seconds();
     counters_.bytes_copied += executor_->counters().bytes_copied - before.bytes_copied;
     counters_.waits += executor_->counters().waits - before.waits;
-}
-
-void Simulation::report_blow_up(std::uint32_t id) {
-    const Frame one = frame({{FieldId::velocity}, id, id + 1});
-    const double speed = length(one.vector(FieldId::velocity, 0));
-    const std::string symptom = std::isfinite(speed) && speed * settings_.step > 0.5 * *one.find(FieldId::radius)
-                                    ? fmt::format("moves at {:.3g} m/s, more than its radius in a step", speed)
-                                    : "has a runaway speed or spin, or one that is not a number";
-    const std::string cause =
-        initial_overlap_.share > deep_overlap
-            ? "spheres overlapped deeply at the start; move them apart"
-            : fmt::format(
-                  "time.step, {:g} s, is too long for the speeds or loads of the scene; shorten it, and check the "
-                  "velocities, gravity and units",
-                  settings_.step);
-    throw BlowUp(fmt::format("the simulation blew up at step {} (time {:g} s): {} at [{:.6g}] {}. Likely cause: {}",
-                             steps(), time(), describe_sphere(id), fmt::join(one.positions[0], ", "), symptom, cause));
 }
 
 double Simulation::time() const { return time_at(steps(), settings_.step); }
@@ -279,32 +291,8 @@ std::int64_t Simulation::steps_between_frames(std::int64_t last) const {
 }
 
 std::int64_t Simulation::steps_between_probes() const {
-    const std::int64_t by_default = fluid_ ? 10 * fluid_->plan().ticks : 100;
+    const std::int64_t by_default = fluid_ ? 10 * fluid_->plan().ticks : scene_.has_spheres() ? 100 : 10;
     return scene_.time.probe_every ? std::max<std::int64_t>(steps_in(*scene_.time.probe_every), 1) : by_default;
-}
-
-std::vector<Frame> Simulation::frames(const FrameRequest& request) {
-    std::vector<Frame> all;
-    if (scene_.has_spheres()) all.push_back(solver_->frame(request));
-    if (std::ranges::any_of(scene_.walls, is_in_frames))
-        all.push_back(wall_frame(*solver_, scene_, settings_.step, request.fields));
-    if (std::ranges::count(request.fields, FieldId::contacts) > 0) all.push_back(contact_frame(*solver_));
-    if (fluid_) all.push_back(fluid_frame(request));
-    for (Frame& each : all) each.time = time();
-    return all;
-}
-
-Frame Simulation::fluid_frame(const FrameRequest& request) {
-    Frame frame = fluid_->solver().frame(request);
-    frame.step = steps();
-    frame.time = time();
-    return frame;
-}
-
-Frame Simulation::frame(const FrameRequest& request) {
-    Frame frame = solver_->frame(request);
-    frame.time = time();
-    return frame;
 }
 
 }  // namespace talus

@@ -18,6 +18,17 @@ struct BlowUp : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
+// How many things of each kind there are. The spheres of clumps do not count.
+struct Headcount {
+    std::size_t spheres = 0;
+    std::size_t bodies = 0;
+    std::size_t cloth_vertices = 0;
+    std::size_t fluid = 0;
+    std::size_t removed = 0;
+
+    std::size_t present() const { return spheres + bodies + cloth_vertices + fluid; }
+};
+
 class Simulation {
 public:
     // Loads the spheres, compiles the kernels and computes the first forces. Throws BadInput.
@@ -33,7 +44,7 @@ public:
     const Execution& execution() const { return execution_; }
     // Work-items in a group on the device: 1 with eight lanes, and 0 without a device.
     unsigned work_group() const;
-    // Every sphere that there has been: those that left and those fed or added included.
+    // Of all but the fluid: what has left and what was fed or added included.
     std::size_t id_count() const { return id_count_; }
 
     // Steps until the counter reaches `last`, or `pause` returns true. Throws BlowUp.
@@ -46,7 +57,7 @@ public:
     void set_execution(const ExecutionRequest& request, Notes& notes);
     // Returns its id. It takes its density from its material, or else from the material's spheres.
     std::uint32_t add_sphere(Sphere sphere);
-    // Pulls a large sphere, by its id, towards a point in every step; nothing lets go.
+    // Pulls a large sphere, a body or a vertex of a cloth, by its id, towards a point in every step; nothing lets go.
     void hold(const std::optional<std::pair<std::uint32_t, Vec3>>& grip) { held_ = grip; }
 
     std::int64_t steps() const { return solver_->steps(); }
@@ -63,9 +74,16 @@ public:
     Frame frame(const FrameRequest& request = {});
     // For a scene with fluids.
     Frame fluid_frame(const FrameRequest& request = {});
-    // Those of the two that the scene has, the walls if any need a frame, and the contacts if the fields ask for them.
+    // Of each kind that the scene has, the walls if any need a frame, and the contacts if the fields ask for them.
     std::vector<Frame> frames(const FrameRequest& request);
+    std::vector<BodyView> bodies() { return all_bodies(*solver_, solids_.get()); }
+    // Null without exact bodies, and without cloths.
+    RigidSolver* rigid() { return solids_ ? solids_->rigid() : nullptr; }
+    const ClothSolver* cloth() const { return solids_ ? solids_->cloth() : nullptr; }
     WallPoses wall_poses() const;
+    // The walls, exact bodies and cloths.
+    Obstacles obstacles() const;
+    Headcount headcount();
     Census census() { return solver_->census(); }
     FluidTotals fluid_totals() const { return fluid_ ? fluid_->solver().totals() : FluidTotals{}; }
     // Null without fluids.
@@ -93,15 +111,20 @@ private:
     void start(Population population, std::unique_ptr<Executor> executor);
     void adopt(std::unique_ptr<Executor> executor);
     CoupledFluid::Setting fluid_setting(Executor& executor) const;
+    Solids::Setting solids_setting(Executor& executor) const;
+    std::uint32_t first_body() const { return static_cast<std::uint32_t>(groups_.begin(groups_.ends().size())); }
+    void load_servos();
     void feed();
+    void follow_with_solids();
     void follow_with_fluid();
     void sample_if_due();
     Origin origin_of(std::uint32_t id) const;
-    std::string describe_sphere(std::uint32_t id) const;
+    std::string describe(std::uint32_t id) const;
     void check_overlaps(Notes& notes);
     // Of the walls that appear at this step.
     void check_wall_overlaps(Notes& notes);
     [[noreturn]] void report_blow_up(std::uint32_t id);
+    [[noreturn]] void report_solid_blow_up(std::uint32_t id) const;
 
     Scene scene_;
     Feeder feeder_;
@@ -112,9 +135,11 @@ private:
     Execution execution_;
     GroupRanges groups_;
     std::size_t id_count_ = 0;
+    std::size_t member_ids_ = 0;  // of those, how many the spheres of clumps have taken
     Census::Overlap initial_overlap_;
     std::unique_ptr<Executor> executor_;
     std::unique_ptr<GranularSolver> solver_;
+    std::unique_ptr<Solids> solids_;
     std::unique_ptr<CoupledFluid> fluid_;
     std::optional<std::pair<std::uint32_t, Vec3>> held_;
     double step_seconds_ = 0;

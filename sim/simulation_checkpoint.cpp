@@ -49,6 +49,16 @@ Execution execution_from(const Checkpoint& checkpoint, ExecutionRequest request,
     return execution;
 }
 
+StateSource sections_of(const Checkpoint& checkpoint, const char* prefix) {
+    return [&checkpoint, prefix](const std::string& name) { return checkpoint.all<std::uint32_t>(prefix + name); };
+}
+
+StateSink sections_of(CheckpointWriter& out, const char* prefix) {
+    return [&out, prefix](const std::string& name, std::span<const std::uint32_t> words) {
+        out.add_all(prefix + name, words);
+    };
+}
+
 }  // namespace
 
 Simulation::Simulation(Scene scene, const ExecutionRequest& request, const Checkpoint& checkpoint, Notes& notes)
@@ -57,6 +67,7 @@ Simulation::Simulation(Scene scene, const ExecutionRequest& request, const Check
     for (std::size_t k = 0; k < values.size(); ++k) settings_.*saved_settings[k] = values[k];
     settings_.large_count = checkpoint.one<std::uint64_t>("run.large_count");
     id_count_ = checkpoint.one<std::uint64_t>("run.id_count");
+    if (has_clumps(scene_)) member_ids_ = checkpoint.one<std::uint64_t>("run.member_ids");
     std::size_t begin = 0;
     for (const std::size_t end : checkpoint.all<std::uint64_t>("run.group_ends"))
         groups_.add(end - std::exchange(begin, end));
@@ -65,12 +76,13 @@ Simulation::Simulation(Scene scene, const ExecutionRequest& request, const Check
     execution_ = execution_from(checkpoint, request, scene_, notes);
     adopt(std::make_unique<Executor>(execution_.executor));
     solver_ = std::make_unique<GranularSolver>(*executor_, scene_, settings_, placement_of(execution_), checkpoint);
+    if (scene_.has_solids())
+        solids_ = std::make_unique<Solids>(solids_setting(*executor_), sections_of(checkpoint, "solids."));
     if (!scene_.fluids.empty()) {
-        fluid_ = std::make_unique<CoupledFluid>(fluid_setting(*executor_), [&](const std::string& name) {
-            return checkpoint.all<std::uint32_t>("fluid." + name);
-        });
+        fluid_ = std::make_unique<CoupledFluid>(fluid_setting(*executor_), sections_of(checkpoint, "fluid."));
         fluid_->couple(settings_);
     }
+    load_servos();
     executor_->finish();
 }
 
@@ -78,6 +90,7 @@ void Simulation::save(CheckpointWriter& out) {
     for (const auto setting : saved_settings) out.add("run.settings", settings_.*setting);
     out.add("run.large_count", std::uint64_t{settings_.large_count});
     out.add("run.id_count", std::uint64_t{id_count_});
+    if (has_clumps(scene_)) out.add("run.member_ids", std::uint64_t{member_ids_});
     out.add_all("run.group_ends", groups_.ends());
     const ExecutorOptions& options = execution_.executor;
     out.add("run.execution",
@@ -88,10 +101,8 @@ void Simulation::save(CheckpointWriter& out) {
     out.add_all("feeds.totals", feed_totals());
     probes_.save(out);
     solver_->save(out);
-    if (fluid_)
-        fluid_->save([&](const std::string& name, std::span<const std::uint32_t> words) {
-            out.add_all("fluid." + name, words);
-        });
+    if (solids_) solids_->save(sections_of(out, "solids."));
+    if (fluid_) fluid_->save(sections_of(out, "fluid."));
 }
 
 }  // namespace talus

@@ -305,8 +305,10 @@ private:
 }  // namespace
 
 Results run_bench(const BenchRequest& request, const BenchProgress& progress, Notes& notes) {
-    if (request.scene && !request.scene->fluids.empty()) {
-        throw BadInput(request.scene->origin, "the scene has fluids, and the comparison times spheres alone",
+    if (request.scene && !has_only_loose_spheres(*request.scene)) {
+        throw BadInput(request.scene->origin,
+                       fmt::format("the scene has {}, and the comparison times spheres alone",
+                                   request.scene->fluids.empty() ? "bodies or cloths" : "fluids"),
                        "time it with talus run --steps N, once for each --mode and --memory");
     }
     return Bench(request, progress, notes).run();

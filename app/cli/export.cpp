@@ -14,12 +14,15 @@ void export_command(const ExportOptions& options) {
     const std::vector<RecordedFrame> frames = list_frames(options.recording);
     const std::vector<Moment> moments = moments_of(frames);
     const Moment& moment = moments[frame_index(options.recording, options.frame, moments.size())];
-    const bool has_grains = std::ranges::count(moment, "grain", &RecordedFrame::kind) > 0;
-    const std::string kind = !options.kind.empty() ? options.kind : has_grains ? "grain" : "fluid";
+    std::string kind = options.kind;
+    for (const char* matter : {"grain", "fluid", "body", "cloth"}) {
+        if (kind.empty() && std::ranges::count(moment, matter, &RecordedFrame::kind) > 0) kind = matter;
+    }
     const auto chosen = std::ranges::find(moment, lower_case(kind), &RecordedFrame::kind);
     if (chosen == moment.end()) {
         throw BadInput({options.recording}, "the frame has nothing of the kind " + in_quotes(kind),
-                       "use grain or fluid; wall for meshes, cylinders and moving walls; or contact if the field "
+                       "use grain, fluid, body or cloth; surface or member for the shapes of bodies; wall for meshes, "
+                       "cylinders and moving walls; or contact if the field "
                        "contacts was recorded");
     }
     const std::filesystem::path& source = chosen->file;

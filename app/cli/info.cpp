@@ -44,6 +44,21 @@ Json describe_particle_file(const std::string& path) {
     return facts;
 }
 
+Json describe_body(const BodyGroup& body, const Scene& scene) {
+    const Form& form = *body.form;
+    const double density = scene.materials[body.material].density.value_or(0);
+    return {{"name", body.name},
+            {"copies", body.count()},
+            {"shape", body.is_particles()              ? "particles"
+                      : form.shape.kind == FIELD_SHAPE ? "concave"
+                                                       : "convex"},
+            {"spheres", form.spheres.size()},
+            {"volume", form.mass.volume},
+            {"mass", density * form.mass.volume},
+            {"centre", body.pose_of(0).shift},
+            {"inertia", form.mass.moments * density}};
+}
+
 Json describe_scene(const InfoOptions& options) {
     Notes notes;
     Scene scene = load_scene(options.file, options.overrides, notes);
@@ -51,6 +66,7 @@ Json describe_scene(const InfoOptions& options) {
     const Population population = populate(scene, notes);
     GranularSettings settings = choose_settings(scene, population, notes);
     plan_for_fluids(scene, population, settings);
+    plan_for_solids(scene, settings, notes);
     print_notes(notes);
     std::vector<std::string> materials;
     for (const Material& material : scene.materials) materials.push_back(material.name);
@@ -66,9 +82,25 @@ Json describe_scene(const InfoOptions& options) {
                   {"end", scene.time.end ? Json(*scene.time.end) : Json()},
                   {"large_radius", settings.large_radius},
                   {"skin", settings.skin}});
+    if (has_bodies(scene)) {
+        const auto is_filled = [&](const Clump& clump) { return clump.source >= scene.bodies.size(); };
+        facts.update({{"body_count", scene.body_count() +
+                                         static_cast<std::size_t>(std::ranges::count_if(population.clumps, is_filled))},
+                      {"joints", scene.joints.size()},
+                      {"bodies", Json::array()}});
+        for (const BodyGroup& body : scene.bodies) facts["bodies"].push_back(describe_body(body, scene));
+    }
+    for (const Cloth& cloth : scene.cloths) {
+        const Mesh& mesh = cloth.surface->mesh();
+        facts["cloths"].push_back({{"name", cloth.name},
+                                   {"vertices", mesh.vertices.size()},
+                                   {"triangles", mesh.triangles.size()},
+                                   {"mass", mesh.area() * cloth.area_density},
+                                   {"thickness", cloth.thickness}});
+    }
     if (!scene.fluids.empty()) {
         facts.update({{"fluids", scene.fluids.size()},
-                      {"fluid_count", fill_fluids(scene, population.spheres).size()},
+                      {"fluid_count", fill_fluids(scene, population.spheres, population.clumps).size()},
                       {"sound_speed", scene.sph.sound_speed.value_or(0)},
                       {"fluid_step", fluid_settings(scene).planned_step()}});
     }
@@ -107,7 +139,7 @@ Json describe_recording(const std::string& path) {
     // The last frame of each kind of particle.
     std::map<std::string, Frame> lasts;
     for (const RecordedFrame& frame : frames) {
-        if (Frame read = read_vtu(frame.file); read.corners == 1) lasts[frame.kind] = std::move(read);
+        if (Frame read = read_vtu(frame.file); read.is_of_matter()) lasts[frame.kind] = std::move(read);
     }
     std::size_t count = 0;
     std::set<FieldId> ids;

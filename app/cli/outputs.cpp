@@ -13,12 +13,31 @@ namespace {
 
 // Zeros stand for those that it lacks.
 Frame with_fields(Frame frame, std::span<const FieldId> ids) {
+    std::erase_if(frame.fields, [&](const Field& field) { return std::ranges::count(ids, field.id) == 0; });
     for (const FieldId id : ids) {
         if (std::ranges::count(frame.fields, id, &Field::id) == 0)
             frame.fields.push_back({id, std::vector<float>(frame.ids.size() * kind_of(id).components())});
     }
     std::ranges::sort(frame.fields, {}, &Field::id);
     return frame;
+}
+
+// Each frame is in the order of ids, and so is what they give together.
+void write_merged(std::ostream& out, std::span<const Frame> frames) {
+    std::vector<std::size_t> next(frames.size());
+    const auto head = [&](std::size_t k) {
+        return next[k] < frames[k].ids.size() ? frames[k].ids[next[k]] : UINT32_MAX;
+    };
+    for (;;) {
+        std::size_t first = 0;
+        for (std::size_t k = 1; k < frames.size(); ++k) first = head(k) < head(first) ? k : first;
+        if (head(first) == UINT32_MAX) return;
+        std::uint32_t until = UINT32_MAX;
+        for (std::size_t k = 0; k < frames.size(); ++k) until = k == first ? until : std::min(until, head(k));
+        const auto end =
+            static_cast<std::size_t>(std::ranges::lower_bound(frames[first].ids, until) - frames[first].ids.begin());
+        write_csv_rows(out, frames[first], std::exchange(next[first], end), end);
+    }
 }
 
 }  // namespace
@@ -47,29 +66,41 @@ void check_outputs(const RunOptions& options, const Scene& scene, std::vector<st
     }
 }
 
-// In parts, so that it adds little to the memory of a large run.
 void check_extension(const std::string& flag, const std::string& path,
                      std::initializer_list<std::string_view> extensions) {
     if (path.empty() || find_word(std::filesystem::path(path).extension().string(), extensions)) return;
     throw BadInput({flag}, in_quotes(path) + " has the wrong ending", "use " + alternatives(extensions));
 }
 
+// In parts, so that it adds little to the memory of a large run.
 void write_final(Simulation& simulation, const std::string& path) {
     if (path.empty()) return;
     const FluidPlan* fluid = simulation.fluid_plan();
     std::vector<FieldId> columns{FieldId::velocity, FieldId::spin, FieldId::radius};
     if (fluid != nullptr) columns.push_back(FieldId::pressure);
+    if (has_bodies(simulation.scene())) columns.push_back(FieldId::turn);
     AtomicFile file(path);
     write_csv_header(file.stream(), with_fields({}, columns));
-    const auto write = [&](std::uint32_t first_id, std::uint32_t count,
-                           Frame (Simulation::*take)(const FrameRequest&)) {
-        const std::uint32_t part = std::max(count / 16, 1U << 15U);
-        for (std::uint32_t first = first_id; first < first_id + count; first += part)
-            write_csv_rows(file.stream(), with_fields((simulation.*take)({columns, first, first + part}), columns));
+    const auto in_parts = [&](std::uint32_t first_id, std::size_t count, const auto& frames_for) {
+        const std::uint32_t part = std::max(static_cast<std::uint32_t>(count / 16), 1U << 15U);
+        for (std::uint32_t first = first_id; first < first_id + count; first += part) {
+            std::vector<Frame> frames = frames_for(FrameRequest{columns, first, first + part});
+            for (Frame& frame : frames) frame = with_fields(std::move(frame), columns);
+            write_merged(file.stream(), frames);
+        }
     };
-    write(0, static_cast<std::uint32_t>(simulation.id_count()), &Simulation::frame);
+    const std::vector<BodyView> bodies = simulation.bodies();
+    in_parts(0, simulation.id_count(), [&](const FrameRequest& request) {
+        const auto from = [&](std::uint32_t id) { return std::ranges::lower_bound(bodies, id, {}, &BodyView::id); };
+        std::vector<Frame> frames;
+        frames.push_back(simulation.frame(request));
+        frames.push_back(body_frame({from(request.first_id), from(request.end_id)}, columns));
+        if (simulation.cloth() != nullptr) frames.push_back(simulation.cloth()->frame(request));
+        return frames;
+    });
     if (fluid != nullptr)
-        write(fluid->first_id, static_cast<std::uint32_t>(simulation.fluid_totals().made), &Simulation::fluid_frame);
+        in_parts(fluid->first_id, static_cast<std::size_t>(simulation.fluid_totals().made),
+                 [&](const FrameRequest& request) { return std::vector{simulation.fluid_frame(request)}; });
     file.commit();
 }
 

@@ -9,6 +9,7 @@
 #include "app/cli/print.hpp"
 #include "app/cli/progress.hpp"
 #include "scheduler/stopwatch.hpp"
+#include "sim/cloth/fabric.hpp"
 #include "sim/run/resume.hpp"
 #include "sim/scene/read_scene.hpp"
 #include "sim/words.hpp"
@@ -27,15 +28,21 @@ void catch_interrupts() {
     for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
 }
 
-void announce(const Simulation& simulation, std::int64_t last) {
+void announce(Simulation& simulation, std::int64_t last) {
     const GranularSettings& settings = simulation.settings();
     const Execution& execution = simulation.execution();
     const Scene& scene = simulation.scene();
     if (scene.has_spheres()) {
+        const Census census = simulation.census();
         fmt::print(stderr,
                    "{}: {} spheres, {} of them large (radius over {:g} m); {} steps of {:g} s; list skin {:g} m\n",
-                   scene.origin.source, simulation.id_count(), settings.large_count, settings.large_radius, last,
-                   settings.step, settings.skin);
+                   scene.origin.source, census.spheres + census.members, settings.large_count, settings.large_radius,
+                   last, settings.step, settings.skin);
+    }
+    if (has_bodies(scene) || !scene.cloths.empty()) {
+        const Headcount count = simulation.headcount();
+        fmt::print(stderr, "{}: {} bodies and {} vertices of cloth; {} steps of {:g} s\n", scene.origin.source,
+                   count.bodies, count.cloth_vertices, last, settings.step);
     }
     if (const FluidPlan* plan = simulation.fluid_plan()) {
         fmt::print(
@@ -133,14 +140,31 @@ Json fluid_summary_of(const Simulation& simulation) {
             {"smoothing_length", sph.smoothing_length.value_or(0)}};
 }
 
+Json bodies_summary_of(Simulation& simulation, std::size_t count) {
+    if (!has_bodies(simulation.scene())) return nullptr;
+    const RigidTotals totals = simulation.rigid() != nullptr ? simulation.rigid()->totals() : RigidTotals{};
+    return {{"count", count},
+            {"spheres", simulation.census().members},
+            {"asleep", totals.asleep},
+            {"contacts", totals.contacts},
+            {"deepest", totals.deepest}};
+}
+
+Json cloth_summary_of(const ClothSolver* cloth) {
+    if (cloth == nullptr) return nullptr;
+    return {{"vertices", cloth->positions().size()},
+            {"triangles", cloth->fabric().rest.triangles.size()},
+            {"substeps", cloth->totals().substeps}};
+}
+
 Json summary_of(Simulation& simulation, double setup_seconds, std::size_t frames, std::int64_t first_step) {
     const Census census = simulation.census();
     const Execution& execution = simulation.execution();
     rusage usage{};
     getrusage(RUSAGE_SELF, &usage);
-    const FluidTotals fluid = simulation.fluid_totals();
-    return {{"particles", census.spheres + fluid.present},
-            {"removed", simulation.id_count() - census.spheres + static_cast<std::size_t>(fluid.made) - fluid.present},
+    const Headcount count = simulation.headcount();
+    return {{"particles", count.present()},
+            {"removed", count.removed},
             {"steps", simulation.steps()},
             {"time", simulation.time()},
             {"setup_seconds", setup_seconds},
@@ -166,6 +190,8 @@ Json summary_of(Simulation& simulation, double setup_seconds, std::size_t frames
             {"frames", frames},
             {"first_step", first_step},
             {"fluid", fluid_summary_of(simulation)},
+            {"bodies", bodies_summary_of(simulation, count.bodies)},
+            {"cloth", cloth_summary_of(simulation.cloth())},
             {"peak_memory_bytes", usage.ru_maxrss * 1024}};
 }
 
@@ -174,20 +200,35 @@ void print_summary(const Json& summary) {
     const auto contacts = [&](const char* key) { return summary["contacts"][key].get<std::uint64_t>(); };
     const Json& fluid = summary["fluid"];
     const bool wet = !fluid.is_null();
-    const bool spheres = !wet || fluid["particles"] != summary["particles"];
+    const Json& bodies = summary["bodies"];
+    const Json& cloth = summary["cloth"];
+    const auto count = [](const Json& part, const char* key) {
+        return part.is_null() ? 0 : part[key].get<std::int64_t>();
+    };
+    const bool solid = !bodies.is_null() || !cloth.is_null();
+    const bool spheres =
+        !(wet || solid) || count(summary, "particles") + count(bodies, "spheres") >
+                               count(fluid, "particles") + count(bodies, "count") + count(cloth, "vertices");
     fmt::print("{:.0f} {} at {:g} s after {:.0f} steps; {:.0f} left the world{}\n", number("particles"),
-               wet ? "particles" : "spheres", number("time"), number("steps"), number("removed"),
+               wet || solid ? "particles" : "spheres", number("time"), number("steps"), number("removed"),
                summary["outlets"].empty() ? "" : " or entered an outlet");
     if (wet) {
         fmt::print("fluid: {} particles, {} steps, a density error of up to {:.3g}%\n",
                    fluid["particles"].get<std::int64_t>(), fluid["steps"].get<std::int64_t>(),
                    100 * fluid["density_error"].get<double>());
     }
+    if (!bodies.is_null())
+        fmt::print("bodies: {}, with {} spheres; {} asleep, {} points of contact, overlaps of up to {:.3g} m\n",
+                   count(bodies, "count"), count(bodies, "spheres"), count(bodies, "asleep"), count(bodies, "contacts"),
+                   bodies["deepest"].get<double>());
+    if (!cloth.is_null())
+        fmt::print("cloth: {} vertices, {} triangles, {} substeps\n", count(cloth, "vertices"),
+                   count(cloth, "triangles"), count(cloth, "substeps"));
     if (spheres)
         fmt::print("contacts: {} small-small, {} large-small, {} large-large, {} wall\n", contacts("small_small"),
                    contacts("large_small"), contacts("large_large"), contacts("wall"));
     fmt::print("set-up {:.2f} s, steps {:.2f} s", number("setup_seconds"), number("step_seconds"));
-    if (const double taken = number("steps") - number("first_step"); taken > 0 && !(wet && spheres)) {
+    if (const double taken = number("steps") - number("first_step"); taken > 0 && !(wet && spheres) && !solid) {
         fmt::print(" ({:.3g} million {}-steps a second)", number("particles") * taken / number("step_seconds") / 1e6,
                    wet ? "particle" : "sphere");
     }

@@ -168,8 +168,8 @@ std::optional<Particle> Viewer::select_at(const glm::dvec2& pixel) {
     const auto picked = snapshot ? picture.pick(*snapshot, camera.ray_through(pixel), look) : std::nullopt;
     if (!picked) return std::nullopt;
     const Frame& frame = snapshot->frames[picked->frame];
-    selection = {frame.kind, frame.ids[picked->hit.row]};
-    return Particle{&frame, picked->hit.row};
+    selection = {frame.is_of_matter() ? frame.kind : "body", frame.ids[picked->hit.row]};
+    return selected();
 }
 
 std::optional<Particle> Viewer::selected() const {

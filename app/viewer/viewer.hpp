@@ -35,7 +35,7 @@ struct Gesture {
     glm::dvec2 start;
     glm::dvec2 last;
     bool moved = false;
-    Vec3 grip{};  // where the held boulder was
+    Vec3 grip{};  // where the held thing was
 };
 
 struct Viewer {

@@ -36,9 +36,9 @@ GENERIC uint lowest_point(OF(Polytope) shape, XYZ up) {
 
 // The face of `own` that the other shape is furthest beyond.
 GENERIC scalar best_face(OF(Polytope) own, OF(Polytope) other, const OF(Rigid) * to_own, const OF(Rigid) * to_other,
-                         uint* face) {
+                         scalar reach, uint* face) {
     scalar most = -FAR_AWAY;
-    for (uint k = 0; k < FACE_COUNT(own) && most <= 0; ++k) {
+    for (uint k = 0; k < FACE_COUNT(own) && most <= reach; ++k) {
         const XYZ normal = normal_at(own, k);
         const XYZ lowest = point_at(other, lowest_point(other, turned(to_other, normal)));
         const scalar gap = dot3(carried(to_own, lowest), normal) - PLANE_OF(own, k)[3];
@@ -63,7 +63,7 @@ GENERIC void clip_to_face(OF(Polytope) shape, uint face, XYZ from, XYZ way, scal
 
 // The corners of the overlap of a face with the other shape's most opposed one, in the frame of `own`.
 GENERIC void clip_faces(OF(Polytope) own, OF(Polytope) other, const OF(Rigid) * to_own, const OF(Rigid) * to_other,
-                        uint face, OF(Gathered) * gathered) {
+                        uint face, scalar reach, OF(Gathered) * gathered) {
     const XYZ normal = normal_at(own, face);
     const scalar offset = PLANE_OF(own, face)[3];
     const XYZ up = turned(to_other, normal);
@@ -86,7 +86,7 @@ GENERIC void clip_faces(OF(Polytope) own, OF(Polytope) other, const OF(Rigid) * 
         for (uint end = 0; first <= last && end < (last < 1 ? 2U : 1U); ++end) {
             const XYZ at = from + way * (end == 0 ? first : last);
             const scalar depth = offset - dot3(at, normal);
-            if (depth >= -gathered->tie) gather_contact(gathered, at + normal * (depth / 2), normal, depth);
+            if (depth >= -gathered->tie - reach) gather_contact(gathered, at + normal * (depth / 2), normal, depth);
         }
     }
     for (uint side = FIRST_SIDE(own, face); slope < 0 && side < FIRST_SIDE(own, face + 1); side += 2) {
@@ -96,7 +96,7 @@ GENERIC void clip_faces(OF(Polytope) own, OF(Polytope) other, const OF(Rigid) * 
         scalar first = 0;
         scalar last = 1;
         clip_to_face(other, opposed, there - up * depth, xyz(0, 0, 0), -gathered->tie / 2, &first, &last);
-        if (first <= last && depth >= -gathered->tie)
+        if (first <= last && depth >= -gathered->tie - reach)
             gather_contact(gathered, corner - normal * (depth / 2), normal, depth);
     }
     if (gathered->count > 0) return;
@@ -105,9 +105,10 @@ GENERIC void clip_faces(OF(Polytope) own, OF(Polytope) other, const OF(Rigid) * 
 }
 
 // Two edges can be nearest only where their arcs of normals cross.
-GENERIC scalar best_edges(OF(Polytope) a, OF(Polytope) b, const OF(Rigid) * to_a, XYZ* axis, XYZ* middle) {
+GENERIC scalar best_edges(OF(Polytope) a, OF(Polytope) b, const OF(Rigid) * to_a, scalar reach, XYZ* axis,
+                          XYZ* middle) {
     scalar most = -FAR_AWAY;
-    for (uint j = 0; j < EDGE_COUNT(b) && most <= 0; ++j) {
+    for (uint j = 0; j < EDGE_COUNT(b) && most <= reach; ++j) {
         GLOBAL const uint* of_b = EDGE_WORDS(b, j);
         const XYZ start_b = carried(to_a, point_at(b, of_b[0]));
         const XYZ v = turned(to_a, point_at(b, of_b[1]) - point_at(b, of_b[0]));
@@ -136,28 +137,30 @@ GENERIC scalar best_edges(OF(Polytope) a, OF(Polytope) b, const OF(Rigid) * to_a
     return most;
 }
 
-// Returns the least overlap along any axis, which is negative if they are apart. A face wins a tie.
-GENERIC scalar touch_polytopes(OF(Polytope) a, OF(Polytope) b, const OF(Rigid) * to_a, OF(Gathered) * gathered) {
+// Returns the least overlap along any axis, which is negative if they are apart. A face wins a tie. Points that
+// are apart by up to `reach` are gathered too, with negative depths.
+GENERIC scalar touch_polytopes(OF(Polytope) a, OF(Polytope) b, const OF(Rigid) * to_a, scalar reach,
+                               OF(Gathered) * gathered) {
     const OF(Rigid) to_b = undoing(to_a);
     uint face_a = 0;
     uint face_b = 0;
     XYZ axis = xyz(0, 0, 0);
     XYZ middle = axis;
-    const scalar gap_a = best_face(a, b, to_a, &to_b, &face_a);
-    if (gap_a > 0) return -gap_a;
-    const scalar gap_b = best_face(b, a, &to_b, to_a, &face_b);
-    if (gap_b > 0) return -gap_b;
-    const scalar gap_edges = best_edges(a, b, to_a, &axis, &middle);
-    if (gap_edges > 0) return -gap_edges;
+    const scalar gap_a = best_face(a, b, to_a, &to_b, reach, &face_a);
+    if (gap_a > reach) return -gap_a;
+    const scalar gap_b = best_face(b, a, &to_b, to_a, reach, &face_b);
+    if (gap_b > reach) return -gap_b;
+    const scalar gap_edges = best_edges(a, b, to_a, reach, &axis, &middle);
+    if (gap_edges > reach) return -gap_edges;
     if (gap_edges > larger(gap_a, gap_b) + gathered->tie) {
         gather_contact(gathered, middle, axis, -gap_edges);
         return -gap_edges;
     }
     if (gap_b <= gap_a + gathered->tie) {
-        clip_faces(a, b, to_a, &to_b, face_a, gathered);
+        clip_faces(a, b, to_a, &to_b, face_a, reach, gathered);
         return -gap_a;
     }
-    clip_faces(b, a, &to_b, to_a, face_b, gathered);
+    clip_faces(b, a, &to_b, to_a, face_b, reach, gathered);
     const uint count = gathered->count;
     gathered->count = 0;
     for (uint k = 0; k < count; ++k) {
@@ -183,7 +186,7 @@ KERNEL polytope_contacts(ITEMS, READS(PolytopePair) pairs, READS(float) numbers,
         OF(Gathered) gathered;
         gathered.count = 0;
         gathered.tie = pair.tie;
-        touch_polytopes(a, b, &pair.to_a, &gathered);
+        touch_polytopes(a, b, &pair.to_a, 0.0F, &gathered);
         store_four_contacts(contacts + i, &gathered);
     }
 }

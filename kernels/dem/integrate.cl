@@ -72,7 +72,8 @@ KERNEL integrate(ITEMS, Step step, READS(float) loads, READS(uint) anchors, READ
         Positions at = load_positions(positions + first);
         Motions m = load_motions(motions + first);
         const Loads load = load_loads(loads + tiled(first, LOAD_WORDS), TILE);
-        const ints moves = m.inverse_mass > 0.0F;
+        const ints alone = !has_bit(m.tag, MEMBER_BIT);
+        const ints moves = (m.inverse_mass > 0.0F) & alone;
 
         const Vec gravity = vec(splat(step.gravity[0]), splat(step.gravity[1]), splat(step.gravity[2]));
         const Vec dv = vec_where(moves, scale(add_scaled(gravity, load.force, m.inverse_mass), splat(step.kick)));
@@ -87,7 +88,7 @@ KERNEL integrate(ITEMS, Step step, READS(float) loads, READS(uint) anchors, READ
         // A sphere has blown up when it moves more than its radius in a step. A NaN fails both tests.
         const Vec wanted = scale(m.velocity, splat(step.duration));
         const ints sane = (inner(wanted, wanted) <= at.radius * at.radius) & (inner(m.spin, m.spin) < 1.0e30F);
-        const Vec way = vec_where(sane, wanted);
+        const Vec way = vec_where(sane & alone, wanted);
         at.x = move_along(at.x, way.x * step.lattice.per_quantum[0], carry);
         at.y = move_along(at.y, way.y * step.lattice.per_quantum[1], carry + word);
         at.z = move_along(at.z, way.z * step.lattice.per_quantum[2], carry + 2 * word);
@@ -107,8 +108,8 @@ KERNEL integrate(ITEMS, Step step, READS(float) loads, READS(uint) anchors, READ
         const ints may_exit = has_bit(m.tag, NEAR_EXIT) | loose;
         if (any_lane(may_exit | !sane)) {
             stale = stale || any_lane(loose);
-            attend(&step, first, lane_bits(!sane), lane_bits(may_exit & moves), positions, motions, pages, anchors, ids,
-                   outlets, outlet_count, remains, status);
+            attend(&step, first, lane_bits(!sane), lane_bits(may_exit & (m.inverse_mass > 0.0F)), positions, motions,
+                   pages, anchors, ids, outlets, outlet_count, remains, status);
         }
     }
     if (stale) atomic_max(&status->stale, 1U);

@@ -67,7 +67,7 @@ FUNCTION bool is_within_reach(const Lattice* lattice, Position a, Position b, fl
 
 FUNCTION void search_cells(const Search* search, const Grid* grid, uint i, GLOBAL const uint* start,
                            GLOBAL const Position* positions, GLOBAL const Page* pages, GLOBAL const Motion* motions,
-                           Sink* sink) {
+                           GLOBAL const uint* clump_rows, Sink* sink) {
     const Position own = positions[i];
     const bool fixed = motions[i].inverse_mass == 0.0F;
     const Stencil stencil = stencil_of(grid, &search->lattice, cell_of(grid, point_of(pages[i], own)));
@@ -80,7 +80,7 @@ FUNCTION void search_cells(const Search* search, const Grid* grid, uint i, GLOBA
                 const uint end = start[bin + (uint)span];
                 for (uint j = start[bin]; j < end; ++j) {
                     if (j == i || !is_within_reach(&search->lattice, own, positions[j], search->skin)) continue;
-                    if (fixed && motions[j].inverse_mass == 0.0F) continue;
+                    if ((fixed && motions[j].inverse_mass == 0.0F) || are_siblings(motions, clump_rows, i, j)) continue;
                     if (!grid->hashed || is_in_strip(grid, strip, point_of(pages[j], positions[j]))) take(sink, j);
                 }
             }
@@ -91,10 +91,10 @@ FUNCTION void search_cells(const Search* search, const Grid* grid, uint i, GLOBA
 // The spheres are in the grid's order, so `start` gives each bin's range of them.
 KERNEL search_grid(ITEMS, Search search, WRITES(uint) counts, WRITES(uint) draft, READS(uint) first_slot,
                    WRITES(uint) entries, Grid grid, READS(uint) start, READS(Position) positions, READS(Page) pages,
-                   READS(Motion) motions) {
+                   READS(Motion) motions, READS(uint) clump_rows) {
     FOR_EACH_ITEM(i) {
         Sink sink = open_row(&search, i, counts, draft, first_slot, entries);
-        if (sink.open) search_cells(&search, &grid, i, start, positions, pages, motions, &sink);
+        if (sink.open) search_cells(&search, &grid, i, start, positions, pages, motions, clump_rows, &sink);
         close_row(&search, i, sink, counts);
     }
 }
@@ -127,8 +127,8 @@ FUNCTION uint seems_near(const Lattice* lattice, Positions own, Position other, 
 // Partners among the spheres of a tree, for LANES rows an item. With `same_set` the rows are those spheres too.
 KERNEL search_tree(ITEMS, Search search, WRITES(uint) counts, WRITES(uint) draft, READS(uint) first_slot,
                    WRITES(uint) entries, READS(uint) near, READS(Position) positions, READS(Page) pages,
-                   READS(Motion) motions, uint same_set, Tree tree, READS(Bounds) boxes, READS(Position) tree_positions,
-                   READS(Page) tree_pages, READS(Motion) tree_motions) {
+                   READS(Motion) motions, READS(uint) clump_rows, uint same_set, Tree tree, READS(Bounds) boxes,
+                   READS(Position) tree_positions, READS(Page) tree_pages, READS(Motion) tree_motions) {
     FOR_EACH_ITEM(item) {
         const uint row = item * LANES;
         Sink sinks[LANES];
@@ -150,7 +150,8 @@ KERNEL search_tree(ITEMS, Search search, WRITES(uint) counts, WRITES(uint) draft
                     if (within_skin(&search.lattice, point_of(pages[i], positions[i]),
                                     point_of(tree_pages[j], tree_positions[j]),
                                     positions[i].radius + tree_positions[j].radius, search.skin) &&
-                        !(same_set && i == j) && motions[i].inverse_mass + tree_motions[j].inverse_mass > 0.0F) {
+                        !(same_set && (i == j || are_siblings(motions, clump_rows, i, j))) &&
+                        motions[i].inverse_mass + tree_motions[j].inverse_mass > 0.0F) {
                         take(sinks + lowest_bit(bits), j);
                     }
                 }

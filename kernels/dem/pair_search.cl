@@ -94,11 +94,12 @@ FUNCTION void take_candidates(const Grid* grid, const Ranges* ranges, GLOBAL con
 
 // Appends sphere i's partners among the candidates, or past `room` only counts them. Returns the new count.
 FUNCTION ulong list_partners(const PairSearch* search, uint first, uint i, const Candidates* candidates,
-                             GLOBAL const Position* positions, GLOBAL const Motion* motions, GLOBAL uint* partners,
-                             ulong count, ulong room) {
+                             GLOBAL const Position* positions, GLOBAL const Motion* motions,
+                             GLOBAL const uint* clump_rows, GLOBAL uint* partners, ulong count, ulong room) {
     Positions own = splat_position(positions[i]);
     own.radius += search->skin;
     const bool fixed = motions[i].inverse_mass == 0.0F;
+    const bool choosy = fixed || (motions[i].tag & MEMBER_BIT) != 0;
     for (size_t k = 0; k < candidates->count; k += LANES) {
         const Positions other = {*(const loose_uints*)(candidates->x + k), *(const loose_uints*)(candidates->y + k),
                                  *(const loose_uints*)(candidates->z + k),
@@ -109,8 +110,10 @@ FUNCTION ulong list_partners(const PairSearch* search, uint first, uint i, const
         // NONE is negative as an int, and the greatest as it is.
         const ints wanted = (as_ints(index) > (int)i) | (index < first);
         uint bits = lane_bits(wanted & (inner(apart, apart) < reach * reach));
-        for (uint rest = fixed ? bits : 0U; rest != 0; rest &= rest - 1) {
-            if (motions[candidates->index[k + lowest_bit(rest)]].inverse_mass == 0.0F) bits ^= rest & (0U - rest);
+        for (uint rest = choosy ? bits : 0U; rest != 0; rest &= rest - 1) {
+            const uint j = candidates->index[k + lowest_bit(rest)];
+            const bool unwanted = (fixed && motions[j].inverse_mass == 0.0F) || are_siblings(motions, clump_rows, i, j);
+            bits ^= rest & (0U - rest) & (0U - (uint)unwanted);
         }
         *(GLOBAL loose_uints*)(partners + min(count, room - LANES)) = OFFSET_OF(permute(index, lanes_of(bits)));
         count += popcount(bits);
@@ -122,7 +125,7 @@ FUNCTION ulong list_partners(const PairSearch* search, uint first, uint i, const
 // where its pairs end within the tile.
 FUNCTION ulong search_tile(const PairSearch* search, uint first, uint last, GLOBAL const uint* start,
                            GLOBAL const Position* positions, GLOBAL const Page* pages, GLOBAL const Motion* motions,
-                           GLOBAL uint* ends, GLOBAL uint* partners, ulong room) {
+                           GLOBAL const uint* clump_rows, GLOBAL uint* ends, GLOBAL uint* partners, ulong room) {
     const Grid* grid = &search->grid;
     Ranges ranges = {{0}, {0}, {{{{0}}, 0}}, 0};
     Candidates candidates = {{0}, {0}, {0}, {0}, {0}, 0, 0, 0};
@@ -143,7 +146,8 @@ FUNCTION ulong search_tile(const PairSearch* search, uint first, uint last, GLOB
                     take_candidates(grid, &ranges, positions, pages, &candidates);
                     all_held = from_start && candidates.range == ranges.count;
                 }
-                count = list_partners(search, first, i, &candidates, positions, motions, partners, count, room);
+                count =
+                    list_partners(search, first, i, &candidates, positions, motions, clump_rows, partners, count, room);
             } while (candidates.range < ranges.count);
         }
     }
@@ -155,8 +159,8 @@ FUNCTION ulong search_tile(const PairSearch* search, uint first, uint last, GLOB
 
 // The spheres are in the grid's order. The first pass leaves each tile's length in `first_pair`.
 KERNEL search_pairs(ITEMS, PairSearch search, READS(uint) start, READS(Position) positions, READS(Page) pages,
-                    READS(Motion) motions, WRITES(uint) ends, WRITES(uint) draft, WRITES(uint) first_pair,
-                    WRITES(ushort) owners, WRITES(uint) partners) {
+                    READS(Motion) motions, READS(uint) clump_rows, WRITES(uint) ends, WRITES(uint) draft,
+                    WRITES(uint) first_pair, WRITES(ushort) owners, WRITES(uint) partners) {
     FOR_EACH_ITEM(tile) {
         const uint first = tile * search.shape.tile;
         const uint last = min(first + search.shape.tile, search.shape.spheres);
@@ -164,8 +168,8 @@ KERNEL search_pairs(ITEMS, PairSearch search, READS(uint) start, READS(Position)
         const uint length = search.final_pass ? first_pair[tile + 1] - first_pair[tile] : 0U;
         GLOBAL uint* listed = search.final_pass ? partners + first_pair[tile] : drafted;
         if (!search.final_pass || length > search.draft_room) {
-            const ulong count = search_tile(&search, first, last, start, positions, pages, motions, ends, listed,
-                                            search.final_pass ? length : search.draft_room);
+            const ulong count = search_tile(&search, first, last, start, positions, pages, motions, clump_rows, ends,
+                                            listed, search.final_pass ? length : search.draft_room);
             if (!search.final_pass) {
                 first_pair[tile] = count > MOST_TILE_PAIRS ? NONE : ((uint)count + 2 * LANES - 1) / LANES * LANES;
                 continue;

@@ -10,10 +10,11 @@ typedef struct {
     float velocity[3];
     float inverse_mass;  // 0 for a fixed sphere
     float spin[3];
-    uint tag;  // the material, a flag, and the bits for tanks of facets.h
+    uint tag;  // the material, two flags, and the bits for tanks of facets.h
 } Motion;
 
-#define MATERIAL_BITS 0xffffU
+#define MATERIAL_BITS 0xffU
+#define MEMBER_BIT 0x8000U  // of a clump, which moves it
 #define NEAR_EXIT 0x10000U  // may leave the world or enter an outlet before the lists go stale
 
 // Words a sphere has in each tiled array.
@@ -75,6 +76,11 @@ FUNCTION size_t words_of_entry(size_t entry, uint width, uint words) {
 FUNCTION void clear_springs(GLOBAL float* springs, size_t words, size_t first_slot, size_t end_slot) {
     for (size_t word = first_slot * words; word < end_slot * words; ++word)
         SET_REAL(springs + word * BLOCK, splat(0.0F));
+}
+
+// Spheres of one clump do not touch. `clump_rows` has a value only for members.
+FUNCTION bool are_siblings(GLOBAL const Motion* motions, GLOBAL const uint* clump_rows, uint i, uint j) {
+    return (motions[i].tag & MEMBER_BIT) != 0 && (motions[j].tag & MEMBER_BIT) != 0 && clump_rows[i] == clump_rows[j];
 }
 
 typedef struct {

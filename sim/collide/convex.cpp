@@ -156,7 +156,7 @@ Contacts contacts(const Convex& a, const Convex& b, const Pose& pose) {
     gathered.count = 0;
     if (suit_axes(of_a, of_b)) {
         const kernels::Rigid<double> to_a = rigid_of<double>(near);
-        touch_polytopes({of_a.numbers.data(), of_a.words.data()}, {of_b.numbers.data(), of_b.words.data()}, &to_a,
+        touch_polytopes({of_a.numbers.data(), of_a.words.data()}, {of_b.numbers.data(), of_b.words.data()}, &to_a, 0.0,
                         &gathered);
     } else {
         touch_by_gaps(of_a, of_b, near, gathered);

@@ -1,21 +1,14 @@
 // Signed distance fields of closed meshes, and the contacts between two.
+#include "sim/collide/field.hpp"
+
 #include <fmt/core.h>
 
 #include <map>
 
-#include "kernels/collide/fields.cl"
 #include "sim/collide/convex.hpp"
 #include "sim/collide/model.hpp"
 
 namespace talus::collide {
-
-// Lengths are from `middle`.
-struct Field::Parts {
-    Vec3 middle{};
-    kernels::FieldShape shape{};
-    std::vector<float> values;
-    std::vector<float> points;
-};
 
 namespace {
 

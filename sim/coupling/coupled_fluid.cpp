@@ -1,8 +1,7 @@
 #include "sim/coupling/coupled_fluid.hpp"
 
-#include <cstring>
-
 #include "sim/coupling/fluid_boulders.hpp"
+#include "sim/coupling/fluid_cloth.hpp"
 #include "sim/coupling/fluid_grains.hpp"
 
 namespace talus {
@@ -13,23 +12,42 @@ constexpr std::uint32_t first_id_beside_feeds = 1'000'000'000;
 
 FluidPlan plan_of(const CoupledFluid::Setting& setting, std::int64_t ticks, std::uint32_t first_id) {
     return {setting.placement.small, setting.scene.time.step.value_or(0), ticks, first_id,
-            [&spheres = setting.spheres](std::size_t wall, double time) { return spheres->wall_pose(wall, time); }};
+            wall_poses_of(setting.spheres)};
 }
 
 std::int64_t ticks_in_span(const Scene& scene) {
     const double ticks = fluid_settings(scene).planned_step() / scene.time.step.value_or(0) * (1 + 1e-9);
-    return scene.has_spheres() ? static_cast<std::int64_t>(std::clamp(ticks, 1.0, 1e9)) : 1;
+    return scene.has_spheres() || scene.has_solids() ? static_cast<std::int64_t>(std::clamp(ticks, 1.0, 1e9)) : 1;
+}
+
+// Of the loose spheres, and of those with the volumes of the bodies.
+Sizes radii_in_fluid(const Scene& scene, const GranularSettings& settings) {
+    Sizes all{HUGE_VAL, 0};
+    const auto include = [&](double least, double most) {
+        all.min = std::min(all.min, least);
+        all.max = std::max(all.max, most);
+    };
+    if (has_loose_spheres(scene)) include(settings.radius_min, settings.radius_max);
+    for (const BodyGroup& body : scene.bodies) include(body.form->mass.radius(), body.form->mass.radius());
+    for (const Feed& feed : scene.feeds) {
+        if (feed.clump) include(0.999 * feed.sizes.min, 1.001 * feed.sizes.max);
+    }
+    for (const ParticleGroup& group : scene.particles) {
+        const auto* fill = std::get_if<FilledSpheres>(&group.source);
+        if (fill != nullptr && fill->clump) include(0.999 * fill->sizes.min, 1.001 * fill->sizes.max);
+    }
+    return all;
 }
 
 }  // namespace
 
 class ImmersedSpheres final : public Immersed {
 public:
-    ImmersedSpheres(FluidState& fluid, Place boulder_place, const GranularSettings& settings,
+    ImmersedSpheres(FluidState& fluid, Place boulder_place, const Sizes& radii, bool has_bodies,
                     std::vector<OutsideLoad>& loads)
         : loads_(loads) {
-        if (is_resolved(settings.radius_max, fluid.settings.spacing)) boulders_.emplace(fluid, boulder_place);
-        if (!is_resolved(settings.radius_min, fluid.settings.spacing)) grains_.emplace(fluid);
+        if (is_resolved(radii.max, fluid.settings.spacing)) boulders_.emplace(fluid, boulder_place, has_bodies);
+        if (!is_resolved(radii.min, fluid.settings.spacing)) grains_.emplace(fluid);
         fluid.step.has_bodies = boulders_ ? 1 : 0;
         fluid.step.has_grains = grains_ ? 1 : 0;
         if (grains_) fluid.executor.lengthen(fluid.mixes, fluid.cloud.places());
@@ -37,8 +55,9 @@ public:
     }
 
     // Lines the last loads up with the spheres that there are now.
-    void see(Frame spheres) {
+    void see(Frame spheres, std::span<const BodyView> bodies) {
         spheres_ = std::move(spheres);
+        add_as_spheres(spheres_, bodies);
         std::vector<OutsideLoad> loads(spheres_.ids.size());
         auto last = loads_.begin();
         for (std::size_t row = 0; row < loads.size(); ++row) {
@@ -47,22 +66,20 @@ public:
                 last != loads_.end() && last->id == spheres_.ids[row] ? *last : OutsideLoad{spheres_.ids[row], {}, {}};
         }
         loads_ = std::move(loads);
-        if (boulders_) boulders_->see(spheres_);
+        if (boulders_) boulders_->see(spheres_, bodies);
     }
 
     std::vector<Task> tasks_before() const override {
-        return boulders_ ? std::vector{boulders_->touch_task()} : std::vector<Task>{};
+        return boulders_ ? boulders_->touch_tasks() : std::vector<Task>{};
     }
-    std::vector<Task> tasks_after() const override {
-        return boulders_ ? std::vector{boulders_->sum_task()} : std::vector<Task>{};
-    }
+    std::vector<Task> tasks_after() const override { return boulders_ ? boulders_->sum_tasks() : std::vector<Task>{}; }
 
     void before_forces(double early) override {
         last_of_span_ = early == 0;
         if (boulders_) boulders_->find(early);
         if (!grains_ || !last_of_span_) return;
         // The porosity is of the room that boulders leave.
-        if (boulders_) executor_->run(boulders_->touch_task());
+        for (const Task& task : tasks_before()) executor_->run(task);
         grains_->exchange(spheres_, loads_);
     }
 
@@ -94,34 +111,32 @@ CoupledFluid::CoupledFluid(const Setting& setting, std::vector<FluidParticle> pa
       solver_(std::make_unique<FluidSolver>(setting.executor, setting.scene, plan_, std::exchange(particles, {}))),
       started_(false) {}
 
-CoupledFluid::CoupledFluid(const Setting& setting, const FluidSource& saved)
+CoupledFluid::CoupledFluid(const Setting& setting, const StateSource& saved)
     : setting_(setting),
       plan_(plan_of(setting, saved("plan").at(0), saved("plan").at(1))),
       solver_(std::make_unique<FluidSolver>(setting.executor, setting.scene, plan_, saved)),
-      started_(true) {
-    const std::vector<std::uint32_t> words = saved("loads");
-    loads_.resize(words.size() * sizeof(std::uint32_t) / sizeof(OutsideLoad));
-    if (!loads_.empty()) std::memcpy(loads_.data(), words.data(), std::span(loads_).size_bytes());
-}
+      loads_(get_records<OutsideLoad>(saved, "loads")),
+      started_(true) {}
 
 CoupledFluid::~CoupledFluid() = default;
 
-void CoupledFluid::save(const FluidSink& put) {
+void CoupledFluid::save(const StateSink& put) {
     put("plan", std::array{static_cast<std::uint32_t>(plan_.ticks), plan_.first_id});
-    put("loads", {reinterpret_cast<const std::uint32_t*>(loads_.data()),
-                  std::span(loads_).size_bytes() / sizeof(std::uint32_t)});
+    put_records(put, "loads", loads_);
     solver_->save(put);
 }
 
 void CoupledFluid::couple(const GranularSettings& settings) {
     std::unique_ptr<ImmersedSpheres> immersed;
-    if (setting_.scene.has_spheres())
-        immersed = std::make_unique<ImmersedSpheres>(solver_->state(), setting_.placement.large, settings, loads_);
+    if (const Scene& scene = setting_.scene; scene.has_spheres() || has_bodies(scene))
+        immersed = std::make_unique<ImmersedSpheres>(solver_->state(), setting_.placement.large,
+                                                     radii_in_fluid(scene, settings), has_bodies(scene), loads_);
     solver_->attach(immersed.get());
     immersed_ = std::move(immersed);
     if (!std::exchange(started_, true)) {
         see_spheres();
         solver_->start();
+        meet_cloths();
     }
     send_loads();
 }
@@ -129,25 +144,34 @@ void CoupledFluid::couple(const GranularSettings& settings) {
 bool CoupledFluid::follow() {
     if (setting_.spheres->steps() % plan_.ticks != 0) return true;
     see_spheres();
+    if (setting_.solids) push_fluid(*solver_, setting_.solids->wet_balls());
     if (!solver_->advance()) return false;
+    meet_cloths();
     send_loads();
     return true;
 }
 
 void CoupledFluid::see_spheres() {
-    if (immersed_) immersed_->see(setting_.spheres->frame({{FieldId::velocity, FieldId::spin, FieldId::mass}}));
+    if (immersed_)
+        immersed_->see(setting_.spheres->frame({{FieldId::velocity, FieldId::spin, FieldId::mass}}),
+                       all_bodies(*setting_.spheres, setting_.solids.get()));
+}
+
+void CoupledFluid::meet_cloths() {
+    if (const ClothSolver* cloth = setting_.solids ? setting_.solids->cloth() : nullptr)
+        setting_.solids->wet_balls() = fluid_near_cloth(*solver_, *cloth);
 }
 
 void CoupledFluid::send_loads() {
-    if (immersed_) setting_.spheres->set_outside_loads(loads_);
+    if (setting_.scene.has_spheres()) setting_.spheres->set_outside_loads(loads_);
+    if (setting_.solids) setting_.solids->set_outside_loads(loads_);
     if (!setting_.spheres->has_servos()) return;
     const FluidSettings& settings = solver_->state().settings;
-    std::vector<WallLoad> loads(setting_.scene.walls.size());
+    wall_loads_.assign(setting_.scene.walls.size(), {});
     solver_->for_each_wall_force([&](std::size_t wall, const Vec3&, const Vec3& force, double area) {
-        loads[wall].force = loads[wall].force + force;
-        loads[wall].impedance += settings.modulus / settings.sound_speed * area;
+        wall_loads_[wall].force = wall_loads_[wall].force + force;
+        wall_loads_[wall].impedance += settings.modulus / settings.sound_speed * area;
     });
-    setting_.spheres->set_outside_wall_loads(std::move(loads));
 }
 
 }  // namespace talus

@@ -4,15 +4,12 @@
 // acts evenly over their next steps, so each gets the impulse that the other lost.
 #pragma once
 
-#include "sim/dem/solver.hpp"
+#include "sim/coupling/solids.hpp"
 #include "sim/sph/solver.hpp"
 
 namespace talus {
 
 class ImmersedSpheres;
-
-// The spheres' solver, which a change during a run may replace.
-using GranularHandle = const std::unique_ptr<GranularSolver>&;
 
 // Chooses what the scene leaves open for its fluids, and shortens a default step of the spheres to theirs.
 void plan_for_fluids(Scene& scene, const Population& spheres, GranularSettings& settings);
@@ -24,11 +21,12 @@ public:
         const Scene& scene;
         Placement placement;
         GranularHandle spheres;
+        const std::unique_ptr<Solids>& solids;  // null in a scene without any
     };
 
     // Each is followed by couple(), once the spheres' solver is there. The fluid's ids follow the `sphere_count` first.
     CoupledFluid(const Setting& setting, std::vector<FluidParticle> particles, std::size_t sphere_count);
-    CoupledFluid(const Setting& setting, const FluidSource& saved);
+    CoupledFluid(const Setting& setting, const StateSource& saved);
     ~CoupledFluid();
     CoupledFluid(const CoupledFluid&) = delete;
     CoupledFluid& operator=(const CoupledFluid&) = delete;
@@ -38,12 +36,15 @@ public:
     // After each step of the spheres. False if the fluid has blown up.
     [[nodiscard]] bool follow();
 
-    void save(const FluidSink& put);
+    void save(const StateSink& put);
     FluidSolver& solver() { return *solver_; }
+    // For a scene with servos.
+    const std::vector<WallLoad>& wall_loads() const { return wall_loads_; }
     const FluidPlan& plan() const { return plan_; }
 
 private:
     void see_spheres();
+    void meet_cloths();
     void send_loads();
 
     Setting setting_;
@@ -52,6 +53,7 @@ private:
     std::unique_ptr<ImmersedSpheres> immersed_;
     std::vector<OutsideLoad> loads_;  // by id
     bool started_;
+    std::vector<WallLoad> wall_loads_;
 };
 
 }  // namespace talus

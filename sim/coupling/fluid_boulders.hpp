@@ -1,21 +1,22 @@
-// A fluid against the spheres that it resolves. Each is a face of the particles near it, and takes their reactions.
+// A fluid against the spheres and bodies that it resolves. Each is a face of the particles near it, and takes their
+// reactions.
 #pragma once
 
-#include "kernels/coupling/boulders.cl"
-#include "sim/sph/state.hpp"
+#include "sim/coupling/fluid_bodies.hpp"
 
 namespace talus {
 
 class WetBoulders {
 public:
-    WetBoulders(FluidState& fluid, Place place);
+    WetBoulders(FluidState& fluid, Place place, bool has_bodies);
 
     // The spheres at the end of the next span, with velocities, spins and masses. The frame must last until then.
-    void see(const Frame& spheres);
+    // The bodies are in it too, as spheres.
+    void see(const Frame& spheres, std::span<const BodyView> bodies);
     // Lists the clusters near each, where it is `early` seconds before that.
     void find(double early);
-    Task touch_task() const;
-    Task sum_task() const;
+    std::vector<Task> touch_tasks() const;
+    std::vector<Task> sum_tasks() const;
     void collect();
     // Replaces the last span's loads, which are in the order of the frame, with this one's.
     void give_loads(std::span<OutsideLoad> loads) const;
@@ -23,15 +24,19 @@ public:
 private:
     struct Boulder {
         std::size_t row;
+        std::optional<BodyView> body;  // unless it is a sphere
+        BodyView moved{};              // where find() took that to be
         Vec3 impulse{};
         Vec3 turn{};
     };
 
     FluidState& fluid_;
     Place place_;
+    bool has_bodies_;
     const Frame* spheres_ = nullptr;
     std::vector<Boulder> boulders_;
     Buffer<kernels::Wetting> wettings_;
+    std::vector<BodyWetting> body_wettings_;
     Words clusters_;
     Buffer<kernels::FaceLoad> loads_;
 };

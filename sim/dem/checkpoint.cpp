@@ -126,6 +126,9 @@ void save_state(GranularState& state, CheckpointWriter& out) {
     Section<SavedSphere> spheres(out, "grains.spheres");
     for (const SizeClass* each : state.classes()) save_spheres(each->set, spheres);
     spheres.finish();
+    for (const SizeClass* each : state.classes()) {
+        if (each->clumps) out.add_all("clumps." + each->set.name, each->clumps->save());
+    }
 
     Section<SavedPair> pairs(out, "grains.springs");
     Section<SavedGrip> grips(out, "grains.grips");
@@ -161,6 +164,7 @@ void restore_state(GranularState& state, const Checkpoint& in) {
         for (SizeClass* each : state.classes()) {
             each->set.start_loading(of(each).size(), [all = of(each)](std::size_t k) { return at_anchor(all[k]); });
             each->set.finish_loading();
+            if (each->clumps) each->clumps->restore(in.all<ClumpSet::Saved>("clumps." + each->set.name));
         }
         save_springs(state);
         rebuild_lists(state);

@@ -81,8 +81,8 @@ void ContactList::lay_out() {
 
 void ContactList::search_tree(const SphereTree& tree, const SphereSet& partners, float skin) {
     search(TALUS_KERNEL(search_tree), executor_.shape(owners_.place).lanes, skin, partners.count, near,
-           owners_.positions, owners_.pages, owners_.motions, mutual(), tree.shape(), tree.boxes(), partners.positions,
-           partners.pages, partners.motions);
+           owners_.positions, owners_.pages, owners_.motions, owners_.clump_rows, mutual(), tree.shape(), tree.boxes(),
+           partners.positions, partners.pages, partners.motions);
 }
 
 void ContactList::count(const SphereSet& partners, const Buffer<kernels::Tally>& tallies) const {

@@ -71,7 +71,7 @@ std::vector<FrameContact> contacts_of(const Frame& frame, const Scene& scene) {
         grid.find(spheres[i].position, spheres[i].radius, [&](std::uint32_t j) {
             const bool again =
                 std::any_of(contacts.begin() + own, contacts.end(), [&](const auto& each) { return each.second == j; });
-            if (!again && !(spheres[i].fixed && spheres[j].fixed)) {
+            if (!again && frame.ids[i] != frame.ids[j] && !(spheres[i].fixed && spheres[j].fixed)) {
                 contacts.push_back({i, j, static_cast<float>(elastic_force(scene, spheres[i], spheres[j]))});
             }
             return false;

@@ -23,7 +23,8 @@ public:
     void append(const FrameRequest& request, Frame& frame) const {
         std::vector<std::uint32_t> chosen;
         for (std::uint32_t i = 0; i < ids_.size(); ++i) {
-            if (ids_[i] >= request.first_id && ids_[i] < request.end_id && positions_[i].radius > 0)
+            if (ids_[i] >= request.first_id && ids_[i] < request.end_id && positions_[i].radius > 0 &&
+                (request.members || (motions_[i].tag & MEMBER_BIT) == 0))
                 chosen.push_back(i);
         }
         for (const std::uint32_t i : chosen) {
@@ -127,14 +128,28 @@ Frame take_frame(GranularState& state, const FrameRequest& request) {
     return frame;
 }
 
+std::vector<Clump> observe_clumps(GranularState& state) {
+    const double lag = state.step.number == state.first_step ? 0 : state.settings.step / 2;
+    std::vector<Clump> all;
+    for (const SizeClass* each : state.classes()) {
+        const auto earlier = static_cast<std::ptrdiff_t>(all.size());
+        if (each->clumps) each->clumps->observe(state.step, lag, state.immersed, all);
+        std::ranges::inplace_merge(all, all.begin() + earlier, {}, &Clump::id);
+    }
+    return all;
+}
+
 Census take_census(GranularState& state) {
     Census census;
     const auto tallies = state.executor.buffer<kernels::Tally>("census");
     for (const SizeClass* each : state.classes()) {
         const SphereSet& set = each->set;
         const auto positions = state.executor.read(set.positions).first(set.count);
-        census.spheres +=
-            static_cast<std::size_t>(std::ranges::count_if(positions, [](const auto& at) { return at.radius > 0; }));
+        const auto motions = each->clumps ? state.executor.read(set.motions) : std::span<const kernels::Motion>();
+        for (std::size_t i = 0; i < positions.size(); ++i) {
+            if (positions[i].radius > 0)
+                ++(each->clumps && (motions[i].tag & MEMBER_BIT) != 0 ? census.members : census.spheres);
+        }
         each->pairs->count(tallies);
         (each == &state.small ? census.small_small : census.large_large) = read_tallies(tallies, set, set, census) / 2;
         if (each->walls)

@@ -78,8 +78,8 @@ public:
                                    index.skin,   0};
         const auto pass = [&] {
             executor_.launch(set_.place, "search " + name_, TALUS_KERNEL(search_pairs), tiles(), search,
-                             index.bin_starts, set_.positions, set_.pages, set_.motions, set_.counts, set_.scratch,
-                             first_pair_, owners_, partners_);
+                             index.bin_starts, set_.positions, set_.pages, set_.motions, set_.clump_rows, set_.counts,
+                             set_.scratch, first_pair_, owners_, partners_);
         };
         set_.counts.renew(set_.count);
         set_.scratch.renew(std::size_t{tile_count()} * search.draft_room);

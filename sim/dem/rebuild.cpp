@@ -70,6 +70,10 @@ void rebuild_lists(GranularState& state) {
 
     const kernels::Grid grid = state.has_small ? order_small(state, small) : kernels::Grid{};
     if (state.has_large) order_large(state, large);
+    for (SizeClass* each : state.classes()) {
+        if (each->clumps) each->clumps->relist();
+        if (each->tap) each->tap->clear();
+    }
     if (state.mixed) search_mixed(state, state.mixed->list);
     for (SizeClass* each : state.classes()) {
         if (each->walls) each->walls->rebuild(state.step, state.wall_plan);
@@ -82,7 +86,8 @@ void rebuild_lists(GranularState& state) {
 }
 
 void place_outside_loads(GranularState& state) {
-    for (const SizeClass* each : state.classes()) {
+    for (SizeClass* each : state.classes()) {
+        if (each->clumps) each->clumps->place_outside_loads(state.outside_loads);
         const SphereSet& set = each->set;
         set.outside.renew(set.positions.size() * LOAD_WORDS);
         const auto words = state.executor.write(set.outside);

@@ -27,7 +27,7 @@ public:
             list_.search_tree(*index.tree, set_, index.skin);
         } else {
             list_.search(TALUS_KERNEL(search_grid), 1, index.skin, set_.count, index.grid, index.bin_starts,
-                         set_.positions, set_.pages, set_.motions);
+                         set_.positions, set_.pages, set_.motions, set_.clump_rows);
         }
         set_.executor.launch(set_.place, "sort " + list_.name(), TALUS_KERNEL(sort_nearest_first), list_.lanes(1024),
                              set_.lattice, set_.positions, list_.first_slot, list_.entries);

@@ -70,9 +70,12 @@ void check_world(const Scene& scene, const Population& population, const Granula
     }
 }
 
-// The solver still keeps the clock and moves the walls, as if for spheres like the fluid's particles.
+// The solver still keeps the clock and moves the walls, as if for spheres like the finest thing in the scene.
 GranularSettings for_walls_alone(const Scene& scene) {
-    const double radius = scene.fluids[0].spacing / 2;
+    double radius = scene.fluids.empty() ? HUGE_VAL : scene.fluids[0].spacing / 2;
+    for (const BodyGroup& body : scene.bodies) radius = std::min<double>(radius, body.form->shape.core);
+    for (const Cloth& cloth : scene.cloths) radius = std::min(radius, cloth.thickness);
+    radius = std::max(radius, std::ranges::max(scene.world.box.size()) / most_radii_across);
     GranularSettings settings{scene.time.step.value_or(HUGE_VAL), widest_small_spread * radius, radius};
     settings.typical_radius = settings.radius_min = settings.radius_max = settings.small_radius_max =
         settings.large_radius_min = radius;
@@ -100,10 +103,10 @@ void set_threshold(GranularSettings& settings, const Population& population, dou
 GranularSettings choose_settings(const Scene& scene, const Population& population, Notes& notes) {
     std::vector<double> radii;
     population.for_each_present_or_expected([&](const Sphere& sphere) { radii.push_back(sphere.radius); });
-    if (radii.empty() && !scene.fluids.empty()) return for_walls_alone(scene);
+    if (radii.empty() && (!scene.fluids.empty() || scene.has_solids())) return for_walls_alone(scene);
     if (radii.empty())
-        throw BadInput(scene.origin, "the scene has no spheres or fluids",
-                       "add a [[particles]] group, a feed or [[fluids]]");
+        throw BadInput(scene.origin, "the scene has no spheres, fluids, bodies or cloths",
+                       "add a [[particles]] group, a feed, [[fluids]], [[bodies]] or [[cloths]]");
     const double typical = radius_at(radii, (radii.size() - 1) / 4);
 
     GranularSettings settings;

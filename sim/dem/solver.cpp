@@ -15,12 +15,23 @@ std::vector<Task> own_forces(const SizeClass& owner, const kernels::Step& step, 
     return tasks;
 }
 
+std::vector<PlacedSphere> add_clumps(GranularState& state, SizeClass& owner, std::span<const Clump> clumps) {
+    std::vector<PlacedSphere> members;
+    for (const Clump& clump : clumps) {
+        if (owner.clumps && &state.class_of(clump) == &owner) owner.clumps->add(clump, members);
+    }
+    return members;
+}
+
 void start_loading(GranularState& state, const Population& population) {
     for (SizeClass* each : state.classes()) {
+        const std::vector<PlacedSphere> members = add_clumps(state, *each, population.clumps);
         const auto belongs = [&](const Sphere& sphere) { return &state.class_of(sphere.radius) == each; };
         std::size_t next = 0;
         each->set.start_loading(
-            static_cast<std::size_t>(std::ranges::count_if(population.spheres, belongs)), [&](std::size_t) {
+            members.size() + static_cast<std::size_t>(std::ranges::count_if(population.spheres, belongs)),
+            [&](std::size_t k) {
+                if (k < members.size()) return members[k];
                 while (!belongs(population.spheres[next])) ++next;
                 ++next;
                 return placed_in(state.space, population.spheres[next - 1], population.ids[next - 1]);
@@ -44,6 +55,9 @@ std::vector<Task> GranularSolver::start_forces() const {
             s.large.set.motions, list.first_slot, list.entries, list.warm, list.springs, s.mixed->pushes,
             s.mixed->reactions));
     }
+    for (const SizeClass* each : state_->classes()) {
+        if (each->tap) tasks.push_back(each->tap->copy_task());
+    }
     return tasks;
 }
 
@@ -66,6 +80,9 @@ std::vector<Task> GranularSolver::finish_forces() const {
                                     {[&list] { return list.shape.rows; }, light_grain}, list.near, mixed.pushes,
                                     s.small.set.loads));
     }
+    for (const SizeClass* each : state_->classes()) {
+        if (each->tap) tasks.push_back(each->tap->push_task());
+    }
     return tasks;
 }
 
@@ -79,6 +96,7 @@ std::vector<Task> GranularSolver::integrate() {
         if (state_->immersed)
             tasks.push_back(kernel_task(set.place, "add fluid forces", TALUS_KERNEL(add_loads), set.lanes(light_grain),
                                         set.outside, set.loads));
+        if (each->clumps) tasks.push_back(each->clumps->move(state_->step, state_->immersed));
         tasks.push_back(kernel_task(set.place, "integrate " + set.name, TALUS_KERNEL(integrate), set.lanes(light_grain),
                                     std::cref(state_->step), set.loads, set.anchors, set.pages, set.ids, set.outlets,
                                     static_cast<std::uint32_t>(set.outlets.size()), set.positions, set.motions,
@@ -188,11 +206,12 @@ std::optional<std::uint32_t> GranularSolver::step() {
     return std::nullopt;
 }
 
-void GranularSolver::insert(std::span<const Sphere> spheres, std::uint32_t first_id) {
+void GranularSolver::insert(std::span<const Sphere> spheres, std::uint32_t first_id, std::span<const Clump> clumps) {
     std::ranges::copy(pending_departures(), std::back_inserter(departures_));
     save_springs(*state_);
     for (SizeClass* each : state_->classes()) {
-        std::vector<PlacedSphere> own;
+        if (each->clumps) each->clumps->drop_departed();
+        std::vector<PlacedSphere> own = add_clumps(*state_, *each, clumps);
         for (std::uint32_t k = 0; k < spheres.size(); ++k) {
             if (&state_->class_of(spheres[k].radius) == each)
                 own.push_back(placed_in(state_->space, spheres[k], first_id + k));
@@ -219,10 +238,58 @@ std::vector<Departure> GranularSolver::pending_departures() {
         }
     }
     std::ranges::sort(all, {}, &Departure::id);
+    // A clump leaves with the first of its spheres.
+    for (Departure& departure : all) departure.id = owner_of(departure.id);
+    std::ranges::stable_sort(all, {}, &Departure::id);
+    all.erase(std::unique(all.begin(), all.end(), [](const Departure& a, const Departure& b) { return a.id == b.id; }),
+              all.end());
     return all;
 }
 
-Frame GranularSolver::positions() { return take_frame(*state_, {.fields = {}, .by_id = false}); }
+std::uint32_t GranularSolver::owner_of(std::uint32_t id) const {
+    for (const SizeClass* each : state_->classes()) {
+        if (const Clump* clump = each->clumps ? each->clumps->owner_of(id) : nullptr) return clump->id;
+    }
+    return id;
+}
+
+std::vector<BodyView> GranularSolver::clumps() {
+    complete_forces();
+    const std::vector<Clump> all = observe_clumps(*state_);
+    std::vector<BodyView> views(all.size());
+    std::ranges::transform(all, views.begin(),
+                           [&](const Clump& clump) { return view_of(clump, *state_->forms[clump.source]); });
+    return views;
+}
+
+void GranularSolver::watch(const SphereChoice& wanted) {
+    watched_.clear();
+    for (SizeClass* each : state_->classes()) {
+        if (each->tap) each->tap->choose(wanted, watched_);
+    }
+    std::ranges::sort(watched_, {}, &WatchedSphere::id);
+    for (SizeClass* each : state_->classes()) {
+        if (each->tap) each->tap->set_places(watched_);
+    }
+}
+
+// From anywhere in the lists' reach to anywhere else in it.
+double GranularSolver::roam() const { return (most_drift + 1) * state_->settings.skin; }
+
+std::span<const WatchedSphere> GranularSolver::watched() {
+    for (const SizeClass* each : state_->classes()) {
+        if (each->tap) each->tap->read(watched_);
+    }
+    return watched_;
+}
+
+void GranularSolver::push_watched(std::span<const Wrench> loads) {
+    for (const SizeClass* each : state_->classes()) {
+        if (each->tap) each->tap->set_loads(loads);
+    }
+}
+
+Frame GranularSolver::positions() { return take_frame(*state_, {.fields = {}, .by_id = false, .members = true}); }
 
 Frame GranularSolver::frame(const FrameRequest& request) {
     complete_forces();
@@ -266,6 +333,9 @@ std::vector<double> GranularSolver::wear() {
 void GranularSolver::set_constants(const Scene& scene) { state_->set_constants(scene); }
 
 void GranularSolver::pull(std::uint32_t id, const Vec3& target) {
+    for (SizeClass* each : state_->classes()) {
+        if (each->clumps && each->clumps->pull(id, target, state_->step)) return;
+    }
     const SphereSet& set = state_->large.set;
     Executor& executor = state_->executor;
     const auto ids = executor.read(set.ids).first(set.count);
@@ -294,6 +364,7 @@ Population GranularSolver::hand_over() {
                           {},
                           export_touches(*state_),
                           {state_->drive.servo_travel(last.step), state_->wear(), state_->wear_unit}};
+    population.clumps = observe_clumps(*state_);
     for_each_spring(*state_, [&](const Spring& spring) { population.springs.push_back(spring); });
     return population;
 }

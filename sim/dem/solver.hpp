@@ -31,7 +31,8 @@ struct Placement {
 
 // Each overlapping pair counts once.
 struct Census {
-    std::size_t spheres = 0;
+    std::size_t spheres = 0;  // loose ones
+    std::size_t members = 0;  // of clumps
     std::uint64_t small_small = 0;
     std::uint64_t large_small = 0;
     std::uint64_t large_large = 0;
@@ -66,6 +67,20 @@ struct Contact {
     double overlap;  // over the sphere's diameter
 };
 
+// A sphere that another solver touches. Its speeds are half a step old, and one that has left has a negative radius.
+struct WatchedSphere {
+    std::uint32_t id = 0;
+    std::uint32_t material = 0;
+    Vec3 position{};
+    Vec3 velocity{};
+    Vec3 spin{};
+    double radius = 0;
+    double inverse_mass = 0;  // of a member, that of its clump
+};
+
+// It is called from several threads.
+using SphereChoice = std::function<bool(const Vec3& centre, double radius)>;
+
 enum class Partners { all, walls };
 
 struct GranularState;
@@ -88,19 +103,27 @@ public:
     // Steps do this when the lists go stale. It is here to be timed: it changes the order of sums, and must
     // not come straight after a frame.
     void rebuild() { insert({}, 0); }
-    // Rebuilds with these spheres added, whose ids count from `first_id`.
-    void insert(std::span<const Sphere> spheres, std::uint32_t first_id);
+    // Rebuilds with these spheres added, whose ids count from `first_id`, and these clumps.
+    void insert(std::span<const Sphere> spheres, std::uint32_t first_id, std::span<const Clump> clumps = {});
     // Where the spheres are, as insert() needs to know straight after a step.
     Frame positions();
 
     // Takes the gravity and the materials from the scene, for the steps to come.
     void set_constants(const Scene& scene);
-    // Before a step: pulls a large sphere towards a point, as a hand would. Does nothing for any other id.
+    // Before a step: pulls a large sphere or a clump towards a point, as a hand would. Does nothing for any other id.
     void pull(std::uint32_t id, const Vec3& target);
     // These act from the present step on, until they are set again, and no checkpoint holds them. The loads are in
     // the order of ids, and need a scene with fluids.
     void set_outside_loads(std::vector<OutsideLoad> loads);
     void set_outside_wall_loads(std::vector<WallLoad> loads);
+    // For a scene with exact bodies or cloths, straight after a step. The choice lasts until the next rebuild, before
+    // which no sphere moves further than roam().
+    void watch(const SphereChoice& wanted);
+    double roam() const;
+    // By id.
+    std::span<const WatchedSphere> watched();
+    // One for each of those, in the present step. It has to come before anything else looks at that step.
+    void push_watched(std::span<const Wrench> loads);
     // The state for another solver to go on from, friction springs included.
     Population hand_over();
 
@@ -118,6 +141,10 @@ public:
     // Of each triangle of the scene's meshes: the normal force times the way slid, summed over time, J.
     std::vector<double> wear();
     Frame frame(const FrameRequest& request);
+    // By id.
+    std::vector<BodyView> clumps();
+    // The id of the clump that has the sphere, or else its own.
+    std::uint32_t owner_of(std::uint32_t id) const;
     Census census();
     // Of the tasks that take most of a step.
     std::vector<TaskLoad> task_loads();
@@ -143,6 +170,7 @@ private:
     std::uint32_t runaway_ = 0;
     std::uint64_t rebuilds_ = 0;
     std::vector<Departure> departures_;
+    std::vector<WatchedSphere> watched_;
 };
 
 }  // namespace talus

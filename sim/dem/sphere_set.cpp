@@ -57,12 +57,14 @@ SphereSet::SphereSet(Executor& executor, Place place, const std::string& name, c
       outlets(executor.buffer<kernels::Outlet>("outlets")),
       remains(executor.buffer<kernels::Remains>(name + " remains")),
       moved_to(executor.buffer<std::uint32_t>(name + " moves")),
+      clump_rows(executor.buffer<std::uint32_t>(name + " clump rows")),
       counts(executor.buffer<std::uint32_t>(name + " row lengths")),
       departures(executor.buffer<kernels::Departed>(name + " departures")),
       departure_count(executor.buffer<std::uint32_t>(name + " departure count")),
       surveys(executor.buffer<kernels::Survey>(name + " survey")),
       scratch(executor.buffer<std::uint32_t>(name + " springs")) {
     executor.assign(outlets, all_outlets);
+    executor.assign(clump_rows, {0});
 }
 
 // Leaves the spheres as gather_spheres does.

@@ -69,7 +69,8 @@ struct SphereSet {
     Buffer<kernels::Remains> remains;  // written only where a sphere leaves
 
     // For rebuilds.
-    Words moved_to;  // where the last reordering put each sphere; NONE for those it dropped
+    Words moved_to;    // where the last reordering put each sphere; NONE for those it dropped
+    Words clump_rows;  // see are_siblings()
     Words counts;
     Buffer<kernels::Departed> departures;
     Words departure_count;

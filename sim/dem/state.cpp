@@ -25,8 +25,12 @@ GranularState::GranularState(Executor& executor, const Scene& scene, const Granu
       space(scene.world, settings.radius_max + settings.listed_gap()),
       small(executor, placement.small, "small", scene, space, settings.step),
       large(executor, placement.large, "large", scene, space, settings.step),
+      forms(clump_forms(scene)),
       has_small(!is_large(settings.radius_min, settings.large_radius)),
-      has_large(is_large(settings.radius_max, settings.large_radius)),
+      has_large(
+          is_large(settings.radius_max, settings.large_radius) ||
+          std::ranges::any_of(
+              forms, [](const Form* form) { return form != nullptr && form->spheres.size() > most_members_of_small; })),
       grid(executor, placement.small, placement.grid),
       tree(executor, placement.large, space, 2 * settings.large_radius_min),
       immersed(!scene.fluids.empty()),
@@ -35,6 +39,10 @@ GranularState::GranularState(Executor& executor, const Scene& scene, const Granu
     small.pairs = wide ? contacts_in_pairs(small.set) : contacts_in_rows(small.set);
     large.pairs = contacts_in_rows(large.set);
     if (has_small && has_large) mixed.emplace(small.set, large.set);
+    for (SizeClass* each : classes()) {
+        if (has_clumps(scene)) each->clumps.emplace(each->set, space, world, forms);
+        if (scene.has_solids() && scene.has_spheres()) each->tap.emplace(each->set, space);
+    }
     if (!scene.walls.empty()) {
         const WallTables tables =
             wall_tables(scene, space, settings.step, static_cast<std::uint32_t>(drive.steps_in_plan() + 1));
@@ -91,6 +99,12 @@ void GranularState::set_wear(const std::vector<std::uint64_t>& amounts, double u
     wall_plan.per_wear = static_cast<float>(1 / unit);
     const std::optional<WallContacts>& walls = classes().front()->walls;
     if (walls && walls->wear().size() == amounts.size()) executor.assign(walls->wear(), amounts);
+}
+
+SizeClass& GranularState::class_of(const Clump& clump) {
+    const Form& form = *forms[clump.source];
+    if (form.spheres.size() > most_members_of_small) return large;
+    return class_of(std::ranges::max(form.spheres, {}, &Ball::radius).radius * clump.scale);
 }
 
 std::vector<PairList> GranularState::pair_lists() {

@@ -3,9 +3,11 @@
 
 #include <optional>
 
+#include "sim/dem/clump_set.hpp"
 #include "sim/dem/contact_list.hpp"
 #include "sim/dem/own_contacts.hpp"
 #include "sim/dem/solver.hpp"
+#include "sim/dem/sphere_tap.hpp"
 #include "sim/dem/tables.hpp"
 #include "sim/dem/wall_contacts.hpp"
 #include "sim/dem/wall_drive.hpp"
@@ -21,6 +23,8 @@ struct SizeClass {
     SphereSet set;
     std::unique_ptr<OwnContacts> pairs;
     std::optional<WallContacts> walls;
+    std::optional<ClumpSet> clumps;
+    std::optional<SphereTap> tap;
     // Each class has its own, so that neither side of a hybrid run maps the other's.
     Buffer<kernels::PairConstants> table;
 };
@@ -57,6 +61,7 @@ struct GranularState {
     // The classes that the scene has or will have spheres of.
     std::vector<SizeClass*> classes();
     SizeClass& class_of(double radius) { return is_large(radius, settings.large_radius) ? large : small; }
+    SizeClass& class_of(const Clump& clump);
     std::vector<PairList> pair_lists();
 
     Executor& executor;
@@ -68,6 +73,7 @@ struct GranularState {
     SizeClass small;
     SizeClass large;
     std::optional<MixedContacts> mixed;  // if there are both
+    std::vector<const Form*> forms;      // of clumps
     bool has_small;
     bool has_large;
     Bins grid;
@@ -107,6 +113,7 @@ void place_outside_loads(GranularState& state);
 
 // All of these need the forces of the present step to be complete.
 Frame take_frame(GranularState& state, const FrameRequest& request);
+std::vector<Clump> observe_clumps(GranularState& state);
 Census take_census(GranularState& state);
 void report_contacts(GranularState& state, Partners partners, const std::function<void(const Contact&)>& visit);
 void for_each_spring(GranularState& state, const std::function<void(const Spring&)>& visit);

@@ -14,7 +14,7 @@ namespace {
 struct Presence {
     const Sphere* lightest = nullptr;  // of those that move
     std::size_t moving = 0;
-    bool still = false;  // as a wall or a fixed sphere
+    bool still = false;  // as a wall, an exact body or a fixed sphere
 };
 
 struct Limits {
@@ -27,6 +27,8 @@ struct Limits {
 std::vector<Presence> presences(const Scene& scene, const Population& population) {
     std::vector<Presence> all(scene.materials.size());
     for (const Wall& wall : scene.walls) all[wall.material].still = true;
+    for (const BodyGroup& body : scene.bodies)
+        all[body.material].still = all[body.material].still || !body.is_particles();
     population.for_each_present_or_expected([&](const Sphere& sphere) {
         Presence& presence = all[sphere.material];
         presence.still = presence.still || sphere.fixed;
@@ -58,7 +60,7 @@ double top_speed(const Scene& scene, const Population& population) {
         }
         squared = std::max(squared, energy);
     });
-    double walls = 0;
+    double walls = top_speed_of_bodies(scene);
     for (const Wall& wall : scene.walls) walls = std::max(walls, top_speed_of(wall, world));
     return std::sqrt(squared) + walls;
 }
@@ -138,7 +140,8 @@ void check_resolution(const Population& population, const Limits& limits, Notes&
                     limits.shallowest_impact, resolution));
 }
 
-// Down to a step that divides round times, so that frames and the end fall where the scene says.
+}  // namespace
+
 double rounded_down(double step) {
     const int exponent = static_cast<int>(std::floor(std::log10(step))) - 2;
     for (const int digits : {800, 625, 500, 400, 320, 250, 200, 160, 125}) {
@@ -147,8 +150,6 @@ double rounded_down(double step) {
     }
     return std::stod(fmt::format("100e{}", exponent));
 }
-
-}  // namespace
 
 double choose_step(const Scene& scene, const Population& population, Notes& notes) {
     constexpr double longest_default = 1e-3;  // for scenes in which nothing can touch

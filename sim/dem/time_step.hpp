@@ -8,4 +8,7 @@ namespace talus {
 // The scene's step if it is stable, or one that also resolves the fastest impact. Throws BadInput.
 double choose_step(const Scene& scene, const Population& population, Notes& notes);
 
+// Down to a step that divides round times, so that frames and the end fall where the scene says.
+double rounded_down(double step);
+
 }  // namespace talus

@@ -17,12 +17,12 @@ void write_csv_header(std::ostream& out, const Frame& frame) {
     out << '\n';
 }
 
-void write_csv_rows(std::ostream& out, const Frame& frame) {
+void write_csv_rows(std::ostream& out, const Frame& frame, std::size_t first, std::size_t end) {
     // The kind may come from a file, and must stay one plain cell.
     std::string kind = frame.kind;
     std::erase_if(kind, [](unsigned char letter) { return std::isalnum(letter) == 0; });
     fmt::memory_buffer row;
-    for (std::size_t i = 0; i < frame.ids.size(); ++i) {
+    for (std::size_t i = first; i < std::min(end, frame.ids.size()); ++i) {
         row.clear();
         fmt::format_to(std::back_inserter(row), FMT_COMPILE("{},{}"), frame.ids[i], kind);
         for (std::size_t corner = i * frame.corners; corner < (i + 1) * frame.corners; ++corner) {

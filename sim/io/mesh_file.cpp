@@ -4,6 +4,7 @@
 
 #include "sim/io/files.hpp"
 #include "sim/io/mesh_formats.hpp"
+#include "sim/io/vtu.hpp"
 #include "sim/scene/limits.hpp"
 #include "sim/words.hpp"
 
@@ -28,6 +29,19 @@ ListedMesh parse_listed_mesh(std::string_view contents, const std::filesystem::p
     ListedMesh mesh = parsers.at(format_of(path))(contents, path);
     if (mesh.triangles.empty())
         throw BadInput({path.string()}, "the file holds no triangles", "export the surface again");
+    return mesh;
+}
+
+ListedMesh read_frame_mesh(const std::filesystem::path& path) {
+    Frame frame = read_vtu(path);
+    ListedMesh mesh;
+    mesh.vertices = std::move(frame.positions);
+    for (std::size_t k = 0; frame.corners == 3 && k < frame.cells.size(); k += 3)
+        frame.triangles.push_back({frame.cells[k], frame.cells[k + 1], frame.cells[k + 2]});
+    for (const auto& corners : frame.triangles) add_face(mesh, {corners.begin(), corners.end()}, {path.string()});
+    if (mesh.triangles.empty())
+        throw BadInput({path.string()}, "the frame holds no triangles",
+                       "use a recording's cloth, surface or wall frame");
     return mesh;
 }
 
@@ -69,6 +83,7 @@ double coordinate_in(std::string_view word, const Lines& lines) {
 bool names_mesh(const std::filesystem::path& path) { return find_word(path.extension().string(), endings).has_value(); }
 
 ListedMesh read_listed_mesh(const std::filesystem::path& path) {
+    if (lower_case(path.extension().string()) == ".vtu") return read_frame_mesh(path);
     format_of(path);
     return parse_listed_mesh(read_file(path, largest_mesh_file), path);
 }

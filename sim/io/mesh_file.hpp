@@ -1,4 +1,4 @@
-// Triangle meshes in STL, OBJ and PLY files.
+// Triangle meshes in STL, OBJ and PLY files. read_mesh() also takes the triangles of a recording's frame.
 #pragma once
 
 #include <filesystem>

@@ -38,7 +38,7 @@ std::size_t frame_index(const std::string& recording, std::int64_t frame, std::s
 // The scene that was stored with a recording.
 std::filesystem::path resolved_scene_path(const std::filesystem::path& recording);
 std::filesystem::path probe_log_path(const std::filesystem::path& recording);
-// The first of that many frames of grains that is not in the folder, if one is not.
+// The first of that many frames of a kind that is not in the folder, if one is not.
 std::optional<std::filesystem::path> missing_frame(const std::filesystem::path& folder, std::string_view kind,
                                                    std::size_t frames);
 

@@ -24,11 +24,27 @@ std::vector<std::uint32_t> ids_in(const VtkXml& file, pugi::xml_node array, std:
     return ids;
 }
 
-void read_cells(const VtkXml& file, pugi::xml_node piece, std::size_t count, Frame& frame) {
-    frame.cells = ids_in(file, array_named(piece.child("Cells"), "connectivity"), count * frame.corners);
-    if (count > 0 && std::ranges::max(frame.cells) >= frame.positions.size())
+std::vector<std::uint32_t> corners_in(const VtkXml& file, pugi::xml_node piece, std::size_t count, const Frame& frame) {
+    std::vector<std::uint32_t> corners = ids_in(file, array_named(piece.child("Cells"), "connectivity"), count);
+    if (count > 0 && std::ranges::max(corners) >= frame.positions.size())
         file.damaged("a cell names a point that is not there");
+    return corners;
+}
+
+void read_cells(const VtkXml& file, pugi::xml_node piece, Frame& frame) {
+    const std::size_t count = piece.attribute("NumberOfCells").as_ullong();
+    if (frame.corners > 1) frame.cells = corners_in(file, piece, count * frame.corners, frame);
     if (frame.corners == 2) frame.partners = ids_in(file, array_named(piece.child("CellData"), "partner"), count);
+    if (frame.kind != "cloth") return;
+    if (static_cast<double>(count) > most_cloth_triangles) file.damaged("it has more triangles than a cloth can");
+    const std::vector<std::uint32_t> corners = corners_in(file, piece, 3 * count, frame);
+    frame.triangles.resize(count);
+    for (std::size_t k = 0; k < corners.size(); ++k) frame.triangles[k / 3][k % 3] = corners[k];
+}
+
+bool can_have(const Frame& frame, FieldId id) {
+    return frame.corners > 1 || is_of_particles(id) || (id == FieldId::pressure && frame.kind == "fluid") ||
+           (id >= FieldId::turn && frame.kind == "body");
 }
 
 }  // namespace
@@ -40,7 +56,7 @@ Frame read_vtu(const std::filesystem::path& path) {
         throw BadInput({path.string()}, "the grid has several pieces", "merge them into one");
     Frame frame;
     frame.kind = file.body().parent().attribute("talus_kind").as_string("grain");
-    frame.corners = frame.kind == "wall" ? 3 : frame.kind == "contact" ? 2 : 1;
+    frame.corners = frame.kind == "wall" || frame.kind == "surface" ? 3 : frame.kind == "contact" ? 2 : 1;
     const std::size_t point_count = piece.attribute("NumberOfPoints").as_ullong();
     const std::size_t count = frame.corners == 1 ? point_count : piece.attribute("NumberOfCells").as_ullong();
     // A line or a triangle takes an eighth of the memory that a simulated sphere does.
@@ -53,14 +69,14 @@ Frame read_vtu(const std::filesystem::path& path) {
     const std::vector<double> points = file.values(piece.child("Points").child("DataArray"), 3 * point_count);
     for (std::size_t i = 0; i < point_count; ++i)
         frame.positions.push_back({points[3 * i], points[3 * i + 1], points[3 * i + 2]});
-    if (frame.corners > 1) read_cells(file, piece, count, frame);
+    read_cells(file, piece, frame);
     const pugi::xml_node data = piece.child(frame.corners == 1 ? "PointData" : "CellData");
     frame.ids.resize(count);
     std::iota(frame.ids.begin(), frame.ids.end(), 0);
     if (const auto ids = array_named(data, "id")) frame.ids = ids_in(file, ids, count);
     for (std::size_t kind = 0; kind < field_kinds.size(); ++kind) {
         const FieldId id{kind};
-        if (frame.corners == 1 && !is_of_particles(id) && !(id == FieldId::pressure && frame.kind == "fluid")) continue;
+        if (!can_have(frame, id)) continue;
         const pugi::xml_node array = array_named(data, kind_of(id).name);
         if (!array && id == FieldId::radius && frame.corners == 1)
             throw BadInput({path.string()}, "the points have no array named radius", "add one");

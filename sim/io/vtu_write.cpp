@@ -58,6 +58,8 @@ Array array_of(const char* type, std::string_view name, std::size_t points, std:
             [count = points * components, value](std::ostream& out) { write_compressed<T>(out, count, value); }};
 }
 
+std::size_t cells_in(const Frame& frame) { return frame.triangles.empty() ? frame.ids.size() : frame.triangles.size(); }
+
 // The data, then the points, then the three arrays of the cells.
 std::vector<Array> arrays_of(const Frame& frame) {
     const std::size_t count = frame.ids.size();
@@ -72,16 +74,18 @@ std::vector<Array> arrays_of(const Frame& frame) {
         arrays.push_back(kind.whole ? array_of<std::int32_t>("Int32", kind.name, count, kind.components(), value)
                                     : array_of<float>("Float32", kind.name, count, kind.components(), value));
     }
-    const std::size_t corners = frame.corners;
+    const std::size_t corners = frame.triangles.empty() ? frame.corners : 3;
+    const std::size_t cells = cells_in(frame);
     arrays.push_back(array_of<double>("Float64", "Points", frame.positions.size(), 3,
                                       [&](std::size_t i) { return frame.positions[i / 3][i % 3]; }));
-    arrays.push_back(array_of<std::int32_t>("Int32", "connectivity", count * corners, 1,
-                                            [&](std::size_t i) { return frame.corners == 1 ? i : frame.cells[i]; }));
+    arrays.push_back(array_of<std::int32_t>("Int32", "connectivity", cells * corners, 1, [&](std::size_t i) {
+        return !frame.triangles.empty() ? frame.triangles[i / 3][i % 3] : frame.corners == 1 ? i : frame.cells[i];
+    }));
     arrays.push_back(
-        array_of<std::int32_t>("Int32", "offsets", count, 1, [corners](std::size_t i) { return (i + 1) * corners; }));
+        array_of<std::int32_t>("Int32", "offsets", cells, 1, [corners](std::size_t i) { return (i + 1) * corners; }));
     // VTK numbers a vertex 1, a line 3 and a triangle 5.
     arrays.push_back(
-        array_of<std::uint8_t>("UInt8", "types", count, 1, [corners](std::size_t) { return 2 * corners - 1; }));
+        array_of<std::uint8_t>("UInt8", "types", cells, 1, [corners](std::size_t) { return 2 * corners - 1; }));
     return arrays;
 }
 
@@ -114,7 +118,7 @@ std::string header_of(const Frame& frame, std::span<const Array> arrays) {
  </UnstructuredGrid>
  <AppendedData encoding="raw">
 _)",
-                       recording_format, frame.kind, frame.time, frame.step, frame.ids.size(), list(arrays.first(data)),
+                       recording_format, frame.kind, frame.time, frame.step, cells_in(frame), list(arrays.first(data)),
                        list(arrays.subspan(data, 1)), list(arrays.last(3)), frame.positions.size(),
                        frame.corners == 1 ? "PointData" : "CellData", frame.corners == 1 ? R"( Scalars="radius")" : "");
 }

@@ -77,6 +77,14 @@ Energies energies_of(const Frame& frame, const Vec3& gravity) {
     return energies;
 }
 
+Energies energies_of(std::span<const BodyView> bodies, const Vec3& gravity) {
+    Energies sum;
+    for (const BodyView& body : bodies)
+        sum = sum + Energies{0.5 * body.mass * dot(body.velocity, body.velocity),
+                             0.5 * dot(body.spin, body.angular_momentum()), -body.mass * dot(gravity, body.pose.shift)};
+    return sum;
+}
+
 double energy_of_compression(const Frame& frame, const Scene& scene) {
     if (scene.sph.method != SphMethod::wcsph) return 0;
     double sum = 0;

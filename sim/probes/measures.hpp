@@ -1,7 +1,7 @@
 // What probes measure in one frame, which has velocities, spins, masses and materials.
 #pragma once
 
-#include "sim/scene/scene.hpp"
+#include "sim/body_view.hpp"
 
 namespace talus {
 
@@ -18,7 +18,12 @@ struct Energies {
     double potential = 0;  // 0 at the origin
 };
 
+inline Energies operator+(const Energies& a, const Energies& b) {
+    return {a.kinetic + b.kinetic, a.rotational + b.rotational, a.potential + b.potential};
+}
+
 Energies energies_of(const Frame& frame, const Vec3& gravity);
+Energies energies_of(std::span<const BodyView> bodies, const Vec3& gravity);
 
 // Of a frame of fluid; none if that is incompressible.
 double energy_of_compression(const Frame& frame, const Scene& scene);

@@ -5,12 +5,14 @@
 namespace talus {
 namespace {
 
-std::vector<double> measure_wall(const WallProbe& probe, const Scene& scene, GranularSolver& solver,
-                                 FluidSolver* fluid) {
+std::vector<double> values_of(const Vec3& vector) { return {vector.begin(), vector.end()}; }
+
+Vec3 measure_wall(const WallProbe& probe, const Scene& scene, const Solvers& solvers) {
+    GranularSolver& solver = solvers.spheres;
     const Vec3 start = pivot_of(scene.walls[probe.wall]);
     const Vec3 pivot = solver.wall_pose(probe.wall)(start);
     Vec3 sum = probe.quantity == WallProbe::Quantity::shift ? pivot - start : Vec3{};
-    if (probe.quantity == WallProbe::Quantity::shift) return {sum.begin(), sum.end()};
+    if (probe.quantity == WallProbe::Quantity::shift) return sum;
     const auto add = [&](std::size_t wall, const Vec3& point, const Vec3& force, const Vec3& torque) {
         if (wall != probe.wall) return;
         const Vec3 arm = scene.world.separation(point, probe.centre.value_or(pivot));
@@ -19,13 +21,26 @@ std::vector<double> measure_wall(const WallProbe& probe, const Scene& scene, Gra
     solver.for_each_contact(Partners::walls, [&](const Contact& contact) {
         add(contact.partner, contact.centre, contact.force * -1, contact.torque * -1);
     });
-    if (fluid != nullptr)
-        fluid->for_each_wall_force(
-            [&](std::size_t wall, const Vec3& point, const Vec3& force, double) { add(wall, point, force, {}); });
-    return {sum.begin(), sum.end()};
+    const auto add_force = [&](std::size_t wall, const Vec3& point, const Vec3& force, double) {
+        add(wall, point, force, {});
+    };
+    if (solvers.fluid != nullptr) solvers.fluid->for_each_wall_force(add_force);
+    if (solvers.solids != nullptr) solvers.solids->for_each_wall_force(add_force);
+    return sum;
 }
 
-double measure_energy(EnergyProbe::Form form, const Frame& frame, const Scene& scene, const Vec3& gravity,
+Vec3 measure_body(BodyProbe::Quantity quantity, const BodyView& body) {
+    return std::array{body.pose.shift, body.velocity, body.spin, body.orientation().turn(), body.angular_momentum()}.at(
+        static_cast<std::size_t>(quantity));
+}
+
+std::vector<double> measure_joint(const JointProbe& probe, const RigidSolver& solver) {
+    const auto [load, travel] = solver.joint(probe.joint);
+    if (probe.quantity == JointProbe::Quantity::travel) return {travel};
+    return values_of(probe.quantity == JointProbe::Quantity::force ? load.force : load.torque);
+}
+
+double measure_energy(EnergyProbe::Form form, const Frame& frame, const Energies& of_motion, const Scene& scene,
                       GranularSolver& solver) {
     double elastic = 0;
     if (frame.kind == "fluid") {
@@ -33,7 +48,7 @@ double measure_energy(EnergyProbe::Form form, const Frame& frame, const Scene& s
     } else if (form == EnergyProbe::Form::elastic || form == EnergyProbe::Form::total) {
         solver.for_each_contact(Partners::all, [&](const Contact& contact) { elastic += contact.energy; });
     }
-    const auto [kinetic, rotational, potential] = energies_of(frame, gravity);
+    const auto [kinetic, rotational, potential] = of_motion;
     return std::array{kinetic, rotational, potential, elastic, kinetic + rotational + potential + elastic}.at(
         static_cast<std::size_t>(form));
 }
@@ -63,9 +78,22 @@ std::vector<std::string> probe_columns(const Scene& scene) {
     return columns;
 }
 
-ProbeRow Probes::sample(GranularSolver& solver, FluidSolver* fluid, double time) {
+ProbeRow Probes::sample(const Solvers& solvers, double time) {
+    GranularSolver& solver = solvers.spheres;
+    FluidSolver* fluid = solvers.fluid;
     const FrameRequest request{{FieldId::velocity, FieldId::spin, FieldId::material, FieldId::mass}};
-    const Frame spheres = needs_frame(scene_, false) ? solver.frame(request) : Frame{};
+    const auto is_of_body = [](const Probe& probe) { return std::holds_alternative<BodyProbe>(probe.kind); };
+    const bool needs_spheres = needs_frame(scene_, false);
+    const std::vector<BodyView> bodies = needs_spheres || std::ranges::any_of(scene_.probes, is_of_body)
+                                             ? all_bodies(solver, solvers.solids)
+                                             : std::vector<BodyView>{};
+    Frame spheres = needs_spheres ? solver.frame(request) : Frame{};
+    const Vec3 gravity = scene_.gravity_at(time);
+    const bool needs_energy = std::ranges::any_of(
+        scene_.probes, [](const Probe& probe) { return std::holds_alternative<EnergyProbe>(probe.kind); });
+    const Energies solid_energies =
+        needs_energy ? energies_of(spheres, gravity) + energies_of(bodies, gravity) : Energies{};
+    if (needs_spheres) add_as_spheres(spheres, bodies);
     const Frame fluids = needs_frame(scene_, true) ? fluid->frame(request) : Frame{};
     if (fluid_traffic.has_surfaces()) fluid_traffic.see(with_volumes_for_masses(fluids, scene_), {});
     const std::vector<Departure> pending = solver.pending_departures();
@@ -79,7 +107,20 @@ ProbeRow Probes::sample(GranularSolver& solver, FluidSolver* fluid, double time)
             const double before = std::exchange(totals_[index], total);
             add({time > time_ ? (total - before) / (time - time_) : 0, total});
         };
-        if (const auto* wall = std::get_if<WallProbe>(&probe.kind)) add(measure_wall(*wall, scene_, solver, fluid));
+        if (const auto* wall = std::get_if<WallProbe>(&probe.kind))
+            add(values_of(measure_wall(*wall, scene_, solvers)));
+        if (const auto* of_body = std::get_if<BodyProbe>(&probe.kind)) {
+            const std::size_t id = solvers.first_body + scene_.bodies[of_body->body].first;
+            const auto body = std::ranges::lower_bound(bodies, id, {}, &BodyView::id);
+            if (body != bodies.end() && body->id == id) vectors_[index] = measure_body(of_body->quantity, *body);
+            add(values_of(vectors_[index]));
+        }
+        if (const auto* joint = std::get_if<JointProbe>(&probe.kind))
+            add(measure_joint(*joint, *solvers.solids->rigid()));
+        if (const auto* pins = std::get_if<PinProbe>(&probe.kind)) {
+            const Vec3 before = std::exchange(vectors_[index], solvers.solids->cloth()->pin_impulse(pins->cloth));
+            add(values_of(time > time_ ? (vectors_[index] - before) * (1 / (time - time_)) : Vec3{}));
+        }
         if (const auto* gauge = std::get_if<PressureProbe>(&probe.kind)) add({fluid->pressure_at(gauge->point)});
         if (const auto* gauge = std::get_if<LevelProbe>(&probe.kind)) add({fluid->level_at(gauge->point)});
         if (const auto* region = std::get_if<RegionProbe>(&probe.kind))
@@ -90,7 +131,8 @@ ProbeRow Probes::sample(GranularSolver& solver, FluidSolver* fluid, double time)
             add_flow((probe.of_fluid ? fluid_traffic.outlets({}) : traffic.outlets(pending))[outlet->outlet].mass);
         if (const auto* mixing = std::get_if<MixingProbe>(&probe.kind)) add({mixing_index(*mixing, frame)});
         if (const auto* energy = std::get_if<EnergyProbe>(&probe.kind))
-            add({measure_energy(energy->form, frame, scene_, scene_.gravity_at(time), solver)});
+            add({measure_energy(energy->form, frame, probe.of_fluid ? energies_of(fluids, gravity) : solid_energies,
+                                scene_, solver)});
     }
     time_ = time;
     return row;
@@ -100,6 +142,7 @@ void Probes::save(CheckpointWriter& out) const {
     traffic.save(out);
     if (!scene_.fluids.empty()) fluid_traffic.save(out);
     out.add_all("probes.totals", totals_);
+    out.add_all("probes.vectors", vectors_);
     out.add("probes.time", time_);
 }
 
@@ -107,6 +150,7 @@ void Probes::restore(const Checkpoint& in) {
     traffic.restore(in);
     if (!scene_.fluids.empty()) fluid_traffic.restore(in);
     totals_ = in.all<double>("probes.totals", totals_.size());
+    if (!scene_.bodies.empty() || !scene_.cloths.empty()) vectors_ = in.all<Vec3>("probes.vectors", vectors_.size());
     time_ = in.one<double>("probes.time");
 }
 

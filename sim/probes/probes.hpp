@@ -1,7 +1,7 @@
 // Takes the rows of probes.csv.
 #pragma once
 
-#include "sim/dem/solver.hpp"
+#include "sim/coupling/solids.hpp"
 #include "sim/probes/traffic.hpp"
 #include "sim/sph/solver.hpp"
 
@@ -11,13 +11,24 @@ namespace talus {
 using ProbeRow = std::vector<double>;
 std::vector<std::string> probe_columns(const Scene& scene);
 
+// The last two are null in a scene without their matter.
+struct Solvers {
+    GranularSolver& spheres;
+    FluidSolver* fluid;
+    Solids* solids;
+    std::uint32_t first_body;  // the id of the scene's
+};
+
 class Probes {
 public:
     explicit Probes(const Scene& scene)
-        : traffic(scene, false), fluid_traffic(scene, true), scene_(scene), totals_(scene.probes.size()) {}
+        : traffic(scene, false),
+          fluid_traffic(scene, true),
+          scene_(scene),
+          totals_(scene.probes.size()),
+          vectors_(scene.probes.size()) {}
 
-    // `fluid` is null in a scene without one.
-    ProbeRow sample(GranularSolver& solver, FluidSolver* fluid, double time);
+    ProbeRow sample(const Solvers& solvers, double time);
 
     void save(CheckpointWriter& out) const;
     void restore(const Checkpoint& in);
@@ -29,6 +40,7 @@ private:
     const Scene& scene_;
     // At the last sample, for the rates of flow.
     std::vector<double> totals_;
+    std::vector<Vec3> vectors_;  // the impulse on pins, or what a body showed, which stays once that has left
     double time_ = 0;
 };
 

@@ -29,7 +29,11 @@ void note_losses(const Scene& scene, const std::filesystem::path& folder, const 
         (missing ? 0 : size) < kept.probe_bytes)
         notes.push_back(fmt::format("{} has lost rows from before the checkpoint, which will stay missing",
                                     probe_log_path(folder).string()));
-    if (const auto frame = missing_frame(folder, scene.has_spheres() ? "grain" : "fluid", kept.frame_times.size()))
+    const char* kind = has_loose_spheres(scene) ? "grain"
+                       : !scene.fluids.empty()  ? "fluid"
+                       : has_bodies(scene)      ? "body"
+                                                : "cloth";
+    if (const auto frame = missing_frame(folder, kind, kept.frame_times.size()))
         notes.push_back(
             fmt::format("{} is gone; frames from before the checkpoint are not made again", frame->string()));
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "sim/scene/blocked_space.hpp"
+#include "sim/scene/clumps.hpp"
 
 namespace talus {
 namespace {
@@ -16,16 +17,16 @@ bool any(std::uint32_t /*id*/) { return true; }
 
 }  // namespace
 
-bool has_room(const Scene& scene, const WallPoses& poses, std::span<const Sphere> spheres, const Sphere& sphere) {
+bool has_room(const Scene& scene, Obstacles obstacles, std::span<const Sphere> spheres, const Sphere& sphere) {
     return scene.world.box.clamp(sphere.position) == sphere.position &&
-           Obstacles(scene, poses).admit(sphere.position, sphere.radius, nullptr) &&
+           obstacles.admit(sphere.position, sphere.radius, nullptr) &&
            std::ranges::none_of(spheres, [&](const Sphere& other) {
                return length(scene.world.separation(other.position, sphere.position)) < other.radius + sphere.radius;
            });
 }
 
 Filler::Filler(const Scene& scene, std::span<Sphere> spheres)
-    : scene_(scene), spheres_(spheres), obstacles_(scene, poses_at_start(scene)) {
+    : scene_(scene), spheres_(spheres), obstacles_(scene, poses_at_start(scene), SolidObstacles::at_start(scene)) {
     index_spheres();
 }
 
@@ -93,13 +94,15 @@ bool Filler::place_crowded(const FilledSpheres& fill, Order order, std::mt19937_
 void Filler::fill(std::size_t group, std::size_t first_id) {
     const Origin& origin = scene_.particles[group].origin;
     const auto& fill = std::get<FilledSpheres>(scene_.particles[group].source);
-    check_region(scene_.world, fill.region, fill.sizes, origin, "fill");
-    const double each = fill.sizes.mean_volume() / volume_of(fill.region, scene_.world);
+    const double swell = swell_of(fill.clump);
+    check_region(scene_.world, fill.region, {swell * fill.sizes.min, swell * fill.sizes.max}, origin, "fill");
+    const double each = swell * swell * swell * fill.sizes.mean_volume() / volume_of(fill.region, scene_.world);
     const double share = each * static_cast<double>(fill.count);
     const auto refuse = [&] {
         throw BadInput(
             origin,
-            fmt::format("{} spheres would take {:.0f}% of the fill's volume, and do not fit", fill.count, 100 * share),
+            fmt::format("{} spheres{} would take {:.0f}% of the fill's volume, and do not fit", fill.count,
+                        fill.clump ? " around the clumps" : "", 100 * share),
             fmt::format("lower count, mass or solid_fraction, or enlarge the fill, and check that walls and other "
                         "spheres leave room; "
                         "in a wide and empty region {:.0f} take 55%",
@@ -115,8 +118,8 @@ void Filler::fill(std::size_t group, std::size_t first_id) {
     // The largest first, and of equals the lowest id.
     std::vector<std::pair<double, std::uint32_t>> order(static_cast<std::size_t>(fill.count));
     for (std::size_t k = 0; k < order.size(); ++k) {
-        order[k] = {fill.sizes.law == Sizes::Law::uniform ? uniform(random, fill.sizes.min, fill.sizes.max)
-                                                          : fill.sizes.radius_of(k, seed),
+        order[k] = {swell * (fill.sizes.law == Sizes::Law::uniform ? uniform(random, fill.sizes.min, fill.sizes.max)
+                                                                   : fill.sizes.radius_of(k, seed)),
                     static_cast<std::uint32_t>(first_id + k)};
     }
     std::ranges::stable_sort(order, std::greater(), &std::pair<double, std::uint32_t>::first);

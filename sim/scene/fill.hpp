@@ -10,7 +10,7 @@
 namespace talus {
 
 // Whether one more sphere would be inside the world and clear of the walls and the other spheres.
-bool has_room(const Scene& scene, const WallPoses& poses, std::span<const Sphere> spheres, const Sphere& sphere);
+bool has_room(const Scene& scene, Obstacles obstacles, std::span<const Sphere> spheres, const Sphere& sphere);
 
 class Filler {
 public:

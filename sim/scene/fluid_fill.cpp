@@ -24,8 +24,28 @@ bool has_taken(const Fluid& earlier, const Box& bounds, const World& world, cons
     return std::holds_alternative<VesselFill>(earlier.source) && contains(bounds, world, point);
 }
 
+// The clumps of fills count by their shapes where the fluid resolves them, and as grains where it does not.
+void leave_out_particles(FluidSites& sites, const Scene& scene, std::span<const Sphere> spheres,
+                         std::span<const Clump> clumps) {
+    if (clumps.empty()) return sites.leave_out_spheres(spheres);
+    const std::vector<const Form*> forms = clump_forms(scene);
+    std::vector<Sphere> all(spheres.begin(), spheres.end());
+    std::vector<BodyView> resolved;
+    for (const Clump& clump : clumps) {
+        if (clump.source < scene.bodies.size()) continue;
+        const BodyView body = view_of(clump, *forms[clump.source]);
+        if (is_resolved(body.radius(), scene.fluids[0].spacing)) {
+            resolved.push_back(body);
+        } else {
+            all.push_back({.position = body.pose.shift, .radius = body.radius()});
+        }
+    }
+    sites.leave_out_solids({scene.world, std::move(resolved), {}});
+    sites.leave_out_spheres(all);
+}
+
 void fill_lattice(const Scene& scene, std::uint32_t index, std::span<const Box> bounds, std::span<const Sphere> spheres,
-                  std::vector<FluidParticle>& particles) {
+                  std::span<const Clump> clumps, std::vector<FluidParticle>& particles) {
     const Fluid& fluid = scene.fluids[index];
     const auto* region = std::get_if<Region>(&fluid.source);
     FluidSites sites(scene, bounds[index]);
@@ -41,9 +61,10 @@ void fill_lattice(const Scene& scene, std::uint32_t index, std::span<const Box> 
             if (has_taken(scene.fluids[earlier], bounds[earlier], scene.world, point)) sites.drop(site);
         }
     });
-    sites.leave_out_spheres(spheres);
+    sites.leave_out_solids(SolidObstacles::at_start(scene));
+    leave_out_particles(sites, scene, spheres, clumps);
     if (sites.count() == 0 && in_shape > 0)
-        throw BadInput(fluid.origin, "the fill is empty: walls, spheres or earlier fluids take all of it",
+        throw BadInput(fluid.origin, "the fill is empty: walls, spheres, bodies or earlier fluids take all of it",
                        "move it, and check which way the planes face");
     if (sites.count() == 0) {
         throw BadInput(fluid.origin,
@@ -152,7 +173,8 @@ std::vector<Vec3> layer_of(const Fluid& fluid) {
     return layer;
 }
 
-std::vector<FluidParticle> fill_fluids(const Scene& scene, std::span<const Sphere> spheres) {
+std::vector<FluidParticle> fill_fluids(const Scene& scene, std::span<const Sphere> spheres,
+                                       std::span<const Clump> clumps) {
     std::vector<Box> bounds(scene.fluids.size());
     std::ranges::transform(scene.fluids, bounds.begin(), [&](const Fluid& fluid) { return bounds_of(fluid, scene); });
     std::vector<FluidParticle> particles;
@@ -166,7 +188,7 @@ std::vector<FluidParticle> fill_fluids(const Scene& scene, std::span<const Spher
                     {scene.world.wrap({row[0], row[1], row[2]}), {value(3), value(4), value(5)}, value(6), index});
             }
         } else if (!std::holds_alternative<Inlet>(fluid.source)) {
-            fill_lattice(scene, index, bounds, spheres, particles);
+            fill_lattice(scene, index, bounds, spheres, clumps, particles);
         }
         for (FluidParticle& particle : std::span(particles).subspan(first)) {
             for (std::size_t axis = 0; axis < 3; ++axis)

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "sim/scene/scene.hpp"
+#include "sim/scene/clumps.hpp"
 
 namespace talus {
 
@@ -28,7 +28,8 @@ Vec3 settling_part(const Vec3& gravity, const World& world);
 std::vector<Vec3> layer_of(const Fluid& fluid);
 
 // On lattices, clear of the walls, the spheres and the earlier fluids, and at rest under their weight. Throws BadInput.
-std::vector<FluidParticle> fill_fluids(const Scene& scene, std::span<const Sphere> spheres);
+std::vector<FluidParticle> fill_fluids(const Scene& scene, std::span<const Sphere> spheres,
+                                       std::span<const Clump> clumps = {});
 
 // A sphere this large is a wall to the fluid. A smaller one is a grain within it.
 inline bool is_resolved(double radius, double spacing) {

@@ -79,7 +79,7 @@ std::vector<std::uint8_t> FluidSites::inside_of(const Wall& wall) {
 
 void FluidSites::keep_held_by(std::size_t vessel) {
     enum State : std::uint8_t { held, at_wall, spilt };
-    Obstacles obstacles(scene_, poses_at_start(scene_));
+    Obstacles obstacles = Obstacles::walls_at_start(scene_);
     // No way from a site to the next crosses a wall without one of the two being this near.
     const double near = 0.501 * std::ranges::max(pitch_);
     std::vector<State> states(taken_.size(), held);
@@ -142,7 +142,7 @@ void FluidSites::keep_clear(std::size_t site, const Boundary& surface) {
 }
 
 void FluidSites::leave_out_walls() {
-    Obstacles obstacles(scene_, poses_at_start(scene_));
+    Obstacles obstacles = Obstacles::walls_at_start(scene_);
     for_each_taken([&](std::size_t site, const Vec3& point) {
         for (const Boundary& surface : obstacles.near(point, clearance * spacing_, nullptr)) keep_clear(site, surface);
         if (!obstacles.admit(start_of(site), 0.5 * clearance * spacing_, nullptr)) drop(site);
@@ -154,6 +154,16 @@ void FluidSites::leave_out_walls() {
             if ((inside[site] != 0) != holds) drop(site);
         }
     }
+}
+
+void FluidSites::leave_out_solids(const SolidObstacles& solids) {
+    if (solids.empty()) return;
+    std::vector<Boundary> found;
+    for_each_taken([&](std::size_t site, const Vec3& point) {
+        found.clear();
+        solids.find_boundaries(scene_.world.wrap(point), clearance * spacing_, found);
+        for (const Boundary& surface : found) keep_clear(site, surface);
+    });
 }
 
 void FluidSites::leave_out_boulder(const Sphere& boulder) {

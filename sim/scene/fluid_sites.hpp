@@ -4,7 +4,7 @@
 #include <map>
 #include <span>
 
-#include "sim/scene/scene.hpp"
+#include "sim/scene/solid_obstacles.hpp"
 
 namespace talus {
 
@@ -34,6 +34,7 @@ public:
     void keep_held_by(std::size_t vessel);
     // A closed wall that holds most of the sites is their vessel, and any other is solid.
     void leave_out_walls();
+    void leave_out_solids(const SolidObstacles& solids);
     // Grains take their volume out of the lattice, a site here and a site there.
     void leave_out_spheres(std::span<const Sphere> spheres);
 

@@ -17,6 +17,12 @@ inline constexpr std::size_t most_polygon_corners = 1024;
 inline constexpr std::size_t largest_mesh_file = std::size_t{2048} << 20U;
 inline constexpr double most_radii_across = 1e9;  // of the world, and of a wall
 inline constexpr double most_spheres = 1e8;
+inline constexpr double most_bodies = 1e6;
+inline constexpr double most_spheres_in_body = 2e5;
+inline constexpr std::size_t most_spheres_in_template = 5000;
+inline constexpr std::size_t most_joints = 100'000;
+inline constexpr std::size_t most_cloths = 256;
+inline constexpr double most_cloth_triangles = 2e6;
 inline constexpr std::size_t most_fluids = 32;
 inline constexpr double most_spacings_across = 1e5;  // of a world with fluids
 inline constexpr double least_radius = 1e-8;
@@ -28,6 +34,7 @@ inline constexpr double most_density = 1e12;
 inline constexpr double bytes_per_sphere = 400;
 
 inline constexpr double bytes_per_fluid_particle = 300;
+inline constexpr double bytes_per_body = 6000;
 
 // How many particles of that size a run on this machine can hold.
 double most_particles(double bytes_each);

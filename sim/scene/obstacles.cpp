@@ -18,6 +18,7 @@ const std::vector<Boundary>& Obstacles::near(const Vec3& point, double reach, co
         if (const std::optional<Pose>& pose = poses_[k])
             find_boundaries(scene_.walls[k], *pose, scene_.world, point, reach, found_);
     }
+    if (!solids_.empty()) solids_.find_boundaries(point, reach, found_);
     return found_;
 }
 

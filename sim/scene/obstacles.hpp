@@ -1,7 +1,7 @@
-// The walls at one moment, as things that new spheres keep clear of.
+// The walls, bodies and cloths at one moment, as things that new spheres keep clear of.
 #pragma once
 
-#include "sim/scene/scene.hpp"
+#include "sim/scene/solid_obstacles.hpp"
 
 namespace talus {
 
@@ -12,9 +12,14 @@ WallPoses poses_at_start(const Scene& scene);
 
 class Obstacles {
 public:
-    Obstacles(const Scene& scene, WallPoses poses) : scene_(scene), poses_(std::move(poses)) {}
+    Obstacles(const Scene& scene, WallPoses poses, SolidObstacles solids)
+        : scene_(scene), poses_(std::move(poses)), solids_(std::move(solids)) {}
 
-    // The walls within reach, and the parts of the region's surface if there is a region. Good until the next call.
+    static Obstacles walls_at_start(const Scene& scene) {
+        return {scene, poses_at_start(scene), {scene.world, {}, {}}};
+    }
+
+    // Those within reach, and the parts of the region's surface if there is a region. Good until the next call.
     const std::vector<Boundary>& near(const Vec3& point, double reach, const Region* region);
     bool admit(const Vec3& centre, double radius, const Region* region) {
         return near(centre, radius * (1 - 1e-12), region).empty();
@@ -23,6 +28,7 @@ public:
 private:
     const Scene& scene_;
     WallPoses poses_;
+    SolidObstacles solids_;
     std::vector<Boundary> found_;
 };
 

@@ -106,24 +106,72 @@ void take_history(const Population& part, std::uint32_t first_id, Population& po
     for (const WallTouch& touch : part.touches) population.touches.emplace_back(touch).owner += first_id;
 }
 
+// Fills have placed a sphere around each of their clumps.
+void make_clumps(const Scene& scene, Population& population) {
+    const std::vector<const Form*> forms = clump_forms(scene);
+    const std::size_t first_body = population.spheres.size();
+    population.id_count = first_body + scene.body_count();
+    for (const Cloth& cloth : scene.cloths) population.id_count += cloth.surface->mesh().vertices.size();
+    if (!has_clumps(scene)) return;
+    const auto add = [&](const Clump& clump) {
+        const Form& form = *forms[clump.source];
+        population.id_count += form.spheres.size();
+        check_sphere_count(static_cast<double>(population.id_count), scene.origin);
+        population.clumps.push_back(clump);
+        append_members(clump, form, scene.world, population.expected);
+    };
+    const auto next_id = [&] { return static_cast<std::uint32_t>(population.id_count); };
+    std::size_t kept = 0;
+    for (std::uint32_t id = 0; id < first_body; ++id) {
+        Sphere sphere = population.spheres[id];
+        sphere.clump =
+            static_cast<std::uint32_t>(scene.bodies.size() + scene.feeds.size() + population.groups.group_of(id));
+        if (forms[sphere.clump] != nullptr) {
+            add(clump_within(sphere, *forms[sphere.clump], id, next_id()));
+            continue;
+        }
+        population.spheres[kept] = population.spheres[id];
+        population.ids[kept++] = id;
+    }
+    population.spheres.resize(kept);
+    population.ids.resize(kept);
+    const std::vector<BodyView> bodies = bodies_at_start(scene, static_cast<std::uint32_t>(first_body));
+    for (std::uint32_t source = 0; source < scene.bodies.size(); ++source) {
+        const BodyGroup& group = scene.bodies[source];
+        for (std::size_t copy = 0; group.is_particles() && copy < group.count(); ++copy) {
+            const std::size_t first = population.expected.size();
+            add(clump_of(bodies[group.first + copy], source, next_id()));
+            for (const Sphere& member : std::span(population.expected).subspan(first)) {
+                if (scene.world.box.clamp(member.position) != member.position)
+                    throw BadInput(group.origin, "some of the body's spheres are outside the world",
+                                   "enlarge the world, or check that the lengths are in metres");
+            }
+        }
+    }
+}
+
 }  // namespace
 
 std::vector<Sphere> expected_spheres(const Scene& scene) {
     constexpr int samples = 2000;
     std::vector<Sphere> all;
     for (const Feed& feed : scene.feeds) {
-        check_region(scene.world, feed.region, feed.sizes, feed.origin, "feed");
+        const double swell = swell_of(feed.clump);
+        check_region(scene.world, feed.region, {swell * feed.sizes.min, swell * feed.sizes.max}, feed.origin, "feed");
         const auto count = static_cast<int>(std::min<std::int64_t>(feed.count.value_or(samples), samples));
         // Two of each extreme, since they may meet their like.
         for (int k = -2; k < count + 2; ++k) {
             const double radius = k < 0        ? feed.sizes.min
                                   : k >= count ? feed.sizes.max
                                                : feed.sizes.radius_at((k + 0.5) / count);
-            all.push_back({.position = bounds_of(feed.region).corner(k % 2 == 0 ? 0 : 7),
-                           .velocity = feed.velocity,
-                           .radius = radius,
-                           .density = scene.materials[feed.material].density.value_or(0),
-                           .material = static_cast<std::uint16_t>(feed.material)});
+            const Sphere sphere({.position = bounds_of(feed.region).corner(k % 2 == 0 ? 0 : 7),
+                                 .velocity = feed.velocity,
+                                 .radius = swell * radius,
+                                 .density = scene.materials[feed.material].density.value_or(0),
+                                 .material = static_cast<std::uint16_t>(feed.material)});
+            if (!feed.clump) all.push_back(sphere);
+            if (feed.clump && (k < 0 || k >= count || k % 16 == 0))
+                append_members(clump_within(sphere, *feed.clump->form, 0, 0), *feed.clump->form, scene.world, all);
         }
     }
     return all;
@@ -170,14 +218,16 @@ Population populate(const Scene& scene, Notes& notes) {
         finish_group(scene, group, population.groups.begin(index), spheres_of(index));
     }
     files.clear();
-    if (fills.empty()) return population;
     std::ranges::stable_sort(fills, std::greater(), [&](std::size_t index) {
         return std::get<FilledSpheres>(scene.particles[index].source).sizes.max;
     });
-    Filler filler(scene, population.spheres);
-    for (const std::size_t index : fills) filler.fill(index, population.groups.begin(index));
+    if (!fills.empty()) {
+        Filler filler(scene, population.spheres);
+        for (const std::size_t index : fills) filler.fill(index, population.groups.begin(index));
+    }
     for (const std::size_t index : fills)
         finish_group(scene, scene.particles[index], population.groups.begin(index), spheres_of(index));
+    make_clumps(scene, population);
     return population;
 }
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "sim/scene/scene.hpp"
+#include "sim/scene/clumps.hpp"
 
 namespace talus {
 
@@ -66,7 +66,11 @@ struct Population {
     GroupRanges groups;
     std::vector<WallTouch> touches = {};
     WallRecord walls = {};
-    std::vector<Sphere> expected = {};  // a sample of what the feeds will bring, for choosing settings
+    std::vector<Sphere> expected =
+        {};  // the clumps' spheres and a sample of what the feeds will bring, for choosing settings
+    std::vector<Clump> clumps = {};  // by id
+    // At a scene's start. After the groups' ids come the bodies', the cloths' vertices', and those of clumps' spheres.
+    std::size_t id_count = 0;
 
     template <class Visit>
     void for_each_present_or_expected(const Visit& visit) const {

@@ -56,15 +56,40 @@ struct LevelProbe {
     std::array<double, 2> point;
 };
 
+// Of one body. Its angular momentum is about its centre of mass.
+struct BodyProbe {
+    enum class Quantity { position, velocity, spin, turn, angular_momentum };
+
+    Quantity quantity;
+    std::size_t body;
+};
+
+// What a joint does to its body, or how far that has turned or slid.
+struct JointProbe {
+    enum class Quantity { force, torque, travel };
+
+    Quantity quantity;
+    std::size_t joint;
+};
+
+// The force of a cloth on its pins.
+struct PinProbe {
+    std::size_t cloth;
+};
+
 // The keys of a scene, in the order of the enumerations.
 inline constexpr std::array<std::string_view, 3> wall_probe_keys{"wall_force", "wall_torque", "wall_shift"};
 inline constexpr std::array<std::string_view, 4> region_probe_keys{"count", "mass", "packing_fraction",
                                                                    "mean_velocity"};
+inline constexpr std::array<std::string_view, 5> body_probe_keys{"body_position", "body_velocity", "body_spin",
+                                                                 "body_turn", "body_angular_momentum"};
+inline constexpr std::array<std::string_view, 3> joint_probe_keys{"joint_force", "joint_torque", "joint_travel"};
 inline constexpr std::array<std::string_view, 5> energy_names{"kinetic", "rotational", "potential", "elastic", "total"};
 
 struct Probe {
     std::string name;
-    std::variant<WallProbe, RegionProbe, FlowProbe, OutletProbe, MixingProbe, EnergyProbe, PressureProbe, LevelProbe>
+    std::variant<WallProbe, RegionProbe, FlowProbe, OutletProbe, MixingProbe, EnergyProbe, PressureProbe, LevelProbe,
+                 BodyProbe, JointProbe, PinProbe>
         kind;
     std::optional<std::size_t> material;  // a region or a surface then sees only spheres of it
     bool of_fluid = false;  // a region, a flow or an energy is then of the fluids, and a flow is of their volume
@@ -73,7 +98,10 @@ struct Probe {
 // Its columns of probes.csv.
 inline std::vector<std::string> columns_of(const Probe& probe) {
     const auto* region = std::get_if<RegionProbe>(&probe.kind);
-    if (std::holds_alternative<WallProbe>(probe.kind) ||
+    const auto* joint = std::get_if<JointProbe>(&probe.kind);
+    if (std::holds_alternative<WallProbe>(probe.kind) || std::holds_alternative<BodyProbe>(probe.kind) ||
+        std::holds_alternative<PinProbe>(probe.kind) ||
+        (joint != nullptr && joint->quantity != JointProbe::Quantity::travel) ||
         (region != nullptr && region->quantity == RegionProbe::Quantity::mean_velocity))
         return {probe.name + ".x", probe.name + ".y", probe.name + ".z"};
     if (std::holds_alternative<FlowProbe>(probe.kind) || std::holds_alternative<OutletProbe>(probe.kind))

@@ -1,6 +1,7 @@
 // Where spheres come from and go: [[particles]], [[feeds]] and [[outlets]].
 #include "sim/io/checkpoint.hpp"
 #include "sim/scene/reading.hpp"
+#include "sim/shape/form.hpp"
 
 namespace talus {
 namespace {
@@ -45,15 +46,20 @@ SpheresFromCheckpoint read_from_checkpoint(const Section& group, const Reading& 
     return source;
 }
 
-double density_for(const Value& value, const Material& material) {
-    if (material.density) return *material.density;
-    value.refuse(
-        fmt::format("{} needs a density, and the material {} has none", value.name(), in_quotes(material.name)),
-        "add density to it, in kg/m^3");
+// Clumps keep the size of their template unless one is given.
+template <class Source>
+void read_grains(const Section& section, const Reading& reading, Source& source) {
+    if (const auto clump = section.find("clump")) source.clump = read_clump(*clump, reading, 1);
+    if (source.clump && !section.find("radius") && !section.find("sieve")) {
+        source.sizes.min = source.sizes.max = source.clump->form->mass.radius();
+    } else {
+        source.sizes = read_sizes(section, reading);
+    }
 }
 
 FilledSpheres read_filled(const Section& group, const Material& material, const Reading& reading) {
-    FilledSpheres fill{read_region(group["fill"], reading), read_sizes(group, reading)};
+    FilledSpheres fill{read_region(group["fill"], reading), {}};
+    read_grains(group, reading, fill);
     const bool by_volume = group.find("mass") || group.find("solid_fraction");
     if (const std::string_view amount = by_volume ? group.one_of({"count", "mass", "solid_fraction"}) : "count";
         amount == "count") {
@@ -77,17 +83,24 @@ FilledSpheres read_filled(const Section& group, const Material& material, const 
 
 }  // namespace
 
+double density_for(const Value& value, const Material& material) {
+    if (material.density) return *material.density;
+    value.refuse(
+        fmt::format("{} needs a density, and the material {} has none", value.name(), in_quotes(material.name)),
+        "add density to it, in kg/m^3");
+}
+
 ParticleGroup read_group(const Value& value, const Reading& reading) {
     const Section section =
         value.section({"material", "fixed", "spheres", "file", "types", "replicate", "checkpoint", "fill", "radius",
-                       "sieve", "count", "mass", "solid_fraction", "seed", "velocity"});
+                       "sieve", "count", "mass", "solid_fraction", "seed", "velocity", "clump"});
     ParticleGroup group{0, section.flag("fixed"), {}, value.origin()};
     if (section.find("material") || !section.find("checkpoint"))
         group.material = index_named(section["material"], reading.scene.materials, "material");
     const std::string_view source = section.one_of({"spheres", "file", "fill", "checkpoint"});
     check_company(section, source, {"file"}, {"types", "replicate"});
     check_company(section, source, {"fill"},
-                  {"radius", "sieve", "count", "mass", "solid_fraction", "seed", "velocity"});
+                  {"radius", "sieve", "count", "mass", "solid_fraction", "seed", "velocity", "clump"});
     if (source == "spheres") group.source = read_listed(section);
     if (source == "file") group.source = read_from_file(section, reading);
     if (source == "checkpoint") group.source = read_from_checkpoint(section, reading);
@@ -97,14 +110,14 @@ ParticleGroup read_group(const Value& value, const Reading& reading) {
 
 Feed read_feed(const Value& value, const Reading& reading) {
     const Section section = value.section({"name", "material", "region", "radius", "sieve", "count_rate", "mass_rate",
-                                           "count", "mass", "velocity", "seed", "from", "until", "every"});
+                                           "count", "mass", "velocity", "seed", "from", "until", "every", "clump"});
     Feed feed;
     feed.origin = value.origin();
     feed.name = read_name(section, reading.scene.feeds, "feed");
     feed.material = index_named(section["material"], reading.scene.materials, "material");
     density_for(value, reading.scene.materials[feed.material]);
     feed.region = read_region(section["region"], reading);
-    feed.sizes = read_sizes(section, reading);
+    read_grains(section, reading, feed);
     const std::string_view rate = section.one_of({"count_rate", "mass_rate"});
     feed.by_mass = rate == "mass_rate";
     feed.rate = section[rate].number(positive);

@@ -39,12 +39,37 @@ void check_columns(const Value& name, const Probe& probe, const std::vector<Prob
 
 Probe read_probe(const Value& value, const Reading& reading) {
     const Scene& scene = reading.scene;
-    const Section section = value.section({"name", "wall_force", "wall_torque", "wall_shift", "centre", "count", "mass",
-                                           "packing_fraction", "mean_velocity", "mass_flow", "mixing", "energy",
-                                           "material", "pressure", "level", "flow_rate", "of"});
-    const std::string_view key =
-        section.one_of({"wall_force", "wall_torque", "wall_shift", "count", "mass", "packing_fraction", "mean_velocity",
-                        "mass_flow", "mixing", "energy", "pressure", "level", "flow_rate"});
+    const Section section = value.section({"name",
+                                           "wall_force",
+                                           "wall_torque",
+                                           "wall_shift",
+                                           "centre",
+                                           "count",
+                                           "mass",
+                                           "packing_fraction",
+                                           "mean_velocity",
+                                           "mass_flow",
+                                           "mixing",
+                                           "energy",
+                                           "material",
+                                           "pressure",
+                                           "level",
+                                           "flow_rate",
+                                           "of",
+                                           "body_position",
+                                           "body_velocity",
+                                           "body_spin",
+                                           "body_turn",
+                                           "body_angular_momentum",
+                                           "joint_force",
+                                           "joint_torque",
+                                           "joint_travel",
+                                           "pin_force"});
+    const std::string_view key = section.one_of(
+        {"wall_force",    "wall_torque",   "wall_shift",    "count",     "mass",      "packing_fraction",
+         "mean_velocity", "mass_flow",     "mixing",        "energy",    "pressure",  "level",
+         "flow_rate",     "body_position", "body_velocity", "body_spin", "body_turn", "body_angular_momentum",
+         "joint_force",   "joint_torque",  "joint_travel",  "pin_force"});
     check_company(section, key, {"count", "mass", "packing_fraction", "mean_velocity", "energy"}, {"of"});
     check_company(section, key, {"wall_torque"}, {"centre"});
     check_company(section, key, {"count", "mass", "packing_fraction", "mean_velocity", "mass_flow"}, {"material"});
@@ -74,6 +99,12 @@ Probe read_probe(const Value& value, const Reading& reading) {
     } else if (flow && what.is_text()) {
         check_company(section, "an outlet", {"a surface"}, {"material"});
         probe.kind = OutletProbe{index_named(what, scene.outlets, "outlet")};
+    } else if (const auto of_body = find_word(key, body_probe_keys)) {
+        probe.kind = BodyProbe{static_cast<BodyProbe::Quantity>(*of_body), index_of_one_body(what, scene)};
+    } else if (const auto of_joint = find_word(key, joint_probe_keys)) {
+        probe.kind = JointProbe{static_cast<JointProbe::Quantity>(*of_joint), index_named(what, scene.joints, "joint")};
+    } else if (key == "pin_force") {
+        probe.kind = PinProbe{index_named(what, scene.cloths, "cloth")};
     } else if (key == "pressure") {
         probe.kind = PressureProbe{what.vector()};
     } else if (key == "level") {

@@ -4,6 +4,7 @@
 
 #include "sim/io/files.hpp"
 #include "sim/scene/overrides.hpp"
+#include "sim/scene/parting.hpp"
 #include "sim/scene/reading.hpp"
 
 namespace talus {
@@ -64,17 +65,20 @@ std::optional<double> read_surface_energy(const Section& section, ContactModel m
     return energy;
 }
 
+Section material_section(const Value& value) {
+    return value.section({"density", "young", "poisson", "restitution", "friction", "rigid", "rolling_friction",
+                          "twisting_friction", "surface_energy"});
+}
+
 Material read_material(const std::string& name, const Value& value, ContactModel model) {
-    const Section section = value.section({"density", "young", "poisson", "restitution", "friction", "rigid",
-                                           "rolling_friction", "twisting_friction", "surface_energy"});
+    const Section section = material_section(value);
     Material material;
     material.name = name;
     material.origin = value.origin();
     material.rigid = section.flag("rigid");
     material.density =
         section.number("density", {least_density, most_density, "a positive density (from 1e-6 to 1e12 kg/m^3)"});
-    const bool needs_modulus = model == ContactModel::hertz_mindlin && !material.rigid;
-    material.young = needs_modulus ? section["young"].number(positive) : section.number("young", positive);
+    material.young = section.number("young", positive);
     material.poisson = section.number("poisson", {-0.999, 0.5, "above -1 and at most 0.5"}).value_or(material.poisson);
     material.restitution = section.number("restitution", restitution_range).value_or(material.restitution);
     material.friction = section.number("friction", friction_range).value_or(material.friction);
@@ -82,6 +86,15 @@ Material read_material(const std::string& name, const Value& value, ContactModel
     material.twisting_friction = section.number("twisting_friction", friction_range);
     material.surface_energy = read_surface_energy(section, model).value_or(0);
     return material;
+}
+
+// Only the contacts of spheres need them.
+void check_moduli(const Section& root, const Scene& scene) {
+    if (scene.contact.model != ContactModel::hertz_mindlin) return;
+    for (const auto& [name, value] : root["materials"].entries()) {
+        const Section section = material_section(value);
+        if (!section.flag("rigid")) section["young"].number(positive);
+    }
 }
 
 MaterialPair read_pair(const Value& value, const Reading& reading) {
@@ -121,14 +134,12 @@ Scene read_document(const toml::table& document, const std::filesystem::path& fi
     const Value whole(document, "");
     // A newer format may have keys that this one does not know, so its number is checked first.
     if (const auto format = Section(whole, document).find("format")) check_format(*format);
-    const Section root =
-        whole.section({"format", "world", "time", "materials", "pairs", "contact", "particles", "feeds", "outlets",
-                       "walls", "probes", "solver", "output", "fluids", "sph", "bodies", "cloths", "continua"});
-    for (const char* key : {"bodies", "cloths", "continua"}) {
-        if (root.find(key))
-            root[key].refuse(root[key].name() + " is not available in this version of talus",
-                             "remove it: this version simulates spheres, fluids and walls");
-    }
+    const Section root = whole.section({"format", "world",   "time",   "materials", "pairs",  "contact", "particles",
+                                        "feeds",  "outlets", "walls",  "probes",    "solver", "output",  "fluids",
+                                        "sph",    "bodies",  "joints", "rigid",     "cloths", "continua"});
+    if (const auto continua = root.find("continua"))
+        continua->refuse("continua is not available in this version of talus",
+                         "remove it: this version simulates spheres, fluids, bodies and cloths");
     Scene scene;
     const Reading reading{scene, file.parent_path(), shipped, files, scene.table_files, notes};
     scene.origin = {file.string()};
@@ -159,6 +170,13 @@ Scene read_document(const toml::table& document, const std::filesystem::path& fi
     read_list("walls", most_walls, scene.walls, read_wall);
     read_list("fluids", most_fluids, scene.fluids, read_fluid);
     if (const auto sph = root.find("sph")) scene.sph = read_sph(*sph, scene);
+    read_list("bodies", SIZE_MAX, scene.bodies, read_body);
+    if (files != SceneFiles::skip) scene.body_nudges = part_bodies(scene, notes);
+    read_list("joints", most_joints, scene.joints, read_joint);
+    if (const auto rigid = root.find("rigid")) scene.rigid = read_rigid(*rigid);
+    read_list("cloths", most_cloths, scene.cloths, read_cloth);
+    if (files != SceneFiles::skip) check_cloths_are_apart(scene);
+    if (!scene.materials.empty() && (scene.has_spheres() || !scene.has_solids())) check_moduli(root, scene);
     read_list("probes", most_feeds, scene.probes, read_probe);
     return scene;
 }
@@ -201,6 +219,13 @@ std::vector<std::filesystem::path> files_of(const Scene& scene) {
         if (const auto* region = std::get_if<Region>(&fluid.source)) add_mesh(*region);
     }
     for (const Wall& wall : scene.walls) add_mesh(wall.shape);
+    for (const BodyGroup& body : scene.bodies) {
+        add_mesh(body.source);
+        if (files.size() > 1 && std::holds_alternative<PlacedMesh>(body.source) &&
+            std::ranges::count(files, files.back()) > 1)
+            files.pop_back();
+    }
+    for (const Cloth& cloth : scene.cloths) add_mesh(cloth.source);
     for (const Probe& probe : scene.probes) {
         if (const auto* measured = std::get_if<RegionProbe>(&probe.kind)) add_mesh(measured->region);
     }

@@ -181,7 +181,12 @@ Cylinder read_cylinder(const Section& section) {
     return cylinder;
 }
 
-PlacedMesh read_placed_mesh(const Section& section, const Reading& reading) {
+Pose read_pose(const Section& section) {
+    const std::optional<Value> orientation = section.find("orientation");
+    return {orientation ? read_orientation(*orientation) : Rotation{}, section.vector_or("position", {})};
+}
+
+PlacedMesh read_placed_mesh(const Section& section, const Reading& reading, Placing placing) {
     const Value file = section["mesh"];
     PlacedMesh placed{file.text()};
     if (reading.shipped && shipped_mesh(shipped_prefix + placed.file.filename().string()))
@@ -189,15 +194,25 @@ PlacedMesh read_placed_mesh(const Section& section, const Reading& reading) {
     const std::optional<std::string_view> shipped = shipped_mesh(placed.file);
     if (!shipped) placed.file = read_path(file, reading);
     placed.scale = section.number("scale", {1e-12, 1e12, "a positive number (from 1e-12 to 1e12)"}).value_or(1);
-    placed.pose.shift = section.vector_or("position", {});
-    if (const auto orientation = section.find("orientation")) placed.pose.rotation = read_orientation(*orientation);
+    if (placing == Placing::applied) placed.pose = read_pose(section);
     if (reading.files == SceneFiles::skip) return placed;
+    const std::span bodies(reading.scene.bodies);
+    for (const BodyGroup& body :
+         bodies.last(placing == Placing::left_out ? std::min<std::size_t>(bodies.size(), 64) : 0)) {
+        const auto* same = std::get_if<PlacedMesh>(&body.source);
+        if (same != nullptr && same->file == placed.file && same->scale == placed.scale) return *same;
+    }
     Mesh mesh = shipped ? parse_mesh(*shipped, placed.file) : read_mesh(placed.file);
     for (Vec3& vertex : mesh.vertices) vertex = placed.pose(vertex * placed.scale);
     placed.surface = std::make_shared<TriangleGrid>(std::move(mesh));
     if (placed.surface->listed().empty())
         file.refuse(fmt::format("no triangle of {} has an area", placed.file.string()), "export the surface again");
-    hint_at_units(file, placed.surface->bounds(), reading);
+    Box bounds = placed.surface->bounds();
+    if (placing == Placing::left_out) {
+        const Vec3 shift = reading.scene.world.box.centre() - bounds.centre();
+        bounds = {bounds.min + shift, bounds.max + shift};
+    }
+    hint_at_units(file, bounds, reading);
     return placed;
 }
 

@@ -63,18 +63,31 @@ Vec3 read_direction(const Value& value);
 
 Box read_corners(const Section& section);
 Cylinder read_cylinder(const Section& section);
-// From the keys mesh, scale, position and orientation.
-PlacedMesh read_placed_mesh(const Section& section, const Reading& reading);
+// From the keys position and orientation.
+Pose read_pose(const Section& section);
+enum class Placing { applied, left_out };
+// From those, and the keys mesh and scale.
+PlacedMesh read_placed_mesh(const Section& section, const Reading& reading, Placing placing = Placing::applied);
 Region read_region(const Value& value, const Reading& reading);
 
 // From the key radius or sieve.
 Sizes read_sizes(const Section& section, const Reading& reading);
+// Refuses a material without one.
+double density_for(const Value& value, const Material& material);
+ClumpTemplate read_clump(const Value& value, const Reading& reading, double scale);
 ParticleGroup read_group(const Value& value, const Reading& reading);
 Feed read_feed(const Value& value, const Reading& reading);
 Outlet read_outlet(const Value& value, const Reading& reading);
 Wall read_wall(const Value& value, const Reading& reading);
 Fluid read_fluid(const Value& value, const Reading& reading);
 SphChoices read_sph(const Value& value, const Scene& scene);
+BodyGroup read_body(const Value& value, const Reading& reading);
+// Refuses the name of a block of them.
+std::size_t index_of_one_body(const Value& value, const Scene& scene);
+Joint read_joint(const Value& value, const Reading& reading);
+RigidChoices read_rigid(const Value& value);
+Cloth read_cloth(const Value& value, const Reading& reading);
+void check_cloths_are_apart(const Scene& scene);
 Probe read_probe(const Value& value, const Reading& reading);
 
 }  // namespace talus

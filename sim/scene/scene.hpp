@@ -13,6 +13,8 @@
 
 #include "sim/bad_input.hpp"
 #include "sim/frame.hpp"
+#include "sim/scene/body.hpp"
+#include "sim/scene/cloth.hpp"
 #include "sim/scene/fluid.hpp"
 #include "sim/scene/limits.hpp"
 #include "sim/scene/probe.hpp"
@@ -54,6 +56,8 @@ struct MaterialPair {
     std::optional<double> surface_energy;
 };
 
+inline constexpr std::uint32_t no_clump = UINT32_MAX;
+
 struct Sphere {
     Vec3 position{};
     Vec3 velocity{};
@@ -63,6 +67,7 @@ struct Sphere {
     std::int32_t type = 0;  // in its file; 0 where that has none
     std::uint16_t material = 0;
     bool fixed = false;
+    std::uint32_t clump = no_clump;  // of one that stands around a clump: see clump_forms()
 };
 
 struct ListedSpheres {
@@ -87,6 +92,7 @@ struct FilledSpheres {
     std::int64_t count = 0;
     std::int64_t seed = 1;
     Vec3 velocity{};
+    std::optional<ClumpTemplate> clump = std::nullopt;  // each then has the volume of a sphere of the sizes
 };
 
 struct ParticleGroup {
@@ -109,6 +115,7 @@ struct Feed {
     std::int64_t seed = 1;
     TimeSpan span;
     std::optional<double> every;  // the time between batches
+    std::optional<ClumpTemplate> clump;
     Origin origin;
 };
 
@@ -152,12 +159,37 @@ struct Scene {
     std::vector<Wall> walls;
     std::vector<Fluid> fluids;  // all of one spacing
     SphChoices sph;
+    std::vector<BodyGroup> bodies;
+    std::vector<Vec3> body_nudges;  // for each body, or empty: see part_bodies()
+    std::vector<Joint> joints;
+    RigidChoices rigid;
+    std::vector<Cloth> cloths;
     std::vector<Probe> probes;
     std::vector<std::filesystem::path> table_files;  // that its tables were read from
 
-    bool has_spheres() const { return !particles.empty() || !feeds.empty(); }
+    // Those of bodies count.
+    bool has_spheres() const {
+        return !particles.empty() || !feeds.empty() || std::ranges::any_of(bodies, &BodyGroup::is_particles);
+    }
+    bool has_exact_bodies() const { return !std::ranges::all_of(bodies, &BodyGroup::is_particles); }
+    // Exact bodies or cloths.
+    bool has_solids() const { return has_exact_bodies() || !cloths.empty(); }
+    std::size_t body_count() const { return bodies.empty() ? 0 : bodies.back().first + bodies.back().count(); }
+    const BodyGroup& group_of_body(std::size_t body) const {
+        return *(std::ranges::upper_bound(bodies, body, {}, &BodyGroup::first) - 1);
+    }
     Vec3 gravity_at(double seconds) const { return gravity_table.empty() ? world.gravity : gravity_table.at(seconds); }
 };
+
+// The first that is open at that time and holds the point.
+inline std::optional<std::size_t> outlet_at(const Scene& scene, const Vec3& point, double time) {
+    for (std::size_t k = 0; k < scene.outlets.size(); ++k) {
+        const Outlet& outlet = scene.outlets[k];
+        if (time >= outlet.span.from && time < outlet.span.until && contains(outlet.region, scene.world, point))
+            return k;
+    }
+    return std::nullopt;
+}
 
 // In single precision, as the solver holds radii, so that a sphere read back from a frame keeps its class.
 inline bool is_large(double radius, double large_radius) {

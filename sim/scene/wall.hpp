@@ -76,6 +76,6 @@ void find_boundaries(const Wall& wall, const Pose& pose, const World& world, con
                      std::vector<Boundary>& found);
 
 // The wall as triangles, before it moves. A plane is cut off at the world, and a cylinder is drawn with flat sides.
-Mesh surface_of(const Wall& wall, const World& world);
+Mesh surface_of(const Wall& wall, const World& world, std::size_t sides = 96);
 
 }  // namespace talus

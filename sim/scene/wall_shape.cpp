@@ -43,8 +43,6 @@ void add_ring(Mesh& mesh, const std::vector<Vec3>& corners) {
     mesh.add_polygon(ring);
 }
 
-Mesh triangles_of(const PlacedMesh& mesh, const World& /*world*/) { return mesh.surface->mesh(); }
-
 Mesh triangles_of(const Plane& plane, const World& world) {
     const Vec3 middle = world.box.centre() - plane.normal * dot(world.box.centre() - plane.point, plane.normal);
     const auto half_along = [&](const Vec3& way) {
@@ -72,12 +70,11 @@ Mesh triangles_of(const Tank& tank, const World& world) {
     return mesh;
 }
 
-Mesh triangles_of(const Cylinder& cylinder, const World& world) {
-    constexpr std::size_t sides = 96;
+Mesh triangles_of(const Cylinder& cylinder, const World& world, std::size_t sides) {
     std::array<std::vector<Vec3>, 2> rims;
     for (std::size_t k = 0; k < 2 * sides; ++k) {
-        const Rotation turn =
-            Rotation::about(cylinder.axis() * (2 * std::numbers::pi * static_cast<double>(k % sides) / sides));
+        const Rotation turn = Rotation::about(
+            cylinder.axis() * (2 * std::numbers::pi * static_cast<double>(k % sides) / static_cast<double>(sides)));
         rims[k / sides].push_back(cylinder.ends[k / sides] + turn(across(cylinder.axis())) * cylinder.radius);
     }
     Mesh mesh;
@@ -138,8 +135,11 @@ void find_boundaries(const Wall& wall, const Pose& pose, const World& world, con
     }
 }
 
-Mesh surface_of(const Wall& wall, const World& world) {
-    return std::visit([&](const auto& shape) { return triangles_of(shape, world); }, wall.shape);
+Mesh surface_of(const Wall& wall, const World& world, std::size_t sides) {
+    if (const auto* cylinder = std::get_if<Cylinder>(&wall.shape)) return triangles_of(*cylinder, world, sides);
+    if (const auto* tank = std::get_if<Tank>(&wall.shape)) return triangles_of(*tank, world);
+    const auto* plane = std::get_if<Plane>(&wall.shape);
+    return plane != nullptr ? triangles_of(*plane, world) : std::get<PlacedMesh>(wall.shape).surface->mesh();
 }
 
 }  // namespace talus

@@ -1,63 +1,12 @@
 #include "sim/scene/write_scene.hpp"
 
-#include <fmt/format.h>
-
-#include <nlohmann/json.hpp>
-
-#include "sim/scene/read_scene.hpp"
+#include "sim/scene/writing.hpp"
 #include "sim/words.hpp"
 
 namespace talus {
 namespace {
 
-// A JSON string in ASCII or UTF-8 is a TOML string too.
-std::string string_of(std::string_view text) {
-    return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
-
-template <class Values>
-std::string list_of(const Values& values) {
-    return fmt::format("[{}]", fmt::join(values, ", "));
-}
-
-std::string path_of(const std::filesystem::path& path) {
-    return string_of(
-        (shipped_mesh(path) ? path : std::filesystem::weakly_canonical(std::filesystem::absolute(path))).string());
-}
-
-using Entries = std::vector<std::pair<std::string_view, std::string>>;
-
-Entries entries_of(const Box& box) { return {{"min", list_of(box.min)}, {"max", list_of(box.max)}}; }
-Entries entries_of(const Plane& plane) { return {{"point", list_of(plane.point)}, {"normal", list_of(plane.normal)}}; }
-
-Entries entries_of(const Cylinder& cylinder) {
-    return {{"ends", list_of(std::array{list_of(cylinder.ends[0]), list_of(cylinder.ends[1])})},
-            {"radius", fmt::to_string(cylinder.radius)}};
-}
-
-Entries entries_of(const PlacedMesh& mesh) {
-    const auto& [w, v] = mesh.pose.rotation;
-    return {{"mesh", path_of(mesh.file)},
-            {"scale", fmt::to_string(mesh.scale)},
-            {"position", list_of(mesh.pose.shift)},
-            {"orientation", list_of(std::array{w, v[0], v[1], v[2]})}};
-}
-
-Entries operator+(Entries first, const Entries& second) {
-    first.insert(first.end(), second.begin(), second.end());
-    return first;
-}
-
-std::string table_of(const Entries& entries) {
-    std::vector<std::string> parts;
-    parts.reserve(entries.size());
-    for (const auto& [key, value] : entries) parts.push_back(fmt::format("{} = {}", key, value));
-    return fmt::format("{{ {} }}", fmt::join(parts, ", "));
-}
-
-std::string region_of(const Region& region) {
-    return std::visit([](const auto& shape) { return table_of(entries_of(shape)); }, region);
-}
+using namespace writing;
 
 std::string rows_of(const TimeTable& table, const TimeTable& more) {
     std::string text = "[\n";
@@ -68,25 +17,9 @@ std::string rows_of(const TimeTable& table, const TimeTable& more) {
     return text + "]";
 }
 
-class Writer {
+class Writer : public TomlText {
 public:
     explicit Writer(const Scene& scene) : scene_(scene) {}
-
-    void table(std::string_view header) { text_ += fmt::format("\n{}\n", header); }
-
-    template <class T>
-    void key(std::string_view name, const T& value) {
-        text_ += fmt::format("{} = {}\n", name, value);
-    }
-
-    template <class T>
-    void key(std::string_view name, const std::optional<T>& value) {
-        if (value) key(name, *value);
-    }
-
-    void name(const std::string& name) {
-        if (!name.empty()) key("name", string_of(name));
-    }
 
     std::string material(std::size_t index) const { return string_of(scene_.materials[index].name); }
 
@@ -130,6 +63,7 @@ public:
 
     void operator()(const FilledSpheres& fill) {
         key("fill", region_of(fill.region));
+        write_clump(*this, fill.clump);
         sizes(fill.sizes);
         key("count", fill.count);
         key("seed", fill.seed);
@@ -158,6 +92,14 @@ public:
 
     void operator()(const PressureProbe& probe) { key("pressure", list_of(probe.point)); }
     void operator()(const LevelProbe& probe) { key("level", list_of(probe.point)); }
+
+    void operator()(const PinProbe& probe) { key("pin_force", string_of(scene_.cloths[probe.cloth].name)); }
+    void operator()(const BodyProbe& probe) {
+        key(name_of(body_probe_keys, probe.quantity), string_of(scene_.bodies[probe.body].name));
+    }
+    void operator()(const JointProbe& probe) {
+        key(name_of(joint_probe_keys, probe.quantity), string_of(scene_.joints[probe.joint].name));
+    }
 
     void probe(const Probe& probe) {
         flow_key_ = probe.of_fluid ? "flow_rate" : "mass_flow";
@@ -226,11 +168,8 @@ public:
                                entries_of(probe.box)));
     }
 
-    const std::string& text() const { return text_; }
-
 private:
     const Scene& scene_;
-    std::string text_;
     const char* flow_key_ = "";
 };
 
@@ -303,6 +242,7 @@ void write_particles(Writer& out, const Scene& scene) {
         out.name(feed.name);
         out.key("material", out.material(feed.material));
         out.key("region", region_of(feed.region));
+        write_clump(out, feed.clump);
         out.sizes(feed.sizes);
         out.key(feed.by_mass ? "mass_rate" : "count_rate", feed.rate);
         out.key("count", feed.count);
@@ -362,6 +302,7 @@ std::string scene_to_toml(const Scene& scene) {
         }
     }
     write_fluids(out, scene);
+    write_solids(out, scene);
     for (const Probe& probe : scene.probes) {
         out.table("[[probes]]");
         out.probe(probe);

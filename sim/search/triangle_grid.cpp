@@ -132,6 +132,20 @@ std::optional<Vec3> TriangleGrid::nearest(const Vec3& point, double reach) const
     return best;
 }
 
+void TriangleGrid::list_near(const Box& box, std::vector<std::uint32_t>& found) const {
+    found.clear();
+    if (!box.meets(bounds_)) return;
+    const Cell low = cell_of(box.min);
+    const Cell high = cell_of(box.max);
+    for (std::int64_t z = low[2]; z <= high[2]; ++z) {
+        for (std::int64_t y = low[1]; y <= high[1]; ++y)
+            found.insert(found.end(), listed_.begin() + starts_[number_of({low[0], y, z})],
+                         listed_.begin() + starts_[number_of({high[0], y, z}) + 1]);
+    }
+    std::ranges::sort(found);
+    found.erase(std::unique(found.begin(), found.end()), found.end());
+}
+
 // Counts the triangles that a ray along x crosses.
 bool TriangleGrid::encloses(const Vec3& point) const {
     if (bounds_.clamp(point) != point) return false;

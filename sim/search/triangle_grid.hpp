@@ -27,6 +27,8 @@ public:
 
     // The nearest point of the surface, if one is within reach.
     std::optional<Vec3> nearest(const Vec3& point, double reach) const;
+    // Replaces `found` by the triangles in the cells that a box reaches, in ascending order.
+    void list_near(const Box& box, std::vector<std::uint32_t>& found) const;
     // For a closed mesh, whichever way its triangles face.
     bool encloses(const Vec3& point) const;
 

@@ -31,7 +31,7 @@ std::vector<std::pair<const char*, Words>> plain_arrays(const FluidState& s) {
 
 }  // namespace
 
-void save_fluid(FluidState& s, const FluidSink& put) {
+void save_fluid(FluidState& s, const StateSink& put) {
     put("progress", words_of<FluidProgress>({&s.progress, 1}));
     put("columns", words_of<kernels::Columns>({&s.cloud.columns, 1}));
     put("layers", words_of<std::int64_t>(s.layers));
@@ -49,7 +49,7 @@ void save_fluid(FluidState& s, const FluidSink& put) {
     put("face_counts", counts);
 }
 
-void restore_fluid(FluidState& s, const FluidSource& get) {
+void restore_fluid(FluidState& s, const StateSource& get) {
     s.progress = records_of<FluidProgress>(get("progress")).at(0);
     s.cloud.columns = records_of<kernels::Columns>(get("columns")).at(0);
     s.layers = records_of<std::int64_t>(get("layers"));

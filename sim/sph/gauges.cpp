@@ -68,7 +68,7 @@ double floor_under(const FluidState& s, const std::array<double, 2>& point) {
         if (s.scene.walls[k].from <= time && time < s.scene.walls[k].until.value_or(HUGE_VAL))
             poses[k] = s.plan.walls(k, time);
     }
-    Obstacles walls(s.scene, std::move(poses));
+    Obstacles walls(s.scene, std::move(poses), {s.scene.world, {}, {}});
     const Box& world = s.space.world.box;
     const double near = 0.01 * s.settings.spacing;
     for (double z = world.min[2]; z < world.max[2];) {

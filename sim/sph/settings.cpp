@@ -71,7 +71,8 @@ double expected_speed(const Scene& scene, const Population& spheres) {
         if (!sphere.fixed) box.include(sphere.position);
         fastest = std::max(fastest, length(sphere.velocity));
     });
-    speed = std::max(speed, falling_speed(box, fastest, scene));
+    for (const Cloth& cloth : scene.cloths) fastest = std::max(fastest, length(cloth.velocity));
+    speed = std::max({speed, falling_speed(box, fastest, scene), top_speed_of_bodies(scene)});
     for (const Wall& wall : scene.walls) speed = std::max(speed, top_speed_of(wall, scene.world));
     // Where nothing moves, a spacing a second is as good as any.
     return std::max(speed, spacing);

@@ -52,7 +52,7 @@ FluidSolver::FluidSolver(Executor& executor, const Scene& scene, const FluidPlan
     state_->add_particles(particles, false);
 }
 
-FluidSolver::FluidSolver(Executor& executor, const Scene& scene, const FluidPlan& plan, const FluidSource& saved)
+FluidSolver::FluidSolver(Executor& executor, const Scene& scene, const FluidPlan& plan, const StateSource& saved)
     : state_(std::make_unique<FluidState>(executor, scene, plan)) {
     restore_fluid(*state_, saved);
     take_gravity(static_cast<double>(state_->progress.spans) * plan.span());
@@ -223,7 +223,7 @@ std::vector<Vec3> FluidSolver::take_arrivals(std::uint32_t& first) {
     return std::exchange(arrivals_, {});
 }
 
-void FluidSolver::save(const FluidSink& put) { save_fluid(*state_, put); }
+void FluidSolver::save(const StateSink& put) { save_fluid(*state_, put); }
 
 FluidTotals FluidSolver::totals() const {
     const FluidProgress& progress = state_->progress;

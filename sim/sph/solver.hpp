@@ -12,6 +12,7 @@
 
 #include "scheduler/executor.hpp"
 #include "sim/exchange.hpp"
+#include "sim/saved_state.hpp"
 #include "sim/scene/fluid_fill.hpp"
 #include "sim/sph/settings.hpp"
 
@@ -35,10 +36,6 @@ struct FluidTotals {
     std::int64_t rebuilds = 0;
     double density_error = 0;  // the mean compression, at its worst so far
 };
-
-// The state goes out and comes back as named arrays of words.
-using FluidSink = std::function<void(const std::string& name, std::span<const std::uint32_t> words)>;
-using FluidSource = std::function<std::vector<std::uint32_t>(const std::string& name)>;
 
 struct FluidState;
 class PressureMethod;
@@ -64,7 +61,7 @@ public:
     // These leave it to be attached, and the first to be started too.
     FluidSolver(Executor& executor, const Scene& scene, const FluidPlan& plan,
                 std::span<const FluidParticle> particles);
-    FluidSolver(Executor& executor, const Scene& scene, const FluidPlan& plan, const FluidSource& saved);
+    FluidSolver(Executor& executor, const Scene& scene, const FluidPlan& plan, const StateSource& saved);
     ~FluidSolver();
     FluidSolver(const FluidSolver&) = delete;
     FluidSolver& operator=(const FluidSolver&) = delete;
@@ -82,7 +79,7 @@ public:
     Notes take_notes() { return std::exchange(notes_, {}); }
 
     // None of these changes what the later steps give.
-    void save(const FluidSink& put);
+    void save(const StateSink& put);
     FluidTotals totals() const;
     Frame frame(const FrameRequest& request);
     // Both are interpolated by the kernel. A dry point has no pressure, and its level is the bottom of the world.

@@ -100,7 +100,7 @@ std::unique_ptr<PressureMethod> weakly_compressible(FluidState& state, const std
 std::unique_ptr<PressureMethod> divergence_free(FluidState& state, const std::vector<Task>& before,
                                                 const std::vector<Task>& after);
 
-void save_fluid(FluidState& state, const FluidSink& put);
-void restore_fluid(FluidState& state, const FluidSource& get);
+void save_fluid(FluidState& state, const StateSink& put);
+void restore_fluid(FluidState& state, const StateSource& get);
 
 }  // namespace talus

@@ -1,9 +1,10 @@
-// Grains and boulders as ray-cast spheres, and the force chains between them.
+// Grains, boulders and the spheres of clumps as ray-cast spheres, and the force chains between them.
 #include <numeric>
 
 #include "app/viewer/draw/camera.hpp"
 #include "app/viewer/draw/preparer.hpp"
 #include "app/viewer/draw/spheres.hpp"
+#include "sim/scene/clumps.hpp"
 
 namespace talus {
 namespace {
@@ -45,24 +46,24 @@ Legend measure(const Order& order, std::span<const FrameContact> contacts, const
     const Scene& scene = *order.subject.scene;
     const float* radius = frame.find(FieldId::radius);
     switch (order.colouring) {
-        case Colouring::speed: return measure_speed(frame, "Speed", last, values);
+        case Colouring::speed:
+            return measure_speed(frame, frame.is_of_matter() ? "Speed" : "Clump speed", last, values);
         case Colouring::radius: return measure_radius(frame, values);
         case Colouring::force:
             for (const FrameContact& contact : contacts) {
                 for (const std::uint32_t row : {contact.first, contact.second}) values[row] += contact.force;
             }
             return force_legend("Contact force, summed", values, last);
-        case Colouring::material: {
-            const float* material = frame.find(FieldId::material);
-            if (material == nullptr || scene.materials.empty()) return missing_legend("The material");
-            std::copy_n(material, values.size(), values.begin());
-            Legend legend{"Material", "", 0, 0, false, {}};
-            for (const Material& each : scene.materials) legend.categories.push_back(each.name);
-            return legend;
-        }
+        case Colouring::material: return measure_material(frame, scene, values);
         case Colouring::processor:
-            for (std::size_t i = 0; i < values.size(); ++i)
-                values[i] = is_large(radius[i], scene.contact.large_radius.value_or(most_radius)) ? 1 : 0;
+            for (std::size_t first = 0, end = 0; first < values.size(); first = end) {
+                // The spheres of a clump share its id, and its processor.
+                while (end < values.size() && frame.ids[end] == frame.ids[first]) ++end;
+                const bool large =
+                    end - first > most_members_of_small || is_large(*std::max_element(radius + first, radius + end),
+                                                                    scene.contact.large_radius.value_or(most_radius));
+                std::ranges::fill(std::span(values).subspan(first, end - first), large ? 1.0F : 0.0F);
+            }
             return {"Processor", "", 0, 0, false, processor_names(scene.mode)};
     }
     return {};
@@ -151,7 +152,7 @@ private:
     double typical_radius_ = 0;
 };
 
-const bool registered = register_renderer<GrainRenderer>("grain");
+const bool registered = register_renderer<GrainRenderer>("grain") && register_renderer<GrainRenderer>("member");
 
 }  // namespace
 }  // namespace talus

@@ -124,7 +124,11 @@ bool Picture::busy() const {
 std::vector<const Legend*> Picture::legends() const {
     std::vector<const Legend*> all;
     for (const auto& [kind, renderer] : renderers_) {
-        if (!renderer->legend().title.empty()) all.push_back(&renderer->legend());
+        const Legend& own = renderer->legend();
+        const auto is_same = [&](const Legend* other) {
+            return own.unit.empty() && other->title == own.title && other->categories == own.categories;
+        };
+        if (!own.title.empty() && std::ranges::none_of(all, is_same)) all.push_back(&own);
     }
     return all;
 }

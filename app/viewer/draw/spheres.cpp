@@ -42,6 +42,15 @@ Legend measure_radius(const Frame& frame, std::vector<float>& values) {
     return {"Radius", "m", low, high, high > 3 * low, {}};
 }
 
+Legend measure_material(const Frame& frame, const Scene& scene, std::vector<float>& values) {
+    const float* material = frame.find(FieldId::material);
+    if (material == nullptr || scene.materials.empty()) return missing_legend("The material");
+    std::copy_n(material, values.size(), values.begin());
+    Legend legend{"Material", "", 0, 0, false, {}};
+    for (const Material& each : scene.materials) legend.categories.push_back(each.name);
+    return legend;
+}
+
 void draw_records(Program& program, const char* name, const RecordBuffer& records, const RecordBuffer& colours,
                   int vertices, const Viewpoint& viewpoint, const Look& look) {
     if (colours.count() == 0) return;

@@ -10,7 +10,8 @@ constexpr auto index_interval = std::chrono::milliseconds(400);
 constexpr std::size_t most_ahead = 64;
 
 std::size_t bytes_of(const Frame& frame) {
-    std::size_t bytes = sizeof frame + (frame.ids.size() + frame.cells.size()) * sizeof(std::uint32_t) +
+    std::size_t bytes = sizeof frame +
+                        (frame.ids.size() + frame.cells.size() + 3 * frame.triangles.size()) * sizeof(std::uint32_t) +
                         frame.positions.size() * sizeof(Vec3);
     for (const Field& field : frame.fields) bytes += field.values.size() * sizeof(float);
     return bytes;

@@ -244,11 +244,11 @@ void Live::add_sample(const Snapshot& snapshot) {
     const auto taken = static_cast<double>(std::max<std::int64_t>(sampled_.first - steps, 1));
     std::vector<Sample>& history = status_.history;
     if (history.size() == most_samples) history.erase(history.begin());
-    double energy = 0;
+    Energies energies = energies_of(simulation_->bodies(), {});
     for (const Frame& frame : snapshot.frames) {
-        const Energies energies = frame.corners == 1 ? energies_of(frame, {}) : Energies{};
-        energy += energies.kinetic + energies.rotational;
+        if (frame.is_of_matter() && frame.kind != "body") energies = energies + energies_of(frame, {});
     }
+    const double energy = energies.kinetic + energies.rotational;
     history.push_back({snapshot.time, (sampled_.second - seconds) / taken, energy, simulation_->census()});
 }
 

@@ -64,7 +64,7 @@ public:
 
     // Runs `change` on the simulation's thread, between two steps. What it throws becomes the problem.
     void change(std::function<void(Simulation&)> change);
-    // Pulls a boulder, by its id, towards a point; nothing lets go.
+    // Pulls a boulder, a body or a cloth, by its id, towards a point; nothing lets go.
     void hold(const std::optional<std::pair<std::uint32_t, Vec3>>& grip);
     void run_to_end();
     // With no memory strategy, the one asked for before.

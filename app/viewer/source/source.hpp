@@ -20,7 +20,7 @@ struct Snapshot {
 
     std::size_t particles() const {
         std::size_t count = 0;
-        for (const Frame& frame : frames) count += frame.corners == 1 ? frame.ids.size() : 0;
+        for (const Frame& frame : frames) count += frame.is_of_matter() ? frame.ids.size() : 0;
         return count;
     }
 };

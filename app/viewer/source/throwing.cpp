@@ -9,9 +9,10 @@ void throw_boulder_at(Simulation& simulation, const Vec3& target, const Vec3& di
     const Scene& scene = simulation.scene();
     const GranularSettings& settings = simulation.settings();
     const std::vector<Sphere> spheres =
-        spheres_of(simulation.frame({.fields = {FieldId::material, FieldId::fixed}, .by_id = false}));
+        spheres_of(simulation.frame({.fields = {FieldId::material, FieldId::fixed}, .by_id = false, .members = true}));
     const auto model =
         std::ranges::max_element(spheres, {}, [](const Sphere& sphere) { return sphere.fixed ? 0 : sphere.radius; });
+    const Obstacles obstacles = simulation.obstacles();
     Sphere boulder;
     boulder.radius = settings.large_radius_min;
     if (model != spheres.end()) {
@@ -26,7 +27,7 @@ void throw_boulder_at(Simulation& simulation, const Vec3& target, const Vec3& di
         for (const double radii : {5.0, 4.0, 3.0, 2.0, 7.0, 10.0, 1.2}) {
             boulder.position = scene.world.wrap(target - way * (radii * boulder.radius / length(way)));
             boulder.velocity = way * (speed / length(way));
-            if (!has_room(scene, simulation.wall_poses(), spheres, boulder)) continue;
+            if (!has_room(scene, obstacles, spheres, boulder)) continue;
             simulation.add_sphere(boulder);
             return;
         }

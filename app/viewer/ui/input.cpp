@@ -66,9 +66,9 @@ void press_button(Viewer& viewer, const Event& event, const glm::dvec2& pixel) {
                     event.code, pixel, pixel};
     if (left && (event.modifiers & GLFW_MOD_CONTROL) != 0 && viewer.live != nullptr) {
         const auto particle = viewer.select_at(pixel);
-        if (!particle || particle->value(FieldId::large) == 0 || particle->value(FieldId::fixed) != 0) {
-            return viewer.say("Only a boulder that is not fixed can be dragged");
-        }
+        const bool solid = particle && (particle->frame->kind == "body" || particle->frame->kind == "cloth");
+        if (!particle || (!solid && particle->value(FieldId::large) == 0) || particle->value(FieldId::fixed) != 0)
+            return viewer.say("Only a boulder, a body or a cloth that is not fixed can be dragged");
         gesture.action = Gesture::Action::hold;
         gesture.grip = particle->position();
         viewer.live->set_playing(true);

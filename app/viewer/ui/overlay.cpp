@@ -88,7 +88,7 @@ void draw_help(const Viewer& viewer) {
         {"right or Shift drag", "pan"},
         {"wheel, F", "zoom, frame all"},
         {"click", "inspect a particle"},
-        {"Ctrl drag", "drag a boulder"},
+        {"Ctrl drag", "drag a boulder, a body or a cloth"},
         {"T", "throw a boulder at the pointer"},
         {"M", "compare the modes"},
         {"Space", "play or pause"},
@@ -124,7 +124,10 @@ void draw_overlay(Viewer& viewer) {
     if (viewer.snapshot) {
         put_text(list, viewer.corner + em(), {0, 0}, text_colour, fmt::format("t = {:.6g} s", viewer.snapshot->time));
         glm::dvec2 at = viewer.corner + glm::dvec2(size.x - em(), em());
-        for (const Legend* legend : viewer.picture.legends()) at.y += draw_legend(list, *legend, at, size.y);
+        const std::vector<const Legend*> legends = viewer.picture.legends();
+        for (const Legend* legend : legends)
+            at.y +=
+                draw_legend(list, *legend, at, (size.y - 7 * em()) / static_cast<double>(legends.size()) + 4 * em());
         draw_axes(list, viewer.camera, viewer.corner + glm::dvec2(3.4 * em(), size.y - 3 * em()));
         draw_scale(list, viewer.camera, viewer.corner + size - 1.2 * em());
         draw_selection(list, viewer);

@@ -129,7 +129,7 @@ void physics_controls(Viewer& viewer, Live& live, const Scene& scene) {
         faint_text(execution.device_name);
     }
     if (scene.has_spheres() && button("Throw a boulder", 1, true)) viewer.throw_boulder(viewer.camera.size / 2.0);
-    if (scene.fluids.empty() && button("Compare modes", 1, true)) viewer.toggle_comparison();
+    if (has_only_loose_spheres(scene) && button("Compare modes", 1, true)) viewer.toggle_comparison();
 }
 
 void save_controls(Viewer& viewer) {
@@ -156,7 +156,7 @@ void inspector(const Viewer& viewer, const Selection& selection) {
     row("position", fmt::format("{:.4g} m", fmt::join(particle->position(), ", ")));
     const Scene& scene = *viewer.snapshot->scene;
     const bool fluid = selection.kind == "fluid";
-    const std::size_t materials = fluid ? scene.fluids.size() : scene.materials.size();
+    const std::size_t materials = fluid ? scene.fluids.size() : selection.kind == "cloth" ? 0 : scene.materials.size();
     for (const Field& field : particle->frame->fields) {
         const FieldKind& kind = kind_of(field.id);
         const auto values = std::span(field.values).subspan(particle->row * kind.components(), kind.components());
@@ -164,7 +164,7 @@ void inspector(const Viewer& viewer, const Selection& selection) {
         if (named) {
             const auto index = static_cast<std::size_t>(values[0]);
             row(kind.name, fluid ? fluid_name(scene.fluids, index) : scene.materials[index].name);
-        } else {
+        } else if (field.id != FieldId::material || selection.kind != "cloth") {
             row(kind.name, kind.whole && field.id != FieldId::material
                                ? (values[0] != 0 ? "yes" : "no")
                                : fmt::format("{:.3g} {}", fmt::join(values, ", "), kind.unit));

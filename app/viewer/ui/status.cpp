@@ -35,7 +35,9 @@ void write_status(const Viewer& viewer, const std::string& path) {
         for (const Material& material : scene.materials) status["friction"][material.name] = material.friction;
     }
     if (const auto particle = viewer.selected()) {
-        status["selected"] = {{"id", particle->frame->ids[particle->row]}, {"position", particle->position()}};
+        status["selected"] = {{"kind", particle->frame->kind},
+                              {"id", particle->frame->ids[particle->row]},
+                              {"position", particle->position()}};
     }
     if (viewer.live != nullptr) {
         const LiveStatus& live = viewer.live->status();

@@ -1,0 +1,262 @@
+#include "sim/cloth/self_contacts.hpp"
+
+#include "scheduler/parallel.hpp"
+#include "sim/collide/common.hpp"
+#include "sim/search/cell_grid.hpp"
+#include "sim/search/disjoint_sets.hpp"
+
+namespace talus {
+namespace {
+
+// Of the thickness. No two features come nearer, which leaves the continuous tests room for rounding.
+constexpr double least_gap = 0.05;
+// Near neighbours that keep this share of their distance at rest are not folding towards each other.
+constexpr double unfolded = 0.8;
+
+double longest_of(const Fabric& fabric, std::span<const Vec3> at) {
+    double most = 0;
+    for (const auto& [a, b] : fabric.edges) most = std::max(most, dot(at[a] - at[b], at[a] - at[b]));
+    return std::sqrt(most);
+}
+
+// Two features that are within reach have two vertices within that radius. Only a vertex with a stranger there, or a
+// neighbour that is folding over, can be one of those, so smooth cloth costs no more than this search.
+std::vector<std::uint8_t> find_suspects(const ClothRound& round, std::span<const Vec3> at, double radius) {
+    const Fabric& fabric = round.fabric;
+    const CellGrid grid(at, 2 * radius);
+    std::vector<std::uint8_t> suspects(at.size());
+    for_items(round.executor, "find folds", at.size(), 512, [&](std::uint32_t a) {
+        grid.for_each_near(at[a], radius, [&](std::uint32_t b) {
+            if (a == b || suspects[a] != 0) return;
+            const Vec3 rest = fabric.rest.vertices[a] - fabric.rest.vertices[b];
+            if (dot(at[a] - at[b], at[a] - at[b]) < unfolded * unfolded * dot(rest, rest) ||
+                !fabric.are_near_neighbours(a, b))
+                suspects[a] = 1;
+        });
+    });
+    return suspects;
+}
+
+// The edges or triangles that have a suspect corner.
+template <std::size_t corners>
+struct Features {
+    Features(const std::vector<std::array<std::uint32_t, corners>>& all, std::span<const std::uint8_t> suspects,
+             std::span<const Vec3> at, double cell) {
+        for (std::uint32_t index = 0; index < all.size(); ++index) {
+            if (std::ranges::none_of(all[index], [&](std::uint32_t vertex) { return suspects[vertex] != 0; })) continue;
+            Box box = Box::none();
+            for (const std::uint32_t vertex : all[index]) box.include(at[vertex]);
+            indices.push_back(index);
+            boxes.push_back(box);
+            middles.push_back(box.centre());
+            widest = std::max(widest, length(box.size()) / 2);
+        }
+        grid = CellGrid(middles, cell);
+    }
+
+    std::vector<std::uint32_t> indices;
+    std::vector<Box> boxes;
+    std::vector<Vec3> middles;
+    double widest = 0;
+    CellGrid grid;
+};
+
+bool are_within(const Box& a, const Box& b, double reach) {
+    double sum = 0;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const double gap = std::max({a.min[axis] - b.max[axis], b.min[axis] - a.max[axis], 0.0});
+        sum += gap * gap;
+    }
+    return sum <= reach * reach;
+}
+
+class Zones {
+public:
+    explicit Zones(std::size_t count) : sets_(count) {}
+
+    // False if they were in one already.
+    bool join(const std::array<std::uint32_t, 4>& vertices) {
+        bool grown = false;
+        for (const std::uint32_t vertex : vertices) {
+            grown = sets_.join(vertices[0], vertex) || grown;
+            members_.push_back(vertex);
+        }
+        return grown;
+    }
+
+    // Each keeps its momentum, unless it has a pin. Returns the number of their vertices.
+    std::size_t move(const ClothRound& round, std::span<Vec3> ends, std::span<Vec3> velocities) {
+        std::ranges::sort(members_, {}, [&](std::uint32_t vertex) { return std::pair(sets_.of(vertex), vertex); });
+        members_.erase(std::unique(members_.begin(), members_.end()), members_.end());
+        for (auto first = members_.begin(); first != members_.end();) {
+            const auto end = std::find_if(first, members_.end(),
+                                          [&](std::uint32_t vertex) { return sets_.of(vertex) != sets_.of(*first); });
+            double mass = 0;
+            Vec3 shift{};
+            Vec3 velocity{};
+            for (const std::uint32_t vertex : std::span(first, end)) {
+                const double own = round.fabric.masses[vertex];
+                mass += round.fabric.inverse_masses[vertex] == 0 ? HUGE_VAL : own;
+                shift = shift + (ends[vertex] - round.positions[vertex]) * own;
+                velocity = velocity + velocities[vertex] * own;
+            }
+            for (double& part : shift) part = std::round(part / mass / round.fabric.quantum) * round.fabric.quantum;
+            for (; first != end; ++first) {
+                ends[*first] = round.positions[*first] + shift;
+                velocities[*first] = velocity * (1 / mass);
+            }
+        }
+        return members_.size();
+    }
+
+private:
+    DisjointSets sets_;
+    std::vector<std::uint32_t> members_;
+};
+
+}  // namespace
+
+// Returns the weights that give the way from the second feature's nearest point to the first's.
+std::array<double, 4> SelfContacts::measure(Pair& pair, std::span<const Vec3> positions) {
+    const auto at = [&](std::size_t k) -> const Vec3& { return positions[pair.vertices[k]]; };
+    std::array<double, 4> weights{};
+    if (pair.edges()) {
+        const Vec3 u = at(1) - at(0);
+        const Vec3 v = at(3) - at(2);
+        const Vec3 way = at(2) - at(0);
+        const Vec3 normal = cross(u, v);
+        const double guess = kernels::share_of(dot(cross(way, v), normal), dot(normal, normal));
+        const double second = kernels::share_of(dot(u * guess - way, v), dot(v, v));
+        const double first = kernels::share_of(dot(way + v * second, u), dot(u, u));
+        weights = {1 - first, first, second - 1, -second};
+    } else {
+        const Vec3 shares = nearest_weights({at(1), at(2), at(3)}, at(0));
+        weights = {1, -shares[0], -shares[1], -shares[2]};
+    }
+    Vec3 way{};
+    for (std::size_t k = 1; k < 4; ++k) way = way + (at(k) - at(0)) * weights[k];
+    pair.distance = length(way);
+    pair.normal = pair.distance > 0 ? way * (1 / pair.distance) : Vec3{0, 0, 1};
+    return weights;
+}
+
+void SelfContacts::relist(const ClothRound& round, std::vector<Vec3> anchors, double leash) {
+    const Fabric& fabric = round.fabric;
+    anchors_ = std::move(anchors);
+    leash_ = leash;
+    const double thickness = std::ranges::max(round.scene.cloths, {}, &Cloth::self_thickness).self_thickness;
+    const double reach = 1.2 * thickness + 2 * leash;
+    const double longest = longest_of(fabric, anchors_);
+    const std::vector<std::uint8_t> suspects =
+        find_suspects(round, anchors_, std::sqrt(reach * reach + longest * longest / 2));
+    const Features triangles(fabric.rest.triangles, suspects, anchors_, longest + reach);
+    const Features edges(fabric.edges, suspects, anchors_, longest + reach);
+    const auto offer = [&](Pair pair, std::vector<Pair>& found) {
+        measure(pair, anchors_);
+        if (pair.distance < reach) found.push_back(pair);
+    };
+    const auto sort_from = [](std::vector<Pair>& found, std::size_t first) {
+        std::ranges::sort(std::span(found).subspan(first), {}, &Pair::key);
+    };
+    pairs_ = collect<Pair>(
+        round.executor, "list folds", anchors_.size(), 512, [&](std::uint32_t vertex, std::vector<Pair>& found) {
+            if (suspects[vertex] == 0) return;
+            const std::size_t first = found.size();
+            triangles.grid.for_each_near(anchors_[vertex], reach + triangles.widest, [&](std::uint32_t k) {
+                const auto& [a, b, c] = fabric.rest.triangles[triangles.indices[k]];
+                if (a != vertex && b != vertex && c != vertex &&
+                    are_within({anchors_[vertex], anchors_[vertex]}, triangles.boxes[k], reach))
+                    offer({std::uint64_t{vertex} << 32U | triangles.indices[k], {vertex, a, b, c}}, found);
+            });
+            sort_from(found, first);
+        });
+    const std::vector<Pair> crossing = collect<Pair>(
+        round.executor, "list folds", edges.indices.size(), 256, [&](std::uint32_t own, std::vector<Pair>& found) {
+            const std::size_t first = found.size();
+            const Edge& edge = fabric.edges[edges.indices[own]];
+            edges.grid.for_each_near(
+                edges.middles[own], reach + edges.widest + length(edges.boxes[own].size()) / 2, [&](std::uint32_t k) {
+                    if (k <= own || !are_within(edges.boxes[own], edges.boxes[k], reach)) return;
+                    const auto& [a, b] = fabric.edges[edges.indices[k]];
+                    if (a != edge[0] && a != edge[1] && b != edge[0] && b != edge[1])
+                        offer({(std::uint64_t{1} << 31U | edges.indices[own]) << 32U | edges.indices[k],
+                               {edge[0], edge[1], a, b}},
+                              found);
+                });
+            sort_from(found, first);
+        });
+    pairs_.insert(pairs_.end(), crossing.begin(), crossing.end());
+}
+
+Touches SelfContacts::find(const ClothRound& round, const Touches& before) {
+    return collect<ClothTouch>(
+        round.executor, "cloth-cloth", pairs_.size(), 1024, [&](std::uint32_t index, Touches& found) {
+            Pair& pair = pairs_[index];
+            const std::array<double, 4> weights = measure(pair, round.positions);
+            // Where an edge's end is nearest, that vertex meets the other's triangles in the same place.
+            if (pair.edges() && std::ranges::count(weights, 0.0) > 0) return;
+            const auto& vertices = pair.vertices;
+            Vec3 velocity{};
+            for (std::size_t k = 0; k < 4; ++k) velocity = velocity + round.velocities[vertices[k]] * weights[k];
+            const double gap =
+                pair.distance -
+                (round.cloth_at(vertices[0]).self_thickness + round.cloth_at(vertices[3]).self_thickness) / 2;
+            const double margin = round.margin(std::max(-dot(velocity, pair.normal), 0.0));
+            if (gap >= margin) return;
+            const double friction =
+                round.friction(vertices[0], round.scene.materials.size() + round.fabric.cloth_of[vertices[3]]);
+            found.push_back(touch_from(round, {vertices, weights, pair.normal, gap, margin, friction}, pair.key, 0, 0,
+                                       touches_of(before, pair.key)));
+        });
+}
+
+bool SelfContacts::is_unsafe(const Pair& pair, const ClothRound& round, std::span<const Vec3> ends) {
+    const double floor = std::min(least_gap * round.fabric.thinnest, pair.distance);
+    // A plane that parts them at both times parts them in between.
+    const std::size_t split = pair.edges() ? 2 : 1;
+    const auto parted_by = [&](std::span<const Vec3> at) {
+        double first = HUGE_VAL;
+        double second = -HUGE_VAL;
+        for (std::size_t k = 0; k < 4; ++k) {
+            const double height = dot(at[pair.vertices[k]] - at[pair.vertices[0]], pair.normal);
+            first = k < split ? std::min(first, height) : first;
+            second = k < split ? second : std::max(second, height);
+        }
+        return first - second;
+    };
+    if (parted_by(ends) >= floor && parted_by(round.positions) > 0) return false;
+    Pair after = pair;
+    measure(after, ends);
+    if (after.distance < floor) return true;
+    collide::Features features{pair.edges()};
+    for (std::size_t k = 0; k < 4; ++k) {
+        features.from[k] = round.positions[pair.vertices[k]];
+        features.to[k] = ends[pair.vertices[k]];
+    }
+    return collide::first_contact(features).has_value();
+}
+
+std::size_t SelfContacts::guard(const ClothRound& round, std::span<Vec3> ends, std::span<Vec3> velocities) {
+    std::optional<Zones> zones;
+    std::size_t stopped = 0;
+    for (bool grown = true; grown;) {
+        const Straying moves(round.positions, ends);
+        if (Straying(anchors_, round.positions).most + moves.most > leash_) {
+            relist(round, {round.positions.begin(), round.positions.end()},
+                   std::max(usual_leash(round.fabric), 1.01 * moves.most));
+        }
+        const auto unsafe = collect<std::uint32_t>(round.executor, "continuous tests", pairs_.size(), 2048,
+                                                   [&](std::uint32_t index, std::vector<std::uint32_t>& found) {
+                                                       if (is_unsafe(pairs_[index], round, ends))
+                                                           found.push_back(index);
+                                                   });
+        if (unsafe.empty()) break;
+        if (!zones) zones.emplace(ends.size());
+        grown = false;
+        for (const std::uint32_t index : unsafe) grown = zones->join(pairs_[index].vertices) || grown;
+        stopped = zones->move(round, ends, velocities);
+    }
+    return stopped;
+}
+
+}  // namespace talus

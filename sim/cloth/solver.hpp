@@ -1,0 +1,82 @@
+// The cloth solver: explicit substeps, in rounds that each find the contacts anew.
+//
+//   threads  contacts ------------------------------------------------- continuous tests, damping
+//   device            \ bend, now and then --- stretch, contacts, move /
+#pragma once
+
+#include <memory>
+
+#include "scheduler/executor.hpp"
+#include "sim/body_view.hpp"
+#include "sim/saved_state.hpp"
+#include "sim/walls/moving_walls.hpp"
+
+namespace talus {
+
+// A grain, a particle of fluid or a body's corner. Contacts with cloth move it within a step, so that they stay stable
+// though it outweighs the cloth many times.
+struct ClothBall {
+    std::uint64_t key;  // the same from step to step
+    Vec3 position;
+    Vec3 velocity;
+    Vec3 spin;
+    double radius;  // negative for one that is not there
+    double inverse_mass;
+    double period;            // how long its own solver takes to answer a push
+    std::uint32_t material;   // NONE for no friction
+    std::uint32_t place = 0;  // for its owner's use
+    Wrench impulse{};         // that cloths have given it, about its centre
+};
+
+// What the cloths meet in a step, as it is at the start.
+struct ClothCompany {
+    std::span<const BodyView> bodies;
+    std::span<Wrench> impulses;  // on those
+    std::span<ClothBall> balls;  // by key
+};
+
+struct ClothPlan {
+    Place place;
+    std::uint32_t first_id;
+    WallPoseAt walls;
+};
+
+struct ClothTotals {
+    std::int64_t substeps = 0;
+    std::int64_t rounds = 0;
+    std::int64_t stopped = 0;  // vertices that the continuous tests held back, over all rounds
+};
+
+struct Fabric;
+struct ClothState;
+
+class ClothSolver {
+public:
+    ClothSolver(Executor& executor, const Scene& scene, const ClothPlan& plan);
+    ClothSolver(Executor& executor, const Scene& scene, const ClothPlan& plan, const StateSource& saved);
+    ~ClothSolver();
+    ClothSolver(const ClothSolver&) = delete;
+    ClothSolver& operator=(const ClothSolver&) = delete;
+
+    // Returns the id of a vertex that has blown up, if one has.
+    [[nodiscard]] std::optional<std::uint32_t> advance(double time, double duration, const ClothCompany& company);
+    // Draws a vertex towards a point in the next advance. Does nothing for any other id.
+    void pull(std::uint32_t id, const Vec3& target);
+    // Takes the materials from the scene again.
+    void set_constants();
+
+    // None of these changes what the later steps give.
+    void save(const StateSink& put);
+    const Fabric& fabric() const;
+    std::span<const Vec3> positions() const;
+    Frame frame(const FrameRequest& request) const;
+    ClothTotals totals() const;
+    // Of a cloth on its pins, since the start.
+    Vec3 pin_impulse(std::size_t cloth) const;
+    void for_each_wall_force(const WallForceVisit& visit) const;
+
+private:
+    std::unique_ptr<ClothState> state_;
+};
+
+}  // namespace talus

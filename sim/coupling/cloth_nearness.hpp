@@ -1,0 +1,32 @@
+// Tells quickly which particles may be near a cloth, for the couplings that hand them to it.
+#pragma once
+
+#include "sim/cloth/fabric.hpp"
+#include "sim/cloth/solver.hpp"
+#include "sim/search/cell_grid.hpp"
+
+namespace talus {
+
+class ClothNearness {
+public:
+    // Queries are quickest with about that reach.
+    ClothNearness(const ClothSolver& cloth, double usual_reach) {
+        const std::span<const Vec3> at = cloth.positions();
+        for (const auto& [a, b] : cloth.fabric().edges) beyond_ = std::max(beyond_, dot(at[a] - at[b], at[a] - at[b]));
+        // No point of a triangle is further from all its corners.
+        beyond_ = std::sqrt(beyond_ / 3) + cloth.fabric().thickest / 2;
+        grid_ = CellGrid(at, 2 * (usual_reach + beyond_));
+    }
+
+    bool is_within(const Vec3& point, double reach) const {
+        bool found = false;
+        grid_.for_each_near(point, reach + beyond_, [&](std::uint32_t) { found = true; });
+        return found;
+    }
+
+private:
+    double beyond_ = 0;
+    CellGrid grid_;
+};
+
+}  // namespace talus

@@ -1,0 +1,24 @@
+// A fluid against the bodies that it resolves: the faces that their shapes give its particles, and the loads on them.
+// The entries are among those of WetBoulders, whose kernels take each body for a sphere first.
+#pragma once
+
+#include "kernels/coupling/boulders.cl"
+#include "sim/body_view.hpp"
+#include "sim/sph/state.hpp"
+
+namespace talus {
+
+// A cluster near a body.
+struct BodyWetting {
+    std::uint32_t entry;  // among the faces
+    std::uint32_t cluster;
+    const BodyView* body;
+};
+
+// Both follow the list, and run on threads. `clusters` names all that are in it.
+Task touch_bodies_task(FluidState& fluid, const std::vector<BodyWetting>& wettings, const Words& clusters);
+// Torques are over the spacing.
+Task sum_bodies_task(FluidState& fluid, const std::vector<BodyWetting>& wettings, const Words& clusters,
+                     const Buffer<kernels::FaceLoad>& loads);
+
+}  // namespace talus

@@ -1,0 +1,18 @@
+// A fluid against cloths. Its particles near them are balls for the cloth to push over a span, and then it takes the
+// impulses. A face with the fluid's own pressure would throw a cloth about, which weighs a fiftieth of a layer.
+#pragma once
+
+#include "sim/cloth/solver.hpp"
+#include "sim/sph/solver.hpp"
+
+namespace talus {
+
+// Their keys follow those of spheres.
+inline constexpr std::uint64_t first_fluid_key = std::uint64_t{1} << 32U;
+
+// At the end of a span, by key.
+std::vector<ClothBall> fluid_near_cloth(FluidSolver& fluid, const ClothSolver& cloth);
+// Before the fluid takes the next.
+void push_fluid(FluidSolver& fluid, std::span<const ClothBall> balls);
+
+}  // namespace talus

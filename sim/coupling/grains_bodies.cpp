@@ -1,0 +1,115 @@
+#include "sim/coupling/grains_bodies.hpp"
+
+#include "scheduler/parallel.hpp"
+
+namespace talus {
+namespace {
+
+// No contact is stiffer than this share of the body's mass over the square of its span, which a light body needs.
+constexpr double stiffest_for_body = 0.1;
+
+Vec3 at_most(const Vec3& v, double most) { return dot(v, v) > most * most ? v * (most / length(v)) : v; }
+
+}  // namespace
+
+GrainsOnBodies::GrainsOnBodies(Executor& executor, const Scene& scene, double step, double span)
+    : executor_(executor), scene_(scene), step_(step), span_(span) {
+    set_constants();
+}
+
+void GrainsOnBodies::set_constants() {
+    const std::size_t count = scene_.materials.size();
+    table_.resize(count * count);
+    damping_ratios_.resize(table_.size());
+    for (std::size_t k = 0; k < table_.size(); ++k) {
+        table_[k] = pair_properties(scene_, k / count, k % count);
+        damping_ratios_[k] = damping_ratio(table_[k].restitution);
+    }
+}
+
+void GrainsOnBodies::relist(std::span<const WatchedSphere> spheres, std::span<const BodyView> bodies, double margin) {
+    const BodyGrid grid(scene_.world, bodies);
+    const auto ids_of = [](const Pair& pair) { return pair.rub.ids; };
+    pairs_ = collect<Pair>(
+        executor_, "list grain-body", spheres.size(), 512, [&](std::uint32_t index, std::vector<Pair>& found) {
+            const WatchedSphere& sphere = spheres[index];
+            const std::size_t first = found.size();
+            const double reach = sphere.radius + margin;
+            grid.for_each_near(sphere.position, reach, [&](std::uint32_t k) {
+                const BodyView& body = bodies[k];
+                if ((sphere.inverse_mass == 0 && body.mass == 0) ||
+                    std::ranges::count(std::span(found).subspan(first), k, &Pair::body) > 0 ||
+                    body.boundary_at(scene_.world.separation(sphere.position, body.pose.shift), reach).distance >=
+                        reach)
+                    return;
+                const Rub fresh{{sphere.id, body.id}};
+                const auto old = std::ranges::lower_bound(pairs_, fresh.ids, {}, ids_of);
+                found.push_back({old != pairs_.end() && old->rub.ids == fresh.ids ? old->rub : fresh, index, k});
+            });
+            std::ranges::sort(std::span(found).subspan(first), {}, &Pair::body);
+        });
+}
+
+void GrainsOnBodies::press(Pair& pair, const WatchedSphere& sphere, const BodyView& body) const {
+    const Vec3 arm = scene_.world.separation(sphere.position, body.pose.shift);
+    const Boundary surface = sphere.radius > 0 ? body.boundary_at(arm, sphere.radius) : Boundary{};
+    const double overlap = sphere.radius - surface.distance;
+    Rub& rub = pair.rub;
+    pair.touching = overlap > 0;
+    if (!pair.touching) {
+        rub.spring = rub.rolling = {};
+        return;
+    }
+    const Vec3& normal = surface.normal;
+    const std::size_t materials = sphere.material * scene_.materials.size() + body.material;
+    const PairProperties& properties = table_[materials];
+    const bool hertzian = scene_.contact.model == ContactModel::hertz_mindlin;
+    const double patch = std::sqrt(sphere.radius * overlap);
+    const double own = hertzian ? 4.0 / 3 * properties.young * patch : scene_.contact.stiffness.value_or(0);
+    const double stiffness = body.mass > 0 ? std::min(own, stiffest_for_body * body.mass / (span_ * span_)) : own;
+    const double sideways =
+        stiffness * (hertzian && stiffness == own ? 6 * properties.shear / properties.young : 2.0 / 7);
+    const double mass = 1 / (sphere.inverse_mass + (body.mass > 0 ? 1 / body.mass : 0));
+    const double damping = 2 * damping_ratios_[materials] * std::sqrt(mass * (hertzian ? 5.0 / 6 : 1));
+
+    const Vec3 lever = normal * -surface.distance;
+    const Vec3 velocity = sphere.velocity + cross(sphere.spin, lever) - body.velocity_at(arm + lever);
+    const Vec3 sliding = velocity - normal * dot(velocity, normal);
+    const double pressing =
+        stiffness * overlap - damping * std::sqrt(stiffness * (hertzian ? 1.5 : 1)) * dot(velocity, normal);
+    const double limit = properties.friction * std::max(pressing, 0.0);
+    rub.spring = at_most(rub.spring - normal * dot(rub.spring, normal) + sliding * step_, limit / sideways);
+    const Vec3 friction = at_most(rub.spring * -sideways - sliding * (damping * std::sqrt(sideways)), limit);
+    const Vec3 turning = sphere.spin - body.spin;
+    rub.rolling = at_most(rub.rolling - turning * (0.25 * sideways * sphere.radius * sphere.radius * step_),
+                          properties.rolling_friction * sphere.radius * std::max(pressing, 0.0));
+    pair.on_sphere = {normal * pressing + friction, cross(lever, friction) + rub.rolling};
+}
+
+void GrainsOnBodies::exchange(std::span<const WatchedSphere> spheres, std::span<const BodyView> bodies,
+                              std::span<Wrench> on_spheres, std::span<Wrench> on_bodies) {
+    for_items(executor_, "grain-body", pairs_.size(), 256,
+              [&](std::uint32_t k) { press(pairs_[k], spheres[pairs_[k].sphere], bodies[pairs_[k].body]); });
+    for (const Pair& pair : pairs_) {
+        if (!pair.touching) continue;
+        on_spheres[pair.sphere] = on_spheres[pair.sphere] + pair.on_sphere;
+        Wrench& reaction = on_bodies[pair.body];
+        reaction.add(pair.on_sphere.force * -1,
+                     scene_.world.separation(spheres[pair.sphere].position, bodies[pair.body].pose.shift));
+        reaction.torque = reaction.torque - pair.on_sphere.torque;
+    }
+}
+
+void GrainsOnBodies::save(const StateSink& put) const {
+    std::vector<Rub> rubs;
+    for (const Pair& pair : pairs_) {
+        if (pair.rub.spring != Vec3{} || pair.rub.rolling != Vec3{}) rubs.push_back(pair.rub);
+    }
+    put_records(put, "springs", rubs);
+}
+
+void GrainsOnBodies::restore(const StateSource& saved) {
+    for (const Rub& rub : get_records<Rub>(saved, "springs")) pairs_.push_back({rub});
+}
+
+}  // namespace talus

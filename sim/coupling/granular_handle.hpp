@@ -1,0 +1,15 @@
+// The spheres' solver as the solvers beside it hold it, since a change during a run may replace it.
+#pragma once
+
+#include "sim/dem/solver.hpp"
+#include "sim/walls/moving_walls.hpp"
+
+namespace talus {
+
+using GranularHandle = const std::unique_ptr<GranularSolver>&;
+
+inline WallPoseAt wall_poses_of(GranularHandle spheres) {
+    return [&spheres](std::size_t wall, double time) { return spheres->wall_pose(wall, time); };
+}
+
+}  // namespace talus

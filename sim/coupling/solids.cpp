@@ -1,0 +1,248 @@
+#include "sim/coupling/solids.hpp"
+
+#include <fmt/core.h>
+
+#include "sim/coupling/cloth_bodies.hpp"
+#include "sim/coupling/cloth_nearness.hpp"
+#include "sim/dem/time_step.hpp"
+#include "sim/rigid/settings.hpp"
+
+namespace talus {
+namespace {
+
+constexpr double longest_default_step = 2e-3;
+// An impact of spheres lasts 30 steps or more.
+constexpr double most_ticks = 8;
+
+StateSink under(const char* prefix, const StateSink& put) {
+    return [prefix, &put](const std::string& name, std::span<const std::uint32_t> words) { put(prefix + name, words); };
+}
+
+StateSource under(const char* prefix, const StateSource& get) {
+    return [prefix, &get](const std::string& name) { return get(prefix + name); };
+}
+
+}  // namespace
+
+void plan_for_solids(const Scene& scene, GranularSettings& settings, Notes& notes) {
+    if (!scene.has_solids()) return;
+    double longest = std::min(longest_default_step, usual_substeps * longest_substep(scene));
+    if (!scene.cloths.empty()) {
+        const Fabric fabric(scene);
+        const double substep = fabric.longest_substep();
+        longest = std::min(longest, longest_span_on_cloth(scene, substep));
+        if (substep < 1e-6)
+            notes.push_back(
+                fmt::format("{}: the cloths need substeps of {:.2g} s, which is slow; lower stretch or bending, or use "
+                            "larger triangles of even size",
+                            scene.cloths[0].origin.text(), substep));
+        if (scene.world.periodic != std::array{false, false, false})
+            notes.push_back(
+                scene.cloths[0].origin.text() +
+                ": a cloth does not wrap round periodic faces, and touches only what is on its side of them");
+    }
+    if (!scene.time.step) settings.step = std::min(settings.step, rounded_down(longest));
+}
+
+Solids::Solids(const Setting& setting, const GranularSettings& settings, Notes& notes) : setting_(setting) {
+    const Scene& scene = setting.scene;
+    double longest = HUGE_VAL;
+    if (!scene.cloths.empty()) {
+        cloth_ = std::make_unique<ClothSolver>(setting.executor, scene, cloth_plan());
+        longest = longest_span_on_cloth(scene, cloth_->fabric().longest_substep());
+    }
+    pace_.slack = settings.typical_radius;
+    pace_.parts = std::llround(std::max(std::ceil(tick() / longest), 1.0));
+    if (scene.has_spheres())
+        pace_.ticks = static_cast<std::int64_t>(
+            std::clamp(std::min(longest, usual_substeps * longest_substep(scene)) / tick(), 1.0, most_ticks));
+    if (!scene.has_exact_bodies()) return;
+    rigid_ = std::make_unique<RigidSolver>(setting.executor, scene, rigid_plan(), notes);
+    if (scene.has_spheres()) grains_.emplace(setting.executor, scene, tick(), span());
+    see_bodies();
+}
+
+Solids::Solids(const Setting& setting, const StateSource& saved)
+    : setting_(setting),
+      pace_(get_records<Pace>(saved, "pace", 1)[0]),
+      wet_balls_(get_records<ClothBall>(saved, "wet_balls")) {
+    const Scene& scene = setting.scene;
+    if (!scene.cloths.empty())
+        cloth_ = std::make_unique<ClothSolver>(setting.executor, scene, cloth_plan(), under("cloth.", saved));
+    if (!scene.has_exact_bodies()) return;
+    rigid_ = std::make_unique<RigidSolver>(setting.executor, scene, rigid_plan(), under("rigid.", saved));
+    if (scene.has_spheres()) grains_.emplace(setting.executor, scene, tick(), span()).restore(saved);
+    see_bodies();
+}
+
+void Solids::save(const StateSink& put) {
+    put_records(put, "pace", std::array{pace_});
+    put_records(put, "wet_balls", wet_balls_);
+    if (cloth_) cloth_->save(under("cloth.", put));
+    if (rigid_) rigid_->save(under("rigid.", put));
+    if (grains_) grains_->save(put);
+}
+
+RigidPlan Solids::rigid_plan() const {
+    return {setting_.place, span(), setting_.first_id, wall_poses_of(setting_.spheres)};
+}
+
+ClothPlan Solids::cloth_plan() const {
+    return {setting_.place, setting_.first_id + static_cast<std::uint32_t>(setting_.scene.body_count()),
+            wall_poses_of(setting_.spheres)};
+}
+
+void Solids::see_bodies() {
+    if (grains_ || cloth_) bodies_ = rigid_->views();
+}
+
+std::vector<BodyView> Solids::bodies_after(double seconds) const {
+    std::vector<BodyView> later = grains_ || cloth_ || !rigid_ ? bodies_ : rigid_->views();
+    if (seconds > 0)
+        std::ranges::transform(later, later.begin(), [&](const BodyView& body) { return body.after(seconds); });
+    return later;
+}
+
+std::vector<BodyView> Solids::bodies() const {
+    return bodies_after(static_cast<double>(setting_.spheres->steps() % pace_.ticks) * tick());
+}
+
+bool Solids::has_strayed(std::span<const BodyView> bodies) const {
+    if (listed_at_ != setting_.spheres->rebuilds() || bodies.size() != listed_bodies_.size()) return true;
+    for (std::size_t k = 0; k < bodies.size(); ++k) {
+        const Pose& then = listed_bodies_[k].pose;
+        const Vec3 turned = (bodies[k].pose.rotation * then.rotation.inverse()).v;
+        if (length(setting_.scene.world.separation(bodies[k].pose.shift, then.shift)) +
+                2 * length(turned) * bodies[k].reach() >
+            pace_.slack)
+            return true;
+    }
+    for (std::size_t k = 0; k < listed_vertices_.size(); ++k) {
+        const Vec3 way = cloth_->positions()[k] - listed_vertices_[k];
+        if (dot(way, way) > pace_.slack * pace_.slack / 4) return true;
+    }
+    return false;
+}
+
+void Solids::watch_spheres(std::span<const BodyView> bodies) {
+    if (!has_strayed(bodies)) return;
+    GranularSolver& spheres = *setting_.spheres;
+    const World& world = setting_.scene.world;
+    // With room for a distance field, whose distances are not exact.
+    const double margin = spheres.roam() + 1.2 * pace_.slack;
+    const BodyGrid grid(world, bodies);
+    std::optional<ClothNearness> nearness;
+    if (cloth_) nearness.emplace(*cloth_, margin + pace_.slack);
+    spheres.watch([&](const Vec3& centre, double radius) {
+        bool near = nearness && nearness->is_within(centre, radius + margin);
+        grid.for_each_near(centre, radius + margin, [&](std::uint32_t k) {
+            near = near ||
+                   bodies[k].boundary_at(world.separation(centre, bodies[k].pose.shift), radius + margin).distance <
+                       radius + margin;
+        });
+        return near;
+    });
+    if (grains_) grains_->relist(spheres.watched(), bodies, margin);
+    listed_at_ = spheres.rebuilds();
+    listed_bodies_.assign(bodies.begin(), bodies.end());
+    if (cloth_) listed_vertices_.assign(cloth_->positions().begin(), cloth_->positions().end());
+}
+
+std::optional<std::uint32_t> Solids::catch_up(std::span<const WatchedSphere> spheres, std::span<Wrench> on_spheres) {
+    const Scene& scene = setting_.scene;
+    const std::int64_t step = setting_.spheres->steps();
+    const double part = tick() / static_cast<double>(pace_.parts);
+    std::vector<ClothBall> balls;
+    for (const WatchedSphere& sphere : cloth_ ? spheres : std::span<const WatchedSphere>()) {
+        // Each sphere of a clump counts with its own mass, since many of them may touch at once.
+        const double own = sphere_mass(
+            {.radius = sphere.radius, .density = scene.materials[sphere.material].density.value_or(HUGE_VAL)});
+        balls.push_back({sphere.id, sphere.position, sphere.velocity, sphere.spin, sphere.radius,
+                         sphere.inverse_mass > 0 ? std::max(sphere.inverse_mass, 1 / own) : 0, tick(),
+                         sphere.material});
+    }
+    const std::size_t dry = balls.size();
+    balls.insert(balls.end(), wet_balls_.begin(), wet_balls_.end());
+    for (std::int64_t k = 0; k < pace_.parts; ++k) {
+        const double time = static_cast<double>(step - 1) * tick() + static_cast<double>(k) * part;
+        if (cloth_) {
+            const std::vector<BodyView> bodies = bodies_after(static_cast<double>((step - 1) % pace_.ticks) * tick());
+            std::vector<Wrench> impulses(bodies.size());
+            const std::size_t corners = balls.size();
+            add_corners(cloth_->fabric(), bodies, span(), balls);
+            if (const auto wild = cloth_->advance(time, part, {bodies, impulses, balls})) return wild;
+            take_corners(std::span(balls).subspan(corners), bodies, impulses);
+            balls.resize(corners);
+            for (std::size_t body = 0; body < bodies.size(); ++body) rigid_->push(bodies[body].id, impulses[body]);
+        }
+        if (!rigid_ || step % pace_.ticks != 0) continue;
+        for (const auto& [id, load] : outside_loads_) rigid_->push(id, load * span());
+        if (const auto wild = rigid_->step(time + part - span())) return wild;
+        see_bodies();
+    }
+    for (std::size_t k = 0; k < dry; ++k) on_spheres[k] = on_spheres[k] + balls[k].impulse * (1 / tick());
+    std::ranges::copy(std::span(balls).subspan(dry), wet_balls_.begin());
+    return std::nullopt;
+}
+
+std::optional<std::uint32_t> Solids::follow() {
+    if (!setting_.scene.has_spheres()) return catch_up({}, {});
+    GranularSolver& spheres = *setting_.spheres;
+    const std::int64_t step = spheres.steps();
+    const std::vector<BodyView> now = bodies_after(static_cast<double>((step - 1) % pace_.ticks + 1) * tick());
+    watch_spheres(now);
+    const std::span<const WatchedSphere> watched = spheres.watched();
+    std::vector<Wrench> on_spheres(watched.size());
+    if (grains_) {
+        std::vector<Wrench> on_bodies(now.size());
+        grains_->exchange(watched, now, on_spheres, on_bodies);
+        for (std::size_t k = 0; k < now.size(); ++k) rigid_->push(now[k].id, on_bodies[k] * tick());
+    }
+    if (const auto wild = catch_up(watched, on_spheres)) return wild;
+    spheres.push_watched(on_spheres);
+    return std::nullopt;
+}
+
+void Solids::pull(std::uint32_t id, const Vec3& target) {
+    if (cloth_) cloth_->pull(id, target);
+    if (rigid_ && setting_.spheres->steps() % pace_.ticks == 0) rigid_->pull(id, target);
+}
+
+void Solids::set_outside_loads(std::span<const OutsideLoad> loads) {
+    outside_loads_.clear();
+    for (const OutsideLoad& load : loads) {
+        if (load.id - setting_.first_id < setting_.scene.body_count())
+            outside_loads_.emplace_back(load.id, Wrench{vec_at(load.force.data()), vec_at(load.torque.data())});
+    }
+}
+
+SolidObstacles Solids::obstacles() const {
+    std::vector<SolidObstacles::Surface> cloths;
+    if (cloth_) {
+        Mesh mesh{{cloth_->positions().begin(), cloth_->positions().end()}, cloth_->fabric().rest.triangles};
+        cloths.push_back({std::make_shared<const TriangleGrid>(std::move(mesh)), cloth_->fabric().thickest});
+    }
+    return {setting_.scene.world, bodies(), std::move(cloths)};
+}
+
+void Solids::set_constants() {
+    if (cloth_) cloth_->set_constants();
+    if (rigid_) rigid_->set_constants();
+    if (grains_) grains_->set_constants();
+}
+
+void Solids::for_each_wall_force(const WallForceVisit& visit) {
+    if (cloth_) cloth_->for_each_wall_force(visit);
+    if (rigid_) rigid_->for_each_wall_force(visit);
+}
+
+std::vector<BodyView> all_bodies(GranularSolver& spheres, const Solids* solids) {
+    std::vector<BodyView> all = spheres.clumps();
+    if (solids == nullptr) return all;
+    const std::vector<BodyView> exact = solids->bodies();
+    const auto middle = all.insert(all.end(), exact.begin(), exact.end());
+    std::ranges::inplace_merge(all, middle, {}, &BodyView::id);
+    return all;
+}
+
+}  // namespace talus

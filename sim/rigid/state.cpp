@@ -1,0 +1,103 @@
+#include "sim/rigid/state.hpp"
+
+#include <map>
+
+namespace talus {
+namespace {
+
+void add_bodies(RigidState& state) {
+    const Scene& scene = state.scene;
+    const std::vector<BodyView> all = bodies_at_start(scene, state.plan.first_id);
+    std::map<const Form*, std::uint32_t> known;
+    std::vector<kernels::Shape> shapes;
+    // A device takes no empty buffer.
+    std::vector<float> numbers(1);
+    std::vector<std::uint32_t> words(1);
+    std::vector<kernels::Feeler> feelers;
+    for (std::size_t group = 0; group < scene.bodies.size(); ++group) {
+        const BodyGroup& source = scene.bodies[group];
+        if (source.is_particles()) continue;
+        const Form& form = *source.form;
+        const auto [shape, is_new] = known.try_emplace(&form, shapes.size());
+        if (is_new) {
+            shapes.push_back(form.shape);
+            shapes.back().numbers = static_cast<std::uint32_t>(numbers.size());
+            shapes.back().words = static_cast<std::uint32_t>(words.size());
+            shapes.back().feelers = static_cast<std::uint32_t>(feelers.size());
+            numbers.insert(numbers.end(), form.numbers.begin(), form.numbers.end());
+            words.insert(words.end(), form.words.begin(), form.words.end());
+            feelers.insert(feelers.end(), form.feelers.begin(), form.feelers.end());
+        }
+        for (const BodyView& body : std::span(all).subspan(source.first, source.count())) {
+            Vec3 per_moment = body.moments();
+            for (double& moment : per_moment) moment = source.fixed ? 0 : 1 / moment;
+            state.builds.push_back({body, per_moment, shape->second, group});
+            state.movable.push_back(source.fixed ? 0 : 1);
+            state.bodies.push_back({body.pose, body.velocity, body.angular_momentum()});
+        }
+    }
+    state.executor.assign(state.shapes, shapes);
+    state.executor.assign(state.numbers, numbers);
+    state.executor.assign(state.words, words);
+    state.executor.assign(state.feelers, feelers);
+}
+
+}  // namespace
+
+RigidState::RigidState(Executor& executor, const Scene& scene, RigidPlan given)
+    : executor(executor),
+      scene(scene),
+      plan(std::move(given)),
+      settings(rigid_settings(scene, plan.step)),
+      wall_pieces(scene),
+      shapes(executor.buffer<kernels::Shape>("shapes")),
+      numbers(executor.buffer<float>("shape numbers")),
+      words(executor.buffer<std::uint32_t>("shape words")),
+      feelers(executor.buffer<kernels::Feeler>("shape points")),
+      pieces(executor.buffer<kernels::WallPiece>("wall pieces")),
+      surfaces(executor.buffer<kernels::SurfacePair>("body materials")),
+      stances(executor.buffer<kernels::Stance>("body poses")),
+      paces(executor.buffer<kernels::Pace>("body motions")),
+      kicks(executor.buffer<kernels::Kick>("body loads")),
+      search(make_grid_search(executor, plan.place)),
+      boxes(executor.buffer<kernels::Aabb>("body bounds")),
+      overlaps(executor, "pairs of bodies"),
+      listed(executor.buffer<kernels::BodyPair>("body pairs")),
+      manifolds{executor.buffer<kernels::Manifold>("body contacts"),
+                executor.buffer<kernels::Manifold>("body contacts")},
+      counts{executor.buffer<std::uint32_t>("body contact counts"),
+             executor.buffer<std::uint32_t>("body contact counts")},
+      links(executor.buffer<kernels::Link>("body links")),
+      rows(executor.buffer<kernels::Rows>("body rows")),
+      copy_starts(executor.buffer<std::uint32_t>("body copies")),
+      joint_rows(executor.buffer<kernels::JointRows>("joints")) {
+    add_bodies(*this);
+    build_joints(*this);
+    executor.assign(pieces, wall_pieces.all().empty() ? std::vector<kernels::WallPiece>(1) : wall_pieces.all());
+    executor.assign(manifolds[0], std::vector<kernels::Manifold>(1));
+    executor.assign(counts[0], std::vector<std::uint32_t>(1));
+    step.duration = static_cast<float>(plan.step);
+    step.substep = static_cast<float>(plan.step / static_cast<double>(settings.substeps));
+    step.bodies = count();
+    step.materials = static_cast<std::uint32_t>(scene.materials.size());
+    for (std::size_t axis = 0; axis < 3; ++axis)
+        step.period[axis] = scene.world.periodic[axis] ? static_cast<float>(scene.world.box.size()[axis]) : 0;
+}
+
+Vec3 RigidState::spin_from(std::uint32_t index, const Vec3& momentum) const {
+    const Rotation& rotation = bodies[index].pose.rotation;
+    const Vec3& per = builds[index].per_moment;
+    if (per[0] == per[1] && per[1] == per[2]) return momentum * per[0];
+    const Vec3 own = rotation.inverse()(momentum);
+    return rotation({own[0] * per[0], own[1] * per[1], own[2] * per[2]});
+}
+
+Colours colours_of(std::span<const std::uint32_t> sizes, std::uint32_t fewest) {
+    Colours colours;
+    for (; !sizes.empty() && sizes.back() < fewest; sizes = sizes.first(sizes.size() - 1))
+        colours.serial += sizes.back();
+    for (const std::uint32_t size : sizes) colours.starts.push_back(colours.starts.back() + size);
+    return colours;
+}
+
+}  // namespace talus

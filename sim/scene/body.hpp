@@ -1,0 +1,88 @@
+// Rigid bodies and the joints between them, as a scene gives them.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "sim/bad_input.hpp"
+#include "sim/scene/region.hpp"
+#include "sim/shape/mass.hpp"
+
+namespace talus {
+
+struct Form;
+
+struct Cuboid {
+    Vec3 size{};
+};
+
+// Along z, and without a length a sphere.
+struct Capsule {
+    double radius = 0;
+    double length = 0;  // of its straight part
+};
+
+// Spheres that move as one.
+struct ClumpTemplate {
+    std::vector<Ball> spheres;
+    std::shared_ptr<const Form> form = nullptr;
+};
+
+enum class BodyShape { convex, concave, particles };
+inline constexpr std::array<std::string_view, 3> body_shape_names{"convex", "concave", "particles"};
+
+// One body, or a block of like ones.
+struct BodyGroup {
+    std::string name;
+    std::size_t material = 0;
+    std::variant<Cuboid, Capsule, PlacedMesh, ClumpTemplate> source;  // a mesh has no pose of its own
+    std::optional<BodyShape> shape;                                   // otherwise exact, and convex if it is
+    std::optional<double> particle_radius;
+    std::int64_t resolution = 40;                // of a distance field
+    std::shared_ptr<const Form> form = nullptr;  // null in a scene read without its files
+    Pose pose{};
+    Vec3 velocity{};  // of its centre of mass
+    Vec3 spin{};
+    bool fixed = false;
+    std::array<std::int64_t, 3> repeat{1, 1, 1};
+    Vec3 pitch{};
+    std::optional<std::int64_t> tumble;  // the seed of random orientations
+    Origin origin;
+    std::size_t first = 0;  // among the scene's bodies
+
+    std::size_t count() const { return static_cast<std::size_t>(repeat[0] * repeat[1] * repeat[2]); }
+    bool is_particles() const { return shape == BodyShape::particles; }
+    // Of the centre of mass and the principal axes of one of its bodies.
+    Pose pose_of(std::size_t copy) const;
+};
+
+// Evenly spread over all rotations.
+Rotation random_rotation(std::uint64_t seed, std::uint64_t number);
+
+enum class JointType { ball, hinge, slider };
+inline constexpr std::array<std::string_view, 3> joint_type_names{"ball", "hinge", "slider"};
+
+struct Joint {
+    std::string name;
+    JointType type = JointType::ball;
+    std::size_t body = 0;              // a group of one
+    std::optional<std::size_t> other;  // otherwise the world
+    Vec3 anchor{};
+    Vec3 axis{0, 0, 1};
+    std::optional<double> motor_speed;  // of the body against the other: rad/s, or m/s
+    std::optional<double> motor_limit;  // N m, or N
+    Origin origin;
+};
+
+enum class ConstraintSolver { gauss_seidel, jacobi };
+inline constexpr std::array<std::string_view, 2> constraint_solver_names{"gauss-seidel", "jacobi"};
+
+struct RigidChoices {
+    ConstraintSolver solver = ConstraintSolver::gauss_seidel;
+    std::optional<std::int64_t> substeps;
+    std::optional<std::int64_t> iterations;
+    bool warm_start = true;
+    bool sleep = true;
+};
+
+}  // namespace talus

@@ -1,0 +1,203 @@
+#include "sim/shape/form.hpp"
+
+#include "sim/collide/convex.hpp"
+#include "sim/collide/field.hpp"
+#include "sim/collide/hull.hpp"
+
+namespace talus {
+namespace {
+
+using collide::store;
+
+constexpr std::size_t feelers_in_group = 12;
+// Separating axes set every edge against every other.
+constexpr std::uint32_t most_hull_edges = 150;
+
+struct Tip {
+    Vec3 at;
+    double radius;
+    Vec3 root;
+};
+
+// Halves them across their widest axis until they are few enough.
+void add_feelers(Form& form, std::span<Tip> tips) {
+    Box box = Box::none();
+    for (const Tip& tip : tips) box.include(tip.at);
+    if (tips.size() > feelers_in_group) {
+        const Vec3 size = box.size();
+        const auto axis = static_cast<std::size_t>(std::ranges::max_element(size) - size.begin());
+        std::ranges::stable_sort(tips, {}, [&](const Tip& tip) { return tip.at[axis]; });
+        add_feelers(form, tips.first(tips.size() / 2));
+        add_feelers(form, tips.subspan(tips.size() / 2));
+        return;
+    }
+    const auto add = [&](const Tip& tip, std::size_t count) {
+        kernels::Feeler& feeler = form.feelers.emplace_back();
+        store(tip.at, feeler.at);
+        store(tip.root, feeler.root);
+        feeler.radius = static_cast<float>(tip.radius);
+        feeler.count = static_cast<std::uint32_t>(count);
+    };
+    double reach = 0;
+    for (const Tip& tip : tips) reach = std::max(reach, length(tip.at - box.centre()) + tip.radius);
+    add({box.centre(), reach, {}}, tips.size());
+    for (const Tip& tip : tips) add(tip, 0);
+    form.shape.feeler_count = static_cast<std::uint32_t>(form.feelers.size());
+}
+
+void set_bounds(Form& form, std::span<const Vec3> points, double radius) {
+    Box box = Box::none();
+    for (const Vec3& point : points) {
+        box.include(point, radius);
+        form.shape.reach = std::max(form.shape.reach, static_cast<float>(length(point) + radius));
+    }
+    store(box.centre(), form.shape.middle);
+    store(box.size() * 0.5, form.shape.extent);
+}
+
+// Takes the mesh into its principal frame.
+Form form_around(Mesh mesh, std::uint32_t kind) {
+    Form form{mass_of_mesh(mesh)};
+    const Pose back = collide::inverse(form.mass.frame);
+    for (Vec3& vertex : mesh.vertices) vertex = back(vertex);
+    form.shape.kind = kind;
+    set_bounds(form, mesh.vertices, 0);
+    form.shape.core =
+        std::min(static_cast<float>(3 * form.mass.volume / mesh.area()), std::ranges::min(form.shape.extent));
+    form.surface = std::move(mesh);
+    return form;
+}
+
+// The library holds it about the middle of its bounds, and here it is about the centre.
+void set_polytope(Form& form) {
+    const collide::Convex convex(form.surface.vertices);
+    const collide::Convex::Parts& parts = convex.parts();
+    std::vector<double> numbers = parts.numbers;
+    std::vector<Tip> tips;
+    tips.reserve(parts.points.size());
+    for (std::size_t k = 0; k < 3 * parts.points.size(); ++k) numbers[k] += parts.middle[k % 3];
+    for (const Vec3& point : parts.points) tips.push_back({point + parts.middle, 0, {}});
+    for (std::size_t k = 3 * parts.points.size(); k < numbers.size(); k += 4)
+        numbers[k + 3] += dot({numbers[k], numbers[k + 1], numbers[k + 2]}, parts.middle);
+    form.numbers.assign(numbers.begin(), numbers.end());
+    form.words = parts.words;
+    add_feelers(form, tips);
+}
+
+Mesh capsule_mesh(double radius, double length) {
+    constexpr std::uint32_t around = 32;
+    constexpr std::uint32_t rings = 16;
+    const std::uint32_t rows = length > 0 ? rings : rings - 1;
+    Mesh mesh;
+    for (std::uint32_t k = 0; k < rows * around; ++k) {
+        const std::uint32_t row = k / around;
+        const bool upper = row >= rings / 2;
+        const double latitude = std::numbers::pi * (row + (upper && length > 0 ? 0 : 1)) / rings;
+        const double angle = 2 * std::numbers::pi * (k % around) / around;
+        mesh.vertices.push_back(
+            Vec3{std::sin(latitude) * std::cos(angle), std::sin(latitude) * std::sin(angle), -std::cos(latitude)} *
+                radius +
+            Vec3{0, 0, upper ? length / 2 : -length / 2});
+        const std::uint32_t next = row * around + (k + 1) % around;
+        if (row == 0) mesh.triangles.push_back({rows * around, next, k});
+        if (row + 1 == rows) {
+            mesh.triangles.push_back({rows * around + 1, k, next});
+        } else {
+            mesh.triangles.push_back({k, next, next + around});
+            mesh.triangles.push_back({k, next + around, k + around});
+        }
+    }
+    for (const double side : {-1, 1}) mesh.vertices.push_back({0, 0, side * (length / 2 + radius)});
+    return mesh;
+}
+
+}  // namespace
+
+Boundary Form::boundary_at(const Vec3& point, double enough) const {
+    kernels::Xyz<float> out{};
+    const float distance = distance_to(hold(), collide::xyz_of<float>(point), static_cast<float>(enough), &out);
+    return {distance, {out.x, out.y, out.z}};
+}
+
+Form box_form(const Vec3& size) {
+    Form form{mass_of_box(size)};
+    for (unsigned corner = 0; corner < 8; ++corner)
+        form.surface.vertices.push_back(Box{size * -0.5, size * 0.5}.corner(corner));
+    form.surface.triangles = {{0, 2, 3}, {0, 3, 1}, {4, 5, 7}, {4, 7, 6}, {0, 1, 5}, {0, 5, 4},
+                              {2, 6, 7}, {2, 7, 3}, {0, 4, 6}, {0, 6, 2}, {1, 3, 7}, {1, 7, 5}};
+    form.shape.kind = BOX_SHAPE;
+    form.shape.core = static_cast<float>(std::ranges::min(size) / 2);
+    set_bounds(form, form.surface.vertices, 0);
+    set_polytope(form);
+    return form;
+}
+
+Form capsule_form(double radius, double length) {
+    Form form{mass_of_capsule(radius, length)};
+    form.shape.kind = ROUND_SHAPE;
+    form.shape.radius = form.shape.core = static_cast<float>(radius);
+    const Vec3 end{0, 0, length / 2};
+    set_bounds(form, std::array{end, end * -1}, radius);
+    std::vector<Tip> tips{{end, radius, {}}};
+    if (length > 0) tips.push_back({end * -1, radius, {}});
+    add_feelers(form, tips);
+    form.surface = capsule_mesh(radius, length);
+    return form;
+}
+
+Form clump_form(std::vector<Ball> spheres) {
+    Form form{mass_of_union(spheres)};
+    const Pose back = collide::inverse(form.mass.frame);
+    Box box = Box::none();
+    for (auto& [centre, radius] : spheres) {
+        centre = back(centre);
+        box.include(centre, radius);
+        form.shape.reach = std::max(form.shape.reach, static_cast<float>(length(centre) + radius));
+        form.shape.core = std::max(form.shape.core, static_cast<float>(radius));
+        for (const double number : {centre[0], centre[1], centre[2], radius})
+            form.numbers.push_back(static_cast<float>(number));
+    }
+    store(box.centre(), form.shape.middle);
+    store(box.size() * 0.5, form.shape.extent);
+    form.shape.kind = CLUMP_SHAPE;
+    form.shape.sphere_count = static_cast<std::uint32_t>(spheres.size());
+    form.spheres = std::move(spheres);
+    return form;
+}
+
+Form field_form(Mesh mesh, unsigned cells) {
+    Form form = form_around(std::move(mesh), FIELD_SHAPE);
+    const collide::Field field(collide::Engine::on_threads(), collide::Model(form.surface), cells);
+    const collide::Field::Parts& parts = field.parts();
+    form.shape.field = parts.shape;
+    form.numbers = parts.values;
+    std::vector<Tip> tips(parts.shape.points);
+    for (std::size_t k = 0; k < tips.size(); ++k) {
+        const Vec3 at = parts.middle + Vec3{parts.points[3 * k], parts.points[3 * k + 1], parts.points[3 * k + 2]};
+        // Downhill in the field, to about the middle of the part that it is on.
+        Vec3 root = at;
+        for (int step = 0; step < 8; ++step) root = root - form.boundary_at(root).normal * (form.shape.core / 8);
+        tips[k] = {at, 0, root};
+    }
+    add_feelers(form, tips);
+    return form;
+}
+
+Form hull_form(const Mesh& hull, unsigned cells) {
+    Form form = form_around(hull, HULL_SHAPE);
+    set_polytope(form);
+    return form.words[2] <= most_hull_edges ? form : field_form(hull, cells);
+}
+
+std::optional<Mesh> convex_hull_of(const Mesh& mesh) {
+    const std::optional<collide::Hull> hull = collide::Hull::around(mesh.vertices, 1e-5);
+    if (!hull) return std::nullopt;
+    Mesh around{hull->points(), {}};
+    for (const collide::Hull::Facet& facet : hull->facets()) {
+        if (facet.is_live) around.triangles.push_back(facet.corners);
+    }
+    around.merge_vertices();
+    return around;
+}
+
+}  // namespace talus

@@ -1,0 +1,85 @@
+// What a simulation tells the user of overlaps at its start, and of a blow-up.
+#include <fmt/format.h>
+
+#include "sim/cloth/fabric.hpp"
+#include "sim/simulation.hpp"
+
+namespace talus {
+namespace {
+
+// An overlap beyond this share of the smaller diameter is no longer a contact of elastic spheres.
+constexpr double deep_overlap = 0.2;
+
+}  // namespace
+
+Origin Simulation::origin_of(std::uint32_t id) const {
+    id = solver_->owner_of(id);
+    const std::size_t group = groups_.group_of(id);
+    const std::size_t body = id - first_body();
+    if (id >= first_body() && body < scene_.body_count()) return scene_.group_of_body(body).origin;
+    if (id >= first_body() && cloth() != nullptr && body - scene_.body_count() < cloth()->fabric().count())
+        return scene_.cloths[cloth()->fabric().cloth_of[body - scene_.body_count()]].origin;
+    return group < groups_.ends().size() ? scene_.particles[group].origin : Origin{"a feed"};
+}
+
+std::string Simulation::describe(std::uint32_t id) const {
+    const std::uint32_t owner = solver_->owner_of(id);
+    const std::size_t solids = scene_.body_count() + (cloth() != nullptr ? cloth()->fabric().count() : 0);
+    const std::uint32_t place = id - first_body();
+    const char* kind = owner != id || place < scene_.body_count() ? "body" : place < solids ? "vertex" : "sphere";
+    return fmt::format("{} {} (from {})", kind, owner, origin_of(id).text());
+}
+
+void Simulation::check_overlaps(Notes& notes) {
+    initial_overlap_ = census().deepest;
+    const auto [first, second] = std::minmax(initial_overlap_.first, initial_overlap_.second);
+    if (initial_overlap_.same_centre) {
+        throw BadInput(origin_of(second), fmt::format("sphere {} has the same centre as {}", second, describe(first)),
+                       "remove one of them, and check that no sphere is loaded twice");
+    }
+    if (initial_overlap_.share > deep_overlap) {
+        notes.push_back(fmt::format("{} and {} start with an overlap of {:.0f}% of a diameter, and will fly apart",
+                                    describe(first), describe(second), 100 * initial_overlap_.share));
+    }
+}
+
+void Simulation::check_wall_overlaps(Notes& notes) {
+    const auto is_new = [&](const Wall& wall) { return steps_in(wall.from) == steps(); };
+    if (std::ranges::none_of(scene_.walls, is_new)) return;
+    Contact deepest{};
+    solver_->for_each_contact(Partners::walls, [&](const Contact& contact) {
+        if (is_new(scene_.walls[contact.partner]) && contact.overlap > deepest.overlap) deepest = contact;
+    });
+    if (deepest.overlap <= deep_overlap) return;
+    notes.push_back(fmt::format("{}: at {:g} s the wall starts {:.0f}% of a diameter inside {}, which will fly off",
+                                scene_.walls[deepest.partner].origin.text(), time(), 100 * deepest.overlap,
+                                describe(deepest.sphere)));
+}
+
+void Simulation::report_blow_up(std::uint32_t id) {
+    const Frame one = frame({{FieldId::velocity}, id, id + 1, true, true});
+    const double speed = length(one.vector(FieldId::velocity, 0));
+    const std::string symptom = std::isfinite(speed) && speed * settings_.step > 0.5 * *one.find(FieldId::radius)
+                                    ? fmt::format("moves at {:.3g} m/s, more than its radius in a step", speed)
+                                    : "has a runaway speed or spin, or one that is not a number";
+    const std::string cause =
+        initial_overlap_.share > deep_overlap
+            ? "spheres overlapped deeply at the start; move them apart"
+            : fmt::format(
+                  "time.step, {:g} s, is too long for the speeds or loads of the scene; shorten it, and check the "
+                  "velocities, gravity and units",
+                  settings_.step);
+    throw BlowUp(fmt::format("the simulation blew up at step {} (time {:g} s): {} at [{:.6g}] {}. Likely cause: {}",
+                             steps(), time(), describe(id), fmt::join(one.positions[0], ", "), symptom, cause));
+}
+
+void Simulation::report_solid_blow_up(std::uint32_t id) const {
+    throw BlowUp(fmt::format(
+        "the simulation blew up at step {} (time {:g} s): {} has a runaway speed, or one that is not a number. Likely "
+        "cause: something squeezes or strikes it too hard for time.step, {:g} s; shorten that, and check the "
+        "velocities, "
+        "gravity and units",
+        steps(), time(), describe(id), settings_.step));
+}
+
+}  // namespace talus

@@ -1,0 +1,100 @@
+// Rigid bodies and cloth against theory.
+#include <numbers>
+
+#include "tests/validation/validation.hpp"
+
+namespace talus {
+namespace {
+
+class SolidValidation : public ValidationTest {
+protected:
+    static Vec3 three_in(const ProbeRow& row, std::size_t first) {
+        return {row[first], row[first + 1], row[first + 2]};
+    }
+};
+
+TEST_P(SolidValidation, ABoxHoldsOnASlopeOrSlides) {
+    for (const std::string choice : {"rigid.solver=gauss-seidel", "rigid.solver=jacobi", "bodies.0.shape=particles"}) {
+        const auto box_at = [&](double degrees, double time) {
+            const double angle = degrees * radians_in_degree;
+            const auto simulation = load(
+                "box_on_slope",
+                {choice, fmt::format("world.gravity=[{}, 0, {}]", 9.81 * std::sin(angle), -9.81 * std::cos(angle))});
+            simulation->advance_to(simulation->steps_in(time / 2));
+            const BodyView half_way = simulation->bodies().at(0);
+            simulation->advance_to(simulation->steps_in(time));
+            const BodyView last = simulation->bodies().at(0);
+            return std::pair(last.pose.shift[0] - half_way.pose.shift[0],
+                             (last.velocity[0] - half_way.velocity[0]) / (time / 2));
+        };
+        // The angle of friction is 26.57 degrees.
+        EXPECT_LT(std::abs(box_at(26, 0.4).first), 1e-6) << choice;
+        for (const double degrees : {28, 40}) {
+            const double angle = degrees * radians_in_degree;
+            check(fmt::format("{} box on {} degrees", choice, degrees), box_at(degrees, 0.4).second,
+                  9.81 * (std::sin(angle) - 0.5 * std::cos(angle)), 0.02);
+        }
+    }
+}
+
+TEST_P(SolidValidation, ABodySpunAboutItsMiddleAxisFlips) {
+    for (const std::string shape : {"convex", "particles"}) {
+        const std::vector<ProbeRow> rows =
+            finished(load("middle_axis", {"bodies.0.shape=" + shape, "time.end=4"}))->take_probe_rows();
+        double drift = 0;
+        double lowest = 1;
+        for (const ProbeRow& row : rows) {
+            drift = std::max(drift, length(three_in(row, 1) - three_in(rows[0], 1)));
+            lowest = std::min(lowest, Rotation::about(three_in(row, 4))({0, 1, 0})[1]);
+        }
+        EXPECT_LT(lowest, -0.999) << shape;
+        check(shape + " angular momentum, with its worst drift", length(three_in(rows[0], 1)) + drift,
+              3.6 * 0.1 / 12 * 10, 0.001);
+        check(shape + " energy after the flips", rows.back()[7], rows[0][7], 0.001);
+    }
+}
+
+TEST_P(SolidValidation, StacksStand) {
+    const std::string heavy_on_light =
+        "bodies=[{material='wood', box=[0.1,0.1,0.1], position=[0,0,0.05]}, {material='lead', box=[0.1,0.1,0.1], "
+        "position=[0,0,0.15]}]";
+    // On a CPU device each pass over a few boxes waits for its launch.
+    const std::string end = GetParam().request.mode == Mode::device ? "time.end=0.5" : "time.end=10";
+    for (const std::string solver : {"rigid.solver=gauss-seidel", "rigid.solver=jacobi"}) {
+        for (const bool tall : {true, false}) {
+            const BodyView top = finished(load("stack", {solver, end, tall ? end : heavy_on_light}))->bodies().back();
+            const double sunk = (tall ? 1.95 : 0.15) - top.pose.shift[2];
+            check(fmt::format("{} {}, a box and what it has sunk", solver, tall ? "20 boxes" : "100 on 1"), 0.1 + sunk,
+                  0.1, 0.01);
+            EXPECT_LT(std::hypot(top.pose.shift[0], top.pose.shift[1]), 1e-3) << solver;
+            EXPECT_LT(length(top.velocity), 1e-2) << solver;
+        }
+    }
+}
+
+// Peirce's cantilever test.
+TEST_P(SolidValidation, AClampedStripDroops) {
+    // The same with cells twice as fine, and with a shorter step.
+    for (const std::string change : {"time.end=2", "cloths.0.sheet.cells=[44,8]", "time.step=1e-5"}) {
+        if (GetParam().request.mode != Mode::host && change != "time.end=2") continue;
+        const auto simulation = finished(load("cantilever", {"time.end=2", "cloths.0.damping=20", change}));
+        const Vec3 tip = simulation->cloth()->positions().back();
+        check("droop in degrees, " + change, std::atan2(-tip[2], tip[0]) / radians_in_degree, 41.5, 2 / 41.5);
+    }
+}
+
+TEST_P(SolidValidation, AClothHoldsSandAndThenWater) {
+    const auto simulation = finished(load("hammock"));
+    const std::vector<ProbeRow> rows = simulation->take_probe_rows();
+    EXPECT_EQ(simulation->headcount().removed, 0);
+    EXPECT_EQ(simulation->headcount().spheres, 400);
+    const double dry = 0.2 * 0.24 * 0.24 + rows.back()[4];
+    EXPECT_GT(rows.back()[5], 0.15);
+    check("pins under sand", mean_of({rows.begin(), rows.begin() + 41}, 3, 0.55), -9.81 * dry, 0.03);
+    check("pins under sand and water", mean_of(rows, 3, 1.8), -9.81 * (dry + rows.back()[5]), 0.03);
+}
+
+TALUS_RUN_IN(SolidValidation, all_modes());
+
+}  // namespace
+}  // namespace talus
