@@ -23,6 +23,9 @@ void Executor::run(const Task& task) {
         return;
     }
     if (items == 0) return;
+    // Solvers with substeps run many thousands of tasks a second that are too small to share.
+    if (!machine_->device && !machine_->timeline && items < 2 * task.work.grain())
+        return task.on_threads({0, static_cast<std::uint32_t>(items)});
     std::vector<HostNeed> needs;
     Ticket last;
     for (const Access& access : task.accesses) {

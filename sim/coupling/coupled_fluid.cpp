@@ -15,9 +15,13 @@ FluidPlan plan_of(const CoupledFluid::Setting& setting, std::int64_t ticks, std:
             wall_poses_of(setting.spheres)};
 }
 
-std::int64_t ticks_in_span(const Scene& scene) {
+// A whole number of the solids' spans.
+std::int64_t ticks_in_span(const CoupledFluid::Setting& setting) {
+    const Scene& scene = setting.scene;
+    if (!scene.has_spheres() && !setting.solids) return 1;
+    const std::int64_t unit = setting.solids ? setting.solids->ticks() : 1;
     const double ticks = fluid_settings(scene).planned_step() / scene.time.step.value_or(0) * (1 + 1e-9);
-    return scene.has_spheres() || scene.has_solids() ? static_cast<std::int64_t>(std::clamp(ticks, 1.0, 1e9)) : 1;
+    return unit * std::max<std::int64_t>(static_cast<std::int64_t>(std::min(ticks, 1e9)) / unit, 1);
 }
 
 // Of the loose spheres, and of those with the volumes of the bodies.
@@ -106,7 +110,7 @@ void plan_for_fluids(Scene& scene, const Population& spheres, GranularSettings& 
 
 CoupledFluid::CoupledFluid(const Setting& setting, std::vector<FluidParticle> particles, std::size_t sphere_count)
     : setting_(setting),
-      plan_(plan_of(setting, ticks_in_span(setting.scene),
+      plan_(plan_of(setting, ticks_in_span(setting),
                     setting.scene.feeds.empty() ? static_cast<std::uint32_t>(sphere_count) : first_id_beside_feeds)),
       solver_(std::make_unique<FluidSolver>(setting.executor, setting.scene, plan_, std::exchange(particles, {}))),
       started_(false) {}

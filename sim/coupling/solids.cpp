@@ -6,6 +6,7 @@
 #include "sim/coupling/cloth_nearness.hpp"
 #include "sim/dem/time_step.hpp"
 #include "sim/rigid/settings.hpp"
+#include "sim/sph/settings.hpp"
 
 namespace talus {
 namespace {
@@ -13,6 +14,12 @@ namespace {
 constexpr double longest_default_step = 2e-3;
 // An impact of spheres lasts 30 steps or more.
 constexpr double most_ticks = 8;
+
+std::vector<BodyView> moved_on(std::vector<BodyView> bodies, double seconds) {
+    if (seconds > 0)
+        std::ranges::transform(bodies, bodies.begin(), [&](const BodyView& body) { return body.after(seconds); });
+    return bodies;
+}
 
 StateSink under(const char* prefix, const StateSink& put) {
     return [prefix, &put](const std::string& name, std::span<const std::uint32_t> words) { put(prefix + name, words); };
@@ -53,9 +60,12 @@ Solids::Solids(const Setting& setting, const GranularSettings& settings, Notes& 
     }
     pace_.slack = settings.typical_radius;
     pace_.parts = std::llround(std::max(std::ceil(tick() / longest), 1.0));
-    if (scene.has_spheres())
-        pace_.ticks = static_cast<std::int64_t>(
-            std::clamp(std::min(longest, usual_substeps * longest_substep(scene)) / tick(), 1.0, most_ticks));
+    longest = std::min(longest, usual_substeps * longest_substep(scene));
+    if (!scene.fluids.empty()) longest = std::min(longest, fluid_settings(scene).planned_step());
+    // A sphere that falls through the world sinks into a cloth by a small part of its radius.
+    const double speed = 1 + std::sqrt(2 * length(scene.world.gravity) * length(scene.world.box.size()));
+    if (cloth_) longest = std::min(longest, 0.1 * settings.radius_min / speed);
+    if (scene.has_spheres()) pace_.ticks = static_cast<std::int64_t>(std::clamp(longest / tick(), 1.0, most_ticks));
     if (!scene.has_exact_bodies()) return;
     rigid_ = std::make_unique<RigidSolver>(setting.executor, scene, rigid_plan(), notes);
     if (scene.has_spheres()) grains_.emplace(setting.executor, scene, tick(), span());
@@ -65,7 +75,8 @@ Solids::Solids(const Setting& setting, const GranularSettings& settings, Notes& 
 Solids::Solids(const Setting& setting, const StateSource& saved)
     : setting_(setting),
       pace_(get_records<Pace>(saved, "pace", 1)[0]),
-      wet_balls_(get_records<ClothBall>(saved, "wet_balls")) {
+      wet_balls_(get_records<ClothBall>(saved, "wet_balls")),
+      cloth_loads_(get_records<HeldLoad>(saved, "cloth_loads")) {
     const Scene& scene = setting.scene;
     if (!scene.cloths.empty())
         cloth_ = std::make_unique<ClothSolver>(setting.executor, scene, cloth_plan(), under("cloth.", saved));
@@ -78,6 +89,7 @@ Solids::Solids(const Setting& setting, const StateSource& saved)
 void Solids::save(const StateSink& put) {
     put_records(put, "pace", std::array{pace_});
     put_records(put, "wet_balls", wet_balls_);
+    put_records(put, "cloth_loads", cloth_loads_);
     if (cloth_) cloth_->save(under("cloth.", put));
     if (rigid_) rigid_->save(under("rigid.", put));
     if (grains_) grains_->save(put);
@@ -96,15 +108,9 @@ void Solids::see_bodies() {
     if (grains_ || cloth_) bodies_ = rigid_->views();
 }
 
-std::vector<BodyView> Solids::bodies_after(double seconds) const {
-    std::vector<BodyView> later = grains_ || cloth_ || !rigid_ ? bodies_ : rigid_->views();
-    if (seconds > 0)
-        std::ranges::transform(later, later.begin(), [&](const BodyView& body) { return body.after(seconds); });
-    return later;
-}
-
 std::vector<BodyView> Solids::bodies() const {
-    return bodies_after(static_cast<double>(setting_.spheres->steps() % pace_.ticks) * tick());
+    const double lag = static_cast<double>(setting_.spheres->steps() % pace_.ticks) * tick();
+    return moved_on(grains_ || cloth_ || !rigid_ ? bodies_ : rigid_->views(), lag);
 }
 
 bool Solids::has_strayed(std::span<const BodyView> bodies) const {
@@ -117,15 +123,16 @@ bool Solids::has_strayed(std::span<const BodyView> bodies) const {
             pace_.slack)
             return true;
     }
-    for (std::size_t k = 0; k < listed_vertices_.size(); ++k) {
+    const bool cloth_has_moved = (setting_.spheres->steps() - 1) % pace_.ticks == 0;
+    for (std::size_t k = 0; cloth_has_moved && k < listed_vertices_.size(); ++k) {
         const Vec3 way = cloth_->positions()[k] - listed_vertices_[k];
         if (dot(way, way) > pace_.slack * pace_.slack / 4) return true;
     }
     return false;
 }
 
-void Solids::watch_spheres(std::span<const BodyView> bodies) {
-    if (!has_strayed(bodies)) return;
+bool Solids::watch_spheres(std::span<const BodyView> bodies) {
+    if (!has_strayed(bodies)) return false;
     GranularSolver& spheres = *setting_.spheres;
     const World& world = setting_.scene.world;
     // With room for a distance field, whose distances are not exact.
@@ -146,51 +153,58 @@ void Solids::watch_spheres(std::span<const BodyView> bodies) {
     listed_at_ = spheres.rebuilds();
     listed_bodies_.assign(bodies.begin(), bodies.end());
     if (cloth_) listed_vertices_.assign(cloth_->positions().begin(), cloth_->positions().end());
+    return true;
 }
 
-std::optional<std::uint32_t> Solids::catch_up(std::span<const WatchedSphere> spheres, std::span<Wrench> on_spheres) {
-    const Scene& scene = setting_.scene;
-    const std::int64_t step = setting_.spheres->steps();
-    const double part = tick() / static_cast<double>(pace_.parts);
+std::vector<ClothBall> Solids::balls_of(std::span<const WatchedSphere> spheres) const {
     std::vector<ClothBall> balls;
-    for (const WatchedSphere& sphere : cloth_ ? spheres : std::span<const WatchedSphere>()) {
+    balls.reserve(spheres.size() + wet_balls_.size());
+    for (const WatchedSphere& sphere : spheres) {
         // Each sphere of a clump counts with its own mass, since many of them may touch at once.
         const double own = sphere_mass(
-            {.radius = sphere.radius, .density = scene.materials[sphere.material].density.value_or(HUGE_VAL)});
+            {.radius = sphere.radius, .density = setting_.scene.materials[sphere.material].density.value_or(HUGE_VAL)});
         balls.push_back({sphere.id, sphere.position, sphere.velocity, sphere.spin, sphere.radius,
-                         sphere.inverse_mass > 0 ? std::max(sphere.inverse_mass, 1 / own) : 0, tick(),
-                         sphere.material});
+                         sphere.inverse_mass > 0 ? std::max(sphere.inverse_mass, 1 / own) : 0,
+                         static_cast<double>(pace_.ticks) * tick(), sphere.material});
     }
-    const std::size_t dry = balls.size();
     balls.insert(balls.end(), wet_balls_.begin(), wet_balls_.end());
-    for (std::int64_t k = 0; k < pace_.parts; ++k) {
-        const double time = static_cast<double>(step - 1) * tick() + static_cast<double>(k) * part;
+    return balls;
+}
+
+std::optional<std::uint32_t> Solids::catch_up(std::span<const WatchedSphere> spheres) {
+    std::vector<ClothBall> balls = cloth_ ? balls_of(spheres) : std::vector<ClothBall>{};
+    const std::size_t corners = balls.size();
+    for (std::int64_t part = 0; part < pace_.parts; ++part) {
+        const double time =
+            static_cast<double>(setting_.spheres->steps() - pace_.ticks) * tick() + static_cast<double>(part) * span();
         if (cloth_) {
-            const std::vector<BodyView> bodies = bodies_after(static_cast<double>((step - 1) % pace_.ticks) * tick());
-            std::vector<Wrench> impulses(bodies.size());
-            const std::size_t corners = balls.size();
-            add_corners(cloth_->fabric(), bodies, span(), balls);
-            if (const auto wild = cloth_->advance(time, part, {bodies, impulses, balls})) return wild;
-            take_corners(std::span(balls).subspan(corners), bodies, impulses);
+            std::vector<Wrench> impulses(bodies_.size());
+            add_corners(cloth_->fabric(), bodies_, span(), balls);
+            if (const auto wild = cloth_->advance(time, span(), {bodies_, impulses, balls})) return wild;
+            take_corners(std::span(balls).subspan(corners), bodies_, impulses);
             balls.resize(corners);
-            for (std::size_t body = 0; body < bodies.size(); ++body) rigid_->push(bodies[body].id, impulses[body]);
+            for (std::size_t body = 0; body < bodies_.size(); ++body) rigid_->push(bodies_[body].id, impulses[body]);
         }
-        if (!rigid_ || step % pace_.ticks != 0) continue;
-        for (const auto& [id, load] : outside_loads_) rigid_->push(id, load * span());
-        if (const auto wild = rigid_->step(time + part - span())) return wild;
+        if (!rigid_) continue;
+        for (const auto& [id, load] : outside_loads_) rigid_->push(static_cast<std::uint32_t>(id), load * span());
+        if (const auto wild = rigid_->step(time)) return wild;
         see_bodies();
     }
-    for (std::size_t k = 0; k < dry; ++k) on_spheres[k] = on_spheres[k] + balls[k].impulse * (1 / tick());
-    std::ranges::copy(std::span(balls).subspan(dry), wet_balls_.begin());
+    if (!cloth_) return std::nullopt;
+    cloth_loads_.clear();
+    for (const ClothBall& ball : std::span(balls).first(spheres.size())) {
+        if (ball.impulse.force != Vec3{}) cloth_loads_.push_back({ball.key, ball.impulse * (1 / ball.period)});
+    }
+    std::ranges::copy(std::span(balls).subspan(spheres.size()), wet_balls_.begin());
     return std::nullopt;
 }
 
 std::optional<std::uint32_t> Solids::follow() {
-    if (!setting_.scene.has_spheres()) return catch_up({}, {});
+    if (!setting_.scene.has_spheres()) return catch_up({});
     GranularSolver& spheres = *setting_.spheres;
-    const std::int64_t step = spheres.steps();
-    const std::vector<BodyView> now = bodies_after(static_cast<double>((step - 1) % pace_.ticks + 1) * tick());
-    watch_spheres(now);
+    const std::int64_t behind = (spheres.steps() - 1) % pace_.ticks + 1;
+    const std::vector<BodyView> now = moved_on(bodies_, static_cast<double>(behind) * tick());
+    if (!watch_spheres(now) && !grains_ && behind < pace_.ticks) return std::nullopt;
     const std::span<const WatchedSphere> watched = spheres.watched();
     std::vector<Wrench> on_spheres(watched.size());
     if (grains_) {
@@ -198,7 +212,12 @@ std::optional<std::uint32_t> Solids::follow() {
         grains_->exchange(watched, now, on_spheres, on_bodies);
         for (std::size_t k = 0; k < now.size(); ++k) rigid_->push(now[k].id, on_bodies[k] * tick());
     }
-    if (const auto wild = catch_up(watched, on_spheres)) return wild;
+    if (const auto wild = behind == pace_.ticks ? catch_up(watched) : std::nullopt) return wild;
+    std::size_t k = 0;
+    for (const auto& [id, load] : cloth_loads_) {
+        while (k < watched.size() && watched[k].id < id) ++k;
+        if (k < watched.size() && watched[k].id == id) on_spheres[k] = on_spheres[k] + load;
+    }
     spheres.push_watched(on_spheres);
     return std::nullopt;
 }
@@ -212,7 +231,7 @@ void Solids::set_outside_loads(std::span<const OutsideLoad> loads) {
     outside_loads_.clear();
     for (const OutsideLoad& load : loads) {
         if (load.id - setting_.first_id < setting_.scene.body_count())
-            outside_loads_.emplace_back(load.id, Wrench{vec_at(load.force.data()), vec_at(load.torque.data())});
+            outside_loads_.push_back({load.id, {vec_at(load.force.data()), vec_at(load.torque.data())}});
     }
 }
 

@@ -1,7 +1,7 @@
 // A scene's exact bodies and cloths beside its granular solver, which keeps the clock and moves the walls.
 //
-// Both catch up after each of its steps, the bodies only after every few where spheres make those short. In between,
-// what touches a body sees it keep its speeds, and it gets their impulses in its next step.
+// Both catch up after each of its steps, or after every few where spheres make those short. In between, a sphere sees
+// a body keep its speeds, which gets its impulses in its next step, and feels a steady force from a cloth.
 #pragma once
 
 #include "sim/cloth/solver.hpp"
@@ -43,6 +43,7 @@ public:
     // Each is null in a scene without any.
     RigidSolver* rigid() { return rigid_.get(); }
     ClothSolver* cloth() { return cloth_.get(); }
+    std::int64_t ticks() const { return pace_.ticks; }
     // At the present step.
     std::vector<BodyView> bodies() const;
     SolidObstacles obstacles() const;
@@ -50,10 +51,15 @@ public:
     void save(const StateSink& put);
 
 private:
-    // Checkpoints keep it.
+    // Checkpoints keep these.
+    struct HeldLoad {
+        std::uint64_t id;
+        Wrench load;
+    };
+
     struct Pace {
-        std::int64_t ticks = 1;  // steps of the spheres in one of the bodies
-        std::int64_t parts = 1;  // or of the bodies in one of theirs
+        std::int64_t ticks = 1;  // steps of the spheres in one of the solids
+        std::int64_t parts = 1;  // or of the solids in one of theirs
         double slack = 0;        // that bodies and cloths may move before other spheres are watched
     };
 
@@ -62,10 +68,11 @@ private:
     RigidPlan rigid_plan() const;
     ClothPlan cloth_plan() const;
     void see_bodies();
-    std::vector<BodyView> bodies_after(double seconds) const;
     bool has_strayed(std::span<const BodyView> bodies) const;
-    void watch_spheres(std::span<const BodyView> bodies);
-    std::optional<std::uint32_t> catch_up(std::span<const WatchedSphere> spheres, std::span<Wrench> on_spheres);
+    // False if the last choice still holds.
+    bool watch_spheres(std::span<const BodyView> bodies);
+    std::vector<ClothBall> balls_of(std::span<const WatchedSphere> spheres) const;
+    std::optional<std::uint32_t> catch_up(std::span<const WatchedSphere> spheres);
 
     Setting setting_;
     Pace pace_;
@@ -74,7 +81,8 @@ private:
     std::optional<GrainsOnBodies> grains_;
     std::vector<BodyView> bodies_;  // after their last step, where something touches them
     std::vector<ClothBall> wet_balls_;
-    std::vector<std::pair<std::uint32_t, Wrench>> outside_loads_;
+    std::vector<HeldLoad> outside_loads_;
+    std::vector<HeldLoad> cloth_loads_;  // on spheres, by id
 
     // When the watched spheres were chosen: the count of rebuilds, and where things were.
     std::optional<std::uint64_t> listed_at_;
