@@ -45,11 +45,10 @@ typedef struct {
 
 // The same triangle with the one beyond each side, and the stiffnesses of the angles there.
 typedef struct {
-    uint corners[3];
-    uint flaps[3];  // NONE on a rim
-    float rest[3];
-    float stiffness[6];
-    float least_area;  // squared and times 4: a crushed triangle turns as if it had this much
+    uint vertices[6][CLOTH_LANES];  // the corners, and then the flaps; on a rim the corner again
+    float rest[3][CLOTH_LANES];
+    float stiffness[6][CLOTH_LANES];
+    float least_area[CLOTH_LANES];  // squared and times 4: a crushed triangle turns as if it had this much
 } Hinges;
 
 FUNCTION Vec knot_difference(Four a, Four b, float quantum) {
@@ -58,9 +57,9 @@ FUNCTION Vec knot_difference(Four a, Four b, float quantum) {
                  splat(quantum));
 }
 
-FUNCTION void store_tugs(GLOBAL Tug* first, Vec force) {
+FUNCTION void store_tugs(GLOBAL Tug* first, size_t stride, Vec force) {
     const Four four = {force.x, force.y, force.z, splat(0.0F)};
-    store_four(first, 3, four);
+    store_four(first, stride, four);
 }
 
 // `tugs` gets three for each triangle.
@@ -84,70 +83,71 @@ KERNEL stretch_cloth(ITEMS, ClothStep step, READS(Membranes) all, READS(Knot) le
         const Vec pull_b = scale(side_b, (other.z * longer.x + same.y * longer.y + other.x * longer.z) / lengths.y);
         const Vec pull_c = scale(side_c, (other.y * longer.x + other.x * longer.y + same.z * longer.z) / lengths.z);
         GLOBAL Tug* first = tugs + (size_t)item * LANES * 3;
-        store_tugs(first, subtract(pull_c, pull_b));
-        store_tugs(first + 1, subtract(pull_a, pull_c));
-        store_tugs(first + 2, subtract(pull_b, pull_a));
+        store_tugs(first, 3, subtract(pull_c, pull_b));
+        store_tugs(first + 1, 3, subtract(pull_a, pull_c));
+        store_tugs(first + 2, 3, subtract(pull_b, pull_a));
     }
 }
 
 // The angle between two triangles as 4 tan(angle / 4), which is the angle while that is small and needs no arc
 // function. The side runs from the origin, and the normals are the triangles' own.
-GENERIC scalar bend_between(XYZ side, XYZ normal, XYZ flap_normal) {
-    const scalar sine = dot3(cross3(flap_normal, normal), side) / sqrt(squared(side) + (scalar)1e-30F);
-    const scalar cosine = dot3(normal, flap_normal);
-    const scalar more = sqrt(sine * sine + cosine * cosine) + cosine;
-    return 4 * sine / (more + sqrt(more * more + sine * sine) + (scalar)1e-30F);
+FUNCTION real bend_between(Vec side, real length, Vec normal, Vec flap_normal) {
+    const real sine = inner(outer(flap_normal, normal), side) / length;
+    const real cosine = inner(normal, flap_normal);
+    const real more = square_root(sine * sine + cosine * cosine) + cosine;
+    return 4.0F * sine / (more + square_root(more * more + sine * sine) + 1.0e-30F);
 }
 
 // `tugs` gets six for each triangle: its corners', and then its flaps'.
 KERNEL bend_cloth(ITEMS, ClothStep step, READS(Hinges) all, READS(Knot) knots, READS(Flight) flights,
                   WRITES(Tug) tugs) {
-    FOR_EACH_ITEM(i) {
-        GLOBAL const Hinges* own = all + i;
-        GLOBAL const uint* origin = knots[own->corners[0]].at;
+    FOR_EACH_ITEM(item) {
+        const uint lane = item * LANES % CLOTH_LANES;
+        GLOBAL const Hinges* own = all + item * LANES / CLOTH_LANES;
+        GLOBAL Tug* first = tugs + (size_t)item * LANES * 6;
+        const Four origin = gather_four(knots, 1, own->vertices[0] + lane);
         // In units of about an edge, which keeps fourth powers within single precision.
         const float unit = 0x1p-28F;
-        XYZ at[6];
-        XYZ forces[6];
+        Vec at[6];
         for (uint k = 0; k < 6; ++k) {
-            const uint vertex = k < 3                       ? own->corners[k]
-                                : own->flaps[k - 3] == NONE ? own->corners[k - 3]
-                                                            : own->flaps[k - 3];
-            GLOBAL const uint* knot = knots[vertex].at;
-            at[k] = (xyz((float)(int)(knot[0] - origin[0]), (float)(int)(knot[1] - origin[1]),
-                         (float)(int)(knot[2] - origin[2])) +
-                     xyz_at(flights[vertex].velocity) * (step.bend_lead / step.quantum)) *
-                    unit;
-            forces[k] = xyz(0, 0, 0);
+            const Four flight = gather_four(flights, 1, own->vertices[k] + lane);
+            at[k] = add_scaled(knot_difference(gather_four(knots, 1, own->vertices[k] + lane), origin, unit),
+                               vec(flight.a, flight.b, flight.c), splat(step.bend_lead / step.quantum * unit));
         }
-        const XYZ normal = cross3(at[1] - at[0], at[2] - at[0]);
-        XYZ flap_normals[3];
-        float bends[3];
-        float slopes[3];
+        const Vec normal = outer(subtract(at[1], at[0]), subtract(at[2], at[0]));
+        const real least_area = REAL_AT(own->least_area + lane) + 1.0e-30F;
+        Vec flap_normals[3];
+        Vec forces[3];
+        real lengths[3];
+        real bends[3];
         for (uint k = 0; k < 3; ++k) {
-            const XYZ side = at[(k + 2) % 3] - at[(k + 1) % 3];
-            flap_normals[k] = cross3(at[3 + k] - at[(k + 1) % 3], side);
-            const float bend = own->flaps[k] == NONE ? 0.0F : bend_between(side, normal, flap_normals[k]);
-            bends[k] = bend - own->rest[k];
-            slopes[k] = 1 + bend * bend / 16;
+            const Vec side = subtract(at[(k + 2) % 3], at[(k + 1) % 3]);
+            flap_normals[k] = outer(subtract(at[3 + k], at[(k + 1) % 3]), side);
+            lengths[k] = square_root(inner(side, side) + 1.0e-30F);
+            bends[k] = bend_between(side, lengths[k], normal, flap_normals[k]) - REAL_AT(own->rest[k] + lane);
+            forces[k] = zero_vec();
         }
         for (uint k = 0; k < 3; ++k) {
             const uint from = (k + 1) % 3;
             const uint to = (k + 2) % 3;
-            const XYZ side = at[to] - at[from];
-            const float moment = own->stiffness[k] * bends[k] + own->stiffness[3 + to] * bends[from] +
-                                 own->stiffness[3 + from] * bends[to];
-            const float push = -moment * slopes[k] * sqrt(squared(side)) * (unit / step.quantum);
-            const XYZ on_corner = normal * (push / larger(squared(normal), own->least_area));
-            const XYZ on_flap = flap_normals[k] * (push / larger(squared(flap_normals[k]), own->least_area));
-            const XYZ on_end = (on_corner * dot3(at[k] - at[from], side) + on_flap * dot3(at[3 + k] - at[from], side)) *
-                               (1 / (squared(side) + 1e-30F));
-            forces[k] = forces[k] + on_corner;
-            forces[3 + k] = on_flap;
-            forces[to] = forces[to] - on_end;
-            forces[from] = forces[from] + on_end - on_corner - on_flap;
+            const Vec side = subtract(at[to], at[from]);
+            const real moment = REAL_AT(own->stiffness[k] + lane) * bends[k] +
+                                REAL_AT(own->stiffness[3 + to] + lane) * bends[from] +
+                                REAL_AT(own->stiffness[3 + from] + lane) * bends[to];
+            const real bend = bends[k] + REAL_AT(own->rest[k] + lane);
+            const real push = moment * (1.0F + bend * bend * 0.0625F) * lengths[k] * (-unit / step.quantum);
+            const Vec on_corner = scale(normal, push / greater(inner(normal, normal), least_area));
+            const Vec on_flap =
+                scale(flap_normals[k], push / greater(inner(flap_normals[k], flap_normals[k]), least_area));
+            const Vec on_end = scale(add_scaled(scale(on_corner, inner(subtract(at[k], at[from]), side)), on_flap,
+                                                inner(subtract(at[3 + k], at[from]), side)),
+                                     1.0F / (lengths[k] * lengths[k]));
+            store_tugs(first + 3 + k, 6, on_flap);
+            forces[k] = add(forces[k], on_corner);
+            forces[to] = subtract(forces[to], on_end);
+            forces[from] = add(forces[from], subtract(on_end, add(on_corner, on_flap)));
         }
-        for (uint k = 0; k < 6; ++k) store_xyz(tugs[6 * (size_t)i + k].force, forces[k]);
+        for (uint k = 0; k < 3; ++k) store_tugs(first + k, 6, forces[k]);
     }
 }
 

@@ -87,8 +87,10 @@ KERNEL find_body_contacts(ITEMS, RigidStep step, READS(BodyPair) pairs, READS(St
         GLOBAL const Stance* b = stances + pair.b;
         const XYZ to_b = -way_between(&step, a, b);
         const OF(Rigid) to_a = rigid_between(a, b, to_b);
-        const float reach =
-            a->margin + b->margin + sqrt(squared(xyz_at(a->velocity) - xyz_at(b->velocity))) * step.duration;
+        // Of two that move together, something else may stop one.
+        const float closing = larger(squared(xyz_at(a->velocity) - xyz_at(b->velocity)),
+                                     larger(squared(xyz_at(a->velocity)), squared(xyz_at(b->velocity))));
+        const float reach = a->margin + b->margin + sqrt(closing) * step.duration;
         const Hold of_a = hold_of(shapes + a->shape, numbers, words, feelers);
         float size = of_a.shape->reach;
         OF(Gathered) gathered;

@@ -204,19 +204,21 @@ FUNCTION void press_points(const RigidStep* step, uint pass, GLOBAL Rows* rows, 
         const real gap =
             REAL_AT(point->gap + lane) + inner(n, shift) + inner(lever_b, shift_b.spin) - inner(lever_a, shift_a.spin);
         real wanted = greater(gap, splat(0.0F)) * -per_substep;
-        real softness = splat(0.0F);
-        if (pass == PUSHING) {
-            wanted += lesser(greater(-gap, splat(0.0F)) * (PUSH_RATE * per_substep), REAL_AT(rows->most_push + lane));
-            softness = only_where(gap < 0.0F, splat(PUSH_SOFTNESS));
-        } else if (pass == BOUNCING) {
+        if (pass == BOUNCING) {
             const real bounce = REAL_AT(point->bounce + lane);
             wanted = pick(gap < bounce * step->substep, bounce, wanted);
         }
         const real parting =
             inner(n, subtract(b->velocity, a->velocity)) + (inner(lever_b, b->spin) - inner(lever_a, a->spin));
         const real before = REAL_AT(point->pressing + lane);
-        const real pressing = greater(
-            (1.0F - softness) * (before + REAL_AT(point->normal_mass + lane) * (wanted - parting)), splat(0.0F));
+        const real mass = REAL_AT(point->normal_mass + lane);
+        real pressing = before + mass * (wanted - parting);
+        if (pass == PUSHING) {
+            // The spring bears any load, but parts the bodies no faster than gently.
+            const real sprung = (1.0F - PUSH_SOFTNESS) * (pressing - mass * gap * (PUSH_RATE * per_substep));
+            pressing = pick(gap < 0.0F, lesser(sprung, pressing + mass * REAL_AT(rows->most_push + lane)), pressing);
+        }
+        pressing = greater(pressing, splat(0.0F));
         const real change = pressing - before;
         SET_REAL(point->pressing + lane, pressing);
         a->velocity = add_scaled(a->velocity, scale(n, heft_a.inverse_mass), -change);

@@ -1,8 +1,5 @@
 #include "sim/cloth/fabric.hpp"
 
-#include <numeric>
-
-#include "sim/collide/common.hpp"
 #include "sim/search/scan.hpp"
 
 namespace talus {
@@ -38,27 +35,20 @@ std::vector<std::uint32_t> join_sides(Fabric& fabric) {
     std::ranges::sort(sides);
     std::vector<std::uint32_t> beyond(sides.size(), NONE);
     fabric.on_rim.resize(fabric.count());
-    fabric.first_neighbour.resize(fabric.count() + 2);
     for (std::size_t first = 0, end = 0; first < sides.size(); first = end) {
         const Edge edge = sides[first].first;
         while (end < sides.size() && sides[end].first == edge) ++end;
         fabric.edges.push_back(edge);
         fabric.longest_edge =
             std::max(fabric.longest_edge, length(fabric.rest.vertices[edge[0]] - fabric.rest.vertices[edge[1]]));
-        for (const std::uint32_t vertex : edge) ++fabric.first_neighbour[vertex + 2];
         if (end - first == 1) fabric.on_rim[edge[0]] = fabric.on_rim[edge[1]] = 1;
         // A seam of three triangles or more folds freely.
         if (end - first != 2) continue;
         beyond[sides[first].second] = sides[first + 1].second;
         beyond[sides[first + 1].second] = sides[first].second;
     }
-    std::partial_sum(fabric.first_neighbour.begin(), fabric.first_neighbour.end(), fabric.first_neighbour.begin());
-    fabric.neighbours.resize(2 * fabric.edges.size());
-    for (const auto& [a, b] : fabric.edges) {
-        fabric.neighbours[fabric.first_neighbour[a + 1]++] = b;
-        fabric.neighbours[fabric.first_neighbour[b + 1]++] = a;
-    }
-    fabric.first_neighbour.pop_back();
+    fabric.edges_at = Incidence(fabric.edges, fabric.count());
+    fabric.triangles_at = Incidence(fabric.rest.triangles, fabric.count());
     return beyond;
 }
 
@@ -84,8 +74,8 @@ void set_membrane(Fabric& fabric, std::size_t triangle, double stretch, std::vec
 
 // The energy is half the bending times the area times the square of the curvature tensor, which each side's angle adds
 // to across that side.
-kernels::Hinges hinges_of(const Fabric& fabric, std::size_t triangle, std::span<const std::uint32_t> beyond,
-                          double bending, std::vector<double>& loads) {
+void set_hinges(Fabric& fabric, std::size_t triangle, std::span<const std::uint32_t> beyond, double bending,
+                std::vector<double>& loads) {
     const Mesh& mesh = fabric.rest;
     const Corners at = mesh.corners(triangle);
     const RestTriangle rest(at);
@@ -93,23 +83,26 @@ kernels::Hinges hinges_of(const Fabric& fabric, std::size_t triangle, std::span<
         return std::ranges::all_of(mesh.triangles[which],
                                    [&](std::uint32_t vertex) { return fabric.inverse_masses[vertex] == 0; });
     };
-    kernels::Hinges hinges{};
+    kernels::Hinges& hinges = fabric.hinges[triangle / CLOTH_LANES];
+    const std::size_t lane = triangle % CLOTH_LANES;
     Vec3 curvatures{};
     std::array<std::array<double, 6>, 3> levers{};  // how each angle answers each vertex
     for (std::size_t k = 0; k < 3; ++k) {
         const std::uint32_t other = beyond[3 * triangle + k];
         const double side = length(rest.sides[k]);
-        hinges.corners[k] = mesh.triangles[triangle][k];
-        hinges.flaps[k] = other == NONE ? NONE : mesh.triangles[other / 3][other % 3];
+        hinges.vertices[k][lane] = mesh.triangles[triangle][k];
+        hinges.vertices[3 + k][lane] =
+            other == NONE ? mesh.triangles[triangle][k] : mesh.triangles[other / 3][other % 3];
         curvatures[k] = side / (2 * rest.area);
         if (other == NONE) continue;
-        const Vec3 flap = mesh.vertices[hinges.flaps[k]] - at[(k + 1) % 3];
+        const Vec3 flap = mesh.vertices[hinges.vertices[3 + k][lane]] - at[(k + 1) % 3];
         const double flap_area = length(cross(flap, rest.sides[k])) / 2;
         // A clamp does not bend, so all of the angle at it is on this side.
         curvatures[k] = side / (rest.area + (is_pinned(other / 3) ? 0 : flap_area));
-        hinges.rest[k] =
-            static_cast<float>(kernels::bend_between(collide::xyz_of(rest.sides[k]), collide::xyz_of(rest.normal),
-                                                     collide::xyz_of(unit(cross(flap, rest.sides[k])))));
+        const Vec3 flap_normal = unit(cross(flap, rest.sides[k]));
+        const double angle =
+            std::atan2(dot(cross(flap_normal, rest.normal), unit(rest.sides[k])), dot(rest.normal, flap_normal));
+        hinges.rest[k][lane] = static_cast<float>(4 * std::tan(angle / 4));
         levers[k][k] = side / (2 * rest.area);
         levers[k][3 + k] = side / (2 * flap_area);
         levers[k][(k + 2) % 3] = -(levers[k][k] * dot(at[k] - at[(k + 1) % 3], rest.sides[k]) +
@@ -124,7 +117,7 @@ kernels::Hinges hinges_of(const Fabric& fabric, std::size_t triangle, std::span<
     // The angle at a rim is whatever leaves no moment there.
     for (std::size_t k = 0; k < 3; ++k) {
         const Vec3 row = stiffness[k];
-        if (hinges.flaps[k] != NONE || row[k] <= 0) continue;
+        if (beyond[3 * triangle + k] != NONE || row[k] <= 0) continue;
         for (std::size_t i = 0; i < 3; ++i) {
             stiffness[i] = stiffness[i] - row * (row[i] / row[k]);
             stiffness[i][k] = 0;
@@ -132,16 +125,14 @@ kernels::Hinges hinges_of(const Fabric& fabric, std::size_t triangle, std::span<
         stiffness[k] = {};
     }
     for (std::size_t entry = 0; entry < packed.size(); ++entry)
-        hinges.stiffness[entry] = static_cast<float>(stiffness[packed[entry][0]][packed[entry][1]]);
-    hinges.least_area = static_cast<float>(std::pow(0.5 * rest.area / std::pow(0x1p28 * fabric.quantum, 2), 2));
+        hinges.stiffness[entry][lane] = static_cast<float>(stiffness[packed[entry][0]][packed[entry][1]]);
+    hinges.least_area[lane] = static_cast<float>(std::pow(0.5 * rest.area / std::pow(0x1p28 * fabric.quantum, 2), 2));
     for (std::size_t k = 0; k < 36; ++k) {
-        const std::uint32_t vertex = k / 6 < 3 ? hinges.corners[k / 6] : hinges.flaps[k / 6 - 3];
         double entry = 0;
         for (std::size_t ij = 0; ij < 9; ++ij)
             entry += levers[ij / 3][k / 6] * stiffness[ij / 3][ij % 3] * levers[ij % 3][k % 6];
-        if (vertex != NONE) loads[vertex] += std::abs(entry);
+        loads[hinges.vertices[k / 6][lane]] += std::abs(entry);
     }
-    return hinges;
 }
 
 // By Gershgorin's circles.
@@ -181,20 +172,24 @@ Fabric::Fabric(const Scene& scene) : first_vertex{0} {
     std::vector<double> bend_loads(count());
     membranes.resize(divide_up(rest.triangles.size(), CLOTH_LANES));
     const bool bends = std::ranges::any_of(scene.cloths, [](const Cloth& cloth) { return cloth.bending > 0; });
+    hinges.resize(bends ? membranes.size() : 0);
     for (std::size_t triangle = 0; triangle < rest.triangles.size(); ++triangle) {
         set_membrane(*this, triangle, cloth_at(triangle).stretch, stretch_loads);
-        if (bends) hinges.push_back(hinges_of(*this, triangle, beyond, cloth_at(triangle).bending, bend_loads));
+        if (bends) set_hinges(*this, triangle, beyond, cloth_at(triangle).bending, bend_loads);
     }
     stretch_rate = highest_rate(*this, stretch_loads);
     bend_rate = highest_rate(*this, bend_loads);
 }
 
 bool Fabric::are_near_neighbours(std::uint32_t a, std::uint32_t b) const {
-    const auto ring = [&](std::uint32_t vertex) {
-        return std::span(neighbours)
-            .subspan(first_neighbour[vertex], first_neighbour[vertex + 1] - first_neighbour[vertex]);
+    const auto beyond = [&](std::uint32_t vertex, std::uint32_t edge) {
+        return edges[edge][0] ^ edges[edge][1] ^ vertex;
     };
-    return std::ranges::count(ring(a), b) > 0 || std::ranges::find_first_of(ring(a), ring(b)) != ring(a).end();
+    const auto are_joined = [&](std::uint32_t from) {
+        return std::ranges::any_of(edges_at.of(from), [&](std::uint32_t edge) { return beyond(from, edge) == b; });
+    };
+    return are_joined(a) ||
+           std::ranges::any_of(edges_at.of(a), [&](std::uint32_t edge) { return are_joined(beyond(a, edge)); });
 }
 
 // The limit of stability is 2 over the rate, and damping and contacts take the rest. At the other, a cloth at 10 m/s

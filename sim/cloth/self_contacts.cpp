@@ -1,5 +1,7 @@
 #include "sim/cloth/self_contacts.hpp"
 
+#include <numeric>
+
 #include "scheduler/parallel.hpp"
 #include "sim/collide/common.hpp"
 #include "sim/search/cell_grid.hpp"
@@ -12,6 +14,18 @@ namespace {
 constexpr double least_gap = 0.05;
 // Near neighbours that keep this share of their distance at rest are not folding towards each other.
 constexpr double unfolded = 0.8;
+// Of the longest edge. Nor can they have met before an edge has changed by this much.
+constexpr double most_wrinkling = 0.15;
+
+// The most that an edge's end has moved against its start.
+double wrinkling(const Fabric& fabric, std::span<const Vec3> from, std::span<const Vec3> to) {
+    double most = 0;
+    for (const auto& [a, b] : fabric.edges) {
+        const Vec3 change = to[a] - to[b] - (from[a] - from[b]);
+        most = std::max(most, dot(change, change));
+    }
+    return std::sqrt(most);
+}
 
 double longest_of(const Fabric& fabric, std::span<const Vec3> at) {
     double most = 0;
@@ -19,56 +33,49 @@ double longest_of(const Fabric& fabric, std::span<const Vec3> at) {
     return std::sqrt(most);
 }
 
-// Two features that are within reach have two vertices within that radius. Only a vertex with a stranger there, or a
-// neighbour that is folding over, can be one of those, so smooth cloth costs no more than this search.
-std::vector<std::uint8_t> find_suspects(const ClothRound& round, std::span<const Vec3> at, double radius) {
+// Two features that are within reach have two vertices within that radius, which are strangers, or neighbours that are
+// folding over. Smooth cloth has none, and costs no more than this search. Each pair is there both ways, in order.
+std::vector<Edge> find_meetings(const ClothRound& round, std::span<const Vec3> at, double radius) {
     const Fabric& fabric = round.fabric;
     const CellGrid grid(at, 2 * radius);
-    std::vector<std::uint8_t> suspects(at.size());
-    for_items(round.executor, "find folds", at.size(), 512, [&](std::uint32_t a) {
+    return collect<Edge>(round.executor, "find folds", at.size(), 512, [&](std::uint32_t a, std::vector<Edge>& found) {
+        const std::size_t first = found.size();
         grid.for_each_near(at[a], radius, [&](std::uint32_t b) {
-            if (a == b || suspects[a] != 0) return;
             const Vec3 rest = fabric.rest.vertices[a] - fabric.rest.vertices[b];
-            if (dot(at[a] - at[b], at[a] - at[b]) < unfolded * unfolded * dot(rest, rest) ||
-                !fabric.are_near_neighbours(a, b))
-                suspects[a] = 1;
+            if (a != b && (dot(at[a] - at[b], at[a] - at[b]) < unfolded * unfolded * dot(rest, rest) ||
+                           !fabric.are_near_neighbours(a, b)))
+                found.push_back({a, b});
         });
+        std::ranges::sort(std::span(found).subspan(first));
     });
-    return suspects;
 }
 
-// The edges or triangles that have a suspect corner.
-template <std::size_t corners>
-struct Features {
-    Features(const std::vector<std::array<std::uint32_t, corners>>& all, std::span<const std::uint8_t> suspects,
-             std::span<const Vec3> at, double cell) {
-        for (std::uint32_t index = 0; index < all.size(); ++index) {
-            if (std::ranges::none_of(all[index], [&](std::uint32_t vertex) { return suspects[vertex] != 0; })) continue;
-            Box box = Box::none();
-            for (const std::uint32_t vertex : all[index]) box.include(at[vertex]);
-            indices.push_back(index);
-            boxes.push_back(box);
-            middles.push_back(box.centre());
-            widest = std::max(widest, length(box.size()) / 2);
+class Meetings {
+public:
+    Meetings(std::vector<Edge> pairs, std::size_t vertices) : pairs_(std::move(pairs)), starts_(vertices + 1) {
+        for (const Edge& pair : pairs_) ++starts_[pair[0] + 1];
+        std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    }
+
+    // The features from `least` on that have a corner which one of those vertices meets, each once and in order. Good
+    // until the thread's next call.
+    std::span<const std::uint32_t> features_met(std::span<const std::uint32_t> vertices, const Incidence& around,
+                                                std::uint32_t least) const {
+        thread_local std::vector<std::uint32_t> found;
+        found.clear();
+        for (const std::uint32_t vertex : vertices) {
+            for (std::uint32_t k = starts_[vertex]; k < starts_[vertex + 1]; ++k)
+                std::ranges::copy_if(around.of(pairs_[k][1]), std::back_inserter(found),
+                                     [&](std::uint32_t feature) { return feature >= least; });
         }
-        grid = CellGrid(middles, cell);
+        std::ranges::sort(found);
+        return {found.begin(), std::unique(found.begin(), found.end())};
     }
 
-    std::vector<std::uint32_t> indices;
-    std::vector<Box> boxes;
-    std::vector<Vec3> middles;
-    double widest = 0;
-    CellGrid grid;
+private:
+    std::vector<Edge> pairs_;
+    std::vector<std::uint32_t> starts_;
 };
-
-bool are_within(const Box& a, const Box& b, double reach) {
-    double sum = 0;
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        const double gap = std::max({a.min[axis] - b.max[axis], b.min[axis] - a.max[axis], 0.0});
-        sum += gap * gap;
-    }
-    return sum <= reach * reach;
-}
 
 class Zones {
 public:
@@ -147,43 +154,28 @@ void SelfContacts::relist(const ClothRound& round, std::vector<Vec3> anchors, do
     const double thickness = std::ranges::max(round.scene.cloths, {}, &Cloth::self_thickness).self_thickness;
     const double reach = 1.2 * thickness + 2 * leash;
     const double longest = longest_of(fabric, anchors_);
-    const std::vector<std::uint8_t> suspects =
-        find_suspects(round, anchors_, std::sqrt(reach * reach + longest * longest / 2));
-    const Features triangles(fabric.rest.triangles, suspects, anchors_, longest + reach);
-    const Features edges(fabric.edges, suspects, anchors_, longest + reach);
+    const Meetings meetings(find_meetings(round, anchors_, std::sqrt(reach * reach + longest * longest / 2)),
+                            anchors_.size());
     const auto offer = [&](Pair pair, std::vector<Pair>& found) {
         measure(pair, anchors_);
         if (pair.distance < reach) found.push_back(pair);
     };
-    const auto sort_from = [](std::vector<Pair>& found, std::size_t first) {
-        std::ranges::sort(std::span(found).subspan(first), {}, &Pair::key);
-    };
     pairs_ = collect<Pair>(
         round.executor, "list folds", anchors_.size(), 512, [&](std::uint32_t vertex, std::vector<Pair>& found) {
-            if (suspects[vertex] == 0) return;
-            const std::size_t first = found.size();
-            triangles.grid.for_each_near(anchors_[vertex], reach + triangles.widest, [&](std::uint32_t k) {
-                const auto& [a, b, c] = fabric.rest.triangles[triangles.indices[k]];
-                if (a != vertex && b != vertex && c != vertex &&
-                    are_within({anchors_[vertex], anchors_[vertex]}, triangles.boxes[k], reach))
-                    offer({std::uint64_t{vertex} << 32U | triangles.indices[k], {vertex, a, b, c}}, found);
-            });
-            sort_from(found, first);
+            for (const std::uint32_t triangle : meetings.features_met({&vertex, 1}, fabric.triangles_at, 0)) {
+                const auto& [a, b, c] = fabric.rest.triangles[triangle];
+                if (a != vertex && b != vertex && c != vertex)
+                    offer({std::uint64_t{vertex} << 32U | triangle, {vertex, a, b, c}}, found);
+            }
         });
     const std::vector<Pair> crossing = collect<Pair>(
-        round.executor, "list folds", edges.indices.size(), 256, [&](std::uint32_t own, std::vector<Pair>& found) {
-            const std::size_t first = found.size();
-            const Edge& edge = fabric.edges[edges.indices[own]];
-            edges.grid.for_each_near(
-                edges.middles[own], reach + edges.widest + length(edges.boxes[own].size()) / 2, [&](std::uint32_t k) {
-                    if (k <= own || !are_within(edges.boxes[own], edges.boxes[k], reach)) return;
-                    const auto& [a, b] = fabric.edges[edges.indices[k]];
-                    if (a != edge[0] && a != edge[1] && b != edge[0] && b != edge[1])
-                        offer({(std::uint64_t{1} << 31U | edges.indices[own]) << 32U | edges.indices[k],
-                               {edge[0], edge[1], a, b}},
-                              found);
-                });
-            sort_from(found, first);
+        round.executor, "list folds", fabric.edges.size(), 1024, [&](std::uint32_t own, std::vector<Pair>& found) {
+            const Edge& edge = fabric.edges[own];
+            for (const std::uint32_t other : meetings.features_met(edge, fabric.edges_at, own + 1)) {
+                const auto& [a, b] = fabric.edges[other];
+                if (a != edge[0] && a != edge[1] && b != edge[0] && b != edge[1])
+                    offer({(std::uint64_t{1} << 31U | own) << 32U | other, {edge[0], edge[1], a, b}}, found);
+            }
         });
     pairs_.insert(pairs_.end(), crossing.begin(), crossing.end());
 }
@@ -241,15 +233,18 @@ std::size_t SelfContacts::guard(const ClothRound& round, std::span<Vec3> ends, s
     std::size_t stopped = 0;
     for (bool grown = true; grown;) {
         const Straying moves(round.positions, ends);
-        if (Straying(anchors_, round.positions).most + moves.most > leash_) {
+        if (Straying(anchors_, round.positions).most + moves.most > leash_ ||
+            (!zones && wrinkling(round.fabric, anchors_, ends) > most_wrinkling * round.fabric.longest_edge)) {
             relist(round, {round.positions.begin(), round.positions.end()},
                    std::max(usual_leash(round.fabric), 1.01 * moves.most));
         }
-        const auto unsafe = collect<std::uint32_t>(round.executor, "continuous tests", pairs_.size(), 2048,
-                                                   [&](std::uint32_t index, std::vector<std::uint32_t>& found) {
-                                                       if (is_unsafe(pairs_[index], round, ends))
-                                                           found.push_back(index);
-                                                   });
+        const auto unsafe =
+            collect<std::uint32_t>(round.executor, "continuous tests", pairs_.size(), 2048,
+                                   [&](std::uint32_t index, std::vector<std::uint32_t>& found) {
+                                       if (pairs_[index].distance < round.fabric.thinnest + 2 * moves.most &&
+                                           is_unsafe(pairs_[index], round, ends))
+                                           found.push_back(index);
+                                   });
         if (unsafe.empty()) break;
         if (!zones) zones.emplace(ends.size());
         grown = false;

@@ -13,7 +13,7 @@ public:
     void relist(const ClothRound& round, std::vector<Vec3> anchors, double leash);
     const std::vector<Vec3>& anchors() const { return anchors_; }
     double leash() const { return leash_; }
-    static double usual_leash(const Fabric& fabric) { return 0.09 * fabric.longest_edge; }
+    static double usual_leash(const Fabric& fabric) { return 0.2 * fabric.longest_edge; }
 
     Touches find(const ClothRound& round, const Touches& before);
     // After that round. Vertices that would pass through or come too close move on together, as far as their mean did.

@@ -190,9 +190,9 @@ std::optional<std::uint32_t> ClothSolver::advance(double time, double duration, 
     const double count = std::ceil(duration / state.fabric.longest_substep() * (1 - 1e-9));
     const double substep = duration / count;
     for (double done = 0; done < count;) {
-        // In a round no vertex moves by more than about half the thickness.
-        const double most = std::clamp(std::floor(0.5 * state.fabric.thinnest / (state.fastest().second * substep)),
-                                       1.0, double{most_substeps_in_round});
+        // In a round no vertex moves by more than about the thickness.
+        const double most = std::clamp(std::floor(state.fabric.thinnest / (state.fastest().second * substep)), 1.0,
+                                       double{most_substeps_in_round});
         const double now = std::ceil((count - done) / std::ceil((count - done) / most));
         if (!state.take_round(time + done * substep, now * substep, std::llround(now), company, done * substep))
             return state.plan.first_id + state.fastest().first;

@@ -25,9 +25,9 @@ std::vector<std::uint32_t> corners_in(const Fabric& fabric) {
 }
 
 std::vector<std::uint32_t> corners_and_flaps_in(const Fabric& fabric) {
-    std::vector<std::uint32_t> vertices(6 * fabric.hinges.size());
-    for (std::size_t k = 0; k < vertices.size(); ++k)
-        vertices[k] = k % 6 < 3 ? fabric.hinges[k / 6].corners[k % 3] : fabric.hinges[k / 6].flaps[k % 3];
+    std::vector<std::uint32_t> vertices(6 * fabric.hinges.size() * CLOTH_LANES, NONE);
+    for (std::size_t k = 0; k < std::min(vertices.size(), 6 * fabric.rest.triangles.size()); ++k)
+        vertices[k] = fabric.hinges[k / 6 / CLOTH_LANES].vertices[k % 6][k / 6 % CLOTH_LANES];
     return vertices;
 }
 
@@ -195,8 +195,9 @@ void ClothSubsteps::run(std::int64_t number, std::int64_t substeps, const Vec3& 
                                 stretching_.rows, stretching_.tugs, held_, knots_, leads_, flights_, borne_));
     for (std::int64_t substep = 0; substep < substeps; ++substep) {
         if (hinges_.size() > 0 && (number + substep) % hold == 0) {
-            executor_.launch(place_, "bend cloth", TALUS_KERNEL(bend_cloth), {hinges_.size(), 256}, step_, hinges_,
-                             knots_, flights_, bending_.tugs);
+            executor_.launch(place_, "bend cloth", TALUS_KERNEL(bend_cloth),
+                             {hinges_.size() * CLOTH_LANES / lanes, vertex_grain / lanes}, step_, hinges_, knots_,
+                             flights_, bending_.tugs);
             executor_.launch(place_, "sum bending", TALUS_KERNEL(hold_bending), vertices, bending_.first_row,
                              bending_.rows, bending_.tugs, held_);
         }

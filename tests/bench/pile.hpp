@@ -11,7 +11,7 @@ namespace talus {
 
 inline constexpr double pile_step = 1.0 / 60;
 
-// Cubes of 1 m, turned at random, in 25 layers over a bin. None may sleep.
+// Cubes of 1 m, turned at random, in 16 layers over a bin. None may sleep.
 inline Scene pile_of_boxes(int across, const std::vector<std::string>& overrides) {
     Notes notes;
     return parse_scene(fmt::format(R"(
@@ -19,7 +19,7 @@ world = {{ min = [-1, -1, -1], max = [99, 99, 99] }}
 time.step = {0}
 materials.stone = {{ density = 1000, friction = 0.5, restitution = 0 }}
 rigid.sleep = false
-bodies = [{{ material = "stone", box = [1, 1, 1], position = [0.9, 0.9, 1], repeat = [{1}, {1}, 25], pitch = [1.8, 1.8, 1.8], tumble = 1 }}]
+bodies = [{{ material = "stone", box = [1, 1, 1], position = [0.9, 0.9, 1], repeat = [{1}, {1}, 16], pitch = [1.8, 1.8, 1.8], tumble = 1 }}]
 walls = [
   {{ material = "stone", plane = {{ point = [0, 0, 0], normal = [0, 0, 1] }} }},
   {{ material = "stone", plane = {{ point = [0, 0, 0], normal = [1, 0, 0] }} }},

@@ -42,6 +42,8 @@ std::vector<Colour> colour_rows(const SolidOrder& order, const Legend& last, Leg
     std::vector<float> values(frame.ids.size());
     if (order.colouring == Colouring::speed) {
         legend = measure_speed(frame, is_cloth(frame) ? "Cloth speed" : "Body speed", last, values);
+        // A body on a joint stands still but for rounding.
+        legend.high = std::max(legend.high, 1e-3);
         return colours_of(values, legend);
     }
     Legend materials = measure_material(frame, *order.subject.scene, values);

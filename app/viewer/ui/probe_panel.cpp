@@ -12,6 +12,11 @@ const char* unit_of(const Probe& probe) {
         return std::array{"N", "N m", "m"}.at(static_cast<std::size_t>(wall->quantity));
     if (const auto* region = std::get_if<RegionProbe>(&probe.kind))
         return std::array{"", "kg", "", "m/s"}.at(static_cast<std::size_t>(region->quantity));
+    if (const auto* body = std::get_if<BodyProbe>(&probe.kind))
+        return std::array{"m", "m/s", "rad/s", "rad", "kg m\xc2\xb2/s"}.at(static_cast<std::size_t>(body->quantity));
+    if (const auto* joint = std::get_if<JointProbe>(&probe.kind))
+        return std::array{"N", "N m", "rad or m"}.at(static_cast<std::size_t>(joint->quantity));
+    if (std::holds_alternative<PinProbe>(probe.kind)) return "N";
     if (std::holds_alternative<PressureProbe>(probe.kind)) return "Pa";
     if (std::holds_alternative<LevelProbe>(probe.kind)) return "m";
     if (std::holds_alternative<EnergyProbe>(probe.kind)) return "J";

@@ -74,7 +74,7 @@ struct Entrant {
 Entrant entrant_of(unsigned threads, const std::vector<std::string>& overrides) {
     Notes notes;
     const auto simulation =
-        std::make_shared<Simulation>(pile_of_boxes(20, overrides), ExecutionRequest{.threads = threads}, notes);
+        std::make_shared<Simulation>(pile_of_boxes(25, overrides), ExecutionRequest{.threads = threads}, notes);
     return {fmt::format("talus, {} threads, {}", simulation->execution().executor.threads,
                         overrides.empty() ? "defaults" : overrides[0]),
             [simulation] { simulation->advance_to(simulation->steps() + 1); },
@@ -82,7 +82,7 @@ Entrant entrant_of(unsigned threads, const std::vector<std::string>& overrides) 
 }
 
 void compare(const std::vector<std::string>& overrides) {
-    PeerPile peer(pile_of_boxes(20, {}));
+    PeerPile peer(pile_of_boxes(25, {}));
     std::vector<Entrant> all{{"Bullet, 1 thread", [&] { peer.step(); }, [&] { return peer.poses(); }}};
     for (const unsigned threads : {1U, 0U}) all.push_back(entrant_of(threads, {"rigid.substeps=4"}));
     all.push_back(entrant_of(0, overrides));
