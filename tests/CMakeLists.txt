@@ -6,6 +6,9 @@ endif()
 add_executable(talus_collide_bench bench/collide_bench.cpp)
 target_link_libraries(talus_collide_bench PRIVATE talus_sim)
 
+add_executable(talus_solids_bench bench/solids_bench.cpp)
+target_link_libraries(talus_solids_bench PRIVATE talus_sim)
+
 option(TALUS_PEERS "Build the benchmarks that need FCL, Embree and Bullet" OFF)
 if(TALUS_PEERS)
   find_package(fcl REQUIRED)

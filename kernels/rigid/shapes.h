@@ -28,12 +28,12 @@ typedef struct {
     FieldShape field;
 } Shape;
 
-// A point that a shape touches others with. They come in groups, each after a record that bounds it.
+// A point that a shape touches others with. They are the leaves of a tree of spheres, which is stored depth first.
 typedef struct {
     float at[3];
     float radius;
     float root[3];  // within the shape: a thin wall pushes the point back to this side
-    uint count;     // of the group that it bounds
+    uint count;     // of the records below it, which follow it
 } Feeler;
 
 typedef struct {
@@ -98,13 +98,19 @@ GENERIC scalar distance_to_hull(OF(Polytope) hull, XYZ point, scalar enough, XYZ
     return length_along(nearest, out);
 }
 
+// The lattice's nearest point. Both are about its middle.
+FUNCTION XYZ within_lattice(const FieldShape* field, XYZ at) {
+    const XYZ last =
+        xyz((float)field->nodes[0] - 1.01F, (float)field->nodes[1] - 1.01F, (float)field->nodes[2] - 1.01F) *
+        (field->cell / 2);
+    return smaller3(larger3(at, -last), last);
+}
+
 // Beyond the lattice it goes by the surface that the nearest point of the lattice sees.
 FUNCTION float distance_to_field(Hold hold, XYZ point, float enough, XYZ* out) {
     const FieldShape field = hold.shape->field;
-    const XYZ last = xyz((float)field.nodes[0] - 1.01F, (float)field.nodes[1] - 1.01F, (float)field.nodes[2] - 1.01F) *
-                     (field.cell / 2);
     const XYZ at = point - xyz_at(hold.shape->middle);
-    const XYZ within = smaller3(larger3(at, -last), last);
+    const XYZ within = within_lattice(&field, at);
     const float beyond = squared(at - within);
     if (beyond > 0 && beyond > enough * enough) return length_along(at - within, out);
     *out = xyz(0, 0, 1);
@@ -130,6 +136,17 @@ GENERIC scalar distance_to(Hold hold, XYZ point, scalar enough, XYZ* out) {
         least = smaller(distance, least);
     }
     return length_along(point - xyz_at(nearest), out) - nearest[3];
+}
+
+// Whether nothing of the shape is within reach of the point. It may say no where that is not so.
+FUNCTION bool is_clear_of(Hold hold, XYZ point, float reach) {
+    XYZ out = point;
+    if (hold.shape->kind != FIELD_SHAPE) return distance_to(hold, point, reach, &out) >= reach;
+    const FieldShape field = hold.shape->field;
+    const XYZ at = point - xyz_at(hold.shape->middle);
+    const XYZ within = within_lattice(&field, at);
+    const float distance = larger(-depth_in(&field, hold.numbers, within, &out), 0.0F);
+    return squared(at - within) + distance * distance >= reach * reach;
 }
 
 KERNELS_END

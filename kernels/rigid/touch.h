@@ -236,13 +236,15 @@ GENERIC void touch_feelers(Hold own, Hold other, const OF(Rigid) * to_own, scala
                    other.shape->radius, reach, aside, gathered);
         return;
     }
-    for (uint group = 0; group < other.shape->feeler_count; group += 1 + other.feelers[group].count) {
-        GLOBAL const Feeler* bound = other.feelers + group;
-        XYZ out = aside[0];
-        const scalar near = bound->radius + reach;
-        if (bound->count > 1 && distance_to(own, carried(to_own, xyz_at(bound->at)), near, &out) >= near) continue;
-        for (uint k = 1; k <= bound->count; ++k)
-            touch_ball(own, carried(to_own, xyz_at(bound[k].at)), bound[k].radius, reach, aside, gathered);
+    const bool sifts = own.shape->kind == FIELD_SHAPE;
+    for (uint k = 0; k < other.shape->feeler_count; ++k) {
+        GLOBAL const Feeler* feeler = other.feelers + k;
+        const XYZ at = carried(to_own, xyz_at(feeler->at));
+        if ((feeler->count > 1 || sifts) && is_clear_of(own, at, feeler->radius + reach)) {
+            k += feeler->count;
+        } else if (feeler->count == 0) {
+            touch_ball(own, at, feeler->radius, reach, aside, gathered);
+        }
     }
 }
 
@@ -268,22 +270,23 @@ GENERIC void touch_wall(Hold own, GLOBAL const WallPiece* piece, const OF(Rigid)
     }
     const scalar level = dot3(at[0], normal);
     const bool thin = piece->kind == TRIANGLE_PIECE;
-    for (uint group = 0; group < own.shape->feeler_count; group += 1 + own.feelers[group].count) {
-        GLOBAL const Feeler* bound = own.feelers + group;
-        const scalar height = dot3(xyz_at(bound->at), normal) - level;
-        if ((thin ? fabs(height) - own.shape->core : height) > bound->radius + reach) continue;
-        for (uint k = 1; k <= bound->count; ++k) {
-            const XYZ tip = xyz_at(bound[k].at);
-            const XYZ root = xyz_at(bound[k].root);
-            const scalar side = thin ? sign_of(dot3(root, normal) - level) : 1;
-            const scalar gap = side * (dot3(tip, normal) - level) - bound[k].radius;
-            if (gap >= reach) continue;
-            // A tip that is behind the triangle's plane has to have gone through the triangle.
-            const XYZ crossing =
-                root + (tip - root) * share_of(side * (dot3(root, normal) - level), side * dot3(root - tip, normal));
-            if (thin && !is_over(at, normal, gap + bound[k].radius < 0 ? crossing : tip, gathered->tie / 8)) continue;
-            note_contact(gathered, tip - normal * (side * (bound[k].radius + gap / 2)), normal * -side, gap);
+    for (uint k = 0; k < own.shape->feeler_count; ++k) {
+        GLOBAL const Feeler* feeler = own.feelers + k;
+        const XYZ tip = xyz_at(feeler->at);
+        const scalar height = dot3(tip, normal) - level;
+        if (feeler->count > 0) {
+            if ((thin ? fabs(height) - own.shape->core : height) > feeler->radius + reach) k += feeler->count;
+            continue;
         }
+        const XYZ root = xyz_at(feeler->root);
+        const scalar side = thin ? sign_of(dot3(root, normal) - level) : 1;
+        const scalar gap = side * height - feeler->radius;
+        if (gap >= reach) continue;
+        // A tip that is behind the triangle's plane has to have gone through the triangle.
+        const XYZ crossing =
+            root + (tip - root) * share_of(side * (dot3(root, normal) - level), side * dot3(root - tip, normal));
+        if (thin && !is_over(at, normal, gap + feeler->radius < 0 ? crossing : tip, gathered->tie / 8)) continue;
+        note_contact(gathered, tip - normal * (side * (feeler->radius + gap / 2)), normal * -side, gap);
     }
 }
 

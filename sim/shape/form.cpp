@@ -9,7 +9,7 @@ namespace {
 
 using collide::store;
 
-constexpr std::size_t feelers_in_group = 12;
+constexpr std::size_t feelers_in_group = 8;
 // Separating axes set every edge against every other.
 constexpr std::uint32_t most_hull_edges = 150;
 
@@ -23,25 +23,26 @@ struct Tip {
 void add_feelers(Form& form, std::span<Tip> tips) {
     Box box = Box::none();
     for (const Tip& tip : tips) box.include(tip.at);
+    const auto add = [&](const Tip& tip) {
+        kernels::Feeler& feeler = form.feelers.emplace_back();
+        store(tip.at, feeler.at);
+        store(tip.root, feeler.root);
+        feeler.radius = static_cast<float>(tip.radius);
+    };
+    double reach = 0;
+    for (const Tip& tip : tips) reach = std::max(reach, length(tip.at - box.centre()) + tip.radius);
+    const std::size_t bound = form.feelers.size();
+    add({box.centre(), reach, {}});
     if (tips.size() > feelers_in_group) {
         const Vec3 size = box.size();
         const auto axis = static_cast<std::size_t>(std::ranges::max_element(size) - size.begin());
         std::ranges::stable_sort(tips, {}, [&](const Tip& tip) { return tip.at[axis]; });
         add_feelers(form, tips.first(tips.size() / 2));
         add_feelers(form, tips.subspan(tips.size() / 2));
-        return;
+    } else {
+        std::ranges::for_each(tips, add);
     }
-    const auto add = [&](const Tip& tip, std::size_t count) {
-        kernels::Feeler& feeler = form.feelers.emplace_back();
-        store(tip.at, feeler.at);
-        store(tip.root, feeler.root);
-        feeler.radius = static_cast<float>(tip.radius);
-        feeler.count = static_cast<std::uint32_t>(count);
-    };
-    double reach = 0;
-    for (const Tip& tip : tips) reach = std::max(reach, length(tip.at - box.centre()) + tip.radius);
-    add({box.centre(), reach, {}}, tips.size());
-    for (const Tip& tip : tips) add(tip, 0);
+    form.feelers[bound].count = static_cast<std::uint32_t>(form.feelers.size() - bound - 1);
     form.shape.feeler_count = static_cast<std::uint32_t>(form.feelers.size());
 }
 
@@ -82,6 +83,18 @@ void set_polytope(Form& form) {
     form.numbers.assign(numbers.begin(), numbers.end());
     form.words = parts.words;
     add_feelers(form, tips);
+}
+
+// A point on a flat or in a hollow is never the first to touch anything but a bump, which has points of its own.
+bool stands_out(const Form& form, const Vec3& point) {
+    const double cell = form.shape.field.cell;
+    const Boundary own = form.boundary_at(point);
+    const Rotation frame = Rotation::from_z_to(unit(own.normal));
+    for (int k = 0; k < 8; ++k) {
+        const Vec3 aside = frame({std::cos(k * std::numbers::pi / 4), std::sin(k * std::numbers::pi / 4), 0});
+        if (form.boundary_at(point + aside * (1.2 * cell)).distance > own.distance + 1e-3 * cell) return true;
+    }
+    return false;
 }
 
 Mesh capsule_mesh(double radius, double length) {
@@ -171,13 +184,14 @@ Form field_form(Mesh mesh, unsigned cells) {
     const collide::Field::Parts& parts = field.parts();
     form.shape.field = parts.shape;
     form.numbers = parts.values;
-    std::vector<Tip> tips(parts.shape.points);
-    for (std::size_t k = 0; k < tips.size(); ++k) {
+    std::vector<Tip> tips;
+    for (std::size_t k = 0; k < parts.shape.points; ++k) {
         const Vec3 at = parts.middle + Vec3{parts.points[3 * k], parts.points[3 * k + 1], parts.points[3 * k + 2]};
+        if (!stands_out(form, at)) continue;
         // Downhill in the field, to about the middle of the part that it is on.
         Vec3 root = at;
         for (int step = 0; step < 8; ++step) root = root - form.boundary_at(root).normal * (form.shape.core / 8);
-        tips[k] = {at, 0, root};
+        tips.push_back({at, 0, root});
     }
     add_feelers(form, tips);
     return form;
