@@ -111,6 +111,10 @@ KERNEL move_clumps(ITEMS, Step step, uint immersed, READS(uint) first_slot, READ
             sum.torque = vec(torque.a, torque.b, torque.c);
         }
         for (GLOBAL const MemberSlot* slot = begin; slot < end; ++slot) {
+            for (uint k = 0; k < LANES; ++k) {
+                FETCH_SOON(positions + slot->sphere[lane + k]);
+                FETCH_SOON(motions + slot->sphere[lane + k]);
+            }
             const Loads load = gather_loads(loads, slot->sphere + lane);
             const real share = REAL_AT(slot->share + lane);
             const Vec arm = along_axes(before, load_vec(slot->arm[0] + lane, CLUMP_LANES));

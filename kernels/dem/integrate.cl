@@ -71,34 +71,39 @@ KERNEL integrate(ITEMS, Step step, READS(float) loads, READS(uint) anchors, READ
         const uint first = item * LANES;
         Positions at = load_positions(positions + first);
         Motions m = load_motions(motions + first);
-        const Loads load = load_loads(loads + tiled(first, LOAD_WORDS), TILE);
         const ints alone = !has_bit(m.tag, MEMBER_BIT);
-        const ints moves = (m.inverse_mass > 0.0F) & alone;
-
-        const Vec gravity = vec(splat(step.gravity[0]), splat(step.gravity[1]), splat(step.gravity[2]));
-        const Vec dv = vec_where(moves, scale(add_scaled(gravity, load.force, m.inverse_mass), splat(step.kick)));
-        const Vec dw =
-            vec_where(moves, scale(load.torque, m.inverse_mass * (2.5F * step.kick) / (at.radius * at.radius)));
+        // The spheres of clumps have been moved already.
+        const bool any_alone = any_lane(alone);
         GLOBAL float* carry = carries + tiled(first, CARRY_WORDS);
         const size_t word = TILE;
-        accelerate(&m.velocity.x, &m.spin.x, dv.x, dw.x, carry + 3 * word);
-        accelerate(&m.velocity.y, &m.spin.y, dv.y, dw.y, carry + 4 * word);
-        accelerate(&m.velocity.z, &m.spin.z, dv.z, dw.z, carry + 5 * word);
+        if (any_alone) {
+            const Loads load = load_loads(loads + tiled(first, LOAD_WORDS), TILE);
+            const ints moves = (m.inverse_mass > 0.0F) & alone;
+            const Vec gravity = vec(splat(step.gravity[0]), splat(step.gravity[1]), splat(step.gravity[2]));
+            const Vec dv = vec_where(moves, scale(add_scaled(gravity, load.force, m.inverse_mass), splat(step.kick)));
+            const Vec dw =
+                vec_where(moves, scale(load.torque, m.inverse_mass * (2.5F * step.kick) / (at.radius * at.radius)));
+            accelerate(&m.velocity.x, &m.spin.x, dv.x, dw.x, carry + 3 * word);
+            accelerate(&m.velocity.y, &m.spin.y, dv.y, dw.y, carry + 4 * word);
+            accelerate(&m.velocity.z, &m.spin.z, dv.z, dw.z, carry + 5 * word);
+        }
 
         // A sphere has blown up when it moves more than its radius in a step. A NaN fails both tests.
         const Vec wanted = scale(m.velocity, splat(step.duration));
         const ints sane = (inner(wanted, wanted) <= at.radius * at.radius) & (inner(m.spin, m.spin) < 1.0e30F);
-        const Vec way = vec_where(sane & alone, wanted);
-        at.x = move_along(at.x, way.x * step.lattice.per_quantum[0], carry);
-        at.y = move_along(at.y, way.y * step.lattice.per_quantum[1], carry + word);
-        at.z = move_along(at.z, way.z * step.lattice.per_quantum[2], carry + 2 * word);
+        if (any_alone) {
+            const Vec way = vec_where(sane & alone, wanted);
+            at.x = move_along(at.x, way.x * step.lattice.per_quantum[0], carry);
+            at.y = move_along(at.y, way.y * step.lattice.per_quantum[1], carry + word);
+            at.z = move_along(at.z, way.z * step.lattice.per_quantum[2], carry + 2 * word);
 
-        const Four position = {as_real(at.x), as_real(at.y), as_real(at.z), at.radius};
-        const Four linear = {m.velocity.x, m.velocity.y, m.velocity.z, m.inverse_mass};
-        const Four angular = {m.spin.x, m.spin.y, m.spin.z, as_real(m.tag)};
-        store_four(positions + first, 1, position);
-        store_four(motions[first].velocity, 2, linear);
-        store_four(motions[first].spin, 2, angular);
+            const Four position = {as_real(at.x), as_real(at.y), as_real(at.z), at.radius};
+            const Four linear = {m.velocity.x, m.velocity.y, m.velocity.z, m.inverse_mass};
+            const Four angular = {m.spin.x, m.spin.y, m.spin.z, as_real(m.tag)};
+            store_four(positions + first, 1, position);
+            store_four(motions[first].velocity, 2, linear);
+            store_four(motions[first].spin, 2, angular);
+        }
 
         GLOBAL const uint* anchor = anchors + tiled(first, ANCHOR_WORDS);
         const Positions home = {UINTS_AT(anchor), UINTS_AT(anchor + word), UINTS_AT(anchor + 2 * word), at.radius};

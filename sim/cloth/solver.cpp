@@ -32,6 +32,7 @@ struct ClothState {
     // With the speed of the fastest vertex, which is not a number after a blow-up.
     std::pair<std::uint32_t, double> fastest() const;
     void hand_out_impulses(const ClothCompany& company, std::span<const BodyView> bodies);
+    void stop_at_walls(std::span<Vec3> ends, double substep);
     void damp(double duration);
     // False after a blow-up.
     bool take_round(double time, double duration, std::int64_t count, const ClothCompany& company, double elapsed);
@@ -77,6 +78,25 @@ void ClothState::hand_out_impulses(const ClothCompany& company, std::span<const 
     }
 }
 
+// The spring of one vertex cannot stop all that may crowd behind it, so none goes deeper than its middle.
+void ClothState::stop_at_walls(std::span<Vec3> ends, double substep) {
+    for (ClothTouch& touch : touches[on_surfaces]) {
+        const std::uint32_t vertex = touch.contact.nodes[0];
+        const Vec3 normal = normal_of(touch);
+        const double closing = -dot(velocities[vertex] - vec_at(touch.contact.surface), normal);
+        // Its gap is a substep old.
+        const double beyond =
+            closing * substep - touch.contact.gap - 0.45 * scene.cloths[fabric.cloth_of[vertex]].thickness;
+        if (touch.partner >= scene.walls.size() || beyond <= 0) continue;
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            const double change = normal[axis] * std::max(closing, 0.0);
+            ends[vertex][axis] += std::round(normal[axis] * beyond / fabric.quantum) * fabric.quantum;
+            velocities[vertex][axis] += change;
+            touch.contact.impulse[axis] += static_cast<float>(change * fabric.masses[vertex]);
+        }
+    }
+}
+
 // Against air that is still for a pinned cloth, and that a free one carries with it, so that it falls as any body does.
 void ClothState::damp(double duration) {
     for (std::size_t cloth = 0; cloth < scene.cloths.size(); ++cloth) {
@@ -112,6 +132,7 @@ bool ClothState::take_round(double time, double duration, std::int64_t count, co
     substeps.run(totals.substeps, count, scene.gravity_at(time));
     std::vector<Vec3> ends = positions;
     substeps.unload(ends, velocities, company.balls, touches, borne);
+    stop_at_walls(ends, duration / static_cast<double>(count));
     hand_out_impulses(company, bodies);
     if (!(fastest().second * duration < 4 * fabric.longest_edge * static_cast<double>(count))) return false;
     totals.stopped += static_cast<std::int64_t>(self.guard(round, ends, velocities));

@@ -24,7 +24,8 @@ Patch patch_of(const ClothRound& round, std::uint32_t run) {
         fastest = std::max(fastest, dot(round.velocities[vertex], round.velocities[vertex]));
     }
     patch.centre = box.centre();
-    patch.radius = length(box.size()) / 2 + round.fabric.thickest / 2 + round.margin(std::sqrt(fastest));
+    patch.radius =
+        length(box.size()) / 2 + round.fabric.thickest / 2 + round.margin(std::sqrt(fastest)) + round.fabric.thinnest;
     return patch;
 }
 
@@ -44,7 +45,7 @@ public:
         }
         for (std::uint32_t vertex = patch.first; vertex < patch.end; ++vertex) {
             const Vec3 moving = sweep.velocity_at(round_.positions[vertex]);
-            const double margin = round_.margin(length(round_.velocities[vertex] - moving));
+            const double margin = margin_for(length(round_.velocities[vertex] - moving));
             near_.clear();
             find_boundaries(wall, sweep.pose, world, round_.positions[vertex],
                             round_.cloth_at(vertex).thickness / 2 + margin, near_);
@@ -60,7 +61,7 @@ public:
         if (length(patch.centre - body.pose.shift) > patch.radius + reach) return;
         for (std::uint32_t vertex = patch.first; vertex < patch.end; ++vertex) {
             const Vec3 arm = round_.positions[vertex] - body.pose.shift;
-            const double margin = round_.margin(length(round_.velocities[vertex] - body.velocity_at(arm)));
+            const double margin = margin_for(length(round_.velocities[vertex] - body.velocity_at(arm)));
             const double within = round_.cloth_at(vertex).thickness / 2 + margin;
             if (length(arm) > body.reach() + within) continue;
             const Boundary surface = body.boundary_at(arm, within);
@@ -71,6 +72,9 @@ public:
     }
 
 private:
+    // What strikes a slow vertex may carry it as far as any moves in a round.
+    double margin_for(double speed) const { return round_.margin(speed) + round_.fabric.thinnest; }
+
     void add(std::uint32_t vertex, std::uint32_t name, std::uint32_t partner, Boundary surface, double margin,
              const Vec3& velocity, std::size_t material, bool thin) {
         const std::uint64_t owner = std::uint64_t{vertex} << 32U | name;

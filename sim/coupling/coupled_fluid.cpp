@@ -148,8 +148,8 @@ void CoupledFluid::couple(const GranularSettings& settings) {
 bool CoupledFluid::follow() {
     if (setting_.spheres->steps() % plan_.ticks != 0) return true;
     see_spheres();
-    if (setting_.solids) push_fluid(*solver_, setting_.solids->wet_balls());
-    if (!solver_->advance()) return false;
+    if (!advance_against(*solver_, setting_.solids ? std::span(setting_.solids->wet_balls()) : std::span<ClothBall>()))
+        return false;
     meet_cloths();
     send_loads();
     return true;

@@ -5,37 +5,7 @@
 #include "sim/sph/state.hpp"
 
 namespace talus {
-
-std::vector<ClothBall> fluid_near_cloth(FluidSolver& fluid, const ClothSolver& cloth) {
-    FluidState& s = fluid.state();
-    const double spacing = s.settings.spacing;
-    const double span = s.plan.span();
-    const double reach = spacing + 2 * s.progress.speed * span;
-    const ClothNearness nearness(cloth, reach);
-    const auto ids = s.executor.read(s.cloud.ids);
-    const auto spots = s.executor.read(s.cloud.spots);
-    const auto flows = s.executor.read(s.flows);
-    std::vector<ClothBall> balls = collect<ClothBall>(
-        s.executor, "fluid-cloth", ids.size(), 512, [&](std::uint32_t i, std::vector<ClothBall>& found) {
-            const Vec3 position = s.space.world.wrap(s.space.position_of(spots[i].at));
-            const std::uint32_t tag = kernels::tag_of(&spots[i]);
-            if (ids[i] == NONE || (tag & DRIVEN_BIT) != 0 || !nearness.is_within(position, reach)) return;
-            const kernels::Liquid& liquid = s.liquids[tag & FLUID_BITS];
-            const Vec3 velocity{flows[i].velocity[0], flows[i].velocity[1], flows[i].velocity[2]};
-            // Its contacts do not spin it, so they can be stiffer than a grain's.
-            found.push_back({first_fluid_key + ids[i],
-                             position,
-                             velocity,
-                             {},
-                             spacing / 2,
-                             1 / (liquid.density * liquid.volume * spacing * spacing * spacing),
-                             0.7 * span,
-                             NONE,
-                             i});
-        });
-    std::ranges::sort(balls, {}, &ClothBall::key);
-    return balls;
-}
+namespace {
 
 void push_fluid(FluidSolver& fluid, std::span<const ClothBall> balls) {
     if (balls.empty()) return;
@@ -49,6 +19,47 @@ void push_fluid(FluidSolver& fluid, std::span<const ClothBall> balls) {
         s.progress.velocities.include(velocity);
         s.progress.speed = std::max(s.progress.speed, length(velocity));
     }
+}
+
+}  // namespace
+
+std::vector<ClothBall> fluid_near_cloth(FluidSolver& fluid, const ClothSolver& cloth) {
+    FluidState& s = fluid.state();
+    const double spacing = s.settings.spacing;
+    const double span = s.plan.span();
+    const double reach = spacing + 2 * s.progress.speed * span;
+    // Its contacts do not spin it, so they can be stiffer than a grain's, unless their push comes a drift late.
+    const double period = (s.settings.method == SphMethod::dfsph ? 1.3 : 0.7) * span;
+    const ClothNearness nearness(cloth, reach);
+    const auto ids = s.executor.read(s.cloud.ids);
+    const auto spots = s.executor.read(s.cloud.spots);
+    const auto flows = s.executor.read(s.flows);
+    std::vector<ClothBall> balls = collect<ClothBall>(
+        s.executor, "fluid-cloth", ids.size(), 512, [&](std::uint32_t i, std::vector<ClothBall>& found) {
+            const Vec3 position = s.space.world.wrap(s.space.position_of(spots[i].at));
+            const std::uint32_t tag = kernels::tag_of(&spots[i]);
+            if (ids[i] == NONE || (tag & DRIVEN_BIT) != 0 || !nearness.is_within(position, reach)) return;
+            const kernels::Liquid& liquid = s.liquids[tag & FLUID_BITS];
+            const Vec3 velocity{flows[i].velocity[0], flows[i].velocity[1], flows[i].velocity[2]};
+            found.push_back({first_fluid_key + ids[i],
+                             position,
+                             velocity,
+                             {},
+                             spacing / 2,
+                             1 / (liquid.density * liquid.volume * spacing * spacing * spacing),
+                             period,
+                             NONE,
+                             i});
+        });
+    std::ranges::sort(balls, {}, &ClothBall::key);
+    return balls;
+}
+
+bool advance_against(FluidSolver& fluid, std::span<const ClothBall> balls) {
+    // An incompressible fluid must not move by a push that its pressure has not answered, or it is crushed bit by bit.
+    if (fluid.state().settings.method == SphMethod::dfsph) return fluid.advance([&] { push_fluid(fluid, balls); });
+    push_fluid(fluid, balls);
+    return fluid.advance();
 }
 
 }  // namespace talus

@@ -12,7 +12,7 @@ inline constexpr std::uint64_t first_fluid_key = std::uint64_t{1} << 32U;
 
 // At the end of a span, by key.
 std::vector<ClothBall> fluid_near_cloth(FluidSolver& fluid, const ClothSolver& cloth);
-// Before the fluid takes the next.
-void push_fluid(FluidSolver& fluid, std::span<const ClothBall> balls);
+// Takes the fluid through the next, with what the cloth has given those. False if it has blown up.
+[[nodiscard]] bool advance_against(FluidSolver& fluid, std::span<const ClothBall> balls);
 
 }  // namespace talus

@@ -7,7 +7,8 @@ WallDrive::WallDrive(const Scene& scene, const Space& space, const GranularSetti
       world_(scene.world),
       space_(space),
       step_(settings.step),
-      usual_speed_(1e-3 * settings.radius_min / settings.step) {
+      usual_speed_(1e-3 * settings.radius_min / settings.step),
+      steps_in_servo_plan_(scene.has_exact_bodies() && !scene.has_spheres() ? 1 : 16) {
     for (std::size_t index = 0; index < walls_.size(); ++index) {
         frames_.push_back(frame_of(walls_[index], world_, space));
         for (const WallMotion& motion : walls_[index].motions) {

@@ -16,7 +16,7 @@ public:
     bool moves() const { return moves_; }
     bool has_servos() const { return !servos_.empty(); }
     // Plans start at multiples of this, so that they do not depend on where a run was resumed.
-    std::int64_t steps_in_plan() const { return has_servos() ? 16 : 64; }
+    std::int64_t steps_in_plan() const { return has_servos() ? steps_in_servo_plan_ : 64; }
 
     // Starts the plan that holds the step. The servos, which were `travel` along, rest until they are steered.
     void start(std::int64_t step, const std::vector<double>& travel);
@@ -56,6 +56,7 @@ private:
     const Space& space_;
     double step_;
     double usual_speed_;
+    std::int64_t steps_in_servo_plan_;  // exact bodies take long steps, and do not give way
     bool moves_ = false;
     std::vector<Steered> servos_;
     std::int64_t planned_at_ = 0;

@@ -11,20 +11,25 @@ namespace {
 constexpr double quiet_before_sleep = 0.5;  // s
 constexpr std::uint32_t blocks_in_grain = 12;
 
-void run_joints(RigidState& state, bool warming) {
+void run_joints(RigidState& state, std::uint32_t pass, std::int64_t substep) {
+    const auto count = static_cast<float>(state.settings.substeps);
+    const float speed_lag = (static_cast<float>(substep) + 0.5F) / count - 0.5F;
+    const float done = static_cast<float>(substep + (pass == PUSHING ? 0 : 1)) / count;
+    const float error_lag = done * (done - 1) * state.step.duration / 2;
     const Colours& colours = state.joint_colours;
     const auto launch = [&](std::uint32_t first, std::uint32_t items, std::uint32_t run) {
         if (items * run > 0)
             state.executor.launch(state.plan.place, "solve joints", TALUS_KERNEL(solve_joints), {items, 64},
-                                  warming ? 1U : 0U, first, run, state.joint_rows, state.paces);
+                                  pass == WARMING ? 1U : 0U, speed_lag, error_lag, first, run, state.joint_rows,
+                                  state.paces);
     };
     for (std::size_t k = 1; k < colours.starts.size(); ++k)
         launch(colours.starts[k - 1], colours.starts[k] - colours.starts[k - 1], 1);
     launch(colours.starts.back(), 1, colours.serial);
 }
 
-void run_pass(RigidState& state, std::uint32_t pass) {
-    run_joints(state, pass == WARMING);
+void run_pass(RigidState& state, std::uint32_t pass, std::int64_t substep) {
+    run_joints(state, pass, substep);
     const Colours& colours = state.colours;
     const std::uint32_t groups = ROW_LANES / state.executor.shape(state.plan.place).lanes;
     const auto launch = [&](std::uint32_t block, std::uint32_t items, std::uint32_t run) {
@@ -152,16 +157,17 @@ void solve_constraints(RigidState& state) {
     for (std::int64_t substep = 0; substep < state.settings.substeps; ++substep) {
         executor.launch(place, "accelerate bodies", TALUS_KERNEL(begin_substep), state.count(), substep > 0 ? 1U : 0U,
                         state.kicks, state.paces);
-        if (substep == 0) run_pass(state, WARMING);
-        for (std::int64_t k = 0; k < state.settings.iterations; ++k) run_pass(state, PUSHING);
+        if (substep == 0) run_pass(state, WARMING, substep);
+        for (std::int64_t k = 0; k < state.settings.iterations; ++k) run_pass(state, PUSHING, substep);
         executor.launch(place, "move bodies", TALUS_KERNEL(move_bodies), state.ground(), state.step.substep,
                         state.paces);
-        for (std::int64_t k = 0; k < state.settings.iterations; ++k) run_pass(state, RELAXING);
+        for (std::int64_t k = 0; k < state.settings.iterations; ++k) run_pass(state, RELAXING, substep);
     }
     if (slots == 0) return;
     executor.launch(place, "keep impulses", TALUS_KERNEL(keep_impulses), {slots, body_grain}, state.links, state.rows,
                     state.manifolds[0]);
-    for (std::int64_t k = 0; state.bounces && k < 2 * state.settings.iterations; ++k) run_pass(state, BOUNCING);
+    for (std::int64_t k = 0; state.bounces && k < 2 * state.settings.iterations; ++k)
+        run_pass(state, BOUNCING, state.settings.substeps - 1);
 }
 
 }  // namespace talus

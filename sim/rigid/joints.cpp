@@ -10,12 +10,10 @@ namespace {
 
 using Sides = std::array<Wrench, 2>;
 
-// The share of its error that a joint undoes in a substep.
-constexpr double mending = 0.2;
-
 struct JointLine {
     Sides measure;
     double error;
+    double drift = 0;
 };
 
 double inner_of(const Sides& a, const Sides& b) {
@@ -25,6 +23,17 @@ double inner_of(const Sides& a, const Sides& b) {
 
 Pose pose_of(const RigidState& state, std::uint32_t body) {
     return body < state.count() ? state.bodies[body].pose : Pose{};
+}
+
+Wrench speeds_of(const RigidState& state, std::uint32_t body) {
+    return state.moves(body) ? Wrench{state.bodies[body].velocity, state.spin_from(body, state.bodies[body].momentum)}
+                             : Wrench{};
+}
+
+Pose pose_after(const RigidState& state, std::uint32_t body, double seconds) {
+    const Pose now = pose_of(state, body);
+    const Wrench way = speeds_of(state, body) * seconds;
+    return {Rotation::about(way.torque) * now.rotation, now.shift + way.force};
 }
 
 // The change of speeds that impulses give.
@@ -40,9 +49,9 @@ Sides effect_of(const RigidState& state, const JointBuild& joint, const Sides& i
 }
 
 // Along the other's axes, and then about them. The third of either is the joint's own.
-std::array<JointLine, 6> lines_of(const RigidState& state, const JointBuild& joint) {
-    const Pose own = pose_of(state, joint.bodies[0]);
-    const Pose other = pose_of(state, joint.bodies[1]);
+std::array<JointLine, 6> lines_of(const RigidState& state, const JointBuild& joint, double ahead) {
+    const Pose own = pose_after(state, joint.bodies[0], ahead);
+    const Pose other = pose_after(state, joint.bodies[1], ahead);
     const Vec3 arm = own.rotation(joint.anchors[0]);
     const Vec3 other_arm = other.rotation(joint.anchors[1]);
     const Vec3 apart = state.scene.world.separation(own.shift + arm, other.shift + other_arm);
@@ -80,7 +89,12 @@ kernels::JointRows rows_of(const RigidState& state, const JointBuild& joint, con
     kernels::JointRows rows{
         {}, {joint.bodies[0], joint.bodies[1]}, {state.moves(joint.bodies[0]), state.moves(joint.bodies[1])}, 0};
     if (is_idle(state, joint)) return rows;
-    std::array<JointLine, 6> lines = lines_of(state, joint);
+    std::array<JointLine, 6> lines = lines_of(state, joint, state.plan.step / 2);
+    const std::array<JointLine, 6> now = lines_of(state, joint, 0);
+    const Sides speeds{speeds_of(state, joint.bodies[0]), speeds_of(state, joint.bodies[1])};
+    for (std::size_t k = 0; k < lines.size(); ++k)
+        lines[k] = {lines[k].measure, now[k].error,
+                    2 * (inner_of(lines[k].measure, speeds) - inner_of(now[k].measure, speeds))};
     if (source.type == JointType::slider) std::swap(lines[2], lines[5]);
     rows.count = source.type == JointType::ball ? 3 : source.motor_speed ? 6 : 5;
     std::array<Sides, 6> effects{};
@@ -89,7 +103,8 @@ kernels::JointRows rows_of(const RigidState& state, const JointBuild& joint, con
         for (std::size_t j = 0; j < k; ++j) {
             const double share = -inner_of(line.measure, effects[j]) / inner_of(lines[j].measure, effects[j]);
             line = {{line.measure[0] + lines[j].measure[0] * share, line.measure[1] + lines[j].measure[1] * share},
-                    line.error + lines[j].error * share};
+                    line.error + lines[j].error * share,
+                    line.drift + lines[j].drift * share};
         }
         effects[k] = effect_of(state, joint, line.measure);
         const double mass = 1 / inner_of(line.measure, effects[k]);
@@ -100,7 +115,8 @@ kernels::JointRows rows_of(const RigidState& state, const JointBuild& joint, con
         store_sides(effects[k], row.effect);
         row.mass = static_cast<float>(mass);
         row.error = static_cast<float>(line.error);
-        row.rate = motor ? 0 : static_cast<float>(mending / state.step.substep);
+        row.drift = static_cast<float>(line.drift);
+        row.rate = motor ? 0 : JOINT_MENDING / state.step.substep;
         row.speed = motor ? static_cast<float>(source.motor_speed.value_or(0)) : 0;
         row.limit = static_cast<float>(limit);
         if (state.scene.rigid.warm_start)
@@ -171,7 +187,7 @@ void finish_joints(RigidState& state) {
                                 pose_of(state, build.bodies[0]).rotation * build.frames[0];
         switch (state.scene.joints[build.source].type) {
             case JointType::ball: joint.travel = length(turned.turn()); break;
-            case JointType::slider: joint.travel = lines_of(state, build)[2].error; break;
+            case JointType::slider: joint.travel = lines_of(state, build, 0)[2].error; break;
             case JointType::hinge:
                 joint.travel += std::remainder(turned.turn()[2] - joint.travel, 2 * std::numbers::pi);
         }

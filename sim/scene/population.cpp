@@ -106,6 +106,21 @@ void take_history(const Population& part, std::uint32_t first_id, Population& po
     for (const WallTouch& touch : part.touches) population.touches.emplace_back(touch).owner += first_id;
 }
 
+void note_buried(const Scene& scene, const Population& population, Notes& notes) {
+    if (scene.bodies.empty()) return;
+    const SolidObstacles bodies(scene.world, bodies_at_start(scene), {});
+    std::vector<Boundary> found;
+    for (std::size_t id = 0; id < population.spheres.size(); ++id) {
+        const Sphere& sphere = population.spheres[id];
+        if (!sphere.fixed) bodies.find_boundaries(sphere.position, 0.6 * sphere.radius, found);
+        if (found.empty()) continue;
+        notes.push_back(
+            fmt::format("{}: {} starts with an overlap of over a fifth of its diameter with a body, and will fly off",
+                        scene.particles[population.groups.group_of(id)].origin.text(), describe(id, sphere)));
+        return;
+    }
+}
+
 // Fills have placed a sphere around each of their clumps.
 void make_clumps(const Scene& scene, Population& population) {
     const std::vector<const Form*> forms = clump_forms(scene);
@@ -227,6 +242,7 @@ Population populate(const Scene& scene, Notes& notes) {
     }
     for (const std::size_t index : fills)
         finish_group(scene, scene.particles[index], population.groups.begin(index), spheres_of(index));
+    note_buried(scene, population, notes);
     make_clumps(scene, population);
     return population;
 }

@@ -97,6 +97,23 @@ bool stands_out(const Form& form, const Vec3& point) {
     return false;
 }
 
+// Downhill in the field, to about the middle of the part that it is on. At a corner the field has no slope to go by.
+Vec3 root_of(const Form& form, Vec3 point) {
+    constexpr int steps = 4;
+    const auto depth_at = [&](const Vec3& at) { return -form.boundary_at(at).distance; };
+    for (int step = 0; step < steps; ++step) {
+        const Box around = Box::about(point, 0.7 * form.shape.core / steps);
+        for (unsigned corner = 0; corner < 8; ++corner)
+            point = std::ranges::max(point, around.corner(corner), {}, depth_at);
+        for (unsigned side = 0; side < 6; ++side) {
+            Vec3 face = around.centre();
+            face[side / 2] = (side % 2 == 0 ? around.min : around.max)[side / 2];
+            point = std::ranges::max(point, face, {}, depth_at);
+        }
+    }
+    return point;
+}
+
 Mesh capsule_mesh(double radius, double length) {
     constexpr std::uint32_t around = 32;
     constexpr std::uint32_t rings = 16;
@@ -187,11 +204,7 @@ Form field_form(Mesh mesh, unsigned cells) {
     std::vector<Tip> tips;
     for (std::size_t k = 0; k < parts.shape.points; ++k) {
         const Vec3 at = parts.middle + Vec3{parts.points[3 * k], parts.points[3 * k + 1], parts.points[3 * k + 2]};
-        if (!stands_out(form, at)) continue;
-        // Downhill in the field, to about the middle of the part that it is on.
-        Vec3 root = at;
-        for (int step = 0; step < 8; ++step) root = root - form.boundary_at(root).normal * (form.shape.core / 8);
-        tips.push_back({at, 0, root});
+        if (stands_out(form, at)) tips.push_back({at, 0, root_of(form, at)});
     }
     add_feelers(form, tips);
     return form;

@@ -74,7 +74,7 @@ void FluidSolver::start() {
     apply_forces(0, 0);
 }
 
-bool FluidSolver::advance() {
+bool FluidSolver::advance(std::function<void()> after_first_drift) {
     FluidState& s = *state_;
     const double end = static_cast<double>(++s.progress.spans) * s.plan.span();
     for (double left = s.plan.span(); left > 0;) {
@@ -83,6 +83,7 @@ bool FluidSolver::advance() {
         const double time = end - left;
         const std::int64_t number = steps_in(time, s.plan.tick);
         drift();
+        if (after_first_drift) std::exchange(after_first_drift, {})();
         const bool stale = is_stale(number);
         const bool grown = bring_in(time);
         plan_step(time, left);

@@ -70,7 +70,7 @@ public:
     void attach(Immersed* immersed);
     void start();
     // By one span. False if it has blown up, and cannot go on.
-    [[nodiscard]] bool advance();
+    [[nodiscard]] bool advance(std::function<void()> after_first_drift = {});
 
     // In the order of ids, with volumes for masses.
     std::vector<Departure> take_departures();

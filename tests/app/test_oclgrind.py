@@ -37,6 +37,27 @@ walls = [
 ]
 """
 
+# Each kind of shape in touch from the start, with a joint, a clump, and a grain on a cloth.
+SOLIDS = """
+world = { min = [-1, -1, -1], max = [1, 1, 1] }
+time.step = 1e-3
+materials.wood = { density = 500, young = 1e4 }
+rigid = { substeps = 1, iterations = 1 }
+bodies = [
+  { name = "a", material = "wood", box = [0.1, 0.1, 0.1], position = [0, 0, 0.05] },
+  { material = "wood", box = [0.1, 0.1, 0.1], position = [0.1, 0, 0.05], velocity = [-1, 0, 0] },
+  { material = "wood", capsule = { radius = 0.02, length = 0.1 }, position = [0, 0.07, 0.07] },
+  { material = "wood", mesh = "shipped:block.obj", scale = 0.2, position = [0, 0, 0.1] },
+  { material = "wood", mesh = "shipped:cross.obj", scale = 0.03, resolution = 8, position = [0, -0.095, 0.045] },
+  { material = "wood", clump = [[0, 0, 0, 0.02], [0.02, 0, 0, 0.02]], position = [0.1, 0, 0.119], velocity = [1, 0, 0] },
+]
+joints = [{ type = "hinge", body = "a", axis = [0, 0, 1], motor_speed = 1 }]
+particles = [{ material = "wood", spheres = [{ position = [0.53, 0.53, 0.125], radius = 0.02 }] }]
+cloths = [{ sheet = { corner = [0.5, 0.5, 0.1], u = [0.1, 0, 0], v = [0, 0.1, 0], cells = [2, 2] }, stretch = 1 }]
+walls = [{ material = "wood", tank = { min = [-0.9, -0.9, 0], max = [0.9, 0.9, 0.5] } }]
+contact.skin = 1e-3
+"""
+
 
 def crowded_scene():
     """Over one work-group of grains that touch each other, boulders and walls from the start. One leaves."""
@@ -124,6 +145,10 @@ def test_every_kernel_is_clean():
     for flags, method in ((RUNS[2][:-4], "wcsph"), (RUNS[0], "dfsph"), (RUNS[3], "wcsph")):
         arguments = ["puddle.toml", "--set", f"sph.method={method}", "--steps", 1, *flags]
         note(talus("run", *arguments, before=["oclgrind", *usable]).stdout)
+    Path("solids.toml").write_text(SOLIDS)
+    for solver, lanes, memory in (("jacobi", 1, "copy"), ("gauss-seidel", 8, "shared")):
+        arguments = ["--set", f"rigid.solver={solver}", "--mode", "device", "--lanes", lanes, "--memory", memory]
+        note(talus("run", "solids.toml", "--steps", 3, *arguments, before=["oclgrind", *usable]).stdout)
     for words in proximity_queries():
         for flags in (["--lanes", 1, "--memory", "copy"], ["--lanes", 8]):
             note(talus("collide", *words, "--mode", "device", *flags, before=["oclgrind", *usable]).stdout)

@@ -142,7 +142,7 @@ def test_a_click_inspects_what_is_visible_and_a_boulder_can_be_dragged_and_throw
     window = view("still.toml", "--paused")
     window.state()
     window.click(window.centre())
-    assert window.state()["selected"] == {"id": 0, "position": pytest.approx([0, 0, 0])}
+    assert window.state()["selected"] == {"kind": "grain", "id": 0, "position": pytest.approx([0, 0, 0])}
     window.click(window.centre(), shift=(0, 130))
     assert window.state()["selected"]["id"] > 0
     window.click(window.centre(), shift=(-330, -150))

@@ -44,11 +44,11 @@ void compare_solvers(Mode mode) {
     }
 }
 
-// Beds of about the same number of spheres of the same size, which have settled and then flow under tilted gravity.
+// Beds of about the same number of spheres of the same size, first in their fall and then flowing under tilted gravity.
 void compare_clumps(Mode mode) {
     const auto bed = [&](const std::string& grains) {
         Notes notes;
-        auto simulation = std::make_unique<Simulation>(parse_scene(fmt::format(R"(
+        return std::make_unique<Simulation>(parse_scene(fmt::format(R"(
 world = {{ min = [0, 0, -0.01], max = [0.3, 0.3, 0.3], periodic = ["x", "y"], gravity = [5, 0, -8.44] }}
 time.step = 4e-5
 materials.sand = {{ density = 2500, young = 1e6, restitution = 0.3 }}
@@ -57,24 +57,25 @@ particles = [{{ material = "sand", fill = {{ min = [0, 0, 0], max = [0.3, 0.3, 0
                                                                                grains),
                                                                    "bed.toml", {}, notes),
                                                        ExecutionRequest{.mode = mode}, notes);
-        simulation->advance_to(9000);
-        return simulation;
     };
     // A clump has 2.375 times the volume of one of its spheres.
     const std::array beds{bed("radius = { min = 0.0018, max = 0.0022 }, count = 99000"),
                           bed("radius = { min = 0.0024, max = 0.00293 }, count = 33000, clump = [[-1, 0, 0, 1], [0, 0, "
                               "0, 1], [1, 0, 0, 1]]")};
-    std::array<double, 2> best{};
-    for (int round = 0; round < 10; ++round) {
-        for (std::size_t k = 0; k < beds.size(); ++k) {
-            const Stopwatch watch;
-            beds[k]->advance_to(beds[k]->steps() + 200);
-            best[k] = std::max(best[k], 99000 * 200 / watch.seconds());
+    for (const bool flowing : {false, true}) {
+        std::array<double, 2> best{};
+        for (int round = 0; round < 10; ++round) {
+            for (std::size_t k = 0; k < beds.size(); ++k) {
+                if (flowing) beds[k]->advance_to(9000);
+                const Stopwatch watch;
+                beds[k]->advance_to(beds[k]->steps() + 200);
+                best[k] = std::max(best[k], 99000 * 200 / watch.seconds());
+            }
         }
+        fmt::print("{} | {} | loose {:.1f} million sphere-steps a second, {} contacts | clumps {:.1f}, {} contacts | {:.0f}%\n",
+                   mode_names.at(static_cast<std::size_t>(mode)), flowing ? "flowing" : "falling", best[0] / 1e6, beds[0]->census().small_small, best[1] / 1e6,
+                   beds[1]->census().small_small, 100 * best[1] / best[0]);
     }
-    fmt::print("{} | loose {:.1f} million sphere-steps a second, {} contacts | clumps {:.1f}, {} contacts | {:.0f}%\n",
-               mode_names.at(static_cast<std::size_t>(mode)), best[0] / 1e6, beds[0]->census().small_small,
-               best[1] / 1e6, beds[1]->census().small_small, 100 * best[1] / best[0]);
 }
 
 void time_drape() {

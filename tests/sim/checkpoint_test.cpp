@@ -65,6 +65,8 @@ TEST_P(Checkpoints, GiveTheSameBitsWithFluids) {
     }
 }
 
+TEST_P(Checkpoints, GiveTheSameBitsWithBodiesAndCloth) { expect_same_after_stops(solids_scene(), 600); }
+
 TEST_P(Checkpoints, GiveTheSameBitsWithThePlainLawAndSpheresLeavingTheWorld) {
     Scene scene = tumbling_scene();
     std::get<Tank>(scene.walls[0].shape).box.max[0] = 0.012;

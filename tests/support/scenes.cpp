@@ -62,6 +62,11 @@ Scene wet_scene() {
     return load_scene(TALUS_TESTS_FOLDER "/support/wet.toml", {}, notes);
 }
 
+Scene solids_scene() {
+    Notes notes;
+    return load_scene(TALUS_TESTS_FOLDER "/support/solids.toml", {}, notes);
+}
+
 std::int64_t last_step(const Simulation& simulation) {
     return simulation.steps_in(simulation.scene().time.end.value_or(0));
 }

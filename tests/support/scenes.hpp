@@ -51,6 +51,8 @@ Scene tumbling_scene();
 Scene machine_scene();
 // Fluids with all that they can meet.
 Scene wet_scene();
+// Bodies and a cloth with all that they can meet.
+Scene solids_scene();
 
 std::int64_t last_step(const Simulation& simulation);
 // To the end of its scene.

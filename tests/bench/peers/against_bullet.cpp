@@ -84,7 +84,7 @@ Entrant entrant_of(unsigned threads, const std::vector<std::string>& overrides) 
 void compare(const std::vector<std::string>& overrides) {
     PeerPile peer(pile_of_boxes(25, {}));
     std::vector<Entrant> all{{"Bullet, 1 thread", [&] { peer.step(); }, [&] { return peer.poses(); }}};
-    for (const unsigned threads : {1U, 0U}) all.push_back(entrant_of(threads, {"rigid.substeps=4"}));
+    for (const unsigned threads : {1U, 0U}) all.push_back(entrant_of(threads, {"rigid.substeps=6"}));
     all.push_back(entrant_of(0, overrides));
     for (int second = 0; second < 6; ++second) {
         for (Entrant& each : all) {
