@@ -15,11 +15,11 @@ void for_items(Executor& executor, const char* name, std::size_t items, std::siz
     executor.run({name, Place::threads, {items, grain}, {}, run, nullptr, {}});
 }
 
-// What the body appends for each item, in the order of the items.
-template <class T, class Body>
-std::vector<T> collect(Executor& executor, const char* name, std::size_t items, std::size_t grain, const Body& body) {
+// What the body appends for each item, in the order of the items. `spread` calls a function with each number of a run.
+template <class T, class Body, class Spread>
+std::vector<T> collect(std::size_t items, std::size_t grain, const Body& body, const Spread& spread) {
     std::vector<std::vector<T>> runs((items + grain - 1) / grain);
-    for_items(executor, name, runs.size(), 1, [&](std::size_t run) {
+    spread(runs.size(), [&](std::size_t run) {
         std::vector<T> found;
         for (std::size_t k = run * grain; k < std::min(items, (run + 1) * grain); ++k)
             body(static_cast<std::uint32_t>(k), found);
@@ -32,6 +32,12 @@ std::vector<T> collect(Executor& executor, const char* name, std::size_t items, 
     all.reserve(count);
     for (const auto& run : runs) all.insert(all.end(), run.begin(), run.end());
     return all;
+}
+
+template <class T, class Body>
+std::vector<T> collect(Executor& executor, const char* name, std::size_t items, std::size_t grain, const Body& body) {
+    return collect<T>(items, grain, body,
+                      [&](std::size_t runs, const auto& fill) { for_items(executor, name, runs, 1, fill); });
 }
 
 }  // namespace talus

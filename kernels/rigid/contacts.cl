@@ -97,6 +97,7 @@ KERNEL find_body_contacts(ITEMS, RigidStep step, READS(BodyPair) pairs, READS(St
         gathered.count = 0;
         gathered.tie = 1e-3F * smaller(a->core, b->core);
         bool flipped = false;
+        XYZ ahead = xyz(0, 0, 0);
         if (b->shape == NONE) {
             touch_wall(of_a, pieces + pair.piece, &to_a, reach, &gathered);
         } else {
@@ -104,16 +105,25 @@ KERNEL find_body_contacts(ITEMS, RigidStep step, READS(BodyPair) pairs, READS(St
             const float most = size + of_b.shape->reach + reach;
             size = smaller(size, of_b.shape->reach);
             if (squared(to_b) < most * most) flipped = touch_shapes(of_a, of_b, pair.piece, &to_a, reach, &gathered);
+            // Polytopes that pass each other's faces now may meet as they move on.
+            const XYZ way = (xyz_at(b->velocity) - xyz_at(a->velocity)) * step.duration;
+            const bool fast = of_a.shape->kind != FIELD_SHAPE && of_b.shape->kind != FIELD_SHAPE &&
+                              squared(way) > 1e4F * gathered.tie * gathered.tie;
+            for (uint third = 1; fast && gathered.count == 0 && third <= 3; ++third) {
+                ahead = way * ((float)third / 3);
+                const OF(Rigid) later = rigid_between(a, b, to_b + ahead);
+                flipped = touch_shapes(of_a, of_b, pair.piece, &later, sqrt(squared(way)) / 3, &gathered);
+            }
         }
         choose_four(&gathered);
         for (uint k = 0; k < gathered.count; ++k) {
             const OF(Touching)* found = gathered.contacts + k;
             const XYZ at = in_world(flipped ? b : a, place_of(found));
             const XYZ out = in_world(flipped ? b : a, xyz(found->normal[0], found->normal[1], found->normal[2]));
-            const XYZ arm = flipped ? at + to_b : at;
+            const XYZ arm = flipped ? at + to_b + ahead : at;
             const XYZ normal = flipped ? -out : out;
-            const ContactPoint point = {
-                {arm.x, arm.y, arm.z}, -found->depth, {normal.x, normal.y, normal.z, 0}, {0, 0, 0, 0}};
+            const float gap = squared(ahead) > 0 ? larger(-found->depth - dot3(normal, ahead), 0.0F) : -found->depth;
+            const ContactPoint point = {{arm.x, arm.y, arm.z}, gap, {normal.x, normal.y, normal.z, 0}, {0, 0, 0, 0}};
             manifolds[i].points[k] = point;
         }
         counts[i] = gathered.count;

@@ -275,7 +275,8 @@ KERNEL solve_rows(ITEMS, RigidStep step, uint pass, uint first, uint run, WRITES
                 for (uint sweep = 0; sweep < (pass == BOUNCING ? 4U : 1U); ++sweep)
                     press_points(&step, pass, rows, lane, count, shift_a, shift_b, &a, &b);
             }
-            rub_points(pass, rows, lane, count, &a, &b);
+            // Friction is warm already, and one pass in a substep keeps it so.
+            if (pass != PUSHING) rub_points(pass, rows, lane, count, &a, &b);
             scatter_vec(paces->velocity, 16, rows->write[0] + lane, a.velocity);
             scatter_vec(paces->spin, 16, rows->write[0] + lane, a.spin);
             scatter_vec(paces->velocity, 16, rows->write[1] + lane, b.velocity);

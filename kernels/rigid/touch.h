@@ -62,9 +62,9 @@ GENERIC uint clip_and_turn(const XYZ* from, uint count, scalar most, XYZ* to) {
     return kept;
 }
 
-// The other box's most opposed face, cut to a face of one's own.
+// The other box's most opposed face, cut to a face of one's own less its rim.
 GENERIC void clip_box_face(GLOBAL const scalar* own, GLOBAL const scalar* other, const OF(Rigid) * to_own, uint axis,
-                           scalar reach, OF(Gathered) * gathered) {
+                           scalar rim, scalar reach, OF(Gathered) * gathered) {
     const uint u = (axis + 1) % 3;
     const uint v = (axis + 2) % 3;
     const scalar side = sign_of(to_own->shift[axis]);
@@ -86,8 +86,8 @@ GENERIC void clip_box_face(GLOBAL const scalar* own, GLOBAL const scalar* other,
     ring[3] = middle + first - second;
     uint count = 4;
     for (uint twice = 0; twice < 2 && count > 0; ++twice) {
-        count = clip_and_turn(ring, count, own[u] + gathered->tie, spare);
-        if (count > 0) count = clip_and_turn(spare, count, own[v] + gathered->tie, ring);
+        count = clip_and_turn(ring, count, own[u] - rim, spare);
+        if (count > 0) count = clip_and_turn(spare, count, own[v] - rim, ring);
     }
     for (uint k = 0; k < count; ++k) {
         if (ring[k].z > reach) continue;
@@ -167,11 +167,21 @@ GENERIC bool touch_boxes(GLOBAL const scalar* a, GLOBAL const scalar* b, const O
     const size_t row = 3 * (size_t)face;
     const scalar flatness =
         larger(fabs(to_own.turn[row]), larger(fabs(to_own.turn[row + 1]), fabs(to_own.turn[row + 2])));
-    if (gap_edges <= larger(gap_a, gap_b) + gathered->tie || flatness > 0.995F)
-        clip_box_face(of_b ? b : a, of_b ? a : b, &to_own, face, reach, gathered);
-    if (gathered->count > 0) return of_b;
-    if (gap_edges > larger(gap_a, gap_b)) touch_box_edges(a, b, to_a, edges / 3, edges % 3, gap_edges, gathered);
-    return false;
+    // Or a box that slides over others would trip on the side of the next.
+    const scalar rim = (larger(gap_a, gap_b) > gathered->tie ? 20 : 1) * gathered->tie;
+    const bool crossing = gap_edges > larger(gap_a, gap_b) + gathered->tie;
+    clip_box_face(of_b ? b : a, of_b ? a : b, &to_own, face, rim, reach, gathered);
+    if (!crossing || (flatness > 0.995F && gathered->count > 0)) return of_b;
+    // The corners that are still clear keep the boxes from turning into each other about the one point of two edges.
+    uint clear = 0;
+    for (uint k = 0; k < gathered->count; ++k) {
+        if (gathered->contacts[k].depth < -larger(gap_edges, (scalar)0))
+            gathered->contacts[clear++] = gathered->contacts[k];
+    }
+    gathered->count = clear;
+    touch_box_edges(of_b ? b : a, of_b ? a : b, &to_own, of_b ? edges % 3 : edges / 3, of_b ? edges / 3 : edges % 3,
+                    gap_edges, gathered);
+    return of_b;
 }
 
 // Returns the gap. `aside` are two ways that a normal out of the shape must not lead against, or zero.

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "kernels/collide/triangles.h"
-#include "scheduler/executor.hpp"
+#include "scheduler/parallel.hpp"
 #include "sim/collide/collide.hpp"
 
 namespace talus::collide {
@@ -50,18 +50,8 @@ void for_items(const Engine& engine, std::size_t items, std::size_t grain, const
 // What `body` appends for each item, in no set order.
 template <class T, class Body>
 std::vector<T> collect(const Engine& engine, std::size_t items, std::size_t grain, const Body& body) {
-    std::vector<std::vector<T>> runs((items + grain - 1) / grain);
-    for_items(engine, runs.size(), 1, [&](std::size_t run) {
-        std::vector<T> found;
-        for (std::size_t k = run * grain; k < std::min(items, (run + 1) * grain); ++k) body(k, found);
-        runs[run] = std::move(found);
-    });
-    std::size_t count = 0;
-    for (const auto& run : runs) count += run.size();
-    std::vector<T> all;
-    all.reserve(count);
-    for (const auto& run : runs) all.insert(all.end(), run.begin(), run.end());
-    return all;
+    return talus::collect<T>(items, grain, body,
+                             [&](std::size_t runs, const auto& fill) { for_items(engine, runs, 1, fill); });
 }
 
 // Brings the points of a box within -1 and 1, and keeps their order.

@@ -54,9 +54,9 @@ time.step = 4e-5
 materials.sand = {{ density = 2500, young = 1e6, restitution = 0.3 }}
 walls = [{{ material = "sand", plane = {{ point = [0, 0, 0], normal = [0, 0, 1] }} }}]
 particles = [{{ material = "sand", fill = {{ min = [0, 0, 0], max = [0.3, 0.3, 0.26] }}, {} }}])",
-                                                                               grains),
-                                                                   "bed.toml", {}, notes),
-                                                       ExecutionRequest{.mode = mode}, notes);
+                                                                    grains),
+                                                        "bed.toml", {}, notes),
+                                            ExecutionRequest{.mode = mode}, notes);
     };
     // A clump has 2.375 times the volume of one of its spheres.
     const std::array beds{bed("radius = { min = 0.0018, max = 0.0022 }, count = 99000"),
@@ -72,9 +72,11 @@ particles = [{{ material = "sand", fill = {{ min = [0, 0, 0], max = [0.3, 0.3, 0
                 best[k] = std::max(best[k], 99000 * 200 / watch.seconds());
             }
         }
-        fmt::print("{} | {} | loose {:.1f} million sphere-steps a second, {} contacts | clumps {:.1f}, {} contacts | {:.0f}%\n",
-                   mode_names.at(static_cast<std::size_t>(mode)), flowing ? "flowing" : "falling", best[0] / 1e6, beds[0]->census().small_small, best[1] / 1e6,
-                   beds[1]->census().small_small, 100 * best[1] / best[0]);
+        fmt::print(
+            "{} | {} | loose {:.1f} million sphere-steps a second, {} contacts | clumps {:.1f}, {} contacts | "
+            "{:.0f}%\n",
+            mode_names.at(static_cast<std::size_t>(mode)), flowing ? "flowing" : "falling", best[0] / 1e6,
+            beds[0]->census().small_small, best[1] / 1e6, beds[1]->census().small_small, 100 * best[1] / best[0]);
     }
 }
 

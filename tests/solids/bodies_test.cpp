@@ -85,6 +85,18 @@ TEST_P(Bodies, ASphereReboundsWithItsRestitutionAndRollsAtFiveSevenths) {
     EXPECT_NEAR(ball.spin[1] * 0.05, 5.0 / 7, 2e-3);
 }
 
+TEST_P(Bodies, ABoxSlidesOverTheSeamsBetweenOthers) {
+    const BodyView box =
+        after(
+            0.5,
+            R"(bodies = [{ material = 'wood', box = [0.2, 0.2, 0.2], position = [0, 0, -0.1], fixed = true, repeat = [8, 1, 1], pitch = [0.2, 0, 0] },
+ { material = 'wood', box = [0.1, 0.1, 0.1], position = [0, 0, 0.05], velocity = [2, 0, 0] }])",
+            {"materials.wood.friction=0.05"})
+            ->bodies()
+            .back();
+    EXPECT_THAT(box.velocity, IsWithin(0.01, Vec3{2 - 0.05 * 9.81 * 0.5, 0, 0}));
+}
+
 TEST_P(Bodies, AFastOneDoesNotPassAThinWall) {
     const auto simulation =
         after(0.02,

@@ -83,7 +83,8 @@ TEST(Coupling, AClothDoesNotCrushWater) {
     for (const char* method : {"sph.method=wcsph", "sph.method=dfsph"}) {
         const auto simulation = finished(start(
             shipped(TALUS_TESTS_FOLDER "/validation/scenes/hammock.toml",
-                    {method, "feeds=[]", "probes=[]", "time.end=0.6", "cloths.0.stretch=50", "fluids=[{fill={min=[-0.03,-0.03,0.205], max=[0.03,0.03,0.3]}, spacing=0.008, viscosity=0.5}]"}),
+                    {method, "feeds=[]", "probes=[]", "time.end=0.6", "cloths.0.stretch=200",
+                     "fluids=[{fill={min=[-0.03,-0.03,0.205], max=[0.03,0.03,0.3]}, spacing=0.008, viscosity=0.5}]"}),
             {.mode = Mode::host}));
         EXPECT_LT(simulation->fluid_totals().density_error, 0.005) << method;
         EXPECT_EQ(simulation->drained_totals()[0].count, 0) << method;
