@@ -1,4 +1,4 @@
-// A cloth's own forces, and its explicit substep. docs/physics.md has the model.
+// A cloth's own forces, and its explicit substep. docs/cloth.md has the model.
 //
 // Positions are counts of quanta that wrap round, so the differences between neighbours are exact however far they
 // are from the origin. Single-precision positions would give stretch forces a noise of several times a vertex's weight.

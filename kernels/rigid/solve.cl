@@ -1,4 +1,4 @@
-// Contact and friction as a complementarity problem, LANES manifolds at a time. docs/physics.md has the method.
+// Contact and friction as a complementarity problem, LANES manifolds at a time. docs/bodies.md has the method.
 //
 // Gauss-Seidel takes manifolds that share no moving body, and writes the bodies back. Jacobi gives each manifold a
 // share of its bodies' mass and its own copy of them, and averages the copies. The one kernel does both.

@@ -15,7 +15,7 @@ materials.wood = { density = 500, young = 1e5 }
 THINGS = {
     "exact": 'bodies = [{ material = "wood", box = [0.1, 0.1, 0.1], position = [0, 0, 0] }]',
     "particles": 'bodies = [{ material = "wood", box = [0.1, 0.1, 0.1], position = [0, 0, 0], shape = "particles" }]',
-    "cloth": "cloths = [{ sheet = { corner = [-0.1, -0.1, 0], u = [0.2, 0, 0], v = [0, 0.2, 0], cells = [4, 4] }, stretch = 50 }]",
+    "cloth": "[[cloths]]\nsheet = { corner = [-0.1, -0.1, 0], u = [0.2, 0, 0], v = [0, 0.2, 0], cells = [4, 4] }",
 }
 
 
@@ -39,7 +39,9 @@ def test_every_kind_is_recorded_exported_and_in_the_final_state():
     assert grid_in("run/member_000003.vtu").GetNumberOfPoints() == summary["bodies"]["spheres"]
     assert grid_in("run/surface_000003.vtu").GetCellData().GetArray("id").GetValue(0) == 45
     assert talus_json("collide", "run/cloth_000003.vtu", "--self")["triangle_pairs"] == 0
-    assert talus_json("collide", "run/cloth_000000.vtu", "--self", "--to", "run/cloth_000001.vtu")["first_contact"] is None
+    assert (
+        talus_json("collide", "run/cloth_000000.vtu", "--self", "--to", "run/cloth_000001.vtu")["first_contact"] is None
+    )
     assert "holds no triangles" in talus("collide", "run/grain_000000.vtu", "--self", status=2).stderr
 
 
