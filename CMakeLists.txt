@@ -32,6 +32,11 @@ if(TALUS_NATIVE AND TALUS_HAS_NATIVE)
   target_compile_options(talus_options INTERFACE $<BUILD_INTERFACE:-march=native>)
 endif()
 
+# Most of a file's time to compile goes to these. scripts/lint reads the sources without them.
+set(talus_common_headers
+  <algorithm> <array> <atomic> <cmath> <filesystem> <fstream> <functional> <future> <map> <memory> <numeric>
+  <optional> <random> <span> <string> <variant> <vector> <fmt/format.h>)
+
 # Sets `variable` to a generated C++ file that holds the files that match the patterns.
 function(talus_embed variable kind)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${ARGN})
@@ -55,18 +60,24 @@ add_library(talus_sim STATIC ${sim_sources} ${embedded_scenes} ${embedded_meshes
 target_link_libraries(talus_sim PUBLIC talus_scheduler fmt::fmt
   PRIVATE Threads::Threads ZLIB::ZLIB nlohmann_json::nlohmann_json pugixml::pugixml tomlplusplus::tomlplusplus)
 
+target_precompile_headers(talus_sim PRIVATE ${talus_common_headers})
+
 # A fused product would spoil the exact sums.
-set_source_files_properties(sim/collide/exact.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+set_source_files_properties(sim/collide/exact.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off SKIP_PRECOMPILE_HEADERS ON)
 
 talus_embed(embedded_page page_files app/report/page.css app/report/page.js)
 file(GLOB bench_sources CONFIGURE_DEPENDS app/bench/*.cpp app/report/*.cpp)
 add_library(talus_bench STATIC ${bench_sources} ${embedded_page})
 target_link_libraries(talus_bench PUBLIC talus_sim PRIVATE nlohmann_json::nlohmann_json)
+target_precompile_headers(talus_bench PRIVATE ${talus_common_headers})
 
 file(GLOB app_sources CONFIGURE_DEPENDS app/cli/*.cpp)
 add_executable(talus ${app_sources})
 target_compile_definitions(talus PRIVATE TALUS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(talus PRIVATE talus_bench CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_precompile_headers(talus PRIVATE ${talus_common_headers} <nlohmann/json.hpp>)
+# The commands have no hot loops, and their libraries are slow to optimise.
+target_compile_options(talus PRIVATE $<$<CONFIG:Release>:-O1>)
 
 if(TALUS_VIEWER)
   include(cmake/viewer.cmake)

@@ -31,7 +31,7 @@ Pose pose_in(std::string word) {
 }
 
 // A kind of query: the flag that asks for it, its count of meshes, and the further flags that it takes.
-struct Form {
+struct Usage {
     std::string flag;
     std::size_t meshes;
     std::string usage;
@@ -39,7 +39,7 @@ struct Form {
 };
 
 void check_form(const CLI::App& command, const CollideOptions& options) {
-    const std::vector<Form> forms{
+    const std::vector<Usage> forms{
         {"--queries", 0, "--queries FILE", {}},
         {"--boxes", 0, "--boxes FILE.csv", {"--broad", "--pairs"}},
         {"--rays", 1, "A --rays FILE.csv", {}},
@@ -47,8 +47,8 @@ void check_form(const CLI::App& command, const CollideOptions& options) {
         {"--poses", 2, "A B --poses FILE.csv", {"--query", "--contacts", "--volume", "--view"}},
         {"--pose", 2, "A B", {"--contacts", "--volume", "--pairs", "--view"}}};
     const auto is_given = [&](const std::string& flag) { return command.count(flag) > 0; };
-    const Form& form =
-        *std::find_if(forms.begin(), forms.end() - 1, [&](const Form& each) { return is_given(each.flag); });
+    const Usage& form =
+        *std::find_if(forms.begin(), forms.end() - 1, [&](const Usage& each) { return is_given(each.flag); });
     const auto refuse_with = [&](const std::string& other, const std::vector<std::string>& flags) {
         for (const std::string& flag : flags) {
             if (is_given(flag)) throw BadInput({flag}, "it does not go with " + other, "leave it out");
@@ -61,7 +61,7 @@ void check_form(const CLI::App& command, const CollideOptions& options) {
         throw BadInput({"talus collide"}, fmt::format("this query takes {} meshes, and has {}", form.meshes, meshes),
                        "write talus collide " + form.usage + (&form == &forms.back() ? ", or A --self" : ""));
     }
-    for (const Form& other : forms) {
+    for (const Usage& other : forms) {
         std::vector<std::string> flags = other.takes;
         flags.push_back(other.flag);
         std::erase_if(flags, [&](const std::string& flag) {

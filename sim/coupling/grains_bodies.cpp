@@ -5,8 +5,8 @@
 namespace talus {
 namespace {
 
-// No contact is stiffer than this share of the body's mass over the square of its span, which a light body needs.
-constexpr double stiffest_for_body = 0.1;
+// A body's contacts together are no stiffer than this share of its mass over the square of its span.
+constexpr double stiffest_for_body = 0.4;
 
 Vec3 at_most(const Vec3& v, double most) { return dot(v, v) > most * most ? v * (most / length(v)) : v; }
 
@@ -50,23 +50,19 @@ void GrainsOnBodies::relist(std::span<const WatchedSphere> spheres, std::span<co
         });
 }
 
-void GrainsOnBodies::press(Pair& pair, const WatchedSphere& sphere, const BodyView& body) const {
+void GrainsOnBodies::press(Pair& pair, const WatchedSphere& sphere, const BodyView& body, double contacts) const {
     const Vec3 arm = scene_.world.separation(sphere.position, body.pose.shift);
-    const Boundary surface = sphere.radius > 0 ? body.boundary_at(arm, sphere.radius) : Boundary{};
+    const Boundary& surface = pair.surface;
     const double overlap = sphere.radius - surface.distance;
     Rub& rub = pair.rub;
-    pair.touching = overlap > 0;
-    if (!pair.touching) {
-        rub.spring = rub.rolling = {};
-        return;
-    }
     const Vec3& normal = surface.normal;
     const std::size_t materials = sphere.material * scene_.materials.size() + body.material;
     const PairProperties& properties = table_[materials];
     const bool hertzian = scene_.contact.model == ContactModel::hertz_mindlin;
     const double patch = std::sqrt(sphere.radius * overlap);
     const double own = hertzian ? 4.0 / 3 * properties.young * patch : scene_.contact.stiffness.value_or(0);
-    const double stiffness = body.mass > 0 ? std::min(own, stiffest_for_body * body.mass / (span_ * span_)) : own;
+    const double stiffness =
+        body.mass > 0 ? std::min(own, stiffest_for_body * body.mass / (std::max(contacts, 4.0) * span_ * span_)) : own;
     const double sideways =
         stiffness * (hertzian && stiffness == own ? 6 * properties.shear / properties.young : 2.0 / 7);
     const double mass = 1 / (sphere.inverse_mass + (body.mass > 0 ? 1 / body.mass : 0));
@@ -88,8 +84,21 @@ void GrainsOnBodies::press(Pair& pair, const WatchedSphere& sphere, const BodyVi
 
 void GrainsOnBodies::exchange(std::span<const WatchedSphere> spheres, std::span<const BodyView> bodies,
                               std::span<Wrench> on_spheres, std::span<Wrench> on_bodies) {
-    for_items(executor_, "grain-body", pairs_.size(), 256,
-              [&](std::uint32_t k) { press(pairs_[k], spheres[pairs_[k].sphere], bodies[pairs_[k].body]); });
+    for_items(executor_, "grain-body", pairs_.size(), 256, [&](std::uint32_t k) {
+        Pair& pair = pairs_[k];
+        const WatchedSphere& sphere = spheres[pair.sphere];
+        const BodyView& body = bodies[pair.body];
+        if (sphere.radius > 0)
+            pair.surface = body.boundary_at(scene_.world.separation(sphere.position, body.pose.shift), sphere.radius);
+        pair.touching = sphere.radius > 0 && pair.surface.distance < sphere.radius;
+        if (!pair.touching) pair.rub.spring = pair.rub.rolling = {};
+    });
+    std::vector<double> contacts(bodies.size());
+    for (const Pair& pair : pairs_) contacts[pair.body] += pair.touching ? 1 : 0;
+    for_items(executor_, "grain-body", pairs_.size(), 512, [&](std::uint32_t k) {
+        Pair& pair = pairs_[k];
+        if (pair.touching) press(pair, spheres[pair.sphere], bodies[pair.body], contacts[pair.body]);
+    });
     for (const Pair& pair : pairs_) {
         if (!pair.touching) continue;
         on_spheres[pair.sphere] = on_spheres[pair.sphere] + pair.on_sphere;

@@ -36,10 +36,11 @@ private:
         std::uint32_t sphere = 0;
         std::uint32_t body = 0;
         bool touching = false;
+        Boundary surface{};
         Wrench on_sphere{};
     };
 
-    void press(Pair& pair, const WatchedSphere& sphere, const BodyView& body) const;
+    void press(Pair& pair, const WatchedSphere& sphere, const BodyView& body, double contacts) const;
 
     Executor& executor_;
     const Scene& scene_;

@@ -5,9 +5,10 @@
 
 namespace talus {
 
-SphereTap::SphereTap(SphereSet& set, const Space& space)
+SphereTap::SphereTap(SphereSet& set, const Space& space, Place reader)
     : set_(set),
       space_(space),
+      reader_(reader),
       near_(set.executor.buffer<std::uint32_t>(set.name + " watched")),
       tapped_(set.executor.buffer<kernels::Tapped>(set.name + " at solids")),
       pushes_(set.executor.buffer<float>(set.name + " forces of solids")) {}
@@ -46,7 +47,7 @@ void SphereTap::set_places(std::span<const WatchedSphere> sorted) {
 }
 
 Task SphereTap::copy_task() const {
-    return kernel_task(Place::threads, "watch " + set_.name, TALUS_KERNEL(tap_spheres),
+    return kernel_task(reader_, "watch " + set_.name, TALUS_KERNEL(tap_spheres),
                        {[this] { return rows_; }, light_grain}, near_, only(set_.positions, near_),
                        only(set_.motions, near_), tapped_);
 }

@@ -10,7 +10,7 @@ namespace talus {
 
 class SphereTap {
 public:
-    SphereTap(SphereSet& set, const Space& space);
+    SphereTap(SphereSet& set, const Space& space, Place reader);
 
     // Appends those that it chooses to `spheres`, with only their ids.
     void choose(const SphereChoice& wanted, std::vector<WatchedSphere>& spheres);
@@ -34,6 +34,7 @@ private:
 
     SphereSet& set_;
     const Space& space_;
+    Place reader_;
     std::uint32_t rows_ = 0;
     std::vector<Origin> origins_;
     Words near_;

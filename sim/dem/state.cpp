@@ -41,7 +41,7 @@ GranularState::GranularState(Executor& executor, const Scene& scene, const Granu
     if (has_small && has_large) mixed.emplace(small.set, large.set);
     for (SizeClass* each : classes()) {
         if (has_clumps(scene)) each->clumps.emplace(each->set, space, world, forms);
-        if (scene.has_solids() && scene.has_spheres()) each->tap.emplace(each->set, space);
+        if (scene.has_solids() && scene.has_spheres()) each->tap.emplace(each->set, space, placement.large);
     }
     if (!scene.walls.empty()) {
         const WallTables tables =

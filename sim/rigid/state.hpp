@@ -51,7 +51,7 @@ struct Colours {
 };
 
 struct RigidState {
-    RigidState(Executor& executor, const Scene& scene, RigidPlan plan);
+    RigidState(Executor& executor, const Scene& scene, RigidPlan given);
 
     std::uint32_t count() const { return static_cast<std::uint32_t>(bodies.size()); }
     // After the bodies come the walls, and then a record for the world.

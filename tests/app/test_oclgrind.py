@@ -49,7 +49,7 @@ bodies = [
   { material = "wood", capsule = { radius = 0.02, length = 0.1 }, position = [0, 0.07, 0.07] },
   { material = "wood", mesh = "shipped:block.obj", scale = 0.2, position = [0, 0, 0.1] },
   { material = "wood", mesh = "shipped:cross.obj", scale = 0.03, resolution = 8, position = [0, -0.095, 0.045] },
-  { material = "wood", clump = [[0, 0, 0, 0.02], [0.02, 0, 0, 0.02]], position = [0.1, 0, 0.119], spin = [1, 0, 0] },
+  { material = "wood", clump = [[0, 0, 0, 0.02], [0.02, 0, 0, 0.02]], position = [0.1, 0, 0.12], velocity = [2,0,0] },
 ]
 joints = [{ type = "hinge", body = "a", axis = [0, 0, 1], motor_speed = 1 }]
 particles = [{ material = "wood", spheres = [{ position = [0.53, 0.53, 0.125], radius = 0.02 }] }]

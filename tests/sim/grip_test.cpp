@@ -2,7 +2,7 @@
 #include "sim/dem/materials.hpp"
 #include "tests/support/scenes.hpp"
 
-namespace talus {
+namespace talus::grip {
 namespace {
 
 constexpr double radius = 1e-3;
@@ -148,4 +148,4 @@ TEST_P(Grip, APairSetsItsOwnRestitutionAndFriction) {
 TALUS_RUN_IN(Grip, main_variants());
 
 }  // namespace
-}  // namespace talus
+}  // namespace talus::grip

@@ -19,15 +19,17 @@ const std::vector<std::pair<std::string, double>> every_shape{
 
 TEST_P(Bodies, EveryShapeRestsOnEveryWallAndEveryFlatBody) {
     const std::vector<std::string> supports{
-        "walls = [{ material = 'wood', plane = { point = [0, 0, 0], normal = [0, 0, 1] } }]\nbodies = [",
-        "walls = [{ material = 'wood', tank = { min = [-1, -1, 0], max = [1, 1, 1] } }]\nbodies = [",
-        "walls = [{ material = 'wood', cylinder = { ends = [[0, 0, -1], [0, 0, 0]], radius = 0.5 } }]\nbodies = [",
-        "walls = [{ material = 'wood', mesh = 'shipped:block.obj', scale = 5, position = [0, 0, -0.805] }]\nbodies = [",
-        "bodies = [{ material = 'wood', box = [1, 1, 1], position = [0, 0, -0.5], fixed = true },",
-        "bodies = [{ material = 'wood', mesh = 'shipped:block.obj', scale = 5, position = [0, 0, -0.805], fixed = true "
-        "},",
-        "bodies = [{ material = 'wood', mesh = 'shipped:cross.obj', resolution = 24, position = [0, 0, -1.5], fixed = "
-        "true },"};
+        R"(walls = [{ material = 'wood', plane = { point = [0, 0, 0], normal = [0, 0, 1] } }]
+bodies = [)",
+        R"(walls = [{ material = 'wood', tank = { min = [-1, -1, 0], max = [1, 1, 1] } }]
+bodies = [)",
+        R"(walls = [{ material = 'wood', cylinder = { ends = [[0, 0, -1], [0, 0, 0]], radius = 0.5 } }]
+bodies = [)",
+        R"(walls = [{ material = 'wood', mesh = 'shipped:block.obj', scale = 5, position = [0, 0, -0.805] }]
+bodies = [)",
+        R"(bodies = [{ material = 'wood', box = [1, 1, 1], position = [0, 0, -0.5], fixed = true },)",
+        R"(bodies = [{ material = 'wood', mesh = 'shipped:block.obj', scale = 5, position = [0, 0, -0.805], fixed = true },)",
+        R"(bodies = [{ material = 'wood', mesh = 'shipped:cross.obj', resolution = 24, position = [0, 0, -1.5], fixed = true },)"};
     for (const std::string& support : supports) {
         for (const auto& [shape, height] : every_shape) {
             const double origin = shape.find("block") != std::string::npos ? 0 : height;

@@ -9,13 +9,28 @@ class Couplings : public SolidTest {};
 TEST_P(Couplings, EveryPairKeepsItsMomentum) {
     // About the origin; the second of a pair comes from above.
     const std::vector<std::string> kinds{
-        "[[bodies]]\nmaterial = 'wood'\nbox = [0.08, 0.08, 0.04]\nposition = [0.004, 0, Z]",
-        "[[bodies]]\nmaterial = 'wood'\nbox = [0.08, 0.08, 0.04]\nshape = 'particles'\nposition = [0.004, 0, Z]",
-        "[[cloths]]\nsheet = { corner = [-0.07, -0.07, Z], u = [0.14, 0, 0], v = [0, 0.14, 0], cells = [7, 7] "
-        "}\narea_density = 2\nstretch = 200\ndamping = 0",
-        "[[particles]]\nmaterial = 'sand'\nfill = { min = [-0.03, -0.03, LOW], max = [0.03, 0.03, HIGH] }\nradius = "
-        "0.004\ncount = 60",
-        "[[fluids]]\nfill = { min = [-0.02, -0.02, LOW], max = [0.02, 0.02, HIGH] }\nspacing = 0.01"};
+        R"([[bodies]]
+material = 'wood'
+box = [0.08, 0.08, 0.04]
+position = [0.004, 0, Z])",
+        R"([[bodies]]
+material = 'wood'
+box = [0.08, 0.08, 0.04]
+shape = 'particles'
+position = [0.004, 0, Z])",
+        R"([[cloths]]
+sheet = { corner = [-0.07, -0.07, Z], u = [0.14, 0, 0], v = [0, 0.14, 0], cells = [7, 7] }
+area_density = 2
+stretch = 200
+damping = 0)",
+        R"([[particles]]
+material = 'sand'
+fill = { min = [-0.03, -0.03, LOW], max = [0.03, 0.03, HIGH] }
+radius = 0.004
+count = 60)",
+        R"([[fluids]]
+fill = { min = [-0.02, -0.02, LOW], max = [0.02, 0.02, HIGH] }
+spacing = 0.01)"};
     const auto at = [](const std::string& kind, double z) {
         return replaced(
             replaced(replaced(kind, "LOW", fmt::format("{}", z - 0.02)), "HIGH", fmt::format("{}", z + 0.02)), "Z",
@@ -56,6 +71,18 @@ probes = [{{ name = 'load', wall_force = 'floor' }}, {{ name = 'mass', mass = 'w
         EXPECT_NEAR(simulation->bodies()[0].pose.shift[2], 0.039, 0.002) << shape;
         EXPECT_NEAR(spheres_of(*simulation)[3].position[2], 0.078, 0.003) << shape;
     }
+}
+
+TEST_P(Couplings, ALightPlateComesToRestOnManyStiffSpheres) {
+    const BodyView plate =
+        after(
+            0.2,
+            R"(bodies = [{ material = 'sand', box = [0.3, 0.3, 0.02], position = [0, 0, -0.01], shape = 'particles', fixed = true },
+ { material = 'wood', box = [0.25, 0.25, 0.002], position = [0, 0, 0.0012] }])",
+            {"materials.wood.young=1e9", "materials.sand.young=1e9"})
+            ->bodies()[1];
+    EXPECT_THAT(plate.pose.shift, IsWithin(2e-5, Vec3{0, 0, 0.001}));
+    EXPECT_LT(length(plate.velocity), 1e-3);
 }
 
 TEST(Coupling, ABoxFloatsAsArchimedesSays) {

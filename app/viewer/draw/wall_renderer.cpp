@@ -102,7 +102,7 @@ private:
     Legend legend_;
 };
 
-const bool registered = register_renderer<WallRenderer>("wall");
+const bool walls_registered = register_renderer<WallRenderer>("wall");
 
 }  // namespace
 }  // namespace talus
