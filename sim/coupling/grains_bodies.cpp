@@ -5,8 +5,10 @@
 namespace talus {
 namespace {
 
-// A body's contacts together are no stiffer than this share of its mass over the square of its span.
-constexpr double stiffest_for_body = 0.4;
+// A body's contacts together have no more stiffness and damping than these shares of its mass, with its span as the
+// unit of time. A body that turns about them answers several times as readily as its mass would.
+constexpr double stiffest_for_body = 0.25;
+constexpr double most_damping_for_body = 0.4;
 
 Vec3 at_most(const Vec3& v, double most) { return dot(v, v) > most * most ? v * (most / length(v)) : v; }
 
@@ -61,12 +63,13 @@ void GrainsOnBodies::press(Pair& pair, const WatchedSphere& sphere, const BodyVi
     const bool hertzian = scene_.contact.model == ContactModel::hertz_mindlin;
     const double patch = std::sqrt(sphere.radius * overlap);
     const double own = hertzian ? 4.0 / 3 * properties.young * patch : scene_.contact.stiffness.value_or(0);
-    const double stiffness =
-        body.mass > 0 ? std::min(own, stiffest_for_body * body.mass / (std::max(contacts, 4.0) * span_ * span_)) : own;
+    const double share = body.mass > 0 ? body.mass / contacts : HUGE_VAL;
+    const double stiffness = std::min(own, stiffest_for_body * share / (span_ * span_));
     const double sideways =
         stiffness * (hertzian && stiffness == own ? 6 * properties.shear / properties.young : 2.0 / 7);
-    const double mass = 1 / (sphere.inverse_mass + (body.mass > 0 ? 1 / body.mass : 0));
-    const double damping = 2 * damping_ratios_[materials] * std::sqrt(mass * (hertzian ? 5.0 / 6 : 1));
+    const double mass = 1 / (sphere.inverse_mass + 1 / share);
+    const double damping = std::min(2 * damping_ratios_[materials] * std::sqrt(mass * (hertzian ? 5.0 / 6 : 1)),
+                                    most_damping_for_body * share / (span_ * std::sqrt(stiffness)));
 
     const Vec3 lever = normal * -surface.distance;
     const Vec3 velocity = sphere.velocity + cross(sphere.spin, lever) - body.velocity_at(arm + lever);

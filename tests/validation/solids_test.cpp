@@ -42,7 +42,7 @@ TEST_P(SolidValidation, ABoxHoldsOnASlopeOrSlides) {
 TEST_P(SolidValidation, ABodySpunAboutItsMiddleAxisFlips) {
     for (const std::string shape : {"convex", "particles"}) {
         const std::vector<ProbeRow> rows =
-            finished(load("middle_axis", {"bodies.0.shape=" + shape, "time.end=2", "materials.wood.young=1e6"}))
+            finished(load("middle_axis", {"bodies.0.shape=" + shape, "time.end=4", "materials.wood.young=1e6"}))
                 ->take_probe_rows();
         double drift = 0;
         double lowest = 1;
@@ -93,10 +93,22 @@ TEST_P(SolidValidation, AClothHoldsSandAndThenWater) {
     const std::vector<ProbeRow> rows = simulation->take_probe_rows();
     EXPECT_EQ(simulation->outlet_totals()[0].count + simulation->drained_totals()[0].count, 0);
     EXPECT_LT(simulation->headcount().removed, 10);
+    // The load still swings, so the mean fades in and out.
+    const auto pins_between = [&](double from, double until) {
+        double sum = 0;
+        double weights = 0;
+        for (const ProbeRow& row : rows) {
+            const double weight =
+                std::pow(std::sin(std::numbers::pi * std::clamp((row[0] - from) / (until - from), 0.0, 1.0)), 2);
+            sum += weight * row[3];
+            weights += weight;
+        }
+        return sum / weights;
+    };
     const double dry = 0.2 * 0.24 * 0.24 + rows.back()[4];
     EXPECT_GT(rows.back()[5], 0.15);
-    check("pins under sand", mean_of({rows.begin(), rows.begin() + 41}, 3, 0.55), -9.81 * dry, 0.03);
-    check("pins under sand and water", mean_of(rows, 3, 1.6), -9.81 * (dry + rows.back()[5]), 0.03);
+    check("pins under sand", pins_between(0.4, 0.8), -9.81 * dry, 0.03);
+    check("pins under sand and water", pins_between(1.5, 2), -9.81 * (dry + rows.back()[5]), 0.03);
 }
 
 TALUS_RUN_IN(SolidValidation, all_modes());
