@@ -107,8 +107,8 @@ TEST_P(SolidValidation, AClothHoldsSandAndThenWater) {
     };
     const double dry = 0.2 * 0.24 * 0.24 + rows.back()[4];
     EXPECT_GT(rows.back()[5], 0.15);
-    check("pins under sand", pins_between(0.4, 0.8), -9.81 * dry, 0.03);
-    check("pins under sand and water", pins_between(1.5, 2), -9.81 * (dry + rows.back()[5]), 0.03);
+    check("pins under sand", pins_between(0.7, 1.4), -9.81 * dry, 0.03);
+    check("pins under sand and water", pins_between(2.1, 2.6), -9.81 * (dry + rows.back()[5]), 0.03);
 }
 
 TALUS_RUN_IN(SolidValidation, all_modes());
