@@ -165,7 +165,7 @@ void Viewer::set_cut(bool on, int axis) {
 
 std::optional<Particle> Viewer::select_at(const glm::dvec2& pixel) {
     selection.reset();
-    const auto picked = snapshot ? picture.pick(*snapshot, camera.ray_through(pixel), look) : std::nullopt;
+    const auto picked = snapshot ? picture.first_hit(*snapshot, camera.ray_through(pixel), look) : std::nullopt;
     if (!picked) return std::nullopt;
     const Frame& frame = snapshot->frames[picked->frame];
     selection = {frame.is_of_matter() ? frame.kind : "body", frame.ids[picked->hit.row]};
@@ -185,7 +185,7 @@ std::optional<Particle> Viewer::selected() const {
 void Viewer::throw_boulder(const glm::dvec2& pixel) {
     if (live == nullptr || !snapshot) return;
     const Ray ray = camera.ray_through(pixel);
-    const auto picked = picture.pick(*snapshot, ray, look);
+    const auto picked = picture.first_hit(*snapshot, ray, look);
     const Vec3 target = picked ? ray.at(picked->hit.distance) : camera.point_beside(camera.target, pixel);
     live->change([target, direction = ray.direction](Simulation& simulation) {
         throw_boulder_at(simulation, target, direction);

@@ -137,7 +137,7 @@ public:
     bool is_see_through() const override { return corners_.count() > 0; }
     const Legend& legend() const override { return legend_; }
     double detail() const override { return radius_; }
-    std::optional<RayHit> pick(const Frame& frame, const Ray& ray, const Look& look) const override {
+    std::optional<RayHit> first_hit(const Frame& frame, const Ray& ray, const Look& look) const override {
         return pick_sphere(frame, ray, look);
     }
 

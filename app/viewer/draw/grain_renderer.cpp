@@ -136,7 +136,7 @@ public:
     const Legend& legend() const override { return legend_; }
     double detail() const override { return typical_radius_; }
 
-    std::optional<RayHit> pick(const Frame& frame, const Ray& ray, const Look& look) const override {
+    std::optional<RayHit> first_hit(const Frame& frame, const Ray& ray, const Look& look) const override {
         return pick_sphere(frame, ray, look);
     }
 

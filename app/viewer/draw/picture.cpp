@@ -133,13 +133,13 @@ std::vector<const Legend*> Picture::legends() const {
     return all;
 }
 
-std::optional<Picked> Picture::pick(const Snapshot& snapshot, const Ray& ray, const Look& look) const {
+std::optional<Picked> Picture::first_hit(const Snapshot& snapshot, const Ray& ray, const Look& look) const {
     std::optional<Picked> first;
     std::pair<bool, double> best;
     for (std::size_t k = 0; k < snapshot.frames.size(); ++k) {
         const auto renderer = renderers_.find(snapshot.frames[k].kind);
         const auto hit =
-            renderer == renderers_.end() ? std::nullopt : renderer->second->pick(snapshot.frames[k], ray, look);
+            renderer == renderers_.end() ? std::nullopt : renderer->second->first_hit(snapshot.frames[k], ray, look);
         if (!hit) continue;
         const std::pair rank(renderer->second->is_see_through(), hit->distance);
         if (first && rank >= best) continue;

@@ -28,7 +28,7 @@ public:
     void present(glm::ivec2 low, glm::ivec2 high) const;
 
     std::vector<const Legend*> legends() const;
-    std::optional<Picked> pick(const Snapshot& snapshot, const Ray& ray, const Look& look) const;
+    std::optional<Picked> first_hit(const Snapshot& snapshot, const Ray& ray, const Look& look) const;
 
 private:
     void resize(glm::ivec2 pixels);

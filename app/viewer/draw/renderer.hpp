@@ -52,7 +52,7 @@ public:
     virtual const Legend& legend() const = 0;
     // The length of its smallest features, which sets the reach of the shading.
     virtual double detail() const = 0;
-    virtual std::optional<RayHit> pick(const Frame& frame, const Ray& ray, const Look& look) const = 0;
+    virtual std::optional<RayHit> first_hit(const Frame& frame, const Ray& ray, const Look& look) const = 0;
 };
 
 // By the kind of frame that each draws.

@@ -131,7 +131,7 @@ public:
     double detail() const override { return detail_; }
 
     // Of a cloth, the triangle's nearest vertex.
-    std::optional<RayHit> pick(const Frame& frame, const Ray& ray, const Look& look) const override {
+    std::optional<RayHit> first_hit(const Frame& frame, const Ray& ray, const Look& look) const override {
         const Mesh mesh = mesh_in(frame);
         std::optional<RayHit> first;
         for (std::uint32_t triangle = 0; triangle < mesh.triangles.size(); ++triangle) {

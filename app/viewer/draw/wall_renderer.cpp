@@ -73,7 +73,7 @@ public:
     void draw(const Viewpoint& /*viewpoint*/, const Look& /*look*/) override {}
     const Legend& legend() const override { return legend_; }
     double detail() const override { return HUGE_VAL; }
-    std::optional<RayHit> pick(const Frame& /*frame*/, const Ray& /*ray*/, const Look& /*look*/) const override {
+    std::optional<RayHit> first_hit(const Frame& /*frame*/, const Ray& /*ray*/, const Look& /*look*/) const override {
         return std::nullopt;
     }
 
