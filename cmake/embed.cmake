@@ -34,13 +34,17 @@ if(KIND STREQUAL "kernels")
   list(FILTER proximity_files INCLUDE REGEX "^kernels/(collide/|search/(boxes/|bins|scan|sort)|transfer)")
   set(solids_files ${FILES})
   list(FILTER solids_files INCLUDE REGEX "^kernels/(rigid/|cloth/|search/(bins|scan|sort)|transfer)")
-  list(FILTER FILES EXCLUDE REGEX "^kernels/(collide|search/boxes|rigid|cloth)/")
+  set(continua_files ${FILES})
+  list(FILTER continua_files INCLUDE REGEX "^kernels/(mpm/|search/scan|transfer)")
+  list(FILTER FILES EXCLUDE REGEX "^kernels/(collide|search/boxes|rigid|cloth|mpm)/")
   join_kernel_files(simulation ${FILES})
   join_kernel_files(proximity ${proximity_files})
   join_kernel_files(solids ${solids_files})
+  join_kernel_files(continua ${continua_files})
   file(WRITE "${OUTPUT}" "#include \"kernels/source.hpp\"
 std::string_view talus::kernels::program_source(KernelSet set) {
 if (set == KernelSet::solids) return R\"talus(${solids})talus\";
+if (set == KernelSet::continua) return R\"talus(${continua})talus\";
 return set == KernelSet::simulation ? R\"talus(${simulation})talus\" : R\"talus(${proximity})talus\";\n}\n")
 else()
   set(entries "")

@@ -5,8 +5,8 @@
 
 namespace talus {
 
-// Each is compiled when it is first needed. All have the kernels that scan, sort and transfer.
-enum class KernelSet { simulation, proximity, solids };
+// Each is compiled when it is first needed. All have the kernels that scan and transfer.
+enum class KernelSet { simulation, proximity, solids, continua };
 
 namespace kernels {
 

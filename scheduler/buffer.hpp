@@ -34,6 +34,9 @@ public:
         return Buffer<U>(storage_);
     }
 
+    // Within a task on threads that has named it.
+    T* on_host() const { return static_cast<T*>(host_address(*storage_)); }
+
     const std::shared_ptr<Storage>& storage() const { return storage_; }
 
 private:

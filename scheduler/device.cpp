@@ -53,9 +53,10 @@ const cl::Program& Device::program_with(const char* kernel) {
     for (const auto& [set, program] : programs_) {
         if (is_in(set)) return program;
     }
-    return compile(is_in(KernelSet::simulation)  ? KernelSet::simulation
-                   : is_in(KernelSet::proximity) ? KernelSet::proximity
-                                                 : KernelSet::solids);
+    for (const KernelSet set : {KernelSet::simulation, KernelSet::proximity, KernelSet::solids}) {
+        if (is_in(set)) return compile(set);
+    }
+    return compile(KernelSet::continua);
 }
 
 Device::~Device() { queue_.finish(); }

@@ -25,7 +25,7 @@ struct FieldKind {
 };
 
 // In the order of a CSV's columns.
-inline constexpr std::array<FieldKind, 15> field_kinds{{
+inline constexpr std::array<FieldKind, 17> field_kinds{{
     {"velocity", "m/s", {"vx", "vy", "vz"}, false},
     {"spin", "rad/s", {"wx", "wy", "wz"}, false},
     {"radius", "m", {"radius"}, false},
@@ -41,6 +41,8 @@ inline constexpr std::array<FieldKind, 15> field_kinds{{
     {"wall", "", {"wall"}, true},
     {"turn", "rad", {"turn_x", "turn_y", "turn_z"}, false},  // a body's orientation, as a rotation vector
     {"asleep", "", {"asleep"}, true},
+    {"stress", "Pa", {"stress"}, false},  // von Mises' equivalent
+    {"plastic_strain", "", {"plastic_strain"}, false},
 }};
 
 // Indices into field_kinds.
@@ -59,10 +61,12 @@ enum class FieldId : std::size_t {
     contacts,
     wall,
     turn,
-    asleep
+    asleep,
+    stress,
+    plastic_strain
 };
 
-// The others are of triangles and of contacts, but a fluid has a pressure too.
+// The others are of triangles and of contacts, but fluids and continua have a pressure too.
 constexpr bool is_of_particles(FieldId id) { return id <= FieldId::mass; }
 
 constexpr const FieldKind& kind_of(FieldId id) { return field_kinds.at(static_cast<std::size_t>(id)); }

@@ -19,6 +19,10 @@ constexpr Vec3 cross(const Vec3& a, const Vec3& b) {
 }
 // From three numbers of a kernel's record.
 constexpr Vec3 vec_at(const float* at) { return {at[0], at[1], at[2]}; }
+// And to those.
+constexpr std::array<float, 3> narrowed(const Vec3& v) {
+    return {static_cast<float>(v[0]), static_cast<float>(v[1]), static_cast<float>(v[2])};
+}
 inline double length(const Vec3& a) { return std::sqrt(dot(a, a)); }
 inline Vec3 unit(const Vec3& a) { return a * (1 / length(a)); }
 
@@ -45,6 +49,7 @@ struct Box {
     static Box none() { return {{HUGE_VAL, HUGE_VAL, HUGE_VAL}, {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}}; }
     bool is_none() const { return min[0] > max[0]; }
 
+    double volume() const { return is_none() ? 0 : size()[0] * size()[1] * size()[2]; }
     static Box about(const Vec3& centre, double reach) {
         return {centre - Vec3{reach, reach, reach}, centre + Vec3{reach, reach, reach}};
     }

@@ -33,6 +33,19 @@ std::size_t spheres_to_plan_for(const Scene& scene, const ExecutionRequest& requ
     return present + static_cast<std::size_t>(std::min<double>(fed, fewest_spheres_for_device));
 }
 
+// Both are by id.
+void add_loads(std::vector<OutsideLoad>& loads, std::span<const OutsideLoad> more) {
+    for (const OutsideLoad& load : more) {
+        const auto at = std::ranges::lower_bound(loads, load.id, {}, &OutsideLoad::id);
+        if (at == loads.end() || at->id != load.id) {
+            loads.insert(at, load);
+            continue;
+        }
+        at->force = narrowed(vec_at(at->force.data()) + vec_at(load.force.data()));
+        at->torque = narrowed(vec_at(at->torque.data()) + vec_at(load.torque.data()));
+    }
+}
+
 // For another solver to go on from.
 template <class Solver>
 StateSource state_of(Solver& solver) {
@@ -51,10 +64,14 @@ Simulation::Simulation(Scene scene, const ExecutionRequest& request, Notes& note
     settings_ = choose_settings(scene_, population, notes);
     plan_for_fluids(scene_, population, settings_);
     plan_for_solids(scene_, settings_, notes);
+    plan_for_continua(scene_, settings_, notes);
+    std::vector<ContinuumFill> fills = fill_continua(scene_, population);
     std::vector<FluidParticle> particles = fill_fluids(scene_, population.spheres, population.clumps);
     groups_ = population.groups;
     id_count_ = population.id_count;
     member_ids_ = id_count_ - first_body() - solids_in(scene_);
+    const auto first_point = static_cast<std::uint32_t>(id_count_);
+    for (const ContinuumFill& fill : fills) id_count_ += fill.positions.size();
     const Execution by_rule =
         choose_execution(request, scene_, spheres_to_plan_for(scene_, request, id_count_, particles.size()), notes);
     // The trials step loose spheres, which says nothing of any other matter.
@@ -74,6 +91,9 @@ Simulation::Simulation(Scene scene, const ExecutionRequest& request, Notes& note
         probes_.fluid_traffic.depart(fluid_->solver().take_departures());
         std::ranges::copy(fluid_->solver().take_notes(), std::back_inserter(notes));
     }
+    if (!fills.empty())
+        continua_ = std::make_unique<CoupledContinua>(continua_setting(*executor_), std::move(fills), first_point);
+    send_loads();
     load_servos();
     check_overlaps(notes);
     check_wall_overlaps(notes);
@@ -95,6 +115,7 @@ void Simulation::start(Population population, std::unique_ptr<Executor> executor
                                                std::move(population));
     if (solids_) solids_->forget_spheres();
     if (fluid_) fluid_->couple(settings_);
+    send_loads();
     load_servos();
 }
 
@@ -108,13 +129,29 @@ Solids::Setting Simulation::solids_setting(Executor& executor) const {
     return {executor, scene_, solver_, on_device ? Place::device : Place::threads, first_body()};
 }
 
+CoupledContinua::Setting Simulation::continua_setting(Executor& executor) const {
+    return {executor, scene_, placement_of(execution_).small, solver_, solids_};
+}
+
+void Simulation::send_loads() {
+    if (!fluid_ && !continua_) return;
+    std::vector<OutsideLoad> loads = fluid_ ? fluid_->loads() : std::vector<OutsideLoad>{};
+    if (continua_) add_loads(loads, continua_->loads());
+    if (solids_) solids_->set_outside_loads(loads);
+    if (scene_.has_spheres()) solver_->set_outside_loads(std::move(loads));
+}
+
 void Simulation::load_servos() {
-    if (!solver_->has_servos() || (!fluid_ && !solids_)) return;
+    if (!solver_->has_servos() || (!fluid_ && !solids_ && !continua_)) return;
     std::vector<WallLoad> loads = fluid_ ? fluid_->wall_loads() : std::vector<WallLoad>(scene_.walls.size());
-    if (solids_) {
-        solids_->for_each_wall_force([&](std::size_t wall, const Vec3&, const Vec3& force, double stiffness) {
-            loads[wall].force = loads[wall].force + force;
-            loads[wall].stiffness += stiffness;
+    const auto add = [&](std::size_t wall, const Vec3&, const Vec3& force, double stiffness) {
+        loads[wall].force = loads[wall].force + force;
+        loads[wall].stiffness += stiffness;
+    };
+    if (solids_) solids_->for_each_wall_force(add);
+    if (continua_) {
+        continua()->for_each_wall_load([&](std::size_t wall, const Vec3& centre, const Wrench& load, double stiffness) {
+            add(wall, centre, load.force, stiffness);
         });
     }
     solver_->set_outside_wall_loads(std::move(loads));
@@ -135,6 +172,7 @@ void Simulation::set_friction(std::size_t material, double friction) {
     scene_.materials.at(material).friction = friction;
     solver_->set_constants(scene_);
     if (solids_) solids_->set_constants();
+    if (continua_) continua()->set_constants();
 }
 
 void Simulation::set_execution(const ExecutionRequest& request, Notes& notes) {
@@ -143,6 +181,7 @@ void Simulation::set_execution(const ExecutionRequest& request, Notes& notes) {
     execution_ = chosen;
     if (solids_) solids_ = std::make_unique<Solids>(solids_setting(*executor), state_of(*solids_));
     if (fluid_) fluid_ = std::make_unique<CoupledFluid>(fluid_setting(*executor), state_of(*fluid_));
+    if (continua_) continua_ = std::make_unique<CoupledContinua>(continua_setting(*executor), state_of(*continua_));
     start(solver_->hand_over(), std::move(executor));
 }
 
@@ -251,10 +290,24 @@ void Simulation::follow_with_fluid() {
     std::ranges::copy(fluid.take_notes(), std::back_inserter(notes_));
 }
 
+void Simulation::follow_with_continua() {
+    if (!continua_->follow()) {
+        throw BlowUp(
+            fmt::format("the continua blew up at step {} (time {:g} s): a point has a runaway speed, or one that is "
+                        "not a number. Likely "
+                        "cause: something squeezes or strikes them far too hard for their young; check that, the "
+                        "velocities, gravity "
+                        "and units",
+                        steps(), time()));
+    }
+    probes_.continuum_traffic.depart(continua()->take_departures());
+    std::ranges::copy(continua()->take_notes(), std::back_inserter(notes_));
+}
+
 void Simulation::sample_if_due() {
     if (!scene_.probes.empty() && steps() % steps_between_probes() == 0)
-        probe_rows_.push_back(
-            probes_.sample({*solver_, fluid_ ? &fluid_->solver() : nullptr, solids_.get(), first_body()}, time()));
+        probe_rows_.push_back(probes_.sample(
+            {*solver_, fluid_ ? &fluid_->solver() : nullptr, solids_.get(), continua(), first_body()}, time()));
 }
 
 void Simulation::advance_to(std::int64_t last, const std::function<bool()>& pause) {
@@ -269,6 +322,8 @@ void Simulation::advance_to(std::int64_t last, const std::function<bool()>& paus
         probes_.traffic.depart(solver_->take_departures());
         if (solids_) follow_with_solids();
         if (fluid_) follow_with_fluid();
+        if (continua_) follow_with_continua();
+        if ((fluid_ && fluid_->is_due()) || (continua_ && continua_->is_due())) send_loads();
         load_servos();
         if (appears) check_wall_overlaps(notes_);
         sample_if_due();
@@ -291,7 +346,10 @@ std::int64_t Simulation::steps_between_frames(std::int64_t last) const {
 }
 
 std::int64_t Simulation::steps_between_probes() const {
-    const std::int64_t by_default = fluid_ ? 10 * fluid_->plan().ticks : scene_.has_spheres() ? 100 : 10;
+    const std::int64_t by_default = fluid_                 ? 10 * fluid_->plan().ticks
+                                    : continua_            ? 10 * continua_->ticks()
+                                    : scene_.has_spheres() ? 100
+                                                           : 10;
     return scene_.time.probe_every ? std::max<std::int64_t>(steps_in(*scene_.time.probe_every), 1) : by_default;
 }
 

@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 
+#include "sim/coupling/coupled_continua.hpp"
 #include "sim/coupling/coupled_fluid.hpp"
 #include "sim/execution.hpp"
 #include "sim/feeder.hpp"
@@ -24,9 +25,10 @@ struct Headcount {
     std::size_t bodies = 0;
     std::size_t cloth_vertices = 0;
     std::size_t fluid = 0;
+    std::size_t points = 0;  // of continua
     std::size_t removed = 0;
 
-    std::size_t present() const { return spheres + bodies + cloth_vertices + fluid; }
+    std::size_t present() const { return spheres + bodies + cloth_vertices + fluid + points; }
 };
 
 class Simulation {
@@ -80,6 +82,8 @@ public:
     // Null without exact bodies, and without cloths.
     RigidSolver* rigid() { return solids_ ? solids_->rigid() : nullptr; }
     const ClothSolver* cloth() const { return solids_ ? solids_->cloth() : nullptr; }
+    // Null without continua.
+    ContinuumSolver* continua() { return continua_ ? &continua_->solver() : nullptr; }
     WallPoses wall_poses() const;
     // The walls, exact bodies and cloths.
     Obstacles obstacles() const;
@@ -90,6 +94,7 @@ public:
     const FluidPlan* fluid_plan() const { return fluid_ ? &fluid_->plan() : nullptr; }
     void save(CheckpointWriter& out);
     const std::vector<FeedTotal>& feed_totals() const { return feeder_.totals; }
+    std::vector<OutletTotal> continuum_outlet_totals() const { return probes_.continuum_traffic.outlets({}); }
     std::vector<OutletTotal> outlet_totals() { return probes_.traffic.outlets(solver_->pending_departures()); }
     // With volumes for masses.
     std::vector<OutletTotal> drained_totals() const { return probes_.fluid_traffic.outlets({}); }
@@ -113,10 +118,14 @@ private:
     CoupledFluid::Setting fluid_setting(Executor& executor) const;
     Solids::Setting solids_setting(Executor& executor) const;
     std::uint32_t first_body() const { return static_cast<std::uint32_t>(groups_.begin(groups_.ends().size())); }
+    CoupledContinua::Setting continua_setting(Executor& executor) const;
+    // What fluids and continua do to the spheres and bodies, and all but spheres to the servos.
+    void send_loads();
     void load_servos();
     void feed();
     void follow_with_solids();
     void follow_with_fluid();
+    void follow_with_continua();
     void sample_if_due();
     Origin origin_of(std::uint32_t id) const;
     std::string describe(std::uint32_t id) const;
@@ -141,6 +150,7 @@ private:
     std::unique_ptr<GranularSolver> solver_;
     std::unique_ptr<Solids> solids_;
     std::unique_ptr<CoupledFluid> fluid_;
+    std::unique_ptr<CoupledContinua> continua_;
     std::optional<std::pair<std::uint32_t, Vec3>> held_;
     double step_seconds_ = 0;
     ExecutorCounters counters_;

@@ -82,6 +82,10 @@ Simulation::Simulation(Scene scene, const ExecutionRequest& request, const Check
         fluid_ = std::make_unique<CoupledFluid>(fluid_setting(*executor_), sections_of(checkpoint, "fluid."));
         fluid_->couple(settings_);
     }
+    if (!scene_.continua.empty())
+        continua_ =
+            std::make_unique<CoupledContinua>(continua_setting(*executor_), sections_of(checkpoint, "continua."));
+    send_loads();
     load_servos();
     executor_->finish();
 }
@@ -103,6 +107,7 @@ void Simulation::save(CheckpointWriter& out) {
     solver_->save(out);
     if (solids_) solids_->save(sections_of(out, "solids."));
     if (fluid_) fluid_->save(sections_of(out, "fluid."));
+    if (continua_) continua_->save(sections_of(out, "continua."));
 }
 
 }  // namespace talus

@@ -18,6 +18,7 @@ std::vector<Frame> Simulation::frames(const FrameRequest& request) {
         if (has_clumps(scene_)) all.push_back(member_frame(views, request.fields));
     }
     if (cloth() != nullptr) all.push_back(cloth()->frame(request));
+    if (continua_) all.push_back(continua()->frame(request));
     for (Frame& each : all) {
         each.step = steps();
         each.time = time();
@@ -41,7 +42,7 @@ Frame Simulation::frame(const FrameRequest& request) {
 Headcount Simulation::headcount() {
     const FluidTotals fluid = fluid_totals();
     Headcount count{census().spheres, bodies().size(), cloth() != nullptr ? cloth()->positions().size() : 0,
-                    fluid.present};
+                    fluid.present, continua_ ? static_cast<std::size_t>(continua()->totals().present) : 0};
     count.removed = id_count_ - member_ids_ + static_cast<std::size_t>(fluid.made) - count.present();
     return count;
 }

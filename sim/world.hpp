@@ -1,6 +1,8 @@
 // The simulated region.
 #pragma once
 
+#include <vector>
+
 #include "sim/geometry.hpp"
 
 namespace talus {
@@ -19,6 +21,19 @@ struct World {
             if (periodic[axis]) way[axis] = std::remainder(way[axis], box.max[axis] - box.min[axis]);
         }
         return way;
+    }
+
+    // From a point to itself, and to its images beyond the periodic faces.
+    std::vector<Vec3> image_shifts() const {
+        std::vector<Vec3> shifts{Vec3{}};
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            for (std::size_t k = 0, count = periodic[axis] ? shifts.size() : 0; k < 2 * count; ++k) {
+                Vec3 shift = shifts[k / 2];
+                shift[axis] = (k % 2 == 0 ? 1 : -1) * box.size()[axis];
+                shifts.push_back(shift);
+            }
+        }
+        return shifts;
     }
 
     // The image of a point within the periodic faces.

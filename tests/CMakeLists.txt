@@ -9,6 +9,9 @@ target_link_libraries(talus_collide_bench PRIVATE talus_sim)
 add_executable(talus_solids_bench bench/solids_bench.cpp)
 target_link_libraries(talus_solids_bench PRIVATE talus_sim)
 
+add_executable(talus_continua_bench bench/continua_bench.cpp)
+target_link_libraries(talus_continua_bench PRIVATE talus_sim)
+
 option(TALUS_PEERS "Build the benchmarks that need FCL, Embree and Bullet" OFF)
 if(TALUS_PEERS)
   find_package(fcl REQUIRED)

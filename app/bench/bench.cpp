@@ -308,7 +308,9 @@ Results run_bench(const BenchRequest& request, const BenchProgress& progress, No
     if (request.scene && !has_only_loose_spheres(*request.scene)) {
         throw BadInput(request.scene->origin,
                        fmt::format("the scene has {}, and the comparison times spheres alone",
-                                   request.scene->fluids.empty() ? "bodies or cloths" : "fluids"),
+                                   !request.scene->fluids.empty()    ? "fluids"
+                                   : request.scene->continua.empty() ? "bodies or cloths"
+                                                                     : "continua"),
                        "time it with talus run --steps N, once for each --mode and --memory");
     }
     return Bench(request, progress, notes).run();

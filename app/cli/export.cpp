@@ -15,15 +15,16 @@ void export_command(const ExportOptions& options) {
     const std::vector<Moment> moments = moments_of(frames);
     const Moment& moment = moments[frame_index(options.recording, options.frame, moments.size())];
     std::string kind = options.kind;
-    for (const char* matter : {"grain", "fluid", "body", "cloth"}) {
+    for (const char* matter : {"grain", "fluid", "body", "cloth", "continuum"}) {
         if (kind.empty() && std::ranges::count(moment, matter, &RecordedFrame::kind) > 0) kind = matter;
     }
     const auto chosen = std::ranges::find(moment, lower_case(kind), &RecordedFrame::kind);
     if (chosen == moment.end()) {
-        throw BadInput({options.recording}, "the frame has nothing of the kind " + in_quotes(kind),
-                       "use grain, fluid, body or cloth; surface or member for the shapes of bodies; wall for meshes, "
-                       "cylinders and moving walls; or contact if the field "
-                       "contacts was recorded");
+        throw BadInput(
+            {options.recording}, "the frame has nothing of the kind " + in_quotes(kind),
+            "use grain, fluid, body, cloth or continuum; surface or member for the shapes of bodies; wall for meshes, "
+            "cylinders and moving walls; or contact if the field "
+            "contacts was recorded");
     }
     const std::filesystem::path& source = chosen->file;
     std::optional<AtomicFile> file;

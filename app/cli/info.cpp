@@ -6,6 +6,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/print.hpp"
+#include "sim/coupling/coupled_continua.hpp"
 #include "sim/coupling/coupled_fluid.hpp"
 #include "sim/io/mesh_file.hpp"
 #include "sim/io/particle_file.hpp"
@@ -67,6 +68,7 @@ Json describe_scene(const InfoOptions& options) {
     GranularSettings settings = choose_settings(scene, population, notes);
     plan_for_fluids(scene, population, settings);
     plan_for_solids(scene, settings, notes);
+    plan_for_continua(scene, settings, notes);
     print_notes(notes);
     std::vector<std::string> materials;
     for (const Material& material : scene.materials) materials.push_back(material.name);
@@ -97,6 +99,15 @@ Json describe_scene(const InfoOptions& options) {
                                    {"triangles", mesh.triangles.size()},
                                    {"mass", mesh.area() * cloth.area_density},
                                    {"thickness", cloth.thickness}});
+    }
+    const std::vector<ContinuumFill> fills = fill_continua(scene, population);
+    for (std::size_t k = 0; k < fills.size(); ++k) {
+        const Continuum& continuum = scene.continua[k];
+        const double volume = fills[k].volume * static_cast<double>(fills[k].positions.size());
+        facts["continua"].push_back({{"name", continuum.name},
+                                     {"model", name_of(continuum_model_names, continuum.model)},
+                                     {"points", fills[k].positions.size()},
+                                     {"mass", volume * scene.materials[continuum.material].density.value_or(0)}});
     }
     if (!scene.fluids.empty()) {
         facts.update({{"fluids", scene.fluids.size()},

@@ -100,7 +100,8 @@ void add_export(CLI::App& app, ExportOptions& options) {
               "Its number from 0, or from -1 at the end; by default the last");
     command
         .add_option("--kind", options.kind,
-                    "What to write: grain, fluid, body, cloth, surface, member, wall or contact; by default the first "
+                    "What to write: grain, fluid, body, cloth, continuum, surface, member, wall or contact; by default "
+                    "the first "
                     "that there is")
         ->type_name("NAME");
     add_output(command, "--out", options.out, "The file to write; by default standard output", "FILE.csv");

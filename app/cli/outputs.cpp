@@ -77,8 +77,9 @@ void write_final(Simulation& simulation, const std::string& path) {
     if (path.empty()) return;
     const FluidPlan* fluid = simulation.fluid_plan();
     std::vector<FieldId> columns{FieldId::velocity, FieldId::spin, FieldId::radius};
-    if (fluid != nullptr) columns.push_back(FieldId::pressure);
+    if (fluid != nullptr || simulation.continua() != nullptr) columns.push_back(FieldId::pressure);
     if (has_bodies(simulation.scene())) columns.push_back(FieldId::turn);
+    if (simulation.continua() != nullptr) columns.insert(columns.end(), {FieldId::stress, FieldId::plastic_strain});
     AtomicFile file(path);
     write_csv_header(file.stream(), with_fields({}, columns));
     const auto in_parts = [&](std::uint32_t first_id, std::size_t count, const auto& frames_for) {
@@ -96,6 +97,7 @@ void write_final(Simulation& simulation, const std::string& path) {
         frames.push_back(simulation.frame(request));
         frames.push_back(body_frame({from(request.first_id), from(request.end_id)}, columns));
         if (simulation.cloth() != nullptr) frames.push_back(simulation.cloth()->frame(request));
+        if (simulation.continua() != nullptr) frames.push_back(simulation.continua()->frame(request));
         return frames;
     });
     if (fluid != nullptr)

@@ -51,6 +51,12 @@ void announce(Simulation& simulation, std::int64_t last) {
             scene.origin.source, simulation.fluid_totals().present, name_of(sph_method_names, scene.sph.method),
             scene.sph.sound_speed.value_or(0), last / plan->ticks, plan->span());
     }
+    if (const ContinuumSolver* continua = simulation.continua()) {
+        fmt::print(stderr,
+                   "{}: {} material points by {}, {}, in cells of {:g} m; {} steps of {:g} s, divided as needed\n",
+                   scene.origin.source, continua->totals().present, name_of(transfer_names, scene.mpm.transfer),
+                   name_of(stepping_names, scene.mpm.stepping), finest_cell(scene.continua), last, settings.step);
+    }
     fmt::print(stderr, "mode {}, {} threads, grid {}", name_of(mode_names, execution.mode), execution.executor.threads,
                name_of(grid_names, execution.grid));
     if (execution.executor.device) {
@@ -120,7 +126,8 @@ Json traffic_of(Simulation& simulation, const ProbeRow& row) {
         facts["outlets"].push_back({{"name", scene.outlets[k].name},
                                     {"count", outlets[k].count},
                                     {"mass", outlets[k].mass},
-                                    {"fluid_volume", simulation.drained_totals()[k].mass}});
+                                    {"fluid_volume", simulation.drained_totals()[k].mass},
+                                    {"continuum_mass", simulation.continuum_outlet_totals()[k].mass}});
     const std::vector<std::string> columns = probe_columns(scene);
     for (std::size_t k = 0; k < row.size(); ++k) facts["probes"][columns[k]] = row[k];
     return facts;
@@ -155,6 +162,20 @@ Json cloth_summary_of(const ClothSolver* cloth) {
     return {{"vertices", cloth->positions().size()},
             {"triangles", cloth->fabric().rest.triangles.size()},
             {"substeps", cloth->totals().substeps}};
+}
+
+Json continua_summary_of(Simulation& simulation) {
+    if (simulation.continua() == nullptr) return nullptr;
+    const Scene& scene = simulation.scene();
+    const ContinuumTotals& totals = simulation.continua()->totals();
+    return {{"points", totals.present},
+            {"cell", finest_cell(scene.continua)},
+            {"transfer", name_of(transfer_names, scene.mpm.transfer)},
+            {"stepping", name_of(stepping_names, scene.mpm.stepping)},
+            {"steps", totals.steps},
+            {"sorts", totals.sorts},
+            {"iterations", totals.iterations},
+            {"shortenings", totals.shortenings}};
 }
 
 Json summary_of(Simulation& simulation, double setup_seconds, std::size_t frames, std::int64_t first_step) {
@@ -192,6 +213,7 @@ Json summary_of(Simulation& simulation, double setup_seconds, std::size_t frames
             {"fluid", fluid_summary_of(simulation)},
             {"bodies", bodies_summary_of(simulation, count.bodies)},
             {"cloth", cloth_summary_of(simulation.cloth())},
+            {"continua", continua_summary_of(simulation)},
             {"peak_memory_bytes", usage.ru_maxrss * 1024}};
 }
 
@@ -202,13 +224,14 @@ void print_summary(const Json& summary) {
     const bool wet = !fluid.is_null();
     const Json& bodies = summary["bodies"];
     const Json& cloth = summary["cloth"];
+    const Json& continua = summary["continua"];
     const auto count = [](const Json& part, const char* key) {
         return part.is_null() ? 0 : part[key].get<std::int64_t>();
     };
-    const bool solid = !bodies.is_null() || !cloth.is_null();
-    const bool spheres =
-        !(wet || solid) || count(summary, "particles") + count(bodies, "spheres") >
-                               count(fluid, "particles") + count(bodies, "count") + count(cloth, "vertices");
+    const bool solid = !bodies.is_null() || !cloth.is_null() || !continua.is_null();
+    const bool spheres = !(wet || solid) || count(summary, "particles") + count(bodies, "spheres") >
+                                                count(fluid, "particles") + count(bodies, "count") +
+                                                    count(cloth, "vertices") + count(continua, "points");
     fmt::print("{:.0f} {} at {:g} s after {:.0f} steps; {:.0f} left the world{}\n", number("particles"),
                wet || solid ? "particles" : "spheres", number("time"), number("steps"), number("removed"),
                summary["outlets"].empty() ? "" : " or entered an outlet");
@@ -224,6 +247,13 @@ void print_summary(const Json& summary) {
     if (!cloth.is_null())
         fmt::print("cloth: {} vertices, {} triangles, {} substeps\n", count(cloth, "vertices"),
                    count(cloth, "triangles"), count(cloth, "substeps"));
+    if (!continua.is_null()) {
+        fmt::print("continua: {} points, {} steps", count(continua, "points"), count(continua, "steps"));
+        if (continua["stepping"] == "implicit")
+            fmt::print(", {} iterations, {} steps given up for shorter ones", count(continua, "iterations"),
+                       count(continua, "shortenings"));
+        fmt::print("\n");
+    }
     if (spheres)
         fmt::print("contacts: {} small-small, {} large-small, {} large-large, {} wall\n", contacts("small_small"),
                    contacts("large_small"), contacts("large_large"), contacts("wall"));
@@ -236,10 +266,11 @@ void print_summary(const Json& summary) {
     for (const auto& [key, verb] : {std::pair("feeds", "fed"), std::pair("outlets", "taken out")}) {
         for (const Json& each : summary[key]) {
             const auto name = each["name"].get<std::string>();
-            const std::string drained =
-                wet && each.contains("fluid_volume")
-                    ? fmt::format(" and {:.6g} m^3 of fluid", each["fluid_volume"].get<double>())
-                    : "";
+            std::string drained = wet && each.contains("fluid_volume")
+                                      ? fmt::format(" and {:.6g} m^3 of fluid", each["fluid_volume"].get<double>())
+                                      : "";
+            if (!continua.is_null() && each.contains("continuum_mass"))
+                drained += fmt::format(" and {:.6g} kg of continua", each["continuum_mass"].get<double>());
             fmt::print("{} spheres of {:.6g} kg{} {}{}\n", each["count"].get<std::int64_t>(),
                        each["mass"].get<double>(), drained, verb, name.empty() ? "" : " by " + in_quotes(name));
         }

@@ -8,8 +8,9 @@
 
 namespace talus {
 
-enum class Colouring { speed, radius, material, force, processor };
-inline constexpr std::array<std::string_view, 5> colouring_names{"speed", "radius", "material", "force", "processor"};
+enum class Colouring { speed, radius, material, force, processor, stress, plastic_strain };
+inline constexpr std::array<std::string_view, 7> colouring_names{"speed",     "radius", "material",      "force",
+                                                                 "processor", "stress", "plastic-strain"};
 
 enum class WallColouring { plain, pressure, wear };
 inline constexpr std::array<std::string_view, 3> wall_colouring_names{"plain", "pressure", "wear"};

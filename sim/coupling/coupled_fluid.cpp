@@ -15,15 +15,6 @@ FluidPlan plan_of(const CoupledFluid::Setting& setting, std::int64_t ticks, std:
             wall_poses_of(setting.spheres)};
 }
 
-// A whole number of the solids' spans.
-std::int64_t ticks_in_span(const CoupledFluid::Setting& setting) {
-    const Scene& scene = setting.scene;
-    if (!scene.has_spheres() && !setting.solids) return 1;
-    const std::int64_t unit = setting.solids ? setting.solids->ticks() : 1;
-    const double ticks = fluid_settings(scene).planned_step() / scene.time.step.value_or(0) * (1 + 1e-9);
-    return unit * std::max<std::int64_t>(static_cast<std::int64_t>(std::min(ticks, 1e9)) / unit, 1);
-}
-
 // Of the loose spheres, and of those with the volumes of the bodies.
 Sizes radii_in_fluid(const Scene& scene, const GranularSettings& settings) {
     Sizes all{HUGE_VAL, 0};
@@ -110,7 +101,8 @@ void plan_for_fluids(Scene& scene, const Population& spheres, GranularSettings& 
 
 CoupledFluid::CoupledFluid(const Setting& setting, std::vector<FluidParticle> particles, std::size_t sphere_count)
     : setting_(setting),
-      plan_(plan_of(setting, ticks_in_span(setting),
+      plan_(plan_of(setting,
+                    ticks_within(fluid_settings(setting.scene).planned_step(), setting.scene, setting.solids.get()),
                     setting.scene.feeds.empty() ? static_cast<std::uint32_t>(sphere_count) : first_id_beside_feeds)),
       solver_(std::make_unique<FluidSolver>(setting.executor, setting.scene, plan_, std::exchange(particles, {}))),
       started_(false) {}
@@ -142,16 +134,16 @@ void CoupledFluid::couple(const GranularSettings& settings) {
         solver_->start();
         meet_cloths();
     }
-    send_loads();
+    sum_wall_loads();
 }
 
 bool CoupledFluid::follow() {
-    if (setting_.spheres->steps() % plan_.ticks != 0) return true;
+    if (!is_due()) return true;
     see_spheres();
     if (!advance_against(*solver_, setting_.solids ? std::span(setting_.solids->wet_balls()) : std::span<ClothBall>()))
         return false;
     meet_cloths();
-    send_loads();
+    sum_wall_loads();
     return true;
 }
 
@@ -166,9 +158,7 @@ void CoupledFluid::meet_cloths() {
         setting_.solids->wet_balls() = fluid_near_cloth(*solver_, *cloth);
 }
 
-void CoupledFluid::send_loads() {
-    if (setting_.scene.has_spheres()) setting_.spheres->set_outside_loads(loads_);
-    if (setting_.solids) setting_.solids->set_outside_loads(loads_);
+void CoupledFluid::sum_wall_loads() {
     if (!setting_.spheres->has_servos()) return;
     const FluidSettings& settings = solver_->state().settings;
     wall_loads_.assign(setting_.scene.walls.size(), {});

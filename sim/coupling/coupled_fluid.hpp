@@ -33,11 +33,14 @@ public:
 
     // Also after that solver has been replaced.
     void couple(const GranularSettings& settings);
+    bool is_due() const { return setting_.spheres->steps() % plan_.ticks == 0; }
     // After each step of the spheres. False if the fluid has blown up.
     [[nodiscard]] bool follow();
 
     void save(const StateSink& put);
     FluidSolver& solver() { return *solver_; }
+    // On spheres and bodies, by id.
+    const std::vector<OutsideLoad>& loads() const { return loads_; }
     // For a scene with servos.
     const std::vector<WallLoad>& wall_loads() const { return wall_loads_; }
     const FluidPlan& plan() const { return plan_; }
@@ -45,7 +48,7 @@ public:
 private:
     void see_spheres();
     void meet_cloths();
-    void send_loads();
+    void sum_wall_loads();
 
     Setting setting_;
     FluidPlan plan_;

@@ -3,13 +3,8 @@
 namespace talus {
 namespace {
 
-template <class T>
-T* on_host(const Buffer<T>& buffer) {
-    return static_cast<T*>(host_address(*buffer.storage()));
-}
-
 Vec3 arm_of(const FluidState& fluid, const BodyWetting& wetting, std::size_t lane) {
-    const kernels::Spot& spot = on_host(fluid.cloud.spots)[std::size_t{wetting.cluster} * CLUSTER + lane];
+    const kernels::Spot& spot = fluid.cloud.spots.on_host()[std::size_t{wetting.cluster} * CLUSTER + lane];
     return fluid.space.world.separation(fluid.space.position_of(spot.at), wetting.body->pose.shift);
 }
 
@@ -31,7 +26,7 @@ Task touch_bodies_task(FluidState& fluid, const std::vector<BodyWetting>& wettin
         "fluid-body", fluid, wettings, clusters, {writes(fluid.bodies.faces)}, [&fluid](const BodyWetting& wetting) {
             const BodyView& body = *wetting.body;
             const double spacing = fluid.settings.spacing;
-            kernels::Faces& faces = on_host(fluid.bodies.faces)[wetting.entry];
+            kernels::Faces& faces = fluid.bodies.faces.on_host()[wetting.entry];
             for (std::size_t lane = 0; lane < CLUSTER; ++lane) {
                 const Vec3 arm = arm_of(fluid, wetting, lane);
                 const Boundary surface = body.boundary_at(arm, fluid.settings.support);
@@ -57,7 +52,7 @@ Task sum_bodies_task(FluidState& fluid, const std::vector<BodyWetting>& wettings
     return task_over(
         "sum on bodies", fluid, wettings, clusters, {reads(fluid.bodies.faces), writes(loads)},
         [&fluid, loads](const BodyWetting& wetting) {
-            const kernels::Faces& faces = on_host(fluid.bodies.faces)[wetting.entry];
+            const kernels::Faces& faces = fluid.bodies.faces.on_host()[wetting.entry];
             Wrench sum;
             for (std::size_t lane = 0; lane < CLUSTER; ++lane) {
                 const Vec3 normal{faces.normal[0][lane], faces.normal[1][lane], faces.normal[2][lane]};
@@ -65,7 +60,7 @@ Task sum_bodies_task(FluidState& fluid, const std::vector<BodyWetting>& wettings
                         arm_of(fluid, wetting, lane) * (1 / fluid.settings.spacing) - normal * faces.distance[lane]);
             }
             for (std::size_t axis = 0; axis < 3; ++axis)
-                on_host(loads)[wetting.entry].torque[axis] = static_cast<float>(sum.torque[axis]);
+                loads.on_host()[wetting.entry].torque[axis] = static_cast<float>(sum.torque[axis]);
         });
 }
 

@@ -5,6 +5,7 @@
 #include "sim/coupling/cloth_bodies.hpp"
 #include "sim/coupling/cloth_nearness.hpp"
 #include "sim/dem/time_step.hpp"
+#include "sim/mpm/settings.hpp"
 #include "sim/rigid/settings.hpp"
 #include "sim/sph/settings.hpp"
 
@@ -62,6 +63,7 @@ Solids::Solids(const Setting& setting, const GranularSettings& settings, Notes& 
     pace_.parts = std::llround(std::max(std::ceil(tick() / longest), 1.0));
     longest = std::min(longest, usual_substeps * longest_substep(scene));
     if (!scene.fluids.empty()) longest = std::min(longest, fluid_settings(scene).planned_step());
+    if (!scene.continua.empty()) longest = std::min(longest, usual_continuum_step(scene));
     // A sphere that falls through the world sinks into a cloth by a small part of its radius.
     const double speed = 1 + std::sqrt(2 * length(scene.world.gravity) * length(scene.world.box.size()));
     if (cloth_) longest = std::min(longest, 0.1 * settings.radius_min / speed);
@@ -253,6 +255,13 @@ void Solids::set_constants() {
 void Solids::for_each_wall_force(const WallForceVisit& visit) {
     if (cloth_) cloth_->for_each_wall_force(visit);
     if (rigid_) rigid_->for_each_wall_force(visit);
+}
+
+std::int64_t ticks_within(double seconds, const Scene& scene, const Solids* solids) {
+    if (!scene.has_spheres() && solids == nullptr) return 1;
+    const std::int64_t unit = solids != nullptr ? solids->ticks() : 1;
+    const double ticks = seconds / scene.time.step.value_or(0) * (1 + 1e-9);
+    return unit * std::max<std::int64_t>(static_cast<std::int64_t>(std::min(ticks, 1e9)) / unit, 1);
 }
 
 std::vector<BodyView> all_bodies(GranularSolver& spheres, const Solids* solids) {

@@ -37,7 +37,7 @@ public:
     // The particles of fluid that the cloths push, until they are replaced.
     std::vector<ClothBall>& wet_balls() { return wet_balls_; }
 
-    // What a fluid does to the bodies, until it is set again. No checkpoint holds it.
+    // What fluids and continua do to the bodies, until it is set again. No checkpoint holds it.
     void set_outside_loads(std::span<const OutsideLoad> loads);
 
     // Each is null in a scene without any.
@@ -89,6 +89,10 @@ private:
     std::vector<BodyView> listed_bodies_;
     std::vector<Vec3> listed_vertices_;
 };
+
+// The steps of the spheres in another solver's span of up to that time: a whole number of the solids' spans, or one
+// where there is nothing else to step.
+std::int64_t ticks_within(double seconds, const Scene& scene, const Solids* solids);
 
 // Of both kinds, by id. `solids` is null in a scene without any.
 std::vector<BodyView> all_bodies(GranularSolver& spheres, const Solids* solids);

@@ -75,6 +75,7 @@ GranularSettings for_walls_alone(const Scene& scene) {
     double radius = scene.fluids.empty() ? HUGE_VAL : scene.fluids[0].spacing / 2;
     for (const BodyGroup& body : scene.bodies) radius = std::min<double>(radius, body.form->shape.core);
     for (const Cloth& cloth : scene.cloths) radius = std::min(radius, cloth.thickness);
+    for (const Continuum& continuum : scene.continua) radius = std::min(radius, continuum.cell / 4);
     radius = std::max(radius, std::ranges::max(scene.world.box.size()) / most_radii_across);
     GranularSettings settings{scene.time.step.value_or(HUGE_VAL), widest_small_spread * radius, radius};
     settings.typical_radius = settings.radius_min = settings.radius_max = settings.small_radius_max =
@@ -103,10 +104,11 @@ void set_threshold(GranularSettings& settings, const Population& population, dou
 GranularSettings choose_settings(const Scene& scene, const Population& population, Notes& notes) {
     std::vector<double> radii;
     population.for_each_present_or_expected([&](const Sphere& sphere) { radii.push_back(sphere.radius); });
-    if (radii.empty() && (!scene.fluids.empty() || scene.has_solids())) return for_walls_alone(scene);
+    if (radii.empty() && (!scene.fluids.empty() || scene.has_solids() || !scene.continua.empty()))
+        return for_walls_alone(scene);
     if (radii.empty())
-        throw BadInput(scene.origin, "the scene has no spheres, fluids, bodies or cloths",
-                       "add a [[particles]] group, a feed, [[fluids]], [[bodies]] or [[cloths]]");
+        throw BadInput(scene.origin, "the scene has no spheres, fluids, bodies, cloths or continua",
+                       "add a [[particles]] group, a feed, [[fluids]], [[bodies]], [[cloths]] or [[continua]]");
     const double typical = radius_at(radii, (radii.size() - 1) / 4);
 
     GranularSettings settings;

@@ -113,7 +113,7 @@ public:
     // Before a step: pulls a large sphere or a clump towards a point, as a hand would. Does nothing for any other id.
     void pull(std::uint32_t id, const Vec3& target);
     // These act from the present step on, until they are set again, and no checkpoint holds them. The loads are in
-    // the order of ids, and need a scene with fluids.
+    // the order of ids, and need a scene with fluids or continua.
     void set_outside_loads(std::vector<OutsideLoad> loads);
     void set_outside_wall_loads(std::vector<WallLoad> loads);
     // For a scene with exact bodies or cloths, straight after a step. The choice lasts until the next rebuild, before

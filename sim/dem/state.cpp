@@ -33,7 +33,7 @@ GranularState::GranularState(Executor& executor, const Scene& scene, const Granu
               forms, [](const Form* form) { return form != nullptr && form->spheres.size() > most_members_of_small; })),
       grid(executor, placement.small, placement.grid),
       tree(executor, placement.large, space, 2 * settings.large_radius_min),
-      immersed(!scene.fluids.empty()),
+      immersed(!scene.fluids.empty() || !scene.continua.empty()),
       drive(scene, space, settings) {
     const bool wide = executor.shape(placement.small).lanes > 1;
     small.pairs = wide ? contacts_in_pairs(small.set) : contacts_in_rows(small.set);

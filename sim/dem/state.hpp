@@ -79,7 +79,7 @@ struct GranularState {
     Bins grid;
     SphereTree tree;
 
-    bool immersed;  // whether the scene has fluids
+    bool immersed;  // whether the scene has fluids or continua
     std::vector<OutsideLoad> outside_loads;
     std::vector<WallLoad> outside_wall_loads;
 

@@ -24,8 +24,8 @@ constexpr const char* index_name = "recording.pvd";
 constexpr const char* scene_name = "scene.resolved.toml";
 constexpr const char* log_name = "probes.csv";
 // In the order of their parts in the index.
-constexpr std::array<std::string_view, 8> frame_kinds{"grain", "wall",    "contact", "fluid",
-                                                      "body",  "surface", "member",  "cloth"};
+constexpr std::array<std::string_view, 9> frame_kinds{"grain",   "wall",   "contact", "fluid",    "body",
+                                                      "surface", "member", "cloth",   "continuum"};
 
 std::string frame_name(std::string_view kind, std::size_t number) { return fmt::format("{}_{:06}.vtu", kind, number); }
 

@@ -72,10 +72,10 @@ Population read_group_from(const Scene& scene, const ParticleGroup& group, Notes
     std::erase_if(saved, [](const SavedSphere& each) { return each.left_by != 0; });
     const std::size_t members =
         std::erase_if(saved, [](const SavedSphere& each) { return (each.tag & MEMBER_BIT) != 0; });
-    if (members > 0 || before.has_solids())
-        notes.push_back(
-            fmt::format("{}: the group takes only the checkpoint's loose spheres, and not its clumps, bodies or cloths",
-                        group.origin.text()));
+    if (members > 0 || before.has_solids() || !before.continua.empty())
+        notes.push_back(fmt::format(
+            "{}: the group takes only the checkpoint's loose spheres, and not its clumps, bodies, cloths or continua",
+            group.origin.text()));
     std::ranges::sort(saved, {}, &SavedSphere::id);
     if (saved.empty()) notes.push_back(fmt::format("{}: the checkpoint holds no spheres", group.origin.text()));
 

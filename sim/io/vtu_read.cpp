@@ -44,7 +44,8 @@ void read_cells(const VtkXml& file, pugi::xml_node piece, Frame& frame) {
 
 bool can_have(const Frame& frame, FieldId id) {
     return frame.corners > 1 || is_of_particles(id) || (id == FieldId::pressure && frame.kind == "fluid") ||
-           (id >= FieldId::turn && frame.kind == "body");
+           ((id == FieldId::turn || id == FieldId::asleep) && frame.kind == "body") ||
+           ((id == FieldId::pressure || id >= FieldId::stress) && frame.kind == "continuum");
 }
 
 }  // namespace

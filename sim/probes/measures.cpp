@@ -5,6 +5,13 @@
 #include "sim/sph/settings.hpp"
 
 namespace talus {
+namespace {
+
+double level_distance(const World& world, const Vec3& point, const std::array<double, 2>& axis) {
+    return length(world.separation(point, {axis[0], axis[1], point[2]}));
+}
+
+}  // namespace
 
 std::vector<double> measure_region(const RegionProbe& probe, std::optional<std::size_t> material, const Frame& frame,
                                    const World& world) {
@@ -22,8 +29,9 @@ std::vector<double> measure_region(const RegionProbe& probe, std::optional<std::
         if (share == 0) continue;
         ++count;
         mass += masses[i];
-        // A particle of fluid stands for a cube.
-        volume += share * (frame.kind == "fluid" ? 8 : 4 * std::numbers::pi / 3) * radii[i] * radii[i] * radii[i];
+        // A particle of a fluid or a continuum stands for a cube.
+        volume += share * (frame.kind == "fluid" || frame.kind == "continuum" ? 8 : 4 * std::numbers::pi / 3) *
+                  radii[i] * radii[i] * radii[i];
         momentum = momentum + frame.vector(FieldId::velocity, i) * masses[i];
     }
     if (by_volume) return {volume / volume_of(probe.region, world)};
@@ -60,6 +68,44 @@ double mixing_index(const MixingProbe& probe, const Frame& frame) {
     return (apart - variance) / (apart * (1 - (cell_count - 1) / (all - 1)));
 }
 
+double run_out_of(const RunOutProbe& probe, const Frame& frame, const World& world) {
+    const float* masses = frame.find(FieldId::mass);
+    std::vector<std::pair<double, float>> reaches(frame.ids.size());
+    double outside = 0;
+    for (std::size_t i = 0; i < reaches.size(); ++i) {
+        reaches[i] = {level_distance(world, frame.positions[i], probe.centre), masses[i]};
+        outside += (1 - probe.share) * masses[i];
+    }
+    std::ranges::sort(reaches, std::greater());
+    for (const auto& [reach, mass] : reaches) {
+        if ((outside -= mass) < 0) return reach;
+    }
+    return 0;
+}
+
+double pressure_among(const Frame& frame, const World& world, const Vec3& point) {
+    const float* radii = frame.find(FieldId::radius);
+    const float* pressures = frame.find(FieldId::pressure);
+    double sum = 0;
+    double weights = 0;
+    for (std::size_t i = 0; i < frame.ids.size(); ++i) {
+        const double weight = std::max(1 - length(world.separation(frame.positions[i], point)) / (4 * radii[i]), 0.0);
+        sum += weight * pressures[i];
+        weights += weight;
+    }
+    return weights > 0 ? sum / weights : 0;
+}
+
+double level_among(const Frame& frame, const World& world, const std::array<double, 2>& point) {
+    const float* radii = frame.find(FieldId::radius);
+    double level = world.box.min[2];
+    for (std::size_t i = 0; i < frame.ids.size(); ++i) {
+        if (level_distance(world, frame.positions[i], point) < 4 * radii[i])
+            level = std::max(level, frame.positions[i][2] + radii[i]);
+    }
+    return level;
+}
+
 Energies energies_of(const Frame& frame, const Vec3& gravity) {
     const float* masses = frame.find(FieldId::mass);
     const float* radii = frame.find(FieldId::radius);
@@ -70,7 +116,8 @@ Energies energies_of(const Frame& frame, const Vec3& gravity) {
         const double mass = masses[i];
         for (std::size_t k = 3 * i; k < 3 * i + 3; ++k) {
             energies.kinetic += 0.5 * mass * velocities[k] * velocities[k];
-            if (spins != nullptr) energies.rotational += 0.2 * mass * radii[i] * radii[i] * spins[k] * spins[k];
+            if (spins != nullptr && frame.kind != "continuum")
+                energies.rotational += 0.2 * mass * radii[i] * radii[i] * spins[k] * spins[k];
         }
         energies.potential -= mass * dot(gravity, frame.positions[i]);
     }

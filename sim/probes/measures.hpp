@@ -12,6 +12,12 @@ std::vector<double> measure_region(const RegionProbe& probe, std::optional<std::
 // random.
 double mixing_index(const MixingProbe& probe, const Frame& frame);
 
+double run_out_of(const RunOutProbe& probe, const Frame& frame, const World& world);
+// Of a frame of material points, from those within a cell. With none there is no pressure, and the level is the bottom
+// of the world.
+double pressure_among(const Frame& frame, const World& world, const Vec3& point);
+double level_among(const Frame& frame, const World& world, const std::array<double, 2>& point);
+
 struct Energies {
     double kinetic = 0;
     double rotational = 0;

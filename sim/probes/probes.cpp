@@ -26,6 +26,11 @@ Vec3 measure_wall(const WallProbe& probe, const Scene& scene, const Solvers& sol
     };
     if (solvers.fluid != nullptr) solvers.fluid->for_each_wall_force(add_force);
     if (solvers.solids != nullptr) solvers.solids->for_each_wall_force(add_force);
+    if (solvers.continua != nullptr) {
+        solvers.continua->for_each_wall_load([&](std::size_t wall, const Vec3& centre, const Wrench& load, double) {
+            add(wall, centre, load.force, load.torque);
+        });
+    }
     return sum;
 }
 
@@ -41,23 +46,27 @@ std::vector<double> measure_joint(const JointProbe& probe, const RigidSolver& so
 }
 
 double measure_energy(EnergyProbe::Form form, const Frame& frame, const Energies& of_motion, const Scene& scene,
-                      GranularSolver& solver) {
+                      const Solvers& solvers) {
     double elastic = 0;
     if (frame.kind == "fluid") {
         elastic = energy_of_compression(frame, scene);
+    } else if (frame.kind == "continuum") {
+        elastic = solvers.continua->elastic_energy();
     } else if (form == EnergyProbe::Form::elastic || form == EnergyProbe::Form::total) {
-        solver.for_each_contact(Partners::all, [&](const Contact& contact) { elastic += contact.energy; });
+        solvers.spheres.for_each_contact(Partners::all, [&](const Contact& contact) { elastic += contact.energy; });
     }
     const auto [kinetic, rotational, potential] = of_motion;
     return std::array{kinetic, rotational, potential, elastic, kinetic + rotational + potential + elastic}.at(
         static_cast<std::size_t>(form));
 }
 
-bool needs_frame(const Scene& scene, bool of_fluid) {
+bool needs_frame(const Scene& scene, Matter matter) {
     return std::ranges::any_of(scene.probes, [&](const Probe& probe) {
         const auto& kind = probe.kind;
-        return probe.of_fluid == of_fluid &&
-               (std::holds_alternative<RegionProbe>(kind) || std::holds_alternative<FlowProbe>(kind) ||
+        const bool gauge = std::holds_alternative<PressureProbe>(kind) || std::holds_alternative<LevelProbe>(kind);
+        return probe.matter == matter &&
+               ((gauge && matter == Matter::continua) || std::holds_alternative<RunOutProbe>(kind) ||
+                std::holds_alternative<RegionProbe>(kind) || std::holds_alternative<FlowProbe>(kind) ||
                 std::holds_alternative<MixingProbe>(kind) || std::holds_alternative<EnergyProbe>(kind));
     });
 }
@@ -83,7 +92,7 @@ ProbeRow Probes::sample(const Solvers& solvers, double time) {
     FluidSolver* fluid = solvers.fluid;
     const FrameRequest request{{FieldId::velocity, FieldId::spin, FieldId::material, FieldId::mass}};
     const auto is_of_body = [](const Probe& probe) { return std::holds_alternative<BodyProbe>(probe.kind); };
-    const bool needs_spheres = needs_frame(scene_, false);
+    const bool needs_spheres = needs_frame(scene_, Matter::spheres);
     const std::vector<BodyView> bodies = needs_spheres || std::ranges::any_of(scene_.probes, is_of_body)
                                              ? all_bodies(solver, solvers.solids)
                                              : std::vector<BodyView>{};
@@ -94,15 +103,21 @@ ProbeRow Probes::sample(const Solvers& solvers, double time) {
     const Energies solid_energies =
         needs_energy ? energies_of(spheres, gravity) + energies_of(bodies, gravity) : Energies{};
     if (needs_spheres) add_as_spheres(spheres, bodies);
-    const Frame fluids = needs_frame(scene_, true) ? fluid->frame(request) : Frame{};
+    const Frame fluids = needs_frame(scene_, Matter::fluids) ? fluid->frame(request) : Frame{};
     if (fluid_traffic.has_surfaces()) fluid_traffic.see(with_volumes_for_masses(fluids, scene_), {});
+    const Frame points = needs_frame(scene_, Matter::continua) ? solvers.continua->frame(request) : Frame{};
+    continuum_traffic.see(points, {});
     const std::vector<Departure> pending = solver.pending_departures();
     traffic.see(spheres, pending);
     ProbeRow row{time};
     const auto add = [&](const std::vector<double>& values) { row.insert(row.end(), values.begin(), values.end()); };
     for (std::size_t index = 0; index < scene_.probes.size(); ++index) {
         const Probe& probe = scene_.probes[index];
-        const Frame& frame = probe.of_fluid ? fluids : spheres;
+        const auto matter = static_cast<std::size_t>(probe.matter);
+        const Frame& frame = *std::array<const Frame*, 3>{&spheres, &fluids, &points}.at(matter);
+        const Traffic& own = *std::array{&traffic, &fluid_traffic, &continuum_traffic}.at(matter);
+        const bool of_spheres = probe.matter == Matter::spheres;
+        const bool of_fluids = probe.matter == Matter::fluids;
         const auto add_flow = [&](double total) {
             const double before = std::exchange(totals_[index], total);
             add({time > time_ ? (total - before) / (time - time_) : 0, total});
@@ -121,18 +136,20 @@ ProbeRow Probes::sample(const Solvers& solvers, double time) {
             const Vec3 before = std::exchange(vectors_[index], solvers.solids->cloth()->pin_impulse(pins->cloth));
             add(values_of(time > time_ ? (vectors_[index] - before) * (1 / (time - time_)) : Vec3{}));
         }
-        if (const auto* gauge = std::get_if<PressureProbe>(&probe.kind)) add({fluid->pressure_at(gauge->point)});
-        if (const auto* gauge = std::get_if<LevelProbe>(&probe.kind)) add({fluid->level_at(gauge->point)});
+        if (const auto* gauge = std::get_if<PressureProbe>(&probe.kind))
+            add({of_fluids ? fluid->pressure_at(gauge->point) : pressure_among(frame, scene_.world, gauge->point)});
+        if (const auto* gauge = std::get_if<LevelProbe>(&probe.kind))
+            add({of_fluids ? fluid->level_at(gauge->point) : level_among(frame, scene_.world, gauge->point)});
+        if (const auto* reach = std::get_if<RunOutProbe>(&probe.kind)) add({run_out_of(*reach, frame, scene_.world)});
         if (const auto* region = std::get_if<RegionProbe>(&probe.kind))
             add(measure_region(*region, probe.material, frame, scene_.world));
-        if (std::holds_alternative<FlowProbe>(probe.kind))
-            add_flow((probe.of_fluid ? fluid_traffic : traffic).crossed(index));
+        if (std::holds_alternative<FlowProbe>(probe.kind)) add_flow(own.crossed(index));
         if (const auto* outlet = std::get_if<OutletProbe>(&probe.kind))
-            add_flow((probe.of_fluid ? fluid_traffic.outlets({}) : traffic.outlets(pending))[outlet->outlet].mass);
+            add_flow((of_spheres ? own.outlets(pending) : own.outlets({}))[outlet->outlet].mass);
         if (const auto* mixing = std::get_if<MixingProbe>(&probe.kind)) add({mixing_index(*mixing, frame)});
         if (const auto* energy = std::get_if<EnergyProbe>(&probe.kind))
-            add({measure_energy(energy->form, frame, probe.of_fluid ? energies_of(fluids, gravity) : solid_energies,
-                                scene_, solver)});
+            add({measure_energy(energy->form, frame, of_spheres ? solid_energies : energies_of(frame, gravity), scene_,
+                                solvers)});
     }
     time_ = time;
     return row;
@@ -141,6 +158,7 @@ ProbeRow Probes::sample(const Solvers& solvers, double time) {
 void Probes::save(CheckpointWriter& out) const {
     traffic.save(out);
     if (!scene_.fluids.empty()) fluid_traffic.save(out);
+    if (!scene_.continua.empty()) continuum_traffic.save(out);
     out.add_all("probes.totals", totals_);
     out.add_all("probes.vectors", vectors_);
     out.add("probes.time", time_);
@@ -149,6 +167,7 @@ void Probes::save(CheckpointWriter& out) const {
 void Probes::restore(const Checkpoint& in) {
     traffic.restore(in);
     if (!scene_.fluids.empty()) fluid_traffic.restore(in);
+    if (!scene_.continua.empty()) continuum_traffic.restore(in);
     totals_ = in.all<double>("probes.totals", totals_.size());
     if (!scene_.bodies.empty() || !scene_.cloths.empty()) vectors_ = in.all<Vec3>("probes.vectors", vectors_.size());
     time_ = in.one<double>("probes.time");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/coupling/solids.hpp"
+#include "sim/mpm/solver.hpp"
 #include "sim/probes/traffic.hpp"
 #include "sim/sph/solver.hpp"
 
@@ -11,19 +12,21 @@ namespace talus {
 using ProbeRow = std::vector<double>;
 std::vector<std::string> probe_columns(const Scene& scene);
 
-// The last two are null in a scene without their matter.
+// The pointers are null in a scene without their matter.
 struct Solvers {
     GranularSolver& spheres;
     FluidSolver* fluid;
     Solids* solids;
+    ContinuumSolver* continua;
     std::uint32_t first_body;  // the id of the scene's
 };
 
 class Probes {
 public:
     explicit Probes(const Scene& scene)
-        : traffic(scene, false),
-          fluid_traffic(scene, true),
+        : traffic(scene, Matter::spheres),
+          fluid_traffic(scene, Matter::fluids),
+          continuum_traffic(scene, Matter::continua),
           scene_(scene),
           totals_(scene.probes.size()),
           vectors_(scene.probes.size()) {}
@@ -35,6 +38,7 @@ public:
 
     Traffic traffic;
     Traffic fluid_traffic;
+    Traffic continuum_traffic;
 
 private:
     const Scene& scene_;

@@ -1,5 +1,7 @@
 #include "sim/probes/traffic.hpp"
 
+#include "sim/words.hpp"
+
 namespace talus {
 namespace {
 
@@ -28,21 +30,21 @@ void add_to(std::vector<OutletTotal>& totals, std::span<const Departure> departu
 
 }  // namespace
 
-Traffic::Traffic(const Scene& scene, bool of_fluid)
+Traffic::Traffic(const Scene& scene, Matter matter)
     : scene_(scene),
-      of_fluid_(of_fluid),
-      name_(of_fluid ? "fluid_traffic" : "traffic"),
+      matter_(matter),
+      name_(name_of(std::array{"traffic", "fluid_traffic", "continuum_traffic"}, matter)),
       crossed_(scene.probes.size()),
       outlets_(scene.outlets.size()) {
     for (const Probe& probe : scene.probes)
-        has_surfaces_ = has_surfaces_ || (std::holds_alternative<FlowProbe>(probe.kind) && probe.of_fluid == of_fluid);
+        has_surfaces_ = has_surfaces_ || (std::holds_alternative<FlowProbe>(probe.kind) && probe.matter == matter);
 }
 
 void Traffic::move(const Vec3& from, const Vec3& to, double mass, std::size_t material) {
     for (std::size_t index = 0; index < crossed_.size(); ++index) {
         const Probe& probe = scene_.probes[index];
         const auto* surface = std::get_if<FlowProbe>(&probe.kind);
-        if (surface != nullptr && probe.of_fluid == of_fluid_ && probe.material.value_or(material) == material)
+        if (surface != nullptr && probe.matter == matter_ && probe.material.value_or(material) == material)
             crossed_[index] += mass * crossing(*surface, scene_.world, from, to);
     }
 }

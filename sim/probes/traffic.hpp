@@ -16,8 +16,8 @@ struct OutletTotal {
 
 class Traffic {
 public:
-    // Of the spheres, or of the fluids, whose masses are then volumes.
-    Traffic(const Scene& scene, bool of_fluid);
+    // The masses of fluids are volumes.
+    Traffic(const Scene& scene, Matter matter);
 
     void arrive(std::span<const Vec3> positions, std::uint32_t first_id);
     // Once for each sphere.
@@ -37,7 +37,7 @@ private:
     void see_leave(const Departure& departure);
 
     const Scene& scene_;
-    bool of_fluid_;
+    Matter matter_;
     std::string name_;  // in a checkpoint
     bool has_surfaces_ = false;
     std::vector<double> crossed_;  // for each probe

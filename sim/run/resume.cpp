@@ -32,7 +32,8 @@ void note_losses(const Scene& scene, const std::filesystem::path& folder, const 
     const char* kind = has_loose_spheres(scene) ? "grain"
                        : !scene.fluids.empty()  ? "fluid"
                        : has_bodies(scene)      ? "body"
-                                                : "cloth";
+                       : !scene.cloths.empty()  ? "cloth"
+                                                : "continuum";
     if (const auto frame = missing_frame(folder, kind, kept.frame_times.size()))
         notes.push_back(
             fmt::format("{} is gone; frames from before the checkpoint are not made again", frame->string()));

@@ -27,7 +27,7 @@ bool has_clumps(const Scene& scene);
 bool has_loose_spheres(const Scene& scene);
 inline bool has_bodies(const Scene& scene) { return !scene.bodies.empty() || has_clumps(scene); }
 inline bool has_only_loose_spheres(const Scene& scene) {
-    return scene.fluids.empty() && scene.cloths.empty() && !has_bodies(scene);
+    return scene.fluids.empty() && scene.cloths.empty() && scene.continua.empty() && !has_bodies(scene);
 }
 
 // How much larger the sphere around a clump is than the one of its volume; 1 without a clump.

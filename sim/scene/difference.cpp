@@ -75,8 +75,8 @@ void adopt_choices(Scene& scene, const Scene& before) {
 std::optional<std::string> difference_between(const Scene& now, const Scene& before) {
     const toml::table ours = document_of(now);
     const toml::table theirs = document_of(before);
-    for (const char* key : {"particles", "feeds", "fluids", "bodies", "joints", "rigid", "cloths", "materials", "pairs",
-                            "world", "walls", "outlets", "probes", "contact", "sph", "time"}) {
+    for (const char* key : {"particles", "feeds", "fluids", "bodies", "joints", "rigid", "cloths", "continua", "mpm",
+                            "materials", "pairs", "world", "walls", "outlets", "probes", "contact", "sph", "time"}) {
         if (auto found = compare(ours.get(key), theirs.get(key), key)) return found;
     }
     // The state names materials by their places.

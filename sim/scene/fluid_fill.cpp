@@ -2,13 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "sim/scene/fluid_sites.hpp"
+#include "sim/scene/fill_sites.hpp"
 #include "sim/scene/obstacles.hpp"
 
 namespace talus {
 namespace {
-
-double volume_of(const Box& box) { return box.is_none() ? 0 : box.size()[0] * box.size()[1] * box.size()[2]; }
 
 Box bounds_of(const VesselFill& fill, const Scene& scene) {
     const Wall& wall = scene.walls[fill.wall];
@@ -25,7 +23,7 @@ bool has_taken(const Fluid& earlier, const Box& bounds, const World& world, cons
 }
 
 // The clumps of fills count by their shapes where the fluid resolves them, and as grains where it does not.
-void leave_out_particles(FluidSites& sites, const Scene& scene, std::span<const Sphere> spheres,
+void leave_out_particles(FillSites& sites, const Scene& scene, std::span<const Sphere> spheres,
                          std::span<const Clump> clumps) {
     if (clumps.empty()) return sites.leave_out_spheres(spheres);
     const std::vector<const Form*> forms = clump_forms(scene);
@@ -48,7 +46,7 @@ void fill_lattice(const Scene& scene, std::uint32_t index, std::span<const Box> 
                   std::span<const Clump> clumps, std::vector<FluidParticle>& particles) {
     const Fluid& fluid = scene.fluids[index];
     const auto* region = std::get_if<Region>(&fluid.source);
-    FluidSites sites(scene, bounds[index]);
+    FillSites sites(scene, bounds[index], fluid.spacing);
     if (region == nullptr) sites.keep_held_by(std::get<VesselFill>(fluid.source).wall);
     sites.for_each_taken([&](std::size_t site, const Vec3& point) {
         if (region != nullptr && !std::holds_alternative<Box>(*region) && !contains(*region, scene.world, point))
@@ -121,13 +119,7 @@ Box bounds_of(const Fluid& fluid, const Scene& scene) {
     if (const auto* listed = std::get_if<ListedFluid>(&fluid.source)) {
         for (const auto& row : listed->rows) box.include({row[0], row[1], row[2]}, fluid.spacing / 2);
     }
-    const World& world = scene.world;
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        if (world.periodic[axis] && !spans_period(world, box, axis)) continue;
-        box.min[axis] = world.periodic[axis] ? world.box.min[axis] : std::max(box.min[axis], world.box.min[axis]);
-        box.max[axis] = world.periodic[axis] ? world.box.max[axis] : std::min(box.max[axis], world.box.max[axis]);
-    }
-    return std::ranges::min(box.size()) > 0 ? box : Box::none();
+    return part_in_world(box, scene.world);
 }
 
 double most_volume_of(const Fluid& fluid, const Scene& scene) {
@@ -136,7 +128,7 @@ double most_volume_of(const Fluid& fluid, const Scene& scene) {
         return 10 * inlet->size[0] * inlet->size[1] * fluid.spacing;
     if (const auto* listed = std::get_if<ListedFluid>(&fluid.source))
         return static_cast<double>(listed->rows.size()) * std::pow(fluid.spacing, 3);
-    const double bounds = volume_of(bounds_of(fluid, scene));
+    const double bounds = bounds_of(fluid, scene).volume();
     const auto* region = std::get_if<Region>(&fluid.source);
     // Filling takes a few bytes for every site of the bounds.
     return region == nullptr ? bounds : std::clamp(volume_of(*region, scene.world), bounds / 50, bounds);
@@ -149,8 +141,8 @@ double particle_volume_of(const Fluid& fluid, const Scene& scene) {
         return area / (static_cast<double>(layer_of(fluid).size()) * fluid.spacing * fluid.spacing);
     }
     const Box box = bounds_of(fluid, scene);
-    const FluidSites::Index counts = FluidSites::counts_for(box, fluid.spacing);
-    return volume_of(box) / (static_cast<double>(counts[0] * counts[1] * counts[2]) * std::pow(fluid.spacing, 3));
+    const FillSites::Index counts = FillSites::counts_for(box, fluid.spacing);
+    return box.volume() / (static_cast<double>(counts[0] * counts[1] * counts[2]) * std::pow(fluid.spacing, 3));
 }
 
 Vec3 settling_part(const Vec3& gravity, const World& world) {

@@ -25,6 +25,8 @@ inline constexpr std::size_t most_cloths = 256;
 inline constexpr double most_cloth_triangles = 2e6;
 inline constexpr std::size_t most_fluids = 32;
 inline constexpr double most_spacings_across = 1e5;  // of a world with fluids
+inline constexpr std::size_t most_continua = 1024;
+inline constexpr double most_cells_across = 1e8;  // of a world with continua
 inline constexpr double least_radius = 1e-8;
 inline constexpr double most_radius = 1e6;
 inline constexpr double least_density = 1e-6;
@@ -34,6 +36,8 @@ inline constexpr double most_density = 1e12;
 inline constexpr double bytes_per_sphere = 400;
 
 inline constexpr double bytes_per_fluid_particle = 300;
+inline constexpr double bytes_per_material_point = 300;
+inline constexpr double bytes_per_implicit_point = 400;
 inline constexpr double bytes_per_body = 6000;
 
 // How many particles of that size a run on this machine can hold.

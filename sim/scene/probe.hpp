@@ -51,9 +51,15 @@ struct PressureProbe {
     Vec3 point;
 };
 
-// Of the fluid's surface above a point.
+// Of the surface above a point.
 struct LevelProbe {
     std::array<double, 2> point;
+};
+
+// The radius about a vertical axis that holds a share of the mass.
+struct RunOutProbe {
+    std::array<double, 2> centre;
+    double share = 0.99;
 };
 
 // Of one body. Its angular momentum is about its centre of mass.
@@ -86,14 +92,25 @@ inline constexpr std::array<std::string_view, 5> body_probe_keys{"body_position"
 inline constexpr std::array<std::string_view, 3> joint_probe_keys{"joint_force", "joint_torque", "joint_travel"};
 inline constexpr std::array<std::string_view, 5> energy_names{"kinetic", "rotational", "potential", "elastic", "total"};
 
+// Bodies count among the spheres.
+enum class Matter { spheres, fluids, continua };
+inline constexpr std::array<std::string_view, 3> matter_names{"spheres", "fluids", "continua"};
+
 struct Probe {
     std::string name;
     std::variant<WallProbe, RegionProbe, FlowProbe, OutletProbe, MixingProbe, EnergyProbe, PressureProbe, LevelProbe,
-                 BodyProbe, JointProbe, PinProbe>
+                 BodyProbe, JointProbe, PinProbe, RunOutProbe>
         kind;
     std::optional<std::size_t> material;  // a region or a surface then sees only spheres of it
-    bool of_fluid = false;  // a region, a flow or an energy is then of the fluids, and a flow is of their volume
+    Matter matter = Matter::spheres;      // a flow of fluids is of their volume
 };
+
+// Whether the key `of` may choose its matter.
+inline bool is_of_any_matter(const Probe& probe) {
+    const auto is_one_of = [&]<class... Kinds>() { return (std::holds_alternative<Kinds>(probe.kind) || ...); };
+    return is_one_of.operator()<RegionProbe, EnergyProbe, RunOutProbe, PressureProbe, LevelProbe>() ||
+           (is_one_of.operator()<FlowProbe, OutletProbe>() && probe.matter != Matter::fluids);
+}
 
 // Its columns of probes.csv.
 inline std::vector<std::string> columns_of(const Probe& probe) {

@@ -93,11 +93,7 @@ Cloth read_cloth(const Value& value, const Reading& reading) {
     if (const auto material = section.find("material"))
         cloth.material = index_named(*material, scene.materials, "material");
     const std::vector<Value> pins = section.find("pinned") ? section["pinned"].list() : std::vector<Value>{};
-    for (const Value& pin : pins) {
-        const Section corners = pin.section({"min", "max"});
-        cloth.pinned.push_back({corners["min"].vector(), corners["max"].vector()});
-        if (std::ranges::min(cloth.pinned.back().size()) < 0) pin.refuse("the box's min is above its max", "swap them");
-    }
+    for (const Value& pin : pins) cloth.pinned.push_back(read_pin(pin));
     if (!cloth.surface) return cloth;
 
     const Mesh& mesh = cloth.surface->mesh();

@@ -23,6 +23,40 @@ MixingProbe read_mixing(const Value& value, const Scene& scene) {
     return probe;
 }
 
+// By default the first that the scene has and the probe can measure.
+Matter read_matter(const Section& section, std::string_view key, const Scene& scene) {
+    const Value what = section[key];
+    const bool gauge = key == "pressure" || key == "level";
+    const bool wet = !scene.fluids.empty();
+    const bool continuous = !scene.continua.empty();
+    Matter matter = Matter::spheres;
+    if (gauge || (!scene.has_spheres() && (wet || continuous) &&
+                  (find_word(key, region_probe_keys) || key == "energy" || key == "run_out" || key == "mass_flow")))
+        matter = continuous && (!wet || key == "mass_flow") ? Matter::continua : Matter::fluids;
+    if (key == "flow_rate") matter = Matter::fluids;
+    if (const auto of = section.find("of")) matter = static_cast<Matter>(of->choice(matter_names));
+
+    if (matter == Matter::fluids && !wet)
+        what.refuse(what.name() + " measures a fluid, and the scene has none", "add [[fluids]], or remove the probe");
+    if (matter == Matter::continua && !continuous)
+        what.refuse(what.name() + " measures continua, and the scene has none",
+                    "add [[continua]], or remove the probe");
+    if (matter == Matter::fluids && key == "mass_flow")
+        what.refuse(
+            scene.has_spheres() ? "mass_flow counts no fluid" : "mass_flow counts spheres, and the scene has none",
+            "use flow_rate for a fluid");
+    if (matter == Matter::spheres && gauge)
+        what.refuse(what.name() + " measures fluids or continua", "name one of those, or leave the key of out");
+    return matter;
+}
+
+RunOutProbe read_run_out(const Value& value) {
+    const Section section = value.section({"centre", "share"});
+    RunOutProbe probe{read_two(section["centre"], any_number, "give the point [x, y]")};
+    probe.share = section.number("share", {1e-6, 1, "a share above 0, up to 1"}).value_or(probe.share);
+    return probe;
+}
+
 void check_columns(const Value& name, const Probe& probe, const std::vector<Probe>& earlier) {
     if (trimmed(probe.name).empty() ||
         std::ranges::any_of(probe.name, [](unsigned char letter) { return letter < ' '; }))
@@ -64,27 +98,23 @@ Probe read_probe(const Value& value, const Reading& reading) {
                                            "joint_force",
                                            "joint_torque",
                                            "joint_travel",
-                                           "pin_force"});
+                                           "pin_force",
+                                           "run_out"});
     const std::string_view key = section.one_of(
         {"wall_force",    "wall_torque",   "wall_shift",    "count",     "mass",      "packing_fraction",
          "mean_velocity", "mass_flow",     "mixing",        "energy",    "pressure",  "level",
          "flow_rate",     "body_position", "body_velocity", "body_spin", "body_turn", "body_angular_momentum",
-         "joint_force",   "joint_torque",  "joint_travel",  "pin_force"});
-    check_company(section, key, {"count", "mass", "packing_fraction", "mean_velocity", "energy"}, {"of"});
+         "joint_force",   "joint_torque",  "joint_travel",  "pin_force", "run_out"});
+    check_company(
+        section, key,
+        {"count", "mass", "packing_fraction", "mean_velocity", "energy", "run_out", "pressure", "level", "mass_flow"},
+        {"of"});
     check_company(section, key, {"wall_torque"}, {"centre"});
     check_company(section, key, {"count", "mass", "packing_fraction", "mean_velocity", "mass_flow"}, {"material"});
     const Value what = section[key];
     Probe probe{section["name"].text(), EnergyProbe{}, std::nullopt};
-    const std::optional<Value> of = section.find("of");
-    const bool only_fluids = !scene.has_spheres() && !scene.fluids.empty();
-    probe.of_fluid = key == "pressure" || key == "level" || key == "flow_rate" ||
-                     (of ? of->choice(std::array<std::string_view, 2>{"spheres", "fluids"}) == 1
-                         : only_fluids && (find_word(key, region_probe_keys) || key == "energy"));
-    if (probe.of_fluid && scene.fluids.empty())
-        what.refuse(what.name() + " measures a fluid, and the scene has none", "add [[fluids]], or remove the probe");
-    if (key == "mass_flow" && only_fluids)
-        what.refuse("mass_flow counts spheres, and the scene has none", "use flow_rate for a fluid");
-    if (probe.of_fluid) check_company(section, "fluids", {"spheres"}, {"material"});
+    probe.matter = read_matter(section, key, scene);
+    if (probe.matter == Matter::fluids) check_company(section, "fluids", {"spheres"}, {"material"});
     const bool flow = key == "mass_flow" || key == "flow_rate";
     if (const auto material = section.find("material"))
         probe.material = index_named(*material, scene.materials, "material");
@@ -105,6 +135,8 @@ Probe read_probe(const Value& value, const Reading& reading) {
         probe.kind = JointProbe{static_cast<JointProbe::Quantity>(*of_joint), index_named(what, scene.joints, "joint")};
     } else if (key == "pin_force") {
         probe.kind = PinProbe{index_named(what, scene.cloths, "cloth")};
+    } else if (key == "run_out") {
+        probe.kind = read_run_out(what);
     } else if (key == "pressure") {
         probe.kind = PressureProbe{what.vector()};
     } else if (key == "level") {

@@ -134,12 +134,10 @@ Scene read_document(const toml::table& document, const std::filesystem::path& fi
     const Value whole(document, "");
     // A newer format may have keys that this one does not know, so its number is checked first.
     if (const auto format = Section(whole, document).find("format")) check_format(*format);
-    const Section root = whole.section({"format", "world",   "time",   "materials", "pairs",  "contact", "particles",
-                                        "feeds",  "outlets", "walls",  "probes",    "solver", "output",  "fluids",
-                                        "sph",    "bodies",  "joints", "rigid",     "cloths", "continua"});
-    if (const auto continua = root.find("continua"))
-        continua->refuse("continua is not available in this version of talus",
-                         "remove it: this version simulates spheres, fluids, bodies and cloths");
+    const Section root = whole.section({"format", "world",   "time",   "materials", "pairs",  "contact",  "particles",
+                                        "feeds",  "outlets", "walls",  "probes",    "solver", "output",   "fluids",
+                                        "sph",    "bodies",  "joints", "rigid",     "cloths", "continua", "mpm"});
+
     Scene scene;
     const Reading reading{scene, file.parent_path(), shipped, files, scene.table_files, notes};
     scene.origin = {file.string()};
@@ -176,7 +174,12 @@ Scene read_document(const toml::table& document, const std::filesystem::path& fi
     if (const auto rigid = root.find("rigid")) scene.rigid = read_rigid(*rigid);
     read_list("cloths", most_cloths, scene.cloths, read_cloth);
     if (files != SceneFiles::skip) check_cloths_are_apart(scene);
-    if (!scene.materials.empty() && (scene.has_spheres() || !scene.has_solids())) check_moduli(root, scene);
+    if (const auto mpm = root.find("mpm")) scene.mpm = read_mpm(*mpm);
+    read_list("continua", most_continua, scene.continua, read_continuum);
+    if (root.find("mpm") && scene.continua.empty())
+        root["mpm"].refuse("[mpm] is for continua, and the scene has none", "add [[continua]], or remove it");
+    if (!scene.materials.empty() && (scene.has_spheres() || (!scene.has_solids() && scene.continua.empty())))
+        check_moduli(root, scene);
     read_list("probes", most_feeds, scene.probes, read_probe);
     return scene;
 }
@@ -226,6 +229,9 @@ std::vector<std::filesystem::path> files_of(const Scene& scene) {
             files.pop_back();
     }
     for (const Cloth& cloth : scene.cloths) add_mesh(cloth.source);
+    for (const Continuum& continuum : scene.continua) {
+        if (const auto* region = std::get_if<Region>(&continuum.fill)) add_mesh(*region);
+    }
     for (const Probe& probe : scene.probes) {
         if (const auto* measured = std::get_if<RegionProbe>(&probe.kind)) add_mesh(measured->region);
     }

@@ -165,6 +165,13 @@ Box read_corners(const Section& section) {
     return box;
 }
 
+Box read_pin(const Value& value) {
+    const Section corners = value.section({"min", "max"});
+    const Box box{corners["min"].vector(), corners["max"].vector()};
+    if (std::ranges::min(box.size()) < 0) value.refuse("the box's min is above its max", "swap them");
+    return box;
+}
+
 Cylinder read_cylinder(const Section& section) {
     const auto pair = [&](std::string_view key, const char* form) {
         std::vector<Value> both = section[key].list();

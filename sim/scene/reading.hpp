@@ -62,6 +62,8 @@ std::array<double, 2> read_two(const Value& value, const Range& range, const cha
 Vec3 read_direction(const Value& value);
 
 Box read_corners(const Section& section);
+// A box of the key pinned, which may be flat.
+Box read_pin(const Value& value);
 Cylinder read_cylinder(const Section& section);
 // From the keys position and orientation.
 Pose read_pose(const Section& section);
@@ -88,6 +90,8 @@ Joint read_joint(const Value& value, const Reading& reading);
 RigidChoices read_rigid(const Value& value);
 Cloth read_cloth(const Value& value, const Reading& reading);
 void check_cloths_are_apart(const Scene& scene);
+Continuum read_continuum(const Value& value, const Reading& reading);
+MpmChoices read_mpm(const Value& value);
 Probe read_probe(const Value& value, const Reading& reading);
 
 }  // namespace talus

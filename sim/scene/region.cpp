@@ -50,6 +50,15 @@ Box bounds_of(const Region& region) {
     return {cylinder->centre() - half, cylinder->centre() + half};
 }
 
+Box part_in_world(Box box, const World& world) {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        if (world.periodic[axis] && !spans_period(world, box, axis)) continue;
+        box.min[axis] = world.periodic[axis] ? world.box.min[axis] : std::max(box.min[axis], world.box.min[axis]);
+        box.max[axis] = world.periodic[axis] ? world.box.max[axis] : std::min(box.max[axis], world.box.max[axis]);
+    }
+    return std::ranges::min(box.size()) > 0 ? box : Box::none();
+}
+
 double volume_of(const Region& region, const World& world) {
     if (const auto* mesh = std::get_if<PlacedMesh>(&region)) return mesh->volume;
     const Box box = bounds_of(region);

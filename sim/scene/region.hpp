@@ -10,6 +10,8 @@ namespace talus {
 using Region = std::variant<Box, Cylinder, PlacedMesh>;
 
 Box bounds_of(const Region& region);
+// None if it is outside. A box may reach across a periodic face, unless it spans the period.
+Box part_in_world(Box box, const World& world);
 // Of the part that lies within one period, along periodic axes that it spans.
 double volume_of(const Region& region, const World& world);
 

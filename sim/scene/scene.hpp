@@ -15,6 +15,7 @@
 #include "sim/frame.hpp"
 #include "sim/scene/body.hpp"
 #include "sim/scene/cloth.hpp"
+#include "sim/scene/continuum.hpp"
 #include "sim/scene/fluid.hpp"
 #include "sim/scene/limits.hpp"
 #include "sim/scene/probe.hpp"
@@ -164,6 +165,8 @@ struct Scene {
     std::vector<Joint> joints;
     RigidChoices rigid;
     std::vector<Cloth> cloths;
+    std::vector<Continuum> continua;
+    MpmChoices mpm;
     std::vector<Probe> probes;
     std::vector<std::filesystem::path> table_files;  // that its tables were read from
 

@@ -93,6 +93,9 @@ public:
     void operator()(const PressureProbe& probe) { key("pressure", list_of(probe.point)); }
     void operator()(const LevelProbe& probe) { key("level", list_of(probe.point)); }
 
+    void operator()(const RunOutProbe& probe) {
+        key("run_out", table_of({{"centre", list_of(probe.centre)}, {"share", fmt::to_string(probe.share)}}));
+    }
     void operator()(const PinProbe& probe) { key("pin_force", string_of(scene_.cloths[probe.cloth].name)); }
     void operator()(const BodyProbe& probe) {
         key(name_of(body_probe_keys, probe.quantity), string_of(scene_.bodies[probe.body].name));
@@ -102,13 +105,12 @@ public:
     }
 
     void probe(const Probe& probe) {
-        flow_key_ = probe.of_fluid ? "flow_rate" : "mass_flow";
+        flow_key_ = probe.matter == Matter::fluids ? "flow_rate" : "mass_flow";
         name(probe.name);
         std::visit(*this, probe.kind);
         if (probe.material) key("material", material(*probe.material));
-        const bool may_be_either =
-            std::holds_alternative<RegionProbe>(probe.kind) || std::holds_alternative<EnergyProbe>(probe.kind);
-        if (may_be_either && !scene_.fluids.empty()) key("of", string_of(probe.of_fluid ? "fluids" : "spheres"));
+        if (is_of_any_matter(probe) && (!scene_.fluids.empty() || !scene_.continua.empty()))
+            key("of", string_of(name_of(matter_names, probe.matter)));
     }
 
     void operator()(const Plane& plane) { key("plane", table_of(entries_of(plane))); }
@@ -303,6 +305,7 @@ std::string scene_to_toml(const Scene& scene) {
     }
     write_fluids(out, scene);
     write_solids(out, scene);
+    write_continua(out, scene);
     for (const Probe& probe : scene.probes) {
         out.table("[[probes]]");
         out.probe(probe);

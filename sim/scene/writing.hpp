@@ -87,5 +87,6 @@ protected:
 void write_clump(TomlText& out, const std::optional<ClumpTemplate>& clump);
 // Bodies, joints and cloths.
 void write_solids(TomlText& out, const Scene& scene);
+void write_continua(TomlText& out, const Scene& scene);
 
 }  // namespace talus::writing

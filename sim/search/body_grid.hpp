@@ -10,7 +10,7 @@ namespace talus {
 
 class BodyGrid {
 public:
-    BodyGrid(const World& world, std::span<const BodyView> bodies) {
+    BodyGrid(const World& world, std::span<const BodyView> bodies) : images_(world.image_shifts()) {
         std::map<int, std::vector<Vec3>> points;
         for (std::uint32_t index = 0; index < bodies.size(); ++index) {
             const int octave = std::ilogb(bodies[index].reach());
@@ -20,13 +20,6 @@ public:
             points[octave].push_back(world.wrap(bodies[index].pose.shift));
         }
         for (auto& [octave, level] : levels_) level.grid = CellGrid(points[octave], 2 * level.reach);
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            for (std::size_t k = 0, count = world.periodic[axis] ? images_.size() : 0; k < 2 * count; ++k) {
-                Vec3 image = images_[k / 2];
-                image[axis] = (k % 2 == 0 ? 1 : -1) * world.box.size()[axis];
-                images_.push_back(image);
-            }
-        }
     }
 
     // Those whose bounding sphere may be within reach of a point of the world, in no set order. One that is near on
@@ -49,7 +42,7 @@ private:
     };
 
     std::map<int, Level> levels_;
-    std::vector<Vec3> images_{Vec3{}};
+    std::vector<Vec3> images_;
 };
 
 }  // namespace talus

@@ -37,7 +37,8 @@ protected:
         const Folder folder;
         const auto unbroken = start(scene);
         unbroken->advance_to(last);
-        ASSERT_GT(unbroken->rebuilds() + static_cast<std::uint64_t>(unbroken->fluid_totals().rebuilds), 10);
+        const std::int64_t sorts = unbroken->continua() != nullptr ? unbroken->continua()->totals().sorts : 0;
+        ASSERT_GT(unbroken->rebuilds() + static_cast<std::uint64_t>(unbroken->fluid_totals().rebuilds + sorts), 10);
         // At the start, twice in a row, at a plan of the walls, at a batch of the feed, and anywhere.
         for (const std::int64_t stop : {0, 1, 2, 64, 120, 137, 300, 411, 555})
             run_in(folder.path() / "broken", scene, stop, GetParam().request);
@@ -66,6 +67,14 @@ TEST_P(Checkpoints, GiveTheSameBitsWithFluids) {
 }
 
 TEST_P(Checkpoints, GiveTheSameBitsWithBodiesAndCloth) { expect_same_after_stops(solids_scene(), 600); }
+
+TEST_P(Checkpoints, GiveTheSameBitsWithContinua) {
+    Scene scene = continua_scene();
+    expect_same_after_stops(scene, 600);
+    if (GetParam().request.mode != Mode::host) return;
+    scene.mpm = {.transfer = Transfer::flip, .stepping = Stepping::implicit_steps, .iterations = 20};
+    expect_same_after_stops(scene, 600);
+}
 
 TEST_P(Checkpoints, GiveTheSameBitsWithThePlainLawAndSpheresLeavingTheWorld) {
     Scene scene = tumbling_scene();

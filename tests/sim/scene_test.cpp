@@ -81,7 +81,7 @@ TEST(Scene, BadInputIsRefusedWithItsLineCauseAndRemedy) {
         {"end = 1", "end = = 1", ":6:", "value", "TOML"},
         {"[[walls]]", "[walls]", ":20:", "a table", "[[walls]]"},
         {"plane =", "mesh = \"a.stl\"\n#", ":23:", "no file a.stl", "path"},
-        {"[[walls]]", "[[continua]]\n[[walls]]", ":20:", "not available", "remove"},
+        {"[[walls]]", "[[continua]]\n[[walls]]", ":20:", "material", "add"},
         {"radius = 0.001 }", "radius = 0.001 }, { position = [0.05, 0.05, 0.05], radius = 0.02 }",
          ":12:", "same centre", "remove one"},
     };

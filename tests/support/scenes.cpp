@@ -67,6 +67,11 @@ Scene solids_scene() {
     return load_scene(TALUS_TESTS_FOLDER "/support/solids.toml", {}, notes);
 }
 
+Scene continua_scene() {
+    Notes notes;
+    return load_scene(TALUS_TESTS_FOLDER "/support/continua.toml", {}, notes);
+}
+
 std::int64_t last_step(const Simulation& simulation) {
     return simulation.steps_in(simulation.scene().time.end.value_or(0));
 }

@@ -53,6 +53,8 @@ Scene machine_scene();
 Scene wet_scene();
 // Bodies and a cloth with all that they can meet.
 Scene solids_scene();
+// Every model of continuum with all that it can meet.
+Scene continua_scene();
 
 std::int64_t last_step(const Simulation& simulation);
 // To the end of its scene.

@@ -37,8 +37,8 @@ Legend measure(const FluidOrder& order, const Legend& last, std::vector<float>& 
         case Colouring::speed: return measure_speed(frame, "Fluid speed", last, values);
         case Colouring::radius: return measure_radius(frame, values);
         case Colouring::force:
-            if (!copy(FieldId::pressure)) return missing_legend("Pressure");
-            return {"Pressure", "Pa", 0, steady_top(values, last.title == "Pressure" ? last.high : 0), false, {}};
+        case Colouring::stress: return measure_field(frame, FieldId::pressure, "Pressure", last, values);
+        case Colouring::plastic_strain:
         case Colouring::material: {
             if (!copy(FieldId::material) || scene.fluids.empty()) return missing_legend("The fluid");
             Legend legend{"Fluid", "", 0, 0, false, {}, scene.materials.size()};

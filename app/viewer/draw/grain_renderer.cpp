@@ -54,6 +54,8 @@ Legend measure(const Order& order, std::span<const FrameContact> contacts, const
                 for (const std::uint32_t row : {contact.first, contact.second}) values[row] += contact.force;
             }
             return force_legend("Contact force, summed", values, last);
+        case Colouring::stress:
+        case Colouring::plastic_strain:
         case Colouring::material: return measure_material(frame, scene, values);
         case Colouring::processor:
             for (std::size_t first = 0, end = 0; first < values.size(); first = end) {

@@ -36,6 +36,15 @@ Legend measure_speed(const Frame& frame, const std::string& title, const Legend&
     return {title, "m/s", 0, steady_top(values, last.title == title ? last.high : 0), false, {}};
 }
 
+Legend measure_field(const Frame& frame, FieldId field, const std::string& title, const Legend& last,
+                     std::vector<float>& values) {
+    const float* found = frame.find(field);
+    if (found == nullptr && !values.empty()) return missing_legend(title);
+    std::copy_n(found, values.size(), values.begin());
+    return {title, std::string(kind_of(field).unit), 0, steady_top(values, last.title == title ? last.high : 0), false,
+            {}};
+}
+
 Legend measure_radius(const Frame& frame, std::vector<float>& values) {
     std::copy_n(frame.find(FieldId::radius), values.size(), values.begin());
     const auto [low, high] = values.empty() ? std::ranges::minmax_result<float>{} : std::ranges::minmax(values);

@@ -11,6 +11,8 @@ std::vector<Colour> colours_of(std::span<const float> values, const Legend& lege
 
 // These fill `values` with what each particle is coloured by, and return its legend.
 Legend measure_speed(const Frame& frame, const std::string& title, const Legend& last, std::vector<float>& values);
+Legend measure_field(const Frame& frame, FieldId field, const std::string& title, const Legend& last,
+                     std::vector<float>& values);
 Legend measure_radius(const Frame& frame, std::vector<float>& values);
 Legend measure_material(const Frame& frame, const Scene& scene, std::vector<float>& values);
 Legend missing_legend(const std::string& what);

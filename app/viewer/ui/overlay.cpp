@@ -83,7 +83,7 @@ double draw_banner(ImDrawList& list, const Viewer& viewer, double top, const std
 }
 
 void draw_help(const Viewer& viewer) {
-    constexpr std::array<std::array<const char*, 2>, 20> controls{{
+    constexpr std::array<std::array<const char*, 2>, 21> controls{{
         {"drag", "orbit"},
         {"right or Shift drag", "pan"},
         {"wheel, F", "zoom, frame all"},
@@ -97,6 +97,7 @@ void draw_help(const Viewer& viewer) {
         {"Up, Down", "playback speed"},
         {"L, B", "loop, backwards"},
         {"1 to 5", "colour by speed, radius, material, force, processor"},
+        {"6, 7", "colour continua by stress, plastic strain"},
         {"C, X", "force chains, clipping plane"},
         {"D", "fluid as a surface or as particles"},
         {"W, A", "walls, shading"},

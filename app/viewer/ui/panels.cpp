@@ -150,7 +150,8 @@ void inspector(const Viewer& viewer, const Selection& selection) {
     if (!particle) return;
     const auto row = [](std::string_view name, const std::string& value) {
         ImGui::TextDisabled("%s", std::string(name).c_str());
-        ImGui::SameLine(static_cast<float>(5 * em()));
+        ImGui::SameLine(
+            std::max(static_cast<float>(5 * em()), ImGui::GetItemRectSize().x + static_cast<float>(1.2 * em())));
         text(value);
     };
     row("position", fmt::format("{:.4g} m", fmt::join(particle->position(), ", ")));

@@ -18,9 +18,11 @@ const char* unit_of(const Probe& probe) {
         return std::array{"N", "N m", "rad or m"}.at(static_cast<std::size_t>(joint->quantity));
     if (std::holds_alternative<PinProbe>(probe.kind)) return "N";
     if (std::holds_alternative<PressureProbe>(probe.kind)) return "Pa";
-    if (std::holds_alternative<LevelProbe>(probe.kind)) return "m";
+    if (std::holds_alternative<LevelProbe>(probe.kind) || std::holds_alternative<RunOutProbe>(probe.kind)) return "m";
     if (std::holds_alternative<EnergyProbe>(probe.kind)) return "J";
-    return std::holds_alternative<MixingProbe>(probe.kind) ? "" : probe.of_fluid ? "m\xc2\xb3/s" : "kg/s";
+    return std::holds_alternative<MixingProbe>(probe.kind) ? ""
+           : probe.matter == Matter::fluids                ? "m\xc2\xb3/s"
+                                                           : "kg/s";
 }
 
 // Of one column, or of the three of a vector. `now` is the row that the picture shows.
@@ -80,7 +82,8 @@ void draw_probes(const Snapshot& snapshot, const ProbeSeries& series) {
     for (const Probe& probe : probes) {
         const std::vector<std::string> names = columns_of(probe);
         plot(series, probe.name, unit_of(probe), first, names.size() == 3 ? 3 : 1, now, height);
-        if (names.size() == 2) plot(series, names[1], probe.of_fluid ? "m\xc2\xb3" : "kg", first + 1, 1, now, height);
+        if (names.size() == 2)
+            plot(series, names[1], probe.matter == Matter::fluids ? "m\xc2\xb3" : "kg", first + 1, 1, now, height);
         first += names.size();
     }
 }

@@ -1,4 +1,4 @@
-// A lattice that fills a box evenly, and which of its sites a fluid may take.
+// A lattice that fills a box evenly, and which of its sites a fluid or a continuum may take.
 #pragma once
 
 #include <map>
@@ -8,14 +8,14 @@
 
 namespace talus {
 
-class FluidSites {
+class FillSites {
 public:
     using Index = std::array<std::int64_t, 3>;
 
     static Index counts_for(const Box& box, double spacing);
 
     // All are taken at first.
-    FluidSites(const Scene& scene, const Box& box);
+    FillSites(const Scene& scene, const Box& box, double spacing);
 
     // With z running fastest.
     template <class Visit>

@@ -1,4 +1,4 @@
-#include "sim/scene/fluid_sites.hpp"
+#include "sim/scene/fill_sites.hpp"
 
 #include "sim/scene/fluid_fill.hpp"
 #include "sim/scene/obstacles.hpp"
@@ -23,41 +23,41 @@ std::optional<Region> enclosed_by(const Wall& wall, const World& world) {
 
 }  // namespace
 
-FluidSites::Index FluidSites::counts_for(const Box& box, double spacing) {
+FillSites::Index FillSites::counts_for(const Box& box, double spacing) {
     Index counts{};
     for (std::size_t axis = 0; axis < 3; ++axis) counts[axis] = std::llround(std::max(box.size()[axis] / spacing, 0.0));
     return counts;
 }
 
-FluidSites::FluidSites(const Scene& scene, const Box& box)
+FillSites::FillSites(const Scene& scene, const Box& box, double spacing)
     : scene_(scene),
       box_(box),
-      spacing_(scene.fluids[0].spacing),
+      spacing_(spacing),
       counts_(counts_for(box, spacing_)),
       taken_(static_cast<std::size_t>(counts_[0] * counts_[1] * counts_[2]), 1) {
     for (std::size_t axis = 0; axis < 3; ++axis)
         pitch_[axis] = box.size()[axis] / static_cast<double>(std::max<std::int64_t>(counts_[axis], 1));
 }
 
-FluidSites::Index FluidSites::index_of(std::size_t site) const {
+FillSites::Index FillSites::index_of(std::size_t site) const {
     const auto number = static_cast<std::int64_t>(site);
     return {number / counts_[2] % counts_[0], number / counts_[2] / counts_[0], number % counts_[2]};
 }
 
-Vec3 FluidSites::position_of(const Index& index) const {
+Vec3 FillSites::position_of(const Index& index) const {
     Vec3 position = box_.min;
     for (std::size_t axis = 0; axis < 3; ++axis)
         position[axis] += (static_cast<double>(index[axis]) + 0.5) * pitch_[axis];
     return position;
 }
 
-Vec3 FluidSites::place_of(const Vec3& point) const {
+Vec3 FillSites::place_of(const Vec3& point) const {
     Vec3 place = box_.size() * 0.5 + scene_.world.separation(point, box_.centre());
     for (std::size_t axis = 0; axis < 3; ++axis) place[axis] = place[axis] / pitch_[axis] - 0.5;
     return place;
 }
 
-std::optional<std::size_t> FluidSites::site_at(Index index) const {
+std::optional<std::size_t> FillSites::site_at(Index index) const {
     for (std::size_t axis = 0; axis < 3; ++axis) {
         if (index[axis] >= 0 && index[axis] < counts_[axis]) continue;
         if (!spans_period(scene_.world, box_, axis)) return std::nullopt;
@@ -66,7 +66,7 @@ std::optional<std::size_t> FluidSites::site_at(Index index) const {
     return static_cast<std::size_t>((index[1] * counts_[0] + index[0]) * counts_[2] + index[2]);
 }
 
-std::vector<std::uint8_t> FluidSites::inside_of(const Wall& wall) {
+std::vector<std::uint8_t> FillSites::inside_of(const Wall& wall) {
     const std::optional<Region> region = wall.from > 0 ? std::nullopt : enclosed_by(wall, scene_.world);
     if (!region) return {};
     const Pose pose = pose_at(wall, 0);
@@ -77,7 +77,7 @@ std::vector<std::uint8_t> FluidSites::inside_of(const Wall& wall) {
     return inside;
 }
 
-void FluidSites::keep_held_by(std::size_t vessel) {
+void FillSites::keep_held_by(std::size_t vessel) {
     enum State : std::uint8_t { held, at_wall, spilt };
     Obstacles obstacles = Obstacles::walls_at_start(scene_);
     // No way from a site to the next crosses a wall without one of the two being this near.
@@ -127,12 +127,12 @@ void FluidSites::keep_held_by(std::size_t vessel) {
     });
 }
 
-Vec3 FluidSites::start_of(std::size_t site) const {
+Vec3 FillSites::start_of(std::size_t site) const {
     const auto nudge = nudges_.find(site);
     return position_of(index_of(site)) + (nudge == nudges_.end() ? Vec3{} : nudge->second);
 }
 
-void FluidSites::keep_clear(std::size_t site, const Boundary& surface) {
+void FillSites::keep_clear(std::size_t site, const Boundary& surface) {
     if (surface.distance < least_gap * spacing_) return drop(site);
     Vec3& nudge = nudges_[site];
     const double missing = clearance * spacing_ - surface.distance - dot(nudge, surface.normal);
@@ -141,7 +141,7 @@ void FluidSites::keep_clear(std::size_t site, const Boundary& surface) {
     nudge = nudge + surface.normal * std::max(missing, 0.0);
 }
 
-void FluidSites::leave_out_walls() {
+void FillSites::leave_out_walls() {
     Obstacles obstacles = Obstacles::walls_at_start(scene_);
     for_each_taken([&](std::size_t site, const Vec3& point) {
         for (const Boundary& surface : obstacles.near(point, clearance * spacing_, nullptr)) keep_clear(site, surface);
@@ -156,7 +156,7 @@ void FluidSites::leave_out_walls() {
     }
 }
 
-void FluidSites::leave_out_solids(const SolidObstacles& solids) {
+void FillSites::leave_out_solids(const SolidObstacles& solids) {
     if (solids.empty()) return;
     std::vector<Boundary> found;
     for_each_taken([&](std::size_t site, const Vec3& point) {
@@ -166,7 +166,7 @@ void FluidSites::leave_out_solids(const SolidObstacles& solids) {
     });
 }
 
-void FluidSites::leave_out_boulder(const Sphere& boulder) {
+void FillSites::leave_out_boulder(const Sphere& boulder) {
     const double reach = boulder.radius + clearance * spacing_;
     const Vec3 place = place_of(boulder.position);
     Index from{};
@@ -190,7 +190,7 @@ void FluidSites::leave_out_boulder(const Sphere& boulder) {
     }
 }
 
-void FluidSites::leave_out_spheres(std::span<const Sphere> spheres) {
+void FillSites::leave_out_spheres(std::span<const Sphere> spheres) {
     if (taken_.empty() || spheres.empty()) return;
     std::vector<float> solid(taken_.size());
     for (const Sphere& sphere : spheres) {
