@@ -32,7 +32,7 @@ FUNCTION void report_most(GLOBAL uint* to, uints bits, float known) {
     if (most > bits_of_float(known)) atomic_max(to, most);
 }
 
-// `olds` has the grid's velocities before the forces, under FLIP.
+// `olds` has the grid's velocities before the forces, where points keep a share of their own.
 KERNEL advance_points(ITEMS, PointStep step, READS(PatchNode) patches, READS(PatchNode) olds,
                       READS(Substance) substances, WRITES(PointPlace) places, WRITES(float) points,
                       WRITES(float) exertions, WRITES(PointSurvey) surveys) {
@@ -46,6 +46,11 @@ KERNEL advance_points(ITEMS, PointStep step, READS(PatchNode) patches, READS(Pat
         Four place = load_four(places + i, 1);
         const ints present = as_uints(place.d) != NONE;
         const Footprint stencil = footprint_of(place, UINTS_AT(WORD_AT(point, POINT_PATCH)));
+        fetch_ahead(places, i, 4);
+        fetch_ahead(points, i, POINT_WORDS);
+        fetch_ahead(exertions, i, EXERTION_WORDS);
+        const size_t next_patch = (size_t)bits_of_float(*WORD_AT(point, POINT_PATCH)) + 1;
+        fetch_ahead(patches + next_patch * PATCH_NODES - 2 * TILE, i % PATCH_NODES, 4);
         Sampled grid = step.exact_slopes ? sample_grid(patches, stencil, true) : sample_grid(patches, stencil, false);
         grid.value = vec_where(present, grid.value);
         grid.change.x = vec_where(present, grid.change.x);
@@ -53,11 +58,11 @@ KERNEL advance_points(ITEMS, PointStep step, READS(PatchNode) patches, READS(Pat
         grid.change.z = vec_where(present, grid.change.z);
 
         Sampled own = grid;
-        if (step.exact_slopes && (step.is_affine || step.flip > 0.0F)) {
-            const Sampled second = sample_grid(step.is_affine ? patches : olds, stencil, false);
+        if (step.flip > 0.0F || (step.exact_slopes && step.is_affine)) {
+            const Sampled second = sample_grid(step.flip > 0.0F ? olds : patches, stencil, false);
             const Vec kept = subtract(load_vec(WORD_AT(point, POINT_VELOCITY), TILE), second.value);
             own.value = add_scaled(grid.value, kept, splat(step.flip));
-            own.change = second.change;
+            if (step.exact_slopes) own.change = second.change;
         }
         store_vec(WORD_AT(point, POINT_VELOCITY), TILE, own.value);
         if (step.is_affine) {

@@ -23,6 +23,8 @@ typedef struct {
 FUNCTION Gift gift_of(const PointStep* step, uint parts, uint i, ints present, GLOBAL const float* points,
                       GLOBAL const float* exertions, GLOBAL const Substance* substances) {
     GLOBAL const float* point = points + tiled(i, POINT_WORDS);
+    fetch_ahead(points, i, POINT_WORDS);
+    fetch_ahead(exertions, i, EXERTION_WORDS);
     const Four of = gather_four_by_lane(substances, 2, UINTS_AT(WORD_AT(point, POINT_TAG)) & CONTINUUM_BITS);
     Gift gift = {zero_vec(), splat(0.0F), {zero_vec(), zero_vec(), zero_vec()}, {zero_vec(), zero_vec(), zero_vec()}};
     if (parts & WITH_MOMENTUM) {
@@ -159,6 +161,7 @@ KERNEL scatter_points(ITEMS, PointStep step, uint parts, READS(uint) starts, REA
         const uint begin = starts[item];
         const uint end = starts[item + 1];
         for (uint i = begin / LANES * LANES; i < end; i += LANES) {
+            fetch_ahead(places, i, 4);
             const Four place = load_four(places + i, 1);
             const ints present = (LANE_NUMBERS + i - begin < end - begin) & (as_uints(place.d) != NONE);
             const Gift gift = gift_of(&step, parts, i, present, points, exertions, substances);

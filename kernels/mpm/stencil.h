@@ -24,6 +24,12 @@ typedef real weight;
 #define UNROLLED _Pragma("GCC unroll 8")
 #endif
 
+// A CPU does not see a stream in the words of a tile, so the points ask for their share of a later one.
+FUNCTION void fetch_ahead(GLOBAL const void* records, uint i, uint words) {
+    GLOBAL const float* share = (GLOBAL const float*)records + (size_t)(i + 2U * TILE) * words;
+    for (uint word = 0; word < LANES * words; word += 16U) FETCH_SOON(share + word);
+}
+
 // Along one axis. An arm is the way to the node, in cells, times its weight.
 typedef struct {
     weight value[3];

@@ -40,7 +40,8 @@ FUNCTION Principal principal_of(Symmetric strain, ints wanted) {
     const real none = splat(0.0F);
     Tensor axes = {vec(one, none, none), vec(none, one, none), vec(none, none, one)};
     const Symmetric deviator = deviator_of(strain);
-    const real enough = pick(wanted, 1e-8F * lesser(contracted(deviator, deviator), splat(0.01F)) + 1e-26F, splat(3e38F));
+    const real enough =
+        pick(wanted, 1e-8F * lesser(contracted(deviator, deviator), splat(0.01F)) + 1e-26F, splat(3e38F));
     for (int sweep = 0; sweep < 8; ++sweep) {
         const real most = greater(greater(absolute(strain.xy), absolute(strain.yz)), absolute(strain.zx));
         if (!any_lane(most * most > enough)) break;

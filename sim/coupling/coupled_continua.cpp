@@ -40,8 +40,8 @@ std::vector<Boulder> boulders_of(const CoupledContinua::Setting& setting) {
     return all;
 }
 
-// Boulders and bodies answer once in a span, so their springs soften as that grows. An implicit one is kept short enough
-// for those to stop something of that speed within a point's radius.
+// Boulders and bodies answer once in a span, so their springs soften as that grows. An implicit one is kept short
+// enough for those to stop something of that speed within a point's radius.
 double span_for_speed(const Scene& scene, double speed) {
     const StepLimits limits(scene);
     const double explicit_step = StepLimits::usual_share * limits.stable(limits.wave_at_rest());
@@ -54,7 +54,8 @@ std::int64_t ticks_for(const CoupledContinua::Setting& setting) {
     for (const Feed& feed : scene.feeds) speed = std::max(speed, length(feed.velocity));
     for (const Boulder& boulder : boulders_of(setting)) speed = std::max(speed, length(boulder.body.velocity));
     const Vec3& gravity = scene.world.gravity;
-    const double fall = 2 * dot({std::abs(gravity[0]), std::abs(gravity[1]), std::abs(gravity[2])}, scene.world.box.size());
+    const double fall =
+        2 * dot({std::abs(gravity[0]), std::abs(gravity[1]), std::abs(gravity[2])}, scene.world.box.size());
     return ticks_within(span_for_speed(scene, std::sqrt(speed * speed + fall)), scene, setting.solids.get());
 }
 

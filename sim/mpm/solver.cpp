@@ -72,7 +72,7 @@ void ContinuumSolver::build_graphs() {
     s.contacts.set_constants();
     s.surveys.renew(SURVEY_SLOTS);
     for (std::size_t axis = 0; axis < 3; ++axis) s.step.per_cell[axis] = static_cast<float>(1 / set.grid.cell[axis]);
-    s.step.flip = mpm.transfer == Transfer::flip ? static_cast<float>(mpm.flip) : 0;
+    s.step.flip = static_cast<float>(flip_share(mpm, s.scene.continua));
     s.step.is_affine = mpm.is_affine() ? 1 : 0;
     s.step.exact_slopes = mpm.transfer != Transfer::mls ? 1 : 0;
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 
 #include "sim/bad_input.hpp"
@@ -47,7 +48,7 @@ inline constexpr std::array<std::string_view, 2> stepping_names{"explicit", "imp
 
 struct MpmChoices {
     Transfer transfer = Transfer::mls;
-    double flip = 0.95;
+    std::optional<double> flip = std::nullopt;
     Stepping stepping = Stepping::explicit_steps;
     double tolerance = 3e-3;
     std::int64_t iterations = 500;  // in a step, before it is shortened
@@ -55,5 +56,14 @@ struct MpmChoices {
     bool is_affine() const { return transfer == Transfer::mls || transfer == Transfer::apic; }
     bool is_implicit() const { return stepping == Stepping::implicit_steps; }
 };
+
+// The share that a point keeps of the velocity that the grid cannot hold. Without it the transfers are viscous below
+// the size of a cell, where the front of a flow of sand is, and that would stop a third short.
+inline double flip_share(const MpmChoices& mpm, std::span<const Continuum> continua) {
+    const bool has_sand = std::ranges::count(continua, ContinuumModel::sand, &Continuum::model) > 0;
+    return mpm.flip.value_or(mpm.transfer == Transfer::flip              ? 0.95
+                             : mpm.transfer == Transfer::mls && has_sand ? 0.998
+                                                                         : 0);
+}
 
 }  // namespace talus

@@ -118,7 +118,9 @@ MpmChoices read_mpm(const Value& value) {
         mpm.transfer = static_cast<Transfer>(transfer->choice(transfer_names));
     if (const auto stepping = section.find("stepping"))
         mpm.stepping = static_cast<Stepping>(stepping->choice(stepping_names));
-    mpm.flip = section.number("flip", {0, 1, "a share from 0 to 1"}).value_or(mpm.flip);
+    mpm.flip = section.number("flip", {0, 1, "a share from 0 to 1"});
+    if (mpm.flip.value_or(0) > 0)
+        check_company(section, name_of(transfer_names, mpm.transfer), {"mls", "flip"}, {"flip"});
     mpm.tolerance = section.number("tolerance", {1e-6, 0.1, "a share from 1e-6 to 0.1"}).value_or(mpm.tolerance);
     if (const auto iterations = section.find("iterations")) mpm.iterations = iterations->integer(1);
     return mpm;

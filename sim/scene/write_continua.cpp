@@ -28,7 +28,7 @@ void write_continua(TomlText& out, const Scene& scene) {
     if (scene.continua.empty()) return;
     out.table("[mpm]");
     out.key("transfer", string_of(name_of(transfer_names, scene.mpm.transfer)));
-    out.key("flip", scene.mpm.flip);
+    out.key("flip", flip_share(scene.mpm, scene.continua));
     out.key("stepping", string_of(name_of(stepping_names, scene.mpm.stepping)));
     out.key("tolerance", scene.mpm.tolerance);
     out.key("iterations", scene.mpm.iterations);

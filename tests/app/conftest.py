@@ -16,6 +16,7 @@ TUMBLING = ROOT / "tests/support/tumbling.toml"
 MACHINE = ROOT / "tests/support/machine.toml"
 WET = ROOT / "tests/support/wet.toml"
 SOLIDS = ROOT / "tests/support/solids.toml"
+CONTINUA = ROOT / "tests/support/continua.toml"
 SHARED = ROOT.parent / "shared/data"
 
 

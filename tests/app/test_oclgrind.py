@@ -58,6 +58,18 @@ walls = [{ material = "wood", tank = { min = [-0.9, -0.9, 0], max = [0.9, 0.9, 0
 contact.skin = 1e-3
 """
 
+# Sand and snow on a floor, so fast that they are sorted again and some leave.
+CONTINUA = """
+world = { min = [0, 0, 0], max = [0.045, 1, 1] }
+time.step = 1e-3
+materials.soil = { density = 1000, young = 1e3 }
+continua = [
+  { material = "soil", model = "sand", fill = { min = [0.035,0,0], max = [0.045,0.01,0.01] }, cell = 0.01 },
+  { material = "soil", model = "snow", fill = { min = [0.035,0.01,0], max = [0.04,0.02,0.005] }, cell = 0.01 },
+]
+walls = [{ material = "soil", plane = { point = [0, 0, 0], normal = [0, 0, 1] } }]
+"""
+
 
 def crowded_scene():
     """Over one work-group of grains that touch each other, boulders and walls from the start. One leaves."""
@@ -149,6 +161,16 @@ def test_every_kernel_is_clean():
     for solver, lanes, memory in (("jacobi", 1, "copy"), ("gauss-seidel", 8, "shared")):
         arguments = ["--set", f"rigid.solver={solver}", "--mode", "device", "--lanes", lanes, "--memory", memory]
         note(talus("run", "solids.toml", "--steps", 3, *arguments, before=["oclgrind", *usable]).stdout)
+    Path("continua.toml").write_text(CONTINUA)
+    for change, flags in (("mpm.stepping=implicit", RUNS[0]), ("mpm.transfer=apic", RUNS[1]), ("mpm.flip=0", RUNS[3])):
+        arguments = ["--set", "continua.0.velocity=[2,0,-0.1]", "--set", change, "--set", "mpm.iterations=1"]
+        steps = 1 if "implicit" in change else 7
+        done = talus("run", "continua.toml", "--steps", steps, *arguments, *flags, before=["oclgrind", *usable])
+        note(done.stdout)
+        assert steps == 1 or " 0 left" not in done.stdout
+    # The plain scatter reads a word before it swaps it, which is its race by design.
+    plain = [ROOT / "build/release/tests/talus_tests", "--gtest_filter=*Scatter.*one_lane"]
+    note(subprocess.check_output(["oclgrind", *usable[2:], *plain], text=True))
     for words in proximity_queries():
         for flags in (["--lanes", 1, "--memory", "copy"], ["--lanes", 8]):
             note(talus("collide", *words, "--mode", "device", *flags, before=["oclgrind", *usable]).stdout)

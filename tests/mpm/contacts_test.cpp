@@ -109,8 +109,8 @@ TEST_P(PointsOn, AFluidHaveItsPressureAndFloatABox) {
     const auto simulation =
         after(0.8, {"continua.0={material='stuff', model='fluid', viscosity=2, cell=0.01, fill={min=[0,0,0], "
                     "max=[0.1,0.08,0.05]}}",
-                    "walls=[{material='stuff', tank={min=[0,0,0], max=[0.1,0.08,0.1]}}]", with_floor,
-                    "materials.stuff.young=5e4", "materials.wood={density=500, young=1e5}",
+                    "walls=[{material='stuff', tank={min=[0,0,0], max=[0.1,0.08,0.1]}}]", "materials.stuff.young=5e4",
+                    "materials.wood={density=500, young=1e5}",
                     "bodies=[{name='raft', material='wood', box=[0.05,0.05,0.02], position=[0.06,0.04,0.05]}]",
                     "probes=[{name='p', pressure=[0.02,0.04,0.015]}, {name='level', level=[0.015,0.04]}, {name='raft', "
                     "body_position='raft'}]"});

@@ -53,7 +53,7 @@ public:
                 }
             });
             next.position = next.position + next.velocity * duration;
-            if (scene_.mpm.transfer == Transfer::flip)
+            if (scene_.mpm.transfer == Transfer::flip || scene_.mpm.flip)
                 next.velocity = next.velocity * 0.05 + (point.velocity + gain) * 0.95;
             point = next;
         }
@@ -110,8 +110,9 @@ Scene thrown_cube(std::vector<std::string> overrides = {}) {
 using Transfers = EachVariant;
 
 TEST_P(Transfers, GiveThePlainSolversMotionThroughSorts) {
-    for (const std::string_view transfer : transfer_names) {
-        const Scene scene = thrown_cube({fmt::format("mpm.transfer={}", transfer)});
+    for (const char* transfer :
+         {"mpm.transfer=mls", "mpm.transfer=apic", "mpm.transfer=flip", "mpm.transfer=pic", "mpm.flip=0.95"}) {
+        const Scene scene = thrown_cube({transfer});
         const auto simulation = start(scene);
         PlainSolver plain(scene, points_of(*simulation));
         simulation->advance_to(50);

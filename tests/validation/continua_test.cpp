@@ -61,13 +61,11 @@ TEST_P(ContinuumValidation, ASpinningBlockKeepsItsMassAndItsMomenta) {
 TEST_P(ContinuumValidation, ASandColumnRunsOutAsLubesDid) {
     if (GetParam().request.lanes == 1) GTEST_SKIP() << "a CPU takes minutes over the scatter that suits a GPU";
     for (const double aspect : {0.5, 1.5, 3.0}) {
-        Notes notes;
-        const auto simulation = finished(
-            start(load_scene("column",
-                             std::vector<std::string>{
-                                 fmt::format("continua.0.fill.ends.1.2={}", 0.05 * aspect), "materials.sand.young=2e5",
-                                 fmt::format("continua.0.cell={}", aspect < 1 ? 0.005 : 0.00625), "time.end=0.45"},
-                             notes)));
+        const auto simulation =
+            finished(load("sand_column", {fmt::format("continua.0.fill.ends.1.2={}", 0.05 * aspect),
+                                          fmt::format("continua.0.cell={}", aspect < 1   ? 0.003125
+                                                                            : aspect < 2 ? 0.05 / 12
+                                                                                         : 0.00625)}));
         check(fmt::format("run-out at a = {}", aspect), simulation->take_probe_rows().back()[1] / 0.05 - 1,
               aspect < 1.7 ? 1.24 * aspect : 1.6 * std::sqrt(aspect), 0.25);
         EXPECT_LT(length(bulk_of(*simulation).velocity()), 1e-3);
