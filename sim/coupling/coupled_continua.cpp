@@ -70,6 +70,11 @@ void note_grid(const Scene& scene, Notes& notes) {
             notes.push_back(fmt::format("{}: along {} the cells are {:.3g} m, so that the period is a multiple of four",
                                         scene.continua[0].origin.text(), axis_names[axis], grid.cell[axis]));
     }
+    for (const Continuum& continuum : scene.continua) {
+        if (!std::ranges::all_of(continuum.pinned, [&](const Box& box) { return grid.has_node_in(box); }))
+            notes.push_back(continuum.origin.text() +
+                            ": a box of pinned holds no node of the grid; make it two cells thick");
+    }
 }
 
 void note_untouched(const Scene& scene, const GranularSettings& settings, Notes& notes) {

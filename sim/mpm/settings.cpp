@@ -16,6 +16,15 @@ ContinuumGrid::ContinuumGrid(const Scene& scene) : origin(scene.world.box.min) {
     }
 }
 
+bool ContinuumGrid::has_node_in(const Box& box) const {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        if (std::ceil((box.min[axis] - origin[axis]) / cell[axis] - 1e-7) >
+            (box.max[axis] - origin[axis]) / cell[axis] + 1e-7)
+            return false;
+    }
+    return true;
+}
+
 Moduli moduli_of(const Continuum& continuum, const Scene& scene) {
     const Material& material = scene.materials[continuum.material];
     const double shear = material.young.value_or(0) / (2 * (1 + material.poisson));

@@ -17,6 +17,7 @@ struct ContinuumGrid {
     Block period{};  // 0 along an open axis
 
     double finest() const { return std::ranges::min(cell); }
+    bool has_node_in(const Box& box) const;
     Block wrap(Block block) const {
         for (std::size_t axis = 0; axis < 3; ++axis) {
             if (period[axis] > 0) block[axis] = (block[axis] % period[axis] + period[axis]) % period[axis];

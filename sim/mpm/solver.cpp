@@ -218,9 +218,11 @@ std::vector<OutsideLoad> ContinuumSolver::take_loads(double span) {
 const ContinuumTotals& ContinuumSolver::totals() const { return state_->totals; }
 
 void ContinuumSolver::for_each_wall_load(const WallLoadVisit& visit) const {
+    // Behind the springs is the material, of which a servo meets two cells or more.
+    constexpr double in_series = 1.0 / 6;
     for (const Reaction& reaction : state_->contacts.reactions()) {
         if (reaction.key < state_->scene.walls.size())
-            visit(reaction.key, reaction.centre, reaction.load, reaction.stiffness);
+            visit(reaction.key, reaction.centre, reaction.load, in_series * reaction.stiffness);
     }
 }
 

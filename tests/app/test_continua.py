@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from conftest import CONTINUA, ROOT, grid_in, rows_of, talus, talus_json
-from window import changed_share
+from window import changed_share, needs_window
 
 COLUMNS = "id,kind,x,y,z,vx,vy,vz,wx,wy,wz,radius".split(",")
 
@@ -64,6 +64,7 @@ def test_the_stored_checkpoint_with_continua_goes_on():
             assert float(ours[key]) == pytest.approx(float(theirs[key]), abs=5e-6), key
 
 
+@needs_window
 def test_the_viewer_colours_by_stress_and_plastic_strain_and_picks_a_point(view):
     talus("run", "column", "--set", "continua.0.cell=0.01", "--set", "time.end=0.1", "--out", "run")
     window = view("run", "--frame", 10)

@@ -105,20 +105,32 @@ TEST_P(PointsOn, BouldersAndBodiesShareMomentumAndLoseNone) {
     }
 }
 
-TEST_P(PointsOn, AFluidHaveItsPressureAndFloatABox) {
+TEST_P(PointsOn, AFluidKeepItsLevelAndFloatABox) {
     const auto simulation =
         after(0.8, {"continua.0={material='stuff', model='fluid', viscosity=2, cell=0.01, fill={min=[0,0,0], "
                     "max=[0.1,0.08,0.05]}}",
                     "walls=[{material='stuff', tank={min=[0,0,0], max=[0.1,0.08,0.1]}}]", "materials.stuff.young=5e4",
                     "materials.wood={density=500, young=1e5}",
                     "bodies=[{name='raft', material='wood', box=[0.05,0.05,0.02], position=[0.06,0.04,0.05]}]",
-                    "probes=[{name='p', pressure=[0.02,0.04,0.015]}, {name='level', level=[0.015,0.04]}, {name='raft', "
+                    "probes=[{name='level', level=[0.015,0.04]}, {name='raft', "
                     "body_position='raft'}]"});
     const std::vector<ProbeRow> rows = simulation->take_probe_rows();
-    const double level = mean_of(rows, 2, 0.5);
+    const double level = mean_of(rows, 1, 0.5);
     EXPECT_NEAR(level, 0.05, 0.003);
-    EXPECT_NEAR(mean_of(rows, 1, 0.5), 9810 * (level - 0.015), 35);
-    EXPECT_NEAR(mean_of(rows, 5, 0.5), level, 0.003);
+    EXPECT_NEAR(mean_of(rows, 4, 0.5), level, 0.003);
+}
+
+TEST_P(PointsOn, AFloorSettleByHookesLawUnderTheirWeight) {
+    const auto simulation =
+        after(0.5, {with_floor, "mpm.stepping=implicit", "materials.stuff.poisson=0",
+                    "continua.0.fill.max=[0.04,0.04,0.2]", "materials.stuff.young=1e6",
+                    "probes=[{name='p', pressure=[0.02,0.02,0.05]}, {name='e', energy='elastic'}]"});
+    const std::vector<ProbeRow> rows = simulation->take_probe_rows();
+    EXPECT_NEAR(rows.back()[1], 9810 * 0.15 / 3, 5);
+    // The lowest of the 40 layers would hold 3/40 of the energy, and shows half of its stress.
+    EXPECT_NEAR(rows.back()[2] / (9810.0 * 9810 * 0.0016 * 0.008 / 6e6), 1 - 0.75 * 3 / 40, 0.02);
+    // The centre sinks by rho g L^2 / 3 E, and the floor gives way by a third of a cell's worth.
+    EXPECT_NEAR((0.1 - bulk_of(*simulation).centre[2]) / (9810 * 0.04 / 3e6), 1.05, 0.03);
 }
 
 TALUS_RUN_IN(PointsOn, (std::vector{all_modes()[0], all_modes()[2]}));

@@ -71,13 +71,15 @@ TEST(ContinuumInput, StartsAtRestBesideWhatIsInItsWay) {
     const std::string part = "{material='stuff', model='snow', fill={min=[0,0,0], max=[0.06,0.04,0.04]}, cell=";
     Notes notes;
     Simulation simulation(
-        cube_scene({without_gravity, "continua=[" + part + "0.01}, " + replaced(part, "0.06", "0.08") + "0.02}]",
+        cube_scene({without_gravity,
+                    "continua=[" + part + "0.01}, " + replaced(part, "0.06", "0.08") +
+                        "0.02, pinned=[{min=[0,0,0.001], max=[1,1,0.009]}]}]",
                     "walls=[{material='stuff', plane={point=[0,0,0.005], normal=[0.1,0,1]}}]",
                     "particles=[{material='stuff', spheres=[{position=[0.02,0.02,0.03], radius=0.012}, "
                     "{position=[0,0,0.5], radius=0.004}]}]"}),
         {Mode::host}, notes);
-    EXPECT_THAT(notes,
-                AllOf(Contains(HasSubstr("finest of their cells")), Contains(HasSubstr("do not touch spheres"))));
+    EXPECT_THAT(notes, AllOf(Contains(HasSubstr("finest of their cells")), Contains(HasSubstr("do not touch spheres")),
+                             Contains(HasSubstr("holds no node"))));
     simulation.advance_to(200);
     const Frame frame = points_of(simulation);
     EXPECT_NEAR(static_cast<double>(frame.ids.size()), 1024 - 32 - 55, 20);

@@ -16,7 +16,7 @@ double draw_legend(ImDrawList& list, const Legend& legend, const glm::dvec2& cor
                              im(category_colour(legend.first_colour + k)));
         put_text(list, at + glm::dvec2(-0.4, 0.45) * em(), {1, 0.5}, text_colour, legend.categories[k]);
     }
-    if (legend.unit.empty()) return at.y - corner.y;
+    if (legend.unit.empty() && legend.high <= legend.low) return at.y - corner.y;
     const glm::dvec2 size =
         glm::dvec2(0.9, legend.high > legend.low ? std::clamp(room / em() - 7, 4.0, 10.0) : 0.9) * em();
     constexpr int bands = 32;
