@@ -157,7 +157,7 @@ FUNCTION real over_root(real a, real x) {
 }
 
 // Asks a CPU to start loading an address, which need not be valid.
-#if LANES == 8 && !defined(UNOPTIMISED)
+#if LANES == 8 && !defined(UNOPTIMISED) && (defined(__x86_64__) || defined(__aarch64__))
 #define FETCH_SOON(address) __builtin_prefetch((const void*)(size_t)(address))
 #else
 #define FETCH_SOON(address)

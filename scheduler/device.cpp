@@ -24,9 +24,8 @@ Device::Device(const ExecutorOptions& options, KernelSet first, Timeline* timeli
                                                                                                      : gpu_shape),
       grouping_(options.grouping),
       timeline_(timeline) {
+    context_ = context_for(device_);
     cl_int status = CL_SUCCESS;
-    context_ = cl::Context(device_, nullptr, nullptr, nullptr, &status);
-    check_opencl(status, "make a context");
     const cl_command_queue_properties properties = timeline != nullptr ? CL_QUEUE_PROFILING_ENABLE : 0;
     queue_ = cl::CommandQueue(context_, device_, properties, &status);
     check_opencl(status, "make a queue");

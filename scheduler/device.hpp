@@ -34,6 +34,9 @@ public:
     // Oclgrind cannot run some valid optimised code, must be driven from the thread that opened it, and
     // takes a buffer for uninitialised where a smaller one was freed before it.
     bool is_checker() const { return info_.platform == "Oclgrind"; }
+    // A GPU's driver may call back late, NVIDIA's by up to 20 ms, and takes longer over each command when they come
+    // from changing threads.
+    bool wants_one_thread() const { return is_checker() || info_.kind != DeviceKind::cpu; }
     ExecutorCounters counters() const { return counters_; }
     void set_step(std::int64_t step) { step_ = step; }
     void set_grouping(const Grouping& grouping) { grouping_ = grouping; }

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <cstdlib>
+#include <map>
+#include <mutex>
 
 #include "scheduler/cache.hpp"
 
@@ -36,10 +38,8 @@ void store(const cl::Program& program, const std::string& key) {
         write_cache(cache_kind, key, std::string(binaries[0].begin(), binaries[0].end()));
 }
 
-}  // namespace
-
-cl::Program build_program(const cl::Context& context, const cl::Device& device, std::string_view source,
-                          const std::string& options, bool may_cache) {
+cl::Program load_or_compile(const cl::Context& context, const cl::Device& device, std::string_view source,
+                            const std::string& options, bool may_cache) {
     const DeviceInfo info = describe_device(device);
     const bool cached = may_cache && !caches_for_itself(info);
     const std::string key = fmt::format("{}\n{}\n{}", identity_of(info), options, source);
@@ -52,6 +52,37 @@ cl::Program build_program(const cl::Context& context, const cl::Device& device, 
                                       info.name, program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device)));
     }
     if (cached) store(program, key);
+    return program;
+}
+
+// Never freed, since a driver may be gone by the time that static objects are.
+struct Kept {
+    std::mutex mutex;
+    std::map<cl_device_id, cl::Context> contexts;
+    std::map<std::tuple<cl_device_id, const char*, std::string>, cl::Program> programs;
+};
+
+Kept& kept() {
+    static Kept& all = *new Kept;
+    return all;
+}
+
+}  // namespace
+
+cl::Context context_for(const cl::Device& device) {
+    const std::scoped_lock lock(kept().mutex);
+    cl::Context& context = kept().contexts[device()];
+    cl_int status = CL_SUCCESS;
+    if (context() == nullptr) context = cl::Context(device, nullptr, nullptr, nullptr, &status);
+    check_opencl(status, "make a context");
+    return context;
+}
+
+cl::Program build_program(const cl::Context& context, const cl::Device& device, std::string_view source,
+                          const std::string& options, bool may_cache) {
+    const std::scoped_lock lock(kept().mutex);
+    cl::Program& program = kept().programs[{device(), source.data(), options}];
+    if (program() == nullptr) program = load_or_compile(context, device, source, options, may_cache);
     return program;
 }
 

@@ -5,7 +5,10 @@
 
 namespace talus {
 
-// Throws DeviceError.
+// One for each device, until the process ends: a GPU takes a third of a second to make one.
+cl::Context context_for(const cl::Device& device);
+
+// Programs are kept as long. Throws DeviceError.
 cl::Program build_program(const cl::Context& context, const cl::Device& device, std::string_view source,
                           const std::string& options, bool may_cache);
 

@@ -41,7 +41,7 @@ public:
         if (tasks_.empty()) return;
         for (std::size_t index = 0; index < tasks_.size(); ++index) items_[index] = tasks_[index].work.items();
         if (machine_.arena.max_concurrency() == 1 || machine_.journal ||
-            (machine_.device && machine_.device->is_checker()))
+            (machine_.device && machine_.device->wants_one_thread()))
             return run_in_turn();
         turns_.front().try_put({});
         try {
@@ -109,8 +109,8 @@ private:
         if (planned.hands_over || pauses) machine_.device->flush();
     }
 
-    // The same plan with the calling thread alone. The flow graph would bring in a second one to take
-    // the device's callbacks.
+    // The same plan, with the calling thread feeding the device and waiting for it. The tasks on threads follow each
+    // other, and still overlap the device's.
     void run_in_turn() {
         std::vector<Ticket> tickets(plan_.queue.size());
         std::size_t next = 0;

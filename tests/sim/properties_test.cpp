@@ -58,7 +58,7 @@ TEST_P(Solver, GivesTheSameBitsWhateverTheThreadsGridMemoryOrOutput) {
 
 TEST_P(Solver, WaitsOnceInAStepAndCopiesOnlyWhatBouldersTouch) {
     const auto simulation = start(wide_scene());
-    const bool copies = GetParam().request.memory == MemoryStrategy::copy;
+    const bool copies = simulation->execution().executor.memory == MemoryStrategy::copy;
     int quiet_steps = 0;
     for (std::int64_t step = 1; step <= 60; ++step) {
         const std::uint64_t rebuilds = simulation->rebuilds();
