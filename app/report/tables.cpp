@@ -79,11 +79,14 @@ Table model_check_table(std::span<const Results> machines) {
                 {}};
     for (const Results& results : machines) {
         for (const Projection& each : projections_of(results)) {
+            // A discrete GPU's driver copies shared buffers behind the scenes, so that run predicts no time.
+            const bool predicts = each.shared_is_measured;
             table.rows.push_back({row_name(machines, results, each),
                                   bytes_text(static_cast<double>(bytes_transferred(*each.journal)) / each.steps),
-                                  bytes_text(each.copy->bytes_copied), time_text(each.predicted_copy()),
+                                  bytes_text(each.copy->bytes_copied),
+                                  predicts ? time_text(each.predicted_copy()) : "-",
                                   time_text(each.copy->step.median) + " " + spread_text(each.copy->step),
-                                  change_text(each.predicted_copy(), each.copy->step.median)});
+                                  predicts ? change_text(each.predicted_copy(), each.copy->step.median) : "-"});
         }
     }
     return table;

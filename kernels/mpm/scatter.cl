@@ -1,7 +1,8 @@
 // From points to their patches, with no atomics and in the order of the points.
 //
-// On a CPU an item is a patch, which stays in the first cache while its points are added. On a GPU an item is a row of
-// eight nodes, which it sums in registers; the 64 rows of a patch read each point together.
+// On a CPU an item is a patch, which stays in the first cache while its points are added. On a GPU 27 items share a
+// patch, each with every third node along each axis. So each has just one node of every point, and they read the points
+// together.
 #pragma once
 
 #include "kernels/mpm/stencil.h"
@@ -10,7 +11,7 @@ KERNELS_BEGIN
 
 #define WITH_MOMENTUM 1U  // and mass
 #define WITH_FORCES 2U
-#define PATCH_ROWS 64U
+#define ITEMS_IN_PATCH 32U  // with one lane
 
 // What a point gives a node: `whole` times the weight, `moment` times the arm, and `pull` times the slope.
 typedef struct {
@@ -56,43 +57,64 @@ FUNCTION Tensor joint_moment(Gift gift) {
 
 #if LANES == 1
 
-FUNCTION nodes node_of(Vec v, real last) { return (float4)(v.x, v.y, v.z, last); }
-FUNCTION float one_of_three(const weight* of, uint k) { return k == 0 ? of[0] : k == 1 ? of[1] : of[2]; }
+// Of the one node of a point's three along an axis whose number leaves that remainder by 3.
+typedef struct {
+    uint node;
+    float value, arm, slope;
+} OwnNode;
+
+FUNCTION OwnNode own_node(float at, uint remainder, bool exact_slopes) {
+    const uint first = as_uint(at) >> CELL_BITS;
+    const uint place = (remainder + PATCH_CELLS - first) % 3U;
+    const float way = (float)place - 0.5F - fraction_of(at);
+    const float rest = way - (place == 0 ? -1.5F : 1.5F);
+    const float value = place == 1 ? 0.75F - way * way : 0.5F * rest * rest;
+    const float slope = place == 1 ? 2.0F * way : -rest;
+    const OwnNode own = {first + place, value, value * way, exact_slopes ? slope : 4.0F * value * way};
+    return own;
+}
+
+FUNCTION Vec add_axis(Vec sum, Vec moment, Vec pull, OwnNode own, float across) {
+    return add_scaled(add_scaled(sum, moment, own.arm * across), pull, own.slope * across);
+}
 
 KERNEL scatter_points(ITEMS, PointStep step, uint parts, READS(uint) starts, READS(PointPlace) places,
                       READS(float) points, READS(float) exertions, READS(Substance) substances,
                       WRITES(PatchNode) patches) {
     FOR_EACH_ITEM(item) {
-        nodes sums[8];
-        UNROLLED for (uint k = 0; k < 8; ++k) sums[k] = (float4)(0.0F);
-        const uint end = starts[item / PATCH_ROWS + 1];
-        for (uint i = starts[item / PATCH_ROWS]; i < end; ++i) {
-            const Four place = four_at(places + i);
-            const uint j = item % 8 - (as_uint(place.b) >> CELL_BITS);
-            const uint k = item / 8 % 8 - (as_uint(place.c) >> CELL_BITS);
-            if (j > 2 || k > 2) continue;
-            const Gift gift = gift_of(&step, parts, i, as_uint(place.d) != NONE, points, exertions, substances);
-            const Spline x = spline_at(fraction_of(place.a), step.exact_slopes);
-            const Spline y = spline_at(fraction_of(place.b), step.exact_slopes);
-            const Spline z = spline_at(fraction_of(place.c), step.exact_slopes);
-            const float wy = one_of_three(y.value, j);
-            const float wz = one_of_three(z.value, k);
-            const Vec along_y =
-                add_scaled(scale(gift.moment.y, one_of_three(y.arm, j)), gift.pull.y, one_of_three(y.slope, j));
-            const Vec along_z =
-                add_scaled(scale(gift.moment.z, one_of_three(z.arm, k)), gift.pull.z, one_of_three(z.slope, k));
-            const nodes whole = node_of(add_scaled(add_scaled(scale(gift.whole, wy * wz), along_y, wz), along_z, wy),
-                                        gift.mass * wy * wz);
-            nodes row[3];
-            UNROLLED for (uint n = 0; n < 3; ++n) row[n] =
-                whole * x.value[n] +
-                node_of(add_scaled(scale(gift.moment.x, x.arm[n]), gift.pull.x, x.slope[n]), 0.0F) * (wy * wz);
-            UNROLLED for (uint first = 0; first < PATCH_CELLS; ++first) {
-                if (first != as_uint(place.a) >> CELL_BITS) continue;
-                UNROLLED for (uint n = 0; n < 3; ++n) sums[first + n] += row[n];
+        const uint share = item % ITEMS_IN_PATCH;
+        if (share >= 27U) continue;
+        GLOBAL float4* patch = (GLOBAL float4*)patches + (size_t)(item / ITEMS_IN_PATCH) * PATCH_NODES;
+        for (uint k = share / 9U; k < 8U; k += 3U) {
+            for (uint j = share / 3U % 3U; j < 8U; j += 3U) {
+                for (uint n = share % 3U; n < 8U; n += 3U) patch[k * 64U + j * 8U + n] = (float4)(0.0F);
             }
         }
-        UNROLLED for (uint k = 0; k < 8; ++k) * (GLOBAL float4*)(patches + (size_t)item * 8 + k) = sums[k];
+        // Points of one cell follow each other, so a node's sum stays in registers for many of them.
+        uint held = share / 9U * 64U + share / 3U % 3U * 8U + share % 3U;
+        float4 before = (float4)(0.0F);
+        float4 sum = (float4)(0.0F);
+        const uint end = starts[item / ITEMS_IN_PATCH + 1];
+        for (uint i = starts[item / ITEMS_IN_PATCH]; i < end; ++i) {
+            const Four place = four_at(places + i);
+            const Gift gift = gift_of(&step, parts, i, as_uint(place.d) != NONE, points, exertions, substances);
+            const OwnNode x = own_node(place.a, share % 3U, step.exact_slopes);
+            const OwnNode y = own_node(place.b, share / 3U % 3U, step.exact_slopes);
+            const OwnNode z = own_node(place.c, share / 9U, step.exact_slopes);
+            const uint node = z.node * 64U + y.node * 8U + x.node;
+            if (node != held) {
+                patch[held] = before + sum;
+                before = patch[node];
+                sum = (float4)(0.0F);
+                held = node;
+            }
+            const float value = x.value * y.value * z.value;
+            Vec given = add_axis(scale(gift.whole, value), gift.moment.x, gift.pull.x, x, y.value * z.value);
+            given = add_axis(given, gift.moment.y, gift.pull.y, y, x.value * z.value);
+            given = add_axis(given, gift.moment.z, gift.pull.z, z, x.value * y.value);
+            sum += (float4)(given.x, given.y, given.z, gift.mass * value);
+        }
+        patch[held] = before + sum;
     }
 }
 
