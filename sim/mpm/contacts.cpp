@@ -87,10 +87,11 @@ void PointContacts::follow(Touch& touch, const Vec3& position, const Vec3& way, 
         if (touch.unseen < std::max(0.02 * cell, 0.5 * (touch.distance - radius))) return;
     }
     const double reach = radius + 2 * margin_;
-    around_.find_faces(touch.slot, position, reach, found);
+    const double furthest = solid ? reach : std::abs(touch.distance) + 2 * touch.unseen + 0.02 * cell;
+    around_.find_faces(touch.slot, position, std::min(reach, furthest), found);
     touch.unseen = 0;
     if (touch.face >= found.size()) {
-        touch.distance = static_cast<float>(reach);
+        touch.distance = static_cast<float>(std::min(reach, furthest));
         return;
     }
     const Boundary& face = found[touch.face];

@@ -8,7 +8,6 @@ ImplicitSolve::ImplicitSolve(PointSet& set, PointContacts& contacts, const kerne
                              const MpmChoices& choices)
     : set_(set),
       contacts_(contacts),
-      step_(step),
       choices_(choices),
       unknowns_(set.executor.buffer<float>("unknowns of the grid")),
       tangents_(set.executor.buffer<float>("tangents of material points")),

@@ -22,7 +22,6 @@ private:
 
     PointSet& set_;
     PointContacts& contacts_;
-    const kernels::PointStep& step_;
     const MpmChoices& choices_;
     Buffer<float> unknowns_;
     Buffer<float> tangents_;

@@ -122,7 +122,16 @@ std::optional<Vec3> TriangleGrid::nearest(const Vec3& point, double reach) const
             const Vec3 chord{std::sqrt(left), 0, 0};
             const std::uint32_t end = starts_[number_of({cell_of(point + chord)[0], y, z}) + 1];
             for (std::uint32_t k = starts_[number_of({cell_of(point - chord)[0], y, z})]; k < end; ++k) {
-                const Vec3 on = nearest_point(mesh_.corners(listed_[k]), point);
+                const Corners at = mesh_.corners(listed_[k]);
+                // Most are beyond the best so far by their bounds or their plane alone.
+                Box box = Box::none();
+                for (const Vec3& corner : at) box.include(corner);
+                if (const Vec3 way = box.clamp(point) - point; dot(way, way) > 1.0001 * least) continue;
+                const Vec3 normal = area_vector(at);
+                if (const double height = dot(point - at[0], normal);
+                    height * height > 1.0001 * least * dot(normal, normal))
+                    continue;
+                const Vec3 on = nearest_point(at, point);
                 if (dot(on - point, on - point) >= least) continue;
                 least = dot(on - point, on - point);
                 best = on;

@@ -56,6 +56,17 @@ TEST_P(PointsOn, AThinWallStayOnTheirSideAtSpeed) {
     EXPECT_EQ(simulation->headcount().removed, 0);
 }
 
+TEST_P(PointsOn, ATurningDrumAreLiftedAndStayInside) {
+    const auto simulation = after(0.3, {"world.gravity=[0,-9.81,0]", "continua.0.model=sand",
+                                        "continua.0.fill={min=[-0.03,-0.094,-0.03], max=[0.03,-0.06,0.03]}",
+                                        "walls=[{material='stuff', mesh='shipped:drum.obj', motion={spin=[0,0,4]}}]"});
+    for (const Vec3& point : points_of(*simulation).positions) {
+        ASSERT_LT(std::hypot(point[0], point[1]), 0.1);
+        ASSERT_LT(std::abs(point[2]), 0.03);
+    }
+    EXPECT_GT(bulk_of(*simulation).centre[0], 0.03);
+}
+
 TEST_P(PointsOn, AMovingWallGoWithItUntilItIsTakenAway) {
     const auto simulation = after(0.1, {with_floor, "continua.0.fill.max=[0.04,0.04,0.01]", "walls.wall.until=0.1",
                                         "walls.wall.motion=[{surface_velocity=[0.1,0,0]}, {velocity=[0,-0.1,0.01]}]"});
@@ -107,13 +118,11 @@ TEST_P(PointsOn, BouldersAndBodiesShareMomentumAndLoseNone) {
 
 TEST_P(PointsOn, AFluidKeepItsLevelAndFloatABox) {
     const auto simulation =
-        after(0.8, {"continua.0={material='stuff', model='fluid', viscosity=2, cell=0.01, fill={min=[0,0,0], "
-                    "max=[0.1,0.08,0.05]}}",
+        after(0.8, {"continua.0.model=fluid", "continua.0.viscosity=2", "continua.0.fill.max=[0.1,0.08,0.05]",
                     "walls=[{material='stuff', tank={min=[0,0,0], max=[0.1,0.08,0.1]}}]", "materials.stuff.young=5e4",
                     "materials.wood={density=500, young=1e5}",
                     "bodies=[{name='raft', material='wood', box=[0.05,0.05,0.02], position=[0.06,0.04,0.05]}]",
-                    "probes=[{name='level', level=[0.015,0.04]}, {name='raft', "
-                    "body_position='raft'}]"});
+                    "probes=[{name='l', level=[0.015,0.04]}, {name='z', body_position='raft'}]"});
     const std::vector<ProbeRow> rows = simulation->take_probe_rows();
     const double level = mean_of(rows, 1, 0.5);
     EXPECT_NEAR(level, 0.05, 0.003);

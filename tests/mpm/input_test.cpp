@@ -121,6 +121,12 @@ TEST(ContinuumSteps, StayFiniteWhenASolidIsCrushedFlat) {
     }
 }
 
+TEST(ContinuumSteps, EndWithAMessageAtARunawaySpeed) {
+    const auto simulation = start(cube_scene({"time.step=1e-4", "continua.0.velocity=[1e9,0,0]"}), {Mode::host});
+    EXPECT_THAT([&] { simulation->advance_to(1); },
+                testing::ThrowsMessage<BlowUp>(HasSubstr("the continua blew up at step 1")));
+}
+
 TEST(ContinuumSteps, GainNoEnergyAtTheLongestThatIsAccepted) {
     for (const std::string_view transfer : transfer_names) {
         const auto simulation =

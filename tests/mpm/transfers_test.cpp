@@ -135,9 +135,8 @@ TEST_P(Transfers, GiveTheSameBitsOnAnyNumberOfThreads) {
         ExecutionRequest request = GetParam().request;
         request.threads = threads;
         const auto simulation =
-            talus::start(thrown_cube({with_floor,
-                                      "continua.0={material='stuff', model='sand', cell=0.01, velocity=[3,0,-1], "
-                                      "fill={min=[0,0,0], max=[0.12,0.12,0.02]}}"}),
+            talus::start(thrown_cube({with_floor, "continua.0.model=sand", "continua.0.velocity=[3,0,-1]",
+                                      "continua.0.fill.max=[0.12,0.12,0.02]"}),
                          request);
         simulation->advance_to(30);
         results.insert(bits_of(points_of(*simulation)));

@@ -59,7 +59,7 @@ TEST_P(ContinuumValidation, ASpinningBlockKeepsItsMassAndItsMomenta) {
 
 // Lube, Huppert, Sparks and Hallworth (2004).
 TEST_P(ContinuumValidation, ASandColumnRunsOutAsLubesDid) {
-    if (GetParam().request.lanes == 1) GTEST_SKIP() << "a CPU takes minutes over the scatter that suits a GPU";
+    if (GetParam().request.lanes == 1) GTEST_SKIP() << "a CPU takes minutes over the kernels that suit a GPU";
     for (const double aspect : {0.5, 1.5, 3.0}) {
         const auto simulation =
             finished(load("sand_column", {fmt::format("continua.0.fill.ends.1.2={}", 0.05 * aspect),
