@@ -134,10 +134,10 @@ TEST_P(Transfers, GiveTheSameBitsOnAnyNumberOfThreads) {
     for (const unsigned threads : {1U, 2U, 5U}) {
         ExecutionRequest request = GetParam().request;
         request.threads = threads;
-        const auto simulation =
-            talus::start(thrown_cube({with_floor, "continua.0.model=sand", "continua.0.velocity=[3,0,-1]",
-                                      "continua.0.fill.max=[0.12,0.12,0.02]"}),
-                         request);
+        const auto simulation = talus::start(
+            cube_scene({with_floor, "continua.0.model=sand", "continua.0.velocity=[3,0,-1]",
+                        "continua.0.spin=[20,50,-30]", "time.step=3e-4", "continua.0.fill.max=[0.12,0.12,0.02]"}),
+            request);
         simulation->advance_to(30);
         results.insert(bits_of(points_of(*simulation)));
     }

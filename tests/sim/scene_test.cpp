@@ -263,7 +263,7 @@ TEST(Scene, EveryEmbeddedFileLoadsWithoutANote) {
         const GranularSettings settings = choose_settings(scene, population, notes);
         EXPECT_THAT(notes, testing::IsEmpty()) << shipped.name;
         EXPECT_GE(settings.large_count, shipped.name == "boulders" ? 24 : 0);
-        EXPECT_GE(population.id_count + scene.feeds.size() + scene.fluids.size(),
+        EXPECT_GE(population.id_count + scene.feeds.size() + scene.fluids.size() + scene.continua.size(),
                   shipped.name == "boulders" ? 100000 : 1);
     }
 }
