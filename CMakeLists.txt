@@ -54,9 +54,10 @@ target_link_libraries(talus_scheduler PUBLIC talus_options
   PRIVATE OpenCL::OpenCL TBB::tbb fmt::fmt nlohmann_json::nlohmann_json)
 
 talus_embed(embedded_scenes shipped_scenes scenes/*.toml)
+talus_embed(embedded_problems shipped_problems problems/*.toml)
 talus_embed(embedded_meshes shipped_meshes scenes/meshes/*)
 file(GLOB_RECURSE sim_sources CONFIGURE_DEPENDS sim/*.cpp)
-add_library(talus_sim STATIC ${sim_sources} ${embedded_scenes} ${embedded_meshes})
+add_library(talus_sim STATIC ${sim_sources} ${embedded_scenes} ${embedded_problems} ${embedded_meshes})
 target_link_libraries(talus_sim PUBLIC talus_scheduler fmt::fmt
   PRIVATE Threads::Threads ZLIB::ZLIB nlohmann_json::nlohmann_json pugixml::pugixml tomlplusplus::tomlplusplus)
 

@@ -70,11 +70,14 @@ struct ItemRange {
 };
 
 // The OpenCL C built-ins that the kernels use.
+using std::atan2;
+using std::cos;
 using std::exp;
 using std::fabs;
 using std::log;
 using std::max;
 using std::min;
+using std::sin;
 using std::size_t;
 using std::sqrt;
 

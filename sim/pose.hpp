@@ -58,8 +58,20 @@ struct Pose {
     }
 
     Vec3 operator()(const Vec3& point) const { return rotation(point) + shift; }
+    Pose inverse() const { return {rotation.inverse(), rotation.inverse()(shift) * -1}; }
 };
 
 inline Pose operator*(const Pose& a, const Pose& b) { return {a.rotation * b.rotation, a(b.shift)}; }
+
+// A share of the way: along a line, and along the shorter arc.
+inline Pose pose_between(const Pose& from, const Pose& to, double share) {
+    return {Rotation::about((to.rotation * from.rotation.inverse()).turn() * share) * from.rotation,
+            from.shift + (to.shift - from.shift) * share};
+}
+
+// On that way, no point within `reach` of the origin goes further.
+inline double travel_between(const Pose& from, const Pose& to, double reach) {
+    return length(to.shift - from.shift) + reach * length((to.rotation * from.rotation.inverse()).turn());
+}
 
 }  // namespace talus

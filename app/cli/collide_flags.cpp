@@ -3,7 +3,6 @@
 
 #include "app/cli/collide.hpp"
 #include "app/cli/flags.hpp"
-#include "sim/io/query_files.hpp"
 #include "sim/io/tetrahedra_file.hpp"
 
 namespace talus {
@@ -13,22 +12,6 @@ constexpr std::array<std::string_view, 2> pose_query_names{"intersect", "distanc
 constexpr std::array<std::string_view, 2> contact_shape_names{"convex", "field"};
 constexpr std::array<std::string_view, 3> broad_method_names{"grid", "sweep", "tree"};
 constexpr std::array<std::string_view, 3> volume_names{"aabb", "obb", "rss"};
-
-Pose pose_in(std::string word) {
-    const std::string shown = in_quotes(word);
-    std::ranges::replace_if(
-        word, [](char letter) { return std::string_view(",;[]()").find(letter) != std::string_view::npos; }, ' ');
-    std::vector<std::string_view> words;
-    split_words(word, words);
-    std::vector<double> numbers(words.size());
-    std::ranges::transform(words, numbers.begin(),
-                           [](std::string_view each) { return parse_number(each).value_or(NAN); });
-    if (numbers.size() != 7 ||
-        !std::ranges::all_of(numbers, [](double each) { return std::abs(each) <= collide::largest_coordinate; }))
-        throw BadInput({"--pose"}, "the value is " + shown,
-                       "write seven finite numbers, x,y,z,qw,qx,qy,qz, such as 0.5,0,0,1,0,0,0");
-    return pose_from(numbers, {"--pose"});
-}
 
 // A kind of query: the flag that asks for it, its count of meshes, and the further flags that it takes.
 struct Usage {
@@ -89,7 +72,7 @@ void add_collide(CLI::App& app, CollideOptions& options) {
     command.add_option("A", options.a, "A mesh: STL, OBJ or PLY; with --self also tetrahedra of Medit or Gmsh");
     command.add_option("B", options.b, "A second mesh");
     add_read(command, "--pose", "x,y,z,qw,qx,qy,qz", "Turn B about its origin, and then shift it",
-             [&options](const std::string& word) { options.pose = pose_in(word); });
+             [&options](const std::string& word) { options.pose = pose_in("--pose", word); });
     add_output(command, "--poses", options.poses, "Many poses of B, with those columns", "FILE.csv");
     add_named(command, "--query", pose_query_names, options.query, "What to find for each pose");
     add_named(command, "--contacts", contact_shape_names, options.contacts,

@@ -1,5 +1,7 @@
 #include "app/cli/flags.hpp"
 
+#include "sim/io/query_files.hpp"
+
 namespace talus {
 namespace {
 
@@ -15,6 +17,22 @@ std::array<double, 2> two_numbers(const std::string& flag, const std::string& wo
 }
 
 }  // namespace
+
+Pose pose_in(const std::string& flag, std::string word) {
+    const std::string shown = in_quotes(word);
+    std::ranges::replace_if(
+        word, [](char letter) { return std::string_view(",;[]()").find(letter) != std::string_view::npos; }, ' ');
+    std::vector<std::string_view> words;
+    split_words(word, words);
+    std::vector<double> numbers(words.size());
+    std::ranges::transform(words, numbers.begin(),
+                           [](std::string_view each) { return parse_number(each).value_or(NAN); });
+    if (numbers.size() != 7 ||
+        !std::ranges::all_of(numbers, [](double each) { return std::abs(each) <= collide::largest_coordinate; }))
+        throw BadInput({flag}, "the value is " + shown,
+                       "write seven finite numbers, x,y,z,qw,qx,qy,qz, such as 0.5,0,0,1,0,0,0");
+    return pose_from(numbers, {flag});
+}
 
 void add_place_flags(CLI::App& command, ExecutionRequest& request, const std::string& help) {
     add_choice(command, "--mode", mode_names, request.mode, help);

@@ -8,6 +8,7 @@
 #include "app/viewer/settings.hpp"
 #include "sim/execution.hpp"
 #include "sim/io/lines.hpp"
+#include "sim/pose.hpp"
 #include "sim/words.hpp"
 
 namespace talus {
@@ -96,6 +97,9 @@ inline void add_amount(CLI::App& command, const std::string& flag, double least,
     command.add_option_function<std::string>(flag, read, fmt::format("{}; by default {:g}", help, target / in_si))
         ->type_name(unit);
 }
+
+// From x,y,z,qw,qx,qy,qz.
+Pose pose_in(const std::string& flag, std::string word);
 
 // --mode, with its help, --memory, --threads, --device and --lanes.
 void add_place_flags(CLI::App& command, ExecutionRequest& request, const std::string& help);

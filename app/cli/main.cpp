@@ -10,6 +10,7 @@
 #include "app/cli/collide.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/flags.hpp"
+#include "app/cli/plan.hpp"
 
 namespace talus {
 namespace {
@@ -174,6 +175,7 @@ int dispatch(int argc, char** argv) {
     BenchOptions bench;
     CompareOptions compare;
     CollideOptions collide;
+    PlanOptions plan;
     bool json = false;
     add_run(app, run);
     add_view(app, view);
@@ -183,6 +185,7 @@ int dispatch(int argc, char** argv) {
     add_bench(app, bench);
     add_compare(app, compare);
     add_collide(app, collide);
+    add_plan(app, plan);
     CLI::App& devices = *app.add_subcommand("devices", "List the OpenCL devices and what each offers");
     devices.add_flag("--json", json, "Print one JSON object");
     devices.callback([&json] { devices_command(json); });

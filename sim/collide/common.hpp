@@ -73,7 +73,6 @@ kernels::Xyz<scalar> xyz_of(const Vec3& v) {
 }
 
 inline Vec3 vec_of(const kernels::Xyz<double>& v) { return {v.x, v.y, v.z}; }
-inline Pose inverse(const Pose& pose) { return {pose.rotation.inverse(), pose.rotation.inverse()(pose.shift) * -1}; }
 
 // The pose between frames whose origins are at those middles.
 inline Pose between_middles(const Vec3& middle_a, const Vec3& middle_b, const Pose& pose) {

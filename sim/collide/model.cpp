@@ -62,7 +62,7 @@ PosedModels::PosedModels(const Model& a, const Model& b, const Pose& pose)
                of_b.nodes.data(),
                of_a.triangles.data(),
                of_b.triangles.data(),
-               {rigid_of<float>(near), rigid_of<float>(inverse(near)),
+               {rigid_of<float>(near), rigid_of<float>(near.inverse()),
                 static_cast<float>((32 * FLT_EPSILON + 8 * stretch) * span + rounding),
                 static_cast<float>(std::ldexp(1, -std::ilogb(span)))}};
 }

@@ -1,6 +1,7 @@
 // Batches of poses, and single large queries, between two meshes.
 #include "kernels/collide/rigid.cl"
 #include "sim/collide/model.hpp"
+#include "sim/collide/stored_hierarchy.hpp"
 #include "sim/search/pair_queue.hpp"
 
 namespace talus::collide {
@@ -8,20 +9,6 @@ namespace {
 
 // Enough for a close bound on the distance, and for most queries to end.
 constexpr std::size_t tests_before_front = 64;
-
-struct StoredHierarchy {
-    Buffer<kernels::VolumeNode> nodes;
-    Buffer<kernels::StoredTri> triangles;
-
-    StoredHierarchy(Executor& executor, const Hierarchy& hierarchy)
-        : nodes(executor.buffer<kernels::VolumeNode>("volumes")),
-          triangles(executor.buffer<kernels::StoredTri>("triangles")) {
-        // A driver's memory need not be aligned as the hierarchy's is.
-        nodes.renew(hierarchy.nodes.size());
-        std::ranges::copy(hierarchy.nodes, executor.write(nodes).begin());
-        executor.assign(triangles, hierarchy.triangles);
-    }
-};
 
 }  // namespace
 

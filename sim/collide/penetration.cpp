@@ -136,7 +136,7 @@ private:
                        return encloses(outer, pose(point));
                    });
         };
-        return holds(a_, b_, shifted(shift)) || holds(b_, a_, inverse(shifted(shift)));
+        return holds(a_, b_, shifted(shift)) || holds(b_, a_, shifted(shift).inverse());
     }
 
     std::vector<Vec3> directions() const {

@@ -122,7 +122,7 @@ bool encloses(const Model& model, const Vec3& point) {
 Containment containment(const Model& a, const Model& b, const Pose& pose) {
     if (intersect(a, b, pose)) return Containment::neither;
     if (is_wholly_inside(b, a, pose)) return Containment::second_inside;
-    return is_wholly_inside(a, b, inverse(pose)) ? Containment::first_inside : Containment::neither;
+    return is_wholly_inside(a, b, pose.inverse()) ? Containment::first_inside : Containment::neither;
 }
 
 double signed_distance(const Model& model, const Vec3& point) {

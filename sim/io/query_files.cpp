@@ -80,6 +80,8 @@ Pose pose_from(std::span<const double> numbers, const Origin& origin) {
     const Vec3 v = three_of(numbers, 4);
     const double size = std::sqrt(numbers[3] * numbers[3] + dot(v, v));
     if (!(size > 1e-9)) throw BadInput(origin, "the quaternion is 0", "write 1,0,0,0 for no rotation");
+    // One of unit length keeps its bits, so that a resolved scene repeats its run.
+    if (std::abs(size - 1) < 1e-14) return {{numbers[3], v}, three_of(numbers, 0)};
     return {{numbers[3] / size, {v[0] / size, v[1] / size, v[2] / size}}, three_of(numbers, 0)};
 }
 

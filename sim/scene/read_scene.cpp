@@ -6,6 +6,7 @@
 #include "sim/scene/overrides.hpp"
 #include "sim/scene/parting.hpp"
 #include "sim/scene/reading.hpp"
+#include "sim/scene/toml_text.hpp"
 
 namespace talus {
 namespace {
@@ -186,14 +187,7 @@ Scene read_document(const toml::table& document, const std::filesystem::path& fi
 
 toml::table parse_document(std::string_view text, const std::filesystem::path& file,
                            std::span<const std::string> overrides) {
-    check_is_text(text, file);
-    toml::table document;
-    try {
-        document = toml::parse(text, file.string());
-    } catch (const toml::parse_error& error) {
-        throw BadInput({file.string(), error.source().begin.line}, std::string(error.description()),
-                       "correct the TOML on or before that line");
-    }
+    toml::table document = parse_toml(text, file);
     for (const std::string& assignment : overrides) apply_override(document, assignment);
     return document;
 }

@@ -1,4 +1,5 @@
 // [[walls]] and their motions.
+#include "sim/io/query_files.hpp"
 #include "sim/scene/reading.hpp"
 
 namespace talus {
@@ -58,17 +59,68 @@ Vec3 read_spin(const Section& section, const Wall& wall) {
     return axis * (section["rpm"].number(any_number) * std::numbers::pi / 30);
 }
 
+Route timed_route(const Value& value, const Reading& reading) {
+    const NumberTable table =
+        read_rows(value, reading, {8}, "[time, x, y, z, qw, qx, qy, qz], or leave out the times and add speed");
+    Route route;
+    for (const auto& [numbers, origin] : table.rows) {
+        if (!route.times.empty() && !(numbers[0] > route.times.back()))
+            throw BadInput(origin, fmt::format("the time {:g} follows {:g}", numbers[0], route.times.back()),
+                           "give the rows rising times");
+        route.times.push_back(numbers[0]);
+        route.poses.push_back(pose_from(std::span(numbers).subspan(1), origin));
+    }
+    return route;
+}
+
+Route paced_route(const Section& section, const PlacedMesh& mesh, const Reading& reading) {
+    const Value value = section["poses"];
+    const double speed = section["speed"].number(positive);
+    std::vector<Pose> poses;
+    if (value.is_text()) {
+        poses = read_poses(reading.table_files.emplace_back(read_path(value, reading)));
+    } else {
+        const NumberTable table = read_rows(value, reading, {7}, "[x, y, z, qw, qx, qy, qz]");
+        for (const auto& [numbers, origin] : table.rows) poses.push_back(pose_from(numbers, origin));
+    }
+    double reach = 0;
+    if (mesh.surface) {
+        for (const Vec3& vertex : mesh.surface->mesh().vertices)
+            reach = std::max(reach, length(vertex - mesh.pose.shift));
+    }
+    Route route{{read_span(section).from}, {poses[0]}};
+    for (const Pose& pose : poses) {
+        const double time = route.times.back() + travel_between(route.poses.back(), pose, reach) / speed;
+        if (!(time > route.times.back())) continue;
+        route.times.push_back(time);
+        route.poses.push_back(pose);
+    }
+    return route;
+}
+
+Route read_route(const Section& section, const Wall& wall, const Reading& reading) {
+    const auto* mesh = std::get_if<PlacedMesh>(&wall.shape);
+    if (mesh == nullptr)
+        section["poses"].refuse("only a mesh can follow poses", "give the wall a mesh, or its motion a table");
+    if (section["poses"].is_text() && !section.find("speed"))
+        section["poses"].refuse("a file of poses has no times", "add speed, in m/s");
+    Route route = section.find("speed") ? paced_route(section, *mesh, reading) : timed_route(section["poses"], reading);
+    route.unplacing = mesh->pose.inverse();
+    return route;
+}
+
 WallMotion read_motion(const Value& value, const Wall& wall, const Reading& reading) {
-    const Section section =
-        value.section({"velocity", "spin", "rpm", "axis", "centre", "amplitude", "frequency", "phase", "table",
-                       "surface_velocity", "force", "stress", "area", "direction", "max_speed", "from", "until"});
-    const std::string_view kind =
-        section.one_of({"velocity", "spin", "rpm", "amplitude", "table", "surface_velocity", "force", "stress"});
+    const Section section = value.section({"velocity", "spin", "rpm", "axis", "centre", "amplitude", "frequency",
+                                           "phase", "table", "poses", "speed", "surface_velocity", "force", "stress",
+                                           "area", "direction", "max_speed", "from", "until"});
+    const std::string_view kind = section.one_of(
+        {"velocity", "spin", "rpm", "amplitude", "table", "poses", "surface_velocity", "force", "stress"});
     check_company(section, kind, {"rpm"}, {"axis"});
     check_company(section, kind, {"spin", "rpm", "table"}, {"centre"});
     check_company(section, kind, {"amplitude"}, {"frequency", "phase"});
     check_company(section, kind, {"force", "stress"}, {"direction", "max_speed"});
     check_company(section, kind, {"stress"}, {"area"});
+    check_company(section, kind, {"poses"}, {"speed"});
     const TimeSpan span = read_span(section);
     const Vec3 centre = section.vector_or("centre", pivot_of(wall));
     if (kind == "velocity") return {Slide{section[kind].vector()}, span};
@@ -79,6 +131,7 @@ WallMotion read_motion(const Value& value, const Wall& wall, const Reading& read
                           section.number("phase", any_number).value_or(0)},
                 span};
     }
+    if (kind == "poses") return {read_route(section, wall, reading), span};
     if (kind != "table") return {read_servo(section, wall, reading.scene.world), span};
     const NumberTable rows =
         read_rows(section[kind], reading, {4, 7}, "[time, x, y, z], or those and three turns in degrees");

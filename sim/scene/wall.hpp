@@ -32,6 +32,13 @@ struct Path {
     Vec3 centre{};
 };
 
+// Whole poses of a mesh, as a planner gives them. They take the place of its own.
+struct Route {
+    std::vector<double> times;  // rising
+    std::vector<Pose> poses;
+    Pose unplacing{};  // undoes the mesh's own
+};
+
 // The surface runs and the wall stays.
 struct Belt {
     Vec3 velocity{};
@@ -45,7 +52,7 @@ struct Servo {
 };
 
 struct WallMotion {
-    std::variant<Slide, Turn, Vibration, Path, Belt, Servo> kind;
+    std::variant<Slide, Turn, Vibration, Path, Route, Belt, Servo> kind;
     TimeSpan span{};
 };
 

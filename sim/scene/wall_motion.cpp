@@ -21,6 +21,22 @@ Pose pose_of(const Path& path, const TimeSpan& /*span*/, double time) {
            Pose::turned_about(path.centre, Rotation::about(path.turns.at(time) * radians_in_degree));
 }
 
+Pose pose_of(const Route& route, const TimeSpan& /*span*/, double time) {
+    const auto& [times, poses, unplacing] = route;
+    const auto next = static_cast<std::size_t>(std::ranges::upper_bound(times, time) - times.begin());
+    if (next == 0 || next == times.size()) return (next == 0 ? poses.front() : poses.back()) * unplacing;
+    return pose_between(poses[next - 1], poses[next], (time - times[next - 1]) / (times[next] - times[next - 1])) *
+           unplacing;
+}
+
+double top_speed_of(const Route& route, double reach) {
+    double top = 0;
+    for (std::size_t k = 1; k < route.times.size(); ++k)
+        top = std::max(
+            top, travel_between(route.poses[k - 1], route.poses[k], reach) / (route.times[k] - route.times[k - 1]));
+    return top;
+}
+
 Pose pose_of(const Belt& /*belt*/, const TimeSpan& /*span*/, double /*time*/) { return {}; }
 Pose pose_of(const Servo& /*servo*/, const TimeSpan& /*span*/, double /*time*/) { return {}; }
 
@@ -56,6 +72,8 @@ double top_speed_of(const Wall& wall, const World& world) {
             speed += length(shake->amplitude) * 2 * std::numbers::pi * shake->frequency;
         if (const auto* path = std::get_if<Path>(&motion.kind))
             speed += path->shifts.top_rate() + path->turns.top_rate() * radians_in_degree * arm_from(path->centre);
+        if (const auto* route = std::get_if<Route>(&motion.kind))
+            speed += top_speed_of(*route, arm_from(pivot_of(wall)));
     }
     return speed;
 }

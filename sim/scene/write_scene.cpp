@@ -142,6 +142,16 @@ public:
         key("centre", list_of(path.centre));
     }
 
+    void operator()(const Route& route) {
+        std::string rows;
+        for (std::size_t k = 0; k < route.times.size(); ++k) {
+            const auto& [turn, at] = route.poses[k];
+            rows += list_of(std::array{route.times[k], at[0], at[1], at[2], turn.w, turn.v[0], turn.v[1], turn.v[2]}) +
+                    ",\n";
+        }
+        key("poses", "[\n" + rows + "]");
+    }
+
     void operator()(const Servo& servo) {
         key("force", servo.force);
         key("direction", list_of(servo.direction));

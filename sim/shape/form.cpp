@@ -59,7 +59,7 @@ void set_bounds(Form& form, std::span<const Vec3> points, double radius) {
 // Takes the mesh into its principal frame.
 Form form_around(Mesh mesh, std::uint32_t kind) {
     Form form{mass_of_mesh(mesh)};
-    const Pose back = collide::inverse(form.mass.frame);
+    const Pose back = form.mass.frame.inverse();
     for (Vec3& vertex : mesh.vertices) vertex = back(vertex);
     form.shape.kind = kind;
     set_bounds(form, mesh.vertices, 0);
@@ -177,7 +177,7 @@ Form capsule_form(double radius, double length) {
 
 Form clump_form(std::vector<Ball> spheres) {
     Form form{mass_of_union(spheres)};
-    const Pose back = collide::inverse(form.mass.frame);
+    const Pose back = form.mass.frame.inverse();
     Box box = Box::none();
     for (auto& [centre, radius] : spheres) {
         centre = back(centre);

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "sim/search/triangle_grid.hpp"
+#include "sim/shape/shell.hpp"
 
 namespace talus {
 namespace {
@@ -72,6 +73,20 @@ MassProperties mass_of_mesh(const Mesh& mesh) {
         sums.volume += volume;
         sums.first = sums.first + sum * (volume / 4);
         for (const Vec3& point : {at[0], at[1], at[2], sum}) sums.add_square(point, volume / 20);
+    }
+    return principal(sums);
+}
+
+// The middles of a triangle's edges give its second moments exactly.
+MassProperties mass_of_shell(const Mesh& mesh) {
+    Integrals sums{mesh.bounds().centre()};
+    for (std::size_t k = 0; k < 3 * mesh.triangles.size(); ++k) {
+        const Corners at = mesh.corners(k / 3);
+        const Vec3 point = (at[k % 3] + at[(k + 1) % 3]) * 0.5 - sums.origin;
+        const double area = length(cross(at[1] - at[0], at[2] - at[0])) / 6;
+        sums.volume += area;
+        sums.first = sums.first + point * area;
+        sums.add_square(point, area);
     }
     return principal(sums);
 }

@@ -70,6 +70,16 @@ continua = [
 walls = [{ material = "soil", plane = { point = [0, 0, 0], normal = [0, 0, 1] } }]
 """
 
+# One splinter goes round another.
+PLAN = """
+robot = "solid.obj"
+obstacles = "solid.obj"
+min = [-2, -2, -2]
+max = [2, 2, 2]
+start.position = [0, -1, 0]
+goal.position = [0, 1, 0]
+"""
+
 
 def crowded_scene():
     """Over one work-group of grains that touch each other, boulders and walls from the start. One leaves."""
@@ -174,5 +184,9 @@ def test_every_kernel_is_clean():
     for words in proximity_queries():
         for flags in (["--lanes", 1, "--memory", "copy"], ["--lanes", 8]):
             note(talus("collide", *words, "--mode", "device", *flags, before=["oclgrind", *usable]).stdout)
+    Path("plan.toml").write_text(PLAN)
+    for flags in (["--lanes", 1, "--memory", "copy"], ["--lanes", 8]):
+        arguments = ["plan.toml", "--planner", "lazy", "--seconds", 600, "--mode", "device", *flags]
+        note(talus("plan", *arguments, before=["oclgrind", *usable]).stdout)
     sources = "".join(path.read_text() for path in (ROOT / "kernels").rglob("*.cl"))
     assert worked == set(re.findall(r"^KERNEL (\w+)", sources, re.MULTILINE))

@@ -134,5 +134,46 @@ TEST_P(MovingWalls, GravityFollowsItsTable) {
 
 TALUS_RUN_IN(MovingWalls, main_variants());
 
+Wall wall_with(const std::string& motion) {
+    const std::string walls = "walls=[{material='sand', mesh='shipped:ring.obj', position=[0.5,0,0], motion=";
+    return scene_from(grain_on_floor, {"probes=[]", walls + motion + "}]"}).walls.at(0);
+}
+
+// The second quaternion has the sign that would take the longer arc.
+TEST(Route, TakesAMeshAlongTheLineAndTheShorterArc) {
+    const Wall wall = wall_with("{poses=[[1, 0,0,0, 1,0,0,0], [3, 0,0,4, -1,0,0,-1]]}");
+    for (const double time : {0.0, 1.0, 1.5, 2.9, 3.0, 9.0}) {
+        const double share = std::clamp((time - 1) / 2, 0.0, 1.0);
+        const double angle = share * std::numbers::pi / 2;
+        EXPECT_LT(length(pose_at(wall, time)({1.5, 0, 0}) - Vec3{std::cos(angle), std::sin(angle), 4 * share}), 1e-12);
+    }
+}
+
+TEST(Route, NoVertexIsFasterThanItsSpeed) {
+    const Wall wall =
+        wall_with("{from=1, speed=2, poses=[[0,0,0,1,0,0,0], [0,0,0,1,0,0,0], [0,1,0,1,0,0,0], [0,1,0,1,0,0,1]]}");
+    for (const double time : {0.5, 1.2, 2.0}) {
+        double fastest = 0;
+        for (const Vec3& vertex : std::get<PlacedMesh>(wall.shape).surface->mesh().vertices)
+            fastest =
+                std::max(fastest, length(pose_at(wall, time + 1e-4)(vertex) - pose_at(wall, time)(vertex)) / 1e-4);
+        EXPECT_NEAR(fastest, time < 1 ? 0 : 2, 0.01) << time;
+    }
+}
+
+TEST(Route, BadOnesAreRefused) {
+    for (const auto& [motion, words] : std::vector<std::pair<std::string, std::string>>{
+             {"{poses=[[1,0,0,0,1,0,0,0], [1,0,0,0,1,0,0,0]]}", "the time 1 follows 1"},
+             {"{poses=[[0,0,0,1,0,0,0]]}", "add speed"},
+             {"{poses='path.csv'}", "has no times"},
+             {"{poses=[[0,0,0,0,0,0,0]], speed=1}", "quaternion"},
+             {"{poses=[], speed=1}", "poses"},
+             {"{poses=[[0,0,0,1,0,0,0]], speed=0}", "speed"},
+             {"{velocity=[0,0,1], speed=1}", "speed"}})
+        EXPECT_THAT(refusal_of([text = motion] { wall_with(text); }), testing::HasSubstr(words));
+    EXPECT_THAT(refusal_of([] { scene_from(grain_on_floor, {"walls.0.motion={poses=[[0,0,0,1,0,0,0]], speed=1}"}); }),
+                testing::HasSubstr("only a mesh"));
+}
+
 }  // namespace
 }  // namespace talus

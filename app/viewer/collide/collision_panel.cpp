@@ -5,7 +5,6 @@
 
 #include "app/viewer/collide/collision_viewer.hpp"
 #include "app/viewer/ui/widgets.hpp"
-#include "sim/io/files.hpp"
 
 namespace talus {
 namespace {
@@ -105,17 +104,12 @@ void CollisionViewer::draw_points() const {
              fmt::format("{:.4g}", study_.separation().distance));
 }
 
-void CollisionViewer::write_status(const std::string& path) const {
-    nlohmann::json status{{"frames_drawn", ImGui::GetFrameCount()},
-                          {"settled", true},
-                          {"picture", {{corner_.x, 0}, {corner_.x + camera_.size.x, camera_.size.y}}},
-                          {"pose", pose_text(study_.pose())},
-                          {"time", study_.time()},
-                          {"level", look.level},
-                          {"triangle_pairs", study_.touching().size()},
-                          {"distance", study_.separation().distance}};
-    for (const auto& [name, place] : control_places()) status["controls"][name] = {place.x, place.y};
-    write_file(path, status.dump());
+nlohmann::json CollisionViewer::status() const {
+    return {{"pose", pose_text(study_.pose())},
+            {"time", study_.time()},
+            {"level", look.level},
+            {"triangle_pairs", study_.touching().size()},
+            {"distance", study_.separation().distance}};
 }
 
 }  // namespace talus

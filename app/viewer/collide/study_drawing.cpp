@@ -1,6 +1,5 @@
 #include "app/viewer/collide/study_drawing.hpp"
 
-#include <glm/gtc/quaternion.hpp>
 #include <numeric>
 
 #include "sim/collide/model.hpp"
@@ -57,20 +56,9 @@ void StudyDrawing::upload(const Study& study, int level) {
 
 void StudyDrawing::draw_each(const Study& study, const Camera& camera, RecordBuffer Body::*part,
                              const std::array<glm::vec4, 2>& colours) {
-    const bool lines = part == &Body::volumes;
-    for (std::size_t k = 0; k < study.models().size(); ++k) {
-        const RecordBuffer& corners = bodies_[k].*part;
-        if (corners.count() == 0) continue;
-        const Pose pose = study.pose_of(k);
-        const glm::quat turn(static_cast<float>(pose.rotation.w), relative(pose.rotation.v, {}));
-        program_.use();
-        program_.set("view", camera.view(pose(bodies_[k].middle)) * glm::mat4_cast(turn));
-        program_.set("projection", camera.projection());
-        program_.set("colour", colours[k]);
-        program_.set("shading", lines ? 0.0F : 1.0F);
-        program_.bind("corners", corners);
-        glDrawArrays(lines ? GL_LINES : GL_TRIANGLES, 0, corners.count());
-    }
+    for (std::size_t k = 0; k < study.models().size(); ++k)
+        program_.draw(part == &Body::volumes ? GL_LINES : GL_TRIANGLES, bodies_[k].*part,
+                      study.pose_of(k) * Pose{{}, bodies_[k].middle}, colours[k], camera);
 }
 
 void StudyDrawing::draw(const Study& study, const StudyLook& look, const Camera& camera) {

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "app/viewer/collide/study.hpp"
-#include "app/viewer/draw/camera.hpp"
-#include "app/viewer/draw/gl.hpp"
+#include "app/viewer/draw/facets.hpp"
 
 namespace talus {
 
@@ -31,7 +30,7 @@ private:
     void draw_each(const Study& study, const Camera& camera, RecordBuffer Body::*part,
                    const std::array<glm::vec4, 2>& colours);
 
-    Program program_{"facet.vert", "facet.frag"};
+    FacetProgram program_;
     std::array<Body, 2> bodies_;
     int shapes_ = -1;
     int changes_ = -1;

@@ -1,0 +1,32 @@
+// Triangles and lines of one colour, in a pose.
+#pragma once
+
+#include <glm/gtc/quaternion.hpp>
+
+#include "app/viewer/draw/camera.hpp"
+#include "app/viewer/draw/gl.hpp"
+#include "sim/pose.hpp"
+
+namespace talus {
+
+class FacetProgram {
+public:
+    // `kind` is GL_TRIANGLES, or a kind of lines.
+    void draw(GLenum kind, const RecordBuffer& corners, const Pose& pose, const glm::vec4& colour,
+              const Camera& camera) {
+        if (corners.count() == 0) return;
+        const glm::quat turn(static_cast<float>(pose.rotation.w), relative(pose.rotation.v, {}));
+        program_.use();
+        program_.set("view", camera.view(pose.shift) * glm::mat4_cast(turn));
+        program_.set("projection", camera.projection());
+        program_.set("colour", colour);
+        program_.set("shading", kind == GL_TRIANGLES ? 1.0F : 0.0F);
+        program_.bind("corners", corners);
+        glDrawArrays(kind, 0, corners.count());
+    }
+
+private:
+    Program program_{"facet.vert", "facet.frag"};
+};
+
+}  // namespace talus

@@ -1,0 +1,23 @@
+// Moves the robot towards a pose that it may not be able to reach. Where that way collides, the step is retracted onto
+// the surface of contact, so the robot slides along obstacles and into their gaps as a compliant part would.
+#pragma once
+
+#include "sim/plan/free_space.hpp"
+
+#define TUNE(n, d)                                                                   \
+    ([] {                                                                            \
+        static const float v = getenv("T_" #n) ? (float)atof(getenv("T_" #n)) : (d); \
+        return v;                                                                    \
+    }())
+namespace talus {
+
+struct SlidPath {
+    std::vector<Placing> poses;  // each is proven free from the one before
+    bool has_arrived = false;    // the last is then the target
+};
+
+// It keeps about `margin` from the obstacles.
+SlidPath slide_towards(const FreeSpace& space, const Placing& from, const Placing& target, float margin,
+                       int most_steps);
+
+}  // namespace talus
