@@ -169,14 +169,14 @@ Twist retracted(Twist twist, std::span<const Stop> stops, float tolerance) {
 
 SlidPath slide_towards(const FreeSpace& space, const Placing& from, const Placing& target, float margin,
                        int most_steps) {
-    const kernels::Caution care{space.caution.clearance, TUNE(berth, 0.4F) * margin, TUNE(finest, 0.1F) * margin};
+    const kernels::Caution care{space.caution.clearance, 0.25F * margin, 0.1F * margin};
     SlidPath slide;
     Placing at = from;
-    float stride = TUNE(stride, 2) * space.size;
+    float stride = 2 * space.size;
     float stretch = space.robot.stretch;
     std::vector<Contact> contacts;
     std::vector<Stop> stops;
-    for (int step = 0, stalls = 0; step < most_steps && stalls < TUNE(stalls, 3); ++step) {
+    for (int step = 0, stalls = 0; step < most_steps && stalls < 3; ++step) {
         const TwistFrame frame(space.robot, at);
         Twist wanted = frame.towards(target);
         const float left = std::sqrt(product_of(wanted, wanted));
@@ -187,15 +187,14 @@ SlidPath slide_towards(const FreeSpace& space, const Placing& from, const Placin
         }
         const float length = std::min(left, stride);
         for (float& part : wanted) part *= length / std::max(left, 1e-30F);
-        find_contacts(space, at, TUNE(reach, 3) * margin, contacts);
+        find_contacts(space, at, 2 * margin, contacts);
         find_stops(contacts, frame, margin, stops);
         add_bounds(space.robot, at, frame, 2 * length, stops);
         const Twist twist = retracted(wanted, stops, 0.02F * margin);
-        if (product_of(twist, wanted) < TUNE(progress, 0.01F) * length * length) break;
+        if (product_of(twist, wanted) < 0.01F * length * length) break;
         const kernels::Course course = kernels::course_between(at, frame.after(twist));
         const float share = space.free_share(course, care, stretch);
-        stride = share == 1 ? 2 * length
-                            : std::max(std::max(1.5F * share, TUNE(shrink, 0.25F)) * length, TUNE(least, 2) * margin);
+        stride = share == 1 ? 2 * length : std::max(std::max(1.5F * share, 0.25F) * length, 2 * margin);
         stalls = share * length < margin ? stalls + 1 : 0;
         if (share > 0) slide.poses.push_back(at = kernels::placing_along(&course, share));
     }

@@ -4,11 +4,6 @@
 
 #include "sim/plan/free_space.hpp"
 
-#define TUNE(n, d)                                                                   \
-    ([] {                                                                            \
-        static const float v = getenv("T_" #n) ? (float)atof(getenv("T_" #n)) : (d); \
-        return v;                                                                    \
-    }())
 namespace talus {
 
 struct SlidPath {

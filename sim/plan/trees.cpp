@@ -7,18 +7,18 @@ SlidingTrees::SlidingTrees(const collide::Engine& engine, const FreeSpace& space
     for (std::size_t side = 0; side < 2; ++side) add(trees_.at(side), {NONE, {{space.ends.at(side)}}});
 }
 
-// Targets from anywhere mostly draw the same few poses of a trapped tree against its walls, so half are beside a pose.
+// Targets from anywhere mostly draw the same few poses of a trapped tree against its walls, so some are beside a pose.
 Placing SlidingTrees::choose_target(std::size_t side, std::uint64_t& random) const {
-    if (kernels::next_random(&random) < TUNE(any, 0.5F)) return kernels::random_placing(&space_.robot, &random);
+    if (kernels::next_random(&random) < 0.65F) return kernels::random_placing(&space_.robot, &random);
     const Tree& tree = trees_.at(side);
     const auto chosen =
         static_cast<std::size_t>(kernels::next_random(&random) * static_cast<float>(tree.indexed.size() - 1) + 0.5F);
     return kernels::placing_near(&space_.robot, tree.poses[tree.indexed[chosen]],
-                                 TUNE(near, 4) * space_.size * kernels::next_random(&random), &random);
+                                 4 * space_.size * kernels::next_random(&random), &random);
 }
 
 SlidingTrees::Branch SlidingTrees::reach(const Tree& tree, const Placing& target, float margin) const {
-    const int most_steps = (int)TUNE(steps, 32);
+    constexpr int most_steps = 32;
     const std::uint32_t parent = tree.indexed[tree.index.nearest(space_.point_of(target))];
     return {parent, slide_towards(space_, tree.poses[parent], target, margin, most_steps)};
 }
@@ -29,7 +29,7 @@ std::uint32_t SlidingTrees::add(Tree& tree, const Branch& branch) const {
     for (const Placing& pose : branch.slide.poses) {
         tree.parents.push_back(std::exchange(last, static_cast<std::uint32_t>(tree.poses.size())));
         tree.poses.push_back(pose);
-        const float apart = (&pose == &branch.slide.poses.back() ? TUNE(tip, 0.02F) : TUNE(mark, 0.25F)) * space_.size;
+        const float apart = (&pose == &branch.slide.poses.back() ? 0.02F : 0.25F) * space_.size;
         if (marked != NONE && space_.distance(tree.poses[marked], pose) < apart) continue;
         tree.index.add(space_.point_of(pose));
         tree.indexed.push_back(marked = last);
@@ -45,9 +45,10 @@ std::vector<Placing> SlidingTrees::grow() {
         const std::size_t side = k % 2;
         // The width of the passages is not known.
         const float margin =
-            std::max(TUNE(margin, 0.01F) * space_.size * std::exp2(TUNE(octaves, 3) * kernels::next_random(&random)),
-                     8 * space_.robot.slack);
-        const Branch& own = branches[k].at(side) = reach(trees_.at(side), choose_target(side, random), margin);
+            std::max(0.01F * space_.size * std::exp2(2.5F * kernels::next_random(&random)), 8 * space_.robot.slack);
+        // The direct way is the one that a user expects, where sliding gets through on it.
+        const Placing target = tries_ == 0 ? space_.ends.at(1 - side) : choose_target(side, random);
+        const Branch& own = branches[k].at(side) = reach(trees_.at(side), target, margin);
         if (!own.slide.poses.empty())
             branches[k].at(1 - side) = reach(trees_.at(1 - side), own.slide.poses.back(), margin);
     });

@@ -71,6 +71,13 @@ TEST(Proofs, PassCloseOverAVastTiltedFloorAndAlongItsRim) {
     }
 }
 
+TEST(Proofs, EndWhereNoStretchIsShortEnoughToHaveFewPairs) {
+    const FreeSpace space = space_for(problem_of(sheet({}, {1, 0, 0}, {0, 1, 0}, 12), sheet({}, {3, 0, 0}, {0, 1, 0}, 24),
+                                                 wide_bounds, {{}, {0, 0, 0.05}}, {{}, {2, 0, 0.05}}));
+    float stretch = space.robot.stretch;
+    EXPECT_EQ(space.free_share(kernels::course_between(space.ends[0], space.ends[1]), {0, 0.06F, 0.01F}, stretch), 1);
+}
+
 TEST(Poses, AreAsFarApartAsTheirSurfacesOnAverage) {
     std::mt19937 random(5);
     const Mesh robot = sheet({1, 2, 3}, {1, 0, 0}, {0, 2, 1}, 40);
