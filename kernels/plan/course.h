@@ -64,13 +64,13 @@ FUNCTION Relation relation_at(const Robot* robot, const Placing* placing) {
     return relation;
 }
 
-// Also where rounding leaves that in doubt. It stops at the first hit.
+// It stops at the first sure hit. What rounding leaves in doubt is for the proofs of edges.
 FUNCTION bool collides_at(Meshes* meshes, const Robot* robot, Placing placing) {
     meshes->relation = relation_at(robot, &placing);
     PairWalk walk;
     start_pair_walk(&walk);
     while (next_triangles(meshes, 0, &walk)) {
-        if (meeting_at(meshes, walk.a, walk.b) != APART) return true;
+        if (meeting_at(meshes, walk.a, walk.b) == MEETING) return true;
     }
     return false;
 }

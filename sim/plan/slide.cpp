@@ -106,6 +106,7 @@ void find_contacts(const FreeSpace& space, const Placing& placing, float reach, 
     std::ranges::sort(contacts, {}, &Contact::gap);
 }
 
+// The first contacts are left as those of the stops.
 void find_stops(std::span<Contact> contacts, const TwistFrame& frame, float margin, std::vector<Stop>& stops) {
     constexpr std::size_t most_stops = 24;
     stops.clear();
@@ -131,6 +132,18 @@ void find_stops(std::span<Contact> contacts, const TwistFrame& frame, float marg
         contacts[kept++] = contact;
         if (kept == most_stops) break;
     }
+}
+
+bool is_pinched(std::span<const Contact> contacts) {
+    return std::ranges::any_of(contacts, [&](const Contact& a) {
+        return std::ranges::any_of(contacts, [&](const Contact& b) { return dot3(a.normal, b.normal) < -0.5F; });
+    });
+}
+
+Xyz middle_of(std::span<const Contact> contacts) {
+    Xyz sum{};
+    for (const Contact& contact : contacts) sum = sum + contact.point;
+    return sum * (1 / static_cast<float>(contacts.size()));
 }
 
 void add_bounds(const kernels::Robot& robot, const Placing& placing, const TwistFrame& frame, float reach,
@@ -189,13 +202,15 @@ SlidPath slide_towards(const FreeSpace& space, const Placing& from, const Placin
         for (float& part : wanted) part *= length / std::max(left, 1e-30F);
         find_contacts(space, at, 2 * margin, contacts);
         find_stops(contacts, frame, margin, stops);
+        const auto stopping = std::span(contacts).first(stops.size());
+        if (!slide.poses.empty() && is_pinched(stopping)) slide.pinch = {slide.poses.size() - 1, middle_of(stopping)};
         add_bounds(space.robot, at, frame, 2 * length, stops);
         const Twist twist = retracted(wanted, stops, 0.02F * margin);
         if (product_of(twist, wanted) < 0.01F * length * length) break;
         const kernels::Course course = kernels::course_between(at, frame.after(twist));
         const float share = space.free_share(course, care, stretch);
         stride = share == 1 ? 2 * length : std::max(std::max(1.5F * share, 0.25F) * length, 2 * margin);
-        stalls = share * length < margin ? stalls + 1 : 0;
+        stalls = share * length < margin && length < 8 * margin ? stalls + 1 : 0;
         if (share > 0) slide.poses.push_back(at = kernels::placing_along(&course, share));
     }
     return slide;

@@ -6,9 +6,16 @@
 
 namespace talus {
 
+// Obstacles touch the robot from opposite sides.
+struct Pinch {
+    std::size_t pose;
+    kernels::Xyz<float> point;  // amid the contacts
+};
+
 struct SlidPath {
-    std::vector<Placing> poses;  // each is proven free from the one before
-    bool has_arrived = false;    // the last is then the target
+    std::vector<Placing> poses;       // each is proven free from the one before
+    bool has_arrived = false;         // the last is then the target
+    std::optional<Pinch> pinch = {};  // the last among them
 };
 
 // It keeps about `margin` from the obstacles.

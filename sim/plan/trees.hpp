@@ -21,20 +21,29 @@ public:
     float gap() const { return gap_; }
 
 private:
+    // Some poses of a tree, to grow it from.
+    struct Buds {
+        PoseIndex index;
+        std::vector<std::uint32_t> poses;
+
+        std::size_t any(std::uint64_t& random) const;
+    };
     struct Tree {
         std::vector<Placing> poses;
         std::vector<std::uint32_t> parents;
-        // Only some poses are grown from, and the rest lie between those.
-        PoseIndex index;
-        std::vector<std::uint32_t> indexed;
+        Buds spread;                               // the other poses lie between these
+        Buds pinched;                              // between obstacles, as in the mouth of a passage
+        std::vector<kernels::Xyz<float>> pinches;  // their points
     };
     struct Branch {
         std::uint32_t parent = 0;
         SlidPath slide;
     };
 
-    Placing choose_target(std::size_t side, std::uint64_t& random) const;
-    Branch reach(const Tree& tree, const Placing& target, float margin) const;
+    float choose_margin(std::uint64_t& random) const;
+    Placing rocked(const Placing& from, const kernels::Xyz<float>& pivot, float way, std::uint64_t& random) const;
+    Branch explore(std::size_t side, float margin, std::uint64_t& random) const;
+    Branch reach(const Tree& tree, const Buds& buds, const Placing& target, float margin) const;
     // Returns its last pose.
     std::uint32_t add(Tree& tree, const Branch& branch) const;
 

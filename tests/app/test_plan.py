@@ -30,8 +30,8 @@ bodies = [
 ]
 walls = [
   { name = "floor", material = "wood", plane = { point = [0,0,-1], normal = [0,0,1] }, motion.velocity = [0,0,-1] },
-  { name = "arm", material = "wood", mesh = "cube.obj", scale = 2, position = [-2, 0, 0], orientation = [3, 1, 0, 0], \
-motion = { poses = "path.csv", speed = 10, from = 0.01 } },
+  { name = "arm", material = "wood", mesh = "cube.obj", scale = 2, position = [-2, 0, 0], \
+orientation = [0.9, 0.3, 0, 0], motion = { poses = "path.csv", speed = 10, from = 0.01 } },
 ]
 probes = [{ name = "arm", wall_shift = "arm" }]
 """
@@ -202,8 +202,8 @@ def test_a_planned_path_drives_a_wall():
 def test_the_shipped_scoop_follows_a_free_path_through_sand():
     assert talus_json("plan", "scoop")["solved"]
     talus("run", "scoop", "--steps", 10, "--out", "run", "--mode", "host")
-    talus("run", "run/scene.toml", "--steps", 10, "--out", "again", "--mode", "host")
-    assert Path("run/scene.toml").read_text() == Path("again/scene.toml").read_text()
+    talus("run", "run/scene.resolved.toml", "--steps", 10, "--out", "again", "--mode", "host")
+    assert Path("run/scene.resolved.toml").read_text() == Path("again/scene.resolved.toml").read_text()
 
 
 def gold_share(picture):

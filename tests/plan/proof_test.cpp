@@ -36,7 +36,8 @@ TEST(Proofs, AgreeWithExactDistancesOnRandomWays) {
             float stretch = space.robot.stretch;
             const float share = space.free_share(kernels::course_between(space.placing_of(from), space.placing_of(to)),
                                                  space.caution, stretch);
-            ASSERT_EQ(space.is_free(space.placing_of(from), space.placing_of(to), space.caution), share == 1);
+            ASSERT_EQ(space.is_free(space.placing_of(from), space.placing_of(to), space.caution), share == 1)
+                << round << " " << way << " " << least;
             ASSERT_TRUE(share == 0 || least_distance(obstacles, robot, from, pose_between(from, to, share)) > 0)
                 << round << " " << way;
             ASSERT_TRUE(share == 1 || least < 0.005) << round << " " << way << " " << least;
@@ -72,9 +73,10 @@ TEST(Proofs, PassCloseOverAVastTiltedFloorAndAlongItsRim) {
 }
 
 TEST(Proofs, EndWhereNoStretchIsShortEnoughToHaveFewPairs) {
-    const FreeSpace space = space_for(problem_of(sheet({}, {1, 0, 0}, {0, 1, 0}, 12), sheet({}, {3, 0, 0}, {0, 1, 0}, 24),
-                                                 wide_bounds, {{}, {0, 0, 0.05}}, {{}, {2, 0, 0.05}}));
-    float stretch = space.robot.stretch;
+    const FreeSpace space =
+        space_for(problem_of(sheet({}, {1, 0, 0}, {0, 1, 0}, 12), sheet({}, {3, 0, 0}, {0, 1, 0}, 24), wide_bounds,
+                             {{}, {0, 0, 0.05}}, {{}, {0, 0, 1}}));
+    float stretch = 1e-4F;
     EXPECT_EQ(space.free_share(kernels::course_between(space.ends[0], space.ends[1]), {0, 0.06F, 0.01F}, stretch), 1);
 }
 
