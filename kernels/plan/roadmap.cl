@@ -17,13 +17,15 @@ typedef struct {
     uint state;
 } RoadEdge;
 
+// Each query sets its own.
+FUNCTION Relation unplaced_relation(const Robot* robot) {
+    const Placing unplaced = placing_from(xyz(0.0F, 0.0F, 0.0F), 1.0F, xyz(0.0F, 0.0F, 0.0F));
+    return relation_at(robot, &unplaced);
+}
+
 // An even item is one pose anywhere. An odd one is a free pose beside one that collides, which is where passages are.
 KERNEL sample_poses(ITEMS, TWO_MESHES, Robot robot, ulong seed, ulong first, WRITES(Placing) poses, WRITES(uint) free) {
-    Meshes meshes;
-    meshes.nodes_a = nodes_a;
-    meshes.nodes_b = nodes_b;
-    meshes.triangles_a = triangles_a;
-    meshes.triangles_b = triangles_b;
+    Meshes meshes = {nodes_a, nodes_b, triangles_a, triangles_b, unplaced_relation(&robot)};
     FOR_EACH_ITEM(i) {
         ulong state = stream_for(seed, first + i);
         Placing placing = random_placing(&robot, &state);
@@ -54,11 +56,7 @@ KERNEL find_near_poses(ITEMS, READS(float) points, uint first, WRITES(NearPoses)
 
 // An item is two poses.
 KERNEL check_edges(ITEMS, TWO_MESHES, Robot robot, Caution caution, READS(Placing) ends, WRITES(uint) states) {
-    Meshes meshes;
-    meshes.nodes_a = nodes_a;
-    meshes.nodes_b = nodes_b;
-    meshes.triangles_a = triangles_a;
-    meshes.triangles_b = triangles_b;
+    Meshes meshes = {nodes_a, nodes_b, triangles_a, triangles_b, unplaced_relation(&robot)};
     FOR_EACH_ITEM(i) {
         states[i] = is_free_between(&meshes, &robot, ends[2 * i], ends[2 * i + 1], caution) ? FREE_EDGE : BLOCKED_EDGE;
     }

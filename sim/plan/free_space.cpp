@@ -42,6 +42,8 @@ FreeSpace::FreeSpace(const collide::Engine& engine, const PlanProblem& problem)
     robot.slack = static_cast<float>(32 * FLT_EPSILON * span);
     robot.unit = static_cast<float>(std::ldexp(1, -std::ilogb(span)));
     robot.stretch = 8 * size / std::sqrt(static_cast<float>(problem.robot.triangles.size()));
+    // On fine meshes, the pairs of triangles within a distance grow with its fourth power.
+    berth = std::min(0.01F * size, 0.04F * robot.stretch);
     measure_spreads();
 
     const double room =

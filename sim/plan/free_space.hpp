@@ -46,7 +46,8 @@ public:
 
     kernels::Robot robot{};
     kernels::Caution caution{};
-    float size = 0;  // the robot's radius about its middle
+    float size = 0;   // the robot's radius about its middle
+    float berth = 0;  // a usual distance to keep from the obstacles
     std::array<Placing, 2> ends{};
 
 private:

@@ -16,7 +16,7 @@ std::size_t SlidingTrees::Buds::any(std::uint64_t& random) const {
 float SlidingTrees::choose_margin(std::uint64_t& random) const {
     const float lower = std::log2(1 + static_cast<float>(tries_) / 4000);
     const float octave = (2.5F + lower) * kernels::next_random(&random) - lower;
-    return std::max(0.01F * space_.size * std::exp2(octave), 16 * space_.robot.slack);
+    return std::max(space_.berth * std::exp2(octave), 16 * space_.robot.slack);
 }
 
 // Turned about the pivot and pushed towards it, as one works a peg into its hole.

@@ -110,7 +110,7 @@ std::optional<Value> Section::find(std::string_view key) const {
 
 Value Section::operator[](std::string_view key) const {
     if (auto value = find(key)) return *value;
-    whole_.refuse(child_name(whole_.name(), key) + " is missing", "add it (docs/scenes.md lists the keys)");
+    whole_.refuse(child_name(whole_.name(), key) + " is missing", "add it (the docs list the keys)");
 }
 
 std::optional<double> Section::number(std::string_view key, const Range& range) const {

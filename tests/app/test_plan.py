@@ -112,6 +112,8 @@ def test_time_runs_out_and_leaves_an_earlier_path_alone():
         ("[1, 0, 0, 1]", "[0, 0, 0, 0]", "problem.toml:6"),
         ('["block.obj"]', "[]", "there are no obstacles"),
         ("cube", "lost", "problem.toml:1: there is no file lost.obj"),
+        ("cube.obj", ".", "problem.toml:1: '.' names a folder"),
+        ("cube.obj", "", "problem.toml:1"),
         ("min", "format = 2\nmin", "newer format"),
         ("min", "time = 2\nmin", "time is for the walls of a scene"),
         ('"cube.obj"', '{ wall = "a" }', "needs a scene"),
