@@ -1,8 +1,9 @@
 // Times intersection and distance beside FCL, for two meshes in poses of which half collide. FCL counts with the
 // fastest of its volumes for each query. The answers must agree.
+#include "tests/bench/peers/fcl.hpp"
+// FCL has to come before the macros of the kernels.
 #include "sim/collide/common.hpp"
 #include "sim/io/mesh_file.hpp"
-#include "tests/bench/peers/fcl.hpp"
 #include "tests/bench/proximity.hpp"
 
 namespace talus::collide {
