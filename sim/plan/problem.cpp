@@ -32,6 +32,8 @@ PlanProblem::Obstacle read_named_mesh(const Value& value, const Reading& reading
     if (const auto text = shipped_mesh(shipped_prefix + file); text && reading.shipped)
         return {file, parse_mesh(*text, file)};
     const std::filesystem::path path = reading.table_files.emplace_back(read_path(value, reading));
+    if (std::error_code error; std::filesystem::is_directory(path, error))
+        value.refuse(in_quotes(value.text()) + " names a folder", "give the path of a mesh");
     return {path.string(), read_mesh(path)};
 }
 

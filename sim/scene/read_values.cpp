@@ -85,8 +85,6 @@ std::filesystem::path read_path(const Value& value, const Reading& reading) {
     std::filesystem::path path = reading.folder / value.text();
     if (std::error_code error; reading.files == SceneFiles::read && !std::filesystem::exists(path, error))
         value.refuse("there is no file " + path.string(), "correct the path, which counts from this file's folder");
-    if (std::error_code error; reading.files == SceneFiles::read && std::filesystem::is_directory(path, error))
-        value.refuse(in_quotes(value.text()) + " names a folder", "give the path of a file");
     return path;
 }
 
