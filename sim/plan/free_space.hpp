@@ -9,6 +9,10 @@ namespace talus {
 
 using kernels::Placing;
 
+inline std::size_t any_under(std::size_t count, std::uint64_t& random) {
+    return std::min(static_cast<std::size_t>(kernels::next_random(&random) * static_cast<float>(count)), count - 1);
+}
+
 // Poses as the points that kernels::nearest_poses() scans.
 class PoseIndex {
 public:

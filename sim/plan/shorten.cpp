@@ -81,14 +81,11 @@ std::vector<Placing> shortened(const collide::Engine& engine, const FreeSpace& s
     constexpr std::size_t cuts_in_round = 16;
     skip_poses(engine, space, path);
     std::uint64_t random = kernels::stream_for(seed, UINT64_MAX);
-    const auto any_under = [&](std::size_t count) {
-        return std::min(static_cast<std::size_t>(kernels::next_random(&random) * static_cast<float>(count)), count - 1);
-    };
     for (int round = 0; round < rounds && path.size() > 2; ++round) {
         std::vector<Detour> detours(cuts_in_round);
         for (Detour& detour : detours) {
-            const std::size_t first = any_under(path.size() - 2);
-            const std::size_t last = first + 2 + any_under(1 + any_under(path.size() - 2 - first));
+            const std::size_t first = any_under(path.size() - 2, random);
+            const std::size_t last = first + 2 + any_under(1 + any_under(path.size() - 2 - first, random), random);
             const Placing leaves = between(path[first], path[first + 1], kernels::next_random(&random));
             detour = {first, last, {leaves, between(path[last - 1], path[last], kernels::next_random(&random))}};
         }

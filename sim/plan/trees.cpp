@@ -7,11 +7,6 @@ SlidingTrees::SlidingTrees(const collide::Engine& engine, const FreeSpace& space
     for (std::size_t side = 0; side < 2; ++side) add(trees_.at(side), {NONE, {{space.ends.at(side)}}});
 }
 
-std::size_t SlidingTrees::Buds::any(std::uint64_t& random) const {
-    const auto chosen = static_cast<std::size_t>(kernels::next_random(&random) * static_cast<float>(poses.size()));
-    return std::min(chosen, poses.size() - 1);
-}
-
 // The width of the passages is not known. The longer the search lasts, the narrower they may be.
 float SlidingTrees::choose_margin(std::uint64_t& random) const {
     const float lower = std::log2(1 + static_cast<float>(tries_) / 4000);
@@ -41,7 +36,7 @@ SlidingTrees::Branch SlidingTrees::explore(std::size_t side, float margin, std::
     const float way = 4 * space_.size * kernels::next_random(&random);
     // A pose in the mouth of a passage is seldom the nearest to a target, so those have tries of their own.
     if (!tree.pinches.empty() && kernels::next_random(&random) < 0.3F) {
-        const std::size_t bud = tree.pinched.any(random);
+        const std::size_t bud = any_under(tree.pinches.size(), random);
         const Placing target = rocked(tree.poses[tree.pinched.poses[bud]], tree.pinches[bud], way, random);
         return reach(tree, tree.pinched, target, margin / 2);
     }
@@ -49,7 +44,7 @@ SlidingTrees::Branch SlidingTrees::explore(std::size_t side, float margin, std::
     // pose.
     if (kernels::next_random(&random) < 0.65F)
         return reach(tree, tree.spread, kernels::random_placing(&space_.robot, &random), margin);
-    const Placing& beside = tree.poses[tree.spread.poses[tree.spread.any(random)]];
+    const Placing& beside = tree.poses[tree.spread.poses[any_under(tree.spread.poses.size(), random)]];
     return reach(tree, tree.spread, kernels::placing_near(&space_.robot, beside, way, &random), margin);
 }
 

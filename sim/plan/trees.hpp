@@ -25,8 +25,6 @@ private:
     struct Buds {
         PoseIndex index;
         std::vector<std::uint32_t> poses;
-
-        std::size_t any(std::uint64_t& random) const;
     };
     struct Tree {
         std::vector<Placing> poses;
