@@ -3,8 +3,10 @@ project(talus VERSION 0.1.0 LANGUAGES CXX)
 
 option(TALUS_TESTS "Build the tests, where GoogleTest is installed" ${PROJECT_IS_TOP_LEVEL})
 option(TALUS_VIEWER "Build the viewer, where its libraries are installed" ON)
+option(TALUS_MPI "Let runs span several machines, where MPI is installed" ON)
 option(TALUS_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
 option(TALUS_NATIVE "Use the vector instructions of this machine on the host's threads" ON)
+option(TALUS_JOINED "Compile the files of a folder as one, which is quicker for a whole build" ON)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -32,20 +34,7 @@ if(TALUS_NATIVE AND TALUS_HAS_NATIVE)
   target_compile_options(talus_options INTERFACE $<BUILD_INTERFACE:-march=native>)
 endif()
 
-# Most of a file's time to compile goes to these. scripts/lint reads the sources without them.
-set(talus_common_headers
-  <algorithm> <array> <atomic> <cmath> <filesystem> <fstream> <functional> <future> <map> <memory> <numeric>
-  <optional> <random> <span> <string> <variant> <vector> <fmt/format.h>)
-
-# Sets `variable` to a generated C++ file that holds the files that match the patterns.
-function(talus_embed variable kind)
-  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${ARGN})
-  set(output ${PROJECT_BINARY_DIR}/embedded_${kind}.cpp)
-  add_custom_command(OUTPUT ${output} VERBATIM DEPENDS ${files} cmake/embed.cmake
-    COMMAND ${CMAKE_COMMAND} -DKIND=${kind} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${files}" -DOUTPUT=${output}
-            -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
-  set(${variable} ${output} PARENT_SCOPE)
-endfunction()
+include(cmake/compile.cmake)
 
 talus_embed(embedded_kernels kernels kernels/*.cl kernels/*.h)
 file(GLOB scheduler_sources CONFIGURE_DEPENDS scheduler/*.cpp)
@@ -61,24 +50,38 @@ add_library(talus_sim STATIC ${sim_sources} ${embedded_scenes} ${embedded_proble
 target_link_libraries(talus_sim PUBLIC talus_scheduler fmt::fmt
   PRIVATE Threads::Threads ZLIB::ZLIB nlohmann_json::nlohmann_json pugixml::pugixml tomlplusplus::tomlplusplus)
 
-target_precompile_headers(talus_sim PRIVATE ${talus_common_headers})
-
 # A fused product would spoil the exact sums.
-set_source_files_properties(sim/collide/exact.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(sim/collide/exact.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off SKIP_UNITY_BUILD_INCLUSION ON)
 
 talus_embed(embedded_page page_files app/report/page.css app/report/page.js)
 file(GLOB bench_sources CONFIGURE_DEPENDS app/bench/*.cpp app/report/*.cpp)
 add_library(talus_bench STATIC ${bench_sources} ${embedded_page})
 target_link_libraries(talus_bench PUBLIC talus_sim PRIVATE nlohmann_json::nlohmann_json)
-target_precompile_headers(talus_bench PRIVATE ${talus_common_headers})
 
 file(GLOB app_sources CONFIGURE_DEPENDS app/cli/*.cpp)
 add_executable(talus ${app_sources})
 target_compile_definitions(talus PRIVATE TALUS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(talus PRIVATE talus_bench CLI11::CLI11 nlohmann_json::nlohmann_json)
-target_precompile_headers(talus PRIVATE ${talus_common_headers} <nlohmann/json.hpp>)
+# It has a name that the kernels use for a macro, so it comes first.
+target_compile_options(talus PRIVATE "SHELL:-include CLI/CLI.hpp")
 # The commands have no hot loops, and their libraries are slow to optimise.
 target_compile_options(talus PRIVATE $<$<CONFIG:Release>:-O1>)
+
+if(TALUS_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI QUIET COMPONENTS CXX)
+  if(MPI_CXX_FOUND)
+    target_sources(talus PRIVATE app/mpi/mpi_ranks.cpp)
+    target_compile_definitions(talus PRIVATE TALUS_MPI)
+    target_link_libraries(talus PRIVATE MPI::MPI_CXX)
+  else()
+    message(STATUS "MPI was not found, so runs keep to one machine")
+  endif()
+endif()
+
+foreach(target talus_scheduler talus_sim talus_bench talus)
+  talus_join_by_folder(${target})
+endforeach()
 
 if(TALUS_VIEWER)
   include(cmake/viewer.cmake)

@@ -25,7 +25,7 @@ target_link_libraries(talus_imgui_backends PUBLIC PkgConfig::TALUS_DRAWING glfw 
 talus_embed(embedded_shaders shader_files shaders/*)
 file(GLOB_RECURSE viewer_sources CONFIGURE_DEPENDS app/viewer/*.cpp)
 add_library(talus_viewer OBJECT ${viewer_sources} ${embedded_shaders})
-target_precompile_headers(talus_viewer PRIVATE ${talus_common_headers} <glm/glm.hpp>)
+talus_join_by_folder(talus_viewer)
 target_compile_definitions(talus_viewer INTERFACE TALUS_VIEWER)
 target_link_libraries(talus_viewer PUBLIC talus_bench talus_imgui_backends glm::glm nlohmann_json::nlohmann_json)
 target_link_libraries(talus PRIVATE talus_viewer)

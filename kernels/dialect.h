@@ -104,5 +104,9 @@ FUNCTION void atomic_max(uint* at, uint x) {
 #define READS(type) GLOBAL const type* __restrict
 #define WRITES(type) GLOBAL type* __restrict
 
+// For a kernel whose items may be `listed`, so that it can take those at a rank's borders apart from the rest.
+#define CHOSEN_ITEMS ITEMS, uint listed, READS(uint) chosen
+#define CHOSEN(k) (listed ? chosen[k] : (k))
+
 // No index.
 #define NONE 0xffffffffU

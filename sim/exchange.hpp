@@ -29,6 +29,11 @@ struct OutsideLoad {
     std::uint32_t id;
     std::array<float, 3> force;
     std::array<float, 3> torque;
+
+    void operator+=(const OutsideLoad& more) {
+        force = narrowed(vec_at(force.data()) + vec_at(more.force.data()));
+        torque = narrowed(vec_at(torque.data()) + vec_at(more.torque.data()));
+    }
 };
 
 }  // namespace talus

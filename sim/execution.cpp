@@ -2,15 +2,22 @@
 
 #include <fmt/core.h>
 
+#include <thread>
+
 #include "sim/words.hpp"
 
 namespace talus {
 
-std::size_t best_device(const std::vector<DeviceInfo>& devices) {
+std::size_t best_device(const std::vector<DeviceInfo>& devices, unsigned turn) {
     const auto merit = [](const DeviceInfo& device) {
         return std::pair(device.kind == DeviceKind::gpu, device.compute_units);
     };
-    return static_cast<std::size_t>(std::ranges::max_element(devices, {}, merit) - devices.begin());
+    const auto best = merit(*std::ranges::max_element(devices, {}, merit));
+    std::vector<std::size_t> equals;
+    for (std::size_t index = 0; index < devices.size(); ++index) {
+        if (merit(devices[index]) == best) equals.push_back(index);
+    }
+    return equals[turn % equals.size()];
 }
 
 std::size_t named_device(const std::vector<DeviceInfo>& devices, const std::string& wanted) {
@@ -40,15 +47,19 @@ bool has_room_for(const DeviceInfo& device, std::size_t spheres) {
     return static_cast<double>(spheres) * bytes_per_sphere <= static_cast<double>(device.memory_bytes);
 }
 
-Placement placement_of(const Execution& execution) {
+Placement placement_of(const Execution& execution, const Partition* partition) {
     return {execution.mode == Mode::host ? Place::threads : Place::device,
-            execution.mode == Mode::device ? Place::device : Place::threads, execution.grid};
+            execution.mode == Mode::device ? Place::device : Place::threads, execution.grid, partition};
 }
 
 Execution choose_execution(const ExecutionRequest& request, const Scene& scene, std::size_t spheres, Notes& notes) {
     Execution execution;
     execution.grid = request.grid.value_or(GridBuild::sorted);
     execution.executor = {std::nullopt, MemoryStrategy::shared, request.threads, request.lanes, request.timeline};
+    // Ranks that are not bound to cores of their own share their machine's.
+    if (const Ranks& ranks = *request.ranks; request.threads == 0 && ranks.local_count() > 1)
+        execution.executor.threads =
+            std::clamp(std::thread::hardware_concurrency() / ranks.local_count(), 1U, threads_for(0));
     if (request.work_group != 0) execution.executor.grouping.work_group = request.work_group;
     const Mode wanted = mode_of(request, scene);
     if (wanted == Mode::host) return execution;
@@ -64,7 +75,8 @@ Execution choose_execution(const ExecutionRequest& request, const Scene& scene, 
         notes.emplace_back("no OpenCL device was found, so everything runs on the host's threads");
         return execution;
     }
-    const std::size_t index = request.device.empty() ? best_device(devices) : named_device(devices, request.device);
+    const std::size_t index = request.device.empty() ? best_device(devices, request.ranks->local_rank())
+                                                     : named_device(devices, request.device);
     if (wanted == Mode::automatic && !asks_for_device(request) && spheres < fewest_spheres_for_device) return execution;
 
     const DeviceInfo& device = devices[index];

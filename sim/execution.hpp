@@ -37,6 +37,7 @@ struct ExecutionRequest {
     std::size_t timeline = 0;  // how many of the newest spans to keep
     unsigned work_group = 0;
     Tuning tuning = Tuning::off;
+    Ranks* ranks = &Ranks::alone();  // that share the run
 };
 
 struct Execution {
@@ -51,10 +52,11 @@ Mode mode_of(const ExecutionRequest& request, const Scene& scene);
 // Whether it holds something that only a device can honour.
 bool asks_for_device(const ExecutionRequest& request);
 bool has_room_for(const DeviceInfo& device, std::size_t spheres);
-Placement placement_of(const Execution& execution);
+Placement placement_of(const Execution& execution, const Partition* partition = nullptr);
 
-// A GPU if there is one, and of those the one with the most compute units. There must be a device.
-std::size_t best_device(const std::vector<DeviceInfo>& devices);
+// A GPU if there is one, and of those the one with the most compute units. There must be a device. Where
+// several are as good, `turn` deals them out.
+std::size_t best_device(const std::vector<DeviceInfo>& devices, unsigned turn = 0);
 // `wanted` is an index, or part of a name. Throws BadInput.
 std::size_t named_device(const std::vector<DeviceInfo>& devices, const std::string& wanted);
 

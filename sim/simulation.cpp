@@ -21,12 +21,17 @@ std::size_t solids_in(const Scene& scene) {
     return count;
 }
 
+// The trials step loose spheres on one rank, which says nothing of any other run.
+bool is_timed(const Scene& scene, const ExecutionRequest& request) {
+    return has_only_loose_spheres(scene) && !request.ranks->are_several();
+}
+
 // A CPU device has to earn its place. So what is not timed, and what the feeds will bring, counts only towards a GPU.
 std::size_t spheres_to_plan_for(const Scene& scene, const ExecutionRequest& request, std::size_t present,
                                 std::size_t fluid) {
-    if ((scene.feeds.empty() && has_only_loose_spheres(scene)) || mode_of(request, scene) == Mode::host) return present;
-    if (std::ranges::count(list_devices(), DeviceKind::gpu, &DeviceInfo::kind) == 0)
-        return has_only_loose_spheres(scene) ? present : 0;
+    const bool timed = is_timed(scene, request);
+    if ((scene.feeds.empty() && timed) || mode_of(request, scene) == Mode::host) return present;
+    if (std::ranges::count(list_devices(), DeviceKind::gpu, &DeviceInfo::kind) == 0) return timed ? present : 0;
     present += fluid;
     double fed = 0;
     for (const Feed& feed : scene.feeds) fed += expected_count(feed, scene);
@@ -41,8 +46,7 @@ void add_loads(std::vector<OutsideLoad>& loads, std::span<const OutsideLoad> mor
             loads.insert(at, load);
             continue;
         }
-        at->force = narrowed(vec_at(at->force.data()) + vec_at(load.force.data()));
-        at->torque = narrowed(vec_at(at->torque.data()) + vec_at(load.torque.data()));
+        *at += load;
     }
 }
 
@@ -59,25 +63,25 @@ StateSource state_of(Solver& solver) {
 }  // namespace
 
 Simulation::Simulation(Scene scene, const ExecutionRequest& request, Notes& notes)
-    : scene_(std::move(scene)), feeder_(scene_), probes_(scene_) {
-    Population population = populate(scene_, notes);
+    : scene_(std::move(scene)), ranks_(*request.ranks), feeder_(scene_), probes_(scene_, ranks_) {
+    check_is_distributed(scene_, ranks_);
+    Population population = populate(scene_, notes, ranks_);
     settings_ = choose_settings(scene_, population, notes);
     plan_for_fluids(scene_, population, settings_);
     plan_for_solids(scene_, settings_, notes);
     plan_for_continua(scene_, settings_, notes);
     std::vector<ContinuumFill> fills = fill_continua(scene_, population);
-    std::vector<FluidParticle> particles = fill_fluids(scene_, population.spheres, population.clumps);
+    std::vector<FluidParticle> particles = fill_fluids(scene_, population.spheres, population.clumps, ranks_);
+    if (ranks_.are_several()) split_world(population, particles);
     groups_ = population.groups;
     id_count_ = population.id_count;
     member_ids_ = id_count_ - first_body() - solids_in(scene_);
     const auto first_point = static_cast<std::uint32_t>(id_count_);
     for (const ContinuumFill& fill : fills) id_count_ += fill.positions.size();
-    const Execution by_rule =
-        choose_execution(request, scene_, spheres_to_plan_for(scene_, request, id_count_, particles.size()), notes);
-    // The trials step loose spheres, which says nothing of any other matter.
-    const Choices choices = has_only_loose_spheres(scene_)
-                                ? tune({by_rule, settings_}, request, scene_, population, notes)
-                                : Choices{by_rule, settings_};
+    const Execution by_rule = choose_execution(
+        request, scene_, spheres_to_plan_for(scene_, request, id_count_ / ranks_.count(), particles.size()), notes);
+    const Choices choices = is_timed(scene_, request) ? tune({by_rule, settings_}, request, scene_, population, notes)
+                                                      : Choices{by_rule, settings_};
     execution_ = choices.execution;
     settings_ = choices.settings;
     scene_.time.step = settings_.step;
@@ -111,8 +115,7 @@ void Simulation::adopt(std::unique_ptr<Executor> executor) {
 void Simulation::start(Population population, std::unique_ptr<Executor> executor) {
     if (solver_) probes_.traffic.depart(solver_->pending_departures());
     adopt(std::move(executor));
-    solver_ = std::make_unique<GranularSolver>(*executor_, scene_, settings_, placement_of(execution_),
-                                               std::move(population));
+    solver_ = std::make_unique<GranularSolver>(*executor_, scene_, settings_, placement(), std::move(population));
     if (solids_) solids_->forget_spheres();
     if (fluid_) fluid_->couple(settings_);
     send_loads();
@@ -120,7 +123,7 @@ void Simulation::start(Population population, std::unique_ptr<Executor> executor
 }
 
 CoupledFluid::Setting Simulation::fluid_setting(Executor& executor) const {
-    return {executor, scene_, placement_of(execution_), solver_, solids_};
+    return {executor, scene_, placement(), solver_, solids_};
 }
 
 Solids::Setting Simulation::solids_setting(Executor& executor) const {
@@ -130,7 +133,7 @@ Solids::Setting Simulation::solids_setting(Executor& executor) const {
 }
 
 CoupledContinua::Setting Simulation::continua_setting(Executor& executor) const {
-    return {executor, scene_, placement_of(execution_).small, solver_, solids_};
+    return {executor, scene_, placement().small, solver_, solids_};
 }
 
 void Simulation::send_loads() {
@@ -243,7 +246,7 @@ void Simulation::feed() {
         if (length(due.clamp(image) - image) <= radii[i])
             near.push_back({.position = all.positions[i], .radius = radii[i]});
     }
-    std::vector<Sphere> fed = feeder_.insert(steps(), std::move(near), obstacles(), notes_);
+    std::vector<Sphere> fed = feeder_.insert(steps(), ranks_.gather(near), obstacles(), notes_);
     if (fed.empty()) return;
     const auto loose = static_cast<std::size_t>(
         std::stable_partition(fed.begin(), fed.end(), [](const Sphere& sphere) { return sphere.clump == no_clump; }) -
@@ -260,7 +263,7 @@ void Simulation::feed() {
     }
     if (id_count_ + fed.size() + members > INT32_MAX)
         throw std::runtime_error("the feeds have used up the 2^31 ids of a run");
-    check_sphere_count(static_cast<double>(all.ids.size() + loose + members), scene_.origin);
+    check_sphere_count(static_cast<double>(ranks_.total(all.ids.size()) + loose + members), scene_.origin);
     id_count_ += fed.size() + members;
     member_ids_ += members;
     std::vector<Vec3> positions(fed.size());
@@ -313,12 +316,14 @@ void Simulation::sample_if_due() {
 void Simulation::advance_to(std::int64_t last, const std::function<bool()>& pause) {
     const Stopwatch watch;
     const ExecutorCounters before = executor_->counters();
+    const std::uint64_t sent = ranks_.bytes_sent();
     const bool appears = std::ranges::any_of(scene_.walls, [](const Wall& wall) { return wall.from > 0; });
     while (steps() < last) {
         if (held_) solver_->pull(held_->first, held_->second);
         if (held_ && solids_) solids_->pull(held_->first, held_->second);
         if (const auto runaway = solver_->step()) report_blow_up(*runaway);
         feed();
+        if (partition_) balance_if_due();
         probes_.traffic.depart(solver_->take_departures());
         if (solids_) follow_with_solids();
         if (fluid_) follow_with_fluid();
@@ -327,9 +332,13 @@ void Simulation::advance_to(std::int64_t last, const std::function<bool()>& paus
         load_servos();
         if (appears) check_wall_overlaps(notes_);
         sample_if_due();
-        if (pause && pause()) break;
+        // Ranks have to stop together, and asking them in each step would make each wait for the slowest.
+        constexpr std::int64_t steps_between_polls = 32;
+        const bool pauses = pause && pause();
+        if (partition_ ? steps() % steps_between_polls == 0 && ranks_.any(pauses) : pauses) break;
     }
     executor_->finish();
+    bytes_sent_ += ranks_.bytes_sent() - sent;
     step_seconds_ += watch.seconds();
     counters_.bytes_copied += executor_->counters().bytes_copied - before.bytes_copied;
     counters_.waits += executor_->counters().waits - before.waits;

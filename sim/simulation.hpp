@@ -31,6 +31,11 @@ struct Headcount {
     std::size_t present() const { return spheres + bodies + cloth_vertices + fluid + points; }
 };
 
+// Throws BadInput for a solver that several ranks cannot share.
+void check_is_distributed(const Scene& scene, const Ranks& ranks);
+
+// With several ranks, each has one and makes the same calls on it. Frames are then of the rank's own particles, all
+// else is of the whole run, and nothing can be changed during it.
 class Simulation {
 public:
     // Loads the spheres, compiles the kernels and computes the first forces. Throws BadInput.
@@ -110,10 +115,20 @@ public:
     const ExecutorCounters& counters() const { return counters_; }
     std::uint64_t rebuilds() const { return solver_->rebuilds(); }
 
+    Ranks& ranks() const { return ranks_; }
+    // With several ranks. The first is of this one.
+    Holdings holdings() const;
+    std::uint64_t bytes_sent() const { return bytes_sent_; }
+    std::uint64_t rebalances() const { return rebalances_; }
+
     std::vector<Span> timeline(std::int64_t from_step = 0) { return executor_->timeline(from_step); }
 
 private:
     void start(Population population, std::unique_ptr<Executor> executor);
+    void split_world(Population& population, std::span<const FluidParticle> particles);
+    void split_world(const Checkpoint& checkpoint);
+    void balance_if_due();
+    Placement placement() const { return placement_of(execution_, partition_ ? &*partition_ : nullptr); }
     void adopt(std::unique_ptr<Executor> executor);
     CoupledFluid::Setting fluid_setting(Executor& executor) const;
     Solids::Setting solids_setting(Executor& executor) const;
@@ -136,6 +151,8 @@ private:
     [[noreturn]] void report_solid_blow_up(std::uint32_t id) const;
 
     Scene scene_;
+    Ranks& ranks_;
+    std::optional<Partition> partition_;  // with several
     Feeder feeder_;
     Probes probes_;
     std::vector<ProbeRow> probe_rows_;
@@ -154,6 +171,9 @@ private:
     std::optional<std::pair<std::uint32_t, Vec3>> held_;
     double step_seconds_ = 0;
     ExecutorCounters counters_;
+    std::uint64_t bytes_sent_ = 0;
+    std::uint64_t rebalances_ = 0;
+    double best_imbalance_ = 1;  // since the last of them
 };
 
 }  // namespace talus

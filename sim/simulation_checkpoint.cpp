@@ -26,13 +26,15 @@ struct SavedExecution {
 // What the request leaves open is as it was, where that device is still there.
 Execution execution_from(const Checkpoint& checkpoint, ExecutionRequest request, const Scene& scene, Notes& notes) {
     const auto saved = checkpoint.one<SavedExecution>("run.execution");
+    if (saved.mode >= mode_names.size() || saved.grid >= grid_names.size() || saved.memory >= memory_names.size())
+        checkpoint.damaged("its mode is not one that there is");
     const std::string device = checkpoint.text("run.device");
     const std::vector<DeviceInfo> devices =
         mode_of(request, scene) == Mode::host ? std::vector<DeviceInfo>{} : list_devices();
     const auto found = std::ranges::find(devices, device, &DeviceInfo::name);
     if (!request.grid) request.grid = static_cast<GridBuild>(saved.grid);
     if (found != devices.end() && request.device.empty()) {
-        request.device = std::to_string(found - devices.begin());
+        if (request.ranks->local_count() == 1) request.device = std::to_string(found - devices.begin());
         if (!request.memory) request.memory = static_cast<MemoryStrategy>(saved.memory);
         if (request.lanes == 0) request.lanes = saved.lanes;
         if (request.work_group == 0) request.work_group = saved.work_group;
@@ -62,7 +64,8 @@ StateSink sections_of(CheckpointWriter& out, const char* prefix) {
 }  // namespace
 
 Simulation::Simulation(Scene scene, const ExecutionRequest& request, const Checkpoint& checkpoint, Notes& notes)
-    : scene_(std::move(scene)), feeder_(scene_), probes_(scene_) {
+    : scene_(std::move(scene)), ranks_(*request.ranks), feeder_(scene_), probes_(scene_, ranks_) {
+    check_is_distributed(scene_, ranks_);
     const auto values = checkpoint.all<double>("run.settings", saved_settings.size());
     for (std::size_t k = 0; k < values.size(); ++k) settings_.*saved_settings[k] = values[k];
     settings_.large_count = checkpoint.one<std::uint64_t>("run.large_count");
@@ -74,14 +77,20 @@ Simulation::Simulation(Scene scene, const ExecutionRequest& request, const Check
     feeder_.totals = checkpoint.all<FeedTotal>("feeds.totals", scene_.feeds.size());
     probes_.restore(checkpoint);
     execution_ = execution_from(checkpoint, request, scene_, notes);
+    if (ranks_.are_several()) split_world(checkpoint);
     adopt(std::make_unique<Executor>(execution_.executor));
-    solver_ = std::make_unique<GranularSolver>(*executor_, scene_, settings_, placement_of(execution_), checkpoint);
+    solver_ = std::make_unique<GranularSolver>(*executor_, scene_, settings_, placement(), checkpoint);
     if (scene_.has_solids())
         solids_ = std::make_unique<Solids>(solids_setting(*executor_), sections_of(checkpoint, "solids."));
     if (!scene_.fluids.empty()) {
-        fluid_ = std::make_unique<CoupledFluid>(fluid_setting(*executor_), sections_of(checkpoint, "fluid."));
+        const StateSource saved = sections_of(checkpoint, "fluid.");
+        fluid_ = partition_ || saved("columns").empty()
+                     ? std::make_unique<CoupledFluid>(fluid_setting(*executor_), saved, checkpoint)
+                     : std::make_unique<CoupledFluid>(fluid_setting(*executor_), saved);
         fluid_->couple(settings_);
+        probes_.fluid_traffic.depart(fluid_->solver().take_departures());
     }
+    probes_.traffic.depart(solver_->take_departures());
     if (!scene_.continua.empty())
         continua_ =
             std::make_unique<CoupledContinua>(continua_setting(*executor_), sections_of(checkpoint, "continua."));
@@ -106,7 +115,8 @@ void Simulation::save(CheckpointWriter& out) {
     probes_.save(out);
     solver_->save(out);
     if (solids_) solids_->save(sections_of(out, "solids."));
-    if (fluid_) fluid_->save(sections_of(out, "fluid."));
+    if (fluid_ && partition_) fluid_->save_loose(sections_of(out, "fluid."), out);
+    if (fluid_ && !partition_) fluid_->save(sections_of(out, "fluid."));
     if (continua_) continua_->save(sections_of(out, "continua."));
 }
 

@@ -50,6 +50,7 @@ void Simulation::check_wall_overlaps(Notes& notes) {
     solver_->for_each_contact(Partners::walls, [&](const Contact& contact) {
         if (is_new(scene_.walls[contact.partner]) && contact.overlap > deepest.overlap) deepest = contact;
     });
+    deepest = std::ranges::max(ranks_.gather(std::vector{deepest}), {}, &Contact::overlap);
     if (deepest.overlap <= deep_overlap) return;
     notes.push_back(fmt::format("{}: at {:g} s the wall starts {:.0f}% of a diameter inside {}, which will fly off",
                                 scene_.walls[deepest.partner].origin.text(), time(), 100 * deepest.overlap,
@@ -57,9 +58,15 @@ void Simulation::check_wall_overlaps(Notes& notes) {
 }
 
 void Simulation::report_blow_up(std::uint32_t id) {
-    const Frame one = frame({{FieldId::velocity}, id, id + 1, true, true});
-    const double speed = length(one.vector(FieldId::velocity, 0));
-    const std::string symptom = std::isfinite(speed) && speed * settings_.step > 0.5 * *one.find(FieldId::radius)
+    const Frame own = frame({{FieldId::velocity}, id, id + 1, true, true});
+    std::vector<Sphere> found;
+    if (!own.ids.empty())
+        found.push_back({.position = own.positions[0],
+                         .velocity = own.vector(FieldId::velocity, 0),
+                         .radius = *own.find(FieldId::radius)});
+    const Sphere one = ranks_.gather(found).at(0);
+    const double speed = length(one.velocity);
+    const std::string symptom = std::isfinite(speed) && speed * settings_.step > 0.5 * one.radius
                                     ? fmt::format("moves at {:.3g} m/s, more than its radius in a step", speed)
                                     : "has a runaway speed or spin, or one that is not a number";
     const std::string cause =
@@ -70,7 +77,7 @@ void Simulation::report_blow_up(std::uint32_t id) {
                   "velocities, gravity and units",
                   settings_.step);
     throw BlowUp(fmt::format("the simulation blew up at step {} (time {:g} s): {} at [{:.6g}] {}. Likely cause: {}",
-                             steps(), time(), describe(id), fmt::join(one.positions[0], ", "), symptom, cause));
+                             steps(), time(), describe(id), fmt::join(one.position, ", "), symptom, cause));
 }
 
 void Simulation::report_solid_blow_up(std::uint32_t id) const {

@@ -10,6 +10,7 @@
 #include "app/cli/collide.hpp"
 #include "app/cli/commands.hpp"
 #include "app/cli/flags.hpp"
+#include "app/cli/job.hpp"
 #include "app/cli/plan.hpp"
 
 namespace talus {
@@ -42,13 +43,16 @@ void add_simulation_flags(CLI::App& run, RunOptions& options) {
     run.add_flag("--quiet", options.quiet, "Show no progress");
 }
 
-void add_run(CLI::App& app, RunOptions& options) {
+void add_run(CLI::App& app, RunOptions& options, Job& job) {
     CLI::App& run = *app.add_subcommand("run", "Simulate a scene without a window");
     run.add_option("SCENE", options.scene, "A scene file, or the name of a shipped scene, such as boulders")
         ->required();
     add_simulation_flags(run, options);
     run.add_flag("--json", options.json, "Print the summary as one JSON object");
-    run.callback([&options] { run_command(options); });
+    run.callback([&] {
+        options.execution.ranks = &job.join();
+        run_command(options);
+    });
 }
 
 void add_look_flags(CLI::App& view, ViewSettings& window) {
@@ -161,7 +165,7 @@ void add_compare(CLI::App& app, CompareOptions& options) {
     compare.callback([&options] { compare_command(options); });
 }
 
-int dispatch(int argc, char** argv) {
+int dispatch(int argc, char** argv, Job& job) {
     CLI::App app("talus simulates sand, boulders and water on an OpenCL device and the host's threads at once.",
                  "talus");
     app.set_version_flag("--version", "talus " TALUS_VERSION);
@@ -177,7 +181,7 @@ int dispatch(int argc, char** argv) {
     CollideOptions collide;
     PlanOptions plan;
     bool json = false;
-    add_run(app, run);
+    add_run(app, run, job);
     add_view(app, view);
     add_info(app, info);
     add_export(app, exporting);
@@ -202,11 +206,6 @@ int dispatch(int argc, char** argv) {
     return 0;
 }
 
-int fail(int status, const char* message) {
-    std::cerr << "talus: error: " << message << '\n';
-    return status;
-}
-
 }  // namespace
 }  // namespace talus
 
@@ -217,13 +216,16 @@ int main(int argc, char** argv) {
 #endif
     // A file size limit is then a failed write, which is reported.
     static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+    talus::Job job;
     try {
-        return talus::dispatch(argc, argv);
+        return job.finish(talus::dispatch(argc, argv, job));
+    } catch (const talus::RankFailed& error) {
+        return job.fail(error.status, error.what());
     } catch (const talus::BadInput& error) {
-        return talus::fail(2, error.what());
+        return job.fail(2, error.what());
     } catch (const std::bad_alloc&) {
-        return talus::fail(1, "out of memory; use fewer particles, or a machine with more");
+        return job.fail(1, "out of memory; use fewer particles, or a machine with more");
     } catch (const std::exception& error) {
-        return talus::fail(1, error.what());
+        return job.fail(1, error.what());
     }
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "sim/domain/frames.hpp"
 #include "sim/io/files.hpp"
 #include "sim/io/frame_csv.hpp"
 #include "sim/io/recording.hpp"
@@ -80,14 +81,16 @@ void write_final(Simulation& simulation, const std::string& path) {
     if (fluid != nullptr || simulation.continua() != nullptr) columns.push_back(FieldId::pressure);
     if (has_bodies(simulation.scene())) columns.push_back(FieldId::turn);
     if (simulation.continua() != nullptr) columns.insert(columns.end(), {FieldId::stress, FieldId::plastic_strain});
-    AtomicFile file(path);
-    write_csv_header(file.stream(), with_fields({}, columns));
+    Ranks& ranks = simulation.ranks();
+    std::optional<AtomicFile> file;
+    if (ranks.is_first()) write_csv_header(file.emplace(path).stream(), with_fields({}, columns));
     const auto in_parts = [&](std::uint32_t first_id, std::size_t count, const auto& frames_for) {
-        const std::uint32_t part = std::max(static_cast<std::uint32_t>(count / 16), 1U << 15U);
+        const std::uint32_t part = std::max(static_cast<std::uint32_t>(count / 16 / ranks.count()), 1U << 15U);
         for (std::uint32_t first = first_id; first < first_id + count; first += part) {
             std::vector<Frame> frames = frames_for(FrameRequest{columns, first, first + part});
-            for (Frame& frame : frames) frame = with_fields(std::move(frame), columns);
-            write_merged(file.stream(), frames);
+            for (Frame& frame : frames)
+                frame = with_fields(ranks.are_several() ? on_first_rank(frame, ranks) : std::move(frame), columns);
+            if (file) write_merged(file->stream(), frames);
         }
     };
     const std::vector<BodyView> bodies = simulation.bodies();
@@ -103,11 +106,11 @@ void write_final(Simulation& simulation, const std::string& path) {
     if (fluid != nullptr)
         in_parts(fluid->first_id, static_cast<std::size_t>(simulation.fluid_totals().made),
                  [&](const FrameRequest& request) { return std::vector{simulation.fluid_frame(request)}; });
-    file.commit();
+    if (file) file->commit();
 }
 
 void write_trace(Simulation& simulation, const std::string& path) {
-    if (path.empty()) return;
+    if (path.empty() || !simulation.ranks().is_first()) return;
     const std::vector<Span> spans = simulation.timeline();
     if (spans.size() == spans_in_trace)
         fmt::print(stderr, "talus: note: the trace holds the last {} spans\n", spans.size());

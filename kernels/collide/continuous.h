@@ -28,7 +28,7 @@ GENERIC uint common_sign(scalar least, scalar most, scalar error) {
     return (uint)(least > error) | (uint)(most < -error) << 1U;
 }
 
-GENERIC bool never_coplanar(const OF(Passage) * passage, XYZ pair_error) {
+GENERIC bool never_coplanar(const TYPED(Passage) * passage, XYZ pair_error) {
     const XYZ* from = passage->from;
     const XYZ* to = passage->to;
     const XYZ early = cross3(from[1], from[2]);
@@ -44,7 +44,7 @@ GENERIC bool never_coplanar(const OF(Passage) * passage, XYZ pair_error) {
 }
 
 // Seen from any side, a polygon that holds the origin does not have edges that pass it both ways.
-GENERIC bool never_inside(const OF(Passage) * passage, XYZ cross_error) {
+GENERIC bool never_inside(const TYPED(Passage) * passage, XYZ cross_error) {
     const XYZ* from = passage->from;
     const XYZ* to = passage->to;
     XYZ side = xyz(0, 0, 0);
@@ -64,7 +64,7 @@ GENERIC bool never_inside(const OF(Passage) * passage, XYZ cross_error) {
     return signs == 3;
 }
 
-GENERIC bool may_touch(const OF(Passage) * passage) {
+GENERIC bool may_touch(const TYPED(Passage) * passage) {
     XYZ low = passage->from[0];
     XYZ high = low;
     for (uint k = 0; k < 4; ++k) {

@@ -142,8 +142,8 @@ KERNEL filter_triangles(ITEMS, READS(Pairing) pairs, READS(Face) sorted, READS(V
     FOR_EACH_ITEM(i) {
         const Face a = sorted[pairs[i].a];
         const Face b = sorted[pairs[i].b];
-        OF(Tri) of_a;
-        OF(Tri) of_b;
+        TYPED(Tri) of_a;
+        TYPED(Tri) of_b;
         bool neighbours = false;
         for (uint k = 0; k < 3; ++k) {
             of_a.at[k] = xyz_at(vertices[a.vertex[k]].at);
@@ -214,7 +214,7 @@ KERNEL filter_features(ITEMS, READS(Pairing) pairs, READS(Face) sorted, READS(ui
                     way_of_vertex(from, to, vertices[edges ? 2 : 1]),
                     joined_extent(way_of_vertex(from, to, vertices[2]), way_of_vertex(from, to, vertices[3])));
                 if (!extents_meet(one, other)) continue;
-                OF(Passage) passage;
+                TYPED(Passage) passage;
                 XYZ points[4];
                 for (uint k = 0; k < 4; ++k) points[k] = xyz_at(from[vertices[k]].at);
                 set_differences(passage.from, points, edges);
@@ -240,7 +240,7 @@ KERNEL filter_listed_features(ITEMS, READS(StoredFeatures) listed, WRITES(uint) 
     FOR_EACH_ITEM(i) {
         XYZ points[8];
         for (uint k = 0; k < 8; ++k) points[k] = xyz_at(listed[i].points[k]);
-        OF(Passage) passage;
+        TYPED(Passage) passage;
         set_differences(passage.from, points, listed[i].edges != 0);
         set_differences(passage.to, points + 4, listed[i].edges != 0);
         passage.error = xyz(DIFFERENCE_ERROR, DIFFERENCE_ERROR, DIFFERENCE_ERROR);

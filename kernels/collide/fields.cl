@@ -44,15 +44,15 @@ FUNCTION float tie_of(const FieldShape* a, const FieldShape* b) { return smaller
 
 // An item is a run of points in a pose: a's runs, and then b's.
 KERNEL touch_fields(ITEMS, FieldShape a, FieldShape b, READS(float) values_a, READS(float) values_b,
-                    READS(float) points_a, READS(float) points_b, READS(OF(Rigid)) poses,
-                    WRITES(OF(FourContacts)) of_runs) {
+                    READS(float) points_a, READS(float) points_b, READS(TYPED(Rigid)) poses,
+                    WRITES(TYPED(FourContacts)) of_runs) {
     FOR_EACH_ITEM(item) {
         const uint runs = runs_of(&a) + runs_of(&b);
-        const OF(Rigid) to_a = poses[item / runs];
-        const OF(Rigid) to_b = undoing(&to_a);
+        const TYPED(Rigid) to_a = poses[item / runs];
+        const TYPED(Rigid) to_b = undoing(&to_a);
         const bool of_a = item % runs < runs_of(&a);
         const uint first = (item % runs - (of_a ? 0 : runs_of(&a))) * POINTS_IN_RUN;
-        OF(Gathered) gathered;
+        TYPED(Gathered) gathered;
         gathered.count = 0;
         gathered.tie = tie_of(&a, &b);
         for (uint k = first; k < min(first + POINTS_IN_RUN, of_a ? a.points : b.points); ++k) {
@@ -66,11 +66,11 @@ KERNEL touch_fields(ITEMS, FieldShape a, FieldShape b, READS(float) values_a, RE
     }
 }
 
-KERNEL merge_field_contacts(ITEMS, FieldShape a, FieldShape b, READS(OF(FourContacts)) of_runs,
-                            WRITES(OF(FourContacts)) of_poses) {
+KERNEL merge_field_contacts(ITEMS, FieldShape a, FieldShape b, READS(TYPED(FourContacts)) of_runs,
+                            WRITES(TYPED(FourContacts)) of_poses) {
     FOR_EACH_ITEM(pose) {
         const uint runs = runs_of(&a) + runs_of(&b);
-        OF(Gathered) gathered;
+        TYPED(Gathered) gathered;
         gathered.count = 0;
         gathered.tie = tie_of(&a, &b);
         for (uint run = pose * runs; run < (pose + 1) * runs; ++run) {

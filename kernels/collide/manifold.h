@@ -15,22 +15,22 @@ ANY_PRECISION struct Touching {
 };
 
 ANY_PRECISION struct FourContacts {
-    OF(Touching) contacts[4];
+    TYPED(Touching) contacts[4];
     uint count;
 };
 
 ANY_PRECISION struct Gathered {
-    OF(Touching) contacts[GATHERED_ROOM];
+    TYPED(Touching) contacts[GATHERED_ROOM];
     scalar tie;  // depths that differ by less count as equal
     uint count;
 };
 
-GENERIC XYZ place_of(const OF(Touching) * contact) { return xyz(contact->at[0], contact->at[1], contact->at[2]); }
+GENERIC XYZ place_of(const TYPED(Touching) * contact) { return xyz(contact->at[0], contact->at[1], contact->at[2]); }
 
 // The deepest, the furthest from it, the furthest from their line, and the one that adds the most area. A later contact
 // has to be clearly better than an earlier one, so that noise does not change the choice from frame to frame.
-GENERIC void reduce_to_four(OF(Gathered) * gathered) {
-    OF(Touching)* all = gathered->contacts;
+GENERIC void reduce_to_four(TYPED(Gathered) * gathered) {
+    TYPED(Touching)* all = gathered->contacts;
     uint kept = 0;
     for (; kept < min(gathered->count, 4U); ++kept) {
         const XYZ a = place_of(all);
@@ -55,26 +55,26 @@ GENERIC void reduce_to_four(OF(Gathered) * gathered) {
             best = k;
         }
         if (best == NONE) break;
-        const OF(Touching) chosen = all[best];
+        const TYPED(Touching) chosen = all[best];
         for (uint k = best; k > kept; --k) all[k] = all[k - 1];
         all[kept] = chosen;
     }
     gathered->count = kept;
 }
 
-GENERIC void gather_touching(OF(Gathered) * gathered, OF(Touching) contact) {
+GENERIC void gather_touching(TYPED(Gathered) * gathered, TYPED(Touching) contact) {
     if (gathered->count == GATHERED_ROOM) reduce_to_four(gathered);
     gathered->contacts[gathered->count++] = contact;
 }
 
-GENERIC void gather_contact(OF(Gathered) * gathered, XYZ at, XYZ normal, scalar depth) {
-    const OF(Touching) contact = {{at.x, at.y, at.z}, {normal.x, normal.y, normal.z}, depth};
+GENERIC void gather_contact(TYPED(Gathered) * gathered, XYZ at, XYZ normal, scalar depth) {
+    const TYPED(Touching) contact = {{at.x, at.y, at.z}, {normal.x, normal.y, normal.z}, depth};
     gather_touching(gathered, contact);
 }
 
-GENERIC void store_four_contacts(GLOBAL OF(FourContacts) * four, OF(Gathered) * gathered) {
+GENERIC void store_four_contacts(GLOBAL TYPED(FourContacts) * four, TYPED(Gathered) * gathered) {
     reduce_to_four(gathered);
-    const OF(Touching) none = {{0, 0, 0}, {0, 0, 0}, 0};
+    const TYPED(Touching) none = {{0, 0, 0}, {0, 0, 0}, 0};
     for (uint k = 0; k < 4; ++k) {
         if (k >= gathered->count) gathered->contacts[k] = none;
         four->contacts[k] = gathered->contacts[k];

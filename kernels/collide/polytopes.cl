@@ -20,10 +20,10 @@ ANY_PRECISION struct Polytope {
 #define FIRST_SIDE(shape, face) EDGE_WORDS(shape, EDGE_COUNT(shape))[face]
 #define PLANE_OF(shape, face) ((shape).numbers + 3 * (size_t)POINT_COUNT(shape) + 4 * (size_t)(face))
 
-GENERIC XYZ point_at(OF(Polytope) shape, uint point) { return xyz_at(shape.numbers + 3 * (size_t)point); }
-GENERIC XYZ normal_at(OF(Polytope) shape, uint face) { return xyz_at(PLANE_OF(shape, face)); }
+GENERIC XYZ point_at(TYPED(Polytope) shape, uint point) { return xyz_at(shape.numbers + 3 * (size_t)point); }
+GENERIC XYZ normal_at(TYPED(Polytope) shape, uint face) { return xyz_at(PLANE_OF(shape, face)); }
 
-GENERIC uint lowest_point(OF(Polytope) shape, XYZ up) {
+GENERIC uint lowest_point(TYPED(Polytope) shape, XYZ up) {
     uint lowest = 0;
     scalar least = FAR_AWAY;
     for (uint k = 0; k < POINT_COUNT(shape); ++k) {
@@ -35,8 +35,8 @@ GENERIC uint lowest_point(OF(Polytope) shape, XYZ up) {
 }
 
 // The face of `own` that the other shape is furthest beyond.
-GENERIC scalar best_face(OF(Polytope) own, OF(Polytope) other, const OF(Rigid) * to_own, const OF(Rigid) * to_other,
-                         scalar reach, uint* face) {
+GENERIC scalar best_face(TYPED(Polytope) own, TYPED(Polytope) other, const TYPED(Rigid) * to_own,
+                         const TYPED(Rigid) * to_other, scalar reach, uint* face) {
     scalar most = -FAR_AWAY;
     for (uint k = 0; k < FACE_COUNT(own) && most <= reach; ++k) {
         const XYZ normal = normal_at(own, k);
@@ -49,7 +49,8 @@ GENERIC scalar best_face(OF(Polytope) own, OF(Polytope) other, const OF(Rigid) *
 }
 
 // Narrows the shares of a line to where it lies over a face.
-GENERIC void clip_to_face(OF(Polytope) shape, uint face, XYZ from, XYZ way, scalar tie, scalar* first, scalar* last) {
+GENERIC void clip_to_face(TYPED(Polytope) shape, uint face, XYZ from, XYZ way, scalar tie, scalar* first,
+                          scalar* last) {
     for (uint side = FIRST_SIDE(shape, face); side < FIRST_SIDE(shape, face + 1); side += 2) {
         const XYZ start = point_at(shape, shape.words[side]);
         const XYZ out = cross3(point_at(shape, shape.words[side + 1]) - start, normal_at(shape, face));
@@ -62,8 +63,8 @@ GENERIC void clip_to_face(OF(Polytope) shape, uint face, XYZ from, XYZ way, scal
 }
 
 // The corners of the overlap of a face with the other shape's most opposed one, in the frame of `own`.
-GENERIC void clip_faces(OF(Polytope) own, OF(Polytope) other, const OF(Rigid) * to_own, const OF(Rigid) * to_other,
-                        uint face, scalar reach, OF(Gathered) * gathered) {
+GENERIC void clip_faces(TYPED(Polytope) own, TYPED(Polytope) other, const TYPED(Rigid) * to_own,
+                        const TYPED(Rigid) * to_other, uint face, scalar reach, TYPED(Gathered) * gathered) {
     const XYZ normal = normal_at(own, face);
     const scalar offset = PLANE_OF(own, face)[3];
     const XYZ up = turned(to_other, normal);
@@ -105,7 +106,7 @@ GENERIC void clip_faces(OF(Polytope) own, OF(Polytope) other, const OF(Rigid) * 
 }
 
 // Two edges can be nearest only where their arcs of normals cross.
-GENERIC scalar best_edges(OF(Polytope) a, OF(Polytope) b, const OF(Rigid) * to_a, scalar reach, XYZ* axis,
+GENERIC scalar best_edges(TYPED(Polytope) a, TYPED(Polytope) b, const TYPED(Rigid) * to_a, scalar reach, XYZ* axis,
                           XYZ* middle) {
     scalar most = -FAR_AWAY;
     for (uint j = 0; j < EDGE_COUNT(b) && most <= reach; ++j) {
@@ -139,9 +140,9 @@ GENERIC scalar best_edges(OF(Polytope) a, OF(Polytope) b, const OF(Rigid) * to_a
 
 // Returns the least overlap along any axis, which is negative if they are apart. A face wins a tie. Points that
 // are apart by up to `reach` are gathered too, with negative depths.
-GENERIC scalar touch_polytopes(OF(Polytope) a, OF(Polytope) b, const OF(Rigid) * to_a, scalar reach,
-                               OF(Gathered) * gathered) {
-    const OF(Rigid) to_b = undoing(to_a);
+GENERIC scalar touch_polytopes(TYPED(Polytope) a, TYPED(Polytope) b, const TYPED(Rigid) * to_a, scalar reach,
+                               TYPED(Gathered) * gathered) {
+    const TYPED(Rigid) to_b = undoing(to_a);
     uint face_a = 0;
     uint face_b = 0;
     XYZ axis = xyz(0, 0, 0);
@@ -164,26 +165,26 @@ GENERIC scalar touch_polytopes(OF(Polytope) a, OF(Polytope) b, const OF(Rigid) *
     const uint count = gathered->count;
     gathered->count = 0;
     for (uint k = 0; k < count; ++k) {
-        const OF(Touching) contact = gathered->contacts[k];
+        const TYPED(Touching) contact = gathered->contacts[k];
         gather_contact(gathered, carried(to_a, place_of(&contact)), -turned(to_a, normal_at(b, face_b)), contact.depth);
     }
     return -gap_b;
 }
 
 typedef struct {
-    OF(Rigid) to_a;
+    TYPED(Rigid) to_a;
     uint numbers[2];  // where each shape's start
     uint words[2];
     float tie;
 } PolytopePair;
 
 KERNEL polytope_contacts(ITEMS, READS(PolytopePair) pairs, READS(float) numbers, READS(uint) words,
-                         WRITES(OF(FourContacts)) contacts) {
+                         WRITES(TYPED(FourContacts)) contacts) {
     FOR_EACH_ITEM(i) {
         const PolytopePair pair = pairs[i];
-        const OF(Polytope) a = {numbers + pair.numbers[0], words + pair.words[0]};
-        const OF(Polytope) b = {numbers + pair.numbers[1], words + pair.words[1]};
-        OF(Gathered) gathered;
+        const TYPED(Polytope) a = {numbers + pair.numbers[0], words + pair.words[0]};
+        const TYPED(Polytope) b = {numbers + pair.numbers[1], words + pair.words[1]};
+        TYPED(Gathered) gathered;
         gathered.count = 0;
         gathered.tie = pair.tie;
         touch_polytopes(a, b, &pair.to_a, 0.0F, &gathered);

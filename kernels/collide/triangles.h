@@ -14,7 +14,7 @@ ANY_PRECISION struct Tri { XYZ at[3]; };
 // Bit 0 for surely positive, and bit 1 for surely negative.
 FUNCTION uint sure_sign(float value, float error) { return (uint)(value > error) | (uint)(value < -error) << 1U; }
 
-FUNCTION bool is_parted_along(const OF(Tri) * a, const OF(Tri) * b, XYZ axis, float error) {
+FUNCTION bool is_parted_along(const TYPED(Tri) * a, const TYPED(Tri) * b, XYZ axis, float error) {
     float least = FAR_AWAY;
     float most = -FAR_AWAY;
     for (uint k = 0; k < 9; ++k) {
@@ -27,7 +27,7 @@ FUNCTION bool is_parted_along(const OF(Tri) * a, const OF(Tri) * b, XYZ axis, fl
 
 // Triangles meet where an edge of one meets the other. No corner is further than `error` from its true place, and the
 // coordinates are of the order of 1.
-FUNCTION uint meeting_of(const OF(Tri) * a, const OF(Tri) * b, float error) {
+FUNCTION uint meeting_of(const TYPED(Tri) * a, const TYPED(Tri) * b, float error) {
     XYZ edges_a[3];
     XYZ edges_b[3];
     float longest = 0;
@@ -77,7 +77,7 @@ ANY_PRECISION struct Nearest {
     scalar squared;
 };
 
-GENERIC void keep_nearer(OF(Nearest) * nearest, XYZ on_a, XYZ on_b) {
+GENERIC void keep_nearer(TYPED(Nearest) * nearest, XYZ on_a, XYZ on_b) {
     const scalar distance = squared(on_b - on_a);
     if (distance >= nearest->squared) return;
     nearest->on_a = on_a;
@@ -86,7 +86,7 @@ GENERIC void keep_nearer(OF(Nearest) * nearest, XYZ on_a, XYZ on_b) {
 }
 
 // Edges from `a` along `u` and from `b` along `v`. The cross products keep nearly parallel ones accurate.
-GENERIC void keep_nearer_on_edges(OF(Nearest) * nearest, XYZ a, XYZ u, XYZ b, XYZ v) {
+GENERIC void keep_nearer_on_edges(TYPED(Nearest) * nearest, XYZ a, XYZ u, XYZ b, XYZ v) {
     const XYZ way = b - a;
     const XYZ normal = cross3(u, v);
     const scalar first = share_of(dot3(cross3(way, v), normal), squared(normal));
@@ -95,7 +95,7 @@ GENERIC void keep_nearer_on_edges(OF(Nearest) * nearest, XYZ a, XYZ u, XYZ b, XY
 }
 
 // The foot of a point that is over the triangle, or else a corner.
-GENERIC XYZ foot_or_corner(const OF(Tri) * tri, XYZ point) {
+GENERIC XYZ foot_or_corner(const TYPED(Tri) * tri, XYZ point) {
     const XYZ u = tri->at[1] - tri->at[0];
     const XYZ v = tri->at[2] - tri->at[0];
     const XYZ way = point - tri->at[0];
@@ -108,8 +108,8 @@ GENERIC XYZ foot_or_corner(const OF(Tri) * tri, XYZ point) {
 }
 
 // For triangles that do not pass through each other.
-GENERIC OF(Nearest) nearest_of(const OF(Tri) * a, const OF(Tri) * b) {
-    OF(Nearest) nearest = {a->at[0], b->at[0], squared(b->at[0] - a->at[0])};
+GENERIC TYPED(Nearest) nearest_of(const TYPED(Tri) * a, const TYPED(Tri) * b) {
+    TYPED(Nearest) nearest = {a->at[0], b->at[0], squared(b->at[0] - a->at[0])};
     for (uint i = 0; i < 3; ++i) {
         keep_nearer(&nearest, a->at[i], foot_or_corner(b, a->at[i]));
         keep_nearer(&nearest, foot_or_corner(a, b->at[i]), b->at[i]);

@@ -30,8 +30,8 @@ typedef struct {
 
 // Two meshes in a pose, each about its own middle.
 typedef struct {
-    OF(Rigid) to_a;
-    OF(Rigid) to_b;
+    TYPED(Rigid) to_a;
+    TYPED(Rigid) to_b;
     float slack;  // more than rounding can add to a gap
     float unit;   // a power of two that brings lengths near 1
 } Relation;
@@ -66,7 +66,7 @@ FUNCTION Volumes load_volumes(GLOBAL const VolumeNode* node, uint first) {
     return volumes;
 }
 
-FUNCTION Volumes carried_volume(GLOBAL const VolumeNode* nodes, uint number, const OF(Rigid) * by) {
+FUNCTION Volumes carried_volume(GLOBAL const VolumeNode* nodes, uint number, const TYPED(Rigid) * by) {
     GLOBAL const VolumeNode* node = nodes + number / CHILDREN;
     const uint at = number % CHILDREN;
     Volumes volume;
@@ -220,7 +220,7 @@ FUNCTION bool next_triangles(const Meshes* meshes, float reach, PairWalk* walk) 
 }
 
 // In the first mesh's frame, times `unit`.
-FUNCTION void load_triangles(const Meshes* meshes, uint a, uint b, OF(Tri) * of_a, OF(Tri) * of_b) {
+FUNCTION void load_triangles(const Meshes* meshes, uint a, uint b, TYPED(Tri) * of_a, TYPED(Tri) * of_b) {
     for (uint k = 0; k < 3; ++k) {
         of_a->at[k] = xyz_at(meshes->triangles_a[a].at[k]) * meshes->relation.unit;
         of_b->at[k] = carried(&meshes->relation.to_a, xyz_at(meshes->triangles_b[b].at[k])) * meshes->relation.unit;
@@ -228,15 +228,15 @@ FUNCTION void load_triangles(const Meshes* meshes, uint a, uint b, OF(Tri) * of_
 }
 
 FUNCTION uint meeting_at(const Meshes* meshes, uint a, uint b) {
-    OF(Tri) of_a;
-    OF(Tri) of_b;
+    TYPED(Tri) of_a;
+    TYPED(Tri) of_b;
     load_triangles(meshes, a, b, &of_a, &of_b);
     return meeting_of(&of_a, &of_b, 0.25F * meshes->relation.slack * meshes->relation.unit);
 }
 
 FUNCTION float distance_at(const Meshes* meshes, uint a, uint b) {
-    OF(Tri) of_a;
-    OF(Tri) of_b;
+    TYPED(Tri) of_a;
+    TYPED(Tri) of_b;
     load_triangles(meshes, a, b, &of_a, &of_b);
     return sqrt(nearest_of(&of_a, &of_b).squared) / meshes->relation.unit;
 }

@@ -10,7 +10,7 @@ typedef float scalar;
 #define xyz(x, y, z) (float3)(x, y, z)
 #define ANY_PRECISION
 #define GENERIC FUNCTION
-#define OF(type) struct type
+#define TYPED(type) struct type
 
 #else
 
@@ -20,7 +20,7 @@ typedef float scalar;
 #define xyz(x, y, z) (Xyz<scalar>{x, y, z})
 #define ANY_PRECISION template <class scalar>
 #define GENERIC ANY_PRECISION inline
-#define OF(type) type<scalar>
+#define TYPED(type) type<scalar>
 
 namespace talus::kernels {
 
@@ -67,18 +67,18 @@ ANY_PRECISION struct Rigid {
     scalar shift[3];
 };
 
-GENERIC XYZ turned(const OF(Rigid) * by, XYZ v) {
+GENERIC XYZ turned(const TYPED(Rigid) * by, XYZ v) {
     const scalar* m = by->turn;
     return xyz(m[0] * v.x + m[1] * v.y + m[2] * v.z, m[3] * v.x + m[4] * v.y + m[5] * v.z,
                m[6] * v.x + m[7] * v.y + m[8] * v.z);
 }
 
-GENERIC XYZ carried(const OF(Rigid) * by, XYZ point) {
+GENERIC XYZ carried(const TYPED(Rigid) * by, XYZ point) {
     return turned(by, point) + xyz(by->shift[0], by->shift[1], by->shift[2]);
 }
 
-GENERIC OF(Rigid) undoing(const OF(Rigid) * rigid) {
-    OF(Rigid) back;
+GENERIC TYPED(Rigid) undoing(const TYPED(Rigid) * rigid) {
+    TYPED(Rigid) back;
     for (uint k = 0; k < 9; ++k) back.turn[k] = rigid->turn[k % 3 * 3 + k / 3];
     const XYZ shift = turned(&back, xyz(rigid->shift[0], rigid->shift[1], rigid->shift[2]));
     back.shift[0] = -shift.x;

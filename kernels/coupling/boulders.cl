@@ -17,6 +17,7 @@ typedef struct {
     float spin[3];
     uint cluster;
     uint boulder;
+    uint ghosts;  // a bit for each place of the cluster whose force another rank sums
 } Wetting;
 
 KERNEL touch_boulders(ITEMS, Smoothing smoothing, READS(Wetting) wettings, READS(ClusterSpots) clusters,
@@ -53,7 +54,7 @@ typedef struct {
     float torque[3];
 } FaceLoad;
 
-KERNEL sum_boulder_faces(ITEMS, READS(Faces) all, WRITES(FaceLoad) loads) {
+KERNEL sum_boulder_faces(ITEMS, READS(Wetting) wettings, READS(Faces) all, WRITES(FaceLoad) loads) {
     FOR_EACH_ITEM(item) {
         GLOBAL const Faces* faces = all + item;
         for (int axis = 0; axis < 3; ++axis) {
@@ -62,6 +63,7 @@ KERNEL sum_boulder_faces(ITEMS, READS(Faces) all, WRITES(FaceLoad) loads) {
             float force = 0.0F;
             float torque = 0.0F;
             for (uint lane = 0; lane < CLUSTER; ++lane) {
+                if ((wettings[item].ghosts >> lane & 1U) != 0) continue;
                 force += faces->force[axis][lane];
                 torque +=
                     faces->normal[u][lane] * faces->force[v][lane] - faces->normal[v][lane] * faces->force[u][lane];

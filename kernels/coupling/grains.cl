@@ -106,10 +106,10 @@ KERNEL drag_grains(ITEMS, Smoothing smoothing, float duration, READS(Run) runs, 
     }
 }
 
-KERNEL push_back_fluid(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs, READS(Spot) spots,
+KERNEL push_back_fluid(CHOSEN_ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs, READS(Spot) spots,
                        READS(Spot) grains, READS(Quad) shares, WRITES(Quad) mixes) {
     FOR_EACH_ITEM(item) {
-        const uint first = item * LANES;
+        const uint first = CHOSEN(item) * LANES;
         Walk walk = walk_from(runs, first, load_spots(spots + first));
         Vec sum = zero_vec();
         FOR_EACH_NEIGHBOUR(j, &step.smoothing, runs, walk)

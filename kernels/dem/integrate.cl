@@ -63,12 +63,12 @@ KERNEL add_loads(ITEMS, READS(float) more, WRITES(float) loads) {
     }
 }
 
-KERNEL integrate(ITEMS, Step step, READS(float) loads, READS(uint) anchors, READS(Page) pages, READS(uint) ids,
+KERNEL integrate(CHOSEN_ITEMS, Step step, READS(float) loads, READS(uint) anchors, READS(Page) pages, READS(uint) ids,
                  READS(Outlet) outlets, uint outlet_count, WRITES(Position) positions, WRITES(Motion) motions,
                  WRITES(float) carries, WRITES(Remains) remains, WRITES(Status) status) {
     bool stale = false;
     FOR_EACH_ITEM(item) {
-        const uint first = item * LANES;
+        const uint first = CHOSEN(item) * LANES;
         Positions at = load_positions(positions + first);
         Motions m = load_motions(motions + first);
         const ints alone = !has_bit(m.tag, MEMBER_BIT);

@@ -80,7 +80,7 @@ FUNCTION void search_cells(const Search* search, const Grid* grid, uint i, GLOBA
                 const uint end = start[bin + (uint)span];
                 for (uint j = start[bin]; j < end; ++j) {
                     if (j == i || !is_within_reach(&search->lattice, own, positions[j], search->skin)) continue;
-                    if ((fixed && motions[j].inverse_mass == 0.0F) || are_siblings(motions, clump_rows, i, j)) continue;
+                    if ((fixed && motions[j].inverse_mass == 0.0F) || go_unlisted(motions, clump_rows, i, j)) continue;
                     if (!grid->hashed || is_in_strip(grid, strip, point_of(pages[j], positions[j]))) take(sink, j);
                 }
             }
@@ -150,7 +150,7 @@ KERNEL search_tree(ITEMS, Search search, WRITES(uint) counts, WRITES(uint) draft
                     if (within_skin(&search.lattice, point_of(pages[i], positions[i]),
                                     point_of(tree_pages[j], tree_positions[j]),
                                     positions[i].radius + tree_positions[j].radius, search.skin) &&
-                        !(same_set && (i == j || are_siblings(motions, clump_rows, i, j))) &&
+                        !(same_set && (i == j || go_unlisted(motions, clump_rows, i, j))) &&
                         motions[i].inverse_mass + tree_motions[j].inverse_mass > 0.0F) {
                         take(sinks + lowest_bit(bits), j);
                     }
@@ -162,9 +162,10 @@ KERNEL search_tree(ITEMS, Search search, WRITES(uint) counts, WRITES(uint) draft
 }
 
 // Flags the spheres that seem to have a partner in the tree, LANES an item, for the scan that gives them
-// rows. The items reach past `count`, to clear a flag for the total.
+// rows. Ghosts get none. The items reach past `count`, to clear a flag for the total.
 KERNEL flag_near_tree(ITEMS, Lattice lattice, uint count, float skin, READS(Position) positions, READS(Page) pages,
-                      Tree tree, READS(Bounds) boxes, READS(Position) tree_positions, WRITES(uint) flags) {
+                      READS(Motion) motions, Tree tree, READS(Bounds) boxes, READS(Position) tree_positions,
+                      WRITES(uint) flags) {
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
         const UintLanes spheres = {LANE_NUMBERS + first};
@@ -176,6 +177,7 @@ KERNEL flag_near_tree(ITEMS, Lattice lattice, uint count, float skin, READS(Posi
             for (uint j = 0; (flagged & group) != group && (j = walk_on(&tree, boxes, query, &walk)) != NONE;)
                 flagged |= group & seems_near(&lattice, load_positions(positions + first), tree_positions[j], skin);
         }
+        if (flagged != 0) flagged &= ~lane_bits(has_bit(load_motions(motions + first).tag, GHOST_BIT));
         SET_UINTS(flags + first, (splat_uint(flagged) >> LANE_NUMBERS) & 1U);
     }
 }

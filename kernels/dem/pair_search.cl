@@ -99,7 +99,7 @@ FUNCTION ulong list_partners(const PairSearch* search, uint first, uint i, const
     Positions own = splat_position(positions[i]);
     own.radius += search->skin;
     const bool fixed = motions[i].inverse_mass == 0.0F;
-    const bool choosy = fixed || (motions[i].tag & MEMBER_BIT) != 0;
+    const bool choosy = fixed || (motions[i].tag & (MEMBER_BIT | GHOST_BIT)) != 0;
     for (size_t k = 0; k < candidates->count; k += LANES) {
         const Positions other = {*(const loose_uints*)(candidates->x + k), *(const loose_uints*)(candidates->y + k),
                                  *(const loose_uints*)(candidates->z + k),
@@ -112,7 +112,7 @@ FUNCTION ulong list_partners(const PairSearch* search, uint first, uint i, const
         uint bits = lane_bits(wanted & (inner(apart, apart) < reach * reach));
         for (uint rest = choosy ? bits : 0U; rest != 0; rest &= rest - 1) {
             const uint j = candidates->index[k + lowest_bit(rest)];
-            const bool unwanted = (fixed && motions[j].inverse_mass == 0.0F) || are_siblings(motions, clump_rows, i, j);
+            const bool unwanted = (fixed && motions[j].inverse_mass == 0.0F) || go_unlisted(motions, clump_rows, i, j);
             bits ^= rest & (0U - rest) & (0U - (uint)unwanted);
         }
         *(GLOBAL loose_uints*)(partners + min(count, room - LANES)) = OFFSET_OF(permute(index, lanes_of(bits)));

@@ -10,12 +10,14 @@ typedef struct {
     float velocity[3];
     float inverse_mass;  // 0 for a fixed sphere
     float spin[3];
-    uint tag;  // the material, two flags, and the bits for tanks of facets.h
+    uint tag;  // the material, four flags, and the bits for tanks of facets.h
 } Motion;
 
 #define MATERIAL_BITS 0xffU
-#define MEMBER_BIT 0x8000U  // of a clump, which moves it
-#define NEAR_EXIT 0x10000U  // may leave the world or enter an outlet before the lists go stale
+#define PARTING_BIT 0x2000U  // during a rebuild: it goes to another rank
+#define GHOST_BIT 0x4000U    // another rank owns it
+#define MEMBER_BIT 0x8000U   // of a clump, which moves it
+#define NEAR_EXIT 0x10000U   // may leave the world or enter an outlet before the lists go stale
 
 // Words a sphere has in each tiled array.
 #define LOAD_WORDS 6U    // force, then torque
@@ -78,9 +80,10 @@ FUNCTION void clear_springs(GLOBAL float* springs, size_t words, size_t first_sl
         SET_REAL(springs + word * BLOCK, splat(0.0F));
 }
 
-// Spheres of one clump do not touch. `clump_rows` has a value only for members.
-FUNCTION bool are_siblings(GLOBAL const Motion* motions, GLOBAL const uint* clump_rows, uint i, uint j) {
-    return (motions[i].tag & MEMBER_BIT) != 0 && (motions[j].tag & MEMBER_BIT) != 0 && clump_rows[i] == clump_rows[j];
+// Spheres of one clump do not touch, and two ghosts do so elsewhere. `clump_rows` has a value only for members.
+FUNCTION bool go_unlisted(GLOBAL const Motion* motions, GLOBAL const uint* clump_rows, uint i, uint j) {
+    const uint both = motions[i].tag & motions[j].tag;
+    return (both & GHOST_BIT) != 0 || ((both & MEMBER_BIT) != 0 && clump_rows[i] == clump_rows[j]);
 }
 
 typedef struct {

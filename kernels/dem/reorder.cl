@@ -88,7 +88,7 @@ KERNEL settle_spheres(ITEMS, Lattice lattice, uint count, float roam, READS(Outl
             const bool may_exit =
                 stash[i].motion.inverse_mass > 0.0F &&
                 is_near_exit(&lattice, outlets, outlet_count, point_of(pages[i], stash[i].position), roam);
-            motions[i].tag = (stash[i].motion.tag & ~NEAR_EXIT) | (may_exit ? NEAR_EXIT : 0U);
+            motions[i].tag = (stash[i].motion.tag & ~(NEAR_EXIT | PARTING_BIT)) | (may_exit ? NEAR_EXIT : 0U);
         } else {
             const Stash absent = {{{0, 0, 0}, ABSENT_RADIUS}, {{0, 0, 0}, 0, {0, 0, 0}, 0}, {0}};
             const Page origin = {{0, 0, 0}};

@@ -41,6 +41,10 @@ FUNCTION Sight sight_at_rebuild(const Step* step, const WallPlan* plan, const Wa
     return sight_of(&step->lattice, walls, wall, (uint)(step->number - plan->planned_at), point, reach);
 }
 
+FUNCTION bool feels_walls(GLOBAL const Motion* motion) {
+    return motion->inverse_mass > 0.0F && (motion->tag & GHOST_BIT) == 0;
+}
+
 FUNCTION uint count_rows(const Step* step, const WallPlan* plan, const Walls* walls, Point point, float radius,
                          GLOBAL uint* tag) {
     const float per_quantum = 1.0F / plan->quantum;
@@ -69,7 +73,7 @@ KERNEL count_wall_rows(ITEMS, Step step, WallPlan plan, uint spheres, READS(Wall
         if (run * WALL_RUN >= spheres) counts[spheres] = 0;
         uint total = 0;
         for (uint i = run * WALL_RUN; i < end; ++i) {
-            const uint count = motions[i].inverse_mass == 0.0F
+            const uint count = !feels_walls(motions + i)
                                    ? 0U
                                    : count_rows(&step, &plan, &walls, point_of(pages[i], positions[i]),
                                                 positions[i].radius, &motions[i].tag);
@@ -110,7 +114,7 @@ KERNEL list_wall_rows(ITEMS, Step step, WallPlan plan, uint spheres, READS(WallS
         uint row = first_row[i];
         if (i % WALL_RUN == 0) run_starts[i / WALL_RUN] = row;
         if (i + 1 == spheres) run_starts[i / WALL_RUN + 1] = first_row[spheres];
-        for (uint wall = 0; row < first_row[i + 1] && wall < plan.count && motions[i].inverse_mass > 0.0F; ++wall) {
+        for (uint wall = 0; row < first_row[i + 1] && wall < plan.count && feels_walls(motions + i); ++wall) {
             const Point point = point_of(pages[i], positions[i]);
             const float reach = positions[i].radius + step.cling + plan.roam;
             Sight sight = sight_at_rebuild(&step, &plan, &walls, wall, point, reach);

@@ -49,17 +49,17 @@ FUNCTION XYZ turned_by(const Placing* placing, XYZ point) {
     return point + cross3(v, cross3(v, point) + point * placing->w) * 2.0F;
 }
 
-FUNCTION OF(Rigid) rigid_at(const Robot* robot, const Placing* placing) {
+FUNCTION TYPED(Rigid) rigid_at(const Robot* robot, const Placing* placing) {
     const XYZ x = turned_by(placing, xyz(1.0F, 0.0F, 0.0F));
     const XYZ y = turned_by(placing, xyz(0.0F, 1.0F, 0.0F));
     const XYZ z = turned_by(placing, xyz(0.0F, 0.0F, 1.0F));
     const XYZ shift = three_at(placing->at) + turned_by(placing, three_at(robot->middle));
-    const OF(Rigid) rigid = {{x.x, y.x, z.x, x.y, y.y, z.y, x.z, y.z, z.z}, {shift.x, shift.y, shift.z}};
+    const TYPED(Rigid) rigid = {{x.x, y.x, z.x, x.y, y.y, z.y, x.z, y.z, z.z}, {shift.x, shift.y, shift.z}};
     return rigid;
 }
 
 FUNCTION Relation relation_at(const Robot* robot, const Placing* placing) {
-    const OF(Rigid) to_a = rigid_at(robot, placing);
+    const TYPED(Rigid) to_a = rigid_at(robot, placing);
     const Relation relation = {to_a, undoing(&to_a), robot->slack, robot->unit};
     return relation;
 }
@@ -118,7 +118,7 @@ FUNCTION float advance_pairs(const PairLanes* pairs, const Robot* robot, const C
     real berth = splat(caution.berth * robot->unit);
     for (uint step = 0; step < 4096U; ++step) {
         const Placing placing = placing_along(course, share);
-        const OF(Rigid) rigid = rigid_at(robot, &placing);
+        const TYPED(Rigid) rigid = rigid_at(robot, &placing);
         const PlacedLanes placed = placed_lanes(pairs, &rigid, robot->unit);
         const Bridge bridge = bridge_of(&placed);
         const Vec normal = normal_of(&bridge);

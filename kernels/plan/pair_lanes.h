@@ -31,7 +31,7 @@ typedef struct {
 } PlacedLanes;
 
 // In the frame of the still mesh, times `unit`.
-FUNCTION PlacedLanes placed_lanes(const PairLanes* pairs, const OF(Rigid) * by, float unit) {
+FUNCTION PlacedLanes placed_lanes(const PairLanes* pairs, const TYPED(Rigid) * by, float unit) {
     PlacedLanes placed;
     for (uint k = 0; k < 3; ++k) {
         const Vec own = vec(pairs->moving[k][0].all, pairs->moving[k][1].all, pairs->moving[k][2].all);

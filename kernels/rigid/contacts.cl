@@ -19,8 +19,8 @@ FUNCTION XYZ way_between(const RigidStep* step, GLOBAL const Stance* a, GLOBAL c
     return xyz(way[0], way[1], way[2]);
 }
 
-FUNCTION OF(Rigid) rigid_between(GLOBAL const Stance* own, GLOBAL const Stance* other, XYZ to_other) {
-    OF(Rigid) to_own;
+FUNCTION TYPED(Rigid) rigid_between(GLOBAL const Stance* own, GLOBAL const Stance* other, XYZ to_other) {
+    TYPED(Rigid) to_own;
     for (uint row = 0; row < 3; ++row) {
         const XYZ axis = xyz(own->turn[row], own->turn[3 + row], own->turn[6 + row]);
         for (uint column = 0; column < 3; ++column)
@@ -36,7 +36,8 @@ FUNCTION XYZ in_world(GLOBAL const Stance* body, XYZ v) {
 }
 
 // Returns true if the contacts are in the frame of b, and out of it.
-GENERIC bool touch_shapes(Hold a, Hold b, uint piece, const OF(Rigid) * to_a, scalar reach, OF(Gathered) * gathered) {
+GENERIC bool touch_shapes(Hold a, Hold b, uint piece, const TYPED(Rigid) * to_a, scalar reach,
+                          TYPED(Gathered) * gathered) {
     const uint kind_a = a.shape->kind;
     const uint kind_b = b.shape->kind;
     if (kind_a == BOX_SHAPE && kind_b == BOX_SHAPE)
@@ -47,7 +48,7 @@ GENERIC bool touch_shapes(Hold a, Hold b, uint piece, const OF(Rigid) * to_a, sc
         return false;
     }
     const bool of_b = round ? kind_b != ROUND_SHAPE || (kind_a == ROUND_SHAPE && a.feelers[0].count == 1) : piece == 1;
-    const OF(Rigid) to_own = of_b ? undoing(to_a) : *to_a;
+    const TYPED(Rigid) to_own = of_b ? undoing(to_a) : *to_a;
     touch_feelers(of_b ? b : a, of_b ? a : b, &to_own, reach, gathered);
     return of_b;
 }
@@ -86,14 +87,14 @@ KERNEL find_body_contacts(ITEMS, RigidStep step, READS(BodyPair) pairs, READS(St
         GLOBAL const Stance* a = stances + pair.a;
         GLOBAL const Stance* b = stances + pair.b;
         const XYZ to_b = -way_between(&step, a, b);
-        const OF(Rigid) to_a = rigid_between(a, b, to_b);
+        const TYPED(Rigid) to_a = rigid_between(a, b, to_b);
         // Of two that move together, something else may stop one.
         const float closing = larger(squared(xyz_at(a->velocity) - xyz_at(b->velocity)),
                                      larger(squared(xyz_at(a->velocity)), squared(xyz_at(b->velocity))));
         const float reach = a->margin + b->margin + sqrt(closing) * step.duration;
         const Hold of_a = hold_of(shapes + a->shape, numbers, words, feelers);
         float size = of_a.shape->reach;
-        OF(Gathered) gathered;
+        TYPED(Gathered) gathered;
         gathered.count = 0;
         gathered.tie = 1e-3F * smaller(a->core, b->core);
         bool flipped = false;
@@ -111,13 +112,13 @@ KERNEL find_body_contacts(ITEMS, RigidStep step, READS(BodyPair) pairs, READS(St
                               squared(way) > 1e4F * gathered.tie * gathered.tie;
             for (uint third = 1; fast && gathered.count == 0 && third <= 3; ++third) {
                 ahead = way * ((float)third / 3);
-                const OF(Rigid) later = rigid_between(a, b, to_b + ahead);
+                const TYPED(Rigid) later = rigid_between(a, b, to_b + ahead);
                 flipped = touch_shapes(of_a, of_b, pair.piece, &later, sqrt(squared(way)) / 3, &gathered);
             }
         }
         choose_four(&gathered);
         for (uint k = 0; k < gathered.count; ++k) {
-            const OF(Touching)* found = gathered.contacts + k;
+            const TYPED(Touching)* found = gathered.contacts + k;
             const XYZ at = in_world(flipped ? b : a, place_of(found));
             const XYZ out = in_world(flipped ? b : a, xyz(found->normal[0], found->normal[1], found->normal[2]));
             const XYZ arm = flipped ? at + to_b + ahead : at;

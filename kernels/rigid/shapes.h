@@ -49,8 +49,8 @@ FUNCTION Hold hold_of(GLOBAL const Shape* shape, GLOBAL const float* numbers, GL
     return hold;
 }
 
-FUNCTION OF(Polytope) polytope_of(Hold hold) {
-    const OF(Polytope) polytope = {hold.numbers, hold.words};
+FUNCTION TYPED(Polytope) polytope_of(Hold hold) {
+    const TYPED(Polytope) polytope = {hold.numbers, hold.words};
     return polytope;
 }
 
@@ -74,7 +74,7 @@ FUNCTION float distance_to_box(XYZ extent, XYZ point, XYZ* out) {
     return most;
 }
 
-GENERIC scalar distance_to_hull(OF(Polytope) hull, XYZ point, scalar enough, XYZ* out) {
+GENERIC scalar distance_to_hull(TYPED(Polytope) hull, XYZ point, scalar enough, XYZ* out) {
     uint face = 0;
     scalar most = -FAR_AWAY;
     for (uint k = 0; k < FACE_COUNT(hull); ++k) {

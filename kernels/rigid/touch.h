@@ -9,9 +9,9 @@ KERNELS_BEGIN
 
 // The deepest, and then each time the one that differs most from those chosen, in place or in normal. One that is far
 // from touching counts for little.
-GENERIC void choose_four(OF(Gathered) * gathered) {
+GENERIC void choose_four(TYPED(Gathered) * gathered) {
     if (gathered->count <= 4) return;
-    OF(Touching)* all = gathered->contacts;
+    TYPED(Touching)* all = gathered->contacts;
     const scalar size = 1000 * gathered->tie;
     scalar merits[GATHERED_ROOM];
     for (uint k = 0; k < gathered->count; ++k) merits[k] = FAR_AWAY;
@@ -21,7 +21,7 @@ GENERIC void choose_four(OF(Gathered) * gathered) {
         for (uint k = kept; k < gathered->count; ++k) {
             scalar merit = all[k].depth;
             if (kept > 0) {
-                const OF(Touching)* last = all + kept - 1;
+                const TYPED(Touching)* last = all + kept - 1;
                 const XYZ turn = xyz(all[k].normal[0] - last->normal[0], all[k].normal[1] - last->normal[1],
                                      all[k].normal[2] - last->normal[2]);
                 merits[k] =
@@ -33,7 +33,7 @@ GENERIC void choose_four(OF(Gathered) * gathered) {
             most = merit;
             best = k;
         }
-        const OF(Touching) chosen = all[best];
+        const TYPED(Touching) chosen = all[best];
         all[best] = all[kept];
         merits[best] = merits[kept];
         all[kept] = chosen;
@@ -41,7 +41,7 @@ GENERIC void choose_four(OF(Gathered) * gathered) {
     gathered->count = 4;
 }
 
-GENERIC void note_contact(OF(Gathered) * gathered, XYZ at, XYZ normal, scalar gap) {
+GENERIC void note_contact(TYPED(Gathered) * gathered, XYZ at, XYZ normal, scalar gap) {
     if (gathered->count == GATHERED_ROOM) choose_four(gathered);
     gather_contact(gathered, at, normal, -gap);
 }
@@ -63,8 +63,8 @@ GENERIC uint clip_and_turn(const XYZ* from, uint count, scalar most, XYZ* to) {
 }
 
 // The other box's most opposed face, cut to a face of one's own less its rim.
-GENERIC void clip_box_face(GLOBAL const scalar* own, GLOBAL const scalar* other, const OF(Rigid) * to_own, uint axis,
-                           scalar rim, scalar reach, OF(Gathered) * gathered) {
+GENERIC void clip_box_face(GLOBAL const scalar* own, GLOBAL const scalar* other, const TYPED(Rigid) * to_own, uint axis,
+                           scalar rim, scalar reach, TYPED(Gathered) * gathered) {
     const uint u = (axis + 1) % 3;
     const uint v = (axis + 2) % 3;
     const scalar side = sign_of(to_own->shift[axis]);
@@ -91,7 +91,7 @@ GENERIC void clip_box_face(GLOBAL const scalar* own, GLOBAL const scalar* other,
     }
     for (uint k = 0; k < count; ++k) {
         if (ring[k].z > reach) continue;
-        OF(Touching)* contact = gathered->contacts + gathered->count++;
+        TYPED(Touching)* contact = gathered->contacts + gathered->count++;
         contact->at[u] = ring[k].x;
         contact->at[v] = ring[k].y;
         contact->at[axis] = side * (own[axis] + ring[k].z / 2);
@@ -101,8 +101,8 @@ GENERIC void clip_box_face(GLOBAL const scalar* own, GLOBAL const scalar* other,
     }
 }
 
-GENERIC void touch_box_edges(GLOBAL const scalar* a, GLOBAL const scalar* b, const OF(Rigid) * to_a, uint of_a,
-                             uint of_b, scalar gap, OF(Gathered) * gathered) {
+GENERIC void touch_box_edges(GLOBAL const scalar* a, GLOBAL const scalar* b, const TYPED(Rigid) * to_a, uint of_a,
+                             uint of_b, scalar gap, TYPED(Gathered) * gathered) {
     const XYZ along_a = xyz((scalar)(of_a == 0), (scalar)(of_a == 1), (scalar)(of_a == 2));
     const XYZ along_b = xyz(to_a->turn[of_b], to_a->turn[3 + of_b], to_a->turn[6 + of_b]);
     XYZ on_b = xyz(to_a->shift[0], to_a->shift[1], to_a->shift[2]);
@@ -122,8 +122,8 @@ GENERIC void touch_box_edges(GLOBAL const scalar* a, GLOBAL const scalar* b, con
 }
 
 // By the fifteen separating axes. Returns true if the contacts are in the frame of b, and out of it.
-GENERIC bool touch_boxes(GLOBAL const scalar* a, GLOBAL const scalar* b, const OF(Rigid) * to_a, scalar reach,
-                         OF(Gathered) * gathered) {
+GENERIC bool touch_boxes(GLOBAL const scalar* a, GLOBAL const scalar* b, const TYPED(Rigid) * to_a, scalar reach,
+                         TYPED(Gathered) * gathered) {
     const scalar* turn = to_a->turn;
     const scalar* shift = to_a->shift;
     scalar size[9];
@@ -162,7 +162,7 @@ GENERIC bool touch_boxes(GLOBAL const scalar* a, GLOBAL const scalar* b, const O
     if (gap_edges > reach) return false;
     const bool of_b = gap_b > gap_a + gathered->tie;
     // Faces that are nearly flat on each other hold on all their corners, though two edges are the nearest.
-    const OF(Rigid) to_own = of_b ? undoing(to_a) : *to_a;
+    const TYPED(Rigid) to_own = of_b ? undoing(to_a) : *to_a;
     const uint face = of_b ? face_b : face_a;
     const size_t row = 3 * (size_t)face;
     const scalar flatness =
@@ -186,7 +186,7 @@ GENERIC bool touch_boxes(GLOBAL const scalar* a, GLOBAL const scalar* b, const O
 
 // Returns the gap. `aside` are two ways that a normal out of the shape must not lead against, or zero.
 GENERIC scalar touch_ball(Hold own, XYZ centre, scalar radius, scalar reach, const XYZ* aside,
-                          OF(Gathered) * gathered) {
+                          TYPED(Gathered) * gathered) {
     XYZ out = centre;
     const scalar gap = distance_to(own, centre, reach + radius, &out) - radius;
     if (gap < reach && dot3(out, aside[0]) > -0.03F && dot3(out, aside[1]) > -0.03F)
@@ -196,7 +196,7 @@ GENERIC scalar touch_ball(Hold own, XYZ centre, scalar radius, scalar reach, con
 
 // A line with a radius: at even steps, and where it comes nearest.
 GENERIC void touch_line(Hold own, XYZ from, XYZ to, scalar radius, scalar reach, const XYZ* aside,
-                        OF(Gathered) * gathered) {
+                        TYPED(Gathered) * gathered) {
     XYZ way = from;
     const scalar span = length_along(to - from, &way);
     const scalar nearest = -dot3(from, way);
@@ -239,7 +239,8 @@ GENERIC void touch_line(Hold own, XYZ from, XYZ to, scalar radius, scalar reach,
         touch_ball(own, from + way * (first + step * (scalar)k), radius, reach, aside, gathered);
 }
 
-GENERIC void touch_feelers(Hold own, Hold other, const OF(Rigid) * to_own, scalar reach, OF(Gathered) * gathered) {
+GENERIC void touch_feelers(Hold own, Hold other, const TYPED(Rigid) * to_own, scalar reach,
+                           TYPED(Gathered) * gathered) {
     const XYZ aside[2] = {xyz(0, 0, 0), xyz(0, 0, 0)};
     if (other.shape->kind == ROUND_SHAPE && other.feelers[0].count == 2) {
         touch_line(own, carried(to_own, xyz_at(other.feelers[1].at)), carried(to_own, xyz_at(other.feelers[2].at)),
@@ -268,8 +269,8 @@ GENERIC bool is_over(const XYZ* corners, XYZ normal, XYZ point, scalar tie) {
 }
 
 // A shape's feelers touch the faces of a wall, and the wall's edges touch the shape.
-GENERIC void touch_wall(Hold own, GLOBAL const WallPiece* piece, const OF(Rigid) * to_own, scalar reach,
-                        OF(Gathered) * gathered) {
+GENERIC void touch_wall(Hold own, GLOBAL const WallPiece* piece, const TYPED(Rigid) * to_own, scalar reach,
+                        TYPED(Gathered) * gathered) {
     XYZ at[3];
     for (uint k = 0; k < 3; ++k) at[k] = carried(to_own, xyz_at(piece->at[k]));
     const XYZ normal = turned(to_own, xyz_at(piece->at[3]));

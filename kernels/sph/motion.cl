@@ -201,9 +201,9 @@ FUNCTION void store_least(GLOBAL float* to, Vec least, float sign) {
     to[2] = sign * least_lane(least.z);
 }
 
-// The errors are the numbers of packs.
+// The errors are the numbers of packs. `ghosts` has a bit for each place of a cluster.
 KERNEL survey_fluid(ITEMS, FluidStep step, READS(Spot) spots, READS(Flow) flows, READS(Quad) shifts, READS(Quad) errors,
-                    WRITES(FluidSurvey) surveys) {
+                    READS(uint) ghosts, WRITES(FluidSurvey) surveys) {
     FOR_EACH_ITEM(run) {
         Vec low = splat_vec(3.0e38F, 3.0e38F, 3.0e38F);
         Vec high = low;
@@ -225,7 +225,9 @@ KERNEL survey_fluid(ITEMS, FluidStep step, READS(Spot) spots, READS(Flow) flows,
             fastest = lesser_where(present, scale(velocity, splat(-1.0F)), fastest);
             const real squared = inner(velocity, velocity);
             top = greater(squared, top);
-            const real own_error = only_where(present, load_pack(errors + first).number);
+            const uints ghost =
+                (splat_uint(step.has_ghosts ? ghosts[first / CLUSTER] >> first % CLUSTER : 0U) >> LANE_NUMBERS);
+            const real own_error = only_where(present & !has_bit(ghost, 1U), load_pack(errors + first).number);
             error += greater(own_error, splat(0.0F)) + 0.0F * squared;
             net_error += own_error;
             least_error = lesser(own_error, least_error);

@@ -9,11 +9,11 @@ FUNCTION real harmonic_mean(real a, float b) { return 2.0F * a * b / (a + b + 1.
 
 // The number of each sum is how fast the pressure rises: by compression, and by a diffusion that spares the
 // hydrostatic gradient (Fourtakas and others, 2019).
-KERNEL sum_pressure_rates(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs, READS(Spot) spots,
+KERNEL sum_pressure_rates(CHOSEN_ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs, READS(Spot) spots,
                           READS(Flow) flows, WRITES(Quad) sums) {
     const Smoothing* smoothing = &step.smoothing;
     FOR_EACH_ITEM(item) {
-        const uint first = item * LANES;
+        const uint first = CHOSEN(item) * LANES;
         Walk walk = walk_from(runs, first, load_spots(spots + first));
         const Pack own = load_pack(flows + first);
         const real density = liquids_of(liquids, step.liquids, walk.own.volume).density;
@@ -41,12 +41,12 @@ KERNEL sum_pressure_rates(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Ru
 // The force on a unit of volume: pressure, viscosity after Morris and others (1997), and Monaghan's artificial one.
 // Its number is the square of the speed of the neighbours against the particle. A shift gets the way to where they are
 // fewest, and how complete they are.
-KERNEL sum_forces(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs, READS(Spot) spots, READS(Flow) flows,
-                  WRITES(Quad) sums, WRITES(Quad) shifts) {
+KERNEL sum_forces(CHOSEN_ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs, READS(Spot) spots,
+                  READS(Flow) flows, WRITES(Quad) sums, WRITES(Quad) shifts) {
     const Smoothing* smoothing = &step.smoothing;
     const float softening = 0.0025F / (smoothing->per_support * smoothing->per_support);
     FOR_EACH_ITEM(item) {
-        const uint first = item * LANES;
+        const uint first = CHOSEN(item) * LANES;
         Walk walk = walk_from(runs, first, load_spots(spots + first));
         const Pack own = load_pack(flows + first);
         const Liquids all = liquids_of(liquids, step.liquids, walk.own.volume);
@@ -81,10 +81,10 @@ KERNEL sum_forces(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs,
 }
 
 // The same for pressure alone.
-KERNEL sum_pressures(ITEMS, Smoothing smoothing, READS(Run) runs, READS(Spot) spots, READS(Flow) flows,
+KERNEL sum_pressures(CHOSEN_ITEMS, Smoothing smoothing, READS(Run) runs, READS(Spot) spots, READS(Flow) flows,
                      WRITES(Quad) sums) {
     FOR_EACH_ITEM(item) {
-        const uint first = item * LANES;
+        const uint first = CHOSEN(item) * LANES;
         Walk walk = walk_from(runs, first, load_spots(spots + first));
         const real pressure = load_pack(flows + first).number;
         Vec sum = zero_vec();
@@ -97,10 +97,10 @@ KERNEL sum_pressures(ITEMS, Smoothing smoothing, READS(Run) runs, READS(Spot) sp
 }
 
 // The number of each sum is how fast the density rises, as a share of itself.
-KERNEL sum_convergence(ITEMS, Smoothing smoothing, READS(Run) runs, READS(Spot) spots, READS(Flow) flows,
+KERNEL sum_convergence(CHOSEN_ITEMS, Smoothing smoothing, READS(Run) runs, READS(Spot) spots, READS(Flow) flows,
                        WRITES(Quad) sums) {
     FOR_EACH_ITEM(item) {
-        const uint first = item * LANES;
+        const uint first = CHOSEN(item) * LANES;
         Walk walk = walk_from(runs, first, load_spots(spots + first));
         const Vec velocity = load_pack(flows + first).vector;
         real opening = splat(0.0F);
@@ -115,11 +115,11 @@ KERNEL sum_convergence(ITEMS, Smoothing smoothing, READS(Run) runs, READS(Spot) 
 
 // The number of each sum is the share of the kernel that the listed particles fill. Its first word is how strongly
 // the neighbours give way to the particle's pressure. The terms get the way to where they are fewest.
-KERNEL sum_density(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs, READS(Spot) spots, WRITES(Quad) sums,
-                   WRITES(Quad) terms) {
+KERNEL sum_density(CHOSEN_ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs, READS(Spot) spots,
+                   WRITES(Quad) sums, WRITES(Quad) terms) {
     const Smoothing* smoothing = &step.smoothing;
     FOR_EACH_ITEM(item) {
-        const uint first = item * LANES;
+        const uint first = CHOSEN(item) * LANES;
         Walk walk = walk_from(runs, first, load_spots(spots + first));
         uint liquid = NONE;
         float per_mass = 0.0F;

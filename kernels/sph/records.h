@@ -76,6 +76,7 @@ typedef struct {
     uint liquids;
     uint has_bodies;  // whether there are faces of boulders
     uint has_grains;  // whether there are mixes
+    uint has_ghosts;
 } FluidStep;
 
 typedef struct {

@@ -11,11 +11,11 @@ KERNELS_BEGIN
 #define COLOUR_NOISE 0.03F
 
 // Each normal comes with the size of the colour's gradient.
-KERNEL find_surface(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs, READS(Spot) spots,
+KERNEL find_surface(CHOSEN_ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs, READS(Spot) spots,
                     FACE_PARAMETERS(READS), WRITES(Quad) normals) {
     const Smoothing* smoothing = &step.smoothing;
     FOR_EACH_ITEM(item) {
-        const uint first = item * LANES;
+        const uint first = CHOSEN(item) * LANES;
         Walk walk = walk_from(runs, first, load_spots(spots + first));
         const Liquids own = liquids_of(liquids, step.liquids, walk.own.volume);
         Vec outward = zero_vec();
@@ -40,11 +40,11 @@ KERNEL find_surface(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) run
 
 // Adds to the force on a unit of volume. The curvature is a least-squares fit to how the normals spread along the
 // surface, which needs no neighbours on the far side.
-KERNEL sum_tension(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs, READS(Spot) spots,
+KERNEL sum_tension(CHOSEN_ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs, READS(Spot) spots,
                    READS(Quad) normals, WRITES(Quad) sums) {
     const Smoothing* smoothing = &step.smoothing;
     FOR_EACH_ITEM(item) {
-        const uint first = item * LANES;
+        const uint first = CHOSEN(item) * LANES;
         const Pack own = load_pack(normals + first);
         if (!any_lane(own.number > 0.0F)) continue;
         Walk walk = walk_from(runs, first, load_spots(spots + first));

@@ -3,6 +3,7 @@
 #include "sim/coupling/fluid_boulders.hpp"
 #include "sim/coupling/fluid_cloth.hpp"
 #include "sim/coupling/fluid_grains.hpp"
+#include "sim/coupling/lent_spheres.hpp"
 
 namespace talus {
 namespace {
@@ -11,8 +12,13 @@ namespace {
 constexpr std::uint32_t first_id_beside_feeds = 1'000'000'000;
 
 FluidPlan plan_of(const CoupledFluid::Setting& setting, std::int64_t ticks, std::uint32_t first_id) {
-    return {setting.placement.small, setting.scene.time.step.value_or(0), ticks, first_id,
-            wall_poses_of(setting.spheres)};
+    return {setting.placement.small,        setting.scene.time.step.value_or(0), ticks, first_id,
+            wall_poses_of(setting.spheres), setting.placement.partition};
+}
+
+FluidPlan plan_of(const CoupledFluid::Setting& setting, const StateSource& saved) {
+    const auto words = get_records<std::uint32_t>(saved, "plan", 2);
+    return plan_of(setting, std::max(words[0], 1U), words[1]);
 }
 
 // Of the loose spheres, and of those with the volumes of the bodies.
@@ -109,17 +115,48 @@ CoupledFluid::CoupledFluid(const Setting& setting, std::vector<FluidParticle> pa
 
 CoupledFluid::CoupledFluid(const Setting& setting, const StateSource& saved)
     : setting_(setting),
-      plan_(plan_of(setting, saved("plan").at(0), saved("plan").at(1))),
+      plan_(plan_of(setting, saved)),
       solver_(std::make_unique<FluidSolver>(setting.executor, setting.scene, plan_, saved)),
       loads_(get_records<OutsideLoad>(saved, "loads")),
       started_(true) {}
 
+CoupledFluid::CoupledFluid(const Setting& setting, const StateSource& saved, const Checkpoint& checkpoint)
+    : setting_(setting),
+      plan_(plan_of(setting, saved)),
+      solver_(std::make_unique<FluidSolver>(setting.executor, setting.scene, plan_, saved,
+                                            read_loose_particles(checkpoint, ranks_of(plan_.partition)))),
+      started_(true) {
+    std::vector<std::uint32_t> own = setting.spheres->positions().ids;
+    std::ranges::sort(own);
+    checkpoint.for_each<OutsideLoad>("fluid.loads", 0, checkpoint.count<OutsideLoad>("fluid.loads"),
+                                     [&](const OutsideLoad& load) {
+                                         if (std::ranges::binary_search(own, load.id)) loads_.push_back(load);
+                                     });
+    std::ranges::sort(loads_, {}, &OutsideLoad::id);
+}
+
 CoupledFluid::~CoupledFluid() = default;
 
-void CoupledFluid::save(const StateSink& put) {
+void CoupledFluid::save_plan(const StateSink& put) const {
     put("plan", std::array{static_cast<std::uint32_t>(plan_.ticks), plan_.first_id});
+}
+
+void CoupledFluid::save(const StateSink& put) {
+    save_plan(put);
     put_records(put, "loads", loads_);
     solver_->save(put);
+}
+
+void CoupledFluid::save_loose(const StateSink& put, CheckpointWriter& out) {
+    save_plan(put);
+    save_fluid_progress(solver_->state(), put);
+    out.from_each_rank([&] {
+        put_records(put, "loads", setting_.spheres->outside_loads());
+        LongSection<LooseParticle> particles(out, "fluid.particles");
+        for_each_own_particle(solver_->state(),
+                              [&](std::uint32_t, const LooseParticle& particle) { particles.add(particle); });
+        particles.finish();
+    });
 }
 
 void CoupledFluid::couple(const GranularSettings& settings) {
@@ -129,9 +166,11 @@ void CoupledFluid::couple(const GranularSettings& settings) {
                                                      radii_in_fluid(scene, settings), has_bodies(scene), loads_);
     solver_->attach(immersed.get());
     immersed_ = std::move(immersed);
+    if (immersed_ && plan_.partition != nullptr) lent_ = std::make_unique<LentSpheres>(solver_->state());
     if (!std::exchange(started_, true)) {
         see_spheres();
         solver_->start();
+        if (lent_) lent_->give_back(loads_);
         meet_cloths();
     }
     sum_wall_loads();
@@ -142,15 +181,21 @@ bool CoupledFluid::follow() {
     see_spheres();
     if (!advance_against(*solver_, setting_.solids ? std::span(setting_.solids->wet_balls()) : std::span<ClothBall>()))
         return false;
+    if (lent_) lent_->give_back(loads_);
     meet_cloths();
     sum_wall_loads();
     return true;
 }
 
 void CoupledFluid::see_spheres() {
-    if (immersed_)
-        immersed_->see(setting_.spheres->frame({{FieldId::velocity, FieldId::spin, FieldId::mass}}),
-                       all_bodies(*setting_.spheres, setting_.solids.get()));
+    if (!immersed_) return;
+    Frame spheres = setting_.spheres->frame({{FieldId::velocity, FieldId::spin, FieldId::mass}});
+    if (lent_) {
+        // Those have gone from rank to rank with their spheres.
+        loads_ = setting_.spheres->outside_loads();
+        lent_->borrow(spheres, loads_);
+    }
+    immersed_->see(std::move(spheres), all_bodies(*setting_.spheres, setting_.solids.get()));
 }
 
 void CoupledFluid::meet_cloths() {

@@ -10,6 +10,7 @@
 namespace talus {
 
 class ImmersedSpheres;
+class LentSpheres;
 
 // Chooses what the scene leaves open for its fluids, and shortens a default step of the spheres to theirs.
 void plan_for_fluids(Scene& scene, const Population& spheres, GranularSettings& settings);
@@ -27,6 +28,8 @@ public:
     // Each is followed by couple(), once the spheres' solver is there. The fluid's ids follow the `sphere_count` first.
     CoupledFluid(const Setting& setting, std::vector<FluidParticle> particles, std::size_t sphere_count);
     CoupledFluid(const Setting& setting, const StateSource& saved);
+    // For several ranks, or from them.
+    CoupledFluid(const Setting& setting, const StateSource& saved, const Checkpoint& checkpoint);
     ~CoupledFluid();
     CoupledFluid(const CoupledFluid&) = delete;
     CoupledFluid& operator=(const CoupledFluid&) = delete;
@@ -38,6 +41,8 @@ public:
     [[nodiscard]] bool follow();
 
     void save(const StateSink& put);
+    // With several ranks.
+    void save_loose(const StateSink& put, CheckpointWriter& out);
     FluidSolver& solver() { return *solver_; }
     // On spheres and bodies, by id.
     const std::vector<OutsideLoad>& loads() const { return loads_; }
@@ -47,6 +52,7 @@ public:
 
 private:
     void see_spheres();
+    void save_plan(const StateSink& put) const;
     void meet_cloths();
     void sum_wall_loads();
 
@@ -54,7 +60,8 @@ private:
     FluidPlan plan_;
     std::unique_ptr<FluidSolver> solver_;
     std::unique_ptr<ImmersedSpheres> immersed_;
-    std::vector<OutsideLoad> loads_;  // by id
+    std::unique_ptr<LentSpheres> lent_;  // with spheres, on several ranks
+    std::vector<OutsideLoad> loads_;     // by id
     bool started_;
     std::vector<WallLoad> wall_loads_;
 };

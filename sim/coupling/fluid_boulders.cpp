@@ -37,8 +37,8 @@ void WetBoulders::find(double early) {
         fluid_.cloud.for_each_cluster_near(
             body ? boulders_[k].moved.bounds() : Box{centre, centre}, reach,
             [&](std::uint32_t cluster, const Vec3& shift) {
-                kernels::Wetting& wetting = wettings.emplace_back(
-                    kernels::Wetting{{}, static_cast<float>(radius / settings.spacing), {}, {}, cluster, k});
+                kernels::Wetting& wetting = wettings.emplace_back(kernels::Wetting{
+                    {}, static_cast<float>(radius / settings.spacing), {}, {}, cluster, k, fluid_.ghosts_in(cluster)});
                 for (std::size_t axis = 0; axis < 3; ++axis) {
                     wetting.at[axis] = fluid_.space.coordinate_of(centre + shift, axis);
                     wetting.velocity[axis] = static_cast<float>(velocity[axis]);
@@ -78,7 +78,7 @@ std::vector<Task> WetBoulders::touch_tasks() const {
 
 std::vector<Task> WetBoulders::sum_tasks() const {
     std::vector tasks{kernel_task(place_, "sum on boulders", TALUS_KERNEL(sum_boulder_faces),
-                                  {[this] { return wettings_.size(); }, 256}, fluid_.bodies.faces, loads_)};
+                                  {[this] { return wettings_.size(); }, 256}, wettings_, fluid_.bodies.faces, loads_)};
     if (has_bodies_) tasks.push_back(sum_bodies_task(fluid_, body_wettings_, clusters_, loads_));
     return tasks;
 }

@@ -15,6 +15,7 @@ Frame wall_frame(GranularSolver& solver, const Scene& scene, double step, std::s
         if (std::holds_alternative<PlacedMesh>(scene.walls[contact.partner].shape))
             pressing[contact.triangle] += dot(contact.force, contact.normal);
     });
+    solver.ranks().reduce(pressing, Reduction::sum);
     Frame frame{"wall", solver.steps(), 0, {}, {}, {{FieldId::pressure, {}}, {FieldId::wear, {}}, {FieldId::wall, {}}},
                 3};
     std::size_t first_triangle = 0;

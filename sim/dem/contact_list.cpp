@@ -98,8 +98,13 @@ void ContactList::restore_springs(const SphereSet& partners) {
     const Work work = lanes(2048);
     warm.renew(work.items());
     executor_.launch(place_, task, TALUS_KERNEL(reset_springs), work, shape.words, first_slot, warm, springs);
-    executor_.launch(place_, task, TALUS_KERNEL(restore_springs), saved_.size() / kernels::saved_records(shape.words),
-                     shape, mutual(), saved_, owners_.moved_to, partners.moved_to, near, first_slot, entries, springs);
+    revive(saved_, partners.moved_to);
+}
+
+void ContactList::revive(const Buffer<kernels::SavedSpring>& records, const Words& partner_moved_to) {
+    executor_.launch(place_, "restore springs " + name_, TALUS_KERNEL(restore_springs),
+                     records.size() / kernels::saved_records(shape.words), shape, mutual(), records, owners_.moved_to,
+                     partner_moved_to, near, first_slot, entries, springs);
 }
 
 // With the place of each one's first word of springs, and whether its slot is warm.

@@ -58,6 +58,8 @@ public:
 
     void for_each_pair(std::int64_t step, const Visit& visit) const override;
     void set_histories(std::int64_t step, const Recall& recall) override;
+    const Buffer<kernels::SavedSpring>& saved() const override { return saved_; }
+    void revive(const Buffer<kernels::SavedSpring>& records, const Words& partner_moved_to) override;
 
     // The items of a kernel that takes LANES rows at a time.
     Work lanes(std::size_t rows_in_grain) const { return work_in_lanes(executor_, place_, shape.rows, rows_in_grain); }

@@ -55,7 +55,9 @@ void report_pairs(GranularState& state, const PairList& each, const std::functio
     const SetOnHost owners(each.owners);
     const SetOnHost partners(each.partners);
     each.list.for_each_pair(step.number, [&](std::uint32_t i, std::uint32_t j, const History& words) {
-        if (&each.owners == &each.partners && j < i) return;
+        if (&each.owners == &each.partners &&
+            (j < i || !reports_pair(owners.ids[i], owners.motions[i].tag, owners.ids[j], owners.motions[j].tag)))
+            return;
         const kernels::Positions own = kernels::splat_position(owners.positions[i]);
         const kernels::Gap gap =
             kernels::gap_between(&step.lattice, own, kernels::splat_position(partners.positions[j]));

@@ -3,6 +3,8 @@
 
 #include <functional>
 
+#include "kernels/dem/history.cl"
+#include "scheduler/buffer.hpp"
 #include "sim/scene/population.hpp"
 
 namespace talus {
@@ -19,6 +21,11 @@ public:
     virtual void for_each_pair(std::int64_t step, const Visit& visit) const = 0;
     // For a list that has just been built: as if the pass of that step had left these.
     virtual void set_histories(std::int64_t step, const Recall& recall) = 0;
+
+    // During a rebuild.
+    virtual const Buffer<kernels::SavedSpring>& saved() const = 0;
+    // At its end: restores springs in that form.
+    virtual void revive(const Buffer<kernels::SavedSpring>& records, const Buffer<std::uint32_t>& partner_moved_to) = 0;
 };
 
 }  // namespace talus

@@ -24,7 +24,7 @@ public:
         std::vector<std::uint32_t> chosen;
         for (std::uint32_t i = 0; i < ids_.size(); ++i) {
             if (ids_[i] >= request.first_id && ids_[i] < request.end_id && positions_[i].radius > 0 &&
-                (request.members || (motions_[i].tag & MEMBER_BIT) == 0))
+                (motions_[i].tag & (request.members ? GHOST_BIT : GHOST_BIT | MEMBER_BIT)) == 0)
                 chosen.push_back(i);
         }
         for (const std::uint32_t i : chosen) {
@@ -110,6 +110,47 @@ std::uint64_t read_tallies(const Buffer<kernels::Tally>& tallies, const SphereSe
     return sum;
 }
 
+// The same from the host, for a list with ghosts.
+std::uint64_t count_reported(const GranularState& state, const PairList& each, Census& census) {
+    Executor& executor = state.executor;
+    const std::array ids{executor.read(each.owners.ids), executor.read(each.partners.ids)};
+    const std::array positions{executor.read(each.owners.positions), executor.read(each.partners.positions)};
+    const auto motions = executor.read(each.owners.motions);
+    const bool within = &each.owners == &each.partners;
+    std::uint64_t contacts = 0;
+    each.list.for_each_pair(state.step.number, [&](std::uint32_t i, std::uint32_t j, const History&) {
+        if (within && (j < i || !reports_pair(ids[0][i], motions[i].tag, ids[1][j], motions[j].tag))) return;
+        const kernels::Positions own = kernels::splat_position(positions[0][i]);
+        kernels::LaneTally tally = kernels::empty_tally();
+        kernels::count_gaps(&tally,
+                            kernels::gap_between(&state.step.lattice, own, kernels::splat_position(positions[1][j])),
+                            own.radius, kernels::splat_uint(i), kernels::splat_uint(j), kernels::splat_uint(1));
+        contacts += tally.contacts.at[0];
+        if (const double share = tally.deepest.at[0]; share > census.deepest.share)
+            census.deepest = {ids[0][i], ids[1][j], share > 1 ? HUGE_VAL : share, share > 1};
+    });
+    return contacts;
+}
+
+Census census_of_ranks(GranularState& state, Census own) {
+    for (const PairList& each : state.pair_lists()) {
+        const bool small = &each.owners == &state.small.set;
+        (&each.owners != &each.partners ? own.large_small
+         : small                        ? own.small_small
+                                        : own.large_large) = count_reported(state, each, own);
+    }
+    Census all;
+    for (const Census& part : state.ranks.gather(std::vector{own})) {
+        all.spheres += part.spheres;
+        all.small_small += part.small_small;
+        all.large_small += part.large_small;
+        all.large_large += part.large_large;
+        all.wall += part.wall;
+        if (part.deepest.share > all.deepest.share) all.deepest = part.deepest;
+    }
+    return all;
+}
+
 }  // namespace
 
 Frame take_frame(GranularState& state, const FrameRequest& request) {
@@ -145,16 +186,20 @@ Census take_census(GranularState& state) {
     for (const SizeClass* each : state.classes()) {
         const SphereSet& set = each->set;
         const auto positions = state.executor.read(set.positions).first(set.count);
-        const auto motions = each->clumps ? state.executor.read(set.motions) : std::span<const kernels::Motion>();
+        const auto motions =
+            each->clumps || each->halo ? state.executor.read(set.motions) : std::span<const kernels::Motion>();
         for (std::size_t i = 0; i < positions.size(); ++i) {
-            if (positions[i].radius > 0)
-                ++(each->clumps && (motions[i].tag & MEMBER_BIT) != 0 ? census.members : census.spheres);
+            const std::uint32_t tag = motions.empty() ? 0 : motions[i].tag;
+            if (positions[i].radius > 0 && (tag & GHOST_BIT) == 0)
+                ++((tag & MEMBER_BIT) != 0 ? census.members : census.spheres);
         }
-        each->pairs->count(tallies);
-        (each == &state.small ? census.small_small : census.large_large) = read_tallies(tallies, set, set, census) / 2;
         if (each->walls)
             each->walls->for_each_touch([&](const WallTouch& touch) { census.wall += touch.overlap > 0 ? 1 : 0; });
+        if (each->halo) continue;
+        each->pairs->count(tallies);
+        (each == &state.small ? census.small_small : census.large_large) = read_tallies(tallies, set, set, census) / 2;
     }
+    if (state.migration) return census_of_ranks(state, census);
     if (state.mixed) {
         state.mixed->list.count(state.large.set, tallies);
         census.large_small = read_tallies(tallies, state.small.set, state.large.set, census);

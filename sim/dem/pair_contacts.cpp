@@ -97,8 +97,15 @@ public:
         fill_words(executor_, set_.place, stretched_, tile_count() + 1, 0);
         executor_.launch(set_.place, task, TALUS_KERNEL(reset_pair_springs), {springs_.size(), 8 * Work::default_grain},
                          static_cast<std::uint32_t>(step), shape_, springs_);
-        executor_.launch(set_.place, task, TALUS_KERNEL(restore_pair_springs), saved_.size() / shape_.records, shape_,
-                         saved_, set_.moved_to, set_.counts, first_pair_, partners_, springs_);
+        revive(saved_, set_.moved_to);
+    }
+
+    const Buffer<kernels::SavedSpring>& saved() const override { return saved_; }
+
+    void revive(const Buffer<kernels::SavedSpring>& records, const Words& moved_to) override {
+        executor_.launch(set_.place, "restore springs " + name_, TALUS_KERNEL(restore_pair_springs),
+                         records.size() / shape_.records, shape_, records, moved_to, set_.counts, first_pair_,
+                         partners_, springs_);
     }
 
     void count(const Buffer<kernels::Tally>& tallies) const override {

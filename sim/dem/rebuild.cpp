@@ -33,8 +33,8 @@ void search_mixed(GranularState& state, ContactList& list) {
     small.counts.renew(round_up(small.count + 1, lanes));
     state.executor.launch(small.place, "search " + list.name(), TALUS_KERNEL(flag_near_tree),
                           {small.counts.size() / lanes, light_grain / lanes}, state.space.lattice(), small.count,
-                          skin_of(state), small.positions, small.pages, state.tree.shape(), state.tree.boxes(),
-                          large.positions, small.counts);
+                          skin_of(state), small.positions, small.pages, small.motions, state.tree.shape(),
+                          state.tree.boxes(), large.positions, small.counts);
     list.choose_rows();
     list.search_tree(state.tree, large, skin_of(state));
 }
@@ -59,12 +59,14 @@ void save_springs(GranularState& state) {
 }
 
 void rebuild_lists(GranularState& state) {
+    if (state.migration) state.migration->start();
     for (SizeClass* each : state.classes()) each->set.start_survey();
     const kernels::Survey small = state.small.set.finish_survey();
     const kernels::Survey large = state.large.set.finish_survey();
     const kernels::Survey all = kernels::join_surveys(small, large);
+    const Box speeds = state.ranks.around({vec_at(all.slowest), vec_at(all.fastest)});
     for (std::size_t axis = 0; axis < 3; ++axis)
-        state.drift_velocity[axis] = (all.slowest[axis] + all.fastest[axis]) / 2;
+        state.drift_velocity[axis] = (static_cast<float>(speeds.min[axis]) + static_cast<float>(speeds.max[axis])) / 2;
     state.built_at = state.step.number;
     state.wall_approach = state.wall_plan.approach = state.wall_plan.least_approach = 0;
 
@@ -82,6 +84,7 @@ void rebuild_lists(GranularState& state) {
         each->set.renew_loads();
     }
     if (state.mixed) finish_mixed(state, *state.mixed);
+    if (state.migration) state.migration->finish();
     if (state.immersed) place_outside_loads(state);
 }
 

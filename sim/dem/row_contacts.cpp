@@ -21,6 +21,10 @@ public:
     void save_springs(std::int64_t /*step*/) override { list_.save_springs(); }
     void for_each_pair(std::int64_t step, const Visit& visit) const override { list_.for_each_pair(step, visit); }
     void set_histories(std::int64_t step, const Recall& recall) override { list_.set_histories(step, recall); }
+    const Buffer<kernels::SavedSpring>& saved() const override { return list_.saved(); }
+    void revive(const Buffer<kernels::SavedSpring>& records, const Words& moved_to) override {
+        list_.revive(records, moved_to);
+    }
 
     void rebuild(const SearchIndex& index, std::int64_t /*step*/) override {
         if (index.tree != nullptr) {

@@ -12,22 +12,14 @@ namespace {
 constexpr double widest_small_spread = 2.5;
 constexpr double skin_per_radius = 0.35;
 
-double radius_at(std::vector<double>& radii, std::size_t rank) {
-    std::ranges::nth_element(radii, radii.begin() + static_cast<std::ptrdiff_t>(rank));
-    return radii[rank];
-}
-
 // The largest sum of radii of a pair that can touch, or the largest radius.
-double widest_pair(const Population& population) {
-    const Sphere* largest = nullptr;
-    population.for_each_present_or_expected([&](const Sphere& sphere) {
-        if (largest == nullptr || sphere.radius > largest->radius) largest = &sphere;
-    });
+double widest_pair(std::span<const Sphere> extremes) {
+    const Sphere& largest = *std::ranges::max_element(extremes, {}, &Sphere::radius);
     double partner = 0;
-    population.for_each_present_or_expected([&](const Sphere& sphere) {
-        if (&sphere != largest && !(sphere.fixed && largest->fixed)) partner = std::max(partner, sphere.radius);
-    });
-    return largest->radius + partner;
+    for (const Sphere& sphere : extremes) {
+        if (&sphere != &largest && !(sphere.fixed && largest.fixed)) partner = std::max(partner, sphere.radius);
+    }
+    return largest.radius + partner;
 }
 
 void check_walls(const Scene& scene, const GranularSettings& settings) {
@@ -51,7 +43,7 @@ void check_cohesion(const Scene& scene, const GranularSettings& settings) {
 }
 
 void check_world(const Scene& scene, const Population& population, const GranularSettings& settings) {
-    const double shortest_period = 2 * widest_pair(population);
+    const double shortest_period = 2 * widest_pair(extremes_of(population));
     for (std::size_t axis = 0; axis < 3; ++axis) {
         const double size = scene.world.box.size()[axis];
         if (size > most_radii_across * settings.radius_min) {
@@ -99,30 +91,32 @@ void set_threshold(GranularSettings& settings, const Population& population, dou
             settings.small_radius_max = std::max(settings.small_radius_max, sphere.radius);
         }
     });
+    settings.large_count = population.ranks->total(settings.large_count);
+    settings.small_radius_max = population.ranks->most(settings.small_radius_max);
+    settings.large_radius_min = population.ranks->least(settings.large_radius_min);
 }
 
 GranularSettings choose_settings(const Scene& scene, const Population& population, Notes& notes) {
-    std::vector<double> radii;
-    population.for_each_present_or_expected([&](const Sphere& sphere) { radii.push_back(sphere.radius); });
-    if (radii.empty() && (!scene.fluids.empty() || scene.has_solids() || !scene.continua.empty()))
+    const std::size_t count = population.ranks->total(population.spheres.size() + population.expected.size());
+    if (count == 0 && (!scene.fluids.empty() || scene.has_solids() || !scene.continua.empty()))
         return for_walls_alone(scene);
-    if (radii.empty())
+    if (count == 0)
         throw BadInput(scene.origin, "the scene has no spheres, fluids, bodies, cloths or continua",
                        "add a [[particles]] group, a feed, [[fluids]], [[bodies]], [[cloths]] or [[continua]]");
-    const double typical = radius_at(radii, (radii.size() - 1) / 4);
+    const double typical = radius_with_rank(population, (count - 1) / 4);
 
     GranularSettings settings;
     settings.typical_radius = typical;
     settings.skin = scene.contact.skin.value_or(skin_per_radius * typical);
-    settings.radius_min = std::ranges::min(radii);
-    settings.radius_max = std::ranges::max(radii);
+    settings.radius_min = radius_with_rank(population, 0);
+    settings.radius_max = radius_with_rank(population, count - 1);
     set_threshold(settings, population, scene.contact.large_radius.value_or(widest_small_spread * typical));
     if (settings.skin < 0.01 * typical || settings.skin > 4 * typical) {
         throw BadInput(scene.contact.skin_origin,
                        fmt::format("contact.skin is {:g} m for spheres of radius {:g} m", settings.skin, typical),
                        fmt::format("use {:.3g} to {:.3g} m, or leave it out", 0.0101 * typical, 3.99 * typical));
     }
-    if (settings.small_radius_max > 4 * widest_small_spread * typical && radii.size() > 1000) {
+    if (settings.small_radius_max > 4 * widest_small_spread * typical && count > 1000) {
         notes.push_back(
             fmt::format("contact.large_radius counts spheres of {:.0f} times the common size as small, which is slow",
                         settings.small_radius_max / typical));

@@ -15,6 +15,30 @@ std::vector<Task> own_forces(const SizeClass& owner, const kernels::Step& step, 
     return tasks;
 }
 
+std::vector<Halo::Field> loads_of(const SizeClass& owner) { return {{owner.set.loads, LOAD_WORDS, TILE}}; }
+
+Task move_spheres(const GranularState& state, const SphereSet& set, const ChosenItems& items, const char* part) {
+    return kernel_task(set.place, "integrate " + set.name + part, TALUS_KERNEL(integrate), items.work, items.listed,
+                       items.items, std::cref(state.step), set.loads, set.anchors, set.pages, set.ids, set.outlets,
+                       static_cast<std::uint32_t>(set.outlets.size()), set.positions, set.motions, set.carries,
+                       set.remains, set.status);
+}
+
+// Those of all ranks, by id.
+std::vector<Departure> departures_of(const GranularState& state, std::span<const kernels::Departed> departed) {
+    std::vector<Departure> all;
+    for (const auto& [point, remains, id, unused] : departed) {
+        if ((remains.tag & GHOST_BIT) != 0) continue;
+        all.push_back({id,
+                       remains.left_by >= FIRST_OUTLET ? std::optional<std::size_t>(remains.left_by - FIRST_OUTLET)
+                                                       : std::nullopt,
+                       remains.tag & MATERIAL_BITS, 1 / remains.inverse_mass, state.space.to_position(point, {})});
+    }
+    all = state.ranks.gather(all);
+    std::ranges::sort(all, {}, &Departure::id);
+    return all;
+}
+
 std::vector<PlacedSphere> add_clumps(GranularState& state, SizeClass& owner, std::span<const Clump> clumps) {
     std::vector<PlacedSphere> members;
     for (const Clump& clump : clumps) {
@@ -65,6 +89,9 @@ std::vector<Task> GranularSolver::start_forces() const {
 std::vector<Task> GranularSolver::finish_forces() const {
     const GranularState& s = *state_;
     std::vector<Task> tasks = s.has_large ? own_forces(s.large, s.last_step, s.wall_plan) : std::vector<Task>{};
+    if (const SphereSet& set = s.large.set; s.large.halo)
+        tasks.push_back(kernel_task(set.place, "clear ghosts", TALUS_KERNEL(clear_ghost_loads),
+                                    {[&set] { return set.count; }, light_grain}, set.motions, set.loads));
     if (s.mixed) {
         const MixedContacts& mixed = *s.mixed;
         const ContactList& list = mixed.list;
@@ -86,23 +113,39 @@ std::vector<Task> GranularSolver::finish_forces() const {
     return tasks;
 }
 
+// Gives the owners of large spheres their whole loads, for output. A small sphere's owner has that already.
+std::vector<Task> GranularSolver::gather_loads() const {
+    const SizeClass& large = state_->large;
+    if (!large.halo) return {};
+    return large.halo->send(loads_of(large)) + large.halo->receive(loads_of(large), true);
+}
+
 std::vector<Task> GranularSolver::integrate() {
     std::vector<Task> tasks;
+    std::vector<Task> interior;
+    std::vector<Task> border;
     std::vector<Access> flags;
     std::vector<SizeClass*> classes = state_->classes();
     std::ranges::reverse(classes);
     for (const SizeClass* each : classes) {
         const SphereSet& set = each->set;
+        flags.push_back(reads(set.status));
         if (state_->immersed)
             tasks.push_back(kernel_task(set.place, "add fluid forces", TALUS_KERNEL(add_loads), set.lanes(light_grain),
                                         set.outside, set.loads));
         if (each->clumps) tasks.push_back(each->clumps->move(state_->step, state_->immersed));
-        tasks.push_back(kernel_task(set.place, "integrate " + set.name, TALUS_KERNEL(integrate), set.lanes(light_grain),
-                                    std::cref(state_->step), set.loads, set.anchors, set.pages, set.ids, set.outlets,
-                                    static_cast<std::uint32_t>(set.outlets.size()), set.positions, set.motions,
-                                    set.carries, set.remains, set.status));
-        flags.push_back(reads(set.status));
+        if (!each->halo) {
+            tasks.push_back(move_spheres(*state_, set, ChosenItems::all(set.executor, set.lanes(light_grain)), ""));
+            continue;
+        }
+        const std::size_t grain = set.lanes(light_grain).grain();
+        tasks = tasks + each->halo->send(loads_of(*each));
+        interior.push_back(move_spheres(*state_, set, each->halo->interior(grain), ""));
+        border = border + each->halo->receive(loads_of(*each), false);
+        border.push_back(move_spheres(*state_, set, each->halo->border(grain), " at borders"));
+        flags.push_back(each->halo->turn());
     }
+    tasks = tasks + interior + border;
     tasks.push_back(host_task("read flags", flags, [this, classes] {
         for (SizeClass* each : classes) {
             const auto& status = *static_cast<const kernels::Status*>(host_address(*each->set.status.storage()));
@@ -110,6 +153,7 @@ std::vector<Task> GranularSolver::integrate() {
             stale_ = stale_ || status.stale != 0;
             runaway_ = std::max(runaway_, status.runaway);
         }
+        state_->ranks.start_vote({stale_ ? 1U : 0U, runaway_});
     }));
     return tasks;
 }
@@ -137,15 +181,21 @@ GranularSolver::GranularSolver(Executor& executor, const Scene& scene, const Gra
 
 GranularSolver::GranularSolver(Executor& executor, const Scene& scene, const GranularSettings& settings,
                                Placement placement, const Checkpoint& checkpoint)
-    : state_(std::make_unique<GranularState>(executor, scene, settings, placement)), forces_finished_(true) {
-    restore_state(*state_, checkpoint);
+    : state_(std::make_unique<GranularState>(executor, scene, settings, placement)),
+      forces_finished_(!state_->migration) {
+    if (state_->migration) {
+        departures_ = departures_of(*state_, restore_share(*state_, checkpoint));
+    } else {
+        restore_state(*state_, checkpoint);
+    }
     build_graphs();
+    if (!forces_finished_) start_->run();
 }
 
 void GranularSolver::build_graphs() {
     Executor& executor = state_->executor;
     start_.emplace(executor, start_forces());
-    finish_.emplace(executor, finish_forces());
+    finish_.emplace(executor, finish_forces() + gather_loads());
     advance_.emplace(executor, integrate() + start_forces());
     whole_.emplace(executor, finish_forces() + integrate() + start_forces());
     whole_->reclaim();
@@ -170,6 +220,11 @@ void GranularSolver::plan_walls() {
         for (const WallTouch& touch : export_touches(state)) {
             loads[touch.wall].force = loads[touch.wall].force - Vec3{touch.force[0], touch.force[1], touch.force[2]};
             loads[touch.wall].stiffness += ratio * touch.stiffness;
+        }
+        for (WallLoad& load : loads) {
+            std::array all{load.force[0], load.force[1], load.force[2], load.stiffness, load.impedance};
+            state.ranks.reduce(all, Reduction::sum);
+            load = {{all[0], all[1], all[2]}, all[3], all[4]};
         }
     }
     state.drive.replan(loads);
@@ -201,8 +256,9 @@ void GranularSolver::prepare_step() {
 std::optional<std::uint32_t> GranularSolver::step() {
     prepare_step();
     (std::exchange(forces_finished_, false) ? advance_ : whole_)->run();
-    if (runaway_ != 0) return ~runaway_;
-    if (stale_) rebuild();
+    const auto [stale, runaway] = state_->ranks.finish_vote({stale_ ? 1U : 0U, runaway_});
+    if (runaway != 0) return ~runaway;
+    if (stale != 0) rebuild();
     return std::nullopt;
 }
 
@@ -213,7 +269,8 @@ void GranularSolver::insert(std::span<const Sphere> spheres, std::uint32_t first
         if (each->clumps) each->clumps->drop_departed();
         std::vector<PlacedSphere> own = add_clumps(*state_, *each, clumps);
         for (std::uint32_t k = 0; k < spheres.size(); ++k) {
-            if (&state_->class_of(spheres[k].radius) == each)
+            if (&state_->class_of(spheres[k].radius) == each &&
+                (!state_->migration || state_->migration->partition().owns(spheres[k].position)))
                 own.push_back(placed_in(state_->space, spheres[k], first_id + k));
         }
         each->set.append(own);
@@ -227,17 +284,10 @@ void GranularSolver::insert(std::span<const Sphere> spheres, std::uint32_t first
 }
 
 std::vector<Departure> GranularSolver::pending_departures() {
-    std::vector<Departure> all;
-    for (const SizeClass* each : state_->classes()) {
-        for (const auto& [point, remains, id, unused] : each->set.departed()) {
-            all.push_back({id,
-                           remains.left_by >= FIRST_OUTLET ? std::optional<std::size_t>(remains.left_by - FIRST_OUTLET)
-                                                           : std::nullopt,
-                           remains.tag & MATERIAL_BITS, 1 / remains.inverse_mass,
-                           state_->space.to_position(point, {})});
-        }
-    }
-    std::ranges::sort(all, {}, &Departure::id);
+    std::vector<kernels::Departed> departed;
+    for (const SizeClass* each : state_->classes())
+        std::ranges::copy(each->set.departed(), std::back_inserter(departed));
+    std::vector<Departure> all = departures_of(*state_, departed);
     // A clump leaves with the first of its spheres.
     for (Departure& departure : all) departure.id = owner_of(departure.id);
     std::ranges::stable_sort(all, {}, &Departure::id);
@@ -317,6 +367,8 @@ void GranularSolver::set_outside_loads(std::vector<OutsideLoad> loads) {
     place_outside_loads(*state_);
 }
 
+const std::vector<OutsideLoad>& GranularSolver::outside_loads() const { return state_->outside_loads; }
+
 void GranularSolver::set_outside_wall_loads(std::vector<WallLoad> loads) {
     state_->outside_wall_loads = std::move(loads);
 }
@@ -384,5 +436,9 @@ std::vector<TaskLoad> GranularSolver::task_loads() {
 }
 
 std::int64_t GranularSolver::steps() const { return state_->step.number; }
+
+Ranks& GranularSolver::ranks() const { return state_->ranks; }
+
+const Holdings& GranularSolver::holdings() const { return state_->migration->holdings(); }
 
 }  // namespace talus

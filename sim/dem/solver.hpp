@@ -16,6 +16,7 @@
 
 #include "scheduler/task_graph.hpp"
 #include "sim/dem/settings.hpp"
+#include "sim/domain/partition.hpp"
 #include "sim/exchange.hpp"
 #include "sim/frame.hpp"
 #include "sim/io/checkpoint.hpp"
@@ -27,6 +28,7 @@ struct Placement {
     Place small;
     Place large;
     GridBuild grid;
+    const Partition* partition = nullptr;  // with several ranks; it may change before a rebuild
 };
 
 // Each overlapping pair counts once.
@@ -85,12 +87,15 @@ enum class Partners { all, walls };
 
 struct GranularState;
 
+// With several ranks every call is collective. Frames, contacts and loads are then this rank's, and all else is of the
+// whole run.
 class GranularSolver {
 public:
     // Takes the spheres by value, to free them before the lists take their memory.
     GranularSolver(Executor& executor, const Scene& scene, const GranularSettings& settings, Placement placement,
                    Population population);
-    // With the same bits from there on, on the device that wrote it. The settings are those that it was written with.
+    // With the same bits from there on, on the device and the one rank that wrote it. The settings are those that it
+    // was written with.
     GranularSolver(Executor& executor, const Scene& scene, const GranularSettings& settings, Placement placement,
                    const Checkpoint& checkpoint);
     ~GranularSolver();
@@ -115,6 +120,7 @@ public:
     // These act from the present step on, until they are set again, and no checkpoint holds them. The loads are in
     // the order of ids, and need a scene with fluids or continua.
     void set_outside_loads(std::vector<OutsideLoad> loads);
+    const std::vector<OutsideLoad>& outside_loads() const;
     void set_outside_wall_loads(std::vector<WallLoad> loads);
     // For a scene with exact bodies or cloths, straight after a step. The choice lasts until the next rebuild, before
     // which no sphere moves further than roam().
@@ -149,11 +155,15 @@ public:
     // Of the tasks that take most of a step.
     std::vector<TaskLoad> task_loads();
     std::int64_t steps() const;
+    Ranks& ranks() const;
+    // With several ranks.
+    const Holdings& holdings() const;
     std::uint64_t rebuilds() const { return rebuilds_; }
 
 private:
     std::vector<Task> start_forces() const;
     std::vector<Task> finish_forces() const;
+    std::vector<Task> gather_loads() const;
     std::vector<Task> integrate();
     void build_graphs();
     void complete_forces();
@@ -162,7 +172,7 @@ private:
 
     std::unique_ptr<GranularState> state_;
     std::optional<TaskGraph> start_;    // start_forces
-    std::optional<TaskGraph> finish_;   // finish_forces
+    std::optional<TaskGraph> finish_;   // finish_forces, gather_loads
     std::optional<TaskGraph> advance_;  // integrate, start_forces
     std::optional<TaskGraph> whole_;    // finish_forces, integrate, start_forces
     bool forces_finished_ = false;

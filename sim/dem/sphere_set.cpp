@@ -90,15 +90,26 @@ void SphereSet::start_loading(std::size_t spheres, const std::function<PlacedSph
     }
 }
 
+void SphereSet::make_room(std::uint32_t spheres) {
+    if (padded(spheres) <= positions.size()) return;
+    const std::size_t room = padded(spheres + spheres / 64);
+    executor.lengthen(positions, room);
+    executor.lengthen(motions, room);
+    executor.lengthen(pages, room);
+    executor.lengthen(anchors, room * ANCHOR_WORDS);
+    executor.lengthen(carries.as<std::uint32_t>(), room * CARRY_WORDS);
+    executor.lengthen(ids, room);
+}
+
 void SphereSet::append(std::span<const PlacedSphere> spheres) {
     if (spheres.empty()) return;
-    const std::size_t room = padded(count + static_cast<std::uint32_t>(spheres.size()));
-    const auto all_positions = executor.lengthen(positions, room);
-    const auto all_motions = executor.lengthen(motions, room);
-    const auto all_pages = executor.lengthen(pages, room);
-    const auto all_anchors = executor.lengthen(anchors, room * ANCHOR_WORDS);
-    const auto all_carries = executor.lengthen(carries.as<std::uint32_t>(), room * CARRY_WORDS);
-    const auto all_ids = executor.lengthen(ids, room);
+    make_room(count + static_cast<std::uint32_t>(spheres.size()));
+    const auto all_positions = executor.write(positions);
+    const auto all_motions = executor.write(motions);
+    const auto all_pages = executor.write(pages);
+    const auto all_anchors = executor.write(anchors);
+    const auto all_carries = executor.write(carries.as<std::uint32_t>());
+    const auto all_ids = executor.write(ids);
     for (const auto& [stash, page, id] : spheres) {
         all_positions[count] = stash.position;
         all_motions[count] = stash.motion;

@@ -33,7 +33,8 @@ struct SphereSet {
     void start_loading(std::size_t spheres, const std::function<PlacedSphere(std::size_t)>& sphere_at);
     // Takes the rest of its memory, which can wait until the population has been freed.
     void finish_loading();
-    // At the start of a rebuild, once the springs have been saved.
+    // Both at the start of a rebuild, once the springs have been saved.
+    void make_room(std::uint32_t spheres);
     void append(std::span<const PlacedSphere> spheres);
     // Those that have left since the last rebuild, in no fixed order.
     std::vector<kernels::Departed> departed() const;
@@ -70,7 +71,7 @@ struct SphereSet {
 
     // For rebuilds.
     Words moved_to;    // where the last reordering put each sphere; NONE for those it dropped
-    Words clump_rows;  // see are_siblings()
+    Words clump_rows;  // see go_unlisted()
     Words counts;
     Buffer<kernels::Departed> departures;
     Words departure_count;

@@ -20,6 +20,7 @@ MixedContacts::MixedContacts(SphereSet& small, const SphereSet& large)
 GranularState::GranularState(Executor& executor, const Scene& scene, const GranularSettings& settings,
                              Placement placement)
     : executor(executor),
+      ranks(ranks_of(placement.partition)),
       settings(settings),
       world(scene.world),
       space(scene.world, settings.radius_max + settings.listed_gap()),
@@ -42,6 +43,12 @@ GranularState::GranularState(Executor& executor, const Scene& scene, const Granu
     for (SizeClass* each : classes()) {
         if (has_clumps(scene)) each->clumps.emplace(each->set, space, world, forms);
         if (scene.has_solids() && scene.has_spheres()) each->tap.emplace(each->set, space, placement.large);
+    }
+    if (placement.partition != nullptr) {
+        migration.emplace(*this, *placement.partition);
+        for (SizeClass* each : classes())
+            each->halo.emplace(executor, each->set.place, ranks, each->set.name, LOAD_WORDS);
+        if (mixed) large.halo->take_turns_with(*small.halo);
     }
     if (!scene.walls.empty()) {
         const WallTables tables =
@@ -91,6 +98,11 @@ std::vector<std::uint64_t> GranularState::wear() {
         sums.resize(each->walls->wear().size());
         std::ranges::transform(executor.read(each->walls->wear()), sums, sums.begin(), std::plus());
     }
+    if (!ranks.are_several()) return sums;
+    std::vector<double> all(sums.begin(), sums.end());
+    ranks.reduce(all, Reduction::sum);
+    std::ranges::transform(all, sums.begin(),
+                           [](double sum) { return static_cast<std::uint64_t>(std::min(sum, 1.8e19)); });
     return sums;
 }
 
@@ -98,7 +110,7 @@ void GranularState::set_wear(const std::vector<std::uint64_t>& amounts, double u
     wear_unit = unit;
     wall_plan.per_wear = static_cast<float>(1 / unit);
     const std::optional<WallContacts>& walls = classes().front()->walls;
-    if (walls && walls->wear().size() == amounts.size()) executor.assign(walls->wear(), amounts);
+    if (ranks.is_first() && walls && walls->wear().size() == amounts.size()) executor.assign(walls->wear(), amounts);
 }
 
 SizeClass& GranularState::class_of(const Clump& clump) {

@@ -5,12 +5,14 @@
 
 #include "sim/dem/clump_set.hpp"
 #include "sim/dem/contact_list.hpp"
+#include "sim/dem/migration.hpp"
 #include "sim/dem/own_contacts.hpp"
 #include "sim/dem/solver.hpp"
 #include "sim/dem/sphere_tap.hpp"
 #include "sim/dem/tables.hpp"
 #include "sim/dem/wall_contacts.hpp"
 #include "sim/dem/wall_drive.hpp"
+#include "sim/domain/halo.hpp"
 #include "sim/search/sphere_tree.hpp"
 
 namespace talus {
@@ -25,6 +27,7 @@ struct SizeClass {
     std::optional<WallContacts> walls;
     std::optional<ClumpSet> clumps;
     std::optional<SphereTap> tap;
+    std::optional<Halo> halo;  // with several ranks
     // Each class has its own, so that neither side of a hybrid run maps the other's.
     Buffer<kernels::PairConstants> table;
 };
@@ -65,6 +68,7 @@ struct GranularState {
     std::vector<PairList> pair_lists();
 
     Executor& executor;
+    Ranks& ranks;
     GranularSettings settings;
     World world;
     TimeTable gravity_table;
@@ -78,6 +82,7 @@ struct GranularState {
     bool has_large;
     Bins grid;
     SphereTree tree;
+    std::optional<Migration> migration;  // with several ranks
 
     bool immersed;  // whether the scene has fluids or continua
     std::vector<OutsideLoad> outside_loads;
@@ -97,6 +102,11 @@ struct GranularState {
     Vec3 drift_velocity{};
     std::int64_t built_at = 0;
 };
+
+// Of two ranks that list a pair, the one that reports it.
+inline bool reports_pair(std::uint32_t id, std::uint32_t tag, std::uint32_t other_id, std::uint32_t other_tag) {
+    return ((id < other_id ? tag : other_tag) & GHOST_BIT) == 0;
+}
 
 // How far the lists' frame may drift from the walls, in skins.
 inline constexpr double most_drift = 3;
@@ -127,5 +137,7 @@ void import_history(GranularState& state, std::span<const Spring> springs, std::
                     Sides sides, std::int64_t written_at);
 // For a state with no spheres yet. It leaves the forces complete.
 void restore_state(GranularState& state, const Checkpoint& in);
+// Likewise, for this rank's part, on new lists and with no forces yet. Returns the spheres that had left.
+std::vector<kernels::Departed> restore_share(GranularState& state, const Checkpoint& in);
 
 }  // namespace talus

@@ -24,19 +24,19 @@ struct Limits {
     double shallowest_impact = HUGE_VAL;  // the overlap that it reaches
 };
 
-std::vector<Presence> presences(const Scene& scene, const Population& population) {
+std::vector<Presence> presences(const Scene& scene, std::span<const Sphere> extremes) {
     std::vector<Presence> all(scene.materials.size());
     for (const Wall& wall : scene.walls) all[wall.material].still = true;
     for (const BodyGroup& body : scene.bodies)
         all[body.material].still = all[body.material].still || !body.is_particles();
-    population.for_each_present_or_expected([&](const Sphere& sphere) {
+    for (const Sphere& sphere : extremes) {
         Presence& presence = all[sphere.material];
         presence.still = presence.still || sphere.fixed;
-        if (sphere.fixed) return;
+        if (sphere.fixed) continue;
         ++presence.moving;
         if (presence.lightest == nullptr || sphere_mass(sphere) < sphere_mass(*presence.lightest))
             presence.lightest = &sphere;
-    });
+    }
     return all;
 }
 
@@ -62,7 +62,7 @@ double top_speed(const Scene& scene, const Population& population) {
     });
     double walls = top_speed_of_bodies(scene);
     for (const Wall& wall : scene.walls) walls = std::max(walls, top_speed_of(wall, world));
-    return std::sqrt(squared) + walls;
+    return std::sqrt(population.ranks->most(squared)) + walls;
 }
 
 double rayleigh_time(const Sphere& sphere, const Material& material) {
@@ -112,7 +112,8 @@ void limit_by_pair(const Scene& scene, const Sphere& sphere, std::size_t materia
 }
 
 Limits find_limits(const Scene& scene, const Population& population) {
-    const std::vector<Presence> present = presences(scene, population);
+    const std::vector<Sphere> extremes = extremes_of(population);
+    const std::vector<Presence> present = presences(scene, extremes);
     const double speed = top_speed(scene, population);
     Limits limits;
     for (const Presence& own : present) {
@@ -133,6 +134,7 @@ void check_resolution(const Population& population, const Limits& limits, Notes&
     double resolution = 0;
     population.for_each_present_or_expected(
         [&](const Sphere& sphere) { resolution = std::max(resolution, 1.2e-7 * sphere.radius); });
+    resolution = population.ranks->most(resolution);
     if (limits.shallowest_impact > 50 * resolution) return;
     notes.push_back(
         fmt::format("impacts reach an overlap of only {:.2g} m, and with a sphere this large overlaps are resolved to "

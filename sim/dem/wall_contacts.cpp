@@ -1,7 +1,5 @@
 #include "sim/dem/wall_contacts.hpp"
 
-#include <map>
-
 #include "kernels/dem/wall_search.cl"
 #include "kernels/dem/walls.cl"
 #include "sim/dem/contact_list.hpp"
@@ -121,18 +119,25 @@ void WallContacts::set_touches(std::span<const WallTouch> touches) {
     const auto ids = executor_.read(set_.ids);
     const auto owners = executor_.read(now_.owners);
     const auto rows = executor_.read(now_.rows);
-    std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> row_of;
-    for (std::uint32_t row = 0; row < layout_.rows; ++row) row_of[{ids[owners[row]], rows[row].wall}] = row;
+    const auto key_of = [](const WallTouch* touch) { return std::pair(touch->owner, touch->wall); };
+    std::vector<const WallTouch*> sorted(touches.size());
+    for (std::size_t k = 0; k < sorted.size(); ++k) sorted[k] = &touches[k];
+    std::ranges::sort(sorted, {}, key_of);
     const auto live = executor_.write(now_.live);
     const auto slots = executor_.write(now_.slots);
     const auto facets = executor_.write(facets_);
-    for (const WallTouch& touch : touches) {
-        const auto found = row_of.find({touch.owner, touch.wall});
-        if (found == row_of.end() || touch.slot >= layout_.slots) continue;
-        live[found->second] |= 1U << touch.slot;
-        facets[kernels::slot_at(layout_, found->second, touch.slot, 1)] = touch.facet;
-        float* words = &slots[kernels::slot_at(layout_, found->second, touch.slot, SLOT_WORDS)];
-        for_each_word(touch, set_.history_words, [&](float value, std::size_t word) { words[word * TILE] = value; });
+    for (std::uint32_t row = 0; row < layout_.rows; ++row) {
+        const std::pair key(ids[owners[row]], rows[row].wall);
+        for (auto next = std::ranges::lower_bound(sorted, key, {}, key_of);
+             next != sorted.end() && key_of(*next) == key; ++next) {
+            const WallTouch& touch = **next;
+            if (touch.slot >= layout_.slots) continue;
+            live[row] |= 1U << touch.slot;
+            facets[kernels::slot_at(layout_, row, touch.slot, 1)] = touch.facet;
+            float* words = &slots[kernels::slot_at(layout_, row, touch.slot, SLOT_WORDS)];
+            for_each_word(touch, set_.history_words,
+                          [&](float value, std::size_t word) { words[word * TILE] = value; });
+        }
     }
 }
 

@@ -74,14 +74,48 @@ std::optional<fs::path> newest_checkpoint(const fs::path& folder, Notes& notes) 
     return std::nullopt;
 }
 
-CheckpointWriter::CheckpointWriter(const fs::path& path) : file_(path) {
+CheckpointWriter::CheckpointWriter(const fs::path& path, Ranks& ranks) : ranks_(ranks) {
+    if (!ranks.is_first()) return;
+    file_.emplace(path);
     put(magic);
-    put(bytes_of(checkpoint_format));
+    put(bytes_of(ranks.are_several() ? checkpoint_format : 1U));
 }
 
 void CheckpointWriter::put(std::string_view bytes) {
+    if (forwards_ && !bytes.empty()) send_to_first(bytes);
+    if (!file_) return;
     checksum_ = add_to_checksum(checksum_, bytes);
-    file_.stream() << bytes;
+    file_->stream() << bytes;
+}
+
+void CheckpointWriter::send_to_first(std::string_view bytes) {
+    const std::uint64_t size = bytes.size();
+    ranks_.post(
+        std::array<Ranks::Letter, 2>{{{0, std::as_bytes(std::span(&size, 1))}, {0, std::as_bytes(std::span(bytes))}}},
+        {});
+    ranks_.collect();
+}
+
+std::string CheckpointWriter::receive_from(unsigned rank) {
+    const auto receive = [&](std::span<std::byte> into) {
+        ranks_.post({}, std::array<Ranks::Slot, 1>{{{rank, into}}});
+        ranks_.collect();
+    };
+    std::uint64_t size = 0;
+    receive(std::as_writable_bytes(std::span(&size, 1)));
+    std::string bytes(size, '\0');
+    receive(std::as_writable_bytes(std::span(bytes)));
+    return bytes;
+}
+
+// A rank ends its turn by sending nothing.
+void CheckpointWriter::from_each_rank(const std::function<void()>& write) {
+    forwards_ = !ranks_.is_first();
+    write();
+    if (std::exchange(forwards_, false)) return send_to_first({});
+    for (unsigned rank = 1; rank < ranks_.count(); ++rank) {
+        for (std::string bytes; !(bytes = receive_from(rank)).empty();) put(bytes);
+    }
 }
 
 void CheckpointWriter::add_bytes(std::string_view name, std::string_view bytes) {
@@ -93,7 +127,7 @@ void CheckpointWriter::add_bytes(std::string_view name, std::string_view bytes) 
 
 void CheckpointWriter::commit() {
     put(bytes_of(static_cast<std::uint32_t>(checksum_)));
-    file_.commit(Durability::on_disk);
+    if (file_) file_->commit(Durability::on_disk);
 }
 
 Checkpoint::Checkpoint(fs::path path) : path_(std::move(path)) {
@@ -139,21 +173,28 @@ std::size_t Checkpoint::bytes_in(std::string_view name) const {
     return bytes;
 }
 
-void Checkpoint::read(std::string_view name, void* into, std::size_t bytes) const {
-    if (bytes != bytes_in(name)) damaged(fmt::format("its section {} has the wrong length", name));
+void Checkpoint::has_wrong_length(std::string_view name) const {
+    damaged(fmt::format("its section {} has the wrong length", name));
+}
+
+void Checkpoint::read(std::string_view name, std::size_t skipped, void* into, std::size_t bytes) const {
     if (bytes == 0) return;
     auto* at = static_cast<char*>(into);
     for (const Part& part : sections_.find(name)->second) {
-        if (!file_.seekg(static_cast<std::streamoff>(part.offset)).read(at, static_cast<std::streamsize>(part.bytes)))
+        const std::size_t before = std::min(skipped, part.bytes);
+        const std::size_t taken = std::min(bytes, part.bytes - before);
+        if (taken > 0 && !file_.seekg(static_cast<std::streamoff>(part.offset + before))
+                              .read(at, static_cast<std::streamsize>(taken)))
             damaged("it cannot be read");
-        at += part.bytes;
+        skipped -= before;
+        bytes -= taken;
+        at += taken;
     }
 }
 
 std::string Checkpoint::text(std::string_view name) const {
-    std::string text(bytes_in(name), '\0');
-    read(name, text.data(), text.size());
-    return text;
+    const std::vector<char> letters = all<char>(name);
+    return {letters.begin(), letters.end()};
 }
 
 }  // namespace talus

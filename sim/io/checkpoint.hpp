@@ -3,16 +3,19 @@
 #pragma once
 
 #include <cstring>
+#include <functional>
 #include <map>
 #include <optional>
 #include <vector>
 
 #include "sim/bad_input.hpp"
+#include "sim/domain/ranks.hpp"
 #include "sim/io/files.hpp"
 
 namespace talus {
 
-inline constexpr std::uint32_t checkpoint_format = 1;
+// The newest. One rank writes format 1, which earlier releases read too.
+inline constexpr std::uint32_t checkpoint_format = 2;
 
 // By its ending.
 bool names_checkpoint(const std::filesystem::path& path);
@@ -25,7 +28,11 @@ std::optional<std::filesystem::path> newest_checkpoint(const std::filesystem::pa
 // The file is there once commit() has returned, also after a loss of power, and not before.
 class CheckpointWriter {
 public:
-    explicit CheckpointWriter(const std::filesystem::path& path);
+    // The first rank writes the file. What the others add is dropped, except within from_each_rank().
+    explicit CheckpointWriter(const std::filesystem::path& path, Ranks& ranks = Ranks::alone());
+
+    // Collective. `write` must not be: the ranks run it one after another.
+    void from_each_rank(const std::function<void()>& write);
 
     // Records have no padding. Adding to a name again lengthens its section, so a long one can go in parts.
     template <class Records>
@@ -44,9 +51,32 @@ public:
 private:
     void add_bytes(std::string_view name, std::string_view bytes);
     void put(std::string_view bytes);
+    void send_to_first(std::string_view bytes);
+    std::string receive_from(unsigned rank);
 
-    AtomicFile file_;
+    Ranks& ranks_;
+    std::optional<AtomicFile> file_;
+    bool forwards_ = false;
     unsigned long checksum_ = 0;
+};
+
+// Writes a long section in parts, so that it takes little memory.
+template <class Record>
+class LongSection {
+public:
+    LongSection(CheckpointWriter& out, const char* name) : out_(out), name_(name) {}
+
+    void add(const Record& record) {
+        records_.push_back(record);
+        if (records_.size() == 8192) finish();
+    }
+
+    void finish() { out_.add_all(name_, std::exchange(records_, {})); }
+
+private:
+    CheckpointWriter& out_;
+    const char* name_;
+    std::vector<Record> records_;
 };
 
 // All of these throw BadInput.
@@ -56,20 +86,39 @@ public:
 
     const std::filesystem::path& path() const { return path_; }
 
-    // Empty if there is no such section.
+    // 0 if there is no such section.
+    template <class T>
+    std::size_t count(std::string_view name) const {
+        if (bytes_in(name) % sizeof(T) != 0) has_wrong_length(name);
+        return bytes_in(name) / sizeof(T);
+    }
+
+    template <class T>
+    std::vector<T> part(std::string_view name, std::size_t first, std::size_t end) const {
+        if (end > count<T>(name)) has_wrong_length(name);
+        std::vector<T> records(end - first);
+        read(name, first * sizeof(T), records.data(), records.size() * sizeof(T));
+        return records;
+    }
+
+    // Takes little memory.
+    template <class T, class Visit>
+    void for_each(std::string_view name, std::size_t first, std::size_t end, const Visit& visit) const {
+        for (constexpr std::size_t at_once = 8192; first < end; first += at_once) {
+            for (const T& record : part<T>(name, first, std::min(first + at_once, end))) visit(record);
+        }
+    }
+
     template <class T>
     std::vector<T> all(std::string_view name) const {
-        std::vector<T> records(bytes_in(name) / sizeof(T));
-        read(name, records.data(), records.size() * sizeof(T));
-        return records;
+        return part<T>(name, 0, count<T>(name));
     }
 
     // Exactly that many.
     template <class T>
-    std::vector<T> all(std::string_view name, std::size_t count) const {
-        std::vector<T> records(count);
-        read(name, records.data(), count * sizeof(T));
-        return records;
+    std::vector<T> all(std::string_view name, std::size_t records) const {
+        if (records != count<T>(name)) has_wrong_length(name);
+        return all<T>(name);
     }
 
     template <class T>
@@ -87,7 +136,8 @@ private:
     };
 
     std::size_t bytes_in(std::string_view name) const;
-    void read(std::string_view name, void* into, std::size_t bytes) const;
+    [[noreturn]] void has_wrong_length(std::string_view name) const;
+    void read(std::string_view name, std::size_t skipped, void* into, std::size_t bytes) const;
 
     std::filesystem::path path_;
     mutable std::ifstream file_;  // held open, since a running simulation removes its older checkpoints

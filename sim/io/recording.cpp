@@ -136,8 +136,10 @@ std::vector<fs::path> Recorder::fixed_paths(const fs::path& folder) {
     return paths;
 }
 
-Recorder::Recorder(fs::path folder, const std::string& resolved_scene, const std::vector<double>* kept)
-    : folder_(std::move(folder)) {
+Recorder::Recorder(fs::path folder, const std::string& resolved_scene, const std::vector<double>* kept, Ranks& ranks)
+    : folder_(std::move(folder)), ranks_(ranks) {
+    if (kept != nullptr) times_ = *kept;
+    if (!ranks.is_first()) return;
     if (kept == nullptr) check_folder(folder_);
     fs::create_directories(folder_);
     lock_ = lock_folder(folder_);
@@ -151,7 +153,6 @@ Recorder::Recorder(fs::path folder, const std::string& resolved_scene, const std
 
 // The later frames leave the index before they leave the folder.
 void Recorder::keep_frames(const std::vector<double>& times) {
-    times_ = times;
     for (std::size_t number = 0; number < times.size(); ++number) {
         for (const std::string_view kind : frame_kinds) {
             if (fs::exists(folder_ / frame_name(kind, number))) list(times[number], kind, number);
@@ -189,15 +190,28 @@ void Recorder::wait() {
 void Recorder::add(std::vector<Frame> frames) {
     wait();
     times_.push_back(frames.at(0).time);
+    if (ranks_.are_several()) return write_moment(frames, times_.size() - 1);
     writing_ = std::async(std::launch::async, [this, number = times_.size() - 1, frames = std::move(frames)]() mutable {
-        const std::vector<Frame> held = std::move(frames);
-        for (const Frame& frame : held) write_vtu(folder_ / frame_name(frame.kind, number), frame);
-        for (const Frame& frame : held) list(frame.time, frame.kind, number);
-        // Writing a long index for each of many quick frames would take longer than the frames.
-        constexpr std::size_t short_index = 1000;
-        if (number < short_index || std::chrono::steady_clock::now() - indexed_at_ > std::chrono::milliseconds(250))
-            write_index();
+        write_moment(std::exchange(frames, {}), number);
     });
+}
+
+void Recorder::write_moment(std::span<const Frame> frames, std::size_t number) {
+    for (const Frame& frame : frames) {
+        const fs::path path = folder_ / frame_name(frame.kind, number);
+        // Every rank has all of the walls.
+        if (ranks_.are_several() && frame.corners < 3) {
+            write_vtu(path, frame, ranks_);
+        } else if (ranks_.is_first()) {
+            write_vtu(path, frame);
+        }
+    }
+    if (!ranks_.is_first()) return;
+    for (const Frame& frame : frames) list(frame.time, frame.kind, number);
+    // Writing a long index for each of many quick frames would take longer than the frames.
+    constexpr std::size_t short_index = 1000;
+    if (number < short_index || std::chrono::steady_clock::now() - indexed_at_ > std::chrono::milliseconds(250))
+        write_index();
 }
 
 void Recorder::finish() {

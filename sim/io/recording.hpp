@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/domain/ranks.hpp"
 #include "sim/frame.hpp"
 
 namespace talus {
@@ -52,9 +53,10 @@ public:
     // Throws BadInput if another run is writing there.
     static void check_is_idle(const std::filesystem::path& folder);
 
-    // With `kept`, the folder holds a recording of this run. Its first frames, which have those times, stay.
-    Recorder(std::filesystem::path folder, const std::string& resolved_scene,
-             const std::vector<double>* kept = nullptr);
+    // With `kept`, the folder holds a recording of this run. Its first frames, which have those times, stay. Of
+    // several ranks, only the first touches the folder.
+    Recorder(std::filesystem::path folder, const std::string& resolved_scene, const std::vector<double>* kept = nullptr,
+             Ranks& ranks = Ranks::alone());
     ~Recorder();
     Recorder(const Recorder&) = delete;
     Recorder& operator=(const Recorder&) = delete;
@@ -62,7 +64,7 @@ public:
     // Waits for the frame before, and throws if that could not be written. Calling it before taking
     // the next frame keeps just one in memory.
     void wait();
-    // The frames of one moment, of different kinds. Writes on another thread.
+    // The frames of one moment, of different kinds. One rank writes on another thread; several do so at once.
     void add(std::vector<Frame> frames);
     // Waits, and lists every frame.
     void finish();
@@ -71,11 +73,13 @@ public:
     const std::vector<double>& times() const { return times_; }
 
 private:
+    void write_moment(std::span<const Frame> frames, std::size_t number);
     void keep_frames(const std::vector<double>& times);
     void list(double time, std::string_view kind, std::size_t number);
     void write_index();
 
     std::filesystem::path folder_;
+    Ranks& ranks_;
     std::shared_ptr<void> lock_;
     std::vector<double> times_;
     std::string entries_;

@@ -51,16 +51,33 @@ Scene scene_in(const Checkpoint& checkpoint) {
     return parse_scene(checkpoint.text("scene"), checkpoint.path(), {}, repeated, SceneFiles::skip);
 }
 
-std::vector<Spring> read_springs(const Checkpoint& checkpoint) {
-    const auto pairs = checkpoint.all<SavedPair>("grains.springs");
-    const auto grips = checkpoint.all<SavedGrip>("grains.grips");
-    std::vector<Spring> springs(pairs.size());
-    for (std::size_t k = 0; k < pairs.size(); ++k) {
-        springs[k] = {pairs[k].owner, pairs[k].partner, {}};
-        std::ranges::copy(pairs[k].spring, springs[k].history.begin());
-        if (k < grips.size()) std::ranges::copy(grips[k], springs[k].history.begin() + 3);
-    }
+std::vector<Spring> read_springs(const Checkpoint& checkpoint, const std::function<bool(const SavedPair&)>& wanted) {
+    const std::size_t count = checkpoint.count<SavedPair>("grains.springs");
+    std::vector<Spring> springs;
+    if (!wanted) springs.reserve(count);
+    std::vector<bool> taken;
+    checkpoint.for_each<SavedPair>("grains.springs", 0, count, [&](const SavedPair& pair) {
+        taken.push_back(!wanted || wanted(pair));
+        if (taken.back())
+            springs.push_back({pair.owner, pair.partner, {pair.spring[0], pair.spring[1], pair.spring[2]}});
+    });
+    auto spring = springs.begin();
+    auto is_taken = taken.begin();
+    checkpoint.for_each<SavedGrip>("grains.grips", 0, std::min(count, checkpoint.count<SavedGrip>("grains.grips")),
+                                   [&](const SavedGrip& grip) {
+                                       if (*is_taken++) std::ranges::copy(grip, (spring++)->history.begin() + 3);
+                                   });
     return springs;
+}
+
+std::vector<Vec3> read_sphere_positions(const Checkpoint& checkpoint, Ranks& ranks) {
+    const auto space = checkpoint.one<SavedSpace>("grains.space");
+    const auto [first, end] = ranks.share_of(checkpoint.count<SavedSphere>("grains.spheres"));
+    std::vector<Vec3> positions;
+    checkpoint.for_each<SavedSphere>("grains.spheres", first, end, [&](const SavedSphere& saved) {
+        positions.push_back(sphere_of(saved, space).position);
+    });
+    return positions;
 }
 
 Population read_group_from(const Scene& scene, const ParticleGroup& group, Notes& notes) {

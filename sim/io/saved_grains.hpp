@@ -40,7 +40,10 @@ struct SavedSpace {
     double lag;  // how much older the velocities are than the positions, s
 };
 
-std::vector<Spring> read_springs(const Checkpoint& checkpoint);
+std::vector<Spring> read_springs(const Checkpoint& checkpoint,
+                                 const std::function<bool(const SavedPair&)>& wanted = {});
+// Of this rank's share of the spheres.
+std::vector<Vec3> read_sphere_positions(const Checkpoint& checkpoint, Ranks& ranks);
 
 // As a group of another scene: the spheres that are there, numbered from 0 in the order of their ids, with the
 // scene's materials, and their history with each other and with the walls that have the same names.

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "sim/domain/ranks.hpp"
 #include "sim/frame.hpp"
 
 namespace talus {
@@ -12,6 +13,9 @@ inline constexpr int recording_format = 1;
 
 // Compressed, and renamed into place when whole.
 void write_vtu(const std::filesystem::path& path, const Frame& frame);
+// Collective: the same file, of the parts that the ranks have of a frame of particles or lines. Each compresses a
+// share.
+void write_vtu(const std::filesystem::path& path, const Frame& part, Ranks& ranks);
 
 // Also reads points with a radius array that VTK or ParaView saved. Throws BadInput.
 Frame read_vtu(const std::filesystem::path& path);

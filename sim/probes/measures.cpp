@@ -1,5 +1,6 @@
 #include "sim/probes/measures.hpp"
 
+#include <bit>
 #include <map>
 
 #include "sim/sph/settings.hpp"
@@ -14,7 +15,7 @@ double level_distance(const World& world, const Vec3& point, const std::array<do
 }  // namespace
 
 std::vector<double> measure_region(const RegionProbe& probe, std::optional<std::size_t> material, const Frame& frame,
-                                   const World& world) {
+                                   const World& world, Ranks& ranks) {
     const float* materials = frame.find(FieldId::material);
     const float* radii = frame.find(FieldId::radius);
     const float* masses = frame.find(FieldId::mass);
@@ -34,14 +35,16 @@ std::vector<double> measure_region(const RegionProbe& probe, std::optional<std::
                   radii[i] * radii[i] * radii[i];
         momentum = momentum + frame.vector(FieldId::velocity, i) * masses[i];
     }
-    if (by_volume) return {volume / volume_of(probe.region, world)};
+    if (by_volume) return {ranks.sum(volume) / volume_of(probe.region, world)};
     if (probe.quantity != RegionProbe::Quantity::mean_velocity)
-        return {probe.quantity == RegionProbe::Quantity::count ? count : mass};
+        return {ranks.sum(probe.quantity == RegionProbe::Quantity::count ? count : mass)};
+    mass = ranks.sum(mass);
+    ranks.reduce(momentum, Reduction::sum);
     const Vec3 velocity = mass > 0 ? momentum * (1 / mass) : Vec3{};
     return {velocity.begin(), velocity.end()};
 }
 
-double mixing_index(const MixingProbe& probe, const Frame& frame) {
+double mixing_index(const MixingProbe& probe, const Frame& frame, Ranks& ranks) {
     const float* materials = frame.find(FieldId::material);
     const float* masses = frame.find(FieldId::mass);
     std::map<std::int64_t, std::array<double, 2>> cells;  // all their spheres, and those of the material
@@ -55,8 +58,17 @@ double mixing_index(const MixingProbe& probe, const Frame& frame) {
         const double is_own = materials[i] == static_cast<float>(probe.material) ? 1 : 0;
         auto& cell = cells[key];
         cell = {cell[0] + 1, cell[1] + is_own};
-        ++all;
-        own += is_own;
+    }
+    struct Part {
+        std::int64_t key;
+        std::array<double, 2> counts;
+    };
+    std::vector<Part> parts;
+    for (const auto& [key, counts] : std::exchange(cells, {})) parts.push_back({key, counts});
+    for (const auto& [key, counts] : ranks.gather(parts)) {
+        cells[key] = {cells[key][0] + counts[0], cells[key][1] + counts[1]};
+        all += counts[0];
+        own += counts[1];
     }
     const auto cell_count = static_cast<double>(cells.size());
     if (own == 0 || own == all || cell_count == all) return 0;
@@ -68,7 +80,7 @@ double mixing_index(const MixingProbe& probe, const Frame& frame) {
     return (apart - variance) / (apart * (1 - (cell_count - 1) / (all - 1)));
 }
 
-double run_out_of(const RunOutProbe& probe, const Frame& frame, const World& world) {
+double run_out_of(const RunOutProbe& probe, const Frame& frame, const World& world, Ranks& ranks) {
     const float* masses = frame.find(FieldId::mass);
     std::vector<std::pair<double, float>> reaches(frame.ids.size());
     double outside = 0;
@@ -76,11 +88,18 @@ double run_out_of(const RunOutProbe& probe, const Frame& frame, const World& wor
         reaches[i] = {level_distance(world, frame.positions[i], probe.centre), masses[i]};
         outside += (1 - probe.share) * masses[i];
     }
+    outside = ranks.sum(outside);
     std::ranges::sort(reaches, std::greater());
-    for (const auto& [reach, mass] : reaches) {
-        if ((outside -= mass) < 0) return reach;
+    std::vector<double> beyond{0};
+    for (const auto& [reach, mass] : reaches) beyond.push_back(beyond.back() + mass);
+    // The greatest reach with more than that mass at it or further, bit by bit.
+    std::uint64_t bits = 0;
+    for (std::uint64_t bit = std::uint64_t{1} << 62U; bit != 0; bit >>= 1U) {
+        const auto nearer = std::ranges::partition_point(
+            reaches, [&](const auto& each) { return each.first >= std::bit_cast<double>(bits | bit); });
+        if (ranks.sum(beyond[static_cast<std::size_t>(nearer - reaches.begin())]) > outside) bits |= bit;
     }
-    return 0;
+    return std::bit_cast<double>(bits);
 }
 
 double pressure_among(const Frame& frame, const World& world, const Vec3& point) {

@@ -1,18 +1,20 @@
-// What probes measure in one frame, which has velocities, spins, masses and materials.
+// What probes measure in one frame, which has velocities, spins, masses and materials. Those that take the ranks
+// measure all their frames together.
 #pragma once
 
 #include "sim/body_view.hpp"
+#include "sim/domain/ranks.hpp"
 
 namespace talus {
 
 std::vector<double> measure_region(const RegionProbe& probe, std::optional<std::size_t> material, const Frame& frame,
-                                   const World& world);
+                                   const World& world, Ranks& ranks = Ranks::alone());
 
 // Lacey's index, by number: 0 where the material is wholly apart from the rest, and about 1 where they are mixed at
 // random.
-double mixing_index(const MixingProbe& probe, const Frame& frame);
+double mixing_index(const MixingProbe& probe, const Frame& frame, Ranks& ranks = Ranks::alone());
 
-double run_out_of(const RunOutProbe& probe, const Frame& frame, const World& world);
+double run_out_of(const RunOutProbe& probe, const Frame& frame, const World& world, Ranks& ranks = Ranks::alone());
 // Of a frame of material points, from those within a cell. With none there is no pressure, and the level is the bottom
 // of the world.
 double pressure_among(const Frame& frame, const World& world, const Vec3& point);

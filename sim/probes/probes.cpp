@@ -31,6 +31,7 @@ Vec3 measure_wall(const WallProbe& probe, const Scene& scene, const Solvers& sol
             add(wall, centre, load.force, load.torque);
         });
     }
+    solver.ranks().reduce(sum, Reduction::sum);
     return sum;
 }
 
@@ -56,8 +57,9 @@ double measure_energy(EnergyProbe::Form form, const Frame& frame, const Energies
         solvers.spheres.for_each_contact(Partners::all, [&](const Contact& contact) { elastic += contact.energy; });
     }
     const auto [kinetic, rotational, potential] = of_motion;
-    return std::array{kinetic, rotational, potential, elastic, kinetic + rotational + potential + elastic}.at(
-        static_cast<std::size_t>(form));
+    return solvers.spheres.ranks().sum(
+        std::array{kinetic, rotational, potential, elastic, kinetic + rotational + potential + elastic}.at(
+            static_cast<std::size_t>(form)));
 }
 
 bool needs_frame(const Scene& scene, Matter matter) {
@@ -140,13 +142,15 @@ ProbeRow Probes::sample(const Solvers& solvers, double time) {
             add({of_fluids ? fluid->pressure_at(gauge->point) : pressure_among(frame, scene_.world, gauge->point)});
         if (const auto* gauge = std::get_if<LevelProbe>(&probe.kind))
             add({of_fluids ? fluid->level_at(gauge->point) : level_among(frame, scene_.world, gauge->point)});
-        if (const auto* reach = std::get_if<RunOutProbe>(&probe.kind)) add({run_out_of(*reach, frame, scene_.world)});
+        if (const auto* reach = std::get_if<RunOutProbe>(&probe.kind))
+            add({run_out_of(*reach, frame, scene_.world, solver.ranks())});
         if (const auto* region = std::get_if<RegionProbe>(&probe.kind))
-            add(measure_region(*region, probe.material, frame, scene_.world));
+            add(measure_region(*region, probe.material, frame, scene_.world, solver.ranks()));
         if (std::holds_alternative<FlowProbe>(probe.kind)) add_flow(own.crossed(index));
         if (const auto* outlet = std::get_if<OutletProbe>(&probe.kind))
             add_flow((of_spheres ? own.outlets(pending) : own.outlets({}))[outlet->outlet].mass);
-        if (const auto* mixing = std::get_if<MixingProbe>(&probe.kind)) add({mixing_index(*mixing, frame)});
+        if (const auto* mixing = std::get_if<MixingProbe>(&probe.kind))
+            add({mixing_index(*mixing, frame, solver.ranks())});
         if (const auto* energy = std::get_if<EnergyProbe>(&probe.kind))
             add({measure_energy(energy->form, frame, of_spheres ? solid_energies : energies_of(frame, gravity), scene_,
                                 solvers)});

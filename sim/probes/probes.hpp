@@ -23,10 +23,10 @@ struct Solvers {
 
 class Probes {
 public:
-    explicit Probes(const Scene& scene)
-        : traffic(scene, Matter::spheres),
-          fluid_traffic(scene, Matter::fluids),
-          continuum_traffic(scene, Matter::continua),
+    Probes(const Scene& scene, Ranks& ranks)
+        : traffic(scene, Matter::spheres, ranks),
+          fluid_traffic(scene, Matter::fluids, ranks),
+          continuum_traffic(scene, Matter::continua, ranks),
           scene_(scene),
           totals_(scene.probes.size()),
           vectors_(scene.probes.size()) {}

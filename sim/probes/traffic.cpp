@@ -28,10 +28,24 @@ void add_to(std::vector<OutletTotal>& totals, std::span<const Departure> departu
     }
 }
 
+struct Sighting {
+    std::uint32_t id;
+    Vec3 at;
+};
+
+void set_in_order(std::vector<Sighting>& all, std::vector<std::uint32_t>& ids, std::vector<Vec3>& places) {
+    std::ranges::sort(all, {}, &Sighting::id);
+    ids.resize(all.size());
+    places.resize(all.size());
+    std::ranges::transform(all, ids.begin(), &Sighting::id);
+    std::ranges::transform(all, places.begin(), &Sighting::at);
+}
+
 }  // namespace
 
-Traffic::Traffic(const Scene& scene, Matter matter)
+Traffic::Traffic(const Scene& scene, Matter matter, Ranks& ranks)
     : scene_(scene),
+      ranks_(ranks),
       matter_(matter),
       name_(name_of(std::array{"traffic", "fluid_traffic", "continuum_traffic"}, matter)),
       crossed_(scene.probes.size()),
@@ -50,7 +64,7 @@ void Traffic::move(const Vec3& from, const Vec3& to, double mass, std::size_t ma
 }
 
 void Traffic::arrive(std::span<const Vec3> positions, std::uint32_t first_id) {
-    for (std::uint32_t k = 0; k < positions.size() && has_surfaces_; ++k) {
+    for (std::uint32_t k = 0; k < positions.size() && has_surfaces_ && ranks_.is_first(); ++k) {
         ids_.push_back(first_id + k);
         seen_at_.push_back(positions[k]);
     }
@@ -67,9 +81,24 @@ void Traffic::depart(std::span<const Departure> departures) {
     for (const Departure& departure : departures) see_leave(departure);
 }
 
+// Those that were last seen here and are now another rank's go there.
+void Traffic::pass_on_strays(const Frame& frame) {
+    const auto is_here = [&](std::uint32_t id) { return std::ranges::binary_search(frame.ids, id); };
+    std::vector<Sighting> kept;
+    std::vector<Sighting> strays;
+    for (std::size_t row = 0; row < ids_.size(); ++row) {
+        if (!std::isnan(seen_at_[row][0])) (is_here(ids_[row]) ? kept : strays).push_back({ids_[row], seen_at_[row]});
+    }
+    ranks_.in_turn(strays, [&](std::span<const Sighting> part) {
+        std::ranges::copy_if(part, std::back_inserter(kept), is_here, &Sighting::id);
+    });
+    set_in_order(kept, ids_, seen_at_);
+}
+
 void Traffic::see(const Frame& frame, std::span<const Departure> pending) {
     if (!has_surfaces_) return;
     for (const Departure& departure : pending) see_leave(departure);
+    if (ranks_.are_several()) pass_on_strays(frame);
     const float* mass = frame.find(FieldId::mass);
     const float* material = frame.find(FieldId::material);
     for (std::size_t i = 0, row = 0; i < frame.ids.size(); ++i) {
@@ -88,17 +117,25 @@ std::vector<OutletTotal> Traffic::outlets(std::span<const Departure> pending) co
 }
 
 void Traffic::save(CheckpointWriter& out) const {
-    out.add_all(name_ + ".crossed", crossed_);
+    std::vector<double> crossed = crossed_;
+    ranks_.reduce(crossed, Reduction::sum);
+    out.add_all(name_ + ".crossed", crossed);
     out.add_all(name_ + ".outlets", outlets_);
-    out.add_all(name_ + ".ids", ids_);
-    out.add_all(name_ + ".seen_at", seen_at_);
+    out.from_each_rank([&] {
+        out.add_all(name_ + ".ids", ids_);
+        out.add_all(name_ + ".seen_at", seen_at_);
+    });
 }
 
 void Traffic::restore(const Checkpoint& in) {
-    crossed_ = in.all<double>(name_ + ".crossed", crossed_.size());
+    if (ranks_.is_first()) crossed_ = in.all<double>(name_ + ".crossed", crossed_.size());
     outlets_ = in.all<OutletTotal>(name_ + ".outlets", outlets_.size());
-    ids_ = in.all<std::uint32_t>(name_ + ".ids");
-    seen_at_ = in.all<Vec3>(name_ + ".seen_at", ids_.size());
+    const auto [first, end] = ranks_.share_of(in.count<std::uint32_t>(name_ + ".ids"));
+    ids_ = in.part<std::uint32_t>(name_ + ".ids", first, end);
+    seen_at_ = in.part<Vec3>(name_ + ".seen_at", first, end);
+    std::vector<Sighting> all(ids_.size());
+    for (std::size_t row = 0; row < all.size(); ++row) all[row] = {ids_[row], seen_at_[row]};
+    set_in_order(all, ids_, seen_at_);
 }
 
 }  // namespace talus

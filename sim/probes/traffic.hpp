@@ -17,7 +17,8 @@ struct OutletTotal {
 class Traffic {
 public:
     // The masses of fluids are volumes.
-    Traffic(const Scene& scene, Matter matter);
+    // With several ranks, each is told of all arrivals and departures and sees its own frames.
+    Traffic(const Scene& scene, Matter matter, Ranks& ranks);
 
     void arrive(std::span<const Vec3> positions, std::uint32_t first_id);
     // Once for each sphere.
@@ -26,7 +27,7 @@ public:
     void see(const Frame& frame, std::span<const Departure> pending);
 
     bool has_surfaces() const { return has_surfaces_; }
-    double crossed(std::size_t probe) const { return crossed_[probe]; }
+    double crossed(std::size_t probe) const { return ranks_.sum(crossed_[probe]); }
     std::vector<OutletTotal> outlets(std::span<const Departure> pending) const;
 
     void save(CheckpointWriter& out) const;
@@ -35,8 +36,10 @@ public:
 private:
     void move(const Vec3& from, const Vec3& to, double mass, std::size_t material);
     void see_leave(const Departure& departure);
+    void pass_on_strays(const Frame& frame);
 
     const Scene& scene_;
+    Ranks& ranks_;
     Matter matter_;
     std::string name_;  // in a checkpoint
     bool has_surfaces_ = false;

@@ -43,8 +43,13 @@ void note_losses(const Scene& scene, const std::filesystem::path& folder, const 
 
 Resumed resume(Scene scene, const std::filesystem::path& folder, const ExecutionRequest& request, Notes& notes) {
     Resumed resumed;
-    Recorder::check_is_idle(folder);
-    if (const auto newest = newest_checkpoint(folder, notes)) {
+    Ranks& ranks = *request.ranks;
+    if (ranks.is_first()) Recorder::check_is_idle(folder);
+    const auto newest = newest_checkpoint(folder, notes);
+    if (ranks.any(newest.has_value()) && !newest)
+        throw BadInput({folder.string()}, "this rank does not see the checkpoint that another does",
+                       "put --out on a file system that all the machines share");
+    if (newest) {
         const Checkpoint checkpoint(*newest);
         continue_from(scene, scene_in(checkpoint), folder);
         const std::vector<std::uint64_t> digests = digests_of(scene);
@@ -66,7 +71,7 @@ Resumed resume(Scene scene, const std::filesystem::path& folder, const Execution
         Notes repeated;
         if (size > 0) continue_from(scene, load_scene(stored.string(), {}, repeated, SceneFiles::skip), folder);
         resumed.kept.emplace();
-    } else {
+    } else if (ranks.is_first()) {
         Recorder::check_folder(folder);
     }
     resumed.simulation = std::make_unique<Simulation>(std::move(scene), request, notes);

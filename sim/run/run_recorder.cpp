@@ -30,16 +30,17 @@ RunRecorder::RunRecorder(const std::filesystem::path& folder, Simulation& simula
                          const std::optional<RecordedSoFar>& kept)
     : folder_(folder),
       simulation_(simulation),
-      recorder_(folder, resolved_text(simulation, last), kept ? &kept->frame_times : nullptr),
+      recorder_(folder, resolved_text(simulation, last), kept ? &kept->frame_times : nullptr, simulation.ranks()),
       digests_(digests_of(simulation.scene())),
       frame_every_(simulation.steps_between_frames(last == INT64_MAX ? 100000 : last)),
       saved_at_(simulation.steps()) {
+    const bool writes = simulation.ranks().is_first();
     // Those that are newer than the one resumed from were found damaged, and must not count among those kept.
     for (const std::filesystem::path& path : list_checkpoints(folder)) {
-        if (kept && (kept->frame_times.empty() || path > checkpoint_path(folder, saved_at_)))
+        if (writes && kept && (kept->frame_times.empty() || path > checkpoint_path(folder, saved_at_)))
             std::filesystem::rename(path, path.string() + ".damaged");
     }
-    if (!simulation.scene().probes.empty())
+    if (writes && !simulation.scene().probes.empty())
         log_.emplace(probe_log_path(folder), probe_columns(simulation.scene()), kept ? kept->probe_bytes : 0);
     if (recorder_.times().empty()) add_frame();
     if (recorder_.times().back() == simulation.time()) framed_at_ = simulation.steps();
@@ -48,7 +49,7 @@ RunRecorder::RunRecorder(const std::filesystem::path& folder, Simulation& simula
 std::int64_t RunRecorder::next_stop() const {
     const auto next = [now = simulation_.steps()](std::int64_t every) { return now - now % every + every; };
     return std::min({next(frame_every_), next(checkpoint_interval(simulation_)),
-                     log_ ? next(simulation_.steps_between_probes()) : INT64_MAX});
+                     simulation_.scene().probes.empty() ? INT64_MAX : next(simulation_.steps_between_probes())});
 }
 
 void RunRecorder::add_frame() {
@@ -63,7 +64,7 @@ void RunRecorder::update(std::span<const ProbeRow> rows) {
     if (now % frame_every_ == 0) add_frame();
     const bool due = simulation_.scene().time.checkpoint_every
                          ? now % checkpoint_interval(simulation_) == 0
-                         : since_checkpoint_.seconds() > seconds_between_checkpoints;
+                         : simulation_.ranks().any(since_checkpoint_.seconds() > seconds_between_checkpoints);
     if (due && now != saved_at_) write_checkpoint(frames());
 }
 
@@ -77,7 +78,7 @@ void RunRecorder::close() {
 
 void RunRecorder::write_checkpoint(std::size_t regular_frames) {
     recorder_.finish();
-    CheckpointWriter out(checkpoint_path(folder_, simulation_.steps()));
+    CheckpointWriter out(checkpoint_path(folder_, simulation_.steps()), simulation_.ranks());
     out.add_all("scene", scene_to_toml(simulation_.scene()));
     out.add_all("scene.digests", digests_);
     out.add_all("recording.frame_times", std::span(recorder_.times()).first(regular_frames));
@@ -87,6 +88,7 @@ void RunRecorder::write_checkpoint(std::size_t regular_frames) {
     saved_at_ = simulation_.steps();
     has_checkpoint_ = true;
     since_checkpoint_ = {};
+    if (!simulation_.ranks().is_first()) return;
     const std::vector<std::filesystem::path> all = list_checkpoints(folder_);
     for (std::size_t k = 0; std::ssize(all) - static_cast<std::int64_t>(k) > simulation_.scene().kept_checkpoints; ++k)
         std::filesystem::remove(all[k]);

@@ -190,14 +190,11 @@ void FillSites::leave_out_boulder(const Sphere& boulder) {
     }
 }
 
-void FillSites::leave_out_spheres(std::span<const Sphere> spheres) {
-    if (taken_.empty() || spheres.empty()) return;
+void FillSites::leave_out_spheres(std::span<const Sphere> spheres, Ranks& ranks) {
+    if (taken_.empty() || !ranks.any(!spheres.empty())) return;
     std::vector<float> solid(taken_.size());
-    for (const Sphere& sphere : spheres) {
-        if (is_resolved(sphere.radius, spacing_)) {
-            leave_out_boulder(sphere);
-            continue;
-        }
+    const auto add = [&](const Sphere& sphere) {
+        if (is_resolved(sphere.radius, spacing_)) return leave_out_boulder(sphere);
         const Vec3 place = place_of(sphere.position);
         for (unsigned corner = 0; corner < 8; ++corner) {
             double share = 4 * std::numbers::pi / 3 * std::pow(sphere.radius, 3) / (pitch_[0] * pitch_[1] * pitch_[2]);
@@ -211,7 +208,8 @@ void FillSites::leave_out_spheres(std::span<const Sphere> spheres) {
             }
             if (const auto site = site_at(at)) solid[*site] += static_cast<float>(share);
         }
-    }
+    };
+    ranks.in_turn(spheres, [&](std::span<const Sphere> part) { std::ranges::for_each(part, add); });
     // Each column drops a site when its grains add up to one. They start out of step, so that no layer goes whole.
     double owed = 0;
     for (std::size_t site = 0; site < taken_.size(); ++site) {

@@ -4,6 +4,7 @@
 #include <map>
 #include <span>
 
+#include "sim/domain/ranks.hpp"
 #include "sim/scene/solid_obstacles.hpp"
 
 namespace talus {
@@ -36,7 +37,7 @@ public:
     void leave_out_walls();
     void leave_out_solids(const SolidObstacles& solids);
     // Grains take their volume out of the lattice, a site here and a site there.
-    void leave_out_spheres(std::span<const Sphere> spheres);
+    void leave_out_spheres(std::span<const Sphere> spheres, Ranks& ranks = Ranks::alone());
 
 private:
     Index index_of(std::size_t site) const;

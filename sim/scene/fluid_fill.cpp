@@ -24,8 +24,8 @@ bool has_taken(const Fluid& earlier, const Box& bounds, const World& world, cons
 
 // The clumps of fills count by their shapes where the fluid resolves them, and as grains where it does not.
 void leave_out_particles(FillSites& sites, const Scene& scene, std::span<const Sphere> spheres,
-                         std::span<const Clump> clumps) {
-    if (clumps.empty()) return sites.leave_out_spheres(spheres);
+                         std::span<const Clump> clumps, Ranks& ranks) {
+    if (clumps.empty()) return sites.leave_out_spheres(spheres, ranks);
     const std::vector<const Form*> forms = clump_forms(scene);
     std::vector<Sphere> all(spheres.begin(), spheres.end());
     std::vector<BodyView> resolved;
@@ -42,8 +42,8 @@ void leave_out_particles(FillSites& sites, const Scene& scene, std::span<const S
     sites.leave_out_spheres(all);
 }
 
-void fill_lattice(const Scene& scene, std::uint32_t index, std::span<const Box> bounds, std::span<const Sphere> spheres,
-                  std::span<const Clump> clumps, std::vector<FluidParticle>& particles) {
+FillSites lattice_of(const Scene& scene, std::uint32_t index, std::span<const Box> bounds,
+                     std::span<const Sphere> spheres, std::span<const Clump> clumps, Ranks& ranks) {
     const Fluid& fluid = scene.fluids[index];
     const auto* region = std::get_if<Region>(&fluid.source);
     FillSites sites(scene, bounds[index], fluid.spacing);
@@ -60,7 +60,7 @@ void fill_lattice(const Scene& scene, std::uint32_t index, std::span<const Box> 
         }
     });
     sites.leave_out_solids(SolidObstacles::at_start(scene));
-    leave_out_particles(sites, scene, spheres, clumps);
+    leave_out_particles(sites, scene, spheres, clumps, ranks);
     if (sites.count() == 0 && in_shape > 0)
         throw BadInput(fluid.origin, "the fill is empty: walls, spheres, bodies or earlier fluids take all of it",
                        "move it, and check which way the planes face");
@@ -73,14 +73,11 @@ void fill_lattice(const Scene& scene, std::uint32_t index, std::span<const Box> 
                        region == nullptr ? "check the level, close the vessel's holes with walls, or lower the spacing"
                                          : "enlarge it or lower the spacing, and check that lengths are in metres");
     }
-    particles.reserve(particles.size() + sites.count());
-    sites.for_each_taken([&](std::size_t site, const Vec3&) {
-        particles.push_back({scene.world.wrap(sites.start_of(site)), {}, 0, index});
-    });
+    return sites;
 }
 
 // Under the fills that lie straight above a particle. Each reaches up to its top, and down to the top of one below it.
-void add_weight(const Scene& scene, std::span<const Box> bounds, std::span<FluidParticle> particles) {
+void add_weight(const Scene& scene, std::span<const Box> bounds, std::span<FluidParticle> particles, Ranks& ranks) {
     const Vec3 gravity = settling_part(scene.world.gravity, scene.world);
     if (length(gravity) == 0) return;
     const Vec3 up = unit(gravity) * -1;
@@ -91,6 +88,7 @@ void add_weight(const Scene& scene, std::span<const Box> bounds, std::span<Fluid
             tops[particle.fluid] =
                 std::max(tops[particle.fluid], {dot(particle.position, up) + fluid.spacing / 2, particle.fluid});
     }
+    for (std::size_t index = 0; index < tops.size(); ++index) tops[index] = {ranks.most(tops[index].first), index};
     std::ranges::sort(tops);
     for (FluidParticle& particle : particles) {
         if (std::holds_alternative<ListedFluid>(scene.fluids[particle.fluid].source)) continue;
@@ -166,28 +164,42 @@ std::vector<Vec3> layer_of(const Fluid& fluid) {
 }
 
 std::vector<FluidParticle> fill_fluids(const Scene& scene, std::span<const Sphere> spheres,
-                                       std::span<const Clump> clumps) {
+                                       std::span<const Clump> clumps, Ranks& ranks) {
     std::vector<Box> bounds(scene.fluids.size());
     std::ranges::transform(scene.fluids, bounds.begin(), [&](const Fluid& fluid) { return bounds_of(fluid, scene); });
     std::vector<FluidParticle> particles;
+    std::uint32_t made = 0;
     for (std::uint32_t index = 0; index < scene.fluids.size(); ++index) {
         const Fluid& fluid = scene.fluids[index];
         const std::size_t first = particles.size();
+        std::pair<std::size_t, std::size_t> share;
+        const auto expect = [&](std::size_t count) {
+            share = {made + ranks.share_of(count).first, made + ranks.share_of(count).second};
+            particles.reserve(first + share.second - share.first);
+        };
+        const auto add = [&](FluidParticle particle) {
+            particle.number = made++;
+            if (particle.number >= share.first && particle.number < share.second) particles.push_back(particle);
+        };
         if (const auto* listed = std::get_if<ListedFluid>(&fluid.source)) {
+            expect(listed->rows.size());
             for (const auto& row : listed->rows) {
                 const auto value = [&](std::size_t k) { return static_cast<float>(row[k]); };
-                particles.push_back(
-                    {scene.world.wrap({row[0], row[1], row[2]}), {value(3), value(4), value(5)}, value(6), index});
+                add({scene.world.wrap({row[0], row[1], row[2]}), {value(3), value(4), value(5)}, value(6), index});
             }
         } else if (!std::holds_alternative<Inlet>(fluid.source)) {
-            fill_lattice(scene, index, bounds, spheres, clumps, particles);
+            FillSites sites = lattice_of(scene, index, bounds, spheres, clumps, ranks);
+            expect(sites.count());
+            sites.for_each_taken([&](std::size_t site, const Vec3&) {
+                add({scene.world.wrap(sites.start_of(site)), {}, 0, index});
+            });
         }
         for (FluidParticle& particle : std::span(particles).subspan(first)) {
             for (std::size_t axis = 0; axis < 3; ++axis)
                 particle.velocity[axis] += static_cast<float>(fluid.velocity[axis]);
         }
     }
-    add_weight(scene, bounds, particles);
+    add_weight(scene, bounds, particles, ranks);
     return particles;
 }
 

@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "sim/domain/ranks.hpp"
 #include "sim/scene/clumps.hpp"
 
 namespace talus {
@@ -12,6 +13,7 @@ struct FluidParticle {
     std::array<float, 3> velocity{};
     float pressure = 0;
     std::uint32_t fluid = 0;
+    std::uint32_t number = 0;  // among those that are made together, on all ranks
 };
 
 // Where it starts, within the world. None for a vessel that is empty to that level.
@@ -27,9 +29,10 @@ Vec3 settling_part(const Vec3& gravity, const World& world);
 // One layer, from the inlet's centre.
 std::vector<Vec3> layer_of(const Fluid& fluid);
 
-// On lattices, clear of the walls, the spheres and the earlier fluids, and at rest under their weight. Throws BadInput.
+// On lattices, clear of the walls, the spheres and the earlier fluids, and at rest under their weight. Each rank
+// brings its spheres, and gets a share of the particles. Throws BadInput.
 std::vector<FluidParticle> fill_fluids(const Scene& scene, std::span<const Sphere> spheres,
-                                       std::span<const Clump> clumps = {});
+                                       std::span<const Clump> clumps = {}, Ranks& ranks = Ranks::alone());
 
 // A sphere this large is a wall to the fluid. A smaller one is a grain within it.
 inline bool is_resolved(double radius, double spacing) {

@@ -40,6 +40,9 @@ inline constexpr double bytes_per_material_point = 300;
 inline constexpr double bytes_per_implicit_point = 400;
 inline constexpr double bytes_per_body = 6000;
 
+// Before a scene is read, for a run on that many machines like this one.
+void count_on_machines(double count);
+
 // How many particles of that size a run on this machine can hold.
 double most_particles(double bytes_each);
 

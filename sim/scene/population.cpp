@@ -39,14 +39,19 @@ double count_of(const ParticleGroup& group, Files& files, Notes& notes) {
     return count;
 }
 
-void copy_from_file(const SpheresFromFile& source, const ParticleFile& file, std::span<Sphere> into) {
+void copy_from_file(const SpheresFromFile& source, const ParticleFile& file, std::size_t skipped,
+                    std::span<Sphere> into) {
     const Vec3 size = file.box.size();
     auto next = into.begin();
     for (std::int64_t copy = 0; next != into.end(); ++copy) {
         const std::array place{copy % source.replicate[0], copy / source.replicate[0] % source.replicate[1],
                                copy / source.replicate[0] / source.replicate[1]};
         for (const Sphere& sphere : file.spheres) {
-            if (!is_wanted(source, sphere)) continue;
+            if (!is_wanted(source, sphere) || next == into.end()) continue;
+            if (skipped > 0) {
+                --skipped;
+                continue;
+            }
             *next = sphere;
             for (std::size_t axis = 0; axis < 3; ++axis)
                 next->position[axis] += static_cast<double>(place[axis]) * size[axis];
@@ -124,7 +129,7 @@ void note_buried(const Scene& scene, const Population& population, Notes& notes)
 // Fills have placed a sphere around each of their clumps.
 void make_clumps(const Scene& scene, Population& population) {
     const std::vector<const Form*> forms = clump_forms(scene);
-    const std::size_t first_body = population.spheres.size();
+    const std::size_t first_body = population.groups.begin(population.groups.ends().size());
     population.id_count = first_body + scene.body_count();
     for (const Cloth& cloth : scene.cloths) population.id_count += cloth.surface->mesh().vertices.size();
     if (!has_clumps(scene)) return;
@@ -165,6 +170,17 @@ void make_clumps(const Scene& scene, Population& population) {
     }
 }
 
+Population populate_on_first(const Scene& scene, Notes& notes, Ranks& ranks) {
+    Population population = ranks.is_first() ? populate(scene, notes) : Population{};
+    population.ranks = &ranks;
+    population.id_count = ranks.total(population.id_count);
+    std::size_t begin = 0;
+    for (const std::size_t end : ranks.gather(population.groups.ends())) {
+        if (!ranks.is_first()) population.groups.add(end - std::exchange(begin, end));
+    }
+    return population;
+}
+
 }  // namespace
 
 std::vector<Sphere> expected_spheres(const Scene& scene) {
@@ -192,11 +208,17 @@ std::vector<Sphere> expected_spheres(const Scene& scene) {
     return all;
 }
 
-Population populate(const Scene& scene, Notes& notes) {
+Population populate(const Scene& scene, Notes& notes, Ranks& ranks) {
+    const bool needs_all = std::ranges::any_of(scene.particles, [](const ParticleGroup& group) {
+        return std::holds_alternative<FilledSpheres>(group.source) ||
+               std::holds_alternative<SpheresFromCheckpoint>(group.source);
+    });
+    if (needs_all && ranks.are_several()) return populate_on_first(scene, notes, ranks);
     Population population;
+    population.ranks = &ranks;
     Files files;
     double total = 0;
-    population.expected = expected_spheres(scene);
+    if (ranks.is_first()) population.expected = expected_spheres(scene);
     std::map<const ParticleGroup*, Population> saved;
     for (const ParticleGroup& group : scene.particles) {
         if (std::holds_alternative<SpheresFromCheckpoint>(group.source))
@@ -207,22 +229,28 @@ Population populate(const Scene& scene, Notes& notes) {
         check_sphere_count(total, group.origin);
         population.groups.add(static_cast<std::size_t>(count));
     }
-    population.spheres.resize(static_cast<std::size_t>(total));
+    const std::pair held = ranks.share_of(static_cast<std::size_t>(total));
+    population.spheres.resize(held.second - held.first);
     population.ids.resize(population.spheres.size());
-    std::iota(population.ids.begin(), population.ids.end(), 0);
+    std::iota(population.ids.begin(), population.ids.end(), held.first);
+    const auto first_id = [&](std::size_t group) {
+        return std::clamp(population.groups.begin(group), held.first, held.second);
+    };
     const auto spheres_of = [&](std::size_t group) {
-        const std::size_t first = population.groups.begin(group);
-        return std::span(population.spheres).subspan(first, population.groups.end(group) - first);
+        return std::span(population.spheres)
+            .subspan(first_id(group) - held.first, first_id(group + 1) - first_id(group));
     };
 
     // Generated spheres avoid all the others, so they come last, and the largest of them first.
     std::vector<std::size_t> fills;
     for (std::size_t index = 0; index < scene.particles.size(); ++index) {
         const ParticleGroup& group = scene.particles[index];
+        const std::size_t skipped = spheres_of(index).empty() ? 0 : first_id(index) - population.groups.begin(index);
         if (const auto* listed = std::get_if<ListedSpheres>(&group.source)) {
-            std::ranges::copy(listed->spheres, spheres_of(index).begin());
+            std::ranges::copy(std::span(listed->spheres).subspan(skipped, spheres_of(index).size()),
+                              spheres_of(index).begin());
         } else if (const auto* source = std::get_if<SpheresFromFile>(&group.source)) {
-            copy_from_file(*source, files.at(source->path), spheres_of(index));
+            copy_from_file(*source, files.at(source->path), skipped, spheres_of(index));
         } else if (const auto part = saved.extract(&group)) {
             std::ranges::copy(part.mapped().spheres, spheres_of(index).begin());
             take_history(part.mapped(), static_cast<std::uint32_t>(population.groups.begin(index)), population);
@@ -230,7 +258,7 @@ Population populate(const Scene& scene, Notes& notes) {
             fills.push_back(index);
             continue;
         }
-        finish_group(scene, group, population.groups.begin(index), spheres_of(index));
+        finish_group(scene, group, first_id(index), spheres_of(index));
     }
     files.clear();
     std::ranges::stable_sort(fills, std::greater(), [&](std::size_t index) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "sim/domain/partition.hpp"
 #include "sim/scene/clumps.hpp"
 
 namespace talus {
@@ -60,7 +61,7 @@ struct WallRecord {
 // What a solver starts from: a scene's beginning, or where another solver left off.
 struct Population {
     std::vector<Sphere> spheres;
-    std::vector<std::uint32_t> ids;  // ascending
+    std::vector<std::uint32_t> ids;  // ascending, on one rank
     std::vector<Spring> springs;
     std::int64_t step = 0;
     GroupRanges groups;
@@ -71,6 +72,7 @@ struct Population {
     std::vector<Clump> clumps = {};  // by id
     // At a scene's start. After the groups' ids come the bodies', the cloths' vertices', and those of clumps' spheres.
     std::size_t id_count = 0;
+    Ranks* ranks = &Ranks::alone();  // each has some of the spheres, and the first has those expected
 
     template <class Visit>
     void for_each_present_or_expected(const Visit& visit) const {
@@ -82,7 +84,16 @@ struct Population {
 // With the largest and the smallest of each feed. It does not depend on when the run ends.
 std::vector<Sphere> expected_spheres(const Scene& scene);
 
-// Throws BadInput.
-Population populate(const Scene& scene, Notes& notes);
+// Each rank gets a run of ids. A fill places each sphere among all the others, so in a scene with one, or with a
+// checkpoint's spheres, the first rank gets all. Throws BadInput.
+Population populate(const Scene& scene, Notes& notes, Ranks& ranks = Ranks::alone());
+
+// The rest are collective, and count the expected spheres too.
+// A few that include the two lightest and the two largest of each material, of those that move and of those fixed.
+std::vector<Sphere> extremes_of(const Population& population);
+// `rank` counts from the smallest.
+double radius_with_rank(const Population& population, std::size_t rank);
+// Moves the spheres, with their history, to their owners.
+void deliver_spheres(Population& population, const Partition& partition);
 
 }  // namespace talus

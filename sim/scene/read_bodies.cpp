@@ -205,7 +205,7 @@ BodyGroup read_body(const Value& value, const Reading& reading) {
         body.source =
             Capsule{radius, capsule["length"].number({0, most_over_thinnest * radius, "from 0 to 10000 radii"})};
     }
-    if (source == "mesh") body.source = read_placed_mesh(section, reading, Placing::left_out);
+    if (source == "mesh") body.source = read_placed_mesh(section, reading, MeshPose::left_out);
     if (source == "clump") body.source = read_clump(given, reading, section.number("scale", positive).value_or(1));
     body.pose = read_pose(section);
     if (!body.fixed) {

@@ -192,7 +192,7 @@ Pose read_pose(const Section& section) {
     return {orientation ? read_orientation(*orientation) : Rotation{}, section.vector_or("position", {})};
 }
 
-PlacedMesh read_placed_mesh(const Section& section, const Reading& reading, Placing placing) {
+PlacedMesh read_placed_mesh(const Section& section, const Reading& reading, MeshPose placing) {
     const Value file = section["mesh"];
     PlacedMesh placed{file.text()};
     if (reading.shipped && shipped_mesh(shipped_prefix + placed.file.filename().string()))
@@ -200,11 +200,11 @@ PlacedMesh read_placed_mesh(const Section& section, const Reading& reading, Plac
     const std::optional<std::string_view> shipped = shipped_mesh(placed.file);
     if (!shipped) placed.file = read_path(file, reading);
     placed.scale = section.number("scale", {1e-12, 1e12, "a positive number (from 1e-12 to 1e12)"}).value_or(1);
-    if (placing == Placing::applied) placed.pose = read_pose(section);
+    if (placing == MeshPose::applied) placed.pose = read_pose(section);
     if (reading.files == SceneFiles::skip) return placed;
     const std::span bodies(reading.scene.bodies);
     for (const BodyGroup& body :
-         bodies.last(placing == Placing::left_out ? std::min<std::size_t>(bodies.size(), 64) : 0)) {
+         bodies.last(placing == MeshPose::left_out ? std::min<std::size_t>(bodies.size(), 64) : 0)) {
         const auto* same = std::get_if<PlacedMesh>(&body.source);
         if (same != nullptr && same->file == placed.file && same->scale == placed.scale) return *same;
     }
@@ -214,7 +214,7 @@ PlacedMesh read_placed_mesh(const Section& section, const Reading& reading, Plac
     if (placed.surface->listed().empty())
         file.refuse(fmt::format("no triangle of {} has an area", placed.file.string()), "export the surface again");
     Box bounds = placed.surface->bounds();
-    if (placing == Placing::left_out) {
+    if (placing == MeshPose::left_out) {
         const Vec3 shift = reading.scene.world.box.centre() - bounds.centre();
         bounds = {bounds.min + shift, bounds.max + shift};
     }

@@ -67,9 +67,9 @@ Box read_pin(const Value& value);
 Cylinder read_cylinder(const Section& section);
 // From the keys position and orientation.
 Pose read_pose(const Section& section);
-enum class Placing { applied, left_out };
+enum class MeshPose { applied, left_out };
 // From those, and the keys mesh and scale.
-PlacedMesh read_placed_mesh(const Section& section, const Reading& reading, Placing placing = Placing::applied);
+PlacedMesh read_placed_mesh(const Section& section, const Reading& reading, MeshPose placing = MeshPose::applied);
 Region read_region(const Value& value, const Reading& reading);
 
 // From the key radius or sieve.

@@ -25,6 +25,9 @@ public:
     // Puts more of their values into the order of the last sort.
     void reorder(const Quads& values, const Quads& scratch) const;
 
+    // The place that each one was in before that sort, or NONE.
+    const Words& sources() const { return sources_; }
+
     // The items of a kernel that takes LANES places at a time. It follows their number.
     Work lanes(std::size_t places_in_grain) const;
     std::uint32_t places() const { return static_cast<std::uint32_t>(spots.size()); }

@@ -84,10 +84,7 @@ double floor_under(const FluidState& s, const std::array<double, 2>& point) {
     return world.min[2];
 }
 
-}  // namespace
-
-double FluidSolver::pressure_at(const Vec3& point) {
-    FluidState& s = *state_;
+double pressure_near(FluidState& s, const Vec3& point) {
     const auto pulls = s.executor.read(s.pulls);
     const Vec3 settling{s.step.settling[0], s.step.settling[1], s.step.settling[2]};
     double total = 0;
@@ -110,6 +107,13 @@ double FluidSolver::pressure_at(const Vec3& point) {
     return total == 0 ? 0 : sum / std::max(total, 0.85 * open / total);
 }
 
+}  // namespace
+
+double FluidSolver::pressure_at(const Vec3& point) {
+    FluidState& s = *state_;
+    return s.ranks.sum(!s.migration || s.plan.partition->owns(s.space.world.wrap(point)) ? pressure_near(s, point) : 0);
+}
+
 double FluidSolver::level_at(const std::array<double, 2>& point) {
     FluidState& s = *state_;
     const Box& world = s.space.world.box;
@@ -123,13 +127,21 @@ double FluidSolver::level_at(const std::array<double, 2>& point) {
     for_each_particle_near(
         s, {{point[0], point[1], world.min[2]}, {point[0], point[1], world.max[2]}},
         [&](std::size_t i, const kernels::Spot& spot, const Vec3& way) {
-            if (std::hypot(way[0], way[1]) >= s.settings.support) return;
+            if (std::hypot(way[0], way[1]) >= s.settings.support || s.is_ghost(i)) return;
             const std::int64_t middle = std::llround(way[2] / pitch);
             for (std::int64_t k = middle - reach; k <= middle + reach; ++k)
                 line[k].wet +=
                     spot.volume * s.space.weight_at(length(way - Vec3{0, 0, static_cast<double>(k) * pitch}));
             for_each_face(s, i, [&](const Vec3& normal, double) { line[middle].stands |= normal[2] > 0.3; });
         });
+    struct Part {
+        std::int64_t k;
+        Sample sample;
+    };
+    std::vector<Part> parts;
+    for (const auto& [k, sample] : std::exchange(line, {})) parts.push_back({k, sample});
+    for (const auto& [k, sample] : s.ranks.gather(parts))
+        line[k] = {line[k].wet + sample.wet, line[k].stands || sample.stands};
     // Half of the most, and not of 1, serves a gauge at a wall too.
     double half = 0.11;
     for (const auto& [k, sample] : line) half = std::max(half, std::min(sample.wet, 1.0) / 2);
@@ -160,7 +172,7 @@ void FluidSolver::for_each_wall_force(const std::function<void(std::size_t, cons
     for (std::size_t cluster = 0; cluster < ranges.size(); ++cluster) {
         for (const kernels::Faces& faces : all.subspan(ranges[cluster].first, ranges[cluster].count)) {
             for (std::size_t lane = 0; lane < CLUSTER; ++lane) {
-                if (faces.owner[lane] == NONE) continue;
+                if (faces.owner[lane] == NONE || s.is_ghost(cluster * CLUSTER + lane)) continue;
                 const Vec3 point = s.space.position_of(spots[cluster * CLUSTER + lane].at) -
                                    lane_of(faces.normal, lane) * (faces.distance[lane] * s.settings.spacing);
                 visit(faces.owner[lane], point, lane_of(faces.force, lane) * -cube, 2 * faces.slope[lane] * cube);

@@ -14,10 +14,9 @@ public:
         : state_(s),
           graph_(s.executor,
                  before +
-                     Tasks{kernel_task(s.cloud.place, "fluid density", TALUS_KERNEL(sum_pressure_rates),
-                                       s.cloud.lanes(neighbour_grain), std::cref(s.step), s.liquid_table,
-                                       s.neighbours.runs, s.cloud.spots, s.flows, s.sums),
-                           kernel_task(s.cloud.place, "integrate fluid", TALUS_KERNEL(compress_fluid),
+                     s.sum_tasks("fluid density", TALUS_KERNEL(sum_pressure_rates), {s.sums}, std::cref(s.step),
+                                 s.liquid_table, s.neighbours.runs, s.cloud.spots, s.flows, s.sums) +
+                     Tasks{kernel_task(s.cloud.place, "integrate fluid", TALUS_KERNEL(compress_fluid),
                                        s.cloud.lanes(particle_grain), std::cref(s.step), s.liquid_table, s.sums,
                                        s.mixes, FACES_OF(s), s.cloud.spots, s.flows, s.pulls, s.terms)} +
                      s.kick_tasks() + s.finish_tasks(s.terms) + after) {}
@@ -39,28 +38,27 @@ public:
     DivergenceFree(FluidState& s, const Tasks& before, const Tasks& after)
         : state_(s),
           solve_{s.space.yielding, s.space.stiffest / relaxation, 0, 0, 0, warm_share},
-          start_(s.executor,
-                 before + Tasks{kernel_task(s.cloud.place, "fluid density", TALUS_KERNEL(sum_density),
-                                            s.cloud.lanes(neighbour_grain), std::cref(s.step), s.liquid_table,
-                                            s.neighbours.runs, s.cloud.spots, s.sums, s.terms),
-                                kernel_task(s.cloud.place, "relax pressure", TALUS_KERNEL(start_divergence_solve),
-                                            s.cloud.lanes(particle_grain), std::cref(s.step), std::cref(solve_),
-                                            s.liquid_table, s.cloud.spots, FACES_OF(s), s.sums, s.flows, s.pulls,
-                                            s.shifts, s.terms),
-                                s.survey_task(s.sums)}),
-          iterate_(
+          start_(
               s.executor,
-              {kernel_task(s.cloud.place, "fluid divergence", TALUS_KERNEL(sum_convergence),
-                           s.cloud.lanes(neighbour_grain), s.space.smoothing, s.neighbours.runs, s.cloud.spots, s.flows,
-                           s.sums),
-               kernel_task(s.cloud.place, "relax pressure", TALUS_KERNEL(relax_pressure), s.cloud.lanes(particle_grain),
-                           std::cref(s.step), std::cref(solve_), s.cloud.spots, FACES_OF(s), s.sums, s.flows, s.terms),
-               s.survey_task(s.sums),
-               kernel_task(s.cloud.place, "fluid pressure", TALUS_KERNEL(sum_pressures), s.cloud.lanes(neighbour_grain),
-                           s.space.smoothing, s.neighbours.runs, s.cloud.spots, s.flows, s.sums),
-               kernel_task(s.cloud.place, "integrate fluid", TALUS_KERNEL(apply_pressure),
-                           s.cloud.lanes(particle_grain), std::cref(s.step), s.liquid_table, s.cloud.spots, s.sums,
-                           FACES_OF(s), s.flows)}),
+              before +
+                  s.sum_tasks("fluid density", TALUS_KERNEL(sum_density), {s.sums, s.terms}, std::cref(s.step),
+                              s.liquid_table, s.neighbours.runs, s.cloud.spots, s.sums, s.terms) +
+                  Tasks{kernel_task(s.cloud.place, "relax pressure", TALUS_KERNEL(start_divergence_solve),
+                                    s.cloud.lanes(particle_grain), std::cref(s.step), std::cref(solve_), s.liquid_table,
+                                    s.cloud.spots, FACES_OF(s), s.sums, s.flows, s.pulls, s.shifts, s.terms),
+                        s.survey_task(s.sums)}),
+          iterate_(s.executor,
+                   s.sum_tasks("fluid divergence", TALUS_KERNEL(sum_convergence), {s.sums}, s.space.smoothing,
+                               s.neighbours.runs, s.cloud.spots, s.flows, s.sums) +
+                       Tasks{kernel_task(s.cloud.place, "relax pressure", TALUS_KERNEL(relax_pressure),
+                                         s.cloud.lanes(particle_grain), std::cref(s.step), std::cref(solve_),
+                                         s.cloud.spots, FACES_OF(s), s.sums, s.flows, s.terms),
+                             s.survey_task(s.sums)} +
+                       s.sum_tasks("fluid pressure", TALUS_KERNEL(sum_pressures), {s.sums}, s.space.smoothing,
+                                   s.neighbours.runs, s.cloud.spots, s.flows, s.sums) +
+                       Tasks{kernel_task(s.cloud.place, "integrate fluid", TALUS_KERNEL(apply_pressure),
+                                         s.cloud.lanes(particle_grain), std::cref(s.step), s.liquid_table,
+                                         s.cloud.spots, s.sums, FACES_OF(s), s.flows)}),
           kick_(s.executor, Tasks{kernel_task(s.cloud.place, "relax pressure", TALUS_KERNEL(start_density_solve),
                                               s.cloud.lanes(particle_grain), std::cref(s.step), std::cref(solve_),
                                               s.shifts, s.flows, s.pulls, s.terms)} +

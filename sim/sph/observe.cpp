@@ -12,7 +12,8 @@ Frame FluidSolver::frame(const FrameRequest& request) {
     const auto mixes = s.executor.read(s.mixes);
     std::vector<std::uint32_t> chosen;
     for (std::uint32_t i = 0; i < ids.size(); ++i) {
-        if (ids[i] != NONE && ids[i] >= request.first_id && ids[i] < request.end_id) chosen.push_back(i);
+        if (ids[i] != NONE && !s.is_ghost(i) && ids[i] >= request.first_id && ids[i] < request.end_id)
+            chosen.push_back(i);
     }
     Frame frame{"fluid", 0, 0, {}, {}, {}};
     frame.ids.reserve(chosen.size());

@@ -72,7 +72,8 @@ double expected_speed(const Scene& scene, const Population& spheres) {
         fastest = std::max(fastest, length(sphere.velocity));
     });
     for (const Cloth& cloth : scene.cloths) fastest = std::max(fastest, length(cloth.velocity));
-    speed = std::max({speed, falling_speed(box, fastest, scene), top_speed_of_bodies(scene)});
+    speed = std::max({speed, falling_speed(spheres.ranks->around(box), spheres.ranks->most(fastest), scene),
+                      top_speed_of_bodies(scene)});
     for (const Wall& wall : scene.walls) speed = std::max(speed, top_speed_of(wall, scene.world));
     // Where nothing moves, a spacing a second is as good as any.
     return std::max(speed, spacing);

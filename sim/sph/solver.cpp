@@ -7,9 +7,9 @@
 namespace talus {
 namespace {
 
-// In spacings. Faces are planes, so near a curved wall they hold for only a short way.
-constexpr double travel_at_walls = 0.3;
-constexpr double travel_in_open = 4;
+constexpr double travel_in_open = 4;  // spacings
+// A ghost's faces are not quite its owner's, so the two would drift apart in time.
+constexpr std::int64_t most_steps_with_ghosts = 100;
 // No particle of an incompressible fluid goes further in a step, since it would outrun its faces.
 constexpr double longest_stride = 1.2;
 constexpr double shift_over_spread = 0.25;
@@ -28,6 +28,10 @@ void renew_scratch(FluidState& s) {
     s.terms.renew(places);
     if (std::ranges::any_of(s.liquids, [](const kernels::Liquid& liquid) { return liquid.tension > 0; }))
         s.normals.renew(places);
+    // No sum comes for the padding among ghosts.
+    for (const Quads* each : {&s.sums, &s.terms, &s.normals}) {
+        if (s.migration) fill_words(s.executor, s.cloud.place, each->as<std::uint32_t>(), 4 * each->size(), 0);
+    }
 }
 
 std::string density_warning(const FluidSettings& settings, double error, double time) {
@@ -49,7 +53,7 @@ FluidSolver::FluidSolver(Executor& executor, const Scene& scene, const FluidPlan
                          std::span<const FluidParticle> particles)
     : state_(std::make_unique<FluidState>(executor, scene, plan)) {
     take_gravity(0);
-    state_->add_particles(particles, false);
+    state_->add_particles(particles, state_->ranks.total(particles.size()), false);
 }
 
 FluidSolver::FluidSolver(Executor& executor, const Scene& scene, const FluidPlan& plan, const StateSource& saved)
@@ -59,6 +63,14 @@ FluidSolver::FluidSolver(Executor& executor, const Scene& scene, const FluidPlan
     renew_scratch(*state_);
 }
 
+FluidSolver::FluidSolver(Executor& executor, const Scene& scene, const FluidPlan& plan, const StateSource& saved,
+                         std::vector<LooseParticle> particles)
+    : state_(std::make_unique<FluidState>(executor, scene, plan)),
+      loose_(std::make_unique<std::vector<LooseParticle>>(std::move(particles))) {
+    restore_fluid_progress(*state_, saved);
+    take_gravity(static_cast<double>(state_->progress.spans) * plan.span());
+}
+
 FluidSolver::~FluidSolver() = default;
 
 void FluidSolver::attach(Immersed* immersed) {
@@ -66,6 +78,11 @@ void FluidSolver::attach(Immersed* immersed) {
     const auto make = state_->settings.method == SphMethod::wcsph ? weakly_compressible : divergence_free;
     method_ =
         immersed == nullptr ? make(*state_, {}, {}) : make(*state_, immersed->tasks_before(), immersed->tasks_after());
+    if (!loose_) return;
+    place_particles(*state_, *std::exchange(loose_, nullptr));
+    const std::int64_t number = state_->progress.spans * state_->plan.ticks;
+    rebuild(static_cast<double>(number) * state_->plan.tick, number, true);
+    state_->walls.weigh_faces();
 }
 
 void FluidSolver::start() {
@@ -112,8 +129,9 @@ bool FluidSolver::is_stale(std::int64_t number) const {
     const FluidState& s = *state_;
     const FluidProgress& progress = s.progress;
     if (progress.occupied.is_none()) return false;
-    const bool open = s.scene.walls.empty() && s.scene.outlets.empty();
-    bool stale = s.settings.skin == 0 || progress.closing > s.settings.skin ||
+    const bool open = s.scene.walls.empty() && s.scene.outlets.empty() && !s.migration;
+    bool stale = must_rebuild_ || (s.migration && progress.steps - steps_at_rebuild_ >= most_steps_with_ghosts) ||
+                 s.settings.skin == 0 || progress.closing > s.settings.skin ||
                  progress.travel > (open ? travel_in_open : travel_at_walls) * s.settings.spacing ||
                  s.walls.change_between(progress.built_at, number);
     for (const Outlet& outlet : s.scene.outlets) {
@@ -132,6 +150,7 @@ bool FluidSolver::is_stale(std::int64_t number) const {
 bool FluidSolver::bring_in(double time) {
     FluidState& s = *state_;
     std::vector<FluidParticle> particles;
+    std::uint32_t made = 0;
     for (std::uint32_t index = 0; index < s.scene.fluids.size(); ++index) {
         const Fluid& fluid = s.scene.fluids[index];
         const auto* inlet = std::get_if<Inlet>(&fluid.source);
@@ -142,13 +161,15 @@ bool FluidSolver::bring_in(double time) {
             for (const Vec3& offset : layer_of(fluid)) {
                 const Vec3 position = s.space.world.wrap(inlet->centre + offset + fluid.velocity * (time - due));
                 if (s.space.world.box.clamp(position) != position) continue;
-                particles.push_back({position, std::to_array(s.liquids[index].velocity), 0, index});
+                if (!s.migration || s.plan.partition->owns(position))
+                    particles.push_back({position, std::to_array(s.liquids[index].velocity), 0, index, made});
+                ++made;
                 arrivals_.push_back(position);
             }
         }
     }
-    s.add_particles(particles, true);
-    return !particles.empty();
+    s.add_particles(particles, made, true);
+    return made > 0;
 }
 
 void FluidSolver::take_gravity(double time) {
@@ -180,10 +201,14 @@ void FluidSolver::plan_step(double time, double left) {
     progress.wall_speed = s.walls.plan(time, progress.next, progress.occupied);
 }
 
-void FluidSolver::rebuild(double time, std::int64_t number) {
+void FluidSolver::rebuild(double time, std::int64_t number, bool keeps_shifts) {
     FluidState& s = *state_;
     const std::size_t first = s.departures.size();
-    for (const auto& [spot, id, left_by] : s.cloud.sort(s.progress.occupied, number, s.outlets, s.sums)) {
+    std::vector<kernels::Drained> drained =
+        s.cloud.sort(s.migration ? s.migration->start() : s.progress.occupied, number, s.outlets, s.sums);
+    if (s.migration) s.migration->finish(drained);
+    s.present = s.migration ? s.ranks.total(s.migration->holdings().own) : s.cloud.count;
+    for (const auto& [spot, id, left_by] : s.ranks.gather(drained)) {
         const std::uint32_t fluid = kernels::tag_of(&spot) & FLUID_BITS;
         s.departures.push_back(
             {id, left_by >= FIRST_OUTLET ? std::optional<std::size_t>(left_by - FIRST_OUTLET) : std::nullopt, fluid,
@@ -193,7 +218,11 @@ void FluidSolver::rebuild(double time, std::int64_t number) {
     s.cloud.reorder(s.flows.as<kernels::Quad>(), s.sums);
     s.cloud.reorder(s.pulls, s.sums);
     if (s.step.has_grains != 0) s.cloud.reorder(s.mixes, s.sums);
-    s.shifts.renew(s.cloud.places());
+    if (keeps_shifts || s.migration) {
+        s.cloud.reorder(s.shifts, s.sums);
+    } else {
+        s.shifts.renew(s.cloud.places());
+    }
     renew_scratch(s);
     const double slack = s.settings.skin == 0 ? 0 : travel_at_walls * s.settings.spacing;
     // The first sheet of a face is half a spacing behind it.
@@ -202,6 +231,8 @@ void FluidSolver::rebuild(double time, std::int64_t number) {
     s.progress.built_at = number;
     s.progress.closing = s.progress.travel = 0;
     ++s.progress.rebuilds;
+    steps_at_rebuild_ = s.progress.steps;
+    must_rebuild_ = false;
 }
 
 void FluidSolver::apply_forces(double time, double left) {
@@ -228,7 +259,7 @@ void FluidSolver::save(const StateSink& put) { save_fluid(*state_, put); }
 
 FluidTotals FluidSolver::totals() const {
     const FluidProgress& progress = state_->progress;
-    return {state_->cloud.count, progress.ids,      progress.steps,
+    return {state_->present,     progress.ids,      progress.steps,
             progress.iterations, progress.rebuilds, progress.worst_density_error};
 }
 

@@ -11,6 +11,7 @@
 #include <memory>
 
 #include "scheduler/executor.hpp"
+#include "sim/domain/partition.hpp"
 #include "sim/exchange.hpp"
 #include "sim/saved_state.hpp"
 #include "sim/scene/fluid_fill.hpp"
@@ -24,6 +25,7 @@ struct FluidPlan {
     std::int64_t ticks;  // in a span
     std::uint32_t first_id;
     std::function<Pose(std::size_t wall, double time)> walls;
+    const Partition* partition;  // with several ranks
 
     double span() const { return tick * static_cast<double>(ticks); }
 };
@@ -38,6 +40,7 @@ struct FluidTotals {
 };
 
 struct FluidState;
+struct LooseParticle;
 class PressureMethod;
 
 // Something else that is in the fluid.
@@ -56,12 +59,17 @@ public:
     virtual void after_forces() = 0;
 };
 
+// With several ranks every call is collective. Frames and forces on walls are then this rank's, and all else is of the
+// whole run.
 class FluidSolver {
 public:
     // These leave it to be attached, and the first to be started too.
     FluidSolver(Executor& executor, const Scene& scene, const FluidPlan& plan,
                 std::span<const FluidParticle> particles);
     FluidSolver(Executor& executor, const Scene& scene, const FluidPlan& plan, const StateSource& saved);
+    // From particles with no lists, on any ranks. The source has the rest.
+    FluidSolver(Executor& executor, const Scene& scene, const FluidPlan& plan, const StateSource& saved,
+                std::vector<LooseParticle> particles);
     ~FluidSolver();
     FluidSolver(const FluidSolver&) = delete;
     FluidSolver& operator=(const FluidSolver&) = delete;
@@ -69,6 +77,8 @@ public:
     // Null for nothing. It must last until the next call.
     void attach(Immersed* immersed);
     void start();
+    // For a new partition.
+    void rebuild_soon() { must_rebuild_ = true; }
     // By one span. False if it has blown up, and cannot go on.
     [[nodiscard]] bool advance(std::function<void()> after_first_drift = {});
 
@@ -97,12 +107,15 @@ private:
     void drift();
     bool bring_in(double time);
     bool is_stale(std::int64_t number) const;
-    void rebuild(double time, std::int64_t number);
+    void rebuild(double time, std::int64_t number, bool keeps_shifts = false);
     void apply_forces(double time, double left);
 
     std::unique_ptr<FluidState> state_;
     std::unique_ptr<PressureMethod> method_;
     Immersed* immersed_ = nullptr;
+    std::unique_ptr<std::vector<LooseParticle>> loose_;  // until it is attached
+    bool must_rebuild_ = false;
+    std::int64_t steps_at_rebuild_ = 0;
     std::vector<Vec3> arrivals_;
     Notes notes_;
 };

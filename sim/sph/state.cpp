@@ -36,6 +36,7 @@ kernels::Liquid liquid_of(const Fluid& fluid, const Scene& scene, const FluidSet
 
 FluidState::FluidState(Executor& executor, const Scene& scene, const FluidPlan& plan)
     : executor(executor),
+      ranks(ranks_of(plan.partition)),
       scene(scene),
       plan(plan),
       settings(fluid_settings(scene)),
@@ -54,7 +55,10 @@ FluidState::FluidState(Executor& executor, const Scene& scene, const FluidPlan& 
       walls(scene, cloud, plan.tick, plan.walls),
       bodies(executor, "boulder"),
       neighbours(executor),
-      layers(scene.fluids.size()) {
+      layers(scene.fluids.size()),
+      ghost_table(executor.buffer<std::uint32_t>("fluid ghost lanes")) {
+    if (plan.partition != nullptr) migration.emplace(*this, *plan.partition);
+    step.has_ghosts = migration ? 1 : 0;
     static_assert(most_fluids == FLUID_BITS + 1);
     for (const Fluid& fluid : scene.fluids) liquids.push_back(liquid_of(fluid, scene, settings, space));
     executor.assign(liquid_table, liquids);
@@ -69,12 +73,12 @@ FluidState::FluidState(Executor& executor, const Scene& scene, const FluidPlan& 
     }
 }
 
-void FluidState::add_particles(std::span<const FluidParticle> particles, bool driven) {
-    if (particles.empty()) return;
-    if (static_cast<double>(cloud.count + particles.size()) > most_particles(bytes_per_fluid_particle))
+void FluidState::add_particles(std::span<const FluidParticle> particles, std::size_t made, bool driven) {
+    if (made == 0) return;
+    if (static_cast<double>(present + made) > most_particles(bytes_per_fluid_particle))
         throw std::runtime_error(
             "the inlets have brought more fluid than the memory holds; add an outlet, or raise the spacing");
-    if (plan.first_id + progress.ids + std::ssize(particles) > INT32_MAX)
+    if (plan.first_id + progress.ids + static_cast<std::int64_t>(made) > INT32_MAX)
         throw std::runtime_error("the inlets have used up the 2^31 ids of a run");
     std::size_t place = cloud.places();
     const std::size_t end = place + particles.size();
@@ -88,28 +92,30 @@ void FluidState::add_particles(std::span<const FluidParticle> particles, bool dr
         all_spots[place] = space.spot_at(
             particle.position,
             kernels::float_with_bits((kernels::bits_of_float(liquids[particle.fluid].volume) & ~TAG_BITS) | tag));
-        all_ids[place] = static_cast<std::uint32_t>(plan.first_id + progress.ids++);
+        all_ids[place] = static_cast<std::uint32_t>(plan.first_id + progress.ids + particle.number);
         all_flows[place] = {{particle.velocity[0], particle.velocity[1], particle.velocity[2]}, particle.pressure};
         all_pulls[place++] = {{-step.settling[0], -step.settling[1], -step.settling[2], particle.pressure}};
         progress.occupied.include(particle.position);
         progress.speed =
             std::max(progress.speed, length({particle.velocity[0], particle.velocity[1], particle.velocity[2]}));
     }
+    progress.ids += static_cast<std::int64_t>(made);
+    progress.occupied = ranks.around(progress.occupied);
+    progress.speed = ranks.most(progress.speed);
 }
 
 std::vector<Task> FluidState::kick_tasks() const {
     const Place place = cloud.place;
-    std::vector<Task> tasks{
-        kernel_task(place, "fluid forces", TALUS_KERNEL(sum_forces), cloud.lanes(neighbour_grain), std::cref(step),
-                    liquid_table, neighbours.runs, cloud.spots, flows, sums, shifts),
-        kernel_task(place, "shift fluid", TALUS_KERNEL(plan_shifts), cloud.lanes(particle_grain), std::cref(step),
-                    liquid_table, cloud.spots, flows, sums, FACES_OF(*this), shifts)};
+    std::vector<Task> tasks = sum_tasks("fluid forces", TALUS_KERNEL(sum_forces), {sums, shifts}, std::cref(step),
+                                        liquid_table, neighbours.runs, cloud.spots, flows, sums, shifts);
+    tasks.push_back(kernel_task(place, "shift fluid", TALUS_KERNEL(plan_shifts), cloud.lanes(particle_grain),
+                                std::cref(step), liquid_table, cloud.spots, flows, sums, FACES_OF(*this), shifts));
     if (std::ranges::any_of(scene.fluids, [](const Fluid& fluid) { return fluid.surface_tension > 0; })) {
-        tasks.push_back(kernel_task(place, "surface tension", TALUS_KERNEL(find_surface), cloud.lanes(neighbour_grain),
-                                    std::cref(step), liquid_table, neighbours.runs, cloud.spots, FACES_OF(*this),
-                                    normals));
-        tasks.push_back(kernel_task(place, "surface tension", TALUS_KERNEL(sum_tension), cloud.lanes(neighbour_grain),
-                                    std::cref(step), liquid_table, neighbours.runs, cloud.spots, normals, sums));
+        tasks = tasks +
+                sum_tasks("surface tension", TALUS_KERNEL(find_surface), {normals}, std::cref(step), liquid_table,
+                          neighbours.runs, cloud.spots, FACES_OF(*this), normals) +
+                sum_tasks("surface tension", TALUS_KERNEL(sum_tension), {sums}, std::cref(step), liquid_table,
+                          neighbours.runs, cloud.spots, normals, sums);
     }
     tasks.push_back(kernel_task(place, "integrate fluid", TALUS_KERNEL(kick_fluid), cloud.lanes(particle_grain),
                                 std::cref(step), liquid_table, cloud.spots, sums, mixes, FACES_OF(*this), flows));
@@ -124,7 +130,7 @@ std::vector<Task> FluidState::finish_tasks(const Quads& errors) const {
 
 Task FluidState::survey_task(const Quads& errors) const {
     return kernel_task(cloud.place, "survey fluid", TALUS_KERNEL(survey_fluid), {[this] { return surveys.size(); }, 8},
-                       std::cref(step), cloud.spots, flows, shifts, errors, surveys);
+                       std::cref(step), cloud.spots, flows, shifts, errors, ghost_table, surveys);
 }
 
 FluidErrors FluidState::read_survey() {
@@ -137,12 +143,27 @@ FluidErrors FluidState::read_survey() {
         for (const float* corner : {run.slowest, run.fastest})
             progress.velocities.include({corner[0], corner[1], corner[2]});
         squared_speed = std::max<double>(squared_speed, run.squared_speed);
-        errors.positive += static_cast<double>(run.error) / cloud.count;
-        errors.net += static_cast<double>(run.net_error) / cloud.count;
+        errors.positive += static_cast<double>(run.error) / static_cast<double>(present);
+        errors.net += static_cast<double>(run.net_error) / static_cast<double>(present);
         errors.least = std::min<double>(errors.least, run.least_error);
     }
     progress.speed = std::sqrt(squared_speed);
-    return errors;
+    if (!migration) return errors;
+    struct Part {
+        Box occupied, velocities;
+        double speed;
+        FluidErrors errors;
+    };
+    FluidErrors all;
+    for (const Part& part :
+         ranks.gather(std::vector<Part>{{progress.occupied, progress.velocities, progress.speed, errors}})) {
+        if (part.occupied.is_none()) continue;
+        for (const Vec3& corner : {part.occupied.min, part.occupied.max}) progress.occupied.include(corner);
+        for (const Vec3& corner : {part.velocities.min, part.velocities.max}) progress.velocities.include(corner);
+        progress.speed = std::max(progress.speed, part.speed);
+        all = {all.positive + part.errors.positive, all.net + part.errors.net, std::min(all.least, part.errors.least)};
+    }
+    return all;
 }
 
 }  // namespace talus

@@ -2,12 +2,17 @@
 #pragma once
 
 #include "kernels/sph/incompressible.cl"
+#include "sim/io/checkpoint.hpp"
+#include "sim/sph/migration.hpp"
 #include "sim/sph/run_lists.hpp"
 #include "sim/sph/solver.hpp"
 
 namespace talus {
 
-// What a checkpoint keeps beside the arrays, so it has no padding.
+// In spacings. Faces are planes, so near a curved wall they hold for only a short way.
+inline constexpr double travel_at_walls = 0.3;
+
+// What a checkpoint keeps beside the arrays, so it has no padding. It is of the whole run, and the same on every rank.
 struct FluidProgress {
     std::int64_t spans = 0;  // that have been completed
     std::int64_t steps = 0;
@@ -41,7 +46,31 @@ struct FluidState {
     // With no particles yet.
     FluidState(Executor& executor, const Scene& scene, const FluidPlan& plan);
 
-    void add_particles(std::span<const FluidParticle> particles, bool driven);
+    // Collective. Of the numbers below `made`, each is on one rank.
+    void add_particles(std::span<const FluidParticle> particles, std::size_t made, bool driven);
+    std::uint32_t ghosts_in(std::size_t cluster) const {
+        return cluster < ghost_lanes.size() ? ghost_lanes[cluster] : 0;
+    }
+    bool is_ghost(std::size_t place) const { return (ghosts_in(place / CLUSTER) >> place % CLUSTER & 1U) != 0; }
+
+    // A kernel that sums over neighbours into `results`. With several ranks it takes the borders first, whose results
+    // go to their ghosts while it takes the interior.
+    template <class Summer, class... Arguments>
+    std::vector<Task> sum_tasks(const std::string& name, Summer kernel, const std::vector<Quads>& results,
+                                const Arguments&... arguments) const {
+        const Work all = cloud.lanes(neighbour_grain);
+        const auto task = [&](const ChosenItems& items, const char* part) {
+            return std::vector{
+                kernel_task(cloud.place, name + part, kernel, items.work, items.listed, items.items, arguments...)};
+        };
+        if (!migration) return task(ChosenItems::all(executor, all), "");
+        const Halo& halo = migration->halo;
+        std::vector<Halo::Field> fields(results.size(), {results[0].as<float>(), 4, 1});
+        for (std::size_t k = 1; k < fields.size(); ++k) fields[k].values = results[k].as<float>();
+        return task(halo.border(all.grain()), " at borders") + halo.send(fields) +
+               task(halo.interior(all.grain()), "") + halo.receive(fields, false);
+    }
+
     // The tasks that add the forces of a step to the velocities, and those that end it.
     std::vector<Task> kick_tasks() const;
     std::vector<Task> finish_tasks(const Quads& errors) const;
@@ -50,6 +79,7 @@ struct FluidState {
     FluidErrors read_survey();
 
     Executor& executor;
+    Ranks& ranks;
     const Scene& scene;
     FluidPlan plan;
     FluidSettings settings;
@@ -74,6 +104,12 @@ struct FluidState {
     RunLists neighbours;
     std::vector<std::int64_t> layers;  // that each fluid's inlet has brought
     std::vector<Departure> departures;
+    std::size_t present = 0;  // on all ranks
+
+    // With several ranks.
+    std::optional<FluidMigration> migration;
+    std::vector<std::uint32_t> ghost_lanes;  // a bit for each place of each cluster
+    Words ghost_table;                       // the same, for kernels
 };
 
 // A kernel's FACE_PARAMETERS.
@@ -102,5 +138,10 @@ std::unique_ptr<PressureMethod> divergence_free(FluidState& state, const std::ve
 
 void save_fluid(FluidState& state, const StateSink& put);
 void restore_fluid(FluidState& state, const StateSource& get);
+// What both forms of a checkpoint have beside the particles.
+void save_fluid_progress(FluidState& state, const StateSink& put);
+void restore_fluid_progress(FluidState& state, const StateSource& get);
+// This rank's share of a checkpoint of either form.
+std::vector<LooseParticle> read_loose_particles(const Checkpoint& checkpoint, Ranks& ranks);
 
 }  // namespace talus

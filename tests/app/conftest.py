@@ -27,6 +27,11 @@ def talus(*arguments, status=0, before=(), env=None):
     return done
 
 
+def on_ranks(count):
+    """What goes before talus to run it on that many ranks, whatever the number of cores and whoever the user."""
+    return () if count == 1 else ("mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-n", count)
+
+
 def talus_json(*arguments, **options):
     return json.loads(talus(*arguments, "--json", **options).stdout)
 
