@@ -1,6 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
-project(talus VERSION 0.1.0 LANGUAGES CXX)
+project(talus VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "Particle simulator for sand, boulders, water, rigid bodies, cloth and soft matter")
 
+option(TALUS_PROGRAM "Build the talus program, and not the libraries alone" ${PROJECT_IS_TOP_LEVEL})
 option(TALUS_TESTS "Build the tests, where GoogleTest is installed" ${PROJECT_IS_TOP_LEVEL})
 option(TALUS_VIEWER "Build the viewer, where its libraries are installed" ON)
 option(TALUS_MPI "Let runs span several machines, where MPI is installed" ON)
@@ -20,7 +22,6 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(tomlplusplus REQUIRED)
-find_package(CLI11 REQUIRED)
 
 add_library(talus_options INTERFACE)
 target_include_directories(talus_options INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
@@ -28,6 +29,8 @@ target_include_directories(talus_options INTERFACE $<BUILD_INTERFACE:${PROJECT_S
 target_compile_options(talus_options INTERFACE
   "$<BUILD_INTERFACE:-Wall;-Wextra;-Wno-psabi;-fno-math-errno;-ffp-contract=fast>"
   $<BUILD_INTERFACE:$<$<BOOL:${TALUS_WARNINGS_AS_ERRORS}>:-Werror>>)
+# A project that names no build type would otherwise get a simulator too slow to use.
+target_compile_options(talus_options INTERFACE $<BUILD_INTERFACE:$<$<CONFIG:>:-O3>>)
 include(CheckCXXCompilerFlag)
 check_cxx_compiler_flag(-march=native TALUS_HAS_NATIVE)
 if(TALUS_NATIVE AND TALUS_HAS_NATIVE)
@@ -53,43 +56,16 @@ target_link_libraries(talus_sim PUBLIC talus_scheduler fmt::fmt
 # A fused product would spoil the exact sums.
 set_source_files_properties(sim/collide/exact.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off SKIP_UNITY_BUILD_INCLUSION ON)
 
-talus_embed(embedded_page page_files app/report/page.css app/report/page.js)
-file(GLOB bench_sources CONFIGURE_DEPENDS app/bench/*.cpp app/report/*.cpp)
-add_library(talus_bench STATIC ${bench_sources} ${embedded_page})
-target_link_libraries(talus_bench PUBLIC talus_sim PRIVATE nlohmann_json::nlohmann_json)
-
-file(GLOB app_sources CONFIGURE_DEPENDS app/cli/*.cpp)
-add_executable(talus ${app_sources})
-target_compile_definitions(talus PRIVATE TALUS_VERSION="${PROJECT_VERSION}")
-target_link_libraries(talus PRIVATE talus_bench CLI11::CLI11 nlohmann_json::nlohmann_json)
-# It has a name that the kernels use for a macro, so it comes first.
-target_compile_options(talus PRIVATE "SHELL:-include CLI/CLI.hpp")
-# The commands have no hot loops, and their libraries are slow to optimise.
-target_compile_options(talus PRIVATE $<$<CONFIG:Release>:-O1>)
-
-if(TALUS_MPI)
-  set(MPI_CXX_SKIP_MPICXX ON)
-  find_package(MPI QUIET COMPONENTS CXX)
-  if(MPI_CXX_FOUND)
-    target_sources(talus PRIVATE app/mpi/mpi_ranks.cpp)
-    target_compile_definitions(talus PRIVATE TALUS_MPI)
-    target_link_libraries(talus PRIVATE MPI::MPI_CXX)
-  else()
-    message(STATUS "MPI was not found, so runs keep to one machine")
-  endif()
-endif()
-
-foreach(target talus_scheduler talus_sim talus_bench talus)
-  talus_join_by_folder(${target})
-endforeach()
-
-if(TALUS_VIEWER)
-  include(cmake/viewer.cmake)
-endif()
-
+talus_join_by_folder(talus_scheduler)
+talus_join_by_folder(talus_sim)
 include(cmake/install.cmake)
 
-if(TALUS_TESTS)
+if(TALUS_PROGRAM)
+  include(cmake/program.cmake)
+  include(cmake/package.cmake)
+endif()
+
+if(TALUS_PROGRAM AND TALUS_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()

@@ -1,4 +1,4 @@
-# Read by find_package(talus), for the target talus::collide.
+# Read by find_package(talus), for the targets talus::simulator and talus::collide.
 include(CMakeFindDependencyMacro)
 foreach(package OpenCL TBB Threads ZLIB fmt nlohmann_json pugixml tomlplusplus)
   find_dependency(${package})

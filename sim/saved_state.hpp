@@ -1,16 +1,46 @@
 // A solver's state as named arrays of words, on its way to a checkpoint or to another device, and back.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <functional>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
-#include "sim/bad_input.hpp"
-
 namespace talus {
+
+// The checksum finds accidents. These checks are for a file that was changed and summed again: they cover whatever
+// serves as a length, an index or a place in a grid.
+struct DamagedState : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+inline void require(bool holds, std::string_view section) {
+    if (!holds) throw DamagedState("its section " + std::string(section) + " does not fit the scene");
+}
+
+inline bool is_within(double value, double least, double most) { return value >= least && value <= most; }
+
+// Numbers, or lists of them.
+template <class... Values>
+bool are_sane(const Values&... values) {
+    const auto is_sane = []<class T>(const T& value) {
+        if constexpr (std::is_arithmetic_v<T>) {
+            return is_within(static_cast<double>(value), -1e18, 1e18);
+        } else {
+            return std::ranges::all_of(value, [](const auto& part) { return are_sane(part); });
+        }
+    };
+    return (is_sane(values) && ...);
+}
+
+inline bool are_distinct(std::vector<std::uint32_t> ids) {
+    std::ranges::sort(ids);
+    return std::ranges::adjacent_find(ids) == ids.end();
+}
 
 using StateSink = std::function<void(const std::string& name, std::span<const std::uint32_t> words)>;
 using StateSource = std::function<std::vector<std::uint32_t>(const std::string& name)>;
@@ -37,8 +67,7 @@ std::vector<T> get_records(const StateSource& get, const std::string& name) {
 template <class T>
 std::vector<T> get_records(const StateSource& get, const std::string& name, std::size_t count) {
     std::vector<T> records = get_records<T>(get, name);
-    if (records.size() != count)
-        throw BadInput({"the checkpoint"}, "its section " + name + " does not fit the scene", "use an earlier one");
+    require(records.size() == count, name);
     return records;
 }
 

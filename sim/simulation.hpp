@@ -125,6 +125,7 @@ public:
 
 private:
     void start(Population population, std::unique_ptr<Executor> executor);
+    void restore(const Checkpoint& checkpoint, const ExecutionRequest& request, Notes& notes);
     void split_world(Population& population, std::span<const FluidParticle> particles);
     void split_world(const Checkpoint& checkpoint);
     void balance_if_due();

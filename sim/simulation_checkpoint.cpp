@@ -26,8 +26,10 @@ struct SavedExecution {
 // What the request leaves open is as it was, where that device is still there.
 Execution execution_from(const Checkpoint& checkpoint, ExecutionRequest request, const Scene& scene, Notes& notes) {
     const auto saved = checkpoint.one<SavedExecution>("run.execution");
-    if (saved.mode >= mode_names.size() || saved.grid >= grid_names.size() || saved.memory >= memory_names.size())
-        checkpoint.damaged("its mode is not one that there is");
+    require(saved.mode < mode_names.size() && saved.grid < grid_names.size() && saved.memory < memory_names.size() &&
+                (saved.lanes <= 1 || saved.lanes == 8) && is_within(saved.work_group, 1, 1024) &&
+                saved.runs_per_core > 0,
+            "run.execution");
     const std::string device = checkpoint.text("run.device");
     const std::vector<DeviceInfo> devices =
         mode_of(request, scene) == Mode::host ? std::vector<DeviceInfo>{} : list_devices();
@@ -51,6 +53,22 @@ Execution execution_from(const Checkpoint& checkpoint, ExecutionRequest request,
     return execution;
 }
 
+GranularSettings settings_in(const Checkpoint& checkpoint, const Scene& scene) {
+    GranularSettings s;
+    const auto values = checkpoint.all<double>("run.settings", saved_settings.size());
+    for (std::size_t k = 0; k < values.size(); ++k) s.*saved_settings[k] = values[k];
+    s.large_count = checkpoint.one<std::uint64_t>("run.large_count");
+    const double least = 0.99 * std::ranges::max(scene.world.box.size()) / most_radii_across;
+    require(s.step == scene.time.step && s.large_radius >= 0 && is_within(s.radius_max, least, 10 * most_radius) &&
+                is_within(s.radius_min, least, s.radius_max) &&
+                is_within(s.typical_radius, s.radius_min, s.radius_max) &&
+                is_within(s.large_radius_min, s.radius_min, s.radius_max) &&
+                is_within(s.small_radius_max, 0, s.radius_max) && is_within(s.skin / s.typical_radius, 0.009, 4.1) &&
+                is_within(s.cling / s.typical_radius, 0, 4.1),
+            "run.settings");
+    return s;
+}
+
 StateSource sections_of(const Checkpoint& checkpoint, const char* prefix) {
     return [&checkpoint, prefix](const std::string& name) { return checkpoint.all<std::uint32_t>(prefix + name); };
 }
@@ -66,15 +84,25 @@ StateSink sections_of(CheckpointWriter& out, const char* prefix) {
 Simulation::Simulation(Scene scene, const ExecutionRequest& request, const Checkpoint& checkpoint, Notes& notes)
     : scene_(std::move(scene)), ranks_(*request.ranks), feeder_(scene_), probes_(scene_, ranks_) {
     check_is_distributed(scene_, ranks_);
-    const auto values = checkpoint.all<double>("run.settings", saved_settings.size());
-    for (std::size_t k = 0; k < values.size(); ++k) settings_.*saved_settings[k] = values[k];
-    settings_.large_count = checkpoint.one<std::uint64_t>("run.large_count");
+    try {
+        restore(checkpoint, request, notes);
+    } catch (const DamagedState& damage) {
+        checkpoint.damaged(damage.what());
+    }
+}
+
+void Simulation::restore(const Checkpoint& checkpoint, const ExecutionRequest& request, Notes& notes) {
+    settings_ = settings_in(checkpoint, scene_);
     id_count_ = checkpoint.one<std::uint64_t>("run.id_count");
     if (has_clumps(scene_)) member_ids_ = checkpoint.one<std::uint64_t>("run.member_ids");
     std::size_t begin = 0;
     for (const std::size_t end : checkpoint.all<std::uint64_t>("run.group_ends"))
         groups_.add(end - std::exchange(begin, end));
     feeder_.totals = checkpoint.all<FeedTotal>("feeds.totals", scene_.feeds.size());
+    require(id_count_ <= INT32_MAX && groups_.ends().size() <= scene_.particles.size(), "run.id_count");
+    for (const FeedTotal& total : feeder_.totals)
+        require(total.count >= 0 && total.count <= INT32_MAX && total.mass >= 0 && are_sane(total.mass),
+                "feeds.totals");
     probes_.restore(checkpoint);
     execution_ = execution_from(checkpoint, request, scene_, notes);
     if (ranks_.are_several()) split_world(checkpoint);

@@ -12,6 +12,15 @@ target_link_libraries(talus_solids_bench PRIVATE talus_sim)
 add_executable(talus_continua_bench bench/continua_bench.cpp)
 target_link_libraries(talus_continua_bench PRIVATE talus_sim)
 
+add_library(talus_failing_opencl MODULE faults/failing_opencl.cpp)
+target_link_libraries(talus_failing_opencl PRIVATE talus_options ${CMAKE_DL_LIBS})
+target_include_directories(talus_failing_opencl SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+
+# It links only under the preset fuzz.
+add_executable(talus_fuzz EXCLUDE_FROM_ALL fuzz/readers.cpp)
+target_link_libraries(talus_fuzz PRIVATE talus_bench ZLIB::ZLIB)
+target_link_options(talus_fuzz PRIVATE -fsanitize=fuzzer)
+
 option(TALUS_PEERS "Build the benchmarks that need FCL, OMPL, Embree and Bullet" OFF)
 if(TALUS_PEERS)
   find_package(fcl REQUIRED)

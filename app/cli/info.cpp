@@ -14,6 +14,7 @@
 #include "sim/io/saved_grains.hpp"
 #include "sim/io/vtu.hpp"
 #include "sim/scene/read_scene.hpp"
+#include "sim/sph/state.hpp"
 #include "sim/words.hpp"
 
 namespace talus {
@@ -135,12 +136,13 @@ Json describe_mesh(const std::string& path) {
 Json describe_checkpoint(const std::string& path) {
     const Checkpoint checkpoint(path);
     const std::int64_t step = checkpoint.all<std::int64_t>("grains.steps", 3)[0];
-    const auto fluid = checkpoint.all<std::uint32_t>("fluid.ids");
+    const auto points = checkpoint.all<ContinuumTotals>("continua.totals");
     return {{"kind", "checkpoint"},
             {"step", step},
             {"time", time_at(step, scene_in(checkpoint).time.step.value_or(0))},
             {"count", std::ranges::count(checkpoint.all<SavedSphere>("grains.spheres"), 0U, &SavedSphere::left_by)},
-            {"fluid_count", std::ssize(fluid) - std::ranges::count(fluid, UINT32_MAX)}};
+            {"fluid_count", read_loose_particles(checkpoint, Ranks::alone()).size()},
+            {"continuum_count", points.empty() ? 0 : points[0].present}};
 }
 
 Json describe_recording(const std::string& path) {

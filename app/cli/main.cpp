@@ -12,6 +12,7 @@
 #include "app/cli/flags.hpp"
 #include "app/cli/job.hpp"
 #include "app/cli/plan.hpp"
+#include "app/cli/self_description.hpp"
 
 namespace talus {
 namespace {
@@ -106,8 +107,7 @@ void add_export(CLI::App& app, ExportOptions& options) {
     command
         .add_option("--kind", options.kind,
                     "What to write: grain, fluid, body, cloth, continuum, surface, member, wall or contact; by default "
-                    "the first "
-                    "that there is")
+                    "the first that there is")
         ->type_name("NAME");
     add_output(command, "--out", options.out, "The file to write; by default standard output", "FILE.csv");
     command.callback([&options] { export_command(options); });
@@ -166,8 +166,10 @@ void add_compare(CLI::App& app, CompareOptions& options) {
 }
 
 int dispatch(int argc, char** argv, Job& job) {
-    CLI::App app("talus simulates sand, boulders and water on an OpenCL device and the host's threads at once.",
-                 "talus");
+    CLI::App app(
+        "talus simulates sand, boulders, water, rigid bodies, cloth and soft matter on an OpenCL device and the host's "
+        "threads at once.",
+        "talus");
     app.set_version_flag("--version", "talus " TALUS_VERSION);
     app.require_subcommand(0, 1);
     app.option_defaults()->take_last();
@@ -193,6 +195,7 @@ int dispatch(int argc, char** argv, Job& job) {
     CLI::App& devices = *app.add_subcommand("devices", "List the OpenCL devices and what each offers");
     devices.add_flag("--json", json, "Print one JSON object");
     devices.callback([&json] { devices_command(json); });
+    add_print(app);
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {

@@ -4,6 +4,7 @@
 
 #include "app/report/results_format.hpp"
 #include "sim/io/files.hpp"
+#include "sim/io/nesting.hpp"
 #include "sim/words.hpp"
 
 namespace talus {
@@ -12,7 +13,6 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr std::size_t most_bytes = 32U << 20U;
-constexpr int most_nesting = 16;
 constexpr double largest_number = 1e18;
 constexpr const char* remedy = "make it again with talus bench --out";
 
@@ -74,24 +74,10 @@ struct Reader {
     std::string prefix;
 };
 
-// The parser itself would first take many times the file's size in memory.
-void check_nesting(std::string_view text, const std::filesystem::path& path) {
-    int depth = 0;
-    bool quoted = false;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        const char letter = text[at];
-        if (quoted && letter == '\\') ++at;
-        if (letter == '"') quoted = !quoted;
-        if (!quoted && (letter == ']' || letter == '}')) --depth;
-        if (!quoted && (letter == '[' || letter == '{') && ++depth > most_nesting)
-            throw BadInput({path.string()}, "the result file is damaged, or is not one: it nests too deep", remedy);
-    }
-}
-
 Json parse(const std::filesystem::path& path) {
     const std::string text = read_file(path, most_bytes);
     check_is_text(text, path);
-    check_nesting(text, path);
+    check_nesting(text, Notation::json, path);
     try {
         return Json::parse(text, nullptr, true, true);
     } catch (const Json::parse_error& error) {

@@ -173,7 +173,12 @@ ClothSolver::ClothSolver(Executor& executor, const Scene& scene, const ClothPlan
         state.touches[k] = get_records<ClothTouch>(saved, touch_names[k]);
     const std::vector<double> lengths = get_records<double>(saved, "round", 2);
     state.last_round = lengths[0];
-    state.self.relist(state.round_of(0), get_records<Vec3>(saved, "anchors", count), lengths[1]);
+    const auto anchors = get_records<Vec3>(saved, "anchors", count);
+    require(are_sane(state.positions, state.velocities, state.totals.substeps, anchors, lengths) && lengths[1] >= 0,
+            "solids.cloth.positions");
+    for (const ClothTouch& touch : state.touches[on_surfaces])
+        require(touch.contact.nodes[0] < count, "solids.cloth.surface_touches");
+    state.self.relist(state.round_of(0), anchors, lengths[1]);
 }
 
 ClothSolver::~ClothSolver() = default;

@@ -111,7 +111,9 @@ CoupledContinua::CoupledContinua(const Setting& setting, const StateSource& save
     : setting_(setting),
       ticks_(get_records<std::int64_t>(saved, "ticks", 1)[0]),
       solver_(solver_setting(setting), saved),
-      loads_(get_records<OutsideLoad>(saved, "loads")) {}
+      loads_(get_records<OutsideLoad>(saved, "loads")) {
+    require(ticks_ > 0 && ticks_ <= INT32_MAX, "continua.ticks");
+}
 
 void CoupledContinua::save(const StateSink& put) {
     put_records(put, "ticks", std::array{ticks_});

@@ -118,7 +118,10 @@ CoupledFluid::CoupledFluid(const Setting& setting, const StateSource& saved)
       plan_(plan_of(setting, saved)),
       solver_(std::make_unique<FluidSolver>(setting.executor, setting.scene, plan_, saved)),
       loads_(get_records<OutsideLoad>(saved, "loads")),
-      started_(true) {}
+      started_(true) {
+    for (const ClothBall& ball : setting.solids ? std::span(setting.solids->wet_balls()) : std::span<ClothBall>())
+        require(ball.place < solver_->state().cloud.places(), "solids.wet_balls");
+}
 
 CoupledFluid::CoupledFluid(const Setting& setting, const StateSource& saved, const Checkpoint& checkpoint)
     : setting_(setting),
@@ -126,6 +129,7 @@ CoupledFluid::CoupledFluid(const Setting& setting, const StateSource& saved, con
       solver_(std::make_unique<FluidSolver>(setting.executor, setting.scene, plan_, saved,
                                             read_loose_particles(checkpoint, ranks_of(plan_.partition)))),
       started_(true) {
+    require(!setting.solids, "fluid.particles");
     std::vector<std::uint32_t> own = setting.spheres->positions().ids;
     std::ranges::sort(own);
     checkpoint.for_each<OutsideLoad>("fluid.loads", 0, checkpoint.count<OutsideLoad>("fluid.loads"),
@@ -164,6 +168,7 @@ void CoupledFluid::couple(const GranularSettings& settings) {
     if (const Scene& scene = setting_.scene; scene.has_spheres() || has_bodies(scene))
         immersed = std::make_unique<ImmersedSpheres>(solver_->state(), setting_.placement.large,
                                                      radii_in_fluid(scene, settings), has_bodies(scene), loads_);
+    if (FluidState& s = solver_->state(); s.step.has_grains == 0) s.mixes.renew(0);
     solver_->attach(immersed.get());
     immersed_ = std::move(immersed);
     if (immersed_ && plan_.partition != nullptr) lent_ = std::make_unique<LentSpheres>(solver_->state());

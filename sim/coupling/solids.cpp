@@ -80,6 +80,13 @@ Solids::Solids(const Setting& setting, const StateSource& saved)
       wet_balls_(get_records<ClothBall>(saved, "wet_balls")),
       cloth_loads_(get_records<HeldLoad>(saved, "cloth_loads")) {
     const Scene& scene = setting.scene;
+    require(
+        pace_.ticks > 0 && pace_.ticks <= INT32_MAX && pace_.parts > 0 && pace_.parts <= INT32_MAX && pace_.slack >= 0,
+        "solids.pace");
+    for (const ClothBall& ball : wet_balls_)
+        require(ball.material == NONE && ball.period > 0 && are_sane(ball.position, ball.velocity) &&
+                    !scene.fluids.empty() && is_within(ball.radius, 0, scene.fluids[0].spacing),
+                "solids.wet_balls");
     if (!scene.cloths.empty())
         cloth_ = std::make_unique<ClothSolver>(setting.executor, scene, cloth_plan(), under("cloth.", saved));
     if (!scene.has_exact_bodies()) return;

@@ -4,8 +4,7 @@
 // checkpoint keeps both, and the lists are built again from there, entry for entry. It keeps the forces too,
 // since a repeated pass would turn the springs once more. Several ranks write the same sections, each for its own
 // spheres, and read any checkpoint on new lists.
-#include "sim/dem/state.hpp"
-#include "sim/io/saved_grains.hpp"
+#include "sim/dem/check_saved.hpp"
 
 namespace talus {
 namespace {
@@ -119,10 +118,12 @@ void save_history(GranularState& state, CheckpointWriter& out) {
 // All but the spheres and their lists. Returns the step of the last list build.
 std::int64_t restore_clock_and_walls(GranularState& state, const Checkpoint& in) {
     const auto [number, first_step, built_at] = in.one<std::array<std::int64_t, 3>>("grains.steps");
+    require(std::min(first_step, built_at) >= 0 && std::max(first_step, built_at) <= number && are_sane(number),
+            "grains.steps");
     state.step.number = number;
     state.first_step = first_step;
     state.set_gravity(in.one<SavedSpace>("grains.space").gravity);
-    state.drive.restore(in);
+    state.drive.restore(in, number);
     state.send_poses();
     state.set_wear(in.all<std::uint64_t>("walls.wear"), in.one<double>("walls.wear_unit"));
     return built_at;
@@ -165,10 +166,17 @@ void restore_state(GranularState& state, const Checkpoint& in) {
         const auto of = [&](const SizeClass* each) {
             return each == &state.small ? std::span(saved).first(small) : std::span(saved).subspan(small);
         };
+        std::vector<std::uint32_t> ids(saved.size());
+        std::ranges::transform(saved, ids.begin(), &SavedSphere::id);
+        require(are_distinct(std::move(ids)), "grains.spheres");
+        for (const SavedSphere& sphere : saved) check_saved(state, sphere);
         for (SizeClass* each : state.classes()) {
             each->set.start_loading(of(each).size(), [all = of(each)](std::size_t k) { return at_anchor(all[k]); });
             each->set.finish_loading();
-            if (each->clumps) each->clumps->restore(in.all<ClumpSet::Saved>("clumps." + each->set.name));
+            if (!each->clumps) continue;
+            const auto clumps = in.all<ClumpSet::Saved>("clumps." + each->set.name);
+            check_saved(state, clumps, of(each));
+            each->clumps->restore(clumps);
         }
         save_springs(state);
         rebuild_lists(state);
@@ -189,6 +197,7 @@ std::vector<kernels::Departed> restore_share(GranularState& state, const Checkpo
     std::vector<PlacedSphere> own;
     own.reserve(end - first);
     in.for_each<SavedSphere>("grains.spheres", first, end, [&](SavedSphere saved) {
+        check_saved(state, saved);
         kernels::Point point{};
         for (std::size_t axis = 0; axis < 3; ++axis) point.at[axis] = saved.anchor[axis] + saved.moved[axis];
         if (saved.left_by != 0)

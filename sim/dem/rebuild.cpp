@@ -64,6 +64,11 @@ void rebuild_lists(GranularState& state) {
     const kernels::Survey small = state.small.set.finish_survey();
     const kernels::Survey large = state.large.set.finish_survey();
     const kernels::Survey all = kernels::join_surveys(small, large);
+    // The grid has no cells there.
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        if (all.low.at[axis] < 0 || all.high.at[axis] > state.step.lattice.extent[axis])
+            throw std::runtime_error("a sphere is outside the world without having left it; the state is damaged");
+    }
     const Box speeds = state.ranks.around({vec_at(all.slowest), vec_at(all.fastest)});
     for (std::size_t axis = 0; axis < 3; ++axis)
         state.drift_velocity[axis] = (static_cast<float>(speeds.min[axis]) + static_cast<float>(speeds.max[axis])) / 2;

@@ -6,19 +6,21 @@
 namespace talus {
 namespace {
 
+// Ids may be far apart after feeds have run for long, so they share as many buckets as there are springs.
 class SpringsByOwner {
 public:
-    explicit SpringsByOwner(std::span<const Spring> springs) : springs_(springs), order_(springs.size()) {
-        starts_.resize(std::size_t{std::ranges::max(springs, {}, &Spring::owner).owner} + 3);
-        for (const Spring& spring : springs) ++starts_[spring.owner + 2];
+    explicit SpringsByOwner(std::span<const Spring> springs)
+        : springs_(springs), starts_(springs.size() + 2), order_(springs.size()) {
+        for (const Spring& spring : springs) ++starts_[spring.owner % springs.size() + 2];
         std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-        for (std::uint32_t k = 0; k < springs.size(); ++k) order_[starts_[springs[k].owner + 1]++] = k;
+        for (std::uint32_t k = 0; k < springs.size(); ++k) order_[starts_[springs[k].owner % springs.size() + 1]++] = k;
     }
 
-    const History* find(std::size_t owner, std::uint32_t partner) const {
-        if (owner + 2 >= starts_.size()) return nullptr;
-        for (std::uint32_t k = starts_[owner]; k < starts_[owner + 1]; ++k) {
-            if (springs_[order_[k]].partner == partner) return &springs_[order_[k]].history;
+    const History* find(std::uint32_t owner, std::uint32_t partner) const {
+        const std::size_t bucket = owner % springs_.size();
+        for (std::uint32_t k = starts_[bucket]; k < starts_[bucket + 1]; ++k) {
+            const Spring& spring = springs_[order_[k]];
+            if (spring.owner == owner && spring.partner == partner) return &spring.history;
         }
         return nullptr;
     }

@@ -133,7 +133,7 @@ void WallContacts::set_touches(std::span<const WallTouch> touches) {
             const WallTouch& touch = **next;
             if (touch.slot >= layout_.slots) continue;
             live[row] |= 1U << touch.slot;
-            facets[kernels::slot_at(layout_, row, touch.slot, 1)] = touch.facet;
+            facets[kernels::slot_at(layout_, row, touch.slot, 1)] = touch.facet < wear_.size() ? touch.facet : 0;
             float* words = &slots[kernels::slot_at(layout_, row, touch.slot, SLOT_WORDS)];
             for_each_word(touch, set_.history_words,
                           [&](float value, std::size_t word) { words[word * TILE] = value; });

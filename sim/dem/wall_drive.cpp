@@ -1,5 +1,7 @@
 #include "sim/dem/wall_drive.hpp"
 
+#include "sim/saved_state.hpp"
+
 namespace talus {
 
 WallDrive::WallDrive(const Scene& scene, const Space& space, const GranularSettings& settings)
@@ -109,9 +111,12 @@ void WallDrive::save(CheckpointWriter& out) const {
     for (const Steered& each : servos_) out.add("walls.servos", std::array{each.travel, each.speed});
 }
 
-void WallDrive::restore(const Checkpoint& in) {
+void WallDrive::restore(const Checkpoint& in, std::int64_t step) {
     planned_at_ = in.one<std::int64_t>("walls.planned_at");
     const auto saved = in.all<std::array<double, 2>>("walls.servos", servos_.size());
+    require(planned_at_ >= 0 && planned_at_ <= step && (!moves_ || step - planned_at_ <= steps_in_plan()) &&
+                are_sane(saved),
+            "walls");
     for (std::size_t k = 0; k < saved.size(); ++k) {
         servos_[k].travel = saved[k][0];
         servos_[k].speed = saved[k][1];

@@ -34,7 +34,7 @@ public:
     double approach_in(std::int64_t step) const;
 
     void save(CheckpointWriter& out) const;
-    void restore(const Checkpoint& in);
+    void restore(const Checkpoint& in, std::int64_t step);
 
 private:
     struct Steered {

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "kernels/dem/records.h"
+#include "sim/saved_state.hpp"
 #include "sim/scene/read_scene.hpp"
 #include "sim/words.hpp"
 
@@ -16,7 +17,7 @@ Sphere sphere_of(const SavedSphere& saved, const SavedSpace& space) {
         .radius = saved.radius, .material = static_cast<std::uint16_t>(saved.tag), .fixed = saved.inverse_mass == 0};
     for (std::size_t axis = 0; axis < 3; ++axis) {
         const double quanta =
-            static_cast<double>(saved.anchor[axis] + saved.moved[axis]) + std::bit_cast<float>(saved.carry[axis]);
+            static_cast<double>(saved.anchor[axis]) + saved.moved[axis] + std::bit_cast<float>(saved.carry[axis]);
         sphere.position[axis] = space.origin[axis] + quanta * space.quantum[axis];
         sphere.velocity[axis] =
             saved.velocity[axis] + space.lag * (saved.load[axis] * saved.inverse_mass + space.gravity[axis]);
@@ -37,7 +38,8 @@ std::size_t material_like(const Material& material, const Scene& scene, const Or
 
 // A wall without a name is known by its place.
 std::optional<std::uint32_t> wall_like(const Scene& before, std::uint32_t index, const Scene& scene) {
-    const std::string& name = before.walls.at(index).name;
+    if (index >= before.walls.size()) return std::nullopt;
+    const std::string& name = before.walls[index].name;
     for (std::uint32_t k = 0; k < scene.walls.size(); ++k) {
         if (scene.walls[k].name == name && (!name.empty() || k == index)) return k;
     }
@@ -99,6 +101,9 @@ Population read_group_from(const Scene& scene, const ParticleGroup& group, Notes
     Population part;
     for (const SavedSphere& each : saved) {
         Sphere& sphere = part.spheres.emplace_back(sphere_of(each, space));
+        if (!are_sane(sphere.position, sphere.velocity, sphere.spin, sphere.density) || sphere.density < 0 ||
+            !is_within(sphere.radius, 0.99 * least_radius, most_radius) || sphere.material >= before.materials.size())
+            checkpoint.damaged(fmt::format("sphere {} has a value that none can have", each.id));
         sphere.position = before.world.wrap(sphere.position);
         sphere.material = static_cast<std::uint16_t>(
             source.keeps_materials ? material_like(before.materials.at(sphere.material), scene, group.origin)

@@ -66,12 +66,19 @@ void PointContacts::save(const StateSink& put) const {
     put_records(put, "reactions", reactions_);
 }
 
-void PointContacts::restore(const StateSource& saved) {
+void PointContacts::restore(const StateSource& saved, bool sorted) {
     rows_ = get_records<Row>(saved, "rows");
     touches_ = get_records<Touch>(saved, "touches", rows_.empty() ? 0 : rows_.back().end);
     signature_ = saved("signature");
     travel_ = get_records<double>(saved, "travel", 1)[0];
     reactions_ = get_records<Reaction>(saved, "reactions");
+    require(std::ranges::is_sorted(rows_, {}, &Row::end), "continua.rows");
+    for (const Row& row : rows_)
+        require((sorted || row.index < set_.count()) && row.continuum < set_.parts.size(), "continua.rows");
+    for (const Touch& touch : touches_)
+        require(touch.slot + scene_.outlets.size() < signature_.size() &&
+                    are_sane(touch.distance, touch.unseen, touch.normal),
+                "continua.touches");
     send_lists();
 }
 

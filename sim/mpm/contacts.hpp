@@ -34,7 +34,8 @@ public:
 
     PointContacts(PointSet& set, const Scene& scene, const Surroundings& surroundings);
     void save(const StateSink& put) const;
-    void restore(const StateSource& saved);
+    // `sorted` is whether the points have been, since they were listed.
+    void restore(const StateSource& saved, bool sorted);
     void set_constants();
 
     // Before a step in which nothing closes in by more than `travel`: lists the near points again if the lists might

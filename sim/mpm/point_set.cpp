@@ -153,9 +153,33 @@ void PointSet::restore(const StateSource& saved) {
     blocks = get_records<Block>(saved, "blocks");
     executor.assign(starts, get_records<std::uint32_t>(saved, "starts", blocks.size() + 1));
     count_ = executor.read(starts).back();
+    require(executor.read(starts)[0] == 0 && std::ranges::is_sorted(executor.read(starts)) && count_ <= INT32_MAX,
+            "continua.starts");
+    for (const ContinuumPart& part : parts)
+        require(is_within(part.volume / std::pow(grid.finest(), 3), 1e-60, 1e3), "continua.parts");
+    for (const Block& block : blocks) {
+        for (const int place : block)
+            require(is_within(place, -most_cells_across, most_cells_across), "continua.blocks");
+    }
     executor.assign(places, get_records<kernels::PointPlace>(saved, "places", padded()));
     executor.assign(points, get_records<float>(saved, "points", std::size_t{padded()} * POINT_WORDS));
     executor.assign(exertions, get_records<float>(saved, "exertions", std::size_t{padded()} * EXERTION_WORDS));
+    const auto at = executor.write(places);
+    const auto words = executor.read(points.as<std::uint32_t>());
+    std::vector<std::uint32_t> ids;
+    for (std::uint32_t i = 0; i < round_up(count_, LANES); ++i) {
+        const std::uint32_t* point = &words[kernels::tiled(i, POINT_WORDS)];
+        bool holds =
+            point[POINT_PATCH * TILE] < blocks.size() && (point[POINT_TAG * TILE] & CONTINUUM_BITS) < parts.size();
+        for (int& place : at[i].at) {
+            if (static_cast<std::uint32_t>(place) >> CELL_BITS < PATCH_CELLS) continue;
+            holds = holds && at[i].id == NONE;
+            place = 1 << CELL_BITS;
+        }
+        require(holds, "continua.points");
+        if (at[i].id != NONE && i < count_) ids.push_back(at[i].id);
+    }
+    require(are_distinct(std::move(ids)), "continua.places");
     set_constants();
     lay_out_grid();
 }

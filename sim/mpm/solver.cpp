@@ -42,7 +42,12 @@ ContinuumSolver::ContinuumSolver(const Setting& setting, const StateSource& save
     s.pace = get_records<ContinuumState::Pace>(saved, "pace", 1)[0];
     for (const auto& [id, impulse] : get_records<Owed>(saved, "owed")) s.owed[static_cast<std::uint32_t>(id)] = impulse;
     s.set.restore(saved);
-    s.contacts.restore(saved);
+    s.contacts.restore(saved, s.pace.sorted != 0);
+    const ContinuumTotals& totals = s.totals;
+    require(is_within(static_cast<double>(totals.present), 0, s.set.count()) &&
+                are_sane(totals.steps, totals.sorts, totals.iterations, totals.shortenings),
+            "continua.totals");
+    require(is_within(s.pace.speed, 0, 1e18) && is_within(s.pace.wave, 0, 1e30) && s.pace.longest > 0, "continua.pace");
     build_graphs();
 }
 

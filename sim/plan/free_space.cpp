@@ -3,7 +3,7 @@
 #include <cfloat>
 
 #include "sim/search/scan.hpp"
-#include "sim/shape/shell.hpp"
+#include "sim/shape/mass.hpp"
 
 namespace talus {
 namespace {

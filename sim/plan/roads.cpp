@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/io/files.hpp"
+#include "sim/io/nesting.hpp"
 #include "sim/io/query_files.hpp"
 
 namespace talus {
@@ -19,6 +20,7 @@ constexpr const char* remedy = "give a file that talus plan --save-roadmap wrote
 json document_of(const std::filesystem::path& path) {
     const std::string text = read_file(path, largest_roads_file);
     check_is_text(text, path);
+    check_nesting(text, Notation::json, path);
     json document;
     try {
         document = json::parse(text);

@@ -1,5 +1,6 @@
 #include "sim/probes/traffic.hpp"
 
+#include "sim/saved_state.hpp"
 #include "sim/words.hpp"
 
 namespace talus {
@@ -133,6 +134,7 @@ void Traffic::restore(const Checkpoint& in) {
     const auto [first, end] = ranks_.share_of(in.count<std::uint32_t>(name_ + ".ids"));
     ids_ = in.part<std::uint32_t>(name_ + ".ids", first, end);
     seen_at_ = in.part<Vec3>(name_ + ".seen_at", first, end);
+    for (const OutletTotal& total : outlets_) require(are_sane(total.count), name_);
     std::vector<Sighting> all(ids_.size());
     for (std::size_t row = 0; row < all.size(); ++row) all[row] = {ids_[row], seen_at_[row]};
     set_in_order(all, ids_, seen_at_);

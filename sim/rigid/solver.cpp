@@ -162,6 +162,15 @@ RigidSolver::RigidSolver(Executor& executor, const Scene& scene, const RigidPlan
     state.pairs = get_records<kernels::BodyPair>(saved, "pairs");
     std::vector<std::uint32_t> counts = get_records<std::uint32_t>(saved, "counts", state.pairs.size());
     std::vector<kernels::Manifold> manifolds = get_records<kernels::Manifold>(saved, "manifolds", state.pairs.size());
+    for (const BodyState& body : state.bodies) {
+        const Rotation& turn = body.pose.rotation;
+        require(are_sane(body.pose.shift, body.velocity, body.momentum, body.impulse.force, body.impulse.torque) &&
+                    is_within(std::hypot(turn.w, length(turn.v)), 0.99, 1.01),
+                "solids.rigid.bodies");
+    }
+    for (std::size_t k = 0; k < counts.size(); ++k)
+        require(state.pairs[k].a < state.count() && state.pairs[k].b < state.ground() && counts[k] <= 4,
+                "solids.rigid.pairs");
     counts.emplace_back();
     manifolds.emplace_back();
     executor.assign(state.counts[0], counts);

@@ -7,12 +7,11 @@
 #include <vector>
 
 #include "sim/bad_input.hpp"
+#include "sim/io/nesting.hpp"
 #include "sim/words.hpp"
 
 namespace talus {
 namespace {
-
-constexpr std::size_t deepest_key = 16;
 
 std::vector<std::string> split_key(std::string_view key) {
     std::vector<std::string> parts(1);
@@ -70,10 +69,11 @@ void apply_override(toml::table& document, std::string_view assignment) {
     const std::string_view key = trimmed(assignment.substr(0, equals));
     const Origin origin{fmt::format("--set {}", key)};
     const std::vector<std::string> parts = split_key(key);
-    if (equals == std::string_view::npos || parts.size() > deepest_key || std::ranges::count(parts, "") > 0) {
+    if (equals == std::string_view::npos || std::ssize(parts) > most_nesting || std::ranges::count(parts, "") > 0) {
         throw BadInput(origin, "this is not KEY=VALUE", "write it like --set materials.sand.friction=0.3");
     }
     check_material(document, parts, origin);
+    check_nesting(assignment.substr(equals + 1), Notation::toml, origin.source);
     const toml::table holder = parse_value(trimmed(assignment.substr(equals + 1)));
     // What goes into the document is a copy, which has no place in a file: so errors name the flag.
     const toml::node& value = *holder.get("value");

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/io/files.hpp"
+#include "sim/io/nesting.hpp"
 #include "sim/scene/section.hpp"
 
 namespace talus {
@@ -9,6 +10,7 @@ namespace talus {
 // Throws BadInput.
 inline toml::table parse_toml(std::string_view text, const std::filesystem::path& file) {
     check_is_text(text, file);
+    check_nesting(text, Notation::toml, file);
     try {
         return toml::parse(text, file.string());
     } catch (const toml::parse_error& error) {

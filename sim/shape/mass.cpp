@@ -3,7 +3,6 @@
 #include <map>
 
 #include "sim/search/triangle_grid.hpp"
-#include "sim/shape/shell.hpp"
 
 namespace talus {
 namespace {

@@ -29,6 +29,8 @@ MassProperties mass_of_box(const Vec3& size);
 MassProperties mass_of_capsule(double radius, double length);
 // For a closed mesh that faces outwards.
 MassProperties mass_of_mesh(const Mesh& mesh);
+// Of a surface, which may be open, as a shell of unit thickness: its volume is its area.
+MassProperties mass_of_shell(const Mesh& mesh);
 // What spheres share counts once.
 MassProperties mass_of_union(std::span<const Ball> spheres);
 

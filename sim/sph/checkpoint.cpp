@@ -19,7 +19,82 @@ std::vector<std::pair<const char*, Words>> plain_arrays(const FluidState& s) {
             {"clusters", words(s.cloud.boxes)}, {"first_clusters", s.cloud.first_clusters}};
 }
 
+bool is_near_world(const FluidState& s, const int* at) {
+    const Vec3 position = s.space.position_of(at);
+    return length(s.space.world.box.clamp(position) - position) < 100 * s.settings.spacing;
+}
+
+void check_progress(const FluidState& s) {
+    const FluidProgress& p = s.progress;
+    const auto is_box = [](const Box& box) { return box.is_none() || are_sane(box.min, box.max); };
+    require(
+        are_sane(p.steps, p.iterations, p.rebuilds, static_cast<double>(p.spans) * static_cast<double>(s.plan.ticks)) &&
+            p.spans >= 0 && p.ids >= 0 && p.ids <= INT32_MAX && p.pieces > 0 &&
+            is_within(p.next, 1e-12 * s.plan.span(), 1.01 * s.plan.span()) &&
+            is_within(p.travel, 0, 100 * s.settings.spacing) && p.speed >= 0 &&
+            is_within(p.wall_speed, 0, 1e3 * s.settings.sound_speed) && is_box(p.occupied) && is_box(p.velocities),
+        "fluid.progress");
+    const double time = static_cast<double>(p.spans) * s.plan.span();
+    for (std::size_t index = 0; index < s.layers.size(); ++index) {
+        const Fluid& fluid = s.scene.fluids[index];
+        const auto* inlet = std::get_if<Inlet>(&fluid.source);
+        if (inlet == nullptr) continue;
+        const double due = (inlet->span.clamp(time) - inlet->span.from) * length(fluid.velocity) / fluid.spacing;
+        require(std::abs(static_cast<double>(s.layers[index]) - due) < 2, "fluid.layers");
+    }
+}
+
+void check_columns(const FluidState& s) {
+    const kernels::Columns& columns = s.cloud.columns;
+    const auto firsts = s.executor.read(s.cloud.first_clusters);
+    bool holds = columns.cells[0] > 0 && columns.cells[1] > 0 &&
+                 std::int64_t{columns.cells[0]} * columns.cells[1] + 1 == std::ssize(firsts) &&
+                 std::ranges::is_sorted(firsts) && firsts.back() == s.cloud.clusters() &&
+                 s.cloud.boxes.size() == s.cloud.clusters() && columns.cells[2] > 0 && is_near_world(s, columns.low);
+    for (const float per_cell : columns.per_cell) holds = holds && is_within(per_cell, 0, 1);
+    for (const kernels::ClusterBox& box : s.executor.read(s.cloud.boxes))
+        holds = holds && is_near_world(s, box.low) && is_near_world(s, box.high);
+    require(holds, "fluid.columns");
+}
+
+void check_runs(const FluidState& s, std::span<const kernels::Run> runs) {
+    std::size_t ends = 0;
+    for (const auto& [first, bits] : runs) {
+        require(bits != 0 ? std::uint64_t{first} + std::bit_width(bits) <= s.cloud.places() : (first & VIEW_BIT) != 0,
+                "fluid.runs");
+        ends += first == NONE ? 1 : 0;
+    }
+    require(ends == s.cloud.clusters() && (runs.empty() || runs.back().first == NONE), "fluid.runs");
+}
+
+void check_arrays(FluidState& s) {
+    const std::size_t places = s.cloud.places();
+    require(places % CLUSTER == 0 && s.cloud.ids.size() == places && s.flows.size() == places &&
+                s.pulls.size() == places && s.shifts.size() == places &&
+                (s.mixes.size() == 0 || s.mixes.size() == places),
+            "fluid.spots");
+    const auto spots = s.executor.read(s.cloud.spots);
+    const auto ids = s.executor.read(s.cloud.ids);
+    for (std::size_t i = 0; i < places; ++i)
+        require(ids[i] != NONE || kernels::bits_of_float(spots[i].volume) == 0, "fluid.spots");
+    std::vector<std::uint32_t> present;
+    for_each_own_particle(s, [&](std::uint32_t, const LooseParticle& particle) {
+        check_particle(s, particle);
+        present.push_back(particle.id);
+    });
+    require(are_distinct(std::move(present)), "fluid.ids");
+}
+
 }  // namespace
+
+void check_particle(const FluidState& s, const LooseParticle& particle) {
+    require(is_within(particle.spot.volume, 1e-6, 1e6) &&
+                (kernels::tag_of(&particle.spot) & FLUID_BITS) < s.liquids.size() &&
+                is_near_world(s, particle.spot.at) && particle.id != NONE &&
+                length(vec_at(particle.flow.velocity) + vec_at(particle.shift.at)) <=
+                    1.01 * s.progress.speed + s.settings.sound_speed,
+            "fluid.spots");
+}
 
 void save_fluid_progress(FluidState& s, const StateSink& put) {
     put("progress", words_of<FluidProgress>({&s.progress, 1}));
@@ -32,6 +107,7 @@ void restore_fluid_progress(FluidState& s, const StateSource& get) {
     s.layers = get_records<std::int64_t>(get, "layers", s.scene.fluids.size());
     s.executor.assign(s.walls.sweeps,
                       get_records<kernels::WallSweep>(get, "sweeps", s.walls.move() ? s.scene.walls.size() : 0));
+    check_progress(s);
 }
 
 std::vector<LooseParticle> read_loose_particles(const Checkpoint& in, Ranks& ranks) {
@@ -74,13 +150,22 @@ void restore_fluid(FluidState& s, const StateSource& get) {
     restore_fluid_progress(s, get);
     s.cloud.columns = get_records<kernels::Columns>(get, "columns", 1)[0];
     for (const auto& [name, words] : plain_arrays(s)) s.executor.assign(words, get(name));
+    check_arrays(s);
+    check_columns(s);
     s.present = s.cloud.count =
         s.cloud.places() - static_cast<std::uint32_t>(std::ranges::count(s.executor.read(s.cloud.ids), NONE));
-    s.neighbours.restore(s.cloud, get_records<kernels::Run>(get, "runs"));
+    const auto runs = get_records<kernels::Run>(get, "runs");
+    check_runs(s, runs);
+    s.neighbours.restore(s.cloud, runs);
     s.executor.assign(s.walls.lists.faces.as<std::uint32_t>(), get("faces"));
     std::vector<kernels::FaceRange> ranges;
-    for (const std::uint32_t count : get("face_counts"))
-        ranges.push_back({ranges.empty() ? 0 : ranges.back().first + ranges.back().count, count});
+    std::uint64_t faces = 0;
+    for (const std::uint32_t count : get_records<std::uint32_t>(get, "face_counts", s.cloud.clusters()))
+        ranges.push_back({static_cast<std::uint32_t>(std::exchange(faces, faces + count)), count});
+    require(faces == s.walls.lists.faces.size(), "fluid.faces");
+    for (const kernels::Faces& each : s.executor.read(s.walls.lists.faces)) {
+        for (const std::uint32_t wall : each.owner) require(wall == NONE || wall < s.scene.walls.size(), "fluid.faces");
+    }
     s.executor.assign(s.walls.lists.ranges, ranges);
 }
 

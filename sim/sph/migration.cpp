@@ -70,13 +70,14 @@ Box FluidMigration::start() {
     std::vector<std::uint32_t> gone;
     std::vector<unsigned> holders;
     Box occupied = Box::none();
+    const bool settled = !s.ghost_lanes.empty();  // at first, particles are anywhere
     shared_.clear();
     for_each_own_particle(s, [&](std::uint32_t place, const LooseParticle& particle) {
         const Vec3 unwrapped = s.space.position_of(particle.spot.at);
         if (interior.meets({unwrapped, unwrapped})) return occupied.include(unwrapped);
         const Vec3 position = position_of(particle.spot);
         partition_.list_ranks_near(position, depth, holders);
-        holdings_.migrated += partition_.owns(position) ? 0 : 1;
+        holdings_.migrated += settled && !partition_.owns(position) ? 1 : 0;
         for (const unsigned holder : holders) {
             if (holder != ranks.rank()) outgoing[holder].push_back(particle);
         }

@@ -68,6 +68,12 @@ FluidSolver::FluidSolver(Executor& executor, const Scene& scene, const FluidPlan
     : state_(std::make_unique<FluidState>(executor, scene, plan)),
       loose_(std::make_unique<std::vector<LooseParticle>>(std::move(particles))) {
     restore_fluid_progress(*state_, saved);
+    std::vector<std::uint32_t> ids;
+    for (const LooseParticle& particle : *loose_) {
+        check_particle(*state_, particle);
+        ids.push_back(particle.id);
+    }
+    require(are_distinct(std::move(ids)), "fluid.particles");
     take_gravity(static_cast<double>(state_->progress.spans) * plan.span());
 }
 

@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import MACHINE, ROOT, TUMBLING, talus
+from conftest import MACHINE, ROOT, TUMBLING, on_ranks, talus
 
 SPARSE = ["--set", "world.max=[30, 0.024, 30]", "--set", "particles.2.spheres.1.position=[20, 0.01, 25]"]
 RUNS = [
@@ -35,6 +35,17 @@ walls = [
   { material = "sand", tank = { min = [0, 0, 0], max = [0.06, 0.03, 0.05] } },
   { material = "sand", mesh = "shipped:block.obj", position = [0.1305, 0, -0.141], motion = { spin = [0, 0.1, 0] } },
 ]
+"""
+
+BORDER = """
+world = { min = [0, 0, 0], max = [1, 1, 1] }
+time.step = 1e-4
+contact.large_radius = 0.02
+materials.sand = { density = 2500, young = 1e4 }
+particles = [{ material = "sand", spheres = [
+  { position = [0.46, 0.5, 0.5], radius = 0.01 }, { position = [0.479, 0.5, 0.5], radius = 0.01, spin = [0, 9, 0] },
+  { position = [0.5, 0.5, 0.5], radius = 0.01, velocity = [-9, 0, 0] }, { position = [0.6, 0.5, 0.5], radius = 0.01 },
+  { position = [0.5, 0.5, 0.537], radius = 0.03 }] }]
 """
 
 # Each kind of shape in touch from the start, with a joint, a clump, and a grain on a cloth.
@@ -167,6 +178,11 @@ def test_every_kernel_is_clean():
     for flags, method in ((RUNS[2][:-4], "wcsph"), (RUNS[0], "dfsph"), (RUNS[3], "wcsph")):
         arguments = ["puddle.toml", "--set", f"sph.method={method}", "--steps", 1, *flags]
         note(talus("run", *arguments, before=["oclgrind", *usable]).stdout)
+    # A grain leaves its rank, pressed by a boulder that both have.
+    Path("border.toml").write_text(BORDER)
+    for scene, flags in (("border.toml", RUNS[2][:8]), ("border.toml", RUNS[3]), ("puddle.toml", RUNS[0])):
+        steps = 1 if scene == "puddle.toml" else 4
+        note(talus("run", scene, "--steps", steps, *flags, before=[*on_ranks(2), "oclgrind", *usable]).stdout)
     Path("solids.toml").write_text(SOLIDS)
     for solver, lanes, memory in (("jacobi", 1, "copy"), ("gauss-seidel", 8, "shared")):
         arguments = ["--set", f"rigid.solver={solver}", "--mode", "device", "--lanes", lanes, "--memory", memory]

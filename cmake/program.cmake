@@ -1,0 +1,36 @@
+# The talus program, with MPI and the viewer where they are wanted and installed.
+find_package(CLI11 REQUIRED)
+
+talus_embed(embedded_page page_files app/report/page.css app/report/page.js)
+file(GLOB bench_sources CONFIGURE_DEPENDS app/bench/*.cpp app/report/*.cpp)
+add_library(talus_bench STATIC ${bench_sources} ${embedded_page})
+target_link_libraries(talus_bench PUBLIC talus_sim PRIVATE nlohmann_json::nlohmann_json)
+
+file(GLOB app_sources CONFIGURE_DEPENDS app/cli/*.cpp)
+add_executable(talus ${app_sources})
+target_compile_definitions(talus PRIVATE TALUS_VERSION="${PROJECT_VERSION}")
+target_link_libraries(talus PRIVATE talus_bench CLI11::CLI11 nlohmann_json::nlohmann_json)
+# It has a name that the kernels use for a macro, so it comes first.
+target_compile_options(talus PRIVATE "SHELL:-include CLI/CLI.hpp")
+# The commands have no hot loops, and their libraries are slow to optimise.
+target_compile_options(talus PRIVATE $<$<CONFIG:Release>:-O1>)
+
+if(TALUS_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI QUIET COMPONENTS CXX)
+  if(MPI_CXX_FOUND)
+    target_sources(talus PRIVATE app/mpi/mpi_ranks.cpp)
+    target_compile_definitions(talus PRIVATE TALUS_MPI)
+    target_link_libraries(talus PRIVATE MPI::MPI_CXX)
+  else()
+    message(STATUS "MPI was not found, so runs keep to one machine")
+  endif()
+endif()
+
+foreach(target talus_bench talus)
+  talus_join_by_folder(${target})
+endforeach()
+
+if(TALUS_VIEWER)
+  include(cmake/viewer.cmake)
+endif()

@@ -1,0 +1,262 @@
+"""Runs split over MPI ranks, against the same on one."""
+
+import json
+import os
+import runpy
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import MACHINE, ROOT, SOLIDS, TALUS, TUMBLING, WET, grid_in, on_ranks, rows_of, talus, talus_json
+from vtkmodules.util.numpy_support import vtk_to_numpy
+
+pytestmark = pytest.mark.skipif(not shutil.which("mpirun"), reason="MPI is not installed")
+
+# A bed that slides round a periodic world, so that every sphere changes ranks with its springs stretched.
+SLIDE = """
+world = { min = [0, 0, -0.001], max = [0.044, 0.044, 0.06], periodic = ["x", "y"], gravity = [30, 0, -200] }
+time = { end = 1, step = 1e-5, probe_every = 0.002 }
+materials.sand = { density = 2500, young = 1e7, restitution = 0.1, friction = 0.9, rolling_friction = 0.8 }
+walls = [{ name = "belt", material = "sand", plane = { point = [0, 0, 0], normal = [0, 0, 1] }, \
+motion = { surface_velocity = [1.5, 1, 0] } }]
+particles = [
+  { material = "sand", file = "bed.csv" },
+  { material = "sand", spheres = [{ position = [0.023, 0.023, 0.0177], radius = 0.01, velocity = [1.5, 1, 0] }] },
+]
+probes = [
+  { name = "load", wall_force = "belt" },
+  { name = "springs", energy = "elastic" },
+  { name = "flow", mass_flow = { point = [0.02, 0, 0], normal = [1, 0, 0] } },
+  { name = "mean", mean_velocity = "world" },
+  { name = "packing", packing_fraction = { min = [0, 0, 0], max = [0.03, 0.03, 0.006] } },
+  { name = "spread", run_out = { centre = [0.01, 0.01], share = 0.5 } },
+]
+"""
+
+# Water that falls along a tank, past a boulder and through grains, so the split has to follow it.
+FLUME = """
+world = { min = [-0.02, 0, -0.02], max = [0.42, 0.06, 0.2], periodic = ["y"] }
+time = { end = 0.2, probe_every = 0.02, record_every = 0.1 }
+materials.sand = { density = 2000, young = 1e5 }
+fluids = [{ fill = { min = [0, 0, 0], max = [0.14, 0.06, 0.1] }, spacing = 0.01 }]
+particles = [
+  { material = "sand", spheres = [{ position = [0.16, 0.03, 0.02], radius = 0.02 }] },
+  { material = "sand", fill = { min = [0.1, 0, 0], max = [0.25, 0.06, 0.02] }, radius = 0.003, count = 100 },
+]
+walls = [{ name = "tank", material = "sand", tank = { min = [0, 0, 0], max = [0.4, 0.06, 0.2] } }]
+probes = [
+  { name = "level", level = [0.05, 0.03] },
+  { name = "motion", energy = "kinetic", of = "fluids" },
+  { name = "passed", flow_rate = { point = [0.15, 0, 0], normal = [1, 0, 0] } },
+  { name = "carried", mean_velocity = "world", of = "spheres" },
+]
+"""
+
+
+def slide():
+    sites = [(x, y, z) for x in range(11) for y in range(11) for z in range(2)]
+    rows = [f"{0.004 * x + 0.001},{0.004 * y + 0.001},{0.004 * z + 0.002},0.002,1.5,1,0" for x, y, z in sites]
+    Path("bed.csv").write_text("\n".join(["x,y,z,radius,vx,vy,vz", *rows]))
+    Path("slide.toml").write_text(SLIDE)
+    return "slide.toml"
+
+
+def run(ranks, scene, *flags, out=None):
+    """The summary, and the last state as columns of id, position and velocity."""
+    flags = [*flags, "--out", out or f"run{ranks}", "--final", "final.csv"]
+    summary = talus_json("run", scene, *([] if "--mode" in flags else ["--mode", "host"]), *flags, before=on_ranks(ranks))
+    keys = ("id", "x", "y", "z", "vx", "vy", "vz")
+    return summary, np.array([[float(row[key]) for key in keys] for row in rows_of("final.csv")])
+
+
+def assert_same_state(ours, theirs, metres, metres_a_second):
+    assert ours[:, 0].tolist() == theirs[:, 0].tolist()
+    assert np.abs(ours - theirs)[:, 1:4].max() < metres
+    assert np.abs(ours - theirs)[:, 4:].max() < metres_a_second
+
+
+def assert_same_probes(ours, theirs, share):
+    ours, theirs = (rows_of(f"{folder}/probes.csv") for folder in (ours, theirs))
+    assert len(ours) == len(theirs) > 2
+    for key in theirs[0]:
+        parts = [other for other in theirs[0] if other == key or (key[-2] == "." and other[:-1] == key[:-1])]
+        scale = max(abs(float(row[part])) for row in theirs for part in parts)
+        assert [float(row[key]) for row in ours] == pytest.approx([float(row[key]) for row in theirs], abs=share * scale), key
+
+
+def errors_in(done):
+    return [line for line in done.stderr.splitlines() if line.startswith("talus: error")]
+
+
+@pytest.mark.parametrize(
+    "ranks, flags",
+    [
+        (2, []),
+        (3, ["--threads", 2]),
+        (4, []),
+        (2, ["--mode", "hybrid", "--memory", "copy", "--lanes", 1]),
+        (2, ["--mode", "device", "--threads", 2]),
+    ],
+)
+def test_a_machine_with_boulders_meshes_a_servo_a_feed_and_an_outlet_runs_as_on_one_rank(ranks, flags):
+    one, state = run(1, MACHINE, "--steps", 400)
+    several, shared_state = run(ranks, MACHINE, "--steps", 400, *flags)
+    assert_same_state(shared_state, state, 2e-7, 5e-4)
+    assert_same_probes(f"run{ranks}", "run1", 1e-3)
+    for key in ("particles", "removed", "time_step", "skin", "large_radius", "feeds", "frames"):
+        assert several[key] == one[key], key
+    assert several["contacts"] == pytest.approx(one["contacts"], abs=1)
+    assert several["outlets"][0] == pytest.approx(one["outlets"][0])
+    assert one["ranks"] is None and several["ranks"]["count"] == ranks and several["ranks"]["migrated"] > 0
+
+
+@pytest.mark.parametrize("ranks, flags", [(2, []), (3, []), (4, []), (2, ["--mode", "device", "--lanes", 1])])
+def test_spheres_take_their_history_from_rank_to_rank(ranks, flags):
+    _, state = run(1, slide(), "--steps", 3000)
+    several, shared_state = run(ranks, slide(), "--steps", 3000, *flags)
+    assert several["ranks"]["migrated"] > several["particles"]
+    assert_same_state(shared_state, state, 1e-7, 1e-4)
+    assert_same_probes(f"run{ranks}", "run1", 1e-3)
+
+
+def test_a_boulder_wider_than_a_region_feels_the_grains_of_every_rank():
+    Path("ring.toml").write_text("""
+        world = { min = [-1, -1, -1], max = [1, 1, 1], gravity = [0, 0, 0] }
+        time.step = 2e-6
+        materials.sand = { density = 2500, young = 1e8 }
+        [[particles]]
+        material = "sand"
+        spheres = [{ position = [0, 0, 0], radius = 0.03, velocity = [0, 0, -2], spin = [0, 0, 50] }]
+        [[particles]]
+        material = "sand"
+        fill = { min = [-0.025, -0.008, -0.034], max = [0.025, 0.008, -0.018] }
+        radius = 0.001
+        count = 400
+    """)
+    one, state = run(1, "ring.toml", "--steps", 400)
+    several, shared_state = run(4, "ring.toml", "--steps", 400)
+    assert one["contacts"]["large_small"] > 10 and state[0, 6] > -1.999
+    assert_same_state(shared_state, state, 1e-7, 1e-3)
+    assert max(several["ranks"]["particles"]) < 0.3 * one["particles"]
+
+
+@pytest.mark.parametrize(
+    "ranks, flags",
+    [
+        (2, []),
+        (2, ["--set", "sph.method=dfsph"]),
+        (4, ["--set", "sph.method=dfsph"]),
+        (2, ["--mode", "hybrid", "--memory", "copy", "--lanes", 1]),
+    ],
+)
+def test_fluids_with_grains_a_boulder_and_an_inlet_run_as_on_one_rank(ranks, flags):
+    one, state = run(1, WET, "--steps", 95, *flags)
+    several, shared_state = run(ranks, WET, "--steps", 95, *flags)
+    assert_same_state(shared_state, state, 1e-6, 2e-4)
+    assert_same_probes(f"run{ranks}", "run1", 2e-3)
+    assert several["fluid"] == pytest.approx(one["fluid"], rel=1e-3)
+
+
+@pytest.mark.parametrize("ranks", [3, 4])
+def test_the_split_follows_a_flood(ranks):
+    Path("flume.toml").write_text(FLUME)
+    one, _ = run(1, "flume.toml")
+    several, _ = run(ranks, "flume.toml")
+    assert several["ranks"]["rebalances"] > 0
+    assert max(several["ranks"]["particles"]) < 1.35 * one["particles"] / ranks
+    assert several["particles"] == sum(several["ranks"]["particles"]) == one["particles"]
+    # Lists are rebuilt at other steps, and a splash does not repeat particle by particle.
+    for key in ("level", "motion", "passed.total", "carried.x"):
+        assert several["probes"][key] == pytest.approx(one["probes"][key], rel=0.03), key
+
+
+def test_ranks_write_one_recording_that_vtk_and_the_viewer_open(display):
+    Path("bed.toml").write_text(runpy.run_path(ROOT / "tests/bench/ranks")["scene_of"]("boulders"))
+    flags = ["--steps", 2, "--set", "time.record_every=1", "--fields", "velocity,force,contacts"]
+    flags += ["--set", "particles.0.replicate=[1,1,1]", "--set", "particles.1.replicate=[1,1,1]"]
+    for ranks in (1, 3):
+        run(ranks, "bed.toml", *flags)
+    assert sorted(os.listdir("run3")) == sorted(os.listdir("run1"))
+    assert talus_json("info", "run3") == talus_json("info", "run1")
+    theirs, ours = (grid_in(f"run{ranks}/grain_000001.vtu") for ranks in (1, 3))
+    assert ours.GetNumberOfCells() == theirs.GetNumberOfCells() > 3 * 4096
+    assert ours.GetCell(20000).GetPointId(0) == 20000
+    assert vtk_to_numpy(ours.GetPoints().GetData()) == pytest.approx(vtk_to_numpy(theirs.GetPoints().GetData()), abs=1e-9)
+    for name in ("id", "radius", "force"):
+        arrays = [vtk_to_numpy(grid.GetPointData().GetArray(name)) for grid in (ours, theirs)]
+        assert np.abs(arrays[0] - arrays[1]).max() < 1e-5, name
+
+    def pairs_in(grid):
+        ends = [vtk_to_numpy(grid.GetCellData().GetArray(name)) for name in ("id", "partner")]
+        lengths = [np.linalg.norm(np.diff(vtk_to_numpy(grid.GetCell(k).GetPoints().GetData()), axis=0)) for k in (0, 9000)]
+        assert max(lengths) < 0.03
+        return sorted(zip(np.minimum(*ends).tolist(), np.maximum(*ends).tolist(), strict=True))
+
+    assert pairs_in(grid_in("run3/contact_000000.vtu")) == pairs_in(grid_in("run1/contact_000000.vtu"))
+    talus("view", "run3", "--frame", 1, "--screenshot", "frame.png", env={"DISPLAY": display})
+    assert Path("frame.png").stat().st_size > 50_000
+
+
+@pytest.mark.parametrize("scene, steps, metres, speed", [(MACHINE, 100, 2e-7, 1e-3), (WET, 23, 5e-5, 5e-3)])
+def test_a_checkpoint_goes_on_with_any_number_of_ranks(scene, steps, metres, speed):
+    one, state = run(1, scene, "--steps", 4 * steps)
+    for leg, ranks in enumerate((1, 3, 2, 1)):
+        last, resumed_state = run(ranks, scene, "--steps", (leg + 1) * steps, "--resume", out="legs")
+        assert last["first_step"] == leg * steps
+        assert talus_json("info", sorted(Path("legs").glob("*.ckpt"))[-1])["step"] == last["steps"]
+    assert_same_state(resumed_state, state, metres, speed)
+    assert last["outlets"][0] == pytest.approx(one["outlets"][0]) and last["feeds"] == one["feeds"]
+    totals = [key for key in one["probes"] if key.endswith(".total")]
+    assert [last["probes"][key] for key in totals] == pytest.approx([one["probes"][key] for key in totals])
+
+
+def test_a_scene_starts_from_a_bed_that_ranks_have_settled():
+    run(3, slide(), "--steps", 1000, out="bed")
+    again = ["--set", "particles=[{checkpoint='bed'}]", "--steps", 300]
+    _, state = run(1, slide(), *again)
+    assert_same_state(run(2, slide(), *again)[1], state, 1e-8, 1e-4)
+
+
+def test_the_exchange_of_ghosts_spans_the_interiors_work():
+    run(2, TUMBLING, "--steps", 3, "--threads", 1, "--trace", "trace.json")
+    names = [event["name"] for event in sorted(json.loads(Path("trace.json").read_text())["traceEvents"], key=lambda e: e.get("ts", 0))]
+    order = ["send small ghosts", "integrate small", "receive small ghosts", "integrate small at borders"]
+    assert [name for name in names if name in order] == order * 3
+
+
+@pytest.mark.parametrize(
+    "scene, named", [(SOLIDS, "[[bodies]]"), ("drape", "[[cloths]]"), ("column", "[[continua]]"), ("gravel", "clumps")]
+)
+def test_a_solver_that_is_not_distributed_is_refused_by_name(scene, named):
+    (error,) = errors_in(talus("run", scene, "--out", "run", before=on_ranks(2), status=2))
+    assert named in error and "2 ranks" in error and not Path("run").exists()
+
+
+def test_bad_input_and_a_blow_up_are_reported_once():
+    (error,) = errors_in(talus("run", MACHINE, "--set", "time.ned=1", before=on_ranks(3), status=2))
+    assert "time.ned" in error
+    wild = ["--set", "particles.1.spheres.1.velocity=[0,0,-1e4]", "--mode", "host", "--out", "run"]
+    (error,) = errors_in(talus("run", TUMBLING, *wild, before=on_ranks(3), status=1))
+    assert "blew up" in error and "sphere 381" in error
+    assert talus_json("info", "run")["frames"] == 1
+
+
+def test_a_rank_that_fails_alone_ends_the_job_with_its_message():
+    flags = ["run", MACHINE, "--out", "run", "--mode", "hybrid", "--set", "time.checkpoint_every=1e-4"]
+    failing = ["env", f"LD_PRELOAD={Path(TALUS).parent}/tests/libtalus_failing_opencl.so", "FAIL_DEVICE=1500"]
+    job = [*on_ranks(2)[:-1], 1, TALUS, *flags, ":", "-n", 1, *failing, TALUS, *flags]
+    done = subprocess.run(list(map(str, job)), capture_output=True, text=True, timeout=300)
+    (error,) = errors_in(done)
+    assert done.returncode == 1 and "rank 1 of 2" in error and "OpenCL device failed" in error
+    assert talus_json("run", MACHINE, "--out", "run", "--resume", "--mode", "host")["first_step"] > 0
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_the_stored_checkpoint_of_format_2_goes_on_as_it_did(ranks):
+    stored = ROOT / "tests/formats/checkpoint-2"
+    shutil.copytree(stored / "run", "run")
+    _, state = run(ranks, stored / "scene.toml", "--resume", "--steps", 140, out="run")
+    keys = ("id", "x", "y", "z", "vx", "vy", "vz")
+    assert_same_state(state, np.array([[float(row[key]) for key in keys] for row in rows_of(stored / "final.csv")]), 1e-5, 2e-3)
