@@ -24,15 +24,16 @@ double imbalance_of(std::span<const double> counts) {
 
 void check_is_distributed(const Scene& scene, const Ranks& ranks) {
     if (!ranks.are_several()) return;
-    const auto refuse = [&](const Origin& origin, const char* what) {
-        throw BadInput(origin, fmt::format("{} cannot be split over {} ranks", what, ranks.count()),
-                       "run it without mpirun; spheres, walls and fluids are what can be split");
-    };
-    for (const BodyGroup& body : scene.bodies) refuse(body.origin, "[[bodies]], of the rigid body solver,");
-    for (const Cloth& cloth : scene.cloths) refuse(cloth.origin, "[[cloths]], of the cloth solver,");
-    for (const Continuum& continuum : scene.continua)
-        refuse(continuum.origin, "[[continua]], of the material point (MPM) solver,");
-    if (has_clumps(scene)) refuse(scene.origin, "clumps, which are rigid bodies of spheres,");
+    std::vector<std::string_view> names;
+    if (!scene.bodies.empty()) names.emplace_back("rigid bodies, in [[bodies]]");
+    if (scene.bodies.empty() && has_clumps(scene)) names.emplace_back("rigid bodies, as clumps");
+    if (!scene.cloths.empty()) names.emplace_back("cloth, in [[cloths]]");
+    if (!scene.continua.empty()) names.emplace_back("material points (MPM), in [[continua]]");
+    if (names.empty()) return;
+    throw BadInput(
+        scene.origin,
+        fmt::format("it cannot be split over {} ranks, since it has {}", ranks.count(), fmt::join(names, ", and ")),
+        "run it without mpirun; only spheres, walls and fluids are distributed");
 }
 
 void Simulation::split_world(Population& population, std::span<const FluidParticle> particles) {

@@ -28,7 +28,7 @@ std::string choices_of(const CLI::Option& option) {
     const std::size_t colon = help.rfind(": ");
     if (option.get_type_name() != "NAME" || colon == std::string::npos) return "";
     const std::string list = help.substr(colon + 2, help.find(';', colon) - colon - 2);
-    return std::regex_replace(std::regex_replace(list, std::regex("'"), ""), std::regex(", | or "), " ");
+    return std::regex_replace(list, std::regex(", | or "), " ");
 }
 
 // What a command takes beside files.

@@ -43,8 +43,9 @@ FUNCTION Sink open_row(const Search* search, uint row, GLOBAL const uint* counts
     const uint block = row >> (31U - clz(width));
     const uint slots = first_slot[block + 1] - first_slot[block];
     const uint count = counts[row];
-    const Sink sink = {entries + (size_t)first_slot[block] * width + (row & (width - 1)), width, slots, 0,
-                       count > search->draft_room};
+    // Where no row has a partner, there are no entries to point into.
+    const Sink sink = {slots == 0 ? drafted : entries + (size_t)first_slot[block] * width + (row & (width - 1)), width,
+                       slots, 0, count > search->draft_room};
     const uint copied = sink.open ? 0U : count;
     for (uint slot = 0; slot < copied; ++slot) sink.at[slot * sink.stride] = drafted[slot];
     for (uint slot = copied; slot < slots; ++slot) sink.at[slot * sink.stride] = search->shape.nobody;

@@ -188,7 +188,8 @@ void Migration::exchange_springs() {
         return std::pair(std::min(first.owner, first.partner), std::max(first.owner, first.partner));
     };
     std::ranges::stable_sort(springs_, {}, pair_of);
-    springs_.erase(std::ranges::unique(springs_, {}, pair_of).begin(), springs_.end());
+    const auto same = [&](const PartingSpring& a, const PartingSpring& b) { return pair_of(a) == pair_of(b); };
+    springs_.erase(std::unique(springs_.begin(), springs_.end(), same), springs_.end());
 }
 
 void Migration::exchange_touches() {

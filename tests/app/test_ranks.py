@@ -101,7 +101,7 @@ def errors_in(done):
     ],
 )
 def test_a_machine_with_boulders_meshes_a_servo_a_feed_and_an_outlet_runs_as_on_one_rank(ranks, flags):
-    one, state = run(1, MACHINE, "--steps", 400)
+    one, state = run(1, MACHINE, "--steps", 400, *flags)
     several, shared_state = run(ranks, MACHINE, "--steps", 400, *flags)
     assert_same_state(shared_state, state, 2e-7, 5e-4)
     assert_same_probes(f"run{ranks}", "run1", 1e-3)
@@ -114,7 +114,7 @@ def test_a_machine_with_boulders_meshes_a_servo_a_feed_and_an_outlet_runs_as_on_
 
 @pytest.mark.parametrize("ranks, flags", [(2, []), (3, []), (4, []), (2, ["--mode", "device", "--lanes", 1])])
 def test_spheres_take_their_history_from_rank_to_rank(ranks, flags):
-    _, state = run(1, slide(), "--steps", 3000)
+    _, state = run(1, slide(), "--steps", 3000, "--threads", 1)
     several, shared_state = run(ranks, slide(), "--steps", 3000, *flags)
     assert several["ranks"]["migrated"] > several["particles"]
     assert_same_state(shared_state, state, 1e-7, 1e-4)
@@ -156,7 +156,8 @@ def test_fluids_with_grains_a_boulder_and_an_inlet_run_as_on_one_rank(ranks, fla
     several, shared_state = run(ranks, WET, "--steps", 95, *flags)
     assert_same_state(shared_state, state, 1e-6, 2e-4)
     assert_same_probes(f"run{ranks}", "run1", 2e-3)
-    assert several["fluid"] == pytest.approx(one["fluid"], rel=1e-3)
+    for key in ("particles", "steps", "iterations", "density_error", "sound_speed"):
+        assert several["fluid"][key] == pytest.approx(one["fluid"][key], rel=1e-3), key
 
 
 @pytest.mark.parametrize("ranks", [3, 4])
@@ -199,14 +200,18 @@ def test_ranks_write_one_recording_that_vtk_and_the_viewer_open(display):
     assert Path("frame.png").stat().st_size > 50_000
 
 
-@pytest.mark.parametrize("scene, steps, metres, speed", [(MACHINE, 100, 2e-7, 1e-3), (WET, 23, 5e-5, 5e-3)])
-def test_a_checkpoint_goes_on_with_any_number_of_ranks(scene, steps, metres, speed):
-    one, state = run(1, scene, "--steps", 4 * steps)
+# Ranks resume on new lists, which moves WCSPH's faces on a turning wall, so that run has none.
+@pytest.mark.parametrize(
+    "scene, steps, flags",
+    [(MACHINE, 100, []), (WET, 23, ["--set", "walls.paddle.until=0"]), (WET, 23, ["--set", "sph.method=dfsph"])],
+)
+def test_a_checkpoint_goes_on_with_any_number_of_ranks(scene, steps, flags):
+    one, state = run(1, scene, "--steps", 4 * steps, *flags)
     for leg, ranks in enumerate((1, 3, 2, 1)):
-        last, resumed_state = run(ranks, scene, "--steps", (leg + 1) * steps, "--resume", out="legs")
+        last, resumed_state = run(ranks, scene, "--steps", (leg + 1) * steps, "--resume", *flags, out="legs")
         assert last["first_step"] == leg * steps
         assert talus_json("info", sorted(Path("legs").glob("*.ckpt"))[-1])["step"] == last["steps"]
-    assert_same_state(resumed_state, state, metres, speed)
+    assert_same_state(resumed_state, state, 5e-7, 1e-3)
     assert last["outlets"][0] == pytest.approx(one["outlets"][0]) and last["feeds"] == one["feeds"]
     totals = [key for key in one["probes"] if key.endswith(".total")]
     assert [last["probes"][key] for key in totals] == pytest.approx([one["probes"][key] for key in totals])

@@ -35,14 +35,14 @@ def test_it_has_the_readers_tables_and_choices():
     # The reader looks at a fill a second time, once it knows which form that has.
     second_looks = {frozenset({"vessel", "level"}), frozenset({"centre", "radius"})}
     assert quoted_lists(r"section\(\s*\{([^}]*)\}\)", "sim/scene/read_*.cpp") - second_looks == TABLES
-    fields = re.findall(r"'(\w+)'", talus("run", "boulders", "--fields", "?", status=2).stderr)
+    fields = re.split(", | or ", talus("run", "boulders", "--fields", "?", status=2).stderr.split("use ")[1].strip())
     others = {frozenset(fields), frozenset("xyz"), frozenset({"world"})}
     assert quoted_lists(r"_names\{([^}]*)\}", "sim/scene/*.hpp") | others == CHOICES
 
 
 def test_the_reference_pages_name_every_key_and_choice_and_no_other():
     pages = "".join((ROOT / f"docs/{page}.md").read_text() for page in PAGES)
-    in_code = set(re.findall(r"[\w-]+", " ".join(re.findall(r"`+([^`]+)`+", pages))))
+    in_code = set(re.findall(r"[\w-]+", " ".join(re.findall(r"`+([^`]+)`+", pages) + re.findall("^## .*", pages, re.MULTILINE))))
     recorded = set(re.findall(r"`(\w+)`", (ROOT / "docs/files.md").read_text()))
     assert set().union(*TABLES) - in_code == set()
     assert set().union(*CHOICES) - in_code - recorded == set()

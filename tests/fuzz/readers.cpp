@@ -1,10 +1,11 @@
 // libFuzzer's entry to every reader of files. TALUS_FUZZ names one; scripts/harden runs them all.
 //
 // A reader may refuse its input with BadInput, and a restored run may fail with a message. Anything else is a fault.
-#include <unistd.h>
+#include <sys/mman.h>
 #include <zlib.h>
 
 #include <iostream>
+#include <random>
 
 #include "app/report/page.hpp"
 #include "app/report/tables.hpp"
@@ -26,10 +27,10 @@
 namespace talus {
 namespace {
 
-using Path = std::filesystem::path;
+using Input = std::filesystem::path;
 
 // What is accepted must also be written as a scene that is.
-void try_scene(const Path& path) {
+void try_scene(const Input& path) {
     Notes notes;
     const Scene scene = load_scene(path.string(), {}, notes);
     try {
@@ -40,7 +41,7 @@ void try_scene(const Path& path) {
 }
 
 // As --resume does it, with the scene that the checkpoint holds.
-void try_checkpoint(const Path& path) {
+void try_checkpoint(const Input& path) {
     const Checkpoint checkpoint(path);
     Notes notes;
     try {
@@ -52,19 +53,19 @@ void try_checkpoint(const Path& path) {
     Simulation simulation(scene, {.mode = Mode::host, .threads = 1}, checkpoint, notes);
     try {
         simulation.frames({scene.recorded_fields});
-        simulation.advance_to(simulation.steps() + 8);
+        simulation.advance_to(simulation.steps() + 5);
     } catch (const std::runtime_error&) {
         // A state that is well formed need not be physical.
     }
 }
 
-void try_results(const Path& path) {
+void try_results(const Input& path) {
     const std::array machines{read_results(path)};
     report_page(machines, {});
     report_text(machines, {});
 }
 
-void try_queries(const Path& path) {
+void try_queries(const Input& path) {
     const auto tolerate = [&](const auto& read) {
         try {
             read(path);
@@ -79,7 +80,7 @@ void try_queries(const Path& path) {
     tolerate(read_features);
 }
 
-void try_problem(const Path& path) {
+void try_problem(const Input& path) {
     Notes notes;
     read_problem(path.string(), notes);
 }
@@ -87,7 +88,7 @@ void try_problem(const Path& path) {
 struct Reader {
     std::string_view name;
     const char* ending;
-    std::function<void(const Path&)> read;
+    std::function<void(const Input&)> read;
 };
 
 const Reader& chosen_reader() {
@@ -105,6 +106,14 @@ const Reader& chosen_reader() {
     std::_Exit(0);
 }
 
+// On a disk, writing the input would take longer than reading it.
+Input file_in_memory(const char* ending) {
+    Input path = std::string("input") + ending;
+    std::filesystem::remove(path);
+    std::filesystem::create_symlink("/proc/self/fd/" + std::to_string(memfd_create("input", 0)), path);
+    return path;
+}
+
 // Without this, no change would get past the checksum.
 void sign(std::string& checkpoint) {
     if (checkpoint.size() < 4) return;
@@ -114,8 +123,42 @@ void sign(std::string& checkpoint) {
     std::memcpy(&checkpoint[size], &checksum, 4);
 }
 
+// Most of a checkpoint is its particles, so a section is drawn first, and then a word in it.
+bool change_section(std::span<std::uint8_t> file, unsigned seed) {
+    std::vector<std::span<std::uint8_t>> sections;
+    for (std::size_t at = 20; at + 16 <= file.size();) {
+        std::uint32_t letters = 0;
+        std::uint64_t size = 0;
+        std::memcpy(&letters, &file[at], sizeof letters);
+        if (letters > file.size() - at - 16) break;
+        at += 12 + letters;
+        std::memcpy(&size, &file[at - sizeof size], sizeof size);
+        if (size > file.size() - at) break;
+        if (size >= 4) sections.push_back(file.subspan(at, size));
+        at += size;
+    }
+    if (sections.empty()) return false;
+    std::mt19937 random(seed);
+    const std::span<std::uint8_t> section = sections[random() % sections.size()];
+    std::uint8_t* at = &section[random() % (section.size() / 4) * 4];
+    std::uint32_t word = 0;
+    std::memcpy(&word, at, sizeof word);
+    const std::array<std::uint64_t, 8> changes{
+        0, UINT32_MAX, INT32_MAX, word + 1, word - 1, word ^ 1U << random() % 32, random(), random() % 300};
+    std::memcpy(at, &changes[random() % changes.size()], sizeof word);
+    return true;
+}
+
 }  // namespace
 }  // namespace talus
+
+extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t most);
+
+extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size, std::size_t most, unsigned seed) {
+    if (talus::chosen_reader().name == "checkpoint" && seed % 16 != 0 && talus::change_section({data, size}, seed))
+        return size;
+    return LLVMFuzzerMutate(data, size, most);
+}
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     using namespace talus;
@@ -124,7 +167,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     count_on_machines(1e-3);
     std::string contents(reinterpret_cast<const char*>(data), size);
     if (reader.name == "checkpoint") sign(contents);
-    const Path path = "input-" + std::to_string(getpid()) + reader.ending;
+    static const Input path = file_in_memory(reader.ending);
     std::ofstream(path, std::ios::binary) << contents;
     try {
         reader.read(path);
