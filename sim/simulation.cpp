@@ -297,10 +297,8 @@ void Simulation::follow_with_continua() {
     if (!continua_->follow()) {
         throw BlowUp(
             fmt::format("the continua blew up at step {} (time {:g} s): a point has a runaway speed, or one that is "
-                        "not a number. Likely "
-                        "cause: something squeezes or strikes them far too hard for their young; check that, the "
-                        "velocities, gravity "
-                        "and units",
+                        "not a number. Likely cause: something squeezes or strikes them far too hard for their young; "
+                        "check that, the velocities, gravity and units",
                         steps(), time()));
     }
     probes_.continuum_traffic.depart(continua()->take_departures());

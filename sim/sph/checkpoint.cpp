@@ -76,7 +76,8 @@ void check_arrays(FluidState& s) {
     const auto spots = s.executor.read(s.cloud.spots);
     const auto ids = s.executor.read(s.cloud.ids);
     for (std::size_t i = 0; i < places; ++i)
-        require(ids[i] != NONE || kernels::bits_of_float(spots[i].volume) == 0, "fluid.spots");
+        require(is_near_world(s, spots[i].at) && (ids[i] != NONE || kernels::bits_of_float(spots[i].volume) == 0),
+                "fluid.spots");
     std::vector<std::uint32_t> present;
     for_each_own_particle(s, [&](std::uint32_t, const LooseParticle& particle) {
         check_particle(s, particle);

@@ -61,7 +61,8 @@ PAST_LIMITS = {
     "header.toml": ("# it's\n[" + "a." * 5_000_000 + "a]", "header.toml:2"),
     "long.toml": (None, "limit of 32 MB"),
     "count.toml": (
-        WORLD + "particles = [{ material = 'a', fill = { min = [0,0,0], max = [1,1,1] }, radius = 1e-6, count = 1e12 }]",
+        WORLD
+        + "particles = [{ material = 'a', fill = { min = [0,0,0], max = [1,1,1] }, radius = 1e-6, count = 1e12 }]",
         "1000000000000 spheres",
     ),
     "fluid.toml": (WORLD + "fluids = [{ fill = { min = [0,0,0], max = [1,1,1] }, spacing = 1e-4 }]", "spacing"),
@@ -69,10 +70,16 @@ PAST_LIMITS = {
         WORLD + "bodies = [{ material = 'a', sphere = 1e-4, repeat = [1e4, 1e4, 1e4], pitch = [1, 1, 1] }]",
         "bodies",
     ),
-    "cloth.toml": ("cloths = [{ sheet = { corner = [0,0,0], u = [1,0,0], v = [0,1,0], cells = [1e5, 1e5] } }]\n" + WORLD, "limit"),
+    "cloth.toml": (
+        "cloths = [{ sheet = { corner = [0,0,0], u = [1,0,0], v = [0,1,0], cells = [1e5, 1e5] } }]\n" + WORLD,
+        "limit",
+    ),
     "atoms.data": ("LAMMPS\n\n4000000000 atoms\n", "4000000000 spheres"),
     "points.vtu": (VTU.format(10**12), "1000000000000 spheres"),
-    "vertices.ply": (PLY.format(4 * 10**9) + "element face 1\nproperty list uchar int vertex_indices\nend_header\n", "vertices.ply"),
+    "vertices.ply": (
+        PLY.format(4 * 10**9) + "element face 1\nproperty list uchar int vertex_indices\nend_header\n",
+        "vertices.ply",
+    ),
     "long.stl": (None, "limit of 2048 MB"),
 }
 

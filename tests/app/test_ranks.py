@@ -66,7 +66,9 @@ def slide():
 def run(ranks, scene, *flags, out=None):
     """The summary, and the last state as columns of id, position and velocity."""
     flags = [*flags, "--out", out or f"run{ranks}", "--final", "final.csv"]
-    summary = talus_json("run", scene, *([] if "--mode" in flags else ["--mode", "host"]), *flags, before=on_ranks(ranks))
+    summary = talus_json(
+        "run", scene, *([] if "--mode" in flags else ["--mode", "host"]), *flags, before=on_ranks(ranks)
+    )
     keys = ("id", "x", "y", "z", "vx", "vy", "vz")
     return summary, np.array([[float(row[key]) for key in keys] for row in rows_of("final.csv")])
 
@@ -83,7 +85,9 @@ def assert_same_probes(ours, theirs, share):
     for key in theirs[0]:
         parts = [other for other in theirs[0] if other == key or (key[-2] == "." and other[:-1] == key[:-1])]
         scale = max(abs(float(row[part])) for row in theirs for part in parts)
-        assert [float(row[key]) for row in ours] == pytest.approx([float(row[key]) for row in theirs], abs=share * scale), key
+        assert [float(row[key]) for row in ours] == pytest.approx(
+            [float(row[key]) for row in theirs], abs=share * scale
+        ), key
 
 
 def errors_in(done):
@@ -184,14 +188,18 @@ def test_ranks_write_one_recording_that_vtk_and_the_viewer_open(display):
     theirs, ours = (grid_in(f"run{ranks}/grain_000001.vtu") for ranks in (1, 3))
     assert ours.GetNumberOfCells() == theirs.GetNumberOfCells() > 3 * 4096
     assert ours.GetCell(20000).GetPointId(0) == 20000
-    assert vtk_to_numpy(ours.GetPoints().GetData()) == pytest.approx(vtk_to_numpy(theirs.GetPoints().GetData()), abs=1e-9)
+    assert vtk_to_numpy(ours.GetPoints().GetData()) == pytest.approx(
+        vtk_to_numpy(theirs.GetPoints().GetData()), abs=1e-9
+    )
     for name in ("id", "radius", "force"):
         arrays = [vtk_to_numpy(grid.GetPointData().GetArray(name)) for grid in (ours, theirs)]
         assert np.abs(arrays[0] - arrays[1]).max() < 1e-5, name
 
     def pairs_in(grid):
         ends = [vtk_to_numpy(grid.GetCellData().GetArray(name)) for name in ("id", "partner")]
-        lengths = [np.linalg.norm(np.diff(vtk_to_numpy(grid.GetCell(k).GetPoints().GetData()), axis=0)) for k in (0, 9000)]
+        lengths = [
+            np.linalg.norm(np.diff(vtk_to_numpy(grid.GetCell(k).GetPoints().GetData()), axis=0)) for k in (0, 9000)
+        ]
         assert max(lengths) < 0.03
         return sorted(zip(np.minimum(*ends).tolist(), np.maximum(*ends).tolist(), strict=True))
 
@@ -226,7 +234,10 @@ def test_a_scene_starts_from_a_bed_that_ranks_have_settled():
 
 def test_the_exchange_of_ghosts_spans_the_interiors_work():
     run(2, TUMBLING, "--steps", 3, "--threads", 1, "--trace", "trace.json")
-    names = [event["name"] for event in sorted(json.loads(Path("trace.json").read_text())["traceEvents"], key=lambda e: e.get("ts", 0))]
+    names = [
+        event["name"]
+        for event in sorted(json.loads(Path("trace.json").read_text())["traceEvents"], key=lambda e: e.get("ts", 0))
+    ]
     order = ["send small ghosts", "integrate small", "receive small ghosts", "integrate small at borders"]
     assert [name for name in names if name in order] == order * 3
 
@@ -264,4 +275,6 @@ def test_the_stored_checkpoint_of_format_2_goes_on_as_it_did(ranks):
     shutil.copytree(stored / "run", "run")
     _, state = run(ranks, stored / "scene.toml", "--resume", "--steps", 140, out="run")
     keys = ("id", "x", "y", "z", "vx", "vy", "vz")
-    assert_same_state(state, np.array([[float(row[key]) for key in keys] for row in rows_of(stored / "final.csv")]), 1e-5, 2e-3)
+    assert_same_state(
+        state, np.array([[float(row[key]) for key in keys] for row in rows_of(stored / "final.csv")]), 1e-5, 2e-3
+    )

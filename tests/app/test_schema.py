@@ -42,7 +42,9 @@ def test_it_has_the_readers_tables_and_choices():
 
 def test_the_reference_pages_name_every_key_and_choice_and_no_other():
     pages = "".join((ROOT / f"docs/{page}.md").read_text() for page in PAGES)
-    in_code = set(re.findall(r"[\w-]+", " ".join(re.findall(r"`+([^`]+)`+", pages) + re.findall("^## .*", pages, re.MULTILINE))))
+    in_code = set(
+        re.findall(r"[\w-]+", " ".join(re.findall(r"`+([^`]+)`+", pages) + re.findall("^## .*", pages, re.MULTILINE)))
+    )
     recorded = set(re.findall(r"`(\w+)`", (ROOT / "docs/files.md").read_text()))
     assert set().union(*TABLES) - in_code == set()
     assert set().union(*CHOICES) - in_code - recorded == set()

@@ -29,6 +29,14 @@ namespace {
 
 using Input = std::filesystem::path;
 
+void tolerate(const std::function<void()>& read) {
+    try {
+        read();
+    } catch (const BadInput&) {
+        // Another way to read it may get further.
+    }
+}
+
 // What is accepted must also be written as a scene that is.
 void try_scene(const Input& path) {
     Notes notes;
@@ -44,12 +52,15 @@ void try_scene(const Input& path) {
 void try_checkpoint(const Input& path) {
     const Checkpoint checkpoint(path);
     Notes notes;
-    try {
-        read_group_from(scene_in(checkpoint), {0, false, SpheresFromCheckpoint{path}, {}}, notes);
-    } catch (const BadInput&) {
-        // The other way to use it may still get further.
+    // Reading a scene takes much longer than the rest, and has a reader of its own here.
+    static std::map<std::string, Scene> scenes;
+    const std::string text = checkpoint.text("scene");
+    if (!scenes.contains(text)) {
+        scenes.emplace(text, parse_scene(text, path, {}, notes));
+    } else if (!has_bodies(scenes.at(text))) {
+        tolerate([&] { read_group_from(scenes.at(text), {0, false, SpheresFromCheckpoint{path}, {}}, notes); });
     }
-    const Scene scene = parse_scene(checkpoint.text("scene"), path, {}, notes);
+    const Scene& scene = scenes.at(text);
     Simulation simulation(scene, {.mode = Mode::host, .threads = 1}, checkpoint, notes);
     try {
         simulation.frames({scene.recorded_fields});
@@ -66,18 +77,11 @@ void try_results(const Input& path) {
 }
 
 void try_queries(const Input& path) {
-    const auto tolerate = [&](const auto& read) {
-        try {
-            read(path);
-        } catch (const BadInput&) {
-            // It may be of one of the other kinds.
-        }
-    };
-    tolerate(read_number_table);
-    tolerate(read_poses);
-    tolerate(read_rays);
-    tolerate(read_boxes);
-    tolerate(read_features);
+    tolerate([&] { read_number_table(path); });
+    tolerate([&] { read_poses(path); });
+    tolerate([&] { read_rays(path); });
+    tolerate([&] { read_boxes(path); });
+    tolerate([&] { read_features(path); });
 }
 
 void try_problem(const Input& path) {
@@ -123,7 +127,8 @@ void sign(std::string& checkpoint) {
     std::memcpy(&checkpoint[size], &checksum, 4);
 }
 
-// Most of a checkpoint is its particles, so a section is drawn first, and then a word in it.
+// Most of a checkpoint is its particles, so a section is drawn first, and then a word in it. The first
+// section is the scene.
 bool change_section(std::span<std::uint8_t> file, unsigned seed) {
     std::vector<std::span<std::uint8_t>> sections;
     for (std::size_t at = 20; at + 16 <= file.size();) {
@@ -134,7 +139,7 @@ bool change_section(std::span<std::uint8_t> file, unsigned seed) {
         at += 12 + letters;
         std::memcpy(&size, &file[at - sizeof size], sizeof size);
         if (size > file.size() - at) break;
-        if (size >= 4) sections.push_back(file.subspan(at, size));
+        if (size >= 4 && at > 20 + 12 + letters) sections.push_back(file.subspan(at, size));
         at += size;
     }
     if (sections.empty()) return false;
@@ -155,7 +160,7 @@ bool change_section(std::span<std::uint8_t> file, unsigned seed) {
 extern "C" std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t most);
 
 extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size, std::size_t most, unsigned seed) {
-    if (talus::chosen_reader().name == "checkpoint" && seed % 16 != 0 && talus::change_section({data, size}, seed))
+    if (talus::chosen_reader().name == "checkpoint" && seed % 64 != 0 && talus::change_section({data, size}, seed))
         return size;
     return LLVMFuzzerMutate(data, size, most);
 }
@@ -169,10 +174,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     if (reader.name == "checkpoint") sign(contents);
     static const Input path = file_in_memory(reader.ending);
     std::ofstream(path, std::ios::binary) << contents;
-    try {
-        reader.read(path);
-    } catch (const BadInput&) {
-        return 0;
-    }
+    tolerate([] { reader.read(path); });
     return 0;
 }

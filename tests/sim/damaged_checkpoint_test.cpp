@@ -74,6 +74,7 @@ TEST(DamagedCheckpoints, OfFluidsAreRefused) {
                                   {"fluid.layers", 2, 1000},
                                   {"fluid.columns", 6, 1000},
                                   {"fluid.spots", 0, far_off},
+                                  {"fluid.spots", 28, INT32_MAX},
                                   {"fluid.ids", 0, UINT32_MAX},
                                   {"fluid.first_clusters", 1, far_off},
                                   {"fluid.runs", 0, far_off},
