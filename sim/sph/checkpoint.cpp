@@ -19,9 +19,11 @@ std::vector<std::pair<const char*, Words>> plain_arrays(const FluidState& s) {
             {"clusters", words(s.cloud.boxes)}, {"first_clusters", s.cloud.first_clusters}};
 }
 
+// Also so near that the difference of two coordinates has 32 bits.
 bool is_near_world(const FluidState& s, const int* at) {
     const Vec3 position = s.space.position_of(at);
-    return length(s.space.world.box.clamp(position) - position) < 100 * s.settings.spacing;
+    return std::all_of(at, at + 3, [](int each) { return each > -(1 << 29) && each < 3 << 29; }) &&
+           length(s.space.world.box.clamp(position) - position) < 100 * s.settings.spacing;
 }
 
 void check_progress(const FluidState& s) {

@@ -32,8 +32,9 @@ def build_examples(lists, *options):
     run("cmake", "--build", "built", "--parallel", os.cpu_count())
     assert run("built/meet").split() == ["2", "0", "1"]
     height, load = map(float, run("built/drop").split())
-    assert height == pytest.approx(0.01, rel=0.01)
-    assert load == pytest.approx(-9.81 * 2500 * 4.18879e-6, rel=0.01)
+    weight = 9.81 * 2500 * 4.18879e-6
+    assert load == pytest.approx(-weight, rel=0.01)
+    assert 0.01 - height == pytest.approx((1.5 * weight * (1 - 0.3**2) / 1e6 / 0.01**0.5) ** (2 / 3), rel=0.01)  # Hertz
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@
 namespace talus {
 namespace {
 
-// The word at that place in the first part of a section becomes `value`.
+// The word at that place in a section becomes `value`.
 struct Damage {
     const char* section;
     std::size_t word;
@@ -18,7 +18,7 @@ std::string outcome_of(const Scene& scene, const std::string& whole, const Damag
     const Folder folder;
     const std::filesystem::path path = folder.path() / "damaged.ckpt";
     CheckpointWriter out(path);
-    bool done = false;
+    std::size_t passed = 0;
     for (std::size_t at = 20; at + 4 < whole.size();) {
         std::uint32_t letters = 0;
         std::uint64_t size = 0;
@@ -26,8 +26,10 @@ std::string outcome_of(const Scene& scene, const std::string& whole, const Damag
         std::memcpy(&size, &whole[at + 4 + letters], 8);
         const std::string name = whole.substr(at + 4, letters);
         std::string bytes = whole.substr(at + 12 + letters, size);
-        if (name == damage.section && size > 4 * damage.word && !std::exchange(done, true))
-            std::memcpy(&bytes[4 * damage.word], &damage.value, 4);
+        if (name == damage.section) {
+            const std::size_t place = 4 * damage.word - std::exchange(passed, passed + size);
+            if (place < size) std::memcpy(&bytes[place], &damage.value, 4);
+        }
         out.add_all(name, bytes);
         at += 12 + letters + size;
     }

@@ -15,8 +15,11 @@ protected:
         return load_scene(TALUS_TESTS_FOLDER "/validation/scenes/" + name + ".toml", overrides, notes);
     }
 
+    // The tests run side by side, and the bits do not depend on the threads.
     static std::unique_ptr<Simulation> load(const std::string& name, const std::vector<std::string>& overrides = {}) {
-        return start(scene_of(name, overrides));
+        ExecutionRequest request = GetParam().request;
+        request.threads = 1;
+        return talus::start(scene_of(name, overrides), request);
     }
 
     static void check(const std::string& what, double found, double right, double tolerance) {
