@@ -77,3 +77,14 @@ def test_each_is_picked_and_dragged(view, thing):
     window.point(window.centre() + (0, -120))
     assert window.until(lambda state: state["selected"]["position"][2] > 0.02)["problem"] == ""
     window.xdotool("mouseup", 1)
+
+
+def test_in_the_showcase_the_crates_float_a_boulder_sinks_and_the_awning_bears_the_sand():
+    done = talus("run", "showcase", "--mode", "host", "--set", "time.end=0.5", "--out", "run", "--final", "final.csv")
+    assert "note" not in done.stderr
+    rows = rows_of("final.csv")
+    assert {row["kind"] for row in rows} == {"grain", "body", "cloth", "fluid"}
+    assert [0.06 < float(row["z"]) < 0.14 for row in rows if row["kind"] == "body"] == [True, True]
+    assert min(float(row["z"]) for row in rows if row["kind"] == "grain" and float(row["radius"]) > 0.034) < 0.06
+    own_weight = 9.81 * talus_json("info", "showcase")["cloths"][0]["mass"]
+    assert float(rows_of("run/probes.csv")[-1]["pins.z"]) < -3 * own_weight
