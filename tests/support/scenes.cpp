@@ -47,30 +47,16 @@ void add_spheres(Scene& scene, std::vector<Sphere> spheres, bool fixed, std::siz
     scene.particles.push_back({material, fixed, ListedSpheres{std::move(spheres)}, {"test.toml"}});
 }
 
-Scene tumbling_scene() {
+static Scene support_scene(const std::string& name) {
     Notes notes;
-    return load_scene(TALUS_TESTS_FOLDER "/support/tumbling.toml", {}, notes);
+    return load_scene(TALUS_TESTS_FOLDER "/support/" + name + ".toml", {}, notes);
 }
 
-Scene machine_scene() {
-    Notes notes;
-    return load_scene(TALUS_TESTS_FOLDER "/support/machine.toml", {}, notes);
-}
-
-Scene wet_scene() {
-    Notes notes;
-    return load_scene(TALUS_TESTS_FOLDER "/support/wet.toml", {}, notes);
-}
-
-Scene solids_scene() {
-    Notes notes;
-    return load_scene(TALUS_TESTS_FOLDER "/support/solids.toml", {}, notes);
-}
-
-Scene continua_scene() {
-    Notes notes;
-    return load_scene(TALUS_TESTS_FOLDER "/support/continua.toml", {}, notes);
-}
+Scene tumbling_scene() { return support_scene("tumbling"); }
+Scene machine_scene() { return support_scene("machine"); }
+Scene wet_scene() { return support_scene("wet"); }
+Scene solids_scene() { return support_scene("solids"); }
+Scene continua_scene() { return support_scene("continua"); }
 
 std::int64_t last_step(const Simulation& simulation) {
     return simulation.steps_in(simulation.scene().time.end.value_or(0));
