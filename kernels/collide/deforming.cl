@@ -168,8 +168,10 @@ FUNCTION void list_feature_vertices(const uint* a, const uint* b, uint tag, uint
         vertices[2] = b[tag % 3];
         vertices[3] = b[(tag + 1) % 3];
     } else {
-        vertices[0] = (tag < VERTEX_OF_B ? a : b)[tag % 3];
-        for (uint k = 0; k < 3; ++k) vertices[k + 1] = (tag < VERTEX_OF_B ? b : a)[k];
+        // GCC's undefined-behaviour sanitizer miscompiles an index on a choice of pointers.
+        const uint* face = tag < VERTEX_OF_B ? b : a;
+        vertices[0] = tag < VERTEX_OF_B ? a[tag % 3] : b[tag % 3];
+        for (uint k = 0; k < 3; ++k) vertices[k + 1] = face[k];
     }
 }
 

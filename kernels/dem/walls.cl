@@ -108,7 +108,7 @@ FUNCTION uint rows_awake(const Step* step, float approach, uint first, GLOBAL co
 }
 
 FUNCTION void fetch_triangles(const Walls* walls, uint awake, GLOBAL const WallRow* rows) {
-    for (; LANES > 1 && awake != 0; awake &= awake - 1) {
+    for (; LANES > 1 && walls->triangles && awake != 0; awake &= awake - 1) {
         GLOBAL const WallRow* row = rows + lowest_bit(awake);
         for (uint k = 0; k < row->close_count % TOO_MANY_CLOSE; ++k) {
             FETCH_SOON(walls->triangles + row->close[k]);
