@@ -72,8 +72,11 @@ FUNCTION uint bits_near(float squared_reach, const uint* points, GLOBAL const Sp
 // Three bits for the axes that a face looks along, and above them three for those that it looks against.
 FUNCTION uint looks_of(GLOBAL const Faces* faces, uint lane) {
     uint looks = 0;
-    for (uint axis = 0; axis < 3; ++axis)
-        looks |= (faces->normal[axis][lane] > 0.3F ? 1U : faces->normal[axis][lane] < -0.3F ? 8U : 0U) << axis;
+    for (uint axis = 0; axis < 3; ++axis) {
+        // In one expression, GCC's undefined-behaviour sanitizer miscompiles this.
+        const float part = faces->normal[axis][lane];
+        looks |= (part > 0.3F ? 1U : part < -0.3F ? 8U : 0U) << axis;
+    }
     return looks;
 }
 
