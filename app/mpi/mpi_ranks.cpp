@@ -75,7 +75,7 @@ public:
 
     std::string report(int status, const std::string& message) override {
         if (is_first()) return message;
-        const std::string own = fmt::format("on rank {} of {}: {}", rank_, count_, message);
+        std::string own = fmt::format("on rank {} of {}: {}", rank_, count_, message);
         const std::string alarm = static_cast<char>(status) + own;
         MPI_Request request = MPI_REQUEST_NULL;
         MPI_Isend(alarm.data(), static_cast<int>(alarm.size()), MPI_CHAR, 0, alarm_tag, MPI_COMM_WORLD, &request);

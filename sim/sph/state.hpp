@@ -144,6 +144,6 @@ void restore_fluid_progress(FluidState& state, const StateSource& get);
 // Of a checkpoint, once its progress has been restored. Throws DamagedState.
 void check_particle(const FluidState& state, const LooseParticle& particle);
 // This rank's share of a checkpoint of either form.
-std::vector<LooseParticle> read_loose_particles(const Checkpoint& checkpoint, Ranks& ranks);
+std::vector<LooseParticle> read_loose_particles(const Checkpoint& in, Ranks& ranks);
 
 }  // namespace talus
