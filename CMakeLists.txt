@@ -58,6 +58,7 @@ set_source_files_properties(sim/collide/exact.cpp PROPERTIES COMPILE_OPTIONS -ff
 
 talus_join_by_folder(talus_scheduler)
 talus_join_by_folder(talus_sim)
+talus_compile_cold(talus_sim -O1 sim/api sim/run sim/tuning)
 include(cmake/install.cmake)
 
 if(TALUS_PROGRAM)

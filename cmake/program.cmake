@@ -31,6 +31,8 @@ foreach(target talus_bench talus)
   talus_join_by_folder(${target})
 endforeach()
 
+talus_compile_cold(talus_bench -O1 app/bench app/report)
+
 if(TALUS_VIEWER)
   include(cmake/viewer.cmake)
 endif()

@@ -37,8 +37,9 @@ install_packages() {
     fi
 }
 
-# Builds the targets of the release preset, with CMake's options in `configure_options`.
+# Builds the targets of the release preset, with CMake's options in `configure_options`, and ccache where it is installed.
 build() {
+    configure_options+=("-DCMAKE_CXX_COMPILER_LAUNCHER=$(command -v ccache || true)")
     (cd "$root" && cmake --preset release --log-level=WARNING "${configure_options[@]}" &&
         cmake --build --preset release --parallel "$(nproc)" --target "$@") >&2
 }

@@ -50,6 +50,26 @@ def test_the_examples_build_through_find_package(prefix):
     build_examples(blocks_in("install.md", "cmake")[0], f"-DCMAKE_PREFIX_PATH={prefix}")
 
 
+# Compiling the library a second time would take minutes. So its objects are taken from this build, and the test checks
+# that the other project would have compiled them from the same sources in the same way.
+LAUNCHER = f"""#!/bin/sh
+object=$(printf '%s\\n' "$@" | sed -n 's|^_deps/talus-build/\\(.*\\.o\\)$|\\1|p' | tail -n 1)
+[ -n "$object" ] || exec "$@"
+exec cp "{BUILD}/$object" "_deps/talus-build/$object"
+"""
+
+
+def library_commands(build, source):
+    """For each object of the libraries, its flags but those that a build type or scripts/test adds."""
+    commands = {}
+    for entry in json.loads((Path(build) / "compile_commands.json").read_text()):
+        flags, rest = entry["command"].replace(str(Path(source).resolve()), "SOURCE").split(" -o ")
+        if found := re.search(r"CMakeFiles/talus_(sim|scheduler)\.dir/\S+", rest):
+            levels = [flag for flag in flags.split() if flag.startswith("-O")]
+            commands[found[0]] = (set(flags.split()[1:]) - {"-DNDEBUG", "-Werror", *levels}, levels[-1])
+    return commands
+
+
 def test_the_examples_build_through_fetch_content():
     shutil.copytree(ROOT, "origin", ignore=shutil.ignore_patterns(".*", "build", "tests", "docs", "app"))
     run("git", "init", "--quiet", "--initial-branch=main", cwd="origin")
@@ -57,9 +77,12 @@ def test_the_examples_build_through_fetch_content():
     run("git", "-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-qm", "All", cwd="origin")
     lists, fetch = blocks_in("install.md", "cmake")
     lists = lists.replace("find_package(talus REQUIRED)\n", fetch)
-    # Without optimisation, only so that it compiles sooner.
-    quick = ["-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_CXX_FLAGS_DEBUG=-O0"]
-    build_examples(lists, f"-DTALUS_URL={Path('origin').resolve().as_uri()}", *quick)
+    Path("launcher").write_text(LAUNCHER)
+    Path("launcher").chmod(0o755)
+    options = [f"-DCMAKE_CXX_COMPILER_LAUNCHER={Path('launcher').resolve()}", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"]
+    build_examples(lists, f"-DTALUS_URL={Path('origin').resolve().as_uri()}", *options)
+    ours, fetched = library_commands(BUILD, ROOT), library_commands("built", "built/_deps/talus-src")
+    assert len(ours) > 15 and fetched == ours
 
 
 @pytest.mark.skipif(not shutil.which("dpkg-deb"), reason="this is not a system with Debian's packages")

@@ -8,7 +8,12 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import MACHINE, ROOT, TUMBLING, on_ranks, talus
+from conftest import MACHINE, ROOT, TALUS, TUMBLING, on_ranks, talus
+
+MOST_CHECKS = ["--data-races", "--uniform-writes", "--check-api", "--inst-counts", "--log", "log"]
+# That check crashes on shuffles of vectors. It also keeps the old size of a buffer that is made anew, as the fluid's
+# are when they grow.
+ALL_CHECKS = [*MOST_CHECKS, "--uninitialized"]
 
 SPARSE = ["--set", "world.max=[30, 0.024, 30]", "--set", "particles.2.spheres.1.position=[20, 0.01, 25]"]
 RUNS = [
@@ -65,7 +70,8 @@ bodies = [
 joints = [{ type = "hinge", body = "a", axis = [0, 0, 1], motor_speed = 1 }]
 particles = [{ material = "wood", spheres = [{ position = [0.53, 0.53, 0.125], radius = 0.02 }] }]
 cloths = [{ sheet = { corner = [0.5, 0.5, 0.1], u = [0.1, 0, 0], v = [0, 0.1, 0], cells = [2, 2] }, stretch = 1 }]
-walls = [{ material = "wood", tank = { min = [-0.9, -0.9, 0], max = [0.9, 0.9, 0.5] } }]
+walls = [{ name = "tank", material = "wood", tank = { min = [-0.9, -0.9, 0], max = [0.9, 0.9, 0.5] } }]
+probes = [{ name = "load", wall_force = "tank" }]
 contact.skin = 1e-3
 """
 
@@ -80,6 +86,8 @@ continua = [
 ]
 walls = [{ material = "soil", plane = { point = [0, 0, 0], normal = [0, 0, 1] } }]
 """
+
+SPLINTER = "v 0 0 0\nv 1 0 0\nv 0 0.1 0\nv 0 0 0.1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
 
 # One splinter goes round another.
 PLAN = """
@@ -129,7 +137,7 @@ def proximity_queries():
     for name, turn in (("flat.obj", 0.1), ("rolled.obj", 1.3)):
         points = [(math.cos(i * turn) + 0.1 * i, j + 0.03 * i, math.sin(i * turn)) for j in range(7) for i in range(7)]
         Path(name).write_text("".join(f"v {x} {y} {z}\n" for x, y, z in points) + quads)
-    Path("solid.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 0.1 0\nv 0 0 0.1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n")
+    Path("solid.obj").write_text(SPLINTER)
     Path("poses.csv").write_text("0.1,0.01,0.01,1,0.1,0,0\n3,0,0,1,0,0,0\n")
     Path("rays.csv").write_text("1,2.4,5,0,0,-1\n")
     Path("boxes.csv").write_text("".join(f"{k},0,0,{k + 1.5},1,1\n" for k in range(60)) + "0,0,0,60,1,1\n")
@@ -143,66 +151,117 @@ def proximity_queries():
     yield ["--queries", "queries.txt"]
 
 
-@pytest.mark.skipif(not shutil.which("oclgrind"), reason="Oclgrind is not installed; scripts/test installs it")
-def test_every_kernel_is_clean():
-    checks = ["--data-races", "--uniform-writes", "--uninitialized", "--check-api", "--inst-counts", "--log", "log"]
-    worked = set()
+class Checker:
+    """Runs programs under Oclgrind, and keeps the names of the kernels that had work."""
 
-    def note(output):
+    def __init__(self):
+        self.worked = set()
+
+    def note(self, output):
         assert Path("log").read_text()[:3000] == ""
         # A launch with no items, which only compiles a kernel, stores nothing.
         for name, counts in re.findall(r"executed for kernel '(\w+)':\n(.*?)\n\n", output, re.DOTALL):
             if re.search(r"store global|atomic|memcpy\.p1", counts):
-                worked.add(name)
+                self.worked.add(name)
 
-    note(
-        subprocess.check_output(
-            ["oclgrind", *checks, ROOT / "build/release/tests/talus_tests", "--gtest_filter=Limits.*"], text=True
-        )
-    )
+    def talus(self, *arguments, checks=MOST_CHECKS, ranks=1):
+        done = talus(*arguments, before=[*on_ranks(ranks), "oclgrind", *checks])
+        self.note(done.stdout)
+        return done
+
+    def gtest(self, pattern, checks):
+        tests = Path(TALUS).parent / "tests/talus_tests"
+        self.note(subprocess.check_output(["oclgrind", *checks, tests, f"--gtest_filter={pattern}"], text=True))
+
+
+def checks_for(flags):
+    return ALL_CHECKS if flags[1] == 1 else MOST_CHECKS
+
+
+def spheres(check):
+    check.gtest("Limits.*", ALL_CHECKS)
     for flags in RUNS:
-        # Oclgrind's check for uninitialised values crashes on shuffles of vectors.
-        usable = [check for check in checks if flags[1] == 1 or check != "--uninitialized"]
-        done = talus("run", *crowded_scene(), "--steps", 4, *flags, before=["oclgrind", *usable])
+        done = check.talus("run", *crowded_scene(), "--steps", 4, *flags, checks=checks_for(flags))
         assert "Oclgrind" in done.stderr
-        note(done.stdout)
         assert "1 left the world" in done.stdout and not re.search(r"\b0 (small|large)-", done.stdout)
+
+
+def machines(check):
     for flags in (RUNS[0], RUNS[2][:-4], RUNS[3]):
-        usable = [check for check in checks if flags[1] == 1 or check != "--uninitialized"]
-        done = talus("run", *crowded_machine(), "--steps", 4, *flags, before=["oclgrind", *usable])
-        note(done.stdout)
+        done = check.talus("run", *crowded_machine(), "--steps", 4, *flags, checks=checks_for(flags))
         assert not re.search(r"\b0 (small-|large-small|wall|spheres of)", done.stdout)
-    # That check also keeps the old size of a buffer that is made anew, as the fluid's are when they grow.
-    usable = [check for check in checks if check != "--uninitialized"]
+
+
+def fluids(check):
     Path("puddle.toml").write_text(PUDDLE)
     for flags, method in ((RUNS[2][:-4], "wcsph"), (RUNS[0], "dfsph"), (RUNS[3], "wcsph")):
-        arguments = ["puddle.toml", "--set", f"sph.method={method}", "--steps", 1, *flags]
-        note(talus("run", *arguments, before=["oclgrind", *usable]).stdout)
-    # A grain leaves its rank, pressed by a boulder that both have.
+        check.talus("run", "puddle.toml", "--set", f"sph.method={method}", "--steps", 1, *flags)
+
+
+def ranks(check):
+    """A grain leaves its rank, pressed by a boulder that both have."""
     Path("border.toml").write_text(BORDER)
+    Path("puddle.toml").write_text(PUDDLE)
     for scene, flags in (("border.toml", RUNS[2][:8]), ("border.toml", RUNS[3]), ("puddle.toml", RUNS[0])):
-        steps = 1 if scene == "puddle.toml" else 4
-        note(talus("run", scene, "--steps", steps, *flags, before=[*on_ranks(2), "oclgrind", *usable]).stdout)
+        check.talus("run", scene, "--steps", 1 if scene == "puddle.toml" else 4, *flags, ranks=2)
+
+
+def solids(check):
     Path("solids.toml").write_text(SOLIDS)
     for solver, lanes, memory in (("jacobi", 1, "copy"), ("gauss-seidel", 8, "shared")):
         arguments = ["--set", f"rigid.solver={solver}", "--mode", "device", "--lanes", lanes, "--memory", memory]
-        note(talus("run", "solids.toml", "--steps", 3, *arguments, before=["oclgrind", *usable]).stdout)
+        check.talus("run", "solids.toml", "--steps", 3, *arguments)
+
+
+def continua(check):
     Path("continua.toml").write_text(CONTINUA)
     for change, flags in (("mpm.stepping=implicit", RUNS[0]), ("mpm.transfer=apic", RUNS[1]), ("mpm.flip=0", RUNS[3])):
         arguments = ["--set", "continua.0.velocity=[2,0,-0.1]", "--set", change, "--set", "mpm.iterations=1"]
         steps = 1 if "implicit" in change else 7
-        done = talus("run", "continua.toml", "--steps", steps, *arguments, *flags, before=["oclgrind", *usable])
-        note(done.stdout)
+        done = check.talus("run", "continua.toml", "--steps", steps, *arguments, *flags)
         assert steps == 1 or " 0 left" not in done.stdout
     # The plain scatter reads a word before it swaps it, which is its race by design.
-    plain = [ROOT / "build/release/tests/talus_tests", "--gtest_filter=*Scatter.*one_lane"]
-    note(subprocess.check_output(["oclgrind", *usable[2:], *plain], text=True))
+    check.gtest("*Scatter.*one_lane", MOST_CHECKS[2:])
+
+
+def proximity(check):
     for words in proximity_queries():
         for flags in (["--lanes", 1, "--memory", "copy"], ["--lanes", 8]):
-            note(talus("collide", *words, "--mode", "device", *flags, before=["oclgrind", *usable]).stdout)
+            check.talus("collide", *words, "--mode", "device", *flags)
+
+
+def planning(check):
+    Path("solid.obj").write_text(SPLINTER)
     Path("plan.toml").write_text(PLAN)
     for flags in (["--lanes", 1, "--memory", "copy"], ["--lanes", 8]):
-        arguments = ["plan.toml", "--planner", "lazy", "--seconds", 600, "--mode", "device", *flags]
-        note(talus("plan", *arguments, before=["oclgrind", *usable]).stdout)
-    sources = "".join(path.read_text() for path in (ROOT / "kernels").rglob("*.cl"))
-    assert worked == set(re.findall(r"^KERNEL (\w+)", sources, re.MULTILINE))
+        check.talus("plan", "plan.toml", "--planner", "lazy", "--seconds", 600, "--mode", "device", *flags)
+
+
+# Each kernel has to get work in the first part whose pattern finds its "file name".
+PARTS = {
+    ranks: r"^domain/|^dem/migrate| clear_ghost_loads$",
+    fluids: r"^sph/|^coupling/| add_loads$",
+    solids: r"^rigid/|^cloth/|^dem/(clumps|tap)",
+    continua: r"^mpm/",
+    proximity: r"^collide/|^search/boxes/",
+    planning: r"^plan/",
+    machines: r"^dem/wall_loads| full_",
+    spheres: r"",
+}
+
+
+def kernels_of(part):
+    for path in (ROOT / "kernels").rglob("*.cl"):
+        for name in re.findall(r"^KERNEL (\w+)", path.read_text(), re.MULTILINE):
+            place = f"{path.relative_to(ROOT / 'kernels')} {name}"
+            if next(each for each, pattern in PARTS.items() if re.search(pattern, place)) is part:
+                yield name
+
+
+@pytest.mark.skipif(not shutil.which("oclgrind"), reason="Oclgrind is not installed; scripts/test installs it")
+@pytest.mark.parametrize("part", PARTS)
+def test_every_kernel_is_clean(part):
+    check = Checker()
+    part(check)
+    kernels = set(kernels_of(part))
+    assert kernels and not kernels - check.worked

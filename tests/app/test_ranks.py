@@ -12,7 +12,7 @@ import pytest
 from conftest import MACHINE, ROOT, SOLIDS, TALUS, TUMBLING, WET, grid_in, on_ranks, rows_of, talus, talus_json
 from vtkmodules.util.numpy_support import vtk_to_numpy
 
-pytestmark = pytest.mark.skipif(not shutil.which("mpirun"), reason="MPI is not installed")
+pytestmark = [pytest.mark.alone, pytest.mark.skipif(not shutil.which("mpirun"), reason="MPI is not installed")]
 
 # A bed that slides round a periodic world, so that every sphere changes ranks with its springs stretched.
 SLIDE = """

@@ -77,6 +77,7 @@ def test_a_device_is_chosen_by_index_or_name():
         assert talus_json("run", TUMBLING, "--steps", 1, "--device", choice)["device"] == device["name"]
 
 
+@pytest.mark.alone
 def test_the_trace_shows_the_device_and_the_threads_at_work_together():
     talus("run", "avalanche", "--mode", "hybrid", "--memory", "copy", "--steps", 100, "--trace", "trace.json")
     events = json.loads(Path("trace.json").read_text())["traceEvents"]

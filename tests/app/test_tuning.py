@@ -77,7 +77,8 @@ def test_a_device_that_fails_is_passed_over_and_tried_again(cache, broken_device
 
 
 def test_compiled_kernels_are_cached_where_the_driver_keeps_none(cache, broken_device):
-    env = {"POCL_KERNEL_CACHE": "0"}
+    # Without optimisation, only so that they compile sooner.
+    env = {"POCL_KERNEL_CACHE": "0", "POCL_EXTRA_BUILD_FLAGS": "-cl-opt-disable -DUNOPTIMISED"}
     arguments = ["run", TUMBLING, "--mode", "device", "--steps", 50]
     talus(*arguments, "--final", "compiled.csv", env=env)
     assert len(contents_of(cache / "kernels")) == 1

@@ -11,6 +11,8 @@ std::vector<Variant> all_modes() {
     return {{"hybrid", {Mode::hybrid}}, {"device", {Mode::device}}, {"host", {Mode::host}}};
 }
 
+std::vector<Variant> host_mode() { return {all_modes()[2]}; }
+
 std::vector<Variant> all_variants() {
     std::vector<Variant> variants = all_modes();
     variants.push_back({"hybrid_copy", {.mode = Mode::hybrid, .memory = MemoryStrategy::copy}});

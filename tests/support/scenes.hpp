@@ -24,7 +24,9 @@ inline std::ostream& operator<<(std::ostream& out, const Variant& variant) { ret
 
 // Hybrid, device and host.
 std::vector<Variant> all_modes();
-// Those, with explicit copies, and with the kernels shaped as for a GPU.
+// For long runs. Shorter tests hold the other modes to this one.
+std::vector<Variant> host_mode();
+// The three modes, with explicit copies, and with the kernels shaped as for a GPU.
 std::vector<Variant> all_variants();
 // The three modes, of which one has copies and one lane: both forms of list, and both memory strategies.
 std::vector<Variant> main_variants();

@@ -35,6 +35,8 @@ protected:
     }
 };
 
+using LongContinuumValidation = ContinuumValidation;
+
 TEST_P(ContinuumValidation, ABarSwingsWithItsPeriodAlsoAtTwentyTimesTheStep) {
     const auto [period, step] = swing_bar({});
     check("period of the bar", period, 10, 0.02);
@@ -58,8 +60,7 @@ TEST_P(ContinuumValidation, ASpinningBlockKeepsItsMassAndItsMomenta) {
 }
 
 // Lube, Huppert, Sparks and Hallworth (2004).
-TEST_P(ContinuumValidation, ASandColumnRunsOutAsLubesDid) {
-    if (GetParam().request.lanes == 1) GTEST_SKIP() << "a CPU takes minutes over the kernels that suit a GPU";
+TEST_P(LongContinuumValidation, ASandColumnRunsOutAsLubesDid) {
     for (const double aspect : {0.5, 1.5, 3.0}) {
         const auto simulation =
             finished(load("sand_column", {fmt::format("continua.0.fill.ends.1.2={}", 0.05 * aspect),
@@ -73,6 +74,7 @@ TEST_P(ContinuumValidation, ASandColumnRunsOutAsLubesDid) {
 }
 
 TALUS_RUN_IN(ContinuumValidation, main_variants());
+TALUS_RUN_IN(LongContinuumValidation, host_mode());
 
 }  // namespace
 }  // namespace talus

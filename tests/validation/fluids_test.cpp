@@ -21,6 +21,8 @@ protected:
     static bool is_dfsph(const std::string& method) { return method.ends_with("dfsph"); }
 };
 
+using LongFluidValidation = FluidValidation;
+
 TEST_P(FluidValidation, ATankAtRestKeepsItsPressureAndItsWater) {
     for_each_method([](const std::string& method) {
         const auto simulation = finished(load("still_tank", {method}));
@@ -100,11 +102,10 @@ TEST_P(FluidValidation, AColumnsFrontFollowsKoshizukaAndOka) {
     });
 }
 
-TEST_P(FluidValidation, ASphereFloatsAtArchimedesDraught) {
+TEST_P(LongFluidValidation, ASphereFloatsAtArchimedesDraught) {
     for_each_method([](const std::string& method) {
         // In radii, from h^2 (3 - h) = 4 times the ratio of the densities.
         for (const auto& [density, draught] : {std::pair{250, 0.6527}, {500, 1.0}, {800, 1.4257}}) {
-            if (density != 500 && GetParam().request.mode != Mode::host) continue;
             const auto simulation =
                 load("floating_sphere", {method, fmt::format("materials.wood.density={}", density)});
             double height = 0;
@@ -119,7 +120,7 @@ TEST_P(FluidValidation, ASphereFloatsAtArchimedesDraught) {
     });
 }
 
-TEST_P(FluidValidation, ABoxFloatsAtArchimedesDraught) {
+TEST_P(LongFluidValidation, ABoxFloatsAtArchimedesDraught) {
     for_each_method([](const std::string& method) {
         const std::vector<ProbeRow> rows = finished(load("floating_box", {method}))->take_probe_rows();
         check(method + " box", mean_of(rows, 1, 10) - 0.08 - mean_of(rows, 4, 10), 1.6 / (9810 * 0.161 * 0.01),
@@ -158,7 +159,7 @@ TEST_P(FluidValidation, AGrainSinksAtItsTerminalSpeed) {
 }
 
 // The weight of the water is borne by the drag of the grains in it.
-TEST_P(FluidValidation, WaterSeepsThroughABedAtTheSpeedOfItsDrag) {
+TEST_P(LongFluidValidation, WaterSeepsThroughABedAtTheSpeedOfItsDrag) {
     for_each_method([](const std::string& method) {
         Scene scene = scene_of("seepage", {method});
         std::vector<Sphere> bed;
@@ -185,6 +186,7 @@ TEST_P(FluidValidation, ADropHasLaplacesPressure) {
 }
 
 TALUS_RUN_IN(FluidValidation, all_modes());
+TALUS_RUN_IN(LongFluidValidation, host_mode());
 
 }  // namespace
 }  // namespace talus

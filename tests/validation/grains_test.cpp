@@ -36,6 +36,8 @@ protected:
     }
 };
 
+using LongValidation = Validation;
+
 TEST_P(Validation, TwoGlassSpheresMeetAsHertzSays) { check_impact("chung_ooi_1", 2, 274.1e-6, 10697, 40.34e-6); }
 
 TEST_P(Validation, AnAluminiumSphereHitsARigidPlaneAsHertzSays) {
@@ -121,13 +123,13 @@ TEST_P(Validation, ObliqueImpactsFollowKharazsCurves) {
 }
 
 // The reference is LAMMPS with its synchronized_verlet option.
-TEST_P(Validation, AFineGrainRollsOffTwoBoulders) {
+TEST_P(LongValidation, AFineGrainRollsOffTwoBoulders) {
     const Sphere grain = run("fine_grain")[0];
     check("fine grain y", grain.position[1], 4.30e-3, 0.1);
     check("fine grain z", grain.position[2], -3.20e-2, 0.1);
 }
 
-TEST_P(Validation, FrictionlessSpheresSettleToRandomClosePacking) {
+TEST_P(LongValidation, FrictionlessSpheresSettleToRandomClosePacking) {
     // The slab keeps four diameters from the floor and from the surface.
     constexpr double low = 0.008;
     constexpr double high = 0.032;
@@ -144,6 +146,7 @@ TEST_P(Validation, FrictionlessSpheresSettleToRandomClosePacking) {
 }
 
 TALUS_RUN_IN(Validation, all_modes());
+TALUS_RUN_IN(LongValidation, host_mode());
 
 }  // namespace
 }  // namespace talus

@@ -13,6 +13,8 @@ protected:
     }
 };
 
+using LongSolidValidation = SolidValidation;
+
 TEST_P(SolidValidation, ABoxHoldsOnASlopeOrSlides) {
     for (const std::string choice : {"rigid.solver=gauss-seidel", "rigid.solver=jacobi", "bodies.0.shape=particles"}) {
         if (GetParam().request.mode == Mode::device && choice.ends_with("particles"))
@@ -86,9 +88,7 @@ TEST_P(SolidValidation, AClampedStripDroops) {
     }
 }
 
-TEST_P(SolidValidation, AClothHoldsSandAndThenWater) {
-    // Couplings.EveryPairKeepsItsMomentum has the cloth on the device.
-    if (GetParam().request.mode == Mode::device) GTEST_SKIP() << "it takes a minute on a CPU device";
+TEST_P(LongSolidValidation, AClothHoldsSandAndThenWater) {
     const auto simulation = finished(load("hammock"));
     const std::vector<ProbeRow> rows = simulation->take_probe_rows();
     EXPECT_EQ(simulation->outlet_totals()[0].count + simulation->drained_totals()[0].count, 0);
@@ -112,6 +112,7 @@ TEST_P(SolidValidation, AClothHoldsSandAndThenWater) {
 }
 
 TALUS_RUN_IN(SolidValidation, all_modes());
+TALUS_RUN_IN(LongSolidValidation, host_mode());
 
 }  // namespace
 }  // namespace talus
