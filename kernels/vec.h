@@ -15,6 +15,8 @@ FUNCTION Vec vec(real x, real y, real z) {
 }
 
 FUNCTION Vec zero_vec() { return vec(splat(0.0F), splat(0.0F), splat(0.0F)); }
+FUNCTION Vec splat_vec(float x, float y, float z) { return vec(splat(x), splat(y), splat(z)); }
+#define SPLAT_THREE(array) splat_vec((array)[0], (array)[1], (array)[2])
 FUNCTION Vec add(Vec a, Vec b) { return vec(a.x + b.x, a.y + b.y, a.z + b.z); }
 FUNCTION Vec subtract(Vec a, Vec b) { return vec(a.x - b.x, a.y - b.y, a.z - b.z); }
 FUNCTION Vec scale(Vec a, real s) { return vec(a.x * s, a.y * s, a.z * s); }

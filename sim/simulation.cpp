@@ -98,7 +98,9 @@ Simulation::Simulation(Scene scene, const ExecutionRequest& request, Notes& note
     if (!fills.empty())
         continua_ = std::make_unique<CoupledContinua>(continua_setting(*executor_), std::move(fills), first_point);
     send_loads();
-    load_servos();
+    watch_walls();
+    hold_present_wall_loads();
+    probes_.wall_loads.end_step(*solver_);
     check_overlaps(notes);
     check_wall_overlaps(notes);
     sample_if_due();
@@ -114,12 +116,13 @@ void Simulation::adopt(std::unique_ptr<Executor> executor) {
 
 void Simulation::start(Population population, std::unique_ptr<Executor> executor) {
     if (solver_) probes_.traffic.depart(solver_->pending_departures());
+    if (solver_) probes_.wall_loads.collect(*solver_);
     adopt(std::move(executor));
     solver_ = std::make_unique<GranularSolver>(*executor_, scene_, settings_, placement(), std::move(population));
     if (solids_) solids_->forget_spheres();
     if (fluid_) fluid_->couple(settings_);
     send_loads();
-    load_servos();
+    watch_walls();
 }
 
 CoupledFluid::Setting Simulation::fluid_setting(Executor& executor) const {
@@ -142,22 +145,6 @@ void Simulation::send_loads() {
     if (continua_) add_loads(loads, continua_->loads());
     if (solids_) solids_->set_outside_loads(loads);
     if (scene_.has_spheres()) solver_->set_outside_loads(std::move(loads));
-}
-
-void Simulation::load_servos() {
-    if (!solver_->has_servos() || (!fluid_ && !solids_ && !continua_)) return;
-    std::vector<WallLoad> loads = fluid_ ? fluid_->wall_loads() : std::vector<WallLoad>(scene_.walls.size());
-    const auto add = [&](std::size_t wall, const Vec3&, const Vec3& force, double stiffness) {
-        loads[wall].force = loads[wall].force + force;
-        loads[wall].stiffness += stiffness;
-    };
-    if (solids_) solids_->for_each_wall_force(add);
-    if (continua_) {
-        continua()->for_each_wall_load([&](std::size_t wall, const Vec3& centre, const Wrench& load, double stiffness) {
-            add(wall, centre, load.force, stiffness);
-        });
-    }
-    solver_->set_outside_wall_loads(std::move(loads));
 }
 
 unsigned Simulation::work_group() const {
@@ -274,6 +261,8 @@ void Simulation::feed() {
 
 void Simulation::follow_with_solids() {
     if (const auto wild = solids_->follow()) report_solid_blow_up(*wild);
+    if (steps() % solids_->ticks() == 0)
+        probes_.wall_loads.end_span(WallLoads::Source::solids, static_cast<double>(solids_->ticks()) * settings_.step);
     if (RigidSolver* rigid = solids_->rigid()) probes_.traffic.depart(rigid->take_departures());
 }
 
@@ -285,6 +274,7 @@ void Simulation::follow_with_fluid() {
             "gravity and units",
             steps(), time(), scene_.sph.sound_speed.value_or(0)));
     }
+    if (fluid_->is_due()) probes_.wall_loads.end_span(WallLoads::Source::fluid, fluid_->plan().span());
     FluidSolver& fluid = fluid_->solver();
     std::uint32_t first_id = 0;
     const std::vector<Vec3> arrivals = fluid.take_arrivals(first_id);
@@ -301,14 +291,21 @@ void Simulation::follow_with_continua() {
                         "check that, the velocities, gravity and units",
                         steps(), time()));
     }
+    if (continua_->is_due())
+        probes_.wall_loads.end_span(WallLoads::Source::continua,
+                                    static_cast<double>(continua_->ticks()) * settings_.step);
     probes_.continuum_traffic.depart(continua()->take_departures());
     std::ranges::copy(continua()->take_notes(), std::back_inserter(notes_));
 }
 
 void Simulation::sample_if_due() {
-    if (!scene_.probes.empty() && steps() % steps_between_probes() == 0)
-        probe_rows_.push_back(probes_.sample(
-            {*solver_, fluid_ ? &fluid_->solver() : nullptr, solids_.get(), continua(), first_body()}, time()));
+    if (scene_.probes.empty()) return;
+    const Solvers solvers{*solver_, fluid_ ? &fluid_->solver() : nullptr, solids_.get(), continua(), first_body()};
+    if (steps() % steps_between_probes() == 0) {
+        probe_rows_.push_back(probes_.sample(solvers, time()));
+    } else if (steps() % steps_between_probes() % usual_steps_between_probes() == 0) {
+        probes_.follow_flows(solvers, time());
+    }
 }
 
 void Simulation::advance_to(std::int64_t last, const std::function<bool()>& pause) {
@@ -316,6 +313,7 @@ void Simulation::advance_to(std::int64_t last, const std::function<bool()>& paus
     const ExecutorCounters before = executor_->counters();
     const std::uint64_t sent = ranks_.bytes_sent();
     const bool appears = std::ranges::any_of(scene_.walls, [](const Wall& wall) { return wall.from > 0; });
+    const std::int64_t end = steps_in(scene_.time.end.value_or(0));
     while (steps() < last) {
         if (held_) solver_->pull(held_->first, held_->second);
         if (held_ && solids_) solids_->pull(held_->first, held_->second);
@@ -329,6 +327,8 @@ void Simulation::advance_to(std::int64_t last, const std::function<bool()>& paus
         if ((fluid_ && fluid_->is_due()) || (continua_ && continua_->is_due())) send_loads();
         load_servos();
         if (appears) check_wall_overlaps(notes_);
+        check_collapse(steps() == end);
+        probes_.wall_loads.end_step(*solver_);
         sample_if_due();
         // Ranks have to stop together, and asking them in each step would make each wait for the slowest.
         constexpr std::int64_t steps_between_polls = 32;
@@ -352,12 +352,13 @@ std::int64_t Simulation::steps_between_frames(std::int64_t last) const {
         scene_.time.record_every ? steps_in(*scene_.time.record_every) : last / frames_by_default, 1);
 }
 
+std::int64_t Simulation::usual_steps_between_probes() const {
+    return fluid_ ? 10 * fluid_->plan().ticks : continua_ ? 10 * continua_->ticks() : scene_.has_spheres() ? 100 : 10;
+}
+
 std::int64_t Simulation::steps_between_probes() const {
-    const std::int64_t by_default = fluid_                 ? 10 * fluid_->plan().ticks
-                                    : continua_            ? 10 * continua_->ticks()
-                                    : scene_.has_spheres() ? 100
-                                                           : 10;
-    return scene_.time.probe_every ? std::max<std::int64_t>(steps_in(*scene_.time.probe_every), 1) : by_default;
+    return scene_.time.probe_every ? std::max<std::int64_t>(steps_in(*scene_.time.probe_every), 1)
+                                   : usual_steps_between_probes();
 }
 
 }  // namespace talus

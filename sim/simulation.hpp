@@ -8,9 +8,11 @@
 
 #include "sim/coupling/coupled_continua.hpp"
 #include "sim/coupling/coupled_fluid.hpp"
+#include "sim/dem/overlap_watch.hpp"
 #include "sim/execution.hpp"
 #include "sim/feeder.hpp"
 #include "sim/probes/probes.hpp"
+#include "sim/walls/triangle_sums.hpp"
 
 namespace talus {
 
@@ -56,6 +58,10 @@ public:
 
     // Steps until the counter reaches `last`, or `pause` returns true. Throws BlowUp.
     void advance_to(std::int64_t last, const std::function<bool()>& pause = {});
+
+    // Throws BlowUp if the grains have sunk into each other. Steps look for that now and then, and at the scene's end.
+    // A run that ends elsewhere says so.
+    void check_collapse(bool is_end);
 
     // Changes during a run. They keep the step counter, the ids and the friction history. One that is
     // refused with BadInput leaves the run as it was.
@@ -135,13 +141,19 @@ private:
     Solids::Setting solids_setting(Executor& executor) const;
     std::uint32_t first_body() const { return static_cast<std::uint32_t>(groups_.begin(groups_.ends().size())); }
     CoupledContinua::Setting continua_setting(Executor& executor) const;
-    // What fluids and continua do to the spheres and bodies, and all but spheres to the servos.
+    // What fluids and continua do to the spheres and bodies.
     void send_loads();
+    // What all but spheres do to the walls, in simulation_walls.cpp.
+    void watch_walls();
+    void hold_present_wall_loads();
     void load_servos();
+    void for_each_outside_wall_force(const WallForceVisit& visit);
+    Frame frame_of_walls(std::span<const FieldId> fields);
     void feed();
     void follow_with_solids();
     void follow_with_fluid();
     void follow_with_continua();
+    std::int64_t usual_steps_between_probes() const;
     void sample_if_due();
     Origin origin_of(std::uint32_t id) const;
     std::string describe(std::uint32_t id) const;
@@ -156,6 +168,8 @@ private:
     std::optional<Partition> partition_;  // with several
     Feeder feeder_;
     Probes probes_;
+    TriangleSums outside_wear_{scene_};  // J
+    OverlapWatch overlap_watch_;
     std::vector<ProbeRow> probe_rows_;
     Notes notes_;
     GranularSettings settings_;

@@ -58,13 +58,14 @@ GranularSettings settings_in(const Checkpoint& checkpoint, const Scene& scene) {
     const auto values = checkpoint.all<double>("run.settings", saved_settings.size());
     for (std::size_t k = 0; k < values.size(); ++k) s.*saved_settings[k] = values[k];
     s.large_count = checkpoint.one<std::uint64_t>("run.large_count");
+    if (checkpoint.count<double>("run.resolution") > 0) s.resolution = checkpoint.one<double>("run.resolution");
     const double least = 0.99 * std::ranges::max(scene.world.box.size()) / most_radii_across;
     require(s.step == scene.time.step && s.large_radius >= 0 && is_within(s.radius_max, least, 10 * most_radius) &&
                 is_within(s.radius_min, least, s.radius_max) &&
                 is_within(s.typical_radius, s.radius_min, s.radius_max) &&
                 is_within(s.large_radius_min, s.radius_min, s.radius_max) &&
                 is_within(s.small_radius_max, 0, s.radius_max) && is_within(s.skin / s.typical_radius, 0.009, 4.1) &&
-                is_within(s.cling / s.typical_radius, 0, 4.1),
+                is_within(s.cling / s.typical_radius, 0, 4.6) && is_within(s.resolution, 0, s.cling),
             "run.settings");
     return s;
 }
@@ -123,12 +124,17 @@ void Simulation::restore(const Checkpoint& checkpoint, const ExecutionRequest& r
         continua_ =
             std::make_unique<CoupledContinua>(continua_setting(*executor_), sections_of(checkpoint, "continua."));
     send_loads();
-    load_servos();
+    watch_walls();
+    hold_present_wall_loads();
+    probes_.wall_loads.restore(checkpoint, ranks_);
+    if (checkpoint.count<double>("walls.outside_wear") > 0)
+        outside_wear_.values = checkpoint.all<double>("walls.outside_wear", outside_wear_.values.size());
     executor_->finish();
 }
 
 void Simulation::save(CheckpointWriter& out) {
     for (const auto setting : saved_settings) out.add("run.settings", settings_.*setting);
+    out.add("run.resolution", settings_.resolution);
     out.add("run.large_count", std::uint64_t{settings_.large_count});
     out.add("run.id_count", std::uint64_t{id_count_});
     if (has_clumps(scene_)) out.add("run.member_ids", std::uint64_t{member_ids_});
@@ -141,6 +147,8 @@ void Simulation::save(CheckpointWriter& out) {
     out.add_all("run.device", execution_.device_name);
     out.add_all("feeds.totals", feed_totals());
     probes_.save(out);
+    probes_.wall_loads.save(*solver_, out);
+    if (solids_ || continua_) out.add_all("walls.outside_wear", outside_wear_.values);
     solver_->save(out);
     if (solids_) solids_->save(sections_of(out, "solids."));
     if (fluid_ && partition_) fluid_->save_loose(sections_of(out, "fluid."), out);

@@ -7,8 +7,7 @@ namespace talus {
 std::vector<Frame> Simulation::frames(const FrameRequest& request) {
     std::vector<Frame> all;
     if (has_loose_spheres(scene_)) all.push_back(solver_->frame(request));
-    if (std::ranges::any_of(scene_.walls, is_in_frames))
-        all.push_back(wall_frame(*solver_, scene_, settings_.step, request.fields));
+    if (std::ranges::any_of(scene_.walls, is_in_frames)) all.push_back(frame_of_walls(request.fields));
     if (std::ranges::count(request.fields, FieldId::contacts) > 0) all.push_back(contact_frame(*solver_));
     if (fluid_) all.push_back(fluid_frame(request));
     if (has_bodies(scene_)) {

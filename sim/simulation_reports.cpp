@@ -1,4 +1,4 @@
-// What a simulation tells the user of overlaps at its start, and of a blow-up.
+// What a simulation tells the user of overlaps, and of a blow-up.
 #include <fmt/format.h>
 
 #include "sim/cloth/fabric.hpp"
@@ -55,6 +55,13 @@ void Simulation::check_wall_overlaps(Notes& notes) {
     notes.push_back(fmt::format("{}: at {:g} s the wall starts {:.0f}% of a diameter inside {}, which will fly off",
                                 scene_.walls[deepest.partner].origin.text(), time(), 100 * deepest.overlap,
                                 describe(deepest.sphere)));
+}
+
+void Simulation::check_collapse(bool is_end) {
+    if (!scene_.has_spheres()) return;
+    if (const auto cause = overlap_watch_.check(*solver_, scene_, is_end))
+        throw BlowUp(fmt::format("{}: the run is stopped at step {} (time {:g} s): {}", scene_.origin.text(), steps(),
+                                 time(), *cause));
 }
 
 void Simulation::report_blow_up(std::uint32_t id) {

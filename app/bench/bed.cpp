@@ -48,7 +48,7 @@ Scene bed_scene(const BedShape& shape) {
                    {true, true, false},
                    {0, 0, -9.81}};
     scene.time.step = 1e-5;
-    scene.materials.push_back({.name = "sand", .density = 2500, .young = 1e7, .origin = scene.origin});
+    scene.materials.push_back({{}, "sand", 2500, 1e7, 0.3, false, scene.origin});
 
     // A boulder sinks to the middle of the bed, or a huge one as far as leaves most of the bed in place.
     const double sunk = std::min({depth / 2 + large, depth - 5 * radius, 1200 * radius * radius / large});

@@ -22,8 +22,8 @@ std::string fingerprint_of(Simulation& simulation) {
     add(std::array{simulation.settings().step, scene.contact.stiffness.value_or(0)});
     text += fmt::format("{} {};", fmt::join(scene.world.periodic, " "), simulation.id_count());
     for (const Material& each : scene.materials)
-        add(std::array{each.density.value_or(0), each.young.value_or(0), each.poisson, each.restitution,
-                       each.friction});
+        add(std::array{each.density.value_or(0), each.young.value_or(0), each.poisson,
+                       each.restitution.value_or(default_restitution), each.friction.value_or(default_friction)});
     for (const Wall& wall : scene.walls) {
         const auto* plane = std::get_if<Plane>(&wall.shape);
         add(plane != nullptr ? plane->point : bounds_of(wall, scene.world).min);
@@ -34,7 +34,7 @@ std::string fingerprint_of(Simulation& simulation) {
     }
     for (const Feed& feed : scene.feeds) add(std::array{feed.rate, feed.sizes.min, feed.sizes.max});
     for (const Material& each : scene.materials) {
-        if (needs_full_law(scene)) add(std::array{each.rolling_friction, each.surface_energy});
+        if (needs_full_law(scene)) add(std::array{each.rolling_friction.value_or(0), each.surface_energy.value_or(0)});
     }
     const Frame frame = simulation.frame({.fields = {FieldId::velocity}, .by_id = false});
     std::array<double, 5> sums{};

@@ -8,6 +8,7 @@
 #include "app/cli/print.hpp"
 #include "sim/coupling/coupled_continua.hpp"
 #include "sim/coupling/coupled_fluid.hpp"
+#include "sim/dem/materials.hpp"
 #include "sim/io/mesh_file.hpp"
 #include "sim/io/particle_file.hpp"
 #include "sim/io/recording.hpp"
@@ -61,6 +62,20 @@ Json describe_body(const BodyGroup& body, const Scene& scene) {
             {"inertia", form.mass.moments * density}};
 }
 
+Json describe_pairs(const Scene& scene, const Population& population) {
+    Json pairs = Json::array();
+    for (const auto& [a, b] : meeting_materials(scene, population)) {
+        const PairProperties pair = pair_properties(scene, a, b);
+        pairs.push_back({{"materials", std::array{scene.materials[a].name, scene.materials[b].name}},
+                         {"restitution", pair.restitution},
+                         {"friction", pair.friction},
+                         {"rolling_friction", pair.rolling_friction},
+                         {"twisting_friction", pair.twisting_friction},
+                         {"surface_energy", pair.surface_energy}});
+    }
+    return pairs;
+}
+
 Json describe_scene(const InfoOptions& options) {
     Notes notes;
     Scene scene = load_scene(options.file, options.overrides, notes);
@@ -77,6 +92,7 @@ Json describe_scene(const InfoOptions& options) {
     facts.update({{"large", settings.large_count},
                   {"fixed", std::ranges::count(population.spheres, true, &Sphere::fixed)},
                   {"materials", materials},
+                  {"pairs", describe_pairs(scene, population)},
                   {"walls", scene.walls.size()},
                   {"feeds", scene.feeds.size()},
                   {"outlets", scene.outlets.size()},

@@ -28,11 +28,15 @@ inline std::string plain_text(const Json& value) {
     return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-// A line for each.
+// A line for each, and for each record of a list.
 inline void print_facts(const Json& facts) {
     std::size_t width = 14;
     for (const auto& [key, value] : facts.items()) width = std::max(width, key.size());
-    for (const auto& [key, value] : facts.items()) fmt::print("{:{}} {}\n", key, width, plain_text(value));
+    for (const auto& [key, value] : facts.items()) {
+        const bool records = value.is_array() && !value.empty() && value[0].is_object();
+        for (std::size_t k = 0; k < (records ? value.size() : 1); ++k)
+            fmt::print("{:{}} {}\n", k == 0 ? key : "", width, plain_text(records ? value[k] : value));
+    }
 }
 
 // Empties the list.

@@ -90,6 +90,16 @@ FUNCTION void scatter_member(GLOBAL float* first, size_t words, GLOBAL const uin
 #undef MEMBER_AT
 }
 
+// A contact is damped for the mass that it has to stop: a share of the clump's where several act together, and less
+// where it turns the clump. That is Rayleigh's quotient of the forces on the members, here each over the clump's mass,
+// with the sum of their squares. Forces that cancel, as in a bed, leave the whole mass.
+FUNCTION real inverse_mass_at_contacts(real inverse_mass, Vec per_moment, Axes axes, Loads sum, real squares) {
+    const Vec own = vec(inner(axes.x, sum.torque), inner(axes.y, sum.torque), inner(axes.z, sum.torque));
+    const Vec turning = vec(own.x * per_moment.x, own.y * per_moment.y, own.z * per_moment.z);
+    const real response = (inverse_mass * inner(sum.force, sum.force) + inner(own, turning)) / (squares + 1.0e-30F);
+    return greater(response, inverse_mass);
+}
+
 // `outside` is read if `immersed`. The last block is filled up with copies of its last clump.
 KERNEL move_clumps(ITEMS, Step step, uint immersed, READS(uint) first_slot, READS(MemberSlot) slots, READS(float) loads,
                    READS(ClumpLoad) outside, WRITES(ClumpState) states, WRITES(Position) positions,
@@ -104,6 +114,9 @@ KERNEL move_clumps(ITEMS, Step step, uint immersed, READS(uint) first_slot, READ
         for (size_t k = 0; k < 8; ++k) state[k] = load_four(words + 4 * k, 8);
         const Axes before = axes_of(state[6]);
         Loads sum = no_loads();
+        Loads accelerations = no_loads();
+        real squares = splat(0.0F);
+        real members = splat(0.0F);
         if (immersed) {
             const Four force = load_four(outside[row].force, 2);
             const Four torque = load_four(outside[row].torque, 2);
@@ -120,10 +133,20 @@ KERNEL move_clumps(ITEMS, Step step, uint immersed, READS(uint) first_slot, READ
             const Vec arm = along_axes(before, load_vec(slot->arm[0] + lane, CLUMP_LANES));
             sum.force = add_scaled(sum.force, load.force, share);
             sum.torque = add_scaled(sum.torque, add(load.torque, outer(arm, load.force)), share);
+            const Vec acceleration = scale(load.force, share * state[0].d);
+            accelerations.force = add(accelerations.force, acceleration);
+            accelerations.torque = add(accelerations.torque, outer(arm, acceleration));
+            squares += inner(acceleration, acceleration);
+            members += share;
         }
+        // Nobody knows how many spheres of a clump in flight will land at once. Too little damping in that one step
+        // does next to nothing, and too much does not.
+        const real in_contact = inverse_mass_at_contacts(state[0].d, vec(state[2].d, state[3].d, state[4].d), before,
+                                                         accelerations, squares);
+        const real at_contacts = pick(squares > 0.0F, in_contact, members * state[0].d);
 
         const real kick = only_where(state[0].d > 0.0F, splat(step.kick));
-        const Vec gravity = vec(splat(step.gravity[0]), splat(step.gravity[1]), splat(step.gravity[2]));
+        const Vec gravity = SPLAT_THREE(step.gravity);
         const Vec velocity =
             add_carried_vec(state + 2, state + 3, scale(add_scaled(gravity, sum.force, state[0].d), kick));
         const Vec momentum = add_carried_vec(state + 4, state + 5, scale(sum.torque, kick));
@@ -160,7 +183,7 @@ KERNEL move_clumps(ITEMS, Step step, uint immersed, READS(uint) first_slot, READ
                                    pick(there, member_place(state[0].b, arm.y * step.lattice.per_quantum[1]), was.b),
                                    pick(there, member_place(state[0].c, arm.z * step.lattice.per_quantum[2]), was.c),
                                    was.d};
-            const Four linear = {moving.x, moving.y, moving.z, only_where(there, state[0].d)};
+            const Four linear = {moving.x, moving.y, moving.z, only_where(there, at_contacts)};
             const Four angular = {spin.x, spin.y, spin.z, gather_four(motions->spin, 2, spheres).d};
             scatter_member((GLOBAL float*)positions, 4, spheres, position);
             scatter_member(motions->velocity, 8, spheres, linear);

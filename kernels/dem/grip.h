@@ -8,8 +8,10 @@ KERNELS_BEGIN
 
 // What a contact remembers beside its sliding spring. In an array its words follow that spring's.
 typedef struct {
-    Vec turn;     // of the sphere against its partner, times the reduced radius: twist along the normal, and roll
-    real clings;  // not 0 once the surfaces have met
+    Vec turn;  // of the sphere against its partner, times the reduced radius: twist along the normal, and roll
+    // Not 0 once the surfaces have met. Where overlaps are integrated it is the overlap, and with cohesion its lowest
+    // bit tells whether they have.
+    real memory;
 } Grip;
 
 FUNCTION Grip no_grip() {
@@ -24,7 +26,7 @@ FUNCTION Grip load_grip(GLOBAL const float* history, size_t stride) {
 
 FUNCTION void store_grip(GLOBAL float* history, size_t stride, Grip grip) {
     store_vec(history + 3 * stride, stride, grip.turn);
-    SET_REAL(history + 6 * stride, grip.clings);
+    SET_REAL(history + 6 * stride, grip.memory);
 }
 
 // For x from 0 on. Dividing the bits by three gives it within 4%.
@@ -36,12 +38,12 @@ FUNCTION real cube_root(real x) {
 
 // Gives the touch the JKR contact radius a, and the overlap with which Hertz's formula gives the JKR force.
 // With x the root of a, the overlap d is x^4 / R - c x.
-FUNCTION Touch cohere(Touch touch, real reduced_radius, real adhesion, real clings) {
+FUNCTION Touch cohere(Touch touch, real reduced_radius, real adhesion, ints clings) {
     const real p = adhesion * reduced_radius;
     const real q = touch.overlap * reduced_radius;
     const real at_rest = p * cube_root(p);  // x^4 where d is 0
     // The curve turns back at -3/4 of the cube root of 1/4, and there the contact tears.
-    touch.touching = touch.touching & ((touch.overlap > 0.0F) | ((clings != 0.0F) & (q > -0.47247F * at_rest)));
+    touch.touching = touch.touching & ((touch.overlap > 0.0F) | (clings & (q > -0.47247F * at_rest)));
     // The start is never under the root, from where Newton's steps fall straight to it.
     real x = square_root(square_root(only_where(touch.touching, at_rest + (4.0F / 3) * q)));
     for (int round = 0; round < 5; ++round) {
@@ -51,6 +53,18 @@ FUNCTION Touch cohere(Touch touch, real reduced_radius, real adhesion, real clin
     touch.radius = x * x;
     touch.overlap -= 0.5F * adhesion * x;
     return touch;
+}
+
+// The distance between two centres is rounded by no more than this share of it.
+#define DISTANCE_ROUNDING 3.0e-7F
+
+// A slow impact of stiff spheres reaches an overlap that positions do not resolve. The velocities do, so this
+// integrates the overlap from those, starting while there is still a gap. The `measured` one only keeps it from
+// drifting off by more than twice its `resolution`. It is never 0, which `last` is for a new contact.
+FUNCTION real integrated_overlap(real measured, real resolution, real last, real closing) {
+    const real first = pick(measured > resolution, measured, lesser(measured, splat(0.0F)));
+    const real overlap = pick(last != 0.0F, last + closing, first);
+    return greater(lesser(overlap, measured + 2.0F * resolution), measured - 2.0F * resolution) - 1.0e-30F;
 }
 
 // The share of a force that a limit leaves.
@@ -75,7 +89,23 @@ FUNCTION Gripped press_and_grip(const Step* step, GLOBAL const PairConstants* ta
     const real twisting = more.c;
     const real adhesion = more.d;
     const Approach approach = approach_of(touch, self, partner);
-    if (step->cling > 0.0F) touch = cohere(touch, reduced_radius, adhesion, grip.clings);
+    ints clings = grip.memory != 0.0F;
+    real memory = splat(0.0F);
+    if (step->resolution > 0.0F) {
+        touch.overlap =
+            integrated_overlap(touch.overlap, step->resolution + DISTANCE_ROUNDING * (touch.arm + touch.partner_arm),
+                               grip.memory, half_step_of(step, touch, approach.velocity).separating * -step->advance);
+        memory = only_where(touch.touching, touch.overlap);
+        clings = has_bit(as_uints(grip.memory), 1U);
+        if (!step->cohesive) touch.touching = touch.touching & (touch.overlap > 0.0F);
+        touch.radius = contact_radius(step, touch.touching, reduced_radius, touch.overlap);
+    }
+    if (step->cohesive) {
+        touch = cohere(touch, reduced_radius, adhesion, clings);
+        const ints holds = touch.touching & (adhesion > 0.0F);
+        memory = step->resolution > 0.0F ? as_real((as_uints(memory) & ~1U) | pick(holds, splat_uint(1), splat_uint(0)))
+                                         : only_where(holds, splat(1.0F));
+    }
     Strain strain = press(step, constants, touch, approach, spring);
 
     // Cohesion adds twice the force that pulls the contact apart to the load that friction works with.
@@ -110,8 +140,7 @@ FUNCTION Gripped press_and_grip(const Step* step, GLOBAL const PairConstants* ta
         add_scaled(scale(normal, twist_total), roll_total, share_within(rolling * load, inner(roll_total, roll_total)));
     const Gripped gripped = {strain,
                              scale(total, -reduced_radius),
-                             {add_scaled(scale(roll, roll_held), normal, twist * twist_held),
-                              only_where(touch.touching & (adhesion > 0.0F), splat(1.0F))}};
+                             {add_scaled(scale(roll, roll_held), normal, twist * twist_held), memory}};
     return gripped;
 }
 

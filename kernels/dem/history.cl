@@ -12,7 +12,7 @@ typedef struct {
     float spring[3];
 } SavedSpring;
 
-// With the full law a second record follows, for the Grip: its turn, and in `partner` whether it clings.
+// With the full law a second record follows, for the Grip: its turn, and in `partner` the bits of its memory.
 FUNCTION uint saved_records(uint words) { return words == FULL_WORDS ? 2U : 1U; }
 
 // A bit for each lane of a warm slot whose spring is to be saved.
@@ -54,7 +54,7 @@ KERNEL save_springs(ITEMS, ListShape shape, uint mutual, READS(uint) near, READS
                 if (shape.words == FULL_WORDS) {
                     GLOBAL const float* grip = spring + 3 * BLOCK + k;
                     const SavedSpring more = {
-                        0, grip[3 * BLOCK] != 0.0F ? 1U : 0U, {grip[0], grip[BLOCK], grip[2 * BLOCK]}};
+                        0, bits_of_float(grip[3 * BLOCK]), {grip[0], grip[BLOCK], grip[2 * BLOCK]}};
                     saved[(size_t)place * 2 + 1] = more;
                 }
                 ++place;
@@ -98,7 +98,7 @@ FUNCTION void revive(uint row, uint partner, uint words, GLOBAL const SavedSprin
         for (size_t axis = 0; axis < 3; ++axis) spring[axis * BLOCK] = sign * saved->spring[axis];
         if (words != FULL_WORDS) return;
         for (size_t axis = 0; axis < 3; ++axis) spring[(3 + axis) * BLOCK] = sign * saved[1].spring[axis];
-        spring[6 * BLOCK] = (float)saved[1].partner;
+        spring[6 * BLOCK] = float_with_bits(saved[1].partner);
         return;
     }
 }

@@ -79,7 +79,7 @@ KERNEL integrate(CHOSEN_ITEMS, Step step, READS(float) loads, READS(uint) anchor
         if (any_alone) {
             const Loads load = load_loads(loads + tiled(first, LOAD_WORDS), TILE);
             const ints moves = (m.inverse_mass > 0.0F) & alone;
-            const Vec gravity = vec(splat(step.gravity[0]), splat(step.gravity[1]), splat(step.gravity[2]));
+            const Vec gravity = SPLAT_THREE(step.gravity);
             const Vec dv = vec_where(moves, scale(add_scaled(gravity, load.force, m.inverse_mass), splat(step.kick)));
             const Vec dw =
                 vec_where(moves, scale(load.torque, m.inverse_mass * (2.5F * step.kick) / (at.radius * at.radius)));
@@ -107,7 +107,7 @@ KERNEL integrate(CHOSEN_ITEMS, Step step, READS(float) loads, READS(uint) anchor
 
         GLOBAL const uint* anchor = anchors + tiled(first, ANCHOR_WORDS);
         const Positions home = {UINTS_AT(anchor), UINTS_AT(anchor + word), UINTS_AT(anchor + 2 * word), at.radius};
-        const Vec drift = vec(splat(step.drift[0]), splat(step.drift[1]), splat(step.drift[2]));
+        const Vec drift = SPLAT_THREE(step.drift);
         const Vec strayed = subtract(separation(&step.lattice, at, home), drift);
         const ints loose = (inner(strayed, strayed) > step.leash * step.leash) & (at.radius > 0.0F);
         const ints may_exit = has_bit(m.tag, NEAR_EXIT) | loose;

@@ -80,19 +80,30 @@ typedef struct {
     Vec drag;     // the tangential damping force
 } Strain;
 
+// The velocities are half a step old, so they are split along the normal of that moment. With the
+// present normal, a fine grain rolling between boulders sticks (arXiv 2410.14798).
+typedef struct {
+    Vec normal;
+    real separating;  // the speed along it
+} HalfStep;
+
+FUNCTION HalfStep half_step_of(const Step* step, Touch touch, Vec velocity) {
+    const real along = inner(velocity, touch.normal);
+    const Vec across = add_scaled(velocity, touch.normal, -along);
+    const real turn = touch.turn_rate * (-0.5F * step->duration);
+    const HalfStep before = {add_scaled(touch.normal, across, turn), along + inner(across, across) * turn};
+    return before;
+}
+
 // `spring` is the tangential displacement so far.
 FUNCTION Strain press(const Step* step, Constants constants, Touch touch, Approach approach, Vec spring) {
     const real inverse_mass = approach.inverse_mass;
     const real damping = only_where(touch.touching, square_root(touch.radius / inverse_mass));
 
-    // The velocities are half a step old, so they are split along the normal of that moment. With the
-    // present normal, a fine grain rolling between boulders sticks (arXiv 2410.14798).
     const Vec velocity = approach.velocity;
-    const real along = inner(velocity, touch.normal);
-    const Vec across = add_scaled(velocity, touch.normal, -along);
-    const real turn = touch.turn_rate * (-0.5F * step->duration);
-    const Vec half_normal = add_scaled(touch.normal, across, turn);
-    const real separating = along + inner(across, across) * turn;
+    const HalfStep before = half_step_of(step, touch, velocity);
+    const Vec half_normal = before.normal;
+    const real separating = before.separating;
     const Vec sliding = subtract(add_scaled(velocity, half_normal, -separating), outer(approach.spin, half_normal));
 
     // A dashpot on an old velocity acts as if the mass were less by damping * duration / 2. The factor

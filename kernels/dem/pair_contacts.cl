@@ -91,7 +91,7 @@ FUNCTION void push_queue(const Step* step, GLOBAL const PairConstants* table, Qu
             const Grip grip = {vec_where(live, vec(held.a, held.b, held.c)), only_where(live, held.d)};
             const Gripped gripped =
                 press_and_grip(step, table, touches[k], reduced_radius_of(touches[k]), self, partner, stretch, grip);
-            const Four kept = {gripped.grip.turn.x, gripped.grip.turn.y, gripped.grip.turn.z, gripped.grip.clings};
+            const Four kept = {gripped.grip.turn.x, gripped.grip.turn.y, gripped.grip.turn.z, gripped.grip.memory};
             store_queued(springs + 1, records, queue->spring + k * LANES, kept);
             strains[k] = gripped.strain;
             couples[k] = gripped.couple;

@@ -8,8 +8,6 @@ KERNELS_BEGIN
 
 #if LANES == 8
 
-#define FLOAT_ONE_BITS 0x3f800000U
-
 // `now` is the low bits of the step's number. `first_saved` is the scan of the tiles' counts of springs.
 KERNEL save_pair_springs(ITEMS, uint now, PairShape shape, READS(uint) first_pair, READS(ushort) owners,
                          READS(uint) partners, READS(PairSpring) springs, READS(uint) first_saved,
@@ -26,7 +24,7 @@ KERNEL save_pair_springs(ITEMS, uint now, PairShape shape, READS(uint) first_pai
             to->partner = partner;
             for (size_t axis = 0; axis < 3; ++axis) to->spring[axis] = from->stretch[axis];
             if (shape.records == 2) {
-                to[1].partner = from[1].written != 0 ? 1U : 0U;
+                to[1].partner = from[1].written;
                 for (size_t axis = 0; axis < 3; ++axis) to[1].spring[axis] = from[1].stretch[axis];
             }
             place += (uint)(from->written == now) & (uint)(partner > owner);
@@ -56,7 +54,7 @@ FUNCTION void revive_pair(PairShape shape, uint owner, uint partner, GLOBAL cons
         for (size_t axis = 0; axis < 3; ++axis) to->stretch[axis] = sign * saved->spring[axis];
         if (shape.records == 1) return;
         for (size_t axis = 0; axis < 3; ++axis) to[1].stretch[axis] = sign * saved[1].spring[axis];
-        to[1].written = saved[1].partner * FLOAT_ONE_BITS;
+        to[1].written = saved[1].partner;
         return;
     }
 }

@@ -8,7 +8,7 @@ KERNELS_BEGIN
 // Velocity and spin belong to the half step before the position.
 typedef struct {
     float velocity[3];
-    float inverse_mass;  // 0 for a fixed sphere
+    float inverse_mass;  // 0 for a fixed sphere; of a member, that which its contacts are damped for
     float spin[3];
     uint tag;  // the material, four flags, and the bits for tanks of facets.h
 } Motion;
@@ -43,7 +43,9 @@ typedef struct {
     float leash;
     uint materials;
     uint hertzian;
-    float cling;  // the widest gap that cohesion holds across
+    float cling;  // the widest gap that a contact lasts across, for cohesion or to have its overlap integrated
+    uint cohesive;
+    float resolution;  // of positions, m, where overlaps are integrated: see grip.h. Otherwise 0
     uint history_words;
 } Step;
 

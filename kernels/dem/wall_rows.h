@@ -29,6 +29,13 @@ typedef struct {
     uint close[CLOSE_ROOM];
 } WallRow;
 
+FUNCTION Point point_in_row(GLOBAL const WallRow* row, Position own) {
+    Point point;
+    for (int axis = 0; axis < 3; ++axis)
+        point.at[axis] = row->anchor[axis] + (int)(own.at[axis] - (uint)row->anchor[axis]);
+    return point;
+}
+
 // A tiled array has a place of each row's sphere and its distance from the wall there, which spares most rows the
 // geometry. Where a still wall has just one flat face within reach, they are exact and of the rebuild, and the
 // distance follows from the sphere's way since, in all lanes at once. For other rows the distance is a bound, with
@@ -69,5 +76,12 @@ typedef struct {
     float least_approach;
     float roam;  // how far a sphere and a wall can close in before the next rebuild, m
 } WallPlan;
+
+// Sums of whole numbers do not depend on their order. This one has two words, the lower first.
+FUNCTION void add_atomically(GLOBAL uint* sum, ulong amount) {
+    const uint before = atomic_add(sum, (uint)amount);
+    const uint high = (uint)(amount >> 32U) + (before + (uint)amount < before ? 1U : 0U);
+    if (high != 0) atomic_add(sum + 1, high);
+}
 
 KERNELS_END

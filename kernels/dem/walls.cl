@@ -4,6 +4,7 @@
 
 #include "kernels/dem/grip.h"
 #include "kernels/dem/wall_touch.h"
+#include "kernels/search/belt.h"
 
 KERNELS_BEGIN
 
@@ -34,16 +35,11 @@ FUNCTION void set_lane(const Lattice* lattice, const Sight* sight, uint k, WallL
 
 FUNCTION Vec vec_of_lanes(const RealLanes* lanes) { return vec(lanes[0].all, lanes[1].all, lanes[2].all); }
 
-// Sums of whole numbers do not depend on their order. Each has two words, the lower first.
 FUNCTION void add_wear(uint lanes, real amounts, GLOBAL const uint* facets, GLOBAL uint* wear) {
     const RealLanes each = {lesser(amounts, splat(1.0e18F))};
     for (uint k = 0; k < LANES && lanes >> k != 0; ++k) {
         if (((lanes >> k) & 1U) == 0) continue;
-        const ulong amount = ((ulong)(2.0F * each.at[k]) + 1) / 2;
-        GLOBAL uint* sum = wear + 2 * (size_t)facets[k];
-        const uint before = atomic_add(sum, (uint)amount);
-        const uint high = (uint)(amount >> 32U) + (before + (uint)amount < before ? 1U : 0U);
-        if (high != 0) atomic_add(sum + 1, high);
+        add_atomically(wear + 2 * (size_t)facets[k], ((ulong)(2.0F * each.at[k]) + 1) / 2);
     }
 }
 
@@ -58,9 +54,10 @@ FUNCTION void push_slot(const Step* step, GLOBAL const PairConstants* table, flo
                          splat(0.0F), arm,    splat(0.0F)};
     const Vec spin = vec_of_lanes(lanes->spin);
     const Vec belt = vec_of_lanes(lanes->belt);
-    const Vec velocity = add_scaled(vec_of_lanes(lanes->velocity), outer(normal, spin), arm);
-    const Motions wall = {add(velocity, add_scaled(belt, normal, -inner(belt, normal))), splat(0.0F), spin,
-                          lanes->material.all};
+    Motions wall = {add_scaled(vec_of_lanes(lanes->velocity), outer(normal, spin), arm), splat(0.0F), spin,
+                    lanes->material.all};
+    if (any_lane(inner(belt, belt) > 0.0F))
+        wall.velocity = add(wall.velocity, belt_along(belt, normal, SPLAT_THREE(step->gravity)));
 
     GLOBAL float* history = slot + SLOT_HISTORY * TILE;
     const Vec spring = vec_where(live, load_vec(history, TILE));
@@ -68,7 +65,7 @@ FUNCTION void push_slot(const Step* step, GLOBAL const PairConstants* table, flo
     Strain strain;
     if (step->history_words == FULL_WORDS) {
         const Grip stored = load_grip(history, TILE);
-        const Grip grip = {vec_where(live, stored.turn), only_where(live, stored.clings)};
+        const Grip grip = {vec_where(live, stored.turn), only_where(live, stored.memory)};
         const Gripped gripped = press_and_grip(step, table, touch, only_where(live, radius), self, wall, spring, grip);
         store_grip(history, TILE, gripped.grip);
         strain = gripped.strain;
@@ -159,9 +156,7 @@ FUNCTION uint touch_row(const Step* step, const WallPlan* plan, WallLayout layou
                         uint was_live, GLOBAL float* slots, GLOBAL uint* facets, WallLanes* lanes) {
     GLOBAL const WallShape* wall = walls->shapes + record->wall;
     if (step->number < wall->from || step->number >= wall->until) return 0;
-    Point point;
-    for (int axis = 0; axis < 3; ++axis)
-        point.at[axis] = record->anchor[axis] + (int)(own.at[axis] - (uint)record->anchor[axis]);
+    const Point point = point_in_row(record, own);
     const float touch = own.radius + step->cling;
     const float per_quantum = 1.0F / plan->quantum;
     Sight sight = sight_of(&step->lattice, walls, record->wall, (uint)(step->number - plan->planned_at), point,

@@ -69,6 +69,7 @@ typedef struct {
     float duration;
     float substep;
     float period[3];  // 0 along an axis that has none
+    float gravity[3];
     uint bodies;
     uint materials;
 } RigidStep;

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "kernels/rigid/records.h"
+#include "kernels/search/belt.h"
 #include "kernels/transpose.h"
-#include "kernels/vec.h"
 
 KERNELS_BEGIN
 
@@ -229,9 +229,12 @@ FUNCTION void press_points(const RigidStep* step, uint pass, GLOBAL Rows* rows, 
 }
 
 // Friction is projected on the disc that Coulomb's law allows.
-FUNCTION void rub_points(uint pass, GLOBAL Rows* rows, uint lane, uint count, Twist* a, Twist* b) {
+FUNCTION void rub_points(const RigidStep* step, uint pass, GLOBAL Rows* rows, uint lane, uint count, Twist* a,
+                         Twist* b) {
     const Heft heft_a = heft_in(rows, 0, lane);
     const Heft heft_b = heft_in(rows, 1, lane);
+    const Vec belt = load_vec(rows->belt[0] + lane, ROW_LANES);
+    const bool on_belt = any_lane(inner(belt, belt) > 0.0F);
     for (uint k = 0; k < count; ++k) {
         GLOBAL PointRows* point = rows->points + k;
         const Vec n = load_vec(point->normal[0] + lane, ROW_LANES);
@@ -241,9 +244,8 @@ FUNCTION void rub_points(uint pass, GLOBAL Rows* rows, uint lane, uint count, Tw
         const real pressing = REAL_AT(point->pressing + lane);
         Vec change = add_scaled(before, n, pressing);
         if (pass != WARMING) {
-            const Vec relative =
-                subtract(add(add(b->velocity, load_vec(rows->belt[0] + lane, ROW_LANES)), outer(b->spin, arm_b)),
-                         add(a->velocity, outer(a->spin, arm_a)));
+            Vec relative = subtract(add(b->velocity, outer(b->spin, arm_b)), add(a->velocity, outer(a->spin, arm_a)));
+            if (on_belt) relative = add(relative, belt_along(belt, n, SPLAT_THREE(step->gravity)));
             // As speeds, whose squares stay within single precision whatever the masses are.
             const real mass = REAL_AT(point->slide_mass + lane);
             const real per_mass = only_where(mass > 0.0F, 1.0F / mass);
@@ -276,11 +278,32 @@ KERNEL solve_rows(ITEMS, RigidStep step, uint pass, uint first, uint run, WRITES
                     press_points(&step, pass, rows, lane, count, shift_a, shift_b, &a, &b);
             }
             // Friction is warm already, and one pass in a substep keeps it so.
-            if (pass != PUSHING) rub_points(pass, rows, lane, count, &a, &b);
+            if (pass != PUSHING) rub_points(&step, pass, rows, lane, count, &a, &b);
             scatter_vec(paces->velocity, 16, rows->write[0] + lane, a.velocity);
             scatter_vec(paces->spin, 16, rows->write[0] + lane, a.spin);
             scatter_vec(paces->velocity, 16, rows->write[1] + lane, b.velocity);
             scatter_vec(paces->spin, 16, rows->write[1] + lane, b.spin);
+        }
+    }
+}
+
+FUNCTION float impulse_at(GLOBAL const PointRows* point, uint axis, uint lane) {
+    return point->normal[axis][lane] * point->pressing[lane] + point->rubbing[axis][lane];
+}
+
+typedef struct {
+    float at[4][3];
+} ManifoldImpulses;
+
+// After each substep, for the manifolds in the `listed` slots: sums the impulses of their points, bounces included.
+KERNEL sum_impulses(ITEMS, uint first_substep, READS(uint) listed, READS(Link) links, READS(Rows) all,
+                    WRITES(ManifoldImpulses) sums) {
+    FOR_EACH_ITEM(i) {
+        const uint lane = listed[i] % ROW_LANES;
+        for (uint k = 0; k < links[listed[i]].count; ++k) {
+            GLOBAL const PointRows* point = all[listed[i] / ROW_LANES].points + k;
+            for (uint axis = 0; axis < 3; ++axis)
+                sums[i].at[k][axis] = (first_substep ? 0.0F : sums[i].at[k][axis]) + impulse_at(point, axis, lane);
         }
     }
 }
@@ -293,8 +316,7 @@ KERNEL keep_impulses(ITEMS, READS(Link) links, READS(Rows) all, WRITES(Manifold)
             GLOBAL const PointRows* point = all[slot / ROW_LANES].points + k;
             const float kept = point->bounce[lane] > 0.0F ? 0.0F : 1.0F;
             for (uint axis = 0; axis < 3; ++axis)
-                manifolds[links[slot].manifold].points[k].impulse[axis] =
-                    kept * (point->normal[axis][lane] * point->pressing[lane] + point->rubbing[axis][lane]);
+                manifolds[links[slot].manifold].points[k].impulse[axis] = kept * impulse_at(point, axis, lane);
         }
     }
 }

@@ -112,9 +112,6 @@ FUNCTION void store_pack(GLOBAL void* first, Vec vector, real number) {
     store_four(first, 1, four);
 }
 
-FUNCTION Vec splat_vec(float x, float y, float z) { return vec(splat(x), splat(y), splat(z)); }
-#define SPLAT_THREE(array) splat_vec((array)[0], (array)[1], (array)[2])
-
 FUNCTION uint tag_of(GLOBAL const Spot* spot) { return bits_of_float(spot->volume) & TAG_BITS; }
 
 // With the tag of the old volume. Padding stays padding.

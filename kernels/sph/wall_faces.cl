@@ -1,6 +1,7 @@
 // Finds the faces of walls as the lists are built, and keeps them up with the walls' motion until the next build.
 #pragma once
 
+#include "kernels/search/belt.h"
 #include "kernels/search/facets.h"
 #include "kernels/sph/search.cl"
 
@@ -198,12 +199,13 @@ typedef struct {
     float velocity[3];
     float spin[3];
     float belt[3];
+    float gravity[3];
 } WallSweep;
 
 FUNCTION void sweep_face(const Smoothing* smoothing, GLOBAL const WallSweep* sweep, Spot spot, GLOBAL Faces* faces,
                          uint lane) {
     float arm[3];
-    float belt_out = 0.0F;
+    float normal[3];
     for (int axis = 0; axis < 3; ++axis) {
         const float period = (float)smoothing->period[axis] * smoothing->quantum;
         const float way = (float)spot.at[axis] * smoothing->quantum - sweep->centre[axis];
@@ -211,14 +213,17 @@ FUNCTION void sweep_face(const Smoothing* smoothing, GLOBAL const WallSweep* swe
                      : 2.0F * way < -period ? way + period
                                             : way) -
                     faces->normal[axis][lane] * faces->distance[lane] * smoothing->spacing;
-        belt_out += sweep->belt[axis] * faces->normal[axis][lane];
+        normal[axis] = faces->normal[axis][lane];
     }
     for (int axis = 0; axis < 3; ++axis) {
         const int u = (axis + 1) % 3;
         const int v = (axis + 2) % 3;
-        faces->velocity[axis][lane] = sweep->velocity[axis] + sweep->spin[u] * arm[v] - sweep->spin[v] * arm[u] +
-                                      sweep->belt[axis] - belt_out * faces->normal[axis][lane];
+        faces->velocity[axis][lane] = sweep->velocity[axis] + sweep->spin[u] * arm[v] - sweep->spin[v] * arm[u];
     }
+    if (sweep->belt[0] == 0.0F && sweep->belt[1] == 0.0F && sweep->belt[2] == 0.0F) return;
+    const Vec belt = belt_along(SPLAT_THREE(sweep->belt), SPLAT_THREE(normal), SPLAT_THREE(sweep->gravity));
+    const RealLanes parts[3] = {{belt.x}, {belt.y}, {belt.z}};
+    for (int axis = 0; axis < 3; ++axis) faces->velocity[axis][lane] += parts[axis].at[0];
 }
 
 KERNEL weigh_wall_faces(ITEMS, Smoothing smoothing, uint walls_move, READS(WallSweep) sweeps, READS(Spot) spots,

@@ -199,9 +199,9 @@ void ClothSolver::set_constants() {
     const Scene& scene = state_->scene;
     const auto between = [&](std::optional<std::size_t> a, std::optional<std::size_t> b) {
         const auto own = [&](std::optional<std::size_t> index) {
-            return index ? scene.materials[*index].friction : Material{}.friction;
+            return index ? scene.materials[*index].friction : std::nullopt;
         };
-        return a && b ? pair_properties(scene, *a, *b).friction : std::sqrt(own(a) * own(b));
+        return a && b ? pair_properties(scene, *a, *b).friction : mixed_value(own(a), own(b), default_friction);
     };
     state_->frictions.clear();
     for (const Cloth& cloth : scene.cloths) {
@@ -222,6 +222,8 @@ std::optional<std::uint32_t> ClothSolver::advance(double time, double duration, 
         const double now = std::ceil((count - done) / std::ceil((count - done) / most));
         if (!state.take_round(time + done * substep, now * substep, std::llround(now), company, done * substep))
             return state.plan.first_id + state.fastest().first;
+        if (on_wall_impulse)
+            for_each_wall_force([&](const WallForce& force) { on_wall_impulse(force, now * substep); });
         done += now;
     }
     state.held = NONE;
@@ -275,9 +277,13 @@ Frame ClothSolver::frame(const FrameRequest& request) const {
 void ClothSolver::for_each_wall_force(const WallForceVisit& visit) const {
     const ClothState& state = *state_;
     for (const ClothTouch& touch : state.touches[on_surfaces]) {
-        if (touch.partner < state.scene.walls.size() && touch.contact.gap < 0)
-            visit(touch.partner, state.positions[touch.contact.nodes[0]], impulse_of(touch) * (-1 / state.last_round),
-                  touch.contact.stiffness);
+        if (touch.partner >= state.scene.walls.size() || impulse_of(touch) == Vec3{}) continue;
+        const std::uint32_t vertex = touch.contact.nodes[0];
+        const Vec3 force = impulse_of(touch) * (-1 / state.last_round);
+        const Vec3 normal = normal_of(touch);
+        visit({touch.partner, state.positions[vertex], force, -dot(force, normal),
+               slip_of(force, normal, touch.contact.friction, state.velocities[vertex] - vec_at(touch.contact.surface)),
+               touch.contact.stiffness});
     }
 }
 

@@ -75,6 +75,8 @@ public:
     Vec3 pin_impulse(std::size_t cloth) const;
     void for_each_wall_force(const WallForceVisit& visit) const;
 
+    WallImpulseVisit on_wall_impulse;
+
 private:
     std::unique_ptr<ClothState> state_;
 };

@@ -50,8 +50,7 @@ public:
             find_boundaries(wall, sweep.pose, world, round_.positions[vertex],
                             round_.cloth_at(vertex).thickness / 2 + margin, near_);
             for (const Boundary& surface : near_)
-                add(vertex, index, index, surface, margin,
-                    moving + sweep.belt - surface.normal * dot(sweep.belt, surface.normal), wall.material,
+                add(vertex, index, index, surface, margin, moving + sweep.belt_at(surface.normal), wall.material,
                     !std::holds_alternative<Plane>(wall.shape));
         }
     }

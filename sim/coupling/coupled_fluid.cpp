@@ -212,9 +212,9 @@ void CoupledFluid::sum_wall_loads() {
     if (!setting_.spheres->has_servos()) return;
     const FluidSettings& settings = solver_->state().settings;
     wall_loads_.assign(setting_.scene.walls.size(), {});
-    solver_->for_each_wall_force([&](std::size_t wall, const Vec3&, const Vec3& force, double area) {
-        wall_loads_[wall].force = wall_loads_[wall].force + force;
-        wall_loads_[wall].impedance += settings.modulus / settings.sound_speed * area;
+    solver_->for_each_wall_force([&](const WallForce& each) {
+        wall_loads_[each.wall].force = wall_loads_[each.wall].force + each.force;
+        wall_loads_[each.wall].impedance += settings.modulus / settings.sound_speed * each.wetted_area;
     });
 }
 

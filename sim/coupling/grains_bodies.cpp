@@ -1,5 +1,6 @@
 #include "sim/coupling/grains_bodies.hpp"
 
+#include "kernels/dem/grip.h"
 #include "scheduler/parallel.hpp"
 
 namespace talus {
@@ -46,16 +47,32 @@ void GrainsOnBodies::relist(std::span<const WatchedSphere> spheres, std::span<co
                     return;
                 const Rub fresh{{sphere.id, body.id}};
                 const auto old = std::ranges::lower_bound(pairs_, fresh.ids, {}, ids_of);
-                found.push_back({old != pairs_.end() && old->rub.ids == fresh.ids ? old->rub : fresh, index, k});
+                const bool known = old != pairs_.end() && old->rub.ids == fresh.ids;
+                found.push_back({known ? old->rub : fresh, index, k, known ? old->overlap : 0});
             });
             std::ranges::sort(std::span(found).subspan(first), {}, &Pair::body);
         });
 }
 
+void GrainsOnBodies::measure(Pair& pair, const WatchedSphere& sphere, const BodyView& body, double resolution) const {
+    const double last = std::exchange(pair.overlap, 0);
+    if (sphere.radius <= 0) return;
+    if (resolution > 0) resolution += DISTANCE_ROUNDING * (sphere.radius + body.reach());
+    const Vec3 arm = scene_.world.separation(sphere.position, body.pose.shift);
+    pair.surface = body.boundary_at(arm, sphere.radius + 3 * resolution);
+    if (pair.surface.distance >= sphere.radius + 3 * resolution) return;
+    pair.overlap = sphere.radius - pair.surface.distance;
+    if (resolution == 0) return;
+    const auto in_lanes = [](double value) { return kernels::splat(static_cast<float>(value)); };
+    const double closing = dot(body.velocity_at(arm) - sphere.velocity, pair.surface.normal) * step_;
+    pair.overlap =
+        kernels::integrated_overlap(in_lanes(pair.overlap), in_lanes(resolution), in_lanes(last), in_lanes(closing))[0];
+}
+
 void GrainsOnBodies::press(Pair& pair, const WatchedSphere& sphere, const BodyView& body, double contacts) const {
     const Vec3 arm = scene_.world.separation(sphere.position, body.pose.shift);
     const Boundary& surface = pair.surface;
-    const double overlap = sphere.radius - surface.distance;
+    const double overlap = pair.overlap;
     Rub& rub = pair.rub;
     const Vec3& normal = surface.normal;
     const std::size_t materials = sphere.material * scene_.materials.size() + body.material;
@@ -86,24 +103,20 @@ void GrainsOnBodies::press(Pair& pair, const WatchedSphere& sphere, const BodyVi
 }
 
 void GrainsOnBodies::exchange(std::span<const WatchedSphere> spheres, std::span<const BodyView> bodies,
-                              std::span<Wrench> on_spheres, std::span<Wrench> on_bodies) {
+                              double resolution, std::span<Wrench> on_spheres, std::span<Wrench> on_bodies) {
     for_items(executor_, "grain-body", pairs_.size(), 256, [&](std::uint32_t k) {
         Pair& pair = pairs_[k];
-        const WatchedSphere& sphere = spheres[pair.sphere];
-        const BodyView& body = bodies[pair.body];
-        if (sphere.radius > 0)
-            pair.surface = body.boundary_at(scene_.world.separation(sphere.position, body.pose.shift), sphere.radius);
-        pair.touching = sphere.radius > 0 && pair.surface.distance < sphere.radius;
-        if (!pair.touching) pair.rub.spring = pair.rub.rolling = {};
+        measure(pair, spheres[pair.sphere], bodies[pair.body], resolution);
+        if (pair.overlap <= 0) pair.rub.spring = pair.rub.rolling = {};
     });
     std::vector<double> contacts(bodies.size());
-    for (const Pair& pair : pairs_) contacts[pair.body] += pair.touching ? 1 : 0;
+    for (const Pair& pair : pairs_) contacts[pair.body] += pair.overlap > 0 ? 1 : 0;
     for_items(executor_, "grain-body", pairs_.size(), 512, [&](std::uint32_t k) {
         Pair& pair = pairs_[k];
-        if (pair.touching) press(pair, spheres[pair.sphere], bodies[pair.body], contacts[pair.body]);
+        if (pair.overlap > 0) press(pair, spheres[pair.sphere], bodies[pair.body], contacts[pair.body]);
     });
     for (const Pair& pair : pairs_) {
-        if (!pair.touching) continue;
+        if (pair.overlap <= 0) continue;
         on_spheres[pair.sphere] = on_spheres[pair.sphere] + pair.on_sphere;
         Wrench& reaction = on_bodies[pair.body];
         reaction.add(pair.on_sphere.force * -1,
@@ -114,14 +127,20 @@ void GrainsOnBodies::exchange(std::span<const WatchedSphere> spheres, std::span<
 
 void GrainsOnBodies::save(const StateSink& put) const {
     std::vector<Rub> rubs;
+    std::vector<double> overlaps;
     for (const Pair& pair : pairs_) {
-        if (pair.rub.spring != Vec3{} || pair.rub.rolling != Vec3{}) rubs.push_back(pair.rub);
+        if (pair.overlap == 0) continue;
+        rubs.push_back(pair.rub);
+        overlaps.push_back(pair.overlap);
     }
     put_records(put, "springs", rubs);
+    put_records(put, "overlaps", overlaps);
 }
 
 void GrainsOnBodies::restore(const StateSource& saved) {
     for (const Rub& rub : get_records<Rub>(saved, "springs")) pairs_.push_back({rub});
+    const std::vector<double> overlaps = get_records<double>(saved, "overlaps");
+    for (std::size_t k = 0; k < std::min(overlaps.size(), pairs_.size()); ++k) pairs_[k].overlap = overlaps[k];
 }
 
 }  // namespace talus

@@ -17,8 +17,8 @@ public:
     void set_constants();
     // Lists the pairs whose gap is under the margin.
     void relist(std::span<const WatchedSphere> spheres, std::span<const BodyView> bodies, double margin);
-    // For the same spheres and bodies, at a step. Adds the forces to each.
-    void exchange(std::span<const WatchedSphere> spheres, std::span<const BodyView> bodies,
+    // For the same spheres and bodies, at a step. Adds the forces to each. `resolution` is that of GranularSettings.
+    void exchange(std::span<const WatchedSphere> spheres, std::span<const BodyView> bodies, double resolution,
                   std::span<Wrench> on_spheres, std::span<Wrench> on_bodies);
 
     void save(const StateSink& put) const;
@@ -35,11 +35,12 @@ private:
         Rub rub;
         std::uint32_t sphere = 0;
         std::uint32_t body = 0;
-        bool touching = false;
+        double overlap = 0;  // 0 where they are apart; just apart, it is negative where overlaps are integrated
         Boundary surface{};
         Wrench on_sphere{};
     };
 
+    void measure(Pair& pair, const WatchedSphere& sphere, const BodyView& body, double resolution) const;
     void press(Pair& pair, const WatchedSphere& sphere, const BodyView& body, double contacts) const;
 
     Executor& executor_;

@@ -218,7 +218,7 @@ std::optional<std::uint32_t> Solids::follow() {
     std::vector<Wrench> on_spheres(watched.size());
     if (grains_) {
         std::vector<Wrench> on_bodies(now.size());
-        grains_->exchange(watched, now, on_spheres, on_bodies);
+        grains_->exchange(watched, now, spheres.resolution(), on_spheres, on_bodies);
         for (std::size_t k = 0; k < now.size(); ++k) rigid_->push(now[k].id, on_bodies[k] * tick());
     }
     if (const auto wild = behind == pace_.ticks ? catch_up(watched) : std::nullopt) return wild;

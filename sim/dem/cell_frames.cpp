@@ -8,9 +8,9 @@ bool is_in_frames(const Wall& wall) {
            std::ranges::any_of(wall.motions, moves);
 }
 
-Frame wall_frame(GranularSolver& solver, const Scene& scene, double step, std::span<const FieldId> fields) {
-    const std::vector<double> work = solver.wear();
-    std::vector<double> pressing(work.size());
+Frame wall_frame(GranularSolver& solver, const Scene& scene, double step, std::span<const FieldId> fields,
+                 std::vector<double> pressing, std::vector<double> work) {
+    std::ranges::transform(solver.wear(), work, work.begin(), std::plus());
     solver.for_each_contact(Partners::walls, [&](const Contact& contact) {
         if (std::holds_alternative<PlacedMesh>(scene.walls[contact.partner].shape))
             pressing[contact.triangle] += dot(contact.force, contact.normal);

@@ -9,7 +9,9 @@ namespace talus {
 bool is_in_frames(const Wall& wall);
 
 // Of the walls that are there at the solver's step, each `step` seconds long. Pressure and wear are 0 but on meshes.
-Frame wall_frame(GranularSolver& solver, const Scene& scene, double step, std::span<const FieldId> fields);
+// `pressing` and `work` are those of other matter than spheres, on each triangle.
+Frame wall_frame(GranularSolver& solver, const Scene& scene, double step, std::span<const FieldId> fields,
+                 std::vector<double> pressing, std::vector<double> work);
 
 // Each line runs from the centre of the sphere that the force is on, whose id it has, to its partner's centre or to the
 // wall.

@@ -58,7 +58,6 @@ void ClumpSet::add(const Clump& clump, std::vector<PlacedSphere>& spheres) {
     for (std::uint32_t k = 0; k < members.size(); ++k) {
         kernels::Motion& motion =
             spheres.emplace_back(placed_in(space_, members[k], clump.first_member + k)).stash.motion;
-        // Contacts are damped for the mass that they have to stop.
         motion.inverse_mass = state.inverse_mass;
         motion.tag |= MEMBER_BIT;
     }

@@ -85,11 +85,11 @@ void ContactList::search_tree(const SphereTree& tree, const SphereSet& partners,
            partners.positions, partners.pages, partners.motions);
 }
 
-void ContactList::count(const SphereSet& partners, const Buffer<kernels::Tally>& tallies) const {
+void ContactList::count(const SphereSet& partners, float deep, const Buffer<kernels::Tally>& tallies) const {
     const Work work = lanes(light_grain);
     tallies.renew(work.items());
-    executor_.launch(place_, "count contacts", TALUS_KERNEL(census_of_spheres), work, owners_.lattice, shape, near,
-                     owners_.positions, partners.positions, first_slot, entries, tallies);
+    executor_.launch(place_, "count contacts", TALUS_KERNEL(census_of_spheres), work, owners_.lattice, deep, shape,
+                     near, owners_.positions, partners.positions, first_slot, entries, tallies);
 }
 
 void ContactList::restore_springs(const SphereSet& partners) {

@@ -52,7 +52,7 @@ public:
     // Among the `partners`, over which the tree has been built.
     void search_tree(const SphereTree& tree, const SphereSet& partners, float skin);
 
-    void count(const SphereSet& partners, const Buffer<kernels::Tally>& tallies) const;
+    void count(const SphereSet& partners, float deep, const Buffer<kernels::Tally>& tallies) const;
 
     void restore_springs(const SphereSet& partners);
 

@@ -4,6 +4,10 @@
 
 namespace talus {
 
+double mixed_value(std::optional<double> first, std::optional<double> second, double unstated) {
+    return first && second ? std::sqrt(*first * *second) : first.value_or(second.value_or(unstated));
+}
+
 PairProperties pair_properties(const Scene& scene, std::size_t first, std::size_t second) {
     const Material& a = scene.materials[first];
     const Material& b = scene.materials[second];
@@ -18,18 +22,40 @@ PairProperties pair_properties(const Scene& scene, std::size_t first, std::size_
     const auto found = std::ranges::find(scene.pairs, std::array{std::min(first, second), std::max(first, second)},
                                          &MaterialPair::materials);
     const MaterialPair given = found == scene.pairs.end() ? MaterialPair{} : *found;
-    const double rolling = given.rolling_friction.value_or(std::sqrt(a.rolling_friction * b.rolling_friction));
-    const double twisting = a.twisting_friction || b.twisting_friction
-                                ? std::sqrt(a.twisting_friction.value_or(a.rolling_friction) *
-                                            b.twisting_friction.value_or(b.rolling_friction))
-                                : rolling;
+    const auto value = [&](std::optional<double> ContactValues::*key, double unstated) {
+        return (given.*key).value_or(mixed_value(a.*key, b.*key, unstated));
+    };
+    const double rolling = value(&ContactValues::rolling_friction, 0);
     return {1 / normal_compliance,
             1 / shear_compliance,
-            given.restitution.value_or(std::sqrt(a.restitution * b.restitution)),
-            given.friction.value_or(std::sqrt(a.friction * b.friction)),
+            value(&ContactValues::restitution, default_restitution),
+            value(&ContactValues::friction, default_friction),
             rolling,
-            given.twisting_friction.value_or(twisting),
-            given.surface_energy.value_or(std::sqrt(a.surface_energy * b.surface_energy))};
+            value(&ContactValues::twisting_friction, rolling),
+            value(&ContactValues::surface_energy, 0)};
+}
+
+std::vector<std::array<std::size_t, 2>> meeting_materials(const Scene& scene, const Population& population) {
+    std::vector<bool> present(scene.materials.size());
+    std::vector<bool> moves(scene.materials.size());
+    const auto add = [&](std::size_t material, bool fixed) {
+        present[material] = true;
+        moves[material] = moves[material] || !fixed;
+    };
+    population.for_each_present_or_expected([&](const Sphere& sphere) { add(sphere.material, sphere.fixed); });
+    for (const Wall& wall : scene.walls) add(wall.material, true);
+    for (const BodyGroup& body : scene.bodies) add(body.material, body.fixed);
+    for (const Continuum& continuum : scene.continua) add(continuum.material, false);
+    for (const Cloth& cloth : scene.cloths) {
+        if (cloth.material) add(*cloth.material, false);
+    }
+    std::vector<std::array<std::size_t, 2>> pairs;
+    for (std::size_t a = 0; a < present.size(); ++a) {
+        for (std::size_t b = a; b < present.size(); ++b) {
+            if (present[a] && present[b] && (moves[a] || moves[b])) pairs.push_back({a, b});
+        }
+    }
+    return pairs;
 }
 
 bool needs_full_law(const Scene& scene) {

@@ -94,7 +94,7 @@ private:
     std::span<const float> outside_;
 };
 
-// Sums the contacts, and keeps the deepest of them in the census.
+// Sums the contacts, and keeps the deep ones in the census. A set lists its own pairs from both sides.
 std::uint64_t read_tallies(const Buffer<kernels::Tally>& tallies, const SphereSet& owners, const SphereSet& partners,
                            Census& census) {
     Executor& executor = owners.executor;
@@ -105,9 +105,14 @@ std::uint64_t read_tallies(const Buffer<kernels::Tally>& tallies, const SphereSe
         census.deepest = {executor.read(owners.ids)[deepest->owner], executor.read(partners.ids)[deepest->partner],
                           same_centre ? HUGE_VAL : deepest->deepest, same_centre};
     }
-    std::uint64_t sum = 0;
-    for (const kernels::Tally& tally : all) sum += tally.contacts;
-    return sum;
+    const auto total = [&](std::uint32_t kernels::Tally::*count) {
+        std::uint64_t sum = 0;
+        for (const kernels::Tally& tally : all) sum += tally.*count;
+        return &owners == &partners ? sum / 2 : sum;
+    };
+    census.deep += total(&kernels::Tally::deep);
+    census.crushed += total(&kernels::Tally::crushed);
+    return total(&kernels::Tally::contacts);
 }
 
 // The same from the host, for a list with ghosts.
@@ -122,10 +127,12 @@ std::uint64_t count_reported(const GranularState& state, const PairList& each, C
         if (within && (j < i || !reports_pair(ids[0][i], motions[i].tag, ids[1][j], motions[j].tag))) return;
         const kernels::Positions own = kernels::splat_position(positions[0][i]);
         kernels::LaneTally tally = kernels::empty_tally();
-        kernels::count_gaps(&tally,
-                            kernels::gap_between(&state.step.lattice, own, kernels::splat_position(positions[1][j])),
-                            own.radius, kernels::splat_uint(i), kernels::splat_uint(j), kernels::splat_uint(1));
+        kernels::count_gaps(
+            &tally, kernels::gap_between(&state.step.lattice, own, kernels::splat_position(positions[1][j])),
+            own.radius, kernels::splat_uint(i), kernels::splat_uint(j), kernels::splat_uint(1), state.max_overlap);
         contacts += tally.contacts.at[0];
+        census.deep += tally.deep.at[0];
+        census.crushed += tally.crushed.at[0];
         if (const double share = tally.deepest.at[0]; share > census.deepest.share)
             census.deepest = {ids[0][i], ids[1][j], share > 1 ? HUGE_VAL : share, share > 1};
     });
@@ -146,6 +153,8 @@ Census census_of_ranks(GranularState& state, Census own) {
         all.large_small += part.large_small;
         all.large_large += part.large_large;
         all.wall += part.wall;
+        all.deep += part.deep;
+        all.crushed += part.crushed;
         if (part.deepest.share > all.deepest.share) all.deepest = part.deepest;
     }
     return all;
@@ -193,15 +202,20 @@ Census take_census(GranularState& state) {
             if (positions[i].radius > 0 && (tag & GHOST_BIT) == 0)
                 ++((tag & MEMBER_BIT) != 0 ? census.members : census.spheres);
         }
-        if (each->walls)
-            each->walls->for_each_touch([&](const WallTouch& touch) { census.wall += touch.overlap > 0 ? 1 : 0; });
+        const auto count_touch = [&](const WallTouch& touch) {
+            const float deep = state.max_overlap * 2 * positions[touch.owner].radius;
+            census.wall += touch.overlap > 0 ? 1 : 0;
+            census.deep += touch.overlap > deep ? 1 : 0;
+            census.crushed += touch.overlap > CRUSHED_DEPTHS * deep ? 1 : 0;
+        };
+        if (each->walls) each->walls->for_each_touch(count_touch);
         if (each->halo) continue;
-        each->pairs->count(tallies);
-        (each == &state.small ? census.small_small : census.large_large) = read_tallies(tallies, set, set, census) / 2;
+        each->pairs->count(state.max_overlap, tallies);
+        (each == &state.small ? census.small_small : census.large_large) = read_tallies(tallies, set, set, census);
     }
     if (state.migration) return census_of_ranks(state, census);
     if (state.mixed) {
-        state.mixed->list.count(state.large.set, tallies);
+        state.mixed->list.count(state.large.set, state.max_overlap, tallies);
         census.large_small = read_tallies(tallies, state.small.set, state.large.set, census);
     }
     return census;

@@ -37,7 +37,7 @@ public:
     virtual void rebuild(const SearchIndex& index, std::int64_t step) = 0;
 
     // Counts each contact from both its spheres.
-    virtual void count(const Buffer<kernels::Tally>& tallies) const = 0;
+    virtual void count(float deep, const Buffer<kernels::Tally>& tallies) const = 0;
     virtual TaskLoad load(std::uint64_t contacts) const = 0;
 };
 

@@ -108,10 +108,10 @@ public:
                          partners_, springs_);
     }
 
-    void count(const Buffer<kernels::Tally>& tallies) const override {
+    void count(float deep, const Buffer<kernels::Tally>& tallies) const override {
         tallies.renew(tile_count());
-        executor_.launch(set_.place, "count contacts", TALUS_KERNEL(census_of_pairs), tiles(), set_.lattice, shape_,
-                         set_.positions, first_pair_, owners_, partners_, tallies);
+        executor_.launch(set_.place, "count contacts", TALUS_KERNEL(census_of_pairs), tiles(), set_.lattice, deep,
+                         shape_, set_.positions, first_pair_, owners_, partners_, tallies);
     }
 
     TaskLoad load(std::uint64_t contacts) const override {

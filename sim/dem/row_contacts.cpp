@@ -38,7 +38,7 @@ public:
         list_.restore_springs(set_);
     }
 
-    void count(const Buffer<kernels::Tally>& tallies) const override { list_.count(set_, tallies); }
+    void count(float deep, const Buffer<kernels::Tally>& tallies) const override { list_.count(set_, deep, tallies); }
 
     TaskLoad load(std::uint64_t contacts) const override {
         const auto entries = static_cast<double>(list_.entries.size());

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "kernels/dem/grip.h"
 #include "sim/dem/materials.hpp"
 #include "sim/dem/time_step.hpp"
 
@@ -60,6 +61,29 @@ void check_world(const Scene& scene, const Population& population, const Granula
                 fmt::format("make it at least {:.6g} m, the two largest diameters together", shortest_period));
         }
     }
+}
+
+// Has overlaps integrated where positions would not resolve them. The distance between two centres is a float, and the
+// unit of positions follows the largest radius. Directions in walls have 30 bits.
+void choose_resolution(const Scene& scene, const Population& population, GranularSettings& settings) {
+    double largest = settings.radius_max;
+    for (const BodyGroup& body : scene.bodies) largest = std::max<double>(largest, body.form->shape.reach);
+    double turning = 0;
+    for (const Wall& wall : scene.walls) {
+        if (std::holds_alternative<Cylinder>(wall.shape) ||
+            (std::holds_alternative<PlacedMesh>(wall.shape) && !wall.motions.empty()))
+            turning = std::max(turning, length(bounds_of(wall, scene.world).size()));
+    }
+    if (std::max(1.2e-7 * largest, 5e-10 * turning) <= least_resolved_length(scene, population)) return;
+    settings.resolution = 1e-7 * (settings.radius_max + 4 * settings.typical_radius + settings.cling) + 4e-9 * turning;
+    const double gap = 3 * (settings.resolution + DISTANCE_ROUNDING * 2 * largest);
+    if (gap > 0.5 * settings.radius_min)
+        throw BadInput(scene.origin,
+                       fmt::format("spheres of radius {:g} m are too small beside something {:.3g} m across: their "
+                                   "contacts would not be resolved",
+                                   settings.radius_min, 2 * largest > 0.01 * turning ? 2 * largest : turning),
+                       "check the units, and use a plane for what is nearly flat");
+    settings.cling += gap;
 }
 
 // The solver still keeps the clock and moves the walls, as if for spheres like the finest thing in the scene.
@@ -127,6 +151,7 @@ GranularSettings choose_settings(const Scene& scene, const Population& populatio
     check_world(scene, population, settings);
     check_walls(scene, settings);
     settings.step = choose_step(scene, population, notes);
+    choose_resolution(scene, population, settings);
     return settings;
 }
 

@@ -89,10 +89,21 @@ void GranularSolver::complete_forces() {
     finish_->run();
 }
 
+void GranularSolver::measure_servo_areas() {
+    std::vector<WallForce> contacts;
+    for_each_contact(Partners::walls, [&](const Contact& contact) {
+        contacts.push_back({contact.partner, contact.centre, contact.force * -1, 0});
+    });
+    if (state_->outside_wall_forces)
+        state_->outside_wall_forces([&](const WallForce& each) { contacts.push_back(each); });
+    state_->drive.measure_areas(state_->ranks.gather(contacts));
+}
+
 void GranularSolver::plan_walls() {
     GranularState& state = *state_;
     std::vector<WallLoad> loads = state.outside_wall_loads;
     loads.resize(state.wall_materials.size());
+    if (state.drive.needs_areas()) measure_servo_areas();
     if (state.drive.has_servos()) {
         complete_forces();
         // The normal stiffness over the tangential one, as nearly as a servo needs it.
@@ -169,7 +180,12 @@ std::vector<Departure> GranularSolver::pending_departures() {
         std::ranges::copy(each->set.departed(), std::back_inserter(departed));
     std::vector<Departure> all = departures_of(*state_, departed);
     // A clump leaves with the first of its spheres.
-    for (Departure& departure : all) departure.id = owner_of(departure.id);
+    for (Departure& departure : all) {
+        const Clump* clump = state_->clump_with(departure.id);
+        if (clump == nullptr) continue;
+        departure.id = clump->id;
+        departure.mass = clump->mass;
+    }
     std::ranges::stable_sort(all, {}, &Departure::id);
     all.erase(std::unique(all.begin(), all.end(), [](const Departure& a, const Departure& b) { return a.id == b.id; }),
               all.end());
@@ -177,10 +193,8 @@ std::vector<Departure> GranularSolver::pending_departures() {
 }
 
 std::uint32_t GranularSolver::owner_of(std::uint32_t id) const {
-    for (const SizeClass* each : state_->classes()) {
-        if (const Clump* clump = each->clumps ? each->clumps->owner_of(id) : nullptr) return clump->id;
-    }
-    return id;
+    const Clump* clump = state_->clump_with(id);
+    return clump != nullptr ? clump->id : id;
 }
 
 std::vector<BodyView> GranularSolver::clumps() {
@@ -253,6 +267,21 @@ void GranularSolver::set_outside_wall_loads(std::vector<WallLoad> loads) {
     state_->outside_wall_loads = std::move(loads);
 }
 
+void GranularSolver::set_outside_wall_forces(OutsideWallForces forces) {
+    state_->outside_wall_forces = std::move(forces);
+}
+
+Vec3 GranularSolver::centre_of(const WallProbe& probe) const { return state_->drive.centre_of(probe, steps()); }
+
+void GranularSolver::add_wall_loads(std::span<Vec3> loads) {
+    static_assert(most_steps_of_loads < RING_STEPS);
+    if (!state_->sums_wall_loads) return;
+    complete_forces();
+    for (const SizeClass* each : state_->classes()) {
+        if (each->walls) each->walls->add_summed_loads(steps(), loads);
+    }
+}
+
 std::vector<double> GranularSolver::wear() {
     complete_forces();
     const std::vector<std::uint64_t> sums = state_->wear();
@@ -316,6 +345,8 @@ std::vector<TaskLoad> GranularSolver::task_loads() {
 }
 
 std::int64_t GranularSolver::steps() const { return state_->step.number; }
+
+double GranularSolver::resolution() const { return state_->settings.resolution; }
 
 Ranks& GranularSolver::ranks() const { return state_->ranks; }
 

@@ -21,6 +21,7 @@
 #include "sim/frame.hpp"
 #include "sim/io/checkpoint.hpp"
 #include "sim/search/bins.hpp"
+#include "sim/walls/moving_walls.hpp"
 
 namespace talus {
 
@@ -39,6 +40,8 @@ struct Census {
     std::uint64_t large_small = 0;
     std::uint64_t large_large = 0;
     std::uint64_t wall = 0;
+    std::uint64_t deep = 0;     // of all those, the ones over contact.max_overlap
+    std::uint64_t crushed = 0;  // and over three times that
 
     struct Overlap {
         std::uint32_t first = 0;
@@ -77,13 +80,16 @@ struct WatchedSphere {
     Vec3 velocity{};
     Vec3 spin{};
     double radius = 0;
-    double inverse_mass = 0;  // of a member, that of its clump
+    double inverse_mass = 0;  // of a member, that which its contacts are damped for
 };
 
 // It is called from several threads.
 using SphereChoice = std::function<bool(const Vec3& centre, double radius)>;
 
 enum class Partners { all, walls };
+
+// Visits what all other matter does to the walls at present.
+using OutsideWallForces = std::function<void(const WallForceVisit&)>;
 
 struct GranularState;
 
@@ -122,6 +128,8 @@ public:
     void set_outside_loads(std::vector<OutsideLoad> loads);
     const std::vector<OutsideLoad>& outside_loads() const;
     void set_outside_wall_loads(std::vector<WallLoad> loads);
+    // For servos to find the area that bears a stress.
+    void set_outside_wall_forces(OutsideWallForces forces);
     // For a scene with exact bodies or cloths, straight after a step. The choice lasts until the next rebuild, before
     // which no sphere moves further than roam().
     void watch(const SphereChoice& wanted);
@@ -144,6 +152,12 @@ public:
     bool has_servos() const;
     Pose wall_pose(std::size_t wall) const;
     Pose wall_pose(std::size_t wall, double time) const;
+    // The point that a probe takes its torque about.
+    Vec3 centre_of(const WallProbe& probe) const;
+    // Adds what this rank's spheres did to the walls in the last steps, up to most_steps_of_loads of them: step by
+    // step, for each of wall_loads_among() the scene's probes.
+    void add_wall_loads(std::span<Vec3> loads);
+    static constexpr std::size_t most_steps_of_loads = 127;
     // Of each triangle of the scene's meshes: the normal force times the way slid, summed over time, J.
     std::vector<double> wear();
     Frame frame(const FrameRequest& request);
@@ -155,6 +169,8 @@ public:
     // Of the tasks that take most of a step.
     std::vector<TaskLoad> task_loads();
     std::int64_t steps() const;
+    // That of its settings.
+    double resolution() const;
     Ranks& ranks() const;
     // With several ranks.
     const Holdings& holdings() const;
@@ -167,6 +183,7 @@ private:
     std::vector<Task> integrate();
     void build_graphs();
     void complete_forces();
+    void measure_servo_areas();
     void plan_walls();
     void prepare_step();
 

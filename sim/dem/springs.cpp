@@ -68,8 +68,9 @@ void import_history(GranularState& state, std::span<const Spring> springs, std::
         each.list.set_histories(written_at, [&](std::uint32_t owner, std::uint32_t partner) {
             if (const History* own = known.find(owners[owner], partners[partner])) return *own;
             const History* other = sides == Sides::either ? known.find(partners[partner], owners[owner]) : nullptr;
-            History mirrored{};
-            if (other != nullptr) std::ranges::transform(*other, mirrored.begin(), std::negate());
+            History mirrored = other != nullptr ? *other : History{};
+            // The last word is the same from either side.
+            if (other != nullptr) std::transform(other->begin(), other->end() - 1, mirrored.begin(), std::negate());
             return mirrored;
         });
     }

@@ -5,9 +5,9 @@
 namespace talus {
 
 SizeClass::SizeClass(Executor& executor, Place place, const std::string& name, const Scene& scene, const Space& space,
-                     double step)
-    : set(executor, place, name, space, outlet_table(scene, space, step),
-          needs_full_law(scene) ? FULL_WORDS : PLAIN_WORDS),
+                     const GranularSettings& settings)
+    : set(executor, place, name, space, outlet_table(scene, space, settings.step),
+          needs_full_law(scene) || settings.resolution > 0 ? FULL_WORDS : PLAIN_WORDS),
       table(executor.buffer<kernels::PairConstants>("materials")) {}
 
 MixedContacts::MixedContacts(SphereSet& small, const SphereSet& large)
@@ -23,9 +23,10 @@ GranularState::GranularState(Executor& executor, const Scene& scene, const Granu
       ranks(ranks_of(placement.partition)),
       settings(settings),
       world(scene.world),
+      max_overlap(static_cast<float>(scene.contact.max_overlap)),
       space(scene.world, settings.radius_max + settings.listed_gap()),
-      small(executor, placement.small, "small", scene, space, settings.step),
-      large(executor, placement.large, "large", scene, space, settings.step),
+      small(executor, placement.small, "small", scene, space, settings),
+      large(executor, placement.large, "large", scene, space, settings),
       forms(clump_forms(scene)),
       has_small(!is_large(settings.radius_min, settings.large_radius)),
       has_large(
@@ -35,6 +36,7 @@ GranularState::GranularState(Executor& executor, const Scene& scene, const Granu
       grid(executor, placement.small, placement.grid),
       tree(executor, placement.large, space, 2 * settings.large_radius_min),
       immersed(!scene.fluids.empty() || !scene.continua.empty()),
+      sums_wall_loads(scene.has_spheres() && !wall_loads_among(scene.probes).empty()),
       drive(scene, space, settings) {
     const bool wide = executor.shape(placement.small).lanes > 1;
     small.pairs = wide ? contacts_in_pairs(small.set) : contacts_in_rows(small.set);
@@ -53,7 +55,7 @@ GranularState::GranularState(Executor& executor, const Scene& scene, const Granu
     if (!scene.walls.empty()) {
         const WallTables tables =
             wall_tables(scene, space, settings.step, static_cast<std::uint32_t>(drive.steps_in_plan() + 1));
-        for (SizeClass* each : classes()) each->walls.emplace(each->set, tables);
+        for (SizeClass* each : classes()) each->walls.emplace(each->set, tables, drive.gauge_count());
     }
     for (const Wall& wall : scene.walls) wall_materials.push_back(wall.material);
     wall_plan.quantum = static_cast<float>(space.nominal_quantum());
@@ -63,6 +65,8 @@ GranularState::GranularState(Executor& executor, const Scene& scene, const Granu
     set_wear({}, std::max(0.01 * std::pow(settings.typical_radius, 4), 1e-36));
     set_constants(scene);
     step.cling = static_cast<float>(settings.cling);
+    step.cohesive = widest_clinging_gap(scene, settings.radius_max) > 0 ? 1 : 0;
+    step.resolution = static_cast<float>(settings.resolution);
     step.history_words = small.set.history_words;
     step.lattice = space.lattice();
     step.duration = static_cast<float>(settings.step);
@@ -86,8 +90,11 @@ void GranularState::set_gravity(const Vec3& gravity) {
 void GranularState::send_poses() {
     wall_plan.planned_at = drive.planned_at();
     const std::vector<kernels::WallPose> poses = drive.planned_poses();
-    for (const SizeClass* each : classes()) {
-        if (each->walls) each->walls->set_poses(poses);
+    const std::vector<kernels::WallGauge> gauges = drive.planned_gauges();
+    for (SizeClass* each : classes()) {
+        if (!each->walls) continue;
+        each->walls->set_poses(poses);
+        if (!gauges.empty()) each->walls->set_gauges(gauges);
     }
 }
 
@@ -117,6 +124,13 @@ SizeClass& GranularState::class_of(const Clump& clump) {
     const Form& form = *forms[clump.source];
     if (form.spheres.size() > most_members_of_small) return large;
     return class_of(std::ranges::max(form.spheres, {}, &Ball::radius).radius * clump.scale);
+}
+
+const Clump* GranularState::clump_with(std::uint32_t sphere) {
+    for (const SizeClass* each : classes()) {
+        if (const Clump* clump = each->clumps ? each->clumps->owner_of(sphere) : nullptr) return clump;
+    }
+    return nullptr;
 }
 
 std::vector<PairList> GranularState::pair_lists() {

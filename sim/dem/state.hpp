@@ -20,7 +20,7 @@ namespace talus {
 // The small or the large spheres, with their contacts among themselves and with walls.
 struct SizeClass {
     SizeClass(Executor& executor, Place place, const std::string& name, const Scene& scene, const Space& space,
-              double step);
+              const GranularSettings& settings);
 
     SphereSet set;
     std::unique_ptr<OwnContacts> pairs;
@@ -65,12 +65,15 @@ struct GranularState {
     std::vector<SizeClass*> classes();
     SizeClass& class_of(double radius) { return is_large(radius, settings.large_radius) ? large : small; }
     SizeClass& class_of(const Clump& clump);
+    // Null for a loose sphere.
+    const Clump* clump_with(std::uint32_t sphere);
     std::vector<PairList> pair_lists();
 
     Executor& executor;
     Ranks& ranks;
     GranularSettings settings;
     World world;
+    float max_overlap;
     TimeTable gravity_table;
     std::vector<kernels::PairConstants> table;
     Space space;
@@ -87,6 +90,8 @@ struct GranularState {
     bool immersed;  // whether the scene has fluids or continua
     std::vector<OutsideLoad> outside_loads;
     std::vector<WallLoad> outside_wall_loads;
+    OutsideWallForces outside_wall_forces;
+    bool sums_wall_loads;  // for probes
 
     WallDrive drive;
     std::vector<std::size_t> wall_materials;

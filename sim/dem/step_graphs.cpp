@@ -69,6 +69,7 @@ std::vector<Task> GranularSolver::finish_forces() const {
     }
     for (const SizeClass* each : state_->classes()) {
         if (each->tap) tasks.push_back(each->tap->push_task());
+        if (s.sums_wall_loads && each->walls) tasks.push_back(each->walls->sum_loads(s.last_step, s.wall_plan));
     }
     return tasks;
 }

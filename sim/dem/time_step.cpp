@@ -21,7 +21,6 @@ struct Limits {
     double stable = HUGE_VAL;
     double accurate = HUGE_VAL;
     double shortest_impact = HUGE_VAL;
-    double shallowest_impact = HUGE_VAL;  // the overlap that it reaches
 };
 
 std::vector<Presence> presences(const Scene& scene, std::span<const Sphere> extremes) {
@@ -70,6 +69,10 @@ double rayleigh_time(const Sphere& sphere, const Material& material) {
     return std::numbers::pi * sphere.radius * std::sqrt(sphere.density / shear) / (0.1631 * material.poisson + 0.8766);
 }
 
+double hertz_impact_time(double mass, double radius, double young, double speed) {
+    return 2.868 * std::pow(mass * mass / (radius * young * young * speed), 0.2);
+}
+
 // Tightens the limits for a sphere that meets its like or something that does not move.
 void limit_by_pair(const Scene& scene, const Sphere& sphere, std::size_t material, bool other_moves, double speed,
                    Limits& limits) {
@@ -96,7 +99,7 @@ void limit_by_pair(const Scene& scene, const Sphere& sphere, std::size_t materia
         }
         stable = rayleigh_time(sphere, own.rigid ? other : own);
         const auto impact_at = [&](double closing) {
-            return 2.868 * std::pow(mass * mass / (share * sphere.radius * pair.young * pair.young * closing), 0.2);
+            return hertz_impact_time(mass, share * sphere.radius, pair.young, closing);
         };
         impact = impact_at(2 * speed);
         steps += 60 * decrement;
@@ -107,39 +110,48 @@ void limit_by_pair(const Scene& scene, const Sphere& sphere, std::size_t materia
     }
     limits.stable = std::min(limits.stable, stable);
     limits.shortest_impact = std::min(limits.shortest_impact, impact);
-    if (speed > 0) limits.shallowest_impact = std::min(limits.shallowest_impact, 2 * speed * impact / 3);
     limits.accurate = std::min({limits.accurate, 0.2 * stable, impact / steps});
 }
 
-Limits find_limits(const Scene& scene, const Population& population) {
+// Visits the lightest moving sphere of each material, with each material that it can meet and whether that moves.
+template <class Visit>
+void for_each_meeting(const Scene& scene, const Population& population, const Visit& visit) {
     const std::vector<Sphere> extremes = extremes_of(population);
     const std::vector<Presence> present = presences(scene, extremes);
+    for (const Presence& own : present) {
+        for (std::size_t material = 0; own.lightest != nullptr && material < present.size(); ++material) {
+            const Presence& other = present[material];
+            if (other.moving > (&other == &own ? 1 : 0)) visit(*own.lightest, material, true);
+            if (other.still) visit(*own.lightest, material, false);
+        }
+    }
+}
+
+Limits find_limits(const Scene& scene, const Population& population) {
     const double speed = top_speed(scene, population);
     Limits limits;
-    for (const Presence& own : present) {
-        if (own.lightest == nullptr) continue;
-        for (std::size_t material = 0; material < present.size(); ++material) {
-            const Presence& other = present[material];
-            const bool moves = other.moving > (&other == &own ? 1 : 0);
-            if (moves) limit_by_pair(scene, *own.lightest, material, true, speed, limits);
-            if (other.still) limit_by_pair(scene, *own.lightest, material, false, speed, limits);
-        }
-        limits.accurate = std::min(limits.accurate, 0.1 * own.lightest->radius / speed);
+    for_each_meeting(scene, population, [&](const Sphere& sphere, std::size_t material, bool moves) {
+        limit_by_pair(scene, sphere, material, moves, speed, limits);
+    });
+    const std::vector<Sphere> extremes = extremes_of(population);
+    for (const Presence& own : presences(scene, extremes)) {
+        if (own.lightest != nullptr) limits.accurate = std::min(limits.accurate, 0.1 * own.lightest->radius / speed);
     }
     return limits;
 }
 
-// The distance between two centres is a float, and the quantum of positions follows the largest radius.
-void check_resolution(const Population& population, const Limits& limits, Notes& notes) {
-    double resolution = 0;
-    population.for_each_present_or_expected(
-        [&](const Sphere& sphere) { resolution = std::max(resolution, 1.2e-7 * sphere.radius); });
-    resolution = population.ranks->most(resolution);
-    if (limits.shallowest_impact > 50 * resolution) return;
-    notes.push_back(
-        fmt::format("impacts reach an overlap of only {:.2g} m, and with a sphere this large overlaps are resolved to "
-                    "{:.2g} m, so rebounds will be wrong; lower the modulus, or use a plane for the largest sphere",
-                    limits.shallowest_impact, resolution));
+// A millimetre a second, unless the scene states a speed under that, or has none that high.
+double gentlest_speed(const Scene& scene, const Population& population) {
+    double least = 1e-3;
+    const auto offer = [&](double speed) { least = speed > 0 ? std::min(least, speed) : least; };
+    offer(top_speed(scene, population));
+    for (const BodyGroup& body : scene.bodies) offer(length(body.velocity));
+    for (const ParticleGroup& group : scene.particles) {
+        const auto* listed = std::get_if<ListedSpheres>(&group.source);
+        for (std::size_t k = 0; listed != nullptr && k < listed->spheres.size(); ++k)
+            offer(length(listed->spheres[k].velocity));
+    }
+    return least;
 }
 
 }  // namespace
@@ -153,11 +165,34 @@ double rounded_down(double step) {
     return std::stod(fmt::format("100e{}", exponent));
 }
 
+double least_resolved_length(const Scene& scene, const Population& population) {
+    // These keep a rebound within 1%, and a grain at rest from rattling.
+    constexpr double levels_in_impact = 50;
+    constexpr double levels_at_rest = 4;
+    const double speed = gentlest_speed(scene, population);
+    const bool linear = scene.contact.model == ContactModel::linear;
+    const double stiffness = scene.contact.stiffness.value_or(0);
+    double least = HUGE_VAL;
+    for_each_meeting(scene, population, [&](const Sphere& sphere, std::size_t material, bool moves) {
+        const double young = pair_properties(scene, sphere.material, material).young;
+        const double share = moves ? 0.5 : 1;
+        const double mass = share * sphere_mass(sphere);
+        const double radius = share * sphere.radius;
+        const double impact =
+            linear ? std::numbers::pi * std::sqrt(mass / stiffness) : hertz_impact_time(mass, radius, young, speed);
+        least = std::min(least, speed * impact / 3 / levels_in_impact);
+        const double weight = sphere_mass(sphere) * length(scene.world.gravity);
+        const double sunk =
+            linear ? weight / stiffness : std::pow(0.75 * weight / (young * std::sqrt(radius)), 2.0 / 3);
+        if (weight > 0) least = std::min(least, sunk / levels_at_rest);
+    });
+    return least;
+}
+
 double choose_step(const Scene& scene, const Population& population, Notes& notes) {
     constexpr double longest_default = 1e-3;  // for scenes in which nothing can touch
     constexpr double fewest_steps_in_impact = 8;
     const Limits limits = find_limits(scene, population);
-    check_resolution(population, limits, notes);
     const double suggested = rounded_down(std::clamp(limits.accurate, 1e-20, longest_default));
     if (!scene.time.step) return suggested;
     const double step = *scene.time.step;

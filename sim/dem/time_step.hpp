@@ -11,4 +11,7 @@ double choose_step(const Scene& scene, const Population& population, Notes& note
 // Down to a step that divides round times, so that frames and the end fall where the scene says.
 double rounded_down(double step);
 
+// What overlaps have to be resolved to, for the scene's gentlest impact and for a sphere under its own weight.
+double least_resolved_length(const Scene& scene, const Population& population);
+
 }  // namespace talus

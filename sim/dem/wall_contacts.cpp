@@ -28,7 +28,7 @@ WallContacts::Rows::Rows(Executor& executor, const std::string& name)
       live(executor.buffer<std::uint32_t>(name + " live slots")),
       slots(executor.buffer<float>(name + " contacts")) {}
 
-WallContacts::WallContacts(SphereSet& set, const WallTables& tables)
+WallContacts::WallContacts(SphereSet& set, const WallTables& tables, std::size_t gauges)
     : set_(set),
       executor_(set.executor),
       name_(set.name + "-wall"),
@@ -44,7 +44,11 @@ WallContacts::WallContacts(SphereSet& set, const WallTables& tables)
       run_starts_(executor_.buffer<std::uint32_t>(name_ + " runs")),
       row_starts_(executor_.buffer<float>(name_ + " row starts")),
       facets_(executor_.buffer<std::uint32_t>(name_ + " facets")),
-      scanner_(executor_, set.place) {
+      scanner_(executor_, set.place),
+      gauge_shape_{static_cast<std::uint32_t>(gauges), 0, 0, run() == 1 ? 32U : 1U},
+      gauges_(executor_.buffer<kernels::WallGauge>("wall gauges")),
+      ring_(executor_.buffer<std::int64_t>(name_ + " loads")) {
+    if (gauges > 0) executor_.assign(ring_, std::vector<std::int64_t>(gauges * RING_STEPS * 3 * SUM_BINS));
     executor_.assign(shapes_, tables.shapes);
     executor_.assign(starts_, tables.starts);
     executor_.assign(listed_, tables.listed);
@@ -59,6 +63,31 @@ Task WallContacts::forces(const kernels::Step& step, const kernels::WallPlan& pl
                        std::cref(layout_), table, shapes_, poses_, starts_, listed_, triangles_, set_.positions,
                        set_.motions, run_starts_, now_.owners, row_starts_, now_.rows, now_.live, now_.slots, facets_,
                        wear_.as<std::uint32_t>(), set_.loads);
+}
+
+void WallContacts::set_gauges(const std::vector<kernels::WallGauge>& gauges) {
+    gauge_shape_.moves = gauges.size() > gauge_shape_.gauges ? 1 : 0;
+    executor_.assign(gauges_, gauges);
+}
+
+Task WallContacts::sum_loads(const kernels::Step& step, const kernels::WallPlan& plan) const {
+    const Work items([this] { return layout_.rows == 0 ? 1 : divide_up(gauge_shape_.runs, gauge_shape_.runs_in_item); },
+                     light_grain / run());
+    return kernel_task(set_.place, "sum " + name_ + " loads", TALUS_KERNEL(sum_wall_loads), items, std::cref(step),
+                       std::cref(plan), std::cref(layout_), std::cref(gauge_shape_), gauges_, set_.positions,
+                       run_starts_, now_.owners, now_.rows, now_.live, now_.slots, ring_.as<std::uint32_t>());
+}
+
+void WallContacts::add_summed_loads(std::int64_t last, std::span<Vec3> loads) const {
+    const auto ring = executor_.read(ring_);
+    const std::size_t gauges = gauge_shape_.gauges;
+    const std::size_t first = static_cast<std::size_t>(last) + 1 - loads.size() / gauges;
+    for (std::size_t k = 0; k < 3 * loads.size(); ++k) {
+        const auto bins = ring.subspan((first * gauges * 3 + k) % (RING_STEPS * gauges * 3) * SUM_BINS, SUM_BINS);
+        double sum = 0;
+        for (std::size_t bin = SUM_BINS; bin-- > 0;) sum = sum * 0x1p16 + static_cast<double>(bins[bin]);
+        loads[k / 3][k % 3] += sum * 0x1p-150;
+    }
 }
 
 void WallContacts::rebuild(const kernels::Step& step, const kernels::WallPlan& plan) {
@@ -77,7 +106,8 @@ void WallContacts::rebuild(const kernels::Step& step, const kernels::WallPlan& p
     check_list_fits(name_, layout_.rows, sizeof(kernels::WallRow) + SLOT_WORDS * sizeof(float));
     const std::size_t padded = round_up(layout_.rows, TILE);
     now_.owners.renew(layout_.rows);
-    run_starts_.renew(divide_up(set_.count, run()) + 1);
+    gauge_shape_.runs = divide_up(set_.count, run());
+    run_starts_.renew(gauge_shape_.runs + 1);
     fill_words(executor_, set_.place, now_.live, layout_.rows, 0);
     now_.rows.renew(layout_.rows);
     now_.slots.renew(padded * layout_.slots * SLOT_WORDS);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/dem/law.h"
-#include "kernels/dem/wall_rows.h"
+#include "kernels/dem/wall_loads.cl"
 #include "sim/dem/sphere_set.hpp"
 #include "sim/walls/tables.hpp"
 
@@ -11,13 +11,19 @@ namespace talus {
 class WallContacts {
 public:
     // Each set has its own copy of the tables, so that neither side of a hybrid run maps the other's.
-    WallContacts(SphereSet& set, const WallTables& tables);
+    WallContacts(SphereSet& set, const WallTables& tables, std::size_t gauges);
 
     void set_poses(const std::vector<kernels::WallPose>& poses) const { executor_.assign(poses_, poses); }
+    // All of them once, or for each planned step.
+    void set_gauges(const std::vector<kernels::WallGauge>& gauges);
 
     // It adds to the set's loads, and follows the variables `step` and `plan`.
     Task forces(const kernels::Step& step, const kernels::WallPlan& plan,
                 const Buffer<kernels::PairConstants>& table) const;
+    // Once in each step, when its forces are final.
+    Task sum_loads(const kernels::Step& step, const kernels::WallPlan& plan) const;
+    // Adds what that has found to the loads of each gauge, in the steps up to `last`. The ring holds under RING_STEPS.
+    void add_summed_loads(std::int64_t last, std::span<Vec3> loads) const;
     // Once the set has been reordered. It uses the set's `counts`.
     void rebuild(const kernels::Step& step, const kernels::WallPlan& plan);
 
@@ -57,6 +63,9 @@ private:
     Buffer<float> row_starts_;
     Words facets_;
     Scanner scanner_;
+    kernels::GaugeShape gauge_shape_;
+    Buffer<kernels::WallGauge> gauges_;
+    Buffer<std::int64_t> ring_;
 };
 
 }  // namespace talus

@@ -1,21 +1,29 @@
 #include "sim/dem/wall_drive.hpp"
 
+#include <fmt/core.h>
+
 #include "sim/saved_state.hpp"
+#include "sim/walls/bearing_area.hpp"
 
 namespace talus {
 
 WallDrive::WallDrive(const Scene& scene, const Space& space, const GranularSettings& settings)
     : walls_(scene.walls),
+      gauges_(wall_loads_among(scene.probes)),
       world_(scene.world),
       space_(space),
       step_(settings.step),
       usual_speed_(1e-3 * settings.radius_min / settings.step),
+      least_radius_(settings.radius_min),
       steps_in_servo_plan_(scene.has_exact_bodies() && !scene.has_spheres() ? 1 : 16) {
     for (std::size_t index = 0; index < walls_.size(); ++index) {
         frames_.push_back(frame_of(walls_[index], world_, space));
         for (const WallMotion& motion : walls_[index].motions) {
             moves_ = true;
-            if (const auto* servo = std::get_if<Servo>(&motion.kind)) servos_.push_back({index, *servo, motion.span});
+            const auto* servo = std::get_if<Servo>(&motion.kind);
+            if (servo == nullptr) continue;
+            servos_.push_back({index, *servo, motion.span});
+            if (servo->by_stress) servos_.back().whole_area = projected_area(walls_[index], world_, servo->direction);
         }
     }
 }
@@ -25,13 +33,52 @@ void WallDrive::start(std::int64_t step, const std::vector<double>& travel) {
     for (std::size_t k = 0; k < std::min(travel.size(), servos_.size()); ++k) servos_[k].travel = travel[k];
 }
 
+bool WallDrive::needs_areas() const {
+    // In so many plans, a servo moves by an eighth of a radius at its usual top speed.
+    constexpr std::int64_t plans_between_measures = 8;
+    const bool again = planned_at_ / steps_in_plan() % plans_between_measures == 0;
+    const double time = static_cast<double>(planned_at_ + steps_in_plan()) * step_;
+    return std::ranges::any_of(servos_, [&](const Steered& each) {
+        return each.servo.by_stress && each.span.clamp(time) == time && (again || each.area == 0);
+    });
+}
+
+void WallDrive::measure_areas(std::span<const WallForce> contacts) {
+    const std::int64_t now = planned_at_ + steps_in_plan();
+    const double time = static_cast<double>(now) * step_;
+    std::vector<PosedWall> present;
+    for (std::size_t index = 0; index < walls_.size(); ++index) {
+        const Wall& wall = walls_[index];
+        if (now >= steps_in(wall.from, step_) && now < steps_in(wall.until.value_or(HUGE_VAL), step_))
+            present.push_back({&wall, pose_of(index, now)});
+    }
+    for (Steered& each : servos_) {
+        if (!each.servo.by_stress || each.span.clamp(time) != time) continue;
+        std::vector<Vec3> points;
+        for (const WallForce& contact : contacts) {
+            if (contact.wall == each.wall && dot(contact.force, each.servo.direction) < 0)
+                points.push_back(contact.point);
+        }
+        if (points.empty()) continue;
+        const std::optional<double> area = bearing_area({&walls_[each.wall], pose_of(each.wall, now)}, present, world_,
+                                                        each.servo.direction, points, least_radius_);
+        if (!area)
+            throw std::runtime_error(fmt::format(
+                "{}: at {:g} s the other walls do not enclose what this plane presses, so the area that its "
+                "stress acts on is not known; add area, in m^2",
+                walls_[each.wall].origin.text(), time));
+        each.area = *area;
+    }
+}
+
 void WallDrive::replan(std::span<const WallLoad> loads) {
     // Each plan closes this share of the gap to the force, if nothing gives way. More would ring.
     constexpr double gain = 0.5;
     const std::int64_t next = planned_at_ + steps_in_plan();
     for (Steered& each : servos_) {
         const WallLoad& load = loads[each.wall];
-        const double missing = each.servo.force + dot(load.force, each.servo.direction);
+        const double force = each.servo.load * (each.area > 0 ? each.area : each.whole_area);
+        const double missing = force + dot(load.force, each.servo.direction);
         const double most = each.servo.max_speed.value_or(usual_speed_);
         const double wanted =
             gain * missing /
@@ -85,6 +132,25 @@ std::vector<kernels::WallPose> WallDrive::planned_poses() const {
     return poses;
 }
 
+Vec3 WallDrive::centre_of(const WallProbe& probe, std::int64_t step) const {
+    if (probe.centre) return *probe.centre;
+    return pose_of(probe.wall, step)(shaft_at(walls_[probe.wall], static_cast<double>(step) * step_));
+}
+
+std::vector<kernels::WallGauge> WallDrive::planned_gauges() const {
+    std::vector<kernels::WallGauge> planned;
+    for (std::int64_t step = planned_at_; step <= planned_at_ + (moves_ ? steps_in_plan() : 0); ++step) {
+        for (const WallProbe& probe : gauges_) {
+            const bool is_torque = probe.quantity == WallProbe::Quantity::torque;
+            planned.push_back({{}, static_cast<std::uint32_t>(probe.wall), is_torque ? 1U : 0U});
+            if (is_torque)
+                std::ranges::copy(kernel_pose({{}, centre_of(probe, step)}, world_, space_).centre,
+                                  std::begin(planned.back().centre));
+        }
+    }
+    return planned;
+}
+
 double WallDrive::approach_in(std::int64_t step) const {
     double most = 0;
     for (std::size_t index = 0; index < walls_.size(); ++index) {
@@ -109,6 +175,7 @@ double WallDrive::approach_in(std::int64_t step) const {
 void WallDrive::save(CheckpointWriter& out) const {
     out.add("walls.planned_at", planned_at_);
     for (const Steered& each : servos_) out.add("walls.servos", std::array{each.travel, each.speed});
+    for (const Steered& each : servos_) out.add("walls.areas", each.area);
 }
 
 void WallDrive::restore(const Checkpoint& in, std::int64_t step) {
@@ -121,6 +188,9 @@ void WallDrive::restore(const Checkpoint& in, std::int64_t step) {
         servos_[k].travel = saved[k][0];
         servos_[k].speed = saved[k][1];
     }
+    const auto areas = in.all<double>("walls.areas");
+    require(areas.size() <= servos_.size() && are_sane(areas), "walls");
+    for (std::size_t k = 0; k < areas.size(); ++k) servos_[k].area = areas[k];
 }
 
 }  // namespace talus

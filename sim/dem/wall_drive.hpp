@@ -2,9 +2,11 @@
 // each one, and servos are steered as each plan is made.
 #pragma once
 
+#include "kernels/dem/wall_loads.cl"
 #include "sim/dem/settings.hpp"
 #include "sim/exchange.hpp"
 #include "sim/io/checkpoint.hpp"
+#include "sim/walls/moving_walls.hpp"
 #include "sim/walls/tables.hpp"
 
 namespace talus {
@@ -20,10 +22,19 @@ public:
 
     // Starts the plan that holds the step. The servos, which were `travel` along, rest until they are steered.
     void start(std::int64_t step, const std::vector<double>& travel);
+    // Whether measure_areas() is due before the next plan.
+    bool needs_areas() const;
+    // For the servos that hold a stress, from the contacts of all ranks.
+    void measure_areas(std::span<const WallForce> contacts);
     // Starts the next plan. With servos it needs the load on each wall.
     void replan(std::span<const WallLoad> loads);
     std::int64_t planned_at() const { return planned_at_; }
     std::vector<kernels::WallPose> planned_poses() const;
+    // For the probes of loads on walls: once, or for each planned step if the walls move.
+    std::vector<kernels::WallGauge> planned_gauges() const;
+    std::size_t gauge_count() const { return gauges_.size(); }
+    // The point that one of those takes its torque about.
+    Vec3 centre_of(const WallProbe& probe, std::int64_t step) const;
 
     // Of a planned step. It applies to points as the scene gives them.
     Pose pose_of(std::size_t wall, std::int64_t step) const { return pose_in(wall, static_cast<double>(step) * step_); }
@@ -43,6 +54,8 @@ private:
         TimeSpan span;
         double travel = 0;  // at the plan's start
         double speed = 0;
+        double whole_area = 1;  // for a stress, that of the wall
+        double area = 0;        // that bears it; 0 until something does
     };
 
     double travel_in(const Steered& each, double time) const;
@@ -52,10 +65,12 @@ private:
 
     std::vector<Wall> walls_;
     std::vector<Pose> frames_;
+    std::vector<WallProbe> gauges_;
     World world_;
     const Space& space_;
     double step_;
     double usual_speed_;
+    double least_radius_;
     std::int64_t steps_in_servo_plan_;  // exact bodies take long steps, and do not give way
     bool moves_ = false;
     std::vector<Steered> servos_;

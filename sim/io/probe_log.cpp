@@ -19,16 +19,21 @@ std::string cell_of(const std::string& name) {
 }  // namespace
 
 ProbeLog::ProbeLog(std::filesystem::path path, std::span<const std::string> columns, std::uint64_t kept_bytes)
-    : path_(std::move(path)), bytes_(kept_bytes) {
+    : path_(std::move(path)), bytes_(kept_bytes), width_(columns.size()) {
     std::error_code missing;
     const std::uintmax_t size = std::filesystem::file_size(path_, missing);
     if (missing || size < kept_bytes) bytes_ = missing ? 0 : read_file(path_, kept_bytes).rfind('\n') + 1;
-    if (bytes_ > 0) {
-        std::filesystem::resize_file(path_, bytes_);
-        return;
-    }
     std::vector<std::string> cells(columns.size());
     std::ranges::transform(columns, cells.begin(), cell_of);
+    if (bytes_ > 0) {
+        std::filesystem::resize_file(path_, bytes_);
+        std::string own;
+        std::getline(std::ifstream(path_), own);
+        for (std::size_t width = 1; width < cells.size(); ++width) {
+            if (own == fmt::to_string(fmt::join(std::span(cells).first(width), ","))) width_ = width;
+        }
+        return;
+    }
     const std::string header = fmt::format("{}\n", fmt::join(cells, ","));
     write_file(path_, header);
     bytes_ = header.size();
@@ -37,7 +42,8 @@ ProbeLog::ProbeLog(std::filesystem::path path, std::span<const std::string> colu
 void ProbeLog::add(std::span<const std::vector<double>> rows) {
     if (rows.empty()) return;
     std::string text;
-    for (const std::vector<double>& row : rows) text += fmt::format("{}\n", fmt::join(row, ","));
+    for (const std::vector<double>& row : rows)
+        text += fmt::format("{}\n", fmt::join(std::span(row).first(width_), ","));
     std::ofstream out;
     out.rdbuf()->pubsetbuf(nullptr, 0);
     out.open(path_, std::ios::binary | std::ios::app);

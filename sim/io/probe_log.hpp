@@ -10,7 +10,8 @@ namespace talus {
 
 class ProbeLog {
 public:
-    // Goes on after the first `kept_bytes` of the file. If it has not that many, its whole rows stay.
+    // Goes on after the first `kept_bytes` of the file. If it has not that many, its whole rows stay. It keeps the
+    // columns that it began with, which in an older recording are fewer.
     ProbeLog(std::filesystem::path path, std::span<const std::string> columns, std::uint64_t kept_bytes);
 
     void add(std::span<const std::vector<double>> rows);
@@ -19,6 +20,7 @@ public:
 private:
     std::filesystem::path path_;
     std::uint64_t bytes_;
+    std::size_t width_;
 };
 
 }  // namespace talus

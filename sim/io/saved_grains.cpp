@@ -50,7 +50,14 @@ std::optional<std::uint32_t> wall_like(const Scene& before, std::uint32_t index,
 
 Scene scene_in(const Checkpoint& checkpoint) {
     Notes repeated;
-    return parse_scene(checkpoint.text("scene"), checkpoint.path(), {}, repeated, SceneFiles::skip);
+    Scene scene = parse_scene(checkpoint.text("scene"), checkpoint.path(), {}, repeated, SceneFiles::skip);
+    for (Wall& wall : scene.walls) {
+        for (WallMotion& motion : wall.motions) {
+            // Only older checkpoints do not say, and their vibrations are centred.
+            if (auto* shake = std::get_if<Vibration>(&motion.kind)) shake->centred = shake->centred.value_or(true);
+        }
+    }
+    return scene;
 }
 
 std::vector<Spring> read_springs(const Checkpoint& checkpoint, const std::function<bool(const SavedPair&)>& wanted) {

@@ -36,6 +36,7 @@ PointContacts::PointContacts(PointSet& set, const Scene& scene, const Surroundin
       margin_(0.4 * set.grid.finest()),
       // A floor at the world's face keeps the points that it lets sink in a little.
       kept_{scene.world.box.min - set.grid.cell * 0.5, scene.world.box.max + set.grid.cell * 0.5},
+      lists_wall_forces_(measures_wall_forces(scene)),
       near_(set.executor.buffer<std::uint32_t>("near material points")),
       sampled_(set.executor.buffer<kernels::NearPoint>("material points at contacts")),
       answers_(set.executor.buffer<kernels::NearAnswer>("forces on material points")),
@@ -64,6 +65,7 @@ void PointContacts::save(const StateSink& put) const {
     put("signature", signature_);
     put_records(put, "travel", std::array{travel_});
     put_records(put, "reactions", reactions_);
+    put_records(put, "wall_forces", wall_forces_);
 }
 
 void PointContacts::restore(const StateSource& saved, bool sorted) {
@@ -72,6 +74,9 @@ void PointContacts::restore(const StateSource& saved, bool sorted) {
     signature_ = saved("signature");
     travel_ = get_records<double>(saved, "travel", 1)[0];
     reactions_ = get_records<Reaction>(saved, "reactions");
+    wall_forces_ = get_records<WallForce>(saved, "wall_forces");
+    for (const WallForce& each : wall_forces_)
+        require(each.wall < scene_.walls.size() && are_sane(each.point, each.force), "continua.wall_forces");
     require(std::ranges::is_sorted(rows_, {}, &Row::end), "continua.rows");
     for (const Row& row : rows_)
         require((sorted || row.index < set_.count()) && row.continuum < set_.parts.size(), "continua.rows");
@@ -130,7 +135,7 @@ void PointContacts::press(Touch& touch, const Nature& nature, const Vec3& positi
     const double closing = -dot(relative, normal);
     const double pressing = stiffness * (overlap + std::clamp(damping * closing, -overlap, overlap));
     const double limit = nature.frictions[around_.material_of(slot)] * pressing;
-    const Vec3 over_belt = relative - around_.belt_of(slot);
+    const Vec3 over_belt = relative - around_.belt_of(slot, normal);
     const Vec3 sliding = (over_belt - normal * dot(over_belt, normal)) * (sideways_share * stiffness);
     const Vec3 old = vec_at(touch.spring.data());
     const Vec3 spring = old - normal * dot(old, normal) - sliding * pass.duration;
@@ -139,6 +144,10 @@ void PointContacts::press(Touch& touch, const Nature& nature, const Vec3& positi
     const Vec3 force = normal * pressing + rubbing * held;
     touch.spring = narrowed(spring * share_within(spring, limit));
     touch.force = narrowed(force * (1 / set_.mass_unit));
+    if (drag == nullptr && lists_wall_forces_ && around_.is_wall(slot))
+        findings.wall_forces.push_back(
+            {slot, position, force * -1, pressing,
+             slip_of(force, normal, nature.frictions[around_.material_of(slot)], over_belt)});
     if (drag == nullptr)
         return add_reaction(findings.reactions,
                             {touch.key, around_.centre_of(slot), {force * -1, cross(force, arm)}, stiffness});
@@ -153,6 +162,7 @@ void PointContacts::work_on(std::uint32_t run) {
     Findings& findings = findings_[run];
     findings.reactions.clear();
     findings.departures.clear();
+    findings.wall_forces.clear();
     std::vector<Boundary> found;
     for (std::size_t row = run * rows_in_run; row < std::min(rows_.size(), (run + 1) * rows_in_run); ++row) {
         const kernels::NearPoint& point = sampled_.on_host()[row];
@@ -235,7 +245,9 @@ Task PointContacts::drag_task(const Buffer<float>& changes) const {
 std::vector<Departure> PointContacts::collect() {
     std::vector<Reaction> parts;
     std::vector<Departure> departures;
+    wall_forces_.clear();
     for (const Findings& findings : findings_) {
+        wall_forces_.insert(wall_forces_.end(), findings.wall_forces.begin(), findings.wall_forces.end());
         parts.insert(parts.end(), findings.reactions.begin(), findings.reactions.end());
         departures.insert(departures.end(), findings.departures.begin(), findings.departures.end());
     }

@@ -56,6 +56,9 @@ public:
     // By key.
     const std::vector<Reaction>& reactions() const { return reactions_; }
 
+    // Of each point on each wall, if the scene has a use for them.
+    const std::vector<WallForce>& wall_forces() const { return wall_forces_; }
+
     Pass pass;
 
 private:
@@ -81,6 +84,7 @@ private:
     struct Findings {
         std::vector<Reaction> reactions;
         std::vector<Departure> departures;
+        std::vector<WallForce> wall_forces;
     };
     struct Listed {
         std::vector<Row> rows;
@@ -122,6 +126,8 @@ private:
     std::vector<std::uint32_t> signature_;
     double travel_ = 0;
     std::vector<Reaction> reactions_;
+    bool lists_wall_forces_;
+    std::vector<WallForce> wall_forces_;
 
     std::vector<double> listed_;  // how many touches each slot has
     std::vector<Findings> findings_;

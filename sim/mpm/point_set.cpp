@@ -21,8 +21,9 @@ kernels::Substance substance_for(const Continuum& continuum, const Scene& scene,
     switch (continuum.model) {
         case ContinuumModel::sand:
             return with(SAND_MODEL,
-                        continuum.friction_angle ? std::tan(*continuum.friction_angle * radians_in_degree)
-                                                 : scene.materials[continuum.material].friction,
+                        continuum.friction_angle
+                            ? std::tan(*continuum.friction_angle * radians_in_degree)
+                            : scene.materials[continuum.material].friction.value_or(default_friction),
                         continuum.cohesion, 0);
         case ContinuumModel::snow:
             return with(SNOW_MODEL, continuum.critical_compression, continuum.critical_stretch, continuum.hardening);

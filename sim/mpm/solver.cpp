@@ -202,6 +202,7 @@ bool ContinuumSolver::advance(double time, double span, std::vector<Boulder> bou
         if (!(duration > shortest)) return false;
         if (!try_step(now, duration, span)) continue;
         if (!survey(duration)) return false;
+        if (on_wall_impulse) for_each_wall_force([&](const WallForce& force) { on_wall_impulse(force, duration); });
         left -= duration;
     }
     return true;
@@ -222,13 +223,18 @@ std::vector<OutsideLoad> ContinuumSolver::take_loads(double span) {
 
 const ContinuumTotals& ContinuumSolver::totals() const { return state_->totals; }
 
-void ContinuumSolver::for_each_wall_load(const WallLoadVisit& visit) const {
+void ContinuumSolver::add_wall_loads(std::span<WallLoad> loads) const {
     // Behind the springs is the material, of which a servo meets two cells or more.
     constexpr double in_series = 1.0 / 6;
     for (const Reaction& reaction : state_->contacts.reactions()) {
-        if (reaction.key < state_->scene.walls.size())
-            visit(reaction.key, reaction.centre, reaction.load, in_series * reaction.stiffness);
+        if (reaction.key >= loads.size()) continue;
+        loads[reaction.key].force = loads[reaction.key].force + reaction.load.force;
+        loads[reaction.key].stiffness += in_series * reaction.stiffness;
     }
+}
+
+void ContinuumSolver::for_each_wall_force(const WallForceVisit& visit) const {
+    std::ranges::for_each(state_->contacts.wall_forces(), visit);
 }
 
 }  // namespace talus

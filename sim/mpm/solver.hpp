@@ -28,9 +28,6 @@ struct ContinuumTotals {
     std::int64_t shortenings = 0;  // implicit steps that were given up for shorter ones
 };
 
-// The load is about the centre.
-using WallLoadVisit = std::function<void(std::size_t wall, const Vec3& centre, const Wrench& load, double stiffness)>;
-
 struct ContinuumState;
 
 class ContinuumSolver {
@@ -66,9 +63,14 @@ public:
     Frame frame(const FrameRequest& request);
     // That of a linear solid under the same stresses.
     double elastic_energy();
-    void for_each_wall_load(const WallLoadVisit& visit) const;
+    // For servos: adds that of all its points to each wall's.
+    void add_wall_loads(std::span<WallLoad> loads) const;
+    // In a scene that measures_wall_forces().
+    void for_each_wall_force(const WallForceVisit& visit) const;
 
     ContinuumState& state() { return *state_; }
+
+    WallImpulseVisit on_wall_impulse;
 
 private:
     void build_graphs();

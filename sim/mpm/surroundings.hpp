@@ -48,7 +48,9 @@ public:
     const Vec3& velocity_of(std::size_t slot) const {
         return is_wall(slot) ? walls_[slot].velocity : boulder(slot).body.velocity;
     }
-    Vec3 belt_of(std::size_t slot) const { return is_wall(slot) ? walls_[slot].belt : Vec3{}; }
+    Vec3 belt_of(std::size_t slot, const Vec3& normal) const {
+        return is_wall(slot) ? walls_[slot].belt_at(normal) : Vec3{};
+    }
     // Whether a point can be behind it. The distance from any other is never negative.
     bool is_solid(std::size_t slot) const {
         return !is_wall(slot) || std::holds_alternative<Plane>(scene_.walls[slot].shape);

@@ -7,32 +7,9 @@ namespace {
 
 std::vector<double> values_of(const Vec3& vector) { return {vector.begin(), vector.end()}; }
 
-Vec3 measure_wall(const WallProbe& probe, const Scene& scene, const Solvers& solvers) {
-    GranularSolver& solver = solvers.spheres;
+Vec3 measure_shift(const WallProbe& probe, const Scene& scene, const GranularSolver& solver) {
     const Vec3 start = pivot_of(scene.walls[probe.wall]);
-    const Vec3 pivot = solver.wall_pose(probe.wall)(start);
-    Vec3 sum = probe.quantity == WallProbe::Quantity::shift ? pivot - start : Vec3{};
-    if (probe.quantity == WallProbe::Quantity::shift) return sum;
-    const auto add = [&](std::size_t wall, const Vec3& point, const Vec3& force, const Vec3& torque) {
-        if (wall != probe.wall) return;
-        const Vec3 arm = scene.world.separation(point, probe.centre.value_or(pivot));
-        sum = sum + (probe.quantity == WallProbe::Quantity::force ? force : cross(arm, force) + torque);
-    };
-    solver.for_each_contact(Partners::walls, [&](const Contact& contact) {
-        add(contact.partner, contact.centre, contact.force * -1, contact.torque * -1);
-    });
-    const auto add_force = [&](std::size_t wall, const Vec3& point, const Vec3& force, double) {
-        add(wall, point, force, {});
-    };
-    if (solvers.fluid != nullptr) solvers.fluid->for_each_wall_force(add_force);
-    if (solvers.solids != nullptr) solvers.solids->for_each_wall_force(add_force);
-    if (solvers.continua != nullptr) {
-        solvers.continua->for_each_wall_load([&](std::size_t wall, const Vec3& centre, const Wrench& load, double) {
-            add(wall, centre, load.force, load.torque);
-        });
-    }
-    solver.ranks().reduce(sum, Reduction::sum);
-    return sum;
+    return solver.wall_pose(probe.wall)(start) - start;
 }
 
 Vec3 measure_body(BodyProbe::Quantity quantity, const BodyView& body) {
@@ -86,37 +63,63 @@ Frame with_volumes_for_masses(Frame frame, const Scene& scene) {
 std::vector<std::string> probe_columns(const Scene& scene) {
     std::vector<std::string> columns{"time"};
     for (const Probe& probe : scene.probes) std::ranges::copy(columns_of(probe), std::back_inserter(columns));
+    for (const Probe& probe : scene.probes) {
+        if (wall_load_of(probe) != nullptr) columns.push_back(peak_column_of(probe));
+    }
     return columns;
+}
+
+struct Probes::Seen {
+    std::vector<BodyView> bodies;
+    Frame spheres;  // with the bodies
+    Energies solid_energies;
+    Frame fluids;
+    Frame points;
+    std::vector<Departure> pending;
+};
+
+Probes::Seen Probes::look(const Solvers& solvers, double time) {
+    const FrameRequest request{{FieldId::velocity, FieldId::spin, FieldId::material, FieldId::mass}};
+    const auto has = [&]<class Kind>() {
+        return std::ranges::any_of(scene_.probes,
+                                   [](const Probe& probe) { return std::holds_alternative<Kind>(probe.kind); });
+    };
+    const bool needs_spheres = needs_frame(scene_, Matter::spheres);
+    const Vec3 gravity = scene_.gravity_at(time);
+    Seen seen{};
+    if (needs_spheres || has.operator()<BodyProbe>()) seen.bodies = all_bodies(solvers.spheres, solvers.solids);
+    if (needs_spheres) seen.spheres = solvers.spheres.frame(request);
+    if (has.operator()<EnergyProbe>())
+        seen.solid_energies = energies_of(seen.spheres, gravity) + energies_of(seen.bodies, gravity);
+    if (needs_spheres) add_as_spheres(seen.spheres, seen.bodies);
+    if (needs_frame(scene_, Matter::fluids)) seen.fluids = solvers.fluid->frame(request);
+    if (fluid_traffic.has_surfaces()) fluid_traffic.see(with_volumes_for_masses(seen.fluids, scene_), {});
+    if (needs_frame(scene_, Matter::continua)) seen.points = solvers.continua->frame(request);
+    continuum_traffic.see(seen.points, {});
+    seen.pending = solvers.spheres.pending_departures();
+    traffic.see(seen.spheres, seen.pending);
+    return seen;
+}
+
+void Probes::follow_flows(const Solvers& solvers, double time) {
+    if (scene_.world.periodic != std::array{false, false, false} &&
+        (traffic.has_surfaces() || fluid_traffic.has_surfaces() || continuum_traffic.has_surfaces()))
+        look(solvers, time);
 }
 
 ProbeRow Probes::sample(const Solvers& solvers, double time) {
     GranularSolver& solver = solvers.spheres;
     FluidSolver* fluid = solvers.fluid;
-    const FrameRequest request{{FieldId::velocity, FieldId::spin, FieldId::material, FieldId::mass}};
-    const auto is_of_body = [](const Probe& probe) { return std::holds_alternative<BodyProbe>(probe.kind); };
-    const bool needs_spheres = needs_frame(scene_, Matter::spheres);
-    const std::vector<BodyView> bodies = needs_spheres || std::ranges::any_of(scene_.probes, is_of_body)
-                                             ? all_bodies(solver, solvers.solids)
-                                             : std::vector<BodyView>{};
-    Frame spheres = needs_spheres ? solver.frame(request) : Frame{};
-    const Vec3 gravity = scene_.gravity_at(time);
-    const bool needs_energy = std::ranges::any_of(
-        scene_.probes, [](const Probe& probe) { return std::holds_alternative<EnergyProbe>(probe.kind); });
-    const Energies solid_energies =
-        needs_energy ? energies_of(spheres, gravity) + energies_of(bodies, gravity) : Energies{};
-    if (needs_spheres) add_as_spheres(spheres, bodies);
-    const Frame fluids = needs_frame(scene_, Matter::fluids) ? fluid->frame(request) : Frame{};
-    if (fluid_traffic.has_surfaces()) fluid_traffic.see(with_volumes_for_masses(fluids, scene_), {});
-    const Frame points = needs_frame(scene_, Matter::continua) ? solvers.continua->frame(request) : Frame{};
-    continuum_traffic.see(points, {});
-    const std::vector<Departure> pending = solver.pending_departures();
-    traffic.see(spheres, pending);
+    const Seen seen = look(solvers, time);
+    const std::vector<BodyView>& bodies = seen.bodies;
+    const std::vector<WallLoads::Reading> loads = wall_loads.take(solver);
+    auto load = loads.begin();
     ProbeRow row{time};
     const auto add = [&](const std::vector<double>& values) { row.insert(row.end(), values.begin(), values.end()); };
     for (std::size_t index = 0; index < scene_.probes.size(); ++index) {
         const Probe& probe = scene_.probes[index];
         const auto matter = static_cast<std::size_t>(probe.matter);
-        const Frame& frame = *std::array<const Frame*, 3>{&spheres, &fluids, &points}.at(matter);
+        const Frame& frame = *std::array<const Frame*, 3>{&seen.spheres, &seen.fluids, &seen.points}.at(matter);
         const Traffic& own = *std::array{&traffic, &fluid_traffic, &continuum_traffic}.at(matter);
         const bool of_spheres = probe.matter == Matter::spheres;
         const bool of_fluids = probe.matter == Matter::fluids;
@@ -125,7 +128,7 @@ ProbeRow Probes::sample(const Solvers& solvers, double time) {
             add({time > time_ ? (total - before) / (time - time_) : 0, total});
         };
         if (const auto* wall = std::get_if<WallProbe>(&probe.kind))
-            add(values_of(measure_wall(*wall, scene_, solvers)));
+            add(values_of(wall_load_of(probe) != nullptr ? load++->mean : measure_shift(*wall, scene_, solver)));
         if (const auto* of_body = std::get_if<BodyProbe>(&probe.kind)) {
             const std::size_t id = solvers.first_body + scene_.bodies[of_body->body].first;
             const auto body = std::ranges::lower_bound(bodies, id, {}, &BodyView::id);
@@ -148,13 +151,15 @@ ProbeRow Probes::sample(const Solvers& solvers, double time) {
             add(measure_region(*region, probe.material, frame, scene_.world, solver.ranks()));
         if (std::holds_alternative<FlowProbe>(probe.kind)) add_flow(own.crossed(index));
         if (const auto* outlet = std::get_if<OutletProbe>(&probe.kind))
-            add_flow((of_spheres ? own.outlets(pending) : own.outlets({}))[outlet->outlet].mass);
+            add_flow((of_spheres ? own.outlets(seen.pending) : own.outlets({}))[outlet->outlet].mass);
         if (const auto* mixing = std::get_if<MixingProbe>(&probe.kind))
             add({mixing_index(*mixing, frame, solver.ranks())});
         if (const auto* energy = std::get_if<EnergyProbe>(&probe.kind))
-            add({measure_energy(energy->form, frame, of_spheres ? solid_energies : energies_of(frame, gravity), scene_,
+            add({measure_energy(energy->form, frame,
+                                of_spheres ? seen.solid_energies : energies_of(frame, scene_.gravity_at(time)), scene_,
                                 solvers)});
     }
+    for (const WallLoads::Reading& each : loads) row.push_back(each.peak);
     time_ = time;
     return row;
 }

@@ -4,11 +4,12 @@
 #include "sim/coupling/solids.hpp"
 #include "sim/mpm/solver.hpp"
 #include "sim/probes/traffic.hpp"
+#include "sim/probes/wall_loads.hpp"
 #include "sim/sph/solver.hpp"
 
 namespace talus {
 
-// The time, and then the columns of each probe.
+// The time, the columns of each probe, and then the peaks of the loads on walls.
 using ProbeRow = std::vector<double>;
 std::vector<std::string> probe_columns(const Scene& scene);
 
@@ -27,11 +28,14 @@ public:
         : traffic(scene, Matter::spheres, ranks),
           fluid_traffic(scene, Matter::fluids, ranks),
           continuum_traffic(scene, Matter::continua, ranks),
+          wall_loads(scene),
           scene_(scene),
           totals_(scene.probes.size()),
           vectors_(scene.probes.size()) {}
 
     ProbeRow sample(const Solvers& solvers, double time);
+    // Between two samples that are far apart, so that nothing goes round a periodic world unseen.
+    void follow_flows(const Solvers& solvers, double time);
 
     void save(CheckpointWriter& out) const;
     void restore(const Checkpoint& in);
@@ -39,8 +43,14 @@ public:
     Traffic traffic;
     Traffic fluid_traffic;
     Traffic continuum_traffic;
+    WallLoads wall_loads;
 
 private:
+    struct Seen;
+
+    // Takes what the probes need, and shows it to the flows.
+    Seen look(const Solvers& solvers, double time);
+
     const Scene& scene_;
     // At the last sample, for the rates of flow.
     std::vector<double> totals_;

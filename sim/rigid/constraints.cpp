@@ -132,10 +132,17 @@ void link_contacts(RigidState& state) {
     const auto links = state.executor.write(state.links);
     const std::uint32_t ground = state.ground();
     std::ranges::fill(links, kernels::Link{{ground, ground}, {}, 0, 0, {1, 1}});
+    std::vector<std::uint32_t> summed;
     for (const auto& [k, bin] : active) {
         const kernels::BodyPair& pair = state.pairs[k];
+        if (state.sums_wall_impulses && pair.b >= state.count()) {
+            state.summed_pairs.push_back(k);
+            summed.push_back(places[bin]);
+        }
         links[places[bin]++] = {{pair.a, pair.b}, {pair.a, pair.b}, k, counts[k], {1, 1}};
     }
+    if (!summed.empty()) state.executor.assign(state.summed_links, summed);
+    state.summed_impulses.renew(summed.size());
     std::uint32_t spare = jacobi ? hand_out_copies(state, links) : ground + 1;
     for (kernels::Link& link : links) {
         for (std::size_t side = 0; side < 2; ++side) {
@@ -154,6 +161,12 @@ void solve_constraints(RigidState& state) {
         executor.launch(place, "prepare contacts", TALUS_KERNEL(prepare_rows), {slots / lanes, blocks_in_grain},
                         state.step, state.scene.rigid.warm_start ? 1U : 0U, state.links, state.stances, state.paces,
                         state.surfaces, state.manifolds[0], state.rows);
+    const auto sum_impulses = [&](std::int64_t substep) {
+        if (!state.summed_pairs.empty())
+            executor.launch(place, "sum impulses on walls", TALUS_KERNEL(sum_impulses),
+                            {state.summed_pairs.size(), body_grain}, substep == 0 ? 1U : 0U, state.summed_links,
+                            state.links, state.rows, state.summed_impulses);
+    };
     for (std::int64_t substep = 0; substep < state.settings.substeps; ++substep) {
         executor.launch(place, "accelerate bodies", TALUS_KERNEL(begin_substep), state.count(), substep > 0 ? 1U : 0U,
                         state.kicks, state.paces);
@@ -162,12 +175,14 @@ void solve_constraints(RigidState& state) {
         executor.launch(place, "move bodies", TALUS_KERNEL(move_bodies), state.ground(), state.step.substep,
                         state.paces);
         for (std::int64_t k = 0; k < state.settings.iterations; ++k) run_pass(state, RELAXING, substep);
+        if (substep + 1 < state.settings.substeps) sum_impulses(substep);
     }
     if (slots == 0) return;
     executor.launch(place, "keep impulses", TALUS_KERNEL(keep_impulses), {slots, body_grain}, state.links, state.rows,
                     state.manifolds[0]);
     for (std::int64_t k = 0; state.bounces && k < 2 * state.settings.iterations; ++k)
         run_pass(state, BOUNCING, state.settings.substeps - 1);
+    sum_impulses(state.settings.substeps - 1);
 }
 
 }  // namespace talus

@@ -245,6 +245,7 @@ void RigidSolver::see_world(double time) {
         for (BodyState& body : state.bodies) body.quiet = 0;
     }
     state.gravity = gravity;
+    store(gravity, state.step.gravity);
     state.walls = std::move(walls);
 }
 
@@ -256,6 +257,8 @@ std::optional<std::uint32_t> RigidSolver::step(double time) {
         const BodyState& body = state.bodies[index];
         still = !state.moves(index) || body.gone != 0 || (body.asleep != 0 && body.quiet > 0);
     }
+    state.sums_wall_impulses = on_wall_impulse != nullptr;
+    state.summed_pairs.clear();
     if (!still) {
         find_bounds(state);
         find_contacts(state);
@@ -267,6 +270,7 @@ std::optional<std::uint32_t> RigidSolver::step(double time) {
         if (const auto wild = move_bodies(state)) return wild;
         finish_joints(state);
     }
+    if (on_wall_impulse) report_wall_impulses(state, on_wall_impulse);
     if (!still || !state.scene.outlets.empty()) remove_departed(time + state.plan.step);
     return std::nullopt;
 }
@@ -339,16 +343,6 @@ JointReading RigidSolver::joint(std::size_t index) const {
     Wrench load = state.joints[index].impulses[0] * (1 / double{state.step.substep});
     load.torque = load.torque - cross(state.bodies[build.bodies[0]].pose.rotation(build.anchors[0]), load.force);
     return {load, state.joints[index].travel};
-}
-
-void RigidSolver::for_each_wall_force(const WallForceVisit& visit) {
-    RigidState& state = *state_;
-    const double substep = state.step.substep;
-    for_each_point(state, [&](const kernels::ContactPoint& point, const kernels::BodyPair& pair) {
-        if (pair.b < state.count() || vec_at(point.impulse) == Vec3{}) return;
-        visit(pair.b - state.count(), state.bodies[pair.a].pose.shift + vec_at(point.at),
-              vec_at(point.impulse) * (1 / substep), state.builds[pair.a].start.mass / (substep * substep));
-    });
 }
 
 }  // namespace talus

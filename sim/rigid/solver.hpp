@@ -61,9 +61,12 @@ public:
     std::vector<BodyView> views() const;
     RigidTotals totals();
     JointReading joint(std::size_t index) const;
+    // In the last substep, and without bounces.
     void for_each_wall_force(const WallForceVisit& visit);
 
     RigidState& state() { return *state_; }
+
+    WallImpulseVisit on_wall_impulse;
 
 private:
     void see_world(double time);

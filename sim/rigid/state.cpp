@@ -70,7 +70,9 @@ RigidState::RigidState(Executor& executor, const Scene& scene, RigidPlan given)
       links(executor.buffer<kernels::Link>("body links")),
       rows(executor.buffer<kernels::Rows>("body rows")),
       copy_starts(executor.buffer<std::uint32_t>("body copies")),
-      joint_rows(executor.buffer<kernels::JointRows>("joints")) {
+      joint_rows(executor.buffer<kernels::JointRows>("joints")),
+      summed_links(executor.buffer<std::uint32_t>("body links to walls")),
+      summed_impulses(executor.buffer<kernels::ManifoldImpulses>("body impulses on walls")) {
     add_bodies(*this);
     build_joints(*this);
     executor.assign(pieces, wall_pieces.all().empty() ? std::vector<kernels::WallPiece>(1) : wall_pieces.all());

@@ -102,6 +102,12 @@ struct RigidState {
     Buffer<kernels::Rows> rows;
     Words copy_starts;
     Buffer<kernels::JointRows> joint_rows;
+
+    // The links to walls whose impulses are summed over the step, with their pairs, in ascending order of those.
+    bool sums_wall_impulses = false;
+    std::vector<std::uint32_t> summed_pairs;
+    Words summed_links;
+    Buffer<kernels::ManifoldImpulses> summed_impulses;
 };
 
 // The parts of a step, in order.
@@ -113,6 +119,9 @@ void link_contacts(RigidState& state);
 void prepare_joints(RigidState& state);
 void solve_constraints(RigidState& state);
 void finish_joints(RigidState& state);
+
+// After a step. A body that sleeps keeps the forces that it had.
+void report_wall_impulses(RigidState& state, const WallImpulseVisit& visit);
 
 void build_joints(RigidState& state);
 

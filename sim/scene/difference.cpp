@@ -14,6 +14,7 @@ namespace {
 
 toml::table document_of(Scene scene) {
     scene.time = {.step = scene.time.step};
+    scene.contact.max_overlap = 1;
     return toml::parse(scene_to_toml(scene));
 }
 
@@ -55,9 +56,36 @@ std::optional<std::string> compare(const toml::node* now, const toml::node* befo
     return fmt::format("{} is {}, and was {}", name, shown(now), shown(before));
 }
 
+// The scenes of older checkpoints state every default, and their runs go on with those.
+void adopt_defaults(Material& ours, const Material& theirs) {
+    for (const auto& [key, unstated] :
+         {std::pair(&Material::restitution, default_restitution), std::pair(&Material::friction, default_friction),
+          std::pair(&Material::rolling_friction, 0.0), std::pair(&Material::surface_energy, 0.0)}) {
+        if (!(ours.*key) && theirs.*key == unstated) ours.*key = unstated;
+    }
+}
+
+// They also have the force of a stress on the wall's whole area, and vibrations that are centred.
+void adopt_motions(Wall& wall, const Wall& before, const World& world) {
+    for (std::size_t k = 0; k < std::min(wall.motions.size(), before.motions.size()); ++k) {
+        auto* shake = std::get_if<Vibration>(&wall.motions[k].kind);
+        const auto* shaken = std::get_if<Vibration>(&before.motions[k].kind);
+        if (shake != nullptr && shaken != nullptr && !shake->centred) shake->centred = shaken->centred;
+        auto* servo = std::get_if<Servo>(&wall.motions[k].kind);
+        const auto* held = std::get_if<Servo>(&before.motions[k].kind);
+        if (servo == nullptr || held == nullptr || !servo->by_stress || held->by_stress) continue;
+        if (std::abs(servo->load * projected_area(wall, world, servo->direction) - held->load) <= 1e-9 * held->load)
+            *servo = {held->load, servo->direction, servo->max_speed};
+    }
+}
+
 }  // namespace
 
 void adopt_choices(Scene& scene, const Scene& before) {
+    for (std::size_t k = 0; k < std::min(scene.materials.size(), before.materials.size()); ++k)
+        adopt_defaults(scene.materials[k], before.materials[k]);
+    for (std::size_t k = 0; k < std::min(scene.walls.size(), before.walls.size()); ++k)
+        adopt_motions(scene.walls[k], before.walls[k], scene.world);
     if (!scene.time.step) scene.time.step = before.time.step;
     if (!scene.contact.skin) scene.contact.skin = before.contact.skin;
     if (!scene.contact.large_radius) scene.contact.large_radius = before.contact.large_radius;

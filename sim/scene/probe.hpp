@@ -14,7 +14,7 @@ struct WallProbe {
 
     Quantity quantity;
     std::size_t wall;
-    std::optional<Vec3> centre = std::nullopt;  // of a torque; otherwise the wall's pivot, which moves with it
+    std::optional<Vec3> centre = std::nullopt;  // of a torque; otherwise the wall's shaft, which moves with it
 };
 
 struct RegionProbe {
@@ -110,6 +110,23 @@ inline bool is_of_any_matter(const Probe& probe) {
     const auto is_one_of = [&]<class... Kinds>() { return (std::holds_alternative<Kinds>(probe.kind) || ...); };
     return is_one_of.operator()<RegionProbe, EnergyProbe, RunOutProbe, PressureProbe, LevelProbe>() ||
            (is_one_of.operator()<FlowProbe, OutletProbe>() && probe.matter != Matter::fluids);
+}
+
+// Null unless it is of the force or the torque on a wall. Such a probe has a column for its peak too, after the columns
+// of all probes.
+inline const WallProbe* wall_load_of(const Probe& probe) {
+    const auto* wall = std::get_if<WallProbe>(&probe.kind);
+    return wall != nullptr && wall->quantity != WallProbe::Quantity::shift ? wall : nullptr;
+}
+
+inline std::string peak_column_of(const Probe& probe) { return probe.name + ".peak"; }
+
+inline std::vector<WallProbe> wall_loads_among(const std::vector<Probe>& probes) {
+    std::vector<WallProbe> loads;
+    for (const Probe& probe : probes) {
+        if (const WallProbe* load = wall_load_of(probe)) loads.push_back(*load);
+    }
+    return loads;
 }
 
 // Its columns of probes.csv.

@@ -61,9 +61,14 @@ void check_columns(const Value& name, const Probe& probe, const std::vector<Prob
     if (trimmed(probe.name).empty() ||
         std::ranges::any_of(probe.name, [](unsigned char letter) { return letter < ' '; }))
         name.refuse("a probe's name must be one line of text", "name it after its column of probes.csv");
+    const auto all_columns_of = [](const Probe& each) {
+        std::vector<std::string> columns = columns_of(each);
+        if (wall_load_of(each) != nullptr) columns.push_back(peak_column_of(each));
+        return columns;
+    };
     std::vector<std::string> taken{"time"};
-    for (const Probe& other : earlier) std::ranges::copy(columns_of(other), std::back_inserter(taken));
-    for (const std::string& column : columns_of(probe)) {
+    for (const Probe& other : earlier) std::ranges::copy(all_columns_of(other), std::back_inserter(taken));
+    for (const std::string& column : all_columns_of(probe)) {
         if (std::ranges::count(taken, column) > 0)
             name.refuse("probes.csv already has a column " + in_quotes(column), "give each probe its own name");
     }

@@ -46,7 +46,7 @@ void read_output(const Value& value, Scene& scene) {
 }
 
 Scene::Contact read_contact(const Value& value) {
-    const Section section = value.section({"model", "stiffness", "large_radius", "skin"});
+    const Section section = value.section({"model", "stiffness", "large_radius", "skin", "max_overlap"});
     Scene::Contact contact;
     if (const auto model = section.find("model"))
         contact.model = static_cast<ContactModel>(model->choice(contact_model_names));
@@ -55,6 +55,8 @@ Scene::Contact read_contact(const Value& value) {
     contact.large_radius = section.number("large_radius", not_negative);
     contact.skin = section.number("skin", positive);
     contact.skin_origin = section.find("skin").value_or(value).origin();
+    contact.max_overlap = section.number("max_overlap", {1e-6, 1, "a share of a diameter, above 0 and up to 1"})
+                              .value_or(contact.max_overlap);
     return contact;
 }
 
@@ -64,6 +66,12 @@ std::optional<double> read_surface_energy(const Section& section, ContactModel m
         section["surface_energy"].refuse("JKR cohesion rests on the Hertz contact",
                                          "remove it, or use the model hertz-mindlin");
     return energy;
+}
+
+ContactValues read_contact_values(const Section& section, ContactModel model) {
+    return {section.number("restitution", restitution_range), section.number("friction", friction_range),
+            section.number("rolling_friction", friction_range), section.number("twisting_friction", friction_range),
+            read_surface_energy(section, model)};
 }
 
 Section material_section(const Value& value) {
@@ -81,11 +89,7 @@ Material read_material(const std::string& name, const Value& value, ContactModel
         section.number("density", {least_density, most_density, "a positive density (from 1e-6 to 1e12 kg/m^3)"});
     material.young = section.number("young", positive);
     material.poisson = section.number("poisson", {-0.999, 0.5, "above -1 and at most 0.5"}).value_or(material.poisson);
-    material.restitution = section.number("restitution", restitution_range).value_or(material.restitution);
-    material.friction = section.number("friction", friction_range).value_or(material.friction);
-    material.rolling_friction = section.number("rolling_friction", friction_range).value_or(0);
-    material.twisting_friction = section.number("twisting_friction", friction_range);
-    material.surface_energy = read_surface_energy(section, model).value_or(0);
+    static_cast<ContactValues&>(material) = read_contact_values(section, model);
     return material;
 }
 
@@ -110,12 +114,7 @@ MaterialPair read_pair(const Value& value, const Reading& reading) {
     std::ranges::sort(materials);
     if (std::ranges::count(scene.pairs, materials, &MaterialPair::materials) > 0)
         value.refuse("these two materials have a pair already", "put their values in one");
-    return {materials,
-            section.number("restitution", restitution_range),
-            section.number("friction", friction_range),
-            section.number("rolling_friction", friction_range),
-            section.number("twisting_friction", friction_range),
-            read_surface_energy(section, scene.contact.model)};
+    return {read_contact_values(section, scene.contact.model), materials};
 }
 
 void check_format(const Value& format) {
@@ -167,6 +166,7 @@ Scene read_document(const toml::table& document, const std::filesystem::path& fi
     read_list("feeds", most_feeds, scene.feeds, read_feed);
     read_list("outlets", most_feeds, scene.outlets, read_outlet);
     read_list("walls", most_walls, scene.walls, read_wall);
+    check_servos(scene);
     read_list("fluids", most_fluids, scene.fluids, read_fluid);
     if (const auto sph = root.find("sph")) scene.sph = read_sph(*sph, scene);
     read_list("bodies", SIZE_MAX, scene.bodies, read_body);

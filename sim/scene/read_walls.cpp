@@ -5,6 +5,8 @@
 namespace talus {
 namespace {
 
+constexpr const char* unknown_area = "the area that the stress acts on is not known";
+
 Plane read_plane(const Value& value, const World& world) {
     const Section section = value.section({"point", "normal"});
     const Vec3 normal = read_direction(section["normal"]);
@@ -17,38 +19,21 @@ Plane read_plane(const Value& value, const World& world) {
     return {section["point"].vector(), normal};
 }
 
-// As seen along the direction. Nothing for a plane that the world does not bound.
-std::optional<double> area_of(const Wall& wall, const World& world, const Vec3& direction) {
-    if (const auto* plane = std::get_if<Plane>(&wall.shape)) {
-        if (std::ranges::count(world.periodic, true) != 2) return std::nullopt;
-        const Vec3 size = world.box.size();
-        return size[0] * size[1] * size[2] / std::abs(dot(size, plane->normal));
-    }
-    const auto* piston = std::get_if<Cylinder>(&wall.shape);
-    if (piston != nullptr && length(cross(piston->axis(), direction)) < 1e-9)
-        return std::numbers::pi * piston->radius * piston->radius;
-    if (!std::holds_alternative<PlacedMesh>(wall.shape)) return std::nullopt;
-    const Mesh mesh = surface_of(wall, world);
-    double area = 0;
-    for (std::size_t k = 0; k < mesh.triangles.size(); ++k)
-        area += std::abs(dot(area_vector(mesh.corners(k)), direction));
-    return enclosure_of(mesh).closed() ? area / 2 : area;
-}
-
 Servo read_servo(const Section& section, const Wall& wall, const World& world) {
     const auto* plane = std::get_if<Plane>(&wall.shape);
     Servo servo{0,
                 plane != nullptr && !section.find("direction") ? plane->normal : read_direction(section["direction"]),
                 section.number("max_speed", positive)};
     if (section.find("force")) {
-        servo.force = section["force"].number(not_negative);
+        servo.load = section["force"].number(not_negative);
         return servo;
     }
-    const std::optional<double> area =
-        section.find("area") ? section.number("area", positive) : area_of(wall, world, servo.direction);
-    if (!(area.value_or(0) > 0))
-        section["stress"].refuse("the area that the stress acts on is not known", "add area, in m^2");
-    servo.force = section["stress"].number(not_negative) * area.value_or(0);
+    const std::optional<double> area = section.number("area", positive);
+    servo.load = section["stress"].number(not_negative) * area.value_or(1);
+    servo.by_stress = !area;
+    const auto* mesh = std::get_if<PlacedMesh>(&wall.shape);
+    if (servo.by_stress && (mesh == nullptr || mesh->surface) && !(projected_area(wall, world, servo.direction) > 0))
+        section["stress"].refuse(unknown_area, "add area, in m^2");
     return servo;
 }
 
@@ -110,14 +95,15 @@ Route read_route(const Section& section, const Wall& wall, const Reading& readin
 }
 
 WallMotion read_motion(const Value& value, const Wall& wall, const Reading& reading) {
-    const Section section = value.section({"velocity", "spin", "rpm", "axis", "centre", "amplitude", "frequency",
-                                           "phase", "table", "poses", "speed", "surface_velocity", "force", "stress",
-                                           "area", "direction", "max_speed", "from", "until"});
+    const Section section = value.section(
+        {"velocity",  "spin",      "rpm",   "axis",  "centre",           "amplitude", "frequency", "phase",
+         "centred",   "table",     "poses", "speed", "surface_velocity", "force",     "stress",    "area",
+         "direction", "max_speed", "from",  "until"});
     const std::string_view kind = section.one_of(
         {"velocity", "spin", "rpm", "amplitude", "table", "poses", "surface_velocity", "force", "stress"});
     check_company(section, kind, {"rpm"}, {"axis"});
     check_company(section, kind, {"spin", "rpm", "table"}, {"centre"});
-    check_company(section, kind, {"amplitude"}, {"frequency", "phase"});
+    check_company(section, kind, {"amplitude"}, {"frequency", "phase", "centred"});
     check_company(section, kind, {"force", "stress"}, {"direction", "max_speed"});
     check_company(section, kind, {"stress"}, {"area"});
     check_company(section, kind, {"poses"}, {"speed"});
@@ -128,7 +114,8 @@ WallMotion read_motion(const Value& value, const Wall& wall, const Reading& read
     if (kind == "spin" || kind == "rpm") return {Turn{read_spin(section, wall), centre}, span};
     if (kind == "amplitude") {
         return {Vibration{section[kind].vector(), section["frequency"].number(positive),
-                          section.number("phase", any_number).value_or(0)},
+                          section.number("phase", any_number).value_or(0),
+                          section.find("centred") ? std::optional(section.flag("centred")) : std::nullopt},
                 span};
     }
     if (kind == "poses") return {read_route(section, wall, reading), span};
@@ -156,6 +143,21 @@ void check_repeats(const Value& value, const Plane& plane, const WallMotion& mot
 }
 
 }  // namespace
+
+void check_servos(const Scene& scene) {
+    for (const Wall& wall : scene.walls) {
+        const auto* plane = std::get_if<Plane>(&wall.shape);
+        if (plane == nullptr || !has_stress_servo(wall) || std::ranges::count(scene.world.periodic, true) == 2)
+            continue;
+        const auto may_bound_it = [&](const Wall& other) {
+            const auto* side = std::get_if<Plane>(&other.shape);
+            return side == nullptr || length(cross(side->normal, plane->normal)) > 1e-9;
+        };
+        if (std::ranges::none_of(scene.walls, may_bound_it))
+            throw BadInput(wall.origin, fmt::format("{}, since no other wall bounds the plane", unknown_area),
+                           "add area, in m^2");
+    }
+}
 
 Wall read_wall(const Value& value, const Reading& reading) {
     const Scene& scene = reading.scene;

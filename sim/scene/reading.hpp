@@ -81,6 +81,8 @@ ParticleGroup read_group(const Value& value, const Reading& reading);
 Feed read_feed(const Value& value, const Reading& reading);
 Outlet read_outlet(const Value& value, const Reading& reading);
 Wall read_wall(const Value& value, const Reading& reading);
+// Once all walls have been read.
+void check_servos(const Scene& scene);
 Fluid read_fluid(const Value& value, const Reading& reading);
 SphChoices read_sph(const Value& value, const Scene& scene);
 BodyGroup read_body(const Value& value, const Reading& reading);

@@ -33,28 +33,30 @@ inline constexpr std::array<std::string_view, 4> mode_names{"auto", "hybrid", "d
 enum class ContactModel { hertz_mindlin, linear };
 inline constexpr std::array<std::string_view, 2> contact_model_names{"hertz-mindlin", "linear"};
 
-struct Material {
-    std::string name;
-    std::optional<double> density;
-    std::optional<double> young;  // given unless the material is rigid or the model is linear
-    double poisson = 0.3;
-    double restitution = 0.5;
-    double friction = 0.5;
-    bool rigid = false;
-    double rolling_friction = 0;
-    std::optional<double> twisting_friction = std::nullopt;  // otherwise the rolling friction
-    double surface_energy = 0;
-    Origin origin;
-};
+inline constexpr double default_restitution = 0.5;
+inline constexpr double default_friction = 0.5;
 
-// What is given here holds between two materials, in place of the mean of theirs.
-struct MaterialPair {
-    std::array<std::size_t, 2> materials{};  // the lower first
+// What a material, or a pair of them, states about its contacts. pair_properties() gives the values in force.
+struct ContactValues {
     std::optional<double> restitution;
     std::optional<double> friction;
     std::optional<double> rolling_friction;
     std::optional<double> twisting_friction;
     std::optional<double> surface_energy;
+};
+
+struct Material : ContactValues {
+    std::string name;
+    std::optional<double> density;
+    std::optional<double> young;  // given unless the material is rigid or the model is linear
+    double poisson = 0.3;
+    bool rigid = false;
+    Origin origin;
+};
+
+// What is given here holds between two materials, in place of theirs.
+struct MaterialPair : ContactValues {
+    std::array<std::size_t, 2> materials{};  // the lower first
 };
 
 inline constexpr std::uint32_t no_clump = UINT32_MAX;
@@ -146,6 +148,7 @@ struct Scene {
         std::optional<double> large_radius;
         std::optional<double> skin;
         Origin skin_origin;
+        double max_overlap = 0.1;  // of a diameter, for more than a few contacts
     } contact;
 
     Mode mode = Mode::automatic;

@@ -24,6 +24,8 @@ struct Vibration {
     Vec3 amplitude{};
     double frequency = 0;
     double phase = 0;  // degrees
+    // Whether it swings about the wall's place in the scene, and does not start from there. By default it is not.
+    std::optional<bool> centred = std::nullopt;
 };
 
 struct Path {
@@ -44,11 +46,12 @@ struct Belt {
     Vec3 velocity{};
 };
 
-// Moves along the direction, which has unit length, until the spheres push back with the force.
+// Moves along the direction, which has unit length, until the spheres push back with the load.
 struct Servo {
-    double force = 0;
+    double load = 0;  // N, or Pa
     Vec3 direction{};
     std::optional<double> max_speed;
+    bool by_stress = false;  // on the area that bears it, which is measured as the run goes
 };
 
 struct WallMotion {
@@ -66,13 +69,25 @@ struct Wall {
     std::vector<WallMotion> motions = {};  // each moves what those before it give
 };
 
+inline bool has_stress_servo(const Wall& wall) {
+    return std::ranges::any_of(wall.motions, [](const WallMotion& motion) {
+        const auto* servo = std::get_if<Servo>(&motion.kind);
+        return servo != nullptr && servo->by_stress;
+    });
+}
+
 // Where its motions other than servos have taken the wall. It applies to points as the scene gives them.
 Pose pose_at(const Wall& wall, double time);
 // As the scene gives it, before the wall is turned.
 Vec3 belt_velocity_at(const Wall& wall, double time);
 
-// The point that the wall turns about, and that torques are taken about, unless the scene names one.
+// The point that the wall turns about, unless the scene names one.
 Vec3 pivot_of(const Wall& wall);
+// The wall's point, as the scene gives it, that is at the centre of its turning then. Without a turn, its pivot.
+Vec3 shaft_at(const Wall& wall, double time);
+// As seen along the direction, whatever else is there. That of a plane is the world's. 0 for a tank, and for a
+// cylinder that lies another way.
+double projected_area(const Wall& wall, const World& world, const Vec3& direction);
 // Of a plane, those of the world.
 Box bounds_of(const Wall& wall, const World& world);
 // No point of its surface is faster, leaving servos aside.

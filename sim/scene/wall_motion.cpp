@@ -12,8 +12,9 @@ Pose pose_of(const Turn& turn, const TimeSpan& span, double time) {
 }
 
 Pose pose_of(const Vibration& vibration, const TimeSpan& span, double time) {
-    const double cycles = vibration.frequency * (time - span.from);
-    return {{}, vibration.amplitude * std::sin((360 * cycles + vibration.phase) * radians_in_degree)};
+    const auto swing = [&](double cycles) { return std::sin((360 * cycles + vibration.phase) * radians_in_degree); };
+    const double start = vibration.centred.value_or(false) ? 0 : swing(0);
+    return {{}, vibration.amplitude * (swing(vibration.frequency * (time - span.from)) - start)};
 }
 
 Pose pose_of(const Path& path, const TimeSpan& /*span*/, double time) {
@@ -40,15 +41,37 @@ double top_speed_of(const Route& route, double reach) {
 Pose pose_of(const Belt& /*belt*/, const TimeSpan& /*span*/, double /*time*/) { return {}; }
 Pose pose_of(const Servo& /*servo*/, const TimeSpan& /*span*/, double /*time*/) { return {}; }
 
-}  // namespace
-
-Pose pose_at(const Wall& wall, double time) {
+Pose pose_after(std::span<const WallMotion> motions, double time) {
     Pose pose;
-    for (const WallMotion& motion : wall.motions) {
+    for (const WallMotion& motion : motions) {
         const auto own = [&](const auto& kind) { return pose_of(kind, motion.span, motion.span.clamp(time)); };
         pose = std::visit(own, motion.kind) * pose;
     }
     return pose;
+}
+
+std::optional<Vec3> centre_of_turn(const WallMotion& motion) {
+    if (const auto* turn = std::get_if<Turn>(&motion.kind)) return turn->centre;
+    const auto* path = std::get_if<Path>(&motion.kind);
+    return path != nullptr && !path->turns.empty() ? std::optional(path->centre) : std::nullopt;
+}
+
+}  // namespace
+
+Pose pose_at(const Wall& wall, double time) { return pose_after(wall.motions, time); }
+
+// The first turn that is under way, or else the one that is nearest in time.
+Vec3 shaft_at(const Wall& wall, double time) {
+    Vec3 shaft = pivot_of(wall);
+    double nearest = HUGE_VAL;
+    for (std::size_t k = 0; k < wall.motions.size(); ++k) {
+        const std::optional<Vec3> centre = centre_of_turn(wall.motions[k]);
+        const double away = std::abs(wall.motions[k].span.clamp(time) - time);
+        if (!centre || away >= nearest) continue;
+        nearest = away;
+        shaft = pose_after(std::span(wall.motions).first(k), time).inverse()(*centre);
+    }
+    return shaft;
 }
 
 Vec3 belt_velocity_at(const Wall& wall, double time) {

@@ -102,6 +102,22 @@ Box bounds_of(const Wall& wall, const World& world) {
     return mesh != nullptr ? mesh->surface->bounds() : world.box;
 }
 
+double projected_area(const Wall& wall, const World& world, const Vec3& direction) {
+    if (const auto* plane = std::get_if<Plane>(&wall.shape)) {
+        const Vec3& n = plane->normal;
+        return world.box.volume() / dot(world.box.size(), {std::abs(n[0]), std::abs(n[1]), std::abs(n[2])});
+    }
+    const auto* piston = std::get_if<Cylinder>(&wall.shape);
+    if (piston != nullptr && length(cross(piston->axis(), direction)) < 1e-9)
+        return std::numbers::pi * piston->radius * piston->radius;
+    if (!std::holds_alternative<PlacedMesh>(wall.shape)) return 0;
+    const Mesh mesh = surface_of(wall, world);
+    double area = 0;
+    for (std::size_t k = 0; k < mesh.triangles.size(); ++k)
+        area += std::abs(dot(area_vector(mesh.corners(k)), direction));
+    return enclosure_of(mesh).closed() ? area / 2 : area;
+}
+
 void find_boundaries(const Wall& wall, const Pose& pose, const World& world, const Vec3& point, double reach,
                      std::vector<Boundary>& found) {
     if (const auto* plane = std::get_if<Plane>(&wall.shape)) {

@@ -135,6 +135,7 @@ public:
         key("amplitude", list_of(vibration.amplitude));
         key("frequency", vibration.frequency);
         key("phase", vibration.phase);
+        key("centred", vibration.centred.value_or(false));
     }
 
     void operator()(const Path& path) {
@@ -153,7 +154,7 @@ public:
     }
 
     void operator()(const Servo& servo) {
-        key("force", servo.force);
+        key(servo.by_stress ? "stress" : "force", servo.load);
         key("direction", list_of(servo.direction));
         key("max_speed", servo.max_speed);
     }
@@ -206,6 +207,7 @@ void write_settings(Writer& out, const Scene& scene) {
     out.key("stiffness", scene.contact.stiffness);
     out.key("large_radius", scene.contact.large_radius);
     out.key("skin", scene.contact.skin);
+    out.key("max_overlap", scene.contact.max_overlap);
     out.table("[solver]");
     out.key("mode", string_of(mode_names.at(static_cast<std::size_t>(scene.mode))));
     std::vector<std::string> fields;
@@ -215,9 +217,7 @@ void write_settings(Writer& out, const Scene& scene) {
     out.key("keep_checkpoints", scene.kept_checkpoints);
 }
 
-// Of a material, or of a pair of them.
-template <class Values>
-void write_contact_values(Writer& out, const Values& values) {
+void write_contact_values(Writer& out, const ContactValues& values) {
     out.key("restitution", values.restitution);
     out.key("friction", values.friction);
     out.key("rolling_friction", values.rolling_friction);

@@ -103,7 +103,7 @@ TriangleGrid::Cell TriangleGrid::cell_of(const Vec3& point) const {
     return cell;
 }
 
-std::optional<Vec3> TriangleGrid::nearest(const Vec3& point, double reach) const {
+std::optional<Vec3> TriangleGrid::nearest(const Vec3& point, double reach, std::uint32_t* triangle) const {
     if (length(bounds_.clamp(point) - point) >= reach) return std::nullopt;
     if (voids_[number_of(cell_of(point))] * cell_size_ > reach) return std::nullopt;
     const Cell low = cell_of(point - Vec3{reach, reach, reach});
@@ -135,6 +135,7 @@ std::optional<Vec3> TriangleGrid::nearest(const Vec3& point, double reach) const
                 if (dot(on - point, on - point) >= least) continue;
                 least = dot(on - point, on - point);
                 best = on;
+                if (triangle != nullptr) *triangle = listed_[k];
             }
         }
     }

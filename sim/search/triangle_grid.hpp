@@ -25,8 +25,8 @@ public:
     // For each cell, how many whole layers of cells around it are empty.
     const std::vector<std::uint8_t>& voids() const { return voids_; }
 
-    // The nearest point of the surface, if one is within reach.
-    std::optional<Vec3> nearest(const Vec3& point, double reach) const;
+    // The nearest point of the surface, if one is within reach, and the triangle that it is on.
+    std::optional<Vec3> nearest(const Vec3& point, double reach, std::uint32_t* triangle = nullptr) const;
     // Replaces `found` by the triangles in the cells that a box reaches, in ascending order.
     void list_near(const Box& box, std::vector<std::uint32_t>& found) const;
     // For a closed mesh, whichever way its triangles face.

@@ -79,6 +79,7 @@ double FluidWalls::plan(double time, double duration, const Box& occupied) {
             all[k].velocity[axis] = static_cast<float>(velocity[axis]);
             all[k].spin[axis] = static_cast<float>(spin[axis]);
             all[k].belt[axis] = static_cast<float>(belt[axis]);
+            all[k].gravity[axis] = static_cast<float>(scene_.gravity_at(time)[axis]);
         }
         const auto arm = [](const Box& box, const Vec3& from) {
             return length(box.centre() - from) + length(box.size()) / 2;

@@ -163,7 +163,7 @@ double FluidSolver::level_at(const std::array<double, 2>& point) {
     return (level ? *level : floor_under(s, point)) + aloft;
 }
 
-void FluidSolver::for_each_wall_force(const std::function<void(std::size_t, const Vec3&, const Vec3&, double)>& visit) {
+void FluidSolver::for_each_wall_force(const WallForceVisit& visit) {
     FluidState& s = *state_;
     const auto spots = s.executor.read(s.cloud.spots);
     const auto ranges = s.executor.read(s.walls.lists.ranges);
@@ -175,7 +175,12 @@ void FluidSolver::for_each_wall_force(const std::function<void(std::size_t, cons
                 if (faces.owner[lane] == NONE || s.is_ghost(cluster * CLUSTER + lane)) continue;
                 const Vec3 point = s.space.position_of(spots[cluster * CLUSTER + lane].at) -
                                    lane_of(faces.normal, lane) * (faces.distance[lane] * s.settings.spacing);
-                visit(faces.owner[lane], point, lane_of(faces.force, lane) * -cube, 2 * faces.slope[lane] * cube);
+                const Vec3 force = lane_of(faces.force, lane) * -cube;
+                visit({.wall = faces.owner[lane],
+                       .point = point,
+                       .force = force,
+                       .pressing = -dot(force, lane_of(faces.normal, lane)),
+                       .wetted_area = 2 * faces.slope[lane] * cube});
             }
         }
     }

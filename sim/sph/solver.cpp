@@ -105,6 +105,7 @@ bool FluidSolver::advance(std::function<void()> after_first_drift) {
         left = s.progress.pieces == 1 ? 0 : left - s.progress.next;
         const double time = end - left;
         const std::int64_t number = steps_in(time, s.plan.tick);
+        const double duration = s.progress.next;
         drift();
         if (after_first_drift) std::exchange(after_first_drift, {})();
         const bool stale = is_stale(number);
@@ -112,6 +113,7 @@ bool FluidSolver::advance(std::function<void()> after_first_drift) {
         plan_step(time, left);
         if (stale || grown) rebuild(time, number);
         apply_forces(time, left);
+        if (on_wall_impulse) for_each_wall_force([&](const WallForce& force) { on_wall_impulse(force, duration); });
         ++s.progress.steps;
     }
     return std::isfinite(s.progress.density_error);

@@ -16,6 +16,7 @@
 #include "sim/saved_state.hpp"
 #include "sim/scene/fluid_fill.hpp"
 #include "sim/sph/settings.hpp"
+#include "sim/walls/moving_walls.hpp"
 
 namespace talus {
 
@@ -95,11 +96,12 @@ public:
     // Both are interpolated by the kernel. A dry point has no pressure, and its level is the bottom of the world.
     double pressure_at(const Vec3& point);
     double level_at(const std::array<double, 2>& point);
-    // Of each particle on each wall that it is near: where on the wall, and the area that it wets.
-    void for_each_wall_force(
-        const std::function<void(std::size_t wall, const Vec3& point, const Vec3& force, double area)>& visit);
+    // Of each particle on each wall that it is near.
+    void for_each_wall_force(const WallForceVisit& visit);
 
     FluidState& state() { return *state_; }
+
+    WallImpulseVisit on_wall_impulse;
 
 private:
     void take_gravity(double time);

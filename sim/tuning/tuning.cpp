@@ -26,7 +26,7 @@ std::string key_of(const GranularSettings& settings, const ExecutionRequest& req
     key += fmt::format("{} {} {} {}\n", scene.contact.skin.value_or(-1), scene.contact.large_radius.value_or(-1),
                        scene.walls.size(), fmt::join(scene.world.box.size(), " "));
     for (const Wall& wall : scene.walls) key += fmt::format("{} {} ", wall.shape.index(), wall.motions.size());
-    key += needs_full_law(scene) ? "full\n" : "plain\n";
+    key += needs_full_law(scene) || settings.resolution > 0 ? "full\n" : "plain\n";
     for (const double value :
          {static_cast<double>(population.spheres.size()), static_cast<double>(settings.large_count),
           settings.typical_radius, settings.radius_max, settings.step * expected_speed(scene, population)})

@@ -8,8 +8,38 @@
 namespace talus {
 
 using WallPoseAt = std::function<Pose(std::size_t wall, double time)>;
-// Takes what acts on a wall: where, the force, and its stiffness.
-using WallForceVisit = std::function<void(std::size_t wall, const Vec3& point, const Vec3& force, double stiffness)>;
+
+// What something other than a sphere does to a wall, at one point.
+struct WallForce {
+    std::size_t wall;
+    Vec3 point;
+    Vec3 force;
+    double pressing;  // its part along the normal
+    double slip = 0;  // how fast it slides over the wall
+    double stiffness = 0;
+    double wetted_area = 0;  // of a fluid
+};
+
+// How fast a contact with that force and that velocity against the wall slides: not at all while friction holds it.
+inline double slip_of(const Vec3& force, const Vec3& normal, double friction, const Vec3& velocity) {
+    const bool holds = length(cross(force, normal)) < 0.9 * friction * std::abs(dot(force, normal));
+    return holds ? 0 : length(cross(velocity, normal));
+}
+
+using WallForceVisit = std::function<void(const WallForce&)>;
+// Takes each force that has acted in a solver's own step, with the length of that step.
+using WallImpulseVisit = std::function<void(const WallForce&, double duration)>;
+
+inline bool has_mesh_walls(const Scene& scene) {
+    return std::ranges::any_of(scene.walls,
+                               [](const Wall& wall) { return std::holds_alternative<PlacedMesh>(wall.shape); });
+}
+
+// Whether probes, the fields of meshes or servos ask where each force on a wall acts.
+inline bool measures_wall_forces(const Scene& scene) {
+    return !wall_loads_among(scene.probes).empty() || has_mesh_walls(scene) ||
+           std::ranges::any_of(scene.walls, has_stress_servo);
+}
 
 // A wall over a span of time.
 struct WallSweep {
@@ -19,9 +49,12 @@ struct WallSweep {
     Vec3 velocity{};
     Vec3 spin{};
     Vec3 belt{};
+    Vec3 gravity{};
 
     bool moves() const { return velocity != Vec3{} || spin != Vec3{} || belt != Vec3{}; }
     Vec3 velocity_at(const Vec3& point) const { return velocity + cross(spin, point - centre); }
+    // How its surface runs where it has that normal.
+    Vec3 belt_at(const Vec3& normal) const;
 };
 
 // The point that a sweep's centre follows.
@@ -31,21 +64,6 @@ inline Vec3 middle_of(const Wall& wall, const World& world) {
     return plane == nullptr ? middle : middle - plane->normal * dot(middle - plane->point, plane->normal);
 }
 
-inline std::vector<WallSweep> sweep_walls(const Scene& scene, const WallPoseAt& pose_at, double time, double span) {
-    std::vector<WallSweep> sweeps(scene.walls.size());
-    for (std::size_t k = 0; k < sweeps.size(); ++k) {
-        const Wall& wall = scene.walls[k];
-        const Vec3 middle = middle_of(wall, scene.world);
-        const Pose from = pose_at(k, time);
-        sweeps[k] = {time + span / 2 >= wall.from && time + span / 2 < wall.until.value_or(HUGE_VAL), from,
-                     from(middle)};
-        if (wall.motions.empty()) continue;
-        const Pose to = pose_at(k, time + span);
-        sweeps[k].velocity = (to(middle) - from(middle)) * (1 / span);
-        sweeps[k].spin = (to.rotation * from.rotation.inverse()).turn() * (1 / span);
-        sweeps[k].belt = from.rotation(belt_velocity_at(wall, time + span / 2));
-    }
-    return sweeps;
-}
+std::vector<WallSweep> sweep_walls(const Scene& scene, const WallPoseAt& pose_at, double time, double span);
 
 }  // namespace talus

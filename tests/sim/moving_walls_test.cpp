@@ -1,4 +1,5 @@
 // Walls that move, come and go, and the loads on them.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "tests/support/meshes.hpp"
@@ -55,15 +56,61 @@ TEST_P(MovingWalls, ASphereOnATurntableCirclesAtTwoSeventhsOfItsRate) {
 
 TEST_P(MovingWalls, AVibratingFloorCarriesTheWeightAndTheInertia) {
     const auto simulation =
-        start(scene_from(grain_on_floor, {"walls.0.motion={amplitude=[0,0,1e-3], frequency=10, phase=90}",
+        start(scene_from(grain_on_floor, {"walls.0.motion={amplitude=[0,0,1e-3], frequency=10, phase=90, centred=true}",
                                           "walls.0.plane.point.2=-1e-3"}));
     simulation->advance_to(20000);
     const double rate = 20 * std::numbers::pi;
     for (const ProbeRow& row : simulation->take_probe_rows()) {
         EXPECT_NEAR(row[6], 1e-3 * std::cos(rate * row[0]), 1e-12);
-        if (row[0] > 0.02) {
-            EXPECT_NEAR(-row[3] / mass, 9.81 - rate * rate * row[6], 0.03) << row[0];
+        const double gained = -1e-3 * rate * (std::sin(rate * row[0]) - std::sin(rate * (row[0] - 0.01)));
+        if (row[0] > 0.03) {
+            EXPECT_NEAR(-row[3] / mass, 9.81 + gained / 0.01, 0.03) << row[0];
         }
+    }
+}
+
+TEST_P(MovingWalls, AGrainRidesAShakerThatStartsAtAPhase) {
+    const double rate = 40 * std::numbers::pi;
+    const Sphere grain = grain_at(0.0325, {"walls.0.motion={amplitude=[0,0,3e-4], frequency=20, phase=90, from=0.02}"});
+    EXPECT_NEAR(grain.velocity[2], -3e-4 * rate, 0.02 * 3e-4 * rate);
+    EXPECT_NEAR(grain.position[2], 0.001 - 3e-4, 2e-6);
+}
+
+// The floor climbs at 18 degrees along x, and leans sideways as the wing of a trough does.
+TEST_P(MovingWalls, ABeltCarriesEveryKindOfMatterUpASlopeAtItsSpeed) {
+    const Vec3 uphill{std::cos(18 * radians_in_degree), 0, std::sin(18 * radians_in_degree)};
+    const Rotation tilt = Rotation::about(uphill * 0.2) * Rotation::about({0, -18 * radians_in_degree, 0});
+    const auto text = [](const Vec3& v) { return fmt::format("[{}]", fmt::join(v, ",")); };
+    const std::string turned = fmt::format("orientation=[{},{}]", tilt.w, fmt::join(tilt.v, ","));
+    const std::string rides = "velocity=" + text(uphill * 0.45);
+    for (const std::string& matter :
+         {fmt::format("particles=[{{material='coal', spheres=[{{position={}, radius=0.01, {}}}]}}]",
+                      text(tilt({0, 0, 0.01})), rides),
+          fmt::format("bodies=[{{material='coal', box=[0.1,0.1,0.04], position={}, {}, {}}}]", text(tilt({0, 0, 0.02})),
+                      turned, rides),
+          fmt::format(
+              "cloths=[{{material='coal', damping=0, thickness=0.004, sheet={{corner={}, u={}, v={}, cells=[2,2]}}}}]",
+              text(tilt({0, 0, 0.002})), text(tilt({0.1, 0, 0})), text(tilt({0, 0.1, 0}))),
+          fmt::format(
+              "continua=[{{material='coal', model='elastic', cell=0.01, fill={{ends=[{},{}], radius=0.025}}, {}}}]",
+              text({}), text(tilt({0, 0, 0.015})), rides)}) {
+        if (GetParam().request.mode != Mode::host && matter[0] == 'c') continue;  // their contacts are the host's
+        const auto simulation = start(scene_from(fmt::format(R"(
+world = {{ min = [-1, -1, -1], max = [1, 1, 1] }}
+time.end = 0.25
+materials.coal = {{ density = 1400, young = 3e5, friction = 1, rolling_friction = 1, restitution = 0.1 }}
+walls = [{{ material = "coal", plane = {{ point = [0, 0, 0], normal = {} }}, motion.surface_velocity = [0.5, 0, 0] }}]
+{})",
+                                                             text(tilt({0, 0, 1})), matter)));
+        const auto middle_at = [&](double time) {
+            simulation->advance_to(simulation->steps_in(time));
+            const Frame frame = simulation->frames({}).at(0);
+            Vec3 sum{};
+            for (const Vec3& position : frame.positions) sum = sum + position;
+            return sum * (1 / static_cast<double>(frame.positions.size()));
+        };
+        const Vec3 before = middle_at(0.2);
+        EXPECT_LT(length((middle_at(0.3) - before) * 10 - uphill * 0.5), 0.005) << matter;
     }
 }
 
@@ -111,9 +158,10 @@ TEST_P(MovingWalls, AMeshBearsTheWeightItsTorqueAndArchardsWear) {
     simulation->advance_to(3000);
     const double weight = mass * 9.81;
     // An overlap of 0.6 micrometres is resolved to 1e-4 of itself.
-    EXPECT_THAT(simulation->take_probe_rows().back(),
-                testing::Pointwise(testing::DoubleNear(1.5e-4 * weight),
-                                   {0.03, 0.0, 0.0, -weight, -0.012 * weight, 0.03 * weight, 0.0}));
+    ProbeRow row = simulation->take_probe_rows().back();
+    row.resize(7);
+    EXPECT_THAT(row, testing::Pointwise(testing::DoubleNear(1.5e-4 * weight),
+                                        {0.03, 0.0, 0.0, -weight, -0.012 * weight, 0.03 * weight, 0.0}));
     simulation->advance_to(8000);
     const Frame walls = simulation->frames({{FieldId::pressure, FieldId::wear}}).at(1);
     // It slips until it rolls, for 2/7 v / (mu g), at a mean speed of v / 2.
@@ -137,6 +185,30 @@ TALUS_RUN_IN(MovingWalls, main_variants());
 Wall wall_with(const std::string& motion) {
     const std::string walls = "walls=[{material='sand', mesh='shipped:ring.obj', position=[0.5,0,0], motion=";
     return scene_from(grain_on_floor, {"probes=[]", walls + motion + "}]"}).walls.at(0);
+}
+
+TEST(Vibration, StartsFromTheWallsPlaceAtAnyPhase) {
+    for (const double phase : {0, 37, 90, 200, -90}) {
+        const Wall wall = wall_with(fmt::format("{{amplitude=[0,1,0], frequency=5, phase={}, from=1}}", phase));
+        for (const double time : {0.0, 1.0, 1.03}) {
+            const double angle = std::max(time - 1, 0.0) * 10 * std::numbers::pi + phase * radians_in_degree;
+            EXPECT_NEAR(pose_at(wall, time).shift[1], std::sin(angle) - std::sin(phase * radians_in_degree), 1e-12);
+        }
+    }
+}
+
+TEST(Shaft, IsTheCentreOfTheTurnThatIsUnderWay) {
+    const auto shaft = [](const std::string& motion, double time) {
+        const Wall wall = wall_with(motion);
+        return pose_at(wall, time)(shaft_at(wall, time));
+    };
+    EXPECT_LT(length(shaft("{velocity=[0,1,0]}", 2) - Vec3{0.5, 2, 0}), 1e-12);
+    EXPECT_LT(length(shaft("[{spin=[0,0,3], centre=[1,2,3]}, {velocity=[0,1,0]}]", 2) - Vec3{1, 4, 3}), 1e-12);
+    EXPECT_LT(length(shaft("[{velocity=[0,1,0]}, {spin=[0,0,3], centre=[1,2,3]}]", 2) - Vec3{1, 2, 3}), 1e-12);
+    EXPECT_LT(length(shaft("{table=[[0,0,0,0,0,0,0], [4,0,2,0,0,0,90]], centre=[1,2,3]}", 2) - Vec3{1, 3, 3}), 1e-12);
+    const std::string stages = "[{spin=[0,0,3], centre=[1,0,0], until=1}, {spin=[1,0,0], centre=[0,0,7], from=2}]";
+    EXPECT_LT(length(shaft(stages, 0.5) - Vec3{1, 0, 0}), 1e-12);
+    EXPECT_LT(length(shaft(stages, 3) - Vec3{0, 0, 7}), 1e-12);
 }
 
 // The second quaternion has the sign that would take the longer arc.

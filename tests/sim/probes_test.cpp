@@ -118,5 +118,17 @@ TEST_P(ContactReports, TheForcesOfTheContactsAddUpToThoseOnTheSpheres) {
 
 TALUS_RUN_IN(ContactReports, main_variants());
 
+TEST(Flow, CountsEachLapOfAPeriodicWorldBetweenTwoRows) {
+    const auto simulation = finished(start(scene_from(R"(
+world = { min = [0, 0, 0], max = [0.1, 0.1, 0.1], periodic = ["x"], gravity = [0, 0, 0] }
+time = { end = 0.73, probe_every = 0.73 }
+materials.sand = { density = 2500, young = 1e7 }
+particles = [{ material = "sand", spheres = [{ position = [0.01, 0.05, 0.05], radius = 0.002, velocity = [1, 0, 0] }] }]
+probes = [{ name = "flow", mass_flow = { point = [0.05, 0, 0], normal = [1, 0, 0] } }, { name = "mass", mass = "world" }])"),
+                                           {Mode::host}));
+    const ProbeRow row = simulation->take_probe_rows().back();
+    EXPECT_NEAR(row[2] / row[3], 7, 1e-6);
+}
+
 }  // namespace
 }  // namespace talus

@@ -101,7 +101,7 @@ TEST(Scene, BadMachinesAreRefusedWithTheirCause) {
         {{"walls.0.motion={rpm=3}"}, "axis is missing"},
         {{"walls.0.motion={velocity=[0,0,1], frequency=3}"}, "goes with 'amplitude'"},
         {{"walls.0.motion={velocity=[0,0,1], from=2, until=1}"}, "until is before from"},
-        {{"walls.0.motion={stress=1e4}"}, "add area"},
+        {{"walls=[{material='sand', plane={point=[0,0,0], normal=[0,0,1]}, motion={stress=1e4}}]"}, "add area"},
         {{"walls.0.motion={table=[[0,0,0,0],[0,1,1,1]]}"}, "rising times"},
         {{"walls.0.motion={table=[[0,0,0,0],[1,1,1]]}"}, "has 3 values"},
         {{"walls.0.motion={spin=[0,1,0]}", "world.periodic=['x']"}, "towards the periodic axis x"},
@@ -171,15 +171,6 @@ TEST(Scene, APeriodTooShortForItsSpheresIsRefused) {
     add_spheres(scene, {{{0.01, 0.01, 0.01}, {}, {}, 0.01}, {{0.03, 0.03, 0.03}, {}, {}, 0.01}});
     EXPECT_THAT(refusal_of([&] { start(scene, {Mode::host}); }),
                 AllOf(HasSubstr("along y"), HasSubstr("at least 0.04 m")));
-}
-
-TEST(Scene, ImpactsTooShallowToResolveGetANote) {
-    Scene scene = empty_cube(1);
-    scene.materials[0].young = 7e10;
-    add_spheres(scene, {{{0.1, 0.1, 0.1}, {1e-3, 0, 0}, {}, 1e-4}, {{0.2, 0.1, 0.1}, {}, {}, 0.01}});
-    Notes notes;
-    choose_settings(scene, populate(scene, notes), notes);
-    EXPECT_THAT(notes, testing::ElementsAre(HasSubstr("rebounds will be wrong")));
 }
 
 TEST(Scene, OverridesReachTablesListsAndNamedEntries) {

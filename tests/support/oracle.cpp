@@ -51,10 +51,14 @@ double jkr_patch(double radius, double young, double work, double overlap) {
     return low;
 }
 
+double between(std::optional<double> a, std::optional<double> b, double unstated) {
+    return std::sqrt(a.value_or(b.value_or(unstated)) * b.value_or(a.value_or(unstated)));
+}
+
 Law law_of(const Scene& scene, const Material& a, const Material& b, double radius, double mass, double overlap) {
-    const double decrement = std::log(std::sqrt(a.restitution * b.restitution));
+    const double decrement = std::log(between(a.restitution, b.restitution, 0.5));
     const double beta = decrement / std::sqrt(decrement * decrement + std::numbers::pi * std::numbers::pi);
-    const double friction = std::sqrt(a.friction * b.friction);
+    const double friction = between(a.friction, b.friction, 0.5);
     if (scene.contact.model == ContactModel::linear) {
         const double k = scene.contact.stiffness.value_or(0);
         return {k * overlap, 2 * k / 7, -2 * beta * std::sqrt(k * mass), -2 * beta * std::sqrt(2 * k / 7 * mass),
@@ -64,7 +68,7 @@ Law law_of(const Scene& scene, const Material& a, const Material& b, double radi
     const double young = 1 / ((1 - a.poisson * a.poisson) * soft(a) + (1 - b.poisson * b.poisson) * soft(b));
     const double shear =
         0.5 / ((2 - a.poisson) * (1 + a.poisson) * soft(a) + (2 - b.poisson) * (1 + b.poisson) * soft(b));
-    const double work = 2 * std::sqrt(a.surface_energy * b.surface_energy);
+    const double work = 2 * between(a.surface_energy, b.surface_energy, 0);
     const double patch =
         work > 0 ? jkr_patch(radius, young, work, overlap) : std::sqrt(radius * std::max(overlap, 0.0));
     const double cube = patch * patch * patch;
@@ -132,8 +136,8 @@ void Oracle::push(std::size_t i, std::size_t j, const Sphere& other, const Vec3&
     forces_[i] = forces_[i] + normal * pressing + friction;
     torques_[i] = torques_[i] + cross(normal * -arm, friction);
 
-    const double most = std::sqrt(scene_.materials[self.material].rolling_friction *
-                                  scene_.materials[other.material].rolling_friction) *
+    const double most = between(scene_.materials[self.material].rolling_friction,
+                                scene_.materials[other.material].rolling_friction, 0) *
                         radius * load;
     const double stiffness = law.tangential_stiffness * radius * radius;
     const double damping = law.tangential_damping * radius * radius;

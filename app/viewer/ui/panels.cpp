@@ -108,8 +108,8 @@ void physics_controls(Viewer& viewer, Live& live, const Scene& scene) {
     });
     for (std::size_t k = 0; k < scene.materials.size(); ++k) {
         live_control(
-            "Friction " + scene.materials[k].name, static_cast<float>(scene.materials[k].friction),
-            [&](float& friction) {
+            "Friction " + scene.materials[k].name,
+            static_cast<float>(scene.materials[k].friction.value_or(default_friction)), [&](float& friction) {
                 ImGui::PushID(static_cast<int>(k));
                 if (ImGui::SliderFloat(scene.materials[k].name.c_str(), &friction, 0, 1.5F, "friction %.2f",
                                        ImGuiSliderFlags_AlwaysClamp)) {

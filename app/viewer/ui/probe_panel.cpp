@@ -74,8 +74,9 @@ void draw_probes(const Snapshot& snapshot, const ProbeSeries& series) {
     const std::vector<Probe>& probes = snapshot.scene->probes;
     const auto columns = static_cast<double>(probes.size() + 1);
     const double height = std::clamp(ImGui::GetContentRegionAvail().y / columns - 0.5 * em(), 7 * em(), 13 * em());
-    if (series.rows() == 0 || series.width() != probe_columns(*snapshot.scene).size())
-        return faint_text("The probes have no rows yet.");
+    // Older recordings have no peaks.
+    std::size_t peak = probe_columns(*snapshot.scene).size() - wall_loads_among(probes).size();
+    if (series.rows() == 0 || series.width() < peak) return faint_text("The probes have no rows yet.");
     std::size_t now = 0;
     while (now + 1 < series.rows() && series.at(now + 1, 0) <= snapshot.time) ++now;
     std::size_t first = 1;
@@ -84,6 +85,8 @@ void draw_probes(const Snapshot& snapshot, const ProbeSeries& series) {
         plot(series, probe.name, unit_of(probe), first, names.size() == 3 ? 3 : 1, now, height);
         if (names.size() == 2)
             plot(series, names[1], probe.matter == Matter::fluids ? "m\xc2\xb3" : "kg", first + 1, 1, now, height);
+        if (wall_load_of(probe) != nullptr && peak < series.width())
+            plot(series, peak_column_of(probe), unit_of(probe), peak++, 1, now, height);
         first += names.size();
     }
 }

@@ -32,7 +32,8 @@ void write_status(const Viewer& viewer, const std::string& path) {
                        {"particles", viewer.snapshot->particles()},
                        {"gravity", scene.world.gravity}});
         status["probe_rows"] = viewer.source->probes()->rows();
-        for (const Material& material : scene.materials) status["friction"][material.name] = material.friction;
+        for (const Material& material : scene.materials)
+            status["friction"][material.name] = material.friction.value_or(default_friction);
     }
     if (const auto particle = viewer.selected()) {
         status["selected"] = {{"kind", particle->frame->kind},
