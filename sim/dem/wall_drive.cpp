@@ -74,18 +74,29 @@ void WallDrive::measure_areas(std::span<const WallForce> contacts) {
 void WallDrive::replan(std::span<const WallLoad> loads) {
     // Each plan closes this share of the gap to the force, if nothing gives way. More would ring.
     constexpr double gain = 0.5;
+    // That alone lags behind a sample that keeps giving way. The integral term takes over this share of its speed in
+    // each plan, but only near the force, and for no more than such a gap, and lets go sooner, so that it hardly
+    // overshoots.
+    constexpr double integral_gain = 0.01;
+    constexpr double unwinding_gain = 0.1;
+    constexpr double widest_gap = 0.2;
     const std::int64_t next = planned_at_ + steps_in_plan();
     for (Steered& each : servos_) {
         const WallLoad& load = loads[each.wall];
         const double force = each.servo.load * (each.area > 0 ? each.area : each.whole_area);
         const double missing = force + dot(load.force, each.servo.direction);
         const double most = each.servo.max_speed.value_or(usual_speed_);
-        const double wanted =
-            gain * missing /
-            (static_cast<double>(steps_in_plan()) * step_ * std::max(load.stiffness, 1e-100) + load.impedance);
-        each.travel = travel_at(each, next);
+        const double resistance =
+            static_cast<double>(steps_in_plan()) * step_ * std::max(load.stiffness, 1e-100) + load.impedance;
+        const double wanted = gain * missing / resistance;
         const bool there = next >= steps_in(walls_[each.wall].from, step_);
-        each.speed = there ? std::clamp(wanted, -most, most) : 0;
+        const double time = static_cast<double>(next) * step_;
+        if (integrates_ && there && each.span.clamp(time) == time && std::abs(missing) < widest_gap * force)
+            each.steady_speed += (wanted * each.steady_speed < 0 ? unwinding_gain : integral_gain) * wanted;
+        const double steadiest = std::min(gain * widest_gap * force / resistance, most);
+        each.steady_speed = std::clamp(each.steady_speed, -steadiest, steadiest);
+        each.travel = travel_at(each, next);
+        each.speed = there ? std::clamp(wanted + each.steady_speed, -most, most) : 0;
     }
     planned_at_ = next;
 }
@@ -175,7 +186,8 @@ double WallDrive::approach_in(std::int64_t step) const {
 void WallDrive::save(CheckpointWriter& out) const {
     out.add("walls.planned_at", planned_at_);
     for (const Steered& each : servos_) out.add("walls.servos", std::array{each.travel, each.speed});
-    for (const Steered& each : servos_) out.add("walls.areas", each.area);
+    for (std::size_t k = 0; integrates_ && k < servos_.size(); ++k)
+        out.add("walls.steering", std::array{servos_[k].area, servos_[k].steady_speed});
 }
 
 void WallDrive::restore(const Checkpoint& in, std::int64_t step) {
@@ -188,9 +200,13 @@ void WallDrive::restore(const Checkpoint& in, std::int64_t step) {
         servos_[k].travel = saved[k][0];
         servos_[k].speed = saved[k][1];
     }
-    const auto areas = in.all<double>("walls.areas");
-    require(areas.size() <= servos_.size() && are_sane(areas), "walls");
-    for (std::size_t k = 0; k < areas.size(); ++k) servos_[k].area = areas[k];
+    integrates_ = in.count<double>("walls.steering") > 0;
+    const auto steering = in.all<std::array<double, 2>>("walls.steering", integrates_ ? servos_.size() : 0);
+    require(are_sane(steering), "walls");
+    for (std::size_t k = 0; k < steering.size(); ++k) {
+        servos_[k].area = steering[k][0];
+        servos_[k].steady_speed = steering[k][1];
+    }
 }
 
 }  // namespace talus

@@ -54,8 +54,9 @@ private:
         TimeSpan span;
         double travel = 0;  // at the plan's start
         double speed = 0;
-        double whole_area = 1;  // for a stress, that of the wall
-        double area = 0;        // that bears it; 0 until something does
+        double steady_speed = 0;  // the integral term
+        double whole_area = 1;    // for a stress, that of the wall
+        double area = 0;          // that bears it; 0 until something does
     };
 
     double travel_in(const Steered& each, double time) const;
@@ -74,6 +75,7 @@ private:
     std::int64_t steps_in_servo_plan_;  // exact bodies take long steps, and do not give way
     bool moves_ = false;
     std::vector<Steered> servos_;
+    bool integrates_ = true;  // the run of an older checkpoint goes on without
     std::int64_t planned_at_ = 0;
 };
 

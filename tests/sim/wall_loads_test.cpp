@@ -103,8 +103,7 @@ TEST_P(LoadsOnWalls, AreTheWeightAndArchardsWorkOfWhatSlidesOnAMesh) {
     }
 }
 
-TEST_P(LoadsOnWalls, UnderAServoFollowTheAreaOfACellThatNarrows) {
-    const auto simulation = finished(start(scene_from(R"(
+const std::string narrowing_cell = R"(
 world = { min = [-1, -1, -1], max = [1, 1, 1], gravity = [0, 0, 0] }
 time = { end = 0.1, step = 1e-5, probe_every = 0.005 }
 materials.sand = { density = 2650, young = 1e7, friction = 0.1 }
@@ -113,8 +112,19 @@ walls = [
   { name = "lid", material = "sand", plane = { point = [0, 0, 0.02], normal = [0, 0, -1] }, motion.stress = 2e4 },
   { material = "sand", plane = { point = [0.02, 0, 0], normal = [-1, 0, 0] }, motion = { velocity = [-0.1, 0, 0], from = 0.02, until = 0.07 } },
   { material = "sand", tank = { min = [0, 0, 0], max = [0.03, 0.02, 0.05] } }]
-probes = [{ name = "load", wall_force = "lid" }])")));
+probes = [{ name = "load", wall_force = "lid" }])";
+
+TEST_P(LoadsOnWalls, UnderAServoFollowTheAreaOfACellThatNarrows) {
+    const auto simulation = finished(start(scene_from(narrowing_cell)));
     EXPECT_NEAR(simulation->take_probe_rows().back()[3] / (0.015 * 0.02), 2e4, 200);
+}
+
+TEST(Servo, HoldsItsStressOnASampleThatKeepsGivingWay) {
+    const auto simulation =
+        finished(start(scene_from(narrowing_cell, {"time.step=2e-6", "time.end=0.07"}), {Mode::host}));
+    std::vector<ProbeRow> rows = simulation->take_probe_rows();
+    for (ProbeRow& row : rows) row[3] /= 0.02 * (0.02 - 0.1 * (row[0] - 0.0225));
+    EXPECT_NEAR(mean_of(rows, 3, 0.05), 2e4, 400);
 }
 
 TALUS_RUN_IN(LoadsOnWalls, main_variants());
