@@ -3,6 +3,8 @@
 #include <numeric>
 #include <tuple>
 
+#include "sim/mesh_seams.hpp"
+
 namespace talus {
 namespace {
 
@@ -147,7 +149,11 @@ Vec3 nearest_point(const Corners& at, const Vec3& point) {
 Enclosure enclosure_of(const Mesh& mesh) {
     std::vector<Neighbour> across;
     Enclosure enclosure{find_neighbours(mesh, across)};
-    if (!enclosure.closed()) return enclosure;
+    if (!enclosure.closed()) {
+        const std::optional<Mesh> closed = sewn(mesh);
+        if (!closed || find_neighbours(*closed, across) > 0) return enclosure;
+        return enclosure_of(*closed);
+    }
     const Vec3 middle = mesh.bounds().centre();
     // Each piece faces the way that most of its triangles do, so a cavity still takes volume away.
     std::vector<int> facing(mesh.triangles.size(), 0);

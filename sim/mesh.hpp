@@ -37,7 +37,7 @@ bool is_degenerate(const Corners& at);
 Vec3 nearest_point(const Corners& at, const Vec3& point);
 
 struct Enclosure {
-    std::size_t open_edges = 0;  // those that do not lie on exactly two triangles
+    std::size_t open_edges = 0;  // those that do not lie on exactly two triangles; none if they are only seams
     double volume = 0;           // if there are none
 
     bool closed() const { return open_edges == 0; }

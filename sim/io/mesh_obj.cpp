@@ -1,4 +1,4 @@
-// Wavefront OBJ: the vertices and the faces. Every other statement is passed over.
+// Wavefront OBJ: the vertices and the faces. What is no part of the surface is passed over.
 #include <fmt/core.h>
 
 #include "sim/io/mesh_formats.hpp"
@@ -43,6 +43,8 @@ ListedMesh parse_obj(std::string_view contents, const std::filesystem::path& pat
             for (std::size_t k = 1; k < words.size(); ++k)
                 corners.push_back(corner_in(words[k], mesh.vertices.size(), lines));
             add_face(mesh, corners, lines.origin());
+        } else if (words[0] == "surf") {
+            lines.refuse("the file has a free-form surface", "export it as polygons");
         }
     }
     return mesh;

@@ -1,4 +1,5 @@
-// PLY, as text or binary in either byte order: the vertices and the faces. Other elements are passed over.
+// PLY, as text or binary in either byte order: the vertices, and the faces or strips of triangles. Other elements are
+// passed over.
 #include <fmt/core.h>
 
 #include <bit>
@@ -114,14 +115,29 @@ private:
     std::size_t word_ = 0;
 };
 
-void read_list(const Property& property, bool is_face, std::int64_t row, Values& values, ListedMesh& mesh) {
+// Every other triangle of a strip is listed the other way round. Strips are joined by triangles that repeat a vertex.
+void add_strip(ListedMesh& mesh, const std::vector<std::uint32_t>& strip, const Origin& origin) {
+    for (std::size_t k = 2; k < strip.size(); ++k) {
+        const std::vector corners{strip[k - 2 + k % 2], strip[k - 1 - k % 2], strip[k]};
+        if (corners[0] != corners[1] && corners[1] != corners[2] && corners[2] != corners[0])
+            add_face(mesh, corners, origin);
+    }
+}
+
+void read_list(const Element& element, const Property& property, std::int64_t row, Values& values, ListedMesh& mesh) {
+    const bool is_face = element.name == "face" && property.name.starts_with("vertex_ind");
+    const bool is_strip = element.name == "tristrips" && property.name.starts_with("vertex_ind");
     const double count = values.next(property.count_type.value_or(0));
     if (!(count >= 0 && count <= 1e9))
         throw BadInput(values.origin(), fmt::format("a list has {} entries", count), export_again);
     std::vector<std::uint32_t> corners;
     for (auto left = static_cast<std::size_t>(count); left > 0; --left) {
         const double vertex = values.next(property.type);
-        if (!is_face) continue;
+        if (is_strip && vertex == -1) {
+            add_strip(mesh, std::exchange(corners, {}), values.origin());
+            continue;
+        }
+        if (!is_face && !is_strip) continue;
         if (!(vertex >= 0 && vertex < static_cast<double>(mesh.vertices.size())) || vertex != std::floor(vertex)) {
             throw BadInput(
                 values.origin(),
@@ -131,6 +147,7 @@ void read_list(const Property& property, bool is_face, std::int64_t row, Values&
         corners.push_back(static_cast<std::uint32_t>(vertex));
     }
     if (is_face) add_face(mesh, corners, values.origin());
+    if (is_strip) add_strip(mesh, corners, values.origin());
 }
 
 void read_element(const Element& element, Values& values, ListedMesh& mesh) {
@@ -138,8 +155,7 @@ void read_element(const Element& element, Values& values, ListedMesh& mesh) {
         Vec3 point{NAN, NAN, NAN};
         for (const Property& property : element.properties) {
             if (property.count_type) {
-                read_list(property, element.name == "face" && property.name.starts_with("vertex_ind"), row, values,
-                          mesh);
+                read_list(element, property, row, values, mesh);
                 continue;
             }
             const double value = values.next(property.type);

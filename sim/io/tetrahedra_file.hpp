@@ -1,4 +1,4 @@
-// Tetrahedral meshes in the text formats of Medit (.mesh) and Gmsh (.msh, versions 2 and 4.1).
+// Tetrahedral meshes in the formats of Medit (.mesh, as text) and Gmsh (.msh, versions 2 and 4).
 #pragma once
 
 #include <cstdint>
@@ -17,7 +17,7 @@ struct Tetrahedra {
 // By its ending, in any letter case.
 bool names_tetrahedra(const std::filesystem::path& path);
 
-// Other elements are passed over, and one of second order gives its corners. Throws BadInput.
+// Lines and faces are passed over, and an element of a higher order gives its corners. Throws BadInput.
 Tetrahedra read_tetrahedra(const std::filesystem::path& path);
 
 }  // namespace talus

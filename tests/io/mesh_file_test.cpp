@@ -69,19 +69,32 @@ const std::string obj =
 TEST(MeshFile, EveryFormGivesTheSameSolid) {
     std::string shouted = text_stl();
     std::ranges::transform(shouted, shouted.begin(), [](unsigned char letter) { return std::toupper(letter); });
-    const std::vector<std::pair<const char*, std::string>> files{{"a.stl", text_stl()},
-                                                                 {"a.STL",
-                                                                  "\xef\xbb\xbf"
-                                                                  "A title\r\n\r\n" +
-                                                                      replaced(shouted, "\n", "\r\n")},
-                                                                 {"a.stl", replaced(text_stl(), ".", ",")},
-                                                                 {"a.stl", binary_stl()},
-                                                                 {"a.obj", obj},
-                                                                 {"flipped.obj", replaced(obj, "f 3 1 4", "f 1 3 4")},
-                                                                 {"a.ply", ply("ascii")},
-                                                                 {"a.ply", replaced(ply("ascii"), "\n", "\r\n")},
-                                                                 {"a.ply", ply("binary_little_endian")},
-                                                                 {"a.ply", ply("binary_big_endian")}};
+    const std::vector<std::pair<const char*, std::string>> files{
+        {"a.stl", text_stl()},
+        {"a.STL",
+         "\xef\xbb\xbf"
+         "A title\r\n\r\n" +
+             replaced(shouted, "\n", "\r\n")},
+        {"a.stl", replaced(text_stl(), ".", ",")},
+        {"a.stl", replaced(text_stl(), "end", "end ")},
+        {"a.stl", replaced(text_stl(), "endsolid b\n", "")},
+        {"a.stl", replaced(text_stl(), "solid b\n", "solid b\n color 0.5 0 1\n")},
+        {"a.stl", replaced(text_stl(), "\n", " ")},
+        {"a.stl", replaced(text_stl(), "part", std::string(9, '\0')) + std::string(9, '\0')},
+        {"a.stl", binary_stl()},
+        {"a.stl", binary_stl() + std::string(228, '\0')},
+        {"a.stl", binary_stl() + fmt::format("{:80}\r\n", "endsolid")},
+        {"a.stl", replaced(binary_stl(), bytes_of(4U), bytes_of(0U))},
+        {"strips.ply",
+         "ply\nformat ascii 1.0\nelement vertex 4\nproperty float x\nproperty float y\nproperty float z\n"
+         "element tristrips 1\nproperty list int int vertex_indices\nend_header\n0 0 0\n2 0 0\n0 1.5 0\n0 0 1\n9 0 2 1 "
+         "3 0 -1 2 0 3\n"},
+        {"a.obj", obj},
+        {"flipped.obj", replaced(obj, "f 3 1 4", "f 1 3 4")},
+        {"a.ply", ply("ascii")},
+        {"a.ply", replaced(ply("ascii"), "\n", "\r\n")},
+        {"a.ply", ply("binary_little_endian")},
+        {"a.ply", ply("binary_big_endian")}};
     for (const auto& [name, contents] : files) {
         const Mesh mesh = parse_mesh(contents, name);
         EXPECT_EQ(mesh.triangles.size(), 4) << contents;
@@ -111,7 +124,10 @@ TEST(MeshFile, OneThatIsCutOffIsRefused) {
 
 TEST(MeshFile, AFaultIsNamedWithItsPlace) {
     const std::vector<std::array<std::string, 3>> cases{
-        {"a.stl", text_stl().substr(0, text_stl().size() - 11), "a.stl:31: the file is cut off"},
+        {"a.stl", text_stl().substr(0, text_stl().rfind(" facet")), "a.stl:24: the file is cut off"},
+        {"a.stl", text_stl().substr(0, text_stl().rfind(" endfacet")), "a.stl:30: the file is cut off"},
+        {"a.stl", replaced(binary_stl(), bytes_of(4U), bytes_of(3U)), "promises 3 triangles, and the file holds 4"},
+        {"a.obj", obj + "surf 0 1 0 1 1 2 3 4\n", "a.obj:12: the file has a free-form surface"},
         {"a.stl", replaced(text_stl(), "1.5", "nan"), "a.stl:5: a coordinate is 'nan'"},
         {"a.stl", replaced(text_stl(), "   vertex 0 1.5 0\n", ""), "a.stl:6: a face has 2 corners"},
         {"a.stl", replaced(binary_stl(), bytes_of(1.5F), bytes_of(NAN)), "a.stl: triangle 1 has a coordinate"},
