@@ -37,7 +37,8 @@ Json describe_spheres(const char* kind, const std::vector<Sphere>& spheres) {
 }
 
 Json describe_particle_file(const std::string& path) {
-    const ParticleFile file = read_particle_file(path);
+    ParticleFile file = read_particle_file(path);
+    print_notes(file.notes);
     std::set<std::int32_t> types;
     for (const Sphere& sphere : file.spheres) {
         if (file.has_types) types.insert(sphere.type);

@@ -1,59 +1,56 @@
-// Tables of spheres as spreadsheets and scripts save them: a header of column names, then a row each.
-#include <fmt/core.h>
-
-#include "sim/io/csv.hpp"
+// Tables of spheres: a header of column names, then a row each.
 #include "sim/io/particle_formats.hpp"
-#include "sim/words.hpp"
+#include "sim/io/tables/columns.hpp"
+#include "sim/io/tables/kind_column.hpp"
 
 namespace talus {
-namespace {
-
-struct Header {
-    Columns columns;
-    char separator;
-    std::vector<std::string> names;
-};
-
-// The first line that names x, y and z. Titles and comments may come before it.
-Header find_header(Lines& lines) {
-    std::vector<std::string_view> cells;
-    for (std::size_t seen = 0; seen < most_lines_before_header && lines.next(); ++seen) {
-        // NumPy puts a # before the header.
-        const bool comment = lines.text().starts_with('#');
-        const std::string_view line = comment ? lines.text().substr(1) : lines.raw();
-        for (const char separator : separators) {
-            split_cells(line, separator, cells);
-            drop_padding(cells, 0);
-            Header header{Columns(cells), separator, {cells.begin(), cells.end()}};
-            if (!header.columns.has_position()) continue;
-            if (comment && !header.columns.has(Columns::radius) && !header.columns.has(Columns::diameter)) continue;
-            header.columns.check(lines);
-            return header;
-        }
-    }
-    throw BadInput({lines.origin().source},
-                   "this is no particle file that talus knows: no line names the columns x, y and z",
-                   "give a CSV a header such as x,y,z,radius, or use a LAMMPS data or dump file, or a VTU frame");
-}
-
-}  // namespace
 
 ParticleFile read_particle_csv(const std::filesystem::path& path) {
-    Lines lines(path);
-    const Header header = find_header(lines);
-    ParticleFile file{"CSV", {}, {}, header.columns.has(Columns::type)};
-    std::vector<std::string_view> cells;
-    DecimalMarks marks;
-    while (lines.next()) {
-        split_cells(lines.raw(), header.separator, cells);
-        if (std::ranges::all_of(cells, &std::string_view::empty) || is_comment(cells)) continue;
-        drop_padding(cells, header.names.size());
-        if (std::ranges::equal(cells, header.names)) continue;  // files joined end to end
-        marks.normalise(cells, lines);
-        file.spheres.push_back(header.columns.read(cells, lines));
-        if (file.spheres.size() % (1U << 20U) == 0)
-            check_sphere_count(static_cast<double>(file.spheres.size()), lines.origin());
+    enum Place : std::size_t { position = 0, velocity = 3, spin = 6, size = 9, density = 11, mass, type };
+    TableForm form{{}, {}, "give a CSV a header such as x,y,z,radius"};
+    form.add_position()
+        .add_velocity()
+        .add_vector("w", Quantity::spin,
+                    "w | omega spin angularvelocity angvel velocityrotational rotationalvelocity ω@",
+                    WantedColumn::optional)
+        .add_size()
+        .add({"density", Quantity::density, "density | rho ρ", WantedColumn::spare})
+        .add({"mass", Quantity::mass, "mass", WantedColumn::spare})
+        .add({"type", Quantity::none, "type", WantedColumn::spare});
+    CsvFile csv(path, form.known());
+    if (csv.headings().empty()) {
+        throw BadInput({path.string()},
+                       "this is no particle file that talus knows: no line names the columns x, y and z",
+                       form.remedy + ", or use a LAMMPS data or dump file, or a VTU frame");
     }
+    KindColumn kinds(csv, "grain");
+    // In talus's own files the material is a number, as it is in a frame.
+    for (std::size_t column = 0; column < csv.width() && kinds.is_there(); ++column) {
+        if (csv.headings()[column].text == "material" && csv.holds_numbers(column))
+            form.columns[type].names = "type | material";
+    }
+    ColumnMap columns(form, csv);
+    columns.check_has_size(size);
+    ParticleFile file{"CSV", {}, {}, columns.has(type)};
+    while (csv.next()) {
+        if (kinds.leaves_out_row()) continue;
+        Sphere& sphere = file.spheres.emplace_back();
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            sphere.position[axis] = columns.value(position + axis);
+            sphere.velocity[axis] = columns.value(velocity + axis);
+            sphere.spin[axis] = columns.value(spin + axis);
+        }
+        sphere.radius = checked_radius(columns.radius(size), csv);
+        sphere.density = columns.has(density) ? checked_density(columns.value(density), csv)
+                                              : density_from_mass(columns.value(mass), sphere.radius, csv);
+        if (file.has_types) sphere.type = checked_type(columns.value(type), csv);
+        if (file.spheres.size() % (1U << 20U) == 0)
+            check_sphere_count(static_cast<double>(file.spheres.size()), csv.origin());
+    }
+    if (file.spheres.empty()) kinds.check_none_left_out();
+    if (!kinds.left_out().empty())
+        file.notes.push_back(fmt::format("{}: only the rows of the kind grain are spheres; the others are {}",
+                                         path.string(), kinds.left_out()));
     return file;
 }
 

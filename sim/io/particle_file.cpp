@@ -1,11 +1,10 @@
 #include "sim/io/particle_file.hpp"
 
-#include <fmt/core.h>
-
 #include <fstream>
 
 #include "sim/dem/frame_spheres.hpp"
 #include "sim/io/particle_formats.hpp"
+#include "sim/io/tables/layout.hpp"
 #include "sim/io/vtu.hpp"
 #include "sim/words.hpp"
 
@@ -16,7 +15,7 @@ ParticleFile read_particle_vtu(const std::filesystem::path& path) {
     const Frame frame = read_vtu(path);
     if (frame.corners > 1)
         throw BadInput({path.string()}, "this frame holds no spheres", "give one whose name starts with grain");
-    ParticleFile file{"VTU frame", spheres_of(frame), {}, frame.find(FieldId::material) != nullptr};
+    ParticleFile file{"VTU frame", spheres_of(frame), {}, frame.find(FieldId::material) != nullptr, frame.kind};
     for (Sphere& sphere : file.spheres) sphere.type = sphere.material;
     return file;
 }
@@ -44,17 +43,6 @@ ParticleFile read_any(const std::filesystem::path& path) {
 }
 
 }  // namespace
-
-double checked_radius(double radius, const Lines& lines) {
-    if (radius >= least_radius && radius <= most_radius) return radius;
-    lines.refuse(fmt::format("the radius is {}", radius), "a radius or diameter must be positive (from 1e-8 to 1e6 m)");
-}
-
-double checked_density(double density, const Lines& lines) {
-    if (density >= least_density && density <= most_density) return density;
-    lines.refuse(fmt::format("the density is {}", density),
-                 "a density or mass must be positive (from 1e-6 to 1e12 kg/m^3)");
-}
 
 ParticleFile read_particle_file(const std::filesystem::path& path) {
     ParticleFile file = read_any(path);

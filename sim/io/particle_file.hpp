@@ -14,6 +14,8 @@ struct ParticleFile {
     std::vector<Sphere> spheres;  // in the order of the rows
     Box box;                      // as declared, or else the tightest around the spheres
     bool has_types = false;
+    std::string kind = "grain";  // a frame may hold the points of a fluid, say, which no scene takes for spheres
+    Notes notes = {};
 };
 
 // Tells the format from the contents. Throws BadInput.

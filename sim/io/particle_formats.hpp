@@ -1,51 +1,43 @@
-// The readers behind read_particle_file(), and the named columns that dumps and CSV files both have.
+// The readers behind read_particle_file(), and the checks that they share.
 #pragma once
 
-#include <array>
-#include <optional>
-#include <span>
+#include <fmt/core.h>
+
+#include <numbers>
 
 #include "sim/io/lines.hpp"
 #include "sim/io/particle_file.hpp"
 
 namespace talus {
 
-// How many lines a file may have before its header.
-inline constexpr std::size_t most_lines_before_header = 200;
-
 ParticleFile read_lammps_data(const std::filesystem::path& path);
 ParticleFile read_lammps_dump(const std::filesystem::path& path);
 ParticleFile read_particle_csv(const std::filesystem::path& path);
 
-// These refuse what is not positive or is past the limits.
-double checked_radius(double radius, const Lines& lines);
-double checked_density(double density, const Lines& lines);
+// These refuse what is not positive or is past the limits, at the row that the file is at.
+template <class File>
+double checked_radius(double radius, const File& file) {
+    if (radius >= least_radius && radius <= most_radius) return radius;
+    file.refuse(fmt::format("the radius is {}", radius), "a radius or diameter must be positive (from 1e-8 to 1e6 m)");
+}
 
-// A column's name without letter case, spaces and punctuation: "Velocity:0" is "velocity0".
-std::string plain_column_name(std::string_view name);
+template <class File>
+double checked_density(double density, const File& file) {
+    if (density >= least_density && density <= most_density) return density;
+    file.refuse(fmt::format("the density is {}", density),
+                "a density or mass must be positive (from 1e-6 to 1e12 kg/m^3)");
+}
 
-class Columns {
-public:
-    enum Quantity { x, y, z, vx, vy, vz, wx, wy, wz, radius, diameter, density, mass, type, quantities };
+// A fixed sphere is written with the mass 0, and so brings no density.
+template <class File>
+double density_from_mass(double mass, double radius, const File& file) {
+    return mass == 0 ? 0 : checked_density(mass / (4 * std::numbers::pi / 3 * std::pow(radius, 3)), file);
+}
 
-    // Columns with other names are passed over. A unit in brackets must be the SI one.
-    explicit Columns(std::span<const std::string_view> names);
-
-    bool has(Quantity quantity) const { return place_[quantity].has_value(); }
-    bool has_position() const { return has(x) && has(y) && has(z); }
-    // Refuses a header without a size, or with a doubled column or another unit.
-    void check(const Lines& lines) const;
-    // Whether the position along an axis is a fraction of the box.
-    bool is_scaled(std::size_t axis) const { return scaled_[axis]; }
-
-    Sphere read(std::span<const std::string_view> cells, const Lines& lines) const;
-
-private:
-    std::vector<std::string> names_;
-    std::array<std::optional<std::size_t>, quantities> place_;
-    std::array<bool, 3> scaled_{};
-    std::string fault_;
-    std::string remedy_;
-};
+template <class File>
+std::int32_t checked_type(double type, const File& file) {
+    if (type >= 0 && type == std::floor(type)) return static_cast<std::int32_t>(std::min<double>(type, INT32_MAX));
+    file.refuse(fmt::format("the type is {}", type), "it must be a whole number, 0 or more");
+}
 
 }  // namespace talus

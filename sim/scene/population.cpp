@@ -25,8 +25,16 @@ double count_of(const ParticleGroup& group, Files& files, Notes& notes) {
         return static_cast<double>(listed->spheres.size());
     if (const auto* fill = std::get_if<FilledSpheres>(&group.source)) return static_cast<double>(fill->count);
     const auto& source = std::get<SpheresFromFile>(group.source);
-    if (!files.contains(source.path)) files.emplace(source.path, read_particle_file(source.path));
+    if (!files.contains(source.path)) {
+        const ParticleFile& read = files.emplace(source.path, read_particle_file(source.path)).first->second;
+        notes.insert(notes.end(), read.notes.begin(), read.notes.end());
+    }
     const ParticleFile& file = files.at(source.path);
+    if (file.kind != "grain") {
+        throw BadInput(group.origin,
+                       fmt::format("{} is a frame of the kind {}", source.path.string(), in_quotes(file.kind)),
+                       "give one whose name starts with grain");
+    }
     if (!source.types.empty() && !file.has_types) {
         throw BadInput(group.origin, source.path.string() + " has no types to choose from", "remove 'types'");
     }

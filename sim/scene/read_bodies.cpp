@@ -1,4 +1,5 @@
 // [[bodies]], [[joints]] and [rigid].
+#include "sim/mesh_seams.hpp"
 #include "sim/scene/reading.hpp"
 #include "sim/shape/form.hpp"
 
@@ -17,7 +18,7 @@ Cuboid read_cuboid(const Value& value) {
 }
 
 Form form_of_mesh(const BodyGroup& body, const PlacedMesh& placed, const Value& value, Notes& notes) {
-    Mesh mesh = placed.surface->mesh();
+    Mesh mesh = sewn(placed.surface->mesh()).value_or(placed.surface->mesh());
     const Enclosure enclosure = enclosure_of(mesh);
     if (!enclosure.closed())
         value.refuse(fmt::format("{} is open, so it has no mass: {} of its edges do not lie on exactly two triangles",
@@ -43,23 +44,6 @@ Form form_of_mesh(const BodyGroup& body, const PlacedMesh& placed, const Value& 
                         "to {:.0f}",
                         value.origin().text(), placed.file.string(), std::ceil(needed)));
     return form;
-}
-
-// A header may give them in another order.
-std::array<std::size_t, 4> clump_columns(const NumberTable& table) {
-    std::array<std::size_t, 4> at{0, 1, 2, 3};
-    for (std::size_t column = 0; column < table.names.size(); ++column) {
-        const std::string name =
-            lower_case(trimmed(table.names[column].substr(0, table.names[column].find_first_of("(["))));
-        const auto found = find_word(name, std::array<std::string_view, 5>{"x", "y", "z", "r", "radius"});
-        if (!found)
-            throw BadInput(table.header, "a clump has no column " + in_quotes(table.names[column]),
-                           "name them x, y, z and r");
-        at[std::min<std::size_t>(*found, 3)] = column;
-    }
-    if (!std::ranges::is_permutation(at, std::array<std::size_t, 4>{0, 1, 2, 3}))
-        throw BadInput(table.header, "a column of the clump is named twice", "name them x, y, z and r");
-    return at;
 }
 
 bool has_same_form(const BodyGroup& a, const BodyGroup& b) {
@@ -152,14 +136,13 @@ void check_place(const BodyGroup& body, const Scene& scene) {
 }  // namespace
 
 ClumpTemplate read_clump(const Value& value, const Reading& reading, double scale) {
-    const NumberTable table = read_rows(value, reading, {4}, "[x, y, z, radius]");
+    const NumberTable table = read_rows(value, reading, read_clump_table, {4}, "[x, y, z, radius]");
     if (table.rows.size() > most_spheres_in_template)
         value.refuse(fmt::format("the clump has {} spheres", table.rows.size()),
                      fmt::format("the limit is {}", most_spheres_in_template));
-    const std::array<std::size_t, 4> at = clump_columns(table);
     ClumpTemplate clump;
     for (const auto& [values, origin] : table.rows) {
-        const Ball sphere{Vec3{values[at[0]], values[at[1]], values[at[2]]} * scale, values[at[3]] * scale};
+        const Ball sphere{Vec3{values[0], values[1], values[2]} * scale, values[3] * scale};
         if (!(sphere.radius >= least_radius && sphere.radius <= most_radius))
             throw BadInput(origin, fmt::format("a sphere of the clump has the radius {:g}", sphere.radius),
                            "a radius must be positive (from 1e-8 to 1e6 m)");

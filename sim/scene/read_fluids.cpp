@@ -30,49 +30,17 @@ Inlet read_inlet(const Section& whole, const Fluid& fluid, const World& world) {
     return inlet;
 }
 
-// Leaves the columns x, y, z, vx, vy, vz and pressure, in that order and with zeros for those that are missing.
-void order_columns(NumberTable& table, double spacing) {
-    constexpr std::array<std::string_view, 8> names{"x", "y", "z", "vx", "vy", "vz", "pressure", "radius"};
-    constexpr std::array<std::string_view, 8> units{"m", "m", "m", "m/s", "m/s", "m/s", "pa", "m"};
-    std::array<std::optional<std::size_t>, 8> columns;
-    for (std::size_t k = 0; k < table.names.size(); ++k) {
-        const std::string name = lower_case(table.names[k]);
-        const std::size_t open = name.find_first_of("([");
-        const std::string_view bare = trimmed(std::string_view(name).substr(0, name.find_first_of("([-")));
-        const auto place = find_word(bare == "p" ? "pressure" : bare, names);
-        if (!place) continue;
-        if (columns[*place])
-            throw BadInput(table.header, fmt::format("two columns are named {}", in_quotes(bare)), "remove one");
-        if (open != std::string::npos &&
-            trimmed(name.substr(open + 1, name.find_first_of(")]") - open - 1)) != units[*place])
-            throw BadInput(table.header,
-                           fmt::format("the column {} is in another unit than talus takes", in_quotes(table.names[k])),
-                           "convert it to m, m/s or Pa");
-        columns[*place] = k;
-    }
-    if (!columns[0] || !columns[1] || !columns[2])
-        throw BadInput(table.header, "the header does not name the columns x, y and z",
-                       "name them so, and velocities vx, vy and vz");
-    for (NumberTable::Row& row : table.rows) {
-        const auto value = [&](std::size_t k) { return columns[k] ? row.values[columns[k].value_or(0)] : 0; };
-        if (columns[7] && std::abs(2 * value(7) / spacing - 1) > 1e-3)
-            throw BadInput(row.origin, fmt::format("the radius {:g} m is not half the spacing", value(7)),
-                           "give the spacing that the file was made with, and only rows of fluid");
-        row.values = {value(0), value(1), value(2), value(3), value(4), value(5), value(6)};
-    }
-}
-
 ListedFluid read_listed(const Value& value, double spacing, const Reading& reading) {
-    NumberTable table = value.is_text() ? read_table_file(value, reading) : NumberTable{};
-    if (table.names.empty()) {
-        table = read_rows(value, reading, {3, 6, 7}, "x, y, z, then optionally vx, vy, vz, and pressure");
-    } else {
-        order_columns(table, spacing);
-    }
+    NumberTable table =
+        read_rows(value, reading, read_fluid_table, {3, 6, 7}, "x, y, z, then optionally vx, vy, vz, and pressure");
     ListedFluid listed;
     const World& world = reading.scene.world;
-    for (const NumberTable::Row& row : table.rows) {
-        std::ranges::copy(row.values, listed.rows.emplace_back().begin());
+    for (NumberTable::Row& row : table.rows) {
+        row.values.resize(8);
+        if (const double radius = row.values[7]; radius != 0 && std::abs(2 * radius / spacing - 1) > 1e-3)
+            throw BadInput(row.origin, fmt::format("the radius {:g} m is not half the spacing", radius),
+                           "give the spacing that the file was made with, and only rows of fluid");
+        std::copy_n(row.values.begin(), 7, listed.rows.emplace_back().begin());
         const Vec3 point = world.wrap({row.values[0], row.values[1], row.values[2]});
         if (world.box.clamp(point) != point)
             throw BadInput(row.origin, "the particle is outside the world", "move it, or enlarge the world");

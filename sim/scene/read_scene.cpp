@@ -25,7 +25,8 @@ void read_world(const Value& value, Scene& scene, const Reading& reading) {
     const std::optional<Value> gravity = section.find("gravity");
     if (!gravity) return;
     if (gravity->is_text() || (gravity->is_list() && !gravity->list().empty() && gravity->list()[0].is_list()))
-        scene.gravity_table = time_table_of(read_rows(*gravity, reading, {4}, "[time, x, y, z]"), 1);
+        scene.gravity_table =
+            time_table_of(read_rows(*gravity, reading, read_gravity_table, {4}, "[time, x, y, z]"), 1);
     scene.world.gravity = scene.gravity_table.empty() ? gravity->vector() : scene.gravity_table.at(0);
 }
 

@@ -1,4 +1,5 @@
 // The radii of fills and feeds: a number, a range, a normal or log-normal law, or a sieve curve.
+#include "sim/io/tables/sieve_sheet.hpp"
 #include "sim/scene/reading.hpp"
 
 namespace talus {
@@ -32,70 +33,30 @@ Sizes read_law(const Value& value) {
     return sizes;
 }
 
-bool mentions(const std::string& name, Keys words) {
-    return std::ranges::any_of(words,
-                               [&](std::string_view word) { return lower_case(name).find(word) != std::string::npos; });
-}
-
-double metres_in_unit_of(const NumberTable& table) {
-    const std::string name = table.names.empty() ? "" : table.names[0];
-    if (mentions(name, {"\xc2\xb5m", "\xce\xbcm", "\xb5m", "(um", "[um", "_um", " um", "micro"})) return 1e-6;
-    if (mentions(name, {"mm", "millim"})) return 1e-3;
-    if (mentions(name, {"cm", "centim"})) return 1e-2;
-    return mentions(name, {"(in", "[in", "inch"}) ? 0.0254 : 1;
-}
-
-void put_sizes_first(NumberTable& table) {
-    const auto sizes = std::ranges::find_if(table.names, [](const std::string& name) {
-        return mentions(name, {"size", "diam", "aperture", "opening", "(mm", "[mm", "\xb5m", "\xbcm"});
-    });
-    if (sizes == table.names.end()) return;
-    const std::ptrdiff_t column = sizes - table.names.begin();
-    for (NumberTable::Row& row : table.rows)
-        std::rotate(row.values.begin(), row.values.begin() + column, row.values.begin() + column + 1);
-    std::rotate(table.names.begin(), sizes, sizes + 1);
-}
-
-// Gives each row, in rising order of size, the mass that passes it.
+// In rising order of size.
 std::vector<std::array<double, 2>> passing_of(NumberTable table) {
-    put_sizes_first(table);
-    const auto named = std::ranges::find_if(table.names, [](const std::string& name) {
-        return mentions(name, {"pass", "finer"});
-    });
-    const std::size_t column = std::max<std::size_t>(named == table.names.end() ? 1 : named - table.names.begin(), 1);
-    const bool retained = named == table.names.end() && !table.names.empty() && mentions(table.names[1], {"retain"});
-    const bool summed = retained && mentions(table.names[1], {"cum"});
     std::ranges::stable_sort(table.rows, {}, [](const NumberTable::Row& row) { return row.values[0]; });
     std::vector<std::array<double, 2>> sieve;
-    double finer = 0;
-    for (const NumberTable::Row& row : table.rows) {
-        const double amount = row.values[column];
-        const double passing = summed ? table.rows[0].values[column] - amount : retained ? finer : amount;
-        finer += amount;
-        if (row.values[0] < 0 || amount < 0) throw BadInput(row.origin, "a size or a mass is negative", "correct it");
-        if (!sieve.empty() && row.values[0] * metres_in_unit_of(table) == sieve.back()[0])
-            throw BadInput(row.origin, fmt::format("the size {:g} comes twice", row.values[0]),
-                           "give each sieve one row");
-        if (!sieve.empty() && passing < sieve.back()[1]) {
-            throw BadInput(row.origin, fmt::format("less passes the sieve of {:g} than a finer one", row.values[0]),
+    for (const auto& [values, origin] : table.rows) {
+        if (values[0] < 0 || values[1] < 0) throw BadInput(origin, "a size or a mass is negative", "correct it");
+        if (!sieve.empty() && values[0] == sieve.back()[0])
+            throw BadInput(origin, fmt::format("the size {:g} m comes twice", values[0]), "give each sieve one row");
+        if (!sieve.empty() && values[1] < sieve.back()[1]) {
+            throw BadInput(origin, fmt::format("less passes the sieve of {:g} m than a finer one", values[0]),
                            "give the cumulative mass that passes, or name a file's column 'retained'");
         }
-        sieve.push_back({row.values[0] * metres_in_unit_of(table), passing});
-    }
-    if (retained && table.rows.back().values[column] > 0) {
-        throw BadInput(table.rows.back().origin, "the coarsest sieve retains mass, whose size is not known",
-                       "add a coarser sieve that retains 0");
+        sieve.push_back({values[0], values[1]});
     }
     return sieve;
 }
 
 Sizes read_sieve(const Value& value, const Reading& reading) {
     const char* form = "[diameter, mass that passes]";
-    const NumberTable table = value.is_text() ? read_table_file(value, reading) : read_rows(value, reading, {2}, form);
+    const NumberTable table = read_rows(value, reading, read_sieve_sheet, {2}, form);
     if (table.rows.size() > most_sieves)
         value.refuse("there are too many sieves", fmt::format("the limit is {}", most_sieves));
     std::vector<std::array<double, 2>> sieve = passing_of(table);
-    while (sieve.size() > 1 && (sieve[0][0] == 0 || sieve[0][1] == sieve[1][1])) sieve.erase(sieve.begin());
+    while (sieve.size() > 1 && (sieve[0][0] == 0 || sieve[1][1] == 0)) sieve.erase(sieve.begin());
     while (sieve.size() > 1 && sieve.back()[1] == sieve[sieve.size() - 2][1]) sieve.pop_back();
     if (sieve.size() < 2)
         value.refuse("no mass lies between two sieves of " + value.name(), fmt::format("give rows of {}", form));

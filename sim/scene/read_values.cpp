@@ -1,9 +1,8 @@
 // The values that several parts of a scene have: paths, tables, spans of time, shapes and regions.
 #include <fmt/format.h>
 
-#include <numeric>
-
 #include "sim/io/mesh_file.hpp"
+#include "sim/mesh_seams.hpp"
 #include "sim/scene/reading.hpp"
 
 namespace talus {
@@ -46,30 +45,6 @@ void hint_at_units(const Value& value, const Box& bounds, const Reading& reading
     }
 }
 
-// Where the name of a column of a table over time puts it, if it says: time, x, y and z, and the turns about those.
-std::optional<std::size_t> place_of(const std::string& name) {
-    const std::string whole = lower_case(name);
-    const std::string_view bare = trimmed(std::string_view(whole).substr(0, whole.find_first_of("([-")));
-    if (bare == "t" || bare.starts_with("time")) return 0;
-    if (bare.empty() || bare.back() < 'x' || bare.back() > 'z' || bare.ends_with("ity")) return std::nullopt;
-    const bool turn = bare.starts_with('r') || bare.starts_with("turn") || whole.find("deg") != std::string::npos;
-    return static_cast<std::size_t>((turn ? 4 : 1) + bare.back() - 'x');
-}
-
-// By their names if each has a known one, and otherwise as they stand.
-std::vector<std::size_t> columns_in_order(const NumberTable& rows) {
-    std::vector<std::size_t> order(rows.rows[0].values.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::vector<std::size_t> places;
-    for (const std::string& name : rows.names) places.push_back(place_of(name).value_or(SIZE_MAX));
-    if (std::ranges::is_permutation(places, order)) {
-        for (std::size_t k = 0; k < places.size(); ++k) order[places[k]] = k;
-    } else if (std::ranges::count(places, 0) > 0 && places[0] != 0) {
-        throw BadInput(rows.header, "the time is not the first column", "put it first, or name the others x, y and z");
-    }
-    return order;
-}
-
 }  // namespace
 
 void check_company(const Section& section, std::string_view chosen, Keys owners, Keys keys) {
@@ -88,15 +63,11 @@ std::filesystem::path read_path(const Value& value, const Reading& reading) {
     return path;
 }
 
-NumberTable read_table_file(const Value& value, const Reading& reading) {
-    return read_number_table(reading.table_files.emplace_back(read_path(value, reading)));
-}
-
-NumberTable read_rows(const Value& value, const Reading& reading, std::initializer_list<std::size_t> widths,
-                      const char* form) {
+NumberTable read_rows(const Value& value, const Reading& reading, TableReader read_file,
+                      std::initializer_list<std::size_t> widths, const char* form) {
+    if (value.is_text()) return read_file(reading.table_files.emplace_back(read_path(value, reading)));
     NumberTable table;
-    if (value.is_text()) table = read_table_file(value, reading);
-    for (const Value& row : value.is_text() ? std::vector<Value>{} : value.list()) {
+    for (const Value& row : value.list()) {
         table.rows.push_back({{}, row.origin()});
         for (const Value& cell : row.list()) table.rows.back().values.push_back(cell.number(any_number));
     }
@@ -111,24 +82,13 @@ NumberTable read_rows(const Value& value, const Reading& reading, std::initializ
 }
 
 TimeTable time_table_of(const NumberTable& rows, std::size_t column) {
-    for (const std::string& name : rows.names) {
-        const std::size_t open = name.find_first_of("([");
-        const std::string given = lower_case(trimmed(name.substr(open + 1, name.find_first_of(")]") - open - 1)));
-        if (open == std::string::npos || given == "s" || given == "sec" || given == "m" || given.starts_with("m/s") ||
-            given.starts_with("deg") || given == "\xc2\xb0")
-            continue;
-        throw BadInput(rows.header, fmt::format("the column {} is in another unit than talus takes", in_quotes(name)),
-                       "convert it to s, m, m/s^2 or degrees");
-    }
-    const std::vector<std::size_t> order = columns_in_order(rows);
     TimeTable table;
-    for (const NumberTable::Row& row : rows.rows) {
-        const auto value = [&](std::size_t place) { return row.values[order[place]]; };
-        if (!table.empty() && !(value(0) > table.times.back()))
-            throw BadInput(row.origin, fmt::format("the time {:g} follows {:g}", value(0), table.times.back()),
+    for (const auto& [values, origin] : rows.rows) {
+        if (!table.empty() && !(values[0] > table.times.back()))
+            throw BadInput(origin, fmt::format("the time {:g} follows {:g}", values[0], table.times.back()),
                            "give the rows rising times");
-        table.times.push_back(value(0));
-        table.values.push_back({value(column), value(column + 1), value(column + 2)});
+        table.times.push_back(values[0]);
+        table.values.push_back({values[column], values[column + 1], values[column + 2]});
     }
     return table;
 }
@@ -231,6 +191,9 @@ Region read_region(const Value& value, const Reading& reading) {
     if (shape == "min") return read_corners(section);
     if (shape == "ends") return read_cylinder(section);
     PlacedMesh mesh = read_placed_mesh(section, reading);
+    // No ray that tells the inside may slip through a seam.
+    if (std::optional<Mesh> closed = mesh.surface ? sewn(mesh.surface->mesh()) : std::nullopt)
+        mesh.surface = std::make_shared<TriangleGrid>(std::move(*closed));
     const Enclosure enclosure = mesh.surface ? enclosure_of(mesh.surface->mesh()) : Enclosure{};
     if (!enclosure.closed()) {
         section["mesh"].refuse(fmt::format("{} has no inside: {} of its edges do not lie on exactly two triangles",

@@ -45,8 +45,8 @@ Vec3 read_spin(const Section& section, const Wall& wall) {
 }
 
 Route timed_route(const Value& value, const Reading& reading) {
-    const NumberTable table =
-        read_rows(value, reading, {8}, "[time, x, y, z, qw, qx, qy, qz], or leave out the times and add speed");
+    const NumberTable table = read_rows(value, reading, read_timed_pose_table, {8},
+                                        "[time, x, y, z, qw, qx, qy, qz], or leave out the times and add speed");
     Route route;
     for (const auto& [numbers, origin] : table.rows) {
         if (!route.times.empty() && !(numbers[0] > route.times.back()))
@@ -62,12 +62,9 @@ Route paced_route(const Section& section, const PlacedMesh& mesh, const Reading&
     const Value value = section["poses"];
     const double speed = section["speed"].number(positive);
     std::vector<Pose> poses;
-    if (value.is_text()) {
-        poses = read_poses(reading.table_files.emplace_back(read_path(value, reading)));
-    } else {
-        const NumberTable table = read_rows(value, reading, {7}, "[x, y, z, qw, qx, qy, qz]");
-        for (const auto& [numbers, origin] : table.rows) poses.push_back(pose_from(numbers, origin));
-    }
+    for (const auto& [numbers, origin] :
+         read_rows(value, reading, read_pose_table, {7}, "[x, y, z, qw, qx, qy, qz]").rows)
+        poses.push_back(pose_from(numbers, origin));
     double reach = 0;
     if (mesh.surface) {
         for (const Vec3& vertex : mesh.surface->mesh().vertices)
@@ -87,8 +84,6 @@ Route read_route(const Section& section, const Wall& wall, const Reading& readin
     const auto* mesh = std::get_if<PlacedMesh>(&wall.shape);
     if (mesh == nullptr)
         section["poses"].refuse("only a mesh can follow poses", "give the wall a mesh, or its motion a table");
-    if (section["poses"].is_text() && !section.find("speed"))
-        section["poses"].refuse("a file of poses has no times", "add speed, in m/s");
     Route route = section.find("speed") ? paced_route(section, *mesh, reading) : timed_route(section["poses"], reading);
     route.unplacing = mesh->pose.inverse();
     return route;
@@ -120,8 +115,8 @@ WallMotion read_motion(const Value& value, const Wall& wall, const Reading& read
     }
     if (kind == "poses") return {read_route(section, wall, reading), span};
     if (kind != "table") return {read_servo(section, wall, reading.scene.world), span};
-    const NumberTable rows =
-        read_rows(section[kind], reading, {4, 7}, "[time, x, y, z], or those and three turns in degrees");
+    const NumberTable rows = read_rows(section[kind], reading, read_motion_table, {4, 7},
+                                       "[time, x, y, z], or those and three turns in degrees");
     return {
         Path{time_table_of(rows, 1), rows.rows[0].values.size() == 7 ? time_table_of(rows, 4) : TimeTable{}, centre},
         span};

@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-#include "sim/io/number_table.hpp"
+#include "sim/io/tables/number_table.hpp"
 #include "sim/scene/read_scene.hpp"
 #include "sim/scene/section.hpp"
 #include "sim/words.hpp"
@@ -51,10 +51,10 @@ void check_company(const Section& section, std::string_view chosen, Keys owners,
 
 // A file that exists, unless the scene is read without its files.
 std::filesystem::path read_path(const Value& value, const Reading& reading);
-NumberTable read_table_file(const Value& value, const Reading& reading);
-// A list of rows, or the path of a CSV. `widths` are the numbers of columns that it may have.
-NumberTable read_rows(const Value& value, const Reading& reading, std::initializer_list<std::size_t> widths,
-                      const char* form);
+using TableReader = NumberTable (*)(const std::filesystem::path&);
+// The path of a CSV for `read_file`, or a list of rows. `widths` are the numbers of columns that a list may have.
+NumberTable read_rows(const Value& value, const Reading& reading, TableReader read_file,
+                      std::initializer_list<std::size_t> widths, const char* form);
 // From column 0 and the three from `column` on.
 TimeTable time_table_of(const NumberTable& rows, std::size_t column);
 TimeSpan read_span(const Section& section);

@@ -53,8 +53,8 @@ def test_a_frame_of_fluid_alone_is_the_default_of_export_and_starts_another_run(
         for ours, theirs in zip(rows_of("again.csv"), rows, strict=True):
             assert [float(ours[key]) for key in keys] == pytest.approx([float(theirs[key]) for key in keys], abs=1e-6)
     assert "frame.csv:2" in talus(*again, "--set", "fluids.0.spacing=0.02", status=2).stderr
-    Path("frame.csv").write_text("x (mm),y,z\n1,2,3\n")
-    assert "another unit" in talus(*again, status=2).stderr
+    Path("frame.csv").write_text("x (px),y,z\n1,2,3\n")
+    assert "unknown unit" in talus(*again, status=2).stderr
 
 
 @pytest.mark.parametrize("form", ["ply", "obj"])

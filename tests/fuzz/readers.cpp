@@ -10,11 +10,11 @@
 #include "app/report/page.hpp"
 #include "app/report/tables.hpp"
 #include "sim/io/mesh_file.hpp"
-#include "sim/io/number_table.hpp"
 #include "sim/io/particle_file.hpp"
 #include "sim/io/query_files.hpp"
 #include "sim/io/recording.hpp"
 #include "sim/io/saved_grains.hpp"
+#include "sim/io/tables/sieve_sheet.hpp"
 #include "sim/io/tetrahedra_file.hpp"
 #include "sim/io/vtu.hpp"
 #include "sim/plan/problem.hpp"
@@ -77,7 +77,9 @@ void try_results(const Input& path) {
 }
 
 void try_queries(const Input& path) {
-    tolerate([&] { read_number_table(path); });
+    for (const auto read : {read_plain_table, read_motion_table, read_gravity_table, read_timed_pose_table,
+                            read_clump_table, read_fluid_table, read_sieve_sheet})
+        tolerate([&] { read(path); });
     tolerate([&] { read_poses(path); });
     tolerate([&] { read_rays(path); });
     tolerate([&] { read_boxes(path); });

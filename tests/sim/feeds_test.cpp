@@ -88,9 +88,9 @@ TEST(Sizes, ASieveFileReadsAsALaboratoryWritesIt) {
             << text;
     }
     for (const auto& [text, cause] : {std::pair("d,p\n1,0\n200,100\n", "in metres"),
-                                      {"mm,p\n1,50\n2,40\n", "sieve.csv:3: less passes"},
+                                      {"mm,passing\n1,50\n2,40\n4,100\n", "sieve.csv:3: less passes"},
                                       {"mm,p\n1,0\n2,4O\n", "sieve.csv:3: a value is '4O'"},
-                                      {"mm,p\nn/a,0\n2,40\n4,100\n", "sieve.csv:2: the row 'n/a,0'"},
+                                      {"mm,p\nn/a,0\n2,40\n4,100\n", "sieve.csv:2: the size is 'n/a'"},
                                       {"mm,retained\n1,5\n2,5\n", "coarsest sieve"}}) {
         const std::string law = fmt::format("sieve = '{}'", folder.write("sieve.csv", text).string());
         EXPECT_THAT(refusal_of([&] { radii_of(law); }), HasSubstr(cause));

@@ -237,7 +237,6 @@ TEST(Route, BadOnesAreRefused) {
     for (const auto& [motion, words] : std::vector<std::pair<std::string, std::string>>{
              {"{poses=[[1,0,0,0,1,0,0,0], [1,0,0,0,1,0,0,0]]}", "the time 1 follows 1"},
              {"{poses=[[0,0,0,1,0,0,0]]}", "add speed"},
-             {"{poses='path.csv'}", "has no times"},
              {"{poses=[[0,0,0,0,0,0,0]], speed=1}", "quaternion"},
              {"{poses=[], speed=1}", "poses"},
              {"{poses=[[0,0,0,1,0,0,0]], speed=0}", "speed"},

@@ -136,9 +136,9 @@ TEST(Scene, ATableFileIsReadByTheNamesOfItsColumnsAndLosesNoRow) {
                              "# t;a;b;c\n0;0;0;0\n2,0;2;4;6;;\n"})
         EXPECT_EQ(gravity_in(text), (Vec3{1, 2, 3})) << text;
     for (const auto& each :
-         std::vector<std::array<std::string, 2>>{{"t,x,y,z\n#REF!,0,0,0\n2,2,4,6\n", "g.csv:2: a value is '#REF!'"},
-                                                 {"t,x,y,z\nms,m,m,m\n0,0,0,0\n", "another unit"},
-                                                 {"a,b,c,time\n0,0,0,0\n", "not the first column"}})
+         std::vector<std::array<std::string, 2>>{{"t,x,y,z\n#REF!,0,0,0\n2,2,4,6\n", "g.csv:2: time is '#REF!'"},
+                                                 {"t,x,y,z\nms,m,m,m\n0,0,0,0\n", "holds a length"},
+                                                 {"a,b,c,time\n0,0,0,0\n", "'a' is not understood"}})
         EXPECT_THAT(refusal_of([&] { gravity_in(each[0]); }), HasSubstr(each[1]));
 }
 

@@ -1,6 +1,6 @@
 #include "app/viewer/source/frame_cache.hpp"
 
-#include "sim/io/number_table.hpp"
+#include "sim/io/tables/number_table.hpp"
 #include "sim/io/vtu.hpp"
 
 namespace talus {
@@ -63,7 +63,7 @@ void FrameCache::read_probes() {
     if (missing || std::exchange(probe_bytes_, bytes) == bytes) return;
     auto series = std::make_shared<ProbeSeries>();
     try {
-        for (const NumberTable::Row& row : read_number_table(probe_log_path(recording_)).rows) series->add(row.values);
+        for (const NumberTable::Row& row : read_plain_table(probe_log_path(recording_)).rows) series->add(row.values);
     } catch (const BadInput&) {
         return;  // the frames play without them
     }

@@ -120,7 +120,7 @@ TEST(ParticleFile, BadInputIsRefusedWithItsLineAndCause) {
         {replaced(csv, "0.75", "0,75"), ":3:", "8 values"},
         {replaced(csv, "2.5", "#DIV/0!"), ":3:", "'#DIV/0!'"},
         {replaced(csv, "0.75", "inf"), ":3:", "'inf'"},
-        {replaced(csv, "radius", "radius (mm)"), ":1:", "SI units"},
+        {replaced(csv, "radius", "radius (px)"), ":1:", "unknown unit 'px'"},
         {replaced(csv, "vx", "X"), ":1:", "two columns"},
         {"x;y;z;r\n1.000;0;0;0,5\n", ":2:", "one decimal mark"},
         {"1,2,3,4\n", ": ", "x, y and z"},
