@@ -98,7 +98,7 @@ TEST(Table, AMotionTakesItsColumnsAmongOthers) {
          "t_s,t_ms,x,y,z_cm\n0,0,0,0,0\n2,2000,0,0,500\n",
          "time,load.x,load.y,load.z,lid_shift.x,lid_shift.y,lid_shift.z,energy\n0,1,1,1,0,0,0,1\n2,1,1,1,0,0,5,1\n",
          "t,x,y,z,note\n0,0,0,0,start\n# pause\nt,x,y,z,note\n2,0,0,5 # end\nTotal,0,0,5\nEnd of data\n",
-         "Stroke of 5 mm\nt,x,y,z\n0,0,0,0\n2,0,0,5\n"},
+         "Stroke of 5 mm\nPeak acceleration: 2 g\nt,x,y,z\n0,0,0,0\n2,0,0,5\n"},
         {0, 0, 0, 0, 2, 0, 0, 5});
     expect_values(read_motion_table,
                   {"1,2,0,0,0,0,90\n", "t,x,y,z,rx,ry,rz\n1,2,0,0,0,0,90\n", "t,x (m),z (°)\n1,2,90\n",
@@ -121,6 +121,9 @@ TEST(Table, WhatCouldBeMisreadIsRefusedByName) {
                                         {"time,lid.x,lid.y,lid.z" + row, "'lid.x'"},
                                         {"t,x_mm,y,z" + row, "y has no unit, and 'x_mm'"},
                                         {"# lengths in mm\nt,x,y,z" + row, "line 1 speaks of 'mm'"},
+                                        {"t,x,y,z" + row + "All lengths in mm\n", "line 3 speaks of 'mm'"},
+                                        {"t,x,y,z,unit\n1,2,3,4,cm\n", "line 2 speaks of 'cm'"},
+                                        {",Velocity,,\nt,x,y,z" + row, "line 1 speaks of 'velocity'"},
                                         {"Units: mm" + row, "line 1 speaks of 'mm'"},
                                         {"t,x_set (mm),x_actual (mm),y (mm)" + row, "two columns could be x"},
                                         {"t,x,y,z,roll,pitch,yaw\n1,2,3,4,5,6,7\n", "'roll' holds an angle"},

@@ -112,6 +112,7 @@ std::optional<char> separator_of_row(std::string_view line, std::size_t least_nu
     for (const char separator : csv_separators) {
         split_cells(line, separator, cells);
         std::erase(cells, "");
+        if (cells.size() > most_columns) continue;
         const std::size_t numbers = count_numbers(cells);
         const auto score = static_cast<std::ptrdiff_t>(3 * numbers) - static_cast<std::ptrdiff_t>(cells.size());
         if (numbers < least_numbers || cells.size() < 2 || score <= best_score) continue;

@@ -14,6 +14,9 @@ using CsvCells = std::vector<std::string_view>;
 // In the order in which they are tried. A space stands for any run of spaces and tabs.
 inline constexpr std::array csv_separators{'\t', ';', ',', '|', ' '};
 
+// A line with more is neither a header nor a first row.
+inline constexpr std::size_t most_columns = 4096;
+
 // Without their quotes.
 void split_cells(std::string_view line, char separator, CsvCells& cells);
 // Whether a quoted cell goes on in the next line.

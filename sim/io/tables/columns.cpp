@@ -205,14 +205,14 @@ void ColumnMap::take_by_names() {
 
 // A column without a unit is in talus's own, unless the file gives reason to think otherwise.
 void ColumnMap::find_doubts() {
-    const std::vector<CsvLine> titles = file_.titles();
     for (std::size_t k = 0; k < found_.size(); ++k) {
         const Quantity quantity = form_.columns[k].quantity;
         if (!has(k) || found_[k].columns[0].scale || quantity == Quantity::none || form_.columns[k].is_direction)
             continue;
-        for (const CsvLine& title : titles) {
-            if (const auto unit = unit_stated_in(title.text, goes_with_lengths(quantity) ? Quantity::length : quantity))
-                found_[k].doubt = fmt::format("line {} speaks of {}", title.number, in_quotes(*unit));
+        for (const CsvLine& remark : file_.remarks()) {
+            auto word = unit_stated_in(remark.text, goes_with_lengths(quantity) ? Quantity::length : quantity);
+            if (!word && form_.free_names && quantity == Quantity::length) word = rate_stated_in(remark.text);
+            if (word) found_[k].doubt = fmt::format("line {} speaks of {}", remark.number, in_quotes(*word));
         }
         for (std::size_t other = 0; other < found_.size(); ++other) {
             const WantedColumn& setter = form_.columns[other];

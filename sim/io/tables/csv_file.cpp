@@ -42,6 +42,7 @@ CsvFile::CsvFile(const std::filesystem::path& path, const KnownHeadings& known) 
     layout_ = layout_of(first_lines_, known);
     next_first_line_ = layout_.first_row;
     measure_columns();
+    find_remarks();
     check_no_row_is_a_title();
 }
 
@@ -105,14 +106,24 @@ Origin CsvFile::header_origin() const {
     return {source_, line < first_lines_.size() ? first_lines_[line].number : 0};
 }
 
-std::vector<CsvLine> CsvFile::titles() const {
-    std::vector<CsvLine> titles;
-    for (std::size_t line = 0; line < layout_.first_row; ++line) {
-        const std::string_view text = trimmed(first_lines_[line].text);
-        if (!layout_.header || line < *layout_.header || (line > *layout_.header && text.starts_with('#')))
-            titles.push_back(first_lines_[line]);
+void CsvFile::find_remarks() {
+    const auto units =
+        std::ranges::find_if(headings(), [](const Heading& heading) { return heading.mentions({"unit"}); });
+    const std::string_view header = layout_.header ? first_lines_[*layout_.header].text : std::string_view();
+    const std::span top = std::span(first_lines_).first(layout_.first_row);
+    for (std::size_t k = 0; k < first_lines_.size(); ++k) {
+        const CsvLine& line = first_lines_[k];
+        const bool is_row = k >= layout_.first_row;
+        if (line.text == header || (is_row && std::ranges::count(top, line.text, &CsvLine::text) > 0)) continue;
+        split_cells(line.text, layout_.separator, cells_);
+        if (k < layout_.header.value_or(layout_.first_row) || trimmed(line.text).starts_with("# ") ||
+            (is_row && count_numbers(cells_) == 0)) {
+            remarks_.push_back(line);
+        } else if (is_row && units != headings().end()) {
+            remarks_.push_back(
+                {"unit " + std::string(cell(static_cast<std::size_t>(units - headings().begin()))), line.number});
+        }
     }
-    return titles;
 }
 
 void CsvFile::give_every_row(bool hashed) {

@@ -18,8 +18,8 @@ public:
     std::size_t width() const { return holds_numbers_.size(); }
     // In any of its first rows.
     bool holds_numbers(std::size_t column) const { return holds_numbers_[column]; }
-    // The titles and comments above the rows.
-    std::vector<CsvLine> titles() const;
+    // The text that may speak of units: titles, and among the first rows comments and the cells of a column `unit`.
+    const std::vector<CsvLine>& remarks() const { return remarks_; }
 
     // From now on next() also gives totals, short rows and lines of text. With `hashed`, so it does rows such as
     // "#4,…".
@@ -41,6 +41,7 @@ private:
     bool read_line();
     bool next_line();
     void measure_columns();
+    void find_remarks();
     void check_no_row_is_a_title();
     bool is_comment() const;
     bool is_text_below() const;
@@ -51,6 +52,7 @@ private:
     std::string source_;
     std::vector<CsvLine> first_lines_;
     CsvLayout layout_;
+    std::vector<CsvLine> remarks_;
     std::vector<bool> holds_numbers_;
     std::size_t least_width_ = 0;
     bool every_row_ = false;

@@ -121,7 +121,8 @@ constexpr auto quantity_stems = std::to_array<std::pair<Quantity, std::string_vi
     {Quantity::acceleration, " a g acc accel acceleration accelerations gravity ddot "},
     {Quantity::speed, " v vel velocity velocities speed rate dot dt "},
     {Quantity::force, " f force forces load torque moment thrust peak "},
-    {Quantity::angle, " r q rot rotation turn angle tilt theta phi psi roll pitch yaw alpha beta gamma orientation "},
+    {Quantity::angle,
+     " r q rot rotation turn angle tilt theta phi psi roll pitch yaw alpha beta gamma orientation heading azimuth "},
     {Quantity::pressure, " pressure stress "},
     {Quantity::mass, " mass weight "},
     {Quantity::time, " time "},
@@ -195,6 +196,16 @@ std::optional<std::string> unit_stated_in(std::string_view title, Quantity quant
         if (set_off || before == "in" || before == "are" || before.starts_with("unit")) return word;
     }
     return std::nullopt;
+}
+
+std::optional<std::string> rate_stated_in(std::string_view title) {
+    const Heading line{{}, texts_of(placed_words(title)), {}};
+    const auto rate = std::ranges::find_if(
+        line.words, [](const std::string& word) { return word.starts_with("veloc") || word.starts_with("accel"); });
+    if (rate == line.words.end() || line.mentions({"shift", "displacement", "position", "stroke"})) return std::nullopt;
+    // "Peak acceleration 2 g" says nothing of the columns.
+    const bool valued = rate + 1 != line.words.end() && std::isdigit(static_cast<unsigned char>(rate[1][0])) != 0;
+    return valued ? std::nullopt : std::optional(*rate);
 }
 
 }  // namespace talus

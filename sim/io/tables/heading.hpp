@@ -34,5 +34,7 @@ std::vector<Heading> parse_headings(std::span<const std::string> cells);
 
 // The first unit of a quantity, other than talus's own, that a title or a comment gives as in "lengths in mm".
 std::optional<std::string> unit_stated_in(std::string_view title, Quantity quantity);
+// The word of a title that says its table holds velocities or accelerations, unless it speaks of shifts too.
+std::optional<std::string> rate_stated_in(std::string_view title);
 
 }  // namespace talus

@@ -9,7 +9,8 @@ namespace {
 
 using HeaderCells = std::vector<std::string>;
 
-constexpr std::size_t most_columns = 4096;
+// So that a file which is no table is refused quickly.
+constexpr std::size_t most_cells_tried = 4 * most_columns;
 
 bool is_hashed(const CsvLine& line) { return trimmed(line.text).starts_with('#'); }
 
@@ -145,7 +146,9 @@ private:
     std::optional<FoundHeader> best_known_header() const {
         std::optional<FoundHeader> best;
         std::pair<bool, std::size_t> best_rank{false, 2};
-        for (std::size_t line = 0; line < std::min(lines_.size(), most_lines_before_header); ++line) {
+        std::size_t tried = 0;
+        for (std::size_t line = 0; line < std::min(lines_.size(), most_lines_before_header) && tried < most_cells_tried;
+             ++line) {
             const bool comment = is_hashed(lines_[line]);
             if (row_separators_[line] && best) break;
             if (row_separators_[line]) continue;
@@ -157,6 +160,7 @@ private:
                 // Prose is told from a header by the count of its words.
                 const bool fits = cells.size() == width || width == 0 || !(comment || separator == ' ');
                 if (!fits || !could_be_names(cells) || (best && best->line + 1 == line && are_units(cells))) continue;
+                tried += cells.size();
                 const std::pair rank{!comment, known_(parse_headings(cells))};
                 const bool later_comment = comment && rank == best_rank && best && best->line < line;
                 if (rank.second < 2 || (best && rank <= best_rank && !later_comment)) continue;

@@ -117,7 +117,7 @@ private:
                 refuse_both(column, other, "the size", file_.origin());
         }
         if (column.scale || !number_in_cell(file_.cell(column.place)).value_or(CellNumber{}).unit.empty()) return size;
-        for (const CsvLine& title : file_.titles()) {
+        for (const CsvLine& title : file_.remarks()) {
             if (const auto unit = unit_stated_in(title.text, Quantity::length))
                 throw BadInput(
                     file_.header_origin(),

@@ -202,6 +202,11 @@ std::string with_plain_signs(std::string_view text) {
     });
     std::string plain;
     while (!text.empty()) {
+        if (text[0] != '"' && text[0] != '%' && static_cast<unsigned char>(text[0]) < 0x80) {
+            plain += text[0];
+            text.remove_prefix(1);
+            continue;
+        }
         const auto* const sign =
             std::ranges::find_if(signs, [&](const auto& each) { return text.starts_with(each[0]); });
         // The second byte of another letter is no sign.
