@@ -19,9 +19,10 @@ PairProperties pair_properties(const Scene& scene, std::size_t first, std::size_
         normal_compliance += (1 - poisson * poisson) / *material->young;
         shear_compliance += 2 * (2 - poisson) * (1 + poisson) / *material->young;
     }
-    const auto found = std::ranges::find(scene.pairs, std::array{std::min(first, second), std::max(first, second)},
-                                         &MaterialPair::materials);
-    const MaterialPair given = found == scene.pairs.end() ? MaterialPair{} : *found;
+    // Reading has put the pairs in order.
+    const auto found = std::ranges::equal_range(
+        scene.pairs, std::array{std::min(first, second), std::max(first, second)}, {}, &MaterialPair::materials);
+    const MaterialPair given = found.empty() ? MaterialPair{} : found.front();
     const auto value = [&](std::optional<double> ContactValues::*key, double unstated) {
         return (given.*key).value_or(mixed_value(a.*key, b.*key, unstated));
     };

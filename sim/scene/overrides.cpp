@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <charconv>
+#include <map>
+#include <unordered_map>
 #include <vector>
 
 #include "sim/bad_input.hpp"
@@ -41,10 +43,16 @@ toml::table parse_value(std::string_view text) {
     return toml::table{{"value", std::string(text)}};
 }
 
-std::size_t place_in_list(const toml::array& list, const std::string& part, const Origin& origin) {
-    for (std::size_t place = 0; place < list.size(); ++place) {
-        if (part == std::to_string(place) || list[place].at_path("name").value<std::string>() == part) return place;
+// For each list that has been looked into, the first place of each name and number.
+using ListPlaces = std::map<const toml::array*, std::unordered_map<std::string, std::size_t>>;
+
+std::size_t place_in_list(const toml::array& list, const std::string& part, const Origin& origin, ListPlaces& known) {
+    auto& places = known[&list];
+    for (std::size_t place = places.empty() ? 0 : list.size(); place < list.size(); ++place) {
+        places.try_emplace(std::to_string(place), place);
+        if (const auto name = list[place].at_path("name").value<std::string>()) places.try_emplace(*name, place);
     }
+    if (const auto found = places.find(part); found != places.end()) return found->second;
     throw BadInput(origin, fmt::format("the list has no entry {}", in_quotes(part)),
                    fmt::format("give an entry's name, or its number from 0 (there are {})", list.size()));
 }
@@ -62,9 +70,16 @@ void check_material(const toml::table& document, const std::vector<std::string>&
                    "the nearest is " + in_quotes(nearest_word(parts[1], names)));
 }
 
-}  // namespace
+// A name changes, or lists go that had been looked into.
+void forget_places(const toml::node* replaced, const std::string& key, ListPlaces& known) {
+    if (key == "name" || (replaced != nullptr && replaced->is_table())) known.clear();
+    if (const auto* list = replaced != nullptr ? replaced->as_array() : nullptr) {
+        known.erase(list);
+        for (const toml::node& entry : *list) forget_places(&entry, "", known);
+    }
+}
 
-void apply_override(toml::table& document, std::string_view assignment) {
+void apply_override(toml::table& document, std::string_view assignment, ListPlaces& known) {
     const std::size_t equals = assignment.find('=');
     const std::string_view key = trimmed(assignment.substr(0, equals));
     const Origin origin{fmt::format("--set {}", key)};
@@ -86,10 +101,12 @@ void apply_override(toml::table& document, std::string_view assignment) {
                 throw BadInput(origin, "the scene gives no list there",
                                "set the list as a whole, such as world.gravity=[0,0,-1]");
             }
+            if (last) forget_places(table->get(part), part, known);
             if (last) table->insert_or_assign(part, value);
             node = &table->emplace<toml::table>(part).first->second;
         } else if (toml::array* list = node->as_array()) {
-            const std::size_t place = place_in_list(*list, part, origin);
+            const std::size_t place = place_in_list(*list, part, origin, known);
+            if (last) forget_places(list->get(place), "", known);
             if (last) list->replace(list->cbegin() + static_cast<std::ptrdiff_t>(place), value);
             node = list->get(place);
         } else {
@@ -97,6 +114,13 @@ void apply_override(toml::table& document, std::string_view assignment) {
                            "set that value as a whole");
         }
     }
+}
+
+}  // namespace
+
+void apply_overrides(toml::table& document, std::span<const std::string> assignments) {
+    ListPlaces known;
+    for (const std::string& assignment : assignments) apply_override(document, assignment, known);
 }
 
 }  // namespace talus

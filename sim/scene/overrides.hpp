@@ -3,12 +3,13 @@
 
 #include <toml++/toml.h>
 
-#include <string_view>
+#include <span>
+#include <string>
 
 namespace talus {
 
 // KEY is dotted, and picks an entry of a list by its number from 0 or by its name: walls.floor.until,
 // particles[1].count. VALUE is TOML, or else plain text.
-void apply_override(toml::table& document, std::string_view assignment);
+void apply_overrides(toml::table& document, std::span<const std::string> assignments);
 
 }  // namespace talus

@@ -59,11 +59,14 @@ bool has_same_form(const BodyGroup& a, const BodyGroup& b) {
            mesh->scale == std::get<PlacedMesh>(b.source).scale;
 }
 
+// Like bodies mostly follow one another, or take turns.
+std::span<const BodyGroup> recent_bodies(const Scene& scene) {
+    return std::span(scene.bodies).last(std::min<std::size_t>(scene.bodies.size(), 64));
+}
+
 std::shared_ptr<const Form> form_of(const BodyGroup& body, const Value& value, const Reading& reading) {
     if (const auto* clump = std::get_if<ClumpTemplate>(&body.source)) return clump->form;
-    // Like bodies mostly follow one another, or take turns.
-    const std::span earlier(reading.scene.bodies);
-    for (const BodyGroup& other : earlier.last(std::min<std::size_t>(earlier.size(), 64))) {
+    for (const BodyGroup& other : recent_bodies(reading.scene)) {
         if (has_same_form(body, other)) return other.form;
     }
     const auto* mesh = std::get_if<PlacedMesh>(&body.source);
@@ -148,6 +151,11 @@ ClumpTemplate read_clump(const Value& value, const Reading& reading, double scal
                            "a radius must be positive (from 1e-8 to 1e6 m)");
         clump.spheres.push_back(sphere);
     }
+    const auto is_same = [](const Ball& a, const Ball& b) { return a.centre == b.centre && a.radius == b.radius; };
+    for (const BodyGroup& body : recent_bodies(reading.scene)) {
+        const auto* earlier = std::get_if<ClumpTemplate>(&body.source);
+        if (earlier != nullptr && std::ranges::equal(earlier->spheres, clump.spheres, is_same)) return *earlier;
+    }
     clump.form = std::make_shared<const Form>(clump_form(clump.spheres));
     if (clump.form->shape.reach > most_over_thinnest * std::ranges::min(clump.spheres, {}, &Ball::radius).radius)
         value.refuse("the clump is over 10000 times as large as its smallest sphere",
@@ -162,7 +170,7 @@ BodyGroup read_body(const Value& value, const Reading& reading) {
     const Scene& scene = reading.scene;
     BodyGroup body;
     body.origin = value.origin();
-    body.name = read_name(section, scene.bodies, "body");
+    body.name = read_name(section, scene.bodies, reading.bodies, "body");
     body.material = index_named(section["material"], scene.materials, "material");
     body.fixed = section.flag("fixed");
     if (!body.fixed) density_for(value, scene.materials[body.material]);
@@ -201,8 +209,9 @@ BodyGroup read_body(const Value& value, const Reading& reading) {
     return body;
 }
 
-std::size_t index_of_one_body(const Value& value, const Scene& scene) {
-    const std::size_t index = index_named(value, scene.bodies, "body");
+std::size_t index_of_one_body(const Value& value, const Reading& reading) {
+    const Scene& scene = reading.scene;
+    const std::size_t index = index_named(value, scene.bodies, reading.bodies, "body");
     if (scene.bodies[index].count() > 1)
         value.refuse(fmt::format("{} names {} bodies", in_quotes(value.text()), scene.bodies[index].count()),
                      "give the one that is meant its own [[bodies]]");
@@ -214,7 +223,7 @@ Joint read_joint(const Value& value, const Reading& reading) {
         value.section({"name", "type", "body", "to", "anchor", "axis", "motor_speed", "motor_limit"});
     const Scene& scene = reading.scene;
     const auto exact_body = [&](const Value& name) {
-        const std::size_t index = index_of_one_body(name, scene);
+        const std::size_t index = index_of_one_body(name, reading);
         if (scene.bodies[index].is_particles())
             name.refuse(in_quotes(name.text()) + " is made of particles, and joints hold exact bodies",
                         "give it a box or a mesh, and leave its shape out");
@@ -222,7 +231,7 @@ Joint read_joint(const Value& value, const Reading& reading) {
     };
     Joint joint;
     joint.origin = value.origin();
-    joint.name = read_name(section, scene.joints, "joint");
+    joint.name = read_name(section, scene.joints, reading.joints, "joint");
     joint.type = static_cast<JointType>(section["type"].choice(joint_type_names));
     check_company(section, name_of(joint_type_names, joint.type), {"hinge", "slider"},
                   {"axis", "motor_speed", "motor_limit"});

@@ -135,9 +135,10 @@ Probe read_probe(const Value& value, const Reading& reading) {
         check_company(section, "an outlet", {"a surface"}, {"material"});
         probe.kind = OutletProbe{index_named(what, scene.outlets, "outlet")};
     } else if (const auto of_body = find_word(key, body_probe_keys)) {
-        probe.kind = BodyProbe{static_cast<BodyProbe::Quantity>(*of_body), index_of_one_body(what, scene)};
+        probe.kind = BodyProbe{static_cast<BodyProbe::Quantity>(*of_body), index_of_one_body(what, reading)};
     } else if (const auto of_joint = find_word(key, joint_probe_keys)) {
-        probe.kind = JointProbe{static_cast<JointProbe::Quantity>(*of_joint), index_named(what, scene.joints, "joint")};
+        probe.kind = JointProbe{static_cast<JointProbe::Quantity>(*of_joint),
+                                index_named(what, scene.joints, reading.joints, "joint")};
     } else if (key == "pin_force") {
         probe.kind = PinProbe{index_named(what, scene.cloths, "cloth")};
     } else if (key == "run_out") {

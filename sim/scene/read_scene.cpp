@@ -113,7 +113,7 @@ MaterialPair read_pair(const Value& value, const Reading& reading) {
     std::array materials{index_named(names[0], scene.materials, "material"),
                          index_named(names[1], scene.materials, "material")};
     std::ranges::sort(materials);
-    if (std::ranges::count(scene.pairs, materials, &MaterialPair::materials) > 0)
+    if (!reading.pairs.insert(materials).second)
         value.refuse("these two materials have a pair already", "put their values in one");
     return {read_contact_values(section, scene.contact.model), materials};
 }
@@ -163,6 +163,7 @@ Scene read_document(const toml::table& document, const std::filesystem::path& fi
         for (const Value& value : values) entries.push_back(read(value, reading));
     };
     read_list("pairs", most_materials * most_materials, scene.pairs, read_pair);
+    std::ranges::sort(scene.pairs, {}, &MaterialPair::materials);
     read_list("particles", SIZE_MAX, scene.particles, read_group);
     read_list("feeds", most_feeds, scene.feeds, read_feed);
     read_list("outlets", most_feeds, scene.outlets, read_outlet);
@@ -189,7 +190,7 @@ Scene read_document(const toml::table& document, const std::filesystem::path& fi
 toml::table parse_document(std::string_view text, const std::filesystem::path& file,
                            std::span<const std::string> overrides) {
     toml::table document = parse_toml(text, file);
-    for (const std::string& assignment : overrides) apply_override(document, assignment);
+    apply_overrides(document, overrides);
     return document;
 }
 

@@ -3,12 +3,18 @@
 
 #include <fmt/core.h>
 
+#include <set>
+#include <unordered_map>
+
 #include "sim/io/tables/number_table.hpp"
 #include "sim/scene/read_scene.hpp"
 #include "sim/scene/section.hpp"
 #include "sim/words.hpp"
 
 namespace talus {
+
+// The places of the entries of a list that may be too long to search, by their names.
+using NamedPlaces = std::unordered_map<std::string, std::size_t>;
 
 struct Reading {
     const Scene& scene;  // as far as it has been read
@@ -17,6 +23,9 @@ struct Reading {
     SceneFiles files;
     std::vector<std::filesystem::path>& table_files;
     Notes& notes;
+    mutable NamedPlaces bodies = {};
+    mutable NamedPlaces joints = {};
+    mutable std::set<std::array<std::size_t, 2>> pairs = {};
 };
 
 inline constexpr Range radius_range{least_radius, most_radius, "a positive length (from 1e-8 to 1e6 m)"};
@@ -44,6 +53,21 @@ std::string read_name(const Section& section, const std::vector<Named>& earlier,
         section["name"].refuse(fmt::format("there is already a {} named {}", what, in_quotes(name)),
                                "give each its own name");
     return name;
+}
+
+// Likewise, and notes it as the name of the next entry.
+template <class Named>
+std::string read_name(const Section& section, const std::vector<Named>& earlier, NamedPlaces& places,
+                      std::string_view what) {
+    std::string name = section.find("name") ? section["name"].text() : "";
+    return name.empty() || places.try_emplace(name, earlier.size()).second ? name : read_name(section, earlier, what);
+}
+
+template <class Named>
+std::size_t index_named(const Value& value, const std::vector<Named>& all, const NamedPlaces& places,
+                        std::string_view what) {
+    const auto found = places.find(value.text());
+    return found != places.end() ? found->second : index_named(value, all, what);
 }
 
 // Refuses the keys, which belong to an owner, where `chosen` is none of the owners.
@@ -87,7 +111,7 @@ Fluid read_fluid(const Value& value, const Reading& reading);
 SphChoices read_sph(const Value& value, const Scene& scene);
 BodyGroup read_body(const Value& value, const Reading& reading);
 // Refuses the name of a block of them.
-std::size_t index_of_one_body(const Value& value, const Scene& scene);
+std::size_t index_of_one_body(const Value& value, const Reading& reading);
 Joint read_joint(const Value& value, const Reading& reading);
 RigidChoices read_rigid(const Value& value);
 Cloth read_cloth(const Value& value, const Reading& reading);
