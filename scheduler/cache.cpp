@@ -24,19 +24,28 @@ fs::path from_environment(const char* name) {
     return value != nullptr ? value : "";
 }
 
-// Touches only files that are named as ours are.
+bool is_hash(std::string_view text) {
+    return text.size() == hash_digits && text.find_first_not_of("0123456789abcdef") == std::string::npos;
+}
+
+bool starts_with_hash(const fs::path& file) {
+    std::string start(hash_digits, '\0');
+    std::ifstream(file, std::ios::binary).read(start.data(), hash_digits);
+    return is_hash(start);
+}
+
+// Removes only files that are named as ours are, and start as they do.
 void make_room(const fs::path& folder) {
     std::vector<std::pair<fs::file_time_type, fs::path>> files;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-        const std::string name = entry.path().filename().string();
-        if (name.size() == hash_digits && name.find_first_not_of("0123456789abcdef") == std::string::npos)
-            files.emplace_back(entry.last_write_time(), entry.path());
+        if (is_hash(entry.path().filename().string())) files.emplace_back(entry.last_write_time(), entry.path());
     }
     std::ranges::sort(files, std::greater());
     std::uintmax_t bytes = 0;
     for (std::size_t k = 0; k < files.size(); ++k) {
         bytes += fs::file_size(files[k].second);
-        if (k >= most_files_of_a_kind || bytes > most_bytes_of_a_kind) fs::remove(files[k].second);
+        if ((k >= most_files_of_a_kind || bytes > most_bytes_of_a_kind) && starts_with_hash(files[k].second))
+            fs::remove(files[k].second);
     }
 }
 

@@ -6,15 +6,13 @@
 #include "app/cli/outputs.hpp"
 #include "app/viewer/collide/collision_viewer.hpp"
 #include "sim/collide/engine.hpp"
-#include "sim/io/files.hpp"
 #include "sim/io/mesh_file.hpp"
 #include "sim/io/query_files.hpp"
 
 namespace talus {
 
 void collide_in_window(const CollideOptions& options) {
-    check_extension("--screenshot", options.screenshot, {".png"});
-    if (!options.screenshot.empty()) check_writable(options.screenshot);
+    Outputs().add("--screenshot", options.screenshot, output_kinds::screenshot);
     // One query at a time is too little for a GPU.
     ExecutionRequest request = options.execution;
     if (request.mode == Mode::automatic && !asks_for_device(request)) request.mode = Mode::host;

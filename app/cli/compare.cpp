@@ -1,5 +1,6 @@
 // talus compare: sets result files side by side.
 #include "app/cli/commands.hpp"
+#include "app/cli/outputs.hpp"
 #include "app/cli/print.hpp"
 #include "app/report/page.hpp"
 #include "app/report/tables.hpp"
@@ -64,14 +65,11 @@ Json summary_of(std::span<const Results> machines, const Link& link) {
 
 void compare_command(const CompareOptions& options) {
     const std::vector<std::filesystem::path> files(options.files.begin(), options.files.end());
+    Outputs outputs(options.json);
+    outputs.protect(files);
+    outputs.add("--out", options.out, output_kinds::page);
     const std::vector<Results> machines = read_all(files);
-    if (!options.out.empty()) {
-        if (options.json && options.out == "/dev/stdout")
-            throw BadInput({options.out}, "--json has standard output to itself", "give a file");
-        check_is_free(options.out, files);
-        check_writable(options.out);
-        write_file(options.out, report_page(machines, options.link));
-    }
+    if (!options.out.empty()) write_file(options.out, report_page(machines, options.link));
     if (options.json) {
         print_json(summary_of(machines, options.link));
     } else {

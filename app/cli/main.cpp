@@ -13,6 +13,8 @@
 #include "app/cli/job.hpp"
 #include "app/cli/plan.hpp"
 #include "app/cli/self_description.hpp"
+#include "app/cli/signals.hpp"
+#include "sim/io/state_file.hpp"
 
 namespace talus {
 namespace {
@@ -38,7 +40,7 @@ void add_simulation_flags(CLI::App& run, RunOptions& options) {
     add_whole(run, "--work-group", 1, 1024, options.execution.work_group, "Work-items in a group, with one lane");
     add_named(run, "--tune", tuning_names, options.execution.tuning,
               "Measure the open choices unless they are cached, again, or not at all");
-    add_output(run, "--final", options.final_state, "Write the last state", "FILE.csv");
+    add_output(run, "--final", options.final_state, "Write the last state, as " + alternatives(state_endings), "FILE");
     add_output(run, "--trace", options.trace, "Write the task timeline in Chrome's trace format", "FILE.json");
     add_overrides(run, options.overrides);
     run.add_flag("--quiet", options.quiet, "Show no progress");
@@ -51,6 +53,7 @@ void add_run(CLI::App& app, RunOptions& options, Job& job) {
     add_simulation_flags(run, options);
     run.add_flag("--json", options.json, "Print the summary as one JSON object");
     run.callback([&] {
+        watch_stop_signals();
         options.execution.ranks = &job.join();
         run_command(options);
     });
@@ -100,7 +103,7 @@ void add_info(CLI::App& app, InfoOptions& options) {
 }
 
 void add_export(CLI::App& app, ExportOptions& options) {
-    CLI::App& command = *app.add_subcommand("export", "Write one frame of a recording as CSV");
+    CLI::App& command = *app.add_subcommand("export", "Write one frame of a recording for other programs");
     command.add_option("RECORDING", options.recording, "The folder that run --out wrote")->required();
     add_whole(command, "--frame", -1e15, 1e15, options.frame,
               "Its number from 0, or from -1 at the end; by default the last");
@@ -109,7 +112,8 @@ void add_export(CLI::App& app, ExportOptions& options) {
                     "What to write: grain, fluid, body, cloth, continuum, surface, member, wall or contact; by default "
                     "the first that there is")
         ->type_name("NAME");
-    add_output(command, "--out", options.out, "The file to write; by default standard output", "FILE.csv");
+    add_output(command, "--out", options.out,
+               "A file that ends in " + alternatives(state_endings) + "; by default CSV on standard output", "FILE");
     command.callback([&options] { export_command(options); });
 }
 

@@ -21,17 +21,14 @@ std::string table_of(std::span<const Pose> path) {
     return text;
 }
 
-void check_outputs(const PlanOptions& options, std::vector<std::filesystem::path> taken) {
-    check_extension("--screenshot", options.screenshot, {".png"});
-    for (const std::string* output : {&options.saved_roadmap, &options.out, &options.screenshot}) {
-        if (!output->empty()) {
-            check_is_free(*output, taken);
-            check_writable(*output);
-            taken.emplace_back(*output);
-        }
-        // Only the roadmap that was asked may be replaced, by one that has grown from it.
-        if (output == &options.saved_roadmap && !options.roadmap.empty()) taken.emplace_back(options.roadmap);
-    }
+void check_outputs(const PlanOptions& options, const PlanProblem& problem) {
+    Outputs outputs(options.json);
+    outputs.protect(problem.files);
+    // The roadmap that was asked may be replaced by one that has grown from it.
+    outputs.add("--save-roadmap", options.saved_roadmap, output_kinds::roadmap);
+    if (!options.roadmap.empty()) outputs.protect(options.roadmap);
+    outputs.add("--out", options.out, output_kinds::path);
+    outputs.add("--screenshot", options.screenshot, output_kinds::screenshot);
 }
 
 Json facts_of(const PlanResult& result, double seconds, const std::string& device) {
@@ -66,7 +63,7 @@ void plan_command(const PlanOptions& options) {
     PlanProblem problem = read_problem(options.problem, notes);
     print_notes(notes);
     for (std::size_t k = 0; k < 2; ++k) problem.ends.at(k) = options.ends.at(k).value_or(problem.ends.at(k));
-    check_outputs(options, problem.files);
+    check_outputs(options, problem);
     PlanRequest request = options.request;
     if (!options.roadmap.empty()) request.known = read_roads(options.roadmap);
     request.keeps_roads = options.view || !options.saved_roadmap.empty();

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include <cstdio>
 #include <nlohmann/json.hpp>
 
 #include "sim/bad_input.hpp"
@@ -10,6 +11,12 @@
 namespace talus {
 
 using Json = nlohmann::ordered_json;
+
+// A message that cannot be written, as to a terminal that has closed, must not end a run.
+template <class... Values>
+void tell(fmt::format_string<Values...> format, Values&&... values) {
+    static_cast<void>(std::fputs(fmt::format(format, std::forward<Values>(values)...).c_str(), stderr));
+}
 
 inline void print_json(const Json& object) {
     fmt::print("{}\n", object.dump(2, ' ', false, Json::error_handler_t::replace));
@@ -41,7 +48,7 @@ inline void print_facts(const Json& facts) {
 
 // Empties the list.
 inline void print_notes(Notes& notes) {
-    for (const std::string& note : notes) fmt::print(stderr, "talus: note: {}\n", note);
+    for (const std::string& note : notes) tell("talus: note: {}\n", note);
     notes.clear();
 }
 

@@ -7,6 +7,8 @@
 #include <cstdio>
 #include <string>
 
+#include "app/cli/print.hpp"
+
 namespace talus {
 namespace {
 
@@ -38,8 +40,8 @@ void Progress::update(std::int64_t step) {
     const double done = static_cast<double>(step) / static_cast<double>(total_);
     const double left = std::chrono::duration<double>(now - start_).count() * (1 - done) / done;
     const std::string bar(static_cast<std::size_t>(done * width), '#');
-    fmt::print(stderr, "{}[{:.<{}}] {:3.0f}%  step {} of {}, {} left{}", terminal_ ? "\r" : "", bar, width,
-               std::floor(100 * done), step, total_, duration_text(left), terminal_ ? "\x1b[K" : "\n");
+    tell("{}[{:.<{}}] {:3.0f}%  step {} of {}, {} left{}", terminal_ ? "\r" : "", bar, width, std::floor(100 * done),
+         step, total_, duration_text(left), terminal_ ? "\x1b[K" : "\n");
     drawn_ = true;
 }
 

@@ -1,11 +1,11 @@
 // talus run: simulates a scene without a window.
-#include <atomic>
 #include <csignal>
 
 #include "app/cli/commands.hpp"
-#include "app/cli/outputs.hpp"
 #include "app/cli/print.hpp"
 #include "app/cli/progress.hpp"
+#include "app/cli/run_outputs.hpp"
+#include "app/cli/signals.hpp"
 #include "app/cli/summary.hpp"
 #include "scheduler/stopwatch.hpp"
 #include "sim/run/resume.hpp"
@@ -14,17 +14,6 @@
 
 namespace talus {
 namespace {
-
-std::atomic<bool> interrupted = false;
-
-// The first signal ends the run at the next step, and a second one at once. Some OpenCL drivers set
-// handlers of their own as they start, so this comes after them.
-void catch_interrupts() {
-    struct sigaction action {};
-    action.sa_handler = [](int) { interrupted = true; };
-    action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
-    for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
-}
 
 // Ranks have the same notes.
 void print_notes_once(Notes notes, const Ranks& ranks) {
@@ -38,41 +27,35 @@ void announce(Simulation& simulation, std::int64_t last) {
     const Execution& execution = simulation.execution();
     const Scene& scene = simulation.scene();
     if (scene.has_spheres()) {
-        fmt::print(stderr,
-                   "{}: {} spheres, {} of them large (radius over {:g} m); {} steps of {:g} s; list skin {:g} m\n",
-                   scene.origin.source, census.spheres + census.members, settings.large_count, settings.large_radius,
-                   last, settings.step, settings.skin);
+        tell("{}: {} spheres, {} of them large (radius over {:g} m); {} steps of {:g} s; list skin {:g} m\n",
+             scene.origin.source, census.spheres + census.members, settings.large_count, settings.large_radius, last,
+             settings.step, settings.skin);
     }
     if (has_bodies(scene) || !scene.cloths.empty()) {
         const Headcount count = simulation.headcount();
-        fmt::print(stderr, "{}: {} bodies and {} vertices of cloth; {} steps of {:g} s\n", scene.origin.source,
-                   count.bodies, count.cloth_vertices, last, settings.step);
+        tell("{}: {} bodies and {} vertices of cloth; {} steps of {:g} s\n", scene.origin.source, count.bodies,
+             count.cloth_vertices, last, settings.step);
     }
     if (const FluidPlan* plan = simulation.fluid_plan()) {
-        fmt::print(
-            stderr,
-            "{}: {} particles of fluid by {}, with a sound speed of {:g} m/s; {} steps of {:g} s, divided as needed\n",
-            scene.origin.source, simulation.fluid_totals().present, name_of(sph_method_names, scene.sph.method),
-            scene.sph.sound_speed.value_or(0), last / plan->ticks, plan->span());
+        tell("{}: {} particles of fluid by {}, with a sound speed of {:g} m/s; {} steps of {:g} s, divided as needed\n",
+             scene.origin.source, simulation.fluid_totals().present, name_of(sph_method_names, scene.sph.method),
+             scene.sph.sound_speed.value_or(0), last / plan->ticks, plan->span());
     }
     if (const ContinuumSolver* continua = simulation.continua()) {
-        fmt::print(stderr,
-                   "{}: {} material points by {}, {}, in cells of {:g} m; {} steps of {:g} s, divided as needed\n",
-                   scene.origin.source, continua->totals().present, name_of(transfer_names, scene.mpm.transfer),
-                   name_of(stepping_names, scene.mpm.stepping), finest_cell(scene.continua), last, settings.step);
+        tell("{}: {} material points by {}, {}, in cells of {:g} m; {} steps of {:g} s, divided as needed\n",
+             scene.origin.source, continua->totals().present, name_of(transfer_names, scene.mpm.transfer),
+             name_of(stepping_names, scene.mpm.stepping), finest_cell(scene.continua), last, settings.step);
     }
-    if (simulation.ranks().are_several()) fmt::print(stderr, "{} ranks; on the first: ", simulation.ranks().count());
-    fmt::print(stderr, "mode {}, {} threads, grid {}", name_of(mode_names, execution.mode), execution.executor.threads,
-               name_of(grid_names, execution.grid));
+    if (simulation.ranks().are_several()) tell("{} ranks; on the first: ", simulation.ranks().count());
+    tell("mode {}, {} threads, grid {}", name_of(mode_names, execution.mode), execution.executor.threads,
+         name_of(grid_names, execution.grid));
     if (execution.executor.device) {
-        fmt::print(stderr, ", memory {}, device {}", name_of(memory_names, execution.executor.memory),
-                   execution.device_name);
-        fmt::print(stderr, ", work-groups of {}", simulation.work_group());
-        if (simulation.work_group() == 1)
-            fmt::print(stderr, " in {} runs a core", execution.executor.grouping.runs_per_core);
+        tell(", memory {}, device {}", name_of(memory_names, execution.executor.memory), execution.device_name);
+        tell(", work-groups of {}", simulation.work_group());
+        if (simulation.work_group() == 1) tell(" in {} runs a core", execution.executor.grouping.runs_per_core);
     }
     constexpr std::array bases{"by rule", "by measurement", "by an earlier measurement"};
-    fmt::print(stderr, "; the open choices were made {}\n", bases.at(static_cast<std::size_t>(execution.basis)));
+    tell("; the open choices were made {}\n", bases.at(static_cast<std::size_t>(execution.basis)));
 }
 
 // Steps to `last`, or until a signal comes. Returns the last row of the probes.
@@ -85,12 +68,12 @@ ProbeRow simulate(Simulation& simulation, std::int64_t last, RunRecorder* record
         if (!rows.empty()) newest = rows.back();
         if (recorder != nullptr) recorder->update(rows);
         print_notes_once(simulation.take_notes(), simulation.ranks());
-        if (simulation.steps() >= last || simulation.ranks().any(interrupted)) return newest;
+        if (simulation.steps() >= last || simulation.ranks().any(stop_is_asked())) return newest;
         // Notes, and a checkpoint that the clock calls for, wait no longer than this.
         const Stopwatch stretch;
         simulation.advance_to(recorder != nullptr ? std::min(recorder->next_stop(), last) : last, [&] {
             progress.update(simulation.steps() - first);
-            return interrupted || stretch.seconds() > 2;
+            return stop_is_asked() || stretch.seconds() > 2;
         });
     }
 }
@@ -105,7 +88,7 @@ Resumed start(const RunOptions& options) {
         if (!options.steps && !scene.time.end)
             throw BadInput(scene.origin, "time.end is missing", "add it, or give --steps");
         check_is_distributed(scene, ranks);
-        if (ranks.is_first()) check_outputs(options, scene, {});
+        if (ranks.is_first()) check_run_outputs(options, scene);
         ExecutionRequest request = options.execution;
         request.timeline = options.trace.empty() ? 0 : spans_in_trace;
         Resumed started =
@@ -130,22 +113,29 @@ void run_command(const RunOptions& options) {
     const bool ended = !started.checkpoint.empty() && first >= last;
     if (!options.quiet) announce(simulation, last);
     if (!options.quiet && !started.checkpoint.empty() && simulation.ranks().is_first()) {
-        fmt::print(stderr, "{} is at step {}, {}\n", started.checkpoint.string(), first,
-                   ended ? "so the run has ended" : "and the run goes on from there");
+        tell("{} is at step {}, {}\n", started.checkpoint.string(), first,
+             ended ? "so the run has ended" : "and the run goes on from there");
     }
-    catch_interrupts();
+    defer_stop_signals();
     std::optional<RunRecorder> recorder;
     if (!options.out.empty() && !ended) recorder.emplace(options.out, simulation, last, started.kept);
+    if (recorder) print_notes_once(recorder->take_notes(), simulation.ranks());
     const double setup_seconds = watch.seconds();
 
     const ProbeRow row = simulate(simulation, last, recorder ? &*recorder : nullptr, options.quiet);
-    if (recorder) recorder->close();
+    if (recorder) {
+        recorder->close();
+        print_notes_once(recorder->take_notes(), simulation.ranks());
+    }
     write_trace(simulation, options.trace);
-    if (simulation.steps() < last) {
+    // The failure of one rank ends them all, so each waits here until the first has written everything.
+    if (simulation.ranks().any(simulation.steps() < last)) {
         throw std::runtime_error(
             fmt::format("interrupted at step {} of {}{}", simulation.steps(), last,
                         recorder ? "; the recording is whole up to there, and --resume goes on from it" : ""));
     }
+    // All is saved, so a reader that has had enough, such as head, may end the program without a word.
+    static_cast<void>(std::signal(SIGPIPE, SIG_DFL));
     write_final(simulation, options.final_state);
     std::size_t frames = recorder ? recorder->frames() : 0;
     if (ended && std::filesystem::exists(std::filesystem::path(options.out) / "recording.pvd"))

@@ -5,6 +5,7 @@
 #include <regex>
 
 #include "app/cli/flags.hpp"
+#include "app/cli/outputs.hpp"
 #include "sim/io/files.hpp"
 #include "sim/plan/problem.hpp"
 #include "sim/scene/read_scene.hpp"
@@ -136,9 +137,11 @@ void add_print(CLI::App& app) {
     add_output(print, "--out", *out, "The file to write; by default standard output", "FILE");
     print.callback([&app, what, out] {
         constexpr std::array makers{manual_of, bash_completion_of, zsh_completion_of, fish_completion_of};
-        const std::string text = makers.at(choice_of("print", *what, printable_names))(app);
+        constexpr std::array kinds{&output_kinds::manual, &output_kinds::bash, &output_kinds::zsh, &output_kinds::fish};
+        const std::size_t choice = choice_of("print", *what, printable_names);
+        const std::string text = makers.at(choice)(app);
         if (out->empty()) return fmt::print("{}", text);
-        check_writable(*out);
+        Outputs().add("--out", *out, *kinds.at(choice));
         write_file(*out, text);
     });
 }

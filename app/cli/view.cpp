@@ -5,9 +5,10 @@
 
 #include <cstdlib>
 
-#include "app/cli/outputs.hpp"
 #include "app/cli/print.hpp"
 #include "app/cli/progress.hpp"
+#include "app/cli/run_outputs.hpp"
+#include "app/cli/signals.hpp"
 #include "app/viewer/viewer.hpp"
 #include "sim/scene/read_scene.hpp"
 #include "sim/words.hpp"
@@ -21,8 +22,6 @@ void check_options(const ViewOptions& options) {
     const bool recording = names_recording(run.scene);
     const bool simulates = run.steps || run.fields ||
                            !(run.overrides.empty() && run.out.empty() && run.final_state.empty() && run.trace.empty());
-    check_extension("--screenshot", options.screenshot, {".png"});
-    check_extension("--video", options.video, {".mp4", ".webm", ".gif", ".mkv", ".mov"});
     if (run.scene.empty() && (simulates || !options.screenshot.empty() || !options.video.empty())) {
         throw BadInput({"talus view"}, "these flags need something to show", "name a scene or a recording");
     }
@@ -40,7 +39,9 @@ void check_options(const ViewOptions& options) {
         if (options.frame || !options.screenshot.empty() || !options.video.empty())
             frame_index(run.scene, options.frame.value_or(0), count);
     }
-    check_outputs(run, scene, {options.screenshot, options.video});
+    Outputs outputs = check_run_outputs(run, scene);
+    outputs.add("--screenshot", options.screenshot, output_kinds::screenshot);
+    outputs.add("--video", options.video, output_kinds::video);
     if (!options.video.empty()) Video::check_ffmpeg();
 }
 
@@ -49,18 +50,31 @@ void check_options(const ViewOptions& options) {
     throw std::runtime_error(problem.message);
 }
 
+// A recording ends with a checkpoint, as it does when the window is closed.
+void stop_if_asked(Viewer& viewer) {
+    if (!stop_is_asked()) return;
+    const bool records = viewer.live != nullptr && !viewer.live->status().recording.empty();
+    if (viewer.live != nullptr) viewer.live->finish();
+    viewer.finish_video();
+    throw std::runtime_error(records ? "interrupted; the recording is whole up to there, and --resume goes on from it"
+                                     : "interrupted");
+}
+
 // Returns false where a damaged frame of a recording was passed over.
 bool settle(Viewer& viewer, bool may_skip = false) {
     // Drawing while the source works would only take its cores.
-    for (viewer.source->poll(); !viewer.source->settled(); viewer.source->poll())
+    for (viewer.source->poll(); !viewer.source->settled(); viewer.source->poll()) {
+        stop_if_asked(viewer);
         std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    }
     do {
+        stop_if_asked(viewer);
         viewer.draw_frame();
     } while (!viewer.settled());
     const Problem problem = viewer.source->problem();
     if (problem.message.empty()) return true;
     if (may_skip) {
-        fmt::print(stderr, "talus: note: left out: {}\n", problem.message);
+        tell("talus: note: left out: {}\n", problem.message);
         return false;
     }
     raise(problem);
@@ -101,9 +115,10 @@ void interact(Viewer& viewer, bool paused) {
     if (viewer.source && !paused) viewer.source->set_playing(true);
     std::string told;
     while (!viewer.window.closing()) {
+        stop_if_asked(viewer);
         viewer.draw_frame();
         const std::string problem = viewer.source ? viewer.source->problem().message : "";
-        if (std::exchange(told, problem) != problem && !problem.empty()) fmt::print(stderr, "talus: {}\n", problem);
+        if (std::exchange(told, problem) != problem && !problem.empty()) tell("talus: {}\n", problem);
         if (status_file != nullptr) write_status(viewer, status_file);
     }
     viewer.window.close();
@@ -113,12 +128,14 @@ void interact(Viewer& viewer, bool paused) {
 }  // namespace
 
 void view_command(const ViewOptions& options) {
+    watch_stop_signals();
     check_options(options);
     const RunOptions& run = options.run;
     Viewer viewer(options.window, !options.screenshot.empty() || !options.video.empty());
     viewer.live_settings.execution = run.execution;
     LiveSettings first{run.scene, run.overrides, run.execution, run.steps, run.fields, run.out, run.resume};
     if (!run.trace.empty()) first.execution.timeline = spans_in_trace;
+    defer_stop_signals();
     if (!run.scene.empty()) viewer.open(run.scene, first);
     if (options.frame) viewer.playback->seek(frame_index(run.scene, *options.frame, viewer.playback->count()));
     if (viewer.exporting) {

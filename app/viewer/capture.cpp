@@ -71,7 +71,7 @@ void Video::check_ffmpeg() { waitpid(start_ffmpeg({"-version"}, -1), nullptr, 0)
 
 Video::Video(std::filesystem::path path, glm::ivec2 size, int frames_per_second)
     : path_(std::move(path)),
-      partial_(std::filesystem::absolute(path_).parent_path() /
+      partial_(std::filesystem::absolute(link_target(path_)).parent_path() /
                fmt::format(".talus.{}.part{}", getpid(), path_.extension().string())),
       size_(size) {
     std::vector<std::string> arguments{"-loglevel",
@@ -130,7 +130,8 @@ bool Video::stop() {
 
 void Video::finish() {
     if (!stop()) fail();
-    std::filesystem::rename(partial_, path_);
+    inherit_permissions(partial_, path_);
+    std::filesystem::rename(partial_, link_target(path_));
 }
 
 void Video::fail() {

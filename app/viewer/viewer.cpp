@@ -147,7 +147,7 @@ void Viewer::attempt(const std::function<void()>& action) {
 }
 
 void Viewer::say(std::string text, bool is_error) {
-    fmt::print(stderr, "talus: {}\n", text);
+    static_cast<void>(std::fputs(("talus: " + text + "\n").c_str(), stderr));  // the terminal may have closed
     message = std::move(text);
     message_is_error = is_error;
     message_until = ImGui::GetTime() + (is_error ? 12 : 4);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <charconv>
 
 namespace talus {
 
@@ -46,16 +47,20 @@ fs::path checkpoint_path(const fs::path& folder, std::int64_t step) {
     return folder / fmt::format("{}{:012}{}", prefix, step, ending);
 }
 
+std::optional<std::int64_t> checkpoint_step(const fs::path& path) {
+    const std::string name = path.filename().string();
+    std::int64_t step = 0;
+    if (name.starts_with(prefix)) std::from_chars(name.data() + prefix.size(), name.data() + name.size(), step);
+    return step >= 0 && checkpoint_path("", step) == name ? std::optional(step) : std::nullopt;
+}
+
 std::vector<fs::path> list_checkpoints(const fs::path& folder) {
     std::vector<fs::path> all;
     std::error_code error;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
-        const std::string stem = entry.path().stem().string();
-        if (names_checkpoint(entry.path()) && stem.starts_with(prefix) && stem.size() > prefix.size() &&
-            stem.find_first_not_of("0123456789", prefix.size()) == std::string::npos)
-            all.push_back(entry.path());
+        if (checkpoint_step(entry.path())) all.push_back(entry.path());
     }
-    std::ranges::sort(all, {}, [](const fs::path& path) { return std::pair(path.native().size(), path); });
+    std::ranges::sort(all, {}, checkpoint_step);
     return all;
 }
 

@@ -20,6 +20,8 @@ inline constexpr std::uint32_t checkpoint_format = 2;
 // By its ending.
 bool names_checkpoint(const std::filesystem::path& path);
 std::filesystem::path checkpoint_path(const std::filesystem::path& folder, std::int64_t step);
+// Nothing for a name that checkpoint_path() does not give, such as that of a user's copy.
+std::optional<std::int64_t> checkpoint_step(const std::filesystem::path& path);
 // The oldest first.
 std::vector<std::filesystem::path> list_checkpoints(const std::filesystem::path& folder);
 // Each newer one that is damaged gets a note. Throws BadInput for one from a newer talus.

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -16,14 +17,6 @@ namespace fs = std::filesystem;
 namespace {
 
 std::string last_error() { return std::generic_category().message(errno); }
-
-// A pipe or a device, or an open descriptor such as /dev/stdout, even where that leads to a plain file.
-bool is_stream(const fs::path& path) {
-    std::error_code error;
-    const std::string name = path.string();
-    return name.starts_with("/dev/std") || name.starts_with("/dev/fd/") || name.starts_with("/proc/") ||
-           (fs::exists(path, error) && !fs::is_regular_file(path, error));
-}
 
 bool sync_to_disk(const fs::path& path) {
     const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
@@ -71,43 +64,88 @@ void check_is_text(std::string_view text, const fs::path& path) {
 void check_writable(const fs::path& path) {
     std::error_code error;
     if (fs::is_directory(path, error)) throw BadInput({path.string()}, "this is a folder", "give the name of a file");
-    const fs::path folder = path.has_parent_path() ? path.parent_path() : ".";
-    const bool exists = fs::exists(path, error);
-    const bool replaced = !is_stream(path);
-    if ((exists && access(path.c_str(), W_OK) != 0) || (replaced && access((folder / "").c_str(), W_OK | X_OK) != 0)) {
+    if (path_exists(path) && (is_read_only(path) || access(path.c_str(), W_OK) != 0))
+        throw BadInput({path.string()}, "cannot be written: it is read-only", "choose another path, or allow writing");
+    const fs::path folder = fs::absolute(link_target(path), error).parent_path();
+    if (!is_stream(path) && access((folder / "").c_str(), W_OK | X_OK) != 0) {
         throw BadInput({path.string()}, "cannot be written: " + last_error(),
                        "create its folder, or choose another path");
     }
 }
 
+std::string start_of_file(const fs::path& path, std::size_t most_bytes) {
+    if (std::error_code error; !fs::is_regular_file(path, error)) return "";
+    std::string start(most_bytes, '\0');
+    start.resize(
+        static_cast<std::size_t>(std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)).gcount()));
+    return start;
+}
+
+bool path_exists(const fs::path& path) {
+    std::error_code error;
+    return fs::exists(path, error);
+}
+
 bool is_same_path(const fs::path& a, const fs::path& b) {
     std::error_code error;
     const auto plain = [&](const fs::path& path) {
-        return fs::weakly_canonical(fs::absolute(path, error), error) / "";
+        return fs::weakly_canonical(fs::absolute(link_target(path), error), error) / "";
     };
-    return plain(a) == plain(b);
+    return fs::equivalent(a, b, error) || plain(a) == plain(b);
 }
 
-void check_is_free(const fs::path& path, std::span<const fs::path> taken) {
-    for (const fs::path& other : taken) {
-        if (!is_same_path(path, other) || fs::is_character_file(other)) continue;
-        throw BadInput({path.string()}, "this command already reads or writes that file",
-                       "choose another name for the output");
-    }
+bool is_stream(const fs::path& path) {
+    std::error_code error;
+    const std::string name = path.string();
+    return name.starts_with("/dev/std") || name.starts_with("/dev/fd/") || name.starts_with("/proc/") ||
+           (path_exists(path) && !fs::is_regular_file(path, error));
+}
+
+bool is_read_only(const fs::path& path) {
+    std::error_code error;
+    constexpr fs::perms writing = fs::perms::owner_write | fs::perms::group_write | fs::perms::others_write;
+    return !is_stream(path) && path_exists(path) &&
+           (fs::status(path, error).permissions() & writing) == fs::perms::none;
+}
+
+fs::path link_target(fs::path path) {
+    std::error_code error;
+    for (int hops = 0; hops < 40 && fs::is_symlink(path, error); ++hops)
+        path = path.parent_path() / fs::read_symlink(path, error);
+    return path;
+}
+
+void inherit_permissions(const fs::path& file, const fs::path& replaced) {
+    struct stat before {};
+    if (stat(replaced.c_str(), &before) != 0) return;
+    // Only root may give a file away, and others may still give it to a group of theirs.
+    const bool has_group = chown(file.c_str(), before.st_uid, before.st_gid) == 0 ||
+                           chown(file.c_str(), static_cast<uid_t>(-1), before.st_gid) == 0;
+    // Another group gets no more than everyone had.
+    const mode_t allowed = has_group ? 0777U : 0707U | (before.st_mode & 07U) << 3U;
+    chmod(file.c_str(), before.st_mode & allowed);
+}
+
+std::optional<std::string> half_written_name(const std::string& name) {
+    const fs::path bare = fs::path(name).stem();
+    const std::string process = bare.extension().string();
+    const bool is_one = name.starts_with('.') && name.ends_with(".part") && process.size() > 1 &&
+                        process.find_first_not_of("0123456789", 1) == std::string::npos;
+    return is_one ? std::optional(bare.stem().string().substr(1)) : std::nullopt;
 }
 
 AtomicFile::AtomicFile(const fs::path& target) : target_(target) {
-    std::error_code error;
     if (is_stream(target)) {
         stream_.open(target_, std::ios::binary | std::ios::app);
-    } else {
-        // Through links, also to a file that is not there yet.
-        for (int hops = 0; hops < 40 && fs::is_symlink(target_, error); ++hops)
-            target_ = target_.parent_path() / fs::read_symlink(target_);
-        temporary_ = target_.parent_path() / fmt::format(".{}.{}.part", target_.filename().string(), getpid());
-        stream_.open(temporary_, std::ios::binary);
+        if (!stream_) fail();
+        return;
     }
+    target_ = link_target(target);
+    if (is_read_only(target_)) throw std::runtime_error(target_.string() + ": cannot be written: it is read-only");
+    temporary_ = target_.parent_path() / fmt::format(".{}.{}.part", target_.filename().string(), getpid());
+    stream_.open(temporary_, std::ios::binary);
     if (!stream_) fail();
+    inherit_permissions(temporary_, target_);
 }
 
 AtomicFile::~AtomicFile() {

@@ -5,10 +5,10 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include <charconv>
-
 #include "sim/io/checkpoint.hpp"
 #include "sim/io/files.hpp"
+#include "sim/io/recording_files.hpp"
+#include "sim/io/set_aside.hpp"
 #include "sim/io/vtk_xml.hpp"
 #include "sim/io/vtu.hpp"
 #include "sim/scene/read_scene.hpp"
@@ -20,22 +20,7 @@ namespace fs = std::filesystem;
 
 namespace {
 
-constexpr const char* index_name = "recording.pvd";
-constexpr const char* scene_name = "scene.resolved.toml";
-constexpr const char* log_name = "probes.csv";
-// In the order of their parts in the index.
-constexpr std::array<std::string_view, 9> frame_kinds{"grain",   "wall",   "contact", "fluid",    "body",
-                                                      "surface", "member", "cloth",   "continuum"};
-
-std::string frame_name(std::string_view kind, std::size_t number) { return fmt::format("{}_{:06}.vtu", kind, number); }
-
-std::optional<std::size_t> frame_number(std::string_view name) {
-    const std::size_t digits = name.find('_') + 1;
-    std::size_t number = 0;
-    std::from_chars(name.data() + digits, name.data() + name.size(), number);
-    const auto is_it = [&](std::string_view kind) { return name == frame_name(kind, number); };
-    return std::ranges::any_of(frame_kinds, is_it) ? std::optional(number) : std::nullopt;
-}
+using namespace recording_files;
 
 // It is let go when the last copy goes, or the process does. Where the file system has no locks, it holds nothing.
 std::shared_ptr<void> lock_folder(const fs::path& folder) {
@@ -101,6 +86,15 @@ fs::path resolved_scene_path(const fs::path& recording) {
     return (fs::is_directory(recording) ? recording : recording.parent_path()) / scene_name;
 }
 
+std::optional<Scene> recorded_scene(const fs::path& recording) {
+    try {
+        Notes repeated;
+        return load_scene(resolved_scene_path(recording).string(), {}, repeated, SceneFiles::skip);
+    } catch (const BadInput&) {
+        return std::nullopt;
+    }
+}
+
 fs::path probe_log_path(const fs::path& recording) { return resolved_scene_path(recording).replace_filename(log_name); }
 
 std::optional<fs::path> missing_frame(const fs::path& folder, std::string_view kind, std::size_t frames) {
@@ -130,15 +124,9 @@ void Recorder::check_folder(const fs::path& folder) {
     for (const fs::path& checkpoint : list_checkpoints(folder)) refuse_taken(folder, checkpoint.filename());
 }
 
-std::vector<fs::path> Recorder::fixed_paths(const fs::path& folder) {
-    std::vector<fs::path> paths = list_checkpoints(folder);
-    paths.insert(paths.end(), {folder, folder / index_name, folder / scene_name, folder / log_name});
-    return paths;
-}
-
-Recorder::Recorder(fs::path folder, const std::string& resolved_scene, const std::vector<double>* kept, Ranks& ranks)
+Recorder::Recorder(fs::path folder, const std::string& resolved_scene, const RecordedSoFar* kept, Ranks& ranks)
     : folder_(std::move(folder)), ranks_(ranks) {
-    if (kept != nullptr) times_ = *kept;
+    if (kept != nullptr) times_ = kept->frame_times;
     if (!ranks.is_first()) return;
     if (kept == nullptr) check_folder(folder_);
     fs::create_directories(folder_);
@@ -147,31 +135,32 @@ Recorder::Recorder(fs::path folder, const std::string& resolved_scene, const std
     const int claim = open((folder_ / scene_name).c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
     if (claim < 0 && errno == EEXIST && kept == nullptr) refuse_taken(folder_, scene_name);
     if (claim >= 0) close(claim);
+    if (kept != nullptr) keep(*kept);
     write_file(folder_ / scene_name, resolved_scene);
-    kept != nullptr ? keep_frames(*kept) : write_index();
+    if (kept == nullptr) write_index();
 }
 
 // The later frames leave the index before they leave the folder.
-void Recorder::keep_frames(const std::vector<double>& times) {
-    for (std::size_t number = 0; number < times.size(); ++number) {
+void Recorder::keep(const RecordedSoFar& kept) {
+    for (const char* name : {index_name, scene_name, log_name}) check_writable(folder_ / name);
+    const SetAside later(folder_, kept);
+    for (std::size_t number = 0; number < times_.size(); ++number) {
         for (const std::string_view kind : frame_kinds) {
-            if (fs::exists(folder_ / frame_name(kind, number))) list(times[number], kind, number);
+            if (fs::exists(folder_ / frame_name(kind, number))) list(times_[number], kind, number);
         }
     }
     write_index();
-    std::vector<fs::path> dropped;
+    later.move_frames();
+    set_aside_ = later.path();
+    std::vector<fs::path> half_written;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
-        const std::string name = entry.path().filename().string();
-        const std::optional<std::size_t> number = frame_number(name);
-        const bool half_written = name.starts_with('.') && name.ends_with(".part");
-        if (half_written || (number && *number >= times.size())) dropped.push_back(entry.path());
+        if (is_own(half_written_name(entry.path().filename()).value_or(""))) half_written.push_back(entry.path());
     }
-    for (const fs::path& path : dropped) fs::remove(path);
+    for (const fs::path& path : half_written) fs::remove(path);
 }
 
 void Recorder::list(double time, std::string_view kind, std::size_t number) {
-    entries_ += fmt::format("  <DataSet timestep=\"{}\" part=\"{}\" name=\"{}\" file=\"{}\"/>\n", time,
-                            std::ranges::find(frame_kinds, kind) - frame_kinds.begin(), kind, frame_name(kind, number));
+    entries_ += index_entry(time, kind, number);
     index_is_behind_ = true;
 }
 
@@ -220,11 +209,7 @@ void Recorder::finish() {
 }
 
 void Recorder::write_index() {
-    write_file(
-        folder_ / index_name,
-        fmt::format("<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\" talus_format=\"{}\">\n"
-                    " <Collection>\n{} </Collection>\n</VTKFile>\n",
-                    recording_format, entries_));
+    write_file(folder_ / index_name, index_of(entries_));
     index_is_behind_ = false;
     indexed_at_ = std::chrono::steady_clock::now();
 }

@@ -16,6 +16,8 @@
 
 namespace talus {
 
+struct Scene;
+
 struct RecordedFrame {
     double time = 0;
     std::filesystem::path file;
@@ -38,24 +40,31 @@ std::size_t frame_index(const std::string& recording, std::int64_t frame, std::s
 
 // The scene that was stored with a recording.
 std::filesystem::path resolved_scene_path(const std::filesystem::path& recording);
+// Without its files. Nothing if it is gone or damaged.
+std::optional<Scene> recorded_scene(const std::filesystem::path& recording);
 std::filesystem::path probe_log_path(const std::filesystem::path& recording);
 // The first of that many frames of a kind that is not in the folder, if one is not.
 std::optional<std::filesystem::path> missing_frame(const std::filesystem::path& folder, std::string_view kind,
                                                    std::size_t frames);
 
+// How far a folder had got when a checkpoint was written.
+struct RecordedSoFar {
+    std::vector<double> frame_times;
+    std::uint64_t probe_bytes = 0;
+    double time = 0;
+};
+
 class Recorder {
 public:
     // Throws BadInput if a recording cannot start there, or would overwrite one. Changes nothing.
     static void check_folder(const std::filesystem::path& folder);
-    // The folder, and the files in it other than frames.
-    static std::vector<std::filesystem::path> fixed_paths(const std::filesystem::path& folder);
 
     // Throws BadInput if another run is writing there.
     static void check_is_idle(const std::filesystem::path& folder);
 
-    // With `kept`, the folder holds a recording of this run. Its first frames, which have those times, stay. Of
+    // With `kept`, the folder holds a recording of this run. What came after that is set aside. Of
     // several ranks, only the first touches the folder.
-    Recorder(std::filesystem::path folder, const std::string& resolved_scene, const std::vector<double>* kept = nullptr,
+    Recorder(std::filesystem::path folder, const std::string& resolved_scene, const RecordedSoFar* kept = nullptr,
              Ranks& ranks = Ranks::alone());
     ~Recorder();
     Recorder(const Recorder&) = delete;
@@ -71,10 +80,12 @@ public:
 
     // Of the moments so far.
     const std::vector<double>& times() const { return times_; }
+    // Where the frames after the kept ones went. Empty if there were none.
+    const std::filesystem::path& set_aside() const { return set_aside_; }
 
 private:
     void write_moment(std::span<const Frame> frames, std::size_t number);
-    void keep_frames(const std::vector<double>& times);
+    void keep(const RecordedSoFar& kept);
     void list(double time, std::string_view kind, std::size_t number);
     void write_index();
 
@@ -82,6 +93,7 @@ private:
     Ranks& ranks_;
     std::shared_ptr<void> lock_;
     std::vector<double> times_;
+    std::filesystem::path set_aside_;
     std::string entries_;
     bool index_is_behind_ = false;
     std::chrono::steady_clock::time_point indexed_at_;

@@ -60,9 +60,11 @@ Resumed resume(Scene scene, const std::filesystem::path& folder, const Execution
             if (digests[k] != before[k] && (shipped_mesh(files[k]) || std::filesystem::exists(files[k])))
                 refuse(scene, folder, fmt::format("the contents of {} differ", files[k].string()));
         }
-        note_losses(scene, folder, RecordedSoFar::in(checkpoint), notes);
-        return {std::make_unique<Simulation>(std::move(scene), request, checkpoint, notes),
-                RecordedSoFar::in(checkpoint), *newest};
+        resumed.simulation = std::make_unique<Simulation>(std::move(scene), request, checkpoint, notes);
+        resumed.kept = recorded_until(checkpoint, resumed.simulation->time());
+        resumed.checkpoint = *newest;
+        note_losses(resumed.simulation->scene(), folder, *resumed.kept, notes);
+        return resumed;
     }
     std::error_code missing;
     const std::filesystem::path stored = resolved_scene_path(folder / "");

@@ -1,5 +1,8 @@
 #include "sim/run/run_recorder.hpp"
 
+#include <fmt/core.h>
+
+#include "sim/io/set_aside.hpp"
 #include "sim/scene/difference.hpp"
 #include "sim/scene/write_scene.hpp"
 
@@ -8,12 +11,13 @@ namespace {
 
 // For scenes that name no interval. A checkpoint changes no result, so the clock may choose when.
 constexpr double seconds_between_checkpoints = 600;
+constexpr const char* damaged_ending = ".damaged";
 
 std::string resolved_text(const Simulation& simulation, std::int64_t last) {
     Scene scene = simulation.scene();
     if (last != INT64_MAX && (!scene.time.end || simulation.steps_in(*scene.time.end) != last))
         scene.time.end = static_cast<double>(last) * simulation.settings().step;
-    return scene_to_toml(scene);
+    return scene_to_toml(scene) + sources_to_toml(scene);
 }
 
 std::int64_t checkpoint_interval(const Simulation& simulation) {
@@ -22,24 +26,28 @@ std::int64_t checkpoint_interval(const Simulation& simulation) {
 
 }  // namespace
 
-RecordedSoFar RecordedSoFar::in(const Checkpoint& checkpoint) {
-    return {checkpoint.all<double>("recording.frame_times"), checkpoint.one<std::uint64_t>("recording.probe_bytes")};
+RecordedSoFar recorded_until(const Checkpoint& checkpoint, double time) {
+    return {checkpoint.all<double>("recording.frame_times"), checkpoint.one<std::uint64_t>("recording.probe_bytes"),
+            time};
 }
 
 RunRecorder::RunRecorder(const std::filesystem::path& folder, Simulation& simulation, std::int64_t last,
                          const std::optional<RecordedSoFar>& kept)
     : folder_(folder),
       simulation_(simulation),
-      recorder_(folder, resolved_text(simulation, last), kept ? &kept->frame_times : nullptr, simulation.ranks()),
+      recorder_(folder, resolved_text(simulation, last), kept ? &*kept : nullptr, simulation.ranks()),
       digests_(digests_of(simulation.scene())),
       frame_every_(simulation.steps_between_frames(last == INT64_MAX ? 100000 : last)),
       saved_at_(simulation.steps()) {
     const bool writes = simulation.ranks().is_first();
     // Those that are newer than the one resumed from were found damaged, and must not count among those kept.
     for (const std::filesystem::path& path : list_checkpoints(folder)) {
-        if (writes && kept && (kept->frame_times.empty() || path > checkpoint_path(folder, saved_at_)))
-            std::filesystem::rename(path, path.string() + ".damaged");
+        if (writes && kept && (kept->frame_times.empty() || checkpoint_step(path) > saved_at_))
+            std::filesystem::rename(path, path.string() + damaged_ending);
     }
+    if (!recorder_.set_aside().empty())
+        notes_.push_back(fmt::format("the frames from after step {} wait in {} until they have been made again",
+                                     saved_at_, recorder_.set_aside().string()));
     if (writes && !simulation.scene().probes.empty())
         log_.emplace(probe_log_path(folder), probe_columns(simulation.scene()), kept ? kept->probe_bytes : 0);
     if (recorder_.times().empty()) add_frame();
@@ -74,6 +82,20 @@ void RunRecorder::close() {
     add_frame();
     recorder_.finish();
     if (!has_checkpoint_ || saved_at_ != simulation_.steps()) write_checkpoint(regular_frames);
+    if (simulation_.ranks().is_first()) drop_remade();
+}
+
+// An earlier run took a frame where it stopped and wrote a checkpoint. One that has gone past that step does not.
+void RunRecorder::drop_remade() {
+    std::vector<double> stops;
+    for (const std::filesystem::directory_entry& entry : std::filesystem::directory_iterator(folder_)) {
+        const std::int64_t step = checkpoint_step(entry.path().stem()).value_or(0);
+        if (entry.path().extension() == damaged_ending && step % frame_every_ != 0 && step < simulation_.steps())
+            stops.push_back(time_at(step, simulation_.settings().step));
+    }
+    for (const std::filesystem::path& left : drop_what_is_remade(folder_, stops))
+        notes_.push_back(
+            fmt::format("{} keeps frames or rows of an earlier run that this one has not made again", left.string()));
 }
 
 void RunRecorder::write_checkpoint(std::size_t regular_frames) {
@@ -89,7 +111,9 @@ void RunRecorder::write_checkpoint(std::size_t regular_frames) {
     has_checkpoint_ = true;
     since_checkpoint_ = {};
     if (!simulation_.ranks().is_first()) return;
-    const std::vector<std::filesystem::path> all = list_checkpoints(folder_);
+    std::vector<std::filesystem::path> all = list_checkpoints(folder_);
+    // The user has put those there, or wants them kept.
+    std::erase_if(all, [](const auto& path) { return std::filesystem::is_symlink(path) || is_read_only(path); });
     for (std::size_t k = 0; std::ssize(all) - static_cast<std::int64_t>(k) > simulation_.scene().kept_checkpoints; ++k)
         std::filesystem::remove(all[k]);
 }

@@ -8,18 +8,12 @@
 
 namespace talus {
 
-// How far a folder had got when a checkpoint was written.
-struct RecordedSoFar {
-    std::vector<double> frame_times;
-    std::uint64_t probe_bytes = 0;
-
-    static RecordedSoFar in(const Checkpoint& checkpoint);
-};
+RecordedSoFar recorded_until(const Checkpoint& checkpoint, double time);
 
 class RunRecorder {
 public:
     // For a run that ends at step `last`. With `kept`, it goes on in a folder that holds an earlier part of the run,
-    // and removes what came after that. Throws BadInput.
+    // and sets aside what came after that. Throws BadInput.
     RunRecorder(const std::filesystem::path& folder, Simulation& simulation, std::int64_t last,
                 const std::optional<RecordedSoFar>& kept);
 
@@ -33,10 +27,12 @@ public:
     void abandon() { recorder_.finish(); }
 
     std::size_t frames() const { return recorder_.times().size(); }
+    Notes take_notes() { return std::exchange(notes_, {}); }
 
 private:
     void add_frame();
     void write_checkpoint(std::size_t regular_frames);
+    void drop_remade();
 
     std::filesystem::path folder_;
     Simulation& simulation_;
@@ -48,6 +44,7 @@ private:
     std::int64_t saved_at_;
     bool has_checkpoint_ = false;  // of that step
     Stopwatch since_checkpoint_;
+    Notes notes_;
 };
 
 }  // namespace talus

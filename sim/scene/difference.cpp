@@ -12,10 +12,14 @@
 namespace talus {
 namespace {
 
-toml::table document_of(Scene scene) {
+// Without what may differ.
+std::string text_to_compare(Scene scene) {
     scene.time = {.step = scene.time.step};
     scene.contact.max_overlap = 1;
-    return toml::parse(scene_to_toml(scene));
+    scene.mode = {};
+    scene.recorded_fields = {};
+    scene.kept_checkpoints = 0;
+    return scene_to_toml(scene);
 }
 
 std::string shown(const toml::node* node) {
@@ -101,8 +105,12 @@ void adopt_choices(Scene& scene, const Scene& before) {
 }
 
 std::optional<std::string> difference_between(const Scene& now, const Scene& before) {
-    const toml::table ours = document_of(now);
-    const toml::table theirs = document_of(before);
+    const std::string our_text = text_to_compare(now);
+    const std::string their_text = text_to_compare(before);
+    // Parsing long tables takes many times their size in memory.
+    if (our_text == their_text) return std::nullopt;
+    const toml::table ours = toml::parse(our_text);
+    const toml::table theirs = toml::parse(their_text);
     for (const char* key : {"particles", "feeds", "fluids", "bodies", "joints", "rigid", "cloths", "continua", "mpm",
                             "materials", "pairs", "world", "walls", "outlets", "probes", "contact", "sph", "time"}) {
         if (auto found = compare(ours.get(key), theirs.get(key), key)) return found;

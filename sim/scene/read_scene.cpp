@@ -2,7 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
+#include "scheduler/host_memory.hpp"
 #include "sim/io/files.hpp"
+#include "sim/io/recording_files.hpp"
 #include "sim/scene/overrides.hpp"
 #include "sim/scene/parting.hpp"
 #include "sim/scene/reading.hpp"
@@ -135,9 +139,10 @@ Scene read_document(const toml::table& document, const std::filesystem::path& fi
     const Value whole(document, "");
     // A newer format may have keys that this one does not know, so its number is checked first.
     if (const auto format = Section(whole, document).find("format")) check_format(*format);
-    const Section root = whole.section({"format", "world",   "time",   "materials", "pairs",  "contact",  "particles",
-                                        "feeds",  "outlets", "walls",  "probes",    "solver", "output",   "fluids",
-                                        "sph",    "bodies",  "joints", "rigid",     "cloths", "continua", "mpm"});
+    const Section root =
+        whole.section({"format",  "world", "time",   "materials", "pairs",  "contact", "particles", "feeds",
+                       "outlets", "walls", "probes", "solver",    "output", "fluids",  "sph",       "bodies",
+                       "joints",  "rigid", "cloths", "continua",  "mpm",    "sources"});
 
     Scene scene;
     const Reading reading{scene, file.parent_path(), shipped, files, scene.table_files, notes};
@@ -184,7 +189,21 @@ Scene read_document(const toml::table& document, const std::filesystem::path& fi
     if (!scene.materials.empty() && (scene.has_spheres() || (!scene.has_solids() && scene.continua.empty())))
         check_moduli(root, scene);
     read_list("probes", most_feeds, scene.probes, read_probe);
+    if (const auto sources = root.find("sources")) {
+        for (const Value& table : sources->section({"tables"})["tables"].list())
+            scene.table_files.push_back(reading.folder / table.text());
+    }
     return scene;
+}
+
+// A resolved scene has its tables and defaults written out, so it may be many times as long as what the user wrote. It
+// is known by its name, or by how scene_to_toml() starts.
+std::size_t most_bytes_of_scene(const std::filesystem::path& file) {
+    const std::string start = start_of_file(file, 256);
+    const bool resolved = file.filename() == recording_files::scene_name ||
+                          (start.starts_with(fmt::format("format = {}\n\n[world]\nmin = [", scene_format)) &&
+                           start.find("]\nperiodic = [") < start.find("]\ngravity = ["));
+    return resolved ? usable_host_memory() : largest_scene_file;
 }
 
 toml::table parse_document(std::string_view text, const std::filesystem::path& file,
@@ -218,11 +237,10 @@ std::vector<std::filesystem::path> files_of(const Scene& scene) {
         if (const auto* region = std::get_if<Region>(&fluid.source)) add_mesh(*region);
     }
     for (const Wall& wall : scene.walls) add_mesh(wall.shape);
+    std::set<std::filesystem::path> named(files.begin(), files.end());
     for (const BodyGroup& body : scene.bodies) {
-        add_mesh(body.source);
-        if (files.size() > 1 && std::holds_alternative<PlacedMesh>(body.source) &&
-            std::ranges::count(files, files.back()) > 1)
-            files.pop_back();
+        const auto* mesh = std::get_if<PlacedMesh>(&body.source);
+        if (mesh != nullptr && named.insert(mesh->file).second) files.push_back(mesh->file);
     }
     for (const Cloth& cloth : scene.cloths) add_mesh(cloth.source);
     for (const Continuum& continuum : scene.continua) {
@@ -232,6 +250,11 @@ std::vector<std::filesystem::path> files_of(const Scene& scene) {
         if (const auto* measured = std::get_if<RegionProbe>(&probe.kind)) add_mesh(measured->region);
     }
     return files;
+}
+
+std::vector<std::filesystem::path> table_files_of(const Scene& scene) {
+    const std::set<std::filesystem::path> files(scene.table_files.begin(), scene.table_files.end());
+    return {files.begin(), files.end()};
 }
 
 Scene parse_scene(std::string_view text, const std::filesystem::path& file, std::span<const std::string> overrides,
@@ -253,7 +276,7 @@ Scene load_scene(const std::string& name, std::span<const std::string> overrides
         throw BadInput({name}, exists ? "this is a folder" : "there is no such file or shipped scene",
                        "give the path of a scene file, or one of " + alternatives(names));
     }
-    return parse_scene(read_file(name, largest_scene_file), name, overrides, notes, files);
+    return parse_scene(read_file(name, most_bytes_of_scene(name)), name, overrides, notes, files);
 }
 
 }  // namespace talus

@@ -33,5 +33,7 @@ Scene parse_scene(std::string_view text, const std::filesystem::path& file, std:
 
 // The meshes, particle files and checkpoints that the scene names, in a fixed order.
 std::vector<std::filesystem::path> files_of(const Scene& scene);
+// Those that its tables came from, each once.
+std::vector<std::filesystem::path> table_files_of(const Scene& scene);
 
 }  // namespace talus

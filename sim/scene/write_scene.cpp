@@ -323,4 +323,10 @@ std::string scene_to_toml(const Scene& scene) {
     return out.text();
 }
 
+std::string sources_to_toml(const Scene& scene) {
+    std::vector<std::string> paths;
+    std::ranges::transform(table_files_of(scene), std::back_inserter(paths), path_of);
+    return paths.empty() ? "" : fmt::format("\n[sources]\ntables = {}\n", list_of(paths));
+}
+
 }  // namespace talus

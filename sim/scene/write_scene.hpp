@@ -8,5 +8,7 @@
 namespace talus {
 
 std::string scene_to_toml(const Scene& scene);
+// The section that names the files which its tables came from. Empty without any.
+std::string sources_to_toml(const Scene& scene);
 
 }  // namespace talus

@@ -9,9 +9,12 @@
 
 namespace talus::writing {
 
-// A JSON string in ASCII or UTF-8 is a TOML string too.
+// A JSON string in ASCII or UTF-8 is a TOML string too, but for the character DEL.
 inline std::string string_of(std::string_view text) {
-    return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+    std::string quoted;
+    for (const char letter : nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace))
+        quoted += letter == '\x7f' ? std::string_view("\\u007f") : std::string_view(&letter, 1);
+    return quoted;
 }
 
 template <class Values>

@@ -227,6 +227,7 @@ void Live::take_news() {
 void Live::start_recording(const std::string& folder, const std::optional<RecordedSoFar>& kept) {
     stop_recording();
     recorder_.emplace(folder, *simulation_, status_.last_step, kept);
+    std::ranges::copy(recorder_->take_notes(), std::back_inserter(status_.notes));
     status_.recording = folder;
     status_.recorded_frames = recorder_->frames();
 }

@@ -1,0 +1,38 @@
+#include "sim/io/recording_files.hpp"
+
+#include <fmt/core.h>
+
+#include <charconv>
+
+#include "sim/io/checkpoint.hpp"
+#include "sim/io/vtu.hpp"
+
+namespace talus::recording_files {
+
+std::string frame_name(std::string_view kind, std::size_t number) { return fmt::format("{}_{:06}.vtu", kind, number); }
+
+std::optional<std::size_t> frame_number(std::string_view name) {
+    const std::size_t digits = name.find('_') + 1;
+    std::size_t number = 0;
+    std::from_chars(name.data() + digits, name.data() + name.size(), number);
+    const auto is_it = [&](std::string_view kind) { return name == frame_name(kind, number); };
+    return std::ranges::any_of(frame_kinds, is_it) ? std::optional(number) : std::nullopt;
+}
+
+bool is_own(const std::string& name) {
+    return name == index_name || name == scene_name || name == log_name || frame_number(name) || checkpoint_step(name);
+}
+
+std::string index_entry(double time, std::string_view kind, std::size_t number) {
+    return fmt::format("  <DataSet timestep=\"{}\" part=\"{}\" name=\"{}\" file=\"{}\"/>\n", time,
+                       std::ranges::find(frame_kinds, kind) - frame_kinds.begin(), kind, frame_name(kind, number));
+}
+
+std::string index_of(std::string_view entries) {
+    return fmt::format(
+        "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\" talus_format=\"{}\">\n"
+        " <Collection>\n{} </Collection>\n</VTKFile>\n",
+        recording_format, entries);
+}
+
+}  // namespace talus::recording_files
