@@ -6,6 +6,7 @@
 
 #include "scheduler/stopwatch.hpp"
 #include "sim/dem/frame_spheres.hpp"
+#include "sim/feed_advice.hpp"
 #include "sim/scene/fill.hpp"
 #include "sim/tuning/tuning.hpp"
 
@@ -70,6 +71,7 @@ Simulation::Simulation(Scene scene, const ExecutionRequest& request, Notes& note
     plan_for_fluids(scene_, population, settings_);
     plan_for_solids(scene_, settings_, notes);
     plan_for_continua(scene_, settings_, notes);
+    check_feed_rates(scene_, settings_.step);
     std::vector<ContinuumFill> fills = fill_continua(scene_, population);
     std::vector<FluidParticle> particles = fill_fluids(scene_, population.spheres, population.clumps, ranks_);
     if (ranks_.are_several()) split_world(population, particles);
@@ -101,8 +103,8 @@ Simulation::Simulation(Scene scene, const ExecutionRequest& request, Notes& note
     watch_walls();
     hold_present_wall_loads();
     probes_.wall_loads.end_step(*solver_);
-    check_overlaps(notes);
-    check_wall_overlaps(notes);
+    check_overlaps();
+    check_wall_overlaps();
     sample_if_due();
     executor_->finish();
 }
@@ -229,11 +231,10 @@ void Simulation::feed() {
     const float* radii = all.find(FieldId::radius);
     std::vector<Sphere> near;
     for (std::size_t i = 0; i < all.ids.size(); ++i) {
-        const Vec3 image = due.centre() + scene_.world.separation(all.positions[i], due.centre());
-        if (length(due.clamp(image) - image) <= radii[i])
-            near.push_back({.position = all.positions[i], .radius = radii[i]});
+        const Sphere sphere{.position = all.positions[i], .radius = radii[i]};
+        if (reaches_into(due, scene_.world, sphere)) near.push_back(sphere);
     }
-    std::vector<Sphere> fed = feeder_.insert(steps(), ranks_.gather(near), obstacles(), notes_);
+    std::vector<Sphere> fed = feeder_.insert(steps(), ranks_.gather(near), obstacles());
     if (fed.empty()) return;
     const auto loose = static_cast<std::size_t>(
         std::stable_partition(fed.begin(), fed.end(), [](const Sphere& sphere) { return sphere.clump == no_clump; }) -
@@ -257,6 +258,11 @@ void Simulation::feed() {
     std::ranges::transform(fed, positions.begin(), &Sphere::position);
     probes_.traffic.arrive(positions, first_id);
     solver_->insert(std::span(fed).first(loose), first_id, clumps);
+}
+
+void Simulation::check_feeds(bool run_ends) const {
+    if (const std::optional<std::size_t> index = feeder_.find_behind(steps(), run_ends))
+        throw FeedBehind(describe_lag(scene_, scene_.feeds[*index], feeder_.totals[*index], steps()));
 }
 
 void Simulation::follow_with_solids() {
@@ -326,10 +332,11 @@ void Simulation::advance_to(std::int64_t last, const std::function<bool()>& paus
         if (continua_) follow_with_continua();
         if ((fluid_ && fluid_->is_due()) || (continua_ && continua_->is_due())) send_loads();
         load_servos();
-        if (appears) check_wall_overlaps(notes_);
+        if (appears) check_wall_overlaps();
         check_collapse(steps() == end);
         probes_.wall_loads.end_step(*solver_);
         sample_if_due();
+        check_feeds(steps() == end);
         // Ranks have to stop together, and asking them in each step would make each wait for the slowest.
         constexpr std::int64_t steps_between_polls = 32;
         const bool pauses = pause && pause();

@@ -56,8 +56,10 @@ public:
     // Of all but the fluid: what has left and what was fed or added included.
     std::size_t id_count() const { return id_count_; }
 
-    // Steps until the counter reaches `last`, or `pause` returns true. Throws BlowUp.
+    // Steps until the counter reaches `last`, or `pause` returns true. Throws BlowUp and FeedBehind.
     void advance_to(std::int64_t last, const std::function<bool()>& pause = {});
+    // Throws FeedBehind. A run that ends elsewhere than at the scene's end has to ask.
+    void check_feeds(bool run_ends) const;
 
     // Throws BlowUp if the grains have sunk into each other. Steps look for that now and then, and at the scene's end.
     // A run that ends elsewhere says so.
@@ -157,9 +159,10 @@ private:
     void sample_if_due();
     Origin origin_of(std::uint32_t id) const;
     std::string describe(std::uint32_t id) const;
-    void check_overlaps(Notes& notes);
+    void check_overlaps();
+    bool refuses_overlaps(Partners partners);
     // Of the walls that appear at this step.
-    void check_wall_overlaps(Notes& notes);
+    void check_wall_overlaps();
     [[noreturn]] void report_blow_up(std::uint32_t id);
     [[noreturn]] void report_solid_blow_up(std::uint32_t id) const;
 

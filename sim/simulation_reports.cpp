@@ -9,6 +9,8 @@ namespace {
 
 // An overlap beyond this share of the smaller diameter is no longer a contact of elastic spheres.
 constexpr double deep_overlap = 0.2;
+// Nor does a bed bear this one, however soft.
+constexpr double deepest_overlap = 0.4;
 
 }  // namespace
 
@@ -30,20 +32,53 @@ std::string Simulation::describe(std::uint32_t id) const {
     return fmt::format("{} {} (from {})", kind, owner, origin_of(id).text());
 }
 
-void Simulation::check_overlaps(Notes& notes) {
+// A deep contact in a bed that has settled is held by the sphere's other contacts.
+bool Simulation::refuses_overlaps(Partners partners) {
+    const double allowed = std::max(deep_overlap, scene_.contact.max_overlap);
+    if (allowed >= 1) return false;
+    const Frame all = solver_->frame({.fields = {FieldId::force, FieldId::fixed}, .members = true});
+    const auto is_thrown = [&](std::uint32_t id, const Contact& contact) {
+        const auto i = static_cast<std::size_t>(std::ranges::lower_bound(all.ids, id) - all.ids.begin());
+        return i < all.ids.size() && all.ids[i] == id && all.find(FieldId::fixed)[i] == 0 &&
+               length(all.vector(FieldId::force, i)) > 0.5 * length(contact.force);
+    };
+    const auto radius_of = [&](std::uint32_t id) -> double {
+        const auto at = std::ranges::lower_bound(all.ids, id);
+        return at != all.ids.end() && *at == id ? all.find(FieldId::radius)[at - all.ids.begin()] : HUGE_VAL;
+    };
+    bool found = false;
+    solver_->for_each_contact(partners, [&](const Contact& contact) {
+        const bool pair = !contact.with_wall;
+        const double own = radius_of(contact.sphere);
+        const double share =
+            contact.overlap * (pair && own < HUGE_VAL ? std::max(own / radius_of(contact.partner), 1.0) : 1);
+        if (share <= allowed || pair != (partners == Partners::all)) return;
+        found = found || share > deepest_overlap || is_thrown(contact.sphere, contact) ||
+                (pair && is_thrown(contact.partner, contact));
+    });
+    return ranks_.any(found);
+}
+
+void Simulation::check_overlaps() {
     initial_overlap_ = census().deepest;
     const auto [first, second] = std::minmax(initial_overlap_.first, initial_overlap_.second);
     if (initial_overlap_.same_centre) {
         throw BadInput(origin_of(second), fmt::format("sphere {} has the same centre as {}", second, describe(first)),
                        "remove one of them, and check that no sphere is loaded twice");
     }
-    if (initial_overlap_.share > deep_overlap) {
-        notes.push_back(fmt::format("{} and {} start with an overlap of {:.0f}% of a diameter, and will fly apart",
-                                    describe(first), describe(second), 100 * initial_overlap_.share));
-    }
+    // What comes from one checkpoint goes on as it would have.
+    const std::size_t group = groups_.group_of(solver_->owner_of(first));
+    const bool goes_on = group == groups_.group_of(solver_->owner_of(second)) && group < scene_.particles.size() &&
+                         std::holds_alternative<SpheresFromCheckpoint>(scene_.particles[group].source);
+    if (initial_overlap_.share <= deep_overlap || goes_on || !refuses_overlaps(Partners::all)) return;
+    throw BadInput(origin_of(second),
+                   fmt::format("{} and {} start with an overlap of {:.0f}% of a diameter, and would fly apart",
+                               describe(first), describe(second), 100 * initial_overlap_.share),
+                   "move them apart, and check that a diameter is not given as a radius; spheres that belong together "
+                   "are a clump");
 }
 
-void Simulation::check_wall_overlaps(Notes& notes) {
+void Simulation::check_wall_overlaps() {
     const auto is_new = [&](const Wall& wall) { return steps_in(wall.from) == steps(); };
     if (std::ranges::none_of(scene_.walls, is_new)) return;
     Contact deepest{};
@@ -51,10 +86,14 @@ void Simulation::check_wall_overlaps(Notes& notes) {
         if (is_new(scene_.walls[contact.partner]) && contact.overlap > deepest.overlap) deepest = contact;
     });
     deepest = std::ranges::max(ranks_.gather(std::vector{deepest}), {}, &Contact::overlap);
-    if (deepest.overlap <= deep_overlap) return;
-    notes.push_back(fmt::format("{}: at {:g} s the wall starts {:.0f}% of a diameter inside {}, which will fly off",
-                                scene_.walls[deepest.partner].origin.text(), time(), 100 * deepest.overlap,
-                                describe(deepest.sphere)));
+    if (deepest.overlap <= deep_overlap || !refuses_overlaps(Partners::walls)) return;
+    const Origin& origin = scene_.walls[deepest.partner].origin;
+    const std::string cause =
+        fmt::format("at {:g} s the wall starts {:.0f}% of a diameter inside {}, which would fly off", time(),
+                    100 * deepest.overlap, describe(deepest.sphere));
+    if (steps() == 0) throw BadInput(origin, cause, "move one of them, or put the spheres there with a fill");
+    throw BlowUp(fmt::format("{}: {}; let the wall start clear of the spheres, and bring it in with a motion",
+                             origin.text(), cause));
 }
 
 void Simulation::check_collapse(bool is_end) {

@@ -9,6 +9,7 @@
 #include "sim/coupling/coupled_continua.hpp"
 #include "sim/coupling/coupled_fluid.hpp"
 #include "sim/dem/materials.hpp"
+#include "sim/feed_advice.hpp"
 #include "sim/io/mesh_file.hpp"
 #include "sim/io/particle_file.hpp"
 #include "sim/io/recording.hpp"
@@ -86,6 +87,7 @@ Json describe_scene(const InfoOptions& options) {
     plan_for_fluids(scene, population, settings);
     plan_for_solids(scene, settings, notes);
     plan_for_continua(scene, settings, notes);
+    check_feed_rates(scene, settings.step);
     print_notes(notes);
     std::vector<std::string> materials;
     for (const Material& material : scene.materials) materials.push_back(material.name);

@@ -122,14 +122,23 @@ void run_command(const RunOptions& options) {
     if (recorder) print_notes_once(recorder->take_notes(), simulation.ranks());
     const double setup_seconds = watch.seconds();
 
-    const ProbeRow row = simulate(simulation, last, recorder ? &*recorder : nullptr, options.quiet);
+    ProbeRow row;
+    std::optional<std::string> failure;
+    try {
+        row = simulate(simulation, last, recorder ? &*recorder : nullptr, options.quiet);
+        if (simulation.steps() >= last) simulation.check_feeds(true);
+    } catch (const FeedBehind& behind) {
+        failure = behind.what();
+        if (recorder) recorder->update(simulation.take_probe_rows());
+    }
     if (recorder) {
         recorder->close();
         print_notes_once(recorder->take_notes(), simulation.ranks());
     }
     write_trace(simulation, options.trace);
     // The failure of one rank ends them all, so each waits here until the first has written everything.
-    if (simulation.ranks().any(simulation.steps() < last)) {
+    if (simulation.ranks().any(failure || simulation.steps() < last)) {
+        if (failure) throw FeedBehind(*failure);
         throw std::runtime_error(
             fmt::format("interrupted at step {} of {}{}", simulation.steps(), last,
                         recorder ? "; the recording is whole up to there, and --resume goes on from it" : ""));

@@ -30,13 +30,7 @@ Sizes radii_in_fluid(const Scene& scene, const GranularSettings& settings) {
     };
     if (has_loose_spheres(scene)) include(settings.radius_min, settings.radius_max);
     for (const BodyGroup& body : scene.bodies) include(body.form->mass.radius(), body.form->mass.radius());
-    for (const Feed& feed : scene.feeds) {
-        if (feed.clump) include(0.999 * feed.sizes.min, 1.001 * feed.sizes.max);
-    }
-    for (const ParticleGroup& group : scene.particles) {
-        const auto* fill = std::get_if<FilledSpheres>(&group.source);
-        if (fill != nullptr && fill->clump) include(0.999 * fill->sizes.min, 1.001 * fill->sizes.max);
-    }
+    for (const ClumpKind& kind : clump_kinds(scene)) include(0.999 * kind.sizes.min, 1.001 * kind.sizes.max);
     return all;
 }
 

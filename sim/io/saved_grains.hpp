@@ -40,14 +40,12 @@ struct SavedSpace {
     double lag;  // how much older the velocities are than the positions, s
 };
 
+// With its velocities brought up to the time of its position.
+Sphere sphere_of(const SavedSphere& saved, const SavedSpace& space);
 std::vector<Spring> read_springs(const Checkpoint& checkpoint,
                                  const std::function<bool(const SavedPair&)>& wanted = {});
 // Of this rank's share of the spheres.
 std::vector<Vec3> read_sphere_positions(const Checkpoint& checkpoint, Ranks& ranks);
-
-// As a group of another scene: the spheres that are there, numbered from 0 in the order of their ids, with the
-// scene's materials, and their history with each other and with the walls that have the same names.
-Population read_group_from(const Scene& scene, const ParticleGroup& group, Notes& notes);
 
 // The scene that a checkpoint was written by, without its files.
 Scene scene_in(const Checkpoint& checkpoint);

@@ -11,7 +11,28 @@ std::vector<const Form*> clump_forms(const Scene& scene) {
         const auto* fill = std::get_if<FilledSpheres>(&group.source);
         forms.push_back(fill != nullptr && fill->clump ? fill->clump->form.get() : nullptr);
     }
+    for (const ParticleGroup& group : scene.particles) {
+        const auto* saved = std::get_if<SpheresFromCheckpoint>(&group.source);
+        if (saved == nullptr) continue;
+        for (const ClumpKind& kind : saved->clumps) forms.push_back(kind.clump ? kind.clump->form.get() : nullptr);
+    }
     return forms;
+}
+
+std::vector<ClumpKind> clump_kinds(const Scene& scene) {
+    std::vector<ClumpKind> kinds;
+    for (const Feed& feed : scene.feeds) {
+        if (feed.clump) kinds.push_back({feed.clump, {feed.sizes.min, feed.sizes.max}});
+    }
+    for (const ParticleGroup& group : scene.particles) {
+        const auto* fill = std::get_if<FilledSpheres>(&group.source);
+        if (fill != nullptr && fill->clump) kinds.push_back({fill->clump, {fill->sizes.min, fill->sizes.max}});
+    }
+    for (const ParticleGroup& group : scene.particles) {
+        if (const auto* saved = std::get_if<SpheresFromCheckpoint>(&group.source))
+            kinds.insert(kinds.end(), saved->clumps.begin(), saved->clumps.end());
+    }
+    return kinds;
 }
 
 bool has_clumps(const Scene& scene) {
@@ -38,7 +59,7 @@ Clump clump_within(const Sphere& around, const Form& form, std::uint32_t id, std
             around.fixed ? 0 : around.density * form.mass.volume * scale * scale * scale,
             {random_rotation(around.clump, id), around.position},
             around.velocity,
-            {}};
+            around.spin};
 }
 
 Clump clump_of(const BodyView& body, std::uint32_t source, std::uint32_t first_member) {

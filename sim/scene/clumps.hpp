@@ -21,8 +21,11 @@ struct Clump {
     Vec3 spin;
 };
 
-// For the scene's bodies, its feeds and then its groups of particles. Null for those that make no clumps.
+// For the scene's bodies, its feeds, its groups of particles, and then the kinds that groups take from checkpoints.
+// Null for those that make no clumps.
 std::vector<const Form*> clump_forms(const Scene& scene);
+// In the same order, without the bodies and the nulls.
+std::vector<ClumpKind> clump_kinds(const Scene& scene);
 bool has_clumps(const Scene& scene);
 bool has_loose_spheres(const Scene& scene);
 inline bool has_bodies(const Scene& scene) { return !scene.bodies.empty() || has_clumps(scene); }

@@ -43,7 +43,7 @@ ContinuumFill fill_one(const Scene& scene, std::size_t index, const SolidObstacl
         throw BadInput(continuum.origin, fmt::format("the fill is too thin for points {:g} m apart", spacing),
                        fmt::format("use a cell of {:.2g} m or less, and check that lengths are in metres",
                                    std::min(std::ranges::min(box.size()) / 2, spacing)));
-    sites.leave_out_walls();
+    sites.leave_out_walls(continuum.origin);
     for (const Continuum& earlier : std::span(scene.continua).first(index)) {
         if (!bounds_of(earlier, scene.world).meets(box) && scene.world.periodic == std::array{false, false, false})
             continue;

@@ -14,6 +14,8 @@ namespace {
 
 // Without what may differ.
 std::string text_to_compare(Scene scene) {
+    // It settles a doubt that an earlier run may not have had.
+    for (Wall& wall : scene.walls) wall.inside.reset();
     scene.time = {.step = scene.time.step};
     scene.contact.max_overlap = 1;
     scene.mode = {};
@@ -83,6 +85,40 @@ void adopt_motions(Wall& wall, const Wall& before, const World& world) {
     }
 }
 
+// A stored scene lists the sizes of its fines. One whose fines had to be added on reading ran without them.
+void adopt_sizes(Sizes& ours, const Sizes& theirs) {
+    if (theirs.has_fines) ours = ours.without_fines();
+}
+
+// A stored scene may have the count that the mean size made of a mass or a solid fraction.
+void adopt_fill(FilledSpheres& ours, const FilledSpheres& theirs, const Material& material, const World& world) {
+    adopt_sizes(ours.sizes, theirs.sizes);
+    if (theirs.mass || theirs.solid_fraction || (!ours.mass && !ours.solid_fraction) ||
+        std::llround(whole_volume_of(ours, material, world) / ours.sizes.mean_volume()) != theirs.count)
+        return;
+    ours.count = theirs.count;
+    ours.mass = ours.solid_fraction = std::nullopt;
+}
+
+void adopt_groups(Scene& scene, const Scene& before) {
+    for (std::size_t k = 0; k < std::min(scene.particles.size(), before.particles.size()); ++k) {
+        ParticleGroup& group = scene.particles[k];
+        if (group.source.index() != before.particles[k].source.index()) continue;
+        if (auto* fill = std::get_if<FilledSpheres>(&group.source))
+            adopt_fill(*fill, std::get<FilledSpheres>(before.particles[k].source), scene.materials[group.material],
+                       scene.world);
+        auto* ours = std::get_if<SpheresFromCheckpoint>(&group.source);
+        if (ours == nullptr) continue;
+        const auto& theirs = std::get<SpheresFromCheckpoint>(before.particles[k].source);
+        if (ours->is_newest && is_same_path(ours->path.parent_path(), theirs.path.parent_path()))
+            ours->path = theirs.path;
+        ours->clumps = theirs.clumps;
+        ours->grains_only = theirs.grains_only;
+    }
+    for (std::size_t k = 0; k < std::min(scene.feeds.size(), before.feeds.size()); ++k)
+        adopt_sizes(scene.feeds[k].sizes, before.feeds[k].sizes);
+}
+
 }  // namespace
 
 void adopt_choices(Scene& scene, const Scene& before) {
@@ -95,18 +131,14 @@ void adopt_choices(Scene& scene, const Scene& before) {
     if (!scene.contact.large_radius) scene.contact.large_radius = before.contact.large_radius;
     if (!scene.sph.sound_speed) scene.sph.sound_speed = before.sph.sound_speed;
     if (!scene.sph.smoothing_length) scene.sph.smoothing_length = before.sph.smoothing_length;
-    for (std::size_t k = 0; k < std::min(scene.particles.size(), before.particles.size()); ++k) {
-        auto* ours = std::get_if<SpheresFromCheckpoint>(&scene.particles[k].source);
-        const auto* theirs = std::get_if<SpheresFromCheckpoint>(&before.particles[k].source);
-        if (ours != nullptr && theirs != nullptr && ours->is_newest &&
-            is_same_path(ours->path.parent_path(), theirs->path.parent_path()))
-            ours->path = theirs->path;
-    }
+    adopt_groups(scene, before);
 }
 
 std::optional<std::string> difference_between(const Scene& now, const Scene& before) {
+    Scene as_run = before;
+    adopt_groups(as_run, before);
     const std::string our_text = text_to_compare(now);
-    const std::string their_text = text_to_compare(before);
+    const std::string their_text = text_to_compare(std::move(as_run));
     // Parsing long tables takes many times their size in memory.
     if (our_text == their_text) return std::nullopt;
     const toml::table ours = toml::parse(our_text);

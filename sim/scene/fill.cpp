@@ -4,6 +4,7 @@
 
 #include "sim/scene/blocked_space.hpp"
 #include "sim/scene/clumps.hpp"
+#include "sim/scene/suggestion.hpp"
 
 namespace talus {
 namespace {
@@ -25,6 +26,25 @@ bool has_room(const Scene& scene, Obstacles obstacles, std::span<const Sphere> s
            });
 }
 
+FillPlan::FillPlan(const Scene& scene, std::size_t group)
+    : group(group),
+      fill(std::get<FilledSpheres>(scene.particles[group].source)),
+      room(scene, fill, scene.particles[group].origin),
+      count(static_cast<std::size_t>(fill.count)) {
+    const double free = room.volume(fill.solid_fraction ? 1U << 18U : 1U << 12U);
+    double volume = static_cast<double>(count) * fill.sizes.mean_volume();
+    if (fill.mass || fill.solid_fraction) {
+        const double density = scene.materials[scene.particles[group].material].density.value_or(0);
+        volume = fill.mass ? *fill.mass / density : free * fill.solid_fraction.value_or(0);
+        weighed = fill.sizes.weigh_out(volume);
+        count = weighed.size();
+    }
+    if (count == 0 && fill.count > 0)
+        throw BadInput(scene.particles[group].origin, "the walls leave too little of the fill for one sphere",
+                       "enlarge it, or move it clear of them");
+    share = count == 0 ? 0 : volume * std::pow(swell_of(fill.clump), 3) / std::max(free, 1e-4 * volume);
+}
+
 Filler::Filler(const Scene& scene, std::span<Sphere> spheres)
     : scene_(scene), spheres_(spheres), obstacles_(scene, poses_at_start(scene), SolidObstacles::at_start(scene)) {
     index_spheres();
@@ -44,7 +64,8 @@ void Filler::place(std::uint32_t id, double radius, const Vec3& position, const 
     placed_->add(id);
 }
 
-Filler::Order Filler::place_apart(const FilledSpheres& fill, Order order, std::mt19937_64& random) {
+Filler::Order Filler::place_apart(const FillPlan& plan, Order order, std::mt19937_64& random) {
+    const FilledSpheres& fill = plan.fill;
     // Each sphere earns tries, and a limited stock of them is kept: a jam ends the search soon.
     constexpr std::int64_t tries_earned = 400;
     constexpr std::int64_t most_in_stock = 1'000'000;
@@ -61,7 +82,7 @@ Filler::Order Filler::place_apart(const FilledSpheres& fill, Order order, std::m
             for (std::size_t axis = 0; axis < 3; ++axis)
                 tried[axis] = uniform(random, box.min[axis] + radius, box.max[axis] - radius);
         } while (blocked.is_blocked(tried) || placed_->find(scene_.world.wrap(tried), radius, any, 1 + 1e-6) ||
-                 !obstacles_.admit(scene_.world.wrap(tried), radius, region));
+                 !obstacles_.admit(scene_.world.wrap(tried), radius, region) || !plan.room.admits(obstacles_, tried));
         blocked.add_ball(tried, radius + fill.sizes.min);
         place(id, radius, scene_.world.wrap(tried), fill);
         stock = std::min(stock + tries_earned, most_in_stock);
@@ -70,7 +91,8 @@ Filler::Order Filler::place_apart(const FilledSpheres& fill, Order order, std::m
 }
 
 // Each takes the first place where it overlaps little. An even start is what makes the packing quick.
-bool Filler::place_crowded(const FilledSpheres& fill, Order order, std::mt19937_64& random) {
+bool Filler::place_crowded(const FillPlan& plan, Order order, std::mt19937_64& random) {
+    const FilledSpheres& fill = plan.fill;
     constexpr int most_tries = 100'000;
     const Box box = bounds_of(fill.region);
     for (const auto& [radius, id] : order) {
@@ -82,7 +104,7 @@ bool Filler::place_crowded(const FilledSpheres& fill, Order order, std::mt19937_
             tried = scene_.world.wrap(tried);
             if (placed_->find(tried, radius, any, kept_apart)) {
                 kept_apart *= 0.99;
-            } else if (obstacles_.admit(tried, 0.8 * radius, &fill.region)) {
+            } else if (obstacles_.admit(tried, 0.8 * radius, &fill.region) && plan.room.admits(obstacles_, tried)) {
                 break;
             }
         }
@@ -91,45 +113,66 @@ bool Filler::place_crowded(const FilledSpheres& fill, Order order, std::mt19937_
     return true;
 }
 
-void Filler::fill(std::size_t group, std::size_t first_id) {
-    const Origin& origin = scene_.particles[group].origin;
-    const auto& fill = std::get<FilledSpheres>(scene_.particles[group].source);
-    const double swell = swell_of(fill.clump);
-    check_region(scene_.world, fill.region, {swell * fill.sizes.min, swell * fill.sizes.max}, origin, "fill");
-    const double each = swell * swell * swell * fill.sizes.mean_volume() / volume_of(fill.region, scene_.world);
-    const double share = each * static_cast<double>(fill.count);
-    const auto refuse = [&] {
-        throw BadInput(
-            origin,
-            fmt::format("{} spheres{} would take {:.0f}% of the fill's volume, and do not fit", fill.count,
-                        fill.clump ? " around the clumps" : "", 100 * share),
-            fmt::format("lower count, mass or solid_fraction, or enlarge the fill, and check that walls and other "
-                        "spheres leave room; "
-                        "in a wide and empty region {:.0f} take 55%",
-                        std::max(0.55 / each, 1.0)));
-    };
+bool Filler::fill(const FillPlan& plan, std::size_t first_id) {
+    const FilledSpheres& fill = plan.fill;
     // Equal spheres jam at 38% of the volume when placed at random and at 64% when packed; a wide spread jams later.
     const bool narrow = fill.sizes.max < 1.3 * fill.sizes.min;
-    if (fill.count > 8 && share > (narrow ? 0.66 : 0.85)) refuse();
+    if (plan.count > 8 && plan.share > (narrow ? 0.66 : 0.85)) return false;
     const auto seed = static_cast<std::uint64_t>(fill.seed);
-    std::seed_seq seeds{seed, seed >> 32U, std::uint64_t{group}};
+    std::seed_seq seeds{seed, seed >> 32U, std::uint64_t{plan.group}};
     std::mt19937_64 random(seeds);
 
     // The largest first, and of equals the lowest id.
-    std::vector<std::pair<double, std::uint32_t>> order(static_cast<std::size_t>(fill.count));
+    std::vector<std::pair<double, std::uint32_t>> order(plan.count);
     for (std::size_t k = 0; k < order.size(); ++k) {
-        order[k] = {swell * (fill.sizes.law == Sizes::Law::uniform ? uniform(random, fill.sizes.min, fill.sizes.max)
-                                                                   : fill.sizes.radius_of(k, seed)),
-                    static_cast<std::uint32_t>(first_id + k)};
+        const double radius = !plan.weighed.empty()                   ? plan.weighed[k]
+                              : fill.sizes.law == Sizes::Law::uniform ? uniform(random, fill.sizes.min, fill.sizes.max)
+                                                                      : fill.sizes.radius_of(k, seed);
+        order[k] = {swell_of(fill.clump) * radius, static_cast<std::uint32_t>(first_id + k)};
     }
     std::ranges::stable_sort(order, std::greater(), &std::pair<double, std::uint32_t>::first);
-    generated_.push_back({first_id, order.size(), &fill.region});
+    generated_.push_back({first_id, order.size(), &plan.room});
 
-    const bool crowded = fill.count > 8 && share > (narrow ? 0.42 : 0.75);
-    const Order left = crowded ? Order(order) : place_apart(fill, order, random);
-    if (left.empty()) return;
-    if (!place_crowded(fill, left, random) || !push_apart(scene_.world, obstacles_, generated_, spheres_)) refuse();
+    const bool crowded = plan.count > 8 && plan.share > (narrow ? 0.42 : 0.75);
+    const Order left = crowded ? Order(order) : place_apart(plan, order, random);
+    if (left.empty()) return true;
+    if (!place_crowded(plan, left, random) || !push_apart(scene_.world, obstacles_, generated_, spheres_)) return false;
     index_spheres();
+    return true;
+}
+
+void refuse_fill(const Scene& scene, const FillPlan& plan, const std::function<bool(const Scene&)>& fits) {
+    constexpr double most_packed_on_trial = 20'000;  // more would take many seconds
+    const Origin& origin = scene.particles[plan.group].origin;
+    const std::string cause = fmt::format("{} spheres{} would take {:.0f}% of the fill's volume, and do not fit",
+                                          plan.count, plan.fill.clump ? " around the clumps" : "", 100 * plan.share);
+    Scene trial = scene;
+    auto& fill = std::get<FilledSpheres>(trial.particles[plan.group].source);
+    const char* key = fill.mass ? "mass" : fill.solid_fraction ? "solid_fraction" : "count";
+    const double stated = fill.mass.value_or(fill.solid_fraction.value_or(static_cast<double>(fill.count)));
+    std::string denser;
+    for (double share = std::min(0.56, 0.93 * plan.share); share > 1e-3 * std::min(plan.share, 1.0);
+         share *= share > 0.3 ? 0.88 : 0.7) {
+        const double count = static_cast<double>(plan.count) * share / plan.share;
+        if (count < 1) break;
+        if (share > 0.3 && count > most_packed_on_trial) {
+            denser = "; a wide and empty region takes up to about 55%";
+            continue;
+        }
+        double amount = cut_to_two_digits(stated * share / plan.share);
+        if (fill.mass) {
+            fill.mass = amount;
+        } else if (fill.solid_fraction) {
+            fill.solid_fraction = amount;
+        } else {
+            amount = std::floor(amount);
+            fill.count = std::llround(amount);
+        }
+        if (fits(trial))
+            throw BadInput(origin, cause,
+                           fmt::format("lower {0}, or enlarge the fill: {0} = {1} fits{2}", key, amount, denser));
+    }
+    throw BadInput(origin, cause, "enlarge the fill, or move it clear of the walls, the bodies and the other spheres");
 }
 
 }  // namespace talus

@@ -1,7 +1,7 @@
 #include "sim/scene/fill_sites.hpp"
 
 #include "sim/scene/fluid_fill.hpp"
-#include "sim/scene/obstacles.hpp"
+#include "sim/scene/interiors.hpp"
 
 namespace talus {
 namespace {
@@ -10,16 +10,6 @@ namespace {
 constexpr double clearance = 0.35;
 // Nearer sites are dropped. Dropping all within the clearance would lose their volume along every curved wall.
 constexpr double least_gap = 0.02;
-
-// What it encloses, as the scene gives it.
-std::optional<Region> enclosed_by(const Wall& wall, const World& world) {
-    if (const auto* cylinder = std::get_if<Cylinder>(&wall.shape);
-        cylinder != nullptr && (is_endless(world, *cylinder) || (cylinder->caps[0] && cylinder->caps[1])))
-        return *cylinder;
-    const auto* mesh = std::get_if<PlacedMesh>(&wall.shape);
-    return mesh != nullptr && enclosure_of(mesh->surface->mesh()).closed() ? std::optional<Region>(*mesh)
-                                                                           : std::nullopt;
-}
 
 }  // namespace
 
@@ -67,13 +57,11 @@ std::optional<std::size_t> FillSites::site_at(Index index) const {
 }
 
 std::vector<std::uint8_t> FillSites::inside_of(const Wall& wall) {
-    const std::optional<Region> region = wall.from > 0 ? std::nullopt : enclosed_by(wall, scene_.world);
-    if (!region) return {};
+    const Shells shells(wall, scene_.world);
+    if (wall.from > 0 || shells.size() == 0) return {};
     const Pose pose = pose_at(wall, 0);
     std::vector<std::uint8_t> inside(taken_.size());
-    for_each_taken([&](std::size_t site, const Vec3& point) {
-        inside[site] = contains(*region, scene_.world, pose.rotation.inverse()(point - pose.shift)) ? 1 : 0;
-    });
+    for_each_taken([&](std::size_t site, const Vec3& point) { inside[site] = shells.around(pose, point).size() % 2; });
     return inside;
 }
 
@@ -141,19 +129,21 @@ void FillSites::keep_clear(std::size_t site, const Boundary& surface) {
     nudge = nudge + surface.normal * std::max(missing, 0.0);
 }
 
-void FillSites::leave_out_walls() {
+void FillSites::leave_out_walls(const Origin& origin) {
     Obstacles obstacles = Obstacles::walls_at_start(scene_);
     for_each_taken([&](std::size_t site, const Vec3& point) {
         for (const Boundary& surface : obstacles.near(point, clearance * spacing_, nullptr)) keep_clear(site, surface);
         if (!obstacles.admit(start_of(site), 0.5 * clearance * spacing_, nullptr)) drop(site);
     });
-    for (const Wall& wall : scene_.walls) {
-        const std::vector<std::uint8_t> inside = inside_of(wall);
-        const bool holds = 2 * static_cast<std::size_t>(std::ranges::count(inside, 1)) > count();
-        for (std::size_t site = 0; site < inside.size(); ++site) {
-            if ((inside[site] != 0) != holds) drop(site);
-        }
-    }
+    const double kept = 4096 / static_cast<double>(std::max<std::size_t>(count(), 1));
+    FillSample sample{box_, {obstacles.poses()}};
+    for_each_taken([&](std::size_t site, const Vec3& point) {
+        if (random_share(1, site) < kept) sample.spots.push_back({point});
+    });
+    const Interiors interiors(scene_, sample, origin);
+    for_each_taken([&](std::size_t site, const Vec3& point) {
+        if (!interiors.admit(obstacles.poses(), point)) drop(site);
+    });
 }
 
 void FillSites::leave_out_solids(const SolidObstacles& solids) {

@@ -33,8 +33,8 @@ public:
 
     // Keeps what cannot run out sideways or downwards.
     void keep_held_by(std::size_t vessel);
-    // A closed wall that holds most of the sites is their vessel, and any other is solid.
-    void leave_out_walls();
+    // Also what is in solid parts, or outside a closed vessel. Throws BadInput for a wall that may be either.
+    void leave_out_walls(const Origin& origin);
     void leave_out_solids(const SolidObstacles& solids);
     // Grains take their volume out of the lattice, a site here and a site there.
     void leave_out_spheres(std::span<const Sphere> spheres, Ranks& ranks = Ranks::alone());

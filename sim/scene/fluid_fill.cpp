@@ -53,7 +53,7 @@ FillSites lattice_of(const Scene& scene, std::uint32_t index, std::span<const Bo
             sites.drop(site);
     });
     const std::size_t in_shape = sites.count();
-    sites.leave_out_walls();
+    sites.leave_out_walls(fluid.origin);
     sites.for_each_taken([&](std::size_t site, const Vec3& point) {
         for (std::uint32_t earlier = 0; earlier < index; ++earlier) {
             if (has_taken(scene.fluids[earlier], bounds[earlier], scene.world, point)) sites.drop(site);

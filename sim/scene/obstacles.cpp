@@ -4,10 +4,12 @@
 
 namespace talus {
 
-WallPoses poses_at_start(const Scene& scene) {
+WallPoses poses_at(const Scene& scene, double time) {
     WallPoses poses;
-    for (const Wall& wall : scene.walls)
-        poses.push_back(wall.from > 0 ? std::nullopt : std::optional(pose_at(wall, 0)));
+    for (const Wall& wall : scene.walls) {
+        const bool is_there = wall.from <= time && time < wall.until.value_or(HUGE_VAL);
+        poses.push_back(is_there ? std::optional(pose_at(wall, time)) : std::nullopt);
+    }
     return poses;
 }
 

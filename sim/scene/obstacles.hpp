@@ -8,7 +8,9 @@ namespace talus {
 // For each wall of a scene, its pose, or nothing while it is not there.
 using WallPoses = std::vector<std::optional<Pose>>;
 
-WallPoses poses_at_start(const Scene& scene);
+// Without servos.
+WallPoses poses_at(const Scene& scene, double time);
+inline WallPoses poses_at_start(const Scene& scene) { return poses_at(scene, 0); }
 
 class Obstacles {
 public:
@@ -18,6 +20,8 @@ public:
     static Obstacles walls_at_start(const Scene& scene) {
         return {scene, poses_at_start(scene), {scene.world, {}, {}}};
     }
+
+    const WallPoses& poses() const { return poses_; }
 
     // Those within reach, and the parts of the region's surface if there is a region. Good until the next call.
     const std::vector<Boundary>& near(const Vec3& point, double reach, const Region* region);
@@ -31,6 +35,12 @@ private:
     SolidObstacles solids_;
     std::vector<Boundary> found_;
 };
+
+// By its nearest periodic image.
+inline bool reaches_into(const Box& box, const World& world, const Sphere& sphere) {
+    const Vec3 image = box.centre() + world.separation(sphere.position, box.centre());
+    return length(box.clamp(image) - image) <= sphere.radius;
+}
 
 // Throws BadInput unless the region lies in the world and is wide enough for the sizes. `what` is "fill" or "feed".
 void check_region(const World& world, const Region& region, const Sizes& sizes, const Origin& origin, const char* what);

@@ -8,6 +8,7 @@ namespace {
 
 // The springs act on spheres this much too large, so the true overlaps are gone long before the energy is.
 constexpr double swelling = 1.004;
+constexpr int most_attempts = 40;  // at starting some spheres again elsewhere
 
 class Packing {
 public:
@@ -18,9 +19,9 @@ public:
         }
         for (Member& member : members_) {
             for (const PackedGroup& group : groups) {
-                if (member.id - group.first < group.count) member.region = group.region;
+                if (member.id - group.first < group.count) member.room = group.room;
             }
-            if (member.region != nullptr) skin_ = std::min(skin_, 0.6 * all[member.id].radius);
+            if (member.room != nullptr) skin_ = std::min(skin_, 0.6 * all[member.id].radius);
         }
         // Neighbours in space lie near in memory.
         std::ranges::stable_sort(members_, {}, [&](const Member& member) {
@@ -36,7 +37,8 @@ public:
         for (int round = 1;; ++round) {
             if (strayed_ > skin_ / 2) list_pairs();
             const double energy = find_forces();
-            if (apart_) return true;
+            if (apart_ && !bring_back_strays()) return true;
+            if (attempts_ > most_attempts) return false;
             if (round % patience == 0 && !(energy < 0.8 * std::exchange(earlier, energy))) {
                 if (!free_the_trapped()) return false;
                 earlier = HUGE_VAL;
@@ -47,7 +49,7 @@ public:
 
     void store(std::span<Sphere> all) const {
         for (std::size_t i = 0; i < members_.size(); ++i) {
-            if (members_[i].region != nullptr)
+            if (members_[i].room != nullptr)
                 all[members_[i].id].position = world_.wrap(spheres_[i].position + members_[i].moved);
         }
     }
@@ -55,8 +57,8 @@ public:
 private:
     struct Member {
         std::size_t id;
-        const Region* region = nullptr;  // null if it stays
-        Vec3 moved{};                    // since the pairs were listed
+        const Room* room = nullptr;  // null if it stays
+        Vec3 moved{};                // since the pairs were listed
         Vec3 velocity{};
         Vec3 force{};
         double mass = 1;
@@ -82,12 +84,12 @@ private:
         std::vector<std::uint32_t> found;
         for (std::uint32_t i = 0; i < members_.size(); ++i) {
             const Sphere& own = spheres_[i];
-            if (members_[i].region == nullptr) continue;
-            if (!obstacles_.admit(own.position, own.radius * swelling + skin_, members_[i].region))
+            if (members_[i].room == nullptr) continue;
+            if (!obstacles_.admit(own.position, own.radius * swelling + skin_, &members_[i].room->region()))
                 bounded_.push_back(i);
             found.clear();
             const auto take = [&](std::uint32_t j) {
-                if ((j > i || members_[j].region == nullptr) && std::ranges::count(found, j) == 0) found.push_back(j);
+                if ((j > i || members_[j].room == nullptr) && std::ranges::count(found, j) == 0) found.push_back(j);
                 return false;
             };
             grid.find(own.position, own.radius + skin_, take, swelling);
@@ -125,7 +127,7 @@ private:
             Member& member = members_[i];
             const double radius = spheres_[i].radius;
             for (const Boundary& boundary :
-                 obstacles_.near(spheres_[i].position + member.moved, radius * swelling, member.region))
+                 obstacles_.near(spheres_[i].position + member.moved, radius * swelling, &member.room->region()))
                 member.force = member.force + boundary.normal * (2 * spring(member, boundary.distance, radius));
         }
         return energy;
@@ -134,29 +136,49 @@ private:
     // A sphere can lodge in a pocket between walls or boulders that is too small for it. Those that are worst off
     // start again elsewhere. False if the jam is general.
     bool free_the_trapped() {
-        constexpr int most_attempts = 40;
         const auto count = [&](const auto& test) { return static_cast<double>(std::ranges::count_if(members_, test)); };
         const double pressed = count([](const Member& member) { return member.deepest > 0; });
         if (++attempts_ > most_attempts ||
-            pressed > 8 + 0.4 * count([](const Member& member) { return member.region != nullptr; }))
+            pressed > 8 + 0.4 * count([](const Member& member) { return member.room != nullptr; }))
             return false;
         const double worst = std::ranges::max(members_, {}, &Member::deepest).deepest;
         for (std::size_t i = 0; i < members_.size(); ++i) {
-            Member& member = members_[i];
-            if (member.deepest < 0.5 * worst) continue;
-            const Box box = bounds_of(*member.region);
-            for (int tries = 0; tries < 1000; ++tries) {
-                Vec3 place{};
-                for (std::size_t axis = 0; axis < 3; ++axis)
-                    place[axis] = std::lerp(box.min[axis], box.max[axis], random_share(1, draws_++));
-                if (!obstacles_.admit(place, spheres_[i].radius, member.region)) continue;
-                member.moved = place - spheres_[i].position;
-                break;
-            }
+            if (members_[i].deepest >= 0.5 * worst) start_elsewhere(i);
         }
         list_pairs();
         find_forces();
         return true;
+    }
+
+    // A crowd can press a centre through a closed wall. False if it has not.
+    bool bring_back_strays() {
+        bool found = false;
+        for (std::size_t i = 0; i < members_.size(); ++i) {
+            const Member& member = members_[i];
+            if (member.room == nullptr || member.room->admits(obstacles_, spheres_[i].position + member.moved))
+                continue;
+            start_elsewhere(i);
+            found = true;
+        }
+        if (!found) return false;
+        ++attempts_;
+        list_pairs();
+        find_forces();
+        return true;
+    }
+
+    void start_elsewhere(std::size_t i) {
+        const Room& room = *members_[i].room;
+        const Box box = bounds_of(room.region());
+        for (int tries = 0; tries < 1000; ++tries) {
+            Vec3 place{};
+            for (std::size_t axis = 0; axis < 3; ++axis)
+                place[axis] = std::lerp(box.min[axis], box.max[axis], random_share(1, draws_++));
+            if (!obstacles_.admit(place, spheres_[i].radius, &room.region()) || !room.admits(obstacles_, place))
+                continue;
+            members_[i].moved = place - spheres_[i].position;
+            return;
+        }
     }
 
     void move() {
@@ -164,7 +186,7 @@ private:
         double speeds = 0;
         double forces = 1e-300;
         for (Member& member : members_) {
-            if (member.region == nullptr) member.force = {};
+            if (member.room == nullptr) member.force = {};
             power += dot(member.force, member.velocity);
             speeds += dot(member.velocity, member.velocity);
             forces += dot(member.force, member.force);

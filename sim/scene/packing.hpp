@@ -1,7 +1,7 @@
 // Dense random packings: overlapping spheres are pushed apart until none overlap.
 #pragma once
 
-#include "sim/scene/obstacles.hpp"
+#include "sim/scene/room.hpp"
 
 namespace talus {
 
@@ -9,7 +9,7 @@ namespace talus {
 struct PackedGroup {
     std::size_t first;
     std::size_t count;
-    const Region* region;
+    const Room* room;
 };
 
 // The other spheres stay, and those with no radius are not there yet. False if they jam.

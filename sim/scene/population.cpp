@@ -4,9 +4,10 @@
 
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "sim/io/particle_file.hpp"
-#include "sim/io/saved_grains.hpp"
+#include "sim/io/saved_group.hpp"
 #include "sim/scene/fill.hpp"
 #include "sim/words.hpp"
 
@@ -23,7 +24,6 @@ bool is_wanted(const SpheresFromFile& source, const Sphere& sphere) {
 double count_of(const ParticleGroup& group, Files& files, Notes& notes) {
     if (const auto* listed = std::get_if<ListedSpheres>(&group.source))
         return static_cast<double>(listed->spheres.size());
-    if (const auto* fill = std::get_if<FilledSpheres>(&group.source)) return static_cast<double>(fill->count);
     const auto& source = std::get<SpheresFromFile>(group.source);
     if (!files.contains(source.path)) {
         const ParticleFile& read = files.emplace(source.path, read_particle_file(source.path)).first->second;
@@ -40,9 +40,12 @@ double count_of(const ParticleGroup& group, Files& files, Notes& notes) {
     }
     auto count = static_cast<double>(
         std::ranges::count_if(file.spheres, [&](const Sphere& sphere) { return is_wanted(source, sphere); }));
-    if (count == 0)
-        notes.push_back(
-            fmt::format("{}: the group takes no sphere from {}", group.origin.text(), source.path.string()));
+    if (count == 0) {
+        std::set<std::int32_t> types;
+        for (const Sphere& sphere : file.spheres) types.insert(sphere.type);
+        throw BadInput(group.origin, "the group takes no sphere from " + source.path.string(),
+                       types.empty() ? "remove the group" : fmt::format("its types are [{}]", fmt::join(types, ", ")));
+    }
     for (const std::int64_t copies : source.replicate) count *= static_cast<double>(copies);
     return count;
 }
@@ -113,34 +116,54 @@ void finish_group(const Scene& scene, const ParticleGroup& group, std::size_t fi
     }
 }
 
-void take_history(const Population& part, std::uint32_t first_id, Population& population) {
+// The ids of its clumps' spheres follow the part's own.
+void take_history(const SavedGroup& part, std::uint32_t first_id, std::uint32_t first_member, Population& population) {
+    const auto count = static_cast<std::uint32_t>(part.spheres.size());
+    const auto placed = [&](std::uint32_t id) { return id < count ? first_id + id : first_member + id - count; };
     for (const Spring& spring : part.springs)
-        population.springs.push_back({first_id + spring.owner, first_id + spring.partner, spring.history});
-    for (const WallTouch& touch : part.touches) population.touches.emplace_back(touch).owner += first_id;
+        population.springs.push_back({placed(spring.owner), placed(spring.partner), spring.history});
+    for (const WallTouch& touch : part.touches) population.touches.emplace_back(touch).owner = placed(touch.owner);
 }
 
-void note_buried(const Scene& scene, const Population& population, Notes& notes) {
-    if (scene.bodies.empty()) return;
+void check_clear_of_bodies(const Scene& scene, const Population& population) {
+    if (scene.bodies.empty() || scene.contact.max_overlap >= 1) return;
     const SolidObstacles bodies(scene.world, bodies_at_start(scene), {});
     std::vector<Boundary> found;
     for (std::size_t id = 0; id < population.spheres.size(); ++id) {
         const Sphere& sphere = population.spheres[id];
-        if (!sphere.fixed) bodies.find_boundaries(sphere.position, 0.6 * sphere.radius, found);
+        // A clump does not fill the sphere around it.
+        const double core = sphere.clump == no_clump ? 0.6 * sphere.radius : 0;
+        if (!sphere.fixed) bodies.find_boundaries(sphere.position, core, found);
         if (found.empty()) continue;
-        notes.push_back(
-            fmt::format("{}: {} starts with an overlap of over a fifth of its diameter with a body, and will fly off",
-                        scene.particles[population.groups.group_of(id)].origin.text(), describe(id, sphere)));
-        return;
+        throw BadInput(scene.particles[population.groups.group_of(id)].origin,
+                       describe(id, sphere) +
+                           " starts with an overlap of over a fifth of its diameter with a body, and would fly off",
+                       "move the body clear of the spheres, or put them around it with a fill");
     }
 }
 
-// Fills have placed a sphere around each of their clumps.
-void make_clumps(const Scene& scene, Population& population) {
+// Such a wall is in other units, or in another frame, than the scene.
+void check_meshes_reach_world(const Scene& scene) {
+    const Box& world = scene.world.box;
+    for (const Wall& wall : scene.walls) {
+        const auto* mesh = std::get_if<PlacedMesh>(&wall.shape);
+        if (mesh == nullptr || !wall.motions.empty()) continue;
+        const Box& bounds = mesh->surface->bounds();
+        const Vec3 middle = bounds.centre() + scene.world.separation(world.centre(), bounds.centre());
+        if (mesh->surface->nearest(middle, 0.6 * length(world.size()))) continue;
+        throw BadInput(wall.origin,
+                       fmt::format("no part of the mesh, from [{:.4g}] to [{:.4g}], is in the world",
+                                   fmt::join(bounds.min, ", "), fmt::join(bounds.max, ", ")),
+                       "check its position and its scale, which is 0.001 for millimetres, or remove the wall");
+    }
+}
+
+// Fills and checkpoints have given a sphere around each of their clumps.
+void make_clumps(const Scene& scene, const std::map<std::size_t, SavedGroup>& saved, Population& population) {
     const std::vector<const Form*> forms = clump_forms(scene);
     const std::size_t first_body = population.groups.begin(population.groups.ends().size());
     population.id_count = first_body + scene.body_count();
     for (const Cloth& cloth : scene.cloths) population.id_count += cloth.surface->mesh().vertices.size();
-    if (!has_clumps(scene)) return;
     const auto add = [&](const Clump& clump) {
         const Form& form = *forms[clump.source];
         population.id_count += form.spheres.size();
@@ -149,17 +172,32 @@ void make_clumps(const Scene& scene, Population& population) {
         append_members(clump, form, scene.world, population.expected);
     };
     const auto next_id = [&] { return static_cast<std::uint32_t>(population.id_count); };
+    if (!has_clumps(scene)) {
+        for (const auto& [group, part] : saved)
+            take_history(part, static_cast<std::uint32_t>(population.groups.begin(group)), 0, population);
+        return;
+    }
     std::size_t kept = 0;
-    for (std::uint32_t id = 0; id < first_body; ++id) {
-        Sphere sphere = population.spheres[id];
-        sphere.clump =
-            static_cast<std::uint32_t>(scene.bodies.size() + scene.feeds.size() + population.groups.group_of(id));
-        if (forms[sphere.clump] != nullptr) {
-            add(clump_within(sphere, *forms[sphere.clump], id, next_id()));
-            continue;
+    std::size_t first_kind = scene.bodies.size() + scene.feeds.size() + scene.particles.size();
+    for (std::size_t group = 0; group < scene.particles.size(); ++group) {
+        const auto first = static_cast<std::uint32_t>(population.groups.begin(group));
+        const SavedGroup* part = saved.contains(group) ? &saved.at(group) : nullptr;
+        if (part != nullptr) take_history(*part, first, next_id(), population);
+        for (std::uint32_t id = first; id < population.groups.end(group); ++id) {
+            Sphere sphere = population.spheres[id];
+            const bool is_saved = part != nullptr && sphere.clump != no_clump;
+            sphere.clump = static_cast<std::uint32_t>(is_saved ? first_kind + sphere.clump
+                                                               : scene.bodies.size() + scene.feeds.size() + group);
+            if (forms[sphere.clump] == nullptr) {
+                population.spheres[kept] = population.spheres[id];
+                population.ids[kept++] = id;
+                continue;
+            }
+            Clump clump = clump_within(sphere, *forms[sphere.clump], id, next_id());
+            if (is_saved) clump.pose.rotation = part->rotations.at(id - first);
+            add(clump);
         }
-        population.spheres[kept] = population.spheres[id];
-        population.ids[kept++] = id;
+        if (part != nullptr) first_kind += std::get<SpheresFromCheckpoint>(scene.particles[group].source).clumps.size();
     }
     population.spheres.resize(kept);
     population.ids.resize(kept);
@@ -175,6 +213,77 @@ void make_clumps(const Scene& scene, Population& population) {
                                    "enlarge the world, or check that the lengths are in metres");
             }
         }
+    }
+}
+
+// Generated spheres avoid all the others, so they come last, and the largest of them first. Returns one that does not
+// fit.
+const FillPlan* place_fills(const Scene& scene, const std::vector<FillPlan>& plans, Population& population) {
+    if (plans.empty()) return nullptr;
+    std::vector<const FillPlan*> order(plans.size());
+    std::ranges::transform(plans, order.begin(), [](const FillPlan& plan) { return &plan; });
+    std::ranges::stable_sort(order, std::greater(), [](const FillPlan* plan) { return plan->fill.sizes.max; });
+    Filler filler(scene, population.spheres);
+    for (const FillPlan* plan : order) {
+        if (!filler.fill(*plan, population.groups.begin(plan->group))) return plan;
+    }
+    return nullptr;
+}
+
+// The groups of a scene on their way into a population.
+struct Gathering {
+    Gathering(const Scene& scene, Notes& notes, Ranks& ranks);
+
+    std::size_t first_id(std::size_t group) const {
+        return std::clamp(population.groups.begin(group), held.first, held.second);
+    }
+    std::span<Sphere> spheres_of(std::size_t group) {
+        return std::span(population.spheres)
+            .subspan(first_id(group) - held.first, first_id(group + 1) - first_id(group));
+    }
+
+    Population population;                     // with all but the fills in place
+    std::pair<std::size_t, std::size_t> held;  // the ids of this rank
+    std::map<std::size_t, SavedGroup> saved;
+    std::vector<FillPlan> plans;
+};
+
+Gathering::Gathering(const Scene& scene, Notes& notes, Ranks& ranks) {
+    population.ranks = &ranks;
+    Files files;
+    double total = 0;
+    for (std::size_t index = 0; index < scene.particles.size(); ++index) {
+        const ParticleGroup& group = scene.particles[index];
+        double count = 0;
+        if (std::holds_alternative<SpheresFromCheckpoint>(group.source)) {
+            count = static_cast<double>((saved[index] = read_group_from(scene, group)).spheres.size());
+        } else if (std::holds_alternative<FilledSpheres>(group.source)) {
+            count = static_cast<double>(plans.emplace_back(scene, index).count);
+        } else {
+            count = count_of(group, files, notes);
+        }
+        total += count;
+        check_sphere_count(total, group.origin);
+        population.groups.add(static_cast<std::size_t>(count));
+    }
+    held = ranks.share_of(static_cast<std::size_t>(total));
+    population.spheres.resize(held.second - held.first);
+    population.ids.resize(population.spheres.size());
+    std::iota(population.ids.begin(), population.ids.end(), held.first);
+    for (std::size_t index = 0; index < scene.particles.size(); ++index) {
+        const ParticleGroup& group = scene.particles[index];
+        const std::size_t skipped = spheres_of(index).empty() ? 0 : first_id(index) - population.groups.begin(index);
+        if (const auto* listed = std::get_if<ListedSpheres>(&group.source)) {
+            std::ranges::copy(std::span(listed->spheres).subspan(skipped, spheres_of(index).size()),
+                              spheres_of(index).begin());
+        } else if (const auto* source = std::get_if<SpheresFromFile>(&group.source)) {
+            copy_from_file(*source, files.at(source->path), skipped, spheres_of(index));
+        } else if (saved.contains(index)) {
+            std::ranges::copy(saved[index].spheres, spheres_of(index).begin());
+        } else {
+            continue;
+        }
+        finish_group(scene, group, first_id(index), spheres_of(index));
     }
 }
 
@@ -196,7 +305,6 @@ std::vector<Sphere> expected_spheres(const Scene& scene) {
     std::vector<Sphere> all;
     for (const Feed& feed : scene.feeds) {
         const double swell = swell_of(feed.clump);
-        check_region(scene.world, feed.region, {swell * feed.sizes.min, swell * feed.sizes.max}, feed.origin, "feed");
         const auto count = static_cast<int>(std::min<std::int64_t>(feed.count.value_or(samples), samples));
         // Two of each extreme, since they may meet their like.
         for (int k = -2; k < count + 2; ++k) {
@@ -222,65 +330,25 @@ Population populate(const Scene& scene, Notes& notes, Ranks& ranks) {
                std::holds_alternative<SpheresFromCheckpoint>(group.source);
     });
     if (needs_all && ranks.are_several()) return populate_on_first(scene, notes, ranks);
-    Population population;
-    population.ranks = &ranks;
-    Files files;
-    double total = 0;
+    check_meshes_reach_world(scene);
+    for (const Feed& feed : scene.feeds) static_cast<void>(Room(scene, feed));
+    Gathering all(scene, notes, ranks);
+    Population& population = all.population;
     if (ranks.is_first()) population.expected = expected_spheres(scene);
-    std::map<const ParticleGroup*, Population> saved;
-    for (const ParticleGroup& group : scene.particles) {
-        if (std::holds_alternative<SpheresFromCheckpoint>(group.source))
-            saved[&group] = read_group_from(scene, group, notes);
-        const double count =
-            saved.contains(&group) ? static_cast<double>(saved[&group].spheres.size()) : count_of(group, files, notes);
-        total += count;
-        check_sphere_count(total, group.origin);
-        population.groups.add(static_cast<std::size_t>(count));
+    if (const FillPlan* jammed = place_fills(scene, all.plans, population)) {
+        refuse_fill(scene, *jammed, [&](const Scene& lesser) {
+            Notes repeated;
+            Gathering trial(lesser, repeated, ranks);
+            const FillPlan* plan = place_fills(lesser, trial.plans, trial.population);
+            return plan == nullptr || plan->group != jammed->group;
+        });
     }
-    const std::pair held = ranks.share_of(static_cast<std::size_t>(total));
-    population.spheres.resize(held.second - held.first);
-    population.ids.resize(population.spheres.size());
-    std::iota(population.ids.begin(), population.ids.end(), held.first);
-    const auto first_id = [&](std::size_t group) {
-        return std::clamp(population.groups.begin(group), held.first, held.second);
-    };
-    const auto spheres_of = [&](std::size_t group) {
-        return std::span(population.spheres)
-            .subspan(first_id(group) - held.first, first_id(group + 1) - first_id(group));
-    };
-
-    // Generated spheres avoid all the others, so they come last, and the largest of them first.
-    std::vector<std::size_t> fills;
-    for (std::size_t index = 0; index < scene.particles.size(); ++index) {
-        const ParticleGroup& group = scene.particles[index];
-        const std::size_t skipped = spheres_of(index).empty() ? 0 : first_id(index) - population.groups.begin(index);
-        if (const auto* listed = std::get_if<ListedSpheres>(&group.source)) {
-            std::ranges::copy(std::span(listed->spheres).subspan(skipped, spheres_of(index).size()),
-                              spheres_of(index).begin());
-        } else if (const auto* source = std::get_if<SpheresFromFile>(&group.source)) {
-            copy_from_file(*source, files.at(source->path), skipped, spheres_of(index));
-        } else if (const auto part = saved.extract(&group)) {
-            std::ranges::copy(part.mapped().spheres, spheres_of(index).begin());
-            take_history(part.mapped(), static_cast<std::uint32_t>(population.groups.begin(index)), population);
-        } else {
-            fills.push_back(index);
-            continue;
-        }
-        finish_group(scene, group, first_id(index), spheres_of(index));
-    }
-    files.clear();
-    std::ranges::stable_sort(fills, std::greater(), [&](std::size_t index) {
-        return std::get<FilledSpheres>(scene.particles[index].source).sizes.max;
-    });
-    if (!fills.empty()) {
-        Filler filler(scene, population.spheres);
-        for (const std::size_t index : fills) filler.fill(index, population.groups.begin(index));
-    }
-    for (const std::size_t index : fills)
-        finish_group(scene, scene.particles[index], population.groups.begin(index), spheres_of(index));
-    note_buried(scene, population, notes);
-    make_clumps(scene, population);
-    return population;
+    for (const FillPlan& plan : all.plans)
+        finish_group(scene, scene.particles[plan.group], population.groups.begin(plan.group),
+                     all.spheres_of(plan.group));
+    check_clear_of_bodies(scene, population);
+    make_clumps(scene, all.saved, population);
+    return std::move(population);
 }
 
 }  // namespace talus

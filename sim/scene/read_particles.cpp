@@ -1,5 +1,5 @@
 // Where spheres come from and go: [[particles]], [[feeds]] and [[outlets]].
-#include "sim/io/checkpoint.hpp"
+#include "sim/io/saved_group.hpp"
 #include "sim/scene/reading.hpp"
 #include "sim/shape/form.hpp"
 
@@ -34,18 +34,6 @@ SpheresFromFile read_from_file(const Section& group, const Reading& reading) {
     return source;
 }
 
-SpheresFromCheckpoint read_from_checkpoint(const Section& group, const Reading& reading) {
-    SpheresFromCheckpoint source{read_path(group["checkpoint"], reading), !group.find("material")};
-    if (reading.files == SceneFiles::skip || !std::filesystem::is_directory(source.path)) return source;
-    const std::optional<std::filesystem::path> newest = newest_checkpoint(source.path, reading.notes);
-    if (!newest)
-        group["checkpoint"].refuse(source.path.string() + " holds no whole checkpoint",
-                                   "give the folder that talus run --out wrote");
-    source.path = *newest;
-    source.is_newest = true;
-    return source;
-}
-
 // Clumps keep the size of their template unless one is given.
 template <class Source>
 void read_grains(const Section& section, const Reading& reading, Source& source) {
@@ -57,6 +45,29 @@ void read_grains(const Section& section, const Reading& reading, Source& source)
     }
 }
 
+SpheresFromCheckpoint read_from_checkpoint(const Section& group, const Reading& reading) {
+    SpheresFromCheckpoint source{read_path(group["checkpoint"], reading), !group.find("material")};
+    source.grains_only = group.flag("grains_only");
+    if (reading.files == SceneFiles::read && std::filesystem::is_directory(source.path)) {
+        const std::optional<std::filesystem::path> newest = newest_checkpoint(source.path, reading.notes);
+        if (!newest)
+            group["checkpoint"].refuse(source.path.string() + " holds no whole checkpoint",
+                                       "give the folder that talus run --out wrote");
+        source.path = *newest;
+        source.is_newest = true;
+    }
+    // A resolved scene lists them, since it has to be understood after that checkpoint has gone.
+    if (const auto kinds = group.find("clumps")) {
+        for (const Value& value : kinds->list()) {
+            const Section kind = value.section({"clump", "radius"});
+            source.clumps.push_back({read_clump(kind["clump"], reading, 1), read_sizes(kind, reading)});
+        }
+    } else if (reading.files == SceneFiles::read) {
+        source.clumps = clump_kinds_in(Checkpoint(source.path));
+    }
+    return source;
+}
+
 FilledSpheres read_filled(const Section& group, const Material& material, const Reading& reading) {
     FilledSpheres fill{read_region(group["fill"], reading), {}};
     read_grains(group, reading, fill);
@@ -65,10 +76,10 @@ FilledSpheres read_filled(const Section& group, const Material& material, const 
         amount == "count") {
         fill.count = group["count"].integer(0);
     } else {
-        const double volume =
-            amount == "mass"
-                ? group["mass"].number(not_negative) / density_for(group["mass"], material)
-                : group[amount].number({0, 1, "from 0 to 1"}) * volume_of(fill.region, reading.scene.world);
+        if (amount == "mass") fill.mass = group[amount].number(not_negative);
+        if (amount != "mass") fill.solid_fraction = group[amount].number({0, 1, "from 0 to 1"});
+        if (fill.mass) density_for(group[amount], material);
+        const double volume = whole_volume_of(fill, material, reading.scene.world);
         const double count = std::round(volume / fill.sizes.mean_volume());
         check_sphere_count(count, group[amount].origin());
         if (count == 0 && volume > 0)
@@ -91,14 +102,15 @@ double density_for(const Value& value, const Material& material) {
 }
 
 ParticleGroup read_group(const Value& value, const Reading& reading) {
-    const Section section =
-        value.section({"material", "fixed", "spheres", "file", "types", "replicate", "checkpoint", "fill", "radius",
-                       "sieve", "count", "mass", "solid_fraction", "seed", "velocity", "clump"});
+    const Section section = value.section({"material", "fixed", "spheres", "file", "types", "replicate", "checkpoint",
+                                           "fill", "radius", "sieve", "count", "mass", "solid_fraction", "seed",
+                                           "velocity", "clump", "grains_only", "clumps"});
     ParticleGroup group{0, section.flag("fixed"), {}, value.origin()};
     if (section.find("material") || !section.find("checkpoint"))
         group.material = index_named(section["material"], reading.scene.materials, "material");
     const std::string_view source = section.one_of({"spheres", "file", "fill", "checkpoint"});
     check_company(section, source, {"file"}, {"types", "replicate"});
+    check_company(section, source, {"checkpoint"}, {"grains_only", "clumps"});
     check_company(section, source, {"fill"},
                   {"radius", "sieve", "count", "mass", "solid_fraction", "seed", "velocity", "clump"});
     if (source == "spheres") group.source = read_listed(section);

@@ -55,20 +55,12 @@ Sizes read_sieve(const Value& value, const Reading& reading) {
     const NumberTable table = read_rows(value, reading, read_sieve_sheet, {2}, form);
     if (table.rows.size() > most_sieves)
         value.refuse("there are too many sieves", fmt::format("the limit is {}", most_sieves));
-    std::vector<std::array<double, 2>> sieve = passing_of(table);
-    while (sieve.size() > 1 && (sieve[0][0] == 0 || sieve[1][1] == 0)) sieve.erase(sieve.begin());
-    while (sieve.size() > 1 && sieve.back()[1] == sieve[sieve.size() - 2][1]) sieve.pop_back();
-    if (sieve.size() < 2)
+    Sizes sizes = Sizes::of_sieves(passing_of(table));
+    if (sizes.sieve.size() < 2)
         value.refuse("no mass lies between two sieves of " + value.name(), fmt::format("give rows of {}", form));
-    Sizes sizes{sieve[0][0] / 2, sieve.back()[0] / 2, Sizes::Law::sieve, 0, 0, sieve};
     if (sizes.min < least_radius || sizes.max > most_radius || 2 * sizes.max > length(reading.scene.world.box.size())) {
         value.refuse(fmt::format("the sieves run from {:g} to {:g} m", 2 * sizes.min, 2 * sizes.max),
                      "give diameters in metres, or name the unit in a file's header, such as 'size (mm)'");
-    }
-    if (sieve[0][1] > 0) {
-        reading.notes.push_back(
-            fmt::format("{}: {:.3g}% of the mass passes the finest sieve, of {:g} m, and is left out",
-                        value.origin().text(), 100 * sieve[0][1] / sieve.back()[1], sieve[0][0]));
     }
     return sizes;
 }

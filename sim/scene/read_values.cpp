@@ -22,7 +22,7 @@ Rotation read_orientation(const Value& value) {
     return std::abs(size - 1) < 1e-14 ? Rotation{w, v} : Rotation{w / size, v * (1 / size)};
 }
 
-void hint_at_units(const Value& value, const Box& bounds, const Reading& reading) {
+void hint_at_units(const Value& value, const Box& bounds, bool has_scale, const Reading& reading) {
     const Box& world = reading.scene.world.box;
     const double size = length(bounds.size());
     const double ratio = size / length(world.size());
@@ -30,7 +30,11 @@ void hint_at_units(const Value& value, const Box& bounds, const Reading& reading
         reading.notes.push_back(
             fmt::format("{}: the mesh {} {}", value.origin().text(), in_quotes(value.text()), text));
     };
-    if (ratio > 20) {
+    if (ratio > 20 && !has_scale) {
+        value.refuse(
+            fmt::format("the mesh {} is {:.3g} m across, {:.0f} times the world", in_quotes(value.text()), size, ratio),
+            "check its units, and give scale = 0.001 for millimetres, or scale = 1 if it is that large");
+    } else if (ratio > 20) {
         note(
             fmt::format("is {:.3g} m across, {:.0f} times the world; check its units: talus takes metres, so a mesh in "
                         "millimetres needs scale = 0.001",
@@ -178,7 +182,7 @@ PlacedMesh read_placed_mesh(const Section& section, const Reading& reading, Mesh
         const Vec3 shift = reading.scene.world.box.centre() - bounds.centre();
         bounds = {bounds.min + shift, bounds.max + shift};
     }
-    hint_at_units(file, bounds, reading);
+    hint_at_units(file, bounds, section.find("scale").has_value(), reading);
     return placed;
 }
 

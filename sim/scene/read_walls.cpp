@@ -157,7 +157,7 @@ void check_servos(const Scene& scene) {
 Wall read_wall(const Value& value, const Reading& reading) {
     const Scene& scene = reading.scene;
     const Section section = value.section({"name", "material", "plane", "tank", "cylinder", "mesh", "scale", "position",
-                                           "orientation", "from", "until", "motion"});
+                                           "orientation", "from", "until", "motion", "inside"});
     Wall wall;
     wall.origin = value.origin();
     wall.name = read_name(section, scene.walls, "wall");
@@ -166,6 +166,8 @@ Wall read_wall(const Value& value, const Reading& reading) {
     wall.until = section.number("until", not_negative);
     const std::string_view shape = section.one_of({"plane", "tank", "cylinder", "mesh"});
     check_company(section, shape, {"mesh"}, {"scale", "position", "orientation"});
+    check_company(section, shape, {"mesh", "cylinder"}, {"inside"});
+    if (const auto inside = section.find("inside")) wall.inside = static_cast<Inside>(inside->choice(inside_names));
     if (shape == "plane") wall.shape = read_plane(section[shape], scene.world);
     if (shape == "cylinder") wall.shape = read_cylinder(section[shape].section({"ends", "radius", "caps"}));
     if (shape == "mesh") wall.shape = read_placed_mesh(section, reading);

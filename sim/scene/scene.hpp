@@ -83,20 +83,37 @@ struct SpheresFromFile {
     std::array<std::int64_t, 3> replicate{1, 1, 1};
 };
 
+// A kind of clump in a checkpoint, with the least and the largest radius of a sphere of its volume.
+struct ClumpKind {
+    std::optional<ClumpTemplate> clump;
+    Sizes sizes;
+};
+
 struct SpheresFromCheckpoint {
     std::filesystem::path path;
     bool keeps_materials = true;  // by their names; otherwise all take the group's
     bool is_newest = false;       // the scene named only its folder
+    bool grains_only = false;     // the scene does not want its bodies, cloths, fluids and continua
+    std::vector<ClumpKind> clumps = {};
 };
 
 struct FilledSpheres {
     Region region;
     Sizes sizes;
-    std::int64_t count = 0;
+    std::int64_t count =
+        0;  // with a mass or a solid fraction, as many of the mean size as give that in the whole region
     std::int64_t seed = 1;
     Vec3 velocity{};
     std::optional<ClumpTemplate> clump = std::nullopt;  // each then has the volume of a sphere of the sizes
+    std::optional<double> mass = std::nullopt;
+    std::optional<double> solid_fraction = std::nullopt;
 };
+
+// Of the spheres of a fill by mass or solid fraction, if no wall takes any of its region.
+inline double whole_volume_of(const FilledSpheres& fill, const Material& material, const World& world) {
+    return fill.mass ? *fill.mass / material.density.value_or(0)
+                     : fill.solid_fraction.value_or(0) * volume_of(fill.region, world);
+}
 
 struct ParticleGroup {
     std::size_t material = 0;

@@ -59,6 +59,10 @@ struct WallMotion {
     TimeSpan span{};
 };
 
+// What a closed wall encloses: see Interiors.
+enum class Inside { solid, hollow };
+inline constexpr std::array<std::string_view, 2> inside_names{"solid", "hollow"};
+
 struct Wall {
     std::string name;
     std::size_t material = 0;
@@ -67,6 +71,7 @@ struct Wall {
     Origin origin;
     double from = 0;
     std::vector<WallMotion> motions = {};  // each moves what those before it give
+    std::optional<Inside> inside = std::nullopt;
 };
 
 inline bool has_stress_servo(const Wall& wall) {

@@ -59,13 +59,23 @@ public:
         key("replicate", list_of(source.replicate));
     }
 
-    void operator()(const SpheresFromCheckpoint& source) { key("checkpoint", path_of(source.path)); }
+    void operator()(const SpheresFromCheckpoint& source) {
+        key("checkpoint", path_of(source.path));
+        if (source.grains_only) key("grains_only", true);
+        for (const ClumpKind& kind : source.clumps) {
+            table("[[particles.clumps]]");
+            write_clump(*this, kind.clump);
+            sizes(kind.sizes);
+        }
+    }
 
     void operator()(const FilledSpheres& fill) {
         key("fill", region_of(fill.region));
         write_clump(*this, fill.clump);
         sizes(fill.sizes);
-        key("count", fill.count);
+        if (!fill.mass && !fill.solid_fraction) key("count", fill.count);
+        key("mass", fill.mass);
+        key("solid_fraction", fill.solid_fraction);
         key("seed", fill.seed);
         key("velocity", list_of(fill.velocity));
     }
@@ -307,6 +317,7 @@ std::string scene_to_toml(const Scene& scene) {
         out.key("material", out.material(wall.material));
         out.time_span({wall.from, wall.until.value_or(HUGE_VAL)});
         std::visit(out, wall.shape);
+        if (wall.inside) out.key("inside", string_of(name_of(inside_names, *wall.inside)));
         for (const WallMotion& motion : wall.motions) {
             out.table("[[walls.motion]]");
             std::visit(out, motion.kind);

@@ -156,9 +156,8 @@ void TriangleGrid::list_near(const Box& box, std::vector<std::uint32_t>& found) 
     found.erase(std::unique(found.begin(), found.end()), found.end());
 }
 
-// Counts the triangles that a ray along x crosses.
-bool TriangleGrid::encloses(const Vec3& point) const {
-    if (bounds_.clamp(point) != point) return false;
+std::vector<std::uint32_t> TriangleGrid::crossed_from(const Vec3& point) const {
+    if (bounds_.clamp(point) != point) return {};
     // Off any edge that round coordinates would meet exactly.
     const Vec3 from = point + Vec3{0, 1.618e-7, 2.718e-7} * cell_size_;
     const Cell cell = cell_of(from);
@@ -172,7 +171,8 @@ bool TriangleGrid::encloses(const Vec3& point) const {
             crossed.push_back(listed_[k]);
     }
     std::ranges::sort(crossed);
-    return (std::unique(crossed.begin(), crossed.end()) - crossed.begin()) % 2 == 1;
+    crossed.erase(std::unique(crossed.begin(), crossed.end()), crossed.end());
+    return crossed;
 }
 
 }  // namespace talus

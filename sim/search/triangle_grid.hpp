@@ -30,7 +30,9 @@ public:
     // Replaces `found` by the triangles in the cells that a box reaches, in ascending order.
     void list_near(const Box& box, std::vector<std::uint32_t>& found) const;
     // For a closed mesh, whichever way its triangles face.
-    bool encloses(const Vec3& point) const;
+    bool encloses(const Vec3& point) const { return crossed_from(point).size() % 2 == 1; }
+    // The triangles that a ray along x crosses; none from outside the bounds.
+    std::vector<std::uint32_t> crossed_from(const Vec3& point) const;
 
 private:
     bool list_triangles();

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import MACHINE, ROOT, SHARED, grid_in, rows_of, talus, talus_json
+from conftest import MACHINE, ROOT, SHARED, grid_in, on_ranks, rows_of, talus, talus_json
 from vtkmodules.util.numpy_support import vtk_to_numpy
 
 
@@ -80,3 +80,14 @@ def test_the_tutorials_scene_runs():
     Path("hopper.stl").write_bytes((ROOT / "scenes/meshes/hopper.stl").read_bytes())
     assert "note" not in talus("run", "hopper.toml", "--steps", 1000, "--mode", "host", "--out", "run").stderr
     assert list(rows_of("run/probes.csv")[0])[:3] == ["time", "flow", "flow.total"]
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_feed_that_falls_behind_fails_the_run_and_keeps_its_checkpoint_and_last_frame(ranks):
+    flags = ["run", MACHINE, "--set", "feeds.spout.mass_rate=2", "--mode", "host", "--out", "run", "--resume"]
+    error = talus(*flags, before=on_ranks(ranks), status=1).stderr
+    assert error.count("the feed 'spout' cannot keep its rate") == 1
+    (checkpoint,) = Path("run").glob("*.ckpt")
+    step = talus_json("info", checkpoint)["step"]
+    assert 0 < step < 200 and talus_json("info", "run")["frames"] == 2
+    assert "'spout'" in talus(*flags, "--steps", step, status=1).stderr

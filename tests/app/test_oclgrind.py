@@ -117,6 +117,7 @@ def crowded_machine():
         "particles.1.spheres.0.position.2=0.0097",
         "particles.1.spheres.1.position.2=0.016",
         "outlets.0.from=0",
+        "contact.max_overlap=1",
         "walls.lid.plane.point.2=0.04",
     ]
     changes += [

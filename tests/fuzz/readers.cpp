@@ -13,7 +13,7 @@
 #include "sim/io/particle_file.hpp"
 #include "sim/io/query_files.hpp"
 #include "sim/io/recording.hpp"
-#include "sim/io/saved_grains.hpp"
+#include "sim/io/saved_group.hpp"
 #include "sim/io/tables/sieve_sheet.hpp"
 #include "sim/io/tetrahedra_file.hpp"
 #include "sim/io/vtu.hpp"
@@ -58,7 +58,7 @@ void try_checkpoint(const Input& path) {
     if (!scenes.contains(text)) {
         scenes.emplace(text, parse_scene(text, path, {}, notes));
     } else if (!has_bodies(scenes.at(text))) {
-        tolerate([&] { read_group_from(scenes.at(text), {0, false, SpheresFromCheckpoint{path}, {}}, notes); });
+        tolerate([&] { read_group_from(scenes.at(text), {0, false, SpheresFromCheckpoint{path}, {}}); });
     }
     const Scene& scene = scenes.at(text);
     Simulation simulation(scene, {.mode = Mode::host, .threads = 1}, checkpoint, notes);

@@ -126,6 +126,56 @@ walls = [{ name = "floor", material = "sand", plane = { point = [0, 0, 0], norma
 
 TALUS_RUN_IN(Checkpoints, all_variants());
 
+const std::string gravel_bed = R"(
+world = { min = [-0.01, -0.01, -0.01], max = [0.05, 0.05, 0.1], gravity = [0, 0, -300] }
+time.step = 1e-5
+materials.sand = { density = 2500, young = 1e7, friction = 0.8 }
+particles = [{ material = "sand", fill = { min = [0, 0, 0], max = [0.02, 0.02, 0.02] }, radius = 0.002, count = 20 },
+  { material = "sand", fill = { min = [0, 0, 0], max = [0.02, 0.02, 0.03] }, radius = { min = 0.002, max = 0.003 }, count = 12, clump = [[0, 0, 0, 1], [1, 0, 0, 0.7], [0, 1, 0, 0.5]] },
+  { material = "sand", fill = { min = [0, 0, 0], max = [0.02, 0.02, 0.01] }, radius = 0.002, count = 1, clump = [[0, 0, 0, 1], [1, 0, 0, 1]], fixed = true }]
+feeds = [{ material = "sand", region = { min = [0, 0, 0.03], max = [0.02, 0.02, 0.04] }, radius = 0.002, count_rate = 1000, count = 4, clump = [[0, 0, 0, 1], [1, 0, 0, 1]] }]
+walls = [{ material = "sand", tank = { min = [0, 0, 0], max = [0.02, 0.02, 0.05] } }])";
+
+TEST(Checkpoint, ClumpsGoOnInAnotherSceneAndInAThirdAsTheyWouldHave) {
+    const ExecutionRequest host{.mode = Mode::host, .threads = 1};
+    const Folder folder;
+    const auto taken_from = [&](const char* run) {
+        return scene_from(gravel_bed,
+                          {"feeds=[]", fmt::format("particles=[{{checkpoint='{}'}}]", (folder.path() / run).string())});
+    };
+    const auto unbroken = run_in(folder.path() / "first", scene_from(gravel_bed), 3000, host);
+    run_in(folder.path() / "second", taken_from("first"), 20, host);
+    run_in(folder.path() / "second", taken_from("first"), 50, host);
+    std::filesystem::remove_all(folder.path() / "first");
+    const auto third = start(taken_from("second"), host);
+    third->advance_to(50);
+    unbroken->advance_to(3100);
+    const std::vector<BodyView> right = unbroken->bodies();
+    const std::vector<BodyView> found = third->bodies();
+    ASSERT_EQ(found.size(), 17);
+    EXPECT_EQ(third->census().spheres, 20);
+    for (std::size_t k = 0; k < found.size(); ++k) {
+        EXPECT_NEAR(found[k].mass, right[k].mass, 1e-12);
+        EXPECT_LT(length(found[k].pose.shift - right[k].pose.shift), 1e-6);
+        EXPECT_LT(length((found[k].pose.rotation * right[k].pose.rotation.inverse()).turn()), 1e-3);
+        EXPECT_LT(length(found[k].velocity - right[k].velocity), 2e-3);
+    }
+}
+
+TEST(Checkpoint, WhatAGroupCannotTakeIsNamedUnlessTheSceneGivesItUp) {
+    const Folder folder;
+    const std::string crate = "bodies=[{material='sand', box=[0.01,0.01,0.01], position=[0.035,0.035,0.05]}]";
+    run_in(folder.path(), scene_from(gravel_bed, {crate}), 1, {.mode = Mode::host, .threads = 1});
+    const auto refusal_with = [&](const std::string& change) {
+        Notes notes;
+        const std::string group = fmt::format("particles=[{{checkpoint='{}'}}]", folder.path().string());
+        return refusal_of([&] { populate(scene_from(gravel_bed, {group, change}), notes); });
+    };
+    EXPECT_THAT(refusal_with("feeds=[]"), testing::HasSubstr("also has exact [[bodies]]"));
+    EXPECT_EQ(refusal_with("particles.0.grains_only=true"), "accepted");
+    EXPECT_EQ(refusal_with(crate), "accepted");
+}
+
 TEST(Checkpoint, AnyChangedOrMissingByteIsFound) {
     const Folder folder;
     CheckpointWriter out(folder.path() / "a.ckpt");

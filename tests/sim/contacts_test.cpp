@@ -29,6 +29,7 @@ Scene random_scene(unsigned seed) {
     const double spread = std::pow(10, uniform(random, 0, 2));
     const double clump = 1e-3 * std::max(uniform(random, 5, 25), 4.1 * spread);
     Scene scene = empty_cube(1);
+    scene.contact.max_overlap = 1;
     for (std::size_t axis = 0; axis < 3; ++axis) {
         scene.world.periodic[axis] = random() % 2 == 0;
         scene.world.box.min[axis] = uniform(random, -50, 50);
@@ -99,6 +100,7 @@ TEST_P(Contacts, AreNotMissedWhenEverythingDriftsTogether) {
 TEST_P(Contacts, HaveNoLimitOnTheirNumberInACellOrARow) {
     std::mt19937 random(3);
     Scene scene = empty_cube(1);
+    scene.contact.max_overlap = 1;
     std::vector<Sphere> spheres(300);
     for (Sphere& sphere : spheres)
         sphere = {{uniform(random, 0.5, 0.501), uniform(random, 0.5, 0.501), 0.5}, {}, {}, 1e-3};

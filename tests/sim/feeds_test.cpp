@@ -186,16 +186,6 @@ TEST_P(Feeds, StopAtTheirCountAndBringBouldersToo) {
     EXPECT_EQ(std::count(frame.find(FieldId::large), frame.find(FieldId::large) + frame.ids.size(), 1.0F), 2);
 }
 
-TEST_P(Feeds, SayOnceWhenTheyCannotKeepTheirRate) {
-    const Scene scene = scene_from(chute, {"feeds.0.velocity=[0,0,0]", "feeds.0.mass_rate=20", "feeds.0.name=spout"});
-    const auto simulation = start(scene);
-    simulation->advance_to(1000);
-    EXPECT_THAT(simulation->take_notes(),
-                testing::ElementsAre(HasSubstr("test.toml:6: the feed 'spout' cannot keep its rate of 20 kg/s")));
-    EXPECT_GT(simulation->feed_totals()[0].waiting, 1000);
-    EXPECT_EQ(count_contacts(scene, spheres_of(*simulation), 1, 0).small_small, 0);
-}
-
 TALUS_RUN_IN(Feeds, main_variants());
 
 }  // namespace

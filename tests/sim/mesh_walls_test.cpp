@@ -112,6 +112,7 @@ TEST_P(MeshWalls, ContactsAreThoseOfABruteForceSearchInATriangleSoup) {
     std::vector<Sphere> spheres(900);
     for (Sphere& sphere : spheres) sphere = {point(0.035), {}, {}, uniform(random, 0, 1) < 0.03 ? 0.004 : radius};
     Scene scene = with({mesh_wall(soup, {{Turn{{30, -50, 80}, {0.01, 0, 0}}}, {Slide{{1, 2, 0}}}})}, spheres);
+    scene.contact.max_overlap = 1;
     // So soft that the soup passes through them.
     scene.materials[0].young = 1e-3;
     scene.materials[0].restitution = 1;

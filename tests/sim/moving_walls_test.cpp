@@ -123,12 +123,11 @@ TEST_P(MovingWalls, AMotionStopsAndAWallComesAndGoesAtItsTime) {
     EXPECT_NEAR(grain_at(0.05, {"walls.0.until=0.03"}).velocity[2], -0.1962, 2e-4);
 }
 
-TEST_P(MovingWalls, AWallThatAppearsInsideASphereGetsANote) {
+TEST_P(MovingWalls, AWallThatAppearsInsideASphereEndsTheRun) {
     const auto simulation = start(scene_from(grain_on_floor, {"walls.0.from=0.01"}));
-    simulation->advance_to(1010);
-    EXPECT_THAT(
-        simulation->take_notes(),
-        testing::ElementsAre(testing::HasSubstr("at 0.01 s the wall starts 25% of a diameter inside sphere 0")));
+    EXPECT_THAT([&] { simulation->advance_to(1010); },
+                testing::ThrowsMessage<BlowUp>(
+                    testing::HasSubstr("at 0.01 s the wall starts 25% of a diameter inside sphere 0")));
 }
 
 TEST_P(MovingWalls, AServoHoldsItsStressOnABed) {

@@ -41,13 +41,13 @@ TEST(SolidInput, MistakesAreNamedWithTheirRemedy) {
             << each[0];
 }
 
-TEST(SolidInput, ASphereWithinABodyGetsANote) {
+TEST(SolidInput, ASphereWithinABodyIsRefused) {
     Notes notes;
-    populate(scene_with("bodies = [{ material = 'wood', box = [1, 1, 1], position = [0, 0, 0] }]\n"
-                        "particles = [{ material = 'sand', spheres = [{ position = [0, 0, 0.6], radius = 0.1 }, { "
-                        "position = [0, 0, 0], radius = 0.1 }] }]"),
-             notes);
-    EXPECT_THAT(notes, testing::ElementsAre(HasSubstr("sphere 1 at [0, 0, 0] starts with an overlap")));
+    const Scene scene = scene_with(
+        "bodies = [{ material = 'wood', box = [1, 1, 1], position = [0, 0, 0] }]\n"
+        "particles = [{ material = 'sand', spheres = [{ position = [0, 0, 0.6], radius = 0.1 }, { "
+        "position = [0, 0, 0], radius = 0.1 }] }]");
+    EXPECT_THAT(refusal_of([&] { populate(scene, notes); }), HasSubstr("sphere 1 at [0, 0, 0] starts with an overlap"));
 }
 
 TEST(SolidInput, ATemplateReadsAsPeopleSaveIt) {

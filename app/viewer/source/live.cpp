@@ -210,7 +210,14 @@ void Live::advance() {
     std::int64_t stop = playing_ ? no_end : goal_;
     if (from < status_.last_step) stop = std::min(stop, status_.last_step);
     if (recorder_) stop = std::min(stop, recorder_->next_stop());
-    simulation_->advance_to(stop, [this] { return attention_ || Clock::now() >= next_snapshot_; });
+    try {
+        simulation_->advance_to(stop, [this] { return attention_ || Clock::now() >= next_snapshot_; });
+    } catch (const FeedBehind&) {
+        take_news();
+        stop_recording();
+        publish();
+        throw;
+    }
     take_news();
     if (simulation_->steps() == status_.last_step) playing_ = false;
 }
