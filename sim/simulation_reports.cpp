@@ -98,7 +98,8 @@ void Simulation::check_wall_overlaps() {
 
 void Simulation::check_collapse(bool is_end) {
     if (!scene_.has_spheres()) return;
-    if (const auto cause = overlap_watch_.check(*solver_, scene_, is_end))
+    if (const auto cause =
+            overlap_watch_.check(*solver_, scene_, initial_overlap_.share > scene_.contact.max_overlap, is_end))
         throw BlowUp(fmt::format("{}: the run is stopped at step {} (time {:g} s): {}", scene_.origin.text(), steps(),
                                  time(), *cause));
 }

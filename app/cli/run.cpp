@@ -127,6 +127,7 @@ void run_command(const RunOptions& options) {
     try {
         row = simulate(simulation, last, recorder ? &*recorder : nullptr, options.quiet);
         if (simulation.steps() >= last) simulation.check_feeds(true);
+        if (simulation.steps() >= last && options.steps) simulation.check_collapse(true);
     } catch (const FeedBehind& behind) {
         failure = behind.what();
         if (recorder) recorder->update(simulation.take_probe_rows());

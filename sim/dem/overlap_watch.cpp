@@ -56,8 +56,11 @@ std::string remedy(GranularSolver& solver, const Scene& scene, double deepest) {
 
 }  // namespace
 
-std::optional<std::string> OverlapWatch::check(GranularSolver& solver, const Scene& scene, bool is_last_step) {
-    if (!is_last_step && solver.steps() % steps_between_looks != 0) return std::nullopt;
+std::optional<std::string> OverlapWatch::check(GranularSolver& solver, const Scene& scene, bool began_deep,
+                                               bool is_last_step) {
+    // Overlaps that the scene began with get until the first look to ease.
+    is_last_step = is_last_step && solver.steps() >= (began_deep ? steps_between_looks : 1);
+    if (solver.steps() == 0 || (!is_last_step && solver.steps() % steps_between_looks != 0)) return std::nullopt;
     const Census census = solver.census();
     const double most =
         std::max(most_deep_for_each * static_cast<double>(census.spheres + census.members), fewest_deep);

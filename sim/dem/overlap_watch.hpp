@@ -9,7 +9,7 @@ namespace talus {
 class OverlapWatch {
 public:
     // After each step. Gives the cause and the remedy once the run cannot be trusted. It is collective.
-    std::optional<std::string> check(GranularSolver& solver, const Scene& scene, bool is_last_step);
+    std::optional<std::string> check(GranularSolver& solver, const Scene& scene, bool began_deep, bool is_last_step);
 
 private:
     int deep_in_a_row_ = 0;

@@ -211,7 +211,7 @@ double CsvFile::number(std::size_t column, std::string_view what, Quantity quant
     const std::optional<CellNumber> number = number_in_cell(text);
     if (!number || !(std::abs(number->value) <= 1e15) || (number->fraction && quantity != Quantity::length)) {
         refuse(fmt::format("{} is {}", what, text.empty() ? "empty" : in_quotes(text)),
-               "it must be a finite number, such as 0.25 or 1e-3");
+               "it must be a finite number within 1e15, such as 0.25 or 1e-3");
     }
     if (number->comma || !points_) note_decimal_mark(text, number->comma);
     if (number->unit.empty()) return scale(number->value);
