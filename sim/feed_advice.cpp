@@ -110,7 +110,7 @@ std::string cures_for_slow_flow(const Scene& scene, const Feed& feed, double ste
 
 std::string cannot_keep_rate(const Feed& feed) {
     return fmt::format("the feed{} cannot keep its rate of {:g} {}",
-                       feed.name.empty() ? "" : " " + in_quotes(feed.name), feed.rate,
+                       feed.name.empty() ? "" : fmt::format(" {}", in_quotes(feed.name)), feed.rate,
                        feed.by_mass ? "kg/s" : "spheres a second");
 }
 

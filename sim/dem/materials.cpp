@@ -20,9 +20,9 @@ PairProperties pair_properties(const Scene& scene, std::size_t first, std::size_
         shear_compliance += 2 * (2 - poisson) * (1 + poisson) / *material->young;
     }
     // Reading has put the pairs in order.
-    const auto found = std::ranges::equal_range(
-        scene.pairs, std::array{std::min(first, second), std::max(first, second)}, {}, &MaterialPair::materials);
-    const MaterialPair given = found.empty() ? MaterialPair{} : found.front();
+    const std::array both{std::min(first, second), std::max(first, second)};
+    const auto found = std::ranges::lower_bound(scene.pairs, both, {}, &MaterialPair::materials);
+    const MaterialPair given = found != scene.pairs.end() && found->materials == both ? *found : MaterialPair{};
     const auto value = [&](std::optional<double> ContactValues::*key, double unstated) {
         return (given.*key).value_or(mixed_value(a.*key, b.*key, unstated));
     };

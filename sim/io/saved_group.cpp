@@ -56,7 +56,8 @@ struct SavedGrain {
 
 SavedGrain grain_of(const ClumpSet::Saved& saved, const Form& form, std::span<const SavedSphere> members,
                     const SavedSpace& space) {
-    const auto& [clump, state] = saved;
+    const Clump& clump = saved.clump;
+    const kernels::ClumpState& state = saved.state;
     const Rotation rotation = Rotation{state.rotation[0], vec_at(state.rotation + 1)}.normalised();
     const auto arm_of = [&](std::size_t k) { return rotation(form.spheres[k].centre * clump.scale); };
     Sphere around{.position = sphere_of(members[0], space).position - arm_of(0),

@@ -168,8 +168,10 @@ Interiors::Interiors(const Scene& scene, const FillSample& sample, const Origin&
     for (std::size_t index = 0; index < scene.walls.size(); ++index) {
         if (is_out_of_reach(scene.walls[index], scene.world, sample.bounds)) continue;
         Shells shells(scene.walls[index], scene.world);
-        std::vector<Role> roles(shells.size(), Role::solid);
-        if (!roles.empty()) closed_.push_back({index, std::move(shells), std::move(roles)});
+        if (const std::size_t count = shells.size(); count > 0) {
+            closed_.push_back({index, std::move(shells), {}});
+            closed_.back().roles.assign(count, Role::solid);
+        }
     }
     const std::vector<Enclosed> all = enclosed_by(closed_, sample);
     const auto stated = [&](const Enclosed& each) { return scene.walls[each.wall->index].inside; };

@@ -12,6 +12,7 @@ class Rebounds : public EachVariant {};
 
 std::string slab_of(int side) {
     std::vector<std::string> spheres;
+    spheres.reserve(static_cast<std::size_t>(side) * static_cast<std::size_t>(side));
     for (int k = 0; k < side * side; ++k)
         spheres.push_back(
             fmt::format("[{},{},0,1]", k % side - (side - 1) / 2.0, (k - k % side) / double(side) - (side - 1) / 2.0));

@@ -29,8 +29,8 @@ double mass_in(Simulation& simulation) {
 
 TEST_P(LoadsOnWalls, AddUpToTheMomentumThatBouncingMatterHasGained) {
     for (const std::string matter :
-         {"particles=[{material='glass', spheres=[{position=[0,0,0.06], radius=0.01, velocity=[0.2,0,0]},"
-          "{position=[0,0.1,0.09], radius=0.01}, {position=[0,0.3,0.13], radius=0.05}]}]",
+         {R"(particles=[{material='glass', spheres=[{position=[0,0,0.06], radius=0.01, velocity=[0.2,0,0]},
+             {position=[0,0.1,0.09], radius=0.01}, {position=[0,0.3,0.13], radius=0.05}]}])",
           "bodies=[{material='glass', box=[0.1,0.1,0.1], position=[0,0,0.2], velocity=[0.5,0,0]}]",
           "cloths=[{damping=0, sheet={corner=[0,0,0.1], u=[0.1,0,0], v=[0,0.1,0], cells=[3,3]}}]",
           "continua=[{material='sand', model='elastic', cell=0.02, fill={min=[0,0,0.1], max=[0.04,0.04,0.14]}}]",
