@@ -32,15 +32,20 @@ std::string Simulation::describe(std::uint32_t id) const {
     return fmt::format("{} {} (from {})", kind, owner, origin_of(id).text());
 }
 
-// A deep contact in a bed that has settled is held by the sphere's other contacts.
+// A deep contact in a bed that has settled is held by the sphere's other contacts. One of a sphere that moves in a
+// particle file is an impact that was under way.
 bool Simulation::refuses_overlaps(Partners partners) {
     const double allowed = std::max(deep_overlap, scene_.contact.max_overlap);
     if (allowed >= 1) return false;
-    const Frame all = solver_->frame({.fields = {FieldId::force, FieldId::fixed}, .members = true});
+    const Frame all = solver_->frame({.fields = {FieldId::velocity, FieldId::force, FieldId::fixed}, .members = true});
     const auto is_thrown = [&](std::uint32_t id, const Contact& contact) {
         const auto i = static_cast<std::size_t>(std::ranges::lower_bound(all.ids, id) - all.ids.begin());
-        return i < all.ids.size() && all.ids[i] == id && all.find(FieldId::fixed)[i] == 0 &&
-               length(all.vector(FieldId::force, i)) > 0.5 * length(contact.force);
+        if (i == all.ids.size() || all.ids[i] != id || all.find(FieldId::fixed)[i] != 0) return false;
+        const std::size_t group = groups_.group_of(id);
+        const bool is_under_way = steps() == 0 && group < groups_.ends().size() &&
+                                  std::holds_alternative<SpheresFromFile>(scene_.particles[group].source) &&
+                                  all.vector(FieldId::velocity, i) != Vec3{};
+        return !is_under_way && length(all.vector(FieldId::force, i)) > 0.5 * length(contact.force);
     };
     const auto radius_of = [&](std::uint32_t id) -> double {
         const auto at = std::ranges::lower_bound(all.ids, id);

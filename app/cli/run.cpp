@@ -127,7 +127,6 @@ void run_command(const RunOptions& options) {
     try {
         row = simulate(simulation, last, recorder ? &*recorder : nullptr, options.quiet);
         if (simulation.steps() >= last) simulation.check_feeds(true);
-        if (simulation.steps() >= last && options.steps) simulation.check_collapse(true);
     } catch (const FeedBehind& behind) {
         failure = behind.what();
         if (recorder) recorder->update(simulation.take_probe_rows());
@@ -144,6 +143,7 @@ void run_command(const RunOptions& options) {
             fmt::format("interrupted at step {} of {}{}", simulation.steps(), last,
                         recorder ? "; the recording is whole up to there, and --resume goes on from it" : ""));
     }
+    if (options.steps) simulation.check_collapse(true);
     // All is saved, so a reader that has had enough, such as head, may end the program without a word.
     static_cast<void>(std::signal(SIGPIPE, SIG_DFL));
     write_final(simulation, options.final_state);

@@ -74,7 +74,8 @@ typedef struct {
     // whose forces the large spheres get later.
     float approach;
     float least_approach;
-    float roam;  // how far a sphere and a wall can close in before the next rebuild, m
+    float roam;        // how far a sphere and a wall can close in before the next rebuild, m
+    float gravity[3];  // at the first planned pose, for belts to tell which way is up
 } WallPlan;
 
 // Sums of whole numbers do not depend on their order. This one has two words, the lower first.

@@ -44,9 +44,9 @@ FUNCTION void add_wear(uint lanes, real amounts, GLOBAL const uint* facets, GLOB
 }
 
 // Applies the law to one slot of LANES rows.
-FUNCTION void push_slot(const Step* step, GLOBAL const PairConstants* table, float per_wear, ints live, real radius,
-                        Motions self, const WallLanes* lanes, GLOBAL float* slot, GLOBAL const uint* facets,
-                        GLOBAL uint* wear) {
+FUNCTION void push_slot(const Step* step, GLOBAL const PairConstants* table, const WallPlan* plan, ints live,
+                        real radius, Motions self, const WallLanes* lanes, GLOBAL float* slot,
+                        GLOBAL const uint* facets, GLOBAL uint* wear) {
     const Vec normal = vec_where(live, load_vec(slot + SLOT_NORMAL * TILE, TILE));
     const real overlap = only_where(live, REAL_AT(slot + SLOT_OVERLAP * TILE));
     const real arm = only_where(live, radius - 0.5F * overlap);
@@ -57,7 +57,7 @@ FUNCTION void push_slot(const Step* step, GLOBAL const PairConstants* table, flo
     Motions wall = {add_scaled(vec_of_lanes(lanes->velocity), outer(normal, spin), arm), splat(0.0F), spin,
                     lanes->material.all};
     if (any_lane(inner(belt, belt) > 0.0F))
-        wall.velocity = add(wall.velocity, belt_along(belt, normal, SPLAT_THREE(step->gravity)));
+        wall.velocity = add(wall.velocity, belt_along(belt, normal, SPLAT_THREE(plan->gravity)));
 
     GLOBAL float* history = slot + SLOT_HISTORY * TILE;
     const Vec spring = vec_where(live, load_vec(history, TILE));
@@ -80,7 +80,7 @@ FUNCTION void push_slot(const Step* step, GLOBAL const PairConstants* table, flo
 
     // What the friction limit takes from the spring is the way that the contact has slid.
     const Vec slid = subtract(strain.stretch, push.spring);
-    const real worn = greater(strain.pressing, splat(0.0F)) * square_root(inner(slid, slid)) * per_wear;
+    const real worn = greater(strain.pressing, splat(0.0F)) * square_root(inner(slid, slid)) * plan->per_wear;
     if (step->advance > 0.0F) add_wear(lanes->meshes & lane_bits(live & (worn > 0.0F)), worn, facets, wear);
 }
 
@@ -240,7 +240,7 @@ KERNEL wall_contacts(ITEMS, Step step, WallPlan plan, WallLayout layout, READS(P
             const Motions self = gather_motions(motions, owners + first);
             for (; any_live != 0; any_live &= any_live - 1) {
                 const uint slot = lowest_bit(any_live);
-                push_slot(&step, table, plan.per_wear, has_bit(lanes.live.all, 1U << slot), own.radius, self, &lanes,
+                push_slot(&step, table, &plan, has_bit(lanes.live.all, 1U << slot), own.radius, self, &lanes,
                           slots + slot_at(layout, first, slot, SLOT_WORDS), facets + slot_at(layout, first, slot, 1),
                           wear);
             }

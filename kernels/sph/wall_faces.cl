@@ -199,11 +199,15 @@ typedef struct {
     float velocity[3];
     float spin[3];
     float belt[3];
-    float gravity[3];
 } WallSweep;
 
-FUNCTION void sweep_face(const Smoothing* smoothing, GLOBAL const WallSweep* sweep, Spot spot, GLOBAL Faces* faces,
-                         uint lane) {
+typedef struct {
+    uint walls_move;
+    float gravity[3];  // for belts to tell which way is up
+} SweepPlan;
+
+FUNCTION void sweep_face(const Smoothing* smoothing, const SweepPlan* plan, GLOBAL const WallSweep* sweep, Spot spot,
+                         GLOBAL Faces* faces, uint lane) {
     float arm[3];
     float normal[3];
     for (int axis = 0; axis < 3; ++axis) {
@@ -221,12 +225,12 @@ FUNCTION void sweep_face(const Smoothing* smoothing, GLOBAL const WallSweep* swe
         faces->velocity[axis][lane] = sweep->velocity[axis] + sweep->spin[u] * arm[v] - sweep->spin[v] * arm[u];
     }
     if (sweep->belt[0] == 0.0F && sweep->belt[1] == 0.0F && sweep->belt[2] == 0.0F) return;
-    const Vec belt = belt_along(SPLAT_THREE(sweep->belt), SPLAT_THREE(normal), SPLAT_THREE(sweep->gravity));
+    const Vec belt = belt_along(SPLAT_THREE(sweep->belt), SPLAT_THREE(normal), SPLAT_THREE(plan->gravity));
     const RealLanes parts[3] = {{belt.x}, {belt.y}, {belt.z}};
     for (int axis = 0; axis < 3; ++axis) faces->velocity[axis][lane] += parts[axis].at[0];
 }
 
-KERNEL weigh_wall_faces(ITEMS, Smoothing smoothing, uint walls_move, READS(WallSweep) sweeps, READS(Spot) spots,
+KERNEL weigh_wall_faces(ITEMS, Smoothing smoothing, SweepPlan plan, READS(WallSweep) sweeps, READS(Spot) spots,
                         READS(FaceRange) ranges, WRITES(Faces) all) {
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
@@ -234,9 +238,9 @@ KERNEL weigh_wall_faces(ITEMS, Smoothing smoothing, uint walls_move, READS(WallS
         for (GLOBAL Faces* faces = all + range.first; faces != all + range.first + range.count; ++faces) {
             weigh_faces(&smoothing, faces, first, 0.0F);
             SET_FACE_VEC(faces->velocity, first, zero_vec());
-            for (uint i = first; walls_move && i < first + LANES; ++i) {
+            for (uint i = first; plan.walls_move && i < first + LANES; ++i) {
                 const uint wall = faces->owner[i % CLUSTER];
-                if (wall != NONE) sweep_face(&smoothing, sweeps + wall, spots[i], faces, i % CLUSTER);
+                if (wall != NONE) sweep_face(&smoothing, &plan, sweeps + wall, spots[i], faces, i % CLUSTER);
             }
         }
     }

@@ -12,6 +12,9 @@ namespace {
 constexpr std::int64_t steps_between_looks = 2048;
 // The shock of a bed that lands is over sooner.
 constexpr int looks_until_lasting = 16;
+constexpr int looks_at_end = 4;
+// For each sphere. With fewer the grains are in flight or in a flow, where deep contacts are impacts that pass.
+constexpr std::uint64_t contacts_in_bed = 2;
 // Deep contacts for each sphere, and in all. With fewer they are single impacts, or a boulder's footprint.
 constexpr double most_deep_for_each = 0.05;
 constexpr double fewest_deep = 8;
@@ -65,8 +68,10 @@ std::optional<std::string> OverlapWatch::check(GranularSolver& solver, const Sce
     const double most =
         std::max(most_deep_for_each * static_cast<double>(census.spheres + census.members), fewest_deep);
     deep_in_a_row_ = static_cast<double>(census.deep) > most ? deep_in_a_row_ + 1 : 0;
-    if (deep_in_a_row_ < (is_last_step || static_cast<double>(census.crushed) > most ? 1 : looks_until_lasting))
-        return std::nullopt;
+    const std::uint64_t contacts = census.small_small + census.large_small + census.large_large + census.wall;
+    const bool is_bed = contacts >= contacts_in_bed * (census.spheres + census.members);
+    const bool is_plain = is_bed && (is_last_step || static_cast<double>(census.crushed) > most);
+    if (deep_in_a_row_ < (is_plain ? 1 : is_last_step ? looks_at_end : looks_until_lasting)) return std::nullopt;
     return fmt::format(
         "{} contacts overlap by over {:g}% of a diameter, so the grains are too soft for their load, and pack as no "
         "real "

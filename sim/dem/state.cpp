@@ -89,6 +89,10 @@ void GranularState::set_gravity(const Vec3& gravity) {
 
 void GranularState::send_poses() {
     wall_plan.planned_at = drive.planned_at();
+    const Vec3 gravity = gravity_table.empty()
+                             ? vec_at(step.gravity)
+                             : gravity_table.at(static_cast<double>(drive.planned_at()) * settings.step);
+    std::ranges::copy(narrowed(gravity), std::begin(wall_plan.gravity));
     const std::vector<kernels::WallPose> poses = drive.planned_poses();
     const std::vector<kernels::WallGauge> gauges = drive.planned_gauges();
     for (SizeClass* each : classes()) {

@@ -79,7 +79,6 @@ double FluidWalls::plan(double time, double duration, const Box& occupied) {
             all[k].velocity[axis] = static_cast<float>(velocity[axis]);
             all[k].spin[axis] = static_cast<float>(spin[axis]);
             all[k].belt[axis] = static_cast<float>(belt[axis]);
-            all[k].gravity[axis] = static_cast<float>(scene_.gravity_at(time)[axis]);
         }
         const auto arm = [](const Box& box, const Vec3& from) {
             return length(box.centre() - from) + length(box.size()) / 2;
@@ -92,10 +91,12 @@ double FluidWalls::plan(double time, double duration, const Box& occupied) {
     return fastest;
 }
 
-void FluidWalls::weigh_faces() const {
+void FluidWalls::weigh_faces(const Vec3& gravity) const {
     if (scene_.walls.empty()) return;
+    kernels::SweepPlan plan{move_ ? 1U : 0U, {}};
+    std::ranges::copy(narrowed(gravity), std::begin(plan.gravity));
     cloud_.executor.launch(cloud_.place, "weigh wall faces", TALUS_KERNEL(weigh_wall_faces),
-                           cloud_.lanes(particle_grain), cloud_.space.smoothing, move_ ? 1U : 0U, sweeps, cloud_.spots,
+                           cloud_.lanes(particle_grain), cloud_.space.smoothing, plan, sweeps, cloud_.spots,
                            lists.ranges, lists.faces);
 }
 

@@ -31,7 +31,7 @@ public:
     void find_faces(double time, std::int64_t step, double reach);
     // Takes the walls' velocities for the step from `time` on. Returns how fast any may come nearer within the box.
     double plan(double time, double duration, const Box& occupied);
-    void weigh_faces() const;
+    void weigh_faces(const Vec3& gravity) const;
 
     FaceLists lists;
     Words looks;

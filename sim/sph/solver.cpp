@@ -88,7 +88,7 @@ void FluidSolver::attach(Immersed* immersed) {
     place_particles(*state_, *std::exchange(loose_, nullptr));
     const std::int64_t number = state_->progress.spans * state_->plan.ticks;
     rebuild(static_cast<double>(number) * state_->plan.tick, number, true);
-    state_->walls.weigh_faces();
+    state_->walls.weigh_faces(vec_at(state_->step.gravity));
 }
 
 void FluidSolver::start() {
@@ -246,7 +246,7 @@ void FluidSolver::rebuild(double time, std::int64_t number, bool keeps_shifts) {
 void FluidSolver::apply_forces(double time, double left) {
     FluidState& s = *state_;
     FluidProgress& progress = s.progress;
-    s.walls.weigh_faces();
+    s.walls.weigh_faces(vec_at(s.step.gravity));
     if (immersed_ != nullptr) immersed_->before_forces(left);
     progress.density_error = method_->run();
     if (immersed_ != nullptr) immersed_->after_forces();

@@ -27,7 +27,7 @@ def test_other_projects_meshes_read_to_their_listed_figures():
 
 
 def test_vtk_reads_walls_and_contacts_and_export_gives_the_same():
-    summary = talus_json("run", MACHINE, "--out", "run", "--steps", 600)
+    summary = talus_json("run", MACHINE, "--out", "run", "--steps", 600, "--set", "time.probe_every=5e-6")
     assert talus_json("info", "run")["frames"] == summary["frames"] == 4
     walls, contacts = grid_in("run/wall_000003.vtu"), grid_in("run/contact_000003.vtu")
     assert (walls.GetCellType(0), contacts.GetCellType(0)) == (5, 3)
@@ -52,7 +52,7 @@ def test_output_changes_no_trajectory():
 
 def test_a_probes_name_stays_text_and_a_table_is_not_overwritten():
     talus("run", MACHINE, "--steps", 0, "--out", "run", "--set", "probes.energy.name='=cmd(\"a,b\")'")
-    assert list(rows_of("run/probes.csv")[0])[-1] == '\'=cmd("a,b")'
+    assert list(rows_of("run/probes.csv")[0])[-3] == '\'=cmd("a,b")'
     table = Path("shake.csv").resolve()
     table.write_text("t;gx;gy;gz\r\n0;0;0;-9,81\r\n1;5;0;-9,81\r\n")
     change = ["--set", f"world.gravity='{table}'", "--steps", 0]

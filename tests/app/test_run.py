@@ -77,6 +77,12 @@ def test_a_device_is_chosen_by_index_or_name():
         assert talus_json("run", TUMBLING, "--steps", 1, "--device", choice)["device"] == device["name"]
 
 
+def test_info_gives_the_values_in_force_for_each_pair_that_can_meet():
+    pairs = {tuple(pair.pop("materials")): pair for pair in talus_json("info", "hopper")["pairs"]}
+    assert set(pairs) == {("gravel", "gravel"), ("gravel", "steel")}
+    assert pairs["gravel", "steel"]["rolling_friction"] == pairs["gravel", "steel"]["twisting_friction"] == 0.05
+
+
 @pytest.mark.alone
 def test_the_trace_shows_the_device_and_the_threads_at_work_together():
     talus("run", "avalanche", "--mode", "hybrid", "--memory", "copy", "--steps", 100, "--trace", "trace.json")

@@ -107,6 +107,7 @@ const std::string narrowing_cell = R"(
 world = { min = [-1, -1, -1], max = [1, 1, 1], gravity = [0, 0, 0] }
 time = { end = 0.1, step = 1e-5, probe_every = 0.005 }
 materials.sand = { density = 2650, young = 1e7, friction = 0.1 }
+contact.max_overlap = 0.2  # the ram presses three times as hard as the lid
 particles = [{ material = "sand", fill = { min = [0, 0, 0], max = [0.02, 0.02, 0.02] }, radius = { min = 0.0015, max = 0.002 }, solid_fraction = 0.5 }]
 walls = [
   { name = "lid", material = "sand", plane = { point = [0, 0, 0.02], normal = [0, 0, -1] }, motion.stress = 2e4 },

@@ -81,6 +81,17 @@ Law law_of(const Scene& scene, const Material& a, const Material& b, double radi
             1.5 * std::numbers::pi * work * radius};
 }
 
+// Further than any cohesion holds, which spares most pairs the rest.
+bool are_far_apart(const World& world, const Sphere& a, const Sphere& b) {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const double way = std::abs(a.position[axis] - b.position[axis]);
+        const double reach = 2 * (a.radius + b.radius);
+        if (way > reach && (!world.periodic[axis] || world.box.max[axis] - world.box.min[axis] - way > reach))
+            return true;
+    }
+    return false;
+}
+
 }  // namespace
 
 Census count_contacts(const Scene& scene, const std::vector<Sphere>& spheres, double large_radius, double margin) {
@@ -89,7 +100,7 @@ Census count_contacts(const Scene& scene, const std::vector<Sphere>& spheres, do
         const Sphere& a = spheres[i];
         for (std::size_t j = 0; j < i; ++j) {
             const Sphere& b = spheres[j];
-            if (a.fixed && b.fixed) continue;
+            if ((a.fixed && b.fixed) || are_far_apart(scene.world, a, b)) continue;
             if (a.radius + b.radius - length(scene.world.separation(a.position, b.position)) <= margin) continue;
             const int large = (a.radius > large_radius ? 1 : 0) + (b.radius > large_radius ? 1 : 0);
             ++(large == 0 ? census.small_small : large == 1 ? census.large_small : census.large_large);
@@ -158,7 +169,7 @@ void Oracle::compute_forces(double advance) {
         if (spheres_[i].fixed) continue;
         std::size_t j = 0;
         for (; j < spheres_.size(); ++j) {
-            if (j != i)
+            if (j != i && !are_far_apart(scene_.world, spheres_[i], spheres_[j]))
                 push(i, j, spheres_[j], scene_.world.separation(spheres_[i].position, spheres_[j].position), advance,
                      kept);
         }
