@@ -38,6 +38,7 @@ struct ExecutionRequest {
     unsigned work_group = 0;
     Tuning tuning = Tuning::off;
     Ranks* ranks = &Ranks::alone();  // that share the run
+    bool only_loads = false;         // no step will follow, so overlaps at the start do no harm
 };
 
 struct Execution {

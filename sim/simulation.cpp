@@ -103,8 +103,8 @@ Simulation::Simulation(Scene scene, const ExecutionRequest& request, Notes& note
     watch_walls();
     hold_present_wall_loads();
     probes_.wall_loads.end_step(*solver_);
-    check_overlaps();
-    check_wall_overlaps();
+    check_overlaps(request.only_loads);
+    if (!request.only_loads) check_wall_overlaps();
     sample_if_due();
     executor_->finish();
 }

@@ -159,7 +159,7 @@ private:
     void sample_if_due();
     Origin origin_of(std::uint32_t id) const;
     std::string describe(std::uint32_t id) const;
-    void check_overlaps();
+    void check_overlaps(bool only_loads);
     bool refuses_overlaps(Partners partners);
     // Of the walls that appear at this step.
     void check_wall_overlaps();

@@ -38,18 +38,25 @@ bool Simulation::refuses_overlaps(Partners partners) {
     const double allowed = std::max(deep_overlap, scene_.contact.max_overlap);
     if (allowed >= 1) return false;
     const Frame all = solver_->frame({.fields = {FieldId::velocity, FieldId::force, FieldId::fixed}, .members = true});
+    // Its row, if it is this rank's.
+    const auto row_of = [&](std::uint32_t id) {
+        const auto at = std::ranges::lower_bound(all.ids, id);
+        return at != all.ids.end() && *at == id ? std::optional<std::size_t>(at - all.ids.begin()) : std::nullopt;
+    };
     const auto is_thrown = [&](std::uint32_t id, const Contact& contact) {
-        const auto i = static_cast<std::size_t>(std::ranges::lower_bound(all.ids, id) - all.ids.begin());
-        if (i == all.ids.size() || all.ids[i] != id || all.find(FieldId::fixed)[i] != 0) return false;
+        const auto i = row_of(id);
+        return i && all.find(FieldId::fixed)[*i] == 0 &&
+               length(all.vector(FieldId::force, *i)) > 0.5 * length(contact.force);
+    };
+    const auto is_under_way = [&](std::uint32_t id) {
+        const auto i = row_of(id);
         const std::size_t group = groups_.group_of(id);
-        const bool is_under_way = steps() == 0 && group < groups_.ends().size() &&
-                                  std::holds_alternative<SpheresFromFile>(scene_.particles[group].source) &&
-                                  all.vector(FieldId::velocity, i) != Vec3{};
-        return !is_under_way && length(all.vector(FieldId::force, i)) > 0.5 * length(contact.force);
+        return i && steps() == 0 && group < groups_.ends().size() && all.vector(FieldId::velocity, *i) != Vec3{} &&
+               std::holds_alternative<SpheresFromFile>(scene_.particles[group].source);
     };
     const auto radius_of = [&](std::uint32_t id) -> double {
-        const auto at = std::ranges::lower_bound(all.ids, id);
-        return at != all.ids.end() && *at == id ? all.find(FieldId::radius)[at - all.ids.begin()] : HUGE_VAL;
+        const auto i = row_of(id);
+        return i ? all.find(FieldId::radius)[*i] : HUGE_VAL;
     };
     bool found = false;
     solver_->for_each_contact(partners, [&](const Contact& contact) {
@@ -58,13 +65,14 @@ bool Simulation::refuses_overlaps(Partners partners) {
         const double share =
             contact.overlap * (pair && own < HUGE_VAL ? std::max(own / radius_of(contact.partner), 1.0) : 1);
         if (share <= allowed || pair != (partners == Partners::all)) return;
-        found = found || share > deepest_overlap || is_thrown(contact.sphere, contact) ||
-                (pair && is_thrown(contact.partner, contact));
+        found = found || share > deepest_overlap;
+        if (is_under_way(contact.sphere) || (pair && is_under_way(contact.partner))) return;
+        found = found || is_thrown(contact.sphere, contact) || (pair && is_thrown(contact.partner, contact));
     });
     return ranks_.any(found);
 }
 
-void Simulation::check_overlaps() {
+void Simulation::check_overlaps(bool only_loads) {
     initial_overlap_ = census().deepest;
     const auto [first, second] = std::minmax(initial_overlap_.first, initial_overlap_.second);
     if (initial_overlap_.same_centre) {
@@ -75,7 +83,7 @@ void Simulation::check_overlaps() {
     const std::size_t group = groups_.group_of(solver_->owner_of(first));
     const bool goes_on = group == groups_.group_of(solver_->owner_of(second)) && group < scene_.particles.size() &&
                          std::holds_alternative<SpheresFromCheckpoint>(scene_.particles[group].source);
-    if (initial_overlap_.share <= deep_overlap || goes_on || !refuses_overlaps(Partners::all)) return;
+    if (initial_overlap_.share <= deep_overlap || only_loads || goes_on || !refuses_overlaps(Partners::all)) return;
     throw BadInput(origin_of(second),
                    fmt::format("{} and {} start with an overlap of {:.0f}% of a diameter, and would fly apart",
                                describe(first), describe(second), 100 * initial_overlap_.share),

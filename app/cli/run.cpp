@@ -90,6 +90,7 @@ Resumed start(const RunOptions& options) {
         check_is_distributed(scene, ranks);
         if (ranks.is_first()) check_run_outputs(options, scene);
         ExecutionRequest request = options.execution;
+        request.only_loads = options.steps == 0 && options.out.empty();
         request.timeline = options.trace.empty() ? 0 : spans_in_trace;
         Resumed started =
             options.resume ? resume(std::move(scene), options.out, request, notes)
