@@ -138,6 +138,7 @@ def test_each_colouring_and_way_to_look_inside_changes_the_picture(view, recordi
         assert changed_share(before, last) > 0.003, control
 
 
+@pytest.mark.alone  # the thrown boulder soon leaves the world, and has to be seen before that
 def test_a_click_inspects_what_is_visible_and_a_boulder_can_be_dragged_and_thrown(view):
     window = view("still.toml", "--paused")
     window.state()
