@@ -74,8 +74,7 @@ std::optional<std::string> OverlapWatch::check(GranularSolver& solver, const Sce
     if (deep_in_a_row_ < (is_plain ? 1 : is_last_step ? looks_at_end : looks_until_lasting)) return std::nullopt;
     return fmt::format(
         "{} contacts overlap by over {:g}% of a diameter, so the grains are too soft for their load, and pack as no "
-        "real "
-        "ones do. Raise {}; or if such overlaps are meant, raise contact.max_overlap",
+        "real ones do. Raise {}; or if such overlaps are meant, raise contact.max_overlap",
         census.deep, 100 * scene.contact.max_overlap, remedy(solver, scene, census.deepest.share));
 }
 

@@ -68,19 +68,21 @@ def test_a_limit_on_processor_time_leaves_a_checkpoint_with_a_device_too(start):
     assert_stops_with_a_checkpoint(job)
 
 
-def test_a_terminal_that_closes_leaves_a_checkpoint(start):
+def start_and_close_terminal(start, on_hang_up):
     master, slave = pty.openpty()
-    job = start(before=["setsid", "--ctty"], stdin=slave, stderr=slave, preexec_fn=with_hang_up(signal.SIG_DFL))
+    job = start(before=["setsid", "--ctty"], stdin=slave, stderr=slave, preexec_fn=with_hang_up(on_hang_up))
     os.close(slave)
     os.close(master)
+    return job
+
+
+def test_a_terminal_that_closes_leaves_a_checkpoint(start):
+    job = start_and_close_terminal(start, signal.SIG_DFL)
     assert_stops_with_a_checkpoint(job)
 
 
 def test_under_nohup_a_run_outlives_its_terminal(start):
-    master, slave = pty.openpty()
-    job = start(before=["setsid", "--ctty"], stdin=slave, stderr=slave, preexec_fn=with_hang_up(signal.SIG_IGN))
-    os.close(slave)
-    os.close(master)
+    job = start_and_close_terminal(start, signal.SIG_IGN)
     time.sleep(0.25)  # for the progress bar to be due
     assert_runs_on(job)
 
