@@ -61,8 +61,8 @@ public:
     // Throws FeedBehind. A run that ends elsewhere than at the scene's end has to ask.
     void check_feeds(bool run_ends) const;
 
-    // Throws BlowUp if the grains have sunk into each other. Steps look for that now and then, and at the scene's end.
-    // A run that ends elsewhere says so.
+    // Throws BlowUp if grains have sunk into each other, or passed through anything. Steps look for that now and then,
+    // and at the scene's end. A run that ends elsewhere says so.
     void check_collapse(bool is_end);
 
     // Changes during a run. They keep the step counter, the ids and the friction history. One that is
@@ -180,7 +180,6 @@ private:
     GroupRanges groups_;
     std::size_t id_count_ = 0;
     std::size_t member_ids_ = 0;  // of those, how many the spheres of clumps have taken
-    Census::Overlap initial_overlap_;
     std::unique_ptr<Executor> executor_;
     std::unique_ptr<GranularSolver> solver_;
     std::unique_ptr<Solids> solids_;

@@ -73,9 +73,9 @@ bool Simulation::refuses_overlaps(Partners partners) {
 }
 
 void Simulation::check_overlaps(bool only_loads) {
-    initial_overlap_ = census().deepest;
-    const auto [first, second] = std::minmax(initial_overlap_.first, initial_overlap_.second);
-    if (initial_overlap_.same_centre) {
+    const Census::Overlap deepest = overlap_watch_.initial = census().deepest;
+    const auto [first, second] = std::minmax(deepest.first, deepest.second);
+    if (deepest.same_centre) {
         throw BadInput(origin_of(second), fmt::format("sphere {} has the same centre as {}", second, describe(first)),
                        "remove one of them, and check that no sphere is loaded twice");
     }
@@ -83,10 +83,10 @@ void Simulation::check_overlaps(bool only_loads) {
     const std::size_t group = groups_.group_of(solver_->owner_of(first));
     const bool goes_on = group == groups_.group_of(solver_->owner_of(second)) && group < scene_.particles.size() &&
                          std::holds_alternative<SpheresFromCheckpoint>(scene_.particles[group].source);
-    if (initial_overlap_.share <= deep_overlap || only_loads || goes_on || !refuses_overlaps(Partners::all)) return;
+    if (deepest.share <= deep_overlap || only_loads || goes_on || !refuses_overlaps(Partners::all)) return;
     throw BadInput(origin_of(second),
                    fmt::format("{} and {} start with an overlap of {:.0f}% of a diameter, and would fly apart",
-                               describe(first), describe(second), 100 * initial_overlap_.share),
+                               describe(first), describe(second), 100 * deepest.share),
                    "move them apart, and check that a diameter is not given as a radius; spheres that belong together "
                    "are a clump");
 }
@@ -111,8 +111,7 @@ void Simulation::check_wall_overlaps() {
 
 void Simulation::check_collapse(bool is_end) {
     if (!scene_.has_spheres()) return;
-    if (const auto cause =
-            overlap_watch_.check(*solver_, scene_, initial_overlap_.share > scene_.contact.max_overlap, is_end))
+    if (const auto cause = overlap_watch_.check(*solver_, scene_, is_end))
         throw BlowUp(fmt::format("{}: the run is stopped at step {} (time {:g} s): {}", scene_.origin.text(), steps(),
                                  time(), *cause));
 }
@@ -130,7 +129,7 @@ void Simulation::report_blow_up(std::uint32_t id) {
                                     ? fmt::format("moves at {:.3g} m/s, more than its radius in a step", speed)
                                     : "has a runaway speed or spin, or one that is not a number";
     const std::string cause =
-        initial_overlap_.share > deep_overlap
+        overlap_watch_.initial.share > deep_overlap
             ? "spheres overlapped deeply at the start; move them apart"
             : fmt::format(
                   "time.step, {:g} s, is too long for the speeds or loads of the scene; shorten it, and check the "

@@ -29,15 +29,20 @@ FUNCTION LaneTally empty_tally() {
     return tally;
 }
 
+// `share` is the overlap over the smaller diameter.
+FUNCTION void count_contacts(LaneTally* tally, ints touching, real share, uints weight, float deep) {
+    tally->contacts.all += pick(touching, weight, splat_uint(0));
+    tally->deep.all += pick(touching & (share > deep), weight, splat_uint(0));
+    tally->crushed.all += pick(touching & (share > CRUSHED_DEPTHS * deep), weight, splat_uint(0));
+}
+
 FUNCTION void count_gaps(LaneTally* tally, Gap gap, real radius, uints owner, uints partner, uints weight, float deep) {
     const ints touching = is_closed(gap, radius);
     const real overlap = radius + gap.partner_radius - square_root(gap.squared);
     const real share = overlap / (2.0F * lesser(radius, gap.partner_radius));
     const real depth = pick(gap.squared > 0.0F, lesser(share, splat(1.0F)), splat(2.0F));
     const ints deeper = touching & (depth > tally->deepest.all);
-    tally->contacts.all += pick(touching, weight, splat_uint(0));
-    tally->deep.all += pick(touching & (share > deep), weight, splat_uint(0));
-    tally->crushed.all += pick(touching & (share > CRUSHED_DEPTHS * deep), weight, splat_uint(0));
+    count_contacts(tally, touching, share, weight, deep);
     tally->owner.all = pick(deeper, owner, tally->owner.all);
     tally->partner.all = pick(deeper, partner, tally->partner.all);
     tally->deepest.all = pick(deeper, depth, tally->deepest.all);

@@ -150,12 +150,16 @@ FUNCTION void touch_flat_rows(const Step* step, Positions own, GLOBAL const floa
     }
 }
 
+FUNCTION bool is_there(const Step* step, GLOBAL const WallShape* wall) {
+    return step->number >= wall->from && step->number < wall->until;
+}
+
 // Finds the contacts of a row that is not flat, and returns its live slots.
 FUNCTION uint touch_row(const Step* step, const WallPlan* plan, WallLayout layout, const Walls* walls, uint row,
                         Position own, GLOBAL const Motion* motion, GLOBAL WallRow* record, GLOBAL float* start,
                         uint was_live, GLOBAL float* slots, GLOBAL uint* facets, WallLanes* lanes) {
     GLOBAL const WallShape* wall = walls->shapes + record->wall;
-    if (step->number < wall->from || step->number >= wall->until) return 0;
+    if (!is_there(step, wall)) return 0;
     const Point point = point_in_row(record, own);
     const float touch = own.radius + step->cling;
     const float per_quantum = 1.0F / plan->quantum;
@@ -176,6 +180,14 @@ FUNCTION uint touch_row(const Step* step, const WallPlan* plan, WallLayout layou
                           facets);
 }
 
+// Whether one of the contacts that have just `ended` had the sphere's centre behind the wall.
+FUNCTION bool has_passed(WallLayout layout, uint row, uint ended, float radius, GLOBAL const float* slots) {
+    for (; ended != 0; ended &= ended - 1) {
+        if (slots[slot_at(layout, row, lowest_bit(ended), SLOT_WORDS) + SLOT_OVERLAP * TILE] > radius) return true;
+    }
+    return false;
+}
+
 // Row by row and slot by slot, so that the order of a sphere's sum does not depend on which rows share lanes.
 FUNCTION void add_slot_loads(WallLayout layout, uint first, const UintLanes* live, GLOBAL const uint* owners,
                              GLOBAL const float* slots, GLOBAL float* loads) {
@@ -190,13 +202,13 @@ FUNCTION void add_slot_loads(WallLayout layout, uint first, const UintLanes* liv
     }
 }
 
-// Adds to the loads. An item for each run of spheres.
+// Adds to the loads. An item for each run of spheres. `breached` gets 1 more than a wall that a sphere has passed.
 KERNEL wall_contacts(ITEMS, Step step, WallPlan plan, WallLayout layout, READS(PairConstants) table,
                      READS(WallShape) shapes, READS(WallPose) poses, READS(uint) starts, READS(uint) listed,
                      READS(Triangle) triangles, READS(Position) positions, READS(Motion) motions,
                      READS(uint) run_starts, READS(uint) owners, WRITES(float) row_starts, WRITES(WallRow) rows,
                      WRITES(uint) live, WRITES(float) slots, WRITES(uint) facets, WRITES(uint) wear,
-                     WRITES(float) loads) {
+                     WRITES(uint) breached, WRITES(float) loads) {
     const Walls walls = {shapes, poses, starts, listed, triangles};
     FOR_EACH_ITEM(run) {
         const uint end = run_starts[run + 1];
@@ -232,6 +244,9 @@ KERNEL wall_contacts(ITEMS, Step step, WallPlan plan, WallLayout layout, READS(P
                 const uint touching =
                     touch_row(&step, &plan, layout, &walls, row, positions[owners[row]], motions + owners[row],
                               rows + row, row_starts + tiled(row, START_WORDS), live[row], slots, facets, &lanes);
+                if (has_passed(layout, row, live[row] & ~touching, positions[owners[row]].radius, slots) &&
+                    is_there(&step, shapes + rows[row].wall))
+                    atomic_max(breached, rows[row].wall + 1);
                 lanes.live.at[row % LANES] = touching;
                 any_live |= touching;
             }

@@ -115,7 +115,14 @@ std::uint64_t read_tallies(const Buffer<kernels::Tally>& tallies, const SphereSe
     return total(&kernels::Tally::contacts);
 }
 
-// The same from the host, for a list with ghosts.
+// The same for what the host has counted, alike in all lanes.
+std::uint64_t add_first_lane(const kernels::LaneTally& tally, Census& census) {
+    census.deep += tally.deep.at[0];
+    census.crushed += tally.crushed.at[0];
+    return tally.contacts.at[0];
+}
+
+// From the host, for a list with ghosts.
 std::uint64_t count_reported(const GranularState& state, const PairList& each, Census& census) {
     Executor& executor = state.executor;
     const std::array ids{executor.read(each.owners.ids), executor.read(each.partners.ids)};
@@ -130,9 +137,7 @@ std::uint64_t count_reported(const GranularState& state, const PairList& each, C
         kernels::count_gaps(
             &tally, kernels::gap_between(&state.step.lattice, own, kernels::splat_position(positions[1][j])),
             own.radius, kernels::splat_uint(i), kernels::splat_uint(j), kernels::splat_uint(1), state.max_overlap);
-        contacts += tally.contacts.at[0];
-        census.deep += tally.deep.at[0];
-        census.crushed += tally.crushed.at[0];
+        contacts += add_first_lane(tally, census);
         if (const double share = tally.deepest.at[0]; share > census.deepest.share)
             census.deepest = {ids[0][i], ids[1][j], share > 1 ? HUGE_VAL : share, share > 1};
     });
@@ -202,13 +207,13 @@ Census take_census(GranularState& state) {
             if (positions[i].radius > 0 && (tag & GHOST_BIT) == 0)
                 ++((tag & MEMBER_BIT) != 0 ? census.members : census.spheres);
         }
+        kernels::LaneTally on_walls = kernels::empty_tally();
         const auto count_touch = [&](const WallTouch& touch) {
-            const float deep = state.max_overlap * 2 * positions[touch.owner].radius;
-            census.wall += touch.overlap > 0 ? 1 : 0;
-            census.deep += touch.overlap > deep ? 1 : 0;
-            census.crushed += touch.overlap > CRUSHED_DEPTHS * deep ? 1 : 0;
+            const kernels::real share = kernels::splat(touch.overlap / (2 * positions[touch.owner].radius));
+            kernels::count_contacts(&on_walls, share > 0.0F, share, kernels::splat_uint(1), state.max_overlap);
         };
         if (each->walls) each->walls->for_each_touch(count_touch);
+        census.wall += add_first_lane(on_walls, census);
         if (each->halo) continue;
         each->pairs->count(state.max_overlap, tallies);
         (each == &state.small ? census.small_small : census.large_large) = read_tallies(tallies, set, set, census);

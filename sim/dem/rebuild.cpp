@@ -72,6 +72,7 @@ void rebuild_lists(GranularState& state) {
     const Box speeds = state.ranks.around({vec_at(all.slowest), vec_at(all.fastest)});
     for (std::size_t axis = 0; axis < 3; ++axis)
         state.drift_velocity[axis] = (static_cast<float>(speeds.min[axis]) + static_cast<float>(speeds.max[axis])) / 2;
+    state.top_relative_speed = length(speeds.size());
     state.built_at = state.step.number;
     state.wall_approach = state.wall_plan.approach = state.wall_plan.least_approach = 0;
 

@@ -335,6 +335,17 @@ Census GranularSolver::census() {
     return take_census(*state_);
 }
 
+std::optional<std::size_t> GranularSolver::breached_wall() {
+    double wall = 0;
+    for (const SizeClass* each : state_->classes()) {
+        if (each->walls) wall = std::max<double>(wall, each->walls->breached());
+    }
+    wall = state_->ranks.most(wall);
+    return wall > 0 ? std::optional(static_cast<std::size_t>(wall) - 1) : std::nullopt;
+}
+
+double GranularSolver::top_relative_speed() const { return state_->top_relative_speed; }
+
 std::vector<TaskLoad> GranularSolver::task_loads() {
     if (!state_->has_small) return {};
     const double spheres = state_->small.set.count;

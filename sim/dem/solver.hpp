@@ -166,6 +166,10 @@ public:
     // The id of the clump that has the sphere, or else its own.
     std::uint32_t owner_of(std::uint32_t id) const;
     Census census();
+    // One that a sphere has passed through.
+    std::optional<std::size_t> breached_wall();
+    // No two spheres differed by more in their velocities at the last rebuild.
+    double top_relative_speed() const;
     // Of the tasks that take most of a step.
     std::vector<TaskLoad> task_loads();
     std::int64_t steps() const;

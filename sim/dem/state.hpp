@@ -105,6 +105,7 @@ struct GranularState {
     std::int64_t first_step = 0;
     // The middle of the velocities at the last rebuild, and that step.
     Vec3 drift_velocity{};
+    double top_relative_speed = 0;
     std::int64_t built_at = 0;
 };
 

@@ -38,6 +38,7 @@ WallContacts::WallContacts(SphereSet& set, const WallTables& tables, std::size_t
       listed_(executor_.buffer<std::uint32_t>("wall facets")),
       triangles_(executor_.buffer<kernels::Triangle>("triangles")),
       wear_(executor_.buffer<std::uint64_t>("wear")),
+      breached_(executor_.buffer<std::uint32_t>(name_ + " breach")),
       layout_{0, tables.slots},
       now_(executor_, name_),
       before_(executor_, name_),
@@ -54,6 +55,7 @@ WallContacts::WallContacts(SphereSet& set, const WallTables& tables, std::size_t
     executor_.assign(listed_, tables.listed);
     executor_.assign(triangles_, tables.triangles);
     executor_.assign(wear_, std::vector<std::uint64_t>(tables.triangles.size()));
+    executor_.assign(breached_, std::vector<std::uint32_t>(1));
 }
 
 Task WallContacts::forces(const kernels::Step& step, const kernels::WallPlan& plan,
@@ -62,7 +64,7 @@ Task WallContacts::forces(const kernels::Step& step, const kernels::WallPlan& pl
     return kernel_task(set_.place, name_, TALUS_KERNEL(wall_contacts), runs, std::cref(step), std::cref(plan),
                        std::cref(layout_), table, shapes_, poses_, starts_, listed_, triangles_, set_.positions,
                        set_.motions, run_starts_, now_.owners, row_starts_, now_.rows, now_.live, now_.slots, facets_,
-                       wear_.as<std::uint32_t>(), set_.loads);
+                       wear_.as<std::uint32_t>(), breached_, set_.loads);
 }
 
 void WallContacts::set_gauges(const std::vector<kernels::WallGauge>& gauges) {

@@ -33,6 +33,8 @@ public:
     void set_touches(std::span<const WallTouch> touches);
 
     const Buffer<std::uint64_t>& wear() const { return wear_; }
+    // 1 more than a wall that a sphere has passed through, or 0.
+    std::uint32_t breached() const { return executor_.read(breached_)[0]; }
 
 private:
     struct Rows {
@@ -56,6 +58,7 @@ private:
     Words listed_;
     Buffer<kernels::Triangle> triangles_;
     Buffer<std::uint64_t> wear_;
+    Words breached_;
     kernels::WallLayout layout_;
     Rows now_;
     Rows before_;  // during a rebuild

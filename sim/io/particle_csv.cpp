@@ -6,7 +6,7 @@
 namespace talus {
 
 ParticleFile read_particle_csv(const std::filesystem::path& path) {
-    enum Place : std::size_t { position = 0, velocity = 3, spin = 6, size = 9, density = 11, mass, type };
+    enum Place : std::size_t { position = 0, velocity = 3, spin = 6, size = 9, density = 11, mass, type, fixed };
     TableForm form{{}, {}, "give a CSV a header such as x,y,z,radius"};
     form.add_position()
         .add_velocity()
@@ -16,7 +16,8 @@ ParticleFile read_particle_csv(const std::filesystem::path& path) {
         .add_size()
         .add({"density", Quantity::density, "density | rho ρ", WantedColumn::spare})
         .add({"mass", Quantity::mass, "mass", WantedColumn::spare})
-        .add({"type", Quantity::none, "type", WantedColumn::spare});
+        .add({"type", Quantity::none, "type", WantedColumn::spare})
+        .add({"fixed", Quantity::none, "fixed", WantedColumn::spare});
     CsvFile csv(path, form.known());
     if (csv.headings().empty()) {
         throw BadInput({path.string()},
@@ -44,6 +45,7 @@ ParticleFile read_particle_csv(const std::filesystem::path& path) {
         sphere.density = columns.has(density) ? checked_density(columns.value(density), csv)
                                               : density_from_mass(columns.value(mass), sphere.radius, csv);
         if (file.has_types) sphere.type = checked_type(columns.value(type), csv);
+        sphere.fixed = columns.value(fixed) != 0;
         if (file.spheres.size() % (1U << 20U) == 0)
             check_sphere_count(static_cast<double>(file.spheres.size()), csv.origin());
     }

@@ -102,7 +102,7 @@ void finish_group(const Scene& scene, const ParticleGroup& group, std::size_t fi
     for (Sphere& sphere : spheres) {
         if (!saved) sphere.material = static_cast<std::uint16_t>(group.material);
         const Material& material = scene.materials[sphere.material];
-        sphere.fixed = group.fixed || (saved && sphere.fixed);
+        sphere.fixed = group.fixed || sphere.fixed;
         sphere.density = material.density.value_or(sphere.density);
         if (sphere.fixed) sphere.velocity = sphere.spin = {};
         if (!sphere.fixed && sphere.density == 0) {

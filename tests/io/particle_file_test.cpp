@@ -70,6 +70,20 @@ void expect_the_two_spheres(const std::string& text) {
     EXPECT_EQ(values(spheres[1]), values({{2.5, 0.5, 4}, {0, 0, -1.5}, {0, 0, 9}, 0.75}));
 }
 
+TEST(ParticleFile, SpheresThatItMarksAsFixedStayWhereTheyAre) {
+    const Folder folder;
+    const auto path = folder.write("sieve.csv", "x,y,z,radius,fixed\n0,0,0,0.01,1\n0.1,0,0,0.01,0\n");
+    const Scene scene = scene_from(R"(
+world = { min = [-1, -1, -1], max = [1, 1, 1] }
+time.end = 0.1
+materials.sand = { density = 2500, young = 1e6 }
+particles = [{ material = "sand", file = ')" +
+                                   path.string() + "' }]");
+    const std::vector<Sphere> after = spheres_of(*finished(start(scene, {Mode::host})));
+    EXPECT_NEAR(after.at(0).position[2], 0, 1e-8);
+    EXPECT_NEAR(after.at(1).position[2], -9.81 * 0.1 * 0.1 / 2, 1e-5);
+}
+
 TEST(ParticleFile, EveryFormatReadsAlikeHoweverItWasSaved) {
     for (const std::string text : {data, dump, csv}) {
         expect_the_two_spheres(text);
