@@ -131,6 +131,7 @@ void adopt_choices(Scene& scene, const Scene& before) {
     if (!scene.contact.large_radius) scene.contact.large_radius = before.contact.large_radius;
     if (!scene.sph.sound_speed) scene.sph.sound_speed = before.sph.sound_speed;
     if (!scene.sph.smoothing_length) scene.sph.smoothing_length = before.sph.smoothing_length;
+    if (!scene.sph.artificial_viscosity) scene.sph.artificial_viscosity = before.sph.artificial_viscosity;
     adopt_groups(scene, before);
 }
 

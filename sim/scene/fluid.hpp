@@ -61,11 +61,11 @@ inline constexpr std::array<std::string_view, 2> sph_method_names{"wcsph", "dfsp
 
 struct SphChoices {
     SphMethod method = SphMethod::wcsph;
-    std::optional<double> sound_speed;       // in the densest fluid
-    std::optional<double> smoothing_length;  // half the kernel's support
-    double artificial_viscosity = 0.035;
-    std::optional<double> averaging_time;  // of the pressure that probes and frames show
-    std::optional<double> density_error;   // the bound on the mean compression
+    std::optional<double> sound_speed;           // in the densest fluid
+    std::optional<double> smoothing_length;      // half the kernel's support
+    std::optional<double> artificial_viscosity;  // in place of the dissipation that follows the flow
+    std::optional<double> averaging_time;        // of the pressure that probes and frames show
+    std::optional<double> density_error;         // the bound on the mean compression
 };
 
 }  // namespace talus

@@ -121,8 +121,7 @@ SphChoices read_sph(const Value& value, const Scene& scene) {
     if (const auto method = section.find("method"))
         sph.method = static_cast<SphMethod>(method->choice(sph_method_names));
     sph.sound_speed = section.number("sound_speed", {1e-6, 1e6, "from 1e-6 to 1e6 m/s"});
-    sph.artificial_viscosity =
-        section.number("artificial_viscosity", {0, 1, "from 0 to 1"}).value_or(sph.artificial_viscosity);
+    sph.artificial_viscosity = section.number("artificial_viscosity", {0, 1, "from 0 to 1"});
     sph.averaging_time = section.number("averaging_time", {0, 1e6, "from 0 to 1e6 s"});
     sph.density_error = section.number("density_error", {1e-6, 0.1, "a share from 1e-6 to 0.1"});
     sph.smoothing_length = section.number("smoothing_length", positive);

@@ -157,7 +157,7 @@ void check_servos(const Scene& scene) {
 Wall read_wall(const Value& value, const Reading& reading) {
     const Scene& scene = reading.scene;
     const Section section = value.section({"name", "material", "plane", "tank", "cylinder", "mesh", "scale", "position",
-                                           "orientation", "from", "until", "motion", "inside"});
+                                           "orientation", "from", "until", "motion", "inside", "roughness", "slip"});
     Wall wall;
     wall.origin = value.origin();
     wall.name = read_name(section, scene.walls, "wall");
@@ -168,6 +168,10 @@ Wall read_wall(const Value& value, const Reading& reading) {
     check_company(section, shape, {"mesh"}, {"scale", "position", "orientation"});
     check_company(section, shape, {"mesh", "cylinder"}, {"inside"});
     if (const auto inside = section.find("inside")) wall.inside = static_cast<Inside>(inside->choice(inside_names));
+    wall.roughness = section.number("roughness", {0, 100, "from 0 to 100 m"}).value_or(0);
+    wall.slip = section.flag("slip");
+    if (wall.slip && wall.roughness > 0)
+        section["roughness"].refuse("a wall with slip = true has no roughness", "remove one of the two");
     if (shape == "plane") wall.shape = read_plane(section[shape], scene.world);
     if (shape == "cylinder") wall.shape = read_cylinder(section[shape].section({"ends", "radius", "caps"}));
     if (shape == "mesh") wall.shape = read_placed_mesh(section, reading);

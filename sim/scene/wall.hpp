@@ -72,6 +72,9 @@ struct Wall {
     double from = 0;
     std::vector<WallMotion> motions = {};  // each moves what those before it give
     std::optional<Inside> inside = std::nullopt;
+    // To liquids: Nikuradse's sand roughness in m, or else no shear at all.
+    double roughness = 0;
+    bool slip = false;
 };
 
 inline bool has_stress_servo(const Wall& wall) {

@@ -318,6 +318,8 @@ std::string scene_to_toml(const Scene& scene) {
         out.time_span({wall.from, wall.until.value_or(HUGE_VAL)});
         std::visit(out, wall.shape);
         if (wall.inside) out.key("inside", string_of(name_of(inside_names, *wall.inside)));
+        if (wall.roughness > 0) out.key("roughness", wall.roughness);
+        if (wall.slip) out.key("slip", true);
         for (const WallMotion& motion : wall.motions) {
             out.table("[[walls.motion]]");
             std::visit(out, motion.kind);

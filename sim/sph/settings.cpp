@@ -110,7 +110,7 @@ FluidSettings fluid_settings(const Scene& scene) {
     settings.sound_speed = scene.sph.sound_speed.value_or(0);
     settings.fastest_sound = settings.sound_speed * std::sqrt(densest->density / lightest->density);
     settings.modulus = densest->density * settings.sound_speed * settings.sound_speed;
-    settings.least_viscosity = scene.sph.artificial_viscosity * smoothing * settings.sound_speed / 10;
+    settings.least_viscosity = scene.sph.artificial_viscosity.value_or(0.035) * smoothing * settings.sound_speed / 10;
     settings.averaging_time =
         scene.sph.averaging_time.value_or(1.5 * smoothing * sound_over_speed / settings.sound_speed);
     settings.density_error = scene.sph.density_error.value_or(compressible ? 0.01 : 2e-4);
