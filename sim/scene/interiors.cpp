@@ -166,13 +166,30 @@ std::vector<Interiors::Enclosed> Interiors::enclosed_by(std::span<ClosedWall> wa
 
 Interiors::Interiors(const Scene& scene, const FillSample& sample, const Origin& origin) {
     for (std::size_t index = 0; index < scene.walls.size(); ++index) {
-        if (is_out_of_reach(scene.walls[index], scene.world, sample.bounds)) continue;
+        if (is_out_of_reach(scene.walls[index], scene.world, sample.bounds) &&
+            scene.walls[index].inside != Inside::solid)
+            continue;
         Shells shells(scene.walls[index], scene.world);
+        if (auto ground = Ground::of(scene, sample, index, shells, origin)) grounds_.push_back(std::move(*ground));
         if (const std::size_t count = shells.size(); count > 0) {
             closed_.push_back({index, std::move(shells), {}});
             closed_.back().roles.assign(count, Role::solid);
         }
     }
+    FillSample over_ground = sample;
+    std::erase_if(over_ground.spots,
+                  [&](const Spot& spot) { return is_underground(sample.moments[spot.moment], spot.point); });
+    judge_shells(scene, over_ground, origin);
+}
+
+bool Interiors::is_underground(const WallPoses& poses, const Vec3& point) const {
+    return std::ranges::any_of(grounds_, [&](const Ground& ground) {
+        const std::optional<Pose>& pose = poses[ground.wall()];
+        return pose && ground.covers(*pose, point);
+    });
+}
+
+void Interiors::judge_shells(const Scene& scene, const FillSample& sample, const Origin& origin) {
     const std::vector<Enclosed> all = enclosed_by(closed_, sample);
     const auto stated = [&](const Enclosed& each) { return scene.walls[each.wall->index].inside; };
     std::vector<bool> in_stated(sample.spots.size());
@@ -225,7 +242,7 @@ bool Interiors::admit(const WallPoses& poses, const Vec3& point) const {
         if (vessels < std::ranges::count(roles, Role::vessel)) return false;
         has_stated = has_stated || std::ranges::count(roles, Role::stated_vessel) > 0;
     }
-    return in_stated || !has_stated;
+    return (in_stated || !has_stated) && !is_underground(poses, point);
 }
 
 }  // namespace talus

@@ -1,11 +1,11 @@
-// Which closed walls are vessels for one fill or feed, and which are solid parts.
+// Which closed walls are vessels for one fill or feed, and which are solid parts; and which open ones are its ground.
 //
 // A closed surface does not say which of its sides is metal. That is judged for each shell from how much of the fill it
 // encloses, and from what would become of the rest. docs/walls.md gives the rule.
 #pragma once
 
+#include "sim/scene/ground.hpp"
 #include "sim/scene/obstacles.hpp"
-#include "sim/scene/shells.hpp"
 
 namespace talus {
 
@@ -26,9 +26,9 @@ public:
     // Throws BadInput for a wall that may be either. `origin` is of the fill.
     Interiors(const Scene& scene, const FillSample& sample, const Origin& origin);
 
-    // Whether the point is within the vessels and in no solid part.
+    // Whether the point is within the vessels, in no solid part and over the ground.
     bool admit(const WallPoses& poses, const Vec3& point) const;
-    bool admit_all() const { return closed_.empty(); }
+    bool admit_all() const { return closed_.empty() && grounds_.empty(); }
 
 private:
     enum class Role : std::uint8_t {
@@ -47,7 +47,11 @@ private:
     struct Enclosed;
     static std::vector<Enclosed> enclosed_by(std::span<ClosedWall> walls, const FillSample& sample);
 
+    void judge_shells(const Scene& scene, const FillSample& sample, const Origin& origin);
+    bool is_underground(const WallPoses& poses, const Vec3& point) const;
+
     std::vector<ClosedWall> closed_;
+    std::vector<Ground> grounds_;
 };
 
 }  // namespace talus

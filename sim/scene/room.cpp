@@ -60,7 +60,8 @@ Interiors interiors_for(const Scene& scene, const Source& source, std::vector<Wa
         return interiors.admit(sample.moments[spot.moment], spot.point);
     };
     if (source.count != 0 && std::ranges::none_of(sample.spots, is_free))
-        throw BadInput(origin, fmt::format("all of the {} is behind a plane or within a solid part", what),
+        throw BadInput(origin,
+                       fmt::format("all of the {} is behind a plane or within a solid part or the ground", what),
                        "move it, and check which way the planes face");
     return interiors;
 }

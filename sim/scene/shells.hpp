@@ -10,6 +10,9 @@ public:
     Shells(const Wall& wall, const World& world);
 
     std::size_t size() const { return bounds_.size(); }
+    // Of a mesh: whether a triangle belongs to none, and whether any does not.
+    bool is_open(std::uint32_t triangle) const { return shell_of_[triangle] == no_shell; }
+    bool has_open_part() const { return std::ranges::count(shell_of_, no_shell) > 0; }
     // Before the wall moves.
     const Box& bounds(std::size_t shell) const { return bounds_[shell]; }
     // Those that enclose the point, for a wall with that pose, in ascending order.
