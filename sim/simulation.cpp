@@ -270,6 +270,7 @@ void Simulation::follow_with_solids() {
     if (steps() % solids_->ticks() == 0)
         probes_.wall_loads.end_span(WallLoads::Source::solids, static_cast<double>(solids_->ticks()) * settings_.step);
     if (RigidSolver* rigid = solids_->rigid()) probes_.traffic.depart(rigid->take_departures());
+    if (ClothSolver* cloth = solids_->cloth()) probes_.traffic.depart(cloth->take_departures());
 }
 
 void Simulation::follow_with_fluid() {

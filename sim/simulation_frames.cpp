@@ -40,7 +40,7 @@ Frame Simulation::frame(const FrameRequest& request) {
 
 Headcount Simulation::headcount() {
     const FluidTotals fluid = fluid_totals();
-    Headcount count{census().spheres, bodies().size(), cloth() != nullptr ? cloth()->positions().size() : 0,
+    Headcount count{census().spheres, bodies().size(), cloth() != nullptr ? cloth()->vertices_present() : 0,
                     fluid.present, continua_ ? static_cast<std::size_t>(continua()->totals().present) : 0};
     count.removed = id_count_ - member_ids_ + static_cast<std::size_t>(fluid.made) - count.present();
     return count;

@@ -16,10 +16,10 @@ void Simulation::watch_walls() {
                 outside_wear_.add(force.wall, solver_->wall_pose(force.wall), force.point, work);
         };
     };
-    // Cloths and continua have so many contacts that finding each one's triangle would show in their speed.
+    // Continua have so many contacts that finding each one's triangle would show in their speed.
     const bool records_wear = std::ranges::count(scene_.recorded_fields, FieldId::wear) > 0;
     if (RigidSolver* bodies = rigid()) bodies->on_wall_impulse = listener(true);
-    if (cloth() != nullptr) solids_->cloth()->on_wall_impulse = listener(records_wear);
+    if (cloth() != nullptr) solids_->cloth()->on_wall_impulse = listener(true);
     if (continua_) continua()->on_wall_impulse = listener(records_wear);
     if (fluid_) fluid_->solver().on_wall_impulse = listener(false);
     solver_->set_outside_wall_forces([this](const WallForceVisit& visit) { for_each_outside_wall_force(visit); });

@@ -2,7 +2,6 @@
 
 #include <sys/resource.h>
 
-#include "sim/cloth/fabric.hpp"
 #include "sim/words.hpp"
 
 namespace talus {
@@ -54,8 +53,8 @@ Json bodies_summary_of(Simulation& simulation, std::size_t count) {
 
 Json cloth_summary_of(const ClothSolver* cloth) {
     if (cloth == nullptr) return nullptr;
-    return {{"vertices", cloth->positions().size()},
-            {"triangles", cloth->fabric().rest.triangles.size()},
+    return {{"vertices", cloth->vertices_present()},
+            {"triangles", cloth->frame({.fields = {}}).triangles.size()},
             {"substeps", cloth->totals().substeps}};
 }
 

@@ -1,4 +1,4 @@
-// Every contact of a cloth, with a wall, a body, a ball or itself. For a round of a few substeps each keeps its normal
+// The springs of a cloth's contacts with a wall, a ball or itself. For a round of a few substeps each keeps its normal
 // and its weights, so it needs only the velocities.
 #pragma once
 

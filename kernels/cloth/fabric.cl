@@ -177,6 +177,15 @@ FUNCTION Four knots_moved(Four at, Vec quanta) {
     return moved;
 }
 
+// As if its velocity in the last substep had been that much more.
+FUNCTION void nudge_vertex(const ClothStep* step, XYZ change, GLOBAL Knot* knot, GLOBAL Knot* lead) {
+    const float quanta[3] = {change.x / step->quantum, change.y / step->quantum, change.z / step->quantum};
+    for (uint axis = 0; axis < 3; ++axis) {
+        knot->at[axis] += (uint)(int)(quanta[axis] * step->duration);
+        lead->at[axis] += (uint)(int)(quanta[axis] * (step->duration + step->stretch_lead));
+    }
+}
+
 // `borne` sums the impulses on the vertices that do not give way.
 KERNEL move_cloth(ITEMS, ClothStep step, READS(uint) first_row, READS(uint) rows, READS(Tug) tugs, READS(Tug) held,
                   WRITES(Knot) knots, WRITES(Knot) leads, WRITES(Flight) flights, WRITES(Tug) borne) {

@@ -21,8 +21,12 @@ Corners corners_of(const Fabric& fabric, std::span<const Vec3> at, std::uint32_t
     return {at[a], at[b], at[c]};
 }
 
-Foot foot_on(const Fabric& fabric, std::span<const Vec3> at, std::uint32_t triangle, const Vec3& point) {
-    const Corners corners = corners_of(fabric, at, triangle);
+Foot foot_on(const ClothRound& round, std::span<const Vec3> at, std::uint32_t triangle, Vec3 point) {
+    const Corners corners = corners_of(round.fabric, at, triangle);
+    if (is_periodic(round.scene.world)) {
+        const Vec3 middle = (corners[0] + corners[1] + corners[2]) * (1.0 / 3);
+        point = middle + round.scene.world.separation(point, middle);
+    }
     const Vec3 weights = nearest_weights(corners, point);
     const Vec3 way =
         point - corners[0] - (corners[1] - corners[0]) * weights[1] - (corners[2] - corners[0]) * weights[2];
@@ -43,12 +47,29 @@ void sift(std::vector<Foot>& feet) {
     feet.erase(kept, feet.end());
 }
 
-// Whether the centre has been pressed through since the last round, and has not gone round a rim.
-bool has_crossed(const Fabric& fabric, const Foot& foot, std::span<const ClothTouch> before) {
+bool is_at_rim(const Fabric& fabric, const Foot& foot) {
     const auto& corners = fabric.rest.triangles[foot.triangle];
     bool at_rim = std::ranges::min(foot.weights) == 0;
     for (std::size_t k = 0; k < 3; ++k) at_rim = at_rim && (foot.weights[k] == 0 || fabric.on_rim[corners[k]] != 0);
-    return !at_rim && has_turned_round(before, foot.way * (1 / foot.distance)) &&
+    return at_rim;
+}
+
+Wetting wetting_at(const ClothRound& round, std::uint32_t ball, const Foot& foot) {
+    const auto& corners = round.fabric.rest.triangles[foot.triangle];
+    Wetting wetting{ball, {corners, foot.weights}, foot.distance, 0};
+    if (is_at_rim(round.fabric, foot)) {
+        const Vec3 normal = unit(area_vector(corners_of(round.fabric, round.positions, foot.triangle)));
+        wetting.height = std::abs(dot(foot.way, normal));
+        wetting.aside = length(cross(foot.way, normal));
+    }
+    wetting.height -= round.cloth_at(corners[0]).thickness / 2;
+    return wetting;
+}
+
+// Whether the centre has been pressed through since the last round, and has not gone round a rim.
+bool has_crossed(const Fabric& fabric, const Foot& foot, std::span<const ClothTouch> before) {
+    const auto& corners = fabric.rest.triangles[foot.triangle];
+    return !is_at_rim(fabric, foot) && has_turned_round(before, foot.way * (1 / foot.distance)) &&
            std::ranges::any_of(before, [&](const ClothTouch& touch) {
                return std::ranges::any_of(fabric.rest.triangles[touch.piece], [&](std::uint32_t vertex) {
                    return fabric.are_near_neighbours(vertex, corners[0]);
@@ -67,6 +88,7 @@ void BallContacts::follow_cloth(const ClothRound& round) {
         if (strayed_ <= cloth_leash * fabric.longest_edge) return;
     }
     anchors_.assign(round.positions.begin(), round.positions.end());
+    images_ = round.scene.world.image_shifts();
     drift_ = {};
     strayed_ = widest_ = 0;
     std::vector<Vec3> middles(fabric.rest.triangles.size());
@@ -95,22 +117,30 @@ void BallContacts::list(const ClothRound& round, Near& near, const Vec3& centre,
     near.anchor = centre;
     near.reach = reach;
     near.triangles.clear();
-    grid_.for_each_near(centre, reach + widest_, [&](std::uint32_t triangle) {
-        const double distance = foot_on(round.fabric, anchors_, triangle, centre).distance;
-        if (distance < reach) near.triangles.emplace_back(triangle, distance);
-    });
+    const auto offer = [&](std::uint32_t triangle) {
+        const double distance = foot_on(round, anchors_, triangle, centre).distance;
+        if (distance < reach) near.triangles.emplace_back(distance, triangle);
+    };
+    for (const Vec3& shift : images_) grid_.for_each_near(centre + shift, reach + widest_, offer);
     std::ranges::sort(near.triangles);
+    near.triangles.erase(std::unique(near.triangles.begin(), near.triangles.end()), near.triangles.end());
+}
+
+std::vector<Wetting> BallContacts::wettings() const {
+    std::vector<Wetting> all;
+    for (const Near& near : near_) {
+        if (near.wetting) all.push_back(*near.wetting);
+    }
+    return all;
 }
 
 Touches BallContacts::find(const ClothRound& round, std::span<const ClothBall> balls, std::uint32_t first_node,
                            const Touches& before) {
+    line_up(balls);
     if (balls.empty()) return {};
     const Fabric& fabric = round.fabric;
     follow_cloth(round);
-    line_up(balls);
-    double fastest = 0;
-    for (const Vec3& velocity : round.velocities) fastest = std::max(fastest, dot(velocity, velocity));
-    fastest = std::sqrt(fastest);
+    const double fastest = round.stride / round.duration;
     return collect<ClothTouch>(
         round.executor, "cloth-particle", balls.size(), 128, [&](std::uint32_t index, Touches& found) {
             const ClothBall& ball = balls[index];
@@ -119,18 +149,25 @@ Touches BallContacts::find(const ClothRound& round, std::span<const ClothBall> b
             const double ahead = std::max(ball.period / round.duration, 1.0);
             const double reach =
                 ball.radius + fabric.thickest / 2 + round.margin((length(ball.velocity) + fastest) * ahead);
+            const bool wets = ball.material - first_fluid_material < round.scene.fluids.size();
+            const double wet_reach = wets ? 2 * no_drag_beyond * ball.radius + fabric.thickest / 2 : 0;
             Near& near = near_[index];
             const Vec3 centre = ball.position - drift_;
-            if (length(centre - near.anchor) + strayed_ + reach > near.reach)
-                list(round, near, centre, reach + 2 * cloth_leash * fabric.longest_edge);
-            const double listed = length(centre - near.anchor) + strayed_ + reach;
+            if (length(centre - near.anchor) + strayed_ + std::max(reach, wet_reach) > near.reach)
+                list(round, near, centre, std::max(reach, wet_reach) + 2 * cloth_leash * fabric.longest_edge);
+            const double doubt = length(centre - near.anchor) + strayed_;
             thread_local std::vector<Foot> feet;
             feet.clear();
-            for (const auto& [triangle, distance] : near.triangles) {
-                if (distance > listed) continue;
-                const Foot foot = foot_on(fabric, round.positions, triangle, ball.position);
+            Foot wet{NONE, {}, {}, wet_reach};
+            for (const auto& [distance, triangle] : near.triangles) {
+                if (distance - doubt > std::max(reach, wet.distance * (1 + 1e-9))) break;
+                if (fabric.is_gone(fabric.rest.triangles[triangle][0])) continue;
+                const Foot foot = foot_on(round, round.positions, triangle, ball.position);
                 if (foot.distance < reach && foot.distance > 0) feet.push_back(foot);
+                if (std::pair(foot.distance, triangle) < std::pair(wet.distance, wet.triangle)) wet = foot;
             }
+            near.wetting = wets && wet.triangle != NONE ? std::optional(wetting_at(round, index, wet)) : std::nullopt;
+            std::ranges::sort(feet, {}, &Foot::triangle);
             if (feet.empty()) return;
             const std::span<const ClothTouch> last = touches_of(before, ball.key);
             const Foot nearest = std::ranges::min(feet, {}, &Foot::distance);
@@ -140,15 +177,14 @@ Touches BallContacts::find(const ClothRound& round, std::span<const ClothBall> b
             for (const Foot& foot : feet) {
                 const auto& [a, b, c] = fabric.rest.triangles[foot.triangle];
                 const Vec3 normal = foot.way * (1 / foot.distance);
-                const Vec3 cloth = round.velocities[a] * foot.weights[0] + round.velocities[b] * foot.weights[1] +
-                                   round.velocities[c] * foot.weights[2];
+                const Vec3 cloth = ClothPoint{{a, b, c}, foot.weights}.of(round.velocities);
                 const Meeting meeting{
                     {first_node + index, a, b, c},
                     {1, -foot.weights[0], -foot.weights[1], -foot.weights[2]},
                     normal,
                     foot.distance - ball.radius - round.cloth_at(a).thickness / 2,
                     round.margin(std::min(length(cloth - ball.velocity), length(ball.velocity) + fastest) * ahead),
-                    ball.material == NONE ? 0 : round.friction(a, ball.material),
+                    ball.is_fluid() ? 0 : round.friction(a, ball.material),
                     cross(ball.spin, normal * ball.radius)};
                 if (meeting.gap < meeting.margin)
                     found.push_back(touch_from(round, meeting, ball.key, foot.triangle, index, last));

@@ -24,6 +24,22 @@ struct RestTriangle {
     Matrix slopes{};  // of the functions that are 1 at a corner and 0 at the others
 };
 
+// The angle at a side as the kernels measure it, between a triangle with that normal and the way to a flap.
+double bend_at(const Vec3& side, const Vec3& normal, const Vec3& flap) {
+    const Vec3 flap_normal = cross(flap, side);
+    return 4 * std::tan(std::atan2(dot(cross(flap_normal, normal), unit(side)), dot(normal, flap_normal)) / 4);
+}
+
+// Of a triangle's record, whose lengths or angles are that far from those at rest.
+template <class Block>
+double energy_in(const Block& block, std::size_t lane, const Vec3& strains) {
+    double sum = 0;
+    for (std::size_t entry = 0; entry < packed.size(); ++entry)
+        sum += (entry < 3 ? 0.5 : 1) * block.stiffness[entry][lane] * strains[packed[entry][0]] *
+               strains[packed[entry][1]];
+    return sum;
+}
+
 // Returns the side beyond each, as 3 times its triangle and the corner opposite, or NONE.
 std::vector<std::uint32_t> join_sides(Fabric& fabric) {
     std::vector<std::pair<Edge, std::uint32_t>> sides(3 * fabric.rest.triangles.size());
@@ -99,10 +115,7 @@ void set_hinges(Fabric& fabric, std::size_t triangle, std::span<const std::uint3
         const double flap_area = length(cross(flap, rest.sides[k])) / 2;
         // A clamp does not bend, so all of the angle at it is on this side.
         curvatures[k] = side / (rest.area + (is_pinned(other / 3) ? 0 : flap_area));
-        const Vec3 flap_normal = unit(cross(flap, rest.sides[k]));
-        const double angle =
-            std::atan2(dot(cross(flap_normal, rest.normal), unit(rest.sides[k])), dot(rest.normal, flap_normal));
-        hinges.rest[k][lane] = static_cast<float>(4 * std::tan(angle / 4));
+        hinges.rest[k][lane] = static_cast<float>(bend_at(rest.sides[k], rest.normal, flap));
         levers[k][k] = side / (2 * rest.area);
         levers[k][3 + k] = side / (2 * flap_area);
         levers[k][(k + 2) % 3] = -(levers[k][k] * dot(at[k] - at[(k + 1) % 3], rest.sides[k]) +
@@ -145,7 +158,7 @@ double highest_rate(const Fabric& fabric, const std::vector<double>& loads) {
 
 }  // namespace
 
-Fabric::Fabric(const Scene& scene) : first_vertex{0} {
+Fabric::Fabric(const Scene& scene) : first_vertex{0}, gone(scene.cloths.size()) {
     for (const Cloth& cloth : scene.cloths) {
         rest.append(cloth.surface->mesh());
         cloth_of.resize(count(), static_cast<std::uint16_t>(first_vertex.size() - 1));
@@ -179,6 +192,33 @@ Fabric::Fabric(const Scene& scene) : first_vertex{0} {
     }
     stretch_rate = highest_rate(*this, stretch_loads);
     bend_rate = highest_rate(*this, bend_loads);
+}
+
+void Fabric::remove(std::size_t cloth) {
+    gone[cloth] = 1;
+    std::fill(inverse_masses.begin() + first_vertex[cloth], inverse_masses.begin() + first_vertex[cloth + 1], 0.0F);
+}
+
+double Fabric::elastic_energy(std::span<const Vec3> positions) const {
+    double sum = 0;
+    for (std::size_t triangle = 0; triangle < rest.triangles.size(); ++triangle) {
+        const auto& [a, b, c] = rest.triangles[triangle];
+        if (is_gone(a)) continue;
+        const Corners at{positions[a], positions[b], positions[c]};
+        const std::size_t block = triangle / CLOTH_LANES;
+        const std::size_t lane = triangle % CLOTH_LANES;
+        Vec3 longer{};
+        Vec3 bent{};
+        for (std::size_t k = 0; k < 3; ++k) {
+            const Vec3 side = at[(k + 2) % 3] - at[(k + 1) % 3];
+            longer[k] = length(side) - membranes[block].rest[k][lane];
+            if (hinges.empty()) continue;
+            const Vec3 flap = positions[hinges[block].vertices[3 + k][lane]] - at[(k + 1) % 3];
+            bent[k] = bend_at(side, area_vector(at), flap) - hinges[block].rest[k][lane];
+        }
+        sum += energy_in(membranes[block], lane, longer) + (hinges.empty() ? 0 : energy_in(hinges[block], lane, bent));
+    }
+    return sum;
 }
 
 bool Fabric::are_near_neighbours(std::uint32_t a, std::uint32_t b) const {

@@ -33,19 +33,40 @@ double longest_of(const Fabric& fabric, std::span<const Vec3> at) {
     return std::sqrt(most);
 }
 
+// A cloth that spans a period stands for an endless one, whose rims there do not touch each other.
+World world_between(const ClothRound& round, std::uint32_t a, std::uint32_t b) {
+    World world = round.scene.world;
+    const Cloth& cloth = round.cloth_at(a);
+    for (std::size_t axis = 0; axis < 3 && &cloth == &round.cloth_at(b); ++axis) {
+        if (cloth.surface->bounds().size()[axis] + cloth.thickness > world.box.size()[axis])
+            world.periodic[axis] = false;
+    }
+    return world;
+}
+
 // Two features that are within reach have two vertices within that radius, which are strangers, or neighbours that are
 // folding over. Smooth cloth has none, and costs no more than this search. Each pair is there both ways, in order.
 std::vector<Edge> find_meetings(const ClothRound& round, std::span<const Vec3> at, double radius) {
     const Fabric& fabric = round.fabric;
     const CellGrid grid(at, 2 * radius);
+    const std::vector<Vec3> images = round.scene.world.image_shifts();
     return collect<Edge>(round.executor, "find folds", at.size(), 512, [&](std::uint32_t a, std::vector<Edge>& found) {
+        if (fabric.is_gone(a)) return;
         const std::size_t first = found.size();
         grid.for_each_near(at[a], radius, [&](std::uint32_t b) {
             const Vec3 rest = fabric.rest.vertices[a] - fabric.rest.vertices[b];
-            if (a != b && (dot(at[a] - at[b], at[a] - at[b]) < unfolded * unfolded * dot(rest, rest) ||
-                           !fabric.are_near_neighbours(a, b)))
+            if (a != b && !fabric.is_gone(b) &&
+                (dot(at[a] - at[b], at[a] - at[b]) < unfolded * unfolded * dot(rest, rest) ||
+                 !fabric.are_near_neighbours(a, b)))
                 found.push_back({a, b});
         });
+        for (const Vec3& image : std::span(images).subspan(1)) {
+            grid.for_each_near(at[a] + image, radius, [&](std::uint32_t b) {
+                if (!fabric.is_gone(b) && length(world_between(round, a, b).separation(at[a], at[b])) <= radius &&
+                    length(at[a] - at[b]) > radius)
+                    found.push_back({a, b});
+            });
+        }
         std::ranges::sort(std::span(found).subspan(first));
     });
 }
@@ -123,25 +144,35 @@ private:
 
 }  // namespace
 
+Vec3 SelfContacts::image_of(const Pair& pair, const ClothRound& round, std::span<const Vec3> positions) {
+    if (!is_periodic(round.scene.world)) return {};
+    const auto& [a, b, c, d] = pair.vertices;
+    const Vec3 way = pair.edges() ? (positions[c] + positions[d] - positions[a] - positions[b]) * 0.5
+                                  : (positions[b] + positions[c] + positions[d]) * (1.0 / 3) - positions[a];
+    return world_between(round, a, d).separation(way, {}) - way;
+}
+
 // Returns the weights that give the way from the second feature's nearest point to the first's.
-std::array<double, 4> SelfContacts::measure(Pair& pair, std::span<const Vec3> positions) {
+std::array<double, 4> SelfContacts::measure(Pair& pair, std::span<const Vec3> positions, const Vec3& image) {
     const auto at = [&](std::size_t k) -> const Vec3& { return positions[pair.vertices[k]]; };
+    const Vec3 origin = at(0) - image;
     std::array<double, 4> weights{};
+    Vec3 way{};
     if (pair.edges()) {
         const Vec3 u = at(1) - at(0);
         const Vec3 v = at(3) - at(2);
-        const Vec3 way = at(2) - at(0);
+        const Vec3 apart = at(2) - origin;
         const Vec3 normal = cross(u, v);
-        const double guess = kernels::share_of(dot(cross(way, v), normal), dot(normal, normal));
-        const double second = kernels::share_of(dot(u * guess - way, v), dot(v, v));
-        const double first = kernels::share_of(dot(way + v * second, u), dot(u, u));
+        const double guess = kernels::share_of(dot(cross(apart, v), normal), dot(normal, normal));
+        const double second = kernels::share_of(dot(u * guess - apart, v), dot(v, v));
+        const double first = kernels::share_of(dot(apart + v * second, u), dot(u, u));
         weights = {1 - first, first, second - 1, -second};
+        way = u * first - apart - v * second;
     } else {
-        const Vec3 shares = nearest_weights({at(1), at(2), at(3)}, at(0));
+        const Vec3 shares = nearest_weights({at(1), at(2), at(3)}, origin);
         weights = {1, -shares[0], -shares[1], -shares[2]};
+        for (std::size_t k = 1; k < 4; ++k) way = way + (at(k) - origin) * weights[k];
     }
-    Vec3 way{};
-    for (std::size_t k = 1; k < 4; ++k) way = way + (at(k) - at(0)) * weights[k];
     pair.distance = length(way);
     pair.normal = pair.distance > 0 ? way * (1 / pair.distance) : Vec3{0, 0, 1};
     return weights;
@@ -157,7 +188,7 @@ void SelfContacts::relist(const ClothRound& round, std::vector<Vec3> anchors, do
     const Meetings meetings(find_meetings(round, anchors_, std::sqrt(reach * reach + longest * longest / 2)),
                             anchors_.size());
     const auto offer = [&](Pair pair, std::vector<Pair>& found) {
-        measure(pair, anchors_);
+        measure(pair, anchors_, image_of(pair, round, anchors_));
         if (pair.distance < reach) found.push_back(pair);
     };
     pairs_ = collect<Pair>(
@@ -184,7 +215,8 @@ Touches SelfContacts::find(const ClothRound& round, const Touches& before) {
     return collect<ClothTouch>(
         round.executor, "cloth-cloth", pairs_.size(), 1024, [&](std::uint32_t index, Touches& found) {
             Pair& pair = pairs_[index];
-            const std::array<double, 4> weights = measure(pair, round.positions);
+            const std::array<double, 4> weights =
+                measure(pair, round.positions, image_of(pair, round, round.positions));
             // Where an edge's end is nearest, that vertex meets the other's triangles in the same place.
             if (pair.edges() && std::ranges::count(weights, 0.0) > 0) return;
             const auto& vertices = pair.vertices;
@@ -206,11 +238,15 @@ bool SelfContacts::is_unsafe(const Pair& pair, const ClothRound& round, std::spa
     const double floor = std::min(least_gap * round.fabric.thinnest, pair.distance);
     // A plane that parts them at both times parts them in between.
     const std::size_t split = pair.edges() ? 2 : 1;
+    const Vec3 image = image_of(pair, round, round.positions);
+    const auto corner = [&](std::size_t k, std::span<const Vec3> at) {
+        return k < split ? at[pair.vertices[k]] : at[pair.vertices[k]] + image;
+    };
     const auto parted_by = [&](std::span<const Vec3> at) {
         double first = HUGE_VAL;
         double second = -HUGE_VAL;
         for (std::size_t k = 0; k < 4; ++k) {
-            const double height = dot(at[pair.vertices[k]] - at[pair.vertices[0]], pair.normal);
+            const double height = dot(corner(k, at) - at[pair.vertices[0]], pair.normal);
             first = k < split ? std::min(first, height) : first;
             second = k < split ? second : std::max(second, height);
         }
@@ -218,12 +254,12 @@ bool SelfContacts::is_unsafe(const Pair& pair, const ClothRound& round, std::spa
     };
     if (parted_by(ends) >= floor && parted_by(round.positions) > 0) return false;
     Pair after = pair;
-    measure(after, ends);
+    measure(after, ends, image);
     if (after.distance < floor) return true;
     collide::Features features{pair.edges()};
     for (std::size_t k = 0; k < 4; ++k) {
-        features.from[k] = round.positions[pair.vertices[k]];
-        features.to[k] = ends[pair.vertices[k]];
+        features.from[k] = corner(k, round.positions);
+        features.to[k] = corner(k, ends);
     }
     return collide::first_contact(features).has_value();
 }

@@ -32,7 +32,9 @@ private:
         bool edges() const { return key >> 63U != 0; }
     };
 
-    static std::array<double, 4> measure(Pair& pair, std::span<const Vec3> positions);
+    // From the second feature to its periodic image that is nearest the first.
+    static Vec3 image_of(const Pair& pair, const ClothRound& round, std::span<const Vec3> positions);
+    static std::array<double, 4> measure(Pair& pair, std::span<const Vec3> positions, const Vec3& image);
     static bool is_unsafe(const Pair& pair, const ClothRound& round, std::span<const Vec3> ends);
 
     std::vector<Vec3> anchors_;

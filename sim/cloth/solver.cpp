@@ -1,7 +1,9 @@
 #include "sim/cloth/solver.hpp"
 
 #include "sim/cloth/ball_contacts.hpp"
+#include "sim/cloth/outline_contacts.hpp"
 #include "sim/cloth/self_contacts.hpp"
+#include "sim/cloth/start.hpp"
 #include "sim/cloth/substeps.hpp"
 #include "sim/cloth/surface_contacts.hpp"
 #include "sim/dem/materials.hpp"
@@ -10,10 +12,26 @@ namespace talus {
 namespace {
 
 constexpr std::int64_t most_substeps_in_round = 32;
-constexpr std::size_t on_surfaces = 0;
-constexpr std::size_t on_balls = 1;
-constexpr std::size_t on_itself = 2;
-constexpr std::array<const char*, 3> touch_names{"surface_touches", "ball_touches", "self_touches"};
+// Of a substep, for what is too fast for the usual one.
+constexpr double most_splitting = 64;
+constexpr std::array saved_touches{
+    std::pair{"surface_touches", &AllTouches::surfaces}, std::pair{"outline_touches", &AllTouches::outlines},
+    std::pair{"ball_touches", &AllTouches::balls}, std::pair{"self_touches", &AllTouches::itself}};
+
+struct RoundLength {
+    std::int64_t substeps;
+    double duration;
+};
+
+// In a round nothing moves by more than about the thickness. The rounds of what is `left` are even.
+RoundLength round_within(double left, double usual_substep, double thickness, double speed) {
+    const double longest = std::clamp(thickness / speed, usual_substep / most_splitting, usual_substep);
+    const double count = std::ceil(left / longest * (1 - 1e-9));
+    const double substep = left / count;
+    const double most = std::clamp(std::floor(thickness / (speed * substep)), 1.0, double{most_substeps_in_round});
+    const double now = std::ceil(count / std::ceil(count / most));
+    return {std::llround(now), now == count ? left : now * substep};
+}
 
 }  // namespace
 
@@ -24,18 +42,24 @@ struct ClothState {
           plan(std::move(given)),
           fabric(scene),
           substeps(executor, plan.place, fabric),
+          outlines(scene, fabric),
           borne(scene.cloths.size()) {}
 
-    ClothRound round_of(double duration) const {
-        return {executor, scene, fabric, positions, velocities, frictions, duration};
+    ClothRound round_of(double duration, double speed = 0, std::span<const BodyOnCloth> bodies = {}) const {
+        return {executor, scene, fabric, positions, velocities, frictions, duration, speed * duration, bodies};
     }
     // With the speed of the fastest vertex, which is not a number after a blow-up.
     std::pair<std::uint32_t, double> fastest() const;
-    void hand_out_impulses(const ClothCompany& company, std::span<const BodyView> bodies);
-    void stop_at_walls(std::span<Vec3> ends, double substep);
+    void find_contacts(const ClothRound& round, double time, std::span<const ClothBall> others);
+    // Of the fastest wall, body or sphere that will touch within the round.
+    double striking_speed(const ClothRound& round, std::span<const ClothBall> others) const;
+    std::vector<ClothTouch*> springs();
     void damp(double duration);
     // False after a blow-up.
-    bool take_round(double time, double duration, std::int64_t count, const ClothCompany& company, double elapsed);
+    bool take_round(const ClothRound& round, double time, std::int64_t count, const ClothCompany& company, double span);
+    // Nothing for one with pins.
+    std::optional<Vec3> centre_of(std::size_t cloth) const;
+    void follow_centres(double time);
 
     Executor& executor;
     const Scene& scene;
@@ -44,10 +68,12 @@ struct ClothState {
     ClothSubsteps substeps;
     SelfContacts self;
     BallContacts balls;
+    OutlineContacts outlines;
     std::vector<double> frictions;
     std::vector<Vec3> positions;  // in whole quanta
     std::vector<Vec3> velocities;
-    std::array<Touches, 3> touches;
+    AllTouches touches;
+    std::vector<Departure> departures;
     std::vector<Vec3> borne;
     ClothTotals totals;
     double last_round = 1;  // its duration
@@ -66,35 +92,38 @@ std::pair<std::uint32_t, double> ClothState::fastest() const {
     return {which, std::sqrt(most)};
 }
 
-void ClothState::hand_out_impulses(const ClothCompany& company, std::span<const BodyView> bodies) {
-    for (const ClothTouch& touch : touches[on_surfaces]) {
-        if (touch.partner < scene.walls.size()) continue;
-        const std::size_t body = touch.partner - scene.walls.size();
-        company.impulses[body].add(impulse_of(touch) * -1, positions[touch.contact.nodes[0]] - bodies[body].pose.shift);
-    }
-    for (const ClothTouch& touch : touches[on_balls]) {
-        ClothBall& ball = company.balls[touch.partner];
-        ball.impulse.add(impulse_of(touch), normal_of(touch) * -ball.radius);
-    }
+void ClothState::find_contacts(const ClothRound& round, double time, std::span<const ClothBall> others) {
+    const std::vector<WallSweep> walls = sweep_walls(scene, plan.walls, time, round.duration);
+    touches.surfaces = find_surface_contacts(round, walls, touches.surfaces);
+    touches.outlines = outlines.find(round, walls, touches.outlines);
+    touches.balls = balls.find(round, others, substeps.first_ball(), touches.balls);
+    touches.itself = self.find(round, touches.itself);
 }
 
-// The spring of one vertex cannot stop all that may crowd behind it, so none goes deeper than its middle.
-void ClothState::stop_at_walls(std::span<Vec3> ends, double substep) {
-    for (ClothTouch& touch : touches[on_surfaces]) {
-        const std::uint32_t vertex = touch.contact.nodes[0];
-        const Vec3 normal = normal_of(touch);
-        const double closing = -dot(velocities[vertex] - vec_at(touch.contact.surface), normal);
-        // Its gap is a substep old.
-        const double beyond =
-            closing * substep - touch.contact.gap - 0.45 * scene.cloths[fabric.cloth_of[vertex]].thickness;
-        if (touch.partner >= scene.walls.size() || beyond <= 0) continue;
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            const double change = normal[axis] * std::max(closing, 0.0);
-            ends[vertex][axis] += std::round(normal[axis] * beyond / fabric.quantum) * fabric.quantum;
-            velocities[vertex][axis] += change;
-            touch.contact.impulse[axis] += static_cast<float>(change * fabric.masses[vertex]);
+double ClothState::striking_speed(const ClothRound& round, std::span<const ClothBall> others) const {
+    double most = 0;
+    const auto offer = [&](const ClothTouch& touch, double speed) {
+        if (speed > most && speed * round.duration > touch.contact.gap) most = speed;
+    };
+    for (const Touches* list : {&touches.surfaces, &touches.outlines}) {
+        for (const ClothTouch& touch : *list) offer(touch, dot(vec_at(touch.contact.surface), normal_of(touch)));
+    }
+    for (const ClothTouch& touch : touches.balls) {
+        if (!others[touch.partner].is_fluid()) offer(touch, -dot(others[touch.partner].velocity, normal_of(touch)));
+    }
+    return most;
+}
+
+std::vector<ClothTouch*> ClothState::springs() {
+    std::vector<ClothTouch*> all;
+    all.reserve(touches.surfaces.size() + touches.outlines.size() + touches.balls.size() + touches.itself.size());
+    for (Touches* list : {&touches.surfaces, &touches.outlines, &touches.balls, &touches.itself}) {
+        const bool has_bodies = list == &touches.surfaces || list == &touches.outlines;
+        for (ClothTouch& touch : *list) {
+            if (!has_bodies || touch.partner < scene.walls.size()) all.push_back(&touch);
         }
     }
+    return all;
 }
 
 // Against air that is still for a pinned cloth, and that a free one carries with it, so that it falls as any body does.
@@ -114,26 +143,23 @@ void ClothState::damp(double duration) {
     }
 }
 
-bool ClothState::take_round(double time, double duration, std::int64_t count, const ClothCompany& company,
-                            double elapsed) {
-    if (held != NONE) {
-        constexpr double rate = 20;  // 1/s
-        const Vec3 way = target - positions[held];
-        velocities[held] = way * std::min(rate, 50 * fabric.longest_edge / (length(way) + fabric.quantum));
-    }
-    const ClothRound round = round_of(duration);
-    std::vector<BodyView> bodies(company.bodies.size());
-    std::ranges::transform(company.bodies, bodies.begin(), [&](const BodyView& body) { return body.after(elapsed); });
-    touches[on_surfaces] =
-        find_surface_contacts(round, sweep_walls(scene, plan.walls, time, duration), bodies, touches[on_surfaces]);
-    touches[on_balls] = balls.find(round, company.balls, substeps.first_ball(), touches[on_balls]);
-    touches[on_itself] = self.find(round, touches[on_itself]);
-    substeps.load(round, count, held, company.balls, touches);
+bool ClothState::take_round(const ClothRound& round, double time, std::int64_t count, const ClothCompany& company,
+                            double span) {
+    const double duration = round.duration;
+    ClothLoads loads{springs(), ClothStops(round, count, company, span, substeps.first_ball(), touches),
+                     ClothDrag(round, company.balls, balls.wettings())};
+    substeps.load(round, count, held, company.balls, loads);
     substeps.run(totals.substeps, count, scene.gravity_at(time));
     std::vector<Vec3> ends = positions;
-    substeps.unload(ends, velocities, company.balls, touches, borne);
-    stop_at_walls(ends, duration / static_cast<double>(count));
-    hand_out_impulses(company, bodies);
+    substeps.unload(ends, velocities, company.balls, loads, borne);
+    loads.stops.hand_out();
+    loads.drag.hand_out(company.balls);
+    for (const ClothTouch& touch : touches.balls) {
+        ClothBall& ball = company.balls[touch.partner];
+        const Vec3 arm = normal_of(touch) * -ball.radius;
+        ball.impulse.add(impulse_of(touch), arm);
+        if (!ball.is_fluid()) ball.spin = ball.spin + cross(arm, impulse_of(touch)) * ball.inverse_moment();
+    }
     if (!(fastest().second * duration < 4 * fabric.longest_edge * static_cast<double>(count))) return false;
     totals.stopped += static_cast<std::int64_t>(self.guard(round, ends, velocities));
     positions = std::move(ends);
@@ -144,12 +170,46 @@ bool ClothState::take_round(double time, double duration, std::int64_t count, co
     return true;
 }
 
+std::optional<Vec3> ClothState::centre_of(std::size_t cloth) const {
+    double mass = 0;
+    Vec3 moment{};
+    for (std::uint32_t vertex = fabric.first_vertex[cloth]; vertex < fabric.first_vertex[cloth + 1]; ++vertex) {
+        if (fabric.inverse_masses[vertex] == 0) return std::nullopt;
+        mass += fabric.masses[vertex];
+        moment = moment + positions[vertex] * fabric.masses[vertex];
+    }
+    return moment * (1 / mass);
+}
+
+// A cloth goes round a periodic world, or leaves, as a whole.
+void ClothState::follow_centres(double time) {
+    for (std::size_t cloth = 0; cloth < scene.cloths.size(); ++cloth) {
+        const std::optional<Vec3> centre = centre_of(cloth);
+        if (!centre) continue;
+        const Vec3 wrapped = scene.world.wrap(*centre);
+        const std::optional<std::size_t> outlet = outlet_at(scene, wrapped, time);
+        const bool leaves = outlet || length(scene.world.box.clamp(wrapped) - wrapped) > scene.cloths[cloth].thickness;
+        if (!leaves && wrapped == *centre) continue;
+        for (std::uint32_t vertex = fabric.first_vertex[cloth]; vertex < fabric.first_vertex[cloth + 1]; ++vertex) {
+            for (std::size_t axis = 0; axis < 3; ++axis)
+                positions[vertex][axis] += std::round((wrapped - *centre)[axis] / fabric.quantum) * fabric.quantum;
+            if (!leaves) continue;
+            velocities[vertex] = {};
+            departures.push_back({plan.first_id + vertex, outlet,
+                                  scene.cloths[cloth].material.value_or(scene.materials.size()), fabric.masses[vertex],
+                                  positions[vertex]});
+        }
+        if (leaves) fabric.remove(cloth);
+        self.relist(round_of(0), positions, SelfContacts::usual_leash(fabric));
+    }
+}
+
 ClothSolver::ClothSolver(Executor& executor, const Scene& scene, const ClothPlan& plan)
     : state_(std::make_unique<ClothState>(executor, scene, plan)) {
     ClothState& state = *state_;
     const Fabric& fabric = state.fabric;
     set_constants();
-    state.positions = fabric.rest.vertices;
+    state.positions = starting_positions(scene, fabric);
     state.velocities.resize(fabric.count());
     for (std::uint32_t vertex = 0; vertex < fabric.count(); ++vertex) {
         for (double& at : state.positions[vertex]) at = std::round(at / fabric.quantum) * fabric.quantum;
@@ -169,15 +229,21 @@ ClothSolver::ClothSolver(Executor& executor, const Scene& scene, const ClothPlan
     state.borne = get_records<Vec3>(saved, "borne", scene.cloths.size());
     state.totals = get_records<ClothTotals>(saved, "totals", 1)[0];
     state.substeps.set_held(get_records<kernels::Tug>(saved, "bending", state.substeps.first_ball()));
-    for (std::size_t k = 0; k < touch_names.size(); ++k)
-        state.touches[k] = get_records<ClothTouch>(saved, touch_names[k]);
+    for (const auto& [name, list] : saved_touches) state.touches.*list = get_records<ClothTouch>(saved, name);
+    const std::vector<std::uint32_t> gone = saved("gone");
+    require(gone.empty() || gone.size() == scene.cloths.size(), "solids.cloth.gone");
+    for (std::size_t cloth = 0; cloth < gone.size(); ++cloth) {
+        if (gone[cloth] != 0) state.fabric.remove(cloth);
+    }
     const std::vector<double> lengths = get_records<double>(saved, "round", 2);
     state.last_round = lengths[0];
     const auto anchors = get_records<Vec3>(saved, "anchors", count);
     require(are_sane(state.positions, state.velocities, state.totals.substeps, anchors, lengths) && lengths[1] >= 0,
             "solids.cloth.positions");
-    for (const ClothTouch& touch : state.touches[on_surfaces])
-        require(touch.contact.nodes[0] < count, "solids.cloth.surface_touches");
+    for (const auto& [name, list] : std::span(saved_touches).first(2)) {
+        for (const ClothTouch& touch : state.touches.*list)
+            require(std::ranges::max(touch.contact.nodes) < count, std::string("solids.cloth.") + name);
+    }
     state.self.relist(state.round_of(0), anchors, lengths[1]);
 }
 
@@ -190,7 +256,8 @@ void ClothSolver::save(const StateSink& put) {
     put_records(put, "borne", state.borne);
     put_records(put, "totals", std::array{state.totals});
     put_records(put, "bending", state.substeps.held());
-    for (std::size_t k = 0; k < touch_names.size(); ++k) put_records(put, touch_names[k], state.touches[k]);
+    for (const auto& [name, list] : saved_touches) put_records(put, name, state.touches.*list);
+    put("gone", state.fabric.gone);
     put_records(put, "round", std::array{state.last_round, state.self.leash()});
     put_records(put, "anchors", state.self.anchors());
 }
@@ -213,22 +280,36 @@ void ClothSolver::set_constants() {
 
 std::optional<std::uint32_t> ClothSolver::advance(double time, double duration, const ClothCompany& company) {
     ClothState& state = *state_;
-    const double count = std::ceil(duration / state.fabric.longest_substep() * (1 - 1e-9));
-    const double substep = duration / count;
-    for (double done = 0; done < count;) {
-        // In a round no vertex moves by more than about the thickness.
-        const double most = std::clamp(std::floor(state.fabric.thinnest / (state.fastest().second * substep)), 1.0,
-                                       double{most_substeps_in_round});
-        const double now = std::ceil((count - done) / std::ceil((count - done) / most));
-        if (!state.take_round(time + done * substep, now * substep, std::llround(now), company, done * substep))
+    const Fabric& fabric = state.fabric;
+    const double substep = duration / std::ceil(duration / fabric.longest_substep() * (1 - 1e-9));
+    for (double left = duration; left > 0 && vertices_present() > 0;) {
+        if (state.held != NONE) {
+            constexpr double rate = 20;  // 1/s
+            const Vec3 way = state.target - state.positions[state.held];
+            state.velocities[state.held] =
+                way * std::min(rate, 50 * fabric.longest_edge / (length(way) + fabric.quantum));
+        }
+        const double now = time + (duration - left);
+        const double speed = state.fastest().second;
+        const ClothRound planned =
+            state.round_of(round_within(left, substep, fabric.thinnest, speed).duration, speed, company.bodies);
+        state.find_contacts(planned, now, company.balls);
+        const RoundLength length =
+            round_within(left, substep, fabric.thinnest, std::max(speed, state.striking_speed(planned, company.balls)));
+        if (!state.take_round(state.round_of(length.duration, speed, company.bodies), now, length.substeps, company,
+                              duration))
             return state.plan.first_id + state.fastest().first;
         if (on_wall_impulse)
-            for_each_wall_force([&](const WallForce& force) { on_wall_impulse(force, now * substep); });
-        done += now;
+            for_each_wall_force([&](const WallForce& force) { on_wall_impulse(force, length.duration); });
+        left -= length.duration;
     }
     state.held = NONE;
+    state.follow_centres(time + duration);
+    if (vertices_present() == 0) state.touches = {};
     return std::nullopt;
 }
+
+std::vector<Departure> ClothSolver::take_departures() { return std::exchange(state_->departures, {}); }
 
 void ClothSolver::pull(std::uint32_t id, const Vec3& target) {
     const std::uint32_t vertex = id - state_->plan.first_id;
@@ -241,6 +322,16 @@ const Fabric& ClothSolver::fabric() const { return state_->fabric; }
 
 std::span<const Vec3> ClothSolver::positions() const { return state_->positions; }
 
+std::size_t ClothSolver::vertices_present() const {
+    const Fabric& fabric = state_->fabric;
+    std::size_t count = 0;
+    for (std::size_t cloth = 0; cloth < fabric.gone.size(); ++cloth)
+        count += fabric.gone[cloth] != 0 ? 0 : fabric.first_vertex[cloth + 1] - fabric.first_vertex[cloth];
+    return count;
+}
+
+double ClothSolver::elastic_energy() const { return state_->fabric.elastic_energy(state_->positions); }
+
 ClothTotals ClothSolver::totals() const { return state_->totals; }
 
 Vec3 ClothSolver::pin_impulse(std::size_t cloth) const { return state_->borne[cloth]; }
@@ -251,15 +342,24 @@ Frame ClothSolver::frame(const FrameRequest& request) const {
     const std::uint32_t first_id = state.plan.first_id;
     const std::uint32_t first = std::clamp(request.first_id, first_id, first_id + fabric.count()) - first_id;
     const std::uint32_t end = std::clamp(request.end_id, first_id, first_id + fabric.count()) - first_id;
-    Frame frame{"cloth", 0, 0, {}, {state.positions.begin() + first, state.positions.begin() + end}, {}};
-    for (std::uint32_t vertex = first; vertex < end; ++vertex) frame.ids.push_back(first_id + vertex);
-    if (end - first == fabric.count()) frame.triangles = fabric.rest.triangles;
+    Frame frame{"cloth", 0, 0, {}, {}, {}};
+    std::vector<std::uint32_t> rows(end - first);
+    for (std::uint32_t vertex = first; vertex < end; ++vertex) {
+        if (fabric.is_gone(vertex)) continue;
+        rows[vertex - first] = static_cast<std::uint32_t>(frame.ids.size());
+        frame.ids.push_back(first_id + vertex);
+        frame.positions.push_back(state.positions[vertex]);
+    }
+    for (std::size_t k = 0; end - first == fabric.count() && k < fabric.rest.triangles.size(); ++k) {
+        const auto& [a, b, c] = fabric.rest.triangles[k];
+        if (!fabric.is_gone(a)) frame.triangles.push_back({rows[a], rows[b], rows[c]});
+    }
     const auto add = [&](FieldId id, const auto& value) {
         if (id != FieldId::radius && std::ranges::count(request.fields, id) == 0) return;
         std::vector<float>& values = frame.fields.emplace_back(Field{id, {}}).values;
-        for (std::uint32_t vertex = first; vertex < end; ++vertex) {
+        for (const std::uint32_t own : frame.ids) {
             for (std::size_t axis = 0; axis < kind_of(id).components(); ++axis)
-                values.push_back(static_cast<float>(value(vertex, axis)));
+                values.push_back(static_cast<float>(value(own - first_id, axis)));
         }
     };
     const auto cloth_at = [&](std::uint32_t vertex) -> const Cloth& {
@@ -276,14 +376,16 @@ Frame ClothSolver::frame(const FrameRequest& request) const {
 
 void ClothSolver::for_each_wall_force(const WallForceVisit& visit) const {
     const ClothState& state = *state_;
-    for (const ClothTouch& touch : state.touches[on_surfaces]) {
-        if (touch.partner >= state.scene.walls.size() || impulse_of(touch) == Vec3{}) continue;
-        const std::uint32_t vertex = touch.contact.nodes[0];
-        const Vec3 force = impulse_of(touch) * (-1 / state.last_round);
-        const Vec3 normal = normal_of(touch);
-        visit({touch.partner, state.positions[vertex], force, -dot(force, normal),
-               slip_of(force, normal, touch.contact.friction, state.velocities[vertex] - vec_at(touch.contact.surface)),
-               touch.contact.stiffness});
+    for (const Touches* list : {&state.touches.surfaces, &state.touches.outlines}) {
+        for (const ClothTouch& touch : *list) {
+            if (touch.partner >= state.scene.walls.size() || impulse_of(touch) == Vec3{}) continue;
+            const ClothPoint point = point_of(touch, false);
+            const Vec3 force = impulse_of(touch) * (-1 / state.last_round);
+            const Vec3 normal = normal_of(touch);
+            const Vec3 velocity = point.of(state.velocities) - vec_at(touch.contact.surface);
+            visit({touch.partner, state.scene.world.wrap(point.of(state.positions)), force, -dot(force, normal),
+                   slip_of(force, normal, touch.contact.friction, velocity), touch.contact.stiffness});
+        }
     }
 }
 

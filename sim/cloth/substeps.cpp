@@ -32,11 +32,8 @@ std::vector<std::uint32_t> corners_and_flaps_in(const Fabric& fabric) {
 }
 
 template <class Visit>
-void for_each_touch(std::span<Touches> lists, const Visit& visit) {
-    std::uint32_t index = 0;
-    for (Touches& list : lists) {
-        for (ClothTouch& touch : list) visit(touch, index++);
-    }
+void for_each_touch(std::span<ClothTouch* const> touches, const Visit& visit) {
+    for (std::uint32_t index = 0; index < touches.size(); ++index) visit(*touches[index], index);
 }
 
 }  // namespace
@@ -79,7 +76,11 @@ ClothSubsteps::ClothSubsteps(Executor& executor, Place place, const Fabric& fabr
       impulses_(executor.buffer<kernels::Tug>("cloth contact impulses")),
       nodes_(executor.buffer<std::uint32_t>("touched nodes")),
       starts_(executor.buffer<std::uint32_t>("touched nodes")),
-      shares_(executor.buffer<kernels::ContactShare>("touched nodes")) {
+      shares_(executor.buffer<kernels::ContactShare>("touched nodes")),
+      wet_(executor.buffer<kernels::WetVertex>("wet vertices")),
+      stops_(executor.buffer<kernels::ClothStop>("cloth stops")),
+      islands_(executor.buffer<std::uint32_t>("cloth stops")),
+      rotors_(executor.buffer<kernels::Rotor>("cloth stops")) {
     step_.quantum = static_cast<float>(fabric.quantum);
     step_.vertices = fabric.count();
     for (std::uint32_t vertex = 0; vertex < fabric.count(); ++vertex) {
@@ -93,12 +94,12 @@ std::vector<kernels::Tug> ClothSubsteps::held() {
 }
 
 void ClothSubsteps::load(const ClothRound& round, std::int64_t substeps, std::uint32_t held,
-                         std::span<const ClothBall> balls, std::span<Touches> touches) {
+                         std::span<const ClothBall> balls, const ClothLoads& loads) {
     substeps_ = substeps;
     duration_ = round.duration;
     step_.duration = static_cast<float>(round.duration / static_cast<double>(substeps));
     step_.stretch_lead = static_cast<float>(lead_in_steps * step_.duration);
-    flights_.renew(padded_ + balls.size());
+    flights_.renew(padded_ + balls.size() + loads.stops.body_flights.size());
     const auto knots = executor_.write(knots_);
     const auto leads = executor_.write(leads_);
     const auto flights = executor_.write(flights_);
@@ -116,16 +117,24 @@ void ClothSubsteps::load(const ClothRound& round, std::int64_t substeps, std::ui
         collide::store(balls[k].velocity, flights[padded_ + k].velocity);
         flights[padded_ + k].inverse_mass = static_cast<float>(balls[k].inverse_mass);
     }
+    std::ranges::copy(loads.stops.body_flights, flights.subspan(padded_ + balls.size()).begin());
     if (!pins_.empty()) {
         const auto borne = executor_.write(borne_);
         for (const std::uint32_t pin : pins_) borne[pin] = {};
     }
-    load_contacts(flights, balls, touches);
+    load_contacts(flights, balls, loads.springs);
+    wet_.renew(0);
+    if (!loads.drag.vertices.empty()) executor_.assign(wet_, loads.drag.vertices);
+    stops_.renew(0);
+    if (loads.stops.stops.empty()) return;
+    executor_.assign(stops_, loads.stops.stops);
+    executor_.assign(islands_, loads.stops.islands);
+    executor_.assign(rotors_, loads.stops.rotors);
 }
 
 // Each node shares its stiffness out among its contacts, so that no number of them makes it unstable.
 void ClothSubsteps::load_contacts(std::span<const kernels::Flight> flights, std::span<const ClothBall> balls,
-                                  std::span<Touches> touches) {
+                                  std::span<ClothTouch* const> touches) {
     std::vector<float> crowding(flights.size());
     std::vector<std::uint32_t> places(flights.size());
     std::size_t count = 0;
@@ -193,6 +202,12 @@ void ClothSubsteps::run(std::int64_t number, std::int64_t substeps, const Vec3& 
     }
     tasks.push_back(kernel_task(place_, "move cloth", TALUS_KERNEL(move_cloth), vertices, step_, stretching_.first_row,
                                 stretching_.rows, stretching_.tugs, held_, knots_, leads_, flights_, borne_));
+    if (wet_.size() > 0)
+        tasks.push_back(kernel_task(place_, "drag cloth", TALUS_KERNEL(drag_cloth), {wet_.size(), 1024}, step_, wet_,
+                                    flights_, knots_, leads_, borne_));
+    if (stops_.size() > 0)
+        tasks.push_back(kernel_task(place_, "stop cloth", TALUS_KERNEL(stop_cloth), {islands_.size() - 1, 512}, step_,
+                                    islands_, stops_, flights_, rotors_, knots_, leads_, borne_));
     for (std::int64_t substep = 0; substep < substeps; ++substep) {
         if (hinges_.size() > 0 && (number + substep) % hold == 0) {
             executor_.launch(place_, "bend cloth", TALUS_KERNEL(bend_cloth),
@@ -207,7 +222,7 @@ void ClothSubsteps::run(std::int64_t number, std::int64_t substeps, const Vec3& 
 }
 
 void ClothSubsteps::unload(std::span<Vec3> positions, std::span<Vec3> velocities, std::span<ClothBall> balls,
-                           std::span<Touches> touches, std::span<Vec3> borne) {
+                           ClothLoads& loads, std::span<Vec3> borne) {
     const auto knots = executor_.read(knots_);
     const auto flights = executor_.read(flights_);
     for_items(executor_, "unload cloth", fabric_.count(), 2 * vertex_grain, [&](std::uint32_t vertex) {
@@ -226,8 +241,10 @@ void ClothSubsteps::unload(std::span<Vec3> positions, std::span<Vec3> velocities
     }
     if (contacts_.size() > 0) {
         const auto contacts = executor_.read(contacts_);
-        for_each_touch(touches, [&](ClothTouch& touch, std::uint32_t index) { touch.contact = contacts[index]; });
+        for_each_touch(loads.springs, [&](ClothTouch& touch, std::uint32_t index) { touch.contact = contacts[index]; });
     }
+    if (wet_.size() > 0) std::ranges::copy(executor_.read(wet_), loads.drag.vertices.begin());
+    if (stops_.size() > 0) std::ranges::copy(executor_.read(stops_), loads.stops.stops.begin());
     if (pins_.empty()) return;
     const auto on_pins = executor_.read(borne_);
     const Vec3 fall = Vec3{step_.gravity[0], step_.gravity[1], step_.gravity[2]} * duration_;

@@ -1,11 +1,18 @@
 // The cloths' buffers, and the kernels that take them through the substeps of a round.
 #pragma once
 
-#include "sim/cloth/solver.hpp"
-#include "sim/cloth/touch.hpp"
+#include "sim/cloth/drag.hpp"
+#include "sim/cloth/stops.hpp"
 #include "sim/search/scan.hpp"
 
 namespace talus {
+
+// What acts on the cloths in a round.
+struct ClothLoads {
+    std::vector<ClothTouch*> springs;
+    ClothStops stops;
+    ClothDrag drag;
+};
 
 class ClothSubsteps {
 public:
@@ -14,14 +21,14 @@ public:
     // The balls are the nodes from this one on.
     std::uint32_t first_ball() const { return padded_; }
 
-    // `held` is a vertex that keeps its velocity, or NONE. The contacts get their stiffnesses.
+    // `held` is a vertex that keeps its velocity, or NONE. The springs get their stiffnesses.
     void load(const ClothRound& round, std::int64_t substeps, std::uint32_t held, std::span<const ClothBall> balls,
-              std::span<Touches> touches);
+              const ClothLoads& loads);
     // `number` counts the substeps before these.
     void run(std::int64_t number, std::int64_t substeps, const Vec3& gravity);
-    // Takes the vertices, the balls and the contacts to the round's end. `borne` gets the impulses on pins, by cloth.
-    void unload(std::span<Vec3> positions, std::span<Vec3> velocities, std::span<ClothBall> balls,
-                std::span<Touches> touches, std::span<Vec3> borne);
+    // Takes the vertices, the balls and the loads to the round's end. `borne` gets the impulses on pins, by cloth.
+    void unload(std::span<Vec3> positions, std::span<Vec3> velocities, std::span<ClothBall> balls, ClothLoads& loads,
+                std::span<Vec3> borne);
 
     // The bending forces that are being held.
     std::vector<kernels::Tug> held();
@@ -37,7 +44,7 @@ private:
 
     Gathering gathering_of(std::span<const std::uint32_t> vertices, const char* name);
     void load_contacts(std::span<const kernels::Flight> flights, std::span<const ClothBall> balls,
-                       std::span<Touches> touches);
+                       std::span<ClothTouch* const> touches);
 
     Executor& executor_;
     Place place_;
@@ -61,6 +68,10 @@ private:
     Words nodes_;
     Words starts_;
     Buffer<kernels::ContactShare> shares_;
+    Buffer<kernels::WetVertex> wet_;
+    Buffer<kernels::ClothStop> stops_;
+    Words islands_;
+    Buffer<kernels::Rotor> rotors_;
 };
 
 }  // namespace talus

@@ -1,14 +1,12 @@
 // The vertices of cloths against walls and exact bodies.
 #pragma once
 
-#include "sim/body_view.hpp"
 #include "sim/cloth/touch.hpp"
 #include "sim/walls/moving_walls.hpp"
 
 namespace talus {
 
 // A partner is the place of a wall, or after those of a body.
-Touches find_surface_contacts(const ClothRound& round, std::span<const WallSweep> walls,
-                              std::span<const BodyView> bodies, const Touches& before);
+Touches find_surface_contacts(const ClothRound& round, std::span<const WallSweep> walls, const Touches& before);
 
 }  // namespace talus

@@ -1,52 +1,108 @@
 #include "sim/coupling/cloth_bodies.hpp"
 
+#include "sim/cloth/touch.hpp"
+
 namespace talus {
 namespace {
 
-// Their keys follow those of spheres and of fluid.
-constexpr std::uint64_t first_corner_key = std::uint64_t{1} << 62U;
+Vec3 no_longer_than(const Vec3& vector, double most) {
+    return length(vector) > most ? vector * (most / length(vector)) : vector;
+}
 
 }  // namespace
 
 double longest_span_on_cloth(const Scene& scene, double cloth_substep) {
     double heaviest = 0;
-    for (const Cloth& cloth : scene.cloths) heaviest = std::max(heaviest, cloth.area_density);
+    double thinnest = HUGE_VAL;
+    for (const Cloth& cloth : scene.cloths) {
+        heaviest = std::max(heaviest, cloth.area_density);
+        thinnest = std::min(thinnest, cloth.thickness);
+    }
     double ratio = HUGE_VAL;
+    double least = HUGE_VAL;
+    double most = 0;
     for (const BodyGroup& body : scene.bodies) {
         if (body.fixed || body.is_particles()) continue;
         const double mass = scene.materials[body.material].density.value_or(0) * body.form->mass.volume;
         ratio = std::min(ratio, mass / (heaviest * body.form->surface.area() / 2));
+        least = std::min(least, mass);
+        most = std::max(most, mass);
     }
-    return cloth_substep * std::max(std::min(std::sqrt(ratio), ratio), 0.25);
+    // A stop holds a body by that body's own mass, so a heavy one on top presses it in: by a tenth of the thickness.
+    const double pressing = most > least ? length(scene.world.gravity) * (most / least - 1) : 0;
+    const double loaded = std::max(std::sqrt(0.1 * thinnest * stop_recovery / pressing), cloth_substep);
+    return std::min(cloth_substep * std::max(std::min(std::sqrt(ratio), ratio), 0.25), loaded);
 }
 
-void add_corners(const Fabric& fabric, std::span<const BodyView> bodies, double span, std::vector<ClothBall>& balls) {
-    for (std::uint32_t index = 0; index < bodies.size(); ++index) {
-        const BodyView& body = bodies[index];
-        const kernels::Shape& shape = body.form->shape;
-        if (shape.kind == FIELD_SHAPE ? shape.core > fabric.longest_edge : shape.radius > 2 * fabric.longest_edge)
-            continue;
-        // A thin concave body has many points, of which one in each group is enough.
-        const std::vector<kernels::Feeler>& feelers = body.form->feelers;
-        for (std::size_t k = 1; k < feelers.size(); ++k) {
-            if (feelers[k].count > 0 || (shape.kind == FIELD_SHAPE && feelers[k - 1].count == 0)) continue;
-            // A ball just within the corner, since a point has no side.
-            const Vec3 tip{feelers[k].at[0], feelers[k].at[1], feelers[k].at[2]};
-            const Vec3 inward = Vec3{feelers[k].root[0], feelers[k].root[1], feelers[k].root[2]} - tip;
-            const double sunk = feelers[k].radius > 0 ? 0 : std::min(fabric.thickest, length(inward));
-            const Vec3 arm = body.pose.rotation(sunk > 0 ? tip + unit(inward) * sunk : tip);
-            balls.push_back({first_corner_key | std::uint64_t{body.id} << 24U | k, body.pose.shift + arm,
-                             body.velocity_at(arm), body.spin, feelers[k].radius + sunk, 0, span,
-                             static_cast<std::uint32_t>(body.material), index});
+std::span<BodyOnCloth> BodiesOnCloth::lend(std::span<const BodyView> bodies, const Vec3& gravity) {
+    lent_.clear();
+    auto gain = gains_.begin();
+    for (const BodyView& body : bodies) {
+        while (gain != gains_.end() && gain->id < body.id) ++gain;
+        if (gain != gains_.end() && gain->id == body.id) {
+            lent_.push_back({body, gain->acceleration, gain->angular_acceleration});
+        } else {
+            lent_.push_back({body, body.mass > 0 ? gravity : Vec3{}});
         }
     }
+    return lent_;
 }
 
-void take_corners(std::span<const ClothBall> corners, std::span<const BodyView> bodies, std::span<Wrench> impulses) {
-    for (const ClothBall& corner : corners) {
-        impulses[corner.place].add(corner.impulse.force, corner.position - bodies[corner.place].pose.shift);
-        impulses[corner.place].torque = impulses[corner.place].torque + corner.impulse.torque;
+void BodiesOnCloth::give_back(std::span<const BodyView> bodies, double span, RigidSolver& rigid) const {
+    for (std::size_t k = 0; k < lent_.size(); ++k) {
+        const BodyView& start = bodies[k];
+        const BodyOnCloth& end = lent_[k];
+        if (end.impulse.force == Vec3{} && end.impulse.torque == Vec3{}) continue;
+        rigid.push(start.id, end.impulse);
+        // That solver spreads the impulse evenly, and would end elsewhere after one that came early or late.
+        rigid.displace(start.id,
+                       end.view.pose.shift - start.pose.shift - (start.velocity + end.view.velocity) * (span / 2),
+                       end.turned - (start.spin + end.view.spin) * (span / 2));
     }
+}
+
+// More than gravity's is an impact, which will not come again, or else a load. A body on a cloth learns of that slowly,
+// since the cloth's answer moves the load too: faster than by its share of their inertia, the two would swing.
+void BodiesOnCloth::learn(std::span<const BodyView> before, std::span<const BodyView> after, double span,
+                          const Vec3& gravity) {
+    double mass = 0;
+    Vec3 centre{};
+    for (const BodyView& body : after) {
+        mass += body.mass;
+        centre = centre + body.pose.shift * body.mass;
+    }
+    const auto moment_about = [](const Vec3& point, const Vec3& at, double of) {
+        return of * dot(at - point, at - point);
+    };
+    centre = centre * (mass > 0 ? 1 / mass : 0);
+    double moment = 0;
+    for (const BodyView& body : after)
+        moment += std::ranges::max(body.moments()) + moment_about(centre, body.pose.shift, body.mass);
+    gains_.clear();
+    std::size_t k = 0;
+    for (const BodyView& body : after) {
+        while (before[k].id < body.id) ++k;
+        if (body.mass == 0) continue;
+        const BodyOnCloth& lent = lent_[k];
+        const auto next = [&](const Vec3& expected, const Vec3& gained, double usual, double share) {
+            const Vec3 seen = gained * (1 / span);
+            if (lent.impulse.force == Vec3{}) return no_longer_than(seen, usual);
+            return no_longer_than(expected + no_longer_than((seen - expected) * share, usual) * 0.25, usual / share);
+        };
+        gains_.push_back(
+            {body.id,
+             next(lent.acceleration, body.velocity - before[k].velocity - lent.impulse.force * (1 / body.mass),
+                  length(gravity), body.mass / mass),
+             next(lent.angular_acceleration, body.spin - before[k].spin - spin_from(body, lent.impulse.torque),
+                  length(gravity) / body.reach(),
+                  std::ranges::min(body.moments()) / (moment + moment_about(body.pose.shift, centre, mass)))});
+    }
+}
+
+void BodiesOnCloth::restore(const StateSource& saved) {
+    gains_ = get_records<Gain>(saved, "body_gains");
+    for (const Gain& gain : gains_)
+        require(are_sane(gain.acceleration, gain.angular_acceleration), "solids.body_gains");
 }
 
 }  // namespace talus

@@ -1,16 +1,37 @@
-// What cloths and exact bodies need beyond the contacts of vertices with the bodies' surfaces.
+// Exact bodies on cloths. The cloth's solver takes them through a span first, and their own then follows with what that
+// has given them.
 #pragma once
 
-#include "sim/cloth/fabric.hpp"
 #include "sim/cloth/solver.hpp"
+#include "sim/rigid/solver.hpp"
 
 namespace talus {
 
-// The longest step of the bodies at which the springs of a cloth pinched under one of them are stable.
+// The longest step of the bodies at which they stay on top of a cloth, whatever presses them.
 double longest_span_on_cloth(const Scene& scene, double cloth_substep);
 
-// Appends the corners of bodies, and the ends of small round ones, as balls. These would slip between the vertices.
-void add_corners(const Fabric& fabric, std::span<const BodyView> bodies, double span, std::vector<ClothBall>& balls);
-void take_corners(std::span<const ClothBall> corners, std::span<const BodyView> bodies, std::span<Wrench> impulses);
+class BodiesOnCloth {
+public:
+    // At the start of a span. Each is expected to speed up by all but the cloths as it did in the last.
+    std::span<BodyOnCloth> lend(std::span<const BodyView> bodies, const Vec3& gravity);
+    // After the cloths' advance, and before the step of the bodies, which are as they were lent.
+    void give_back(std::span<const BodyView> bodies, double span, RigidSolver& rigid) const;
+    // After that step.
+    void learn(std::span<const BodyView> before, std::span<const BodyView> after, double span, const Vec3& gravity);
+
+    void save(const StateSink& put) const { put_records(put, "body_gains", gains_); }
+    void restore(const StateSource& saved);
+
+private:
+    // Checkpoints keep it.
+    struct Gain {
+        std::uint64_t id;
+        Vec3 acceleration;
+        Vec3 angular_acceleration;
+    };
+
+    std::vector<BodyOnCloth> lent_;
+    std::vector<Gain> gains_;  // by id
+};
 
 }  // namespace talus

@@ -10,7 +10,7 @@ namespace talus {
 class ClothNearness {
 public:
     // Queries are quickest with about that reach.
-    ClothNearness(const ClothSolver& cloth, double usual_reach) {
+    ClothNearness(const ClothSolver& cloth, const World& world, double usual_reach) : images_(world.image_shifts()) {
         const std::span<const Vec3> at = cloth.positions();
         for (const auto& [a, b] : cloth.fabric().edges) beyond_ = std::max(beyond_, dot(at[a] - at[b], at[a] - at[b]));
         // No point of a triangle is further from all its corners.
@@ -20,11 +20,13 @@ public:
 
     bool is_within(const Vec3& point, double reach) const {
         bool found = false;
-        grid_.for_each_near(point, reach + beyond_, [&](std::uint32_t) { found = true; });
+        for (const Vec3& image : images_)
+            grid_.for_each_near(point + image, reach + beyond_, [&](std::uint32_t) { found = true; });
         return found;
     }
 
 private:
+    std::vector<Vec3> images_;
     double beyond_ = 0;
     CellGrid grid_;
 };

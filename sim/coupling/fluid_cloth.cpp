@@ -1,6 +1,7 @@
 #include "sim/coupling/fluid_cloth.hpp"
 
 #include "scheduler/parallel.hpp"
+#include "sim/cloth/drag.hpp"
 #include "sim/coupling/cloth_nearness.hpp"
 #include "sim/sph/state.hpp"
 
@@ -27,10 +28,10 @@ std::vector<ClothBall> fluid_near_cloth(FluidSolver& fluid, const ClothSolver& c
     FluidState& s = fluid.state();
     const double spacing = s.settings.spacing;
     const double span = s.plan.span();
-    const double reach = spacing + 2 * s.progress.speed * span;
+    const double reach = no_drag_beyond * spacing + 2 * s.progress.speed * span;
     // Its contacts do not spin it, so they can be stiffer than a grain's, unless their push comes a drift late.
     const double period = (s.settings.method == SphMethod::dfsph ? 1.3 : 0.7) * span;
-    const ClothNearness nearness(cloth, reach);
+    const ClothNearness nearness(cloth, s.space.world, reach);
     const auto ids = s.executor.read(s.cloud.ids);
     const auto spots = s.executor.read(s.cloud.spots);
     const auto flows = s.executor.read(s.flows);
@@ -48,7 +49,7 @@ std::vector<ClothBall> fluid_near_cloth(FluidSolver& fluid, const ClothSolver& c
                              spacing / 2,
                              1 / (liquid.density * liquid.volume * spacing * spacing * spacing),
                              period,
-                             NONE,
+                             first_fluid_material + (tag & FLUID_BITS),
                              i});
         });
     std::ranges::sort(balls, {}, &ClothBall::key);

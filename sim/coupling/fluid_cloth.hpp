@@ -1,5 +1,6 @@
-// A fluid against cloths. Its particles near them are balls for the cloth to push over a span, and then it takes the
-// impulses. A face with the fluid's own pressure would throw a cloth about, which weighs a fiftieth of a layer.
+// A fluid against cloths. Its particles near them are balls for the cloth to push and drag over a span, and then it
+// takes the impulses. A face with the fluid's own pressure would throw a cloth about, which weighs a fiftieth of a
+// layer.
 #pragma once
 
 #include "sim/cloth/solver.hpp"

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "sim/coupling/cloth_bodies.hpp"
 #include "sim/coupling/cloth_nearness.hpp"
 #include "sim/dem/time_step.hpp"
 #include "sim/mpm/settings.hpp"
@@ -44,10 +43,6 @@ void plan_for_solids(const Scene& scene, GranularSettings& settings, Notes& note
                 fmt::format("{}: the cloths need substeps of {:.2g} s, which is slow; lower stretch or bending, or use "
                             "larger triangles of even size",
                             scene.cloths[0].origin.text(), substep));
-        if (scene.world.periodic != std::array{false, false, false})
-            notes.push_back(
-                scene.cloths[0].origin.text() +
-                ": a cloth does not wrap round periodic faces, and touches only what is on its side of them");
     }
     if (!scene.time.step) settings.step = std::min(settings.step, rounded_down(longest));
 }
@@ -84,11 +79,12 @@ Solids::Solids(const Setting& setting, const StateSource& saved)
         pace_.ticks > 0 && pace_.ticks <= INT32_MAX && pace_.parts > 0 && pace_.parts <= INT32_MAX && pace_.slack >= 0,
         "solids.pace");
     for (const ClothBall& ball : wet_balls_)
-        require(ball.material == NONE && ball.period > 0 && are_sane(ball.position, ball.velocity) &&
-                    !scene.fluids.empty() && is_within(ball.radius, 0, scene.fluids[0].spacing),
+        require(ball.is_fluid() && ball.period > 0 && are_sane(ball.position, ball.velocity) && !scene.fluids.empty() &&
+                    is_within(ball.radius, 0, scene.fluids[0].spacing),
                 "solids.wet_balls");
     if (!scene.cloths.empty())
         cloth_ = std::make_unique<ClothSolver>(setting.executor, scene, cloth_plan(), under("cloth.", saved));
+    on_cloth_.restore(saved);
     if (!scene.has_exact_bodies()) return;
     rigid_ = std::make_unique<RigidSolver>(setting.executor, scene, rigid_plan(), under("rigid.", saved));
     if (scene.has_spheres()) grains_.emplace(setting.executor, scene, tick(), span()).restore(saved);
@@ -99,6 +95,7 @@ void Solids::save(const StateSink& put) {
     put_records(put, "pace", std::array{pace_});
     put_records(put, "wet_balls", wet_balls_);
     put_records(put, "cloth_loads", cloth_loads_);
+    if (cloth_) on_cloth_.save(put);
     if (cloth_) cloth_->save(under("cloth.", put));
     if (rigid_) rigid_->save(under("rigid.", put));
     if (grains_) grains_->save(put);
@@ -148,7 +145,7 @@ bool Solids::watch_spheres(std::span<const BodyView> bodies) {
     const double margin = spheres.roam() + 1.2 * pace_.slack;
     const BodyGrid grid(world, bodies);
     std::optional<ClothNearness> nearness;
-    if (cloth_) nearness.emplace(*cloth_, margin + pace_.slack);
+    if (cloth_) nearness.emplace(*cloth_, world, margin + pace_.slack);
     spheres.watch([&](const Vec3& centre, double radius) {
         bool near = nearness && nearness->is_within(centre, radius + margin);
         grid.for_each_near(centre, radius + margin, [&](std::uint32_t k) {
@@ -182,22 +179,20 @@ std::vector<ClothBall> Solids::balls_of(std::span<const WatchedSphere> spheres) 
 
 std::optional<std::uint32_t> Solids::catch_up(std::span<const WatchedSphere> spheres) {
     std::vector<ClothBall> balls = cloth_ ? balls_of(spheres) : std::vector<ClothBall>{};
-    const std::size_t corners = balls.size();
     for (std::int64_t part = 0; part < pace_.parts; ++part) {
         const double time =
             static_cast<double>(setting_.spheres->steps() - pace_.ticks) * tick() + static_cast<double>(part) * span();
+        const Vec3 gravity = setting_.scene.gravity_at(time + span() / 2);
         if (cloth_) {
-            std::vector<Wrench> impulses(bodies_.size());
-            add_corners(cloth_->fabric(), bodies_, span(), balls);
-            if (const auto wild = cloth_->advance(time, span(), {bodies_, impulses, balls})) return wild;
-            take_corners(std::span(balls).subspan(corners), bodies_, impulses);
-            balls.resize(corners);
-            for (std::size_t body = 0; body < bodies_.size(); ++body) rigid_->push(bodies_[body].id, impulses[body]);
+            if (const auto wild = cloth_->advance(time, span(), {on_cloth_.lend(bodies_, gravity), balls})) return wild;
         }
         if (!rigid_) continue;
+        if (cloth_) on_cloth_.give_back(bodies_, span(), *rigid_);
         for (const auto& [id, load] : outside_loads_) rigid_->push(static_cast<std::uint32_t>(id), load * span());
         if (const auto wild = rigid_->step(time)) return wild;
+        const std::vector<BodyView> before = std::exchange(bodies_, {});
         see_bodies();
+        if (cloth_) on_cloth_.learn(before, bodies_, span(), gravity);
     }
     if (!cloth_) return std::nullopt;
     cloth_loads_.clear();
@@ -246,8 +241,9 @@ void Solids::set_outside_loads(std::span<const OutsideLoad> loads) {
 
 SolidObstacles Solids::obstacles() const {
     std::vector<SolidObstacles::Surface> cloths;
-    if (cloth_) {
-        Mesh mesh{{cloth_->positions().begin(), cloth_->positions().end()}, cloth_->fabric().rest.triangles};
+    if (cloth_ && cloth_->vertices_present() > 0) {
+        Frame frame = cloth_->frame({.fields = {}});
+        Mesh mesh{std::move(frame.positions), std::move(frame.triangles)};
         cloths.push_back({std::make_shared<const TriangleGrid>(std::move(mesh)), cloth_->fabric().thickest});
     }
     return {setting_.scene.world, bodies(), std::move(cloths)};

@@ -4,7 +4,7 @@
 // a body keep its speeds, which gets its impulses in its next step, and feels a steady force from a cloth.
 #pragma once
 
-#include "sim/cloth/solver.hpp"
+#include "sim/coupling/cloth_bodies.hpp"
 #include "sim/coupling/grains_bodies.hpp"
 #include "sim/coupling/granular_handle.hpp"
 #include "sim/rigid/solver.hpp"
@@ -80,6 +80,7 @@ private:
     std::unique_ptr<ClothSolver> cloth_;
     std::optional<GrainsOnBodies> grains_;
     std::vector<BodyView> bodies_;  // after their last step, where something touches them
+    BodiesOnCloth on_cloth_;
     std::vector<ClothBall> wet_balls_;
     std::vector<HeldLoad> outside_loads_;
     std::vector<HeldLoad> cloth_loads_;  // on spheres, by id

@@ -23,6 +23,32 @@ std::vector<double> measure_joint(const JointProbe& probe, const RigidSolver& so
     return values_of(probe.quantity == JointProbe::Quantity::force ? load.force : load.torque);
 }
 
+const ClothSolver* cloth_among(const Solvers& solvers) {
+    return solvers.solids != nullptr ? solvers.solids->cloth() : nullptr;
+}
+
+// Each vertex as the sphere with its volume, and with the material of its cloth.
+Frame with_vertices(Frame spheres, const Frame& vertices, const Scene& scene) {
+    for (std::size_t row = 0; row < vertices.ids.size(); ++row) {
+        const Cloth& cloth = scene.cloths[static_cast<std::size_t>(vertices.find(FieldId::material)[row])];
+        const double mass = vertices.find(FieldId::mass)[row];
+        spheres.ids.push_back(vertices.ids[row]);
+        spheres.positions.push_back(vertices.positions[row]);
+        for (auto& [id, values] : spheres.fields) {
+            Vec3 value{};
+            if (id == FieldId::velocity) value = vertices.vector(id, row);
+            if (id == FieldId::mass) value[0] = mass;
+            if (id == FieldId::material)
+                value[0] = static_cast<double>(cloth.material.value_or(scene.materials.size()));
+            if (id == FieldId::radius)
+                value[0] = std::cbrt(0.75 / std::numbers::pi * mass / cloth.area_density * cloth.thickness);
+            for (std::size_t k = 0; k < kind_of(id).components(); ++k) values.push_back(static_cast<float>(value[k]));
+        }
+    }
+    order_by_id(spheres);
+    return spheres;
+}
+
 double measure_energy(EnergyProbe::Form form, const Frame& frame, const Energies& of_motion, const Scene& scene,
                       const Solvers& solvers) {
     double elastic = 0;
@@ -32,6 +58,7 @@ double measure_energy(EnergyProbe::Form form, const Frame& frame, const Energies
         elastic = solvers.continua->elastic_energy();
     } else if (form == EnergyProbe::Form::elastic || form == EnergyProbe::Form::total) {
         solvers.spheres.for_each_contact(Partners::all, [&](const Contact& contact) { elastic += contact.energy; });
+        if (const ClothSolver* cloth = cloth_among(solvers)) elastic += cloth->elastic_energy();
     }
     const auto [kinetic, rotational, potential] = of_motion;
     return solvers.spheres.ranks().sum(
@@ -71,11 +98,14 @@ std::vector<std::string> probe_columns(const Scene& scene) {
 
 struct Probes::Seen {
     std::vector<BodyView> bodies;
-    Frame spheres;  // with the bodies
+    Frame spheres;                    // with the bodies
+    std::optional<Frame> with_cloth;  // and its vertices, for regions and flows
     Energies solid_energies;
     Frame fluids;
     Frame points;
     std::vector<Departure> pending;
+
+    const Frame& solids() const { return with_cloth ? *with_cloth : spheres; }
 };
 
 Probes::Seen Probes::look(const Solvers& solvers, double time) {
@@ -92,12 +122,17 @@ Probes::Seen Probes::look(const Solvers& solvers, double time) {
     if (has.operator()<EnergyProbe>())
         seen.solid_energies = energies_of(seen.spheres, gravity) + energies_of(seen.bodies, gravity);
     if (needs_spheres) add_as_spheres(seen.spheres, seen.bodies);
+    if (const ClothSolver* cloth = needs_spheres ? cloth_among(solvers) : nullptr) {
+        const Frame vertices = cloth->frame(request);
+        seen.solid_energies = seen.solid_energies + energies_of(vertices, gravity);
+        seen.with_cloth = with_vertices(seen.spheres, vertices, scene_);
+    }
     if (needs_frame(scene_, Matter::fluids)) seen.fluids = solvers.fluid->frame(request);
     if (fluid_traffic.has_surfaces()) fluid_traffic.see(with_volumes_for_masses(seen.fluids, scene_), {});
     if (needs_frame(scene_, Matter::continua)) seen.points = solvers.continua->frame(request);
     continuum_traffic.see(seen.points, {});
     seen.pending = solvers.spheres.pending_departures();
-    traffic.see(seen.spheres, seen.pending);
+    traffic.see(seen.solids(), seen.pending);
     return seen;
 }
 
@@ -148,7 +183,8 @@ ProbeRow Probes::sample(const Solvers& solvers, double time) {
         if (const auto* reach = std::get_if<RunOutProbe>(&probe.kind))
             add({run_out_of(*reach, frame, scene_.world, solver.ranks())});
         if (const auto* region = std::get_if<RegionProbe>(&probe.kind))
-            add(measure_region(*region, probe.material, frame, scene_.world, solver.ranks()));
+            add(measure_region(*region, probe.material, of_spheres ? seen.solids() : frame, scene_.world,
+                               solver.ranks()));
         if (std::holds_alternative<FlowProbe>(probe.kind)) add_flow(own.crossed(index));
         if (const auto* outlet = std::get_if<OutletProbe>(&probe.kind))
             add_flow((of_spheres ? own.outlets(seen.pending) : own.outlets({}))[outlet->outlet].mass);

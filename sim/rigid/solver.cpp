@@ -300,6 +300,13 @@ void RigidSolver::push(std::uint32_t id, const Wrench& impulse) {
     if (impulse.force != Vec3{} || impulse.torque != Vec3{}) body.quiet = 0;
 }
 
+void RigidSolver::displace(std::uint32_t id, const Vec3& shift, const Vec3& turn) {
+    const std::uint32_t place = id - state_->plan.first_id;
+    if (place >= places_.size() || !state_->moves(places_[place])) return;
+    Pose& pose = state_->bodies[places_[place]].pose;
+    pose = {Rotation::about(turn) * pose.rotation, pose.shift + shift};
+}
+
 void RigidSolver::pull(std::uint32_t id, const Vec3& target) {
     const RigidState& state = *state_;
     const std::uint32_t place = id - state.plan.first_id;

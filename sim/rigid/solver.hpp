@@ -51,6 +51,8 @@ public:
     void push(std::uint32_t id, const Wrench& impulse);
     // Likewise, as a hand would that draws it towards a point.
     void pull(std::uint32_t id, const Vec3& target);
+    // Moves and turns one before the next step, for an impulse that did not come evenly.
+    void displace(std::uint32_t id, const Vec3& shift, const Vec3& turn);
     // Takes the materials from the scene again.
     void set_constants();
     std::vector<Departure> take_departures() { return std::exchange(departures_, {}); }

@@ -104,15 +104,9 @@ Cloth read_cloth(const Value& value, const Reading& reading) {
                      fmt::format("the limit is {:.0f}", most_cloth_triangles));
     const double height = least_height(mesh, section[source]);
     if (cloth.thickness == 0) cloth.thickness = usual_thickness * height;
-    for (std::size_t k = 0; k < pins.size(); ++k) {
-        Cloth one = cloth;
-        one.pinned = {cloth.pinned[k]};
-        if (std::ranges::none_of(mesh.vertices, [&](const Vec3& vertex) { return one.pins(vertex); }))
-            reading.notes.push_back(pins[k].origin().text() + ": a box of pinned holds no vertex of the cloth");
-    }
     cloth.self_thickness = std::min(cloth.thickness, most_thickness * height);
     for (const Vec3& vertex : mesh.vertices) {
-        if (length(scene.world.box.clamp(vertex) - vertex) > cloth.thickness)
+        if (length(scene.world.box.clamp(scene.world.wrap(vertex)) - scene.world.wrap(vertex)) > cloth.thickness)
             value.refuse(fmt::format("the cloth's vertex at [{:.6g}, {:.6g}, {:.6g}] is outside the world", vertex[0],
                                      vertex[1], vertex[2]),
                          "enlarge the world, or check that the lengths are in metres");

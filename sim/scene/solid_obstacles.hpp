@@ -33,10 +33,12 @@ public:
             if (surface.distance < reach) found.push_back(surface);
         });
         for (const auto& [grid, thickness] : cloths_) {
-            const std::optional<Vec3> on = grid->nearest(point, reach + thickness / 2);
-            if (on)
-                found.push_back(
-                    {length(point - *on) - thickness / 2, point == *on ? Vec3{0, 0, 1} : unit(point - *on)});
+            for (const Vec3& shift : images_) {
+                const Vec3 image = point + shift;
+                if (const std::optional<Vec3> on = grid->nearest(image, reach + thickness / 2))
+                    found.push_back(
+                        {length(image - *on) - thickness / 2, image == *on ? Vec3{0, 0, 1} : unit(image - *on)});
+            }
         }
     }
 
@@ -45,6 +47,7 @@ private:
     std::vector<BodyView> bodies_;
     BodyGrid grid_;
     std::vector<Surface> cloths_;
+    std::vector<Vec3> images_ = world_.image_shifts();
 };
 
 }  // namespace talus

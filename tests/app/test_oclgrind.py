@@ -75,6 +75,22 @@ probes = [{ name = "load", wall_force = "tank" }]
 contact.skin = 1e-3
 """
 
+# A cloth that a block pinches on the floor, beside a drop of water.
+TABLECLOTH = """
+world = { min = [-1, -1, -1], max = [1, 1, 1] }
+time.step = 1e-3
+materials.wood = { density = 500, young = 1e4 }
+rigid = { substeps = 1, iterations = 1 }
+sph.sound_speed = 3
+bodies = [{ material = "wood", box = [0.02, 0.02, 0.02], position = [0.08, 0.08, 0.02] }]
+fluids = [{ fill = { min = [0, 0, 0.01], max = [0.04, 0.04, 0.03] }, spacing = 0.02 }]
+walls = [{ material = "wood", plane = { point = [0, 0, 0], normal = [0, 0, 1] } }]
+[[cloths]]
+sheet = { corner = [0, 0, 0.005], u = [0.1, 0, 0], v = [0, 0.1, 0], cells = [2, 2] }
+thickness = 0.01
+stretch = 1
+"""
+
 # Sand and snow on a floor, so fast that they are sorted again and some leave.
 CONTINUA = """
 world = { min = [0, 0, 0], max = [0.045, 1, 1] }
@@ -209,6 +225,8 @@ def ranks(check):
 
 def solids(check):
     Path("solids.toml").write_text(SOLIDS)
+    Path("tablecloth.toml").write_text(TABLECLOTH)
+    check.talus("run", "tablecloth.toml", "--steps", 1, "--mode", "device", "--lanes", 1, "--memory", "copy")
     for solver, lanes, memory in (("jacobi", 1, "copy"), ("gauss-seidel", 8, "shared")):
         arguments = ["--set", f"rigid.solver={solver}", "--mode", "device", "--lanes", lanes, "--memory", memory]
         check.talus("run", "solids.toml", "--steps", 3, *arguments)

@@ -61,8 +61,10 @@ def test_the_stored_checkpoint_with_bodies_and_cloth_goes_on():
     assert talus_json("info", "run")["frames"] == 2
     talus("run", stored / "scene.toml", "--out", "run", "--resume", "--steps", 140, "--final", "final.csv")
     for ours, theirs in zip(rows_of("final.csv"), rows_of(stored / "final.csv"), strict=True):
+        # The release pressed the cloth, 3 mm thick, with corners that stood out of a block by 1 - 1 / sqrt(3) of that.
+        slack = 0.003 * (1 - 3**-0.5) if ours["kind"] == "cloth" else 5e-5
         for key in ("id", "x", "y", "z"):
-            assert float(ours[key]) == pytest.approx(float(theirs[key]), abs=5e-5), key
+            assert float(ours[key]) == pytest.approx(float(theirs[key]), abs=slack), key
 
 
 @pytest.mark.parametrize("thing", THINGS)

@@ -70,7 +70,8 @@ TEST_P(Cloths, OneLiesOnAThinWallAndOnEveryBody) {
          {"walls = [{ material = 'wood', mesh = 'shipped:block.obj', position = [0, 0, -0.161] }]",
           "walls = [{ material = 'wood', cylinder = { ends = [[-1, 0, -0.1], [1, 0, -0.1]], radius = 0.1 } }]",
           "bodies = [{ material = 'wood', sphere = 0.1, position = [0, 0, -0.1], fixed = true }]",
-          "bodies = [{ material = 'wood', mesh = 'shipped:cross.obj', scale = 0.1, position = [0, 0, -0.15], fixed = "
+          "bodies = [{ material = 'wood', mesh = 'shipped:cross.obj', scale = 0.075, position = [0, 0, -0.1125], fixed "
+          "= "
           "true }]"}) {
         const auto simulation =
             after(0.25, std::string(under) +
