@@ -1,8 +1,7 @@
 // From the grid back to the points: their velocities, strains, stresses and places.
 #pragma once
 
-#include "kernels/mpm/materials.h"
-#include "kernels/mpm/stencil.h"
+#include "kernels/mpm/crowding.h"
 
 KERNELS_BEGIN
 
@@ -39,6 +38,7 @@ KERNEL advance_points(ITEMS, PointStep step, READS(PatchNode) patches, READS(Pat
     uints speed = splat_uint(0U);
     uints wave = splat_uint(0U);
     bool stale = false;
+    bool torn = false;
     uint slot = 0;
     FOR_EACH_ITEM(item) {
         const uint i = item * LANES;
@@ -83,6 +83,7 @@ KERNEL advance_points(ITEMS, PointStep step, READS(PatchNode) patches, READS(Pat
         const uints tag = UINTS_AT(WORD_AT(point, POINT_TAG));
         const Substances of = substances_of(substances, tag);
         Deformation state = deformation_at(point);
+        feel_crowding(&step, &grid, of, &state);
         const Response response = strain_by(&step, grid.change, of, &state);
         store_symmetric(WORD_AT(point, POINT_STRAIN), state.strain);
         SET_REAL(WORD_AT(point, POINT_PACKING), state.packing);
@@ -90,11 +91,13 @@ KERNEL advance_points(ITEMS, PointStep step, READS(PatchNode) patches, READS(Pat
         SET_UINTS(WORD_AT(point, POINT_TAG), pick(state.inverted, tag | INVERTED_BIT, tag & CONTINUUM_BITS));
         store_symmetric(exertions + tiled(i, EXERTION_WORDS), response.stress);
         wave = greater_bits(wave, only_where(present, wave_of(of, response.stiffening)));
+        torn |= any_torn(of.model, state.strain, present);
         slot = i / TILE % SURVEY_SLOTS;
     }
     report_most(&surveys[slot].speed, speed, step.known_speed);
     report_most(&surveys[slot].wave, wave, step.known_wave);
     if (stale) atomic_max(&surveys[slot].stale, 1U);
+    if (torn) atomic_max(&surveys[slot].is_torn, 1U);
 }
 
 KERNELS_END

@@ -16,8 +16,9 @@ KERNELS_BEGIN
 #define NODE_RESIDUAL 8U
 #define NODE_DIRECTION 11U
 #define NODE_PRODUCT 14U
-#define NODE_TERMS 17U  // of up to three sums over the nodes
-#define NODE_WORDS 20U
+#define NODE_TERMS 17U   // of up to three sums over the nodes
+#define NODE_MATTER 20U  // its mass, also if it is pinned
+#define NODE_WORDS 21U
 
 #define TERM_SUMS 1024U
 
@@ -25,22 +26,31 @@ KERNELS_BEGIN
 // that does not act along the stress's own deviator.
 #define TANGENT_WORDS 3U
 // Perfect flow has no stiffness along its direction, and Newton's method would overshoot a point that stops flowing.
+// Sand flows up to 30 degrees off its deviator, which leaves a quarter of the stiffness along that.
 #define MOST_SOFTENING 0.9F
+#define SAND_SOFTENING 0.6F
 
-// How fast the force of a near point's contacts falls with its velocity.
+// How fast the force of a contact falls with the velocity there, along its normal and across it. The arms lead to it
+// from the point and from the other one, in cells.
 typedef struct {
-    float matrix[3][3];
+    uint other;  // its row, or NONE
+    float arm[3];
+    float other_arm[3];
+    float normal[3];
+    float along;
+    float across;
 } NearDrag;
 
 // After a scatter of momentum. The first guess has that share of the fall.
-KERNEL start_solve(ITEMS, PointStep step, float fall, READS(Brick) bricks, READS(PatchNode) patches,
-                   WRITES(float) unknowns) {
+KERNEL start_solve(ITEMS, PointStep step, float fall, READS(Brick) bricks, READS(BrickCover) covers,
+                   READS(PatchNode) patches, WRITES(float) unknowns) {
     FOR_EACH_ITEM(item) {
         GLOBAL float* at = unknowns + tiled(item * LANES, NODE_WORDS);
-        const Four sum = sum_patches(bricks, patches, item * LANES);
+        const Four sum = sum_patches(bricks, covers, patches, item * LANES);
         const ints moves = has_mass(sum.d) & !is_pinned(bricks, item * LANES);
         const Vec velocity = velocity_of_node(sum);
         SET_REAL(WORD_AT(at, NODE_MASS), only_where(moves, sum.d));
+        SET_REAL(WORD_AT(at, NODE_MATTER), sum.d);
         SET_REAL(WORD_AT(at, NODE_FREEDOM), only_where(moves, 1.0F / greater(sum.d, splat(1e-24F))));
         store_vec(WORD_AT(at, NODE_UNFORCED), TILE, add(velocity, fall_in(&step)));
         store_vec(WORD_AT(at, NODE_VELOCITY), TILE,
@@ -49,10 +59,12 @@ KERNEL start_solve(ITEMS, PointStep step, float fall, READS(Brick) bricks, READS
     }
 }
 
-KERNEL spread_velocities(ITEMS, READS(Brick) bricks, READS(float) unknowns, WRITES(PatchNode) patches) {
+KERNEL spread_velocities(ITEMS, READS(Brick) bricks, READS(BrickCover) covers, READS(float) unknowns,
+                         WRITES(PatchNode) patches) {
     FOR_EACH_ITEM(item) {
-        copy_to_patches(bricks, patches, item * LANES,
-                        load_vec(WORD_AT(unknowns + tiled(item * LANES, NODE_WORDS), NODE_VELOCITY), TILE));
+        GLOBAL const float* at = unknowns + tiled(item * LANES, NODE_WORDS);
+        copy_to_patches(bricks, covers, patches, item * LANES, load_vec(WORD_AT(at, NODE_VELOCITY), TILE),
+                        REAL_AT(WORD_AT(at, NODE_MATTER)));
     }
 }
 
@@ -71,16 +83,18 @@ KERNEL try_points(ITEMS, PointStep step, READS(PatchNode) patches, READS(Substan
         store_vec(tangents + tiled(i, TANGENT_WORDS), TILE,
                   vec(of.shear * response.shear_share * seconds + only_where(of.model == FLUID_MODEL, of.first),
                       bulk_of(of) * response.bulk_share * seconds,
-                      only_where((response.shear_share < 1.0F) & (of.model != SNOW_MODEL), splat(MOST_SOFTENING))));
+                      only_where((response.shear_share < 1.0F) & (of.model != SNOW_MODEL),
+                                 pick(of.model == SAND_MODEL, splat(SAND_SOFTENING), splat(MOST_SOFTENING)))));
     }
 }
 
 // After a scatter of forces. The terms are the squares of the residual, of the change of velocity with that of a free
 // fall, and of the velocity.
-KERNEL take_residual(ITEMS, PointStep step, READS(Brick) bricks, READS(PatchNode) patches, WRITES(float) unknowns) {
+KERNEL take_residual(ITEMS, PointStep step, READS(Brick) bricks, READS(BrickCover) covers, READS(PatchNode) patches,
+                     WRITES(float) unknowns) {
     FOR_EACH_ITEM(item) {
         GLOBAL float* at = unknowns + tiled(item * LANES, NODE_WORDS);
-        const Four impulse = sum_patches(bricks, patches, item * LANES);
+        const Four impulse = sum_patches(bricks, covers, patches, item * LANES);
         const real mass = REAL_AT(WORD_AT(at, NODE_MASS));
         const Vec velocity = load_vec(WORD_AT(at, NODE_VELOCITY), TILE);
         const Vec change = subtract(load_vec(WORD_AT(at, NODE_UNFORCED), TILE), velocity);
@@ -93,13 +107,14 @@ KERNEL take_residual(ITEMS, PointStep step, READS(Brick) bricks, READS(PatchNode
     }
 }
 
-KERNEL turn_direction(ITEMS, float kept, READS(Brick) bricks, WRITES(float) unknowns, WRITES(PatchNode) patches) {
+KERNEL turn_direction(ITEMS, float kept, READS(Brick) bricks, READS(BrickCover) covers, WRITES(float) unknowns,
+                      WRITES(PatchNode) patches) {
     FOR_EACH_ITEM(item) {
         GLOBAL float* at = unknowns + tiled(item * LANES, NODE_WORDS);
         const Vec descent = scale(load_vec(WORD_AT(at, NODE_RESIDUAL), TILE), REAL_AT(WORD_AT(at, NODE_FREEDOM)));
         const Vec direction = add_scaled(descent, load_vec(WORD_AT(at, NODE_DIRECTION), TILE), splat(kept));
         store_vec(WORD_AT(at, NODE_DIRECTION), TILE, direction);
-        copy_to_patches(bricks, patches, item * LANES, direction);
+        copy_to_patches(bricks, covers, patches, item * LANES, direction, splat(0.0F));
     }
 }
 
@@ -122,26 +137,47 @@ KERNEL stiffen_points(ITEMS, PointStep step, READS(PatchNode) patches, READS(Poi
         GLOBAL float* change = changes + tiled(i, EXERTION_WORDS);
         store_symmetric(change,
                         add_symmetric(isotropic(tangent.y * sum_of_three(diagonal_of(rate))), shear, 2.0F * tangent.x));
-        store_vec(WORD_AT(change, POINT_PUSH), TILE, zero_vec());
+        SET_UINTS(WORD_AT(change, POINT_ANSWER), UINTS_AT(WORD_AT(exertions + tiled(i, EXERTION_WORDS), POINT_ANSWER)));
     }
 }
 
-KERNEL stiffen_contacts(ITEMS, READS(uint) near, READS(NearPoint) sampled, READS(NearDrag) drags,
-                        WRITES(float) changes) {
+FUNCTION float velocity_at_arm(GLOBAL const NearPoint* point, GLOBAL const float* arm, uint axis) {
+    return point->velocity[axis] + point->change[0][axis] * arm[0] + point->change[1][axis] * arm[1] +
+           point->change[2][axis] * arm[2];
+}
+
+// `starts` has where each row's drags start, and then their end.
+KERNEL stiffen_contacts(ITEMS, READS(uint) starts, READS(NearDrag) drags, READS(NearPoint) sampled,
+                        WRITES(NearAnswer) changes) {
     FOR_EACH_ITEM(row) {
-        for (uint axis = 0; axis < 3; ++axis) {
-            float force = 0.0F;
-            for (uint k = 0; k < 3; ++k) force -= drags[row].matrix[axis][k] * sampled[row].velocity[k];
-            *WORD_AT(changes + tiled(near[row], EXERTION_WORDS), POINT_PUSH + axis) = force;
+        NearAnswer change = {{0.0F}, 0U, {{0.0F}}};
+        for (uint k = starts[row]; k < starts[row + 1]; ++k) {
+            GLOBAL const NearDrag* drag = drags + k;
+            float relative[3];
+            float leaving = 0.0F;
+            for (uint axis = 0; axis < 3; ++axis) {
+                relative[axis] = velocity_at_arm(sampled + row, drag->arm, axis);
+                if (drag->other != NONE)
+                    relative[axis] -= velocity_at_arm(sampled + drag->other, drag->other_arm, axis);
+                leaving += relative[axis] * drag->normal[axis];
+            }
+            for (uint axis = 0; axis < 3; ++axis) {
+                const float force =
+                    (drag->across - drag->along) * leaving * drag->normal[axis] - drag->across * relative[axis];
+                change.force[axis] += force;
+                for (uint way = 0; way < 3; ++way) change.moments[way][axis] += force * drag->arm[way];
+            }
         }
+        changes[row] = change;
     }
 }
 
 // After a scatter of those changes. The term is the curvature along the direction.
-KERNEL take_product(ITEMS, READS(Brick) bricks, READS(PatchNode) patches, WRITES(float) unknowns) {
+KERNEL take_product(ITEMS, READS(Brick) bricks, READS(BrickCover) covers, READS(PatchNode) patches,
+                    WRITES(float) unknowns) {
     FOR_EACH_ITEM(item) {
         GLOBAL float* at = unknowns + tiled(item * LANES, NODE_WORDS);
-        const Four impulse = sum_patches(bricks, patches, item * LANES);
+        const Four impulse = sum_patches(bricks, covers, patches, item * LANES);
         const Vec direction = load_vec(WORD_AT(at, NODE_DIRECTION), TILE);
         const Vec product =
             subtract(scale(direction, REAL_AT(WORD_AT(at, NODE_MASS))), vec(impulse.a, impulse.b, impulse.c));

@@ -14,6 +14,8 @@ KERNELS_BEGIN
 // Sand that has opened this far has lost its cohesion, and no more than the second is remembered.
 #define TORN_PACKING 0.1F
 #define LOOSEST_PACKING 1.0F
+// Beyond a stretch of 2 a cell has less than one point along it, and by 2.3 the points have lost hold of each other.
+#define TEARING_STRETCH 2.1F
 
 typedef struct {
     Symmetric strain;
@@ -116,6 +118,23 @@ FUNCTION real close_up(real swelling, real most, ints mask, Deformation* state) 
     return pick(mask, lesser(whole, most), swelling);
 }
 
+// Mohr-Coulomb's hexagon, in the plane of a deviator's principal values. Its `size` is the radius of Mohr's circle in
+// pure shear. Sand slips between the greatest and the least value, and at a corner the third goes with one of them.
+FUNCTION Vec within_hexagon(Vec deviation, real sine, real size) {
+    const real most = greater(greater(deviation.x, deviation.y), deviation.z);
+    const real least = lesser(lesser(deviation.x, deviation.y), deviation.z);
+    const real excess = 0.5F * (most - least + (most + least) * sine) - size;
+    const real compression = 2.0F * size / (3.0F - sine);
+    const real extension = 2.0F * size / (3.0F + sine);
+    return pick_vec(excess > 0.0F,
+                    vec_clamped(deviation, clamped(least + excess, -2.0F * compression, -extension),
+                                clamped(most - excess, compression, 2.0F * extension)),
+                    deviation);
+}
+
+// Von Mises' equivalent of a deviator of strain.
+FUNCTION real equivalent_strain(Vec deviation) { return square_root((2.0F / 3) * inner(deviation, deviation)); }
+
 // Likewise for sand and metal, which are linear in the logarithmic strain and flow at constant volume.
 FUNCTION Vec respond_hencky(Substances of, ints mask, Vec* squares, Deformation* state, Response* response) {
     const ints sand = of.model == SAND_MODEL;
@@ -126,21 +145,27 @@ FUNCTION Vec respond_hencky(Substances of, ints mask, Vec* squares, Deformation*
     const real swelling =
         close_up(sum_of_three(trial), cohesion / (greater(of.first, splat(0.1F)) * bulk), sand, state);
     const Vec deviation = deviation_of(trial);
-    // Both as von Mises' equivalent stress.
-    const real load = 3.0F * of.shear * square_root((2.0F / 3) * inner(deviation, deviation)) + 1e-30F;
-    const real strength = pick(sand, 1.73205081F * greater(cohesion - of.first * bulk * swelling, splat(0.0F)),
-                               of.first + of.second * state->plastic);
-    const real flow =
-        greater(load - strength, splat(0.0F)) / (3.0F * of.shear + pick(sand, splat(0.0F), of.second) + 1e-30F);
-    const real share = greater(1.0F - 3.0F * of.shear * flow / load, splat(0.0F));
-    const Vec kept = add_scaled(all_three(swelling * (2.0F / 3)), deviation, 2.0F * share);
+    const real strain = equivalent_strain(deviation) + 1e-30F;
+    Vec borne = deviation;
+    if (any_lane(sand)) {
+        const real size = greater(cohesion - of.first * bulk * swelling, splat(0.0F)) / (2.0F * of.shear + 1e-30F);
+        borne = within_hexagon(deviation, only_where(sand, of.first), size);
+    }
+    if (any_lane(mask & !sand)) {
+        const real excess = 3.0F * of.shear * strain - of.first - of.second * state->plastic;
+        const real lost = greater(excess, splat(0.0F)) / ((3.0F * of.shear + of.second) * strain + 1e-30F);
+        borne = pick_vec(sand, borne, scale(deviation, greater(1.0F - lost, splat(0.0F))));
+    }
+    const real flow = equivalent_strain(subtract(deviation, borne));
     const ints yields = mask & ((flow > 0.0F) | (swelling != sum_of_three(trial)));
     if (any_lane(yields)) {
+        const Vec kept = add_scaled(all_three(swelling * (2.0F / 3)), borne, splat(2.0F));
         state->plastic += only_where(yields, flow);
         *squares = pick_vec(yields, vec(exp_less_one(kept.x), exp_less_one(kept.y), exp_less_one(kept.z)), *squares);
-        take_shares(response, yields, share, pick(sand & (state->packing > 0.0F), splat(0.0F), splat(1.0F)));
+        take_shares(response, yields, equivalent_strain(borne) / strain,
+                    pick(sand & (state->packing > 0.0F), splat(0.0F), splat(1.0F)));
     }
-    return vec_where(mask, add_scaled(all_three(bulk * swelling), deviation, 2.0F * of.shear * share));
+    return vec_where(mask, add_scaled(all_three(bulk * swelling), borne, 2.0F * of.shear));
 }
 
 // The neo-Hookean solid and the fluid need only the change of volume.
@@ -179,6 +204,16 @@ FUNCTION Response respond(Substances of, Symmetric rate, Deformation* state) {
     }
     if (any_lane(!principal)) respond_by_volume(of, !principal, rate, state, &response);
     return response;
+}
+
+// Whether an elastic solid is stretched further than the grid can follow.
+FUNCTION bool any_torn(real model, Symmetric strain, ints present) {
+    const float most = TEARING_STRETCH * TEARING_STRETCH - 1.0F;
+    const ints may_be = present & ((model == COROTATED_MODEL) | (model == NEO_HOOKEAN_MODEL)) &
+                        (contracted(strain, strain) > most * most);
+    if (!any_lane(may_be)) return false;
+    const Vec squares = principal_of(strain, may_be).squares;
+    return any_lane(may_be & (greater(greater(squares.x, squares.y), squares.z) > most));
 }
 
 // The square of the speed that bounds an explicit step: that of a lone point's fastest vibration.

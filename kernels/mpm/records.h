@@ -2,7 +2,10 @@
 //
 // Points are ordered by block, a cube of 4 cells a side. Each block that holds any has a patch of 8 by 8 by 8 nodes:
 // all that its points reach until one has moved a cell. A patch covers 2 by 2 by 2 bricks of the grid, and a node is
-// the sum of its places in up to eight patches. So no two work-items ever add to one address.
+// the sum of its places in the patches that cover it. So no two work-items ever add to one address.
+//
+// Each field of velocity has blocks and bricks of its own. Where a wall cuts through a field, a block is there once for
+// each side, and a brick once for each copy of its nodes.
 #pragma once
 
 #include "kernels/transpose.h"
@@ -23,7 +26,7 @@ typedef struct {
     uint id;  // NONE once it has left, and in the padding
 } PointPlace;
 
-// Momentum and mass after the scatter, and the velocity after the grid's update. x runs fastest.
+// Momentum and mass after the scatter, and velocity and mass after the grid's update. x runs fastest.
 typedef struct {
     float value[4];
 } PatchNode;
@@ -42,10 +45,18 @@ typedef struct {
 #define CONTINUUM_BITS 0xffffU
 #define INVERTED_BIT 0x10000U
 
-// What it exerts on the grid, in tiles: its Kirchhoff stress, and the force of its contacts.
+// What it exerts on the grid, in tiles: its Kirchhoff stress, and the forces of its contacts.
 #define POINT_STRESS 0U
-#define POINT_PUSH 6U
-#define EXERTION_WORDS 9U
+#define POINT_ANSWER 6U    // the place of those among the answers, from 1, or 0 for none
+#define EXERTION_WORDS 9U  // as checkpoints have it
+
+// The sum of the forces on a point that is near something, and of each times its arm along x, y and z, in cells. With
+// those moments a force acts at the surface of the matter, and not at the point, which lies under it.
+typedef struct {
+    float force[3];
+    uint has_left;
+    float moments[3][4];
+} NearAnswer;
 
 #define COROTATED_MODEL 0.0F
 #define SNOW_MODEL 1.0F
@@ -61,8 +72,9 @@ typedef struct {
     float shear;
     float lame;
     float model;
-    // Snow: the compression and the stretch that it yields at, and its hardening. Sand: its friction and cohesion.
-    // Metal: its yield stress and hardening modulus. A fluid: its viscosity.
+    // Snow: the compression and the stretch that it yields at, and its hardening. Sand: the sine of its friction
+    // angle, and its cohesion times the cosine. Metal: its yield stress and hardening modulus. A fluid: its viscosity,
+    // and the inverse of a full node's mass, or 0 if its field has other matter too.
     float first;
     float second;
     float third;
@@ -85,14 +97,26 @@ typedef struct {
     uint speed;
     uint wave;
     uint stale;
-    uint unused[5];
+    uint is_torn;
+    uint unused[4];
 } PointSurvey;
 
 #define SURVEY_SLOTS 128U
 
-// The patches that cover a brick, by the eighth of each that does, and its nodes that are held still.
+// An eighth of a patch, by its first node among those of all patches, and a bit for each node that is the brick's.
 typedef struct {
-    uint patches[8];
+    uint corner;
+    uint shared[2];
+} BrickCover;
+
+FUNCTION uint corner_of_eighth(uint eighth) { return (eighth & 1U) * 4U + (eighth & 2U) * 16U + (eighth & 4U) * 64U; }
+// Of a brick's node, from such a corner.
+FUNCTION uint place_in_patch(uint node) { return node % 4U + node / 4U % 4U * 8U + node / 16U % 4U * 64U; }
+
+// The range of its covers, and its nodes that are held still.
+typedef struct {
+    uint first;
+    uint end;
     uint pinned[2];
 } Brick;
 

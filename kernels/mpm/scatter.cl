@@ -21,8 +21,15 @@ typedef struct {
     Tensor pull;
 } Gift;
 
+// `before` with one of the four vectors of each point's answer, times `seconds`.
+FUNCTION Vec add_answer(Vec before, GLOBAL const float* first, uints rows, real seconds) {
+    const Four four = gather_four_by_lane(first, 4, rows);
+    return add_scaled(before, vec(four.a, four.b, four.c), seconds);
+}
+
 FUNCTION Gift gift_of(const PointStep* step, uint parts, uint i, ints present, GLOBAL const float* points,
-                      GLOBAL const float* exertions, GLOBAL const Substance* substances) {
+                      GLOBAL const float* exertions, GLOBAL const NearAnswer* answers,
+                      GLOBAL const Substance* substances) {
     GLOBAL const float* point = points + tiled(i, POINT_WORDS);
     fetch_ahead(points, i, POINT_WORDS);
     fetch_ahead(exertions, i, EXERTION_WORDS);
@@ -39,10 +46,18 @@ FUNCTION Gift gift_of(const PointStep* step, uint parts, uint i, ints present, G
         GLOBAL const float* exertion = exertions + tiled(i, EXERTION_WORDS);
         const real seconds = only_where(present, splat(step->duration));
         const Symmetric s = load_symmetric(exertion);
-        gift.whole = add_scaled(gift.whole, load_vec(WORD_AT(exertion, POINT_PUSH), TILE), seconds);
         gift.pull.x = scale(vec(s.xx, s.xy, s.zx), of.b * seconds * -step->per_cell[0]);
         gift.pull.y = scale(vec(s.xy, s.yy, s.yz), of.b * seconds * -step->per_cell[1]);
         gift.pull.z = scale(vec(s.zx, s.yz, s.zz), of.b * seconds * -step->per_cell[2]);
+        const uints answer = UINTS_AT(WORD_AT(exertion, POINT_ANSWER));
+        if (any_lane(answer != 0U)) {
+            const uints rows = pick(answer != 0U, answer - 1U, answer);
+            const real answered = only_where(answer != 0U, seconds);
+            gift.whole = add_answer(gift.whole, answers->force, rows, answered);
+            gift.pull.x = add_answer(gift.pull.x, answers->moments[0], rows, answered);
+            gift.pull.y = add_answer(gift.pull.y, answers->moments[1], rows, answered);
+            gift.pull.z = add_answer(gift.pull.z, answers->moments[2], rows, answered);
+        }
     }
     return gift;
 }
@@ -79,8 +94,8 @@ FUNCTION Vec add_axis(Vec sum, Vec moment, Vec pull, OwnNode own, float across) 
 }
 
 KERNEL scatter_points(ITEMS, PointStep step, uint parts, READS(uint) starts, READS(PointPlace) places,
-                      READS(float) points, READS(float) exertions, READS(Substance) substances,
-                      WRITES(PatchNode) patches) {
+                      READS(float) points, READS(float) exertions, READS(NearAnswer) answers,
+                      READS(Substance) substances, WRITES(PatchNode) patches) {
     FOR_EACH_ITEM(item) {
         const uint share = item % ITEMS_IN_PATCH;
         if (share >= 27U) continue;
@@ -97,7 +112,8 @@ KERNEL scatter_points(ITEMS, PointStep step, uint parts, READS(uint) starts, REA
         const uint end = starts[item / ITEMS_IN_PATCH + 1];
         for (uint i = starts[item / ITEMS_IN_PATCH]; i < end; ++i) {
             const Four place = four_at(places + i);
-            const Gift gift = gift_of(&step, parts, i, as_uint(place.d) != NONE, points, exertions, substances);
+            const Gift gift =
+                gift_of(&step, parts, i, as_uint(place.d) != NONE, points, exertions, answers, substances);
             const OwnNode x = own_node(place.a, share % 3U, step.exact_slopes);
             const OwnNode y = own_node(place.b, share / 3U % 3U, step.exact_slopes);
             const OwnNode z = own_node(place.c, share / 9U, step.exact_slopes);
@@ -175,8 +191,8 @@ FUNCTION void add_to_patch(GLOBAL PatchNode* patch, Footprint stencil, Gift gift
 }
 
 KERNEL scatter_points(ITEMS, PointStep step, uint parts, READS(uint) starts, READS(PointPlace) places,
-                      READS(float) points, READS(float) exertions, READS(Substance) substances,
-                      WRITES(PatchNode) patches) {
+                      READS(float) points, READS(float) exertions, READS(NearAnswer) answers,
+                      READS(Substance) substances, WRITES(PatchNode) patches) {
     FOR_EACH_ITEM(item) {
         GLOBAL PatchNode* patch = patches + (size_t)item * PATCH_NODES;
         for (uint k = 0; k < PATCH_NODES; k += 2) SET_REAL(patch + k, splat(0.0F));
@@ -186,7 +202,7 @@ KERNEL scatter_points(ITEMS, PointStep step, uint parts, READS(uint) starts, REA
             fetch_ahead(places, i, 4);
             const Four place = load_four(places + i, 1);
             const ints present = (LANE_NUMBERS + i - begin < end - begin) & (as_uints(place.d) != NONE);
-            const Gift gift = gift_of(&step, parts, i, present, points, exertions, substances);
+            const Gift gift = gift_of(&step, parts, i, present, points, exertions, answers, substances);
             if (step.exact_slopes) {
                 add_to_patch(patch, footprint_of(place, splat_uint(0U)), gift, true);
             } else {

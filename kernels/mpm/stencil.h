@@ -111,6 +111,8 @@ FUNCTION NodeSums sum_stencil(GLOBAL const PatchNode* low, GLOBAL const PatchNod
 typedef struct {
     Vec value;
     Tensor change;  // over a cell
+    real mass;
+    Vec mass_change;
 } Sampled;
 
 #if LANES == 1
@@ -119,7 +121,9 @@ FUNCTION Sampled sample_grid(GLOBAL const PatchNode* patches, Footprint stencil,
     const NodeSums s = sum_stencil(patches + stencil.first, patches, spline_at(f.x, exact_slopes),
                                    spline_at(f.y, exact_slopes), spline_at(f.z, exact_slopes));
     const Sampled sampled = {vec(s.value.x, s.value.y, s.value.z),
-                             {vec(s.x.x, s.x.y, s.x.z), vec(s.y.x, s.y.y, s.y.z), vec(s.z.x, s.z.y, s.z.z)}};
+                             {vec(s.x.x, s.x.y, s.x.z), vec(s.y.x, s.y.y, s.y.z), vec(s.z.x, s.z.y, s.z.z)},
+                             s.value.w,
+                             vec(s.x.w, s.y.w, s.z.w)};
     return sampled;
 }
 #else
@@ -140,7 +144,10 @@ FUNCTION Sampled sample_grid(GLOBAL const PatchNode* patches, Footprint stencil,
     const Sampled sampled = {
         vec_in_lanes(s[0].value, s[1].value, s[2].value, s[3].value),
         {vec_in_lanes(s[0].x, s[1].x, s[2].x, s[3].x), vec_in_lanes(s[0].y, s[1].y, s[2].y, s[3].y),
-         vec_in_lanes(s[0].z, s[1].z, s[2].z, s[3].z)}};
+         vec_in_lanes(s[0].z, s[1].z, s[2].z, s[3].z)},
+        transpose(s[0].value, s[1].value, s[2].value, s[3].value).d,
+        vec(transpose(s[0].x, s[1].x, s[2].x, s[3].x).d, transpose(s[0].y, s[1].y, s[2].y, s[3].y).d,
+            transpose(s[0].z, s[1].z, s[2].z, s[3].z).d)};
     return sampled;
 }
 #endif

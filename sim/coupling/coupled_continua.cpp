@@ -70,10 +70,14 @@ void note_grid(const Scene& scene, Notes& notes) {
             notes.push_back(fmt::format("{}: along {} the cells are {:.3g} m, so that the period is a multiple of four",
                                         scene.continua[0].origin.text(), axis_names[axis], grid.cell[axis]));
     }
+}
+
+void check_pins(const Scene& scene) {
+    const ContinuumGrid grid(scene);
     for (const Continuum& continuum : scene.continua) {
         if (!std::ranges::all_of(continuum.pinned, [&](const Box& box) { return grid.has_node_in(box); }))
-            notes.push_back(continuum.origin.text() +
-                            ": a box of pinned holds no node of the grid; make it two cells thick");
+            throw BadInput(continuum.origin, "a box of pinned holds no node of the grid, and so would hold nothing",
+                           fmt::format("make it {:g} m thick, which is two cells", 2 * std::ranges::max(grid.cell)));
     }
 }
 
@@ -98,6 +102,7 @@ void plan_for_continua(const Scene& scene, GranularSettings& settings, Notes& no
     settings.step = std::min(settings.step, continuum_step(scene));
     if (!scene.time.step && scene.has_exact_bodies())
         settings.step = std::min(settings.step, rounded_down(span_for_speed(scene, top_speed_of_bodies(scene))));
+    check_pins(scene);
     note_grid(scene, notes);
     note_untouched(scene, settings, notes);
 }

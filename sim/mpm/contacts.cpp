@@ -9,15 +9,11 @@ constexpr std::size_t rows_in_run = 128;
 // Over a point's mass, with the spring's time as the unit. A point in a corner of three faces is then still stable.
 constexpr double stiffness_on_walls = 1.2;
 constexpr double stiffness_on_bodies = 0.9;
-constexpr double sideways_share = 0.3;
 // Times the stiffness and that time. What moves answers half a span late, which takes damping away.
 constexpr double damping_on_walls = 0.3;
 constexpr double damping_on_bodies = 0.6;
 // All springs on a body together, over its mass with its span as the unit.
 constexpr double stiffest_on_body = 0.25;
-
-// What brings the vector within the limit.
-double share_within(const Vec3& v, double limit) { return dot(v, v) > limit * limit ? limit / length(v) : 1; }
 
 void add_reaction(std::vector<Reaction>& all, const Reaction& more) {
     const auto found =
@@ -36,11 +32,10 @@ PointContacts::PointContacts(PointSet& set, const Scene& scene, const Surroundin
       margin_(0.4 * set.grid.finest()),
       // A floor at the world's face keeps the points that it lets sink in a little.
       kept_{scene.world.box.min - set.grid.cell * 0.5, scene.world.box.max + set.grid.cell * 0.5},
+      pairs_(set, scene.world),
       lists_wall_forces_(measures_wall_forces(scene)),
       near_(set.executor.buffer<std::uint32_t>("near material points")),
-      sampled_(set.executor.buffer<kernels::NearPoint>("material points at contacts")),
-      answers_(set.executor.buffer<kernels::NearAnswer>("forces on material points")),
-      drags_(set.executor.buffer<kernels::NearDrag>("drags on material points")) {
+      sampled_(set.executor.buffer<kernels::NearPoint>("material points at contacts")) {
     for (std::size_t axis = 0; axis < 3; ++axis) {
         if (!scene.world.periodic[axis]) continue;
         kept_.min[axis] = -HUGE_VAL;
@@ -55,13 +50,16 @@ void PointContacts::set_constants() {
         std::vector<double> frictions(scene_.materials.size());
         for (std::size_t other = 0; other < frictions.size() && continuum.model != ContinuumModel::fluid; ++other)
             frictions[other] = pair_properties(scene_, continuum.material, other).friction;
-        natures_.push_back({set_.parts[k].radius(), set_.mass_of(k), std::move(frictions)});
+        natures_.push_back({set_.parts[k].radius(), set_.mass_of(k), continuum.material, set_.fields[k],
+                            std::move(frictions), continuum.model == ContinuumModel::fluid,
+                            continuum.viscosity * set_.parts[k].volume / set_.mass_of(k)});
     }
 }
 
 void PointContacts::save(const StateSink& put) const {
     put_records(put, "rows", rows_);
     put_records(put, "touches", touches_);
+    pairs_.save(put);
     put("signature", signature_);
     put_records(put, "travel", std::array{travel_});
     put_records(put, "reactions", reactions_);
@@ -84,19 +82,22 @@ void PointContacts::restore(const StateSource& saved, bool sorted) {
         require(touch.slot + scene_.outlets.size() < signature_.size() &&
                     are_sane(touch.distance, touch.unseen, touch.normal),
                 "continua.touches");
-    send_lists();
+    pairs_.restore(saved, rows_.size());
+    send_lists(!sorted);
 }
 
 // Between looks at a face, its plane stands for it. A point that has crossed a thin wall is still on its old side.
-void PointContacts::follow(Touch& touch, const Vec3& position, const Vec3& way, double radius,
-                           std::vector<Boundary>& found) const {
+// Returns the distance before it is rounded, since the steps of a rounded one would stall an implicit solve.
+double PointContacts::follow(Touch& touch, const Vec3& position, const Vec3& way, double radius,
+                             std::vector<Boundary>& found) const {
     const double cell = set_.grid.finest();
     const Vec3 normal = vec_at(touch.normal.data());
     const bool solid = around_.is_solid(touch.slot);
+    const double followed = touch.distance + dot(way, normal);
     if (!solid) {
-        touch.distance += static_cast<float>(dot(way, normal));
+        touch.distance = static_cast<float>(followed);
         touch.unseen += static_cast<float>(length(way) + length(around_.spin_of(touch.slot)) * pass.duration * cell);
-        if (touch.unseen < std::max(0.02 * cell, 0.5 * (touch.distance - radius))) return;
+        if (touch.unseen < std::max(0.02 * cell, 0.5 * (touch.distance - radius))) return followed;
     }
     const double reach = radius + 2 * margin_;
     const double furthest = solid ? reach : std::abs(touch.distance) + 2 * touch.unseen + 0.02 * cell;
@@ -104,24 +105,32 @@ void PointContacts::follow(Touch& touch, const Vec3& position, const Vec3& way, 
     touch.unseen = 0;
     if (touch.face >= found.size()) {
         touch.distance = static_cast<float>(std::min(reach, furthest));
-        return;
+        return touch.distance;
     }
     const Boundary& face = found[touch.face];
-    if (!solid && face.distance < 1e-6 * cell) return;
+    if (!solid && face.distance < 1e-6 * cell) return followed;
     const double side = !solid && touch.distance < 0.1 * radius && dot(face.normal, normal) < -0.5 ? -1 : 1;
     touch.distance = static_cast<float>(side * face.distance);
     touch.normal = narrowed(face.normal * side);
+    return side * face.distance;
 }
 
-void PointContacts::press(Touch& touch, const Nature& nature, const Vec3& position, const Vec3& velocity,
-                          kernels::NearDrag* drag, Findings& findings, std::vector<Boundary>& found) const {
+void PointContacts::press(Touch& touch, const PointMotion& point, std::uint32_t row, Findings& findings,
+                          std::vector<Boundary>& found) const {
+    const PointNature& nature = *point.nature;
     const std::size_t slot = touch.slot;
-    const Vec3 arm = scene_.world.separation(position, around_.centre_of(slot));
-    const Vec3 relative = velocity - around_.velocity_of(slot) - cross(around_.spin_of(slot), arm);
-    follow(touch, position, relative * pass.duration, nature.radius, found);
-    touch.forgiven = std::min(touch.forgiven, static_cast<float>(std::max(nature.radius - touch.distance, 0.0)));
-    const double overlap = nature.radius - touch.distance - touch.forgiven;
-    if (overlap <= 0 || !around_.is_present(slot)) {
+    const Vec3& spin = around_.spin_of(slot);
+    const Vec3 offset = scene_.world.separation(point.position, around_.centre_of(slot));
+    const Vec3 passing = point.velocity - around_.velocity_of(slot) - cross(spin, offset);
+    const double distance = follow(touch, point.position, passing * pass.duration, nature.radius, found);
+    const Vec3 normal = vec_at(touch.normal.data());
+    const Vec3 arm = normal * -std::max(touch.distance, 0.0F);
+    const Vec3 turning = point.change_over(arm);
+    const double overlap =
+        overlap_after(touch.forgiven, nature.radius - distance, dot(turning, normal) * pass.duration, nature.radius);
+    const Wall* wall = around_.is_wall(slot) ? &scene_.walls[slot] : nullptr;
+    const bool wets = touch.distance < 2 * nature.radius && nature.wets(wall);
+    if ((overlap <= 0 && !wets) || !around_.is_present(slot)) {
         touch.spring = touch.force = {};
         return;
     }
@@ -129,33 +138,29 @@ void PointContacts::press(Touch& touch, const Nature& nature, const Vec3& positi
     const double lag = mass > 0 ? std::max(pass.spring_time, pass.span) : pass.spring_time;
     double stiffness = (mass > 0 ? stiffness_on_bodies : stiffness_on_walls) * nature.mass / (pass.spring_time * lag);
     if (mass > 0) stiffness = std::min(stiffness, stiffest_on_body * mass / (listed_[slot] * pass.span * pass.span));
-    const double damping = (mass > 0 ? damping_on_bodies : damping_on_walls) * lag;
 
-    const Vec3 normal = vec_at(touch.normal.data());
-    const double closing = -dot(relative, normal);
-    const double pressing = stiffness * (overlap + std::clamp(damping * closing, -overlap, overlap));
-    const double limit = nature.frictions[around_.material_of(slot)] * pressing;
-    const Vec3 over_belt = relative - around_.belt_of(slot, normal);
-    const Vec3 sliding = (over_belt - normal * dot(over_belt, normal)) * (sideways_share * stiffness);
-    const Vec3 old = vec_at(touch.spring.data());
-    const Vec3 spring = old - normal * dot(old, normal) - sliding * pass.duration;
-    const Vec3 rubbing = spring - sliding * damping;
-    const double held = share_within(rubbing, limit);
-    const Vec3 force = normal * pressing + rubbing * held;
-    touch.spring = narrowed(spring * share_within(spring, limit));
-    touch.force = narrowed(force * (1 / set_.mass_unit));
-    if (drag == nullptr && lists_wall_forces_ && around_.is_wall(slot))
-        findings.wall_forces.push_back(
-            {slot, position, force * -1, pressing,
-             slip_of(force, normal, nature.frictions[around_.material_of(slot)], over_belt)});
-    if (drag == nullptr)
-        return add_reaction(findings.reactions,
-                            {touch.key, around_.centre_of(slot), {force * -1, cross(force, arm)}, stiffness});
-    const double along = stiffness * (pass.duration + damping) / set_.mass_unit;
-    const double across = limit > 0 ? sideways_share * held * along : 0;
-    for (std::size_t k = 0; k < 9; ++k)
-        drag->matrix[k / 3][k % 3] +=
-            static_cast<float>((along - across) * normal[k / 3] * normal[k % 3] + (k % 4 == 0 ? across : 0));
+    const Vec3 over_belt = passing - around_.belt_of(slot, normal);
+    const double friction = nature.frictions[around_.material_of(slot)];
+    const PointContact contact{normal,
+                               overlap,
+                               over_belt + turning - cross(spin, arm),
+                               stiffness,
+                               (mass > 0 ? damping_on_bodies : damping_on_walls) * lag,
+                               friction,
+                               wets ? nature.shear(length(cross(over_belt, normal)), touch.distance, wall) : 0};
+    const ContactPush push = push_of(contact, pass.duration, touch.spring);
+    touch.force = narrowed(push.force * (1 / set_.mass_unit));
+    if (pass.is_trial) return findings.drags.push_back(drag_of(set_, push, normal, {row, arm}, {NONE, {}}));
+    if (lists_wall_forces_ && wall != nullptr)
+        findings.wall_forces.push_back({slot, point.position + arm, push.force * -1, push.pressing,
+                                        slip_of(push.force, normal, friction, contact.velocity)});
+    add_reaction(findings.reactions,
+                 {touch.key, around_.centre_of(slot), {push.force * -1, cross(push.force, offset + arm)}, stiffness});
+}
+
+void PointContacts::add_touch(kernels::NearAnswer& answer, const Touch& touch) const {
+    const Vec3 arm = vec_at(touch.normal.data()) * -std::max(touch.distance, 0.0F);
+    if (touch.force != std::array<float, 3>{}) add_force(answer, touch.force, narrowed(set_.grid.in_cells(arm)));
 }
 
 void PointContacts::work_on(std::uint32_t run) {
@@ -163,83 +168,87 @@ void PointContacts::work_on(std::uint32_t run) {
     findings.reactions.clear();
     findings.departures.clear();
     findings.wall_forces.clear();
+    findings.drags.clear();
     std::vector<Boundary> found;
-    for (std::size_t row = run * rows_in_run; row < std::min(rows_.size(), (run + 1) * rows_in_run); ++row) {
-        const kernels::NearPoint& point = sampled_.on_host()[row];
-        const Nature& nature = natures_[rows_[row].continuum];
-        const Vec3 velocity = vec_at(point.velocity);
-        const Vec3 position = set_.position_of(point.place, point.patch) + velocity * pass.duration;
-        kernels::NearAnswer& answer = answers_.on_host()[row] = {};
-        kernels::NearDrag* drag = pass.is_trial ? &(drags_.on_host()[row] = {}) : nullptr;
+    const auto end = static_cast<std::uint32_t>(std::min(rows_.size(), (run + 1) * rows_in_run));
+    for (auto row = static_cast<std::uint32_t>(run * rows_in_run); row < end; ++row) {
+        const kernels::NearPoint& sampled = sampled_.on_host()[row];
+        const PointMotion point = motion_of(set_, sampled, natures_[rows_[row].continuum], pass.duration);
+        kernels::NearAnswer& answer = set_.answers.on_host()[row] = {};
+        if (!motions_.empty()) motions_[row].nature = nullptr;
         // What is no number has blown up, which the survey reports.
-        if (point.place.id == NONE || !std::isfinite(dot(position, position))) continue;
-        const std::optional<std::size_t> outlet = outlet_at(scene_, position, around_.time());
-        if (!pass.is_trial && (outlet || kept_.clamp(position) != position)) {
+        if (sampled.place.id == NONE || !std::isfinite(dot(point.position, point.position))) continue;
+        const std::optional<std::size_t> outlet = outlet_at(scene_, point.position, around_.time());
+        if (!pass.is_trial && (outlet || kept_.clamp(point.position) != point.position)) {
             answer.has_left = 1;
             findings.departures.push_back(
-                {point.place.id, outlet, scene_.continua[rows_[row].continuum].material, nature.mass, position});
+                {sampled.place.id, outlet, point.nature->material, point.nature->mass, point.position});
             continue;
         }
+        if (!motions_.empty()) motions_[row] = point;
         for (std::size_t k = row == 0 ? 0 : rows_[row - 1].end; k < rows_[row].end; ++k) {
             Touch touch = touches_[k];
-            press(touch, nature, position, velocity, drag, findings, found);
-            for (std::size_t axis = 0; axis < 3; ++axis) answer.force[axis] += touch.force[axis];
+            press(touch, point, row, findings, found);
+            add_touch(answer, touch);
             if (!pass.is_trial) touches_[k] = touch;
         }
     }
 }
 
-void PointContacts::send_lists() {
+void PointContacts::meet() {
+    if (!pairs_.empty()) pairs_.press(motions_, pass);
+}
+
+std::vector<RowDrag> PointContacts::drags() const {
+    std::vector<RowDrag> all = pairs_.drags();
+    for (const Findings& findings : findings_) all.insert(all.end(), findings.drags.begin(), findings.drags.end());
+    return all;
+}
+
+void PointContacts::send_lists(bool are_current) {
     Executor& executor = set_.executor;
     near_.renew(round_up(rows_.size(), LANES));
     sampled_.renew(near_.size());
-    answers_.renew(rows_.size());
-    drags_.renew(scene_.mpm.is_implicit() ? rows_.size() : 1);
+    set_.answers.renew(rows_.size());
     findings_.assign(divide_up(rows_.size(), rows_in_run), {});
+    motions_.resize(pairs_.empty() ? 0 : rows_.size());
     const auto near = executor.write(near_);
     for (std::size_t row = 0; row < near.size(); ++row) near[row] = rows_[std::min(row, rows_.size() - 1)].index;
-    const auto answers = executor.write(answers_);
+    const auto answers = executor.write(set_.answers);
     listed_.clear();
     for (std::size_t row = 0; row < rows_.size(); ++row) {
         answers[row] = {};
         for (const Touch& touch : touches_of(row)) {
-            for (std::size_t axis = 0; axis < 3; ++axis) answers[row].force[axis] += touch.force[axis];
+            add_touch(answers[row], touch);
             if (touch.slot >= listed_.size()) listed_.resize(touch.slot + 1);
             ++listed_[touch.slot];
         }
     }
+    pairs_.add_forces(answers);
+    executor.launch(set_.place, "name contact forces", TALUS_KERNEL(forget_answers), set_.over_points(),
+                    set_.exertions);
+    executor.launch(set_.place, "name contact forces", TALUS_KERNEL(name_answers), are_current ? rows_.size() : 0,
+                    near_, set_.exertions.as<std::uint32_t>());
 }
 
-Task PointContacts::sample_task() const {
+Task PointContacts::sample_task(const kernels::PointStep& step) const {
     const unsigned lanes = set_.executor.shape(set_.place).lanes;
     return kernel_task(set_.place, "sample near points", TALUS_KERNEL(sample_near),
-                       {[this, lanes] { return near_.size() / lanes; }, 1024 / lanes}, near_, set_.places, set_.points,
-                       set_.patches, sampled_);
+                       {[this, lanes] { return near_.size() / lanes; }, 1024 / lanes}, std::cref(step), near_,
+                       set_.places, set_.points, set_.patches, sampled_);
 }
 
 Task PointContacts::contact_task() {
-    std::vector<Access> accesses{reads(sampled_), writes(answers_)};
-    if (scene_.mpm.is_implicit()) accesses.push_back(writes(drags_));
     const auto body = [this](kernels::ItemRange runs) {
         for (std::uint32_t run = runs.begin; run < runs.end; ++run) work_on(run);
     };
     return {"continuum contacts",
             Place::threads,
             {[this] { return findings_.size(); }, 2},
-            std::move(accesses),
+            {reads(sampled_), writes(set_.answers)},
             body,
             nullptr,
             {}};
-}
-
-Task PointContacts::answer_task() const {
-    return kernel_task(set_.place, "add contact forces", TALUS_KERNEL(take_answers),
-                       {[this] { return rows_.size(); }, 4096}, near_, answers_, set_.places, set_.exertions);
-}
-
-Task PointContacts::drag_task(const Buffer<float>& changes) const {
-    return kernel_task(set_.place, "stiffen contacts", TALUS_KERNEL(stiffen_contacts),
-                       {[this] { return rows_.size(); }, 4096}, near_, sampled_, drags_, changes);
 }
 
 std::vector<Departure> PointContacts::collect() {
@@ -258,7 +267,9 @@ std::vector<Departure> PointContacts::collect() {
                                                                 : add_reaction(reactions_, part);
     }
     std::ranges::sort(departures, {}, &Departure::id);
-    if (!departures.empty()) set_.executor.run(answer_task());
+    if (!departures.empty())
+        set_.executor.launch(set_.place, "remove points", TALUS_KERNEL(remove_departed), rows_.size(), near_,
+                             set_.answers, set_.places);
     return departures;
 }
 

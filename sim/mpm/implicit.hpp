@@ -17,6 +17,8 @@ public:
 private:
     Task sum_task() const;
     Vec3 read_sums() const;
+    // Those of the last trial, row by row.
+    void send_drags();
     // Lowers the square of the residual to the goal, by the tangents of the last trial. Returns the iterations.
     std::int64_t descend(double residual, double goal, std::int64_t most);
 
@@ -26,6 +28,9 @@ private:
     Buffer<float> unknowns_;
     Buffer<float> tangents_;
     Buffer<float> changes_;
+    Words drag_starts_;
+    Buffer<kernels::NearDrag> drags_;
+    Buffer<kernels::NearAnswer> answer_changes_;
     Buffer<float> sums_;
     // What the graphs' kernels read.
     std::uint32_t nodes_ = 0;
@@ -35,6 +40,7 @@ private:
     std::optional<TaskGraph> start_;
     std::optional<TaskGraph> spread_;
     std::optional<TaskGraph> trial_;
+    std::optional<TaskGraph> residual_;
     std::optional<TaskGraph> product_;
     std::optional<TaskGraph> descent_;
 };

@@ -1,60 +1,18 @@
 // Finds the material points that are near a face or an exit.
 #include "scheduler/parallel.hpp"
 #include "sim/mpm/contacts.hpp"
-#include "sim/search/cell_grid.hpp"
 
 namespace talus {
-namespace {
 
-Vec3 middle_of_block(const PointSet& set, std::size_t block) {
-    return set.grid.position_of(set.blocks[block], {3.5, 3.5, 3.5});
-}
-
-// No point of a block is further from its middle.
-double reach_of_blocks(const PointSet& set) { return 3 * length(set.grid.cell); }
-
-}  // namespace
-
-void PointContacts::prepare(double travel, bool sorted) {
+bool PointContacts::prepare(double travel, bool sorted) {
     std::vector<std::uint32_t> signature = around_.signature();
-    if (!sorted && signature == signature_ && travel_ + travel <= margin_) return;
-    // A sort has taken the forces along, so the lists can no longer say where they are.
-    set_.executor.launch(set_.place, "clear contact forces", TALUS_KERNEL(forget_answers), set_.over_points(),
-                         set_.exertions);
+    if (!sorted && signature == signature_ && travel_ + travel <= margin_) return false;
     signature_ = std::move(signature);
     travel_ = 0;
-    relist();
-    send_lists();
-}
-
-std::vector<std::vector<std::uint32_t>> PointContacts::slots_by_block() const {
-    std::vector<std::vector<std::uint32_t>> slots(set_.blocks.size());
-    const double reach = reach_of_blocks(set_) + set_.grid.finest();
-    for_items(set_.executor, "list continuum contacts", slots.size(), 64, [&](std::uint32_t block) {
-        std::vector<Boundary> found;
-        for (std::uint32_t slot = 0; around_.is_wall(slot); ++slot) {
-            if (!around_.is_present(slot)) continue;
-            around_.find_faces(slot, middle_of_block(set_, block), reach, found);
-            if (std::ranges::any_of(found, [&](const Boundary& face) { return face.distance < reach; }))
-                slots[block].push_back(slot);
-        }
-    });
-    if (around_.slots() == scene_.walls.size()) return slots;
-    std::vector<Vec3> middles(slots.size());
-    for (std::size_t block = 0; block < slots.size(); ++block)
-        middles[block] = scene_.world.wrap(middle_of_block(set_, block));
-    const CellGrid grid(middles, 2 * reach);
-    const std::vector<Vec3> images = scene_.world.image_shifts();
-    for (auto slot = static_cast<std::uint32_t>(scene_.walls.size()); slot < around_.slots(); ++slot) {
-        for (const Vec3& image : images) {
-            grid.for_each_near(scene_.world.wrap(around_.centre_of(slot)) + image,
-                               reach + around_.boulder(slot).reach(), [&](std::uint32_t block) {
-                                   if (slots[block].empty() || slots[block].back() != slot)
-                                       slots[block].push_back(slot);
-                               });
-        }
-    }
-    return slots;
+    const bool were_sorted = sorted;
+    relist(part_at_walls(set_, around_, scene_, sorted));
+    send_lists(true);
+    return sorted && !were_sorted;
 }
 
 bool PointContacts::is_near_exit(const Box& box) const {
@@ -70,10 +28,10 @@ bool PointContacts::is_near_exit(const Box& box) const {
 PointContacts::Listed PointContacts::list_block(std::uint32_t block, std::span<const std::uint32_t> slots,
                                                 std::span<const kernels::PointPlace> places,
                                                 std::span<const std::uint32_t> starts,
-                                                std::span<const std::uint32_t> by_id) const {
+                                                std::span<const std::uint32_t> by_id,
+                                                std::span<const std::uint8_t> paired) const {
     Listed listed;
-    const bool by_exit = is_near_exit(Box::about(middle_of_block(set_, block), reach_of_blocks(set_)));
-    if (slots.empty() && !by_exit) return listed;
+    const bool by_exit = is_near_exit(Box::about(set_.middle_of(block), set_.reach_of_blocks()));
     // For each slot, a ball that is known to be clear of it. The points come cell by cell, so most are in the last
     // one's.
     std::vector<Ball> clear(slots.size());
@@ -86,8 +44,10 @@ PointContacts::Listed PointContacts::list_block(std::uint32_t block, std::span<c
         for (std::size_t k = 0; k < slots.size(); ++k) {
             if (const Vec3 way = position - clear[k].centre; dot(way, way) < clear[k].radius * clear[k].radius)
                 continue;
-            const double radius = natures_[set_.continuum_of(id)].radius;
-            const double reach = radius + margin_;
+            const PointNature& nature = natures_[set_.continuum_of(id)];
+            const double radius = nature.radius;
+            const bool wets = nature.wets(around_.is_wall(slots[k]) ? &scene_.walls[slots[k]] : nullptr);
+            const double reach = (wets ? 2 : 1) * radius + margin_;
             double nearest = reach + (around_.is_wall(slots[k]) ? 2 : 1) * set_.grid.finest();
             around_.find_faces(slots[k], position, nearest, found);
             for (std::uint32_t face = 0; face < found.size(); ++face) {
@@ -106,7 +66,9 @@ PointContacts::Listed PointContacts::list_block(std::uint32_t block, std::span<c
             }
             clear[k] = {position, std::max(0.9 * (nearest - reach), 0.0)};
         }
-        if (listed.touches.size() == before && !(by_exit && is_near_exit(Box::about(position, margin_)))) continue;
+        const bool is_paired = !paired.empty() && paired[i] != 0;
+        if (listed.touches.size() == before && !is_paired && !(by_exit && is_near_exit(Box::about(position, margin_))))
+            continue;
         listed.rows.push_back({i, id, set_.continuum_of(id), static_cast<std::uint32_t>(listed.touches.size())});
 
         const auto old = std::ranges::lower_bound(by_id, id, {}, [&](std::uint32_t row) { return rows_[row].id; });
@@ -120,24 +82,41 @@ PointContacts::Listed PointContacts::list_block(std::uint32_t block, std::span<c
     return listed;
 }
 
-void PointContacts::relist() {
-    const std::vector<std::vector<std::uint32_t>> slots = slots_by_block();
+// Whether they touch the two sides of a wall. `way` leads from the first to the other.
+bool PointContacts::are_parted(std::uint32_t row, std::uint32_t other, const Vec3& way) const {
+    for (const Touch& ours : touches_of(row)) {
+        const Vec3 normal = vec_at(ours.normal.data());
+        if (dot(way, normal) > -ours.distance) continue;
+        for (const Touch& theirs : touches_of(other)) {
+            if (theirs.slot == ours.slot && dot(vec_at(theirs.normal.data()), normal) < -0.5) return true;
+        }
+    }
+    return false;
+}
+
+void PointContacts::relist(const BlockSlots& slots) {
+    std::vector<NearPair> pairs = find_near_pairs(set_, scene_.world, 2 * margin_);
+    std::vector<std::uint8_t> paired(pairs.empty() ? 0 : set_.count());
+    std::vector<std::uint8_t> has_pairs(slots.size());
+    for (const NearPair& pair : pairs) {
+        for (std::size_t k = 0; k < 2; ++k) paired[pair.points[k]] = has_pairs[pair.blocks[k]] = 1;
+    }
     std::vector<Listed> blocks(slots.size());
-    const auto needs_points = [&](std::size_t block) {
-        return !slots[block].empty() || is_near_exit(Box::about(middle_of_block(set_, block), reach_of_blocks(set_)));
-    };
     std::vector<std::uint32_t> wanted;
     for (std::uint32_t block = 0; block < slots.size(); ++block) {
-        if (needs_points(block)) wanted.push_back(block);
+        if (!slots[block].empty() || has_pairs[block] != 0 ||
+            is_near_exit(Box::about(set_.middle_of(block), set_.reach_of_blocks())))
+            wanted.push_back(block);
     }
+    std::vector<std::uint32_t> ids(rows_.size());
+    std::ranges::transform(rows_, ids.begin(), &Row::id);
+    const std::vector<std::uint32_t> by_id = order_of(ids);
     if (!wanted.empty()) {
-        std::vector<std::uint32_t> ids(rows_.size());
-        std::ranges::transform(rows_, ids.begin(), &Row::id);
-        const std::vector<std::uint32_t> by_id = order_of(ids);
         const auto places = set_.executor.read(set_.places);
         const auto starts = set_.executor.read(set_.starts);
-        for_items(set_.executor, "list continuum contacts", wanted.size(), 2,
-                  [&](std::uint32_t k) { blocks[k] = list_block(wanted[k], slots[wanted[k]], places, starts, by_id); });
+        for_items(set_.executor, "list continuum contacts", wanted.size(), 2, [&](std::uint32_t k) {
+            blocks[k] = list_block(wanted[k], slots[wanted[k]], places, starts, by_id, paired);
+        });
     }
     rows_.clear();
     touches_.clear();
@@ -149,6 +128,20 @@ void PointContacts::relist() {
         touches_.insert(touches_.end(), listed.touches.begin(), listed.touches.end());
         listed = {};
     }
+
+    std::vector<std::uint32_t> row_of_point(paired.size());
+    std::vector<std::uint32_t> new_rows(ids.size(), NONE);
+    for (std::uint32_t row = 0; row < rows_.size() && !pairs.empty(); ++row) {
+        row_of_point[rows_[row].index] = row;
+        const auto old = std::ranges::lower_bound(by_id, rows_[row].id, {}, [&](std::uint32_t k) { return ids[k]; });
+        if (old != by_id.end() && ids[*old] == rows_[row].id) new_rows[*old] = row;
+    }
+    std::vector<RowPair> partners;
+    for (const NearPair& pair : pairs) {
+        const RowPair both{row_of_point[pair.points[0]], row_of_point[pair.points[1]]};
+        if (!are_parted(both[0], both[1], vec_at(pair.way.data()))) partners.push_back(both);
+    }
+    pairs_.relist(partners, rows_.size(), new_rows);
 }
 
 }  // namespace talus

@@ -11,7 +11,8 @@ namespace {
 // Points that are worth a thread.
 constexpr std::size_t point_grain = 512;
 
-kernels::Substance substance_for(const Continuum& continuum, const Scene& scene, double mass, double volume) {
+kernels::Substance substance_for(const Continuum& continuum, const Scene& scene, double mass, double volume,
+                                 double full_node) {
     const auto [shear, lame] = moduli_of(continuum, scene);
     const auto with = [&, shear = shear, lame = lame](float model, double first, double second, double third) {
         const auto narrow = [](double value) { return static_cast<float>(value); };
@@ -19,15 +20,16 @@ kernels::Substance substance_for(const Continuum& continuum, const Scene& scene,
                                   model,        narrow(first),  narrow(second), narrow(third)};
     };
     switch (continuum.model) {
-        case ContinuumModel::sand:
-            return with(SAND_MODEL,
-                        continuum.friction_angle
-                            ? std::tan(*continuum.friction_angle * radians_in_degree)
-                            : scene.materials[continuum.material].friction.value_or(default_friction),
-                        continuum.cohesion, 0);
+        case ContinuumModel::sand: {
+            const double angle =
+                continuum.friction_angle
+                    ? *continuum.friction_angle * radians_in_degree
+                    : std::atan(scene.materials[continuum.material].friction.value_or(default_friction));
+            return with(SAND_MODEL, std::sin(angle), continuum.cohesion * std::cos(angle), 0);
+        }
         case ContinuumModel::snow:
             return with(SNOW_MODEL, continuum.critical_compression, continuum.critical_stretch, continuum.hardening);
-        case ContinuumModel::fluid: return with(FLUID_MODEL, continuum.viscosity, 0, 0);
+        case ContinuumModel::fluid: return with(FLUID_MODEL, continuum.viscosity, 1 / full_node, 0);
         case ContinuumModel::metal: return with(METAL_MODEL, continuum.yield_stress, continuum.hardening_modulus, 0);
         default: return with(continuum.law == ElasticLaw::corotated ? COROTATED_MODEL : NEO_HOOKEAN_MODEL, 0, 0, 0);
     }
@@ -44,20 +46,8 @@ std::pair<Block, kernels::PointPlace> locate(const ContinuumGrid& grid, const Ve
     return {grid.wrap(block), place};
 }
 
-Block moved(const Block& block, int x, int y, int z) { return {block[0] + x, block[1] + y, block[2] + z}; }
-
-void pin(kernels::Brick& brick, const Block& block, const ContinuumGrid& grid, const World& world, const Box& box) {
-    const auto away = [&](const Vec3& cells) {
-        const Vec3 image = box.centre() + world.separation(grid.position_of(block, cells), box.centre());
-        return length(box.clamp(image) - image);
-    };
-    if (away({1.5, 1.5, 1.5}) > 1.51 * length(grid.cell)) return;
-    for (std::uint32_t node = 0; node < BRICK_NODES; ++node) {
-        const Vec3 cells{static_cast<double>(node % 4), static_cast<double>((node >> 2U) % 4),
-                         static_cast<double>(node >> 4U)};
-        if (away(cells) <= 1e-6 * grid.finest()) brick.pinned[node / 32] |= 1U << node % 32;
-    }
-}
+// A block of one field.
+using FieldBlock = std::pair<Block, std::uint32_t>;
 
 }  // namespace
 
@@ -65,12 +55,15 @@ PointSet::PointSet(Executor& owner, Place where, const Scene& scene)
     : executor(owner),
       place(where),
       grid(scene),
+      fields(fields_of(scene)),
       starts(owner.buffer<std::uint32_t>("starts of blocks")),
       places(owner.buffer<kernels::PointPlace>("places of material points")),
       points(owner.buffer<float>("material points")),
       exertions(owner.buffer<float>("stresses of material points")),
+      answers(owner.buffer<kernels::NearAnswer>("forces on material points")),
       substances(owner.buffer<kernels::Substance>("substances")),
       bricks(owner.buffer<kernels::Brick>("bricks of the grid")),
+      covers(owner.buffer<kernels::BrickCover>("covers of bricks")),
       patches(owner.buffer<kernels::PatchNode>("patches of the grid")),
       scene_(scene),
       histogram_(owner.buffer<std::uint32_t>("moves between blocks")),
@@ -83,23 +76,30 @@ double PointSet::mass_of(std::size_t continuum) const {
 void PointSet::set_constants() {
     mass_unit = 0;
     for (std::size_t k = 0; k < parts.size(); ++k) mass_unit = std::max(mass_unit, mass_of(k));
+    // The mass of a field tells its volume only where that has one density.
+    const bool is_mixed = fields != fields_of(scene_);
     std::vector<kernels::Substance> table(parts.size());
-    for (std::size_t k = 0; k < parts.size(); ++k)
-        table[k] = substance_for(scene_.continua[k], scene_, mass_of(k) / mass_unit, parts[k].volume / mass_unit);
+    for (std::size_t k = 0; k < parts.size(); ++k) {
+        const double mass = mass_of(k) / mass_unit;
+        const double full_node = mass * grid.cell[0] * grid.cell[1] * grid.cell[2] / parts[k].volume;
+        table[k] = substance_for(scene_.continua[k], scene_, mass, parts[k].volume / mass_unit,
+                                 is_mixed ? HUGE_VAL : full_node);
+    }
     executor.assign(substances, table);
 }
 
 void PointSet::load(std::vector<ContinuumFill> fills, std::uint32_t first_id) {
     // First how many each block has, and then where its next goes.
-    std::map<Block, std::uint32_t> next;
+    std::map<FieldBlock, std::uint32_t> next;
     for (const ContinuumFill& fill : fills) {
         count_ += static_cast<std::uint32_t>(fill.positions.size());
+        for (const Vec3& position : fill.positions) ++next[{locate(grid, position, 0).first, fields[parts.size()]}];
         parts.push_back({first_id + count_, fill.volume});
-        for (const Vec3& position : fill.positions) ++next[locate(grid, position, 0).first];
     }
     std::vector<std::uint32_t> begins{0};
     for (auto& [block, size] : next) {
-        blocks.push_back(block);
+        blocks.push_back(block.first);
+        block_fields.push_back(block.second);
         begins.push_back(begins.back() + std::exchange(size, begins.back()));
     }
     executor.assign(starts, begins);
@@ -115,7 +115,7 @@ void PointSet::load(std::vector<ContinuumFill> fills, std::uint32_t first_id) {
         for (const Vec3& position : positions) centre = centre + position * (1 / static_cast<double>(positions.size()));
         for (const Vec3& position : positions) {
             const auto [block, at] = locate(grid, position, id++);
-            const std::uint32_t i = next[block]++;
+            const std::uint32_t i = next[{block, fields[index]}]++;
             to_places[i] = at;
             float* point = &to_points[kernels::tiled(i, POINT_WORDS)];
             const auto set = [&](std::size_t word, const Vec3& value) {
@@ -139,6 +139,9 @@ void PointSet::load(std::vector<ContinuumFill> fills, std::uint32_t first_id) {
 void PointSet::save(const StateSink& put) {
     put_records(put, "parts", parts);
     put_records(put, "blocks", blocks);
+    put("fields", fields);
+    put("block_fields", block_fields);
+    put_records(put, "copies", copies_);
     put("starts", executor.read(starts));
     // The buffers keep their length when points leave.
     const auto put_first = [&](const char* name, const Words& words, std::size_t each) {
@@ -152,6 +155,16 @@ void PointSet::save(const StateSink& put) {
 void PointSet::restore(const StateSource& saved) {
     parts = get_records<ContinuumPart>(saved, "parts", scene_.continua.size());
     blocks = get_records<Block>(saved, "blocks");
+    fields = saved("fields");
+    block_fields = saved("block_fields");
+    // A run that began with one field for all goes on with it.
+    if (fields.empty()) {
+        fields.resize(parts.size());
+        block_fields.resize(blocks.size());
+    }
+    require(fields.size() == parts.size() && block_fields.size() == blocks.size(), "continua.fields");
+    copies_ = get_records<NodeCopies>(saved, "copies");
+    for (const NodeCopies& each : copies_) require(each.block < blocks.size(), "continua.copies");
     executor.assign(starts, get_records<std::uint32_t>(saved, "starts", blocks.size() + 1));
     count_ = executor.read(starts).back();
     require(executor.read(starts)[0] == 0 && std::ranges::is_sorted(executor.read(starts)) && count_ <= INT32_MAX,
@@ -185,29 +198,6 @@ void PointSet::restore(const StateSource& saved) {
     lay_out_grid();
 }
 
-void PointSet::lay_out_grid() {
-    std::vector<std::pair<Block, std::uint32_t>> covers;
-    covers.reserve(8 * blocks.size());
-    for (std::uint32_t k = 0; k < 8 * blocks.size(); ++k) {
-        const auto eighth = static_cast<int>(k % 8);
-        covers.emplace_back(grid.wrap(moved(blocks[k / 8], eighth % 2, eighth / 2 % 2, eighth / 4)), k);
-    }
-    std::ranges::sort(covers);
-    std::vector<kernels::Brick> all;
-    for (std::size_t k = 0; k < covers.size(); ++k) {
-        const auto& [block, cover] = covers[k];
-        if (k == 0 || block != covers[k - 1].first) {
-            std::ranges::fill(all.emplace_back().patches, NONE);
-            for (const Continuum& continuum : scene_.continua) {
-                for (const Box& box : continuum.pinned) pin(all.back(), block, grid, scene_.world, box);
-            }
-        }
-        all.back().patches[cover % 8] = cover / 8;
-    }
-    executor.assign(bricks, all);
-    patches.renew(blocks.size() * PATCH_NODES);
-}
-
 void PointSet::move_words(const Buffer<float>& records, std::uint32_t words) {
     const Words scratch = patches.as<std::uint32_t>();
     for (std::uint32_t first = 0; first < words; first += 4) {
@@ -224,20 +214,25 @@ void PointSet::sort() {
     histogram_.renew(blocks.size() * BLOCK_MOVES);
     executor.launch(place, "sort points", TALUS_KERNEL(count_block_moves), old_blocks, starts, places, histogram_);
     const auto histogram = executor.write(histogram_);
-    std::vector<std::pair<Block, std::uint32_t>> moves;
+    std::vector<std::pair<FieldBlock, std::uint32_t>> moves;
     for (std::uint32_t k = 0; k < histogram.size(); ++k) {
         const auto move = static_cast<int>(k % BLOCK_MOVES);
         if (histogram[k] > 0)
-            moves.emplace_back(grid.wrap(moved(blocks[k / BLOCK_MOVES], move % 3 - 1, move / 3 % 3 - 1, move / 9 - 1)),
-                               k);
+            moves.emplace_back(
+                FieldBlock{grid.wrap(moved(blocks[k / BLOCK_MOVES], move % 3 - 1, move / 3 % 3 - 1, move / 9 - 1)),
+                           block_fields[k / BLOCK_MOVES]},
+                k);
     }
     std::ranges::sort(moves);
     blocks.clear();
+    block_fields.clear();
+    copies_.clear();
     std::vector<std::uint32_t> begins;
     count_ = 0;
     for (const auto& [block, k] : moves) {
-        if (blocks.empty() || blocks.back() != block) {
-            blocks.push_back(block);
+        if (blocks.empty() || FieldBlock{blocks.back(), block_fields.back()} != block) {
+            blocks.push_back(block.first);
+            block_fields.push_back(block.second);
             begins.push_back(count_);
         }
         count_ += std::exchange(histogram[k], count_);
@@ -251,15 +246,45 @@ void PointSet::sort() {
     executor.launch(place, "sort points", TALUS_KERNEL(order_by_block), old_blocks, starts, places, histogram_,
                     by_block);
     executor.assign(starts, begins);
-    const Work new_blocks(blocks.size(), 4);
-    executor.launch(place, "sort points", TALUS_KERNEL(order_by_cell), new_blocks, starts, places, by_block, order_);
+    executor.launch(place, "sort points", TALUS_KERNEL(order_by_cell), Work(blocks.size(), 4), starts, places, by_block,
+                    order_);
+    reorder();
+}
+
+void PointSet::split(std::span<const BlockSides> sides) {
+    const std::vector<Block> whole = std::exchange(blocks, {});
+    const std::vector<std::uint32_t> whole_fields = std::exchange(block_fields, {});
+    const auto whole_starts = executor.read(starts);
+    order_.renew(count_);
+    const auto order = executor.write(order_);
+    std::vector<std::uint32_t> begins{0};
+    for (std::size_t block = 0; block < whole.size(); ++block) {
+        const auto& [of_points, copies] = sides[block];
+        for (std::size_t side = 0; side < std::max<std::size_t>(copies.size(), 1); ++side) {
+            if (!copies.empty()) copies_.push_back({static_cast<std::uint32_t>(blocks.size()), copies[side]});
+            blocks.push_back(whole[block]);
+            block_fields.push_back(whole_fields[block]);
+            std::uint32_t next = begins.back();
+            for (std::uint32_t i = whole_starts[block]; i < whole_starts[block + 1]; ++i) {
+                if (copies.empty() || of_points[i - whole_starts[block]] == side) order[next++] = i;
+            }
+            begins.push_back(next);
+        }
+    }
+    executor.assign(starts, begins);
+    patches.renew(std::max<std::size_t>(blocks.size() * PATCH_NODES, padded()));
+    reorder();
+}
+
+void PointSet::reorder() {
     executor.launch(place, "sort points", TALUS_KERNEL(reorder_places), padded(), order_, count_, places,
                     patches.as<kernels::PointPlace>());
     executor.launch(place, "sort points", TALUS_KERNEL(copy_places), padded(), patches.as<kernels::PointPlace>(),
                     places);
     move_words(points, POINT_WORDS);
     move_words(exertions, EXERTION_WORDS);
-    executor.launch(place, "sort points", TALUS_KERNEL(name_patches), new_blocks, starts, points.as<std::uint32_t>());
+    executor.launch(place, "sort points", TALUS_KERNEL(name_patches), Work(blocks.size(), 4), starts,
+                    points.as<std::uint32_t>());
     lay_out_grid();
 }
 
@@ -274,11 +299,11 @@ Work PointSet::over_nodes() const {
 }
 
 Task PointSet::scatter(const kernels::PointStep& step, std::uint32_t gifts, const Buffer<float>& exerted,
-                       const Buffer<kernels::PatchNode>& into) const {
+                       const Buffer<kernels::NearAnswer>& answered, const Buffer<kernels::PatchNode>& into) const {
     const std::size_t items_each = executor.shape(place).lanes == 1 ? ITEMS_IN_PATCH : 1;
     return kernel_task(place, "points to grid", TALUS_KERNEL(scatter_points),
                        {[this, items_each] { return blocks.size() * items_each; }, 1}, std::cref(step), gifts, starts,
-                       places, points, exerted, substances, into);
+                       places, points, exerted, answered, substances, into);
 }
 
 }  // namespace talus

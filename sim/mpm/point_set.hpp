@@ -17,6 +17,18 @@ struct ContinuumPart {
     double radius() const { return std::cbrt(volume) / 2; }
 };
 
+// Which copy of each node of its patch a block has, where a wall cuts through. Checkpoints keep it.
+struct NodeCopies {
+    std::uint32_t block;
+    std::array<std::uint8_t, PATCH_NODES> copies;
+};
+
+// A block's points by their side of the walls, and the copies that each side has. Empty for a block that stays whole.
+struct BlockSides {
+    std::vector<std::uint32_t> of_points;
+    std::vector<std::array<std::uint8_t, PATCH_NODES>> copies;
+};
+
 class PointSet {
 public:
     // It is followed by load() or restore().
@@ -29,7 +41,11 @@ public:
     void set_constants();
 
     // Brings every point to the block that it is in, and drops those that have left. The patches' contents are lost.
+    // Blocks that were split are whole again.
     void sort();
+    // Makes a block of each side. It follows a sort.
+    void split(std::span<const BlockSides> sides);
+    bool is_split() const { return !copies_.empty(); }
 
     std::uint32_t count() const { return count_; }
     std::uint32_t padded() const { return round_up(count_, TILE); }
@@ -38,7 +54,7 @@ public:
     Work over_points() const;
     Work over_nodes() const;
     Task scatter(const kernels::PointStep& step, std::uint32_t gifts, const Buffer<float>& exerted,
-                 const Buffer<kernels::PatchNode>& into) const;
+                 const Buffer<kernels::NearAnswer>& answered, const Buffer<kernels::PatchNode>& into) const;
 
     // Not wrapped round periodic faces.
     Vec3 position_of(const kernels::PointPlace& at, std::uint32_t patch) const {
@@ -50,28 +66,52 @@ public:
                                           parts.begin());
     }
     double mass_of(std::size_t continuum) const;
+    Vec3 middle_of(std::size_t block) const { return grid.position_of(blocks[block], {3.5, 3.5, 3.5}); }
+    // No point of a block is further from its middle.
+    double reach_of_blocks() const { return 3 * length(grid.cell); }
+    // Visits the blocks of all fields there and in the 26 places around, with what to add to their points' positions
+    // across periodic faces.
+    template <class Visit>
+    void for_each_block_near(const Block& block, const Visit& visit) const {
+        for (int k = 0; k < 27; ++k) {
+            const Block near = moved(block, k % 3 - 1, k / 3 % 3 - 1, k / 9 - 1);
+            const auto found = std::ranges::equal_range(blocks, grid.wrap(near));
+            for (auto at = found.begin(); at != found.end(); ++at)
+                visit(static_cast<std::uint32_t>(at - blocks.begin()),
+                      grid.position_of(near, {}) - grid.position_of(*at, {}));
+        }
+    }
+    bool has_several_fields() const { return std::ranges::max(fields) > 0; }
 
     Executor& executor;
     const Place place;
     const ContinuumGrid grid;
     std::vector<ContinuumPart> parts;
+    std::vector<std::uint32_t> fields;  // of velocity, by continuum
     double mass_unit = 0;
 
     std::vector<Block> blocks;  // ascending
-    Words starts;               // of each block's points, and then their end
+    std::vector<std::uint32_t> block_fields;
+    Words starts;  // of each block's points, and then their end
     Buffer<kernels::PointPlace> places;
     Buffer<float> points;
     Buffer<float> exertions;
+    Buffer<kernels::NearAnswer> answers;
     Buffer<kernels::Substance> substances;
     Buffer<kernels::Brick> bricks;
+    Buffer<kernels::BrickCover> covers;
     Buffer<kernels::PatchNode> patches;
 
 private:
+    // In grid_layout.cpp.
     void lay_out_grid();
+    // Once the blocks and their starts are the new ones.
+    void reorder();
     void move_words(const Buffer<float>& records, std::uint32_t words);
 
     const Scene& scene_;
     std::uint32_t count_ = 0;
+    std::vector<NodeCopies> copies_;  // by block
     Words histogram_;
     Words order_;
 };

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
 #include "sim/dem/time_step.hpp"
 
 namespace talus {
@@ -23,6 +25,19 @@ bool ContinuumGrid::has_node_in(const Box& box) const {
             return false;
     }
     return true;
+}
+
+std::vector<std::uint32_t> fields_of(const Scene& scene) {
+    std::vector<std::uint32_t> fields;
+    std::map<double, std::uint32_t> of_fluids;  // by density
+    for (const Continuum& continuum : scene.continua) {
+        auto field = static_cast<std::uint32_t>(fields.size());
+        if (continuum.joins) field = fields[*continuum.joins];
+        if (continuum.model == ContinuumModel::fluid)
+            field = of_fluids.try_emplace(scene.materials[continuum.material].density.value_or(0), field).first->second;
+        fields.push_back(field);
+    }
+    return fields;
 }
 
 Moduli moduli_of(const Continuum& continuum, const Scene& scene) {

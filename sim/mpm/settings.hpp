@@ -8,6 +8,14 @@ namespace talus {
 // A cube of 4 cells a side, by its place among all. Its patch's first node is 4 times that.
 using Block = std::array<std::int32_t, 3>;
 
+inline Block moved(const Block& block, int x, int y, int z) { return {block[0] + x, block[1] + y, block[2] + z}; }
+
+// From a block to the brick that this eighth of its patch covers, or with a `sign` of -1 back.
+inline Block moved_by_eighth(const Block& block, std::uint32_t eighth, int sign) {
+    const auto bits = static_cast<int>(eighth);
+    return moved(block, bits % 2 * sign, bits / 2 % 2 * sign, bits / 4 * sign);
+}
+
 // It has no storage, and no end but along periodic axes, where the cells are fitted to whole blocks.
 struct ContinuumGrid {
     explicit ContinuumGrid(const Scene& scene);
@@ -17,6 +25,7 @@ struct ContinuumGrid {
     Block period{};  // 0 along an open axis
 
     double finest() const { return std::ranges::min(cell); }
+    Vec3 in_cells(const Vec3& way) const { return {way[0] / cell[0], way[1] / cell[1], way[2] / cell[2]}; }
     bool has_node_in(const Box& box) const;
     Block wrap(Block block) const {
         for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -30,6 +39,10 @@ struct ContinuumGrid {
                 origin[2] + (4.0 * block[2] + cells[2]) * cell[2]};
     }
 };
+
+// The field of velocity of each continuum, by the first that has it. Each has its own, but those that are joined share
+// one, and so do fluids of one density.
+std::vector<std::uint32_t> fields_of(const Scene& scene);
 
 struct Moduli {
     double shear = 0;

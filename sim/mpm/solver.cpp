@@ -1,6 +1,6 @@
 #include "sim/mpm/solver.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "kernels/mpm/grid.cl"
 #include "kernels/mpm/scatter.cl"
@@ -17,6 +17,20 @@ struct Owed {
     std::uint64_t id;
     Wrench impulse;
 };
+
+// Points that are further apart than the grid reaches would come apart whatever the law says.
+[[noreturn]] void refuse_tear(ContinuumState& s) {
+    const auto [index, position] = most_stretched(s);
+    const Continuum& continuum = s.scene.continua[index];
+    const Material& material = s.scene.materials[continuum.material];
+    throw BadInput(
+        continuum.origin,
+        fmt::format("the run is stopped at {:g} s: near [{:.4g}] this elastic continuum is stretched to {:g} times its "
+                    "length, and beyond that its points would come apart",
+                    s.around.time(), fmt::join(position, ", "), TEARING_STRETCH),
+        fmt::format("load it less, or set materials.{}.young = {:g} or more", material.name,
+                    10 * material.young.value_or(0)));
+}
 
 }  // namespace
 
@@ -83,21 +97,22 @@ void ContinuumSolver::build_graphs() {
 
     const auto update = [&](std::uint32_t acts, const Buffer<kernels::PatchNode>& patches) {
         return kernel_task(set.place, "update grid", TALUS_KERNEL(update_nodes), set.over_nodes(), std::cref(s.step),
-                           acts, set.bricks, patches);
+                           acts, set.bricks, set.covers, patches);
     };
     if (s.step.flip > 0)
-        s.to_olds.emplace(set.executor,
-                          std::vector{set.scatter(s.step, WITH_MOMENTUM, set.exertions, s.olds), update(0, s.olds)});
+        s.to_olds.emplace(
+            set.executor,
+            std::vector{set.scatter(s.step, WITH_MOMENTUM, set.exertions, set.answers, s.olds), update(0, s.olds)});
     std::vector<Task> tasks;
     if (mpm.is_implicit()) {
         s.implicit.emplace(set, s.contacts, s.step, mpm);
     } else {
-        tasks = {s.contacts.answer_task(), set.scatter(s.step, WITH_MOMENTUM | WITH_FORCES, set.exertions, set.patches),
+        tasks = {set.scatter(s.step, WITH_MOMENTUM | WITH_FORCES, set.exertions, set.answers, set.patches),
                  update(1, set.patches)};
     }
     s.rest.emplace(
         set.executor,
-        tasks + std::vector{s.contacts.sample_task(),
+        tasks + std::vector{s.contacts.sample_task(s.step),
                             kernel_task(set.place, "clear survey", TALUS_KERNEL(fill_words),
                                         SURVEY_SLOTS * sizeof(kernels::PointSurvey) / sizeof(std::uint32_t),
                                         s.surveys.as<std::uint32_t>(), 0U),
@@ -117,7 +132,8 @@ double ContinuumSolver::plan_step(double time, double left) {
     const double for_speed = s.limits.for_speed(speed, pull);
     const double longest = std::min(for_speed, s.implicit ? s.pace.longest : StepLimits::most_share * stable);
     const double duration = left / std::max(std::ceil(left / longest * (1 - 1e-9)), 1.0);
-    s.contacts.prepare(1.2 * (speed + pull * duration) * duration, std::exchange(s.pace.sorted, 0) != 0);
+    if (s.contacts.prepare(1.2 * (speed + pull * duration) * duration, std::exchange(s.pace.sorted, 0) != 0))
+        ++s.totals.sorts;
     const double usual = std::min(StepLimits::usual_share * stable, for_speed);
     s.contacts.pass.spring_time = s.implicit ? usual : std::max(usual, duration);
     return duration;
@@ -129,6 +145,7 @@ bool ContinuumSolver::try_step(double time, double duration, double span) {
     s.around.look(time, duration, 1);
     s.contacts.pass.duration = duration;
     s.contacts.pass.span = span;
+    s.contacts.pass.is_first = s.totals.steps == 0;
     s.step.duration = static_cast<float>(duration);
     for (std::size_t axis = 0; axis < 3; ++axis)
         s.step.gravity[axis] = static_cast<float>(s.scene.gravity_at(time)[axis]);
@@ -156,6 +173,7 @@ bool ContinuumSolver::try_step(double time, double duration, double span) {
         owe_reactions(duration);
     }
     s.rest->run();
+    s.contacts.meet();
     const std::vector<Departure> left = s.contacts.collect();
     s.totals.present -= std::ssize(left);
     departures_.insert(departures_.end(), left.begin(), left.end());
@@ -177,12 +195,17 @@ void ContinuumSolver::owe_reactions(double duration) {
 bool ContinuumSolver::survey(double duration) {
     ContinuumState& s = *state_;
     kernels::PointSurvey all{
-        kernels::bits_of_float(s.step.known_speed), kernels::bits_of_float(s.step.known_wave), 0, {}};
+        kernels::bits_of_float(s.step.known_speed), kernels::bits_of_float(s.step.known_wave), 0, 0, {}};
     for (const kernels::PointSurvey& part : s.set.executor.read(s.surveys))
-        all = {std::max(all.speed, part.speed), std::max(all.wave, part.wave), all.stale | part.stale, {}};
+        all = {std::max(all.speed, part.speed),
+               std::max(all.wave, part.wave),
+               all.stale | part.stale,
+               all.is_torn | part.is_torn,
+               {}};
     s.pace.speed = std::sqrt(kernels::float_with_bits(all.speed));
     s.pace.wave = kernels::float_with_bits(all.wave);
     if (!std::isfinite(s.pace.speed + s.pace.wave)) return false;
+    if (all.is_torn != 0) refuse_tear(s);
     s.contacts.add_travel((s.pace.speed + s.around.top_speed()) * duration);
     if (all.stale != 0) {
         s.set.sort();

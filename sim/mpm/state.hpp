@@ -41,4 +41,7 @@ struct ContinuumState {
     std::optional<TaskGraph> rest;  // of a step: all but that and the implicit solve
 };
 
+// The continuum and the place of the most stretched point of an elastic solid.
+std::pair<std::size_t, Vec3> most_stretched(const ContinuumState& state);
+
 }  // namespace talus

@@ -26,6 +26,7 @@ struct Continuum {
     Vec3 velocity{};
     Vec3 spin{};  // about its centre of mass
     std::vector<Box> pinned;
+    std::optional<std::size_t> joins;  // the earlier one that it is one body with
 
     // Each belongs to one model.
     ElasticLaw law = ElasticLaw::corotated;

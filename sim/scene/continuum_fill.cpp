@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "sim/scene/fill_sites.hpp"
+#include "sim/scene/obstacles.hpp"
 
 namespace talus {
 namespace {
@@ -24,6 +25,30 @@ SolidObstacles bodies_in_the_way(const Scene& scene, std::span<const Clump> clum
     return {scene.world, std::move(bodies), {}};
 }
 
+// A solid that is a staircase of points would not roll or slide. So its outermost points go to the depth at which they
+// touch its true surface, unless a wall is in the way.
+void smooth_surface(const Continuum& continuum, const Scene& scene, ContinuumFill& fill) {
+    const double radius = std::cbrt(fill.volume) / 2;
+    Obstacles walls = Obstacles::walls_at_start(scene);
+    std::vector<Boundary> faces;
+    for (Vec3& position : fill.positions) {
+        faces.clear();
+        if (const auto* ball = std::get_if<Ball>(&continuum.fill)) {
+            const Vec3 inward = scene.world.separation(ball->centre, position);
+            if (length(inward) > std::max(ball->radius - 2 * radius, 0.0))
+                faces.push_back({ball->radius - length(inward), unit(inward)});
+        } else {
+            find_boundaries(std::get<Region>(continuum.fill), scene.world, position, 2 * radius, faces);
+        }
+        Vec3 shift{};
+        for (const Boundary& face : faces) {
+            if (face.distance >= 0) shift = shift + face.normal * (radius - face.distance - dot(shift, face.normal));
+        }
+        if (!faces.empty() && walls.admit(position + shift, std::max(length(shift), 0.7 * radius), nullptr))
+            position = position + shift;
+    }
+}
+
 ContinuumFill fill_one(const Scene& scene, std::size_t index, const SolidObstacles& bodies,
                        std::span<const Sphere> boulders) {
     const Continuum& continuum = scene.continua[index];
@@ -34,7 +59,8 @@ ContinuumFill fill_one(const Scene& scene, std::size_t index, const SolidObstacl
     const FillSites::Index counts = FillSites::counts_for(box, spacing);
     FillSites sites(scene, box, spacing);
     const auto* region = std::get_if<Region>(&continuum.fill);
-    if (region == nullptr || !std::holds_alternative<Box>(*region)) {
+    const bool is_box = region != nullptr && std::holds_alternative<Box>(*region);
+    if (!is_box) {
         sites.for_each_taken([&](std::size_t site, const Vec3& point) {
             if (!holds(continuum, scene.world, point)) sites.drop(site);
         });
@@ -59,6 +85,8 @@ ContinuumFill fill_one(const Scene& scene, std::size_t index, const SolidObstacl
     ContinuumFill fill{{}, box.volume() / static_cast<double>(counts[0] * counts[1] * counts[2])};
     fill.positions.reserve(sites.count());
     sites.for_each_taken([&](std::size_t site, const Vec3&) { fill.positions.push_back(sites.start_of(site)); });
+    if (!is_box && continuum.model != ContinuumModel::sand && continuum.model != ContinuumModel::fluid)
+        smooth_surface(continuum, scene, fill);
     return fill;
 }
 

@@ -91,9 +91,10 @@ void check_cell(const Value& value, const Continuum& continuum, const Reading& r
 
 Continuum read_continuum(const Value& value, const Reading& reading) {
     const Scene& scene = reading.scene;
-    const Section section = value.section(
-        {"name", "material", "model", "fill", "cell", "velocity", "spin", "pinned", "law", "friction_angle", "cohesion",
-         "critical_compression", "critical_stretch", "hardening", "yield_stress", "hardening_modulus", "viscosity"});
+    const Section section =
+        value.section({"name", "material", "model", "fill", "cell", "velocity", "spin", "pinned", "joins", "law",
+                       "friction_angle", "cohesion", "critical_compression", "critical_stretch", "hardening",
+                       "yield_stress", "hardening_modulus", "viscosity"});
     Continuum continuum;
     continuum.origin = value.origin();
     continuum.name = read_name(section, scene.continua, "continuum");
@@ -107,6 +108,12 @@ Continuum read_continuum(const Value& value, const Reading& reading) {
     continuum.spin = section.vector_or("spin", {});
     if (const auto pinned = section.find("pinned")) {
         for (const Value& box : pinned->list()) continuum.pinned.push_back(read_pin(box));
+    }
+    if (const auto joins = section.find("joins")) {
+        const std::size_t other = index_named(*joins, scene.continua, "earlier continuum");
+        if (continuum.model == ContinuumModel::fluid || scene.continua[other].model == ContinuumModel::fluid)
+            joins->refuse("a fluid is not joined to anything", "remove joins: fluids of one density mix without it");
+        continuum.joins = other;
     }
     return continuum;
 }

@@ -47,6 +47,7 @@ void write_continua(TomlText& out, const Scene& scene) {
         std::vector<std::string> pinned(continuum.pinned.size());
         std::ranges::transform(continuum.pinned, pinned.begin(), [](const Box& box) { return region_of(box); });
         out.key("pinned", list_of(pinned));
+        if (continuum.joins) out.key("joins", string_of(scene.continua[*continuum.joins].name));
     }
 }
 

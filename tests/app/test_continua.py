@@ -60,8 +60,10 @@ def test_the_stored_checkpoint_with_continua_goes_on():
     assert talus_json("info", "run")["frames"] == 2
     talus("run", stored / "scene.toml", "--out", "run", "--resume", "--steps", 200, "--final", "final.csv")
     for ours, theirs in zip(rows_of("final.csv"), rows_of(stored / "final.csv"), strict=True):
+        # The stored end came from other laws of sand and of contact. In these 4 ms, a force that differs by twice a
+        # point's weight moves it by 0.16 mm.
         for key in ("id", "x", "y", "z"):
-            assert float(ours[key]) == pytest.approx(float(theirs[key]), abs=5e-6), key
+            assert float(ours[key]) == pytest.approx(float(theirs[key]), abs=1.6e-4), key
 
 
 @needs_window

@@ -100,7 +100,10 @@ continua = [
   { material = "soil", model = "sand", fill = { min = [0.035,0,0], max = [0.045,0.01,0.01] }, cell = 0.01 },
   { material = "soil", model = "snow", fill = { min = [0.035,0.01,0], max = [0.04,0.02,0.005] }, cell = 0.01 },
 ]
-walls = [{ material = "soil", plane = { point = [0, 0, 0], normal = [0, 0, 1] } }]
+walls = [
+  { material = "soil", plane = { point = [0, 0, 0], normal = [0, 0, 1] } },
+  { material = "soil", tank = { min = [-1, -1, -1], max = [1, 0.005, 1] } },
+]
 """
 
 SPLINTER = "v 0 0 0\nv 1 0 0\nv 0 0.1 0\nv 0 0 0.1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"

@@ -4,8 +4,6 @@
 namespace talus {
 namespace {
 
-const std::string load_probe = "probes=[{name='load', wall_force='wall'}]";
-
 class PointsOn : public EachVariant {
 protected:
     static std::unique_ptr<Simulation> after(double seconds, const std::vector<std::string>& overrides) {
@@ -136,10 +134,18 @@ TEST_P(PointsOn, AFloorSettleByHookesLawUnderTheirWeight) {
                     "probes=[{name='p', pressure=[0.02,0.02,0.05]}, {name='e', energy='elastic'}]"});
     const std::vector<ProbeRow> rows = simulation->take_probe_rows();
     EXPECT_NEAR(rows.back()[1], 9810 * 0.15 / 3, 5);
-    // The lowest of the 40 layers would hold 3/40 of the energy, and shows half of its stress.
-    EXPECT_NEAR(rows.back()[2] / (9810.0 * 9810 * 0.0016 * 0.008 / 6e6), 1 - 0.75 * 3 / 40, 0.02);
-    // The centre sinks by rho g L^2 / 3 E, and the floor gives way by a third of a cell's worth.
-    EXPECT_NEAR((0.1 - bulk_of(*simulation).centre[2]) / (9810 * 0.04 / 3e6), 1.05, 0.03);
+    // The energy is (rho g)^2 A L^3 / 6 E, and the centre sinks by rho g L^2 / 3 E.
+    EXPECT_NEAR(rows.back()[2] / (9810.0 * 9810 * 0.0016 * 0.008 / 6e6), 1, 0.02);
+    const Bulk bulk = bulk_of(*simulation);
+    const double foot = bulk.bounds.min[2] - 0.0025 * (1 - 9810 * 0.2 / 1e6);
+    EXPECT_NEAR((0.1 + foot - bulk.centre[2]) / (9810 * 0.04 / 3e6), 1, 0.02);
+    // The floor gives way by less than a cell of the material does.
+    EXPECT_NEAR(foot, 0, 0.01 * 9810 * 0.2 / 1e6);
+    const Frame frame = points_of(*simulation);
+    double lowest_cells = 0;
+    for (std::size_t i = 0; i < frame.ids.size(); ++i)
+        lowest_cells += frame.positions[i][2] < 0.01 ? frame.find(FieldId::stress)[i] / 128 : 0;
+    EXPECT_NEAR(lowest_cells / (9810 * 0.195), 1, 0.02);
 }
 
 TALUS_RUN_IN(PointsOn, (std::vector{all_modes()[0], all_modes()[2]}));

@@ -20,6 +20,13 @@ continua = [{ material = "stuff", model = "elastic", fill = { min = [0, 0, 0], m
 inline constexpr double cube_mass = 0.064;
 inline const std::string with_floor = "walls=[{name='wall', material='stuff', plane={point=[0,0,0], normal=[0,0,1]}}]";
 inline const std::string without_gravity = "world.gravity=[0,0,0]";
+inline const std::string load_probe = "probes=[{name='load', wall_force='wall'}]";
+
+// The number that follows the words.
+inline std::string advice_in(const std::string& message, const std::string& words) {
+    const std::size_t at = message.find(words) + words.size();
+    return message.substr(at, message.find_first_of(" ,", at) - at);
+}
 
 inline Frame points_of(Simulation& simulation) {
     return simulation.continua()->frame({{FieldId::velocity, FieldId::spin, FieldId::mass}});
@@ -36,11 +43,12 @@ struct Bulk {
 };
 
 // A point that carries an affine velocity has the inertia of its stencil, half the square of a cell.
-inline Bulk bulk_of(Simulation& simulation) {
+inline Bulk bulk_of(Simulation& simulation, const std::function<bool(std::size_t)>& counts = nullptr) {
     const Frame frame = points_of(simulation);
     const double cell = simulation.scene().continua[0].cell;
     Bulk bulk;
     for (std::size_t i = 0; i < frame.ids.size(); ++i) {
+        if (counts && !counts(i)) continue;
         const double mass = frame.find(FieldId::mass)[i];
         const Vec3 velocity = frame.vector(FieldId::velocity, i);
         bulk.mass += mass;

@@ -13,12 +13,6 @@ std::string refusal_with(const std::vector<std::string>& overrides) {
     return refusal_of([&] { start(cube_scene(overrides), {Mode::host}); });
 }
 
-// The number that follows the words.
-std::string advice_in(const std::string& message, const std::string& words) {
-    const std::size_t at = message.find(words) + words.size();
-    return message.substr(at, message.find_first_of(" ,", at) - at);
-}
-
 TEST(ContinuumInput, IsRefusedWithAValueThatWorks) {
     const std::string poisson = refusal_with({"materials.stuff.poisson=0.5"});
     EXPECT_THAT(poisson, AllOf(HasSubstr("test.toml:3"), HasSubstr("poisson is 0.5")));
@@ -46,6 +40,8 @@ TEST(ContinuumInput, IsRefusedWithItsCause) {
         {"walls=[{material='stuff', plane={point=[0,0,0], normal=[0,0,-1]}}]", "the fill is empty"},
         {"world={min=[0,0,0], max=[0.02,1,1], periodic=['x']}", "under three cells"},
         {"world.max=[1e7,1,1]", "cells across"},
+        {"continua.0.pinned=[{min=[0,0,0.001], max=[1,1,0.009]}]", "make it 0.02 m thick"},
+        {"continua.0.joins=itself", "no earlier continuum"},
         {"mpm.transfer=mlx", "mls, apic, flip or pic"},
         {"probes=[{name='p', pressure=[0,0,0], of='spheres'}]", "measures fluids or continua"},
     };
@@ -71,15 +67,13 @@ TEST(ContinuumInput, StartsAtRestBesideWhatIsInItsWay) {
     const std::string part = "{material='stuff', model='snow', fill={min=[0,0,0], max=[0.06,0.04,0.04]}, cell=";
     Notes notes;
     Simulation simulation(
-        cube_scene({without_gravity,
-                    "continua=[" + part + "0.01}, " + replaced(part, "0.06", "0.08") +
-                        "0.02, pinned=[{min=[0,0,0.001], max=[1,1,0.009]}]}]",
+        cube_scene({without_gravity, "continua=[" + part + "0.01}, " + replaced(part, "0.06", "0.08") + "0.02}]",
                     "walls=[{material='stuff', plane={point=[0,0,0.005], normal=[0.1,0,1]}}]",
                     "particles=[{material='stuff', spheres=[{position=[0.02,0.02,0.03], radius=0.012}, "
                     "{position=[0,0,0.5], radius=0.004}]}]"}),
         {Mode::host}, notes);
-    EXPECT_THAT(notes, AllOf(Contains(HasSubstr("finest of their cells")), Contains(HasSubstr("do not touch spheres")),
-                             Contains(HasSubstr("holds no node"))));
+    EXPECT_THAT(notes,
+                AllOf(Contains(HasSubstr("finest of their cells")), Contains(HasSubstr("do not touch spheres"))));
     simulation.advance_to(200);
     const Frame frame = points_of(simulation);
     EXPECT_NEAR(static_cast<double>(frame.ids.size()), 1024 - 32 - 55, 20);
@@ -88,9 +82,12 @@ TEST(ContinuumInput, StartsAtRestBesideWhatIsInItsWay) {
 }
 
 TEST(ContinuumInput, IsWrittenAsItWasRead) {
-    const std::string text = scene_to_toml(continua_scene());
+    Scene scene = continua_scene();
+    scene.continua[2].joins = 0;
+    const std::string text = scene_to_toml(scene);
     EXPECT_EQ(scene_to_toml(scene_from(text)), text);
-    EXPECT_THAT(text, AllOf(HasSubstr("cohesion = 5"), HasSubstr("viscosity = 0.1"), HasSubstr("pinned = [{")));
+    EXPECT_THAT(text, AllOf(HasSubstr("cohesion = 5"), HasSubstr("viscosity = 0.1"), HasSubstr("pinned = [{"),
+                            HasSubstr("joins = \"bed\"")));
 }
 
 TEST(ContinuumSteps, AreShortenedWithANoteWhenAnImplicitSolveFails) {

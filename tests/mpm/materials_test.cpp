@@ -140,14 +140,49 @@ TEST(ContinuumLaws, GiveTheClosedFormsAtLargeStrainsWhateverTheRotation) {
                          Vec3{1, 1, 1} * (bulk_modulus * swelling)),
                   0.2);
 
+        // With a friction angle of 30 degrees, Mohr's circle has at most this radius, plus half of its mean pressure.
         const Vec3 sand = stresses(SAND_MODEL, {0.5, 10, 0});
         const double pressure = std::max(-bulk_modulus * swelling, -10 / 0.5);
+        const auto excess = [](const Vec3& at) {
+            const auto [least, most] = std::ranges::minmax(at);
+            return (most - least) / 2 + (most + least) / 4 - 10;
+        };
         EXPECT_NEAR(mean_in(sand), -pressure, 0.1);
-        EXPECT_NEAR(length(deviation_in(sand)), std::min(length(elastic), std::sqrt(2) * (10 + 0.5 * pressure)), 0.1);
+        EXPECT_NEAR(excess(sand), std::min(excess(elastic - Vec3{1, 1, 1} * pressure), 0.0), 0.1);
         // What is left is on the yield surface, and yields no further unless it has torn.
         if (pressure > 0) {
             EXPECT_LT(length(principal_stresses(response_of(SAND_MODEL, {0.5, 10, 0}, state), left) - sand), 0.3);
         }
+    }
+}
+
+// A friction angle of 30 degrees and a cohesion of 0.1, in the three tests of a laboratory. The sides keep their
+// stress, but in plane strain one keeps its length.
+TEST(ContinuumLaws, LetSandFailByMohrCoulombInCompressionExtensionAndPlaneStrain) {
+    const auto strength = [](double cell_pressure, double stride, bool is_plane) {
+        const Vec3 constants{0.5, 0.1 * std::sqrt(0.75), 0};
+        k::Deformation state = deformed(Vec3{1, 1, 1} * std::exp(-cell_pressure / (3 * bulk_modulus)));
+        const auto after = [&](k::Deformation& from, double side) {
+            k::deform(&from, {in_lanes({side, 0, 0}), in_lanes({0, is_plane ? 0 : side, 0}), in_lanes({0, 0, stride})});
+            return first_lane(k::diagonal_of(response_of(SAND_MODEL, constants, from).stress));
+        };
+        double axial = 0;
+        for (int step = 0; step < 100; ++step) {
+            std::array side{-1e-3, 1e-3};
+            for (int halving = 0; halving < 24; ++halving) {
+                k::Deformation trial = state;
+                const double middle = (side[0] + side[1]) / 2;
+                side.at(after(trial, middle)[0] > -cell_pressure ? 1 : 0) = middle;
+            }
+            axial = -after(state, side[0])[2];
+        }
+        return axial;
+    };
+    const double unconfined = 2 * 0.1 * std::sqrt(3);
+    for (const bool is_plane : {false, true}) {
+        EXPECT_NEAR(strength(0, -1e-4, is_plane), unconfined, 1e-3);
+        EXPECT_NEAR(strength(1, -1e-4, is_plane), 3 + unconfined, 1e-3);
+        EXPECT_NEAR(strength(1, 1e-4, is_plane), (1 - unconfined) / 3, 1e-3);
     }
 }
 

@@ -8,14 +8,15 @@ namespace talus {
 
 inline void scatter_by_patch(const ContinuumState& state, const Buffer<kernels::PatchNode>& into) {
     into.renew(state.set.patches.size());
-    state.set.executor.run(state.set.scatter(state.step, WITH_MOMENTUM | WITH_FORCES, state.set.exertions, into));
+    state.set.executor.run(
+        state.set.scatter(state.step, WITH_MOMENTUM | WITH_FORCES, state.set.exertions, state.set.answers, into));
 }
 
 inline void scatter_by_atomics(const ContinuumState& state, const Buffer<kernels::PatchNode>& into) {
     const PointSet& set = state.set;
     fill_words(set.executor, set.place, into.as<std::uint32_t>(), 4 * set.patches.size(), 0);
     set.executor.launch(set.place, "points to grid", TALUS_KERNEL(scatter_atomically), set.over_points(), state.step,
-                        set.places, set.points, set.exertions, set.substances, into.as<std::uint32_t>());
+                        set.places, set.points, set.exertions, set.answers, set.substances, into.as<std::uint32_t>());
 }
 
 }  // namespace talus

@@ -18,6 +18,7 @@ protected:
             slice.velocity[0] = 0.1 * std::sin(std::numbers::pi * (k + 0.5) / 100);
             scene.continua.push_back(slice);
             slice.pinned.clear();
+            slice.joins = 0;
         }
         const auto simulation = start(scene);
         const std::int64_t stride = std::max<std::int64_t>(simulation->steps_in(0.25), 1);
