@@ -99,7 +99,7 @@ bool intersect(const Model& a, const Model& b, const Pose& pose);
 // In ascending order.
 std::vector<IndexPair> intersecting_triangles(const Model& a, const Model& b, const Pose& pose);
 Separation separation(const Model& a, const Model& b, const Pose& pose);
-// Whether one lies wholly inside the other, which is closed, without touching it.
+// Whether one, or a separate piece of it, lies wholly inside the other, which is closed, without touching it.
 Containment containment(const Model& a, const Model& b, const Pose& pose);
 // No translation near it is shorter.
 Penetration penetration(const Model& a, const Model& b, const Pose& pose);
@@ -111,6 +111,7 @@ public:
     // With `tracking`, a query of one pose starts where the last one's walk ended.
     ModelPair(const Engine& engine, const Model& a, const Model& b, bool tracking = true);
 
+    // A pose in which one is contained in the other counts as intersecting, and has the distance 0.
     std::vector<bool> intersect(std::span<const Pose> poses);
     std::vector<double> distances(std::span<const Pose> poses);
 

@@ -10,8 +10,9 @@ namespace talus::collide {
 
 struct Solid {
     bool closed = false;
-    bool oriented = false;     // its triangles all face as their neighbours do
-    std::vector<Vec3> pieces;  // a vertex of each
+    bool oriented = false;  // its triangles all face as their neighbours do
+    Box bounds;
+    std::vector<std::array<Vec3, 6>> pieces;  // the furthest vertices of each, both ways along each axis
 };
 
 struct Model::Parts {
@@ -27,6 +28,9 @@ struct Model::Parts {
 
 // For a point that is not on the surface. Never for an open mesh.
 bool encloses(const Model& model, const Vec3& point);
+
+// For meshes that do not meet: whether a piece of one lies inside the other.
+Containment burial(const Model& a, const Model& b, const Pose& pose);
 
 // Triangles are numbered in the order of the leaves.
 class PosedModels {

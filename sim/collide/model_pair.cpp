@@ -36,6 +36,8 @@ struct ModelPair::Parts {
         });
     }
 
+    bool is_buried(const Pose& pose) const { return burial(a, b, pose) != Containment::neither; }
+
     // The triangles that may be within reach.
     std::span<const kernels::Pairing> advance(Front& front, const PosedModels& posed, float reach) {
         PairQueue& entries = front.queue();
@@ -73,8 +75,9 @@ ModelPair::ModelPair(const Engine& engine, const Model& a, const Model& b, bool 
 std::vector<bool> ModelPair::intersect(std::span<const Pose> poses) {
     std::vector<std::uint8_t> results(poses.size());
     parts_->query(poses, false, [&](std::size_t k, const kernels::Pairing& answer) {
-        results[k] =
+        const bool meets =
             answer.tag == DOUBTFUL ? collide::intersect(parts_->a, parts_->b, poses[k]) : answer.tag == MEETING;
+        results[k] = meets || parts_->is_buried(poses[k]);
     });
     return {results.begin(), results.end()};
 }
@@ -86,6 +89,7 @@ std::vector<double> ModelPair::distances(std::span<const Pose> poses) {
         if (answer.tag == APART)
             results[k] =
                 PosedModels(parts_->a, parts_->b, poses[k]).separation_at({answer.a, answer.b}, false).distance;
+        if (results[k] > 0 && parts_->is_buried(poses[k])) results[k] = 0;
     });
     return results;
 }

@@ -130,14 +130,7 @@ private:
     PosedModels posed(const Vec3& shift) const { return {a_, b_, shifted(shift)}; }
 
     // Of any piece of either, for meshes that do not meet.
-    bool is_inside(const Vec3& shift) const {
-        const auto holds = [](const Model& outer, const Model& inner, const Pose& pose) {
-            return outer.closed() && std::ranges::any_of(inner.parts().solid().pieces, [&](const Vec3& point) {
-                       return encloses(outer, pose(point));
-                   });
-        };
-        return holds(a_, b_, shifted(shift)) || holds(b_, a_, shifted(shift).inverse());
-    }
+    bool is_inside(const Vec3& shift) const { return burial(a_, b_, shifted(shift)) != Containment::neither; }
 
     std::vector<Vec3> directions() const {
         std::vector<Vec3> ways;

@@ -34,8 +34,20 @@ Solid solid_of(Mesh mesh) {
     solid.oriented = rising == falling;
     // Solids that share an edge are closed too. A sheet with triangles on both sides encloses nothing.
     solid.closed = solid.oriented || enclosure_of(mesh).closed();
+    solid.bounds = Box::none();
+    std::vector<std::size_t> places(parent.size(), SIZE_MAX);
     for (std::uint32_t vertex = 0; vertex < parent.size(); ++vertex) {
-        if (parent[vertex] == vertex) solid.pieces.push_back(mesh.vertices[vertex]);
+        const Vec3& at = mesh.vertices[vertex];
+        solid.bounds.include(at);
+        std::size_t& place = places[root_of(vertex)];
+        if (place == SIZE_MAX) {
+            place = solid.pieces.size();
+            solid.pieces.emplace_back().fill(at);
+        }
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            if (Vec3& least = solid.pieces[place][2 * axis]; at[axis] < least[axis]) least = at;
+            if (Vec3& most = solid.pieces[place][2 * axis + 1]; at[axis] > most[axis]) most = at;
+        }
     }
     return solid;
 }
@@ -93,9 +105,16 @@ std::optional<int> crossings_along(const Model::Parts& model, const Ray& ray) {
     return grazes ? std::nullopt : std::optional(crossings);
 }
 
-bool is_wholly_inside(const Model& inner, const Model& outer, const Pose& pose) {
-    return std::ranges::all_of(inner.parts().solid().pieces,
-                               [&](const Vec3& point) { return encloses(outer, pose(point)); });
+// The bounds spare nearly every pose its ray.
+bool has_piece_inside(const Model& inner, const Model& outer, const Pose& pose) {
+    const Solid& solid = outer.parts().solid();
+    const auto is_within_bounds = [&](const Vec3& tip) {
+        const Vec3 at = pose(tip);
+        return solid.bounds.clamp(at) == at;
+    };
+    return solid.closed && std::ranges::any_of(inner.parts().solid().pieces, [&](const std::array<Vec3, 6>& tips) {
+               return std::ranges::all_of(tips, is_within_bounds) && encloses(outer, pose(tips[0]));
+           });
 }
 
 }  // namespace
@@ -119,10 +138,13 @@ bool encloses(const Model& model, const Vec3& point) {
     return false;
 }
 
+Containment burial(const Model& a, const Model& b, const Pose& pose) {
+    if (has_piece_inside(b, a, pose)) return Containment::second_inside;
+    return has_piece_inside(a, b, pose.inverse()) ? Containment::first_inside : Containment::neither;
+}
+
 Containment containment(const Model& a, const Model& b, const Pose& pose) {
-    if (intersect(a, b, pose)) return Containment::neither;
-    if (is_wholly_inside(b, a, pose)) return Containment::second_inside;
-    return is_wholly_inside(a, b, pose.inverse()) ? Containment::first_inside : Containment::neither;
+    return intersect(a, b, pose) ? Containment::neither : burial(a, b, pose);
 }
 
 double signed_distance(const Model& model, const Vec3& point) {

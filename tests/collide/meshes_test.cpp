@@ -52,10 +52,12 @@ protected:
             const std::vector<double> distances = pair.distances(poses);
             for (std::size_t k = 0; k < poses.size() && !HasFailure(); ++k) {
                 SCOPED_TRACE(testing::Message() << "volumes " << kind << ", pose " << k);
-                EXPECT_EQ(meeting[k], !truths[k].pairs.empty());
-                EXPECT_EQ(intersect(a, b, poses[k]), meeting[k]);
+                const bool buried = containment(a, b, poses[k]) != Containment::neither;
+                EXPECT_EQ(meeting[k], buried || !truths[k].pairs.empty());
+                EXPECT_EQ(intersect(a, b, poses[k]), !truths[k].pairs.empty());
                 // A device picks the nearest triangles in single precision.
-                EXPECT_NEAR(distances[k], truths[k].distance, (engine.place() == Place::device ? 2e-6 : 1e-9) * size);
+                EXPECT_NEAR(distances[k], buried ? 0 : truths[k].distance,
+                            (engine.place() == Place::device ? 2e-6 : 1e-9) * size);
                 EXPECT_EQ(intersecting_triangles(a, b, poses[k]), truths[k].pairs);
                 EXPECT_EQ(pair.intersecting_triangles(poses[k]), truths[k].pairs);
                 expect_separation(separation(a, b, poses[k]), a, b, poses[k], truths[k].distance, 1e-9 * size);
@@ -80,6 +82,27 @@ TEST_P(TwoMeshes, InAnyPoseAnswerAsByBruteForce) {
         return Corners{at, at + any_point(random, size), at + any_point(random, 0.3)};
     });
     EXPECT_NEAR(expect_truth(torus(14, 0.3), soup, poses_by(any_pose, 2.2, 60)), 0.5, 0.3);
+}
+
+TEST_P(TwoMeshes, OfWhichOneIsBuriedInTheOtherAreNotFreeInABatch) {
+    const Model ring(torus(24, 0.3));
+    const Mesh cube = cuboid({{-0.1, -0.1, -0.1}, {0.1, 0.1, 0.1}});
+    Mesh two = cube;
+    for (const Vec3& vertex : cube.vertices) two.vertices.push_back(vertex + Vec3{0, 0, 5});
+    for (const Triangle& triangle : cube.triangles)
+        two.triangles.push_back({triangle[0] + 8, triangle[1] + 8, triangle[2] + 8});
+    // In the tube, in the ring's hole, and beside it.
+    const std::vector<Pose> poses{{{}, {1, 0, 0}}, {}, {{}, {2, 0, 0}}};
+    for (const Model& part : {Model(cube), Model(two)}) {
+        std::vector<Pose> undone(poses.size());
+        std::ranges::transform(poses, undone.begin(), &Pose::inverse);
+        for (const bool swapped : {false, true}) {
+            ModelPair pair(engine, swapped ? part : ring, swapped ? ring : part);
+            EXPECT_THAT(pair.intersect(swapped ? undone : poses), testing::ElementsAre(true, false, false));
+            EXPECT_THAT(pair.distances(swapped ? undone : poses),
+                        testing::ElementsAre(0, testing::Gt(0.5), testing::Gt(0.5)));
+        }
+    }
 }
 
 TEST_P(TwoMeshes, ThatTouchLieInOnePlaneOrHaveNoAreaAnswerAsByBruteForce) {

@@ -44,7 +44,8 @@ void compare(const Engine& engine, const Model& a, const Model& b, std::span<con
     };
     const std::vector<double> best = best_seconds(5, {ask_talus, [&] { ask(peers[0]); }, [&] { ask(peers[1]); }});
     for (std::size_t k = 0; k < poses.size(); ++k) {
-        if (!(std::abs(ours[k] - theirs[k]) <= 1e-9))
+        // FCL looks at the surfaces alone.
+        if (!(std::abs(ours[k] - theirs[k]) <= 1e-9) && containment(a, b, poses[k]) == Containment::neither)
             throw std::runtime_error(fmt::format("pose {} gives {}, and FCL {}", k, ours[k], theirs[k]));
     }
     const auto count = static_cast<double>(poses.size());
