@@ -2,6 +2,7 @@
 
 #include "kernels/dem/grip.h"
 #include "scheduler/parallel.hpp"
+#include "sim/dem/tables.hpp"
 
 namespace talus {
 namespace {
@@ -11,9 +12,50 @@ namespace {
 constexpr double stiffest_for_body = 0.25;
 constexpr double most_damping_for_body = 0.4;
 
-Vec3 at_most(const Vec3& v, double most) { return dot(v, v) > most * most ? v * (most / length(v)) : v; }
+void set_lane(kernels::Vec& lanes, std::size_t lane, const Vec3& v) {
+    const auto [x, y, z] = narrowed(v);
+    lanes.x[lane] = x;
+    lanes.y[lane] = y;
+    lanes.z[lane] = z;
+}
+
+Vec3 vec_in_lane(const kernels::Vec& lanes, std::size_t lane) { return {lanes.x[lane], lanes.y[lane], lanes.z[lane]}; }
+
+// The contact radius of a cohesive sphere under no load, which sets how wide a gap it holds across.
+double clinging_patch(const kernels::PairConstants& constants, double radius) {
+    return constants.adhesion > 0 ? std::cbrt(std::pow(1.5 * constants.adhesion * radius, 2)) : 0;
+}
+
+// Those of the materials, or of softer ones where the contact's `share` of the body is too light for the body's step.
+// The force that pulls it off stays the same.
+kernels::PairConstants softened(kernels::PairConstants constants, bool hertzian, const WatchedSphere& sphere,
+                                double overlap, double share, double span) {
+    const double pressed = hertzian ? std::sqrt(sphere.radius * std::max(overlap, 0.0)) : 1;
+    const double stiffest = stiffest_for_body * share / (span * span);
+    // Softening widens the patch that clings by its cube root.
+    const double clinging =
+        std::pow(stiffest / (constants.normal_stiffness * clinging_patch(constants, sphere.radius)), 1.5);
+    const double softening = std::min({1.0, stiffest / (constants.normal_stiffness * pressed), clinging});
+    const auto scale = [](float& constant, double by) { constant *= static_cast<float>(by); };
+    scale(constants.normal_stiffness, softening);
+    scale(constants.adhesion, 1 / std::sqrt(softening));
+    // A body turns about a contact more readily than it moves away from it.
+    const double sideways = softening < 1 ? 2.0 / 7 * constants.normal_stiffness / constants.tangential_stiffness : 1;
+    scale(constants.tangential_stiffness, sideways);
+    const double patch = std::max(pressed, clinging_patch(constants, sphere.radius));
+    const double damping = constants.normal_damping * std::sqrt(softening * patch / (sphere.inverse_mass + 1 / share));
+    const double easing = std::min(1.0, most_damping_for_body * share / (span * damping));
+    scale(constants.normal_damping, easing * std::sqrt(softening));
+    scale(constants.tangential_damping, easing * std::sqrt(sideways));
+    return constants;
+}
 
 }  // namespace
+
+struct GrainsOnBodies::Law {
+    std::vector<kernels::PairConstants> table;
+    bool cohesive;
+};
 
 GrainsOnBodies::GrainsOnBodies(Executor& executor, const Scene& scene, double step, double span)
     : executor_(executor), scene_(scene), step_(step), span_(span) {
@@ -21,13 +63,9 @@ GrainsOnBodies::GrainsOnBodies(Executor& executor, const Scene& scene, double st
 }
 
 void GrainsOnBodies::set_constants() {
-    const std::size_t count = scene_.materials.size();
-    table_.resize(count * count);
-    damping_ratios_.resize(table_.size());
-    for (std::size_t k = 0; k < table_.size(); ++k) {
-        table_[k] = pair_properties(scene_, k / count, k % count);
-        damping_ratios_[k] = damping_ratio(table_[k].restitution);
-    }
+    const std::vector<kernels::PairConstants> table = pair_table(scene_);
+    const auto adheres = [](const kernels::PairConstants& each) { return each.adhesion > 0; };
+    law_ = std::make_shared<const Law>(Law{table, std::ranges::any_of(table, adheres)});
 }
 
 void GrainsOnBodies::relist(std::span<const WatchedSphere> spheres, std::span<const BodyView> bodies, double margin) {
@@ -48,75 +86,99 @@ void GrainsOnBodies::relist(std::span<const WatchedSphere> spheres, std::span<co
                 const Rub fresh{{sphere.id, body.id}};
                 const auto old = std::ranges::lower_bound(pairs_, fresh.ids, {}, ids_of);
                 const bool known = old != pairs_.end() && old->rub.ids == fresh.ids;
-                found.push_back({known ? old->rub : fresh, index, k, known ? old->overlap : 0});
+                found.push_back({known ? old->rub : fresh, index, k, known ? old->memory : 0});
             });
             std::ranges::sort(std::span(found).subspan(first), {}, &Pair::body);
         });
 }
 
 void GrainsOnBodies::measure(Pair& pair, const WatchedSphere& sphere, const BodyView& body, double resolution) const {
-    const double last = std::exchange(pair.overlap, 0);
+    pair.near = false;
     if (sphere.radius <= 0) return;
-    if (resolution > 0) resolution += DISTANCE_ROUNDING * (sphere.radius + body.reach());
-    const Vec3 arm = scene_.world.separation(sphere.position, body.pose.shift);
-    pair.surface = body.boundary_at(arm, sphere.radius + 3 * resolution);
-    if (pair.surface.distance >= sphere.radius + 3 * resolution) return;
+    double reach = sphere.radius + 3 * resolution;
+    // The law tells when a contact that clings tears.
+    if (law_->cohesive && pair.memory != 0) reach += sphere.radius / 5;
+    pair.surface = body.boundary_at(scene_.world.separation(sphere.position, body.pose.shift), reach);
     pair.overlap = sphere.radius - pair.surface.distance;
-    if (resolution == 0) return;
-    const auto in_lanes = [](double value) { return kernels::splat(static_cast<float>(value)); };
-    const double closing = dot(body.velocity_at(arm) - sphere.velocity, pair.surface.normal) * step_;
-    pair.overlap =
-        kernels::integrated_overlap(in_lanes(pair.overlap), in_lanes(resolution), in_lanes(last), in_lanes(closing))[0];
+    pair.near = pair.surface.distance < reach;
 }
 
-void GrainsOnBodies::press(Pair& pair, const WatchedSphere& sphere, const BodyView& body, double contacts) const {
-    const Vec3 arm = scene_.world.separation(sphere.position, body.pose.shift);
-    const Boundary& surface = pair.surface;
-    const double overlap = pair.overlap;
-    Rub& rub = pair.rub;
-    const Vec3& normal = surface.normal;
-    const std::size_t materials = sphere.material * scene_.materials.size() + body.material;
-    const PairProperties& properties = table_[materials];
-    const bool hertzian = scene_.contact.model == ContactModel::hertz_mindlin;
-    const double patch = std::sqrt(sphere.radius * overlap);
-    const double own = hertzian ? 4.0 / 3 * properties.young * patch : scene_.contact.stiffness.value_or(0);
-    const double share = body.mass > 0 ? body.mass / contacts : HUGE_VAL;
-    const double stiffness = std::min(own, stiffest_for_body * share / (span_ * span_));
-    const double sideways =
-        stiffness * (hertzian && stiffness == own ? 6 * properties.shear / properties.young : 2.0 / 7);
-    const double mass = 1 / (sphere.inverse_mass + 1 / share);
-    const double damping = std::min(2 * damping_ratios_[materials] * std::sqrt(mass * (hertzian ? 5.0 / 6 : 1)),
-                                    most_damping_for_body * share / (span_ * std::sqrt(stiffness)));
-
-    const Vec3 lever = normal * -surface.distance;
-    const Vec3 velocity = sphere.velocity + cross(sphere.spin, lever) - body.velocity_at(arm + lever);
-    const Vec3 sliding = velocity - normal * dot(velocity, normal);
-    const double pressing =
-        stiffness * overlap - damping * std::sqrt(stiffness * (hertzian ? 1.5 : 1)) * dot(velocity, normal);
-    const double limit = properties.friction * std::max(pressing, 0.0);
-    rub.spring = at_most(rub.spring - normal * dot(rub.spring, normal) + sliding * step_, limit / sideways);
-    const Vec3 friction = at_most(rub.spring * -sideways - sliding * (damping * std::sqrt(sideways)), limit);
-    const Vec3 turning = sphere.spin - body.spin;
-    rub.rolling = at_most(rub.rolling - turning * (0.25 * sideways * sphere.radius * sphere.radius * step_),
-                          properties.rolling_friction * sphere.radius * std::max(pressing, 0.0));
-    pair.on_sphere = {normal * pressing + friction, cross(lever, friction) + rub.rolling};
+// The body is a wall with a mass. Each lane has constants of its own, so its number stands for the body's material.
+void GrainsOnBodies::press(std::span<const std::uint32_t> batch, std::span<const WatchedSphere> spheres,
+                           std::span<const BodyView> bodies, std::span<const double> contacts, double resolution) {
+    using namespace kernels;
+    Step step{};
+    step.duration = step.advance = static_cast<float>(step_);
+    step.materials = LANES;
+    step.hertzian = scene_.contact.model == ContactModel::hertz_mindlin ? 1 : 0;
+    step.cohesive = law_->cohesive ? 1 : 0;
+    step.resolution = static_cast<float>(resolution);
+    std::array<PairConstants, LANES> table{};
+    kernels::Touch touch{};
+    Motions self{{}, splat(1), {}, {}};
+    Motions wall{{}, {}, {}, LANE_NUMBERS};
+    real radius{};
+    Vec spring{};
+    Grip grip{};
+    for (std::size_t lane = 0; lane < batch.size(); ++lane) {
+        const Pair& pair = pairs_[batch[lane]];
+        const WatchedSphere& sphere = spheres[pair.sphere];
+        const BodyView& body = bodies[pair.body];
+        const double share = body.mass > 0 ? body.mass / std::max(contacts[pair.body], 1.0) : HUGE_VAL;
+        const double arm = sphere.radius - pair.overlap / 2;
+        const Vec3 at = scene_.world.separation(sphere.position, body.pose.shift) - pair.surface.normal * arm;
+        table[lane] = law_->table[sphere.material * scene_.materials.size() + body.material];
+        if (body.mass > 0) table[lane] = softened(table[lane], step.hertzian != 0, sphere, pair.overlap, share, span_);
+        touch.touching[lane] = law_->cohesive || resolution > 0 || pair.overlap > 0 ? -1 : 0;
+        set_lane(touch.normal, lane, pair.surface.normal);
+        touch.overlap[lane] = static_cast<float>(pair.overlap);
+        touch.arm[lane] = static_cast<float>(arm);
+        radius[lane] = static_cast<float>(sphere.radius);
+        set_lane(self.velocity, lane, sphere.velocity - body.velocity_at(at));
+        set_lane(self.spin, lane, sphere.spin);
+        set_lane(wall.spin, lane, body.spin);
+        self.inverse_mass[lane] = static_cast<float>(sphere.inverse_mass + 1 / share);
+        set_lane(spring, lane, pair.rub.spring);
+        set_lane(grip.turn, lane, pair.rub.turn);
+        grip.memory[lane] = pair.memory;
+    }
+    touch.radius = contact_radius(&step, touch.touching & (touch.overlap > 0.0F), radius, touch.overlap);
+    const Gripped gripped = press_and_grip(&step, table.data(), touch, radius, self, wall, spring, grip);
+    const Push push = rub(gripped.strain, touch.normal);
+    const Loads loads = add_push({zero_vec(), gripped.couple}, push, touch.arm);
+    for (std::size_t lane = 0; lane < batch.size(); ++lane) {
+        Pair& pair = pairs_[batch[lane]];
+        pair.rub.spring = vec_in_lane(push.spring, lane);
+        pair.rub.turn = vec_in_lane(gripped.grip.turn, lane);
+        pair.memory = gripped.grip.memory[lane];
+        pair.on_sphere = {vec_in_lane(loads.force, lane), vec_in_lane(loads.torque, lane)};
+    }
 }
 
 void GrainsOnBodies::exchange(std::span<const WatchedSphere> spheres, std::span<const BodyView> bodies,
                               double resolution, std::span<Wrench> on_spheres, std::span<Wrench> on_bodies) {
+    // The distance to a body is rounded in proportion to its size.
+    double widest = 0;
+    for (const BodyView& body : resolution > 0 ? bodies : bodies.first(0)) widest = std::max(widest, body.reach());
+    resolution += DISTANCE_ROUNDING * widest;
     for_items(executor_, "grain-body", pairs_.size(), 256, [&](std::uint32_t k) {
         Pair& pair = pairs_[k];
         measure(pair, spheres[pair.sphere], bodies[pair.body], resolution);
-        if (pair.overlap <= 0) pair.rub.spring = pair.rub.rolling = {};
+        if (!pair.near) pair = {{pair.rub.ids}, pair.sphere, pair.body};
     });
     std::vector<double> contacts(bodies.size());
-    for (const Pair& pair : pairs_) contacts[pair.body] += pair.overlap > 0 ? 1 : 0;
-    for_items(executor_, "grain-body", pairs_.size(), 512, [&](std::uint32_t k) {
-        Pair& pair = pairs_[k];
-        if (pair.overlap > 0) press(pair, spheres[pair.sphere], bodies[pair.body], contacts[pair.body]);
+    std::vector<std::uint32_t> near;
+    for (std::uint32_t k = 0; k < pairs_.size(); ++k) {
+        const Pair& pair = pairs_[k];
+        if (pair.near) near.push_back(k);
+        if (pair.near && (pair.overlap > 0 || (law_->cohesive && pair.memory != 0))) ++contacts[pair.body];
+    }
+    for_items(executor_, "grain-body", (near.size() + LANES - 1) / LANES, 64, [&](std::size_t batch) {
+        const auto rest = std::span(near).subspan(batch * LANES);
+        press(rest.first(std::min<std::size_t>(rest.size(), LANES)), spheres, bodies, contacts, resolution);
     });
     for (const Pair& pair : pairs_) {
-        if (pair.overlap <= 0) continue;
+        if (!pair.near) continue;
         on_spheres[pair.sphere] = on_spheres[pair.sphere] + pair.on_sphere;
         Wrench& reaction = on_bodies[pair.body];
         reaction.add(pair.on_sphere.force * -1,
@@ -127,20 +189,24 @@ void GrainsOnBodies::exchange(std::span<const WatchedSphere> spheres, std::span<
 
 void GrainsOnBodies::save(const StateSink& put) const {
     std::vector<Rub> rubs;
-    std::vector<double> overlaps;
+    std::vector<float> memories;
     for (const Pair& pair : pairs_) {
-        if (pair.overlap == 0) continue;
+        if (pair.memory == 0 && pair.rub.spring == Vec3{} && pair.rub.turn == Vec3{}) continue;
         rubs.push_back(pair.rub);
-        overlaps.push_back(pair.overlap);
+        memories.push_back(pair.memory);
     }
     put_records(put, "springs", rubs);
-    put_records(put, "overlaps", overlaps);
+    put_records(put, "memories", memories);
 }
 
 void GrainsOnBodies::restore(const StateSource& saved) {
     for (const Rub& rub : get_records<Rub>(saved, "springs")) pairs_.push_back({rub});
-    const std::vector<double> overlaps = get_records<double>(saved, "overlaps");
-    for (std::size_t k = 0; k < std::min(overlaps.size(), pairs_.size()); ++k) pairs_[k].overlap = overlaps[k];
+    const std::vector<float> memories = get_records<float>(saved, "memories");
+    for (std::size_t k = 0; k < pairs_.size(); ++k) {
+        // An older checkpoint has a torque in place of the turn, whose spring then stretches anew.
+        if (k >= memories.size()) pairs_[k].rub.turn = {};
+        if (k < memories.size()) pairs_[k].memory = memories[k];
+    }
 }
 
 }  // namespace talus

@@ -25,30 +25,35 @@ public:
     void restore(const StateSource& saved);
 
 private:
+    struct Law;
+
     struct Rub {
         std::array<std::uint32_t, 2> ids;  // the sphere's and the body's
         Vec3 spring{};
-        Vec3 rolling{};  // the spring's torque
+        Vec3 turn{};  // as a Grip's
     };
 
     struct Pair {
         Rub rub;
         std::uint32_t sphere = 0;
         std::uint32_t body = 0;
-        double overlap = 0;  // 0 where they are apart; just apart, it is negative where overlaps are integrated
+        float memory = 0;  // likewise
+        double overlap = 0;
+        bool near = false;  // enough for the law
         Boundary surface{};
         Wrench on_sphere{};
     };
 
     void measure(Pair& pair, const WatchedSphere& sphere, const BodyView& body, double resolution) const;
-    void press(Pair& pair, const WatchedSphere& sphere, const BodyView& body, double contacts) const;
+    // Up to LANES of the pairs.
+    void press(std::span<const std::uint32_t> batch, std::span<const WatchedSphere> spheres,
+               std::span<const BodyView> bodies, std::span<const double> contacts, double resolution);
 
     Executor& executor_;
     const Scene& scene_;
     double step_;
     double span_;
-    std::vector<PairProperties> table_;
-    std::vector<double> damping_ratios_;
+    std::shared_ptr<const Law> law_;
     std::vector<Pair> pairs_;  // by ids
 };
 
