@@ -31,6 +31,9 @@ struct ClumpTemplate {
 enum class BodyShape { convex, concave, particles };
 inline constexpr std::array<std::string_view, 3> body_shape_names{"convex", "concave", "particles"};
 
+// The cells along a distance field, where the scene states none and the body is thick enough.
+inline constexpr unsigned usual_resolution = 40;
+
 // One body, or a block of like ones.
 struct BodyGroup {
     std::string name;
@@ -38,7 +41,7 @@ struct BodyGroup {
     std::variant<Cuboid, Capsule, PlacedMesh, ClumpTemplate> source;  // a mesh has no pose of its own
     std::optional<BodyShape> shape;                                   // otherwise exact, and convex if it is
     std::optional<double> particle_radius;
-    std::int64_t resolution = 40;                // of a distance field
+    std::optional<std::int64_t> resolution;      // of a distance field
     std::shared_ptr<const Form> form = nullptr;  // null in a scene read without its files
     Pose pose{};
     Vec3 velocity{};  // of its centre of mass

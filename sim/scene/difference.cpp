@@ -100,6 +100,13 @@ void adopt_fill(FilledSpheres& ours, const FilledSpheres& theirs, const Material
     ours.mass = ours.solid_fraction = std::nullopt;
 }
 
+// A stored scene may state the usual resolution, where a thin body would now get a finer one.
+void adopt_resolution(BodyGroup& ours, const BodyGroup& theirs) {
+    if (ours.resolution || theirs.resolution != usual_resolution) return;
+    ours.resolution = theirs.resolution;
+    if (theirs.form) ours.form = theirs.form;
+}
+
 void adopt_groups(Scene& scene, const Scene& before) {
     for (std::size_t k = 0; k < std::min(scene.particles.size(), before.particles.size()); ++k) {
         ParticleGroup& group = scene.particles[k];
@@ -126,6 +133,8 @@ void adopt_choices(Scene& scene, const Scene& before) {
         adopt_defaults(scene.materials[k], before.materials[k]);
     for (std::size_t k = 0; k < std::min(scene.walls.size(), before.walls.size()); ++k)
         adopt_motions(scene.walls[k], before.walls[k], scene.world);
+    for (std::size_t k = 0; k < std::min(scene.bodies.size(), before.bodies.size()); ++k)
+        adopt_resolution(scene.bodies[k], before.bodies[k]);
     if (!scene.time.step) scene.time.step = before.time.step;
     if (!scene.contact.skin) scene.contact.skin = before.contact.skin;
     if (!scene.contact.large_radius) scene.contact.large_radius = before.contact.large_radius;

@@ -7,6 +7,7 @@ namespace talus {
 namespace {
 
 constexpr double most_over_thinnest = 1e4;
+constexpr unsigned finest_resolution = 256;
 
 Cuboid read_cuboid(const Value& value) {
     static_cast<void>(value.vector());
@@ -28,22 +29,34 @@ Form form_of_mesh(const BodyGroup& body, const PlacedMesh& placed, const Value& 
     if (!hull || !(enclosure.volume > 0))
         value.refuse(placed.file.string() + " is flat, so it has no mass", "thicken it, or make it a wall or a cloth");
     const double fullness = enclosure.volume / mass_of_mesh(*hull).volume;
-    const auto cells = static_cast<unsigned>(body.resolution);
     if (body.shape == BodyShape::convex && fullness < 0.99)
         notes.push_back(
             fmt::format("{}: {} is concave, and the body is its convex hull, with {:.2f} times its volume; "
                         "leave shape out to keep its hollows",
                         value.origin().text(), placed.file.string(), 1 / fullness));
-    if (body.shape == BodyShape::convex || (body.shape != BodyShape::concave && fullness > 0.9999))
-        return hull_form(*hull, cells);
+    const bool convex = body.shape == BodyShape::convex || (body.shape != BodyShape::concave && fullness > 0.9999);
     face_outwards(mesh);
-    Form form = field_form(std::move(mesh), cells);
-    if (const double needed = 1.2 * form.shape.field.cell / form.shape.core * cells; needed > cells)
+    const auto form_with = [&](unsigned cells) { return convex ? hull_form(*hull, cells) : field_form(mesh, cells); };
+    const auto cells = static_cast<unsigned>(body.resolution.value_or(usual_resolution));
+    Form form = form_with(cells);
+    const double needed = std::ceil(1.2 * form.shape.field.cell / form.shape.core * cells);
+    if (needed <= cells) return form;
+    if (body.resolution) {
         notes.push_back(
             fmt::format("{}: {} is thin for its distance field, so contacts will be rough; raise resolution "
                         "to {:.0f}",
-                        value.origin().text(), placed.file.string(), std::ceil(needed)));
-    return form;
+                        value.origin().text(), placed.file.string(), needed));
+        return form;
+    }
+    if (needed > finest_resolution)
+        value.refuse(
+            fmt::format("{} is too thin for a distance field: it needs {:.0f} cells along its longest side, and "
+                        "the limit is {}",
+                        placed.file.string(), needed, finest_resolution),
+            fmt::format("make it {:.2g} times as thick, or a wall if it is fixed; or accept rough contacts with "
+                        "resolution = {}",
+                        std::ceil(10 * needed / finest_resolution) / 10, finest_resolution));
+    return form_with(static_cast<unsigned>(needed));
 }
 
 bool has_same_form(const BodyGroup& a, const BodyGroup& b) {
@@ -186,7 +199,7 @@ BodyGroup read_body(const Value& value, const Reading& reading) {
         section["particle_radius"].refuse("only a shape that is filled with spheres has a particle_radius",
                                           R"(remove it, or give a box or a mesh shape = "particles")");
     if (const auto cells = section.find("resolution")) body.resolution = cells->integer(8);
-    if (body.resolution > 256) section["resolution"].refuse("resolution is over 256", "lower it");
+    if (body.resolution > finest_resolution) section["resolution"].refuse("resolution is over 256", "lower it");
     const Value given = section[source];
     if (source == "box") body.source = read_cuboid(given);
     if (source == "sphere") body.source = Capsule{given.number(radius_range), 0};

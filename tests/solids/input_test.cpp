@@ -1,4 +1,5 @@
 // Bodies, joints and cloths in scene files.
+#include "sim/io/mesh_file.hpp"
 #include "sim/scene/write_scene.hpp"
 #include "tests/solids/solids.hpp"
 
@@ -39,6 +40,17 @@ TEST(SolidInput, MistakesAreNamedWithTheirRemedy) {
         EXPECT_THAT(refusal_of([&] { scene_with(each[0]); }),
                     AllOf(HasSubstr("test.toml:"), HasSubstr(each[1]), HasSubstr(each[2])))
             << each[0];
+}
+
+TEST(SolidInput, AThinMeshGetsAFieldThatResolvesItOrIsRefused) {
+    const Folder folder;
+    const auto plate = [&](double thickness) {
+        write_mesh(folder.path() / "plate.obj", box_form({1, 0.1, thickness}).surface);
+        return scene_with(fmt::format("bodies = [{{ material = 'wood', shape = 'concave', mesh = '{}' }}]",
+                                      (folder.path() / "plate.obj").string()));
+    };
+    EXPECT_LT(plate(0.03).bodies[0].form->shape.field.cell, 0.03 / 2);
+    EXPECT_THAT(refusal_of([&] { plate(0.004); }), AllOf(HasSubstr("too thin"), HasSubstr("resolution = 256")));
 }
 
 TEST(SolidInput, ASphereWithinABodyIsRefused) {
