@@ -58,9 +58,11 @@ def test_a_quick_run_times_every_variant_and_sweep():
     for each in results["variants"]:
         step = each["step_seconds"]
         assert 0 < step["low"] <= step["median"] <= step["high"]
-        assert sum(each[part + "_seconds"] for part in ("compute", "transfer", "wait")) == pytest.approx(
-            step["median"], rel=1e-4
-        )
+        # The tasks overlap, so together they take from the longest one to the sum of all.
+        computing = [task["seconds"] for task in each["tasks"] if not task["name"].startswith(("pack ", "unpack "))]
+        assert 0.999 * max(computing) <= each["compute_seconds"] <= 1.001 * sum(computing)
+        assert each["transfer_seconds"] > 0 or each["memory"] == "shared"
+        assert each["waits"] > 0 or each["mode"] != "hybrid"
         assert each["agrees"] and each["deviation"] < 1e-3
         assert (each["bytes_copied"] > 0) == (each["memory"] == "copy")
         assert 150 < each["peak_memory_bytes"] / results["scene"]["timed_spheres"] < 1000
