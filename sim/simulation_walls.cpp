@@ -47,6 +47,8 @@ void Simulation::load_servos() {
         loads[each.wall].stiffness += each.stiffness;
     };
     if (solids_) solids_->for_each_wall_force(add);
+    for (std::size_t wall = 0; rigid() != nullptr && wall < loads.size(); ++wall)
+        loads[wall].bodies = rigid()->ahead_of(wall);
     if (continua_) continua()->add_wall_loads(loads);
     solver_->set_outside_wall_loads(std::move(loads));
 }

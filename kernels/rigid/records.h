@@ -19,6 +19,7 @@ typedef struct {
     float core;
     float belt[3];  // how fast a wall's surface runs
     float turn[9];  // row by row
+    float spin[4];
 } Stance;
 
 // A body within the step. The fourth words are zero.
@@ -56,6 +57,30 @@ typedef struct {
     ContactPoint points[4];
 } Manifold;
 
+// The marks of a pair in a step. The lowest four bits are for its points that a seam hides.
+#define HIDDEN_POINTS 0xfU
+#define NEAR_PAIR 0x10U  // it has a point
+#define TOUCHING_PAIR 0x20U
+#define LOADED_PAIR 0x40U     // a point bore a load in the last step
+#define CLOSING_PAIR 0x80U    // one that did not may close in this step
+#define STRIKING_PAIR 0x100U  // fast enough to rebound
+#define HARD_PAIR 0x200U      // fast enough to rebound within a heap
+#define VIOLENT_PAIR 0x400U   // fast enough to take a body through something
+#define CURVING_PAIR 0x800U   // a normal on something that cannot move has turned since the last step
+#define SEAM_PAIR 0x1000U     // it may be at a seam
+#define SWEPT_PAIR 0x2000U    // the host follows it through the step, and it has no rows
+#define ASLEEP_PAIR 0x4000U
+
+// What resists rolling and twisting, on b in a substep.
+typedef struct {
+    float impulse[3];
+} Couple;
+
+typedef struct {
+    float radius;
+    float rolls;  // 0 for a box, which tips instead, and else 1
+} Curvature;
+
 #define PLANE_PIECE 0U     // a point, and the normal
 #define TRIANGLE_PIECE 1U  // its corners, and the normal
 #define EDGE_PIECE 2U      // its ends, and the ways from it into the triangles on its sides
@@ -70,6 +95,9 @@ typedef struct {
     float substep;
     float period[3];  // 0 along an axis that has none
     float gravity[3];
+    float gain;      // of speed, by gravity in a step
+    float thinnest;  // the least core of a moving body
+    uint grips;      // whether any pair resists rolling or twisting, or coheres
     uint bodies;
     uint materials;
 } RigidStep;
@@ -77,7 +105,9 @@ typedef struct {
 // Of a pair of materials.
 typedef struct {
     float friction, restitution;
-    float unused[2];
+    float rolling, twisting;
+    float pull_off;  // the force for each metre of the contact's radius
+    float unused[3];
 } SurfacePair;
 
 KERNELS_END

@@ -184,12 +184,17 @@ GENERIC bool touch_boxes(GLOBAL const scalar* a, GLOBAL const scalar* b, const T
     return of_b;
 }
 
-// Returns the gap. `aside` are two ways that a normal out of the shape must not lead against, or zero.
+// `aside` are two ways that a normal out of the shape must not lead against, or zero. A round shape's normal is exact.
+GENERIC bool is_clear_aside(Hold own, XYZ out, const XYZ* aside) {
+    return smaller(dot3(out, aside[0]), dot3(out, aside[1])) > (own.shape->kind == ROUND_SHAPE ? -2e-4F : -0.03F);
+}
+
+// Returns the gap.
 GENERIC scalar touch_ball(Hold own, XYZ centre, scalar radius, scalar reach, const XYZ* aside,
                           TYPED(Gathered) * gathered) {
     XYZ out = centre;
     const scalar gap = distance_to(own, centre, reach + radius, &out) - radius;
-    if (gap < reach && dot3(out, aside[0]) > -0.03F && dot3(out, aside[1]) > -0.03F)
+    if (gap < reach && is_clear_aside(own, out, aside))
         note_contact(gathered, centre - out * (radius + gap / 2), out, gap);
     return gap;
 }
@@ -233,7 +238,7 @@ GENERIC void touch_line(Hold own, XYZ from, XYZ to, scalar radius, scalar reach,
     XYZ out = from;
     const scalar lean = length_along(before + (after - before) * share, &out);
     if (gap >= reach) return;
-    if (lean > 0.1F && dot3(out, aside[0]) > -0.03F && dot3(out, aside[1]) > -0.03F)
+    if (lean > 0.1F && is_clear_aside(own, out, aside))
         note_contact(gathered, from + way * low - out * (radius + gap / 2), out, gap);
     for (uint k = 0; k <= steps && (own.shape->kind != ROUND_SHAPE || own.shape->reach > own.shape->radius); ++k)
         touch_ball(own, from + way * (first + step * (scalar)k), radius, reach, aside, gathered);
@@ -268,8 +273,8 @@ GENERIC bool is_over(const XYZ* corners, XYZ normal, XYZ point, scalar tie) {
     return true;
 }
 
-// A shape's feelers touch the faces of a wall, and the wall's edges touch the shape.
-GENERIC void touch_wall(Hold own, GLOBAL const WallPiece* piece, const TYPED(Rigid) * to_own, scalar reach,
+// A shape's feelers touch the faces of a wall, and the wall's edges touch the shape, which is about to go that `way`.
+GENERIC void touch_wall(Hold own, GLOBAL const WallPiece* piece, const TYPED(Rigid) * to_own, XYZ way, scalar reach,
                         TYPED(Gathered) * gathered) {
     XYZ at[3];
     for (uint k = 0; k < 3; ++k) at[k] = carried(to_own, xyz_at(piece->at[k]));
@@ -296,7 +301,11 @@ GENERIC void touch_wall(Hold own, GLOBAL const WallPiece* piece, const TYPED(Rig
         // A tip that is behind the triangle's plane has to have gone through the triangle.
         const XYZ crossing =
             root + (tip - root) * share_of(side * (dot3(root, normal) - level), side * dot3(root - tip, normal));
-        if (thin && !is_over(at, normal, gap + feeler->radius < 0 ? crossing : tip, gathered->tie / 8)) continue;
+        const scalar approach = -side * dot3(way, normal);
+
+        if (thin && !is_over(at, normal, gap + feeler->radius < 0 ? crossing : tip, gathered->tie / 8) &&
+            !(gap > 0 && is_over(at, normal, tip + way * share_of(gap, approach), gathered->tie / 8)))
+            continue;
         note_contact(gathered, tip - normal * (side * (feeler->radius + gap / 2)), normal * -side, gap);
     }
 }

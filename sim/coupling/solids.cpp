@@ -33,7 +33,7 @@ StateSource under(const char* prefix, const StateSource& get) {
 
 void plan_for_solids(const Scene& scene, GranularSettings& settings, Notes& notes) {
     if (!scene.has_solids()) return;
-    double longest = std::min(longest_default_step, usual_substeps * longest_substep(scene));
+    double longest = std::min(longest_default_step, usual_rigid_step(scene));
     if (!scene.cloths.empty()) {
         const Fabric fabric(scene);
         const double substep = fabric.longest_substep();
@@ -56,7 +56,7 @@ Solids::Solids(const Setting& setting, const GranularSettings& settings, Notes& 
     }
     pace_.slack = settings.typical_radius;
     pace_.parts = std::llround(std::max(std::ceil(tick() / longest), 1.0));
-    longest = std::min(longest, usual_substeps * longest_substep(scene));
+    longest = std::min(longest, usual_rigid_step(scene));
     if (!scene.fluids.empty()) longest = std::min(longest, fluid_settings(scene).planned_step());
     if (!scene.continua.empty()) longest = std::min(longest, usual_continuum_step(scene));
     // A sphere that falls through the world sinks into a cloth by a small part of its radius.

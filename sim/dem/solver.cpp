@@ -115,7 +115,7 @@ void GranularSolver::plan_walls() {
         for (WallLoad& load : loads) {
             std::array all{load.force[0], load.force[1], load.force[2], load.stiffness, load.impedance};
             state.ranks.reduce(all, Reduction::sum);
-            load = {{all[0], all[1], all[2]}, all[3], all[4]};
+            load = {{all[0], all[1], all[2]}, all[3], all[4], load.bodies};
         }
     }
     state.drive.replan(loads);

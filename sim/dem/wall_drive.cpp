@@ -86,8 +86,8 @@ void WallDrive::replan(std::span<const WallLoad> loads) {
         const double force = each.servo.load * (each.area > 0 ? each.area : each.whole_area);
         const double missing = force + dot(load.force, each.servo.direction);
         const double most = each.servo.max_speed.value_or(usual_speed_);
-        const double resistance =
-            static_cast<double>(steps_in_plan()) * step_ * std::max(load.stiffness, 1e-100) + load.impedance;
+        const double plan = static_cast<double>(steps_in_plan()) * step_;
+        const double resistance = plan * std::max(load.stiffness, 1e-100) + load.impedance;
         const double wanted = gain * missing / resistance;
         const bool there = next >= steps_in(walls_[each.wall].from, step_);
         const double time = static_cast<double>(next) * step_;
@@ -95,8 +95,15 @@ void WallDrive::replan(std::span<const WallLoad> loads) {
             each.steady_speed += (wanted * each.steady_speed < 0 ? unwinding_gain : integral_gain) * wanted;
         const double steadiest = std::min(gain * widest_gap * force / resistance, most);
         each.steady_speed = std::clamp(each.steady_speed, -steadiest, steadiest);
+        const double last = (travel_at(each, next) - each.travel) / plan;
+        // Exact bodies are so stiff that the wall has to keep pace with those that slide away, and to come to the next
+        // by halves, with no more speed left than gives half the force.
+        const BodiesAhead& bodies = load.bodies;
+        const double pace = missing > force / 2 ? bodies.presses * std::max(last - bodies.pressed_lag, 0.0) : 0;
+        const double allowed =
+            std::max(last - bodies.closing, 0.0) + gain * (bodies.room + force / bodies.stiffness) / plan;
         each.travel = travel_at(each, next);
-        each.speed = there ? std::clamp(wanted + each.steady_speed, -most, most) : 0;
+        each.speed = there ? std::clamp(std::min(wanted + each.steady_speed + pace, allowed), -most, most) : 0;
     }
     planned_at_ = next;
 }

@@ -17,10 +17,15 @@ Vec3 measure_body(BodyProbe::Quantity quantity, const BodyView& body) {
         static_cast<std::size_t>(quantity));
 }
 
-std::vector<double> measure_joint(const JointProbe& probe, const RigidSolver& solver) {
-    const auto [load, travel] = solver.joint(probe.joint);
-    if (probe.quantity == JointProbe::Quantity::travel) return {travel};
-    return values_of(probe.quantity == JointProbe::Quantity::force ? load.force : load.torque);
+// The bodies may take longer steps than the rows, so the mean is over their own. `impulse` and `duration` are those of
+// the last row.
+std::vector<double> measure_joint(const JointProbe& probe, const RigidSolver& solver, Vec3& impulse, double& duration) {
+    const JointReading reading = solver.joint(probe.joint);
+    if (probe.quantity == JointProbe::Quantity::travel) return {reading.travel};
+    const auto part = probe.quantity == JointProbe::Quantity::force ? &Wrench::force : &Wrench::torque;
+    const Vec3 gained = reading.impulse.*part - std::exchange(impulse, reading.impulse.*part);
+    const double span = reading.duration - std::exchange(duration, reading.duration);
+    return values_of(span > 0 ? gained * (1 / span) : reading.load.*part);
 }
 
 const ClothSolver* cloth_among(const Solvers& solvers) {
@@ -171,7 +176,7 @@ ProbeRow Probes::sample(const Solvers& solvers, double time) {
             add(values_of(vectors_[index]));
         }
         if (const auto* joint = std::get_if<JointProbe>(&probe.kind))
-            add(measure_joint(*joint, *solvers.solids->rigid()));
+            add(measure_joint(*joint, *solvers.solids->rigid(), vectors_[index], totals_[index]));
         if (const auto* pins = std::get_if<PinProbe>(&probe.kind)) {
             const Vec3 before = std::exchange(vectors_[index], solvers.solids->cloth()->pin_impulse(pins->cloth));
             add(values_of(time > time_ ? (vectors_[index] - before) * (1 / (time - time_)) : Vec3{}));

@@ -52,9 +52,10 @@ private:
     Seen look(const Solvers& solvers, double time);
 
     const Scene& scene_;
-    // At the last sample, for the rates of flow.
+    // At the last sample, for the rates of flow and the means of joints.
     std::vector<double> totals_;
-    std::vector<Vec3> vectors_;  // the impulse on pins, or what a body showed, which stays once that has left
+    std::vector<Vec3>
+        vectors_;  // the impulse on pins or a joint, or what a body showed, which stays once that has left
     double time_ = 0;
 };
 

@@ -2,7 +2,7 @@
 #include <numeric>
 
 #include "scheduler/parallel.hpp"
-#include "sim/rigid/state.hpp"
+#include "sim/rigid/impacts.hpp"
 #include "sim/search/disjoint_sets.hpp"
 
 namespace talus {
@@ -11,32 +11,36 @@ namespace {
 constexpr double quiet_before_sleep = 0.5;  // s
 constexpr std::uint32_t blocks_in_grain = 12;
 
-void run_joints(RigidState& state, std::uint32_t pass, std::int64_t substep) {
+void run_joints(RigidState& state, std::uint32_t pass, std::int64_t substep, bool last) {
     const auto count = static_cast<float>(state.settings.substeps);
-    const float speed_lag = (static_cast<float>(substep) + 0.5F) / count - 0.5F;
+    const float speed_lag = static_cast<float>(substep + 1) / count - 0.5F;
     const float done = static_cast<float>(substep + (pass == PUSHING ? 0 : 1)) / count;
-    const float error_lag = done * (done - 1) * state.step.duration / 2;
+    const float error_lag = done * (done - 1 + 1 / count) * state.step.duration / 2;
+    const kernels::JointPass joint_pass{speed_lag, error_lag, pass == WARMING ? 1U : 0U, last ? 1U : 0U};
+    if (state.free_linkages > 0 && pass != WARMING)
+        state.executor.launch(state.plan.place, "solve linkages", TALUS_KERNEL(solve_linkages),
+                              {state.free_linkages, 4}, joint_pass, state.linkage_places, state.factor_entries,
+                              state.linked_rows, state.joint_rows, state.paces);
     const Colours& colours = state.joint_colours;
     const auto launch = [&](std::uint32_t first, std::uint32_t items, std::uint32_t run) {
         if (items * run > 0)
-            state.executor.launch(state.plan.place, "solve joints", TALUS_KERNEL(solve_joints), {items, 64},
-                                  pass == WARMING ? 1U : 0U, speed_lag, error_lag, first, run, state.joint_rows,
-                                  state.paces);
+            state.executor.launch(state.plan.place, "solve joints", TALUS_KERNEL(solve_joints), {items, 64}, joint_pass,
+                                  first, run, state.joint_rows, state.paces);
     };
     for (std::size_t k = 1; k < colours.starts.size(); ++k)
         launch(colours.starts[k - 1], colours.starts[k] - colours.starts[k - 1], 1);
     launch(colours.starts.back(), 1, colours.serial);
 }
 
-void run_pass(RigidState& state, std::uint32_t pass, std::int64_t substep) {
-    run_joints(state, pass, substep);
+void run_pass(RigidState& state, std::uint32_t pass, std::int64_t substep, bool last = false) {
+    run_joints(state, pass, substep, last);
     const Colours& colours = state.colours;
     const std::uint32_t groups = ROW_LANES / state.executor.shape(state.plan.place).lanes;
     const auto launch = [&](std::uint32_t block, std::uint32_t items, std::uint32_t run) {
         if (items * run > 0)
             state.executor.launch(state.plan.place, "solve contacts", TALUS_KERNEL(solve_rows),
                                   {items, blocks_in_grain}, state.step, pass, block * groups, run, state.rows,
-                                  state.paces);
+                                  state.grip_rows, state.paces);
     };
     for (std::size_t k = 1; k < colours.starts.size(); ++k)
         launch(colours.starts[k - 1], (colours.starts[k] - colours.starts[k - 1]) * groups, 1);
@@ -98,6 +102,10 @@ void settle_islands(RigidState& state) {
         body.asleep = state.moves(index) && !restless[islands.of(index)] ? 1 : 0;
         if (body.asleep != 0) body.velocity = body.momentum = {};
     }
+    for (std::size_t k = 0; k < state.pairs.size(); ++k) {
+        const kernels::BodyPair& pair = state.pairs[k];
+        if (state.bodies[state.moves(pair.a) ? pair.a : pair.b].asleep != 0) state.pair_marks[k] |= ASLEEP_PAIR;
+    }
 }
 
 void link_contacts(RigidState& state) {
@@ -108,10 +116,9 @@ void link_contacts(RigidState& state) {
     active.reserve(state.pairs.size());
     std::vector<std::uint32_t> places;
     Palette palette(state);
-    const bool sleeps = state.scene.rigid.sleep;
     for (std::uint32_t k = 0; k < state.pairs.size(); ++k) {
         const kernels::BodyPair& pair = state.pairs[k];
-        if (counts[k] == 0 || (sleeps && state.bodies[state.moves(pair.a) ? pair.a : pair.b].asleep != 0)) continue;
+        if (!state.has_rows(k, counts[k])) continue;
         const std::uint32_t bin = 4 * (jacobi ? 0 : palette.colour(pair.a, pair.b)) + 4 - counts[k];
         if (bin >= places.size()) places.resize(bin / 4 * 4 + 4);
         ++places[bin];
@@ -139,7 +146,11 @@ void link_contacts(RigidState& state) {
             state.summed_pairs.push_back(k);
             summed.push_back(places[bin]);
         }
-        links[places[bin]++] = {{pair.a, pair.b}, {pair.a, pair.b}, k, counts[k], {1, 1}};
+        links[places[bin]++] = {{pair.a, pair.b},
+                                {pair.a, pair.b},
+                                k,
+                                counts[k] | (state.pair_marks[k] & HIDDEN_POINTS) << HIDDEN_SHIFT,
+                                {1, 1}};
     }
     if (!summed.empty()) state.executor.assign(state.summed_links, summed);
     state.summed_impulses.renew(summed.size());
@@ -152,15 +163,24 @@ void link_contacts(RigidState& state) {
     state.paces.renew(spare);
 }
 
-void solve_constraints(RigidState& state) {
+void solve_constraints(RigidState& state, Impacts& impacts) {
     Executor& executor = state.executor;
     const Place place = state.plan.place;
     const std::size_t slots = state.links.size();
     const unsigned lanes = executor.shape(place).lanes;
+    const std::uint32_t warm = state.scene.rigid.warm_start ? 1 : 0;
+    const bool grips = slots > 0 && state.step.grips != 0;
     if (slots > 0)
         executor.launch(place, "prepare contacts", TALUS_KERNEL(prepare_rows), {slots / lanes, blocks_in_grain},
-                        state.step, state.scene.rigid.warm_start ? 1U : 0U, state.links, state.stances, state.paces,
-                        state.surfaces, state.manifolds[0], state.rows);
+                        state.step, warm, state.links, state.stances, state.surfaces, state.manifolds[0], state.rows);
+    if (grips) {
+        state.grip_rows.renew(slots / ROW_LANES);
+        executor.launch(place, "prepare grips", TALUS_KERNEL(prepare_grips), {slots, body_grain}, state.step, warm,
+                        state.links, state.stances, state.shapes, state.surfaces, state.manifolds[0], state.couples[0],
+                        state.grip_rows);
+        executor.launch(place, "weigh grips", TALUS_KERNEL(weigh_grips), {slots / lanes, blocks_in_grain}, state.rows,
+                        state.grip_rows);
+    }
     const auto sum_impulses = [&](std::int64_t substep) {
         if (!state.summed_pairs.empty())
             executor.launch(place, "sum impulses on walls", TALUS_KERNEL(sum_impulses),
@@ -168,21 +188,23 @@ void solve_constraints(RigidState& state) {
                             state.links, state.rows, state.summed_impulses);
     };
     for (std::int64_t substep = 0; substep < state.settings.substeps; ++substep) {
+        impacts.resolve(substep);
         executor.launch(place, "accelerate bodies", TALUS_KERNEL(begin_substep), state.count(), substep > 0 ? 1U : 0U,
                         state.kicks, state.paces);
         if (substep == 0) run_pass(state, WARMING, substep);
         for (std::int64_t k = 0; k < state.settings.iterations; ++k) run_pass(state, PUSHING, substep);
         executor.launch(place, "move bodies", TALUS_KERNEL(move_bodies), state.ground(), state.step.substep,
                         state.paces);
-        for (std::int64_t k = 0; k < state.settings.iterations; ++k) run_pass(state, RELAXING, substep);
-        if (substep + 1 < state.settings.substeps) sum_impulses(substep);
+        for (std::int64_t k = 0; k < state.settings.iterations; ++k)
+            run_pass(state, RELAXING, substep, k + 1 == state.settings.iterations);
+        sum_impulses(substep);
     }
     if (slots == 0) return;
     executor.launch(place, "keep impulses", TALUS_KERNEL(keep_impulses), {slots, body_grain}, state.links, state.rows,
                     state.manifolds[0]);
-    for (std::int64_t k = 0; state.bounces && k < 2 * state.settings.iterations; ++k)
-        run_pass(state, BOUNCING, state.settings.substeps - 1);
-    sum_impulses(state.settings.substeps - 1);
+    if (grips)
+        executor.launch(place, "keep couples", TALUS_KERNEL(keep_couples), {slots, body_grain}, state.links,
+                        state.grip_rows, state.couples[0]);
 }
 
 }  // namespace talus

@@ -17,14 +17,6 @@ using IndexPair = std::array<std::uint32_t, 2>;
 constexpr double least_margin = 0.02;
 constexpr std::size_t most_for_all_pairs = 96;
 
-void set_pose(kernels::Stance& stance, const Pose& pose) {
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        stance.high[axis] = static_cast<float>(pose.shift[axis]);
-        stance.low[axis] = static_cast<float>(pose.shift[axis] - stance.high[axis]);
-    }
-    std::ranges::copy(collide::rigid_of<float>(pose).turn, std::begin(stance.turn));
-}
-
 Box set_stance(const RigidState& state, std::uint32_t index, kernels::Stance& stance) {
     const BodyState& body = state.bodies[index];
     const BodyBuild& build = state.builds[index];
@@ -41,13 +33,14 @@ Box set_stance(const RigidState& state, std::uint32_t index, kernels::Stance& st
     };
     store({entry(0, 0), entry(1, 1), entry(2, 2)}, stance.moments);
     store({entry(0, 1), entry(0, 2), entry(1, 2)}, stance.products);
+    const Vec3 spin = state.spin_from(index, body.momentum);
     store(body.velocity, stance.velocity);
+    store(spin, stance.spin);
     stance.shape = build.shape;
     stance.material = static_cast<std::uint32_t>(build.start.material);
     stance.inverse_mass = static_cast<float>(per_mass);
     stance.core = shape.core;
-    const double turning =
-        std::min(length(state.spin_from(index, body.momentum)) * step, 1.0) * (shape.reach - shape.radius);
+    const double turning = std::min(length(spin) * step, 1.0) * (shape.reach - shape.radius);
     const double gaining = per_mass > 0 ? length(state.gravity * step + body.impulse.force * per_mass) * step : 0;
     stance.margin = static_cast<float>(least_margin * shape.core + turning + gaining);
     Box box;
@@ -124,21 +117,15 @@ std::vector<std::uint32_t> starts_by(const Items& items, std::uint32_t keys, con
     return starts;
 }
 
-bool has_two_manifolds(const BodyBuild& a, const BodyBuild& b) {
-    const auto kinds = std::minmax(a.start.form->shape.kind, b.start.form->shape.kind);
-    return kinds.second == FIELD_SHAPE && kinds.first != ROUND_SHAPE;
-}
-
 void list_pairs_of(const RigidState& state, std::uint32_t a, std::span<std::uint32_t> partners,
                    std::vector<kernels::BodyPair>& pairs) {
     const auto rests = [&](std::uint32_t body) { return !state.moves(body) || state.bodies[body].asleep != 0; };
     std::ranges::sort(partners);
     for (std::size_t k = 0; k < partners.size(); ++k) {
         const std::uint32_t b = partners[k];
-        if ((k > 0 && partners[k - 1] == b) || std::ranges::binary_search(state.joined, IndexPair{a, b})) continue;
-        const std::uint32_t flag = rests(a) && rests(b) ? RESTING : 0;
-        pairs.push_back({a, b, 0, flag});
-        if (has_two_manifolds(state.builds[a], state.builds[b])) pairs.push_back({a, b, 1, flag});
+        if (k > 0 && partners[k - 1] == b) continue;
+        for (std::uint32_t piece = 0, count = state.manifolds_between(a, b); piece < count; ++piece)
+            pairs.push_back({a, b, piece, rests(a) && rests(b) ? RESTING : 0});
     }
     if (!state.moves(a) || state.bodies[a].gone != 0) return;
     const BodyState& body = state.bodies[a];
@@ -147,16 +134,7 @@ void list_pairs_of(const RigidState& state, std::uint32_t a, std::span<std::uint
         std::min(length(state.bounds[a].size()) / 2 + length(state.bounds[a].centre() - body.pose.shift),
                  1.05 * reach +
                      (length(body.velocity) + reach * length(state.spin_from(a, body.momentum))) * 2 * state.plan.step);
-    thread_local std::vector<std::uint32_t> pieces;
-    for (std::uint32_t wall = 0; wall < state.walls.size(); ++wall) {
-        const WallSweep& sweep = state.walls[wall];
-        if (!sweep.present) continue;
-        pieces.clear();
-        state.wall_pieces.list_near(wall, sweep, body.pose.shift,
-                                    own + length(sweep.velocity_at(body.pose.shift)) * state.plan.step, pieces);
-        for (const std::uint32_t piece : pieces)
-            pairs.push_back({a, state.count() + wall, piece, rests(a) && !sweep.moves() ? RESTING : 0});
-    }
+    list_wall_pairs(state, a, own, pairs);
 }
 
 std::vector<kernels::BodyPair> list_pairs(RigidState& state) {
@@ -184,6 +162,28 @@ std::vector<kernels::BodyPair> list_pairs(RigidState& state) {
 
 }  // namespace
 
+void set_pose(kernels::Stance& stance, const Pose& pose) {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        stance.high[axis] = static_cast<float>(pose.shift[axis]);
+        stance.low[axis] = static_cast<float>(pose.shift[axis] - stance.high[axis]);
+    }
+    std::ranges::copy(collide::rigid_of<float>(pose).turn, std::begin(stance.turn));
+}
+
+void list_wall_pairs(const RigidState& state, std::uint32_t body, double reach, std::vector<kernels::BodyPair>& pairs) {
+    const BodyState& own = state.bodies[body];
+    thread_local std::vector<std::uint32_t> pieces;
+    for (std::uint32_t wall = 0; wall < state.walls.size(); ++wall) {
+        const WallSweep& sweep = state.walls[wall];
+        if (!sweep.present) continue;
+        pieces.clear();
+        const double way = sweep.moves() ? length(sweep.velocity_at(own.pose.shift)) * state.plan.step : 0;
+        state.wall_pieces.list_near(wall, sweep, own.pose.shift, reach + way + lookout_of(state, wall), pieces);
+        for (const std::uint32_t piece : pieces)
+            pairs.push_back({body, state.count() + wall, piece, own.asleep != 0 && !sweep.moves() ? RESTING : 0});
+    }
+}
+
 void find_bounds(RigidState& state) {
     state.stances.renew(state.ground() + 1);
     state.bounds.resize(state.count());
@@ -199,11 +199,21 @@ void find_bounds(RigidState& state) {
         const WallSweep& sweep = state.walls[wall];
         set_pose(stance, {sweep.pose.rotation, sweep.centre});
         store(sweep.velocity, stance.velocity);
+        store(sweep.spin, stance.spin);
         store(sweep.belt, stance.belt);
         stance.material = static_cast<std::uint32_t>(state.scene.walls[wall].material);
-        stance.margin = static_cast<float>(length(sweep.spin) * state.plan.step *
-                                           length(bounds_of(state.scene.walls[wall], state.scene.world).size()) / 2);
+        stance.margin =
+            static_cast<float>(lookout_of(state, static_cast<std::uint32_t>(wall)) +
+                               length(sweep.spin) * state.plan.step *
+                                   length(bounds_of(state.scene.walls[wall], state.scene.world).size()) / 2);
     }
+}
+
+void list_pairs_by_body(RigidState& state) {
+    if (!state.pairs_by_body.starts.empty()) return;
+    state.pairs_by_body = state.by_body(state.pairs.size(), [&](std::size_t k) {
+        return IndexPair{state.pairs[k].a, state.pairs[k].b};
+    });
 }
 
 void find_contacts(RigidState& state) {
@@ -213,12 +223,34 @@ void find_contacts(RigidState& state) {
     // One more, for the lanes that have no manifold to read.
     state.manifolds[0].renew(state.pairs.size() + 1);
     state.counts[0].renew(state.pairs.size() + 1);
+    state.pairs_by_body.starts.clear();
+    state.pair_marks.clear();
     if (state.pairs.empty()) return;
-    state.executor.assign(state.listed, state.pairs);
-    state.executor.launch(state.plan.place, "body contacts", TALUS_KERNEL(find_body_contacts), {state.pairs.size(), 64},
-                          state.step, state.listed, state.stances, state.shapes, state.numbers, state.words,
-                          state.feelers, state.pieces, state.manifolds[1], state.counts[1], state.manifolds[0],
-                          state.counts[0]);
+    Executor& executor = state.executor;
+    const Place place = state.plan.place;
+    const std::size_t count = state.pairs.size();
+    state.marks.renew(count);
+    executor.assign(state.listed, state.pairs);
+    executor.launch(place, "body contacts", TALUS_KERNEL(find_body_contacts), {count, 64}, state.step, state.listed,
+                    state.stances, state.shapes, state.numbers, state.words, state.feelers, state.pieces,
+                    state.manifolds[1], state.counts[1], state.manifolds[0], state.counts[0], state.marks);
+    if (state.step.grips != 0) {
+        state.couples[0].swap_contents(state.couples[1]);
+        state.couples[0].renew(count + 1);
+        executor.launch(place, "hand on couples", TALUS_KERNEL(hand_on_couples), {count, body_grain}, state.listed,
+                        state.marks, state.couples[1], state.couples[0]);
+    }
+    auto marks = executor.read(state.marks);
+    if ((std::reduce(marks.begin(), marks.end(), 0U, std::bit_or()) & SEAM_PAIR) != 0) {
+        list_pairs_by_body(state);
+        executor.assign(state.pair_starts, state.pairs_by_body.starts);
+        executor.assign(state.listed_by_body, state.pairs_by_body.items);
+        executor.launch(place, "hide seams", TALUS_KERNEL(hide_seams), {count, 256}, state.step, state.listed,
+                        state.stances, state.shapes, state.numbers, state.words, state.feelers, state.pieces,
+                        state.pair_starts, state.listed_by_body, state.manifolds[0], state.counts[0], state.marks);
+        marks = executor.read(state.marks);
+    }
+    state.pair_marks.assign(marks.begin(), marks.end());
 }
 
 }  // namespace talus

@@ -8,18 +8,11 @@
 namespace talus {
 namespace {
 
-using Sides = std::array<Wrench, 2>;
-
 struct JointLine {
     Sides measure;
     double error;
     double drift = 0;
 };
-
-double inner_of(const Sides& a, const Sides& b) {
-    return dot(a[0].force, b[0].force) + dot(a[0].torque, b[0].torque) + dot(a[1].force, b[1].force) +
-           dot(a[1].torque, b[1].torque);
-}
 
 Pose pose_of(const RigidState& state, std::uint32_t body) {
     return body < state.count() ? state.bodies[body].pose : Pose{};
@@ -49,9 +42,8 @@ Sides effect_of(const RigidState& state, const JointBuild& joint, const Sides& i
 }
 
 // Along the other's axes, and then about them. The third of either is the joint's own.
-std::array<JointLine, 6> lines_of(const RigidState& state, const JointBuild& joint, double ahead) {
-    const Pose own = pose_after(state, joint.bodies[0], ahead);
-    const Pose other = pose_after(state, joint.bodies[1], ahead);
+std::array<JointLine, 6> lines_of(const RigidState& state, const JointBuild& joint, const std::array<Pose, 2>& poses) {
+    const auto& [own, other] = poses;
     const Vec3 arm = own.rotation(joint.anchors[0]);
     const Vec3 other_arm = other.rotation(joint.anchors[1]);
     const Vec3 apart = state.scene.world.separation(own.shift + arm, other.shift + other_arm);
@@ -71,6 +63,11 @@ std::array<JointLine, 6> lines_of(const RigidState& state, const JointBuild& joi
     return lines;
 }
 
+std::array<JointLine, 6> lines_of(const RigidState& state, const JointBuild& joint, double ahead) {
+    return lines_of(state, joint,
+                    {pose_after(state, joint.bodies[0], ahead), pose_after(state, joint.bodies[1], ahead)});
+}
+
 bool is_idle(const RigidState& state, const JointBuild& joint) {
     return std::ranges::any_of(joint.bodies, [&](std::uint32_t body) {
         return body < state.count() && (state.bodies[body].asleep != 0 || state.bodies[body].gone != 0);
@@ -87,16 +84,19 @@ void store_sides(const Sides& sides, float (*to)[8]) {  // NOLINT(modernize-avoi
 kernels::JointRows rows_of(const RigidState& state, const JointBuild& joint, const JointState& last) {
     const Joint& source = state.scene.joints[joint.source];
     kernels::JointRows rows{
-        {}, {joint.bodies[0], joint.bodies[1]}, {state.moves(joint.bodies[0]), state.moves(joint.bodies[1])}, 0};
+        {}, {joint.bodies[0], joint.bodies[1]}, {state.moves(joint.bodies[0]), state.moves(joint.bodies[1])}, 0, 0};
     if (is_idle(state, joint)) return rows;
-    std::array<JointLine, 6> lines = lines_of(state, joint, state.plan.step / 2);
+    // An impulse acts at the start of its substep, so their mean time is half a substep before the middle.
+    const double step = state.plan.step;
+    const double ahead = std::max((step - state.step.substep) / 2, step / 1000);
+    std::array<JointLine, 6> lines = lines_of(state, joint, ahead);
     const std::array<JointLine, 6> now = lines_of(state, joint, 0);
     const Sides speeds{speeds_of(state, joint.bodies[0]), speeds_of(state, joint.bodies[1])};
     for (std::size_t k = 0; k < lines.size(); ++k)
         lines[k] = {lines[k].measure, now[k].error,
-                    2 * (inner_of(lines[k].measure, speeds) - inner_of(now[k].measure, speeds))};
+                    (inner_of(lines[k].measure, speeds) - inner_of(now[k].measure, speeds)) * (step / ahead)};
     if (source.type == JointType::slider) std::swap(lines[2], lines[5]);
-    rows.count = source.type == JointType::ball ? 3 : source.motor_speed ? 6 : 5;
+    rows.count = row_count_of(source);
     std::array<Sides, 6> effects{};
     for (std::size_t k = 0; k < rows.count; ++k) {
         JointLine& line = lines[k];
@@ -125,7 +125,19 @@ kernels::JointRows rows_of(const RigidState& state, const JointBuild& joint, con
     return rows;
 }
 
+// One that sleeps has the load that it had, and one whose body has left has none.
+void rest_joint(RigidState& state, const JointBuild& joint) {
+    JointState& last = state.joints[joint.source];
+    for (const std::uint32_t body : joint.bodies) {
+        if (body < state.count() && state.bodies[body].gone != 0) last.impulses = {};
+    }
+    add_joint_impulse(state, joint, pose_of(state, joint.bodies[0]).rotation,
+                      last.impulses[0] * static_cast<double>(state.settings.substeps));
+}
+
 }  // namespace
+
+std::uint32_t row_count_of(const Joint& joint) { return joint.type == JointType::ball ? 3 : joint.motor_speed ? 6 : 5; }
 
 void build_joints(RigidState& state) {
     const Scene& scene = state.scene;
@@ -158,6 +170,35 @@ void build_joints(RigidState& state) {
     }
     state.joint_colours = colours_of(sizes, 128);
     state.joints.resize(scene.joints.size());
+    state.joint_impulses.resize(scene.joints.size());
+    state.joints_by_body =
+        state.by_body(state.joints.size(), [&](std::size_t k) { return state.joint_builds[k].bodies; });
+}
+
+std::vector<Sides> held_ways(const RigidState& state, const JointBuild& joint, const std::array<Pose, 2>& poses) {
+    const Joint& source = state.scene.joints[joint.source];
+    std::array<JointLine, 6> lines = lines_of(state, joint, poses);
+    if (source.type == JointType::slider) std::swap(lines[2], lines[5]);
+    std::vector<Sides> ways(row_count_of(source) - (source.motor_limit ? 1 : 0));
+    for (std::size_t k = 0; k < ways.size(); ++k) {
+        // Independent of each other, or a small body on a long arm would take thousands of sweeps.
+        ways[k] = lines[k].measure;
+        for (std::size_t j = 0; j < k; ++j) {
+            const Sides effect = effect_of(state, joint, ways[j]);
+            const double share = -inner_of(ways[k], effect) / inner_of(ways[j], effect);
+            ways[k] = {ways[k][0] + ways[j][0] * share, ways[k][1] + ways[j][1] * share};
+        }
+    }
+    return ways;
+}
+
+void add_joint_impulse(RigidState& state, const JointBuild& joint, const Rotation& rotation, const Wrench& impulse) {
+    Wrench& sum = state.joint_impulses[joint.source];
+    sum = sum + Wrench{impulse.force, impulse.torque - cross(rotation(joint.anchors[0]), impulse.force)};
+}
+
+void rest_joints(RigidState& state) {
+    for (const JointBuild& joint : state.joint_builds) rest_joint(state, joint);
 }
 
 void prepare_joints(RigidState& state) {
@@ -167,22 +208,33 @@ void prepare_joints(RigidState& state) {
     for_items(state.executor, "prepare joints", rows.size(), 64, [&](std::uint32_t k) {
         rows[k] = rows_of(state, state.joint_builds[k], state.joints[state.joint_builds[k].source]);
     });
+    factor_linkages(state, rows);
 }
 
 void finish_joints(RigidState& state) {
     if (state.joints.empty()) return;
     const auto all = state.executor.read(state.joint_rows);
     for (std::size_t k = 0; k < all.size(); ++k) {
-        if (all[k].count == 0) continue;
         const JointBuild& build = state.joint_builds[k];
+        if (all[k].count == 0) {
+            rest_joint(state, build);
+            continue;
+        }
         JointState& joint = state.joints[build.source];
         joint.impulses = {};
+        Wrench sum;
         for (const kernels::JointRow& row : std::span(all[k].rows, all[k].count)) {
-            for (std::size_t word = 0; word < 6; ++word) {
-                joint.impulses[word / 3].force[word % 3] += double{row.measure[word / 3][word % 3]} * row.impulse;
-                joint.impulses[word / 3].torque[word % 3] += double{row.measure[word / 3][4 + word % 3]} * row.impulse;
-            }
+            const auto measure = [&](std::size_t side) {
+                return Wrench{vec_at(row.measure[side]), vec_at(row.measure[side] + 4)};
+            };
+            joint.impulses = {joint.impulses[0] + measure(0) * row.impulse,
+                              joint.impulses[1] + measure(1) * row.impulse};
+            sum = sum + measure(0) * row.sum;
         }
+        // Back to the pose that the rows were measured in.
+        add_joint_impulse(state, build,
+                          pose_after(state, build.bodies[0], -(state.plan.step + state.step.substep) / 2).rotation,
+                          sum);
         const Rotation turned = (pose_of(state, build.bodies[1]).rotation * build.frames[1]).inverse() *
                                 pose_of(state, build.bodies[0]).rotation * build.frames[0];
         switch (state.scene.joints[build.source].type) {

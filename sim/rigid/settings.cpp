@@ -14,6 +14,13 @@ double longest_substep(const Scene& scene) {
     return 0.0025 * std::sqrt(thinnest / gravity);
 }
 
+double usual_rigid_step(const Scene& scene) {
+    const auto links = std::ranges::count_if(scene.joints, [&](const Joint& joint) {
+        return joint.other && !scene.bodies[*joint.other].fixed && !scene.bodies[joint.body].fixed;
+    });
+    return (links < 3 ? 10 : 3) * longest_substep(scene);
+}
+
 RigidSettings rigid_settings(const Scene& scene, double step) {
     constexpr double most_by_default = 256;
     return {scene.rigid.substeps.value_or(

@@ -8,7 +8,8 @@ namespace talus {
 // Contacts give way with the square of the substep. At this one, a stack of 20 sinks by 0.3% of the thinnest body.
 double longest_substep(const Scene& scene);
 
-inline constexpr double usual_substeps = 10;
+// Ten substeps, or three in a scene with a chain, whose links whip round within a longer step.
+double usual_rigid_step(const Scene& scene);
 
 struct RigidSettings {
     std::int64_t substeps;

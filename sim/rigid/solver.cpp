@@ -6,7 +6,7 @@
 #include "sim/collide/common.hpp"
 #include "sim/dem/materials.hpp"
 #include "sim/hand.hpp"
-#include "sim/rigid/state.hpp"
+#include "sim/rigid/impacts.hpp"
 
 namespace talus {
 namespace {
@@ -16,7 +16,23 @@ using collide::store;
 // Of the speed of a fall through the body's thickness.
 constexpr double quiet_speed = 1e-3;
 
+void start_courses(RigidState& state) {
+    for (std::uint32_t index = 0; index < state.count(); ++index)
+        state.courses[index] = {state.bodies[index].pose.rotation};
+    const auto hold = [&](std::uint32_t body) {
+        if (body < state.count()) state.courses[body].held = true;
+    };
+    const auto counts = state.executor.read(state.counts[0]);
+    for (std::uint32_t k = 0; k < state.pairs.size(); ++k) {
+        if (!state.has_rows(k, counts[k])) continue;
+        hold(state.pairs[k].a);
+        hold(state.pairs[k].b);
+    }
+    for (const JointBuild& joint : state.joint_builds) std::ranges::for_each(joint.bodies, hold);
+}
+
 void start_motions(RigidState& state) {
+    start_courses(state);
     state.kicks.renew(state.count());
     const auto paces = state.executor.write(state.paces);
     const auto kicks = state.executor.write(state.kicks);
@@ -27,10 +43,17 @@ void start_motions(RigidState& state) {
         kicks[index] = {};
         if (!state.moves(index) || body.asleep != 0 || body.gone != 0) return;
         store(body.velocity, paces[index].velocity);
-        store(state.spin_from(index, body.momentum), paces[index].spin);
+        const Vec3 spin = state.spin_from(index, body.momentum);
+        const Vec3& per = state.builds[index].per_moment;
+        Course& course = state.courses[index];
+        if (course.held && (per[0] != per[1] || per[1] != per[2]))
+            course.precession =
+                spin_with(turned_freely(course.from, per, body.momentum * state.plan.step), per, body.momentum) - spin;
+        // Each substep then moves it with the spin of its middle.
+        store(spin - course.precession * (share / 2), paces[index].spin);
         store((state.gravity * state.plan.step + body.impulse.force * (1 / state.builds[index].start.mass)) * share,
               kicks[index].push);
-        store(state.spin_from(index, body.impulse.torque) * share, kicks[index].push + 4);
+        store((state.spin_from(index, body.impulse.torque) + course.precession) * share, kicks[index].push + 4);
     });
     std::ranges::fill(paces.subspan(state.count(), state.walls.size() + 1), kernels::Pace{});
     for (std::size_t wall = 0; wall < state.walls.size(); ++wall) {
@@ -39,47 +62,15 @@ void start_motions(RigidState& state) {
     }
 }
 
-Vec3 momentum_from(const RigidState& state, std::uint32_t index, const Vec3& spin) {
-    BodyView view = state.builds[index].start;
-    view.pose = state.bodies[index].pose;
-    view.spin = spin;
-    return view.angular_momentum();
-}
-
-// As a free body with that angular momentum does, by the implicit midpoint rule.
-void turn_body(RigidState& state, std::uint32_t index, const Vec3& mean_spin) {
-    Rotation& rotation = state.bodies[index].pose.rotation;
-    const Vec3& per = state.builds[index].per_moment;
-    const double step = state.plan.step;
-    if (per[0] == per[1] && per[1] == per[2]) {
-        rotation = Rotation::about(mean_spin * step) * rotation;
-    } else {
-        const Vec3 momentum = momentum_from(state, index, mean_spin);
-        const double angle = length(momentum) * std::ranges::max(per) * step;
-        const int parts = static_cast<int>(std::min(1 + angle / 0.1, 64.0));
-        for (int part = 0; part < parts; ++part) {
-            const Vec3 own = rotation.inverse()(momentum);
-            Vec3 middle = own;
-            Vec3 turn{};
-            for (int round = 0; round < 4; ++round) {
-                turn = Vec3{middle[0] * per[0], middle[1] * per[1], middle[2] * per[2]} * (step / parts);
-                middle = own - cross(turn, middle) * 0.5;
-            }
-            // Cayley's form of the turn, with which the rule keeps the energy.
-            rotation = rotation * Rotation{1, turn * 0.5};
-            rotation = rotation.normalised();
-        }
-    }
-    rotation = rotation.normalised();
-}
-
 // False if it has blown up.
-bool move_body(RigidState& state, std::uint32_t index, const kernels::Pace& pace, bool is_free) {
+bool move_body(RigidState& state, std::uint32_t index, const kernels::Pace& pace) {
     BodyState& body = state.bodies[index];
     const BodyView& build = state.builds[index].start;
     const double step = state.plan.step;
     const Wrench impulse = std::exchange(body.impulse, {});
-    Vec3 mean_spin = vec_at(pace.turned) * (1 / step);
+    const Course& course = state.courses[index];
+    const bool is_free = !course.held;
+    Vec3 mean_spin = vec_at(pace.turned) * (1 / step) - course.precession * 0.5;
     if (is_free) {
         // In double precision, and exactly for a steady force.
         const Vec3 gain = state.gravity * step + impulse.force * (1 / build.mass);
@@ -90,11 +81,12 @@ bool move_body(RigidState& state, std::uint32_t index, const kernels::Pace& pace
     } else {
         body.pose.shift = body.pose.shift + vec_at(pace.moved);
         body.velocity = vec_at(pace.velocity);
-        body.momentum = momentum_from(state, index, vec_at(pace.spin));
+        body.momentum =
+            state.momentum_from(index, vec_at(pace.spin) - course.precession * (1 - state.step.substep / (2 * step)));
     }
     const double speed = length(body.velocity) + length(mean_spin) * build.reach();
     if (!(speed < 1e12)) return false;
-    turn_body(state, index, mean_spin);
+    body.pose.rotation = state.rotation_after(index, mean_spin * step);
     body.pose.shift = state.scene.world.wrap(body.pose.shift);
     const bool quiet = state.scene.rigid.sleep && !is_free &&
                        speed + length(vec_at(pace.moved)) / step <
@@ -104,18 +96,11 @@ bool move_body(RigidState& state, std::uint32_t index, const kernels::Pace& pace
 }
 
 std::optional<std::uint32_t> move_bodies(RigidState& state) {
-    std::vector<std::uint8_t> held(state.ground() + 1);
-    const auto counts = state.executor.read(state.counts[0]);
-    for (std::size_t k = 0; k < state.pairs.size(); ++k) {
-        if (counts[k] > 0) held[state.pairs[k].a] = held[state.pairs[k].b] = 1;
-    }
-    for (const JointBuild& joint : state.joint_builds) held[joint.bodies[0]] = held[joint.bodies[1]] = 1;
     const auto paces = state.executor.read(state.paces);
     std::uint32_t wild = 0;
     for_items(state.executor, "place bodies", state.count(), body_grain, [&](std::uint32_t index) {
         const BodyState& body = state.bodies[index];
-        if (state.moves(index) && body.asleep == 0 && body.gone == 0 &&
-            !move_body(state, index, paces[index], held[index] == 0))
+        if (state.moves(index) && body.asleep == 0 && body.gone == 0 && !move_body(state, index, paces[index]))
             kernels::atomic_max(&wild, ~state.builds[index].start.id);
     });
     return wild == 0 ? std::nullopt : std::optional(~wild);
@@ -147,6 +132,7 @@ RigidSolver::RigidSolver(Executor& executor, const Scene& scene, const RigidPlan
     see_world(0);
     find_bounds(*state_);
     find_contacts(*state_);
+    look_ahead_of_servos(*state_, false);
     warn_of_overlaps(notes);
 }
 
@@ -171,6 +157,22 @@ RigidSolver::RigidSolver(Executor& executor, const Scene& scene, const RigidPlan
     for (std::size_t k = 0; k < counts.size(); ++k)
         require(state.pairs[k].a < state.count() && state.pairs[k].b < state.ground() && counts[k] <= 4,
                 "solids.rigid.pairs");
+    // An older checkpoint has none of these.
+    const auto restore = [&]<class T>(const char* name, std::vector<T>& records) {
+        if (!saved(name).empty()) records = get_records<T>(saved, name, records.size());
+    };
+    std::vector<kernels::Couple> couples(counts.size());
+    std::vector<double> duration(1);
+    restore("couples", couples);
+    restore("joint_impulses", state.joint_impulses);
+    restore("duration", duration);
+    restore("ahead", state.ahead);
+    for (const BodiesAhead& each : state.ahead)
+        require(are_sane(each.room, each.closing, each.presses, each.pressed_lag) && each.stiffness > 0,
+                "solids.rigid.ahead");
+    state.duration = duration[0];
+    couples.emplace_back();
+    executor.assign(state.couples[0], couples);
     counts.emplace_back();
     manifolds.emplace_back();
     executor.assign(state.counts[0], counts);
@@ -195,6 +197,10 @@ void RigidSolver::save(const StateSink& put) {
         std::copy_n(std::begin(all[k].points), counts[k], std::begin(manifolds[k].points));
     put("counts", counts);
     put_records(put, "manifolds", manifolds);
+    if (state.step.grips != 0) put_records(put, "couples", state.executor.read(state.couples[0]).first(counts.size()));
+    put_records(put, "joint_impulses", state.joint_impulses);
+    put_records(put, "duration", std::array{state.duration});
+    put_records(put, "ahead", state.ahead);
 }
 
 void RigidSolver::set_constants() {
@@ -202,14 +208,20 @@ void RigidSolver::set_constants() {
     const std::size_t count = state.scene.materials.size();
     std::vector<bool> used(count);
     for (const BodyBuild& build : state.builds) used[build.start.material] = true;
-    std::vector<kernels::SurfacePair> surfaces(count * count);
-    state.bounces = false;
-    for (std::size_t k = 0; k < surfaces.size(); ++k) {
+    const bool gripped = std::exchange(state.step.grips, 0) != 0;
+    state.surface_table.clear();
+    for (std::size_t k = 0; k < count * count; ++k) {
         const PairProperties pair = pair_properties(state.scene, k / count, k % count);
-        surfaces[k] = {static_cast<float>(pair.friction), static_cast<float>(pair.restitution), {}};
-        state.bounces = state.bounces || (used[k / count] && pair.restitution > 0);
+        const auto [friction, rolling, twisting] =
+            narrowed({pair.friction, pair.rolling_friction, pair.twisting_friction});
+        // The pull-off force of Johnson, Kendall and Roberts.
+        const auto pull_off = static_cast<float>(3 * std::numbers::pi * pair.surface_energy);
+        state.surface_table.push_back(
+            {friction, static_cast<float>(pair.restitution), rolling, twisting, pull_off, {}});
+        if (used[k / count] && rolling + twisting + pull_off > 0) state.step.grips = 1;
     }
-    state.executor.assign(state.surfaces, surfaces);
+    state.executor.assign(state.surfaces, state.surface_table);
+    if (!gripped) state.executor.assign(state.couples[0], std::vector<kernels::Couple>(state.pairs.size() + 1));
     for (BodyState& body : state.bodies) body.quiet = 0;
 }
 
@@ -246,6 +258,7 @@ void RigidSolver::see_world(double time) {
     }
     state.gravity = gravity;
     store(gravity, state.step.gravity);
+    state.step.gain = static_cast<float>(length(gravity) * state.plan.step);
     state.walls = std::move(walls);
 }
 
@@ -259,16 +272,22 @@ std::optional<std::uint32_t> RigidSolver::step(double time) {
     }
     state.sums_wall_impulses = on_wall_impulse != nullptr;
     state.summed_pairs.clear();
-    if (!still) {
+    state.wall_impacts.clear();
+    state.duration += state.plan.step;
+    if (still) {
+        rest_joints(state);
+    } else {
         find_bounds(state);
         find_contacts(state);
         settle_islands(state);
+        Impacts impacts(state);
         link_contacts(state);
         prepare_joints(state);
         start_motions(state);
-        solve_constraints(state);
+        solve_constraints(state, impacts);
         if (const auto wild = move_bodies(state)) return wild;
         finish_joints(state);
+        look_ahead_of_servos(state, true);
     }
     if (on_wall_impulse) report_wall_impulses(state, on_wall_impulse);
     if (!still || !state.scene.outlets.empty()) remove_departed(time + state.plan.step);
@@ -349,7 +368,9 @@ JointReading RigidSolver::joint(std::size_t index) const {
     const JointBuild& build = *std::ranges::find(state.joint_builds, index, &JointBuild::source);
     Wrench load = state.joints[index].impulses[0] * (1 / double{state.step.substep});
     load.torque = load.torque - cross(state.bodies[build.bodies[0]].pose.rotation(build.anchors[0]), load.force);
-    return {load, state.joints[index].travel};
+    return {load, state.joint_impulses[index], state.duration, state.joints[index].travel};
 }
+
+BodiesAhead RigidSolver::ahead_of(std::size_t wall) const { return state_->ahead[wall]; }
 
 }  // namespace talus

@@ -1,7 +1,7 @@
 // The solver of bodies with exact shapes.
 //
-//   threads  bounds --- pairs ---------- islands, colours, joints ------------------------------ new poses
-//   device          \ boxes /  \ contacts /                       \ rows, substeps of passes /
+//   threads  bounds --- pairs ----------------- islands, colours, joints ------ impacts -------- new poses
+//   device          \ boxes /  \ contacts, seams /                      \ rows / \ passes / ... /
 //
 // Poses and angular momenta are kept in double precision, and the kernels work on what changes within a step.
 #pragma once
@@ -31,7 +31,9 @@ struct RigidTotals {
 
 // What a joint does to its body, about its anchor, and how far that has turned or slid.
 struct JointReading {
-    Wrench load;
+    Wrench load;      // in the last substep
+    Wrench impulse;   // summed over the steps
+    double duration;  // of those
     double travel;
 };
 
@@ -63,7 +65,8 @@ public:
     std::vector<BodyView> views() const;
     RigidTotals totals();
     JointReading joint(std::size_t index) const;
-    // In the last substep, and without bounces.
+    BodiesAhead ahead_of(std::size_t wall) const;
+    // In the last substep, and without impacts.
     void for_each_wall_force(const WallForceVisit& visit);
 
     RigidState& state() { return *state_; }

@@ -1,5 +1,4 @@
 // What exact bodies do to walls, for servos, probes and the fields of meshes.
-#include "sim/dem/materials.hpp"
 #include "sim/rigid/state.hpp"
 
 namespace talus {
@@ -28,10 +27,7 @@ double slip_at(RigidState& state, const kernels::BodyPair& pair, const kernels::
     const WallSweep& wall = state.walls[force.wall];
     const Vec3 normal = vec_at(point.normal);
     const Vec3 own = (vec_at(pace.moved) + cross(vec_at(pace.turned), vec_at(point.at))) * (1 / state.plan.step);
-    const double friction =
-        pair_properties(state.scene, state.builds[pair.a].start.material, state.scene.walls[force.wall].material)
-            .friction;
-    return slip_of(force.force, normal, friction,
+    return slip_of(force.force, normal, state.surface_of(pair).friction,
                    own - wall.velocity_at(force.point - vec_at(pace.moved)) - wall.belt_at(normal));
 }
 
@@ -66,6 +62,7 @@ void report_wall_impulses(RigidState& state, const WallImpulseVisit& visit) {
         }
         next += solved ? 1 : 0;
     });
+    for (const WallForce& force : state.wall_impacts) visit(force, state.plan.step);
 }
 
 }  // namespace talus

@@ -53,11 +53,12 @@ particles = [{ material = "sand", spheres = [
   { position = [0.5, 0.5, 0.537], radius = 0.03 }] }]
 """
 
-# Each kind of shape in touch from the start, with a joint, a clump, and a grain on a cloth.
+# Each kind of shape in touch from the start, with a joint, a linkage, a seam, a clump, and a grain on a cloth.
 SOLIDS = """
 world = { min = [-1, -1, -1], max = [1, 1, 1] }
 time.step = 1e-3
 materials.wood = { density = 500, young = 1e4 }
+materials.felt = { density = 500, young = 1e4, rolling_friction = 0.1 }
 rigid = { substeps = 1, iterations = 1 }
 bodies = [
   { name = "a", material = "wood", box = [0.1, 0.1, 0.1], position = [0, 0, 0.05] },
@@ -66,8 +67,16 @@ bodies = [
   { material = "wood", mesh = "shipped:block.obj", scale = 0.2, position = [0, 0, 0.1] },
   { material = "wood", mesh = "shipped:cross.obj", scale = 0.03, resolution = 8, position = [0, -0.095, 0.045] },
   { material = "wood", clump = [[0, 0, 0, 0.02], [0.02, 0, 0, 0.02]], position = [0.1, 0, 0.12], velocity = [2,0,0] },
+  { material = "felt", sphere = 0.02, position = [-0.452, 0.2, 0.11999], velocity = [0.5, 0, 0] },
+  { material = "wood", box = [0.1, 0.1, 0.1], position = [-0.5, 0.2, 0.05], fixed = true },
+  { material = "wood", box = [0.1, 0.1, 0.1], position = [-0.4, 0.2, 0.05], fixed = true },
+  { name = "bob", material = "wood", sphere = 0.02, position = [-0.5, -0.5, 0.3] },
 ]
-joints = [{ type = "hinge", body = "a", axis = [0, 0, 1], motor_speed = 1 }]
+joints = [
+  { type = "hinge", body = "a", axis = [0, 0, 1], motor_speed = 1 },
+  { type = "ball", body = "bob", anchor = [-0.4, -0.5, 0.3] },
+  { type = "ball", body = "bob", anchor = [-0.5, -0.4, 0.3] },
+]
 particles = [{ material = "wood", spheres = [{ position = [0.53, 0.53, 0.125], radius = 0.02 }] }]
 cloths = [{ sheet = { corner = [0.5, 0.5, 0.1], u = [0.1, 0, 0], v = [0, 0.1, 0], cells = [2, 2] }, stretch = 1 }]
 walls = [{ name = "tank", material = "wood", tank = { min = [-0.9, -0.9, 0], max = [0.9, 0.9, 0.5] } }]
@@ -286,4 +295,4 @@ def test_every_kernel_is_clean(part):
     check = Checker()
     part(check)
     kernels = set(kernels_of(part))
-    assert kernels and not kernels - check.worked
+    assert kernels and sorted(kernels - check.worked) == []

@@ -87,6 +87,16 @@ TEST_P(Bodies, ASphereReboundsWithItsRestitutionAndRollsAtFiveSevenths) {
     EXPECT_NEAR(ball.spin[1] * 0.05, 5.0 / 7, 2e-3);
 }
 
+TEST_P(Bodies, RollingFrictionHoldsABallOnASlope) {
+    for (const double slope : {0.09, 0.12}) {
+        const BodyView ball = after(0.2, "bodies = [{ material = 'wood', sphere = 0.02, position = [0, 0, 0.02] }]",
+                                    {on_a_floor, "materials.wood.rolling_friction=0.1",
+                                     fmt::format("world.gravity=[{},0,-10]", 10 * slope)})
+                                  ->bodies()[0];
+        EXPECT_NEAR(ball.pose.shift[0], 5.0 / 7 * 10 * std::max(slope - 0.1, 0.0) * 0.02, 5e-5);
+    }
+}
+
 TEST_P(Bodies, ABoxSlidesOverTheSeamsBetweenOthers) {
     const BodyView box =
         after(
@@ -235,9 +245,8 @@ TEST_P(Bodies, AChainStaysJoinedAndAMotorTurnsBothWays) {
             k, 0.05 + 0.1 * k, k, 0.1 * k, k > 0 ? fmt::format("to = 'b{}'", k - 1) : "");
     Vec3 end{};
     const auto chain = after(0.38, keys);
-    // Of the 2.5 J that it can gain by falling, none comes from nowhere and little is lost.
-    for (const ProbeRow& row : chain->take_probe_rows())
-        EXPECT_THAT(row[1], testing::AllOf(testing::Lt(1e-3), testing::Gt(-0.25)));
+    // Of the 2.5 J that it can gain by falling, none is made or lost, to 1%.
+    for (const ProbeRow& row : chain->take_probe_rows()) EXPECT_THAT(row[1], testing::DoubleNear(0, 0.025));
     for (const BodyView& link : chain->bodies()) {
         EXPECT_THAT(link.pose({-0.05, 0, 0}), IsWithin(2e-4, end));
         end = link.pose({0.05, 0, 0});
