@@ -74,4 +74,21 @@ KERNEL sum_boulder_faces(ITEMS, READS(Wetting) wettings, READS(Faces) all, WRITE
     }
 }
 
+// An item for each of the `clusters`. `impulses` has one for each lane of each face, on a cube of the spacing.
+KERNEL push_at_boulders(ITEMS, READS(Liquid) liquids, READS(uint) clusters, READS(FaceRange) ranges,
+                        READS(Quad) impulses, READS(Spot) spots, WRITES(Flow) flows) {
+    FOR_EACH_ITEM(item) {
+        const FaceRange range = ranges[clusters[item]];
+        for (uint lane = 0; lane < CLUSTER; ++lane) {
+            const uint i = clusters[item] * CLUSTER + lane;
+            if (!(spots[i].volume > 0.0F) || (tag_of(spots + i) & DRIVEN_BIT) != 0) continue;
+            GLOBAL const Liquid* own = liquids + (tag_of(spots + i) & FLUID_BITS);
+            for (uint k = range.first; k < range.first + range.count; ++k) {
+                for (int axis = 0; axis < 3; ++axis)
+                    flows[i].velocity[axis] += impulses[k * CLUSTER + lane].at[axis] / (own->density * own->volume);
+            }
+        }
+    }
+}
+
 KERNELS_END

@@ -35,7 +35,10 @@ KERNEL measure_porosity(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run)
         const real before = load_pack(mixes + first).number;
         const real squeezed = only_where(before > 0.0F, 2.0F * (before - porosity) / (before + porosity));
         const real pressure = flow.number + squeezed * step.modulus;
-        store_pack(flows + first, flow.vector, pressure);
+        // An inlet's speed is that of its whole area, so what it drives goes faster through the pores.
+        const real quickening =
+            pick(is_free(walk.own.volume), splat(1.0F), pick(before > 0.0F, before, splat(1.0F)) / porosity);
+        store_pack(flows + first, scale(flow.vector, quickening), pressure);
         store_pack(mixes + first, zero_vec(), porosity);
         swell(&step, liquids, spots + first, pressure, porosity);
         const Liquids own = liquids_of(liquids, step.liquids, walk.own.volume);

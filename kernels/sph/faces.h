@@ -55,10 +55,10 @@ FUNCTION Solid solid_at(const Smoothing* smoothing, real distance, float per_rad
         const real fourth = (rest * rest) * (rest * rest) * (to_centre * max(1.0F - depth * per_radius, 0.0F));
         // The kernel summed over a plane, and minus its derivative.
         const real across = fourth * rest * (1.0F + q * (5.0F + 8.0F * q)) * (1.5F * per_support);
-        const real falling =
-            fourth * q * (1.0F + 4.0F * q) * (21.0F * per_support * per_support) + across * to_centre * per_radius;
+        const real falling = fourth * q * (1.0F + 4.0F * q) * (21.0F * per_support * per_support);
         solid.share += across;
-        solid.slope += falling;
+        solid.slope += falling + across * to_centre * per_radius;
+        // What a sphere adds to the moment along the normal, it takes away across it.
         solid.moment += falling * (near + depth);
     }
     solid.share *= smoothing->sheet_peak;
@@ -69,14 +69,18 @@ FUNCTION Solid solid_at(const Smoothing* smoothing, real distance, float per_rad
 
 #define CROWDING 6.0F
 
-// Starts a step: the weights follow from the distance, and the force from nothing.
-FUNCTION void weigh_faces(const Smoothing* smoothing, GLOBAL Faces* faces, uint first, float per_radius) {
-    const real distance = FACE_WORD(faces->distance, first);
+// The sheets' push stops growing within half a spacing, which would let a fluid lose volume into its walls.
+FUNCTION Solid crowded_solid_at(const Smoothing* smoothing, real distance, float per_radius) {
     Solid solid = solid_at(smoothing, distance, per_radius);
-    // The sheets' push stops growing within half a spacing, which would let a fluid lose volume into its walls.
     const real crowding = clamped(0.5F - distance, 0.0F, 0.5F - LEAST_DISTANCE);
     solid.share += solid.slope * crowding * crowding * (0.5F * CROWDING * smoothing->spacing);
     solid.slope *= 1.0F + CROWDING * crowding;
+    return solid;
+}
+
+// Starts a step: the weights follow from the distance, and the force from nothing.
+FUNCTION void weigh_faces(const Smoothing* smoothing, GLOBAL Faces* faces, uint first, float per_radius) {
+    const Solid solid = crowded_solid_at(smoothing, FACE_WORD(faces->distance, first), per_radius);
     const real bare = FACE_WORD(faces->bare_slope, first);
     SET_FACE_WORD(faces->slope, first, solid.slope * bare);
     SET_FACE_WORD(faces->share, first, solid.share * FACE_WORD(faces->bare_share, first));

@@ -20,10 +20,14 @@ typedef struct {
     float warm_share;  // of the last step's pressure, to start from
 } PressureSolve;
 
+// What the outer two layers of a lattice lack of their kernels, over the square of their lopsidedness in supports.
+#define AIR_AT_SURFACE 0.19F
+
 // Leaves in the sums the compression, or -1 at a free surface, and the last step's pressure in the shifts.
 KERNEL start_divergence_solve(ITEMS, FluidStep step, PressureSolve solve, READS(Liquid) liquids, READS(Spot) spots,
                               FACE_PARAMETERS(READS), WRITES(Quad) sums, WRITES(Flow) flows, WRITES(Quad) pulls,
                               WRITES(Quad) shifts, WRITES(Quad) terms) {
+    const float support = step.smoothing.support * step.smoothing.spacing;
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
         const real volume = load_spots(spots + first).volume;
@@ -31,11 +35,15 @@ KERNEL start_divergence_solve(ITEMS, FluidStep step, PressureSolve solve, READS(
         const Pack flow = load_pack(flows + first);
         const Pack sum = load_pack(sums + first);
         const Closeness solid = closeness_of(&step, FACE_ARGUMENTS, first, flow.vector);
-        const real compression = sum.number + only_where(is_free(volume), solid.share) - 1.0F;
         const real yielding = greater(sum.vector.x * volume, volume_per_mass(&own, volume) * solve.yielding);
         // With its neighbours to one side, a particle's pressure also moves itself.
         const Vec away = load_pack(terms + first).vector;
         const Vec lopsided = add(away, solid.slope);
+        // At a free surface, what the kernel lacks is air and no room to close up into. Otherwise the outer layer would
+        // collapse into a skin, which damps waves.
+        const real crowding = sum.number + only_where(is_free(volume), solid.share) - 1.0F;
+        const real air = inner(lopsided, lopsided) * (AIR_AT_SURFACE * support * support);
+        const real compression = greater(crowding, lesser(crowding + air, splat(0.0F)));
         const Vec push = add(lopsided, solid.slope);
         const real own_yielding = inner(push, push) * volume_per_mass(&own, volume);
         const real remedy =

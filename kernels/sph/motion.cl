@@ -6,6 +6,7 @@
 #pragma once
 
 #include "kernels/sph/faces.h"
+#include "kernels/sph/wall_law.h"
 
 KERNELS_BEGIN
 
@@ -22,6 +23,9 @@ FUNCTION void swell(const FluidStep* step, GLOBAL const Liquid* liquids, GLOBAL 
     store_spots(first, at);
 }
 
+// As a share of the volume. With wider ones, two thin sheets would run into each other and not splash.
+#define WIDEST_GAP 0.01F
+
 // The continuity equation of a weakly compressible fluid. A face mirrors the velocity, so it counts twice. The fluid
 // bears no tension: a pressure under 0 is kept as a gap that has to close again, and does not act.
 KERNEL compress_fluid(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Quad) sums, READS(Quad) mixes,
@@ -33,7 +37,8 @@ KERNEL compress_fluid(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Quad) 
         const real closing = closeness_of(&step, FACE_ARGUMENTS, first, flow.vector).closing;
         const real volume = load_spots(spots + first).volume;
         const real rate = load_pack(sums + first).number + only_where(is_free(volume), closing) * (2.0F * step.modulus);
-        const real pressure = only_where(volume > 0.0F, flow.number + rate * step.drift);
+        const real pressure =
+            only_where(volume > 0.0F, greater(flow.number + rate * step.drift, splat(-WIDEST_GAP * step.modulus)));
         const real acting = only_where(volume > 0.0F, greater(pressure + rate * step.lead, splat(0.0F)));
         const real shown = load_pack(pulls + first).number;
         store_pack(flows + first, flow.vector, acting);
@@ -43,10 +48,33 @@ KERNEL compress_fluid(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Quad) 
     }
 }
 
-// The forces of a step act on the velocities. Behind a face the pressure goes on hydrostatically, and the velocity
-// falls through the face's own in a straight line. A face never pulls.
-KERNEL kick_fluid(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Spot) spots, READS(Quad) sums, READS(Quad) mixes,
-                  FACE_PARAMETERS(WRITES), WRITES(Flow) flows) {
+// Of the wall of each lane. One that slips has a negative one.
+FUNCTION real roughness_of(GLOBAL const float* roughnesses, GLOBAL const Faces* faces, uint first) {
+    RealLanes lanes;
+    for (uint k = 0; k < LANES; ++k) {
+        const uint wall = faces->owner[first % CLUSTER + k];
+        lanes.at[k] = wall == NONE ? 0.0F : roughnesses[wall];
+    }
+    return lanes.all;
+}
+
+// The viscous stress of a face on a particle that moves against it at `relative`, times their gap.
+FUNCTION Vec viscous_stress(const FluidStep* step, const Liquids* own, Vec relative, Vec normal, real gap,
+                            real roughness) {
+    // The artificial viscosity sees a face as fluid at rest, which gives half the shear.
+    const real artificial = own->damping * (0.05F * step->smoothing.quantum);
+    const real leaving = inner(relative, normal);
+    const Vec sliding = add_scaled(relative, normal, -leaving);
+    const real viscosity = (own->viscosity + artificial * step->damping_at_walls) / own->density;
+    const real along = own->density * wall_viscosity(viscosity, square_root(inner(sliding, sliding)), gap,
+                                                     greater(roughness, splat(0.0F)));
+    return add_scaled(scale(sliding, -only_where(roughness >= 0.0F, along)), normal,
+                      -(own->viscosity + artificial) * leaving);
+}
+
+// The forces of a step act on the velocities. Behind a face the pressure goes on hydrostatically. A face never pulls.
+KERNEL kick_fluid(ITEMS, FluidStep step, READS(Liquid) liquids, READS(float) roughnesses, READS(Spot) spots,
+                  READS(Quad) sums, READS(Quad) mixes, FACE_PARAMETERS(WRITES), WRITES(Flow) flows) {
     const Vec settling = SPLAT_THREE(step.settling);
     const real weight = square_root(inner(settling, settling)) * (0.25F * step.smoothing.spacing) + 1.0e-20F;
     FOR_EACH_ITEM(item) {
@@ -55,8 +83,6 @@ KERNEL kick_fluid(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Spot) spot
         const Liquids own = liquids_of(liquids, step.liquids, volume);
         const Pack flow = load_pack(flows + first);
         const real pressure = greater(flow.number, splat(0.0F));
-        // The artificial viscosity sees a face as fluid at rest, which gives half the shear.
-        const real viscosity = own.viscosity + own.damping * (0.05F * step.smoothing.quantum);
         // Spray has no pressure, and so no gradient of it to go on.
         const real bearing = lesser(pressure / weight, own.density);
         const Bounding all = bounding_of(&step, wall_ranges, body_ranges, first);
@@ -69,8 +95,10 @@ KERNEL kick_fluid(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Spot) spot
             Vec push = scale(
                 normal, 2.0F * pressure * slope - bearing * FACE_WORD(faces->moment, first) * inner(normal, settling));
             push = add_scaled(push, settling, -bearing * FACE_WORD(faces->share, first));
-            push = add_scaled(push, subtract(flow.vector, FACE_VEC(faces->velocity, first)),
-                              -2.0F * viscosity * slope / gap);
+            const Vec relative = subtract(flow.vector, FACE_VEC(faces->velocity, first));
+            const real roughness =
+                step.has_finishes && k < all.walls.count ? roughness_of(roughnesses, faces, first) : splat(0.0F);
+            push = add_scaled(push, viscous_stress(&step, &own, relative, normal, gap, roughness), 2.0F * slope / gap);
             push = vec_where(is_free(volume), scale(push, volume));
             add_face_force(faces, first, push);
             force = add(force, push);
@@ -80,6 +108,17 @@ KERNEL kick_fluid(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Spot) spot
         if (step.has_grains) change = add_scaled(change, load_pack(mixes + first).vector, splat(step.next));
         store_pack(flows + first, add(flow.vector, vec_where(is_free(volume), change)), flow.number);
     }
+}
+
+// The pressure follows the changes of the density, so it takes the packing that a particle starts with for that at
+// rest, and it forgets gaps. This is the share by which a particle is more compressed than its pressure says, by how
+// complete its neighbours are, as far as neither disorder nor a free surface explains that.
+FUNCTION real hidden_compression(const FluidStep* step, real completeness, real lopsidedness, real solid) {
+    const real disorder = 0.01F + 0.05F * solid;
+    // A little more than the outer layer of a lattice lacks.
+    const real air = lopsidedness * (0.3F * step->smoothing.support);
+    return clamped(completeness - 1.0F - disorder, 0.0F, 0.3F) +
+           clamped(completeness - 1.0F + disorder + air, -0.3F, 0.0F);
 }
 
 #define SHIFTING 50.0F
@@ -99,10 +138,12 @@ KERNEL plan_shifts(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Spot) spo
         Pack shift = load_pack(shifts + first);
         const Bounding all = bounding_of(&step, wall_ranges, body_ranges, first);
         real clear = splat(NO_FACE);
+        real solid = splat(0.0F);
         for (uint k = 0; k < all.count; ++k) {
             GLOBAL const Faces* faces = FACES_AT(all, k, wall_faces, body_faces);
             shift.vector = add_scaled(shift.vector, FACE_VEC(faces->normal, first), FACE_WORD(faces->slope, first));
             shift.number += FACE_WORD(faces->share, first) + FACE_WORD(faces->moment, first) * (1.0F / 3.0F);
+            solid += FACE_WORD(faces->share, first);
             clear = lesser(clear, FACE_WORD(faces->distance, first) - LEAST_DISTANCE);
         }
         const real layer = weight * liquids_of(liquids, step.liquids, volume).density;
@@ -113,7 +154,9 @@ KERNEL plan_shifts(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Spot) spo
         const real most = lesser(splat(step.most_shift), greater(clear, splat(0.0F)) * (0.25F * spacing / step.next));
         const real size = square_root(inner(shift.vector, shift.vector)) + 1.0e-20F;
         const real length = only_where(is_free(volume), lesser(reach, most / size));
-        store_pack(shifts + first, scale(shift.vector, length), length * (size * size) * (-2.0F * step.modulus));
+        const real hidden = only_where(is_free(volume), hidden_compression(&step, shift.number, size * spacing, solid));
+        store_pack(shifts + first, scale(shift.vector, length),
+                   (hidden * step.restoring - 2.0F * length * (size * size)) * step.modulus);
     }
 }
 

@@ -38,9 +38,13 @@ KERNEL sum_pressure_rates(CHOSEN_ITEMS, FluidStep step, READS(Liquid) liquids, R
     }
 }
 
-// The force on a unit of volume: pressure, viscosity after Morris and others (1997), and Monaghan's artificial one.
-// Its number is the square of the speed of the neighbours against the particle. A shift gets the way to where they are
-// fewest, and how complete they are.
+// The force on a unit of volume: pressure, viscosity after Morris and others (1997), and an eddy viscosity of
+// Monaghan's form. That follows the speed at which a pair closes, as in the low-dissipation Riemann solver of Zhang, Hu
+// and Adams (2017). It is weighted towards pairs that also pass each other, since eddies come from shear and not from
+// the strain of a wave or a jet, and it makes up only what the fluid's own viscosity lacks.
+//
+// The number of a sum is the square of the speed of the neighbours against the particle. A shift gets the way to where
+// they are fewest, and how complete they are.
 KERNEL sum_forces(CHOSEN_ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs, READS(Spot) spots,
                   READS(Flow) flows, WRITES(Quad) sums, WRITES(Quad) shifts) {
     const Smoothing* smoothing = &step.smoothing;
@@ -52,7 +56,10 @@ KERNEL sum_forces(CHOSEN_ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run
         const Liquids all = liquids_of(liquids, step.liquids, walk.own.volume);
         uint liquid = NONE;
         real shear = splat(0.0F);
-        real damping = splat(0.0F);
+        real least_damping = splat(0.0F);
+        real most_damping = least_damping;
+        real own_damping = least_damping;
+        real eddy = least_damping;
         Vec sum = zero_vec();
         Vec away = sum;
         real moment = splat(0.0F);
@@ -61,17 +68,26 @@ KERNEL sum_forces(CHOSEN_ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run
             if ((tag_of(spots + j) & FLUID_BITS) != liquid) {
                 liquid = tag_of(spots + j) & FLUID_BITS;
                 shear = harmonic_mean(all.viscosity, liquids[liquid].viscosity) * (-2.0F / smoothing->quantum);
-                damping = harmonic_mean(all.damping, liquids[liquid].damping);
+                own_damping = shear * -5.0F;
+                least_damping = harmonic_mean(all.damping, liquids[liquid].damping);
+                const real density = harmonic_mean(all.density, liquids[liquid].density);
+                eddy = density * -step.eddy_factor;
+                most_damping = greater(density * step.most_damping, least_damping);
             }
             const Reach reach = reach_to(smoothing, &walk, spots + j);
             const real steepness = steepness_of(reach, spots[j].volume);
             const Vec relative = subtract(own.vector, SPLAT_THREE(flows[j].velocity));
-            const real opening = inner(relative, reach.way) * rough_inverse(reach.squared + softening);
+            const real parting = inner(relative, reach.way);
+            const real opening = parting * rough_inverse(reach.squared + softening);
+            const real squared_speed = inner(relative, relative);
+            const real passing = 1.0F - parting * opening * rough_inverse(squared_speed + 1.0e-30F);
+            const real damping =
+                lesser(greater(eddy * parting * (passing * passing) - own_damping, least_damping), most_damping);
             sum = add_scaled(sum, reach.way, steepness * (own.number + flows[j].pressure - damping * opening));
             sum = add_scaled(sum, relative, steepness * shear);
             away = add_scaled(away, reach.way, steepness);
             moment += steepness * reach.squared;
-            stirring += steepness * inner(relative, relative);
+            stirring += steepness * squared_speed;
         }
         const float unit = smoothing->slope * smoothing->quantum;
         store_pack(sums + first, scale(sum, splat(unit)),

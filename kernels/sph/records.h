@@ -69,7 +69,12 @@ typedef struct {
     float per_modulus;  // 0 for an incompressible fluid
     float diffusion;    // m^2/s
     float lead;         // s: the pressure acts as it will be this much later, which damps sound
-    float fresh_share;  // of this step in the pressure that is shown
+    // The eddy viscosity of pairs.cl has this factor, and at most this damping for a unit of density.
+    float eddy_factor;
+    float most_damping;
+    float damping_at_walls;  // the share of the fixed artificial viscosity that shears along walls
+    float restoring;         // 1/s: how fast a drift of the volume is undone
+    float fresh_share;       // of this step in the pressure that is shown
     float top_speed;
     float most_shift;  // m/s
     uint places;       // particles and padding
@@ -77,6 +82,7 @@ typedef struct {
     uint has_bodies;  // whether there are faces of boulders
     uint has_grains;  // whether there are mixes
     uint has_ghosts;
+    uint has_finishes;  // whether any wall is rough or slips
 } FluidStep;
 
 typedef struct {

@@ -39,13 +39,14 @@ KERNEL find_surface(CHOSEN_ITEMS, FluidStep step, READS(Liquid) liquids, READS(R
 }
 
 // Adds to the force on a unit of volume. The curvature is a least-squares fit to how the normals spread along the
-// surface, which needs no neighbours on the far side.
+// surface, which needs no neighbours on the far side. The tensions get that force alone, and the area in that volume.
 KERNEL sum_tension(CHOSEN_ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs, READS(Spot) spots,
-                   READS(Quad) normals, WRITES(Quad) sums) {
+                   READS(Quad) normals, WRITES(Quad) sums, WRITES(Quad) tensions) {
     const Smoothing* smoothing = &step.smoothing;
     FOR_EACH_ITEM(item) {
         const uint first = CHOSEN(item) * LANES;
         const Pack own = load_pack(normals + first);
+        store_pack(tensions + first, zero_vec(), splat(0.0F));
         if (!any_lane(own.number > 0.0F)) continue;
         Walk walk = walk_from(runs, first, load_spots(spots + first));
         const Liquids all = liquids_of(liquids, step.liquids, walk.own.volume);
@@ -62,12 +63,16 @@ KERNEL sum_tension(CHOSEN_ITEMS, FluidStep step, READS(Liquid) liquids, READS(Ru
             along += weight * (reach.squared - inner(own.vector, reach.way) * inner(other, reach.way));
         }
         const float sharpest = 1.0F / smoothing->spacing;
-        const real curvature =
+        const real within =
             clamped(2.0F * turning / (greater(along, splat(1.0e-10F)) * smoothing->quantum), -sharpest, sharpest);
+        // The particles that have the gradient lie a fifth of the support under the surface, on average.
+        const real curvature = within / (1.0F + within * (0.1F * smoothing->support * smoothing->spacing));
         // An even pressure pushes a surface out with twice that gradient.
+        const real area = only_where(is_free(walk.own.volume) & (all.tension > 0.0F), 2.0F * own.number);
+        const Vec force = scale(own.vector, -all.tension * curvature * area);
         const Pack before = load_pack(sums + first);
-        store_pack(sums + first, add_scaled(before.vector, own.vector, -2.0F * all.tension * curvature * own.number),
-                   before.number);
+        store_pack(sums + first, add(before.vector, force), before.number);
+        store_pack(tensions + first, force, area);
     }
 }
 

@@ -125,6 +125,7 @@ FUNCTION void store_choice(const FaceChoice* chosen, uint k, GLOBAL Faces* faces
 
 // Where two faces meet, each is bare up to the crease. For a Gaussian kernel, the share of it that is bare is what a
 // plane leaves of the kernel at the distance from the particle's foot to the crease; for Wendland's, nearly so.
+// Shares that lagged behind the particles would pump them along the crease.
 FUNCTION void cover_faces(const Smoothing* smoothing, GLOBAL Faces* all, uint count, uint first) {
     for (uint k = 0; k < count; ++k) {
         real bare_slope = splat(1.0F);
@@ -135,7 +136,7 @@ FUNCTION void cover_faces(const Smoothing* smoothing, GLOBAL Faces* all, uint co
             const real sine = square_root(greater(1.0F - cosine * cosine, splat(1.0e-6F)));
             const real to_crease =
                 (FACE_WORD(all[other].distance, first) - FACE_WORD(all[k].distance, first) * cosine) / sine;
-            const real hidden = solid_at(smoothing, greater(to_crease, -to_crease), 0.0F).share;
+            const real hidden = crowded_solid_at(smoothing, greater(to_crease, -to_crease), 0.0F).share;
             const real bare = pick(to_crease < 0.0F, hidden, 1.0F - hidden);
             bare_slope *= bare;
             bare_share *= bare + (1.0F - bare) * (1.0F - cosine) * 0.5F;
@@ -188,8 +189,6 @@ KERNEL find_wall_faces(ITEMS, Smoothing smoothing, FineWorld fine, float reach, 
             store_choice(chosen + k % CLUSTER, k / CLUSTER, faces + range.first + k / CLUSTER, k % CLUSTER);
             looks[cluster] |= looks_of(faces + range.first + k / CLUSTER, k % CLUSTER);
         }
-        for (uint first = 0; first < CLUSTER; first += LANES)
-            cover_faces(&smoothing, faces + range.first, range.count, first);
     }
 }
 
@@ -235,6 +234,7 @@ KERNEL weigh_wall_faces(ITEMS, Smoothing smoothing, SweepPlan plan, READS(WallSw
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
         const FaceRange range = ranges[first / CLUSTER];
+        cover_faces(&smoothing, all + range.first, range.count, first);
         for (GLOBAL Faces* faces = all + range.first; faces != all + range.first + range.count; ++faces) {
             weigh_faces(&smoothing, faces, first, 0.0F);
             SET_FACE_VEC(faces->velocity, first, zero_vec());

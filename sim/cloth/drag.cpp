@@ -1,15 +1,16 @@
 #include "sim/cloth/drag.hpp"
 
+#include "kernels/sph/wall_law.h"
 #include "sim/collide/common.hpp"
 
 namespace talus {
 namespace {
 
-// The stress on a smooth wall for each speed at that height: laminar, or else by Werner and Wengle's power law.
+// The stress on a smooth wall for each speed at that height.
 double shear_for_speed(const Fluid& fluid, double height, double speed) {
-    const double reynolds = fluid.density * speed * height / (fluid.viscosity + 1e-300);
-    constexpr double last_laminar = 139.5;  // 8.3 to the power of 7/3
-    return fluid.viscosity / height * (reynolds > last_laminar ? std::pow(reynolds / last_laminar, 0.75) : 1);
+    const auto lanes = [](double value) { return kernels::splat(static_cast<float>(value)); };
+    return fluid.density / height *
+           kernels::wall_viscosity(lanes(fluid.viscosity / fluid.density), lanes(speed), lanes(height), lanes(0))[0];
 }
 
 }  // namespace

@@ -34,6 +34,19 @@ Sizes radii_in_fluid(const Scene& scene, const GranularSettings& settings) {
     return all;
 }
 
+std::int64_t ticks_in_span(const CoupledFluid::Setting& setting) {
+    const Scene& scene = setting.scene;
+    const FluidSettings settings = fluid_settings(scene);
+    const auto is_fine = [&](double radius) { return !is_resolved(radius, settings.spacing); };
+    const Frame present = setting.spheres->frame({.fields = {}, .by_id = false});
+    const bool has_grains = is_fine(radii_in_fluid(scene, {.radius_min = HUGE_VAL}).min) ||
+                            std::ranges::any_of(expected_spheres(scene), is_fine, &Sphere::radius) ||
+                            setting.spheres->ranks().any(std::ranges::any_of(
+                                std::span(present.find(FieldId::radius), present.ids.size()), is_fine));
+    return ticks_within(settings.planned_step() * (has_grains ? step_share_among_grains(settings) : 1), scene,
+                        setting.solids.get());
+}
+
 }  // namespace
 
 class ImmersedSpheres final : public Immersed {
@@ -41,7 +54,8 @@ public:
     ImmersedSpheres(FluidState& fluid, Place boulder_place, const Sizes& radii, bool has_bodies,
                     std::vector<OutsideLoad>& loads)
         : loads_(loads) {
-        if (is_resolved(radii.max, fluid.settings.spacing)) boulders_.emplace(fluid, boulder_place, has_bodies);
+        if (is_resolved(radii.max, fluid.settings.spacing))
+            boulders_ = std::make_unique<WetBoulders>(fluid, boulder_place, has_bodies);
         if (!is_resolved(radii.min, fluid.settings.spacing)) grains_.emplace(fluid);
         fluid.step.has_bodies = boulders_ ? 1 : 0;
         fluid.step.has_grains = grains_ ? 1 : 0;
@@ -88,7 +102,7 @@ private:
     Executor* executor_ = nullptr;
     std::vector<OutsideLoad>& loads_;
     Frame spheres_;
-    std::optional<WetBoulders> boulders_;
+    std::unique_ptr<WetBoulders> boulders_;
     std::optional<WetGrains> grains_;
     bool last_of_span_ = false;
 };
@@ -101,8 +115,7 @@ void plan_for_fluids(Scene& scene, const Population& spheres, GranularSettings& 
 
 CoupledFluid::CoupledFluid(const Setting& setting, std::vector<FluidParticle> particles, std::size_t sphere_count)
     : setting_(setting),
-      plan_(plan_of(setting,
-                    ticks_within(fluid_settings(setting.scene).planned_step(), setting.scene, setting.solids.get()),
+      plan_(plan_of(setting, ticks_in_span(setting),
                     setting.scene.feeds.empty() ? static_cast<std::uint32_t>(sphere_count) : first_id_beside_feeds)),
       solver_(std::make_unique<FluidSolver>(setting.executor, setting.scene, plan_, std::exchange(particles, {}))),
       started_(false) {}

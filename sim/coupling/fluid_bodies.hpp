@@ -4,6 +4,7 @@
 
 #include "kernels/coupling/boulders.cl"
 #include "sim/body_view.hpp"
+#include "sim/coupling/solid_map.hpp"
 #include "sim/sph/state.hpp"
 
 namespace talus {
@@ -13,12 +14,13 @@ struct BodyWetting {
     std::uint32_t entry;  // among the faces
     std::uint32_t cluster;
     const BodyView* body;
+    const SolidMap* map;               // or null
+    std::array<Vec3, CLUSTER> arms{};  // from its centre to each face
 };
 
-// Both follow the list, and run on threads. `clusters` names all that are in it.
-Task touch_bodies_task(FluidState& fluid, const std::vector<BodyWetting>& wettings, const Words& clusters);
+// Both follow the list, and run on threads. `clusters` names all that are in it. The first gives them their arms.
+Task touch_bodies_task(FluidState& fluid, std::vector<BodyWetting>& wettings, const Words& clusters);
 // Torques are over the spacing.
-Task sum_bodies_task(FluidState& fluid, const std::vector<BodyWetting>& wettings, const Words& clusters,
-                     const Buffer<kernels::FaceLoad>& loads);
+Task sum_bodies_task(FluidState& fluid, std::vector<BodyWetting>& wettings, const Buffer<kernels::FaceLoad>& loads);
 
 }  // namespace talus

@@ -2,7 +2,10 @@
 // reactions.
 #pragma once
 
+#include <map>
+
 #include "sim/coupling/fluid_bodies.hpp"
+#include "sim/coupling/light_bodies.hpp"
 
 namespace talus {
 
@@ -15,20 +18,32 @@ public:
     void see(const Frame& spheres, std::span<const BodyView> bodies);
     // Lists the clusters near each, where it is `early` seconds before that.
     void find(double early);
-    std::vector<Task> touch_tasks() const;
-    std::vector<Task> sum_tasks() const;
+    std::vector<Task> touch_tasks();
+    std::vector<Task> sum_tasks();
     void collect();
     // Replaces the last span's loads, which are in the order of the frame, with this one's.
-    void give_loads(std::span<OutsideLoad> loads) const;
+    void give_loads(std::span<OutsideLoad> loads);
 
 private:
     struct Boulder {
         std::size_t row;
         std::optional<BodyView> body;  // unless it is a sphere
-        BodyView moved{};              // where find() took that to be
+        bool is_exact;
+        const SolidMap* map = nullptr;
+        BodyView moved{};  // where find() took that to be
         Vec3 impulse{};
         Vec3 turn{};
     };
+
+    using LightBodies = std::vector<std::optional<LightBody>>;  // for each boulder
+
+    const SolidMap* map_of(const BodyView& body);
+    std::optional<LightBody> as_light(const Boulder& boulder) const;
+    // With the light body, the patch, its place among all lanes of the faces, and whether its particle is a ghost.
+    template <class Visit>
+    void for_each_patch(LightBodies& light, const Visit& visit) const;
+    void solve(LightBodies& light);
+    void give_rebates(LightBodies& light);
 
     FluidState& fluid_;
     Place place_;
@@ -39,6 +54,8 @@ private:
     std::vector<BodyWetting> body_wettings_;
     Words clusters_;
     Buffer<kernels::FaceLoad> loads_;
+    Quads rebates_;
+    std::map<const Form*, std::optional<SolidMap>> maps_;
 };
 
 }  // namespace talus

@@ -134,6 +134,7 @@ std::vector<LooseParticle> read_loose_particles(const Checkpoint& in, Ranks& ran
 
 void save_fluid(FluidState& s, const StateSink& put) {
     save_fluid_progress(s, put);
+    put_records(put, "light_bodies", s.light_bodies);
     put("columns", words_of<kernels::Columns>({&s.cloud.columns, 1}));
     for (const auto& [name, words] : plain_arrays(s)) put(name, s.executor.read(words));
     put("runs", words_of<kernels::Run>(s.neighbours.flattened(s.cloud)));
@@ -151,6 +152,7 @@ void save_fluid(FluidState& s, const StateSink& put) {
 
 void restore_fluid(FluidState& s, const StateSource& get) {
     restore_fluid_progress(s, get);
+    s.light_bodies = get_records<BodyHistory>(get, "light_bodies");
     s.cloud.columns = get_records<kernels::Columns>(get, "columns", 1)[0];
     for (const auto& [name, words] : plain_arrays(s)) s.executor.assign(words, get(name));
     check_arrays(s);

@@ -8,6 +8,7 @@ FluidWalls::FluidWalls(const Scene& scene, const Cloud& cloud, double tick, Wall
     : lists(cloud.executor, "wall"),
       looks(cloud.executor.buffer<std::uint32_t>("face directions")),
       sweeps(cloud.executor.buffer<kernels::WallSweep>("wall velocities")),
+      roughnesses(cloud.executor.buffer<float>("wall roughnesses")),
       scene_(scene),
       cloud_(cloud),
       places_(std::move(places)),
@@ -23,6 +24,10 @@ FluidWalls::FluidWalls(const Scene& scene, const Cloud& cloud, double tick, Wall
         thin_ = thin_ || shape.kind != PLANE_WALL;
         changes_.insert(changes_.end(), {shape.from, shape.until});
     }
+    std::vector<float> each(scene.walls.size());
+    std::ranges::transform(scene.walls, each.begin(),
+                           [](const Wall& wall) { return wall.slip ? -1 : static_cast<float>(wall.roughness); });
+    cloud.executor.assign(roughnesses, each);
     cloud.executor.assign(shapes_, tables.shapes);
     cloud.executor.assign(starts_, tables.starts);
     cloud.executor.assign(listed_, tables.listed);

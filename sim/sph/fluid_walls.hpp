@@ -36,6 +36,7 @@ public:
     FaceLists lists;
     Words looks;
     Buffer<kernels::WallSweep> sweeps;
+    Buffer<float> roughnesses;  // negative for a wall that slips
 
 private:
     const Scene& scene_;

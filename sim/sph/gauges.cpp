@@ -20,21 +20,6 @@ void for_each_particle_near(FluidState& s, const Box& box, const Visit& visit) {
                                   });
 }
 
-Vec3 lane_of(const float (&rows)[3][CLUSTER], std::size_t lane) {
-    return {rows[0][lane], rows[1][lane], rows[2][lane]};
-}
-
-// Calls `visit` with the normal and the distance of each face of the particle at that place.
-template <class Visit>
-void for_each_face(FluidState& s, std::size_t place, const Visit& visit) {
-    for (const FaceLists* lists : {&s.walls.lists, &s.bodies}) {
-        if (lists->ranges.size() == 0) continue;
-        const auto [first, count] = s.executor.read(lists->ranges)[place / CLUSTER];
-        for (const kernels::Faces& faces : s.executor.read(lists->faces).subspan(first, count))
-            visit(lane_of(faces.normal, place % CLUSTER), faces.distance[place % CLUSTER] * s.settings.spacing);
-    }
-}
-
 // Of the kernel about a point, by the faces of a particle that is `way` from it.
 double open_share(FluidState& s, std::size_t place, const Vec3& way) {
     double open = 1;

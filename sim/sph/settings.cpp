@@ -5,8 +5,13 @@
 namespace talus {
 namespace {
 
-constexpr double usual_smoothing = 1.3;  // spacings
+// In spacings. At this length the kernel's sum over a cubic lattice hardly changes as that is sheared. At 1.3 or 1.4 a
+// fill under pressure yields like a plastic solid, and a wave loses a tenth of its height in each period.
+constexpr double usual_smoothing = 1.55;
 constexpr double sound_over_speed = 10;  // which keeps the compression under 1%
+constexpr double usual_porosity = 0.4;
+// The eddy viscosity fades with the motion, and would leave a fluid at rest trembling.
+constexpr double least_artificial_viscosity = 0.002;
 constexpr double courant_number = 0.9;
 constexpr double spacings_in_step = 0.4;  // that an incompressible fluid may move
 
@@ -41,15 +46,37 @@ double falling_speed(const Box& box, double speed, const Scene& scene) {
     return std::sqrt(speed * speed + energy);
 }
 
+// Where an inlet's fluid may come to stand: up to the top of its tank or of the world, and no higher than it would fill
+// the pores of a bed as narrow as the inlet.
+Box filled_by(const Fluid& fluid, const Scene& scene) {
+    const Box own = bounds_of(fluid, scene);
+    const auto* inlet = std::get_if<Inlet>(&fluid.source);
+    if (inlet == nullptr) return own;
+    Box room = scene.world.box;
+    for (const Wall& wall : scene.walls) {
+        const auto* tank = std::get_if<Tank>(&wall.shape);
+        if (tank != nullptr && tank->box.clamp(inlet->centre) == inlet->centre) room = tank->box;
+    }
+    const double duration =
+        std::max(std::min(inlet->span.until, scene.time.end.value_or(HUGE_VAL)) - inlet->span.from, 0.0);
+    const double rise = length(fluid.velocity) * duration / (scene.has_spheres() ? usual_porosity : 1);
+    Box filled = own;
+    const Vec3 settling = settling_part(scene.world.gravity, scene.world);
+    if (!scene.walls.empty() && length(settling) > 0)
+        filled.include(room.clamp(inlet->centre - unit(settling) * std::min(rise, length(room.size()))));
+    return filled;
+}
+
 // Gravity along a periodic axis drives a flow until the walls hold it: a laminar film as deep as the fluid, or a
-// rough channel.
+// smooth channel. Walls that slip never do.
 double driven_speed(const Fluid& fluid, const Scene& scene) {
     const double drive = length(scene.world.gravity - settling_part(scene.world.gravity, scene.world));
+    if (std::ranges::any_of(scene.walls, &Wall::slip)) return drive * scene.time.end.value_or(1);
     const Vec3 size = bounds_of(fluid, scene).size();
     double depth = fluid.spacing;
     for (std::size_t axis = 0; axis < 3; ++axis) depth = std::max(depth, scene.world.periodic[axis] ? 0 : size[axis]);
     return std::min(drive * depth * depth * fluid.density / (2 * fluid.viscosity + 1e-300),
-                    std::sqrt(200 * drive * depth));
+                    std::sqrt(600 * drive * depth));
 }
 
 double expected_speed(const Scene& scene, const Population& spheres) {
@@ -61,7 +88,7 @@ double expected_speed(const Scene& scene, const Population& spheres) {
             for (const auto& row : listed->rows)
                 own = std::max(own, length(fluid.velocity + Vec3{row[3], row[4], row[5]}));
         }
-        speed = std::max({speed, falling_speed(bounds_of(fluid, scene), own, scene), driven_speed(fluid, scene),
+        speed = std::max({speed, falling_speed(filled_by(fluid, scene), own, scene), driven_speed(fluid, scene),
                           std::sqrt(fluid.surface_tension / (fluid.density * spacing))});
     }
     // Spheres of one group are alike, so their box and their top speed stand for all.
@@ -110,7 +137,8 @@ FluidSettings fluid_settings(const Scene& scene) {
     settings.sound_speed = scene.sph.sound_speed.value_or(0);
     settings.fastest_sound = settings.sound_speed * std::sqrt(densest->density / lightest->density);
     settings.modulus = densest->density * settings.sound_speed * settings.sound_speed;
-    settings.least_viscosity = scene.sph.artificial_viscosity.value_or(0.035) * smoothing * settings.sound_speed / 10;
+    settings.least_viscosity =
+        scene.sph.artificial_viscosity.value_or(least_artificial_viscosity) * smoothing * settings.sound_speed / 10;
     settings.averaging_time =
         scene.sph.averaging_time.value_or(1.5 * smoothing * sound_over_speed / settings.sound_speed);
     settings.density_error = scene.sph.density_error.value_or(compressible ? 0.01 : 2e-4);

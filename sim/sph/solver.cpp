@@ -13,6 +13,8 @@ constexpr std::int64_t most_steps_with_ghosts = 100;
 // No particle of an incompressible fluid goes further in a step, since it would outrun its faces.
 constexpr double longest_stride = 1.2;
 constexpr double shift_over_spread = 0.25;
+// Of a pair, over the density and the square of the smoothing length, and times the step.
+constexpr double stable_damping = 0.4;
 // A fluid this many times faster than planned has blown up.
 constexpr double runaway = 50;
 
@@ -26,10 +28,10 @@ void renew_scratch(FluidState& s) {
     s.sums.renew(places);
     s.surveys.renew(divide_up(s.cloud.clusters(), CLUSTERS_IN_SURVEY));
     s.terms.renew(places);
-    if (std::ranges::any_of(s.liquids, [](const kernels::Liquid& liquid) { return liquid.tension > 0; }))
-        s.normals.renew(places);
+    s.normals.renew(s.has_tension() ? places : 0);
+    s.tensions.renew(s.normals.size());
     // No sum comes for the padding among ghosts.
-    for (const Quads* each : {&s.sums, &s.terms, &s.normals}) {
+    for (const Quads* each : {&s.sums, &s.terms, &s.normals, &s.tensions}) {
         if (s.migration) fill_words(s.executor, s.cloud.place, each->as<std::uint32_t>(), 4 * each->size(), 0);
     }
 }
@@ -194,8 +196,9 @@ void FluidSolver::plan_step(double time, double left) {
     FluidProgress& progress = s.progress;
     const double span = left > 0 ? left : s.plan.span();
     const double planned_speed = s.settings.sound_speed / 10;
-    const double pieces = std::ceil(
-        span / s.settings.stable_step(std::max(progress.speed + progress.wall_speed, planned_speed)) * (1 - 1e-9));
+    const double stable = s.settings.stable_step(std::max(progress.speed + progress.wall_speed, planned_speed)) *
+                          (s.step.has_grains != 0 ? step_share_among_grains(s.settings) : 1);
+    const double pieces = std::ceil(span / stable * (1 - 1e-9));
     progress.pieces = std::llround(pieces);
     const double last = std::exchange(progress.next, span / pieces);
     s.step.next = static_cast<float>(progress.next);
@@ -203,6 +206,8 @@ void FluidSolver::plan_step(double time, double left) {
     s.step.top_speed = s.settings.method == SphMethod::dfsph
                            ? static_cast<float>(longest_stride * s.settings.spacing / progress.next)
                            : 1e18F;
+    s.step.most_damping =
+        static_cast<float>(stable_damping * std::pow(s.settings.support / 2, 2) / (progress.next * s.space.quantum));
     s.step.most_shift = static_cast<float>(shift_over_spread * spread_of(progress));
     s.step.fresh_share = last == 0 ? 0 : static_cast<float>(-std::expm1(-last / s.settings.averaging_time));
     take_gravity(time);
@@ -249,6 +254,7 @@ void FluidSolver::apply_forces(double time, double left) {
     s.walls.weigh_faces(vec_at(s.step.gravity));
     if (immersed_ != nullptr) immersed_->before_forces(left);
     progress.density_error = method_->run();
+    if (s.has_tension()) balance_surface_tension(s);
     if (immersed_ != nullptr) immersed_->after_forces();
     progress.worst_density_error = std::max(progress.worst_density_error, progress.density_error);
     if (const double error = method_->bounded_error();

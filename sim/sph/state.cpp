@@ -9,6 +9,9 @@ namespace {
 
 constexpr double density_diffusion = 0.1;
 constexpr double acoustic_damping = 0.5;  // of the time that sound takes for a smoothing length
+constexpr double restoring_time = 50;     // likewise
+// In a plain shear that makes a mixing length of half a spacing.
+constexpr float eddy_factor = 14;
 
 kernels::Liquid liquid_of(const Fluid& fluid, const Scene& scene, const FluidSettings& settings,
                           const FluidSpace& space) {
@@ -50,6 +53,7 @@ FluidState::FluidState(Executor& executor, const Scene& scene, const FluidPlan& 
       shifts(executor.buffer<kernels::Quad>("fluid shifts")),
       sums(executor.buffer<kernels::Quad>("fluid sums")),
       normals(executor.buffer<kernels::Quad>("surface normals")),
+      tensions(executor.buffer<kernels::Quad>("surface tensions")),
       terms(executor.buffer<kernels::Quad>("pressure terms")),
       surveys(executor.buffer<kernels::FluidSurvey>("fluid survey")),
       walls(scene, cloud, plan.tick, plan.walls),
@@ -65,7 +69,12 @@ FluidState::FluidState(Executor& executor, const Scene& scene, const FluidPlan& 
     executor.assign(outlets, outlet_table(scene, space.fine, plan.tick));
     step.smoothing = space.smoothing;
     step.liquids = static_cast<std::uint32_t>(liquids.size());
+    step.has_finishes =
+        std::ranges::any_of(scene.walls, [](const Wall& wall) { return wall.slip || wall.roughness > 0; }) ? 1 : 0;
+    step.eddy_factor = scene.sph.artificial_viscosity ? 0 : eddy_factor;
+    step.damping_at_walls = scene.sph.artificial_viscosity ? 1 : 0;
     if (settings.method == SphMethod::wcsph) {
+        step.restoring = static_cast<float>(settings.sound_speed / (restoring_time * settings.support / 2));
         step.modulus = static_cast<float>(settings.modulus);
         step.lead = static_cast<float>(acoustic_damping * settings.support / 2 / settings.fastest_sound);
         step.per_modulus = static_cast<float>(1 / settings.modulus);
@@ -110,15 +119,16 @@ std::vector<Task> FluidState::kick_tasks() const {
                                         liquid_table, neighbours.runs, cloud.spots, flows, sums, shifts);
     tasks.push_back(kernel_task(place, "shift fluid", TALUS_KERNEL(plan_shifts), cloud.lanes(particle_grain),
                                 std::cref(step), liquid_table, cloud.spots, flows, sums, FACES_OF(*this), shifts));
-    if (std::ranges::any_of(scene.fluids, [](const Fluid& fluid) { return fluid.surface_tension > 0; })) {
+    if (has_tension()) {
         tasks = tasks +
                 sum_tasks("surface tension", TALUS_KERNEL(find_surface), {normals}, std::cref(step), liquid_table,
                           neighbours.runs, cloud.spots, FACES_OF(*this), normals) +
-                sum_tasks("surface tension", TALUS_KERNEL(sum_tension), {sums}, std::cref(step), liquid_table,
-                          neighbours.runs, cloud.spots, normals, sums);
+                sum_tasks("surface tension", TALUS_KERNEL(sum_tension), {sums, tensions}, std::cref(step), liquid_table,
+                          neighbours.runs, cloud.spots, normals, sums, tensions);
     }
     tasks.push_back(kernel_task(place, "integrate fluid", TALUS_KERNEL(kick_fluid), cloud.lanes(particle_grain),
-                                std::cref(step), liquid_table, cloud.spots, sums, mixes, FACES_OF(*this), flows));
+                                std::cref(step), liquid_table, walls.roughnesses, cloud.spots, sums, mixes,
+                                FACES_OF(*this), flows));
     return tasks;
 }
 
@@ -131,6 +141,14 @@ std::vector<Task> FluidState::finish_tasks(const Quads& errors) const {
 Task FluidState::survey_task(const Quads& errors) const {
     return kernel_task(cloud.place, "survey fluid", TALUS_KERNEL(survey_fluid), {[this] { return surveys.size(); }, 8},
                        std::cref(step), cloud.spots, flows, shifts, errors, ghost_table, surveys);
+}
+
+void FluidState::allow_for_push(double most) {
+    most = ranks.most(most);
+    if (progress.velocities.is_none()) return;
+    progress.speed += most;
+    progress.velocities = {progress.velocities.min - Vec3{most, most, most},
+                           progress.velocities.max + Vec3{most, most, most}};
 }
 
 FluidErrors FluidState::read_survey() {

@@ -12,6 +12,12 @@ namespace talus {
 // In spacings. Faces are planes, so near a curved wall they hold for only a short way.
 inline constexpr double travel_at_walls = 0.3;
 
+// Among grains a step is this share of its length. Their reaction comes a step late, so until then sound is faster by
+// the root of the porosity.
+inline double step_share_among_grains(const FluidSettings& settings) {
+    return settings.method == SphMethod::wcsph ? 0.6 : 1;
+}
+
 // What a checkpoint keeps beside the arrays, so it has no padding. It is of the whole run, and the same on every rank.
 struct FluidProgress {
     std::int64_t spans = 0;  // that have been completed
@@ -40,6 +46,13 @@ struct FluidErrors {
     double positive = 0;  // the mean, with 0 for a negative one
     double net = 0;       // the plain mean
     double least = 0;
+};
+
+// What a light body's load goes by in the next span. It is the record of the checkpoint's section "fluid.light_bodies".
+struct BodyHistory {
+    std::uint64_t id;
+    Vec3 momentum, angular_momentum;
+    Vec3 force, torque;  // the net ones that it was expected to feel
 };
 
 struct FluidState {
@@ -77,6 +90,11 @@ struct FluidState {
     Task survey_task(const Quads& errors) const;
     // Takes in the last survey.
     FluidErrors read_survey();
+    // Collective. For velocities that have been changed by up to that much since.
+    void allow_for_push(double most);
+    bool has_tension() const {
+        return std::ranges::any_of(liquids, [](const kernels::Liquid& liquid) { return liquid.tension > 0; });
+    }
 
     Executor& executor;
     Ranks& ranks;
@@ -97,12 +115,14 @@ struct FluidState {
     Quads shifts;  // velocities that only move
     Quads sums;    // of the last pass over the neighbours
     Quads normals;
+    Quads tensions;
     Quads terms;
     Buffer<kernels::FluidSurvey> surveys;
     FluidWalls walls;
     FaceLists bodies;
     RunLists neighbours;
-    std::vector<std::int64_t> layers;  // that each fluid's inlet has brought
+    std::vector<std::int64_t> layers;       // that each fluid's inlet has brought
+    std::vector<BodyHistory> light_bodies;  // by id
     std::vector<Departure> departures;
     std::size_t present = 0;  // on all ranks
 
@@ -115,6 +135,24 @@ struct FluidState {
 // A kernel's FACE_PARAMETERS.
 #define FACES_OF(state) \
     (state).walls.lists.ranges, (state).bodies.ranges, (state).walls.lists.faces, (state).bodies.faces
+
+inline Vec3 lane_of(const float (&rows)[3][CLUSTER], std::size_t lane) {
+    return {rows[0][lane], rows[1][lane], rows[2][lane]};
+}
+
+// Calls `visit` with the normal and the distance of each face of the particle at that place.
+template <class Visit>
+void for_each_face(FluidState& s, std::size_t place, const Visit& visit) {
+    for (const FaceLists* lists : {&s.walls.lists, &s.bodies}) {
+        if (lists->ranges.size() == 0) continue;
+        const auto [first, count] = s.executor.read(lists->ranges)[place / CLUSTER];
+        for (const kernels::Faces& faces : s.executor.read(lists->faces).subspan(first, count))
+            visit(lane_of(faces.normal, place % CLUSTER), faces.distance[place % CLUSTER] * s.settings.spacing);
+    }
+}
+
+// After each step of a fluid with surface tension. It is collective.
+void balance_surface_tension(FluidState& state);
 
 // How the pressure is found and applied.
 class PressureMethod {

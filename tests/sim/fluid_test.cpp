@@ -149,8 +149,8 @@ probes = [{ name = "flow", flow_rate = { point = [0.06, 0, 0], normal = [1, 0, 0
         const double poured = 0.4 * std::numbers::pi * 0.025 * 0.025;
         EXPECT_NEAR(last[2] / poured, 1, 1e-4) << method;
         EXPECT_NEAR((last[4] + last[5] / 1000) / poured, 1, 1e-4) << method;
-        // The fall of 0.15 m takes 0.175 s, after the 0.026 s that the inlet holds it.
-        EXPECT_NEAR(last[4] / poured, (0.5 - 0.201) / 0.4, 0.04) << method;
+        // The fall of 0.15 m takes 0.175 s, after the 0.031 s that the inlet holds it.
+        EXPECT_NEAR(last[4] / poured, (0.5 - 0.206) / 0.4, 0.04) << method;
     }
 }
 

@@ -16,9 +16,6 @@ protected:
         test("sph.method=wcsph");
         if (GetParam().request.mode == Mode::host) test("sph.method=dfsph");
     }
-
-    // It has wider bounds at boulders and drops, which docs/validation.md gives.
-    static bool is_dfsph(const std::string& method) { return method.ends_with("dfsph"); }
 };
 
 using LongFluidValidation = FluidValidation;
@@ -33,7 +30,7 @@ TEST_P(FluidValidation, ATankAtRestKeepsItsPressureAndItsWater) {
             check(name + " side", mean_of(rows, 2, from), 9810 * 0.15, 0.03);
             check(name + " middle", mean_of(rows, 3, from), 9810 * 0.1, 0.03);
             check(name + " level", mean_of(rows, 4, from), 0.2, 0.01);
-            check(name + " load", mean_of(rows, 7, from), -9810 * 0.002, is_dfsph(method) ? 0.03 : 0.01);
+            check(name + " load", mean_of(rows, 7, from), -9810 * 0.002, 0.01);
         }
         const Frame water = simulation->fluid_frame();
         EXPECT_EQ(water.ids.size(), 2000);
@@ -60,8 +57,6 @@ TEST_P(FluidValidation, PoiseuilleFlowHasItsProfile) {
 TEST_P(FluidValidation, ATaylorGreenVortexDecays) {
     for_each_method([](const std::string& method) {
         for (const double reynolds : {10, 100}) {
-            // docs/validation.md has what that method loses at this one.
-            if (is_dfsph(method) && reynolds == 100) continue;
             Scene scene = scene_of("taylor_green", {method, fmt::format("fluids.0.viscosity={}", 1000 / reynolds)});
             scene.time.end = reynolds / (8 * pi * pi);
             std::mt19937 random(1);
@@ -114,8 +109,7 @@ TEST_P(LongFluidValidation, ASphereFloatsAtArchimedesDraught) {
                 height += spheres_of(*simulation)[0].position[2] / 50;
             }
             check(fmt::format("{} sphere of density {}", method, density),
-                  mean_of(simulation->take_probe_rows(), 1, 1) - height + 0.04, 0.04 * draught,
-                  is_dfsph(method) ? 0.1 : 0.05);
+                  mean_of(simulation->take_probe_rows(), 1, 1) - height + 0.04, 0.04 * draught, 0.05);
         }
     });
 }
@@ -123,8 +117,7 @@ TEST_P(LongFluidValidation, ASphereFloatsAtArchimedesDraught) {
 TEST_P(LongFluidValidation, ABoxFloatsAtArchimedesDraught) {
     for_each_method([](const std::string& method) {
         const std::vector<ProbeRow> rows = finished(load("floating_box", {method}))->take_probe_rows();
-        check(method + " box", mean_of(rows, 1, 10) - 0.08 - mean_of(rows, 4, 10), 1.6 / (9810 * 0.161 * 0.01),
-              is_dfsph(method) ? 0.1 : 0.05);
+        check(method + " box", mean_of(rows, 1, 10) - 0.08 - mean_of(rows, 4, 10), 1.6 / (9810 * 0.161 * 0.01), 0.05);
     });
 }
 
@@ -178,10 +171,9 @@ TEST_P(LongFluidValidation, WaterSeepsThroughABedAtTheSpeedOfItsDrag) {
 TEST_P(FluidValidation, ADropHasLaplacesPressure) {
     for_each_method([](const std::string& method) {
         const auto simulation = finished(load("drop", {method}));
-        EXPECT_GE(simulation->fluid_totals().present, is_dfsph(method) ? 1690 : 1728);
+        EXPECT_EQ(simulation->fluid_totals().present, 1728);
         const std::vector<ProbeRow> rows = simulation->take_probe_rows();
-        check(method + " Laplace", mean_of(rows, 1, 0.06), 2 * 0.07 / (0.005 * std::cbrt(3 / (4 * pi))),
-              is_dfsph(method) ? 0.2 : 0.1);
+        check(method + " Laplace", mean_of(rows, 1, 0.06), 2 * 0.07 / (0.005 * std::cbrt(3 / (4 * pi))), 0.1);
     });
 }
 

@@ -1,0 +1,173 @@
+// Water under default settings, where its boundary layers are far thinner than its particles: friction, waves, the
+// volume that inlets bring, buoyancy and drops.
+#include <numbers>
+
+#include "tests/validation/validation.hpp"
+
+namespace talus {
+namespace {
+
+class WaterValidation : public ValidationTest {
+protected:
+    static std::unique_ptr<Simulation> run(const std::string& name, const std::vector<std::string>& overrides) {
+        return finished(load(name, overrides));
+    }
+
+    static Vec3 centre_of(const Frame& frame, std::size_t first, std::size_t count) {
+        Vec3 sum{};
+        for (std::size_t i = first; i < first + count; ++i) sum = sum + frame.positions.at(i);
+        return sum * (1 / static_cast<double>(count));
+    }
+
+    // Of water that stands on z = 0.
+    static double depth_of(Simulation& simulation) {
+        const Frame water = simulation.fluid_frame();
+        return 2 * centre_of(water, 0, water.ids.size())[2];
+    }
+
+    static constexpr std::array methods{"sph.method=wcsph", "sph.method=dfsph"};
+};
+
+// Keulegan's laws, for a depth of 0.1 m and a slope of 0.02. The water starts a fifth too slow.
+TEST_P(WaterValidation, AChannelFlowsAtTheSpeedOfTheLogarithmicLaw) {
+    const double friction_velocity = std::sqrt(9.81 * 0.1 * 0.02);
+    for (const auto& [roughness, speed] :
+         {std::pair{0.0, friction_velocity * (3.25 + 5.75 * std::log10(friction_velocity * 0.1 / 1e-6))},
+          {0.002, friction_velocity / 0.41 * std::log(11 * 0.1 / 0.002)}}) {
+        const std::vector<ProbeRow> rows = run("channel", {fmt::format("walls.bed.roughness={}", roughness),
+                                                           fmt::format("fluids.0.velocity=[{},0,0]", 0.8 * speed),
+                                                           roughness > 0 ? "time.end=10" : "time.end=16"})
+                                               ->take_probe_rows();
+        check(fmt::format("channel of roughness {}", roughness), rows.back()[1], speed, 0.1);
+    }
+}
+
+TEST_P(WaterValidation, NothingHoldsAFluidBackOnAWallThatSlips) {
+    for (const char* viscosity : {"fluids.0.viscosity=1e-3", "fluids.0.viscosity=10"}) {
+        const auto rows = run("channel", {"walls.bed.slip=true", viscosity, "time.end=1"})->take_probe_rows();
+        check(std::string("slipping channel, ") + viscosity, rows.back()[1], 9.81 * 0.02, 0.001);
+    }
+}
+
+// Theory has it lose under 1% of its height in a period. A particle method may take 7%.
+TEST_P(WaterValidation, ASloshKeepsItsPeriodAndItsHeight) {
+    const double wavenumber = std::numbers::pi / 0.3;
+    const double period = 2 * std::numbers::pi / std::sqrt(9.81 * wavenumber * std::tanh(wavenumber * 0.15));
+    const std::vector<ProbeRow> rows = run("slosh", {})->take_probe_rows();
+    const auto crest_after = [&](double from) {
+        return *std::ranges::max_element(
+            rows, {}, [&](const ProbeRow& row) { return row[0] > from && row[0] < from + period ? row[1] : -1; });
+    };
+    const ProbeRow first = crest_after(0.4);
+    const ProbeRow third = crest_after(first[0] + 1.5 * period);
+    check("slosh, period", (third[0] - first[0]) / 2, period, 0.03);
+    check("slosh, height kept in a period", std::sqrt(third[1] / first[1]), 1, 0.07);
+}
+
+// To half a spacing.
+TEST_P(WaterValidation, WhatAnInletBringsKeepsItsVolume) {
+    for (const std::string method : methods) {
+        for (const auto& [height, speed] : {std::pair{0.0, 0.4}, {0.03, 0.4}, {0.14, -0.4}}) {
+            const auto simulation = run("filling", {method, fmt::format("fluids.0.inlet.centre=[0.03,0.03,{}]", height),
+                                                    fmt::format("fluids.0.velocity=[0,0,{}]", speed)});
+            check(fmt::format("{} inlet at {} m", method, height), depth_of(*simulation), 0.1, 0.05);
+        }
+    }
+}
+
+// The grains stand on a lattice that takes 0.382 of the tank.
+TEST_P(WaterValidation, WaterLetIntoABedStandsInItsPores) {
+    std::vector<Sphere> bed;
+    for (int k = 0; k < 8 * 8 * 26; ++k) {
+        const std::array place{k % 8, k / 8 % 8, k / 64};
+        bed.push_back({Vec3{place[0] + 0.5, place[1] + 0.5, place[2] + 0.5} * 0.0075, {}, {}, 0.003375});
+    }
+    for (const std::string method : methods) {
+        Scene scene = scene_of("filling", {method});
+        add_spheres(scene, bed, true);
+        check(method + " flooded bed", depth_of(*finished(start(scene))),
+              0.1 / (1 - 4 * std::numbers::pi / 3 * std::pow(0.45, 3)), 0.05);
+    }
+}
+
+TEST_P(WaterValidation, AnInletUnderLooseGrainsLosesNoWater) {
+    const auto simulation = run(
+        "filling",
+        {"particles=[{material='glass', fill={min=[0,0,0], max=[0.06,0.06,0.08]}, radius=0.0045, solid_fraction=0.5}]",
+         "fluids.0.inlet.centre=[0.03,0.03,0.02]", "time.step=5e-5"});
+    EXPECT_EQ(simulation->fluid_totals().present, 360);
+    for (const Vec3& position : simulation->fluid_frame().positions) ASSERT_LT(position[2], 0.16);
+}
+
+TEST_P(WaterValidation, ABodyUnderWaterGetsTheBuoyancyOfItsVolume) {
+    for (const auto& [shape, volume] :
+         {std::pair{"box=[0.04,0.04,0.04]", 6.4e-5},
+          {"box=[0.05,0.035,0.03], orientation=[0.9,0.3,0.3,0.1]", 5.25e-5},
+          {"sphere=0.025", 4 * std::numbers::pi / 3 * std::pow(0.025, 3)},
+          {"capsule={radius=0.02, length=0.02}", std::numbers::pi * 4e-4 * (0.02 + 0.08 / 3)}}) {
+        const auto rows =
+            run("buoy", {fmt::format("bodies=[{{name='buoy', material='foam', position=[0.05,0.05,0.05], {}}}]", shape),
+                         "materials.foam.density=1000", "fluids.0.fill.level=0.11", "time.end=0.8",
+                         "joints=[{name='rail', type='slider', body='buoy', axis=[1,0,0]}]",
+                         "probes=[{name='rail', joint_force='rail'}]"})
+                ->take_probe_rows();
+        check(std::string("buoyancy of ") + shape, 9810 * volume - mean_of(rows, 3, 0.4), 9810 * volume, 0.03);
+    }
+}
+
+// Its draught is a small part of a spacing, so it lies on the surface, which particles show to under one.
+TEST_P(WaterValidation, ALightBuoyThatStartsUnderWaterComesToFloat) {
+    for (const std::string method : methods) {
+        for (const double density : {1.2, 30.0}) {
+            const auto simulation = run("buoy", {method, fmt::format("materials.foam.density={}", density)});
+            const double draught = 0.02 * density / 1000;
+            const double level =
+                (static_cast<double>(simulation->fluid_totals().present) * 1e-6 + 0.0036 * draught) / 0.01;
+            const double underside = mean_of(simulation->take_probe_rows(), 3, 1.2) - 0.01;
+            fmt::print("measured | {} buoy of density {} | {:.4g} | {:.4g}\n", method, density, underside,
+                       level - draught);
+            EXPECT_NEAR(underside, level - draught, 0.008) << method << " " << density;
+        }
+    }
+}
+
+TEST_P(WaterValidation, ALightBallSharesItsMomentumWithTheWater) {
+    const auto simulation = finished(start(scene_from(R"(
+world = { min = [0, 0, 0], max = [0.1, 0.1, 0.1], periodic = ["x", "y", "z"], gravity = [0, 0, 0] }
+time.end = 0.2
+sph.sound_speed = 10
+materials.foam = { density = 20, young = 1e4 }
+fluids = [{ fill = { min = [0, 0, 0], max = [0.1, 0.1, 0.1] }, spacing = 0.01, velocity = [0.2, 0, 0] }]
+particles = [{ material = "foam", spheres = [{ position = [0.05, 0.05, 0.05], radius = 0.025 }] }])")));
+    const Frame water = simulation->fluid_frame();
+    const Sphere ball = spheres_of(*simulation).at(0);
+    double momentum = sphere_mass(ball) * ball.velocity[0];
+    for (std::size_t i = 0; i < water.ids.size(); ++i) momentum += 1e-3 * water.vector(FieldId::velocity, i)[0];
+    check("momentum with a light ball", momentum, 0.2e-3 * static_cast<double>(water.ids.size()), 0.002);
+}
+
+TEST_P(WaterValidation, TwoDropsEachStayWhereTheyAre) {
+    for (const std::string method : methods) {
+        const auto simulation = start(scene_from(R"(
+world = { min = [-0.1, -0.1, -0.1], max = [0.1, 0.1, 0.1], gravity = [0, 0, 0] }
+time.end = 0.4
+fluids = [{ fill = { min = [0, 0, 0], max = [0.006, 0.007, 0.005] }, spacing = 0.001, surface_tension = 0.072 },
+          { fill = { min = [0.02, 0, 0], max = [0.026, 0.006, 0.006] }, spacing = 0.001, surface_tension = 0.072 }])",
+                                                 {method}));
+        const Frame before = simulation->fluid_frame();
+        simulation->advance_to(last_step(*simulation));
+        const Frame after = simulation->fluid_frame();
+        for (const auto& [first, count] : {std::pair{0U, 210U}, {210U, 216U}}) {
+            const Vec3 centre = centre_of(after, first, count);
+            EXPECT_LT(length(centre - centre_of(before, first, count)), 0.0002) << method;
+            // Each is a ball of radius 3.7 mm.
+            for (std::size_t i = first; i < first + count; ++i)
+                ASSERT_LT(length(after.positions[i] - centre), 0.0047) << method;
+        }
+    }
+}
+
+TALUS_RUN_IN(WaterValidation, host_mode());
+
+}  // namespace
+}  // namespace talus
