@@ -1,7 +1,7 @@
 // From a trial strain to the strain that a material can bear, and its stress. docs/continua.md has the laws.
 #pragma once
 
-#include "kernels/mpm/logarithm.h"
+#include "kernels/logarithm.h"
 #include "kernels/mpm/svd.h"
 
 KERNELS_BEGIN

@@ -1,7 +1,7 @@
 // The shear of a wall on a fluid whose boundary layer is thinner than its particles.
 #pragma once
 
-#include "kernels/mpm/logarithm.h"
+#include "kernels/logarithm.h"
 
 KERNELS_BEGIN
 
