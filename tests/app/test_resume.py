@@ -180,3 +180,25 @@ def test_the_stored_checkpoint_of_format_1_goes_on_as_it_did():
         for ours, theirs in zip(rows_of(found), right, strict=True):
             for key in theirs.keys() - {"kind", "wx", "wy", "wz"}:
                 assert float(ours[key]) == pytest.approx(float(theirs[key]), rel=1e-3, abs=2e-5), key
+
+
+@pytest.mark.parametrize(
+    ("sample", "step", "kinds"),
+    [
+        ("fluid", 200, "fluid grain"),
+        ("solids", 123, "body cloth fluid grain"),
+        ("continua", 180, "body continuum grain"),
+    ],
+)
+def test_a_stored_checkpoint_opens_in_the_state_of_the_frame_that_was_stored_with_it(sample, step, kinds):
+    stored = ROOT / f"tests/formats/checkpoint-1-{sample}"
+    shutil.copytree(stored / "run", "run")
+    talus("run", stored / "scene.toml", "--out", "run", "--resume", "--steps", step, "--final", "final.csv")
+    for kind in kinds.split():
+        talus("export", stored / "run", "--kind", kind, "--frame", 1, "--out", "frame.csv")
+        right = {row["id"]: row for row in rows_of("frame.csv")}
+        found = {row["id"]: row for row in rows_of("final.csv") if row["kind"] == kind}
+        assert right and found.keys() == right.keys()
+        for id_, row in found.items():
+            for key in ("x", "y", "z", "vx", "vy", "vz"):
+                assert float(row[key]) == pytest.approx(float(right[id_][key]), abs=1e-6), (kind, id_, key)

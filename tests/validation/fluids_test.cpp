@@ -78,6 +78,7 @@ TEST_P(FluidValidation, ATaylorGreenVortexDecays) {
     });
 }
 
+// The front is what 99% of the water is behind, as for a probe of the run-out. Ahead of that are single particles.
 TEST_P(FluidValidation, AColumnsFrontFollowsKoshizukaAndOka) {
     for_each_method([](const std::string& method) {
         const auto simulation = load("column", {method});
@@ -90,9 +91,10 @@ TEST_P(FluidValidation, AColumnsFrontFollowsKoshizukaAndOka) {
                                                                                {2.719, 3.003},
                                                                                {3.096, 3.624}}}) {
             simulation->advance_to(simulation->steps_in(time / std::sqrt(2 * 9.81 / 0.146)));
-            double furthest = 0;
-            for (const Vec3& position : simulation->fluid_frame().positions) furthest = std::max(furthest, position[0]);
-            check(fmt::format("{} column at T {}", method, time), furthest / 0.146, front, 0.15);
+            std::vector<Vec3> water = simulation->fluid_frame().positions;
+            std::ranges::sort(water);
+            check(fmt::format("{} column at T {}", method, time), water[water.size() * 99 / 100][0] / 0.146, front,
+                  0.15);
         }
     });
 }
