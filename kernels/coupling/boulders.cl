@@ -35,7 +35,8 @@ KERNEL touch_boulders(ITEMS, Smoothing smoothing, READS(Wetting) wettings, READS
             const Vec normal = scale(way, 1.0F / (distance + 1.0e-20F));
             const Vec turning = outer(SPLAT_THREE(boulder->spin), normal);
             SET_FACE_VEC(faces->normal, first, normal);
-            SET_FACE_WORD(faces->distance, first, distance - boulder->radius);
+            // Shells that are a spacing apart hold less than the ball that they stand for, by this much of its radius.
+            SET_FACE_WORD(faces->distance, first, distance - boulder->radius - 1.0F / (12.0F * boulder->radius));
             SET_FACE_VEC(
                 faces->velocity, first,
                 add_scaled(SPLAT_THREE(boulder->velocity), turning, splat(boulder->radius * smoothing.spacing)));

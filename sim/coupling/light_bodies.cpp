@@ -91,6 +91,19 @@ double LightBody::added(const Sums& sums, std::size_t row, std::size_t column) c
     return pressed_layer_ * sums.pressed[row][column] + stuck_layer_ * sums.stuck[row][column];
 }
 
+// From how much of the expected net load there was. The fluid at a body that is held gets nothing back.
+double LightBody::freedom(const Wrench& net, const Wrench& expected) const {
+    const Six found = in_own_axes(net);
+    const Six wanted = in_own_axes(expected);
+    double common = 1e-300;
+    double whole = 1e-300;
+    for (std::size_t k = 0; k < 6; ++k) {
+        common += found[k] * wanted[k] / inertia_[k];
+        whole += wanted[k] * wanted[k] / inertia_[k];
+    }
+    return std::clamp(2 * common / whole, 0.0, 1.0);
+}
+
 BodyHistory LightBody::solve(const FluidState& fluid, const Sums& all, const BodyHistory* last) {
     pressed_layer_ = pressed_layer(fluid, all.area);
     stuck_layer_ = stuck_layer(fluid);
@@ -102,26 +115,17 @@ BodyHistory LightBody::solve(const FluidState& fluid, const Sums& all, const Bod
     // body for held, so that the load is approached over several spans.
     Wrench others = all.last_load * -1;
     if (fluid.settings.method == SphMethod::wcsph) {
+        // Gravity, contacts and joints are taken to go on with their part of the last span's net load.
+        const Wrench net = last != nullptr
+                               ? (now + Wrench{last->momentum, last->angular_momentum} * -1) * (1 / fluid.plan.span())
+                               : all.last_load + Wrench{vec_at(fluid.step.gravity) * inertia_[0], {}};
+        others = others + net;
+        rebated_ = last != nullptr ? freedom(net, {last->force, last->torque}) : 1;
         // The body's own inertia bears as much of the answer as it can.
-        double excess = 1;
-        for (std::size_t k = 0; k < 6; ++k) excess = std::max(excess, added(all, k, k) / inertia_[k]);
-        pressed_layer_ *= 1 - 1 / excess;
-        stuck_layer_ *= 1 - 1 / excess;
-        // Gravity, contacts and joints are taken to go on as in the last span. What that left of the acceleration that
-        // was expected then tells how free the body is: the fluid at a held one gets nothing back.
-        const Wrench gain = last != nullptr
-                                ? (now + Wrench{last->momentum, last->angular_momentum} * -1) * (1 / fluid.plan.span())
-                                : Wrench{};
-        others = last != nullptr ? others + gain : Wrench{vec_at(fluid.step.gravity) * inertia_[0], {}};
-        const Six found = in_own_axes(gain);
-        const Six expected = in_own_axes(last != nullptr ? Wrench{last->force, last->torque} : Wrench{});
-        double common = 1e-300;
-        double whole = 1e-300;
-        for (std::size_t k = 0; k < 6; ++k) {
-            common += found[k] * expected[k] / inertia_[k];
-            whole += expected[k] * expected[k] / inertia_[k];
-        }
-        rebated_ = std::clamp(common / whole, 0.0, 1.0);
+        double outweighed = 1;
+        for (std::size_t k = 0; k < 6; ++k) outweighed = std::max(outweighed, added(all, k, k) / inertia_[k]);
+        pressed_layer_ *= 1 - 1 / outweighed;
+        stuck_layer_ *= 1 - 1 / outweighed;
     }
     std::array<Six, 6> mass{};
     for (std::size_t k = 0; k < 36; ++k)

@@ -55,6 +55,7 @@ private:
     Six in_own_axes(const Wrench& wrench) const;
     Wrench in_world(const Six& six) const;
     double added(const Sums& sums, std::size_t row, std::size_t column) const;
+    double freedom(const Wrench& net, const Wrench& expected) const;
 
     Rotation axes_;
     Six inertia_;
