@@ -34,6 +34,11 @@ Sizes radii_in_fluid(const Scene& scene, const GranularSettings& settings) {
     return all;
 }
 
+double planned_span(const FluidSettings& settings, bool has_grains) {
+    const double share = has_grains ? step_share_among_grains(settings) : 1;
+    return settings.planned_step() * share;
+}
+
 std::int64_t ticks_in_span(const CoupledFluid::Setting& setting) {
     const Scene& scene = setting.scene;
     const FluidSettings settings = fluid_settings(scene);
@@ -43,8 +48,7 @@ std::int64_t ticks_in_span(const CoupledFluid::Setting& setting) {
                             std::ranges::any_of(expected_spheres(scene), is_fine, &Sphere::radius) ||
                             setting.spheres->ranks().any(std::ranges::any_of(
                                 std::span(present.find(FieldId::radius), present.ids.size()), is_fine));
-    return ticks_within(settings.planned_step() * (has_grains ? step_share_among_grains(settings) : 1), scene,
-                        setting.solids.get());
+    return ticks_within(planned_span(settings, has_grains), scene, setting.solids.get());
 }
 
 }  // namespace
@@ -110,7 +114,9 @@ private:
 void plan_for_fluids(Scene& scene, const Population& spheres, GranularSettings& settings) {
     if (scene.fluids.empty()) return;
     choose_for_fluids(scene, spheres);
-    if (!scene.time.step) settings.step = std::min(settings.step, fluid_settings(scene).planned_step());
+    const FluidSettings fluid = fluid_settings(scene);
+    const bool has_grains = !is_resolved(radii_in_fluid(scene, settings).min, fluid.spacing);
+    if (!scene.time.step) settings.step = std::min(settings.step, planned_span(fluid, has_grains));
 }
 
 CoupledFluid::CoupledFluid(const Setting& setting, std::vector<FluidParticle> particles, std::size_t sphere_count)

@@ -108,12 +108,31 @@ void WetBoulders::collect() {
     }
 }
 
+double WetBoulders::fluid_mass(double radius) const {
+    return sphere_mass(
+        {.radius = radius, .density = std::ranges::max(fluid_.liquids, {}, &kernels::Liquid::density).density});
+}
+
+// An incompressible fluid answers a change of speed at once and in full. So the load on any body is approached over as
+// many spans as that fluid outweighs it. With a share that never changes, none of it is lost.
+double WetBoulders::share_of_new_load(const Boulder& boulder) const {
+    const double mass = spheres_->find(FieldId::mass)[boulder.row];
+    if (mass == 0 || fluid_.settings.method == SphMethod::wcsph) return 1;
+    // A plate carries about as much fluid along as the sphere with its area does.
+    const double radius = boulder.body && !boulder.body->form->surface.triangles.empty()
+                              ? std::sqrt(boulder.body->form->surface.area() / (4 * std::numbers::pi))
+                              : spheres_->find(FieldId::radius)[boulder.row];
+    return mass / (mass + 2 * fluid_mass(radius + fluid_.settings.spacing));
+}
+
 std::optional<LightBody> WetBoulders::as_light(const Boulder& boulder) const {
     const std::size_t row = boulder.row;
     const double mass = spheres_->find(FieldId::mass)[row];
     const double reach = boulder.body ? boulder.body->reach() : spheres_->find(FieldId::radius)[row];
-    if (mass == 0 || mass > LightBody::answering_mass(fluid_, 4 * std::numbers::pi * reach * reach))
-        return std::nullopt;
+    const double heaviest = fluid_.settings.method == SphMethod::wcsph
+                                ? LightBody::answering_mass(fluid_, 4 * std::numbers::pi * reach * reach)
+                                : 0.25 * fluid_mass(spheres_->find(FieldId::radius)[row]);
+    if (mass == 0 || mass > heaviest) return std::nullopt;
     if (boulder.body) return LightBody(*boulder.body, boulder.body->moments());
     return LightBody({.id = spheres_->ids[row],
                       .velocity = spheres_->vector(FieldId::velocity, row),
@@ -163,7 +182,9 @@ void WetBoulders::solve(LightBodies& light) {
         if (!body) continue;
         const std::uint64_t id = body->own.id;
         LightBody::Sums all;
-        for (const LightBody::Sums& part : std::ranges::equal_range(parts, id, {}, &LightBody::Sums::id)) all += part;
+        for (auto part = std::ranges::lower_bound(parts, id, {}, &LightBody::Sums::id);
+             part != parts.end() && part->id == id; ++part)
+            all += *part;
         const auto last = std::ranges::lower_bound(before, id, {}, &BodyHistory::id);
         fluid_.light_bodies.push_back(
             body->solve(fluid_, all, last != before.end() && last->id == id ? &*last : nullptr));
@@ -193,18 +214,22 @@ void WetBoulders::give_loads(std::span<OutsideLoad> loads) {
     const auto load_on = [&](const Boulder& boulder) {
         return Wrench{boulder.impulse, boulder.turn} * (1 / fluid_.plan.span());
     };
+    const auto last_on = [&](const Boulder& boulder) {
+        return Wrench{vec_at(loads[boulder.row].force.data()), vec_at(loads[boulder.row].torque.data())};
+    };
     LightBodies light;
     for (const Boulder& boulder : boulders_) {
         std::optional<LightBody>& body = light.emplace_back(as_light(boulder));
         if (!body) continue;
         body->own.load = load_on(boulder);
-        body->own.last_load = {vec_at(loads[boulder.row].force.data()), vec_at(loads[boulder.row].torque.data())};
+        body->own.last_load = last_on(boulder);
     }
     solve(light);
     give_rebates(light);
     for (std::size_t k = 0; k < boulders_.size(); ++k) {
         const std::optional<LightBody>& body = light[k];
-        const Wrench load = body ? body->load() : load_on(boulders_[k]);
+        const double share = share_of_new_load(boulders_[k]);
+        const Wrench load = body ? body->load() : load_on(boulders_[k]) * share + last_on(boulders_[k]) * (1 - share);
         loads[boulders_[k].row].force = narrowed(load.force);
         loads[boulders_[k].row].torque = narrowed(load.torque);
     }

@@ -38,6 +38,8 @@ private:
     using LightBodies = std::vector<std::optional<LightBody>>;  // for each boulder
 
     const SolidMap* map_of(const BodyView& body);
+    double fluid_mass(double radius) const;
+    double share_of_new_load(const Boulder& boulder) const;
     std::optional<LightBody> as_light(const Boulder& boulder) const;
     // With the light body, the patch, its place among all lanes of the faces, and whether its particle is a ghost.
     template <class Visit>

@@ -130,8 +130,8 @@ void find_node_copies(const PointSet& set, const Surroundings& around, const Blo
     std::vector<std::uint32_t> near;
     for (std::uint32_t eighth = 0; eighth < 8; ++eighth) {
         const Block place = moved_by_eighth(brick, eighth, -1);
-        const auto there = std::ranges::equal_range(set.blocks, set.grid.wrap(place));
-        for (auto at = there.begin(); at != there.end(); ++at) {
+        for (auto [at, end] = std::equal_range(set.blocks.begin(), set.blocks.end(), set.grid.wrap(place)); at != end;
+             ++at) {
             const auto block = static_cast<std::uint32_t>(at - set.blocks.begin());
             if (set.block_fields[block] != field) continue;
             near.insert(near.end(), slots[block].begin(), slots[block].end());

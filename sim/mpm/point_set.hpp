@@ -75,8 +75,7 @@ public:
     void for_each_block_near(const Block& block, const Visit& visit) const {
         for (int k = 0; k < 27; ++k) {
             const Block near = moved(block, k % 3 - 1, k / 3 % 3 - 1, k / 9 - 1);
-            const auto found = std::ranges::equal_range(blocks, grid.wrap(near));
-            for (auto at = found.begin(); at != found.end(); ++at)
+            for (auto [at, end] = std::equal_range(blocks.begin(), blocks.end(), grid.wrap(near)); at != end; ++at)
                 visit(static_cast<std::uint32_t>(at - blocks.begin()),
                       grid.position_of(near, {}) - grid.position_of(*at, {}));
         }

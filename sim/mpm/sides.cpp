@@ -118,7 +118,8 @@ BlockSides sides_of(const BlockPieces& block, std::span<PieceCopy> wishes) {
     std::ranges::stable_sort(wishes, {}, &PieceCopy::piece);
     std::vector<std::uint32_t> of_pieces(block.pieces.size());
     for (std::uint32_t piece = 0; piece < of_pieces.size(); ++piece) {
-        const auto own = std::ranges::equal_range(wishes, piece, {}, &PieceCopy::piece);
+        const std::span own(std::ranges::lower_bound(wishes, piece, {}, &PieceCopy::piece),
+                            std::ranges::upper_bound(wishes, piece, {}, &PieceCopy::piece));
         const auto suits = [&](const auto& copies) {
             return std::ranges::all_of(own, [&](const PieceCopy& wish) {
                 return copies[wish.node] == unused || copies[wish.node] == wish.copy;

@@ -125,10 +125,13 @@ bool Impacts::spread() {
     return closes;
 }
 
-bool Impacts::run_rounds(bool rebounds, bool in_heap) {
-    const double tolerance = impact_.fastest_closing() * (in_heap ? 1e-3 : 1e-5);
-    const std::size_t effort = (in_heap ? effort_in_heaps : effort_alone) / first_followed_;
+bool Impacts::run_rounds(bool rebounds, bool starts_in_heap) {
+    const double closing = impact_.fastest_closing();
     for (std::size_t repeats = 0;;) {
+        // A violent one is followed to its end only while it is among a few bodies.
+        const bool in_heap = starts_in_heap && (!violent_ || impact_.contact_count() > least_contacts);
+        const double tolerance = closing * (in_heap ? 1e-3 : 1e-5);
+        const std::size_t effort = (in_heap ? effort_in_heaps : effort_alone) / first_followed_;
         const std::size_t sweeps = effort / (impact_.contact_count() + joint_rows_.size() / 3);
         const bool is_last = in_heap || repeats >= most_repeats + impact_.contact_count();
         const Impact::Rebound rebound = !rebounds ? Impact::Rebound::none
@@ -223,7 +226,7 @@ bool Impacts::collide(std::uint32_t k) {
     spread();
     // Gravity may have opened it by that moment.
     if (impact_.fastest_closing() <= slowest / 2) return false;
-    if (!run_rounds(strikes && !crease, !violent_ && in_heap_[pair.a] + in_heap_[pair.b] > 0)) {
+    if (!run_rounds(strikes && !crease, in_heap_[pair.a] + in_heap_[pair.b] > 0)) {
         // The springs of the passes take a jam.
         tracks_[k].idle_until = HUGE_VAL;
         return false;

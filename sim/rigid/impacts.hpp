@@ -60,7 +60,7 @@ private:
     double closing_of(const Meeting& meeting, const NearPoint& point) const;
     bool spread();
     // Returns false for a jam.
-    bool run_rounds(bool rebounds, bool in_heap);
+    bool run_rounds(bool rebounds, bool starts_in_heap);
     bool is_crease(const Meeting& meeting, const NearPoint& point) const;
     void round_off(const Meeting& meeting, const NearPoint& point);
     void apply();

@@ -15,7 +15,7 @@ inline constexpr double travel_at_walls = 0.3;
 // Among grains a step is this share of its length. Their reaction comes a step late, so until then sound is faster by
 // the root of the porosity.
 inline double step_share_among_grains(const FluidSettings& settings) {
-    return settings.method == SphMethod::wcsph ? 0.6 : 1;
+    return settings.method == SphMethod::wcsph ? 0.625 : 1;
 }
 
 // What a checkpoint keeps beside the arrays, so it has no padding. It is of the whole run, and the same on every rank.

@@ -106,8 +106,8 @@ TEST(Continua, PressOnEachSideOfAPartitionWithTheirOwnDepth) {
         cube_scene({"world={min=[0,0,0], max=[0.1,0.04,0.1], periodic=['y']}", "time={end=0.4, probe_every=0.01}",
                     both(block({{0, 0, 0}, {0.05, 0.04, 0.06}}, ", viscosity=5", "fluid"),
                          block({{0.05, 0, 0}, {0.1, 0.04, 0.03}}, ", viscosity=5", "fluid")),
-                    "walls=[{material='stuff', tank={min=[0,0,0], max=[0.1,0.04,0.1]}}, {name='wall', "
-                    "material='stuff', cylinder={ends=[[0.05,0.02,0],[1,0.02,0]], radius=0.5, caps=[true,false]}}]",
+                    ("walls=[{material='stuff', tank={min=[0,0,0], max=[0.1,0.04,0.1]}}, {name='wall', "
+                     "material='stuff', cylinder={ends=[[0.05,0.02,0],[1,0.02,0]], radius=0.5, caps=[true,false]}}]"),
                     load_probe}),
         {Mode::host}));
     const double right = 9810 * (0.06 * 0.06 - 0.03 * 0.03) / 2 * 0.04;

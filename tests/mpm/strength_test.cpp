@@ -10,15 +10,16 @@ using testing::HasSubstr;
 TEST(ContinuumStrength, OfSoilBetweenSmoothPlatensIsTwiceItsCohesionTimesTheRootOfN) {
     for (const auto& [angle, stepping] :
          {std::pair(0.0, "explicit"), std::pair(40.0, "explicit"), std::pair(25.0, "implicit")}) {
-        const auto simulation = finished(start(
-            cube_scene({"world={min=[-0.1,0,0], max=[0.1,0.04,0.2], periodic=['y'], gravity=[0,0,0]}",
-                        "time={end=0.25, probe_every=0.025}", "materials.stuff={density=1000, young=3e5, friction=0}",
-                        "continua.0.model=sand", "continua.0.cohesion=300", "continua.0.fill.max=[0.03,0.04,0.06]",
-                        fmt::format("continua.0.friction_angle={}", angle), fmt::format("mpm.stepping={}", stepping),
-                        "walls=[{name='wall', material='stuff', plane={point=[0,0,0], normal=[0,0,1]}}, "
-                        "{material='stuff', plane={point=[0,0,0.06], normal=[0,0,-1]}, motion.velocity=[0,0,-0.002]}]",
-                        load_probe}),
-            {Mode::host}));
+        const auto simulation = finished(
+            start(cube_scene(
+                      {"world={min=[-0.1,0,0], max=[0.1,0.04,0.2], periodic=['y'], gravity=[0,0,0]}",
+                       "time={end=0.25, probe_every=0.025}", "materials.stuff={density=1000, young=3e5, friction=0}",
+                       "continua.0.model=sand", "continua.0.cohesion=300", "continua.0.fill.max=[0.03,0.04,0.06]",
+                       fmt::format("continua.0.friction_angle={}", angle), fmt::format("mpm.stepping={}", stepping),
+                       ("walls=[{name='wall', material='stuff', plane={point=[0,0,0], normal=[0,0,1]}}, "
+                        "{material='stuff', plane={point=[0,0,0.06], normal=[0,0,-1]}, motion.velocity=[0,0,-0.002]}]"),
+                       load_probe}),
+                  {Mode::host}));
         const double right = 2 * 300 * std::tan((45 + angle / 2) * radians_in_degree) * 0.03 * 0.04;
         EXPECT_NEAR(-mean_of(simulation->take_probe_rows(), 3, 0.2), right, 0.03 * right) << angle;
     }

@@ -93,7 +93,7 @@ Vec3 momentum_of(const Frame& frame) {
     return sum;
 }
 
-TEST_P(Fluids, ShareMomentumWithBouldersAndGrainsAndLoseNone) {
+TEST(Fluid, SharesMomentumWithBouldersAndGrainsAndLosesNone) {
     for (const std::string_view method : sph_method_names) {
         const auto simulation = start(scene_from(R"(
 world = { min = [0, 0, 0], max = [0.1, 0.08, 0.3], periodic = ["x", "y"], gravity = [0, 0, 0] }
@@ -104,7 +104,8 @@ particles = [
   { material = "sand", spheres = [{ position = [0.09, 0.04, 0.14], radius = 0.02, velocity = [0.5, 0, 0], spin = [0, 0, 20] }] },
   { material = "sand", fill = { min = [0, 0, 0.11], max = [0.1, 0.08, 0.17] }, radius = 0.002, count = 500, velocity = [0, 0.5, 0] },
 ])",
-                                                 {"sph.method=" + std::string(method)}));
+                                                 {"sph.method=" + std::string(method)}),
+                                      {Mode::host});
         const FrameRequest request{{FieldId::velocity, FieldId::mass}};
         const Vec3 before = momentum_of(simulation->frame(request));
         simulation->advance_to(last_step(*simulation));

@@ -43,10 +43,8 @@ TEST(ClothOnEdges, HangsOnWhatPassesBetweenItsVertices) {
                            folder.write(name, text).string());
     };
     for (const std::string& under : std::vector<std::string>{
-             "walls = [{ name = 'w', material = 'wood', cylinder = { ends = [[0, -1, 0], [0, 1, 0]], radius = 5e-4 } "
-             "}]\n",
-             "walls = [{ name = 'w', material = 'wood', cylinder = { ends = [[0, 0, -1], [0, 0, 0]], radius = 2e-3 } "
-             "}]\n",
+             "walls = [{ name = 'w', material = 'wood', cylinder = { ends = [[0,-1,0], [0,1,0]], radius = 5e-4 } }]\n",
+             "walls = [{ name = 'w', material = 'wood', cylinder = { ends = [[0,0,-1], [0,0,0]], radius = 2e-3 } }]\n",
              "walls = [{ name = 'w', material = 'wood', tank = { min = [0, -1, -1], max = [1, 1, 0] } }]\n",
              mesh("blade.obj", "v 0 -1 0\nv 0 1 0\nv 0 1 -1\nv 0 -1 -1\nf 1 2 3 4\n"),
              mesh("spike.obj",
