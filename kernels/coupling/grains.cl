@@ -109,8 +109,9 @@ KERNEL drag_grains(ITEMS, Smoothing smoothing, float duration, READS(Run) runs, 
     }
 }
 
-KERNEL push_back_fluid(CHOSEN_ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs, READS(Spot) spots,
-                       READS(Spot) grains, READS(Quad) shares, WRITES(Quad) mixes) {
+// The grains feel their loads for the `felt` share of the span.
+KERNEL push_back_fluid(CHOSEN_ITEMS, FluidStep step, float felt, READS(Liquid) liquids, READS(Run) runs,
+                       READS(Spot) spots, READS(Spot) grains, READS(Quad) shares, WRITES(Quad) mixes) {
     FOR_EACH_ITEM(item) {
         const uint first = CHOSEN(item) * LANES;
         Walk walk = walk_from(runs, first, load_spots(spots + first));
@@ -118,7 +119,8 @@ KERNEL push_back_fluid(CHOSEN_ITEMS, FluidStep step, READS(Liquid) liquids, READ
         FOR_EACH_NEIGHBOUR(j, &step.smoothing, runs, walk)
         sum = add_scaled(sum, SPLAT_THREE(shares[j].at), weight_of(reach_to(&step.smoothing, &walk, grains + j), 1.0F));
         const Liquids own = liquids_of(liquids, step.liquids, walk.own.volume);
-        store_pack(mixes + first, scale(sum, -volume_per_mass(&own, walk.own.volume)), load_pack(mixes + first).number);
+        store_pack(mixes + first, scale(sum, -felt * volume_per_mass(&own, walk.own.volume)),
+                   load_pack(mixes + first).number);
     }
 }
 

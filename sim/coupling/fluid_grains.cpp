@@ -69,8 +69,11 @@ void WetGrains::exchange(const Frame& spheres, std::span<OutsideLoad> loads) {
     executor.launch(s.cloud.place, "fluid-grain", TALUS_KERNEL(drag_grains), cloud_.lanes(neighbour_grain),
                     s.space.smoothing, static_cast<float>(s.plan.span()), fluid_near_.runs, cloud_.spots, motions_,
                     s.cloud.spots, s.flows, surroundings_, loads_, shares_);
-    for (const Task& task : s.sum_tasks("grain-fluid", TALUS_KERNEL(push_back_fluid), {s.mixes}, s.step, s.liquid_table,
-                                        grains_near_.runs, s.cloud.spots, cloud_.spots, shares_, s.mixes))
+    // Their first kick is half a step.
+    const float felt = s.progress.spans == 0 ? 1 - 0.5F / static_cast<float>(s.plan.ticks) : 1;
+    for (const Task& task :
+         s.sum_tasks("grain-fluid", TALUS_KERNEL(push_back_fluid), {s.mixes}, s.step, felt, s.liquid_table,
+                     grains_near_.runs, s.cloud.spots, cloud_.spots, shares_, s.mixes))
         executor.run(task);
     const auto rows = executor.read(cloud_.ids);
     const auto forces = executor.read(loads_);

@@ -79,6 +79,7 @@ double Impact::resist(std::span<Row> rows, double limit) {
 
 double Impact::sweep() {
     double most = 0;
+    effort_ += contacts_.size();
     for (const std::size_t index : joint_rows_) {
         Row& row = rows_[index];
         most = std::max(most, set_impulse(row, row.impulse - row.mass * speed_of(row)));

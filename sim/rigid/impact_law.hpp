@@ -56,6 +56,8 @@ public:
     bool exchange(Rebound rebound, std::size_t most_sweeps, double tolerance);
 
     std::size_t contact_count() const { return contacts_.size(); }
+    // Sweeps times contacts, of all impacts so far.
+    std::size_t effort() const { return effort_; }
     double fastest_closing() const;
     // Of all exchanges, on the second.
     Vec3 impulse_at(std::size_t contact) const;
@@ -103,6 +105,7 @@ private:
     std::vector<Listed> contacts_;
     std::vector<std::size_t> joint_rows_;
     double absorbed_ = 0;
+    std::size_t effort_ = 0;
 };
 
 }  // namespace talus

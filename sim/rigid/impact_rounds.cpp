@@ -8,6 +8,8 @@ namespace {
 // The work that the impacts of a step share, as sweeps times contacts. In a heap the passes finish what is left.
 constexpr std::size_t effort_alone = 400'000;
 constexpr std::size_t effort_in_heaps = 20'000;
+// Past the first, and this much for each pair that is followed, the rest of a step goes as in a heap.
+constexpr std::size_t effort_for_each = 200;
 // That an impact spreads over. Those of a step in heaps share an eighth of them, down to the least.
 constexpr std::size_t most_contacts = 2000;
 constexpr std::size_t least_contacts = 12;
@@ -129,7 +131,8 @@ bool Impacts::run_rounds(bool rebounds, bool starts_in_heap) {
     const double closing = impact_.fastest_closing();
     for (std::size_t repeats = 0;;) {
         // A violent one is followed to its end only while it is among a few bodies.
-        const bool in_heap = starts_in_heap && (!violent_ || impact_.contact_count() > least_contacts);
+        const bool in_heap = impact_.effort() > effort_alone + effort_for_each * first_followed_ ||
+                             (starts_in_heap && (!violent_ || impact_.contact_count() > least_contacts));
         const double tolerance = closing * (in_heap ? 1e-3 : 1e-5);
         const std::size_t effort = (in_heap ? effort_in_heaps : effort_alone) / first_followed_;
         const std::size_t sweeps = effort / (impact_.contact_count() + joint_rows_.size() / 3);
@@ -217,6 +220,9 @@ bool Impacts::collide(std::uint32_t k) {
     const NearPoint fastest = std::ranges::max(meetings_[seed].points, {}, &NearPoint::closing);
     const double slowest = SLOWEST * kernels::gentle_speed(&view_.first_stance(pair.a), &view_.first_stance(pair.b));
     if (fastest.closing <= slowest / 2) return false;
+    // Bodies that overlap may be locked into each other, and the passes ease them apart.
+    const double tie = kernels::tie_between(&view_.first_stance(pair.a), &view_.first_stance(pair.b));
+    if (!violent_ && state_.moves(pair.a) && state_.moves(pair.b) && fastest.gap < -4 * tie) return false;
     const bool has_rows = view_.has_rows(k);
     const bool strikes = fastest.closing > rebound_speed(pair, fastest.normal);
     const bool crease = joint_rows_.empty() && is_crease(meetings_[seed], fastest);

@@ -27,7 +27,7 @@ RUNS = [
 PUDDLE = """
 world = { min = [-0.01, 0, -0.01], max = [0.08, 0.03, 0.06], periodic = ["y"] }
 time.step = 1e-3
-materials.sand = { density = 300, young = 1e2 }
+materials.sand = { density = 10, young = 4 }
 sph = { smoothing_length = 0.01, sound_speed = 3, density_error = 0.05 }
 fluids = [
   { fill = { min = [0, 0, 0], max = [0.06, 0.02, 0.02] }, spacing = 0.01, surface_tension = 0.07 },
