@@ -97,7 +97,7 @@ TEST(Fluid, SharesMomentumWithBouldersAndGrainsAndLosesNone) {
     for (const std::string_view method : sph_method_names) {
         const auto simulation = start(scene_from(R"(
 world = { min = [0, 0, 0], max = [0.1, 0.08, 0.3], periodic = ["x", "y"], gravity = [0, 0, 0] }
-time.end = 0.6
+time.end = 0.8
 materials.sand = { density = 2500, young = 2e5 }
 fluids = [{ fill = { min = [0, 0, 0.1], max = [0.1, 0.08, 0.18] }, spacing = 0.01, viscosity = 1 }]
 particles = [
