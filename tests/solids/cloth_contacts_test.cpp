@@ -50,8 +50,8 @@ TEST(ClothOnEdges, HangsOnWhatPassesBetweenItsVertices) {
              mesh("spike.obj",
                   "v 0.002 0 0\nv 0.01 0 -1\nv -0.01 0.01 -1\nv -0.01 -0.01 -1\nf 1 2 3\nf 1 3 4\nf 1 4 2\n"),
              "bodies = [{ material = 'wood', box = [0.002, 1, 0.002], position = [0, 0, 0], fixed = true }]\n",
-             "bodies = [{ material = 'wood', capsule = { radius = 1e-3, length = 1 }, position = [0, 0, 0], "
-             "orientation = [1, 1, 0, 0], fixed = true }]\n"}) {
+             ("bodies = [{ material = 'wood', capsule = { radius = 1e-3, length = 1 }, position = [0, 0, 0], "
+              "orientation = [1, 1, 0, 0], fixed = true }]\n")}) {
         const bool is_wall = under[0] == 'w';
         const auto simulation =
             on_host_after(1.5, under + square_cloth(0.03, 7, "stretch = 100, damping = 20") +
