@@ -133,6 +133,7 @@ void Device::launch(const std::string& name, const char* kernel, std::size_t ite
         shape_.lanes > 1 ? std::min(divide_up(items, grain), std::size_t{info_.compute_units} * grouping_.runs_per_core)
                          : divide_up(items, group);
     const std::size_t groups = std::max<std::size_t>(wanted, 1);
+    ++counters_.launches;
     const Ticket ticket = submit("run", name, SpanKind::task, 0, journal_ != nullptr, [&](cl::Event* event) {
         cl_uint index = 0;
         cl_int status = compiled.kernel.setArg(index++, static_cast<cl_uint>(items));

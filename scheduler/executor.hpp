@@ -40,7 +40,8 @@ struct ExecutorOptions {
 
 struct ExecutorCounters {
     std::uint64_t bytes_copied = 0;
-    std::uint64_t waits = 0;  // of the host for the device
+    std::uint64_t waits = 0;     // of the host for the device
+    std::uint64_t launches = 0;  // of kernels
 };
 
 // The bytes of all buffers, on both sides where they are separate, with their room to grow.

@@ -1,4 +1,4 @@
-# What scripts/run and scripts/test share. Sourced by them, from any folder.
+# What the scripts share. Sourced by them, from any folder.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
@@ -37,12 +37,13 @@ install_packages() {
     fi
 }
 
-# Builds the targets of the release preset, with CMake's options in `configure_options`, and ccache where it is installed.
+# Builds the targets of the `preset`, with CMake's options in `configure_options`, and ccache where it is installed.
 build() {
     configure_options+=("-DCMAKE_CXX_COMPILER_LAUNCHER=$(command -v ccache || true)")
-    (cd "$root" && cmake --preset release --log-level=WARNING "${configure_options[@]}" &&
-        cmake --build --preset release --parallel "$(nproc)" --target "$@") >&2
+    (cd "$root" && cmake --preset "$preset" --log-level=WARNING "${configure_options[@]}" &&
+        cmake --build --preset "$preset" --parallel "$(nproc)" --target "$@") >&2
 }
+preset=release
 configure_options=()
 
 # Gives a machine that has no OpenCL device one on its CPU.

@@ -348,6 +348,7 @@ void Simulation::advance_to(std::int64_t last, const std::function<bool()>& paus
     step_seconds_ += watch.seconds();
     counters_.bytes_copied += executor_->counters().bytes_copied - before.bytes_copied;
     counters_.waits += executor_->counters().waits - before.waits;
+    counters_.launches += executor_->counters().launches - before.launches;
 }
 
 double Simulation::time() const { return time_at(steps(), settings_.step); }

@@ -119,6 +119,7 @@ Json summary_of(Simulation& simulation, const ProbeRow& row, const RunFacts& run
                  {"work_group", simulation.work_group()},
                  {"rebuilds", simulation.rebuilds()},
                  {"waits", simulation.counters().waits},
+                 {"launches", simulation.counters().launches},
                  {"frames", run.frames},
                  {"first_step", run.first_step},
                  {"fluid", fluid_summary_of(simulation)},
