@@ -7,7 +7,7 @@
 //     }
 //
 // The scheduler takes what a task reads and writes from that signature, so it is declared once.
-// Kernels use no local memory and no barriers, which is what lets threads run them too.
+// Only those of group.h use local memory and barriers, and only on a GPU, so threads can run them all.
 #pragma once
 
 #ifdef __OPENCL_VERSION__

@@ -11,6 +11,9 @@ typedef struct {
 
 #if LANES == 1
 
+// Lets a GPU load a record with one instruction. A struct that holds one must be a multiple of four words on the host.
+#define FOUR_WORDS __attribute__((aligned(16)))
+
 FUNCTION Four four_at(GLOBAL const void* address) {
     const float4 record = *(GLOBAL const float4*)address;
     const Four four = {record.x, record.y, record.z, record.w};
@@ -21,6 +24,8 @@ FUNCTION Four four_at(GLOBAL const void* address) {
 #define SCATTER_RECORDS(address, four) *(GLOBAL float4*)address(0) = (float4)(four.a, four.b, four.c, four.d)
 
 #else
+
+#define FOUR_WORDS
 
 // Transposes the 4 by 4 matrix in each half of the four vectors.
 FUNCTION Four transpose(real r0, real r1, real r2, real r3) {

@@ -114,6 +114,14 @@ Ticket Device::download(const std::string& name, const cl::Buffer& buffer, void*
     });
 }
 
+Device::Groups Device::cut_up(const Compiled& compiled, std::size_t items, std::size_t grain) const {
+    if (shape_.lanes > 1)
+        return {std::min(divide_up(items, grain), std::size_t{info_.compute_units} * grouping_.runs_per_core), 1};
+    if (compiled.own_group != 0) return {items, compiled.own_group};
+    const std::size_t size = std::min<std::size_t>(grouping_.work_group, compiled.largest_group);
+    return {divide_up(items, size), size};
+}
+
 void Device::launch(const std::string& name, const char* kernel, std::size_t items, std::size_t grain,
                     std::span<const RawArgument> arguments) {
     auto found = kernels_.find(kernel);
@@ -122,17 +130,13 @@ void Device::launch(const std::string& name, const char* kernel, std::size_t ite
         const cl::Kernel made(program_with(kernel), kernel, &status);
         check_opencl(status, fmt::format("find the kernel {}", kernel));
         const std::size_t largest = made.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_);
-        found = kernels_.emplace(kernel, Compiled{made, largest}).first;
+        const std::size_t own = made.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device_)[0];
+        found = kernels_.emplace(kernel, Compiled{made, largest, own}).first;
     } else if (items == 0) {
         return;
     }
     Compiled& compiled = found->second;
-    const std::size_t group =
-        shape_.lanes > 1 ? 1 : std::min<std::size_t>(grouping_.work_group, compiled.largest_group);
-    const std::size_t wanted =
-        shape_.lanes > 1 ? std::min(divide_up(items, grain), std::size_t{info_.compute_units} * grouping_.runs_per_core)
-                         : divide_up(items, group);
-    const std::size_t groups = std::max<std::size_t>(wanted, 1);
+    const Groups groups = cut_up(compiled, items, grain);
     ++counters_.launches;
     const Ticket ticket = submit("run", name, SpanKind::task, 0, journal_ != nullptr, [&](cl::Event* event) {
         cl_uint index = 0;
@@ -145,7 +149,7 @@ void Device::launch(const std::string& name, const char* kernel, std::size_t ite
                                                  : compiled.kernel.setArg(index++, argument.bytes, argument.value);
         }
         if (status != CL_SUCCESS) return status;
-        return queue_.enqueueNDRangeKernel(compiled.kernel, cl::NullRange, groups * group, group, nullptr, event);
+        return queue_.enqueueNDRangeKernel(compiled.kernel, cl::NullRange, std::max<std::size_t>(groups.count, 1) * groups.size, groups.size, nullptr, event);
     });
     if (journal_ == nullptr) return;
     check_opencl(ticket.event.wait(), "finish its work");

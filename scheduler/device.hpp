@@ -72,8 +72,14 @@ private:
     struct Compiled {
         cl::Kernel kernel;
         std::size_t largest_group;
+        std::size_t own_group;  // of a kernel whose item is a whole group, as in kernels/group.h; otherwise 0
+    };
+    struct Groups {
+        std::size_t count;
+        std::size_t size;
     };
 
+    Groups cut_up(const Compiled& compiled, std::size_t items, std::size_t grain) const;
     struct Timed {
         Ticket ticket;
         Span span;  // its start is when the host enqueued it

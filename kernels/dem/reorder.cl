@@ -2,10 +2,11 @@
 #pragma once
 
 #include "kernels/dem/exits.cl"
+#include "kernels/group.h"
 
 KERNELS_BEGIN
 
-#define SURVEY_RUN 256U
+#define SURVEY_RUN 1024U
 
 typedef struct {
     Point low;
@@ -34,12 +35,13 @@ FUNCTION Survey join_surveys(Survey a, Survey b) {
 }
 
 // Brings the pages up to date, and bounds each run of spheres. The anchors mean nothing after this.
-KERNEL survey_spheres(ITEMS, Lattice lattice, uint count, READS(Position) positions, READS(Motion) motions,
+RUN_KERNEL survey_spheres(ITEMS, Lattice lattice, uint count, READS(Position) positions, READS(Motion) motions,
                       READS(uint) anchors, WRITES(Page) pages, WRITES(uint) moved_to, WRITES(Survey) surveys) {
-    FOR_EACH_ITEM(run) {
+    GROUP_SLOTS(Survey, slots);
+    FOR_EACH_RUN(run) {
         Survey survey = empty_survey();
         const uint end = min(count, (run + 1) * SURVEY_RUN);
-        for (uint i = run * SURVEY_RUN; i < end; ++i) {
+        FOR_EACH_IN_RUN(i, run * SURVEY_RUN, end, 1) {
             moved_to[i] = NONE;
             if (positions[i].radius < 0.0F) continue;
             const Point point =
@@ -49,7 +51,8 @@ KERNEL survey_spheres(ITEMS, Lattice lattice, uint count, READS(Position) positi
             const Survey one = {point, point, {v[0], v[1], v[2]}, {v[0], v[1], v[2]}, 1, 0};
             survey = join_surveys(survey, one);
         }
-        surveys[run] = survey;
+        JOIN_IN_GROUP(survey, join_surveys, slots);
+        if (LEADS_GROUP) surveys[run] = survey;
     }
 }
 

@@ -1,17 +1,17 @@
 // From points to their patches, with no atomics and in the order of the points.
 //
-// On a CPU an item is a patch, which stays in the first cache while its points are added. On a GPU 27 items share a
-// patch, each with every third node along each axis. So each has just one node of every point, and they read the points
-// together.
+// On a CPU an item is a patch, which stays in the first cache while its points are added. On a GPU a work-group holds it
+// in local memory. Its members fetch a point each, and then 27 of them add all those points, each to every third node
+// along each axis. So each has just one node of every point.
 #pragma once
 
+#include "kernels/group.h"
 #include "kernels/mpm/stencil.h"
 
 KERNELS_BEGIN
 
 #define WITH_MOMENTUM 1U  // and mass
 #define WITH_FORCES 2U
-#define ITEMS_IN_PATCH 32U  // with one lane
 
 // What a point gives a node: `whole` times the weight, `moment` times the arm, and `pull` times the slope.
 typedef struct {
@@ -78,59 +78,73 @@ typedef struct {
     float value, arm, slope;
 } OwnNode;
 
-FUNCTION OwnNode own_node(float at, uint remainder, bool exact_slopes) {
+FUNCTION OwnNode own_node(float at, uint remainder) {
     const uint first = as_uint(at) >> CELL_BITS;
     const uint place = (remainder + PATCH_CELLS - first) % 3U;
     const float way = (float)place - 0.5F - fraction_of(at);
     const float rest = way - (place == 0 ? -1.5F : 1.5F);
     const float value = place == 1 ? 0.75F - way * way : 0.5F * rest * rest;
-    const float slope = place == 1 ? 2.0F * way : -rest;
-    const OwnNode own = {first + place, value, value * way, exact_slopes ? slope : 4.0F * value * way};
+    const OwnNode own = {first + place, value, value * way, place == 1 ? 2.0F * way : -rest};
     return own;
 }
 
-FUNCTION Vec add_axis(Vec sum, Vec moment, Vec pull, OwnNode own, float across) {
-    return add_scaled(add_scaled(sum, moment, own.arm * across), pull, own.slope * across);
+// A gift and its point's place, in words that load four at a time.
+typedef struct {
+    float4 whole;
+    float4 moment[3];  // each with the place along its axis
+    float4 pull[3];
+} Parcel;
+
+FUNCTION float4 with_last(Vec v, float last) { return (float4)(v.x, v.y, v.z, last); }
+
+FUNCTION Parcel parcel_of(Gift gift, Four place, bool exact_slopes) {
+    const Tensor moment = exact_slopes ? gift.moment : joint_moment(gift);
+    const Parcel parcel = {with_last(gift.whole, gift.mass),
+                           {with_last(moment.x, place.a), with_last(moment.y, place.b), with_last(moment.z, place.c)},
+                           {with_last(gift.pull.x, 0.0F), with_last(gift.pull.y, 0.0F), with_last(gift.pull.z, 0.0F)}};
+    return parcel;
 }
 
+FUNCTION void add_to_own_node(__local float4* patch, __local const Parcel* parcel, bool exact_slopes) {
+    const float4 moment[3] = {parcel->moment[0], parcel->moment[1], parcel->moment[2]};
+    const OwnNode x = own_node(moment[0].w, MEMBER % 3U);
+    const OwnNode y = own_node(moment[1].w, MEMBER / 3U % 3U);
+    const OwnNode z = own_node(moment[2].w, MEMBER / 9U);
+    const float across[3] = {y.value * z.value, x.value * z.value, x.value * y.value};
+    float4 given = parcel->whole * (x.value * across[0]);
+    given.xyz += moment[0].xyz * (x.arm * across[0]) + moment[1].xyz * (y.arm * across[1]) +
+                 moment[2].xyz * (z.arm * across[2]);
+    if (exact_slopes) {
+        given += parcel->pull[0] * (x.slope * across[0]) + parcel->pull[1] * (y.slope * across[1]) +
+                 parcel->pull[2] * (z.slope * across[2]);
+    }
+    patch[z.node * 64U + y.node * 8U + x.node] += given;
+}
+
+#define PATCH_GROUP 32U
+
+GROUPS_OF(PATCH_GROUP)
 KERNEL scatter_points(ITEMS, PointStep step, uint parts, READS(uint) starts, READS(PointPlace) places,
                       READS(float) points, READS(float) exertions, READS(NearAnswer) answers,
                       READS(Substance) substances, WRITES(PatchNode) patches) {
-    FOR_EACH_ITEM(item) {
-        const uint share = item % ITEMS_IN_PATCH;
-        if (share >= 27U) continue;
-        GLOBAL float4* patch = (GLOBAL float4*)patches + (size_t)(item / ITEMS_IN_PATCH) * PATCH_NODES;
-        for (uint k = share / 9U; k < 8U; k += 3U) {
-            for (uint j = share / 3U % 3U; j < 8U; j += 3U) {
-                for (uint n = share % 3U; n < 8U; n += 3U) patch[k * 64U + j * 8U + n] = (float4)(0.0F);
-            }
-        }
-        // Points of one cell follow each other, so a node's sum stays in registers for many of them.
-        uint held = share / 9U * 64U + share / 3U % 3U * 8U + share % 3U;
-        float4 before = (float4)(0.0F);
-        float4 sum = (float4)(0.0F);
-        const uint end = starts[item / ITEMS_IN_PATCH + 1];
-        for (uint i = starts[item / ITEMS_IN_PATCH]; i < end; ++i) {
+    __local float4 patch[PATCH_NODES];
+    __local Parcel parcels[PATCH_GROUP];
+    FOR_EACH_RUN(block) {
+        for (uint node = MEMBER; node < PATCH_NODES; node += PATCH_GROUP) patch[node] = (float4)(0.0F);
+        const uint end = starts[block + 1];
+        for (uint first = starts[block]; first < end; first += PATCH_GROUP) {
+            const uint i = min(first + MEMBER, end - 1);
             const Four place = four_at(places + i);
-            const Gift gift =
-                gift_of(&step, parts, i, as_uint(place.d) != NONE, points, exertions, answers, substances);
-            const OwnNode x = own_node(place.a, share % 3U, step.exact_slopes);
-            const OwnNode y = own_node(place.b, share / 3U % 3U, step.exact_slopes);
-            const OwnNode z = own_node(place.c, share / 9U, step.exact_slopes);
-            const uint node = z.node * 64U + y.node * 8U + x.node;
-            if (node != held) {
-                patch[held] = before + sum;
-                before = patch[node];
-                sum = (float4)(0.0F);
-                held = node;
-            }
-            const float value = x.value * y.value * z.value;
-            Vec given = add_axis(scale(gift.whole, value), gift.moment.x, gift.pull.x, x, y.value * z.value);
-            given = add_axis(given, gift.moment.y, gift.pull.y, y, x.value * z.value);
-            given = add_axis(given, gift.moment.z, gift.pull.z, z, x.value * y.value);
-            sum += (float4)(given.x, given.y, given.z, gift.mass * value);
+            parcels[MEMBER] =
+                parcel_of(gift_of(&step, parts, i, as_uint(place.d) != NONE, points, exertions, answers, substances),
+                          place, step.exact_slopes);
+            MEET();
+            const uint count = MEMBER < 27U ? min(end - first, PATCH_GROUP) : 0U;
+            for (uint k = 0; k < count; ++k) add_to_own_node(patch, parcels + k, step.exact_slopes);
+            MEET();
         }
-        patch[held] = before + sum;
+        for (uint node = MEMBER; node < PATCH_NODES; node += PATCH_GROUP)
+            ((GLOBAL float4*)patches)[(size_t)block * PATCH_NODES + node] = patch[node];
     }
 }
 

@@ -140,13 +140,14 @@ typedef struct {
     Spot spot;
     uint id;
     uint left_by;
+    uint unused[2];
 } Drained;
 
 KERNEL list_drained(ITEMS, uint first, uint end_key, READS(uint) keys, READS(uint) order, READS(Spot) spots,
                     READS(uint) ids, WRITES(Drained) drained) {
     FOR_EACH_ITEM(k) {
         const uint i = order[first + k];
-        const Drained one = {spots[i], ids[i], keys[first + k] - end_key};
+        const Drained one = {spots[i], ids[i], keys[first + k] - end_key, {0, 0}};
         drained[k] = one;
     }
 }

@@ -59,11 +59,17 @@ FUNCTION bool next_run(const Smoothing* smoothing, GLOBAL const Run* runs, Walk*
     }
 }
 
-// Runs the statement after it with `j` as each listed particle. One may come again as another periodic image.
-#define FOR_EACH_NEIGHBOUR(j, smoothing, runs, walk)                                                             \
-    while (next_run(smoothing, runs, &(walk)))                                                                   \
-        for (uint bits = (walk).run.bits, j = 0; bits != 0 && ((j) = (walk).run.first + lowest_bit(bits), true); \
-             bits &= bits - 1)
+FUNCTION bool next_neighbour(const Smoothing* smoothing, GLOBAL const Run* runs, Walk* walk, uint* j) {
+    if (walk->run.bits == 0 && !next_run(smoothing, runs, walk)) return false;
+    *j = walk->run.first + lowest_bit(walk->run.bits);
+    walk->run.bits &= walk->run.bits - 1;
+    return true;
+}
+
+// Runs the statement after it with `j` as each listed particle. One may come again as another periodic image. It is
+// a single loop, since on a GPU several clusters go in step, and would wait for each other at the end of every run.
+#define FOR_EACH_NEIGHBOUR(j, smoothing, runs, walk) \
+    for (uint j = 0; next_neighbour(smoothing, runs, &(walk), &(j));)
 
 typedef struct {
     Vec way;  // from the neighbour, in quanta

@@ -12,7 +12,7 @@ KERNELS_BEGIN
 #define CLUSTER 8U
 
 // The lowest bits of the volume are a tag. A volume of 0 marks padding.
-typedef struct {
+typedef struct FOUR_WORDS {
     int at[3];
     float volume;
 } Spot;
@@ -22,13 +22,13 @@ typedef struct {
 #define TAG_BITS 63U
 
 // The velocity belongs to the half step after the position.
-typedef struct {
+typedef struct FOUR_WORDS {
     float velocity[3];
     float pressure;
 } Flow;
 
 // Any other four words of a particle.
-typedef struct {
+typedef struct FOUR_WORDS {
     float at[4];
 } Quad;
 

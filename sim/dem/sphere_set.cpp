@@ -142,7 +142,7 @@ void SphereSet::renew_loads() const { loads.renew(positions.size() * LOAD_WORDS)
 void SphereSet::start_survey() {
     surveys.renew(divide_up(count, SURVEY_RUN));
     moved_to.renew(count);
-    executor.launch(place, "survey " + name, TALUS_KERNEL(survey_spheres), {surveys.size(), 8}, lattice, count,
+    executor.launch(place, "survey " + name, TALUS_KERNEL(survey_spheres), {surveys.size(), 2}, lattice, count,
                     positions, motions, anchors, pages, moved_to, surveys);
 }
 

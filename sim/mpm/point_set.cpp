@@ -300,9 +300,8 @@ Work PointSet::over_nodes() const {
 
 Task PointSet::scatter(const kernels::PointStep& step, std::uint32_t gifts, const Buffer<float>& exerted,
                        const Buffer<kernels::NearAnswer>& answered, const Buffer<kernels::PatchNode>& into) const {
-    const std::size_t items_each = executor.shape(place).lanes == 1 ? ITEMS_IN_PATCH : 1;
     return kernel_task(place, "points to grid", TALUS_KERNEL(scatter_points),
-                       {[this, items_each] { return blocks.size() * items_each; }, 1}, std::cref(step), gifts, starts,
+                       {[this] { return blocks.size(); }, 1}, std::cref(step), gifts, starts,
                        places, points, exerted, answered, substances, into);
 }
 

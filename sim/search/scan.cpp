@@ -19,7 +19,7 @@ void Scanner::scan(const Words& values, std::uint32_t count) { scan_level(values
 
 void Scanner::scan_level(const Words& values, std::uint32_t count, std::size_t level) {
     const std::uint32_t runs = std::max(divide_up(count, SCAN_RUN), 1U);
-    const Work work(runs, 64);
+    const Work work(runs, 16);
     const Words& sums = runs == 1 ? total_ : sums_[level];
     sums.renew(runs);
     executor_.launch(place_, "scan", TALUS_KERNEL(sum_runs), work, values, count, sums);

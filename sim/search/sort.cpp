@@ -23,11 +23,9 @@ const Words& Sorter::new_keys(std::uint32_t count) {
 
 void Sorter::sort(std::uint32_t largest, bool refine) {
     const auto count = static_cast<std::uint32_t>(keys_.size());
-    // A GPU needs many short runs, and then few digits keep the histogram smaller than the keys.
-    const bool few_cores = executor_.shape(place_).lanes > 1;
-    const std::uint32_t run = few_cores ? 8192 : 128;
+    const std::uint32_t run = executor_.shape(place_).lanes > 1 ? 8192 : 2048;  // a GPU needs more of them
     const std::uint32_t bits = std::max<std::uint32_t>(std::bit_width(largest), 1);
-    const std::uint32_t passes = divide_up(bits, few_cores ? MOST_DIGIT_BITS : 6);
+    const std::uint32_t passes = divide_up(bits, MOST_DIGIT_BITS);
     const std::uint32_t digit_bits = divide_up(bits, passes);
     kernels::RadixPass pass{count, run, divide_up(count, run), 0, 1U << digit_bits, refine ? 1U : 0U};
     const Work work(pass.runs, 1);

@@ -221,7 +221,7 @@ void FluidSolver::rebuild(double time, std::int64_t number, bool keeps_shifts) {
         s.cloud.sort(s.migration ? s.migration->start() : s.progress.occupied, number, s.outlets, s.sums);
     if (s.migration) s.migration->finish(drained);
     s.present = s.migration ? s.ranks.total(s.migration->holdings().own) : s.cloud.count;
-    for (const auto& [spot, id, left_by] : s.ranks.gather(drained)) {
+    for (const auto& [spot, id, left_by, unused] : s.ranks.gather(drained)) {
         const std::uint32_t fluid = kernels::tag_of(&spot) & FLUID_BITS;
         s.departures.push_back(
             {id, left_by >= FIRST_OUTLET ? std::optional<std::size_t>(left_by - FIRST_OUTLET) : std::nullopt, fluid,

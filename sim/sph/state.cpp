@@ -139,7 +139,7 @@ std::vector<Task> FluidState::finish_tasks(const Quads& errors) const {
 }
 
 Task FluidState::survey_task(const Quads& errors) const {
-    return kernel_task(cloud.place, "survey fluid", TALUS_KERNEL(survey_fluid), {[this] { return surveys.size(); }, 8},
+    return kernel_task(cloud.place, "survey fluid", TALUS_KERNEL(survey_fluid), {[this] { return surveys.size(); }, 1},
                        std::cref(step), cloud.spots, flows, shifts, errors, ghost_table, surveys);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/sph/incompressible.cl"
+#include "kernels/sph/survey.cl"
 #include "sim/io/checkpoint.hpp"
 #include "sim/sph/migration.hpp"
 #include "sim/sph/run_lists.hpp"

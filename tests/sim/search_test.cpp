@@ -32,7 +32,7 @@ protected:
 TEST_P(Search, AScanOfAnyLengthEqualsTheStandardOne) {
     Scanner scanner(executor, place);
     const Words buffer = executor.buffer<std::uint32_t>("values");
-    for (const std::uint32_t count : {0, 1, 255, 256, 257, 65536, 65537, 300000}) {
+    for (const std::uint32_t count : {0, 1, 7, 9, 127, 129, 1023, 1024, 1025, 1048576, 1048577}) {
         Values values(count);
         for (std::uint32_t& value : values) value = random() % 100;
         buffer.renew(count);
@@ -47,8 +47,8 @@ TEST_P(Search, AScanOfAnyLengthEqualsTheStandardOne) {
 TEST_P(Search, ASumPast32BitsShowsInTheTotal) {
     Scanner scanner(executor, place);
     const Words buffer = executor.buffer<std::uint32_t>("values");
-    fill_words(executor, place, buffer, 1024, 1U << 23U);
-    scanner.scan(buffer, 1024);
+    fill_words(executor, place, buffer, 4096, 1U << 21U);
+    scanner.scan(buffer, 4096);
     EXPECT_EQ(scanner.total(), UINT32_MAX);
 }
 
