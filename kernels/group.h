@@ -30,10 +30,10 @@
 #define FOR_EACH_IN_RUN(i, first, end, lanes) for (uint i = (first) + MEMBER; i < (end); i += GROUP)
 
 // Leaves the group's result with its leader. The order of the joins is fixed.
-#define JOIN_IN_GROUP(value, join, slots)                                    \
-    slots[MEMBER] = value;                                                   \
-    for (uint way = GROUP / 2; way > 0; way /= 2) {                          \
-        MEET();                                                              \
+#define JOIN_IN_GROUP(value, join, slots)                                           \
+    slots[MEMBER] = value;                                                          \
+    for (uint way = GROUP / 2; way > 0; way /= 2) {                                 \
+        MEET();                                                                     \
         if (MEMBER < way) slots[MEMBER] = value = join(value, slots[MEMBER + way]); \
     }
 

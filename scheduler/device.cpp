@@ -149,7 +149,9 @@ void Device::launch(const std::string& name, const char* kernel, std::size_t ite
                                                  : compiled.kernel.setArg(index++, argument.bytes, argument.value);
         }
         if (status != CL_SUCCESS) return status;
-        return queue_.enqueueNDRangeKernel(compiled.kernel, cl::NullRange, std::max<std::size_t>(groups.count, 1) * groups.size, groups.size, nullptr, event);
+        return queue_.enqueueNDRangeKernel(compiled.kernel, cl::NullRange,
+                                           std::max<std::size_t>(groups.count, 1) * groups.size, groups.size, nullptr,
+                                           event);
     });
     if (journal_ == nullptr) return;
     check_opencl(ticket.event.wait(), "finish its work");

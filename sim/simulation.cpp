@@ -92,7 +92,7 @@ Simulation::Simulation(Scene scene, const ExecutionRequest& request, Notes& note
     start(std::move(population), std::make_unique<Executor>(execution_.executor));
     if (scene_.has_solids()) solids_ = std::make_unique<Solids>(solids_setting(*executor_), settings_, notes);
     if (!scene_.fluids.empty()) {
-        fluid_ = std::make_unique<CoupledFluid>(fluid_setting(*executor_), std::move(particles), id_count_);
+        fluid_ = std::make_unique<CoupledFluid>(fluid_setting(*executor_), settings_, std::move(particles), id_count_);
         fluid_->couple(settings_);
         probes_.fluid_traffic.depart(fluid_->solver().take_departures());
         std::ranges::copy(fluid_->solver().take_notes(), std::back_inserter(notes));

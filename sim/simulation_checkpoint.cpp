@@ -94,6 +94,8 @@ Simulation::Simulation(Scene scene, const ExecutionRequest& request, const Check
 
 void Simulation::restore(const Checkpoint& checkpoint, const ExecutionRequest& request, Notes& notes) {
     settings_ = settings_in(checkpoint, scene_);
+    if (checkpoint.count<double>("run.first_overlap") > 0)
+        overlap_watch_.initial.share = checkpoint.one<double>("run.first_overlap");
     id_count_ = checkpoint.one<std::uint64_t>("run.id_count");
     if (has_clumps(scene_)) member_ids_ = checkpoint.one<std::uint64_t>("run.member_ids");
     std::size_t begin = 0;
@@ -135,6 +137,7 @@ void Simulation::restore(const Checkpoint& checkpoint, const ExecutionRequest& r
 void Simulation::save(CheckpointWriter& out) {
     for (const auto setting : saved_settings) out.add("run.settings", settings_.*setting);
     out.add("run.resolution", settings_.resolution);
+    out.add("run.first_overlap", double{overlap_watch_.initial.share});
     out.add("run.large_count", std::uint64_t{settings_.large_count});
     out.add("run.id_count", std::uint64_t{id_count_});
     if (has_clumps(scene_)) out.add("run.member_ids", std::uint64_t{member_ids_});

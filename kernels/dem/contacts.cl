@@ -59,11 +59,12 @@ FUNCTION real reduced_radius_of(Touch touch) {
 }
 
 // The loads on LANES rows from the partners in their lists. With `react`, each entry also gets the loads
-// on its partner. With `full`, the law is that of grip.h.
+// on its partner. With `full`, the law is that of grip.h. Where damping is shared, `squares` gets the sum of the
+// squares of each row's forces.
 FUNCTION Loads push_rows(const Step* step, GLOBAL const PairConstants* table, uint row, Positions own, Motions self,
                          GLOBAL const Position* positions, GLOBAL const Motion* motions, GLOBAL const uint* first_slot,
                          GLOBAL const uint* entries, GLOBAL uint* warm, GLOBAL float* springs, bool react,
-                         GLOBAL float* reactions, bool full) {
+                         GLOBAL float* reactions, GLOBAL float* squares, bool full) {
     const size_t words = full ? FULL_WORDS : PLAIN_WORDS;
     const float cling = full ? step->cling : 0.0F;
     const size_t start = first_slot[row / BLOCK];
@@ -74,6 +75,7 @@ FUNCTION Loads push_rows(const Step* step, GLOBAL const PairConstants* table, ui
     const size_t was_warm = warm[row / LANES];
     size_t now_warm = 0;
     Loads loads = no_loads();
+    real squared = splat(0.0F);
     for (size_t first = 0; first < length; first += BATCH) {
         GLOBAL const uint* entry = entries + first * BLOCK;
         GLOBAL float* spring = springs + first * words * BLOCK;
@@ -115,6 +117,7 @@ FUNCTION Loads push_rows(const Step* step, GLOBAL const PairConstants* table, ui
             const Push push = rub(strains[k], touches[k].normal);
             store_vec(spring + k * words * BLOCK, BLOCK, push.spring);
             loads = add_push(loads, push, touches[k].arm);
+            squared += inner(push.force, push.force);
             if (full) loads.torque = add(loads.torque, couples[k]);
             if (react) {
                 Loads reaction = {scale(push.force, splat(-1.0F)), scale(push.twist, touches[k].partner_arm)};
@@ -127,21 +130,24 @@ FUNCTION Loads push_rows(const Step* step, GLOBAL const PairConstants* table, ui
         }
     }
     warm[row / LANES] = (uint)now_warm;
+    if (step->shares_damping) SET_REAL(squares + row, squared);
     return loads;
 }
 
 // Each kernel comes in two forms, since the full law would cost the plain one registers even behind a branch.
 
 // Contacts within one set of spheres: small-small or large-large. Starts the loads afresh.
-#define CONTACTS_WITHIN(full)                                                                                      \
-    (ITEMS, Step step, READS(PairConstants) table, READS(Position) positions, READS(Motion) motions,               \
-     READS(uint) first_slot, READS(uint) entries, WRITES(uint) warm, WRITES(float) springs, WRITES(float) loads) { \
-        FOR_EACH_ITEM(item) {                                                                                      \
-            const uint row = item * LANES;                                                                         \
-            store_loads(loads + tiled(row, LOAD_WORDS), TILE,                                                      \
-                        push_rows(&step, table, row, load_positions(positions + row), load_motions(motions + row), \
-                                  positions, motions, first_slot, entries, warm, springs, false, springs, full));  \
-        }                                                                                                          \
+#define CONTACTS_WITHIN(full)                                                                                         \
+    (ITEMS, Step step, READS(PairConstants) table, READS(Position) positions, READS(Motion) motions,                  \
+     READS(uint) first_slot, READS(uint) entries, WRITES(uint) warm, WRITES(float) springs, WRITES(float) loads,      \
+     WRITES(float) squares) {                                                                                         \
+        FOR_EACH_ITEM(item) {                                                                                         \
+            const uint row = item * LANES;                                                                            \
+            store_loads(                                                                                              \
+                loads + tiled(row, LOAD_WORDS), TILE,                                                                 \
+                push_rows(&step, table, row, load_positions(positions + row), load_motions(motions + row), positions, \
+                          motions, first_slot, entries, warm, springs, false, springs, squares, full));               \
+        }                                                                                                             \
     }
 
 KERNEL contacts_within CONTACTS_WITHIN(false);
@@ -161,14 +167,14 @@ FUNCTION void fetch_rows(uint row, uint rows, GLOBAL const uint* near, GLOBAL co
     (ITEMS, Step step, READS(PairConstants) table, uint rows, READS(uint) near, READS(Position) small_positions,  \
      READS(Motion) small_motions, READS(Position) large_positions, READS(Motion) large_motions,                   \
      READS(uint) first_slot, READS(uint) entries, WRITES(uint) warm, WRITES(float) springs, WRITES(float) pushes, \
-     WRITES(float) reactions) {                                                                                   \
+     WRITES(float) reactions, WRITES(float) squares) {                                                            \
         FOR_EACH_ITEM(item) {                                                                                     \
             const uint row = item * LANES;                                                                        \
             fetch_rows(row, rows, near, small_positions, small_motions);                                          \
             store_loads(pushes + tiled(row, LOAD_WORDS), TILE,                                                    \
                         push_rows(&step, table, row, gather_positions(small_positions, near + row),               \
                                   gather_motions(small_motions, near + row), large_positions, large_motions,      \
-                                  first_slot, entries, warm, springs, true, reactions, full));                    \
+                                  first_slot, entries, warm, springs, true, reactions, squares, full));           \
         }                                                                                                         \
     }
 

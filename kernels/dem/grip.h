@@ -88,7 +88,7 @@ FUNCTION Gripped press_and_grip(const Step* step, GLOBAL const PairConstants* ta
     const real rolling = more.b;
     const real twisting = more.c;
     const real adhesion = more.d;
-    const Approach approach = approach_of(touch, self, partner);
+    const Approach approach = approach_of(step, touch, self, partner);
     ints clings = grip.memory != 0.0F;
     real memory = splat(0.0F);
     if (step->resolution > 0.0F) {

@@ -63,10 +63,27 @@ typedef struct {
     real inverse_mass;  // of the pair
 } Approach;
 
-FUNCTION Approach approach_of(Touch touch, Motions self, Motions partner) {
-    const Approach approach = {subtract(self.velocity, partner.velocity),
-                               add_scaled(scale(self.spin, touch.arm), partner.spin, touch.partner_arm),
-                               self.inverse_mass + partner.inverse_mass};
+// A loose sphere that meets several spheres of a clump at once is damped at each for a share of its mass, as the clump
+// is in clumps.cl. Its tag holds the inverse of that share, from 1 to MOST_SHARING, as five bits of that number.
+#define MOST_SHARING 3.875F
+#define SHARING_SHIFT 11U
+
+FUNCTION uints with_sharing(uints tag, real sharing) {
+    const uints bits = as_uints(lesser(greater(sharing, splat(1.0F)), splat(MOST_SHARING))) - bits_of_float(1.0F);
+    return (tag & ~SHARING_BITS) | (((bits >> SHARING_SHIFT) + 0x80U) & SHARING_BITS);
+}
+
+FUNCTION real inverse_mass_against(const Step* step, Motions self, uints partner_tag) {
+    if (!step->shares_damping) return self.inverse_mass;
+    const real sharing = as_real(((self.tag & SHARING_BITS) << SHARING_SHIFT) + bits_of_float(1.0F));
+    return pick(has_bit(partner_tag, MEMBER_BIT), self.inverse_mass * sharing, self.inverse_mass);
+}
+
+FUNCTION Approach approach_of(const Step* step, Touch touch, Motions self, Motions partner) {
+    const Approach approach = {
+        subtract(self.velocity, partner.velocity),
+        add_scaled(scale(self.spin, touch.arm), partner.spin, touch.partner_arm),
+        inverse_mass_against(step, self, partner.tag) + inverse_mass_against(step, partner, self.tag)};
     return approach;
 }
 
@@ -147,7 +164,7 @@ FUNCTION Push rub(Strain strain, Vec normal) {
 FUNCTION Strain press_between(const Step* step, GLOBAL const PairConstants* table, Touch touch, Motions self,
                               Motions partner, Vec spring) {
     return press(step, pair_constants(step, table, pair_of(step, self.tag, partner.tag)), touch,
-                 approach_of(touch, self, partner), spring);
+                 approach_of(step, touch, self, partner), spring);
 }
 
 FUNCTION Loads add_push(Loads loads, Push push, real arm) {

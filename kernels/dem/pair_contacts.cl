@@ -47,7 +47,8 @@ FUNCTION void store_queued(GLOBAL void* base, size_t stride, const volatile uint
 #undef QUEUED
 }
 
-// A sum holds a force and a torque, a half each. Offsets count from the tile's first sphere.
+// A sum holds a force and a torque, a half each, and last the sum of the squares of the forces. Offsets count from the
+// tile's first sphere.
 #define SUM_AT(sums, offset) (*(real*)((char*)(sums) + 2 * (size_t)(offset)))
 
 FUNCTION void add_to_sums(real* sums, Four forces, Four torques, const volatile uint* offsets, float sign) {
@@ -61,7 +62,7 @@ FUNCTION void add_to_sums(real* sums, Four forces, Four torques, const volatile 
 #undef ADD_TWO
 }
 
-FUNCTION Four records_of(Vec v) { return transpose(v.x, v.y, v.z, v.z); }
+FUNCTION Four records_of(Vec v, real last) { return transpose(v.x, v.y, v.z, last); }
 
 // Applies the law to the first `vectors` of the queue. Partners in other tiles add to the sum at `size`.
 FUNCTION void push_queue(const Step* step, GLOBAL const PairConstants* table, Queue* queue, size_t vectors,
@@ -108,12 +109,14 @@ FUNCTION void push_queue(const Step* step, GLOBAL const PairConstants* table, Qu
         *(loose_uints*)(queue->partner + k * LANES) = pick(partner < outside, partner, outside);
     }
     for (size_t k = 0; k < vectors; ++k) {
-        const Four forces = records_of(pushes[k].force);
+        const real squared = inner(pushes[k].force, pushes[k].force);
+        const Four forces = records_of(pushes[k].force, squared);
         const Vec torque = scale(pushes[k].twist, touches[k].arm);
         const Vec reverse = scale(pushes[k].twist, -touches[k].partner_arm);
-        add_to_sums(sums, forces, records_of(full ? add(torque, couples[k]) : torque), queue->owner + k * LANES, 1.0F);
-        add_to_sums(sums, forces, records_of(full ? add(reverse, couples[k]) : reverse), queue->partner + k * LANES,
-                    -1.0F);
+        add_to_sums(sums, forces, records_of(full ? add(torque, couples[k]) : torque, squared),
+                    queue->owner + k * LANES, 1.0F);
+        add_to_sums(sums, forces, records_of(full ? add(reverse, couples[k]) : reverse, -squared),
+                    queue->partner + k * LANES, -1.0F);
     }
 }
 
@@ -142,7 +145,7 @@ FUNCTION void fetch_ahead(GLOBAL const Position* positions, GLOBAL const Motion*
 FUNCTION uint push_tile(const Step* step, PairShape shape, uint tile, GLOBAL const PairConstants* table,
                         GLOBAL const Position* positions, GLOBAL const Motion* motions, GLOBAL const uint* first_pair,
                         GLOBAL const ushort* owners, GLOBAL const uint* partners, GLOBAL PairSpring* springs,
-                        GLOBAL float* loads, bool full) {
+                        GLOBAL float* loads, GLOBAL float* squares, bool full) {
     real sums[LARGEST_PAIR_TILE + 1];
     Queue queue;
     const size_t records = full ? 2 : 1;
@@ -188,6 +191,7 @@ FUNCTION uint push_tile(const Step* step, PairShape shape, uint tile, GLOBAL con
         const Loads sum = {vec_of_halves(sums + i, false), vec_of_halves(sums + i, true)};
         store_loads(loads + tiled(first + i, LOAD_WORDS), TILE, sum);
     }
+    for (uint i = 0; step->shares_damping && i < size; ++i) squares[first + i] = sums[i][7];
     return own_springs;
 }
 
@@ -195,10 +199,10 @@ FUNCTION uint push_tile(const Step* step, PairShape shape, uint tile, GLOBAL con
 #define CONTACTS_IN_PAIRS(full)                                                                                       \
     (ITEMS, Step step, PairShape shape, READS(PairConstants) table, READS(Position) positions, READS(Motion) motions, \
      READS(uint) first_pair, READS(ushort) owners, READS(uint) partners, WRITES(PairSpring) springs,                  \
-     WRITES(uint) stretched, WRITES(float) loads) {                                                                   \
+     WRITES(uint) stretched, WRITES(float) loads, WRITES(float) squares) {                                            \
         FOR_EACH_ITEM(tile) {                                                                                         \
             stretched[tile] = push_tile(&step, shape, tile, table, positions, motions, first_pair, owners, partners,  \
-                                        springs, loads, full);                                                        \
+                                        springs, loads, squares, full);                                               \
         }                                                                                                             \
     }
 

@@ -10,14 +10,15 @@ typedef struct {
     float velocity[3];
     float inverse_mass;  // 0 for a fixed sphere; of a member, that which its contacts are damped for
     float spin[3];
-    uint tag;  // the material, four flags, and the bits for tanks of facets.h
+    uint tag;  // the material, the sharing, four flags, and the bits for tanks of facets.h
 } Motion;
 
 #define MATERIAL_BITS 0xffU
-#define PARTING_BIT 0x2000U  // during a rebuild: it goes to another rank
-#define GHOST_BIT 0x4000U    // another rank owns it
-#define MEMBER_BIT 0x8000U   // of a clump, which moves it
-#define NEAR_EXIT 0x10000U   // may leave the world or enter an outlet before the lists go stale
+#define SHARING_BITS 0x1f00U  // of a loose sphere among clumps: see law.h
+#define PARTING_BIT 0x2000U   // during a rebuild: it goes to another rank
+#define GHOST_BIT 0x4000U     // another rank owns it
+#define MEMBER_BIT 0x8000U    // of a clump, which moves it
+#define NEAR_EXIT 0x10000U    // may leave the world or enter an outlet before the lists go stale
 
 // Words a sphere has in each tiled array.
 #define LOAD_WORDS 6U    // force, then torque
@@ -47,6 +48,8 @@ typedef struct {
     uint cohesive;
     float resolution;  // of positions, m, where overlaps are integrated: see grip.h. Otherwise 0
     uint history_words;
+    uint shares_damping;  // whether there are both clumps and loose spheres
+    uint unused;
 } Step;
 
 // What the host waits for after each step.

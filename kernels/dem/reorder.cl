@@ -36,7 +36,7 @@ FUNCTION Survey join_surveys(Survey a, Survey b) {
 
 // Brings the pages up to date, and bounds each run of spheres. The anchors mean nothing after this.
 RUN_KERNEL survey_spheres(ITEMS, Lattice lattice, uint count, READS(Position) positions, READS(Motion) motions,
-                      READS(uint) anchors, WRITES(Page) pages, WRITES(uint) moved_to, WRITES(Survey) surveys) {
+                          READS(uint) anchors, WRITES(Page) pages, WRITES(uint) moved_to, WRITES(Survey) surveys) {
     GROUP_SLOTS(Survey, slots);
     FOR_EACH_RUN(run) {
         Survey survey = empty_survey();

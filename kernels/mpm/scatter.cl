@@ -1,8 +1,8 @@
 // From points to their patches, with no atomics and in the order of the points.
 //
-// On a CPU an item is a patch, which stays in the first cache while its points are added. On a GPU a work-group holds it
-// in local memory. Its members fetch a point each, and then 27 of them add all those points, each to every third node
-// along each axis. So each has just one node of every point.
+// On a CPU an item is a patch, which stays in the first cache while its points are added. On a GPU a work-group holds
+// it in local memory. Its members fetch a point each, and then 27 of them add all those points, each to every third
+// node along each axis. So each has just one node of every point.
 #pragma once
 
 #include "kernels/group.h"
@@ -112,8 +112,8 @@ FUNCTION void add_to_own_node(__local float4* patch, __local const Parcel* parce
     const OwnNode z = own_node(moment[2].w, MEMBER / 9U);
     const float across[3] = {y.value * z.value, x.value * z.value, x.value * y.value};
     float4 given = parcel->whole * (x.value * across[0]);
-    given.xyz += moment[0].xyz * (x.arm * across[0]) + moment[1].xyz * (y.arm * across[1]) +
-                 moment[2].xyz * (z.arm * across[2]);
+    given.xyz +=
+        moment[0].xyz * (x.arm * across[0]) + moment[1].xyz * (y.arm * across[1]) + moment[2].xyz * (z.arm * across[2]);
     if (exact_slopes) {
         given += parcel->pull[0] * (x.slope * across[0]) + parcel->pull[1] * (y.slope * across[1]) +
                  parcel->pull[2] * (z.slope * across[2]);

@@ -68,8 +68,7 @@ FUNCTION bool next_neighbour(const Smoothing* smoothing, GLOBAL const Run* runs,
 
 // Runs the statement after it with `j` as each listed particle. One may come again as another periodic image. It is
 // a single loop, since on a GPU several clusters go in step, and would wait for each other at the end of every run.
-#define FOR_EACH_NEIGHBOUR(j, smoothing, runs, walk) \
-    for (uint j = 0; next_neighbour(smoothing, runs, &(walk), &(j));)
+#define FOR_EACH_NEIGHBOUR(j, smoothing, runs, walk) for (uint j = 0; next_neighbour(smoothing, runs, &(walk), &(j));)
 
 typedef struct {
     Vec way;  // from the neighbour, in quanta

@@ -59,8 +59,8 @@ FUNCTION FluidSurvey join_fluid_surveys(FluidSurvey a, FluidSurvey b) {
 }
 
 // The errors are the numbers of packs. `ghosts` has a bit for each place of a cluster.
-RUN_KERNEL survey_fluid(ITEMS, FluidStep step, READS(Spot) spots, READS(Flow) flows, READS(Quad) shifts, READS(Quad) errors,
-                    READS(uint) ghosts, WRITES(FluidSurvey) surveys) {
+RUN_KERNEL survey_fluid(ITEMS, FluidStep step, READS(Spot) spots, READS(Flow) flows, READS(Quad) shifts,
+                        READS(Quad) errors, READS(uint) ghosts, WRITES(FluidSurvey) surveys) {
     GROUP_SLOTS(FluidSurvey, slots);
     FOR_EACH_RUN(run) {
         Vec low = splat_vec(3.0e38F, 3.0e38F, 3.0e38F);

@@ -34,21 +34,10 @@ Sizes radii_in_fluid(const Scene& scene, const GranularSettings& settings) {
     return all;
 }
 
-double planned_span(const FluidSettings& settings, bool has_grains) {
-    const double share = has_grains ? step_share_among_grains(settings) : 1;
-    return settings.planned_step() * share;
-}
-
-std::int64_t ticks_in_span(const CoupledFluid::Setting& setting) {
-    const Scene& scene = setting.scene;
-    const FluidSettings settings = fluid_settings(scene);
-    const auto is_fine = [&](double radius) { return !is_resolved(radius, settings.spacing); };
-    const Frame present = setting.spheres->frame({.fields = {}, .by_id = false});
-    const bool has_grains = is_fine(radii_in_fluid(scene, {.radius_min = HUGE_VAL}).min) ||
-                            std::ranges::any_of(expected_spheres(scene), is_fine, &Sphere::radius) ||
-                            setting.spheres->ranks().any(std::ranges::any_of(
-                                std::span(present.find(FieldId::radius), present.ids.size()), is_fine));
-    return ticks_within(planned_span(settings, has_grains), scene, setting.solids.get());
+double planned_span(const Scene& scene, const GranularSettings& spheres) {
+    const FluidSettings fluid = fluid_settings(scene);
+    const bool has_grains = !is_resolved(radii_in_fluid(scene, spheres).min, fluid.spacing);
+    return fluid.planned_step() * (has_grains ? step_share_among_grains(fluid) : 1);
 }
 
 }  // namespace
@@ -114,14 +103,13 @@ private:
 void plan_for_fluids(Scene& scene, const Population& spheres, GranularSettings& settings) {
     if (scene.fluids.empty()) return;
     choose_for_fluids(scene, spheres);
-    const FluidSettings fluid = fluid_settings(scene);
-    const bool has_grains = !is_resolved(radii_in_fluid(scene, settings).min, fluid.spacing);
-    if (!scene.time.step) settings.step = std::min(settings.step, planned_span(fluid, has_grains));
+    if (!scene.time.step) settings.step = std::min(settings.step, planned_span(scene, settings));
 }
 
-CoupledFluid::CoupledFluid(const Setting& setting, std::vector<FluidParticle> particles, std::size_t sphere_count)
+CoupledFluid::CoupledFluid(const Setting& setting, const GranularSettings& spheres,
+                           std::vector<FluidParticle> particles, std::size_t sphere_count)
     : setting_(setting),
-      plan_(plan_of(setting, ticks_in_span(setting),
+      plan_(plan_of(setting, ticks_within(planned_span(setting.scene, spheres), setting.scene, setting.solids.get()),
                     setting.scene.feeds.empty() ? static_cast<std::uint32_t>(sphere_count) : first_id_beside_feeds)),
       solver_(std::make_unique<FluidSolver>(setting.executor, setting.scene, plan_, std::exchange(particles, {}))),
       started_(false) {}

@@ -26,7 +26,8 @@ public:
     };
 
     // Each is followed by couple(), once the spheres' solver is there. The fluid's ids follow the `sphere_count` first.
-    CoupledFluid(const Setting& setting, std::vector<FluidParticle> particles, std::size_t sphere_count);
+    CoupledFluid(const Setting& setting, const GranularSettings& spheres, std::vector<FluidParticle> particles,
+                 std::size_t sphere_count);
     CoupledFluid(const Setting& setting, const StateSource& saved);
     // For several ranks, or from them.
     CoupledFluid(const Setting& setting, const StateSource& saved, const Checkpoint& checkpoint);

@@ -109,8 +109,7 @@ void WetBoulders::collect() {
 }
 
 double WetBoulders::fluid_mass(double radius) const {
-    return sphere_mass(
-        {.radius = radius, .density = std::ranges::max(fluid_.liquids, {}, &kernels::Liquid::density).density});
+    return sphere_mass({.radius = radius, .density = fluid_.densest()});
 }
 
 // An incompressible fluid answers a change of speed at once and in full. So the load on any body is approached over as

@@ -26,24 +26,20 @@ Six solved(std::array<Six, 6> matrix, Six right) {
     return right;
 }
 
-double densest(const FluidState& fluid) {
-    return std::ranges::max(fluid.liquids, {}, &kernels::Liquid::density).density;
-}
-
 // For each area. A compressible fluid answers with what sound crosses in a span. An incompressible one answers at once,
 // with what lies within the size of the wet surface. Both have room to spare, since too much only softens the coupling.
 double pressed_layer(const FluidState& fluid, double area) {
     const FluidSettings& settings = fluid.settings;
-    return densest(fluid) * (settings.method == SphMethod::wcsph ? 1.8 * settings.sound_speed * fluid.plan.span()
-                                                                 : 0.6 * std::sqrt(area) + settings.spacing);
+    return fluid.densest() * (settings.method == SphMethod::wcsph ? 1.8 * settings.sound_speed * fluid.plan.span()
+                                                                  : 0.6 * std::sqrt(area) + settings.spacing);
 }
 
 // Likewise by shear: the viscous stress across half a spacing, and more than the law of the wall ever gives.
 double stuck_layer(const FluidState& fluid) {
     const double viscosity =
         std::max<double>(std::ranges::max(fluid.liquids, {}, &kernels::Liquid::viscosity).viscosity,
-                         densest(fluid) * fluid.settings.least_viscosity);
-    return 3 * viscosity * fluid.plan.span() / fluid.settings.spacing + 0.02 * densest(fluid) * fluid.settings.spacing;
+                         fluid.densest() * fluid.settings.least_viscosity);
+    return 3 * viscosity * fluid.plan.span() / fluid.settings.spacing + 0.02 * fluid.densest() * fluid.settings.spacing;
 }
 
 }  // namespace

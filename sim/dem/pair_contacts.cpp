@@ -39,7 +39,7 @@ public:
         return kernel_task(set_.place, name_,
                            shape_.records == 2 ? TALUS_KERNEL(full_contacts_in_pairs) : TALUS_KERNEL(contacts_in_pairs),
                            tiles(), std::cref(step), std::cref(shape_), table, set_.positions, set_.motions,
-                           first_pair_, owners_, partners_, springs_, stretched_, set_.loads);
+                           first_pair_, owners_, partners_, springs_, stretched_, set_.loads, set_.squares);
     }
 
     void save_springs(std::int64_t step) override {

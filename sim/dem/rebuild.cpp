@@ -48,7 +48,8 @@ void finish_mixed(GranularState& state, MixedContacts& mixed) {
     mixed.by_large.build(large.count, mixed.reactions.as<std::uint32_t>());
     mixed.pushes.renew(std::size_t{round_up(mixed.list.shape.rows, TILE)} * LOAD_WORDS);
     mixed.reactions.renew(std::size_t{entries} * LOAD_WORDS);
-    mixed.sums.renew(std::size_t{divide_up(entries, REACTION_RUN) + large.count} * LOAD_WORDS);
+    mixed.sums.renew(std::size_t{divide_up(entries, REACTION_RUN) + large.count} * REACTION_SUM_WORDS);
+    mixed.squares.renew(state.step.shares_damping != 0 ? round_up(mixed.list.shape.rows, TILE) : 0);
 }
 
 }  // namespace
@@ -87,7 +88,7 @@ void rebuild_lists(GranularState& state) {
         if (each->walls) each->walls->rebuild(state.step, state.wall_plan);
         const SphereTree* tree = each == &state.large ? &state.tree : nullptr;
         each->pairs->rebuild({grid, state.grid.start(), tree, skin_of(state)}, state.step.number);
-        each->set.renew_loads();
+        each->set.renew_loads(state.step.shares_damping != 0);
     }
     if (state.mixed) finish_mixed(state, *state.mixed);
     if (state.migration) state.migration->finish();

@@ -15,7 +15,7 @@ public:
             set_.place, list_.name(),
             set_.history_words == FULL_WORDS ? TALUS_KERNEL(full_contacts_within) : TALUS_KERNEL(contacts_within),
             set_.lanes(contact_grain), std::cref(step), table, set_.positions, set_.motions, list_.first_slot,
-            list_.entries, list_.warm, list_.springs, set_.loads);
+            list_.entries, list_.warm, list_.springs, set_.loads, set_.squares);
     }
 
     void save_springs(std::int64_t /*step*/) override { list_.save_springs(); }

@@ -52,6 +52,7 @@ SphereSet::SphereSet(Executor& executor, Place place, const std::string& name, c
       carries(executor.buffer<float>(name + " remainders")),
       ids(executor.buffer<std::uint32_t>(name + " ids")),
       loads(executor.buffer<float>(name + " forces")),
+      squares(executor.buffer<float>(name + " squared forces")),
       outside(executor.buffer<float>(name + " fluid forces")),
       status(executor.buffer<kernels::Status>(name + " flags")),
       outlets(executor.buffer<kernels::Outlet>("outlets")),
@@ -137,7 +138,10 @@ void SphereSet::finish_loading() {
     if (const auto stash = std::exchange(loaded, std::nullopt)) settle(*this, *stash, 0);
 }
 
-void SphereSet::renew_loads() const { loads.renew(positions.size() * LOAD_WORDS); }
+void SphereSet::renew_loads(bool with_squares) const {
+    loads.renew(positions.size() * LOAD_WORDS);
+    squares.renew(with_squares ? positions.size() : 0);
+}
 
 void SphereSet::start_survey() {
     surveys.renew(divide_up(count, SURVEY_RUN));

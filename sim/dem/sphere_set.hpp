@@ -44,7 +44,7 @@ struct SphereSet {
     kernels::Survey finish_survey();
     // `order` starts with the `present` spheres. `roam` is the furthest one can go on the new lists.
     void reorder(const Words& order, std::uint32_t present, float roam);
-    void renew_loads() const;
+    void renew_loads(bool with_squares) const;
 
     // The items of a kernel that takes LANES spheres at a time.
     Work lanes(std::size_t spheres_in_grain) const;
@@ -64,6 +64,7 @@ struct SphereSet {
     Buffer<float> carries;
     Words ids;
     Buffer<float> loads;    // during a rebuild, the saved springs of the set's own contacts
+    Buffer<float> squares;  // of the forces from other spheres, summed; empty unless damping is shared
     Buffer<float> outside;  // loads from another solver, likewise tiled; empty in a scene without one
     Buffer<kernels::Status> status;
     Buffer<kernels::Outlet> outlets;

@@ -13,6 +13,7 @@ SizeClass::SizeClass(Executor& executor, Place place, const std::string& name, c
 MixedContacts::MixedContacts(SphereSet& small, const SphereSet& large)
     : list(small, ContactList::Kind::across, large.place, "large-small"),
       pushes(small.executor.buffer<float>("boulder forces")),
+      squares(small.executor.buffer<float>("squared boulder forces")),
       reactions(small.executor.buffer<float>("reactions")),
       by_large(small.executor, large.place, GridBuild::sorted),
       sums(small.executor.buffer<float>("reaction sums")) {}
@@ -67,6 +68,7 @@ GranularState::GranularState(Executor& executor, const Scene& scene, const Granu
     step.cling = static_cast<float>(settings.cling);
     step.cohesive = widest_clinging_gap(scene, settings.radius_max) > 0 ? 1 : 0;
     step.resolution = static_cast<float>(settings.resolution);
+    step.shares_damping = has_clumps(scene) && has_loose_spheres(scene) ? 1 : 0;
     step.history_words = small.set.history_words;
     step.lattice = space.lattice();
     step.duration = static_cast<float>(settings.step);

@@ -38,6 +38,7 @@ struct MixedContacts {
 
     ContactList list;
     Buffer<float> pushes;     // on the small spheres, by row
+    Buffer<float> squares;    // likewise: see SphereSet
     Buffer<float> reactions;  // on the large spheres, by entry
     Bins by_large;            // the entries, grouped by their large sphere
     Buffer<float> sums;

@@ -37,7 +37,7 @@ std::vector<Task> GranularSolver::start_forces() const {
             list.lanes(contact_grain), std::cref(s.step), s.large.table, std::cref(list.shape.rows), list.near,
             only(s.small.set.positions, list.near), only(s.small.set.motions, list.near), s.large.set.positions,
             s.large.set.motions, list.first_slot, list.entries, list.warm, list.springs, s.mixed->pushes,
-            s.mixed->reactions));
+            s.mixed->reactions, s.mixed->squares));
     }
     for (const SizeClass* each : state_->classes()) {
         if (each->tap) tasks.push_back(each->tap->copy_task());
@@ -61,13 +61,20 @@ std::vector<Task> GranularSolver::finish_forces() const {
                                     mixed.by_large.order(), mixed.by_large.start(), std::cref(large.count),
                                     list.entries, list.shape.width, mixed.reactions, mixed.sums));
         tasks.push_back(kernel_task(large.place, "merge reactions", TALUS_KERNEL(merge_reactions),
-                                    {[&large] { return large.count; }, light_grain}, mixed.by_large.start(), mixed.sums,
-                                    large.loads));
-        tasks.push_back(kernel_task(s.small.set.place, "merge forces", TALUS_KERNEL(merge_pushes),
-                                    {[&list] { return list.shape.rows; }, light_grain}, list.near, mixed.pushes,
-                                    s.small.set.loads));
+                                    {[&large] { return large.count; }, light_grain}, s.step.shares_damping,
+                                    mixed.by_large.start(), mixed.sums, large.loads, large.squares));
+        const SphereSet& small = s.small.set;
+        const Work rows([&list] { return list.shape.rows; }, light_grain);
+        tasks.push_back(kernel_task(small.place, "merge forces", TALUS_KERNEL(merge_pushes), rows, list.near,
+                                    mixed.pushes, small.loads));
+        if (s.step.shares_damping != 0)
+            tasks.push_back(kernel_task(small.place, "merge forces", TALUS_KERNEL(merge_squares), rows, list.near,
+                                        mixed.squares, small.squares));
     }
     for (const SizeClass* each : state_->classes()) {
+        if (const SphereSet& set = each->set; s.step.shares_damping != 0)
+            tasks.push_back(kernel_task(set.place, "share damping", TALUS_KERNEL(share_damping), set.lanes(light_grain),
+                                        set.loads, set.squares, set.motions));
         if (each->tap) tasks.push_back(each->tap->push_task());
         if (s.sums_wall_loads && each->walls) tasks.push_back(each->walls->sum_loads(s.last_step, s.wall_plan));
     }

@@ -7,6 +7,11 @@
 
 namespace talus {
 
+// Over a point's mass, with the spring's time as the unit. A point in a corner of three faces is then still stable.
+inline constexpr double point_stiffness = 1.2;
+// Times the stiffness and that time.
+inline constexpr double point_damping = 0.3;
+
 // What a pass over the contacts is for.
 struct ContactPass {
     double duration = 0;

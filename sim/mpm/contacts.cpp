@@ -6,11 +6,8 @@ namespace talus {
 namespace {
 
 constexpr std::size_t rows_in_run = 128;
-// Over a point's mass, with the spring's time as the unit. A point in a corner of three faces is then still stable.
-constexpr double stiffness_on_walls = 1.2;
+// As point_stiffness and point_damping. What moves answers half a span late, which takes damping away.
 constexpr double stiffness_on_bodies = 0.9;
-// Times the stiffness and that time. What moves answers half a span late, which takes damping away.
-constexpr double damping_on_walls = 0.3;
 constexpr double damping_on_bodies = 0.6;
 // All springs on a body together, over its mass with its span as the unit.
 constexpr double stiffest_on_body = 0.25;
@@ -136,7 +133,7 @@ void PointContacts::press(Touch& touch, const PointMotion& point, std::uint32_t 
     }
     const double mass = around_.mass_of(slot);
     const double lag = mass > 0 ? std::max(pass.spring_time, pass.span) : pass.spring_time;
-    double stiffness = (mass > 0 ? stiffness_on_bodies : stiffness_on_walls) * nature.mass / (pass.spring_time * lag);
+    double stiffness = (mass > 0 ? stiffness_on_bodies : point_stiffness) * nature.mass / (pass.spring_time * lag);
     if (mass > 0) stiffness = std::min(stiffness, stiffest_on_body * mass / (listed_[slot] * pass.span * pass.span));
 
     const Vec3 over_belt = passing - around_.belt_of(slot, normal);
@@ -145,7 +142,7 @@ void PointContacts::press(Touch& touch, const PointMotion& point, std::uint32_t 
                                overlap,
                                over_belt + turning - cross(spin, arm),
                                stiffness,
-                               (mass > 0 ? damping_on_bodies : damping_on_walls) * lag,
+                               (mass > 0 ? damping_on_bodies : point_damping) * lag,
                                friction,
                                wets ? nature.shear(length(cross(over_belt, normal)), touch.distance, wall) : 0};
     const ContactPush push = push_of(contact, pass.duration, touch.spring);

@@ -12,9 +12,6 @@ constexpr std::size_t rows_in_pair_run = 256;
 // In spacings: how far apart two points can touch, and how far a point looks for the shape of the other's surface.
 constexpr double touching_reach = 1.5;
 constexpr double facing_reach = 2.4;
-// As on walls, over the reduced mass.
-constexpr double stiffness_of_pairs = 1.2;
-constexpr double damping_of_pairs = 0.3;
 
 // The points of one field that other fields are near.
 struct FieldPoints {
@@ -188,12 +185,12 @@ void PointPairs::press_pair(const RowPair& rows, std::span<const PointMotion> po
     const RowArm second{rows[1], first.arm + way};
     const Vec3 velocity = a.velocity + a.change_over(first.arm) - b.velocity - b.change_over(second.arm);
     const double whole =
-        stiffness_of_pairs / ((1 / a.nature->mass + 1 / b.nature->mass) * pass.spring_time * pass.spring_time);
+        point_stiffness / ((1 / a.nature->mass + 1 / b.nature->mass) * pass.spring_time * pass.spring_time);
     const double friction = std::min(a.nature->frictions[b.nature->material], b.nature->frictions[a.nature->material]);
     const double shear =
         wets ? fluid.shear(length(cross(a.velocity - b.velocity, normal)), fluid.radius - depth, nullptr) : 0;
     const ContactPush push = push_of({normal, overlap, velocity, whole * cover * cover,
-                                      damping_of_pairs * pass.spring_time, friction, shear * cover * cover},
+                                      point_damping * pass.spring_time, friction, shear * cover * cover},
                                      pass.duration, contact.spring);
     // The spring's energy also falls as the discs slide apart. Without that force a rough surface would give energy.
     const Vec3 parting = aside * (2 * whole * overlap * overlap * cover / (spacing * spacing));

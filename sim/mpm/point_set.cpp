@@ -300,9 +300,8 @@ Work PointSet::over_nodes() const {
 
 Task PointSet::scatter(const kernels::PointStep& step, std::uint32_t gifts, const Buffer<float>& exerted,
                        const Buffer<kernels::NearAnswer>& answered, const Buffer<kernels::PatchNode>& into) const {
-    return kernel_task(place, "points to grid", TALUS_KERNEL(scatter_points),
-                       {[this] { return blocks.size(); }, 1}, std::cref(step), gifts, starts,
-                       places, points, exerted, answered, substances, into);
+    return kernel_task(place, "points to grid", TALUS_KERNEL(scatter_points), {[this] { return blocks.size(); }, 1},
+                       std::cref(step), gifts, starts, places, points, exerted, answered, substances, into);
 }
 
 }  // namespace talus

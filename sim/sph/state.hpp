@@ -93,6 +93,7 @@ struct FluidState {
     FluidErrors read_survey();
     // Collective. For velocities that have been changed by up to that much since.
     void allow_for_push(double most);
+    double densest() const { return std::ranges::max(liquids, {}, &kernels::Liquid::density).density; }
     bool has_tension() const {
         return std::ranges::any_of(liquids, [](const kernels::Liquid& liquid) { return liquid.tension > 0; });
     }

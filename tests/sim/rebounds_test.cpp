@@ -2,6 +2,8 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <numbers>
+
 #include "tests/support/meshes.hpp"
 #include "tests/support/scenes.hpp"
 
@@ -53,6 +55,33 @@ TEST_P(Rebounds, OfTwoClumpsFaceToFaceAreTheRestitution) {
                                  second + "]"})))
             ->bodies();
     EXPECT_NEAR(bodies.at(0).velocity[2] - bodies.at(1).velocity[2], 0.7, 0.02);
+}
+
+// The clump is a ring, and the ball lands in its middle. Either may be among the large spheres.
+TEST_P(Rebounds, OfABallDoNotDependOnHowManyOfAClumpsSpheresItStrikes) {
+    struct Meeting {
+        int members;
+        double radius;
+        double large_radius;
+    };
+    for (const auto& [members, radius, large_radius] :
+         {Meeting{2, 0.005, 0.02}, {3, 0.002, 0.02}, {4, 0.005, 0.02}, {3, 0.002, 0.003}, {3, 0.008, 0.006}}) {
+        std::vector<std::string> ring(static_cast<std::size_t>(members));
+        for (int k = 0; k < members; ++k) {
+            const double angle = 2 * std::numbers::pi * k / members;
+            ring[k] = fmt::format("[{},{},0,1]", 0.5 * std::cos(angle), 0.5 * std::sin(angle));
+        }
+        const double height = std::sqrt(std::pow(0.005 + radius, 2) - 0.0025 * 0.0025) + 1e-4;
+        const auto simulation = finished(start(clump_over_floor(
+            fmt::format("[{}]", fmt::join(ring, ",")),
+            {"walls=[]", "bodies.0.position=[0,0,0]", "bodies.0.velocity=[0,0,0]", "materials.gravel.friction=0",
+             "materials.gravel.restitution=0.5", fmt::format("contact.large_radius={}", large_radius),
+             fmt::format(
+                 "particles=[{{material='gravel', spheres=[{{position=[0,0,{}], radius={}, velocity=[0,0,-1]}}]}}]",
+                 height, radius)})));
+        EXPECT_NEAR(spheres_of(*simulation).at(0).velocity[2] - simulation->bodies().at(0).velocity[2], 0.5, 0.02)
+            << members << " " << radius << " " << large_radius;
+    }
 }
 
 TEST_P(Rebounds, OfARodsTipAreTheRestitution) {
