@@ -2,13 +2,15 @@
 
 #include <bit>
 
+#include "kernels/dem/records.h"
 #include "sim/scene/read_scene.hpp"
 
 namespace talus {
 
 Sphere sphere_of(const SavedSphere& saved, const SavedSpace& space) {
-    Sphere sphere{
-        .radius = saved.radius, .material = static_cast<std::uint16_t>(saved.tag), .fixed = saved.inverse_mass == 0};
+    Sphere sphere{.radius = saved.radius,
+                  .material = static_cast<std::uint16_t>(saved.tag & MATERIAL_BITS),
+                  .fixed = saved.inverse_mass == 0};
     for (std::size_t axis = 0; axis < 3; ++axis) {
         const double quanta =
             static_cast<double>(saved.anchor[axis]) + saved.moved[axis] + std::bit_cast<float>(saved.carry[axis]);

@@ -15,7 +15,7 @@ struct SavedSphere {
     std::array<float, 3> velocity;  // half a step old
     float inverse_mass;
     std::array<float, 3> spin;
-    std::uint32_t tag;                   // the material, and from bit 16 on the solver's flags
+    std::uint32_t tag;                   // the material, and above it the solver's flags
     std::array<std::uint32_t, 6> carry;  // rounding remainders; the first three are floats, in quanta
     std::array<float, 6> load;           // force and torque
     std::uint32_t id;
