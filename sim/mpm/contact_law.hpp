@@ -29,6 +29,7 @@ struct PointNature {
     std::uint32_t field;
     std::vector<double> frictions;  // by material
     bool is_fluid;
+    bool is_whole;     // a solid that an edge must not pass into
     double viscosity;  // kinematic
 
     // Whether it is a fluid that this surface holds back. What is no wall is smooth.

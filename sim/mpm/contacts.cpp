@@ -1,5 +1,7 @@
 #include "sim/mpm/contacts.hpp"
 
+#include <numbers>
+
 #include "sim/dem/materials.hpp"
 
 namespace talus {
@@ -49,6 +51,7 @@ void PointContacts::set_constants() {
             frictions[other] = pair_properties(scene_, continuum.material, other).friction;
         natures_.push_back({set_.parts[k].radius(), set_.mass_of(k), continuum.material, set_.fields[k],
                             std::move(frictions), continuum.model == ContinuumModel::fluid,
+                            continuum.model == ContinuumModel::elastic || continuum.model == ContinuumModel::metal,
                             continuum.viscosity * set_.parts[k].volume / set_.mass_of(k)});
     }
 }
@@ -83,10 +86,29 @@ void PointContacts::restore(const StateSource& saved, bool sorted) {
     send_lists(!sorted);
 }
 
+// An edge would slip between two balls. So a solid's point meets it as the square of surface that it stands for: its
+// ball slides along that surface towards the edge, and takes the plane that it finds there. A face is its own plane.
+Boundary PointContacts::edge_under(const Touch& touch, const PointMotion& point, Boundary face,
+                                   std::vector<Boundary>& found) const {
+    const double radius = point.nature->radius;
+    if (!point.nature->is_whole || !is_within(face.distance, 0, 2 * radius) || length(point.inward) < 0.2) return face;
+    const Vec3 inward = unit(point.inward);
+    const double facing = dot(face.normal, inward);
+    if (facing < 0.1 || facing > 0.999) return face;
+    const Vec3 aside = (inward * facing - face.normal) * face.distance;
+    const Vec3 slide = aside * std::min(1.0, std::numbers::sqrt2 * radius / length(aside));
+    around_.find_faces(touch.slot, point.position + slide, 2 * radius, found);
+    if (touch.face >= found.size()) return face;
+    const auto& [distance, normal] = found[touch.face];
+    const double from_plane = distance - dot(slide, normal);
+    return from_plane < face.distance && dot(normal, face.normal) > 0 ? Boundary{from_plane, normal} : face;
+}
+
 // Between looks at a face, its plane stands for it. A point that has crossed a thin wall is still on its old side.
 // Returns the distance before it is rounded, since the steps of a rounded one would stall an implicit solve.
-double PointContacts::follow(Touch& touch, const Vec3& position, const Vec3& way, double radius,
+double PointContacts::follow(Touch& touch, const PointMotion& point, const Vec3& way,
                              std::vector<Boundary>& found) const {
+    const double radius = point.nature->radius;
     const double cell = set_.grid.finest();
     const Vec3 normal = vec_at(touch.normal.data());
     const bool solid = around_.is_solid(touch.slot);
@@ -97,14 +119,15 @@ double PointContacts::follow(Touch& touch, const Vec3& position, const Vec3& way
         if (touch.unseen < std::max(0.02 * cell, 0.5 * (touch.distance - radius))) return followed;
     }
     const double reach = radius + 2 * margin_;
-    const double furthest = solid ? reach : std::abs(touch.distance) + 2 * touch.unseen + 0.02 * cell;
-    around_.find_faces(touch.slot, position, std::min(reach, furthest), found);
+    const double furthest =
+        solid ? reach : std::abs(touch.distance) + 2 * touch.unseen + (point.nature->is_whole ? radius : 0.02 * cell);
+    around_.find_faces(touch.slot, point.position, std::min(reach, furthest), found);
     touch.unseen = 0;
     if (touch.face >= found.size()) {
         touch.distance = static_cast<float>(std::min(reach, furthest));
         return touch.distance;
     }
-    const Boundary& face = found[touch.face];
+    const Boundary face = edge_under(touch, point, found[touch.face], found);
     if (!solid && face.distance < 1e-6 * cell) return followed;
     const double side = !solid && touch.distance < 0.1 * radius && dot(face.normal, normal) < -0.5 ? -1 : 1;
     touch.distance = static_cast<float>(side * face.distance);
@@ -119,7 +142,7 @@ void PointContacts::press(Touch& touch, const PointMotion& point, std::uint32_t 
     const Vec3& spin = around_.spin_of(slot);
     const Vec3 offset = scene_.world.separation(point.position, around_.centre_of(slot));
     const Vec3 passing = point.velocity - around_.velocity_of(slot) - cross(spin, offset);
-    const double distance = follow(touch, point.position, passing * pass.duration, nature.radius, found);
+    const double distance = follow(touch, point, passing * pass.duration, found);
     const Vec3 normal = vec_at(touch.normal.data());
     const Vec3 arm = normal * -std::max(touch.distance, 0.0F);
     const Vec3 turning = point.change_over(arm);

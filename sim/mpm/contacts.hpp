@@ -99,8 +99,9 @@ private:
     // `are_current` is whether the points are still in the order that they were listed in.
     void send_lists(bool are_current);
 
-    double follow(Touch& touch, const Vec3& position, const Vec3& way, double radius,
-                  std::vector<Boundary>& found) const;
+    Boundary edge_under(const Touch& touch, const PointMotion& point, Boundary face,
+                        std::vector<Boundary>& found) const;
+    double follow(Touch& touch, const PointMotion& point, const Vec3& way, std::vector<Boundary>& found) const;
     void press(Touch& touch, const PointMotion& point, std::uint32_t row, Findings& findings,
                std::vector<Boundary>& found) const;
     void add_touch(kernels::NearAnswer& answer, const Touch& touch) const;

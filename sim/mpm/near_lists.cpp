@@ -47,22 +47,23 @@ PointContacts::Listed PointContacts::list_block(std::uint32_t block, std::span<c
             const PointNature& nature = natures_[set_.continuum_of(id)];
             const double radius = nature.radius;
             const bool wets = nature.wets(around_.is_wall(slots[k]) ? &scene_.walls[slots[k]] : nullptr);
-            const double reach = (wets ? 2 : 1) * radius + margin_;
+            const double reach = (wets || nature.is_whole ? 2 : 1) * radius + margin_;
             double nearest = reach + (around_.is_wall(slots[k]) ? 2 : 1) * set_.grid.finest();
             around_.find_faces(slots[k], position, nearest, found);
             for (std::uint32_t face = 0; face < found.size(); ++face) {
                 const auto& [distance, normal] = found[face];
                 nearest = std::min(nearest, distance);
                 if (distance >= reach) continue;
-                listed.touches.push_back({around_.key_of(slots[k]),
-                                          slots[k],
-                                          face,
-                                          narrowed(normal),
-                                          static_cast<float>(distance),
-                                          static_cast<float>(std::max(radius - distance, 0.0)),
-                                          0,
-                                          {},
-                                          {}});
+                listed.touches.push_back(
+                    {around_.key_of(slots[k]),
+                     slots[k],
+                     face,
+                     narrowed(normal),
+                     static_cast<float>(distance),
+                     static_cast<float>(std::max(radius - distance, 0.0)),
+                     static_cast<float>(nature.is_whole ? radius : 0),  // it has yet to look for an edge
+                     {},
+                     {}});
             }
             clear[k] = {position, std::max(0.9 * (nearest - reach), 0.0)};
         }

@@ -17,6 +17,9 @@ constexpr double shift_over_spread = 0.25;
 constexpr double stable_damping = 0.4;
 // A fluid this many times faster than planned has blown up.
 constexpr double runaway = 50;
+// A density error over this, and over its bound, is a wrong volume, unless it passes as soon as the shock of an impact.
+constexpr double crushing = 0.03;
+constexpr std::int64_t steps_of_shock = 500;
 
 // No two particles are faster against each other.
 double spread_of(const FluidProgress& progress) {
@@ -36,17 +39,16 @@ void renew_scratch(FluidState& s) {
     }
 }
 
-std::string density_warning(const FluidSettings& settings, double error, double time) {
-    const std::string finding =
-        fmt::format("at {:.4g} s the fluid's density error is {:.3g}%, past its bound of {:.3g}%", time, 100 * error,
-                    100 * settings.density_error);
+std::string density_finding(const FluidSettings& settings, double error, double time) {
+    return fmt::format("at {:.4g} s the fluid's density error is {:.3g}%, past its bound of {:.3g}%", time, 100 * error,
+                       100 * settings.density_error);
+}
+
+std::string density_remedy(const FluidSettings& settings, double error) {
     if (settings.method == SphMethod::dfsph)
-        return finding +
-               "; the pressure solve does not converge: shorten time.step, raise sph.density_error, and check that the "
-               "fluid has room";
-    return fmt::format("{}; raise sph.sound_speed from {:g} to {:.3g} m/s or more, or use sph.method = \"dfsph\"",
-                       finding, settings.sound_speed,
-                       2 * settings.sound_speed * std::sqrt(error / settings.density_error));
+        return "check that the fluid has room, and shorten time.step so that the pressure solve converges";
+    return fmt::format("check that the fluid has room, and raise sph.sound_speed from {:g} to {:.3g} m/s or more",
+                       settings.sound_speed, 2 * settings.sound_speed * std::sqrt(error / settings.density_error));
 }
 
 }  // namespace
@@ -257,9 +259,17 @@ void FluidSolver::apply_forces(double time, double left) {
     if (s.has_tension()) balance_surface_tension(s);
     if (immersed_ != nullptr) immersed_->after_forces();
     progress.worst_density_error = std::max(progress.worst_density_error, progress.density_error);
-    if (const double error = method_->bounded_error();
-        error > s.settings.density_error && std::exchange(progress.warned, 1) == 0)
-        notes_.push_back(density_warning(s.settings, error, time));
+    const double error = method_->bounded_error();
+    if (error > s.settings.density_error && std::exchange(progress.warned, 1) == 0)
+        notes_.push_back(density_finding(s.settings, error, time) + "; if that lasts, " +
+                         density_remedy(s.settings, error));
+    const bool is_crushed = progress.density_error > std::max(crushing, s.settings.density_error);
+    s.crushed_steps = std::max<std::int64_t>(s.crushed_steps + (is_crushed ? 1 : -1), 0);
+    if (s.crushed_steps <= steps_of_shock) return;
+    throw BadInput(
+        s.scene.fluids[0].origin,
+        "the run is stopped, since " + density_finding(s.settings, progress.density_error, time),
+        density_remedy(s.settings, progress.density_error) + "; or if that is meant, raise sph.density_error");
 }
 
 std::vector<Departure> FluidSolver::take_departures() { return std::exchange(state_->departures, {}); }

@@ -35,6 +35,17 @@ kernels::Liquid liquid_of(const Fluid& fluid, const Scene& scene, const FluidSet
     return liquid;
 }
 
+// What starts on an upper face of the world would be rounded to beyond it, and leave.
+Vec3 within(const FluidSpace& space, Vec3 position) {
+    const World& world = space.world;
+    const double margin = 1e-4 * space.spacing + 2 * space.quantum;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        if (!world.periodic[axis] && position[axis] <= world.box.max[axis])
+            position[axis] = std::min(position[axis], world.box.max[axis] - margin);
+    }
+    return position;
+}
+
 }  // namespace
 
 FluidState::FluidState(Executor& executor, const Scene& scene, const FluidPlan& plan)
@@ -99,7 +110,7 @@ void FluidState::add_particles(std::span<const FluidParticle> particles, std::si
     for (const FluidParticle& particle : particles) {
         const std::uint32_t tag = particle.fluid | (driven ? DRIVEN_BIT : 0U);
         all_spots[place] = space.spot_at(
-            particle.position,
+            within(space, particle.position),
             kernels::float_with_bits((kernels::bits_of_float(liquids[particle.fluid].volume) & ~TAG_BITS) | tag));
         all_ids[place] = static_cast<std::uint32_t>(plan.first_id + progress.ids + particle.number);
         all_flows[place] = {{particle.velocity[0], particle.velocity[1], particle.velocity[2]}, particle.pressure};

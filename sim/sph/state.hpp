@@ -126,7 +126,8 @@ struct FluidState {
     std::vector<std::int64_t> layers;       // that each fluid's inlet has brought
     std::vector<BodyHistory> light_bodies;  // by id
     std::vector<Departure> departures;
-    std::size_t present = 0;  // on all ranks
+    std::size_t present = 0;         // on all ranks
+    std::int64_t crushed_steps = 0;  // in which the density error was far past its bound, less those since
 
     // With several ranks.
     std::optional<FluidMigration> migration;

@@ -78,6 +78,28 @@ TEST_P(ContinuaThatMeet, FeelNothingThroughAThinWall) {
 
 TALUS_RUN_IN(ContinuaThatMeet, main_variants());
 
+// The rails have no thickness. One lies between two rows of points, and the other anywhere.
+TEST(Continua, RestOnTheEdgesOfSheets) {
+    const Folder folder;
+    const std::string sheet = folder.write("sheet.obj", "v 0 -1 -1\nv 0 1 -1\nv 0 1 0\nv 0 -1 0\nf 1 2 3 4\n");
+    for (const char* model : {"model='elastic'", "model='metal', yield_stress=1e5"}) {
+        for (const double second : {0.06, 0.0612, 0.0625}) {
+            const auto simulation = start(
+                cube_scene(
+                    {"materials.stuff.young=1e6",
+                     fmt::format(
+                         "continua=[{{material='stuff', fill={{min=[0,0,0], max=[0.08,0.02,0.03]}}, cell=0.01, {}}}]",
+                         model),
+                     fmt::format("walls=[{{material='stuff', mesh='{0}', position=[0.02,0,0]}},"
+                                 "{{material='stuff', mesh='{0}', position=[{1},0,0]}}]",
+                                 sheet, second)}),
+                {Mode::host});
+            simulation->advance_to(simulation->steps_in(0.3));
+            EXPECT_NEAR(bulk_of(*simulation).centre[2], 0.015, 0.0005) << model << " " << second;
+        }
+    }
+}
+
 TEST(Continua, FeelNothingThroughASheetAtAnyAngle) {
     const Folder folder;
     const std::string sheet = folder.write("sheet.obj", "v 0 -1 -1\nv 0 1 -1\nv 0 1 1\nv 0 -1 1\nf 1 2 3 4\n");

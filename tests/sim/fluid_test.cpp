@@ -1,4 +1,5 @@
 // The fluid solver against a brute-force sum and the laws of conservation, and what must leave it unchanged.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "tests/support/scenes.hpp"
@@ -226,6 +227,38 @@ TEST(Fluid, ADensityErrorPastItsBoundIsNotedOnceWithItsRemedy) {
     std::ranges::copy(simulation.take_notes(), std::back_inserter(notes));
     EXPECT_THAT(notes,
                 testing::ElementsAre(testing::ContainsRegex("density error is .* raise sph.sound_speed from 2.5 to")));
+}
+
+// At this step each layer appears exactly on the face.
+TEST(Fluid, AnInletOnAnyFaceOfTheWorldLosesNothing) {
+    for (std::size_t face = 0; face < 6; ++face) {
+        Vec3 centre{0.03, 0.03, 0.03};
+        Vec3 velocity{};
+        centre[face / 2] = face % 2 == 0 ? 0 : 0.06;
+        velocity[face / 2] = face % 2 == 0 ? 1 : -1;
+        const Scene scene = scene_from(fmt::format(R"(
+            world = {{ min = [0, 0, 0], max = [0.06, 0.06, 0.06], gravity = [0, 0, 0] }}
+            time = {{ end = 0.04, step = 0.00025 }}
+            fluids = [{{ inlet = {{ centre = [{}], radius = 0.01 }}, velocity = [{}], spacing = 0.01 }}])",
+                                                   fmt::join(centre, ","), fmt::join(velocity, ",")));
+        const FluidTotals totals = finished(start(scene, {Mode::host}))->fluid_totals();
+        EXPECT_EQ(totals.present, 16) << face;
+    }
+}
+
+TEST(Fluid, ARunThatFillsAClosedTankPastItsVolumeIsStopped) {
+    const std::string overfilled = R"(
+        world = { min = [0, 0, 0], max = [0.06, 0.06, 0.06] }
+        time.end = 1
+        materials.steel = { rigid = true }
+        walls = [{ material = "steel", tank = { min = [0, 0, 0], max = [0.06, 0.06, 1] } },
+                 { material = "steel", plane = { point = [0, 0, 0.06], normal = [0, 0, -1] } }]
+        fluids = [{ fill = { min = [0, 0, 0], max = [0.06, 0.06, 0.05] }, spacing = 0.01 },
+                  { inlet = { centre = [0.03, 0.03, 0.06], radius = 0.01 }, velocity = [0, 0, -1], spacing = 0.01, until = 0.2 }])";
+    EXPECT_THAT(refusal_of([&] { finished(start(scene_from(overfilled), {Mode::host})); }),
+                testing::HasSubstr("check that the fluid has room"));
+    EXPECT_EQ(refusal_of([&] { finished(start(scene_from(overfilled, {"fluids.1.until=0.05"}), {Mode::host})); }),
+              "accepted");
 }
 
 }  // namespace
