@@ -52,6 +52,14 @@ struct BodyView {
         const Boundary own = form->boundary_at(pose.rotation.inverse()(arm) * (1 / scale), enough / scale);
         return {own.distance * scale, pose.rotation(own.normal)};
     }
+    // As spheres meet it: see Form.
+    bool is_within(const Vec3& arm, double reach) const {
+        return form->is_within(pose.rotation.inverse()(arm) * (1 / scale), reach / scale);
+    }
+    Boundary exact_boundary_at(const Vec3& arm, double reach) const {
+        const Boundary own = form->exact_boundary_at(pose.rotation.inverse()(arm) * (1 / scale), reach / scale);
+        return {own.distance * scale, pose.rotation(own.normal)};
+    }
 };
 
 // A force and a torque about a body's centre, or their impulses.

@@ -11,6 +11,8 @@ namespace {
 // unit of time. A body that turns about them answers several times as readily as its mass would.
 constexpr double stiffest_for_body = 0.25;
 constexpr double most_damping_for_body = 0.4;
+// A face that is new to a sphere starts afresh, unless it looks more nearly the way of an old one than this.
+constexpr double fresh_cosine = 0.98;
 
 void set_lane(kernels::Vec& lanes, std::size_t lane, const Vec3& v) {
     const auto [x, y, z] = narrowed(v);
@@ -70,42 +72,63 @@ void GrainsOnBodies::set_constants() {
 
 void GrainsOnBodies::relist(std::span<const WatchedSphere> spheres, std::span<const BodyView> bodies, double margin) {
     const BodyGrid grid(scene_.world, bodies);
-    const auto ids_of = [](const Pair& pair) { return pair.rub.ids; };
-    pairs_ = collect<Pair>(
-        executor_, "list grain-body", spheres.size(), 512, [&](std::uint32_t index, std::vector<Pair>& found) {
-            const WatchedSphere& sphere = spheres[index];
-            const std::size_t first = found.size();
-            const double reach = sphere.radius + margin;
-            grid.for_each_near(sphere.position, reach, [&](std::uint32_t k) {
-                const BodyView& body = bodies[k];
-                if ((sphere.inverse_mass == 0 && body.mass == 0) ||
-                    std::ranges::count(std::span(found).subspan(first), k, &Pair::body) > 0 ||
-                    body.boundary_at(scene_.world.separation(sphere.position, body.pose.shift), reach).distance >=
-                        reach)
-                    return;
-                const Rub fresh{{sphere.id, body.id}};
-                const auto old = std::ranges::lower_bound(pairs_, fresh.ids, {}, ids_of);
-                const bool known = old != pairs_.end() && old->rub.ids == fresh.ids;
-                found.push_back({known ? old->rub : fresh, index, k, known ? old->memory : 0});
-            });
-            std::ranges::sort(std::span(found).subspan(first), {}, &Pair::body);
-        });
+    pairs_ = collect<Pair>(executor_, "list grain-body", spheres.size(), 512,
+                           [&](std::uint32_t index, std::vector<Pair>& found) {
+                               const WatchedSphere& sphere = spheres[index];
+                               const std::size_t first = found.size();
+                               const double reach = sphere.radius + margin;
+                               grid.for_each_near(sphere.position, reach, [&](std::uint32_t k) {
+                                   const BodyView& body = bodies[k];
+                                   const Vec3 arm = scene_.world.separation(sphere.position, body.pose.shift);
+                                   if ((sphere.inverse_mass == 0 && body.mass == 0) ||
+                                       std::ranges::count(std::span(found).subspan(first), k, &Pair::body) > 0 ||
+                                       !body.is_within(arm, reach))
+                                       return;
+                                   Pair& pair = found.emplace_back(Pair{{sphere.id, body.id}, index, k});
+                                   if (body.form->facets)
+                                       pair.facets = {*body.form->facets, body.pose.rotation.inverse()(arm), reach};
+                                   const auto old = std::ranges::lower_bound(pairs_, pair.ids, {}, &Pair::ids);
+                                   if (old != pairs_.end() && old->ids == pair.ids)
+                                       pair.contacts = std::move(old->contacts);
+                               });
+                               std::ranges::sort(std::span(found).subspan(first), {}, &Pair::body);
+                           });
 }
 
 void GrainsOnBodies::measure(Pair& pair, const WatchedSphere& sphere, const BodyView& body, double resolution) const {
-    pair.near = false;
-    if (sphere.radius <= 0) return;
+    std::vector<Contact>& contacts = pair.contacts;
+    if (sphere.radius <= 0) return contacts.clear();
     double reach = sphere.radius + 3 * resolution;
     // The law tells when a contact that clings tears.
-    if (law_->cohesive && pair.memory != 0) reach += sphere.radius / 5;
-    pair.surface = body.boundary_at(scene_.world.separation(sphere.position, body.pose.shift), reach);
-    pair.overlap = sphere.radius - pair.surface.distance;
-    pair.near = pair.surface.distance < reach;
+    if (law_->cohesive && std::ranges::any_of(contacts, [](const Contact& each) { return each.memory != 0; }))
+        reach += sphere.radius / 5;
+    const Vec3 point = body.pose.rotation.inverse()(scene_.world.separation(sphere.position, body.pose.shift));
+    thread_local std::vector<Boundary> faces;
+    pair.facets.find_faces(point, reach, faces);
+    // Of a mesh, that leaves only what has gone deep into it.
+    if (faces.empty() && (pair.facets.empty() || !contacts.empty())) {
+        const double most = body.form->facets ? 0 : reach;
+        const Boundary surface = body.form->exact_boundary_at(point, most);
+        if (surface.distance < most) faces.push_back(surface);
+    }
+    // Each face goes on with the contact that looked most nearly its way.
+    contacts.resize(std::max(contacts.size(), faces.size()), {{pair.ids}});
+    for (std::size_t k = 0; k < faces.size(); ++k) {
+        const Vec3 normal = body.pose.rotation(faces[k].normal);
+        const auto rest = std::span(contacts).subspan(k);
+        const auto nearest = std::ranges::max_element(rest, {}, [&](const Contact& each) {
+            return each.surface.normal == Vec3{} ? fresh_cosine : dot(each.surface.normal, normal);
+        });
+        std::swap(contacts[k], *nearest);
+        contacts[k].surface = {faces[k].distance, normal};
+    }
+    contacts.resize(faces.size());
 }
 
 // The body is a wall with a mass. Each lane has constants of its own, so its number stands for the body's material.
-void GrainsOnBodies::press(std::span<const std::uint32_t> batch, std::span<const WatchedSphere> spheres,
-                           std::span<const BodyView> bodies, std::span<const double> contacts, double resolution) {
+void GrainsOnBodies::press(std::span<const NearContact> batch, std::span<const WatchedSphere> spheres,
+                           std::span<const BodyView> bodies, std::span<const double> contacts,
+                           double resolution) const {
     using namespace kernels;
     Step step{};
     step.duration = step.advance = static_cast<float>(step_);
@@ -121,37 +144,39 @@ void GrainsOnBodies::press(std::span<const std::uint32_t> batch, std::span<const
     Vec spring{};
     Grip grip{};
     for (std::size_t lane = 0; lane < batch.size(); ++lane) {
-        const Pair& pair = pairs_[batch[lane]];
+        const Pair& pair = *batch[lane].pair;
+        const Contact& contact = *batch[lane].contact;
         const WatchedSphere& sphere = spheres[pair.sphere];
+        const double overlap = sphere.radius - contact.surface.distance;
         const BodyView& body = bodies[pair.body];
         const double share = body.mass > 0 ? body.mass / std::max(contacts[pair.body], 1.0) : HUGE_VAL;
-        const double arm = sphere.radius - pair.overlap / 2;
-        const Vec3 at = scene_.world.separation(sphere.position, body.pose.shift) - pair.surface.normal * arm;
+        const double arm = sphere.radius - overlap / 2;
+        const Vec3 at = scene_.world.separation(sphere.position, body.pose.shift) - contact.surface.normal * arm;
         table[lane] = law_->table[sphere.material * scene_.materials.size() + body.material];
-        if (body.mass > 0) table[lane] = softened(table[lane], step.hertzian != 0, sphere, pair.overlap, share, span_);
-        touch.touching[lane] = law_->cohesive || resolution > 0 || pair.overlap > 0 ? -1 : 0;
-        set_lane(touch.normal, lane, pair.surface.normal);
-        touch.overlap[lane] = static_cast<float>(pair.overlap);
+        if (body.mass > 0) table[lane] = softened(table[lane], step.hertzian != 0, sphere, overlap, share, span_);
+        touch.touching[lane] = law_->cohesive || resolution > 0 || overlap > 0 ? -1 : 0;
+        set_lane(touch.normal, lane, contact.surface.normal);
+        touch.overlap[lane] = static_cast<float>(overlap);
         touch.arm[lane] = static_cast<float>(arm);
         radius[lane] = static_cast<float>(sphere.radius);
         set_lane(self.velocity, lane, sphere.velocity - body.velocity_at(at));
         set_lane(self.spin, lane, sphere.spin);
         set_lane(wall.spin, lane, body.spin);
         self.inverse_mass[lane] = static_cast<float>(sphere.inverse_mass + 1 / share);
-        set_lane(spring, lane, pair.rub.spring);
-        set_lane(grip.turn, lane, pair.rub.turn);
-        grip.memory[lane] = pair.memory;
+        set_lane(spring, lane, contact.rub.spring);
+        set_lane(grip.turn, lane, contact.rub.turn);
+        grip.memory[lane] = contact.memory;
     }
     touch.radius = contact_radius(&step, touch.touching & (touch.overlap > 0.0F), radius, touch.overlap);
     const Gripped gripped = press_and_grip(&step, table.data(), touch, radius, self, wall, spring, grip);
     const Push push = rub(gripped.strain, touch.normal);
     const Loads loads = add_push({zero_vec(), gripped.couple}, push, touch.arm);
     for (std::size_t lane = 0; lane < batch.size(); ++lane) {
-        Pair& pair = pairs_[batch[lane]];
-        pair.rub.spring = vec_in_lane(push.spring, lane);
-        pair.rub.turn = vec_in_lane(gripped.grip.turn, lane);
-        pair.memory = gripped.grip.memory[lane];
-        pair.on_sphere = {vec_in_lane(loads.force, lane), vec_in_lane(loads.torque, lane)};
+        Contact& contact = *batch[lane].contact;
+        contact.rub.spring = vec_in_lane(push.spring, lane);
+        contact.rub.turn = vec_in_lane(gripped.grip.turn, lane);
+        contact.memory = gripped.grip.memory[lane];
+        contact.on_sphere = {vec_in_lane(loads.force, lane), vec_in_lane(loads.torque, lane)};
     }
 }
 
@@ -164,48 +189,56 @@ void GrainsOnBodies::exchange(std::span<const WatchedSphere> spheres, std::span<
     for_items(executor_, "grain-body", pairs_.size(), 256, [&](std::uint32_t k) {
         Pair& pair = pairs_[k];
         measure(pair, spheres[pair.sphere], bodies[pair.body], resolution);
-        if (!pair.near) pair = {{pair.rub.ids}, pair.sphere, pair.body};
     });
     std::vector<double> contacts(bodies.size());
-    std::vector<std::uint32_t> near;
-    for (std::uint32_t k = 0; k < pairs_.size(); ++k) {
-        const Pair& pair = pairs_[k];
-        if (pair.near) near.push_back(k);
-        if (pair.near && (pair.overlap > 0 || (law_->cohesive && pair.memory != 0))) ++contacts[pair.body];
+    std::vector<NearContact> near;
+    for (Pair& pair : pairs_) {
+        for (Contact& contact : pair.contacts) {
+            near.push_back({&pair, &contact});
+            if (contact.surface.distance < spheres[pair.sphere].radius || (law_->cohesive && contact.memory != 0))
+                ++contacts[pair.body];
+        }
     }
     for_items(executor_, "grain-body", (near.size() + LANES - 1) / LANES, 64, [&](std::size_t batch) {
         const auto rest = std::span(near).subspan(batch * LANES);
         press(rest.first(std::min<std::size_t>(rest.size(), LANES)), spheres, bodies, contacts, resolution);
     });
-    for (const Pair& pair : pairs_) {
-        if (!pair.near) continue;
-        on_spheres[pair.sphere] = on_spheres[pair.sphere] + pair.on_sphere;
-        Wrench& reaction = on_bodies[pair.body];
-        reaction.add(pair.on_sphere.force * -1,
-                     scene_.world.separation(spheres[pair.sphere].position, bodies[pair.body].pose.shift));
-        reaction.torque = reaction.torque - pair.on_sphere.torque;
+    for (const auto& [pair, contact] : near) {
+        on_spheres[pair->sphere] = on_spheres[pair->sphere] + contact->on_sphere;
+        Wrench& reaction = on_bodies[pair->body];
+        reaction.add(contact->on_sphere.force * -1,
+                     scene_.world.separation(spheres[pair->sphere].position, bodies[pair->body].pose.shift));
+        reaction.torque = reaction.torque - contact->on_sphere.torque;
     }
 }
 
 void GrainsOnBodies::save(const StateSink& put) const {
     std::vector<Rub> rubs;
     std::vector<float> memories;
+    std::vector<Vec3> normals;
     for (const Pair& pair : pairs_) {
-        if (pair.memory == 0 && pair.rub.spring == Vec3{} && pair.rub.turn == Vec3{}) continue;
-        rubs.push_back(pair.rub);
-        memories.push_back(pair.memory);
+        for (const Contact& contact : pair.contacts) {
+            rubs.push_back(contact.rub);
+            memories.push_back(contact.memory);
+            normals.push_back(contact.surface.normal);
+        }
     }
     put_records(put, "springs", rubs);
     put_records(put, "memories", memories);
+    put_records(put, "normals", normals);
 }
 
 void GrainsOnBodies::restore(const StateSource& saved) {
-    for (const Rub& rub : get_records<Rub>(saved, "springs")) pairs_.push_back({rub});
+    const std::vector<Rub> rubs = get_records<Rub>(saved, "springs");
     const std::vector<float> memories = get_records<float>(saved, "memories");
-    for (std::size_t k = 0; k < pairs_.size(); ++k) {
+    const std::vector<Vec3> normals = get_records<Vec3>(saved, "normals");
+    for (std::size_t k = 0; k < rubs.size(); ++k) {
+        if (pairs_.empty() || pairs_.back().ids != rubs[k].ids) pairs_.push_back({rubs[k].ids});
+        Contact& contact = pairs_.back().contacts.emplace_back(Contact{rubs[k]});
         // An older checkpoint has a torque in place of the turn, whose spring then stretches anew.
-        if (k >= memories.size()) pairs_[k].rub.turn = {};
-        if (k < memories.size()) pairs_[k].memory = memories[k];
+        if (k >= memories.size()) contact.rub.turn = {};
+        if (k < memories.size()) contact.memory = memories[k];
+        if (k < normals.size()) contact.surface.normal = normals[k];
     }
 }
 

@@ -6,6 +6,7 @@
 #include "sim/dem/solver.hpp"
 #include "sim/saved_state.hpp"
 #include "sim/search/body_grid.hpp"
+#include "sim/shape/near_facets.hpp"
 
 namespace talus {
 
@@ -33,21 +34,31 @@ private:
         Vec3 turn{};  // as a Grip's
     };
 
-    struct Pair {
+    // A sphere on one face of a body.
+    struct Contact {
         Rub rub;
-        std::uint32_t sphere = 0;
-        std::uint32_t body = 0;
-        float memory = 0;  // likewise
-        double overlap = 0;
-        bool near = false;  // enough for the law
+        float memory = 0;  // as a Grip's
         Boundary surface{};
         Wrench on_sphere{};
     };
 
+    struct Pair {
+        std::array<std::uint32_t, 2> ids;
+        std::uint32_t sphere = 0;
+        std::uint32_t body = 0;
+        NearFacets facets = {};              // of a body with a distance field
+        std::vector<Contact> contacts = {};  // that are near enough for the law
+    };
+
+    struct NearContact {
+        const Pair* pair;
+        Contact* contact;
+    };
+
     void measure(Pair& pair, const WatchedSphere& sphere, const BodyView& body, double resolution) const;
-    // Up to LANES of the pairs.
-    void press(std::span<const std::uint32_t> batch, std::span<const WatchedSphere> spheres,
-               std::span<const BodyView> bodies, std::span<const double> contacts, double resolution);
+    // Up to LANES of them.
+    void press(std::span<const NearContact> batch, std::span<const WatchedSphere> spheres,
+               std::span<const BodyView> bodies, std::span<const double> contacts, double resolution) const;
 
     Executor& executor_;
     const Scene& scene_;

@@ -149,9 +149,7 @@ bool Solids::watch_spheres(std::span<const BodyView> bodies) {
     spheres.watch([&](const Vec3& centre, double radius) {
         bool near = nearness && nearness->is_within(centre, radius + margin);
         grid.for_each_near(centre, radius + margin, [&](std::uint32_t k) {
-            near = near ||
-                   bodies[k].boundary_at(world.separation(centre, bodies[k].pose.shift), radius + margin).distance <
-                       radius + margin;
+            near = near || bodies[k].is_within(world.separation(centre, bodies[k].pose.shift), radius + margin);
         });
         return near;
     });

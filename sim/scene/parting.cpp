@@ -59,7 +59,7 @@ private:
             }
             for (const BodyView* other : others) {
                 const Boundary surface =
-                    other->boundary_at(scene_.world.separation(centre, other->pose.shift), sphere.radius);
+                    other->exact_boundary_at(scene_.world.separation(centre, other->pose.shift), sphere.radius);
                 const Vec3 apart = scene_.world.separation(body.pose.shift, other->pose.shift);
                 // Deep within, the nearest side differs from sphere to sphere.
                 const bool agrees = dot(surface.normal, apart) > 0.1 * length(apart);

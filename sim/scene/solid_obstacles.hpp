@@ -29,7 +29,7 @@ public:
     void find_boundaries(const Vec3& point, double reach, std::vector<Boundary>& found) const {
         grid_.for_each_near(point, reach, [&](std::uint32_t index) {
             const Boundary surface =
-                bodies_[index].boundary_at(world_.separation(point, bodies_[index].pose.shift), reach);
+                bodies_[index].exact_boundary_at(world_.separation(point, bodies_[index].pose.shift), reach);
             if (surface.distance < reach) found.push_back(surface);
         });
         for (const auto& [grid, thickness] : cloths_) {

@@ -149,6 +149,23 @@ Boundary Form::boundary_at(const Vec3& point, double enough) const {
     return {distance, {out.x, out.y, out.z}};
 }
 
+Boundary Form::exact_boundary_at(const Vec3& point, double reach) const {
+    if (!facets) return boundary_at(point, reach);
+    const double doubt = shape.field.cell;
+    const Boundary rough = boundary_at(point, reach + doubt);
+    if (rough.distance >= reach + doubt || rough.distance < -doubt) return rough;
+    const std::optional<Vec3> on = facets->nearest(point, std::abs(rough.distance) + doubt);
+    if (!on || *on == point) return rough;
+    const double side = rough.distance < doubt && facets->encloses(point) ? -1 : 1;
+    return {side * length(point - *on), unit(point - *on) * side};
+}
+
+bool Form::is_within(const Vec3& point, double reach) const {
+    const double doubt = facets ? shape.field.cell : 0;
+    const double distance = boundary_at(point, reach + doubt).distance;
+    return distance < reach || (distance < reach + doubt && facets->nearest(point, reach));
+}
+
 Form box_form(const Vec3& size) {
     Form form{mass_of_box(size)};
     for (unsigned corner = 0; corner < 8; ++corner)
@@ -201,6 +218,7 @@ Form field_form(Mesh mesh, unsigned cells) {
     const collide::Field::Parts& parts = field.parts();
     form.shape.field = parts.shape;
     form.numbers = parts.values;
+    form.facets = std::make_shared<const TriangleGrid>(form.surface);
     std::vector<Tip> tips;
     for (std::size_t k = 0; k < parts.shape.points; ++k) {
         const Vec3 at = parts.middle + Vec3{parts.points[3 * k], parts.points[3 * k + 1], parts.points[3 * k + 2]};

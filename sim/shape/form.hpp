@@ -14,12 +14,17 @@ struct Form {
     std::vector<float> numbers = {};
     std::vector<std::uint32_t> words = {};
     std::vector<kernels::Feeler> feelers = {};
-    Mesh surface = {};               // empty for a template of spheres
-    std::vector<Ball> spheres = {};  // of a body made of particles
+    Mesh surface = {};                                     // empty for a template of spheres
+    std::shared_ptr<const TriangleGrid> facets = nullptr;  // the same, of a shape with a distance field
+    std::vector<Ball> spheres = {};                        // of a body made of particles
 
     kernels::Hold hold() const { return {&shape, numbers.data(), words.data(), feelers.data()}; }
     // The distance is negative inside. From `enough` on it may be less than the true one.
     Boundary boundary_at(const Vec3& point, double enough = 1e18) const;
+    // The same, but within reach by the triangles and not by a distance field.
+    Boundary exact_boundary_at(const Vec3& point, double reach) const;
+    // Quicker than that. It may say yes for a point a little further off.
+    bool is_within(const Vec3& point, double reach) const;
 };
 
 Form box_form(const Vec3& size);

@@ -1,4 +1,6 @@
 // Bodies of both kinds and cloth against grains, fluids and each other.
+#include <numbers>
+
 #include "tests/solids/solids.hpp"
 
 namespace talus {
@@ -70,6 +72,30 @@ probes = [{{ name = 'load', wall_force = 'floor' }}, {{ name = 'mass', mass = 'w
         EXPECT_NEAR(mean_of(rows, 3, 0.2) / (-9.81 * mass), 1, 0.01) << shape;
         EXPECT_NEAR(simulation->bodies()[0].pose.shift[2], 0.039, 0.002) << shape;
         EXPECT_NEAR(spheres_of(*simulation)[3].position[2], 0.078, 0.003) << shape;
+    }
+}
+
+// It rolls on both sides of a right angle, so its radius of rolling is less by the root of 2. A distance field would
+// have it a quarter of a cell deep in the crease.
+TEST_P(Couplings, ABallRollsDownTheGrooveOfAConcaveBody) {
+    const Folder folder;
+    const std::string trough =
+        folder.write("trough.obj",
+                     "v -.1 -.3 .1\nv 0 -.3 0\nv .1 -.3 .1\nv .1 -.3 -.03\nv -.1 -.3 -.03\n"
+                     "v -.1 .3 .1\nv 0 .3 0\nv .1 .3 .1\nv .1 .3 -.03\nv -.1 .3 -.03\n"
+                     "f 1 2 7 6\nf 2 3 8 7\nf 3 4 9 8\nf 4 5 10 9\nf 5 1 6 10\nf 5 4 3 2 1\nf 6 7 8 9 10\n");
+    for (const double radius : {0.005, 0.02}) {
+        const double height = radius * std::numbers::sqrt2;
+        const auto simulation =
+            after(0.15,
+                  fmt::format(
+                      "bodies = [{{ material = 'sand', mesh = '{}', fixed = true }}]\n"
+                      "particles = [{{ material = 'sand', spheres = [{{ position = [0, -0.2, {}], radius = {} }}] }}]",
+                      trough, height, radius),
+                  {"world.gravity=[0,2,-9.81]", "materials.sand.young=1e8"});
+        const Sphere ball = spheres_of(*simulation).at(0);
+        EXPECT_NEAR(ball.position[2], height, 0.002 * radius) << radius;
+        EXPECT_NEAR(ball.velocity[1], 2 * 0.15 / (1 + 0.4 * 2), 0.003) << radius;
     }
 }
 
