@@ -53,6 +53,18 @@ particles = [{ material = "sand", spheres = [
   { position = [0.5, 0.5, 0.537], radius = 0.03 }] }]
 """
 
+# A grain and a boulder each press on both spheres of a clump.
+GROOVE = """
+world = { min = [-1, -1, -1], max = [1, 1, 1] }
+time.step = 1e-4
+contact.large_radius = 0.02
+materials.sand = { density = 2500, young = 1e4 }
+bodies = [{ material = "sand", clump = [[-0.005, 0, 0, 0.01], [0.005, 0, 0, 0.01]], velocity = [0, 0, 1] }]
+particles = [{ material = "sand", spheres = [
+  { position = [0, 0, 0.0194], radius = 0.01 },
+  { position = [0, 0, -0.0397], radius = 0.03, velocity = [0, 0, 2] }] }]
+"""
+
 # Each kind of shape in touch from the start, with a joint, a linkage, a seam, a clump, and a grain on a cloth.
 SOLIDS = """
 world = { min = [-1, -1, -1], max = [1, 1, 1] }
@@ -213,6 +225,9 @@ def spheres(check):
         done = check.talus("run", *crowded_scene(), "--steps", 4, *flags, checks=checks_for(flags))
         assert "Oclgrind" in done.stderr
         assert "1 left the world" in done.stdout and not re.search(r"\b0 (small|large)-", done.stdout)
+    Path("groove.toml").write_text(GROOVE)
+    for flags in (RUNS[2][:8], RUNS[3]):
+        check.talus("run", "groove.toml", "--steps", 2, *flags, checks=checks_for(flags))
 
 
 def machines(check):
@@ -283,7 +298,7 @@ PARTS = {
 
 def kernels_of(part):
     for path in (ROOT / "kernels").rglob("*.cl"):
-        for name in re.findall(r"^KERNEL (\w+)", path.read_text(), re.MULTILINE):
+        for name in re.findall(r"^(?:RUN_)?KERNEL (\w+)", path.read_text(), re.MULTILINE):
             place = f"{path.relative_to(ROOT / 'kernels')} {name}"
             if next(each for each, pattern in PARTS.items() if re.search(pattern, place)) is part:
                 yield name
