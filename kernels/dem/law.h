@@ -64,19 +64,23 @@ typedef struct {
 } Approach;
 
 // A loose sphere that meets several spheres of a clump at once is damped at each for a share of its mass, as the clump
-// is in clumps.cl. Its tag holds the inverse of that share, from 1 to MOST_SHARING, as five bits of that number.
-#define MOST_SHARING 3.875F
-#define SHARING_SHIFT 11U
+// is in clumps.cl. Its tag holds the fourth root of that share, in 31 steps down from 1. They are finest for a few
+// contacts, and end at a hundredth.
+#define SHARING_STEP 0.022F
+#define SHARING_SHIFT 8U
 
+// `sharing` is the inverse of the share.
 FUNCTION uints with_sharing(uints tag, real sharing) {
-    const uints bits = as_uints(lesser(greater(sharing, splat(1.0F)), splat(MOST_SHARING))) - bits_of_float(1.0F);
-    return (tag & ~SHARING_BITS) | (((bits >> SHARING_SHIFT) + 0x80U) & SHARING_BITS);
+    const real root = 1.0F / square_root(square_root(greater(sharing, splat(1.0F))));
+    const ints steps = to_ints(lesser((1.0F - root) * (1.0F / SHARING_STEP) + 0.5F, splat(31.0F)));
+    return (tag & ~SHARING_BITS) | (as_uints(steps) << SHARING_SHIFT);
 }
 
 FUNCTION real inverse_mass_against(const Step* step, Motions self, uints partner_tag) {
     if (!step->shares_damping) return self.inverse_mass;
-    const real sharing = as_real(((self.tag & SHARING_BITS) << SHARING_SHIFT) + bits_of_float(1.0F));
-    return pick(has_bit(partner_tag, MEMBER_BIT), self.inverse_mass * sharing, self.inverse_mass);
+    const real root = 1.0F - to_real(as_ints((self.tag & SHARING_BITS) >> SHARING_SHIFT)) * SHARING_STEP;
+    const real share = (root * root) * (root * root);
+    return pick(has_bit(partner_tag, MEMBER_BIT), self.inverse_mass / share, self.inverse_mass);
 }
 
 FUNCTION Approach approach_of(const Step* step, Touch touch, Motions self, Motions partner) {

@@ -64,8 +64,13 @@ TEST_P(Rebounds, OfABallDoNotDependOnHowManyOfAClumpsSpheresItStrikes) {
         double radius;
         double large_radius;
     };
-    for (const auto& [members, radius, large_radius] :
-         {Meeting{2, 0.005, 0.02}, {3, 0.002, 0.02}, {4, 0.005, 0.02}, {3, 0.002, 0.003}, {3, 0.008, 0.006}}) {
+    for (const auto& [members, radius, large_radius] : {Meeting{2, 0.005, 0.02},
+                                                        {3, 0.002, 0.02},
+                                                        {4, 0.005, 0.02},
+                                                        {8, 0.005, 0.02},
+                                                        {60, 0.005, 0.02},
+                                                        {3, 0.002, 0.003},
+                                                        {3, 0.008, 0.006}}) {
         std::vector<std::string> ring(static_cast<std::size_t>(members));
         for (int k = 0; k < members; ++k) {
             const double angle = 2 * std::numbers::pi * k / members;
