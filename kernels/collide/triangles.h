@@ -107,6 +107,16 @@ GENERIC XYZ foot_or_corner(const TYPED(Tri) * tri, XYZ point) {
     return tri->at[0] + u * (along_u / whole) + v * (along_v / whole);
 }
 
+GENERIC XYZ nearest_on_triangle(const TYPED(Tri) * tri, XYZ point) {
+    const XYZ foot = foot_or_corner(tri, point);
+    TYPED(Nearest) nearest = {foot, point, squared(point - foot)};
+    for (uint k = 0; k < 3; ++k) {
+        const XYZ edge = tri->at[(k + 1) % 3] - tri->at[k];
+        keep_nearer(&nearest, tri->at[k] + edge * share_of(dot3(point - tri->at[k], edge), squared(edge)), point);
+    }
+    return nearest.on_a;
+}
+
 // For triangles that do not pass through each other.
 GENERIC TYPED(Nearest) nearest_of(const TYPED(Tri) * a, const TYPED(Tri) * b) {
     TYPED(Nearest) nearest = {a->at[0], b->at[0], squared(b->at[0] - a->at[0])};

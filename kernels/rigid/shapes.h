@@ -23,6 +23,7 @@ typedef struct {
     uint numbers;
     uint words;
     uint feelers;
+    // In a shape with a field, a tree over its triangles follows them. A triangle is a node over its three corners.
     uint feeler_count;
     uint sphere_count;
     FieldShape field;

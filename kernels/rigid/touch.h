@@ -2,8 +2,8 @@
 // those that are apart by up to `reach` have negative depths.
 #pragma once
 
+#include "kernels/rigid/creases.h"
 #include "kernels/rigid/records.h"
-#include "kernels/rigid/shapes.h"
 
 KERNELS_BEGIN
 
@@ -189,14 +189,25 @@ GENERIC bool is_clear_aside(Hold own, XYZ out, const XYZ* aside) {
     return smaller(dot3(out, aside[0]), dot3(out, aside[1])) > (own.shape->kind == ROUND_SHAPE ? -2e-4F : -0.03F);
 }
 
-// Returns the gap.
-GENERIC scalar touch_ball(Hold own, XYZ centre, scalar radius, scalar reach, const XYZ* aside,
-                          TYPED(Gathered) * gathered) {
+// False if the ball is in no crease. `out` is the shape's normal at its centre.
+GENERIC bool touch_crease(Hold own, XYZ centre, scalar radius, XYZ out, scalar reach, TYPED(Gathered) * gathered) {
+    BallFaces faces;
+    if (own.shape->kind != FIELD_SHAPE || radius == 0 || !is_near_crease(own, centre, out) ||
+        !find_ball_faces(own, centre, radius + reach, &faces))
+        return false;
+    for (uint k = 0; k < faces.count; ++k) {
+        const scalar gap = faces.distances[k] - radius;
+        note_contact(gathered, centre - faces.normals[k] * (radius + gap / 2), faces.normals[k], gap);
+    }
+    return true;
+}
+
+GENERIC void touch_ball(Hold own, XYZ centre, scalar radius, scalar reach, const XYZ* aside,
+                        TYPED(Gathered) * gathered) {
     XYZ out = centre;
     const scalar gap = distance_to(own, centre, reach + radius, &out) - radius;
-    if (gap < reach && is_clear_aside(own, out, aside))
+    if (gap < reach && !touch_crease(own, centre, radius, out, reach, gathered) && is_clear_aside(own, out, aside))
         note_contact(gathered, centre - out * (radius + gap / 2), out, gap);
-    return gap;
 }
 
 // A line with a radius: at even steps, and where it comes nearest.
@@ -238,7 +249,8 @@ GENERIC void touch_line(Hold own, XYZ from, XYZ to, scalar radius, scalar reach,
     XYZ out = from;
     const scalar lean = length_along(before + (after - before) * share, &out);
     if (gap >= reach) return;
-    if (lean > 0.1F && is_clear_aside(own, out, aside))
+    if (!touch_crease(own, from + way * low, radius, out, reach, gathered) && lean > 0.1F &&
+        is_clear_aside(own, out, aside))
         note_contact(gathered, from + way * low - out * (radius + gap / 2), out, gap);
     for (uint k = 0; k <= steps && (own.shape->kind != ROUND_SHAPE || own.shape->reach > own.shape->radius); ++k)
         touch_ball(own, from + way * (first + step * (scalar)k), radius, reach, aside, gathered);

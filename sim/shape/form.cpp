@@ -19,31 +19,54 @@ struct Tip {
     Vec3 root;
 };
 
-// Halves them across their widest axis until they are few enough.
-void add_feelers(Form& form, std::span<Tip> tips) {
+void add_record(Form& form, const Tip& tip) {
+    kernels::Feeler& feeler = form.feelers.emplace_back();
+    store(tip.at, feeler.at);
+    store(tip.root, feeler.root);
+    feeler.radius = static_cast<float>(tip.radius);
+}
+
+// A tree of spheres. It halves the items across their widest axis until there are `most_in_leaf`, and then takes the
+// records that `add_leaf` gives for each.
+template <class Item, class AddLeaf>
+void add_tree(Form& form, std::span<Item> items, std::size_t most_in_leaf, const AddLeaf& add_leaf) {
     Box box = Box::none();
-    for (const Tip& tip : tips) box.include(tip.at);
-    const auto add = [&](const Tip& tip) {
-        kernels::Feeler& feeler = form.feelers.emplace_back();
-        store(tip.at, feeler.at);
-        store(tip.root, feeler.root);
-        feeler.radius = static_cast<float>(tip.radius);
-    };
+    for (const Tip& tip : items) box.include(tip.at);
     double reach = 0;
-    for (const Tip& tip : tips) reach = std::max(reach, length(tip.at - box.centre()) + tip.radius);
+    for (const Tip& tip : items) reach = std::max(reach, length(tip.at - box.centre()) + tip.radius);
     const std::size_t bound = form.feelers.size();
-    add({box.centre(), reach, {}});
-    if (tips.size() > feelers_in_group) {
+    add_record(form, {box.centre(), reach, {}});
+    if (items.size() > most_in_leaf) {
         const Vec3 size = box.size();
         const auto axis = static_cast<std::size_t>(std::ranges::max_element(size) - size.begin());
-        std::ranges::stable_sort(tips, {}, [&](const Tip& tip) { return tip.at[axis]; });
-        add_feelers(form, tips.first(tips.size() / 2));
-        add_feelers(form, tips.subspan(tips.size() / 2));
+        std::ranges::stable_sort(items, {}, [&](const Tip& tip) { return tip.at[axis]; });
+        add_tree(form, items.first(items.size() / 2), most_in_leaf, add_leaf);
+        add_tree(form, items.subspan(items.size() / 2), most_in_leaf, add_leaf);
     } else {
-        std::ranges::for_each(tips, add);
+        std::ranges::for_each(items, add_leaf);
     }
     form.feelers[bound].count = static_cast<std::uint32_t>(form.feelers.size() - bound - 1);
+}
+
+void add_feelers(Form& form, std::span<Tip> tips) {
+    add_tree(form, tips, feelers_in_group, [&](const Tip& tip) { add_record(form, tip); });
     form.shape.feeler_count = static_cast<std::uint32_t>(form.feelers.size());
+}
+
+void add_triangle_tree(Form& form) {
+    struct Facet : Tip {
+        Corners corners;
+    };
+    std::vector<Facet> facets;
+    for (std::size_t k = 0; k < form.surface.triangles.size(); ++k) {
+        const Corners at = form.surface.corners(k);
+        const Vec3 middle = (at[0] + at[1] + at[2]) * (1.0 / 3);
+        const double reach = std::max({length(at[0] - middle), length(at[1] - middle), length(at[2] - middle)});
+        if (!is_degenerate(at)) facets.push_back({{middle, reach, {}}, at});
+    }
+    add_tree(form, std::span(facets), 1, [&](const Facet& facet) {
+        for (const Vec3& corner : facet.corners) add_record(form, {corner, 0, {}});
+    });
 }
 
 void set_bounds(Form& form, std::span<const Vec3> points, double radius) {
@@ -225,6 +248,7 @@ Form field_form(Mesh mesh, unsigned cells) {
         if (stands_out(form, at)) tips.push_back({at, 0, root_of(form, at)});
     }
     add_feelers(form, tips);
+    add_triangle_tree(form);
     return form;
 }
 

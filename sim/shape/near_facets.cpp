@@ -2,19 +2,9 @@
 
 #include <span>
 
+#include "kernels/rigid/creases.h"
+
 namespace talus {
-namespace {
-
-// Faces within 15 degrees of each other are one curved face.
-constexpr double same_face_cosine = 0.966;
-
-// Whether it looks another way, and stands in front of the nearer one.
-bool is_other_face(const Boundary& nearer, const Boundary& face) {
-    const double cosine = dot(nearer.normal, face.normal);
-    return cosine < same_face_cosine && nearer.distance - face.distance * cosine > 1e-4 * face.distance;
-}
-
-}  // namespace
 
 NearFacets::NearFacets(const TriangleGrid& grid, const Vec3& point, double reach)
     : mesh_(&grid.mesh()), listed_at_(point) {
@@ -45,7 +35,9 @@ void NearFacets::find_faces(const Vec3& point, double reach, std::vector<Boundar
     std::ranges::sort(found, {}, [](const Boundary& face) { return std::pair(std::abs(face.distance), face.normal); });
     std::size_t kept = std::min<std::size_t>(found.size(), 1);
     for (std::size_t k = 1; k < found.size() && found[0].distance > 0; ++k) {
-        const auto differs = [&](const Boundary& nearer) { return is_other_face(nearer, found[k]); };
+        const auto differs = [&](const Boundary& nearer) {
+            return kernels::is_other_face(dot(nearer.normal, found[k].normal), nearer.distance, found[k].distance);
+        };
         if (found[k].distance > 0 && std::ranges::all_of(std::span(found).first(kept), differs))
             found[kept++] = found[k];
     }

@@ -84,18 +84,28 @@ TEST_P(Couplings, ABallRollsDownTheGrooveOfAConcaveBody) {
                      "v -.1 -.3 .1\nv 0 -.3 0\nv .1 -.3 .1\nv .1 -.3 -.03\nv -.1 -.3 -.03\n"
                      "v -.1 .3 .1\nv 0 .3 0\nv .1 .3 .1\nv .1 .3 -.03\nv -.1 .3 -.03\n"
                      "f 1 2 7 6\nf 2 3 8 7\nf 3 4 9 8\nf 4 5 10 9\nf 5 1 6 10\nf 5 4 3 2 1\nf 6 7 8 9 10\n");
+    const std::string fixed = fmt::format("bodies = [{{ material = 'sand', mesh = '{}', fixed = true }}", trough);
+    const std::vector<std::string> overrides{"world.gravity=[0,2,-9.81]", "materials.sand.young=1e8"};
     for (const double radius : {0.005, 0.02}) {
         const double height = radius * std::numbers::sqrt2;
-        const auto simulation =
-            after(0.15,
-                  fmt::format(
-                      "bodies = [{{ material = 'sand', mesh = '{}', fixed = true }}]\n"
-                      "particles = [{{ material = 'sand', spheres = [{{ position = [0, -0.2, {}], radius = {} }}] }}]",
-                      trough, height, radius),
-                  {"world.gravity=[0,2,-9.81]", "materials.sand.young=1e8"});
-        const Sphere ball = spheres_of(*simulation).at(0);
-        EXPECT_NEAR(ball.position[2], height, 0.002 * radius) << radius;
-        EXPECT_NEAR(ball.velocity[1], 2 * 0.15 / (1 + 0.4 * 2), 0.003) << radius;
+        const auto check = [&](const Vec3& position, const Vec3& velocity, const char* kind) {
+            EXPECT_NEAR(position[2], height, 0.002 * radius) << kind << radius;
+            EXPECT_NEAR(velocity[1], 2 * 0.15 / (1 + 0.4 * 2), 0.003) << kind << radius;
+        };
+        const std::string place = fmt::format("position = [0, -0.2, {}]", height);
+        const Sphere grain =
+            spheres_of(
+                *after(0.15,
+                       fmt::format("{}]\nparticles = [{{ material = 'sand', spheres = [{{ {}, radius = {} }}] }}]",
+                                   fixed, place, radius),
+                       overrides))
+                .at(0);
+        check(grain.position, grain.velocity, "a grain of ");
+        const BodyView body =
+            after(0.15, fmt::format("{}, {{ material = 'sand', sphere = {}, {} }}]", fixed, radius, place), overrides)
+                ->bodies()
+                .at(1);
+        check(body.pose.shift, body.velocity, "a body of ");
     }
 }
 
