@@ -54,11 +54,11 @@ target_link_libraries(talus_sim PUBLIC talus_scheduler fmt::fmt
   PRIVATE Threads::Threads ZLIB::ZLIB nlohmann_json::nlohmann_json pugixml::pugixml tomlplusplus::tomlplusplus)
 
 # A fused product would spoil the exact sums.
-set_source_files_properties(sim/collide/exact.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(sim/geometry/collide/exact.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off SKIP_UNITY_BUILD_INCLUSION ON)
 
 talus_join_by_folder(talus_scheduler)
 talus_join_by_folder(talus_sim)
-talus_compile_cold(talus_sim -O1 sim/api sim/run sim/tuning)
+talus_compile_cold(talus_sim -O1 sim/api sim/engine/recording sim/engine/tuning)
 include(cmake/install.cmake)
 
 if(TALUS_PROGRAM)

@@ -1,5 +1,5 @@
 # Writes OUTPUT, a C++ file that holds text files of the source tree ROOT. Run with cmake -P.
-#   KIND=kernels  FILES as the OpenCL programs of kernels/source.hpp, with each include of the project's put in place once
+#   KIND=kernels  FILES as the OpenCL programs of scheduler/kernel_programs.hpp, with each include of the project's put in place once
 #   any other     FILES by name, from a function called KIND
 cmake_minimum_required(VERSION 3.22)
 
@@ -31,17 +31,17 @@ endfunction()
 
 if(KIND STREQUAL "kernels")
   set(proximity_files ${FILES})
-  list(FILTER proximity_files INCLUDE REGEX "^kernels/(collide/|plan/|search/(boxes/|bins|scan|sort)|transfer)")
+  list(FILTER proximity_files INCLUDE REGEX "^kernels/(geometry/(collide|search)/|plan/|scheduler/(bins|scan|sort|transfer))")
   set(solids_files ${FILES})
-  list(FILTER solids_files INCLUDE REGEX "^kernels/(rigid/|cloth/|search/(bins|scan|sort)|transfer)")
+  list(FILTER solids_files INCLUDE REGEX "^kernels/(solvers/(rigid|cloth)/|scheduler/(bins|scan|sort|transfer))")
   set(continua_files ${FILES})
-  list(FILTER continua_files INCLUDE REGEX "^kernels/(mpm/|search/scan|transfer)")
-  list(FILTER FILES EXCLUDE REGEX "^kernels/(collide|plan|search/boxes|rigid|cloth|mpm)/")
+  list(FILTER continua_files INCLUDE REGEX "^kernels/(solvers/mpm/|scheduler/(scan|transfer))")
+  list(FILTER FILES EXCLUDE REGEX "^kernels/(geometry|plan|solvers/(rigid|cloth|mpm))/")
   join_kernel_files(simulation ${FILES})
   join_kernel_files(proximity ${proximity_files})
   join_kernel_files(solids ${solids_files})
   join_kernel_files(continua ${continua_files})
-  file(WRITE "${OUTPUT}" "#include \"kernels/source.hpp\"
+  file(WRITE "${OUTPUT}" "#include \"scheduler/kernel_programs.hpp\"
 std::string_view talus::kernels::program_source(KernelSet set) {
 if (set == KernelSet::solids) return R\"talus(${solids})talus\";
 if (set == KernelSet::continua) return R\"talus(${continua})talus\";
@@ -55,7 +55,7 @@ else()
     string(APPEND entries "{\"${name}\", R\"talus(${text})talus\"},\n")
   endforeach()
   file(WRITE "${OUTPUT}" "#include <span>
-#include \"sim/embedded.hpp\"
+#include \"sim/core/embedded.hpp\"
 namespace talus {
 std::span<const EmbeddedFile> ${KIND}() {
 static constexpr EmbeddedFile all[] = {\n${entries}};\nreturn all;\n}\n}\n")

@@ -21,7 +21,7 @@ function(talus_public_library name preamble)
   target_link_libraries(talus_${name} INTERFACE $<LINK_ONLY:talus_sim>)
 endfunction()
 
-talus_public_library(collide "" sim/bad_input.hpp sim/geometry.hpp sim/mesh.hpp sim/pose.hpp sim/collide/collide.hpp)
+talus_public_library(collide "" sim/core/bad_input.hpp sim/core/vectors.hpp sim/geometry/shape/mesh.hpp sim/core/pose.hpp sim/geometry/collide/collide.hpp)
 talus_public_library(simulator "\n#include <talus/collide.hpp>\n" sim/api/simulator.hpp)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/talus)

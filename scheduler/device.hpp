@@ -72,7 +72,7 @@ private:
     struct Compiled {
         cl::Kernel kernel;
         std::size_t largest_group;
-        std::size_t own_group;  // of a kernel whose item is a whole group, as in kernels/group.h; otherwise 0
+        std::size_t own_group;  // of a kernel whose item is a whole group, as in kernels/core/group.h; otherwise 0
     };
     struct Groups {
         std::size_t count;

@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "kernels/source.hpp"
 #include "scheduler/journal.hpp"
+#include "scheduler/kernel_programs.hpp"
 #include "scheduler/task.hpp"
 #include "scheduler/timeline.hpp"
 
@@ -53,7 +53,7 @@ struct MemoryUse {
 // What an executor notes as it works. The last two need a timeline in its options.
 enum class Watch { nothing, timeline, journal };
 
-// How the kernels at a place are compiled: see kernels/lanes.h and kernels/dem/records.h.
+// How the kernels at a place are compiled: see kernels/core/lanes.h and kernels/solvers/dem/records.h.
 struct KernelShape {
     unsigned lanes;
     unsigned block;

@@ -1,7 +1,7 @@
 #include "scheduler/limits.hpp"
 
-#include "kernels/limits.cl"
-#include "kernels/search/scan.cl"
+#include "kernels/scheduler/limits.cl"
+#include "kernels/scheduler/scan.cl"
 #include "scheduler/stopwatch.hpp"
 
 namespace talus {

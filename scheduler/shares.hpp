@@ -9,7 +9,7 @@
 #include <optional>
 #include <vector>
 
-#include "kernels/dialect.h"
+#include "kernels/core/dialect.h"
 
 namespace talus {
 

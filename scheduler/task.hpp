@@ -9,7 +9,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "kernels/dialect.h"
+#include "kernels/core/dialect.h"
 #include "scheduler/buffer.hpp"
 
 namespace talus {

@@ -1,7 +1,7 @@
 // Whether two variants computed the same physics.
 #pragma once
 
-#include "sim/frame.hpp"
+#include "sim/core/frame.hpp"
 
 namespace talus {
 

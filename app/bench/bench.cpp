@@ -8,7 +8,7 @@
 #include "app/bench/workload.hpp"
 #include "scheduler/executor_pool.hpp"
 #include "scheduler/stopwatch.hpp"
-#include "sim/simulation.hpp"
+#include "sim/engine/engine.hpp"
 
 namespace talus {
 namespace {

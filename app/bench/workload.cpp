@@ -5,9 +5,9 @@
 #include "app/bench/agreement.hpp"
 #include "scheduler/cache.hpp"
 #include "scheduler/stopwatch.hpp"
-#include "sim/dem/materials.hpp"
-#include "sim/scene/sample.hpp"
-#include "sim/simulation.hpp"
+#include "sim/engine/engine.hpp"
+#include "sim/engine/tuning/sample.hpp"
+#include "sim/model/materials.hpp"
 
 namespace talus {
 namespace {

@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "app/report/results.hpp"
-#include "sim/dem/settings.hpp"
+#include "sim/model/granular_settings.hpp"
 
 namespace talus {
 

@@ -3,7 +3,7 @@
 #include <chrono>
 
 #include "app/cli/print.hpp"
-#include "sim/collide/engine.hpp"
+#include "sim/geometry/collide/engine.hpp"
 #include "sim/io/mesh_file.hpp"
 #include "sim/io/moving_mesh.hpp"
 #include "sim/io/query_files.hpp"

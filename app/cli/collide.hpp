@@ -4,8 +4,8 @@
 #include <CLI/CLI.hpp>
 
 #include "app/viewer/settings.hpp"
-#include "sim/collide/collide.hpp"
-#include "sim/execution.hpp"
+#include "sim/engine/execution.hpp"
+#include "sim/geometry/collide/collide.hpp"
 
 namespace talus {
 

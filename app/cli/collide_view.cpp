@@ -5,7 +5,7 @@
 
 #include "app/cli/outputs.hpp"
 #include "app/viewer/collide/collision_viewer.hpp"
-#include "sim/collide/engine.hpp"
+#include "sim/geometry/collide/engine.hpp"
 #include "sim/io/mesh_file.hpp"
 #include "sim/io/query_files.hpp"
 

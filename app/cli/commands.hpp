@@ -9,7 +9,7 @@
 #include "app/bench/bench.hpp"
 #include "app/report/findings.hpp"
 #include "app/viewer/settings.hpp"
-#include "sim/execution.hpp"
+#include "sim/engine/execution.hpp"
 
 namespace talus {
 

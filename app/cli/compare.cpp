@@ -4,8 +4,8 @@
 #include "app/cli/print.hpp"
 #include "app/report/page.hpp"
 #include "app/report/tables.hpp"
+#include "sim/core/words.hpp"
 #include "sim/io/files.hpp"
-#include "sim/words.hpp"
 
 namespace talus {
 namespace {

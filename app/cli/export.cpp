@@ -5,12 +5,12 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/outputs.hpp"
+#include "sim/core/words.hpp"
+#include "sim/engine/recording/recording.hpp"
+#include "sim/engine/recording/state_file.hpp"
 #include "sim/io/files.hpp"
-#include "sim/io/recording.hpp"
-#include "sim/io/state_file.hpp"
 #include "sim/io/vtu.hpp"
 #include "sim/scene/read_scene.hpp"
-#include "sim/words.hpp"
 
 namespace talus {
 namespace {

@@ -6,10 +6,10 @@
 #include <CLI/CLI.hpp>
 
 #include "app/viewer/settings.hpp"
-#include "sim/execution.hpp"
+#include "sim/core/pose.hpp"
+#include "sim/core/words.hpp"
+#include "sim/engine/execution.hpp"
 #include "sim/io/lines.hpp"
-#include "sim/pose.hpp"
-#include "sim/words.hpp"
 
 namespace talus {
 

@@ -6,18 +6,18 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/print.hpp"
+#include "sim/core/words.hpp"
 #include "sim/coupling/coupled_continua.hpp"
 #include "sim/coupling/coupled_fluid.hpp"
-#include "sim/dem/materials.hpp"
-#include "sim/feed_advice.hpp"
+#include "sim/engine/feed_advice.hpp"
+#include "sim/engine/recording/recording.hpp"
 #include "sim/io/mesh_file.hpp"
 #include "sim/io/particle_file.hpp"
-#include "sim/io/recording.hpp"
-#include "sim/io/saved_grains.hpp"
 #include "sim/io/vtu.hpp"
+#include "sim/model/fill/saved_grains.hpp"
+#include "sim/model/materials.hpp"
 #include "sim/scene/read_scene.hpp"
-#include "sim/sph/state.hpp"
-#include "sim/words.hpp"
+#include "sim/solvers/sph/state.hpp"
 
 namespace talus {
 namespace {

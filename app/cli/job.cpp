@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "sim/scene/limits.hpp"
+#include "sim/core/limits.hpp"
 
 namespace talus {
 namespace {

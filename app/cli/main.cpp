@@ -14,7 +14,7 @@
 #include "app/cli/plan.hpp"
 #include "app/cli/self_description.hpp"
 #include "app/cli/signals.hpp"
-#include "sim/io/state_file.hpp"
+#include "sim/engine/recording/state_file.hpp"
 
 namespace talus {
 namespace {

@@ -4,11 +4,11 @@
 
 #include <regex>
 
+#include "sim/core/words.hpp"
+#include "sim/engine/recording/state_file.hpp"
 #include "sim/io/files.hpp"
 #include "sim/io/recording_files.hpp"
-#include "sim/io/state_file.hpp"
 #include "sim/scene/read_scene.hpp"
-#include "sim/words.hpp"
 
 namespace talus {
 

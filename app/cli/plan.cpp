@@ -4,7 +4,7 @@
 #include "app/cli/outputs.hpp"
 #include "app/cli/print.hpp"
 #include "scheduler/stopwatch.hpp"
-#include "sim/collide/engine.hpp"
+#include "sim/geometry/collide/engine.hpp"
 #include "sim/io/files.hpp"
 
 #ifdef TALUS_VIEWER

@@ -4,7 +4,7 @@
 #include <CLI/CLI.hpp>
 
 #include "app/viewer/settings.hpp"
-#include "sim/execution.hpp"
+#include "sim/engine/execution.hpp"
 #include "sim/plan/plan.hpp"
 
 namespace talus {

@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <nlohmann/json.hpp>
 
-#include "sim/bad_input.hpp"
+#include "sim/core/bad_input.hpp"
 
 namespace talus {
 

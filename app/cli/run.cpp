@@ -8,9 +8,9 @@
 #include "app/cli/signals.hpp"
 #include "app/cli/summary.hpp"
 #include "scheduler/stopwatch.hpp"
-#include "sim/run/resume.hpp"
+#include "sim/core/words.hpp"
+#include "sim/engine/recording/resume.hpp"
 #include "sim/scene/read_scene.hpp"
-#include "sim/words.hpp"
 
 namespace talus {
 namespace {

@@ -1,11 +1,11 @@
 #include "app/cli/run_outputs.hpp"
 
 #include "app/cli/print.hpp"
-#include "sim/domain/frames.hpp"
+#include "sim/core/rank_frames.hpp"
+#include "sim/core/words.hpp"
+#include "sim/engine/recording/recording.hpp"
+#include "sim/engine/recording/state_file.hpp"
 #include "sim/io/files.hpp"
-#include "sim/io/recording.hpp"
-#include "sim/io/state_file.hpp"
-#include "sim/words.hpp"
 
 namespace talus {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/outputs.hpp"
-#include "sim/simulation.hpp"
+#include "sim/engine/engine.hpp"
 
 namespace talus {
 

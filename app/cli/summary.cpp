@@ -2,7 +2,7 @@
 
 #include <sys/resource.h>
 
-#include "sim/words.hpp"
+#include "sim/core/words.hpp"
 
 namespace talus {
 namespace {

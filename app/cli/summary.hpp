@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/cli/print.hpp"
-#include "sim/simulation.hpp"
+#include "sim/engine/engine.hpp"
 
 namespace talus {
 

@@ -1,5 +1,5 @@
 // talus surface: the fluid of a recording's frames as meshes.
-#include "sim/sph/surface.hpp"
+#include "sim/solvers/sph/surface.hpp"
 
 #include <fmt/format.h>
 
@@ -7,12 +7,12 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/progress.hpp"
+#include "sim/core/words.hpp"
+#include "sim/engine/recording/recording.hpp"
 #include "sim/io/files.hpp"
 #include "sim/io/mesh_file.hpp"
-#include "sim/io/recording.hpp"
 #include "sim/io/vtu.hpp"
 #include "sim/scene/read_scene.hpp"
-#include "sim/words.hpp"
 
 namespace talus {
 namespace {

@@ -10,8 +10,8 @@
 #include "app/cli/run_outputs.hpp"
 #include "app/cli/signals.hpp"
 #include "app/viewer/viewer.hpp"
+#include "sim/core/words.hpp"
 #include "sim/scene/read_scene.hpp"
-#include "sim/words.hpp"
 
 namespace talus {
 namespace {

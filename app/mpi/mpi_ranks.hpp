@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "sim/domain/ranks.hpp"
+#include "sim/core/ranks.hpp"
 
 namespace talus {
 

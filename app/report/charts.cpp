@@ -6,7 +6,7 @@
 #include <set>
 
 #include "app/report/tables.hpp"
-#include "sim/words.hpp"
+#include "sim/core/words.hpp"
 
 namespace talus {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "app/report/charts.hpp"
 #include "app/report/tables.hpp"
-#include "sim/embedded.hpp"
+#include "sim/core/embedded.hpp"
 
 namespace talus {
 

@@ -3,9 +3,9 @@
 #include <nlohmann/json.hpp>
 
 #include "app/report/results_format.hpp"
+#include "sim/core/words.hpp"
 #include "sim/io/files.hpp"
 #include "sim/io/nesting.hpp"
-#include "sim/words.hpp"
 
 namespace talus {
 namespace {

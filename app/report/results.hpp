@@ -8,7 +8,7 @@
 
 #include "scheduler/journal.hpp"
 #include "scheduler/limits.hpp"
-#include "sim/execution.hpp"
+#include "sim/engine/execution.hpp"
 
 namespace talus {
 

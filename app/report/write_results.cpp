@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/report/results_format.hpp"
-#include "sim/words.hpp"
+#include "sim/core/words.hpp"
 
 namespace talus {
 namespace {

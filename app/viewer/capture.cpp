@@ -13,8 +13,8 @@
 #include <array>
 #include <utility>
 
+#include "sim/core/words.hpp"
 #include "sim/io/files.hpp"
-#include "sim/words.hpp"
 
 namespace talus {
 namespace {

@@ -4,7 +4,7 @@
 #include <array>
 #include <string_view>
 
-#include "sim/geometry.hpp"
+#include "sim/core/vectors.hpp"
 
 namespace talus {
 

@@ -2,7 +2,7 @@
 // are.
 #pragma once
 
-#include "kernels/sph/faces.h"
+#include "kernels/solvers/sph/faces.h"
 
 KERNELS_BEGIN
 

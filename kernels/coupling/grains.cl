@@ -2,8 +2,8 @@
 // and feel its stress and its drag as the kernel interpolates them. The same weights hand the reaction back.
 #pragma once
 
-#include "kernels/sph/motion.cl"
-#include "kernels/sph/neighbours.h"
+#include "kernels/solvers/sph/motion.cl"
+#include "kernels/solvers/sph/neighbours.h"
 
 KERNELS_BEGIN
 

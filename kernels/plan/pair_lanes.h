@@ -1,7 +1,7 @@
 // Pairs of triangles, one in each lane: where they are nearest, and the plane that parts them there.
 #pragma once
 
-#include "kernels/collide/volumes.h"
+#include "kernels/geometry/collide/volumes.h"
 
 KERNELS_BEGIN
 

@@ -1,7 +1,7 @@
 // The stages of a probabilistic roadmap, each a batch.
 #pragma once
 
-#include "kernels/collide/rigid.cl"
+#include "kernels/geometry/collide/rigid.cl"
 #include "kernels/plan/poses.h"
 
 KERNELS_BEGIN

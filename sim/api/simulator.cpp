@@ -1,8 +1,8 @@
 #include "sim/api/simulator.hpp"
 
+#include "sim/core/words.hpp"
+#include "sim/engine/engine.hpp"
 #include "sim/scene/read_scene.hpp"
-#include "sim/simulation.hpp"
-#include "sim/words.hpp"
 
 namespace talus {
 

@@ -9,8 +9,8 @@
 #include <string>
 #include <vector>
 
-#include "sim/bad_input.hpp"
-#include "sim/geometry.hpp"
+#include "sim/core/bad_input.hpp"
+#include "sim/core/vectors.hpp"
 
 namespace talus {
 

@@ -1,6 +1,6 @@
 #include "sim/coupling/cloth_bodies.hpp"
 
-#include "sim/cloth/touch.hpp"
+#include "sim/solvers/cloth/touch.hpp"
 
 namespace talus {
 namespace {

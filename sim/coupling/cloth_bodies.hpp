@@ -2,8 +2,8 @@
 // has given them.
 #pragma once
 
-#include "sim/cloth/solver.hpp"
-#include "sim/rigid/solver.hpp"
+#include "sim/solvers/cloth/solver.hpp"
+#include "sim/solvers/rigid/solver.hpp"
 
 namespace talus {
 

@@ -1,9 +1,9 @@
 // Tells quickly which particles may be near a cloth, for the couplings that hand them to it.
 #pragma once
 
-#include "sim/cloth/fabric.hpp"
-#include "sim/cloth/solver.hpp"
-#include "sim/search/cell_grid.hpp"
+#include "sim/geometry/search/cell_grid.hpp"
+#include "sim/model/fabric.hpp"
+#include "sim/solvers/cloth/solver.hpp"
 
 namespace talus {
 

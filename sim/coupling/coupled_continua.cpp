@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "sim/dem/time_step.hpp"
-#include "sim/mpm/settings.hpp"
+#include "sim/model/continuum_settings.hpp"
+#include "sim/model/time_step.hpp"
 
 namespace talus {
 namespace {

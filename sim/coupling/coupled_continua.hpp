@@ -5,7 +5,7 @@
 #pragma once
 
 #include "sim/coupling/solids.hpp"
-#include "sim/mpm/solver.hpp"
+#include "sim/solvers/mpm/solver.hpp"
 
 namespace talus {
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "sim/coupling/solids.hpp"
-#include "sim/sph/solver.hpp"
+#include "sim/solvers/sph/solver.hpp"
 
 namespace talus {
 

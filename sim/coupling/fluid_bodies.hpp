@@ -3,9 +3,9 @@
 #pragma once
 
 #include "kernels/coupling/boulders.cl"
-#include "sim/body_view.hpp"
 #include "sim/coupling/solid_map.hpp"
-#include "sim/sph/state.hpp"
+#include "sim/geometry/shape/body_view.hpp"
+#include "sim/solvers/sph/state.hpp"
 
 namespace talus {
 

@@ -1,9 +1,9 @@
 #include "sim/coupling/fluid_cloth.hpp"
 
 #include "scheduler/parallel.hpp"
-#include "sim/cloth/drag.hpp"
 #include "sim/coupling/cloth_nearness.hpp"
-#include "sim/sph/state.hpp"
+#include "sim/solvers/cloth/drag.hpp"
+#include "sim/solvers/sph/state.hpp"
 
 namespace talus {
 namespace {

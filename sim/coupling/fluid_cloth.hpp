@@ -3,8 +3,8 @@
 // layer.
 #pragma once
 
-#include "sim/cloth/solver.hpp"
-#include "sim/sph/solver.hpp"
+#include "sim/solvers/cloth/solver.hpp"
+#include "sim/solvers/sph/solver.hpp"
 
 namespace talus {
 

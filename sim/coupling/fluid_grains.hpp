@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/coupling/grains.cl"
-#include "sim/sph/state.hpp"
+#include "sim/solvers/sph/state.hpp"
 
 namespace talus {
 

@@ -1,8 +1,8 @@
 #include "sim/coupling/grains_bodies.hpp"
 
-#include "kernels/dem/grip.h"
+#include "kernels/solvers/dem/grip.h"
 #include "scheduler/parallel.hpp"
-#include "sim/dem/tables.hpp"
+#include "sim/solvers/dem/pair_table.hpp"
 
 namespace talus {
 namespace {

@@ -2,11 +2,11 @@
 // the device finds the forces between the spheres.
 #pragma once
 
-#include "sim/dem/materials.hpp"
-#include "sim/dem/solver.hpp"
-#include "sim/saved_state.hpp"
-#include "sim/search/body_grid.hpp"
-#include "sim/shape/near_facets.hpp"
+#include "sim/core/archive.hpp"
+#include "sim/geometry/search/body_grid.hpp"
+#include "sim/geometry/shape/near_facets.hpp"
+#include "sim/model/materials.hpp"
+#include "sim/solvers/dem/solver.hpp"
 
 namespace talus {
 

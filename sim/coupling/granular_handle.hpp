@@ -1,8 +1,8 @@
 // The spheres' solver as the solvers beside it hold it, since a change during a run may replace it.
 #pragma once
 
-#include "sim/dem/solver.hpp"
-#include "sim/walls/moving_walls.hpp"
+#include "sim/solvers/dem/solver.hpp"
+#include "sim/world/moving_walls.hpp"
 
 namespace talus {
 

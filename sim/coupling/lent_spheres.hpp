@@ -1,7 +1,7 @@
 // With several ranks: lends each the spheres that its fluid may meet in a span, and returns their loads.
 #pragma once
 
-#include "sim/sph/state.hpp"
+#include "sim/solvers/sph/state.hpp"
 
 namespace talus {
 

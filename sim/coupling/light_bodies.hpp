@@ -5,8 +5,8 @@
 // which is that of a mass on each part of its wet surface.
 #pragma once
 
-#include "sim/body_view.hpp"
-#include "sim/sph/state.hpp"
+#include "sim/geometry/shape/body_view.hpp"
+#include "sim/solvers/sph/state.hpp"
 
 namespace talus {
 

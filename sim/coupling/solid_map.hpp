@@ -2,13 +2,13 @@
 // a hollow more. A body that counted as a plane everywhere would displace more than its volume.
 #pragma once
 
-#include "sim/shape/form.hpp"
+#include "sim/geometry/shape/form.hpp"
 
 namespace talus {
 
 class SolidMap {
 public:
-    // As in kernels/sph/faces.h. The first two are over those of the plane.
+    // As in kernels/solvers/sph/faces.h. The first two are over those of the plane.
     struct Weights {
         Vec3 slope;  // against the gradient of the share
         double share;

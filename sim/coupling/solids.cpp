@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include "sim/coupling/cloth_nearness.hpp"
-#include "sim/dem/time_step.hpp"
-#include "sim/mpm/settings.hpp"
-#include "sim/rigid/settings.hpp"
-#include "sim/sph/settings.hpp"
+#include "sim/model/continuum_settings.hpp"
+#include "sim/model/fluid_settings.hpp"
+#include "sim/model/rigid_settings.hpp"
+#include "sim/model/time_step.hpp"
 
 namespace talus {
 namespace {

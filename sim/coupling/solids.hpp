@@ -7,8 +7,8 @@
 #include "sim/coupling/cloth_bodies.hpp"
 #include "sim/coupling/grains_bodies.hpp"
 #include "sim/coupling/granular_handle.hpp"
-#include "sim/rigid/solver.hpp"
-#include "sim/scene/solid_obstacles.hpp"
+#include "sim/model/fill/solid_obstacles.hpp"
+#include "sim/solvers/rigid/solver.hpp"
 
 namespace talus {
 

@@ -8,8 +8,8 @@
 #include <optional>
 #include <vector>
 
-#include "sim/bad_input.hpp"
-#include "sim/domain/ranks.hpp"
+#include "sim/core/bad_input.hpp"
+#include "sim/core/ranks.hpp"
 #include "sim/io/files.hpp"
 
 namespace talus {

@@ -8,7 +8,7 @@
 #include <array>
 #include <cerrno>
 
-#include "sim/bad_input.hpp"
+#include "sim/core/bad_input.hpp"
 
 namespace talus {
 

@@ -3,10 +3,10 @@
 
 #include <cstring>
 
+#include "sim/core/limits.hpp"
+#include "sim/core/words.hpp"
 #include "sim/io/files.hpp"
 #include "sim/io/tetrahedra_formats.hpp"
-#include "sim/scene/limits.hpp"
-#include "sim/words.hpp"
 
 namespace talus {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "sim/words.hpp"
+#include "sim/core/words.hpp"
 
 namespace talus {
 namespace {

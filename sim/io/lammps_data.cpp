@@ -5,11 +5,11 @@
 #include <map>
 #include <utility>
 
+#include "sim/core/words.hpp"
 #include "sim/io/lammps.hpp"
 #include "sim/io/lammps_styles.hpp"
 #include "sim/io/particle_formats.hpp"
 #include "sim/io/tables/heading.hpp"
-#include "sim/words.hpp"
 
 namespace talus {
 namespace {

@@ -1,9 +1,9 @@
 // LAMMPS and LIGGGHTS text dumps. Only the last frame is parsed.
 #include <fmt/core.h>
 
+#include "sim/core/words.hpp"
 #include "sim/io/lammps.hpp"
 #include "sim/io/particle_formats.hpp"
-#include "sim/words.hpp"
 
 namespace talus {
 namespace {

@@ -8,8 +8,8 @@
 #include <cmath>
 #include <utility>
 
+#include "sim/core/words.hpp"
 #include "sim/io/files.hpp"
-#include "sim/words.hpp"
 
 namespace talus {
 

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/bad_input.hpp"
+#include "sim/core/bad_input.hpp"
 
 struct gzFile_s;
 

@@ -1,8 +1,8 @@
 // Medit's .mesh as text: the vertices and the tetrahedra.
+#include "sim/core/limits.hpp"
+#include "sim/core/words.hpp"
 #include "sim/io/mesh_formats.hpp"
 #include "sim/io/tetrahedra_formats.hpp"
-#include "sim/scene/limits.hpp"
-#include "sim/words.hpp"
 
 namespace talus {
 

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "sim/core/limits.hpp"
+#include "sim/core/words.hpp"
 #include "sim/io/files.hpp"
 #include "sim/io/mesh_formats.hpp"
 #include "sim/io/vtu.hpp"
-#include "sim/scene/limits.hpp"
-#include "sim/words.hpp"
 
 namespace talus {
 namespace {

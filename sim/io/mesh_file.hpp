@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string_view>
 
-#include "sim/mesh.hpp"
+#include "sim/geometry/shape/mesh.hpp"
 
 namespace talus {
 

@@ -1,8 +1,8 @@
 // The reader of each mesh format, and the checks that they share.
 #pragma once
 
+#include "sim/geometry/shape/mesh.hpp"
 #include "sim/io/lines.hpp"
-#include "sim/mesh.hpp"
 
 namespace talus {
 

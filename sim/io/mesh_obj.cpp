@@ -1,8 +1,8 @@
 // Wavefront OBJ: the vertices and the faces. What is no part of the surface is passed over.
 #include <fmt/core.h>
 
+#include "sim/core/words.hpp"
 #include "sim/io/mesh_formats.hpp"
-#include "sim/words.hpp"
 
 namespace talus {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <bit>
 
+#include "sim/core/words.hpp"
+#include "sim/core/world_box.hpp"
 #include "sim/io/mesh_formats.hpp"
-#include "sim/words.hpp"
-#include "sim/world.hpp"
 
 namespace talus {
 namespace {

@@ -4,8 +4,8 @@
 #include <cctype>
 #include <cstring>
 
+#include "sim/core/words.hpp"
 #include "sim/io/mesh_formats.hpp"
-#include "sim/words.hpp"
 
 namespace talus {
 namespace {

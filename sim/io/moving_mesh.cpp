@@ -4,11 +4,11 @@
 
 #include <map>
 
-#include "sim/collide/collide.hpp"
+#include "sim/core/words.hpp"
+#include "sim/geometry/collide/collide.hpp"
 #include "sim/io/mesh_file.hpp"
 #include "sim/io/mesh_formats.hpp"
 #include "sim/io/tetrahedra_file.hpp"
-#include "sim/words.hpp"
 
 namespace talus {
 namespace {

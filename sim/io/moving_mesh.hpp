@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "sim/mesh.hpp"
+#include "sim/geometry/shape/mesh.hpp"
 
 namespace talus {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/bad_input.hpp"
+#include "sim/core/bad_input.hpp"
 
 namespace talus {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <fstream>
 
-#include "sim/dem/frame_spheres.hpp"
+#include "sim/core/words.hpp"
 #include "sim/io/particle_formats.hpp"
 #include "sim/io/tables/layout.hpp"
 #include "sim/io/vtu.hpp"
-#include "sim/words.hpp"
+#include "sim/model/frame_spheres.hpp"
 
 namespace talus {
 namespace {

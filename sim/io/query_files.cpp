@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "sim/core/limits.hpp"
+#include "sim/core/words.hpp"
 #include "sim/io/tables/csv_file.hpp"
 #include "sim/io/tables/number_table.hpp"
-#include "sim/scene/limits.hpp"
-#include "sim/words.hpp"
 
 namespace talus {
 namespace {

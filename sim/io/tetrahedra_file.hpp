@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "sim/geometry.hpp"
+#include "sim/core/vectors.hpp"
 
 namespace talus {
 

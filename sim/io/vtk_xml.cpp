@@ -9,10 +9,10 @@
 #include <sstream>
 
 #include "scheduler/host_memory.hpp"
+#include "sim/core/words.hpp"
 #include "sim/io/files.hpp"
 #include "sim/io/lines.hpp"
 #include "sim/io/vtu.hpp"
-#include "sim/words.hpp"
 
 namespace talus {
 namespace {

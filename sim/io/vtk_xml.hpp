@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/bad_input.hpp"
+#include "sim/core/bad_input.hpp"
 
 namespace talus {
 

@@ -3,8 +3,8 @@
 
 #include <filesystem>
 
-#include "sim/domain/ranks.hpp"
-#include "sim/frame.hpp"
+#include "sim/core/frame.hpp"
+#include "sim/core/ranks.hpp"
 
 namespace talus {
 

@@ -2,10 +2,10 @@
 
 #include <numeric>
 
+#include "sim/core/limits.hpp"
+#include "sim/core/words.hpp"
 #include "sim/io/vtk_xml.hpp"
 #include "sim/io/vtu.hpp"
-#include "sim/scene/limits.hpp"
-#include "sim/words.hpp"
 
 namespace talus {
 namespace {

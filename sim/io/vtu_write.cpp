@@ -7,7 +7,7 @@
 #include <optional>
 #include <span>
 
-#include "sim/domain/frames.hpp"
+#include "sim/core/rank_frames.hpp"
 #include "sim/io/files.hpp"
 #include "sim/io/vtu.hpp"
 

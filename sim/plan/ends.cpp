@@ -1,9 +1,9 @@
 // Refuses a start or a goal that no path can have.
 #include <fmt/format.h>
 
+#include "sim/core/disjoint_sets.hpp"
+#include "sim/core/world_box.hpp"
 #include "sim/plan/problem.hpp"
-#include "sim/search/disjoint_sets.hpp"
-#include "sim/world.hpp"
 
 namespace talus {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cfloat>
 
-#include "sim/search/scan.hpp"
-#include "sim/shape/mass.hpp"
+#include "scheduler/scan.hpp"
+#include "sim/geometry/shape/mass.hpp"
 
 namespace talus {
 namespace {

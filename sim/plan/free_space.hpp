@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/plan/poses.h"
-#include "sim/collide/model.hpp"
+#include "sim/geometry/collide/model.hpp"
 #include "sim/plan/problem.hpp"
 
 namespace talus {

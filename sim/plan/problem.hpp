@@ -3,9 +3,9 @@
 
 #include <filesystem>
 
-#include "sim/bad_input.hpp"
-#include "sim/collide/collide.hpp"
-#include "sim/embedded.hpp"
+#include "sim/core/bad_input.hpp"
+#include "sim/core/embedded.hpp"
+#include "sim/geometry/collide/collide.hpp"
 
 namespace talus {
 

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "sim/search/disjoint_sets.hpp"
+#include "sim/core/disjoint_sets.hpp"
 
 namespace talus {
 

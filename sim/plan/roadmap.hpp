@@ -2,10 +2,10 @@
 #pragma once
 
 #include "kernels/plan/roadmap.cl"
-#include "sim/collide/stored_hierarchy.hpp"
+#include "scheduler/scan.hpp"
+#include "sim/geometry/collide/stored_hierarchy.hpp"
 #include "sim/plan/free_space.hpp"
 #include "sim/plan/roads.hpp"
-#include "sim/search/scan.hpp"
 
 namespace talus {
 

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "sim/collide/collide.hpp"
+#include "sim/geometry/collide/collide.hpp"
 
 namespace talus {
 

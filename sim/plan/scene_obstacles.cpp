@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "sim/shape/form.hpp"
-#include "sim/words.hpp"
+#include "sim/core/words.hpp"
+#include "sim/geometry/shape/form.hpp"
 
 namespace talus {
 namespace {

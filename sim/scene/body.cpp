@@ -1,7 +1,7 @@
 #include "sim/scene/body.hpp"
 
+#include "sim/geometry/shape/form.hpp"
 #include "sim/scene/sizes.hpp"
-#include "sim/shape/form.hpp"
 
 namespace talus {
 

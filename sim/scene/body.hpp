@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 
-#include "sim/bad_input.hpp"
-#include "sim/scene/region.hpp"
-#include "sim/shape/mass.hpp"
+#include "sim/core/bad_input.hpp"
+#include "sim/geometry/shape/mass.hpp"
+#include "sim/geometry/shape/region.hpp"
 
 namespace talus {
 

@@ -1,7 +1,7 @@
 // Bodies made of spheres, on their way into the granular solver and out of it.
 #pragma once
 
-#include "sim/body_view.hpp"
+#include "sim/geometry/shape/body_view.hpp"
 
 namespace talus {
 

@@ -4,10 +4,10 @@
 #include <toml++/toml.h>
 
 #include "scheduler/cache.hpp"
+#include "sim/core/words.hpp"
 #include "sim/io/files.hpp"
 #include "sim/scene/read_scene.hpp"
 #include "sim/scene/write_scene.hpp"
-#include "sim/words.hpp"
 
 namespace talus {
 namespace {

@@ -5,9 +5,9 @@
 #include <span>
 #include <string>
 
-#include "sim/bad_input.hpp"
-#include "sim/scene/region.hpp"
-#include "sim/scene/time_table.hpp"
+#include "sim/core/bad_input.hpp"
+#include "sim/core/time_table.hpp"
+#include "sim/geometry/shape/region.hpp"
 
 namespace talus {
 

@@ -8,9 +8,9 @@
 #include <unordered_map>
 #include <vector>
 
-#include "sim/bad_input.hpp"
+#include "sim/core/bad_input.hpp"
+#include "sim/core/words.hpp"
 #include "sim/io/nesting.hpp"
-#include "sim/words.hpp"
 
 namespace talus {
 namespace {

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "sim/bad_input.hpp"
-#include "sim/scene/region.hpp"
+#include "sim/core/bad_input.hpp"
+#include "sim/geometry/shape/region.hpp"
 
 namespace talus {
 

@@ -1,7 +1,7 @@
 // [[bodies]], [[joints]] and [rigid].
-#include "sim/mesh_seams.hpp"
+#include "sim/geometry/shape/form.hpp"
+#include "sim/geometry/shape/mesh_seams.hpp"
 #include "sim/scene/reading.hpp"
-#include "sim/shape/form.hpp"
 
 namespace talus {
 namespace {

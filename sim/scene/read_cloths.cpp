@@ -1,7 +1,7 @@
 // [[cloths]].
 #include <map>
 
-#include "sim/collide/collide.hpp"
+#include "sim/geometry/collide/collide.hpp"
 #include "sim/scene/reading.hpp"
 
 namespace talus {

@@ -1,7 +1,7 @@
 // Where spheres come from and go: [[particles]], [[feeds]] and [[outlets]].
-#include "sim/io/saved_group.hpp"
+#include "sim/geometry/shape/form.hpp"
+#include "sim/model/fill/saved_group.hpp"
 #include "sim/scene/reading.hpp"
-#include "sim/shape/form.hpp"
 
 namespace talus {
 namespace {

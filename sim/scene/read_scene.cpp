@@ -7,8 +7,8 @@
 #include "scheduler/host_memory.hpp"
 #include "sim/io/files.hpp"
 #include "sim/io/recording_files.hpp"
+#include "sim/model/fill/parting.hpp"
 #include "sim/scene/overrides.hpp"
-#include "sim/scene/parting.hpp"
 #include "sim/scene/reading.hpp"
 #include "sim/scene/toml_text.hpp"
 

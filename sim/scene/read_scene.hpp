@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "sim/embedded.hpp"
+#include "sim/core/embedded.hpp"
 #include "sim/scene/scene.hpp"
 
 namespace talus {

@@ -1,8 +1,8 @@
 // The values that several parts of a scene have: paths, tables, spans of time, shapes and regions.
 #include <fmt/format.h>
 
+#include "sim/geometry/shape/mesh_seams.hpp"
 #include "sim/io/mesh_file.hpp"
-#include "sim/mesh_seams.hpp"
 #include "sim/scene/reading.hpp"
 
 namespace talus {

@@ -6,10 +6,10 @@
 #include <set>
 #include <unordered_map>
 
+#include "sim/core/words.hpp"
 #include "sim/io/tables/number_table.hpp"
 #include "sim/scene/read_scene.hpp"
 #include "sim/scene/section.hpp"
-#include "sim/words.hpp"
 
 namespace talus {
 

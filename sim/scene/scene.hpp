@@ -11,17 +11,17 @@
 #include <variant>
 #include <vector>
 
-#include "sim/bad_input.hpp"
-#include "sim/frame.hpp"
+#include "sim/core/bad_input.hpp"
+#include "sim/core/frame.hpp"
+#include "sim/core/limits.hpp"
+#include "sim/core/world_box.hpp"
 #include "sim/scene/body.hpp"
 #include "sim/scene/cloth.hpp"
 #include "sim/scene/continuum.hpp"
 #include "sim/scene/fluid.hpp"
-#include "sim/scene/limits.hpp"
 #include "sim/scene/probe.hpp"
 #include "sim/scene/sizes.hpp"
 #include "sim/scene/wall.hpp"
-#include "sim/world.hpp"
 
 namespace talus {
 

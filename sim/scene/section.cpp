@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "sim/words.hpp"
+#include "sim/core/words.hpp"
 
 namespace talus {
 namespace {

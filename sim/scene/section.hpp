@@ -12,8 +12,8 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/bad_input.hpp"
-#include "sim/geometry.hpp"
+#include "sim/core/bad_input.hpp"
+#include "sim/core/vectors.hpp"
 
 namespace talus {
 

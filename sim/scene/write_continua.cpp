@@ -1,5 +1,5 @@
+#include "sim/core/words.hpp"
 #include "sim/scene/writing.hpp"
-#include "sim/words.hpp"
 
 namespace talus::writing {
 namespace {

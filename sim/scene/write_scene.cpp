@@ -1,7 +1,7 @@
 #include "sim/scene/write_scene.hpp"
 
+#include "sim/core/words.hpp"
 #include "sim/scene/writing.hpp"
-#include "sim/words.hpp"
 
 namespace talus {
 namespace {

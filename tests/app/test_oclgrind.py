@@ -285,13 +285,13 @@ def planning(check):
 
 # Each kernel has to get work in the first part whose pattern finds its "file name".
 PARTS = {
-    ranks: r"^domain/|^dem/migrate| clear_ghost_loads$",
-    fluids: r"^sph/|^coupling/| add_loads$",
-    solids: r"^rigid/|^cloth/|^dem/(clumps|tap)",
-    continua: r"^mpm/",
-    proximity: r"^collide/|^search/boxes/",
+    ranks: r"^world/halo|/dem/migrate| clear_ghost_loads$",
+    fluids: r"/sph/|^coupling/| add_loads$",
+    solids: r"/rigid/|/cloth/|/dem/(clumps|tap)",
+    continua: r"/mpm/",
+    proximity: r"^geometry/",
     planning: r"^plan/",
-    machines: r"^dem/wall_loads| full_",
+    machines: r"/dem/wall_loads| full_",
     spheres: r"",
 }
 

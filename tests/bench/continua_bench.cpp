@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "scheduler/stopwatch.hpp"
+#include "sim/engine/engine.hpp"
 #include "sim/scene/read_scene.hpp"
-#include "sim/simulation.hpp"
 #include "tests/support/plain_scatter.hpp"
 
 namespace talus {

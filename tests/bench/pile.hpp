@@ -3,9 +3,9 @@
 
 #include <fmt/core.h>
 
+#include "sim/engine/engine.hpp"
+#include "sim/geometry/search/cell_grid.hpp"
 #include "sim/scene/read_scene.hpp"
-#include "sim/search/cell_grid.hpp"
-#include "sim/simulation.hpp"
 
 namespace talus {
 

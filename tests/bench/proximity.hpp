@@ -7,7 +7,7 @@
 #include <functional>
 #include <random>
 
-#include "sim/collide/engine.hpp"
+#include "sim/geometry/collide/engine.hpp"
 #include "tests/support/meshes.hpp"
 
 namespace talus::collide {

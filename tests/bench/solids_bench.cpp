@@ -1,7 +1,7 @@
 // The figures of bodies and cloth that need no peer. An argument chooses one of: solvers, clumps, drape.
 #include "scheduler/stopwatch.hpp"
-#include "sim/cloth/fabric.hpp"
-#include "sim/collide/collide.hpp"
+#include "sim/geometry/collide/collide.hpp"
+#include "sim/model/fabric.hpp"
 #include "tests/bench/pile.hpp"
 
 namespace talus {

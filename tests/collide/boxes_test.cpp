@@ -1,4 +1,4 @@
-#include "sim/search/box_tree.hpp"
+#include "sim/geometry/search/box_tree.hpp"
 #include "tests/collide/shapes.hpp"
 
 namespace talus::collide {

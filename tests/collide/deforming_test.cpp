@@ -1,6 +1,6 @@
 #include <set>
 
-#include "sim/collide/exact.hpp"
+#include "sim/geometry/collide/exact.hpp"
 #include "tests/collide/shapes.hpp"
 
 namespace talus::collide {

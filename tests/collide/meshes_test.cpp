@@ -1,4 +1,4 @@
-#include "sim/collide/exact.hpp"
+#include "sim/geometry/collide/exact.hpp"
 #include "tests/collide/shapes.hpp"
 
 namespace talus::collide {

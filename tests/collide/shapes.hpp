@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "sim/collide/engine.hpp"
+#include "sim/geometry/collide/engine.hpp"
 #include "tests/support/meshes.hpp"
 #include "tests/support/scenes.hpp"
 

@@ -9,20 +9,20 @@
 
 #include "app/report/page.hpp"
 #include "app/report/tables.hpp"
+#include "sim/engine/engine.hpp"
+#include "sim/engine/recording/recording.hpp"
 #include "sim/io/mesh_file.hpp"
 #include "sim/io/particle_file.hpp"
 #include "sim/io/query_files.hpp"
-#include "sim/io/recording.hpp"
-#include "sim/io/saved_group.hpp"
 #include "sim/io/tables/sieve_sheet.hpp"
 #include "sim/io/tetrahedra_file.hpp"
 #include "sim/io/vtu.hpp"
+#include "sim/model/fill/saved_group.hpp"
 #include "sim/plan/problem.hpp"
 #include "sim/plan/roads.hpp"
 #include "sim/scene/difference.hpp"
 #include "sim/scene/read_scene.hpp"
 #include "sim/scene/write_scene.hpp"
-#include "sim/simulation.hpp"
 
 namespace talus {
 namespace {

@@ -1,12 +1,12 @@
 // Watertight surfaces whose triangles do not meet edge to edge.
-#include "sim/mesh_seams.hpp"
+#include "sim/geometry/shape/mesh_seams.hpp"
 
 #include <gmock/gmock.h>
 
+#include "sim/core/pose.hpp"
+#include "sim/geometry/shape/form.hpp"
+#include "sim/geometry/shape/region.hpp"
 #include "sim/io/mesh_file.hpp"
-#include "sim/pose.hpp"
-#include "sim/scene/region.hpp"
-#include "sim/shape/form.hpp"
 #include "tests/support/meshes.hpp"
 #include "tests/support/scenes.hpp"
 

@@ -1,5 +1,5 @@
 // The laws of continua and their SVD, point by point, against closed forms.
-#include "kernels/mpm/materials.h"
+#include "kernels/solvers/mpm/materials.h"
 
 #include "tests/support/scenes.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "kernels/limits.cl"
+#include "kernels/scheduler/limits.cl"
 
 namespace talus {
 namespace {

@@ -5,8 +5,8 @@
 #include <numeric>
 #include <random>
 
-#include "kernels/search/scan.cl"
-#include "kernels/transfer.cl"
+#include "kernels/scheduler/scan.cl"
+#include "kernels/scheduler/transfer.cl"
 #include "scheduler/plan.hpp"
 
 namespace talus {

@@ -1,7 +1,7 @@
 // A run that goes on from a checkpoint has the bits of one that never stopped.
 #include <gmock/gmock.h>
 
-#include "sim/run/resume.hpp"
+#include "sim/engine/recording/resume.hpp"
 #include "sim/scene/write_scene.hpp"
 #include "tests/support/scenes.hpp"
 

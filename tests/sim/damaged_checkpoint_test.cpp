@@ -1,7 +1,7 @@
 // Checkpoints that were changed and given a right checksum again.
 #include <gmock/gmock.h>
 
-#include "sim/io/saved_grains.hpp"
+#include "sim/model/fill/saved_grains.hpp"
 #include "tests/support/scenes.hpp"
 
 namespace talus {

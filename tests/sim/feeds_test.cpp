@@ -1,7 +1,7 @@
 // Fills, size laws, feeds and outlets.
 #include <gmock/gmock.h>
 
-#include "sim/dem/materials.hpp"
+#include "sim/model/materials.hpp"
 #include "tests/support/oracle.hpp"
 #include "tests/support/scenes.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <regex>
 
-#include "sim/dem/materials.hpp"
+#include "sim/model/materials.hpp"
 #include "sim/scene/difference.hpp"
 #include "sim/scene/write_scene.hpp"
 #include "tests/support/oracle.hpp"

@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "sim/scene/write_scene.hpp"
-#include "sim/sph/surface.hpp"
+#include "sim/solvers/sph/surface.hpp"
 #include "tests/support/scenes.hpp"
 
 namespace talus {

@@ -1,5 +1,5 @@
 // Rolling and twisting resistance, JKR cohesion, and values for pairs of materials.
-#include "sim/dem/materials.hpp"
+#include "sim/model/materials.hpp"
 #include "tests/support/scenes.hpp"
 
 namespace talus::grip {

@@ -2,8 +2,8 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "sim/scene/continuum_fill.hpp"
-#include "sim/scene/fluid_fill.hpp"
+#include "sim/model/fill/continuum_fill.hpp"
+#include "sim/model/fill/fluid_fill.hpp"
 #include "tests/support/scenes.hpp"
 
 namespace talus {

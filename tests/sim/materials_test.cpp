@@ -1,5 +1,5 @@
 // The values in force between two materials.
-#include "sim/dem/materials.hpp"
+#include "sim/model/materials.hpp"
 
 #include <gmock/gmock.h>
 

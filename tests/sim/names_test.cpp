@@ -1,7 +1,7 @@
 // Long lists in a scene are looked into by index, and give what a search would.
 #include <fmt/core.h>
 
-#include "sim/dem/materials.hpp"
+#include "sim/model/materials.hpp"
 #include "tests/support/scenes.hpp"
 
 namespace talus {

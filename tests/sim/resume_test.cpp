@@ -1,5 +1,5 @@
 // What a resumed run does to the files that are in its folder, and resolved scenes of any size.
-#include "sim/run/resume.hpp"
+#include "sim/engine/recording/resume.hpp"
 
 #include <fmt/core.h>
 

@@ -1,9 +1,9 @@
 // The helpers that spare work on large populations, against brute force.
-#include "sim/scene/sample.hpp"
+#include "sim/engine/tuning/sample.hpp"
 
 #include "app/bench/bed.hpp"
-#include "sim/scene/blocked_space.hpp"
-#include "sim/tuning/trials.hpp"
+#include "sim/engine/tuning/trials.hpp"
+#include "sim/model/fill/blocked_space.hpp"
 #include "tests/support/scenes.hpp"
 
 namespace talus {

@@ -1,7 +1,7 @@
 #include <numeric>
 
-#include "sim/search/bins.hpp"
-#include "sim/search/space.hpp"
+#include "scheduler/bins.hpp"
+#include "sim/world/space.hpp"
 #include "tests/support/scenes.hpp"
 
 namespace talus {

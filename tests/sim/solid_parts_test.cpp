@@ -1,8 +1,8 @@
 // Fills and feeds go into vessels, and stay out of solid parts. Nothing starts deep within anything else.
 #include <gmock/gmock.h>
 
-#include "sim/dem/materials.hpp"
-#include "sim/scene/fluid_fill.hpp"
+#include "sim/model/fill/fluid_fill.hpp"
+#include "sim/model/materials.hpp"
 #include "sim/scene/write_scene.hpp"
 #include "tests/support/meshes.hpp"
 #include "tests/support/scenes.hpp"

@@ -3,7 +3,7 @@
 
 #include <numeric>
 
-#include "sim/walls/bearing_area.hpp"
+#include "sim/world/bearing_area.hpp"
 #include "tests/solids/solids.hpp"
 #include "tests/support/meshes.hpp"
 

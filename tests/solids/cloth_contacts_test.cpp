@@ -1,7 +1,7 @@
 // Cloth on sharp things, under heavy ones, in fluids, and at the ends of the world.
 #include <random>
 
-#include "sim/cloth/fabric.hpp"
+#include "sim/model/fabric.hpp"
 #include "tests/solids/solids.hpp"
 
 namespace talus {

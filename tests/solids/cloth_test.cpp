@@ -1,6 +1,6 @@
 // Cloth by itself, and against walls and itself.
-#include "sim/cloth/fabric.hpp"
-#include "sim/collide/collide.hpp"
+#include "sim/geometry/collide/collide.hpp"
+#include "sim/model/fabric.hpp"
 #include "tests/solids/solids.hpp"
 
 namespace talus {

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "sim/dem/solver.hpp"
+#include "sim/solvers/dem/solver.hpp"
 
 namespace talus {
 

@@ -1,8 +1,8 @@
 // The two scatters of a continuum's present state, into a buffer of the caller's.
 #pragma once
 
-#include "kernels/mpm/plain_scatter.cl"
-#include "sim/mpm/state.hpp"
+#include "kernels/solvers/mpm/plain_scatter.cl"
+#include "sim/solvers/mpm/state.hpp"
 
 namespace talus {
 

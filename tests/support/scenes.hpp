@@ -10,8 +10,8 @@
 #include <string>
 #include <vector>
 
-#include "sim/dem/frame_spheres.hpp"
-#include "sim/simulation.hpp"
+#include "sim/engine/engine.hpp"
+#include "sim/model/frame_spheres.hpp"
 
 namespace talus {
 

@@ -1,7 +1,7 @@
 // What talus collide --view shows: two meshes in a pose, or one against itself at a time, and the answers for them.
 #pragma once
 
-#include "sim/collide/collide.hpp"
+#include "sim/geometry/collide/collide.hpp"
 #include "sim/io/moving_mesh.hpp"
 
 namespace talus {

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "sim/collide/model.hpp"
+#include "sim/geometry/collide/model.hpp"
 
 namespace talus {
 namespace {

@@ -5,7 +5,7 @@
 #include <glm/glm.hpp>
 #include <optional>
 
-#include "sim/geometry.hpp"
+#include "sim/core/vectors.hpp"
 
 namespace talus {
 

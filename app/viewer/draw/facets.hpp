@@ -5,7 +5,7 @@
 
 #include "app/viewer/draw/camera.hpp"
 #include "app/viewer/draw/gl.hpp"
-#include "sim/pose.hpp"
+#include "sim/core/pose.hpp"
 
 namespace talus {
 

@@ -2,7 +2,7 @@
 #include "app/viewer/draw/camera.hpp"
 #include "app/viewer/draw/preparer.hpp"
 #include "app/viewer/draw/spheres.hpp"
-#include "sim/sph/surface.hpp"
+#include "sim/solvers/sph/surface.hpp"
 
 namespace talus {
 namespace {

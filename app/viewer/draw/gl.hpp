@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/embedded.hpp"
+#include "sim/core/embedded.hpp"
 
 namespace talus {
 

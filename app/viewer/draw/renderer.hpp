@@ -10,7 +10,7 @@
 #include "app/viewer/draw/gl.hpp"
 #include "app/viewer/look.hpp"
 #include "app/viewer/source/source.hpp"
-#include "sim/dem/frame_spheres.hpp"
+#include "sim/model/frame_spheres.hpp"
 
 namespace talus {
 

@@ -1,8 +1,8 @@
 #include "app/viewer/draw/scenery.hpp"
 
 #include "app/viewer/draw/camera.hpp"
-#include "sim/dem/cell_frames.hpp"
-#include "sim/scene/fluid_fill.hpp"
+#include "sim/model/fill/fluid_fill.hpp"
+#include "sim/solvers/dem/cell_frames.hpp"
 
 namespace talus {
 namespace {

@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "app/viewer/source/source.hpp"
-#include "sim/io/recording.hpp"
+#include "sim/engine/recording/recording.hpp"
 
 namespace talus {
 

@@ -1,7 +1,7 @@
 #include "app/viewer/source/live.hpp"
 
-#include "sim/probes/measures.hpp"
-#include "sim/run/resume.hpp"
+#include "sim/engine/probes/measures.hpp"
+#include "sim/engine/recording/resume.hpp"
 #include "sim/scene/read_scene.hpp"
 
 namespace talus {

@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "app/viewer/source/source.hpp"
-#include "sim/run/run_recorder.hpp"
+#include "sim/engine/recording/run_recorder.hpp"
 
 namespace talus {
 

@@ -1,7 +1,7 @@
 #include "app/viewer/source/throwing.hpp"
 
-#include "sim/dem/frame_spheres.hpp"
-#include "sim/scene/fill.hpp"
+#include "sim/model/fill/fill.hpp"
+#include "sim/model/frame_spheres.hpp"
 
 namespace talus {
 

@@ -1,7 +1,7 @@
 // Throws a new boulder into a running simulation.
 #pragma once
 
-#include "sim/simulation.hpp"
+#include "sim/engine/engine.hpp"
 
 namespace talus {
 

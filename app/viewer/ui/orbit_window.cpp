@@ -8,7 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "app/viewer/ui/widgets.hpp"
-#include "sim/bad_input.hpp"
+#include "sim/core/bad_input.hpp"
 #include "sim/io/files.hpp"
 
 namespace talus {

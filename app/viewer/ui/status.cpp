@@ -3,8 +3,8 @@
 
 #include "app/viewer/ui/widgets.hpp"
 #include "app/viewer/viewer.hpp"
+#include "sim/core/words.hpp"
 #include "sim/io/files.hpp"
-#include "sim/words.hpp"
 
 namespace talus {
 

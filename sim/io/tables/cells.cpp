@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cctype>
 
+#include "sim/core/words.hpp"
 #include "sim/io/lines.hpp"
 #include "sim/io/tables/units.hpp"
-#include "sim/words.hpp"
 
 namespace talus {
 namespace {

@@ -7,7 +7,7 @@
 #include <tuple>
 #include <utility>
 
-#include "sim/words.hpp"
+#include "sim/core/words.hpp"
 
 namespace talus {
 namespace {

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <utility>
 
-#include "sim/words.hpp"
+#include "sim/core/words.hpp"
 
 namespace talus {
 namespace {

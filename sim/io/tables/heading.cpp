@@ -5,7 +5,7 @@
 #include <cctype>
 #include <map>
 
-#include "sim/words.hpp"
+#include "sim/core/words.hpp"
 
 namespace talus {
 namespace {

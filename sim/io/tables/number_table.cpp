@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "sim/core/limits.hpp"
+#include "sim/core/words.hpp"
 #include "sim/io/tables/columns.hpp"
 #include "sim/io/tables/kind_column.hpp"
-#include "sim/scene/limits.hpp"
-#include "sim/words.hpp"
 
 namespace talus {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "sim/bad_input.hpp"
+#include "sim/core/bad_input.hpp"
 
 namespace talus {
 

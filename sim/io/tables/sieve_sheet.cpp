@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "sim/core/limits.hpp"
+#include "sim/core/words.hpp"
 #include "sim/io/tables/sieve_columns.hpp"
-#include "sim/scene/limits.hpp"
-#include "sim/words.hpp"
 
 namespace talus {
 namespace {

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "sim/words.hpp"
+#include "sim/core/words.hpp"
 
 namespace talus {
 namespace {

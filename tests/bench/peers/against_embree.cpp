@@ -2,7 +2,7 @@
 // start from vertices in single precision, and reuse their memory.
 #include <embree3/rtcore.h>
 
-#include "sim/collide/mesh_tree.hpp"
+#include "sim/geometry/collide/mesh_tree.hpp"
 #include "tests/bench/proximity.hpp"
 
 namespace talus::collide {

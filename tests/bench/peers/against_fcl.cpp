@@ -2,7 +2,7 @@
 // fastest of its volumes for each query. The answers must agree.
 #include "tests/bench/peers/fcl.hpp"
 // FCL has to come before the macros of the kernels.
-#include "sim/collide/common.hpp"
+#include "sim/geometry/collide/common.hpp"
 #include "sim/io/mesh_file.hpp"
 #include "tests/bench/proximity.hpp"
 

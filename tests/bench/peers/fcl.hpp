@@ -5,7 +5,7 @@
 #include <fcl/narrowphase/collision.h>
 #include <fcl/narrowphase/distance.h>
 
-#include "sim/collide/collide.hpp"
+#include "sim/geometry/collide/collide.hpp"
 
 namespace talus {
 

@@ -1,0 +1,49 @@
+// Kernels whose item is a run of elements. On a CPU one thread takes the run from end to end. On a GPU a work-group
+// takes it together, so that neighbouring work-items read neighbouring elements, and joins their results in local
+// memory. The scheduler sees the size of the group in the compiled kernel, and launches one for each item.
+//
+//     RUN_KERNEL name(ITEMS, ...) {
+//         GROUP_SLOTS(uint, slots);
+//         FOR_EACH_RUN(run) {
+//             uint sum = 0;
+//             FOR_EACH_IN_RUN(i, first, end, 1) sum += values[i];
+//             JOIN_IN_GROUP(sum, add_words, slots);
+//             if (LEADS_GROUP) sums[run] = sum;
+//         }
+//     }
+#pragma once
+
+#include "kernels/core/dialect.h"
+
+#if LANES == 1
+
+#define GROUP 128U
+#define GROUPS_OF(size) __attribute__((reqd_work_group_size(size, 1, 1)))
+#define RUN_KERNEL GROUPS_OF(GROUP) KERNEL
+#define MEMBER ((uint)get_local_id(0))
+#define LEADS_GROUP (MEMBER == 0)
+#define MEET() barrier(CLK_LOCAL_MEM_FENCE)
+#define GROUP_SLOTS(type, name) __local type name[GROUP]
+#define FOR_EACH_RUN(run)             \
+    const uint run = get_group_id(0); \
+    if (run < item_count)
+#define FOR_EACH_IN_RUN(i, first, end, lanes) for (uint i = (first) + MEMBER; i < (end); i += GROUP)
+
+// Leaves the group's result with its leader. The order of the joins is fixed.
+#define JOIN_IN_GROUP(value, join, slots)                                           \
+    slots[MEMBER] = value;                                                          \
+    for (uint way = GROUP / 2; way > 0; way /= 2) {                                 \
+        MEET();                                                                     \
+        if (MEMBER < way) slots[MEMBER] = value = join(value, slots[MEMBER + way]); \
+    }
+
+#else
+
+#define RUN_KERNEL KERNEL
+#define LEADS_GROUP true
+#define GROUP_SLOTS(type, name)
+#define FOR_EACH_RUN FOR_EACH_ITEM
+#define FOR_EACH_IN_RUN(i, first, end, lanes) for (uint i = (first); (i) < (end); (i) += (lanes))
+#define JOIN_IN_GROUP(value, join, slots)
+
+#endif

@@ -1,0 +1,183 @@
+// Arithmetic on LANES particles at once: 1 on a GPU, 8 on a CPU, where no compiler vectorises a loop
+// over neighbours across work-items.
+//
+// A comparison gives a mask of type `ints`. Combine masks with &, | and !, and use them only through
+// pick() and any_lane(): true is 1 in one lane and -1 in eight.
+#pragma once
+
+#include "kernels/core/dialect.h"
+
+#if !defined(__OPENCL_VERSION__) && defined(__AVX__)
+#include <immintrin.h>
+#endif
+
+KERNELS_BEGIN
+
+#if defined(__OPENCL_VERSION__) && LANES == 1
+
+typedef float real;
+typedef int ints;
+typedef uint uints;
+#define to_real convert_float
+#define to_ints convert_int
+#define as_real as_float
+#define as_ints as_int
+#define as_uints as_uint
+#define LANE_NUMBERS 0U
+
+#elif defined(__OPENCL_VERSION__)
+
+typedef float8 real;
+typedef int8 ints;
+typedef uint8 uints;
+typedef float4 quad;
+#define to_real convert_float8
+#define to_ints convert_int8
+#define as_real as_float8
+#define as_ints as_int8
+#define as_uints as_uint8
+#define LANE_NUMBERS (uint8)(0, 1, 2, 3, 4, 5, 6, 7)
+#define SHUFFLE(a, b, i0, i1, i2, i3, i4, i5, i6, i7) __builtin_shufflevector(a, b, i0, i1, i2, i3, i4, i5, i6, i7)
+#define JOIN(low, high) (float8)(low, high)
+#define LOW_HALF(x) (x).lo
+#define HIGH_HALF(x) (x).hi
+
+#else
+
+using real = float __attribute__((vector_size(32)));
+using ints = int __attribute__((vector_size(32)));
+using uints = uint __attribute__((vector_size(32)));
+// A driver need not align the memory that it maps for the host as it aligns the device's.
+typedef float quad __attribute__((vector_size(16), aligned(4), may_alias));
+typedef float stored_real __attribute__((vector_size(32), aligned(4), may_alias));
+typedef uint stored_uints __attribute__((vector_size(32), aligned(4), may_alias));
+#define to_real(x) __builtin_convertvector(x, real)
+#define to_ints(x) __builtin_convertvector(x, ints)
+#define as_real(x) ((real)(x))
+#define as_ints(x) ((ints)(x))
+#define as_uints(x) ((uints)(x))
+#define LANE_NUMBERS (uints{0, 1, 2, 3, 4, 5, 6, 7})
+#define SHUFFLE(a, b, i0, i1, i2, i3, i4, i5, i6, i7) __builtin_shufflevector(a, b, i0, i1, i2, i3, i4, i5, i6, i7)
+#ifdef __AVX__
+#define JOIN(low, high) _mm256_set_m128(high, low)
+#else
+#define JOIN(low, high) __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7)
+#endif
+#define LOW_HALF(x) __builtin_shufflevector(x, x, 0, 1, 2, 3)
+#define HIGH_HALF(x) __builtin_shufflevector(x, x, 4, 5, 6, 7)
+
+#endif
+
+#ifdef __OPENCL_VERSION__
+typedef real stored_real;
+typedef uints stored_uints;
+#endif
+
+// For work that has to go lane by lane.
+typedef union {
+    real all;
+    float at[LANES];
+} RealLanes;
+
+typedef union {
+    uints all;
+    uint at[LANES];
+} UintLanes;
+
+#define pick(mask, yes, no) ((mask) ? (yes) : (no))
+
+// Whole lanes in memory. The address is a multiple of LANES words.
+#define REAL_AT(address) (*(GLOBAL const stored_real*)(address))
+#define UINTS_AT(address) (*(GLOBAL const stored_uints*)(address))
+#define SET_REAL(address, value) (*(GLOBAL stored_real*)(address) = (value))
+#define SET_UINTS(address, value) (*(GLOBAL stored_uints*)(address) = (value))
+
+#ifdef __OPENCL_VERSION__
+FUNCTION real splat(float x) { return (real)(x); }
+FUNCTION uints splat_uint(uint x) { return (uints)(x); }
+#else
+FUNCTION real splat(float x) { return real{x, x, x, x, x, x, x, x}; }
+FUNCTION uints splat_uint(uint x) { return uints{x, x, x, x, x, x, x, x}; }
+#endif
+
+// Bit k is lane k of the mask.
+FUNCTION uint lane_bits(ints mask) {
+#if LANES == 1
+    return mask != 0;
+#elif defined(__AVX__)
+    return (uint)__builtin_ia32_movmskps256(as_real(mask));
+#else
+    UintLanes lanes;
+    lanes.all = as_uints(mask) & (splat_uint(1U) << LANE_NUMBERS);
+    uint bits = 0;
+    for (uint k = 0; k < LANES; ++k) bits |= lanes.at[k];
+    return bits;
+#endif
+}
+
+FUNCTION uint lowest_bit(uint bits) { return 31U - clz(bits & (0U - bits)); }
+FUNCTION bool any_lane(ints mask) { return lane_bits(mask) != 0; }
+
+FUNCTION real square_root(real x) {
+#if LANES == 8 && defined(__AVX__)
+    return __builtin_ia32_sqrtps256(x);
+#elif defined(__OPENCL_VERSION__)
+    return sqrt(x);
+#else
+    for (uint k = 0; k < LANES; ++k) x[k] = sqrt(x[k]);
+    return x;
+#endif
+}
+
+// To within 0.04%, for x above zero.
+FUNCTION real rough_inverse_root(real x) {
+#if LANES == 8 && defined(__AVX__)
+    return __builtin_ia32_rsqrtps256(x);
+#elif defined(__OPENCL_VERSION__)
+    return rsqrt(x);
+#else
+    return 1.0F / square_root(x);
+#endif
+}
+
+// Likewise.
+FUNCTION real rough_inverse(real x) {
+#if LANES == 8 && defined(__AVX__)
+    return __builtin_ia32_rcpps256(x);
+#else
+    return 1.0F / x;
+#endif
+}
+
+// a / sqrt(x) to within a few units in the last place, by one Newton step.
+FUNCTION real over_root(real a, real x) {
+    const real guess = rough_inverse_root(x);
+    const real half_result = (a * 0.5F) * guess;
+    return half_result * (3.0F - (x * guess) * guess);
+}
+
+// Asks a CPU to start loading an address, which need not be valid.
+#if LANES == 8 && !defined(UNOPTIMISED) && (defined(__x86_64__) || defined(__aarch64__))
+#define FETCH_SOON(address) __builtin_prefetch((const void*)(size_t)(address))
+#else
+#define FETCH_SOON(address)
+#endif
+
+// These give b where either is not a number.
+#if LANES == 8 && defined(__AVX__)
+FUNCTION real lesser(real a, real b) { return __builtin_ia32_minps256(a, b); }
+FUNCTION real greater(real a, real b) { return __builtin_ia32_maxps256(a, b); }
+#else
+FUNCTION real lesser(real a, real b) { return pick(a < b, a, b); }
+FUNCTION real greater(real a, real b) { return pick(a > b, a, b); }
+#endif
+
+#if LANES == 8
+FUNCTION real only_where(ints mask, real x) { return as_real(mask & as_ints(x)); }
+#else
+FUNCTION real only_where(ints mask, real x) { return pick(mask, x, splat(0.0F)); }
+#endif
+
+FUNCTION ints has_bit(uints words, uint bit) { return (words & bit) != 0U; }
+
+KERNELS_END

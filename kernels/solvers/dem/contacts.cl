@@ -1,0 +1,184 @@
+// Forces between spheres. Each row gathers the forces on its own sphere, in the order of its list, so
+// no two work-items write the same place and the sums come out the same on every run.
+#pragma once
+
+#include "kernels/solvers/dem/grip.h"
+
+KERNELS_BEGIN
+
+// How many slots go through each stage together. A GPU has other work-items to hide its latency.
+#if LANES == 1
+#define BATCH 1U
+#else
+#define BATCH 16U
+#endif
+
+// Springs are read some slots apart, which a CPU's own prefetcher does not follow well.
+#define SPRINGS_AHEAD (24U * BLOCK)
+
+typedef struct {
+    Vec apart;
+    real squared;
+    real partner_radius;
+} Gap;
+
+FUNCTION Gap gap_between(const Lattice* lattice, Positions own, Positions other) {
+    const Vec apart = separation(lattice, own, other);
+    const Gap gap = {apart, inner(apart, apart), other.radius};
+    return gap;
+}
+
+// Never where one of the spheres is absent.
+FUNCTION ints is_closed(Gap gap, real radius) {
+    const real radii = radius + gap.partner_radius;
+    return gap.squared < radii * greater(radii, splat(0.0F));
+}
+
+// With a `cling`, gaps under it count as touching, and have a negative overlap.
+FUNCTION Touch touch_of(const Step* step, real radius, Gap gap, float cling) {
+    const real radii = radius + gap.partner_radius;
+    const real distance = square_root(gap.squared);
+    const real overlap = greater(radii - distance, splat(0.0F - cling));
+    const ints touching = overlap > 0.0F - cling;
+    const real inverse_distance = only_where(touching, 1.0F / distance);
+    const Touch touch = {touching,
+                         scale(gap.apart, inverse_distance),
+                         overlap,
+                         contact_radius(step, touching, radius * gap.partner_radius / radii, overlap),
+                         inverse_distance,
+                         radius - 0.5F * overlap,
+                         gap.partner_radius - 0.5F * overlap};
+    return touch;
+}
+
+// Of two spheres that touch.
+FUNCTION real reduced_radius_of(Touch touch) {
+    const real radius = touch.arm + 0.5F * touch.overlap;
+    const real partner_radius = touch.partner_arm + 0.5F * touch.overlap;
+    return only_where(touch.touching, radius * partner_radius / (radius + partner_radius));
+}
+
+// The loads on LANES rows from the partners in their lists. With `react`, each entry also gets the loads
+// on its partner. With `full`, the law is that of grip.h. Where damping is shared, `squares` gets the sum of the
+// squares of each row's forces.
+FUNCTION Loads push_rows(const Step* step, GLOBAL const PairConstants* table, uint row, Positions own, Motions self,
+                         GLOBAL const Position* positions, GLOBAL const Motion* motions, GLOBAL const uint* first_slot,
+                         GLOBAL const uint* entries, GLOBAL uint* warm, GLOBAL float* springs, bool react,
+                         GLOBAL float* reactions, GLOBAL float* squares, bool full) {
+    const size_t words = full ? FULL_WORDS : PLAIN_WORDS;
+    const float cling = full ? step->cling : 0.0F;
+    const size_t start = first_slot[row / BLOCK];
+    const size_t length = first_slot[row / BLOCK + 1] - start;
+    entries += start * BLOCK + row % BLOCK;
+    springs += start * words * BLOCK + row % BLOCK;
+    if (react) reactions += start * LOAD_WORDS * BLOCK + row % BLOCK;
+    const size_t was_warm = warm[row / LANES];
+    size_t now_warm = 0;
+    Loads loads = no_loads();
+    real squared = splat(0.0F);
+    for (size_t first = 0; first < length; first += BATCH) {
+        GLOBAL const uint* entry = entries + first * BLOCK;
+        GLOBAL float* spring = springs + first * words * BLOCK;
+        Gap gaps[BATCH];
+        Touch touches[BATCH];
+        Strain strains[BATCH];
+        Vec couples[BATCH];
+        // Lists are sorted nearest first, so the slots after the last that touches cost only this loop.
+        size_t active = 0;
+        const size_t slots = min(length - first, (size_t)BATCH);
+        for (size_t k = 0; k < slots; ++k) {
+            FETCH_SOON(spring + k * words * BLOCK + SPRINGS_AHEAD);
+            FETCH_SOON(spring + (k * words + 2) * BLOCK + SPRINGS_AHEAD);
+            gaps[k] = gap_between(&step->lattice, own, gather_positions(positions, entry + k * BLOCK));
+            active = any_lane(is_closed(gaps[k], full ? own.radius + cling : own.radius)) ? k + 1 : active;
+        }
+        if (active > 0) {
+            clear_springs(springs, words, now_warm, first);
+            now_warm = first + active;
+        }
+        for (size_t k = 0; k < active; ++k) touches[k] = touch_of(step, own.radius, gaps[k], cling);
+        for (size_t k = 0; k < active; ++k) {
+            GLOBAL float* history = spring + k * words * BLOCK;
+            const bool is_warm = first + k < was_warm;
+            const Motions partner = gather_motions(motions, entry + k * BLOCK);
+            const Vec stretch = is_warm ? load_vec(history, BLOCK) : zero_vec();
+            if (full) {
+                const Gripped gripped =
+                    press_and_grip(step, table, touches[k], reduced_radius_of(touches[k]), self, partner, stretch,
+                                   is_warm ? load_grip(history, BLOCK) : no_grip());
+                store_grip(history, BLOCK, gripped.grip);
+                strains[k] = gripped.strain;
+                couples[k] = gripped.couple;
+            } else {
+                strains[k] = press_between(step, table, touches[k], self, partner, stretch);
+            }
+        }
+        for (size_t k = 0; k < active; ++k) {
+            const Push push = rub(strains[k], touches[k].normal);
+            store_vec(spring + k * words * BLOCK, BLOCK, push.spring);
+            loads = add_push(loads, push, touches[k].arm);
+            squared += inner(push.force, push.force);
+            if (full) loads.torque = add(loads.torque, couples[k]);
+            if (react) {
+                Loads reaction = {scale(push.force, splat(-1.0F)), scale(push.twist, touches[k].partner_arm)};
+                if (full) reaction.torque = subtract(reaction.torque, couples[k]);
+                store_loads(reactions + (first + k) * LOAD_WORDS * BLOCK, BLOCK, reaction);
+            }
+        }
+        for (size_t k = active; react && k < slots; ++k) {
+            store_loads(reactions + (first + k) * LOAD_WORDS * BLOCK, BLOCK, no_loads());
+        }
+    }
+    warm[row / LANES] = (uint)now_warm;
+    if (step->shares_damping) SET_REAL(squares + row, squared);
+    return loads;
+}
+
+// Each kernel comes in two forms, since the full law would cost the plain one registers even behind a branch.
+
+// Contacts within one set of spheres: small-small or large-large. Starts the loads afresh.
+#define CONTACTS_WITHIN(full)                                                                                         \
+    (ITEMS, Step step, READS(PairConstants) table, READS(Position) positions, READS(Motion) motions,                  \
+     READS(uint) first_slot, READS(uint) entries, WRITES(uint) warm, WRITES(float) springs, WRITES(float) loads,      \
+     WRITES(float) squares) {                                                                                         \
+        FOR_EACH_ITEM(item) {                                                                                         \
+            const uint row = item * LANES;                                                                            \
+            store_loads(                                                                                              \
+                loads + tiled(row, LOAD_WORDS), TILE,                                                                 \
+                push_rows(&step, table, row, load_positions(positions + row), load_motions(motions + row), positions, \
+                          motions, first_slot, entries, warm, springs, false, springs, squares, full));               \
+        }                                                                                                             \
+    }
+
+KERNEL contacts_within CONTACTS_WITHIN(false);
+KERNEL full_contacts_within CONTACTS_WITHIN(true);
+
+FUNCTION void fetch_rows(uint row, uint rows, GLOBAL const uint* near, GLOBAL const Position* positions,
+                         GLOBAL const Motion* motions) {
+    for (uint ahead = row + 2 * LANES; LANES > 1 && ahead < min(row + 3 * LANES, rows); ++ahead) {
+        FETCH_SOON(positions + near[ahead]);
+        FETCH_SOON(motions + near[ahead]);
+    }
+}
+
+// Large-small contacts. The rows are the small spheres near a large one, so the work divides by
+// contacts and not by boulders. `pushes` gets the loads on the rows.
+#define CONTACTS_ACROSS(full)                                                                                     \
+    (ITEMS, Step step, READS(PairConstants) table, uint rows, READS(uint) near, READS(Position) small_positions,  \
+     READS(Motion) small_motions, READS(Position) large_positions, READS(Motion) large_motions,                   \
+     READS(uint) first_slot, READS(uint) entries, WRITES(uint) warm, WRITES(float) springs, WRITES(float) pushes, \
+     WRITES(float) reactions, WRITES(float) squares) {                                                            \
+        FOR_EACH_ITEM(item) {                                                                                     \
+            const uint row = item * LANES;                                                                        \
+            fetch_rows(row, rows, near, small_positions, small_motions);                                          \
+            store_loads(pushes + tiled(row, LOAD_WORDS), TILE,                                                    \
+                        push_rows(&step, table, row, gather_positions(small_positions, near + row),               \
+                                  gather_motions(small_motions, near + row), large_positions, large_motions,      \
+                                  first_slot, entries, warm, springs, true, reactions, squares, full));           \
+        }                                                                                                         \
+    }
+
+KERNEL contacts_across CONTACTS_ACROSS(false);
+KERNEL full_contacts_across CONTACTS_ACROSS(true);
+
+KERNELS_END

@@ -1,0 +1,108 @@
+// The start of a list rebuild: surveys a set of spheres, and puts it into spatial order.
+#pragma once
+
+#include "kernels/core/group.h"
+#include "kernels/solvers/dem/exits.cl"
+
+KERNELS_BEGIN
+
+#define SURVEY_RUN 1024U
+
+typedef struct {
+    Point low;
+    Point high;
+    float slowest[3];
+    float fastest[3];
+    uint present;
+    uint unused;
+} Survey;
+
+FUNCTION Survey empty_survey() {
+    const long far = (long)1 << 62U;
+    const Survey survey = {{{far, far, far}}, {{0, 0, 0}}, {3e38F, 3e38F, 3e38F}, {-3e38F, -3e38F, -3e38F}, 0, 0};
+    return survey;
+}
+
+FUNCTION Survey join_surveys(Survey a, Survey b) {
+    for (int axis = 0; axis < 3; ++axis) {
+        a.low.at[axis] = min(a.low.at[axis], b.low.at[axis]);
+        a.high.at[axis] = max(a.high.at[axis], b.high.at[axis]);
+        a.slowest[axis] = min(a.slowest[axis], b.slowest[axis]);
+        a.fastest[axis] = max(a.fastest[axis], b.fastest[axis]);
+    }
+    a.present += b.present;
+    return a;
+}
+
+// Brings the pages up to date, and bounds each run of spheres. The anchors mean nothing after this.
+RUN_KERNEL survey_spheres(ITEMS, Lattice lattice, uint count, READS(Position) positions, READS(Motion) motions,
+                          READS(uint) anchors, WRITES(Page) pages, WRITES(uint) moved_to, WRITES(Survey) surveys) {
+    GROUP_SLOTS(Survey, slots);
+    FOR_EACH_RUN(run) {
+        Survey survey = empty_survey();
+        const uint end = min(count, (run + 1) * SURVEY_RUN);
+        FOR_EACH_IN_RUN(i, run * SURVEY_RUN, end, 1) {
+            moved_to[i] = NONE;
+            if (positions[i].radius < 0.0F) continue;
+            const Point point =
+                wrap_point(&lattice, current_point(pages[i], anchors + tiled(i, ANCHOR_WORDS), positions[i]));
+            for (int axis = 0; axis < 3; ++axis) pages[i].at[axis] = (int)(point.at[axis] >> 32U);
+            GLOBAL const float* v = motions[i].velocity;
+            const Survey one = {point, point, {v[0], v[1], v[2]}, {v[0], v[1], v[2]}, 1, 0};
+            survey = join_surveys(survey, one);
+        }
+        JOIN_IN_GROUP(survey, join_surveys, slots);
+        if (LEADS_GROUP) surveys[run] = survey;
+    }
+}
+
+// These have no spare array of their size to be gathered into, so they go there and back.
+typedef struct {
+    Position position;
+    Motion motion;
+    uint carry[CARRY_WORDS];
+} Stash;
+
+KERNEL gather_spheres(ITEMS, READS(uint) order, READS(Position) positions, READS(Motion) motions, READS(Page) pages,
+                      READS(uint) carries, READS(uint) ids, WRITES(Stash) stash, WRITES(Page) new_pages,
+                      WRITES(uint) new_ids, WRITES(uint) moved_to) {
+    FOR_EACH_ITEM(place) {
+        const uint i = order[place];
+        stash[place].position = positions[i];
+        stash[place].motion = motions[i];
+        new_pages[place] = pages[i];
+        GLOBAL const uint* from = carries + tiled(i, CARRY_WORDS);
+        for (size_t word = 0; word < CARRY_WORDS; ++word) stash[place].carry[word] = from[word * TILE];
+        new_ids[place] = ids[i];
+        moved_to[i] = place;
+    }
+}
+
+// Items from `count` on are padding. `roam` is the furthest a sphere can go on the new lists.
+KERNEL settle_spheres(ITEMS, Lattice lattice, uint count, float roam, READS(Outlet) outlets, uint outlet_count,
+                      READS(Stash) stash, WRITES(Position) positions, WRITES(Motion) motions, WRITES(Page) pages,
+                      WRITES(uint) carries, WRITES(uint) ids, WRITES(uint) anchors) {
+    FOR_EACH_ITEM(i) {
+        GLOBAL uint* carry = carries + tiled(i, CARRY_WORDS);
+        if (i < count) {
+            for (size_t word = 0; word < CARRY_WORDS; ++word) carry[word * TILE] = stash[i].carry[word];
+            positions[i] = stash[i].position;
+            motions[i] = stash[i].motion;
+            const bool may_exit =
+                stash[i].motion.inverse_mass > 0.0F &&
+                is_near_exit(&lattice, outlets, outlet_count, point_of(pages[i], stash[i].position), roam);
+            motions[i].tag = (stash[i].motion.tag & ~(NEAR_EXIT | PARTING_BIT)) | (may_exit ? NEAR_EXIT : 0U);
+        } else {
+            const Stash absent = {{{0, 0, 0}, ABSENT_RADIUS}, {{0, 0, 0}, 0, {0, 0, 0}, 0}, {0}};
+            const Page origin = {{0, 0, 0}};
+            positions[i] = absent.position;
+            motions[i] = absent.motion;
+            pages[i] = origin;
+            for (size_t word = 0; word < CARRY_WORDS; ++word) carry[word * TILE] = 0;
+            ids[i] = NONE;
+        }
+        for (size_t axis = 0; axis < 3; ++axis) anchors[tiled(i, ANCHOR_WORDS) + axis * TILE] = positions[i].at[axis];
+    }
+}
+
+KERNELS_END

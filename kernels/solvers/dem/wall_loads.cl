@@ -1,0 +1,84 @@
+// Sums the loads of the spheres on walls, in every step, into a ring that the host reads now and then.
+#pragma once
+
+#include "kernels/solvers/dem/wall_rows.h"
+
+KERNELS_BEGIN
+
+// The force on a wall, or the torque on it about a point.
+typedef struct {
+    long centre[3];
+    uint wall;
+    uint is_torque;
+} WallGauge;
+
+#define RING_STEPS 128U
+
+// A sum of floats that is exact, and so does not depend on their order. Bin b counts in units of 2^(16 b - 150), with
+// two words.
+#define SUM_BINS 16U
+#define SUM_WORDS (2U * SUM_BINS)
+
+FUNCTION void add_exactly(GLOBAL uint* sum, float value) {
+    const uint bits = bits_of_float(value);
+    const uint exponent = (bits >> 23U) & 0xffU;
+    if (exponent == 0) return;
+    const ulong size = (ulong)((bits & 0x7fffffU) | 0x800000U) << (exponent % 16U);
+    add_atomically(sum + 2 * (size_t)(exponent / 16U), bits >> 31U != 0 ? 0 - size : size);
+}
+
+typedef struct {
+    uint gauges;
+    uint moves;  // whether they are listed for each planned step
+    uint runs;   // of spheres
+    uint runs_in_item;
+} GaugeShape;
+
+FUNCTION Triple slot_triple(GLOBAL const float* words) { return triple(words[0], words[TILE], words[2 * TILE]); }
+
+// Of one row's contacts, on its sphere.
+FUNCTION Triple load_of_row(const Lattice* lattice, GLOBAL const WallGauge* gauge, Point point, WallLayout layout,
+                            uint row, uint live, GLOBAL const float* slots) {
+    float arm[3];
+    for (int axis = 0; axis < 3; ++axis)
+        arm[axis] = (float)shortest_way(lattice, axis, point.at[axis], gauge->centre[axis]) * lattice->quantum[axis];
+    Triple sum = triple(0.0F, 0.0F, 0.0F);
+    for (; live != 0; live &= live - 1) {
+        GLOBAL const float* loads = slots + slot_at(layout, row, lowest_bit(live), SLOT_WORDS) + SLOT_LOADS * TILE;
+        const Triple f = slot_triple(loads);
+        const Triple moment =
+            triple(arm[1] * f.z - arm[2] * f.y, arm[2] * f.x - arm[0] * f.z, arm[0] * f.y - arm[1] * f.x);
+        sum = plus(sum, gauge->is_torque ? plus(moment, slot_triple(loads + 3 * TILE)) : f);
+    }
+    return sum;
+}
+
+// The first item also clears the next step's place in the ring.
+KERNEL sum_wall_loads(ITEMS, Step step, WallPlan plan, WallLayout layout, GaugeShape shape, READS(WallGauge) planned,
+                      READS(Position) positions, READS(uint) run_starts, READS(uint) owners, READS(WallRow) rows,
+                      READS(uint) live, READS(float) slots, WRITES(uint) ring) {
+    const size_t words = (size_t)shape.gauges * 3 * SUM_WORDS;
+    GLOBAL const WallGauge* gauges =
+        planned + (shape.moves ? (size_t)(step.number - plan.planned_at) * shape.gauges : 0);
+    FOR_EACH_ITEM(item) {
+        for (size_t word = 0; item == 0 && word < words; ++word)
+            ring[(size_t)((step.number + 1) % RING_STEPS) * words + word] = 0;
+        if (layout.rows == 0) continue;
+        const uint begin = run_starts[item * shape.runs_in_item];
+        const uint end = run_starts[min((item + 1) * shape.runs_in_item, shape.runs)];
+        for (uint k = 0; begin < end && k < shape.gauges; ++k) {
+            Triple sum = triple(0.0F, 0.0F, 0.0F);
+            for (uint row = begin; row < end; ++row) {
+                if (live[row] == 0 || rows[row].wall != gauges[k].wall) continue;
+                sum = plus(sum, load_of_row(&step.lattice, gauges + k, point_in_row(rows + row, positions[owners[row]]),
+                                            layout, row, live[row], slots));
+            }
+            GLOBAL uint* to = ring + (size_t)(step.number % RING_STEPS) * words + (size_t)k * 3 * SUM_WORDS;
+            add_exactly(to, -sum.x);
+            add_exactly(to + SUM_WORDS, -sum.y);
+            add_exactly(to + 2 * SUM_WORDS, -sum.z);
+        }
+    }
+}
+
+KERNELS_END

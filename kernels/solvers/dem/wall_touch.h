@@ -1,0 +1,212 @@
+// Finds a sphere's contacts with a wall, and tells which of its last contacts each one continues. Neither
+// needs to know which triangles are neighbours, so gaps, T-junctions and doubled triangles do no harm.
+#pragma once
+
+#include "kernels/solvers/dem/wall_rows.h"
+
+KERNELS_BEGIN
+
+// In radii: how far a row looks for facets, and how far it looks if there are none so close.
+#define CLOSE_LOOK 0.06F
+#define FAR_LOOK 1.0F
+
+// A point of the wall is a contact of its own only as far as it stands over the planes of the nearer contacts,
+// by more than this many radii. So an edge or a corner that triangles share counts once, and so does a crease
+// of under 3.6 degrees; in a sharper one the second contact grows from nothing.
+#define LEAST_RISE 0.002F
+
+// Returns the distance of the nearest facet, or `reach`.
+FUNCTION float list_close(const Lattice* lattice, const Walls* walls, const Sight* sight, float close, float reach,
+                          GLOBAL WallRow* row) {
+    uint count = 0;
+    uint image = 0;
+    do {
+        const Point point = image_in_frame(lattice, sight, image);
+        FacetWalk walk = walk_cells(walls, sight->wall, point, reach);
+        for (uint facet = next_facet(walls, sight->wall, &walk); facet != NONE;
+             facet = next_facet(walls, sight->wall, &walk)) {
+            bool known = count == TOO_MANY_CLOSE;
+            for (uint k = 0; k < count && !known; ++k) known = row->close[k] == facet;
+            if (known) continue;
+            const float distance = way_from_facet(walls, sight, facet, point, reach).distance;
+            reach = min(reach, max(distance, close));
+            if (distance >= close) continue;
+            if (count < CLOSE_ROOM) row->close[count] = facet;
+            ++count;
+        }
+    } while ((image = next_image(sight, image)) != 0);
+    row->close_count = count;
+    return reach;
+}
+
+// Brings the row's close facets up to date, for a sphere that touches within `touch`. Returns how much
+// further the sphere can move before it needs another look.
+FUNCTION float look_around(const Lattice* lattice, const Walls* walls, const Sight* sight, float touch,
+                           GLOBAL WallRow* row) {
+    const Triple moved = rounded(way_from(row->looked_from, sight->point));
+    const float squared = product(moved, moved);
+    if (squared < row->slack * fabs(row->slack)) return row->slack - sqrt(squared);
+    const float close = touch * (1.0F + CLOSE_LOOK);
+    const float reach = row->close_count == 0 ? touch * (1.0F + FAR_LOOK) : close;
+    row->slack = 0.99F * (list_close(lattice, walls, sight, close, reach, row) - touch);
+    for (int axis = 0; axis < 3; ++axis) row->looked_from[axis] = sight->point.at[axis];
+    return row->slack;
+}
+
+typedef struct {
+    Way ways[MOST_WALL_CONTACTS];  // nearest first
+    float overlaps[MOST_WALL_CONTACTS];
+    uint facets[MOST_WALL_CONTACTS];
+    uint count;
+} Found;
+
+FUNCTION float rise_over(const Found* found, Way way, bool deep) {
+    float rise = FAR_OFF;
+    for (uint k = 0; k < found->count; ++k) {
+        const float cosine = product(found->ways[k].normal, way.normal);
+        rise = min(rise, deep && cosine < 0.5F ? FAR_OFF : found->ways[k].distance - way.distance * cosine);
+    }
+    return rise;
+}
+
+FUNCTION bool is_nearer(Way way, uint facet, Way other, uint other_facet) {
+    return way.distance < other.distance || (way.distance == other.distance && facet < other_facet);
+}
+
+FUNCTION void add_contact(Way way, uint facet, float radius, bool deep, Found* found) {
+    found->overlaps[found->count] = min(radius - way.distance, rise_over(found, way, deep) - LEAST_RISE * radius);
+    found->facets[found->count] = facet;
+    found->ways[found->count++] = way;
+}
+
+// The corner of an icosahedron that a direction is nearest.
+FUNCTION uint sector_of(Triple n) {
+    const float golden = 1.618034F;
+    const float x = fabs(n.y) + golden * fabs(n.z);
+    const float y = fabs(n.z) + golden * fabs(n.x);
+    const float z = fabs(n.x) + golden * fabs(n.y);
+    const uint family = x >= y && x >= z ? 0U : y >= z ? 1U : 2U;
+    return 4 * family + ((family == 0 ? n.y : n.x) < 0.0F ? 2U : 0U) + ((family == 2 ? n.y : n.z) < 0.0F ? 1U : 0U);
+}
+
+// For a sphere with more contacts than slots, as in the tip of a cone: each of twelve fixed sectors gives its
+// deepest overlap, along the mean of its normals by overlap. Any choice among them would make the force jump.
+FUNCTION void spread_contacts(const Lattice* lattice, const Walls* walls, const Sight* sight, float radius, float touch,
+                              Found* found) {
+    Way ways[MOST_WALL_CONTACTS];
+    Triple sums[MOST_WALL_CONTACTS];
+    uint facets[MOST_WALL_CONTACTS];
+    for (uint k = 0; k < MOST_WALL_CONTACTS; ++k) {
+        sums[k] = triple(0.0F, 0.0F, 0.0F);
+        ways[k] = way_along(triple(0.0F, 0.0F, 0.0F), touch);
+        facets[k] = 0;
+    }
+    uint image = 0;
+    do {
+        const Point point = image_in_frame(lattice, sight, image);
+        FacetWalk walk = walk_cells(walls, sight->wall, point, touch);
+        for (uint facet = next_facet(walls, sight->wall, &walk); facet != NONE;
+             facet = next_facet(walls, sight->wall, &walk)) {
+            const Way way = way_from_triangle(walls->triangles + facet, point, touch * 1.001F);
+            const uint sector = sector_of(way.normal);
+            if (way.distance < touch) sums[sector] = plus(sums[sector], times(way.normal, touch - way.distance));
+            if (!is_nearer(way, facet, ways[sector], facets[sector])) continue;
+            ways[sector] = way;
+            facets[sector] = facet;
+        }
+    } while ((image = next_image(sight, image)) != 0);
+    found->count = 0;
+    for (uint round = 0; round < MOST_WALL_CONTACTS; ++round) {
+        uint best = 0;
+        for (uint k = 1; k < MOST_WALL_CONTACTS; ++k)
+            best = is_nearer(ways[k], facets[k], ways[best], facets[best]) ? k : best;
+        if (!(ways[best].distance < touch)) return;
+        ways[best].normal = way_of(sums[best], ways[best].normal).normal;
+        if (rise_over(found, ways[best], false) > LEAST_RISE * radius)
+            add_contact(ways[best], facets[best], radius, false, found);
+        ways[best].distance = FAR_OFF;
+    }
+}
+
+// Takes the nearest point that rises enough, again and again. Only a mesh can have too many.
+FUNCTION void find_contacts(const Lattice* lattice, const Walls* walls, const Sight* sight, float radius, float touch,
+                            GLOBAL const WallRow* row, Found* found) {
+    found->count = 0;
+    for (uint candidates = 2; candidates > 1;) {
+        Way nearest = way_along(triple(0.0F, 0.0F, 0.0F), FAR_OFF);
+        uint nearest_facet = NONE;
+        uint image = 0;
+        candidates = 0;
+        do {
+            const Point point = image_in_frame(lattice, sight, image);
+            FacetWalk walk = row->close_count == TOO_MANY_CLOSE ? walk_cells(walls, sight->wall, point, touch)
+                                                                : walk_list(row->close, row->close_count);
+            for (uint facet = next_facet(walls, sight->wall, &walk); facet != NONE;
+                 facet = next_facet(walls, sight->wall, &walk)) {
+                const Way way = way_from_facet(walls, sight, facet, point, touch * 1.001F);
+                if (!(way.distance < touch) || rise_over(found, way, sight->deep) <= LEAST_RISE * radius) continue;
+                ++candidates;
+                if (!is_nearer(way, facet, nearest, nearest_facet)) continue;
+                nearest = way;
+                nearest_facet = facet;
+            }
+        } while ((image = next_image(sight, image)) != 0);
+        if (candidates == 0) return;
+        if (found->count == MOST_WALL_CONTACTS) {
+            spread_contacts(lattice, walls, sight, radius, touch, found);
+            return;
+        }
+        add_contact(nearest, nearest_facet, radius, sight->deep, found);
+    }
+}
+
+// Of the `open` slots, the one whose normal is nearest this one and within 60 degrees of it, or NONE.
+FUNCTION uint slot_like(WallLayout layout, uint row, uint open, Triple normal, float least_overlap,
+                        GLOBAL const float* slots) {
+    uint best = NONE;
+    float best_cosine = 0.5F;
+    for (; open != 0; open &= open - 1) {
+        GLOBAL const float* slot = slots + slot_at(layout, row, lowest_bit(open), SLOT_WORDS);
+        const float cosine = product(normal, triple(slot[0], slot[TILE], slot[2 * TILE]));
+        if (cosine <= best_cosine || slot[SLOT_OVERLAP * TILE] < least_overlap) continue;
+        best_cosine = cosine;
+        best = lowest_bit(open);
+    }
+    return best;
+}
+
+// Gives each contact the slot of the one that it continues, or else a clean one. Returns the live slots.
+FUNCTION uint place_contacts(const Found* found, const Sight* sight, float quantum, float radius, uint history_words,
+                             WallLayout layout, uint row, uint was_live, GLOBAL float* slots, GLOBAL uint* facets) {
+    uint live = 0;
+    uint placed = 0;
+    for (uint round = 0; round < 2; ++round) {
+        for (uint k = 0; k < found->count; ++k) {
+            if ((placed >> k) & 1U) continue;
+            Triple normal = in_world(sight->pose, found->ways[k].normal);
+            float overlap = found->overlaps[k] * quantum;
+            uint slot =
+                round == 0 ? slot_like(layout, row, was_live & ~live, normal, -FAR_OFF, slots) : lowest_bit(~live);
+            if (slot == NONE) {
+                // A centre that has been pressed through a thin wall is pushed back to the side that it came from.
+                normal = times(normal, -1.0F);
+                overlap = 2.0F * radius - overlap;
+                slot = slot_like(layout, row, was_live & ~live, normal, 0.6F * radius, slots);
+            }
+            if (slot == NONE) continue;
+            GLOBAL float* words = slots + slot_at(layout, row, slot, SLOT_WORDS);
+            words[0] = normal.x;
+            words[TILE] = normal.y;
+            words[2 * TILE] = normal.z;
+            words[SLOT_OVERLAP * TILE] = overlap;
+            for (size_t word = 0; round == 1 && word < history_words; ++word)
+                words[(SLOT_HISTORY + word) * TILE] = 0.0F;
+            facets[slot_at(layout, row, slot, 1)] = found->facets[k];
+            live |= 1U << slot;
+            placed |= 1U << k;
+        }
+    }
+    return live;
+}
+
+KERNELS_END

@@ -1,0 +1,209 @@
+// What happens to each particle between the sums over neighbours: the faces' terms, and the changes of its state.
+//
+// A pull is the acceleration that the fluid and its faces gave in the last step, and the running mean of the pressure.
+// During a step it holds the velocity from before, a flow holds the pressure that acts, and the third of a particle's
+// terms the one that it keeps. A mix is the acceleration from grains, and the porosity.
+#pragma once
+
+#include "kernels/solvers/sph/faces.h"
+#include "kernels/world/wall_law.h"
+
+KERNELS_BEGIN
+
+FUNCTION real porosity_of(const FluidStep* step, GLOBAL const Quad* mixes, uint first) {
+    return step->has_grains ? greater(load_pack(mixes + first).number, splat(0.01F)) : splat(1.0F);
+}
+
+// The part of the world that a particle stands for, grains included.
+FUNCTION void swell(const FluidStep* step, GLOBAL const Liquid* liquids, GLOBAL Spot* first, real pressure,
+                    real porosity) {
+    Spots at = load_spots(first);
+    const real density = 1.0F + clamped(pressure, 0.0F, step->modulus) * step->per_modulus;
+    at.volume = tagged_like(liquids_of(liquids, step->liquids, at.volume).volume / (density * porosity), at.volume);
+    store_spots(first, at);
+}
+
+// As a share of the volume. With wider ones, two thin sheets would run into each other and not splash.
+#define WIDEST_GAP 0.01F
+
+// The continuity equation of a weakly compressible fluid. A face mirrors the velocity, so it counts twice. The fluid
+// bears no tension: a pressure under 0 is kept as a gap that has to close again, and does not act.
+KERNEL compress_fluid(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Quad) sums, READS(Quad) mixes,
+                      FACE_PARAMETERS(READS), WRITES(Spot) spots, WRITES(Flow) flows, WRITES(Quad) pulls,
+                      WRITES(Quad) terms) {
+    FOR_EACH_ITEM(item) {
+        const uint first = item * LANES;
+        const Pack flow = load_pack(flows + first);
+        const real closing = closeness_of(&step, FACE_ARGUMENTS, first, flow.vector).closing;
+        const real volume = load_spots(spots + first).volume;
+        const real rate = load_pack(sums + first).number + only_where(is_free(volume), closing) * (2.0F * step.modulus);
+        const real pressure =
+            only_where(volume > 0.0F, greater(flow.number + rate * step.drift, splat(-WIDEST_GAP * step.modulus)));
+        const real acting = only_where(volume > 0.0F, greater(pressure + rate * step.lead, splat(0.0F)));
+        const real shown = load_pack(pulls + first).number;
+        store_pack(flows + first, flow.vector, acting);
+        store_pack(pulls + first, flow.vector, shown + (acting - shown) * step.fresh_share);
+        store_pack(terms + first, vec(pressure, pressure, pressure), pressure);
+        swell(&step, liquids, spots + first, pressure, porosity_of(&step, mixes, first));
+    }
+}
+
+// Of the wall of each lane. One that slips has a negative one.
+FUNCTION real roughness_of(GLOBAL const float* roughnesses, GLOBAL const Faces* faces, uint first) {
+    RealLanes lanes;
+    for (uint k = 0; k < LANES; ++k) {
+        const uint wall = faces->owner[first % CLUSTER + k];
+        lanes.at[k] = wall == NONE ? 0.0F : roughnesses[wall];
+    }
+    return lanes.all;
+}
+
+// The viscous stress of a face on a particle that moves against it at `relative`, times their gap.
+FUNCTION Vec viscous_stress(const FluidStep* step, const Liquids* own, Vec relative, Vec normal, real gap,
+                            real roughness) {
+    // The artificial viscosity sees a face as fluid at rest, which gives half the shear.
+    const real artificial = own->damping * (0.05F * step->smoothing.quantum);
+    const real leaving = inner(relative, normal);
+    const Vec sliding = add_scaled(relative, normal, -leaving);
+    const real viscosity = (own->viscosity + artificial * step->damping_at_walls) / own->density;
+    const real along = own->density * wall_viscosity(viscosity, square_root(inner(sliding, sliding)), gap,
+                                                     greater(roughness, splat(0.0F)));
+    return add_scaled(scale(sliding, -only_where(roughness >= 0.0F, along)), normal,
+                      -(own->viscosity + artificial) * leaving);
+}
+
+// The forces of a step act on the velocities. Behind a face the pressure goes on hydrostatically. A face never pulls.
+KERNEL kick_fluid(ITEMS, FluidStep step, READS(Liquid) liquids, READS(float) roughnesses, READS(Spot) spots,
+                  READS(Quad) sums, READS(Quad) mixes, FACE_PARAMETERS(WRITES), WRITES(Flow) flows) {
+    const Vec settling = SPLAT_THREE(step.settling);
+    const real weight = square_root(inner(settling, settling)) * (0.25F * step.smoothing.spacing) + 1.0e-20F;
+    FOR_EACH_ITEM(item) {
+        const uint first = item * LANES;
+        const real volume = load_spots(spots + first).volume;
+        const Liquids own = liquids_of(liquids, step.liquids, volume);
+        const Pack flow = load_pack(flows + first);
+        const real pressure = greater(flow.number, splat(0.0F));
+        // Spray has no pressure, and so no gradient of it to go on.
+        const real bearing = lesser(pressure / weight, own.density);
+        const Bounding all = bounding_of(&step, wall_ranges, body_ranges, first);
+        Vec force = scale(load_pack(sums + first).vector, volume);
+        for (uint k = 0; k < all.count; ++k) {
+            GLOBAL Faces* faces = FACES_AT(all, k, wall_faces, body_faces);
+            const Vec normal = FACE_VEC(faces->normal, first);
+            const real slope = FACE_WORD(faces->slope, first);
+            const real gap = greater(FACE_WORD(faces->distance, first), splat(LEAST_DISTANCE)) * step.smoothing.spacing;
+            Vec push = scale(
+                normal, 2.0F * pressure * slope - bearing * FACE_WORD(faces->moment, first) * inner(normal, settling));
+            push = add_scaled(push, settling, -bearing * FACE_WORD(faces->share, first));
+            const Vec relative = subtract(flow.vector, FACE_VEC(faces->velocity, first));
+            const real roughness =
+                step.has_finishes && k < all.walls.count ? roughness_of(roughnesses, faces, first) : splat(0.0F);
+            push = add_scaled(push, viscous_stress(&step, &own, relative, normal, gap, roughness), 2.0F * slope / gap);
+            push = vec_where(is_free(volume), scale(push, volume));
+            add_face_force(faces, first, push);
+            force = add(force, push);
+        }
+        Vec change =
+            scale(add_scaled(SPLAT_THREE(step.gravity), force, 1.0F / (own.density * own.volume)), splat(step.kick));
+        if (step.has_grains) change = add_scaled(change, load_pack(mixes + first).vector, splat(step.next));
+        store_pack(flows + first, add(flow.vector, vec_where(is_free(volume), change)), flow.number);
+    }
+}
+
+// The pressure follows the changes of the density, so it takes the packing that a particle starts with for that at
+// rest, and it forgets gaps. This is the share by which a particle is more compressed than its pressure says, by how
+// complete its neighbours are, as far as neither disorder nor a free surface explains that.
+FUNCTION real hidden_compression(const FluidStep* step, real completeness, real lopsidedness, real solid) {
+    const real disorder = 0.01F + 0.05F * solid;
+    // A little more than the outer layer of a lattice lacks.
+    const real air = lopsidedness * (0.3F * step->smoothing.support);
+    return clamped(completeness - 1.0F - disorder, 0.0F, 0.3F) +
+           clamped(completeness - 1.0F + disorder + air, -0.3F, 0.0F);
+}
+
+#define SHIFTING 50.0F
+
+// Particles that follow a straining flow line up, which the kernel mistakes for compression and resists like a solid.
+// So they are also shifted towards where they are fewest (Lind and others, 2012), as fast as the flow strains, but not
+// near a free surface, where that is outwards. This turns the sums of a shift into a velocity, and the rate at which
+// that relieves the pressure (Sun and others, 2019).
+KERNEL plan_shifts(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Spot) spots, READS(Flow) flows, READS(Quad) sums,
+                   FACE_PARAMETERS(READS), WRITES(Quad) shifts) {
+    const float spacing = step.smoothing.spacing;
+    const Vec settling = SPLAT_THREE(step.settling);
+    const real weight = square_root(inner(settling, settling)) * spacing;
+    FOR_EACH_ITEM(item) {
+        const uint first = item * LANES;
+        const real volume = load_spots(spots + first).volume;
+        Pack shift = load_pack(shifts + first);
+        const Bounding all = bounding_of(&step, wall_ranges, body_ranges, first);
+        real clear = splat(NO_FACE);
+        real solid = splat(0.0F);
+        for (uint k = 0; k < all.count; ++k) {
+            GLOBAL const Faces* faces = FACES_AT(all, k, wall_faces, body_faces);
+            shift.vector = add_scaled(shift.vector, FACE_VEC(faces->normal, first), FACE_WORD(faces->slope, first));
+            shift.number += FACE_WORD(faces->share, first) + FACE_WORD(faces->moment, first) * (1.0F / 3.0F);
+            solid += FACE_WORD(faces->share, first);
+            clear = lesser(clear, FACE_WORD(faces->distance, first) - LEAST_DISTANCE);
+        }
+        const real layer = weight * liquids_of(liquids, step.liquids, volume).density;
+        const real deep = pick(layer > 0.0F, load_pack(flows + first).number / layer - 2.0F, splat(1.0F));
+        const real inside = clamped((shift.number - 0.9F) * 15.0F, 0.0F, 1.0F) * clamped(deep, 0.0F, 1.0F);
+        const real stirring = square_root(load_pack(sums + first).number);
+        const real reach = lesser(SHIFTING * stirring * spacing, splat(0.3F * spacing * spacing / step.next)) * inside;
+        const real most = lesser(splat(step.most_shift), greater(clear, splat(0.0F)) * (0.25F * spacing / step.next));
+        const real size = square_root(inner(shift.vector, shift.vector)) + 1.0e-20F;
+        const real length = only_where(is_free(volume), lesser(reach, most / size));
+        const real hidden = only_where(is_free(volume), hidden_compression(&step, shift.number, size * spacing, solid));
+        store_pack(shifts + first, scale(shift.vector, length),
+                   (hidden * step.restoring - 2.0F * length * (size * size)) * step.modulus);
+    }
+}
+
+// Takes away what would bring a particle too near a face in the next step, whatever the pressure. One that is too near
+// already leaves slowly.
+FUNCTION Vec keep_off_faces(const FluidStep* step, FACE_PARAMETERS(WRITES), uint first, Vec velocity, real mass) {
+    const Bounding all = bounding_of(step, wall_ranges, body_ranges, first);
+    // In a sharp corner each face undoes some of the other's work.
+    for (uint round = 0, again = 1; again != 0 && round < 16; ++round) {
+        again = 0;
+        for (uint k = 0; k < all.count; ++k) {
+            GLOBAL Faces* faces = FACES_AT(all, k, wall_faces, body_faces);
+            const Vec normal = FACE_VEC(faces->normal, first);
+            const real wanted = lesser(LEAST_DISTANCE - FACE_WORD(faces->distance, first), splat(0.002F)) *
+                                (step->smoothing.spacing / step->next);
+            const real missing = wanted - inner(subtract(velocity, FACE_VEC(faces->velocity, first)), normal);
+            const ints too_near = (missing > 0.0F) & (mass > 0.0F);
+            if (!any_lane(too_near)) continue;
+            const Vec change = vec_where(too_near, scale(normal, missing));
+            velocity = add(velocity, change);
+            add_face_force(faces, first, scale(change, mass * (1.0F / step->kick)));
+            again = all.count - 1;
+        }
+    }
+    return velocity;
+}
+
+KERNEL finish_fluid(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Spot) spots, READS(Quad) mixes,
+                    READS(Quad) terms, FACE_PARAMETERS(WRITES), WRITES(Flow) flows, WRITES(Quad) pulls) {
+    FOR_EACH_ITEM(item) {
+        const uint first = item * LANES;
+        const real volume = load_spots(spots + first).volume;
+        const Liquids own = liquids_of(liquids, step.liquids, volume);
+        Vec velocity = load_pack(flows + first).vector;
+        const real squared = inner(velocity, velocity);
+        const ints too_fast = squared > step.top_speed * step.top_speed;
+        if (any_lane(too_fast))
+            velocity = scale(velocity, pick(too_fast, step.top_speed / square_root(squared), splat(1.0F)));
+        velocity = keep_off_faces(&step, FACE_ARGUMENTS, first, velocity,
+                                  only_where(is_free(volume), own.density * own.volume));
+        const Pack before = load_pack(pulls + first);
+        Vec change = subtract(velocity, before.vector);
+        if (step.has_grains) change = add_scaled(change, load_pack(mixes + first).vector, splat(-step.next));
+        store_pack(flows + first, velocity, load_four(terms + first, 1).c);
+        store_pack(pulls + first, subtract(scale(change, splat(1.0F / step.kick)), SPLAT_THREE(step.gravity)),
+                   before.number);
+    }
+}
+
+KERNELS_END

@@ -1,0 +1,162 @@
+// The sums over neighbours, which take nearly all of a step. They know nothing of walls.
+#pragma once
+
+#include "kernels/solvers/sph/neighbours.h"
+
+KERNELS_BEGIN
+
+FUNCTION real harmonic_mean(real a, float b) { return 2.0F * a * b / (a + b + 1.0e-30F); }
+
+// The number of each sum is how fast the pressure rises: by compression, and by a diffusion that spares the
+// hydrostatic gradient (Fourtakas and others, 2019).
+KERNEL sum_pressure_rates(CHOSEN_ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs, READS(Spot) spots,
+                          READS(Flow) flows, WRITES(Quad) sums) {
+    const Smoothing* smoothing = &step.smoothing;
+    FOR_EACH_ITEM(item) {
+        const uint first = CHOSEN(item) * LANES;
+        Walk walk = walk_from(runs, first, load_spots(spots + first));
+        const Pack own = load_pack(flows + first);
+        const real density = liquids_of(liquids, step.liquids, walk.own.volume).density;
+        uint liquid = NONE;
+        Vec velocity = own.vector;
+        real opening = splat(0.0F);
+        real excess = splat(0.0F);
+        FOR_EACH_NEIGHBOUR(j, smoothing, runs, walk) {
+            if ((tag_of(spots + j) & FLUID_BITS) != liquid) {
+                // The hydrostatic term has the form of a velocity, so it costs nothing in the sum.
+                liquid = tag_of(spots + j) & FLUID_BITS;
+                velocity = add_scaled(own.vector, SPLAT_THREE(step.settling),
+                                      (density + liquids[liquid].density) * (-step.diffusion * step.per_modulus));
+            }
+            const Reach reach = reach_to(smoothing, &walk, spots + j);
+            const real steepness = steepness_of(reach, spots[j].volume);
+            opening += steepness * inner(subtract(velocity, SPLAT_THREE(flows[j].velocity)), reach.way);
+            excess += steepness * (flows[j].pressure - own.number);
+        }
+        store_pack(sums + first, zero_vec(),
+                   (excess * (2.0F * step.diffusion) - opening * smoothing->quantum * step.modulus) * smoothing->slope);
+    }
+}
+
+// The force on a unit of volume: pressure, viscosity after Morris and others (1997), and an eddy viscosity of
+// Monaghan's form. That follows the speed at which a pair closes, as in the low-dissipation Riemann solver of Zhang, Hu
+// and Adams (2017). It is weighted towards pairs that also pass each other, since eddies come from shear and not from
+// the strain of a wave or a jet, and it makes up only what the fluid's own viscosity lacks.
+//
+// The number of a sum is the square of the speed of the neighbours against the particle. A shift gets the way to where
+// they are fewest, and how complete they are.
+KERNEL sum_forces(CHOSEN_ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs, READS(Spot) spots,
+                  READS(Flow) flows, WRITES(Quad) sums, WRITES(Quad) shifts) {
+    const Smoothing* smoothing = &step.smoothing;
+    const float softening = 0.0025F / (smoothing->per_support * smoothing->per_support);
+    FOR_EACH_ITEM(item) {
+        const uint first = CHOSEN(item) * LANES;
+        Walk walk = walk_from(runs, first, load_spots(spots + first));
+        const Pack own = load_pack(flows + first);
+        const Liquids all = liquids_of(liquids, step.liquids, walk.own.volume);
+        uint liquid = NONE;
+        real shear = splat(0.0F);
+        real least_damping = splat(0.0F);
+        real most_damping = least_damping;
+        real own_damping = least_damping;
+        real eddy = least_damping;
+        Vec sum = zero_vec();
+        Vec away = sum;
+        real moment = splat(0.0F);
+        real stirring = moment;
+        FOR_EACH_NEIGHBOUR(j, smoothing, runs, walk) {
+            if ((tag_of(spots + j) & FLUID_BITS) != liquid) {
+                liquid = tag_of(spots + j) & FLUID_BITS;
+                shear = harmonic_mean(all.viscosity, liquids[liquid].viscosity) * (-2.0F / smoothing->quantum);
+                own_damping = shear * -5.0F;
+                least_damping = harmonic_mean(all.damping, liquids[liquid].damping);
+                const real density = harmonic_mean(all.density, liquids[liquid].density);
+                eddy = density * -step.eddy_factor;
+                most_damping = greater(density * step.most_damping, least_damping);
+            }
+            const Reach reach = reach_to(smoothing, &walk, spots + j);
+            const real steepness = steepness_of(reach, spots[j].volume);
+            const Vec relative = subtract(own.vector, SPLAT_THREE(flows[j].velocity));
+            const real parting = inner(relative, reach.way);
+            const real opening = parting * rough_inverse(reach.squared + softening);
+            const real squared_speed = inner(relative, relative);
+            const real passing = 1.0F - parting * opening * rough_inverse(squared_speed + 1.0e-30F);
+            const real damping =
+                lesser(greater(eddy * parting * (passing * passing) - own_damping, least_damping), most_damping);
+            sum = add_scaled(sum, reach.way, steepness * (own.number + flows[j].pressure - damping * opening));
+            sum = add_scaled(sum, relative, steepness * shear);
+            away = add_scaled(away, reach.way, steepness);
+            moment += steepness * reach.squared;
+            stirring += steepness * squared_speed;
+        }
+        const float unit = smoothing->slope * smoothing->quantum;
+        store_pack(sums + first, scale(sum, splat(unit)),
+                   stirring * smoothing->slope * (smoothing->spacing * smoothing->spacing / 3.0F));
+        store_pack(shifts + first, scale(away, splat(unit)), moment * unit * (smoothing->quantum / 3.0F));
+    }
+}
+
+// The same for pressure alone.
+KERNEL sum_pressures(CHOSEN_ITEMS, Smoothing smoothing, READS(Run) runs, READS(Spot) spots, READS(Flow) flows,
+                     WRITES(Quad) sums) {
+    FOR_EACH_ITEM(item) {
+        const uint first = CHOSEN(item) * LANES;
+        Walk walk = walk_from(runs, first, load_spots(spots + first));
+        const real pressure = load_pack(flows + first).number;
+        Vec sum = zero_vec();
+        FOR_EACH_NEIGHBOUR(j, &smoothing, runs, walk) {
+            const Reach reach = reach_to(&smoothing, &walk, spots + j);
+            sum = add_scaled(sum, reach.way, steepness_of(reach, spots[j].volume) * (pressure + flows[j].pressure));
+        }
+        store_pack(sums + first, scale(sum, splat(smoothing.slope * smoothing.quantum)), splat(0.0F));
+    }
+}
+
+// The number of each sum is how fast the density rises, as a share of itself.
+KERNEL sum_convergence(CHOSEN_ITEMS, Smoothing smoothing, READS(Run) runs, READS(Spot) spots, READS(Flow) flows,
+                       WRITES(Quad) sums) {
+    FOR_EACH_ITEM(item) {
+        const uint first = CHOSEN(item) * LANES;
+        Walk walk = walk_from(runs, first, load_spots(spots + first));
+        const Vec velocity = load_pack(flows + first).vector;
+        real opening = splat(0.0F);
+        FOR_EACH_NEIGHBOUR(j, &smoothing, runs, walk) {
+            const Reach reach = reach_to(&smoothing, &walk, spots + j);
+            opening += steepness_of(reach, spots[j].volume) *
+                       inner(subtract(velocity, SPLAT_THREE(flows[j].velocity)), reach.way);
+        }
+        store_pack(sums + first, zero_vec(), opening * (-smoothing.slope * smoothing.quantum));
+    }
+}
+
+// The number of each sum is the share of the kernel that the listed particles fill. Its first word is how strongly
+// the neighbours give way to the particle's pressure. The terms get the way to where they are fewest.
+KERNEL sum_density(CHOSEN_ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs, READS(Spot) spots,
+                   WRITES(Quad) sums, WRITES(Quad) terms) {
+    const Smoothing* smoothing = &step.smoothing;
+    FOR_EACH_ITEM(item) {
+        const uint first = CHOSEN(item) * LANES;
+        Walk walk = walk_from(runs, first, load_spots(spots + first));
+        uint liquid = NONE;
+        float per_mass = 0.0F;
+        real filled = splat(0.0F);
+        real yielding = splat(0.0F);
+        Vec away = zero_vec();
+        FOR_EACH_NEIGHBOUR(j, smoothing, runs, walk) {
+            if ((tag_of(spots + j) & FLUID_BITS) != liquid) {
+                liquid = tag_of(spots + j) & FLUID_BITS;
+                per_mass = 1.0F / (liquids[liquid].density * liquids[liquid].volume);
+            }
+            const Reach reach = reach_to(smoothing, &walk, spots + j);
+            const real steepness = steepness_of(reach, spots[j].volume);
+            away = add_scaled(away, reach.way, steepness);
+            filled += weight_of(reach, spots[j].volume);
+            yielding += steepness * steepness * (reach.squared * per_mass);
+        }
+        const float unit = smoothing->slope * smoothing->quantum;
+        store_pack(terms + first, scale(away, splat(unit)), splat(0.0F));
+        store_pack(sums + first, vec(yielding * unit * unit, splat(0.0F), splat(0.0F)), filled * smoothing->peak);
+    }
+}
+
+KERNELS_END

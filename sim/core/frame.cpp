@@ -1,0 +1,34 @@
+#include "sim/core/frame.hpp"
+
+namespace talus {
+
+// Where ids are dense, a table gives their order. After many particles have come and gone, they are not.
+std::vector<std::uint32_t> order_of(std::span<const std::uint32_t> ids) {
+    if (ids.empty()) return {};
+    const auto [first, last] = std::ranges::minmax(ids);
+    const bool dense = (last - first) / 8 < ids.size();
+    std::vector<std::uint32_t> order(dense ? last - first + 1 : ids.size(), UINT32_MAX);
+    for (std::uint32_t row = 0; row < ids.size(); ++row) order[dense ? ids[row] - first : row] = row;
+    std::erase(order, UINT32_MAX);
+    if (!dense) std::ranges::sort(order, {}, [&](std::uint32_t row) { return ids[row]; });
+    return order;
+}
+
+void order_by_id(Frame& frame) {
+    if (frame.ids.empty()) return;
+    const std::vector<std::uint32_t> order = order_of(frame.ids);
+    const auto permute = [&]<class T>(std::vector<T>& values) {
+        const std::size_t components = values.size() / order.size();
+        std::vector<T> ordered(values.size());
+        for (std::size_t row = 0; row < order.size(); ++row) {
+            for (std::size_t k = 0; k < components; ++k)
+                ordered[row * components + k] = values[order[row] * components + k];
+        }
+        values = std::move(ordered);
+    };
+    permute(frame.ids);
+    permute(frame.positions);
+    for (Field& field : frame.fields) permute(field.values);
+}
+
+}  // namespace talus

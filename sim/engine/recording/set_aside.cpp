@@ -1,0 +1,113 @@
+#include "sim/engine/recording/set_aside.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "sim/core/bad_input.hpp"
+#include "sim/io/files.hpp"
+#include "sim/io/recording_files.hpp"
+
+namespace talus {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+using namespace recording_files;
+
+constexpr std::string_view aside_prefix = "set-aside-";
+// It also tells such a folder from one that the user made.
+constexpr const char* notice_name = "README.txt";
+constexpr std::string_view aside_notice =
+    "talus run --resume went on from an earlier point of this recording, and moved here what came after that.\n"
+    "It removes this folder once it has made the same frames and rows again. Until then you may move or delete it.\n";
+
+// A damaged index lists nothing. Its frames are kept all the same.
+std::vector<RecordedFrame> frames_listed_in(const fs::path& folder) {
+    try {
+        return list_frames(folder);
+    } catch (const BadInput&) {
+        return {};
+    }
+}
+
+bool file_starts_with(const fs::path& file, const fs::path& start) {
+    std::ifstream whole(file, std::ios::binary);
+    std::ifstream part(start, std::ios::binary);
+    using Bytes = std::istreambuf_iterator<char>;
+    return whole && part && std::mismatch(Bytes(part), Bytes(), Bytes(whole), Bytes()).first == Bytes();
+}
+
+bool is_remade(const fs::path& aside, std::span<const double> stops) {
+    std::set<fs::path> not_needed{notice_name, index_name, scene_name};
+    const std::vector<RecordedFrame> listed = frames_listed_in(aside);
+    for (const RecordedFrame& frame : listed) {
+        if (frame.time == listed.back().time && std::ranges::count(stops, frame.time) > 0)
+            not_needed.insert(frame.file.filename());
+    }
+    std::vector<fs::path> names;
+    for (const fs::directory_entry& entry : fs::directory_iterator(aside)) {
+        if (!not_needed.contains(entry.path().filename())) names.push_back(entry.path().filename());
+    }
+    const fs::path folder = aside.parent_path();
+    const auto is_there = [&](const fs::path& name) { return is_own(name) && fs::is_regular_file(folder / name); };
+    const auto is_same = [&](const fs::path& name) { return file_starts_with(folder / name, aside / name); };
+    return std::ranges::all_of(names, is_there) && std::ranges::all_of(names, is_same);
+}
+
+}  // namespace
+
+SetAside::SetAside(const fs::path& folder, const RecordedSoFar& kept) {
+    std::set<fs::path> later;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+        const std::optional<std::size_t> number = frame_number(entry.path().filename().string());
+        if (number && *number >= kept.frame_times.size()) later.insert(entry.path());
+    }
+    std::string entries;
+    for (const RecordedFrame& frame : frames_listed_in(folder)) {
+        if (!later.contains(frame.file)) continue;
+        if (!kept.frame_times.empty() && frame.time == kept.time) {
+            stop_frames_.push_back(frame.file);
+            later.erase(frame.file);
+        } else {
+            entries += index_entry(frame.time, frame.kind, frame_number(frame.file.filename().string()).value_or(0));
+        }
+    }
+    frames_.assign(later.begin(), later.end());
+    const bool has_rows = fs::exists(folder / log_name) && fs::file_size(folder / log_name) > kept.probe_bytes;
+    if (frames_.empty() && !has_rows) return;
+
+    for (int number = 1; path_.empty() || fs::exists(fs::symlink_status(path_)); ++number)
+        path_ = folder / fmt::format("{}{}", aside_prefix, number);
+    fs::create_directory(path_, folder);
+    write_file(path_ / notice_name, aside_notice);
+    write_file(path_ / index_name, index_of(entries));
+    fs::copy_file(folder / scene_name, path_ / scene_name);
+    if (has_rows) fs::copy_file(folder / log_name, path_ / log_name);
+}
+
+void SetAside::move_frames() const {
+    for (const fs::path& frame : frames_) fs::rename(frame, path_ / frame.filename());
+    for (const fs::path& frame : stop_frames_) fs::remove(frame);
+}
+
+std::vector<fs::path> drop_what_is_remade(const fs::path& folder, std::span<const double> stops) {
+    std::set<fs::path> all;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+        if (entry.path().filename().string().starts_with(aside_prefix) && !entry.is_symlink() &&
+            start_of_file(entry.path() / notice_name, 2 * aside_notice.size()) == aside_notice)
+            all.insert(entry.path());
+    }
+    std::vector<fs::path> left;
+    for (const fs::path& aside : all) {
+        if (is_remade(aside, stops)) {
+            fs::remove_all(aside);
+        } else {
+            left.push_back(aside);
+        }
+    }
+    return left;
+}
+
+}  // namespace talus

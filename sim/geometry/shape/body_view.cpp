@@ -1,0 +1,129 @@
+#include "sim/geometry/shape/body_view.hpp"
+
+namespace talus {
+namespace {
+
+Frame frame_with(const char* kind, std::span<const FieldId> wanted, std::initializer_list<FieldId> always) {
+    Frame frame{kind, 0, 0, {}, {}, {}};
+    for (std::size_t index = 0; index < field_kinds.size(); ++index) {
+        const FieldId id{index};
+        const bool of_whole = id == FieldId::spin || id == FieldId::fixed || id == FieldId::mass;
+        const bool has = id == FieldId::velocity || id == FieldId::material || (of_whole && frame.kind == "body");
+        if ((has && std::ranges::count(wanted, id) > 0) || std::ranges::count(always, id) > 0)
+            frame.fields.push_back({id, {}});
+    }
+    return frame;
+}
+
+// For the part of a body that is at that arm from its centre.
+void add_row(Frame& frame, const BodyView& body, const Vec3& arm, double radius) {
+    frame.ids.push_back(body.id);
+    for (auto& [id, values] : frame.fields) {
+        const Vec3 value = [&, field = id]() -> Vec3 {
+            switch (field) {
+                case FieldId::velocity: return body.velocity_at(arm);
+                case FieldId::spin: return body.spin;
+                case FieldId::turn: return body.orientation().turn();
+                case FieldId::radius: return {radius};
+                case FieldId::material: return {static_cast<double>(body.material)};
+                case FieldId::fixed: return {body.mass == 0 ? 1.0 : 0.0};
+                case FieldId::asleep: return {body.asleep ? 1.0 : 0.0};
+                default: return {body.mass};
+            }
+        }();
+        for (std::size_t k = 0; k < kind_of(id).components(); ++k) values.push_back(static_cast<float>(value[k]));
+    }
+}
+
+}  // namespace
+
+std::vector<BodyView> bodies_at_start(const Scene& scene, std::uint32_t first_id) {
+    std::vector<BodyView> all;
+    all.reserve(scene.body_count());
+    for (const BodyGroup& group : scene.bodies) {
+        const double mass =
+            group.fixed ? 0 : scene.materials[group.material].density.value_or(0) * group.form->mass.volume;
+        for (std::size_t copy = 0; copy < group.count(); ++copy) {
+            const Pose pose = group.pose_of(copy);
+            const Vec3 nudge = scene.body_nudges.empty() ? Vec3{} : scene.body_nudges[all.size()];
+            all.push_back({first_id++,
+                           group.form.get(),
+                           group.material,
+                           {pose.rotation, scene.world.wrap(pose.shift + nudge)},
+                           group.velocity,
+                           group.spin,
+                           mass,
+                           1,
+                           group.is_particles()});
+        }
+    }
+    return all;
+}
+
+double top_speed_of_bodies(const Scene& scene) {
+    const double fall = 2 * length(scene.world.gravity);
+    const Vec3 down = fall > 0 ? unit(scene.world.gravity) : Vec3{};
+    double most = 0;
+    for (const BodyView& body : bodies_at_start(scene)) {
+        double drop = 0;
+        for (unsigned corner = 0; corner < 8; ++corner)
+            drop = std::max(drop, dot(scene.world.box.corner(corner) - body.pose.shift, down));
+        if (body.mass > 0 && !body.is_particles)
+            most = std::max(
+                most, std::sqrt(dot(body.velocity, body.velocity) + fall * drop) + length(body.spin) * body.reach());
+    }
+    for (const Joint& joint : scene.joints) {
+        const BodyGroup& body = scene.bodies[joint.body];
+        const double arm = length(joint.anchor - body.pose_of(0).shift) + body.form->shape.reach;
+        most = std::max(most, std::abs(joint.motor_speed.value_or(0)) * (joint.type == JointType::hinge ? arm : 1));
+    }
+    return most;
+}
+
+void add_as_spheres(Frame& spheres, std::span<const BodyView> bodies) {
+    if (bodies.empty()) return;
+    for (const BodyView& body : bodies) {
+        spheres.positions.push_back(body.pose.shift);
+        add_row(spheres, body, {}, body.radius());
+    }
+    order_by_id(spheres);
+}
+
+Frame body_frame(std::span<const BodyView> bodies, std::span<const FieldId> fields) {
+    Frame frame = frame_with("body", fields, {FieldId::radius, FieldId::turn, FieldId::asleep});
+    for (const BodyView& body : bodies) {
+        frame.positions.push_back(body.pose.shift);
+        add_row(frame, body, {}, body.radius());
+    }
+    return frame;
+}
+
+Frame surface_frame(std::span<const BodyView> bodies, std::span<const FieldId> fields) {
+    Frame frame = frame_with("surface", fields, {});
+    frame.corners = 3;
+    for (const BodyView& body : bodies) {
+        if (body.is_particles) continue;
+        const Mesh& mesh = body.form->surface;
+        const auto first = static_cast<std::uint32_t>(frame.positions.size());
+        for (const Vec3& vertex : mesh.vertices) frame.positions.push_back(body.pose(vertex));
+        for (const auto& triangle : mesh.triangles) {
+            for (const std::uint32_t corner : triangle) frame.cells.push_back(first + corner);
+            add_row(frame, body, {}, 0);
+        }
+    }
+    return frame;
+}
+
+Frame member_frame(std::span<const BodyView> bodies, std::span<const FieldId> fields) {
+    Frame frame = frame_with("member", fields, {FieldId::radius});
+    for (const BodyView& body : bodies) {
+        for (const Ball& sphere : body.form->spheres) {
+            const Vec3 arm = body.pose.rotation(sphere.centre * body.scale);
+            frame.positions.push_back(body.pose.shift + arm);
+            add_row(frame, body, arm, sphere.radius * body.scale);
+        }
+    }
+    return frame;
+}
+
+}  // namespace talus

@@ -1,0 +1,46 @@
+// A body's shape, made ready: its mass, its surface, and what the solvers touch it by.
+#pragma once
+
+#include "kernels/geometry/shape/shapes.h"
+#include "sim/geometry/shape/mass.hpp"
+#include "sim/geometry/shape/region.hpp"
+
+namespace talus {
+
+// Everything but `mass.frame` is about the centre of mass and along the principal axes.
+struct Form {
+    MassProperties mass;
+    kernels::Shape shape{};
+    std::vector<float> numbers = {};
+    std::vector<std::uint32_t> words = {};
+    std::vector<kernels::Feeler> feelers = {};
+    Mesh surface = {};                                     // empty for a template of spheres
+    std::shared_ptr<const TriangleGrid> facets = nullptr;  // the same, of a shape with a distance field
+    std::vector<Ball> spheres = {};                        // of a body made of particles
+
+    kernels::Hold hold() const { return {&shape, numbers.data(), words.data(), feelers.data()}; }
+    // The distance is negative inside. From `enough` on it may be less than the true one.
+    Boundary boundary_at(const Vec3& point, double enough = 1e18) const;
+    // The same, but within reach by the triangles and not by a distance field.
+    Boundary exact_boundary_at(const Vec3& point, double reach) const;
+    // Quicker than that. It may say yes for a point a little further off.
+    bool is_within(const Vec3& point, double reach) const;
+};
+
+Form box_form(const Vec3& size);
+Form capsule_form(double radius, double length);
+Form clump_form(std::vector<Ball> spheres);
+
+// The mesh is closed, and faces outwards. `cells` is for a distance field, along the longest side.
+Form field_form(Mesh mesh, unsigned cells);
+// One with many edges gets a field too.
+Form hull_form(const Mesh& hull, unsigned cells);
+// Nothing for points in one plane.
+std::optional<Mesh> convex_hull_of(const Mesh& mesh);
+
+// The radius that fill_with_spheres() takes by default, and about how many a radius gives.
+double usual_particle_radius(const Form& form);
+double particles_in(const Form& form, double radius);
+void fill_with_spheres(Form& form, double radius);
+
+}  // namespace talus

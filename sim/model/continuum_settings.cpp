@@ -1,0 +1,85 @@
+#include "sim/model/continuum_settings.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "sim/model/time_step.hpp"
+
+namespace talus {
+
+ContinuumGrid::ContinuumGrid(const Scene& scene) : origin(scene.world.box.min) {
+    cell.fill(finest_cell(scene.continua));
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        if (!scene.world.periodic[axis]) continue;
+        const double size = scene.world.box.size()[axis];
+        period[axis] = static_cast<std::int32_t>(std::max(std::round(size / (4 * cell[axis])), 1.0));
+        cell[axis] = size / (4 * period[axis]);
+    }
+}
+
+bool ContinuumGrid::has_node_in(const Box& box) const {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        if (std::ceil((box.min[axis] - origin[axis]) / cell[axis] - 1e-7) >
+            (box.max[axis] - origin[axis]) / cell[axis] + 1e-7)
+            return false;
+    }
+    return true;
+}
+
+std::vector<std::uint32_t> fields_of(const Scene& scene) {
+    std::vector<std::uint32_t> fields;
+    std::map<double, std::uint32_t> of_fluids;  // by density
+    for (const Continuum& continuum : scene.continua) {
+        auto field = static_cast<std::uint32_t>(fields.size());
+        if (continuum.joins) field = fields[*continuum.joins];
+        if (continuum.model == ContinuumModel::fluid)
+            field = of_fluids.try_emplace(scene.materials[continuum.material].density.value_or(0), field).first->second;
+        fields.push_back(field);
+    }
+    return fields;
+}
+
+Moduli moduli_of(const Continuum& continuum, const Scene& scene) {
+    const Material& material = scene.materials[continuum.material];
+    const double shear = material.young.value_or(0) / (2 * (1 + material.poisson));
+    const Moduli solid{shear, 2 * shear * material.poisson / (1 - 2 * material.poisson)};
+    return continuum.model == ContinuumModel::fluid ? Moduli{0, solid.bulk()} : solid;
+}
+
+StepLimits::StepLimits(const Scene& scene)
+    : cell_(ContinuumGrid(scene).finest()),
+      reach_(cell_ * (scene.mpm.transfer == Transfer::mls ? 1 : std::sqrt(2.0 / 3))) {
+    for (const Continuum& continuum : scene.continua) {
+        const auto [shear, lame] = moduli_of(continuum, scene);
+        const double density = scene.materials[continuum.material].density.value_or(0);
+        wave_ = std::max(wave_, (2 * shear + 3 * std::max(lame, 0.0)) / density);
+        diffusion_ = std::max(diffusion_, 4 * continuum.viscosity / (density * reach_));
+    }
+}
+
+double usual_continuum_step(const Scene& scene) {
+    constexpr double implicit_gain = 20;
+    const StepLimits limits(scene);
+    double speed = 0;
+    for (const Continuum& continuum : scene.continua) speed = std::max(speed, top_speed_of(continuum, scene.world));
+    const double elastic =
+        StepLimits::usual_share * limits.stable(limits.wave_at_rest()) * (scene.mpm.is_implicit() ? implicit_gain : 1);
+    return rounded_down(std::max(std::min(elastic, limits.for_speed(speed, length(scene.world.gravity))), 1e-20));
+}
+
+double continuum_step(const Scene& scene) {
+    const StepLimits limits(scene);
+    const double stable = limits.stable(limits.wave_at_rest());
+    const double usual = usual_continuum_step(scene);
+    const double step = scene.time.step.value_or(usual);
+    if (scene.mpm.is_implicit() || step <= stable * (1 + 1e-9)) return step;
+    throw BadInput(
+        scene.time.step_origin,
+        fmt::format(
+            "time.step is {:g} s, too long for the continua's stiffness and cell: no step over {:.3g} s is stable",
+            step, stable),
+        fmt::format(R"(use {:g} s, which is the default, or set mpm.stepping = "implicit")", usual));
+}
+
+}  // namespace talus

@@ -1,0 +1,131 @@
+#include "sim/model/fill/continuum_fill.hpp"
+
+#include <fmt/core.h>
+
+#include "sim/model/fill/fill_sites.hpp"
+#include "sim/model/fill/obstacles.hpp"
+
+namespace talus {
+namespace {
+
+bool holds(const Continuum& continuum, const World& world, const Vec3& point) {
+    const auto* ball = std::get_if<Ball>(&continuum.fill);
+    return ball != nullptr ? length(world.separation(point, ball->centre)) < ball->radius
+                           : contains(std::get<Region>(continuum.fill), world, point);
+}
+
+// The exact bodies, and the clumps that are large enough.
+SolidObstacles bodies_in_the_way(const Scene& scene, std::span<const Clump> clumps, double cell) {
+    std::vector<BodyView> bodies = bodies_at_start(scene);
+    const std::vector<const Form*> forms = clump_forms(scene);
+    for (const Clump& clump : clumps) {
+        if (clump.source >= scene.bodies.size()) bodies.push_back(view_of(clump, *forms[clump.source]));
+    }
+    std::erase_if(bodies, [&](const BodyView& body) { return !touches_continua(body.radius(), cell); });
+    return {scene.world, std::move(bodies), {}};
+}
+
+// A solid that is a staircase of points would not roll or slide. So its outermost points go to the depth at which they
+// touch its true surface, unless a wall is in the way.
+void smooth_surface(const Continuum& continuum, const Scene& scene, ContinuumFill& fill) {
+    const double radius = std::cbrt(fill.volume) / 2;
+    Obstacles walls = Obstacles::walls_at_start(scene);
+    std::vector<Boundary> faces;
+    for (Vec3& position : fill.positions) {
+        faces.clear();
+        if (const auto* ball = std::get_if<Ball>(&continuum.fill)) {
+            const Vec3 inward = scene.world.separation(ball->centre, position);
+            if (length(inward) > std::max(ball->radius - 2 * radius, 0.0))
+                faces.push_back({ball->radius - length(inward), unit(inward)});
+        } else {
+            find_boundaries(std::get<Region>(continuum.fill), scene.world, position, 2 * radius, faces);
+        }
+        Vec3 shift{};
+        for (const Boundary& face : faces) {
+            if (face.distance >= 0) shift = shift + face.normal * (radius - face.distance - dot(shift, face.normal));
+        }
+        if (!faces.empty() && walls.admit(position + shift, std::max(length(shift), 0.7 * radius), nullptr))
+            position = position + shift;
+    }
+}
+
+ContinuumFill fill_one(const Scene& scene, std::size_t index, const SolidObstacles& bodies,
+                       std::span<const Sphere> boulders) {
+    const Continuum& continuum = scene.continua[index];
+    const double spacing = finest_cell(scene.continua) / 2;
+    const Box box = bounds_of(continuum, scene.world);
+    if (box.is_none())
+        throw BadInput(continuum.origin, "the fill is outside the world", "move it, or enlarge the world");
+    const FillSites::Index counts = FillSites::counts_for(box, spacing);
+    FillSites sites(scene, box, spacing);
+    const auto* region = std::get_if<Region>(&continuum.fill);
+    const bool is_box = region != nullptr && std::holds_alternative<Box>(*region);
+    if (!is_box) {
+        sites.for_each_taken([&](std::size_t site, const Vec3& point) {
+            if (!holds(continuum, scene.world, point)) sites.drop(site);
+        });
+    }
+    if (sites.count() == 0)
+        throw BadInput(continuum.origin, fmt::format("the fill is too thin for points {:g} m apart", spacing),
+                       fmt::format("use a cell of {:.2g} m or less, and check that lengths are in metres",
+                                   std::min(std::ranges::min(box.size()) / 2, spacing)));
+    sites.leave_out_walls(continuum.origin);
+    for (const Continuum& earlier : std::span(scene.continua).first(index)) {
+        if (!bounds_of(earlier, scene.world).meets(box) && scene.world.periodic == std::array{false, false, false})
+            continue;
+        sites.for_each_taken([&](std::size_t site, const Vec3& point) {
+            if (holds(earlier, scene.world, point)) sites.drop(site);
+        });
+    }
+    sites.leave_out_solids(bodies);
+    sites.leave_out_spheres(boulders);
+    if (sites.count() == 0)
+        throw BadInput(continuum.origin, "the fill is empty: walls, spheres, bodies or earlier continua take all of it",
+                       "move it, and check which way the planes face");
+    ContinuumFill fill{{}, box.volume() / static_cast<double>(counts[0] * counts[1] * counts[2])};
+    fill.positions.reserve(sites.count());
+    sites.for_each_taken([&](std::size_t site, const Vec3&) { fill.positions.push_back(sites.start_of(site)); });
+    if (!is_box && continuum.model != ContinuumModel::sand && continuum.model != ContinuumModel::fluid)
+        smooth_surface(continuum, scene, fill);
+    return fill;
+}
+
+}  // namespace
+
+double finest_cell(std::span<const Continuum> continua) {
+    return std::ranges::min_element(continua, {}, &Continuum::cell)->cell;
+}
+
+Box bounds_of(const Continuum& continuum, const World& world) {
+    const auto* ball = std::get_if<Ball>(&continuum.fill);
+    return part_in_world(
+        ball != nullptr ? Box::about(ball->centre, ball->radius) : bounds_of(std::get<Region>(continuum.fill)), world);
+}
+
+double most_volume_of(const Continuum& continuum, const World& world) {
+    const double bounds = bounds_of(continuum, world).volume();
+    const auto* ball = std::get_if<Ball>(&continuum.fill);
+    const double own = ball != nullptr ? 4 * std::numbers::pi / 3 * std::pow(ball->radius, 3)
+                                       : volume_of(std::get<Region>(continuum.fill), world);
+    // Filling takes a few bytes for every site of the bounds.
+    return std::clamp(own, bounds / 30, bounds);
+}
+
+double top_speed_of(const Continuum& continuum, const World& world) {
+    const Box bounds = bounds_of(continuum, world);
+    return length(continuum.velocity) + (bounds.is_none() ? 0 : length(continuum.spin) * length(bounds.size()) / 2);
+}
+
+std::vector<ContinuumFill> fill_continua(const Scene& scene, const Population& population) {
+    if (scene.continua.empty()) return {};
+    const double cell = finest_cell(scene.continua);
+    const SolidObstacles bodies = bodies_in_the_way(scene, population.clumps, cell);
+    std::vector<Sphere> boulders;
+    std::ranges::copy_if(population.spheres, std::back_inserter(boulders),
+                         [&](const Sphere& sphere) { return touches_continua(sphere.radius, cell); });
+    std::vector<ContinuumFill> fills(scene.continua.size());
+    for (std::size_t index = 0; index < fills.size(); ++index) fills[index] = fill_one(scene, index, bodies, boulders);
+    return fills;
+}
+
+}  // namespace talus

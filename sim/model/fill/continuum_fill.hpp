@@ -1,0 +1,29 @@
+// The material points that a scene's continua start with: two along each edge of a cell.
+#pragma once
+
+#include "sim/model/fill/population.hpp"
+
+namespace talus {
+
+struct ContinuumFill {
+    std::vector<Vec3> positions;
+    double volume = 0;  // of each point
+};
+
+// All continua share one grid, with the finest of their cells.
+double finest_cell(std::span<const Continuum> continua);
+// Within the world; none if it is outside.
+Box bounds_of(const Continuum& continuum, const World& world);
+// Of the points that it may have, m^3, for refusing a cell before any is made.
+double most_volume_of(const Continuum& continuum, const World& world);
+// At the start.
+double top_speed_of(const Continuum& continuum, const World& world);
+// A smaller sphere would slip between the points, and does not touch them.
+inline bool touches_continua(double radius, double cell) {
+    return static_cast<float>(radius) >= static_cast<float>(cell / 2);
+}
+
+// One for each continuum: clear of the walls, the boulders, the bodies and the earlier continua. Throws BadInput.
+std::vector<ContinuumFill> fill_continua(const Scene& scene, const Population& population);
+
+}  // namespace talus

@@ -1,0 +1,33 @@
+// The numbers of the fluid solver that follow from a scene. docs/fluids.md gives the reasons.
+#pragma once
+
+#include "sim/model/fill/population.hpp"
+
+namespace talus {
+
+struct FluidSettings {
+    SphMethod method = SphMethod::wcsph;
+    double spacing = 0;
+    double support = 0;          // of the kernel, m
+    double skin = 0;             // lists reach this much further
+    double sound_speed = 0;      // in the densest fluid: ten times the speed that the flow is planned for
+    double fastest_sound = 0;    // in the lightest
+    double modulus = 0;          // of compression, which all fluids share
+    double least_viscosity = 0;  // kinematic; an artificial viscosity makes up what a fluid lacks of it
+    double viscous_rate = 0;     // one over the longest step that viscosity and surface tension allow
+    double density_error = 0;
+    double averaging_time = 0;  // of the pressure that is shown
+
+    // While no particle is faster than that.
+    double stable_step(double speed) const;
+    // One that needs no dividing at the planned speed, and that divides round times.
+    double planned_step() const;
+};
+
+// Fills in the sound speed and the smoothing length, where the scene leaves them open.
+void choose_for_fluids(Scene& scene, const Population& spheres);
+
+// For a scene with those filled in.
+FluidSettings fluid_settings(const Scene& scene);
+
+}  // namespace talus

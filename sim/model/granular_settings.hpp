@@ -1,0 +1,31 @@
+// The numbers that a scene may leave to talus, chosen from its spheres, and the checks on those it gives.
+// They follow from the scene alone, so the same scene always gets the same ones.
+#pragma once
+
+#include "sim/model/fill/population.hpp"
+
+namespace talus {
+
+struct GranularSettings {
+    double step = 0;
+    double large_radius = 0;    // larger spheres are large
+    double skin = 0;            // lists hold pairs whose gap is under this
+    double typical_radius = 0;  // the lower quartile
+    double radius_min = 0;
+    double radius_max = 0;
+    double small_radius_max = 0;
+    double large_radius_min = 0;
+    std::size_t large_count = 0;  // at the start
+    double cling = 0;             // contacts last across gaps up to this, which lists hold beyond the skin
+    double resolution = 0;        // of positions, where overlaps are so shallow that they have to be integrated
+
+    double listed_gap() const { return skin + cling; }
+};
+
+// Throws BadInput for a scene that cannot be simulated as it stands.
+GranularSettings choose_settings(const Scene& scene, const Population& population, Notes& notes);
+
+// Sets `large_radius`, and what follows from it.
+void set_threshold(GranularSettings& settings, const Population& population, double large_radius);
+
+}  // namespace talus

@@ -1,0 +1,214 @@
+#include "sim/model/time_step.hpp"
+
+#include <fmt/core.h>
+
+#include <numbers>
+
+#include "sim/core/words.hpp"
+#include "sim/model/materials.hpp"
+
+namespace talus {
+namespace {
+
+// What the scene has of one material.
+struct Presence {
+    const Sphere* lightest = nullptr;  // of those that move
+    std::size_t moving = 0;
+    bool still = false;  // as a wall, an exact body or a fixed sphere
+};
+
+struct Limits {
+    double stable = HUGE_VAL;
+    double accurate = HUGE_VAL;
+    double shortest_impact = HUGE_VAL;
+};
+
+std::vector<Presence> presences(const Scene& scene, std::span<const Sphere> extremes) {
+    std::vector<Presence> all(scene.materials.size());
+    for (const Wall& wall : scene.walls) all[wall.material].still = true;
+    for (const BodyGroup& body : scene.bodies)
+        all[body.material].still = all[body.material].still || !body.is_particles();
+    for (const Sphere& sphere : extremes) {
+        Presence& presence = all[sphere.material];
+        presence.still = presence.still || sphere.fixed;
+        if (sphere.fixed) continue;
+        ++presence.moving;
+        if (presence.lightest == nullptr || sphere_mass(sphere) < sphere_mass(*presence.lightest))
+            presence.lightest = &sphere;
+    }
+    return all;
+}
+
+// The speed of a sphere that falls as far as the world lets it. Along a periodic axis there is no end
+// to that, so a hundred periods stand for it; the step goes with only the fifth root of the speed.
+double top_speed(const Scene& scene, const Population& population) {
+    const World& world = scene.world;
+    Box pulls{world.gravity, world.gravity};
+    for (const Vec3& gravity : scene.gravity_table.values) pulls.include(gravity);
+    double squared = 0;
+    population.for_each_present_or_expected([&](const Sphere& sphere) {
+        if (sphere.fixed) return;
+        double energy = dot(sphere.velocity, sphere.velocity);
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            const auto fall = [&](double gravity) {
+                const double bottom = gravity < 0 ? world.box.min[axis] : world.box.max[axis];
+                return 2 * std::abs(gravity) *
+                       (world.periodic[axis] ? 100 * world.box.size()[axis] : std::abs(bottom - sphere.position[axis]));
+            };
+            energy += std::max(fall(pulls.min[axis]), fall(pulls.max[axis]));
+        }
+        squared = std::max(squared, energy);
+    });
+    double walls = top_speed_of_bodies(scene);
+    for (const Wall& wall : scene.walls) walls = std::max(walls, top_speed_of(wall, world));
+    return std::sqrt(population.ranks->most(squared)) + walls;
+}
+
+double rayleigh_time(const Sphere& sphere, const Material& material) {
+    const double shear = material.young.value_or(0) / (2 * (1 + material.poisson));
+    return std::numbers::pi * sphere.radius * std::sqrt(sphere.density / shear) / (0.1631 * material.poisson + 0.8766);
+}
+
+double hertz_impact_time(double mass, double radius, double young, double speed) {
+    return 2.868 * std::pow(mass * mass / (radius * young * young * speed), 0.2);
+}
+
+// Tightens the limits for a sphere that meets its like or something that does not move.
+void limit_by_pair(const Scene& scene, const Sphere& sphere, std::size_t material, bool other_moves, double speed,
+                   Limits& limits) {
+    const Material& own = scene.materials[sphere.material];
+    const Material& other = scene.materials[material];
+    const PairProperties pair = pair_properties(scene, sphere.material, material);
+    const double share = other_moves ? 0.5 : 1;
+    const double mass = share * sphere_mass(sphere);
+    // Damping makes the error first order in the step. These many steps keep a rebound within 1%.
+    const double decrement = std::min(-std::log(pair.restitution), 3.0);
+    double stable = 0;
+    double impact = 0;
+    double steps = 30;
+    if (scene.contact.model == ContactModel::linear) {
+        stable = std::sqrt(mass / scene.contact.stiffness.value_or(0));
+        impact = std::numbers::pi * stable;
+        steps += 240 * decrement;
+    } else {
+        if (own.rigid && other.rigid) {
+            throw BadInput(own.origin,
+                           fmt::format("spheres of {} can touch {}, and both are rigid", in_quotes(own.name),
+                                       in_quotes(other.name)),
+                           "give one of them a modulus, young, in place of rigid = true");
+        }
+        stable = rayleigh_time(sphere, own.rigid ? other : own);
+        const auto impact_at = [&](double closing) {
+            return hertz_impact_time(mass, share * sphere.radius, pair.young, closing);
+        };
+        impact = impact_at(2 * speed);
+        steps += 60 * decrement;
+        // Cohesion draws spheres together at about the speed that the work of tearing them apart gives.
+        const double tearing = 7.09 * std::cbrt(std::pow(2 * pair.surface_energy, 5) *
+                                                std::pow(share * sphere.radius, 4) / (pair.young * pair.young));
+        if (tearing > 0) impact = std::min(impact, impact_at(std::sqrt(2 * tearing / mass)));
+    }
+    limits.stable = std::min(limits.stable, stable);
+    limits.shortest_impact = std::min(limits.shortest_impact, impact);
+    limits.accurate = std::min({limits.accurate, 0.2 * stable, impact / steps});
+}
+
+// Visits the lightest moving sphere of each material, with each material that it can meet and whether that moves.
+template <class Visit>
+void for_each_meeting(const Scene& scene, const Population& population, const Visit& visit) {
+    const std::vector<Sphere> extremes = extremes_of(population);
+    const std::vector<Presence> present = presences(scene, extremes);
+    for (const Presence& own : present) {
+        for (std::size_t material = 0; own.lightest != nullptr && material < present.size(); ++material) {
+            const Presence& other = present[material];
+            if (other.moving > (&other == &own ? 1 : 0)) visit(*own.lightest, material, true);
+            if (other.still) visit(*own.lightest, material, false);
+        }
+    }
+}
+
+Limits find_limits(const Scene& scene, const Population& population) {
+    const double speed = top_speed(scene, population);
+    Limits limits;
+    for_each_meeting(scene, population, [&](const Sphere& sphere, std::size_t material, bool moves) {
+        limit_by_pair(scene, sphere, material, moves, speed, limits);
+    });
+    const std::vector<Sphere> extremes = extremes_of(population);
+    for (const Presence& own : presences(scene, extremes)) {
+        if (own.lightest != nullptr) limits.accurate = std::min(limits.accurate, 0.1 * own.lightest->radius / speed);
+    }
+    return limits;
+}
+
+// A millimetre a second, unless the scene states a speed under that, or has none that high.
+double gentlest_speed(const Scene& scene, const Population& population) {
+    double least = 1e-3;
+    const auto offer = [&](double speed) { least = speed > 0 ? std::min(least, speed) : least; };
+    offer(top_speed(scene, population));
+    for (const BodyGroup& body : scene.bodies) offer(length(body.velocity));
+    for (const ParticleGroup& group : scene.particles) {
+        const auto* listed = std::get_if<ListedSpheres>(&group.source);
+        for (std::size_t k = 0; listed != nullptr && k < listed->spheres.size(); ++k)
+            offer(length(listed->spheres[k].velocity));
+    }
+    return least;
+}
+
+}  // namespace
+
+double rounded_down(double step) {
+    const int exponent = static_cast<int>(std::floor(std::log10(step))) - 2;
+    for (const int digits : {800, 625, 500, 400, 320, 250, 200, 160, 125}) {
+        const double round = std::stod(fmt::format("{}e{}", digits, exponent));
+        if (round <= step) return round;
+    }
+    return std::stod(fmt::format("100e{}", exponent));
+}
+
+double least_resolved_length(const Scene& scene, const Population& population) {
+    // These keep a rebound within 1%, and a grain at rest from rattling.
+    constexpr double levels_in_impact = 50;
+    constexpr double levels_at_rest = 4;
+    const double speed = gentlest_speed(scene, population);
+    const bool linear = scene.contact.model == ContactModel::linear;
+    const double stiffness = scene.contact.stiffness.value_or(0);
+    double least = HUGE_VAL;
+    for_each_meeting(scene, population, [&](const Sphere& sphere, std::size_t material, bool moves) {
+        const double young = pair_properties(scene, sphere.material, material).young;
+        const double share = moves ? 0.5 : 1;
+        const double mass = share * sphere_mass(sphere);
+        const double radius = share * sphere.radius;
+        const double impact =
+            linear ? std::numbers::pi * std::sqrt(mass / stiffness) : hertz_impact_time(mass, radius, young, speed);
+        least = std::min(least, speed * impact / 3 / levels_in_impact);
+        const double weight = sphere_mass(sphere) * length(scene.world.gravity);
+        const double sunk =
+            linear ? weight / stiffness : std::pow(0.75 * weight / (young * std::sqrt(radius)), 2.0 / 3);
+        if (weight > 0) least = std::min(least, sunk / levels_at_rest);
+    });
+    return least;
+}
+
+double choose_step(const Scene& scene, const Population& population, Notes& notes) {
+    constexpr double longest_default = 1e-3;  // for scenes in which nothing can touch
+    constexpr double fewest_steps_in_impact = 8;
+    const Limits limits = find_limits(scene, population);
+    const double suggested = rounded_down(std::clamp(limits.accurate, 1e-20, longest_default));
+    if (!scene.time.step) return suggested;
+    const double step = *scene.time.step;
+    if (step > limits.stable) {
+        throw BadInput(scene.time.step_origin,
+                       fmt::format("time.step is {:g} s, too long for the stiffness: no step over {:.3g} s is stable",
+                                   step, limits.stable),
+                       fmt::format("use {:g} s or less, or leave it out to get {:g} s",
+                                   rounded_down(0.2 * limits.stable), suggested));
+    }
+    if (step > 0.4 * limits.stable || step * fewest_steps_in_impact > limits.shortest_impact) {
+        notes.push_back(fmt::format(
+            "{}: time.step is coarse: the fastest possible impact lasts {:.2g} steps; the default is {:g} s",
+            scene.time.step_origin.text(), limits.shortest_impact / step, suggested));
+    }
+    return step;
+}
+
+}  // namespace talus

@@ -1,0 +1,238 @@
+// The granular solver's part of a checkpoint.
+//
+// The order of sums follows from the order of the spheres and from where they were at the last list build. So a
+// checkpoint keeps both, and the lists are built again from there, entry for entry. It keeps the forces too,
+// since a repeated pass would turn the springs once more. Several ranks write the same sections, each for its own
+// spheres, and read any checkpoint on new lists.
+#include "sim/solvers/dem/check_saved.hpp"
+
+namespace talus {
+namespace {
+
+// Returns how many.
+std::size_t save_spheres(const SphereSet& set, CheckpointWriter& file) {
+    LongSection<SavedSphere> out(file, "grains.spheres");
+    std::size_t count = 0;
+    Executor& executor = set.executor;
+    const auto positions = executor.read(set.positions);
+    const auto motions = executor.read(set.motions);
+    const auto pages = executor.read(set.pages);
+    const auto anchors = executor.read(set.anchors);
+    const auto carries = executor.read(set.carries.as<std::uint32_t>());
+    const auto loads = executor.read(set.loads);
+    const auto ids = executor.read(set.ids);
+    const auto remains = executor.read(set.remains);
+    for (std::uint32_t i = 0; i < set.count; ++i) {
+        const kernels::Motion& motion = motions[i];
+        const kernels::Remains was = positions[i].radius > 0
+                                         ? kernels::Remains{positions[i].radius, motion.inverse_mass, motion.tag, 0}
+                                         : remains[i];
+        if ((was.tag & GHOST_BIT) != 0) continue;
+        ++count;
+        SavedSphere saved{{},
+                          {},
+                          was.radius,
+                          std::to_array(motion.velocity),
+                          was.inverse_mass,
+                          std::to_array(motion.spin),
+                          was.tag,
+                          {},
+                          {},
+                          ids[i],
+                          was.left_by};
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            const std::uint32_t low = anchors[kernels::tiled(i, ANCHOR_WORDS) + axis * TILE];
+            saved.anchor[axis] = kernels::join_page(pages[i].at[axis], low);
+            saved.moved[axis] = static_cast<std::int32_t>(positions[i].at[axis] - low);
+        }
+        for (std::size_t word = 0; word < saved.load.size(); ++word) {
+            saved.carry[word] = carries[kernels::tiled(i, CARRY_WORDS) + word * TILE];
+            saved.load[word] = loads[kernels::tiled(i, LOAD_WORDS) + word * TILE];
+        }
+        out.add(saved);
+    }
+    out.finish();
+    return count;
+}
+
+PlacedSphere at_anchor(const SavedSphere& saved) {
+    PlacedSphere placed{{}, {}, saved.id};
+    auto& [position, motion, carry] = placed.stash;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        position.at[axis] = static_cast<std::uint32_t>(saved.anchor[axis]);
+        placed.page.at[axis] = static_cast<int>(saved.anchor[axis] >> 32U);
+        motion.velocity[axis] = saved.velocity[axis];
+        motion.spin[axis] = saved.spin[axis];
+    }
+    position.radius = saved.radius;
+    motion.inverse_mass = saved.inverse_mass;
+    motion.tag = saved.tag;
+    std::ranges::copy(saved.carry, std::begin(carry));
+    return placed;
+}
+
+// From their anchors, where the lists have just been built, to where they were.
+void move_on(SphereSet& set, std::span<const SavedSphere> all) {
+    Executor& executor = set.executor;
+    const auto moved_to = executor.read(set.moved_to);
+    const auto positions = executor.write(set.positions);
+    const auto motions = executor.write(set.motions);
+    const auto loads = executor.write(set.loads);
+    const auto remains = executor.write(set.remains);
+    std::ranges::fill(loads, 0.0F);
+    for (std::size_t k = 0; k < all.size(); ++k) {
+        const SavedSphere& saved = all[k];
+        const std::uint32_t i = moved_to[k];
+        for (std::size_t axis = 0; axis < 3; ++axis)
+            positions[i].at[axis] += static_cast<std::uint32_t>(saved.moved[axis]);
+        for (std::size_t word = 0; word < LOAD_WORDS; ++word)
+            loads[kernels::tiled(i, LOAD_WORDS) + word * TILE] = saved.load[word];
+        motions[i].tag = saved.left_by == 0 ? saved.tag : 0;
+        if (saved.left_by == 0) continue;
+        remains[i] = {saved.radius, saved.inverse_mass, saved.tag, saved.left_by};
+        positions[i].radius = ABSENT_RADIUS;
+        motions[i].inverse_mass = 0;
+        ++set.left;
+    }
+    executor.write(set.status)[0].left = set.left;
+}
+
+// Several ranks have no one form of lists.
+std::uint32_t lanes_of(const GranularState& state) {
+    return state.migration ? 0 : state.executor.shape(state.small.set.place).lanes;
+}
+
+void save_history(GranularState& state, CheckpointWriter& out) {
+    LongSection<SavedPair> pairs(out, "grains.springs");
+    LongSection<SavedGrip> grips(out, "grains.grips");
+    for_each_spring(state, [&](const Spring& spring) {
+        const History& words = spring.history;
+        pairs.add({spring.owner, spring.partner, {words[0], words[1], words[2]}});
+        if (state.step.history_words == FULL_WORDS) grips.add({words[3], words[4], words[5], words[6]});
+    });
+    pairs.finish();
+    grips.finish();
+    out.add_all("grains.touches", export_touches(state));
+}
+
+// All but the spheres and their lists. Returns the step of the last list build.
+std::int64_t restore_clock_and_walls(GranularState& state, const Checkpoint& in) {
+    const auto [number, first_step, built_at] = in.one<std::array<std::int64_t, 3>>("grains.steps");
+    require(std::min(first_step, built_at) >= 0 && std::max(first_step, built_at) <= number && are_sane(number),
+            "grains.steps");
+    state.step.number = number;
+    state.first_step = first_step;
+    state.set_gravity(in.one<SavedSpace>("grains.space").gravity);
+    state.drive.restore(in, number);
+    state.send_poses();
+    state.set_wear(in.all<std::uint64_t>("walls.wear"), in.one<double>("walls.wear_unit"));
+    return built_at;
+}
+
+}  // namespace
+
+void save_state(GranularState& state, CheckpointWriter& out) {
+    out.add("grains.steps", std::array{state.step.number, state.first_step, state.built_at});
+    out.add("grains.drift", state.drift_velocity);
+    out.add("grains.lanes", lanes_of(state));
+    const Space& space = state.space;
+    out.add("grains.space", SavedSpace{state.world.box.min,
+                                       {space.quantum(0), space.quantum(1), space.quantum(2)},
+                                       {state.step.gravity[0], state.step.gravity[1], state.step.gravity[2]},
+                                       state.step.number == state.first_step ? 0 : state.settings.step / 2});
+    std::size_t small = 0;
+    for (const SizeClass* each : state.classes()) {
+        out.from_each_rank([&] {
+            const std::size_t count = save_spheres(each->set, out);
+            if (each == &state.small) small = count;
+        });
+    }
+    out.add("grains.small", static_cast<std::uint32_t>(state.ranks.total(small)));
+    for (const SizeClass* each : state.classes()) {
+        if (each->clumps) out.add_all("clumps." + each->set.name, each->clumps->save());
+    }
+    out.from_each_rank([&] { save_history(state, out); });
+    state.drive.save(out);
+    out.add("walls.approach", state.wall_approach);
+    out.add("walls.wear_unit", state.wear_unit);
+    out.add_all("walls.wear", state.wear());
+}
+
+void restore_state(GranularState& state, const Checkpoint& in) {
+    const std::int64_t built_at = restore_clock_and_walls(state, in);
+    {
+        const auto saved = in.all<SavedSphere>("grains.spheres");
+        const std::size_t small = std::min<std::size_t>(in.one<std::uint32_t>("grains.small"), saved.size());
+        const auto of = [&](const SizeClass* each) {
+            return each == &state.small ? std::span(saved).first(small) : std::span(saved).subspan(small);
+        };
+        std::vector<std::uint32_t> ids(saved.size());
+        std::ranges::transform(saved, ids.begin(), &SavedSphere::id);
+        require(are_distinct(std::move(ids)), "grains.spheres");
+        for (const SavedSphere& sphere : saved) check_saved(state, sphere);
+        for (SizeClass* each : state.classes()) {
+            each->set.start_loading(of(each).size(), [all = of(each)](std::size_t k) { return at_anchor(all[k]); });
+            each->set.finish_loading();
+            if (!each->clumps) continue;
+            const auto clumps = in.all<ClumpSet::Saved>("clumps." + each->set.name);
+            check_saved(state, clumps, of(each));
+            each->clumps->restore(clumps);
+        }
+        save_springs(state);
+        rebuild_lists(state);
+        for (SizeClass* each : state.classes()) move_on(each->set, of(each));
+    }
+    state.built_at = built_at;
+    state.drift_velocity = in.one<Vec3>("grains.drift");
+    state.wall_approach = in.one<double>("walls.approach");
+    // Lists of the other form hold some pairs from the side that these do not.
+    const Sides sides = in.one<std::uint32_t>("grains.lanes") == lanes_of(state) ? Sides::as_listed : Sides::either;
+    import_history(state, read_springs(in), in.all<WallTouch>("grains.touches"), sides, state.step.number);
+}
+
+std::vector<kernels::Departed> restore_share(GranularState& state, const Checkpoint& in) {
+    restore_clock_and_walls(state, in);
+    const auto [first, end] = state.ranks.share_of(in.count<SavedSphere>("grains.spheres"));
+    std::vector<kernels::Departed> departed;
+    std::vector<PlacedSphere> own;
+    own.reserve(end - first);
+    in.for_each<SavedSphere>("grains.spheres", first, end, [&](SavedSphere saved) {
+        check_saved(state, saved);
+        kernels::Point point{};
+        for (std::size_t axis = 0; axis < 3; ++axis) point.at[axis] = saved.anchor[axis] + saved.moved[axis];
+        if (saved.left_by != 0)
+            return departed.push_back(
+                {point, {saved.radius, saved.inverse_mass, saved.tag, saved.left_by}, saved.id, 0});
+        std::ranges::copy(kernels::wrap_point(&state.step.lattice, point).at, saved.anchor.begin());
+        own.push_back(at_anchor(saved));
+    });
+    own = state.ranks.deliver(std::move(own), [&](const PlacedSphere& sphere) {
+        return state.migration->partition().owner_of(
+            state.space.to_position(kernels::point_of(sphere.page, sphere.stash.position), {}));
+    });
+    for (SizeClass* each : state.classes()) {
+        const auto belongs = [&](const PlacedSphere& sphere) {
+            return &state.class_of(sphere.stash.position.radius) == each;
+        };
+        const auto count =
+            static_cast<std::size_t>(std::stable_partition(own.begin(), own.end(), belongs) - own.begin());
+        each->set.start_loading(count, [&](std::size_t k) { return own[k]; });
+        each->set.finish_loading();
+    }
+    own = std::vector<PlacedSphere>();
+    save_springs(state);
+    rebuild_lists(state);
+
+    const std::vector<std::uint32_t> ids = take_frame(state, {.fields = {}}).ids;
+    const auto is_own = [&](std::uint32_t id) { return std::ranges::binary_search(ids, id); };
+    std::vector<WallTouch> touches;
+    in.for_each<WallTouch>("grains.touches", 0, in.count<WallTouch>("grains.touches"), [&](const WallTouch& touch) {
+        if (is_own(touch.owner)) touches.push_back(touch);
+    });
+    import_history(state,
+                   read_springs(in, [&](const SavedPair& pair) { return is_own(pair.owner) || is_own(pair.partner); }),
+                   touches, Sides::either, state.step.number - 1);
+    return departed;
+}
+
+}  // namespace talus

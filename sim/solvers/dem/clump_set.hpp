@@ -1,0 +1,61 @@
+// The clumps whose spheres are in one set.
+#pragma once
+
+#include "kernels/solvers/dem/clumps.cl"
+#include "sim/solvers/dem/sphere_set.hpp"
+#include "sim/world/exchange.hpp"
+
+namespace talus {
+
+class ClumpSet {
+public:
+    struct Saved {
+        Clump clump;
+        kernels::ClumpState state;
+    };
+
+    ClumpSet(SphereSet& set, const Space& space, const World& world, std::vector<const Form*> forms);
+
+    // Its id is above those of all before it. Appends its spheres, for the caller to add to the set before a rebuild.
+    void add(const Clump& clump, std::vector<PlacedSphere>& spheres);
+    // The clump that a sphere belongs to, if it is one of these.
+    const Clump* owner_of(std::uint32_t member) const;
+    // At the start of a rebuild: takes all spheres of those that have lost one out of the set.
+    void drop_departed();
+    // Once the set has been reordered.
+    void relist();
+
+    Task move(const kernels::Step& step, bool immersed) const;
+    void place_outside_loads(std::span<const OutsideLoad> loads);
+    // Returns false for an id that is not of these.
+    bool pull(std::uint32_t id, const Vec3& target, const kernels::Step& step);
+
+    // Appends those that are whole, by id, with their speeds brought on by `lag` seconds.
+    void observe(const kernels::Step& step, double lag, bool immersed, std::vector<Clump>& into) const;
+    std::vector<Saved> save() const;
+    void restore(std::span<const Saved> saved);
+
+private:
+    const Form& form_of(const Clump& clump) const { return *forms_[clump.source]; }
+    std::vector<kernels::ClumpState> states_by_id() const;
+    Vec3 centre_of(const Clump& clump, std::uint32_t row, const kernels::ClumpState& state) const;
+    void lay_out();
+
+    SphereSet& set_;
+    Executor& executor_;
+    const Space& space_;
+    World world_;
+    std::vector<const Form*> forms_;
+    std::vector<Clump> clumps_;  // by id, as they were added
+    // In that order, from a change of the clumps until they are laid out again.
+    std::optional<std::vector<kernels::ClumpState>> unlisted_;
+    std::vector<std::uint32_t> rows_;  // of each clump, in the buffers
+    std::uint32_t count_ = 0;
+    unsigned relists_ = 0;
+    Buffer<kernels::ClumpState> states_;
+    Buffer<kernels::MemberSlot> slots_;
+    Words first_slot_;
+    Buffer<kernels::ClumpLoad> outside_;
+};
+
+}  // namespace talus

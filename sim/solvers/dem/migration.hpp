@@ -1,0 +1,85 @@
+// Hands spheres between ranks in a rebuild, with the history of their contacts.
+//
+// A sphere belongs to the rank whose region has its centre, and is a ghost on those that may touch it. A small one's
+// owner finds its whole load. A large one may span many regions, so each rank adds the push of its own small spheres.
+// A rank has the right history for every pair with a sphere of its own.
+#pragma once
+
+#include "kernels/solvers/dem/migrate.cl"
+#include "scheduler/scan.hpp"
+#include "sim/core/partition.hpp"
+#include "sim/model/fill/population.hpp"
+
+namespace talus {
+
+struct GranularState;
+struct SizeClass;
+
+class Migration {
+public:
+    Migration(GranularState& state, const Partition& partition);
+
+    // Once the springs have been saved, and before the sets are reordered.
+    void start();
+    // Once the lists have been built.
+    void finish();
+
+    const Partition& partition() const { return partition_; }
+    const Holdings& holdings() const { return holdings_; }
+
+private:
+    using Travellers = std::vector<kernels::Traveller>;
+
+    // A sphere that is held here after the exchange, and is large or has other holders.
+    struct Held {
+        std::uint32_t id;
+        std::uint32_t place;  // before the reordering
+        Vec3 centre;
+        float radius;
+        bool fixed;
+    };
+
+    struct Parting {
+        std::uint32_t id;
+        unsigned owner;
+    };
+
+    struct PartingSpring {
+        std::uint32_t list;  // a place in pair_lists()
+        std::array<kernels::SavedSpring, 2> records;
+    };
+
+    double reach_of(float radius) const;
+    Held held_as(const kernels::Traveller& sphere) const;
+    const Held* find(std::uint32_t id) const;
+    std::optional<unsigned> destination_of(std::uint32_t id) const;
+    // Runs `pass`, which counts on when `listed` is full, until all that it finds have room.
+    template <class T, class Pass>
+    std::span<const T> list_into(const Buffer<T>& listed, std::uint32_t records, const Pass& pass);
+    Travellers list_border(const SizeClass& owner);
+    // These two leave in `changes` what is to be written into the set.
+    void send_off(const Travellers& border, std::vector<Travellers>& outgoing, Travellers& changes);
+    void take_in(SizeClass& owner, std::span<const kernels::Traveller> arrivals, Travellers& changes);
+    void exchange_springs();
+    void exchange_touches();
+    void exchange_outside_loads();
+    void revive_springs();
+    void list_halo(SizeClass& owner);
+
+    GranularState& state_;
+    const Partition& partition_;
+    Ranks& ranks_;
+    Holdings holdings_;
+    std::vector<Held> held_;        // by id
+    std::vector<Parting> parting_;  // by id
+    std::vector<PartingSpring> springs_;
+    std::vector<WallTouch> touches_;
+    std::vector<unsigned> holders_;
+    Words count_;
+    Buffer<kernels::Traveller> border_;
+    Buffer<kernels::Traveller> changes_;
+    Buffer<kernels::SavedSpring> listed_springs_;
+    Buffer<kernels::SavedSpring> arrived_springs_;
+};
+
+}  // namespace talus

@@ -1,0 +1,156 @@
+#include "sim/solvers/dem/state.hpp"
+
+#include "sim/model/materials.hpp"
+
+namespace talus {
+
+SizeClass::SizeClass(Executor& executor, Place place, const std::string& name, const Scene& scene, const Space& space,
+                     const GranularSettings& settings)
+    : set(executor, place, name, space, outlet_table(scene, space, settings.step),
+          needs_full_law(scene) || settings.resolution > 0 ? FULL_WORDS : PLAIN_WORDS),
+      table(executor.buffer<kernels::PairConstants>("materials")) {}
+
+MixedContacts::MixedContacts(SphereSet& small, const SphereSet& large)
+    : list(small, ContactList::Kind::across, large.place, "large-small"),
+      pushes(small.executor.buffer<float>("boulder forces")),
+      squares(small.executor.buffer<float>("squared boulder forces")),
+      reactions(small.executor.buffer<float>("reactions")),
+      by_large(small.executor, large.place, GridBuild::sorted),
+      sums(small.executor.buffer<float>("reaction sums")) {}
+
+GranularState::GranularState(Executor& executor, const Scene& scene, const GranularSettings& settings,
+                             Placement placement)
+    : executor(executor),
+      ranks(ranks_of(placement.partition)),
+      settings(settings),
+      world(scene.world),
+      max_overlap(static_cast<float>(scene.contact.max_overlap)),
+      space(scene.world, settings.radius_max + settings.listed_gap()),
+      small(executor, placement.small, "small", scene, space, settings),
+      large(executor, placement.large, "large", scene, space, settings),
+      forms(clump_forms(scene)),
+      has_small(!is_large(settings.radius_min, settings.large_radius)),
+      has_large(
+          is_large(settings.radius_max, settings.large_radius) ||
+          std::ranges::any_of(
+              forms, [](const Form* form) { return form != nullptr && form->spheres.size() > most_members_of_small; })),
+      grid(executor, placement.small, placement.grid),
+      tree(executor, placement.large, space, 2 * settings.large_radius_min),
+      immersed(!scene.fluids.empty() || !scene.continua.empty()),
+      sums_wall_loads(scene.has_spheres() && !wall_loads_among(scene.probes).empty()),
+      drive(scene, space, settings) {
+    const bool wide = executor.shape(placement.small).lanes > 1;
+    small.pairs = wide ? contacts_in_pairs(small.set) : contacts_in_rows(small.set);
+    large.pairs = contacts_in_rows(large.set);
+    if (has_small && has_large) mixed.emplace(small.set, large.set);
+    for (SizeClass* each : classes()) {
+        if (has_clumps(scene)) each->clumps.emplace(each->set, space, world, forms);
+        if (scene.has_solids() && scene.has_spheres()) each->tap.emplace(each->set, space, placement.large);
+    }
+    if (placement.partition != nullptr) {
+        migration.emplace(*this, *placement.partition);
+        for (SizeClass* each : classes())
+            each->halo.emplace(executor, each->set.place, ranks, each->set.name, LOAD_WORDS);
+        if (mixed) large.halo->take_turns_with(*small.halo);
+    }
+    if (!scene.walls.empty()) {
+        const WallTables tables =
+            wall_tables(scene, space, settings.step, static_cast<std::uint32_t>(drive.steps_in_plan() + 1));
+        for (SizeClass* each : classes()) each->walls.emplace(each->set, tables, drive.gauge_count());
+    }
+    for (const Wall& wall : scene.walls) wall_materials.push_back(wall.material);
+    wall_plan.quantum = static_cast<float>(space.nominal_quantum());
+    wall_plan.count = static_cast<std::uint32_t>(scene.walls.size());
+    wall_plan.roam = static_cast<float>((most_drift + 0.51 + (drive.moves() ? most_wall_approach : 0)) * settings.skin);
+    // A ten-millionth of the work of lifting a grain of sand by its radius.
+    set_wear({}, std::max(0.01 * std::pow(settings.typical_radius, 4), 1e-36));
+    set_constants(scene);
+    step.cling = static_cast<float>(settings.cling);
+    step.cohesive = widest_clinging_gap(scene, settings.radius_max) > 0 ? 1 : 0;
+    step.resolution = static_cast<float>(settings.resolution);
+    step.shares_damping = has_clumps(scene) && has_loose_spheres(scene) ? 1 : 0;
+    step.history_words = small.set.history_words;
+    step.lattice = space.lattice();
+    step.duration = static_cast<float>(settings.step);
+    // A little under half the skin, for rounding.
+    step.leash = static_cast<float>(0.499 * settings.skin);
+    step.materials = static_cast<std::uint32_t>(scene.materials.size());
+    step.hertzian = scene.contact.model == ContactModel::hertz_mindlin ? 1 : 0;
+}
+
+void GranularState::set_constants(const Scene& scene) {
+    table = pair_table(scene);
+    for (SizeClass* each : classes()) executor.assign(each->table, table);
+    gravity_table = scene.gravity_table;
+    set_gravity(scene.gravity_at(static_cast<double>(step.number) * settings.step));
+}
+
+void GranularState::set_gravity(const Vec3& gravity) {
+    for (std::size_t axis = 0; axis < 3; ++axis) step.gravity[axis] = static_cast<float>(gravity[axis]);
+}
+
+void GranularState::send_poses() {
+    wall_plan.planned_at = drive.planned_at();
+    const Vec3 gravity = gravity_table.empty()
+                             ? vec_at(step.gravity)
+                             : gravity_table.at(static_cast<double>(drive.planned_at()) * settings.step);
+    std::ranges::copy(narrowed(gravity), std::begin(wall_plan.gravity));
+    const std::vector<kernels::WallPose> poses = drive.planned_poses();
+    const std::vector<kernels::WallGauge> gauges = drive.planned_gauges();
+    for (SizeClass* each : classes()) {
+        if (!each->walls) continue;
+        each->walls->set_poses(poses);
+        if (!gauges.empty()) each->walls->set_gauges(gauges);
+    }
+}
+
+std::vector<std::uint64_t> GranularState::wear() {
+    std::vector<std::uint64_t> sums;
+    for (const SizeClass* each : classes()) {
+        if (!each->walls) continue;
+        sums.resize(each->walls->wear().size());
+        std::ranges::transform(executor.read(each->walls->wear()), sums, sums.begin(), std::plus());
+    }
+    if (!ranks.are_several()) return sums;
+    std::vector<double> all(sums.begin(), sums.end());
+    ranks.reduce(all, Reduction::sum);
+    std::ranges::transform(all, sums.begin(),
+                           [](double sum) { return static_cast<std::uint64_t>(std::min(sum, 1.8e19)); });
+    return sums;
+}
+
+void GranularState::set_wear(const std::vector<std::uint64_t>& amounts, double unit) {
+    wear_unit = unit;
+    wall_plan.per_wear = static_cast<float>(1 / unit);
+    const std::optional<WallContacts>& walls = classes().front()->walls;
+    if (ranks.is_first() && walls && walls->wear().size() == amounts.size()) executor.assign(walls->wear(), amounts);
+}
+
+SizeClass& GranularState::class_of(const Clump& clump) {
+    const Form& form = *forms[clump.source];
+    if (form.spheres.size() > most_members_of_small) return large;
+    return class_of(std::ranges::max(form.spheres, {}, &Ball::radius).radius * clump.scale);
+}
+
+const Clump* GranularState::clump_with(std::uint32_t sphere) {
+    for (const SizeClass* each : classes()) {
+        if (const Clump* clump = each->clumps ? each->clumps->owner_of(sphere) : nullptr) return clump;
+    }
+    return nullptr;
+}
+
+std::vector<PairList> GranularState::pair_lists() {
+    std::vector<PairList> lists;
+    for (SizeClass* each : classes()) lists.push_back({*each->pairs, each->set, each->set});
+    if (mixed) lists.push_back({mixed->list, small.set, large.set});
+    return lists;
+}
+
+std::vector<SizeClass*> GranularState::classes() {
+    std::vector<SizeClass*> present;
+    if (has_small) present.push_back(&small);
+    if (has_large) present.push_back(&large);
+    return present;
+}
+
+}  // namespace talus

@@ -1,0 +1,150 @@
+// Everything that the granular solver holds, for the files that make up the solver to share.
+#pragma once
+
+#include <optional>
+
+#include "sim/solvers/dem/clump_set.hpp"
+#include "sim/solvers/dem/contact_list.hpp"
+#include "sim/solvers/dem/migration.hpp"
+#include "sim/solvers/dem/own_contacts.hpp"
+#include "sim/solvers/dem/pair_table.hpp"
+#include "sim/solvers/dem/solver.hpp"
+#include "sim/solvers/dem/sphere_tap.hpp"
+#include "sim/solvers/dem/sphere_tree.hpp"
+#include "sim/solvers/dem/wall_contacts.hpp"
+#include "sim/world/halo.hpp"
+#include "sim/world/walls.hpp"
+
+namespace talus {
+
+// The small or the large spheres, with their contacts among themselves and with walls.
+struct SizeClass {
+    SizeClass(Executor& executor, Place place, const std::string& name, const Scene& scene, const Space& space,
+              const GranularSettings& settings);
+
+    SphereSet set;
+    std::unique_ptr<OwnContacts> pairs;
+    std::optional<WallContacts> walls;
+    std::optional<ClumpSet> clumps;
+    std::optional<SphereTap> tap;
+    std::optional<Halo> halo;  // with several ranks
+    // Each class has its own, so that neither side of a hybrid run maps the other's.
+    Buffer<kernels::PairConstants> table;
+};
+
+// Large-small contacts and the buffers that hand their forces over.
+struct MixedContacts {
+    MixedContacts(SphereSet& small, const SphereSet& large);
+
+    ContactList list;
+    Buffer<float> pushes;     // on the small spheres, by row
+    Buffer<float> squares;    // likewise: see SphereSet
+    Buffer<float> reactions;  // on the large spheres, by entry
+    Bins by_large;            // the entries, grouped by their large sphere
+    Buffer<float> sums;
+};
+
+struct PairList {
+    ListedPairs& list;
+    const SphereSet& owners;
+    const SphereSet& partners;
+};
+
+struct GranularState {
+    // With no spheres yet.
+    GranularState(Executor& executor, const Scene& scene, const GranularSettings& settings, Placement placement);
+
+    // Takes the gravity and the materials from the scene.
+    void set_constants(const Scene& scene);
+    void set_gravity(const Vec3& gravity);
+    // Gives the kernels the drive's plan.
+    void send_poses();
+    std::vector<std::uint64_t> wear();
+    void set_wear(const std::vector<std::uint64_t>& amounts, double unit);
+
+    // The classes that the scene has or will have spheres of.
+    std::vector<SizeClass*> classes();
+    SizeClass& class_of(double radius) { return is_large(radius, settings.large_radius) ? large : small; }
+    SizeClass& class_of(const Clump& clump);
+    // Null for a loose sphere.
+    const Clump* clump_with(std::uint32_t sphere);
+    std::vector<PairList> pair_lists();
+
+    Executor& executor;
+    Ranks& ranks;
+    GranularSettings settings;
+    World world;
+    float max_overlap;
+    TimeTable gravity_table;
+    std::vector<kernels::PairConstants> table;
+    Space space;
+    SizeClass small;
+    SizeClass large;
+    std::optional<MixedContacts> mixed;  // if there are both
+    std::vector<const Form*> forms;      // of clumps
+    bool has_small;
+    bool has_large;
+    Bins grid;
+    SphereTree tree;
+    std::optional<Migration> migration;  // with several ranks
+
+    bool immersed;  // whether the scene has fluids or continua
+    std::vector<OutsideLoad> outside_loads;
+    std::vector<WallLoad> outside_wall_loads;
+    OutsideWallForces outside_wall_forces;
+    bool sums_wall_loads;  // for probes
+
+    WallDrive drive;
+    std::vector<std::size_t> wall_materials;
+    kernels::WallPlan wall_plan{};
+    double wall_approach = 0;  // since the last rebuild
+    double wear_unit = 0;
+
+    // The step whose positions the spheres have, and the one before, whose forces the large still need.
+    kernels::Step step{};
+    kernels::Step last_step{};
+    std::int64_t first_step = 0;
+    // The middle of the velocities at the last rebuild, and that step.
+    Vec3 drift_velocity{};
+    double top_relative_speed = 0;
+    std::int64_t built_at = 0;
+};
+
+// Of two ranks that list a pair, the one that reports it.
+inline bool reports_pair(std::uint32_t id, std::uint32_t tag, std::uint32_t other_id, std::uint32_t other_tag) {
+    return ((id < other_id ? tag : other_tag) & GHOST_BIT) == 0;
+}
+
+// How far the lists' frame may drift from the walls, in skins.
+inline constexpr double most_drift = 3;
+// How far a wall may move on one set of lists, in skins.
+inline constexpr double most_wall_approach = 2;
+
+// Saves the springs of all lists, which are unusable from then until they are rebuilt.
+void save_springs(GranularState& state);
+// Drops the spheres that have left, reorders the rest, and rebuilds all lists with the saved springs.
+void rebuild_lists(GranularState& state);
+
+// Lays the outside loads out in the order that the spheres have now.
+void place_outside_loads(GranularState& state);
+
+// All of these need the forces of the present step to be complete.
+Frame take_frame(GranularState& state, const FrameRequest& request);
+std::vector<Clump> observe_clumps(GranularState& state);
+Census take_census(GranularState& state);
+void report_contacts(GranularState& state, Partners partners, const std::function<void(const Contact&)>& visit);
+void for_each_spring(GranularState& state, const std::function<void(const Spring&)>& visit);
+std::vector<WallTouch> export_touches(GranularState& state);
+void save_state(GranularState& state, CheckpointWriter& out);
+
+// Whether an entry of a list may take its history from the other side of its pair.
+enum class Sides { as_listed, either };
+// Into lists that have just been built.
+void import_history(GranularState& state, std::span<const Spring> springs, std::span<const WallTouch> touches,
+                    Sides sides, std::int64_t written_at);
+// For a state with no spheres yet. It leaves the forces complete.
+void restore_state(GranularState& state, const Checkpoint& in);
+// Likewise, for this rank's part, on new lists and with no forces yet. Returns the spheres that had left.
+std::vector<kernels::Departed> restore_share(GranularState& state, const Checkpoint& in);
+
+}  // namespace talus

@@ -1,0 +1,138 @@
+// The tasks of a granular step, and the graphs that they form.
+#include "kernels/solvers/dem/integrate.cl"
+#include "kernels/solvers/dem/merge.cl"
+#include "sim/solvers/dem/solver.hpp"
+#include "sim/solvers/dem/state.hpp"
+
+namespace talus {
+namespace {
+
+// The forces on a class from its own kind and from walls.
+std::vector<Task> own_forces(const SizeClass& owner, const kernels::Step& step, const kernels::WallPlan& plan) {
+    std::vector<Task> tasks{owner.pairs->forces(step, owner.table)};
+    if (owner.walls) tasks.push_back(owner.walls->forces(step, plan, owner.table));
+    return tasks;
+}
+
+std::vector<Halo::Field> loads_of(const SizeClass& owner) { return {{owner.set.loads, LOAD_WORDS, TILE}}; }
+
+Task move_spheres(const GranularState& state, const SphereSet& set, const ChosenItems& items, const char* part) {
+    return kernel_task(set.place, "integrate " + set.name + part, TALUS_KERNEL(integrate), items.work, items.listed,
+                       items.items, std::cref(state.step), set.loads, set.anchors, set.pages, set.ids, set.outlets,
+                       static_cast<std::uint32_t>(set.outlets.size()), set.positions, set.motions, set.carries,
+                       set.remains, set.status);
+}
+
+}  // namespace
+
+// The forces that need the small spheres.
+std::vector<Task> GranularSolver::start_forces() const {
+    const GranularState& s = *state_;
+    std::vector<Task> tasks = s.has_small ? own_forces(s.small, s.step, s.wall_plan) : std::vector<Task>{};
+    if (s.mixed) {
+        const ContactList& list = s.mixed->list;
+        tasks.push_back(kernel_task(
+            list.place(), list.name(),
+            s.step.history_words == FULL_WORDS ? TALUS_KERNEL(full_contacts_across) : TALUS_KERNEL(contacts_across),
+            list.lanes(contact_grain), std::cref(s.step), s.large.table, std::cref(list.shape.rows), list.near,
+            only(s.small.set.positions, list.near), only(s.small.set.motions, list.near), s.large.set.positions,
+            s.large.set.motions, list.first_slot, list.entries, list.warm, list.springs, s.mixed->pushes,
+            s.mixed->reactions, s.mixed->squares));
+    }
+    for (const SizeClass* each : state_->classes()) {
+        if (each->tap) tasks.push_back(each->tap->copy_task());
+    }
+    return tasks;
+}
+
+// The rest, which runs while the device merges and integrates.
+std::vector<Task> GranularSolver::finish_forces() const {
+    const GranularState& s = *state_;
+    std::vector<Task> tasks = s.has_large ? own_forces(s.large, s.last_step, s.wall_plan) : std::vector<Task>{};
+    if (const SphereSet& set = s.large.set; s.large.halo)
+        tasks.push_back(kernel_task(set.place, "clear ghosts", TALUS_KERNEL(clear_ghost_loads),
+                                    {[&set] { return set.count; }, light_grain}, set.motions, set.loads));
+    if (s.mixed) {
+        const MixedContacts& mixed = *s.mixed;
+        const ContactList& list = mixed.list;
+        const SphereSet& large = s.large.set;
+        const Work runs([&list] { return divide_up(list.entries.size(), REACTION_RUN); }, 128);
+        tasks.push_back(kernel_task(large.place, "sum reactions", TALUS_KERNEL(sum_reaction_runs), runs,
+                                    mixed.by_large.order(), mixed.by_large.start(), std::cref(large.count),
+                                    list.entries, list.shape.width, mixed.reactions, mixed.sums));
+        tasks.push_back(kernel_task(large.place, "merge reactions", TALUS_KERNEL(merge_reactions),
+                                    {[&large] { return large.count; }, light_grain}, s.step.shares_damping,
+                                    mixed.by_large.start(), mixed.sums, large.loads, large.squares));
+        const SphereSet& small = s.small.set;
+        const Work rows([&list] { return list.shape.rows; }, light_grain);
+        tasks.push_back(kernel_task(small.place, "merge forces", TALUS_KERNEL(merge_pushes), rows, list.near,
+                                    mixed.pushes, small.loads));
+        if (s.step.shares_damping != 0)
+            tasks.push_back(kernel_task(small.place, "merge forces", TALUS_KERNEL(merge_squares), rows, list.near,
+                                        mixed.squares, small.squares));
+    }
+    for (const SizeClass* each : state_->classes()) {
+        if (const SphereSet& set = each->set; s.step.shares_damping != 0)
+            tasks.push_back(kernel_task(set.place, "share damping", TALUS_KERNEL(share_damping), set.lanes(light_grain),
+                                        set.loads, set.squares, set.motions));
+        if (each->tap) tasks.push_back(each->tap->push_task());
+        if (s.sums_wall_loads && each->walls) tasks.push_back(each->walls->sum_loads(s.last_step, s.wall_plan));
+    }
+    return tasks;
+}
+
+// Gives the owners of large spheres their whole loads, for output. A small sphere's owner has that already.
+std::vector<Task> GranularSolver::gather_loads() const {
+    const SizeClass& large = state_->large;
+    if (!large.halo) return {};
+    return large.halo->send(loads_of(large)) + large.halo->receive(loads_of(large), true);
+}
+
+std::vector<Task> GranularSolver::integrate() {
+    std::vector<Task> tasks;
+    std::vector<Task> interior;
+    std::vector<Task> border;
+    std::vector<Access> flags;
+    std::vector<SizeClass*> classes = state_->classes();
+    std::ranges::reverse(classes);
+    for (const SizeClass* each : classes) {
+        const SphereSet& set = each->set;
+        flags.push_back(reads(set.status));
+        if (state_->immersed)
+            tasks.push_back(kernel_task(set.place, "add fluid forces", TALUS_KERNEL(add_loads), set.lanes(light_grain),
+                                        set.outside, set.loads));
+        if (each->clumps) tasks.push_back(each->clumps->move(state_->step, state_->immersed));
+        if (!each->halo) {
+            tasks.push_back(move_spheres(*state_, set, ChosenItems::all(set.executor, set.lanes(light_grain)), ""));
+            continue;
+        }
+        const std::size_t grain = set.lanes(light_grain).grain();
+        tasks = tasks + each->halo->send(loads_of(*each));
+        interior.push_back(move_spheres(*state_, set, each->halo->interior(grain), ""));
+        border = border + each->halo->receive(loads_of(*each), false);
+        border.push_back(move_spheres(*state_, set, each->halo->border(grain), " at borders"));
+        flags.push_back(each->halo->turn());
+    }
+    tasks = tasks + interior + border;
+    tasks.push_back(host_task("read flags", flags, [this, classes] {
+        for (SizeClass* each : classes) {
+            const auto& status = *static_cast<const kernels::Status*>(host_address(*each->set.status.storage()));
+            each->set.left = status.left;
+            stale_ = stale_ || status.stale != 0;
+            runaway_ = std::max(runaway_, status.runaway);
+        }
+        state_->ranks.start_vote({stale_ ? 1U : 0U, runaway_});
+    }));
+    return tasks;
+}
+
+void GranularSolver::build_graphs() {
+    Executor& executor = state_->executor;
+    start_.emplace(executor, start_forces());
+    finish_.emplace(executor, finish_forces() + gather_loads());
+    advance_.emplace(executor, integrate() + start_forces());
+    whole_.emplace(executor, finish_forces() + integrate() + start_forces());
+    whole_->reclaim();
+}
+
+}  // namespace talus

@@ -1,0 +1,176 @@
+#include "sim/solvers/dem/wall_contacts.hpp"
+
+#include "kernels/solvers/dem/wall_search.cl"
+#include "kernels/solvers/dem/walls.cl"
+#include "sim/solvers/dem/contact_list.hpp"
+
+namespace talus {
+namespace {
+
+// Calls `copy` with each float of a touch, and the place of its word in a slot.
+template <class Touch, class Copy>
+void for_each_word(Touch& touch, std::size_t history_words, const Copy& copy) {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        copy(touch.normal[axis], SLOT_NORMAL + axis);
+        copy(touch.force[axis], SLOT_LOADS + axis);
+        copy(touch.torque[axis], SLOT_LOADS + 3 + axis);
+    }
+    copy(touch.overlap, SLOT_OVERLAP);
+    copy(touch.stiffness, SLOT_STIFFNESS);
+    for (std::size_t word = 0; word < history_words; ++word) copy(touch.history[word], SLOT_HISTORY + word);
+}
+
+}  // namespace
+
+WallContacts::Rows::Rows(Executor& executor, const std::string& name)
+    : owners(executor.buffer<std::uint32_t>(name + " spheres")),
+      rows(executor.buffer<kernels::WallRow>(name + " rows")),
+      live(executor.buffer<std::uint32_t>(name + " live slots")),
+      slots(executor.buffer<float>(name + " contacts")) {}
+
+WallContacts::WallContacts(SphereSet& set, const WallTables& tables, std::size_t gauges)
+    : set_(set),
+      executor_(set.executor),
+      name_(set.name + "-wall"),
+      shapes_(executor_.buffer<kernels::WallShape>("walls")),
+      poses_(executor_.buffer<kernels::WallPose>("wall poses")),
+      starts_(executor_.buffer<std::uint32_t>("wall cells")),
+      listed_(executor_.buffer<std::uint32_t>("wall facets")),
+      triangles_(executor_.buffer<kernels::Triangle>("triangles")),
+      wear_(executor_.buffer<std::uint64_t>("wear")),
+      breached_(executor_.buffer<std::uint32_t>(name_ + " breach")),
+      layout_{0, tables.slots},
+      now_(executor_, name_),
+      before_(executor_, name_),
+      run_starts_(executor_.buffer<std::uint32_t>(name_ + " runs")),
+      row_starts_(executor_.buffer<float>(name_ + " row starts")),
+      facets_(executor_.buffer<std::uint32_t>(name_ + " facets")),
+      scanner_(executor_, set.place),
+      gauge_shape_{static_cast<std::uint32_t>(gauges), 0, 0, run() == 1 ? 32U : 1U},
+      gauges_(executor_.buffer<kernels::WallGauge>("wall gauges")),
+      ring_(executor_.buffer<std::int64_t>(name_ + " loads")) {
+    if (gauges > 0) executor_.assign(ring_, std::vector<std::int64_t>(gauges * RING_STEPS * 3 * SUM_BINS));
+    executor_.assign(shapes_, tables.shapes);
+    executor_.assign(starts_, tables.starts);
+    executor_.assign(listed_, tables.listed);
+    executor_.assign(triangles_, tables.triangles);
+    executor_.assign(wear_, std::vector<std::uint64_t>(tables.triangles.size()));
+    executor_.assign(breached_, std::vector<std::uint32_t>(1));
+}
+
+Task WallContacts::forces(const kernels::Step& step, const kernels::WallPlan& plan,
+                          const Buffer<kernels::PairConstants>& table) const {
+    const Work runs([this] { return layout_.rows == 0 ? 0 : divide_up(set_.count, run()); }, light_grain / 2 / run());
+    return kernel_task(set_.place, name_, TALUS_KERNEL(wall_contacts), runs, std::cref(step), std::cref(plan),
+                       std::cref(layout_), table, shapes_, poses_, starts_, listed_, triangles_, set_.positions,
+                       set_.motions, run_starts_, now_.owners, row_starts_, now_.rows, now_.live, now_.slots, facets_,
+                       wear_.as<std::uint32_t>(), breached_, set_.loads);
+}
+
+void WallContacts::set_gauges(const std::vector<kernels::WallGauge>& gauges) {
+    gauge_shape_.moves = gauges.size() > gauge_shape_.gauges ? 1 : 0;
+    executor_.assign(gauges_, gauges);
+}
+
+Task WallContacts::sum_loads(const kernels::Step& step, const kernels::WallPlan& plan) const {
+    const Work items([this] { return layout_.rows == 0 ? 1 : divide_up(gauge_shape_.runs, gauge_shape_.runs_in_item); },
+                     light_grain / run());
+    return kernel_task(set_.place, "sum " + name_ + " loads", TALUS_KERNEL(sum_wall_loads), items, std::cref(step),
+                       std::cref(plan), std::cref(layout_), std::cref(gauge_shape_), gauges_, set_.positions,
+                       run_starts_, now_.owners, now_.rows, now_.live, now_.slots, ring_.as<std::uint32_t>());
+}
+
+void WallContacts::add_summed_loads(std::int64_t last, std::span<Vec3> loads) const {
+    const auto ring = executor_.read(ring_);
+    const std::size_t gauges = gauge_shape_.gauges;
+    const std::size_t first = static_cast<std::size_t>(last) + 1 - loads.size() / gauges;
+    for (std::size_t k = 0; k < 3 * loads.size(); ++k) {
+        const auto bins = ring.subspan((first * gauges * 3 + k) % (RING_STEPS * gauges * 3) * SUM_BINS, SUM_BINS);
+        double sum = 0;
+        for (std::size_t bin = SUM_BINS; bin-- > 0;) sum = sum * 0x1p16 + static_cast<double>(bins[bin]);
+        loads[k / 3][k % 3] += sum * 0x1p-150;
+    }
+}
+
+void WallContacts::rebuild(const kernels::Step& step, const kernels::WallPlan& plan) {
+    const std::string task = "search " + name_;
+    const kernels::WallLayout old_layout = layout_;
+    now_.owners.swap_contents(before_.owners);
+    now_.rows.swap_contents(before_.rows);
+    now_.live.swap_contents(before_.live);
+    now_.slots.swap_contents(before_.slots);
+    set_.counts.renew(set_.count + 1);
+    executor_.launch(set_.place, task, TALUS_KERNEL(count_wall_rows),
+                     {divide_up(set_.count, run()) + 1, contact_grain / run()}, step, plan, set_.count, shapes_, poses_,
+                     starts_, listed_, triangles_, set_.positions, set_.pages, set_.motions, set_.counts);
+    scanner_.scan(set_.counts, set_.count + 1);
+    layout_.rows = scanner_.total();
+    check_list_fits(name_, layout_.rows, sizeof(kernels::WallRow) + SLOT_WORDS * sizeof(float));
+    const std::size_t padded = round_up(layout_.rows, TILE);
+    now_.owners.renew(layout_.rows);
+    gauge_shape_.runs = divide_up(set_.count, run());
+    run_starts_.renew(gauge_shape_.runs + 1);
+    fill_words(executor_, set_.place, now_.live, layout_.rows, 0);
+    now_.rows.renew(layout_.rows);
+    now_.slots.renew(padded * layout_.slots * SLOT_WORDS);
+    facets_.renew(padded * layout_.slots);
+    row_starts_.renew(padded * START_WORDS);
+    executor_.launch(set_.place, task, TALUS_KERNEL(list_wall_rows), {set_.count, contact_grain}, step, plan,
+                     set_.count, shapes_, poses_, starts_, listed_, triangles_, set_.positions, set_.pages,
+                     set_.motions, set_.counts, run_starts_, now_.owners, now_.rows, row_starts_);
+    executor_.launch(set_.place, "restore springs " + name_, TALUS_KERNEL(carry_wall_contacts), old_layout.rows,
+                     shapes_, old_layout, before_.owners, before_.rows, before_.live, before_.slots, set_.moved_to,
+                     set_.counts, layout_, now_.rows, now_.live, now_.slots, set_.history_words);
+}
+
+void WallContacts::for_each_touch(const std::function<void(const WallTouch&)>& visit) const {
+    const auto owners = executor_.read(now_.owners);
+    const auto rows = executor_.read(now_.rows);
+    const auto live = executor_.read(now_.live);
+    const auto slots = executor_.read(now_.slots);
+    const auto facets = executor_.read(facets_);
+    const auto shapes = executor_.read(shapes_);
+    for (std::uint32_t row = 0; row < layout_.rows; ++row) {
+        for (std::uint32_t bits = live[row]; bits != 0; bits &= bits - 1) {
+            WallTouch touch{};
+            touch.owner = owners[row];
+            touch.wall = rows[row].wall;
+            touch.slot = kernels::lowest_bit(bits);
+            touch.facet =
+                shapes[touch.wall].kind != MESH_WALL ? 0 : facets[kernels::slot_at(layout_, row, touch.slot, 1)];
+            const float* words = &slots[kernels::slot_at(layout_, row, touch.slot, SLOT_WORDS)];
+            for_each_word(touch, set_.history_words,
+                          [&](float& value, std::size_t word) { value = words[word * TILE]; });
+            visit(touch);
+        }
+    }
+}
+
+void WallContacts::set_touches(std::span<const WallTouch> touches) {
+    if (touches.empty()) return;
+    const auto ids = executor_.read(set_.ids);
+    const auto owners = executor_.read(now_.owners);
+    const auto rows = executor_.read(now_.rows);
+    const auto key_of = [](const WallTouch* touch) { return std::pair(touch->owner, touch->wall); };
+    std::vector<const WallTouch*> sorted(touches.size());
+    for (std::size_t k = 0; k < sorted.size(); ++k) sorted[k] = &touches[k];
+    std::ranges::sort(sorted, {}, key_of);
+    const auto live = executor_.write(now_.live);
+    const auto slots = executor_.write(now_.slots);
+    const auto facets = executor_.write(facets_);
+    for (std::uint32_t row = 0; row < layout_.rows; ++row) {
+        const std::pair key(ids[owners[row]], rows[row].wall);
+        for (auto next = std::ranges::lower_bound(sorted, key, {}, key_of);
+             next != sorted.end() && key_of(*next) == key; ++next) {
+            const WallTouch& touch = **next;
+            if (touch.slot >= layout_.slots) continue;
+            live[row] |= 1U << touch.slot;
+            facets[kernels::slot_at(layout_, row, touch.slot, 1)] = touch.facet < wear_.size() ? touch.facet : 0;
+            float* words = &slots[kernels::slot_at(layout_, row, touch.slot, SLOT_WORDS)];
+            for_each_word(touch, set_.history_words,
+                          [&](float value, std::size_t word) { words[word * TILE] = value; });
+        }
+    }
+}
+
+}  // namespace talus

@@ -1,0 +1,307 @@
+#include "sim/solvers/mpm/point_set.hpp"
+
+#include <map>
+
+#include "kernels/solvers/mpm/order.cl"
+#include "kernels/solvers/mpm/scatter.cl"
+
+namespace talus {
+namespace {
+
+// Points that are worth a thread.
+constexpr std::size_t point_grain = 512;
+
+kernels::Substance substance_for(const Continuum& continuum, const Scene& scene, double mass, double volume,
+                                 double full_node) {
+    const auto [shear, lame] = moduli_of(continuum, scene);
+    const auto with = [&, shear = shear, lame = lame](float model, double first, double second, double third) {
+        const auto narrow = [](double value) { return static_cast<float>(value); };
+        return kernels::Substance{narrow(mass), narrow(volume), narrow(shear),  narrow(lame),
+                                  model,        narrow(first),  narrow(second), narrow(third)};
+    };
+    switch (continuum.model) {
+        case ContinuumModel::sand: {
+            const double angle =
+                continuum.friction_angle
+                    ? *continuum.friction_angle * radians_in_degree
+                    : std::atan(scene.materials[continuum.material].friction.value_or(default_friction));
+            return with(SAND_MODEL, std::sin(angle), continuum.cohesion * std::cos(angle), 0);
+        }
+        case ContinuumModel::snow:
+            return with(SNOW_MODEL, continuum.critical_compression, continuum.critical_stretch, continuum.hardening);
+        case ContinuumModel::fluid: return with(FLUID_MODEL, continuum.viscosity, 1 / full_node, 0);
+        case ContinuumModel::metal: return with(METAL_MODEL, continuum.yield_stress, continuum.hardening_modulus, 0);
+        default: return with(continuum.law == ElasticLaw::corotated ? COROTATED_MODEL : NEO_HOOKEAN_MODEL, 0, 0, 0);
+    }
+}
+
+std::pair<Block, kernels::PointPlace> locate(const ContinuumGrid& grid, const Vec3& position, std::uint32_t id) {
+    Block block{};
+    kernels::PointPlace place{{}, id};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const double cells = (position[axis] - grid.origin[axis]) / grid.cell[axis] - 0.5;
+        block[axis] = static_cast<std::int32_t>(std::floor((cells - 1) / 4));
+        place.at[axis] = static_cast<int>(std::lround((cells - 4.0 * block[axis]) * ONE_CELL));
+    }
+    return {grid.wrap(block), place};
+}
+
+// A block of one field.
+using FieldBlock = std::pair<Block, std::uint32_t>;
+
+}  // namespace
+
+PointSet::PointSet(Executor& owner, Place where, const Scene& scene)
+    : executor(owner),
+      place(where),
+      grid(scene),
+      fields(fields_of(scene)),
+      starts(owner.buffer<std::uint32_t>("starts of blocks")),
+      places(owner.buffer<kernels::PointPlace>("places of material points")),
+      points(owner.buffer<float>("material points")),
+      exertions(owner.buffer<float>("stresses of material points")),
+      answers(owner.buffer<kernels::NearAnswer>("forces on material points")),
+      substances(owner.buffer<kernels::Substance>("substances")),
+      bricks(owner.buffer<kernels::Brick>("bricks of the grid")),
+      covers(owner.buffer<kernels::BrickCover>("covers of bricks")),
+      patches(owner.buffer<kernels::PatchNode>("patches of the grid")),
+      scene_(scene),
+      histogram_(owner.buffer<std::uint32_t>("moves between blocks")),
+      order_(owner.buffer<std::uint32_t>("order of material points")) {}
+
+double PointSet::mass_of(std::size_t continuum) const {
+    return parts[continuum].volume * scene_.materials[scene_.continua[continuum].material].density.value_or(0);
+}
+
+void PointSet::set_constants() {
+    mass_unit = 0;
+    for (std::size_t k = 0; k < parts.size(); ++k) mass_unit = std::max(mass_unit, mass_of(k));
+    // The mass of a field tells its volume only where that has one density.
+    const bool is_mixed = fields != fields_of(scene_);
+    std::vector<kernels::Substance> table(parts.size());
+    for (std::size_t k = 0; k < parts.size(); ++k) {
+        const double mass = mass_of(k) / mass_unit;
+        const double full_node = mass * grid.cell[0] * grid.cell[1] * grid.cell[2] / parts[k].volume;
+        table[k] = substance_for(scene_.continua[k], scene_, mass, parts[k].volume / mass_unit,
+                                 is_mixed ? HUGE_VAL : full_node);
+    }
+    executor.assign(substances, table);
+}
+
+void PointSet::load(std::vector<ContinuumFill> fills, std::uint32_t first_id) {
+    // First how many each block has, and then where its next goes.
+    std::map<FieldBlock, std::uint32_t> next;
+    for (const ContinuumFill& fill : fills) {
+        count_ += static_cast<std::uint32_t>(fill.positions.size());
+        for (const Vec3& position : fill.positions) ++next[{locate(grid, position, 0).first, fields[parts.size()]}];
+        parts.push_back({first_id + count_, fill.volume});
+    }
+    std::vector<std::uint32_t> begins{0};
+    for (auto& [block, size] : next) {
+        blocks.push_back(block.first);
+        block_fields.push_back(block.second);
+        begins.push_back(begins.back() + std::exchange(size, begins.back()));
+    }
+    executor.assign(starts, begins);
+    places.renew(padded());
+    points.renew(std::size_t{padded()} * POINT_WORDS);
+    const auto to_places = executor.write(places);
+    const auto to_points = executor.write(points);
+    std::ranges::fill(to_points, 0.0F);
+    for (std::uint32_t index = 0, id = first_id; index < fills.size(); ++index) {
+        const Continuum& continuum = scene_.continua[index];
+        const std::vector<Vec3> positions = std::move(fills[index].positions);
+        Vec3 centre{};
+        for (const Vec3& position : positions) centre = centre + position * (1 / static_cast<double>(positions.size()));
+        for (const Vec3& position : positions) {
+            const auto [block, at] = locate(grid, position, id++);
+            const std::uint32_t i = next[{block, fields[index]}]++;
+            to_places[i] = at;
+            float* point = &to_points[kernels::tiled(i, POINT_WORDS)];
+            const auto set = [&](std::size_t word, const Vec3& value) {
+                for (std::size_t axis = 0; axis < 3; ++axis)
+                    *WORD_AT(point, word + axis) = static_cast<float>(value[axis]);
+            };
+            set(POINT_VELOCITY, continuum.velocity + cross(continuum.spin, position - centre));
+            for (std::size_t axis = 0; axis < 3 && scene_.mpm.is_affine(); ++axis) {
+                Vec3 edge{};
+                edge[axis] = grid.cell[axis];
+                set(POINT_AFFINE + 3 * axis, cross(continuum.spin, edge));
+            }
+            *WORD_AT(point, POINT_TAG) = kernels::float_with_bits(index);
+        }
+    }
+    fill_words(executor, place, exertions.as<std::uint32_t>(), std::size_t{padded()} * EXERTION_WORDS, 0);
+    set_constants();
+    sort();
+}
+
+void PointSet::save(const StateSink& put) {
+    put_records(put, "parts", parts);
+    put_records(put, "blocks", blocks);
+    put("fields", fields);
+    put("block_fields", block_fields);
+    put_records(put, "copies", copies_);
+    put("starts", executor.read(starts));
+    // The buffers keep their length when points leave.
+    const auto put_first = [&](const char* name, const Words& words, std::size_t each) {
+        put(name, executor.read(words).first(each * padded()));
+    };
+    put_first("places", places.as<std::uint32_t>(), sizeof(kernels::PointPlace) / sizeof(std::uint32_t));
+    put_first("points", points.as<std::uint32_t>(), POINT_WORDS);
+    put_first("exertions", exertions.as<std::uint32_t>(), EXERTION_WORDS);
+}
+
+void PointSet::restore(const StateSource& saved) {
+    parts = get_records<ContinuumPart>(saved, "parts", scene_.continua.size());
+    blocks = get_records<Block>(saved, "blocks");
+    fields = saved("fields");
+    block_fields = saved("block_fields");
+    // A run that began with one field for all goes on with it.
+    if (fields.empty()) {
+        fields.resize(parts.size());
+        block_fields.resize(blocks.size());
+    }
+    require(fields.size() == parts.size() && block_fields.size() == blocks.size(), "continua.fields");
+    copies_ = get_records<NodeCopies>(saved, "copies");
+    for (const NodeCopies& each : copies_) require(each.block < blocks.size(), "continua.copies");
+    executor.assign(starts, get_records<std::uint32_t>(saved, "starts", blocks.size() + 1));
+    count_ = executor.read(starts).back();
+    require(executor.read(starts)[0] == 0 && std::ranges::is_sorted(executor.read(starts)) && count_ <= INT32_MAX,
+            "continua.starts");
+    for (const ContinuumPart& part : parts)
+        require(is_within(part.volume / std::pow(grid.finest(), 3), 1e-60, 1e3), "continua.parts");
+    for (const Block& block : blocks) {
+        for (const int place : block)
+            require(is_within(place, -most_cells_across, most_cells_across), "continua.blocks");
+    }
+    executor.assign(places, get_records<kernels::PointPlace>(saved, "places", padded()));
+    executor.assign(points, get_records<float>(saved, "points", std::size_t{padded()} * POINT_WORDS));
+    executor.assign(exertions, get_records<float>(saved, "exertions", std::size_t{padded()} * EXERTION_WORDS));
+    const auto at = executor.write(places);
+    const auto words = executor.read(points.as<std::uint32_t>());
+    std::vector<std::uint32_t> ids;
+    for (std::uint32_t i = 0; i < round_up(count_, LANES); ++i) {
+        const std::uint32_t* point = &words[kernels::tiled(i, POINT_WORDS)];
+        bool holds =
+            point[POINT_PATCH * TILE] < blocks.size() && (point[POINT_TAG * TILE] & CONTINUUM_BITS) < parts.size();
+        for (int& place : at[i].at) {
+            if (static_cast<std::uint32_t>(place) >> CELL_BITS < PATCH_CELLS) continue;
+            holds = holds && at[i].id == NONE;
+            place = 1 << CELL_BITS;
+        }
+        require(holds, "continua.points");
+        if (at[i].id != NONE && i < count_) ids.push_back(at[i].id);
+    }
+    require(are_distinct(std::move(ids)), "continua.places");
+    set_constants();
+    lay_out_grid();
+}
+
+void PointSet::move_words(const Buffer<float>& records, std::uint32_t words) {
+    const Words scratch = patches.as<std::uint32_t>();
+    for (std::uint32_t first = 0; first < words; first += 4) {
+        const std::uint32_t taken = std::min(words - first, 4U);
+        executor.launch(place, "sort points", TALUS_KERNEL(take_words), padded(), order_, count_,
+                        records.as<std::uint32_t>(), words, first, taken, scratch);
+        executor.launch(place, "sort points", TALUS_KERNEL(put_words), over_points(), scratch, words, first, taken,
+                        records.as<std::uint32_t>());
+    }
+}
+
+void PointSet::sort() {
+    const Work old_blocks(blocks.size(), 4);
+    histogram_.renew(blocks.size() * BLOCK_MOVES);
+    executor.launch(place, "sort points", TALUS_KERNEL(count_block_moves), old_blocks, starts, places, histogram_);
+    const auto histogram = executor.write(histogram_);
+    std::vector<std::pair<FieldBlock, std::uint32_t>> moves;
+    for (std::uint32_t k = 0; k < histogram.size(); ++k) {
+        const auto move = static_cast<int>(k % BLOCK_MOVES);
+        if (histogram[k] > 0)
+            moves.emplace_back(
+                FieldBlock{grid.wrap(moved(blocks[k / BLOCK_MOVES], move % 3 - 1, move / 3 % 3 - 1, move / 9 - 1)),
+                           block_fields[k / BLOCK_MOVES]},
+                k);
+    }
+    std::ranges::sort(moves);
+    blocks.clear();
+    block_fields.clear();
+    copies_.clear();
+    std::vector<std::uint32_t> begins;
+    count_ = 0;
+    for (const auto& [block, k] : moves) {
+        if (blocks.empty() || FieldBlock{blocks.back(), block_fields.back()} != block) {
+            blocks.push_back(block.first);
+            block_fields.push_back(block.second);
+            begins.push_back(count_);
+        }
+        count_ += std::exchange(histogram[k], count_);
+    }
+    begins.push_back(count_);
+
+    // The patches serve as scratch space.
+    patches.renew(std::max<std::size_t>(blocks.size() * PATCH_NODES, padded()));
+    const Words by_block = patches.as<std::uint32_t>();
+    order_.renew(count_);
+    executor.launch(place, "sort points", TALUS_KERNEL(order_by_block), old_blocks, starts, places, histogram_,
+                    by_block);
+    executor.assign(starts, begins);
+    executor.launch(place, "sort points", TALUS_KERNEL(order_by_cell), Work(blocks.size(), 4), starts, places, by_block,
+                    order_);
+    reorder();
+}
+
+void PointSet::split(std::span<const BlockSides> sides) {
+    const std::vector<Block> whole = std::exchange(blocks, {});
+    const std::vector<std::uint32_t> whole_fields = std::exchange(block_fields, {});
+    const auto whole_starts = executor.read(starts);
+    order_.renew(count_);
+    const auto order = executor.write(order_);
+    std::vector<std::uint32_t> begins{0};
+    for (std::size_t block = 0; block < whole.size(); ++block) {
+        const auto& [of_points, copies] = sides[block];
+        for (std::size_t side = 0; side < std::max<std::size_t>(copies.size(), 1); ++side) {
+            if (!copies.empty()) copies_.push_back({static_cast<std::uint32_t>(blocks.size()), copies[side]});
+            blocks.push_back(whole[block]);
+            block_fields.push_back(whole_fields[block]);
+            std::uint32_t next = begins.back();
+            for (std::uint32_t i = whole_starts[block]; i < whole_starts[block + 1]; ++i) {
+                if (copies.empty() || of_points[i - whole_starts[block]] == side) order[next++] = i;
+            }
+            begins.push_back(next);
+        }
+    }
+    executor.assign(starts, begins);
+    patches.renew(std::max<std::size_t>(blocks.size() * PATCH_NODES, padded()));
+    reorder();
+}
+
+void PointSet::reorder() {
+    executor.launch(place, "sort points", TALUS_KERNEL(reorder_places), padded(), order_, count_, places,
+                    patches.as<kernels::PointPlace>());
+    executor.launch(place, "sort points", TALUS_KERNEL(copy_places), padded(), patches.as<kernels::PointPlace>(),
+                    places);
+    move_words(points, POINT_WORDS);
+    move_words(exertions, EXERTION_WORDS);
+    executor.launch(place, "sort points", TALUS_KERNEL(name_patches), Work(blocks.size(), 4), starts,
+                    points.as<std::uint32_t>());
+    lay_out_grid();
+}
+
+Work PointSet::over_points() const {
+    const unsigned lanes = executor.shape(place).lanes;
+    return {[this, lanes] { return padded() / lanes; }, point_grain / lanes};
+}
+
+Work PointSet::over_nodes() const {
+    const unsigned lanes = executor.shape(place).lanes;
+    return {[this, lanes] { return nodes() / lanes; }, 4 * point_grain / lanes};
+}
+
+Task PointSet::scatter(const kernels::PointStep& step, std::uint32_t gifts, const Buffer<float>& exerted,
+                       const Buffer<kernels::NearAnswer>& answered, const Buffer<kernels::PatchNode>& into) const {
+    return kernel_task(place, "points to grid", TALUS_KERNEL(scatter_points), {[this] { return blocks.size(); }, 1},
+                       std::cref(step), gifts, starts, places, points, exerted, answered, substances, into);
+}
+
+}  // namespace talus

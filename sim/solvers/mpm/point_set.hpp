@@ -1,0 +1,118 @@
+// The material points in the order of their blocks, and the sparse grid around them.
+#pragma once
+
+#include "kernels/solvers/mpm/records.h"
+#include "scheduler/scan.hpp"
+#include "sim/core/archive.hpp"
+#include "sim/model/continuum_settings.hpp"
+
+namespace talus {
+
+// Checkpoints keep it. A continuum's ids follow those of the one before.
+struct ContinuumPart {
+    std::uint64_t end_id;
+    double volume;  // of each point
+
+    // Half the spacing.
+    double radius() const { return std::cbrt(volume) / 2; }
+};
+
+// Which copy of each node of its patch a block has, where a wall cuts through. Checkpoints keep it.
+struct NodeCopies {
+    std::uint32_t block;
+    std::array<std::uint8_t, PATCH_NODES> copies;
+};
+
+// A block's points by their side of the walls, and the copies that each side has. Empty for a block that stays whole.
+struct BlockSides {
+    std::vector<std::uint32_t> of_points;
+    std::vector<std::array<std::uint8_t, PATCH_NODES>> copies;
+};
+
+class PointSet {
+public:
+    // It is followed by load() or restore().
+    PointSet(Executor& owner, Place where, const Scene& scene);
+    // Ids count from the first.
+    void load(std::vector<ContinuumFill> fills, std::uint32_t first_id);
+    void save(const StateSink& put);
+    void restore(const StateSource& saved);
+    // Takes the materials from the scene.
+    void set_constants();
+
+    // Brings every point to the block that it is in, and drops those that have left. The patches' contents are lost.
+    // Blocks that were split are whole again.
+    void sort();
+    // Makes a block of each side. It follows a sort.
+    void split(std::span<const BlockSides> sides);
+    bool is_split() const { return !copies_.empty(); }
+
+    std::uint32_t count() const { return count_; }
+    std::uint32_t padded() const { return round_up(count_, TILE); }
+    std::size_t nodes() const { return bricks.size() * BRICK_NODES; }
+    // The items of a kernel that works in lanes.
+    Work over_points() const;
+    Work over_nodes() const;
+    Task scatter(const kernels::PointStep& step, std::uint32_t gifts, const Buffer<float>& exerted,
+                 const Buffer<kernels::NearAnswer>& answered, const Buffer<kernels::PatchNode>& into) const;
+
+    // Not wrapped round periodic faces.
+    Vec3 position_of(const kernels::PointPlace& at, std::uint32_t patch) const {
+        return grid.position_of(blocks[patch], {at.at[0] * (1.0 / ONE_CELL) + 0.5, at.at[1] * (1.0 / ONE_CELL) + 0.5,
+                                                at.at[2] * (1.0 / ONE_CELL) + 0.5});
+    }
+    std::uint32_t continuum_of(std::uint32_t id) const {
+        return static_cast<std::uint32_t>(std::ranges::upper_bound(parts, id, {}, &ContinuumPart::end_id) -
+                                          parts.begin());
+    }
+    double mass_of(std::size_t continuum) const;
+    Vec3 middle_of(std::size_t block) const { return grid.position_of(blocks[block], {3.5, 3.5, 3.5}); }
+    // No point of a block is further from its middle.
+    double reach_of_blocks() const { return 3 * length(grid.cell); }
+    // Visits the blocks of all fields there and in the 26 places around, with what to add to their points' positions
+    // across periodic faces.
+    template <class Visit>
+    void for_each_block_near(const Block& block, const Visit& visit) const {
+        for (int k = 0; k < 27; ++k) {
+            const Block near = moved(block, k % 3 - 1, k / 3 % 3 - 1, k / 9 - 1);
+            for (auto [at, end] = std::equal_range(blocks.begin(), blocks.end(), grid.wrap(near)); at != end; ++at)
+                visit(static_cast<std::uint32_t>(at - blocks.begin()),
+                      grid.position_of(near, {}) - grid.position_of(*at, {}));
+        }
+    }
+    bool has_several_fields() const { return std::ranges::max(fields) > 0; }
+
+    Executor& executor;
+    const Place place;
+    const ContinuumGrid grid;
+    std::vector<ContinuumPart> parts;
+    std::vector<std::uint32_t> fields;  // of velocity, by continuum
+    double mass_unit = 0;
+
+    std::vector<Block> blocks;  // ascending
+    std::vector<std::uint32_t> block_fields;
+    Words starts;  // of each block's points, and then their end
+    Buffer<kernels::PointPlace> places;
+    Buffer<float> points;
+    Buffer<float> exertions;
+    Buffer<kernels::NearAnswer> answers;
+    Buffer<kernels::Substance> substances;
+    Buffer<kernels::Brick> bricks;
+    Buffer<kernels::BrickCover> covers;
+    Buffer<kernels::PatchNode> patches;
+
+private:
+    // In grid_layout.cpp.
+    void lay_out_grid();
+    // Once the blocks and their starts are the new ones.
+    void reorder();
+    void move_words(const Buffer<float>& records, std::uint32_t words);
+
+    const Scene& scene_;
+    std::uint32_t count_ = 0;
+    std::vector<NodeCopies> copies_;  // by block
+    Words histogram_;
+    Words order_;
+};
+
+}  // namespace talus

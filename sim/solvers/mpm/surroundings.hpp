@@ -1,0 +1,73 @@
+// What material points can touch, at one moment: the walls, and then the boulders and bodies. Each has a slot.
+#pragma once
+
+#include "sim/geometry/shape/body_view.hpp"
+#include "sim/world/moving_walls.hpp"
+
+namespace talus {
+
+// A body, or a sphere, which has no form and its radius for a scale.
+struct Boulder {
+    BodyView body;
+
+    double reach() const { return body.form != nullptr ? body.reach() : body.scale; }
+};
+
+class Surroundings {
+public:
+    Surroundings(const Scene& scene, WallPoseAt walls) : scene_(scene), pose_at_(std::move(walls)) {}
+
+    // By id, as they are at that time.
+    void see(std::vector<Boulder> boulders, double time);
+    // Takes the velocities over a span of time, and the poses at a share of it.
+    void look(double time, double span, double share);
+
+    std::size_t slots() const { return walls_.size() + boulders_.size(); }
+    // The same from one span to the next: a wall's place, or the number of walls and an id.
+    std::uint32_t key_of(std::size_t slot) const {
+        return static_cast<std::uint32_t>(is_wall(slot) ? slot : walls_.size() + boulder(slot).body.id);
+    }
+    // Changes when anything comes or goes, open outlets included.
+    std::vector<std::uint32_t> signature() const;
+    // No surface comes nearer to anything faster.
+    double top_speed() const;
+    double time() const { return time_; }
+
+    bool is_wall(std::size_t slot) const { return slot < walls_.size(); }
+    bool is_present(std::size_t slot) const { return !is_wall(slot) || walls_[slot].present; }
+    const Boulder& boulder(std::size_t slot) const { return boulders_[slot - walls_.size()]; }
+    std::size_t material_of(std::size_t slot) const {
+        return is_wall(slot) ? scene_.walls[slot].material : boulder(slot).body.material;
+    }
+    // 0 for what no force moves.
+    double mass_of(std::size_t slot) const { return is_wall(slot) ? 0 : boulder(slot).body.mass; }
+    const Vec3& centre_of(std::size_t slot) const {
+        return is_wall(slot) ? walls_[slot].centre : boulder(slot).body.pose.shift;
+    }
+    const Vec3& spin_of(std::size_t slot) const { return is_wall(slot) ? walls_[slot].spin : boulder(slot).body.spin; }
+    const Vec3& velocity_of(std::size_t slot) const {
+        return is_wall(slot) ? walls_[slot].velocity : boulder(slot).body.velocity;
+    }
+    Vec3 belt_of(std::size_t slot, const Vec3& normal) const {
+        return is_wall(slot) ? walls_[slot].belt_at(normal) : Vec3{};
+    }
+    // Whether a point can be behind it. The distance from any other is never negative.
+    bool is_solid(std::size_t slot) const {
+        return !is_wall(slot) || std::holds_alternative<Plane>(scene_.walls[slot].shape);
+    }
+
+    // Replaces `found` by the nearest point of each face, always in the same order. A mesh is one face, and is left out
+    // if it is beyond reach; the distance from a body is then only known to be more than that.
+    void find_faces(std::size_t slot, const Vec3& point, double reach, std::vector<Boundary>& found) const;
+
+private:
+    const Scene& scene_;
+    WallPoseAt pose_at_;
+    std::vector<WallSweep> walls_;
+    std::vector<Boulder> seen_;
+    std::vector<Boulder> boulders_;
+    double seen_at_ = 0;
+    double time_ = 0;
+};
+
+}  // namespace talus

@@ -1,0 +1,86 @@
+// The solver of bodies with exact shapes.
+//
+//   threads  bounds --- pairs ----------------- islands, colours, joints ------ impacts -------- new poses
+//   device          \ boxes /  \ contacts, seams /                      \ rows / \ passes / ... /
+//
+// Poses and angular momenta are kept in double precision, and the kernels work on what changes within a step.
+#pragma once
+
+#include <memory>
+
+#include "scheduler/executor.hpp"
+#include "sim/core/archive.hpp"
+#include "sim/geometry/shape/body_view.hpp"
+#include "sim/world/exchange.hpp"
+#include "sim/world/moving_walls.hpp"
+
+namespace talus {
+
+struct RigidPlan {
+    Place place;
+    double step;
+    std::uint32_t first_id;  // of the scene's bodies, those of particles too
+    WallPoseAt walls;
+};
+
+struct RigidTotals {
+    std::size_t asleep = 0;
+    std::size_t contacts = 0;  // points that touch or carry a load
+    double deepest = 0;        // overlap, m
+};
+
+// What a joint does to its body, about its anchor, and how far that has turned or slid.
+struct JointReading {
+    Wrench load;      // in the last substep
+    Wrench impulse;   // summed over the steps
+    double duration;  // of those
+    double travel;
+};
+
+struct RigidState;
+
+class RigidSolver {
+public:
+    RigidSolver(Executor& executor, const Scene& scene, const RigidPlan& plan, Notes& notes);
+    RigidSolver(Executor& executor, const Scene& scene, const RigidPlan& plan, const StateSource& saved);
+    ~RigidSolver();
+    RigidSolver(const RigidSolver&) = delete;
+    RigidSolver& operator=(const RigidSolver&) = delete;
+
+    // From that time. Returns the id of a body that has blown up, if one has.
+    [[nodiscard]] std::optional<std::uint32_t> step(double time);
+    // An impulse from another solver, spread over the next step. Ids that are not of this solver are passed over.
+    void push(std::uint32_t id, const Wrench& impulse);
+    // Likewise, as a hand would that draws it towards a point.
+    void pull(std::uint32_t id, const Vec3& target);
+    // Moves and turns one before the next step, for an impulse that did not come evenly.
+    void displace(std::uint32_t id, const Vec3& shift, const Vec3& turn);
+    // Takes the materials from the scene again.
+    void set_constants();
+    std::vector<Departure> take_departures() { return std::exchange(departures_, {}); }
+
+    // None of these changes what the later steps give.
+    void save(const StateSink& put);
+    // Those that have not left, by id.
+    std::vector<BodyView> views() const;
+    RigidTotals totals();
+    JointReading joint(std::size_t index) const;
+    BodiesAhead ahead_of(std::size_t wall) const;
+    // In the last substep, and without impacts.
+    void for_each_wall_force(const WallForceVisit& visit);
+
+    RigidState& state() { return *state_; }
+
+    WallImpulseVisit on_wall_impulse;
+
+private:
+    void see_world(double time);
+    void remove_departed(double time);
+    void warn_of_overlaps(Notes& notes);
+
+    std::unique_ptr<RigidState> state_;
+    std::vector<std::uint32_t> places_;  // of the scene's bodies among this solver's
+    std::vector<Departure> departures_;
+};
+
+}  // namespace talus

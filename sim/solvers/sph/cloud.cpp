@@ -1,0 +1,139 @@
+#include "sim/solvers/sph/cloud.hpp"
+
+#include <bit>
+
+namespace talus {
+namespace {
+
+constexpr const char* task_name = "sort fluid";
+
+kernels::Columns columns_over(const Box& occupied, std::size_t count, const FluidSpace& space) {
+    const World& world = space.world;
+    Box box = occupied.is_none() ? Box{world.box.min, world.box.min}
+                                 : Box{world.box.clamp(occupied.min), world.box.clamp(occupied.max)};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        box.min[axis] = world.periodic[axis] ? world.box.min[axis] : box.min[axis] - space.spacing / 2;
+        box.max[axis] = world.periodic[axis] ? world.box.max[axis] : box.max[axis] + space.spacing / 2;
+    }
+    // Columns widen where the box is nearly empty, so that their number follows that of the particles.
+    const Vec3 size = box.size();
+    const double width = std::max(2 * space.spacing, std::sqrt(size[0] * size[1] / static_cast<double>(count + 16384)));
+    kernels::Columns columns{};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const double most = axis < 2 ? HUGE_VAL : 0x1p30 / (columns.cells[0] * columns.cells[1]);
+        const double cell = axis < 2 ? width : std::max(space.spacing / 4, size[2] / most);
+        const double cells =
+            std::max(world.periodic[axis] ? std::round(size[axis] / cell) : std::ceil(size[axis] / cell), 1.0);
+        columns.low[axis] = space.coordinate_of(box.min, axis);
+        columns.cells[axis] = static_cast<int>(cells);
+        columns.per_cell[axis] = static_cast<float>(space.quantum / (world.periodic[axis] ? size[axis] / cells : cell));
+    }
+    columns.layer_bits = static_cast<std::uint32_t>(std::bit_width(static_cast<std::uint32_t>(columns.cells[2] - 1)));
+    return columns;
+}
+
+}  // namespace
+
+Cloud::Cloud(Executor& executor, Place place, const std::string& name, const FluidSpace& space)
+    : executor(executor),
+      place(place),
+      space(space),
+      spots(executor.buffer<kernels::Spot>(name + " positions")),
+      ids(executor.buffer<std::uint32_t>(name + " ids")),
+      boxes(executor.buffer<kernels::ClusterBox>(name + " clusters")),
+      first_clusters(executor.buffer<std::uint32_t>(name + " columns")),
+      sorter_(executor, place),
+      starts_(executor.buffer<std::uint32_t>("column starts")),
+      sources_(executor.buffer<std::uint32_t>("old places")),
+      totals_(executor.buffer<std::uint32_t>("totals")),
+      drained_(executor.buffer<kernels::Drained>("drained")) {}
+
+std::vector<kernels::Drained> Cloud::sort(const Box& occupied, std::int64_t step,
+                                          const Buffer<kernels::Outlet>& outlets, const Quads& scratch) {
+    const std::uint32_t before = places();
+    columns = columns_over(occupied, before, space);
+    const auto column_count = static_cast<std::uint32_t>(columns.cells[0] * columns.cells[1]);
+    const std::uint32_t end_key = kernels::end_of_keys(&columns);
+    const Words& keys = sorter_.new_keys(before);
+    executor.launch(place, task_name, TALUS_KERNEL(cluster_keys), before, space.smoothing, columns,
+                    space.fine_world(step, outlets.size()), outlets, spots, keys);
+    sorter_.sort(end_key + FIRST_OUTLET + static_cast<std::uint32_t>(outlets.size()));
+    starts_.renew(column_count + 1);
+    first_clusters.renew(column_count + 1);
+    totals_.renew(2);
+    executor.launch(place, task_name, TALUS_KERNEL(measure_columns), {column_count + 1, 256}, columns, keys, before,
+                    starts_, first_clusters, totals_);
+    sorter_.scanner().scan(first_clusters, column_count + 1);
+    const std::uint32_t cluster_count = sorter_.scanner().total();
+    count = executor.read(totals_)[0];
+    const std::uint32_t first_drained = executor.read(totals_)[1];
+    drained_.renew(before - first_drained);
+    executor.launch(place, task_name, TALUS_KERNEL(list_drained), drained_.size(), first_drained, end_key, keys,
+                    sorter_.order(), spots, ids, drained_);
+
+    sources_.renew(std::size_t{cluster_count} * CLUSTER);
+    executor.launch(place, task_name, TALUS_KERNEL(assign_places), count, columns, keys, sorter_.order(), starts_,
+                    first_clusters, sources_);
+    reorder(spots.as<kernels::Quad>(), scratch);
+    keys.renew(sources_.size());
+    executor.launch(place, task_name, TALUS_KERNEL(gather_words), sources_.size(), sources_, ids, keys);
+    ids.swap_contents(keys);
+    boxes.renew(cluster_count);
+    executor.launch(place, task_name, TALUS_KERNEL(bound_clusters), {cluster_count, 256}, columns, spots, boxes);
+    if (drained_.size() == 0) return {};
+    const auto drained = executor.read(drained_);
+    return {drained.begin(), drained.end()};
+}
+
+void Cloud::reorder(const Quads& values, const Quads& scratch) const {
+    scratch.renew(sources_.size());
+    executor.launch(place, task_name, TALUS_KERNEL(gather_quads), sources_.size(), sources_, values, scratch);
+    values.swap_contents(scratch);
+}
+
+Work Cloud::lanes(std::size_t places_in_grain) const {
+    const unsigned width = executor.shape(place).lanes;
+    return {[this, width] { return spots.size() / width; }, places_in_grain / width};
+}
+
+void Cloud::for_each_cluster_near(const Box& box, double reach,
+                                  const std::function<void(std::uint32_t, const Vec3&)>& visit) const {
+    const World& world = space.world;
+    const auto all = executor.read(boxes);
+    const auto firsts = executor.read(first_clusters);
+    const Vec3 margin{reach, reach, reach};
+    std::array<std::vector<double>, 3> shifts;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const double period = world.periodic[axis] ? world.box.size()[axis] : 0;
+        const auto images = [&](double way) {
+            return period == 0 ? 0 : std::llround(std::floor((way + reach) / period));
+        };
+        for (auto image = -images(box.max[axis] - world.box.min[axis]);
+             image <= images(world.box.max[axis] - box.min[axis]); ++image)
+            shifts[axis].push_back(static_cast<double>(image) * period);
+    }
+    const auto search = [&](const Vec3& shift) {
+        const Box image{box.min + shift, box.max + shift};
+        const kernels::Spot low = space.spot_at(world.box.clamp(image.min - margin), 0);
+        const kernels::Spot high = space.spot_at(world.box.clamp(image.max + margin), 0);
+        for (int y = kernels::column_at(&columns, 1, low.at[1]); y <= kernels::column_at(&columns, 1, high.at[1]);
+             ++y) {
+            const auto row = firsts.subspan(static_cast<std::size_t>(y) * static_cast<std::size_t>(columns.cells[0]));
+            const std::uint32_t end = row[static_cast<std::size_t>(kernels::column_at(&columns, 0, high.at[0])) + 1];
+            for (std::uint32_t cluster = row[static_cast<std::size_t>(kernels::column_at(&columns, 0, low.at[0]))];
+                 cluster < end; ++cluster) {
+                if (all[cluster].low[2] > high.at[2] || all[cluster].high[2] < low.at[2]) continue;
+                const Box own{space.position_of(all[cluster].low), space.position_of(all[cluster].high)};
+                const Vec3 nearest = own.clamp(image.centre());
+                if (length(image.clamp(nearest) - nearest) <= reach) visit(cluster, shift);
+            }
+        }
+    };
+    for (const double x : shifts[0]) {
+        for (const double y : shifts[1]) {
+            for (const double z : shifts[2]) search({x, y, z});
+        }
+    }
+}
+
+}  // namespace talus

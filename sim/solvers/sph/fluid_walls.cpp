@@ -1,0 +1,108 @@
+#include "sim/solvers/sph/fluid_walls.hpp"
+
+#include "sim/world/wall_tables.hpp"
+
+namespace talus {
+
+FluidWalls::FluidWalls(const Scene& scene, const Cloud& cloud, double tick, WallPlaces places)
+    : lists(cloud.executor, "wall"),
+      looks(cloud.executor.buffer<std::uint32_t>("face directions")),
+      sweeps(cloud.executor.buffer<kernels::WallSweep>("wall velocities")),
+      roughnesses(cloud.executor.buffer<float>("wall roughnesses")),
+      scene_(scene),
+      cloud_(cloud),
+      places_(std::move(places)),
+      shapes_(cloud.executor.buffer<kernels::WallShape>("walls")),
+      poses_(cloud.executor.buffer<kernels::WallPose>("wall poses")),
+      starts_(cloud.executor.buffer<std::uint32_t>("wall cells")),
+      listed_(cloud.executor.buffer<std::uint32_t>("wall facets")),
+      triangles_(cloud.executor.buffer<kernels::Triangle>("triangles")),
+      taken_(cloud.executor.buffer<std::uint32_t>("face count")) {
+    const WallTables tables = wall_tables(scene, cloud.space.fine, tick, 1);
+    for (const kernels::WallShape& shape : tables.shapes) {
+        move_ = move_ || shape.moves != 0;
+        thin_ = thin_ || shape.kind != PLANE_WALL;
+        changes_.insert(changes_.end(), {shape.from, shape.until});
+    }
+    std::vector<float> each(scene.walls.size());
+    std::ranges::transform(scene.walls, each.begin(),
+                           [](const Wall& wall) { return wall.slip ? -1 : static_cast<float>(wall.roughness); });
+    cloud.executor.assign(roughnesses, each);
+    cloud.executor.assign(shapes_, tables.shapes);
+    cloud.executor.assign(starts_, tables.starts);
+    cloud.executor.assign(listed_, tables.listed);
+    cloud.executor.assign(triangles_, tables.triangles);
+}
+
+bool FluidWalls::change_between(std::int64_t after, std::int64_t step) const {
+    return std::ranges::any_of(changes_, [&](std::int64_t change) { return change > after && change <= step; });
+}
+
+void FluidWalls::find_faces(double time, std::int64_t step, double reach) {
+    Executor& executor = cloud_.executor;
+    const FluidSpace& space = cloud_.space;
+    if (move_ || poses_.size() != scene_.walls.size()) {
+        std::vector<kernels::WallPose> poses(scene_.walls.size());
+        for (std::size_t k = 0; k < poses.size(); ++k)
+            poses[k] = kernel_pose(places_(k, time) * frame_of(scene_.walls[k], space.world, space.fine), space.world,
+                                   space.fine);
+        executor.assign(poses_, poses);
+    }
+    lists.ranges.renew(cloud_.clusters());
+    looks.renew(cloud_.clusters());
+    for (std::size_t room = lists.faces.size();;) {
+        lists.faces.renew(room);
+        fill_words(executor, cloud_.place, taken_, 1, 0);
+        executor.launch(cloud_.place, "find wall faces", TALUS_KERNEL(find_wall_faces), {cloud_.clusters(), 32},
+                        space.smoothing, space.fine_world(step, scene_.walls.size()),
+                        static_cast<float>(reach / space.spacing), static_cast<std::uint32_t>(room), shapes_, poses_,
+                        starts_, listed_, triangles_, cloud_.spots, cloud_.boxes, lists.ranges, looks, lists.faces,
+                        taken_);
+        const std::uint32_t taken = executor.read(taken_)[0];
+        if (taken <= room) return;
+        room = taken + taken / 16;
+    }
+}
+
+double FluidWalls::plan(double time, double duration, const Box& occupied) {
+    if (!move_) return 0;
+    const World& world = cloud_.space.world;
+    std::vector<kernels::WallSweep> all(scene_.walls.size());
+    double fastest = 0;
+    for (std::size_t k = 0; k < all.size(); ++k) {
+        const Wall& wall = scene_.walls[k];
+        if (wall.motions.empty()) continue;
+        const Pose now = places_(k, time);
+        const Pose next = places_(k, time + duration);
+        const Vec3 pivot = pivot_of(wall);
+        const Vec3 velocity = (next(pivot) - now(pivot)) * (1 / duration);
+        const Vec3 spin = (next.rotation * now.rotation.inverse()).turn() * (1 / duration);
+        const Vec3 belt = now.rotation(belt_velocity_at(wall, time + duration / 2));
+        const Vec3 centre = world.wrap(now(pivot));
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            all[k].centre[axis] = static_cast<float>(centre[axis] - world.box.min[axis]);
+            all[k].velocity[axis] = static_cast<float>(velocity[axis]);
+            all[k].spin[axis] = static_cast<float>(spin[axis]);
+            all[k].belt[axis] = static_cast<float>(belt[axis]);
+        }
+        const auto arm = [](const Box& box, const Vec3& from) {
+            return length(box.centre() - from) + length(box.size()) / 2;
+        };
+        const double own = std::holds_alternative<Plane>(wall.shape) ? HUGE_VAL : arm(bounds_of(wall, world), pivot);
+        if (!occupied.is_none())
+            fastest = std::max(fastest, length(velocity) + length(spin) * std::min(own, arm(occupied, centre)));
+    }
+    cloud_.executor.assign(sweeps, all);
+    return fastest;
+}
+
+void FluidWalls::weigh_faces(const Vec3& gravity) const {
+    if (scene_.walls.empty()) return;
+    kernels::SweepPlan plan{move_ ? 1U : 0U, {}};
+    std::ranges::copy(narrowed(gravity), std::begin(plan.gravity));
+    cloud_.executor.launch(cloud_.place, "weigh wall faces", TALUS_KERNEL(weigh_wall_faces),
+                           cloud_.lanes(particle_grain), cloud_.space.smoothing, plan, sweeps, cloud_.spots,
+                           lists.ranges, lists.faces);
+}
+
+}  // namespace talus

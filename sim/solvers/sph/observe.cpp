@@ -1,0 +1,54 @@
+// Frames of a fluid.
+#include "sim/solvers/sph/state.hpp"
+
+namespace talus {
+
+Frame FluidSolver::frame(const FrameRequest& request) {
+    FluidState& s = *state_;
+    const auto ids = s.executor.read(s.cloud.ids);
+    const auto spots = s.executor.read(s.cloud.spots);
+    const auto flows = s.executor.read(s.flows);
+    const auto pulls = s.executor.read(s.pulls);
+    const auto mixes = s.executor.read(s.mixes);
+    std::vector<std::uint32_t> chosen;
+    for (std::uint32_t i = 0; i < ids.size(); ++i) {
+        if (ids[i] != NONE && !s.is_ghost(i) && ids[i] >= request.first_id && ids[i] < request.end_id)
+            chosen.push_back(i);
+    }
+    Frame frame{"fluid", 0, 0, {}, {}, {}};
+    frame.ids.reserve(chosen.size());
+    frame.positions.reserve(chosen.size());
+    for (const std::uint32_t i : chosen) {
+        frame.ids.push_back(ids[i]);
+        frame.positions.push_back(s.space.world.wrap(s.space.position_of(spots[i].at)));
+    }
+    const auto add = [&](FieldId id, bool always, const auto& value) {
+        if (!always && std::ranges::count(request.fields, id) == 0) return;
+        std::vector<float>& values = frame.fields.emplace_back(Field{id, {}}).values;
+        values.reserve(chosen.size() * kind_of(id).components());
+        for (const std::uint32_t i : chosen) {
+            for (std::size_t axis = 0; axis < kind_of(id).components(); ++axis)
+                values.push_back(static_cast<float>(value(i, axis)));
+        }
+    };
+    const auto fluid_of = [&](std::uint32_t i) { return kernels::tag_of(&spots[i]) & FLUID_BITS; };
+    const auto mass_of = [&, cube = std::pow(s.settings.spacing, 3)](std::uint32_t i) {
+        return cube * s.liquids[fluid_of(i)].density * s.liquids[fluid_of(i)].volume;
+    };
+    // The stored velocities are half a step ahead, and have all of the next step's push from grains.
+    add(FieldId::velocity, false, [&](std::uint32_t i, std::size_t k) {
+        const double ahead = (pulls[i].at[k] + s.step.gravity[k]) / 2 + (mixes.empty() ? 0 : mixes[i].at[k]);
+        return flows[i].velocity[k] - static_cast<float>(ahead * s.progress.next);
+    });
+    add(FieldId::radius, true, [&](auto, auto) { return s.settings.spacing / 2; });
+    add(FieldId::material, false, [&](std::uint32_t i, auto) { return fluid_of(i); });
+    add(FieldId::force, false, [&](std::uint32_t i, std::size_t k) {
+        return mass_of(i) * (pulls[i].at[k] + (mixes.empty() ? 0 : mixes[i].at[k]));
+    });
+    add(FieldId::mass, false, [&](std::uint32_t i, auto) { return mass_of(i); });
+    add(FieldId::pressure, true, [&](std::uint32_t i, auto) { return pulls[i].at[3]; });
+    if (request.by_id) order_by_id(frame);
+    return frame;
+}
+
+}  // namespace talus

@@ -1,0 +1,198 @@
+#include "sim/solvers/sph/state.hpp"
+
+#include "kernels/solvers/sph/pairs.cl"
+#include "kernels/solvers/sph/tension.cl"
+#include "sim/world/wall_tables.hpp"
+
+namespace talus {
+namespace {
+
+constexpr double density_diffusion = 0.1;
+constexpr double acoustic_damping = 0.5;  // of the time that sound takes for a smoothing length
+constexpr double restoring_time = 50;     // likewise
+// In a plain shear that makes a mixing length of half a spacing.
+constexpr float eddy_factor = 14;
+
+kernels::Liquid liquid_of(const Fluid& fluid, const Scene& scene, const FluidSettings& settings,
+                          const FluidSpace& space) {
+    const auto single = [](double value) { return static_cast<float>(value); };
+    // Monaghan's term acts like a viscosity of a tenth of its factor.
+    const double lacking = std::max(fluid.density * settings.least_viscosity - fluid.viscosity, 0.0);
+    kernels::Liquid liquid{
+        single(fluid.density),
+        single(particle_volume_of(fluid, scene)),
+        single(fluid.viscosity),
+        single(10 * lacking / space.quantum),
+        single(fluid.surface_tension),
+        static_cast<std::uint32_t>(substance_of(scene.fluids, static_cast<std::size_t>(&fluid - scene.fluids.data()))),
+        {},
+        {}};
+    const auto* inlet = std::get_if<Inlet>(&fluid.source);
+    for (std::size_t axis = 0; axis < 3 && inlet != nullptr; ++axis) {
+        liquid.inlet[axis] = space.coordinate_of(scene.world.wrap(inlet->centre), axis);
+        liquid.velocity[axis] = single(fluid.velocity[axis]);
+    }
+    return liquid;
+}
+
+// What starts on an upper face of the world would be rounded to beyond it, and leave.
+Vec3 within(const FluidSpace& space, Vec3 position) {
+    const World& world = space.world;
+    const double margin = 1e-4 * space.spacing + 2 * space.quantum;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        if (!world.periodic[axis] && position[axis] <= world.box.max[axis])
+            position[axis] = std::min(position[axis], world.box.max[axis] - margin);
+    }
+    return position;
+}
+
+}  // namespace
+
+FluidState::FluidState(Executor& executor, const Scene& scene, const FluidPlan& plan)
+    : executor(executor),
+      ranks(ranks_of(plan.partition)),
+      scene(scene),
+      plan(plan),
+      settings(fluid_settings(scene)),
+      space(scene.world, settings),
+      liquid_table(executor.buffer<kernels::Liquid>("fluids")),
+      outlets(executor.buffer<kernels::Outlet>("outlets")),
+      cloud(executor, plan.place, "fluid", space),
+      flows(executor.buffer<kernels::Flow>("fluid motions")),
+      pulls(executor.buffer<kernels::Quad>("fluid accelerations")),
+      mixes(executor.buffer<kernels::Quad>("porosities")),
+      shifts(executor.buffer<kernels::Quad>("fluid shifts")),
+      sums(executor.buffer<kernels::Quad>("fluid sums")),
+      normals(executor.buffer<kernels::Quad>("surface normals")),
+      tensions(executor.buffer<kernels::Quad>("surface tensions")),
+      terms(executor.buffer<kernels::Quad>("pressure terms")),
+      surveys(executor.buffer<kernels::FluidSurvey>("fluid survey")),
+      walls(scene, cloud, plan.tick, plan.walls),
+      bodies(executor, "boulder"),
+      neighbours(executor),
+      layers(scene.fluids.size()),
+      ghost_table(executor.buffer<std::uint32_t>("fluid ghost lanes")) {
+    if (plan.partition != nullptr) migration.emplace(*this, *plan.partition);
+    step.has_ghosts = migration ? 1 : 0;
+    static_assert(most_fluids == FLUID_BITS + 1);
+    for (const Fluid& fluid : scene.fluids) liquids.push_back(liquid_of(fluid, scene, settings, space));
+    executor.assign(liquid_table, liquids);
+    executor.assign(outlets, outlet_table(scene, space.fine, plan.tick));
+    step.smoothing = space.smoothing;
+    step.liquids = static_cast<std::uint32_t>(liquids.size());
+    step.has_finishes =
+        std::ranges::any_of(scene.walls, [](const Wall& wall) { return wall.slip || wall.roughness > 0; }) ? 1 : 0;
+    step.eddy_factor = scene.sph.artificial_viscosity ? 0 : eddy_factor;
+    step.damping_at_walls = scene.sph.artificial_viscosity ? 1 : 0;
+    if (settings.method == SphMethod::wcsph) {
+        step.restoring = static_cast<float>(settings.sound_speed / (restoring_time * settings.support / 2));
+        step.modulus = static_cast<float>(settings.modulus);
+        step.lead = static_cast<float>(acoustic_damping * settings.support / 2 / settings.fastest_sound);
+        step.per_modulus = static_cast<float>(1 / settings.modulus);
+        step.diffusion = static_cast<float>(density_diffusion * settings.support / 2 * settings.sound_speed);
+    }
+}
+
+void FluidState::add_particles(std::span<const FluidParticle> particles, std::size_t made, bool driven) {
+    if (made == 0) return;
+    if (static_cast<double>(present + made) > most_particles(bytes_per_fluid_particle))
+        throw std::runtime_error(
+            "the inlets have brought more fluid than the memory holds; add an outlet, or raise the spacing");
+    if (plan.first_id + progress.ids + static_cast<std::int64_t>(made) > INT32_MAX)
+        throw std::runtime_error("the inlets have used up the 2^31 ids of a run");
+    std::size_t place = cloud.places();
+    const std::size_t end = place + particles.size();
+    const auto all_spots = executor.lengthen(cloud.spots, end);
+    const auto all_ids = executor.lengthen(cloud.ids, end);
+    const auto all_flows = executor.lengthen(flows, end);
+    const auto all_pulls = executor.lengthen(pulls, end);
+    if (step.has_grains != 0) executor.lengthen(mixes, end);
+    for (const FluidParticle& particle : particles) {
+        const std::uint32_t tag = particle.fluid | (driven ? DRIVEN_BIT : 0U);
+        all_spots[place] = space.spot_at(
+            within(space, particle.position),
+            kernels::float_with_bits((kernels::bits_of_float(liquids[particle.fluid].volume) & ~TAG_BITS) | tag));
+        all_ids[place] = static_cast<std::uint32_t>(plan.first_id + progress.ids + particle.number);
+        all_flows[place] = {{particle.velocity[0], particle.velocity[1], particle.velocity[2]}, particle.pressure};
+        all_pulls[place++] = {{-step.settling[0], -step.settling[1], -step.settling[2], particle.pressure}};
+        progress.occupied.include(particle.position);
+        progress.speed =
+            std::max(progress.speed, length({particle.velocity[0], particle.velocity[1], particle.velocity[2]}));
+    }
+    progress.ids += static_cast<std::int64_t>(made);
+    progress.occupied = ranks.around(progress.occupied);
+    progress.speed = ranks.most(progress.speed);
+}
+
+std::vector<Task> FluidState::kick_tasks() const {
+    const Place place = cloud.place;
+    std::vector<Task> tasks = sum_tasks("fluid forces", TALUS_KERNEL(sum_forces), {sums, shifts}, std::cref(step),
+                                        liquid_table, neighbours.runs, cloud.spots, flows, sums, shifts);
+    tasks.push_back(kernel_task(place, "shift fluid", TALUS_KERNEL(plan_shifts), cloud.lanes(particle_grain),
+                                std::cref(step), liquid_table, cloud.spots, flows, sums, FACES_OF(*this), shifts));
+    if (has_tension()) {
+        tasks = tasks +
+                sum_tasks("surface tension", TALUS_KERNEL(find_surface), {normals}, std::cref(step), liquid_table,
+                          neighbours.runs, cloud.spots, FACES_OF(*this), normals) +
+                sum_tasks("surface tension", TALUS_KERNEL(sum_tension), {sums, tensions}, std::cref(step), liquid_table,
+                          neighbours.runs, cloud.spots, normals, sums, tensions);
+    }
+    tasks.push_back(kernel_task(place, "integrate fluid", TALUS_KERNEL(kick_fluid), cloud.lanes(particle_grain),
+                                std::cref(step), liquid_table, walls.roughnesses, cloud.spots, sums, mixes,
+                                FACES_OF(*this), flows));
+    return tasks;
+}
+
+std::vector<Task> FluidState::finish_tasks(const Quads& errors) const {
+    return {kernel_task(cloud.place, "integrate fluid", TALUS_KERNEL(finish_fluid), cloud.lanes(particle_grain),
+                        std::cref(step), liquid_table, cloud.spots, mixes, terms, FACES_OF(*this), flows, pulls),
+            survey_task(errors)};
+}
+
+Task FluidState::survey_task(const Quads& errors) const {
+    return kernel_task(cloud.place, "survey fluid", TALUS_KERNEL(survey_fluid), {[this] { return surveys.size(); }, 1},
+                       std::cref(step), cloud.spots, flows, shifts, errors, ghost_table, surveys);
+}
+
+void FluidState::allow_for_push(double most) {
+    most = ranks.most(most);
+    if (progress.velocities.is_none()) return;
+    progress.speed += most;
+    progress.velocities = {progress.velocities.min - Vec3{most, most, most},
+                           progress.velocities.max + Vec3{most, most, most}};
+}
+
+FluidErrors FluidState::read_survey() {
+    FluidErrors errors;
+    double squared_speed = 0;
+    progress.occupied = progress.velocities = Box::none();
+    for (const kernels::FluidSurvey& run : executor.read(surveys)) {
+        for (const float* corner : {run.low, run.high})
+            progress.occupied.include(space.world.box.min + Vec3{corner[0], corner[1], corner[2]} * space.quantum);
+        for (const float* corner : {run.slowest, run.fastest})
+            progress.velocities.include({corner[0], corner[1], corner[2]});
+        squared_speed = std::max<double>(squared_speed, run.squared_speed);
+        errors.positive += static_cast<double>(run.error) / static_cast<double>(present);
+        errors.net += static_cast<double>(run.net_error) / static_cast<double>(present);
+        errors.least = std::min<double>(errors.least, run.least_error);
+    }
+    progress.speed = std::sqrt(squared_speed);
+    if (!migration) return errors;
+    struct Part {
+        Box occupied, velocities;
+        double speed;
+        FluidErrors errors;
+    };
+    FluidErrors all;
+    for (const Part& part :
+         ranks.gather(std::vector<Part>{{progress.occupied, progress.velocities, progress.speed, errors}})) {
+        if (part.occupied.is_none()) continue;
+        for (const Vec3& corner : {part.occupied.min, part.occupied.max}) progress.occupied.include(corner);
+        for (const Vec3& corner : {part.velocities.min, part.velocities.max}) progress.velocities.include(corner);
+        progress.speed = std::max(progress.speed, part.speed);
+        all = {all.positive + part.errors.positive, all.net + part.errors.net, std::min(all.least, part.errors.least)};
+    }
+    return all;
+}
+
+}  // namespace talus

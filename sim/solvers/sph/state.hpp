@@ -1,0 +1,190 @@
+// Everything that the fluid solver holds, for the files that make it up and for what is coupled to it.
+#pragma once
+
+#include "kernels/solvers/sph/incompressible.cl"
+#include "kernels/solvers/sph/survey.cl"
+#include "sim/io/checkpoint.hpp"
+#include "sim/solvers/sph/migration.hpp"
+#include "sim/solvers/sph/run_lists.hpp"
+#include "sim/solvers/sph/solver.hpp"
+
+namespace talus {
+
+// In spacings. Faces are planes, so near a curved wall they hold for only a short way.
+inline constexpr double travel_at_walls = 0.3;
+
+// Among grains a step is this share of its length. Their reaction comes a step late, so until then sound is faster by
+// the root of the porosity.
+inline double step_share_among_grains(const FluidSettings& settings) {
+    return settings.method == SphMethod::wcsph ? 0.625 : 1;
+}
+
+// What a checkpoint keeps beside the arrays, so it has no padding. It is of the whole run, and the same on every rank.
+struct FluidProgress {
+    std::int64_t spans = 0;  // that have been completed
+    std::int64_t steps = 0;
+    std::int64_t iterations = 0;  // of pressure solves
+    std::int64_t rebuilds = 0;
+    std::int64_t built_at = 0;  // the step of the run
+    std::int64_t ids = 0;       // that have been given
+    std::int64_t pieces = 1;    // that the rest of the span was planned in
+    std::int64_t warned = 0;
+    double next = 0;  // the step that the velocities are ready for
+    // Since the lists were built, no two particles have come nearer by more than the one, and none has moved more
+    // against a wall than the other.
+    double closing = 0;
+    double travel = 0;
+    double wall_speed = 0;
+    double speed = 0;  // of the fastest particle
+    double density_error = 0;
+    double worst_density_error = 0;
+    Box occupied = Box::none();
+    Box velocities = Box::none();
+};
+
+// Of all particles.
+struct FluidErrors {
+    double positive = 0;  // the mean, with 0 for a negative one
+    double net = 0;       // the plain mean
+    double least = 0;
+};
+
+// What a light body's load goes by in the next span. It is the record of the checkpoint's section "fluid.light_bodies".
+struct BodyHistory {
+    std::uint64_t id;
+    Vec3 momentum, angular_momentum;
+    Vec3 force, torque;  // the net ones that it was expected to feel
+};
+
+struct FluidState {
+    // With no particles yet.
+    FluidState(Executor& executor, const Scene& scene, const FluidPlan& plan);
+
+    // Collective. Of the numbers below `made`, each is on one rank.
+    void add_particles(std::span<const FluidParticle> particles, std::size_t made, bool driven);
+    std::uint32_t ghosts_in(std::size_t cluster) const {
+        return cluster < ghost_lanes.size() ? ghost_lanes[cluster] : 0;
+    }
+    bool is_ghost(std::size_t place) const { return (ghosts_in(place / CLUSTER) >> place % CLUSTER & 1U) != 0; }
+
+    // A kernel that sums over neighbours into `results`. With several ranks it takes the borders first, whose results
+    // go to their ghosts while it takes the interior.
+    template <class Summer, class... Arguments>
+    std::vector<Task> sum_tasks(const std::string& name, Summer kernel, const std::vector<Quads>& results,
+                                const Arguments&... arguments) const {
+        const Work all = cloud.lanes(neighbour_grain);
+        const auto task = [&](const ChosenItems& items, const char* part) {
+            return std::vector{
+                kernel_task(cloud.place, name + part, kernel, items.work, items.listed, items.items, arguments...)};
+        };
+        if (!migration) return task(ChosenItems::all(executor, all), "");
+        const Halo& halo = migration->halo;
+        std::vector<Halo::Field> fields(results.size(), {results[0].as<float>(), 4, 1});
+        for (std::size_t k = 1; k < fields.size(); ++k) fields[k].values = results[k].as<float>();
+        return task(halo.border(all.grain()), " at borders") + halo.send(fields) +
+               task(halo.interior(all.grain()), "") + halo.receive(fields, false);
+    }
+
+    // The tasks that add the forces of a step to the velocities, and those that end it.
+    std::vector<Task> kick_tasks() const;
+    std::vector<Task> finish_tasks(const Quads& errors) const;
+    Task survey_task(const Quads& errors) const;
+    // Takes in the last survey.
+    FluidErrors read_survey();
+    // Collective. For velocities that have been changed by up to that much since.
+    void allow_for_push(double most);
+    double densest() const { return std::ranges::max(liquids, {}, &kernels::Liquid::density).density; }
+    bool has_tension() const {
+        return std::ranges::any_of(liquids, [](const kernels::Liquid& liquid) { return liquid.tension > 0; });
+    }
+
+    Executor& executor;
+    Ranks& ranks;
+    const Scene& scene;
+    FluidPlan plan;
+    FluidSettings settings;
+    FluidSpace space;
+    FluidProgress progress;
+    kernels::FluidStep step{};
+    std::vector<kernels::Liquid> liquids;
+    Buffer<kernels::Liquid> liquid_table;
+    Buffer<kernels::Outlet> outlets;
+
+    Cloud cloud;
+    Buffer<kernels::Flow> flows;
+    Quads pulls;   // see kernels/solvers/sph/motion.cl
+    Quads mixes;   // empty without grains
+    Quads shifts;  // velocities that only move
+    Quads sums;    // of the last pass over the neighbours
+    Quads normals;
+    Quads tensions;
+    Quads terms;
+    Buffer<kernels::FluidSurvey> surveys;
+    FluidWalls walls;
+    FaceLists bodies;
+    RunLists neighbours;
+    std::vector<std::int64_t> layers;       // that each fluid's inlet has brought
+    std::vector<BodyHistory> light_bodies;  // by id
+    std::vector<Departure> departures;
+    std::size_t present = 0;         // on all ranks
+    std::int64_t crushed_steps = 0;  // in which the density error was far past its bound, less those since
+
+    // With several ranks.
+    std::optional<FluidMigration> migration;
+    std::vector<std::uint32_t> ghost_lanes;  // a bit for each place of each cluster
+    Words ghost_table;                       // the same, for kernels
+};
+
+// A kernel's FACE_PARAMETERS.
+#define FACES_OF(state) \
+    (state).walls.lists.ranges, (state).bodies.ranges, (state).walls.lists.faces, (state).bodies.faces
+
+inline Vec3 lane_of(const float (&rows)[3][CLUSTER], std::size_t lane) {
+    return {rows[0][lane], rows[1][lane], rows[2][lane]};
+}
+
+// Calls `visit` with the normal and the distance of each face of the particle at that place.
+template <class Visit>
+void for_each_face(FluidState& s, std::size_t place, const Visit& visit) {
+    for (const FaceLists* lists : {&s.walls.lists, &s.bodies}) {
+        if (lists->ranges.size() == 0) continue;
+        const auto [first, count] = s.executor.read(lists->ranges)[place / CLUSTER];
+        for (const kernels::Faces& faces : s.executor.read(lists->faces).subspan(first, count))
+            visit(lane_of(faces.normal, place % CLUSTER), faces.distance[place % CLUSTER] * s.settings.spacing);
+    }
+}
+
+// After each step of a fluid with surface tension. It is collective.
+void balance_surface_tension(FluidState& state);
+
+// How the pressure is found and applied.
+class PressureMethod {
+public:
+    PressureMethod() = default;
+    virtual ~PressureMethod() = default;
+    PressureMethod(const PressureMethod&) = delete;
+    PressureMethod& operator=(const PressureMethod&) = delete;
+
+    // From new positions to the velocities of the next step. Returns the mean compression.
+    virtual double run() = 0;
+    // Of that run, the error that sph.density_error bounds.
+    virtual double bounded_error() const = 0;
+};
+
+// `before` may run beside the first sum over neighbours, and `after` follows the last change of a face.
+std::unique_ptr<PressureMethod> weakly_compressible(FluidState& state, const std::vector<Task>& before,
+                                                    const std::vector<Task>& after);
+std::unique_ptr<PressureMethod> divergence_free(FluidState& state, const std::vector<Task>& before,
+                                                const std::vector<Task>& after);
+
+void save_fluid(FluidState& state, const StateSink& put);
+void restore_fluid(FluidState& state, const StateSource& get);
+// What both forms of a checkpoint have beside the particles.
+void save_fluid_progress(FluidState& state, const StateSink& put);
+void restore_fluid_progress(FluidState& state, const StateSource& get);
+// Of a checkpoint, once its progress has been restored. Throws DamagedState.
+void check_particle(const FluidState& state, const LooseParticle& particle);
+// This rank's share of a checkpoint of either form.
+std::vector<LooseParticle> read_loose_particles(const Checkpoint& in, Ranks& ranks);
+
+}  // namespace talus

@@ -1,0 +1,49 @@
+// What solvers hand to each other and to the probes.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "sim/core/vectors.hpp"
+
+namespace talus {
+
+// A particle that has left the world or entered an outlet.
+struct Departure {
+    std::uint32_t id;
+    std::optional<std::size_t> outlet;
+    std::size_t material;
+    double mass;
+    Vec3 position;
+};
+
+// The exact bodies in the way of a wall's servo. Lengths and speeds are along its direction.
+struct BodiesAhead {
+    double room = 1e18;      // before the next contact closes, of the wall or of a body that it pushes
+    double closing = 0;      // the speed of that
+    double stiffness = 1;    // and its stiffness
+    double presses = 0;      // 1 if the wall presses any
+    double pressed_lag = 0;  // how much more slowly than the wall those move
+};
+
+// What particles do to a wall.
+struct WallLoad {
+    Vec3 force{};
+    double stiffness = 0;  // of all its contacts together
+    double impedance = 0;  // of a fluid against it, N s/m
+    BodiesAhead bodies{};
+};
+
+// On a sphere, from anything but its contacts and gravity.
+struct OutsideLoad {
+    std::uint32_t id;
+    std::array<float, 3> force;
+    std::array<float, 3> torque;
+
+    void operator+=(const OutsideLoad& more) {
+        force = narrowed(vec_at(force.data()) + vec_at(more.force.data()));
+        torque = narrowed(vec_at(torque.data()) + vec_at(more.torque.data()));
+    }
+};
+
+}  // namespace talus

@@ -1,0 +1,38 @@
+// The world in fixed point, and the grids over it. kernels/world/lattice.h explains the numbers.
+#pragma once
+
+#include <array>
+
+#include "kernels/solvers/dem/grid.cl"
+#include "sim/core/world_box.hpp"
+
+namespace talus {
+
+class Space {
+public:
+    // `reach` is the largest radius plus the list skin.
+    Space(const World& world, double reach);
+
+    const kernels::Lattice& lattice() const { return lattice_; }
+    // In metres, along an axis that is not periodic. Periodic axes may have shorter or longer quanta.
+    double nominal_quantum() const { return nominal_quantum_; }
+    double quantum(std::size_t axis) const { return quantum_[axis]; }
+
+    // The nearest lattice point. `remainder` gets the rest, in quanta.
+    kernels::Point to_point(const Vec3& position, Vec3* remainder = nullptr) const;
+    Vec3 to_position(const kernels::Point& point, const Vec3& remainder) const;
+
+    // Cells at least `width` metres wide over the whole world, with no bins yet.
+    kernels::Grid cells(double width) const;
+
+private:
+    World world_;
+    double nominal_quantum_;
+    Vec3 quantum_{};
+    kernels::Lattice lattice_{};
+};
+
+// Gives the grid bins for `count` particles between two corners: dense, or hashed if they are sparse.
+kernels::Grid with_bins(kernels::Grid grid, const kernels::Point& low, const kernels::Point& high, std::uint32_t count);
+
+}  // namespace talus
