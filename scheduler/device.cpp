@@ -115,7 +115,9 @@ Ticket Device::download(const std::string& name, const cl::Buffer& buffer, void*
 
 Device::Groups Device::cut_up(const Compiled& compiled, std::size_t items, std::size_t grain) const {
     if (shape_.lanes > 1)
-        return {std::min<std::size_t>(divide_up(items, grain), std::size_t{info_.compute_units} * grouping_.runs_per_core), 1};
+        return {
+            std::min<std::size_t>(divide_up(items, grain), std::size_t{info_.compute_units} * grouping_.runs_per_core),
+            1};
     if (compiled.own_group != 0) return {items, compiled.own_group};
     const std::size_t size = std::min<std::size_t>(grouping_.work_group, compiled.largest_group);
     return {divide_up(items, size), size};

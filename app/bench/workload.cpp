@@ -13,14 +13,14 @@ namespace talus {
 namespace {
 
 // To five digits, since machines round a fill's radii differently in the last place.
-std::string fingerprint_of(Simulation& simulation) {
-    const Scene& scene = simulation.scene();
+std::string fingerprint_of(Engine& engine) {
+    const Scene& scene = engine.scene();
     std::string text;
     const auto add = [&](const auto& values) { text += fmt::format("{:.5g};", fmt::join(values, " ")); };
     add(scene.world.box.size());
     add(scene.world.gravity);
-    add(std::array{simulation.settings().step, scene.contact.stiffness.value_or(0)});
-    text += fmt::format("{} {};", fmt::join(scene.world.periodic, " "), simulation.id_count());
+    add(std::array{engine.settings().step, scene.contact.stiffness.value_or(0)});
+    text += fmt::format("{} {};", fmt::join(scene.world.periodic, " "), engine.id_count());
     for (const Material& each : scene.materials)
         add(std::array{each.density.value_or(0), each.young.value_or(0), each.poisson,
                        each.restitution.value_or(default_restitution), each.friction.value_or(default_friction)});
@@ -36,7 +36,7 @@ std::string fingerprint_of(Simulation& simulation) {
     for (const Material& each : scene.materials) {
         if (needs_full_law(scene)) add(std::array{each.rolling_friction.value_or(0), each.surface_energy.value_or(0)});
     }
-    const Frame frame = simulation.frame({.fields = {FieldId::velocity}, .by_id = false});
+    const Frame frame = engine.frame({.fields = {FieldId::velocity}, .by_id = false});
     std::array<double, 5> sums{};
     for (std::size_t i = 0; i < frame.ids.size(); ++i) {
         for (std::size_t axis = 0; axis < 3; ++axis) sums[axis] += frame.positions[i][axis] - scene.world.box.min[axis];
@@ -54,22 +54,21 @@ Workload::Workload(Scene scene, const Effort& effort, std::optional<std::int64_t
     const std::filesystem::path source = scene.origin.source;
     facts_.name = source.filename().string();
     {
-        Simulation simulation(std::move(scene), {.mode = Mode::host, .threads = threads}, notes);
-        facts_.fingerprint = fingerprint_of(simulation);
-        facts_.spheres = simulation.id_count();
+        Engine engine(std::move(scene), {.mode = Mode::host, .threads = threads}, notes);
+        facts_.fingerprint = fingerprint_of(engine);
+        facts_.spheres = engine.id_count();
         // A scene often starts at rest, and is in full swing a third of the way through.
         constexpr double fewest_counted = 3000;
-        const std::optional<double> end = simulation.scene().time.end;
+        const std::optional<double> end = engine.scene().time.end;
         const auto affordable = static_cast<std::int64_t>(
             effort.warm_up_sphere_steps / std::max(static_cast<double>(facts_.spheres), fewest_counted));
-        const std::int64_t steps =
-            warm_up.value_or(end ? std::min(affordable, simulation.steps_in(*end / 3)) : affordable);
-        simulation.advance_to(steps, [&] { return beat(), false; });
+        const std::int64_t steps = warm_up.value_or(end ? std::min(affordable, engine.steps_in(*end / 3)) : affordable);
+        engine.advance_to(steps, [&] { return beat(), false; });
         facts_.warm_up_steps = static_cast<std::uint64_t>(steps);
-        scene_ = simulation.scene();
+        scene_ = engine.scene();
         scene_.particles.clear();
-        settings_ = simulation.settings();
-        population_ = simulation.hand_over();
+        settings_ = engine.settings();
+        population_ = engine.hand_over();
     }
     if (population_.spheres.empty()) {
         throw BadInput(scene_.origin,

@@ -11,7 +11,6 @@
 namespace talus {
 namespace {
 
-using collide::Engine;
 using collide::IndexPair;
 using collide::Model;
 
@@ -33,7 +32,7 @@ public:
     }
 
 private:
-    Engine engine_for(std::size_t items) {
+    collide::Engine engine_for(std::size_t items) {
         ExecutionRequest request = options_.execution;
         if (request.mode == Mode::automatic && !asks_for_device(request) && items < fewest_items_for_gpu)
             request.mode = Mode::host;
@@ -62,7 +61,7 @@ private:
         return list;
     }
 
-    std::vector<collide::Contacts> contacts(const Engine& engine, const Model& a, const Model& b,
+    std::vector<collide::Contacts> contacts(const collide::Engine& engine, const Model& a, const Model& b,
                                             const std::vector<Pose>& poses) {
         if (options_.contacts == ContactShapes::field) {
             for (const Model* model : {&a, &b}) {
@@ -82,7 +81,7 @@ private:
 
     Json one_pose(const Model& a, const Model& b) {
         const Pose& pose = options_.pose;
-        const Engine engine = engine_for(0);
+        const collide::Engine engine = engine_for(0);
         collide::ModelPair pair(engine, a, b);
         const std::vector<IndexPair> touching = pair.intersecting_triangles(pose);
         const collide::Separation separation = pair.separation(pose);
@@ -105,7 +104,7 @@ private:
 
     Json many_poses(const Model& a, const Model& b) {
         const std::vector<Pose> poses = read_poses(options_.poses);
-        const Engine engine = engine_for(poses.size());
+        const collide::Engine engine = engine_for(poses.size());
         collide::ModelPair pair(engine, a, b);
         Json results = Json::array();
         if (options_.contacts) {
@@ -134,7 +133,7 @@ private:
 
     Json listed_features() {
         const std::vector<collide::Features> features = read_features(options_.queries);
-        const Engine engine = engine_for(features.size());
+        const collide::Engine engine = engine_for(features.size());
         Json results = Json::array();
         Json times = Json::array();
         for (const std::optional<double>& time :

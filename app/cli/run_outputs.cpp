@@ -79,8 +79,8 @@ void visit_merged(std::span<const Frame> frames, const StateRows::Visit& visit) 
 }
 
 // Collective. The first rank gets all the rows.
-void visit_matter(Simulation& simulation, const std::vector<FieldId>& fields, const StateRows::Visit& visit) {
-    Ranks& ranks = simulation.ranks();
+void visit_matter(Engine& engine, const std::vector<FieldId>& fields, const StateRows::Visit& visit) {
+    Ranks& ranks = engine.ranks();
     const auto in_parts = [&](std::uint32_t first_id, std::size_t count, const auto& frames_for) {
         const std::uint32_t part = std::max(static_cast<std::uint32_t>(count / 16 / ranks.count()), 1U << 15U);
         for (std::uint32_t first = first_id; first < first_id + count; first += part) {
@@ -90,19 +90,19 @@ void visit_matter(Simulation& simulation, const std::vector<FieldId>& fields, co
             if (ranks.is_first()) visit_merged(frames, visit);
         }
     };
-    const std::vector<BodyView> bodies = simulation.bodies();
-    in_parts(0, simulation.id_count(), [&](const FrameRequest& request) {
+    const std::vector<BodyView> bodies = engine.bodies();
+    in_parts(0, engine.id_count(), [&](const FrameRequest& request) {
         const auto from = [&](std::uint32_t id) { return std::ranges::lower_bound(bodies, id, {}, &BodyView::id); };
         std::vector<Frame> frames;
-        frames.push_back(simulation.frame(request));
+        frames.push_back(engine.frame(request));
         frames.push_back(body_frame({from(request.first_id), from(request.end_id)}, fields));
-        if (simulation.cloth() != nullptr) frames.push_back(simulation.cloth()->frame(request));
-        if (simulation.continua() != nullptr) frames.push_back(simulation.continua()->frame(request));
+        if (engine.cloth() != nullptr) frames.push_back(engine.cloth()->frame(request));
+        if (engine.continua() != nullptr) frames.push_back(engine.continua()->frame(request));
         return frames;
     });
-    if (const FluidPlan* fluid = simulation.fluid_plan())
-        in_parts(fluid->first_id, static_cast<std::size_t>(simulation.fluid_totals().made),
-                 [&](const FrameRequest& request) { return std::vector{simulation.fluid_frame(request)}; });
+    if (const FluidPlan* fluid = engine.fluid_plan())
+        in_parts(fluid->first_id, static_cast<std::size_t>(engine.fluid_totals().made),
+                 [&](const FrameRequest& request) { return std::vector{engine.fluid_frame(request)}; });
 }
 
 }  // namespace
@@ -122,32 +122,32 @@ Outputs check_run_outputs(const RunOptions& options, const Scene& scene) {
     return outputs;
 }
 
-void write_final(Simulation& simulation, const std::string& path) {
+void write_final(Engine& engine, const std::string& path) {
     if (path.empty()) return;
-    const Scene& scene = simulation.scene();
+    const Scene& scene = engine.scene();
     // The viewer may have loaded another scene, or thrown spheres into this one.
     check_final_format(scene, path);
     const StateFormat format = state_format_of(path);
     std::optional<AtomicFile> file;
     std::ostream nowhere(nullptr);
-    std::ostream& out = simulation.ranks().is_first() ? file.emplace(path).stream() : nowhere;
-    Frame head{final_kind(scene, format), simulation.steps(), simulation.time(), {}, {}, {}};
+    std::ostream& out = engine.ranks().is_first() ? file.emplace(path).stream() : nowhere;
+    Frame head{final_kind(scene, format), engine.steps(), engine.time(), {}, {}, {}};
     if (head.kind == "surface") {
-        append_triangles(head, surface_frame(simulation.bodies(), {}));
-        if (simulation.cloth() != nullptr) append_triangles(head, simulation.cloth()->frame({}));
+        append_triangles(head, surface_frame(engine.bodies(), {}));
+        if (engine.cloth() != nullptr) append_triangles(head, engine.cloth()->frame({}));
         write_state(out, format, rows_in(head, &scene));
     } else {
         const std::vector<FieldId> fields = final_fields(scene, format);
         head = with_fields(head, fields);
         write_state(out, format,
-                    {head, &scene, [&](const StateRows::Visit& visit) { visit_matter(simulation, fields, visit); }});
+                    {head, &scene, [&](const StateRows::Visit& visit) { visit_matter(engine, fields, visit); }});
     }
     if (file) file->commit();
 }
 
-void write_trace(Simulation& simulation, const std::string& path) {
-    if (path.empty() || !simulation.ranks().is_first()) return;
-    const std::vector<Span> spans = simulation.timeline();
+void write_trace(Engine& engine, const std::string& path) {
+    if (path.empty() || !engine.ranks().is_first()) return;
+    const std::vector<Span> spans = engine.timeline();
     if (spans.size() == spans_in_trace) tell("talus: note: the trace holds the last {} spans\n", spans.size());
     AtomicFile file(path);
     write_chrome_trace(file.stream(), spans);

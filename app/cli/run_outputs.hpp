@@ -13,7 +13,7 @@ inline constexpr std::size_t spans_in_trace = 1'000'000;
 Outputs check_run_outputs(const RunOptions& options, const Scene& scene);
 
 // These do nothing for an empty path.
-void write_final(Simulation& simulation, const std::string& path);
-void write_trace(Simulation& simulation, const std::string& path);
+void write_final(Engine& engine, const std::string& path);
+void write_trace(Engine& engine, const std::string& path);
 
 }  // namespace talus

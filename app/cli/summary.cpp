@@ -7,30 +7,30 @@
 namespace talus {
 namespace {
 
-Json traffic_of(Simulation& simulation, const ProbeRow& row) {
-    const Scene& scene = simulation.scene();
+Json traffic_of(Engine& engine, const ProbeRow& row) {
+    const Scene& scene = engine.scene();
     Json facts{{"feeds", Json::array()}, {"outlets", Json::array()}, {"probes", Json::object()}};
     for (std::size_t k = 0; k < scene.feeds.size(); ++k) {
-        const FeedTotal& total = simulation.feed_totals()[k];
+        const FeedTotal& total = engine.feed_totals()[k];
         facts["feeds"].push_back(
             {{"name", scene.feeds[k].name}, {"count", total.count}, {"mass", total.mass}, {"waiting", total.waiting}});
     }
-    const std::vector<OutletTotal> outlets = simulation.outlet_totals();
+    const std::vector<OutletTotal> outlets = engine.outlet_totals();
     for (std::size_t k = 0; k < outlets.size(); ++k)
         facts["outlets"].push_back({{"name", scene.outlets[k].name},
                                     {"count", outlets[k].count},
                                     {"mass", outlets[k].mass},
-                                    {"fluid_volume", simulation.drained_totals()[k].mass},
-                                    {"continuum_mass", simulation.continuum_outlet_totals()[k].mass}});
+                                    {"fluid_volume", engine.drained_totals()[k].mass},
+                                    {"continuum_mass", engine.continuum_outlet_totals()[k].mass}});
     const std::vector<std::string> columns = probe_columns(scene);
     for (std::size_t k = 0; k < row.size(); ++k) facts["probes"][columns[k]] = row[k];
     return facts;
 }
 
-Json fluid_summary_of(const Simulation& simulation) {
-    if (simulation.fluid_plan() == nullptr) return nullptr;
-    const SphChoices& sph = simulation.scene().sph;
-    const FluidTotals totals = simulation.fluid_totals();
+Json fluid_summary_of(const Engine& engine) {
+    if (engine.fluid_plan() == nullptr) return nullptr;
+    const SphChoices& sph = engine.scene().sph;
+    const FluidTotals totals = engine.fluid_totals();
     return {{"particles", totals.present},
             {"method", name_of(sph_method_names, sph.method)},
             {"steps", totals.steps},
@@ -41,11 +41,11 @@ Json fluid_summary_of(const Simulation& simulation) {
             {"smoothing_length", sph.smoothing_length.value_or(0)}};
 }
 
-Json bodies_summary_of(Simulation& simulation, std::size_t count) {
-    if (!has_bodies(simulation.scene())) return nullptr;
-    const RigidTotals totals = simulation.rigid() != nullptr ? simulation.rigid()->totals() : RigidTotals{};
+Json bodies_summary_of(Engine& engine, std::size_t count) {
+    if (!has_bodies(engine.scene())) return nullptr;
+    const RigidTotals totals = engine.rigid() != nullptr ? engine.rigid()->totals() : RigidTotals{};
     return {{"count", count},
-            {"spheres", simulation.census().members},
+            {"spheres", engine.census().members},
             {"asleep", totals.asleep},
             {"contacts", totals.contacts},
             {"deepest", totals.deepest}};
@@ -58,10 +58,10 @@ Json cloth_summary_of(const ClothSolver* cloth) {
             {"substeps", cloth->totals().substeps}};
 }
 
-Json continua_summary_of(Simulation& simulation) {
-    if (simulation.continua() == nullptr) return nullptr;
-    const Scene& scene = simulation.scene();
-    const ContinuumTotals& totals = simulation.continua()->totals();
+Json continua_summary_of(Engine& engine) {
+    if (engine.continua() == nullptr) return nullptr;
+    const Scene& scene = engine.scene();
+    const ContinuumTotals& totals = engine.continua()->totals();
     return {{"points", totals.present},
             {"cell", finest_cell(scene.continua)},
             {"transfer", name_of(transfer_names, scene.mpm.transfer)},
@@ -72,35 +72,35 @@ Json continua_summary_of(Simulation& simulation) {
             {"shortenings", totals.shortenings}};
 }
 
-Json ranks_summary_of(const Simulation& simulation, std::int64_t peak_memory) {
-    Ranks& ranks = simulation.ranks();
+Json ranks_summary_of(const Engine& engine, std::int64_t peak_memory) {
+    Ranks& ranks = engine.ranks();
     if (!ranks.are_several()) return nullptr;
-    const Holdings own = simulation.holdings();
+    const RankCounts own = engine.holdings();
     const auto of_each = [&](auto value) { return ranks.gather(std::vector{value}); };
     return {{"count", ranks.count()},
             {"particles", of_each(own.own)},
             {"ghosts", of_each(own.ghosts)},
             {"peak_memory_bytes", of_each(peak_memory)},
-            {"bytes_exchanged", ranks.total(simulation.bytes_sent())},
+            {"bytes_exchanged", ranks.total(engine.bytes_sent())},
             {"migrated", ranks.total(own.migrated)},
-            {"rebalances", simulation.rebalances()}};
+            {"rebalances", engine.rebalances()}};
 }
 
 }  // namespace
 
-Json summary_of(Simulation& simulation, const ProbeRow& row, const RunFacts& run) {
-    const Census census = simulation.census();
-    const Execution& execution = simulation.execution();
+Json summary_of(Engine& engine, const ProbeRow& row, const RunFacts& run) {
+    const Census census = engine.census();
+    const Execution& execution = engine.execution();
     rusage usage{};
     getrusage(RUSAGE_SELF, &usage);
-    const Headcount count = simulation.headcount();
+    const ParticleCounts count = engine.particle_counts();
     const std::int64_t peak_memory = usage.ru_maxrss * 1024;
     Json summary{{"particles", count.present()},
                  {"removed", count.removed},
-                 {"steps", simulation.steps()},
-                 {"time", simulation.time()},
+                 {"steps", engine.steps()},
+                 {"time", engine.time()},
                  {"setup_seconds", run.setup_seconds},
-                 {"step_seconds", simulation.step_seconds()},
+                 {"step_seconds", engine.step_seconds()},
                  {"contacts",
                   {{"small_small", census.small_small},
                    {"large_small", census.large_small},
@@ -110,25 +110,25 @@ Json summary_of(Simulation& simulation, const ProbeRow& row, const RunFacts& run
                  {"memory", name_of(memory_names, execution.executor.memory)},
                  {"grid", name_of(grid_names, execution.grid)},
                  {"device", execution.device_name},
-                 {"bytes_copied", simulation.counters().bytes_copied},
+                 {"bytes_copied", engine.counters().bytes_copied},
                  {"threads", execution.executor.threads},
-                 {"time_step", simulation.settings().step},
-                 {"large_radius", simulation.settings().large_radius},
-                 {"skin", simulation.settings().skin},
+                 {"time_step", engine.settings().step},
+                 {"large_radius", engine.settings().large_radius},
+                 {"skin", engine.settings().skin},
                  {"chosen_by", name_of(basis_names, execution.basis)},
-                 {"work_group", simulation.work_group()},
-                 {"rebuilds", simulation.rebuilds()},
-                 {"waits", simulation.counters().waits},
-                 {"launches", simulation.counters().launches},
+                 {"work_group", engine.work_group()},
+                 {"rebuilds", engine.rebuilds()},
+                 {"waits", engine.counters().waits},
+                 {"launches", engine.counters().launches},
                  {"frames", run.frames},
                  {"first_step", run.first_step},
-                 {"fluid", fluid_summary_of(simulation)},
-                 {"bodies", bodies_summary_of(simulation, count.bodies)},
-                 {"cloth", cloth_summary_of(simulation.cloth())},
-                 {"continua", continua_summary_of(simulation)},
-                 {"ranks", ranks_summary_of(simulation, peak_memory)},
-                 {"peak_memory_bytes", std::ranges::max(simulation.ranks().gather(std::vector{peak_memory}))}};
-    summary.update(traffic_of(simulation, row));
+                 {"fluid", fluid_summary_of(engine)},
+                 {"bodies", bodies_summary_of(engine, count.bodies)},
+                 {"cloth", cloth_summary_of(engine.cloth())},
+                 {"continua", continua_summary_of(engine)},
+                 {"ranks", ranks_summary_of(engine, peak_memory)},
+                 {"peak_memory_bytes", std::ranges::max(engine.ranks().gather(std::vector{peak_memory}))}};
+    summary.update(traffic_of(engine, row));
     return summary;
 }
 

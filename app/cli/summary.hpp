@@ -13,7 +13,7 @@ struct RunFacts {
 };
 
 // Collective. `row` is the last of the probes.
-Json summary_of(Simulation& simulation, const ProbeRow& row, const RunFacts& run);
+Json summary_of(Engine& engine, const ProbeRow& row, const RunFacts& run);
 void print_summary(const Json& summary);
 
 }  // namespace talus

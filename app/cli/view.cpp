@@ -146,10 +146,10 @@ void view_command(const ViewOptions& options) {
     if (viewer.live == nullptr) return;
     Notes notes = viewer.live->status().notes;
     print_notes(notes);
-    const std::unique_ptr<Simulation> simulation = viewer.live->finish();
-    if (!simulation) raise(viewer.live->problem());
-    write_trace(*simulation, run.trace);
-    write_final(*simulation, run.final_state);
+    const std::unique_ptr<Engine> engine = viewer.live->finish();
+    if (!engine) raise(viewer.live->problem());
+    write_trace(*engine, run.trace);
+    write_final(*engine, run.final_state);
 }
 
 }  // namespace talus

@@ -187,9 +187,7 @@ void Viewer::throw_boulder(const glm::dvec2& pixel) {
     const Ray ray = camera.ray_through(pixel);
     const auto picked = picture.first_hit(*snapshot, ray, look);
     const Vec3 target = picked ? ray.at(picked->hit.distance) : camera.point_beside(camera.target, pixel);
-    live->change([target, direction = ray.direction](Simulation& simulation) {
-        throw_boulder_at(simulation, target, direction);
-    });
+    live->change([target, direction = ray.direction](Engine& engine) { throw_boulder_at(engine, target, direction); });
 }
 
 void Viewer::toggle_recording() {

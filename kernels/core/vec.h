@@ -21,8 +21,10 @@ FUNCTION Vec add(Vec a, Vec b) { return vec(a.x + b.x, a.y + b.y, a.z + b.z); }
 FUNCTION Vec subtract(Vec a, Vec b) { return vec(a.x - b.x, a.y - b.y, a.z - b.z); }
 FUNCTION Vec scale(Vec a, real s) { return vec(a.x * s, a.y * s, a.z * s); }
 FUNCTION Vec add_scaled(Vec a, Vec b, real s) { return vec(a.x + b.x * s, a.y + b.y * s, a.z + b.z * s); }
-FUNCTION real inner(Vec a, Vec b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-FUNCTION Vec outer(Vec a, Vec b) { return vec(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x); }
+FUNCTION real dot_product(Vec a, Vec b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+FUNCTION Vec cross_product(Vec a, Vec b) {
+    return vec(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
+}
 
 FUNCTION Vec vec_where(ints mask, Vec a) {
     return vec(only_where(mask, a.x), only_where(mask, a.y), only_where(mask, a.z));

@@ -7,8 +7,8 @@
 KERNELS_BEGIN
 
 typedef struct {
-    Spot spots[CLUSTER];
-} ClusterSpots;
+    FluidPosition positions[CLUSTER];
+} ClusterPositions;
 
 typedef struct {
     int at[3];     // of the image that the cluster is near
@@ -20,20 +20,20 @@ typedef struct {
     uint ghosts;  // a bit for each place of the cluster whose force another rank sums
 } Wetting;
 
-KERNEL touch_boulders(ITEMS, Smoothing smoothing, READS(Wetting) wettings, READS(ClusterSpots) clusters,
+KERNEL touch_boulders(ITEMS, Smoothing smoothing, READS(Wetting) wettings, READS(ClusterPositions) clusters,
                       WRITES(Faces) all) {
     FOR_EACH_ITEM(item) {
         GLOBAL const Wetting* boulder = wettings + item;
         GLOBAL Faces* faces = all + item;
         for (uint first = 0; first < CLUSTER; first += LANES) {
-            const Spots at = load_spots(clusters[boulder->cluster].spots + first);
+            const FluidPositions at = load_fluid_positions(clusters[boulder->cluster].positions + first);
             const Vec way =
                 scale(vec(to_real(as_ints(at.x - (uint)boulder->at[0])), to_real(as_ints(at.y - (uint)boulder->at[1])),
                           to_real(as_ints(at.z - (uint)boulder->at[2]))),
                       splat(smoothing.quantum / smoothing.spacing));
-            const real distance = square_root(inner(way, way));
+            const real distance = square_root(dot_product(way, way));
             const Vec normal = scale(way, 1.0F / (distance + 1.0e-20F));
-            const Vec turning = outer(SPLAT_THREE(boulder->spin), normal);
+            const Vec turning = cross_product(SPLAT_THREE(boulder->spin), normal);
             SET_FACE_VEC(faces->normal, first, normal);
             // Shells that are a spacing apart hold less than the ball that they stand for, by this much of its radius.
             SET_FACE_WORD(faces->distance, first, distance - boulder->radius - 1.0F / (12.0F * boulder->radius));
@@ -76,14 +76,14 @@ KERNEL sum_boulder_faces(ITEMS, READS(Wetting) wettings, READS(Faces) all, WRITE
 }
 
 // An item for each of the `clusters`. `impulses` has one for each lane of each face, on a cube of the spacing.
-KERNEL push_at_boulders(ITEMS, READS(Liquid) liquids, READS(uint) clusters, READS(FaceRange) ranges,
-                        READS(Quad) impulses, READS(Spot) spots, WRITES(Flow) flows) {
+KERNEL push_at_boulders(ITEMS, READS(FluidMaterial) liquids, READS(uint) clusters, READS(FaceRange) ranges,
+                        READS(Quad) impulses, READS(FluidPosition) positions, WRITES(FluidMotion) flows) {
     FOR_EACH_ITEM(item) {
         const FaceRange range = ranges[clusters[item]];
         for (uint lane = 0; lane < CLUSTER; ++lane) {
             const uint i = clusters[item] * CLUSTER + lane;
-            if (!(spots[i].volume > 0.0F) || (tag_of(spots + i) & DRIVEN_BIT) != 0) continue;
-            GLOBAL const Liquid* own = liquids + (tag_of(spots + i) & FLUID_BITS);
+            if (!(positions[i].volume > 0.0F) || (tag_of(positions + i) & DRIVEN_BIT) != 0) continue;
+            GLOBAL const FluidMaterial* own = liquids + (tag_of(positions + i) & FLUID_BITS);
             for (uint k = range.first; k < range.first + range.count; ++k) {
                 for (int axis = 0; axis < 3; ++axis)
                     flows[i].velocity[axis] += impulses[k * CLUSTER + lane].at[axis] / (own->density * own->volume);

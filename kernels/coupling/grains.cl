@@ -19,13 +19,14 @@ typedef struct {
     float unused;
 } Surrounding;
 
-KERNEL measure_porosity(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs, READS(Spot) grains,
-                        READS(Quad) pulls, FACE_PARAMETERS(READS), WRITES(Spot) spots, WRITES(Flow) flows,
-                        WRITES(Quad) mixes, WRITES(Surrounding) surroundings) {
+KERNEL measure_porosity(ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS(Run) runs,
+                        READS(FluidPosition) grains, READS(Quad) accelerations, FACE_PARAMETERS(READS),
+                        WRITES(FluidPosition) positions, WRITES(FluidMotion) flows, WRITES(Quad) mixes,
+                        WRITES(Surrounding) surroundings) {
     const Smoothing* smoothing = &step.smoothing;
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
-        Walk walk = walk_from(runs, first, load_spots(spots + first));
+        Walk walk = walk_from(runs, first, load_fluid_positions(positions + first));
         real solid = splat(0.0F);
         FOR_EACH_NEIGHBOUR(j, smoothing, runs, walk)
         solid += weight_of(reach_to(smoothing, &walk, grains + j), grains[j].volume);
@@ -40,10 +41,10 @@ KERNEL measure_porosity(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run)
             pick(is_free(walk.own.volume), splat(1.0F), pick(before > 0.0F, before, splat(1.0F)) / porosity);
         store_pack(flows + first, scale(flow.vector, quickening), pressure);
         store_pack(mixes + first, zero_vec(), porosity);
-        swell(&step, liquids, spots + first, pressure, porosity);
-        const Liquids own = liquids_of(liquids, step.liquids, walk.own.volume);
+        swell(&step, liquids, positions + first, pressure, porosity);
+        const FluidMaterials own = liquids_of(liquids, step.liquids, walk.own.volume);
         const Vec stress =
-            scale(load_pack(pulls + first).vector, own.density * pick(before > 0.0F, porosity, splat(1.0F)));
+            scale(load_pack(accelerations + first).vector, own.density * pick(before > 0.0F, porosity, splat(1.0F)));
         const Four state = {stress.x, stress.y, stress.z, porosity};
         const Four liquid = {own.density, own.viscosity, open, splat(0.0F)};
         store_four(surroundings[first].stress, 2, state);
@@ -62,19 +63,19 @@ FUNCTION float drag_of(float slip, float radius, float porosity, float density, 
 
 // A grain's motion is its velocity and the inverse of its density, and its load the last force on a unit of its
 // volume and its radius. `shares` gets what a unit of the kernel's weight takes from the fluid.
-KERNEL drag_grains(ITEMS, Smoothing smoothing, float duration, READS(Run) runs, READS(Spot) grains, READS(Quad) motions,
-                   READS(Spot) spots, READS(Flow) flows, READS(Surrounding) surroundings, WRITES(Quad) loads,
-                   WRITES(Quad) shares) {
+KERNEL drag_grains(ITEMS, Smoothing smoothing, float duration, READS(Run) runs, READS(FluidPosition) grains,
+                   READS(Quad) motions, READS(FluidPosition) positions, READS(FluidMotion) flows,
+                   READS(Surrounding) surroundings, WRITES(Quad) loads, WRITES(Quad) shares) {
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
-        Walk walk = walk_from(runs, first, load_spots(grains + first));
+        Walk walk = walk_from(runs, first, load_fluid_positions(grains + first));
         real total = splat(0.0F);
         real porosity = total;
         Vec velocity = zero_vec();
         Vec stress = velocity;
         Vec liquid = velocity;
         FOR_EACH_NEIGHBOUR(j, &smoothing, runs, walk) {
-            const real weight = weight_of(reach_to(&smoothing, &walk, spots + j), spots[j].volume);
+            const real weight = weight_of(reach_to(&smoothing, &walk, positions + j), positions[j].volume);
             GLOBAL const Surrounding* there = surroundings + j;
             total += weight;
             porosity += weight * there->porosity;
@@ -91,7 +92,8 @@ KERNEL drag_grains(ITEMS, Smoothing smoothing, float duration, READS(Run) runs, 
         const Pack motion = load_pack(motions + first);
         const Pack last = load_pack(loads + first);
         const Vec slip = subtract(scale(velocity, per_total), motion.vector);
-        const RealLanes in[5] = {{square_root(inner(slip, slip))}, {last.number}, {porosity}, {liquid.x}, {liquid.y}};
+        const RealLanes in[5] = {
+            {square_root(dot_product(slip, slip))}, {last.number}, {porosity}, {liquid.x}, {liquid.y}};
         RealLanes drags = {splat(0.0F)};
         for (uint lanes = lane_bits(touches); lanes != 0; lanes &= lanes - 1) {
             const uint k = lowest_bit(lanes);
@@ -110,15 +112,16 @@ KERNEL drag_grains(ITEMS, Smoothing smoothing, float duration, READS(Run) runs, 
 }
 
 // The grains feel their loads for the `felt` share of the span.
-KERNEL push_back_fluid(CHOSEN_ITEMS, FluidStep step, float felt, READS(Liquid) liquids, READS(Run) runs,
-                       READS(Spot) spots, READS(Spot) grains, READS(Quad) shares, WRITES(Quad) mixes) {
+KERNEL push_back_fluid(CHOSEN_ITEMS, FluidStep step, float felt, READS(FluidMaterial) liquids, READS(Run) runs,
+                       READS(FluidPosition) positions, READS(FluidPosition) grains, READS(Quad) shares,
+                       WRITES(Quad) mixes) {
     FOR_EACH_ITEM(item) {
         const uint first = CHOSEN(item) * LANES;
-        Walk walk = walk_from(runs, first, load_spots(spots + first));
+        Walk walk = walk_from(runs, first, load_fluid_positions(positions + first));
         Vec sum = zero_vec();
         FOR_EACH_NEIGHBOUR(j, &step.smoothing, runs, walk)
         sum = add_scaled(sum, SPLAT_THREE(shares[j].at), weight_of(reach_to(&step.smoothing, &walk, grains + j), 1.0F));
-        const Liquids own = liquids_of(liquids, step.liquids, walk.own.volume);
+        const FluidMaterials own = liquids_of(liquids, step.liquids, walk.own.volume);
         store_pack(mixes + first, scale(sum, -felt * volume_per_mass(&own, walk.own.volume)),
                    load_pack(mixes + first).number);
     }

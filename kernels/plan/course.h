@@ -34,7 +34,7 @@ typedef struct {
     float clearance;  // is kept everywhere
     float berth;      // is kept besides, or else half of what a stretch starts with
     float finest;     // the proof ends at a step that moves no point further
-} Caution;
+} Margins;
 
 FUNCTION XYZ three_at(const float* at) { return xyz(at[0], at[1], at[2]); }
 
@@ -110,7 +110,7 @@ FUNCTION float travel_of(const Robot* robot, const Course* course) {
 }
 
 // The share, from `share` up to `limit`, to which these pairs are proven apart.
-FUNCTION float advance_pairs(const PairLanes* pairs, const Robot* robot, const Course* course, Caution caution,
+FUNCTION float advance_pairs(const PairLanes* pairs, const Robot* robot, const Course* course, Margins caution,
                              float share, float limit) {
     const Vec spin = in_all_lanes(course->axis * course->angle);
     const Vec shift = in_all_lanes(course->shift * robot->unit);
@@ -123,23 +123,24 @@ FUNCTION float advance_pairs(const PairLanes* pairs, const Robot* robot, const C
         const Bridge bridge = bridge_of(&placed);
         const Vec normal = normal_of(&bridge);
         real front = splat(-FAR_AWAY);
-        for (uint k = 0; k < 3; ++k) front = greater(front, inner(subtract(placed.still[k], bridge.from), normal));
+        for (uint k = 0; k < 3; ++k)
+            front = greater(front, dot_product(subtract(placed.still[k], bridge.from), normal));
         real gaps[3];
         for (uint k = 0; k < 3; ++k)
-            gaps[k] = inner(subtract(placed.moving[k], bridge.from), normal) - front -
+            gaps[k] = dot_product(subtract(placed.moving[k], bridge.from), normal) - front -
                       (caution.clearance + robot->slack) * robot->unit;
         const real least = lesser(lesser(gaps[0], gaps[1]), gaps[2]);
         if (step == 0) berth = lesser(berth, 0.5F * least);
         if (any_lane(!(least > greater(berth, splat(0.0F))))) break;
 
         // After a step t, a corner's gap is at least gap + rate t - bend t^2 / 2.
-        const Vec aside = outer(normal, spin);
+        const Vec aside = cross_product(normal, spin);
         RealLanes safe = {splat(FAR_AWAY)};
         for (uint k = 0; k < 3; ++k) {
             const Vec turning =
-                outer(spin, subtract(placed.moving[k], in_all_lanes(three_at(placing.at) * robot->unit)));
-            const real rate = inner(add(shift, turning), normal);
-            const real bend = square_root(inner(turning, turning) * inner(aside, aside));
+                cross_product(spin, subtract(placed.moving[k], in_all_lanes(three_at(placing.at) * robot->unit)));
+            const real rate = dot_product(add(shift, turning), normal);
+            const real bend = square_root(dot_product(turning, turning) * dot_product(aside, aside));
             const real gap = gaps[k] - berth;
             safe.all = lesser(safe.all,
                               2.0F * gap / (1.00001F * square_root(rate * rate + 2.0F * bend * gap) - rate + 1e-20F));
@@ -155,7 +156,7 @@ FUNCTION float advance_pairs(const PairLanes* pairs, const Robot* robot, const C
 
 // The share of the way, from its start, that is proven free; with `whole`, 0 unless all is. `stretch` is the travel to
 // try at a time. It adapts, since the pairs within reach grow with its square.
-FUNCTION float free_share(Meshes* meshes, const Robot* robot, const Course* course, Caution caution, bool whole,
+FUNCTION float free_share(Meshes* meshes, const Robot* robot, const Course* course, Margins caution, bool whole,
                           float* stretch) {
     if (course->angle > WIDEST_TURN) return 0.0F;
     const float travel = larger(travel_of(robot, course), 1e-30F);
@@ -192,7 +193,7 @@ FUNCTION float free_share(Meshes* meshes, const Robot* robot, const Course* cour
 }
 
 // A few poses on the way refute most edges at a small part of the cost of a proof.
-FUNCTION bool is_free_between(Meshes* meshes, const Robot* robot, Placing from, Placing to, Caution caution) {
+FUNCTION bool is_free_between(Meshes* meshes, const Robot* robot, Placing from, Placing to, Margins caution) {
     const Course course = course_between(from, to);
     for (uint k = 0; k < 7; ++k) {
         if (collides_at(meshes, robot, placing_along(&course, (float)(0x7351624U >> 4U * k & 7U) / 8))) return false;

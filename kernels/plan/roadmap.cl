@@ -55,7 +55,7 @@ KERNEL find_near_poses(ITEMS, READS(float) points, uint first, WRITES(NearPoses)
 }
 
 // An item is two poses.
-KERNEL check_edges(ITEMS, TWO_MESHES, Robot robot, Caution caution, READS(Placing) ends, WRITES(uint) states) {
+KERNEL check_edges(ITEMS, TWO_MESHES, Robot robot, Margins caution, READS(Placing) ends, WRITES(uint) states) {
     Meshes meshes = {nodes_a, nodes_b, triangles_a, triangles_b, unplaced_relation(&robot)};
     FOR_EACH_ITEM(i) {
         states[i] = is_free_between(&meshes, &robot, ends[2 * i], ends[2 * i + 1], caution) ? FREE_EDGE : BLOCKED_EDGE;

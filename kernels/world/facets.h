@@ -5,6 +5,7 @@
 // meets a large or distant wall as it meets a small one at the origin.
 #pragma once
 
+#include "kernels/core/xyz.h"
 #include "kernels/world/lattice.h"
 
 KERNELS_BEGIN
@@ -93,76 +94,63 @@ FUNCTION Point in_frame(GLOBAL const WallPose* pose, Point offset) {
     return point;
 }
 
-typedef struct {
-    float x, y, z;
-} Triple;
+FUNCTION XYZ rounded(Point way) { return xyz((float)way.at[0], (float)way.at[1], (float)way.at[2]); }
 
-FUNCTION Triple triple(float x, float y, float z) {
-    const Triple made = {x, y, z};
-    return made;
+FUNCTION XYZ direction_at(GLOBAL const int* direction) {
+    return xyz((float)direction[0], (float)direction[1], (float)direction[2]) * (1.0F / (float)(1U << DIRECTION_BITS));
 }
 
-FUNCTION Triple rounded(Point way) { return triple((float)way.at[0], (float)way.at[1], (float)way.at[2]); }
-FUNCTION Triple times(Triple a, float s) { return triple(a.x * s, a.y * s, a.z * s); }
-FUNCTION Triple plus(Triple a, Triple b) { return triple(a.x + b.x, a.y + b.y, a.z + b.z); }
-FUNCTION float product(Triple a, Triple b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-
-FUNCTION Triple direction_at(GLOBAL const int* direction) {
-    return times(triple((float)direction[0], (float)direction[1], (float)direction[2]),
-                 1.0F / (float)(1U << DIRECTION_BITS));
-}
-
-FUNCTION Triple in_world(GLOBAL const WallPose* pose, Triple v) {
-    return triple(v.x * pose->axes[0][0] + v.y * pose->axes[1][0] + v.z * pose->axes[2][0],
-                  v.x * pose->axes[0][1] + v.y * pose->axes[1][1] + v.z * pose->axes[2][1],
-                  v.x * pose->axes[0][2] + v.y * pose->axes[1][2] + v.z * pose->axes[2][2]);
+FUNCTION XYZ in_world(GLOBAL const WallPose* pose, XYZ v) {
+    return xyz(v.x * pose->axes[0][0] + v.y * pose->axes[1][0] + v.z * pose->axes[2][0],
+               v.x * pose->axes[0][1] + v.y * pose->axes[1][1] + v.z * pose->axes[2][1],
+               v.x * pose->axes[0][2] + v.y * pose->axes[1][2] + v.z * pose->axes[2][2]);
 }
 
 // From a facet's nearest point to a sphere's centre.
 typedef struct {
-    Triple normal;
+    XYZ normal;
     float distance;  // negative behind a plane, and behind a tank's face for a sphere that is deep in it
-} Way;
+} FacetDistance;
 
 #define FAR_OFF 3.0e38F
 
-FUNCTION Way way_along(Triple normal, float distance) {
-    const Way way = {normal, distance};
+FUNCTION FacetDistance way_along(XYZ normal, float distance) {
+    const FacetDistance way = {normal, distance};
     return way;
 }
 
-FUNCTION Way way_of(Triple whole, Triple if_none) {
-    const float distance = sqrt(product(whole, whole));
-    return way_along(distance > 0.0F ? times(whole, 1.0F / distance) : if_none, distance);
+FUNCTION FacetDistance way_of(XYZ whole, XYZ if_none) {
+    const float distance = sqrt(dot3(whole, whole));
+    return way_along(distance > 0.0F ? whole * (1.0F / distance) : if_none, distance);
 }
 
 FUNCTION long beyond(long at, long half_extent) { return at - min(max(at, -half_extent), half_extent); }
 
-FUNCTION Way way_from_tank(GLOBAL const WallShape* wall, uint side, Point point, bool deep) {
+FUNCTION FacetDistance way_from_tank(GLOBAL const WallShape* wall, uint side, Point point, bool deep) {
     const uint axis = side / 2;
     const float sign = side % 2 == 0 ? 1.0F : -1.0F;
-    const Triple inward = triple(axis == 0 ? sign : 0.0F, axis == 1 ? sign : 0.0F, axis == 2 ? sign : 0.0F);
+    const XYZ inward = xyz(axis == 0 ? sign : 0.0F, axis == 1 ? sign : 0.0F, axis == 2 ? sign : 0.0F);
     const long at = axis == 0 ? point.at[0] : axis == 1 ? point.at[1] : point.at[2];
     const float height = (float)(wall->extent[axis] + (side % 2 == 0 ? at : -at));
     if (deep) return way_along(inward, height);
-    const Triple past = triple(axis == 0 ? 0.0F : (float)beyond(point.at[0], wall->extent[0]),
-                               axis == 1 ? 0.0F : (float)beyond(point.at[1], wall->extent[1]),
-                               axis == 2 ? 0.0F : (float)beyond(point.at[2], wall->extent[2]));
-    return way_of(plus(past, times(inward, height)), inward);
+    const XYZ past = xyz(axis == 0 ? 0.0F : (float)beyond(point.at[0], wall->extent[0]),
+                         axis == 1 ? 0.0F : (float)beyond(point.at[1], wall->extent[1]),
+                         axis == 2 ? 0.0F : (float)beyond(point.at[2], wall->extent[2]));
+    return way_of(past + inward * height, inward);
 }
 
 // A boulder can press a grain's centre through a thin face. So a sphere that is inside a tank, and
-// cannot `roam` as high as the rim, is tagged: to it the faces are solid until it nears the rim again.
-FUNCTION uint tag_if_deep(GLOBAL const WallShape* wall, Point point, float roam, uint tag) {
+// cannot `max_travel` as high as the rim, is tagged: to it the faces are solid until it nears the rim again.
+FUNCTION uint tag_if_deep(GLOBAL const WallShape* wall, Point point, float max_travel, uint tag) {
     bool inside = true;
     for (int axis = 0; axis < 3; ++axis)
         inside = inside && point.at[axis] > -wall->extent[axis] && point.at[axis] < wall->extent[axis];
-    const bool low = (float)(wall->extent[2] - point.at[2]) > roam;
+    const bool low = (float)(wall->extent[2] - point.at[2]) > max_travel;
     return !low ? tag & ~wall->deep_bit : inside ? tag | wall->deep_bit : tag;
 }
 
-FUNCTION Way way_from_cylinder(GLOBAL const WallShape* wall, uint facet, Point point) {
-    const Way radial = way_of(triple((float)point.at[0], (float)point.at[1], 0.0F), triple(1.0F, 0.0F, 0.0F));
+FUNCTION FacetDistance way_from_cylinder(GLOBAL const WallShape* wall, uint facet, Point point) {
+    const FacetDistance radial = way_of(xyz((float)point.at[0], (float)point.at[1], 0.0F), xyz(1.0F, 0.0F, 0.0F));
     const float radius = (float)wall->extent[0];
     float out = radial.distance - radius;
     if (radial.distance < 2.0F * radius) {
@@ -177,32 +165,30 @@ FUNCTION Way way_from_cylinder(GLOBAL const WallShape* wall, uint facet, Point p
     const bool cap = facet == 1 || facet == 2;
     const long past =
         cap ? point.at[2] + (facet == 1 ? wall->extent[2] : -wall->extent[2]) : beyond(point.at[2], wall->extent[2]);
-    return way_of(plus(times(radial.normal, cap ? max(out, 0.0F) : out), triple(0.0F, 0.0F, (float)past)),
-                  radial.normal);
+    return way_of(radial.normal * (cap ? max(out, 0.0F) : out) + xyz(0.0F, 0.0F, (float)past), radial.normal);
 }
 
 // Beyond `reach` it may give any longer distance.
-FUNCTION Way way_from_triangle(GLOBAL const Triangle* triangle, Point point, float reach) {
+FUNCTION FacetDistance way_from_triangle(GLOBAL const Triangle* triangle, Point point, float reach) {
     const float height = (float)along(way_from(triangle->corners[0], point), triangle->normal);
-    const Triple normal = direction_at(triangle->normal);
+    const XYZ normal = direction_at(triangle->normal);
     if (fabs(height) > reach) return way_along(normal, FAR_OFF);
     float outside[3];
     for (int k = 0; k < 3; ++k) outside[k] = (float)along(way_from(triangle->corners[k], point), triangle->outward[k]);
     const float furthest = max(outside[0], max(outside[1], outside[2]));
-    if (furthest <= 0.0F) return way_along(times(normal, height < 0.0F ? -1.0F : 1.0F), fabs(height));
+    if (furthest <= 0.0F) return way_along(normal * (height < 0.0F ? -1.0F : 1.0F), fabs(height));
     if (furthest * furthest + height * height > reach * reach) return way_along(normal, FAR_OFF);
-    Triple shortest = triple(1.0e19F, 0.0F, 0.0F);
+    XYZ shortest = xyz(1.0e19F, 0.0F, 0.0F);
     for (int k = 0; k < 3; ++k) {
         if (outside[k] <= 0.0F) continue;
-        const Triple out = direction_at(triangle->outward[k]);
-        const Triple edge = triple(normal.y * out.z - normal.z * out.y, normal.z * out.x - normal.x * out.z,
-                                   normal.x * out.y - normal.y * out.x);
-        const Triple from_start = rounded(way_from(triangle->corners[k], point));
-        const Triple from_end = rounded(way_from(triangle->corners[k == 2 ? 0 : k + 1], point));
-        Triple whole = plus(times(normal, height), times(out, outside[k]));
-        if (product(from_start, edge) < 0.0F) whole = from_start;
-        if (product(from_end, edge) > 0.0F) whole = from_end;
-        if (product(whole, whole) < product(shortest, shortest)) shortest = whole;
+        const XYZ out = direction_at(triangle->outward[k]);
+        const XYZ edge = cross3(normal, out);
+        const XYZ from_start = rounded(way_from(triangle->corners[k], point));
+        const XYZ from_end = rounded(way_from(triangle->corners[k == 2 ? 0 : k + 1], point));
+        XYZ whole = normal * height + out * outside[k];
+        if (dot3(from_start, edge) < 0.0F) whole = from_start;
+        if (dot3(from_end, edge) > 0.0F) whole = from_end;
+        if (dot3(whole, whole) < dot3(shortest, shortest)) shortest = whole;
     }
     return way_of(shortest, normal);
 }
@@ -215,12 +201,12 @@ typedef struct {
     Point point;   // that image in the frame
     uint seams;    // a bit for each axis along which a second image may meet the other end of a mesh
     bool deep;
-} Sight;
+} WallView;
 
 // `planned` counts the steps since the first planned pose.
-FUNCTION Sight sight_of(const Lattice* lattice, const Walls* walls, uint wall, uint planned, Point point,
-                        float metres_of_reach) {
-    Sight sight;
+FUNCTION WallView wall_view(const Lattice* lattice, const Walls* walls, uint wall, uint planned, Point point,
+                            float metres_of_reach) {
+    WallView sight;
     sight.wall = walls->shapes + wall;
     sight.pose = walls->poses + sight.wall->first_pose + (sight.wall->moves ? planned : 0U);
     sight.seams = 0;
@@ -236,9 +222,9 @@ FUNCTION Sight sight_of(const Lattice* lattice, const Walls* walls, uint wall, u
 }
 
 // The images are the subsets of the seams: from 0, this steps through them and back to 0.
-FUNCTION uint next_image(const Sight* sight, uint image) { return (image - sight->seams) & sight->seams; }
+FUNCTION uint next_image(const WallView* sight, uint image) { return (image - sight->seams) & sight->seams; }
 
-FUNCTION Point image_in_frame(const Lattice* lattice, const Sight* sight, uint image) {
+FUNCTION Point image_in_frame(const Lattice* lattice, const WallView* sight, uint image) {
     if (image == 0) return sight->point;
     Point offset = sight->offset;
     for (uint axis = 0; axis < 3; ++axis) {
@@ -248,10 +234,10 @@ FUNCTION Point image_in_frame(const Lattice* lattice, const Sight* sight, uint i
     return in_frame(sight->pose, offset);
 }
 
-FUNCTION Way way_from_facet(const Walls* walls, const Sight* sight, uint facet, Point point, float reach) {
+FUNCTION FacetDistance way_from_facet(const Walls* walls, const WallView* sight, uint facet, Point point, float reach) {
     const uint kind = sight->wall->kind;
     if (kind == MESH_WALL) return way_from_triangle(walls->triangles + facet, point, reach);
-    if (kind == PLANE_WALL) return way_along(triple(0.0F, 0.0F, 1.0F), (float)point.at[2]);
+    if (kind == PLANE_WALL) return way_along(xyz(0.0F, 0.0F, 1.0F), (float)point.at[2]);
     return kind == TANK_WALL ? way_from_tank(sight->wall, facet, point, sight->deep)
                              : way_from_cylinder(sight->wall, facet, point);
 }
@@ -310,9 +296,9 @@ FUNCTION uint next_facet(const Walls* walls, GLOBAL const WallShape* wall, Facet
 }
 
 // A distance that the wall is no nearer than, from a few operations.
-FUNCTION float least_distance(const Walls* walls, const Sight* sight) {
+FUNCTION float least_distance(const Walls* walls, const WallView* sight) {
     GLOBAL const WallShape* wall = sight->wall;
-    const Triple at = rounded(sight->point);
+    const XYZ at = rounded(sight->point);
     if (wall->kind == PLANE_WALL) return at.z;
     if (wall->kind == MESH_WALL) {
         const float centre[3] = {at.x, at.y, at.z};

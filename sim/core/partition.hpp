@@ -7,7 +7,7 @@
 namespace talus {
 
 // Of one solver on one rank, at its last rebuild.
-struct Holdings {
+struct RankCounts {
     std::size_t own = 0;
     std::size_t ghosts = 0;
     std::size_t migrated = 0;  // from here, so far

@@ -36,8 +36,9 @@ void touch_body(FluidState& fluid, BodyWetting& wetting) {
     kernels::Faces& faces = fluid.bodies.faces.on_host()[wetting.entry];
     std::array<float, CLUSTER> more_moments{};
     for (std::size_t lane = 0; lane < CLUSTER; ++lane) {
-        const kernels::Spot& spot = fluid.cloud.spots.on_host()[std::size_t{wetting.cluster} * CLUSTER + lane];
-        const Vec3 way = fluid.space.world.separation(fluid.space.position_of(spot.at), body.pose.shift);
+        const kernels::FluidPosition& centre =
+            fluid.cloud.positions.on_host()[std::size_t{wetting.cluster} * CLUSTER + lane];
+        const Vec3 way = fluid.space.world.separation(fluid.space.position_of(centre.at), body.pose.shift);
         auto [distance, normal] = body.boundary_at(way, fluid.settings.support);
         if (wetting.map != nullptr && distance < fluid.settings.support - spacing / 2) {
             const SolidMap::Weights weights = wetting.map->at(body.pose.rotation.inverse()(way));
@@ -62,7 +63,7 @@ Task touch_bodies_task(FluidState& fluid, std::vector<BodyWetting>& wettings, co
     return task_over("fluid-body", wettings,
                      {writes(fluid.bodies.faces),
                       reads(clusters),
-                      {fluid.cloud.spots.storage(), false, clusters.storage(), sizeof(kernels::ClusterSpots)}},
+                      {fluid.cloud.positions.storage(), false, clusters.storage(), sizeof(kernels::ClusterPositions)}},
                      [&fluid](BodyWetting& wetting) { touch_body(fluid, wetting); });
 }
 

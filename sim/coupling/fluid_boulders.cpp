@@ -82,7 +82,7 @@ void WetBoulders::find(double early) {
 std::vector<Task> WetBoulders::touch_tasks() {
     std::vector tasks{kernel_task(place_, "fluid-boulder", TALUS_KERNEL(touch_boulders),
                                   {[this] { return wettings_.size(); }, 128}, fluid_.space.smoothing, wettings_,
-                                  only(fluid_.cloud.spots.as<kernels::ClusterSpots>(), clusters_),
+                                  only(fluid_.cloud.positions.as<kernels::ClusterPositions>(), clusters_),
                                   fluid_.bodies.faces)};
     if (has_bodies_) tasks.push_back(touch_bodies_task(fluid_, body_wettings_, clusters_));
     return tasks;
@@ -145,7 +145,7 @@ template <class Visit>
 void WetBoulders::for_each_patch(LightBodies& light, const Visit& visit) const {
     const auto wettings = fluid_.executor.read(wettings_);
     const auto faces = fluid_.executor.read(fluid_.bodies.faces);
-    const auto spots = fluid_.executor.read(fluid_.cloud.spots);
+    const auto positions = fluid_.executor.read(fluid_.cloud.positions);
     const double spacing = fluid_.settings.spacing;
     const bool is_incompressible = fluid_.settings.method == SphMethod::dfsph;
     auto shaped = body_wettings_.begin();
@@ -154,7 +154,7 @@ void WetBoulders::for_each_patch(LightBodies& light, const Visit& visit) const {
         std::optional<LightBody>& body = light[wettings[k].boulder];
         for (std::size_t lane = 0; body && lane < CLUSTER; ++lane) {
             const std::size_t place = std::size_t{wettings[k].cluster} * CLUSTER + lane;
-            const double area = 2 * faces[k].slope[lane] * spots[place].volume * (spacing * spacing * spacing);
+            const double area = 2 * faces[k].slope[lane] * positions[place].volume * (spacing * spacing * spacing);
             const Vec3 normal = lane_of(faces[k].normal, lane);
             // A fluid that does not press has let go, and answers nothing.
             if (!(area > 0) || (is_incompressible && dot(lane_of(faces[k].force, lane), normal) <= 0)) continue;
@@ -203,10 +203,10 @@ void WetBoulders::give_rebates(LightBodies& light) {
         fluid_.executor.assign(rebates_, impulses);
         fluid_.executor.launch(fluid_.cloud.place, "boulder-fluid", TALUS_KERNEL(push_at_boulders),
                                {clusters_.size(), 128}, fluid_.liquid_table, clusters_, fluid_.bodies.ranges, rebates_,
-                               fluid_.cloud.spots, fluid_.flows);
+                               fluid_.cloud.positions, fluid_.flows);
     }
     // A particle may lie between two bodies.
-    fluid_.allow_for_push(2 * most / std::ranges::min(fluid_.liquids, {}, &kernels::Liquid::density).density);
+    fluid_.allow_for_push(2 * most / std::ranges::min(fluid_.liquids, {}, &kernels::FluidMaterial::density).density);
 }
 
 void WetBoulders::give_loads(std::span<OutsideLoad> loads) {

@@ -33,14 +33,14 @@ std::vector<ClothBall> fluid_near_cloth(FluidSolver& fluid, const ClothSolver& c
     const double period = (s.settings.method == SphMethod::dfsph ? 1.3 : 0.7) * span;
     const ClothNearness nearness(cloth, s.space.world, reach);
     const auto ids = s.executor.read(s.cloud.ids);
-    const auto spots = s.executor.read(s.cloud.spots);
+    const auto positions = s.executor.read(s.cloud.positions);
     const auto flows = s.executor.read(s.flows);
     std::vector<ClothBall> balls = collect<ClothBall>(
         s.executor, "fluid-cloth", ids.size(), 512, [&](std::uint32_t i, std::vector<ClothBall>& found) {
-            const Vec3 position = s.space.world.wrap(s.space.position_of(spots[i].at));
-            const std::uint32_t tag = kernels::tag_of(&spots[i]);
+            const Vec3 position = s.space.world.wrap(s.space.position_of(positions[i].at));
+            const std::uint32_t tag = kernels::tag_of(&positions[i]);
             if (ids[i] == NONE || (tag & DRIVEN_BIT) != 0 || !nearness.is_within(position, reach)) return;
-            const kernels::Liquid& liquid = s.liquids[tag & FLUID_BITS];
+            const kernels::FluidMaterial& liquid = s.liquids[tag & FLUID_BITS];
             const Vec3 velocity{flows[i].velocity[0], flows[i].velocity[1], flows[i].velocity[2]};
             found.push_back({first_fluid_key + ids[i],
                              position,

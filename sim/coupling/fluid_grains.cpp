@@ -29,10 +29,10 @@ void WetGrains::sort(const Frame& spheres, std::span<const OutsideLoad> loads) {
     }
     Executor& executor = fluid_.executor;
     executor.assign(cloud_.ids, rows);
-    cloud_.spots.renew(rows.size());
+    cloud_.positions.renew(rows.size());
     motions_.renew(rows.size());
     loads_.renew(rows.size());
-    const auto spots = executor.write(cloud_.spots);
+    const auto positions = executor.write(cloud_.positions);
     const auto motions = executor.write(motions_);
     const auto last = executor.write(loads_);
     Box occupied = Box::none();
@@ -40,7 +40,8 @@ void WetGrains::sort(const Frame& spheres, std::span<const OutsideLoad> loads) {
         const std::size_t row = rows[k];
         const double volume = volume_of(radii[row]);
         occupied.include(spheres.positions[row]);
-        spots[k] = fluid_.space.spot_at(spheres.positions[row], static_cast<float>(volume_of(radii[row] / spacing)));
+        positions[k] =
+            fluid_.space.fixed_position(spheres.positions[row], static_cast<float>(volume_of(radii[row] / spacing)));
         motions[k].at[3] = masses[row] == 0 ? 0.0F : static_cast<float>(volume / masses[row]);
         last[k].at[3] = radii[row];
         for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -64,16 +65,16 @@ void WetGrains::exchange(const Frame& spheres, std::span<OutsideLoad> loads) {
     fluid_near_.search(cloud_, s.cloud, reach, s.walls);
     surroundings_.renew(s.cloud.places());
     executor.launch(s.cloud.place, "porosity", TALUS_KERNEL(measure_porosity), s.cloud.lanes(neighbour_grain), s.step,
-                    s.liquid_table, grains_near_.runs, cloud_.spots, s.pulls, FACES_OF(s), s.cloud.spots, s.flows,
-                    s.mixes, surroundings_);
+                    s.liquid_table, grains_near_.runs, cloud_.positions, s.accelerations, FACES_OF(s),
+                    s.cloud.positions, s.flows, s.mixes, surroundings_);
     executor.launch(s.cloud.place, "fluid-grain", TALUS_KERNEL(drag_grains), cloud_.lanes(neighbour_grain),
-                    s.space.smoothing, static_cast<float>(s.plan.span()), fluid_near_.runs, cloud_.spots, motions_,
-                    s.cloud.spots, s.flows, surroundings_, loads_, shares_);
+                    s.space.smoothing, static_cast<float>(s.plan.span()), fluid_near_.runs, cloud_.positions, motions_,
+                    s.cloud.positions, s.flows, surroundings_, loads_, shares_);
     // Their first kick is half a step.
     const float felt = s.progress.spans == 0 ? 1 - 0.5F / static_cast<float>(s.plan.ticks) : 1;
     for (const Task& task :
          s.sum_tasks("grain-fluid", TALUS_KERNEL(push_back_fluid), {s.mixes}, s.step, felt, s.liquid_table,
-                     grains_near_.runs, s.cloud.spots, cloud_.spots, shares_, s.mixes))
+                     grains_near_.runs, s.cloud.positions, cloud_.positions, shares_, s.mixes))
         executor.run(task);
     const auto rows = executor.read(cloud_.ids);
     const auto forces = executor.read(loads_);

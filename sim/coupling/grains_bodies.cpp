@@ -1,6 +1,6 @@
 #include "sim/coupling/grains_bodies.hpp"
 
-#include "kernels/solvers/dem/grip.h"
+#include "kernels/solvers/dem/full_law.h"
 #include "scheduler/parallel.hpp"
 #include "sim/solvers/dem/pair_table.hpp"
 
@@ -24,7 +24,7 @@ void set_lane(kernels::Vec& lanes, std::size_t lane, const Vec3& v) {
 Vec3 vec_in_lane(const kernels::Vec& lanes, std::size_t lane) { return {lanes.x[lane], lanes.y[lane], lanes.z[lane]}; }
 
 // The contact radius of a cohesive sphere under no load, which sets how wide a gap it holds across.
-double clinging_patch(const kernels::PairConstants& constants, double radius) {
+double adhesive_patch(const kernels::PairConstants& constants, double radius) {
     return constants.adhesion > 0 ? std::cbrt(std::pow(1.5 * constants.adhesion * radius, 2)) : 0;
 }
 
@@ -35,16 +35,16 @@ kernels::PairConstants softened(kernels::PairConstants constants, bool hertzian,
     const double pressed = hertzian ? std::sqrt(sphere.radius * std::max(overlap, 0.0)) : 1;
     const double stiffest = stiffest_for_body * share / (span * span);
     // Softening widens the patch that clings by its cube root.
-    const double clinging =
-        std::pow(stiffest / (constants.normal_stiffness * clinging_patch(constants, sphere.radius)), 1.5);
-    const double softening = std::min({1.0, stiffest / (constants.normal_stiffness * pressed), clinging});
+    const double adhering =
+        std::pow(stiffest / (constants.normal_stiffness * adhesive_patch(constants, sphere.radius)), 1.5);
+    const double softening = std::min({1.0, stiffest / (constants.normal_stiffness * pressed), adhering});
     const auto scale = [](float& constant, double by) { constant *= static_cast<float>(by); };
     scale(constants.normal_stiffness, softening);
     scale(constants.adhesion, 1 / std::sqrt(softening));
     // A body turns about a contact more readily than it moves away from it.
     const double sideways = softening < 1 ? 2.0 / 7 * constants.normal_stiffness / constants.tangential_stiffness : 1;
     scale(constants.tangential_stiffness, sideways);
-    const double patch = std::max(pressed, clinging_patch(constants, sphere.radius));
+    const double patch = std::max(pressed, adhesive_patch(constants, sphere.radius));
     const double damping = constants.normal_damping * std::sqrt(softening * patch / (sphere.inverse_mass + 1 / share));
     const double easing = std::min(1.0, most_damping_for_body * share / (span * damping));
     scale(constants.normal_damping, easing * std::sqrt(softening));
@@ -126,9 +126,9 @@ void GrainsOnBodies::measure(Pair& pair, const WatchedSphere& sphere, const Body
 }
 
 // The body is a wall with a mass. Each lane has constants of its own, so its number stands for the body's material.
-void GrainsOnBodies::press(std::span<const NearContact> batch, std::span<const WatchedSphere> spheres,
-                           std::span<const BodyView> bodies, std::span<const double> contacts,
-                           double resolution) const {
+void GrainsOnBodies::trial_forces(std::span<const NearContact> batch, std::span<const WatchedSphere> spheres,
+                                  std::span<const BodyView> bodies, std::span<const double> contacts,
+                                  double resolution) const {
     using namespace kernels;
     Step step{};
     step.duration = step.advance = static_cast<float>(step_);
@@ -137,12 +137,12 @@ void GrainsOnBodies::press(std::span<const NearContact> batch, std::span<const W
     step.cohesive = law_->cohesive ? 1 : 0;
     step.resolution = static_cast<float>(resolution);
     std::array<PairConstants, LANES> table{};
-    kernels::Touch touch{};
+    kernels::ContactGeometry touch{};
     Motions self{{}, splat(1), {}, {}};
     Motions wall{{}, {}, {}, LANE_NUMBERS};
     real radius{};
     Vec spring{};
-    Grip grip{};
+    RollingHistory rolled{};
     for (std::size_t lane = 0; lane < batch.size(); ++lane) {
         const Pair& pair = *batch[lane].pair;
         const Contact& contact = *batch[lane].contact;
@@ -164,18 +164,18 @@ void GrainsOnBodies::press(std::span<const NearContact> batch, std::span<const W
         set_lane(wall.spin, lane, body.spin);
         self.inverse_mass[lane] = static_cast<float>(sphere.inverse_mass + 1 / share);
         set_lane(spring, lane, contact.rub.spring);
-        set_lane(grip.turn, lane, contact.rub.turn);
-        grip.memory[lane] = contact.memory;
+        set_lane(rolled.turn, lane, contact.rub.turn);
+        rolled.memory[lane] = contact.memory;
     }
     touch.radius = contact_radius(&step, touch.touching & (touch.overlap > 0.0F), radius, touch.overlap);
-    const Gripped gripped = press_and_grip(&step, table.data(), touch, radius, self, wall, spring, grip);
-    const Push push = rub(gripped.strain, touch.normal);
-    const Loads loads = add_push({zero_vec(), gripped.couple}, push, touch.arm);
+    const FullContact full = full_trial_forces(&step, table.data(), touch, radius, self, wall, spring, rolled);
+    const ContactForce push = apply_friction(full.trial, touch.normal);
+    const Loads loads = add_contact_force({zero_vec(), full.couple}, push, touch.arm);
     for (std::size_t lane = 0; lane < batch.size(); ++lane) {
         Contact& contact = *batch[lane].contact;
         contact.rub.spring = vec_in_lane(push.spring, lane);
-        contact.rub.turn = vec_in_lane(gripped.grip.turn, lane);
-        contact.memory = gripped.grip.memory[lane];
+        contact.rub.turn = vec_in_lane(full.rolled.turn, lane);
+        contact.memory = full.rolled.memory[lane];
         contact.on_sphere = {vec_in_lane(loads.force, lane), vec_in_lane(loads.torque, lane)};
     }
 }
@@ -201,7 +201,7 @@ void GrainsOnBodies::exchange(std::span<const WatchedSphere> spheres, std::span<
     }
     for_items(executor_, "grain-body", (near.size() + LANES - 1) / LANES, 64, [&](std::size_t batch) {
         const auto rest = std::span(near).subspan(batch * LANES);
-        press(rest.first(std::min<std::size_t>(rest.size(), LANES)), spheres, bodies, contacts, resolution);
+        trial_forces(rest.first(std::min<std::size_t>(rest.size(), LANES)), spheres, bodies, contacts, resolution);
     });
     for (const auto& [pair, contact] : near) {
         on_spheres[pair->sphere] = on_spheres[pair->sphere] + contact->on_sphere;
@@ -213,28 +213,28 @@ void GrainsOnBodies::exchange(std::span<const WatchedSphere> spheres, std::span<
 }
 
 void GrainsOnBodies::save(const StateSink& put) const {
-    std::vector<Rub> rubs;
+    std::vector<ContactHistory> histories;
     std::vector<float> memories;
     std::vector<Vec3> normals;
     for (const Pair& pair : pairs_) {
         for (const Contact& contact : pair.contacts) {
-            rubs.push_back(contact.rub);
+            histories.push_back(contact.rub);
             memories.push_back(contact.memory);
             normals.push_back(contact.surface.normal);
         }
     }
-    put_records(put, "springs", rubs);
+    put_records(put, "springs", histories);
     put_records(put, "memories", memories);
     put_records(put, "normals", normals);
 }
 
 void GrainsOnBodies::restore(const StateSource& saved) {
-    const std::vector<Rub> rubs = get_records<Rub>(saved, "springs");
+    const std::vector<ContactHistory> histories = get_records<ContactHistory>(saved, "springs");
     const std::vector<float> memories = get_records<float>(saved, "memories");
     const std::vector<Vec3> normals = get_records<Vec3>(saved, "normals");
-    for (std::size_t k = 0; k < rubs.size(); ++k) {
-        if (pairs_.empty() || pairs_.back().ids != rubs[k].ids) pairs_.push_back({rubs[k].ids});
-        Contact& contact = pairs_.back().contacts.emplace_back(Contact{rubs[k]});
+    for (std::size_t k = 0; k < histories.size(); ++k) {
+        if (pairs_.empty() || pairs_.back().ids != histories[k].ids) pairs_.push_back({histories[k].ids});
+        Contact& contact = pairs_.back().contacts.emplace_back(Contact{histories[k]});
         // An older checkpoint has a torque in place of the turn, whose spring then stretches anew.
         if (k >= memories.size()) contact.rub.turn = {};
         if (k < memories.size()) contact.memory = memories[k];

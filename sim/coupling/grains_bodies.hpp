@@ -28,16 +28,16 @@ public:
 private:
     struct Law;
 
-    struct Rub {
+    struct ContactHistory {
         std::array<std::uint32_t, 2> ids;  // the sphere's and the body's
         Vec3 spring{};
-        Vec3 turn{};  // as a Grip's
+        Vec3 turn{};  // as a RollingHistory's
     };
 
     // A sphere on one face of a body.
     struct Contact {
-        Rub rub;
-        float memory = 0;  // as a Grip's
+        ContactHistory rub;
+        float memory = 0;  // as a RollingHistory's
         Boundary surface{};
         Wrench on_sphere{};
     };
@@ -57,8 +57,8 @@ private:
 
     void measure(Pair& pair, const WatchedSphere& sphere, const BodyView& body, double resolution) const;
     // Up to LANES of them.
-    void press(std::span<const NearContact> batch, std::span<const WatchedSphere> spheres,
-               std::span<const BodyView> bodies, std::span<const double> contacts, double resolution) const;
+    void trial_forces(std::span<const NearContact> batch, std::span<const WatchedSphere> spheres,
+                      std::span<const BodyView> bodies, std::span<const double> contacts, double resolution) const;
 
     Executor& executor_;
     const Scene& scene_;

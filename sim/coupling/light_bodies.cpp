@@ -37,7 +37,7 @@ double pressed_layer(const FluidState& fluid, double area) {
 // Likewise by shear: the viscous stress across half a spacing, and more than the law of the wall ever gives.
 double stuck_layer(const FluidState& fluid) {
     const double viscosity =
-        std::max<double>(std::ranges::max(fluid.liquids, {}, &kernels::Liquid::viscosity).viscosity,
+        std::max<double>(std::ranges::max(fluid.liquids, {}, &kernels::FluidMaterial::viscosity).viscosity,
                          fluid.densest() * fluid.settings.least_viscosity);
     return 3 * viscosity * fluid.plan.span() / fluid.settings.spacing + 0.02 * fluid.densest() * fluid.settings.spacing;
 }

@@ -142,7 +142,7 @@ bool Solids::watch_spheres(std::span<const BodyView> bodies) {
     GranularSolver& spheres = *setting_.spheres;
     const World& world = setting_.scene.world;
     // With room for a distance field, whose distances are not exact.
-    const double margin = spheres.roam() + 1.2 * pace_.slack;
+    const double margin = spheres.max_travel() + 1.2 * pace_.slack;
     const BodyGrid grid(world, bodies);
     std::optional<ClothNearness> nearness;
     if (cloth_) nearness.emplace(*cloth_, world, margin + pace_.slack);

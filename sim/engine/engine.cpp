@@ -63,7 +63,7 @@ StateSource state_of(Solver& solver) {
 
 }  // namespace
 
-Simulation::Simulation(Scene scene, const ExecutionRequest& request, Notes& notes)
+Engine::Engine(Scene scene, const ExecutionRequest& request, Notes& notes)
     : scene_(std::move(scene)), ranks_(*request.ranks), feeder_(scene_), probes_(scene_, ranks_) {
     check_is_distributed(scene_, ranks_);
     Population population = populate(scene_, notes, ranks_);
@@ -94,7 +94,7 @@ Simulation::Simulation(Scene scene, const ExecutionRequest& request, Notes& note
     if (!scene_.fluids.empty()) {
         fluid_ = std::make_unique<CoupledFluid>(fluid_setting(*executor_), settings_, std::move(particles), id_count_);
         fluid_->couple(settings_);
-        probes_.fluid_traffic.depart(fluid_->solver().take_departures());
+        probes_.fluid_flow_meter.depart(fluid_->solver().take_departures());
         std::ranges::copy(fluid_->solver().take_notes(), std::back_inserter(notes));
     }
     if (!fills.empty())
@@ -109,15 +109,15 @@ Simulation::Simulation(Scene scene, const ExecutionRequest& request, Notes& note
     executor_->finish();
 }
 
-void Simulation::adopt(std::unique_ptr<Executor> executor) {
+void Engine::adopt(std::unique_ptr<Executor> executor) {
     solver_.reset();
     executor_ = std::move(executor);
     scene_.mode = execution_.mode;
     execution_.executor.threads = executor_->threads();
 }
 
-void Simulation::start(Population population, std::unique_ptr<Executor> executor) {
-    if (solver_) probes_.traffic.depart(solver_->pending_departures());
+void Engine::start(Population population, std::unique_ptr<Executor> executor) {
+    if (solver_) probes_.flow_meter.depart(solver_->pending_departures());
     if (solver_) probes_.wall_loads.collect(*solver_);
     adopt(std::move(executor));
     solver_ = std::make_unique<GranularSolver>(*executor_, scene_, settings_, placement(), std::move(population));
@@ -127,21 +127,21 @@ void Simulation::start(Population population, std::unique_ptr<Executor> executor
     watch_walls();
 }
 
-CoupledFluid::Setting Simulation::fluid_setting(Executor& executor) const {
+CoupledFluid::Setting Engine::fluid_setting(Executor& executor) const {
     return {executor, scene_, placement(), solver_, solids_};
 }
 
-Solids::Setting Simulation::solids_setting(Executor& executor) const {
+Solids::Setting Engine::solids_setting(Executor& executor) const {
     const bool on_device = execution_.mode == Mode::device ||
                            (execution_.mode == Mode::hybrid && solids_in(scene_) >= fewest_solids_for_device);
     return {executor, scene_, solver_, on_device ? Place::device : Place::threads, first_body()};
 }
 
-CoupledContinua::Setting Simulation::continua_setting(Executor& executor) const {
+CoupledContinua::Setting Engine::continua_setting(Executor& executor) const {
     return {executor, scene_, placement().small, solver_, solids_};
 }
 
-void Simulation::send_loads() {
+void Engine::send_loads() {
     if (!fluid_ && !continua_) return;
     std::vector<OutsideLoad> loads = fluid_ ? fluid_->loads() : std::vector<OutsideLoad>{};
     if (continua_) add_loads(loads, continua_->loads());
@@ -149,25 +149,25 @@ void Simulation::send_loads() {
     if (scene_.has_spheres()) solver_->set_outside_loads(std::move(loads));
 }
 
-unsigned Simulation::work_group() const {
+unsigned Engine::work_group() const {
     if (!execution_.executor.device) return 0;
     return executor_->shape(Place::device).lanes > 1 ? 1 : execution_.executor.grouping.work_group;
 }
 
-void Simulation::set_gravity(const Vec3& gravity) {
+void Engine::set_gravity(const Vec3& gravity) {
     scene_.world.gravity = gravity;
     scene_.gravity_table = {};
     solver_->set_constants(scene_);
 }
 
-void Simulation::set_friction(std::size_t material, double friction) {
+void Engine::set_friction(std::size_t material, double friction) {
     scene_.materials.at(material).friction = friction;
     solver_->set_constants(scene_);
     if (solids_) solids_->set_constants();
     if (continua_) continua()->set_constants();
 }
 
-void Simulation::set_execution(const ExecutionRequest& request, Notes& notes) {
+void Engine::set_execution(const ExecutionRequest& request, Notes& notes) {
     const Execution chosen = choose_execution(request, scene_, id_count_ + fluid_totals().present, notes);
     auto executor = std::make_unique<Executor>(chosen.executor);
     execution_ = chosen;
@@ -177,7 +177,7 @@ void Simulation::set_execution(const ExecutionRequest& request, Notes& notes) {
     start(solver_->hand_over(), std::move(executor));
 }
 
-std::uint32_t Simulation::add_sphere(Sphere sphere) {
+std::uint32_t Engine::add_sphere(Sphere sphere) {
     const Origin origin{"the added sphere"};
     Population all{spheres_of(frame({.fields = {FieldId::velocity, FieldId::material, FieldId::fixed, FieldId::mass},
                                      .members = true})),
@@ -211,7 +211,7 @@ std::uint32_t Simulation::add_sphere(Sphere sphere) {
     return id;
 }
 
-WallPoses Simulation::wall_poses() const {
+WallPoses Engine::wall_poses() const {
     WallPoses poses(scene_.walls.size());
     for (std::size_t k = 0; k < poses.size(); ++k) {
         if (steps() >= steps_in(scene_.walls[k].from) && steps() < steps_in(scene_.walls[k].until.value_or(HUGE_VAL)))
@@ -220,11 +220,11 @@ WallPoses Simulation::wall_poses() const {
     return poses;
 }
 
-Obstacles Simulation::obstacles() const {
+Obstacles Engine::obstacles() const {
     return {scene_, wall_poses(), solids_ ? solids_->obstacles() : SolidObstacles(scene_.world, {}, {})};
 }
 
-void Simulation::feed() {
+void Engine::feed() {
     const Box due = feeder_.due_at(steps());
     if (due.is_none()) return;
     const Frame all = solver_->positions();
@@ -256,24 +256,24 @@ void Simulation::feed() {
     member_ids_ += members;
     std::vector<Vec3> positions(fed.size());
     std::ranges::transform(fed, positions.begin(), &Sphere::position);
-    probes_.traffic.arrive(positions, first_id);
+    probes_.flow_meter.arrive(positions, first_id);
     solver_->insert(std::span(fed).first(loose), first_id, clumps);
 }
 
-void Simulation::check_feeds(bool run_ends) const {
+void Engine::check_feeds(bool run_ends) const {
     if (const std::optional<std::size_t> index = feeder_.find_behind(steps(), run_ends))
         throw FeedBehind(describe_lag(scene_, scene_.feeds[*index], feeder_.totals[*index], steps()));
 }
 
-void Simulation::follow_with_solids() {
+void Engine::follow_with_solids() {
     if (const auto wild = solids_->follow()) report_solid_blow_up(*wild);
     if (steps() % solids_->ticks() == 0)
         probes_.wall_loads.end_span(WallLoads::Source::solids, static_cast<double>(solids_->ticks()) * settings_.step);
-    if (RigidSolver* rigid = solids_->rigid()) probes_.traffic.depart(rigid->take_departures());
-    if (ClothSolver* cloth = solids_->cloth()) probes_.traffic.depart(cloth->take_departures());
+    if (RigidSolver* rigid = solids_->rigid()) probes_.flow_meter.depart(rigid->take_departures());
+    if (ClothSolver* cloth = solids_->cloth()) probes_.flow_meter.depart(cloth->take_departures());
 }
 
-void Simulation::follow_with_fluid() {
+void Engine::follow_with_fluid() {
     if (!fluid_->follow()) {
         throw BlowUp(fmt::format(
             "the fluid blew up at step {} (time {:g} s): it is far faster than planned for. Likely cause: something "
@@ -285,12 +285,12 @@ void Simulation::follow_with_fluid() {
     FluidSolver& fluid = fluid_->solver();
     std::uint32_t first_id = 0;
     const std::vector<Vec3> arrivals = fluid.take_arrivals(first_id);
-    probes_.fluid_traffic.arrive(arrivals, first_id);
-    probes_.fluid_traffic.depart(fluid.take_departures());
+    probes_.fluid_flow_meter.arrive(arrivals, first_id);
+    probes_.fluid_flow_meter.depart(fluid.take_departures());
     std::ranges::copy(fluid.take_notes(), std::back_inserter(notes_));
 }
 
-void Simulation::follow_with_continua() {
+void Engine::follow_with_continua() {
     if (!continua_->follow()) {
         throw BlowUp(
             fmt::format("the continua blew up at step {} (time {:g} s): a point has a runaway speed, or one that is "
@@ -301,11 +301,11 @@ void Simulation::follow_with_continua() {
     if (continua_->is_due())
         probes_.wall_loads.end_span(WallLoads::Source::continua,
                                     static_cast<double>(continua_->ticks()) * settings_.step);
-    probes_.continuum_traffic.depart(continua()->take_departures());
+    probes_.continuum_flow_meter.depart(continua()->take_departures());
     std::ranges::copy(continua()->take_notes(), std::back_inserter(notes_));
 }
 
-void Simulation::sample_if_due() {
+void Engine::sample_if_due() {
     if (scene_.probes.empty()) return;
     const Solvers solvers{*solver_, fluid_ ? &fluid_->solver() : nullptr, solids_.get(), continua(), first_body()};
     if (steps() % steps_between_probes() == 0) {
@@ -315,7 +315,7 @@ void Simulation::sample_if_due() {
     }
 }
 
-void Simulation::advance_to(std::int64_t last, const std::function<bool()>& pause) {
+void Engine::advance_to(std::int64_t last, const std::function<bool()>& pause) {
     const Stopwatch watch;
     const ExecutorCounters before = executor_->counters();
     const std::uint64_t sent = ranks_.bytes_sent();
@@ -327,7 +327,7 @@ void Simulation::advance_to(std::int64_t last, const std::function<bool()>& paus
         if (const auto runaway = solver_->step()) report_blow_up(*runaway);
         feed();
         if (partition_) balance_if_due();
-        probes_.traffic.depart(solver_->take_departures());
+        probes_.flow_meter.depart(solver_->take_departures());
         if (solids_) follow_with_solids();
         if (fluid_) follow_with_fluid();
         if (continua_) follow_with_continua();
@@ -351,21 +351,21 @@ void Simulation::advance_to(std::int64_t last, const std::function<bool()>& paus
     counters_.launches += executor_->counters().launches - before.launches;
 }
 
-double Simulation::time() const { return time_at(steps(), settings_.step); }
+double Engine::time() const { return time_at(steps(), settings_.step); }
 
-std::int64_t Simulation::steps_in(double seconds) const { return talus::steps_in(seconds, settings_.step); }
+std::int64_t Engine::steps_in(double seconds) const { return talus::steps_in(seconds, settings_.step); }
 
-std::int64_t Simulation::steps_between_frames(std::int64_t last) const {
+std::int64_t Engine::steps_between_frames(std::int64_t last) const {
     constexpr std::int64_t frames_by_default = 100;
     return std::max<std::int64_t>(
         scene_.time.record_every ? steps_in(*scene_.time.record_every) : last / frames_by_default, 1);
 }
 
-std::int64_t Simulation::usual_steps_between_probes() const {
+std::int64_t Engine::usual_steps_between_probes() const {
     return fluid_ ? 10 * fluid_->plan().ticks : continua_ ? 10 * continua_->ticks() : scene_.has_spheres() ? 100 : 10;
 }
 
-std::int64_t Simulation::steps_between_probes() const {
+std::int64_t Engine::steps_between_probes() const {
     return scene_.time.probe_every ? std::max<std::int64_t>(steps_in(*scene_.time.probe_every), 1)
                                    : usual_steps_between_probes();
 }

@@ -22,7 +22,7 @@ struct BlowUp : std::runtime_error {
 };
 
 // How many things of each kind there are. The spheres of clumps do not count.
-struct Headcount {
+struct ParticleCounts {
     std::size_t spheres = 0;
     std::size_t bodies = 0;
     std::size_t cloth_vertices = 0;
@@ -38,14 +38,14 @@ void check_is_distributed(const Scene& scene, const Ranks& ranks);
 
 // With several ranks, each has one and makes the same calls on it. Frames are then of the rank's own particles, all
 // else is of the whole run, and nothing can be changed during it.
-class Simulation {
+class Engine {
 public:
     // Loads the spheres, compiles the kernels and computes the first forces. Throws BadInput.
-    Simulation(Scene scene, const ExecutionRequest& request, Notes& notes);
+    Engine(Scene scene, const ExecutionRequest& request, Notes& notes);
     // Goes on from a checkpoint of the same scene, whose open choices have been filled in from it.
-    Simulation(Scene scene, const ExecutionRequest& request, const Checkpoint& checkpoint, Notes& notes);
-    Simulation(const Simulation&) = delete;
-    Simulation& operator=(const Simulation&) = delete;
+    Engine(Scene scene, const ExecutionRequest& request, const Checkpoint& checkpoint, Notes& notes);
+    Engine(const Engine&) = delete;
+    Engine& operator=(const Engine&) = delete;
 
     // The scene with every choice that affects the result filled in, so that it repeats this run.
     const Scene& scene() const { return scene_; }
@@ -100,17 +100,17 @@ public:
     WallPoses wall_poses() const;
     // The walls, exact bodies and cloths.
     Obstacles obstacles() const;
-    Headcount headcount();
+    ParticleCounts particle_counts();
     Census census() { return solver_->census(); }
     FluidTotals fluid_totals() const { return fluid_ ? fluid_->solver().totals() : FluidTotals{}; }
     // Null without fluids.
     const FluidPlan* fluid_plan() const { return fluid_ ? &fluid_->plan() : nullptr; }
     void save(CheckpointWriter& out);
     const std::vector<FeedTotal>& feed_totals() const { return feeder_.totals; }
-    std::vector<OutletTotal> continuum_outlet_totals() const { return probes_.continuum_traffic.outlets({}); }
-    std::vector<OutletTotal> outlet_totals() { return probes_.traffic.outlets(solver_->pending_departures()); }
+    std::vector<OutletTotal> continuum_outlet_totals() const { return probes_.continuum_flow_meter.outlets({}); }
+    std::vector<OutletTotal> outlet_totals() { return probes_.flow_meter.outlets(solver_->pending_departures()); }
     // With volumes for masses.
-    std::vector<OutletTotal> drained_totals() const { return probes_.fluid_traffic.outlets({}); }
+    std::vector<OutletTotal> drained_totals() const { return probes_.fluid_flow_meter.outlets({}); }
     // The state with its friction springs, for a solver to go on from.
     Population hand_over() { return solver_->hand_over(); }
 
@@ -125,7 +125,7 @@ public:
 
     Ranks& ranks() const { return ranks_; }
     // With several ranks. The first is of this one.
-    Holdings holdings() const;
+    RankCounts holdings() const;
     std::uint64_t bytes_sent() const { return bytes_sent_; }
     std::uint64_t rebalances() const { return rebalances_; }
 

@@ -16,7 +16,7 @@ constexpr std::array saved_settings{&GranularSettings::step,
                                     &GranularSettings::radius_max,
                                     &GranularSettings::small_radius_max,
                                     &GranularSettings::large_radius_min,
-                                    &GranularSettings::cling};
+                                    &GranularSettings::contact_range};
 
 // "run.execution". Enumerations are stored as their numbers.
 struct SavedExecution {
@@ -65,7 +65,7 @@ GranularSettings settings_in(const Checkpoint& checkpoint, const Scene& scene) {
                 is_within(s.typical_radius, s.radius_min, s.radius_max) &&
                 is_within(s.large_radius_min, s.radius_min, s.radius_max) &&
                 is_within(s.small_radius_max, 0, s.radius_max) && is_within(s.skin / s.typical_radius, 0.009, 4.1) &&
-                is_within(s.cling / s.typical_radius, 0, 4.6) && is_within(s.resolution, 0, s.cling),
+                is_within(s.contact_range / s.typical_radius, 0, 4.6) && is_within(s.resolution, 0, s.contact_range),
             "run.settings");
     return s;
 }
@@ -82,7 +82,7 @@ StateSink sections_of(CheckpointWriter& out, const char* prefix) {
 
 }  // namespace
 
-Simulation::Simulation(Scene scene, const ExecutionRequest& request, const Checkpoint& checkpoint, Notes& notes)
+Engine::Engine(Scene scene, const ExecutionRequest& request, const Checkpoint& checkpoint, Notes& notes)
     : scene_(std::move(scene)), ranks_(*request.ranks), feeder_(scene_), probes_(scene_, ranks_) {
     check_is_distributed(scene_, ranks_);
     try {
@@ -92,7 +92,7 @@ Simulation::Simulation(Scene scene, const ExecutionRequest& request, const Check
     }
 }
 
-void Simulation::restore(const Checkpoint& checkpoint, const ExecutionRequest& request, Notes& notes) {
+void Engine::restore(const Checkpoint& checkpoint, const ExecutionRequest& request, Notes& notes) {
     settings_ = settings_in(checkpoint, scene_);
     if (checkpoint.count<double>("run.first_overlap") > 0)
         overlap_watch_.initial.share = checkpoint.one<double>("run.first_overlap");
@@ -119,9 +119,9 @@ void Simulation::restore(const Checkpoint& checkpoint, const ExecutionRequest& r
                      ? std::make_unique<CoupledFluid>(fluid_setting(*executor_), saved, checkpoint)
                      : std::make_unique<CoupledFluid>(fluid_setting(*executor_), saved);
         fluid_->couple(settings_);
-        probes_.fluid_traffic.depart(fluid_->solver().take_departures());
+        probes_.fluid_flow_meter.depart(fluid_->solver().take_departures());
     }
-    probes_.traffic.depart(solver_->take_departures());
+    probes_.flow_meter.depart(solver_->take_departures());
     if (!scene_.continua.empty())
         continua_ =
             std::make_unique<CoupledContinua>(continua_setting(*executor_), sections_of(checkpoint, "continua."));
@@ -134,7 +134,7 @@ void Simulation::restore(const Checkpoint& checkpoint, const ExecutionRequest& r
     executor_->finish();
 }
 
-void Simulation::save(CheckpointWriter& out) {
+void Engine::save(CheckpointWriter& out) {
     for (const auto setting : saved_settings) out.add("run.settings", settings_.*setting);
     out.add("run.resolution", settings_.resolution);
     out.add("run.first_overlap", double{overlap_watch_.initial.share});

@@ -4,7 +4,7 @@
 
 namespace talus {
 
-std::vector<Frame> Simulation::frames(const FrameRequest& request) {
+std::vector<Frame> Engine::frames(const FrameRequest& request) {
     std::vector<Frame> all;
     if (has_loose_spheres(scene_)) all.push_back(solver_->frame(request));
     if (std::ranges::any_of(scene_.walls, is_in_frames)) all.push_back(frame_of_walls(request.fields));
@@ -25,23 +25,23 @@ std::vector<Frame> Simulation::frames(const FrameRequest& request) {
     return all;
 }
 
-Frame Simulation::fluid_frame(const FrameRequest& request) {
+Frame Engine::fluid_frame(const FrameRequest& request) {
     Frame frame = fluid_->solver().frame(request);
     frame.step = steps();
     frame.time = time();
     return frame;
 }
 
-Frame Simulation::frame(const FrameRequest& request) {
+Frame Engine::frame(const FrameRequest& request) {
     Frame frame = solver_->frame(request);
     frame.time = time();
     return frame;
 }
 
-Headcount Simulation::headcount() {
+ParticleCounts Engine::particle_counts() {
     const FluidTotals fluid = fluid_totals();
-    Headcount count{census().spheres, bodies().size(), cloth() != nullptr ? cloth()->vertices_present() : 0,
-                    fluid.present, continua_ ? static_cast<std::size_t>(continua()->totals().present) : 0};
+    ParticleCounts count{census().spheres, bodies().size(), cloth() != nullptr ? cloth()->vertices_present() : 0,
+                         fluid.present, continua_ ? static_cast<std::size_t>(continua()->totals().present) : 0};
     count.removed = id_count_ - member_ids_ + static_cast<std::size_t>(fluid.made) - count.present();
     return count;
 }

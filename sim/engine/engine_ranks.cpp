@@ -36,7 +36,7 @@ void check_is_distributed(const Scene& scene, const Ranks& ranks) {
         "run it without mpirun; only spheres, walls and fluids are distributed");
 }
 
-void Simulation::split_world(Population& population, std::span<const FluidParticle> particles) {
+void Engine::split_world(Population& population, std::span<const FluidParticle> particles) {
     std::vector<Vec3> points;
     points.reserve(population.spheres.size() + particles.size());
     for (const Sphere& sphere : population.spheres) points.push_back(sphere.position);
@@ -45,25 +45,25 @@ void Simulation::split_world(Population& population, std::span<const FluidPartic
     deliver_spheres(population, *partition_);
 }
 
-void Simulation::split_world(const Checkpoint& checkpoint) {
+void Engine::split_world(const Checkpoint& checkpoint) {
     std::vector<Vec3> points = read_sphere_positions(checkpoint, ranks_);
     if (!scene_.fluids.empty()) {
         const FluidSpace space(scene_.world, fluid_settings(scene_));
         for (const LooseParticle& particle : read_loose_particles(checkpoint, ranks_))
-            points.push_back(space.position_of(particle.spot.at));
+            points.push_back(space.position_of(particle.centre.at));
     }
     for (Vec3& point : points) point = scene_.world.wrap(point);
     partition_.emplace(ranks_, scene_.world, points);
 }
 
-Holdings Simulation::holdings() const {
-    const Holdings spheres = solver_->holdings();
-    const Holdings fluid = fluid_ ? fluid_->solver().state().migration->holdings() : Holdings{};
+RankCounts Engine::holdings() const {
+    const RankCounts spheres = solver_->holdings();
+    const RankCounts fluid = fluid_ ? fluid_->solver().state().migration->holdings() : RankCounts{};
     return {spheres.own + fluid.own, spheres.ghosts + fluid.ghosts, spheres.migrated + fluid.migrated};
 }
 
 // It comes straight before a span of the fluid, which has to rebuild on the new split before anything looks at it.
-void Simulation::balance_if_due() {
+void Engine::balance_if_due() {
     const std::int64_t ticks = fluid_ ? fluid_->plan().ticks : 1;
     if (steps() % ((steps_between_balances + ticks - 1) / ticks * ticks) != 0) return;
     const double imbalance = imbalance_of(ranks_.gather(std::vector{static_cast<double>(holdings().own)}));

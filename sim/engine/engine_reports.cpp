@@ -14,7 +14,7 @@ constexpr double deepest_overlap = 0.4;
 
 }  // namespace
 
-Origin Simulation::origin_of(std::uint32_t id) const {
+Origin Engine::origin_of(std::uint32_t id) const {
     id = solver_->owner_of(id);
     const std::size_t group = groups_.group_of(id);
     const std::size_t body = id - first_body();
@@ -24,7 +24,7 @@ Origin Simulation::origin_of(std::uint32_t id) const {
     return group < groups_.ends().size() ? scene_.particles[group].origin : Origin{"a feed"};
 }
 
-std::string Simulation::describe(std::uint32_t id) const {
+std::string Engine::describe(std::uint32_t id) const {
     const std::uint32_t owner = solver_->owner_of(id);
     const std::size_t solids = scene_.body_count() + (cloth() != nullptr ? cloth()->fabric().count() : 0);
     const std::uint32_t place = id - first_body();
@@ -34,7 +34,7 @@ std::string Simulation::describe(std::uint32_t id) const {
 
 // A deep contact in a bed that has settled is held by the sphere's other contacts. One of a sphere that moves in a
 // particle file is an impact that was under way.
-bool Simulation::refuses_overlaps(Partners partners) {
+bool Engine::refuses_overlaps(Partners partners) {
     const double allowed = std::max(deep_overlap, scene_.contact.max_overlap);
     if (allowed >= 1) return false;
     const Frame all = solver_->frame({.fields = {FieldId::velocity, FieldId::force, FieldId::fixed}, .members = true});
@@ -72,7 +72,7 @@ bool Simulation::refuses_overlaps(Partners partners) {
     return ranks_.any(found);
 }
 
-void Simulation::check_overlaps(bool only_loads) {
+void Engine::check_overlaps(bool only_loads) {
     const Census::Overlap deepest = overlap_watch_.initial = census().deepest;
     const auto [first, second] = std::minmax(deepest.first, deepest.second);
     if (deepest.same_centre) {
@@ -91,7 +91,7 @@ void Simulation::check_overlaps(bool only_loads) {
                    "are a clump");
 }
 
-void Simulation::check_wall_overlaps() {
+void Engine::check_wall_overlaps() {
     const auto is_new = [&](const Wall& wall) { return steps_in(wall.from) == steps(); };
     if (std::ranges::none_of(scene_.walls, is_new)) return;
     Contact deepest{};
@@ -109,14 +109,14 @@ void Simulation::check_wall_overlaps() {
                              origin.text(), cause));
 }
 
-void Simulation::check_collapse(bool is_end) {
+void Engine::check_collapse(bool is_end) {
     if (!scene_.has_spheres()) return;
     if (const auto cause = overlap_watch_.check(*solver_, scene_, is_end))
         throw BlowUp(fmt::format("{}: the run is stopped at step {} (time {:g} s): {}", scene_.origin.text(), steps(),
                                  time(), *cause));
 }
 
-void Simulation::report_blow_up(std::uint32_t id) {
+void Engine::report_blow_up(std::uint32_t id) {
     const Frame own = frame({{FieldId::velocity}, id, id + 1, true, true});
     std::vector<Sphere> found;
     if (!own.ids.empty())
@@ -139,7 +139,7 @@ void Simulation::report_blow_up(std::uint32_t id) {
                              steps(), time(), describe(id), fmt::join(one.position, ", "), symptom, cause));
 }
 
-void Simulation::report_solid_blow_up(std::uint32_t id) const {
+void Engine::report_solid_blow_up(std::uint32_t id) const {
     throw BlowUp(fmt::format(
         "the simulation blew up at step {} (time {:g} s): {} has a runaway speed, or one that is not a number. Likely "
         "cause: something squeezes or strikes it too hard for time.step, {:g} s; shorten that, and check the "

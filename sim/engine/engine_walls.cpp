@@ -6,7 +6,7 @@
 namespace talus {
 
 // After any solver has been made.
-void Simulation::watch_walls() {
+void Engine::watch_walls() {
     const auto listener = [this](bool wears) -> WallImpulseVisit {
         wears = wears && has_mesh_walls(scene_);
         if (!wears && !probes_.wall_loads.is_wanted()) return nullptr;
@@ -27,7 +27,7 @@ void Simulation::watch_walls() {
 }
 
 // Until each solver has ended a span.
-void Simulation::hold_present_wall_loads() {
+void Engine::hold_present_wall_loads() {
     WallLoads& loads = probes_.wall_loads;
     if (!loads.is_wanted()) return;
     const auto add = [&](const WallForce& force) { loads.add_impulse(*solver_, force, 1); };
@@ -39,7 +39,7 @@ void Simulation::hold_present_wall_loads() {
     loads.end_span(WallLoads::Source::continua, 1);
 }
 
-void Simulation::load_servos() {
+void Engine::load_servos() {
     if (!solver_->has_servos() || (!fluid_ && !solids_ && !continua_)) return;
     std::vector<WallLoad> loads = fluid_ ? fluid_->wall_loads() : std::vector<WallLoad>(scene_.walls.size());
     const auto add = [&](const WallForce& each) {
@@ -53,13 +53,13 @@ void Simulation::load_servos() {
     solver_->set_outside_wall_loads(std::move(loads));
 }
 
-void Simulation::for_each_outside_wall_force(const WallForceVisit& visit) {
+void Engine::for_each_outside_wall_force(const WallForceVisit& visit) {
     if (solids_) solids_->for_each_wall_force(visit);
     if (fluid_) fluid_->solver().for_each_wall_force(visit);
     if (continua_) continua()->for_each_wall_force(visit);
 }
 
-Frame Simulation::frame_of_walls(std::span<const FieldId> fields) {
+Frame Engine::frame_of_walls(std::span<const FieldId> fields) {
     TriangleSums pressing(scene_);
     if (has_mesh_walls(scene_) && std::ranges::count(fields, FieldId::pressure) > 0) {
         const WallPoses poses = wall_poses();

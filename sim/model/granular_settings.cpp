@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "kernels/solvers/dem/grip.h"
+#include "kernels/solvers/dem/full_law.h"
 #include "sim/model/materials.hpp"
 #include "sim/model/time_step.hpp"
 
@@ -35,8 +35,8 @@ void check_walls(const Scene& scene, const GranularSettings& settings) {
 }
 
 void check_cohesion(const Scene& scene, const GranularSettings& settings) {
-    const double gap = widest_clinging_gap(scene, settings.radius_min);
-    if (gap < 0.2 * settings.radius_min && settings.cling < 4 * settings.typical_radius) return;
+    const double gap = widest_cohesive_gap(scene, settings.radius_min);
+    if (gap < 0.2 * settings.radius_min && settings.contact_range < 4 * settings.typical_radius) return;
     throw BadInput(scene.origin,
                    fmt::format("the surface energy would hold spheres of radius {:g} m together across {:.3g} m",
                                settings.radius_min, gap),
@@ -75,7 +75,8 @@ void choose_resolution(const Scene& scene, const Population& population, Granula
             turning = std::max(turning, length(bounds_of(wall, scene.world).size()));
     }
     if (std::max(1.2e-7 * largest, 5e-10 * turning) <= least_resolved_length(scene, population)) return;
-    settings.resolution = 1e-7 * (settings.radius_max + 4 * settings.typical_radius + settings.cling) + 4e-9 * turning;
+    settings.resolution =
+        1e-7 * (settings.radius_max + 4 * settings.typical_radius + settings.contact_range) + 4e-9 * turning;
     const double gap = 3 * (settings.resolution + DISTANCE_ROUNDING * 2 * largest);
     if (gap > 0.5 * settings.radius_min)
         throw BadInput(scene.origin,
@@ -83,7 +84,7 @@ void choose_resolution(const Scene& scene, const Population& population, Granula
                                    "contacts would not be resolved",
                                    settings.radius_min, 2 * largest > 0.01 * turning ? 2 * largest : turning),
                        "check the units, and use a plane for what is nearly flat");
-    settings.cling += gap;
+    settings.contact_range += gap;
 }
 
 // The solver still keeps the clock and moves the walls, as if for spheres like the finest thing in the scene.
@@ -146,7 +147,7 @@ GranularSettings choose_settings(const Scene& scene, const Population& populatio
                         settings.small_radius_max / typical));
     }
     // A little more, for rounding.
-    settings.cling = 1.01 * widest_clinging_gap(scene, settings.radius_max);
+    settings.contact_range = 1.01 * widest_cohesive_gap(scene, settings.radius_max);
     check_cohesion(scene, settings);
     check_world(scene, population, settings);
     check_walls(scene, settings);

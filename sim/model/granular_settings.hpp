@@ -16,10 +16,10 @@ struct GranularSettings {
     double small_radius_max = 0;
     double large_radius_min = 0;
     std::size_t large_count = 0;  // at the start
-    double cling = 0;             // contacts last across gaps up to this, which lists hold beyond the skin
+    double contact_range = 0;     // contacts last across gaps up to this, which lists hold beyond the skin
     double resolution = 0;        // of positions, where overlaps are so shallow that they have to be integrated
 
-    double listed_gap() const { return skin + cling; }
+    double listed_gap() const { return skin + contact_range; }
 };
 
 // Throws BadInput for a scene that cannot be simulated as it stands.

@@ -69,7 +69,7 @@ bool needs_full_law(const Scene& scene) {
     return false;
 }
 
-double widest_clinging_gap(const Scene& scene, double radius) {
+double widest_cohesive_gap(const Scene& scene, double radius) {
     double widest = 0;
     for (std::size_t a = 0; a < scene.materials.size(); ++a) {
         for (std::size_t b = 0; b <= a; ++b) {

@@ -25,7 +25,7 @@ std::vector<std::array<std::size_t, 2>> meeting_materials(const Scene& scene, co
 // Whether any pair has rolling or twisting resistance, or cohesion.
 bool needs_full_law(const Scene& scene);
 // The widest gap that cohesion can hold across, for spheres up to that radius.
-double widest_clinging_gap(const Scene& scene, double radius);
+double widest_cohesive_gap(const Scene& scene, double radius);
 
 // The damping ratio that gives a linear spring this restitution.
 double damping_ratio(double restitution);

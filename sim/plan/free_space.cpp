@@ -90,12 +90,12 @@ kernels::Meshes FreeSpace::meshes_at(const Placing& placing) const {
             kernels::relation_at(&robot, &placing)};
 }
 
-float FreeSpace::free_share(const kernels::Course& course, const kernels::Caution& care, float& stretch) const {
+float FreeSpace::free_share(const kernels::Course& course, const kernels::Margins& care, float& stretch) const {
     kernels::Meshes meshes = meshes_at(course.from);
     return kernels::free_share(&meshes, &robot, &course, care, false, &stretch);
 }
 
-bool FreeSpace::is_free(const Placing& from, const Placing& to, const kernels::Caution& care) const {
+bool FreeSpace::is_free(const Placing& from, const Placing& to, const kernels::Margins& care) const {
     kernels::Meshes meshes = meshes_at(from);
     return kernels::is_free_between(&meshes, &robot, from, to, care);
 }

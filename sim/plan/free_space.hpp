@@ -41,15 +41,15 @@ public:
 
     // With the robot at that pose.
     kernels::Meshes meshes_at(const Placing& placing) const;
-    float free_share(const kernels::Course& course, const kernels::Caution& care, float& stretch) const;
-    bool is_free(const Placing& from, const Placing& to, const kernels::Caution& care) const;
+    float free_share(const kernels::Course& course, const kernels::Margins& care, float& stretch) const;
+    bool is_free(const Placing& from, const Placing& to, const kernels::Margins& care) const;
 
     const collide::Hierarchy& obstacles() const { return models_[0].parts().hierarchy; }
     const collide::Hierarchy& body() const { return models_[1].parts().hierarchy; }
     bool is_in_bounds(const Pose& pose) const { return bounds_.clamp(pose.shift) == pose.shift; }
 
     kernels::Robot robot{};
-    kernels::Caution caution{};
+    kernels::Margins caution{};
     float size = 0;   // the robot's radius about its middle
     float berth = 0;  // a usual distance to keep from the obstacles
     std::array<Placing, 2> ends{};

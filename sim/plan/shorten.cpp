@@ -20,7 +20,7 @@ Placing between(const Placing& from, const Placing& to, float share) {
 void take_detours(const collide::Engine& engine, const FreeSpace& space, std::vector<Placing>& path,
                   std::vector<Detour> detours) {
     // A short cut keeps further off than a search has to, so that the path does not graze what it need not.
-    const kernels::Caution wary{space.caution.clearance, space.berth, 0.2F * space.berth};
+    const kernels::Margins wary{space.caution.clearance, space.berth, 0.2F * space.berth};
     collide::for_items(engine, detours.size(), 1, [&](std::size_t k) {
         Detour& detour = detours[k];
         std::vector<Placing> whole{path[detour.first]};

@@ -182,7 +182,7 @@ Twist retracted(Twist twist, std::span<const Stop> stops, float tolerance) {
 
 SlidPath slide_towards(const FreeSpace& space, const Placing& from, const Placing& target, float margin,
                        int most_steps) {
-    const kernels::Caution care{space.caution.clearance, 0.25F * margin, 0.1F * margin};
+    const kernels::Margins care{space.caution.clearance, 0.25F * margin, 0.1F * margin};
     SlidPath slide;
     Placing at = from;
     float stride = 2 * space.size;

@@ -30,9 +30,9 @@ spin = [0, 0, 2])",
 
 void compare_scatters(int edge, Mode mode) {
     Notes notes;
-    Simulation simulation(block_of(edge, {}), {.mode = mode}, notes);
-    simulation.advance_to(100);
-    const ContinuumState& state = simulation.continua()->state();
+    Engine engine(block_of(edge, {}), {.mode = mode}, notes);
+    engine.advance_to(100);
+    const ContinuumState& state = engine.continua()->state();
     const auto into = state.set.executor.buffer<kernels::PatchNode>("scattered");
     std::array seconds{HUGE_VAL, HUGE_VAL};
     for (std::size_t turn = 0; turn < 14; ++turn) {
@@ -42,23 +42,23 @@ void compare_scatters(int edge, Mode mode) {
         seconds.at(turn % 2) = std::min(seconds.at(turn % 2), watch.seconds());
     }
     fmt::print("{} | scatter of {} points | by patch {:.3f} ms | by atomics {:.3f} ms | ratio {:.1f}\n",
-               simulation.execution().device_name, state.set.count(), 1e3 * seconds[0], 1e3 * seconds[1],
+               engine.execution().device_name, state.set.count(), 1e3 * seconds[0], 1e3 * seconds[1],
                seconds[1] / seconds[0]);
 }
 
 void time_steps(int edge, Mode mode, const std::string& change) {
     constexpr int steps = 25;
     Notes notes;
-    Simulation simulation(block_of(edge, {change}), {.mode = mode}, notes);
-    simulation.advance_to(50);
-    const ContinuumTotals before = simulation.continua()->totals();
-    const double start = simulation.step_seconds();
-    simulation.advance_to(50 + 4 * steps);
-    const ContinuumTotals& after = simulation.continua()->totals();
+    Engine engine(block_of(edge, {change}), {.mode = mode}, notes);
+    engine.advance_to(50);
+    const ContinuumTotals before = engine.continua()->totals();
+    const double start = engine.step_seconds();
+    engine.advance_to(50 + 4 * steps);
+    const ContinuumTotals& after = engine.continua()->totals();
     fmt::print(
-        "{} | {} | {:.1f} million point-steps a second | {} sorts in {} steps\n", simulation.execution().device_name,
+        "{} | {} | {:.1f} million point-steps a second | {} sorts in {} steps\n", engine.execution().device_name,
         change,
-        static_cast<double>(after.present * (after.steps - before.steps)) / (simulation.step_seconds() - start) / 1e6,
+        static_cast<double>(after.present * (after.steps - before.steps)) / (engine.step_seconds() - start) / 1e6,
         after.sorts - before.sorts, after.steps - before.steps);
 }
 

@@ -74,8 +74,8 @@ inline Overlaps overlaps_of_cubes(std::span<const Pose> poses) {
     return overlaps;
 }
 
-inline std::vector<Pose> poses_in(Simulation& simulation) {
-    const std::vector<BodyView> bodies = simulation.bodies();
+inline std::vector<Pose> poses_in(Engine& engine) {
+    const std::vector<BodyView> bodies = engine.bodies();
     std::vector<Pose> poses(bodies.size());
     std::ranges::transform(bodies, poses.begin(), &BodyView::pose);
     return poses;

@@ -11,7 +11,7 @@ namespace {
 // so the error is the speed that remains, as a share of a free fall's.
 void compare_solvers(Mode mode) {
     Notes notes;
-    Simulation settling(pile_of_boxes(12, {"bodies.0.repeat.2=6"}), {}, notes);
+    Engine settling(pile_of_boxes(12, {"bodies.0.repeat.2=6"}), {}, notes);
     settling.advance_to(600);
     Scene pile = pile_of_boxes(12, {"rigid.substeps=1", "rigid.warm_start=false", "bodies.0.repeat=[1,1,1]"});
     BodyGroup model = pile.bodies[0];
@@ -29,11 +29,11 @@ void compare_solvers(Mode mode) {
             double seconds = HUGE_VAL;
             double squares = 0;
             for (int round = 0; round < 5; ++round) {
-                Simulation simulation(pile, {.mode = mode}, notes);
-                simulation.advance_to(1);
-                seconds = std::min(seconds, simulation.step_seconds());
+                Engine engine(pile, {.mode = mode}, notes);
+                engine.advance_to(1);
+                seconds = std::min(seconds, engine.step_seconds());
                 squares = 0;
-                for (const BodyView& body : simulation.bodies()) squares += dot(body.velocity, body.velocity);
+                for (const BodyView& body : engine.bodies()) squares += dot(body.velocity, body.velocity);
             }
             fmt::print("{} | {} | {} boxes | {} iterations | {:.2f} ms | error {:.2g}\n",
                        mode_names.at(static_cast<std::size_t>(mode)),
@@ -48,15 +48,15 @@ void compare_solvers(Mode mode) {
 void compare_clumps(Mode mode) {
     const auto bed = [&](const std::string& grains) {
         Notes notes;
-        return std::make_unique<Simulation>(parse_scene(fmt::format(R"(
+        return std::make_unique<Engine>(parse_scene(fmt::format(R"(
 world = {{ min = [0, 0, -0.01], max = [0.3, 0.3, 0.3], periodic = ["x", "y"], gravity = [5, 0, -8.44] }}
 time.step = 4e-5
 materials.sand = {{ density = 2500, young = 1e6, restitution = 0.3 }}
 walls = [{{ material = "sand", plane = {{ point = [0, 0, 0], normal = [0, 0, 1] }} }}]
 particles = [{{ material = "sand", fill = {{ min = [0, 0, 0], max = [0.3, 0.3, 0.26] }}, {} }}])",
-                                                                    grains),
-                                                        "bed.toml", {}, notes),
-                                            ExecutionRequest{.mode = mode}, notes);
+                                                                grains),
+                                                    "bed.toml", {}, notes),
+                                        ExecutionRequest{.mode = mode}, notes);
     };
     // A clump has 2.375 times the volume of one of its spheres.
     const std::array beds{bed("radius = { min = 0.0018, max = 0.0022 }, count = 99000"),
@@ -82,24 +82,23 @@ particles = [{{ material = "sand", fill = {{ min = [0, 0, 0], max = [0.3, 0.3, 0
 
 void time_drape() {
     Notes notes;
-    Simulation simulation(load_scene("drape", {}, notes), {}, notes);
-    const std::int64_t last = simulation.steps_in(simulation.scene().time.end.value_or(0));
-    collide::DeformingMesh mesh(collide::Engine::on_threads(), simulation.cloth()->fabric().rest);
+    Engine engine(load_scene("drape", {}, notes), {}, notes);
+    const std::int64_t last = engine.steps_in(engine.scene().time.end.value_or(0));
+    collide::DeformingMesh mesh(collide::Engine::on_threads(), engine.cloth()->fabric().rest);
     std::vector<double> seconds;
     std::size_t crossings = 0;
-    while (simulation.steps() < last) {
+    while (engine.steps() < last) {
         const Stopwatch watch;
-        simulation.advance_to(simulation.steps() + simulation.steps_between_frames(last));
+        engine.advance_to(engine.steps() + engine.steps_between_frames(last));
         seconds.push_back(watch.seconds());
-        const std::span<const Vec3> at = simulation.cloth()->positions();
+        const std::span<const Vec3> at = engine.cloth()->positions();
         crossings += mesh.intersecting_triangles(std::vector<Vec3>(at.begin(), at.end())).size();
     }
     fmt::print(
         "drape | {} triangles | {} frames of {} s | mean {:.2f} s, quickest {:.2f}, slowest {:.2f} | {} pairs of "
         "triangles cross\n",
-        simulation.cloth()->fabric().rest.triangles.size(), seconds.size(),
-        simulation.scene().time.record_every.value_or(0),
-        simulation.step_seconds() / static_cast<double>(seconds.size()), std::ranges::min(seconds),
+        engine.cloth()->fabric().rest.triangles.size(), seconds.size(), engine.scene().time.record_every.value_or(0),
+        engine.step_seconds() / static_cast<double>(seconds.size()), std::ranges::min(seconds),
         std::ranges::max(seconds), crossings);
 }
 

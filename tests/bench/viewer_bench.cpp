@@ -28,8 +28,8 @@ void time_frames(std::size_t grains) {
     const std::vector<std::string> overrides{fmt::format("particles.0.count={}", grains),
                                              fmt::format("particles.0.radius={}", radius), "time.step=2e-6"};
     Notes notes;
-    Simulation simulation(load_scene("boulders", overrides, notes), {Mode::host}, notes);
-    const Snapshot moment{std::make_shared<Scene>(simulation.scene()), {simulation.frame({.by_id = false})}};
+    Engine engine(load_scene("boulders", overrides, notes), {Mode::host}, notes);
+    const Snapshot moment{std::make_shared<Scene>(engine.scene()), {engine.frame({.by_id = false})}};
     const glm::ivec2 pixels(1280, 800);
     Picture picture;
     picture.centre_on(contents_of(moment), moment.scene->world);
@@ -67,7 +67,7 @@ void time_snapshots() {
     constexpr int turns = 20;
     const ExecutionRequest hybrid{Mode::hybrid};
     Notes notes;
-    Simulation alone(load_scene("boulders", {}, notes), hybrid, notes);
+    Engine alone(load_scene("boulders", {}, notes), hybrid, notes);
     Live live({"boulders", {fmt::format("time.record_every={}", steps_in_turn * alone.settings().step)}, hybrid});
     wait_for(live);
     std::vector<double> ratios;

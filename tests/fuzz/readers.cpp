@@ -61,10 +61,10 @@ void try_checkpoint(const Input& path) {
         tolerate([&] { read_group_from(scenes.at(text), {0, false, SpheresFromCheckpoint{path}, {}}); });
     }
     const Scene& scene = scenes.at(text);
-    Simulation simulation(scene, {.mode = Mode::host, .threads = 1}, checkpoint, notes);
+    Engine engine(scene, {.mode = Mode::host, .threads = 1}, checkpoint, notes);
     try {
-        simulation.frames({scene.recorded_fields});
-        simulation.advance_to(simulation.steps() + 5);
+        engine.frames({scene.recorded_fields});
+        engine.advance_to(engine.steps() + 5);
     } catch (const std::runtime_error&) {
         // A state that is well formed need not be physical.
     }

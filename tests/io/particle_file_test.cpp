@@ -165,9 +165,9 @@ TEST(Vtu, AFrameReadsBackBitForBitAndServesAsAParticleFile) {
     Scene scene = empty_cube(1);
     // Over one block of compression.
     scene.particles.push_back({0, false, FilledSpheres{scene.world.box, {1e-3, 2e-3}, 16384, 1, {1, 2, 3}}, {}});
-    const auto simulation = start(scene, {Mode::host});
-    simulation->advance_to(3);
-    const Frame frame = simulation->frame({{FieldId::velocity, FieldId::material, FieldId::force}});
+    const auto engine = start(scene, {Mode::host});
+    engine->advance_to(3);
+    const Frame frame = engine->frame({{FieldId::velocity, FieldId::material, FieldId::force}});
     write_vtu(folder.path() / "frame.vtu", frame);
     const Frame again = read_vtu(folder.path() / "frame.vtu");
     EXPECT_TRUE(bits_of(again) == bits_of(frame));

@@ -6,10 +6,10 @@ namespace {
 
 class PointsOn : public EachVariant {
 protected:
-    static std::unique_ptr<Simulation> after(double seconds, const std::vector<std::string>& overrides) {
-        auto simulation = start(cube_scene(overrides));
-        simulation->advance_to(simulation->steps_in(seconds));
-        return simulation;
+    static std::unique_ptr<Engine> after(double seconds, const std::vector<std::string>& overrides) {
+        auto engine = start(cube_scene(overrides));
+        engine->advance_to(engine->steps_in(seconds));
+        return engine;
     }
 };
 
@@ -22,23 +22,23 @@ TEST_P(PointsOn, EveryKindOfWallRestWithTheirWeightAndDoNotLeak) {
         "plane={point=[0,0,0], normal=[0,0,1]}", "tank={min=[-0.003,0,0], max=[0.047,0.04,0.1]}",
         "cylinder={ends=[[-0.01,0.02,0.03],[0.05,0.02,0.03]], radius=0.04}", fmt::format("mesh='{}', scale=0.01", cup)};
     for (const std::string& shape : shapes) {
-        const auto simulation =
+        const auto engine =
             after(0.3, {fmt::format("walls=[{{name='wall', material='stuff', {}}}]", shape), load_probe,
                         "continua.0.model=sand", "continua.0.velocity=[0,0,-1]", "time.probe_every=1e-9"});
-        const Bulk bulk = bulk_of(*simulation);
+        const Bulk bulk = bulk_of(*engine);
         EXPECT_NEAR(bulk.mass, cube_mass, 1e-8) << shape;
         EXPECT_GT(bulk.bounds.min[2], shape.starts_with("cyl") ? -0.01 : 0) << shape;
-        EXPECT_NEAR(mean_of(simulation->take_probe_rows(), 3, 0.2), -9.81 * cube_mass, 0.01) << shape;
+        EXPECT_NEAR(mean_of(engine->take_probe_rows(), 3, 0.2), -9.81 * cube_mass, 0.01) << shape;
     }
 }
 
 TEST_P(PointsOn, ASlopeHoldUnderItsFrictionAndSlideByCoulombsLawAbove) {
     for (const char* stepping : {"explicit", "implicit"}) {
         const auto speed_after = [&](double tangent, double seconds) {
-            const auto simulation = after(
+            const auto engine = after(
                 seconds, {with_floor, "continua.0.fill.max=[0.04,0.04,0.01]", fmt::format("mpm.stepping={}", stepping),
                           fmt::format("world.gravity=[{},0,-10]", 10 * tangent), "materials.stuff.young=3e5"});
-            return std::pair(bulk_of(*simulation).velocity()[0], bulk_of(*simulation).centre[0] - 0.02);
+            return std::pair(bulk_of(*engine).velocity()[0], bulk_of(*engine).centre[0] - 0.02);
         };
         EXPECT_LT(speed_after(0.45, 0.1).second, 5e-5) << stepping;
         EXPECT_NEAR(speed_after(0.8, 0.1).first, (8 - 5) * 0.1, 0.006) << stepping;
@@ -46,37 +46,37 @@ TEST_P(PointsOn, ASlopeHoldUnderItsFrictionAndSlideByCoulombsLawAbove) {
 }
 
 TEST_P(PointsOn, AThinWallStayOnTheirSideAtSpeed) {
-    const auto simulation = after(
+    const auto engine = after(
         0.03,
         {without_gravity, "continua.0.model=fluid", "continua.0.velocity=[0,0,-8]",
          "walls=[{material='stuff', cylinder={ends=[[0,0,-0.0137],[0,0,-0.5]], radius=0.9, caps=[true,false]}}]"});
-    EXPECT_GT(bulk_of(*simulation).bounds.min[2], -0.0137);
-    EXPECT_EQ(simulation->headcount().removed, 0);
+    EXPECT_GT(bulk_of(*engine).bounds.min[2], -0.0137);
+    EXPECT_EQ(engine->particle_counts().removed, 0);
 }
 
 TEST_P(PointsOn, ATurningDrumAreLiftedAndStayInside) {
-    const auto simulation = after(0.3, {"world.gravity=[0,-9.81,0]", "continua.0.model=sand",
-                                        "continua.0.fill={min=[-0.03,-0.094,-0.03], max=[0.03,-0.06,0.03]}",
-                                        "walls=[{material='stuff', mesh='shipped:drum.obj', motion={spin=[0,0,4]}}]"});
-    for (const Vec3& point : points_of(*simulation).positions) {
+    const auto engine = after(0.3, {"world.gravity=[0,-9.81,0]", "continua.0.model=sand",
+                                    "continua.0.fill={min=[-0.03,-0.094,-0.03], max=[0.03,-0.06,0.03]}",
+                                    "walls=[{material='stuff', mesh='shipped:drum.obj', motion={spin=[0,0,4]}}]"});
+    for (const Vec3& point : points_of(*engine).positions) {
         ASSERT_LT(std::hypot(point[0], point[1]), 0.1);
         ASSERT_LT(std::abs(point[2]), 0.03);
     }
-    EXPECT_GT(bulk_of(*simulation).centre[0], 0.03);
+    EXPECT_GT(bulk_of(*engine).centre[0], 0.03);
 }
 
 TEST_P(PointsOn, AMovingWallGoWithItUntilItIsTakenAway) {
-    const auto simulation = after(0.1, {with_floor, "continua.0.fill.max=[0.04,0.04,0.01]", "walls.wall.until=0.1",
-                                        "walls.wall.motion=[{surface_velocity=[0.1,0,0]}, {velocity=[0,-0.1,0.01]}]"});
-    EXPECT_LT(length(bulk_of(*simulation).velocity() - Vec3{0.1, -0.1, 0.01}), 0.002);
-    simulation->advance_to(simulation->steps_in(0.15));
-    EXPECT_NEAR(bulk_of(*simulation).velocity()[2], 0.01 - 9.81 * 0.05, 0.005);
+    const auto engine = after(0.1, {with_floor, "continua.0.fill.max=[0.04,0.04,0.01]", "walls.wall.until=0.1",
+                                    "walls.wall.motion=[{surface_velocity=[0.1,0,0]}, {velocity=[0,-0.1,0.01]}]"});
+    EXPECT_LT(length(bulk_of(*engine).velocity() - Vec3{0.1, -0.1, 0.01}), 0.002);
+    engine->advance_to(engine->steps_in(0.15));
+    EXPECT_NEAR(bulk_of(*engine).velocity()[2], 0.01 - 9.81 * 0.05, 0.005);
 }
 
 TEST_P(PointsOn, AServoYieldAtTheirStrengthAndHoldUnderIt) {
     // A pillar of 16 cm^2 that yields at 500 Pa bears 0.8 N.
     const auto pressed = [&](double force) {
-        const auto simulation =
+        const auto engine =
             after(0.7, {without_gravity, "materials.stuff.friction=0", "continua.0.model=metal",
                         "continua.0.yield_stress=500", "continua.0.fill.max=[0.04,0.04,0.1]", load_probe,
                         fmt::format("walls=[{{name='wall', material='stuff', plane={{point=[0,0,0], "
@@ -84,7 +84,7 @@ TEST_P(PointsOn, AServoYieldAtTheirStrengthAndHoldUnderIt) {
                                     "plane={{point=[0,0,0.1], normal=[0,0,-1]}}, motion={{force={}, "
                                     "direction=[0,0,-1], max_speed=0.004}}}}]",
                                     force)});
-        return -mean_of(simulation->take_probe_rows(), 3, 0.6);
+        return -mean_of(engine->take_probe_rows(), 3, 0.6);
     };
     EXPECT_NEAR(pressed(0.3), 0.3, 0.01);
     EXPECT_NEAR(pressed(3), 0.8, 0.08);
@@ -98,13 +98,13 @@ TEST_P(PointsOn, BouldersAndBodiesShareMomentumAndLoseNone) {
           "bodies=[{material='rock', clump=[[0,0,0,0.01],[0,0.01,0,0.01]], " + start + "}]"}) {
         for (const char* choice :
              {"materials.rock.density=5000", "materials.rock.density=30", "mpm.stepping=implicit"}) {
-            const auto simulation =
+            const auto engine =
                 after(0.04, {without_gravity, "materials.rock={density=5000, young=1e5}", thing, choice});
-            const Frame spheres = simulation->frame({{FieldId::velocity, FieldId::mass}});
-            const std::vector<BodyView> bodies = simulation->bodies();
+            const Frame spheres = engine->frame({{FieldId::velocity, FieldId::mass}});
+            const std::vector<BodyView> bodies = engine->bodies();
             const double mass = bodies.empty() ? *spheres.find(FieldId::mass) : bodies[0].mass;
             const Vec3 velocity = bodies.empty() ? spheres.vector(FieldId::velocity, 0) : bodies[0].velocity;
-            const Bulk bulk = bulk_of(*simulation);
+            const Bulk bulk = bulk_of(*engine);
             EXPECT_LT(length(bulk.momentum + (velocity - Vec3{1, 0, 0}) * mass), 2e-3 * mass) << thing << choice;
             // Between a blow that sticks and an elastic one.
             const double together = mass / (mass + bulk.mass);
@@ -115,33 +115,32 @@ TEST_P(PointsOn, BouldersAndBodiesShareMomentumAndLoseNone) {
 }
 
 TEST_P(PointsOn, AFluidKeepItsLevelAndFloatABox) {
-    const auto simulation =
+    const auto engine =
         after(0.8, {"continua.0.model=fluid", "continua.0.viscosity=2", "continua.0.fill.max=[0.1,0.08,0.05]",
                     "walls=[{material='stuff', tank={min=[0,0,0], max=[0.1,0.08,0.1]}}]", "materials.stuff.young=5e4",
                     "materials.wood={density=500, young=1e5}",
                     "bodies=[{name='raft', material='wood', box=[0.05,0.05,0.02], position=[0.06,0.04,0.05]}]",
                     "probes=[{name='l', level=[0.015,0.04]}, {name='z', body_position='raft'}]"});
-    const std::vector<ProbeRow> rows = simulation->take_probe_rows();
+    const std::vector<ProbeRow> rows = engine->take_probe_rows();
     const double level = mean_of(rows, 1, 0.5);
     EXPECT_NEAR(level, 0.05, 0.003);
     EXPECT_NEAR(mean_of(rows, 4, 0.5), level, 0.003);
 }
 
 TEST_P(PointsOn, AFloorSettleByHookesLawUnderTheirWeight) {
-    const auto simulation =
-        after(0.5, {with_floor, "mpm.stepping=implicit", "materials.stuff.poisson=0",
-                    "continua.0.fill.max=[0.04,0.04,0.2]", "materials.stuff.young=1e6",
-                    "probes=[{name='p', pressure=[0.02,0.02,0.05]}, {name='e', energy='elastic'}]"});
-    const std::vector<ProbeRow> rows = simulation->take_probe_rows();
+    const auto engine = after(0.5, {with_floor, "mpm.stepping=implicit", "materials.stuff.poisson=0",
+                                    "continua.0.fill.max=[0.04,0.04,0.2]", "materials.stuff.young=1e6",
+                                    "probes=[{name='p', pressure=[0.02,0.02,0.05]}, {name='e', energy='elastic'}]"});
+    const std::vector<ProbeRow> rows = engine->take_probe_rows();
     EXPECT_NEAR(rows.back()[1], 9810 * 0.15 / 3, 5);
     // The energy is (rho g)^2 A L^3 / 6 E, and the centre sinks by rho g L^2 / 3 E.
     EXPECT_NEAR(rows.back()[2] / (9810.0 * 9810 * 0.0016 * 0.008 / 6e6), 1, 0.02);
-    const Bulk bulk = bulk_of(*simulation);
+    const Bulk bulk = bulk_of(*engine);
     const double foot = bulk.bounds.min[2] - 0.0025 * (1 - 9810 * 0.2 / 1e6);
     EXPECT_NEAR((0.1 + foot - bulk.centre[2]) / (9810 * 0.04 / 3e6), 1, 0.02);
     // The floor gives way by less than a cell of the material does.
     EXPECT_NEAR(foot, 0, 0.01 * 9810 * 0.2 / 1e6);
-    const Frame frame = points_of(*simulation);
+    const Frame frame = points_of(*engine);
     double lowest_cells = 0;
     for (std::size_t i = 0; i < frame.ids.size(); ++i)
         lowest_cells += frame.positions[i][2] < 0.01 ? frame.find(FieldId::stress)[i] / 128 : 0;

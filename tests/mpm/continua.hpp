@@ -28,8 +28,8 @@ inline std::string advice_in(const std::string& message, const std::string& word
     return message.substr(at, message.find_first_of(" ,", at) - at);
 }
 
-inline Frame points_of(Simulation& simulation) {
-    return simulation.continua()->frame({{FieldId::velocity, FieldId::spin, FieldId::mass}});
+inline Frame points_of(Engine& engine) {
+    return engine.continua()->frame({{FieldId::velocity, FieldId::spin, FieldId::mass}});
 }
 
 struct Bulk {
@@ -43,9 +43,9 @@ struct Bulk {
 };
 
 // A point that carries an affine velocity has the inertia of its stencil, half the square of a cell.
-inline Bulk bulk_of(Simulation& simulation, const std::function<bool(std::size_t)>& counts = nullptr) {
-    const Frame frame = points_of(simulation);
-    const double cell = simulation.scene().continua[0].cell;
+inline Bulk bulk_of(Engine& engine, const std::function<bool(std::size_t)>& counts = nullptr) {
+    const Frame frame = points_of(engine);
+    const double cell = engine.scene().continua[0].cell;
     Bulk bulk;
     for (std::size_t i = 0; i < frame.ids.size(); ++i) {
         if (counts && !counts(i)) continue;

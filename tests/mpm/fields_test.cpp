@@ -15,8 +15,8 @@ std::string both(const std::string& first, const std::string& second) {
 }
 
 // Of the points that were in the box at the start.
-Bulk bulk_from(const Box& box, const Frame& start, Simulation& simulation) {
-    return bulk_of(simulation, [&](std::size_t i) { return box.clamp(start.positions[i]) == start.positions[i]; });
+Bulk bulk_from(const Box& box, const Frame& start, Engine& engine) {
+    return bulk_of(engine, [&](std::size_t i) { return box.clamp(start.positions[i]) == start.positions[i]; });
 }
 
 const Box everywhere{{-1, -1, -1}, {1, 1, 1}};
@@ -30,19 +30,19 @@ TEST(Continua, HoldAndSlideOnEachOtherByCoulombsLaw) {
             const Box upper{corner, corner + Vec3{0.04, 0.04, 0.015}};
             const double heading = uniform(random, 0, 1.5);
             const Vec3 down{std::cos(heading), std::sin(heading), 0};
-            const auto simulation = start(
+            const auto engine = start(
                 cube_scene({both(block(upper), block({{0, 0, 0}, {0.09, 0.09, corner[2]}},
                                                      ", pinned=[{min=[-1,-1,-1], max=[1,1,0]}]")),
                             fmt::format("world.gravity=[{}]", fmt::join(down * (10 * tangent) - Vec3{0, 0, 10}, ",")),
                             "materials.stuff={density=1000, young=3e5, friction=0.35}", "time.end=0.1",
                             fmt::format("mpm.stepping={}", stepping)}),
                 {Mode::host});
-            const Frame first = points_of(*simulation);
-            simulation->advance_to(last_step(*simulation));
-            const Bulk bulk = bulk_from(upper, first, *simulation);
-            const double gain = 10 * std::max(tangent - 0.35, 0.0) * simulation->time();
+            const Frame first = points_of(*engine);
+            engine->advance_to(last_step(*engine));
+            const Bulk bulk = bulk_from(upper, first, *engine);
+            const double gain = 10 * std::max(tangent - 0.35, 0.0) * engine->time();
             EXPECT_LT(length(bulk.velocity() - down * gain), 0.02) << stepping << " " << tangent;
-            EXPECT_LT(length(bulk.centre - upper.centre() - down * (gain * simulation->time() / 2)), 0.001) << stepping;
+            EXPECT_LT(length(bulk.centre - upper.centre() - down * (gain * engine->time() / 2)), 0.001) << stepping;
         }
     }
 }
@@ -54,26 +54,26 @@ TEST_P(ContinuaThatMeet, ReboundUnlessTheyAreJoined) {
     const Box left{{0, 0, 0}, {0.1, 0.02, 0.02}};
     const Box right{{0.1, 0, 0}, {0.2, 0.02, 0.02}};
     for (const bool joined : {false, true}) {
-        const auto simulation = start(cube_scene(
+        const auto engine = start(cube_scene(
             {both(block(left, ", name='left', velocity=[0.2,0,0]"), block(right, joined ? ", joins='left'" : "")),
              without_gravity, "materials.stuff.poisson=0"}));
-        const Frame first = points_of(*simulation);
+        const Frame first = points_of(*engine);
         // The sound of a joined bar has then gone there and back.
-        simulation->advance_to(simulation->steps_in(0.04));
-        EXPECT_NEAR(bulk_of(*simulation).velocity()[0], 0.1, 1e-5);
-        EXPECT_NEAR(bulk_from(right, first, *simulation).velocity()[0], joined ? 0 : 0.2, 0.025);
+        engine->advance_to(engine->steps_in(0.04));
+        EXPECT_NEAR(bulk_of(*engine).velocity()[0], 0.1, 1e-5);
+        EXPECT_NEAR(bulk_from(right, first, *engine).velocity()[0], joined ? 0 : 0.2, 0.025);
     }
 }
 
 // One continuum lies on both sides of a wall that pushes half of it away.
 TEST_P(ContinuaThatMeet, FeelNothingThroughAThinWall) {
-    const auto simulation = start(
+    const auto engine = start(
         cube_scene({without_gravity, "continua.0.fill.max=[0.06,0.02,0.02]",
                     "walls=[{material='stuff', tank={min=[0.03,-1,-1], max=[1,1,1]}, motion.velocity=[0.3,0,0]}]"}));
-    const Frame first = points_of(*simulation);
-    simulation->advance_to(simulation->steps_in(0.03));
-    EXPECT_LT(length(bulk_from({everywhere.min, {0.03, 1, 1}}, first, *simulation).velocity()), 1e-6);
-    EXPECT_GT(bulk_from({{0.03, -1, -1}, everywhere.max}, first, *simulation).velocity()[0], 0.3);
+    const Frame first = points_of(*engine);
+    engine->advance_to(engine->steps_in(0.03));
+    EXPECT_LT(length(bulk_from({everywhere.min, {0.03, 1, 1}}, first, *engine).velocity()), 1e-6);
+    EXPECT_GT(bulk_from({{0.03, -1, -1}, everywhere.max}, first, *engine).velocity()[0], 0.3);
 }
 
 TALUS_RUN_IN(ContinuaThatMeet, main_variants());
@@ -84,7 +84,7 @@ TEST(Continua, RestOnTheEdgesOfSheets) {
     const std::string sheet = folder.write("sheet.obj", "v 0 -1 -1\nv 0 1 -1\nv 0 1 0\nv 0 -1 0\nf 1 2 3 4\n");
     for (const char* model : {"model='elastic'", "model='metal', yield_stress=1e5"}) {
         for (const double second : {0.06, 0.0612, 0.0625}) {
-            const auto simulation = start(
+            const auto engine = start(
                 cube_scene(
                     {"materials.stuff.young=1e6",
                      fmt::format(
@@ -94,8 +94,8 @@ TEST(Continua, RestOnTheEdgesOfSheets) {
                                  "{{material='stuff', mesh='{0}', position=[{1},0,0]}}]",
                                  sheet, second)}),
                 {Mode::host});
-            simulation->advance_to(simulation->steps_in(0.3));
-            EXPECT_NEAR(bulk_of(*simulation).centre[2], 0.015, 0.0005) << model << " " << second;
+            engine->advance_to(engine->steps_in(0.3));
+            EXPECT_NEAR(bulk_of(*engine).centre[2], 0.015, 0.0005) << model << " " << second;
         }
     }
 }
@@ -108,23 +108,23 @@ TEST(Continua, FeelNothingThroughASheetAtAnyAngle) {
         const Rotation turn = Rotation::about({uniform(random, -2, 2), uniform(random, -2, 2), uniform(random, -2, 2)});
         const Vec3 normal = turn({1, 0, 0});
         const Vec3 middle{0.02, uniform(random, 0.015, 0.025), 0.02};
-        const auto simulation =
+        const auto engine =
             start(cube_scene({without_gravity, fmt::format("continua.0.model={}", model),
                               fmt::format("walls=[{{material='stuff', mesh='{}', position=[{}], orientation=[{},{}], "
                                           "motion.velocity=[{}]}}]",
                                           sheet, fmt::join(middle, ","), turn.w, fmt::join(turn.v, ","),
                                           fmt::join(normal * 0.5, ","))}),
                   {Mode::host});
-        const Frame first = points_of(*simulation);
-        simulation->advance_to(simulation->steps_in(0.03));
+        const Frame first = points_of(*engine);
+        engine->advance_to(engine->steps_in(0.03));
         const auto is_behind = [&](std::size_t i) { return dot(first.positions[i] - middle, normal) < 0; };
-        EXPECT_LT(length(bulk_of(*simulation, is_behind).velocity()), 1e-3) << model;
-        EXPECT_GT(dot(bulk_of(*simulation, std::not_fn(is_behind)).velocity(), normal), 0.45) << model;
+        EXPECT_LT(length(bulk_of(*engine, is_behind).velocity()), 1e-3) << model;
+        EXPECT_GT(dot(bulk_of(*engine, std::not_fn(is_behind)).velocity(), normal), 0.45) << model;
     }
 }
 
 TEST(Continua, PressOnEachSideOfAPartitionWithTheirOwnDepth) {
-    const auto simulation = finished(start(
+    const auto engine = finished(start(
         cube_scene({"world={min=[0,0,0], max=[0.1,0.04,0.1], periodic=['y']}", "time={end=0.4, probe_every=0.01}",
                     both(block({{0, 0, 0}, {0.05, 0.04, 0.06}}, ", viscosity=5", "fluid"),
                          block({{0.05, 0, 0}, {0.1, 0.04, 0.03}}, ", viscosity=5", "fluid")),
@@ -133,24 +133,24 @@ TEST(Continua, PressOnEachSideOfAPartitionWithTheirOwnDepth) {
                     load_probe}),
         {Mode::host}));
     const double right = 9810 * (0.06 * 0.06 - 0.03 * 0.03) / 2 * 0.04;
-    EXPECT_NEAR(mean_of(simulation->take_probe_rows(), 1, 0.2), right, 0.03 * right);
+    EXPECT_NEAR(mean_of(engine->take_probe_rows(), 1, 0.2), right, 0.03 * right);
 }
 
 TEST(Continua, InLayersBearOnEachOther) {
     const Box upper{{0, 0, 0.03}, {0.04, 0.04, 0.06}};
     for (const char* model : {"sand", "fluid"}) {
-        const auto simulation = start(
+        const auto engine = start(
             cube_scene(
                 {"world={min=[0,0,0], max=[0.04,0.04,1], periodic=['x','y']}", with_floor,
                  both(block({{0, 0, 0}, {0.04, 0.04, 0.03}}, ", friction_angle=40", "sand"), block(upper, "", model)),
                  "materials.stuff.young=1e6", "mpm.stepping=implicit",
                  "probes=[{name='p', pressure=[0.02,0.02,0.015]}]", "time.end=0.2"}),
             {Mode::host});
-        const Frame first = points_of(*simulation);
-        simulation->advance_to(last_step(*simulation));
+        const Frame first = points_of(*engine);
+        engine->advance_to(last_step(*engine));
         // At rest, the stress across is v / (1 - v) of that from above.
-        EXPECT_NEAR(simulation->take_probe_rows().back()[1], 9810 * 0.045 * (1 + 2.0 / 3) / 3, 5) << model;
-        EXPECT_NEAR(bulk_from(upper, first, *simulation).centre[2], 0.045, 1e-4) << model;
+        EXPECT_NEAR(engine->take_probe_rows().back()[1], 9810 * 0.045 * (1 + 2.0 / 3) / 3, 5) << model;
+        EXPECT_NEAR(bulk_from(upper, first, *engine).centre[2], 0.045, 1e-4) << model;
     }
 }
 

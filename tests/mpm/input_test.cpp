@@ -56,17 +56,16 @@ TEST(ContinuumInput, FillsEachShapeWithItsMass) {
         {"{ends=[[0,0,0],[0.06,0,0.08]], radius=0.05}", std::numbers::pi * 0.05 * 0.05 * 0.1},
         {"{mesh='shipped:block.obj', scale=0.5, orientation=[0.9,0.1,0.3,0.2]}", 0}};
     for (const auto& [shape, volume] : shapes) {
-        const auto simulation = start(cube_scene({"continua.0.fill=" + shape}), {Mode::host});
-        const double right =
-            volume > 0 ? volume : volume_of(std::get<Region>(simulation->scene().continua[0].fill), {});
-        EXPECT_NEAR(bulk_of(*simulation).mass / (1000 * right), 1, shape.starts_with("{min") ? 1e-6 : 0.02) << shape;
+        const auto engine = start(cube_scene({"continua.0.fill=" + shape}), {Mode::host});
+        const double right = volume > 0 ? volume : volume_of(std::get<Region>(engine->scene().continua[0].fill), {});
+        EXPECT_NEAR(bulk_of(*engine).mass / (1000 * right), 1, shape.starts_with("{min") ? 1e-6 : 0.02) << shape;
     }
 }
 
 TEST(ContinuumInput, StartsAtRestBesideWhatIsInItsWay) {
     const std::string part = "{material='stuff', model='snow', fill={min=[0,0,0], max=[0.06,0.04,0.04]}, cell=";
     Notes notes;
-    Simulation simulation(
+    Engine engine(
         cube_scene({without_gravity, "continua=[" + part + "0.01}, " + replaced(part, "0.06", "0.08") + "0.02}]",
                     "walls=[{material='stuff', plane={point=[0,0,0.005], normal=[0.1,0,1]}}]",
                     "particles=[{material='stuff', spheres=[{position=[0.02,0.02,0.03], radius=0.012}, "
@@ -74,8 +73,8 @@ TEST(ContinuumInput, StartsAtRestBesideWhatIsInItsWay) {
         {Mode::host}, notes);
     EXPECT_THAT(notes,
                 AllOf(Contains(HasSubstr("finest of their cells")), Contains(HasSubstr("do not touch spheres"))));
-    simulation.advance_to(200);
-    const Frame frame = points_of(simulation);
+    engine.advance_to(200);
+    const Frame frame = points_of(engine);
     EXPECT_NEAR(static_cast<double>(frame.ids.size()), 1024 - 32 - 55, 20);
     EXPECT_EQ(frame.ids[0], 2);
     for (std::size_t i = 0; i < frame.ids.size(); ++i) ASSERT_LT(length(frame.vector(FieldId::velocity, i)), 1e-4) << i;
@@ -92,9 +91,9 @@ TEST(ContinuumInput, IsWrittenAsItWasRead) {
 
 TEST(ContinuumSteps, AreShortenedWithANoteWhenAnImplicitSolveFails) {
     const auto height_with = [](const char* iterations) {
-        const auto simulation = finished(start(
+        const auto engine = finished(start(
             cube_scene({with_floor, "mpm.stepping=implicit", "time={end=0.2, step=0.01}", iterations}), {Mode::host}));
-        return std::tuple(bulk_of(*simulation).centre[2], simulation->continua()->totals(), simulation->take_notes());
+        return std::tuple(bulk_of(*engine).centre[2], engine->continua()->totals(), engine->take_notes());
     };
     const auto [right, whole, none] = height_with("mpm.iterations=500");
     const auto [found, totals, notes] = height_with("mpm.iterations=6");
@@ -107,31 +106,30 @@ TEST(ContinuumSteps, AreShortenedWithANoteWhenAnImplicitSolveFails) {
 
 TEST(ContinuumSteps, StayFiniteWhenASolidIsCrushedFlat) {
     for (const std::string_view model : continuum_model_names) {
-        const auto simulation =
-            start(cube_scene({with_floor, "continua.0.velocity=[0,0,-300]", "world.min=[-1e3,-1e3,-1]",
-                              "world.max=[1e3,1e3,1e3]", fmt::format("continua.0.model={}", model)}),
-                  {Mode::host});
-        simulation->advance_to(300);
-        const Bulk bulk = bulk_of(*simulation);
+        const auto engine = start(cube_scene({with_floor, "continua.0.velocity=[0,0,-300]", "world.min=[-1e3,-1e3,-1]",
+                                              "world.max=[1e3,1e3,1e3]", fmt::format("continua.0.model={}", model)}),
+                                  {Mode::host});
+        engine->advance_to(300);
+        const Bulk bulk = bulk_of(*engine);
         EXPECT_NEAR(bulk.mass, cube_mass, 1e-8) << model;
         EXPECT_LT(length(bulk.velocity()), 300) << model;
     }
 }
 
 TEST(ContinuumSteps, EndWithAMessageAtARunawaySpeed) {
-    const auto simulation = start(cube_scene({"time.step=1e-4", "continua.0.velocity=[1e9,0,0]"}), {Mode::host});
-    EXPECT_THAT([&] { simulation->advance_to(1); },
+    const auto engine = start(cube_scene({"time.step=1e-4", "continua.0.velocity=[1e9,0,0]"}), {Mode::host});
+    EXPECT_THAT([&] { engine->advance_to(1); },
                 testing::ThrowsMessage<BlowUp>(HasSubstr("the continua blew up at step 1")));
 }
 
 TEST(ContinuumSteps, GainNoEnergyAtTheLongestThatIsAccepted) {
     for (const std::string_view transfer : transfer_names) {
-        const auto simulation =
+        const auto engine =
             finished(start(cube_scene({with_floor, fmt::format("mpm.transfer={}", transfer),
                                        "continua.0.velocity=[0.2,0,-0.3]", "probes=[{name='e', energy='total'}]",
                                        transfer == "mls" ? "time={end=1, step=6.3e-4}" : "time={end=1, step=5.1e-4}"}),
                            {Mode::host}));
-        const std::vector<ProbeRow> rows = simulation->take_probe_rows();
+        const std::vector<ProbeRow> rows = engine->take_probe_rows();
         EXPECT_NEAR(rows[0][1], cube_mass * (0.065 + 9.81 * 0.02), 1e-7);
         for (const ProbeRow& row : rows) ASSERT_LT(row[1], 1.03 * rows[0][1]) << transfer << " at " << row[0];
     }

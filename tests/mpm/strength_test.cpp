@@ -10,7 +10,7 @@ using testing::HasSubstr;
 TEST(ContinuumStrength, OfSoilBetweenSmoothPlatensIsTwiceItsCohesionTimesTheRootOfN) {
     for (const auto& [angle, stepping] :
          {std::pair(0.0, "explicit"), std::pair(40.0, "explicit"), std::pair(25.0, "implicit")}) {
-        const auto simulation = finished(
+        const auto engine = finished(
             start(cube_scene(
                       {"world={min=[-0.1,0,0], max=[0.1,0.04,0.2], periodic=['y'], gravity=[0,0,0]}",
                        "time={end=0.25, probe_every=0.025}", "materials.stuff={density=1000, young=3e5, friction=0}",
@@ -21,7 +21,7 @@ TEST(ContinuumStrength, OfSoilBetweenSmoothPlatensIsTwiceItsCohesionTimesTheRoot
                        load_probe}),
                   {Mode::host}));
         const double right = 2 * 300 * std::tan((45 + angle / 2) * radians_in_degree) * 0.03 * 0.04;
-        EXPECT_NEAR(-mean_of(simulation->take_probe_rows(), 3, 0.2), right, 0.03 * right) << angle;
+        EXPECT_NEAR(-mean_of(engine->take_probe_rows(), 3, 0.2), right, 0.03 * right) << angle;
     }
 }
 
@@ -29,24 +29,24 @@ TEST(ContinuumStrength, OfSoilBetweenSmoothPlatensIsTwiceItsCohesionTimesTheRoot
 TEST(ContinuumStrength, LetsRoundSolidsRollDownASlopeWithoutLoss) {
     for (const auto& [fill, share] : {std::pair("{ends=[[0,0,0.06],[0,0.04,0.06]], radius=0.06}", 2.0 / 3),
                                       std::pair("{centre=[0,0.1,0.06], radius=0.06}", 5.0 / 7)}) {
-        const auto simulation = finished(
+        const auto engine = finished(
             start(cube_scene({fmt::format("world={{min=[-1,0,0], max=[1,{},1], periodic=['y'], gravity=[2,0,-5]}}",
                                           share < 0.7 ? 0.04 : 0.2),
                               "time.end=0.3", "materials.stuff.young=2e5", with_floor,
                               fmt::format("continua.0.fill={}", fill)}),
                   {Mode::host}));
-        EXPECT_NEAR(bulk_of(*simulation).velocity()[0], share * 2 * 0.3, 0.04 * share * 2 * 0.3) << fill;
+        EXPECT_NEAR(bulk_of(*engine).velocity()[0], share * 2 * 0.3, 0.04 * share * 2 * 0.3) << fill;
     }
 }
 
 TEST(ContinuumStrength, StopsARunBeforeAnElasticSolidTears) {
     const auto hung = [](const std::string& young) {
         return refusal_of([&] {
-            const auto simulation = finished(start(cube_scene({"continua.0.fill.max=[0.02,0.02,0.1]",
-                                                               "continua.0.pinned=[{min=[-1,-1,0.09], max=[1,1,1]}]",
-                                                               "time.end=0.5", "materials.stuff.young=" + young}),
-                                                   {Mode::host}));
-            EXPECT_GT(bulk_of(*simulation).bounds.min[2], -0.1);
+            const auto engine = finished(start(cube_scene({"continua.0.fill.max=[0.02,0.02,0.1]",
+                                                           "continua.0.pinned=[{min=[-1,-1,0.09], max=[1,1,1]}]",
+                                                           "time.end=0.5", "materials.stuff.young=" + young}),
+                                               {Mode::host}));
+            EXPECT_GT(bulk_of(*engine).bounds.min[2], -0.1);
         });
     };
     const std::string message = hung("700");

@@ -113,13 +113,13 @@ TEST_P(Transfers, GiveThePlainSolversMotionThroughSorts) {
     for (const char* transfer :
          {"mpm.transfer=mls", "mpm.transfer=apic", "mpm.transfer=flip", "mpm.transfer=pic", "mpm.flip=0.95"}) {
         const Scene scene = thrown_cube({transfer});
-        const auto simulation = start(scene);
-        PlainSolver plain(scene, points_of(*simulation));
-        simulation->advance_to(50);
+        const auto engine = start(scene);
+        PlainSolver plain(scene, points_of(*engine));
+        engine->advance_to(50);
         for (int step = 0; step < 50; ++step) plain.step(3e-4);
-        ASSERT_EQ(simulation->continua()->totals().steps, 50);
-        EXPECT_GE(simulation->continua()->totals().sorts, 3);
-        const Frame found = points_of(*simulation);
+        ASSERT_EQ(engine->continua()->totals().steps, 50);
+        EXPECT_GE(engine->continua()->totals().sorts, 3);
+        const Frame found = points_of(*engine);
         ASSERT_EQ(found.ids.size(), 512);
         for (std::size_t i = 0; i < found.ids.size(); ++i) {
             ASSERT_LT(length(found.positions[i] - plain.points[i].position), 1e-6) << transfer << " " << i;
@@ -134,21 +134,21 @@ TEST_P(Transfers, GiveTheSameBitsOnAnyNumberOfThreads) {
     for (const unsigned threads : {1U, 2U, 5U}) {
         ExecutionRequest request = GetParam().request;
         request.threads = threads;
-        const auto simulation = talus::start(
+        const auto engine = talus::start(
             cube_scene({with_floor, "continua.0.model=sand", "continua.0.velocity=[3,0,-1]",
                         "continua.0.spin=[20,50,-30]", "time.step=3e-4", "continua.0.fill.max=[0.12,0.12,0.02]"}),
             request);
-        simulation->advance_to(30);
-        results.insert(bits_of(points_of(*simulation)));
+        engine->advance_to(30);
+        results.insert(bits_of(points_of(*engine)));
     }
     EXPECT_EQ(results.size(), 1);
 }
 
 TEST_P(Transfers, AreTheSameAcrossPeriodicFacesAndFarFromTheOrigin) {
     const auto after = [&](const std::string& world) {
-        const auto simulation = start(thrown_cube({world}));
-        simulation->advance_to(100);
-        return std::pair(points_of(*simulation), simulation->continua()->state().set.executor.memory_use().peak);
+        const auto engine = start(thrown_cube({world}));
+        engine->advance_to(100);
+        return std::pair(points_of(*engine), engine->continua()->state().set.executor.memory_use().peak);
     };
     const auto [open, memory] = after("world={min=[-1,-1,-1], max=[1,1,1]}");
     const auto [wide, wide_memory] = after("world={min=[-40000,-40000,-40001], max=[40000,40000,40000]}");
@@ -163,18 +163,18 @@ TEST_P(Transfers, AreTheSameAcrossPeriodicFacesAndFarFromTheOrigin) {
 }
 
 TEST_P(Transfers, GoOnInAnotherModeAndLoseEveryPointThatLeavesTheWorld) {
-    const auto simulation = start(cube_scene({"world.min=[-1,-1,-0.05]", "time.step=2e-4"}));
-    simulation->advance_to(250);
+    const auto engine = start(cube_scene({"world.min=[-1,-1,-0.05]", "time.step=2e-4"}));
+    engine->advance_to(250);
     Notes notes;
-    simulation->set_execution(main_variants()[GetParam().request.mode == Mode::host ? 0 : 1].request, notes);
-    simulation->advance_to(500);
-    EXPECT_NEAR(bulk_of(*simulation).centre[2], 0.02 - 9.81 * 0.1 * 0.1002 / 2, 2e-6);
-    simulation->advance_to(620);
-    EXPECT_THAT(simulation->headcount().removed, testing::AllOf(testing::Gt(100), testing::Lt(400)));
-    EXPECT_EQ(points_of(*simulation).ids.size(), simulation->headcount().points);
-    simulation->advance_to(800);
-    EXPECT_EQ(simulation->headcount().removed, 512);
-    EXPECT_TRUE(points_of(*simulation).ids.empty());
+    engine->set_execution(main_variants()[GetParam().request.mode == Mode::host ? 0 : 1].request, notes);
+    engine->advance_to(500);
+    EXPECT_NEAR(bulk_of(*engine).centre[2], 0.02 - 9.81 * 0.1 * 0.1002 / 2, 2e-6);
+    engine->advance_to(620);
+    EXPECT_THAT(engine->particle_counts().removed, testing::AllOf(testing::Gt(100), testing::Lt(400)));
+    EXPECT_EQ(points_of(*engine).ids.size(), engine->particle_counts().points);
+    engine->advance_to(800);
+    EXPECT_EQ(engine->particle_counts().removed, 512);
+    EXPECT_TRUE(points_of(*engine).ids.empty());
 }
 
 TALUS_RUN_IN(Transfers, main_variants());
@@ -182,9 +182,9 @@ TALUS_RUN_IN(Transfers, main_variants());
 using Scatter = EachVariant;
 
 TEST_P(Scatter, GivesWhatPlainAtomicsGive) {
-    const auto simulation = start(thrown_cube({"continua.0.fill.max=[0.04,0.02,0.02]"}));
-    simulation->advance_to(2);
-    const ContinuumState& state = simulation->continua()->state();
+    const auto engine = start(thrown_cube({"continua.0.fill.max=[0.04,0.02,0.02]"}));
+    engine->advance_to(2);
+    const ContinuumState& state = engine->continua()->state();
     Executor& executor = state.set.executor;
     const auto ours = executor.buffer<kernels::PatchNode>("by patch");
     const auto plain = executor.buffer<kernels::PatchNode>("by atomics");

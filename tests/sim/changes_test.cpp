@@ -48,53 +48,53 @@ TEST_P(Changes, AnotherModeGoesOnWithTheSameStateAndFrictionHistory) {
 TEST_P(Changes, ASphereOfJustTheLargeRadiusStaysSmall) {
     Scene scene = resting_scene();
     scene.contact.large_radius = 0.002;  // which rounds up in single precision
-    const auto simulation = start(scene);
+    const auto engine = start(scene);
     Notes notes;
-    simulation->set_execution(GetParam().request, notes);
-    EXPECT_EQ(*simulation->frame({{FieldId::large}}).find(FieldId::large), 0);
+    engine->set_execution(GetParam().request, notes);
+    EXPECT_EQ(*engine->frame({{FieldId::large}}).find(FieldId::large), 0);
 }
 
 TEST_P(Changes, GravityAndFrictionActFromTheNextStep) {
-    const auto simulation = start(resting_scene());
-    simulation->advance_to(2000);
-    simulation->set_gravity({2, 0, -10});
-    simulation->set_friction(0, 0);
-    simulation->advance_to(3000);
-    for (const Sphere& sphere : spheres_of(*simulation)) {
+    const auto engine = start(resting_scene());
+    engine->advance_to(2000);
+    engine->set_gravity({2, 0, -10});
+    engine->set_friction(0, 0);
+    engine->advance_to(3000);
+    for (const Sphere& sphere : spheres_of(*engine)) {
         EXPECT_NEAR(sphere.velocity[0], 0.02, 2e-5);
         EXPECT_EQ(length(sphere.spin), 0);
     }
 }
 
 TEST_P(Changes, AnAddedSphereGetsTheNextIdAndIsRefusedWhereThereIsNoRoom) {
-    const auto simulation = start(resting_scene());
-    simulation->advance_to(10);
+    const auto engine = start(resting_scene());
+    engine->advance_to(10);
     for (const Vec3& taken : {Vec3{0.1, 0.1, 0.125}, Vec3{0.05, 0.05, 0.105}, Vec3{0.05, 0.05, 0.3}}) {
-        EXPECT_THAT(refusal_of([&] { simulation->add_sphere({taken, {}, {}, 0.02}); }), testing::HasSubstr("no room"));
+        EXPECT_THAT(refusal_of([&] { engine->add_sphere({taken, {}, {}, 0.02}); }), testing::HasSubstr("no room"));
     }
-    EXPECT_EQ(simulation->add_sphere({{0.05, 0.15, 0.16}, {0, 0, -1}, {}, 0.02}), 2);
-    simulation->advance_to(110);
-    EXPECT_NEAR(spheres_of(*simulation).at(2).velocity[2], -1.01, 1e-6);
+    EXPECT_EQ(engine->add_sphere({{0.05, 0.15, 0.16}, {0, 0, -1}, {}, 0.02}), 2);
+    engine->advance_to(110);
+    EXPECT_NEAR(spheres_of(*engine).at(2).velocity[2], -1.01, 1e-6);
 }
 
 TEST_P(Changes, AHeldBoulderFollowsTheHandButNotThroughAWall) {
-    const auto simulation = start(resting_scene());
-    simulation->hold(std::pair(1U, Vec3{0.15, 0.1, 0.15}));
-    simulation->advance_to(2000);
-    EXPECT_LT(length(spheres_of(*simulation)[1].position - Vec3{0.15, 0.1, 0.15}), 1e-4);
-    simulation->hold(std::pair(1U, Vec3{0.15, 0.1, 0}));
-    simulation->advance_to(4000);
-    EXPECT_GT(spheres_of(*simulation)[1].position[2], 0.105);
+    const auto engine = start(resting_scene());
+    engine->hold(std::pair(1U, Vec3{0.15, 0.1, 0.15}));
+    engine->advance_to(2000);
+    EXPECT_LT(length(spheres_of(*engine)[1].position - Vec3{0.15, 0.1, 0.15}), 1e-4);
+    engine->hold(std::pair(1U, Vec3{0.15, 0.1, 0}));
+    engine->advance_to(4000);
+    EXPECT_GT(spheres_of(*engine)[1].position[2], 0.105);
 }
 
 TALUS_RUN_IN(Changes, all_variants());
 
 TEST(FrameSpheres, TheContactsOfAFrameAreTheOraclesWithHertzsForce) {
-    const auto simulation = start(tumbling_scene(), {Mode::host});
-    simulation->advance_to(800);
-    const Frame frame = simulation->frame({{FieldId::material, FieldId::fixed}, 0, UINT32_MAX, false});
-    EXPECT_EQ(contacts_of(frame, simulation->scene()).size(),
-              count_contacts(simulation->scene(), spheres_of(frame), 1, 0).small_small);
+    const auto engine = start(tumbling_scene(), {Mode::host});
+    engine->advance_to(800);
+    const Frame frame = engine->frame({{FieldId::material, FieldId::fixed}, 0, UINT32_MAX, false});
+    EXPECT_EQ(contacts_of(frame, engine->scene()).size(),
+              count_contacts(engine->scene(), spheres_of(frame), 1, 0).small_small);
 
     Scene pair = empty_cube(1);
     add_spheres(pair, {{{0.5, 0.5, 0.5}, {}, {}, 0.01}, {{0.5, 0.5, 0.5199}, {}, {}, 0.01}});

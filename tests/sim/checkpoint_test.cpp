@@ -9,24 +9,24 @@ namespace talus {
 namespace {
 
 // As talus run does it, with the recorder stopping at `last`.
-std::unique_ptr<Simulation> run_in(const std::filesystem::path& folder, const Scene& scene, std::int64_t last,
-                                   const ExecutionRequest& request) {
+std::unique_ptr<Engine> run_in(const std::filesystem::path& folder, const Scene& scene, std::int64_t last,
+                               const ExecutionRequest& request) {
     Notes notes;
     Resumed run = resume(scene, folder, request, notes);
-    RunRecorder recorder(folder, *run.simulation, last, run.kept);
-    recorder.update(run.simulation->take_probe_rows());
-    while (run.simulation->steps() < last) {
-        run.simulation->advance_to(std::min(recorder.next_stop(), last));
-        recorder.update(run.simulation->take_probe_rows());
+    RunRecorder recorder(folder, *run.engine, last, run.kept);
+    recorder.update(run.engine->take_probe_rows());
+    while (run.engine->steps() < last) {
+        run.engine->advance_to(std::min(recorder.next_stop(), last));
+        recorder.update(run.engine->take_probe_rows());
     }
     recorder.close();
-    return std::move(run.simulation);
+    return std::move(run.engine);
 }
 
-std::string all_bits(Simulation& simulation) {
+std::string all_bits(Engine& engine) {
     std::string bits;
     for (const Frame& frame :
-         simulation.frames({{FieldId::velocity, FieldId::spin, FieldId::force, FieldId::wear, FieldId::pressure}}))
+         engine.frames({{FieldId::velocity, FieldId::spin, FieldId::force, FieldId::wear, FieldId::pressure}}))
         bits += bits_of(frame);
     return bits;
 }
@@ -91,8 +91,8 @@ TEST_P(Checkpoints, OpenOnAnotherDeviceWithTheirFrictionHistory) {
     for (const Variant& other : main_variants()) {
         Notes notes;
         const Resumed run = resume(machine_scene(), folder.path(), other.request, notes);
-        run.simulation->advance_to(415);
-        const std::vector<Sphere> found = spheres_of(*run.simulation);
+        run.engine->advance_to(415);
+        const std::vector<Sphere> found = spheres_of(*run.engine);
         ASSERT_EQ(found.size(), right.size());
         for (std::size_t i = 0; i < found.size(); ++i)
             EXPECT_LT(length(found[i].velocity - right[i].velocity), 2e-5) << other << " " << i;
@@ -118,9 +118,9 @@ walls = [{ name = "floor", material = "sand", plane = { point = [0, 0, 0], norma
              "particles=[{{material='clay', spheres=[{{position=[0.5,0,0.1], radius=0.004}}]}}, {{checkpoint='{}'}}]",
              folder.path().string())});
     changed.walls.insert(changed.walls.begin(), {"side", 1, Plane{{-0.5, 0, 0}, {1, 0, 0}}, {}, {}});
-    const auto simulation = start(scene_from(scene_to_toml(changed)));
-    simulation->advance_to(1000);
-    const std::vector<Sphere> found = spheres_of(*simulation);
+    const auto engine = start(scene_from(scene_to_toml(changed)));
+    engine->advance_to(1000);
+    const std::vector<Sphere> found = spheres_of(*engine);
     for (std::size_t i = 0; i < 2; ++i) EXPECT_LT(length(found.at(1 + i).position - settled[i].position), 2e-8);
 }
 

@@ -10,16 +10,16 @@ std::array<std::uint64_t, 4> counts_of(const Census& census) {
 }
 
 // A pair that touches to within the rounding of single precision may count either way.
-void expect_oracle_contacts(Simulation& simulation) {
-    const std::vector<Sphere> spheres = spheres_of(simulation.frame({{FieldId::fixed}}));
-    const double margin = 5e-7 * simulation.settings().radius_max;
-    const double large = simulation.settings().large_radius;
-    const auto least = counts_of(count_contacts(simulation.scene(), spheres, large, margin));
-    const auto most = counts_of(count_contacts(simulation.scene(), spheres, large, -margin));
-    const auto found = counts_of(simulation.census());
+void expect_oracle_contacts(Engine& engine) {
+    const std::vector<Sphere> spheres = spheres_of(engine.frame({{FieldId::fixed}}));
+    const double margin = 5e-7 * engine.settings().radius_max;
+    const double large = engine.settings().large_radius;
+    const auto least = counts_of(count_contacts(engine.scene(), spheres, large, margin));
+    const auto most = counts_of(count_contacts(engine.scene(), spheres, large, -margin));
+    const auto found = counts_of(engine.census());
     for (std::size_t kind = 0; kind < found.size(); ++kind) {
-        EXPECT_GE(found[kind], least[kind]) << "kind " << kind << " at step " << simulation.steps();
-        EXPECT_LE(found[kind], most[kind]) << "kind " << kind << " at step " << simulation.steps();
+        EXPECT_GE(found[kind], least[kind]) << "kind " << kind << " at step " << engine.steps();
+        EXPECT_LE(found[kind], most[kind]) << "kind " << kind << " at step " << engine.steps();
     }
 }
 
@@ -63,24 +63,24 @@ TEST_P(Contacts, EqualTheOraclesInRandomWorldsForEveryGridBuild) {
                          << "seed " << seed << ", grid " << grid_names.at(static_cast<std::size_t>(grid)));
             ExecutionRequest request = GetParam().request;
             request.grid = grid;
-            const auto simulation = talus::start(random_scene(seed), request);
-            expect_oracle_contacts(*simulation);
-            mixed += simulation->census().large_small;
+            const auto engine = talus::start(random_scene(seed), request);
+            expect_oracle_contacts(*engine);
+            mixed += engine->census().large_small;
         }
     }
     EXPECT_GT(mixed, 1000);
 }
 
 TEST_P(Contacts, AreNeverMissedBetweenRebuilds) {
-    const auto simulation = start(tumbling_scene());
+    const auto engine = start(tumbling_scene());
     std::array<std::uint64_t, 4> seen{};
     for (std::int64_t step = 7; step < 1200; step += 7) {
-        simulation->advance_to(step);
-        expect_oracle_contacts(*simulation);
-        std::ranges::transform(seen, counts_of(simulation->census()), seen.begin(), std::plus());
+        engine->advance_to(step);
+        expect_oracle_contacts(*engine);
+        std::ranges::transform(seen, counts_of(engine->census()), seen.begin(), std::plus());
     }
     EXPECT_GT(std::ranges::min(seen), 20);
-    EXPECT_GT(simulation->rebuilds(), 20);
+    EXPECT_GT(engine->rebuilds(), 20);
 }
 
 TEST_P(Contacts, AreNotMissedWhenEverythingDriftsTogether) {
@@ -90,10 +90,10 @@ TEST_P(Contacts, AreNotMissedWhenEverythingDriftsTogether) {
     scene.walls.push_back({"", 0, Plane{{0, 0, 0}, {0, 0, 1}}, {}, {}});
     scene.particles.push_back(
         {0, false, FilledSpheres{Box{{0, 0, 0.002}, {0.02, 0.02, 0.01}}, {1e-3, 1e-3}, 150, 1, {2, -1, -1.5}}, {}});
-    const auto simulation = start(scene);
+    const auto engine = start(scene);
     for (std::int64_t step = 5; step < 700; step += 5) {
-        simulation->advance_to(step);
-        expect_oracle_contacts(*simulation);
+        engine->advance_to(step);
+        expect_oracle_contacts(*engine);
     }
 }
 
@@ -113,13 +113,13 @@ TEST_P(Contacts, HaveNoLimitOnTheirNumberInACellOrARow) {
 }
 
 // Root mean square differences, of velocity and of the speed that the spin gives the surface.
-std::pair<double, double> differences(Scene scene, Simulation& simulation, int steps) {
+std::pair<double, double> differences(Scene scene, Engine& engine, int steps) {
     Oracle oracle(std::move(scene));
     for (int step = 0; step < steps; ++step) oracle.step();
-    simulation.advance_to(steps);
+    engine.advance_to(steps);
     double velocity = 0;
     double spin = 0;
-    const Frame frame = simulation.frame();
+    const Frame frame = engine.frame();
     const std::vector<Sphere> found = spheres_of(frame);
     for (std::size_t i = 0; i < found.size(); ++i) {
         const Sphere& sphere = found[i];
@@ -136,11 +136,11 @@ TEST_P(Contacts, GiveTheOraclesMotionThroughManyRebuilds) {
     for (const ContactModel model : {ContactModel::hertz_mindlin, ContactModel::linear}) {
         Scene scene = tumbling_scene();
         scene.contact = {model, 800, {}, 4e-5, {}};
-        const auto simulation = start(scene);
-        const auto [velocity, spin] = differences(scene, *simulation, 400);
+        const auto engine = start(scene);
+        const auto [velocity, spin] = differences(scene, *engine, 400);
         EXPECT_LT(velocity, 1e-3);
         EXPECT_LT(spin, 1e-3);
-        EXPECT_GT(simulation->rebuilds(), 50);
+        EXPECT_GT(engine->rebuilds(), 50);
     }
 }
 
@@ -151,11 +151,11 @@ TEST_P(Contacts, GiveTheOraclesMotionWithRollingAndCohesion) {
     scene.materials[1].rolling_friction = 0.1;
     scene.materials[0].surface_energy = 1;
     scene.materials[1].surface_energy = 0.3;
-    const auto simulation = start(scene);
-    const auto [velocity, spin] = differences(scene, *simulation, 400);
+    const auto engine = start(scene);
+    const auto [velocity, spin] = differences(scene, *engine, 400);
     EXPECT_LT(velocity, 1e-3);
     EXPECT_LT(spin, 1e-3);
-    EXPECT_GT(simulation->rebuilds(), 50);
+    EXPECT_GT(engine->rebuilds(), 50);
 }
 
 // One row has more partners than a batch of slots, and they touch and let go in any order.

@@ -36,21 +36,21 @@ std::string outcome_of(const Scene& scene, const std::string& whole, const Damag
     out.commit();
     return refusal_of([&] {
         Notes notes;
-        Simulation(scene, {.mode = Mode::host}, Checkpoint(path), notes);
+        Engine(scene, {.mode = Mode::host}, Checkpoint(path), notes);
     });
 }
 
 void expect_refusals(Scene scene, std::initializer_list<Damage> damages) {
     const Folder folder;
-    const auto simulation = start(std::move(scene), {.mode = Mode::host});
-    simulation->advance_to(120);
+    const auto engine = start(std::move(scene), {.mode = Mode::host});
+    engine->advance_to(120);
     CheckpointWriter out(folder.path() / "whole.ckpt");
-    simulation->save(out);
+    engine->save(out);
     out.commit();
     const std::string whole = read_file(folder.path() / "whole.ckpt", SIZE_MAX);
-    EXPECT_EQ(outcome_of(simulation->scene(), whole, {"", 0, 0}), "accepted");
+    EXPECT_EQ(outcome_of(engine->scene(), whole, {"", 0, 0}), "accepted");
     for (const Damage& damage : damages)
-        EXPECT_THAT(outcome_of(simulation->scene(), whole, damage),
+        EXPECT_THAT(outcome_of(engine->scene(), whole, damage),
                     testing::HasSubstr("damaged.ckpt: the checkpoint is damaged"))
             << damage.section << " " << damage.word;
 }

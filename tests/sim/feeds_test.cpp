@@ -148,28 +148,28 @@ using Feeds = EachVariant;
 
 TEST_P(Feeds, KeepTheirRateAndEveryGramIsAccountedFor) {
     const Scene scene = scene_from(chute, {"feeds.0.from=0.01", "feeds.0.until=0.0915"});
-    const auto simulation = start(scene);
-    EXPECT_EQ(simulation->census().spheres, 0);
-    simulation->advance_to(5000);
-    EXPECT_NEAR(simulation->feed_totals()[0].mass, 0.2 * 0.04, 5e-5);
-    EXPECT_EQ(count_contacts(scene, spheres_of(*simulation), 1, 0).small_small, 0);
-    const ProbeRow row = simulation->take_probe_rows().back();
+    const auto engine = start(scene);
+    EXPECT_EQ(engine->census().spheres, 0);
+    engine->advance_to(5000);
+    EXPECT_NEAR(engine->feed_totals()[0].mass, 0.2 * 0.04, 5e-5);
+    EXPECT_EQ(count_contacts(scene, spheres_of(*engine), 1, 0).small_small, 0);
+    const ProbeRow row = engine->take_probe_rows().back();
     EXPECT_GT(row[4], 0);
-    EXPECT_NEAR(row[4] + row[5], simulation->feed_totals()[0].mass, 1e-9);
+    EXPECT_NEAR(row[4] + row[5], engine->feed_totals()[0].mass, 1e-9);
 
-    simulation->advance_to(14000);
-    const FeedTotal fed = simulation->feed_totals()[0];
+    engine->advance_to(14000);
+    const FeedTotal fed = engine->feed_totals()[0];
     EXPECT_NEAR(fed.mass, 0.2 * 0.0815, 5e-5);
-    EXPECT_EQ(simulation->outlet_totals()[0].count, fed.count);
-    EXPECT_EQ(simulation->id_count(), fed.count);
-    EXPECT_EQ(simulation->census().spheres, 0);
+    EXPECT_EQ(engine->outlet_totals()[0].count, fed.count);
+    EXPECT_EQ(engine->id_count(), fed.count);
+    EXPECT_EQ(engine->census().spheres, 0);
     // Most spheres cross the gate and leave between two samples.
     double integral = 0;
-    const std::vector<ProbeRow> rows = simulation->take_probe_rows();
+    const std::vector<ProbeRow> rows = engine->take_probe_rows();
     for (const ProbeRow& each : rows) integral += each[1] * 0.005;
     EXPECT_NEAR(rows.back()[2], fed.mass, 1e-9);
     EXPECT_NEAR(row[2] + integral, fed.mass, 1e-9);
-    EXPECT_THAT(simulation->take_notes(), testing::IsEmpty());
+    EXPECT_THAT(engine->take_notes(), testing::IsEmpty());
 }
 
 TEST_P(Feeds, StopAtTheirCountAndBringBouldersToo) {
@@ -179,9 +179,9 @@ TEST_P(Feeds, StopAtTheirCountAndBringBouldersToo) {
     scene.feeds[1].count = 2;
     scene.feeds[1].by_mass = false;
     scene.feeds[1].rate = 50;
-    const auto simulation = start(scene);
-    simulation->advance_to(4500);
-    const Frame frame = simulation->frame({{FieldId::large}});
+    const auto engine = start(scene);
+    engine->advance_to(4500);
+    const Frame frame = engine->frame({{FieldId::large}});
     EXPECT_EQ(frame.ids.size(), 42);
     EXPECT_EQ(std::count(frame.find(FieldId::large), frame.find(FieldId::large) + frame.ids.size(), 1.0F), 2);
 }

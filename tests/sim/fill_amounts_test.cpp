@@ -123,7 +123,7 @@ time = { step = 5e-5, end = 0.3 }
 feeds = [{ name = "spout", material = "stone", region = { min = [0, 0, 0.1], max = [0.05, 0.05, 0.12] }, radius = { min = 0.003, max = 0.004 }, mass_rate = 1.6, until = 0.25 }]
 )";
 
-std::unique_ptr<Simulation> poured(const std::vector<std::string>& overrides) {
+std::unique_ptr<Engine> poured(const std::vector<std::string>& overrides) {
     return finished(start(scene_from(pouring, overrides), {.mode = Mode::host, .threads = 1}));
 }
 
@@ -137,9 +137,9 @@ std::string failure_of_pouring(const std::vector<std::string>& overrides) {
 }
 
 void expect_delivered(const std::vector<std::string>& overrides) {
-    const auto simulation = poured(overrides);
-    const Feed& feed = simulation->scene().feeds[0];
-    EXPECT_NEAR(simulation->feed_totals()[0].mass, feed.rate * feed.span.until, stone_of(feed.sizes.max));
+    const auto engine = poured(overrides);
+    const Feed& feed = engine->scene().feeds[0];
+    EXPECT_NEAR(engine->feed_totals()[0].mass, feed.rate * feed.span.until, stone_of(feed.sizes.max));
 }
 
 TEST(Pouring, AFeedThatFallsBehindEndsTheRunAndNamesAVelocityAndARateThatWork) {
@@ -184,8 +184,8 @@ TEST(Pouring, StonesFindRoomAmongFinesThatStartAtRest) {
 }
 
 TEST(Pouring, WhereverARunEndsItHasTheRateToAPercent) {
-    const auto simulation = poured({"feeds.0.velocity=[0,0,-2]", "time.end=0.1399"});
-    EXPECT_NEAR(simulation->feed_totals()[0].mass / (1.6 * 0.1399), 1, 0.01);
+    const auto engine = poured({"feeds.0.velocity=[0,0,-2]", "time.end=0.1399"});
+    EXPECT_NEAR(engine->feed_totals()[0].mass / (1.6 * 0.1399), 1, 0.01);
 }
 
 TEST(Pouring, ACountOfClumpsThatIsLeftWaitingEndsTheRun) {

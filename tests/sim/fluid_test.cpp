@@ -96,7 +96,7 @@ Vec3 momentum_of(const Frame& frame) {
 
 TEST(Fluid, SharesMomentumWithBouldersAndGrainsAndLosesNone) {
     for (const std::string_view method : sph_method_names) {
-        const auto simulation = start(scene_from(R"(
+        const auto engine = start(scene_from(R"(
 world = { min = [0, 0, 0], max = [0.1, 0.08, 0.3], periodic = ["x", "y"], gravity = [0, 0, 0] }
 time.end = 0.8
 materials.sand = { density = 2500, young = 2e5 }
@@ -105,21 +105,21 @@ particles = [
   { material = "sand", spheres = [{ position = [0.09, 0.04, 0.14], radius = 0.02, velocity = [0.5, 0, 0], spin = [0, 0, 20] }] },
   { material = "sand", fill = { min = [0, 0, 0.11], max = [0.1, 0.08, 0.17] }, radius = 0.002, count = 500, velocity = [0, 0.5, 0] },
 ])",
-                                                 {"sph.method=" + std::string(method)}),
-                                      {Mode::host});
+                                             {"sph.method=" + std::string(method)}),
+                                  {Mode::host});
         const FrameRequest request{{FieldId::velocity, FieldId::mass}};
-        const Vec3 before = momentum_of(simulation->frame(request));
-        simulation->advance_to(last_step(*simulation));
-        const Vec3 taken = momentum_of(simulation->fluid_frame(request));
-        EXPECT_LT(length(taken + momentum_of(simulation->frame(request)) - before), 0.002 * length(before)) << method;
+        const Vec3 before = momentum_of(engine->frame(request));
+        engine->advance_to(last_step(*engine));
+        const Vec3 taken = momentum_of(engine->fluid_frame(request));
+        EXPECT_LT(length(taken + momentum_of(engine->frame(request)) - before), 0.002 * length(before)) << method;
         for (const std::size_t axis : {0U, 1U}) EXPECT_GT(taken[axis], 0.6 * before[axis]) << method;
-        EXPECT_LT(spheres_of(*simulation)[0].spin[2], 10) << method;
+        EXPECT_LT(spheres_of(*engine)[0].spin[2], 10) << method;
     }
 }
 
 TEST_P(Fluids, RestInLayersByDensity) {
     for (const std::string_view method : sph_method_names) {
-        const auto simulation = finished(start(scene_from(R"(
+        const auto engine = finished(start(scene_from(R"(
 world = { min = [0, 0, 0], max = [0.06, 0.01, 0.3], periodic = ["x", "y"] }
 time = { end = 1, probe_every = 0.01 }
 materials.steel.rigid = true
@@ -127,11 +127,11 @@ walls = [{ material = "steel", plane = { point = [0, 0, 0], normal = [0, 0, 1] }
 fluids = [{ fill = { min = [0, 0, 0], max = [0.06, 0.01, 0.1] }, spacing = 0.01, density = 3000 },
           { fill = { min = [0, 0, 0], max = [0.06, 0.01, 0.2] }, spacing = 0.01, density = 800, viscosity = 0.1 }]
 probes = [{ name = "low", pressure = [0.03, 0, 0.05] }, { name = "high", pressure = [0.03, 0, 0.15] }])",
-                                                          {"sph.method=" + std::string(method)})));
-        const std::vector<ProbeRow> rows = simulation->take_probe_rows();
+                                                      {"sph.method=" + std::string(method)})));
+        const std::vector<ProbeRow> rows = engine->take_probe_rows();
         EXPECT_NEAR(mean_of(rows, 1, 0) / (9.81 * (150 + 80)), 1, 0.03) << method;
         EXPECT_NEAR(mean_of(rows, 2, 0) / (9.81 * 40), 1, 0.05) << method;
-        const Frame frame = simulation->fluid_frame({{FieldId::material}});
+        const Frame frame = engine->fluid_frame({{FieldId::material}});
         ASSERT_EQ(frame.ids.size(), 120);
         for (std::size_t i = 0; i < 120; ++i)
             EXPECT_EQ(frame.positions[i][2] > 0.1, frame.find(FieldId::material)[i] == 1) << method;
@@ -140,14 +140,14 @@ probes = [{ name = "low", pressure = [0.03, 0, 0.05] }, { name = "high", pressur
 
 TEST_P(Fluids, ComeInAtTheRateOfAnInletAndAreAllAccountedFor) {
     for (const std::string_view method : sph_method_names) {
-        const auto simulation = finished(start(scene_from(R"(
+        const auto engine = finished(start(scene_from(R"(
 world = { min = [0, -0.1, 0], max = [0.5, 0.1, 0.3] }
 time = { end = 0.6, probe_every = 0.01 }
 fluids = [{ inlet = { centre = [0.02, 0, 0.2], radius = 0.025 }, velocity = [1, 0, 0], spacing = 0.01, from = 0.1, until = 0.5 }]
 outlets = [{ name = "drain", region = { min = [0, -0.1, 0], max = [0.5, 0.1, 0.05] } }]
 probes = [{ name = "flow", flow_rate = { point = [0.06, 0, 0], normal = [1, 0, 0] } }, { name = "gone", flow_rate = "drain" }, { name = "left", mass = "world" }])",
-                                                          {"sph.method=" + std::string(method)})));
-        const ProbeRow last = simulation->take_probe_rows().back();
+                                                      {"sph.method=" + std::string(method)})));
+        const ProbeRow last = engine->take_probe_rows().back();
         const double poured = 0.4 * std::numbers::pi * 0.025 * 0.025;
         EXPECT_NEAR(last[2] / poured, 1, 1e-4) << method;
         EXPECT_NEAR((last[4] + last[5] / 1000) / poured, 1, 1e-4) << method;
@@ -212,9 +212,9 @@ TEST(Fluid, ALongPressureSolveBetweenWallsConvergesAndTheDensityFollowsIt) {
         walls = [{ material = "steel", tank = { min = [0, 0, 0], max = [0.6, 0.09, 0.9] } }]
         fluids = [{ fill = { min = [0, 0, 0], max = [0.3, 0.09, 0.6] }, spacing = 0.015 }]
         sph = { method = "dfsph", smoothing_length = 0.015, density_error = 5e-5 })");
-    const auto simulation = finished(start(scene, {Mode::host}));
-    EXPECT_THAT(simulation->take_notes(), testing::IsEmpty());
-    EXPECT_LT(simulation->fluid_totals().density_error, 2e-4);
+    const auto engine = finished(start(scene, {Mode::host}));
+    EXPECT_THAT(engine->take_notes(), testing::IsEmpty());
+    EXPECT_LT(engine->fluid_totals().density_error, 2e-4);
 }
 
 TEST(Fluid, ADensityErrorPastItsBoundIsNotedOnceWithItsRemedy) {
@@ -222,9 +222,9 @@ TEST(Fluid, ADensityErrorPastItsBoundIsNotedOnceWithItsRemedy) {
     EXPECT_THAT(finished(start(scene, {Mode::host}))->take_notes(), testing::IsEmpty());
     scene.sph.sound_speed = 2.5;
     Notes notes;
-    Simulation simulation(scene, {Mode::host}, notes);
-    simulation.advance_to(last_step(simulation));
-    std::ranges::copy(simulation.take_notes(), std::back_inserter(notes));
+    Engine engine(scene, {Mode::host}, notes);
+    engine.advance_to(last_step(engine));
+    std::ranges::copy(engine.take_notes(), std::back_inserter(notes));
     EXPECT_THAT(notes,
                 testing::ElementsAre(testing::ContainsRegex("density error is .* raise sph.sound_speed from 2.5 to")));
 }

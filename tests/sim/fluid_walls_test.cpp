@@ -11,11 +11,11 @@ protected:
     static void expect_held(Scene scene, const std::function<bool(const Vec3&, double time)>& holds) {
         for (const SphMethod method : {SphMethod::wcsph, SphMethod::dfsph}) {
             scene.sph.method = method;
-            const auto simulation = start(scene);
-            const std::size_t count = simulation->fluid_totals().present;
-            while (simulation->steps() < last_step(*simulation)) {
-                simulation->advance_to(simulation->steps() + simulation->steps_in(0.02));
-                const Frame frame = simulation->fluid_frame();
+            const auto engine = start(scene);
+            const std::size_t count = engine->fluid_totals().present;
+            while (engine->steps() < last_step(*engine)) {
+                engine->advance_to(engine->steps() + engine->steps_in(0.02));
+                const Frame frame = engine->fluid_frame();
                 ASSERT_EQ(frame.ids.size(), count)
                     << "at " << frame.time << " s by method " << static_cast<int>(method);
                 for (const Vec3& position : frame.positions)
@@ -90,19 +90,19 @@ walls = [{ name = "gate", material = "steel", plane = { point = [0, 0, 0], norma
 probes = [{ name = "load", wall_force = "gate" }, { name = "left", level = [-0.05, 0] }, { name = "right", level = [0.05, 0] }])");
     scene.walls[0] = mesh_wall(sheet({0, 0, 0}, {0, 0.01, 0}, {0, 0, 0.4}, 1));
     scene.walls[0].until = 0.505;
-    const auto simulation = start(scene);
-    simulation->advance_to(simulation->steps_in(0.5));
-    const std::vector<ProbeRow> closed = simulation->take_probe_rows();
+    const auto engine = start(scene);
+    engine->advance_to(engine->steps_in(0.5));
+    const std::vector<ProbeRow> closed = engine->take_probe_rows();
     EXPECT_NEAR(mean_of(closed, 1, 0.2) / (9810 * 0.01 * (0.04 - 0.01) / 2), 1, 0.04);
     EXPECT_NEAR(closed.back()[4], 0.2, 0.003);
     EXPECT_NEAR(closed.back()[5], 0.1, 0.003);
-    simulation->advance_to(last_step(*simulation));
-    const std::vector<ProbeRow> open = simulation->take_probe_rows();
+    engine->advance_to(last_step(*engine));
+    const std::vector<ProbeRow> open = engine->take_probe_rows();
     for (const std::size_t column : {4U, 5U}) EXPECT_NEAR(mean_of(open, column, 1.5), 0.15, 0.004);
 }
 
 TEST_P(WetWalls, AConveyorShearsAFluidEvenly) {
-    const auto simulation = finished(start(scene_from(R"(
+    const auto engine = finished(start(scene_from(R"(
 world = { min = [0, 0, 0], max = [0.004, 0.001, 0.01], periodic = ["x", "y"], gravity = [0, 0, 0] }
 time.end = 1
 materials.steel.rigid = true
@@ -110,10 +110,10 @@ fluids = [{ fill = { min = [0, 0, 0], max = [0.004, 0.001, 0.01] }, spacing = 0.
 walls = [{ material = "steel", plane = { point = [0, 0, 0], normal = [0, 0, 1] } },
          { name = "belt", material = "steel", plane = { point = [0, 0, 0.01], normal = [0, 0, -1] }, motion = { surface_velocity = [0.01, 0, 0] } }]
 probes = [{ name = "drag", wall_force = "belt" }])")));
-    const Frame frame = simulation->fluid_frame();
+    const Frame frame = engine->fluid_frame();
     for (std::size_t i = 0; i < frame.ids.size(); ++i)
         EXPECT_NEAR(frame.vector(FieldId::velocity, i)[0], frame.positions[i][2], 2e-4);
-    EXPECT_NEAR(simulation->take_probe_rows().back()[1] / (-0.1 * 4e-6), 1, 0.03);
+    EXPECT_NEAR(engine->take_probe_rows().back()[1] / (-0.1 * 4e-6), 1, 0.03);
 }
 
 TALUS_RUN_IN(WetWalls, main_variants());

@@ -20,9 +20,9 @@ protected:
     }
 
     static std::vector<Sphere> after(Scene scene, std::int64_t steps) {
-        const auto simulation = start(std::move(scene));
-        simulation->advance_to(steps);
-        return spheres_of(*simulation);
+        const auto engine = start(std::move(scene));
+        engine->advance_to(steps);
+        return spheres_of(*engine);
     }
 
     static Wall plane() { return {"", 0, Plane{{0, 0, 0}, {0, 0, 1}}, {}, {}}; }
@@ -91,11 +91,11 @@ TEST_P(MeshWalls, ACornerGivesAContactWithEachSide) {
     const std::vector<Sphere> spheres{{{0.00101, 0.00102, 0.00103}, {-1, -0.8, -0.6}, {10, 20, 30}, radius}};
     const std::vector<Wall> planes{
         plane(), {"", 0, Plane{{}, {1, 0, 0}}, {}, {}}, {"", 0, Plane{{}, {0, 1, 0}}, {}, {}}};
-    const auto simulation = start(with({mesh_wall(corner)}, spheres));
-    simulation->advance_to(40);
-    EXPECT_EQ(simulation->census().wall, 3);
-    simulation->advance_to(300);
-    expect_alike(spheres_of(*simulation), after(with(planes, spheres), 300), 1e-4);
+    const auto engine = start(with({mesh_wall(corner)}, spheres));
+    engine->advance_to(40);
+    EXPECT_EQ(engine->census().wall, 3);
+    engine->advance_to(300);
+    expect_alike(spheres_of(*engine), after(with(planes, spheres), 300), 1e-4);
 }
 
 TEST_P(MeshWalls, ContactsAreThoseOfABruteForceSearchInATriangleSoup) {
@@ -118,17 +118,17 @@ TEST_P(MeshWalls, ContactsAreThoseOfABruteForceSearchInATriangleSoup) {
     scene.materials[0].restitution = 1;
     scene.time.step = 2e-5;
     scene.recorded_fields = {FieldId::contacts};
-    const auto simulation = start(scene);
+    const auto engine = start(scene);
     for (const std::int64_t step : {0, 7, 150, 333}) {
-        simulation->advance_to(step);
-        const std::vector<Frame> frames = simulation->frames({{FieldId::contacts}});
+        engine->advance_to(step);
+        const std::vector<Frame> frames = engine->frames({{FieldId::contacts}});
         std::vector<double> nearest(spheres.size(), HUGE_VAL);
         for (std::size_t k = 0; k < frames[2].ids.size(); ++k) {
             if (frames[2].partners[k] == UINT32_MAX)
                 nearest[frames[2].ids[k]] = std::min(
                     nearest[frames[2].ids[k]], length(frames[2].positions[2 * k] - frames[2].positions[2 * k + 1]));
         }
-        const Pose pose = pose_at(scene.walls[0], simulation->time());
+        const Pose pose = pose_at(scene.walls[0], engine->time());
         int touching = 0;
         for (std::size_t i = 0; i < spheres.size(); ++i) {
             const Vec3 local = pose.rotation.inverse()(frames[0].positions[i] - pose.shift);
@@ -183,9 +183,9 @@ TEST_P(MeshWalls, ASphereThatPlugsATubeOrAConeComesToRest) {
         Scene scene = with({wall}, {{{1e-6, 0, 0.00103}, {}, {}, radius}}, {0, 0, -100});
         scene.time = {.step = 4e-6, .probe_every = 4e-6};
         scene.probes = {{"load", WallProbe{WallProbe::Quantity::force, 0}, {}}};
-        const auto simulation = start(scene);
-        simulation->advance_to(5000);
-        const std::vector<ProbeRow> rows = simulation->take_probe_rows();
+        const auto engine = start(scene);
+        engine->advance_to(5000);
+        const std::vector<ProbeRow> rows = engine->take_probe_rows();
         const double weight = 1e-3 / 3 * std::numbers::pi;
         for (const ProbeRow& row : std::span(rows).last(100))
             ASSERT_LT(length({row[1], row[2], row[3] + weight}), 0.03 * weight) << wall.name;
@@ -193,15 +193,15 @@ TEST_P(MeshWalls, ASphereThatPlugsATubeOrAConeComesToRest) {
 }
 
 TEST_P(MeshWalls, ABoulderCannotPressAGrainsCentreThroughAMesh) {
-    const auto simulation = start(with({mesh_wall(floor(0.05, 5))},
-                                       {{{0, 0, radius}, {}, {}, radius}, {{0, 0, 0.022}, {0, 0, -0.95}, {}, 0.02}}));
+    const auto engine = start(with({mesh_wall(floor(0.05, 5))},
+                                   {{{0, 0, radius}, {}, {}, radius}, {{0, 0, 0.022}, {0, 0, -0.95}, {}, 0.02}}));
     double lowest = 1;
     for (std::int64_t step = 0; step < 6000; step += 50) {
-        simulation->advance_to(step);
-        lowest = std::min(lowest, spheres_of(*simulation)[0].position[2]);
+        engine->advance_to(step);
+        lowest = std::min(lowest, spheres_of(*engine)[0].position[2]);
     }
     EXPECT_LT(lowest, 0);
-    EXPECT_GT(spheres_of(*simulation)[0].position[2], 0);
+    EXPECT_GT(spheres_of(*engine)[0].position[2], 0);
 }
 
 TALUS_RUN_IN(MeshWalls, main_variants());

@@ -22,9 +22,9 @@ probes = [{ name = "load", wall_force = "floor" }, { name = "shift", wall_shift 
 class MovingWalls : public EachVariant {
 protected:
     static Sphere grain_at(double time, const std::vector<std::string>& overrides) {
-        const auto simulation = start(scene_from(grain_on_floor, overrides));
-        simulation->advance_to(simulation->steps_in(time));
-        return spheres_of(*simulation).at(0);
+        const auto engine = start(scene_from(grain_on_floor, overrides));
+        engine->advance_to(engine->steps_in(time));
+        return spheres_of(*engine).at(0);
     }
 };
 
@@ -55,12 +55,12 @@ TEST_P(MovingWalls, ASphereOnATurntableCirclesAtTwoSeventhsOfItsRate) {
 }
 
 TEST_P(MovingWalls, AVibratingFloorCarriesTheWeightAndTheInertia) {
-    const auto simulation =
+    const auto engine =
         start(scene_from(grain_on_floor, {"walls.0.motion={amplitude=[0,0,1e-3], frequency=10, phase=90, centred=true}",
                                           "walls.0.plane.point.2=-1e-3"}));
-    simulation->advance_to(20000);
+    engine->advance_to(20000);
     const double rate = 20 * std::numbers::pi;
-    for (const ProbeRow& row : simulation->take_probe_rows()) {
+    for (const ProbeRow& row : engine->take_probe_rows()) {
         EXPECT_NEAR(row[6], 1e-3 * std::cos(rate * row[0]), 1e-12);
         const double gained = -1e-3 * rate * (std::sin(rate * row[0]) - std::sin(rate * (row[0] - 0.01)));
         if (row[0] > 0.03) {
@@ -95,16 +95,16 @@ TEST_P(MovingWalls, ABeltCarriesEveryKindOfMatterUpASlopeAtItsSpeed) {
               "continua=[{{material='coal', model='elastic', cell=0.01, fill={{ends=[{},{}], radius=0.025}}, {}}}]",
               text({}), text(tilt({0, 0, 0.015})), rides)}) {
         if (GetParam().request.mode != Mode::host && matter[0] == 'c') continue;  // their contacts are the host's
-        const auto simulation = start(scene_from(fmt::format(R"(
+        const auto engine = start(scene_from(fmt::format(R"(
 world = {{ min = [-1, -1, -1], max = [1, 1, 1] }}
 time.end = 0.25
 materials.coal = {{ density = 1400, young = 3e5, friction = 1, rolling_friction = 1, restitution = 0.1 }}
 walls = [{{ material = "coal", plane = {{ point = [0, 0, 0], normal = {} }}, motion.surface_velocity = [0.5, 0, 0] }}]
 {})",
-                                                             text(tilt({0, 0, 1})), matter)));
+                                                         text(tilt({0, 0, 1})), matter)));
         const auto middle_at = [&](double time) {
-            simulation->advance_to(simulation->steps_in(time));
-            const Frame frame = simulation->frames({}).at(0);
+            engine->advance_to(engine->steps_in(time));
+            const Frame frame = engine->frames({}).at(0);
             Vec3 sum{};
             for (const Vec3& position : frame.positions) sum = sum + position;
             return sum * (1 / static_cast<double>(frame.positions.size()));
@@ -124,14 +124,13 @@ TEST_P(MovingWalls, AMotionStopsAndAWallComesAndGoesAtItsTime) {
 }
 
 TEST_P(MovingWalls, AWallThatAppearsInsideASphereEndsTheRun) {
-    const auto simulation = start(scene_from(grain_on_floor, {"walls.0.from=0.01"}));
-    EXPECT_THAT([&] { simulation->advance_to(1010); },
-                testing::ThrowsMessage<BlowUp>(
-                    testing::HasSubstr("at 0.01 s the wall starts 25% of a diameter inside sphere 0")));
+    const auto engine = start(scene_from(grain_on_floor, {"walls.0.from=0.01"}));
+    EXPECT_THAT([&] { engine->advance_to(1010); }, testing::ThrowsMessage<BlowUp>(testing::HasSubstr(
+                                                       "at 0.01 s the wall starts 25% of a diameter inside sphere 0")));
 }
 
 TEST_P(MovingWalls, AServoHoldsItsStressOnABed) {
-    const auto simulation = start(scene_from(R"(
+    const auto engine = start(scene_from(R"(
 world = { min = [0, 0, -0.001], max = [0.012, 0.012, 0.03], periodic = ["x", "y"], gravity = [0, 0, 0] }
 time = { step = 5e-6, probe_every = 0.005 }
 materials.sand = { density = 2500, young = 1e7, friction = 0.2 }
@@ -140,8 +139,8 @@ walls = [{ name = "floor", material = "sand", plane = { point = [0, 0, 0], norma
          { name = "lid", material = "sand", plane = { point = [0, 0, 0.012], normal = [0, 0, -1] }, motion = [{ stress = 2e4, until = 0.06 }, { stress = 1e4, from = 0.06 }] }]
 probes = [{ name = "floor", wall_force = "floor" }, { name = "lid", wall_force = "lid" }])"));
     for (const auto& [time, stress] : {std::pair(0.06, 2e4), std::pair(0.1, 1e4)}) {
-        simulation->advance_to(simulation->steps_in(time));
-        const ProbeRow row = simulation->take_probe_rows().back();
+        engine->advance_to(engine->steps_in(time));
+        const ProbeRow row = engine->take_probe_rows().back();
         EXPECT_NEAR(row[6] / 0.012 / 0.012, stress, 0.01 * stress);
         EXPECT_NEAR(row[3] / 0.012 / 0.012, -stress, 0.01 * stress);
     }
@@ -153,16 +152,16 @@ TEST_P(MovingWalls, AMeshBearsTheWeightItsTorqueAndArchardsWear) {
     scene.walls = {
         mesh_wall(sheet({-0.1, -0.1, 0}, {0.2, 0, 0}, {0, 0.2, 0}, 2), {{Belt{{0.07, 0, 0}}, {0.03, HUGE_VAL}}})};
     scene.probes[1].kind = WallProbe{WallProbe::Quantity::torque, 0, Vec3{0, 0, 0}};
-    const auto simulation = start(scene);
-    simulation->advance_to(3000);
+    const auto engine = start(scene);
+    engine->advance_to(3000);
     const double weight = mass * 9.81;
     // An overlap of 0.6 micrometres is resolved to 1e-4 of itself.
-    ProbeRow row = simulation->take_probe_rows().back();
+    ProbeRow row = engine->take_probe_rows().back();
     row.resize(7);
     EXPECT_THAT(row, testing::Pointwise(testing::DoubleNear(1.5e-4 * weight),
                                         {0.03, 0.0, 0.0, -weight, -0.012 * weight, 0.03 * weight, 0.0}));
-    simulation->advance_to(8000);
-    const Frame walls = simulation->frames({{FieldId::pressure, FieldId::wear}}).at(1);
+    engine->advance_to(8000);
+    const Frame walls = engine->frames({{FieldId::pressure, FieldId::wear}}).at(1);
     // It slips until it rolls, for 2/7 v / (mu g), at a mean speed of v / 2.
     const double slid = 0.07 * 0.07 / (7 * 0.1 * 9.81);
     EXPECT_NEAR(*std::max_element(walls.find(FieldId::pressure), walls.find(FieldId::pressure) + 8), weight / 0.005,

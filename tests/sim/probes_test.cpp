@@ -60,16 +60,16 @@ TEST(Probes, TheMixingIndexRunsFromApartToRandom) {
 }
 
 TEST(Probes, ASurfaceCountsWhatCrossesWithinItAndTakesBackWhatReturns) {
-    const auto simulation = start(scene_from(R"(
+    const auto engine = start(scene_from(R"(
 world = { min = [-1, -1, -1], max = [1, 1, 1] }
 time = { step = 1e-4, probe_every = 0.05 }
 materials.sand = { density = 1000, young = 1e5 }
 particles = [{ material = "sand", spheres = [{ position = [0, 0, -0.01], radius = 0.01, velocity = [0, 0, 1] }, { position = [0.3, 0, -0.01], radius = 0.01, velocity = [0, 0, 1] }] }]
 probes = [{ name = "all", mass_flow = { point = [0, 0, 0], normal = [0, 0, 2] } }, { name = "disc", mass_flow = { point = [0, 0, 0], normal = [0, 0, 1], radius = 0.2 } },
           { name = "box", mass_flow = { point = [0, 0, 0], normal = [0, 0, -1], min = [0.2, -1, 0], max = [0.4, 1, 1] } }])"),
-                                  {Mode::host});
-    simulation->advance_to(2500);
-    const std::vector<ProbeRow> rows = simulation->take_probe_rows();
+                              {Mode::host});
+    engine->advance_to(2500);
+    const std::vector<ProbeRow> rows = engine->take_probe_rows();
     const double mass = 4e-3 * pi / 3;
     EXPECT_THAT(rows[1], testing::Pointwise(testing::DoubleNear(1e-7),
                                             {0.05, 40 * mass, 2 * mass, 20 * mass, mass, -20 * mass, -mass}));
@@ -88,19 +88,19 @@ TEST_P(ContactReports, TheEnergyOfElasticGrainsIsConstant) {
     scene.time.step = 1e-6;
     scene.probes = {{"total", EnergyProbe{EnergyProbe::Form::total}, {}},
                     {"elastic", EnergyProbe{EnergyProbe::Form::elastic}, {}}};
-    const auto simulation = start(scene);
-    simulation->advance_to(3000);
-    const std::vector<ProbeRow> rows = simulation->take_probe_rows();
+    const auto engine = start(scene);
+    engine->advance_to(3000);
+    const std::vector<ProbeRow> rows = engine->take_probe_rows();
     EXPECT_GT(std::ranges::max(rows, {}, [](const ProbeRow& row) { return row[2]; })[2], 0.02 * rows[0][1]);
     for (const ProbeRow& row : rows) EXPECT_NEAR(row[1], rows[0][1], 2e-4 * rows[0][1]) << row[0];
 }
 
 TEST_P(ContactReports, TheForcesOfTheContactsAddUpToThoseOnTheSpheres) {
-    const auto simulation = start(machine_scene());
-    simulation->advance_to(500);
-    const std::vector<Frame> frames = simulation->frames({{FieldId::force, FieldId::contacts}});
+    const auto engine = start(machine_scene());
+    engine->advance_to(500);
+    const std::vector<Frame> frames = engine->frames({{FieldId::force, FieldId::contacts}});
     const Frame& contacts = frames.at(2);
-    std::vector<Vec3> sums(simulation->id_count());
+    std::vector<Vec3> sums(engine->id_count());
     std::vector<double> sizes(sums.size());
     for (std::size_t k = 0; k < contacts.ids.size(); ++k) {
         const Vec3 force = contacts.vector(FieldId::force, k);
@@ -119,14 +119,14 @@ TEST_P(ContactReports, TheForcesOfTheContactsAddUpToThoseOnTheSpheres) {
 TALUS_RUN_IN(ContactReports, main_variants());
 
 TEST(Flow, CountsEachLapOfAPeriodicWorldBetweenTwoRows) {
-    const auto simulation = finished(start(scene_from(R"(
+    const auto engine = finished(start(scene_from(R"(
 world = { min = [0, 0, 0], max = [0.1, 0.1, 0.1], periodic = ["x"], gravity = [0, 0, 0] }
 time = { end = 0.73, probe_every = 0.73 }
 materials.sand = { density = 2500, young = 1e7 }
 particles = [{ material = "sand", spheres = [{ position = [0.01, 0.05, 0.05], radius = 0.002, velocity = [1, 0, 0] }] }]
 probes = [{ name = "flow", mass_flow = { point = [0.05, 0, 0], normal = [1, 0, 0] } }, { name = "mass", mass = "world" }])"),
-                                           {Mode::host}));
-    const ProbeRow row = simulation->take_probe_rows().back();
+                                       {Mode::host}));
+    const ProbeRow row = engine->take_probe_rows().back();
     EXPECT_NEAR(row[2] / row[3], 7, 1e-6);
 }
 

@@ -13,9 +13,9 @@ using testing::HasSubstr;
 class Solver : public EachVariant {
 protected:
     static std::vector<Sphere> run(Scene scene, double seconds) {
-        const auto simulation = start(std::move(scene));
-        simulation->advance_to(simulation->steps_in(seconds));
-        return spheres_of(*simulation);
+        const auto engine = start(std::move(scene));
+        engine->advance_to(engine->steps_in(seconds));
+        return spheres_of(*engine);
     }
 };
 
@@ -33,14 +33,14 @@ Scene wide_scene() {
 
 TEST_P(Solver, GivesTheSameBitsWhateverTheThreadsGridMemoryOrOutput) {
     const auto bits_with = [](const ExecutionRequest& request, std::int64_t every, const Scene& scene = wide_scene()) {
-        const auto simulation = talus::start(scene, request);
+        const auto engine = talus::start(scene, request);
         for (std::int64_t step = 0; step < 300; step += every) {
-            simulation->advance_to(step);
-            simulation->frame();
-            simulation->census();
+            engine->advance_to(step);
+            engine->frame();
+            engine->census();
         }
-        simulation->advance_to(300);
-        return bits_of(simulation->frame());
+        engine->advance_to(300);
+        return bits_of(engine->frame());
     };
     ExecutionRequest request = GetParam().request;
     const std::string expected = bits_with(request, 300);
@@ -57,21 +57,21 @@ TEST_P(Solver, GivesTheSameBitsWhateverTheThreadsGridMemoryOrOutput) {
 }
 
 TEST_P(Solver, WaitsOnceInAStepAndCopiesOnlyWhatBouldersTouch) {
-    const auto simulation = start(wide_scene());
-    const bool copies = simulation->execution().executor.memory == MemoryStrategy::copy;
+    const auto engine = start(wide_scene());
+    const bool copies = engine->execution().executor.memory == MemoryStrategy::copy;
     int quiet_steps = 0;
     for (std::int64_t step = 1; step <= 60; ++step) {
-        const std::uint64_t rebuilds = simulation->rebuilds();
-        const ExecutorCounters before = simulation->counters();
-        simulation->advance_to(step);
+        const std::uint64_t rebuilds = engine->rebuilds();
+        const ExecutorCounters before = engine->counters();
+        engine->advance_to(step);
         // The first two steps run different graphs, which each allocate pinned memory and wait for that.
-        if (simulation->rebuilds() > rebuilds || (copies && step <= 2)) continue;
+        if (engine->rebuilds() > rebuilds || (copies && step <= 2)) continue;
         ++quiet_steps;
-        EXPECT_EQ(simulation->counters().waits - before.waits, GetParam().request.mode == Mode::host ? 0 : 1);
-        EXPECT_LT(simulation->counters().bytes_copied - before.bytes_copied, 6000 * 48 / 4);
+        EXPECT_EQ(engine->counters().waits - before.waits, GetParam().request.mode == Mode::host ? 0 : 1);
+        EXPECT_LT(engine->counters().bytes_copied - before.bytes_copied, 6000 * 48 / 4);
     }
     EXPECT_GT(quiet_steps, 40);
-    EXPECT_EQ(simulation->counters().bytes_copied > 0, copies);
+    EXPECT_EQ(engine->counters().bytes_copied > 0, copies);
 }
 
 TEST_P(Solver, CollidesAHundredMetresOutAsAtTheOrigin) {
@@ -130,15 +130,15 @@ TEST_P(Solver, RemovesASphereAtTheStepItLeavesAndKeepsTheOtherIds) {
     add_spheres(scene, {{{0.001005, 0.05, 0.02}, {-1, 0, 0}, {}, 1e-3},
                         {{0.05, 0.05, 0.05}, {0, 0.1, 0}, {}, 1e-3},
                         {{0.05, 0.02, 0.097995}, {0, 0, 1}, {}, 0.01}});
-    const auto simulation = start(scene);
+    const auto engine = start(scene);
     for (const auto& [step, ids] : {std::pair<int, std::vector<std::uint32_t>>{100, {0, 1, 2}},
                                     {101, {1, 2}},
                                     {200, {1, 2}},
                                     {201, {1}},
                                     {3000, {1}}}) {
-        simulation->advance_to(step);
-        EXPECT_EQ(simulation->frame().ids, ids) << step;
-        EXPECT_EQ(simulation->census().spheres, ids.size());
+        engine->advance_to(step);
+        EXPECT_EQ(engine->frame().ids, ids) << step;
+        EXPECT_EQ(engine->census().spheres, ids.size());
     }
 }
 
@@ -210,9 +210,9 @@ TEST_P(Solver, ReportsTheStepTheSphereAndTheCauseOfABlowUp) {
         std::vector<Sphere> spheres{{{1, 1, 1}, {}, {}, 1e-3}, {{2, 2, 2}, {}, {}, 1e-2}};
         spheres[wild].velocity = {5000, 0, 0};
         add_spheres(scene, spheres);
-        const auto simulation = start(scene);
+        const auto engine = start(scene);
         EXPECT_THAT(
-            [&] { simulation->advance_to(10); },
+            [&] { engine->advance_to(10); },
             testing::ThrowsMessage<BlowUp>(AllOf(HasSubstr("step 1 "), HasSubstr("sphere " + std::to_string(wild)),
                                                  HasSubstr("5e+03 m/s"), HasSubstr("time.step"))));
     }

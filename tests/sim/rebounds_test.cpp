@@ -77,14 +77,14 @@ TEST_P(Rebounds, OfABallDoNotDependOnHowManyOfAClumpsSpheresItStrikes) {
             ring[k] = fmt::format("[{},{},0,1]", 0.5 * std::cos(angle), 0.5 * std::sin(angle));
         }
         const double height = std::sqrt(std::pow(0.005 + radius, 2) - 0.0025 * 0.0025) + 1e-4;
-        const auto simulation = finished(start(clump_over_floor(
+        const auto engine = finished(start(clump_over_floor(
             fmt::format("[{}]", fmt::join(ring, ",")),
             {"walls=[]", "bodies.0.position=[0,0,0]", "bodies.0.velocity=[0,0,0]", "materials.gravel.friction=0",
              "materials.gravel.restitution=0.5", fmt::format("contact.large_radius={}", large_radius),
              fmt::format(
                  "particles=[{{material='gravel', spheres=[{{position=[0,0,{}], radius={}, velocity=[0,0,-1]}}]}}]",
                  height, radius)})));
-        EXPECT_NEAR(spheres_of(*simulation).at(0).velocity[2] - simulation->bodies().at(0).velocity[2], 0.5, 0.02)
+        EXPECT_NEAR(spheres_of(*engine).at(0).velocity[2] - engine->bodies().at(0).velocity[2], 0.5, 0.02)
             << members << " " << radius << " " << large_radius;
     }
 }
@@ -97,11 +97,10 @@ TEST_P(Rebounds, OfARodsTipAreTheRestitution) {
 }
 
 TEST_P(Rebounds, LeaveAClumpItsMassForTheOutletThatItEnters) {
-    const auto simulation =
-        start(clump_over_floor(slab_of(3), {"outlets=[{region={min=[-1,-1,0], max=[1,1,0.00495]}}]"}));
-    const double mass = simulation->bodies().at(0).mass;
-    simulation->advance_to(last_step(*simulation));
-    EXPECT_DOUBLE_EQ(simulation->outlet_totals().at(0).mass, mass);
+    const auto engine = start(clump_over_floor(slab_of(3), {"outlets=[{region={min=[-1,-1,0], max=[1,1,0.00495]}}]"}));
+    const double mass = engine->bodies().at(0).mass;
+    engine->advance_to(last_step(*engine));
+    EXPECT_DOUBLE_EQ(engine->outlet_totals().at(0).mass, mass);
 }
 
 const std::string steel_in_space = R"(
@@ -155,13 +154,13 @@ TEST_P(Rebounds, OfLikeSteelBallsAtACrawlAreTheRestitutionThroughRebuilds) {
     Scene scene = scene_from(steel_in_space, {"time.step=2e-6"});
     add_spheres(scene,
                 {{{0.1, 0.2, 0.3}, {}, {}, 0.01}, {{0.112, 0.216, 0.300000002}, {-0.6e-5, -0.8e-5, 0}, {}, 0.01}});
-    const auto simulation = start(scene);
+    const auto engine = start(scene);
     for (std::int64_t step = 50; step <= 1500; step += 50) {
-        simulation->advance_to(step);
+        engine->advance_to(step);
         Notes notes;
-        simulation->set_execution(GetParam().request, notes);
+        engine->set_execution(GetParam().request, notes);
     }
-    const std::vector<Sphere> after = spheres_of(*simulation);
+    const std::vector<Sphere> after = spheres_of(*engine);
     EXPECT_NEAR(length(after[1].velocity - after[0].velocity), 0.9e-5, 0.009e-5);
 }
 

@@ -31,12 +31,11 @@ Notes record_ball(const fs::path& folder, std::int64_t last, const std::vector<s
                   Ending ending = Ending::closed) {
     Notes notes;
     const Resumed run = resume(scene_from(falling_ball, overrides), folder, {Mode::host}, notes);
-    Simulation& simulation = *run.simulation;
-    if (!run.checkpoint.empty() && simulation.steps() >= last) return {};
-    RunRecorder recorder(folder, simulation, last, run.kept);
-    for (recorder.update(simulation.take_probe_rows()); simulation.steps() < last;
-         recorder.update(simulation.take_probe_rows()))
-        simulation.advance_to(std::min(recorder.next_stop(), last));
+    Engine& engine = *run.engine;
+    if (!run.checkpoint.empty() && engine.steps() >= last) return {};
+    RunRecorder recorder(folder, engine, last, run.kept);
+    for (recorder.update(engine.take_probe_rows()); engine.steps() < last; recorder.update(engine.take_probe_rows()))
+        engine.advance_to(std::min(recorder.next_stop(), last));
     recorder.take_notes();
     if (ending == Ending::closed) recorder.close();
     return recorder.take_notes();

@@ -15,14 +15,14 @@ TEST_P(Tiles, ListEveryContactOfAWideBedInADenseAndInAHashedGrid) {
             scene.world.box.max[2] = 100;
             add_spheres(scene, {{{0.01, 0.01, 99}, {}, {}, 1e-3}});
         }
-        const auto simulation = start(scene);
-        simulation->advance_to(130);
-        const std::vector<Sphere> spheres = spheres_of(simulation->frame({{FieldId::fixed}}));
+        const auto engine = start(scene);
+        engine->advance_to(130);
+        const std::vector<Sphere> spheres = spheres_of(engine->frame({{FieldId::fixed}}));
         const auto oracle = [&](double margin) { return count_contacts(scene, spheres, 0.0025, margin).small_small; };
-        EXPECT_GE(simulation->census().small_small, oracle(2e-9));
-        EXPECT_LE(simulation->census().small_small, oracle(-2e-9));
-        EXPECT_GT(simulation->census().small_small, 5000);
-        EXPECT_GT(simulation->rebuilds(), 1);
+        EXPECT_GE(engine->census().small_small, oracle(2e-9));
+        EXPECT_LE(engine->census().small_small, oracle(-2e-9));
+        EXPECT_GT(engine->census().small_small, 5000);
+        EXPECT_GT(engine->rebuilds(), 1);
     }
 }
 
@@ -32,9 +32,9 @@ TEST_P(Tiles, GiveTheOraclesMotionThroughManyRebuilds) {
     scene.contact.skin = 3e-5;
     Oracle oracle(scene);
     for (int step = 0; step < 80; ++step) oracle.step();
-    const auto simulation = start(scene);
-    simulation->advance_to(80);
-    const std::vector<Sphere> found = spheres_of(*simulation);
+    const auto engine = start(scene);
+    engine->advance_to(80);
+    const std::vector<Sphere> found = spheres_of(*engine);
     double squares = 0;
     for (std::size_t i = 0; i < found.size(); ++i) {
         const Sphere& right = oracle.spheres()[i];
@@ -42,16 +42,16 @@ TEST_P(Tiles, GiveTheOraclesMotionThroughManyRebuilds) {
                    std::pow(length(found[i].spin - right.spin) * right.radius, 2);
     }
     EXPECT_LT(std::sqrt(squares / static_cast<double>(found.size())), 3e-5);
-    EXPECT_GT(simulation->rebuilds(), 10);
+    EXPECT_GT(engine->rebuilds(), 10);
 }
 
 TEST_P(Tiles, GiveTheSameBitsWithAnyNumberOfThreads) {
     const auto bits = [](unsigned threads) {
         ExecutionRequest request = GetParam().request;
         request.threads = threads;
-        const auto simulation = talus::start(bed_scene({20000, 2, 4}), request);
-        simulation->advance_to(70);
-        return bits_of(simulation->frame());
+        const auto engine = talus::start(bed_scene({20000, 2, 4}), request);
+        engine->advance_to(70);
+        return bits_of(engine->frame());
     };
     EXPECT_TRUE(bits(1) == bits(5));
 }

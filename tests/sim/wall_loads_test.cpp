@@ -19,9 +19,9 @@ walls = [{ name = "floor", material = "glass", plane = { point = [0, 0, 0], norm
 probes = [{ name = "load", wall_force = "floor" }]
 )";
 
-double mass_in(Simulation& simulation) {
+double mass_in(Engine& engine) {
     double mass = 0;
-    for (const Frame& frame : simulation.frames({{FieldId::mass}})) {
+    for (const Frame& frame : engine.frames({{FieldId::mass}})) {
         for (std::size_t i = 0; frame.is_of_matter() && i < frame.ids.size(); ++i) mass += frame.find(FieldId::mass)[i];
     }
     return mass;
@@ -37,14 +37,14 @@ TEST_P(LoadsOnWalls, AddUpToTheMomentumThatBouncingMatterHasGained) {
           "fluids=[{spacing=0.02, viscosity=20, fill={min=[0,0,0.04], max=[0.08,0.08,0.1]}}]"}) {
         if (GetParam().request.mode != Mode::host && matter[0] != 'p' && matter[0] != 'b')
             continue;  // the host sums those
-        const auto simulation = start(scene_with(measured_floor + matter));
-        const Vec3 before = momentum_of(*simulation).force;
-        simulation->advance_to(20 * simulation->steps_between_probes());
-        const double weight = 9.81 * mass_in(*simulation);
-        const Vec3 right = Vec3{0, 0, -weight} - (momentum_of(*simulation).force - before) * (1 / simulation->time());
-        const std::vector<ProbeRow> rows = simulation->take_probe_rows();
+        const auto engine = start(scene_with(measured_floor + matter));
+        const Vec3 before = momentum_of(*engine).force;
+        engine->advance_to(20 * engine->steps_between_probes());
+        const double weight = 9.81 * mass_in(*engine);
+        const Vec3 right = Vec3{0, 0, -weight} - (momentum_of(*engine).force - before) * (1 / engine->time());
+        const std::vector<ProbeRow> rows = engine->take_probe_rows();
         // The last force has acted for only half of its step.
-        const double half_step = rows.back()[4] / 2 / static_cast<double>(simulation->steps());
+        const double half_step = rows.back()[4] / 2 / static_cast<double>(engine->steps());
         EXPECT_THAT((Vec3{mean_of(rows, 1, 0.01), mean_of(rows, 2, 0.01), mean_of(rows, 3, 0.01)}),
                     IsWithin(0.002 * weight + half_step, right))
             << matter;
@@ -52,15 +52,15 @@ TEST_P(LoadsOnWalls, AddUpToTheMomentumThatBouncingMatterHasGained) {
 }
 
 TEST_P(LoadsOnWalls, PeakAtHertzsForceBetweenTwoRows) {
-    const auto simulation = finished(start(scene_with(
+    const auto engine = finished(start(scene_with(
         measured_floor +
             "particles=[{material='glass', spheres=[{position=[0,0,0.015], radius=0.01, velocity=[0,0,-1]}]}]",
         {in_space, "materials.glass.restitution=1", "time.end=0.04"})));
     const double young = 1e7 / (2 * (1 - 0.09));
-    const double mass = mass_in(*simulation);
+    const double mass = mass_in(*engine);
     const double deepest = std::pow(15 * mass / (16 * young * 0.1), 0.4);
     const double peak = 4.0 / 3 * young * 0.1 * std::pow(deepest, 1.5);
-    const std::vector<ProbeRow> rows = simulation->take_probe_rows();
+    const std::vector<ProbeRow> rows = engine->take_probe_rows();
     EXPECT_NEAR(rows.at(1)[3], -2 * mass / 0.02, 0.002 * mass / 0.02);
     EXPECT_NEAR(rows.at(1)[4], peak, 0.002 * peak);
     EXPECT_EQ(rows.at(2)[4], 0);
@@ -73,9 +73,9 @@ TEST_P(LoadsOnWalls, TurnAMillAboutItsShaftAndNotItsOrigin) {
             scene_with(measured_floor + matter, {"probes=[{name='drive', wall_torque='floor'}]", "time.end=0.1"});
         scene.walls = {
             mesh_wall(sheet({0.5, 0, 0.3}, {0.1, 0, 0}, {0, 0.1, 0}, 1), {{Turn{{0, 1e-3, 0}, {0.3, 0, 0.3}}}})};
-        const auto simulation = finished(start(scene));
-        const double right = 9.81 * mass_in(*simulation) * 0.25;
-        EXPECT_NEAR(simulation->take_probe_rows().back()[2], right, 0.005 * right) << matter;
+        const auto engine = finished(start(scene));
+        const double right = 9.81 * mass_in(*engine) * 0.25;
+        EXPECT_NEAR(engine->take_probe_rows().back()[2], right, 0.005 * right) << matter;
     }
 }
 
@@ -90,9 +90,9 @@ TEST_P(LoadsOnWalls, AreTheWeightAndArchardsWorkOfWhatSlidesOnAMesh) {
         scene.walls = {
             mesh_wall(sheet({-0.4, -0.4, 0}, {0.8, 0, 0}, {0, 0.8, 0}, 4), {{Belt{{0.6, 0, 0}}, {0.1, HUGE_VAL}}})};
         scene.walls[0].material = 2;
-        const auto simulation = finished(start(scene));
-        const double weight = 9.81 * mass_in(*simulation);
-        const std::vector<Frame> frames = simulation->frames({{FieldId::pressure, FieldId::wear}});
+        const auto engine = finished(start(scene));
+        const double weight = 9.81 * mass_in(*engine);
+        const std::vector<Frame> frames = engine->frames({{FieldId::pressure, FieldId::wear}});
         const Frame& walls = *std::ranges::find(frames, "wall", &Frame::kind);
         const auto total = [&](FieldId id) { return 0.02 * std::accumulate(walls.find(id), walls.find(id) + 32, 0.0); };
         // It slips at a mean of half the belt's speed, until friction has brought it to that speed.
@@ -116,14 +116,13 @@ walls = [
 probes = [{ name = "load", wall_force = "lid" }])";
 
 TEST_P(LoadsOnWalls, UnderAServoFollowTheAreaOfACellThatNarrows) {
-    const auto simulation = finished(start(scene_from(narrowing_cell)));
-    EXPECT_NEAR(simulation->take_probe_rows().back()[3] / (0.015 * 0.02), 2e4, 200);
+    const auto engine = finished(start(scene_from(narrowing_cell)));
+    EXPECT_NEAR(engine->take_probe_rows().back()[3] / (0.015 * 0.02), 2e4, 200);
 }
 
 TEST(Servo, HoldsItsStressOnASampleThatKeepsGivingWay) {
-    const auto simulation =
-        finished(start(scene_from(narrowing_cell, {"time.step=2e-6", "time.end=0.07"}), {Mode::host}));
-    std::vector<ProbeRow> rows = simulation->take_probe_rows();
+    const auto engine = finished(start(scene_from(narrowing_cell, {"time.step=2e-6", "time.end=0.07"}), {Mode::host}));
+    std::vector<ProbeRow> rows = engine->take_probe_rows();
     for (ProbeRow& row : rows) row[3] /= 0.02 * (0.02 - 0.1 * (row[0] - 0.0225));
     EXPECT_NEAR(mean_of(rows, 3, 0.05), 2e4, 400);
 }

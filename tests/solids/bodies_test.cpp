@@ -53,7 +53,7 @@ TEST_P(Bodies, ImpactsKeepMomentumAndGainNoEnergy) {
     };
     for (std::size_t a = 0; a < every_shape.size(); ++a) {
         for (std::size_t b = a; b < every_shape.size(); ++b) {
-            const auto simulation = after(
+            const auto engine = after(
                 0,
                 fmt::format(
                     R"(bodies = [{{ material = 'wood', {}, position = [-0.26, 0, 0], velocity = [2, 0, 0], spin = {}, tumble = {} }},
@@ -61,12 +61,12 @@ TEST_P(Bodies, ImpactsKeepMomentumAndGainNoEnergy) {
 probes = [{{ name = 'E', energy = 'total' }}])",
                     every_shape[a].first, any(3), a, every_shape[b].first, any(3), 9 + b),
                 {in_space, "materials.wood.restitution=0.5", "rigid.substeps=2", "time.step=1e-3"});
-            const Wrench before = momentum_of(*simulation);
-            simulation->advance_to(160);
-            const std::vector<ProbeRow> rows = simulation->take_probe_rows();
+            const Wrench before = momentum_of(*engine);
+            engine->advance_to(160);
+            const std::vector<ProbeRow> rows = engine->take_probe_rows();
             SCOPED_TRACE(every_shape[a].first + every_shape[b].first);
-            EXPECT_THAT(momentum_of(*simulation).force, IsWithin(1e-4, before.force));
-            EXPECT_THAT(momentum_of(*simulation).torque, IsWithin(0.02, before.torque));
+            EXPECT_THAT(momentum_of(*engine).force, IsWithin(1e-4, before.force));
+            EXPECT_THAT(momentum_of(*engine).torque, IsWithin(0.02, before.torque));
             EXPECT_LT(rows.back()[1], 0.99 * rows[0][1]);
         }
     }
@@ -74,10 +74,10 @@ probes = [{{ name = 'E', energy = 'total' }}])",
 
 TEST_P(Bodies, ASphereReboundsWithItsRestitutionAndRollsAtFiveSevenths) {
     for (const double restitution : {0.3, 0.9}) {
-        const auto simulation = after(
+        const auto engine = after(
             0.05, "bodies = [{ material = 'wood', sphere = 0.05, position = [0, 0, 0.1], velocity = [0, 0, -2] }]",
             {in_space, on_a_floor, fmt::format("materials.wood.restitution={}", restitution)});
-        EXPECT_NEAR(simulation->bodies()[0].velocity[2], 2 * restitution, 0.01);
+        EXPECT_NEAR(engine->bodies()[0].velocity[2], 2 * restitution, 0.01);
     }
     const BodyView ball =
         after(0.2, "bodies = [{ material = 'wood', sphere = 0.05, position = [0, 0, 0.05], velocity = [1, 0, 0] }]",
@@ -110,13 +110,13 @@ TEST_P(Bodies, ABoxSlidesOverTheSeamsBetweenOthers) {
 }
 
 TEST_P(Bodies, AFastOneDoesNotPassAThinWall) {
-    const auto simulation =
+    const auto engine =
         after(0.02,
               "bodies = [{ material = 'wood', box = [0.02, 0.02, 0.02], position = [0, 0, 1], velocity = [0, 0, -200], "
               "tumble = 1 }]\n"
               "walls = [{ material = 'wood', tank = { min = [-1.9, -1.9, 0], max = [1.9, 1.9, 1.9] } }]",
               {"time.step=1e-3"});
-    EXPECT_GT(simulation->bodies().at(0).pose.shift[2], 0);
+    EXPECT_GT(engine->bodies().at(0).pose.shift[2], 0);
 }
 
 TEST_P(Bodies, MovingWallsCarryThem) {
@@ -130,36 +130,35 @@ TEST_P(Bodies, MovingWallsCarryThem) {
 }
 
 TEST_P(Bodies, AWallFeelsTheirWeightAndAServoPressesThem) {
-    const auto simulation =
-        after(0.4, R"(bodies = [{ material = 'wood', box = [0.1, 0.1, 0.1], position = [0, 0, 0.05] }]
+    const auto engine = after(0.4, R"(bodies = [{ material = 'wood', box = [0.1, 0.1, 0.1], position = [0, 0, 0.05] }]
 walls = [{ name = 'floor', material = 'wood', plane = { point = [0, 0, 0], normal = [0, 0, 1] } },
  { material = 'wood', plane = { point = [0, 0, 0.101], normal = [0, 0, -1] }, motion = { force = 20, direction = [0, 0, -1], max_speed = 0.05 } }]
 probes = [{ name = 'load', wall_force = 'floor' }])");
-    EXPECT_NEAR(mean_of(simulation->take_probe_rows(), 3, 0.3), -(20 + 0.5 * 9.81), 0.25);
+    EXPECT_NEAR(mean_of(engine->take_probe_rows(), 3, 0.3), -(20 + 0.5 * 9.81), 0.25);
 }
 
 TEST_P(Bodies, TheySleepAndWake) {
-    const auto simulation = after(
+    const auto engine = after(
         0.7,
         R"(bodies = [{ material = 'wood', box = [0.2, 0.2, 0.2], position = [0, 0, 0.1], repeat = [2, 1, 2], pitch = [1, 0, 0.2] },
  { material = 'wood', sphere = 0.1, position = [0, -1.1, 0.1], velocity = [0, 1, 0], spin = [-10, 0, 0] }])",
         {on_a_floor, "rigid.substeps=4"});
-    EXPECT_EQ(simulation->rigid()->totals().asleep, 4);
-    simulation->advance_to(simulation->steps_in(0.95));
-    const std::vector<BodyView> bodies = simulation->bodies();
+    EXPECT_EQ(engine->rigid()->totals().asleep, 4);
+    engine->advance_to(engine->steps_in(0.95));
+    const std::vector<BodyView> bodies = engine->bodies();
     EXPECT_TRUE(!bodies[0].asleep && bodies[1].asleep && !bodies[2].asleep && bodies[3].asleep);
     EXPECT_GT(bodies[0].pose.shift[1], 1e-4);
-    simulation->set_gravity({0, 0, 1});
-    simulation->advance_to(simulation->steps() + 1);
-    EXPECT_EQ(simulation->rigid()->totals().asleep, 0);
+    engine->set_gravity({0, 0, 1});
+    engine->advance_to(engine->steps() + 1);
+    EXPECT_EQ(engine->rigid()->totals().asleep, 0);
 }
 
 TEST_P(Bodies, TheyMeetAcrossAPeriodicFace) {
-    const auto simulation = after(
+    const auto engine = after(
         0.2, R"(bodies = [{ material = 'wood', box = [0.1, 0.1, 0.1], position = [1.85, 0, 0], velocity = [1, 0, 0] },
  { material = 'wood', box = [0.1, 0.1, 0.1], position = [-1.98, 0, 0] }])",
         {in_space, "world.periodic=['x']"});
-    for (const BodyView& body : simulation->bodies()) EXPECT_THAT(body.velocity, IsWithin(0.01, Vec3{0.5, 0, 0}));
+    for (const BodyView& body : engine->bodies()) EXPECT_THAT(body.velocity, IsWithin(0.01, Vec3{0.5, 0, 0}));
 }
 
 TEST_P(Bodies, ThoseThatStartOverlappedPartGentlyWithAWarning) {
@@ -170,10 +169,10 @@ TEST_P(Bodies, ThoseThatStartOverlappedPartGentlyWithAWarning) {
                                                  "position = [0, 0, 0], repeat = [2, 1, 1], pitch = [{}, 0, 0] }}]",
                                                  shape, apart),
                                      {in_space, "materials.wood.young=1e4", "time.step=2e-3"}, notes);
-            Simulation simulation(std::move(scene), GetParam().request, notes);
+            Engine engine(std::move(scene), GetParam().request, notes);
             EXPECT_THAT(notes, testing::Contains(testing::HasSubstr("with an overlap")));
-            simulation.advance_to(400);
-            const std::vector<BodyView> bodies = simulation.bodies();
+            engine.advance_to(400);
+            const std::vector<BodyView> bodies = engine.bodies();
             EXPECT_LT(0.1 * overlap_of_cubes({bodies[0].pose.rotation, bodies[0].pose.shift * 10},
                                              {bodies[1].pose.rotation, bodies[1].pose.shift * 10}),
                       1e-3)
@@ -185,9 +184,9 @@ TEST_P(Bodies, ThoseThatStartOverlappedPartGentlyWithAWarning) {
 
 TEST_P(Bodies, APileHasNoOverlapsByBruteForce) {
     for (const char* solver : {"rigid.solver=gauss-seidel", "rigid.solver=jacobi"}) {
-        const auto simulation = start(pile_of_boxes(6, {solver, "bodies.0.repeat.2=4", "rigid.substeps=6"}));
-        simulation->advance_to(150);
-        const std::vector<Pose> poses = poses_in(*simulation);
+        const auto engine = start(pile_of_boxes(6, {solver, "bodies.0.repeat.2=4", "rigid.substeps=6"}));
+        engine->advance_to(150);
+        const std::vector<Pose> poses = poses_in(*engine);
         ASSERT_EQ(poses.size(), 144);
         EXPECT_LT(overlaps_of_cubes(poses).deepest, 0.02) << solver;
         EXPECT_LT(std::ranges::max(poses, {}, [](const Pose& pose) { return pose.shift[2]; }).shift[2], 6) << solver;
@@ -198,7 +197,7 @@ TEST_P(Bodies, APendulumHasItsPeriodAndItsPull) {
     for (const char* joint : {"type = 'ball'", "type = 'hinge', axis = [0, 1, 0]"}) {
         const double inertia = 0.25 + 0.4 * 0.01;
         const double period = 2 * pi * std::sqrt(inertia / (9.81 * 0.5));
-        const auto simulation = after(
+        const auto engine = after(
             period / 2,
             fmt::format(
                 R"(bodies = [{{ name = 'bob', material = 'wood', sphere = 0.1, position = [0, 0, -0.5], velocity = [0.05, 0, 0], spin = [0, -0.1, 0] }}]
@@ -206,10 +205,10 @@ joints = [{{ name = 'pivot', {}, body = 'bob', anchor = [0, 0, 0] }}]
 probes = [{{ name = 'pull', joint_force = 'pivot' }}])",
                 joint),
             {"rigid.substeps=2"});
-        const BodyView bob = simulation->bodies()[0];
+        const BodyView bob = engine->bodies()[0];
         EXPECT_THAT(bob.pose.shift, IsWithin(1e-4, Vec3{0, 0, -0.5})) << joint;
         EXPECT_THAT(bob.velocity, IsWithin(5e-4, Vec3{-0.05, 0, 0})) << joint;
-        EXPECT_NEAR(simulation->take_probe_rows().back()[3] / (bob.mass * 9.81), 1, 0.005) << joint;
+        EXPECT_NEAR(engine->take_probe_rows().back()[3] / (bob.mass * 9.81), 1, 0.005) << joint;
     }
 }
 

@@ -23,16 +23,16 @@ std::string square_cloth(double height, int cells, const std::string& keys) {
         height, cells, keys);
 }
 
-std::unique_ptr<Simulation> on_host_after(double seconds, const std::string& keys,
-                                          const std::vector<std::string>& overrides = {}) {
-    auto simulation = start(scene_with(keys, overrides), {.mode = Mode::host, .threads = 1});
-    simulation->advance_to(simulation->steps_in(seconds));
-    return simulation;
+std::unique_ptr<Engine> on_host_after(double seconds, const std::string& keys,
+                                      const std::vector<std::string>& overrides = {}) {
+    auto engine = start(scene_with(keys, overrides), {.mode = Mode::host, .threads = 1});
+    engine->advance_to(engine->steps_in(seconds));
+    return engine;
 }
 
-Box box_of_cloth(const Simulation& simulation) {
+Box box_of_cloth(const Engine& engine) {
     Box box = Box::none();
-    for (const Vec3& vertex : simulation.cloth()->frame({}).positions) box.include(vertex);
+    for (const Vec3& vertex : engine.cloth()->frame({}).positions) box.include(vertex);
     return box;
 }
 
@@ -53,15 +53,14 @@ TEST(ClothOnEdges, HangsOnWhatPassesBetweenItsVertices) {
              ("bodies = [{ material = 'wood', capsule = { radius = 1e-3, length = 1 }, position = [0, 0, 0], "
               "orientation = [1, 1, 0, 0], fixed = true }]\n")}) {
         const bool is_wall = under[0] == 'w';
-        const auto simulation =
-            on_host_after(1.5, under + square_cloth(0.03, 7, "stretch = 100, damping = 20") +
-                                   (is_wall ? "probes = [{ name = 'load', wall_force = 'w' }]" : ""));
-        const Box box = box_of_cloth(*simulation);
+        const auto engine = on_host_after(1.5, under + square_cloth(0.03, 7, "stretch = 100, damping = 20") +
+                                                   (is_wall ? "probes = [{ name = 'load', wall_force = 'w' }]" : ""));
+        const Box box = box_of_cloth(*engine);
         // Within half a cell.
         EXPECT_NEAR(box.max[2], 0, 0.03) << under;
         EXPECT_LT(box.min[2], -0.15) << under;
         if (!is_wall) continue;
-        EXPECT_NEAR(mean_of(simulation->take_probe_rows(), 3, 1) / (-9.81 * 0.2 * 0.16), 1, 0.03) << under;
+        EXPECT_NEAR(mean_of(engine->take_probe_rows(), 3, 1) / (-9.81 * 0.2 * 0.16), 1, 0.03) << under;
     }
 }
 
@@ -77,9 +76,9 @@ TEST(ClothOnEdges, NoLineCutsThroughAtAnyAngleOrSpeed) {
                 std::cos(angle), std::sin(angle), -std::cos(angle), -std::sin(angle), uniform(random, 2e-4, 5e-3),
                 speed) +
             square_cloth(0, 5 + trial % 4, fmt::format("stretch = 500, thickness = {}", uniform(random, 1e-3, 1e-2)));
-        const auto simulation = on_host_after(0.6 / speed, keys, {in_space});
+        const auto engine = on_host_after(0.6 / speed, keys, {in_space});
         // It has been carried along.
-        EXPECT_GT(box_of_cloth(*simulation).max[2], speed * simulation->time() - 0.02 - 0.04) << keys;
+        EXPECT_GT(box_of_cloth(*engine).max[2], speed * engine->time() - 0.02 - 0.04) << keys;
     }
 }
 
@@ -95,13 +94,13 @@ TEST(ClothUnderLoads, ThrowsBackWhatIsHeavyOrFastWithNoMoreEnergy) {
           body("capsule = { radius = 0.002, length = 0.15 }", 6), body("box = [0.15, 0.002, 0.1]", 5),
           std::string("particles = [{ material = 'steel', spheres = [{ position = [0.01, 0.02, 0.06], radius = 0.05, "
                       "velocity = [0, 0, -5] }] }]\n")}) {
-        const auto simulation =
+        const auto engine =
             on_host_after(0.25,
                           thrown + square_cloth(0, 9, std::string("stretch = 3000, thickness = 0.002, ") + all_round) +
                               "probes = [{ name = 'all', energy = 'total' }, { name = 'v', mean_velocity = 'world', "
                               "material = 'steel' }]",
                           {steel, in_space, "time.probe_every=0.002"});
-        const std::vector<ProbeRow> rows = simulation->take_probe_rows();
+        const std::vector<ProbeRow> rows = engine->take_probe_rows();
         EXPECT_GT(std::ranges::max(rows, {}, [](const ProbeRow& row) { return row[4]; })[4], 0) << thrown;
         EXPECT_LT(rows.back()[1], rows[0][1]) << thrown;
     }
@@ -110,13 +109,13 @@ TEST(ClothUnderLoads, ThrowsBackWhatIsHeavyOrFastWithNoMoreEnergy) {
 class ClothOnATable : public SolidTest {};
 
 TEST_P(ClothOnATable, BearsABlockThatFallsAndIsNoSpring) {
-    const auto simulation = after(
+    const auto engine = after(
         0.04,
         square_cloth(0.001, 5, "stretch = 100, thickness = 0.002") +
             "bodies = [{ material = 'steel', box = [0.1, 0.1, 0.1], position = [0, 0, 0.06], velocity = [0, 0, -2] }]",
         {steel, on_a_floor, "probes=[{name='load', wall_force='floor'}]", "time.probe_every=0.01"});
-    EXPECT_THAT(simulation->bodies()[0].pose.shift, IsWithin(5e-5, Vec3{0, 0, 0.052}));
-    EXPECT_NEAR(simulation->take_probe_rows().back()[3] / (-9.81 * (7.8 + 0.032)), 1, 0.01);
+    EXPECT_THAT(engine->bodies()[0].pose.shift, IsWithin(5e-5, Vec3{0, 0, 0.052}));
+    EXPECT_NEAR(engine->take_probe_rows().back()[3] / (-9.81 * (7.8 + 0.032)), 1, 0.01);
 }
 
 TALUS_RUN_IN(ClothOnATable, main_variants());
@@ -128,22 +127,21 @@ TEST(ClothUnderLoads, AllKindsComeToRestOnItsThickness) {
           "bodies = [{ material = 'wood', box = [0.1, 0.1, 0.04], position = [0, 0, 0.023] }, "
           "{ material = 'steel', box = [0.1, 0.1, 0.04], position = [0, 0, 0.063] }]",
           "particles = [{ material = 'sand', spheres = [{ position = [0.01, 0, 0.05], radius = 0.02 }] }]"}) {
-        const auto simulation = on_host_after(0.4, square_cloth(0.0015, 5, "stretch = 1000, thickness = 0.003") + load,
-                                              {steel, on_a_floor});
-        const double height =
-            load[0] == 'b' ? simulation->bodies()[0].pose.shift[2] : spheres_of(*simulation)[0].position[2];
+        const auto engine = on_host_after(0.4, square_cloth(0.0015, 5, "stretch = 1000, thickness = 0.003") + load,
+                                          {steel, on_a_floor});
+        const double height = load[0] == 'b' ? engine->bodies()[0].pose.shift[2] : spheres_of(*engine)[0].position[2];
         EXPECT_NEAR(height, 0.023, 2e-4) << load;
     }
 }
 
 TEST(ClothUnderLoads, ABlockOnItHoldsOrSlidesByCoulombsLaw) {
     for (const double pull : {4.0, 7.0}) {
-        const auto simulation = on_host_after(
+        const auto engine = on_host_after(
             0.2,
             square_cloth(0.002, 8, "thickness = 0.004, pinned = [{ min = [-1, -1, -1], max = [-0.2, 1, 1] }]") +
                 "bodies = [{ material = 'wood', box = [0.1, 0.1, 0.02], position = [-0.05, 0, 0.014] }]",
             {on_a_floor, fmt::format("world.gravity=[{},0,-10]", pull)});
-        EXPECT_THAT(simulation->bodies()[0].velocity, IsWithin(0.008, Vec3{std::max(pull - 5, 0.0) * 0.2, 0, 0}));
+        EXPECT_THAT(engine->bodies()[0].velocity, IsWithin(0.008, Vec3{std::max(pull - 5, 0.0) * 0.2, 0, 0}));
     }
 }
 
@@ -164,22 +162,22 @@ probes = [{ name = 'pins', pin_force = 'c' }, { name = 'v', mean_velocity = 'wor
 }
 
 TEST(ClothInFluid, GivesItTheMomentumThatItLoses) {
-    const auto simulation = on_host_after(
+    const auto engine = on_host_after(
         0,
         R"(fluids = [{ fill = { min = [0, 0, 0], max = [0.06, 0.06, 0.06] }, spacing = 0.01, viscosity = 5 }]
 cloths = [{ sheet = { corner = [0.01, 0.01, 0.03], u = [0.04, 0, 0], v = [0, 0.04, 0], cells = [3, 3] }, thickness = 5e-4, area_density = 15, stretch = 50, velocity = [0.1, 0, 0] }])",
         {"world={min=[0,0,0], max=[0.06,0.06,0.06], periodic=['x','y','z'], gravity=[0,0,0]}"});
-    simulation->advance_to(simulation->steps_in(0.3));
-    EXPECT_THAT(momentum_of(*simulation).force, IsWithin(2.4e-5, Vec3{0.0024, 0, 0}));
-    EXPECT_NEAR(simulation->cloth()->frame({}).vector(FieldId::velocity, 5)[0], 0.0024 / (0.024 + 0.216), 5e-4);
+    engine->advance_to(engine->steps_in(0.3));
+    EXPECT_THAT(momentum_of(*engine).force, IsWithin(2.4e-5, Vec3{0.0024, 0, 0}));
+    EXPECT_NEAR(engine->cloth()->frame({}).vector(FieldId::velocity, 5)[0], 0.0024 / (0.024 + 0.216), 5e-4);
 }
 
 TEST(ClothInProbes, HasTheEnergyOfAStripUnderItsWeight) {
-    const auto simulation = on_host_after(
+    const auto engine = on_host_after(
         0.5,
         R"(cloths = [{ sheet = { corner = [0, 0, 0], u = [0.1, 0, 0], v = [0, 0, -1], cells = [2, 20] }, stretch = 100, damping = 70, pinned = [{ min = [-1, -1, 0], max = [1, 1, 1] }] }]
 probes = [{ name = 'elastic', energy = 'elastic' }, { name = 'potential', energy = 'potential' }, { name = 'mass', mass = 'world' }])");
-    const ProbeRow row = simulation->take_probe_rows().back();
+    const ProbeRow row = engine->take_probe_rows().back();
     const double elastic = 0.1 * std::pow(0.2 * 9.81, 2) / (6 * 100);
     EXPECT_NEAR(row[1], elastic, 0.01 * elastic);
     EXPECT_NEAR(row[2], -0.02 * 9.81 / 2 - 2 * elastic, 0.02 * elastic);
@@ -188,15 +186,15 @@ probes = [{ name = 'elastic', energy = 'elastic' }, { name = 'potential', energy
 
 TEST(ClothInProbes, LeavesWholeByAnOutletOrTheWorldsFace) {
     for (const double outlet : {0, 1}) {
-        const auto simulation = on_host_after(
+        const auto engine = on_host_after(
             0.7,
             square_cloth(0, 4, "stretch = 10") +
                 fmt::format("outlets = [{{ region = {{ min = [{}, -1, -1], max = [1, 1, -0.5] }} }}]\n", 0.5 - outlet) +
                 "probes = [{ name = 'flow', mass_flow = { point = [0, 0, -0.3], normal = [0, 0, -1] } }]");
-        EXPECT_EQ(simulation->headcount().present(), 0);
-        EXPECT_EQ(simulation->headcount().removed, 25);
-        EXPECT_NEAR(simulation->outlet_totals()[0].mass, 0.032 * outlet, 1e-8);
-        EXPECT_NEAR(simulation->take_probe_rows().back()[2], 0.032, 1e-8);
+        EXPECT_EQ(engine->particle_counts().present(), 0);
+        EXPECT_EQ(engine->particle_counts().removed, 25);
+        EXPECT_NEAR(engine->outlet_totals()[0].mass, 0.032 * outlet, 1e-8);
+        EXPECT_NEAR(engine->take_probe_rows().back()[2], 0.032, 1e-8);
     }
 }
 
@@ -226,12 +224,12 @@ TEST(ClothAtPeriodicFaces, GoesRoundAndMeetsWhatIsBeyondThem) {
 
 TEST(ClothAtTheStart, RisesGentlyOutOfAFloor) {
     for (const char* floor : {on_a_floor, "walls=[{material='wood', tank={min=[-1,-1,0], max=[1,1,1]}}]"}) {
-        const auto simulation = on_host_after(0, square_cloth(0, 4, "stretch = 100, thickness = 0.02"), {floor});
-        while (simulation->time() < 0.3) {
-            simulation->advance_to(simulation->steps() + 1);
-            ASSERT_LT(box_of_cloth(*simulation).max[2], 0.011) << floor;
+        const auto engine = on_host_after(0, square_cloth(0, 4, "stretch = 100, thickness = 0.02"), {floor});
+        while (engine->time() < 0.3) {
+            engine->advance_to(engine->steps() + 1);
+            ASSERT_LT(box_of_cloth(*engine).max[2], 0.011) << floor;
         }
-        EXPECT_NEAR(box_of_cloth(*simulation).min[2], 0.01, 2e-4) << floor;
+        EXPECT_NEAR(box_of_cloth(*engine).min[2], 0.01, 2e-4) << floor;
     }
 }
 

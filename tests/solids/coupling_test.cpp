@@ -41,15 +41,15 @@ spacing = 0.01)"};
     for (std::size_t a = 0; a < 3; ++a) {
         for (std::size_t b = a; b < kinds.size(); ++b) {
             SCOPED_TRACE(kinds[a] + "\n" + kinds[b]);
-            const auto simulation =
+            const auto engine =
                 after(0, at(kinds[a], 0) + "\n" + at(kinds[b], 0.05) + "\nvelocity = [0.1, 0, -1]\n",
                       {in_space, "materials.sand.young=1e5", "materials.wood.young=2e5", "time.step=1e-4"});
-            const Wrench before = momentum_of(*simulation);
-            simulation->advance_to(1200);
-            EXPECT_THAT(momentum_of(*simulation).force, IsWithin(0.01 * length(before.force), before.force));
-            EXPECT_THAT(momentum_of(*simulation).torque, IsWithin(0.002 * length(before.force), before.torque));
+            const Wrench before = momentum_of(*engine);
+            engine->advance_to(1200);
+            EXPECT_THAT(momentum_of(*engine).force, IsWithin(0.01 * length(before.force), before.force));
+            EXPECT_THAT(momentum_of(*engine).torque, IsWithin(0.002 * length(before.force), before.torque));
             const Vec3 struck =
-                a < 2 ? simulation->bodies()[0].velocity : simulation->cloth()->frame({}).vector(FieldId::velocity, 27);
+                a < 2 ? engine->bodies()[0].velocity : engine->cloth()->frame({}).vector(FieldId::velocity, 27);
             EXPECT_LT(struck[2], -0.1);
         }
     }
@@ -57,7 +57,7 @@ spacing = 0.01)"};
 
 TEST_P(Couplings, ABodyRestsOnGrainsAndGrainsOnIt) {
     for (const char* shape : {"convex", "particles"}) {
-        const auto simulation = after(
+        const auto engine = after(
             0.35,
             fmt::format(
                 R"(bodies = [{{ material = 'wood', shape = '{}', box = [0.1, 0.1, 0.04], position = [0, 0, 0.04] }}]
@@ -66,12 +66,12 @@ particles = [{{ material = 'wood', spheres = [{{ position = [-0.03, -0.03, 0.01]
 probes = [{{ name = 'load', wall_force = 'floor' }}, {{ name = 'mass', mass = 'world' }}])",
                 shape),
             {on_a_floor, "time.step=1e-4"});
-        const std::vector<ProbeRow> rows = simulation->take_probe_rows();
+        const std::vector<ProbeRow> rows = engine->take_probe_rows();
         const double mass = 500 * (4e-4 + 4 * std::numbers::pi / 3 * 11e-6);
         EXPECT_NEAR(rows.back()[4], mass, 1e-6);
         EXPECT_NEAR(mean_of(rows, 3, 0.2) / (-9.81 * mass), 1, 0.01) << shape;
-        EXPECT_NEAR(simulation->bodies()[0].pose.shift[2], 0.039, 0.002) << shape;
-        EXPECT_NEAR(spheres_of(*simulation)[3].position[2], 0.078, 0.003) << shape;
+        EXPECT_NEAR(engine->bodies()[0].pose.shift[2], 0.039, 0.002) << shape;
+        EXPECT_NEAR(spheres_of(*engine)[3].position[2], 0.078, 0.003) << shape;
     }
 }
 
@@ -123,7 +123,7 @@ TEST_P(Couplings, ALightPlateComesToRestOnManyStiffSpheres) {
 
 TEST(Coupling, ABoxFloatsAsArchimedesSays) {
     for (const char* change : {"bodies.0.shape=convex", "bodies.0.shape=particles", "sph.method=dfsph"}) {
-        const auto simulation = start(
+        const auto engine = start(
             scene_with(
                 R"(bodies = [{ name = 'raft', material = 'wood', box = [0.08, 0.08, 0.04], position = [0.08, 0.08, 0.065] }]
 walls = [{ name = 'tank', material = 'wood', tank = { min = [0, 0, 0], max = [0.16, 0.16, 0.2] } }]
@@ -131,34 +131,34 @@ fluids = [{ fill = { vessel = 'tank', level = 0.06 }, spacing = 0.01, viscosity 
 probes = [{ name = 'raft', body_position = 'raft' }, { name = 'level', level = [0.02, 0.02] }, { name = 'load', wall_force = 'tank' }, { name = 'water', mass = 'world', of = 'fluids' }])",
                 {change, "world.min.2=-0.01", "world.max.2=0.2", "materials.wood.young=1e5"}),
             {.mode = Mode::host});
-        simulation->advance_to(simulation->steps_in(1.2));
-        const std::vector<ProbeRow> rows = simulation->take_probe_rows();
+        engine->advance_to(engine->steps_in(1.2));
+        const std::vector<ProbeRow> rows = engine->take_probe_rows();
         const double freeboard = mean_of(rows, 3, 0.7) + 0.02 - mean_of(rows, 4, 0.7);
         fmt::print("measured | {} | freeboard {:.5f} of 0.02\n", change, freeboard);
         // The raft is only two particles deep, and its edges are good to a quarter of one.
         EXPECT_NEAR(freeboard, 0.02, 0.0025) << change;
-        if (simulation->scene().sph.method == SphMethod::dfsph) continue;
+        if (engine->scene().sph.method == SphMethod::dfsph) continue;
         EXPECT_NEAR(mean_of(rows, 7, 0.7) / (-9.81 * (rows.back()[8] + 0.128)), 1, 0.03) << change;
     }
 }
 
 TEST(Coupling, AClothDoesNotCrushWater) {
     for (const char* method : {"sph.method=wcsph", "sph.method=dfsph"}) {
-        const auto simulation = finished(start(
+        const auto engine = finished(start(
             shipped(TALUS_TESTS_FOLDER "/validation/scenes/hammock.toml",
                     {method, "feeds=[]", "probes=[]", "time.end=0.6", "cloths.0.stretch=200",
                      "fluids=[{fill={min=[-0.03,-0.03,0.205], max=[0.03,0.03,0.3]}, spacing=0.008, viscosity=0.5}]"}),
             {.mode = Mode::host}));
-        EXPECT_LT(simulation->fluid_totals().density_error, 0.005) << method;
-        EXPECT_EQ(simulation->drained_totals()[0].count, 0) << method;
+        EXPECT_LT(engine->fluid_totals().density_error, 0.005) << method;
+        EXPECT_EQ(engine->drained_totals()[0].count, 0) << method;
     }
 }
 
 TEST_P(Couplings, AJetTurnsAWheel) {
-    const auto simulation = start(
+    const auto engine = start(
         shipped("water-wheel", {"fluids.0.spacing=0.016", "fluids.0.inlet.centre.2=0.5", "bodies.0.resolution=40"}));
-    simulation->advance_to(simulation->steps_in(0.3));
-    const BodyView wheel = simulation->bodies()[0];
+    engine->advance_to(engine->steps_in(0.3));
+    const BodyView wheel = engine->bodies()[0];
     EXPECT_GT(wheel.spin[1], 0.5);
     EXPECT_THAT(wheel.pose.shift, IsWithin(1e-4, Vec3{0, 0, 0.3}));
 }
@@ -168,60 +168,59 @@ TEST_P(Couplings, AClothCarriesBodiesAndABoulder) {
          {"bodies = [{ material = 'wood', box = [0.06, 0.06, 0.06], position = [0, 0, 0.04] }]",
           "bodies = [{ material = 'wood', box = [0.06, 0.06, 0.06], shape = 'particles', position = [0, 0, 0.04] }]",
           "particles = [{ material = 'wood', spheres = [{ position = [0, 0, 0.045], radius = 0.03722 }] }]"}) {
-        const auto simulation = after(0.6, std::string(load) + R"(
+        const auto engine = after(0.6, std::string(load) + R"(
 cloths = [{ name = 'c', sheet = { corner = [-0.1, -0.1, 0], u = [0.2, 0, 0], v = [0, 0.2, 0], cells = [8, 8] }, stretch = 100, area_density = 1, damping = 200, pinned = [{ min = [-1, -1, -1], max = [-0.1, 1, 1] }, { min = [0.1, -1, -1], max = [1, 1, 1] }] }]
 probes = [{ name = 'pins', pin_force = 'c' }])",
-                                      {"materials.wood.young=1e5"});
-        EXPECT_NEAR(mean_of(simulation->take_probe_rows(), 3, 0.4) / (-9.81 * (0.108 + 0.04)), 1, 0.03) << load;
+                                  {"materials.wood.young=1e5"});
+        EXPECT_NEAR(mean_of(engine->take_probe_rows(), 3, 0.4) / (-9.81 * (0.108 + 0.04)), 1, 0.03) << load;
     }
 }
 
 TEST_P(Couplings, AHandDrawsEachKind) {
-    const auto simulation = after(
+    const auto engine = after(
         0,
         R"(bodies = [{ material = 'wood', box = [0.1, 0.1, 0.1], position = [0, 0, 0.05] }, { material = 'wood', clump = [[0, 0, 0, 0.05], [0.05, 0, 0, 0.05]], position = [0, 1, 0.05] }]
 cloths = [{ sheet = { corner = [0, -1, 0.01], u = [0.1, 0, 0], v = [0, 0.1, 0], cells = [2, 2] }, stretch = 20 }])",
         {on_a_floor, "materials.wood.young=1e5", "time.step=5e-4", "rigid.substeps=1"});
     for (const std::uint32_t id : {0, 1, 2}) {
         const Vec3 target{0.1, id == 2 ? -1.0 : id, 0.2};
-        simulation->hold(std::pair(id, target));
-        simulation->advance_to(simulation->steps() + 800);
-        EXPECT_THAT(id < 2 ? simulation->bodies()[id].pose.shift : simulation->cloth()->positions()[0],
-                    IsWithin(0.01, target))
+        engine->hold(std::pair(id, target));
+        engine->advance_to(engine->steps() + 800);
+        EXPECT_THAT(id < 2 ? engine->bodies()[id].pose.shift : engine->cloth()->positions()[0], IsWithin(0.01, target))
             << id;
     }
 }
 
 TEST_P(Couplings, FeedsAndFillsMakeClumpsWhichLeaveWhole) {
-    const auto simulation = after(
+    const auto engine = after(
         0,
         R"(particles = [{ material = 'sand', clump = [[0, 0, 0, 1], [1, 0, 0, 1]], fill = { min = [0, 0, 0], max = [0.2, 0.2, 0.1] }, radius = 0.01, count = 50, velocity = [0, 0, -2] }]
 feeds = [{ material = 'sand', clump = [[0, 0, 0, 1], [1, 0, 0, 1], [0, 1, 0, 1]], region = { min = [0, 0, 0.1], max = [0.2, 0.2, 0.2] }, radius = 0.01, count_rate = 1000, count = 30, velocity = [0, 0, -2] }]
 outlets = [{ region = { min = [-1, -1, -1], max = [1, 1, -0.12] } }]
 probes = [{ name = 'flow', mass_flow = { point = [0, 0, -0.05], normal = [0, 0, -1] } }])",
         {"time.step=1e-4"});
-    simulation->advance_to(400);
-    EXPECT_EQ(simulation->headcount().bodies, 80);
-    EXPECT_EQ(simulation->census().members, 190);
-    simulation->advance_to(2500);
+    engine->advance_to(400);
+    EXPECT_EQ(engine->particle_counts().bodies, 80);
+    EXPECT_EQ(engine->census().members, 190);
+    engine->advance_to(2500);
     const double mass = 80 * 2500 * 4 * std::numbers::pi / 3 * 1e-6;
-    EXPECT_EQ(simulation->headcount().present(), 0);
-    EXPECT_EQ(simulation->headcount().removed, 80);
-    EXPECT_EQ(simulation->census().members, 0);
-    EXPECT_NEAR(simulation->outlet_totals()[0].mass, mass, 1e-5);
-    EXPECT_NEAR(simulation->take_probe_rows().back()[2], mass, 1e-5);
+    EXPECT_EQ(engine->particle_counts().present(), 0);
+    EXPECT_EQ(engine->particle_counts().removed, 80);
+    EXPECT_EQ(engine->census().members, 0);
+    EXPECT_NEAR(engine->outlet_totals()[0].mass, mass, 1e-5);
+    EXPECT_NEAR(engine->take_probe_rows().back()[2], mass, 1e-5);
 }
 
 TEST_P(Couplings, ARunGoesOnInAnotherMode) {
     const auto unbroken = start(solids_scene());
     unbroken->advance_to(60);
     for (const Variant& other : main_variants()) {
-        const auto simulation = start(solids_scene());
-        simulation->advance_to(43);
+        const auto engine = start(solids_scene());
+        engine->advance_to(43);
         Notes notes;
-        simulation->set_execution(other.request, notes);
-        simulation->advance_to(60);
-        const std::vector<BodyView> found = simulation->bodies();
+        engine->set_execution(other.request, notes);
+        engine->advance_to(60);
+        const std::vector<BodyView> found = engine->bodies();
         const std::vector<BodyView> right = unbroken->bodies();
         ASSERT_EQ(found.size(), right.size());
         for (std::size_t k = 0; k < found.size(); ++k)

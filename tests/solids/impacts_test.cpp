@@ -9,22 +9,22 @@ class BodyImpacts : public SolidTest {};
 const std::vector<std::string> elastic{in_space, "materials.wood.restitution=1", "materials.wood.friction=0"};
 const std::string energy_probe = "\nprobes = [{ name = 'E', energy = 'total' }]\n";
 
-double share_of_energy_kept(Simulation& simulation) {
-    const std::vector<ProbeRow> rows = simulation.take_probe_rows();
+double share_of_energy_kept(Engine& engine) {
+    const std::vector<ProbeRow> rows = engine.take_probe_rows();
     return rows.back()[1] / rows.front()[1];
 }
 
 TEST_P(BodyImpacts, ARowOfBallsHandsOnItsSpeed) {
     for (const double gap : {0.0, 5e-5, 4e-3}) {
         for (const double speed : {0.05, 1.0, 25.0}) {
-            const auto simulation = after(
+            const auto engine = after(
                 0.04 / speed + 4e-3,
                 fmt::format(
                     R"(bodies = [{{ material = 'wood', sphere = 0.03, position = [-0.125, 0, 0], velocity = [{}, 0, 0], repeat = [2, 1, 1], pitch = [0.06, 0, 0] }},
  {{ material = 'wood', sphere = 0.03, repeat = [4, 1, 1], pitch = [{}, 0, 0] }}])",
                     speed, 0.06 + gap),
                 elastic);
-            const std::vector<BodyView> balls = simulation->bodies();
+            const std::vector<BodyView> balls = engine->bodies();
             for (std::size_t k = 0; k < 6; ++k)
                 EXPECT_NEAR(balls[k].velocity[0] / speed, k < 4 ? 0 : 1, 1e-3) << gap << " " << speed << " " << k;
         }
@@ -103,7 +103,7 @@ TEST_P(BodyImpacts, AGasOfAnyShapeKeepsItsEnergy) {
     for (const char* shape :
          {"box = [0.2, 0.1, 0.05]", "sphere = 0.08", "capsule = { radius = 0.03, length = 0.15 }",
           "mesh = 'shipped:block.obj', scale = 0.4", "mesh = 'shipped:cross.obj', scale = 0.06, resolution = 24"}) {
-        const auto simulation = after(
+        const auto engine = after(
             0.5,
             fmt::format(
                 R"(bodies = [{{ material = 'wood', {}, position = [0.15, 0.15, 0.15], velocity = [3, 2, 1], tumble = {}, repeat = [2, 2, 2], pitch = [0.28, 0.29, 0.3] }}]
@@ -111,16 +111,16 @@ walls = [{{ material = 'wood', tank = {{ min = [0, 0, 0], max = [0.6, 0.6, 1] }}
                 shape, ++seed) +
                 energy_probe,
             elastic);
-        EXPECT_NEAR(share_of_energy_kept(*simulation), 1, 0.01) << shape;
+        EXPECT_NEAR(share_of_energy_kept(*engine), 1, 0.01) << shape;
     }
 }
 
 TEST_P(BodyImpacts, AHeavyBallReboundsFromLightPlatesOnAFloor) {
-    const auto simulation =
+    const auto engine =
         after(0.02, R"(bodies = [{ material = 'sand', sphere = 0.1, position = [0, 0, 0.14], velocity = [0, 0, -3] },
  { material = 'wood', box = [0.1, 0.1, 0.01], position = [0, 0, 0.005], repeat = [1, 1, 2], pitch = [0, 0, 0.01] }])",
               {on_a_floor, "materials.wood.restitution=0.8"});
-    const BodyView ball = simulation->bodies()[0];
+    const BodyView ball = engine->bodies()[0];
     const double height = ball.pose.shift[2] - 0.12 + std::pow(ball.velocity[2], 2) / (2 * 9.81);
     EXPECT_NEAR(height / (0.02 + 9 / (2 * 9.81)), 0.64, 0.02);
 }
@@ -133,13 +133,13 @@ TEST_P(BodyImpacts, WhatIsStruckStaysOnItsSideOfAThinWall) {
                                  ", { material = 'wood', box = [0.001, 2, 2], fixed = true }]"}) {
             for (const double restitution : {0.0, 0.5, 1.0}) {
                 const double speed = std::pow(10, uniform(random, 0.7, 2.3));
-                const auto simulation =
+                const auto engine =
                     after(0.15 / speed + 2e-3,
                           fmt::format(R"(bodies = [{{ material = 'wood', {}, position = [{}, 0, 0] }},
  {{ material = 'sand', sphere = 0.03, position = [-0.1, {}, 0], velocity = [{}, 0, 0] }}{})",
                                       shape, uniform(random, -0.03, -0.01), uniform(random, 0, 0.004), speed, wall),
                           {in_space, fmt::format("materials.wood.restitution={}", restitution)});
-                for (const BodyView& body : simulation->bodies()) {
+                for (const BodyView& body : engine->bodies()) {
                     if (body.mass == 0) continue;
                     EXPECT_LT(body.pose.shift[0], 0) << shape << wall << restitution << " " << speed;
                 }
@@ -149,7 +149,7 @@ TEST_P(BodyImpacts, WhatIsStruckStaysOnItsSideOfAThinWall) {
 }
 
 TEST_P(BodyImpacts, AJointAndAWallReportTheWholeImpulse) {
-    const auto simulation =
+    const auto engine =
         after(0.02,
               R"(bodies = [{ material = 'wood', sphere = 0.05, position = [0, 0, 0.13], velocity = [0, 0, -2] },
  { material = 'wood', sphere = 0.05, position = [1, 0, 0.07], velocity = [0, 0, -2] },
@@ -158,8 +158,8 @@ joints = [{ name = 'rail', type = 'slider', body = 'anvil', axis = [1, 0, 0] }]
 walls = [{ name = 'tank', material = 'wood', tank = { min = [0.5, -1, 0], max = [1.5, 1, 1] } }]
 probes = [{ name = 'rail', joint_force = 'rail' }, { name = 'tank', wall_force = 'tank' }])",
               {in_space, "materials.wood.restitution=0.5", "time.step=1e-3", "time.probe_every=0.02"});
-    const ProbeRow row = simulation->take_probe_rows().back();
-    const double force = simulation->bodies()[0].mass * 1.5 * 2 / 0.02;
+    const ProbeRow row = engine->take_probe_rows().back();
+    const double force = engine->bodies()[0].mass * 1.5 * 2 / 0.02;
     EXPECT_NEAR(row[3] / force, 1, 1e-3);
     EXPECT_NEAR(row[6] / force, -1, 1e-3);
 }

@@ -92,10 +92,10 @@ TEST(SolidInput, TheBitsDoNotDependOnTheThreads) {
                                 "bodies.0.position=[0.6,0.6,0.02]", "bodies.0.resolution=12"});
         scene.bodies.push_back(crosses.bodies[0]);
         scene.bodies.back().first = 1;
-        const auto simulation = start(scene, {.mode = Mode::host, .threads = threads});
-        simulation->advance_to(simulation->steps_in(0.1));
+        const auto engine = start(scene, {.mode = Mode::host, .threads = threads});
+        engine->advance_to(engine->steps_in(0.1));
         std::string bits;
-        for (const Frame& frame : simulation->frames({})) bits += bits_of(frame);
+        for (const Frame& frame : engine->frames({})) bits += bits_of(frame);
         return bits;
     };
     EXPECT_TRUE(bits_with(1) == bits_with(3));

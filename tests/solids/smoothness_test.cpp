@@ -149,13 +149,13 @@ TEST_P(SmoothBodies, CohesionHoldsUpToItsPullOffForce) {
 
 TEST_P(SmoothBodies, AServoMeetsThemWithNoMoreThanItsForce) {
     for (const double back : {0.05, 0.054}) {
-        const auto simulation =
+        const auto engine =
             after(1, fmt::format(R"(bodies = [{{ material = 'wood', box = [0.1, 0.1, 0.1], position = [0, 0, 0.05] }}]
 walls = [{{ material = 'wood', plane = {{ point = [0, 0, 0], normal = [0, 0, 1] }} }}, {{ material = 'wood', plane = {{ point = [{}, 0, 0], normal = [-1, 0, 0] }} }},
  {{ name = 'ram', material = 'wood', plane = {{ point = [-0.053, 0, 0], normal = [1, 0, 0] }}, motion = {{ force = 30, max_speed = 0.1 }} }}]
 probes = [{{ name = 'load', wall_force = 'ram' }}])",
                                  back));
-        const std::vector<ProbeRow> rows = simulation->take_probe_rows();
+        const std::vector<ProbeRow> rows = engine->take_probe_rows();
         // The servo's integral term takes over within a fifth of the force.
         for (const ProbeRow& row : rows) ASSERT_LT(row[4], 1.2 * 30) << back << " " << row[0];
         EXPECT_NEAR(rows.back()[1], -30, 0.6);

@@ -36,22 +36,22 @@ inline Scene shipped(const std::string& name, const std::vector<std::string>& ov
 
 class SolidTest : public EachVariant {
 protected:
-    static std::unique_ptr<Simulation> after(double seconds, const std::string& keys,
-                                             const std::vector<std::string>& overrides = {}) {
-        auto simulation = start(scene_with(keys, overrides));
-        simulation->advance_to(simulation->steps_in(seconds));
-        return simulation;
+    static std::unique_ptr<Engine> after(double seconds, const std::string& keys,
+                                         const std::vector<std::string>& overrides = {}) {
+        auto engine = start(scene_with(keys, overrides));
+        engine->advance_to(engine->steps_in(seconds));
+        return engine;
     }
 };
 
 // Of all matter: linear, and angular about the origin.
-inline Wrench momentum_of(Simulation& simulation) {
+inline Wrench momentum_of(Engine& engine) {
     Wrench sum;
-    for (const BodyView& body : simulation.bodies()) {
+    for (const BodyView& body : engine.bodies()) {
         sum.add(body.velocity * body.mass, body.pose.shift);
         sum.torque = sum.torque + body.angular_momentum();
     }
-    for (const Frame& frame : simulation.frames({{FieldId::velocity, FieldId::spin, FieldId::mass}})) {
+    for (const Frame& frame : engine.frames({{FieldId::velocity, FieldId::spin, FieldId::mass}})) {
         for (std::size_t i = 0; frame.is_of_matter() && frame.kind != "body" && i < frame.ids.size(); ++i) {
             const double mass = frame.find(FieldId::mass)[i];
             sum.add(frame.vector(FieldId::velocity, i) * mass, frame.positions[i]);

@@ -23,14 +23,12 @@ std::vector<Variant> all_variants() {
 
 std::vector<Variant> main_variants() { return {all_variants()[0], all_variants()[2], all_variants()[5]}; }
 
-std::unique_ptr<Simulation> start(Scene scene, const ExecutionRequest& request) {
+std::unique_ptr<Engine> start(Scene scene, const ExecutionRequest& request) {
     Notes notes;
-    return std::make_unique<Simulation>(std::move(scene), request, notes);
+    return std::make_unique<Engine>(std::move(scene), request, notes);
 }
 
-std::unique_ptr<Simulation> EachVariant::start(Scene scene) {
-    return talus::start(std::move(scene), GetParam().request);
-}
+std::unique_ptr<Engine> EachVariant::start(Scene scene) { return talus::start(std::move(scene), GetParam().request); }
 
 Scene scene_from(const std::string& toml, const std::vector<std::string>& overrides) {
     Notes notes;
@@ -60,13 +58,11 @@ Scene wet_scene() { return support_scene("wet"); }
 Scene solids_scene() { return support_scene("solids"); }
 Scene continua_scene() { return support_scene("continua"); }
 
-std::int64_t last_step(const Simulation& simulation) {
-    return simulation.steps_in(simulation.scene().time.end.value_or(0));
-}
+std::int64_t last_step(const Engine& engine) { return engine.steps_in(engine.scene().time.end.value_or(0)); }
 
-std::unique_ptr<Simulation> finished(std::unique_ptr<Simulation> simulation) {
-    simulation->advance_to(last_step(*simulation));
-    return simulation;
+std::unique_ptr<Engine> finished(std::unique_ptr<Engine> engine) {
+    engine->advance_to(last_step(*engine));
+    return engine;
 }
 
 double mean_of(const std::vector<ProbeRow>& rows, std::size_t column, double from) {
@@ -79,7 +75,7 @@ double mean_of(const std::vector<ProbeRow>& rows, std::size_t column, double fro
     return sum / count;
 }
 
-std::vector<Sphere> spheres_of(Simulation& simulation) { return spheres_of(simulation.frame()); }
+std::vector<Sphere> spheres_of(Engine& engine) { return spheres_of(engine.frame()); }
 
 std::string bits_of(const Frame& frame) {
     std::string bits;

@@ -33,13 +33,13 @@ std::vector<Variant> main_variants();
 
 class EachVariant : public testing::TestWithParam<Variant> {
 protected:
-    static std::unique_ptr<Simulation> start(Scene scene);
+    static std::unique_ptr<Engine> start(Scene scene);
 };
 
 #define TALUS_RUN_IN(suite, variants) \
     INSTANTIATE_TEST_SUITE_P(In, suite, testing::ValuesIn(variants), testing::PrintToStringParamName())
 
-std::unique_ptr<Simulation> start(Scene scene, const ExecutionRequest& request);
+std::unique_ptr<Engine> start(Scene scene, const ExecutionRequest& request);
 
 Scene scene_from(const std::string& toml, const std::vector<std::string>& overrides = {});
 
@@ -58,11 +58,11 @@ Scene solids_scene();
 // Every model of continuum with all that it can meet.
 Scene continua_scene();
 
-std::int64_t last_step(const Simulation& simulation);
+std::int64_t last_step(const Engine& engine);
 // To the end of its scene.
-std::unique_ptr<Simulation> finished(std::unique_ptr<Simulation> simulation);
+std::unique_ptr<Engine> finished(std::unique_ptr<Engine> engine);
 
-std::vector<Sphere> spheres_of(Simulation& simulation);
+std::vector<Sphere> spheres_of(Engine& engine);
 
 // Of a column of probes.csv, over the rows from that time on.
 double mean_of(const std::vector<ProbeRow>& rows, std::size_t column, double from);

@@ -20,19 +20,19 @@ protected:
             slice.pinned.clear();
             slice.joins = 0;
         }
-        const auto simulation = start(scene);
-        const std::int64_t stride = std::max<std::int64_t>(simulation->steps_in(0.25), 1);
+        const auto engine = start(scene);
+        const std::int64_t stride = std::max<std::int64_t>(engine->steps_in(0.25), 1);
         std::vector<double> crossings{0};
-        for (double shift = 0, time = 0; simulation->steps() < last_step(*simulation); time = simulation->time()) {
-            simulation->advance_to(simulation->steps() + stride);
-            const double before = std::exchange(shift, bulk_of(*simulation).centre[0] - 12.5);
+        for (double shift = 0, time = 0; engine->steps() < last_step(*engine); time = engine->time()) {
+            engine->advance_to(engine->steps() + stride);
+            const double before = std::exchange(shift, bulk_of(*engine).centre[0] - 12.5);
             // A free swing of the centre has the amplitude 0.1 (2 / pi) / omega.
             EXPECT_LT(std::abs(shift), 0.103);
-            if (before * shift < 0) crossings.push_back(time + (simulation->time() - time) * before / (before - shift));
+            if (before * shift < 0) crossings.push_back(time + (engine->time() - time) * before / (before - shift));
         }
         EXPECT_EQ(crossings.size(), 5);
-        EXPECT_EQ(simulation->continua()->totals().steps, simulation->steps());
-        return {crossings.back() / 2, simulation->settings().step};
+        EXPECT_EQ(engine->continua()->totals().steps, engine->steps());
+        return {crossings.back() / 2, engine->settings().step};
     }
 };
 
@@ -47,12 +47,12 @@ TEST_P(ContinuumValidation, ABarSwingsWithItsPeriodAlsoAtTwentyTimesTheStep) {
 
 TEST_P(ContinuumValidation, ASpinningBlockKeepsItsMassAndItsMomenta) {
     for (const std::string transfer : {"mls", "apic"}) {
-        const auto simulation =
+        const auto engine =
             start(cube_scene({without_gravity, "mpm.transfer=" + transfer, "continua.0.fill.max=[0.06,0.04,0.03]",
                               "continua.0.velocity=[0.3,0.2,-0.1]", "continua.0.spin=[10,20,40]", "time.end=0.5"}));
-        const Bulk before = bulk_of(*simulation);
-        simulation->advance_to(last_step(*simulation));
-        const Bulk after = bulk_of(*simulation);
+        const Bulk before = bulk_of(*engine);
+        engine->advance_to(last_step(*engine));
+        const Bulk after = bulk_of(*engine);
         const auto own = [](const Bulk& bulk) { return bulk.angular_momentum - cross(bulk.centre, bulk.momentum); };
         EXPECT_EQ(after.mass, before.mass);
         check("momentum, " + transfer, 1 + length(after.momentum - before.momentum) / length(before.momentum), 1, 1e-3);
@@ -63,14 +63,13 @@ TEST_P(ContinuumValidation, ASpinningBlockKeepsItsMassAndItsMomenta) {
 // Lube, Huppert, Sparks and Hallworth (2004).
 TEST_P(LongContinuumValidation, ASandColumnRunsOutAsLubesDid) {
     for (const double aspect : {0.5, 1.5, 3.0}) {
-        const auto simulation =
-            finished(load("sand_column", {fmt::format("continua.0.fill.ends.1.2={}", 0.05 * aspect),
-                                          fmt::format("continua.0.cell={}", aspect < 1   ? 0.003125
-                                                                            : aspect < 2 ? 0.05 / 12
-                                                                                         : 0.00625)}));
-        check(fmt::format("run-out at a = {}", aspect), simulation->take_probe_rows().back()[1] / 0.05 - 1,
+        const auto engine = finished(load("sand_column", {fmt::format("continua.0.fill.ends.1.2={}", 0.05 * aspect),
+                                                          fmt::format("continua.0.cell={}", aspect < 1   ? 0.003125
+                                                                                            : aspect < 2 ? 0.05 / 12
+                                                                                                         : 0.00625)}));
+        check(fmt::format("run-out at a = {}", aspect), engine->take_probe_rows().back()[1] / 0.05 - 1,
               aspect < 1.7 ? 1.24 * aspect : 1.6 * std::sqrt(aspect), 0.25);
-        EXPECT_LT(length(bulk_of(*simulation).velocity()), 1e-3);
+        EXPECT_LT(length(bulk_of(*engine).velocity()), 1e-3);
     }
 }
 

@@ -22,8 +22,8 @@ using LongFluidValidation = FluidValidation;
 
 TEST_P(FluidValidation, ATankAtRestKeepsItsPressureAndItsWater) {
     for_each_method([](const std::string& method) {
-        const auto simulation = finished(load("still_tank", {method}));
-        const std::vector<ProbeRow> rows = simulation->take_probe_rows();
+        const auto engine = finished(load("still_tank", {method}));
+        const std::vector<ProbeRow> rows = engine->take_probe_rows();
         for (const double from : {0.0, 1.5}) {
             const std::string name = fmt::format("{} still tank from {} s", method, from);
             check(name + " floor", mean_of(rows, 1, from), 9810 * 0.2, 0.03);
@@ -32,7 +32,7 @@ TEST_P(FluidValidation, ATankAtRestKeepsItsPressureAndItsWater) {
             check(name + " level", mean_of(rows, 4, from), 0.2, 0.01);
             check(name + " load", mean_of(rows, 7, from), -9810 * 0.002, 0.01);
         }
-        const Frame water = simulation->fluid_frame();
+        const Frame water = engine->fluid_frame();
         EXPECT_EQ(water.ids.size(), 2000);
         const Box tank{{0.002, 0.002, 0.002}, {0.098, 0.098, 0.205}};
         for (const Vec3& position : water.positions) ASSERT_EQ(tank.clamp(position), position);
@@ -83,7 +83,7 @@ TEST_P(FluidValidation, ATaylorGreenVortexDecays) {
 // The front is what 99% of the water is behind, as for a probe of the run-out. Ahead of that are single particles.
 TEST_P(FluidValidation, AColumnsFrontFollowsKoshizukaAndOka) {
     for_each_method([](const std::string& method) {
-        const auto simulation = load("column", {method});
+        const auto engine = load("column", {method});
         for (const auto& [time, front] : std::array<std::array<double, 2>, 8>{{{0.381, 1.111},
                                                                                {0.769, 1.252},
                                                                                {1.153, 1.505},
@@ -92,8 +92,8 @@ TEST_P(FluidValidation, AColumnsFrontFollowsKoshizukaAndOka) {
                                                                                {2.323, 2.615},
                                                                                {2.719, 3.003},
                                                                                {3.096, 3.624}}}) {
-            simulation->advance_to(simulation->steps_in(time / std::sqrt(2 * 9.81 / 0.146)));
-            std::vector<Vec3> water = simulation->fluid_frame().positions;
+            engine->advance_to(engine->steps_in(time / std::sqrt(2 * 9.81 / 0.146)));
+            std::vector<Vec3> water = engine->fluid_frame().positions;
             std::ranges::sort(water);
             check(fmt::format("{} column at T {}", method, time), water[water.size() * 99 / 100][0] / 0.146, front,
                   0.15);
@@ -105,15 +105,14 @@ TEST_P(LongFluidValidation, ASphereFloatsAtArchimedesDraught) {
     for_each_method([](const std::string& method) {
         // In radii, from h^2 (3 - h) = 4 times the ratio of the densities.
         for (const auto& [density, draught] : {std::pair{250, 0.6527}, {500, 1.0}, {800, 1.4257}}) {
-            const auto simulation =
-                load("floating_sphere", {method, fmt::format("materials.wood.density={}", density)});
+            const auto engine = load("floating_sphere", {method, fmt::format("materials.wood.density={}", density)});
             double height = 0;
             for (int k = 1; k <= 50; ++k) {
-                simulation->advance_to(simulation->steps_in(1 + 0.01 * k));
-                height += spheres_of(*simulation)[0].position[2] / 50;
+                engine->advance_to(engine->steps_in(1 + 0.01 * k));
+                height += spheres_of(*engine)[0].position[2] / 50;
             }
             check(fmt::format("{} sphere of density {}", method, density),
-                  mean_of(simulation->take_probe_rows(), 1, 1) - height + 0.04, 0.04 * draught, 0.05);
+                  mean_of(engine->take_probe_rows(), 1, 1) - height + 0.04, 0.04 * draught, 0.05);
         }
     });
 }
@@ -142,11 +141,11 @@ double slip_for(double drag, double radius, double porosity) {
 TEST_P(FluidValidation, AGrainSinksAtItsTerminalSpeed) {
     for_each_method([](const std::string& method) {
         for (const double radius : {0.0002, 0.0005}) {
-            const auto simulation =
+            const auto engine =
                 load("settling_grain", {method, fmt::format("particles.0.spheres.0.radius={}", radius)});
             const auto height_at = [&](double time) {
-                simulation->advance_to(simulation->steps_in(time));
-                return spheres_of(*simulation)[0].position[2];
+                engine->advance_to(engine->steps_in(time));
+                return spheres_of(*engine)[0].position[2];
             };
             const double start = height_at(0.12);
             check(fmt::format("{} grain of radius {}", method, radius), (start - height_at(0.3)) / 0.18,
@@ -174,9 +173,9 @@ TEST_P(LongFluidValidation, WaterSeepsThroughABedAtTheSpeedOfItsDrag) {
 
 TEST_P(FluidValidation, ADropHasLaplacesPressure) {
     for_each_method([](const std::string& method) {
-        const auto simulation = finished(load("drop", {method}));
-        EXPECT_EQ(simulation->fluid_totals().present, 1728);
-        const std::vector<ProbeRow> rows = simulation->take_probe_rows();
+        const auto engine = finished(load("drop", {method}));
+        EXPECT_EQ(engine->fluid_totals().present, 1728);
+        const std::vector<ProbeRow> rows = engine->take_probe_rows();
         check(method + " Laplace", mean_of(rows, 1, 0.06), 2 * 0.07 / (0.005 * std::cbrt(3 / (4 * pi))), 0.1);
     });
 }

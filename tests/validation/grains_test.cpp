@@ -12,23 +12,23 @@ constexpr double degree = std::numbers::pi / 180;
 class Validation : public ValidationTest {
 protected:
     static std::vector<Sphere> run(const std::string& name, const std::vector<std::string>& overrides = {}) {
-        const auto simulation = load(name, overrides);
-        simulation->advance_to(last_step(*simulation));
-        return spheres_of(*simulation);
+        const auto engine = load(name, overrides);
+        engine->advance_to(last_step(*engine));
+        return spheres_of(*engine);
     }
 
     // The first sphere falls along z on something whose surface is at z = 0, or on its mirror image.
     static void check_impact(const std::string& name, double mirrored, double overlap, double force, double duration) {
-        const auto simulation = load(name);
+        const auto engine = load(name);
         double deepest = 0;
         double strongest = 0;
         double touching = 0;
-        for (std::int64_t step = 1; step <= last_step(*simulation); ++step) {
-            simulation->advance_to(step);
-            const Frame frame = simulation->frame({{FieldId::force}});
+        for (std::int64_t step = 1; step <= last_step(*engine); ++step) {
+            engine->advance_to(step);
+            const Frame frame = engine->frame({{FieldId::force}});
             deepest = std::max(deepest, mirrored * (*frame.find(FieldId::radius) - frame.positions[0][2]));
             strongest = std::max(strongest, frame.vector(FieldId::force, 0)[2]);
-            if (frame.vector(FieldId::force, 0)[2] > 0) touching += simulation->settings().step;
+            if (frame.vector(FieldId::force, 0)[2] > 0) touching += engine->settings().step;
         }
         check(name + " overlap", deepest, overlap, 0.005);
         check(name + " force", strongest, force, 0.005);
@@ -85,9 +85,9 @@ TEST_P(Validation, TheReboundFromAMeshsFaceEdgeAndVertexIsTheRestitution) {
             scene.walls = {mesh_wall(mesh)};
             for (const Vec3& target : targets)
                 add_spheres(scene, {{target + Vec3{0, 0, 1.001 * radius}, {0, 0, -1}, {}, radius}});
-            const auto simulation = start(scene);
-            simulation->advance_to(simulation->steps_in(0.6 * radius));
-            for (const Sphere& after : spheres_of(*simulation)) {
+            const auto engine = start(scene);
+            engine->advance_to(engine->steps_in(0.6 * radius));
+            for (const Sphere& after : spheres_of(*engine)) {
                 if (!(std::abs(after.velocity[2] / restitution - 1) <= std::abs(worst - 1)))
                     worst = after.velocity[2] / restitution;
             }

@@ -21,13 +21,13 @@ TEST_P(SolidValidation, ABoxHoldsOnASlopeOrSlides) {
             continue;  // hybrid has its kernels there
         const auto box_at = [&](double degrees, double time) {
             const double angle = degrees * radians_in_degree;
-            const auto simulation = load(
+            const auto engine = load(
                 "box_on_slope",
                 {choice, fmt::format("world.gravity=[{}, 0, {}]", 9.81 * std::sin(angle), -9.81 * std::cos(angle))});
-            simulation->advance_to(simulation->steps_in(time / 2));
-            const BodyView half_way = simulation->bodies().at(0);
-            simulation->advance_to(simulation->steps_in(time));
-            const BodyView last = simulation->bodies().at(0);
+            engine->advance_to(engine->steps_in(time / 2));
+            const BodyView half_way = engine->bodies().at(0);
+            engine->advance_to(engine->steps_in(time));
+            const BodyView last = engine->bodies().at(0);
             return std::pair(last.pose.shift[0] - half_way.pose.shift[0],
                              (last.velocity[0] - half_way.velocity[0]) / (time / 2));
         };
@@ -82,16 +82,16 @@ TEST_P(SolidValidation, AClampedStripDroops) {
     // The same with cells twice as fine, and with a shorter step.
     for (const std::string change : {"time.end=2", "cloths.0.sheet.cells=[44,8]", "time.step=1e-5"}) {
         if (GetParam().request.mode != Mode::host && change != "time.end=2") continue;
-        const auto simulation = finished(load("cantilever", {"time.end=2", "cloths.0.damping=20", change}));
-        const Vec3 tip = simulation->cloth()->positions().back();
+        const auto engine = finished(load("cantilever", {"time.end=2", "cloths.0.damping=20", change}));
+        const Vec3 tip = engine->cloth()->positions().back();
         check("droop in degrees, " + change, std::atan2(-tip[2], tip[0]) / radians_in_degree, 41.5, 2 / 41.5);
     }
 }
 
 TEST_P(LongSolidValidation, AClothHoldsSandAndThenWater) {
-    const auto simulation = finished(load("hammock"));
-    const std::vector<ProbeRow> rows = simulation->take_probe_rows();
-    EXPECT_EQ(simulation->outlet_totals()[0].count + simulation->drained_totals()[0].count, 0);
+    const auto engine = finished(load("hammock"));
+    const std::vector<ProbeRow> rows = engine->take_probe_rows();
+    EXPECT_EQ(engine->outlet_totals()[0].count + engine->drained_totals()[0].count, 0);
     // The load still swings, so the mean fades in and out.
     const auto pins_between = [&](double from, double until) {
         double sum = 0;

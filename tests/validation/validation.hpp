@@ -16,7 +16,7 @@ protected:
     }
 
     // The tests run side by side, and the bits do not depend on the threads.
-    static std::unique_ptr<Simulation> load(const std::string& name, const std::vector<std::string>& overrides = {}) {
+    static std::unique_ptr<Engine> load(const std::string& name, const std::vector<std::string>& overrides = {}) {
         ExecutionRequest request = GetParam().request;
         request.threads = 1;
         return talus::start(scene_of(name, overrides), request);

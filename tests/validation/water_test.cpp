@@ -9,7 +9,7 @@ namespace {
 
 class WaterValidation : public ValidationTest {
 protected:
-    static std::unique_ptr<Simulation> run(const std::string& name, const std::vector<std::string>& overrides) {
+    static std::unique_ptr<Engine> run(const std::string& name, const std::vector<std::string>& overrides) {
         return finished(load(name, overrides));
     }
 
@@ -20,8 +20,8 @@ protected:
     }
 
     // Of water that stands on z = 0.
-    static double depth_of(Simulation& simulation) {
-        const Frame water = simulation.fluid_frame();
+    static double depth_of(Engine& engine) {
+        const Frame water = engine.fluid_frame();
         return 2 * centre_of(water, 0, water.ids.size())[2];
     }
 
@@ -68,9 +68,9 @@ TEST_P(WaterValidation, ASloshKeepsItsPeriodAndItsHeight) {
 TEST_P(WaterValidation, WhatAnInletBringsKeepsItsVolume) {
     for (const std::string method : methods) {
         for (const auto& [height, speed] : {std::pair{0.0, 0.4}, {0.03, 0.4}, {0.14, -0.4}}) {
-            const auto simulation = run("filling", {method, fmt::format("fluids.0.inlet.centre=[0.03,0.03,{}]", height),
-                                                    fmt::format("fluids.0.velocity=[0,0,{}]", speed)});
-            check(fmt::format("{} inlet at {} m", method, height), depth_of(*simulation), 0.1, 0.05);
+            const auto engine = run("filling", {method, fmt::format("fluids.0.inlet.centre=[0.03,0.03,{}]", height),
+                                                fmt::format("fluids.0.velocity=[0,0,{}]", speed)});
+            check(fmt::format("{} inlet at {} m", method, height), depth_of(*engine), 0.1, 0.05);
         }
     }
 }
@@ -91,12 +91,12 @@ TEST_P(WaterValidation, WaterLetIntoABedStandsInItsPores) {
 }
 
 TEST_P(WaterValidation, AnInletUnderLooseGrainsLosesNoWater) {
-    const auto simulation = run(
+    const auto engine = run(
         "filling",
         {"particles=[{material='glass', fill={min=[0,0,0], max=[0.06,0.06,0.08]}, radius=0.0045, solid_fraction=0.5}]",
          "fluids.0.inlet.centre=[0.03,0.03,0.02]", "time.step=5e-5"});
-    EXPECT_EQ(simulation->fluid_totals().present, 360);
-    for (const Vec3& position : simulation->fluid_frame().positions) ASSERT_LT(position[2], 0.16);
+    EXPECT_EQ(engine->fluid_totals().present, 360);
+    for (const Vec3& position : engine->fluid_frame().positions) ASSERT_LT(position[2], 0.16);
 }
 
 TEST_P(WaterValidation, ABodyUnderWaterGetsTheBuoyancyOfItsVolume) {
@@ -121,24 +121,24 @@ TEST_P(WaterValidation, ABodyUnderWaterGetsTheBuoyancyOfItsVolume) {
 // surface is too restless for a slab as light as air.
 TEST_P(WaterValidation, ALightBuoyThatStartsUnderWaterComesToFloat) {
     for (const auto& [method, density] : {std::pair{methods[0], 1.2}, {methods[0], 30.0}, {methods[1], 30.0}}) {
-        const auto simulation = run("buoy", {method, fmt::format("materials.foam.density={}", density)});
+        const auto engine = run("buoy", {method, fmt::format("materials.foam.density={}", density)});
         const double draught = 0.02 * density / 1000;
-        const double level = (static_cast<double>(simulation->fluid_totals().present) * 1e-6 + 0.0036 * draught) / 0.01;
-        const double underside = mean_of(simulation->take_probe_rows(), 3, 1.2) - 0.01;
+        const double level = (static_cast<double>(engine->fluid_totals().present) * 1e-6 + 0.0036 * draught) / 0.01;
+        const double underside = mean_of(engine->take_probe_rows(), 3, 1.2) - 0.01;
         check(fmt::format("{} buoy of density {}", method, density), underside, level - draught, 0.008 / level);
     }
 }
 
 TEST_P(WaterValidation, ALightBallSharesItsMomentumWithTheWater) {
-    const auto simulation = finished(start(scene_from(R"(
+    const auto engine = finished(start(scene_from(R"(
 world = { min = [0, 0, 0], max = [0.1, 0.1, 0.1], periodic = ["x", "y", "z"], gravity = [0, 0, 0] }
 time.end = 0.2
 sph.sound_speed = 10
 materials.foam = { density = 20, young = 1e4 }
 fluids = [{ fill = { min = [0, 0, 0], max = [0.1, 0.1, 0.1] }, spacing = 0.01, velocity = [0.2, 0, 0] }]
 particles = [{ material = "foam", spheres = [{ position = [0.05, 0.05, 0.05], radius = 0.025 }] }])")));
-    const Frame water = simulation->fluid_frame();
-    const Sphere ball = spheres_of(*simulation).at(0);
+    const Frame water = engine->fluid_frame();
+    const Sphere ball = spheres_of(*engine).at(0);
     double momentum = sphere_mass(ball) * ball.velocity[0];
     for (std::size_t i = 0; i < water.ids.size(); ++i) momentum += 1e-3 * water.vector(FieldId::velocity, i)[0];
     check("momentum with a light ball", momentum, 0.2e-3 * static_cast<double>(water.ids.size()), 0.002);
@@ -146,15 +146,15 @@ particles = [{ material = "foam", spheres = [{ position = [0.05, 0.05, 0.05], ra
 
 TEST_P(WaterValidation, TwoDropsEachStayWhereTheyAre) {
     for (const std::string method : methods) {
-        const auto simulation = start(scene_from(R"(
+        const auto engine = start(scene_from(R"(
 world = { min = [-0.1, -0.1, -0.1], max = [0.1, 0.1, 0.1], gravity = [0, 0, 0] }
 time.end = 0.4
 fluids = [{ fill = { min = [0, 0, 0], max = [0.006, 0.007, 0.005] }, spacing = 0.001, surface_tension = 0.072 },
           { fill = { min = [0.02, 0, 0], max = [0.026, 0.006, 0.006] }, spacing = 0.001, surface_tension = 0.072 }])",
-                                                 {method}));
-        const Frame before = simulation->fluid_frame();
-        simulation->advance_to(last_step(*simulation));
-        const Frame after = simulation->fluid_frame();
+                                             {method}));
+        const Frame before = engine->fluid_frame();
+        engine->advance_to(last_step(*engine));
+        const Frame after = engine->fluid_frame();
         for (const auto& [first, count] : {std::pair{0U, 210U}, {210U, 216U}}) {
             const Vec3 centre = centre_of(after, first, count);
             EXPECT_LT(length(centre - centre_of(before, first, count)), 0.0002) << method;

@@ -44,13 +44,13 @@ Live::~Live() {
     }
 }
 
-std::unique_ptr<Simulation> Live::finish() {
+std::unique_ptr<Engine> Live::finish() {
     if (thread_.joinable()) {
         post([this] { quit_ = true; });
         thread_.join();
     }
     stop_recording();
-    return broken_ ? nullptr : std::move(simulation_);
+    return broken_ ? nullptr : std::move(engine_);
 }
 
 void Live::post(std::function<void()> order) {
@@ -96,7 +96,7 @@ void Live::set_playing(bool playing) {
 
 void Live::step(int direction) {
     playing_ = false;
-    if (direction > 0) change([this](Simulation& simulation) { goal_ = std::max(goal_, simulation.steps()) + 1; });
+    if (direction > 0) change([this](Engine& engine) { goal_ = std::max(goal_, engine.steps()) + 1; });
 }
 
 void Live::reset() {
@@ -106,47 +106,47 @@ void Live::reset() {
 
 bool Live::next_frame() {
     if (shown_step_ >= status().last_step) return false;
-    change([this](Simulation& simulation) {
-        goal_ = std::min(simulation.steps() + simulation.steps_between_frames(status_.last_step), status_.last_step);
+    change([this](Engine& engine) {
+        goal_ = std::min(engine.steps() + engine.steps_between_frames(status_.last_step), status_.last_step);
     });
     return true;
 }
 
 void Live::hold(const std::optional<std::pair<std::uint32_t, Vec3>>& grip) {
     post([this, grip] {
-        if (simulation_) simulation_->hold(grip);
+        if (engine_) engine_->hold(grip);
     });
 }
 
 void Live::run_to_end() {
-    change([this](Simulation&) { goal_ = status_.last_step; });
+    change([this](Engine&) { goal_ = status_.last_step; });
 }
 
-void Live::change(std::function<void(Simulation&)> change) {
+void Live::change(std::function<void(Engine&)> change) {
     post([this, change = std::move(change)] {
-        if (!simulation_ || broken_) return;
-        change(*simulation_);
+        if (!engine_ || broken_) return;
+        change(*engine_);
         if (!file_has_error_) set_problem({});
         scene_.reset();
     });
 }
 
 void Live::set_execution(Mode mode, std::optional<MemoryStrategy> memory) {
-    change([this, mode, memory](Simulation& simulation) {
+    change([this, mode, memory](Engine& engine) {
         ExecutionRequest request = settings_.execution;
         request.mode = mode;
         if (memory) request.memory = memory;
-        simulation.set_execution(request, status_.notes);
+        engine.set_execution(request, status_.notes);
         settings_.execution = request;
     });
 }
 
 void Live::record(const std::string& folder) {
-    change([this, folder](Simulation&) { folder.empty() ? stop_recording() : start_recording(folder, std::nullopt); });
+    change([this, folder](Engine&) { folder.empty() ? stop_recording() : start_recording(folder, std::nullopt); });
 }
 
 void Live::work() {
-    const auto running = [this] { return simulation_ && !broken_ && (playing_ || simulation_->steps() < goal_); };
+    const auto running = [this] { return engine_ && !broken_ && (playing_ || engine_->steps() < goal_); };
     while (!quit_) {
         std::function<void()> order;
         {
@@ -163,7 +163,7 @@ void Live::work() {
             if (order) order();
             if (!order && running()) advance();
             const bool stops = !running() && !attention_;
-            if (simulation_ && !broken_ && !quit_ && (stops || Clock::now() >= next_snapshot_)) publish();
+            if (engine_ && !broken_ && !quit_ && (stops || Clock::now() >= next_snapshot_)) publish();
         } catch (const std::exception& error) {
             const Problem problem = problem_from(error);
             // Bad input is refused before it changes anything. After any other failure the state is unknown.
@@ -183,19 +183,19 @@ void Live::load() {
     Resumed fresh =
         std::exchange(settings_.resume, false)
             ? resume(std::move(scene), settings_.record_into, settings_.execution, notes)
-            : Resumed{std::make_unique<Simulation>(std::move(scene), settings_.execution, notes), std::nullopt, {}};
+            : Resumed{std::make_unique<Engine>(std::move(scene), settings_.execution, notes), std::nullopt, {}};
     stop_recording();
-    simulation_ = std::move(fresh.simulation);
+    engine_ = std::move(fresh.engine);
     scene_.reset();
-    const std::optional<double> end = simulation_->scene().time.end;
-    status_.last_step = settings_.last_step.value_or(end ? simulation_->steps_in(*end) : no_end);
+    const std::optional<double> end = engine_->scene().time.end;
+    status_.last_step = settings_.last_step.value_or(end ? engine_->steps_in(*end) : no_end);
     status_.notes = std::move(notes);
     status_.history.clear();
     status_.spans.clear();
     status_.probes = {};
-    published_step_ = simulation_->steps();
+    published_step_ = engine_->steps();
     ++status_.loads;
-    sampled_ = {simulation_->steps(), 0};
+    sampled_ = {engine_->steps(), 0};
     goal_ = 0;
     broken_ = false;
     next_snapshot_ = {};
@@ -206,12 +206,12 @@ void Live::load() {
 }
 
 void Live::advance() {
-    const std::int64_t from = simulation_->steps();
+    const std::int64_t from = engine_->steps();
     std::int64_t stop = playing_ ? no_end : goal_;
     if (from < status_.last_step) stop = std::min(stop, status_.last_step);
     if (recorder_) stop = std::min(stop, recorder_->next_stop());
     try {
-        simulation_->advance_to(stop, [this] { return attention_ || Clock::now() >= next_snapshot_; });
+        engine_->advance_to(stop, [this] { return attention_ || Clock::now() >= next_snapshot_; });
     } catch (const FeedBehind&) {
         take_news();
         stop_recording();
@@ -219,12 +219,12 @@ void Live::advance() {
         throw;
     }
     take_news();
-    if (simulation_->steps() == status_.last_step) playing_ = false;
+    if (engine_->steps() == status_.last_step) playing_ = false;
 }
 
 void Live::take_news() {
-    const std::vector<ProbeRow> rows = simulation_->take_probe_rows();
-    std::ranges::copy(simulation_->take_notes(), std::back_inserter(status_.notes));
+    const std::vector<ProbeRow> rows = engine_->take_probe_rows();
+    std::ranges::copy(engine_->take_notes(), std::back_inserter(status_.notes));
     for (const ProbeRow& row : rows) status_.probes.add(row);
     if (!recorder_) return;
     recorder_->update(rows);
@@ -233,7 +233,7 @@ void Live::take_news() {
 
 void Live::start_recording(const std::string& folder, const std::optional<RecordedSoFar>& kept) {
     stop_recording();
-    recorder_.emplace(folder, *simulation_, status_.last_step, kept);
+    recorder_.emplace(folder, *engine_, status_.last_step, kept);
     std::ranges::copy(recorder_->take_notes(), std::back_inserter(status_.notes));
     status_.recording = folder;
     status_.recorded_frames = recorder_->frames();
@@ -248,33 +248,32 @@ void Live::stop_recording() {
 }
 
 void Live::add_sample(const Snapshot& snapshot) {
-    const auto [steps, seconds] = std::exchange(sampled_, {simulation_->steps(), simulation_->step_seconds()});
+    const auto [steps, seconds] = std::exchange(sampled_, {engine_->steps(), engine_->step_seconds()});
     const auto taken = static_cast<double>(std::max<std::int64_t>(sampled_.first - steps, 1));
     std::vector<Sample>& history = status_.history;
     if (history.size() == most_samples) history.erase(history.begin());
-    Energies energies = energies_of(simulation_->bodies(), {});
+    Energies energies = energies_of(engine_->bodies(), {});
     for (const Frame& frame : snapshot.frames) {
         if (frame.is_of_matter() && frame.kind != "body") energies = energies + energies_of(frame, {});
     }
     const double energy = energies.kinetic + energies.rotational;
-    history.push_back({snapshot.time, (sampled_.second - seconds) / taken, energy, simulation_->census()});
+    history.push_back({snapshot.time, (sampled_.second - seconds) / taken, energy, engine_->census()});
 }
 
 void Live::publish() {
     const Clock::time_point start = Clock::now();
     // Before the frame is taken, and not from before the last one, so that they hold nothing but steps.
-    const std::int64_t steps = simulation_->steps();
+    const std::int64_t steps = engine_->steps();
     const std::int64_t from = std::max(steps - steps_in_timeline, std::exchange(published_step_, steps)) + 1;
-    if (from <= steps) status_.spans = simulation_->timeline(from);
-    if (!scene_) scene_ = std::make_shared<Scene>(simulation_->scene());
-    auto snapshot = std::make_shared<Snapshot>(Snapshot{scene_, {}, simulation_->steps(), simulation_->time()});
-    snapshot->frames =
-        simulation_->frames({.fields = {FieldId::velocity, FieldId::spin, FieldId::material, FieldId::fixed,
-                                        FieldId::large, FieldId::mass, FieldId::pressure, FieldId::wear},
-                             .by_id = false});
+    if (from <= steps) status_.spans = engine_->timeline(from);
+    if (!scene_) scene_ = std::make_shared<Scene>(engine_->scene());
+    auto snapshot = std::make_shared<Snapshot>(Snapshot{scene_, {}, engine_->steps(), engine_->time()});
+    snapshot->frames = engine_->frames({.fields = {FieldId::velocity, FieldId::spin, FieldId::material, FieldId::fixed,
+                                                   FieldId::large, FieldId::mass, FieldId::pressure, FieldId::wear},
+                                        .by_id = false});
     const bool sample_due = ++status_.snapshots % snapshots_per_sample == 0 || !playing_;
-    if (status_.history.empty() || (sample_due && simulation_->steps() > sampled_.first)) add_sample(*snapshot);
-    status_.execution = simulation_->execution();
+    if (status_.history.empty() || (sample_due && engine_->steps() > sampled_.first)) add_sample(*snapshot);
+    status_.execution = engine_->execution();
     auto status = std::make_shared<const LiveStatus>(status_);
     {
         const std::lock_guard lock(mutex_);

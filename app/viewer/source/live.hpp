@@ -63,7 +63,7 @@ public:
     const LiveStatus& status() const { return *shown_status_; }
 
     // Runs `change` on the simulation's thread, between two steps. What it throws becomes the problem.
-    void change(std::function<void(Simulation&)> change);
+    void change(std::function<void(Engine&)> change);
     // Pulls a boulder, a body or a cloth, by its id, towards a point; nothing lets go.
     void hold(const std::optional<std::pair<std::uint32_t, Vec3>>& grip);
     void run_to_end();
@@ -72,7 +72,7 @@ public:
     // An empty folder stops the recording.
     void record(const std::string& folder);
     // Stops the thread and any recording, and gives up the simulation, which is null if it did not load or has failed.
-    std::unique_ptr<Simulation> finish();
+    std::unique_ptr<Engine> finish();
 
 private:
     using Clock = std::chrono::steady_clock;
@@ -92,7 +92,7 @@ private:
     void add_sample(const Snapshot& snapshot);
 
     LiveSettings settings_;
-    std::unique_ptr<Simulation> simulation_;
+    std::unique_ptr<Engine> engine_;
     std::shared_ptr<const Scene> scene_;  // a copy of the simulation's, renewed when that changes
     std::optional<RunRecorder> recorder_;
     std::int64_t published_step_ = 0;

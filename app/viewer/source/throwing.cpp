@@ -5,14 +5,14 @@
 
 namespace talus {
 
-void throw_boulder_at(Simulation& simulation, const Vec3& target, const Vec3& direction) {
-    const Scene& scene = simulation.scene();
-    const GranularSettings& settings = simulation.settings();
+void throw_boulder_at(Engine& engine, const Vec3& target, const Vec3& direction) {
+    const Scene& scene = engine.scene();
+    const GranularSettings& settings = engine.settings();
     const std::vector<Sphere> spheres =
-        spheres_of(simulation.frame({.fields = {FieldId::material, FieldId::fixed}, .by_id = false, .members = true}));
+        spheres_of(engine.frame({.fields = {FieldId::material, FieldId::fixed}, .by_id = false, .members = true}));
     const auto model =
         std::ranges::max_element(spheres, {}, [](const Sphere& sphere) { return sphere.fixed ? 0 : sphere.radius; });
-    const Obstacles obstacles = simulation.obstacles();
+    const Obstacles obstacles = engine.obstacles();
     Sphere boulder;
     boulder.radius = settings.large_radius_min;
     if (model != spheres.end()) {
@@ -28,7 +28,7 @@ void throw_boulder_at(Simulation& simulation, const Vec3& target, const Vec3& di
             boulder.position = scene.world.wrap(target - way * (radii * boulder.radius / length(way)));
             boulder.velocity = way * (speed / length(way));
             if (!has_room(scene, obstacles, spheres, boulder)) continue;
-            simulation.add_sphere(boulder);
+            engine.add_sphere(boulder);
             return;
         }
     }

@@ -7,6 +7,6 @@ namespace talus {
 
 // It is like the boulders that are there, and comes from `direction`'s side, or else from above. Throws
 // BadInput if there is no room for it near the target.
-void throw_boulder_at(Simulation& simulation, const Vec3& target, const Vec3& direction);
+void throw_boulder_at(Engine& engine, const Vec3& target, const Vec3& direction);
 
 }  // namespace talus

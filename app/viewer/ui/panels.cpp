@@ -103,20 +103,19 @@ void physics_controls(Viewer& viewer, Live& live, const Scene& scene) {
         constexpr std::array<double, 2> limits{-1000, 1000};
         if (ImGui::DragScalarN("Gravity", ImGuiDataType_Double, gravity.data(), 3, 0.05F, limits.data(), &limits[1],
                                "%.2f", ImGuiSliderFlags_AlwaysClamp)) {
-            live.change([gravity](Simulation& simulation) { simulation.set_gravity(gravity); });
+            live.change([gravity](Engine& engine) { engine.set_gravity(gravity); });
         }
     });
     for (std::size_t k = 0; k < scene.materials.size(); ++k) {
-        live_control(
-            "Friction " + scene.materials[k].name,
-            static_cast<float>(scene.materials[k].friction.value_or(default_friction)), [&](float& friction) {
-                ImGui::PushID(static_cast<int>(k));
-                if (ImGui::SliderFloat(scene.materials[k].name.c_str(), &friction, 0, 1.5F, "friction %.2f",
-                                       ImGuiSliderFlags_AlwaysClamp)) {
-                    live.change([k, friction](Simulation& simulation) { simulation.set_friction(k, friction); });
-                }
-                ImGui::PopID();
-            });
+        live_control("Friction " + scene.materials[k].name,
+                     static_cast<float>(scene.materials[k].friction.value_or(default_friction)), [&](float& friction) {
+                         ImGui::PushID(static_cast<int>(k));
+                         if (ImGui::SliderFloat(scene.materials[k].name.c_str(), &friction, 0, 1.5F, "friction %.2f",
+                                                ImGuiSliderFlags_AlwaysClamp)) {
+                             live.change([k, friction](Engine& engine) { engine.set_friction(k, friction); });
+                         }
+                         ImGui::PopID();
+                     });
     }
     const Execution& execution = live.status().execution;
     const auto modes = std::span(mode_names).subspan(1);

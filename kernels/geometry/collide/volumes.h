@@ -60,7 +60,7 @@ FUNCTION Volumes load_volumes(GLOBAL const VolumeNode* node, uint first) {
     volumes.centre = load_vec(node->centre[0] + first, CHILDREN);
     volumes.axes[0] = load_vec(node->axes[0] + first, CHILDREN);
     volumes.axes[1] = load_vec(node->axes[3] + first, CHILDREN);
-    volumes.axes[2] = outer(volumes.axes[0], volumes.axes[1]);
+    volumes.axes[2] = cross_product(volumes.axes[0], volumes.axes[1]);
     for (uint k = 0; k < 3; ++k) volumes.reach[k] = REAL_AT(node->reach[k] + first);
     volumes.radius = REAL_AT(node->radius + first);
     return volumes;
@@ -73,7 +73,7 @@ FUNCTION Volumes carried_volume(GLOBAL const VolumeNode* nodes, uint number, con
     volume.centre = in_all_lanes(carried(by, xyz(node->centre[0][at], node->centre[1][at], node->centre[2][at])));
     volume.axes[0] = in_all_lanes(turned(by, xyz(node->axes[0][at], node->axes[1][at], node->axes[2][at])));
     volume.axes[1] = in_all_lanes(turned(by, xyz(node->axes[3][at], node->axes[4][at], node->axes[5][at])));
-    volume.axes[2] = outer(volume.axes[0], volume.axes[1]);
+    volume.axes[2] = cross_product(volume.axes[0], volume.axes[1]);
     for (uint k = 0; k < 3; ++k) volume.reach[k] = splat(node->reach[k][at]);
     volume.radius = splat(node->radius[at]);
     return volume;
@@ -91,9 +91,9 @@ FUNCTION real least_gap(const Volumes* a, const Volumes* b, bool measuring) {
     real in_a[3];
     real in_b[3];
     for (uint i = 0; i < 3; ++i) {
-        in_a[i] = inner(way, a->axes[i]);
-        in_b[i] = inner(way, b->axes[i]);
-        for (uint j = 0; j < 3; ++j) turn[i][j] = inner(a->axes[i], b->axes[j]);
+        in_a[i] = dot_product(way, a->axes[i]);
+        in_b[i] = dot_product(way, b->axes[i]);
+        for (uint j = 0; j < 3; ++j) turn[i][j] = dot_product(a->axes[i], b->axes[j]);
     }
     real gap = splat(-FAR_AWAY);
     for (uint i = 0; i < 3; ++i) {
@@ -112,12 +112,12 @@ FUNCTION real least_gap(const Volumes* a, const Volumes* b, bool measuring) {
             line[i] = point - within(point, a->reach[i]);
         }
         const Vec along_line = vec(line[0], line[1], line[2]);
-        const real parted = inner(along_line, vec(in_a[0], in_a[1], in_a[2])) -
+        const real parted = dot_product(along_line, vec(in_a[0], in_a[1], in_a[2])) -
                             reach_along(a, line[0], line[1], line[2]) -
-                            reach_along(b, inner(along_line, vec(turn[0][0], turn[1][0], turn[2][0])),
-                                        inner(along_line, vec(turn[0][1], turn[1][1], turn[2][1])),
-                                        inner(along_line, vec(turn[0][2], turn[1][2], turn[2][2])));
-        gap = greater(gap, over_root(parted, inner(along_line, along_line) + 1e-36F));
+                            reach_along(b, dot_product(along_line, vec(turn[0][0], turn[1][0], turn[2][0])),
+                                        dot_product(along_line, vec(turn[0][1], turn[1][1], turn[2][1])),
+                                        dot_product(along_line, vec(turn[0][2], turn[1][2], turn[2][2])));
+        gap = greater(gap, over_root(parted, dot_product(along_line, along_line) + 1e-36F));
     } else {
         for (uint i = 0; i < 3; ++i) {
             for (uint j = 0; j < 3; ++j) {

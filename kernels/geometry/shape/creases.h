@@ -14,12 +14,12 @@ GENERIC bool is_other_face(scalar cosine, scalar nearer_distance, scalar distanc
 }
 
 // Whether the field's normals converge about a point, more than those of a bowl of 15 cells' radius do.
-FUNCTION bool is_near_crease(Hold hold, XYZ point, XYZ normal) {
+FUNCTION bool is_near_crease(ShapeView view, XYZ point, XYZ normal) {
     XYZ aside = normal;
     length_along(cross3(normal, fabs(normal.x) < 0.7F ? xyz(1, 0, 0) : xyz(0, 1, 0)), &aside);
     for (uint k = 0; k < 4; ++k) {
         XYZ other = normal;
-        distance_to_field(hold, point + aside * (1.5F * hold.shape->field.cell), FAR_AWAY, &other);
+        distance_to_field(view, point + aside * (1.5F * view.shape->field.cell), FAR_AWAY, &other);
         if (dot3(other, aside) < -0.1F) return true;
         aside = cross3(normal, aside);
     }
@@ -57,8 +57,8 @@ FUNCTION void offer_face(BallFaces* faces, XYZ normal, float distance) {
 }
 
 // The faces within reach of a point. False if the point is behind the nearest of them.
-FUNCTION bool find_ball_faces(Hold hold, XYZ point, float reach, BallFaces* faces) {
-    GLOBAL const Feeler* tree = hold.feelers + hold.shape->feeler_count;
+FUNCTION bool find_ball_faces(ShapeView view, XYZ point, float reach, BallFaces* faces) {
+    GLOBAL const SamplePoint* tree = view.samples + view.shape->sample_count;
     float least = reach;
     bool is_in_front = true;
     faces->count = 0;

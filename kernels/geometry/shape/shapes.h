@@ -22,9 +22,9 @@ typedef struct {
     // Where its own start, among those of all shapes.
     uint numbers;
     uint words;
-    uint feelers;
+    uint samples;
     // In a shape with a field, a tree over its triangles follows them. A triangle is a node over its three corners.
-    uint feeler_count;
+    uint sample_count;
     uint sphere_count;
     FieldShape field;
 } Shape;
@@ -35,23 +35,23 @@ typedef struct {
     float radius;
     float root[3];  // within the shape: a thin wall pushes the point back to this side
     uint count;     // of the records below it, which follow it
-} Feeler;
+} SamplePoint;
 
 typedef struct {
     GLOBAL const Shape* shape;
     GLOBAL const float* numbers;
     GLOBAL const uint* words;
-    GLOBAL const Feeler* feelers;
-} Hold;
+    GLOBAL const SamplePoint* samples;
+} ShapeView;
 
-FUNCTION Hold hold_of(GLOBAL const Shape* shape, GLOBAL const float* numbers, GLOBAL const uint* words,
-                      GLOBAL const Feeler* feelers) {
-    const Hold hold = {shape, numbers + shape->numbers, words + shape->words, feelers + shape->feelers};
-    return hold;
+FUNCTION ShapeView shape_view(GLOBAL const Shape* shape, GLOBAL const float* numbers, GLOBAL const uint* words,
+                              GLOBAL const SamplePoint* samples) {
+    const ShapeView view = {shape, numbers + shape->numbers, words + shape->words, samples + shape->samples};
+    return view;
 }
 
-FUNCTION TYPED(Polytope) polytope_of(Hold hold) {
-    const TYPED(Polytope) polytope = {hold.numbers, hold.words};
+FUNCTION TYPED(Polytope) polytope_of(ShapeView view) {
+    const TYPED(Polytope) polytope = {view.numbers, view.words};
     return polytope;
 }
 
@@ -108,45 +108,45 @@ FUNCTION XYZ within_lattice(const FieldShape* field, XYZ at) {
 }
 
 // Beyond the lattice it goes by the surface that the nearest point of the lattice sees.
-FUNCTION float distance_to_field(Hold hold, XYZ point, float enough, XYZ* out) {
-    const FieldShape field = hold.shape->field;
-    const XYZ at = point - xyz_at(hold.shape->middle);
+FUNCTION float distance_to_field(ShapeView view, XYZ point, float enough, XYZ* out) {
+    const FieldShape field = view.shape->field;
+    const XYZ at = point - xyz_at(view.shape->middle);
     const XYZ within = within_lattice(&field, at);
     const float beyond = squared(at - within);
     if (beyond > 0 && beyond > enough * enough) return length_along(at - within, out);
     *out = xyz(0, 0, 1);
-    const float distance = -depth_in(&field, hold.numbers, within, out);
+    const float distance = -depth_in(&field, view.numbers, within, out);
     return beyond == 0 ? distance : length_along(at - within + *out * distance, out);
 }
 
 // Negative inside, with the way out. From `enough` on it may be less than the true one, but not less than that.
-GENERIC scalar distance_to(Hold hold, XYZ point, scalar enough, XYZ* out) {
-    GLOBAL const Shape* shape = hold.shape;
+GENERIC scalar distance_to(ShapeView view, XYZ point, scalar enough, XYZ* out) {
+    GLOBAL const Shape* shape = view.shape;
     if (shape->kind == BOX_SHAPE) return distance_to_box(xyz_at(shape->extent), point, out);
-    if (shape->kind == HULL_SHAPE) return distance_to_hull(polytope_of(hold), point, enough, out);
-    if (shape->kind == FIELD_SHAPE) return distance_to_field(hold, point, enough, out);
+    if (shape->kind == HULL_SHAPE) return distance_to_hull(polytope_of(view), point, enough, out);
+    if (shape->kind == FIELD_SHAPE) return distance_to_field(view, point, enough, out);
     if (shape->kind == ROUND_SHAPE) {
         const scalar end = shape->extent[2] - shape->radius;
         return length_along(point - xyz(0, 0, smaller(larger(point.z, -end), end)), out) - shape->radius;
     }
-    GLOBAL const scalar* nearest = hold.numbers;
+    GLOBAL const scalar* nearest = view.numbers;
     scalar least = FAR_AWAY;
     for (size_t k = 0; k < shape->sphere_count; ++k) {
-        const scalar distance = sqrt(squared(point - xyz_at(hold.numbers + 4 * k))) - hold.numbers[4 * k + 3];
-        if (distance < least) nearest = hold.numbers + 4 * k;
+        const scalar distance = sqrt(squared(point - xyz_at(view.numbers + 4 * k))) - view.numbers[4 * k + 3];
+        if (distance < least) nearest = view.numbers + 4 * k;
         least = smaller(distance, least);
     }
     return length_along(point - xyz_at(nearest), out) - nearest[3];
 }
 
 // Whether nothing of the shape is within reach of the point. It may say no where that is not so.
-FUNCTION bool is_clear_of(Hold hold, XYZ point, float reach) {
+FUNCTION bool is_clear_of(ShapeView view, XYZ point, float reach) {
     XYZ out = point;
-    if (hold.shape->kind != FIELD_SHAPE) return distance_to(hold, point, reach, &out) >= reach;
-    const FieldShape field = hold.shape->field;
-    const XYZ at = point - xyz_at(hold.shape->middle);
+    if (view.shape->kind != FIELD_SHAPE) return distance_to(view, point, reach, &out) >= reach;
+    const FieldShape field = view.shape->field;
+    const XYZ at = point - xyz_at(view.shape->middle);
     const XYZ within = within_lattice(&field, at);
-    const float distance = larger(-depth_in(&field, hold.numbers, within, &out), 0.0F);
+    const float distance = larger(-depth_in(&field, view.numbers, within, &out), 0.0F);
     return squared(at - within) + distance * distance >= reach * reach;
 }
 

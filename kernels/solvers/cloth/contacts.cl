@@ -29,8 +29,8 @@ typedef struct {
 #define SLIDING_SHARE 0.28F
 
 // `advance` is the time since the gaps were right.
-KERNEL press_cloth(ITEMS, ClothStep step, float advance, READS(Flight) flights, WRITES(ClothContact) contacts,
-                   WRITES(Tug) impulses) {
+KERNEL press_cloth(ITEMS, ClothStep step, float advance, READS(VertexMotion) flights, WRITES(ClothContact) contacts,
+                   WRITES(VertexForce) impulses) {
     FOR_EACH_ITEM(i) {
         GLOBAL ClothContact* contact = contacts + i;
         XYZ velocity = -xyz_at(contact->surface);
@@ -48,8 +48,9 @@ KERNEL press_cloth(ITEMS, ClothStep step, float advance, READS(Flight) flights, 
             const XYZ sliding = velocity - normal * opening;
             spring = xyz_at(contact->spring) + sliding * step.duration;
             spring = spring * share_of(limit, stiffness * sqrt(squared(spring)));
-            const XYZ rubbing = spring * stiffness + sliding * (SLIDING_SHARE * contact->damping);
-            impulse = (normal * pressing - rubbing * share_of(limit, sqrt(squared(rubbing)))) * step.duration;
+            const XYZ friction_impulse = spring * stiffness + sliding * (SLIDING_SHARE * contact->damping);
+            impulse = (normal * pressing - friction_impulse * share_of(limit, sqrt(squared(friction_impulse)))) *
+                      step.duration;
             store_xyz(contact->impulse, xyz_at(contact->impulse) + impulse);
         }
         store_xyz(contact->spring, spring);
@@ -59,12 +60,12 @@ KERNEL press_cloth(ITEMS, ClothStep step, float advance, READS(Flight) flights, 
 
 // An item is a node that has contacts.
 KERNEL kick_nodes(ITEMS, ClothStep step, READS(uint) nodes, READS(uint) starts, READS(ContactShare) shares,
-                  READS(Tug) impulses, WRITES(Flight) flights, WRITES(Tug) borne) {
+                  READS(VertexForce) impulses, WRITES(VertexMotion) flights, WRITES(VertexForce) borne) {
     FOR_EACH_ITEM(i) {
         XYZ sum = xyz(0, 0, 0);
         for (uint k = starts[i]; k < starts[i + 1]; ++k)
             sum = sum + xyz_at(impulses[shares[k].contact].force) * shares[k].weight;
-        GLOBAL Flight* flight = flights + nodes[i];
+        GLOBAL VertexMotion* flight = flights + nodes[i];
         store_xyz(flight->velocity, xyz_at(flight->velocity) + sum * flight->inverse_mass);
         if (flight->inverse_mass == 0 && nodes[i] < step.vertices)
             store_xyz(borne[nodes[i]].force, xyz_at(borne[nodes[i]].force) + sum);

@@ -39,7 +39,7 @@ typedef struct {
     float recovery;  // 1/s: how quickly it opens where that is negative
     float friction;
     float pressing;  // the impulses of a substep
-    float rubbing[3];
+    float friction_impulse[3];
     float impulse[3];  // of the round
     float swept[3];    // the sum over the substeps of that so far
 } ClothStop;
@@ -50,7 +50,8 @@ FUNCTION XYZ spin_by(GLOBAL const Rotor* rotor, XYZ torque) {
                dot3(xyz(rotor->products[1], rotor->products[2], rotor->moments[2]), torque));
 }
 
-FUNCTION XYZ velocity_of_stop(GLOBAL const ClothStop* stop, GLOBAL const Flight* flights, GLOBAL const Rotor* rotors) {
+FUNCTION XYZ velocity_of_stop(GLOBAL const ClothStop* stop, GLOBAL const VertexMotion* flights,
+                              GLOBAL const Rotor* rotors) {
     XYZ sum = -xyz_at(stop->surface);
     for (uint k = 0; k < stop->node_count; ++k) sum = sum + xyz_at(flights[stop->nodes[k]].velocity) * stop->weights[k];
     for (uint k = 0; k < stop->rotor_count; ++k)
@@ -59,7 +60,7 @@ FUNCTION XYZ velocity_of_stop(GLOBAL const ClothStop* stop, GLOBAL const Flight*
 }
 
 // The impulse along a unit vector that changes the velocity along it by 1; 0 if nothing gives way.
-FUNCTION float mass_of_stop(GLOBAL const ClothStop* stop, XYZ way, GLOBAL const Flight* flights,
+FUNCTION float mass_of_stop(GLOBAL const ClothStop* stop, XYZ way, GLOBAL const VertexMotion* flights,
                             GLOBAL const Rotor* rotors) {
     float sum = 0;
     for (uint k = 0; k < stop->node_count; ++k)
@@ -71,9 +72,9 @@ FUNCTION float mass_of_stop(GLOBAL const ClothStop* stop, XYZ way, GLOBAL const 
     return sum > 0 ? 1 / sum : 0;
 }
 
-FUNCTION void push_stop(GLOBAL const ClothStop* stop, XYZ impulse, GLOBAL Flight* flights, GLOBAL Rotor* rotors) {
+FUNCTION void push_stop(GLOBAL const ClothStop* stop, XYZ impulse, GLOBAL VertexMotion* flights, GLOBAL Rotor* rotors) {
     for (uint k = 0; k < stop->node_count; ++k) {
-        GLOBAL Flight* flight = flights + stop->nodes[k];
+        GLOBAL VertexMotion* flight = flights + stop->nodes[k];
         store_xyz(flight->velocity, xyz_at(flight->velocity) + impulse * (flight->inverse_mass * stop->weights[k]));
     }
     for (uint k = 0; k < stop->rotor_count; ++k) {
@@ -89,10 +90,10 @@ FUNCTION XYZ within_friction(XYZ own, XYZ shared, float limit) {
 }
 
 // `pinch` is the last one of that kind. Returns about how much the velocity has changed.
-FUNCTION float solve_stop(GLOBAL ClothStop* stop, GLOBAL const ClothStop* pinch, float duration, GLOBAL Flight* flights,
-                          GLOBAL Rotor* rotors) {
+FUNCTION float solve_stop(GLOBAL ClothStop* stop, GLOBAL const ClothStop* pinch, float duration,
+                          GLOBAL VertexMotion* flights, GLOBAL Rotor* rotors) {
     const XYZ normal = xyz_at(stop->normal);
-    const XYZ before = xyz_at(stop->rubbing);
+    const XYZ before = xyz_at(stop->friction_impulse);
     float change = 0;
     if (stop->kind != SIDE_STOP) {
         const float wanted = -stop->slack * (stop->slack > 0 ? 1 / duration : stop->recovery);
@@ -110,38 +111,42 @@ FUNCTION float solve_stop(GLOBAL ClothStop* stop, GLOBAL const ClothStop* pinch,
     const XYZ velocity = velocity_of_stop(stop, flights, rotors);
     const XYZ sliding = velocity - normal * dot3(velocity, normal);
     const float mass = mass_of_stop(stop, sliding * (1 / (sqrt(squared(sliding)) + 1.0e-15F)), flights, rotors);
-    XYZ rubbing = before - sliding * (squared(sliding) > 1.0e-24F ? mass : 0);
+    XYZ friction_impulse = before - sliding * (squared(sliding) > 1.0e-24F ? mass : 0);
     if (stop->kind == PINCH_STOP) {
         for (uint side = 1; side < 3; ++side)
-            rubbing = within_friction(rubbing, xyz_at(stop[side].rubbing), stop[side].friction * pressing);
+            friction_impulse =
+                within_friction(friction_impulse, xyz_at(stop[side].friction_impulse), stop[side].friction * pressing);
     } else {
-        rubbing = within_friction(rubbing, stop->kind == SIDE_STOP ? xyz_at(pinch->rubbing) : xyz(0, 0, 0),
-                                  stop->friction * pressing);
+        friction_impulse =
+            within_friction(friction_impulse, stop->kind == SIDE_STOP ? xyz_at(pinch->friction_impulse) : xyz(0, 0, 0),
+                            stop->friction * pressing);
     }
-    store_xyz(stop->rubbing, rubbing);
-    push_stop(stop, rubbing - before, flights, rotors);
-    return mass > 0 ? change + sqrt(squared((rubbing - before) * (1 / mass))) : change;
+    store_xyz(stop->friction_impulse, friction_impulse);
+    push_stop(stop, friction_impulse - before, flights, rotors);
+    return mass > 0 ? change + sqrt(squared((friction_impulse - before) * (1 / mass))) : change;
 }
 
-FUNCTION void close_stop(GLOBAL ClothStop* stop, const ClothStep* step, GLOBAL const Flight* flights,
-                         GLOBAL Knot* knots, GLOBAL Knot* leads, GLOBAL Tug* borne) {
-    const XYZ impulse = xyz_at(stop->normal) * stop->pressing + xyz_at(stop->rubbing);
+FUNCTION void close_stop(GLOBAL ClothStop* stop, const ClothStep* step, GLOBAL const VertexMotion* flights,
+                         GLOBAL VertexPosition* fixed_positions, GLOBAL VertexPosition* leads,
+                         GLOBAL VertexForce* borne) {
+    const XYZ impulse = xyz_at(stop->normal) * stop->pressing + xyz_at(stop->friction_impulse);
     for (uint k = 0; k < stop->node_count && (stop->pressing > 0 || stop->kind == SIDE_STOP); ++k) {
         const uint node = stop->nodes[k];
         if (node >= step->vertices) continue;
         const XYZ own = impulse * stop->weights[k];
         if (flights[node].inverse_mass == 0) store_xyz(borne[node].force, xyz_at(borne[node].force) + own);
-        nudge_vertex(step, own * flights[node].inverse_mass, knots + node, leads + node);
+        nudge_vertex(step, own * flights[node].inverse_mass, fixed_positions + node, leads + node);
     }
     store_xyz(stop->impulse, xyz_at(stop->impulse) + impulse);
     store_xyz(stop->swept, xyz_at(stop->swept) + xyz_at(stop->impulse));
-    store_xyz(stop->rubbing, xyz(0, 0, 0));
+    store_xyz(stop->friction_impulse, xyz(0, 0, 0));
     stop->pressing = 0;
 }
 
 // An item is an island: stops that share no node with any other.
-KERNEL stop_cloth(ITEMS, ClothStep step, READS(uint) islands, WRITES(ClothStop) stops, WRITES(Flight) flights,
-                  WRITES(Rotor) rotors, WRITES(Knot) knots, WRITES(Knot) leads, WRITES(Tug) borne) {
+KERNEL stop_cloth(ITEMS, ClothStep step, READS(uint) islands, WRITES(ClothStop) stops, WRITES(VertexMotion) flights,
+                  WRITES(Rotor) rotors, WRITES(VertexPosition) fixed_positions, WRITES(VertexPosition) leads,
+                  WRITES(VertexForce) borne) {
     FOR_EACH_ITEM(i) {
         const uint first = islands[i];
         const uint end = islands[i + 1];
@@ -161,7 +166,7 @@ KERNEL stop_cloth(ITEMS, ClothStep step, READS(uint) islands, WRITES(ClothStop) 
         for (uint k = first; k < end; ++k) {
             GLOBAL ClothStop* stop = stops + k;
             stop->slack += dot3(velocity_of_stop(stop, flights, rotors), xyz_at(stop->normal)) * step.duration;
-            close_stop(stop, &step, flights, knots, leads, borne);
+            close_stop(stop, &step, flights, fixed_positions, leads, borne);
         }
     }
 }

@@ -94,9 +94,11 @@ FUNCTION void scatter_member(GLOBAL float* first, size_t words, GLOBAL const uin
 // where it turns the clump. That is Rayleigh's quotient of the forces on the members, here each over the clump's mass,
 // with the sum of their squares. Forces that cancel, as in a bed, leave the whole mass.
 FUNCTION real inverse_mass_at_contacts(real inverse_mass, Vec per_moment, Axes axes, Loads sum, real squares) {
-    const Vec own = vec(inner(axes.x, sum.torque), inner(axes.y, sum.torque), inner(axes.z, sum.torque));
+    const Vec own =
+        vec(dot_product(axes.x, sum.torque), dot_product(axes.y, sum.torque), dot_product(axes.z, sum.torque));
     const Vec turning = vec(own.x * per_moment.x, own.y * per_moment.y, own.z * per_moment.z);
-    const real response = (inverse_mass * inner(sum.force, sum.force) + inner(own, turning)) / (squares + 1.0e-30F);
+    const real response =
+        (inverse_mass * dot_product(sum.force, sum.force) + dot_product(own, turning)) / (squares + 1.0e-30F);
     return greater(response, inverse_mass);
 }
 
@@ -132,11 +134,11 @@ KERNEL move_clumps(ITEMS, Step step, uint immersed, READS(uint) first_slot, READ
             const real share = REAL_AT(slot->share + lane);
             const Vec arm = along_axes(before, load_vec(slot->arm[0] + lane, CLUMP_LANES));
             sum.force = add_scaled(sum.force, load.force, share);
-            sum.torque = add_scaled(sum.torque, add(load.torque, outer(arm, load.force)), share);
+            sum.torque = add_scaled(sum.torque, add(load.torque, cross_product(arm, load.force)), share);
             const Vec acceleration = scale(load.force, share * state[0].d);
             accelerations.force = add(accelerations.force, acceleration);
-            accelerations.torque = add(accelerations.torque, outer(arm, acceleration));
-            squares += inner(acceleration, acceleration);
+            accelerations.torque = add(accelerations.torque, cross_product(arm, acceleration));
+            squares += dot_product(acceleration, acceleration);
             members += share;
         }
         // Nobody knows how many spheres of a clump in flight will land at once. Too little damping in that one step
@@ -155,16 +157,17 @@ KERNEL move_clumps(ITEMS, Step step, uint immersed, READS(uint) first_slot, READ
         state[0].c = move_carried(state[0].c, velocity.z * (step.duration * step.lattice.per_quantum[2]), &state[1].c);
 
         // The spin that the momentum gives halfway through the turn.
-        Vec own = vec(inner(before.x, momentum), inner(before.y, momentum), inner(before.z, momentum));
-        own = add_scaled(own, outer(vec(own.x * state[2].d, own.y * state[3].d, own.z * state[4].d), own),
+        Vec own =
+            vec(dot_product(before.x, momentum), dot_product(before.y, momentum), dot_product(before.z, momentum));
+        own = add_scaled(own, cross_product(vec(own.x * state[2].d, own.y * state[3].d, own.z * state[4].d), own),
                          splat(-0.5F * step.duration));
         const Vec own_spin = vec(own.x * state[2].d, own.y * state[3].d, own.z * state[4].d);
         const Vec turn = scale(own_spin, splat(0.5F * step.duration));
         const Four q = state[6];
         const Vec axis = vec(q.b, q.c, q.d);
-        const real shrink = -0.5F * inner(turn, turn);
-        const Vec change = add_scaled(add_scaled(outer(axis, turn), turn, q.a), axis, shrink);
-        state[6].a = add_carried(q.a, q.a * shrink - inner(axis, turn), &state[7].a);
+        const real shrink = -0.5F * dot_product(turn, turn);
+        const Vec change = add_scaled(add_scaled(cross_product(axis, turn), turn, q.a), axis, shrink);
+        state[6].a = add_carried(q.a, q.a * shrink - dot_product(axis, turn), &state[7].a);
         state[6].b = add_carried(q.b, change.x, &state[7].b);
         state[6].c = add_carried(q.c, change.y, &state[7].c);
         state[6].d = add_carried(q.d, change.z, &state[7].d);
@@ -178,7 +181,7 @@ KERNEL move_clumps(ITEMS, Step step, uint immersed, READS(uint) first_slot, READ
             const Four was = gather_four(positions, 1, spheres);
             // One that has left stays where it did.
             const ints there = was.d > 0.0F;
-            const Vec moving = vec_where(there, add(velocity, outer(spin, arm)));
+            const Vec moving = vec_where(there, add(velocity, cross_product(spin, arm)));
             const Four position = {pick(there, member_place(state[0].a, arm.x * step.lattice.per_quantum[0]), was.a),
                                    pick(there, member_place(state[0].b, arm.y * step.lattice.per_quantum[1]), was.b),
                                    pick(there, member_place(state[0].c, arm.z * step.lattice.per_quantum[2]), was.c),

@@ -2,7 +2,7 @@
 // no two work-items write the same place and the sums come out the same on every run.
 #pragma once
 
-#include "kernels/solvers/dem/grip.h"
+#include "kernels/solvers/dem/full_law.h"
 
 KERNELS_BEGIN
 
@@ -24,7 +24,7 @@ typedef struct {
 
 FUNCTION Gap gap_between(const Lattice* lattice, Positions own, Positions other) {
     const Vec apart = separation(lattice, own, other);
-    const Gap gap = {apart, inner(apart, apart), other.radius};
+    const Gap gap = {apart, dot_product(apart, apart), other.radius};
     return gap;
 }
 
@@ -34,39 +34,39 @@ FUNCTION ints is_closed(Gap gap, real radius) {
     return gap.squared < radii * greater(radii, splat(0.0F));
 }
 
-// With a `cling`, gaps under it count as touching, and have a negative overlap.
-FUNCTION Touch touch_of(const Step* step, real radius, Gap gap, float cling) {
+// With a `contact_range`, gaps under it count as touching, and have a negative overlap.
+FUNCTION ContactGeometry touch_of(const Step* step, real radius, Gap gap, float contact_range) {
     const real radii = radius + gap.partner_radius;
     const real distance = square_root(gap.squared);
-    const real overlap = greater(radii - distance, splat(0.0F - cling));
-    const ints touching = overlap > 0.0F - cling;
+    const real overlap = greater(radii - distance, splat(0.0F - contact_range));
+    const ints touching = overlap > 0.0F - contact_range;
     const real inverse_distance = only_where(touching, 1.0F / distance);
-    const Touch touch = {touching,
-                         scale(gap.apart, inverse_distance),
-                         overlap,
-                         contact_radius(step, touching, radius * gap.partner_radius / radii, overlap),
-                         inverse_distance,
-                         radius - 0.5F * overlap,
-                         gap.partner_radius - 0.5F * overlap};
+    const ContactGeometry touch = {touching,
+                                   scale(gap.apart, inverse_distance),
+                                   overlap,
+                                   contact_radius(step, touching, radius * gap.partner_radius / radii, overlap),
+                                   inverse_distance,
+                                   radius - 0.5F * overlap,
+                                   gap.partner_radius - 0.5F * overlap};
     return touch;
 }
 
 // Of two spheres that touch.
-FUNCTION real reduced_radius_of(Touch touch) {
+FUNCTION real reduced_radius_of(ContactGeometry touch) {
     const real radius = touch.arm + 0.5F * touch.overlap;
     const real partner_radius = touch.partner_arm + 0.5F * touch.overlap;
     return only_where(touch.touching, radius * partner_radius / (radius + partner_radius));
 }
 
 // The loads on LANES rows from the partners in their lists. With `react`, each entry also gets the loads
-// on its partner. With `full`, the law is that of grip.h. Where damping is shared, `squares` gets the sum of the
+// on its partner. With `full`, the law is that of full_law.h. Where damping is shared, `squares` gets the sum of the
 // squares of each row's forces.
 FUNCTION Loads push_rows(const Step* step, GLOBAL const PairConstants* table, uint row, Positions own, Motions self,
                          GLOBAL const Position* positions, GLOBAL const Motion* motions, GLOBAL const uint* first_slot,
                          GLOBAL const uint* entries, GLOBAL uint* warm, GLOBAL float* springs, bool react,
                          GLOBAL float* reactions, GLOBAL float* squares, bool full) {
     const size_t words = full ? FULL_WORDS : PLAIN_WORDS;
-    const float cling = full ? step->cling : 0.0F;
+    const float contact_range = full ? step->contact_range : 0.0F;
     const size_t start = first_slot[row / BLOCK];
     const size_t length = first_slot[row / BLOCK + 1] - start;
     entries += start * BLOCK + row % BLOCK;
@@ -80,8 +80,8 @@ FUNCTION Loads push_rows(const Step* step, GLOBAL const PairConstants* table, ui
         GLOBAL const uint* entry = entries + first * BLOCK;
         GLOBAL float* spring = springs + first * words * BLOCK;
         Gap gaps[BATCH];
-        Touch touches[BATCH];
-        Strain strains[BATCH];
+        ContactGeometry touches[BATCH];
+        TrialForces strains[BATCH];
         Vec couples[BATCH];
         // Lists are sorted nearest first, so the slots after the last that touches cost only this loop.
         size_t active = 0;
@@ -90,34 +90,34 @@ FUNCTION Loads push_rows(const Step* step, GLOBAL const PairConstants* table, ui
             FETCH_SOON(spring + k * words * BLOCK + SPRINGS_AHEAD);
             FETCH_SOON(spring + (k * words + 2) * BLOCK + SPRINGS_AHEAD);
             gaps[k] = gap_between(&step->lattice, own, gather_positions(positions, entry + k * BLOCK));
-            active = any_lane(is_closed(gaps[k], full ? own.radius + cling : own.radius)) ? k + 1 : active;
+            active = any_lane(is_closed(gaps[k], full ? own.radius + contact_range : own.radius)) ? k + 1 : active;
         }
         if (active > 0) {
             clear_springs(springs, words, now_warm, first);
             now_warm = first + active;
         }
-        for (size_t k = 0; k < active; ++k) touches[k] = touch_of(step, own.radius, gaps[k], cling);
+        for (size_t k = 0; k < active; ++k) touches[k] = touch_of(step, own.radius, gaps[k], contact_range);
         for (size_t k = 0; k < active; ++k) {
             GLOBAL float* history = spring + k * words * BLOCK;
             const bool is_warm = first + k < was_warm;
             const Motions partner = gather_motions(motions, entry + k * BLOCK);
             const Vec stretch = is_warm ? load_vec(history, BLOCK) : zero_vec();
             if (full) {
-                const Gripped gripped =
-                    press_and_grip(step, table, touches[k], reduced_radius_of(touches[k]), self, partner, stretch,
-                                   is_warm ? load_grip(history, BLOCK) : no_grip());
-                store_grip(history, BLOCK, gripped.grip);
-                strains[k] = gripped.strain;
-                couples[k] = gripped.couple;
+                const FullContact contact =
+                    full_trial_forces(step, table, touches[k], reduced_radius_of(touches[k]), self, partner, stretch,
+                                      is_warm ? load_rolling_history(history, BLOCK) : no_rolling_history());
+                store_rolling_history(history, BLOCK, contact.rolled);
+                strains[k] = contact.trial;
+                couples[k] = contact.couple;
             } else {
-                strains[k] = press_between(step, table, touches[k], self, partner, stretch);
+                strains[k] = trial_forces_between(step, table, touches[k], self, partner, stretch);
             }
         }
         for (size_t k = 0; k < active; ++k) {
-            const Push push = rub(strains[k], touches[k].normal);
+            const ContactForce push = apply_friction(strains[k], touches[k].normal);
             store_vec(spring + k * words * BLOCK, BLOCK, push.spring);
-            loads = add_push(loads, push, touches[k].arm);
-            squared += inner(push.force, push.force);
+            loads = add_contact_force(loads, push, touches[k].arm);
+            squared += dot_product(push.force, push.force);
             if (full) loads.torque = add(loads.torque, couples[k]);
             if (react) {
                 Loads reaction = {scale(push.force, splat(-1.0F)), scale(push.twist, touches[k].partner_arm)};

@@ -12,7 +12,7 @@ typedef struct {
     float spring[3];
 } SavedSpring;
 
-// With the full law a second record follows, for the Grip: its turn, and in `partner` the bits of its memory.
+// With the full law a second record follows, for the RollingHistory: its turn, and in `partner` the bits of its memory.
 FUNCTION uint saved_records(uint words) { return words == FULL_WORDS ? 2U : 1U; }
 
 // A bit for each lane of a warm slot whose spring is to be saved.
@@ -52,9 +52,9 @@ KERNEL save_springs(ITEMS, ListShape shape, uint mutual, READS(uint) near, READS
                                             {spring[k], spring[BLOCK + k], spring[2 * BLOCK + k]}};
                 saved[(size_t)place * saved_records(shape.words)] = record;
                 if (shape.words == FULL_WORDS) {
-                    GLOBAL const float* grip = spring + 3 * BLOCK + k;
+                    GLOBAL const float* rolled = spring + 3 * BLOCK + k;
                     const SavedSpring more = {
-                        0, bits_of_float(grip[3 * BLOCK]), {grip[0], grip[BLOCK], grip[2 * BLOCK]}};
+                        0, bits_of_float(rolled[3 * BLOCK]), {rolled[0], rolled[BLOCK], rolled[2 * BLOCK]}};
                     saved[(size_t)place * 2 + 1] = more;
                 }
                 ++place;

@@ -90,7 +90,8 @@ KERNEL integrate(CHOSEN_ITEMS, Step step, READS(float) loads, READS(uint) anchor
 
         // A sphere has blown up when it moves more than its radius in a step. A NaN fails both tests.
         const Vec wanted = scale(m.velocity, splat(step.duration));
-        const ints sane = (inner(wanted, wanted) <= at.radius * at.radius) & (inner(m.spin, m.spin) < 1.0e30F);
+        const ints sane =
+            (dot_product(wanted, wanted) <= at.radius * at.radius) & (dot_product(m.spin, m.spin) < 1.0e30F);
         if (any_alone) {
             const Vec way = vec_where(sane & alone, wanted);
             at.x = move_along(at.x, way.x * step.lattice.per_quantum[0], carry);
@@ -109,7 +110,8 @@ KERNEL integrate(CHOSEN_ITEMS, Step step, READS(float) loads, READS(uint) anchor
         const Positions home = {UINTS_AT(anchor), UINTS_AT(anchor + word), UINTS_AT(anchor + 2 * word), at.radius};
         const Vec drift = SPLAT_THREE(step.drift);
         const Vec strayed = subtract(separation(&step.lattice, at, home), drift);
-        const ints loose = (inner(strayed, strayed) > step.leash * step.leash) & (at.radius > 0.0F);
+        const ints loose =
+            (dot_product(strayed, strayed) > step.max_displacement * step.max_displacement) & (at.radius > 0.0F);
         const ints may_exit = has_bit(m.tag, NEAR_EXIT) | loose;
         if (any_lane(may_exit | !sane)) {
             stale = stale || any_lane(loose);

@@ -14,7 +14,7 @@ typedef struct {
     float normal_damping;
     float tangential_damping;
     float friction;
-    float rolling;  // these three are for grip.h
+    float rolling;  // these three are for full_law.h
     float twisting;
     float adhesion;  // sqrt(2 pi w / E*), with w the work of adhesion
 } PairConstants;
@@ -50,7 +50,7 @@ typedef struct {
     real turn_rate;  // how fast sliding turns the normal: 1 / distance, and 0 on a wall
     real arm;        // from each centre to the contact point
     real partner_arm;
-} Touch;
+} ContactGeometry;
 
 FUNCTION real contact_radius(const Step* step, ints touching, real reduced_radius, real overlap) {
     return only_where(touching, step->hertzian ? square_root(reduced_radius * overlap) : splat(1.0F));
@@ -61,7 +61,7 @@ typedef struct {
     Vec velocity;
     Vec spin;           // each times its arm, summed
     real inverse_mass;  // of the pair
-} Approach;
+} RelativeMotion;
 
 // A loose sphere that meets several spheres of a clump at once is damped at each for a share of its mass, as the clump
 // is in clumps.cl. Its tag holds the fourth root of that share, in 31 steps down from 1. They are finest for a few
@@ -83,15 +83,15 @@ FUNCTION real inverse_mass_against(const Step* step, Motions self, uints partner
     return pick(has_bit(partner_tag, MEMBER_BIT), self.inverse_mass / share, self.inverse_mass);
 }
 
-FUNCTION Approach approach_of(const Step* step, Touch touch, Motions self, Motions partner) {
-    const Approach approach = {
+FUNCTION RelativeMotion relative_motion(const Step* step, ContactGeometry touch, Motions self, Motions partner) {
+    const RelativeMotion approach = {
         subtract(self.velocity, partner.velocity),
         add_scaled(scale(self.spin, touch.arm), partner.spin, touch.partner_arm),
         inverse_mass_against(step, self, partner.tag) + inverse_mass_against(step, partner, self.tag)};
     return approach;
 }
 
-// The law comes in two halves, press() and rub(), so that a kernel can run each over several contacts
+// The law comes in two halves, trial_forces() and apply_friction(), so that a kernel can run each over several contacts
 // before the next. As one piece it is a chain of square roots that leaves a CPU waiting on itself.
 typedef struct {
     real pressing;  // the normal force
@@ -99,7 +99,7 @@ typedef struct {
     real stiffness;
     Vec stretch;  // the tangential spring, before the limit
     Vec drag;     // the tangential damping force
-} Strain;
+} TrialForces;
 
 // The velocities are half a step old, so they are split along the normal of that moment. With the
 // present normal, a fine grain rolling between boulders sticks (arXiv 2410.14798).
@@ -108,16 +108,17 @@ typedef struct {
     real separating;  // the speed along it
 } HalfStep;
 
-FUNCTION HalfStep half_step_of(const Step* step, Touch touch, Vec velocity) {
-    const real along = inner(velocity, touch.normal);
+FUNCTION HalfStep half_step_of(const Step* step, ContactGeometry touch, Vec velocity) {
+    const real along = dot_product(velocity, touch.normal);
     const Vec across = add_scaled(velocity, touch.normal, -along);
     const real turn = touch.turn_rate * (-0.5F * step->duration);
-    const HalfStep before = {add_scaled(touch.normal, across, turn), along + inner(across, across) * turn};
+    const HalfStep before = {add_scaled(touch.normal, across, turn), along + dot_product(across, across) * turn};
     return before;
 }
 
 // `spring` is the tangential displacement so far.
-FUNCTION Strain press(const Step* step, Constants constants, Touch touch, Approach approach, Vec spring) {
+FUNCTION TrialForces trial_forces(const Step* step, Constants constants, ContactGeometry touch, RelativeMotion approach,
+                                  Vec spring) {
     const real inverse_mass = approach.inverse_mass;
     const real damping = only_where(touch.touching, square_root(touch.radius / inverse_mass));
 
@@ -125,7 +126,8 @@ FUNCTION Strain press(const Step* step, Constants constants, Touch touch, Approa
     const HalfStep before = half_step_of(step, touch, velocity);
     const Vec half_normal = before.normal;
     const real separating = before.separating;
-    const Vec sliding = subtract(add_scaled(velocity, half_normal, -separating), outer(approach.spin, half_normal));
+    const Vec sliding =
+        subtract(add_scaled(velocity, half_normal, -separating), cross_product(approach.spin, half_normal));
 
     // A dashpot on an old velocity acts as if the mass were less by damping * duration / 2. The factor
     // restores the damping ratio, and with it the restitution, to first order in the step.
@@ -136,11 +138,11 @@ FUNCTION Strain press(const Step* step, Constants constants, Touch touch, Approa
 
     // Projecting along the half-step normal is the rotation from the last contact plane to this one.
     // What this step adds lies in the half-step plane, and the next step turns it the rest of the way.
-    const Vec rotated = add_scaled(spring, half_normal, -inner(spring, touch.normal));
-    const Strain strain = {
+    const Vec rotated = add_scaled(spring, half_normal, -dot_product(spring, touch.normal));
+    const TrialForces trial = {
         pressing, constants.friction * greater(pressing, splat(0.0F)), constants.tangential_stiffness * touch.radius,
         add_scaled(rotated, sliding, splat(step->advance)), scale(sliding, -constants.tangential_damping * damping)};
-    return strain;
+    return trial;
 }
 
 // The force on the sphere. Each body's torque is `twist` times its own arm.
@@ -148,30 +150,30 @@ typedef struct {
     Vec force;
     Vec twist;
     Vec spring;  // for the next step
-} Push;
+} ContactForce;
 
 FUNCTION real never_zero_square(Vec v) { return v.z * v.z + (v.y * v.y + (v.x * v.x + 1.0e-37F)); }
 
 // Applies the friction limit. The spring and the total force are capped each by
 // itself: folding the damping force into the spring loses sliding impulse. Only the second cap, which
 // sets the sliding force, needs to be exact.
-FUNCTION Push rub(Strain strain, Vec normal) {
-    const Vec elastic = scale(strain.stretch, -strain.stiffness);
-    const real held = lesser(splat(1.0F), strain.limit * rough_inverse_root(never_zero_square(elastic)));
-    const Vec total = add_scaled(strain.drag, elastic, held);
-    const real kept = lesser(splat(1.0F), over_root(strain.limit, never_zero_square(total)));
-    const Push push = {add_scaled(scale(normal, strain.pressing), total, kept), scale(outer(total, normal), kept),
-                       scale(strain.stretch, held)};
+FUNCTION ContactForce apply_friction(TrialForces trial, Vec normal) {
+    const Vec elastic = scale(trial.stretch, -trial.stiffness);
+    const real held = lesser(splat(1.0F), trial.limit * rough_inverse_root(never_zero_square(elastic)));
+    const Vec total = add_scaled(trial.drag, elastic, held);
+    const real kept = lesser(splat(1.0F), over_root(trial.limit, never_zero_square(total)));
+    const ContactForce push = {add_scaled(scale(normal, trial.pressing), total, kept),
+                               scale(cross_product(total, normal), kept), scale(trial.stretch, held)};
     return push;
 }
 
-FUNCTION Strain press_between(const Step* step, GLOBAL const PairConstants* table, Touch touch, Motions self,
-                              Motions partner, Vec spring) {
-    return press(step, pair_constants(step, table, pair_of(step, self.tag, partner.tag)), touch,
-                 approach_of(step, touch, self, partner), spring);
+FUNCTION TrialForces trial_forces_between(const Step* step, GLOBAL const PairConstants* table, ContactGeometry touch,
+                                          Motions self, Motions partner, Vec spring) {
+    return trial_forces(step, pair_constants(step, table, pair_of(step, self.tag, partner.tag)), touch,
+                        relative_motion(step, touch, self, partner), spring);
 }
 
-FUNCTION Loads add_push(Loads loads, Push push, real arm) {
+FUNCTION Loads add_contact_force(Loads loads, ContactForce push, real arm) {
     const Loads sum = {add(loads.force, push.force), add_scaled(loads.torque, push.twist, arm)};
     return sum;
 }

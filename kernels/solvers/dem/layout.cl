@@ -44,7 +44,7 @@ KERNEL sort_nearest_first(ITEMS, Lattice lattice, READS(Position) positions, REA
                 uints entry = UINTS_AT(stretch + slot * BLOCK);
                 const Positions other = gather_positions(positions, stretch + slot * BLOCK);
                 const Vec apart = separation(&lattice, own, other);
-                real gap = square_root(inner(apart, apart)) - other.radius;
+                real gap = square_root(dot_product(apart, apart)) - other.radius;
                 for (size_t place = 0; place < slot; ++place) {
                     const ints nearer = gap < gaps[place];
                     const real displaced_gap = pick(nearer, gaps[place], gap);

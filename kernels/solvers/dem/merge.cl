@@ -71,7 +71,7 @@ KERNEL share_damping(ITEMS, READS(float) loads, READS(float) squares, WRITES(Mot
         const real squared = REAL_AT(squares + first);
         Four angular = load_four(motions[first].spin, 2);
         const ints shares = (squared > 0.0F) & !has_bit(as_uints(angular.d), MEMBER_BIT);
-        angular.d = as_real(with_sharing(as_uints(angular.d), only_where(shares, inner(force, force) / squared)));
+        angular.d = as_real(with_sharing(as_uints(angular.d), only_where(shares, dot_product(force, force) / squared)));
         store_four(motions[first].spin, 2, angular);
     }
 }

@@ -7,17 +7,17 @@
 KERNELS_BEGIN
 
 typedef struct {
-    Stash stash;
+    SphereRecord stash;
     Page page;
     uint id;
     uint place;  // in the set
-} Traveller;
+} Migrant;
 
 // Lists the ghosts, and the spheres that are not between `low` and `high`, in no fixed order. Past `room` it only
 // counts.
 KERNEL list_border(ITEMS, Lattice lattice, Point low, Point high, uint room, READS(Position) positions,
                    READS(Motion) motions, READS(Page) pages, READS(uint) anchors, READS(uint) carries, READS(uint) ids,
-                   WRITES(uint) count, WRITES(Traveller) listed) {
+                   WRITES(uint) count, WRITES(Migrant) listed) {
     FOR_EACH_ITEM(i) {
         if (positions[i].radius < 0.0F) continue;
         const Point point =
@@ -27,7 +27,7 @@ KERNEL list_border(ITEMS, Lattice lattice, Point low, Point high, uint room, REA
             inside = inside && point.at[axis] > low.at[axis] && point.at[axis] < high.at[axis];
         const uint k = inside ? NONE : atomic_inc(count);
         if (k >= room) continue;
-        GLOBAL Traveller* to = listed + k;
+        GLOBAL Migrant* to = listed + k;
         to->stash.position = positions[i];
         to->stash.motion = motions[i];
         for (size_t word = 0; word < CARRY_WORDS; ++word)
@@ -38,10 +38,10 @@ KERNEL list_border(ITEMS, Lattice lattice, Point low, Point high, uint room, REA
     }
 }
 
-KERNEL place_travellers(ITEMS, READS(Traveller) all, WRITES(Position) positions, WRITES(Motion) motions,
-                        WRITES(Page) pages, WRITES(uint) anchors, WRITES(uint) carries, WRITES(uint) ids) {
+KERNEL place_migrants(ITEMS, READS(Migrant) all, WRITES(Position) positions, WRITES(Motion) motions, WRITES(Page) pages,
+                      WRITES(uint) anchors, WRITES(uint) carries, WRITES(uint) ids) {
     FOR_EACH_ITEM(k) {
-        GLOBAL const Traveller* from = all + k;
+        GLOBAL const Migrant* from = all + k;
         const uint i = from->place;
         positions[i] = from->stash.position;
         motions[i] = from->stash.motion;

@@ -122,7 +122,7 @@ FUNCTION uint take_group(const Lattice* lattice, uint* lanes, const UintLanes* s
 FUNCTION uint seems_near(const Lattice* lattice, Positions own, Position other, float skin) {
     const Vec apart = separation(lattice, own, splat_position(other));
     const real reach = (own.radius + (other.radius + skin)) * 1.00001F;
-    return lane_bits(inner(apart, apart) < reach * reach);
+    return lane_bits(dot_product(apart, apart) < reach * reach);
 }
 
 // Partners among the spheres of a tree, for LANES rows an item. With `same_set` the rows are those spheres too.

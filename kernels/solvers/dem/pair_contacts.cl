@@ -70,16 +70,17 @@ FUNCTION void push_queue(const Step* step, GLOBAL const PairConstants* table, Qu
                          uint first, uint size, real* sums, bool full) {
     const size_t records = full ? 2 : 1;
     Vec couples[QUEUE_BATCH + 1];
-    Touch touches[QUEUE_BATCH + 1];
-    Strain strains[QUEUE_BATCH + 1];
-    Push pushes[QUEUE_BATCH + 1];
+    ContactGeometry touches[QUEUE_BATCH + 1];
+    TrialForces strains[QUEUE_BATCH + 1];
+    ContactForce pushes[QUEUE_BATCH + 1];
     const uints now = splat_uint((uint)step->number);
     for (size_t k = 0; k < vectors; ++k) {
         const Positions own = positions_of(queued_four(positions + first, 1, queue->owner + k * LANES));
         const Positions other = positions_of(queued_four(positions, 1, queue->partner + k * LANES));
         for (size_t lane = 0; lane < LANES; ++lane)
             FETCH_SOON(AT_OFFSET(motions, 2 * (size_t)((const volatile uint*)queue->partner)[k * LANES + lane]));
-        touches[k] = touch_of(step, own.radius, gap_between(&step->lattice, own, other), full ? step->cling : 0.0F);
+        touches[k] =
+            touch_of(step, own.radius, gap_between(&step->lattice, own, other), full ? step->contact_range : 0.0F);
     }
     for (size_t k = 0; k < vectors; ++k) {
         const Motions self = queued_motions(motions + first, queue->owner + k * LANES);
@@ -89,19 +90,20 @@ FUNCTION void push_queue(const Step* step, GLOBAL const PairConstants* table, Qu
         const Vec stretch = vec_where(live, vec(spring.a, spring.b, spring.c));
         if (full) {
             const Four held = queued_four(springs + 1, records, queue->spring + k * LANES);
-            const Grip grip = {vec_where(live, vec(held.a, held.b, held.c)), only_where(live, held.d)};
-            const Gripped gripped =
-                press_and_grip(step, table, touches[k], reduced_radius_of(touches[k]), self, partner, stretch, grip);
-            const Four kept = {gripped.grip.turn.x, gripped.grip.turn.y, gripped.grip.turn.z, gripped.grip.memory};
+            const RollingHistory rolled = {vec_where(live, vec(held.a, held.b, held.c)), only_where(live, held.d)};
+            const FullContact contact = full_trial_forces(step, table, touches[k], reduced_radius_of(touches[k]), self,
+                                                          partner, stretch, rolled);
+            const Four kept = {contact.rolled.turn.x, contact.rolled.turn.y, contact.rolled.turn.z,
+                               contact.rolled.memory};
             store_queued(springs + 1, records, queue->spring + k * LANES, kept);
-            strains[k] = gripped.strain;
-            couples[k] = gripped.couple;
+            strains[k] = contact.trial;
+            couples[k] = contact.couple;
         } else {
-            strains[k] = press_between(step, table, touches[k], self, partner, stretch);
+            strains[k] = trial_forces_between(step, table, touches[k], self, partner, stretch);
         }
     }
     for (size_t k = 0; k < vectors; ++k) {
-        pushes[k] = rub(strains[k], touches[k].normal);
+        pushes[k] = apply_friction(strains[k], touches[k].normal);
         const Four spring = {pushes[k].spring.x, pushes[k].spring.y, pushes[k].spring.z, as_real(now)};
         store_queued(springs, records, queue->spring + k * LANES, spring);
         const uints partner = *(loose_uints*)(queue->partner + k * LANES) - OFFSET_OF(first);
@@ -109,7 +111,7 @@ FUNCTION void push_queue(const Step* step, GLOBAL const PairConstants* table, Qu
         *(loose_uints*)(queue->partner + k * LANES) = pick(partner < outside, partner, outside);
     }
     for (size_t k = 0; k < vectors; ++k) {
-        const real squared = inner(pushes[k].force, pushes[k].force);
+        const real squared = dot_product(pushes[k].force, pushes[k].force);
         const Four forces = records_of(pushes[k].force, squared);
         const Vec torque = scale(pushes[k].twist, touches[k].arm);
         const Vec reverse = scale(pushes[k].twist, -touches[k].partner_arm);
@@ -169,7 +171,7 @@ FUNCTION uint push_tile(const Step* step, PairShape shape, uint tile, GLOBAL con
             }
             const Positions own = owner_positions(positions + first, owners + at);
             const Gap gap = gap_between(&step->lattice, own, partner_positions(positions, partners + at));
-            touching[k] = lane_bits(is_closed(gap, full ? own.radius + step->cling : own.radius));
+            touching[k] = lane_bits(is_closed(gap, full ? own.radius + step->contact_range : own.radius));
         }
         for (size_t k = 0; k < vectors; ++k, pair += LANES) {
             const uints lanes = lanes_of(touching[k]);

@@ -109,7 +109,7 @@ FUNCTION ulong list_partners(const PairSearch* search, uint first, uint i, const
         const real reach = own.radius + other.radius;
         // NONE is negative as an int, and the greatest as it is.
         const ints wanted = (as_ints(index) > (int)i) | (index < first);
-        uint bits = lane_bits(wanted & (inner(apart, apart) < reach * reach));
+        uint bits = lane_bits(wanted & (dot_product(apart, apart) < reach * reach));
         for (uint rest = choosy ? bits : 0U; rest != 0; rest &= rest - 1) {
             const uint j = candidates->index[k + lowest_bit(rest)];
             const bool unwanted = (fixed && motions[j].inverse_mass == 0.0F) || go_unlisted(motions, clump_rows, i, j);

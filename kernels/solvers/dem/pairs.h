@@ -24,7 +24,7 @@ typedef struct {
 } PairShape;
 
 // A spring counts only in the pass after the one that wrote it, so a contact that opens needs no store.
-// With the full law a second record follows, whose four words are the Grip.
+// With the full law a second record follows, whose four words are the RollingHistory.
 typedef struct {
     float stretch[3];
     uint written;  // the low bits of that step's number

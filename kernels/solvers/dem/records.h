@@ -25,7 +25,7 @@ typedef struct {
 #define ANCHOR_WORDS 3U  // the low position bits at the last list build
 #define CARRY_WORDS 6U   // rounding remainders: of the position in quanta, then of velocity and spin
 
-// Words of a contact's history: the sliding spring, or that and the Grip of grip.h.
+// Words of a contact's history: the sliding spring, or that and the RollingHistory of full_law.h.
 #define PLAIN_WORDS 3U
 #define FULL_WORDS 7U
 
@@ -38,15 +38,15 @@ typedef struct {
     float advance;
     float kick;  // the time over which forces act: half a step at the start
     float gravity[3];
-    // Lists hold while every sphere stays within `leash` of its anchor moved by `drift`. Only relative
+    // Lists hold while every sphere stays within `max_displacement` of its anchor moved by `drift`. Only relative
     // motion matters, so a drift that follows the flow makes them last longer.
     float drift[3];
-    float leash;
+    float max_displacement;
     uint materials;
     uint hertzian;
-    float cling;  // the widest gap that a contact lasts across, for cohesion or to have its overlap integrated
+    float contact_range;  // the widest gap that a contact lasts across, for cohesion or to have its overlap integrated
     uint cohesive;
-    float resolution;  // of positions, m, where overlaps are integrated: see grip.h. Otherwise 0
+    float resolution;  // of positions, m, where overlaps are integrated: see full_law.h. Otherwise 0
     uint history_words;
     uint shares_damping;  // whether there are both clumps and loose spheres
     uint unused;

@@ -1,4 +1,4 @@
-// The start of a list rebuild: surveys a set of spheres, and puts it into spatial order.
+// The start of a list rebuild: reductions a set of spheres, and puts it into spatial order.
 #pragma once
 
 #include "kernels/core/group.h"
@@ -6,7 +6,7 @@
 
 KERNELS_BEGIN
 
-#define SURVEY_RUN 1024U
+#define REDUCTION_RUN 1024U
 
 typedef struct {
     Point low;
@@ -15,15 +15,16 @@ typedef struct {
     float fastest[3];
     uint present;
     uint unused;
-} Survey;
+} SphereReduction;
 
-FUNCTION Survey empty_survey() {
+FUNCTION SphereReduction empty_reduction() {
     const long far = (long)1 << 62U;
-    const Survey survey = {{{far, far, far}}, {{0, 0, 0}}, {3e38F, 3e38F, 3e38F}, {-3e38F, -3e38F, -3e38F}, 0, 0};
-    return survey;
+    const SphereReduction reduction = {{{far, far, far}},        {{0, 0, 0}}, {3e38F, 3e38F, 3e38F},
+                                       {-3e38F, -3e38F, -3e38F}, 0,           0};
+    return reduction;
 }
 
-FUNCTION Survey join_surveys(Survey a, Survey b) {
+FUNCTION SphereReduction join_reductions(SphereReduction a, SphereReduction b) {
     for (int axis = 0; axis < 3; ++axis) {
         a.low.at[axis] = min(a.low.at[axis], b.low.at[axis]);
         a.high.at[axis] = max(a.high.at[axis], b.high.at[axis]);
@@ -35,24 +36,25 @@ FUNCTION Survey join_surveys(Survey a, Survey b) {
 }
 
 // Brings the pages up to date, and bounds each run of spheres. The anchors mean nothing after this.
-RUN_KERNEL survey_spheres(ITEMS, Lattice lattice, uint count, READS(Position) positions, READS(Motion) motions,
-                          READS(uint) anchors, WRITES(Page) pages, WRITES(uint) moved_to, WRITES(Survey) surveys) {
-    GROUP_SLOTS(Survey, slots);
+RUN_KERNEL reduce_spheres(ITEMS, Lattice lattice, uint count, READS(Position) positions, READS(Motion) motions,
+                          READS(uint) anchors, WRITES(Page) pages, WRITES(uint) moved_to,
+                          WRITES(SphereReduction) reductions) {
+    GROUP_SLOTS(SphereReduction, slots);
     FOR_EACH_RUN(run) {
-        Survey survey = empty_survey();
-        const uint end = min(count, (run + 1) * SURVEY_RUN);
-        FOR_EACH_IN_RUN(i, run * SURVEY_RUN, end, 1) {
+        SphereReduction reduction = empty_reduction();
+        const uint end = min(count, (run + 1) * REDUCTION_RUN);
+        FOR_EACH_IN_RUN(i, run * REDUCTION_RUN, end, 1) {
             moved_to[i] = NONE;
             if (positions[i].radius < 0.0F) continue;
             const Point point =
                 wrap_point(&lattice, current_point(pages[i], anchors + tiled(i, ANCHOR_WORDS), positions[i]));
             for (int axis = 0; axis < 3; ++axis) pages[i].at[axis] = (int)(point.at[axis] >> 32U);
             GLOBAL const float* v = motions[i].velocity;
-            const Survey one = {point, point, {v[0], v[1], v[2]}, {v[0], v[1], v[2]}, 1, 0};
-            survey = join_surveys(survey, one);
+            const SphereReduction one = {point, point, {v[0], v[1], v[2]}, {v[0], v[1], v[2]}, 1, 0};
+            reduction = join_reductions(reduction, one);
         }
-        JOIN_IN_GROUP(survey, join_surveys, slots);
-        if (LEADS_GROUP) surveys[run] = survey;
+        JOIN_IN_GROUP(reduction, join_reductions, slots);
+        if (LEADS_GROUP) reductions[run] = reduction;
     }
 }
 
@@ -61,10 +63,10 @@ typedef struct {
     Position position;
     Motion motion;
     uint carry[CARRY_WORDS];
-} Stash;
+} SphereRecord;
 
 KERNEL gather_spheres(ITEMS, READS(uint) order, READS(Position) positions, READS(Motion) motions, READS(Page) pages,
-                      READS(uint) carries, READS(uint) ids, WRITES(Stash) stash, WRITES(Page) new_pages,
+                      READS(uint) carries, READS(uint) ids, WRITES(SphereRecord) stash, WRITES(Page) new_pages,
                       WRITES(uint) new_ids, WRITES(uint) moved_to) {
     FOR_EACH_ITEM(place) {
         const uint i = order[place];
@@ -78,9 +80,9 @@ KERNEL gather_spheres(ITEMS, READS(uint) order, READS(Position) positions, READS
     }
 }
 
-// Items from `count` on are padding. `roam` is the furthest a sphere can go on the new lists.
-KERNEL settle_spheres(ITEMS, Lattice lattice, uint count, float roam, READS(Outlet) outlets, uint outlet_count,
-                      READS(Stash) stash, WRITES(Position) positions, WRITES(Motion) motions, WRITES(Page) pages,
+// Items from `count` on are padding. `max_travel` is the furthest a sphere can go on the new lists.
+KERNEL settle_spheres(ITEMS, Lattice lattice, uint count, float max_travel, READS(Outlet) outlets, uint outlet_count,
+                      READS(SphereRecord) stash, WRITES(Position) positions, WRITES(Motion) motions, WRITES(Page) pages,
                       WRITES(uint) carries, WRITES(uint) ids, WRITES(uint) anchors) {
     FOR_EACH_ITEM(i) {
         GLOBAL uint* carry = carries + tiled(i, CARRY_WORDS);
@@ -90,10 +92,10 @@ KERNEL settle_spheres(ITEMS, Lattice lattice, uint count, float roam, READS(Outl
             motions[i] = stash[i].motion;
             const bool may_exit =
                 stash[i].motion.inverse_mass > 0.0F &&
-                is_near_exit(&lattice, outlets, outlet_count, point_of(pages[i], stash[i].position), roam);
+                is_near_exit(&lattice, outlets, outlet_count, point_of(pages[i], stash[i].position), max_travel);
             motions[i].tag = (stash[i].motion.tag & ~(NEAR_EXIT | PARTING_BIT)) | (may_exit ? NEAR_EXIT : 0U);
         } else {
-            const Stash absent = {{{0, 0, 0}, ABSENT_RADIUS}, {{0, 0, 0}, 0, {0, 0, 0}, 0}, {0}};
+            const SphereRecord absent = {{{0, 0, 0}, ABSENT_RADIUS}, {{0, 0, 0}, 0, {0, 0, 0}, 0}, {0}};
             const Page origin = {{0, 0, 0}};
             positions[i] = absent.position;
             motions[i] = absent.motion;

@@ -34,21 +34,20 @@ typedef struct {
     uint runs_in_item;
 } GaugeShape;
 
-FUNCTION Triple slot_triple(GLOBAL const float* words) { return triple(words[0], words[TILE], words[2 * TILE]); }
+FUNCTION XYZ slot_vector(GLOBAL const float* words) { return xyz(words[0], words[TILE], words[2 * TILE]); }
 
 // Of one row's contacts, on its sphere.
-FUNCTION Triple load_of_row(const Lattice* lattice, GLOBAL const WallGauge* gauge, Point point, WallLayout layout,
-                            uint row, uint live, GLOBAL const float* slots) {
+FUNCTION XYZ load_of_row(const Lattice* lattice, GLOBAL const WallGauge* gauge, Point point, WallLayout layout,
+                         uint row, uint live, GLOBAL const float* slots) {
     float arm[3];
     for (int axis = 0; axis < 3; ++axis)
         arm[axis] = (float)shortest_way(lattice, axis, point.at[axis], gauge->centre[axis]) * lattice->quantum[axis];
-    Triple sum = triple(0.0F, 0.0F, 0.0F);
+    XYZ sum = xyz(0.0F, 0.0F, 0.0F);
     for (; live != 0; live &= live - 1) {
         GLOBAL const float* loads = slots + slot_at(layout, row, lowest_bit(live), SLOT_WORDS) + SLOT_LOADS * TILE;
-        const Triple f = slot_triple(loads);
-        const Triple moment =
-            triple(arm[1] * f.z - arm[2] * f.y, arm[2] * f.x - arm[0] * f.z, arm[0] * f.y - arm[1] * f.x);
-        sum = plus(sum, gauge->is_torque ? plus(moment, slot_triple(loads + 3 * TILE)) : f);
+        const XYZ f = slot_vector(loads);
+        const XYZ moment = cross3(xyz(arm[0], arm[1], arm[2]), f);
+        sum = sum + (gauge->is_torque ? moment + slot_vector(loads + 3 * TILE) : f);
     }
     return sum;
 }
@@ -67,11 +66,11 @@ KERNEL sum_wall_loads(ITEMS, Step step, WallPlan plan, WallLayout layout, GaugeS
         const uint begin = run_starts[item * shape.runs_in_item];
         const uint end = run_starts[min((item + 1) * shape.runs_in_item, shape.runs)];
         for (uint k = 0; begin < end && k < shape.gauges; ++k) {
-            Triple sum = triple(0.0F, 0.0F, 0.0F);
+            XYZ sum = xyz(0.0F, 0.0F, 0.0F);
             for (uint row = begin; row < end; ++row) {
                 if (live[row] == 0 || rows[row].wall != gauges[k].wall) continue;
-                sum = plus(sum, load_of_row(&step.lattice, gauges + k, point_in_row(rows + row, positions[owners[row]]),
-                                            layout, row, live[row], slots));
+                sum = sum + load_of_row(&step.lattice, gauges + k, point_in_row(rows + row, positions[owners[row]]),
+                                        layout, row, live[row], slots);
             }
             GLOBAL uint* to = ring + (size_t)(step.number % RING_STEPS) * words + (size_t)k * 3 * SUM_WORDS;
             add_exactly(to, -sum.x);

@@ -74,7 +74,7 @@ typedef struct {
     // whose forces the large spheres get later.
     float approach;
     float least_approach;
-    float roam;        // how far a sphere and a wall can close in before the next rebuild, m
+    float max_travel;  // how far a sphere and a wall can close in before the next rebuild, m
     float gravity[3];  // at the first planned pose, for belts to tell which way is up
 } WallPlan;
 

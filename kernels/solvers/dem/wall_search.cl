@@ -6,11 +6,11 @@
 KERNELS_BEGIN
 
 typedef struct {
-    Way nearest;  // of a mesh, a distance that it is no nearer than
-    uint within;  // how many facets are within reach; for a mesh, 1 if any may be
+    FacetDistance nearest;  // of a mesh, a distance that it is no nearer than
+    uint within;            // how many facets are within reach; for a mesh, 1 if any may be
 } Surroundings;
 
-FUNCTION Surroundings survey_wall(const Lattice* lattice, const Walls* walls, const Sight* sight, float reach) {
+FUNCTION Surroundings survey_wall(const Lattice* lattice, const Walls* walls, const WallView* sight, float reach) {
     const float least = least_distance(walls, sight);
     const bool mesh = sight->wall->kind == MESH_WALL;
     Surroundings found = {{{0.0F, 0.0F, 0.0F}, mesh ? least : FAR_OFF}, 0};
@@ -26,7 +26,7 @@ FUNCTION Surroundings survey_wall(const Lattice* lattice, const Walls* walls, co
         FacetWalk walk = walk_cells(walls, sight->wall, point, reach);
         for (uint facet = next_facet(walls, sight->wall, &walk); facet != NONE;
              facet = next_facet(walls, sight->wall, &walk)) {
-            const Way way = way_from_facet(walls, sight, facet, point, reach);
+            const FacetDistance way = way_from_facet(walls, sight, facet, point, reach);
             if (!(way.distance < reach)) continue;
             ++found.within;
             if (mesh) return found;
@@ -36,9 +36,9 @@ FUNCTION Surroundings survey_wall(const Lattice* lattice, const Walls* walls, co
     return found;
 }
 
-FUNCTION Sight sight_at_rebuild(const Step* step, const WallPlan* plan, const Walls* walls, uint wall, Point point,
-                                float reach) {
-    return sight_of(&step->lattice, walls, wall, (uint)(step->number - plan->planned_at), point, reach);
+FUNCTION WallView sight_at_rebuild(const Step* step, const WallPlan* plan, const Walls* walls, uint wall, Point point,
+                                   float reach) {
+    return wall_view(&step->lattice, walls, wall, (uint)(step->number - plan->planned_at), point, reach);
 }
 
 FUNCTION bool feels_walls(GLOBAL const Motion* motion) {
@@ -49,13 +49,13 @@ FUNCTION uint count_rows(const Step* step, const WallPlan* plan, const Walls* wa
                          GLOBAL uint* tag) {
     const float per_quantum = 1.0F / plan->quantum;
     // A little further than the listing looks, so that no rounding makes that find more.
-    const float reach = (radius + step->cling + plan->roam) * 1.0001F;
+    const float reach = (radius + step->contact_range + plan->max_travel) * 1.0001F;
     uint count = 0;
     for (uint wall = 0; wall < plan->count; ++wall) {
         if (step->number >= walls->shapes[wall].until) continue;
-        Sight sight = sight_at_rebuild(step, plan, walls, wall, point, reach);
+        WallView sight = sight_at_rebuild(step, plan, walls, wall, point, reach);
         if (sight.wall->deep_bit != 0) {
-            *tag = tag_if_deep(sight.wall, sight.point, plan->roam * per_quantum, *tag);
+            *tag = tag_if_deep(sight.wall, sight.point, plan->max_travel * per_quantum, *tag);
             sight.deep = (*tag & sight.wall->deep_bit) != 0;
         }
         count += min(survey_wall(&step->lattice, walls, &sight, reach * per_quantum).within, 1U);
@@ -83,12 +83,12 @@ KERNEL count_wall_rows(ITEMS, Step step, WallPlan plan, uint spheres, READS(Wall
     }
 }
 
-FUNCTION void start_row(const Sight* sight, Surroundings found, Point point, float quantum, GLOBAL WallRow* row,
+FUNCTION void start_row(const WallView* sight, Surroundings found, Point point, float quantum, GLOBAL WallRow* row,
                         GLOBAL float* start) {
     GLOBAL const WallShape* wall = sight->wall;
     const bool always_there = wall->from == 0 && wall->until >= NEVER;
     const bool flat = !wall->moves && always_there && found.within == 1 && (wall->kind == PLANE_WALL || sight->deep);
-    const Triple normal = times(in_world(sight->pose, found.nearest.normal), flat ? 1.0F : 0.0F);
+    const XYZ normal = in_world(sight->pose, found.nearest.normal) * (flat ? 1.0F : 0.0F);
     for (uint axis = 0; axis < 3; ++axis) {
         row->anchor[axis] = point.at[axis];
         row->looked_from[axis] = 0;
@@ -116,8 +116,8 @@ KERNEL list_wall_rows(ITEMS, Step step, WallPlan plan, uint spheres, READS(WallS
         if (i + 1 == spheres) run_starts[i / WALL_RUN + 1] = first_row[spheres];
         for (uint wall = 0; row < first_row[i + 1] && wall < plan.count && feels_walls(motions + i); ++wall) {
             const Point point = point_of(pages[i], positions[i]);
-            const float reach = positions[i].radius + step.cling + plan.roam;
-            Sight sight = sight_at_rebuild(&step, &plan, &walls, wall, point, reach);
+            const float reach = positions[i].radius + step.contact_range + plan.max_travel;
+            WallView sight = sight_at_rebuild(&step, &plan, &walls, wall, point, reach);
             sight.deep = (motions[i].tag & shapes[wall].deep_bit) != 0;
             if (step.number >= shapes[wall].until) continue;
             const Surroundings found = survey_wall(&step.lattice, &walls, &sight, reach * per_quantum);

@@ -16,7 +16,7 @@ KERNELS_BEGIN
 #define LEAST_RISE 0.002F
 
 // Returns the distance of the nearest facet, or `reach`.
-FUNCTION float list_close(const Lattice* lattice, const Walls* walls, const Sight* sight, float close, float reach,
+FUNCTION float list_close(const Lattice* lattice, const Walls* walls, const WallView* sight, float close, float reach,
                           GLOBAL WallRow* row) {
     uint count = 0;
     uint image = 0;
@@ -41,10 +41,10 @@ FUNCTION float list_close(const Lattice* lattice, const Walls* walls, const Sigh
 
 // Brings the row's close facets up to date, for a sphere that touches within `touch`. Returns how much
 // further the sphere can move before it needs another look.
-FUNCTION float look_around(const Lattice* lattice, const Walls* walls, const Sight* sight, float touch,
+FUNCTION float look_around(const Lattice* lattice, const Walls* walls, const WallView* sight, float touch,
                            GLOBAL WallRow* row) {
-    const Triple moved = rounded(way_from(row->looked_from, sight->point));
-    const float squared = product(moved, moved);
+    const XYZ moved = rounded(way_from(row->looked_from, sight->point));
+    const float squared = dot3(moved, moved);
     if (squared < row->slack * fabs(row->slack)) return row->slack - sqrt(squared);
     const float close = touch * (1.0F + CLOSE_LOOK);
     const float reach = row->close_count == 0 ? touch * (1.0F + FAR_LOOK) : close;
@@ -54,33 +54,33 @@ FUNCTION float look_around(const Lattice* lattice, const Walls* walls, const Sig
 }
 
 typedef struct {
-    Way ways[MOST_WALL_CONTACTS];  // nearest first
+    FacetDistance ways[MOST_WALL_CONTACTS];  // nearest first
     float overlaps[MOST_WALL_CONTACTS];
     uint facets[MOST_WALL_CONTACTS];
     uint count;
 } Found;
 
-FUNCTION float rise_over(const Found* found, Way way, bool deep) {
+FUNCTION float rise_over(const Found* found, FacetDistance way, bool deep) {
     float rise = FAR_OFF;
     for (uint k = 0; k < found->count; ++k) {
-        const float cosine = product(found->ways[k].normal, way.normal);
+        const float cosine = dot3(found->ways[k].normal, way.normal);
         rise = min(rise, deep && cosine < 0.5F ? FAR_OFF : found->ways[k].distance - way.distance * cosine);
     }
     return rise;
 }
 
-FUNCTION bool is_nearer(Way way, uint facet, Way other, uint other_facet) {
+FUNCTION bool is_nearer(FacetDistance way, uint facet, FacetDistance other, uint other_facet) {
     return way.distance < other.distance || (way.distance == other.distance && facet < other_facet);
 }
 
-FUNCTION void add_contact(Way way, uint facet, float radius, bool deep, Found* found) {
+FUNCTION void add_contact(FacetDistance way, uint facet, float radius, bool deep, Found* found) {
     found->overlaps[found->count] = min(radius - way.distance, rise_over(found, way, deep) - LEAST_RISE * radius);
     found->facets[found->count] = facet;
     found->ways[found->count++] = way;
 }
 
 // The corner of an icosahedron that a direction is nearest.
-FUNCTION uint sector_of(Triple n) {
+FUNCTION uint sector_of(XYZ n) {
     const float golden = 1.618034F;
     const float x = fabs(n.y) + golden * fabs(n.z);
     const float y = fabs(n.z) + golden * fabs(n.x);
@@ -91,14 +91,14 @@ FUNCTION uint sector_of(Triple n) {
 
 // For a sphere with more contacts than slots, as in the tip of a cone: each of twelve fixed sectors gives its
 // deepest overlap, along the mean of its normals by overlap. Any choice among them would make the force jump.
-FUNCTION void spread_contacts(const Lattice* lattice, const Walls* walls, const Sight* sight, float radius, float touch,
-                              Found* found) {
-    Way ways[MOST_WALL_CONTACTS];
-    Triple sums[MOST_WALL_CONTACTS];
+FUNCTION void spread_contacts(const Lattice* lattice, const Walls* walls, const WallView* sight, float radius,
+                              float touch, Found* found) {
+    FacetDistance ways[MOST_WALL_CONTACTS];
+    XYZ sums[MOST_WALL_CONTACTS];
     uint facets[MOST_WALL_CONTACTS];
     for (uint k = 0; k < MOST_WALL_CONTACTS; ++k) {
-        sums[k] = triple(0.0F, 0.0F, 0.0F);
-        ways[k] = way_along(triple(0.0F, 0.0F, 0.0F), touch);
+        sums[k] = xyz(0.0F, 0.0F, 0.0F);
+        ways[k] = way_along(xyz(0.0F, 0.0F, 0.0F), touch);
         facets[k] = 0;
     }
     uint image = 0;
@@ -107,9 +107,9 @@ FUNCTION void spread_contacts(const Lattice* lattice, const Walls* walls, const 
         FacetWalk walk = walk_cells(walls, sight->wall, point, touch);
         for (uint facet = next_facet(walls, sight->wall, &walk); facet != NONE;
              facet = next_facet(walls, sight->wall, &walk)) {
-            const Way way = way_from_triangle(walls->triangles + facet, point, touch * 1.001F);
+            const FacetDistance way = way_from_triangle(walls->triangles + facet, point, touch * 1.001F);
             const uint sector = sector_of(way.normal);
-            if (way.distance < touch) sums[sector] = plus(sums[sector], times(way.normal, touch - way.distance));
+            if (way.distance < touch) sums[sector] = sums[sector] + way.normal * (touch - way.distance);
             if (!is_nearer(way, facet, ways[sector], facets[sector])) continue;
             ways[sector] = way;
             facets[sector] = facet;
@@ -129,11 +129,11 @@ FUNCTION void spread_contacts(const Lattice* lattice, const Walls* walls, const 
 }
 
 // Takes the nearest point that rises enough, again and again. Only a mesh can have too many.
-FUNCTION void find_contacts(const Lattice* lattice, const Walls* walls, const Sight* sight, float radius, float touch,
-                            GLOBAL const WallRow* row, Found* found) {
+FUNCTION void find_contacts(const Lattice* lattice, const Walls* walls, const WallView* sight, float radius,
+                            float touch, GLOBAL const WallRow* row, Found* found) {
     found->count = 0;
     for (uint candidates = 2; candidates > 1;) {
-        Way nearest = way_along(triple(0.0F, 0.0F, 0.0F), FAR_OFF);
+        FacetDistance nearest = way_along(xyz(0.0F, 0.0F, 0.0F), FAR_OFF);
         uint nearest_facet = NONE;
         uint image = 0;
         candidates = 0;
@@ -143,7 +143,7 @@ FUNCTION void find_contacts(const Lattice* lattice, const Walls* walls, const Si
                                                                 : walk_list(row->close, row->close_count);
             for (uint facet = next_facet(walls, sight->wall, &walk); facet != NONE;
                  facet = next_facet(walls, sight->wall, &walk)) {
-                const Way way = way_from_facet(walls, sight, facet, point, touch * 1.001F);
+                const FacetDistance way = way_from_facet(walls, sight, facet, point, touch * 1.001F);
                 if (!(way.distance < touch) || rise_over(found, way, sight->deep) <= LEAST_RISE * radius) continue;
                 ++candidates;
                 if (!is_nearer(way, facet, nearest, nearest_facet)) continue;
@@ -161,13 +161,13 @@ FUNCTION void find_contacts(const Lattice* lattice, const Walls* walls, const Si
 }
 
 // Of the `open` slots, the one whose normal is nearest this one and within 60 degrees of it, or NONE.
-FUNCTION uint slot_like(WallLayout layout, uint row, uint open, Triple normal, float least_overlap,
+FUNCTION uint slot_like(WallLayout layout, uint row, uint open, XYZ normal, float least_overlap,
                         GLOBAL const float* slots) {
     uint best = NONE;
     float best_cosine = 0.5F;
     for (; open != 0; open &= open - 1) {
         GLOBAL const float* slot = slots + slot_at(layout, row, lowest_bit(open), SLOT_WORDS);
-        const float cosine = product(normal, triple(slot[0], slot[TILE], slot[2 * TILE]));
+        const float cosine = dot3(normal, xyz(slot[0], slot[TILE], slot[2 * TILE]));
         if (cosine <= best_cosine || slot[SLOT_OVERLAP * TILE] < least_overlap) continue;
         best_cosine = cosine;
         best = lowest_bit(open);
@@ -176,20 +176,20 @@ FUNCTION uint slot_like(WallLayout layout, uint row, uint open, Triple normal, f
 }
 
 // Gives each contact the slot of the one that it continues, or else a clean one. Returns the live slots.
-FUNCTION uint place_contacts(const Found* found, const Sight* sight, float quantum, float radius, uint history_words,
+FUNCTION uint place_contacts(const Found* found, const WallView* sight, float quantum, float radius, uint history_words,
                              WallLayout layout, uint row, uint was_live, GLOBAL float* slots, GLOBAL uint* facets) {
     uint live = 0;
     uint placed = 0;
     for (uint round = 0; round < 2; ++round) {
         for (uint k = 0; k < found->count; ++k) {
             if ((placed >> k) & 1U) continue;
-            Triple normal = in_world(sight->pose, found->ways[k].normal);
+            XYZ normal = in_world(sight->pose, found->ways[k].normal);
             float overlap = found->overlaps[k] * quantum;
             uint slot =
                 round == 0 ? slot_like(layout, row, was_live & ~live, normal, -FAR_OFF, slots) : lowest_bit(~live);
             if (slot == NONE) {
                 // A centre that has been pressed through a thin wall is pushed back to the side that it came from.
-                normal = times(normal, -1.0F);
+                normal = normal * -1.0F;
                 overlap = 2.0F * radius - overlap;
                 slot = slot_like(layout, row, was_live & ~live, normal, 0.6F * radius, slots);
             }

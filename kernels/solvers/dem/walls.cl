@@ -2,7 +2,7 @@
 // and the law then runs on all lanes.
 #pragma once
 
-#include "kernels/solvers/dem/grip.h"
+#include "kernels/solvers/dem/full_law.h"
 #include "kernels/solvers/dem/wall_touch.h"
 #include "kernels/world/belt.h"
 
@@ -18,7 +18,7 @@ typedef struct {
     uint meshes;  // a bit for each lane
 } WallLanes;
 
-FUNCTION void set_lane(const Lattice* lattice, const Sight* sight, uint k, WallLanes* lanes) {
+FUNCTION void set_lane(const Lattice* lattice, const WallView* sight, uint k, WallLanes* lanes) {
     GLOBAL const WallPose* pose = sight->pose;
     float arm[3];
     for (int axis = 0; axis < 3; ++axis) arm[axis] = (float)sight->offset.at[axis] * lattice->quantum[axis];
@@ -50,37 +50,38 @@ FUNCTION void push_slot(const Step* step, GLOBAL const PairConstants* table, con
     const Vec normal = vec_where(live, load_vec(slot + SLOT_NORMAL * TILE, TILE));
     const real overlap = only_where(live, REAL_AT(slot + SLOT_OVERLAP * TILE));
     const real arm = only_where(live, radius - 0.5F * overlap);
-    const Touch touch = {live,        normal, overlap,    contact_radius(step, live, radius, overlap),
-                         splat(0.0F), arm,    splat(0.0F)};
+    const ContactGeometry touch = {live,        normal, overlap,    contact_radius(step, live, radius, overlap),
+                                   splat(0.0F), arm,    splat(0.0F)};
     const Vec spin = vec_of_lanes(lanes->spin);
     const Vec belt = vec_of_lanes(lanes->belt);
-    Motions wall = {add_scaled(vec_of_lanes(lanes->velocity), outer(normal, spin), arm), splat(0.0F), spin,
+    Motions wall = {add_scaled(vec_of_lanes(lanes->velocity), cross_product(normal, spin), arm), splat(0.0F), spin,
                     lanes->material.all};
-    if (any_lane(inner(belt, belt) > 0.0F))
+    if (any_lane(dot_product(belt, belt) > 0.0F))
         wall.velocity = add(wall.velocity, belt_along(belt, normal, SPLAT_THREE(plan->gravity)));
 
     GLOBAL float* history = slot + SLOT_HISTORY * TILE;
     const Vec spring = vec_where(live, load_vec(history, TILE));
     Loads loads = no_loads();
-    Strain strain;
+    TrialForces trial;
     if (step->history_words == FULL_WORDS) {
-        const Grip stored = load_grip(history, TILE);
-        const Grip grip = {vec_where(live, stored.turn), only_where(live, stored.memory)};
-        const Gripped gripped = press_and_grip(step, table, touch, only_where(live, radius), self, wall, spring, grip);
-        store_grip(history, TILE, gripped.grip);
-        strain = gripped.strain;
-        loads.torque = gripped.couple;
+        const RollingHistory stored = load_rolling_history(history, TILE);
+        const RollingHistory rolled = {vec_where(live, stored.turn), only_where(live, stored.memory)};
+        const FullContact full =
+            full_trial_forces(step, table, touch, only_where(live, radius), self, wall, spring, rolled);
+        store_rolling_history(history, TILE, full.rolled);
+        trial = full.trial;
+        loads.torque = full.couple;
     } else {
-        strain = press_between(step, table, touch, self, wall, spring);
+        trial = trial_forces_between(step, table, touch, self, wall, spring);
     }
-    const Push push = rub(strain, normal);
+    const ContactForce push = apply_friction(trial, normal);
     store_vec(history, TILE, push.spring);
-    store_loads(slot + SLOT_LOADS * TILE, TILE, add_push(loads, push, arm));
-    SET_REAL(slot + SLOT_STIFFNESS * TILE, strain.stiffness);
+    store_loads(slot + SLOT_LOADS * TILE, TILE, add_contact_force(loads, push, arm));
+    SET_REAL(slot + SLOT_STIFFNESS * TILE, trial.stiffness);
 
     // What the friction limit takes from the spring is the way that the contact has slid.
-    const Vec slid = subtract(strain.stretch, push.spring);
-    const real worn = greater(strain.pressing, splat(0.0F)) * square_root(inner(slid, slid)) * plan->per_wear;
+    const Vec slid = subtract(trial.stretch, push.spring);
+    const real worn = greater(trial.pressing, splat(0.0F)) * square_root(dot_product(slid, slid)) * plan->per_wear;
     if (step->advance > 0.0F) add_wear(lanes->meshes & lane_bits(live & (worn > 0.0F)), worn, facets, wear);
 }
 
@@ -94,12 +95,13 @@ FUNCTION uint rows_awake(const Step* step, float approach, uint first, GLOBAL co
                          GLOBAL const uint* owners, GLOBAL const float* row_starts, GLOBAL const WallRow* rows) {
     GLOBAL const float* start = row_starts + tiled(first, START_WORDS);
     const Vec normal = load_vec(start + START_NORMAL * TILE, TILE);
-    const ints curved = inner(normal, normal) < 0.5F;
+    const ints curved = dot_product(normal, normal) < 0.5F;
     if (!any_lane(curved)) return 0;
     const Positions own = gather_positions(positions, owners + first);
     const Vec way = way_since(&step->lattice, own, start);
-    const real gap = REAL_AT(start + START_DISTANCE * TILE) - (own.radius * 1.001F + step->cling + approach);
-    const uint awake = lane_bits((own.radius > 0.0F) & curved & (gap * greater(gap, splat(0.0F)) <= inner(way, way)));
+    const real gap = REAL_AT(start + START_DISTANCE * TILE) - (own.radius * 1.001F + step->contact_range + approach);
+    const uint awake =
+        lane_bits((own.radius > 0.0F) & curved & (gap * greater(gap, splat(0.0F)) <= dot_product(way, way)));
     for (uint bits = awake; LANES > 1 && bits != 0; bits &= bits - 1) FETCH_SOON(rows + first + lowest_bit(bits));
     return awake;
 }
@@ -133,9 +135,9 @@ FUNCTION void touch_flat_rows(const Step* step, Positions own, GLOBAL const floa
     const Vec way = way_since(&step->lattice, own, start);
     const Vec normal = load_vec(start + START_NORMAL * TILE, TILE);
     const real distance = REAL_AT(start + START_DISTANCE * TILE);
-    const ints flat = inner(normal, normal) > 0.5F;
-    const real overlap = own.radius - (distance + inner(normal, way));
-    const ints touching = present & flat & (overlap > -step->cling);
+    const ints flat = dot_product(normal, normal) > 0.5F;
+    const real overlap = own.radius - (distance + dot_product(normal, way));
+    const ints touching = present & flat & (overlap > -step->contact_range);
     lanes->material.all = as_uints(to_ints(only_where(present, REAL_AT(start + START_MATERIAL * TILE))));
     if (any_lane(touching)) {
         lanes->live.all = pick(touching, splat_uint(1), splat_uint(0));
@@ -161,10 +163,10 @@ FUNCTION uint touch_row(const Step* step, const WallPlan* plan, WallLayout layou
     GLOBAL const WallShape* wall = walls->shapes + record->wall;
     if (!is_there(step, wall)) return 0;
     const Point point = point_in_row(record, own);
-    const float touch = own.radius + step->cling;
+    const float touch = own.radius + step->contact_range;
     const float per_quantum = 1.0F / plan->quantum;
-    Sight sight = sight_of(&step->lattice, walls, record->wall, (uint)(step->number - plan->planned_at), point,
-                           touch * (1.0F + FAR_LOOK));
+    WallView sight = wall_view(&step->lattice, walls, record->wall, (uint)(step->number - plan->planned_at), point,
+                               touch * (1.0F + FAR_LOOK));
     sight.deep = wall->deep_bit != 0 && (motion->tag & wall->deep_bit) != 0;
     const float slack = look_around(&step->lattice, walls, &sight, touch * per_quantum, record);
     if (record->close_count == 0) {

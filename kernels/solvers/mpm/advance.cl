@@ -34,7 +34,7 @@ FUNCTION void report_most(GLOBAL uint* to, uints bits, float known) {
 // `olds` has the grid's velocities before the forces, where points keep a share of their own.
 KERNEL advance_points(ITEMS, PointStep step, READS(PatchNode) patches, READS(PatchNode) olds,
                       READS(Substance) substances, WRITES(PointPlace) places, WRITES(float) points,
-                      WRITES(float) exertions, WRITES(PointSurvey) surveys) {
+                      WRITES(float) exertions, WRITES(PointReduction) reductions) {
     uints speed = splat_uint(0U);
     uints wave = splat_uint(0U);
     bool stale = false;
@@ -78,7 +78,7 @@ KERNEL advance_points(ITEMS, PointStep step, READS(PatchNode) patches, READS(Pat
         const uint beyond = PATCH_CELLS << CELL_BITS;
         stale |=
             any_lane((as_uints(place.a) >= beyond) | (as_uints(place.b) >= beyond) | (as_uints(place.c) >= beyond));
-        speed = greater_bits(speed, inner(grid.value, grid.value));
+        speed = greater_bits(speed, dot_product(grid.value, grid.value));
 
         const uints tag = UINTS_AT(WORD_AT(point, POINT_TAG));
         const Substances of = substances_of(substances, tag);
@@ -92,12 +92,12 @@ KERNEL advance_points(ITEMS, PointStep step, READS(PatchNode) patches, READS(Pat
         store_symmetric(exertions + tiled(i, EXERTION_WORDS), response.stress);
         wave = greater_bits(wave, only_where(present, wave_of(of, response.stiffening)));
         torn |= any_torn(of.model, state.strain, present);
-        slot = i / TILE % SURVEY_SLOTS;
+        slot = i / TILE % REDUCTION_SLOTS;
     }
-    report_most(&surveys[slot].speed, speed, step.known_speed);
-    report_most(&surveys[slot].wave, wave, step.known_wave);
-    if (stale) atomic_max(&surveys[slot].stale, 1U);
-    if (torn) atomic_max(&surveys[slot].is_torn, 1U);
+    report_most(&reductions[slot].speed, speed, step.known_speed);
+    report_most(&reductions[slot].wave, wave, step.known_wave);
+    if (stale) atomic_max(&reductions[slot].stale, 1U);
+    if (torn) atomic_max(&reductions[slot].is_torn, 1U);
 }
 
 KERNELS_END

@@ -20,7 +20,7 @@ KERNELS_BEGIN
 // The density over that at rest, from the share of a full node's mass that the point's nodes have and from its change
 // over a cell. Near a plane surface, the share plus 1.28 times the square of that change is 1 at any depth.
 FUNCTION real crowding_of(real share, Vec change) {
-    return 0.5F * (share + square_root(share * share + 4 * 1.28F * inner(change, change)));
+    return 0.5F * (share + square_root(share * share + 4 * 1.28F * dot_product(change, change)));
 }
 
 FUNCTION void feel_crowding(const PointStep* step, const Sampled* grid, Substances of, Deformation* state) {

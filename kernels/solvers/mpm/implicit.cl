@@ -101,9 +101,9 @@ KERNEL take_residual(ITEMS, PointStep step, READS(Brick) bricks, READS(BrickCove
         const Vec residual = add_scaled(vec(impulse.a, impulse.b, impulse.c), change, mass);
         store_vec(WORD_AT(at, NODE_RESIDUAL), TILE, residual);
         store_vec(WORD_AT(at, NODE_TERMS), TILE,
-                  vec(inner(residual, scale(residual, REAL_AT(WORD_AT(at, NODE_FREEDOM)))),
-                      mass * (inner(change, change) + inner(fall_in(&step), fall_in(&step))),
-                      mass * inner(velocity, velocity)));
+                  vec(dot_product(residual, scale(residual, REAL_AT(WORD_AT(at, NODE_FREEDOM)))),
+                      mass * (dot_product(change, change) + dot_product(fall_in(&step), fall_in(&step))),
+                      mass * dot_product(velocity, velocity)));
     }
 }
 
@@ -182,7 +182,7 @@ KERNEL take_product(ITEMS, READS(Brick) bricks, READS(BrickCover) covers, READS(
         const Vec product =
             subtract(scale(direction, REAL_AT(WORD_AT(at, NODE_MASS))), vec(impulse.a, impulse.b, impulse.c));
         store_vec(WORD_AT(at, NODE_PRODUCT), TILE, product);
-        SET_REAL(WORD_AT(at, NODE_TERMS), inner(direction, product));
+        SET_REAL(WORD_AT(at, NODE_TERMS), dot_product(direction, product));
     }
 }
 
@@ -196,7 +196,7 @@ KERNEL descend_nodes(ITEMS, float stride, WRITES(float) unknowns) {
                   add_scaled(load_vec(WORD_AT(at, NODE_VELOCITY), TILE), load_vec(WORD_AT(at, NODE_DIRECTION), TILE),
                              splat(stride)));
         store_vec(WORD_AT(at, NODE_RESIDUAL), TILE, residual);
-        SET_REAL(WORD_AT(at, NODE_TERMS), inner(residual, scale(residual, REAL_AT(WORD_AT(at, NODE_FREEDOM)))));
+        SET_REAL(WORD_AT(at, NODE_TERMS), dot_product(residual, scale(residual, REAL_AT(WORD_AT(at, NODE_FREEDOM)))));
     }
 }
 

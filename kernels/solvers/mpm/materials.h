@@ -60,10 +60,12 @@ FUNCTION void deform(Deformation* state, Tensor change) {
     const Vec bx = times_symmetric(b, x);
     const Vec by = times_symmetric(b, y);
     const Vec bz = times_symmetric(b, z);
-    const Symmetric gain = {2.0F * bx.x + inner(x, bx), 2.0F * by.y + inner(y, by), 2.0F * bz.z + inner(z, bz),
-                            bx.y + by.x + inner(x, by), by.z + bz.y + inner(y, bz), bz.x + bx.z + inner(z, bx)};
+    const Symmetric gain = {2.0F * bx.x + dot_product(x, bx), 2.0F * by.y + dot_product(y, by),
+                            2.0F * bz.z + dot_product(z, bz), bx.y + by.x + dot_product(x, by),
+                            by.z + bz.y + dot_product(y, bz), bz.x + bx.z + dot_product(z, bx)};
     state->strain = add_symmetric(state->strain, gain, splat(1.0F));
-    const real volume = inner(vec(1.0F + x.x, x.y, x.z), outer(vec(y.x, 1.0F + y.y, y.z), vec(z.x, z.y, 1.0F + z.z)));
+    const real volume =
+        dot_product(vec(1.0F + x.x, x.y, x.z), cross_product(vec(y.x, 1.0F + y.y, y.z), vec(z.x, z.y, 1.0F + z.z)));
     state->inverted ^= volume < 0.0F;
 }
 
@@ -87,12 +89,12 @@ FUNCTION Vec respond_corotated(Substances of, ints mask, Vec* squares, Deformati
     if (any_lane(snow)) {
         const Vec kept = vec_clamped(s, -of.first, of.second);
         const Vec lost = subtract(s, kept);
-        const ints yields = snow & (inner(lost, lost) > 0.0F);
+        const ints yields = snow & (dot_product(lost, lost) > 0.0F);
         const real packed = log_of_one_plus((swelling_of(s) - swelling_of(kept)) / (1.0F + swelling_of(kept)));
         state->packing += only_where(yields, clamped(packed, splat(-4.0F), splat(4.0F)));
         state->packing = pick(snow, clamped(state->packing, splat(-4.0F), splat(LOOSEST_PACKING)), state->packing);
-        state->plastic += only_where(yields, square_root((2.0F / 3) * inner(lost, lost)));
-        const real share = square_root(inner(kept, kept) / (inner(s, s) + 1e-30F));
+        state->plastic += only_where(yields, square_root((2.0F / 3) * dot_product(lost, lost)));
+        const real share = square_root(dot_product(kept, kept) / (dot_product(s, s) + 1e-30F));
         take_shares(response, yields, share, share);
         s = pick_vec(yields, kept, s);
         *squares = pick_vec(yields, vec(s.x * (2.0F + s.x), s.y * (2.0F + s.y), s.z * (2.0F + s.z)), *squares);
@@ -133,7 +135,7 @@ FUNCTION Vec within_hexagon(Vec deviation, real sine, real size) {
 }
 
 // Von Mises' equivalent of a deviator of strain.
-FUNCTION real equivalent_strain(Vec deviation) { return square_root((2.0F / 3) * inner(deviation, deviation)); }
+FUNCTION real equivalent_strain(Vec deviation) { return square_root((2.0F / 3) * dot_product(deviation, deviation)); }
 
 // Likewise for sand and metal, which are linear in the logarithmic strain and flow at constant volume.
 FUNCTION Vec respond_hencky(Substances of, ints mask, Vec* squares, Deformation* state, Response* response) {

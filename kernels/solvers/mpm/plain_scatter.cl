@@ -27,8 +27,8 @@ KERNEL scatter_atomically(ITEMS, PointStep step, READS(PointPlace) places, READS
     FOR_EACH_ITEM(item) {
         const uint i = item * LANES;
         const Four place = load_four(places + i, 1);
-        const Gift gift = gift_of(&step, WITH_MOMENTUM | WITH_FORCES, i, as_uints(place.d) != NONE, points, exertions,
-                                  answers, substances);
+        const NodeContribution gift = gift_of(&step, WITH_MOMENTUM | WITH_FORCES, i, as_uints(place.d) != NONE, points,
+                                              exertions, answers, substances);
         const Tensor moment = joint_moment(gift);
         const Footprint stencil = footprint_of(place, UINTS_AT(WORD_AT(points + tiled(i, POINT_WORDS), POINT_PATCH)));
         const UintLanes first = {stencil.first};

@@ -99,9 +99,9 @@ typedef struct {
     uint stale;
     uint is_torn;
     uint unused[4];
-} PointSurvey;
+} PointReduction;
 
-#define SURVEY_SLOTS 128U
+#define REDUCTION_SLOTS 128U
 
 // An eighth of a patch, by its first node among those of all patches, and a bit for each node that is the brick's.
 typedef struct {
@@ -145,7 +145,7 @@ FUNCTION Symmetric add_symmetric(Symmetric a, Symmetric b, real s) {
                         add_scaled(off_diagonal_of(a), off_diagonal_of(b), s));
 }
 FUNCTION real contracted(Symmetric a, Symmetric b) {
-    return inner(diagonal_of(a), diagonal_of(b)) + 2.0F * inner(off_diagonal_of(a), off_diagonal_of(b));
+    return dot_product(diagonal_of(a), diagonal_of(b)) + 2.0F * dot_product(off_diagonal_of(a), off_diagonal_of(b));
 }
 FUNCTION Symmetric symmetric_part(Tensor t) {
     return symmetric_of(vec(t.x.x, t.y.y, t.z.z), scale(vec(t.x.y + t.y.x, t.y.z + t.z.y, t.z.x + t.x.z), splat(0.5F)));

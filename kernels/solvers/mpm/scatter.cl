@@ -19,7 +19,7 @@ typedef struct {
     real mass;
     Tensor moment;
     Tensor pull;
-} Gift;
+} NodeContribution;
 
 // `before` with one of the four vectors of each point's answer, times `seconds`.
 FUNCTION Vec add_answer(Vec before, GLOBAL const float* first, uints rows, real seconds) {
@@ -27,14 +27,15 @@ FUNCTION Vec add_answer(Vec before, GLOBAL const float* first, uints rows, real 
     return add_scaled(before, vec(four.a, four.b, four.c), seconds);
 }
 
-FUNCTION Gift gift_of(const PointStep* step, uint parts, uint i, ints present, GLOBAL const float* points,
-                      GLOBAL const float* exertions, GLOBAL const NearAnswer* answers,
-                      GLOBAL const Substance* substances) {
+FUNCTION NodeContribution gift_of(const PointStep* step, uint parts, uint i, ints present, GLOBAL const float* points,
+                                  GLOBAL const float* exertions, GLOBAL const NearAnswer* answers,
+                                  GLOBAL const Substance* substances) {
     GLOBAL const float* point = points + tiled(i, POINT_WORDS);
     fetch_ahead(points, i, POINT_WORDS);
     fetch_ahead(exertions, i, EXERTION_WORDS);
     const Four of = gather_four_by_lane(substances, 2, UINTS_AT(WORD_AT(point, POINT_TAG)) & CONTINUUM_BITS);
-    Gift gift = {zero_vec(), splat(0.0F), {zero_vec(), zero_vec(), zero_vec()}, {zero_vec(), zero_vec(), zero_vec()}};
+    NodeContribution gift = {
+        zero_vec(), splat(0.0F), {zero_vec(), zero_vec(), zero_vec()}, {zero_vec(), zero_vec(), zero_vec()}};
     if (parts & WITH_MOMENTUM) {
         gift.mass = only_where(present, of.a);
         gift.whole = scale(load_vec(WORD_AT(point, POINT_VELOCITY), TILE), gift.mass);
@@ -63,7 +64,7 @@ FUNCTION Gift gift_of(const PointStep* step, uint parts, uint i, ints present, G
 }
 
 // Under MLS a slope is four arms, and the pull becomes part of the moment.
-FUNCTION Tensor joint_moment(Gift gift) {
+FUNCTION Tensor joint_moment(NodeContribution gift) {
     const Tensor sum = {add_scaled(gift.moment.x, gift.pull.x, splat(4.0F)),
                         add_scaled(gift.moment.y, gift.pull.y, splat(4.0F)),
                         add_scaled(gift.moment.z, gift.pull.z, splat(4.0F))};
@@ -93,19 +94,20 @@ typedef struct {
     float4 whole;
     float4 moment[3];  // each with the place along its axis
     float4 pull[3];
-} Parcel;
+} PackedContribution;
 
 FUNCTION float4 with_last(Vec v, float last) { return (float4)(v.x, v.y, v.z, last); }
 
-FUNCTION Parcel parcel_of(Gift gift, Four place, bool exact_slopes) {
+FUNCTION PackedContribution parcel_of(NodeContribution gift, Four place, bool exact_slopes) {
     const Tensor moment = exact_slopes ? gift.moment : joint_moment(gift);
-    const Parcel parcel = {with_last(gift.whole, gift.mass),
-                           {with_last(moment.x, place.a), with_last(moment.y, place.b), with_last(moment.z, place.c)},
-                           {with_last(gift.pull.x, 0.0F), with_last(gift.pull.y, 0.0F), with_last(gift.pull.z, 0.0F)}};
+    const PackedContribution parcel = {
+        with_last(gift.whole, gift.mass),
+        {with_last(moment.x, place.a), with_last(moment.y, place.b), with_last(moment.z, place.c)},
+        {with_last(gift.pull.x, 0.0F), with_last(gift.pull.y, 0.0F), with_last(gift.pull.z, 0.0F)}};
     return parcel;
 }
 
-FUNCTION void add_to_own_node(__local float4* patch, __local const Parcel* parcel, bool exact_slopes) {
+FUNCTION void add_to_own_node(__local float4* patch, __local const PackedContribution* parcel, bool exact_slopes) {
     const float4 moment[3] = {parcel->moment[0], parcel->moment[1], parcel->moment[2]};
     const OwnNode x = own_node(moment[0].w, MEMBER % 3U);
     const OwnNode y = own_node(moment[1].w, MEMBER / 3U % 3U);
@@ -128,7 +130,7 @@ KERNEL scatter_points(ITEMS, PointStep step, uint parts, READS(uint) starts, REA
                       READS(float) points, READS(float) exertions, READS(NearAnswer) answers,
                       READS(Substance) substances, WRITES(PatchNode) patches) {
     __local float4 patch[PATCH_NODES];
-    __local Parcel parcels[PATCH_GROUP];
+    __local PackedContribution parcels[PATCH_GROUP];
     FOR_EACH_RUN(block) {
         for (uint node = MEMBER; node < PATCH_NODES; node += PATCH_GROUP) patch[node] = (float4)(0.0F);
         const uint end = starts[block + 1];
@@ -179,7 +181,7 @@ FUNCTION void add_to_stencils(GLOBAL PatchNode* low, GLOBAL PatchNode* high, con
     }
 }
 
-FUNCTION void add_to_patch(GLOBAL PatchNode* patch, Footprint stencil, Gift gift, bool exact_slopes) {
+FUNCTION void add_to_patch(GLOBAL PatchNode* patch, Footprint stencil, NodeContribution gift, bool exact_slopes) {
     const UintLanes first = {stencil.first};
     const real none = splat(0.0F);
     const Tensor moment = exact_slopes ? gift.moment : joint_moment(gift);
@@ -216,7 +218,7 @@ KERNEL scatter_points(ITEMS, PointStep step, uint parts, READS(uint) starts, REA
             fetch_ahead(places, i, 4);
             const Four place = load_four(places + i, 1);
             const ints present = (LANE_NUMBERS + i - begin < end - begin) & (as_uints(place.d) != NONE);
-            const Gift gift = gift_of(&step, parts, i, present, points, exertions, answers, substances);
+            const NodeContribution gift = gift_of(&step, parts, i, present, points, exertions, answers, substances);
             if (step.exact_slopes) {
                 add_to_patch(patch, footprint_of(place, splat_uint(0U)), gift, true);
             } else {

@@ -27,8 +27,9 @@ FUNCTION bool hand_on_impulses(GLOBAL const Manifold* old, uint old_count, float
 }
 
 // No plane has a seam, and two boxes leave out the rims of their faces.
-FUNCTION bool may_be_seam(const RigidStep* step, const Geometry* geometry, GLOBAL const Stance* a,
-                          GLOBAL const Stance* b, uint piece, GLOBAL const Manifold* manifold, uint count, uint marks) {
+FUNCTION bool may_be_seam(const RigidStep* step, const Geometry* geometry, GLOBAL const SolverBody* a,
+                          GLOBAL const SolverBody* b, uint piece, GLOBAL const Manifold* manifold, uint count,
+                          uint marks) {
     const bool on_fixed = a->inverse_mass * b->inverse_mass == 0;
     if (b->shape == NONE
             ? geometry->pieces[piece].kind == PLANE_PIECE
@@ -43,17 +44,17 @@ FUNCTION bool may_be_seam(const RigidStep* step, const Geometry* geometry, GLOBA
     return (marks & CLOSING_PAIR) != 0;
 }
 
-KERNEL find_body_contacts(ITEMS, RigidStep step, READS(BodyPair) pairs, READS(Stance) stances, READS(Shape) shapes,
-                          READS(float) numbers, READS(uint) words, READS(Feeler) feelers, READS(WallPiece) pieces,
-                          READS(Manifold) old, READS(uint) old_counts, WRITES(Manifold) manifolds, WRITES(uint) counts,
-                          WRITES(uint) marks) {
-    const Geometry geometry = {shapes, numbers, words, feelers, pieces};
+KERNEL find_body_contacts(ITEMS, RigidStep step, READS(BodyPair) pairs, READS(SolverBody) solver_bodies,
+                          READS(Shape) shapes, READS(float) numbers, READS(uint) words, READS(SamplePoint) samples,
+                          READS(WallPiece) pieces, READS(Manifold) old, READS(uint) old_counts,
+                          WRITES(Manifold) manifolds, WRITES(uint) counts, WRITES(uint) marks) {
+    const Geometry geometry = {shapes, numbers, words, samples, pieces};
     FOR_EACH_ITEM(i) {
         const BodyPair pair = pairs[i];
         const uint before = pair.before & NO_PAIR;
         const uint old_count = before == NO_PAIR ? 0U : old_counts[before];
-        GLOBAL const Stance* a = stances + pair.a;
-        GLOBAL const Stance* b = stances + pair.b;
+        GLOBAL const SolverBody* a = solver_bodies + pair.a;
+        GLOBAL const SolverBody* b = solver_bodies + pair.b;
         const XYZ to_b = -way_between(&step, a, b);
         if ((pair.before & RESTING) != 0) {
             for (uint k = 0; k < old_count; ++k) manifolds[i].points[k] = old[before].points[k];

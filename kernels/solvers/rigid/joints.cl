@@ -43,34 +43,36 @@ typedef struct {
 
 // By how much its speed is over the one that it should have.
 FUNCTION float excess_of(JointPass pass, GLOBAL const JointRows* joint, GLOBAL const JointRow* row,
-                         GLOBAL Pace* paces) {
+                         GLOBAL BodyVelocity* body_velocities) {
     float speed = row->drift * pass.speed_lag - row->speed;
     float error = row->error + row->drift * pass.error_lag;
     for (uint k = 0; k < 16; ++k) {
-        speed += row->measure[k / 8][k % 8] * SPEEDS(paces + joint->bodies[k / 8])[k % 8];
-        error += row->measure[k / 8][k % 8] * SHIFTS(paces + joint->bodies[k / 8])[k % 8];
+        speed += row->measure[k / 8][k % 8] * SPEEDS(body_velocities + joint->bodies[k / 8])[k % 8];
+        error += row->measure[k / 8][k % 8] * SHIFTS(body_velocities + joint->bodies[k / 8])[k % 8];
     }
     return speed + row->rate * error;
 }
 
 FUNCTION void apply_to_joint(GLOBAL const JointRows* joint, GLOBAL const JointRow* row, float impulse,
-                             GLOBAL Pace* paces) {
+                             GLOBAL BodyVelocity* body_velocities) {
     for (uint k = 0; k < 16; ++k) {
-        if (joint->moves[k / 8]) SPEEDS(paces + joint->bodies[k / 8])[k % 8] += row->effect[k / 8][k % 8] * impulse;
+        if (joint->moves[k / 8])
+            SPEEDS(body_velocities + joint->bodies[k / 8])[k % 8] += row->effect[k / 8][k % 8] * impulse;
     }
 }
 
 // An item takes `run` joints.
-KERNEL solve_joints(ITEMS, JointPass pass, uint first, uint run, WRITES(JointRows) joints, WRITES(Pace) paces) {
+KERNEL solve_joints(ITEMS, JointPass pass, uint first, uint run, WRITES(JointRows) joints,
+                    WRITES(BodyVelocity) body_velocities) {
     FOR_EACH_ITEM(item) {
         for (uint index = first + item * run; index < first + (item + 1) * run; ++index) {
             GLOBAL JointRows* joint = joints + index;
             if (joint->linked && !pass.warming) continue;
             for (GLOBAL JointRow* row = joint->rows; row < joint->rows + joint->count; ++row) {
-                const float wanted = (row->impulse - row->mass * excess_of(pass, joint, row, paces)) *
+                const float wanted = (row->impulse - row->mass * excess_of(pass, joint, row, body_velocities)) *
                                      (row->rate > 0 ? 1 - JOINT_GIVE : 1);
                 const float impulse = min(max(wanted, -row->limit), row->limit);
-                apply_to_joint(joint, row, pass.warming ? row->impulse : impulse - row->impulse, paces);
+                apply_to_joint(joint, row, pass.warming ? row->impulse : impulse - row->impulse, body_velocities);
                 if (!pass.warming) row->impulse = impulse;
                 if (pass.last) row->sum += impulse;
             }
@@ -103,7 +105,7 @@ typedef struct {
 
 // An item for each linkage: forwards through its factor, and back.
 KERNEL solve_linkages(ITEMS, JointPass pass, READS(LinkagePlace) places, READS(FactorEntry) all_entries,
-                      WRITES(LinkedRow) all_rows, WRITES(JointRows) joints, WRITES(Pace) paces) {
+                      WRITES(LinkedRow) all_rows, WRITES(JointRows) joints, WRITES(BodyVelocity) body_velocities) {
     FOR_EACH_ITEM(i) {
         GLOBAL LinkedRow* rows = all_rows + places[i].first_row;
         GLOBAL const FactorEntry* entries = all_entries + places[i].first_entry;
@@ -111,8 +113,8 @@ KERNEL solve_linkages(ITEMS, JointPass pass, READS(LinkagePlace) places, READS(F
         for (uint k = 0; k < count; ++k) {
             GLOBAL const JointRows* joint = joints + rows[k].joint;
             GLOBAL const JointRow* row = joint->rows + rows[k].row;
-            rows[k].change =
-                -excess_of(pass, joint, row, paces) - (row->rate > 0 ? LINKAGE_GIVE * row->impulse / row->mass : 0.0F);
+            rows[k].change = -excess_of(pass, joint, row, body_velocities) -
+                             (row->rate > 0 ? LINKAGE_GIVE * row->impulse / row->mass : 0.0F);
         }
         for (uint k = 0; k < count; ++k) {
             for (uint at = rows[k].first; at < rows[k].end; ++at)
@@ -125,7 +127,7 @@ KERNEL solve_linkages(ITEMS, JointPass pass, READS(LinkagePlace) places, READS(F
             rows[k].change = change;
             GLOBAL JointRows* joint = joints + rows[k].joint;
             GLOBAL JointRow* row = joint->rows + rows[k].row;
-            apply_to_joint(joint, row, change, paces);
+            apply_to_joint(joint, row, change, body_velocities);
             row->impulse += change;
             if (pass.last) row->sum += row->impulse;
         }

@@ -10,16 +10,16 @@ typedef struct {
     GLOBAL const Shape* shapes;
     GLOBAL const float* numbers;
     GLOBAL const uint* words;
-    GLOBAL const Feeler* feelers;
+    GLOBAL const SamplePoint* samples;
     GLOBAL const WallPiece* pieces;
 } Geometry;
 
-FUNCTION Hold hold_in(const Geometry* geometry, GLOBAL const Stance* body) {
-    return hold_of(geometry->shapes + body->shape, geometry->numbers, geometry->words, geometry->feelers);
+FUNCTION ShapeView shape_view_in(const Geometry* geometry, GLOBAL const SolverBody* body) {
+    return shape_view(geometry->shapes + body->shape, geometry->numbers, geometry->words, geometry->samples);
 }
 
 // From the centre of b to that of a's nearest image.
-FUNCTION XYZ way_between(const RigidStep* step, GLOBAL const Stance* a, GLOBAL const Stance* b) {
+FUNCTION XYZ way_between(const RigidStep* step, GLOBAL const SolverBody* a, GLOBAL const SolverBody* b) {
     float way[3];
     for (uint axis = 0; axis < 3; ++axis) {
         const float period = b->shape == NONE ? 0.0F : step->period[axis];
@@ -32,7 +32,7 @@ FUNCTION XYZ way_between(const RigidStep* step, GLOBAL const Stance* a, GLOBAL c
     return xyz(way[0], way[1], way[2]);
 }
 
-FUNCTION TYPED(Rigid) rigid_between(GLOBAL const Stance* own, GLOBAL const Stance* other, XYZ to_other) {
+FUNCTION TYPED(Rigid) rigid_between(GLOBAL const SolverBody* own, GLOBAL const SolverBody* other, XYZ to_other) {
     TYPED(Rigid) to_own;
     for (uint row = 0; row < 3; ++row) {
         const XYZ axis = xyz(own->turn[row], own->turn[3 + row], own->turn[6 + row]);
@@ -44,16 +44,16 @@ FUNCTION TYPED(Rigid) rigid_between(GLOBAL const Stance* own, GLOBAL const Stanc
     return to_own;
 }
 
-FUNCTION XYZ in_world(GLOBAL const Stance* body, XYZ v) {
+FUNCTION XYZ in_world(GLOBAL const SolverBody* body, XYZ v) {
     return xyz(dot3(xyz_at(body->turn), v), dot3(xyz_at(body->turn + 3), v), dot3(xyz_at(body->turn + 6), v));
 }
 
-FUNCTION XYZ in_own(GLOBAL const Stance* body, XYZ v) {
+FUNCTION XYZ in_own(GLOBAL const SolverBody* body, XYZ v) {
     return xyz_at(body->turn) * v.x + xyz_at(body->turn + 3) * v.y + xyz_at(body->turn + 6) * v.z;
 }
 
 // Returns true if the contacts are in the frame of b, and out of it.
-GENERIC bool touch_shapes(Hold a, Hold b, uint piece, const TYPED(Rigid) * to_a, scalar reach,
+GENERIC bool touch_shapes(ShapeView a, ShapeView b, uint piece, const TYPED(Rigid) * to_a, scalar reach,
                           TYPED(Gathered) * gathered) {
     const uint kind_a = a.shape->kind;
     const uint kind_b = b.shape->kind;
@@ -64,42 +64,44 @@ GENERIC bool touch_shapes(Hold a, Hold b, uint piece, const TYPED(Rigid) * to_a,
         touch_polytopes(polytope_of(a), polytope_of(b), to_a, reach, gathered);
         return false;
     }
-    const bool of_b = round ? kind_b != ROUND_SHAPE || (kind_a == ROUND_SHAPE && a.feelers[0].count == 1) : piece == 1;
+    const bool of_b = round ? kind_b != ROUND_SHAPE || (kind_a == ROUND_SHAPE && a.samples[0].count == 1) : piece == 1;
     const TYPED(Rigid) to_own = of_b ? undoing(to_a) : *to_a;
-    touch_feelers(of_b ? b : a, of_b ? a : b, &to_own, reach, gathered);
+    touch_samples(of_b ? b : a, of_b ? a : b, &to_own, reach, gathered);
     return of_b;
 }
 
 // Gaps that differ by less count as equal.
-FUNCTION float tie_between(GLOBAL const Stance* a, GLOBAL const Stance* b) { return 1e-3F * smaller(a->core, b->core); }
+FUNCTION float tie_between(GLOBAL const SolverBody* a, GLOBAL const SolverBody* b) {
+    return 1e-3F * smaller(a->core, b->core);
+}
 
 // Of a body's core: how far the parts of a floor may be out of level and still be flush.
 #define FLUSH 5e-3F
 
 // The widest gap that may close in the step. Of two that move together, something else may stop one.
-FUNCTION float reach_between(const RigidStep* step, GLOBAL const Stance* a, GLOBAL const Stance* b) {
+FUNCTION float reach_between(const RigidStep* step, GLOBAL const SolverBody* a, GLOBAL const SolverBody* b) {
     const float closing = larger(squared(xyz_at(a->velocity) - xyz_at(b->velocity)),
                                  larger(squared(xyz_at(a->velocity)), squared(xyz_at(b->velocity))));
     return a->margin + b->margin + sqrt(closing) * step->duration;
 }
 
 // Gathers the contacts within reach, for a b that is about to go that `way`. Returns as touch_shapes() does.
-FUNCTION bool touch_pair(const Geometry* geometry, GLOBAL const Stance* a, GLOBAL const Stance* b, uint piece, XYZ to_b,
-                         XYZ way, float reach, TYPED(Gathered) * gathered) {
+FUNCTION bool touch_pair(const Geometry* geometry, GLOBAL const SolverBody* a, GLOBAL const SolverBody* b, uint piece,
+                         XYZ to_b, XYZ way, float reach, TYPED(Gathered) * gathered) {
     gathered->count = 0;
     gathered->tie = tie_between(a, b);
-    const Hold of_a = hold_in(geometry, a);
+    const ShapeView of_a = shape_view_in(geometry, a);
     const TYPED(Rigid) to_a = rigid_between(a, b, to_b);
     if (b->shape == NONE) {
         touch_wall(of_a, geometry->pieces + piece, &to_a, -in_own(a, way), reach, gathered);
         return false;
     }
-    const Hold of_b = hold_in(geometry, b);
+    const ShapeView of_b = shape_view_in(geometry, b);
     const float most = of_a.shape->reach + of_b.shape->reach + reach;
     return squared(to_b) < most * most && touch_shapes(of_a, of_b, piece, &to_a, reach, gathered);
 }
 
-FUNCTION ContactPoint point_from(const TYPED(Touching) * found, GLOBAL const Stance* a, GLOBAL const Stance* b,
+FUNCTION ContactPoint point_from(const TYPED(Touching) * found, GLOBAL const SolverBody* a, GLOBAL const SolverBody* b,
                                  XYZ to_b, bool flipped) {
     const XYZ at = in_world(flipped ? b : a, place_of(found));
     const XYZ out = in_world(flipped ? b : a, xyz(found->normal[0], found->normal[1], found->normal[2]));
@@ -110,13 +112,13 @@ FUNCTION ContactPoint point_from(const TYPED(Touching) * found, GLOBAL const Sta
 }
 
 // Of a against b, at that arm from the centre of a.
-FUNCTION XYZ velocity_against(GLOBAL const Stance* a, GLOBAL const Stance* b, XYZ to_b, XYZ arm) {
+FUNCTION XYZ velocity_against(GLOBAL const SolverBody* a, GLOBAL const SolverBody* b, XYZ to_b, XYZ arm) {
     return xyz_at(a->velocity) + cross3(xyz_at(a->spin), arm) - xyz_at(b->velocity) -
            cross3(xyz_at(b->spin), arm - to_b);
 }
 
 // The speed of a fall through a small part of the thinner body.
-FUNCTION float gentle_speed(GLOBAL const Stance* a, GLOBAL const Stance* b) {
+FUNCTION float gentle_speed(GLOBAL const SolverBody* a, GLOBAL const SolverBody* b) {
     return sqrt(0.5F * smaller(a->core, b->core));
 }
 
@@ -132,7 +134,7 @@ FUNCTION float landing_speed(const RigidStep* step, float gentle, XYZ normal) {
 FUNCTION float hard_speed(const RigidStep* step, float gentle) { return gentle + 2 * step->gain; }
 
 // Whether it still touches, and its last impulse was worth over a hundredth of the lighter body's weight on Earth.
-FUNCTION bool is_loaded(const RigidStep* step, GLOBAL const Stance* a, GLOBAL const Stance* b,
+FUNCTION bool is_loaded(const RigidStep* step, GLOBAL const SolverBody* a, GLOBAL const SolverBody* b,
                         GLOBAL const ContactPoint* point) {
     return fabs(dot3(xyz_at(point->impulse), xyz_at(point->normal))) * (a->inverse_mass + b->inverse_mass) >
                0.1F * step->substep &&
@@ -140,7 +142,7 @@ FUNCTION bool is_loaded(const RigidStep* step, GLOBAL const Stance* a, GLOBAL co
 }
 
 // What the points that are not `hidden` make of a pair.
-FUNCTION uint marks_of(const RigidStep* step, GLOBAL const Stance* a, GLOBAL const Stance* b, XYZ to_b,
+FUNCTION uint marks_of(const RigidStep* step, GLOBAL const SolverBody* a, GLOBAL const SolverBody* b, XYZ to_b,
                        GLOBAL const Manifold* manifold, uint count, uint hidden) {
     const float gentle = gentle_speed(a, b);
     const float tie = tie_between(a, b);
@@ -171,8 +173,8 @@ FUNCTION uint marks_of(const RigidStep* step, GLOBAL const Stance* a, GLOBAL con
 
 // Of the contact, for rolling and cohesion. A round body has its radius against anything else, which counts as flat. Of
 // two others the smaller moving one has its height over the contact.
-FUNCTION Curvature curvature_of(GLOBAL const Shape* shapes, GLOBAL const Stance* a, GLOBAL const Stance* b, XYZ to_b,
-                                XYZ arm, XYZ normal) {
+FUNCTION Curvature curvature_of(GLOBAL const Shape* shapes, GLOBAL const SolverBody* a, GLOBAL const SolverBody* b,
+                                XYZ to_b, XYZ arm, XYZ normal) {
     GLOBAL const Shape* of_a = shapes + a->shape;
     GLOBAL const Shape* of_b = shapes + (b->shape == NONE ? a->shape : b->shape);
     const float radius_a = of_a->radius;

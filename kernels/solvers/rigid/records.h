@@ -20,7 +20,7 @@ typedef struct {
     float belt[3];  // how fast a wall's surface runs
     float turn[9];  // row by row
     float spin[4];
-} Stance;
+} SolverBody;
 
 // A body within the step. The fourth words are zero.
 typedef struct {
@@ -28,7 +28,7 @@ typedef struct {
     float spin[4];
     float moved[4];
     float turned[4];
-} Pace;
+} BodyVelocity;
 
 // Its velocity and spin.
 typedef struct {
@@ -95,9 +95,9 @@ typedef struct {
     float substep;
     float period[3];  // 0 along an axis that has none
     float gravity[3];
-    float gain;      // of speed, by gravity in a step
-    float thinnest;  // the least core of a moving body
-    uint grips;      // whether any pair resists rolling or twisting, or coheres
+    float gain;            // of speed, by gravity in a step
+    float thinnest;        // the least core of a moving body
+    uint resists_rolling;  // whether any pair resists rolling or twisting, or coheres
     uint bodies;
     uint materials;
 } RigidStep;

@@ -30,7 +30,7 @@ typedef struct {
     float normal_mass[ROW_LANES];  // 0 in a lane without this point
     float slide_mass[ROW_LANES];
     float pressing[ROW_LANES];  // the impulses of a substep
-    float rubbing[3][ROW_LANES];
+    float friction_impulse[3][ROW_LANES];
 } PointRows;
 
 typedef struct {
@@ -56,7 +56,7 @@ typedef struct {
     float pull[ROW_LANES];  // the impulse that each point can hold with
     float tearing_gap[ROW_LANES];
     float couple[3][ROW_LANES];
-} GripRows;
+} RollingRows;
 
 #define WARMING 0U   // applies the impulses as they are
 #define PUSHING 1U   // solves, and pushes overlaps apart
@@ -69,9 +69,9 @@ typedef struct {
 typedef struct {
     real inverse_mass;
     Vec moments, products;
-} Heft;
+} InverseInertia;
 
-FUNCTION Vec spin_from(Heft heft, Vec t) {
+FUNCTION Vec spin_from(InverseInertia heft, Vec t) {
     return vec(heft.moments.x * t.x + heft.products.x * t.y + heft.products.y * t.z,
                heft.products.x * t.x + heft.moments.y * t.y + heft.products.z * t.z,
                heft.products.y * t.x + heft.products.z * t.y + heft.moments.z * t.z);
@@ -79,17 +79,18 @@ FUNCTION Vec spin_from(Heft heft, Vec t) {
 
 FUNCTION Vec vec_of_four(Four four) { return vec(four.a, four.b, four.c); }
 
-FUNCTION Heft heft_in(GLOBAL const Rows* rows, uint side, uint lane) {
-    const Heft heft = {REAL_AT(rows->inverse_mass[side] + lane),
-                       load_vec(rows->inverse_inertia[side][0] + lane, ROW_LANES),
-                       load_vec(rows->inverse_inertia[side][3] + lane, ROW_LANES)};
+FUNCTION InverseInertia heft_in(GLOBAL const Rows* rows, uint side, uint lane) {
+    const InverseInertia heft = {REAL_AT(rows->inverse_mass[side] + lane),
+                                 load_vec(rows->inverse_inertia[side][0] + lane, ROW_LANES),
+                                 load_vec(rows->inverse_inertia[side][3] + lane, ROW_LANES)};
     return heft;
 }
 
 // How the velocity along `u` answers an impulse along `v`.
-FUNCTION real response(Heft a, Heft b, Vec arm_a, Vec arm_b, Vec u, Vec v) {
-    return (a.inverse_mass + b.inverse_mass) * inner(u, v) + inner(outer(arm_a, u), spin_from(a, outer(arm_a, v))) +
-           inner(outer(arm_b, u), spin_from(b, outer(arm_b, v)));
+FUNCTION real response(InverseInertia a, InverseInertia b, Vec arm_a, Vec arm_b, Vec u, Vec v) {
+    return (a.inverse_mass + b.inverse_mass) * dot_product(u, v) +
+           dot_product(cross_product(arm_a, u), spin_from(a, cross_product(arm_a, v))) +
+           dot_product(cross_product(arm_b, u), spin_from(b, cross_product(arm_b, v)));
 }
 
 FUNCTION Vec tangent_to(Vec n) {
@@ -106,9 +107,9 @@ FUNCTION real easiest_response(real uu, real vv, real uv) {
     return (uu + vv) * (0.5F + square_root(difference * difference + mixed * mixed));
 }
 
-FUNCTION real sliding_response(Heft a, Heft b, Vec arm_a, Vec arm_b, Vec n) {
+FUNCTION real sliding_response(InverseInertia a, InverseInertia b, Vec arm_a, Vec arm_b, Vec n) {
     const Vec u = tangent_to(n);
-    const Vec v = outer(n, u);
+    const Vec v = cross_product(n, u);
     return easiest_response(response(a, b, arm_a, arm_b, u, u), response(a, b, arm_a, arm_b, v, v),
                             response(a, b, arm_a, arm_b, u, v));
 }
@@ -117,9 +118,9 @@ FUNCTION real nearest_image(real way, real period) {
     return way - only_where(2.0F * way > period, period) + only_where(2.0F * way < -period, period);
 }
 
-#define STANCE_WORDS(field, side) gather_four_by_lane(stances->field, sizeof(Stance) / 16, side)
+#define SOLVER_BODY_WORDS(field, side) gather_four_by_lane(solver_bodies->field, sizeof(SolverBody) / 16, side)
 
-KERNEL prepare_rows(ITEMS, RigidStep step, uint warm, READS(Link) links, READS(Stance) stances,
+KERNEL prepare_rows(ITEMS, RigidStep step, uint warm, READS(Link) links, READS(SolverBody) solver_bodies,
                     READS(SurfacePair) surfaces, READS(Manifold) manifolds, WRITES(Rows) all) {
     FOR_EACH_ITEM(item) {
         const uint lane = item * LANES % ROW_LANES;
@@ -130,20 +131,20 @@ KERNEL prepare_rows(ITEMS, RigidStep step, uint warm, READS(Link) links, READS(S
         const uints b = as_uints(bodies.b);
         const uints count = as_uints(rest.b) & POINT_COUNT_BITS;
         for (uint side = 0; side < 2; ++side) {
-            const Four moments = STANCE_WORDS(moments, side == 0 ? a : b);
+            const Four moments = SOLVER_BODY_WORDS(moments, side == 0 ? a : b);
             const real shares = side == 0 ? rest.c : rest.d;
             SET_REAL(rows->read[side] + lane, side == 0 ? bodies.a : bodies.b);
             SET_REAL(rows->write[side] + lane, side == 0 ? bodies.c : bodies.d);
             SET_REAL(rows->inverse_mass[side] + lane, moments.d * shares);
             store_vec(rows->inverse_inertia[side][0] + lane, ROW_LANES, scale(vec_of_four(moments), shares));
             store_vec(rows->inverse_inertia[side][3] + lane, ROW_LANES,
-                      scale(vec_of_four(STANCE_WORDS(products, side == 0 ? a : b)), shares));
+                      scale(vec_of_four(SOLVER_BODY_WORDS(products, side == 0 ? a : b)), shares));
         }
-        const Heft heft_a = heft_in(rows, 0, lane);
-        const Heft heft_b = heft_in(rows, 1, lane);
-        const Four low_a = STANCE_WORDS(low, a);
-        const Four low_b = STANCE_WORDS(low, b);
-        const Vec high = subtract(vec_of_four(STANCE_WORDS(high, a)), vec_of_four(STANCE_WORDS(high, b)));
+        const InverseInertia heft_a = heft_in(rows, 0, lane);
+        const InverseInertia heft_b = heft_in(rows, 1, lane);
+        const Four low_a = SOLVER_BODY_WORDS(low, a);
+        const Four low_b = SOLVER_BODY_WORDS(low, b);
+        const Vec high = subtract(vec_of_four(SOLVER_BODY_WORDS(high, a)), vec_of_four(SOLVER_BODY_WORDS(high, b)));
         const ints wraps = b < step.bodies;
         const Vec apart = add(vec(nearest_image(high.x, only_where(wraps, splat(step.period[0]))),
                                   nearest_image(high.y, only_where(wraps, splat(step.period[1]))),
@@ -151,10 +152,11 @@ KERNEL prepare_rows(ITEMS, RigidStep step, uint warm, READS(Link) links, READS(S
                               subtract(vec_of_four(low_a), vec_of_four(low_b)));
         const Four surface = gather_four_by_lane(surfaces, 2, as_uints(low_a.d) * step.materials + as_uints(low_b.d));
         // The speed of a fall through a small part of the thinner body.
-        const real gentle = square_root(0.5F * lesser(STANCE_WORDS(velocity, a).d, STANCE_WORDS(velocity, b).d));
+        const real gentle =
+            square_root(0.5F * lesser(SOLVER_BODY_WORDS(velocity, a).d, SOLVER_BODY_WORDS(velocity, b).d));
         SET_UINTS(rows->count + lane, count);
         store_vec(rows->apart[0] + lane, ROW_LANES, apart);
-        store_vec(rows->belt[0] + lane, ROW_LANES, vec_of_four(STANCE_WORDS(belt, b)));
+        store_vec(rows->belt[0] + lane, ROW_LANES, vec_of_four(SOLVER_BODY_WORDS(belt, b)));
         SET_REAL(rows->friction + lane, surface.a);
         SET_REAL(rows->most_push + lane, gentle);
         for (uint k = 0; k < 4 && any_lane(count > k); ++k) {
@@ -173,13 +175,14 @@ KERNEL prepare_rows(ITEMS, RigidStep step, uint warm, READS(Link) links, READS(S
             SET_REAL(point->normal_mass + lane, only_where(there, 1.0F / response(heft_a, heft_b, arm_a, arm_b, n, n)));
             SET_REAL(point->slide_mass + lane,
                      only_where(there, 1.0F / sliding_response(heft_a, heft_b, arm_a, arm_b, n)));
-            SET_REAL(point->pressing + lane, step.grips ? inner(impulse, n) : greater(inner(impulse, n), splat(0.0F)));
-            store_vec(point->rubbing[0] + lane, ROW_LANES, add_scaled(impulse, n, -inner(impulse, n)));
+            SET_REAL(point->pressing + lane,
+                     step.resists_rolling ? dot_product(impulse, n) : greater(dot_product(impulse, n), splat(0.0F)));
+            store_vec(point->friction_impulse[0] + lane, ROW_LANES, add_scaled(impulse, n, -dot_product(impulse, n)));
         }
     }
 }
 
-#undef STANCE_WORDS
+#undef SOLVER_BODY_WORDS
 
 typedef struct {
     Vec velocity, spin;
@@ -197,28 +200,28 @@ FUNCTION void scatter_vec(GLOBAL float* first, size_t stride, GLOBAL const uint*
 #undef LISTED
 }
 
-FUNCTION void apply_impulse(Twist* twist, Heft heft, Vec arm, Vec impulse, float sign) {
+FUNCTION void apply_impulse(Twist* twist, InverseInertia heft, Vec arm, Vec impulse, float sign) {
     twist->velocity = add_scaled(twist->velocity, impulse, heft.inverse_mass * sign);
-    twist->spin = add_scaled(twist->spin, spin_from(heft, outer(arm, impulse)), splat(sign));
+    twist->spin = add_scaled(twist->spin, spin_from(heft, cross_product(arm, impulse)), splat(sign));
 }
 
-FUNCTION void press_points(const RigidStep* step, uint pass, GLOBAL Rows* rows, GLOBAL const GripRows* grip, uint lane,
-                           uint count, Twist shift_a, Twist shift_b, Twist* a, Twist* b) {
-    const Heft heft_a = heft_in(rows, 0, lane);
-    const Heft heft_b = heft_in(rows, 1, lane);
+FUNCTION void press_points(const RigidStep* step, uint pass, GLOBAL Rows* rows, GLOBAL const RollingRows* grip,
+                           uint lane, uint count, Twist shift_a, Twist shift_b, Twist* a, Twist* b) {
+    const InverseInertia heft_a = heft_in(rows, 0, lane);
+    const InverseInertia heft_b = heft_in(rows, 1, lane);
     const Vec shift = subtract(shift_b.velocity, shift_a.velocity);
     const float per_substep = 1.0F / step->substep;
     for (uint k = 0; k < count; ++k) {
         GLOBAL PointRows* point = rows->points + k;
         const Vec n = load_vec(point->normal[0] + lane, ROW_LANES);
         const Vec arm = load_vec(point->arm[0] + lane, ROW_LANES);
-        const Vec lever_a = outer(arm, n);
-        const Vec lever_b = outer(add(arm, load_vec(rows->apart[0] + lane, ROW_LANES)), n);
-        const real gap =
-            REAL_AT(point->gap + lane) + inner(n, shift) + inner(lever_b, shift_b.spin) - inner(lever_a, shift_a.spin);
+        const Vec lever_a = cross_product(arm, n);
+        const Vec lever_b = cross_product(add(arm, load_vec(rows->apart[0] + lane, ROW_LANES)), n);
+        const real gap = REAL_AT(point->gap + lane) + dot_product(n, shift) + dot_product(lever_b, shift_b.spin) -
+                         dot_product(lever_a, shift_a.spin);
         const real wanted = greater(gap, splat(0.0F)) * -per_substep;
-        const real parting =
-            inner(n, subtract(b->velocity, a->velocity)) + (inner(lever_b, b->spin) - inner(lever_a, a->spin));
+        const real parting = dot_product(n, subtract(b->velocity, a->velocity)) +
+                             (dot_product(lever_b, b->spin) - dot_product(lever_a, a->spin));
         const real before = REAL_AT(point->pressing + lane);
         const real mass = REAL_AT(point->normal_mass + lane);
         real pressing = before + mass * (wanted - parting);
@@ -229,9 +232,9 @@ FUNCTION void press_points(const RigidStep* step, uint pass, GLOBAL Rows* rows, 
         }
         // A point that is yet to close is left to the next substep, in which it may rebound.
         if (pass == RELAXING) pressing = only_where((gap <= 0.0F) | (before != 0.0F), pressing);
-        pressing = greater(
-            pressing, step->grips ? only_where(gap < REAL_AT(grip->tearing_gap + lane), -REAL_AT(grip->pull + lane))
-                                  : splat(0.0F));
+        pressing = greater(pressing, step->resists_rolling ? only_where(gap < REAL_AT(grip->tearing_gap + lane),
+                                                                        -REAL_AT(grip->pull + lane))
+                                                           : splat(0.0F));
         const real change = pressing - before;
         SET_REAL(point->pressing + lane, pressing);
         a->velocity = add_scaled(a->velocity, scale(n, heft_a.inverse_mass), -change);
@@ -242,38 +245,40 @@ FUNCTION void press_points(const RigidStep* step, uint pass, GLOBAL Rows* rows, 
 }
 
 // What friction works with. As between grains, cohesion adds twice the force that pulls the contact apart.
-FUNCTION real load_of(GLOBAL const GripRows* grip, uint lane, real pressing) {
+FUNCTION real load_of(GLOBAL const RollingRows* grip, uint lane, real pressing) {
     const real pull = REAL_AT(grip->pull + lane);
     return pressing + only_where(pressing != 0.0F, 2.0F * pull);
 }
 
 // Friction is projected on the disc that Coulomb's law allows.
-FUNCTION void rub_points(const RigidStep* step, uint pass, GLOBAL Rows* rows, GLOBAL const GripRows* grip, uint lane,
-                         uint count, Twist* a, Twist* b) {
-    const Heft heft_a = heft_in(rows, 0, lane);
-    const Heft heft_b = heft_in(rows, 1, lane);
+FUNCTION void solve_friction(const RigidStep* step, uint pass, GLOBAL Rows* rows, GLOBAL const RollingRows* grip,
+                             uint lane, uint count, Twist* a, Twist* b) {
+    const InverseInertia heft_a = heft_in(rows, 0, lane);
+    const InverseInertia heft_b = heft_in(rows, 1, lane);
     const Vec belt = load_vec(rows->belt[0] + lane, ROW_LANES);
-    const bool on_belt = any_lane(inner(belt, belt) > 0.0F);
+    const bool on_belt = any_lane(dot_product(belt, belt) > 0.0F);
     for (uint k = 0; k < count; ++k) {
         GLOBAL PointRows* point = rows->points + k;
         const Vec n = load_vec(point->normal[0] + lane, ROW_LANES);
         const Vec arm_a = load_vec(point->arm[0] + lane, ROW_LANES);
         const Vec arm_b = add(arm_a, load_vec(rows->apart[0] + lane, ROW_LANES));
-        const Vec before = load_vec(point->rubbing[0] + lane, ROW_LANES);
+        const Vec before = load_vec(point->friction_impulse[0] + lane, ROW_LANES);
         const real pressing = REAL_AT(point->pressing + lane);
         Vec change = add_scaled(before, n, pressing);
         if (pass != WARMING) {
-            Vec relative = subtract(add(b->velocity, outer(b->spin, arm_b)), add(a->velocity, outer(a->spin, arm_a)));
+            Vec relative = subtract(add(b->velocity, cross_product(b->spin, arm_b)),
+                                    add(a->velocity, cross_product(a->spin, arm_a)));
             if (on_belt) relative = add(relative, belt_along(belt, n, SPLAT_THREE(step->gravity)));
             // As speeds, whose squares stay within single precision whatever the masses are.
             const real mass = REAL_AT(point->slide_mass + lane);
             const real per_mass = only_where(mass > 0.0F, 1.0F / mass);
-            const Vec wanted = add_scaled(subtract(scale(before, per_mass), relative), n, inner(relative, n));
+            const Vec wanted = add_scaled(subtract(scale(before, per_mass), relative), n, dot_product(relative, n));
             const real limit =
-                REAL_AT(rows->friction + lane) * (step->grips ? load_of(grip, lane, pressing) : pressing);
-            const Vec rubbing = scale(wanted, lesser(mass, over_root(limit, inner(wanted, wanted) + 1.0e-30F)));
-            store_vec(point->rubbing[0] + lane, ROW_LANES, rubbing);
-            change = subtract(rubbing, before);
+                REAL_AT(rows->friction + lane) * (step->resists_rolling ? load_of(grip, lane, pressing) : pressing);
+            const Vec friction_impulse =
+                scale(wanted, lesser(mass, over_root(limit, dot_product(wanted, wanted) + 1.0e-30F)));
+            store_vec(point->friction_impulse[0] + lane, ROW_LANES, friction_impulse);
+            change = subtract(friction_impulse, before);
         }
         apply_impulse(a, heft_a, arm_a, change, -1.0F);
         apply_impulse(b, heft_b, arm_b, change, 1.0F);
@@ -281,8 +286,8 @@ FUNCTION void rub_points(const RigidStep* step, uint pass, GLOBAL Rows* rows, GL
 }
 
 // Rolling and twisting are resisted up to their limits, by one couple for all the points.
-FUNCTION void resist_turning(uint pass, GLOBAL const Rows* rows, GLOBAL GripRows* grip, uint lane, uint count, Twist* a,
-                             Twist* b) {
+FUNCTION void resist_turning(uint pass, GLOBAL const Rows* rows, GLOBAL RollingRows* grip, uint lane, uint count,
+                             Twist* a, Twist* b) {
     const Vec before = load_vec(grip->couple[0] + lane, ROW_LANES);
     Vec change = before;
     if (pass != WARMING) {
@@ -291,14 +296,15 @@ FUNCTION void resist_turning(uint pass, GLOBAL const Rows* rows, GLOBAL GripRows
         const Vec n = load_vec(grip->normal[0] + lane, ROW_LANES);
         const Vec turning = subtract(b->spin, a->spin);
         const real most = REAL_AT(grip->twisting + lane) * load;
-        const real twist =
-            greater(lesser(inner(before, n) - REAL_AT(grip->twist_inertia + lane) * inner(turning, n), most), -most);
+        const real twist = greater(
+            lesser(dot_product(before, n) - REAL_AT(grip->twist_inertia + lane) * dot_product(turning, n), most),
+            -most);
         // As spins, for the range of their squares.
         const real inertia = REAL_AT(grip->roll_inertia + lane);
         const Vec whole = subtract(scale(before, only_where(inertia > 0.0F, 1.0F / inertia)), turning);
-        const Vec wanted = add_scaled(whole, n, -inner(whole, n));
+        const Vec wanted = add_scaled(whole, n, -dot_product(whole, n));
         const real kept =
-            lesser(inertia, over_root(REAL_AT(grip->rolling + lane) * load, inner(wanted, wanted) + 1.0e-30F));
+            lesser(inertia, over_root(REAL_AT(grip->rolling + lane) * load, dot_product(wanted, wanted) + 1.0e-30F));
         const Vec couple = add_scaled(scale(wanted, kept), n, twist);
         store_vec(grip->couple[0] + lane, ROW_LANES, couple);
         change = subtract(couple, before);
@@ -308,35 +314,35 @@ FUNCTION void resist_turning(uint pass, GLOBAL const Rows* rows, GLOBAL GripRows
 }
 
 // An item takes `run` groups of LANES manifolds, one after another, from the group `first` on.
-KERNEL solve_rows(ITEMS, RigidStep step, uint pass, uint first, uint run, WRITES(Rows) all, WRITES(GripRows) grips,
-                  WRITES(Pace) paces) {
+KERNEL solve_rows(ITEMS, RigidStep step, uint pass, uint first, uint run, WRITES(Rows) all,
+                  WRITES(RollingRows) resists_rolling, WRITES(BodyVelocity) body_velocities) {
     FOR_EACH_ITEM(item) {
         for (uint group = first + item * run; group < first + (item + 1) * run; ++group) {
             const uint lane = group * LANES % ROW_LANES;
             GLOBAL Rows* rows = all + group * LANES / ROW_LANES;
-            GLOBAL GripRows* grip = grips + (step.grips ? group * LANES / ROW_LANES : 0U);
+            GLOBAL RollingRows* grip = resists_rolling + (step.resists_rolling ? group * LANES / ROW_LANES : 0U);
             uint count = 0;
             while (any_lane(UINTS_AT(rows->count + lane) > count)) ++count;
-            Twist a = gather_twist(paces->velocity, rows->read[0] + lane);
-            Twist b = gather_twist(paces->velocity, rows->read[1] + lane);
+            Twist a = gather_twist(body_velocities->velocity, rows->read[0] + lane);
+            Twist b = gather_twist(body_velocities->velocity, rows->read[1] + lane);
             if (pass != WARMING) {
-                const Twist shift_a = gather_twist(paces->moved, rows->read[0] + lane);
-                const Twist shift_b = gather_twist(paces->moved, rows->read[1] + lane);
+                const Twist shift_a = gather_twist(body_velocities->moved, rows->read[0] + lane);
+                const Twist shift_b = gather_twist(body_velocities->moved, rows->read[1] + lane);
                 press_points(&step, pass, rows, grip, lane, count, shift_a, shift_b, &a, &b);
             }
             // Friction is warm already, and one pass in a substep keeps it so.
-            if (pass != PUSHING) rub_points(&step, pass, rows, grip, lane, count, &a, &b);
-            if (pass != PUSHING && step.grips) resist_turning(pass, rows, grip, lane, count, &a, &b);
-            scatter_vec(paces->velocity, 16, rows->write[0] + lane, a.velocity);
-            scatter_vec(paces->spin, 16, rows->write[0] + lane, a.spin);
-            scatter_vec(paces->velocity, 16, rows->write[1] + lane, b.velocity);
-            scatter_vec(paces->spin, 16, rows->write[1] + lane, b.spin);
+            if (pass != PUSHING) solve_friction(&step, pass, rows, grip, lane, count, &a, &b);
+            if (pass != PUSHING && step.resists_rolling) resist_turning(pass, rows, grip, lane, count, &a, &b);
+            scatter_vec(body_velocities->velocity, 16, rows->write[0] + lane, a.velocity);
+            scatter_vec(body_velocities->spin, 16, rows->write[0] + lane, a.spin);
+            scatter_vec(body_velocities->velocity, 16, rows->write[1] + lane, b.velocity);
+            scatter_vec(body_velocities->spin, 16, rows->write[1] + lane, b.spin);
         }
     }
 }
 
 FUNCTION float impulse_at(GLOBAL const PointRows* point, uint axis, uint lane) {
-    return point->normal[axis][lane] * point->pressing[lane] + point->rubbing[axis][lane];
+    return point->normal[axis][lane] * point->pressing[lane] + point->friction_impulse[axis][lane];
 }
 
 typedef struct {

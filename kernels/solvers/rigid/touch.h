@@ -185,12 +185,12 @@ GENERIC bool touch_boxes(GLOBAL const scalar* a, GLOBAL const scalar* b, const T
 }
 
 // `aside` are two ways that a normal out of the shape must not lead against, or zero. A round shape's normal is exact.
-GENERIC bool is_clear_aside(Hold own, XYZ out, const XYZ* aside) {
+GENERIC bool is_clear_aside(ShapeView own, XYZ out, const XYZ* aside) {
     return smaller(dot3(out, aside[0]), dot3(out, aside[1])) > (own.shape->kind == ROUND_SHAPE ? -2e-4F : -0.03F);
 }
 
 // False if the ball is in no crease. `out` is the shape's normal at its centre.
-GENERIC bool touch_crease(Hold own, XYZ centre, scalar radius, XYZ out, scalar reach, TYPED(Gathered) * gathered) {
+GENERIC bool touch_crease(ShapeView own, XYZ centre, scalar radius, XYZ out, scalar reach, TYPED(Gathered) * gathered) {
     BallFaces faces;
     if (own.shape->kind != FIELD_SHAPE || radius == 0 || !is_near_crease(own, centre, out) ||
         !find_ball_faces(own, centre, radius + reach, &faces))
@@ -202,7 +202,7 @@ GENERIC bool touch_crease(Hold own, XYZ centre, scalar radius, XYZ out, scalar r
     return true;
 }
 
-GENERIC void touch_ball(Hold own, XYZ centre, scalar radius, scalar reach, const XYZ* aside,
+GENERIC void touch_ball(ShapeView own, XYZ centre, scalar radius, scalar reach, const XYZ* aside,
                         TYPED(Gathered) * gathered) {
     XYZ out = centre;
     const scalar gap = distance_to(own, centre, reach + radius, &out) - radius;
@@ -211,7 +211,7 @@ GENERIC void touch_ball(Hold own, XYZ centre, scalar radius, scalar reach, const
 }
 
 // A line with a radius: at even steps, and where it comes nearest.
-GENERIC void touch_line(Hold own, XYZ from, XYZ to, scalar radius, scalar reach, const XYZ* aside,
+GENERIC void touch_line(ShapeView own, XYZ from, XYZ to, scalar radius, scalar reach, const XYZ* aside,
                         TYPED(Gathered) * gathered) {
     XYZ way = from;
     const scalar span = length_along(to - from, &way);
@@ -256,22 +256,22 @@ GENERIC void touch_line(Hold own, XYZ from, XYZ to, scalar radius, scalar reach,
         touch_ball(own, from + way * (first + step * (scalar)k), radius, reach, aside, gathered);
 }
 
-GENERIC void touch_feelers(Hold own, Hold other, const TYPED(Rigid) * to_own, scalar reach,
+GENERIC void touch_samples(ShapeView own, ShapeView other, const TYPED(Rigid) * to_own, scalar reach,
                            TYPED(Gathered) * gathered) {
     const XYZ aside[2] = {xyz(0, 0, 0), xyz(0, 0, 0)};
-    if (other.shape->kind == ROUND_SHAPE && other.feelers[0].count == 2) {
-        touch_line(own, carried(to_own, xyz_at(other.feelers[1].at)), carried(to_own, xyz_at(other.feelers[2].at)),
+    if (other.shape->kind == ROUND_SHAPE && other.samples[0].count == 2) {
+        touch_line(own, carried(to_own, xyz_at(other.samples[1].at)), carried(to_own, xyz_at(other.samples[2].at)),
                    other.shape->radius, reach, aside, gathered);
         return;
     }
     const bool sifts = own.shape->kind == FIELD_SHAPE;
-    for (uint k = 0; k < other.shape->feeler_count; ++k) {
-        GLOBAL const Feeler* feeler = other.feelers + k;
-        const XYZ at = carried(to_own, xyz_at(feeler->at));
-        if ((feeler->count > 1 || sifts) && is_clear_of(own, at, feeler->radius + reach)) {
-            k += feeler->count;
-        } else if (feeler->count == 0) {
-            touch_ball(own, at, feeler->radius, reach, aside, gathered);
+    for (uint k = 0; k < other.shape->sample_count; ++k) {
+        GLOBAL const SamplePoint* sample = other.samples + k;
+        const XYZ at = carried(to_own, xyz_at(sample->at));
+        if ((sample->count > 1 || sifts) && is_clear_of(own, at, sample->radius + reach)) {
+            k += sample->count;
+        } else if (sample->count == 0) {
+            touch_ball(own, at, sample->radius, reach, aside, gathered);
         }
     }
 }
@@ -286,8 +286,8 @@ GENERIC bool is_over(const XYZ* corners, XYZ normal, XYZ point, scalar tie) {
 }
 
 // A shape's feelers touch the faces of a wall, and the wall's edges touch the shape, which is about to go that `way`.
-GENERIC void touch_wall(Hold own, GLOBAL const WallPiece* piece, const TYPED(Rigid) * to_own, XYZ way, scalar reach,
-                        TYPED(Gathered) * gathered) {
+GENERIC void touch_wall(ShapeView own, GLOBAL const WallPiece* piece, const TYPED(Rigid) * to_own, XYZ way,
+                        scalar reach, TYPED(Gathered) * gathered) {
     XYZ at[3];
     for (uint k = 0; k < 3; ++k) at[k] = carried(to_own, xyz_at(piece->at[k]));
     const XYZ normal = turned(to_own, xyz_at(piece->at[3]));
@@ -298,27 +298,27 @@ GENERIC void touch_wall(Hold own, GLOBAL const WallPiece* piece, const TYPED(Rig
     }
     const scalar level = dot3(at[0], normal);
     const bool thin = piece->kind == TRIANGLE_PIECE;
-    for (uint k = 0; k < own.shape->feeler_count; ++k) {
-        GLOBAL const Feeler* feeler = own.feelers + k;
-        const XYZ tip = xyz_at(feeler->at);
+    for (uint k = 0; k < own.shape->sample_count; ++k) {
+        GLOBAL const SamplePoint* sample = own.samples + k;
+        const XYZ tip = xyz_at(sample->at);
         const scalar height = dot3(tip, normal) - level;
-        if (feeler->count > 0) {
-            if ((thin ? fabs(height) - own.shape->core : height) > feeler->radius + reach) k += feeler->count;
+        if (sample->count > 0) {
+            if ((thin ? fabs(height) - own.shape->core : height) > sample->radius + reach) k += sample->count;
             continue;
         }
-        const XYZ root = xyz_at(feeler->root);
+        const XYZ root = xyz_at(sample->root);
         const scalar side = thin ? sign_of(dot3(root, normal) - level) : 1;
-        const scalar gap = side * height - feeler->radius;
+        const scalar gap = side * height - sample->radius;
         if (gap >= reach) continue;
         // A tip that is behind the triangle's plane has to have gone through the triangle.
         const XYZ crossing =
             root + (tip - root) * share_of(side * (dot3(root, normal) - level), side * dot3(root - tip, normal));
         const scalar approach = -side * dot3(way, normal);
 
-        if (thin && !is_over(at, normal, gap + feeler->radius < 0 ? crossing : tip, gathered->tie / 8) &&
+        if (thin && !is_over(at, normal, gap + sample->radius < 0 ? crossing : tip, gathered->tie / 8) &&
             !(gap > 0 && is_over(at, normal, tip + way * share_of(gap, approach), gathered->tie / 8)))
             continue;
-        note_contact(gathered, tip - normal * (side * (feeler->radius + gap / 2)), normal * -side, gap);
+        note_contact(gathered, tip - normal * (side * (sample->radius + gap / 2)), normal * -side, gap);
     }
 }
 

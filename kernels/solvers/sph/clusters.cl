@@ -34,29 +34,29 @@ typedef struct {
 
 #define RATIO_BITS 19U
 
-FUNCTION Point fine_point(const FineWorld* fine, Spot spot) {
+FUNCTION Point fine_point(const FineWorld* fine, FluidPosition centre) {
     Point point;
-    for (int axis = 0; axis < 3; ++axis) point.at[axis] = (spot.at[axis] * fine->ratio[axis]) >> RATIO_BITS;
+    for (int axis = 0; axis < 3; ++axis) point.at[axis] = (centre.at[axis] * fine->ratio[axis]) >> RATIO_BITS;
     return point;
 }
 
 // Wraps the particles into a periodic world too.
 KERNEL cluster_keys(ITEMS, Smoothing smoothing, Columns columns, FineWorld fine, READS(Outlet) outlets,
-                    WRITES(Spot) spots, WRITES(uint) keys) {
+                    WRITES(FluidPosition) positions, WRITES(uint) keys) {
     FOR_EACH_ITEM(i) {
-        Spot spot = spots[i];
+        FluidPosition centre = positions[i];
         for (int axis = 0; axis < 3; ++axis) {
             const int period = smoothing.period[axis];
-            if (period != 0 && (uint)spot.at[axis] >= (uint)period)
-                spot.at[axis] = (spot.at[axis] % period + period) % period;
+            if (period != 0 && (uint)centre.at[axis] >= (uint)period)
+                centre.at[axis] = (centre.at[axis] % period + period) % period;
         }
-        spots[i] = spot;
+        positions[i] = centre;
         const uint column =
-            (uint)(column_at(&columns, 1, spot.at[1]) * columns.cells[0] + column_at(&columns, 0, spot.at[0]));
-        const uint left_by = exit_of(&fine.lattice, fine.number, outlets, fine.count, fine_point(&fine, spot));
-        keys[i] = spot.volume == 0.0F ? end_of_keys(&columns)
-                  : left_by != 0      ? end_of_keys(&columns) + left_by
-                                      : column << columns.layer_bits | (uint)column_at(&columns, 2, spot.at[2]);
+            (uint)(column_at(&columns, 1, centre.at[1]) * columns.cells[0] + column_at(&columns, 0, centre.at[0]));
+        const uint left_by = exit_of(&fine.lattice, fine.number, outlets, fine.count, fine_point(&fine, centre));
+        keys[i] = centre.volume == 0.0F ? end_of_keys(&columns)
+                  : left_by != 0        ? end_of_keys(&columns) + left_by
+                                        : column << columns.layer_bits | (uint)column_at(&columns, 2, centre.at[2]);
     }
 }
 
@@ -118,9 +118,9 @@ typedef struct {
 } ClusterBox;
 
 // Padding takes the place of its cluster's first particle, where it makes no list longer.
-KERNEL bound_clusters(ITEMS, Columns columns, WRITES(Spot) spots, WRITES(ClusterBox) boxes) {
+KERNEL bound_clusters(ITEMS, Columns columns, WRITES(FluidPosition) positions, WRITES(ClusterBox) boxes) {
     FOR_EACH_ITEM(cluster) {
-        GLOBAL Spot* own = spots + (size_t)cluster * CLUSTER;
+        GLOBAL FluidPosition* own = positions + (size_t)cluster * CLUSTER;
         ClusterBox box;
         for (int axis = 0; axis < 3; ++axis) {
             box.low[axis] = box.high[axis] = own->at[axis];
@@ -137,17 +137,17 @@ KERNEL bound_clusters(ITEMS, Columns columns, WRITES(Spot) spots, WRITES(Cluster
 }
 
 typedef struct {
-    Spot spot;
+    FluidPosition centre;
     uint id;
     uint left_by;
     uint unused[2];
 } Drained;
 
-KERNEL list_drained(ITEMS, uint first, uint end_key, READS(uint) keys, READS(uint) order, READS(Spot) spots,
-                    READS(uint) ids, WRITES(Drained) drained) {
+KERNEL list_drained(ITEMS, uint first, uint end_key, READS(uint) keys, READS(uint) order,
+                    READS(FluidPosition) positions, READS(uint) ids, WRITES(Drained) drained) {
     FOR_EACH_ITEM(k) {
         const uint i = order[first + k];
-        const Drained one = {spots[i], ids[i], keys[first + k] - end_key, {0, 0}};
+        const Drained one = {positions[i], ids[i], keys[first + k] - end_key, {0, 0}};
         drained[k] = one;
     }
 }

@@ -126,7 +126,7 @@ FUNCTION Closeness closeness_of(const FluidStep* step, FACE_PARAMETERS(READS), u
         const Vec relative = subtract(velocity, FACE_VEC(faces->velocity, first));
         sum.share += FACE_WORD(faces->share, first);
         sum.slope = add_scaled(sum.slope, FACE_VEC(faces->normal, first), FACE_WORD(faces->slope, first));
-        sum.closing -= FACE_WORD(faces->slope, first) * inner(relative, FACE_VEC(faces->normal, first));
+        sum.closing -= FACE_WORD(faces->slope, first) * dot_product(relative, FACE_VEC(faces->normal, first));
     }
     return sum;
 }

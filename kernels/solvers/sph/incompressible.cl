@@ -1,7 +1,8 @@
 // The two pressure solves of divergence-free SPH (Bender and Koschier, 2015): one for a velocity that compresses
 // nothing, and one for the density at the next step. Each is a projected Jacobi iteration with Nesterov's momentum.
 //
-// The pressure of a Flow is what the next pass over the neighbours is to apply, so in an iteration only a change.
+// The pressure of a FluidMotion is what the next pass over the neighbours is to apply, so in an iteration only a
+// change.
 #pragma once
 
 #include "kernels/solvers/sph/motion.cl"
@@ -24,14 +25,15 @@ typedef struct {
 #define AIR_AT_SURFACE 0.19F
 
 // Leaves in the sums the compression, or -1 at a free surface, and the last step's pressure in the shifts.
-KERNEL start_divergence_solve(ITEMS, FluidStep step, PressureSolve solve, READS(Liquid) liquids, READS(Spot) spots,
-                              FACE_PARAMETERS(READS), WRITES(Quad) sums, WRITES(Flow) flows, WRITES(Quad) pulls,
-                              WRITES(Quad) shifts, WRITES(Quad) terms) {
+KERNEL start_divergence_solve(ITEMS, FluidStep step, PressureSolve solve, READS(FluidMaterial) liquids,
+                              READS(FluidPosition) positions, FACE_PARAMETERS(READS), WRITES(Quad) sums,
+                              WRITES(FluidMotion) flows, WRITES(Quad) accelerations, WRITES(Quad) shifts,
+                              WRITES(Quad) terms) {
     const float support = step.smoothing.support * step.smoothing.spacing;
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
-        const real volume = load_spots(spots + first).volume;
-        const Liquids own = liquids_of(liquids, step.liquids, volume);
+        const real volume = load_fluid_positions(positions + first).volume;
+        const FluidMaterials own = liquids_of(liquids, step.liquids, volume);
         const Pack flow = load_pack(flows + first);
         const Pack sum = load_pack(sums + first);
         const Closeness solid = closeness_of(&step, FACE_ARGUMENTS, first, flow.vector);
@@ -42,28 +44,28 @@ KERNEL start_divergence_solve(ITEMS, FluidStep step, PressureSolve solve, READS(
         // At a free surface, what the kernel lacks is air and no room to close up into. Otherwise the outer layer would
         // collapse into a skin, which damps waves.
         const real crowding = sum.number + only_where(is_free(volume), solid.share) - 1.0F;
-        const real air = inner(lopsided, lopsided) * (AIR_AT_SURFACE * support * support);
+        const real air = dot_product(lopsided, lopsided) * (AIR_AT_SURFACE * support * support);
         const real compression = greater(crowding, lesser(crowding + air, splat(0.0F)));
         const Vec push = add(lopsided, solid.slope);
-        const real own_yielding = inner(push, push) * volume_per_mass(&own, volume);
+        const real own_yielding = dot_product(push, push) * volume_per_mass(&own, volume);
         const real remedy =
             only_where(volume > 0.0F, 1.0F / ((yielding * solve.stiffest + own_yielding) * (step.kick * step.next)));
         const Four all = {compression, remedy, splat(0.0F), splat(0.0F)};
         store_four(terms + first, 1, all);
-        const ints at_surface = inner(lopsided, away) * (step.smoothing.spacing * step.smoothing.spacing) > 0.05F;
+        const ints at_surface = dot_product(lopsided, away) * (step.smoothing.spacing * step.smoothing.spacing) > 0.05F;
         store_pack(sums + first, zero_vec(), pick(at_surface, splat(-1.0F), compression));
-        store_pack(pulls + first, flow.vector, load_pack(pulls + first).number);
+        store_pack(accelerations + first, flow.vector, load_pack(accelerations + first).number);
         store_pack(shifts + first, zero_vec(), flow.number);
     }
 }
 
-KERNEL start_density_solve(ITEMS, FluidStep step, PressureSolve solve, READS(Quad) shifts, WRITES(Flow) flows,
-                           WRITES(Quad) pulls, WRITES(Quad) terms) {
+KERNEL start_density_solve(ITEMS, FluidStep step, PressureSolve solve, READS(Quad) shifts, WRITES(FluidMotion) flows,
+                           WRITES(Quad) accelerations, WRITES(Quad) terms) {
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
         Four all = load_four(terms + first, 1);
-        const Pack pull = load_pack(pulls + first);
-        store_pack(pulls + first, pull.vector, pull.number + (all.c - pull.number) * step.fresh_share);
+        const Pack pull = load_pack(accelerations + first);
+        store_pack(accelerations + first, pull.vector, pull.number + (all.c - pull.number) * step.fresh_share);
         all.c = all.d = load_pack(shifts + first).number * solve.warm_share;
         store_four(terms + first, 1, all);
         store_pack(flows + first, load_pack(flows + first).vector, all.c);
@@ -71,7 +73,7 @@ KERNEL start_density_solve(ITEMS, FluidStep step, PressureSolve solve, READS(Qua
 }
 
 // The density follows the shifts too, so for the length of its solve they are part of the velocities.
-KERNEL add_shifts(ITEMS, float share, READS(Quad) shifts, WRITES(Flow) flows) {
+KERNEL add_shifts(ITEMS, float share, READS(Quad) shifts, WRITES(FluidMotion) flows) {
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
         const Pack flow = load_pack(flows + first);
@@ -81,14 +83,14 @@ KERNEL add_shifts(ITEMS, float share, READS(Quad) shifts, WRITES(Flow) flows) {
 
 // Leaves in the sums the compression that the velocities would give, less what is not yet due. A face counts twice, as
 // it does in the push: only then is the system symmetric, and a long iteration sure to converge.
-KERNEL relax_pressure(ITEMS, FluidStep step, PressureSolve solve, READS(Spot) spots, FACE_PARAMETERS(READS),
-                      WRITES(Quad) sums, WRITES(Flow) flows, WRITES(Quad) terms) {
+KERNEL relax_pressure(ITEMS, FluidStep step, PressureSolve solve, READS(FluidPosition) positions,
+                      FACE_PARAMETERS(READS), WRITES(Quad) sums, WRITES(FluidMotion) flows, WRITES(Quad) terms) {
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
         const Vec velocity = load_pack(flows + first).vector;
         const real closing = closeness_of(&step, FACE_ARGUMENTS, first, velocity).closing;
-        const real rate =
-            load_pack(sums + first).number + only_where(is_free(load_spots(spots + first).volume), 2.0F * closing);
+        const real rate = load_pack(sums + first).number +
+                          only_where(is_free(load_fluid_positions(positions + first).volume), 2.0F * closing);
         Four all = load_four(terms + first, 1);
         const real residual = lesser(all.a - solve.excess, splat(solve.most_due)) + rate * step.next;
         const real plain = greater(all.c + residual * all.b, splat(0.0F));
@@ -101,12 +103,12 @@ KERNEL relax_pressure(ITEMS, FluidStep step, PressureSolve solve, READS(Spot) sp
     }
 }
 
-KERNEL apply_pressure(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Spot) spots, READS(Quad) sums,
-                      FACE_PARAMETERS(WRITES), WRITES(Flow) flows) {
+KERNEL apply_pressure(ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS(FluidPosition) positions,
+                      READS(Quad) sums, FACE_PARAMETERS(WRITES), WRITES(FluidMotion) flows) {
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
-        const real volume = load_spots(spots + first).volume;
-        const Liquids own = liquids_of(liquids, step.liquids, volume);
+        const real volume = load_fluid_positions(positions + first).volume;
+        const FluidMaterials own = liquids_of(liquids, step.liquids, volume);
         const Pack flow = load_pack(flows + first);
         const real free_volume = only_where(is_free(volume), volume);
         const Bounding all = bounding_of(&step, wall_ranges, body_ranges, first);
@@ -124,12 +126,12 @@ KERNEL apply_pressure(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Spot) 
 
 // Leaves the compression in the sums.
 KERNEL end_density_solve(ITEMS, FluidStep step, PressureSolve solve, READS(Quad) terms, WRITES(Quad) sums,
-                         WRITES(Quad) pulls) {
+                         WRITES(Quad) accelerations) {
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
         const Four all = load_four(terms + first, 1);
-        const Pack pull = load_pack(pulls + first);
-        store_pack(pulls + first, pull.vector, pull.number + all.c * step.fresh_share);
+        const Pack pull = load_pack(accelerations + first);
+        store_pack(accelerations + first, pull.vector, pull.number + all.c * step.fresh_share);
         store_pack(sums + first, zero_vec(), all.a - solve.excess);
     }
 }

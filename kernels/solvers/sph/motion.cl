@@ -15,12 +15,12 @@ FUNCTION real porosity_of(const FluidStep* step, GLOBAL const Quad* mixes, uint 
 }
 
 // The part of the world that a particle stands for, grains included.
-FUNCTION void swell(const FluidStep* step, GLOBAL const Liquid* liquids, GLOBAL Spot* first, real pressure,
-                    real porosity) {
-    Spots at = load_spots(first);
+FUNCTION void swell(const FluidStep* step, GLOBAL const FluidMaterial* liquids, GLOBAL FluidPosition* first,
+                    real pressure, real porosity) {
+    FluidPositions at = load_fluid_positions(first);
     const real density = 1.0F + clamped(pressure, 0.0F, step->modulus) * step->per_modulus;
     at.volume = tagged_like(liquids_of(liquids, step->liquids, at.volume).volume / (density * porosity), at.volume);
-    store_spots(first, at);
+    store_fluid_positions(first, at);
 }
 
 // As a share of the volume. With wider ones, two thin sheets would run into each other and not splash.
@@ -28,23 +28,23 @@ FUNCTION void swell(const FluidStep* step, GLOBAL const Liquid* liquids, GLOBAL 
 
 // The continuity equation of a weakly compressible fluid. A face mirrors the velocity, so it counts twice. The fluid
 // bears no tension: a pressure under 0 is kept as a gap that has to close again, and does not act.
-KERNEL compress_fluid(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Quad) sums, READS(Quad) mixes,
-                      FACE_PARAMETERS(READS), WRITES(Spot) spots, WRITES(Flow) flows, WRITES(Quad) pulls,
-                      WRITES(Quad) terms) {
+KERNEL compress_fluid(ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS(Quad) sums, READS(Quad) mixes,
+                      FACE_PARAMETERS(READS), WRITES(FluidPosition) positions, WRITES(FluidMotion) flows,
+                      WRITES(Quad) accelerations, WRITES(Quad) terms) {
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
         const Pack flow = load_pack(flows + first);
         const real closing = closeness_of(&step, FACE_ARGUMENTS, first, flow.vector).closing;
-        const real volume = load_spots(spots + first).volume;
+        const real volume = load_fluid_positions(positions + first).volume;
         const real rate = load_pack(sums + first).number + only_where(is_free(volume), closing) * (2.0F * step.modulus);
         const real pressure =
             only_where(volume > 0.0F, greater(flow.number + rate * step.drift, splat(-WIDEST_GAP * step.modulus)));
         const real acting = only_where(volume > 0.0F, greater(pressure + rate * step.lead, splat(0.0F)));
-        const real shown = load_pack(pulls + first).number;
+        const real shown = load_pack(accelerations + first).number;
         store_pack(flows + first, flow.vector, acting);
-        store_pack(pulls + first, flow.vector, shown + (acting - shown) * step.fresh_share);
+        store_pack(accelerations + first, flow.vector, shown + (acting - shown) * step.fresh_share);
         store_pack(terms + first, vec(pressure, pressure, pressure), pressure);
-        swell(&step, liquids, spots + first, pressure, porosity_of(&step, mixes, first));
+        swell(&step, liquids, positions + first, pressure, porosity_of(&step, mixes, first));
     }
 }
 
@@ -59,28 +59,29 @@ FUNCTION real roughness_of(GLOBAL const float* roughnesses, GLOBAL const Faces* 
 }
 
 // The viscous stress of a face on a particle that moves against it at `relative`, times their gap.
-FUNCTION Vec viscous_stress(const FluidStep* step, const Liquids* own, Vec relative, Vec normal, real gap,
+FUNCTION Vec viscous_stress(const FluidStep* step, const FluidMaterials* own, Vec relative, Vec normal, real gap,
                             real roughness) {
     // The artificial viscosity sees a face as fluid at rest, which gives half the shear.
     const real artificial = own->damping * (0.05F * step->smoothing.quantum);
-    const real leaving = inner(relative, normal);
+    const real leaving = dot_product(relative, normal);
     const Vec sliding = add_scaled(relative, normal, -leaving);
     const real viscosity = (own->viscosity + artificial * step->damping_at_walls) / own->density;
-    const real along = own->density * wall_viscosity(viscosity, square_root(inner(sliding, sliding)), gap,
+    const real along = own->density * wall_viscosity(viscosity, square_root(dot_product(sliding, sliding)), gap,
                                                      greater(roughness, splat(0.0F)));
     return add_scaled(scale(sliding, -only_where(roughness >= 0.0F, along)), normal,
                       -(own->viscosity + artificial) * leaving);
 }
 
 // The forces of a step act on the velocities. Behind a face the pressure goes on hydrostatically. A face never pulls.
-KERNEL kick_fluid(ITEMS, FluidStep step, READS(Liquid) liquids, READS(float) roughnesses, READS(Spot) spots,
-                  READS(Quad) sums, READS(Quad) mixes, FACE_PARAMETERS(WRITES), WRITES(Flow) flows) {
+KERNEL kick_fluid(ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS(float) roughnesses,
+                  READS(FluidPosition) positions, READS(Quad) sums, READS(Quad) mixes, FACE_PARAMETERS(WRITES),
+                  WRITES(FluidMotion) flows) {
     const Vec settling = SPLAT_THREE(step.settling);
-    const real weight = square_root(inner(settling, settling)) * (0.25F * step.smoothing.spacing) + 1.0e-20F;
+    const real weight = square_root(dot_product(settling, settling)) * (0.25F * step.smoothing.spacing) + 1.0e-20F;
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
-        const real volume = load_spots(spots + first).volume;
-        const Liquids own = liquids_of(liquids, step.liquids, volume);
+        const real volume = load_fluid_positions(positions + first).volume;
+        const FluidMaterials own = liquids_of(liquids, step.liquids, volume);
         const Pack flow = load_pack(flows + first);
         const real pressure = greater(flow.number, splat(0.0F));
         // Spray has no pressure, and so no gradient of it to go on.
@@ -92,8 +93,8 @@ KERNEL kick_fluid(ITEMS, FluidStep step, READS(Liquid) liquids, READS(float) rou
             const Vec normal = FACE_VEC(faces->normal, first);
             const real slope = FACE_WORD(faces->slope, first);
             const real gap = greater(FACE_WORD(faces->distance, first), splat(LEAST_DISTANCE)) * step.smoothing.spacing;
-            Vec push = scale(
-                normal, 2.0F * pressure * slope - bearing * FACE_WORD(faces->moment, first) * inner(normal, settling));
+            Vec push = scale(normal, 2.0F * pressure * slope -
+                                         bearing * FACE_WORD(faces->moment, first) * dot_product(normal, settling));
             push = add_scaled(push, settling, -bearing * FACE_WORD(faces->share, first));
             const Vec relative = subtract(flow.vector, FACE_VEC(faces->velocity, first));
             const real roughness =
@@ -127,14 +128,14 @@ FUNCTION real hidden_compression(const FluidStep* step, real completeness, real 
 // So they are also shifted towards where they are fewest (Lind and others, 2012), as fast as the flow strains, but not
 // near a free surface, where that is outwards. This turns the sums of a shift into a velocity, and the rate at which
 // that relieves the pressure (Sun and others, 2019).
-KERNEL plan_shifts(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Spot) spots, READS(Flow) flows, READS(Quad) sums,
-                   FACE_PARAMETERS(READS), WRITES(Quad) shifts) {
+KERNEL plan_shifts(ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS(FluidPosition) positions,
+                   READS(FluidMotion) flows, READS(Quad) sums, FACE_PARAMETERS(READS), WRITES(Quad) shifts) {
     const float spacing = step.smoothing.spacing;
     const Vec settling = SPLAT_THREE(step.settling);
-    const real weight = square_root(inner(settling, settling)) * spacing;
+    const real weight = square_root(dot_product(settling, settling)) * spacing;
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
-        const real volume = load_spots(spots + first).volume;
+        const real volume = load_fluid_positions(positions + first).volume;
         Pack shift = load_pack(shifts + first);
         const Bounding all = bounding_of(&step, wall_ranges, body_ranges, first);
         real clear = splat(NO_FACE);
@@ -152,7 +153,7 @@ KERNEL plan_shifts(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Spot) spo
         const real stirring = square_root(load_pack(sums + first).number);
         const real reach = lesser(SHIFTING * stirring * spacing, splat(0.3F * spacing * spacing / step.next)) * inside;
         const real most = lesser(splat(step.most_shift), greater(clear, splat(0.0F)) * (0.25F * spacing / step.next));
-        const real size = square_root(inner(shift.vector, shift.vector)) + 1.0e-20F;
+        const real size = square_root(dot_product(shift.vector, shift.vector)) + 1.0e-20F;
         const real length = only_where(is_free(volume), lesser(reach, most / size));
         const real hidden = only_where(is_free(volume), hidden_compression(&step, shift.number, size * spacing, solid));
         store_pack(shifts + first, scale(shift.vector, length),
@@ -172,7 +173,7 @@ FUNCTION Vec keep_off_faces(const FluidStep* step, FACE_PARAMETERS(WRITES), uint
             const Vec normal = FACE_VEC(faces->normal, first);
             const real wanted = lesser(LEAST_DISTANCE - FACE_WORD(faces->distance, first), splat(0.002F)) *
                                 (step->smoothing.spacing / step->next);
-            const real missing = wanted - inner(subtract(velocity, FACE_VEC(faces->velocity, first)), normal);
+            const real missing = wanted - dot_product(subtract(velocity, FACE_VEC(faces->velocity, first)), normal);
             const ints too_near = (missing > 0.0F) & (mass > 0.0F);
             if (!any_lane(too_near)) continue;
             const Vec change = vec_where(too_near, scale(normal, missing));
@@ -184,24 +185,25 @@ FUNCTION Vec keep_off_faces(const FluidStep* step, FACE_PARAMETERS(WRITES), uint
     return velocity;
 }
 
-KERNEL finish_fluid(ITEMS, FluidStep step, READS(Liquid) liquids, READS(Spot) spots, READS(Quad) mixes,
-                    READS(Quad) terms, FACE_PARAMETERS(WRITES), WRITES(Flow) flows, WRITES(Quad) pulls) {
+KERNEL finish_fluid(ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS(FluidPosition) positions,
+                    READS(Quad) mixes, READS(Quad) terms, FACE_PARAMETERS(WRITES), WRITES(FluidMotion) flows,
+                    WRITES(Quad) accelerations) {
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
-        const real volume = load_spots(spots + first).volume;
-        const Liquids own = liquids_of(liquids, step.liquids, volume);
+        const real volume = load_fluid_positions(positions + first).volume;
+        const FluidMaterials own = liquids_of(liquids, step.liquids, volume);
         Vec velocity = load_pack(flows + first).vector;
-        const real squared = inner(velocity, velocity);
+        const real squared = dot_product(velocity, velocity);
         const ints too_fast = squared > step.top_speed * step.top_speed;
         if (any_lane(too_fast))
             velocity = scale(velocity, pick(too_fast, step.top_speed / square_root(squared), splat(1.0F)));
         velocity = keep_off_faces(&step, FACE_ARGUMENTS, first, velocity,
                                   only_where(is_free(volume), own.density * own.volume));
-        const Pack before = load_pack(pulls + first);
+        const Pack before = load_pack(accelerations + first);
         Vec change = subtract(velocity, before.vector);
         if (step.has_grains) change = add_scaled(change, load_pack(mixes + first).vector, splat(-step.next));
         store_pack(flows + first, velocity, load_four(terms + first, 1).c);
-        store_pack(pulls + first, subtract(scale(change, splat(1.0F / step.kick)), SPLAT_THREE(step.gravity)),
+        store_pack(accelerations + first, subtract(scale(change, splat(1.0F / step.kick)), SPLAT_THREE(step.gravity)),
                    before.number);
     }
 }

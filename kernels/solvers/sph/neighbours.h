@@ -29,13 +29,13 @@ FUNCTION uint shift_of(const Smoothing* smoothing, uint view, uint axis) {
 
 typedef struct {
     GLOBAL const Run* next;
-    Spots own;   // as they are
-    Spots seen;  // moved to where the view has them
+    FluidPositions own;   // as they are
+    FluidPositions seen;  // moved to where the view has them
     uints lanes;
     Run run;
 } Walk;
 
-FUNCTION Walk walk_from(GLOBAL const Run* runs, uint first, Spots own) {
+FUNCTION Walk walk_from(GLOBAL const Run* runs, uint first, FluidPositions own) {
     const Walk walk = {
         runs + (size_t)(first / CLUSTER) * RUNS_IN_CHUNK, own, own, LANE_NUMBERS + first % CLUSTER, {0, 0}};
     return walk;
@@ -76,12 +76,12 @@ typedef struct {
     real rest;  // 1 - q, and 0 beyond the support
 } Reach;
 
-FUNCTION Reach reach_to(const Smoothing* smoothing, const Walk* walk, GLOBAL const Spot* other) {
+FUNCTION Reach reach_to(const Smoothing* smoothing, const Walk* walk, GLOBAL const FluidPosition* other) {
     Reach reach;
     reach.way =
         vec(to_real(as_ints(walk->seen.x - (uint)other->at[0])), to_real(as_ints(walk->seen.y - (uint)other->at[1])),
             to_real(as_ints(walk->seen.z - (uint)other->at[2])));
-    reach.squared = inner(reach.way, reach.way);
+    reach.squared = dot_product(reach.way, reach.way);
     reach.rest = greater(1.0F - square_root(reach.squared) * smoothing->per_support, splat(0.0F));
     return reach;
 }

@@ -9,12 +9,12 @@ FUNCTION real harmonic_mean(real a, float b) { return 2.0F * a * b / (a + b + 1.
 
 // The number of each sum is how fast the pressure rises: by compression, and by a diffusion that spares the
 // hydrostatic gradient (Fourtakas and others, 2019).
-KERNEL sum_pressure_rates(CHOSEN_ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs, READS(Spot) spots,
-                          READS(Flow) flows, WRITES(Quad) sums) {
+KERNEL sum_pressure_rates(CHOSEN_ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS(Run) runs,
+                          READS(FluidPosition) positions, READS(FluidMotion) flows, WRITES(Quad) sums) {
     const Smoothing* smoothing = &step.smoothing;
     FOR_EACH_ITEM(item) {
         const uint first = CHOSEN(item) * LANES;
-        Walk walk = walk_from(runs, first, load_spots(spots + first));
+        Walk walk = walk_from(runs, first, load_fluid_positions(positions + first));
         const Pack own = load_pack(flows + first);
         const real density = liquids_of(liquids, step.liquids, walk.own.volume).density;
         uint liquid = NONE;
@@ -22,15 +22,15 @@ KERNEL sum_pressure_rates(CHOSEN_ITEMS, FluidStep step, READS(Liquid) liquids, R
         real opening = splat(0.0F);
         real excess = splat(0.0F);
         FOR_EACH_NEIGHBOUR(j, smoothing, runs, walk) {
-            if ((tag_of(spots + j) & FLUID_BITS) != liquid) {
+            if ((tag_of(positions + j) & FLUID_BITS) != liquid) {
                 // The hydrostatic term has the form of a velocity, so it costs nothing in the sum.
-                liquid = tag_of(spots + j) & FLUID_BITS;
+                liquid = tag_of(positions + j) & FLUID_BITS;
                 velocity = add_scaled(own.vector, SPLAT_THREE(step.settling),
                                       (density + liquids[liquid].density) * (-step.diffusion * step.per_modulus));
             }
-            const Reach reach = reach_to(smoothing, &walk, spots + j);
-            const real steepness = steepness_of(reach, spots[j].volume);
-            opening += steepness * inner(subtract(velocity, SPLAT_THREE(flows[j].velocity)), reach.way);
+            const Reach reach = reach_to(smoothing, &walk, positions + j);
+            const real steepness = steepness_of(reach, positions[j].volume);
+            opening += steepness * dot_product(subtract(velocity, SPLAT_THREE(flows[j].velocity)), reach.way);
             excess += steepness * (flows[j].pressure - own.number);
         }
         store_pack(sums + first, zero_vec(),
@@ -45,15 +45,15 @@ KERNEL sum_pressure_rates(CHOSEN_ITEMS, FluidStep step, READS(Liquid) liquids, R
 //
 // The number of a sum is the square of the speed of the neighbours against the particle. A shift gets the way to where
 // they are fewest, and how complete they are.
-KERNEL sum_forces(CHOSEN_ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs, READS(Spot) spots,
-                  READS(Flow) flows, WRITES(Quad) sums, WRITES(Quad) shifts) {
+KERNEL sum_forces(CHOSEN_ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS(Run) runs,
+                  READS(FluidPosition) positions, READS(FluidMotion) flows, WRITES(Quad) sums, WRITES(Quad) shifts) {
     const Smoothing* smoothing = &step.smoothing;
     const float softening = 0.0025F / (smoothing->per_support * smoothing->per_support);
     FOR_EACH_ITEM(item) {
         const uint first = CHOSEN(item) * LANES;
-        Walk walk = walk_from(runs, first, load_spots(spots + first));
+        Walk walk = walk_from(runs, first, load_fluid_positions(positions + first));
         const Pack own = load_pack(flows + first);
-        const Liquids all = liquids_of(liquids, step.liquids, walk.own.volume);
+        const FluidMaterials all = liquids_of(liquids, step.liquids, walk.own.volume);
         uint liquid = NONE;
         real shear = splat(0.0F);
         real least_damping = splat(0.0F);
@@ -65,8 +65,8 @@ KERNEL sum_forces(CHOSEN_ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run
         real moment = splat(0.0F);
         real stirring = moment;
         FOR_EACH_NEIGHBOUR(j, smoothing, runs, walk) {
-            if ((tag_of(spots + j) & FLUID_BITS) != liquid) {
-                liquid = tag_of(spots + j) & FLUID_BITS;
+            if ((tag_of(positions + j) & FLUID_BITS) != liquid) {
+                liquid = tag_of(positions + j) & FLUID_BITS;
                 shear = harmonic_mean(all.viscosity, liquids[liquid].viscosity) * (-2.0F / smoothing->quantum);
                 own_damping = shear * -5.0F;
                 least_damping = harmonic_mean(all.damping, liquids[liquid].damping);
@@ -74,12 +74,12 @@ KERNEL sum_forces(CHOSEN_ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run
                 eddy = density * -step.eddy_factor;
                 most_damping = greater(density * step.most_damping, least_damping);
             }
-            const Reach reach = reach_to(smoothing, &walk, spots + j);
-            const real steepness = steepness_of(reach, spots[j].volume);
+            const Reach reach = reach_to(smoothing, &walk, positions + j);
+            const real steepness = steepness_of(reach, positions[j].volume);
             const Vec relative = subtract(own.vector, SPLAT_THREE(flows[j].velocity));
-            const real parting = inner(relative, reach.way);
+            const real parting = dot_product(relative, reach.way);
             const real opening = parting * rough_inverse(reach.squared + softening);
-            const real squared_speed = inner(relative, relative);
+            const real squared_speed = dot_product(relative, relative);
             const real passing = 1.0F - parting * opening * rough_inverse(squared_speed + 1.0e-30F);
             const real damping =
                 lesser(greater(eddy * parting * (passing * passing) - own_damping, least_damping), most_damping);
@@ -97,33 +97,33 @@ KERNEL sum_forces(CHOSEN_ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run
 }
 
 // The same for pressure alone.
-KERNEL sum_pressures(CHOSEN_ITEMS, Smoothing smoothing, READS(Run) runs, READS(Spot) spots, READS(Flow) flows,
-                     WRITES(Quad) sums) {
+KERNEL sum_pressures(CHOSEN_ITEMS, Smoothing smoothing, READS(Run) runs, READS(FluidPosition) positions,
+                     READS(FluidMotion) flows, WRITES(Quad) sums) {
     FOR_EACH_ITEM(item) {
         const uint first = CHOSEN(item) * LANES;
-        Walk walk = walk_from(runs, first, load_spots(spots + first));
+        Walk walk = walk_from(runs, first, load_fluid_positions(positions + first));
         const real pressure = load_pack(flows + first).number;
         Vec sum = zero_vec();
         FOR_EACH_NEIGHBOUR(j, &smoothing, runs, walk) {
-            const Reach reach = reach_to(&smoothing, &walk, spots + j);
-            sum = add_scaled(sum, reach.way, steepness_of(reach, spots[j].volume) * (pressure + flows[j].pressure));
+            const Reach reach = reach_to(&smoothing, &walk, positions + j);
+            sum = add_scaled(sum, reach.way, steepness_of(reach, positions[j].volume) * (pressure + flows[j].pressure));
         }
         store_pack(sums + first, scale(sum, splat(smoothing.slope * smoothing.quantum)), splat(0.0F));
     }
 }
 
 // The number of each sum is how fast the density rises, as a share of itself.
-KERNEL sum_convergence(CHOSEN_ITEMS, Smoothing smoothing, READS(Run) runs, READS(Spot) spots, READS(Flow) flows,
-                       WRITES(Quad) sums) {
+KERNEL sum_convergence(CHOSEN_ITEMS, Smoothing smoothing, READS(Run) runs, READS(FluidPosition) positions,
+                       READS(FluidMotion) flows, WRITES(Quad) sums) {
     FOR_EACH_ITEM(item) {
         const uint first = CHOSEN(item) * LANES;
-        Walk walk = walk_from(runs, first, load_spots(spots + first));
+        Walk walk = walk_from(runs, first, load_fluid_positions(positions + first));
         const Vec velocity = load_pack(flows + first).vector;
         real opening = splat(0.0F);
         FOR_EACH_NEIGHBOUR(j, &smoothing, runs, walk) {
-            const Reach reach = reach_to(&smoothing, &walk, spots + j);
-            opening += steepness_of(reach, spots[j].volume) *
-                       inner(subtract(velocity, SPLAT_THREE(flows[j].velocity)), reach.way);
+            const Reach reach = reach_to(&smoothing, &walk, positions + j);
+            opening += steepness_of(reach, positions[j].volume) *
+                       dot_product(subtract(velocity, SPLAT_THREE(flows[j].velocity)), reach.way);
         }
         store_pack(sums + first, zero_vec(), opening * (-smoothing.slope * smoothing.quantum));
     }
@@ -131,26 +131,26 @@ KERNEL sum_convergence(CHOSEN_ITEMS, Smoothing smoothing, READS(Run) runs, READS
 
 // The number of each sum is the share of the kernel that the listed particles fill. Its first word is how strongly
 // the neighbours give way to the particle's pressure. The terms get the way to where they are fewest.
-KERNEL sum_density(CHOSEN_ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs, READS(Spot) spots,
-                   WRITES(Quad) sums, WRITES(Quad) terms) {
+KERNEL sum_density(CHOSEN_ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS(Run) runs,
+                   READS(FluidPosition) positions, WRITES(Quad) sums, WRITES(Quad) terms) {
     const Smoothing* smoothing = &step.smoothing;
     FOR_EACH_ITEM(item) {
         const uint first = CHOSEN(item) * LANES;
-        Walk walk = walk_from(runs, first, load_spots(spots + first));
+        Walk walk = walk_from(runs, first, load_fluid_positions(positions + first));
         uint liquid = NONE;
         float per_mass = 0.0F;
         real filled = splat(0.0F);
         real yielding = splat(0.0F);
         Vec away = zero_vec();
         FOR_EACH_NEIGHBOUR(j, smoothing, runs, walk) {
-            if ((tag_of(spots + j) & FLUID_BITS) != liquid) {
-                liquid = tag_of(spots + j) & FLUID_BITS;
+            if ((tag_of(positions + j) & FLUID_BITS) != liquid) {
+                liquid = tag_of(positions + j) & FLUID_BITS;
                 per_mass = 1.0F / (liquids[liquid].density * liquids[liquid].volume);
             }
-            const Reach reach = reach_to(smoothing, &walk, spots + j);
-            const real steepness = steepness_of(reach, spots[j].volume);
+            const Reach reach = reach_to(smoothing, &walk, positions + j);
+            const real steepness = steepness_of(reach, positions[j].volume);
             away = add_scaled(away, reach.way, steepness);
-            filled += weight_of(reach, spots[j].volume);
+            filled += weight_of(reach, positions[j].volume);
             yielding += steepness * steepness * (reach.squared * per_mass);
         }
         const float unit = smoothing->slope * smoothing->quantum;

@@ -15,7 +15,7 @@ KERNELS_BEGIN
 typedef struct FOUR_WORDS {
     int at[3];
     float volume;
-} Spot;
+} FluidPosition;
 
 #define FLUID_BITS 31U  // its place among the scene's fluids
 #define DRIVEN_BIT 32U  // it is still within its inlet, and keeps that velocity
@@ -25,7 +25,7 @@ typedef struct FOUR_WORDS {
 typedef struct FOUR_WORDS {
     float velocity[3];
     float pressure;
-} Flow;
+} FluidMotion;
 
 // Any other four words of a particle.
 typedef struct FOUR_WORDS {
@@ -41,7 +41,7 @@ typedef struct {
     uint substance;  // the first fluid that is like it; there is no surface between the two
     int inlet[3];
     float velocity[3];
-} Liquid;
+} FluidMaterial;
 
 // The Wendland C2 kernel, with q the distance over the support. Its constants make sums over a cubic lattice exact:
 //   W = peak (1 - q)^4 (1 + 4 q)        gradient of W = -slope (1 - q)^3 times the way from the other particle
@@ -88,20 +88,20 @@ typedef struct {
 typedef struct {
     uints x, y, z;
     real volume;
-} Spots;
+} FluidPositions;
 
-FUNCTION Spots load_spots(GLOBAL const Spot* first) {
+FUNCTION FluidPositions load_fluid_positions(GLOBAL const FluidPosition* first) {
     const Four four = load_four(first, 1);
-    const Spots spots = {as_uints(four.a), as_uints(four.b), as_uints(four.c), four.d};
-    return spots;
+    const FluidPositions positions = {as_uints(four.a), as_uints(four.b), as_uints(four.c), four.d};
+    return positions;
 }
 
-FUNCTION void store_spots(GLOBAL Spot* first, Spots spots) {
-    const Four four = {as_real(spots.x), as_real(spots.y), as_real(spots.z), spots.volume};
+FUNCTION void store_fluid_positions(GLOBAL FluidPosition* first, FluidPositions positions) {
+    const Four four = {as_real(positions.x), as_real(positions.y), as_real(positions.z), positions.volume};
     store_four(first, 1, four);
 }
 
-// A vector and a number: a Flow, or a Quad that is laid out like one.
+// A vector and a number: a FluidMotion, or a Quad that is laid out like one.
 typedef struct {
     Vec vector;
     real number;
@@ -118,23 +118,23 @@ FUNCTION void store_pack(GLOBAL void* first, Vec vector, real number) {
     store_four(first, 1, four);
 }
 
-FUNCTION uint tag_of(GLOBAL const Spot* spot) { return bits_of_float(spot->volume) & TAG_BITS; }
+FUNCTION uint tag_of(GLOBAL const FluidPosition* centre) { return bits_of_float(centre->volume) & TAG_BITS; }
 
 // With the tag of the old volume. Padding stays padding.
 FUNCTION real tagged_like(real volume, real old) {
     return only_where(old > 0.0F, as_real((as_uints(volume) & ~TAG_BITS) | (as_uints(old) & TAG_BITS)));
 }
 
-// The values of the Liquid in each lane.
+// The values of the FluidMaterial in each lane.
 typedef struct {
     real density, volume, viscosity, damping, tension;
     uints substance;
-} Liquids;
+} FluidMaterials;
 
-FUNCTION Liquids liquids_of(GLOBAL const Liquid* all, uint count, real volumes) {
+FUNCTION FluidMaterials liquids_of(GLOBAL const FluidMaterial* all, uint count, real volumes) {
     const uints places = as_uints(volumes) & FLUID_BITS;
-    Liquids own = {splat(all->density), splat(all->volume),  splat(all->viscosity),
-                   splat(all->damping), splat(all->tension), splat_uint(0U)};
+    FluidMaterials own = {splat(all->density), splat(all->volume),  splat(all->viscosity),
+                          splat(all->damping), splat(all->tension), splat_uint(0U)};
     for (uint k = 1; k < count; ++k) {
         const ints is_it = places == k;
         own.density = pick(is_it, splat(all[k].density), own.density);
@@ -148,7 +148,7 @@ FUNCTION Liquids liquids_of(GLOBAL const Liquid* all, uint count, real volumes) 
 }
 
 // What turns a force on a unit of volume into an acceleration.
-FUNCTION real volume_per_mass(const Liquids* own, real volume) { return volume / (own->density * own->volume); }
+FUNCTION real volume_per_mass(const FluidMaterials* own, real volume) { return volume / (own->density * own->volume); }
 
 FUNCTION real clamped(real x, float low, float high) { return lesser(greater(x, splat(low)), splat(high)); }
 

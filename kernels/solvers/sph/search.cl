@@ -53,16 +53,16 @@ FUNCTION void list_places(const RunSearch* search, RunWriter* out, uint view, ui
 }
 
 // A bit for each particle of a cluster that is within reach of any of eight points.
-FUNCTION uint bits_near(float squared_reach, const uint* points, GLOBAL const Spot* cluster) {
+FUNCTION uint bits_near(float squared_reach, const uint* points, GLOBAL const FluidPosition* cluster) {
     uint bits = 0;
     for (uint first = 0; first < CLUSTER; first += LANES) {
-        const Spots others = load_spots(cluster + first);
+        const FluidPositions others = load_fluid_positions(cluster + first);
         real least = splat(3.0e38F);
         for (uint k = 0; k < CLUSTER; ++k) {
             const Vec way =
                 vec(to_real(as_ints(others.x - points[k])), to_real(as_ints(others.y - points[CLUSTER + k])),
                     to_real(as_ints(others.z - points[2 * CLUSTER + k])));
-            least = lesser(inner(way, way), least);
+            least = lesser(dot_product(way, way), least);
         }
         bits |= lane_bits((least < squared_reach) & (others.volume > 0.0F)) << first;
     }
@@ -102,7 +102,7 @@ FUNCTION bool are_parted(GLOBAL const Faces* faces, FaceRange a, uint a_lane, Fa
 }
 
 typedef struct {
-    GLOBAL const Spot* spots;
+    GLOBAL const FluidPosition* positions;
     GLOBAL const ClusterBox* boxes;
     GLOBAL const uint* first_clusters;
     GLOBAL const FaceRange* ranges;
@@ -117,10 +117,10 @@ typedef struct {
     uint points[3 * CLUSTER];
     int low[3];
     int high[3];
-} Seeker;
+} ClusterQuery;
 
-FUNCTION void list_past_walls(const RunSearch* search, const Partners* all, const Seeker* own, uint other, uint bits,
-                              RunWriter* out) {
+FUNCTION void list_past_walls(const RunSearch* search, const Partners* all, const ClusterQuery* own, uint other,
+                              uint bits, RunWriter* out) {
     const float scale = search->smoothing.quantum / search->smoothing.spacing;
     for (; bits != 0; bits &= bits - 1) {
         const uint j = other * CLUSTER + lowest_bit(bits);
@@ -128,7 +128,7 @@ FUNCTION void list_past_walls(const RunSearch* search, const Partners* all, cons
         for (uint lane = 0; lane < CLUSTER; ++lane) {
             float way[3];
             for (uint axis = 0; axis < 3; ++axis)
-                way[axis] = (float)(int)(own->points[axis * CLUSTER + lane] - (uint)all->spots[j].at[axis]) * scale;
+                way[axis] = (float)(int)(own->points[axis * CLUSTER + lane] - (uint)all->positions[j].at[axis]) * scale;
             if (are_parted(all->faces, all->ranges[own->cluster], lane, all->ranges[other], j % CLUSTER, way))
                 hidden |= 1U << lane;
         }
@@ -136,11 +136,11 @@ FUNCTION void list_past_walls(const RunSearch* search, const Partners* all, cons
     }
 }
 
-FUNCTION float gap_along(const Seeker* own, GLOBAL const ClusterBox* box, int axis) {
+FUNCTION float gap_along(const ClusterQuery* own, GLOBAL const ClusterBox* box, int axis) {
     return (float)max(max(box->low[axis] - own->high[axis], own->low[axis] - box->high[axis]), 0);
 }
 
-FUNCTION void search_view(const RunSearch* search, const Partners* all, const Seeker* own, RunWriter* out) {
+FUNCTION void search_view(const RunSearch* search, const Partners* all, const ClusterQuery* own, RunWriter* out) {
     const Columns* columns = &search->columns;
     const float squared_reach = search->reach * search->reach;
     const uint looks = search->thin_walls ? all->looks[own->cluster] : 0U;
@@ -161,7 +161,7 @@ FUNCTION void search_view(const RunSearch* search, const Partners* all, const Se
                 for (int axis = 0; axis < 3; ++axis)
                     squared += gap_along(own, all->boxes + other, axis) * gap_along(own, all->boxes + other, axis);
                 if (squared >= squared_reach) continue;
-                const uint bits = bits_near(squared_reach, own->points, all->spots + (size_t)other * CLUSTER);
+                const uint bits = bits_near(squared_reach, own->points, all->positions + (size_t)other * CLUSTER);
                 if (looks != 0 && look_apart(looks, all->looks[other])) {
                     list_past_walls(search, all, own, other, bits, out);
                 } else {
@@ -172,10 +172,11 @@ FUNCTION void search_view(const RunSearch* search, const Partners* all, const Se
     }
 }
 
-KERNEL search_runs(ITEMS, RunSearch search, READS(Spot) own_spots, READS(ClusterBox) own_boxes, READS(Spot) spots,
-                   READS(ClusterBox) boxes, READS(uint) first_clusters, READS(FaceRange) ranges, READS(uint) looks,
-                   READS(Faces) faces, WRITES(Run) runs, WRITES(uint) taken) {
-    const Partners all = {spots, boxes, first_clusters, ranges, looks, faces};
+KERNEL search_runs(ITEMS, RunSearch search, READS(FluidPosition) own_positions, READS(ClusterBox) own_boxes,
+                   READS(FluidPosition) positions, READS(ClusterBox) boxes, READS(uint) first_clusters,
+                   READS(FaceRange) ranges, READS(uint) looks, READS(Faces) faces, WRITES(Run) runs,
+                   WRITES(uint) taken) {
+    const Partners all = {positions, boxes, first_clusters, ranges, looks, faces};
     FOR_EACH_ITEM(cluster) {
         const ClusterBox box = own_boxes[cluster];
         // The images of the cluster that come within reach of the world.
@@ -188,7 +189,7 @@ KERNEL search_runs(ITEMS, RunSearch search, READS(Spot) own_spots, READS(Cluster
         }
         RunWriter out = {runs, taken, cluster, 0, PLAIN_VIEW, {0, 0}};
         for (int image = 0; image < count[0] * count[1] * count[2]; ++image) {
-            Seeker own;
+            ClusterQuery own;
             own.cluster = cluster;
             own.view = VIEW_BIT;
             int rest = image;
@@ -199,7 +200,7 @@ KERNEL search_runs(ITEMS, RunSearch search, READS(Spot) own_spots, READS(Cluster
                 own.low[axis] = box.low[axis] + (int)shift;
                 own.high[axis] = box.high[axis] + (int)shift;
                 for (uint k = 0; k < CLUSTER; ++k)
-                    own.points[axis * CLUSTER + k] = (uint)own_spots[cluster * CLUSTER + k].at[axis] + shift;
+                    own.points[axis * CLUSTER + k] = (uint)own_positions[cluster * CLUSTER + k].at[axis] + shift;
             }
             search_view(&search, &all, &own, &out);
         }

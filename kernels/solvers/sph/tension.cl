@@ -11,18 +11,18 @@ KERNELS_BEGIN
 #define COLOUR_NOISE 0.03F
 
 // Each normal comes with the size of the colour's gradient.
-KERNEL find_surface(CHOSEN_ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs, READS(Spot) spots,
-                    FACE_PARAMETERS(READS), WRITES(Quad) normals) {
+KERNEL find_surface(CHOSEN_ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS(Run) runs,
+                    READS(FluidPosition) positions, FACE_PARAMETERS(READS), WRITES(Quad) normals) {
     const Smoothing* smoothing = &step.smoothing;
     FOR_EACH_ITEM(item) {
         const uint first = CHOSEN(item) * LANES;
-        Walk walk = walk_from(runs, first, load_spots(spots + first));
-        const Liquids own = liquids_of(liquids, step.liquids, walk.own.volume);
+        Walk walk = walk_from(runs, first, load_fluid_positions(positions + first));
+        const FluidMaterials own = liquids_of(liquids, step.liquids, walk.own.volume);
         Vec outward = zero_vec();
         FOR_EACH_NEIGHBOUR(j, smoothing, runs, walk) {
-            const Reach reach = reach_to(smoothing, &walk, spots + j);
-            const ints alike = own.substance == liquids[tag_of(spots + j) & FLUID_BITS].substance;
-            outward = add_scaled(outward, reach.way, only_where(alike, steepness_of(reach, spots[j].volume)));
+            const Reach reach = reach_to(smoothing, &walk, positions + j);
+            const ints alike = own.substance == liquids[tag_of(positions + j) & FLUID_BITS].substance;
+            outward = add_scaled(outward, reach.way, only_where(alike, steepness_of(reach, positions[j].volume)));
         }
         outward = scale(outward, splat(smoothing->slope * smoothing->quantum));
         const Bounding all = bounding_of(&step, wall_ranges, body_ranges, first);
@@ -30,9 +30,9 @@ KERNEL find_surface(CHOSEN_ITEMS, FluidStep step, READS(Liquid) liquids, READS(R
             GLOBAL const Faces* faces = FACES_AT(all, k, wall_faces, body_faces);
             const Vec normal = FACE_VEC(faces->normal, first);
             const real slope = FACE_WORD(faces->slope, first);
-            outward = add_scaled(outward, normal, lesser(greater(-inner(outward, normal), splat(0.0F)), slope));
+            outward = add_scaled(outward, normal, lesser(greater(-dot_product(outward, normal), splat(0.0F)), slope));
         }
-        const real size = square_root(inner(outward, outward));
+        const real size = square_root(dot_product(outward, outward));
         const real clear = clamped(size * (smoothing->spacing / COLOUR_NOISE) - 1.0F, 0.0F, 1.0F);
         store_pack(normals + first, scale(outward, 1.0F / (size + 1.0e-20F)), size * clear);
     }
@@ -40,27 +40,27 @@ KERNEL find_surface(CHOSEN_ITEMS, FluidStep step, READS(Liquid) liquids, READS(R
 
 // Adds to the force on a unit of volume. The curvature is a least-squares fit to how the normals spread along the
 // surface, which needs no neighbours on the far side. The tensions get that force alone, and the area in that volume.
-KERNEL sum_tension(CHOSEN_ITEMS, FluidStep step, READS(Liquid) liquids, READS(Run) runs, READS(Spot) spots,
-                   READS(Quad) normals, WRITES(Quad) sums, WRITES(Quad) tensions) {
+KERNEL sum_tension(CHOSEN_ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS(Run) runs,
+                   READS(FluidPosition) positions, READS(Quad) normals, WRITES(Quad) sums, WRITES(Quad) tensions) {
     const Smoothing* smoothing = &step.smoothing;
     FOR_EACH_ITEM(item) {
         const uint first = CHOSEN(item) * LANES;
         const Pack own = load_pack(normals + first);
         store_pack(tensions + first, zero_vec(), splat(0.0F));
         if (!any_lane(own.number > 0.0F)) continue;
-        Walk walk = walk_from(runs, first, load_spots(spots + first));
-        const Liquids all = liquids_of(liquids, step.liquids, walk.own.volume);
+        Walk walk = walk_from(runs, first, load_fluid_positions(positions + first));
+        const FluidMaterials all = liquids_of(liquids, step.liquids, walk.own.volume);
         real turning = splat(0.0F);
         real along = turning;
         FOR_EACH_NEIGHBOUR(j, smoothing, runs, walk) {
-            const Reach reach = reach_to(smoothing, &walk, spots + j);
+            const Reach reach = reach_to(smoothing, &walk, positions + j);
             const Vec other = SPLAT_THREE(normals[j].at);
-            const ints alike = all.substance == liquids[tag_of(spots + j) & FLUID_BITS].substance;
+            const ints alike = all.substance == liquids[tag_of(positions + j) & FLUID_BITS].substance;
             // The other side of a sheet is another surface.
             const real weight =
-                only_where(alike & (inner(own.vector, other) > -0.5F), steepness_of(reach, normals[j].at[3]));
-            turning += weight * inner(subtract(own.vector, other), reach.way);
-            along += weight * (reach.squared - inner(own.vector, reach.way) * inner(other, reach.way));
+                only_where(alike & (dot_product(own.vector, other) > -0.5F), steepness_of(reach, normals[j].at[3]));
+            turning += weight * dot_product(subtract(own.vector, other), reach.way);
+            along += weight * (reach.squared - dot_product(own.vector, reach.way) * dot_product(other, reach.way));
         }
         const float sharpest = 1.0F / smoothing->spacing;
         const real within =

@@ -11,16 +11,16 @@ KERNELS_BEGIN
 
 // Nearest first. Distances are in spacings.
 typedef struct {
-    Way ways[MOST_FACES];
+    FacetDistance ways[MOST_FACES];
     uint walls[MOST_FACES];
     uint count;
 } FaceChoice;
 
 // A face is another one only if it looks another way, by 25 degrees, and stands in front of those nearer.
-FUNCTION bool is_new_face(const FaceChoice* chosen, Way way) {
+FUNCTION bool is_new_face(const FaceChoice* chosen, FacetDistance way) {
     bool is_new = true;
     for (uint k = 0; k < chosen->count; ++k) {
-        const float cosine = product(chosen->ways[k].normal, way.normal);
+        const float cosine = dot3(chosen->ways[k].normal, way.normal);
         is_new = is_new && cosine < 0.9F && max(chosen->ways[k].distance, 0.1F) - way.distance * cosine > 0.02F;
     }
     return is_new;
@@ -28,26 +28,26 @@ FUNCTION bool is_new_face(const FaceChoice* chosen, Way way) {
 
 // Beside the nearest point, the edge of every triangle of a curved mesh would pass for a face that looks along the
 // surface. So an edge counts only where its triangle stands steeply to the faces so far.
-FUNCTION bool is_true_face(const FaceChoice* chosen, GLOBAL const Triangle* triangle, Way way) {
-    const Triple normal = direction_at(triangle->normal);
+FUNCTION bool is_true_face(const FaceChoice* chosen, GLOBAL const Triangle* triangle, FacetDistance way) {
+    const XYZ normal = direction_at(triangle->normal);
     bool steep = true;
-    for (uint k = 0; k < chosen->count; ++k) steep = steep && fabs(product(chosen->ways[k].normal, normal)) < 0.5F;
-    return steep || fabs(product(way.normal, normal)) > 0.966F;
+    for (uint k = 0; k < chosen->count; ++k) steep = steep && fabs(dot3(chosen->ways[k].normal, normal)) < 0.5F;
+    return steep || fabs(dot3(way.normal, normal)) > 0.966F;
 }
 
 #define MOST_KEPT 64U
 
 // The search for the next face. Its first round keeps the ways from all facets in reach, if there is room.
 typedef struct {
-    Way nearest;
+    FacetDistance nearest;
     uint candidates;
     uint found;
-    Way ways[MOST_KEPT];
+    FacetDistance ways[MOST_KEPT];
     uint facets[MOST_KEPT];
 } FaceSearch;
 
-FUNCTION void consider_face(const Walls* walls, const Sight* sight, const FaceChoice* chosen, uint facet, Way way,
-                            FaceSearch* search) {
+FUNCTION void consider_face(const Walls* walls, const WallView* sight, const FaceChoice* chosen, uint facet,
+                            FacetDistance way, FaceSearch* search) {
     if (!is_new_face(chosen, way)) return;
     if (sight->wall->kind == MESH_WALL && !is_true_face(chosen, walls->triangles + facet, way)) return;
     ++search->candidates;
@@ -55,7 +55,7 @@ FUNCTION void consider_face(const Walls* walls, const Sight* sight, const FaceCh
 }
 
 // In the wall's frame. `scale` turns its quanta into spacings.
-FUNCTION void walk_facets(const Lattice* lattice, const Walls* walls, const Sight* sight, float reach, float scale,
+FUNCTION void walk_facets(const Lattice* lattice, const Walls* walls, const WallView* sight, float reach, float scale,
                           const FaceChoice* chosen, FaceSearch* search) {
     search->found = 0;
     uint image = 0;
@@ -70,7 +70,7 @@ FUNCTION void walk_facets(const Lattice* lattice, const Walls* walls, const Sigh
             const uint slot = facet * 2654435761U >> 26U;
             if (seen[slot] == facet) continue;
             seen[slot] = facet;
-            Way way = way_from_facet(walls, sight, facet, point, reach);
+            FacetDistance way = way_from_facet(walls, sight, facet, point, reach);
             if (!(way.distance < reach)) continue;
             way.distance *= scale;
             consider_face(walls, sight, chosen, facet, way, search);
@@ -81,13 +81,13 @@ FUNCTION void walk_facets(const Lattice* lattice, const Walls* walls, const Sigh
     } while ((image = next_image(sight, image)) != 0);
 }
 
-FUNCTION void choose_faces(const Lattice* lattice, const Walls* walls, const Sight* sight, float reach, float scale,
+FUNCTION void choose_faces(const Lattice* lattice, const Walls* walls, const WallView* sight, float reach, float scale,
                            FaceChoice* chosen) {
     FaceSearch search;
     search.found = NONE;
     chosen->count = 0;
     do {
-        search.nearest = way_along(triple(0.0F, 0.0F, 0.0F), FAR_OFF);
+        search.nearest = way_along(xyz(0.0F, 0.0F, 0.0F), FAR_OFF);
         search.candidates = 0;
         if (search.found > MOST_KEPT) {
             walk_facets(lattice, walls, sight, reach, scale, chosen, &search);
@@ -106,7 +106,7 @@ FUNCTION void merge_faces(FaceChoice* chosen, const FaceChoice* more, uint wall)
     for (uint a = 0, b = 0; (a < before.count || b < more->count) && chosen->count < MOST_FACES;) {
         const bool old = b == more->count || (a < before.count && before.ways[a].distance <= more->ways[b].distance);
         const uint owner = old ? before.walls[a] : wall;
-        const Way way = old ? before.ways[a++] : more->ways[b++];
+        const FacetDistance way = old ? before.ways[a++] : more->ways[b++];
         if (!is_new_face(chosen, way)) continue;
         chosen->walls[chosen->count] = owner;
         chosen->ways[chosen->count++] = way;
@@ -115,7 +115,7 @@ FUNCTION void merge_faces(FaceChoice* chosen, const FaceChoice* more, uint wall)
 
 FUNCTION void store_choice(const FaceChoice* chosen, uint k, GLOBAL Faces* faces, uint lane) {
     const bool there = k < chosen->count;
-    const Way way = there ? chosen->ways[k] : way_along(triple(0.0F, 0.0F, 0.0F), NO_FACE);
+    const FacetDistance way = there ? chosen->ways[k] : way_along(xyz(0.0F, 0.0F, 0.0F), NO_FACE);
     faces->normal[0][lane] = way.normal.x;
     faces->normal[1][lane] = way.normal.y;
     faces->normal[2][lane] = way.normal.z;
@@ -132,7 +132,7 @@ FUNCTION void cover_faces(const Smoothing* smoothing, GLOBAL Faces* all, uint co
         real bare_share = splat(1.0F);
         for (uint other = 0; other < count; ++other) {
             if (other == k) continue;
-            const real cosine = inner(FACE_VEC(all[k].normal, first), FACE_VEC(all[other].normal, first));
+            const real cosine = dot_product(FACE_VEC(all[k].normal, first), FACE_VEC(all[other].normal, first));
             const real sine = square_root(greater(1.0F - cosine * cosine, splat(1.0e-6F)));
             const real to_crease =
                 (FACE_WORD(all[other].distance, first) - FACE_WORD(all[k].distance, first) * cosine) / sine;
@@ -149,12 +149,12 @@ FUNCTION void cover_faces(const Smoothing* smoothing, GLOBAL Faces* all, uint co
 // `reach` is in spacings. A cluster takes its faces from `taken` in no fixed order; past `room`, the pass repeats.
 KERNEL find_wall_faces(ITEMS, Smoothing smoothing, FineWorld fine, float reach, uint room, READS(WallShape) shapes,
                        READS(WallPose) poses, READS(uint) starts, READS(uint) listed, READS(Triangle) triangles,
-                       READS(Spot) spots, READS(ClusterBox) boxes, WRITES(FaceRange) ranges, WRITES(uint) looks,
-                       WRITES(Faces) faces, WRITES(uint) taken) {
+                       READS(FluidPosition) positions, READS(ClusterBox) boxes, WRITES(FaceRange) ranges,
+                       WRITES(uint) looks, WRITES(Faces) faces, WRITES(uint) taken) {
     const Walls walls = {shapes, poses, starts, listed, triangles};
     const float metres = reach * smoothing.spacing;
     FOR_EACH_ITEM(cluster) {
-        Spot middle = {{0, 0, 0}, 1.0F};
+        FluidPosition middle = {{0, 0, 0}, 1.0F};
         float squared = 0.0F;
         for (int axis = 0; axis < 3; ++axis) {
             const int size = boxes[cluster].high[axis] - boxes[cluster].low[axis];
@@ -167,11 +167,11 @@ KERNEL find_wall_faces(ITEMS, Smoothing smoothing, FineWorld fine, float reach, 
         FaceRange range = {0, 0};
         for (uint wall = 0; wall < fine.count; ++wall) {
             if (fine.number < shapes[wall].from || fine.number >= shapes[wall].until) continue;
-            const Sight whole = sight_of(&fine.lattice, &walls, wall, 0, fine_point(&fine, middle), wide);
+            const WallView whole = wall_view(&fine.lattice, &walls, wall, 0, fine_point(&fine, middle), wide);
             if (least_distance(&walls, &whole) * fine.quantum >= wide) continue;
-            for (uint lane = 0; lane < CLUSTER && spots[cluster * CLUSTER + lane].volume > 0.0F; ++lane) {
-                const Sight sight = sight_of(&fine.lattice, &walls, wall, 0,
-                                             fine_point(&fine, spots[cluster * CLUSTER + lane]), metres);
+            for (uint lane = 0; lane < CLUSTER && positions[cluster * CLUSTER + lane].volume > 0.0F; ++lane) {
+                const WallView sight = wall_view(&fine.lattice, &walls, wall, 0,
+                                                 fine_point(&fine, positions[cluster * CLUSTER + lane]), metres);
                 if (least_distance(&walls, &sight) * fine.quantum >= metres) continue;
                 FaceChoice own;
                 choose_faces(&fine.lattice, &walls, &sight, metres / fine.quantum, fine.quantum / smoothing.spacing,
@@ -205,13 +205,13 @@ typedef struct {
     float gravity[3];  // for belts to tell which way is up
 } SweepPlan;
 
-FUNCTION void sweep_face(const Smoothing* smoothing, const SweepPlan* plan, GLOBAL const WallSweep* sweep, Spot spot,
-                         GLOBAL Faces* faces, uint lane) {
+FUNCTION void sweep_face(const Smoothing* smoothing, const SweepPlan* plan, GLOBAL const WallSweep* sweep,
+                         FluidPosition centre, GLOBAL Faces* faces, uint lane) {
     float arm[3];
     float normal[3];
     for (int axis = 0; axis < 3; ++axis) {
         const float period = (float)smoothing->period[axis] * smoothing->quantum;
-        const float way = (float)spot.at[axis] * smoothing->quantum - sweep->centre[axis];
+        const float way = (float)centre.at[axis] * smoothing->quantum - sweep->centre[axis];
         arm[axis] = (2.0F * way > period    ? way - period
                      : 2.0F * way < -period ? way + period
                                             : way) -
@@ -229,8 +229,8 @@ FUNCTION void sweep_face(const Smoothing* smoothing, const SweepPlan* plan, GLOB
     for (int axis = 0; axis < 3; ++axis) faces->velocity[axis][lane] += parts[axis].at[0];
 }
 
-KERNEL weigh_wall_faces(ITEMS, Smoothing smoothing, SweepPlan plan, READS(WallSweep) sweeps, READS(Spot) spots,
-                        READS(FaceRange) ranges, WRITES(Faces) all) {
+KERNEL weigh_wall_faces(ITEMS, Smoothing smoothing, SweepPlan plan, READS(WallSweep) sweeps,
+                        READS(FluidPosition) positions, READS(FaceRange) ranges, WRITES(Faces) all) {
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
         const FaceRange range = ranges[first / CLUSTER];
@@ -240,16 +240,16 @@ KERNEL weigh_wall_faces(ITEMS, Smoothing smoothing, SweepPlan plan, READS(WallSw
             SET_FACE_VEC(faces->velocity, first, zero_vec());
             for (uint i = first; plan.walls_move && i < first + LANES; ++i) {
                 const uint wall = faces->owner[i % CLUSTER];
-                if (wall != NONE) sweep_face(&smoothing, &plan, sweeps + wall, spots[i], faces, i % CLUSTER);
+                if (wall != NONE) sweep_face(&smoothing, &plan, sweeps + wall, positions[i], faces, i % CLUSTER);
             }
         }
     }
 }
 
 // Moves the particles, and their faces with their walls.
-KERNEL drift_fluid(ITEMS, FluidStep step, uint walls_move, READS(Liquid) liquids, READS(WallSweep) sweeps,
-                   WRITES(Flow) flows, READS(Quad) shifts, READS(FaceRange) ranges, WRITES(Spot) spots,
-                   WRITES(Faces) all) {
+KERNEL drift_fluid(ITEMS, FluidStep step, uint walls_move, READS(FluidMaterial) liquids, READS(WallSweep) sweeps,
+                   WRITES(FluidMotion) flows, READS(Quad) shifts, READS(FaceRange) ranges,
+                   WRITES(FluidPosition) positions, WRITES(Faces) all) {
     const Smoothing* smoothing = &step.smoothing;
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
@@ -258,36 +258,35 @@ KERNEL drift_fluid(ITEMS, FluidStep step, uint walls_move, READS(Liquid) liquids
         store_pack(flows + first, flow.vector, flow.number + shift.number * step.drift);
         const Vec velocity = add(flow.vector, shift.vector);
         const Vec way = scale(velocity, splat(step.drift / smoothing->quantum));
-        Spots at = load_spots(spots + first);
+        FluidPositions at = load_fluid_positions(positions + first);
         at.x += as_uints(to_ints(way.x + pick(way.x < 0.0F, splat(-0.5F), splat(0.5F))));
         at.y += as_uints(to_ints(way.y + pick(way.y < 0.0F, splat(-0.5F), splat(0.5F))));
         at.z += as_uints(to_ints(way.z + pick(way.z < 0.0F, splat(-0.5F), splat(0.5F))));
-        store_spots(spots + first, at);
+        store_fluid_positions(positions + first, at);
         for (uint lanes = lane_bits(has_bit(as_uints(at.volume), DRIVEN_BIT)); lanes != 0; lanes &= lanes - 1) {
-            GLOBAL Spot* spot = spots + first + lowest_bit(lanes);
-            GLOBAL const Liquid* liquid = liquids + (tag_of(spot) & FLUID_BITS);
+            GLOBAL FluidPosition* centre = positions + first + lowest_bit(lanes);
+            GLOBAL const FluidMaterial* liquid = liquids + (tag_of(centre) & FLUID_BITS);
             float ahead = 0.0F;
             float squared = 0.0F;
             for (int axis = 0; axis < 3; ++axis) {
-                ahead += (float)(spot->at[axis] - liquid->inlet[axis]) * liquid->velocity[axis];
+                ahead += (float)(centre->at[axis] - liquid->inlet[axis]) * liquid->velocity[axis];
                 squared += liquid->velocity[axis] * liquid->velocity[axis];
             }
             if (fabs(ahead) * smoothing->per_support > sqrt(squared))
-                spot->volume = float_with_bits(bits_of_float(spot->volume) & ~DRIVEN_BIT);
+                centre->volume = float_with_bits(bits_of_float(centre->volume) & ~DRIVEN_BIT);
         }
         const FaceRange range = ranges[first / CLUSTER];
         for (GLOBAL Faces* faces = all + range.first; faces != all + range.first + range.count; ++faces) {
             const real leaving =
-                inner(subtract(velocity, FACE_VEC(faces->velocity, first)), FACE_VEC(faces->normal, first));
+                dot_product(subtract(velocity, FACE_VEC(faces->velocity, first)), FACE_VEC(faces->normal, first));
             SET_FACE_WORD(faces->distance, first,
                           FACE_WORD(faces->distance, first) + leaving * (step.drift / smoothing->spacing));
             for (uint lane = first % CLUSTER; walls_move && lane < first % CLUSTER + LANES; ++lane) {
                 if (faces->owner[lane] == NONE) continue;
                 GLOBAL const float* spin = sweeps[faces->owner[lane]].spin;
-                const Triple n = triple(faces->normal[0][lane], faces->normal[1][lane], faces->normal[2][lane]);
-                const Triple turn =
-                    triple(spin[1] * n.z - spin[2] * n.y, spin[2] * n.x - spin[0] * n.z, spin[0] * n.y - spin[1] * n.x);
-                const Triple turned = way_of(plus(n, times(turn, step.drift)), n).normal;
+                const XYZ n = xyz(faces->normal[0][lane], faces->normal[1][lane], faces->normal[2][lane]);
+                const XYZ turn = cross3(xyz_at(spin), n);
+                const XYZ turned = way_of(n + turn * step.drift, n).normal;
                 faces->normal[0][lane] = turned.x;
                 faces->normal[1][lane] = turned.y;
                 faces->normal[2][lane] = turned.z;

@@ -133,17 +133,17 @@ Probes::Seen Probes::look(const Solvers& solvers, double time) {
         seen.with_cloth = with_vertices(seen.spheres, vertices, scene_);
     }
     if (needs_frame(scene_, Matter::fluids)) seen.fluids = solvers.fluid->frame(request);
-    if (fluid_traffic.has_surfaces()) fluid_traffic.see(with_volumes_for_masses(seen.fluids, scene_), {});
+    if (fluid_flow_meter.has_surfaces()) fluid_flow_meter.see(with_volumes_for_masses(seen.fluids, scene_), {});
     if (needs_frame(scene_, Matter::continua)) seen.points = solvers.continua->frame(request);
-    continuum_traffic.see(seen.points, {});
+    continuum_flow_meter.see(seen.points, {});
     seen.pending = solvers.spheres.pending_departures();
-    traffic.see(seen.solids(), seen.pending);
+    flow_meter.see(seen.solids(), seen.pending);
     return seen;
 }
 
 void Probes::follow_flows(const Solvers& solvers, double time) {
     if (scene_.world.periodic != std::array{false, false, false} &&
-        (traffic.has_surfaces() || fluid_traffic.has_surfaces() || continuum_traffic.has_surfaces()))
+        (flow_meter.has_surfaces() || fluid_flow_meter.has_surfaces() || continuum_flow_meter.has_surfaces()))
         look(solvers, time);
 }
 
@@ -160,7 +160,7 @@ ProbeRow Probes::sample(const Solvers& solvers, double time) {
         const Probe& probe = scene_.probes[index];
         const auto matter = static_cast<std::size_t>(probe.matter);
         const Frame& frame = *std::array<const Frame*, 3>{&seen.spheres, &seen.fluids, &seen.points}.at(matter);
-        const Traffic& own = *std::array{&traffic, &fluid_traffic, &continuum_traffic}.at(matter);
+        const FlowMeter& own = *std::array{&flow_meter, &fluid_flow_meter, &continuum_flow_meter}.at(matter);
         const bool of_spheres = probe.matter == Matter::spheres;
         const bool of_fluids = probe.matter == Matter::fluids;
         const auto add_flow = [&](double total) {
@@ -206,18 +206,18 @@ ProbeRow Probes::sample(const Solvers& solvers, double time) {
 }
 
 void Probes::save(CheckpointWriter& out) const {
-    traffic.save(out);
-    if (!scene_.fluids.empty()) fluid_traffic.save(out);
-    if (!scene_.continua.empty()) continuum_traffic.save(out);
+    flow_meter.save(out);
+    if (!scene_.fluids.empty()) fluid_flow_meter.save(out);
+    if (!scene_.continua.empty()) continuum_flow_meter.save(out);
     out.add_all("probes.totals", totals_);
     out.add_all("probes.vectors", vectors_);
     out.add("probes.time", time_);
 }
 
 void Probes::restore(const Checkpoint& in) {
-    traffic.restore(in);
-    if (!scene_.fluids.empty()) fluid_traffic.restore(in);
-    if (!scene_.continua.empty()) continuum_traffic.restore(in);
+    flow_meter.restore(in);
+    if (!scene_.fluids.empty()) fluid_flow_meter.restore(in);
+    if (!scene_.continua.empty()) continuum_flow_meter.restore(in);
     totals_ = in.all<double>("probes.totals", totals_.size());
     if (!scene_.bodies.empty() || !scene_.cloths.empty()) vectors_ = in.all<Vec3>("probes.vectors", vectors_.size());
     time_ = in.one<double>("probes.time");

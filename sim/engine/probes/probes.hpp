@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/coupling/solids.hpp"
-#include "sim/engine/probes/traffic.hpp"
+#include "sim/engine/probes/flow_meter.hpp"
 #include "sim/engine/probes/wall_loads.hpp"
 #include "sim/solvers/mpm/solver.hpp"
 #include "sim/solvers/sph/solver.hpp"
@@ -25,9 +25,9 @@ struct Solvers {
 class Probes {
 public:
     Probes(const Scene& scene, Ranks& ranks)
-        : traffic(scene, Matter::spheres, ranks),
-          fluid_traffic(scene, Matter::fluids, ranks),
-          continuum_traffic(scene, Matter::continua, ranks),
+        : flow_meter(scene, Matter::spheres, ranks),
+          fluid_flow_meter(scene, Matter::fluids, ranks),
+          continuum_flow_meter(scene, Matter::continua, ranks),
           wall_loads(scene),
           scene_(scene),
           totals_(scene.probes.size()),
@@ -40,9 +40,9 @@ public:
     void save(CheckpointWriter& out) const;
     void restore(const Checkpoint& in);
 
-    Traffic traffic;
-    Traffic fluid_traffic;
-    Traffic continuum_traffic;
+    FlowMeter flow_meter;
+    FlowMeter fluid_flow_meter;
+    FlowMeter continuum_flow_meter;
     WallLoads wall_loads;
 
 private:

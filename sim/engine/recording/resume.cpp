@@ -60,10 +60,10 @@ Resumed resume(Scene scene, const std::filesystem::path& folder, const Execution
             if (digests[k] != before[k] && (shipped_mesh(files[k]) || std::filesystem::exists(files[k])))
                 refuse(scene, folder, fmt::format("the contents of {} differ", files[k].string()));
         }
-        resumed.simulation = std::make_unique<Simulation>(std::move(scene), request, checkpoint, notes);
-        resumed.kept = recorded_until(checkpoint, resumed.simulation->time());
+        resumed.engine = std::make_unique<Engine>(std::move(scene), request, checkpoint, notes);
+        resumed.kept = recorded_until(checkpoint, resumed.engine->time());
         resumed.checkpoint = *newest;
-        note_losses(resumed.simulation->scene(), folder, *resumed.kept, notes);
+        note_losses(resumed.engine->scene(), folder, *resumed.kept, notes);
         return resumed;
     }
     std::error_code missing;
@@ -76,7 +76,7 @@ Resumed resume(Scene scene, const std::filesystem::path& folder, const Execution
     } else if (ranks.is_first()) {
         Recorder::check_folder(folder);
     }
-    resumed.simulation = std::make_unique<Simulation>(std::move(scene), request, notes);
+    resumed.engine = std::make_unique<Engine>(std::move(scene), request, notes);
     return resumed;
 }
 

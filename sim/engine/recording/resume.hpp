@@ -6,7 +6,7 @@
 namespace talus {
 
 struct Resumed {
-    std::unique_ptr<Simulation> simulation;
+    std::unique_ptr<Engine> engine;
     std::optional<RecordedSoFar> kept;  // nothing if the folder holds no recording
     std::filesystem::path checkpoint;   // empty if it starts from the beginning
 };

@@ -13,15 +13,15 @@ namespace {
 constexpr double seconds_between_checkpoints = 600;
 constexpr const char* damaged_ending = ".damaged";
 
-std::string resolved_text(const Simulation& simulation, std::int64_t last) {
-    Scene scene = simulation.scene();
-    if (last != INT64_MAX && (!scene.time.end || simulation.steps_in(*scene.time.end) != last))
-        scene.time.end = static_cast<double>(last) * simulation.settings().step;
+std::string resolved_text(const Engine& engine, std::int64_t last) {
+    Scene scene = engine.scene();
+    if (last != INT64_MAX && (!scene.time.end || engine.steps_in(*scene.time.end) != last))
+        scene.time.end = static_cast<double>(last) * engine.settings().step;
     return scene_to_toml(scene) + sources_to_toml(scene);
 }
 
-std::int64_t checkpoint_interval(const Simulation& simulation) {
-    return std::max<std::int64_t>(simulation.steps_in(simulation.scene().time.checkpoint_every.value_or(HUGE_VAL)), 1);
+std::int64_t checkpoint_interval(const Engine& engine) {
+    return std::max<std::int64_t>(engine.steps_in(engine.scene().time.checkpoint_every.value_or(HUGE_VAL)), 1);
 }
 
 }  // namespace
@@ -31,15 +31,15 @@ RecordedSoFar recorded_until(const Checkpoint& checkpoint, double time) {
             time};
 }
 
-RunRecorder::RunRecorder(const std::filesystem::path& folder, Simulation& simulation, std::int64_t last,
+RunRecorder::RunRecorder(const std::filesystem::path& folder, Engine& engine, std::int64_t last,
                          const std::optional<RecordedSoFar>& kept)
     : folder_(folder),
-      simulation_(simulation),
-      recorder_(folder, resolved_text(simulation, last), kept ? &*kept : nullptr, simulation.ranks()),
-      digests_(digests_of(simulation.scene())),
-      frame_every_(simulation.steps_between_frames(last == INT64_MAX ? 100000 : last)),
-      saved_at_(simulation.steps()) {
-    const bool writes = simulation.ranks().is_first();
+      engine_(engine),
+      recorder_(folder, resolved_text(engine, last), kept ? &*kept : nullptr, engine.ranks()),
+      digests_(digests_of(engine.scene())),
+      frame_every_(engine.steps_between_frames(last == INT64_MAX ? 100000 : last)),
+      saved_at_(engine.steps()) {
+    const bool writes = engine.ranks().is_first();
     // Those that are newer than the one resumed from were found damaged, and must not count among those kept.
     for (const std::filesystem::path& path : list_checkpoints(folder)) {
         if (writes && kept && (kept->frame_times.empty() || checkpoint_step(path) > saved_at_))
@@ -48,31 +48,31 @@ RunRecorder::RunRecorder(const std::filesystem::path& folder, Simulation& simula
     if (!recorder_.set_aside().empty())
         notes_.push_back(fmt::format("the frames from after step {} wait in {} until they have been made again",
                                      saved_at_, recorder_.set_aside().string()));
-    if (writes && !simulation.scene().probes.empty())
-        log_.emplace(probe_log_path(folder), probe_columns(simulation.scene()), kept ? kept->probe_bytes : 0);
+    if (writes && !engine.scene().probes.empty())
+        log_.emplace(probe_log_path(folder), probe_columns(engine.scene()), kept ? kept->probe_bytes : 0);
     if (recorder_.times().empty()) add_frame();
-    if (recorder_.times().back() == simulation.time()) framed_at_ = simulation.steps();
+    if (recorder_.times().back() == engine.time()) framed_at_ = engine.steps();
 }
 
 std::int64_t RunRecorder::next_stop() const {
-    const auto next = [now = simulation_.steps()](std::int64_t every) { return now - now % every + every; };
-    return std::min({next(frame_every_), next(checkpoint_interval(simulation_)),
-                     simulation_.scene().probes.empty() ? INT64_MAX : next(simulation_.steps_between_probes())});
+    const auto next = [now = engine_.steps()](std::int64_t every) { return now - now % every + every; };
+    return std::min({next(frame_every_), next(checkpoint_interval(engine_)),
+                     engine_.scene().probes.empty() ? INT64_MAX : next(engine_.steps_between_probes())});
 }
 
 void RunRecorder::add_frame() {
-    if (std::exchange(framed_at_, simulation_.steps()) == simulation_.steps()) return;
+    if (std::exchange(framed_at_, engine_.steps()) == engine_.steps()) return;
     recorder_.wait();
-    recorder_.add(simulation_.frames({simulation_.scene().recorded_fields}));
+    recorder_.add(engine_.frames({engine_.scene().recorded_fields}));
 }
 
 void RunRecorder::update(std::span<const ProbeRow> rows) {
-    const std::int64_t now = simulation_.steps();
+    const std::int64_t now = engine_.steps();
     if (log_) log_->add(rows);
     if (now % frame_every_ == 0) add_frame();
-    const bool due = simulation_.scene().time.checkpoint_every
-                         ? now % checkpoint_interval(simulation_) == 0
-                         : simulation_.ranks().any(since_checkpoint_.seconds() > seconds_between_checkpoints);
+    const bool due = engine_.scene().time.checkpoint_every
+                         ? now % checkpoint_interval(engine_) == 0
+                         : engine_.ranks().any(since_checkpoint_.seconds() > seconds_between_checkpoints);
     if (due && now != saved_at_) write_checkpoint(frames());
 }
 
@@ -81,8 +81,8 @@ void RunRecorder::close() {
     const std::size_t regular_frames = frames();
     add_frame();
     recorder_.finish();
-    if (!has_checkpoint_ || saved_at_ != simulation_.steps()) write_checkpoint(regular_frames);
-    if (simulation_.ranks().is_first()) drop_remade();
+    if (!has_checkpoint_ || saved_at_ != engine_.steps()) write_checkpoint(regular_frames);
+    if (engine_.ranks().is_first()) drop_remade();
 }
 
 // An earlier run took a frame where it stopped and wrote a checkpoint. One that has gone past that step does not.
@@ -90,8 +90,8 @@ void RunRecorder::drop_remade() {
     std::vector<double> stops;
     for (const std::filesystem::directory_entry& entry : std::filesystem::directory_iterator(folder_)) {
         const std::int64_t step = checkpoint_step(entry.path().stem()).value_or(0);
-        if (entry.path().extension() == damaged_ending && step % frame_every_ != 0 && step < simulation_.steps())
-            stops.push_back(time_at(step, simulation_.settings().step));
+        if (entry.path().extension() == damaged_ending && step % frame_every_ != 0 && step < engine_.steps())
+            stops.push_back(time_at(step, engine_.settings().step));
     }
     for (const std::filesystem::path& left : drop_what_is_remade(folder_, stops))
         notes_.push_back(
@@ -100,21 +100,21 @@ void RunRecorder::drop_remade() {
 
 void RunRecorder::write_checkpoint(std::size_t regular_frames) {
     recorder_.finish();
-    CheckpointWriter out(checkpoint_path(folder_, simulation_.steps()), simulation_.ranks());
-    out.add_all("scene", scene_to_toml(simulation_.scene()));
+    CheckpointWriter out(checkpoint_path(folder_, engine_.steps()), engine_.ranks());
+    out.add_all("scene", scene_to_toml(engine_.scene()));
     out.add_all("scene.digests", digests_);
     out.add_all("recording.frame_times", std::span(recorder_.times()).first(regular_frames));
     out.add("recording.probe_bytes", log_ ? log_->bytes() : 0);
-    simulation_.save(out);
+    engine_.save(out);
     out.commit();
-    saved_at_ = simulation_.steps();
+    saved_at_ = engine_.steps();
     has_checkpoint_ = true;
     since_checkpoint_ = {};
-    if (!simulation_.ranks().is_first()) return;
+    if (!engine_.ranks().is_first()) return;
     std::vector<std::filesystem::path> all = list_checkpoints(folder_);
     // The user has put those there, or wants them kept.
     std::erase_if(all, [](const auto& path) { return std::filesystem::is_symlink(path) || is_read_only(path); });
-    for (std::size_t k = 0; std::ssize(all) - static_cast<std::int64_t>(k) > simulation_.scene().kept_checkpoints; ++k)
+    for (std::size_t k = 0; std::ssize(all) - static_cast<std::int64_t>(k) > engine_.scene().kept_checkpoints; ++k)
         std::filesystem::remove(all[k]);
 }
 

@@ -14,7 +14,7 @@ class RunRecorder {
 public:
     // For a run that ends at step `last`. With `kept`, it goes on in a folder that holds an earlier part of the run,
     // and sets aside what came after that. Throws BadInput.
-    RunRecorder(const std::filesystem::path& folder, Simulation& simulation, std::int64_t last,
+    RunRecorder(const std::filesystem::path& folder, Engine& engine, std::int64_t last,
                 const std::optional<RecordedSoFar>& kept);
 
     // The simulation must not pass this step without an update().
@@ -35,7 +35,7 @@ private:
     void drop_remade();
 
     std::filesystem::path folder_;
-    Simulation& simulation_;
+    Engine& engine_;
     Recorder recorder_;
     std::optional<ProbeLog> log_;
     std::vector<std::uint64_t> digests_;

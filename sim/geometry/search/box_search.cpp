@@ -28,7 +28,7 @@ public:
 
     void find(const Boxes& boxes, PairQueue& found) override {
         const auto count = static_cast<std::uint32_t>(boxes.size());
-        const kernels::BoxGrid grid = box_grid_of(surveyor_.survey(boxes), count);
+        const kernels::BoxGrid grid = box_grid_of(reducer_.reduction(boxes), count);
         fill_words(executor_, place_, in_use_, GRID_LEVELS, 0);
         executor_.launch(place_, "grid keys", TALUS_KERNEL(box_grid_keys), count, boxes, grid, bins_.new_keys(count),
                          in_use_);
@@ -44,7 +44,7 @@ public:
 private:
     Executor& executor_;
     Place place_;
-    BoxSurveyor surveyor_{executor_, place_};
+    BoxReducer reducer_{executor_, place_};
     Bins bins_{executor_, place_, GridBuild::sorted};
     Words in_use_ = executor_.buffer<std::uint32_t>("levels in use");
     Boxes sorted_ = executor_.buffer<kernels::Aabb>("sorted boxes");
@@ -64,7 +64,7 @@ public:
 
     void find(const Boxes& boxes, PairQueue& found) override {
         const auto count = static_cast<std::uint32_t>(boxes.size());
-        const std::uint32_t axis = sweep_axis_of(surveyor_.survey(boxes));
+        const std::uint32_t axis = sweep_axis_of(reducer_.reduction(boxes));
         executor_.launch(place_, "sweep keys", TALUS_KERNEL(sweep_keys), count, boxes, axis, sorter_.new_keys(count));
         sorter_.sort(UINT32_MAX);
         blocks_.renew(divide_up(count, 8));
@@ -86,7 +86,7 @@ public:
 private:
     Executor& executor_;
     Place place_;
-    BoxSurveyor surveyor_{executor_, place_};
+    BoxReducer reducer_{executor_, place_};
     Sorter sorter_{executor_, place_};
     Buffer<kernels::SweepBlock> blocks_ = executor_.buffer<kernels::SweepBlock>("swept boxes");
     Words ends_ = executor_.buffer<std::uint32_t>("ends of sweeps");

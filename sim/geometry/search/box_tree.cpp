@@ -22,7 +22,7 @@ kernels::MortonFrame morton_frame_of(const Spread& spread) {
 BoxTree::BoxTree(Executor& executor, Place place)
     : executor_(executor),
       place_(place),
-      surveyor_(executor, place),
+      reducer_(executor, place),
       sorter_(executor, place),
       marks_(executor.buffer<std::uint32_t>("leaf marks")),
       firsts_(executor.buffer<std::uint32_t>("first nodes")),
@@ -33,7 +33,7 @@ BoxTree::BoxTree(Executor& executor, Place place)
 void BoxTree::build(const Boxes& boxes, const Boxes& sorted) {
     const auto count = static_cast<std::uint32_t>(boxes.size());
     executor_.launch(place_, "Morton codes", TALUS_KERNEL(box_codes), count, boxes,
-                     morton_frame_of(surveyor_.survey(boxes)), sorter_.new_keys(count));
+                     morton_frame_of(reducer_.reduction(boxes)), sorter_.new_keys(count));
     link();
     sorted.renew(count);
     executor_.launch(place_, "gather boxes", TALUS_KERNEL(gather_boxes), count, boxes, sorter_.order(), sorted);
@@ -43,7 +43,7 @@ void BoxTree::build(const Boxes& boxes, const Boxes& sorted) {
 void BoxTree::build(const Vertices& vertices, const Faces& faces, const Faces& sorted) {
     const auto count = static_cast<std::uint32_t>(faces.size());
     executor_.launch(place_, "Morton codes", TALUS_KERNEL(face_codes), count, vertices, faces,
-                     morton_frame_of(surveyor_.survey(vertices)), sorter_.new_keys(count));
+                     morton_frame_of(reducer_.reduction(vertices)), sorter_.new_keys(count));
     link();
     sorted.renew(count);
     executor_.launch(place_, "gather faces", TALUS_KERNEL(gather_faces), count, faces, sorter_.order(), sorted);

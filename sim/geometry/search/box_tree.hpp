@@ -3,7 +3,7 @@
 
 #include "kernels/geometry/search/triangle_tree.cl"
 #include "scheduler/sort.hpp"
-#include "sim/geometry/search/box_survey.hpp"
+#include "sim/geometry/search/box_reducer.hpp"
 
 namespace talus {
 
@@ -33,7 +33,7 @@ private:
 
     Executor& executor_;
     Place place_;
-    BoxSurveyor surveyor_;
+    BoxReducer reducer_;
     Sorter sorter_;
     Words marks_;
     Words firsts_;

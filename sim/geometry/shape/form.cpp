@@ -9,7 +9,7 @@ namespace {
 
 using collide::store;
 
-constexpr std::size_t feelers_in_group = 8;
+constexpr std::size_t samples_in_leaf = 8;
 // Separating axes set every edge against every other.
 constexpr std::uint32_t most_hull_edges = 150;
 
@@ -20,10 +20,10 @@ struct Tip {
 };
 
 void add_record(Form& form, const Tip& tip) {
-    kernels::Feeler& feeler = form.feelers.emplace_back();
-    store(tip.at, feeler.at);
-    store(tip.root, feeler.root);
-    feeler.radius = static_cast<float>(tip.radius);
+    kernels::SamplePoint& sample = form.samples.emplace_back();
+    store(tip.at, sample.at);
+    store(tip.root, sample.root);
+    sample.radius = static_cast<float>(tip.radius);
 }
 
 // A tree of spheres. It halves the items across their widest axis until there are `most_in_leaf`, and then takes the
@@ -34,7 +34,7 @@ void add_tree(Form& form, std::span<Item> items, std::size_t most_in_leaf, const
     for (const Tip& tip : items) box.include(tip.at);
     double reach = 0;
     for (const Tip& tip : items) reach = std::max(reach, length(tip.at - box.centre()) + tip.radius);
-    const std::size_t bound = form.feelers.size();
+    const std::size_t bound = form.samples.size();
     add_record(form, {box.centre(), reach, {}});
     if (items.size() > most_in_leaf) {
         const Vec3 size = box.size();
@@ -45,12 +45,12 @@ void add_tree(Form& form, std::span<Item> items, std::size_t most_in_leaf, const
     } else {
         std::ranges::for_each(items, add_leaf);
     }
-    form.feelers[bound].count = static_cast<std::uint32_t>(form.feelers.size() - bound - 1);
+    form.samples[bound].count = static_cast<std::uint32_t>(form.samples.size() - bound - 1);
 }
 
-void add_feelers(Form& form, std::span<Tip> tips) {
-    add_tree(form, tips, feelers_in_group, [&](const Tip& tip) { add_record(form, tip); });
-    form.shape.feeler_count = static_cast<std::uint32_t>(form.feelers.size());
+void add_samples(Form& form, std::span<Tip> tips) {
+    add_tree(form, tips, samples_in_leaf, [&](const Tip& tip) { add_record(form, tip); });
+    form.shape.sample_count = static_cast<std::uint32_t>(form.samples.size());
 }
 
 void add_triangle_tree(Form& form) {
@@ -105,7 +105,7 @@ void set_polytope(Form& form) {
         numbers[k + 3] += dot({numbers[k], numbers[k + 1], numbers[k + 2]}, parts.middle);
     form.numbers.assign(numbers.begin(), numbers.end());
     form.words = parts.words;
-    add_feelers(form, tips);
+    add_samples(form, tips);
 }
 
 // A point on a flat or in a hollow is never the first to touch anything but a bump, which has points of its own.
@@ -168,7 +168,7 @@ Mesh capsule_mesh(double radius, double length) {
 
 Boundary Form::boundary_at(const Vec3& point, double enough) const {
     kernels::Xyz<float> out{};
-    const float distance = distance_to(hold(), collide::xyz_of<float>(point), static_cast<float>(enough), &out);
+    const float distance = distance_to(view(), collide::xyz_of<float>(point), static_cast<float>(enough), &out);
     return {distance, {out.x, out.y, out.z}};
 }
 
@@ -210,7 +210,7 @@ Form capsule_form(double radius, double length) {
     set_bounds(form, std::array{end, end * -1}, radius);
     std::vector<Tip> tips{{end, radius, {}}};
     if (length > 0) tips.push_back({end * -1, radius, {}});
-    add_feelers(form, tips);
+    add_samples(form, tips);
     form.surface = capsule_mesh(radius, length);
     return form;
 }
@@ -247,7 +247,7 @@ Form field_form(Mesh mesh, unsigned cells) {
         const Vec3 at = parts.middle + Vec3{parts.points[3 * k], parts.points[3 * k + 1], parts.points[3 * k + 2]};
         if (stands_out(form, at)) tips.push_back({at, 0, root_of(form, at)});
     }
-    add_feelers(form, tips);
+    add_samples(form, tips);
     add_triangle_tree(form);
     return form;
 }

@@ -13,12 +13,12 @@ struct Form {
     kernels::Shape shape{};
     std::vector<float> numbers = {};
     std::vector<std::uint32_t> words = {};
-    std::vector<kernels::Feeler> feelers = {};
+    std::vector<kernels::SamplePoint> samples = {};
     Mesh surface = {};                                     // empty for a template of spheres
     std::shared_ptr<const TriangleGrid> facets = nullptr;  // the same, of a shape with a distance field
     std::vector<Ball> spheres = {};                        // of a body made of particles
 
-    kernels::Hold hold() const { return {&shape, numbers.data(), words.data(), feelers.data()}; }
+    kernels::ShapeView view() const { return {&shape, numbers.data(), words.data(), samples.data()}; }
     // The distance is negative inside. From `enough` on it may be less than the true one.
     Boundary boundary_at(const Vec3& point, double enough = 1e18) const;
     // The same, but within reach by the triangles and not by a distance field.

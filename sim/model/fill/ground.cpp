@@ -11,11 +11,11 @@ namespace talus {
 // The spots of a fill on the two sides of an open mesh.
 class Ground::Survey {
 public:
-    using Spot = FillSample::Spot;
+    using FluidPosition = FillSample::FluidPosition;
 
     Survey(const Scene& scene, const FillSample& sample, const Ground& ground)
         : scene_(scene), sample_(sample), ground_(ground) {
-        for (const Spot& spot : sample.spots) {
+        for (const FluidPosition& spot : sample.spots) {
             const std::optional<Pose>& pose = sample.moments[spot.moment][ground.wall_];
             if (!pose) continue;
             const Column column = ground.column_at(*pose, spot.point);
@@ -43,14 +43,14 @@ public:
         for (const Wall& wall : scene_.walls) walls_.emplace_back(wall, scene_.world);
         const double open = open_share();
         const bool is_level = highest_ - lowest_ < 0.01 * std::ranges::max(sample_.bounds.size());
-        const auto is_held = [&](const Spot& spot) { return meets_wall(spot, ground_.up_ * -1).has_value(); };
+        const auto is_held = [&](const FluidPosition& spot) { return meets_wall(spot, ground_.up_ * -1).has_value(); };
         if (share_of(beneath_, is_held) < 0.5) return open < 0.02 || (!is_level && is_overhung());
         // A gate or a piston.
         if (open >= 0.005 || (is_level && (wall.until || !wall.motions.empty()))) return false;
-        if (open > 0 || is_level || share_of(beneath_, [&](const Spot& spot) { return leaks(spot); }) > 0.1)
+        if (open > 0 || is_level || share_of(beneath_, [&](const FluidPosition& spot) { return leaks(spot); }) > 0.1)
             return std::nullopt;
         // It may be a lid, with the corners of the fill over it.
-        const auto is_fenced = [&](const Spot& spot) {
+        const auto is_fenced = [&](const FluidPosition& spot) {
             return std::ranges::all_of(sideways(), [&](const Vec3& way) { return meets_wall(spot, way).has_value(); });
         };
         if (share_beneath() > 0.5 && share_of(beneath_, is_fenced) > 0.5 && share_of(over_, is_fenced) < 0.5)
@@ -65,7 +65,7 @@ public:
 
 private:
     template <class Test>
-    static double share_of(std::span<const Spot> spots, const Test& test, std::size_t most = 128) {
+    static double share_of(std::span<const FluidPosition> spots, const Test& test, std::size_t most = 128) {
         const std::size_t tried = std::min(spots.size(), most);
         double held = 0;
         for (std::size_t k = 0; k < tried; ++k) held += test(spots[k * spots.size() / tried]) ? 1 : 0;
@@ -73,7 +73,7 @@ private:
     }
 
     // The share of the way at which the first wall is.
-    std::optional<double> first_wall(const Spot& spot, const Vec3& to) const {
+    std::optional<double> first_wall(const FluidPosition& spot, const Vec3& to) const {
         std::optional<double> first;
         for (std::size_t k = 0; k < walls_.size(); ++k) {
             const std::optional<Pose>& pose = sample_.moments[spot.moment][k];
@@ -85,13 +85,13 @@ private:
     }
 
     // Along an axis, to the world's face.
-    double room_from(const Spot& spot, const Vec3& way) const {
+    double room_from(const FluidPosition& spot, const Vec3& way) const {
         const Box& world = scene_.world.box;
         return std::max({dot(world.min - spot.point, way), dot(world.max - spot.point, way), 0.0});
     }
 
     // How far it is to one within the world.
-    std::optional<double> meets_wall(const Spot& spot, const Vec3& way) const {
+    std::optional<double> meets_wall(const FluidPosition& spot, const Vec3& way) const {
         const double room = room_from(spot, way) + 1e-3 * std::ranges::min(scene_.world.box.size());
         const std::optional<double> share = first_wall(spot, spot.point + way * room);
         return share ? std::optional(*share * room) : std::nullopt;
@@ -107,7 +107,7 @@ private:
     }
 
     // Whether it can come out from under the mesh, within the world.
-    bool leaks(const Spot& spot) const {
+    bool leaks(const FluidPosition& spot) const {
         const Pose pose = sample_.moments[spot.moment][ground_.wall_].value_or(Pose{});
         return std::ranges::any_of(sideways(), [&](const Vec3& way) {
             const double free = meets_wall(spot, way).value_or(room_from(spot, way));
@@ -117,7 +117,7 @@ private:
 
     // Whether the mesh has hardly a hole, and the fill reaches only a little beyond its sides.
     bool is_overhung() const {
-        const auto is_in_hole = [&](const Spot& spot) {
+        const auto is_in_hole = [&](const FluidPosition& spot) {
             const Box& box = ground_.bounds_;
             const Vec3 own = sample_.moments[spot.moment][ground_.wall_].value_or(Pose{}).inverse()(spot.point);
             return length(cross(box.clamp(own) - own, ground_.up_)) == 0;
@@ -130,10 +130,10 @@ private:
     // Of the lower part of the fill and what is beside the mesh with a free way to that, the share of the latter.
     double open_share() const {
         if (beside_.empty()) return 0;
-        const auto sees_beneath = [&](const Spot& spot) {
+        const auto sees_beneath = [&](const FluidPosition& spot) {
             constexpr std::ptrdiff_t tried = 6;
-            std::vector<std::pair<double, const Spot*>> near;
-            for (const Spot& other : beneath_) {
+            std::vector<std::pair<double, const FluidPosition*>> near;
+            for (const FluidPosition& other : beneath_) {
                 if (other.moment == spot.moment) near.emplace_back(length(other.point - spot.point), &other);
             }
             const auto end = near.begin() + std::min(tried, std::ssize(near));
@@ -149,9 +149,9 @@ private:
     const FillSample& sample_;
     const Ground& ground_;
     std::vector<WallCrossings> walls_;
-    std::vector<Spot> beneath_;
-    std::vector<Spot> over_;
-    std::vector<Spot> beside_;
+    std::vector<FluidPosition> beneath_;
+    std::vector<FluidPosition> over_;
+    std::vector<FluidPosition> beside_;
     std::size_t under_layers_ = 0;  // of those beneath, how many have more than one over them
     bool is_roofed_ = false;        // whether any of those over it has another part over it
     // Of the mesh over the spots.

@@ -9,7 +9,7 @@
 namespace talus {
 namespace {
 
-using Spot = FillSample::Spot;
+using FluidPosition = FillSample::FluidPosition;
 
 Box posed(const Box& box, const Pose& pose) {
     Box around = Box::none();
@@ -33,13 +33,13 @@ public:
     }
 
     // `share` of the fill is inside, and `rest` outside. Nothing if it may be either.
-    std::optional<bool> is_vessel(double share, std::span<const Spot> rest, bool is_nested) const {
+    std::optional<bool> is_vessel(double share, std::span<const FluidPosition> rest, bool is_nested) const {
         if (share >= 0.98) return true;
         if (share < 0.15) return false;
         // The cavity of a vessel with thick walls, or a part that was drawn into one file with its drum.
         if (is_nested) return share >= 0.5 ? std::optional(true) : std::nullopt;
-        const bool fenced = holds_for_most(rest, [&](const Spot& spot) { return is_fenced(spot); });
-        const bool carried = holds_for_most(rest, [&](const Spot& spot) { return lies_over(spot); });
+        const bool fenced = holds_for_most(rest, [&](const FluidPosition& spot) { return is_fenced(spot); });
+        const bool carried = holds_for_most(rest, [&](const FluidPosition& spot) { return lies_over(spot); });
         if (fenced && carried) return false;
         if (!fenced && share >= 0.75) return true;
         if (!fenced && !carried && fits()) return share >= 1.0 / 3 ? std::optional(true) : std::nullopt;
@@ -50,7 +50,7 @@ private:
     static constexpr int paces = 100;
 
     template <class Test>
-    static bool holds_for_most(std::span<const Spot> spots, const Test& test) {
+    static bool holds_for_most(std::span<const FluidPosition> spots, const Test& test) {
         const std::size_t tried = std::min<std::size_t>(spots.size(), 48);
         std::size_t held = 0;
         for (std::size_t k = 0; k < tried; ++k) held += test(spots[k * spots.size() / tried]) ? 1 : 0;
@@ -58,7 +58,7 @@ private:
     }
 
     // From a spot to a little beyond one side of the fill, in equal steps.
-    Vec3 pace_from(const Spot& spot, std::size_t axis, bool rising) const {
+    Vec3 pace_from(const FluidPosition& spot, std::size_t axis, bool rising) const {
         const Box& box = sample_.bounds;
         const double margin = 0.2 * box.size()[axis];
         Vec3 pace{};
@@ -67,7 +67,7 @@ private:
     }
 
     // Whether walls stand on all four sides of it.
-    bool is_fenced(const Spot& spot) const {
+    bool is_fenced(const FluidPosition& spot) const {
         Obstacles walls(scene_, sample_.moments[spot.moment], {scene_.world, {}, {}});
         const auto meets_wall = [&](const Vec3& pace) {
             for (int k = 0; k <= paces; ++k) {
@@ -84,7 +84,7 @@ private:
         return true;
     }
 
-    bool lies_over(const Spot& spot) const {
+    bool lies_over(const FluidPosition& spot) const {
         const std::optional<Pose>& pose = sample_.moments[spot.moment][wall_];
         const Vec3 pace = pace_from(spot, upright_, scene_.world.gravity[upright_] > 0);
         for (int k = 1; pose && k <= paces; ++k) {
@@ -178,7 +178,7 @@ Interiors::Interiors(const Scene& scene, const FillSample& sample, const Origin&
     }
     FillSample over_ground = sample;
     std::erase_if(over_ground.spots,
-                  [&](const Spot& spot) { return is_underground(sample.moments[spot.moment], spot.point); });
+                  [&](const FluidPosition& spot) { return is_underground(sample.moments[spot.moment], spot.point); });
     judge_shells(scene, over_ground, origin);
 }
 
@@ -206,7 +206,7 @@ void Interiors::judge_shells(const Scene& scene, const FillSample& sample, const
         if (each.role() != Role::solid) continue;
         const auto is_inside = [&](std::size_t k) { return std::ranges::binary_search(each.spots, k); };
         double inside = 0;
-        std::vector<Spot> rest;
+        std::vector<FluidPosition> rest;
         for (std::size_t k = 0; k < left.size(); ++k) {
             if (!left[k] || !sample.moments[sample.spots[k].moment][each.wall->index]) continue;
             if (is_inside(k)) ++inside;

@@ -11,14 +11,14 @@ namespace talus {
 
 // Places spread evenly over a fill, where the walls' surfaces leave room for a particle.
 struct FillSample {
-    struct Spot {
+    struct FluidPosition {
         Vec3 point;
         std::size_t moment = 0;
     };
 
     Box bounds;
     std::vector<WallPoses> moments;  // a feed has several
-    std::vector<Spot> spots = {};
+    std::vector<FluidPosition> spots = {};
 };
 
 class Interiors {

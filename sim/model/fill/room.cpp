@@ -56,7 +56,7 @@ Interiors interiors_for(const Scene& scene, const Source& source, std::vector<Wa
     check_region(scene.world, source.region, {swell * source.sizes.min, swell * source.sizes.max}, origin, what);
     const FillSample sample = spots_in(scene, source.region, swell * source.sizes.min, std::move(moments));
     Interiors interiors(scene, sample, origin);
-    const auto is_free = [&](const FillSample::Spot& spot) {
+    const auto is_free = [&](const FillSample::FluidPosition& spot) {
         return interiors.admit(sample.moments[spot.moment], spot.point);
     };
     if (source.count != 0 && std::ranges::none_of(sample.spots, is_free))

@@ -48,10 +48,11 @@ std::vector<Spring> read_springs(const Checkpoint& checkpoint, const std::functi
     });
     auto spring = springs.begin();
     auto is_taken = taken.begin();
-    checkpoint.for_each<SavedGrip>("grains.grips", 0, std::min(count, checkpoint.count<SavedGrip>("grains.grips")),
-                                   [&](const SavedGrip& grip) {
-                                       if (*is_taken++) std::ranges::copy(grip, (spring++)->history.begin() + 3);
-                                   });
+    checkpoint.for_each<SavedRolling>("grains.grips", 0,
+                                      std::min(count, checkpoint.count<SavedRolling>("grains.grips")),
+                                      [&](const SavedRolling& grip) {
+                                          if (*is_taken++) std::ranges::copy(grip, (spring++)->history.begin() + 3);
+                                      });
     return springs;
 }
 

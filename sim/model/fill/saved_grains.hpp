@@ -29,7 +29,7 @@ struct SavedPair {
     std::uint32_t partner;
     std::array<float, 3> spring;
 };
-using SavedGrip = std::array<float, 4>;
+using SavedRolling = std::array<float, 4>;
 static_assert(sizeof(WallTouch) == 88, "it is the record of the section grains.touches");
 
 // "grains.space"

@@ -6,7 +6,7 @@ namespace talus {
 namespace {
 
 // Of the longest edge.
-constexpr double cloth_leash = 0.15;
+constexpr double cloth_skin = 0.15;
 constexpr std::size_t most_to_sift = 24;
 
 struct Foot {
@@ -85,7 +85,7 @@ void BallContacts::follow_cloth(const ClothRound& round) {
         const Straying straying(anchors_, round.positions);
         drift_ = straying.drift;
         strayed_ = straying.most;
-        if (strayed_ <= cloth_leash * fabric.longest_edge) return;
+        if (strayed_ <= cloth_skin * fabric.longest_edge) return;
     }
     anchors_.assign(round.positions.begin(), round.positions.end());
     images_ = round.scene.world.image_shifts();
@@ -154,7 +154,7 @@ Touches BallContacts::find(const ClothRound& round, std::span<const ClothBall> b
             Near& near = near_[index];
             const Vec3 centre = ball.position - drift_;
             if (length(centre - near.anchor) + strayed_ + std::max(reach, wet_reach) > near.reach)
-                list(round, near, centre, std::max(reach, wet_reach) + 2 * cloth_leash * fabric.longest_edge);
+                list(round, near, centre, std::max(reach, wet_reach) + 2 * cloth_skin * fabric.longest_edge);
             const double doubt = length(centre - near.anchor) + strayed_;
             thread_local std::vector<Foot> feet;
             feet.clear();

@@ -178,12 +178,12 @@ std::array<double, 4> SelfContacts::measure(Pair& pair, std::span<const Vec3> po
     return weights;
 }
 
-void SelfContacts::relist(const ClothRound& round, std::vector<Vec3> anchors, double leash) {
+void SelfContacts::relist(const ClothRound& round, std::vector<Vec3> anchors, double skin) {
     const Fabric& fabric = round.fabric;
     anchors_ = std::move(anchors);
-    leash_ = leash;
+    skin_ = skin;
     const double thickness = std::ranges::max(round.scene.cloths, {}, &Cloth::self_thickness).self_thickness;
-    const double reach = 1.2 * thickness + 2 * leash;
+    const double reach = 1.2 * thickness + 2 * skin;
     const double longest = longest_of(fabric, anchors_);
     const Meetings meetings(find_meetings(round, anchors_, std::sqrt(reach * reach + longest * longest / 2)),
                             anchors_.size());
@@ -269,10 +269,10 @@ std::size_t SelfContacts::guard(const ClothRound& round, std::span<Vec3> ends, s
     std::size_t stopped = 0;
     for (bool grown = true; grown;) {
         const Straying moves(round.positions, ends);
-        if (Straying(anchors_, round.positions).most + moves.most > leash_ ||
+        if (Straying(anchors_, round.positions).most + moves.most > skin_ ||
             (!zones && wrinkling(round.fabric, anchors_, ends) > most_wrinkling * round.fabric.longest_edge)) {
             relist(round, {round.positions.begin(), round.positions.end()},
-                   std::max(usual_leash(round.fabric), 1.01 * moves.most));
+                   std::max(usual_skin(round.fabric), 1.01 * moves.most));
         }
         const auto unsafe =
             collect<std::uint32_t>(round.executor, "continuous tests", pairs_.size(), 2048,

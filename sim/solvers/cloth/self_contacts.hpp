@@ -8,12 +8,12 @@ namespace talus {
 
 class SelfContacts {
 public:
-    // Lists the pairs of features that may meet while no vertex strays further than the leash from its anchor. The list
+    // Lists the pairs of features that may meet while no vertex strays further than the skin from its anchor. The list
     // follows from these two alone.
-    void relist(const ClothRound& round, std::vector<Vec3> anchors, double leash);
+    void relist(const ClothRound& round, std::vector<Vec3> anchors, double skin);
     const std::vector<Vec3>& anchors() const { return anchors_; }
-    double leash() const { return leash_; }
-    static double usual_leash(const Fabric& fabric) { return 0.2 * fabric.longest_edge; }
+    double skin() const { return skin_; }
+    static double usual_skin(const Fabric& fabric) { return 0.2 * fabric.longest_edge; }
 
     Touches find(const ClothRound& round, const Touches& before);
     // After that round. Vertices that would pass through or come too close move on together, as far as their mean did.
@@ -38,7 +38,7 @@ private:
     static bool is_unsafe(const Pair& pair, const ClothRound& round, std::span<const Vec3> ends);
 
     std::vector<Vec3> anchors_;
-    double leash_ = 0;
+    double skin_ = 0;
     std::vector<Pair> pairs_;  // by key
 };
 

@@ -200,7 +200,7 @@ void ClothState::follow_centres(double time) {
                                   positions[vertex]});
         }
         if (leaves) fabric.remove(cloth);
-        self.relist(round_of(0), positions, SelfContacts::usual_leash(fabric));
+        self.relist(round_of(0), positions, SelfContacts::usual_skin(fabric));
     }
 }
 
@@ -216,7 +216,7 @@ ClothSolver::ClothSolver(Executor& executor, const Scene& scene, const ClothPlan
         if (fabric.inverse_masses[vertex] > 0)
             state.velocities[vertex] = scene.cloths[fabric.cloth_of[vertex]].velocity;
     }
-    state.self.relist(state.round_of(0), state.positions, SelfContacts::usual_leash(fabric));
+    state.self.relist(state.round_of(0), state.positions, SelfContacts::usual_skin(fabric));
 }
 
 ClothSolver::ClothSolver(Executor& executor, const Scene& scene, const ClothPlan& plan, const StateSource& saved)
@@ -228,7 +228,7 @@ ClothSolver::ClothSolver(Executor& executor, const Scene& scene, const ClothPlan
     state.velocities = get_records<Vec3>(saved, "velocities", count);
     state.borne = get_records<Vec3>(saved, "borne", scene.cloths.size());
     state.totals = get_records<ClothTotals>(saved, "totals", 1)[0];
-    state.substeps.set_held(get_records<kernels::Tug>(saved, "bending", state.substeps.first_ball()));
+    state.substeps.set_held(get_records<kernels::VertexForce>(saved, "bending", state.substeps.first_ball()));
     for (const auto& [name, list] : saved_touches) state.touches.*list = get_records<ClothTouch>(saved, name);
     const std::vector<std::uint32_t> gone = saved("gone");
     require(gone.empty() || gone.size() == scene.cloths.size(), "solids.cloth.gone");
@@ -258,7 +258,7 @@ void ClothSolver::save(const StateSink& put) {
     put_records(put, "bending", state.substeps.held());
     for (const auto& [name, list] : saved_touches) put_records(put, name, state.touches.*list);
     put("gone", state.fabric.gone);
-    put_records(put, "round", std::array{state.last_round, state.self.leash()});
+    put_records(put, "round", std::array{state.last_round, state.self.skin()});
     put_records(put, "anchors", state.self.anchors());
 }
 

@@ -22,7 +22,7 @@ public:
     std::vector<kernels::ClothStop> stops;
     std::vector<std::uint32_t> islands{0};  // where each starts, and then the end
     std::vector<kernels::Rotor> rotors;
-    std::vector<kernels::Flight> body_flights;  // with the velocity that they gain
+    std::vector<kernels::VertexMotion> body_flights;  // with the velocity that they gain
 
 private:
     enum class Kind : std::uint8_t { body, ball, wall, cloth };

@@ -55,7 +55,7 @@ ClothSubsteps::Gathering ClothSubsteps::gathering_of(std::span<const std::uint32
                 place;
     }
     return {collide::buffer_of(executor_, name, first_row), collide::buffer_of(executor_, name, rows),
-            collide::buffer_of(executor_, name, std::vector<kernels::Tug>(vertices.size() + 1))};
+            collide::buffer_of(executor_, name, std::vector<kernels::VertexForce>(vertices.size() + 1))};
 }
 
 ClothSubsteps::ClothSubsteps(Executor& executor, Place place, const Fabric& fabric)
@@ -67,13 +67,13 @@ ClothSubsteps::ClothSubsteps(Executor& executor, Place place, const Fabric& fabr
       hinges_(collide::buffer_of(executor, "cloth hinges", fabric.hinges)),
       stretching_(gathering_of(corners_in(fabric), "stretch forces")),
       bending_(gathering_of(corners_and_flaps_in(fabric), "bending forces")),
-      knots_(collide::buffer_of(executor, "cloth positions", std::vector<kernels::Knot>(padded_))),
-      leads_(collide::buffer_of(executor, "cloth leads", std::vector<kernels::Knot>(padded_))),
-      flights_(executor.buffer<kernels::Flight>("cloth velocities")),
-      held_(collide::buffer_of(executor, "held bending", std::vector<kernels::Tug>(padded_))),
-      borne_(collide::buffer_of(executor, "pin impulses", std::vector<kernels::Tug>(padded_))),
+      fixed_positions_(collide::buffer_of(executor, "cloth positions", std::vector<kernels::VertexPosition>(padded_))),
+      leads_(collide::buffer_of(executor, "cloth leads", std::vector<kernels::VertexPosition>(padded_))),
+      flights_(executor.buffer<kernels::VertexMotion>("cloth velocities")),
+      held_(collide::buffer_of(executor, "held bending", std::vector<kernels::VertexForce>(padded_))),
+      borne_(collide::buffer_of(executor, "pin impulses", std::vector<kernels::VertexForce>(padded_))),
       contacts_(executor.buffer<kernels::ClothContact>("cloth contacts")),
-      impulses_(executor.buffer<kernels::Tug>("cloth contact impulses")),
+      impulses_(executor.buffer<kernels::VertexForce>("cloth contact impulses")),
       nodes_(executor.buffer<std::uint32_t>("touched nodes")),
       starts_(executor.buffer<std::uint32_t>("touched nodes")),
       shares_(executor.buffer<kernels::ContactShare>("touched nodes")),
@@ -88,7 +88,7 @@ ClothSubsteps::ClothSubsteps(Executor& executor, Place place, const Fabric& fabr
     }
 }
 
-std::vector<kernels::Tug> ClothSubsteps::held() {
+std::vector<kernels::VertexForce> ClothSubsteps::held() {
     const auto all = executor_.read(held_);
     return {all.begin(), all.end()};
 }
@@ -100,19 +100,19 @@ void ClothSubsteps::load(const ClothRound& round, std::int64_t substeps, std::ui
     step_.duration = static_cast<float>(round.duration / static_cast<double>(substeps));
     step_.stretch_lead = static_cast<float>(lead_in_steps * step_.duration);
     flights_.renew(padded_ + balls.size() + loads.stops.body_flights.size());
-    const auto knots = executor_.write(knots_);
+    const auto fixed_positions = executor_.write(fixed_positions_);
     const auto leads = executor_.write(leads_);
     const auto flights = executor_.write(flights_);
     for_items(executor_, "load cloth", fabric_.count(), 2 * vertex_grain, [&](std::uint32_t vertex) {
         for (std::size_t axis = 0; axis < 3; ++axis) {
-            knots[vertex].at[axis] = quanta_in(round.positions[vertex][axis], fabric_.quantum);
-            leads[vertex].at[axis] = knots[vertex].at[axis] +
+            fixed_positions[vertex].at[axis] = quanta_in(round.positions[vertex][axis], fabric_.quantum);
+            leads[vertex].at[axis] = fixed_positions[vertex].at[axis] +
                                      quanta_in(round.velocities[vertex][axis] * step_.stretch_lead, fabric_.quantum);
         }
         collide::store(round.velocities[vertex], flights[vertex].velocity);
         flights[vertex].inverse_mass = vertex == held ? 0 : fabric_.inverse_masses[vertex];
     });
-    std::ranges::fill(flights.subspan(fabric_.count(), padded_ - fabric_.count()), kernels::Flight{});
+    std::ranges::fill(flights.subspan(fabric_.count(), padded_ - fabric_.count()), kernels::VertexMotion{});
     for (std::size_t k = 0; k < balls.size(); ++k) {
         collide::store(balls[k].velocity, flights[padded_ + k].velocity);
         flights[padded_ + k].inverse_mass = static_cast<float>(balls[k].inverse_mass);
@@ -133,7 +133,7 @@ void ClothSubsteps::load(const ClothRound& round, std::int64_t substeps, std::ui
 }
 
 // Each node shares its stiffness out among its contacts, so that no number of them makes it unstable.
-void ClothSubsteps::load_contacts(std::span<const kernels::Flight> flights, std::span<const ClothBall> balls,
+void ClothSubsteps::load_contacts(std::span<const kernels::VertexMotion> flights, std::span<const ClothBall> balls,
                                   std::span<ClothTouch* const> touches) {
     std::vector<float> crowding(flights.size());
     std::vector<std::uint32_t> places(flights.size());
@@ -193,7 +193,7 @@ void ClothSubsteps::run(std::int64_t number, std::int64_t substeps, const Vec3& 
     float advance = 0;
     std::vector<Task> tasks{kernel_task(place_, "stretch cloth", TALUS_KERNEL(stretch_cloth),
                                         {membranes_.size() * CLOTH_LANES / lanes, 2 * vertex_grain / lanes}, step_,
-                                        membranes_, leads_, stretching_.tugs)};
+                                        membranes_, leads_, stretching_.vertex_forces)};
     if (contacts_.size() > 0) {
         tasks.push_back(kernel_task(place_, "cloth contacts", TALUS_KERNEL(press_cloth), {contacts_.size(), 512}, step_,
                                     std::cref(advance), flights_, contacts_, impulses_));
@@ -201,20 +201,21 @@ void ClothSubsteps::run(std::int64_t number, std::int64_t substeps, const Vec3& 
                                     step_, nodes_, starts_, shares_, impulses_, flights_, borne_));
     }
     tasks.push_back(kernel_task(place_, "move cloth", TALUS_KERNEL(move_cloth), vertices, step_, stretching_.first_row,
-                                stretching_.rows, stretching_.tugs, held_, knots_, leads_, flights_, borne_));
+                                stretching_.rows, stretching_.vertex_forces, held_, fixed_positions_, leads_, flights_,
+                                borne_));
     if (wet_.size() > 0)
         tasks.push_back(kernel_task(place_, "drag cloth", TALUS_KERNEL(drag_cloth), {wet_.size(), 1024}, step_, wet_,
-                                    flights_, knots_, leads_, borne_));
+                                    flights_, fixed_positions_, leads_, borne_));
     if (stops_.size() > 0)
         tasks.push_back(kernel_task(place_, "stop cloth", TALUS_KERNEL(stop_cloth), {islands_.size() - 1, 512}, step_,
-                                    islands_, stops_, flights_, rotors_, knots_, leads_, borne_));
+                                    islands_, stops_, flights_, rotors_, fixed_positions_, leads_, borne_));
     for (std::int64_t substep = 0; substep < substeps; ++substep) {
         if (hinges_.size() > 0 && (number + substep) % hold == 0) {
             executor_.launch(place_, "bend cloth", TALUS_KERNEL(bend_cloth),
-                             {hinges_.size() * CLOTH_LANES / lanes, vertex_grain / lanes}, step_, hinges_, knots_,
-                             flights_, bending_.tugs);
+                             {hinges_.size() * CLOTH_LANES / lanes, vertex_grain / lanes}, step_, hinges_,
+                             fixed_positions_, flights_, bending_.vertex_forces);
             executor_.launch(place_, "sum bending", TALUS_KERNEL(hold_bending), vertices, bending_.first_row,
-                             bending_.rows, bending_.tugs, held_);
+                             bending_.rows, bending_.vertex_forces, held_);
         }
         for (const Task& task : tasks) executor_.run(task);
         advance = step_.duration;
@@ -223,12 +224,13 @@ void ClothSubsteps::run(std::int64_t number, std::int64_t substeps, const Vec3& 
 
 void ClothSubsteps::unload(std::span<Vec3> positions, std::span<Vec3> velocities, std::span<ClothBall> balls,
                            ClothLoads& loads, std::span<Vec3> borne) {
-    const auto knots = executor_.read(knots_);
+    const auto fixed_positions = executor_.read(fixed_positions_);
     const auto flights = executor_.read(flights_);
     for_items(executor_, "unload cloth", fabric_.count(), 2 * vertex_grain, [&](std::uint32_t vertex) {
         for (std::size_t axis = 0; axis < 3; ++axis) {
             double& at = positions[vertex][axis];
-            at += static_cast<std::int32_t>(knots[vertex].at[axis] - quanta_in(at, fabric_.quantum)) * fabric_.quantum;
+            at += static_cast<std::int32_t>(fixed_positions[vertex].at[axis] - quanta_in(at, fabric_.quantum)) *
+                  fabric_.quantum;
             velocities[vertex][axis] = flights[vertex].velocity[axis];
         }
     });

@@ -31,19 +31,19 @@ public:
                 std::span<Vec3> borne);
 
     // The bending forces that are being held.
-    std::vector<kernels::Tug> held();
-    void set_held(const std::vector<kernels::Tug>& held) { executor_.assign(held_, held); }
+    std::vector<kernels::VertexForce> held();
+    void set_held(const std::vector<kernels::VertexForce>& held) { executor_.assign(held_, held); }
 
 private:
     // For each vertex, its places among the tugs of elements.
     struct Gathering {
         Words first_row;
         Words rows;
-        Buffer<kernels::Tug> tugs;
+        Buffer<kernels::VertexForce> vertex_forces;
     };
 
     Gathering gathering_of(std::span<const std::uint32_t> vertices, const char* name);
-    void load_contacts(std::span<const kernels::Flight> flights, std::span<const ClothBall> balls,
+    void load_contacts(std::span<const kernels::VertexMotion> flights, std::span<const ClothBall> balls,
                        std::span<ClothTouch* const> touches);
 
     Executor& executor_;
@@ -58,13 +58,13 @@ private:
     Buffer<kernels::Hinges> hinges_;
     Gathering stretching_;
     Gathering bending_;
-    Buffer<kernels::Knot> knots_;
-    Buffer<kernels::Knot> leads_;
-    Buffer<kernels::Flight> flights_;
-    Buffer<kernels::Tug> held_;
-    Buffer<kernels::Tug> borne_;
+    Buffer<kernels::VertexPosition> fixed_positions_;
+    Buffer<kernels::VertexPosition> leads_;
+    Buffer<kernels::VertexMotion> flights_;
+    Buffer<kernels::VertexForce> held_;
+    Buffer<kernels::VertexForce> borne_;
     Buffer<kernels::ClothContact> contacts_;
-    Buffer<kernels::Tug> impulses_;
+    Buffer<kernels::VertexForce> impulses_;
     Words nodes_;
     Words starts_;
     Buffer<kernels::ContactShare> shares_;

@@ -104,7 +104,7 @@ std::uint32_t lanes_of(const GranularState& state) {
 
 void save_history(GranularState& state, CheckpointWriter& out) {
     LongSection<SavedPair> pairs(out, "grains.springs");
-    LongSection<SavedGrip> grips(out, "grains.grips");
+    LongSection<SavedRolling> grips(out, "grains.grips");
     for_each_spring(state, [&](const Spring& spring) {
         const History& words = spring.history;
         pairs.add({spring.owner, spring.partner, {words[0], words[1], words[2]}});

@@ -61,17 +61,17 @@ void report_pairs(GranularState& state, const PairList& each, const std::functio
         const kernels::Positions own = kernels::splat_position(owners.positions[i]);
         const kernels::Gap gap =
             kernels::gap_between(&step.lattice, own, kernels::splat_position(partners.positions[j]));
-        if (!kernels::any_lane(kernels::is_closed(gap, own.radius + step.cling))) return;
-        const kernels::Touch touch = kernels::touch_of(&step, own.radius, gap, step.cling);
+        if (!kernels::any_lane(kernels::is_closed(gap, own.radius + step.contact_range))) return;
+        const kernels::ContactGeometry touch = kernels::touch_of(&step, own.radius, gap, step.contact_range);
         const kernels::Motions self = owners.in_all_lanes(i);
         const kernels::Motions partner = partners.in_all_lanes(j);
         const kernels::real reduced_radius = kernels::reduced_radius_of(touch);
-        const kernels::Strain strain =
-            kernels::press_and_grip(&step, state.table.data(), touch, reduced_radius, self, partner,
-                                    {splat(words[0]), splat(words[1]), splat(words[2])},
-                                    {kernels::zero_vec(), splat(words[6])})
-                .strain;
-        if (!(strain.stiffness[0] > 0)) return;
+        const kernels::TrialForces trial =
+            kernels::full_trial_forces(&step, state.table.data(), touch, reduced_radius, self, partner,
+                                       {splat(words[0]), splat(words[1]), splat(words[2])},
+                                       {kernels::zero_vec(), splat(words[6])})
+                .trial;
+        if (!(trial.stiffness[0] > 0)) return;
         const Vec3 centre = owners.centre(i, state.space);
         visit({owners.ids[i],
                partners.ids[j],
@@ -80,10 +80,10 @@ void report_pairs(GranularState& state, const PairList& each, const std::functio
                centre,
                centre - first_lane(gap.apart),
                first_lane(touch.normal),
-               first_lane(kernels::rub(strain, touch.normal).force),
+               first_lane(kernels::apply_friction(trial, touch.normal).force),
                {},
                energy_of(state.table[kernels::pair_of(&step, self.tag, partner.tag)[0]], step.hertzian != 0,
-                         strain.stiffness[0], reduced_radius[0], touch.overlap[0], words),
+                         trial.stiffness[0], reduced_radius[0], touch.overlap[0], words),
                touch.overlap[0] / (2 * own.radius[0])});
     });
 }

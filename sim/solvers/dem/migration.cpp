@@ -3,17 +3,17 @@
 namespace talus {
 namespace {
 
-kernels::Traveller with_tag(kernels::Traveller sphere, std::uint32_t bits) {
+kernels::Migrant with_tag(kernels::Migrant sphere, std::uint32_t bits) {
     sphere.stash.motion.tag |= bits;
     return sphere;
 }
 
-kernels::Traveller dropped(kernels::Traveller sphere) {
+kernels::Migrant dropped(kernels::Migrant sphere) {
     sphere.stash.position.radius = ABSENT_RADIUS;
     return sphere;
 }
 
-bool is_ghost(const kernels::Traveller& sphere) { return (sphere.stash.motion.tag & GHOST_BIT) != 0; }
+bool is_ghost(const kernels::Migrant& sphere) { return (sphere.stash.motion.tag & GHOST_BIT) != 0; }
 
 // Sorting the ids and gathering once is quicker than moving whole records about.
 template <class Record>
@@ -34,8 +34,8 @@ Migration::Migration(GranularState& state, const Partition& partition)
       partition_(partition),
       ranks_(partition.ranks()),
       count_(state.executor.buffer<std::uint32_t>("border count")),
-      border_(state.executor.buffer<kernels::Traveller>("spheres at borders")),
-      changes_(state.executor.buffer<kernels::Traveller>("arriving spheres")),
+      border_(state.executor.buffer<kernels::Migrant>("spheres at borders")),
+      changes_(state.executor.buffer<kernels::Migrant>("arriving spheres")),
       listed_springs_(state.executor.buffer<kernels::SavedSpring>("parting springs")),
       arrived_springs_(state.executor.buffer<kernels::SavedSpring>("arriving springs")) {}
 
@@ -46,7 +46,7 @@ double Migration::reach_of(float radius) const {
     return 1.001 * (radius + partner + settings.listed_gap());
 }
 
-Migration::Held Migration::held_as(const kernels::Traveller& sphere) const {
+Migration::Held Migration::held_as(const kernels::Migrant& sphere) const {
     const kernels::Point point = kernels::point_of(sphere.page, sphere.stash.position);
     Vec3 centre = state_.world.box.min;
     for (std::size_t axis = 0; axis < 3; ++axis)
@@ -78,7 +78,7 @@ std::span<const T> Migration::list_into(const Buffer<T>& listed, std::uint32_t r
 }
 
 // All large spheres are listed, since the springs of an arriving small one may name any.
-Migration::Travellers Migration::list_border(const SizeClass& owner) {
+Migration::Migrants Migration::list_border(const SizeClass& owner) {
     const SphereSet& set = owner.set;
     kernels::Point low{};
     kernels::Point high{};
@@ -101,8 +101,8 @@ Migration::Travellers Migration::list_border(const SizeClass& owner) {
     }));
 }
 
-void Migration::send_off(const Travellers& border, std::vector<Travellers>& outgoing, Travellers& changes) {
-    for (const kernels::Traveller& sphere : border) {
+void Migration::send_off(const Migrants& border, std::vector<Migrants>& outgoing, Migrants& changes) {
+    for (const kernels::Migrant& sphere : border) {
         // It stays only if its owner sends it again.
         if (is_ghost(sphere)) {
             changes.push_back(dropped(sphere));
@@ -124,12 +124,12 @@ void Migration::send_off(const Travellers& border, std::vector<Travellers>& outg
 }
 
 // One that was a ghost keeps its place, and so its saved springs.
-void Migration::take_in(SizeClass& owner, std::span<const kernels::Traveller> arrivals, Travellers& changes) {
+void Migration::take_in(SizeClass& owner, std::span<const kernels::Migrant> arrivals, Migrants& changes) {
     SphereSet& set = owner.set;
     const std::size_t known = changes.size();
     std::uint32_t end = set.count;
     std::size_t next = 0;
-    for (kernels::Traveller sphere : arrivals) {
+    for (kernels::Migrant sphere : arrivals) {
         if (&state_.class_of(sphere.stash.position.radius) != &owner) continue;
         while (next < known && changes[next].id < sphere.id) ++next;
         const bool was_here = next < known && changes[next].id == sphere.id;
@@ -140,7 +140,7 @@ void Migration::take_in(SizeClass& owner, std::span<const kernels::Traveller> ar
     set.make_room(end);
     set.count = end;
     state_.executor.assign(changes_, changes);
-    state_.executor.launch(set.place, "take in " + set.name, TALUS_KERNEL(place_travellers), changes.size(), changes_,
+    state_.executor.launch(set.place, "take in " + set.name, TALUS_KERNEL(place_migrants), changes.size(), changes_,
                            set.positions, set.motions, set.pages, set.anchors, set.carries.as<std::uint32_t>(),
                            set.ids);
 }
@@ -149,12 +149,12 @@ void Migration::start() {
     held_.clear();
     parting_.clear();
     const std::vector<SizeClass*> classes = state_.classes();
-    std::vector<Travellers> outgoing(ranks_.count());
-    std::vector<Travellers> changes(classes.size());
+    std::vector<Migrants> outgoing(ranks_.count());
+    std::vector<Migrants> changes(classes.size());
     for (std::size_t k = 0; k < classes.size(); ++k) send_off(list_border(*classes[k]), outgoing, changes[k]);
     std::ranges::sort(parting_, {}, &Parting::id);
     holdings_.migrated += parting_.size();
-    const Travellers arrivals = by_id<kernels::Traveller>(ranks_.exchange(std::exchange(outgoing, {})));
+    const Migrants arrivals = by_id<kernels::Migrant>(ranks_.exchange(std::exchange(outgoing, {})));
     for (std::size_t k = 0; k < classes.size(); ++k) take_in(*classes[k], arrivals, changes[k]);
     held_ = by_id<Held>(held_);
     exchange_springs();

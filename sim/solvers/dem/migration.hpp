@@ -25,10 +25,10 @@ public:
     void finish();
 
     const Partition& partition() const { return partition_; }
-    const Holdings& holdings() const { return holdings_; }
+    const RankCounts& holdings() const { return holdings_; }
 
 private:
-    using Travellers = std::vector<kernels::Traveller>;
+    using Migrants = std::vector<kernels::Migrant>;
 
     // A sphere that is held here after the exchange, and is large or has other holders.
     struct Held {
@@ -50,16 +50,16 @@ private:
     };
 
     double reach_of(float radius) const;
-    Held held_as(const kernels::Traveller& sphere) const;
+    Held held_as(const kernels::Migrant& sphere) const;
     const Held* find(std::uint32_t id) const;
     std::optional<unsigned> destination_of(std::uint32_t id) const;
     // Runs `pass`, which counts on when `listed` is full, until all that it finds have room.
     template <class T, class Pass>
     std::span<const T> list_into(const Buffer<T>& listed, std::uint32_t records, const Pass& pass);
-    Travellers list_border(const SizeClass& owner);
+    Migrants list_border(const SizeClass& owner);
     // These two leave in `changes` what is to be written into the set.
-    void send_off(const Travellers& border, std::vector<Travellers>& outgoing, Travellers& changes);
-    void take_in(SizeClass& owner, std::span<const kernels::Traveller> arrivals, Travellers& changes);
+    void send_off(const Migrants& border, std::vector<Migrants>& outgoing, Migrants& changes);
+    void take_in(SizeClass& owner, std::span<const kernels::Migrant> arrivals, Migrants& changes);
     void exchange_springs();
     void exchange_touches();
     void exchange_outside_loads();
@@ -69,15 +69,15 @@ private:
     GranularState& state_;
     const Partition& partition_;
     Ranks& ranks_;
-    Holdings holdings_;
+    RankCounts holdings_;
     std::vector<Held> held_;        // by id
     std::vector<Parting> parting_;  // by id
     std::vector<PartingSpring> springs_;
     std::vector<WallTouch> touches_;
     std::vector<unsigned> holders_;
     Words count_;
-    Buffer<kernels::Traveller> border_;
-    Buffer<kernels::Traveller> changes_;
+    Buffer<kernels::Migrant> border_;
+    Buffer<kernels::Migrant> changes_;
     Buffer<kernels::SavedSpring> listed_springs_;
     Buffer<kernels::SavedSpring> arrived_springs_;
 };

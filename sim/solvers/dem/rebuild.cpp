@@ -6,23 +6,25 @@ namespace talus {
 namespace {
 
 float skin_of(const GranularState& state) { return static_cast<float>(state.settings.listed_gap()); }
-float roam_of(const GranularState& state) { return static_cast<float>((most_drift + 0.51) * state.settings.skin); }
+float max_travel_of(const GranularState& state) {
+    return static_cast<float>((most_drift + 0.51) * state.settings.skin);
+}
 
-kernels::Grid order_small(GranularState& state, const kernels::Survey& survey) {
+kernels::Grid order_small(GranularState& state, const kernels::SphereReduction& reduction) {
     SphereSet& set = state.small.set;
     const kernels::Grid grid =
-        with_bins(state.space.cells(2 * state.settings.small_radius_max + state.settings.listed_gap()), survey.low,
-                  survey.high, survey.present);
+        with_bins(state.space.cells(2 * state.settings.small_radius_max + state.settings.listed_gap()), reduction.low,
+                  reduction.high, reduction.present);
     state.executor.launch(set.place, "grid build", TALUS_KERNEL(grid_keys), set.count, set.positions, set.pages, grid,
                           state.grid.new_keys(set.count));
     state.grid.build(grid.bins, set.scratch);
-    set.reorder(state.grid.order(), survey.present, roam_of(state));
+    set.reorder(state.grid.order(), reduction.present, max_travel_of(state));
     return grid;
 }
 
-void order_large(GranularState& state, const kernels::Survey& survey) {
+void order_large(GranularState& state, const kernels::SphereReduction& reduction) {
     SphereSet& set = state.large.set;
-    set.reorder(state.tree.order(set.positions, set.pages, set.count), survey.present, roam_of(state));
+    set.reorder(state.tree.order(set.positions, set.pages, set.count), reduction.present, max_travel_of(state));
     state.tree.build(set.positions, set.pages, set.count);
 }
 
@@ -61,10 +63,10 @@ void save_springs(GranularState& state) {
 
 void rebuild_lists(GranularState& state) {
     if (state.migration) state.migration->start();
-    for (SizeClass* each : state.classes()) each->set.start_survey();
-    const kernels::Survey small = state.small.set.finish_survey();
-    const kernels::Survey large = state.large.set.finish_survey();
-    const kernels::Survey all = kernels::join_surveys(small, large);
+    for (SizeClass* each : state.classes()) each->set.start_reduction();
+    const kernels::SphereReduction small = state.small.set.finish_reduction();
+    const kernels::SphereReduction large = state.large.set.finish_reduction();
+    const kernels::SphereReduction all = kernels::join_reductions(small, large);
     // The grid has no cells there.
     for (std::size_t axis = 0; axis < 3; ++axis) {
         if (all.low.at[axis] < 0 || all.high.at[axis] > state.step.lattice.extent[axis])

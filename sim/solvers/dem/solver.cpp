@@ -218,7 +218,7 @@ void GranularSolver::watch(const SphereChoice& wanted) {
 }
 
 // From anywhere in the lists' reach to anywhere else in it.
-double GranularSolver::roam() const { return (most_drift + 1) * state_->settings.skin; }
+double GranularSolver::max_travel() const { return (most_drift + 1) * state_->settings.skin; }
 
 std::span<const WatchedSphere> GranularSolver::watched() {
     for (const SizeClass* each : state_->classes()) {
@@ -361,6 +361,6 @@ double GranularSolver::resolution() const { return state_->settings.resolution; 
 
 Ranks& GranularSolver::ranks() const { return state_->ranks; }
 
-const Holdings& GranularSolver::holdings() const { return state_->migration->holdings(); }
+const RankCounts& GranularSolver::holdings() const { return state_->migration->holdings(); }
 
 }  // namespace talus

@@ -131,9 +131,9 @@ public:
     // For servos to find the area that bears a stress.
     void set_outside_wall_forces(OutsideWallForces forces);
     // For a scene with exact bodies or cloths, straight after a step. The choice lasts until the next rebuild, before
-    // which no sphere moves further than roam().
+    // which no sphere moves further than max_travel().
     void watch(const SphereChoice& wanted);
-    double roam() const;
+    double max_travel() const;
     // By id.
     std::span<const WatchedSphere> watched();
     // One for each of those, in the present step. It has to come before anything else looks at that step.
@@ -177,7 +177,7 @@ public:
     double resolution() const;
     Ranks& ranks() const;
     // With several ranks.
-    const Holdings& holdings() const;
+    const RankCounts& holdings() const;
     std::uint64_t rebuilds() const { return rebuilds_; }
 
 private:

@@ -9,9 +9,9 @@ namespace {
 // with the first absent sphere.
 std::uint32_t padded(std::uint32_t count) { return round_up(count, TILE) + TILE; }
 
-void settle(SphereSet& set, const Buffer<kernels::Stash>& stash, float roam) {
+void settle(SphereSet& set, const Buffer<kernels::SphereRecord>& stash, float max_travel) {
     set.executor.launch(set.place, "reorder " + set.name, TALUS_KERNEL(settle_spheres), padded(set.count), set.lattice,
-                        set.count, roam, set.outlets, static_cast<std::uint32_t>(set.outlets.size()), stash,
+                        set.count, max_travel, set.outlets, static_cast<std::uint32_t>(set.outlets.size()), stash,
                         set.positions, set.motions, set.pages, set.carries.as<std::uint32_t>(), set.ids, set.anchors);
     fill_words(set.executor, set.place, set.status.as<std::uint32_t>(), sizeof(kernels::Status) / 4, 0);
     set.remains.renew(set.count);
@@ -62,7 +62,7 @@ SphereSet::SphereSet(Executor& executor, Place place, const std::string& name, c
       counts(executor.buffer<std::uint32_t>(name + " row lengths")),
       departures(executor.buffer<kernels::Departed>(name + " departures")),
       departure_count(executor.buffer<std::uint32_t>(name + " departure count")),
-      surveys(executor.buffer<kernels::Survey>(name + " survey")),
+      reductions(executor.buffer<kernels::SphereReduction>(name + " survey")),
       scratch(executor.buffer<std::uint32_t>(name + " springs")) {
     executor.assign(outlets, all_outlets);
     executor.assign(clump_rows, {0});
@@ -78,7 +78,7 @@ void SphereSet::start_loading(std::size_t spheres, const std::function<PlacedSph
     anchors.renew(room * ANCHOR_WORDS);
     carries.renew(room * CARRY_WORDS);
     ids.renew(room);
-    loaded = executor.buffer<kernels::Stash>(name + " spheres");
+    loaded = executor.buffer<kernels::SphereRecord>(name + " spheres");
     loaded->renew(count);
     const auto all_stashed = executor.write(*loaded);
     const auto all_pages = executor.write(pages);
@@ -143,22 +143,22 @@ void SphereSet::renew_loads(bool with_squares) const {
     squares.renew(with_squares ? positions.size() : 0);
 }
 
-void SphereSet::start_survey() {
-    surveys.renew(divide_up(count, SURVEY_RUN));
+void SphereSet::start_reduction() {
+    reductions.renew(divide_up(count, REDUCTION_RUN));
     moved_to.renew(count);
-    executor.launch(place, "survey " + name, TALUS_KERNEL(survey_spheres), {surveys.size(), 2}, lattice, count,
-                    positions, motions, anchors, pages, moved_to, surveys);
+    executor.launch(place, "survey " + name, TALUS_KERNEL(reduce_spheres), {reductions.size(), 2}, lattice, count,
+                    positions, motions, anchors, pages, moved_to, reductions);
 }
 
-kernels::Survey SphereSet::finish_survey() {
-    kernels::Survey all = kernels::empty_survey();
-    for (const kernels::Survey& run : executor.read(surveys)) all = kernels::join_surveys(all, run);
+kernels::SphereReduction SphereSet::finish_reduction() {
+    kernels::SphereReduction all = kernels::empty_reduction();
+    for (const kernels::SphereReduction& run : executor.read(reductions)) all = kernels::join_reductions(all, run);
     return all;
 }
 
-void SphereSet::reorder(const Words& order, std::uint32_t present, float roam) {
+void SphereSet::reorder(const Words& order, std::uint32_t present, float max_travel) {
     count = present;
-    const auto stash = scratch.as<kernels::Stash>();
+    const auto stash = scratch.as<kernels::SphereRecord>();
     stash.renew(count);
     // These two are dead during a rebuild, and of the right sizes to take the others' places.
     const auto new_pages = anchors.as<kernels::Page>();
@@ -168,7 +168,7 @@ void SphereSet::reorder(const Words& order, std::uint32_t present, float roam) {
                     carries.as<std::uint32_t>(), ids, stash, new_pages, counts, moved_to);
     pages.swap_contents(new_pages);
     ids.swap_contents(counts);
-    settle(*this, stash, roam);
+    settle(*this, stash, max_travel);
 }
 
 Work SphereSet::lanes(std::size_t spheres_in_grain) const {

@@ -18,7 +18,7 @@ inline constexpr std::size_t light_grain = 2048;
 
 // A sphere in the solver's form, on its way into a set.
 struct PlacedSphere {
-    kernels::Stash stash;
+    kernels::SphereRecord stash;
     kernels::Page page;
     std::uint32_t id;
 };
@@ -39,11 +39,11 @@ struct SphereSet {
     // Those that have left since the last rebuild, in no fixed order.
     std::vector<kernels::Departed> departed() const;
 
-    // A rebuild starts the survey, reads its result, and then reorders.
-    void start_survey();
-    kernels::Survey finish_survey();
-    // `order` starts with the `present` spheres. `roam` is the furthest one can go on the new lists.
-    void reorder(const Words& order, std::uint32_t present, float roam);
+    // A rebuild starts the reduction, reads its result, and then reorders.
+    void start_reduction();
+    kernels::SphereReduction finish_reduction();
+    // `order` starts with the `present` spheres. `max_travel` is the furthest one can go on the new lists.
+    void reorder(const Words& order, std::uint32_t present, float max_travel);
     void renew_loads(bool with_squares) const;
 
     // The items of a kernel that takes LANES spheres at a time.
@@ -76,10 +76,10 @@ struct SphereSet {
     Words counts;
     Buffer<kernels::Departed> departures;
     Words departure_count;
-    Buffer<kernels::Survey> surveys;
+    Buffer<kernels::SphereReduction> reductions;
     // Between rebuilds this holds the springs of the set's own contacts, the largest array there is.
     Words scratch;
-    std::optional<Buffer<kernels::Stash>> loaded;  // until finish_loading()
+    std::optional<Buffer<kernels::SphereRecord>> loaded;  // until finish_loading()
 };
 
 // The items of a kernel that takes LANES of `rows` at a time. It follows the variable.

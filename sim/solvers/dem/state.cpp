@@ -61,19 +61,20 @@ GranularState::GranularState(Executor& executor, const Scene& scene, const Granu
     for (const Wall& wall : scene.walls) wall_materials.push_back(wall.material);
     wall_plan.quantum = static_cast<float>(space.nominal_quantum());
     wall_plan.count = static_cast<std::uint32_t>(scene.walls.size());
-    wall_plan.roam = static_cast<float>((most_drift + 0.51 + (drive.moves() ? most_wall_approach : 0)) * settings.skin);
+    wall_plan.max_travel =
+        static_cast<float>((most_drift + 0.51 + (drive.moves() ? most_wall_approach : 0)) * settings.skin);
     // A ten-millionth of the work of lifting a grain of sand by its radius.
     set_wear({}, std::max(0.01 * std::pow(settings.typical_radius, 4), 1e-36));
     set_constants(scene);
-    step.cling = static_cast<float>(settings.cling);
-    step.cohesive = widest_clinging_gap(scene, settings.radius_max) > 0 ? 1 : 0;
+    step.contact_range = static_cast<float>(settings.contact_range);
+    step.cohesive = widest_cohesive_gap(scene, settings.radius_max) > 0 ? 1 : 0;
     step.resolution = static_cast<float>(settings.resolution);
     step.shares_damping = has_clumps(scene) && has_loose_spheres(scene) ? 1 : 0;
     step.history_words = small.set.history_words;
     step.lattice = space.lattice();
     step.duration = static_cast<float>(settings.step);
     // A little under half the skin, for rounding.
-    step.leash = static_cast<float>(0.499 * settings.skin);
+    step.max_displacement = static_cast<float>(0.499 * settings.skin);
     step.materials = static_cast<std::uint32_t>(scene.materials.size());
     step.hertzian = scene.contact.model == ContactModel::hertz_mindlin ? 1 : 0;
 }

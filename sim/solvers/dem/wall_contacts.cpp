@@ -8,8 +8,8 @@ namespace talus {
 namespace {
 
 // Calls `copy` with each float of a touch, and the place of its word in a slot.
-template <class Touch, class Copy>
-void for_each_word(Touch& touch, std::size_t history_words, const Copy& copy) {
+template <class ContactGeometry, class Copy>
+void for_each_word(ContactGeometry& touch, std::size_t history_words, const Copy& copy) {
     for (std::size_t axis = 0; axis < 3; ++axis) {
         copy(touch.normal[axis], SLOT_NORMAL + axis);
         copy(touch.force[axis], SLOT_LOADS + axis);

@@ -52,11 +52,11 @@ ContactPush push_of(const PointContact& contact, double duration, std::array<flo
     const Vec3 sliding = (velocity + normal * closing) * (sideways_share * stiffness);
     const Vec3 old = vec_at(spring.data());
     const Vec3 stretched = old - normal * dot(old, normal) - sliding * duration;
-    const Vec3 rubbing = stretched - sliding * damping;
-    const double held = share_within(rubbing, limit);
+    const Vec3 friction_impulse = stretched - sliding * damping;
+    const double held = share_within(friction_impulse, limit);
     spring = narrowed(stretched * share_within(stretched, limit));
     const double drag = stiffness * (duration + damping);
-    return {normal * pressing + rubbing * held, pressing, overlap > 0 ? drag : 0,
+    return {normal * pressing + friction_impulse * held, pressing, overlap > 0 ? drag : 0,
             limit > 0 ? sideways_share * held * drag : 0};
 }
 

@@ -196,7 +196,7 @@ void PointContacts::work_on(std::uint32_t run) {
         const PointMotion point = motion_of(set_, sampled, natures_[rows_[row].continuum], pass.duration);
         kernels::NearAnswer& answer = set_.answers.on_host()[row] = {};
         if (!motions_.empty()) motions_[row].nature = nullptr;
-        // What is no number has blown up, which the survey reports.
+        // What is no number has blown up, which the reduction reports.
         if (sampled.place.id == NONE || !std::isfinite(dot(point.position, point.position))) continue;
         const std::optional<std::size_t> outlet = outlet_at(scene_, point.position, around_.time());
         if (!pass.is_trial && (outlet || kept_.clamp(point.position) != point.position)) {

@@ -39,29 +39,30 @@ ContinuumSolver::ContinuumSolver(const Setting& setting, std::vector<ContinuumFi
     : state_(std::make_unique<ContinuumState>(setting)) {
     ContinuumState& s = *state_;
     for (const Continuum& continuum : s.scene.continua)
-        s.pace.speed = std::max(s.pace.speed, top_speed_of(continuum, s.scene.world));
-    s.pace.wave = s.limits.wave_at_rest();
+        s.bounds.speed = std::max(s.bounds.speed, top_speed_of(continuum, s.scene.world));
+    s.bounds.wave = s.limits.wave_at_rest();
     s.set.load(std::move(fills), first_id);
     s.totals.present = s.totals.made = s.set.count();
     build_graphs();
     s.around.see(std::move(boulders), 0);
     s.around.look(0, s.scene.time.step.value_or(0), 0);
-    s.contacts.prepare(0, std::exchange(s.pace.sorted, 0) != 0);
+    s.contacts.prepare(0, std::exchange(s.bounds.sorted, 0) != 0);
 }
 
 ContinuumSolver::ContinuumSolver(const Setting& setting, const StateSource& saved)
     : state_(std::make_unique<ContinuumState>(setting)) {
     ContinuumState& s = *state_;
     s.totals = get_records<ContinuumTotals>(saved, "totals", 1)[0];
-    s.pace = get_records<ContinuumState::Pace>(saved, "pace", 1)[0];
+    s.bounds = get_records<ContinuumState::StepBounds>(saved, "pace", 1)[0];
     for (const auto& [id, impulse] : get_records<Owed>(saved, "owed")) s.owed[static_cast<std::uint32_t>(id)] = impulse;
     s.set.restore(saved);
-    s.contacts.restore(saved, s.pace.sorted != 0);
+    s.contacts.restore(saved, s.bounds.sorted != 0);
     const ContinuumTotals& totals = s.totals;
     require(is_within(static_cast<double>(totals.present), 0, s.set.count()) &&
                 are_sane(totals.steps, totals.sorts, totals.iterations, totals.shortenings),
             "continua.totals");
-    require(is_within(s.pace.speed, 0, 1e18) && is_within(s.pace.wave, 0, 1e30) && s.pace.longest > 0, "continua.pace");
+    require(is_within(s.bounds.speed, 0, 1e18) && is_within(s.bounds.wave, 0, 1e30) && s.bounds.longest > 0,
+            "continua.pace");
     build_graphs();
 }
 
@@ -70,7 +71,7 @@ ContinuumSolver::~ContinuumSolver() = default;
 void ContinuumSolver::save(const StateSink& put) {
     ContinuumState& s = *state_;
     put_records(put, "totals", std::array{s.totals});
-    put_records(put, "pace", std::array{s.pace});
+    put_records(put, "pace", std::array{s.bounds});
     std::vector<Owed> owed;
     owed.reserve(s.owed.size());
     for (const auto& [id, impulse] : s.owed) owed.push_back({id, impulse});
@@ -89,7 +90,7 @@ void ContinuumSolver::build_graphs() {
     PointSet& set = s.set;
     const MpmChoices& mpm = s.scene.mpm;
     s.contacts.set_constants();
-    s.surveys.renew(SURVEY_SLOTS);
+    s.reductions.renew(REDUCTION_SLOTS);
     for (std::size_t axis = 0; axis < 3; ++axis) s.step.per_cell[axis] = static_cast<float>(1 / set.grid.cell[axis]);
     s.step.flip = static_cast<float>(flip_share(mpm, s.scene.continua));
     s.step.is_affine = mpm.is_affine() ? 1 : 0;
@@ -114,11 +115,11 @@ void ContinuumSolver::build_graphs() {
         set.executor,
         tasks + std::vector{s.contacts.sample_task(s.step),
                             kernel_task(set.place, "clear survey", TALUS_KERNEL(fill_words),
-                                        SURVEY_SLOTS * sizeof(kernels::PointSurvey) / sizeof(std::uint32_t),
-                                        s.surveys.as<std::uint32_t>(), 0U),
+                                        REDUCTION_SLOTS * sizeof(kernels::PointReduction) / sizeof(std::uint32_t),
+                                        s.reductions.as<std::uint32_t>(), 0U),
                             kernel_task(set.place, "grid to points", TALUS_KERNEL(advance_points), set.over_points(),
                                         std::cref(s.step), set.patches, s.step.flip > 0 ? s.olds : set.patches,
-                                        set.substances, set.places, set.points, set.exertions, s.surveys),
+                                        set.substances, set.places, set.points, set.exertions, s.reductions),
                             s.contacts.contact_task()});
 }
 
@@ -126,13 +127,13 @@ void ContinuumSolver::build_graphs() {
 double ContinuumSolver::plan_step(double time, double left) {
     ContinuumState& s = *state_;
     s.around.look(time, left, 0);
-    const double speed = s.pace.speed + s.around.top_speed();
+    const double speed = s.bounds.speed + s.around.top_speed();
     const double pull = length(s.scene.gravity_at(time));
-    const double stable = s.limits.stable(s.pace.wave);
+    const double stable = s.limits.stable(s.bounds.wave);
     const double for_speed = s.limits.for_speed(speed, pull);
-    const double longest = std::min(for_speed, s.implicit ? s.pace.longest : StepLimits::most_share * stable);
+    const double longest = std::min(for_speed, s.implicit ? s.bounds.longest : StepLimits::most_share * stable);
     const double duration = left / std::max(std::ceil(left / longest * (1 - 1e-9)), 1.0);
-    if (s.contacts.prepare(1.2 * (speed + pull * duration) * duration, std::exchange(s.pace.sorted, 0) != 0))
+    if (s.contacts.prepare(1.2 * (speed + pull * duration) * duration, std::exchange(s.bounds.sorted, 0) != 0))
         ++s.totals.sorts;
     const double usual = std::min(StepLimits::usual_share * stable, for_speed);
     s.contacts.pass.spring_time = s.implicit ? usual : std::max(usual, duration);
@@ -150,17 +151,17 @@ bool ContinuumSolver::try_step(double time, double duration, double span) {
     for (std::size_t axis = 0; axis < 3; ++axis)
         s.step.gravity[axis] = static_cast<float>(s.scene.gravity_at(time)[axis]);
     // A little under the last, so that the bounds can fall.
-    s.step.known_speed = static_cast<float>(0.9 * s.pace.speed * s.pace.speed);
-    s.step.known_wave = static_cast<float>(std::max(0.9 * s.pace.wave, 1.001 * s.limits.wave_at_rest()));
+    s.step.known_speed = static_cast<float>(0.9 * s.bounds.speed * s.bounds.speed);
+    s.step.known_wave = static_cast<float>(std::max(0.9 * s.bounds.wave, 1.001 * s.limits.wave_at_rest()));
     if (s.to_olds) {
         s.olds.renew(s.set.patches.size());
         s.to_olds->run();
     }
     if (s.implicit) {
-        const double ratio = duration / s.limits.stable(s.pace.wave);
+        const double ratio = duration / s.limits.stable(s.bounds.wave);
         // What is short enough to be explicit needs no exact solve.
         if (!s.implicit->solve(ratio, s.totals.iterations) && ratio > StepLimits::usual_share) {
-            s.pace.longest = duration / 2;
+            s.bounds.longest = duration / 2;
             if (s.totals.shortenings++ > 0) return false;
             notes_.push_back(fmt::format(
                 "at {:g} s the continua's implicit solve did not converge in {} iterations, so its step of {:.3g} s is "
@@ -168,7 +169,7 @@ bool ContinuumSolver::try_step(double time, double duration, double span) {
                 time, s.scene.mpm.iterations, duration));
             return false;
         }
-        s.pace.longest *= 1.05;
+        s.bounds.longest *= 1.05;
     } else {
         owe_reactions(duration);
     }
@@ -192,24 +193,24 @@ void ContinuumSolver::owe_reactions(double duration) {
 }
 
 // False if it finds what is no number.
-bool ContinuumSolver::survey(double duration) {
+bool ContinuumSolver::reduce(double duration) {
     ContinuumState& s = *state_;
-    kernels::PointSurvey all{
+    kernels::PointReduction all{
         kernels::bits_of_float(s.step.known_speed), kernels::bits_of_float(s.step.known_wave), 0, 0, {}};
-    for (const kernels::PointSurvey& part : s.set.executor.read(s.surveys))
+    for (const kernels::PointReduction& part : s.set.executor.read(s.reductions))
         all = {std::max(all.speed, part.speed),
                std::max(all.wave, part.wave),
                all.stale | part.stale,
                all.is_torn | part.is_torn,
                {}};
-    s.pace.speed = std::sqrt(kernels::float_with_bits(all.speed));
-    s.pace.wave = kernels::float_with_bits(all.wave);
-    if (!std::isfinite(s.pace.speed + s.pace.wave)) return false;
+    s.bounds.speed = std::sqrt(kernels::float_with_bits(all.speed));
+    s.bounds.wave = kernels::float_with_bits(all.wave);
+    if (!std::isfinite(s.bounds.speed + s.bounds.wave)) return false;
     if (all.is_torn != 0) refuse_tear(s);
-    s.contacts.add_travel((s.pace.speed + s.around.top_speed()) * duration);
+    s.contacts.add_travel((s.bounds.speed + s.around.top_speed()) * duration);
     if (all.stale != 0) {
         s.set.sort();
-        s.pace.sorted = 1;
+        s.bounds.sorted = 1;
         ++s.totals.sorts;
     }
     return true;
@@ -224,7 +225,7 @@ bool ContinuumSolver::advance(double time, double span, std::vector<Boulder> bou
         const double duration = plan_step(now, left);
         if (!(duration > shortest)) return false;
         if (!try_step(now, duration, span)) continue;
-        if (!survey(duration)) return false;
+        if (!reduce(duration)) return false;
         if (on_wall_impulse) for_each_wall_force([&](const WallForce& force) { on_wall_impulse(force, duration); });
         left -= duration;
     }

@@ -1,6 +1,6 @@
 // The solver of continua: the material point method on a sparse grid.
 //
-//   device   points to grid --- update grid --- sample near points -+- grid to points, stresses --- survey
+//   device   points to grid --- update grid --- sample near points -+- grid to points, stresses --- reduction
 //   threads                                                         +- contacts with walls, boulders and bodies
 //
 // It goes on a span at a time, which it divides into as many steps as its stability needs. A step ends with the
@@ -76,7 +76,7 @@ private:
     void build_graphs();
     double plan_step(double time, double left);
     bool try_step(double time, double duration, double span);
-    bool survey(double duration);
+    bool reduce(double duration);
     void owe_reactions(double duration);
 
     std::unique_ptr<ContinuumState> state_;

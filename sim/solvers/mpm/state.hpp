@@ -14,7 +14,7 @@ struct ContinuumState {
           around(scene, setting.walls),
           contacts(set, scene, around),
           olds(setting.executor.buffer<kernels::PatchNode>("old velocities of the grid")),
-          surveys(setting.executor.buffer<kernels::PointSurvey>("surveys of material points")) {}
+          reductions(setting.executor.buffer<kernels::PointReduction>("surveys of material points")) {}
 
     const Scene& scene;
     StepLimits limits;
@@ -22,17 +22,17 @@ struct ContinuumState {
     Surroundings around;
     PointContacts contacts;
     Buffer<kernels::PatchNode> olds;
-    Buffer<kernels::PointSurvey> surveys;
+    Buffer<kernels::PointReduction> reductions;
     kernels::PointStep step{};
 
     // Checkpoints keep these.
     ContinuumTotals totals;
-    struct Pace {
+    struct StepBounds {
         double speed = 0;  // no point is faster
         double wave = 0;
         double longest = HUGE_VAL;  // implicit step that is to be tried
         std::int64_t sorted = 1;    // since the near points were listed
-    } pace;
+    } bounds;
     // What the points have given each boulder, by its id, and it has yet to get.
     std::map<std::uint32_t, Wrench> owed;
 

@@ -20,12 +20,12 @@ void run_joints(RigidState& state, std::uint32_t pass, std::int64_t substep, boo
     if (state.free_linkages > 0 && pass != WARMING)
         state.executor.launch(state.plan.place, "solve linkages", TALUS_KERNEL(solve_linkages),
                               {state.free_linkages, 4}, joint_pass, state.linkage_places, state.factor_entries,
-                              state.linked_rows, state.joint_rows, state.paces);
+                              state.linked_rows, state.joint_rows, state.body_velocities);
     const Colours& colours = state.joint_colours;
     const auto launch = [&](std::uint32_t first, std::uint32_t items, std::uint32_t run) {
         if (items * run > 0)
             state.executor.launch(state.plan.place, "solve joints", TALUS_KERNEL(solve_joints), {items, 64}, joint_pass,
-                                  first, run, state.joint_rows, state.paces);
+                                  first, run, state.joint_rows, state.body_velocities);
     };
     for (std::size_t k = 1; k < colours.starts.size(); ++k)
         launch(colours.starts[k - 1], colours.starts[k] - colours.starts[k - 1], 1);
@@ -40,14 +40,14 @@ void run_pass(RigidState& state, std::uint32_t pass, std::int64_t substep, bool 
         if (items * run > 0)
             state.executor.launch(state.plan.place, "solve contacts", TALUS_KERNEL(solve_rows),
                                   {items, blocks_in_grain}, state.step, pass, block * groups, run, state.rows,
-                                  state.grip_rows, state.paces);
+                                  state.rolling_rows, state.body_velocities);
     };
     for (std::size_t k = 1; k < colours.starts.size(); ++k)
         launch(colours.starts[k - 1], (colours.starts[k] - colours.starts[k - 1]) * groups, 1);
     launch(colours.starts.back(), 1, colours.serial * groups);
     if (state.scene.rigid.solver == ConstraintSolver::jacobi && state.links.size() > 0)
         state.executor.launch(state.plan.place, "average bodies", TALUS_KERNEL(average_copies),
-                              {state.count(), body_grain}, state.copy_starts, state.paces);
+                              {state.count(), body_grain}, state.copy_starts, state.body_velocities);
 }
 
 // For Jacobi. Returns the first record that is still spare.
@@ -160,7 +160,7 @@ void link_contacts(RigidState& state) {
             if (!state.moves(link.read[side])) link.write[side] = spare++;
         }
     }
-    state.paces.renew(spare);
+    state.body_velocities.renew(spare);
 }
 
 void solve_constraints(RigidState& state, Impacts& impacts) {
@@ -169,17 +169,18 @@ void solve_constraints(RigidState& state, Impacts& impacts) {
     const std::size_t slots = state.links.size();
     const unsigned lanes = executor.shape(place).lanes;
     const std::uint32_t warm = state.scene.rigid.warm_start ? 1 : 0;
-    const bool grips = slots > 0 && state.step.grips != 0;
+    const bool resists_rolling = slots > 0 && state.step.resists_rolling != 0;
     if (slots > 0)
         executor.launch(place, "prepare contacts", TALUS_KERNEL(prepare_rows), {slots / lanes, blocks_in_grain},
-                        state.step, warm, state.links, state.stances, state.surfaces, state.manifolds[0], state.rows);
-    if (grips) {
-        state.grip_rows.renew(slots / ROW_LANES);
-        executor.launch(place, "prepare grips", TALUS_KERNEL(prepare_grips), {slots, body_grain}, state.step, warm,
-                        state.links, state.stances, state.shapes, state.surfaces, state.manifolds[0], state.couples[0],
-                        state.grip_rows);
-        executor.launch(place, "weigh grips", TALUS_KERNEL(weigh_grips), {slots / lanes, blocks_in_grain}, state.rows,
-                        state.grip_rows);
+                        state.step, warm, state.links, state.solver_bodies, state.surfaces, state.manifolds[0],
+                        state.rows);
+    if (resists_rolling) {
+        state.rolling_rows.renew(slots / ROW_LANES);
+        executor.launch(place, "prepare grips", TALUS_KERNEL(prepare_rolling_rows), {slots, body_grain}, state.step,
+                        warm, state.links, state.solver_bodies, state.shapes, state.surfaces, state.manifolds[0],
+                        state.couples[0], state.rolling_rows);
+        executor.launch(place, "weigh grips", TALUS_KERNEL(weigh_rolling_rows), {slots / lanes, blocks_in_grain},
+                        state.rows, state.rolling_rows);
     }
     const auto sum_impulses = [&](std::int64_t substep) {
         if (!state.summed_pairs.empty())
@@ -190,11 +191,11 @@ void solve_constraints(RigidState& state, Impacts& impacts) {
     for (std::int64_t substep = 0; substep < state.settings.substeps; ++substep) {
         impacts.resolve(substep);
         executor.launch(place, "accelerate bodies", TALUS_KERNEL(begin_substep), state.count(), substep > 0 ? 1U : 0U,
-                        state.kicks, state.paces);
+                        state.kicks, state.body_velocities);
         if (substep == 0) run_pass(state, WARMING, substep);
         for (std::int64_t k = 0; k < state.settings.iterations; ++k) run_pass(state, PUSHING, substep);
         executor.launch(place, "move bodies", TALUS_KERNEL(move_bodies), state.ground(), state.step.substep,
-                        state.paces);
+                        state.body_velocities);
         for (std::int64_t k = 0; k < state.settings.iterations; ++k)
             run_pass(state, RELAXING, substep, k + 1 == state.settings.iterations);
         sum_impulses(substep);
@@ -202,9 +203,9 @@ void solve_constraints(RigidState& state, Impacts& impacts) {
     if (slots == 0) return;
     executor.launch(place, "keep impulses", TALUS_KERNEL(keep_impulses), {slots, body_grain}, state.links, state.rows,
                     state.manifolds[0]);
-    if (grips)
+    if (resists_rolling)
         executor.launch(place, "keep couples", TALUS_KERNEL(keep_couples), {slots, body_grain}, state.links,
-                        state.grip_rows, state.couples[0]);
+                        state.rolling_rows, state.couples[0]);
 }
 
 }  // namespace talus

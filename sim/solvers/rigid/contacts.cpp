@@ -17,39 +17,39 @@ using IndexPair = std::array<std::uint32_t, 2>;
 constexpr double least_margin = 0.02;
 constexpr std::size_t most_for_all_pairs = 96;
 
-Box set_stance(const RigidState& state, std::uint32_t index, kernels::Stance& stance) {
+Box set_solver_body(const RigidState& state, std::uint32_t index, kernels::SolverBody& solver_body) {
     const BodyState& body = state.bodies[index];
     const BodyBuild& build = state.builds[index];
     const kernels::Shape& shape = build.start.form->shape;
     const double step = state.plan.step;
     const double per_mass = build.start.mass > 0 ? 1 / build.start.mass : 0;
-    stance = {};
-    set_pose(stance, body.pose);
+    solver_body = {};
+    set_pose(solver_body, body.pose);
     const auto entry = [&](std::size_t row, std::size_t column) {
         double sum = 0;
         for (std::size_t k = 0; k < 3; ++k)
-            sum += stance.turn[3 * row + k] * build.per_moment[k] * stance.turn[3 * column + k];
+            sum += solver_body.turn[3 * row + k] * build.per_moment[k] * solver_body.turn[3 * column + k];
         return sum;
     };
-    store({entry(0, 0), entry(1, 1), entry(2, 2)}, stance.moments);
-    store({entry(0, 1), entry(0, 2), entry(1, 2)}, stance.products);
+    store({entry(0, 0), entry(1, 1), entry(2, 2)}, solver_body.moments);
+    store({entry(0, 1), entry(0, 2), entry(1, 2)}, solver_body.products);
     const Vec3 spin = state.spin_from(index, body.momentum);
-    store(body.velocity, stance.velocity);
-    store(spin, stance.spin);
-    stance.shape = build.shape;
-    stance.material = static_cast<std::uint32_t>(build.start.material);
-    stance.inverse_mass = static_cast<float>(per_mass);
-    stance.core = shape.core;
+    store(body.velocity, solver_body.velocity);
+    store(spin, solver_body.spin);
+    solver_body.shape = build.shape;
+    solver_body.material = static_cast<std::uint32_t>(build.start.material);
+    solver_body.inverse_mass = static_cast<float>(per_mass);
+    solver_body.core = shape.core;
     const double turning = std::min(length(spin) * step, 1.0) * (shape.reach - shape.radius);
     const double gaining = per_mass > 0 ? length(state.gravity * step + body.impulse.force * per_mass) * step : 0;
-    stance.margin = static_cast<float>(least_margin * shape.core + turning + gaining);
+    solver_body.margin = static_cast<float>(least_margin * shape.core + turning + gaining);
     Box box;
     for (std::size_t axis = 0; axis < 3; ++axis) {
         double middle = body.pose.shift[axis];
-        double extent = stance.margin + shape.radius;
+        double extent = solver_body.margin + shape.radius;
         for (std::size_t k = 0; k < 3; ++k) {
-            middle += stance.turn[3 * axis + k] * shape.middle[k];
-            extent += std::abs(stance.turn[3 * axis + k]) * (shape.extent[k] - shape.radius);
+            middle += solver_body.turn[3 * axis + k] * shape.middle[k];
+            extent += std::abs(solver_body.turn[3 * axis + k]) * (shape.extent[k] - shape.radius);
         }
         box.min[axis] = middle - extent + std::min(body.velocity[axis] * step, 0.0);
         box.max[axis] = middle + extent + std::max(body.velocity[axis] * step, 0.0);
@@ -162,12 +162,12 @@ std::vector<kernels::BodyPair> list_pairs(RigidState& state) {
 
 }  // namespace
 
-void set_pose(kernels::Stance& stance, const Pose& pose) {
+void set_pose(kernels::SolverBody& solver_body, const Pose& pose) {
     for (std::size_t axis = 0; axis < 3; ++axis) {
-        stance.high[axis] = static_cast<float>(pose.shift[axis]);
-        stance.low[axis] = static_cast<float>(pose.shift[axis] - stance.high[axis]);
+        solver_body.high[axis] = static_cast<float>(pose.shift[axis]);
+        solver_body.low[axis] = static_cast<float>(pose.shift[axis] - solver_body.high[axis]);
     }
-    std::ranges::copy(collide::rigid_of<float>(pose).turn, std::begin(stance.turn));
+    std::ranges::copy(collide::rigid_of<float>(pose).turn, std::begin(solver_body.turn));
 }
 
 void list_wall_pairs(const RigidState& state, std::uint32_t body, double reach, std::vector<kernels::BodyPair>& pairs) {
@@ -185,24 +185,24 @@ void list_wall_pairs(const RigidState& state, std::uint32_t body, double reach, 
 }
 
 void find_bounds(RigidState& state) {
-    state.stances.renew(state.ground() + 1);
+    state.solver_bodies.renew(state.ground() + 1);
     state.bounds.resize(state.count());
-    const auto stances = state.executor.write(state.stances);
+    const auto solver_bodies = state.executor.write(state.solver_bodies);
     for_items(state.executor, "bound bodies", state.count(), body_grain,
-              [&](std::uint32_t index) { state.bounds[index] = set_stance(state, index, stances[index]); });
+              [&](std::uint32_t index) { state.bounds[index] = set_solver_body(state, index, solver_bodies[index]); });
     for (std::size_t wall = 0; wall <= state.walls.size(); ++wall) {
-        kernels::Stance& stance = stances[state.count() + wall];
-        stance = {};
-        stance.shape = NONE;
-        stance.core = FAR_AWAY;
+        kernels::SolverBody& solver_body = solver_bodies[state.count() + wall];
+        solver_body = {};
+        solver_body.shape = NONE;
+        solver_body.core = FAR_AWAY;
         if (wall == state.walls.size()) break;
         const WallSweep& sweep = state.walls[wall];
-        set_pose(stance, {sweep.pose.rotation, sweep.centre});
-        store(sweep.velocity, stance.velocity);
-        store(sweep.spin, stance.spin);
-        store(sweep.belt, stance.belt);
-        stance.material = static_cast<std::uint32_t>(state.scene.walls[wall].material);
-        stance.margin =
+        set_pose(solver_body, {sweep.pose.rotation, sweep.centre});
+        store(sweep.velocity, solver_body.velocity);
+        store(sweep.spin, solver_body.spin);
+        store(sweep.belt, solver_body.belt);
+        solver_body.material = static_cast<std::uint32_t>(state.scene.walls[wall].material);
+        solver_body.margin =
             static_cast<float>(lookout_of(state, static_cast<std::uint32_t>(wall)) +
                                length(sweep.spin) * state.plan.step *
                                    length(bounds_of(state.scene.walls[wall], state.scene.world).size()) / 2);
@@ -232,9 +232,9 @@ void find_contacts(RigidState& state) {
     state.marks.renew(count);
     executor.assign(state.listed, state.pairs);
     executor.launch(place, "body contacts", TALUS_KERNEL(find_body_contacts), {count, 64}, state.step, state.listed,
-                    state.stances, state.shapes, state.numbers, state.words, state.feelers, state.pieces,
+                    state.solver_bodies, state.shapes, state.numbers, state.words, state.samples, state.pieces,
                     state.manifolds[1], state.counts[1], state.manifolds[0], state.counts[0], state.marks);
-    if (state.step.grips != 0) {
+    if (state.step.resists_rolling != 0) {
         state.couples[0].swap_contents(state.couples[1]);
         state.couples[0].renew(count + 1);
         executor.launch(place, "hand on couples", TALUS_KERNEL(hand_on_couples), {count, body_grain}, state.listed,
@@ -246,7 +246,7 @@ void find_contacts(RigidState& state) {
         executor.assign(state.pair_starts, state.pairs_by_body.starts);
         executor.assign(state.listed_by_body, state.pairs_by_body.items);
         executor.launch(place, "hide seams", TALUS_KERNEL(hide_seams), {count, 256}, state.step, state.listed,
-                        state.stances, state.shapes, state.numbers, state.words, state.feelers, state.pieces,
+                        state.solver_bodies, state.shapes, state.numbers, state.words, state.samples, state.pieces,
                         state.pair_starts, state.listed_by_body, state.manifolds[0], state.counts[0], state.marks);
         marks = executor.read(state.marks);
     }

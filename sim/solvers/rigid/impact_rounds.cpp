@@ -39,7 +39,7 @@ void Impacts::gather_meetings(std::uint32_t body) {
         const bool is_followed = k < tracks_.size() && tracks_[k].followed;
         if (!view_.has_rows(k) && !is_followed && (view_.stays_clear(k) || (!violent_ && is_crowded(pair)))) return;
         view_.find_points(k, moment_, view_.length(), points_);
-        const double tie = kernels::tie_between(&view_.first_stance(pair.a), &view_.first_stance(pair.b));
+        const double tie = kernels::tie_between(&view_.first_solver_body(pair.a), &view_.first_solver_body(pair.b));
         std::erase_if(points_, [&](const NearPoint& point) { return point.gap > tie; });
         if (!points_.empty()) meetings_.push_back({k, points_});
     });
@@ -82,10 +82,10 @@ void Impacts::join(std::size_t meeting) {
     for (const NearPoint& point : meetings_[meeting].points) {
         Vec3 drive = state_.moves(pair.a) && state_.moves(pair.b) ? Vec3{} : gain_of(pair.b) - gain_of(pair.a);
         if (pair.b >= state_.count()) drive = drive + state_.walls[pair.b - state_.count()].belt_at(point.normal);
-        const kernels::Curvature curvature =
-            kernels::curvature_of(view_.geometry().shapes, &view_.first_stance(pair.a), &view_.first_stance(pair.b),
-                                  collide::xyz_of<float>(point.arms[0] - point.arms[1]),
-                                  collide::xyz_of<float>(point.arms[0]), collide::xyz_of<float>(point.normal));
+        const kernels::Curvature curvature = kernels::curvature_of(
+            view_.geometry().shapes, &view_.first_solver_body(pair.a), &view_.first_solver_body(pair.b),
+            collide::xyz_of<float>(point.arms[0] - point.arms[1]), collide::xyz_of<float>(point.arms[0]),
+            collide::xyz_of<float>(point.normal));
         impact_.add_contact(
             {between, point.arms, point.normal, drive, state_.surface_of(pair), curvature.radius * curvature.rolls});
     }
@@ -117,7 +117,7 @@ bool Impacts::spread() {
                 (crowded ? std::max(most_contacts / 8 / first_followed_, least_contacts) : most_contacts))
             continue;
         const double slowest =
-            SLOWEST * kernels::gentle_speed(&view_.first_stance(pair.a), &view_.first_stance(pair.b));
+            SLOWEST * kernels::gentle_speed(&view_.first_solver_body(pair.a), &view_.first_solver_body(pair.b));
         const bool strikes = std::ranges::any_of(meeting.points, [&](const NearPoint& point) {
             return closing_of(meeting, point) > (crowded ? rebound_speed(pair, point.normal) : slowest);
         });
@@ -166,7 +166,7 @@ bool Impacts::is_crease(const Meeting& meeting, const NearPoint& point) const {
     for (const std::uint32_t k : state_.pairs_of(body)) {
         const std::span<const kernels::ContactPoint> points = view_.first_points(k);
         for (std::uint32_t index = 0; index < points.size(); ++index)
-            bends = bends || (points[index].gap < FLUSH * view_.first_stance(body).core &&
+            bends = bends || (points[index].gap < FLUSH * view_.first_solver_body(body).core &&
                               ((view_.marks(k) >> index) & 1U) == 0 &&
                               bends_from(vec_at(points[index].normal) * (state_.pairs[k].a == body ? 1 : -1)));
     }
@@ -218,10 +218,11 @@ bool Impacts::collide(std::uint32_t k) {
     if (seed == meetings_.size() || meetings_[seed].points.empty()) return false;
     for (NearPoint& point : meetings_[seed].points) point.closing = closing_of(meetings_[seed], point);
     const NearPoint fastest = std::ranges::max(meetings_[seed].points, {}, &NearPoint::closing);
-    const double slowest = SLOWEST * kernels::gentle_speed(&view_.first_stance(pair.a), &view_.first_stance(pair.b));
+    const double slowest =
+        SLOWEST * kernels::gentle_speed(&view_.first_solver_body(pair.a), &view_.first_solver_body(pair.b));
     if (fastest.closing <= slowest / 2) return false;
     // Bodies that overlap may be locked into each other, and the passes ease them apart.
-    const double tie = kernels::tie_between(&view_.first_stance(pair.a), &view_.first_stance(pair.b));
+    const double tie = kernels::tie_between(&view_.first_solver_body(pair.a), &view_.first_solver_body(pair.b));
     if (!violent_ && state_.moves(pair.a) && state_.moves(pair.b) && fastest.gap < -4 * tie) return false;
     const bool has_rows = view_.has_rows(k);
     const bool strikes = fastest.closing > rebound_speed(pair, fastest.normal);

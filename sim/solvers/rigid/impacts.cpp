@@ -33,7 +33,7 @@ bool Impacts::rides_on(std::uint32_t body, std::uint32_t wall) const {
 
 // In a heap only hard impacts rebound, or it would hardly come to rest.
 double Impacts::rebound_speed(const kernels::BodyPair& pair, const Vec3& normal) const {
-    const float gentle = kernels::gentle_speed(&view_.first_stance(pair.a), &view_.first_stance(pair.b));
+    const float gentle = kernels::gentle_speed(&view_.first_solver_body(pair.a), &view_.first_solver_body(pair.b));
     return is_crowded(pair) ? kernels::hard_speed(&state_.step, gentle)
                             : kernels::landing_speed(&state_.step, gentle, collide::xyz_of<float>(normal));
 }
@@ -89,8 +89,8 @@ void Impacts::choose_pairs() {
 
 std::optional<double> Impacts::moment_by_rows(std::uint32_t k, double from) {
     const kernels::BodyPair& pair = view_.pair(k);
-    const kernels::Stance* a = &view_.first_stance(pair.a);
-    const kernels::Stance* b = &view_.first_stance(pair.b);
+    const kernels::SolverBody* a = &view_.first_solver_body(pair.a);
+    const kernels::SolverBody* b = &view_.first_solver_body(pair.b);
     const double tie = kernels::tie_between(a, b);
     // Any speed counts where it may be that of a crease.
     const bool may_turn = a->inverse_mass * b->inverse_mass == 0 && !is_crowded(pair);
@@ -116,8 +116,8 @@ std::optional<double> Impacts::moment_by_rows(std::uint32_t k, double from) {
 // enough that no centre passes a surface unseen.
 std::optional<double> Impacts::moment_by_shapes(std::uint32_t k, double from) {
     const kernels::BodyPair& pair = view_.pair(k);
-    const kernels::Stance* a = &view_.first_stance(pair.a);
-    const kernels::Stance* b = &view_.first_stance(pair.b);
+    const kernels::SolverBody* a = &view_.first_solver_body(pair.a);
+    const kernels::SolverBody* b = &view_.first_solver_body(pair.b);
     const double tie = kernels::tie_between(a, b);
     const double slowest = SLOWEST * kernels::gentle_speed(a, b);
     const double speed = view_.top_speed(k) + state_.step.gain;
@@ -175,7 +175,7 @@ void Impacts::resolve(std::int64_t substep) {
         for (const std::uint32_t body : bodies_) {
             if (!state_.moves(body)) continue;
             const bool is_held = in_heap_[body] != 0 && !violent_;
-            view_.look_ahead(body, is_held ? view_.first_stance(body).core / 2 : 0);
+            view_.look_ahead(body, is_held ? view_.first_solver_body(body).core / 2 : 0);
             view_.for_each_pair_of(body, [&](std::uint32_t k) {
                 const bool has_rows = view_.has_rows(k);
                 const bool is_swept = (view_.marks(k) & SWEPT_PAIR) != 0;

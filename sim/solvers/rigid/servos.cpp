@@ -10,17 +10,20 @@ template <class Visit>
 void for_each_gap(RigidState& state, bool has_stepped, const Visit& visit) {
     const auto counts = state.executor.read(state.counts[0]);
     const auto manifolds = state.executor.read(state.manifolds[0]);
-    const auto stances = state.executor.read(state.stances);
-    const auto paces = has_stepped ? state.executor.read(state.paces) : std::span<const kernels::Pace>();
+    const auto solver_bodies = state.executor.read(state.solver_bodies);
+    const auto body_velocities =
+        has_stepped ? state.executor.read(state.body_velocities) : std::span<const kernels::BodyVelocity>();
     const auto way_of = [&](std::uint32_t body, const Vec3& arm) {
-        return has_stepped ? vec_at(paces[body].moved) + cross(vec_at(paces[body].turned), arm) : Vec3{};
+        return has_stepped ? vec_at(body_velocities[body].moved) + cross(vec_at(body_velocities[body].turned), arm)
+                           : Vec3{};
     };
     const auto velocity_of = [&](std::uint32_t body, const Vec3& arm) {
-        return has_stepped ? vec_at(paces[body].velocity) + cross(vec_at(paces[body].spin), arm) : Vec3{};
+        return has_stepped ? vec_at(body_velocities[body].velocity) + cross(vec_at(body_velocities[body].spin), arm)
+                           : Vec3{};
     };
     for (std::size_t k = 0; k < state.pairs.size(); ++k) {
         const kernels::BodyPair& pair = state.pairs[k];
-        const auto way = kernels::way_between(&state.step, &stances[pair.a], &stances[pair.b]);
+        const auto way = kernels::way_between(&state.step, &solver_bodies[pair.a], &solver_bodies[pair.b]);
         const Vec3 to_a{way.x, way.y, way.z};
         for (const kernels::ContactPoint& point : std::span(manifolds[k].points, counts[k])) {
             const Vec3 arm = vec_at(point.at);

@@ -34,15 +34,15 @@ void start_courses(RigidState& state) {
 void start_motions(RigidState& state) {
     start_courses(state);
     state.kicks.renew(state.count());
-    const auto paces = state.executor.write(state.paces);
+    const auto body_velocities = state.executor.write(state.body_velocities);
     const auto kicks = state.executor.write(state.kicks);
     const double share = 1 / static_cast<double>(state.settings.substeps);
     for_items(state.executor, "load bodies", state.count(), 2 * body_grain, [&](std::uint32_t index) {
         const BodyState& body = state.bodies[index];
-        paces[index] = {};
+        body_velocities[index] = {};
         kicks[index] = {};
         if (!state.moves(index) || body.asleep != 0 || body.gone != 0) return;
-        store(body.velocity, paces[index].velocity);
+        store(body.velocity, body_velocities[index].velocity);
         const Vec3 spin = state.spin_from(index, body.momentum);
         const Vec3& per = state.builds[index].per_moment;
         Course& course = state.courses[index];
@@ -50,27 +50,27 @@ void start_motions(RigidState& state) {
             course.precession =
                 spin_with(turned_freely(course.from, per, body.momentum * state.plan.step), per, body.momentum) - spin;
         // Each substep then moves it with the spin of its middle.
-        store(spin - course.precession * (share / 2), paces[index].spin);
+        store(spin - course.precession * (share / 2), body_velocities[index].spin);
         store((state.gravity * state.plan.step + body.impulse.force * (1 / state.builds[index].start.mass)) * share,
               kicks[index].push);
         store((state.spin_from(index, body.impulse.torque) + course.precession) * share, kicks[index].push + 4);
     });
-    std::ranges::fill(paces.subspan(state.count(), state.walls.size() + 1), kernels::Pace{});
+    std::ranges::fill(body_velocities.subspan(state.count(), state.walls.size() + 1), kernels::BodyVelocity{});
     for (std::size_t wall = 0; wall < state.walls.size(); ++wall) {
-        store(state.walls[wall].velocity, paces[state.count() + wall].velocity);
-        store(state.walls[wall].spin, paces[state.count() + wall].spin);
+        store(state.walls[wall].velocity, body_velocities[state.count() + wall].velocity);
+        store(state.walls[wall].spin, body_velocities[state.count() + wall].spin);
     }
 }
 
 // False if it has blown up.
-bool move_body(RigidState& state, std::uint32_t index, const kernels::Pace& pace) {
+bool move_body(RigidState& state, std::uint32_t index, const kernels::BodyVelocity& motion) {
     BodyState& body = state.bodies[index];
     const BodyView& build = state.builds[index].start;
     const double step = state.plan.step;
     const Wrench impulse = std::exchange(body.impulse, {});
     const Course& course = state.courses[index];
     const bool is_free = !course.held;
-    Vec3 mean_spin = vec_at(pace.turned) * (1 / step) - course.precession * 0.5;
+    Vec3 mean_spin = vec_at(motion.turned) * (1 / step) - course.precession * 0.5;
     if (is_free) {
         // In double precision, and exactly for a steady force.
         const Vec3 gain = state.gravity * step + impulse.force * (1 / build.mass);
@@ -79,28 +79,29 @@ bool move_body(RigidState& state, std::uint32_t index, const kernels::Pace& pace
         mean_spin = state.spin_from(index, body.momentum + impulse.torque * 0.5);
         body.momentum = body.momentum + impulse.torque;
     } else {
-        body.pose.shift = body.pose.shift + vec_at(pace.moved);
-        body.velocity = vec_at(pace.velocity);
+        body.pose.shift = body.pose.shift + vec_at(motion.moved);
+        body.velocity = vec_at(motion.velocity);
         body.momentum =
-            state.momentum_from(index, vec_at(pace.spin) - course.precession * (1 - state.step.substep / (2 * step)));
+            state.momentum_from(index, vec_at(motion.spin) - course.precession * (1 - state.step.substep / (2 * step)));
     }
     const double speed = length(body.velocity) + length(mean_spin) * build.reach();
     if (!(speed < 1e12)) return false;
     body.pose.rotation = state.rotation_after(index, mean_spin * step);
     body.pose.shift = state.scene.world.wrap(body.pose.shift);
     const bool quiet = state.scene.rigid.sleep && !is_free &&
-                       speed + length(vec_at(pace.moved)) / step <
+                       speed + length(vec_at(motion.moved)) / step <
                            quiet_speed * std::sqrt(4 * length(state.gravity) * build.form->shape.core);
     body.quiet = quiet ? body.quiet + step : 0;
     return true;
 }
 
 std::optional<std::uint32_t> move_bodies(RigidState& state) {
-    const auto paces = state.executor.read(state.paces);
+    const auto body_velocities = state.executor.read(state.body_velocities);
     std::uint32_t wild = 0;
     for_items(state.executor, "place bodies", state.count(), body_grain, [&](std::uint32_t index) {
         const BodyState& body = state.bodies[index];
-        if (state.moves(index) && body.asleep == 0 && body.gone == 0 && !move_body(state, index, paces[index]))
+        if (state.moves(index) && body.asleep == 0 && body.gone == 0 &&
+            !move_body(state, index, body_velocities[index]))
             kernels::atomic_max(&wild, ~state.builds[index].start.id);
     });
     return wild == 0 ? std::nullopt : std::optional(~wild);
@@ -197,7 +198,8 @@ void RigidSolver::save(const StateSink& put) {
         std::copy_n(std::begin(all[k].points), counts[k], std::begin(manifolds[k].points));
     put("counts", counts);
     put_records(put, "manifolds", manifolds);
-    if (state.step.grips != 0) put_records(put, "couples", state.executor.read(state.couples[0]).first(counts.size()));
+    if (state.step.resists_rolling != 0)
+        put_records(put, "couples", state.executor.read(state.couples[0]).first(counts.size()));
     put_records(put, "joint_impulses", state.joint_impulses);
     put_records(put, "duration", std::array{state.duration});
     put_records(put, "ahead", state.ahead);
@@ -208,7 +210,7 @@ void RigidSolver::set_constants() {
     const std::size_t count = state.scene.materials.size();
     std::vector<bool> used(count);
     for (const BodyBuild& build : state.builds) used[build.start.material] = true;
-    const bool gripped = std::exchange(state.step.grips, 0) != 0;
+    const bool full = std::exchange(state.step.resists_rolling, 0) != 0;
     state.surface_table.clear();
     for (std::size_t k = 0; k < count * count; ++k) {
         const PairProperties pair = pair_properties(state.scene, k / count, k % count);
@@ -218,10 +220,10 @@ void RigidSolver::set_constants() {
         const auto pull_off = static_cast<float>(3 * std::numbers::pi * pair.surface_energy);
         state.surface_table.push_back(
             {friction, static_cast<float>(pair.restitution), rolling, twisting, pull_off, {}});
-        if (used[k / count] && rolling + twisting + pull_off > 0) state.step.grips = 1;
+        if (used[k / count] && rolling + twisting + pull_off > 0) state.step.resists_rolling = 1;
     }
     state.executor.assign(state.surfaces, state.surface_table);
-    if (!gripped) state.executor.assign(state.couples[0], std::vector<kernels::Couple>(state.pairs.size() + 1));
+    if (!full) state.executor.assign(state.couples[0], std::vector<kernels::Couple>(state.pairs.size() + 1));
     for (BodyState& body : state.bodies) body.quiet = 0;
 }
 

@@ -13,7 +13,7 @@ void add_bodies(RigidState& state) {
     // A device takes no empty buffer.
     std::vector<float> numbers(1);
     std::vector<std::uint32_t> words(1);
-    std::vector<kernels::Feeler> feelers;
+    std::vector<kernels::SamplePoint> samples;
     for (std::size_t group = 0; group < scene.bodies.size(); ++group) {
         const BodyGroup& source = scene.bodies[group];
         if (source.is_particles()) continue;
@@ -23,10 +23,10 @@ void add_bodies(RigidState& state) {
             shapes.push_back(form.shape);
             shapes.back().numbers = static_cast<std::uint32_t>(numbers.size());
             shapes.back().words = static_cast<std::uint32_t>(words.size());
-            shapes.back().feelers = static_cast<std::uint32_t>(feelers.size());
+            shapes.back().samples = static_cast<std::uint32_t>(samples.size());
             numbers.insert(numbers.end(), form.numbers.begin(), form.numbers.end());
             words.insert(words.end(), form.words.begin(), form.words.end());
-            feelers.insert(feelers.end(), form.feelers.begin(), form.feelers.end());
+            samples.insert(samples.end(), form.samples.begin(), form.samples.end());
         }
         for (const BodyView& body : std::span(all).subspan(source.first, source.count())) {
             Vec3 per_moment = body.moments();
@@ -39,7 +39,7 @@ void add_bodies(RigidState& state) {
     state.executor.assign(state.shapes, shapes);
     state.executor.assign(state.numbers, numbers);
     state.executor.assign(state.words, words);
-    state.executor.assign(state.feelers, feelers);
+    state.executor.assign(state.samples, samples);
 }
 
 }  // namespace
@@ -53,11 +53,11 @@ RigidState::RigidState(Executor& executor, const Scene& scene, RigidPlan given)
       shapes(executor.buffer<kernels::Shape>("shapes")),
       numbers(executor.buffer<float>("shape numbers")),
       words(executor.buffer<std::uint32_t>("shape words")),
-      feelers(executor.buffer<kernels::Feeler>("shape points")),
+      samples(executor.buffer<kernels::SamplePoint>("shape points")),
       pieces(executor.buffer<kernels::WallPiece>("wall pieces")),
       surfaces(executor.buffer<kernels::SurfacePair>("body materials")),
-      stances(executor.buffer<kernels::Stance>("body poses")),
-      paces(executor.buffer<kernels::Pace>("body motions")),
+      solver_bodies(executor.buffer<kernels::SolverBody>("body poses")),
+      body_velocities(executor.buffer<kernels::BodyVelocity>("body motions")),
       kicks(executor.buffer<kernels::Kick>("body loads")),
       search(make_grid_search(executor, plan.place)),
       boxes(executor.buffer<kernels::Aabb>("body bounds")),
@@ -73,7 +73,7 @@ RigidState::RigidState(Executor& executor, const Scene& scene, RigidPlan given)
       marks(executor.buffer<std::uint32_t>("body pair marks")),
       links(executor.buffer<kernels::Link>("body links")),
       rows(executor.buffer<kernels::Rows>("body rows")),
-      grip_rows(executor.buffer<kernels::GripRows>("body grip rows")),
+      rolling_rows(executor.buffer<kernels::RollingRows>("body grip rows")),
       copy_starts(executor.buffer<std::uint32_t>("body copies")),
       joint_rows(executor.buffer<kernels::JointRows>("joints")),
       linkage_places(executor.buffer<kernels::LinkagePlace>("linkages")),
@@ -90,7 +90,7 @@ RigidState::RigidState(Executor& executor, const Scene& scene, RigidPlan given)
     executor.assign(manifolds[0], std::vector<kernels::Manifold>(1));
     executor.assign(counts[0], std::vector<std::uint32_t>(1));
     executor.assign(couples[0], std::vector<kernels::Couple>(1));
-    grip_rows.renew(1);
+    rolling_rows.renew(1);
     courses.resize(count());
     ahead.resize(scene.walls.size());
     step.thinnest = FAR_AWAY;

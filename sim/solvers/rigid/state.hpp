@@ -3,8 +3,8 @@
 
 #include <numeric>
 
-#include "kernels/solvers/rigid/grips.cl"
 #include "kernels/solvers/rigid/joints.cl"
+#include "kernels/solvers/rigid/rolling.cl"
 #include "kernels/solvers/rigid/seams.cl"
 #include "sim/geometry/collide/common.hpp"
 #include "sim/geometry/search/box_search.hpp"
@@ -137,12 +137,12 @@ struct RigidState {
     Buffer<kernels::Shape> shapes;
     Buffer<float> numbers;
     Words words;
-    Buffer<kernels::Feeler> feelers;
+    Buffer<kernels::SamplePoint> samples;
     Buffer<kernels::WallPiece> pieces;
     Buffer<kernels::SurfacePair> surfaces;
 
-    Buffer<kernels::Stance> stances;
-    Buffer<kernels::Pace> paces;  // with the solver's spare records after the world's
+    Buffer<kernels::SolverBody> solver_bodies;
+    Buffer<kernels::BodyVelocity> body_velocities;  // with the solver's spare records after the world's
     Buffer<kernels::Kick> kicks;
     std::vector<Course> courses;
     std::vector<Box> bounds;  // of all that each body may touch in the step
@@ -154,7 +154,7 @@ struct RigidState {
     Buffer<kernels::BodyPair> listed;
     std::array<Buffer<kernels::Manifold>, 2> manifolds;  // of this step, and of the last
     std::array<Words, 2> counts;
-    std::array<Buffer<kernels::Couple>, 2> couples;  // in a scene that grips
+    std::array<Buffer<kernels::Couple>, 2> couples;  // in a scene that resists_rolling
     ByBody pairs_by_body;
     Words pair_starts;
     Words listed_by_body;
@@ -164,7 +164,7 @@ struct RigidState {
     Colours colours;  // in blocks of rows
     Buffer<kernels::Link> links;
     Buffer<kernels::Rows> rows;
-    Buffer<kernels::GripRows> grip_rows;
+    Buffer<kernels::RollingRows> rolling_rows;
     Words copy_starts;
     Buffer<kernels::JointRows> joint_rows;
     std::size_t free_linkages = 0;  // those that bear on nothing, and so are solved at once
@@ -200,7 +200,7 @@ ByBody RigidState::by_body(std::size_t items, const Ends& ends_of) const {
 
 // As a free body does whose angular momentum, times the time, is `swept`.
 Rotation turned_freely(Rotation rotation, const Vec3& per_moment, const Vec3& swept);
-void set_pose(kernels::Stance& stance, const Pose& pose);
+void set_pose(kernels::SolverBody& solver_body, const Pose& pose);
 // Appends the pieces that may come within reach of where the body's centre is.
 void list_wall_pairs(const RigidState& state, std::uint32_t body, double reach, std::vector<kernels::BodyPair>& pairs);
 

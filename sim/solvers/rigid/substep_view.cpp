@@ -19,12 +19,12 @@ SubstepView::SubstepView(RigidState& state) : state_(state) {}
 void SubstepView::begin(std::int64_t substep) {
     Executor& executor = state_.executor;
     geometry_ = {executor.read(state_.shapes).data(), executor.read(state_.numbers).data(),
-                 executor.read(state_.words).data(), executor.read(state_.feelers).data(),
+                 executor.read(state_.words).data(), executor.read(state_.samples).data(),
                  executor.read(state_.pieces).data()};
-    stances_ = executor.read(state_.stances);
+    solver_bodies_ = executor.read(state_.solver_bodies);
     manifolds_ = executor.read(state_.manifolds[0]);
     counts_ = executor.read(state_.counts[0]);
-    paces_ = executor.read(state_.paces);
+    body_velocities_ = executor.read(state_.body_velocities);
     start_ = state_.plan.step * static_cast<double>(substep) / static_cast<double>(state_.settings.substeps);
 }
 
@@ -35,12 +35,13 @@ std::span<const kernels::ContactPoint> SubstepView::first_points(std::uint32_t k
 
 // Without what the kernels have added so far for the turning of its inertia.
 Vec3 SubstepView::bare_spin(std::uint32_t body) const {
-    return vec_at(paces_[body].spin) - state_.courses[body].precession * ((start_ - length() / 2) / state_.plan.step);
+    return vec_at(body_velocities_[body].spin) -
+           state_.courses[body].precession * ((start_ - length() / 2) / state_.plan.step);
 }
 
 Vec3 SubstepView::turned_at(std::uint32_t body, double moment) const {
-    return vec_at(paces_[body].turned) - state_.courses[body].precession * (start_ * start_ / (2 * state_.plan.step)) +
-           bare_spin(body) * moment;
+    return vec_at(body_velocities_[body].turned) -
+           state_.courses[body].precession * (start_ * start_ / (2 * state_.plan.step)) + bare_spin(body) * moment;
 }
 
 Pose SubstepView::pose_at(std::uint32_t body, double moment) const {
@@ -53,13 +54,13 @@ Pose SubstepView::pose_at(std::uint32_t body, double moment) const {
     const Pose& first = state_.bodies[body].pose;
     if (!state_.moves(body)) return first;
     return {state_.rotation_after(body, turned_at(body, moment)),
-            first.shift + vec_at(paces_[body].moved) + vec_at(paces_[body].velocity) * moment};
+            first.shift + vec_at(body_velocities_[body].moved) + vec_at(body_velocities_[body].velocity) * moment};
 }
 
 Wrench SubstepView::speeds_of(std::uint32_t body, const Pose& pose) const {
-    const kernels::Pace& pace = paces_[body];
-    if (!state_.moves(body)) return {vec_at(pace.velocity), vec_at(pace.spin)};
-    return {vec_at(pace.velocity),
+    const kernels::BodyVelocity& motion = body_velocities_[body];
+    if (!state_.moves(body)) return {vec_at(motion.velocity), vec_at(motion.spin)};
+    return {vec_at(motion.velocity),
             spin_with(pose.rotation, state_.builds[body].per_moment, state_.momentum_from(body, bare_spin(body)))};
 }
 
@@ -74,49 +75,50 @@ double SubstepView::lever_of(std::uint32_t body, std::uint32_t other) const {
 
 double SubstepView::top_speed(std::uint32_t k) const {
     const auto& [a, b, piece, before] = pair(k);
-    return talus::length(vec_at(paces_[a].velocity) - vec_at(paces_[b].velocity)) +
-           talus::length(vec_at(paces_[a].spin)) * lever_of(a, b) +
-           talus::length(vec_at(paces_[b].spin)) * lever_of(b, a);
+    return talus::length(vec_at(body_velocities_[a].velocity) - vec_at(body_velocities_[b].velocity)) +
+           talus::length(vec_at(body_velocities_[a].spin)) * lever_of(a, b) +
+           talus::length(vec_at(body_velocities_[b].spin)) * lever_of(b, a);
 }
 
 bool SubstepView::stays_clear(std::uint32_t k) const {
     const auto& [a, b, piece, before] = pair(k);
     if (k >= state_.pairs.size() || counts_[k] > 0 || b >= state_.count() || (marks(k) & VIOLENT_PAIR) != 0)
         return false;
-    const double so_far = talus::length(vec_at(paces_[a].moved) - vec_at(paces_[b].moved)) +
-                          talus::length(vec_at(paces_[a].turned)) * lever_of(a, b) +
-                          talus::length(vec_at(paces_[b].turned)) * lever_of(b, a);
-    return so_far + top_speed(k) * rest() < kernels::reach_between(&state_.step, &stances_[a], &stances_[b]);
+    const double so_far = talus::length(vec_at(body_velocities_[a].moved) - vec_at(body_velocities_[b].moved)) +
+                          talus::length(vec_at(body_velocities_[a].turned)) * lever_of(a, b) +
+                          talus::length(vec_at(body_velocities_[b].turned)) * lever_of(b, a);
+    return so_far + top_speed(k) * rest() <
+           kernels::reach_between(&state_.step, &solver_bodies_[a], &solver_bodies_[b]);
 }
 
-kernels::Stance SubstepView::stance_at(std::uint32_t body, const Pose& pose) const {
-    kernels::Stance stance = stances_[body];
-    set_pose(stance, pose);
-    return stance;
+kernels::SolverBody SubstepView::solver_body_at(std::uint32_t body, const Pose& pose) const {
+    kernels::SolverBody solver_body = solver_bodies_[body];
+    set_pose(solver_body, pose);
+    return solver_body;
 }
 
 void SubstepView::find_points(std::uint32_t k, double moment, double ahead, std::vector<NearPoint>& found) const {
     const auto& [a, b, piece, before] = pair(k);
     found.clear();
     if (has_rows(k)) {
-        const Vec3 to_b = vec_of(-kernels::way_between(&state_.step, &stances_[a], &stances_[b]));
+        const Vec3 to_b = vec_of(-kernels::way_between(&state_.step, &solver_bodies_[a], &solver_bodies_[b]));
         const auto of_both = [&, a = a, b = b](auto linear, auto angular) {
-            return Sides{{{vec_at(paces_[a].*linear), vec_at(paces_[a].*angular)},
-                          {vec_at(paces_[b].*linear), vec_at(paces_[b].*angular)}}};
+            return Sides{{{vec_at(body_velocities_[a].*linear), vec_at(body_velocities_[a].*angular)},
+                          {vec_at(body_velocities_[b].*linear), vec_at(body_velocities_[b].*angular)}}};
         };
-        const Sides speeds = of_both(&kernels::Pace::velocity, &kernels::Pace::spin);
-        const Sides ways = of_both(&kernels::Pace::moved, &kernels::Pace::turned);
+        const Sides speeds = of_both(&kernels::BodyVelocity::velocity, &kernels::BodyVelocity::spin);
+        const Sides ways = of_both(&kernels::BodyVelocity::moved, &kernels::BodyVelocity::turned);
         for (std::uint32_t index = 0; index < counts_[k]; ++index) {
             if (((marks(k) >> index) & 1U) != 0) continue;
             const kernels::ContactPoint& first = manifolds_[k].points[index];
             NearPoint& point = found.emplace_back(near_point(first, to_b, speeds));
             point.gap -= near_point(first, to_b, ways).closing + point.closing * moment;
-            point.loaded = kernels::is_loaded(&state_.step, &stances_[a], &stances_[b], &first);
+            point.loaded = kernels::is_loaded(&state_.step, &solver_bodies_[a], &solver_bodies_[b], &first);
         }
         return;
     }
     const std::array poses{pose_at(a, moment), pose_at(b, moment)};
-    const std::array both{stance_at(a, poses[0]), stance_at(b, poses[1])};
+    const std::array both{solver_body_at(a, poses[0]), solver_body_at(b, poses[1])};
     const Sides speeds{speeds_of(a, poses[0]), speeds_of(b, poses[1])};
     const kernels::Xyz<float> to_b = -kernels::way_between(&state_.step, &both[0], &both[1]);
     const Vec3 way = (speeds[1].force - cross(speeds[1].torque, vec_of(to_b)) - speeds[0].force) * ahead;
@@ -129,15 +131,15 @@ void SubstepView::find_points(std::uint32_t k, double moment, double ahead, std:
             near_point(kernels::point_from(&each, &both[0], &both[1], to_b, flipped), vec_of(to_b), speeds));
 }
 
-bool SubstepView::hides(std::uint32_t body, double moment, const kernels::Foothold& support, std::uint32_t k,
+bool SubstepView::hides(std::uint32_t body, double moment, const kernels::LocalContact& support, std::uint32_t k,
                         const NearPoint& point) const {
     const bool of_a = pair(k).a == body;
-    const kernels::Foothold contact = foothold_of(point, of_a);
+    const kernels::LocalContact contact = foothold_of(point, of_a);
     const std::uint32_t other = of_a ? pair(k).b : pair(k).a;
-    if (!kernels::may_hide(&geometry_, &stances_[body], support, &stances_[other], pair(k).piece, contact,
+    if (!kernels::may_hide(&geometry_, &solver_bodies_[body], support, &solver_bodies_[other], pair(k).piece, contact,
                            static_cast<float>(point.gap)))
         return false;
-    const std::array both{stance_at(body, pose_at(body, moment)), stance_at(other, pose_at(other, moment))};
+    const std::array both{solver_body_at(body, pose_at(body, moment)), solver_body_at(other, pose_at(other, moment))};
     return kernels::parts(&geometry_, &both[0], support, &both[1], pair(k).piece,
                           -kernels::way_between(&state_.step, &both[0], &both[1]));
 }
@@ -150,14 +152,14 @@ void SubstepView::strike(std::uint32_t body, double moment, const Wrench& impuls
     state_.bodies[body].asleep = 0;
     state_.bodies[body].quiet = 0;
     const Wrench change{impulse.force * (1 / state_.builds[body].start.mass), state_.spin_from(body, impulse.torque)};
-    const auto paces = state_.executor.write(state_.paces);
-    paces_ = paces;
+    const auto body_velocities = state_.executor.write(state_.body_velocities);
+    body_velocities_ = body_velocities;
     kernels::Kick& kick = state_.executor.write(state_.kicks)[body];
     const auto add = [](const Vec3& more, float* to) { collide::store(vec_at(to) + more, to); };
-    add(change.force, paces[body].velocity);
-    add(change.torque, paces[body].spin);
-    add(change.force * -moment, paces[body].moved);
-    add(change.torque * -moment, paces[body].turned);
+    add(change.force, body_velocities[body].velocity);
+    add(change.torque, body_velocities[body].spin);
+    add(change.force * -moment, body_velocities[body].moved);
+    add(change.torque * -moment, body_velocities[body].turned);
     add(change.force, kick.before);
     add(change.torque, kick.before + 4);
 }
@@ -177,14 +179,15 @@ void SubstepView::add_pair(const kernels::BodyPair& pair) {
 void SubstepView::look_ahead(std::uint32_t body, double allowance) {
     const double step = state_.plan.step;
     const auto way_of = [&](std::uint32_t index) {
-        return talus::length(vec_at(paces_[index].moved)) + talus::length(vec_at(paces_[index].velocity)) * rest();
+        return talus::length(vec_at(body_velocities_[index].moved)) +
+               talus::length(vec_at(body_velocities_[index].velocity)) * rest();
     };
-    const kernels::Pace& pace = paces_[body];
-    const Vec3 end = vec_at(pace.moved) + vec_at(pace.velocity) * rest();
+    const kernels::BodyVelocity& motion = body_velocities_[body];
+    const Vec3 end = vec_at(motion.moved) + vec_at(motion.velocity) * rest();
     Box foreseen{};
-    foreseen.include(vec_at(stances_[body].velocity) * step);
-    const double turning = talus::length(vec_at(pace.turned) + vec_at(pace.spin) * rest()) * lever_of(body, body);
-    if (talus::length(end - foreseen.clamp(end)) + turning <= stances_[body].margin + allowance) return;
+    foreseen.include(vec_at(solver_bodies_[body].velocity) * step);
+    const double turning = talus::length(vec_at(motion.turned) + vec_at(motion.spin) * rest()) * lever_of(body, body);
+    if (talus::length(end - foreseen.clamp(end)) + turning <= solver_bodies_[body].margin + allowance) return;
     if (!grid_) {
         std::vector<BodyView> views(state_.count());
         for (std::uint32_t index = 0; index < state_.count(); ++index) {
@@ -196,7 +199,7 @@ void SubstepView::look_ahead(std::uint32_t body, double allowance) {
     }
     longest_way_ = std::max(longest_way_, way_of(body));
     const Vec3& centre = state_.bodies[body].pose.shift;
-    const double reach = state_.builds[body].start.reach() + stances_[body].margin + way_of(body);
+    const double reach = state_.builds[body].start.reach() + solver_bodies_[body].margin + way_of(body);
     grid_->for_each_near(centre, reach + longest_way_, [&](std::uint32_t other) {
         const auto [a, b] = std::minmax(body, other);
         const double apart = talus::length(state_.scene.world.separation(centre, state_.bodies[other].pose.shift));

@@ -40,7 +40,7 @@ public:
     // Adds the pairs that a body may come to, where its new speeds take it further than `allowance` out of its bounds.
     void look_ahead(std::uint32_t body, double allowance);
 
-    const kernels::Stance& first_stance(std::uint32_t body) const { return stances_[body]; }
+    const kernels::SolverBody& first_solver_body(std::uint32_t body) const { return solver_bodies_[body]; }
     std::span<const kernels::ContactPoint> first_points(std::uint32_t k) const;
     bool has_rows(std::uint32_t k) const { return k < state_.pairs.size() && state_.has_rows(k, counts_[k]); }
 
@@ -54,7 +54,7 @@ public:
     // As its rows have them, if it has any, and else from the shapes. `ahead` is the time that matters.
     void find_points(std::uint32_t k, double moment, double ahead, std::vector<NearPoint>& found) const;
     // Whether the plane of a support, which is any contact of the body, hides that point of the pair.
-    bool hides(std::uint32_t body, double moment, const kernels::Foothold& support, std::uint32_t k,
+    bool hides(std::uint32_t body, double moment, const kernels::LocalContact& support, std::uint32_t k,
                const NearPoint& point) const;
 
     // Gives a body that impulse at that moment.
@@ -65,16 +65,16 @@ public:
 private:
     Vec3 turned_at(std::uint32_t body, double moment) const;
     Vec3 bare_spin(std::uint32_t body) const;
-    kernels::Stance stance_at(std::uint32_t body, const Pose& pose) const;
+    kernels::SolverBody solver_body_at(std::uint32_t body, const Pose& pose) const;
     double lever_of(std::uint32_t body, std::uint32_t other) const;
     void add_pair(const kernels::BodyPair& pair);
 
     RigidState& state_;
     kernels::Geometry geometry_{};
-    std::span<const kernels::Stance> stances_;
+    std::span<const kernels::SolverBody> solver_bodies_;
     std::span<const kernels::Manifold> manifolds_;
     std::span<const std::uint32_t> counts_;
-    std::span<const kernels::Pace> paces_;
+    std::span<const kernels::BodyVelocity> body_velocities_;
     double start_ = 0;
 
     std::optional<BodyGrid> grid_;
@@ -83,7 +83,7 @@ private:
     std::multimap<std::uint32_t, std::uint32_t> added_of_;
 };
 
-inline kernels::Foothold foothold_of(const NearPoint& point, bool of_a) {
+inline kernels::LocalContact foothold_of(const NearPoint& point, bool of_a) {
     return {collide::xyz_of<float>(point.arms[of_a ? 0 : 1]), collide::xyz_of<float>(point.normal * (of_a ? 1 : -1))};
 }
 

@@ -23,12 +23,12 @@ WallForce wall_force_at(const RigidState& state, const kernels::BodyPair& pair, 
 // From how far the body has moved and turned in the step.
 double slip_at(RigidState& state, const kernels::BodyPair& pair, const kernels::ContactPoint& point,
                const WallForce& force) {
-    const kernels::Pace& pace = state.executor.read(state.paces)[pair.a];
+    const kernels::BodyVelocity& motion = state.executor.read(state.body_velocities)[pair.a];
     const WallSweep& wall = state.walls[force.wall];
     const Vec3 normal = vec_at(point.normal);
-    const Vec3 own = (vec_at(pace.moved) + cross(vec_at(pace.turned), vec_at(point.at))) * (1 / state.plan.step);
+    const Vec3 own = (vec_at(motion.moved) + cross(vec_at(motion.turned), vec_at(point.at))) * (1 / state.plan.step);
     return slip_of(force.force, normal, state.surface_of(pair).friction,
-                   own - wall.velocity_at(force.point - vec_at(pace.moved)) - wall.belt_at(normal));
+                   own - wall.velocity_at(force.point - vec_at(motion.moved)) - wall.belt_at(normal));
 }
 
 }  // namespace

@@ -13,10 +13,10 @@ std::span<const std::uint32_t> words_of(std::span<const T> records) {
 
 std::vector<std::pair<const char*, Words>> plain_arrays(const FluidState& s) {
     const auto words = [](const auto& buffer) { return buffer.template as<std::uint32_t>(); };
-    return {{"spots", words(s.cloud.spots)},    {"ids", s.cloud.ids},
-            {"flows", words(s.flows)},          {"pulls", words(s.pulls)},
-            {"shifts", words(s.shifts)},        {"mixes", words(s.mixes)},
-            {"clusters", words(s.cloud.boxes)}, {"first_clusters", s.cloud.first_clusters}};
+    return {{"spots", words(s.cloud.positions)}, {"ids", s.cloud.ids},
+            {"flows", words(s.flows)},           {"pulls", words(s.accelerations)},
+            {"shifts", words(s.shifts)},         {"mixes", words(s.mixes)},
+            {"clusters", words(s.cloud.boxes)},  {"first_clusters", s.cloud.first_clusters}};
 }
 
 // Also so near that the difference of two coordinates has 32 bits.
@@ -72,14 +72,15 @@ void check_runs(const FluidState& s, std::span<const kernels::Run> runs) {
 void check_arrays(FluidState& s) {
     const std::size_t places = s.cloud.places();
     require(places % CLUSTER == 0 && s.cloud.ids.size() == places && s.flows.size() == places &&
-                s.pulls.size() == places && s.shifts.size() == places &&
+                s.accelerations.size() == places && s.shifts.size() == places &&
                 (s.mixes.size() == 0 || s.mixes.size() == places),
             "fluid.spots");
-    const auto spots = s.executor.read(s.cloud.spots);
+    const auto positions = s.executor.read(s.cloud.positions);
     const auto ids = s.executor.read(s.cloud.ids);
     for (std::size_t i = 0; i < places; ++i)
-        require(is_near_world(s, spots[i].at) && (ids[i] != NONE || kernels::bits_of_float(spots[i].volume) == 0),
-                "fluid.spots");
+        require(
+            is_near_world(s, positions[i].at) && (ids[i] != NONE || kernels::bits_of_float(positions[i].volume) == 0),
+            "fluid.spots");
     std::vector<std::uint32_t> present;
     for_each_own_particle(s, [&](std::uint32_t, const LooseParticle& particle) {
         check_particle(s, particle);
@@ -91,9 +92,9 @@ void check_arrays(FluidState& s) {
 }  // namespace
 
 void check_particle(const FluidState& s, const LooseParticle& particle) {
-    require(is_within(particle.spot.volume, 1e-6, 1e6) &&
-                (kernels::tag_of(&particle.spot) & FLUID_BITS) < s.liquids.size() &&
-                is_near_world(s, particle.spot.at) && particle.id != NONE &&
+    require(is_within(particle.centre.volume, 1e-6, 1e6) &&
+                (kernels::tag_of(&particle.centre) & FLUID_BITS) < s.liquids.size() &&
+                is_near_world(s, particle.centre.at) && particle.id != NONE &&
                 length(vec_at(particle.flow.velocity) + vec_at(particle.shift.at)) <=
                     1.01 * s.progress.speed + s.settings.sound_speed,
             "fluid.spots");
@@ -122,7 +123,7 @@ std::vector<LooseParticle> read_loose_particles(const Checkpoint& in, Ranks& ran
         auto next = particles.begin();
         in.for_each<T>(name, share.first, share.second, [&](const T& value) { *next++.*member = value; });
     };
-    read("fluid.spots", &LooseParticle::spot);
+    read("fluid.spots", &LooseParticle::centre);
     read("fluid.flows", &LooseParticle::flow);
     read("fluid.pulls", &LooseParticle::pull);
     read("fluid.shifts", &LooseParticle::shift);

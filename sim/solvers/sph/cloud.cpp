@@ -38,7 +38,7 @@ Cloud::Cloud(Executor& executor, Place place, const std::string& name, const Flu
     : executor(executor),
       place(place),
       space(space),
-      spots(executor.buffer<kernels::Spot>(name + " positions")),
+      positions(executor.buffer<kernels::FluidPosition>(name + " positions")),
       ids(executor.buffer<std::uint32_t>(name + " ids")),
       boxes(executor.buffer<kernels::ClusterBox>(name + " clusters")),
       first_clusters(executor.buffer<std::uint32_t>(name + " columns")),
@@ -56,7 +56,7 @@ std::vector<kernels::Drained> Cloud::sort(const Box& occupied, std::int64_t step
     const std::uint32_t end_key = kernels::end_of_keys(&columns);
     const Words& keys = sorter_.new_keys(before);
     executor.launch(place, task_name, TALUS_KERNEL(cluster_keys), before, space.smoothing, columns,
-                    space.fine_world(step, outlets.size()), outlets, spots, keys);
+                    space.fine_world(step, outlets.size()), outlets, positions, keys);
     sorter_.sort(end_key + FIRST_OUTLET + static_cast<std::uint32_t>(outlets.size()));
     starts_.renew(column_count + 1);
     first_clusters.renew(column_count + 1);
@@ -69,17 +69,17 @@ std::vector<kernels::Drained> Cloud::sort(const Box& occupied, std::int64_t step
     const std::uint32_t first_drained = executor.read(totals_)[1];
     drained_.renew(before - first_drained);
     executor.launch(place, task_name, TALUS_KERNEL(list_drained), drained_.size(), first_drained, end_key, keys,
-                    sorter_.order(), spots, ids, drained_);
+                    sorter_.order(), positions, ids, drained_);
 
     sources_.renew(std::size_t{cluster_count} * CLUSTER);
     executor.launch(place, task_name, TALUS_KERNEL(assign_places), count, columns, keys, sorter_.order(), starts_,
                     first_clusters, sources_);
-    reorder(spots.as<kernels::Quad>(), scratch);
+    reorder(positions.as<kernels::Quad>(), scratch);
     keys.renew(sources_.size());
     executor.launch(place, task_name, TALUS_KERNEL(gather_words), sources_.size(), sources_, ids, keys);
     ids.swap_contents(keys);
     boxes.renew(cluster_count);
-    executor.launch(place, task_name, TALUS_KERNEL(bound_clusters), {cluster_count, 256}, columns, spots, boxes);
+    executor.launch(place, task_name, TALUS_KERNEL(bound_clusters), {cluster_count, 256}, columns, positions, boxes);
     if (drained_.size() == 0) return {};
     const auto drained = executor.read(drained_);
     return {drained.begin(), drained.end()};
@@ -93,7 +93,7 @@ void Cloud::reorder(const Quads& values, const Quads& scratch) const {
 
 Work Cloud::lanes(std::size_t places_in_grain) const {
     const unsigned width = executor.shape(place).lanes;
-    return {[this, width] { return spots.size() / width; }, places_in_grain / width};
+    return {[this, width] { return positions.size() / width; }, places_in_grain / width};
 }
 
 void Cloud::for_each_cluster_near(const Box& box, double reach,
@@ -114,8 +114,8 @@ void Cloud::for_each_cluster_near(const Box& box, double reach,
     }
     const auto search = [&](const Vec3& shift) {
         const Box image{box.min + shift, box.max + shift};
-        const kernels::Spot low = space.spot_at(world.box.clamp(image.min - margin), 0);
-        const kernels::Spot high = space.spot_at(world.box.clamp(image.max + margin), 0);
+        const kernels::FluidPosition low = space.fixed_position(world.box.clamp(image.min - margin), 0);
+        const kernels::FluidPosition high = space.fixed_position(world.box.clamp(image.max + margin), 0);
         for (int y = kernels::column_at(&columns, 1, low.at[1]); y <= kernels::column_at(&columns, 1, high.at[1]);
              ++y) {
             const auto row = firsts.subspan(static_cast<std::size_t>(y) * static_cast<std::size_t>(columns.cells[0]));

@@ -30,7 +30,7 @@ public:
 
     // The items of a kernel that takes LANES places at a time. It follows their number.
     Work lanes(std::size_t places_in_grain) const;
-    std::uint32_t places() const { return static_cast<std::uint32_t>(spots.size()); }
+    std::uint32_t places() const { return static_cast<std::uint32_t>(positions.size()); }
     std::uint32_t clusters() const { return places() / CLUSTER; }
 
     // On the host: each cluster that was within reach of the box at the last sort, with the shift of the box's
@@ -41,7 +41,7 @@ public:
     Executor& executor;
     Place place;
     const FluidSpace& space;
-    Buffer<kernels::Spot> spots;
+    Buffer<kernels::FluidPosition> positions;
     Words ids;  // NONE for padding
     Buffer<kernels::ClusterBox> boxes;
     Words first_clusters;  // of each column, and then the end

@@ -56,7 +56,7 @@ void FluidWalls::find_faces(double time, std::int64_t step, double reach) {
         executor.launch(cloud_.place, "find wall faces", TALUS_KERNEL(find_wall_faces), {cloud_.clusters(), 32},
                         space.smoothing, space.fine_world(step, scene_.walls.size()),
                         static_cast<float>(reach / space.spacing), static_cast<std::uint32_t>(room), shapes_, poses_,
-                        starts_, listed_, triangles_, cloud_.spots, cloud_.boxes, lists.ranges, looks, lists.faces,
+                        starts_, listed_, triangles_, cloud_.positions, cloud_.boxes, lists.ranges, looks, lists.faces,
                         taken_);
         const std::uint32_t taken = executor.read(taken_)[0];
         if (taken <= room) return;
@@ -101,7 +101,7 @@ void FluidWalls::weigh_faces(const Vec3& gravity) const {
     kernels::SweepPlan plan{move_ ? 1U : 0U, {}};
     std::ranges::copy(narrowed(gravity), std::begin(plan.gravity));
     cloud_.executor.launch(cloud_.place, "weigh wall faces", TALUS_KERNEL(weigh_wall_faces),
-                           cloud_.lanes(particle_grain), cloud_.space.smoothing, plan, sweeps, cloud_.spots,
+                           cloud_.lanes(particle_grain), cloud_.space.smoothing, plan, sweeps, cloud_.positions,
                            lists.ranges, lists.faces);
 }
 

@@ -11,13 +11,13 @@ namespace {
 // corner.
 template <class Visit>
 void for_each_particle_near(FluidState& s, const Box& box, const Visit& visit) {
-    const auto spots = s.executor.read(s.cloud.spots);
-    s.cloud.for_each_cluster_near(box, s.settings.support + s.progress.travel,
-                                  [&](std::uint32_t cluster, const Vec3& shift) {
-                                      for (std::size_t i = std::size_t{cluster} * CLUSTER;
-                                           i < (cluster + 1) * CLUSTER && spots[i].volume > 0; ++i)
-                                          visit(i, spots[i], s.space.position_of(spots[i].at) - shift - box.min);
-                                  });
+    const auto positions = s.executor.read(s.cloud.positions);
+    s.cloud.for_each_cluster_near(
+        box, s.settings.support + s.progress.travel, [&](std::uint32_t cluster, const Vec3& shift) {
+            for (std::size_t i = std::size_t{cluster} * CLUSTER; i < (cluster + 1) * CLUSTER && positions[i].volume > 0;
+                 ++i)
+                visit(i, positions[i], s.space.position_of(positions[i].at) - shift - box.min);
+        });
 }
 
 // Of the kernel about a point, by the faces of a particle that is `way` from it.
@@ -33,7 +33,7 @@ double open_share(FluidState& s, std::size_t place, const Vec3& way) {
 // From a point to one that is a spacing clear of the faces of the particle nearest to it.
 Vec3 way_off_faces(FluidState& s, const Vec3& point) {
     std::optional<std::pair<std::size_t, Vec3>> nearest;
-    for_each_particle_near(s, {point, point}, [&](std::size_t i, const kernels::Spot&, const Vec3& way) {
+    for_each_particle_near(s, {point, point}, [&](std::size_t i, const kernels::FluidPosition&, const Vec3& way) {
         if (length(way) < (nearest ? length(nearest->second) : s.settings.support)) nearest = {i, way};
     });
     Vec3 off{};
@@ -70,7 +70,7 @@ double floor_under(const FluidState& s, const std::array<double, 2>& point) {
 }
 
 double pressure_near(FluidState& s, const Vec3& point) {
-    const auto pulls = s.executor.read(s.pulls);
+    const auto accelerations = s.executor.read(s.accelerations);
     const Vec3 settling{s.step.settling[0], s.step.settling[1], s.step.settling[2]};
     double total = 0;
     double sum = 0;
@@ -78,12 +78,12 @@ double pressure_near(FluidState& s, const Vec3& point) {
     // DFSPH's pressures alternate from layer to layer at a wall, so they are read from between the first two.
     const Vec3 off = s.settings.method == SphMethod::dfsph ? way_off_faces(s, point) : Vec3{};
     for_each_particle_near(
-        s, {point + off, point + off}, [&](std::size_t i, const kernels::Spot& spot, const Vec3& way) {
-            const double weight = spot.volume * s.space.weight_at(length(way));
+        s, {point + off, point + off}, [&](std::size_t i, const kernels::FluidPosition& centre, const Vec3& way) {
+            const double weight = centre.volume * s.space.weight_at(length(way));
             if (weight == 0) return;
             // At a wall all the particles are to one side, so each one's pressure is carried to the point.
-            const double pressure = pulls[i].at[3];
-            const double head = -s.liquids[kernels::tag_of(&spot) & FLUID_BITS].density * dot(settling, way + off);
+            const double pressure = accelerations[i].at[3];
+            const double head = -s.liquids[kernels::tag_of(&centre) & FLUID_BITS].density * dot(settling, way + off);
             total += weight;
             sum += weight * (pressure + std::clamp(head, -2 * std::abs(pressure), 4 * std::abs(pressure)));
             open += weight * open_share(s, i, way);
@@ -111,12 +111,12 @@ double FluidSolver::level_at(const std::array<double, 2>& point) {
     std::map<std::int64_t, Sample> line;
     for_each_particle_near(
         s, {{point[0], point[1], world.min[2]}, {point[0], point[1], world.max[2]}},
-        [&](std::size_t i, const kernels::Spot& spot, const Vec3& way) {
+        [&](std::size_t i, const kernels::FluidPosition& centre, const Vec3& way) {
             if (std::hypot(way[0], way[1]) >= s.settings.support || s.is_ghost(i)) return;
             const std::int64_t middle = std::llround(way[2] / pitch);
             for (std::int64_t k = middle - reach; k <= middle + reach; ++k)
                 line[k].wet +=
-                    spot.volume * s.space.weight_at(length(way - Vec3{0, 0, static_cast<double>(k) * pitch}));
+                    centre.volume * s.space.weight_at(length(way - Vec3{0, 0, static_cast<double>(k) * pitch}));
             for_each_face(s, i, [&](const Vec3& normal, double) { line[middle].stands |= normal[2] > 0.3; });
         });
     struct Part {
@@ -150,7 +150,7 @@ double FluidSolver::level_at(const std::array<double, 2>& point) {
 
 void FluidSolver::for_each_wall_force(const WallForceVisit& visit) {
     FluidState& s = *state_;
-    const auto spots = s.executor.read(s.cloud.spots);
+    const auto positions = s.executor.read(s.cloud.positions);
     const auto ranges = s.executor.read(s.walls.lists.ranges);
     const auto all = s.executor.read(s.walls.lists.faces);
     const double cube = std::pow(s.settings.spacing, 3);
@@ -158,7 +158,7 @@ void FluidSolver::for_each_wall_force(const WallForceVisit& visit) {
         for (const kernels::Faces& faces : all.subspan(ranges[cluster].first, ranges[cluster].count)) {
             for (std::size_t lane = 0; lane < CLUSTER; ++lane) {
                 if (faces.owner[lane] == NONE || s.is_ghost(cluster * CLUSTER + lane)) continue;
-                const Vec3 point = s.space.position_of(spots[cluster * CLUSTER + lane].at) -
+                const Vec3 point = s.space.position_of(positions[cluster * CLUSTER + lane].at) -
                                    lane_of(faces.normal, lane) * (faces.distance[lane] * s.settings.spacing);
                 const Vec3 force = lane_of(faces.force, lane) * -cube;
                 visit({.wall = faces.owner[lane],

@@ -15,15 +15,15 @@ public:
           graph_(s.executor,
                  before +
                      s.sum_tasks("fluid density", TALUS_KERNEL(sum_pressure_rates), {s.sums}, std::cref(s.step),
-                                 s.liquid_table, s.neighbours.runs, s.cloud.spots, s.flows, s.sums) +
+                                 s.liquid_table, s.neighbours.runs, s.cloud.positions, s.flows, s.sums) +
                      Tasks{kernel_task(s.cloud.place, "integrate fluid", TALUS_KERNEL(compress_fluid),
                                        s.cloud.lanes(particle_grain), std::cref(s.step), s.liquid_table, s.sums,
-                                       s.mixes, FACES_OF(s), s.cloud.spots, s.flows, s.pulls, s.terms)} +
+                                       s.mixes, FACES_OF(s), s.cloud.positions, s.flows, s.accelerations, s.terms)} +
                      s.kick_tasks() + s.finish_tasks(s.terms) + after) {}
 
     double run() override {
         graph_.run();
-        return state_.read_survey().positive / state_.settings.modulus;
+        return state_.read_reduction().positive / state_.settings.modulus;
     }
 
     double bounded_error() const override { return state_.progress.density_error; }
@@ -38,46 +38,46 @@ public:
     DivergenceFree(FluidState& s, const Tasks& before, const Tasks& after)
         : state_(s),
           solve_{s.space.yielding, s.space.stiffest / relaxation, 0, 0, 0, warm_share},
-          start_(
-              s.executor,
-              before +
-                  s.sum_tasks("fluid density", TALUS_KERNEL(sum_density), {s.sums, s.terms}, std::cref(s.step),
-                              s.liquid_table, s.neighbours.runs, s.cloud.spots, s.sums, s.terms) +
-                  Tasks{kernel_task(s.cloud.place, "relax pressure", TALUS_KERNEL(start_divergence_solve),
-                                    s.cloud.lanes(particle_grain), std::cref(s.step), std::cref(solve_), s.liquid_table,
-                                    s.cloud.spots, FACES_OF(s), s.sums, s.flows, s.pulls, s.shifts, s.terms),
-                        s.survey_task(s.sums)}),
+          start_(s.executor,
+                 before +
+                     s.sum_tasks("fluid density", TALUS_KERNEL(sum_density), {s.sums, s.terms}, std::cref(s.step),
+                                 s.liquid_table, s.neighbours.runs, s.cloud.positions, s.sums, s.terms) +
+                     Tasks{kernel_task(s.cloud.place, "relax pressure", TALUS_KERNEL(start_divergence_solve),
+                                       s.cloud.lanes(particle_grain), std::cref(s.step), std::cref(solve_),
+                                       s.liquid_table, s.cloud.positions, FACES_OF(s), s.sums, s.flows, s.accelerations,
+                                       s.shifts, s.terms),
+                           s.reduction_task(s.sums)}),
           iterate_(s.executor,
                    s.sum_tasks("fluid divergence", TALUS_KERNEL(sum_convergence), {s.sums}, s.space.smoothing,
-                               s.neighbours.runs, s.cloud.spots, s.flows, s.sums) +
+                               s.neighbours.runs, s.cloud.positions, s.flows, s.sums) +
                        Tasks{kernel_task(s.cloud.place, "relax pressure", TALUS_KERNEL(relax_pressure),
                                          s.cloud.lanes(particle_grain), std::cref(s.step), std::cref(solve_),
-                                         s.cloud.spots, FACES_OF(s), s.sums, s.flows, s.terms),
-                             s.survey_task(s.sums)} +
+                                         s.cloud.positions, FACES_OF(s), s.sums, s.flows, s.terms),
+                             s.reduction_task(s.sums)} +
                        s.sum_tasks("fluid pressure", TALUS_KERNEL(sum_pressures), {s.sums}, s.space.smoothing,
-                                   s.neighbours.runs, s.cloud.spots, s.flows, s.sums) +
+                                   s.neighbours.runs, s.cloud.positions, s.flows, s.sums) +
                        Tasks{kernel_task(s.cloud.place, "integrate fluid", TALUS_KERNEL(apply_pressure),
                                          s.cloud.lanes(particle_grain), std::cref(s.step), s.liquid_table,
-                                         s.cloud.spots, s.sums, FACES_OF(s), s.flows)}),
+                                         s.cloud.positions, s.sums, FACES_OF(s), s.flows)}),
           kick_(s.executor, Tasks{kernel_task(s.cloud.place, "relax pressure", TALUS_KERNEL(start_density_solve),
                                               s.cloud.lanes(particle_grain), std::cref(s.step), std::cref(solve_),
-                                              s.shifts, s.flows, s.pulls, s.terms)} +
+                                              s.shifts, s.flows, s.accelerations, s.terms)} +
                                 s.kick_tasks() + add_shifts(s, 1)),
           end_(s.executor, Tasks{kernel_task(s.cloud.place, "relax pressure", TALUS_KERNEL(end_density_solve),
                                              s.cloud.lanes(particle_grain), std::cref(s.step), std::cref(solve_),
-                                             s.terms, s.sums, s.pulls)} +
+                                             s.terms, s.sums, s.accelerations)} +
                                add_shifts(s, -1) + s.finish_tasks(s.sums) + after) {}
 
     double run() override {
         start_.run();
         // Disorder raises the kernel's sums a little, which a fluid with no free surface cannot give way to.
-        const FluidErrors compression = state_.read_survey();
+        const FluidErrors compression = state_.read_reduction();
         solve_.excess = compression.least > -0.5 ? static_cast<float>(std::max(compression.net, 0.0)) : 0;
         solve(0, divergence_slack * state_.settings.density_error);
         kick_.run();
         solve(most_due, state_.settings.density_error);
         end_.run();
-        return state_.read_survey().positive;
+        return state_.read_reduction().positive;
     }
 
     double bounded_error() const override { return residual_; }
@@ -102,7 +102,7 @@ private:
             solve_.momentum = static_cast<float>(k) / static_cast<float>(k + 3);
             iterate_.run();
             ++state_.progress.iterations;
-            residual_ = state_.read_survey().positive;
+            residual_ = state_.read_reduction().positive;
             if (!(residual_ > tolerance)) return;
         }
     }

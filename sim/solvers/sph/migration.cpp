@@ -3,15 +3,15 @@
 namespace talus {
 
 void for_each_own_particle(FluidState& s, const std::function<void(std::uint32_t, const LooseParticle&)>& visit) {
-    const auto spots = s.executor.read(s.cloud.spots);
+    const auto positions = s.executor.read(s.cloud.positions);
     const auto ids = s.executor.read(s.cloud.ids);
     const auto flows = s.executor.read(s.flows);
-    const auto pulls = s.executor.read(s.pulls);
+    const auto accelerations = s.executor.read(s.accelerations);
     const auto shifts = s.executor.read(s.shifts);
     const auto mixes = s.executor.read(s.mixes);
     for (std::uint32_t i = 0; i < ids.size(); ++i) {
         if (ids[i] == NONE || s.is_ghost(i)) continue;
-        visit(i, {spots[i], flows[i], pulls[i], i < shifts.size() ? shifts[i] : kernels::Quad{},
+        visit(i, {positions[i], flows[i], accelerations[i], i < shifts.size() ? shifts[i] : kernels::Quad{},
                   i < mixes.size() ? mixes[i] : kernels::Quad{}, ids[i]});
     }
 }
@@ -25,18 +25,18 @@ std::vector<std::uint32_t> place_particles(FluidState& s, std::span<const LooseP
         if (end >= taken.size() || taken[end] == NONE) places.push_back(end);
     }
     end = std::max(end, s.cloud.places());
-    const auto spots = executor.lengthen(s.cloud.spots, end);
+    const auto positions = executor.lengthen(s.cloud.positions, end);
     const auto ids = executor.lengthen(s.cloud.ids, end);
     const auto flows = executor.lengthen(s.flows, end);
-    const auto pulls = executor.lengthen(s.pulls, end);
+    const auto accelerations = executor.lengthen(s.accelerations, end);
     const auto shifts = executor.lengthen(s.shifts, end);
     const auto mixes = executor.lengthen(s.mixes, s.step.has_grains != 0 ? end : 0);
     for (std::size_t k = 0; k < places.size(); ++k) {
         const std::uint32_t i = places[k];
-        spots[i] = particles[k].spot;
+        positions[i] = particles[k].centre;
         ids[i] = particles[k].id;
         flows[i] = particles[k].flow;
-        pulls[i] = particles[k].pull;
+        accelerations[i] = particles[k].pull;
         shifts[i] = particles[k].shift;
         if (!mixes.empty()) mixes[i] = particles[k].mix;
     }
@@ -57,8 +57,8 @@ double FluidMigration::reach() const {
     return 1.001 * (settings.support + settings.skin + (gauged ? 2 * settings.spacing : 0));
 }
 
-Vec3 FluidMigration::position_of(const kernels::Spot& spot) const {
-    return state_.space.world.wrap(state_.space.position_of(spot.at));
+Vec3 FluidMigration::position_of(const kernels::FluidPosition& centre) const {
+    return state_.space.world.wrap(state_.space.position_of(centre.at));
 }
 
 Box FluidMigration::start() {
@@ -73,9 +73,9 @@ Box FluidMigration::start() {
     const bool settled = !s.ghost_lanes.empty();  // at first, particles are anywhere
     shared_.clear();
     for_each_own_particle(s, [&](std::uint32_t place, const LooseParticle& particle) {
-        const Vec3 unwrapped = s.space.position_of(particle.spot.at);
+        const Vec3 unwrapped = s.space.position_of(particle.centre.at);
         if (interior.meets({unwrapped, unwrapped})) return occupied.include(unwrapped);
-        const Vec3 position = position_of(particle.spot);
+        const Vec3 position = position_of(particle.centre);
         partition_.list_ranks_near(position, depth, holders);
         holdings_.migrated += settled && !partition_.owns(position) ? 1 : 0;
         for (const unsigned holder : holders) {
@@ -87,16 +87,16 @@ Box FluidMigration::start() {
     for (std::uint32_t place = 0; place < s.ghost_lanes.size() * CLUSTER; ++place) {
         if (s.is_ghost(place)) gone.push_back(place);
     }
-    const auto spots = s.executor.write(s.cloud.spots);
+    const auto positions = s.executor.write(s.cloud.positions);
     const auto ids = s.executor.write(s.cloud.ids);
     for (const std::uint32_t place : gone) {
-        spots[place].volume = 0;
+        positions[place].volume = 0;
         ids[place] = NONE;
     }
     const std::vector<LooseParticle> arrivals = ranks.exchange(std::exchange(outgoing, {}));
     const std::vector<std::uint32_t> places = place_particles(s, arrivals);
     for (std::size_t k = 0; k < places.size(); ++k)
-        shared_.push_back({arrivals[k].id, places[k], position_of(arrivals[k].spot)});
+        shared_.push_back({arrivals[k].id, places[k], position_of(arrivals[k].centre)});
     std::ranges::sort(shared_, {}, &Shared::id);
     for (const Shared& each : shared_) occupied.include(each.position);
     return occupied;

@@ -9,8 +9,8 @@ namespace talus {
 
 // All that a particle is. It is also the record of the checkpoint's section "fluid.particles".
 struct LooseParticle {
-    kernels::Spot spot;
-    kernels::Flow flow;
+    kernels::FluidPosition centre;
+    kernels::FluidMotion flow;
     kernels::Quad pull;
     kernels::Quad shift;
     kernels::Quad mix;
@@ -36,7 +36,7 @@ public:
 
     // How far beyond its region a rank has ghosts.
     double reach() const;
-    const Holdings& holdings() const { return holdings_; }
+    const RankCounts& holdings() const { return holdings_; }
 
     Halo halo;
 
@@ -47,11 +47,11 @@ private:
         Vec3 position;
     };
 
-    Vec3 position_of(const kernels::Spot& spot) const;
+    Vec3 position_of(const kernels::FluidPosition& centre) const;
 
     FluidState& state_;
     const Partition& partition_;
-    Holdings holdings_;
+    RankCounts holdings_;
     std::vector<Shared> shared_;
 };
 

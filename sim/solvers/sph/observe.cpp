@@ -6,9 +6,9 @@ namespace talus {
 Frame FluidSolver::frame(const FrameRequest& request) {
     FluidState& s = *state_;
     const auto ids = s.executor.read(s.cloud.ids);
-    const auto spots = s.executor.read(s.cloud.spots);
+    const auto positions = s.executor.read(s.cloud.positions);
     const auto flows = s.executor.read(s.flows);
-    const auto pulls = s.executor.read(s.pulls);
+    const auto accelerations = s.executor.read(s.accelerations);
     const auto mixes = s.executor.read(s.mixes);
     std::vector<std::uint32_t> chosen;
     for (std::uint32_t i = 0; i < ids.size(); ++i) {
@@ -20,7 +20,7 @@ Frame FluidSolver::frame(const FrameRequest& request) {
     frame.positions.reserve(chosen.size());
     for (const std::uint32_t i : chosen) {
         frame.ids.push_back(ids[i]);
-        frame.positions.push_back(s.space.world.wrap(s.space.position_of(spots[i].at)));
+        frame.positions.push_back(s.space.world.wrap(s.space.position_of(positions[i].at)));
     }
     const auto add = [&](FieldId id, bool always, const auto& value) {
         if (!always && std::ranges::count(request.fields, id) == 0) return;
@@ -31,22 +31,22 @@ Frame FluidSolver::frame(const FrameRequest& request) {
                 values.push_back(static_cast<float>(value(i, axis)));
         }
     };
-    const auto fluid_of = [&](std::uint32_t i) { return kernels::tag_of(&spots[i]) & FLUID_BITS; };
+    const auto fluid_of = [&](std::uint32_t i) { return kernels::tag_of(&positions[i]) & FLUID_BITS; };
     const auto mass_of = [&, cube = std::pow(s.settings.spacing, 3)](std::uint32_t i) {
         return cube * s.liquids[fluid_of(i)].density * s.liquids[fluid_of(i)].volume;
     };
     // The stored velocities are half a step ahead, and have all of the next step's push from grains.
     add(FieldId::velocity, false, [&](std::uint32_t i, std::size_t k) {
-        const double ahead = (pulls[i].at[k] + s.step.gravity[k]) / 2 + (mixes.empty() ? 0 : mixes[i].at[k]);
+        const double ahead = (accelerations[i].at[k] + s.step.gravity[k]) / 2 + (mixes.empty() ? 0 : mixes[i].at[k]);
         return flows[i].velocity[k] - static_cast<float>(ahead * s.progress.next);
     });
     add(FieldId::radius, true, [&](auto, auto) { return s.settings.spacing / 2; });
     add(FieldId::material, false, [&](std::uint32_t i, auto) { return fluid_of(i); });
     add(FieldId::force, false, [&](std::uint32_t i, std::size_t k) {
-        return mass_of(i) * (pulls[i].at[k] + (mixes.empty() ? 0 : mixes[i].at[k]));
+        return mass_of(i) * (accelerations[i].at[k] + (mixes.empty() ? 0 : mixes[i].at[k]));
     });
     add(FieldId::mass, false, [&](std::uint32_t i, auto) { return mass_of(i); });
-    add(FieldId::pressure, true, [&](std::uint32_t i, auto) { return pulls[i].at[3]; });
+    add(FieldId::pressure, true, [&](std::uint32_t i, auto) { return accelerations[i].at[3]; });
     if (request.by_id) order_by_id(frame);
     return frame;
 }

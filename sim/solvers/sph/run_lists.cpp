@@ -15,9 +15,9 @@ void RunLists::search(const Cloud& owners, const Cloud& partners, double reach, 
                                         &owners == &partners && walls.has_thin_ones() ? 1U : 0U};
         runs.renew(std::size_t{search.chunks} * RUNS_IN_CHUNK);
         fill_words(executor, owners.place, taken_, 1, 0);
-        executor.launch(owners.place, "search fluid", TALUS_KERNEL(search_runs), {clusters, 16}, search, owners.spots,
-                        owners.boxes, partners.spots, partners.boxes, partners.first_clusters, walls.lists.ranges,
-                        walls.looks, walls.lists.faces, runs, taken_);
+        executor.launch(owners.place, "search fluid", TALUS_KERNEL(search_runs), {clusters, 16}, search,
+                        owners.positions, owners.boxes, partners.positions, partners.boxes, partners.first_clusters,
+                        walls.lists.ranges, walls.looks, walls.lists.faces, runs, taken_);
         const std::uint32_t taken = executor.read(taken_)[0];
         if (taken <= spare_chunks_) return;
         spare_chunks_ = taken + taken / 4;

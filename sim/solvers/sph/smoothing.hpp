@@ -14,7 +14,7 @@ struct FluidSpace {
     int coordinate_of(const Vec3& position, std::size_t axis) const {
         return static_cast<int>(std::lround((position[axis] - world.box.min[axis]) / quantum));
     }
-    kernels::Spot spot_at(const Vec3& position, float volume) const {
+    kernels::FluidPosition fixed_position(const Vec3& position, float volume) const {
         return {{coordinate_of(position, 0), coordinate_of(position, 1), coordinate_of(position, 2)}, volume};
     }
     Vec3 position_of(const int* at) const {

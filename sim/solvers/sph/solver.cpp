@@ -29,7 +29,7 @@ double spread_of(const FluidProgress& progress) {
 void renew_scratch(FluidState& s) {
     const std::size_t places = s.step.places = s.cloud.places();
     s.sums.renew(places);
-    s.surveys.renew(divide_up(s.cloud.clusters(), CLUSTERS_IN_SURVEY));
+    s.reductions.renew(divide_up(s.cloud.clusters(), CLUSTERS_IN_REDUCTION));
     s.terms.renew(places);
     s.normals.renew(s.has_tension() ? places : 0);
     s.tensions.renew(s.normals.size());
@@ -129,7 +129,7 @@ void FluidSolver::drift() {
     s.step.drift = static_cast<float>(progress.next);
     s.executor.launch(s.cloud.place, "integrate fluid", TALUS_KERNEL(drift_fluid), s.cloud.lanes(particle_grain),
                       s.step, s.walls.move() ? 1U : 0U, s.liquid_table, s.walls.sweeps, s.flows, s.shifts,
-                      s.walls.lists.ranges, s.cloud.spots, s.walls.lists.faces);
+                      s.walls.lists.ranges, s.cloud.positions, s.walls.lists.faces);
     if (progress.occupied.is_none()) return;
     progress.closing += spread_of(progress) * progress.next;
     progress.travel += (progress.speed + progress.wall_speed) * progress.next;
@@ -223,15 +223,15 @@ void FluidSolver::rebuild(double time, std::int64_t number, bool keeps_shifts) {
         s.cloud.sort(s.migration ? s.migration->start() : s.progress.occupied, number, s.outlets, s.sums);
     if (s.migration) s.migration->finish(drained);
     s.present = s.migration ? s.ranks.total(s.migration->holdings().own) : s.cloud.count;
-    for (const auto& [spot, id, left_by, unused] : s.ranks.gather(drained)) {
-        const std::uint32_t fluid = kernels::tag_of(&spot) & FLUID_BITS;
+    for (const auto& [centre, id, left_by, unused] : s.ranks.gather(drained)) {
+        const std::uint32_t fluid = kernels::tag_of(&centre) & FLUID_BITS;
         s.departures.push_back(
             {id, left_by >= FIRST_OUTLET ? std::optional<std::size_t>(left_by - FIRST_OUTLET) : std::nullopt, fluid,
-             s.liquids[fluid].volume * std::pow(s.settings.spacing, 3), s.space.position_of(spot.at)});
+             s.liquids[fluid].volume * std::pow(s.settings.spacing, 3), s.space.position_of(centre.at)});
     }
     std::ranges::sort(std::span(s.departures).subspan(first), {}, &Departure::id);
     s.cloud.reorder(s.flows.as<kernels::Quad>(), s.sums);
-    s.cloud.reorder(s.pulls, s.sums);
+    s.cloud.reorder(s.accelerations, s.sums);
     if (s.step.has_grains != 0) s.cloud.reorder(s.mixes, s.sums);
     if (keeps_shifts || s.migration) {
         s.cloud.reorder(s.shifts, s.sums);

@@ -1,7 +1,7 @@
 // The fluid solver: smoothed particles, weakly compressible or divergence-free, between the scene's walls.
 //
-//   device   drift --- rebuild, when stale --- density sum ---+--- pressure, force sum, kick, survey --- the one wait
-//   threads                                    boulder faces -+                     sums on boulders
+//   device   drift --- rebuild, when stale --- density sum ---+--- pressure, force sum, kick, reduction --- the one
+//   wait threads                                    boulder faces -+                     sums on boulders
 //
 // It goes on a span at a time, which it divides into as many steps as its stability needs. A step ends with the
 // velocities of the next. docs/architecture.md has the whole design.

@@ -13,12 +13,12 @@ constexpr double restoring_time = 50;     // likewise
 // In a plain shear that makes a mixing length of half a spacing.
 constexpr float eddy_factor = 14;
 
-kernels::Liquid liquid_of(const Fluid& fluid, const Scene& scene, const FluidSettings& settings,
-                          const FluidSpace& space) {
+kernels::FluidMaterial liquid_of(const Fluid& fluid, const Scene& scene, const FluidSettings& settings,
+                                 const FluidSpace& space) {
     const auto single = [](double value) { return static_cast<float>(value); };
     // Monaghan's term acts like a viscosity of a tenth of its factor.
     const double lacking = std::max(fluid.density * settings.least_viscosity - fluid.viscosity, 0.0);
-    kernels::Liquid liquid{
+    kernels::FluidMaterial liquid{
         single(fluid.density),
         single(particle_volume_of(fluid, scene)),
         single(fluid.viscosity),
@@ -55,18 +55,18 @@ FluidState::FluidState(Executor& executor, const Scene& scene, const FluidPlan& 
       plan(plan),
       settings(fluid_settings(scene)),
       space(scene.world, settings),
-      liquid_table(executor.buffer<kernels::Liquid>("fluids")),
+      liquid_table(executor.buffer<kernels::FluidMaterial>("fluids")),
       outlets(executor.buffer<kernels::Outlet>("outlets")),
       cloud(executor, plan.place, "fluid", space),
-      flows(executor.buffer<kernels::Flow>("fluid motions")),
-      pulls(executor.buffer<kernels::Quad>("fluid accelerations")),
+      flows(executor.buffer<kernels::FluidMotion>("fluid motions")),
+      accelerations(executor.buffer<kernels::Quad>("fluid accelerations")),
       mixes(executor.buffer<kernels::Quad>("porosities")),
       shifts(executor.buffer<kernels::Quad>("fluid shifts")),
       sums(executor.buffer<kernels::Quad>("fluid sums")),
       normals(executor.buffer<kernels::Quad>("surface normals")),
       tensions(executor.buffer<kernels::Quad>("surface tensions")),
       terms(executor.buffer<kernels::Quad>("pressure terms")),
-      surveys(executor.buffer<kernels::FluidSurvey>("fluid survey")),
+      reductions(executor.buffer<kernels::FluidReduction>("fluid survey")),
       walls(scene, cloud, plan.tick, plan.walls),
       bodies(executor, "boulder"),
       neighbours(executor),
@@ -102,19 +102,19 @@ void FluidState::add_particles(std::span<const FluidParticle> particles, std::si
         throw std::runtime_error("the inlets have used up the 2^31 ids of a run");
     std::size_t place = cloud.places();
     const std::size_t end = place + particles.size();
-    const auto all_spots = executor.lengthen(cloud.spots, end);
+    const auto all_positions = executor.lengthen(cloud.positions, end);
     const auto all_ids = executor.lengthen(cloud.ids, end);
     const auto all_flows = executor.lengthen(flows, end);
-    const auto all_pulls = executor.lengthen(pulls, end);
+    const auto all_accelerations = executor.lengthen(accelerations, end);
     if (step.has_grains != 0) executor.lengthen(mixes, end);
     for (const FluidParticle& particle : particles) {
         const std::uint32_t tag = particle.fluid | (driven ? DRIVEN_BIT : 0U);
-        all_spots[place] = space.spot_at(
+        all_positions[place] = space.fixed_position(
             within(space, particle.position),
             kernels::float_with_bits((kernels::bits_of_float(liquids[particle.fluid].volume) & ~TAG_BITS) | tag));
         all_ids[place] = static_cast<std::uint32_t>(plan.first_id + progress.ids + particle.number);
         all_flows[place] = {{particle.velocity[0], particle.velocity[1], particle.velocity[2]}, particle.pressure};
-        all_pulls[place++] = {{-step.settling[0], -step.settling[1], -step.settling[2], particle.pressure}};
+        all_accelerations[place++] = {{-step.settling[0], -step.settling[1], -step.settling[2], particle.pressure}};
         progress.occupied.include(particle.position);
         progress.speed =
             std::max(progress.speed, length({particle.velocity[0], particle.velocity[1], particle.velocity[2]}));
@@ -127,31 +127,33 @@ void FluidState::add_particles(std::span<const FluidParticle> particles, std::si
 std::vector<Task> FluidState::kick_tasks() const {
     const Place place = cloud.place;
     std::vector<Task> tasks = sum_tasks("fluid forces", TALUS_KERNEL(sum_forces), {sums, shifts}, std::cref(step),
-                                        liquid_table, neighbours.runs, cloud.spots, flows, sums, shifts);
+                                        liquid_table, neighbours.runs, cloud.positions, flows, sums, shifts);
     tasks.push_back(kernel_task(place, "shift fluid", TALUS_KERNEL(plan_shifts), cloud.lanes(particle_grain),
-                                std::cref(step), liquid_table, cloud.spots, flows, sums, FACES_OF(*this), shifts));
+                                std::cref(step), liquid_table, cloud.positions, flows, sums, FACES_OF(*this), shifts));
     if (has_tension()) {
         tasks = tasks +
                 sum_tasks("surface tension", TALUS_KERNEL(find_surface), {normals}, std::cref(step), liquid_table,
-                          neighbours.runs, cloud.spots, FACES_OF(*this), normals) +
+                          neighbours.runs, cloud.positions, FACES_OF(*this), normals) +
                 sum_tasks("surface tension", TALUS_KERNEL(sum_tension), {sums, tensions}, std::cref(step), liquid_table,
-                          neighbours.runs, cloud.spots, normals, sums, tensions);
+                          neighbours.runs, cloud.positions, normals, sums, tensions);
     }
     tasks.push_back(kernel_task(place, "integrate fluid", TALUS_KERNEL(kick_fluid), cloud.lanes(particle_grain),
-                                std::cref(step), liquid_table, walls.roughnesses, cloud.spots, sums, mixes,
+                                std::cref(step), liquid_table, walls.roughnesses, cloud.positions, sums, mixes,
                                 FACES_OF(*this), flows));
     return tasks;
 }
 
 std::vector<Task> FluidState::finish_tasks(const Quads& errors) const {
     return {kernel_task(cloud.place, "integrate fluid", TALUS_KERNEL(finish_fluid), cloud.lanes(particle_grain),
-                        std::cref(step), liquid_table, cloud.spots, mixes, terms, FACES_OF(*this), flows, pulls),
-            survey_task(errors)};
+                        std::cref(step), liquid_table, cloud.positions, mixes, terms, FACES_OF(*this), flows,
+                        accelerations),
+            reduction_task(errors)};
 }
 
-Task FluidState::survey_task(const Quads& errors) const {
-    return kernel_task(cloud.place, "survey fluid", TALUS_KERNEL(survey_fluid), {[this] { return surveys.size(); }, 1},
-                       std::cref(step), cloud.spots, flows, shifts, errors, ghost_table, surveys);
+Task FluidState::reduction_task(const Quads& errors) const {
+    return kernel_task(cloud.place, "survey fluid", TALUS_KERNEL(reduce_fluid),
+                       {[this] { return reductions.size(); }, 1}, std::cref(step), cloud.positions, flows, shifts,
+                       errors, ghost_table, reductions);
 }
 
 void FluidState::allow_for_push(double most) {
@@ -162,11 +164,11 @@ void FluidState::allow_for_push(double most) {
                            progress.velocities.max + Vec3{most, most, most}};
 }
 
-FluidErrors FluidState::read_survey() {
+FluidErrors FluidState::read_reduction() {
     FluidErrors errors;
     double squared_speed = 0;
     progress.occupied = progress.velocities = Box::none();
-    for (const kernels::FluidSurvey& run : executor.read(surveys)) {
+    for (const kernels::FluidReduction& run : executor.read(reductions)) {
         for (const float* corner : {run.low, run.high})
             progress.occupied.include(space.world.box.min + Vec3{corner[0], corner[1], corner[2]} * space.quantum);
         for (const float* corner : {run.slowest, run.fastest})

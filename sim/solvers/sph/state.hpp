@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/solvers/sph/incompressible.cl"
-#include "kernels/solvers/sph/survey.cl"
+#include "kernels/solvers/sph/reduce.cl"
 #include "sim/io/checkpoint.hpp"
 #include "sim/solvers/sph/migration.hpp"
 #include "sim/solvers/sph/run_lists.hpp"
@@ -88,14 +88,14 @@ struct FluidState {
     // The tasks that add the forces of a step to the velocities, and those that end it.
     std::vector<Task> kick_tasks() const;
     std::vector<Task> finish_tasks(const Quads& errors) const;
-    Task survey_task(const Quads& errors) const;
-    // Takes in the last survey.
-    FluidErrors read_survey();
+    Task reduction_task(const Quads& errors) const;
+    // Takes in the last reduction.
+    FluidErrors read_reduction();
     // Collective. For velocities that have been changed by up to that much since.
     void allow_for_push(double most);
-    double densest() const { return std::ranges::max(liquids, {}, &kernels::Liquid::density).density; }
+    double densest() const { return std::ranges::max(liquids, {}, &kernels::FluidMaterial::density).density; }
     bool has_tension() const {
-        return std::ranges::any_of(liquids, [](const kernels::Liquid& liquid) { return liquid.tension > 0; });
+        return std::ranges::any_of(liquids, [](const kernels::FluidMaterial& liquid) { return liquid.tension > 0; });
     }
 
     Executor& executor;
@@ -106,20 +106,20 @@ struct FluidState {
     FluidSpace space;
     FluidProgress progress;
     kernels::FluidStep step{};
-    std::vector<kernels::Liquid> liquids;
-    Buffer<kernels::Liquid> liquid_table;
+    std::vector<kernels::FluidMaterial> liquids;
+    Buffer<kernels::FluidMaterial> liquid_table;
     Buffer<kernels::Outlet> outlets;
 
     Cloud cloud;
-    Buffer<kernels::Flow> flows;
-    Quads pulls;   // see kernels/solvers/sph/motion.cl
-    Quads mixes;   // empty without grains
-    Quads shifts;  // velocities that only move
-    Quads sums;    // of the last pass over the neighbours
+    Buffer<kernels::FluidMotion> flows;
+    Quads accelerations;  // see kernels/solvers/sph/motion.cl
+    Quads mixes;          // empty without grains
+    Quads shifts;         // velocities that only move
+    Quads sums;           // of the last pass over the neighbours
     Quads normals;
     Quads tensions;
     Quads terms;
-    Buffer<kernels::FluidSurvey> surveys;
+    Buffer<kernels::FluidReduction> reductions;
     FluidWalls walls;
     FaceLists bodies;
     RunLists neighbours;

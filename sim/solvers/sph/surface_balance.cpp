@@ -87,20 +87,21 @@ std::optional<std::uint32_t> place_of(std::span<const SurfacePart> cells, const 
 }  // namespace
 
 void balance_surface_tension(FluidState& s) {
-    const auto spots = s.executor.read(s.cloud.spots);
+    const auto positions = s.executor.read(s.cloud.positions);
     const auto tensions = s.executor.read(s.tensions);
     const SurfaceGrid grid(s);
-    const auto liquid_at = [&](std::size_t i) { return s.liquids[kernels::tag_of(&spots[i]) & FLUID_BITS]; };
+    const auto liquid_at = [&](std::size_t i) { return s.liquids[kernels::tag_of(&positions[i]) & FLUID_BITS]; };
     const auto key_at = [&](std::size_t i) {
-        return grid.key_of(liquid_at(i).substance, s.space.position_of(spots[i].at));
+        return grid.key_of(liquid_at(i).substance, s.space.position_of(positions[i].at));
     };
     std::vector<std::size_t> places;
     std::vector<SurfacePart> parts;
-    for (std::size_t i = 0; i < spots.size(); ++i) {
+    for (std::size_t i = 0; i < positions.size(); ++i) {
         if (!(tensions[i].at[3] > 0)) continue;
         places.push_back(i);
         if (s.is_ghost(i)) continue;
-        parts.push_back({key_at(i), vec_at(tensions[i].at) * spots[i].volume, tensions[i].at[3] * spots[i].volume});
+        parts.push_back(
+            {key_at(i), vec_at(tensions[i].at) * positions[i].volume, tensions[i].at[3] * positions[i].volume});
         for_each_face(s, i, [&](const Vec3& normal, double distance) {
             if (distance < s.settings.support - s.settings.spacing / 2) parts.back().hold(normal);
         });
@@ -120,7 +121,7 @@ void balance_surface_tension(FluidState& s) {
         const std::optional<std::uint32_t> cell = place_of(cells, key_at(i));
         if (!cell) continue;
         const SurfacePart& surface = surfaces[sets.of(*cell)];
-        const double share = tensions[i].at[3] * spots[i].volume / surface.area;
+        const double share = tensions[i].at[3] * positions[i].volume / surface.area;
         const Vec3 change =
             surface.free_part_of(surface.force) * (-share * s.step.kick / (liquid_at(i).density * liquid_at(i).volume));
         std::ranges::copy(narrowed(vec_at(flows[i].velocity) + change), std::begin(flows[i].velocity));

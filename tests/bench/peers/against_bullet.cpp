@@ -73,12 +73,11 @@ struct Entrant {
 
 Entrant entrant_of(unsigned threads, const std::vector<std::string>& overrides) {
     Notes notes;
-    const auto simulation =
-        std::make_shared<Simulation>(pile_of_boxes(25, overrides), ExecutionRequest{.threads = threads}, notes);
-    return {fmt::format("talus, {} threads, {}", simulation->execution().executor.threads,
+    const auto engine =
+        std::make_shared<Engine>(pile_of_boxes(25, overrides), ExecutionRequest{.threads = threads}, notes);
+    return {fmt::format("talus, {} threads, {}", engine->execution().executor.threads,
                         overrides.empty() ? "defaults" : overrides[0]),
-            [simulation] { simulation->advance_to(simulation->steps() + 1); },
-            [simulation] { return poses_in(*simulation); }};
+            [engine] { engine->advance_to(engine->steps() + 1); }, [engine] { return poses_in(*engine); }};
 }
 
 void compare(const std::vector<std::string>& overrides) {

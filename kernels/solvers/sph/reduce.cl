@@ -6,7 +6,7 @@
 
 KERNELS_BEGIN
 
-#define CLUSTERS_IN_SURVEY 256U
+#define CLUSTERS_IN_REDUCTION 256U
 
 typedef struct {
     float low[3];  // in quanta
@@ -17,7 +17,7 @@ typedef struct {
     float error;          // the sum of the positive ones; not a number if a velocity is none
     float net_error;
     float least_error;
-} FluidSurvey;
+} FluidReduction;
 
 FUNCTION float least_lane(real x) {
     const RealLanes lanes = {x};
@@ -44,7 +44,7 @@ FUNCTION void store_least(float* to, Vec least, float sign) {
     to[2] = sign * least_lane(least.z);
 }
 
-FUNCTION FluidSurvey join_fluid_surveys(FluidSurvey a, FluidSurvey b) {
+FUNCTION FluidReduction join_fluid_reductions(FluidReduction a, FluidReduction b) {
     for (int axis = 0; axis < 3; ++axis) {
         a.low[axis] = min(a.low[axis], b.low[axis]);
         a.high[axis] = max(a.high[axis], b.high[axis]);
@@ -59,9 +59,9 @@ FUNCTION FluidSurvey join_fluid_surveys(FluidSurvey a, FluidSurvey b) {
 }
 
 // The errors are the numbers of packs. `ghosts` has a bit for each place of a cluster.
-RUN_KERNEL survey_fluid(ITEMS, FluidStep step, READS(Spot) spots, READS(Flow) flows, READS(Quad) shifts,
-                        READS(Quad) errors, READS(uint) ghosts, WRITES(FluidSurvey) surveys) {
-    GROUP_SLOTS(FluidSurvey, slots);
+RUN_KERNEL reduce_fluid(ITEMS, FluidStep step, READS(FluidPosition) positions, READS(FluidMotion) flows,
+                        READS(Quad) shifts, READS(Quad) errors, READS(uint) ghosts, WRITES(FluidReduction) reductions) {
+    GROUP_SLOTS(FluidReduction, slots);
     FOR_EACH_RUN(run) {
         Vec low = splat_vec(3.0e38F, 3.0e38F, 3.0e38F);
         Vec high = low;
@@ -71,9 +71,9 @@ RUN_KERNEL survey_fluid(ITEMS, FluidStep step, READS(Spot) spots, READS(Flow) fl
         real error = top;
         real net_error = top;
         real least_error = top;
-        const uint end = min(step.places, (run + 1) * CLUSTERS_IN_SURVEY * CLUSTER);
-        FOR_EACH_IN_RUN(first, run * CLUSTERS_IN_SURVEY * CLUSTER, end, LANES) {
-            const Spots at = load_spots(spots + first);
+        const uint end = min(step.places, (run + 1) * CLUSTERS_IN_REDUCTION * CLUSTER);
+        FOR_EACH_IN_RUN(first, run * CLUSTERS_IN_REDUCTION * CLUSTER, end, LANES) {
+            const FluidPositions at = load_fluid_positions(positions + first);
             const ints present = at.volume > 0.0F;
             const Vec position = vec(to_real(as_ints(at.x)), to_real(as_ints(at.y)), to_real(as_ints(at.z)));
             const Vec velocity = add(load_pack(flows + first).vector, load_pack(shifts + first).vector);
@@ -81,7 +81,7 @@ RUN_KERNEL survey_fluid(ITEMS, FluidStep step, READS(Spot) spots, READS(Flow) fl
             high = lesser_where(present, scale(position, splat(-1.0F)), high);
             slowest = lesser_where(present, velocity, slowest);
             fastest = lesser_where(present, scale(velocity, splat(-1.0F)), fastest);
-            const real squared = inner(velocity, velocity);
+            const real squared = dot_product(velocity, velocity);
             top = greater(squared, top);
             const uints ghost =
                 (splat_uint(step.has_ghosts ? ghosts[first / CLUSTER] >> first % CLUSTER : 0U) >> LANE_NUMBERS);
@@ -90,17 +90,17 @@ RUN_KERNEL survey_fluid(ITEMS, FluidStep step, READS(Spot) spots, READS(Flow) fl
             net_error += own_error;
             least_error = lesser(own_error, least_error);
         }
-        FluidSurvey survey;
-        store_least(survey.low, low, 1.0F);
-        store_least(survey.high, high, -1.0F);
-        store_least(survey.slowest, slowest, 1.0F);
-        store_least(survey.fastest, fastest, -1.0F);
-        survey.squared_speed = -least_lane(-top);
-        survey.error = sum_of_lanes(error);
-        survey.net_error = sum_of_lanes(net_error);
-        survey.least_error = least_lane(least_error);
-        JOIN_IN_GROUP(survey, join_fluid_surveys, slots);
-        if (LEADS_GROUP) surveys[run] = survey;
+        FluidReduction reduction;
+        store_least(reduction.low, low, 1.0F);
+        store_least(reduction.high, high, -1.0F);
+        store_least(reduction.slowest, slowest, 1.0F);
+        store_least(reduction.fastest, fastest, -1.0F);
+        reduction.squared_speed = -least_lane(-top);
+        reduction.error = sum_of_lanes(error);
+        reduction.net_error = sum_of_lanes(net_error);
+        reduction.least_error = least_lane(least_error);
+        JOIN_IN_GROUP(reduction, join_fluid_reductions, slots);
+        if (LEADS_GROUP) reductions[run] = reduction;
     }
 }
 

@@ -18,12 +18,12 @@ particles = [{ material = "sand", spheres = [{ position = [0, 0, 0.0009994], rad
 walls = [{ material = "sand", plane = { point = [0, 0, 0], normal = [0, 0, 1] } }]
 )";
 
-class Grip : public EachVariant {
+class RollingHistory : public EachVariant {
 protected:
     static Sphere grain_at(double time, const std::vector<std::string>& overrides) {
-        const auto simulation = start(scene_from(grain_on_floor, overrides));
-        simulation->advance_to(simulation->steps_in(time));
-        return spheres_of(*simulation).at(0);
+        const auto engine = start(scene_from(grain_on_floor, overrides));
+        engine->advance_to(engine->steps_in(time));
+        return spheres_of(*engine).at(0);
     }
 
     // A grain on a wall, on a fixed grain, or on a fixed boulder: each form of list.
@@ -41,7 +41,7 @@ protected:
     static double reduced(double partner) { return partner == 0 ? radius : radius * partner / (radius + partner); }
 };
 
-TEST_P(Grip, ARollingSphereSlowsAtFiveSeventhsOfMuG) {
+TEST_P(RollingHistory, ARollingSphereSlowsAtFiveSeventhsOfMuG) {
     const std::vector<std::string> rolling{"particles.0.spheres.0.velocity=[0.2,0,0]",
                                            "particles.0.spheres.0.spin=[0,200,0]"};
     const auto slowing = [&](const std::vector<std::string>& more) {
@@ -56,21 +56,21 @@ TEST_P(Grip, ARollingSphereSlowsAtFiveSeventhsOfMuG) {
     EXPECT_NEAR(slowing({"contact={model='linear', stiffness=170}"}), 0.1, 0.001);
 }
 
-TEST_P(Grip, ASphereHoldsOnASlopeUpToItsRollingFrictionWithoutCreep) {
+TEST_P(RollingHistory, ASphereHoldsOnASlopeUpToItsRollingFrictionWithoutCreep) {
     const Sphere held = grain_at(0.2, {"world.gravity=[0.9,0,-10]"});
     EXPECT_LT(std::abs(held.position[0]), 2e-6);
     EXPECT_NEAR(grain_at(0.4, {"world.gravity=[0.9,0,-10]"}).position[0], held.position[0], 1e-9);
     EXPECT_NEAR(grain_at(0.2, {"world.gravity=[1.7,0,-10]"}).velocity[0], 0.2 * 5 / 7 * 0.7, 0.001);
 }
 
-TEST_P(Grip, TwistingSlowsASpinAboutTheNormal) {
+TEST_P(RollingHistory, TwistingSlowsASpinAboutTheNormal) {
     const std::string spinning = "particles.0.spheres.0.spin=[0,0,400]";
     EXPECT_NEAR(grain_at(0.1, {spinning}).spin[2], 400 - 2.5 * 0.1 * 9.81 / radius * 0.1, 2);
     EXPECT_NEAR(grain_at(0.1, {spinning, "materials.sand.twisting_friction=0"}).spin[2], 400, 1e-3);
     EXPECT_NEAR(grain_at(0.2, {spinning}).spin[2], 0, 1e-3);
 }
 
-TEST_P(Grip, AStickyPileKeepsItsMomentaAndLosesEnergy) {
+TEST_P(RollingHistory, AStickyPileKeepsItsMomentaAndLosesEnergy) {
     Scene scene = empty_cube(1);
     scene.materials[0].rolling_friction = 0.3;
     scene.materials[0].surface_energy = 2;
@@ -86,10 +86,10 @@ TEST_P(Grip, AStickyPileKeepsItsMomentaAndLosesEnergy) {
             spheres.push_back(next);
     }
     add_spheres(scene, spheres);
-    const auto simulation = start(scene);
+    const auto engine = start(scene);
     const auto moments = [&] {
         std::array<Vec3, 2> sums{};
-        for (const Sphere& each : spheres_of(simulation->frame({{FieldId::velocity, FieldId::spin, FieldId::mass}}))) {
+        for (const Sphere& each : spheres_of(engine->frame({{FieldId::velocity, FieldId::spin, FieldId::mass}}))) {
             sums[0] = sums[0] + each.velocity * sphere_mass(each);
             sums[1] = sums[1] + (cross(each.position - Vec3{0.5, 0.5, 0.5}, each.velocity) +
                                  each.spin * (0.4 * each.radius * each.radius)) *
@@ -98,23 +98,23 @@ TEST_P(Grip, AStickyPileKeepsItsMomentaAndLosesEnergy) {
         return sums;
     };
     const auto before = moments();
-    simulation->advance_to(8000);
-    EXPECT_GT(simulation->census().small_small, 10);
-    EXPECT_GT(simulation->census().large_small, 10);
+    engine->advance_to(8000);
+    EXPECT_GT(engine->census().small_small, 10);
+    EXPECT_GT(engine->census().large_small, 10);
     EXPECT_LT(length(moments()[0] - before[0]), 1e-4 * mass * 0.4 * 100);
     EXPECT_LT(length(moments()[1] - before[1]), 1e-3 * length(before[1]));
 }
 
 // With the work of adhesion w twice the surface energy, the contact bears 3/2 pi w R.
-TEST_P(Grip, CohesionHoldsUpToThePullOffForceOfJkr) {
+TEST_P(RollingHistory, CohesionHoldsUpToThePullOffForceOfJkr) {
     for (const double partner : {0.0, radius, 5 * radius}) {
         for (const double share : {0.98, 1.02}) {
             Scene scene = grain_on(partner, -1e-7, 0);
             scene.time.step = 2e-6;
             scene.gravity_table = {{0.002, 0.02}, {{}, {0, 0, share * 3 * pi * 0.5 * reduced(partner) / mass}}};
-            const auto simulation = start(scene);
-            simulation->advance_to(12000);
-            const Sphere grain = spheres_of(*simulation).at(0);
+            const auto engine = start(scene);
+            engine->advance_to(12000);
+            const Sphere grain = spheres_of(*engine).at(0);
             EXPECT_EQ(grain.velocity[2] > 0.01, share > 1) << partner;
             EXPECT_TRUE(std::isfinite(length(grain.velocity) + length(grain.spin)));
         }
@@ -122,21 +122,21 @@ TEST_P(Grip, CohesionHoldsUpToThePullOffForceOfJkr) {
 }
 
 // The loss is the work of tearing: 7.09 (w^5 R^4 / E^2)^(1/3), as Thornton and Ning (1998) give it.
-TEST_P(Grip, AnElasticImpactLosesTheWorkOfTearingAndNeverGivesNan) {
+TEST_P(RollingHistory, AnElasticImpactLosesTheWorkOfTearingAndNeverGivesNan) {
     for (const double partner : {0.0, radius, 5 * radius}) {
         Scene scene = grain_on(partner, 1e-7, -0.1);
         scene.materials[0].restitution = 1;
-        scene.contact.skin = 0.011 * radius;  // so that lists are rebuilt while it clings
-        const auto simulation = start(scene);
-        simulation->advance_to(5000);
+        scene.contact.skin = 0.011 * radius;  // so that lists are rebuilt while it adheres
+        const auto engine = start(scene);
+        engine->advance_to(5000);
         const double work = 7.09 * std::cbrt(std::pow(reduced(partner), 4) / std::pow(1e7 / 1.82, 2));
-        const double speed = spheres_of(*simulation)[0].velocity[2];
+        const double speed = spheres_of(*engine)[0].velocity[2];
         EXPECT_NEAR(mass / 2 * (0.01 - speed * speed), work, 0.01 * work) << partner;
-        EXPECT_GT(simulation->rebuilds(), 0);
+        EXPECT_GT(engine->rebuilds(), 0);
     }
 }
 
-TEST_P(Grip, APairSetsItsOwnRestitutionAndFriction) {
+TEST_P(RollingHistory, APairSetsItsOwnRestitutionAndFriction) {
     const Sphere grain =
         grain_at(0.001, {"walls.0.material=steel", "world.gravity=[0,0,0]", "time.step=1e-6",
                          "particles.0.spheres.0.velocity=[1,0,-1]", "particles.0.spheres.0.position.2=0.001",
@@ -145,7 +145,7 @@ TEST_P(Grip, APairSetsItsOwnRestitutionAndFriction) {
     EXPECT_NEAR(grain.velocity[0], 1, 1e-6);
 }
 
-TALUS_RUN_IN(Grip, main_variants());
+TALUS_RUN_IN(RollingHistory, main_variants());
 
 }  // namespace
 }  // namespace talus::grip

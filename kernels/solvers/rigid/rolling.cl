@@ -15,15 +15,15 @@ KERNEL hand_on_couples(ITEMS, READS(BodyPair) pairs, READS(uint) marks, READS(Co
 }
 
 // An item for each link. The inertias come after, from the rows.
-KERNEL prepare_grips(ITEMS, RigidStep step, uint warm, READS(Link) links, READS(Stance) stances, READS(Shape) shapes,
-                     READS(SurfacePair) surfaces, READS(Manifold) manifolds, READS(Couple) couples,
-                     WRITES(GripRows) grips) {
+KERNEL prepare_rolling_rows(ITEMS, RigidStep step, uint warm, READS(Link) links, READS(SolverBody) solver_bodies,
+                            READS(Shape) shapes, READS(SurfacePair) surfaces, READS(Manifold) manifolds,
+                            READS(Couple) couples, WRITES(RollingRows) resists_rolling) {
     FOR_EACH_ITEM(slot) {
         const Link link = links[slot];
         const uint lane = slot % ROW_LANES;
-        GLOBAL GripRows* grip = grips + slot / ROW_LANES;
-        GLOBAL const Stance* a = stances + link.read[0];
-        GLOBAL const Stance* b = stances + link.read[1];
+        GLOBAL RollingRows* grip = resists_rolling + slot / ROW_LANES;
+        GLOBAL const SolverBody* a = solver_bodies + link.read[0];
+        GLOBAL const SolverBody* b = solver_bodies + link.read[1];
         GLOBAL const ContactPoint* points = manifolds[link.manifold].points;
         const uint count = link.points & POINT_COUNT_BITS;
         const float tie = tie_between(a, b);
@@ -50,18 +50,20 @@ KERNEL prepare_grips(ITEMS, RigidStep step, uint warm, READS(Link) links, READS(
     }
 }
 
-FUNCTION real turning_response(Heft a, Heft b, Vec u, Vec v) { return inner(u, add(spin_from(a, v), spin_from(b, v))); }
+FUNCTION real turning_response(InverseInertia a, InverseInertia b, Vec u, Vec v) {
+    return dot_product(u, add(spin_from(a, v), spin_from(b, v)));
+}
 
-KERNEL weigh_grips(ITEMS, READS(Rows) all, WRITES(GripRows) grips) {
+KERNEL weigh_rolling_rows(ITEMS, READS(Rows) all, WRITES(RollingRows) resists_rolling) {
     FOR_EACH_ITEM(item) {
         const uint lane = item * LANES % ROW_LANES;
         GLOBAL const Rows* rows = all + item * LANES / ROW_LANES;
-        GLOBAL GripRows* grip = grips + item * LANES / ROW_LANES;
-        const Heft a = heft_in(rows, 0, lane);
-        const Heft b = heft_in(rows, 1, lane);
+        GLOBAL RollingRows* grip = resists_rolling + item * LANES / ROW_LANES;
+        const InverseInertia a = heft_in(rows, 0, lane);
+        const InverseInertia b = heft_in(rows, 1, lane);
         const Vec n = load_vec(grip->normal[0] + lane, ROW_LANES);
         const Vec u = tangent_to(n);
-        const Vec v = outer(n, u);
+        const Vec v = cross_product(n, u);
         const ints there = UINTS_AT(rows->count + lane) > 0U;
         SET_REAL(grip->twist_inertia + lane, only_where(there, 1.0F / turning_response(a, b, n, n)));
         SET_REAL(grip->roll_inertia + lane,
@@ -70,10 +72,11 @@ KERNEL weigh_grips(ITEMS, READS(Rows) all, WRITES(GripRows) grips) {
     }
 }
 
-KERNEL keep_couples(ITEMS, READS(Link) links, READS(GripRows) grips, WRITES(Couple) couples) {
+KERNEL keep_couples(ITEMS, READS(Link) links, READS(RollingRows) resists_rolling, WRITES(Couple) couples) {
     FOR_EACH_ITEM(slot) {
         for (uint axis = 0; axis < 3 && links[slot].points != 0; ++axis)
-            couples[links[slot].manifold].impulse[axis] = grips[slot / ROW_LANES].couple[axis][slot % ROW_LANES];
+            couples[links[slot].manifold].impulse[axis] =
+                resists_rolling[slot / ROW_LANES].couple[axis][slot % ROW_LANES];
     }
 }
 

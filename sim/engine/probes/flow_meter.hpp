@@ -14,11 +14,11 @@ struct OutletTotal {
     double mass = 0;
 };
 
-class Traffic {
+class FlowMeter {
 public:
     // The masses of fluids are volumes.
     // With several ranks, each is told of all arrivals and departures and sees its own frames.
-    Traffic(const Scene& scene, Matter matter, Ranks& ranks);
+    FlowMeter(const Scene& scene, Matter matter, Ranks& ranks);
 
     void arrive(std::span<const Vec3> positions, std::uint32_t first_id);
     // Once for each sphere.

@@ -12,21 +12,21 @@ typedef struct {
     // Not 0 once the surfaces have met. Where overlaps are integrated it is the overlap, and with cohesion its lowest
     // bit tells whether they have.
     real memory;
-} Grip;
+} RollingHistory;
 
-FUNCTION Grip no_grip() {
-    const Grip grip = {zero_vec(), splat(0.0F)};
-    return grip;
+FUNCTION RollingHistory no_rolling_history() {
+    const RollingHistory rolled = {zero_vec(), splat(0.0F)};
+    return rolled;
 }
 
-FUNCTION Grip load_grip(GLOBAL const float* history, size_t stride) {
-    const Grip grip = {load_vec(history + 3 * stride, stride), REAL_AT(history + 6 * stride)};
-    return grip;
+FUNCTION RollingHistory load_rolling_history(GLOBAL const float* history, size_t stride) {
+    const RollingHistory rolled = {load_vec(history + 3 * stride, stride), REAL_AT(history + 6 * stride)};
+    return rolled;
 }
 
-FUNCTION void store_grip(GLOBAL float* history, size_t stride, Grip grip) {
-    store_vec(history + 3 * stride, stride, grip.turn);
-    SET_REAL(history + 6 * stride, grip.memory);
+FUNCTION void store_rolling_history(GLOBAL float* history, size_t stride, RollingHistory rolled) {
+    store_vec(history + 3 * stride, stride, rolled.turn);
+    SET_REAL(history + 6 * stride, rolled.memory);
 }
 
 // For x from 0 on. Dividing the bits by three gives it within 4%.
@@ -38,12 +38,12 @@ FUNCTION real cube_root(real x) {
 
 // Gives the touch the JKR contact radius a, and the overlap with which Hertz's formula gives the JKR force.
 // With x the root of a, the overlap d is x^4 / R - c x.
-FUNCTION Touch cohere(Touch touch, real reduced_radius, real adhesion, ints clings) {
+FUNCTION ContactGeometry cohere(ContactGeometry touch, real reduced_radius, real adhesion, ints adheres) {
     const real p = adhesion * reduced_radius;
     const real q = touch.overlap * reduced_radius;
     const real at_rest = p * cube_root(p);  // x^4 where d is 0
     // The curve turns back at -3/4 of the cube root of 1/4, and there the contact tears.
-    touch.touching = touch.touching & ((touch.overlap > 0.0F) | (clings & (q > -0.47247F * at_rest)));
+    touch.touching = touch.touching & ((touch.overlap > 0.0F) | (adheres & (q > -0.47247F * at_rest)));
     // The start is never under the root, from where Newton's steps fall straight to it.
     real x = square_root(square_root(only_where(touch.touching, at_rest + (4.0F / 3) * q)));
     for (int round = 0; round < 5; ++round) {
@@ -73,14 +73,15 @@ FUNCTION real share_within(real limit, real squared) {
 }
 
 typedef struct {
-    Strain strain;
-    Vec couple;  // on the sphere; its partner gets the opposite
-    Grip grip;   // for the next step
-} Gripped;
+    TrialForces trial;
+    Vec couple;             // on the sphere; its partner gets the opposite
+    RollingHistory rolled;  // for the next step
+} FullContact;
 
-// In place of press_between().
-FUNCTION Gripped press_and_grip(const Step* step, GLOBAL const PairConstants* table, Touch touch, real reduced_radius,
-                                Motions self, Motions partner, Vec spring, Grip grip) {
+// In place of trial_forces_between().
+FUNCTION FullContact full_trial_forces(const Step* step, GLOBAL const PairConstants* table, ContactGeometry touch,
+                                       real reduced_radius, Motions self, Motions partner, Vec spring,
+                                       RollingHistory rolled) {
     const uints pair = pair_of(step, self.tag, partner.tag);
     const Constants constants = pair_constants(step, table, pair);
     const Four same = {splat(table->friction), splat(table->rolling), splat(table->twisting), splat(table->adhesion)};
@@ -88,60 +89,59 @@ FUNCTION Gripped press_and_grip(const Step* step, GLOBAL const PairConstants* ta
     const real rolling = more.b;
     const real twisting = more.c;
     const real adhesion = more.d;
-    const Approach approach = approach_of(step, touch, self, partner);
-    ints clings = grip.memory != 0.0F;
+    const RelativeMotion approach = relative_motion(step, touch, self, partner);
+    ints adheres = rolled.memory != 0.0F;
     real memory = splat(0.0F);
     if (step->resolution > 0.0F) {
         touch.overlap =
             integrated_overlap(touch.overlap, step->resolution + DISTANCE_ROUNDING * (touch.arm + touch.partner_arm),
-                               grip.memory, half_step_of(step, touch, approach.velocity).separating * -step->advance);
+                               rolled.memory, half_step_of(step, touch, approach.velocity).separating * -step->advance);
         memory = only_where(touch.touching, touch.overlap);
-        clings = has_bit(as_uints(grip.memory), 1U);
+        adheres = has_bit(as_uints(rolled.memory), 1U);
         if (!step->cohesive) touch.touching = touch.touching & (touch.overlap > 0.0F);
         touch.radius = contact_radius(step, touch.touching, reduced_radius, touch.overlap);
     }
     if (step->cohesive) {
-        touch = cohere(touch, reduced_radius, adhesion, clings);
+        touch = cohere(touch, reduced_radius, adhesion, adheres);
         const ints holds = touch.touching & (adhesion > 0.0F);
         memory = step->resolution > 0.0F ? as_real((as_uints(memory) & ~1U) | pick(holds, splat_uint(1), splat_uint(0)))
                                          : only_where(holds, splat(1.0F));
     }
-    Strain strain = press(step, constants, touch, approach, spring);
+    TrialForces trial = trial_forces(step, constants, touch, approach, spring);
 
     // Cohesion adds twice the force that pulls the contact apart to the load that friction works with.
     const real cohesion =
         only_where(touch.touching, 1.125F * constants.normal_stiffness * adhesion * adhesion * reduced_radius);
-    const real load = greater(strain.pressing + cohesion, splat(0.0F));
-    strain.limit = constants.friction * load;
+    const real load = greater(trial.pressing + cohesion, splat(0.0F));
+    trial.limit = constants.friction * load;
 
     // The spring turns with the normal.
     const Vec normal = touch.normal;
-    const Vec swing = scale(add_scaled(approach.velocity, normal, -inner(approach.velocity, normal)),
+    const Vec swing = scale(add_scaled(approach.velocity, normal, -dot_product(approach.velocity, normal)),
                             touch.turn_rate * step->advance);
-    const Vec carried =
-        add_scaled(add_scaled(grip.turn, swing, inner(normal, grip.turn)), normal, -inner(swing, grip.turn));
+    const Vec carried = add_scaled(add_scaled(rolled.turn, swing, dot_product(normal, rolled.turn)), normal,
+                                   -dot_product(swing, rolled.turn));
     const Vec rate = scale(subtract(self.spin, partner.spin), reduced_radius);
     const Vec turn = add_scaled(carried, rate, splat(step->advance));
-    const real twist = inner(turn, normal);
-    const real twist_rate = inner(rate, normal);
+    const real twist = dot_product(turn, normal);
+    const real twist_rate = dot_product(rate, normal);
     const Vec roll = add_scaled(turn, normal, -twist);
 
-    // As in rub(), the springs and the totals are capped each by itself.
-    const real stiffness = strain.stiffness;
+    // As in apply_friction(), the springs and the totals are capped each by itself.
+    const real stiffness = trial.stiffness;
     const real damping =
         constants.tangential_damping * only_where(touch.touching, square_root(touch.radius / approach.inverse_mass));
     const Vec roll_force = scale(roll, stiffness);
-    const real roll_held = share_within(rolling * load, inner(roll_force, roll_force));
+    const real roll_held = share_within(rolling * load, dot_product(roll_force, roll_force));
     const real twist_held = share_within(twisting * load, (twist * stiffness) * (twist * stiffness));
     const Vec roll_total = add_scaled(scale(roll_force, roll_held), add_scaled(rate, normal, -twist_rate), damping);
     const real twist_total =
         greater(lesser(twist * stiffness * twist_held + twist_rate * damping, twisting * load), -twisting * load);
-    const Vec total =
-        add_scaled(scale(normal, twist_total), roll_total, share_within(rolling * load, inner(roll_total, roll_total)));
-    const Gripped gripped = {strain,
-                             scale(total, -reduced_radius),
-                             {add_scaled(scale(roll, roll_held), normal, twist * twist_held), memory}};
-    return gripped;
+    const Vec total = add_scaled(scale(normal, twist_total), roll_total,
+                                 share_within(rolling * load, dot_product(roll_total, roll_total)));
+    const FullContact full = {
+        trial, scale(total, -reduced_radius), {add_scaled(scale(roll, roll_held), normal, twist * twist_held), memory}};
+    return full;
 }
 
 KERNELS_END

@@ -5,7 +5,7 @@
 
 KERNELS_BEGIN
 
-#define BOXES_IN_SURVEY 1024U
+#define BOXES_IN_REDUCTION 1024U
 
 typedef struct {
     Vertex low, high;
@@ -13,18 +13,18 @@ typedef struct {
     Vertex centres;  // summed from `origin`
     Vertex squares;  // of those
     Vertex origin;
-} BoxSurvey;
+} BoxStatistics;
 
 // A box is `corners` vertices: two, or one for a point.
-KERNEL survey_boxes(ITEMS, READS(Vertex) boxes, uint corners, uint count, WRITES(BoxSurvey) surveys) {
+KERNEL reduce_boxes(ITEMS, READS(Vertex) boxes, uint corners, uint count, WRITES(BoxStatistics) reductions) {
     FOR_EACH_ITEM(run) {
-        const uint first = run * BOXES_IN_SURVEY;
+        const uint first = run * BOXES_IN_REDUCTION;
         const Corner origin = without_word(CORNER_AT(boxes + first * corners));
         Extent all = extent_from(origin, origin);
         Corner sizes = corner_of(0.0F, 0.0F, 0.0F);
         Corner centres = sizes;
         Corner squares = sizes;
-        for (uint i = first; i < min(first + BOXES_IN_SURVEY, count); ++i) {
+        for (uint i = first; i < min(first + BOXES_IN_REDUCTION, count); ++i) {
             const Extent box = extent_from(without_word(CORNER_AT(boxes + i * corners)),
                                            without_word(CORNER_AT(boxes + i * corners + corners - 1)));
             const Corner centre = (box.low + box.high) * 0.5F - origin;
@@ -33,13 +33,13 @@ KERNEL survey_boxes(ITEMS, READS(Vertex) boxes, uint corners, uint count, WRITES
             centres += centre;
             squares += centre * centre;
         }
-        GLOBAL Corner* survey = (GLOBAL Corner*)(surveys + run);
-        survey[0] = all.low;
-        survey[1] = all.high;
-        survey[2] = sizes;
-        survey[3] = centres;
-        survey[4] = squares;
-        survey[5] = origin;
+        GLOBAL Corner* reduction = (GLOBAL Corner*)(reductions + run);
+        reduction[0] = all.low;
+        reduction[1] = all.high;
+        reduction[2] = sizes;
+        reduction[3] = centres;
+        reduction[4] = squares;
+        reduction[5] = origin;
     }
 }
 

@@ -1,4 +1,4 @@
-#include "sim/engine/probes/traffic.hpp"
+#include "sim/engine/probes/flow_meter.hpp"
 
 #include "sim/core/archive.hpp"
 #include "sim/core/words.hpp"
@@ -44,7 +44,7 @@ void set_in_order(std::vector<Sighting>& all, std::vector<std::uint32_t>& ids, s
 
 }  // namespace
 
-Traffic::Traffic(const Scene& scene, Matter matter, Ranks& ranks)
+FlowMeter::FlowMeter(const Scene& scene, Matter matter, Ranks& ranks)
     : scene_(scene),
       ranks_(ranks),
       matter_(matter),
@@ -55,7 +55,7 @@ Traffic::Traffic(const Scene& scene, Matter matter, Ranks& ranks)
         has_surfaces_ = has_surfaces_ || (std::holds_alternative<FlowProbe>(probe.kind) && probe.matter == matter);
 }
 
-void Traffic::move(const Vec3& from, const Vec3& to, double mass, std::size_t material) {
+void FlowMeter::move(const Vec3& from, const Vec3& to, double mass, std::size_t material) {
     for (std::size_t index = 0; index < crossed_.size(); ++index) {
         const Probe& probe = scene_.probes[index];
         const auto* surface = std::get_if<FlowProbe>(&probe.kind);
@@ -64,26 +64,26 @@ void Traffic::move(const Vec3& from, const Vec3& to, double mass, std::size_t ma
     }
 }
 
-void Traffic::arrive(std::span<const Vec3> positions, std::uint32_t first_id) {
+void FlowMeter::arrive(std::span<const Vec3> positions, std::uint32_t first_id) {
     for (std::uint32_t k = 0; k < positions.size() && has_surfaces_ && ranks_.is_first(); ++k) {
         ids_.push_back(first_id + k);
         seen_at_.push_back(positions[k]);
     }
 }
 
-void Traffic::see_leave(const Departure& departure) {
+void FlowMeter::see_leave(const Departure& departure) {
     const auto row = static_cast<std::size_t>(std::ranges::lower_bound(ids_, departure.id) - ids_.begin());
     if (row == ids_.size() || ids_[row] != departure.id || std::isnan(seen_at_[row][0])) return;
     move(std::exchange(seen_at_[row], {NAN, NAN, NAN}), departure.position, departure.mass, departure.material);
 }
 
-void Traffic::depart(std::span<const Departure> departures) {
+void FlowMeter::depart(std::span<const Departure> departures) {
     add_to(outlets_, departures);
     for (const Departure& departure : departures) see_leave(departure);
 }
 
 // Those that were last seen here and are now another rank's go there.
-void Traffic::pass_on_strays(const Frame& frame) {
+void FlowMeter::pass_on_strays(const Frame& frame) {
     const auto is_here = [&](std::uint32_t id) { return std::ranges::binary_search(frame.ids, id); };
     std::vector<Sighting> kept;
     std::vector<Sighting> strays;
@@ -96,7 +96,7 @@ void Traffic::pass_on_strays(const Frame& frame) {
     set_in_order(kept, ids_, seen_at_);
 }
 
-void Traffic::see(const Frame& frame, std::span<const Departure> pending) {
+void FlowMeter::see(const Frame& frame, std::span<const Departure> pending) {
     if (!has_surfaces_) return;
     for (const Departure& departure : pending) see_leave(departure);
     if (ranks_.are_several()) pass_on_strays(frame);
@@ -111,13 +111,13 @@ void Traffic::see(const Frame& frame, std::span<const Departure> pending) {
     seen_at_ = frame.positions;
 }
 
-std::vector<OutletTotal> Traffic::outlets(std::span<const Departure> pending) const {
+std::vector<OutletTotal> FlowMeter::outlets(std::span<const Departure> pending) const {
     std::vector<OutletTotal> totals = outlets_;
     add_to(totals, pending);
     return totals;
 }
 
-void Traffic::save(CheckpointWriter& out) const {
+void FlowMeter::save(CheckpointWriter& out) const {
     std::vector<double> crossed = crossed_;
     ranks_.reduce(crossed, Reduction::sum);
     out.add_all(name_ + ".crossed", crossed);
@@ -128,7 +128,7 @@ void Traffic::save(CheckpointWriter& out) const {
     });
 }
 
-void Traffic::restore(const Checkpoint& in) {
+void FlowMeter::restore(const Checkpoint& in) {
     if (ranks_.is_first()) crossed_ = in.all<double>(name_ + ".crossed", crossed_.size());
     outlets_ = in.all<OutletTotal>(name_ + ".outlets", outlets_.size());
     const auto [first, end] = ranks_.share_of(in.count<std::uint32_t>(name_ + ".ids"));
