@@ -39,7 +39,7 @@ endif()
 
 include(cmake/compile.cmake)
 
-talus_embed(embedded_kernels kernels kernels/*.cl kernels/*.h)
+talus_embed(embedded_kernels kernels kernels/*.cl kernels/*.h kernels/*.cmake)
 file(GLOB scheduler_sources CONFIGURE_DEPENDS scheduler/*.cpp)
 add_library(talus_scheduler STATIC ${scheduler_sources} ${embedded_kernels})
 target_link_libraries(talus_scheduler PUBLIC talus_options
@@ -48,17 +48,17 @@ target_link_libraries(talus_scheduler PUBLIC talus_options
 talus_embed(embedded_scenes shipped_scenes scenes/*.toml)
 talus_embed(embedded_problems shipped_problems problems/*.toml)
 talus_embed(embedded_meshes shipped_meshes scenes/meshes/*)
-file(GLOB_RECURSE sim_sources CONFIGURE_DEPENDS sim/*.cpp)
-add_library(talus_sim STATIC ${sim_sources} ${embedded_scenes} ${embedded_problems} ${embedded_meshes})
-target_link_libraries(talus_sim PUBLIC talus_scheduler fmt::fmt
-  PRIVATE Threads::Threads ZLIB::ZLIB nlohmann_json::nlohmann_json pugixml::pugixml tomlplusplus::tomlplusplus)
-
 # A fused product would spoil the exact sums.
 set_source_files_properties(sim/geometry/collide/exact.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off SKIP_UNITY_BUILD_INCLUSION ON)
 
+include(cmake/layers.cmake)
+add_library(talus_sim STATIC ${talus_layer_objects} ${embedded_scenes} ${embedded_problems} ${embedded_meshes})
+target_link_libraries(talus_sim PUBLIC talus_scheduler fmt::fmt
+  PRIVATE Threads::Threads ZLIB::ZLIB nlohmann_json::nlohmann_json pugixml::pugixml tomlplusplus::tomlplusplus)
+
 talus_join_by_folder(talus_scheduler)
-talus_join_by_folder(talus_sim)
-talus_compile_cold(talus_sim -O1 sim/api sim/engine/recording sim/engine/tuning)
+talus_compile_cold(talus_api -O1 sim/api)
+talus_compile_cold(talus_engine -O1 sim/engine/recording sim/engine/tuning)
 include(cmake/install.cmake)
 
 if(TALUS_PROGRAM)

@@ -19,33 +19,24 @@ function(append_kernel_file path)
   set_property(GLOBAL APPEND_STRING PROPERTY program "#line 1 \"${path}\"\n${text}")
 endfunction()
 
-function(join_kernel_files variable)
+function(kernel_program name)
   set_property(GLOBAL PROPERTY seen "")
   set_property(GLOBAL PROPERTY program "")
-  foreach(path IN LISTS ARGN)
+  list(JOIN ARGN "|" folders)
+  list(FILTER FILES INCLUDE REGEX "^kernels/(scheduler|${folders})/.*\\.cl$")
+  foreach(path IN LISTS FILES)
     append_kernel_file("${path}")
   endforeach()
   get_property(program GLOBAL PROPERTY program)
-  set(${variable} "${program}" PARENT_SCOPE)
+  set(entries "${entries}{\"${name}\", {R\"talus(${program})talus\"sv}},\n" PARENT_SCOPE)
 endfunction()
 
 if(KIND STREQUAL "kernels")
-  set(proximity_files ${FILES})
-  list(FILTER proximity_files INCLUDE REGEX "^kernels/(geometry/(collide|search)/|plan/|scheduler/(bins|scan|sort|transfer))")
-  set(solids_files ${FILES})
-  list(FILTER solids_files INCLUDE REGEX "^kernels/(solvers/(rigid|cloth)/|scheduler/(bins|scan|sort|transfer))")
-  set(continua_files ${FILES})
-  list(FILTER continua_files INCLUDE REGEX "^kernels/(solvers/mpm/|scheduler/(scan|transfer))")
-  list(FILTER FILES EXCLUDE REGEX "^kernels/(geometry|plan|solvers/(rigid|cloth|mpm))/")
-  join_kernel_files(simulation ${FILES})
-  join_kernel_files(proximity ${proximity_files})
-  join_kernel_files(solids ${solids_files})
-  join_kernel_files(continua ${continua_files})
+  include(${ROOT}/kernels/programs.cmake)
   file(WRITE "${OUTPUT}" "#include \"scheduler/kernel_programs.hpp\"
-std::string_view talus::kernels::program_source(KernelSet set) {
-if (set == KernelSet::solids) return R\"talus(${solids})talus\";
-if (set == KernelSet::continua) return R\"talus(${continua})talus\";
-return set == KernelSet::simulation ? R\"talus(${simulation})talus\" : R\"talus(${proximity})talus\";\n}\n")
+using namespace std::literals;
+std::span<const talus::KernelProgram> talus::kernel_programs() {
+static constexpr KernelProgram all[] = {\n${entries}};\nreturn all;\n}\n")
 else()
   set(entries "")
   foreach(path IN LISTS FILES)

@@ -16,7 +16,7 @@ constexpr KernelShape gpu_shape{1, 32};
 
 }  // namespace
 
-Device::Device(const ExecutorOptions& options, KernelSet first, Timeline* timeline)
+Device::Device(const ExecutorOptions& options, std::string_view program, Timeline* timeline)
     : device_(usable_devices().at(options.device.value_or(0))),
       info_(describe_device(device_)),
       shape_((options.lanes == 0 ? info_.kind == DeviceKind::cpu : options.lanes == cpu_shape.lanes) ? cpu_shape
@@ -28,33 +28,29 @@ Device::Device(const ExecutorOptions& options, KernelSet first, Timeline* timeli
     const cl_command_queue_properties properties = timeline != nullptr ? CL_QUEUE_PROFILING_ENABLE : 0;
     queue_ = cl::CommandQueue(context_, device_, properties, &status);
     check_opencl(status, "make a queue");
-    compile(first);
+    const auto named = std::ranges::find(kernel_programs(), program, &KernelProgram::name);
+    compile(named != kernel_programs().end() ? *named : kernel_programs().front());
 }
 
-const cl::Program& Device::compile(KernelSet set) {
+const cl::Program& Device::compile(const KernelProgram& program) {
     const std::string flags =
         fmt::format("-cl-std=CL1.2 -w -DLANES={} -DBLOCK={} -DITEMS_IN_RUNS={}{}", shape_.lanes, shape_.block,
                     shape_.lanes > 1 ? 1 : 0, is_checker() ? " -cl-opt-disable -DUNOPTIMISED" : "");
-    return programs_
-        .emplace_back(set, build_program(context_, device_, kernels::program_source(set), flags, !is_checker()))
+    return programs_.emplace_back(program, build_program(context_, device_, program.source, flags, !is_checker()))
         .second;
 }
 
 const cl::Program& Device::program_with(const char* kernel) {
     // The name is followed by the parameters, or by a macro that stands for them.
     const std::string heading = fmt::format("KERNEL {}", kernel);
-    const auto is_in = [&](KernelSet set) {
-        const std::string_view source = kernels::program_source(set);
-        return source.find(heading + '(') != std::string_view::npos ||
-               source.find(heading + ' ') != std::string_view::npos;
+    const auto is_in = [&](const KernelProgram& program) {
+        return program.source.find(heading + '(') != std::string_view::npos ||
+               program.source.find(heading + ' ') != std::string_view::npos;
     };
-    for (const auto& [set, program] : programs_) {
-        if (is_in(set)) return program;
+    for (const auto& [program, compiled] : programs_) {
+        if (is_in(program)) return compiled;
     }
-    for (const KernelSet set : {KernelSet::simulation, KernelSet::proximity, KernelSet::solids}) {
-        if (is_in(set)) return compile(set);
-    }
-    return compile(KernelSet::continua);
+    return compile(*std::ranges::find_if(kernel_programs(), is_in));
 }
 
 Device::~Device() { queue_.finish(); }

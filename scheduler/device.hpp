@@ -12,6 +12,7 @@
 
 #include "scheduler/executor.hpp"
 #include "scheduler/journal_keeper.hpp"
+#include "scheduler/kernel_programs.hpp"
 #include "scheduler/opencl.hpp"
 
 namespace talus {
@@ -25,7 +26,7 @@ struct Ticket {
 class Device {
 public:
     // `timeline` may be null.
-    Device(const ExecutorOptions& options, KernelSet first, Timeline* timeline);
+    Device(const ExecutorOptions& options, std::string_view program, Timeline* timeline);
     ~Device();
     Device(const Device&) = delete;
     Device& operator=(const Device&) = delete;
@@ -88,7 +89,7 @@ private:
     template <class Enqueue>
     Ticket submit(std::string_view verb, const std::string& name, SpanKind kind, std::size_t bytes, bool needs_event,
                   const Enqueue& enqueue);
-    const cl::Program& compile(KernelSet set);
+    const cl::Program& compile(const KernelProgram& program);
     const cl::Program& program_with(const char* kernel);
     void mark_done(std::uint64_t number);
     void add_wait(double start, std::int64_t step);
@@ -99,7 +100,7 @@ private:
     KernelShape shape_;
     cl::Context context_;
     cl::CommandQueue queue_;
-    std::vector<std::pair<KernelSet, cl::Program>> programs_;
+    std::vector<std::pair<KernelProgram, cl::Program>> programs_;
     std::unordered_map<std::string_view, Compiled> kernels_;
     std::vector<cl::Buffer> kept_;  // for the checker alone
     std::uint64_t issued_ = 0;

@@ -4,10 +4,8 @@
 
 namespace talus {
 
-Executor::Executor(const ExecutorOptions& options) : Executor(options, KernelSet::simulation) {}
-
-Executor::Executor(const ExecutorOptions& options, KernelSet first)
-    : machine_(std::make_unique<Machine>(options, first)) {}
+Executor::Executor(const ExecutorOptions& options, std::string_view program)
+    : machine_(std::make_unique<Machine>(options, program)) {}
 
 Executor::~Executor() = default;
 

@@ -10,7 +10,6 @@
 #include <vector>
 
 #include "scheduler/journal.hpp"
-#include "scheduler/kernel_programs.hpp"
 #include "scheduler/task.hpp"
 #include "scheduler/timeline.hpp"
 
@@ -53,7 +52,8 @@ struct MemoryUse {
 // What an executor notes as it works. The last two need a timeline in its options.
 enum class Watch { nothing, timeline, journal };
 
-// How the kernels at a place are compiled: see kernels/core/lanes.h and kernels/solvers/dem/records.h.
+// How the kernels at a place are compiled: see kernels/core/lanes.h. A block is how many rows of a list lie side by
+// side.
 struct KernelShape {
     unsigned lanes;
     unsigned block;
@@ -66,9 +66,8 @@ struct Machine;
 
 class Executor {
 public:
-    explicit Executor(const ExecutorOptions& options);
-    // Compiles these kernels at once, in place of the simulation's.
-    Executor(const ExecutorOptions& options, KernelSet first);
+    // Compiles the program of that name at once, or else the first.
+    explicit Executor(const ExecutorOptions& options, std::string_view program = {});
     ~Executor();
     Executor(const Executor&) = delete;
     Executor& operator=(const Executor&) = delete;

@@ -1,16 +1,17 @@
-// The kernels as OpenCL C programs, embedded at build time.
+// The kernels as OpenCL C programs, embedded at build time. kernels/programs.cmake says what goes into each.
 #pragma once
 
+#include <span>
 #include <string_view>
 
 namespace talus {
 
-// Each is compiled when it is first needed. All have the kernels that scan and transfer.
-enum class KernelSet { simulation, proximity, solids, continua };
+// Each is compiled when it is first needed, and has the scheduler's own kernels too.
+struct KernelProgram {
+    std::string_view name;
+    std::string_view source;
+};
 
-namespace kernels {
+std::span<const KernelProgram> kernel_programs();
 
-std::string_view program_source(KernelSet set);
-
-}  // namespace kernels
 }  // namespace talus

@@ -60,11 +60,11 @@ void RecordTransfer::land() {
     }
 }
 
-Machine::Machine(const ExecutorOptions& options, KernelSet first)
+Machine::Machine(const ExecutorOptions& options, std::string_view program)
     : memory(options.memory),
       most_spans(options.timeline),
       timeline(options.timeline > 0 ? std::make_unique<Timeline>(options.timeline) : nullptr),
-      device(options.device ? std::make_unique<Device>(options, first, timeline.get()) : nullptr),
+      device(options.device ? std::make_unique<Device>(options, program, timeline.get()) : nullptr),
       arena(static_cast<int>(threads_for(options.threads))) {
     // TBB starts no more threads than there are cores unless it is told to.
     if (options.threads > threads_for(0)) {

@@ -38,7 +38,7 @@ struct HostNeed {
 };
 
 struct Machine {
-    Machine(const ExecutorOptions& options, KernelSet first);
+    Machine(const ExecutorOptions& options, std::string_view program);
 
     void watch(Watch what);
     void enqueue(const Task& task, std::size_t items) const;

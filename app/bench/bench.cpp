@@ -166,11 +166,11 @@ private:
             VariantResult& variant = results_.variants[k];
             attempt(variant.setup, [&](Executor& executor) {
                 const auto solver = workload.start(executor, variant.setup);
-                if (k == 0) start = solver->frame({});
+                if (k == 0) start = solver->system().frame({});
                 Workload::run(executor, *solver, steps_of_agreement / 2);
-                solver->rebuild();
+                solver->system().rebuild();
                 Workload::run(executor, *solver, steps_of_agreement / 2);
-                const Frame end = solver->frame({});
+                const Frame end = solver->system().frame({});
                 if (k == 0) reference = end;
                 if (variant.setup.memory == MemoryStrategy::shared && variant.setup.grid == GridBuild::sorted)
                     of_mode = end;

@@ -68,7 +68,7 @@ Workload::Workload(Scene scene, const Effort& effort, std::optional<std::int64_t
         scene_ = engine.scene();
         scene_.particles.clear();
         settings_ = engine.settings();
-        population_ = engine.hand_over();
+        population_ = engine.solvers().spheres()->hand_over();
     }
     if (population_.spheres.empty()) {
         throw BadInput(scene_.origin,
@@ -86,11 +86,11 @@ void Workload::choose_steps(const Effort& effort, unsigned threads) {
     constexpr std::uint64_t fewest_steps = 6;
     Executor executor({.device = std::nullopt, .threads = threads});
     const auto solver = start(executor, {});
-    const Census census = solver->census();
+    const Census census = solver->system().census();
     facts_.large_small_contacts = census.large_small;
     facts_.contacts = census.small_small + census.large_small + census.large_large + census.wall;
-    loads_ = solver->task_loads();
-    const std::uint64_t earlier = solver->rebuilds();
+    loads_ = solver->system().task_loads();
+    const std::uint64_t earlier = solver->system().rebuilds();
     // The first rebuild is awaited for this many steps whatever the clock says, so a busy machine finds it too.
     constexpr double sphere_steps_a_second = 1e8;
     const auto awaited = static_cast<std::uint64_t>(effort.round_seconds * sphere_steps_a_second /
@@ -98,10 +98,10 @@ void Workload::choose_steps(const Effort& effort, unsigned threads) {
     const Stopwatch watch;
     for (std::uint64_t steps = 1; steps <= effort.most_steps; ++steps) {
         run(executor, *solver, 1);
-        const bool rebuilt = solver->rebuilds() - earlier > facts_.rebuilds;
+        const bool rebuilt = solver->system().rebuilds() - earlier > facts_.rebuilds;
         if (rebuilt || facts_.rebuilds == 0) {
             facts_.steps = steps;
-            facts_.rebuilds = solver->rebuilds() - earlier;
+            facts_.rebuilds = solver->system().rebuilds() - earlier;
         }
         if (facts_.rebuilds == 0 && steps < awaited) continue;
         // Between rebuilds it waits for the next, and longer for the first.
@@ -110,21 +110,18 @@ void Workload::choose_steps(const Effort& effort, unsigned threads) {
     }
 }
 
-std::unique_ptr<GranularSolver> Workload::start(Executor& executor, const Setup& setup) const {
+std::unique_ptr<TimedSpheres> Workload::start(Executor& executor, const Setup& setup) const {
     executor.watch(Watch::nothing);
-    auto solver = std::make_unique<GranularSolver>(executor, scene_, settings_,
-                                                   placement_of({setup.mode, setup.grid, {}}), population_);
-    solver->rebuild();
-    executor.finish();
-    return solver;
+    return std::make_unique<TimedSpheres>(executor, scene_, settings_, Execution{setup.mode, setup.grid, {}},
+                                          population_);
 }
 
-double Workload::run(Executor& executor, GranularSolver& solver, std::uint64_t steps) {
+double Workload::run(Executor& executor, TimedSpheres& solver, std::uint64_t steps) {
     const Stopwatch watch;
     for (std::uint64_t k = 0; k < steps; ++k) {
-        if (solver.step())
+        if (!solver.step())
             throw BlowUp(fmt::format("the simulation blew up at step {}; talus run names the sphere and the cause",
-                                     solver.steps()));
+                                     solver.system().steps()));
     }
     executor.finish();
     return watch.seconds() / static_cast<double>(steps);

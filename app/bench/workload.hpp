@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "app/report/results.hpp"
+#include "sim/engine/tuning/timed_spheres.hpp"
 #include "sim/model/granular_settings.hpp"
 
 namespace talus {
@@ -27,9 +28,9 @@ public:
              const Heartbeat& beat, Notes& notes);
 
     // With its memory touched and its kernels compiled, and the executor idle.
-    std::unique_ptr<GranularSolver> start(Executor& executor, const Setup& setup) const;
+    std::unique_ptr<TimedSpheres> start(Executor& executor, const Setup& setup) const;
     // Takes steps, and returns the seconds of one.
-    static double run(Executor& executor, GranularSolver& solver, std::uint64_t steps);
+    static double run(Executor& executor, TimedSpheres& solver, std::uint64_t steps);
 
     const SceneFacts& facts() const { return facts_; }
     const std::vector<TaskLoad>& loads() const { return loads_; }

@@ -3,7 +3,7 @@
 #include <chrono>
 
 #include "app/cli/print.hpp"
-#include "sim/geometry/collide/engine.hpp"
+#include "sim/engine/execution.hpp"
 #include "sim/io/mesh_file.hpp"
 #include "sim/io/moving_mesh.hpp"
 #include "sim/io/query_files.hpp"
@@ -12,7 +12,6 @@ namespace talus {
 namespace {
 
 using collide::IndexPair;
-using collide::Model;
 
 // Threads finish fewer items before a GPU has its kernels.
 constexpr std::size_t fewest_items_for_gpu = 100'000;
@@ -26,8 +25,8 @@ public:
         if (!options_.boxes.empty()) return boxes();
         if (!options_.rays.empty()) return rays();
         if (options_.self) return self();
-        const Model a(read_mesh(options_.a), options_.volume);
-        const Model b(read_mesh(options_.b), options_.volume);
+        const collide::Model a(read_mesh(options_.a), options_.volume);
+        const collide::Model b(read_mesh(options_.b), options_.volume);
         return options_.poses.empty() ? one_pose(a, b) : many_poses(a, b);
     }
 
@@ -36,7 +35,7 @@ private:
         ExecutionRequest request = options_.execution;
         if (request.mode == Mode::automatic && !asks_for_device(request) && items < fewest_items_for_gpu)
             request.mode = Mode::host;
-        return collide::engine_for(request, device_);
+        return collide::engine_for(for_queries(request), device_);
     }
 
     // One item goes ahead, for a driver that compiles a kernel at its first launch.
@@ -61,10 +60,10 @@ private:
         return list;
     }
 
-    std::vector<collide::Contacts> contacts(const collide::Engine& engine, const Model& a, const Model& b,
-                                            const std::vector<Pose>& poses) {
+    std::vector<collide::Contacts> contacts(const collide::Engine& engine, const collide::Model& a,
+                                            const collide::Model& b, const std::vector<Pose>& poses) {
         if (options_.contacts == ContactShapes::field) {
-            for (const Model* model : {&a, &b}) {
+            for (const collide::Model* model : {&a, &b}) {
                 if (!model->closed())
                     throw BadInput({model == &a ? options_.a : options_.b},
                                    "the mesh is open, so it has no distance field",
@@ -79,7 +78,7 @@ private:
         return timed(pairs, [&](auto some) { return collide::contacts(engine, hulls, some); });
     }
 
-    Json one_pose(const Model& a, const Model& b) {
+    Json one_pose(const collide::Model& a, const collide::Model& b) {
         const Pose& pose = options_.pose;
         const collide::Engine engine = engine_for(0);
         collide::ModelPair pair(engine, a, b);
@@ -102,7 +101,7 @@ private:
         return facts;
     }
 
-    Json many_poses(const Model& a, const Model& b) {
+    Json many_poses(const collide::Model& a, const collide::Model& b) {
         const std::vector<Pose> poses = read_poses(options_.poses);
         const collide::Engine engine = engine_for(poses.size());
         collide::ModelPair pair(engine, a, b);

@@ -5,7 +5,7 @@
 
 #include "app/cli/outputs.hpp"
 #include "app/viewer/collide/collision_viewer.hpp"
-#include "sim/geometry/collide/engine.hpp"
+#include "sim/engine/execution.hpp"
 #include "sim/io/mesh_file.hpp"
 #include "sim/io/query_files.hpp"
 
@@ -17,7 +17,7 @@ void collide_in_window(const CollideOptions& options) {
     ExecutionRequest request = options.execution;
     if (request.mode == Mode::automatic && !asks_for_device(request)) request.mode = Mode::host;
     std::string device;
-    const collide::Engine engine = collide::engine_for(request, device);
+    const collide::Engine engine = collide::engine_for(for_queries(request), device);
     Study study = options.self ? Study(engine, read_moving_mesh(options.a, options.to))
                                : Study(engine, collide::Model(read_mesh(options.a), options.volume),
                                        collide::Model(read_mesh(options.b), options.volume),

@@ -7,17 +7,16 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/print.hpp"
 #include "sim/core/words.hpp"
-#include "sim/coupling/coupled_continua.hpp"
-#include "sim/coupling/coupled_fluid.hpp"
-#include "sim/engine/feed_advice.hpp"
 #include "sim/engine/recording/recording.hpp"
+#include "sim/io/checkpoint.hpp"
 #include "sim/io/mesh_file.hpp"
 #include "sim/io/particle_file.hpp"
 #include "sim/io/vtu.hpp"
 #include "sim/model/fill/saved_grains.hpp"
 #include "sim/model/materials.hpp"
 #include "sim/scene/read_scene.hpp"
-#include "sim/solvers/sph/state.hpp"
+#include "sim/solvers/mpm/solver.hpp"
+#include "sim/solvers/sph/solver.hpp"
 
 namespace talus {
 namespace {
@@ -80,15 +79,13 @@ Json describe_pairs(const Scene& scene, const Population& population) {
 
 Json describe_scene(const InfoOptions& options) {
     Notes notes;
-    Scene scene = load_scene(options.file, options.overrides, notes);
+    Scene given = load_scene(options.file, options.overrides, notes);
     print_notes(notes);
-    const Population population = populate(scene, notes);
-    GranularSettings settings = choose_settings(scene, population, notes);
-    plan_for_fluids(scene, population, settings);
-    plan_for_solids(scene, settings, notes);
-    plan_for_continua(scene, settings, notes);
-    check_feed_rates(scene, settings.step);
+    const auto [model, initial] = compile(std::move(given), Ranks::alone(), notes);
     print_notes(notes);
+    const Scene& scene = model.scene;
+    const GranularSettings& settings = model.settings;
+    const Population& population = initial.spheres;
     std::vector<std::string> materials;
     for (const Material& material : scene.materials) materials.push_back(material.name);
     Json facts = describe_spheres("scene", population.spheres);
@@ -120,7 +117,7 @@ Json describe_scene(const InfoOptions& options) {
                                    {"mass", mesh.area() * cloth.area_density},
                                    {"thickness", cloth.thickness}});
     }
-    const std::vector<ContinuumFill> fills = fill_continua(scene, population);
+    const std::vector<ContinuumFill>& fills = initial.points;
     for (std::size_t k = 0; k < fills.size(); ++k) {
         const Continuum& continuum = scene.continua[k];
         const double volume = fills[k].volume * static_cast<double>(fills[k].positions.size());
@@ -131,7 +128,7 @@ Json describe_scene(const InfoOptions& options) {
     }
     if (!scene.fluids.empty()) {
         facts.update({{"fluids", scene.fluids.size()},
-                      {"fluid_count", fill_fluids(scene, population.spheres, population.clumps).size()},
+                      {"fluid_count", initial.fluid.size()},
                       {"sound_speed", scene.sph.sound_speed.value_or(0)},
                       {"fluid_step", fluid_settings(scene).planned_step()}});
     }
@@ -154,13 +151,15 @@ Json describe_mesh(const std::string& path) {
 
 Json describe_checkpoint(const std::string& path) {
     const Checkpoint checkpoint(path);
-    const std::int64_t step = checkpoint.all<std::int64_t>("grains.steps", 3)[0];
-    const auto points = checkpoint.all<ContinuumTotals>("continua.totals");
+    const Archive in = checkpoint.archive();
+    const Scene scene = scene_in(checkpoint);
+    const std::int64_t step = in.one<SavedClock>("run.clock").steps;
+    const auto points = in.all<ContinuumTotals>("continua.totals");
     return {{"kind", "checkpoint"},
             {"step", step},
-            {"time", time_at(step, scene_in(checkpoint).time.step.value_or(0))},
-            {"count", std::ranges::count(checkpoint.all<SavedSphere>("grains.spheres"), 0U, &SavedSphere::left_by)},
-            {"fluid_count", read_loose_particles(checkpoint, Ranks::alone()).size()},
+            {"time", time_at(step, scene.time.step.value_or(0))},
+            {"count", std::ranges::count(in.all<SavedSphere>("grains.spheres"), 0U, &SavedSphere::left_by)},
+            {"fluid_count", read_fluid_positions(in, scene, Ranks::alone()).size()},
             {"continuum_count", points.empty() ? 0 : points[0].present}};
 }
 

@@ -4,7 +4,7 @@
 #include "app/cli/outputs.hpp"
 #include "app/cli/print.hpp"
 #include "scheduler/stopwatch.hpp"
-#include "sim/geometry/collide/engine.hpp"
+#include "sim/engine/execution.hpp"
 #include "sim/io/files.hpp"
 
 #ifdef TALUS_VIEWER
@@ -71,7 +71,7 @@ void plan_command(const PlanOptions& options) {
     ExecutionRequest execution = options.execution;
     if (execution.mode == Mode::automatic && !asks_for_device(execution)) execution.mode = Mode::host;
     std::string device;
-    const collide::Engine engine = collide::engine_for(execution, device);
+    const collide::Engine engine = collide::engine_for(for_queries(execution), device);
 
     const Stopwatch watch;
     const PlanResult result = plan_path(engine, problem, request);

@@ -10,7 +10,10 @@
 #include "scheduler/stopwatch.hpp"
 #include "sim/core/words.hpp"
 #include "sim/engine/recording/resume.hpp"
+#include "sim/engine/totals.hpp"
+#include "sim/model/continuum_settings.hpp"
 #include "sim/scene/read_scene.hpp"
+#include "sim/solvers/mpm/solver.hpp"
 
 namespace talus {
 namespace {
@@ -21,7 +24,7 @@ void print_notes_once(Notes notes, const Ranks& ranks) {
 }
 
 void announce(Engine& engine, std::int64_t last) {
-    const Census census = engine.census();
+    const Census census = census_of(engine.solvers());
     if (!engine.ranks().is_first()) return;
     const GranularSettings& settings = engine.settings();
     const Execution& execution = engine.execution();
@@ -36,12 +39,12 @@ void announce(Engine& engine, std::int64_t last) {
         tell("{}: {} bodies and {} vertices of cloth; {} steps of {:g} s\n", scene.origin.source, count.bodies,
              count.cloth_vertices, last, settings.step);
     }
-    if (const FluidPlan* plan = engine.fluid_plan()) {
+    if (const FluidSolver* fluid = engine.solvers().fluid) {
         tell("{}: {} particles of fluid by {}, with a sound speed of {:g} m/s; {} steps of {:g} s, divided as needed\n",
-             scene.origin.source, engine.fluid_totals().present, name_of(sph_method_names, scene.sph.method),
-             scene.sph.sound_speed.value_or(0), last / plan->ticks, plan->span());
+             scene.origin.source, fluid->totals().present, name_of(sph_method_names, scene.sph.method),
+             scene.sph.sound_speed.value_or(0), last / fluid->period(), fluid->plan().span());
     }
-    if (const ContinuumSolver* continua = engine.continua()) {
+    if (const ContinuumSolver* continua = engine.solvers().continua) {
         tell("{}: {} material points by {}, {}, in cells of {:g} m; {} steps of {:g} s, divided as needed\n",
              scene.origin.source, continua->totals().present, name_of(transfer_names, scene.mpm.transfer),
              name_of(stepping_names, scene.mpm.stepping), finest_cell(scene.continua), last, settings.step);
@@ -123,11 +126,13 @@ void run_command(const RunOptions& options) {
     if (recorder) print_notes_once(recorder->take_notes(), engine.ranks());
     const double setup_seconds = watch.seconds();
 
+    // A run may end elsewhere than its scene does.
+    GranularSolver* grains = engine.solvers().grains;
     ProbeRow row;
     std::optional<std::string> failure;
     try {
         row = simulate(engine, last, recorder ? &*recorder : nullptr, options.quiet);
-        if (engine.steps() >= last) engine.check_feeds(true);
+        if (grains != nullptr && engine.steps() >= last) grains->check_feeds(true);
     } catch (const FeedBehind& behind) {
         failure = behind.what();
         if (recorder) recorder->update(engine.take_probe_rows());
@@ -144,7 +149,7 @@ void run_command(const RunOptions& options) {
             fmt::format("interrupted at step {} of {}{}", engine.steps(), last,
                         recorder ? "; the recording is whole up to there, and --resume goes on from it" : ""));
     }
-    if (options.steps) engine.check_collapse(true);
+    if (grains != nullptr && options.steps) grains->check_collapse(true);
     // All is saved, so a reader that has had enough, such as head, may end the program without a word.
     static_cast<void>(std::signal(SIGPIPE, SIG_DFL));
     write_final(engine, options.final_state);

@@ -5,7 +5,10 @@
 #include "sim/core/words.hpp"
 #include "sim/engine/recording/recording.hpp"
 #include "sim/engine/recording/state_file.hpp"
+#include "sim/engine/totals.hpp"
 #include "sim/io/files.hpp"
+#include "sim/solvers/cloth/solver.hpp"
+#include "sim/solvers/mpm/solver.hpp"
 
 namespace talus {
 namespace {
@@ -96,13 +99,13 @@ void visit_matter(Engine& engine, const std::vector<FieldId>& fields, const Stat
         std::vector<Frame> frames;
         frames.push_back(engine.frame(request));
         frames.push_back(body_frame({from(request.first_id), from(request.end_id)}, fields));
-        if (engine.cloth() != nullptr) frames.push_back(engine.cloth()->frame(request));
-        if (engine.continua() != nullptr) frames.push_back(engine.continua()->frame(request));
+        if (engine.solvers().cloth != nullptr) frames.push_back(engine.solvers().cloth->frame(request));
+        if (engine.solvers().continua != nullptr) frames.push_back(engine.solvers().continua->frame(request));
         return frames;
     });
-    if (const FluidPlan* fluid = engine.fluid_plan())
-        in_parts(fluid->first_id, static_cast<std::size_t>(engine.fluid_totals().made),
-                 [&](const FrameRequest& request) { return std::vector{engine.fluid_frame(request)}; });
+    if (FluidSolver* fluid = engine.solvers().fluid)
+        in_parts(engine.model().fluid.first_id, static_cast<std::size_t>(fluid->totals().made),
+                 [&](const FrameRequest& request) { return std::vector{fluid->frame(request)}; });
 }
 
 }  // namespace
@@ -134,7 +137,7 @@ void write_final(Engine& engine, const std::string& path) {
     Frame head{final_kind(scene, format), engine.steps(), engine.time(), {}, {}, {}};
     if (head.kind == "surface") {
         append_triangles(head, surface_frame(engine.bodies(), {}));
-        if (engine.cloth() != nullptr) append_triangles(head, engine.cloth()->frame({}));
+        if (engine.solvers().cloth != nullptr) append_triangles(head, engine.solvers().cloth->frame({}));
         write_state(out, format, rows_in(head, &scene));
     } else {
         const std::vector<FieldId> fields = final_fields(scene, format);

@@ -3,6 +3,10 @@
 #include <sys/resource.h>
 
 #include "sim/core/words.hpp"
+#include "sim/engine/totals.hpp"
+#include "sim/solvers/cloth/solver.hpp"
+#include "sim/solvers/mpm/solver.hpp"
+#include "sim/solvers/rigid/solver.hpp"
 
 namespace talus {
 namespace {
@@ -11,7 +15,7 @@ Json traffic_of(Engine& engine, const ProbeRow& row) {
     const Scene& scene = engine.scene();
     Json facts{{"feeds", Json::array()}, {"outlets", Json::array()}, {"probes", Json::object()}};
     for (std::size_t k = 0; k < scene.feeds.size(); ++k) {
-        const FeedTotal& total = engine.feed_totals()[k];
+        const FeedTotal& total = feed_totals_of(engine.solvers())[k];
         facts["feeds"].push_back(
             {{"name", scene.feeds[k].name}, {"count", total.count}, {"mass", total.mass}, {"waiting", total.waiting}});
     }
@@ -20,17 +24,17 @@ Json traffic_of(Engine& engine, const ProbeRow& row) {
         facts["outlets"].push_back({{"name", scene.outlets[k].name},
                                     {"count", outlets[k].count},
                                     {"mass", outlets[k].mass},
-                                    {"fluid_volume", engine.drained_totals()[k].mass},
-                                    {"continuum_mass", engine.continuum_outlet_totals()[k].mass}});
+                                    {"fluid_volume", engine.outlet_totals(Matter::fluids)[k].mass},
+                                    {"continuum_mass", engine.outlet_totals(Matter::continua)[k].mass}});
     const std::vector<std::string> columns = probe_columns(scene);
     for (std::size_t k = 0; k < row.size(); ++k) facts["probes"][columns[k]] = row[k];
     return facts;
 }
 
 Json fluid_summary_of(const Engine& engine) {
-    if (engine.fluid_plan() == nullptr) return nullptr;
+    if (engine.solvers().fluid == nullptr) return nullptr;
     const SphChoices& sph = engine.scene().sph;
-    const FluidTotals totals = engine.fluid_totals();
+    const FluidTotals totals = fluid_totals_of(engine.solvers());
     return {{"particles", totals.present},
             {"method", name_of(sph_method_names, sph.method)},
             {"steps", totals.steps},
@@ -43,9 +47,9 @@ Json fluid_summary_of(const Engine& engine) {
 
 Json bodies_summary_of(Engine& engine, std::size_t count) {
     if (!has_bodies(engine.scene())) return nullptr;
-    const RigidTotals totals = engine.rigid() != nullptr ? engine.rigid()->totals() : RigidTotals{};
+    const RigidTotals totals = engine.solvers().rigid != nullptr ? engine.solvers().rigid->totals() : RigidTotals{};
     return {{"count", count},
-            {"spheres", engine.census().members},
+            {"spheres", census_of(engine.solvers()).members},
             {"asleep", totals.asleep},
             {"contacts", totals.contacts},
             {"deepest", totals.deepest}};
@@ -59,9 +63,9 @@ Json cloth_summary_of(const ClothSolver* cloth) {
 }
 
 Json continua_summary_of(Engine& engine) {
-    if (engine.continua() == nullptr) return nullptr;
+    if (engine.solvers().continua == nullptr) return nullptr;
     const Scene& scene = engine.scene();
-    const ContinuumTotals& totals = engine.continua()->totals();
+    const ContinuumTotals& totals = engine.solvers().continua->totals();
     return {{"points", totals.present},
             {"cell", finest_cell(scene.continua)},
             {"transfer", name_of(transfer_names, scene.mpm.transfer)},
@@ -75,7 +79,7 @@ Json continua_summary_of(Engine& engine) {
 Json ranks_summary_of(const Engine& engine, std::int64_t peak_memory) {
     Ranks& ranks = engine.ranks();
     if (!ranks.are_several()) return nullptr;
-    const RankCounts own = engine.holdings();
+    const RankCounts own = rank_counts_of(engine.solvers());
     const auto of_each = [&](auto value) { return ranks.gather(std::vector{value}); };
     return {{"count", ranks.count()},
             {"particles", of_each(own.own)},
@@ -83,13 +87,13 @@ Json ranks_summary_of(const Engine& engine, std::int64_t peak_memory) {
             {"peak_memory_bytes", of_each(peak_memory)},
             {"bytes_exchanged", ranks.total(engine.bytes_sent())},
             {"migrated", ranks.total(own.migrated)},
-            {"rebalances", engine.rebalances()}};
+            {"rebalances", engine.balancer()->repartitions()}};
 }
 
 }  // namespace
 
 Json summary_of(Engine& engine, const ProbeRow& row, const RunFacts& run) {
-    const Census census = engine.census();
+    const Census census = census_of(engine.solvers());
     const Execution& execution = engine.execution();
     rusage usage{};
     getrusage(RUSAGE_SELF, &usage);
@@ -117,14 +121,14 @@ Json summary_of(Engine& engine, const ProbeRow& row, const RunFacts& run) {
                  {"skin", engine.settings().skin},
                  {"chosen_by", name_of(basis_names, execution.basis)},
                  {"work_group", engine.work_group()},
-                 {"rebuilds", engine.rebuilds()},
+                 {"rebuilds", rebuilds_of(engine.solvers())},
                  {"waits", engine.counters().waits},
                  {"launches", engine.counters().launches},
                  {"frames", run.frames},
                  {"first_step", run.first_step},
                  {"fluid", fluid_summary_of(engine)},
                  {"bodies", bodies_summary_of(engine, count.bodies)},
-                 {"cloth", cloth_summary_of(engine.cloth())},
+                 {"cloth", cloth_summary_of(engine.solvers().cloth)},
                  {"continua", continua_summary_of(engine)},
                  {"ranks", ranks_summary_of(engine, peak_memory)},
                  {"peak_memory_bytes", std::ranges::max(engine.ranks().gather(std::vector{peak_memory}))}};

@@ -9,6 +9,7 @@
 #include "scheduler/journal.hpp"
 #include "scheduler/limits.hpp"
 #include "sim/engine/execution.hpp"
+#include "sim/solvers/dem/census.hpp"
 
 namespace talus {
 

@@ -31,4 +31,14 @@ void order_by_id(Frame& frame) {
     for (Field& field : frame.fields) permute(field.values);
 }
 
+Frame empty_grain_frame(const FrameRequest& request) {
+    Frame frame{"grain", 0, 0, {}, {}, {}};
+    for (std::size_t kind = 0; kind < field_kinds.size(); ++kind) {
+        const FieldId id{kind};
+        if (id == FieldId::radius || (is_of_particles(id) && std::ranges::count(request.fields, id) > 0))
+            frame.fields.push_back({id, {}});
+    }
+    return frame;
+}
+
 }  // namespace talus

@@ -128,4 +128,7 @@ struct FrameRequest {
     bool members = false;  // whether the spheres of clumps are among the grains
 };
 
+// With those of the fields that spheres have.
+Frame empty_grain_frame(const FrameRequest& request);
+
 }  // namespace talus

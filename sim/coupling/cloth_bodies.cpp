@@ -11,29 +11,6 @@ Vec3 no_longer_than(const Vec3& vector, double most) {
 
 }  // namespace
 
-double longest_span_on_cloth(const Scene& scene, double cloth_substep) {
-    double heaviest = 0;
-    double thinnest = HUGE_VAL;
-    for (const Cloth& cloth : scene.cloths) {
-        heaviest = std::max(heaviest, cloth.area_density);
-        thinnest = std::min(thinnest, cloth.thickness);
-    }
-    double ratio = HUGE_VAL;
-    double least = HUGE_VAL;
-    double most = 0;
-    for (const BodyGroup& body : scene.bodies) {
-        if (body.fixed || body.is_particles()) continue;
-        const double mass = scene.materials[body.material].density.value_or(0) * body.form->mass.volume;
-        ratio = std::min(ratio, mass / (heaviest * body.form->surface.area() / 2));
-        least = std::min(least, mass);
-        most = std::max(most, mass);
-    }
-    // A stop holds a body by that body's own mass, so a heavy one on top presses it in: by a tenth of the thickness.
-    const double pressing = most > least ? length(scene.world.gravity) * (most / least - 1) : 0;
-    const double loaded = std::max(std::sqrt(0.1 * thinnest * stop_recovery / pressing), cloth_substep);
-    return std::min(cloth_substep * std::max(std::min(std::sqrt(ratio), ratio), 0.25), loaded);
-}
-
 std::span<BodyOnCloth> BodiesOnCloth::lend(std::span<const BodyView> bodies, const Vec3& gravity) {
     lent_.clear();
     auto gain = gains_.begin();
@@ -99,8 +76,10 @@ void BodiesOnCloth::learn(std::span<const BodyView> before, std::span<const Body
     }
 }
 
-void BodiesOnCloth::restore(const StateSource& saved) {
-    gains_ = get_records<Gain>(saved, "body_gains");
+TALUS_RECORD(BodiesOnCloth::Gain, id, acceleration, angular_acceleration);
+
+void BodiesOnCloth::serialize(const Archive& archive) {
+    archive.list("body_gains", gains_);
     for (const Gain& gain : gains_)
         require(are_sane(gain.acceleration, gain.angular_acceleration), "solids.body_gains");
 }

@@ -7,9 +7,6 @@
 
 namespace talus {
 
-// The longest step of the bodies at which they stay on top of a cloth, whatever presses them.
-double longest_span_on_cloth(const Scene& scene, double cloth_substep);
-
 class BodiesOnCloth {
 public:
     // At the start of a span. Each is expected to speed up by all but the cloths as it did in the last.
@@ -19,17 +16,15 @@ public:
     // After that step.
     void learn(std::span<const BodyView> before, std::span<const BodyView> after, double span, const Vec3& gravity);
 
-    void save(const StateSink& put) const { put_records(put, "body_gains", gains_); }
-    void restore(const StateSource& saved);
+    void serialize(const Archive& archive);
 
-private:
-    // Checkpoints keep it.
     struct Gain {
         std::uint64_t id;
         Vec3 acceleration;
         Vec3 angular_acceleration;
     };
 
+private:
     std::vector<BodyOnCloth> lent_;
     std::vector<Gain> gains_;  // by id
 };

@@ -8,9 +8,11 @@
 namespace talus {
 namespace {
 
-void push_fluid(FluidSolver& fluid, std::span<const ClothBall> balls) {
+// Their keys follow those of spheres.
+constexpr std::uint64_t first_fluid_key = std::uint64_t{1} << 32U;
+
+void push_fluid(FluidState& s, std::span<const ClothBall> balls) {
     if (balls.empty()) return;
-    FluidState& s = fluid.state();
     const auto flows = s.executor.write(s.flows);
     for (const ClothBall& ball : balls) {
         Vec3 velocity{};
@@ -22,10 +24,8 @@ void push_fluid(FluidSolver& fluid, std::span<const ClothBall> balls) {
     }
 }
 
-}  // namespace
-
-std::vector<ClothBall> fluid_near_cloth(FluidSolver& fluid, const ClothSolver& cloth) {
-    FluidState& s = fluid.state();
+// By key.
+std::vector<ClothBall> fluid_near_cloth(FluidState& s, const ClothSolver& cloth) {
     const double spacing = s.settings.spacing;
     const double span = s.plan.span();
     const double reach = no_drag_beyond * spacing + 2 * s.progress.speed * span;
@@ -56,11 +56,34 @@ std::vector<ClothBall> fluid_near_cloth(FluidSolver& fluid, const ClothSolver& c
     return balls;
 }
 
-bool advance_against(FluidSolver& fluid, std::span<const ClothBall> balls) {
+class ImmersedCloth final : public Immersed {
+public:
+    ImmersedCloth(FluidState& fluid, const ClothSolver& cloth, std::vector<ClothBall>& balls)
+        : fluid_(fluid), cloth_(cloth), balls_(balls) {}
+
     // An incompressible fluid must not move by a push that its pressure has not answered, or it is crushed bit by bit.
-    if (fluid.state().settings.method == SphMethod::dfsph) return fluid.advance([&] { push_fluid(fluid, balls); });
-    push_fluid(fluid, balls);
-    return fluid.advance();
+    void begin_span() override {
+        if (fluid_.settings.method != SphMethod::dfsph) push_fluid(fluid_, balls_);
+    }
+    void after_first_drift() override {
+        if (fluid_.settings.method == SphMethod::dfsph) push_fluid(fluid_, balls_);
+    }
+    void end_span() override { balls_ = fluid_near_cloth(fluid_, cloth_); }
+
+    void serialize(const Archive&) override {
+        for (const ClothBall& ball : balls_) require(ball.place < fluid_.cloud.places(), "solids.wet_balls");
+    }
+
+private:
+    FluidState& fluid_;
+    const ClothSolver& cloth_;
+    std::vector<ClothBall>& balls_;
+};
+
+}  // namespace
+
+std::unique_ptr<Immersed> immersed_cloth(FluidSolver& fluid, const ClothSolver& cloth, std::vector<ClothBall>& balls) {
+    return std::make_unique<ImmersedCloth>(fluid.state(), cloth, balls);
 }
 
 }  // namespace talus

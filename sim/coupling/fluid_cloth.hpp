@@ -8,12 +8,7 @@
 
 namespace talus {
 
-// Their keys follow those of spheres.
-inline constexpr std::uint64_t first_fluid_key = std::uint64_t{1} << 32U;
-
-// At the end of a span, by key.
-std::vector<ClothBall> fluid_near_cloth(FluidSolver& fluid, const ClothSolver& cloth);
-// Takes the fluid through the next, with what the cloth has given those. False if it has blown up.
-[[nodiscard]] bool advance_against(FluidSolver& fluid, std::span<const ClothBall> balls);
+// `balls` are those that the cloth will push, which it keeps in checkpoints.
+std::unique_ptr<Immersed> immersed_cloth(FluidSolver& fluid, const ClothSolver& cloth, std::vector<ClothBall>& balls);
 
 }  // namespace talus

@@ -126,9 +126,9 @@ void GrainsOnBodies::measure(Pair& pair, const WatchedSphere& sphere, const Body
 }
 
 // The body is a wall with a mass. Each lane has constants of its own, so its number stands for the body's material.
-void GrainsOnBodies::trial_forces(std::span<const NearContact> batch, std::span<const WatchedSphere> spheres,
-                                  std::span<const BodyView> bodies, std::span<const double> contacts,
-                                  double resolution) const {
+void GrainsOnBodies::find_forces(std::span<const NearContact> batch, std::span<const WatchedSphere> spheres,
+                                 std::span<const BodyView> bodies, std::span<const double> contacts,
+                                 double resolution) const {
     using namespace kernels;
     Step step{};
     step.duration = step.advance = static_cast<float>(step_);
@@ -163,8 +163,8 @@ void GrainsOnBodies::trial_forces(std::span<const NearContact> batch, std::span<
         set_lane(self.spin, lane, sphere.spin);
         set_lane(wall.spin, lane, body.spin);
         self.inverse_mass[lane] = static_cast<float>(sphere.inverse_mass + 1 / share);
-        set_lane(spring, lane, contact.rub.spring);
-        set_lane(rolled.turn, lane, contact.rub.turn);
+        set_lane(spring, lane, contact.history.spring);
+        set_lane(rolled.turn, lane, contact.history.turn);
         rolled.memory[lane] = contact.memory;
     }
     touch.radius = contact_radius(&step, touch.touching & (touch.overlap > 0.0F), radius, touch.overlap);
@@ -173,8 +173,8 @@ void GrainsOnBodies::trial_forces(std::span<const NearContact> batch, std::span<
     const Loads loads = add_contact_force({zero_vec(), full.couple}, push, touch.arm);
     for (std::size_t lane = 0; lane < batch.size(); ++lane) {
         Contact& contact = *batch[lane].contact;
-        contact.rub.spring = vec_in_lane(push.spring, lane);
-        contact.rub.turn = vec_in_lane(full.rolled.turn, lane);
+        contact.history.spring = vec_in_lane(push.spring, lane);
+        contact.history.turn = vec_in_lane(full.rolled.turn, lane);
         contact.memory = full.rolled.memory[lane];
         contact.on_sphere = {vec_in_lane(loads.force, lane), vec_in_lane(loads.torque, lane)};
     }
@@ -201,7 +201,7 @@ void GrainsOnBodies::exchange(std::span<const WatchedSphere> spheres, std::span<
     }
     for_items(executor_, "grain-body", (near.size() + LANES - 1) / LANES, 64, [&](std::size_t batch) {
         const auto rest = std::span(near).subspan(batch * LANES);
-        trial_forces(rest.first(std::min<std::size_t>(rest.size(), LANES)), spheres, bodies, contacts, resolution);
+        find_forces(rest.first(std::min<std::size_t>(rest.size(), LANES)), spheres, bodies, contacts, resolution);
     });
     for (const auto& [pair, contact] : near) {
         on_spheres[pair->sphere] = on_spheres[pair->sphere] + contact->on_sphere;
@@ -212,33 +212,26 @@ void GrainsOnBodies::exchange(std::span<const WatchedSphere> spheres, std::span<
     }
 }
 
-void GrainsOnBodies::save(const StateSink& put) const {
-    std::vector<ContactHistory> histories;
-    std::vector<float> memories;
-    std::vector<Vec3> normals;
-    for (const Pair& pair : pairs_) {
-        for (const Contact& contact : pair.contacts) {
-            histories.push_back(contact.rub);
-            memories.push_back(contact.memory);
-            normals.push_back(contact.surface.normal);
-        }
-    }
-    put_records(put, "springs", histories);
-    put_records(put, "memories", memories);
-    put_records(put, "normals", normals);
-}
+struct SavedBodyContact {
+    std::array<std::uint32_t, 2> ids;
+    Vec3 spring;
+    Vec3 turn;
+    double memory;
+    Vec3 normal;
+};
+TALUS_RECORD(SavedBodyContact, ids, spring, turn, memory, normal);
 
-void GrainsOnBodies::restore(const StateSource& saved) {
-    const std::vector<ContactHistory> histories = get_records<ContactHistory>(saved, "springs");
-    const std::vector<float> memories = get_records<float>(saved, "memories");
-    const std::vector<Vec3> normals = get_records<Vec3>(saved, "normals");
-    for (std::size_t k = 0; k < histories.size(); ++k) {
-        if (pairs_.empty() || pairs_.back().ids != histories[k].ids) pairs_.push_back({histories[k].ids});
-        Contact& contact = pairs_.back().contacts.emplace_back(Contact{histories[k]});
-        // An older checkpoint has a torque in place of the turn, whose spring then stretches anew.
-        if (k >= memories.size()) contact.rub.turn = {};
-        if (k < memories.size()) contact.memory = memories[k];
-        if (k < normals.size()) contact.surface.normal = normals[k];
+void GrainsOnBodies::serialize(const Archive& archive) {
+    std::vector<SavedBodyContact> saved;
+    for (const Pair& pair : pairs_) {
+        for (const auto& [history, memory, surface, load] : pair.contacts)
+            saved.push_back({history.ids, history.spring, history.turn, memory, surface.normal});
+    }
+    archive.list("springs", saved);
+    if (!archive.is_loading()) return;
+    for (const auto& [ids, spring, turn, memory, normal] : saved) {
+        if (pairs_.empty() || pairs_.back().ids != ids) pairs_.push_back({ids});
+        pairs_.back().contacts.push_back({{ids, spring, turn}, static_cast<float>(memory), {0, normal}});
     }
 }
 

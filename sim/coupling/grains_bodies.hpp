@@ -6,7 +6,7 @@
 #include "sim/geometry/search/body_grid.hpp"
 #include "sim/geometry/shape/near_facets.hpp"
 #include "sim/model/materials.hpp"
-#include "sim/solvers/dem/solver.hpp"
+#include "sim/solvers/dem/sphere_system.hpp"
 
 namespace talus {
 
@@ -22,8 +22,7 @@ public:
     void exchange(std::span<const WatchedSphere> spheres, std::span<const BodyView> bodies, double resolution,
                   std::span<Wrench> on_spheres, std::span<Wrench> on_bodies);
 
-    void save(const StateSink& put) const;
-    void restore(const StateSource& saved);
+    void serialize(const Archive& archive);
 
 private:
     struct Law;
@@ -36,7 +35,7 @@ private:
 
     // A sphere on one face of a body.
     struct Contact {
-        ContactHistory rub;
+        ContactHistory history;
         float memory = 0;  // as a RollingHistory's
         Boundary surface{};
         Wrench on_sphere{};
@@ -57,8 +56,8 @@ private:
 
     void measure(Pair& pair, const WatchedSphere& sphere, const BodyView& body, double resolution) const;
     // Up to LANES of them.
-    void trial_forces(std::span<const NearContact> batch, std::span<const WatchedSphere> spheres,
-                      std::span<const BodyView> bodies, std::span<const double> contacts, double resolution) const;
+    void find_forces(std::span<const NearContact> batch, std::span<const WatchedSphere> spheres,
+                     std::span<const BodyView> bodies, std::span<const double> contacts, double resolution) const;
 
     Executor& executor_;
     const Scene& scene_;

@@ -4,36 +4,7 @@
 
 #include <thread>
 
-#include "sim/core/words.hpp"
-
 namespace talus {
-
-std::size_t best_device(const std::vector<DeviceInfo>& devices, unsigned turn) {
-    const auto merit = [](const DeviceInfo& device) {
-        return std::pair(device.kind == DeviceKind::gpu, device.compute_units);
-    };
-    const auto best = merit(*std::ranges::max_element(devices, {}, merit));
-    std::vector<std::size_t> equals;
-    for (std::size_t index = 0; index < devices.size(); ++index) {
-        if (merit(devices[index]) == best) equals.push_back(index);
-    }
-    return equals[turn % equals.size()];
-}
-
-std::size_t named_device(const std::vector<DeviceInfo>& devices, const std::string& wanted) {
-    const bool is_index = wanted.find_first_not_of("0123456789") == std::string::npos;
-    std::string known;
-    for (std::size_t index = 0; index < devices.size(); ++index) {
-        const DeviceInfo& device = devices[index];
-        const std::string label = lower_case(device.name + "\n" + device.vendor + "\n" + device.platform);
-        if (is_index ? wanted == std::to_string(index) : label.find(lower_case(wanted)) != std::string::npos)
-            return index;
-        known += fmt::format("{}{} ({})", index > 0 ? ", " : "", index, device.name);
-    }
-    throw BadInput(
-        {"--device"}, "there is no OpenCL device " + in_quotes(wanted),
-        devices.empty() ? "none was found: install an OpenCL driver, or use --mode host" : "choose from " + known);
-}
 
 Mode mode_of(const ExecutionRequest& request, const Scene& scene) {
     return request.mode == Mode::automatic ? scene.mode : request.mode;
@@ -50,6 +21,15 @@ bool has_room_for(const DeviceInfo& device, std::size_t spheres) {
 Placement placement_of(const Execution& execution, const Partition* partition) {
     return {execution.mode == Mode::host ? Place::threads : Place::device,
             execution.mode == Mode::device ? Place::device : Place::threads, execution.grid, partition};
+}
+
+collide::EngineRequest for_queries(const ExecutionRequest& request) {
+    using Where = collide::EngineRequest::Where;
+    const bool insists = request.mode != Mode::automatic || asks_for_device(request);
+    return {request.mode == Mode::host ? Where::threads
+            : insists                  ? Where::device
+                                       : Where::gpu_or_threads,
+            request.device, request.memory, request.threads, request.lanes};
 }
 
 Execution choose_execution(const ExecutionRequest& request, const Scene& scene, std::size_t spheres, Notes& notes) {
@@ -90,6 +70,53 @@ Execution choose_execution(const ExecutionRequest& request, const Scene& scene, 
     execution.executor.device = index;
     execution.executor.memory =
         request.memory.value_or(device.unified_memory ? MemoryStrategy::shared : MemoryStrategy::copy);
+    return execution;
+}
+
+// Enumerations are stored as their numbers.
+struct SavedExecution {
+    std::uint32_t mode, grid, memory, lanes, work_group, runs_per_core;
+};
+TALUS_RECORD(SavedExecution, mode, grid, memory, lanes, work_group, runs_per_core);
+
+void save_execution(const Archive& out, const Execution& execution) {
+    const ExecutorOptions& options = execution.executor;
+    SavedExecution saved{static_cast<std::uint32_t>(execution.mode),
+                         static_cast<std::uint32_t>(execution.grid),
+                         static_cast<std::uint32_t>(options.memory),
+                         options.lanes,
+                         options.grouping.work_group,
+                         options.grouping.runs_per_core};
+    out.value("run.execution", saved);
+    out.put("run.device", execution.device_name);
+}
+
+Execution resumed_execution(const Archive& in, ExecutionRequest request, const Scene& scene, Notes& notes) {
+    const auto saved = in.one<SavedExecution>("run.execution");
+    require(saved.mode < mode_names.size() && saved.grid < grid_names.size() && saved.memory < memory_names.size() &&
+                (saved.lanes <= 1 || saved.lanes == 8) && is_within(saved.work_group, 1, 1024) &&
+                saved.runs_per_core > 0,
+            "run.execution");
+    const std::string device = in.text("run.device");
+    const std::vector<DeviceInfo> devices =
+        mode_of(request, scene) == Mode::host ? std::vector<DeviceInfo>{} : list_devices();
+    const auto found = std::ranges::find(devices, device, &DeviceInfo::name);
+    if (!request.grid) request.grid = static_cast<GridBuild>(saved.grid);
+    if (found != devices.end() && request.device.empty()) {
+        if (request.ranks->local_count() == 1) request.device = std::to_string(found - devices.begin());
+        if (!request.memory) request.memory = static_cast<MemoryStrategy>(saved.memory);
+        if (request.lanes == 0) request.lanes = saved.lanes;
+        if (request.work_group == 0) request.work_group = saved.work_group;
+    }
+    Execution execution = choose_execution(request, scene, 0, notes);
+    execution.executor.grouping.runs_per_core = saved.runs_per_core;
+    const bool same_lanes = execution.mode == Mode::host || request.lanes == saved.lanes;
+    if (execution.device_name != device || static_cast<std::uint32_t>(execution.mode) != saved.mode || !same_lanes) {
+        notes.push_back(fmt::format(
+            "the checkpoint was written in mode {} with the device {}; on another device, mode or lane width the "
+            "run goes on from the same state, with other rounding",
+            mode_names.at(saved.mode), device));
+    }
     return execution;
 }
 

@@ -5,10 +5,12 @@
 #include <optional>
 #include <string>
 
-#include "scheduler/devices.hpp"
 #include "scheduler/executor.hpp"
+#include "sim/core/archive.hpp"
+#include "sim/core/device_choice.hpp"
+#include "sim/geometry/collide/engine.hpp"
 #include "sim/scene/scene.hpp"
-#include "sim/solvers/dem/solver.hpp"
+#include "sim/world/placement.hpp"
 
 namespace talus {
 
@@ -55,13 +57,14 @@ bool asks_for_device(const ExecutionRequest& request);
 bool has_room_for(const DeviceInfo& device, std::size_t spheres);
 Placement placement_of(const Execution& execution, const Partition* partition = nullptr);
 
-// A GPU if there is one, and of those the one with the most compute units. There must be a device. Where
-// several are as good, `turn` deals them out.
-std::size_t best_device(const std::vector<DeviceInfo>& devices, unsigned turn = 0);
-// `wanted` is an index, or part of a name. Throws BadInput.
-std::size_t named_device(const std::vector<DeviceInfo>& devices, const std::string& wanted);
+// For the collision library and the planner.
+collide::EngineRequest for_queries(const ExecutionRequest& request);
 
 // By rule. Throws BadInput for a device that is not there, or that cannot hold the spheres.
 Execution choose_execution(const ExecutionRequest& request, const Scene& scene, std::size_t spheres, Notes& notes);
+
+void save_execution(const Archive& out, const Execution& execution);
+// What the request leaves open is as it was in the checkpoint, where that device is still there.
+Execution resumed_execution(const Archive& in, ExecutionRequest request, const Scene& scene, Notes& notes);
 
 }  // namespace talus

@@ -7,6 +7,8 @@
 #include <bit>
 #include <charconv>
 
+#include "sim/io/checkpoint_migration.hpp"
+
 namespace talus {
 
 namespace fs = std::filesystem;
@@ -18,6 +20,8 @@ constexpr std::string_view magic = "talus checkpoint";
 constexpr std::string_view prefix = "checkpoint_";
 constexpr std::string_view ending = ".ckpt";
 constexpr std::size_t longest_name = 256;
+// After the name of a section, for the one that holds its layout.
+constexpr char layout_mark = '#';
 
 struct NewerFormat : BadInput {
     using BadInput::BadInput;
@@ -83,7 +87,7 @@ CheckpointWriter::CheckpointWriter(const fs::path& path, Ranks& ranks) : ranks_(
     if (!ranks.is_first()) return;
     file_.emplace(path);
     put(magic);
-    put(bytes_of(ranks.are_several() ? checkpoint_format : 1U));
+    put(bytes_of(checkpoint_format));
 }
 
 void CheckpointWriter::put(std::string_view bytes) {
@@ -123,7 +127,12 @@ void CheckpointWriter::from_each_rank(const std::function<void()>& write) {
     }
 }
 
-void CheckpointWriter::add_bytes(std::string_view name, std::string_view bytes) {
+void CheckpointWriter::append(const std::string& name, std::string_view layout, std::span<const std::byte> records) {
+    if (file_ && !layout.empty() && described_.insert(name).second) put_section(name + layout_mark, layout);
+    put_section(name, {reinterpret_cast<const char*>(records.data()), records.size()});
+}
+
+void CheckpointWriter::put_section(std::string_view name, std::string_view bytes) {
     put(bytes_of(static_cast<std::uint32_t>(name.size())));
     put(name);
     put(bytes_of(std::uint64_t{bytes.size()}));
@@ -149,7 +158,8 @@ Checkpoint::Checkpoint(fs::path path) : path_(std::move(path)) {
         checksum = add_to_checksum(checksum, {chunk.data(), static_cast<std::size_t>(file_.gcount())});
     }
     if (get<std::uint32_t>(file_) != checksum || !file_) damaged("its checksum is wrong");
-    if (const auto format = get<std::uint32_t>(file_.seekg(magic.size())); format > checkpoint_format) {
+    const auto format = get<std::uint32_t>(file_.seekg(magic.size()));
+    if (format > checkpoint_format) {
         throw NewerFormat(
             {path_.string()},
             fmt::format("the checkpoint has format {}, and this talus reads format {}", format, checkpoint_format),
@@ -161,8 +171,28 @@ Checkpoint::Checkpoint(fs::path path) : path_(std::move(path)) {
         const std::int64_t offset = file_.tellg();
         if (!file_ || offset > end || bytes > static_cast<std::uint64_t>(end - offset))
             damaged("a section runs past its end");
-        sections_[name].push_back({static_cast<std::uint64_t>(offset), bytes});
+        sections_[name].parts.push_back({static_cast<std::uint64_t>(offset), bytes});
+        sections_[name].bytes += bytes;
         file_.seekg(static_cast<std::streamoff>(bytes), std::ios::cur);
+    }
+    format < 3 ? migrate() : read_layouts();
+}
+
+void Checkpoint::read_layouts() {
+    for (auto& [name, section] : sections_) section.layout = archive().text(name + layout_mark);
+}
+
+void Checkpoint::migrate() {
+    const std::map<std::string, Stored, std::less<>> old = sections_;
+    for (const MigratedSection& each : migrated_sections()) {
+        Stored& section = sections_[each.name] = {{each.layout}, {}};
+        for (const char* old_name :
+             each.old_names[0] == nullptr ? decltype(each.old_names){each.name} : each.old_names) {
+            const auto found = old_name == nullptr ? old.end() : old.find(old_name);
+            if (found == old.end()) continue;
+            section.parts.insert(section.parts.end(), found->second.parts.begin(), found->second.parts.end());
+            section.bytes += found->second.bytes;
+        }
     }
 }
 
@@ -170,36 +200,21 @@ void Checkpoint::damaged(const std::string& cause) const {
     throw BadInput({path_.string()}, "the checkpoint is damaged: " + cause, "use an earlier one");
 }
 
-std::size_t Checkpoint::bytes_in(std::string_view name) const {
-    const auto section = sections_.find(name);
-    std::size_t bytes = 0;
-    for (std::size_t k = 0; section != sections_.end() && k < section->second.size(); ++k)
-        bytes += section->second[k].bytes;
-    return bytes;
+ArchiveSource::Section Checkpoint::find(const std::string& name) const {
+    const auto found = sections_.find(name);
+    return found == sections_.end() ? Section{} : Section{found->second.layout, found->second.bytes};
 }
 
-void Checkpoint::has_wrong_length(std::string_view name) const {
-    damaged(fmt::format("its section {} has the wrong length", name));
-}
-
-void Checkpoint::read(std::string_view name, std::size_t skipped, void* into, std::size_t bytes) const {
-    if (bytes == 0) return;
-    auto* at = static_cast<char*>(into);
-    for (const Part& part : sections_.find(name)->second) {
+void Checkpoint::read(const std::string& name, std::size_t skipped, std::span<std::byte> into) const {
+    for (const Part& part : sections_.at(name).parts) {
         const std::size_t before = std::min(skipped, part.bytes);
-        const std::size_t taken = std::min(bytes, part.bytes - before);
+        const std::size_t taken = std::min(into.size(), part.bytes - before);
         if (taken > 0 && !file_.seekg(static_cast<std::streamoff>(part.offset + before))
-                              .read(at, static_cast<std::streamsize>(taken)))
+                              .read(reinterpret_cast<char*>(into.data()), static_cast<std::streamsize>(taken)))
             damaged("it cannot be read");
         skipped -= before;
-        bytes -= taken;
-        at += taken;
+        into = into.subspan(taken);
     }
-}
-
-std::string Checkpoint::text(std::string_view name) const {
-    const std::vector<char> letters = all<char>(name);
-    return {letters.begin(), letters.end()};
 }
 
 }  // namespace talus

@@ -6,7 +6,6 @@
 #include "sim/io/particle_formats.hpp"
 #include "sim/io/tables/layout.hpp"
 #include "sim/io/vtu.hpp"
-#include "sim/model/frame_spheres.hpp"
 
 namespace talus {
 namespace {

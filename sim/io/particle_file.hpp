@@ -5,7 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "sim/scene/scene.hpp"
+#include "sim/core/bad_input.hpp"
+#include "sim/core/limits.hpp"
+#include "sim/core/world_box.hpp"
+#include "sim/geometry/shape/sphere.hpp"
 
 namespace talus {
 

@@ -8,6 +8,9 @@
 
 namespace talus {
 
+// The share of an overlap that a stop undoes in each step of what it holds.
+inline constexpr double stop_recovery = 0.25;
+
 using Edge = std::array<std::uint32_t, 2>;
 
 // For each vertex, the edges or the triangles that have it.

@@ -30,4 +30,10 @@ void choose_for_fluids(Scene& scene, const Population& spheres);
 // For a scene with those filled in.
 FluidSettings fluid_settings(const Scene& scene);
 
+// Among grains a step is this share of its length. Their reaction comes a step late, so until then sound is faster by
+// the root of the porosity.
+inline double step_share_among_grains(const FluidSettings& settings) {
+    return settings.method == SphMethod::wcsph ? 0.625 : 1;
+}
+
 }  // namespace talus

@@ -1,5 +1,4 @@
-// What can be told from a frame of grains alone, live or recorded: its spheres, their contacts, and
-// which one a ray meets.
+// What can be told from a frame of grains alone, live or recorded: their contacts, and which one a ray meets.
 #pragma once
 
 #include <functional>
@@ -8,9 +7,6 @@
 #include "sim/scene/scene.hpp"
 
 namespace talus {
-
-// What the frame has no field for is left at its default.
-std::vector<Sphere> spheres_of(const Frame& frame);
 
 // Around the particles; none if there are none.
 Box bounds_of(const Frame& frame);

@@ -87,8 +87,8 @@ void choose_resolution(const Scene& scene, const Population& population, Granula
     settings.contact_range += gap;
 }
 
-// The solver still keeps the clock and moves the walls, as if for spheres like the finest thing in the scene.
-GranularSettings for_walls_alone(const Scene& scene) {
+// Servos set their speed by the finest thing in the scene, as if that were a sphere.
+GranularSettings without_spheres(const Scene& scene) {
     double radius = scene.fluids.empty() ? HUGE_VAL : scene.fluids[0].spacing / 2;
     for (const BodyGroup& body : scene.bodies) radius = std::min<double>(radius, body.form->shape.core);
     for (const Cloth& cloth : scene.cloths) radius = std::min(radius, cloth.thickness);
@@ -124,7 +124,7 @@ void set_threshold(GranularSettings& settings, const Population& population, dou
 GranularSettings choose_settings(const Scene& scene, const Population& population, Notes& notes) {
     const std::size_t count = population.ranks->total(population.spheres.size() + population.expected.size());
     if (count == 0 && (!scene.fluids.empty() || scene.has_solids() || !scene.continua.empty()))
-        return for_walls_alone(scene);
+        return without_spheres(scene);
     if (count == 0)
         throw BadInput(scene.origin, "the scene has no spheres, fluids, bodies, cloths or continua",
                        "add a [[particles]] group, a feed, [[fluids]], [[bodies]], [[cloths]] or [[continua]]");

@@ -88,8 +88,4 @@ double damping_ratio(double restitution) {
     return decrement / std::hypot(decrement, std::numbers::pi);
 }
 
-double sphere_mass(const Sphere& sphere) {
-    return sphere.density * 4 / 3 * std::numbers::pi * sphere.radius * sphere.radius * sphere.radius;
-}
-
 }  // namespace talus

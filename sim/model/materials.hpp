@@ -30,6 +30,4 @@ double widest_cohesive_gap(const Scene& scene, double radius);
 // The damping ratio that gives a linear spring this restitution.
 double damping_ratio(double restitution);
 
-double sphere_mass(const Sphere& sphere);
-
 }  // namespace talus

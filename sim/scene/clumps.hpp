@@ -2,13 +2,14 @@
 #pragma once
 
 #include "sim/geometry/shape/body_view.hpp"
+#include "sim/scene/scene.hpp"
 
 namespace talus {
 
 // A body with more spheres is uneven work, and joins the large spheres whatever their size.
 inline constexpr std::size_t most_members_of_small = 64;
 
-// Checkpoints keep it, so it has no padding. Its spheres have the ids from `first_member` on.
+// Its spheres have the ids from `first_member` on.
 struct Clump {
     std::uint32_t id;
     std::uint32_t first_member;
@@ -20,6 +21,7 @@ struct Clump {
     Vec3 velocity;
     Vec3 spin;
 };
+TALUS_RECORD(Clump, id, first_member, source, material, scale, mass, pose, velocity, spin);
 
 // For the scene's bodies, its feeds, its groups of particles, and then the kinds that groups take from checkpoints.
 // Null for those that make no clumps.

@@ -1,5 +1,5 @@
 // [[continua]] and [mpm].
-#include "sim/model/fill/continuum_fill.hpp"
+#include "sim/scene/extents.hpp"
 #include "sim/scene/reading.hpp"
 
 namespace talus {

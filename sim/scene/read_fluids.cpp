@@ -1,5 +1,5 @@
 // [[fluids]] and [sph].
-#include "sim/model/fill/fluid_fill.hpp"
+#include "sim/scene/extents.hpp"
 #include "sim/scene/reading.hpp"
 
 namespace talus {

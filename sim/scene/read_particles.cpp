@@ -1,6 +1,7 @@
 // Where spheres come from and go: [[particles]], [[feeds]] and [[outlets]].
 #include "sim/geometry/shape/form.hpp"
-#include "sim/model/fill/saved_group.hpp"
+#include "sim/io/checkpoint.hpp"
+#include "sim/scene/clumps.hpp"
 #include "sim/scene/reading.hpp"
 
 namespace talus {
@@ -63,7 +64,7 @@ SpheresFromCheckpoint read_from_checkpoint(const Section& group, const Reading& 
             source.clumps.push_back({read_clump(kind["clump"], reading, 1), read_sizes(kind, reading)});
         }
     } else if (reading.files == SceneFiles::read) {
-        source.clumps = clump_kinds_in(Checkpoint(source.path));
+        source.clumps = clump_kinds(scene_in(Checkpoint(source.path)));
     }
     return source;
 }

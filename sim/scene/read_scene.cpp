@@ -5,9 +5,9 @@
 #include <set>
 
 #include "scheduler/host_memory.hpp"
+#include "sim/io/checkpoint.hpp"
 #include "sim/io/files.hpp"
 #include "sim/io/recording_files.hpp"
-#include "sim/model/fill/parting.hpp"
 #include "sim/scene/overrides.hpp"
 #include "sim/scene/reading.hpp"
 #include "sim/scene/toml_text.hpp"
@@ -177,7 +177,6 @@ Scene read_document(const toml::table& document, const std::filesystem::path& fi
     read_list("fluids", most_fluids, scene.fluids, read_fluid);
     if (const auto sph = root.find("sph")) scene.sph = read_sph(*sph, scene);
     read_list("bodies", SIZE_MAX, scene.bodies, read_body);
-    if (files != SceneFiles::skip) scene.body_nudges = part_bodies(scene, notes);
     read_list("joints", most_joints, scene.joints, read_joint);
     if (const auto rigid = root.find("rigid")) scene.rigid = read_rigid(*rigid);
     read_list("cloths", most_cloths, scene.cloths, read_cloth);
@@ -277,6 +276,18 @@ Scene load_scene(const std::string& name, std::span<const std::string> overrides
                        "give the path of a scene file, or one of " + alternatives(names));
     }
     return parse_scene(read_file(name, most_bytes_of_scene(name)), name, overrides, notes, files);
+}
+
+Scene scene_in(const Checkpoint& checkpoint) {
+    Notes repeated;
+    Scene scene = parse_scene(checkpoint.archive().text("scene"), checkpoint.path(), {}, repeated, SceneFiles::skip);
+    for (Wall& wall : scene.walls) {
+        for (WallMotion& motion : wall.motions) {
+            // Only older checkpoints do not say, and their vibrations are centred.
+            if (auto* shake = std::get_if<Vibration>(&motion.kind)) shake->centred = shake->centred.value_or(true);
+        }
+    }
+    return scene;
 }
 
 }  // namespace talus

@@ -31,6 +31,10 @@ Scene load_scene(const std::string& name, std::span<const std::string> overrides
 Scene parse_scene(std::string_view text, const std::filesystem::path& file, std::span<const std::string> overrides,
                   Notes& notes, SceneFiles files = SceneFiles::read);
 
+class Checkpoint;
+// The scene that it was written by, without its files.
+Scene scene_in(const Checkpoint& checkpoint);
+
 // The meshes, particle files and checkpoints that the scene names, in a fixed order.
 std::vector<std::filesystem::path> files_of(const Scene& scene);
 // Those that its tables came from, each once.

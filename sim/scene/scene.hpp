@@ -15,6 +15,7 @@
 #include "sim/core/frame.hpp"
 #include "sim/core/limits.hpp"
 #include "sim/core/world_box.hpp"
+#include "sim/geometry/shape/sphere.hpp"
 #include "sim/scene/body.hpp"
 #include "sim/scene/cloth.hpp"
 #include "sim/scene/continuum.hpp"
@@ -57,20 +58,6 @@ struct Material : ContactValues {
 // What is given here holds between two materials, in place of theirs.
 struct MaterialPair : ContactValues {
     std::array<std::size_t, 2> materials{};  // the lower first
-};
-
-inline constexpr std::uint32_t no_clump = UINT32_MAX;
-
-struct Sphere {
-    Vec3 position{};
-    Vec3 velocity{};
-    Vec3 spin{};
-    double radius = 0;
-    double density = 0;     // 0 where its source gives none
-    std::int32_t type = 0;  // in its file; 0 where that has none
-    std::uint16_t material = 0;
-    bool fixed = false;
-    std::uint32_t clump = no_clump;  // of one that stands around a clump: see clump_forms()
 };
 
 struct ListedSpheres {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "sim/core/vectors.hpp"
+#include "sim/core/archive.hpp"
 
 namespace talus {
 
@@ -25,6 +25,7 @@ struct BodiesAhead {
     double presses = 0;      // 1 if the wall presses any
     double pressed_lag = 0;  // how much more slowly than the wall those move
 };
+TALUS_RECORD(BodiesAhead, room, closing, stiffness, presses, pressed_lag);
 
 // What particles do to a wall.
 struct WallLoad {
@@ -45,5 +46,6 @@ struct OutsideLoad {
         torque = narrowed(vec_at(torque.data()) + vec_at(more.torque.data()));
     }
 };
+TALUS_RECORD(OutsideLoad, id, force, torque);
 
 }  // namespace talus

@@ -1,15 +1,14 @@
-// The walls as solvers see them that take their poses from the one that moves them.
+// The walls as solvers see them, and the forces that solvers put on them.
 #pragma once
 
 #include <functional>
 
 #include "sim/scene/scene.hpp"
+#include "sim/world/exchange.hpp"
 
 namespace talus {
 
-using WallPoseAt = std::function<Pose(std::size_t wall, double time)>;
-
-// What something other than a sphere does to a wall, at one point.
+// What matter does to a wall, at one point.
 struct WallForce {
     std::size_t wall;
     Vec3 point;
@@ -17,8 +16,10 @@ struct WallForce {
     double pressing;  // its part along the normal
     double slip = 0;  // how fast it slides over the wall
     double stiffness = 0;
-    double wetted_area = 0;  // of a fluid
+    double wetted_area = 0;      // of a fluid
+    std::int64_t triangle = -1;  // where it is known; it counts on through the scene's meshes
 };
+TALUS_RECORD(WallForce, wall, point, force, pressing, slip, stiffness, wetted_area, triangle);
 
 // How fast a contact with that force and that velocity against the wall slides: not at all while friction holds it.
 inline double slip_of(const Vec3& force, const Vec3& normal, double friction, const Vec3& velocity) {
@@ -63,7 +64,5 @@ inline Vec3 middle_of(const Wall& wall, const World& world) {
     const Vec3 middle = bounds_of(wall, world).centre();
     return plane == nullptr ? middle : middle - plane->normal * dot(middle - plane->point, plane->normal);
 }
-
-std::vector<WallSweep> sweep_walls(const Scene& scene, const WallPoseAt& pose_at, double time, double span);
 
 }  // namespace talus

@@ -11,16 +11,20 @@ TriangleSums::TriangleSums(const Scene& scene) : scene_(scene) {
     values.resize(count);
 }
 
-void TriangleSums::add(std::size_t wall, const Pose& pose, const Vec3& point, double amount) {
-    const auto* mesh = std::get_if<PlacedMesh>(&scene_.walls[wall].shape);
+void TriangleSums::add(const WallForce& force, const Pose& pose, double amount) {
+    const auto* mesh = std::get_if<PlacedMesh>(&scene_.walls[force.wall].shape);
     if (mesh == nullptr) return;
+    if (force.triangle >= 0) {
+        values.at(static_cast<std::size_t>(force.triangle)) += amount;
+        return;
+    }
     const TriangleGrid& grid = *mesh->surface;
     const Vec3 middle = grid.bounds().centre();
-    const Vec3 own = middle + pose.rotation.inverse()(scene_.world.separation(point, pose(middle)));
+    const Vec3 own = middle + pose.rotation.inverse()(scene_.world.separation(force.point, pose(middle)));
     std::uint32_t triangle = 0;
     for (int doublings = -2; doublings < 30; ++doublings) {
         if (!grid.nearest(own, std::ldexp(grid.cell_size(), doublings), &triangle)) continue;
-        values[firsts_[wall] + triangle] += amount;
+        values[firsts_[force.wall] + triangle] += amount;
         return;
     }
 }

@@ -1,4 +1,4 @@
-// Sums over the triangles of all the scene's meshes, in its order, for matter that knows only where it meets a wall.
+// Sums over the triangles of all the scene's meshes, in its order.
 #pragma once
 
 #include "sim/world/moving_walls.hpp"
@@ -9,8 +9,9 @@ class TriangleSums {
 public:
     explicit TriangleSums(const Scene& scene);
 
-    // To the nearest triangle of a wall with that pose. Does nothing unless it is a mesh.
-    void add(std::size_t wall, const Pose& pose, const Vec3& point, double amount);
+    // To the triangle that the force is on, or else the nearest of a wall with that pose. Does nothing unless it is a
+    // mesh.
+    void add(const WallForce& force, const Pose& pose, double amount);
 
     std::vector<double> values;
 

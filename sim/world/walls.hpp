@@ -1,51 +1,51 @@
-// Moves the walls. Their poses are planned some steps ahead, so that the device need not wait for the host in
-// each one, and servos are steered as each plan is made.
+// Moves the walls. Their poses are planned some steps ahead, so that the device need not wait for the host in each one,
+// and servos are steered as each plan is made.
 #pragma once
 
-#include "kernels/solvers/dem/wall_loads.cl"
-#include "sim/io/checkpoint.hpp"
-#include "sim/model/granular_settings.hpp"
-#include "sim/world/exchange.hpp"
+#include "sim/core/ranks.hpp"
+#include "sim/model/fill/obstacles.hpp"
+#include "sim/world/clock.hpp"
 #include "sim/world/moving_walls.hpp"
-#include "sim/world/wall_tables.hpp"
 
 namespace talus {
 
-class WallDrive {
+// Matter that presses on walls. With several ranks, both calls are of this rank's part.
+class WallContactSource {
 public:
-    WallDrive(const Scene& scene, const Space& space, const GranularSettings& settings);
+    virtual ~WallContactSource() = default;
 
-    bool moves() const { return moves_; }
-    bool has_servos() const { return !servos_.empty(); }
+    virtual void for_each_wall_force(const WallForceVisit& visit) = 0;
+    // For servos: adds its part to the load of each wall.
+    virtual void add_wall_loads(std::span<WallLoad> loads) = 0;
+};
+
+class Walls {
+public:
+    // Servos go by `least_radius`, that of the finest thing that they may press.
+    Walls(const Scene& scene, const Clock& clock, double least_radius);
+
+    bool move() const { return moves_; }
     // Plans start at multiples of this, so that they do not depend on where a run was resumed.
-    std::int64_t steps_in_plan() const { return has_servos() ? steps_in_servo_plan_ : 64; }
-
-    // Starts the plan that holds the step. The servos, which were `travel` along, rest until they are steered.
-    void start(std::int64_t step, const std::vector<double>& travel);
-    // Whether measure_areas() is due before the next plan.
-    bool needs_areas() const;
-    // For the servos that hold a stress, from the contacts of all ranks.
-    void measure_areas(std::span<const WallForce> contacts);
-    // Starts the next plan. With servos it needs the load on each wall.
-    void replan(std::span<const WallLoad> loads);
+    std::int64_t steps_in_plan() const { return servos_.empty() ? 64 : steps_in_servo_plan_; }
     std::int64_t planned_at() const { return planned_at_; }
-    std::vector<kernels::WallPose> planned_poses() const;
-    // For the probes of loads on walls: once, or for each planned step if the walls move.
-    std::vector<kernels::WallGauge> planned_gauges() const;
-    std::size_t gauge_count() const { return gauges_.size(); }
-    // The point that one of those takes its torque about.
+
+    // Starts the plan that holds the clock's step. The servos, which were `travel` along, rest until they are steered.
+    void start(const std::vector<double>& travel);
+    // Before each step: starts the next plan once this one has run out. It is collective.
+    void plan_ahead(std::span<WallContactSource* const> sources, Ranks& ranks);
+
+    // It applies to points as the scene gives them. Beyond the plan, servos keep their speed.
+    Pose pose_in(std::size_t wall, double time) const;
+    Pose pose_of(std::size_t wall, std::int64_t step) const { return pose_in(wall, clock_.seconds_at(step)); }
+    bool is_present(std::size_t wall, std::int64_t step) const;
+    // At the clock's step.
+    WallPoses poses() const;
+    std::vector<double> servo_travel() const;
+    std::vector<WallSweep> sweeps(double time, double span) const;
+    // The point that a probe takes its torque about.
     Vec3 centre_of(const WallProbe& probe, std::int64_t step) const;
 
-    // Of a planned step. It applies to points as the scene gives them.
-    Pose pose_of(std::size_t wall, std::int64_t step) const { return pose_in(wall, static_cast<double>(step) * step_); }
-    // At any time; beyond the plan, servos keep their speed.
-    Pose pose_in(std::size_t wall, double time) const;
-    std::vector<double> servo_travel(std::int64_t step) const;
-    // No wall has come nearer to any point by more than this, in the step that ends at `step`.
-    double approach_in(std::int64_t step) const;
-
-    void save(CheckpointWriter& out) const;
-    void restore(const Checkpoint& in, std::int64_t step);
+    void serialize(const Archive& archive);
 
 private:
     struct Steered {
@@ -59,23 +59,20 @@ private:
         double area = 0;          // that bears it; 0 until something does
     };
 
+    bool needs_areas() const;
+    // For the servos that hold a stress, from the contacts of all ranks.
+    void measure_areas(std::span<const WallForce> contacts);
+    void steer(Steered& each, const WallLoad& load) const;
     double travel_in(const Steered& each, double time) const;
-    double travel_at(const Steered& each, std::int64_t step) const {
-        return travel_in(each, static_cast<double>(step) * step_);
-    }
+    double travel_at(const Steered& each, std::int64_t step) const { return travel_in(each, clock_.seconds_at(step)); }
 
-    std::vector<Wall> walls_;
-    std::vector<Pose> frames_;
-    std::vector<WallProbe> gauges_;
-    World world_;
-    const Space& space_;
-    double step_;
-    double usual_speed_;
+    const Scene& scene_;
+    const Clock& clock_;
     double least_radius_;
     std::int64_t steps_in_servo_plan_;  // exact bodies take long steps, and do not give way
     bool moves_ = false;
     std::vector<Steered> servos_;
-    bool integrates_ = true;  // the run of an older checkpoint goes on without
+    bool integrates_ = true;  // the run of a checkpoint of format 1 or 2 goes on without
     std::int64_t planned_at_ = 0;
 };
 

@@ -5,6 +5,7 @@
 #include "scheduler/stopwatch.hpp"
 #include "sim/engine/engine.hpp"
 #include "sim/scene/read_scene.hpp"
+#include "sim/solvers/mpm/solver.hpp"
 #include "tests/support/plain_scatter.hpp"
 
 namespace talus {
@@ -32,7 +33,7 @@ void compare_scatters(int edge, Mode mode) {
     Notes notes;
     Engine engine(block_of(edge, {}), {.mode = mode}, notes);
     engine.advance_to(100);
-    const ContinuumState& state = engine.continua()->state();
+    const ContinuumState& state = engine.solvers().continua->state();
     const auto into = state.set.executor.buffer<kernels::PatchNode>("scattered");
     std::array seconds{HUGE_VAL, HUGE_VAL};
     for (std::size_t turn = 0; turn < 14; ++turn) {
@@ -51,10 +52,10 @@ void time_steps(int edge, Mode mode, const std::string& change) {
     Notes notes;
     Engine engine(block_of(edge, {change}), {.mode = mode}, notes);
     engine.advance_to(50);
-    const ContinuumTotals before = engine.continua()->totals();
+    const ContinuumTotals before = engine.solvers().continua->totals();
     const double start = engine.step_seconds();
     engine.advance_to(50 + 4 * steps);
-    const ContinuumTotals& after = engine.continua()->totals();
+    const ContinuumTotals& after = engine.solvers().continua->totals();
     fmt::print(
         "{} | {} | {:.1f} million point-steps a second | {} sorts in {} steps\n", engine.execution().device_name,
         change,

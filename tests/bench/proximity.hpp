@@ -7,7 +7,7 @@
 #include <functional>
 #include <random>
 
-#include "sim/geometry/collide/engine.hpp"
+#include "sim/engine/execution.hpp"
 #include "tests/support/meshes.hpp"
 
 namespace talus::collide {

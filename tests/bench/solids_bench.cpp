@@ -1,7 +1,9 @@
 // The figures of bodies and cloth that need no peer. An argument chooses one of: solvers, clumps, drape.
 #include "scheduler/stopwatch.hpp"
+#include "sim/engine/totals.hpp"
 #include "sim/geometry/collide/collide.hpp"
 #include "sim/model/fabric.hpp"
+#include "sim/solvers/cloth/solver.hpp"
 #include "tests/bench/pile.hpp"
 
 namespace talus {
@@ -76,7 +78,8 @@ particles = [{{ material = "sand", fill = {{ min = [0, 0, 0], max = [0.3, 0.3, 0
             "{} | {} | loose {:.1f} million sphere-steps a second, {} contacts | clumps {:.1f}, {} contacts | "
             "{:.0f}%\n",
             mode_names.at(static_cast<std::size_t>(mode)), flowing ? "flowing" : "falling", best[0] / 1e6,
-            beds[0]->census().small_small, best[1] / 1e6, beds[1]->census().small_small, 100 * best[1] / best[0]);
+            census_of(beds[0]->solvers()).small_small, best[1] / 1e6, census_of(beds[1]->solvers()).small_small,
+            100 * best[1] / best[0]);
     }
 }
 
@@ -84,22 +87,22 @@ void time_drape() {
     Notes notes;
     Engine engine(load_scene("drape", {}, notes), {}, notes);
     const std::int64_t last = engine.steps_in(engine.scene().time.end.value_or(0));
-    collide::DeformingMesh mesh(collide::Engine::on_threads(), engine.cloth()->fabric().rest);
+    collide::DeformingMesh mesh(collide::Engine::on_threads(), engine.solvers().cloth->fabric().rest);
     std::vector<double> seconds;
     std::size_t crossings = 0;
     while (engine.steps() < last) {
         const Stopwatch watch;
         engine.advance_to(engine.steps() + engine.steps_between_frames(last));
         seconds.push_back(watch.seconds());
-        const std::span<const Vec3> at = engine.cloth()->positions();
+        const std::span<const Vec3> at = engine.solvers().cloth->positions();
         crossings += mesh.intersecting_triangles(std::vector<Vec3>(at.begin(), at.end())).size();
     }
     fmt::print(
         "drape | {} triangles | {} frames of {} s | mean {:.2f} s, quickest {:.2f}, slowest {:.2f} | {} pairs of "
         "triangles cross\n",
-        engine.cloth()->fabric().rest.triangles.size(), seconds.size(), engine.scene().time.record_every.value_or(0),
-        engine.step_seconds() / static_cast<double>(seconds.size()), std::ranges::min(seconds),
-        std::ranges::max(seconds), crossings);
+        engine.solvers().cloth->fabric().rest.triangles.size(), seconds.size(),
+        engine.scene().time.record_every.value_or(0), engine.step_seconds() / static_cast<double>(seconds.size()),
+        std::ranges::min(seconds), std::ranges::max(seconds), crossings);
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "sim/geometry/collide/engine.hpp"
+#include "sim/engine/execution.hpp"
 #include "tests/support/meshes.hpp"
 #include "tests/support/scenes.hpp"
 
@@ -18,7 +18,7 @@ inline std::vector<Variant> all_engines() {
 class EachEngine : public testing::TestWithParam<Variant> {
 protected:
     std::string device;
-    Engine engine = engine_for(GetParam().request, device);
+    Engine engine = engine_for(for_queries(GetParam().request), device);
     std::mt19937 random{7};
 };
 

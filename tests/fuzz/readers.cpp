@@ -11,6 +11,7 @@
 #include "app/report/tables.hpp"
 #include "sim/engine/engine.hpp"
 #include "sim/engine/recording/recording.hpp"
+#include "sim/io/checkpoint.hpp"
 #include "sim/io/mesh_file.hpp"
 #include "sim/io/particle_file.hpp"
 #include "sim/io/query_files.hpp"
@@ -54,7 +55,7 @@ void try_checkpoint(const Input& path) {
     Notes notes;
     // Reading a scene takes much longer than the rest, and has a reader of its own here.
     static std::map<std::string, Scene> scenes;
-    const std::string text = checkpoint.text("scene");
+    const std::string text = checkpoint.archive().text("scene");
     if (!scenes.contains(text)) {
         scenes.emplace(text, parse_scene(text, path, {}, notes));
     } else if (!has_bodies(scenes.at(text))) {

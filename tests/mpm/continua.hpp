@@ -29,7 +29,7 @@ inline std::string advice_in(const std::string& message, const std::string& word
 }
 
 inline Frame points_of(Engine& engine) {
-    return engine.continua()->frame({{FieldId::velocity, FieldId::spin, FieldId::mass}});
+    return engine.solvers().continua->frame({{FieldId::velocity, FieldId::spin, FieldId::mass}});
 }
 
 struct Bulk {

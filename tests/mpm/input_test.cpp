@@ -93,7 +93,7 @@ TEST(ContinuumSteps, AreShortenedWithANoteWhenAnImplicitSolveFails) {
     const auto height_with = [](const char* iterations) {
         const auto engine = finished(start(
             cube_scene({with_floor, "mpm.stepping=implicit", "time={end=0.2, step=0.01}", iterations}), {Mode::host}));
-        return std::tuple(bulk_of(*engine).centre[2], engine->continua()->totals(), engine->take_notes());
+        return std::tuple(bulk_of(*engine).centre[2], engine->solvers().continua->totals(), engine->take_notes());
     };
     const auto [right, whole, none] = height_with("mpm.iterations=500");
     const auto [found, totals, notes] = height_with("mpm.iterations=6");

@@ -117,8 +117,8 @@ TEST_P(Transfers, GiveThePlainSolversMotionThroughSorts) {
         PlainSolver plain(scene, points_of(*engine));
         engine->advance_to(50);
         for (int step = 0; step < 50; ++step) plain.step(3e-4);
-        ASSERT_EQ(engine->continua()->totals().steps, 50);
-        EXPECT_GE(engine->continua()->totals().sorts, 3);
+        ASSERT_EQ(engine->solvers().continua->totals().steps, 50);
+        EXPECT_GE(engine->solvers().continua->totals().sorts, 3);
         const Frame found = points_of(*engine);
         ASSERT_EQ(found.ids.size(), 512);
         for (std::size_t i = 0; i < found.ids.size(); ++i) {
@@ -148,7 +148,7 @@ TEST_P(Transfers, AreTheSameAcrossPeriodicFacesAndFarFromTheOrigin) {
     const auto after = [&](const std::string& world) {
         const auto engine = start(thrown_cube({world}));
         engine->advance_to(100);
-        return std::pair(points_of(*engine), engine->continua()->state().set.executor.memory_use().peak);
+        return std::pair(points_of(*engine), engine->solvers().continua->state().set.executor.memory_use().peak);
     };
     const auto [open, memory] = after("world={min=[-1,-1,-1], max=[1,1,1]}");
     const auto [wide, wide_memory] = after("world={min=[-40000,-40000,-40001], max=[40000,40000,40000]}");
@@ -184,7 +184,7 @@ using Scatter = EachVariant;
 TEST_P(Scatter, GivesWhatPlainAtomicsGive) {
     const auto engine = start(thrown_cube({"continua.0.fill.max=[0.04,0.02,0.02]"}));
     engine->advance_to(2);
-    const ContinuumState& state = engine->continua()->state();
+    const ContinuumState& state = engine->solvers().continua->state();
     Executor& executor = state.set.executor;
     const auto ours = executor.buffer<kernels::PatchNode>("by patch");
     const auto plain = executor.buffer<kernels::PatchNode>("by atomics");

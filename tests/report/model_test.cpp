@@ -42,7 +42,7 @@ TEST(Journal, OfASharedRunHoldsTheVeryTransfersOfACopyRun) {
                 const auto solver = workload.start(executor, {mode, 0});
                 executor.watch(what);
                 Workload::run(executor, *solver, 120);
-                EXPECT_GT(solver->rebuilds(), 2);
+                EXPECT_GT(solver->system().rebuilds(), 2);
                 return std::pair(executor.journal(), executor.timeline());
             };
             Executor shared({0, MemoryStrategy::shared, 0, 0, 100000});

@@ -37,14 +37,17 @@ protected:
         const Folder folder;
         const auto unbroken = start(scene);
         unbroken->advance_to(last);
-        const std::int64_t sorts = unbroken->continua() != nullptr ? unbroken->continua()->totals().sorts : 0;
-        ASSERT_GT(unbroken->rebuilds() + static_cast<std::uint64_t>(unbroken->fluid_totals().rebuilds + sorts), 10);
+        const std::int64_t sorts =
+            unbroken->solvers().continua != nullptr ? unbroken->solvers().continua->totals().sorts : 0;
+        ASSERT_GT(rebuilds_of(unbroken->solvers()) +
+                      static_cast<std::uint64_t>(fluid_totals_of(unbroken->solvers()).rebuilds + sorts),
+                  10);
         // At the start, twice in a row, at a plan of the walls, at a batch of the feed, and anywhere.
         for (const std::int64_t stop : {0, 1, 2, 64, 120, 137, 300, 411, 555})
             run_in(folder.path() / "broken", scene, stop, GetParam().request);
         const auto resumed = run_in(folder.path() / "broken", scene, last, GetParam().request);
         EXPECT_TRUE(all_bits(*resumed) == all_bits(*unbroken));
-        EXPECT_EQ(resumed->census().wall, unbroken->census().wall);
+        EXPECT_EQ(census_of(resumed->solvers()).wall, census_of(unbroken->solvers()).wall);
 
         run_in(folder.path() / "whole", scene, last, GetParam().request);
         for (const auto& entry : std::filesystem::directory_iterator(folder.path() / "whole")) {
@@ -153,7 +156,7 @@ TEST(Checkpoint, ClumpsGoOnInAnotherSceneAndInAThirdAsTheyWouldHave) {
     const std::vector<BodyView> right = unbroken->bodies();
     const std::vector<BodyView> found = third->bodies();
     ASSERT_EQ(found.size(), 17);
-    EXPECT_EQ(third->census().spheres, 20);
+    EXPECT_EQ(census_of(third->solvers()).spheres, 20);
     for (std::size_t k = 0; k < found.size(); ++k) {
         EXPECT_NEAR(found[k].mass, right[k].mass, 1e-12);
         EXPECT_LT(length(found[k].pose.shift - right[k].pose.shift), 1e-6);
@@ -179,17 +182,17 @@ TEST(Checkpoint, WhatAGroupCannotTakeIsNamedUnlessTheSceneGivesItUp) {
 TEST(Checkpoint, AnyChangedOrMissingByteIsFound) {
     const Folder folder;
     CheckpointWriter out(folder.path() / "a.ckpt");
-    out.add("first", 1.5);
-    out.add_all("second", std::string("text"));
-    out.add("first", 2.5);
+    Archive::saving(out).put("first", std::array{1.5});
+    Archive::saving(out).put("second", std::string("text"));
+    Archive::saving(out).put("first", std::array{2.5});
     out.commit();
     const std::string whole = read_file(folder.path() / "a.ckpt", SIZE_MAX);
-    EXPECT_THAT(Checkpoint(folder.path() / "a.ckpt").all<double>("first"), testing::ElementsAre(1.5, 2.5));
+    EXPECT_THAT(Checkpoint(folder.path() / "a.ckpt").archive().all<double>("first"), testing::ElementsAre(1.5, 2.5));
     for (std::size_t k = 0; k < whole.size(); ++k) {
         std::string changed = whole;
         ++changed[k];
         for (const std::string& contents : {changed, whole.substr(0, k)})
-            EXPECT_THAT(refusal_of([&] { Checkpoint(folder.write("b.ckpt", contents)).text("second"); }),
+            EXPECT_THAT(refusal_of([&] { Checkpoint(folder.write("b.ckpt", contents)).archive().text("second"); }),
                         testing::HasSubstr("b.ckpt: the checkpoint is damaged"))
                 << k;
     }

@@ -16,7 +16,7 @@ void expect_oracle_contacts(Engine& engine) {
     const double large = engine.settings().large_radius;
     const auto least = counts_of(count_contacts(engine.scene(), spheres, large, margin));
     const auto most = counts_of(count_contacts(engine.scene(), spheres, large, -margin));
-    const auto found = counts_of(engine.census());
+    const auto found = counts_of(census_of(engine.solvers()));
     for (std::size_t kind = 0; kind < found.size(); ++kind) {
         EXPECT_GE(found[kind], least[kind]) << "kind " << kind << " at step " << engine.steps();
         EXPECT_LE(found[kind], most[kind]) << "kind " << kind << " at step " << engine.steps();
@@ -65,7 +65,7 @@ TEST_P(Contacts, EqualTheOraclesInRandomWorldsForEveryGridBuild) {
             request.grid = grid;
             const auto engine = talus::start(random_scene(seed), request);
             expect_oracle_contacts(*engine);
-            mixed += engine->census().large_small;
+            mixed += census_of(engine->solvers()).large_small;
         }
     }
     EXPECT_GT(mixed, 1000);
@@ -77,10 +77,10 @@ TEST_P(Contacts, AreNeverMissedBetweenRebuilds) {
     for (std::int64_t step = 7; step < 1200; step += 7) {
         engine->advance_to(step);
         expect_oracle_contacts(*engine);
-        std::ranges::transform(seen, counts_of(engine->census()), seen.begin(), std::plus());
+        std::ranges::transform(seen, counts_of(census_of(engine->solvers())), seen.begin(), std::plus());
     }
     EXPECT_GT(std::ranges::min(seen), 20);
-    EXPECT_GT(engine->rebuilds(), 20);
+    EXPECT_GT(rebuilds_of(engine->solvers()), 20);
 }
 
 TEST_P(Contacts, AreNotMissedWhenEverythingDriftsTogether) {
@@ -109,7 +109,7 @@ TEST_P(Contacts, HaveNoLimitOnTheirNumberInACellOrARow) {
     ExecutionRequest request = GetParam().request;
     request.grid = GridBuild::cells;
     const std::array<std::uint64_t, 4> all{260 * 259 / 2, 10400, 40 * 39 / 2, 0};
-    EXPECT_EQ(counts_of(talus::start(scene, request)->census()), all);
+    EXPECT_EQ(counts_of(census_of(talus::start(scene, request)->solvers())), all);
 }
 
 // Root mean square differences, of velocity and of the speed that the spin gives the surface.
@@ -140,7 +140,7 @@ TEST_P(Contacts, GiveTheOraclesMotionThroughManyRebuilds) {
         const auto [velocity, spin] = differences(scene, *engine, 400);
         EXPECT_LT(velocity, 1e-3);
         EXPECT_LT(spin, 1e-3);
-        EXPECT_GT(engine->rebuilds(), 50);
+        EXPECT_GT(rebuilds_of(engine->solvers()), 50);
     }
 }
 
@@ -155,7 +155,7 @@ TEST_P(Contacts, GiveTheOraclesMotionWithRollingAndCohesion) {
     const auto [velocity, spin] = differences(scene, *engine, 400);
     EXPECT_LT(velocity, 1e-3);
     EXPECT_LT(spin, 1e-3);
-    EXPECT_GT(engine->rebuilds(), 50);
+    EXPECT_GT(rebuilds_of(engine->solvers()), 50);
 }
 
 // One row has more partners than a batch of slots, and they touch and let go in any order.

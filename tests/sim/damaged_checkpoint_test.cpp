@@ -30,7 +30,7 @@ std::string outcome_of(const Scene& scene, const std::string& whole, const Damag
             const std::size_t place = 4 * damage.word - std::exchange(passed, passed + size);
             if (place < size) std::memcpy(&bytes[place], &damage.value, 4);
         }
-        out.add_all(name, bytes);
+        Archive::saving(out).put(name, bytes);
         at += 12 + letters + size;
     }
     out.commit();
@@ -45,7 +45,7 @@ void expect_refusals(Scene scene, std::initializer_list<Damage> damages) {
     const auto engine = start(std::move(scene), {.mode = Mode::host});
     engine->advance_to(120);
     CheckpointWriter out(folder.path() / "whole.ckpt");
-    engine->save(out);
+    engine->save(Archive::saving(out));
     out.commit();
     const std::string whole = read_file(folder.path() / "whole.ckpt", SIZE_MAX);
     EXPECT_EQ(outcome_of(engine->scene(), whole, {"", 0, 0}), "accepted");
@@ -63,7 +63,9 @@ TEST(DamagedCheckpoints, OfSpheresAndWallsAreRefused) {
                                       {"run.execution", 4, 0},
                                       {"run.id_count", 1, 1},
                                       {"feeds.totals", 1, UINT32_MAX},
-                                      {"grains.steps", 1, UINT32_MAX},
+                                      {"run.clock", 1, UINT32_MAX},
+                                      {"grains.progress", 1, UINT32_MAX},
+                                      {"grains.spheres#", 0, 0},
                                       {"grains.spheres", 1, far_off},
                                       {"grains.spheres", offsetof(SavedSphere, radius) / 4, far_off},
                                       {"grains.spheres", offsetof(SavedSphere, tag) / 4, 200},
@@ -75,8 +77,8 @@ TEST(DamagedCheckpoints, OfFluidsAreRefused) {
     expect_refusals(wet_scene(), {{"fluid.progress", 1, far_off},
                                   {"fluid.layers", 2, 1000},
                                   {"fluid.columns", 6, 1000},
-                                  {"fluid.spots", 0, far_off},
-                                  {"fluid.spots", 28, INT32_MAX},
+                                  {"fluid.positions", 0, far_off},
+                                  {"fluid.positions", 28, INT32_MAX},
                                   {"fluid.ids", 0, UINT32_MAX},
                                   {"fluid.first_clusters", 1, far_off},
                                   {"fluid.runs", 0, far_off},
@@ -84,7 +86,7 @@ TEST(DamagedCheckpoints, OfFluidsAreRefused) {
 }
 
 TEST(DamagedCheckpoints, OfBodiesAndClothAreRefused) {
-    expect_refusals(solids_scene(), {{"solids.pace", 0, 0},
+    expect_refusals(solids_scene(), {{"solids.steps", 0, 0},
                                      {"solids.rigid.bodies", 1, far_off},
                                      {"solids.rigid.pairs", 0, 1000},
                                      {"solids.rigid.counts", 0, 5},
@@ -93,7 +95,7 @@ TEST(DamagedCheckpoints, OfBodiesAndClothAreRefused) {
 }
 
 TEST(DamagedCheckpoints, OfContinuaAreRefused) {
-    expect_refusals(continua_scene(), {{"continua.ticks", 0, 0},
+    expect_refusals(continua_scene(), {{"continua.period", 0, 0},
                                        {"continua.starts", 1, far_off},
                                        {"continua.blocks", 0, far_off},
                                        {"continua.places", 0, far_off},

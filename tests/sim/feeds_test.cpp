@@ -149,20 +149,20 @@ using Feeds = EachVariant;
 TEST_P(Feeds, KeepTheirRateAndEveryGramIsAccountedFor) {
     const Scene scene = scene_from(chute, {"feeds.0.from=0.01", "feeds.0.until=0.0915"});
     const auto engine = start(scene);
-    EXPECT_EQ(engine->census().spheres, 0);
+    EXPECT_EQ(census_of(engine->solvers()).spheres, 0);
     engine->advance_to(5000);
-    EXPECT_NEAR(engine->feed_totals()[0].mass, 0.2 * 0.04, 5e-5);
+    EXPECT_NEAR(feed_totals_of(engine->solvers())[0].mass, 0.2 * 0.04, 5e-5);
     EXPECT_EQ(count_contacts(scene, spheres_of(*engine), 1, 0).small_small, 0);
     const ProbeRow row = engine->take_probe_rows().back();
     EXPECT_GT(row[4], 0);
-    EXPECT_NEAR(row[4] + row[5], engine->feed_totals()[0].mass, 1e-9);
+    EXPECT_NEAR(row[4] + row[5], feed_totals_of(engine->solvers())[0].mass, 1e-9);
 
     engine->advance_to(14000);
-    const FeedTotal fed = engine->feed_totals()[0];
+    const FeedTotal fed = feed_totals_of(engine->solvers())[0];
     EXPECT_NEAR(fed.mass, 0.2 * 0.0815, 5e-5);
     EXPECT_EQ(engine->outlet_totals()[0].count, fed.count);
     EXPECT_EQ(engine->id_count(), fed.count);
-    EXPECT_EQ(engine->census().spheres, 0);
+    EXPECT_EQ(census_of(engine->solvers()).spheres, 0);
     // Most spheres cross the gate and leave between two samples.
     double integral = 0;
     const std::vector<ProbeRow> rows = engine->take_probe_rows();

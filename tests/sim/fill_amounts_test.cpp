@@ -139,7 +139,7 @@ std::string failure_of_pouring(const std::vector<std::string>& overrides) {
 void expect_delivered(const std::vector<std::string>& overrides) {
     const auto engine = poured(overrides);
     const Feed& feed = engine->scene().feeds[0];
-    EXPECT_NEAR(engine->feed_totals()[0].mass, feed.rate * feed.span.until, stone_of(feed.sizes.max));
+    EXPECT_NEAR(feed_totals_of(engine->solvers())[0].mass, feed.rate * feed.span.until, stone_of(feed.sizes.max));
 }
 
 TEST(Pouring, AFeedThatFallsBehindEndsTheRunAndNamesAVelocityAndARateThatWork) {
@@ -185,7 +185,7 @@ TEST(Pouring, StonesFindRoomAmongFinesThatStartAtRest) {
 
 TEST(Pouring, WhereverARunEndsItHasTheRateToAPercent) {
     const auto engine = poured({"feeds.0.velocity=[0,0,-2]", "time.end=0.1399"});
-    EXPECT_NEAR(engine->feed_totals()[0].mass / (1.6 * 0.1399), 1, 0.01);
+    EXPECT_NEAR(feed_totals_of(engine->solvers())[0].mass / (1.6 * 0.1399), 1, 0.01);
 }
 
 TEST(Pouring, ACountOfClumpsThatIsLeftWaitingEndsTheRun) {

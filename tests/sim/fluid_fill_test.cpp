@@ -20,7 +20,7 @@ fluids = [{ fill = { vessel = "tank", level = 0.2 }, spacing = 0.01 }])",
 }
 
 double volume_filled(const std::vector<std::string>& overrides) {
-    const Frame frame = start(pool(overrides), {Mode::host})->fluid_frame({{FieldId::mass}});
+    const Frame frame = start(pool(overrides), {Mode::host})->solvers().fluid->frame({{FieldId::mass}});
     const std::span masses(frame.find(FieldId::mass), frame.ids.size());
     return std::accumulate(masses.begin(), masses.end(), 0.0) / 1000;
 }
@@ -56,7 +56,7 @@ TEST(FluidFill, HasTheVolumeOfItsShapeLessWhatIsInIt) {
 
 TEST(FluidFill, StartsInHydrostaticBalance) {
     const Frame frame =
-        start(pool({"sph.sound_speed=200"}), {Mode::host})->fluid_frame({{FieldId::force, FieldId::mass}});
+        start(pool({"sph.sound_speed=200"}), {Mode::host})->solvers().fluid->frame({{FieldId::force, FieldId::mass}});
     for (std::size_t i = 0; i < frame.ids.size(); ++i) {
         ASSERT_NEAR(frame.find(FieldId::pressure)[i], 9810 * (0.2 - frame.positions[i][2]), 0.01);
         const Vec3& at = frame.positions[i];
@@ -95,7 +95,7 @@ TEST(FluidFill, WhatCannotWorkIsRefusedWithItsRemedy) {
 TEST(FluidFill, AResolvedSceneRepeatsItsRun) {
     const auto first = finished(start(wet_scene(), {Mode::host}));
     const auto second = finished(start(scene_from(scene_to_toml(first->scene())), {Mode::host}));
-    EXPECT_TRUE(bits_of(first->fluid_frame()) == bits_of(second->fluid_frame()));
+    EXPECT_TRUE(bits_of(first->solvers().fluid->frame({})) == bits_of(second->solvers().fluid->frame({})));
     EXPECT_EQ(first->take_probe_rows(), second->take_probe_rows());
 }
 

@@ -79,7 +79,7 @@ fluids = [{ particles = [[0, 0, 0]], spacing = 0.01, viscosity = 3 }])");
         }
         scene.fluids[0].source = cloud;
         const std::vector<Vec3> right = forces_by_brute_force(scene);
-        const Frame frame = start(scene)->fluid_frame({{FieldId::force}});
+        const Frame frame = start(scene)->solvers().fluid->frame({{FieldId::force}});
         ASSERT_EQ(frame.ids.size(), right.size());
         for (std::size_t i = 0; i < right.size(); ++i)
             ASSERT_LT(length(frame.vector(FieldId::force, i) - right[i]), 2e-4) << seed << " " << i;
@@ -110,7 +110,7 @@ particles = [
         const FrameRequest request{{FieldId::velocity, FieldId::mass}};
         const Vec3 before = momentum_of(engine->frame(request));
         engine->advance_to(last_step(*engine));
-        const Vec3 taken = momentum_of(engine->fluid_frame(request));
+        const Vec3 taken = momentum_of(engine->solvers().fluid->frame(request));
         EXPECT_LT(length(taken + momentum_of(engine->frame(request)) - before), 0.002 * length(before)) << method;
         for (const std::size_t axis : {0U, 1U}) EXPECT_GT(taken[axis], 0.6 * before[axis]) << method;
         EXPECT_LT(spheres_of(*engine)[0].spin[2], 10) << method;
@@ -131,7 +131,7 @@ probes = [{ name = "low", pressure = [0.03, 0, 0.05] }, { name = "high", pressur
         const std::vector<ProbeRow> rows = engine->take_probe_rows();
         EXPECT_NEAR(mean_of(rows, 1, 0) / (9.81 * (150 + 80)), 1, 0.03) << method;
         EXPECT_NEAR(mean_of(rows, 2, 0) / (9.81 * 40), 1, 0.05) << method;
-        const Frame frame = engine->fluid_frame({{FieldId::material}});
+        const Frame frame = engine->solvers().fluid->frame({{FieldId::material}});
         ASSERT_EQ(frame.ids.size(), 120);
         for (std::size_t i = 0; i < 120; ++i)
             EXPECT_EQ(frame.positions[i][2] > 0.1, frame.find(FieldId::material)[i] == 1) << method;
@@ -167,7 +167,7 @@ TEST_P(Fluids, GiveTheSameBitsWhateverTheThreadsTheMemoryAndTheProbes) {
         if (request.mode != Mode::host)
             request.memory = request.memory == MemoryStrategy::copy ? MemoryStrategy::shared : MemoryStrategy::copy;
         const auto second = finished(talus::start(scene, request));
-        EXPECT_TRUE(bits_of(first->fluid_frame()) == bits_of(second->fluid_frame()));
+        EXPECT_TRUE(bits_of(first->solvers().fluid->frame({})) == bits_of(second->solvers().fluid->frame({})));
         EXPECT_TRUE(bits_of(first->frame()) == bits_of(second->frame()));
     }
 }
@@ -175,14 +175,14 @@ TEST_P(Fluids, GiveTheSameBitsWhateverTheThreadsTheMemoryAndTheProbes) {
 TEST_P(Fluids, GoOnInAnotherMode) {
     const auto steady = start(wet_scene());
     steady->advance_to(210);
-    const Frame right = steady->fluid_frame();
+    const Frame right = steady->solvers().fluid->frame({});
     for (const Variant& other : main_variants()) {
         const auto moved = start(wet_scene());
         moved->advance_to(195);
         Notes notes;
         moved->set_execution(other.request, notes);
         moved->advance_to(210);
-        const Frame found = moved->fluid_frame();
+        const Frame found = moved->solvers().fluid->frame({});
         ASSERT_EQ(found.ids, right.ids);
         for (std::size_t i = 0; i < found.ids.size(); ++i)
             ASSERT_LT(length(found.vector(FieldId::velocity, i) - right.vector(FieldId::velocity, i)), 1e-3) << other;
@@ -214,7 +214,7 @@ TEST(Fluid, ALongPressureSolveBetweenWallsConvergesAndTheDensityFollowsIt) {
         sph = { method = "dfsph", smoothing_length = 0.015, density_error = 5e-5 })");
     const auto engine = finished(start(scene, {Mode::host}));
     EXPECT_THAT(engine->take_notes(), testing::IsEmpty());
-    EXPECT_LT(engine->fluid_totals().density_error, 2e-4);
+    EXPECT_LT(fluid_totals_of(engine->solvers()).density_error, 2e-4);
 }
 
 TEST(Fluid, ADensityErrorPastItsBoundIsNotedOnceWithItsRemedy) {
@@ -241,7 +241,7 @@ TEST(Fluid, AnInletOnAnyFaceOfTheWorldLosesNothing) {
             time = {{ end = 0.04, step = 0.00025 }}
             fluids = [{{ inlet = {{ centre = [{}], radius = 0.01 }}, velocity = [{}], spacing = 0.01 }}])",
                                                    fmt::join(centre, ","), fmt::join(velocity, ",")));
-        const FluidTotals totals = finished(start(scene, {Mode::host}))->fluid_totals();
+        const FluidTotals totals = fluid_totals_of(finished(start(scene, {Mode::host}))->solvers());
         EXPECT_EQ(totals.present, 16) << face;
     }
 }

@@ -12,10 +12,10 @@ protected:
         for (const SphMethod method : {SphMethod::wcsph, SphMethod::dfsph}) {
             scene.sph.method = method;
             const auto engine = start(scene);
-            const std::size_t count = engine->fluid_totals().present;
+            const std::size_t count = fluid_totals_of(engine->solvers()).present;
             while (engine->steps() < last_step(*engine)) {
                 engine->advance_to(engine->steps() + engine->steps_in(0.02));
-                const Frame frame = engine->fluid_frame();
+                const Frame frame = engine->solvers().fluid->frame({});
                 ASSERT_EQ(frame.ids.size(), count)
                     << "at " << frame.time << " s by method " << static_cast<int>(method);
                 for (const Vec3& position : frame.positions)
@@ -110,7 +110,7 @@ fluids = [{ fill = { min = [0, 0, 0], max = [0.004, 0.001, 0.01] }, spacing = 0.
 walls = [{ material = "steel", plane = { point = [0, 0, 0], normal = [0, 0, 1] } },
          { name = "belt", material = "steel", plane = { point = [0, 0, 0.01], normal = [0, 0, -1] }, motion = { surface_velocity = [0.01, 0, 0] } }]
 probes = [{ name = "drag", wall_force = "belt" }])")));
-    const Frame frame = engine->fluid_frame();
+    const Frame frame = engine->solvers().fluid->frame({});
     for (std::size_t i = 0; i < frame.ids.size(); ++i)
         EXPECT_NEAR(frame.vector(FieldId::velocity, i)[0], frame.positions[i][2], 2e-4);
     EXPECT_NEAR(engine->take_probe_rows().back()[1] / (-0.1 * 4e-6), 1, 0.03);

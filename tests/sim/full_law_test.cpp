@@ -2,7 +2,7 @@
 #include "sim/model/materials.hpp"
 #include "tests/support/scenes.hpp"
 
-namespace talus::grip {
+namespace talus::full_law {
 namespace {
 
 constexpr double radius = 1e-3;
@@ -99,8 +99,8 @@ TEST_P(RollingHistory, AStickyPileKeepsItsMomentaAndLosesEnergy) {
     };
     const auto before = moments();
     engine->advance_to(8000);
-    EXPECT_GT(engine->census().small_small, 10);
-    EXPECT_GT(engine->census().large_small, 10);
+    EXPECT_GT(census_of(engine->solvers()).small_small, 10);
+    EXPECT_GT(census_of(engine->solvers()).large_small, 10);
     EXPECT_LT(length(moments()[0] - before[0]), 1e-4 * mass * 0.4 * 100);
     EXPECT_LT(length(moments()[1] - before[1]), 1e-3 * length(before[1]));
 }
@@ -132,7 +132,7 @@ TEST_P(RollingHistory, AnElasticImpactLosesTheWorkOfTearingAndNeverGivesNan) {
         const double work = 7.09 * std::cbrt(std::pow(reduced(partner), 4) / std::pow(1e7 / 1.82, 2));
         const double speed = spheres_of(*engine)[0].velocity[2];
         EXPECT_NEAR(mass / 2 * (0.01 - speed * speed), work, 0.01 * work) << partner;
-        EXPECT_GT(engine->rebuilds(), 0);
+        EXPECT_GT(rebuilds_of(engine->solvers()), 0);
     }
 }
 
@@ -148,4 +148,4 @@ TEST_P(RollingHistory, APairSetsItsOwnRestitutionAndFriction) {
 TALUS_RUN_IN(RollingHistory, main_variants());
 
 }  // namespace
-}  // namespace talus::grip
+}  // namespace talus::full_law

@@ -93,7 +93,7 @@ TEST_P(MeshWalls, ACornerGivesAContactWithEachSide) {
         plane(), {"", 0, Plane{{}, {1, 0, 0}}, {}, {}}, {"", 0, Plane{{}, {0, 1, 0}}, {}, {}}};
     const auto engine = start(with({mesh_wall(corner)}, spheres));
     engine->advance_to(40);
-    EXPECT_EQ(engine->census().wall, 3);
+    EXPECT_EQ(census_of(engine->solvers()).wall, 3);
     engine->advance_to(300);
     expect_alike(spheres_of(*engine), after(with(planes, spheres), 300), 1e-4);
 }

@@ -37,7 +37,7 @@ TEST_P(Solver, GivesTheSameBitsWhateverTheThreadsGridMemoryOrOutput) {
         for (std::int64_t step = 0; step < 300; step += every) {
             engine->advance_to(step);
             engine->frame();
-            engine->census();
+            census_of(engine->solvers());
         }
         engine->advance_to(300);
         return bits_of(engine->frame());
@@ -61,11 +61,11 @@ TEST_P(Solver, WaitsOnceInAStepAndCopiesOnlyWhatBouldersTouch) {
     const bool copies = engine->execution().executor.memory == MemoryStrategy::copy;
     int quiet_steps = 0;
     for (std::int64_t step = 1; step <= 60; ++step) {
-        const std::uint64_t rebuilds = engine->rebuilds();
+        const std::uint64_t rebuilds = rebuilds_of(engine->solvers());
         const ExecutorCounters before = engine->counters();
         engine->advance_to(step);
         // The first two steps run different graphs, which each allocate pinned memory and wait for that.
-        if (engine->rebuilds() > rebuilds || (copies && step <= 2)) continue;
+        if (rebuilds_of(engine->solvers()) > rebuilds || (copies && step <= 2)) continue;
         ++quiet_steps;
         EXPECT_EQ(engine->counters().waits - before.waits, GetParam().request.mode == Mode::host ? 0 : 1);
         EXPECT_LT(engine->counters().bytes_copied - before.bytes_copied, 6000 * 48 / 4);
@@ -138,7 +138,7 @@ TEST_P(Solver, RemovesASphereAtTheStepItLeavesAndKeepsTheOtherIds) {
                                     {3000, {1}}}) {
         engine->advance_to(step);
         EXPECT_EQ(engine->frame().ids, ids) << step;
-        EXPECT_EQ(engine->census().spheres, ids.size());
+        EXPECT_EQ(census_of(engine->solvers()).spheres, ids.size());
     }
 }
 

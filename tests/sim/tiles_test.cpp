@@ -19,10 +19,10 @@ TEST_P(Tiles, ListEveryContactOfAWideBedInADenseAndInAHashedGrid) {
         engine->advance_to(130);
         const std::vector<Sphere> spheres = spheres_of(engine->frame({{FieldId::fixed}}));
         const auto oracle = [&](double margin) { return count_contacts(scene, spheres, 0.0025, margin).small_small; };
-        EXPECT_GE(engine->census().small_small, oracle(2e-9));
-        EXPECT_LE(engine->census().small_small, oracle(-2e-9));
-        EXPECT_GT(engine->census().small_small, 5000);
-        EXPECT_GT(engine->rebuilds(), 1);
+        EXPECT_GE(census_of(engine->solvers()).small_small, oracle(2e-9));
+        EXPECT_LE(census_of(engine->solvers()).small_small, oracle(-2e-9));
+        EXPECT_GT(census_of(engine->solvers()).small_small, 5000);
+        EXPECT_GT(rebuilds_of(engine->solvers()), 1);
     }
 }
 
@@ -42,7 +42,7 @@ TEST_P(Tiles, GiveTheOraclesMotionThroughManyRebuilds) {
                    std::pow(length(found[i].spin - right.spin) * right.radius, 2);
     }
     EXPECT_LT(std::sqrt(squares / static_cast<double>(found.size())), 3e-5);
-    EXPECT_GT(engine->rebuilds(), 10);
+    EXPECT_GT(rebuilds_of(engine->solvers()), 10);
 }
 
 TEST_P(Tiles, GiveTheSameBitsWithAnyNumberOfThreads) {

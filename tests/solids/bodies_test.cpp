@@ -143,14 +143,14 @@ TEST_P(Bodies, TheySleepAndWake) {
         R"(bodies = [{ material = 'wood', box = [0.2, 0.2, 0.2], position = [0, 0, 0.1], repeat = [2, 1, 2], pitch = [1, 0, 0.2] },
  { material = 'wood', sphere = 0.1, position = [0, -1.1, 0.1], velocity = [0, 1, 0], spin = [-10, 0, 0] }])",
         {on_a_floor, "rigid.substeps=4"});
-    EXPECT_EQ(engine->rigid()->totals().asleep, 4);
+    EXPECT_EQ(engine->solvers().rigid->totals().asleep, 4);
     engine->advance_to(engine->steps_in(0.95));
     const std::vector<BodyView> bodies = engine->bodies();
     EXPECT_TRUE(!bodies[0].asleep && bodies[1].asleep && !bodies[2].asleep && bodies[3].asleep);
     EXPECT_GT(bodies[0].pose.shift[1], 1e-4);
     engine->set_gravity({0, 0, 1});
     engine->advance_to(engine->steps() + 1);
-    EXPECT_EQ(engine->rigid()->totals().asleep, 0);
+    EXPECT_EQ(engine->solvers().rigid->totals().asleep, 0);
 }
 
 TEST_P(Bodies, TheyMeetAcrossAPeriodicFace) {

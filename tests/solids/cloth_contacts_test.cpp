@@ -32,7 +32,7 @@ std::unique_ptr<Engine> on_host_after(double seconds, const std::string& keys,
 
 Box box_of_cloth(const Engine& engine) {
     Box box = Box::none();
-    for (const Vec3& vertex : engine.cloth()->frame({}).positions) box.include(vertex);
+    for (const Vec3& vertex : engine.solvers().cloth->frame({}).positions) box.include(vertex);
     return box;
 }
 
@@ -169,7 +169,7 @@ cloths = [{ sheet = { corner = [0.01, 0.01, 0.03], u = [0.04, 0, 0], v = [0, 0.0
         {"world={min=[0,0,0], max=[0.06,0.06,0.06], periodic=['x','y','z'], gravity=[0,0,0]}"});
     engine->advance_to(engine->steps_in(0.3));
     EXPECT_THAT(momentum_of(*engine).force, IsWithin(2.4e-5, Vec3{0.0024, 0, 0}));
-    EXPECT_NEAR(engine->cloth()->frame({}).vector(FieldId::velocity, 5)[0], 0.0024 / (0.024 + 0.216), 5e-4);
+    EXPECT_NEAR(engine->solvers().cloth->frame({}).vector(FieldId::velocity, 5)[0], 0.0024 / (0.024 + 0.216), 5e-4);
 }
 
 TEST(ClothInProbes, HasTheEnergyOfAStripUnderItsWeight) {

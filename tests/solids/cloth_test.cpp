@@ -9,7 +9,7 @@ namespace {
 class Cloths : public SolidTest {};
 
 std::vector<Vec3> vertices_of(const Engine& engine) {
-    return {engine.cloth()->positions().begin(), engine.cloth()->positions().end()};
+    return {engine.solvers().cloth->positions().begin(), engine.solvers().cloth->positions().end()};
 }
 
 TEST_P(Cloths, AHangingStripStretchesByItsWeightAtAnyResolutionAndStep) {
@@ -33,7 +33,7 @@ TEST_P(Cloths, OneFallsFreelyAndACurvedOneKeepsItsShape) {
         {"world.max.2=3"});
     const std::vector<Vec3> at = vertices_of(*engine);
     for (std::size_t k = 0; k < at.size(); ++k)
-        ASSERT_THAT(at[k] - engine->cloth()->fabric().rest.vertices[k], IsWithin(5e-4, Vec3{0.1, 0, -0.04905}));
+        ASSERT_THAT(at[k] - engine->solvers().cloth->fabric().rest.vertices[k], IsWithin(5e-4, Vec3{0.1, 0, -0.04905}));
 }
 
 TEST_P(Cloths, OneHoldsOnASlopeOrSlides) {
@@ -42,7 +42,7 @@ TEST_P(Cloths, OneHoldsOnASlopeOrSlides) {
                                   "cloths = [{ sheet = { corner = [0, 0, 0.005], u = [0.2, 0, 0], v = [0, 0.2, 0], "
                                   "cells = [4, 4] }, thickness = 0.01, stretch = 100, material = 'wood' }]",
                                   {on_a_floor, fmt::format("world.gravity=[{},0,-10]", pull)});
-        EXPECT_THAT(engine->cloth()->frame({}).vector(FieldId::velocity, 12),
+        EXPECT_THAT(engine->solvers().cloth->frame({}).vector(FieldId::velocity, 12),
                     IsWithin(0.01, Vec3{std::max(pull - 5, 0.0) * 0.3, 0, 0}));
         EXPECT_NEAR(vertices_of(*engine)[12][2], 0.005, 1e-4);
     }
@@ -55,7 +55,7 @@ TEST_P(Cloths, NoneEverPassesThroughItselfOrAnother) {
         R"(cloths = [{ sheet = { corner = [0, 0, 0.02], u = [0.2, 0, 0], v = [0.02, 0.03, 0.4], cells = [8, 16] }, stretch = 50, bending = 1e-6, velocity = [0, 0, -3] },
  { sheet = { corner = [0.03, 0.1, 0.03], u = [0.1, 0.01, 0.05], v = [0, 0.1, 0], cells = [4, 4] }, stretch = 50, velocity = [0, -8, 0] }])",
         {"walls=[{material='wood', tank={min=[-1.9,-1.9,0], max=[1.9,1.9,1]}}]", "time.step=1e-3"});
-    collide::DeformingMesh mesh(collide::Engine::on_threads(), engine->cloth()->fabric().rest);
+    collide::DeformingMesh mesh(collide::Engine::on_threads(), engine->solvers().cloth->fabric().rest);
     while (engine->time() < 0.3) {
         engine->advance_to(engine->steps() + 1);
         const std::vector<Vec3> at = vertices_of(*engine);

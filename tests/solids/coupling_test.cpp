@@ -49,7 +49,7 @@ spacing = 0.01)"};
             EXPECT_THAT(momentum_of(*engine).force, IsWithin(0.01 * length(before.force), before.force));
             EXPECT_THAT(momentum_of(*engine).torque, IsWithin(0.002 * length(before.force), before.torque));
             const Vec3 struck =
-                a < 2 ? engine->bodies()[0].velocity : engine->cloth()->frame({}).vector(FieldId::velocity, 27);
+                a < 2 ? engine->bodies()[0].velocity : engine->solvers().cloth->frame({}).vector(FieldId::velocity, 27);
             EXPECT_LT(struck[2], -0.1);
         }
     }
@@ -149,8 +149,8 @@ TEST(Coupling, AClothDoesNotCrushWater) {
                     {method, "feeds=[]", "probes=[]", "time.end=0.6", "cloths.0.stretch=200",
                      "fluids=[{fill={min=[-0.03,-0.03,0.205], max=[0.03,0.03,0.3]}, spacing=0.008, viscosity=0.5}]"}),
             {.mode = Mode::host}));
-        EXPECT_LT(engine->fluid_totals().density_error, 0.005) << method;
-        EXPECT_EQ(engine->drained_totals()[0].count, 0) << method;
+        EXPECT_LT(fluid_totals_of(engine->solvers()).density_error, 0.005) << method;
+        EXPECT_EQ(engine->outlet_totals(Matter::fluids)[0].count, 0) << method;
     }
 }
 
@@ -184,9 +184,10 @@ cloths = [{ sheet = { corner = [0, -1, 0.01], u = [0.1, 0, 0], v = [0, 0.1, 0], 
         {on_a_floor, "materials.wood.young=1e5", "time.step=5e-4", "rigid.substeps=1"});
     for (const std::uint32_t id : {0, 1, 2}) {
         const Vec3 target{0.1, id == 2 ? -1.0 : id, 0.2};
-        engine->hold(std::pair(id, target));
+        engine->hold(Pull{id, target});
         engine->advance_to(engine->steps() + 800);
-        EXPECT_THAT(id < 2 ? engine->bodies()[id].pose.shift : engine->cloth()->positions()[0], IsWithin(0.01, target))
+        EXPECT_THAT(id < 2 ? engine->bodies()[id].pose.shift : engine->solvers().cloth->positions()[0],
+                    IsWithin(0.01, target))
             << id;
     }
 }
@@ -201,12 +202,12 @@ probes = [{ name = 'flow', mass_flow = { point = [0, 0, -0.05], normal = [0, 0, 
         {"time.step=1e-4"});
     engine->advance_to(400);
     EXPECT_EQ(engine->particle_counts().bodies, 80);
-    EXPECT_EQ(engine->census().members, 190);
+    EXPECT_EQ(census_of(engine->solvers()).members, 190);
     engine->advance_to(2500);
     const double mass = 80 * 2500 * 4 * std::numbers::pi / 3 * 1e-6;
     EXPECT_EQ(engine->particle_counts().present(), 0);
     EXPECT_EQ(engine->particle_counts().removed, 80);
-    EXPECT_EQ(engine->census().members, 0);
+    EXPECT_EQ(census_of(engine->solvers()).members, 0);
     EXPECT_NEAR(engine->outlet_totals()[0].mass, mass, 1e-5);
     EXPECT_NEAR(engine->take_probe_rows().back()[2], mass, 1e-5);
 }

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "sim/solvers/dem/solver.hpp"
+#include "sim/solvers/dem/sphere_system.hpp"
 
 namespace talus {
 

@@ -11,7 +11,12 @@
 #include <vector>
 
 #include "sim/engine/engine.hpp"
+#include "sim/engine/totals.hpp"
+#include "sim/io/checkpoint.hpp"
 #include "sim/model/frame_spheres.hpp"
+#include "sim/solvers/cloth/solver.hpp"
+#include "sim/solvers/mpm/solver.hpp"
+#include "sim/solvers/rigid/solver.hpp"
 
 namespace talus {
 

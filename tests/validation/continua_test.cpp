@@ -31,7 +31,7 @@ protected:
             if (before * shift < 0) crossings.push_back(time + (engine->time() - time) * before / (before - shift));
         }
         EXPECT_EQ(crossings.size(), 5);
-        EXPECT_EQ(engine->continua()->totals().steps, engine->steps());
+        EXPECT_EQ(engine->solvers().continua->totals().steps, engine->steps());
         return {crossings.back() / 2, engine->settings().step};
     }
 };

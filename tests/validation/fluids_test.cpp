@@ -32,7 +32,7 @@ TEST_P(FluidValidation, ATankAtRestKeepsItsPressureAndItsWater) {
             check(name + " level", mean_of(rows, 4, from), 0.2, 0.01);
             check(name + " load", mean_of(rows, 7, from), -9810 * 0.002, 0.01);
         }
-        const Frame water = engine->fluid_frame();
+        const Frame water = engine->solvers().fluid->frame({});
         EXPECT_EQ(water.ids.size(), 2000);
         const Box tank{{0.002, 0.002, 0.002}, {0.098, 0.098, 0.205}};
         for (const Vec3& position : water.positions) ASSERT_EQ(tank.clamp(position), position);
@@ -41,7 +41,7 @@ TEST_P(FluidValidation, ATankAtRestKeepsItsPressureAndItsWater) {
 
 TEST_P(FluidValidation, PoiseuilleFlowHasItsProfile) {
     for_each_method([](const std::string& method) {
-        const Frame fluid = finished(load("poiseuille", {method}))->fluid_frame();
+        const Frame fluid = finished(load("poiseuille", {method}))->solvers().fluid->frame({});
         double worst = 0;
         for (std::size_t i = 0; i < fluid.ids.size(); ++i) {
             const double z = fluid.positions[i][2];
@@ -71,7 +71,7 @@ TEST_P(FluidValidation, ATaylorGreenVortexDecays) {
                                        std::sin(x) * std::cos(z), -250 * (std::cos(2 * x) + std::cos(2 * z))});
             }
             scene.fluids[0].source = vortex;
-            const Frame fluid = finished(start(scene))->fluid_frame();
+            const Frame fluid = finished(start(scene))->solvers().fluid->frame({});
             double squares = 0;
             for (std::size_t i = 0; i < 1600; ++i) squares += std::pow(length(fluid.vector(FieldId::velocity, i)), 2);
             check(fmt::format("{} Taylor-Green at Re {}", method, reynolds), std::sqrt(squares / 800),
@@ -93,7 +93,7 @@ TEST_P(FluidValidation, AColumnsFrontFollowsKoshizukaAndOka) {
                                                                                {2.719, 3.003},
                                                                                {3.096, 3.624}}}) {
             engine->advance_to(engine->steps_in(time / std::sqrt(2 * 9.81 / 0.146)));
-            std::vector<Vec3> water = engine->fluid_frame().positions;
+            std::vector<Vec3> water = engine->solvers().fluid->frame({}).positions;
             std::ranges::sort(water);
             check(fmt::format("{} column at T {}", method, time), water[water.size() * 99 / 100][0] / 0.146, front,
                   0.15);
@@ -174,7 +174,7 @@ TEST_P(LongFluidValidation, WaterSeepsThroughABedAtTheSpeedOfItsDrag) {
 TEST_P(FluidValidation, ADropHasLaplacesPressure) {
     for_each_method([](const std::string& method) {
         const auto engine = finished(load("drop", {method}));
-        EXPECT_EQ(engine->fluid_totals().present, 1728);
+        EXPECT_EQ(fluid_totals_of(engine->solvers()).present, 1728);
         const std::vector<ProbeRow> rows = engine->take_probe_rows();
         check(method + " Laplace", mean_of(rows, 1, 0.06), 2 * 0.07 / (0.005 * std::cbrt(3 / (4 * pi))), 0.1);
     });

@@ -83,7 +83,7 @@ TEST_P(SolidValidation, AClampedStripDroops) {
     for (const std::string change : {"time.end=2", "cloths.0.sheet.cells=[44,8]", "time.step=1e-5"}) {
         if (GetParam().request.mode != Mode::host && change != "time.end=2") continue;
         const auto engine = finished(load("cantilever", {"time.end=2", "cloths.0.damping=20", change}));
-        const Vec3 tip = engine->cloth()->positions().back();
+        const Vec3 tip = engine->solvers().cloth->positions().back();
         check("droop in degrees, " + change, std::atan2(-tip[2], tip[0]) / radians_in_degree, 41.5, 2 / 41.5);
     }
 }
@@ -91,7 +91,7 @@ TEST_P(SolidValidation, AClampedStripDroops) {
 TEST_P(LongSolidValidation, AClothHoldsSandAndThenWater) {
     const auto engine = finished(load("hammock"));
     const std::vector<ProbeRow> rows = engine->take_probe_rows();
-    EXPECT_EQ(engine->outlet_totals()[0].count + engine->drained_totals()[0].count, 0);
+    EXPECT_EQ(engine->outlet_totals()[0].count + engine->outlet_totals(Matter::fluids)[0].count, 0);
     // The load still swings, so the mean fades in and out.
     const auto pins_between = [&](double from, double until) {
         double sum = 0;

@@ -21,7 +21,7 @@ protected:
 
     // Of water that stands on z = 0.
     static double depth_of(Engine& engine) {
-        const Frame water = engine.fluid_frame();
+        const Frame water = engine.solvers().fluid->frame({});
         return 2 * centre_of(water, 0, water.ids.size())[2];
     }
 
@@ -95,8 +95,8 @@ TEST_P(WaterValidation, AnInletUnderLooseGrainsLosesNoWater) {
         "filling",
         {"particles=[{material='glass', fill={min=[0,0,0], max=[0.06,0.06,0.08]}, radius=0.0045, solid_fraction=0.5}]",
          "fluids.0.inlet.centre=[0.03,0.03,0.02]", "time.step=5e-5"});
-    EXPECT_EQ(engine->fluid_totals().present, 360);
-    for (const Vec3& position : engine->fluid_frame().positions) ASSERT_LT(position[2], 0.16);
+    EXPECT_EQ(fluid_totals_of(engine->solvers()).present, 360);
+    for (const Vec3& position : engine->solvers().fluid->frame({}).positions) ASSERT_LT(position[2], 0.16);
 }
 
 TEST_P(WaterValidation, ABodyUnderWaterGetsTheBuoyancyOfItsVolume) {
@@ -123,7 +123,8 @@ TEST_P(WaterValidation, ALightBuoyThatStartsUnderWaterComesToFloat) {
     for (const auto& [method, density] : {std::pair{methods[0], 1.2}, {methods[0], 30.0}, {methods[1], 30.0}}) {
         const auto engine = run("buoy", {method, fmt::format("materials.foam.density={}", density)});
         const double draught = 0.02 * density / 1000;
-        const double level = (static_cast<double>(engine->fluid_totals().present) * 1e-6 + 0.0036 * draught) / 0.01;
+        const double level =
+            (static_cast<double>(fluid_totals_of(engine->solvers()).present) * 1e-6 + 0.0036 * draught) / 0.01;
         const double underside = mean_of(engine->take_probe_rows(), 3, 1.2) - 0.01;
         check(fmt::format("{} buoy of density {}", method, density), underside, level - draught, 0.008 / level);
     }
@@ -137,7 +138,7 @@ sph.sound_speed = 10
 materials.foam = { density = 20, young = 1e4 }
 fluids = [{ fill = { min = [0, 0, 0], max = [0.1, 0.1, 0.1] }, spacing = 0.01, velocity = [0.2, 0, 0] }]
 particles = [{ material = "foam", spheres = [{ position = [0.05, 0.05, 0.05], radius = 0.025 }] }])")));
-    const Frame water = engine->fluid_frame();
+    const Frame water = engine->solvers().fluid->frame({});
     const Sphere ball = spheres_of(*engine).at(0);
     double momentum = sphere_mass(ball) * ball.velocity[0];
     for (std::size_t i = 0; i < water.ids.size(); ++i) momentum += 1e-3 * water.vector(FieldId::velocity, i)[0];
@@ -152,9 +153,9 @@ time.end = 0.4
 fluids = [{ fill = { min = [0, 0, 0], max = [0.006, 0.007, 0.005] }, spacing = 0.001, surface_tension = 0.072 },
           { fill = { min = [0.02, 0, 0], max = [0.026, 0.006, 0.006] }, spacing = 0.001, surface_tension = 0.072 }])",
                                              {method}));
-        const Frame before = engine->fluid_frame();
+        const Frame before = engine->solvers().fluid->frame({});
         engine->advance_to(last_step(*engine));
-        const Frame after = engine->fluid_frame();
+        const Frame after = engine->solvers().fluid->frame({});
         for (const auto& [first, count] : {std::pair{0U, 210U}, {210U, 216U}}) {
             const Vec3 centre = centre_of(after, first, count);
             EXPECT_LT(length(centre - centre_of(before, first, count)), 0.0002) << method;

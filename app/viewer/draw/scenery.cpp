@@ -2,7 +2,7 @@
 
 #include "app/viewer/draw/camera.hpp"
 #include "sim/model/fill/fluid_fill.hpp"
-#include "sim/solvers/dem/cell_frames.hpp"
+#include "sim/world/wall_frame.hpp"
 
 namespace talus {
 namespace {

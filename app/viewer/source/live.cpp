@@ -2,6 +2,7 @@
 
 #include "sim/engine/probes/measures.hpp"
 #include "sim/engine/recording/resume.hpp"
+#include "sim/engine/totals.hpp"
 #include "sim/scene/read_scene.hpp"
 
 namespace talus {
@@ -112,9 +113,9 @@ bool Live::next_frame() {
     return true;
 }
 
-void Live::hold(const std::optional<std::pair<std::uint32_t, Vec3>>& grip) {
-    post([this, grip] {
-        if (engine_) engine_->hold(grip);
+void Live::hold(const std::optional<Pull>& pull) {
+    post([this, pull] {
+        if (engine_) engine_->hold(pull);
     });
 }
 
@@ -257,7 +258,7 @@ void Live::add_sample(const Snapshot& snapshot) {
         if (frame.is_of_matter() && frame.kind != "body") energies = energies + energies_of(frame, {});
     }
     const double energy = energies.kinetic + energies.rotational;
-    history.push_back({snapshot.time, (sampled_.second - seconds) / taken, energy, engine_->census()});
+    history.push_back({snapshot.time, (sampled_.second - seconds) / taken, energy, census_of(engine_->solvers())});
 }
 
 void Live::publish() {

@@ -10,6 +10,7 @@
 
 #include "app/viewer/source/source.hpp"
 #include "sim/engine/recording/run_recorder.hpp"
+#include "sim/solvers/dem/census.hpp"
 
 namespace talus {
 
@@ -65,7 +66,7 @@ public:
     // Runs `change` on the simulation's thread, between two steps. What it throws becomes the problem.
     void change(std::function<void(Engine&)> change);
     // Pulls a boulder, a body or a cloth, by its id, towards a point; nothing lets go.
-    void hold(const std::optional<std::pair<std::uint32_t, Vec3>>& grip);
+    void hold(const std::optional<Pull>& pull);
     void run_to_end();
     // With no memory strategy, the one asked for before.
     void set_execution(Mode mode, std::optional<MemoryStrategy> memory);

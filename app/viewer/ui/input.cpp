@@ -86,7 +86,7 @@ void drag(Viewer& viewer, Gesture& gesture, const glm::dvec2& pixel) {
     if (gesture.action == Gesture::Action::hold && viewer.selection) {
         const Vec3 target =
             gesture.grip + camera.point_beside(gesture.grip, pixel) - camera.point_beside(gesture.grip, gesture.start);
-        viewer.live->hold(std::pair(viewer.selection->id, target));
+        viewer.live->hold(Pull{viewer.selection->id, target});
     }
 }
 

@@ -45,12 +45,7 @@ void set_in_order(std::vector<Sighting>& all, std::vector<std::uint32_t>& ids, s
 }  // namespace
 
 FlowMeter::FlowMeter(const Scene& scene, Matter matter, Ranks& ranks)
-    : scene_(scene),
-      ranks_(ranks),
-      matter_(matter),
-      name_(name_of(std::array{"traffic", "fluid_traffic", "continuum_traffic"}, matter)),
-      crossed_(scene.probes.size()),
-      outlets_(scene.outlets.size()) {
+    : scene_(scene), ranks_(ranks), matter_(matter), crossed_(scene.probes.size()), outlets_(scene.outlets.size()) {
     for (const Probe& probe : scene.probes)
         has_surfaces_ = has_surfaces_ || (std::holds_alternative<FlowProbe>(probe.kind) && probe.matter == matter);
 }
@@ -117,24 +112,25 @@ std::vector<OutletTotal> FlowMeter::outlets(std::span<const Departure> pending) 
     return totals;
 }
 
-void FlowMeter::save(CheckpointWriter& out) const {
+TALUS_RECORD(OutletTotal, count, mass);
+
+void FlowMeter::serialize(const Archive& whole) {
+    const Archive archive = whole.under(name_of(std::array{"traffic", "fluid_traffic", "continuum_traffic"}, matter_));
     std::vector<double> crossed = crossed_;
     ranks_.reduce(crossed, Reduction::sum);
-    out.add_all(name_ + ".crossed", crossed);
-    out.add_all(name_ + ".outlets", outlets_);
-    out.from_each_rank([&] {
-        out.add_all(name_ + ".ids", ids_);
-        out.add_all(name_ + ".seen_at", seen_at_);
-    });
-}
-
-void FlowMeter::restore(const Checkpoint& in) {
-    if (ranks_.is_first()) crossed_ = in.all<double>(name_ + ".crossed", crossed_.size());
-    outlets_ = in.all<OutletTotal>(name_ + ".outlets", outlets_.size());
-    const auto [first, end] = ranks_.share_of(in.count<std::uint32_t>(name_ + ".ids"));
-    ids_ = in.part<std::uint32_t>(name_ + ".ids", first, end);
-    seen_at_ = in.part<Vec3>(name_ + ".seen_at", first, end);
-    for (const OutletTotal& total : outlets_) require(are_sane(total.count), name_);
+    archive.values("crossed", crossed);
+    archive.values("outlets", outlets_);
+    if (!archive.is_loading()) {
+        return archive.from_each_rank([&] {
+            archive.put("ids", ids_);
+            archive.put("seen_at", seen_at_);
+        });
+    }
+    if (ranks_.is_first()) crossed_ = crossed;
+    for (const OutletTotal& total : outlets_) require(are_sane(total.count), "traffic.outlets");
+    const auto [first, end] = ranks_.share_of(archive.count<std::uint32_t>("ids"));
+    ids_ = archive.part<std::uint32_t>("ids", first, end);
+    seen_at_ = archive.part<Vec3>("seen_at", first, end);
     std::vector<Sighting> all(ids_.size());
     for (std::size_t row = 0; row < all.size(); ++row) all[row] = {ids_[row], seen_at_[row]};
     set_in_order(all, ids_, seen_at_);

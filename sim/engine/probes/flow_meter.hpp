@@ -3,7 +3,7 @@
 // A sphere is taken to move in a straight line from where it was last seen: at a sample, as it was fed, or as it left.
 #pragma once
 
-#include "sim/io/checkpoint.hpp"
+#include "sim/core/ranks.hpp"
 #include "sim/scene/scene.hpp"
 #include "sim/world/exchange.hpp"
 
@@ -30,8 +30,7 @@ public:
     double crossed(std::size_t probe) const { return ranks_.sum(crossed_[probe]); }
     std::vector<OutletTotal> outlets(std::span<const Departure> pending) const;
 
-    void save(CheckpointWriter& out) const;
-    void restore(const Checkpoint& in);
+    void serialize(const Archive& whole);
 
 private:
     void move(const Vec3& from, const Vec3& to, double mass, std::size_t material);
@@ -41,7 +40,6 @@ private:
     const Scene& scene_;
     Ranks& ranks_;
     Matter matter_;
-    std::string name_;  // in a checkpoint
     bool has_surfaces_ = false;
     std::vector<double> crossed_;  // for each probe
     std::vector<OutletTotal> outlets_;

@@ -1,11 +1,8 @@
 // Takes the rows of probes.csv.
 #pragma once
 
-#include "sim/coupling/solids.hpp"
 #include "sim/engine/probes/flow_meter.hpp"
 #include "sim/engine/probes/wall_loads.hpp"
-#include "sim/solvers/mpm/solver.hpp"
-#include "sim/solvers/sph/solver.hpp"
 
 namespace talus {
 
@@ -13,49 +10,42 @@ namespace talus {
 using ProbeRow = std::vector<double>;
 std::vector<std::string> probe_columns(const Scene& scene);
 
-// The pointers are null in a scene without their matter.
-struct Solvers {
-    GranularSolver& spheres;
-    FluidSolver* fluid;
-    Solids* solids;
-    ContinuumSolver* continua;
-    std::uint32_t first_body;  // the id of the scene's
-};
-
 class Probes {
 public:
-    Probes(const Scene& scene, Ranks& ranks)
-        : flow_meter(scene, Matter::spheres, ranks),
-          fluid_flow_meter(scene, Matter::fluids, ranks),
-          continuum_flow_meter(scene, Matter::continua, ranks),
-          wall_loads(scene),
-          scene_(scene),
-          totals_(scene.probes.size()),
-          vectors_(scene.probes.size()) {}
+    Probes(const Environment& environment, const Model& model, const Solvers& solvers);
 
-    ProbeRow sample(const Solvers& solvers, double time);
-    // Between two samples that are far apart, so that nothing goes round a periodic world unseen.
-    void follow_flows(const Solvers& solvers, double time);
+    std::int64_t steps_between_rows() const;
+    void count_flows(Matter matter, const Events& events);
+    // Last in each step, and at the start. It takes a row when one is due.
+    void end_step();
+    std::vector<ProbeRow> take_rows() { return std::exchange(rows_, {}); }
+    std::vector<OutletTotal> outlet_totals(Matter matter) const;
 
-    void save(CheckpointWriter& out) const;
-    void restore(const Checkpoint& in);
+    // All but the loads on walls, which need the solvers.
+    void serialize(const Archive& archive);
 
-    FlowMeter flow_meter;
-    FlowMeter fluid_flow_meter;
-    FlowMeter continuum_flow_meter;
-    WallLoads wall_loads;
+    WallLoads walls;
 
 private:
     struct Seen;
 
+    FlowMeter& flows_of(Matter matter) { return flows_.at(static_cast<std::size_t>(matter)); }
+    // The spheres that have left, and that their next rebuild will drop.
+    std::vector<Departure> pending_departures(Matter matter) const;
     // Takes what the probes need, and shows it to the flows.
-    Seen look(const Solvers& solvers, double time);
+    Seen look(double time);
+    ProbeRow sample(double time);
 
+    const Environment& environment_;
+    const Model& model_;
     const Scene& scene_;
+    const Solvers& solvers_;
+    std::array<FlowMeter, 3> flows_;  // by Matter
+    std::vector<ProbeRow> rows_;
     // At the last sample, for the rates of flow and the means of joints.
     std::vector<double> totals_;
-    std::vector<Vec3>
-        vectors_;  // the impulse on pins or a joint, or what a body showed, which stays once that has left
+    // The impulse on pins or a joint, or what a body showed, which stays once that has left.
+    std::vector<Vec3> vectors_;
     double time_ = 0;
 };
 

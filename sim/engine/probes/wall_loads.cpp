@@ -1,11 +1,10 @@
 #include "sim/engine/probes/wall_loads.hpp"
 
-#include "sim/core/archive.hpp"
+#include "sim/solvers/dem/solver.hpp"
+#include "sim/world/wall_frame.hpp"
 
 namespace talus {
 namespace {
-
-constexpr std::size_t source_count = 3;
 
 void sum_over_ranks(std::vector<Vec3>& vectors, Ranks& ranks) {
     if (!ranks.are_several()) return;
@@ -17,43 +16,78 @@ void sum_over_ranks(std::vector<Vec3>& vectors, Ranks& ranks) {
 
 }  // namespace
 
-WallLoads::WallLoads(const Scene& scene)
-    : world_(scene.world),
-      probes_(wall_loads_among(scene.probes)),
+TALUS_RECORD(WallLoads::Reading, mean, peak);
+
+WallLoads::WallLoads(const Environment& environment, const Solvers& solvers)
+    : environment_(environment),
+      solvers_(solvers),
+      probes_(wall_loads_among(environment.scene.probes)),
       impulses_(probes_.size()),
       centres_(probes_.size()),
-      held_(source_count * probes_.size()),
-      sums_(probes_.size()) {}
+      sums_(probes_.size()),
+      wear_(environment.scene) {}
 
-void WallLoads::add_impulse(const GranularSolver& solver, const WallForce& force, double duration) {
+void WallLoads::listen() {
+    held_.resize(solvers_.size() * probes_.size());
+    WallListeners listeners;
+    if (!probes_.empty())
+        listeners.loads = [this](const WallForce& force, double duration) { add_impulse(force, duration); };
+    listeners.loads_and_wear = listeners.loads;
+    if (has_mesh_walls(environment_.scene)) {
+        listeners.loads_and_wear = [this](const WallForce& force, double duration) {
+            add_impulse(force, duration);
+            if (const double work = force.pressing * force.slip * duration; work > 0)
+                wear_.add(force, environment_.walls.pose_of(force.wall, environment_.clock.steps), work);
+        };
+    }
+    for (const auto& solver : solvers_) solver->report_to(listeners);
+}
+
+void WallLoads::hold_present_loads() {
+    for (const auto& solver : solvers_) {
+        if (probes_.empty() || solver.get() == solvers_.grains) continue;
+        solver->for_each_wall_force([&](const WallForce& force) { add_impulse(force, 1); });
+        hold(*solver, 1);
+    }
+}
+
+void WallLoads::add_impulse(const WallForce& force, double duration) {
     for (std::size_t k = 0; k < probes_.size(); ++k) {
         if (probes_[k].wall != force.wall) continue;
         Vec3 load = force.force;
         if (probes_[k].quantity == WallProbe::Quantity::torque) {
-            if (!centres_[k]) centres_[k] = solver.centre_of(probes_[k]);
-            load = cross(world_.separation(force.point, centres_[k].value_or(Vec3{})), load);
+            if (!centres_[k]) centres_[k] = environment_.walls.centre_of(probes_[k], environment_.clock.steps);
+            load = cross(environment_.scene.world.separation(force.point, centres_[k].value_or(Vec3{})), load);
         }
         impulses_[k] = impulses_[k] + load * duration;
     }
 }
 
-void WallLoads::end_span(Source source, double span) {
+void WallLoads::end_span(const Solver& solver) {
+    if (!probes_.empty()) hold(solver, environment_.clock.seconds_at(solver.period()));
+}
+
+void WallLoads::hold(const Solver& solver, double span) {
+    const auto place = std::ranges::find(solvers_, &solver, &std::unique_ptr<Solver>::get) - solvers_.begin();
     for (std::size_t k = 0; k < probes_.size(); ++k) {
-        held_[static_cast<std::size_t>(source) * probes_.size() + k] = std::exchange(impulses_[k], {}) * (1 / span);
+        held_[static_cast<std::size_t>(place) * probes_.size() + k] = std::exchange(impulses_[k], {}) * (1 / span);
         centres_[k].reset();
     }
 }
 
-void WallLoads::end_step(GranularSolver& solver) {
+void WallLoads::end_step() {
     const std::size_t count = probes_.size();
-    for (std::size_t k = 0; k < count; ++k) pending_.push_back(held_[k] + held_[count + k] + held_[2 * count + k]);
-    if (pending_.size() == count * GranularSolver::most_steps_of_loads) collect(solver);
+    for (std::size_t k = 0; k < count; ++k) {
+        Vec3& sum = pending_.emplace_back();
+        for (std::size_t at = k; at < held_.size(); at += count) sum = sum + held_[at];
+    }
+    if (pending_.size() == count * SphereSystem::most_steps_of_loads) collect();
 }
 
-void WallLoads::collect(GranularSolver& solver) {
+void WallLoads::collect() {
     if (pending_.empty()) return;
-    solver.add_wall_loads(pending_);
-    sum_over_ranks(pending_, solver.ranks());
+    if (SphereSystem* spheres = solvers_.spheres()) spheres->add_probed_loads(pending_);
+    sum_over_ranks(pending_, environment_.ranks);
     for (std::size_t k = 0; k < pending_.size(); ++k) {
         Reading& sum = sums_[k % probes_.size()];
         sum = {samples_ ? pending_[k] : sum.mean + pending_[k], std::max(sum.peak, length(pending_[k]))};
@@ -62,31 +96,45 @@ void WallLoads::collect(GranularSolver& solver) {
     pending_.clear();
 }
 
-std::vector<WallLoads::Reading> WallLoads::take(GranularSolver& solver) {
-    collect(solver);
+std::vector<WallLoads::Reading> WallLoads::take() {
+    collect();
     std::vector<Reading> readings = std::exchange(sums_, std::vector<Reading>(probes_.size()));
     for (Reading& reading : readings) reading.mean = reading.mean * (1 / static_cast<double>(steps_));
     steps_ = 0;
     return readings;
 }
 
-void WallLoads::save(GranularSolver& solver, CheckpointWriter& out) {
-    if (!is_wanted() || samples_) return;
-    collect(solver);
-    std::vector<Vec3> held = held_;
-    sum_over_ranks(held, solver.ranks());
-    out.add_all("probes.held_loads", held);
-    out.add_all("probes.load_sums", sums_);
-    out.add("probes.load_steps", steps_);
+void WallLoads::observe(std::span<const FieldId> fields, std::vector<Frame>& frames) const {
+    const Scene& scene = environment_.scene;
+    if (std::ranges::none_of(scene.walls, is_in_frames)) return;
+    const WallPoses poses = environment_.walls.poses();
+    TriangleSums pressing(scene);
+    if (has_mesh_walls(scene) && std::ranges::count(fields, FieldId::pressure) > 0) {
+        for (const auto& solver : solvers_) {
+            solver->for_each_wall_force([&](const WallForce& each) {
+                if (const auto& pose = poses[each.wall]) pressing.add(each, *pose, each.pressing);
+            });
+        }
+        environment_.ranks.reduce(pressing.values, Reduction::sum);
+    }
+    std::vector<double> work = wear_.values;
+    if (SphereSystem* spheres = solvers_.spheres())
+        std::ranges::transform(spheres->wear(), work, work.begin(), std::plus());
+    frames.push_back(wall_frame(scene, poses, fields, pressing.values, work));
 }
 
-void WallLoads::restore(const Checkpoint& in, const Ranks& ranks) {
-    samples_ = in.count<std::int64_t>("probes.load_steps") == 0;
-    if (samples_) return;
-    held_ = ranks.is_first() ? in.all<Vec3>("probes.held_loads", held_.size()) : std::vector<Vec3>(held_.size());
-    sums_ = in.all<Reading>("probes.load_sums", sums_.size());
-    steps_ = in.one<std::int64_t>("probes.load_steps");
+void WallLoads::serialize(const Archive& archive) {
+    if (archive.has("walls.outside_wear")) archive.values("walls.outside_wear", wear_.values);
+    samples_ = samples_ || !archive.has("probes.load_steps");
+    if (probes_.empty() || samples_) return;
+    collect();
+    std::vector<Vec3> held = held_;
+    sum_over_ranks(held, environment_.ranks);
+    if (archive.has("probes.solver_loads")) archive.values("probes.solver_loads", held);
+    archive.values("probes.load_sums", sums_);
+    archive.value("probes.load_steps", steps_);
     require(steps_ >= 0 && are_sane(steps_), "probes.load_steps");
+    if (archive.is_loading()) held_ = environment_.ranks.is_first() ? held : std::vector<Vec3>(held.size());
 }
 
 }  // namespace talus

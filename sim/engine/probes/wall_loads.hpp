@@ -1,48 +1,54 @@
-// The loads on walls between two rows of the probes. One step's force would catch or miss each impact by chance, so
-// every step counts towards a mean and a peak.
+// What all matter does to the walls: the loads for probes, and the pressure and the wear of meshes. One step's force
+// would catch or miss each impact by chance, so every step counts towards a mean and a peak. Everything is collective.
 #pragma once
 
-#include "sim/solvers/dem/solver.hpp"
+#include "sim/engine/solvers.hpp"
+#include "sim/world/triangle_sums.hpp"
 
 namespace talus {
 
 class WallLoads {
 public:
-    // The solvers with steps of their own. What one gives in a span counts evenly until its next span ends.
-    enum class Source { solids, fluid, continua };
-
     struct Reading {
         Vec3 mean{};
         double peak = 0;  // the greatest magnitude
     };
 
-    explicit WallLoads(const Scene& scene);
+    WallLoads(const Environment& environment, const Solvers& solvers);
 
-    bool is_wanted() const { return !probes_.empty(); }
-    void add_impulse(const GranularSolver& solver, const WallForce& force, double duration);
-    // Turns the impulses since the last call into that solver's loads.
-    void end_span(Source source, double span);
-    // The rest are collective. This comes last in each step, and at the start.
-    void end_step(GranularSolver& solver);
-    // Before the solver is replaced.
-    void collect(GranularSolver& solver);
+    // Whenever the solvers have been built.
+    void listen();
+    // Until each solver has ended a span.
+    void hold_present_loads();
+    // Turns the impulses since the last call into that solver's loads, which count evenly until its next span ends.
+    void end_span(const Solver& solver);
+    // Last in each step, and at the start.
+    void end_step();
+    // Before the solvers are built anew.
+    void collect();
     // For each of wall_loads_among() the scene's probes, since the last call.
-    std::vector<Reading> take(GranularSolver& solver);
+    std::vector<Reading> take();
 
-    void save(GranularSolver& solver, CheckpointWriter& out);
-    void restore(const Checkpoint& in, const Ranks& ranks);
+    // Adds the frame of the walls' triangles, if any wall needs one.
+    void observe(std::span<const FieldId> fields, std::vector<Frame>& frames) const;
+    void serialize(const Archive& archive);
 
 private:
-    World world_;
+    void add_impulse(const WallForce& force, double duration);
+    void hold(const Solver& solver, double span);
+
+    const Environment& environment_;
+    const Solvers& solvers_;
     std::vector<WallProbe> probes_;
     std::vector<Vec3> impulses_;
     std::vector<std::optional<Vec3>> centres_;  // in this step
-    std::vector<Vec3> held_;                    // source by source
+    std::vector<Vec3> held_;                    // solver by solver
     std::vector<Vec3> pending_;                 // step by step, without the spheres' part
     std::vector<Reading> sums_;
     std::int64_t steps_ = 0;  // in those
-    // The rows of a run from an older checkpoint are each of one step, and a column keeps its meaning.
+    // The rows of a run from a checkpoint of format 1 or 2 are each of one step, and a column keeps its meaning.
     bool samples_ = false;
+    TriangleSums wear_;  // J, by all but the spheres, whose kernels sum their own
 };
 
 }  // namespace talus

@@ -54,7 +54,8 @@ Resumed resume(Scene scene, const std::filesystem::path& folder, const Execution
         continue_from(scene, scene_in(checkpoint), folder);
         const std::vector<std::uint64_t> digests = digests_of(scene);
         const std::vector<std::filesystem::path> files = files_of(scene);
-        const auto before = checkpoint.all<std::uint64_t>("scene.digests", digests.size());
+        const auto before = checkpoint.archive().all<std::uint64_t>("scene.digests");
+        if (before.size() != digests.size()) checkpoint.damaged("it does not name the scene's files");
         for (std::size_t k = 0; k < digests.size(); ++k) {
             // A bed that has gone on since may have dropped the checkpoint that this run began with.
             if (digests[k] != before[k] && (shipped_mesh(files[k]) || std::filesystem::exists(files[k])))

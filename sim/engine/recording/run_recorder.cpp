@@ -27,8 +27,8 @@ std::int64_t checkpoint_interval(const Engine& engine) {
 }  // namespace
 
 RecordedSoFar recorded_until(const Checkpoint& checkpoint, double time) {
-    return {checkpoint.all<double>("recording.frame_times"), checkpoint.one<std::uint64_t>("recording.probe_bytes"),
-            time};
+    return {checkpoint.archive().all<double>("recording.frame_times"),
+            checkpoint.archive().one<std::uint64_t>("recording.probe_bytes"), time};
 }
 
 RunRecorder::RunRecorder(const std::filesystem::path& folder, Engine& engine, std::int64_t last,
@@ -100,13 +100,14 @@ void RunRecorder::drop_remade() {
 
 void RunRecorder::write_checkpoint(std::size_t regular_frames) {
     recorder_.finish();
-    CheckpointWriter out(checkpoint_path(folder_, engine_.steps()), engine_.ranks());
-    out.add_all("scene", scene_to_toml(engine_.scene()));
-    out.add_all("scene.digests", digests_);
-    out.add_all("recording.frame_times", std::span(recorder_.times()).first(regular_frames));
-    out.add("recording.probe_bytes", log_ ? log_->bytes() : 0);
+    CheckpointWriter file(checkpoint_path(folder_, engine_.steps()), engine_.ranks());
+    const Archive out = Archive::saving(file);
+    out.put("scene", scene_to_toml(engine_.scene()));
+    out.put("scene.digests", digests_);
+    out.put("recording.frame_times", std::span(recorder_.times()).first(regular_frames));
+    out.put("recording.probe_bytes", std::array<std::uint64_t, 1>{log_ ? log_->bytes() : 0});
     engine_.save(out);
-    out.commit();
+    file.commit();
     saved_at_ = engine_.steps();
     has_checkpoint_ = true;
     since_checkpoint_ = {};

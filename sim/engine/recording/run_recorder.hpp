@@ -5,6 +5,7 @@
 #include "sim/engine/engine.hpp"
 #include "sim/engine/recording/probe_log.hpp"
 #include "sim/engine/recording/recording.hpp"
+#include "sim/io/checkpoint.hpp"
 
 namespace talus {
 

@@ -3,6 +3,7 @@
 #include "scheduler/stopwatch.hpp"
 #include "scheduler/tuner.hpp"
 #include "sim/engine/tuning/sample.hpp"
+#include "sim/engine/tuning/timed_spheres.hpp"
 
 namespace talus {
 namespace {
@@ -15,7 +16,8 @@ constexpr int fewest_steps = 4;
 struct BlewUp : std::exception {};
 
 // The seconds of a step, with its share of the rebuilds that `life` steps apart would bring.
-double cost_of(Executor& executor, GranularSolver& solver, double life) {
+double cost_of(Executor& executor, TimedSpheres& spheres, double life) {
+    SphereSystem& solver = spheres.system();
     const Stopwatch rebuilding;
     solver.rebuild();
     executor.finish();
@@ -25,7 +27,7 @@ double cost_of(Executor& executor, GranularSolver& solver, double life) {
     const Stopwatch stepping;
     int steps = 0;
     for (; steps < fewest_steps || stepping.seconds() < seconds_of_steps; ++steps) {
-        if (solver.step()) throw BlewUp{};
+        if (!spheres.step()) throw BlewUp{};
     }
     executor.finish();
     const double unplanned = rebuild * static_cast<double>(solver.rebuilds() - rebuilds);
@@ -56,17 +58,13 @@ Trials::Trials(const Scene& scene, const Population& population, unsigned thread
       speed_(expected_speed(scene, population)) {}
 
 std::optional<std::size_t> Trials::fastest(const std::vector<Choices>& candidates) {
-    std::vector<std::unique_ptr<GranularSolver>> solvers(candidates.size());
+    std::vector<std::unique_ptr<TimedSpheres>> solvers(candidates.size());
     std::vector<Contender> contenders;
     std::vector<std::size_t> places;
     for (std::size_t k = 0; k < candidates.size(); ++k) {
         const Choices& choices = candidates[k];
         const bool started = pool_.attempt(choices.execution.executor, [&](Executor& executor) {
-            solvers[k] = std::make_unique<GranularSolver>(executor, scene_, choices.settings,
-                                                          placement_of(choices.execution), sample_);
-            // Once untimed, to compile kernels and touch memory.
-            solvers[k]->rebuild();
-            executor.finish();
+            solvers[k] = std::make_unique<TimedSpheres>(executor, scene_, choices.settings, choices.execution, sample_);
         });
         if (!started) continue;
         places.push_back(k);

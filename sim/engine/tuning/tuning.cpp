@@ -7,6 +7,7 @@
 #include "scheduler/cache.hpp"
 #include "scheduler/kernel_programs.hpp"
 #include "sim/engine/tuning/trials.hpp"
+#include "sim/model/fill/feeder.hpp"
 #include "sim/model/materials.hpp"
 
 namespace talus {
@@ -17,7 +18,8 @@ constexpr std::string_view cache_kind = "choices";
 // All that the measurements depend on. A sweep of friction or of the seed keeps it.
 std::string key_of(const GranularSettings& settings, const ExecutionRequest& request, const Scene& scene,
                    const Population& population, const std::vector<DeviceInfo>& devices) {
-    std::string key = fmt::format("{}\n{} with {} threads\n", kernels::program_source(KernelSet::simulation),
+    std::string key = fmt::format("{}\n{} with {} threads\n",
+                                  std::ranges::find(kernel_programs(), "dem", &KernelProgram::name)->source,
                                   processor_name(), threads_for(request.threads));
     for (const DeviceInfo& device : devices) key += identity_of(device) + "\n";
     const auto number = [](const auto& choice) { return choice ? static_cast<int>(*choice) : -1; };
@@ -78,8 +80,6 @@ std::optional<Choices> measure(Choices best, const OpenChoices& open, Trials& tr
     return best;
 }
 
-}  // namespace
-
 Choices tune(const Choices& by_rule, const ExecutionRequest& request, const Scene& scene, const Population& population,
              Notes& notes) {
     if (request.tuning == Tuning::off || population.spheres.size() < fewest_spheres_for_device) return by_rule;
@@ -105,6 +105,33 @@ Choices tune(const Choices& by_rule, const ExecutionRequest& request, const Scen
     Choices choices = from_text(*text, by_rule, open, population);
     choices.execution.basis = basis;
     return choices;
+}
+
+// The trials step loose spheres on one rank, which says nothing of any other run.
+bool is_timed(const Scene& scene, const ExecutionRequest& request) {
+    return has_only_loose_spheres(scene) && !request.ranks->are_several();
+}
+
+// A CPU device has to earn its place. So what is not timed, and what the feeds will bring, counts only towards a GPU.
+std::size_t spheres_to_plan_for(const Scene& scene, const ExecutionRequest& request, std::size_t present,
+                                std::size_t fluid) {
+    const bool timed = is_timed(scene, request);
+    if ((scene.feeds.empty() && timed) || mode_of(request, scene) == Mode::host) return present;
+    if (std::ranges::count(list_devices(), DeviceKind::gpu, &DeviceInfo::kind) == 0) return timed ? present : 0;
+    present += fluid;
+    double fed = 0;
+    for (const Feed& feed : scene.feeds) fed += expected_count(feed, scene);
+    return present + static_cast<std::size_t>(std::min<double>(fed, fewest_spheres_for_device));
+}
+
+}  // namespace
+
+Choices choose(const ExecutionRequest& request, const Model& model, const InitialState& initial, Notes& notes) {
+    const Scene& scene = model.scene;
+    const std::size_t spheres =
+        spheres_to_plan_for(scene, request, initial.ids.all / request.ranks->count(), initial.fluid.size());
+    const Choices by_rule{choose_execution(request, scene, spheres, notes), model.settings};
+    return is_timed(scene, request) ? tune(by_rule, request, scene, initial.spheres, notes) : by_rule;
 }
 
 }  // namespace talus

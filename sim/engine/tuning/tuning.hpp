@@ -5,11 +5,12 @@
 #pragma once
 
 #include "sim/engine/tuning/options.hpp"
+#include "sim/model/model.hpp"
 
 namespace talus {
 
-// `by_rule` is what holds unless something is measured to be faster.
-Choices tune(const Choices& by_rule, const ExecutionRequest& request, const Scene& scene, const Population& population,
-             Notes& notes);
+// Where the run goes, with the settings of its spheres: by rule, or by measurement where the request allows it and the
+// scene has only loose spheres. Throws BadInput.
+Choices choose(const ExecutionRequest& request, const Model& model, const InitialState& initial, Notes& notes);
 
 }  // namespace talus

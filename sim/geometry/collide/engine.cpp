@@ -1,13 +1,18 @@
 #include "sim/geometry/collide/engine.hpp"
 
+#include "sim/core/device_choice.hpp"
+
 namespace talus::collide {
 
-Engine engine_for(const ExecutionRequest& request, std::string& device_name) {
+using Where = EngineRequest::Where;
+
+Engine engine_for(const EngineRequest& request, std::string& device_name) {
     ExecutorOptions options{std::nullopt, MemoryStrategy::shared, request.threads, request.lanes};
-    const bool insists = request.mode != Mode::automatic || asks_for_device(request);
-    const std::vector<DeviceInfo> devices = request.mode == Mode::host ? std::vector<DeviceInfo>{} : list_devices();
+    const bool insists = request.where == Where::device;
+    const std::vector<DeviceInfo> devices =
+        request.where == Where::threads ? std::vector<DeviceInfo>{} : list_devices();
     device_name = "none";
-    if (request.mode != Mode::host && (insists || !devices.empty())) {
+    if (insists || !devices.empty()) {
         if (devices.empty() && request.device.empty()) {
             throw BadInput({"--mode"}, "no OpenCL device was found",
                            "install your GPU's OpenCL driver or pocl-opencl-icd, or use --mode host");
@@ -21,17 +26,17 @@ Engine engine_for(const ExecutionRequest& request, std::string& device_name) {
                 request.memory.value_or(devices[index].unified_memory ? MemoryStrategy::shared : MemoryStrategy::copy);
         }
     }
-    return {std::make_shared<Executor>(options, KernelSet::proximity), options.device ? Place::device : Place::threads};
+    return {std::make_shared<Executor>(options, "geometry"), options.device ? Place::device : Place::threads};
 }
 
 Engine Engine::on_threads(unsigned threads) {
     std::string name;
-    return engine_for({.mode = Mode::host, .threads = threads}, name);
+    return engine_for({.where = Where::threads, .threads = threads}, name);
 }
 
 Engine Engine::on_device(const std::string& device, unsigned threads) {
     std::string name;
-    return engine_for({.mode = Mode::device, .threads = threads, .device = device}, name);
+    return engine_for({.where = Where::device, .device = device, .threads = threads}, name);
 }
 
 }  // namespace talus::collide

@@ -8,7 +8,8 @@
 #include <span>
 #include <vector>
 
-#include "sim/scene/scene.hpp"
+#include "sim/core/world_box.hpp"
+#include "sim/geometry/shape/sphere.hpp"
 
 namespace talus {
 

@@ -1,8 +1,9 @@
 // A rigid body at one moment, of either kind, as couplings, probes and frames see it.
 #pragma once
 
+#include "sim/core/archive.hpp"
+#include "sim/core/frame.hpp"
 #include "sim/geometry/shape/form.hpp"
-#include "sim/scene/scene.hpp"
 
 namespace talus {
 
@@ -73,14 +74,10 @@ struct Wrench {
     }
 };
 
+TALUS_RECORD(Wrench, force, torque);
+
 inline Wrench operator+(const Wrench& a, const Wrench& b) { return {a.force + b.force, a.torque + b.torque}; }
 inline Wrench operator*(const Wrench& a, double scale) { return {a.force * scale, a.torque * scale}; }
-
-// The scene's [[bodies]] as they start, with ids from the first on.
-std::vector<BodyView> bodies_at_start(const Scene& scene, std::uint32_t first_id = 0);
-
-// That the surface of an exact body may reach, by its start, a fall through the world or a motor.
-double top_speed_of_bodies(const Scene& scene);
 
 // Each as the sphere with its volume. The frame is in the order of ids, and has only fields that bodies have.
 void add_as_spheres(Frame& spheres, std::span<const BodyView> bodies);

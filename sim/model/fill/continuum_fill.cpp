@@ -92,25 +92,6 @@ ContinuumFill fill_one(const Scene& scene, std::size_t index, const SolidObstacl
 
 }  // namespace
 
-double finest_cell(std::span<const Continuum> continua) {
-    return std::ranges::min_element(continua, {}, &Continuum::cell)->cell;
-}
-
-Box bounds_of(const Continuum& continuum, const World& world) {
-    const auto* ball = std::get_if<Ball>(&continuum.fill);
-    return part_in_world(
-        ball != nullptr ? Box::about(ball->centre, ball->radius) : bounds_of(std::get<Region>(continuum.fill)), world);
-}
-
-double most_volume_of(const Continuum& continuum, const World& world) {
-    const double bounds = bounds_of(continuum, world).volume();
-    const auto* ball = std::get_if<Ball>(&continuum.fill);
-    const double own = ball != nullptr ? 4 * std::numbers::pi / 3 * std::pow(ball->radius, 3)
-                                       : volume_of(std::get<Region>(continuum.fill), world);
-    // Filling takes a few bytes for every site of the bounds.
-    return std::clamp(own, bounds / 30, bounds);
-}
-
 double top_speed_of(const Continuum& continuum, const World& world) {
     const Box bounds = bounds_of(continuum, world);
     return length(continuum.velocity) + (bounds.is_none() ? 0 : length(continuum.spin) * length(bounds.size()) / 2);

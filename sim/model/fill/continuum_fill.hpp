@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/model/fill/population.hpp"
+#include "sim/scene/extents.hpp"
 
 namespace talus {
 
@@ -10,12 +11,6 @@ struct ContinuumFill {
     double volume = 0;  // of each point
 };
 
-// All continua share one grid, with the finest of their cells.
-double finest_cell(std::span<const Continuum> continua);
-// Within the world; none if it is outside.
-Box bounds_of(const Continuum& continuum, const World& world);
-// Of the points that it may have, m^3, for refusing a cell before any is made.
-double most_volume_of(const Continuum& continuum, const World& world);
 // At the start.
 double top_speed_of(const Continuum& continuum, const World& world);
 // A smaller sphere would slip between the points, and does not touch them.

@@ -8,15 +8,6 @@
 namespace talus {
 namespace {
 
-Box bounds_of(const VesselFill& fill, const Scene& scene) {
-    const Wall& wall = scene.walls[fill.wall];
-    Box box = Box::none();
-    for (unsigned corner = 0; corner < 8; ++corner)
-        box.include(pose_at(wall, 0)(bounds_of(wall, scene.world).corner(corner)));
-    box.max[2] = std::min(box.max[2], fill.level);
-    return box;
-}
-
 bool has_taken(const Fluid& earlier, const Box& bounds, const World& world, const Vec3& point) {
     if (const auto* region = std::get_if<Region>(&earlier.source)) return contains(*region, world, point);
     return std::holds_alternative<VesselFill>(earlier.source) && contains(bounds, world, point);
@@ -107,31 +98,6 @@ void add_weight(const Scene& scene, std::span<const Box> bounds, std::span<Fluid
 
 }  // namespace
 
-Box bounds_of(const Fluid& fluid, const Scene& scene) {
-    Box box = Box::none();
-    if (const auto* region = std::get_if<Region>(&fluid.source)) box = bounds_of(*region);
-    if (const auto* vessel = std::get_if<VesselFill>(&fluid.source)) box = bounds_of(*vessel, scene);
-    if (const auto* inlet = std::get_if<Inlet>(&fluid.source)) {
-        for (const Vec3& offset : layer_of(fluid)) box.include(inlet->centre + offset, fluid.spacing / 2);
-    }
-    if (const auto* listed = std::get_if<ListedFluid>(&fluid.source)) {
-        for (const auto& row : listed->rows) box.include({row[0], row[1], row[2]}, fluid.spacing / 2);
-    }
-    return part_in_world(box, scene.world);
-}
-
-double most_volume_of(const Fluid& fluid, const Scene& scene) {
-    // An inlet holds some layers at once.
-    if (const auto* inlet = std::get_if<Inlet>(&fluid.source))
-        return 10 * inlet->size[0] * inlet->size[1] * fluid.spacing;
-    if (const auto* listed = std::get_if<ListedFluid>(&fluid.source))
-        return static_cast<double>(listed->rows.size()) * std::pow(fluid.spacing, 3);
-    const double bounds = bounds_of(fluid, scene).volume();
-    const auto* region = std::get_if<Region>(&fluid.source);
-    // Filling takes a few bytes for every site of the bounds.
-    return region == nullptr ? bounds : std::clamp(volume_of(*region, scene.world), bounds / 50, bounds);
-}
-
 double particle_volume_of(const Fluid& fluid, const Scene& scene) {
     if (std::holds_alternative<ListedFluid>(fluid.source)) return 1;
     if (const auto* inlet = std::get_if<Inlet>(&fluid.source)) {
@@ -145,22 +111,6 @@ double particle_volume_of(const Fluid& fluid, const Scene& scene) {
 
 Vec3 settling_part(const Vec3& gravity, const World& world) {
     return {world.periodic[0] ? 0 : gravity[0], world.periodic[1] ? 0 : gravity[1], world.periodic[2] ? 0 : gravity[2]};
-}
-
-std::vector<Vec3> layer_of(const Fluid& fluid) {
-    const auto& inlet = std::get<Inlet>(fluid.source);
-    const Vec3 ahead = unit(fluid.velocity);
-    const Vec3 level = std::hypot(ahead[0], ahead[1]) > 1e-9 ? unit(cross({0, 0, 1}, ahead)) : Vec3{1, 0, 0};
-    const std::array sides{level * inlet.size[0], cross(ahead, level) * inlet.size[1]};
-    const std::array counts{std::llround(inlet.size[0] / fluid.spacing), std::llround(inlet.size[1] / fluid.spacing)};
-    std::vector<Vec3> layer;
-    for (std::int64_t site = 0; site < counts[0] * counts[1]; ++site) {
-        const std::int64_t row = site / counts[0];
-        const double u = (static_cast<double>(site % counts[0]) + 0.5) / static_cast<double>(counts[0]) - 0.5;
-        const double v = (static_cast<double>(row) + 0.5) / static_cast<double>(counts[1]) - 0.5;
-        if (!inlet.round || std::hypot(u, v) < 0.5) layer.push_back(sides[0] * u + sides[1] * v);
-    }
-    return layer;
 }
 
 std::vector<FluidParticle> fill_fluids(const Scene& scene, std::span<const Sphere> spheres,

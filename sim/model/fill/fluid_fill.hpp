@@ -5,6 +5,7 @@
 
 #include "sim/core/ranks.hpp"
 #include "sim/scene/clumps.hpp"
+#include "sim/scene/extents.hpp"
 
 namespace talus {
 
@@ -16,18 +17,11 @@ struct FluidParticle {
     std::uint32_t number = 0;  // among those that are made together, on all ranks
 };
 
-// Where it starts, within the world. None for a vessel that is empty to that level.
-Box bounds_of(const Fluid& fluid, const Scene& scene);
-// What it can fill at the start, m^3, for refusing a spacing before any particle is made.
-double most_volume_of(const Fluid& fluid, const Scene& scene);
 // Of each of its particles, in cubes of the spacing: a lattice is stretched to fit its box or its inlet.
 double particle_volume_of(const Fluid& fluid, const Scene& scene);
 
 // The part of gravity that pressure can balance.
 Vec3 settling_part(const Vec3& gravity, const World& world);
-
-// One layer, from the inlet's centre.
-std::vector<Vec3> layer_of(const Fluid& fluid);
 
 // On lattices, clear of the walls, the spheres and the earlier fluids, and at rest under their weight. Each rank
 // brings its spheres, and gets a share of the particles. Throws BadInput.

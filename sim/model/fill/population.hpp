@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sim/core/partition.hpp"
+#include "sim/model/bodies.hpp"
 #include "sim/scene/clumps.hpp"
 
 namespace talus {
@@ -17,6 +18,7 @@ public:
     std::size_t end(std::size_t group) const { return ends_[group]; }
 
     const std::vector<std::size_t>& ends() const { return ends_; }
+    std::vector<std::size_t>& ends() { return ends_; }
 
     // The number of groups, for a sphere that a feed brought.
     std::size_t group_of(std::size_t id) const {

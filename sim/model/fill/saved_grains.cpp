@@ -2,9 +2,6 @@
 
 #include <bit>
 
-#include "kernels/solvers/dem/records.h"
-#include "sim/scene/read_scene.hpp"
-
 namespace talus {
 
 Sphere sphere_of(const SavedSphere& saved, const SavedSpace& space) {
@@ -24,19 +21,7 @@ Sphere sphere_of(const SavedSphere& saved, const SavedSpace& space) {
     return sphere;
 }
 
-Scene scene_in(const Checkpoint& checkpoint) {
-    Notes repeated;
-    Scene scene = parse_scene(checkpoint.text("scene"), checkpoint.path(), {}, repeated, SceneFiles::skip);
-    for (Wall& wall : scene.walls) {
-        for (WallMotion& motion : wall.motions) {
-            // Only older checkpoints do not say, and their vibrations are centred.
-            if (auto* shake = std::get_if<Vibration>(&motion.kind)) shake->centred = shake->centred.value_or(true);
-        }
-    }
-    return scene;
-}
-
-std::vector<Spring> read_springs(const Checkpoint& checkpoint, const std::function<bool(const SavedPair&)>& wanted) {
+std::vector<Spring> read_springs(const Archive& checkpoint, const std::function<bool(const SavedPair&)>& wanted) {
     const std::size_t count = checkpoint.count<SavedPair>("grains.springs");
     std::vector<Spring> springs;
     if (!wanted) springs.reserve(count);
@@ -48,15 +33,15 @@ std::vector<Spring> read_springs(const Checkpoint& checkpoint, const std::functi
     });
     auto spring = springs.begin();
     auto is_taken = taken.begin();
-    checkpoint.for_each<SavedRolling>("grains.grips", 0,
-                                      std::min(count, checkpoint.count<SavedRolling>("grains.grips")),
+    checkpoint.for_each<SavedRolling>("grains.rolling", 0,
+                                      std::min(count, checkpoint.count<SavedRolling>("grains.rolling")),
                                       [&](const SavedRolling& grip) {
                                           if (*is_taken++) std::ranges::copy(grip, (spring++)->history.begin() + 3);
                                       });
     return springs;
 }
 
-std::vector<Vec3> read_sphere_positions(const Checkpoint& checkpoint, Ranks& ranks) {
+std::vector<Vec3> read_sphere_positions(const Archive& checkpoint, Ranks& ranks) {
     const auto space = checkpoint.one<SavedSpace>("grains.space");
     const auto [first, end] = ranks.share_of(checkpoint.count<SavedSphere>("grains.spheres"));
     std::vector<Vec3> positions;

@@ -1,8 +1,7 @@
-// The spheres and their contacts in a checkpoint. These records are part of its format, and do not follow
-// changes of the solver's own.
+// The spheres and their contacts in a checkpoint, which a scene may also start from.
 #pragma once
 
-#include "sim/io/checkpoint.hpp"
+#include "kernels/solvers/dem/clumps.cl"
 #include "sim/model/fill/population.hpp"
 
 namespace talus {
@@ -21,16 +20,26 @@ struct SavedSphere {
     std::uint32_t id;
     std::uint32_t left_by;  // 0 while it is there; 1 for a face of the world, 2 for the first outlet
 };
-static_assert(sizeof(SavedSphere) == 128);
+TALUS_RECORD(SavedSphere, anchor, moved, radius, velocity, inverse_mass, spin, tag, carry, load, id, left_by);
 
-// "grains.springs". Where there is rolling resistance or cohesion, "grains.grips" has the rest of each history.
+// "grains.springs". Where there is rolling resistance or cohesion, "grains.rolling" has the rest of each history.
 struct SavedPair {
     std::uint32_t owner;
     std::uint32_t partner;
     std::array<float, 3> spring;
 };
+TALUS_RECORD(SavedPair, owner, partner, spring);
 using SavedRolling = std::array<float, 4>;
-static_assert(sizeof(WallTouch) == 88, "it is the record of the section grains.touches");
+TALUS_RECORD(WallTouch, owner, wall, slot, facet, normal, overlap, force, torque, stiffness, history);
+
+// "clumps.small" and "clumps.large"
+struct SavedClump {
+    Clump clump;
+    kernels::ClumpState state;
+};
+TALUS_RECORD(kernels::ClumpState, at, inverse_mass, at_carry, velocity, per_moment_x, velocity_carry, per_moment_y,
+             momentum, per_moment_z, momentum_carry, rotation, rotation_carry);
+TALUS_RECORD(SavedClump, clump, state);
 
 // "grains.space"
 struct SavedSpace {
@@ -39,15 +48,12 @@ struct SavedSpace {
     Vec3 gravity;
     double lag;  // how much older the velocities are than the positions, s
 };
+TALUS_RECORD(SavedSpace, origin, quantum, gravity, lag);
 
 // With its velocities brought up to the time of its position.
 Sphere sphere_of(const SavedSphere& saved, const SavedSpace& space);
-std::vector<Spring> read_springs(const Checkpoint& checkpoint,
-                                 const std::function<bool(const SavedPair&)>& wanted = {});
+std::vector<Spring> read_springs(const Archive& checkpoint, const std::function<bool(const SavedPair&)>& wanted = {});
 // Of this rank's share of the spheres.
-std::vector<Vec3> read_sphere_positions(const Checkpoint& checkpoint, Ranks& ranks);
-
-// The scene that a checkpoint was written by, without its files.
-Scene scene_in(const Checkpoint& checkpoint);
+std::vector<Vec3> read_sphere_positions(const Archive& checkpoint, Ranks& ranks);
 
 }  // namespace talus

@@ -4,7 +4,8 @@
 
 #include "sim/core/archive.hpp"
 #include "sim/core/words.hpp"
-#include "sim/solvers/dem/clump_set.hpp"
+#include "sim/io/checkpoint.hpp"
+#include "sim/scene/read_scene.hpp"
 
 namespace talus {
 namespace {
@@ -54,7 +55,7 @@ struct SavedGrain {
     std::uint32_t members = 0;
 };
 
-SavedGrain grain_of(const ClumpSet::Saved& saved, const Form& form, std::span<const SavedSphere> members,
+SavedGrain grain_of(const SavedClump& saved, const Form& form, std::span<const SavedSphere> members,
                     const SavedSpace& space) {
     const Clump& clump = saved.clump;
     const kernels::ClumpState& state = saved.state;
@@ -80,8 +81,8 @@ SavedGrain grain_of(const ClumpSet::Saved& saved, const Form& form, std::span<co
 
 // The loose spheres, and the clumps of fills and feeds, that have not left; by id.
 std::vector<SavedGrain> grains_in(const Checkpoint& checkpoint, const Scene& before) {
-    const auto space = checkpoint.one<SavedSpace>("grains.space");
-    auto spheres = checkpoint.all<SavedSphere>("grains.spheres");
+    const auto space = checkpoint.archive().one<SavedSpace>("grains.space");
+    auto spheres = checkpoint.archive().all<SavedSphere>("grains.spheres");
     std::ranges::sort(spheres, {}, &SavedSphere::id);
     std::vector<SavedGrain> grains;
     for (const SavedSphere& each : spheres) {
@@ -90,7 +91,7 @@ std::vector<SavedGrain> grains_in(const Checkpoint& checkpoint, const Scene& bef
     const std::vector<const Form*> forms = clump_forms(before);
     const auto first_kind = forms.begin() + std::ssize(before.bodies);
     for (const char* section : {"clumps.small", "clumps.large"}) {
-        for (const auto& saved : checkpoint.all<ClumpSet::Saved>(section)) {
+        for (const auto& saved : checkpoint.archive().all<SavedClump>(section)) {
             const std::uint32_t source = saved.clump.source;
             if (source < before.bodies.size()) continue;
             const auto first = std::ranges::lower_bound(spheres, saved.clump.first_member, {}, &SavedSphere::id);
@@ -124,10 +125,10 @@ void take_contacts(const Checkpoint& checkpoint, const Scene& before, const Scen
         id = found->second;
         return true;
     };
-    for (Spring spring : read_springs(checkpoint)) {
+    for (Spring spring : read_springs(checkpoint.archive())) {
         if (renumber(spring.owner) && renumber(spring.partner)) part.springs.push_back(spring);
     }
-    for (WallTouch touch : checkpoint.all<WallTouch>("grains.touches")) {
+    for (WallTouch touch : checkpoint.archive().all<WallTouch>("grains.touches")) {
         const std::optional<std::uint32_t> wall = wall_like(before, touch.wall, scene);
         touch.wall = wall.value_or(0);
         if (wall && renumber(touch.owner)) part.touches.push_back(touch);
@@ -135,8 +136,6 @@ void take_contacts(const Checkpoint& checkpoint, const Scene& before, const Scen
 }
 
 }  // namespace
-
-std::vector<ClumpKind> clump_kinds_in(const Checkpoint& checkpoint) { return clump_kinds(scene_in(checkpoint)); }
 
 SavedGroup read_group_from(const Scene& scene, const ParticleGroup& group) {
     const auto& source = std::get<SpheresFromCheckpoint>(group.source);

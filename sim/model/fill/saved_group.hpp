@@ -17,6 +17,5 @@ struct SavedGroup {
 
 // Throws BadInput if that would drop something that the scene has not given up.
 SavedGroup read_group_from(const Scene& scene, const ParticleGroup& group);
-std::vector<ClumpKind> clump_kinds_in(const Checkpoint& checkpoint);
 
 }  // namespace talus

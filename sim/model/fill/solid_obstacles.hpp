@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/geometry/search/body_grid.hpp"
+#include "sim/model/bodies.hpp"
 
 namespace talus {
 

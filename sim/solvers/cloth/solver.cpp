@@ -9,6 +9,12 @@
 #include "sim/solvers/cloth/surface_contacts.hpp"
 
 namespace talus {
+
+TALUS_RECORD(kernels::VertexForce, force);
+TALUS_RECORD(kernels::ClothContact, nodes, weights, normal, gap, surface, friction, spring, stiffness, impulse,
+             damping);
+TALUS_RECORD(ClothTouch, owner, piece, partner, allowance, nearness, contact);
+
 namespace {
 
 constexpr std::int64_t most_substeps_in_round = 32;
@@ -93,7 +99,7 @@ std::pair<std::uint32_t, double> ClothState::fastest() const {
 }
 
 void ClothState::find_contacts(const ClothRound& round, double time, std::span<const ClothBall> others) {
-    const std::vector<WallSweep> walls = sweep_walls(scene, plan.walls, time, round.duration);
+    const std::vector<WallSweep> walls = plan.walls.sweeps(time, round.duration);
     touches.surfaces = find_surface_contacts(round, walls, touches.surfaces);
     touches.outlines = outlines.find(round, walls, touches.outlines);
     touches.balls = balls.find(round, others, substeps.first_ball(), touches.balls);
@@ -206,9 +212,15 @@ void ClothState::follow_centres(double time) {
 
 ClothSolver::ClothSolver(Executor& executor, const Scene& scene, const ClothPlan& plan)
     : state_(std::make_unique<ClothState>(executor, scene, plan)) {
-    ClothState& state = *state_;
-    const Fabric& fabric = state.fabric;
     set_constants();
+}
+
+ClothSolver::~ClothSolver() = default;
+
+void ClothSolver::start() {
+    ClothState& state = *state_;
+    const Scene& scene = state.scene;
+    const Fabric& fabric = state.fabric;
     state.positions = starting_positions(scene, fabric);
     state.velocities.resize(fabric.count());
     for (std::uint32_t vertex = 0; vertex < fabric.count(); ++vertex) {
@@ -219,47 +231,42 @@ ClothSolver::ClothSolver(Executor& executor, const Scene& scene, const ClothPlan
     state.self.relist(state.round_of(0), state.positions, SelfContacts::usual_skin(fabric));
 }
 
-ClothSolver::ClothSolver(Executor& executor, const Scene& scene, const ClothPlan& plan, const StateSource& saved)
-    : state_(std::make_unique<ClothState>(executor, scene, plan)) {
+void ClothSolver::serialize(const Archive& archive) {
     ClothState& state = *state_;
     const std::size_t count = state.fabric.count();
-    set_constants();
-    state.positions = get_records<Vec3>(saved, "positions", count);
-    state.velocities = get_records<Vec3>(saved, "velocities", count);
-    state.borne = get_records<Vec3>(saved, "borne", scene.cloths.size());
-    state.totals = get_records<ClothTotals>(saved, "totals", 1)[0];
-    state.substeps.set_held(get_records<kernels::VertexForce>(saved, "bending", state.substeps.first_ball()));
-    for (const auto& [name, list] : saved_touches) state.touches.*list = get_records<ClothTouch>(saved, name);
-    const std::vector<std::uint32_t> gone = saved("gone");
-    require(gone.empty() || gone.size() == scene.cloths.size(), "solids.cloth.gone");
-    for (std::size_t cloth = 0; cloth < gone.size(); ++cloth) {
-        if (gone[cloth] != 0) state.fabric.remove(cloth);
+    std::vector<kernels::VertexForce> bending(state.substeps.first_ball());
+    std::vector<Vec3> anchors(count);
+    std::vector<std::uint32_t> gone = state.fabric.gone;
+    std::array lengths{state.last_round, state.self.skin()};
+    if (!archive.is_loading()) {
+        std::ranges::copy(state.substeps.held(), bending.begin());
+        std::ranges::copy(state.self.anchors(), anchors.begin());
     }
-    const std::vector<double> lengths = get_records<double>(saved, "round", 2);
-    state.last_round = lengths[0];
-    const auto anchors = get_records<Vec3>(saved, "anchors", count);
+    state.positions.resize(count);
+    state.velocities.resize(count);
+    archive.values("positions", state.positions);
+    archive.values("velocities", state.velocities);
+    archive.values("borne", state.borne);
+    archive.value("totals", state.totals);
+    archive.values("bending", bending);
+    for (const auto& [name, list] : saved_touches) archive.list(name, state.touches.*list);
+    if (archive.has("gone")) archive.values("gone", gone);
+    archive.values("round", lengths);
+    archive.values("anchors", anchors);
+    if (!archive.is_loading()) return;
+
     require(are_sane(state.positions, state.velocities, state.totals.substeps, anchors, lengths) && lengths[1] >= 0,
             "solids.cloth.positions");
     for (const auto& [name, list] : std::span(saved_touches).first(2)) {
         for (const ClothTouch& touch : state.touches.*list)
             require(std::ranges::max(touch.contact.nodes) < count, std::string("solids.cloth.") + name);
     }
+    state.substeps.set_held(bending);
+    for (std::size_t cloth = 0; cloth < gone.size(); ++cloth) {
+        if (gone[cloth] != 0) state.fabric.remove(cloth);
+    }
+    state.last_round = lengths[0];
     state.self.relist(state.round_of(0), anchors, lengths[1]);
-}
-
-ClothSolver::~ClothSolver() = default;
-
-void ClothSolver::save(const StateSink& put) {
-    ClothState& state = *state_;
-    put_records(put, "positions", state.positions);
-    put_records(put, "velocities", state.velocities);
-    put_records(put, "borne", state.borne);
-    put_records(put, "totals", std::array{state.totals});
-    put_records(put, "bending", state.substeps.held());
-    for (const auto& [name, list] : saved_touches) put_records(put, name, state.touches.*list);
-    put("gone", state.fabric.gone);
-    put_records(put, "round", std::array{state.last_round, state.self.skin()});
-    put_records(put, "anchors", state.self.anchors());
 }
 
 void ClothSolver::set_constants() {

@@ -10,7 +10,7 @@
 #include "sim/core/archive.hpp"
 #include "sim/geometry/shape/body_view.hpp"
 #include "sim/world/exchange.hpp"
-#include "sim/world/moving_walls.hpp"
+#include "sim/world/walls.hpp"
 
 namespace talus {
 
@@ -33,6 +33,7 @@ struct ClothBall {
     bool is_fluid() const { return material >= first_fluid_material; }
     double inverse_moment() const { return 2.5 * inverse_mass / (radius * radius); }
 };
+TALUS_RECORD(ClothBall, key, position, velocity, spin, radius, inverse_mass, period, material, place, impulse);
 
 // An exact body, which the cloths likewise take through a step.
 struct BodyOnCloth {
@@ -54,7 +55,7 @@ struct ClothCompany {
 struct ClothPlan {
     Place place;
     std::uint32_t first_id;
-    WallPoseAt walls;
+    const Walls& walls;
 };
 
 struct ClothTotals {
@@ -62,17 +63,21 @@ struct ClothTotals {
     std::int64_t rounds = 0;
     std::int64_t stopped = 0;  // vertices that the continuous tests held back, over all rounds
 };
+TALUS_RECORD(ClothTotals, substeps, rounds, stopped);
 
 struct Fabric;
 struct ClothState;
 
 class ClothSolver {
 public:
+    // It is followed by start() or serialize().
     ClothSolver(Executor& executor, const Scene& scene, const ClothPlan& plan);
-    ClothSolver(Executor& executor, const Scene& scene, const ClothPlan& plan, const StateSource& saved);
     ~ClothSolver();
     ClothSolver(const ClothSolver&) = delete;
     ClothSolver& operator=(const ClothSolver&) = delete;
+
+    void start();
+    void serialize(const Archive& archive);
 
     // Returns the id of a vertex that has blown up, if one has.
     [[nodiscard]] std::optional<std::uint32_t> advance(double time, double duration, const ClothCompany& company);
@@ -84,7 +89,6 @@ public:
     std::vector<Departure> take_departures();
 
     // None of these changes what the later steps give.
-    void save(const StateSink& put);
     const Fabric& fabric() const;
     // Also of the cloths that have left, which frames leave out.
     std::span<const Vec3> positions() const;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "sim/geometry/search/body_grid.hpp"
+#include "sim/model/bodies.hpp"
 #include "sim/model/fill/wall_crossings.hpp"
 #include "sim/solvers/cloth/touch.hpp"
 

@@ -8,8 +8,6 @@
 
 namespace talus {
 
-// The share of an overlap that a stop undoes in each step of what it holds.
-inline constexpr double stop_recovery = 0.25;
 // Of the thickness: nearer a surface than this, rounding would decide which side a cloth is on.
 inline constexpr double just_touching = 1e-4;
 

@@ -7,10 +7,17 @@
 #include "sim/solvers/dem/check_saved.hpp"
 
 namespace talus {
+
+struct GranularProgress {
+    std::int64_t first_step;
+    std::int64_t built_at;
+};
+TALUS_RECORD(GranularProgress, first_step, built_at);
+
 namespace {
 
 // Returns how many.
-std::size_t save_spheres(const SphereSet& set, CheckpointWriter& file) {
+std::size_t save_spheres(const SphereSet& set, const Archive& file) {
     LongSection<SavedSphere> out(file, "grains.spheres");
     std::size_t count = 0;
     Executor& executor = set.executor;
@@ -102,28 +109,26 @@ std::uint32_t lanes_of(const GranularState& state) {
     return state.migration ? 0 : state.executor.shape(state.small.set.place).lanes;
 }
 
-void save_history(GranularState& state, CheckpointWriter& out) {
+void save_history(GranularState& state, const Archive& out) {
     LongSection<SavedPair> pairs(out, "grains.springs");
-    LongSection<SavedRolling> grips(out, "grains.grips");
+    LongSection<SavedRolling> rolling(out, "grains.rolling");
     for_each_spring(state, [&](const Spring& spring) {
         const History& words = spring.history;
         pairs.add({spring.owner, spring.partner, {words[0], words[1], words[2]}});
-        if (state.step.history_words == FULL_WORDS) grips.add({words[3], words[4], words[5], words[6]});
+        if (state.step.history_words == FULL_WORDS) rolling.add({words[3], words[4], words[5], words[6]});
     });
     pairs.finish();
-    grips.finish();
-    out.add_all("grains.touches", export_touches(state));
+    rolling.finish();
+    out.put("grains.touches", export_touches(state));
 }
 
 // All but the spheres and their lists. Returns the step of the last list build.
-std::int64_t restore_clock_and_walls(GranularState& state, const Checkpoint& in) {
-    const auto [number, first_step, built_at] = in.one<std::array<std::int64_t, 3>>("grains.steps");
-    require(std::min(first_step, built_at) >= 0 && std::max(first_step, built_at) <= number && are_sane(number),
-            "grains.steps");
-    state.step.number = number;
+std::int64_t restore_progress(GranularState& state, const Archive& in) {
+    const auto [first_step, built_at] = in.one<GranularProgress>("grains.progress");
+    require(std::min(first_step, built_at) >= 0 && std::max(first_step, built_at) <= state.step.number,
+            "grains.progress");
     state.first_step = first_step;
     state.set_gravity(in.one<SavedSpace>("grains.space").gravity);
-    state.drive.restore(in, number);
     state.send_poses();
     state.set_wear(in.all<std::uint64_t>("walls.wear"), in.one<double>("walls.wear_unit"));
     return built_at;
@@ -131,15 +136,16 @@ std::int64_t restore_clock_and_walls(GranularState& state, const Checkpoint& in)
 
 }  // namespace
 
-void save_state(GranularState& state, CheckpointWriter& out) {
-    out.add("grains.steps", std::array{state.step.number, state.first_step, state.built_at});
-    out.add("grains.drift", state.drift_velocity);
-    out.add("grains.lanes", lanes_of(state));
+void save_state(GranularState& state, const Archive& out) {
+    out.put("grains.progress", std::array{GranularProgress{state.first_step, state.built_at}});
+    out.value("grains.drift", state.drift_velocity);
+    out.put("grains.lanes", std::array{lanes_of(state)});
     const Space& space = state.space;
-    out.add("grains.space", SavedSpace{state.world.box.min,
-                                       {space.quantum(0), space.quantum(1), space.quantum(2)},
-                                       {state.step.gravity[0], state.step.gravity[1], state.step.gravity[2]},
-                                       state.step.number == state.first_step ? 0 : state.settings.step / 2});
+    out.put("grains.space",
+            std::array{SavedSpace{state.scene.world.box.min,
+                                  {space.quantum(0), space.quantum(1), space.quantum(2)},
+                                  vec_at(state.step.gravity),
+                                  state.step.number == state.first_step ? 0 : state.settings.step / 2}});
     std::size_t small = 0;
     for (const SizeClass* each : state.classes()) {
         out.from_each_rank([&] {
@@ -147,19 +153,18 @@ void save_state(GranularState& state, CheckpointWriter& out) {
             if (each == &state.small) small = count;
         });
     }
-    out.add("grains.small", static_cast<std::uint32_t>(state.ranks.total(small)));
+    out.put("grains.small", std::array{static_cast<std::uint32_t>(state.ranks.total(small))});
     for (const SizeClass* each : state.classes()) {
-        if (each->clumps) out.add_all("clumps." + each->set.name, each->clumps->save());
+        if (each->clumps) out.put("clumps." + each->set.name, each->clumps->save());
     }
     out.from_each_rank([&] { save_history(state, out); });
-    state.drive.save(out);
-    out.add("walls.approach", state.wall_approach);
-    out.add("walls.wear_unit", state.wear_unit);
-    out.add_all("walls.wear", state.wear());
+    out.value("walls.approach", state.wall_approach);
+    out.value("walls.wear_unit", state.wear_unit);
+    out.put("walls.wear", state.wear());
 }
 
-void restore_state(GranularState& state, const Checkpoint& in) {
-    const std::int64_t built_at = restore_clock_and_walls(state, in);
+void restore_state(GranularState& state, const Archive& in) {
+    const std::int64_t built_at = restore_progress(state, in);
     {
         const auto saved = in.all<SavedSphere>("grains.spheres");
         const std::size_t small = std::min<std::size_t>(in.one<std::uint32_t>("grains.small"), saved.size());
@@ -174,7 +179,7 @@ void restore_state(GranularState& state, const Checkpoint& in) {
             each->set.start_loading(of(each).size(), [all = of(each)](std::size_t k) { return at_anchor(all[k]); });
             each->set.finish_loading();
             if (!each->clumps) continue;
-            const auto clumps = in.all<ClumpSet::Saved>("clumps." + each->set.name);
+            const auto clumps = in.all<SavedClump>("clumps." + each->set.name);
             check_saved(state, clumps, of(each));
             each->clumps->restore(clumps);
         }
@@ -190,8 +195,8 @@ void restore_state(GranularState& state, const Checkpoint& in) {
     import_history(state, read_springs(in), in.all<WallTouch>("grains.touches"), sides, state.step.number);
 }
 
-std::vector<kernels::Departed> restore_share(GranularState& state, const Checkpoint& in) {
-    restore_clock_and_walls(state, in);
+std::vector<kernels::Departed> restore_share(GranularState& state, const Archive& in) {
+    restore_progress(state, in);
     const auto [first, end] = state.ranks.share_of(in.count<SavedSphere>("grains.spheres"));
     std::vector<kernels::Departed> departed;
     std::vector<PlacedSphere> own;

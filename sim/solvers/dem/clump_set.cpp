@@ -240,14 +240,14 @@ void ClumpSet::observe(const kernels::Step& step, double lag, bool immersed, std
     }
 }
 
-std::vector<ClumpSet::Saved> ClumpSet::save() const {
+std::vector<SavedClump> ClumpSet::save() const {
     const std::vector<kernels::ClumpState> states = states_by_id();
-    std::vector<Saved> saved(states.size());
+    std::vector<SavedClump> saved(states.size());
     for (std::size_t index = 0; index < saved.size(); ++index) saved[index] = {clumps_[index], states[index]};
     return saved;
 }
 
-void ClumpSet::restore(std::span<const Saved> saved) {
+void ClumpSet::restore(std::span<const SavedClump> saved) {
     std::vector<kernels::ClumpState>& states = unlisted_.emplace();
     for (const auto& [clump, state] : saved) {
         clumps_.push_back(clump);

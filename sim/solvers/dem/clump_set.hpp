@@ -1,7 +1,7 @@
 // The clumps whose spheres are in one set.
 #pragma once
 
-#include "kernels/solvers/dem/clumps.cl"
+#include "sim/model/fill/saved_grains.hpp"
 #include "sim/solvers/dem/sphere_set.hpp"
 #include "sim/world/exchange.hpp"
 
@@ -9,11 +9,6 @@ namespace talus {
 
 class ClumpSet {
 public:
-    struct Saved {
-        Clump clump;
-        kernels::ClumpState state;
-    };
-
     ClumpSet(SphereSet& set, const Space& space, const World& world, std::vector<const Form*> forms);
 
     // Its id is above those of all before it. Appends its spheres, for the caller to add to the set before a rebuild.
@@ -32,8 +27,8 @@ public:
 
     // Appends those that are whole, by id, with their speeds brought on by `lag` seconds.
     void observe(const kernels::Step& step, double lag, bool immersed, std::vector<Clump>& into) const;
-    std::vector<Saved> save() const;
-    void restore(std::span<const Saved> saved);
+    std::vector<SavedClump> save() const;
+    void restore(std::span<const SavedClump> saved);
 
 private:
     const Form& form_of(const Clump& clump) const { return *forms_[clump.source]; }

@@ -95,8 +95,8 @@ void report_walls(GranularState& state, const SizeClass& owner, const WallContac
     walls.for_each_touch([&](const WallTouch& touch) {
         if (!(touch.stiffness > 0)) return;
         const float radius = set.positions[touch.owner].radius;
-        const std::size_t pair =
-            (set.motions[touch.owner].tag & MATERIAL_BITS) * state.step.materials + state.wall_materials[touch.wall];
+        const std::size_t pair = (set.motions[touch.owner].tag & MATERIAL_BITS) * state.step.materials +
+                                 state.scene.walls[touch.wall].material;
         const Vec3 centre = set.centre(touch.owner, state.space);
         const Vec3 normal = widened(touch.normal);
         visit({set.ids[touch.owner], touch.wall, true, touch.facet, centre, centre - normal * (radius - touch.overlap),

@@ -48,7 +48,7 @@ double Migration::reach_of(float radius) const {
 
 Migration::Held Migration::held_as(const kernels::Migrant& sphere) const {
     const kernels::Point point = kernels::point_of(sphere.page, sphere.stash.position);
-    Vec3 centre = state_.world.box.min;
+    Vec3 centre = state_.scene.world.box.min;
     for (std::size_t axis = 0; axis < 3; ++axis)
         centre[axis] += static_cast<double>(point.at[axis]) * state_.space.quantum(axis);
     return {sphere.id, sphere.place, centre, sphere.stash.position.radius, sphere.stash.motion.inverse_mass == 0};
@@ -88,7 +88,7 @@ Migration::Migrants Migration::list_border(const SizeClass& owner) {
         for (std::size_t axis = 0; axis < 3; ++axis) {
             const auto quanta = [&](double at) {
                 return std::lround(
-                    std::clamp((at - state_.world.box.min[axis]) / state_.space.quantum(axis), -4e18, 4e18));
+                    std::clamp((at - state_.scene.world.box.min[axis]) / state_.space.quantum(axis), -4e18, 4e18));
             };
             low.at[axis] = quanta(interior.min[axis]);
             high.at[axis] = quanta(interior.max[axis]);
@@ -158,7 +158,7 @@ void Migration::start() {
     for (std::size_t k = 0; k < classes.size(); ++k) take_in(*classes[k], arrivals, changes[k]);
     held_ = by_id<Held>(held_);
     exchange_springs();
-    if (!state_.wall_materials.empty()) exchange_touches();
+    if (!state_.scene.walls.empty()) exchange_touches();
     if (state_.immersed) exchange_outside_loads();
 }
 

@@ -169,15 +169,11 @@ Census census_of_ranks(GranularState& state, Census own) {
 
 Frame take_frame(GranularState& state, const FrameRequest& request) {
     const std::size_t most = std::min(state.small.set.count + state.large.set.count, request.end_id - request.first_id);
-    Frame frame{"grain", state.step.number, 0, {}, {}, {}};
+    Frame frame = empty_grain_frame(request);
+    frame.step = state.step.number;
     frame.ids.reserve(most);
     frame.positions.reserve(most);
-    for (std::size_t kind = 0; kind < field_kinds.size(); ++kind) {
-        const FieldId id{kind};
-        if (id != FieldId::radius && (!is_of_particles(id) || std::ranges::count(request.fields, id) == 0)) continue;
-        frame.fields.push_back({id, {}});
-        frame.fields.back().values.reserve(most * kind_of(id).components());
-    }
+    for (Field& field : frame.fields) field.values.reserve(most * kind_of(field.id).components());
     for (const SizeClass* each : state.classes()) SetView(state, each->set).append(request, frame);
     if (request.by_id) order_by_id(frame);
     return frame;

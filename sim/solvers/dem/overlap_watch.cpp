@@ -28,7 +28,7 @@ struct Bulk {
     double potential = 0;  // between two of them, J/kg
 };
 
-Bulk bulk_of(GranularSolver& solver, const Scene& scene) {
+Bulk bulk_of(SphereSystem& solver, const Scene& scene) {
     const Vec3& gravity = scene.world.gravity;
     double low = HUGE_VAL;
     double high = -HUGE_VAL;
@@ -57,7 +57,7 @@ double stiffness_of(const Scene& scene) {
 
 // An impact reaches passing_overlap at 0.6 of sqrt(modulus / density). The rest is a margin, for clumps and for what
 // pushes from behind.
-double harmless_speed(GranularSolver& solver, const Scene& scene) {
+double harmless_speed(SphereSystem& solver, const Scene& scene) {
     Bulk bulk = bulk_of(solver, scene);
     for (const Material& material : scene.materials)
         bulk.density = std::max(bulk.density, material.density.value_or(0));
@@ -68,7 +68,7 @@ double harmless_speed(GranularSolver& solver, const Scene& scene) {
 // A stiffness at which overlaps fall well under the limit: from the deepest of them, and for a bed that is still
 // coming down, from the weight of a column as high as all the spheres. Under a given load an overlap goes with the
 // stiffness to the power -2/3, and in a given impact -2/5; in the linear model -1 and -1/2.
-double stiffness_needed(GranularSolver& solver, const Scene& scene, double deepest, bool in_impact) {
+double stiffness_needed(SphereSystem& solver, const Scene& scene, double deepest, bool in_impact) {
     const Bulk bulk = bulk_of(solver, scene);
     const double pressure = 0.6 * bulk.density * bulk.potential;
     const double mean = scene.contact.max_overlap / 5;
@@ -87,7 +87,7 @@ std::string raising(const Scene& scene, double needed) {
                             : fmt::format("the modulus of {}, young, {} Pa", in_quotes(softest_of(scene).name), change);
 }
 
-std::optional<std::string> find_breach(GranularSolver& solver, const Scene& scene) {
+std::optional<std::string> find_breach(SphereSystem& solver, const Scene& scene) {
     const std::optional<std::size_t> wall = solver.breached_wall();
     if (!wall) return std::nullopt;
     return fmt::format(
@@ -98,7 +98,7 @@ std::optional<std::string> find_breach(GranularSolver& solver, const Scene& scen
 
 }  // namespace
 
-std::optional<std::string> OverlapWatch::check(GranularSolver& solver, const Scene& scene, bool is_last_step) {
+std::optional<std::string> OverlapWatch::check(SphereSystem& solver, const Scene& scene, bool is_last_step) {
     if (solver.steps() == 0 || scene.contact.max_overlap >= 1) return std::nullopt;
     // Nothing passes through anything without the neighbour lists going stale on the way.
     const bool rebuilt = std::exchange(rebuilds_, solver.rebuilds()) != solver.rebuilds();
@@ -110,7 +110,7 @@ std::optional<std::string> OverlapWatch::check(GranularSolver& solver, const Sce
     return cause;
 }
 
-std::optional<std::string> OverlapWatch::find_passing(GranularSolver& solver, const Scene& scene) {
+std::optional<std::string> OverlapWatch::find_passing(SphereSystem& solver, const Scene& scene) {
     if (!harmless_speed_) harmless_speed_ = harmless_speed(solver, scene);
     if (solver.top_relative_speed() > *harmless_speed_) fast_until_ = solver.steps() + steps_between_looks;
     if (solver.steps() > fast_until_) return std::nullopt;
@@ -123,7 +123,7 @@ std::optional<std::string> OverlapWatch::find_passing(GranularSolver& solver, co
         first, second, raising(scene, stiffness_needed(solver, scene, 1, true)));
 }
 
-std::optional<std::string> OverlapWatch::find_collapse(GranularSolver& solver, const Scene& scene, bool is_last_step) {
+std::optional<std::string> OverlapWatch::find_collapse(SphereSystem& solver, const Scene& scene, bool is_last_step) {
     // Overlaps that the scene began with get until the first look to ease.
     if (initial.share > scene.contact.max_overlap && solver.steps() < steps_between_looks) return std::nullopt;
     const Census census = solver.census();

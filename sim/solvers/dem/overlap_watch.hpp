@@ -2,21 +2,21 @@
 // laws are for small overlaps, so a bed in that state is denser and weaker than any real one.
 #pragma once
 
-#include "sim/solvers/dem/solver.hpp"
+#include "sim/solvers/dem/sphere_system.hpp"
 
 namespace talus {
 
 class OverlapWatch {
 public:
     // After each step. Gives the cause and the remedy once the run cannot be trusted. It is collective.
-    std::optional<std::string> check(GranularSolver& solver, const Scene& scene, bool is_last_step);
+    std::optional<std::string> check(SphereSystem& solver, const Scene& scene, bool is_last_step);
 
     // The deepest that the scene began with.
     Census::Overlap initial;
 
 private:
-    std::optional<std::string> find_passing(GranularSolver& solver, const Scene& scene);
-    std::optional<std::string> find_collapse(GranularSolver& solver, const Scene& scene, bool is_last_step);
+    std::optional<std::string> find_passing(SphereSystem& solver, const Scene& scene);
+    std::optional<std::string> find_collapse(SphereSystem& solver, const Scene& scene, bool is_last_step);
 
     int deep_in_a_row_ = 0;
     std::uint64_t rebuilds_ = 0;

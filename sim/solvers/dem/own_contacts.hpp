@@ -6,8 +6,8 @@
 #include "kernels/solvers/dem/census.cl"
 #include "kernels/solvers/dem/history.cl"
 #include "sim/solvers/dem/listed_pairs.hpp"
-#include "sim/solvers/dem/solver.hpp"
 #include "sim/solvers/dem/sphere_set.hpp"
+#include "sim/solvers/dem/sphere_system.hpp"
 #include "sim/solvers/dem/sphere_tree.hpp"
 
 namespace talus {

@@ -1,366 +1,121 @@
 #include "sim/solvers/dem/solver.hpp"
 
-#include "sim/model/frame_spheres.hpp"
-#include "sim/solvers/dem/state.hpp"
+#include "sim/model/fill/feed_advice.hpp"
 
 namespace talus {
-namespace {
 
-// Those of all ranks, by id.
-std::vector<Departure> departures_of(const GranularState& state, std::span<const kernels::Departed> departed) {
-    std::vector<Departure> all;
-    for (const auto& [point, remains, id, unused] : departed) {
-        if ((remains.tag & GHOST_BIT) != 0) continue;
-        all.push_back({id,
-                       remains.left_by >= FIRST_OUTLET ? std::optional<std::size_t>(remains.left_by - FIRST_OUTLET)
-                                                       : std::nullopt,
-                       remains.tag & MATERIAL_BITS, 1 / remains.inverse_mass, state.space.to_position(point, {})});
+GranularSolver::GranularSolver(Environment& environment, const Model& model, bool only_loads)
+    : environment_(environment),
+      model_(model),
+      only_loads_(only_loads),
+      walls_appear_(std::ranges::any_of(model.scene.walls, [](const Wall& wall) { return wall.from > 0; })),
+      feeder_(model.scene) {}
+
+void GranularSolver::start(InitialState& initial) {
+    system_ = std::make_unique<SphereSystem>(environment_, model_.settings, std::move(initial.spheres));
+}
+
+void GranularSolver::serialize(const Archive& archive) {
+    archive.values("feeds.totals", feeder_.totals);
+    if (archive.has("run.first_overlap")) archive.value("run.first_overlap", overlap_watch_.initial.share);
+    if (!archive.is_loading()) return system_->save(archive);
+    for (const FeedTotal& total : feeder_.totals)
+        require(total.count >= 0 && total.count <= INT32_MAX && total.mass >= 0 && are_sane(total.mass),
+                "feeds.totals");
+    system_ = std::make_unique<SphereSystem>(environment_, model_.settings, archive);
+}
+
+Population GranularSolver::release() {
+    events_.departures = system_->pending_departures();
+    return std::exchange(system_, nullptr)->hand_over();
+}
+
+void GranularSolver::advance() {
+    if (const auto runaway = system_->step()) report_blow_up(*runaway);
+    feed();
+}
+
+void GranularSolver::feed() {
+    const Box due = feeder_.due_at(environment_.clock.steps);
+    if (due.is_none()) return;
+    const Frame all = system_->positions();
+    const float* radii = all.find(FieldId::radius);
+    std::vector<Sphere> near;
+    for (std::size_t i = 0; i < all.ids.size(); ++i) {
+        const Sphere sphere{.position = all.positions[i], .radius = radii[i]};
+        if (reaches_into(due, model_.scene.world, sphere)) near.push_back(sphere);
     }
-    all = state.ranks.gather(all);
-    std::ranges::sort(all, {}, &Departure::id);
-    return all;
-}
-
-std::vector<PlacedSphere> add_clumps(GranularState& state, SizeClass& owner, std::span<const Clump> clumps) {
-    std::vector<PlacedSphere> members;
-    for (const Clump& clump : clumps) {
-        if (owner.clumps && &state.class_of(clump) == &owner) owner.clumps->add(clump, members);
+    std::vector<Sphere> fed =
+        feeder_.insert(environment_.clock.steps, environment_.ranks.gather(near), environment_.obstacles());
+    if (fed.empty()) return;
+    const auto loose = static_cast<std::size_t>(
+        std::stable_partition(fed.begin(), fed.end(), [](const Sphere& sphere) { return sphere.clump == no_clump; }) -
+        fed.begin());
+    const auto first_id = static_cast<std::uint32_t>(environment_.ids.all);
+    const std::vector<const Form*> forms = clump_forms(model_.scene);
+    std::vector<Clump> clumps;
+    std::size_t members = 0;
+    for (std::size_t k = loose; k < fed.size(); ++k) {
+        const Form& form = *forms[fed[k].clump];
+        clumps.push_back(clump_within(fed[k], form, static_cast<std::uint32_t>(first_id + k),
+                                      static_cast<std::uint32_t>(first_id + fed.size() + members)));
+        members += form.spheres.size();
     }
-    return members;
+    if (environment_.ids.all + fed.size() + members > INT32_MAX)
+        throw std::runtime_error("the feeds have used up the 2^31 ids of a run");
+    check_sphere_count(static_cast<double>(environment_.ranks.total(all.ids.size()) + loose + members),
+                       model_.scene.origin);
+    environment_.ids.all += fed.size() + members;
+    environment_.ids.members += members;
+    events_.first_arrival = first_id;
+    std::ranges::transform(fed, std::back_inserter(events_.arrivals), &Sphere::position);
+    system_->insert(std::span(fed).first(loose), first_id, clumps);
 }
 
-void start_loading(GranularState& state, const Population& population) {
-    for (SizeClass* each : state.classes()) {
-        const std::vector<PlacedSphere> members = add_clumps(state, *each, population.clumps);
-        const auto belongs = [&](const Sphere& sphere) { return &state.class_of(sphere.radius) == each; };
-        std::size_t next = 0;
-        each->set.start_loading(
-            members.size() + static_cast<std::size_t>(std::ranges::count_if(population.spheres, belongs)),
-            [&](std::size_t k) {
-                if (k < members.size()) return members[k];
-                while (!belongs(population.spheres[next])) ++next;
-                ++next;
-                return placed_in(state.space, population.spheres[next - 1], population.ids[next - 1]);
-            });
-    }
+void GranularSolver::check_feeds(bool run_ends) const {
+    if (const std::optional<std::size_t> index = feeder_.find_behind(environment_.clock.steps, run_ends))
+        throw FeedBehind(
+            describe_lag(model_.scene, model_.scene.feeds[*index], feeder_.totals[*index], environment_.clock.steps));
 }
 
-}  // namespace
-
-GranularSolver::GranularSolver(Executor& executor, const Scene& scene, const GranularSettings& settings,
-                               Placement placement, Population population)
-    : state_(std::make_unique<GranularState>(executor, scene, settings, placement)) {
-    GranularState& state = *state_;
-    state.step.number = state.first_step = population.step;
-    state.set_gravity(scene.gravity_at(static_cast<double>(population.step) * settings.step));
-    state.drive.start(population.step, population.walls.servo_travel);
-    state.send_poses();
-    if (!population.walls.wear.empty()) state.set_wear(population.walls.wear, population.walls.wear_unit);
-    start_loading(state, population);
-    const std::vector<Spring> springs = std::move(population.springs);
-    const std::vector<WallTouch> touches = std::move(population.touches);
-    population = {};
-    for (SizeClass* each : state.classes()) each->set.finish_loading();
-    save_springs(state);  // there are none, and it compiles the kernels
-    rebuild_lists(state);
-    import_history(state, springs, touches, Sides::either, state.step.number - 1);
-    build_graphs();
-    start_->run();
+void GranularSolver::apply(const Control& control) {
+    if (const auto* pull = std::get_if<Pull>(&control)) system_->pull(pull->id, pull->target);
+    if (std::holds_alternative<ConstantsChanged>(control)) system_->set_constants();
+    if (std::holds_alternative<Repartitioned>(control)) system_->rebuild_soon();
 }
 
-GranularSolver::GranularSolver(Executor& executor, const Scene& scene, const GranularSettings& settings,
-                               Placement placement, const Checkpoint& checkpoint)
-    : state_(std::make_unique<GranularState>(executor, scene, settings, placement)),
-      forces_finished_(!state_->migration) {
-    if (state_->migration) {
-        departures_ = departures_of(*state_, restore_share(*state_, checkpoint));
-    } else {
-        restore_state(*state_, checkpoint);
-    }
-    build_graphs();
-    if (!forces_finished_) start_->run();
+void GranularSolver::check(RunStage stage) {
+    if (stage == RunStage::start) return check_first_overlaps();
+    if (walls_appear_) check_wall_overlaps();
+    check_collapse(stage == RunStage::end);
+    check_feeds(stage == RunStage::end);
 }
 
-GranularSolver::~GranularSolver() = default;
-
-void GranularSolver::complete_forces() {
-    if (std::exchange(forces_finished_, true)) return;
-    state_->last_step = state_->step;
-    finish_->run();
+Events GranularSolver::take_events() {
+    std::ranges::copy(system_->take_departures(), std::back_inserter(events_.departures));
+    return std::exchange(events_, {});
 }
 
-void GranularSolver::measure_servo_areas() {
-    std::vector<WallForce> contacts;
-    for_each_contact(Partners::walls, [&](const Contact& contact) {
-        contacts.push_back({contact.partner, contact.centre, contact.force * -1, 0});
+void GranularSolver::observe(const FrameRequest& request, std::vector<Frame>& frames) {
+    if (has_loose_spheres(model_.scene)) frames.push_back(system_->frame(request));
+    if (std::ranges::count(request.fields, FieldId::contacts) > 0) frames.push_back(contact_frame());
+}
+
+// Each line runs from the centre of the sphere that the force is on, whose id it has, to its partner's centre or to the
+// wall.
+Frame GranularSolver::contact_frame() {
+    Frame frame{"contact", 0, 0, {}, {}, {{FieldId::force, {}}, {FieldId::wall, {}}}, 2};
+    system_->for_each_contact(Partners::all, [&](const Contact& contact) {
+        for (const Vec3& end : {contact.centre, contact.partner_centre}) {
+            frame.cells.push_back(static_cast<std::uint32_t>(frame.positions.size()));
+            frame.positions.push_back(end);
+        }
+        frame.ids.push_back(contact.sphere);
+        frame.partners.push_back(contact.with_wall ? UINT32_MAX : contact.partner);
+        for (const double part : contact.force) frame.fields[0].values.push_back(static_cast<float>(part));
+        frame.fields[1].values.push_back(contact.with_wall ? static_cast<float>(contact.partner) : -1);
     });
-    if (state_->outside_wall_forces)
-        state_->outside_wall_forces([&](const WallForce& each) { contacts.push_back(each); });
-    state_->drive.measure_areas(state_->ranks.gather(contacts));
+    return frame;
 }
-
-void GranularSolver::plan_walls() {
-    GranularState& state = *state_;
-    std::vector<WallLoad> loads = state.outside_wall_loads;
-    loads.resize(state.wall_materials.size());
-    if (state.drive.needs_areas()) measure_servo_areas();
-    if (state.drive.has_servos()) {
-        complete_forces();
-        // The normal stiffness over the tangential one, as nearly as a servo needs it.
-        const double ratio = state.step.hertzian != 0 ? 1.25 : 3.5;
-        for (const WallTouch& touch : export_touches(state)) {
-            loads[touch.wall].force = loads[touch.wall].force - Vec3{touch.force[0], touch.force[1], touch.force[2]};
-            loads[touch.wall].stiffness += ratio * touch.stiffness;
-        }
-        for (WallLoad& load : loads) {
-            std::array all{load.force[0], load.force[1], load.force[2], load.stiffness, load.impedance};
-            state.ranks.reduce(all, Reduction::sum);
-            load = {{all[0], all[1], all[2]}, all[3], all[4], load.bodies};
-        }
-    }
-    state.drive.replan(loads);
-    state.send_poses();
-}
-
-void GranularSolver::prepare_step() {
-    kernels::Step& step = state_->step;
-    const WallDrive& drive = state_->drive;
-    if (drive.moves() && step.number == drive.planned_at() + drive.steps_in_plan()) plan_walls();
-    if (drive.moves()) state_->wall_approach += drive.approach_in(step.number + 1);
-    state_->wall_plan.least_approach = state_->wall_plan.approach;
-    state_->wall_plan.approach = static_cast<float>(state_->wall_approach);
-    stale_ = state_->wall_approach > most_wall_approach * state_->settings.skin;
-    if (!state_->gravity_table.empty())
-        state_->set_gravity(state_->gravity_table.at(static_cast<double>(step.number) * state_->settings.step));
-    state_->last_step = step;
-    step.kick = step.number == state_->first_step ? step.duration / 2 : step.duration;
-    step.advance = step.duration;
-    ++step.number;
-    const GranularSettings& settings = state_->settings;
-    const double elapsed = static_cast<double>(step.number - state_->built_at) * settings.step;
-    const double drifting = std::min(elapsed, most_drift * settings.skin / length(state_->drift_velocity));
-    for (std::size_t axis = 0; axis < 3; ++axis)
-        step.drift[axis] = static_cast<float>(state_->drift_velocity[axis] * drifting);
-    state_->executor.set_step(step.number);
-}
-
-std::optional<std::uint32_t> GranularSolver::step() {
-    prepare_step();
-    (std::exchange(forces_finished_, false) ? advance_ : whole_)->run();
-    const auto [stale, runaway] = state_->ranks.finish_vote({stale_ ? 1U : 0U, runaway_});
-    if (runaway != 0) return ~runaway;
-    if (stale != 0) rebuild();
-    return std::nullopt;
-}
-
-void GranularSolver::insert(std::span<const Sphere> spheres, std::uint32_t first_id, std::span<const Clump> clumps) {
-    std::ranges::copy(pending_departures(), std::back_inserter(departures_));
-    save_springs(*state_);
-    for (SizeClass* each : state_->classes()) {
-        if (each->clumps) each->clumps->drop_departed();
-        std::vector<PlacedSphere> own = add_clumps(*state_, *each, clumps);
-        for (std::uint32_t k = 0; k < spheres.size(); ++k) {
-            if (&state_->class_of(spheres[k].radius) == each &&
-                (!state_->migration || state_->migration->partition().owns(spheres[k].position)))
-                own.push_back(placed_in(state_->space, spheres[k], first_id + k));
-        }
-        each->set.append(own);
-    }
-    rebuild_lists(*state_);
-    ++rebuilds_;
-    whole_->reclaim();
-    const float advance = std::exchange(state_->step.advance, 0.0F);
-    start_->run();
-    state_->step.advance = advance;
-}
-
-std::vector<Departure> GranularSolver::pending_departures() {
-    std::vector<kernels::Departed> departed;
-    for (const SizeClass* each : state_->classes())
-        std::ranges::copy(each->set.departed(), std::back_inserter(departed));
-    std::vector<Departure> all = departures_of(*state_, departed);
-    // A clump leaves with the first of its spheres.
-    for (Departure& departure : all) {
-        const Clump* clump = state_->clump_with(departure.id);
-        if (clump == nullptr) continue;
-        departure.id = clump->id;
-        departure.mass = clump->mass;
-    }
-    std::ranges::stable_sort(all, {}, &Departure::id);
-    all.erase(std::unique(all.begin(), all.end(), [](const Departure& a, const Departure& b) { return a.id == b.id; }),
-              all.end());
-    return all;
-}
-
-std::uint32_t GranularSolver::owner_of(std::uint32_t id) const {
-    const Clump* clump = state_->clump_with(id);
-    return clump != nullptr ? clump->id : id;
-}
-
-std::vector<BodyView> GranularSolver::clumps() {
-    complete_forces();
-    const std::vector<Clump> all = observe_clumps(*state_);
-    std::vector<BodyView> views(all.size());
-    std::ranges::transform(all, views.begin(),
-                           [&](const Clump& clump) { return view_of(clump, *state_->forms[clump.source]); });
-    return views;
-}
-
-void GranularSolver::watch(const SphereChoice& wanted) {
-    watched_.clear();
-    for (SizeClass* each : state_->classes()) {
-        if (each->tap) each->tap->choose(wanted, watched_);
-    }
-    std::ranges::sort(watched_, {}, &WatchedSphere::id);
-    for (SizeClass* each : state_->classes()) {
-        if (each->tap) each->tap->set_places(watched_);
-    }
-}
-
-// From anywhere in the lists' reach to anywhere else in it.
-double GranularSolver::max_travel() const { return (most_drift + 1) * state_->settings.skin; }
-
-std::span<const WatchedSphere> GranularSolver::watched() {
-    for (const SizeClass* each : state_->classes()) {
-        if (each->tap) each->tap->read(watched_);
-    }
-    return watched_;
-}
-
-void GranularSolver::push_watched(std::span<const Wrench> loads) {
-    for (const SizeClass* each : state_->classes()) {
-        if (each->tap) each->tap->set_loads(loads);
-    }
-}
-
-Frame GranularSolver::positions() { return take_frame(*state_, {.fields = {}, .by_id = false, .members = true}); }
-
-Frame GranularSolver::frame(const FrameRequest& request) {
-    complete_forces();
-    return take_frame(*state_, request);
-}
-
-void GranularSolver::save(CheckpointWriter& out) {
-    complete_forces();
-    save_state(*state_, out);
-}
-
-void GranularSolver::for_each_contact(Partners partners, const std::function<void(const Contact&)>& visit) {
-    complete_forces();
-    report_contacts(*state_, partners, visit);
-}
-
-bool GranularSolver::has_servos() const { return state_->drive.has_servos(); }
-
-Pose GranularSolver::wall_pose(std::size_t wall) const { return state_->drive.pose_of(wall, steps()); }
-
-Pose GranularSolver::wall_pose(std::size_t wall, double time) const { return state_->drive.pose_in(wall, time); }
-
-void GranularSolver::set_outside_loads(std::vector<OutsideLoad> loads) {
-    state_->outside_loads = std::move(loads);
-    place_outside_loads(*state_);
-}
-
-const std::vector<OutsideLoad>& GranularSolver::outside_loads() const { return state_->outside_loads; }
-
-void GranularSolver::set_outside_wall_loads(std::vector<WallLoad> loads) {
-    state_->outside_wall_loads = std::move(loads);
-}
-
-void GranularSolver::set_outside_wall_forces(OutsideWallForces forces) {
-    state_->outside_wall_forces = std::move(forces);
-}
-
-Vec3 GranularSolver::centre_of(const WallProbe& probe) const { return state_->drive.centre_of(probe, steps()); }
-
-void GranularSolver::add_wall_loads(std::span<Vec3> loads) {
-    static_assert(most_steps_of_loads < RING_STEPS);
-    if (!state_->sums_wall_loads) return;
-    complete_forces();
-    for (const SizeClass* each : state_->classes()) {
-        if (each->walls) each->walls->add_summed_loads(steps(), loads);
-    }
-}
-
-std::vector<double> GranularSolver::wear() {
-    complete_forces();
-    const std::vector<std::uint64_t> sums = state_->wear();
-    std::vector<double> work(sums.size());
-    std::ranges::transform(sums, work.begin(),
-                           [&](std::uint64_t sum) { return static_cast<double>(sum) * state_->wear_unit; });
-    return work;
-}
-
-void GranularSolver::set_constants(const Scene& scene) { state_->set_constants(scene); }
-
-void GranularSolver::pull(std::uint32_t id, const Vec3& target) {
-    for (SizeClass* each : state_->classes()) {
-        if (each->clumps && each->clumps->pull(id, target, state_->step)) return;
-    }
-    const SphereSet& set = state_->large.set;
-    Executor& executor = state_->executor;
-    const auto ids = executor.read(set.ids).first(set.count);
-    const auto i = static_cast<std::uint32_t>(std::ranges::find(ids, id) - ids.begin());
-    if (i == set.count || executor.read(set.motions)[i].inverse_mass == 0) return;
-    const kernels::Point point = kernels::current_point(executor.read(set.pages)[i],
-                                                        &executor.read(set.anchors)[kernels::tiled(i, ANCHOR_WORDS)],
-                                                        executor.read(set.positions)[i]);
-    // The speed is one at which grains get out of the way, and the pull is weak enough for a wall to resist.
-    constexpr double steps_to_top_speed = 100;
-    const double top_speed = 0.05 * state_->settings.radius_min / state_->settings.step;
-    const auto at_most = [](const Vec3& v, double most) { return length(v) > most ? v * (most / length(v)) : v; };
-    const Vec3 way = target - state_->space.to_position(point, {});
-    const Vec3 wanted = at_most(way * (1 / (steps_to_top_speed * state_->settings.step)), top_speed);
-    float* velocity = executor.write(set.motions)[i].velocity;
-    const Vec3 change = at_most(wanted - Vec3{velocity[0], velocity[1], velocity[2]}, top_speed / steps_to_top_speed);
-    for (std::size_t axis = 0; axis < 3; ++axis) velocity[axis] += static_cast<float>(change[axis]);
-}
-
-Population GranularSolver::hand_over() {
-    Frame last = frame({{FieldId::velocity, FieldId::spin, FieldId::material, FieldId::fixed, FieldId::mass}});
-    Population population{spheres_of(last),
-                          std::move(last.ids),
-                          {},
-                          last.step,
-                          {},
-                          export_touches(*state_),
-                          {state_->drive.servo_travel(last.step), state_->wear(), state_->wear_unit}};
-    population.clumps = observe_clumps(*state_);
-    for_each_spring(*state_, [&](const Spring& spring) { population.springs.push_back(spring); });
-    return population;
-}
-
-Census GranularSolver::census() {
-    complete_forces();
-    return take_census(*state_);
-}
-
-std::optional<std::size_t> GranularSolver::breached_wall() {
-    double wall = 0;
-    for (const SizeClass* each : state_->classes()) {
-        if (each->walls) wall = std::max<double>(wall, each->walls->breached());
-    }
-    wall = state_->ranks.most(wall);
-    return wall > 0 ? std::optional(static_cast<std::size_t>(wall) - 1) : std::nullopt;
-}
-
-double GranularSolver::top_relative_speed() const { return state_->top_relative_speed; }
-
-std::vector<TaskLoad> GranularSolver::task_loads() {
-    if (!state_->has_small) return {};
-    const double spheres = state_->small.set.count;
-    // Counted from integrate.cl: it reads position, motion, remainders, load and anchor, and writes the first three.
-    const double kept = sizeof(kernels::Position) + sizeof(kernels::Motion) + sizeof(float) * CARRY_WORDS;
-    return {state_->small.pairs->load(census().small_small),
-            {"integrate small", spheres * (2 * kept + sizeof(float) * (LOAD_WORDS + ANCHOR_WORDS)), spheres * 80}};
-}
-
-std::int64_t GranularSolver::steps() const { return state_->step.number; }
-
-double GranularSolver::resolution() const { return state_->settings.resolution; }
-
-Ranks& GranularSolver::ranks() const { return state_->ranks; }
-
-const RankCounts& GranularSolver::holdings() const { return state_->migration->holdings(); }
 
 }  // namespace talus

@@ -1,207 +1,67 @@
-// The granular solver: spheres with friction, split by size between two places.
-//
-//   device   merge, integrate small --- map --- small-small, small-wall ---------> into the next step
-//                                        | the one wait
-//   threads  large-large, integrate large --- large-small
-//
-// A step ends with the forces at its new positions under way. They are computed before the host knows
-// whether the lists still hold, so that the device never idles; when they do not, the lists are rebuilt
-// and that pass is repeated. docs/architecture.md has the whole design.
+// The granular solver: spheres and clumps by the discrete element method, with the feeds that bring more.
 #pragma once
 
-#include <cstdint>
-#include <memory>
-#include <optional>
-#include <utility>
-
-#include "scheduler/bins.hpp"
-#include "scheduler/task_graph.hpp"
-#include "sim/core/frame.hpp"
-#include "sim/core/partition.hpp"
-#include "sim/io/checkpoint.hpp"
-#include "sim/model/granular_settings.hpp"
-#include "sim/world/exchange.hpp"
-#include "sim/world/moving_walls.hpp"
+#include "sim/model/fill/feeder.hpp"
+#include "sim/solvers/dem/overlap_watch.hpp"
+#include "sim/world/solver.hpp"
 
 namespace talus {
 
-struct Placement {
-    Place small;
-    Place large;
-    GridBuild grid;
-    const Partition* partition = nullptr;  // with several ranks; it may change before a rebuild
-};
-
-// Each overlapping pair counts once.
-struct Census {
-    std::size_t spheres = 0;  // loose ones
-    std::size_t members = 0;  // of clumps
-    std::uint64_t small_small = 0;
-    std::uint64_t large_small = 0;
-    std::uint64_t large_large = 0;
-    std::uint64_t wall = 0;
-    std::uint64_t deep = 0;     // of all those, the ones over contact.max_overlap
-    std::uint64_t crushed = 0;  // and over three times that
-
-    struct Overlap {
-        std::uint32_t first = 0;
-        std::uint32_t second = 0;
-        double share = 0;  // of the smaller diameter
-        bool same_centre = false;
-    } deepest;
-};
-
-// The least that a task must read and write, and compute, in a step.
-struct TaskLoad {
-    std::string task;
-    double bytes = 0;
-    double flops = 0;
-};
-
-struct Contact {
-    std::uint32_t sphere;   // its id
-    std::uint32_t partner;  // an id, or a place among the walls
-    bool with_wall;
-    std::uint32_t triangle;  // of a mesh, counting on through the scene's meshes
-    Vec3 centre;
-    Vec3 partner_centre;  // its nearest image, or the wall's nearest point
-    Vec3 normal;
-    Vec3 force;   // on the sphere
-    Vec3 torque;  // about its centre; given for walls
-    double energy;
-    double overlap;  // over the sphere's diameter
-};
-
-// A sphere that another solver touches. Its speeds are half a step old, and one that has left has a negative radius.
-struct WatchedSphere {
-    std::uint32_t id = 0;
-    std::uint32_t material = 0;
-    Vec3 position{};
-    Vec3 velocity{};
-    Vec3 spin{};
-    double radius = 0;
-    double inverse_mass = 0;  // of a member, that which its contacts are damped for
-};
-
-// It is called from several threads.
-using SphereChoice = std::function<bool(const Vec3& centre, double radius)>;
-
-enum class Partners { all, walls };
-
-// Visits what all other matter does to the walls at present.
-using OutsideWallForces = std::function<void(const WallForceVisit&)>;
-
-struct GranularState;
-
-// With several ranks every call is collective. Frames, contacts and loads are then this rank's, and all else is of the
-// whole run.
-class GranularSolver {
+class GranularSolver final : public Solver, public ColliderSource {
 public:
-    // Takes the spheres by value, to free them before the lists take their memory.
-    GranularSolver(Executor& executor, const Scene& scene, const GranularSettings& settings, Placement placement,
-                   Population population);
-    // With the same bits from there on, on the device and the one rank that wrote it. The settings are those that it
-    // was written with.
-    GranularSolver(Executor& executor, const Scene& scene, const GranularSettings& settings, Placement placement,
-                   const Checkpoint& checkpoint);
-    ~GranularSolver();
-    GranularSolver(const GranularSolver&) = delete;
-    GranularSolver& operator=(const GranularSolver&) = delete;
+    // With `only_loads` no step will follow, so overlaps at the start do no harm.
+    GranularSolver(Environment& environment, const Model& model, bool only_loads);
 
-    // Returns the id of a sphere that has blown up, if one has. The solver cannot go on after that.
-    [[nodiscard]] std::optional<std::uint32_t> step();
+    Matter matter() const override { return Matter::spheres; }
+    std::int64_t period() const override { return 1; }
+    void start(InitialState& initial) override;
+    void serialize(const Archive& archive) override;
+    void advance() override;
+    void apply(const Control& control) override;
+    // Throws BadInput for deep overlaps at the start, and later BlowUp and FeedBehind.
+    void check(RunStage stage) override;
+    // Its kernels sum their own loads and wear.
+    void report_to(const WallListeners&) override {}
+    Events take_events() override;
+    void observe(const FrameRequest& request, std::vector<Frame>& frames) override;
+    void count(ParticleCounts& counts) override { counts.spheres = system().census().spheres; }
+    RankCounts rank_counts() const override { return system_->holdings(); }
+    void for_each_wall_force(const WallForceVisit& visit) override { system().for_each_wall_force(visit); }
+    void add_wall_loads(std::span<WallLoad> loads) override { system().add_wall_loads(loads); }
 
-    // Steps do this when the lists go stale. It is here to be timed: it changes the order of sums, and must
-    // not come straight after a frame.
-    void rebuild() { insert({}, 0); }
-    // Rebuilds with these spheres added, whose ids count from `first_id`, and these clumps.
-    void insert(std::span<const Sphere> spheres, std::uint32_t first_id, std::span<const Clump> clumps = {});
-    // Where the spheres are, as insert() needs to know straight after a step.
-    Frame positions();
+    std::optional<Frame> spheres(const FrameRequest& request) override { return system().frame(request); }
+    std::vector<BodyView> bodies() override { return system().clumps(); }
+    void take_loads(std::span<const OutsideLoad> loads) override { system().set_outside_loads(loads); }
 
-    // Takes the gravity and the materials from the scene, for the steps to come.
-    void set_constants(const Scene& scene);
-    // Before a step: pulls a large sphere or a clump towards a point, as a hand would. Does nothing for any other id.
-    void pull(std::uint32_t id, const Vec3& target);
-    // These act from the present step on, until they are set again, and no checkpoint holds them. The loads are in
-    // the order of ids, and need a scene with fluids or continua.
-    void set_outside_loads(std::vector<OutsideLoad> loads);
-    const std::vector<OutsideLoad>& outside_loads() const;
-    void set_outside_wall_loads(std::vector<WallLoad> loads);
-    // For servos to find the area that bears a stress.
-    void set_outside_wall_forces(OutsideWallForces forces);
-    // For a scene with exact bodies or cloths, straight after a step. The choice lasts until the next rebuild, before
-    // which no sphere moves further than max_travel().
-    void watch(const SphereChoice& wanted);
-    double max_travel() const;
-    // By id.
-    std::span<const WatchedSphere> watched();
-    // One for each of those, in the present step. It has to come before anything else looks at that step.
-    void push_watched(std::span<const Wrench> loads);
-    // The state for another solver to go on from, friction springs included.
-    Population hand_over();
+    // The two parts of check().
+    void check_collapse(bool is_end);
+    void check_feeds(bool run_ends) const;
 
-    // Those that rebuilds have dropped since the last call, and those that the next will drop. Each batch is in
-    // the order of ids.
-    std::vector<Departure> take_departures() { return std::exchange(departures_, {}); }
-    std::vector<Departure> pending_departures();
-
-    // None of these changes what the later steps give.
-    void save(CheckpointWriter& out);
-    void for_each_contact(Partners partners, const std::function<void(const Contact&)>& visit);
-    bool has_servos() const;
-    Pose wall_pose(std::size_t wall) const;
-    Pose wall_pose(std::size_t wall, double time) const;
-    // The point that a probe takes its torque about.
-    Vec3 centre_of(const WallProbe& probe) const;
-    // Adds what this rank's spheres did to the walls in the last steps, up to most_steps_of_loads of them: step by
-    // step, for each of wall_loads_among() the scene's probes.
-    void add_wall_loads(std::span<Vec3> loads);
-    static constexpr std::size_t most_steps_of_loads = 127;
-    // Of each triangle of the scene's meshes: the normal force times the way slid, summed over time, J.
-    std::vector<double> wear();
-    Frame frame(const FrameRequest& request);
-    // By id.
-    std::vector<BodyView> clumps();
-    // The id of the clump that has the sphere, or else its own.
-    std::uint32_t owner_of(std::uint32_t id) const;
-    Census census();
-    // One that a sphere has passed through.
-    std::optional<std::size_t> breached_wall();
-    // No two spheres differed by more in their velocities at the last rebuild.
-    double top_relative_speed() const;
-    // Of the tasks that take most of a step.
-    std::vector<TaskLoad> task_loads();
-    std::int64_t steps() const;
-    // That of its settings.
-    double resolution() const;
-    Ranks& ranks() const;
-    // With several ranks.
-    const RankCounts& holdings() const;
-    std::uint64_t rebuilds() const { return rebuilds_; }
+    // Gives up its spheres, with their friction springs, until it is started with them again.
+    Population release();
+    SphereSystem& system() { return *system_; }
+    const std::vector<FeedTotal>& feed_totals() const { return feeder_.totals; }
 
 private:
-    std::vector<Task> start_forces() const;
-    std::vector<Task> finish_forces() const;
-    std::vector<Task> gather_loads() const;
-    std::vector<Task> integrate();
-    void build_graphs();
-    void complete_forces();
-    void measure_servo_areas();
-    void plan_walls();
-    void prepare_step();
+    void feed();
+    Frame contact_frame();
 
-    std::unique_ptr<GranularState> state_;
-    std::optional<TaskGraph> start_;    // start_forces
-    std::optional<TaskGraph> finish_;   // finish_forces, gather_loads
-    std::optional<TaskGraph> advance_;  // integrate, start_forces
-    std::optional<TaskGraph> whole_;    // finish_forces, integrate, start_forces
-    bool forces_finished_ = false;
-    bool stale_ = false;
-    std::uint32_t runaway_ = 0;
-    std::uint64_t rebuilds_ = 0;
-    std::vector<Departure> departures_;
-    std::vector<WatchedSphere> watched_;
+    // In overlap_reports.cpp.
+    std::string describe(std::uint32_t id) const;
+    bool refuses_overlaps(Partners partners);
+    void check_first_overlaps();
+    // Of the walls that appear at this step.
+    void check_wall_overlaps();
+    [[noreturn]] void report_blow_up(std::uint32_t id);
+
+    Environment& environment_;
+    const Model& model_;
+    bool only_loads_;
+    bool walls_appear_;
+    Feeder feeder_;
+    OverlapWatch overlap_watch_;
+    Events events_;
+    std::unique_ptr<SphereSystem> system_;
 };
 
 }  // namespace talus

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "kernels/solvers/dem/tap.cl"
-#include "sim/solvers/dem/solver.hpp"
 #include "sim/solvers/dem/sphere_set.hpp"
+#include "sim/solvers/dem/sphere_system.hpp"
 
 namespace talus {
 

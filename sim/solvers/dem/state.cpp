@@ -18,33 +18,35 @@ MixedContacts::MixedContacts(SphereSet& small, const SphereSet& large)
       by_large(small.executor, large.place, GridBuild::sorted),
       sums(small.executor.buffer<float>("reaction sums")) {}
 
-GranularState::GranularState(Executor& executor, const Scene& scene, const GranularSettings& settings,
-                             Placement placement)
-    : executor(executor),
-      ranks(ranks_of(placement.partition)),
+GranularState::GranularState(Environment& environment, const GranularSettings& settings)
+    : executor(*environment.executor),
+      ranks(environment.ranks),
+      scene(environment.scene),
       settings(settings),
-      world(scene.world),
       max_overlap(static_cast<float>(scene.contact.max_overlap)),
       space(scene.world, settings.radius_max + settings.listed_gap()),
-      small(executor, placement.small, "small", scene, space, settings),
-      large(executor, placement.large, "large", scene, space, settings),
+      small(executor, environment.placement.small, "small", scene, space, settings),
+      large(executor, environment.placement.large, "large", scene, space, settings),
       forms(clump_forms(scene)),
       has_small(!is_large(settings.radius_min, settings.large_radius)),
       has_large(
           is_large(settings.radius_max, settings.large_radius) ||
           std::ranges::any_of(
               forms, [](const Form* form) { return form != nullptr && form->spheres.size() > most_members_of_small; })),
-      grid(executor, placement.small, placement.grid),
-      tree(executor, placement.large, space, 2 * settings.large_radius_min),
+      grid(executor, environment.placement.small, environment.placement.grid),
+      tree(executor, environment.placement.large, space, 2 * settings.large_radius_min),
       immersed(!scene.fluids.empty() || !scene.continua.empty()),
       sums_wall_loads(scene.has_spheres() && !wall_loads_among(scene.probes).empty()),
-      drive(scene, space, settings) {
+      walls(environment.walls),
+      wall_schedule(scene, walls, space, settings.step) {
+    const Placement& placement = environment.placement;
+    step.number = first_step = environment.clock.steps;
     const bool wide = executor.shape(placement.small).lanes > 1;
     small.pairs = wide ? contacts_in_pairs(small.set) : contacts_in_rows(small.set);
     large.pairs = contacts_in_rows(large.set);
     if (has_small && has_large) mixed.emplace(small.set, large.set);
     for (SizeClass* each : classes()) {
-        if (has_clumps(scene)) each->clumps.emplace(each->set, space, world, forms);
+        if (has_clumps(scene)) each->clumps.emplace(each->set, space, scene.world, forms);
         if (scene.has_solids() && scene.has_spheres()) each->tap.emplace(each->set, space, placement.large);
     }
     if (placement.partition != nullptr) {
@@ -55,17 +57,16 @@ GranularState::GranularState(Executor& executor, const Scene& scene, const Granu
     }
     if (!scene.walls.empty()) {
         const WallTables tables =
-            wall_tables(scene, space, settings.step, static_cast<std::uint32_t>(drive.steps_in_plan() + 1));
-        for (SizeClass* each : classes()) each->walls.emplace(each->set, tables, drive.gauge_count());
+            wall_tables(scene, space, settings.step, static_cast<std::uint32_t>(walls.steps_in_plan() + 1));
+        for (SizeClass* each : classes()) each->walls.emplace(each->set, tables, wall_schedule.gauge_count());
     }
-    for (const Wall& wall : scene.walls) wall_materials.push_back(wall.material);
     wall_plan.quantum = static_cast<float>(space.nominal_quantum());
     wall_plan.count = static_cast<std::uint32_t>(scene.walls.size());
     wall_plan.max_travel =
-        static_cast<float>((most_drift + 0.51 + (drive.moves() ? most_wall_approach : 0)) * settings.skin);
+        static_cast<float>((most_drift + 0.51 + (walls.move() ? most_wall_approach : 0)) * settings.skin);
     // A ten-millionth of the work of lifting a grain of sand by its radius.
     set_wear({}, std::max(0.01 * std::pow(settings.typical_radius, 4), 1e-36));
-    set_constants(scene);
+    set_constants();
     step.contact_range = static_cast<float>(settings.contact_range);
     step.cohesive = widest_cohesive_gap(scene, settings.radius_max) > 0 ? 1 : 0;
     step.resolution = static_cast<float>(settings.resolution);
@@ -79,25 +80,26 @@ GranularState::GranularState(Executor& executor, const Scene& scene, const Granu
     step.hertzian = scene.contact.model == ContactModel::hertz_mindlin ? 1 : 0;
 }
 
-void GranularState::set_constants(const Scene& scene) {
+void GranularState::set_constants() {
     table = pair_table(scene);
     for (SizeClass* each : classes()) executor.assign(each->table, table);
-    gravity_table = scene.gravity_table;
-    set_gravity(scene.gravity_at(static_cast<double>(step.number) * settings.step));
+    take_gravity();
 }
+
+void GranularState::take_gravity() { set_gravity(scene.gravity_at(static_cast<double>(step.number) * settings.step)); }
 
 void GranularState::set_gravity(const Vec3& gravity) {
     for (std::size_t axis = 0; axis < 3; ++axis) step.gravity[axis] = static_cast<float>(gravity[axis]);
 }
 
 void GranularState::send_poses() {
-    wall_plan.planned_at = drive.planned_at();
-    const Vec3 gravity = gravity_table.empty()
+    wall_plan.planned_at = walls.planned_at();
+    const Vec3 gravity = scene.gravity_table.empty()
                              ? vec_at(step.gravity)
-                             : gravity_table.at(static_cast<double>(drive.planned_at()) * settings.step);
+                             : scene.gravity_table.at(static_cast<double>(walls.planned_at()) * settings.step);
     std::ranges::copy(narrowed(gravity), std::begin(wall_plan.gravity));
-    const std::vector<kernels::WallPose> poses = drive.planned_poses();
-    const std::vector<kernels::WallGauge> gauges = drive.planned_gauges();
+    const std::vector<kernels::WallPose> poses = wall_schedule.planned_poses();
+    const std::vector<kernels::WallGauge> gauges = wall_schedule.planned_gauges();
     for (SizeClass* each : classes()) {
         if (!each->walls) continue;
         each->walls->set_poses(poses);

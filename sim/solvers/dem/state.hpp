@@ -8,12 +8,12 @@
 #include "sim/solvers/dem/migration.hpp"
 #include "sim/solvers/dem/own_contacts.hpp"
 #include "sim/solvers/dem/pair_table.hpp"
-#include "sim/solvers/dem/solver.hpp"
+#include "sim/solvers/dem/sphere_system.hpp"
 #include "sim/solvers/dem/sphere_tap.hpp"
 #include "sim/solvers/dem/sphere_tree.hpp"
 #include "sim/solvers/dem/wall_contacts.hpp"
+#include "sim/solvers/dem/wall_schedule.hpp"
 #include "sim/world/halo.hpp"
-#include "sim/world/walls.hpp"
 
 namespace talus {
 
@@ -52,12 +52,13 @@ struct PairList {
 
 struct GranularState {
     // With no spheres yet.
-    GranularState(Executor& executor, const Scene& scene, const GranularSettings& settings, Placement placement);
+    GranularState(Environment& environment, const GranularSettings& settings);
 
     // Takes the gravity and the materials from the scene.
-    void set_constants(const Scene& scene);
+    void set_constants();
+    void take_gravity();
     void set_gravity(const Vec3& gravity);
-    // Gives the kernels the drive's plan.
+    // Gives the kernels the walls' plan.
     void send_poses();
     std::vector<std::uint64_t> wear();
     void set_wear(const std::vector<std::uint64_t>& amounts, double unit);
@@ -72,10 +73,9 @@ struct GranularState {
 
     Executor& executor;
     Ranks& ranks;
+    const Scene& scene;
     GranularSettings settings;
-    World world;
     float max_overlap;
-    TimeTable gravity_table;
     std::vector<kernels::PairConstants> table;
     Space space;
     SizeClass small;
@@ -90,12 +90,10 @@ struct GranularState {
 
     bool immersed;  // whether the scene has fluids or continua
     std::vector<OutsideLoad> outside_loads;
-    std::vector<WallLoad> outside_wall_loads;
-    OutsideWallForces outside_wall_forces;
     bool sums_wall_loads;  // for probes
 
-    WallDrive drive;
-    std::vector<std::size_t> wall_materials;
+    const Walls& walls;
+    WallSchedule wall_schedule;
     kernels::WallPlan wall_plan{};
     double wall_approach = 0;  // since the last rebuild
     double wear_unit = 0;
@@ -135,7 +133,7 @@ Census take_census(GranularState& state);
 void report_contacts(GranularState& state, Partners partners, const std::function<void(const Contact&)>& visit);
 void for_each_spring(GranularState& state, const std::function<void(const Spring&)>& visit);
 std::vector<WallTouch> export_touches(GranularState& state);
-void save_state(GranularState& state, CheckpointWriter& out);
+void save_state(GranularState& state, const Archive& out);
 
 // Whether an entry of a list may take its history from the other side of its pair.
 enum class Sides { as_listed, either };
@@ -143,8 +141,8 @@ enum class Sides { as_listed, either };
 void import_history(GranularState& state, std::span<const Spring> springs, std::span<const WallTouch> touches,
                     Sides sides, std::int64_t written_at);
 // For a state with no spheres yet. It leaves the forces complete.
-void restore_state(GranularState& state, const Checkpoint& in);
+void restore_state(GranularState& state, const Archive& in);
 // Likewise, for this rank's part, on new lists and with no forces yet. Returns the spheres that had left.
-std::vector<kernels::Departed> restore_share(GranularState& state, const Checkpoint& in);
+std::vector<kernels::Departed> restore_share(GranularState& state, const Archive& in);
 
 }  // namespace talus

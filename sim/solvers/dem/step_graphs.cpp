@@ -1,7 +1,7 @@
 // The tasks of a granular step, and the graphs that they form.
 #include "kernels/solvers/dem/integrate.cl"
 #include "kernels/solvers/dem/merge.cl"
-#include "sim/solvers/dem/solver.hpp"
+#include "sim/solvers/dem/sphere_system.hpp"
 #include "sim/solvers/dem/state.hpp"
 
 namespace talus {
@@ -26,7 +26,7 @@ Task move_spheres(const GranularState& state, const SphereSet& set, const Chosen
 }  // namespace
 
 // The forces that need the small spheres.
-std::vector<Task> GranularSolver::start_forces() const {
+std::vector<Task> SphereSystem::start_forces() const {
     const GranularState& s = *state_;
     std::vector<Task> tasks = s.has_small ? own_forces(s.small, s.step, s.wall_plan) : std::vector<Task>{};
     if (s.mixed) {
@@ -46,7 +46,7 @@ std::vector<Task> GranularSolver::start_forces() const {
 }
 
 // The rest, which runs while the device merges and integrates.
-std::vector<Task> GranularSolver::finish_forces() const {
+std::vector<Task> SphereSystem::finish_forces() const {
     const GranularState& s = *state_;
     std::vector<Task> tasks = s.has_large ? own_forces(s.large, s.last_step, s.wall_plan) : std::vector<Task>{};
     if (const SphereSet& set = s.large.set; s.large.halo)
@@ -82,13 +82,13 @@ std::vector<Task> GranularSolver::finish_forces() const {
 }
 
 // Gives the owners of large spheres their whole loads, for output. A small sphere's owner has that already.
-std::vector<Task> GranularSolver::gather_loads() const {
+std::vector<Task> SphereSystem::gather_loads() const {
     const SizeClass& large = state_->large;
     if (!large.halo) return {};
     return large.halo->send(loads_of(large)) + large.halo->receive(loads_of(large), true);
 }
 
-std::vector<Task> GranularSolver::integrate() {
+std::vector<Task> SphereSystem::integrate() {
     std::vector<Task> tasks;
     std::vector<Task> interior;
     std::vector<Task> border;
@@ -126,7 +126,7 @@ std::vector<Task> GranularSolver::integrate() {
     return tasks;
 }
 
-void GranularSolver::build_graphs() {
+void SphereSystem::build_graphs() {
     Executor& executor = state_->executor;
     start_.emplace(executor, start_forces());
     finish_.emplace(executor, finish_forces() + gather_loads());

@@ -56,25 +56,23 @@ void PointContacts::set_constants() {
     }
 }
 
-void PointContacts::save(const StateSink& put) const {
-    put_records(put, "rows", rows_);
-    put_records(put, "touches", touches_);
-    pairs_.save(put);
-    put("signature", signature_);
-    put_records(put, "travel", std::array{travel_});
-    put_records(put, "reactions", reactions_);
-    put_records(put, "wall_forces", wall_forces_);
-}
+TALUS_RECORD(PointContacts::Row, index, id, continuum, end);
+TALUS_RECORD(PointContacts::Touch, key, slot, face, normal, distance, forgiven, unseen, spring, force);
+TALUS_RECORD(Reaction, key, centre, load, stiffness);
 
-void PointContacts::restore(const StateSource& saved, bool sorted) {
-    rows_ = get_records<Row>(saved, "rows");
-    touches_ = get_records<Touch>(saved, "touches", rows_.empty() ? 0 : rows_.back().end);
-    signature_ = saved("signature");
-    travel_ = get_records<double>(saved, "travel", 1)[0];
-    reactions_ = get_records<Reaction>(saved, "reactions");
-    wall_forces_ = get_records<WallForce>(saved, "wall_forces");
+void PointContacts::serialize(const Archive& archive, bool sorted) {
+    archive.list("rows", rows_);
+    archive.list("touches", touches_);
+    archive.list("signature", signature_);
+    archive.value("travel", travel_);
+    archive.list("reactions", reactions_);
+    archive.list("wall_forces", wall_forces_);
+    pairs_.serialize(archive, rows_.size());
+    if (!archive.is_loading()) return;
+    require(touches_.size() == (rows_.empty() ? 0 : rows_.back().end), "continua.touches");
     for (const WallForce& each : wall_forces_)
-        require(each.wall < scene_.walls.size() && are_sane(each.point, each.force), "continua.wall_forces");
+        require(each.wall < scene_.walls.size() && each.triangle < 0 && are_sane(each.point, each.force),
+                "continua.wall_forces");
     require(std::ranges::is_sorted(rows_, {}, &Row::end), "continua.rows");
     for (const Row& row : rows_)
         require((sorted || row.index < set_.count()) && row.continuum < set_.parts.size(), "continua.rows");
@@ -82,7 +80,6 @@ void PointContacts::restore(const StateSource& saved, bool sorted) {
         require(touch.slot + scene_.outlets.size() < signature_.size() &&
                     are_sane(touch.distance, touch.unseen, touch.normal),
                 "continua.touches");
-    pairs_.restore(saved, rows_.size());
     send_lists(!sorted);
 }
 

@@ -22,9 +22,8 @@ struct Reaction {
 class PointContacts {
 public:
     PointContacts(PointSet& set, const Scene& scene, const Surroundings& surroundings);
-    void save(const StateSink& put) const;
     // `sorted` is whether the points have been, since they were listed.
-    void restore(const StateSource& saved, bool sorted);
+    void serialize(const Archive& archive, bool sorted);
     void set_constants();
 
     // Before a step in which nothing closes in by more than `travel`: lists the near points again if the lists might
@@ -54,8 +53,7 @@ public:
 
     ContactPass pass;
 
-private:
-    // A point near a face. Checkpoints keep it.
+    // A point near a face.
     struct Touch {
         std::uint32_t key;
         std::uint32_t slot;
@@ -73,6 +71,8 @@ private:
         std::uint32_t continuum;
         std::uint32_t end;  // of its touches
     };
+
+private:
     // What a run of rows has found.
     struct Findings {
         std::vector<Reaction> reactions;

@@ -74,16 +74,13 @@ std::vector<NearPair> find_near_pairs(const PointSet& set, const World& world, d
                              });
 }
 
-void PointPairs::save(const StateSink& put) const {
-    put("partner_starts", starts_);
-    put("partners", partners_);
-    put_records(put, "pairs", contacts_);
-}
+TALUS_RECORD(PointPairs::Contact, rows, forgiven, spring, force, arms);
 
-void PointPairs::restore(const StateSource& saved, std::size_t rows) {
-    starts_ = saved("partner_starts");
-    partners_ = saved("partners");
-    contacts_ = get_records<Contact>(saved, "pairs");
+void PointPairs::serialize(const Archive& archive, std::size_t rows) {
+    archive.list("partner_starts", starts_);
+    archive.list("partners", partners_);
+    archive.list("pairs", contacts_);
+    if (!archive.is_loading()) return;
     const auto is_row = [&](std::uint32_t row) { return row < rows; };
     require(empty() || (starts_.size() == rows + 1 && std::ranges::is_sorted(starts_) &&
                         starts_.back() == partners_.size() && std::ranges::all_of(partners_, is_row)),

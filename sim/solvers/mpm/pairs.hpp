@@ -23,8 +23,7 @@ using RowPair = std::array<std::uint32_t, 2>;
 class PointPairs {
 public:
     PointPairs(PointSet& set, const World& world) : set_(set), world_(world) {}
-    void save(const StateSink& put) const;
-    void restore(const StateSource& saved, std::size_t rows);
+    void serialize(const Archive& archive, std::size_t rows);
 
     // `new_rows` has what each row of the last list has become, or NONE.
     void relist(std::span<const RowPair> pairs, std::size_t rows, std::span<const std::uint32_t> new_rows);
@@ -37,8 +36,6 @@ public:
     // Of the last trial.
     const std::vector<RowDrag>& drags() const { return drags_; }
 
-private:
-    // Checkpoints keep it.
     struct Contact {
         RowPair rows;
         float forgiven;  // see overlap_after()
@@ -46,6 +43,8 @@ private:
         std::array<float, 3> force;  // on the first
         std::array<std::array<float, 3>, 2> arms;
     };
+
+private:
     // The other field's surface, as a point sees it.
     struct Facing {
         Vec3 inward;  // the longer, the flatter it is

@@ -136,48 +136,53 @@ void PointSet::load(std::vector<ContinuumFill> fills, std::uint32_t first_id) {
     sort();
 }
 
-void PointSet::save(const StateSink& put) {
-    put_records(put, "parts", parts);
-    put_records(put, "blocks", blocks);
-    put("fields", fields);
-    put("block_fields", block_fields);
-    put_records(put, "copies", copies_);
-    put("starts", executor.read(starts));
+TALUS_RECORD(ContinuumPart, end_id, volume);
+TALUS_RECORD(NodeCopies, block, copies);
+TALUS_RECORD(kernels::PointPlace, at, id);
+
+void PointSet::serialize(const Archive& archive) {
+    parts.resize(scene_.continua.size());
+    archive.values("parts", parts);
+    archive.list("blocks", blocks);
+    // A run of format 1 or 2 has one field for all.
+    fields.resize(parts.size());
+    block_fields.resize(blocks.size());
+    if (archive.has("fields")) {
+        archive.values("fields", fields);
+        archive.values("block_fields", block_fields);
+    } else {
+        std::ranges::fill(fields, 0);
+    }
+    archive.list("copies", copies_);
+    archive.buffer("starts", executor, starts);
+    const auto firsts = executor.read(starts);
+    require(firsts.size() == blocks.size() + 1 && firsts[0] == 0 && std::ranges::is_sorted(firsts) &&
+                firsts.back() <= INT32_MAX,
+            "continua.starts");
+    count_ = firsts.back();
     // The buffers keep their length when points leave.
-    const auto put_first = [&](const char* name, const Words& words, std::size_t each) {
-        put(name, executor.read(words).first(each * padded()));
+    const auto serialize_first = [&](const char* name, const auto& buffer, std::size_t each) {
+        if (!archive.is_loading()) return archive.put(name, executor.read(buffer).first(each * padded()));
+        archive.buffer(name, executor, buffer);
+        require(buffer.size() == each * padded(), "continua.points");
     };
-    put_first("places", places.as<std::uint32_t>(), sizeof(kernels::PointPlace) / sizeof(std::uint32_t));
-    put_first("points", points.as<std::uint32_t>(), POINT_WORDS);
-    put_first("exertions", exertions.as<std::uint32_t>(), EXERTION_WORDS);
+    serialize_first("places", places, 1);
+    serialize_first("points", points, POINT_WORDS);
+    serialize_first("exertions", exertions, EXERTION_WORDS);
+    if (!archive.is_loading()) return;
+    check_restored();
+    set_constants();
+    lay_out_grid();
 }
 
-void PointSet::restore(const StateSource& saved) {
-    parts = get_records<ContinuumPart>(saved, "parts", scene_.continua.size());
-    blocks = get_records<Block>(saved, "blocks");
-    fields = saved("fields");
-    block_fields = saved("block_fields");
-    // A run that began with one field for all goes on with it.
-    if (fields.empty()) {
-        fields.resize(parts.size());
-        block_fields.resize(blocks.size());
-    }
-    require(fields.size() == parts.size() && block_fields.size() == blocks.size(), "continua.fields");
-    copies_ = get_records<NodeCopies>(saved, "copies");
+void PointSet::check_restored() {
     for (const NodeCopies& each : copies_) require(each.block < blocks.size(), "continua.copies");
-    executor.assign(starts, get_records<std::uint32_t>(saved, "starts", blocks.size() + 1));
-    count_ = executor.read(starts).back();
-    require(executor.read(starts)[0] == 0 && std::ranges::is_sorted(executor.read(starts)) && count_ <= INT32_MAX,
-            "continua.starts");
     for (const ContinuumPart& part : parts)
         require(is_within(part.volume / std::pow(grid.finest(), 3), 1e-60, 1e3), "continua.parts");
     for (const Block& block : blocks) {
         for (const int place : block)
             require(is_within(place, -most_cells_across, most_cells_across), "continua.blocks");
     }
-    executor.assign(places, get_records<kernels::PointPlace>(saved, "places", padded()));
-    executor.assign(points, get_records<float>(saved, "points", std::size_t{padded()} * POINT_WORDS));
-    executor.assign(exertions, get_records<float>(saved, "exertions", std::size_t{padded()} * EXERTION_WORDS));
     const auto at = executor.write(places);
     const auto words = executor.read(points.as<std::uint32_t>());
     std::vector<std::uint32_t> ids;
@@ -194,8 +199,6 @@ void PointSet::restore(const StateSource& saved) {
         if (at[i].id != NONE && i < count_) ids.push_back(at[i].id);
     }
     require(are_distinct(std::move(ids)), "continua.places");
-    set_constants();
-    lay_out_grid();
 }
 
 void PointSet::move_words(const Buffer<float>& records, std::uint32_t words) {

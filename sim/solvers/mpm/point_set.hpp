@@ -8,7 +8,7 @@
 
 namespace talus {
 
-// Checkpoints keep it. A continuum's ids follow those of the one before.
+// A continuum's ids follow those of the one before.
 struct ContinuumPart {
     std::uint64_t end_id;
     double volume;  // of each point
@@ -17,7 +17,7 @@ struct ContinuumPart {
     double radius() const { return std::cbrt(volume) / 2; }
 };
 
-// Which copy of each node of its patch a block has, where a wall cuts through. Checkpoints keep it.
+// Which copy of each node of its patch a block has, where a wall cuts through.
 struct NodeCopies {
     std::uint32_t block;
     std::array<std::uint8_t, PATCH_NODES> copies;
@@ -31,12 +31,11 @@ struct BlockSides {
 
 class PointSet {
 public:
-    // It is followed by load() or restore().
+    // It is followed by load() or serialize().
     PointSet(Executor& owner, Place where, const Scene& scene);
     // Ids count from the first.
     void load(std::vector<ContinuumFill> fills, std::uint32_t first_id);
-    void save(const StateSink& put);
-    void restore(const StateSource& saved);
+    void serialize(const Archive& archive);
     // Takes the materials from the scene.
     void set_constants();
 
@@ -102,6 +101,7 @@ public:
     Buffer<kernels::PatchNode> patches;
 
 private:
+    void check_restored();
     // In grid_layout.cpp.
     void lay_out_grid();
     // Once the blocks and their starts are the new ones.

@@ -8,15 +8,18 @@
 #include "sim/solvers/mpm/state.hpp"
 
 namespace talus {
+
+struct OwedImpulse {
+    std::uint64_t id;
+    Wrench impulse;
+};
+TALUS_RECORD(OwedImpulse, id, impulse);
+TALUS_RECORD(ContinuumState::StepBounds, speed, wave, longest, sorted);
+
 namespace {
 
 // A step this much shorter than the stable one at rest means that the points have run away.
 constexpr double shortest_share = 1e-4;
-
-struct Owed {
-    std::uint64_t id;
-    Wrench impulse;
-};
 
 // Points that are further apart than the grid reaches would come apart whatever the law says.
 [[noreturn]] void refuse_tear(ContinuumState& s) {
@@ -34,55 +37,87 @@ struct Owed {
 
 }  // namespace
 
-ContinuumSolver::ContinuumSolver(const Setting& setting, std::vector<ContinuumFill> fills, std::uint32_t first_id,
-                                 std::vector<Boulder> boulders)
-    : state_(std::make_unique<ContinuumState>(setting)) {
+ContinuumSolver::ContinuumSolver(const Environment& environment, const Model& model)
+    : environment_(environment),
+      period_(model.continuum_period),
+      state_(std::make_unique<ContinuumState>(environment)) {}
+
+ContinuumSolver::~ContinuumSolver() = default;
+
+void ContinuumSolver::start(InitialState& initial) {
     ContinuumState& s = *state_;
     for (const Continuum& continuum : s.scene.continua)
         s.bounds.speed = std::max(s.bounds.speed, top_speed_of(continuum, s.scene.world));
     s.bounds.wave = s.limits.wave_at_rest();
-    s.set.load(std::move(fills), first_id);
+    s.set.load(std::move(initial.points), initial.first_point);
     s.totals.present = s.totals.made = s.set.count();
     build_graphs();
-    s.around.see(std::move(boulders), 0);
+    s.around.see(boulders(), 0);
     s.around.look(0, s.scene.time.step.value_or(0), 0);
     s.contacts.prepare(0, std::exchange(s.bounds.sorted, 0) != 0);
 }
 
-ContinuumSolver::ContinuumSolver(const Setting& setting, const StateSource& saved)
-    : state_(std::make_unique<ContinuumState>(setting)) {
+void ContinuumSolver::serialize(const Archive& whole) {
+    const Archive archive = whole.under("continua");
     ContinuumState& s = *state_;
-    s.totals = get_records<ContinuumTotals>(saved, "totals", 1)[0];
-    s.bounds = get_records<ContinuumState::StepBounds>(saved, "pace", 1)[0];
-    for (const auto& [id, impulse] : get_records<Owed>(saved, "owed")) s.owed[static_cast<std::uint32_t>(id)] = impulse;
-    s.set.restore(saved);
-    s.contacts.restore(saved, s.bounds.sorted != 0);
+    std::vector<OwedImpulse> owed;
+    owed.reserve(s.owed.size());
+    for (const auto& [id, impulse] : s.owed) owed.push_back({id, impulse});
+    archive.list("owed", owed);
+    archive.list("loads", loads_);
+    archive.value("totals", s.totals);
+    archive.value("bounds", s.bounds);
+    s.set.serialize(archive);
+    s.contacts.serialize(archive, s.bounds.sorted != 0);
+    if (!archive.is_loading()) return;
+    for (const auto& [id, impulse] : owed) s.owed[static_cast<std::uint32_t>(id)] = impulse;
     const ContinuumTotals& totals = s.totals;
     require(is_within(static_cast<double>(totals.present), 0, s.set.count()) &&
                 are_sane(totals.steps, totals.sorts, totals.iterations, totals.shortenings),
             "continua.totals");
     require(is_within(s.bounds.speed, 0, 1e18) && is_within(s.bounds.wave, 0, 1e30) && s.bounds.longest > 0,
-            "continua.pace");
+            "continua.bounds");
     build_graphs();
 }
 
-ContinuumSolver::~ContinuumSolver() = default;
-
-void ContinuumSolver::save(const StateSink& put) {
-    ContinuumState& s = *state_;
-    put_records(put, "totals", std::array{s.totals});
-    put_records(put, "pace", std::array{s.bounds});
-    std::vector<Owed> owed;
-    owed.reserve(s.owed.size());
-    for (const auto& [id, impulse] : s.owed) owed.push_back({id, impulse});
-    put_records(put, "owed", owed);
-    s.set.save(put);
-    s.contacts.save(put);
-}
-
-void ContinuumSolver::set_constants() {
+void ContinuumSolver::apply(const Control& control) {
+    if (!std::holds_alternative<ConstantsChanged>(control)) return;
     state_->set.set_constants();
     state_->contacts.set_constants();
+}
+
+// There are so many contacts that finding each one's triangle would show in the speed.
+void ContinuumSolver::report_to(const WallListeners& listeners) {
+    const bool records_wear = std::ranges::count(state_->scene.recorded_fields, FieldId::wear) > 0;
+    on_wall_impulse_ = records_wear ? listeners.loads_and_wear : listeners.loads;
+}
+
+std::vector<Boulder> ContinuumSolver::boulders() const {
+    const Scene& scene = environment_.scene;
+    const double cell = finest_cell(scene.continua);
+    std::vector<Boulder> all;
+    if (has_loose_spheres(scene)) {
+        const Frame spheres =
+            environment_.colliders.spheres({{FieldId::velocity, FieldId::spin, FieldId::material, FieldId::mass}});
+        const float* radii = spheres.find(FieldId::radius);
+        for (std::size_t i = 0; i < spheres.ids.size(); ++i) {
+            if (!touches_continua(radii[i], cell)) continue;
+            all.push_back({{spheres.ids[i],
+                            nullptr,
+                            static_cast<std::size_t>(spheres.find(FieldId::material)[i]),
+                            {{}, spheres.positions[i]},
+                            spheres.vector(FieldId::velocity, i),
+                            spheres.vector(FieldId::spin, i),
+                            spheres.find(FieldId::mass)[i],
+                            radii[i]}});
+        }
+    }
+    if (!has_bodies(scene)) return all;
+    for (const BodyView& body : environment_.colliders.bodies()) {
+        if (touches_continua(body.radius(), cell)) all.push_back({body});
+    }
+    std::ranges::sort(all, {}, [](const Boulder& boulder) { return boulder.body.id; });
+    return all;
 }
 
 void ContinuumSolver::build_graphs() {
@@ -163,7 +198,7 @@ bool ContinuumSolver::try_step(double time, double duration, double span) {
         if (!s.implicit->solve(ratio, s.totals.iterations) && ratio > StepLimits::usual_share) {
             s.bounds.longest = duration / 2;
             if (s.totals.shortenings++ > 0) return false;
-            notes_.push_back(fmt::format(
+            events_.notes.push_back(fmt::format(
                 "at {:g} s the continua's implicit solve did not converge in {} iterations, so its step of {:.3g} s is "
                 "halved, now and whenever that happens again; explicit steps are faster where a material flows",
                 time, s.scene.mpm.iterations, duration));
@@ -177,7 +212,7 @@ bool ContinuumSolver::try_step(double time, double duration, double span) {
     s.contacts.meet();
     const std::vector<Departure> left = s.contacts.collect();
     s.totals.present -= std::ssize(left);
-    departures_.insert(departures_.end(), left.begin(), left.end());
+    events_.departures.insert(events_.departures.end(), left.begin(), left.end());
     if (s.implicit) owe_reactions(duration);
     ++s.totals.steps;
     return true;
@@ -216,38 +251,48 @@ bool ContinuumSolver::reduce(double duration) {
     return true;
 }
 
-bool ContinuumSolver::advance(double time, double span, std::vector<Boulder> boulders) {
+void ContinuumSolver::advance() {
     ContinuumState& s = *state_;
-    s.around.see(std::move(boulders), time + span);
+    const Clock& clock = environment_.clock;
+    const double time = clock.seconds_at(clock.steps - period_);
+    const double span = clock.seconds_at(period_);
+    s.around.see(boulders(), time + span);
     const double shortest = shortest_share * std::min(span, s.limits.stable(s.limits.wave_at_rest()));
     for (double left = span; left > 1e-9 * span && s.totals.present > 0;) {
         const double now = time + (span - left);
         const double duration = plan_step(now, left);
-        if (!(duration > shortest)) return false;
+        if (!(duration > shortest)) report_blow_up();
         if (!try_step(now, duration, span)) continue;
-        if (!reduce(duration)) return false;
-        if (on_wall_impulse) for_each_wall_force([&](const WallForce& force) { on_wall_impulse(force, duration); });
+        if (!reduce(duration)) report_blow_up();
+        if (on_wall_impulse_) for_each_wall_force([&](const WallForce& force) { on_wall_impulse_(force, duration); });
         left -= duration;
     }
-    return true;
+    settle_loads(span);
 }
 
-std::vector<OutsideLoad> ContinuumSolver::take_loads(double span) {
+void ContinuumSolver::report_blow_up() const {
+    throw BlowUp(
+        fmt::format("the continua blew up at step {} (time {:g} s): a point has a runaway speed, or one that is "
+                    "not a number. Likely cause: something squeezes or strikes them far too hard for their young; "
+                    "check that, the velocities, gravity and units",
+                    environment_.clock.steps, environment_.clock.time()));
+}
+
+// The steady loads for the boulders' next span. With them each gets the impulse that the points lost.
+void ContinuumSolver::settle_loads(double span) {
     ContinuumState& s = *state_;
     // The forces that the points feel next are paid ahead, so that the boulders feel them at the same time.
     owe_reactions(span);
     const std::map<std::uint32_t, Wrench> due = std::exchange(s.owed, {});
     owe_reactions(-span);
-    std::vector<OutsideLoad> loads;
-    loads.reserve(due.size());
+    loads_.clear();
     for (const auto& [id, impulse] : due)
-        loads.push_back({id, narrowed(impulse.force * (1 / span)), narrowed(impulse.torque * (1 / span))});
-    return loads;
+        loads_.push_back({id, narrowed(impulse.force * (1 / span)), narrowed(impulse.torque * (1 / span))});
 }
 
 const ContinuumTotals& ContinuumSolver::totals() const { return state_->totals; }
 
-void ContinuumSolver::add_wall_loads(std::span<WallLoad> loads) const {
+void ContinuumSolver::add_wall_loads(std::span<WallLoad> loads) {
     // Behind the springs is the material, of which a servo meets two cells or more.
     constexpr double in_series = 1.0 / 6;
     for (const Reaction& reaction : state_->contacts.reactions()) {
@@ -257,7 +302,7 @@ void ContinuumSolver::add_wall_loads(std::span<WallLoad> loads) const {
     }
 }
 
-void ContinuumSolver::for_each_wall_force(const WallForceVisit& visit) const {
+void ContinuumSolver::for_each_wall_force(const WallForceVisit& visit) {
     std::ranges::for_each(state_->contacts.wall_forces(), visit);
 }
 

@@ -1,20 +1,22 @@
 // All that the solver of continua holds. Private to it and its benchmark.
 #pragma once
 
+#include <map>
+
 #include "sim/solvers/mpm/implicit.hpp"
 #include "sim/solvers/mpm/solver.hpp"
 
 namespace talus {
 
 struct ContinuumState {
-    explicit ContinuumState(const ContinuumSolver::Setting& setting)
-        : scene(setting.scene),
+    explicit ContinuumState(const Environment& environment)
+        : scene(environment.scene),
           limits(scene),
-          set(setting.executor, setting.place, scene),
-          around(scene, setting.walls),
+          set(*environment.executor, environment.placement.small, scene),
+          around(scene, environment.walls),
           contacts(set, scene, around),
-          olds(setting.executor.buffer<kernels::PatchNode>("old velocities of the grid")),
-          reductions(setting.executor.buffer<kernels::PointReduction>("surveys of material points")) {}
+          olds(set.executor.buffer<kernels::PatchNode>("old velocities of the grid")),
+          reductions(set.executor.buffer<kernels::PointReduction>("surveys of material points")) {}
 
     const Scene& scene;
     StepLimits limits;
@@ -25,7 +27,6 @@ struct ContinuumState {
     Buffer<kernels::PointReduction> reductions;
     kernels::PointStep step{};
 
-    // Checkpoints keep these.
     ContinuumTotals totals;
     struct StepBounds {
         double speed = 0;  // no point is faster

@@ -9,9 +9,9 @@ void Surroundings::see(std::vector<Boulder> boulders, double time) {
 
 void Surroundings::look(double time, double span, double share) {
     time_ = time + share * span;
-    walls_ = sweep_walls(scene_, pose_at_, time, span);
+    walls_ = moving_.sweeps(time, span);
     for (std::size_t k = 0; k < walls_.size() && share > 0; ++k) {
-        walls_[k].pose = pose_at_(k, time_);
+        walls_[k].pose = moving_.pose_in(k, time_);
         walls_[k].centre = walls_[k].centre + walls_[k].velocity * (share * span);
     }
     boulders_.resize(seen_.size());

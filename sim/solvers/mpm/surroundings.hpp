@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/geometry/shape/body_view.hpp"
-#include "sim/world/moving_walls.hpp"
+#include "sim/world/walls.hpp"
 
 namespace talus {
 
@@ -15,7 +15,7 @@ struct Boulder {
 
 class Surroundings {
 public:
-    Surroundings(const Scene& scene, WallPoseAt walls) : scene_(scene), pose_at_(std::move(walls)) {}
+    Surroundings(const Scene& scene, const Walls& walls) : scene_(scene), moving_(walls) {}
 
     // By id, as they are at that time.
     void see(std::vector<Boulder> boulders, double time);
@@ -62,7 +62,7 @@ public:
 
 private:
     const Scene& scene_;
-    WallPoseAt pose_at_;
+    const Walls& moving_;
     std::vector<WallSweep> walls_;
     std::vector<Boulder> seen_;
     std::vector<Boulder> boulders_;

@@ -127,82 +127,19 @@ std::vector<std::uint32_t> places_in(const RigidState& state) {
 
 }  // namespace
 
-RigidSolver::RigidSolver(Executor& executor, const Scene& scene, const RigidPlan& plan, Notes& notes)
+RigidSolver::RigidSolver(Executor& executor, const Scene& scene, const RigidPlan& plan)
     : state_(std::make_unique<RigidState>(executor, scene, plan)), places_(places_in(*state_)) {
     set_constants();
+}
+
+RigidSolver::~RigidSolver() = default;
+
+void RigidSolver::start(Notes& notes) {
     see_world(0);
     find_bounds(*state_);
     find_contacts(*state_);
     look_ahead_of_servos(*state_, false);
     warn_of_overlaps(notes);
-}
-
-RigidSolver::RigidSolver(Executor& executor, const Scene& scene, const RigidPlan& plan, const StateSource& saved)
-    : state_(std::make_unique<RigidState>(executor, scene, plan)), places_(places_in(*state_)) {
-    RigidState& state = *state_;
-    set_constants();
-    state.bodies = get_records<BodyState>(saved, "bodies", state.count());
-    state.joints = get_records<JointState>(saved, "joints", state.joints.size());
-    state.gravity = get_records<Vec3>(saved, "gravity", 1)[0];
-    for (const std::uint32_t present : get_records<std::uint32_t>(saved, "walls", scene.walls.size()))
-        state.walls.push_back({present != 0});
-    state.pairs = get_records<kernels::BodyPair>(saved, "pairs");
-    std::vector<std::uint32_t> counts = get_records<std::uint32_t>(saved, "counts", state.pairs.size());
-    std::vector<kernels::Manifold> manifolds = get_records<kernels::Manifold>(saved, "manifolds", state.pairs.size());
-    for (const BodyState& body : state.bodies) {
-        const Rotation& turn = body.pose.rotation;
-        require(are_sane(body.pose.shift, body.velocity, body.momentum, body.impulse.force, body.impulse.torque) &&
-                    is_within(std::hypot(turn.w, length(turn.v)), 0.99, 1.01),
-                "solids.rigid.bodies");
-    }
-    for (std::size_t k = 0; k < counts.size(); ++k)
-        require(state.pairs[k].a < state.count() && state.pairs[k].b < state.ground() && counts[k] <= 4,
-                "solids.rigid.pairs");
-    // An older checkpoint has none of these.
-    const auto restore = [&]<class T>(const char* name, std::vector<T>& records) {
-        if (!saved(name).empty()) records = get_records<T>(saved, name, records.size());
-    };
-    std::vector<kernels::Couple> couples(counts.size());
-    std::vector<double> duration(1);
-    restore("couples", couples);
-    restore("joint_impulses", state.joint_impulses);
-    restore("duration", duration);
-    restore("ahead", state.ahead);
-    for (const BodiesAhead& each : state.ahead)
-        require(are_sane(each.room, each.closing, each.presses, each.pressed_lag) && each.stiffness > 0,
-                "solids.rigid.ahead");
-    state.duration = duration[0];
-    couples.emplace_back();
-    executor.assign(state.couples[0], couples);
-    counts.emplace_back();
-    manifolds.emplace_back();
-    executor.assign(state.counts[0], counts);
-    executor.assign(state.manifolds[0], manifolds);
-}
-
-RigidSolver::~RigidSolver() = default;
-
-void RigidSolver::save(const StateSink& put) {
-    RigidState& state = *state_;
-    put_records(put, "bodies", state.bodies);
-    put_records(put, "joints", state.joints);
-    put_records(put, "gravity", state.gravity);
-    std::vector<std::uint32_t> present(state.walls.size());
-    std::ranges::transform(state.walls, present.begin(), &WallSweep::present);
-    put("walls", present);
-    put_records(put, "pairs", state.pairs);
-    const auto counts = state.executor.read(state.counts[0]).first(state.pairs.size());
-    const auto all = state.executor.read(state.manifolds[0]);
-    std::vector<kernels::Manifold> manifolds(counts.size());
-    for (std::size_t k = 0; k < counts.size(); ++k)
-        std::copy_n(std::begin(all[k].points), counts[k], std::begin(manifolds[k].points));
-    put("counts", counts);
-    put_records(put, "manifolds", manifolds);
-    if (state.step.resists_rolling != 0)
-        put_records(put, "couples", state.executor.read(state.couples[0]).first(counts.size()));
-    put_records(put, "joint_impulses", state.joint_impulses);
-    put_records(put, "duration", std::array{state.duration});
-    put_records(put, "ahead", state.ahead);
 }
 
 void RigidSolver::set_constants() {
@@ -253,7 +190,7 @@ void RigidSolver::warn_of_overlaps(Notes& notes) {
 void RigidSolver::see_world(double time) {
     RigidState& state = *state_;
     const Vec3 gravity = state.scene.gravity_at(time + state.plan.step / 2);
-    std::vector<WallSweep> walls = sweep_walls(state.scene, state.plan.walls, time, state.plan.step);
+    std::vector<WallSweep> walls = state.plan.walls.sweeps(time, state.plan.step);
     if (gravity != state.gravity ||
         !std::ranges::equal(walls, state.walls, {}, &WallSweep::present, &WallSweep::present)) {
         for (BodyState& body : state.bodies) body.quiet = 0;

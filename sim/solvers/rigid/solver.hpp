@@ -12,7 +12,7 @@
 #include "sim/core/archive.hpp"
 #include "sim/geometry/shape/body_view.hpp"
 #include "sim/world/exchange.hpp"
-#include "sim/world/moving_walls.hpp"
+#include "sim/world/walls.hpp"
 
 namespace talus {
 
@@ -20,7 +20,7 @@ struct RigidPlan {
     Place place;
     double step;
     std::uint32_t first_id;  // of the scene's bodies, those of particles too
-    WallPoseAt walls;
+    const Walls& walls;
 };
 
 struct RigidTotals {
@@ -41,11 +41,14 @@ struct RigidState;
 
 class RigidSolver {
 public:
-    RigidSolver(Executor& executor, const Scene& scene, const RigidPlan& plan, Notes& notes);
-    RigidSolver(Executor& executor, const Scene& scene, const RigidPlan& plan, const StateSource& saved);
+    // It is followed by start() or serialize().
+    RigidSolver(Executor& executor, const Scene& scene, const RigidPlan& plan);
     ~RigidSolver();
     RigidSolver(const RigidSolver&) = delete;
     RigidSolver& operator=(const RigidSolver&) = delete;
+
+    void start(Notes& notes);
+    void serialize(const Archive& archive);
 
     // From that time. Returns the id of a body that has blown up, if one has.
     [[nodiscard]] std::optional<std::uint32_t> step(double time);
@@ -60,7 +63,6 @@ public:
     std::vector<Departure> take_departures() { return std::exchange(departures_, {}); }
 
     // None of these changes what the later steps give.
-    void save(const StateSink& put);
     // Those that have not left, by id.
     std::vector<BodyView> views() const;
     RigidTotals totals();

@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "sim/model/bodies.hpp"
+
 namespace talus {
 namespace {
 

@@ -25,7 +25,6 @@ struct BodyBuild {
     std::size_t group;
 };
 
-// What a checkpoint keeps, so it has no padding.
 struct BodyState {
     Pose pose;
     Vec3 velocity;

@@ -4,20 +4,21 @@
 #include "sim/solvers/sph/state.hpp"
 
 namespace talus {
+
+TALUS_RECORD(FluidProgress, spans, steps, iterations, rebuilds, built_at, ids, pieces, warned, next, closing, travel,
+             wall_speed, speed, density_error, worst_density_error, occupied, velocities);
+TALUS_RECORD(BodyHistory, id, momentum, angular_momentum, force, torque);
+TALUS_RECORD(kernels::FluidPosition, at, volume);
+TALUS_RECORD(kernels::FluidMotion, velocity, pressure);
+TALUS_RECORD(kernels::Quad, at);
+TALUS_RECORD(LooseParticle, centre, flow, pull, shift, mix, id);
+TALUS_RECORD(kernels::Columns, low, per_cell, cells, layer_bits);
+TALUS_RECORD(kernels::ClusterBox, low, high, first_layer, last_layer);
+TALUS_RECORD(kernels::Run, first, bits);
+TALUS_RECORD(kernels::Faces, normal, distance, velocity, slope, share, moment, bare_slope, bare_share, force, owner);
+TALUS_RECORD(kernels::WallSweep, centre, velocity, spin, belt);
+
 namespace {
-
-template <class T>
-std::span<const std::uint32_t> words_of(std::span<const T> records) {
-    return {reinterpret_cast<const std::uint32_t*>(records.data()), records.size_bytes() / sizeof(std::uint32_t)};
-}
-
-std::vector<std::pair<const char*, Words>> plain_arrays(const FluidState& s) {
-    const auto words = [](const auto& buffer) { return buffer.template as<std::uint32_t>(); };
-    return {{"spots", words(s.cloud.positions)}, {"ids", s.cloud.ids},
-            {"flows", words(s.flows)},           {"pulls", words(s.accelerations)},
-            {"shifts", words(s.shifts)},         {"mixes", words(s.mixes)},
-            {"clusters", words(s.cloud.boxes)},  {"first_clusters", s.cloud.first_clusters}};
-}
 
 // Also so near that the difference of two coordinates has 32 bits.
 bool is_near_world(const FluidState& s, const int* at) {
@@ -69,18 +70,27 @@ void check_runs(const FluidState& s, std::span<const kernels::Run> runs) {
     require(ends == s.cloud.clusters() && (runs.empty() || runs.back().first == NONE), "fluid.runs");
 }
 
+void check_particle(const FluidState& s, const LooseParticle& particle) {
+    require(is_within(particle.centre.volume, 1e-6, 1e6) &&
+                (kernels::tag_of(&particle.centre) & FLUID_BITS) < s.liquids.size() &&
+                is_near_world(s, particle.centre.at) && particle.id != NONE &&
+                length(vec_at(particle.flow.velocity) + vec_at(particle.shift.at)) <=
+                    1.01 * s.progress.speed + s.settings.sound_speed,
+            "fluid.positions");
+}
+
 void check_arrays(FluidState& s) {
     const std::size_t places = s.cloud.places();
     require(places % CLUSTER == 0 && s.cloud.ids.size() == places && s.flows.size() == places &&
                 s.accelerations.size() == places && s.shifts.size() == places &&
                 (s.mixes.size() == 0 || s.mixes.size() == places),
-            "fluid.spots");
+            "fluid.positions");
     const auto positions = s.executor.read(s.cloud.positions);
     const auto ids = s.executor.read(s.cloud.ids);
     for (std::size_t i = 0; i < places; ++i)
         require(
             is_near_world(s, positions[i].at) && (ids[i] != NONE || kernels::bits_of_float(positions[i].volume) == 0),
-            "fluid.spots");
+            "fluid.positions");
     std::vector<std::uint32_t> present;
     for_each_own_particle(s, [&](std::uint32_t, const LooseParticle& particle) {
         check_particle(s, particle);
@@ -89,90 +99,115 @@ void check_arrays(FluidState& s) {
     require(are_distinct(std::move(present)), "fluid.ids");
 }
 
-}  // namespace
-
-void check_particle(const FluidState& s, const LooseParticle& particle) {
-    require(is_within(particle.centre.volume, 1e-6, 1e6) &&
-                (kernels::tag_of(&particle.centre) & FLUID_BITS) < s.liquids.size() &&
-                is_near_world(s, particle.centre.at) && particle.id != NONE &&
-                length(vec_at(particle.flow.velocity) + vec_at(particle.shift.at)) <=
-                    1.01 * s.progress.speed + s.settings.sound_speed,
-            "fluid.spots");
+void save_lists(FluidState& s, const Archive& out) {
+    out.put("runs", s.neighbours.flattened(s.cloud));
+    const auto all = s.executor.read(s.walls.lists.faces);
+    std::vector<std::uint32_t> counts;
+    LongSection<kernels::Faces> faces(out, "faces");
+    for (const auto& [first, count] : s.executor.read(s.walls.lists.ranges)) {
+        counts.push_back(count);
+        for (const kernels::Faces& each : all.subspan(first, count)) faces.add(each);
+    }
+    faces.finish();
+    out.put("face_counts", counts);
 }
 
-void save_fluid_progress(FluidState& s, const StateSink& put) {
-    put("progress", words_of<FluidProgress>({&s.progress, 1}));
-    put("layers", words_of<std::int64_t>(s.layers));
-    put("sweeps", s.executor.read(s.walls.sweeps.as<std::uint32_t>()));
+void restore_lists(FluidState& s, const Archive& in) {
+    check_arrays(s);
+    check_columns(s);
+    s.present = s.cloud.count =
+        s.cloud.places() - static_cast<std::uint32_t>(std::ranges::count(s.executor.read(s.cloud.ids), NONE));
+    s.step.has_grains != 0 ? void(s.executor.lengthen(s.mixes, s.cloud.places())) : s.mixes.renew(0);
+    const auto runs = in.all<kernels::Run>("runs");
+    check_runs(s, runs);
+    s.neighbours.restore(s.cloud, runs);
+    in.buffer("faces", s.executor, s.walls.lists.faces);
+    std::vector<kernels::FaceRange> ranges;
+    std::uint64_t faces = 0;
+    for (const std::uint32_t count : in.all<std::uint32_t>("face_counts"))
+        ranges.push_back({static_cast<std::uint32_t>(std::exchange(faces, faces + count)), count});
+    require(ranges.size() == s.cloud.clusters() && faces == s.walls.lists.faces.size(), "fluid.faces");
+    for (const kernels::Faces& each : s.executor.read(s.walls.lists.faces)) {
+        for (const std::uint32_t wall : each.owner) require(wall == NONE || wall < s.scene.walls.size(), "fluid.faces");
+    }
+    s.executor.assign(s.walls.lists.ranges, ranges);
 }
 
-void restore_fluid_progress(FluidState& s, const StateSource& get) {
-    s.progress = get_records<FluidProgress>(get, "progress", 1)[0];
-    s.layers = get_records<std::int64_t>(get, "layers", s.scene.fluids.size());
-    s.executor.assign(s.walls.sweeps,
-                      get_records<kernels::WallSweep>(get, "sweeps", s.walls.move() ? s.scene.walls.size() : 0));
-    check_progress(s);
+void save_loose(FluidState& s, const Archive& out) {
+    out.from_each_rank([&] {
+        LongSection<LooseParticle> particles(out, "particles");
+        for_each_own_particle(s, [&](std::uint32_t, const LooseParticle& particle) { particles.add(particle); });
+        particles.finish();
+    });
 }
 
-std::vector<LooseParticle> read_loose_particles(const Checkpoint& in, Ranks& ranks) {
-    if (const std::size_t count = in.count<LooseParticle>("fluid.particles"); count > 0)
-        return in.part<LooseParticle>("fluid.particles", ranks.share_of(count).first, ranks.share_of(count).second);
-    const std::pair share = ranks.share_of(in.count<std::uint32_t>("fluid.ids"));
+// This rank's share of a checkpoint of either form.
+std::vector<LooseParticle> read_loose_particles(const Archive& in, Ranks& ranks) {
+    if (const std::size_t count = in.count<LooseParticle>("particles"); count > 0)
+        return in.part<LooseParticle>("particles", ranks.share_of(count).first, ranks.share_of(count).second);
+    const std::pair share = ranks.share_of(in.count<std::uint32_t>("ids"));
     std::vector<LooseParticle> particles(share.second - share.first);
     const auto read = [&]<class T>(const char* name, T LooseParticle::*member) {
         auto next = particles.begin();
         in.for_each<T>(name, share.first, share.second, [&](const T& value) { *next++.*member = value; });
     };
-    read("fluid.spots", &LooseParticle::centre);
-    read("fluid.flows", &LooseParticle::flow);
-    read("fluid.pulls", &LooseParticle::pull);
-    read("fluid.shifts", &LooseParticle::shift);
-    if (in.count<kernels::Quad>("fluid.mixes") > 0) read("fluid.mixes", &LooseParticle::mix);
-    read("fluid.ids", &LooseParticle::id);
+    read("positions", &LooseParticle::centre);
+    read("flows", &LooseParticle::flow);
+    read("accelerations", &LooseParticle::pull);
+    read("shifts", &LooseParticle::shift);
+    if (in.count<kernels::Quad>("mixes") > 0) read("mixes", &LooseParticle::mix);
+    read("ids", &LooseParticle::id);
     std::erase_if(particles, [](const LooseParticle& particle) { return particle.id == NONE; });
     return particles;
 }
 
-void save_fluid(FluidState& s, const StateSink& put) {
-    save_fluid_progress(s, put);
-    put_records(put, "light_bodies", s.light_bodies);
-    put("columns", words_of<kernels::Columns>({&s.cloud.columns, 1}));
-    for (const auto& [name, words] : plain_arrays(s)) put(name, s.executor.read(words));
-    put("runs", words_of<kernels::Run>(s.neighbours.flattened(s.cloud)));
-    const auto all = s.executor.read(s.walls.lists.faces);
-    std::vector<std::uint32_t> counts;
-    std::vector<kernels::Faces> faces;
-    for (const auto& [first, count] : s.executor.read(s.walls.lists.ranges)) {
-        counts.push_back(count);
-        std::ranges::copy(all.subspan(first, count), std::back_inserter(faces));
-        if (faces.size() > 1024) put("faces", words_of<kernels::Faces>(std::exchange(faces, {})));
+void restore_loose(FluidState& s, const Archive& in) {
+    require(!s.scene.has_solids(), "fluid.particles");
+    const std::vector<LooseParticle> particles = read_loose_particles(in, s.ranks);
+    std::vector<std::uint32_t> ids;
+    for (const LooseParticle& particle : particles) {
+        check_particle(s, particle);
+        ids.push_back(particle.id);
     }
-    put("faces", words_of<kernels::Faces>(faces));
-    put("face_counts", counts);
+    require(are_distinct(std::move(ids)), "fluid.particles");
+    place_particles(s, particles);
 }
 
-void restore_fluid(FluidState& s, const StateSource& get) {
-    restore_fluid_progress(s, get);
-    s.light_bodies = get_records<BodyHistory>(get, "light_bodies");
-    s.cloud.columns = get_records<kernels::Columns>(get, "columns", 1)[0];
-    for (const auto& [name, words] : plain_arrays(s)) s.executor.assign(words, get(name));
-    check_arrays(s);
-    check_columns(s);
-    s.present = s.cloud.count =
-        s.cloud.places() - static_cast<std::uint32_t>(std::ranges::count(s.executor.read(s.cloud.ids), NONE));
-    const auto runs = get_records<kernels::Run>(get, "runs");
-    check_runs(s, runs);
-    s.neighbours.restore(s.cloud, runs);
-    s.executor.assign(s.walls.lists.faces.as<std::uint32_t>(), get("faces"));
-    std::vector<kernels::FaceRange> ranges;
-    std::uint64_t faces = 0;
-    for (const std::uint32_t count : get_records<std::uint32_t>(get, "face_counts", s.cloud.clusters()))
-        ranges.push_back({static_cast<std::uint32_t>(std::exchange(faces, faces + count)), count});
-    require(faces == s.walls.lists.faces.size(), "fluid.faces");
-    for (const kernels::Faces& each : s.executor.read(s.walls.lists.faces)) {
-        for (const std::uint32_t wall : each.owner) require(wall == NONE || wall < s.scene.walls.size(), "fluid.faces");
+}  // namespace
+
+bool serialize_fluid(FluidState& s, const Archive& archive) {
+    archive.value("progress", s.progress);
+    archive.values("layers", s.layers);
+    archive.buffer("sweeps", s.executor, s.walls.sweeps);
+    if (archive.is_loading()) {
+        require(s.walls.sweeps.size() == (s.walls.move() ? s.scene.walls.size() : 0), "fluid.sweeps");
+        check_progress(s);
     }
-    s.executor.assign(s.walls.lists.ranges, ranges);
+    if (s.migration || !archive.has("columns")) {
+        archive.is_loading() ? restore_loose(s, archive) : save_loose(s, archive);
+        return false;
+    }
+    archive.list("light_bodies", s.light_bodies);
+    archive.value("columns", s.cloud.columns);
+    archive.buffer("positions", s.executor, s.cloud.positions);
+    archive.buffer("ids", s.executor, s.cloud.ids);
+    archive.buffer("flows", s.executor, s.flows);
+    archive.buffer("accelerations", s.executor, s.accelerations);
+    archive.buffer("shifts", s.executor, s.shifts);
+    archive.buffer("mixes", s.executor, s.mixes);
+    archive.buffer("clusters", s.executor, s.cloud.boxes);
+    archive.buffer("first_clusters", s.executor, s.cloud.first_clusters);
+    archive.is_loading() ? restore_lists(s, archive) : save_lists(s, archive);
+    return true;
+}
+
+std::vector<Vec3> read_fluid_positions(const Archive& checkpoint, const Scene& scene, Ranks& ranks) {
+    if (scene.fluids.empty()) return {};
+    const FluidSpace space(scene.world, fluid_settings(scene));
+    std::vector<Vec3> positions;
+    for (const LooseParticle& particle : read_loose_particles(checkpoint.under("fluid"), ranks))
+        positions.push_back(space.position_of(particle.centre.at));
+    return positions;
 }
 
 }  // namespace talus

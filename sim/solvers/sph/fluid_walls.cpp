@@ -4,14 +4,14 @@
 
 namespace talus {
 
-FluidWalls::FluidWalls(const Scene& scene, const Cloud& cloud, double tick, WallPlaces places)
+FluidWalls::FluidWalls(const Scene& scene, const Cloud& cloud, double tick, const Walls& walls)
     : lists(cloud.executor, "wall"),
       looks(cloud.executor.buffer<std::uint32_t>("face directions")),
       sweeps(cloud.executor.buffer<kernels::WallSweep>("wall velocities")),
       roughnesses(cloud.executor.buffer<float>("wall roughnesses")),
       scene_(scene),
       cloud_(cloud),
-      places_(std::move(places)),
+      walls_(walls),
       shapes_(cloud.executor.buffer<kernels::WallShape>("walls")),
       poses_(cloud.executor.buffer<kernels::WallPose>("wall poses")),
       starts_(cloud.executor.buffer<std::uint32_t>("wall cells")),
@@ -44,8 +44,8 @@ void FluidWalls::find_faces(double time, std::int64_t step, double reach) {
     if (move_ || poses_.size() != scene_.walls.size()) {
         std::vector<kernels::WallPose> poses(scene_.walls.size());
         for (std::size_t k = 0; k < poses.size(); ++k)
-            poses[k] = kernel_pose(places_(k, time) * frame_of(scene_.walls[k], space.world, space.fine), space.world,
-                                   space.fine);
+            poses[k] = kernel_pose(walls_.pose_in(k, time) * frame_of(scene_.walls[k], space.world, space.fine),
+                                   space.world, space.fine);
         executor.assign(poses_, poses);
     }
     lists.ranges.renew(cloud_.clusters());
@@ -72,8 +72,8 @@ double FluidWalls::plan(double time, double duration, const Box& occupied) {
     for (std::size_t k = 0; k < all.size(); ++k) {
         const Wall& wall = scene_.walls[k];
         if (wall.motions.empty()) continue;
-        const Pose now = places_(k, time);
-        const Pose next = places_(k, time + duration);
+        const Pose now = walls_.pose_in(k, time);
+        const Pose next = walls_.pose_in(k, time + duration);
         const Vec3 pivot = pivot_of(wall);
         const Vec3 velocity = (next(pivot) - now(pivot)) * (1 / duration);
         const Vec3 spin = (next.rotation * now.rotation.inverse()).turn() * (1 / duration);

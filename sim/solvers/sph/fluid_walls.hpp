@@ -3,11 +3,9 @@
 
 #include "kernels/solvers/sph/wall_faces.cl"
 #include "sim/solvers/sph/cloud.hpp"
+#include "sim/world/walls.hpp"
 
 namespace talus {
-
-// Where a wall is at a time.
-using WallPlaces = std::function<Pose(std::size_t wall, double time)>;
 
 struct FaceLists {
     FaceLists(Executor& executor, const std::string& name)
@@ -21,7 +19,7 @@ struct FaceLists {
 class FluidWalls {
 public:
     // `tick` is the step of the run, which walls come and go by.
-    FluidWalls(const Scene& scene, const Cloud& cloud, double tick, WallPlaces places);
+    FluidWalls(const Scene& scene, const Cloud& cloud, double tick, const Walls& walls);
 
     bool move() const { return move_; }
     bool has_thin_ones() const { return thin_; }
@@ -41,7 +39,7 @@ public:
 private:
     const Scene& scene_;
     const Cloud& cloud_;
-    WallPlaces places_;
+    const Walls& walls_;
     bool move_ = false;
     bool thin_ = false;
     std::vector<std::int64_t> changes_;

@@ -51,7 +51,7 @@ double floor_under(const FluidState& s, const std::array<double, 2>& point) {
     WallPoses poses(s.scene.walls.size());
     for (std::size_t k = 0; k < poses.size(); ++k) {
         if (s.scene.walls[k].from <= time && time < s.scene.walls[k].until.value_or(HUGE_VAL))
-            poses[k] = s.plan.walls(k, time);
+            poses[k] = s.plan.walls.pose_in(k, time);
     }
     Obstacles walls(s.scene, std::move(poses), {s.scene.world, {}, {}});
     const Box& world = s.space.world.box;

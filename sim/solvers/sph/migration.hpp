@@ -7,7 +7,7 @@
 
 namespace talus {
 
-// All that a particle is. It is also the record of the checkpoint's section "fluid.particles".
+// All that a particle is.
 struct LooseParticle {
     kernels::FluidPosition centre;
     kernels::FluidMotion flow;
@@ -16,7 +16,6 @@ struct LooseParticle {
     kernels::Quad mix;
     std::uint32_t id;
 };
-static_assert(sizeof(LooseParticle) == 84);
 
 struct FluidState;
 

@@ -15,7 +15,7 @@ Frame FluidSolver::frame(const FrameRequest& request) {
         if (ids[i] != NONE && !s.is_ghost(i) && ids[i] >= request.first_id && ids[i] < request.end_id)
             chosen.push_back(i);
     }
-    Frame frame{"fluid", 0, 0, {}, {}, {}};
+    Frame frame{"fluid", clock_.steps, 0, {}, {}, {}};
     frame.ids.reserve(chosen.size());
     frame.positions.reserve(chosen.size());
     for (const std::uint32_t i : chosen) {

@@ -53,74 +53,85 @@ std::string density_remedy(const FluidSettings& settings, double error) {
 
 }  // namespace
 
-FluidSolver::FluidSolver(Executor& executor, const Scene& scene, const FluidPlan& plan,
-                         std::span<const FluidParticle> particles)
-    : state_(std::make_unique<FluidState>(executor, scene, plan)) {
-    take_gravity(0);
-    state_->add_particles(particles, state_->ranks.total(particles.size()), false);
-}
-
-FluidSolver::FluidSolver(Executor& executor, const Scene& scene, const FluidPlan& plan, const StateSource& saved)
-    : state_(std::make_unique<FluidState>(executor, scene, plan)) {
-    restore_fluid(*state_, saved);
-    take_gravity(static_cast<double>(state_->progress.spans) * plan.span());
-    renew_scratch(*state_);
-}
-
-FluidSolver::FluidSolver(Executor& executor, const Scene& scene, const FluidPlan& plan, const StateSource& saved,
-                         std::vector<LooseParticle> particles)
-    : state_(std::make_unique<FluidState>(executor, scene, plan)),
-      loose_(std::make_unique<std::vector<LooseParticle>>(std::move(particles))) {
-    restore_fluid_progress(*state_, saved);
-    std::vector<std::uint32_t> ids;
-    for (const LooseParticle& particle : *loose_) {
-        check_particle(*state_, particle);
-        ids.push_back(particle.id);
-    }
-    require(are_distinct(std::move(ids)), "fluid.particles");
-    take_gravity(static_cast<double>(state_->progress.spans) * plan.span());
-}
+FluidSolver::FluidSolver(const Environment& environment, const Model& model)
+    : clock_(environment.clock),
+      state_(std::make_unique<FluidState>(
+          *environment.executor, model.scene,
+          FluidPlan{environment.placement.small, model.step(), model.fluid.period, model.fluid.first_id,
+                    environment.walls, environment.placement.partition})) {}
 
 FluidSolver::~FluidSolver() = default;
 
-void FluidSolver::attach(Immersed* immersed) {
-    immersed_ = immersed;
-    const auto make = state_->settings.method == SphMethod::wcsph ? weakly_compressible : divergence_free;
+void FluidSolver::build_graphs() {
+    std::vector<Task> before;
+    std::vector<Task> after;
+    for (const auto& each : immersed_) {
+        before = before + each->tasks_before();
+        after = after + each->tasks_after();
+    }
     method_ =
-        immersed == nullptr ? make(*state_, {}, {}) : make(*state_, immersed->tasks_before(), immersed->tasks_after());
-    if (!loose_) return;
-    place_particles(*state_, *std::exchange(loose_, nullptr));
-    const std::int64_t number = state_->progress.spans * state_->plan.ticks;
-    rebuild(static_cast<double>(number) * state_->plan.tick, number, true);
-    state_->walls.weigh_faces(vec_at(state_->step.gravity));
+        (state_->settings.method == SphMethod::wcsph ? weakly_compressible : divergence_free)(*state_, before, after);
 }
 
-void FluidSolver::start() {
+void FluidSolver::start(InitialState& initial) {
+    take_gravity(0);
+    state_->add_particles(initial.fluid, state_->ranks.total(initial.fluid.size()), false);
+    initial.fluid = std::vector<FluidParticle>();
+    build_graphs();
+    for (const auto& each : immersed_) each->begin_span();
     plan_step(0, 0);
     rebuild(0, 0);
     apply_forces(0, 0);
+    for (const auto& each : immersed_) each->end_span();
 }
 
-bool FluidSolver::advance(std::function<void()> after_first_drift) {
+void FluidSolver::serialize(const Archive& whole) {
+    const Archive archive = whole.under("fluid");
     FluidState& s = *state_;
+    const bool has_lists = serialize_fluid(s, archive);
+    for (const auto& each : immersed_) each->serialize(archive);
+    if (!archive.is_loading()) return;
+    take_gravity(static_cast<double>(s.progress.spans) * s.plan.span());
+    if (has_lists) renew_scratch(s);
+    build_graphs();
+    if (has_lists) return;
+    const std::int64_t number = s.progress.spans * s.plan.ticks;
+    rebuild(clock_.seconds_at(number), number, true);
+    s.walls.weigh_faces(vec_at(s.step.gravity));
+}
+
+void FluidSolver::advance() {
+    FluidState& s = *state_;
+    for (const auto& each : immersed_) each->begin_span();
     const double end = static_cast<double>(++s.progress.spans) * s.plan.span();
     for (double left = s.plan.span(); left > 0;) {
-        if (!(s.progress.speed + 0 * s.progress.density_error < runaway * s.settings.sound_speed / 10)) return false;
+        if (!(s.progress.speed + 0 * s.progress.density_error < runaway * s.settings.sound_speed / 10))
+            report_blow_up();
+        const bool is_first = left == s.plan.span();
         left = s.progress.pieces == 1 ? 0 : left - s.progress.next;
         const double time = end - left;
-        const std::int64_t number = steps_in(time, s.plan.tick);
+        const std::int64_t number = clock_.steps_in(time);
         const double duration = s.progress.next;
         drift();
-        if (after_first_drift) std::exchange(after_first_drift, {})();
+        for (std::size_t k = 0; is_first && k < immersed_.size(); ++k) immersed_[k]->after_first_drift();
         const bool stale = is_stale(number);
         const bool grown = bring_in(time);
         plan_step(time, left);
         if (stale || grown) rebuild(time, number);
         apply_forces(time, left);
-        if (on_wall_impulse) for_each_wall_force([&](const WallForce& force) { on_wall_impulse(force, duration); });
+        if (on_wall_impulse_) for_each_wall_force([&](const WallForce& force) { on_wall_impulse_(force, duration); });
         ++s.progress.steps;
     }
-    return std::isfinite(s.progress.density_error);
+    if (!std::isfinite(s.progress.density_error)) report_blow_up();
+    for (const auto& each : immersed_) each->end_span();
+}
+
+void FluidSolver::report_blow_up() const {
+    throw BlowUp(fmt::format(
+        "the fluid blew up at step {} (time {:g} s): it is far faster than planned for. Likely cause: something "
+        "squeezes or strikes it too hard for sph.sound_speed, {:g} m/s; raise that, and check the velocities, "
+        "gravity and units",
+        clock_.steps, clock_.time(), state_->settings.sound_speed));
 }
 
 void FluidSolver::drift() {
@@ -176,7 +187,7 @@ bool FluidSolver::bring_in(double time) {
                 if (!s.migration || s.plan.partition->owns(position))
                     particles.push_back({position, std::to_array(s.liquids[index].velocity), 0, index, made});
                 ++made;
-                arrivals_.push_back(position);
+                events_.arrivals.push_back(position);
             }
         }
     }
@@ -218,18 +229,18 @@ void FluidSolver::plan_step(double time, double left) {
 
 void FluidSolver::rebuild(double time, std::int64_t number, bool keeps_shifts) {
     FluidState& s = *state_;
-    const std::size_t first = s.departures.size();
+    const std::size_t first = events_.departures.size();
     std::vector<kernels::Drained> drained =
         s.cloud.sort(s.migration ? s.migration->start() : s.progress.occupied, number, s.outlets, s.sums);
     if (s.migration) s.migration->finish(drained);
     s.present = s.migration ? s.ranks.total(s.migration->holdings().own) : s.cloud.count;
     for (const auto& [centre, id, left_by, unused] : s.ranks.gather(drained)) {
         const std::uint32_t fluid = kernels::tag_of(&centre) & FLUID_BITS;
-        s.departures.push_back(
+        events_.departures.push_back(
             {id, left_by >= FIRST_OUTLET ? std::optional<std::size_t>(left_by - FIRST_OUTLET) : std::nullopt, fluid,
              s.liquids[fluid].volume * std::pow(s.settings.spacing, 3), s.space.position_of(centre.at)});
     }
-    std::ranges::sort(std::span(s.departures).subspan(first), {}, &Departure::id);
+    std::ranges::sort(std::span(events_.departures).subspan(first), {}, &Departure::id);
     s.cloud.reorder(s.flows.as<kernels::Quad>(), s.sums);
     s.cloud.reorder(s.accelerations, s.sums);
     if (s.step.has_grains != 0) s.cloud.reorder(s.mixes, s.sums);
@@ -254,15 +265,15 @@ void FluidSolver::apply_forces(double time, double left) {
     FluidState& s = *state_;
     FluidProgress& progress = s.progress;
     s.walls.weigh_faces(vec_at(s.step.gravity));
-    if (immersed_ != nullptr) immersed_->before_forces(left);
+    for (const auto& each : immersed_) each->before_forces(left);
     progress.density_error = method_->run();
     if (s.has_tension()) balance_surface_tension(s);
-    if (immersed_ != nullptr) immersed_->after_forces();
+    for (const auto& each : immersed_) each->after_forces();
     progress.worst_density_error = std::max(progress.worst_density_error, progress.density_error);
     const double error = method_->bounded_error();
     if (error > s.settings.density_error && std::exchange(progress.warned, 1) == 0)
-        notes_.push_back(density_finding(s.settings, error, time) + "; if that lasts, " +
-                         density_remedy(s.settings, error));
+        events_.notes.push_back(density_finding(s.settings, error, time) + "; if that lasts, " +
+                                density_remedy(s.settings, error));
     const bool is_crushed = progress.density_error > std::max(crushing, s.settings.density_error);
     s.crushed_steps = std::max<std::int64_t>(s.crushed_steps + (is_crushed ? 1 : -1), 0);
     if (s.crushed_steps <= steps_of_shock) return;
@@ -272,14 +283,39 @@ void FluidSolver::apply_forces(double time, double left) {
         density_remedy(s.settings, progress.density_error) + "; or if that is meant, raise sph.density_error");
 }
 
-std::vector<Departure> FluidSolver::take_departures() { return std::exchange(state_->departures, {}); }
-
-std::vector<Vec3> FluidSolver::take_arrivals(std::uint32_t& first) {
-    first = static_cast<std::uint32_t>(state_->plan.first_id + state_->progress.ids - std::ssize(arrivals_));
-    return std::exchange(arrivals_, {});
+void FluidSolver::apply(const Control& control) {
+    if (std::holds_alternative<Repartitioned>(control)) must_rebuild_ = true;
 }
 
-void FluidSolver::save(const StateSink& put) { save_fluid(*state_, put); }
+const std::vector<OutsideLoad>* FluidSolver::loads() const {
+    for (const auto& each : immersed_) {
+        if (each->loads() != nullptr) return each->loads();
+    }
+    return nullptr;
+}
+
+void FluidSolver::add_wall_loads(std::span<WallLoad> loads) {
+    const FluidSettings& settings = state_->settings;
+    for_each_wall_force([&](const WallForce& each) {
+        loads[each.wall].force = loads[each.wall].force + each.force;
+        loads[each.wall].impedance += settings.modulus / settings.sound_speed * each.wetted_area;
+    });
+}
+
+Events FluidSolver::take_events() {
+    events_.first_arrival =
+        static_cast<std::uint32_t>(plan().first_id + state_->progress.ids - std::ssize(events_.arrivals));
+    return std::exchange(events_, {});
+}
+
+void FluidSolver::count(ParticleCounts& counts) {
+    counts.fluid = state_->present;
+    counts.removed += static_cast<std::size_t>(state_->progress.ids);
+}
+
+RankCounts FluidSolver::rank_counts() const { return state_->migration ? state_->migration->holdings() : RankCounts{}; }
+
+const FluidPlan& FluidSolver::plan() const { return state_->plan; }
 
 FluidTotals FluidSolver::totals() const {
     const FluidProgress& progress = state_->progress;

@@ -10,13 +10,8 @@
 #include <functional>
 #include <memory>
 
-#include "scheduler/executor.hpp"
-#include "sim/core/archive.hpp"
-#include "sim/core/partition.hpp"
-#include "sim/model/fill/fluid_fill.hpp"
 #include "sim/model/fluid_settings.hpp"
-#include "sim/world/exchange.hpp"
-#include "sim/world/moving_walls.hpp"
+#include "sim/world/solver.hpp"
 
 namespace talus {
 
@@ -25,7 +20,7 @@ struct FluidPlan {
     double tick;         // the step of the run
     std::int64_t ticks;  // in a span
     std::uint32_t first_id;
-    std::function<Pose(std::size_t wall, double time)> walls;
+    const Walls& walls;
     const Partition* partition;  // with several ranks
 
     double span() const { return tick * static_cast<double>(ticks); }
@@ -44,7 +39,7 @@ struct FluidState;
 struct LooseParticle;
 class PressureMethod;
 
-// Something else that is in the fluid.
+// Other matter in the fluid.
 class Immersed {
 public:
     Immersed() = default;
@@ -53,57 +48,57 @@ public:
     Immersed& operator=(const Immersed&) = delete;
 
     // For the graphs: the tasks that give its faces, and those that take their forces.
-    virtual std::vector<Task> tasks_before() const = 0;
-    virtual std::vector<Task> tasks_after() const = 0;
+    virtual std::vector<Task> tasks_before() const { return {}; }
+    virtual std::vector<Task> tasks_after() const { return {}; }
+
+    // Around each span, and around the forces at the start.
+    virtual void begin_span() = 0;
+    virtual void end_span() = 0;
+    virtual void after_first_drift() {}
     // Around each step's forces. `early` is the time until the end of the span.
-    virtual void before_forces(double early) = 0;
-    virtual void after_forces() = 0;
+    virtual void before_forces(double /*early*/) {}
+    virtual void after_forces() {}
+
+    // As those of a Solver. The fluid has been restored first.
+    virtual const std::vector<OutsideLoad>* loads() const { return nullptr; }
+    virtual void serialize(const Archive& archive) = 0;
 };
 
-// With several ranks every call is collective. Frames and forces on walls are then this rank's, and all else is of the
-// whole run.
-class FluidSolver {
+class FluidSolver final : public Solver {
 public:
-    // These leave it to be attached, and the first to be started too.
-    FluidSolver(Executor& executor, const Scene& scene, const FluidPlan& plan,
-                std::span<const FluidParticle> particles);
-    FluidSolver(Executor& executor, const Scene& scene, const FluidPlan& plan, const StateSource& saved);
-    // From particles with no lists, on any ranks. The source has the rest.
-    FluidSolver(Executor& executor, const Scene& scene, const FluidPlan& plan, const StateSource& saved,
-                std::vector<LooseParticle> particles);
-    ~FluidSolver();
-    FluidSolver(const FluidSolver&) = delete;
-    FluidSolver& operator=(const FluidSolver&) = delete;
+    FluidSolver(const Environment& environment, const Model& model);
+    ~FluidSolver() override;
+    // Before it is started or restored.
+    void immerse(std::unique_ptr<Immersed> immersed) { immersed_.push_back(std::move(immersed)); }
 
-    // Null for nothing. It must last until the next call.
-    void attach(Immersed* immersed);
-    void start();
-    // For a new partition.
-    void rebuild_soon() { must_rebuild_ = true; }
-    // By one span. False if it has blown up, and cannot go on.
-    [[nodiscard]] bool advance(std::function<void()> after_first_drift = {});
+    Matter matter() const override { return Matter::fluids; }
+    std::int64_t period() const override { return plan().ticks; }
+    void start(InitialState& initial) override;
+    void serialize(const Archive& archive) override;
+    void advance() override;
+    void apply(const Control& control) override;
+    const std::vector<OutsideLoad>* loads() const override;
+    void report_to(const WallListeners& listeners) override { on_wall_impulse_ = listeners.loads; }
+    // With volumes for masses.
+    Events take_events() override;
+    void observe(const FrameRequest& request, std::vector<Frame>& frames) override { frames.push_back(frame(request)); }
+    void count(ParticleCounts& counts) override;
+    RankCounts rank_counts() const override;
+    // Of each particle on each wall that it is near.
+    void for_each_wall_force(const WallForceVisit& visit) override;
+    void add_wall_loads(std::span<WallLoad> loads) override;
 
-    // In the order of ids, with volumes for masses.
-    std::vector<Departure> take_departures();
-    // Those that inlets have brought since the last call, from the id `first` on.
-    std::vector<Vec3> take_arrivals(std::uint32_t& first);
-    Notes take_notes() { return std::exchange(notes_, {}); }
-
-    // None of these changes what the later steps give.
-    void save(const StateSink& put);
+    const FluidPlan& plan() const;
     FluidTotals totals() const;
     Frame frame(const FrameRequest& request);
     // Both are interpolated by the kernel. A dry point has no pressure, and its level is the bottom of the world.
     double pressure_at(const Vec3& point);
     double level_at(const std::array<double, 2>& point);
-    // Of each particle on each wall that it is near.
-    void for_each_wall_force(const WallForceVisit& visit);
 
     FluidState& state() { return *state_; }
 
-    WallImpulseVisit on_wall_impulse;
-
 private:
+    void build_graphs();
     void take_gravity(double time);
     void plan_step(double time, double left);
     void drift();
@@ -111,15 +106,19 @@ private:
     bool is_stale(std::int64_t number) const;
     void rebuild(double time, std::int64_t number, bool keeps_shifts = false);
     void apply_forces(double time, double left);
+    [[noreturn]] void report_blow_up() const;
 
+    const Clock& clock_;
     std::unique_ptr<FluidState> state_;
+    std::vector<std::unique_ptr<Immersed>> immersed_;
     std::unique_ptr<PressureMethod> method_;
-    Immersed* immersed_ = nullptr;
-    std::unique_ptr<std::vector<LooseParticle>> loose_;  // until it is attached
     bool must_rebuild_ = false;
     std::int64_t steps_at_rebuild_ = 0;
-    std::vector<Vec3> arrivals_;
-    Notes notes_;
+    WallImpulseVisit on_wall_impulse_;
+    Events events_;
 };
+
+// Of this rank's share of a checkpoint's fluid, if it has any.
+std::vector<Vec3> read_fluid_positions(const Archive& checkpoint, const Scene& scene, Ranks& ranks);
 
 }  // namespace talus

@@ -3,7 +3,6 @@
 
 #include "kernels/solvers/sph/incompressible.cl"
 #include "kernels/solvers/sph/reduce.cl"
-#include "sim/io/checkpoint.hpp"
 #include "sim/solvers/sph/migration.hpp"
 #include "sim/solvers/sph/run_lists.hpp"
 #include "sim/solvers/sph/solver.hpp"
@@ -13,13 +12,7 @@ namespace talus {
 // In spacings. Faces are planes, so near a curved wall they hold for only a short way.
 inline constexpr double travel_at_walls = 0.3;
 
-// Among grains a step is this share of its length. Their reaction comes a step late, so until then sound is faster by
-// the root of the porosity.
-inline double step_share_among_grains(const FluidSettings& settings) {
-    return settings.method == SphMethod::wcsph ? 0.625 : 1;
-}
-
-// What a checkpoint keeps beside the arrays, so it has no padding. It is of the whole run, and the same on every rank.
+// Of the whole run, and the same on every rank.
 struct FluidProgress {
     std::int64_t spans = 0;  // that have been completed
     std::int64_t steps = 0;
@@ -49,7 +42,7 @@ struct FluidErrors {
     double least = 0;
 };
 
-// What a light body's load goes by in the next span. It is the record of the checkpoint's section "fluid.light_bodies".
+// What a light body's load goes by in the next span.
 struct BodyHistory {
     std::uint64_t id;
     Vec3 momentum, angular_momentum;
@@ -125,9 +118,8 @@ struct FluidState {
     RunLists neighbours;
     std::vector<std::int64_t> layers;       // that each fluid's inlet has brought
     std::vector<BodyHistory> light_bodies;  // by id
-    std::vector<Departure> departures;
-    std::size_t present = 0;         // on all ranks
-    std::int64_t crushed_steps = 0;  // in which the density error was far past its bound, less those since
+    std::size_t present = 0;                // on all ranks
+    std::int64_t crushed_steps = 0;         // in which the density error was far past its bound, less those since
 
     // With several ranks.
     std::optional<FluidMigration> migration;
@@ -177,14 +169,7 @@ std::unique_ptr<PressureMethod> weakly_compressible(FluidState& state, const std
 std::unique_ptr<PressureMethod> divergence_free(FluidState& state, const std::vector<Task>& before,
                                                 const std::vector<Task>& after);
 
-void save_fluid(FluidState& state, const StateSink& put);
-void restore_fluid(FluidState& state, const StateSource& get);
-// What both forms of a checkpoint have beside the particles.
-void save_fluid_progress(FluidState& state, const StateSink& put);
-void restore_fluid_progress(FluidState& state, const StateSource& get);
-// Of a checkpoint, once its progress has been restored. Throws DamagedState.
-void check_particle(const FluidState& state, const LooseParticle& particle);
-// This rank's share of a checkpoint of either form.
-std::vector<LooseParticle> read_loose_particles(const Checkpoint& in, Ranks& ranks);
+// Returns false where the particles were restored without their lists and faces.
+bool serialize_fluid(FluidState& state, const Archive& archive);
 
 }  // namespace talus

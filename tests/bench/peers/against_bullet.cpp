@@ -3,6 +3,7 @@
 #include <btBulletDynamicsCommon.h>
 
 #include "scheduler/stopwatch.hpp"
+#include "sim/model/bodies.hpp"
 #include "tests/bench/pile.hpp"
 
 namespace talus {

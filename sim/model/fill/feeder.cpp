@@ -1,4 +1,4 @@
-#include "sim/engine/feeder.hpp"
+#include "sim/model/fill/feeder.hpp"
 
 #include "sim/geometry/search/sphere_grid.hpp"
 #include "sim/model/materials.hpp"

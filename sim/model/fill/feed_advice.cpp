@@ -1,4 +1,4 @@
-#include "sim/engine/feed_advice.hpp"
+#include "sim/model/fill/feed_advice.hpp"
 
 #include <fmt/format.h>
 

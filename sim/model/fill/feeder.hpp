@@ -14,6 +14,7 @@ struct FeedTotal {
     std::int64_t waiting = 0;     // spheres that were due at the last batch, and have found no room
     std::int64_t on_time_at = 0;  // the last step at which it inserted all that it owed
 };
+TALUS_RECORD(FeedTotal, count, mass, waiting, on_time_at);
 
 // A feed has not delivered its rate. The state of the run is whole, and may be recorded.
 struct FeedBehind : std::runtime_error {

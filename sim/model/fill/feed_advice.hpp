@@ -2,7 +2,7 @@
 // in which the feed runs alone and its spheres fly freely.
 #pragma once
 
-#include "sim/engine/feeder.hpp"
+#include "sim/model/fill/feeder.hpp"
 
 namespace talus {
 

@@ -1,0 +1,55 @@
+#include "sim/model/continuum_checks.hpp"
+
+#include <fmt/core.h>
+
+#include "sim/model/continuum_settings.hpp"
+
+namespace talus {
+namespace {
+
+void note_grid(const Scene& scene, Notes& notes) {
+    const double cell = finest_cell(scene.continua);
+    if (const auto coarse = std::ranges::max_element(scene.continua, {}, &Continuum::cell); coarse->cell > cell)
+        notes.push_back(fmt::format("{}: all continua share one grid, which takes the finest of their cells, {:g} m",
+                                    coarse->origin.text(), cell));
+    const ContinuumGrid grid(scene);
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        if (std::abs(grid.cell[axis] / cell - 1) > 0.01)
+            notes.push_back(fmt::format("{}: along {} the cells are {:.3g} m, so that the period is a multiple of four",
+                                        scene.continua[0].origin.text(), axis_names[axis], grid.cell[axis]));
+    }
+}
+
+void check_pins(const Scene& scene) {
+    const ContinuumGrid grid(scene);
+    for (const Continuum& continuum : scene.continua) {
+        if (!std::ranges::all_of(continuum.pinned, [&](const Box& box) { return grid.has_node_in(box); }))
+            throw BadInput(continuum.origin, "a box of pinned holds no node of the grid, and so would hold nothing",
+                           fmt::format("make it {:g} m thick, which is two cells", 2 * std::ranges::max(grid.cell)));
+    }
+}
+
+void note_untouched(const Scene& scene, const GranularSettings& settings, Notes& notes) {
+    const double cell = finest_cell(scene.continua);
+    const auto note = [&](const std::string& what) {
+        notes.push_back(fmt::format("{}: continua do not touch {}", scene.continua[0].origin.text(), what));
+    };
+    const auto is_small = [&](const BodyGroup& body) { return !touches_continua(body.form->mass.radius(), cell); };
+    if (((!scene.particles.empty() || !scene.feeds.empty()) && !touches_continua(settings.radius_min, cell)) ||
+        std::ranges::any_of(scene.bodies, is_small))
+        note(fmt::format("spheres and bodies with a radius under half a cell, {:g} m, which pass through them",
+                         cell / 2));
+    if (!scene.fluids.empty()) note(R"([[fluids]], which pass through them; a continuum with model = "fluid" does)");
+    if (!scene.cloths.empty()) note("cloths, which pass through them");
+}
+
+}  // namespace
+
+void check_continua(const Scene& scene, const GranularSettings& settings, Notes& notes) {
+    if (scene.continua.empty()) return;
+    check_pins(scene);
+    note_grid(scene, notes);
+    note_untouched(scene, settings, notes);
+}
+
+}  // namespace talus

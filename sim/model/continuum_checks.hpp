@@ -1,0 +1,11 @@
+// What a user has to know of how the scene's continua will be simulated.
+#pragma once
+
+#include "sim/model/granular_settings.hpp"
+
+namespace talus {
+
+// Notes how their grid differs from what the scene says, and what they do not touch. Throws BadInput.
+void check_continua(const Scene& scene, const GranularSettings& settings, Notes& notes);
+
+}  // namespace talus

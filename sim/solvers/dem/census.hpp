@@ -1,0 +1,35 @@
+// What the spheres' solver counts of its contacts and of its work.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace talus {
+
+// Each overlapping pair counts once.
+struct Census {
+    std::size_t spheres = 0;  // loose ones
+    std::size_t members = 0;  // of clumps
+    std::uint64_t small_small = 0;
+    std::uint64_t large_small = 0;
+    std::uint64_t large_large = 0;
+    std::uint64_t wall = 0;
+    std::uint64_t deep = 0;     // of all those, the ones over contact.max_overlap
+    std::uint64_t crushed = 0;  // and over three times that
+
+    struct Overlap {
+        std::uint32_t first = 0;
+        std::uint32_t second = 0;
+        double share = 0;  // of the smaller diameter
+        bool same_centre = false;
+    } deepest;
+};
+
+// The least that a task must read and write, and compute, in a step.
+struct TaskLoad {
+    std::string task;
+    double bytes = 0;
+    double flops = 0;
+};
+
+}  // namespace talus

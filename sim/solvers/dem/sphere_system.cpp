@@ -1,0 +1,328 @@
+#include "sim/solvers/dem/sphere_system.hpp"
+
+#include "sim/model/frame_spheres.hpp"
+#include "sim/solvers/dem/state.hpp"
+
+namespace talus {
+namespace {
+
+// Those of all ranks, by id.
+std::vector<Departure> departures_of(const GranularState& state, std::span<const kernels::Departed> departed) {
+    std::vector<Departure> all;
+    for (const auto& [point, remains, id, unused] : departed) {
+        if ((remains.tag & GHOST_BIT) != 0) continue;
+        all.push_back({id,
+                       remains.left_by >= FIRST_OUTLET ? std::optional<std::size_t>(remains.left_by - FIRST_OUTLET)
+                                                       : std::nullopt,
+                       remains.tag & MATERIAL_BITS, 1 / remains.inverse_mass, state.space.to_position(point, {})});
+    }
+    all = state.ranks.gather(all);
+    std::ranges::sort(all, {}, &Departure::id);
+    return all;
+}
+
+std::vector<PlacedSphere> add_clumps(GranularState& state, SizeClass& owner, std::span<const Clump> clumps) {
+    std::vector<PlacedSphere> members;
+    for (const Clump& clump : clumps) {
+        if (owner.clumps && &state.class_of(clump) == &owner) owner.clumps->add(clump, members);
+    }
+    return members;
+}
+
+void start_loading(GranularState& state, const Population& population) {
+    for (SizeClass* each : state.classes()) {
+        const std::vector<PlacedSphere> members = add_clumps(state, *each, population.clumps);
+        const auto belongs = [&](const Sphere& sphere) { return &state.class_of(sphere.radius) == each; };
+        std::size_t next = 0;
+        each->set.start_loading(
+            members.size() + static_cast<std::size_t>(std::ranges::count_if(population.spheres, belongs)),
+            [&](std::size_t k) {
+                if (k < members.size()) return members[k];
+                while (!belongs(population.spheres[next])) ++next;
+                ++next;
+                return placed_in(state.space, population.spheres[next - 1], population.ids[next - 1]);
+            });
+    }
+}
+
+}  // namespace
+
+SphereSystem::SphereSystem(Environment& environment, const GranularSettings& settings, Population population)
+    : state_(std::make_unique<GranularState>(environment, settings)) {
+    GranularState& state = *state_;
+    state.send_poses();
+    if (!population.walls.wear.empty()) state.set_wear(population.walls.wear, population.walls.wear_unit);
+    start_loading(state, population);
+    const std::vector<Spring> springs = std::move(population.springs);
+    const std::vector<WallTouch> touches = std::move(population.touches);
+    population = {};
+    for (SizeClass* each : state.classes()) each->set.finish_loading();
+    save_springs(state);  // there are none, and it compiles the kernels
+    rebuild_lists(state);
+    import_history(state, springs, touches, Sides::either, state.step.number - 1);
+    build_graphs();
+    start_->run();
+}
+
+SphereSystem::SphereSystem(Environment& environment, const GranularSettings& settings, const Archive& checkpoint)
+    : state_(std::make_unique<GranularState>(environment, settings)), forces_finished_(!state_->migration) {
+    if (state_->migration) {
+        departures_ = departures_of(*state_, restore_share(*state_, checkpoint));
+    } else {
+        restore_state(*state_, checkpoint);
+    }
+    build_graphs();
+    if (!forces_finished_) start_->run();
+}
+
+SphereSystem::~SphereSystem() = default;
+
+void SphereSystem::complete_forces() {
+    if (std::exchange(forces_finished_, true)) return;
+    state_->last_step = state_->step;
+    finish_->run();
+}
+
+void SphereSystem::for_each_wall_force(const WallForceVisit& visit) {
+    for_each_contact(Partners::walls, [&](const Contact& contact) {
+        visit({.wall = contact.partner,
+               .point = contact.centre,
+               .force = contact.force * -1,
+               .pressing = dot(contact.force, contact.normal),
+               .triangle = contact.triangle});
+    });
+}
+
+void SphereSystem::add_wall_loads(std::span<WallLoad> loads) {
+    complete_forces();
+    // The normal stiffness over the tangential one, as nearly as a servo needs it.
+    const double ratio = state_->step.hertzian != 0 ? 1.25 : 3.5;
+    for (const WallTouch& touch : export_touches(*state_)) {
+        loads[touch.wall].force = loads[touch.wall].force - vec_at(touch.force.data());
+        loads[touch.wall].stiffness += ratio * touch.stiffness;
+    }
+}
+
+void SphereSystem::prepare_step() {
+    kernels::Step& step = state_->step;
+    if (state_->walls.planned_at() != state_->wall_plan.planned_at) state_->send_poses();
+    if (state_->walls.move()) state_->wall_approach += state_->wall_schedule.approach_in(step.number + 1);
+    state_->wall_plan.least_approach = state_->wall_plan.approach;
+    state_->wall_plan.approach = static_cast<float>(state_->wall_approach);
+    stale_ = std::exchange(must_rebuild_, false) || state_->wall_approach > most_wall_approach * state_->settings.skin;
+    if (!state_->scene.gravity_table.empty()) state_->take_gravity();
+    state_->last_step = step;
+    step.kick = step.number == state_->first_step ? step.duration / 2 : step.duration;
+    step.advance = step.duration;
+    ++step.number;
+    const GranularSettings& settings = state_->settings;
+    const double elapsed = static_cast<double>(step.number - state_->built_at) * settings.step;
+    const double drifting = std::min(elapsed, most_drift * settings.skin / length(state_->drift_velocity));
+    for (std::size_t axis = 0; axis < 3; ++axis)
+        step.drift[axis] = static_cast<float>(state_->drift_velocity[axis] * drifting);
+}
+
+std::optional<std::uint32_t> SphereSystem::step() {
+    prepare_step();
+    (std::exchange(forces_finished_, false) ? advance_ : whole_)->run();
+    const auto [stale, runaway] = state_->ranks.finish_vote({stale_ ? 1U : 0U, runaway_});
+    if (runaway != 0) return ~runaway;
+    if (stale != 0) rebuild();
+    return std::nullopt;
+}
+
+void SphereSystem::insert(std::span<const Sphere> spheres, std::uint32_t first_id, std::span<const Clump> clumps) {
+    std::ranges::copy(pending_departures(), std::back_inserter(departures_));
+    save_springs(*state_);
+    for (SizeClass* each : state_->classes()) {
+        if (each->clumps) each->clumps->drop_departed();
+        std::vector<PlacedSphere> own = add_clumps(*state_, *each, clumps);
+        for (std::uint32_t k = 0; k < spheres.size(); ++k) {
+            if (&state_->class_of(spheres[k].radius) == each &&
+                (!state_->migration || state_->migration->partition().owns(spheres[k].position)))
+                own.push_back(placed_in(state_->space, spheres[k], first_id + k));
+        }
+        each->set.append(own);
+    }
+    rebuild_lists(*state_);
+    ++rebuilds_;
+    whole_->reclaim();
+    const float advance = std::exchange(state_->step.advance, 0.0F);
+    start_->run();
+    state_->step.advance = advance;
+}
+
+std::vector<Departure> SphereSystem::pending_departures() {
+    std::vector<kernels::Departed> departed;
+    for (const SizeClass* each : state_->classes())
+        std::ranges::copy(each->set.departed(), std::back_inserter(departed));
+    std::vector<Departure> all = departures_of(*state_, departed);
+    // A clump leaves with the first of its spheres.
+    for (Departure& departure : all) {
+        const Clump* clump = state_->clump_with(departure.id);
+        if (clump == nullptr) continue;
+        departure.id = clump->id;
+        departure.mass = clump->mass;
+    }
+    std::ranges::stable_sort(all, {}, &Departure::id);
+    all.erase(std::unique(all.begin(), all.end(), [](const Departure& a, const Departure& b) { return a.id == b.id; }),
+              all.end());
+    return all;
+}
+
+std::uint32_t SphereSystem::owner_of(std::uint32_t id) const {
+    const Clump* clump = state_->clump_with(id);
+    return clump != nullptr ? clump->id : id;
+}
+
+std::vector<BodyView> SphereSystem::clumps() {
+    complete_forces();
+    const std::vector<Clump> all = observe_clumps(*state_);
+    std::vector<BodyView> views(all.size());
+    std::ranges::transform(all, views.begin(),
+                           [&](const Clump& clump) { return view_of(clump, *state_->forms[clump.source]); });
+    return views;
+}
+
+void SphereSystem::watch(const SphereChoice& wanted) {
+    watched_.clear();
+    for (SizeClass* each : state_->classes()) {
+        if (each->tap) each->tap->choose(wanted, watched_);
+    }
+    std::ranges::sort(watched_, {}, &WatchedSphere::id);
+    for (SizeClass* each : state_->classes()) {
+        if (each->tap) each->tap->set_places(watched_);
+    }
+}
+
+// From anywhere in the lists' reach to anywhere else in it.
+double SphereSystem::max_travel() const { return (most_drift + 1) * state_->settings.skin; }
+
+std::span<const WatchedSphere> SphereSystem::watched() {
+    for (const SizeClass* each : state_->classes()) {
+        if (each->tap) each->tap->read(watched_);
+    }
+    return watched_;
+}
+
+void SphereSystem::push_watched(std::span<const Wrench> loads) {
+    for (const SizeClass* each : state_->classes()) {
+        if (each->tap) each->tap->set_loads(loads);
+    }
+}
+
+Frame SphereSystem::positions() { return take_frame(*state_, {.fields = {}, .by_id = false, .members = true}); }
+
+Frame SphereSystem::frame(const FrameRequest& request) {
+    complete_forces();
+    return take_frame(*state_, request);
+}
+
+void SphereSystem::save(const Archive& out) {
+    complete_forces();
+    save_state(*state_, out);
+}
+
+void SphereSystem::for_each_contact(Partners partners, const std::function<void(const Contact&)>& visit) {
+    complete_forces();
+    report_contacts(*state_, partners, visit);
+}
+
+void SphereSystem::set_outside_loads(std::span<const OutsideLoad> loads) {
+    state_->outside_loads.assign(loads.begin(), loads.end());
+    place_outside_loads(*state_);
+}
+
+const std::vector<OutsideLoad>& SphereSystem::outside_loads() const { return state_->outside_loads; }
+
+void SphereSystem::add_probed_loads(std::span<Vec3> loads) {
+    static_assert(most_steps_of_loads < RING_STEPS);
+    if (!state_->sums_wall_loads) return;
+    complete_forces();
+    for (const SizeClass* each : state_->classes()) {
+        if (each->walls) each->walls->add_summed_loads(steps(), loads);
+    }
+}
+
+std::vector<double> SphereSystem::wear() {
+    complete_forces();
+    const std::vector<std::uint64_t> sums = state_->wear();
+    std::vector<double> work(sums.size());
+    std::ranges::transform(sums, work.begin(),
+                           [&](std::uint64_t sum) { return static_cast<double>(sum) * state_->wear_unit; });
+    return work;
+}
+
+void SphereSystem::set_constants() { state_->set_constants(); }
+
+void SphereSystem::pull(std::uint32_t id, const Vec3& target) {
+    for (SizeClass* each : state_->classes()) {
+        if (each->clumps && each->clumps->pull(id, target, state_->step)) return;
+    }
+    const SphereSet& set = state_->large.set;
+    Executor& executor = state_->executor;
+    const auto ids = executor.read(set.ids).first(set.count);
+    const auto i = static_cast<std::uint32_t>(std::ranges::find(ids, id) - ids.begin());
+    if (i == set.count || executor.read(set.motions)[i].inverse_mass == 0) return;
+    const kernels::Point point = kernels::current_point(executor.read(set.pages)[i],
+                                                        &executor.read(set.anchors)[kernels::tiled(i, ANCHOR_WORDS)],
+                                                        executor.read(set.positions)[i]);
+    // The speed is one at which grains get out of the way, and the pull is weak enough for a wall to resist.
+    constexpr double steps_to_top_speed = 100;
+    const double top_speed = 0.05 * state_->settings.radius_min / state_->settings.step;
+    const auto at_most = [](const Vec3& v, double most) { return length(v) > most ? v * (most / length(v)) : v; };
+    const Vec3 way = target - state_->space.to_position(point, {});
+    const Vec3 wanted = at_most(way * (1 / (steps_to_top_speed * state_->settings.step)), top_speed);
+    float* velocity = executor.write(set.motions)[i].velocity;
+    const Vec3 change = at_most(wanted - Vec3{velocity[0], velocity[1], velocity[2]}, top_speed / steps_to_top_speed);
+    for (std::size_t axis = 0; axis < 3; ++axis) velocity[axis] += static_cast<float>(change[axis]);
+}
+
+Population SphereSystem::hand_over() {
+    Frame last = frame({{FieldId::velocity, FieldId::spin, FieldId::material, FieldId::fixed, FieldId::mass}});
+    Population population{spheres_of(last),
+                          std::move(last.ids),
+                          {},
+                          last.step,
+                          {},
+                          export_touches(*state_),
+                          {state_->walls.servo_travel(), state_->wear(), state_->wear_unit}};
+    population.clumps = observe_clumps(*state_);
+    for_each_spring(*state_, [&](const Spring& spring) { population.springs.push_back(spring); });
+    return population;
+}
+
+Census SphereSystem::census() {
+    complete_forces();
+    return take_census(*state_);
+}
+
+std::optional<std::size_t> SphereSystem::breached_wall() {
+    double wall = 0;
+    for (const SizeClass* each : state_->classes()) {
+        if (each->walls) wall = std::max<double>(wall, each->walls->breached());
+    }
+    wall = state_->ranks.most(wall);
+    return wall > 0 ? std::optional(static_cast<std::size_t>(wall) - 1) : std::nullopt;
+}
+
+double SphereSystem::top_relative_speed() const { return state_->top_relative_speed; }
+
+std::vector<TaskLoad> SphereSystem::task_loads() {
+    if (!state_->has_small) return {};
+    const double spheres = state_->small.set.count;
+    // Counted from integrate.cl: it reads position, motion, remainders, load and anchor, and writes the first three.
+    const double kept = sizeof(kernels::Position) + sizeof(kernels::Motion) + sizeof(float) * CARRY_WORDS;
+    return {state_->small.pairs->load(census().small_small),
+            {"integrate small", spheres * (2 * kept + sizeof(float) * (LOAD_WORDS + ANCHOR_WORDS)), spheres * 80}};
+}
+
+std::int64_t SphereSystem::steps() const { return state_->step.number; }
+
+double SphereSystem::resolution() const { return state_->settings.resolution; }
+
+Ranks& SphereSystem::ranks() const { return state_->ranks; }
+
+const RankCounts& SphereSystem::holdings() const { return state_->migration->holdings(); }
+
+}  // namespace talus

@@ -1,0 +1,159 @@
+// Spheres with friction, split by size between two places.
+//
+//   device   merge, integrate small --- map --- small-small, small-wall ---------> into the next step
+//                                        | the one wait
+//   threads  large-large, integrate large --- large-small
+//
+// A step ends with the forces at its new positions under way. They are computed before the host knows
+// whether the lists still hold, so that the device never idles; when they do not, the lists are rebuilt
+// and that pass is repeated. docs/architecture.md has the whole design.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "scheduler/task_graph.hpp"
+#include "sim/solvers/dem/census.hpp"
+#include "sim/world/environment.hpp"
+
+namespace talus {
+
+struct Contact {
+    std::uint32_t sphere;   // its id
+    std::uint32_t partner;  // an id, or a place among the walls
+    bool with_wall;
+    std::uint32_t triangle;  // of a mesh, counting on through the scene's meshes
+    Vec3 centre;
+    Vec3 partner_centre;  // its nearest image, or the wall's nearest point
+    Vec3 normal;
+    Vec3 force;   // on the sphere
+    Vec3 torque;  // about its centre; given for walls
+    double energy;
+    double overlap;  // over the sphere's diameter
+};
+
+// A sphere that another solver touches. Its speeds are half a step old, and one that has left has a negative radius.
+struct WatchedSphere {
+    std::uint32_t id = 0;
+    std::uint32_t material = 0;
+    Vec3 position{};
+    Vec3 velocity{};
+    Vec3 spin{};
+    double radius = 0;
+    double inverse_mass = 0;  // of a member, that which its contacts are damped for
+};
+
+// It is called from several threads.
+using SphereChoice = std::function<bool(const Vec3& centre, double radius)>;
+
+enum class Partners { all, walls };
+
+struct GranularState;
+
+// With several ranks every call is collective. Frames, contacts and loads are then this rank's, and all else is of the
+// whole run.
+class SphereSystem final : public WallContactSource {
+public:
+    // At the clock's step. Takes the spheres by value, to free them before the lists take their memory.
+    SphereSystem(Environment& environment, const GranularSettings& settings, Population population);
+    // Bitwise deterministic from there on, on the device and the one rank that wrote it. The settings are those that it
+    // was written with.
+    SphereSystem(Environment& environment, const GranularSettings& settings, const Archive& checkpoint);
+    ~SphereSystem() override;
+    SphereSystem(const SphereSystem&) = delete;
+    SphereSystem& operator=(const SphereSystem&) = delete;
+
+    // Up to the clock. Returns the id of a sphere that has blown up, if one has, and then it cannot go on.
+    [[nodiscard]] std::optional<std::uint32_t> step();
+    // In the next step, for a new partition.
+    void rebuild_soon() { must_rebuild_ = true; }
+
+    // Steps do this when the lists go stale. It is here to be timed: it changes the order of sums, and must
+    // not come straight after a frame.
+    void rebuild() { insert({}, 0); }
+    // Rebuilds with these spheres added, whose ids count from `first_id`, and these clumps.
+    void insert(std::span<const Sphere> spheres, std::uint32_t first_id, std::span<const Clump> clumps = {});
+    // Where the spheres are, as insert() needs to know straight after a step.
+    Frame positions();
+
+    // Takes the gravity and the materials from the scene, for the steps to come.
+    void set_constants();
+    // Before a step: pulls a large sphere or a clump towards a point, as a hand would. Does nothing for any other id.
+    void pull(std::uint32_t id, const Vec3& target);
+    // These act from the present step on, until they are set again, and no checkpoint holds them. The loads are in
+    // the order of ids, and need a scene with fluids or continua.
+    void set_outside_loads(std::span<const OutsideLoad> loads);
+    const std::vector<OutsideLoad>& outside_loads() const;
+    // For a scene with exact bodies or cloths, straight after a step. The choice lasts until the next rebuild, before
+    // which no sphere moves further than max_travel().
+    void watch(const SphereChoice& wanted);
+    double max_travel() const;
+    // By id.
+    std::span<const WatchedSphere> watched();
+    // One for each of those, in the present step. It has to come before anything else looks at that step.
+    void push_watched(std::span<const Wrench> loads);
+    // The state for another solver to go on from, friction springs included.
+    Population hand_over();
+
+    // Those that rebuilds have dropped since the last call, and those that the next will drop. Each batch is in
+    // the order of ids.
+    std::vector<Departure> take_departures() { return std::exchange(departures_, {}); }
+    std::vector<Departure> pending_departures();
+
+    // None of these changes what the later steps give.
+    void save(const Archive& out);
+    void for_each_contact(Partners partners, const std::function<void(const Contact&)>& visit);
+    void for_each_wall_force(const WallForceVisit& visit) override;
+    void add_wall_loads(std::span<WallLoad> loads) override;
+    // Adds what this rank's spheres did to the walls in the last steps, up to most_steps_of_loads of them: step by
+    // step, for each of wall_loads_among() the scene's probes.
+    void add_probed_loads(std::span<Vec3> loads);
+    static constexpr std::size_t most_steps_of_loads = 127;
+    // Of each triangle of the scene's meshes: the normal force times the way slid, summed over time, J.
+    std::vector<double> wear();
+    Frame frame(const FrameRequest& request);
+    // By id.
+    std::vector<BodyView> clumps();
+    // The id of the clump that has the sphere, or else its own.
+    std::uint32_t owner_of(std::uint32_t id) const;
+    Census census();
+    // One that a sphere has passed through.
+    std::optional<std::size_t> breached_wall();
+    // No two spheres differed by more in their velocities at the last rebuild.
+    double top_relative_speed() const;
+    // Of the tasks that take most of a step.
+    std::vector<TaskLoad> task_loads();
+    std::int64_t steps() const;
+    // That of its settings.
+    double resolution() const;
+    Ranks& ranks() const;
+    // With several ranks.
+    const RankCounts& holdings() const;
+    std::uint64_t rebuilds() const { return rebuilds_; }
+
+private:
+    std::vector<Task> start_forces() const;
+    std::vector<Task> finish_forces() const;
+    std::vector<Task> gather_loads() const;
+    std::vector<Task> integrate();
+    void build_graphs();
+    void complete_forces();
+    void prepare_step();
+
+    std::unique_ptr<GranularState> state_;
+    std::optional<TaskGraph> start_;    // start_forces
+    std::optional<TaskGraph> finish_;   // finish_forces, gather_loads
+    std::optional<TaskGraph> advance_;  // integrate, start_forces
+    std::optional<TaskGraph> whole_;    // finish_forces, integrate, start_forces
+    bool forces_finished_ = false;
+    bool stale_ = false;
+    bool must_rebuild_ = false;
+    std::uint32_t runaway_ = 0;
+    std::uint64_t rebuilds_ = 0;
+    std::vector<Departure> departures_;
+    std::vector<WatchedSphere> watched_;
+};
+
+}  // namespace talus

@@ -1,0 +1,46 @@
+#include "sim/world/colliders.hpp"
+
+namespace talus {
+
+Frame Colliders::spheres(const FrameRequest& request) const {
+    for (ColliderSource* source : sources) {
+        if (std::optional<Frame> frame = source->spheres(request)) return std::move(*frame);
+    }
+    return empty_grain_frame(request);
+}
+
+std::vector<BodyView> Colliders::bodies() const {
+    std::vector<BodyView> all;
+    for (ColliderSource* source : sources) {
+        const std::vector<BodyView> own = source->bodies();
+        const auto middle = all.insert(all.end(), own.begin(), own.end());
+        std::ranges::inplace_merge(all, middle, {}, &BodyView::id);
+    }
+    return all;
+}
+
+SolidObstacles Colliders::obstacles(const World& world) const {
+    for (ColliderSource* source : sources) {
+        if (std::optional<SolidObstacles> own = source->obstacles()) return std::move(*own);
+    }
+    return {world, {}, {}};
+}
+
+void Colliders::send_loads(std::span<const std::vector<OutsideLoad>* const> parts) const {
+    if (parts.empty()) return;
+    std::vector<OutsideLoad> sums;
+    if (parts.size() > 1) sums = *parts[0];
+    for (const std::vector<OutsideLoad>* part : parts.subspan(1)) {
+        for (const OutsideLoad& load : *part) {
+            const auto at = std::ranges::lower_bound(sums, load.id, {}, &OutsideLoad::id);
+            if (at == sums.end() || at->id != load.id) {
+                sums.insert(at, load);
+            } else {
+                *at += load;
+            }
+        }
+    }
+    for (ColliderSource* source : sources) source->take_loads(parts.size() > 1 ? sums : *parts[0]);
+}
+
+}  // namespace talus

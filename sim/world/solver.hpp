@@ -1,0 +1,86 @@
+// What the engine knows of a kind of matter.
+#pragma once
+
+#include "sim/core/blow_up.hpp"
+#include "sim/world/environment.hpp"
+
+namespace talus {
+
+// Draws a large sphere, a body or a vertex of a cloth towards a point in the next step, as a hand would.
+struct Pull {
+    std::uint32_t id;
+    Vec3 target;
+};
+// The scene has another gravity, or other frictions.
+struct ConstantsChanged {};
+// The ranks have other regions, from the next step on.
+struct Repartitioned {};
+using Control = std::variant<Pull, ConstantsChanged, Repartitioned>;
+
+// What has come and gone, for the probes of flows, and what the user should know.
+struct Events {
+    std::vector<Vec3> arrivals = {};
+    std::uint32_t first_arrival = 0;  // the id of that
+    std::vector<Departure> departures = {};
+    Notes notes = {};
+};
+
+// For a solver to report its forces on walls to, after each of its own steps. Each is null where nothing asks.
+struct WallListeners {
+    WallImpulseVisit loads;
+    WallImpulseVisit loads_and_wear;
+};
+
+// How many things of each kind there are. The spheres of clumps do not count.
+struct ParticleCounts {
+    std::size_t spheres = 0;
+    std::size_t bodies = 0;
+    std::size_t cloth_vertices = 0;
+    std::size_t fluid = 0;
+    std::size_t points = 0;  // of continua
+    std::size_t removed = 0;
+
+    std::size_t present() const { return spheres + bodies + cloth_vertices + fluid + points; }
+};
+
+enum class RunStage { start, step, end };
+
+// A new one is empty, until it is started or restored. With several ranks every call is collective. Frames and forces
+// on walls are then this rank's, and all else is of the whole run.
+class Solver : public WallContactSource {
+public:
+    Solver() = default;
+    Solver(const Solver&) = delete;
+    Solver& operator=(const Solver&) = delete;
+
+    // As probes name it.
+    virtual Matter matter() const = 0;
+    // The clock's steps in one of its spans.
+    virtual std::int64_t period() const = 0;
+
+    virtual void start(InitialState& initial) = 0;
+    // Saving changes nothing. Restoring throws DamagedState.
+    virtual void serialize(const Archive& archive) = 0;
+
+    // By one span, which the clock has just ended. Throws BlowUp.
+    virtual void advance() = 0;
+    // In every other step.
+    virtual void interact() {}
+    virtual void apply(const Control& control) = 0;
+    // Once all solvers have reached the clock. Throws for a state that cannot be trusted.
+    virtual void check(RunStage) {}
+
+    // What it gives the colliders until its next span ends, by id. Null if it touches none.
+    virtual const std::vector<OutsideLoad>* loads() const { return nullptr; }
+    virtual void report_to(const WallListeners& listeners) = 0;
+    // Since the last call.
+    virtual Events take_events() = 0;
+
+    // None of these changes what the later steps give. Bodies are left to Colliders.
+    virtual void observe(const FrameRequest& request, std::vector<Frame>& frames) = 0;
+    // Sets that of its own matter, and adds to `removed` the ids that it has given beside the Environment's.
+    virtual void count(ParticleCounts& counts) = 0;
+    virtual RankCounts rank_counts() const { return {}; }
+};
+
+}  // namespace talus
