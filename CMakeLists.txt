@@ -51,12 +51,22 @@ talus_embed(embedded_meshes shipped_meshes scenes/meshes/*)
 # A fused product would spoil the exact sums.
 set_source_files_properties(sim/geometry/collide/exact.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off SKIP_UNITY_BUILD_INCLUSION ON)
 
+# Debian's build of toml++ prints 0.1 as 0.10000000000000001, so its headers are compiled here with std::to_chars.
+file(CONFIGURE OUTPUT toml.cpp CONTENT "#define TOML_IMPLEMENTATION\n#include <toml++/toml.h>\n")
+add_library(talus_toml OBJECT ${PROJECT_BINARY_DIR}/toml.cpp)
+target_compile_definitions(talus_toml PUBLIC TOML_HEADER_ONLY=0 TOML_FLOAT_CHARCONV=1)
+target_compile_options(talus_toml PRIVATE -O1)
+target_include_directories(talus_toml SYSTEM PUBLIC
+  $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>)
+
 include(cmake/layers.cmake)
-add_library(talus_sim STATIC ${talus_layer_objects} ${embedded_scenes} ${embedded_problems} ${embedded_meshes})
+add_library(talus_sim STATIC ${talus_layer_objects} $<TARGET_OBJECTS:talus_toml>
+  ${embedded_scenes} ${embedded_problems} ${embedded_meshes})
 target_link_libraries(talus_sim PUBLIC talus_scheduler fmt::fmt
-  PRIVATE Threads::Threads ZLIB::ZLIB nlohmann_json::nlohmann_json pugixml::pugixml tomlplusplus::tomlplusplus)
+  PRIVATE Threads::Threads ZLIB::ZLIB nlohmann_json::nlohmann_json pugixml::pugixml)
 
 talus_join_by_folder(talus_scheduler)
+talus_compile_cold(talus_scene -O1 sim/scene/keys)
 talus_compile_cold(talus_api -O1 sim/api)
 talus_compile_cold(talus_engine -O1 sim/engine/recording sim/engine/tuning)
 include(cmake/install.cmake)

@@ -40,6 +40,6 @@ a collision library and a motion planner.")
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "openmpi-bin, ffmpeg, ocl-icd-opencl-dev, libtbb-dev, zlib1g-dev, libfmt-dev, \
-nlohmann-json3-dev, libpugixml-dev, libtomlplusplus-dev")
+nlohmann-json3-dev, libpugixml-dev")
   include(CPack)
 endif()

@@ -35,6 +35,8 @@ const OutputKind manual{"manual page", {".1", ".man", ".roff", ""}, R"(\.TH TALU
 const OutputKind bash{"completion for bash", {".bash", ".sh", ""}, R"(_talus_complete\(\))"};
 const OutputKind zsh{"completion for zsh", {".zsh", ""}, R"(#compdef talus\n)"};
 const OutputKind fish{"completion for fish", {".fish", ""}, "complete -c talus -n __fish_use_subcommand "};
+const OutputKind schema{"schema", {".json", ""}, R"(\{\s*"\$schema" : "http://json-schema.org/draft-07)"};
+const OutputKind keys{"reference of keys", {".md", ""}, R"(# Scene keys\n\nThis page lists)"};
 }  // namespace output_kinds
 
 namespace {

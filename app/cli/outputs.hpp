@@ -19,7 +19,8 @@ struct OutputKind {
 };
 
 namespace output_kinds {
-extern const OutputKind state, trace, results, page, path, roadmap, screenshot, video, manual, bash, zsh, fish;
+extern const OutputKind state, trace, results, page, path, roadmap, screenshot, video, manual, bash, zsh, fish, schema,
+    keys;
 }
 
 // All of these throw BadInput, and change nothing.

@@ -9,11 +9,12 @@
 #include "sim/io/files.hpp"
 #include "sim/plan/problem.hpp"
 #include "sim/scene/read_scene.hpp"
+#include "sim/scene/reference.hpp"
 
 namespace talus {
 namespace {
 
-constexpr std::array<std::string_view, 4> printable_names{"manual", "bash", "zsh", "fish"};
+constexpr std::array<std::string_view, 6> printable_names{"manual", "bash", "zsh", "fish", "schema", "keys"};
 
 std::vector<const CLI::App*> commands_of(const CLI::App& app) { return app.get_subcommands({}); }
 
@@ -132,12 +133,19 @@ std::string zsh_completion_of(const CLI::App& app) {
 void add_print(CLI::App& app) {
     const auto what = std::make_shared<std::string>();
     const auto out = std::make_shared<std::string>();
-    CLI::App& print = *app.add_subcommand("print", "Print the manual page, or the completion for a shell");
+    CLI::App& print = *app.add_subcommand(
+        "print", "Print the manual page, the completion for a shell, or the schema or keys of scenes");
     print.add_option("WHAT", *what, alternatives(printable_names))->required();
     add_output(print, "--out", *out, "The file to write; by default standard output", "FILE");
     print.callback([&app, what, out] {
-        constexpr std::array makers{manual_of, bash_completion_of, zsh_completion_of, fish_completion_of};
-        constexpr std::array kinds{&output_kinds::manual, &output_kinds::bash, &output_kinds::zsh, &output_kinds::fish};
+        constexpr std::array makers{manual_of,
+                                    bash_completion_of,
+                                    zsh_completion_of,
+                                    fish_completion_of,
+                                    +[](const CLI::App&) { return scene_schema(); },
+                                    +[](const CLI::App&) { return key_reference(); }};
+        constexpr std::array kinds{&output_kinds::manual, &output_kinds::bash,   &output_kinds::zsh,
+                                   &output_kinds::fish,   &output_kinds::schema, &output_kinds::keys};
         const std::size_t choice = choice_of("print", *what, printable_names);
         const std::string text = makers.at(choice)(app);
         if (out->empty()) return fmt::print("{}", text);

@@ -15,7 +15,7 @@ Json traffic_of(Engine& engine, const ProbeRow& row) {
     const Scene& scene = engine.scene();
     Json facts{{"feeds", Json::array()}, {"outlets", Json::array()}, {"probes", Json::object()}};
     for (std::size_t k = 0; k < scene.feeds.size(); ++k) {
-        const FeedTotal& total = feed_totals_of(engine.solvers())[k];
+        const FeedTotal total = feed_totals_of(engine.solvers())[k];
         facts["feeds"].push_back(
             {{"name", scene.feeds[k].name}, {"count", total.count}, {"mass", total.mass}, {"waiting", total.waiting}});
     }

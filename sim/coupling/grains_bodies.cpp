@@ -133,7 +133,8 @@ void GrainsOnBodies::find_forces(std::span<const NearContact> batch, std::span<c
     Step step{};
     step.duration = step.advance = static_cast<float>(step_);
     step.materials = LANES;
-    step.hertzian = scene_.contact.model == ContactModel::hertz_mindlin ? 1 : 0;
+    step.hertzian = scene_.contact.is_hertzian() ? 1 : 0;
+    step.law = scene_.contact.model;
     step.cohesive = law_->cohesive ? 1 : 0;
     step.resolution = static_cast<float>(resolution);
     std::array<PairConstants, LANES> table{};

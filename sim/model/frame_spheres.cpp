@@ -10,7 +10,7 @@ namespace {
 
 double elastic_force(const Scene& scene, const Sphere& a, const Sphere& b) {
     const double overlap = std::max(a.radius + b.radius - length(scene.world.separation(a.position, b.position)), 0.0);
-    if (scene.contact.model == ContactModel::linear) return scene.contact.stiffness.value_or(0) * overlap;
+    if (!scene.contact.is_hertzian()) return scene.contact.stiffness.value_or(0) * overlap;
     if (std::max(a.material, b.material) >= scene.materials.size()) return 0;
     const double young = pair_properties(scene, a.material, b.material).young;
     return std::isinf(young)

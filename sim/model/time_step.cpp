@@ -86,7 +86,7 @@ void limit_by_pair(const Scene& scene, const Sphere& sphere, std::size_t materia
     double stable = 0;
     double impact = 0;
     double steps = 30;
-    if (scene.contact.model == ContactModel::linear) {
+    if (!scene.contact.is_hertzian()) {
         stable = std::sqrt(mass / scene.contact.stiffness.value_or(0));
         impact = std::numbers::pi * stable;
         steps += 240 * decrement;
@@ -170,7 +170,7 @@ double least_resolved_length(const Scene& scene, const Population& population) {
     constexpr double levels_in_impact = 50;
     constexpr double levels_at_rest = 4;
     const double speed = gentlest_speed(scene, population);
-    const bool linear = scene.contact.model == ContactModel::linear;
+    const bool linear = !scene.contact.is_hertzian();
     const double stiffness = scene.contact.stiffness.value_or(0);
     double least = HUGE_VAL;
     for_each_meeting(scene, population, [&](const Sphere& sphere, std::size_t material, bool moves) {

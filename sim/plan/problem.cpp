@@ -5,8 +5,8 @@
 #include "sim/io/files.hpp"
 #include "sim/io/mesh_file.hpp"
 #include "sim/plan/scene_obstacles.hpp"
-#include "sim/scene/reading.hpp"
-#include "sim/scene/toml_text.hpp"
+#include "sim/scene/keys/sections.hpp"
+#include "sim/scene/keys/toml_text.hpp"
 
 namespace talus {
 namespace {
@@ -62,11 +62,12 @@ Scene read_scene_without_motion(const Value& value, const Value& wall, const Rea
 // Takes its obstacles, its world for the bounds, and the robot with its start where that is one of its walls.
 void take_scene(const Section& root, const Reading& reading, PlanProblem& problem) {
     const std::optional<Value> wall =
-        root["robot"].is_table() ? std::optional(root["robot"].section({"wall"})["wall"]) : std::nullopt;
+        root["robot"].is_table() ? std::optional(root["robot"].section(Names{"wall"})["wall"]) : std::nullopt;
     Scene scene =
         wall ? read_scene_without_motion(root["scene"], *wall, reading) : read_named_scene(root["scene"], reading, {});
     if (wall) {
-        const auto own = scene.walls.begin() + static_cast<std::ptrdiff_t>(index_named(*wall, scene.walls, "wall"));
+        const auto own =
+            scene.walls.begin() + static_cast<std::ptrdiff_t>(index_named(*wall, scene.walls, reading, "wall"));
         const auto* placed = std::get_if<PlacedMesh>(&own->shape);
         if (placed == nullptr) wall->refuse("only a wall with a mesh can be the robot", "give the wall a mesh");
         problem.robot = placed->surface->mesh();
@@ -78,9 +79,12 @@ void take_scene(const Section& root, const Reading& reading, PlanProblem& proble
     problem.bounds = scene.world.box;
 }
 
-PlanProblem::End read_end(const Value& value) {
-    const Section end = value.section({"position", "orientation"});
-    return {{read_pose(end).rotation, end["position"].vector()}, value.origin()};
+PlanProblem::End read_end(const Value& value, const Reading& reading) {
+    PlanProblem::End end{{}, value.origin()};
+    Keys keys(value, codec::table(codec::declare_pose).listed(Keys::Pass::list), reading);
+    codec::declare_pose(keys, end.pose);
+    keys.check([](const Section& section) { section.require("position"); });
+    return end;
 }
 
 }  // namespace
@@ -97,8 +101,8 @@ PlanProblem read_problem(const std::string& name, Notes& notes) {
     const Value whole(document, "");
     if (const auto format = Section(whole, document).find("format"); format && format->integer(1) > 1)
         format->refuse("the problem has a newer format than this talus reads", "use a newer talus");
-    const Section root =
-        whole.section({"format", "robot", "obstacles", "scene", "time", "min", "max", "start", "goal", "clearance"});
+    const Section root = whole.section(
+        Names{"format", "robot", "obstacles", "scene", "time", "min", "max", "start", "goal", "clearance"});
     PlanProblem problem;
     if (!is_shipped) problem.files.emplace_back(name);
     const Scene none;
@@ -114,8 +118,8 @@ PlanProblem read_problem(const std::string& name, Notes& notes) {
     if (!has_scene || root.find("min") || root.find("max"))
         problem.bounds = {root["min"].vector(), root["max"].vector()};
     if (std::ranges::min(problem.bounds.size()) < 0) root["max"].refuse("min is above max", "swap them");
-    if (!is_wall || root.find("start")) problem.ends[0] = read_end(root["start"]);
-    problem.ends[1] = read_end(root["goal"]);
+    if (!is_wall || root.find("start")) problem.ends[0] = read_end(root["start"], reading);
+    problem.ends[1] = read_end(root["goal"], reading);
     problem.clearance = root.number("clearance", {0, 1e15, "zero or a length"}).value_or(0);
     if (!has_scene || root.find("obstacles")) {
         const Value listed = root["obstacles"];

@@ -6,6 +6,7 @@
 #include "scheduler/cache.hpp"
 #include "sim/core/words.hpp"
 #include "sim/io/files.hpp"
+#include "sim/scene/keys/sections.hpp"
 #include "sim/scene/read_scene.hpp"
 #include "sim/scene/write_scene.hpp"
 
@@ -21,7 +22,8 @@ std::string text_to_compare(Scene scene) {
     scene.mode = {};
     scene.recorded_fields = {};
     scene.kept_checkpoints = 0;
-    return scene_to_toml(scene);
+    scene.table_files = {};
+    return scene_to_toml(std::move(scene));
 }
 
 std::string shown(const toml::node* node) {
@@ -153,9 +155,12 @@ std::optional<std::string> difference_between(const Scene& now, const Scene& bef
     if (our_text == their_text) return std::nullopt;
     const toml::table ours = toml::parse(our_text);
     const toml::table theirs = toml::parse(their_text);
-    for (const char* key : {"particles", "feeds", "fluids", "bodies", "joints", "rigid", "cloths", "continua", "mpm",
-                            "materials", "pairs", "world", "walls", "outlets", "probes", "contact", "sph", "time"}) {
-        if (auto found = compare(ours.get(key), theirs.get(key), key)) return found;
+    // The settings come last, since the matter decides their defaults.
+    for (const bool of_settings : {false, true}) {
+        for (const KeyInfo& key : codec::table(codec::declare_scene).listed(Keys::Pass::list)) {
+            if ((key.name == "contact" || key.name == "sph" || key.name == "time") != of_settings) continue;
+            if (auto found = compare(ours.get(key.name), theirs.get(key.name), std::string(key.name))) return found;
+        }
     }
     // The state names materials by their places.
     if (!std::ranges::equal(now.materials, before.materials, {}, &Material::name, &Material::name))

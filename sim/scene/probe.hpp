@@ -83,13 +83,6 @@ struct PinProbe {
     std::size_t cloth;
 };
 
-// The keys of a scene, in the order of the enumerations.
-inline constexpr std::array<std::string_view, 3> wall_probe_keys{"wall_force", "wall_torque", "wall_shift"};
-inline constexpr std::array<std::string_view, 4> region_probe_keys{"count", "mass", "packing_fraction",
-                                                                   "mean_velocity"};
-inline constexpr std::array<std::string_view, 5> body_probe_keys{"body_position", "body_velocity", "body_spin",
-                                                                 "body_turn", "body_angular_momentum"};
-inline constexpr std::array<std::string_view, 3> joint_probe_keys{"joint_force", "joint_torque", "joint_travel"};
 inline constexpr std::array<std::string_view, 5> energy_names{"kinetic", "rotational", "potential", "elastic", "total"};
 
 // Bodies count among the spheres.
@@ -104,13 +97,6 @@ struct Probe {
     std::optional<std::size_t> material;  // a region or a surface then sees only spheres of it
     Matter matter = Matter::spheres;      // a flow of fluids is of their volume
 };
-
-// Whether the key `of` may choose its matter.
-inline bool is_of_any_matter(const Probe& probe) {
-    const auto is_one_of = [&]<class... Kinds>() { return (std::holds_alternative<Kinds>(probe.kind) || ...); };
-    return is_one_of.operator()<RegionProbe, EnergyProbe, RunOutProbe, PressureProbe, LevelProbe>() ||
-           (is_one_of.operator()<FlowProbe, OutletProbe>() && probe.matter != Matter::fluids);
-}
 
 // Null unless it is of the force or the torque on a wall. Such a probe has a column for its peak too, after the columns
 // of all probes.

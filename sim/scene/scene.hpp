@@ -31,8 +31,8 @@ inline constexpr int scene_format = 1;
 enum class Mode { automatic, hybrid, device, host };
 inline constexpr std::array<std::string_view, 4> mode_names{"auto", "hybrid", "device", "host"};
 
-enum class ContactModel { hertz_mindlin, linear };
-inline constexpr std::array<std::string_view, 2> contact_model_names{"hertz-mindlin", "linear"};
+// Those of kernels/solvers/dem/laws/table.h.
+std::span<const std::string_view> contact_law_names();
 
 inline constexpr double default_restitution = 0.5;
 inline constexpr double default_friction = 0.5;
@@ -147,12 +147,14 @@ struct Scene {
     } time;
 
     struct Contact {
-        ContactModel model = ContactModel::hertz_mindlin;
-        std::optional<double> stiffness;  // given for the linear model
+        std::uint32_t model = 0;          // among contact_law_names()
+        std::optional<double> stiffness;  // of a linear normal spring
         std::optional<double> large_radius;
         std::optional<double> skin;
         Origin skin_origin;
         double max_overlap = 0.1;  // of a diameter, for more than a few contacts
+
+        bool is_hertzian() const;
     } contact;
 
     Mode mode = Mode::automatic;

@@ -7,8 +7,8 @@
 
 namespace talus {
 
-std::string scene_to_toml(const Scene& scene);
-// The section that names the files which its tables came from. Empty without any.
-std::string sources_to_toml(const Scene& scene);
+inline constexpr std::string_view resolved_heading = "# A resolved scene, with its defaults and tables written out.";
+
+std::string scene_to_toml(Scene scene);
 
 }  // namespace talus

@@ -1,4 +1,4 @@
-"""The JSON Schema of scenes, the reader and the reference pages say the same."""
+"""The schema and the reference of keys, which the program writes, and the links between the manual's pages."""
 
 import json
 import re
@@ -11,46 +11,32 @@ from conftest import CONTINUA, MACHINE, ROOT, SOLIDS, WET, talus
 
 SCHEMA = json.loads((ROOT / "docs/scene.schema.json").read_text())
 VALIDATOR = jsonschema.Draft7Validator(SCHEMA)
-PAGES = ("scenes", "walls", "fluids", "bodies", "cloth", "continua", "probes")
 
 
-def nodes_in(node):
-    if isinstance(node, dict):
-        yield node
-    for child in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
-        yield from nodes_in(child)
+@pytest.mark.parametrize(("what", "page"), [("schema", "scene.schema.json"), ("keys", "keys.md")])
+def test_the_docs_have_what_the_program_prints(what, page):
+    assert talus("print", what).stdout == (ROOT / "docs" / page).read_text(), f"talus print {what} --out docs/{page}"
 
 
-def quoted_lists(pattern, *globs):
-    text = "".join(path.read_text() for glob in globs for path in ROOT.glob(glob))
-    return {frozenset(re.findall(r'"([^"]+)"', found)) for found in re.findall(pattern, text)}
-
-
-TABLES = {frozenset(node["properties"]) for node in nodes_in(SCHEMA) if "properties" in node}
-CHOICES = {frozenset(node["enum"]) for node in nodes_in(SCHEMA) if "enum" in node}
-
-
-def test_it_has_the_readers_tables_and_choices():
+def test_the_schema_is_one():
     VALIDATOR.check_schema(SCHEMA)
-    # The reader looks at a fill a second time, once it knows which form that has.
-    second_looks = {frozenset({"vessel", "level"}), frozenset({"centre", "radius"})}
-    assert quoted_lists(r"section\(\s*\{([^}]*)\}\)", "sim/scene/read_*.cpp") - second_looks == TABLES
-    fields = re.split(", | or ", talus("run", "boulders", "--fields", "?", status=2).stderr.split("use ")[1].strip())
-    others = {frozenset(fields), frozenset("xyz"), frozenset({"world"})}
-    assert quoted_lists(r"_names\{([^}]*)\}", "sim/scene/*.hpp") | others == CHOICES
 
 
-def test_the_reference_pages_name_every_key_and_choice_and_no_other():
-    pages = "".join((ROOT / f"docs/{page}.md").read_text() for page in PAGES)
-    in_code = set(
-        re.findall(r"[\w-]+", " ".join(re.findall(r"`+([^`]+)`+", pages) + re.findall("^## .*", pages, re.MULTILINE)))
-    )
-    recorded = set(re.findall(r"`(\w+)`", (ROOT / "docs/files.md").read_text()))
-    assert set().union(*TABLES) - in_code == set()
-    assert set().union(*CHOICES) - in_code - recorded == set()
-    tables = re.findall(r"^\| key \|.*\n\|[ |-]+\n((?:\|.*\n)+)", pages, re.MULTILINE)
-    listed = {key for row in "".join(tables).splitlines() for key in re.findall(r"`(?:\w+\.)?(\w+)", row.split("|")[1])}
-    assert len(listed) > 80 and listed - set().union(*TABLES) == set()
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_link_in_the_manual_leads_somewhere():
+    broken = []
+    pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
+    links = [(page, link) for page in pages for link in re.findall(r"\]\(([^):\s]+)\)", page.read_text())]
+    for page, link in links:
+        name, _, anchor = link.partition("#")
+        target = page.parent / name if name else page
+        if not target.exists() or (anchor and anchor not in anchors_of(target)):
+            broken.append((page.name, link))
+    assert len(links) > 200 and broken == []
 
 
 def test_every_scene_in_the_tree_is_valid():

@@ -133,7 +133,8 @@ std::pair<double, double> differences(Scene scene, Engine& engine, int steps) {
 
 // Speeds are about 1 m/s. With the springs dropped at each rebuild, the differences are over 0.01 m/s.
 TEST_P(Contacts, GiveTheOraclesMotionThroughManyRebuilds) {
-    for (const ContactModel model : {ContactModel::hertz_mindlin, ContactModel::linear}) {
+    for (std::uint32_t model = 0; model < contact_law_names().size(); ++model) {
+        SCOPED_TRACE(contact_law_names()[model]);
         Scene scene = tumbling_scene();
         scene.contact = {model, 800, {}, 4e-5, {}};
         const auto engine = start(scene);

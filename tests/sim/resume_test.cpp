@@ -139,7 +139,7 @@ TEST(ResolvedScene, ReadsBackOddNamesAndNumbersAndKnowsTheFilesOfItsTables) {
     Notes notes;
     Scene scene = parse_scene(falling_ball, folder.path() / "scene.toml", {{"world.gravity='pull.csv'"}}, notes);
     scene.materials[0].name = "a \"b\"\\\t\x7f\x01 \xc3\xa9";
-    const Scene again = scene_from(scene_to_toml(scene) + sources_to_toml(scene));
+    const Scene again = scene_from(scene_to_toml(scene));
     EXPECT_EQ(again.materials[0].name, scene.materials[0].name);
     EXPECT_EQ(again.gravity_table.times, scene.gravity_table.times);
     EXPECT_EQ(again.gravity_table.values, scene.gravity_table.values);

@@ -183,7 +183,7 @@ TEST(Scene, OverridesReachTablesListsAndNamedEntries) {
     EXPECT_EQ(std::get<FilledSpheres>(scene.particles[1].source).count, 7);
     EXPECT_EQ(std::get<ListedSpheres>(scene.particles[0].source).spheres[0].position[2], 0.07);
     EXPECT_EQ(scene.walls[0].until, 2);
-    EXPECT_EQ(scene.contact.model, ContactModel::linear);
+    EXPECT_EQ(contact_law_names()[scene.contact.model], "linear");
 }
 
 TEST(Scene, ABadOverrideNamesTheFlag) {

@@ -59,7 +59,7 @@ Law law_of(const Scene& scene, const Material& a, const Material& b, double radi
     const double decrement = std::log(between(a.restitution, b.restitution, 0.5));
     const double beta = decrement / std::sqrt(decrement * decrement + std::numbers::pi * std::numbers::pi);
     const double friction = between(a.friction, b.friction, 0.5);
-    if (scene.contact.model == ContactModel::linear) {
+    if (!scene.contact.is_hertzian()) {
         const double k = scene.contact.stiffness.value_or(0);
         return {k * overlap, 2 * k / 7, -2 * beta * std::sqrt(k * mass), -2 * beta * std::sqrt(2 * k / 7 * mass),
                 friction};
@@ -122,7 +122,7 @@ Oracle::Oracle(Scene scene) : scene_(std::move(scene)), step_(scene_.time.step.v
 void Oracle::push(std::size_t i, std::size_t j, const Sphere& other, const Vec3& apart, double advance, Springs& kept) {
     const Sphere& self = spheres_[i];
     const double overlap = self.radius + other.radius - length(apart);
-    if (overlap <= 0 && (scene_.contact.model == ContactModel::linear || !springs_.contains({i, j}))) return;
+    if (overlap <= 0 && (!scene_.contact.is_hertzian() || !springs_.contains({i, j}))) return;
     const bool wall = other.radius == 0;
     const double radius = wall ? self.radius : 1 / (1 / self.radius + 1 / other.radius);
     const double mass = other.fixed ? mass_of(self) : 1 / (1 / mass_of(self) + 1 / mass_of(other));
@@ -142,7 +142,8 @@ void Oracle::push(std::size_t i, std::size_t j, const Sphere& other, const Vec3&
     const double limit = law.friction * load;
     Memory& memory = kept[{i, j}] = springs_[{i, j}];
     const Vec3 stretched = rotated_into(rotated_into(memory.slide, half_normal) + sliding * advance, normal);
-    const Vec3 spring = memory.slide = capped(stretched, limit / law.tangential_stiffness);
+    const bool has_history = contact_law_names()[scene_.contact.model] != "hooke";
+    const Vec3 spring = memory.slide = has_history ? capped(stretched, limit / law.tangential_stiffness) : Vec3{};
     const Vec3 friction = capped(spring * -law.tangential_stiffness - sliding * law.tangential_damping, limit);
     forces_[i] = forces_[i] + normal * pressing + friction;
     torques_[i] = torques_[i] + cross(normal * -arm, friction);

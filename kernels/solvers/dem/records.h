@@ -49,7 +49,7 @@ typedef struct {
     float resolution;  // of positions, m, where overlaps are integrated: see full_law.h. Otherwise 0
     uint history_words;
     uint shares_damping;  // whether there are both clumps and loose spheres
-    uint unused;
+    uint law;             // its place in laws/table.h
 } Step;
 
 // What the host waits for after each step.

@@ -17,7 +17,7 @@ std::string resolved_text(const Engine& engine, std::int64_t last) {
     Scene scene = engine.scene();
     if (last != INT64_MAX && (!scene.time.end || engine.steps_in(*scene.time.end) != last))
         scene.time.end = static_cast<double>(last) * engine.settings().step;
-    return scene_to_toml(scene) + sources_to_toml(scene);
+    return scene_to_toml(std::move(scene));
 }
 
 std::int64_t checkpoint_interval(const Engine& engine) {

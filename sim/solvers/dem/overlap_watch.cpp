@@ -44,7 +44,7 @@ Bulk bulk_of(SphereSystem& solver, const Scene& scene) {
     return {ranks.most(own.density), ranks.most(own.radius), std::max(ranks.most(high) - ranks.least(low), 0.0)};
 }
 
-bool is_linear(const Scene& scene) { return scene.contact.model == ContactModel::linear; }
+bool is_linear(const Scene& scene) { return !scene.contact.is_hertzian(); }
 
 double modulus_of(const Material& each) { return each.rigid ? HUGE_VAL : each.young.value_or(HUGE_VAL); }
 

@@ -6,7 +6,7 @@ namespace talus {
 namespace {
 
 kernels::PairConstants constants_of(const Scene::Contact& contact, const PairProperties& pair) {
-    const bool linear = contact.model == ContactModel::linear;
+    const bool linear = !contact.is_hertzian();
     // Lanes that do not touch still multiply by these, so pairs that can never meet get zeros.
     if (!linear && std::isinf(pair.young)) return {};
     const double stiffness = contact.stiffness.value_or(0);

@@ -77,7 +77,8 @@ GranularState::GranularState(Environment& environment, const GranularSettings& s
     // A little under half the skin, for rounding.
     step.max_displacement = static_cast<float>(0.499 * settings.skin);
     step.materials = static_cast<std::uint32_t>(scene.materials.size());
-    step.hertzian = scene.contact.model == ContactModel::hertz_mindlin ? 1 : 0;
+    step.hertzian = scene.contact.is_hertzian() ? 1 : 0;
+    step.law = scene.contact.model;
 }
 
 void GranularState::set_constants() {

@@ -1,4 +1,4 @@
-#include "sim/scene/overrides.hpp"
+#include "sim/scene/keys/overrides.hpp"
 
 #include <fmt/core.h>
 

@@ -2,29 +2,29 @@
 #include <map>
 
 #include "sim/geometry/collide/collide.hpp"
-#include "sim/scene/reading.hpp"
+#include "sim/scene/keys/sections.hpp"
 
-namespace talus {
+namespace talus::codec {
 namespace {
 
 // Of the least height of a triangle. Over the second, a flat cloth would press against itself.
 constexpr double usual_thickness = 0.35;
 constexpr double most_thickness = 0.7;
 
-Sheet read_sheet(const Value& value) {
-    const Section section = value.section({"corner", "u", "v", "cells"});
-    const std::vector<Value> cells = section["cells"].list();
-    if (cells.size() != 2) section["cells"].refuse("a sheet has two numbers of cells", "write it like [40, 40]");
-    const Sheet sheet{section["corner"].vector(),
-                      section["u"].vector(),
-                      section["v"].vector(),
-                      {cells[0].integer(1), cells[1].integer(1)}};
-    if (!(length(cross(sheet.u, sheet.v)) > 1e-3 * length(sheet.u) * length(sheet.v)))
-        value.refuse("the sheet has no area", "give u and v, its two sides, lengths and different directions");
-    if (2 * static_cast<double>(sheet.cells[0]) * static_cast<double>(sheet.cells[1]) > most_cloth_triangles)
-        section["cells"].refuse("the sheet has too many cells",
-                                fmt::format("the limit is {:.0f} triangles, two for each", most_cloth_triangles));
-    return sheet;
+void declare_sheet(Keys& keys, Sheet& sheet) {
+    keys.required({"corner", "m", "One corner of the parallelogram."}, sheet.corner, vector);
+    keys.required({"u", "m", "One side, from that corner. Vertices are numbered along it first."}, sheet.u, vector);
+    keys.required({"v", "m", "The other side."}, sheet.v, vector);
+    keys.required({"cells", "", "The numbers of cells along the sides. A cell has two triangles."}, sheet.cells,
+                  Array{Whole{1}, 2, "[nu, nv]"});
+    keys.check([&](const Section& section) {
+        if (!(length(cross(sheet.u, sheet.v)) > 1e-3 * length(sheet.u) * length(sheet.v)))
+            section.whole().refuse("the sheet has no area",
+                                   "give u and v, its two sides, lengths and different directions");
+        if (2 * static_cast<double>(sheet.cells[0]) * static_cast<double>(sheet.cells[1]) > most_cloth_triangles)
+            section["cells"].refuse("the sheet has too many cells",
+                                    fmt::format("the limit is {:.0f} triangles, two for each", most_cloth_triangles));
+    });
 }
 
 Mesh mesh_of(const Sheet& sheet) {
@@ -64,45 +64,14 @@ double least_height(const Mesh& mesh, const Value& value) {
     return least;
 }
 
-}  // namespace
-
-Cloth read_cloth(const Value& value, const Reading& reading) {
-    const Section section =
-        value.section({"name", "sheet", "mesh", "scale", "position", "orientation", "area_density", "stretch",
-                       "bending", "damping", "thickness", "material", "pinned", "velocity"});
-    const Scene& scene = reading.scene;
-    Cloth cloth;
-    cloth.origin = value.origin();
-    cloth.name = read_name(section, scene.cloths, "cloth");
-    const std::string_view source = section.one_of({"sheet", "mesh"});
-    check_company(section, source, {"mesh"}, {"scale", "position", "orientation"});
-    if (source == "sheet") {
-        cloth.source = read_sheet(section["sheet"]);
-        cloth.surface = std::make_shared<const TriangleGrid>(mesh_of(std::get<Sheet>(cloth.source)));
-    } else {
-        cloth.source = read_placed_mesh(section, reading);
-        cloth.surface = std::get<PlacedMesh>(cloth.source).surface;
-    }
-    cloth.area_density =
-        section.number("area_density", {1e-9, 1e9, "from 1e-9 to 1e9 kg/m^2"}).value_or(cloth.area_density);
-    cloth.stretch = section.number("stretch", {1e-9, 1e12, "from 1e-9 to 1e12 N/m"}).value_or(cloth.stretch);
-    cloth.bending = section.number("bending", {0, 1e9, "from 0 to 1e9 N m"}).value_or(cloth.bending);
-    cloth.damping = section.number("damping", {0, 1e4, "from 0 to 10000 a second"}).value_or(cloth.damping);
-    cloth.velocity = section.vector_or("velocity", {});
-    cloth.thickness = section.number("thickness", radius_range).value_or(0);
-    if (const auto material = section.find("material"))
-        cloth.material = index_named(*material, scene.materials, "material");
-    const std::vector<Value> pins = section.find("pinned") ? section["pinned"].list() : std::vector<Value>{};
-    for (const Value& pin : pins) cloth.pinned.push_back(read_pin(pin));
-    if (!cloth.surface) return cloth;
-
+void settle_thickness(const Value& value, const Value& source, Cloth& cloth, const Scene& scene) {
     const Mesh& mesh = cloth.surface->mesh();
     double triangles = static_cast<double>(mesh.triangles.size());
     for (const Cloth& other : scene.cloths) triangles += static_cast<double>(other.surface->mesh().triangles.size());
     if (triangles > most_cloth_triangles)
         value.refuse(fmt::format("the cloths have {:.0f} triangles", triangles),
                      fmt::format("the limit is {:.0f}", most_cloth_triangles));
-    const double height = least_height(mesh, section[source]);
+    const double height = least_height(mesh, source);
     if (cloth.thickness == 0) cloth.thickness = usual_thickness * height;
     cloth.self_thickness = std::min(cloth.thickness, most_thickness * height);
     for (const Vec3& vertex : mesh.vertices) {
@@ -111,7 +80,40 @@ Cloth read_cloth(const Value& value, const Reading& reading) {
                                      vertex[1], vertex[2]),
                          "enlarge the world, or check that the lengths are in metres");
     }
-    return cloth;
+}
+
+}  // namespace
+
+void declare_cloth(Keys& keys, Cloth& cloth) {
+    declare_origin(keys, cloth.origin);
+    declare_name(keys, cloth, &Scene::cloths, "cloth");
+    keys.form<Sheet>({"sheet", "", "A flat parallelogram."}, cloth.source, table(declare_sheet, "sheet"));
+    keys.form<PlacedMesh>({"mesh", "", "Any [mesh](files.md#meshes), which is the cloth's shape at rest."},
+                          cloth.source, MeshFile{});
+    keys.with({"mesh"}, [&] { declare_placing(keys, as<PlacedMesh>(cloth.source)); });
+    keys.optional({"area_density", "kg/m²", "The mass per area."}, cloth.area_density, Number{{1e-9, 1e9}});
+    keys.optional({"stretch", "N/m", "Young's modulus times the thickness. There is no Poisson effect."}, cloth.stretch,
+                  Number{{1e-9, 1e12}});
+    keys.optional({"bending", "N m", "The bending stiffness: the moment per width and curvature."}, cloth.bending,
+                  Number{{0, 1e9}});
+    keys.optional(
+        {"damping", "1/s", "The drag of air, which is still for a pinned cloth and moves along with a free one."},
+        cloth.damping, Number{{0, 1e4}});
+    if (!keys.is_writing() || cloth.thickness > 0)
+        keys.optional({"thickness", "m",
+                       "The thickness for contacts. Against cloth it is at most 0.7 of a triangle's least height.",
+                       "0.35 of that height"},
+                      cloth.thickness, size);
+    keys.optional({"material", "", "The material, of which only the friction counts.", "a friction of 0.5"},
+                  cloth.material, material_name);
+    declare_pinned(keys, cloth.pinned, "Boxes in which the vertices never move. Two rows of vertices make a clamp.");
+    keys.optional({"velocity", "m/s", "The velocity that it starts with."}, cloth.velocity, vector);
+    keys.check([&](const Section& section) {
+        const auto* sheet = std::get_if<Sheet>(&cloth.source);
+        cloth.surface = sheet != nullptr ? std::make_shared<const TriangleGrid>(mesh_of(*sheet))
+                                         : std::get<PlacedMesh>(cloth.source).surface;
+        if (cloth.surface) settle_thickness(section.whole(), section[keys.chosen()], cloth, keys.scene());
+    });
 }
 
 void check_cloths_are_apart(const Scene& scene) {
@@ -135,4 +137,4 @@ void check_cloths_are_apart(const Scene& scene) {
                                      : "move one of them, so that there is a gap between them");
 }
 
-}  // namespace talus
+}  // namespace talus::codec

@@ -1,4 +1,4 @@
-#include "sim/scene/section.hpp"
+#include "sim/scene/keys/section.hpp"
 
 #include <fmt/core.h>
 
@@ -38,12 +38,14 @@ void Value::expected(const std::string& wanted) const {
     refuse(fmt::format("{} is {}", name_, shown(*node_)), "it must be " + wanted);
 }
 
-double Value::number(const Range& range) const {
-    if (!node_->is_number()) expected(range.wording);
-    const double value =
-        node_->is_integer() ? static_cast<double>(node_->as_integer()->get()) : node_->as_floating_point()->get();
-    if (!(value >= range.low && value <= range.high)) expected(range.wording);
-    return value;
+double Value::number(const Range& range, std::string_view unit) const {
+    const double value = node_->is_integer()  ? static_cast<double>(node_->as_integer()->get())
+                         : node_->is_number() ? node_->as_floating_point()->get()
+                                              : std::numeric_limits<double>::quiet_NaN();
+    if (value >= range.low && value <= range.high) return value;
+    expected(range.wording != nullptr
+                 ? range.wording
+                 : fmt::format("from {:g} to {:g}{}{}", range.low, range.high, unit.empty() ? "" : " ", unit));
 }
 
 std::int64_t Value::integer(std::int64_t least) const {
@@ -93,7 +95,7 @@ std::vector<std::pair<std::string, Value>> Value::entries() const {
     return all;
 }
 
-Section Value::section(Keys known) const {
+Section Value::section(std::span<const std::string_view> known) const {
     for (const auto& [key, value] : entries()) {
         if (std::ranges::find(known, key) != known.end()) continue;
         value.refuse(fmt::format("unknown key {}{}", in_quotes(key), name_.empty() ? "" : " in " + name_),
@@ -110,7 +112,7 @@ std::optional<Value> Section::find(std::string_view key) const {
 
 Value Section::operator[](std::string_view key) const {
     if (auto value = find(key)) return *value;
-    whole_.refuse(child_name(whole_.name(), key) + " is missing", "add it (the docs list the keys)");
+    whole_.refuse(child_name(whole_.name(), key) + " is missing", "add it (talus print keys lists them)");
 }
 
 std::optional<double> Section::number(std::string_view key, const Range& range) const {
@@ -118,17 +120,7 @@ std::optional<double> Section::number(std::string_view key, const Range& range) 
     return value ? std::optional(value->number(range)) : std::nullopt;
 }
 
-Vec3 Section::vector_or(std::string_view key, const Vec3& fallback) const {
-    const auto value = find(key);
-    return value ? value->vector() : fallback;
-}
-
-bool Section::flag(std::string_view key) const {
-    const auto value = find(key);
-    return value && value->flag();
-}
-
-std::string_view Section::one_of(Keys keys) const {
+std::string_view Section::one_of(std::span<const std::string_view> keys) const {
     std::vector<std::string_view> given;
     std::ranges::copy_if(keys, std::back_inserter(given), [&](std::string_view key) { return table_->contains(key); });
     if (given.size() == 1) return given[0];

@@ -21,7 +21,7 @@ namespace talus {
 struct Range {
     double low;
     double high;
-    const char* wording;
+    const char* wording = nullptr;  // by default its bounds
 };
 
 // The bounds keep what the kernels compute from these numbers within single precision.
@@ -29,7 +29,7 @@ inline constexpr Range any_number{-1e15, 1e15, "a number between -1e15 and 1e15"
 inline constexpr Range positive{1e-20, 1e20, "a positive number (from 1e-20 to 1e20)"};
 inline constexpr Range not_negative{0, 1e20, "zero or a positive number (up to 1e20)"};
 
-using Keys = std::initializer_list<std::string_view>;
+using Names = std::initializer_list<std::string_view>;
 
 class Section;
 
@@ -44,8 +44,9 @@ public:
     bool is_text() const { return node_->is_string(); }
     bool is_list() const { return node_->is_array(); }
     [[noreturn]] void refuse(const std::string& cause, const std::string& remedy) const;
+    [[noreturn]] void expected(const std::string& wanted) const;
 
-    double number(const Range& range) const;
+    double number(const Range& range, std::string_view unit = {}) const;
     std::int64_t integer(std::int64_t least) const;
     bool flag() const;
     std::string text() const;
@@ -54,13 +55,11 @@ public:
     Vec3 vector() const;
     std::vector<Value> list() const;
     // A table whose keys are all among `known`.
-    Section section(Keys known) const;
+    Section section(std::span<const std::string_view> known) const;
     // A table with keys of the user's choosing, in the order of the file.
     std::vector<std::pair<std::string, Value>> entries() const;
 
 private:
-    [[noreturn]] void expected(const std::string& wanted) const;
-
     const toml::node* node_;
     std::string name_;
 };
@@ -73,11 +72,10 @@ public:
     std::optional<Value> find(std::string_view key) const;
     // Refuses a table without it.
     Value operator[](std::string_view key) const;
+    void require(std::string_view key) const { static_cast<void>((*this)[key]); }
     std::optional<double> number(std::string_view key, const Range& range) const;
-    Vec3 vector_or(std::string_view key, const Vec3& fallback) const;
-    bool flag(std::string_view key) const;
     // Which of the keys it has. Refuses none, and more than one.
-    std::string_view one_of(Keys keys) const;
+    std::string_view one_of(std::span<const std::string_view> keys) const;
 
 private:
     Value whole_;

@@ -3,7 +3,7 @@
 
 #include "sim/io/files.hpp"
 #include "sim/io/nesting.hpp"
-#include "sim/scene/section.hpp"
+#include "sim/scene/keys/section.hpp"
 
 namespace talus {
 

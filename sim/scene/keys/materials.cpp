@@ -1,0 +1,102 @@
+// [materials.NAME] and [[pairs]].
+#include "sim/scene/keys/sections.hpp"
+
+namespace talus::codec {
+namespace {
+
+void declare_contact_values(Keys& keys, ContactValues& values, bool of_pair) {
+    const auto or_mixed = [&](std::string_view by_default) { return of_pair ? "from the materials" : by_default; };
+    constexpr Number coefficient{{0, 1e4}};
+    keys.optional({"restitution", "", "The coefficient of restitution.", or_mixed("0.5")}, values.restitution,
+                  Number{{0, 1}});
+    keys.optional({"friction", "", "Coulomb's coefficient of friction.", or_mixed("0.5")}, values.friction,
+                  coefficient);
+    keys.optional({"rolling_friction", "",
+                   "The limit of the [rolling torque](physics.md#rolling-and-twisting), over the normal force and the "
+                   "reduced radius.",
+                   or_mixed("0")},
+                  values.rolling_friction, coefficient);
+    keys.optional(
+        {"twisting_friction", "", "The same for the torque about the normal.", or_mixed("`rolling_friction`")},
+        values.twisting_friction, coefficient);
+    keys.optional(
+        {"surface_energy", "J/m²",
+         "The energy of each surface, for [JKR cohesion](physics.md#cohesion). It needs Hertz-Mindlin.", or_mixed("0")},
+        values.surface_energy, Number{{0, 1e9}});
+    keys.check([&](const Section& section) {
+        if (values.surface_energy.value_or(0) > 0 && !keys.scene().contact.is_hertzian())
+            section["surface_energy"].refuse("JKR cohesion rests on the Hertz contact",
+                                             "remove it, or use the model hertz-mindlin");
+    });
+}
+
+void declare_material(Keys& keys, Material& material) {
+    declare_origin(keys, material.origin);
+    keys.optional({"density", "kg/m³", "The density. Walls and whatever is fixed need none.", "a particle file's"},
+                  material.density,
+                  Number{{least_density, most_density, "a positive density (from 1e-6 to 1e12 kg/m^3)"}});
+    keys.optional({"young", "Pa", "Young's modulus.", "required for Hertz-Mindlin contacts and for continua"},
+                  material.young, positive_number);
+    keys.optional({"poisson", "", "Poisson's ratio."}, material.poisson,
+                  Number{{-0.999, 0.5, "above -1 and at most 0.5"}});
+    keys.optional({"rigid", "", "It does not deform, and needs no modulus. Its spheres cannot touch a rigid material."},
+                  material.rigid, Flag{});
+    declare_contact_values(keys, material, false);
+}
+
+// A table of them by name, in the order of the file.
+struct Materials {
+    static void read(const Value& value, const Keys& keys, std::vector<Material>& member) {
+        check_count(value, value.entries().size(), most_materials);
+        for (const auto& [name, each] : value.entries()) {
+            table(declare_material).read(each, keys, member.emplace_back());
+            member.back().name = name;
+        }
+    }
+
+    static Node write(std::span<Material> member, const Keys& keys) {
+        auto all = std::make_unique<toml::table>();
+        for (Material& material : member) {
+            const Node node = table(declare_material).write(material, keys);
+            node->as_table()->is_inline(false);
+            all->insert(material.name, std::move(*node));
+        }
+        return all;
+    }
+
+    static ValueType type() { return {.kind = Kind::named_tables, .parts = {table(declare_material).type()}}; }
+};
+
+void declare_pair(Keys& keys, MaterialPair& pair) {
+    keys.required({"materials", "", "The names of the two materials."}, pair.materials,
+                  Array{material_name, 2, R"(["sand", "steel"])"});
+    declare_contact_values(keys, pair, true);
+    keys.check([&](const Section& section) {
+        std::ranges::sort(pair.materials);
+        if (!keys.reading().pairs.insert(pair.materials).second)
+            section.whole().refuse("these two materials have a pair already", "put their values in one");
+    });
+}
+
+}  // namespace
+
+void declare_materials(Keys& keys, Scene& scene) {
+    if (!keys.is_writing())
+        keys.optional({"materials", "", "The [materials](scenes.md#materials), each under its name."}, scene.materials,
+                      Materials{});
+    // One at a time, since a table would sort them by name.
+    for (std::size_t k = 0; keys.is_writing() && k < scene.materials.size(); ++k)
+        keys.put("materials", Materials::write(std::span(scene.materials).subspan(k, 1), keys));
+    declare_entries(keys, {"pairs", "", "Values between two materials, in place of the geometric means of theirs."},
+                    scene.pairs, declare_pair, most_materials * most_materials);
+    std::ranges::sort(scene.pairs, {}, &MaterialPair::materials);
+}
+
+double density_for(const Value& value, const Material& material) {
+    if (material.density) return *material.density;
+    value.refuse(
+        fmt::format("{} needs a density, and the material {} has none", value.name(), in_quotes(material.name)),
+        "add density to it, in kg/m^3");
+}
+
+}  // namespace talus::codec

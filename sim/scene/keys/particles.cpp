@@ -1,0 +1,158 @@
+// Where spheres come from and go: [[particles]], [[feeds]] and [[outlets]].
+#include "sim/io/checkpoint.hpp"
+#include "sim/scene/clumps.hpp"
+#include "sim/scene/keys/sections.hpp"
+
+namespace talus::codec {
+namespace {
+
+void declare_sphere(Keys& keys, Sphere& sphere) {
+    keys.required({"position", "m", "Its centre."}, sphere.position, vector);
+    keys.required({"radius", "m", "Its radius."}, sphere.radius, size);
+    keys.optional({"velocity", "m/s", "Its velocity."}, sphere.velocity, vector);
+    keys.optional({"spin", "rad/s", "Its angular velocity."}, sphere.spin, vector);
+}
+
+void declare_file_options(Keys& keys, SpheresFromFile& source) {
+    auto types = source.types.empty() ? std::nullopt : std::optional(source.types);
+    keys.optional({"types", "", "The file's particle types to take.", "all"}, types, List{Whole{0}});
+    keys.optional({"replicate", "", "The numbers of copies along x, y and z, shifted by the file's box, x fastest."},
+                  source.replicate, counts);
+    keys.check([&](const Section& section) {
+        if (names_checkpoint(source.path))
+            section["file"].refuse(source.path.string() + " is a checkpoint", "name it with the key 'checkpoint'");
+        if (types && types->empty())
+            section["types"].refuse(section["types"].name() + " is empty", "name a type, or leave it out to take all");
+        if (types) source.types = *types;
+    });
+}
+
+void declare_clump_kind(Keys& keys, ClumpKind& kind) {
+    keys.check([](const Section& section) { section.require("clump"); });
+    declare_grains(keys, kind.clump, kind.sizes);
+}
+
+void declare_checkpoint_options(Keys& keys, SpheresFromCheckpoint& source) {
+    keys.optional({"grains_only", "", "Go on without that run's bodies, cloths, fluids and continua."},
+                  source.grains_only, Flag{});
+    // A resolved scene lists them, since it has to be understood after that checkpoint has gone.
+    keys.optional({"clumps", "", "That run's kinds of clump. A resolved scene lists them; leave them out."},
+                  source.clumps, List{table(declare_clump_kind, "kind of clump")});
+    keys.check([&](const Section& section) {
+        source.keeps_materials = !keys.has("material");
+        if (keys.reading().files == SceneFiles::skip) return;
+        if (std::filesystem::is_directory(source.path)) {
+            const std::optional<std::filesystem::path> newest = newest_checkpoint(source.path, keys.reading().notes);
+            if (!newest)
+                section["checkpoint"].refuse(source.path.string() + " holds no whole checkpoint",
+                                             "give the folder that talus run --out wrote");
+            source.path = *newest;
+            source.is_newest = true;
+        }
+        if (!keys.has("clumps")) source.clumps = clump_kinds(scene_in(Checkpoint(source.path)));
+    });
+}
+
+template <class Source>
+void declare_generated(Keys& keys, Source& source) {
+    declare_grains(keys, source.clump, source.sizes);
+    keys.optional({"seed", "", "The seed of the random positions and sizes."}, source.seed, Whole{0});
+    keys.optional({"velocity", "m/s", "The velocity that the spheres start with."}, source.velocity, vector);
+}
+
+std::int64_t count_in_amount(const Value& amount, const FilledSpheres& fill, const Material& material,
+                             const World& world) {
+    if (fill.mass) density_for(amount, material);
+    const double volume = whole_volume_of(fill, material, world);
+    const double count = std::round(volume / fill.sizes.mean_volume());
+    check_sphere_count(count, amount.origin());
+    if (count == 0 && volume > 0)
+        amount.refuse(amount.name() + " is less than one sphere takes", "raise it, or check its unit");
+    return static_cast<std::int64_t>(count);
+}
+
+void declare_fill_options(Keys& keys, FilledSpheres& fill, std::size_t material) {
+    declare_generated(keys, fill);
+    auto count = keys.is_writing() && !fill.mass && !fill.solid_fraction ? std::optional(fill.count) : std::nullopt;
+    keys.optional({"count", "", "How many spheres to generate."}, count, Whole{0});
+    keys.optional({"mass", "kg", "In place of `count`, their total mass."}, fill.mass, zero_or_more);
+    keys.optional({"solid_fraction", "", "In place of `count`, their share of the volume that the walls leave free."},
+                  fill.solid_fraction, Number{{0, 1}});
+    keys.check([&](const Section& section) {
+        const Scene& scene = keys.scene();
+        fill.count = fill.mass || fill.solid_fraction
+                         ? count_in_amount(section[section.one_of(Names{"count", "mass", "solid_fraction"})], fill,
+                                           scene.materials[material], scene.world)
+                         : section["count"].integer(0);
+    });
+}
+
+}  // namespace
+
+void declare_group(Keys& keys, ParticleGroup& group) {
+    declare_origin(keys, group.origin);
+    const auto* saved = std::get_if<SpheresFromCheckpoint>(&group.source);
+    std::optional<std::size_t> material;
+    if (keys.is_writing() && (saved == nullptr || !saved->keeps_materials)) material = group.material;
+    keys.optional({"material", "", "The material of the spheres.", "required, but with `checkpoint`"}, material,
+                  material_name);
+    keys.check([&](const Section& section) {
+        if (!keys.has("checkpoint")) section.require("material");
+        group.material = material.value_or(0);
+    });
+    keys.optional({"fixed", "", "The spheres never move, and touch neither each other nor walls."}, group.fixed,
+                  Flag{});
+    auto& source = group.source;
+    keys.form<ListedSpheres>({"spheres", "", "The spheres, one by one."}, source,
+                             Part{&ListedSpheres::spheres, List{table(declare_sphere, "sphere")}});
+    keys.form<SpheresFromFile>(
+        {"file", "", "A [particle file](files.md#particle-files), taken in the order of its rows."}, source,
+        Part{&SpheresFromFile::path, File{}});
+    keys.with({"file"}, [&] { declare_file_options(keys, as<SpheresFromFile>(source)); });
+    keys.form<FilledSpheres>({"fill", "", "The region that generated spheres lie wholly inside."}, source,
+                             Part{&FilledSpheres::region, region_table});
+    keys.with({"fill"}, [&] { declare_fill_options(keys, as<FilledSpheres>(source), group.material); });
+    keys.form<SpheresFromCheckpoint>(
+        {"checkpoint", "",
+         "A checkpoint or a run's folder, whose [spheres and clumps](checkpoints.md#starting-another-scene-from-one) "
+         "are taken with their contact history."},
+        source, Part{&SpheresFromCheckpoint::path, File{}});
+    keys.with({"checkpoint"}, [&] { declare_checkpoint_options(keys, as<SpheresFromCheckpoint>(source)); });
+}
+
+void declare_feed(Keys& keys, Feed& feed) {
+    declare_origin(keys, feed.origin);
+    declare_name(keys, feed, &Scene::feeds, "feed");
+    keys.required({"material", "", "The material of the spheres."}, feed.material, material_name);
+    keys.check([&](const Section& section) { density_for(section.whole(), keys.scene().materials[feed.material]); });
+    keys.required({"region", "", "The region that the spheres appear in."}, feed.region, region_table);
+    declare_generated(keys, feed);
+    for (const bool by_mass : {false, true}) {
+        auto rate = feed.by_mass == by_mass ? std::optional(feed.rate) : std::nullopt;
+        if (!keys.form(by_mass ? Key{"mass_rate", "kg/s", "The mass flow rate."}
+                               : Key{"count_rate", "1/s", "The number of spheres per second."},
+                       rate, positive_number))
+            continue;
+        feed.by_mass = by_mass;
+        feed.rate = rate.value_or(0);
+    }
+    keys.optional({"count", "", "The feed stops after this many spheres.", "no limit"}, feed.count, Whole{0});
+    keys.optional({"mass", "kg", "The feed stops after this mass.", "no limit"}, feed.mass, zero_or_more);
+    declare_span(keys, feed.span);
+    keys.optional({"every", "s", "The time between batches. A batch costs about as much as ten steps.",
+                   "a hundredth of the time fed so far, within 25 to 200 steps"},
+                  feed.every, positive_number);
+}
+
+void declare_outlet(Keys& keys, Outlet& outlet) {
+    declare_name(keys, outlet, &Scene::outlets, "outlet");
+    keys.required({"region", "", "A box or a cylinder. Whatever has its centre inside is removed."}, outlet.region,
+                  region_table);
+    declare_span(keys, outlet.span);
+    keys.check([&](const Section& section) {
+        if (std::holds_alternative<PlacedMesh>(outlet.region))
+            section["region"].refuse("an outlet cannot be a mesh", "use one or more boxes or cylinders");
+    });
+}
+
+}  // namespace talus::codec
