@@ -8,9 +8,9 @@
 
 namespace talus {
 
-enum class Colouring { speed, radius, material, force, processor, stress, plastic_strain };
-inline constexpr std::array<std::string_view, 7> colouring_names{"speed",     "radius", "material",      "force",
-                                                                 "processor", "stress", "plastic-strain"};
+enum class Colouring { speed, radius, material, force, processor, stress, plastic_strain, entry_time };
+inline constexpr std::array<std::string_view, 8> colouring_names{"speed",     "radius", "material",       "force",
+                                                                 "processor", "stress", "plastic-strain", "entry-time"};
 
 enum class WallColouring { plain, pressure, wear };
 inline constexpr std::array<std::string_view, 3> wall_colouring_names{"plain", "pressure", "wear"};

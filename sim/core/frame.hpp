@@ -25,7 +25,7 @@ struct FieldKind {
 };
 
 // In the order of a CSV's columns.
-inline constexpr std::array<FieldKind, 17> field_kinds{{
+inline constexpr auto field_kinds = std::to_array<FieldKind>({
     {"velocity", "m/s", {"vx", "vy", "vz"}, false},
     {"spin", "rad/s", {"wx", "wy", "wz"}, false},
     {"radius", "m", {"radius"}, false},
@@ -35,6 +35,7 @@ inline constexpr std::array<FieldKind, 17> field_kinds{{
     {"force", "N", {"fx", "fy", "fz"}, false},
     {"torque", "N m", {"tx", "ty", "tz"}, false},
     {"mass", "kg", {"mass"}, false},
+    {"entry_time", "s", {"entry_time"}, false},
     {"pressure", "Pa", {"pressure"}, false},
     {"wear", "J/m^2", {"wear"}, false},
     {"contacts", "", {"contacts"}, false},  // asks for a frame of them
@@ -43,7 +44,7 @@ inline constexpr std::array<FieldKind, 17> field_kinds{{
     {"asleep", "", {"asleep"}, true},
     {"stress", "Pa", {"stress"}, false},  // von Mises' equivalent
     {"plastic_strain", "", {"plastic_strain"}, false},
-}};
+});
 
 // Indices into field_kinds.
 enum class FieldId : std::size_t {
@@ -56,6 +57,7 @@ enum class FieldId : std::size_t {
     force,
     torque,
     mass,
+    entry_time,
     pressure,
     wear,
     contacts,
@@ -67,7 +69,7 @@ enum class FieldId : std::size_t {
 };
 
 // The others are of triangles and of contacts, but fluids and continua have a pressure too.
-constexpr bool is_of_particles(FieldId id) { return id <= FieldId::mass; }
+constexpr bool is_of_particles(FieldId id) { return id < FieldId::pressure; }
 
 constexpr const FieldKind& kind_of(FieldId id) { return field_kinds.at(static_cast<std::size_t>(id)); }
 

@@ -279,3 +279,15 @@ def test_the_stored_checkpoint_of_format_2_goes_on_as_it_did(ranks):
     # To the fluid, the boulder of the stored run was 0.7 mm smaller. In these 2 ms that shows in the layer on it.
     assert_same_state(state, right, 1e-4, 0.03)
     assert np.median(np.abs(state - right)[:, 1:4]) < 1e-5 and np.median(np.abs(state - right)[:, 4:]) < 2e-3
+
+
+def test_attributes_go_with_their_spheres_to_other_ranks_and_into_a_checkpoint():
+    for ranks, end in ((3, 0.15), (2, 0.2)):
+        summary, _ = run(ranks, ROOT / "tests/support/stream.toml", "--resume", "--set", f"time.end={end}", out="run")
+        assert summary["ranks"]["migrated"] > 50
+        talus("export", "run", "--frame", 2, "--out", f"frame{ranks}.csv")
+        rows = rows_of(f"frame{ranks}.csv")
+        assert len(rows) > 400
+        assert [float(row["x"]) - end + float(row["entry_time"]) for row in rows] == pytest.approx(
+            [0.012] * len(rows), abs=0.001001
+        )

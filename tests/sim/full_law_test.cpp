@@ -18,7 +18,7 @@ particles = [{ material = "sand", spheres = [{ position = [0, 0, 0.0009994], rad
 walls = [{ material = "sand", plane = { point = [0, 0, 0], normal = [0, 0, 1] } }]
 )";
 
-class RollingHistory : public EachVariant {
+class FullLaw : public EachVariant {
 protected:
     static Sphere grain_at(double time, const std::vector<std::string>& overrides) {
         const auto engine = start(scene_from(grain_on_floor, overrides));
@@ -41,7 +41,7 @@ protected:
     static double reduced(double partner) { return partner == 0 ? radius : radius * partner / (radius + partner); }
 };
 
-TEST_P(RollingHistory, ARollingSphereSlowsAtFiveSeventhsOfMuG) {
+TEST_P(FullLaw, ARollingSphereSlowsAtFiveSeventhsOfMuG) {
     const std::vector<std::string> rolling{"particles.0.spheres.0.velocity=[0.2,0,0]",
                                            "particles.0.spheres.0.spin=[0,200,0]"};
     const auto slowing = [&](const std::vector<std::string>& more) {
@@ -56,21 +56,21 @@ TEST_P(RollingHistory, ARollingSphereSlowsAtFiveSeventhsOfMuG) {
     EXPECT_NEAR(slowing({"contact={model='linear', stiffness=170}"}), 0.1, 0.001);
 }
 
-TEST_P(RollingHistory, ASphereHoldsOnASlopeUpToItsRollingFrictionWithoutCreep) {
+TEST_P(FullLaw, ASphereHoldsOnASlopeUpToItsRollingFrictionWithoutCreep) {
     const Sphere held = grain_at(0.2, {"world.gravity=[0.9,0,-10]"});
     EXPECT_LT(std::abs(held.position[0]), 2e-6);
     EXPECT_NEAR(grain_at(0.4, {"world.gravity=[0.9,0,-10]"}).position[0], held.position[0], 1e-9);
     EXPECT_NEAR(grain_at(0.2, {"world.gravity=[1.7,0,-10]"}).velocity[0], 0.2 * 5 / 7 * 0.7, 0.001);
 }
 
-TEST_P(RollingHistory, TwistingSlowsASpinAboutTheNormal) {
+TEST_P(FullLaw, TwistingSlowsASpinAboutTheNormal) {
     const std::string spinning = "particles.0.spheres.0.spin=[0,0,400]";
     EXPECT_NEAR(grain_at(0.1, {spinning}).spin[2], 400 - 2.5 * 0.1 * 9.81 / radius * 0.1, 2);
     EXPECT_NEAR(grain_at(0.1, {spinning, "materials.sand.twisting_friction=0"}).spin[2], 400, 1e-3);
     EXPECT_NEAR(grain_at(0.2, {spinning}).spin[2], 0, 1e-3);
 }
 
-TEST_P(RollingHistory, AStickyPileKeepsItsMomentaAndLosesEnergy) {
+TEST_P(FullLaw, AStickyPileKeepsItsMomentaAndLosesEnergy) {
     Scene scene = empty_cube(1);
     scene.materials[0].rolling_friction = 0.3;
     scene.materials[0].surface_energy = 2;
@@ -106,7 +106,7 @@ TEST_P(RollingHistory, AStickyPileKeepsItsMomentaAndLosesEnergy) {
 }
 
 // With the work of adhesion w twice the surface energy, the contact bears 3/2 pi w R.
-TEST_P(RollingHistory, CohesionHoldsUpToThePullOffForceOfJkr) {
+TEST_P(FullLaw, CohesionHoldsUpToThePullOffForceOfJkr) {
     for (const double partner : {0.0, radius, 5 * radius}) {
         for (const double share : {0.98, 1.02}) {
             Scene scene = grain_on(partner, -1e-7, 0);
@@ -122,7 +122,7 @@ TEST_P(RollingHistory, CohesionHoldsUpToThePullOffForceOfJkr) {
 }
 
 // The loss is the work of tearing: 7.09 (w^5 R^4 / E^2)^(1/3), as Thornton and Ning (1998) give it.
-TEST_P(RollingHistory, AnElasticImpactLosesTheWorkOfTearingAndNeverGivesNan) {
+TEST_P(FullLaw, AnElasticImpactLosesTheWorkOfTearingAndNeverGivesNan) {
     for (const double partner : {0.0, radius, 5 * radius}) {
         Scene scene = grain_on(partner, 1e-7, -0.1);
         scene.materials[0].restitution = 1;
@@ -136,7 +136,7 @@ TEST_P(RollingHistory, AnElasticImpactLosesTheWorkOfTearingAndNeverGivesNan) {
     }
 }
 
-TEST_P(RollingHistory, APairSetsItsOwnRestitutionAndFriction) {
+TEST_P(FullLaw, APairSetsItsOwnRestitutionAndFriction) {
     const Sphere grain =
         grain_at(0.001, {"walls.0.material=steel", "world.gravity=[0,0,0]", "time.step=1e-6",
                          "particles.0.spheres.0.velocity=[1,0,-1]", "particles.0.spheres.0.position.2=0.001",
@@ -145,7 +145,7 @@ TEST_P(RollingHistory, APairSetsItsOwnRestitutionAndFriction) {
     EXPECT_NEAR(grain.velocity[0], 1, 1e-6);
 }
 
-TALUS_RUN_IN(RollingHistory, main_variants());
+TALUS_RUN_IN(FullLaw, main_variants());
 
 }  // namespace
 }  // namespace talus::full_law

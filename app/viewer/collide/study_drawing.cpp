@@ -7,15 +7,7 @@
 namespace talus {
 namespace {
 
-std::vector<glm::vec4> corners_of(const Mesh& mesh, std::span<const std::uint32_t> triangles, const Vec3& middle) {
-    std::vector<glm::vec4> corners;
-    for (const std::uint32_t triangle : triangles) {
-        for (const Vec3& corner : mesh.corners(triangle)) corners.emplace_back(relative(corner, middle), 1);
-    }
-    return corners;
-}
-
-std::vector<std::uint32_t> touching_in(const Study& study, std::size_t model) {
+Mesh touching_in(const Study& study, std::size_t model) {
     std::vector<std::uint32_t> triangles;
     for (const collide::IndexPair& pair : study.touching()) {
         triangles.push_back(pair[model]);
@@ -23,7 +15,14 @@ std::vector<std::uint32_t> touching_in(const Study& study, std::size_t model) {
     }
     std::ranges::sort(triangles);
     triangles.erase(std::unique(triangles.begin(), triangles.end()), triangles.end());
-    return triangles;
+    const Mesh& whole = study.models()[model].mesh();
+    Mesh part;
+    for (const std::uint32_t triangle : triangles) {
+        const auto first = static_cast<std::uint32_t>(part.vertices.size());
+        std::ranges::copy(whole.corners(triangle), std::back_inserter(part.vertices));
+        part.triangles.push_back({first, first + 1, first + 2});
+    }
+    return part;
 }
 
 std::vector<glm::vec4> edges_at(const collide::Hierarchy& hierarchy, int level) {
@@ -48,8 +47,8 @@ void StudyDrawing::upload(const Study& study, int level) {
         const collide::Hierarchy& hierarchy = study.models()[k].parts().hierarchy;
         Body& body = bodies_[k];
         body.middle = hierarchy.middle;
-        if (reshaped) body.surface.upload(corners_of(mesh, hierarchy.indices, body.middle));
-        if (changed) body.touching.upload(corners_of(mesh, touching_in(study, k), body.middle));
+        if (reshaped) body.surface.upload(corners_of(mesh, body.middle));
+        if (changed) body.touching.upload(corners_of(touching_in(study, k), body.middle));
         if (reshaped || relevelled) body.volumes.upload(edges_at(hierarchy, level));
     }
 }

@@ -27,6 +27,7 @@ Legend measure_points(const PointOrder& order, const Legend& last, std::vector<f
     switch (order.colouring) {
         case Colouring::speed: return measure_speed(frame, "Continuum speed", last, values);
         case Colouring::radius: return measure_radius(frame, values);
+        case Colouring::entry_time:
         case Colouring::material: return measure_material(frame, scene, values);
         case Colouring::force: return measure_field(frame, FieldId::pressure, "Continuum pressure", last, values);
         case Colouring::stress: return measure_field(frame, FieldId::stress, "Von Mises stress", last, values);

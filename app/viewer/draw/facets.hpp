@@ -1,11 +1,13 @@
-// Triangles and lines of one colour, in a pose.
+// What all windows draw meshes with: triangles and lines of one colour in a pose, and sharp edges.
 #pragma once
 
 #include <glm/gtc/quaternion.hpp>
 
 #include "app/viewer/draw/camera.hpp"
 #include "app/viewer/draw/gl.hpp"
+#include "sim/core/frame.hpp"
 #include "sim/core/pose.hpp"
+#include "sim/geometry/shape/mesh.hpp"
 
 namespace talus {
 
@@ -28,5 +30,13 @@ public:
 private:
     Program program_{"facet.vert", "facet.frag"};
 };
+
+// The triangles of a frame of walls, surfaces or cloth.
+Mesh mesh_in(const Frame& frame);
+// The corners of a mesh's triangles, relative to a point.
+std::vector<glm::vec4> corners_of(const Mesh& mesh, const Vec3& origin);
+// The vertices at the ends of the edges that are open, or where the surface bends by over 25 degrees. They keep a
+// see-through mesh legible.
+std::vector<std::uint32_t> sharp_edges_of(const Mesh& mesh);
 
 }  // namespace talus

@@ -39,6 +39,7 @@ Legend measure(const FluidOrder& order, const Legend& last, std::vector<float>& 
         case Colouring::force:
         case Colouring::stress: return measure_field(frame, FieldId::pressure, "Pressure", last, values);
         case Colouring::plastic_strain:
+        case Colouring::entry_time:
         case Colouring::material: {
             if (!copy(FieldId::material) || scene.fluids.empty()) return missing_legend("The fluid");
             Legend legend{"Fluid", "", 0, 0, false, {}, scene.materials.size()};

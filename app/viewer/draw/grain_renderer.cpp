@@ -54,6 +54,7 @@ Legend measure(const Order& order, std::span<const FrameContact> contacts, const
                 for (const std::uint32_t row : {contact.first, contact.second}) values[row] += contact.force;
             }
             return force_legend("Contact force, summed", values, last);
+        case Colouring::entry_time: return measure_field(frame, FieldId::entry_time, "Entry time", last, values);
         case Colouring::stress:
         case Colouring::plastic_strain:
         case Colouring::material: return measure_material(frame, scene, values);

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "app/viewer/draw/camera.hpp"
+#include "app/viewer/draw/facets.hpp"
 #include "app/viewer/draw/preparer.hpp"
 #include "app/viewer/draw/spheres.hpp"
 
@@ -28,13 +29,6 @@ struct SolidPicture {
 };
 
 bool is_cloth(const Frame& frame) { return frame.corners == 1; }
-
-Mesh mesh_in(const Frame& frame) {
-    Mesh mesh{frame.positions, frame.triangles};
-    for (std::size_t k = 0; k < frame.cells.size(); k += 3)
-        mesh.triangles.push_back({frame.cells[k], frame.cells[k + 1], frame.cells[k + 2]});
-    return mesh;
-}
 
 // For each row of the frame. Colourings that say nothing of these leave them in the colours of their materials.
 std::vector<Colour> colour_rows(const SolidOrder& order, const Legend& last, Legend& legend) {

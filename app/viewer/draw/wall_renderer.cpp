@@ -1,50 +1,23 @@
 // Meshes, cylinders and moving walls: see-through faces, tinted by pressure or wear, and their sharp edges.
-#include <tuple>
-
-#include "app/viewer/draw/camera.hpp"
+#include "app/viewer/draw/facets.hpp"
 #include "app/viewer/draw/scenery.hpp"
 
 namespace talus {
 namespace {
-
-Corners corners_of(const Frame& frame, std::size_t triangle) {
-    return {frame.positions[frame.cells[3 * triangle]], frame.positions[frame.cells[3 * triangle + 1]],
-            frame.positions[frame.cells[3 * triangle + 2]]};
-}
-
-// The ends of the edges that are open, or where the surface bends by over 25 degrees.
-std::vector<std::uint32_t> sharp_edges_of(const Frame& frame) {
-    std::vector<std::tuple<std::uint32_t, std::uint32_t, std::size_t>> edges;
-    for (std::size_t side = 0; side < frame.cells.size(); ++side) {
-        const auto [low, high] = std::minmax(frame.cells[side], frame.cells[side / 3 * 3 + (side + 1) % 3]);
-        if (!is_degenerate(corners_of(frame, side / 3))) edges.emplace_back(low, high, side / 3);
-    }
-    std::ranges::sort(edges);
-    const auto normal = [&](std::size_t edge) {
-        return unit(area_vector(corners_of(frame, std::get<2>(edges[edge]))));
-    };
-    std::vector<std::uint32_t> ends;
-    for (std::size_t first = 0, end = 0; first < edges.size(); first = end) {
-        const auto [low, high, triangle] = edges[first];
-        while (end < edges.size() && std::get<0>(edges[end]) == low && std::get<1>(edges[end]) == high) ++end;
-        if (end - first != 2 || std::abs(dot(normal(first), normal(first + 1))) < 0.906)
-            ends.insert(ends.end(), {low, high});
-    }
-    return ends;
-}
 
 class WallRenderer final : public Renderer {
 public:
     bool update(const Subject& subject, const Look& look) override {
         if (subject == subject_ && look.wall_colouring == colouring_) return false;
         const Frame& frame = *subject.frame;
-        if (!subject_.frame || frame.cells != subject_.frame->cells) edge_ends_ = sharp_edges_of(frame);
+        const Mesh mesh = mesh_in(frame);
+        if (!subject_.frame || frame.cells != subject_.frame->cells) edge_ends_ = sharp_edges_of(mesh);
         if (std::exchange(colouring_, look.wall_colouring) != look.wall_colouring) legend_ = {};
         subject_ = subject;
         const float* values = choose_legend(frame);
         std::vector<glm::vec4> vertices;
         for (std::size_t triangle = 0; triangle < frame.ids.size(); ++triangle) {
-            const Corners at = corners_of(frame, triangle);
+            const Corners at = mesh.corners(triangle);
             if (is_degenerate(at)) continue;
             const auto light =
                 static_cast<float>(0.62 + 0.5 * std::abs(dot(unit(area_vector(at)), unit({0.55, -0.35, 0.75}))));

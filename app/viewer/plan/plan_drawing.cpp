@@ -1,36 +1,13 @@
 #include "app/viewer/plan/plan_drawing.hpp"
 
 namespace talus {
-namespace {
-
-// The ends of its rims and sharp edges, which keep a see-through mesh legible.
-std::vector<glm::vec4> creases_of(const Mesh& mesh, const Vec3& middle) {
-    std::vector<std::pair<std::array<std::uint32_t, 2>, Vec3>> sides;
-    for (std::size_t k = 0; k < 3 * mesh.triangles.size(); ++k) {
-        if (is_degenerate(mesh.corners(k / 3))) continue;
-        const auto [low, high] = std::minmax(mesh.triangles[k / 3][k % 3], mesh.triangles[k / 3][(k + 1) % 3]);
-        sides.push_back({{low, high}, unit(area_vector(mesh.corners(k / 3)))});
-    }
-    std::ranges::sort(sides);
-    std::vector<glm::vec4> ends;
-    for (std::size_t k = 0; k < sides.size(); ++k) {
-        const auto& [edge, normal] = sides[k];
-        const bool is_shared = k + 1 < sides.size() && sides[k + 1].first == edge;
-        if (is_shared && std::abs(dot(normal, sides[++k].second)) > 0.7) continue;
-        for (const std::uint32_t vertex : edge) ends.emplace_back(relative(mesh.vertices[vertex], middle), 1);
-    }
-    return ends;
-}
-
-}  // namespace
 
 PlanDrawing::Body::Body(const Mesh& mesh) : middle{{}, mesh.bounds().centre()} {
-    std::vector<glm::vec4> corners;
-    for (std::size_t k = 0; k < mesh.triangles.size(); ++k) {
-        for (const Vec3& corner : mesh.corners(k)) corners.emplace_back(relative(corner, middle.shift), 1);
-    }
-    surface.upload(corners);
-    creases.upload(creases_of(mesh, middle.shift));
+    surface.upload(corners_of(mesh, middle.shift));
+    std::vector<glm::vec4> ends;
+    for (const std::uint32_t end : sharp_edges_of(mesh))
+        ends.emplace_back(relative(mesh.vertices[end], middle.shift), 1);
+    creases.upload(ends);
 }
 
 PlanDrawing::PlanDrawing(const PlanProblem& problem, const PlanResult& result)

@@ -269,9 +269,10 @@ void Live::publish() {
     if (from <= steps) status_.spans = engine_->timeline(from);
     if (!scene_) scene_ = std::make_shared<Scene>(engine_->scene());
     auto snapshot = std::make_shared<Snapshot>(Snapshot{scene_, {}, engine_->steps(), engine_->time()});
-    snapshot->frames = engine_->frames({.fields = {FieldId::velocity, FieldId::spin, FieldId::material, FieldId::fixed,
-                                                   FieldId::large, FieldId::mass, FieldId::pressure, FieldId::wear},
-                                        .by_id = false});
+    snapshot->frames =
+        engine_->frames({.fields = {FieldId::velocity, FieldId::spin, FieldId::material, FieldId::fixed, FieldId::large,
+                                    FieldId::mass, FieldId::entry_time, FieldId::pressure, FieldId::wear},
+                         .by_id = false});
     const bool sample_due = ++status_.snapshots % snapshots_per_sample == 0 || !playing_;
     if (status_.history.empty() || (sample_due && engine_->steps() > sampled_.first)) add_sample(*snapshot);
     status_.execution = engine_->execution();

@@ -1,4 +1,4 @@
-// The start of a list rebuild: reductions a set of spheres, and puts it into spatial order.
+// The start of a list rebuild: bounds a set of spheres, and puts it into spatial order.
 #pragma once
 
 #include "kernels/core/group.h"
@@ -77,6 +77,12 @@ KERNEL gather_spheres(ITEMS, READS(uint) order, READS(Position) positions, READS
         for (size_t word = 0; word < CARRY_WORDS; ++word) stash[place].carry[word] = from[word * TILE];
         new_ids[place] = ids[i];
         moved_to[i] = place;
+    }
+}
+
+KERNEL gather_attribute(ITEMS, READS(uint) order, READS(float) values, WRITES(float) ordered) {
+    FOR_EACH_ITEM(place) {
+        ordered[place] = values[order[place]];
     }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <vector>
 
 #include "sim/core/partition.hpp"
@@ -60,6 +61,14 @@ struct WallRecord {
     double wear_unit = 0;
 };
 
+// An attribute of a sphere, by its id.
+struct AttributeValue {
+    std::uint32_t id;
+    float value;
+};
+
+using AttributeValues = std::map<FieldId, std::vector<AttributeValue>>;
+
 // What a solver starts from: a scene's beginning, or where another solver left off.
 struct Population {
     std::vector<Sphere> spheres;
@@ -72,6 +81,7 @@ struct Population {
     std::vector<Sphere> expected =
         {};  // the clumps' spheres and a sample of what the feeds will bring, for choosing settings
     std::vector<Clump> clumps = {};  // by id
+    AttributeValues attributes = {};
     // At a scene's start. After the groups' ids come the bodies', the cloths' vertices', and those of clumps' spheres.
     std::size_t id_count = 0;
     Ranks* ranks = &Ranks::alone();  // each has some of the spheres, and the first has those expected

@@ -100,9 +100,8 @@ void declare_cloth(Keys& keys, Cloth& cloth) {
         {"damping", "1/s", "The drag of air, which is still for a pinned cloth and moves along with a free one."},
         cloth.damping, Number{{0, 1e4}});
     if (!keys.is_writing() || cloth.thickness > 0)
-        keys.optional({"thickness", "m",
-                       "The thickness for contacts. Against cloth it is at most 0.7 of a triangle's least height.",
-                       "0.35 of that height"},
+        keys.optional({"thickness", "m", "The thickness for contacts. Against cloth it is at most twice the default.",
+                       "0.35 of the least height of a triangle"},
                       cloth.thickness, size);
     keys.optional({"material", "", "The material, of which only the friction counts.", "a friction of 0.5"},
                   cloth.material, material_name);

@@ -94,7 +94,7 @@ void declare_group(Keys& keys, ParticleGroup& group) {
     const auto* saved = std::get_if<SpheresFromCheckpoint>(&group.source);
     std::optional<std::size_t> material;
     if (keys.is_writing() && (saved == nullptr || !saved->keeps_materials)) material = group.material;
-    keys.optional({"material", "", "The material of the spheres.", "required, but with `checkpoint`"}, material,
+    keys.optional({"material", "", "The material of the spheres.", "required, except with `checkpoint`"}, material,
                   material_name);
     keys.check([&](const Section& section) {
         if (!keys.has("checkpoint")) section.require("material");

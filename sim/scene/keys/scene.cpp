@@ -85,8 +85,7 @@ void declare_sources(Keys& keys, Scene& scene) {
 
 // Only the Hertzian contacts of spheres need them.
 void check_moduli(const Scene& scene) {
-    if (!scene.contact.is_hertzian() || (!scene.has_spheres() && (scene.has_solids() || !scene.continua.empty())))
-        return;
+    if (!scene.contact.is_hertzian() || !scene.has_spheres()) return;
     for (const Material& material : scene.materials) {
         if (!material.rigid && !material.young)
             throw BadInput(material.origin, fmt::format("materials.{}.young is missing", material.name),

@@ -157,7 +157,10 @@ void save_state(GranularState& state, const Archive& out) {
     for (const SizeClass* each : state.classes()) {
         if (each->clumps) out.put("clumps." + each->set.name, each->clumps->save());
     }
-    out.from_each_rank([&] { save_history(state, out); });
+    out.from_each_rank([&] {
+        save_history(state, out);
+        save_attributes(state.attributes(), out);
+    });
     out.value("walls.approach", state.wall_approach);
     out.value("walls.wear_unit", state.wear_unit);
     out.put("walls.wear", state.wear());
@@ -178,6 +181,7 @@ void restore_state(GranularState& state, const Archive& in) {
         for (SizeClass* each : state.classes()) {
             each->set.start_loading(of(each).size(), [all = of(each)](std::size_t k) { return at_anchor(all[k]); });
             each->set.finish_loading();
+            each->attributes.start(0, 0, read_attributes(in));
             if (!each->clumps) continue;
             const auto clumps = in.all<SavedClump>("clumps." + each->set.name);
             check_saved(state, clumps, of(each));
@@ -223,6 +227,7 @@ std::vector<kernels::Departed> restore_share(GranularState& state, const Archive
             static_cast<std::size_t>(std::stable_partition(own.begin(), own.end(), belongs) - own.begin());
         each->set.start_loading(count, [&](std::size_t k) { return own[k]; });
         each->set.finish_loading();
+        each->attributes.start(0, 0, read_attributes(in));
     }
     own = std::vector<PlacedSphere>();
     save_springs(state);

@@ -139,10 +139,34 @@ void Migration::take_in(SizeClass& owner, std::span<const kernels::Migrant> arri
     }
     set.make_room(end);
     set.count = end;
+    owner.attributes.make_room();
     state_.executor.assign(changes_, changes);
     state_.executor.launch(set.place, "take in " + set.name, TALUS_KERNEL(place_migrants), changes.size(), changes_,
                            set.positions, set.motions, set.pages, set.anchors, set.carries.as<std::uint32_t>(),
                            set.ids);
+}
+
+std::vector<std::vector<Migration::SentAttribute>> Migration::attributes_of(const std::vector<Migrants>& outgoing) {
+    std::vector<std::vector<SentAttribute>> sent(outgoing.size());
+    for (const SizeClass* each : state_.classes()) {
+        for (std::uint32_t column = 0; column < each->attributes.columns().size(); ++column) {
+            const auto values = state_.executor.read(each->attributes.columns()[column].values);
+            for (std::size_t rank = 0; rank < outgoing.size(); ++rank) {
+                for (const kernels::Migrant& sphere : outgoing[rank]) {
+                    if (&state_.class_of(sphere.stash.position.radius) == each)
+                        sent[rank].push_back({sphere.id, column, values[sphere.place]});
+                }
+            }
+        }
+    }
+    return sent;
+}
+
+void Migration::take_in(std::span<const SentAttribute> arrivals) {
+    for (const auto& [id, column, value] : arrivals) {
+        const Held& held = *find(id);
+        state_.executor.write(state_.class_of(held.radius).attributes.columns()[column].values)[held.place] = value;
+    }
 }
 
 void Migration::start() {
@@ -154,9 +178,11 @@ void Migration::start() {
     for (std::size_t k = 0; k < classes.size(); ++k) send_off(list_border(*classes[k]), outgoing, changes[k]);
     std::ranges::sort(parting_, {}, &Parting::id);
     holdings_.migrated += parting_.size();
+    const auto attributes = attributes_of(outgoing);
     const Migrants arrivals = by_id<kernels::Migrant>(ranks_.exchange(std::exchange(outgoing, {})));
     for (std::size_t k = 0; k < classes.size(); ++k) take_in(*classes[k], arrivals, changes[k]);
     held_ = by_id<Held>(held_);
+    if (!state_.small.attributes.columns().empty()) take_in(ranks_.exchange(attributes));
     exchange_springs();
     if (!state_.scene.walls.empty()) exchange_touches();
     if (state_.immersed) exchange_outside_loads();

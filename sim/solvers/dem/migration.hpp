@@ -44,6 +44,12 @@ private:
         unsigned owner;
     };
 
+    struct SentAttribute {
+        std::uint32_t id;
+        std::uint32_t column;
+        float value;
+    };
+
     struct PartingSpring {
         std::uint32_t list;  // a place in pair_lists()
         std::array<kernels::SavedSpring, 2> records;
@@ -60,6 +66,9 @@ private:
     // These two leave in `changes` what is to be written into the set.
     void send_off(const Migrants& border, std::vector<Migrants>& outgoing, Migrants& changes);
     void take_in(SizeClass& owner, std::span<const kernels::Migrant> arrivals, Migrants& changes);
+    // For each rank, those of the spheres that it is sent.
+    std::vector<std::vector<SentAttribute>> attributes_of(const std::vector<Migrants>& outgoing);
+    void take_in(std::span<const SentAttribute> arrivals);
     void exchange_springs();
     void exchange_touches();
     void exchange_outside_loads();

@@ -7,8 +7,9 @@ namespace {
 // A set's arrays on the host.
 class SetView {
 public:
-    SetView(GranularState& state, const SphereSet& set)
+    SetView(GranularState& state, const SphereSet& set, const AttributeColumns& attributes)
         : state_(state),
+          attributes_(attributes),
           large_(&set == &state.large.set),
           ids_(state.executor.read(set.ids).first(set.count)),
           positions_(state.executor.read(set.positions)),
@@ -78,11 +79,15 @@ private:
             case FieldId::torque: return each([&](auto i, auto k) { return load(i, 3 + k); });
             case FieldId::mass:
                 return each([&](auto i, auto) { return inverse_mass(i) == 0 ? 0 : 1 / inverse_mass(i); });
-            default: return;
+            default: break;
         }
+        const Buffer<float>* column = attributes_.find(field.id);
+        const auto values = column != nullptr ? state_.executor.read(*column) : std::span<const float>();
+        each([&](auto i, auto) { return values.empty() ? 0 : values[i]; });
     }
 
     const GranularState& state_;
+    const AttributeColumns& attributes_;
     bool large_;
     std::span<const std::uint32_t> ids_;
     std::span<const kernels::Position> positions_;
@@ -174,7 +179,7 @@ Frame take_frame(GranularState& state, const FrameRequest& request) {
     frame.ids.reserve(most);
     frame.positions.reserve(most);
     for (Field& field : frame.fields) field.values.reserve(most * kind_of(field.id).components());
-    for (const SizeClass* each : state.classes()) SetView(state, each->set).append(request, frame);
+    for (const SizeClass* each : state.classes()) SetView(state, each->set, each->attributes).append(request, frame);
     if (request.by_id) order_by_id(frame);
     return frame;
 }

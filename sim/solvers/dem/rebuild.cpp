@@ -6,8 +6,10 @@ namespace talus {
 namespace {
 
 float skin_of(const GranularState& state) { return static_cast<float>(state.settings.listed_gap()); }
-float max_travel_of(const GranularState& state) {
-    return static_cast<float>((most_drift + 0.51) * state.settings.skin);
+
+void reorder(const GranularState& state, SizeClass& spheres, const Words& order, std::uint32_t present) {
+    spheres.set.reorder(order, present, static_cast<float>((most_drift + 0.51) * state.settings.skin));
+    spheres.attributes.reorder(order);
 }
 
 kernels::Grid order_small(GranularState& state, const kernels::SphereReduction& reduction) {
@@ -18,13 +20,13 @@ kernels::Grid order_small(GranularState& state, const kernels::SphereReduction& 
     state.executor.launch(set.place, "grid build", TALUS_KERNEL(grid_keys), set.count, set.positions, set.pages, grid,
                           state.grid.new_keys(set.count));
     state.grid.build(grid.bins, set.scratch);
-    set.reorder(state.grid.order(), reduction.present, max_travel_of(state));
+    reorder(state, state.small, state.grid.order(), reduction.present);
     return grid;
 }
 
 void order_large(GranularState& state, const kernels::SphereReduction& reduction) {
     SphereSet& set = state.large.set;
-    set.reorder(state.tree.order(set.positions, set.pages, set.count), reduction.present, max_travel_of(state));
+    reorder(state, state.large, state.tree.order(set.positions, set.pages, set.count), reduction.present);
     state.tree.build(set.positions, set.pages, set.count);
 }
 

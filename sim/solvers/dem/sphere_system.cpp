@@ -55,8 +55,12 @@ SphereSystem::SphereSystem(Environment& environment, const GranularSettings& set
     start_loading(state, population);
     const std::vector<Spring> springs = std::move(population.springs);
     const std::vector<WallTouch> touches = std::move(population.touches);
+    const AttributeValues attributes = std::move(population.attributes);
     population = {};
-    for (SizeClass* each : state.classes()) each->set.finish_loading();
+    for (SizeClass* each : state.classes()) {
+        each->set.finish_loading();
+        each->attributes.start(0, environment.clock.time(), attributes);
+    }
     save_springs(state);  // there are none, and it compiles the kernels
     rebuild_lists(state);
     import_history(state, springs, touches, Sides::either, state.step.number - 1);
@@ -142,7 +146,9 @@ void SphereSystem::insert(std::span<const Sphere> spheres, std::uint32_t first_i
                 (!state_->migration || state_->migration->partition().owns(spheres[k].position)))
                 own.push_back(placed_in(state_->space, spheres[k], first_id + k));
         }
+        const std::uint32_t first = each->set.count;
         each->set.append(own);
+        each->attributes.start(first, time_at(steps(), state_->settings.step));
     }
     rebuild_lists(*state_);
     ++rebuilds_;
@@ -288,6 +294,7 @@ Population SphereSystem::hand_over() {
                           export_touches(*state_),
                           {state_->walls.servo_travel(), state_->wear(), state_->wear_unit}};
     population.clumps = observe_clumps(*state_);
+    population.attributes = state_->attributes();
     for_each_spring(*state_, [&](const Spring& spring) { population.springs.push_back(spring); });
     return population;
 }

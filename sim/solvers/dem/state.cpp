@@ -8,6 +8,7 @@ SizeClass::SizeClass(Executor& executor, Place place, const std::string& name, c
                      const GranularSettings& settings)
     : set(executor, place, name, space, outlet_table(scene, space, settings.step),
           needs_full_law(scene) || settings.resolution > 0 ? FULL_WORDS : PLAIN_WORDS),
+      attributes(set, scene),
       table(executor.buffer<kernels::PairConstants>("materials")) {}
 
 MixedContacts::MixedContacts(SphereSet& small, const SphereSet& large)
@@ -155,6 +156,12 @@ std::vector<SizeClass*> GranularState::classes() {
     if (has_small) present.push_back(&small);
     if (has_large) present.push_back(&large);
     return present;
+}
+
+AttributeValues GranularState::attributes() {
+    AttributeValues all;
+    for (const SizeClass* each : classes()) each->attributes.collect(all);
+    return all;
 }
 
 }  // namespace talus

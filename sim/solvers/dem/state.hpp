@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "sim/solvers/dem/attribute_columns.hpp"
 #include "sim/solvers/dem/clump_set.hpp"
 #include "sim/solvers/dem/contact_list.hpp"
 #include "sim/solvers/dem/migration.hpp"
@@ -23,6 +24,7 @@ struct SizeClass {
               const GranularSettings& settings);
 
     SphereSet set;
+    AttributeColumns attributes;
     std::unique_ptr<OwnContacts> pairs;
     std::optional<WallContacts> walls;
     std::optional<ClumpSet> clumps;
@@ -70,6 +72,8 @@ struct GranularState {
     // Null for a loose sphere.
     const Clump* clump_with(std::uint32_t sphere);
     std::vector<PairList> pair_lists();
+    // Of the spheres that this rank owns.
+    AttributeValues attributes();
 
     Executor& executor;
     Ranks& ranks;
