@@ -107,14 +107,36 @@ GENERIC XYZ foot_or_corner(const TYPED(Tri) * tri, XYZ point) {
     return tri->at[0] + u * (along_u / whole) + v * (along_v / whole);
 }
 
-GENERIC XYZ nearest_on_triangle(const TYPED(Tri) * tri, XYZ point) {
-    const XYZ foot = foot_or_corner(tri, point);
-    TYPED(Nearest) nearest = {foot, point, squared(point - foot)};
+// The barycentric coordinates of the triangle's nearest point. It may have no area.
+GENERIC XYZ nearest_weights(const TYPED(Tri) * tri, XYZ point) {
+    const XYZ normal = cross3(tri->at[1] - tri->at[0], tri->at[2] - tri->at[0]);
+    scalar over[3];
     for (uint k = 0; k < 3; ++k) {
-        const XYZ edge = tri->at[(k + 1) % 3] - tri->at[k];
-        keep_nearer(&nearest, tri->at[k] + edge * share_of(dot3(point - tri->at[k], edge), squared(edge)), point);
+        const XYZ from = tri->at[(k + 1) % 3];
+        over[k] = dot3(cross3(tri->at[(k + 2) % 3] - from, point - from), normal);
     }
-    return nearest.on_a;
+    if (over[0] > 0 && over[1] > 0 && over[2] > 0)
+        return xyz(over[0], over[1], over[2]) * (1 / (over[0] + over[1] + over[2]));
+    scalar weights[3] = {1, 0, 0};
+    scalar least = INFINITY;
+    for (uint k = 0; k < 3; ++k) {
+        if (over[k] > 0) continue;
+        const XYZ from = tri->at[(k + 1) % 3];
+        const XYZ edge = tri->at[(k + 2) % 3] - from;
+        const scalar share = share_of(dot3(point - from, edge), squared(edge));
+        const scalar distance = squared(point - from - edge * share);
+        if (distance >= least) continue;
+        least = distance;
+        weights[k] = 0;
+        weights[(k + 1) % 3] = 1 - share;
+        weights[(k + 2) % 3] = share;
+    }
+    return xyz(weights[0], weights[1], weights[2]);
+}
+
+GENERIC XYZ nearest_on_triangle(const TYPED(Tri) * tri, XYZ point) {
+    const XYZ weights = nearest_weights(tri, point);
+    return tri->at[0] + (tri->at[1] - tri->at[0]) * weights.y + (tri->at[2] - tri->at[0]) * weights.z;
 }
 
 // For triangles that do not pass through each other.

@@ -51,9 +51,10 @@ FUNCTION void offer_face(BallFaces* faces, XYZ normal, float distance) {
         ++count;
     }
     faces->count = min(count + 1, MOST_BALL_FACES);
-    if (count == MOST_BALL_FACES && faces->distances[furthest] <= distance) return;
-    faces->normals[count == MOST_BALL_FACES ? furthest : count] = normal;
-    faces->distances[count == MOST_BALL_FACES ? furthest : count] = distance;
+    if (count >= MOST_BALL_FACES && faces->distances[furthest] <= distance) return;
+    const uint slot = min(count >= MOST_BALL_FACES ? furthest : count, MOST_BALL_FACES - 1);
+    faces->normals[slot] = normal;
+    faces->distances[slot] = distance;
 }
 
 // The faces within reach of a point. False if the point is behind the nearest of them.

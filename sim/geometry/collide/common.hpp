@@ -3,9 +3,9 @@
 
 #include <functional>
 
-#include "kernels/geometry/collide/triangles.h"
 #include "scheduler/parallel.hpp"
 #include "sim/geometry/collide/collide.hpp"
+#include "sim/geometry/shape/closest_point.hpp"
 
 namespace talus::collide {
 
@@ -66,13 +66,6 @@ struct Normaliser {
 inline void store(const Vec3& point, float* to) {
     for (std::size_t axis = 0; axis < 3; ++axis) to[axis] = static_cast<float>(point[axis]);
 }
-
-template <class scalar = double>
-kernels::Xyz<scalar> xyz_of(const Vec3& v) {
-    return {static_cast<scalar>(v[0]), static_cast<scalar>(v[1]), static_cast<scalar>(v[2])};
-}
-
-inline Vec3 vec_of(const kernels::Xyz<double>& v) { return {v.x, v.y, v.z}; }
 
 // The pose between frames whose origins are at those middles.
 inline Pose between_middles(const Vec3& middle_a, const Vec3& middle_b, const Pose& pose) {

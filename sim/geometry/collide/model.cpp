@@ -9,9 +9,6 @@ namespace talus::collide {
 namespace {
 
 kernels::Nearest<double> nearest_between(const std::array<Corners, 2>& corners) {
-    const auto tri_of = [](const Corners& at) {
-        return kernels::Tri<double>{{xyz_of(at[0]), xyz_of(at[1]), xyz_of(at[2])}};
-    };
     const kernels::Tri<double> a = tri_of(corners[0]);
     const kernels::Tri<double> b = tri_of(corners[1]);
     return kernels::nearest_of(&a, &b);

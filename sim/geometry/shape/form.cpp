@@ -168,7 +168,7 @@ Mesh capsule_mesh(double radius, double length) {
 
 Boundary Form::boundary_at(const Vec3& point, double enough) const {
     kernels::Xyz<float> out{};
-    const float distance = distance_to(view(), collide::xyz_of<float>(point), static_cast<float>(enough), &out);
+    const float distance = distance_to(view(), xyz_of<float>(point), static_cast<float>(enough), &out);
     return {distance, {out.x, out.y, out.z}};
 }
 

@@ -3,18 +3,13 @@
 #include <numeric>
 #include <tuple>
 
+#include "sim/geometry/shape/closest_point.hpp"
 #include "sim/geometry/shape/mesh_seams.hpp"
 
 namespace talus {
 namespace {
 
 constexpr std::uint32_t no_triangle = UINT32_MAX;
-
-Vec3 nearest_on_edge(const Vec3& from, const Vec3& to, const Vec3& point) {
-    const Vec3 edge = to - from;
-    const double squared = dot(edge, edge);
-    return squared == 0 ? from : from + edge * std::clamp(dot(point - from, edge) / squared, 0.0, 1.0);
-}
 
 bool is_over(const Corners& at, const Vec3& normal, const Vec3& point) {
     for (std::size_t k = 0; k < 3; ++k) {
@@ -137,13 +132,8 @@ bool is_degenerate(const Corners& at) {
 }
 
 Vec3 nearest_point(const Corners& at, const Vec3& point) {
-    const Vec3 normal = area_vector(at);
-    if (dot(normal, normal) > 0 && is_over(at, normal, point))
-        return point - normal * (dot(point - at[0], normal) / dot(normal, normal));
-    Vec3 nearest = nearest_on_edge(at[0], at[1], point);
-    for (const Vec3& other : {nearest_on_edge(at[1], at[2], point), nearest_on_edge(at[2], at[0], point)})
-        nearest = length(other - point) < length(nearest - point) ? other : nearest;
-    return nearest;
+    const kernels::Tri<double> tri = tri_of(at);
+    return vec_of(kernels::nearest_on_triangle(&tri, xyz_of(point)));
 }
 
 Enclosure enclosure_of(const Mesh& mesh) {

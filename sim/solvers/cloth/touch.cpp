@@ -91,28 +91,6 @@ Vec3 spin_from(const BodyView& body, const Vec3& impulse) {
     return body.pose.rotation({own[0] / about[0], own[1] / about[1], own[2] / about[2]});
 }
 
-Vec3 nearest_weights(const Corners& at, const Vec3& point) {
-    const Vec3 normal = cross(at[1] - at[0], at[2] - at[0]);
-    Vec3 weights{};
-    for (std::size_t k = 0; k < 3; ++k)
-        weights[k] = dot(cross(at[(k + 2) % 3] - at[(k + 1) % 3], point - at[(k + 1) % 3]), normal);
-    if (std::ranges::min(weights) > 0) return weights * (1 / (weights[0] + weights[1] + weights[2]));
-    Vec3 best{};
-    double least = HUGE_VAL;
-    for (std::size_t k = 0; k < 3; ++k) {
-        if (weights[k] > 0) continue;
-        const Vec3 side = at[(k + 2) % 3] - at[(k + 1) % 3];
-        const double share = kernels::share_of(dot(point - at[(k + 1) % 3], side), dot(side, side));
-        const Vec3 way = point - at[(k + 1) % 3] - side * share;
-        if (dot(way, way) >= least) continue;
-        least = dot(way, way);
-        best[k] = 0;
-        best[(k + 1) % 3] = 1 - share;
-        best[(k + 2) % 3] = share;
-    }
-    return best;
-}
-
 Straying::Straying(std::span<const Vec3> from, std::span<const Vec3> to) {
     Box moves = Box::none();
     for (std::size_t k = 0; k < to.size(); ++k) moves.include(to[k] - from[k]);

@@ -3,6 +3,7 @@
 
 #include "kernels/solvers/cloth/contacts.cl"
 #include "scheduler/executor.hpp"
+#include "sim/geometry/shape/closest_point.hpp"
 #include "sim/model/fabric.hpp"
 #include "sim/solvers/cloth/solver.hpp"
 
@@ -107,9 +108,6 @@ Vec3 upward(const Scene& scene);
 inline bool is_periodic(const World& world) { return world.periodic[0] || world.periodic[1] || world.periodic[2]; }
 // What an angular impulse adds to the spin of a body that is not fixed.
 Vec3 spin_from(const BodyView& body, const Vec3& impulse);
-
-// The weights of the corners at the triangle's nearest point.
-Vec3 nearest_weights(const Corners& at, const Vec3& point);
 
 // How far points have moved against each other since they were at `from`, at most and for each one.
 struct Straying {

@@ -84,8 +84,7 @@ void Impacts::join(std::size_t meeting) {
         if (pair.b >= state_.count()) drive = drive + state_.walls[pair.b - state_.count()].belt_at(point.normal);
         const kernels::Curvature curvature = kernels::curvature_of(
             view_.geometry().shapes, &view_.first_solver_body(pair.a), &view_.first_solver_body(pair.b),
-            collide::xyz_of<float>(point.arms[0] - point.arms[1]), collide::xyz_of<float>(point.arms[0]),
-            collide::xyz_of<float>(point.normal));
+            xyz_of<float>(point.arms[0] - point.arms[1]), xyz_of<float>(point.arms[0]), xyz_of<float>(point.normal));
         impact_.add_contact(
             {between, point.arms, point.normal, drive, state_.surface_of(pair), curvature.radius * curvature.rolls});
     }

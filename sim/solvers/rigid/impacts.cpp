@@ -35,7 +35,7 @@ bool Impacts::rides_on(std::uint32_t body, std::uint32_t wall) const {
 double Impacts::rebound_speed(const kernels::BodyPair& pair, const Vec3& normal) const {
     const float gentle = kernels::gentle_speed(&view_.first_solver_body(pair.a), &view_.first_solver_body(pair.b));
     return is_crowded(pair) ? kernels::hard_speed(&state_.step, gentle)
-                            : kernels::landing_speed(&state_.step, gentle, collide::xyz_of<float>(normal));
+                            : kernels::landing_speed(&state_.step, gentle, xyz_of<float>(normal));
 }
 
 void Impacts::follow(std::uint32_t k) {

@@ -3,8 +3,6 @@
 namespace talus {
 namespace {
 
-Vec3 vec_of(const kernels::Xyz<float>& v) { return {v.x, v.y, v.z}; }
-
 NearPoint near_point(const kernels::ContactPoint& point, const Vec3& to_b, const Sides& speeds) {
     const std::array arms{vec_at(point.at), vec_at(point.at) - to_b};
     const Vec3 velocity =
@@ -125,7 +123,7 @@ void SubstepView::find_points(std::uint32_t k, double moment, double ahead, std:
     const auto reach = static_cast<float>(top_speed(k) * ahead + 2 * kernels::tie_between(&both[0], &both[1]));
     kernels::Gathered<float> gathered;
     const bool flipped =
-        kernels::touch_pair(&geometry_, &both[0], &both[1], piece, to_b, collide::xyz_of<float>(way), reach, &gathered);
+        kernels::touch_pair(&geometry_, &both[0], &both[1], piece, to_b, xyz_of<float>(way), reach, &gathered);
     for (const kernels::Touching<float>& each : std::span(std::begin(gathered.contacts), gathered.count))
         found.push_back(
             near_point(kernels::point_from(&each, &both[0], &both[1], to_b, flipped), vec_of(to_b), speeds));

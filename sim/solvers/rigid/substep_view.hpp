@@ -84,7 +84,7 @@ private:
 };
 
 inline kernels::LocalContact foothold_of(const NearPoint& point, bool of_a) {
-    return {collide::xyz_of<float>(point.arms[of_a ? 0 : 1]), collide::xyz_of<float>(point.normal * (of_a ? 1 : -1))};
+    return {xyz_of<float>(point.arms[of_a ? 0 : 1]), xyz_of<float>(point.normal * (of_a ? 1 : -1))};
 }
 
 }  // namespace talus
