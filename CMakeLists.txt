@@ -8,7 +8,7 @@ option(TALUS_VIEWER "Build the viewer, where its libraries are installed" ON)
 option(TALUS_MPI "Let runs span several machines, where MPI is installed" ON)
 option(TALUS_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
 option(TALUS_NATIVE "Use the vector instructions of this machine on the host's threads" ON)
-option(TALUS_JOINED "Compile the files of a folder as one, which is quicker for a whole build" ON)
+option(TALUS_JOINED "Compile the files of a target as one, which is quicker for a whole build" ON)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -49,7 +49,8 @@ talus_embed(embedded_scenes shipped_scenes scenes/*.toml)
 talus_embed(embedded_problems shipped_problems problems/*.toml)
 talus_embed(embedded_meshes shipped_meshes scenes/meshes/*)
 # A fused product would spoil the exact sums.
-set_source_files_properties(sim/geometry/collide/exact.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(sim/geometry/collide/exact.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off
+  SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 
 # Debian's build of toml++ prints 0.1 as 0.10000000000000001, so its headers are compiled here with std::to_chars.
 file(CONFIGURE OUTPUT toml.cpp CONTENT "#define TOML_IMPLEMENTATION\n#include <toml++/toml.h>\n")
@@ -65,10 +66,7 @@ add_library(talus_sim STATIC ${talus_layer_objects} $<TARGET_OBJECTS:talus_toml>
 target_link_libraries(talus_sim PUBLIC talus_scheduler fmt::fmt
   PRIVATE Threads::Threads ZLIB::ZLIB nlohmann_json::nlohmann_json pugixml::pugixml)
 
-talus_join_by_folder(talus_scheduler)
-talus_compile_cold(talus_scene -O1 sim/scene/keys)
-talus_compile_cold(talus_api -O1 sim/api)
-talus_compile_cold(talus_engine -O1 sim/engine/recording sim/engine/tuning)
+talus_join(talus_scheduler)
 include(cmake/install.cmake)
 
 if(TALUS_PROGRAM)

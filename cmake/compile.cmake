@@ -1,35 +1,36 @@
 # How the sources are compiled, and how text files get into the program.
 
-# Most of a file's time to compile goes to its headers, so the files of a folder are compiled as one. Their private
-# names must therefore differ.
-function(talus_join_by_folder target)
-  if(NOT TALUS_JOINED)
-    return()
+# Most of a file's time to compile goes to its headers. So the standard headers are precompiled, and the files of a
+# target are compiled as one. Their private names must therefore differ.
+if(TALUS_JOINED)
+  file(CONFIGURE OUTPUT headers.cpp CONTENT "")
+  add_library(talus_headers OBJECT ${PROJECT_BINARY_DIR}/headers.cpp)
+  target_link_libraries(talus_headers PRIVATE talus_options fmt::fmt)
+  target_precompile_headers(talus_headers PRIVATE
+    <algorithm> <array> <atomic> <bit> <charconv> <chrono> <cmath> <deque> <filesystem> <fstream> <functional> <map>
+    <memory> <mutex> <numbers> <numeric> <optional> <set> <span> <sstream> <string> <thread> <unordered_map> <variant>
+    <vector> <fmt/format.h> "$<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>:<immintrin.h$<ANGLE-R>>")
+endif()
+
+function(talus_join target)
+  if(TALUS_JOINED)
+    get_target_property(sources ${target} SOURCES)
+    list(FILTER sources EXCLUDE REGEX "^\\$<")
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP all)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    target_precompile_headers(${target} REUSE_FROM talus_headers)
   endif()
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-  get_target_property(sources ${target} SOURCES)
-  foreach(source IN LISTS sources)
-    cmake_path(ABSOLUTE_PATH source)
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(IS_PREFIX PROJECT_BINARY_DIR "${source}" generated)
-    if(NOT generated)
-      cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
-      string(MAKE_C_IDENTIFIER "${folder}" group)
-      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-    endif()
-  endforeach()
 endfunction()
 
-# Gives a target's folders that have no hot loops less optimisation, which saves a third of their time to compile.
-function(talus_compile_cold target level)
-  foreach(folder IN LISTS ARGN)
-    file(GLOB sources ${PROJECT_SOURCE_DIR}/${folder}/*.cpp)
-    if(TALUS_JOINED)
-      string(MAKE_C_IDENTIFIER "${folder}" group)
-      set(sources ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_${group}_cxx.cxx)
-    endif()
-    set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<$<OR:$<CONFIG:Release>,$<CONFIG:>>:${level}>)
-  endforeach()
+# Code with no hot loops gets less optimisation, which saves a third of its time to compile.
+set(talus_cold $<$<OR:$<CONFIG:Release>,$<CONFIG:>>:-O1>)
+
+# Makes a cold group of those of a joined target's files that match the patterns.
+function(talus_join_cold target group)
+  file(GLOB sources ${ARGN})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
+  set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/Unity/unity_${group}_cxx.cxx
+    PROPERTIES COMPILE_OPTIONS ${talus_cold})
 endfunction()
 
 # Sets `variable` to a generated C++ file that holds the files that match the patterns.
@@ -39,5 +40,6 @@ function(talus_embed variable kind)
   add_custom_command(OUTPUT ${output} VERBATIM DEPENDS ${files} cmake/embed.cmake
     COMMAND ${CMAKE_COMMAND} -DKIND=${kind} -DROOT=${PROJECT_SOURCE_DIR} "-DFILES=${files}" -DOUTPUT=${output}
             -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+  set_source_files_properties(${output} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
   set(${variable} ${output} PARENT_SCOPE)
 endfunction()

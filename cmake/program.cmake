@@ -10,10 +10,6 @@ file(GLOB app_sources CONFIGURE_DEPENDS app/cli/*.cpp)
 add_executable(talus ${app_sources})
 target_compile_definitions(talus PRIVATE TALUS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(talus PRIVATE talus_bench CLI11::CLI11 nlohmann_json::nlohmann_json)
-# It has a name that the kernels use for a macro, so it comes first.
-target_compile_options(talus PRIVATE "SHELL:-include CLI/CLI.hpp")
-# The commands have no hot loops, and their libraries are slow to optimise.
-target_compile_options(talus PRIVATE $<$<CONFIG:Release>:-O1>)
 
 if(TALUS_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)
@@ -28,10 +24,16 @@ if(TALUS_MPI)
 endif()
 
 foreach(target talus_bench talus)
-  talus_join_by_folder(${target})
+  talus_join(${target})
+  target_compile_options(${target} PRIVATE ${talus_cold})
 endforeach()
 
-talus_compile_cold(talus_bench -O1 app/bench app/report)
+# It has a name that the kernels use for a macro, so it comes first.
+if(TALUS_JOINED)
+  set_target_properties(talus PROPERTIES UNITY_BUILD_CODE_BEFORE_INCLUDE "#include <CLI/CLI.hpp>")
+else()
+  target_compile_options(talus PRIVATE "SHELL:-include CLI/CLI.hpp")
+endif()
 
 if(TALUS_VIEWER)
   include(cmake/viewer.cmake)

@@ -25,8 +25,9 @@ target_link_libraries(talus_imgui_backends PUBLIC PkgConfig::TALUS_DRAWING glfw 
 talus_embed(embedded_shaders shader_files shaders/*)
 file(GLOB_RECURSE viewer_sources CONFIGURE_DEPENDS app/viewer/*.cpp)
 add_library(talus_viewer OBJECT ${viewer_sources} ${embedded_shaders})
-talus_join_by_folder(talus_viewer)
-talus_compile_cold(talus_viewer -O1 app/viewer app/viewer/collide app/viewer/plan app/viewer/source app/viewer/ui)
+talus_join(talus_viewer)
+talus_join_cold(talus_viewer windows app/viewer/*.cpp app/viewer/collide/* app/viewer/plan/* app/viewer/source/*
+  app/viewer/ui/*)
 target_compile_definitions(talus_viewer INTERFACE TALUS_VIEWER)
 target_link_libraries(talus_viewer PUBLIC talus_bench talus_imgui_backends glm::glm nlohmann_json::nlohmann_json)
 target_link_libraries(talus PRIVATE talus_viewer)

@@ -85,7 +85,7 @@ public:
     template <class... Parameters>
     void launch(Place place, std::string name, Kernel<Parameters...> kernel, Work work,
                 std::type_identity_t<Argument<Parameters>>... arguments) {
-        run(kernel_task(place, std::move(name), kernel, std::move(work), std::move(arguments)...));
+        run(kernel_task(place, std::move(name), kernel.erased(), std::move(work), {arguments...}));
     }
 
     // Wait for the contents. The span is good until a device task next uses the buffer.

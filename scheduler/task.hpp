@@ -5,8 +5,8 @@
 #include <functional>
 #include <memory>
 #include <string>
-#include <tuple>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "kernels/core/dialect.h"
@@ -92,49 +92,65 @@ NamedRecords<T> only(const Buffer<T>& buffer, const Buffer<std::uint32_t>& indic
     return {buffer, indices};
 }
 
+// An argument of any type, on its way into a task. There are hundreds of kernels, so little is compiled for each.
+struct AnyArgument {
+    RawArgument raw;
+    bool is_live = false;
+    const std::shared_ptr<Storage>* storage = nullptr;
+    bool writes = false;
+    const std::shared_ptr<Storage>* indices = nullptr;
+    std::size_t record_bytes = 0;
+};
+
 // A value parameter takes a value, or std::cref of one that is read each time the task runs.
 template <class T>
-class Argument {
-public:
-    Argument(const T& value) : value_(value) {}
-    Argument(std::reference_wrapper<const T> live) : live_(&live.get()) {}
+struct Argument : AnyArgument {
+    Argument(const T& value) : AnyArgument{{nullptr, &value, sizeof(T)}} {}
+    Argument(std::reference_wrapper<const T> live) : AnyArgument{{nullptr, &live.get(), sizeof(T)}, true} {}
 
-    const T& get() const { return live_ != nullptr ? *live_ : value_; }
-    void declare(Task& task) const { task.arguments.push_back({nullptr, &get(), sizeof(T)}); }
-
-private:
-    T value_{};
-    const T* live_ = nullptr;
+    static const T& from(const RawArgument& raw) { return *static_cast<const T*>(raw.value); }
 };
 
 // A pointer parameter takes a buffer of its type, which the task writes unless the pointer is to const.
 template <class T>
-class Argument<T*> {
-public:
+struct Argument<T*> : AnyArgument {
     using Element = std::remove_const_t<T>;
 
-    Argument(const Buffer<Element>& buffer) : access_{buffer.storage(), !std::is_const_v<T>} {}
+    Argument(const Buffer<Element>& buffer) : AnyArgument{{}, false, &buffer.storage(), !std::is_const_v<T>} {}
     Argument(const NamedRecords<Element>& named)
-        : access_{named.buffer.storage(), false, named.indices.storage(), sizeof(T)} {
+        : AnyArgument{{}, false, &named.buffer.storage(), false, &named.indices.storage(), sizeof(T)} {
         static_assert(std::is_const_v<T>);
     }
 
-    T* get() const { return static_cast<T*>(host_address(*access_.storage)); }
-
-    void declare(Task& task) const {
-        if (access_.indices) task.accesses.push_back({access_.indices, false});
-        task.accesses.push_back(access_);
-        task.arguments.push_back({access_.storage.get()});
-    }
-
-private:
-    Access access_;
+    static T* from(const RawArgument& raw) { return static_cast<T*>(host_address(*raw.storage)); }
 };
+
+// A kernel of any signature, and the function that calls one of that signature.
+struct AnyKernel {
+    const char* name;
+    void (*function)();
+    void (*call)(void (*function)(), kernels::ItemRange, const RawArgument*);
+};
+
+Task kernel_task(Place place, std::string name, const AnyKernel& kernel, Work work,
+                 std::initializer_list<AnyArgument> arguments);
 
 template <class... Parameters>
 struct Kernel {
     const char* name;
     void (*function)(kernels::ItemRange, Parameters...);
+
+    AnyKernel erased() const {
+        return {name, reinterpret_cast<void (*)()>(function), call_with(std::index_sequence_for<Parameters...>())};
+    }
+
+    template <std::size_t... k>
+    static constexpr auto call_with(std::index_sequence<k...>) {
+        static_assert(((alignof(Parameters) <= alignof(std::max_align_t)) && ...));
+        return [](void (*any)(), kernels::ItemRange items, const RawArgument* arguments) {
+            reinterpret_cast<decltype(function)>(any)(items, Argument<Parameters>::from(arguments[k])...);
+        };
+    }
 };
 
 template <class... Parameters>
@@ -146,13 +162,7 @@ Kernel(const char*, void (*)(kernels::ItemRange, Parameters...)) -> Kernel<Param
 template <class... Parameters>
 Task kernel_task(Place place, std::string name, Kernel<Parameters...> kernel, Work work,
                  std::type_identity_t<Argument<Parameters>>... arguments) {
-    const auto held = std::make_shared<const std::tuple<Argument<Parameters>...>>(std::move(arguments)...);
-    auto body = [held, function = kernel.function](kernels::ItemRange items) {
-        std::apply([&](const auto&... each) { function(items, each.get()...); }, *held);
-    };
-    Task task{std::move(name), place, std::move(work), {}, std::move(body), kernel.name, {}};
-    std::apply([&](const auto&... each) { (each.declare(task), ...); }, *held);
-    return task;
+    return kernel_task(place, std::move(name), kernel.erased(), std::move(work), {arguments...});
 }
 
 }  // namespace talus

@@ -39,6 +39,7 @@ install_packages() {
 
 # Builds the targets of the `preset`, with CMake's options in `configure_options`, and ccache where it is installed.
 build() {
+    export CCACHE_SLOPPINESS=pch_defines,time_macros
     configure_options+=("-DCMAKE_CXX_COMPILER_LAUNCHER=$(command -v ccache || true)")
     (cd "$root" && cmake --preset "$preset" --log-level=WARNING "${configure_options[@]}" &&
         cmake --build --preset "$preset" --parallel "$(nproc)" --target "$@") >&2

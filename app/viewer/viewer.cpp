@@ -163,7 +163,7 @@ void Viewer::set_cut(bool on, int axis) {
     look.cut = {on, axis, contents.is_none() ? 0 : contents.centre()[k], camera.forward()[k] < 0};
 }
 
-std::optional<Particle> Viewer::select_at(const glm::dvec2& pixel) {
+std::optional<PickedParticle> Viewer::select_at(const glm::dvec2& pixel) {
     selection.reset();
     const auto picked = snapshot ? picture.first_hit(*snapshot, camera.ray_through(pixel), look) : std::nullopt;
     if (!picked) return std::nullopt;
@@ -172,12 +172,12 @@ std::optional<Particle> Viewer::select_at(const glm::dvec2& pixel) {
     return selected();
 }
 
-std::optional<Particle> Viewer::selected() const {
+std::optional<PickedParticle> Viewer::selected() const {
     if (!selection || !snapshot) return std::nullopt;
     for (const Frame& frame : snapshot->frames) {
         const auto found = std::ranges::find(frame.ids, selection->id);
         if (frame.kind == selection->kind && found != frame.ids.end())
-            return Particle{&frame, static_cast<std::size_t>(found - frame.ids.begin())};
+            return PickedParticle{&frame, static_cast<std::size_t>(found - frame.ids.begin())};
     }
     return std::nullopt;
 }

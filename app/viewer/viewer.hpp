@@ -17,7 +17,7 @@ struct Selection {
 };
 
 // A particle in the snapshot on show.
-struct Particle {
+struct PickedParticle {
     const Frame* frame;
     std::size_t row;
 
@@ -59,8 +59,8 @@ struct Viewer {
     void frame_all();
     void set_cut(bool on, int axis);
     // Pixels count from the picture's corner. Selects what is there, or nothing.
-    std::optional<Particle> select_at(const glm::dvec2& pixel);
-    std::optional<Particle> selected() const;
+    std::optional<PickedParticle> select_at(const glm::dvec2& pixel);
+    std::optional<PickedParticle> selected() const;
     void throw_boulder(const glm::dvec2& pixel);
     void toggle_recording();
     void toggle_video();

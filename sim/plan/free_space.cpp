@@ -66,8 +66,8 @@ void FreeSpace::measure_spreads() {
 }
 
 Placing FreeSpace::placing_of(const Pose& pose) const {
-    return kernels::placing_from(collide::xyz_of<float>(pose.shift - obstacles().middle),
-                                 static_cast<float>(pose.rotation.w), collide::xyz_of<float>(pose.rotation.v));
+    return kernels::placing_from(xyz_of<float>(pose.shift - obstacles().middle), static_cast<float>(pose.rotation.w),
+                                 xyz_of<float>(pose.rotation.v));
 }
 
 Pose FreeSpace::pose_of(const Placing& placing) const {

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <regex>
 #include <sstream>
 
 #include "sim/scene/keys/sections.hpp"
@@ -12,10 +11,20 @@ namespace {
 
 using codec::Kind;
 
+// Its help, with each link as plain text.
 std::string tooltip_of(const KeyInfo& key) {
-    static const std::regex link(R"(\[([^\[\]]*)\]\([^)]*\))");
-    return std::regex_replace(std::string(key.help), link, "$1") +
-           (key.unit.empty() ? "" : fmt::format(" Unit: {}.", key.unit));
+    std::string text(key.help);
+    for (std::size_t at = text.find("]("); at != std::string::npos; at = text.find("](")) {
+        text.erase(at, text.find(')', at) + 1 - at);
+        text.erase(text.rfind('[', at - 1), 1);
+    }
+    return key.unit.empty() ? text : fmt::format("{} Unit: {}.", text, key.unit);
+}
+
+std::string anchor_of(const ValueType& table) {
+    std::string anchor = table.title;
+    std::ranges::replace(anchor, ' ', '-');
+    return anchor;
 }
 
 toml::table schema_of(const ValueType& type, toml::table& definitions);
@@ -32,7 +41,7 @@ toml::table schema_of_table(const ValueType& type, toml::table& definitions) {
     toml::table schema{
         {"type", "object"}, {"additionalProperties", false}, {"properties", properties}, {"required", required}};
     if (type.title.empty()) return schema;
-    const std::string name = std::regex_replace(type.title, std::regex(" "), "-");
+    const std::string name = anchor_of(type);
     definitions.insert(name, std::move(schema));
     return toml::table{{"allOf", toml::array{toml::table{{"$ref", "#/definitions/" + name}}}}};
 }
@@ -69,7 +78,7 @@ std::string number_words(const ValueType& type) {
 std::string words_for(const ValueType& type, std::vector<const ValueType*>& tables) {
     if (type.kind == Kind::table) {
         if (std::ranges::count(tables, type.title, &ValueType::title) == 0) tables.push_back(&type);
-        return fmt::format("[{}](#{})", type.title, std::regex_replace(type.title, std::regex(" "), "-"));
+        return fmt::format("[{}](#{})", type.title, anchor_of(type));
     }
     if (!type.title.empty()) return type.title;
     if (!type.choices.empty()) return fmt::format("`\"{}\"`", fmt::join(type.choices, "\"`, `\""));
@@ -84,12 +93,11 @@ std::string table_of_keys(std::span<const KeyInfo> keys, std::vector<const Value
     for (const KeyInfo& key : keys) {
         const bool leads = key.belongs_to(key.name);
         if (leads) forms.push_back(key.name);
-        const std::string initial = std::regex_replace(key.initial, std::regex(R"((\[) | (\])|\.0\b)"), "$1$2");
         rows += fmt::format("| `{}` | {} | {} | {} | {}{} |\n", key.name, words_for(*key.type, tables), key.unit,
-                            leads              ? ""
-                            : key.is_required  ? "required"
-                            : !initial.empty() ? "`" + initial + "`"
-                                               : std::string(key.by_default),
+                            leads                  ? ""
+                            : key.is_required      ? "required"
+                            : !key.initial.empty() ? "`" + key.initial + "`"
+                                                   : std::string(key.by_default),
                             leads || key.forms.empty() ? "" : fmt::format("With `{}`. ", fmt::join(key.forms, "`, `")),
                             key.help);
     }

@@ -2,12 +2,12 @@
 
 namespace talus {
 
-Spread BoxReducer::reduction(const Buffer<kernels::Vertex>& points, std::uint32_t corners) {
+BoxStatistics BoxReducer::reduction(const Buffer<kernels::Vertex>& points, std::uint32_t corners) {
     const auto count = static_cast<std::uint32_t>(points.size() / corners);
     reductions_.renew(divide_up(count, BOXES_IN_REDUCTION));
     executor_.launch(place_, "survey boxes", TALUS_KERNEL(reduce_boxes), {reductions_.size(), 8}, points, corners,
                      count, reductions_);
-    Spread spread{Box::none(), {}, {}, {}};
+    BoxStatistics spread{Box::none(), {}, {}, {}};
     const auto reductions = executor_.read(reductions_);
     for (std::size_t axis = 0; axis < 3; ++axis) {
         double squares = 0;

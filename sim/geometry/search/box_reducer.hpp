@@ -7,7 +7,7 @@
 
 namespace talus {
 
-struct Spread {
+struct BoxStatistics {
     Box bounds;
     Vec3 mean_size;
     Vec3 mean;       // of the centres
@@ -20,8 +20,8 @@ public:
         : executor_(executor), place_(place), reductions_(executor.buffer<kernels::BoxStatistics>("box surveys")) {}
 
     // There must be one at least.
-    Spread reduction(const Buffer<kernels::Aabb>& boxes) { return reduction(boxes.as<kernels::Vertex>(), 2); }
-    Spread reduction(const Buffer<kernels::Vertex>& points, std::uint32_t corners = 1);
+    BoxStatistics reduction(const Buffer<kernels::Aabb>& boxes) { return reduction(boxes.as<kernels::Vertex>(), 2); }
+    BoxStatistics reduction(const Buffer<kernels::Vertex>& points, std::uint32_t corners = 1);
 
 private:
     Executor& executor_;

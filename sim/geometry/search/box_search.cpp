@@ -8,7 +8,7 @@
 namespace talus {
 namespace {
 
-kernels::BoxGrid box_grid_of(const Spread& spread, std::uint32_t count) {
+kernels::BoxGrid box_grid_of(const BoxStatistics& spread, std::uint32_t count) {
     kernels::BoxGrid grid{};
     for (std::size_t axis = 0; axis < 3; ++axis) grid.origin.at[axis] = static_cast<float>(spread.bounds.min[axis]);
     // The coarsest cell holds any box.
@@ -51,7 +51,7 @@ private:
 };
 
 // The one along which the boxes are furthest apart for their size.
-std::uint32_t sweep_axis_of(const Spread& spread) {
+std::uint32_t sweep_axis_of(const BoxStatistics& spread) {
     Vec3 merit{};
     for (std::size_t axis = 0; axis < 3; ++axis)
         merit[axis] = spread.deviation[axis] / (spread.mean_size[axis] + 1e-6 * length(spread.deviation) + 1e-300);

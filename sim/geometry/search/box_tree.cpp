@@ -4,7 +4,7 @@ namespace talus {
 namespace {
 
 // A few items far from the rest share the outermost cells.
-kernels::MortonFrame morton_frame_of(const Spread& spread) {
+kernels::MortonFrame morton_frame_of(const BoxStatistics& spread) {
     kernels::MortonFrame frame{};
     double longest = 1e-30;
     for (std::size_t axis = 0; axis < 3; ++axis) {

@@ -29,6 +29,8 @@ Node File::write(const std::filesystem::path& member, const Keys&) {
             .string());
 }
 
+void append(toml::array& list, const Node& item) { list.push_back(std::move(*item)); }
+
 void check_count(const Value& list, std::size_t count, std::size_t most) {
     if (count > most)
         list.refuse(fmt::format("there are {} {}", count, list.name()), fmt::format("the limit is {}", most));

@@ -83,10 +83,13 @@ struct File {
     static ValueType type() { return {Kind::text, "path"}; }
 };
 
+// Inlined, it makes GCC 12 warn about the types of node that the item is not.
+[[gnu::noinline]] void append(toml::array& list, const Node& item);
+
 template <class Items, class Codec>
 Node list_node(Items& items, const Codec& codec, const Keys& keys) {
     auto list = std::make_unique<toml::array>();
-    for (auto& item : items) list->push_back(std::move(*codec.write(item, keys)));
+    for (auto& item : items) append(*list, codec.write(item, keys));
     return list;
 }
 
