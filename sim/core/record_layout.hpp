@@ -28,7 +28,7 @@ class LayoutWriter {
 public:
     template <class T>
     void add(const std::string& name, std::size_t offset) {
-        using Number = NumberIn<T>::Type;
+        using Number = typename NumberIn<T>::Type;
         if constexpr (std::is_arithmetic_v<Number>) {
             const char kind = std::is_floating_point_v<Number> ? 'f' : std::is_signed_v<Number> ? 'i' : 'u';
             add_numbers(name, offset, kind, sizeof(Number), sizeof(T));

@@ -16,7 +16,7 @@ public:
     Matter matter() const override { return Matter::spheres; }
     std::int64_t period() const override { return model_.solids.period; }
     void start(InitialState& initial) override;
-    void serialize(const Archive& archive) override;
+    void serialize(const Archive& whole) override;
     void advance() override;
     void interact() override;
     void apply(const Control& control) override;

@@ -162,7 +162,7 @@ void Engine::apply(const Control& control) {
     for (const auto& solver : solvers_) solver->apply(control);
 }
 
-Frame Engine::frame(const FrameRequest& request) {
+Frame Engine::frame(const FrameRequest& request) const {
     Frame spheres = environment_.colliders.spheres(request);
     spheres.step = steps();
     spheres.time = time();

@@ -52,7 +52,7 @@ public:
     // None of these changes what the later steps give.
     void save(const Archive& out);
     // Of the loose spheres.
-    Frame frame(const FrameRequest& request = {});
+    Frame frame(const FrameRequest& request = {}) const;
     // Of each kind that the scene has, the walls if any need a frame, and the contacts if the fields ask for them.
     std::vector<Frame> frames(const FrameRequest& request);
     std::vector<BodyView> bodies() const { return environment_.colliders.bodies(); }

@@ -61,7 +61,7 @@ struct CompiledScene {
 };
 
 // Collective. Throws BadInput.
-CompiledScene compile(Scene scene, Ranks& ranks, Notes& notes);
+CompiledScene compile(Scene given, Ranks& ranks, Notes& notes);
 
 // Throws BadInput for a solver that several ranks cannot share.
 void check_is_distributed(const Scene& scene, const Ranks& ranks);

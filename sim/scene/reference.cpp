@@ -80,7 +80,7 @@ std::string words_for(const ValueType& type, std::vector<const ValueType*>& tabl
         if (std::ranges::count(tables, type.title, &ValueType::title) == 0) tables.push_back(&type);
         return fmt::format("[{}](#{})", type.title, anchor_of(type));
     }
-    if (!type.title.empty()) return type.title;
+    if (!type.title.empty()) return type.length > 0 ? "`" + type.title + "`" : type.title;
     if (!type.choices.empty()) return fmt::format("`\"{}\"`", fmt::join(type.choices, "\"`, `\""));
     if (type.parts.empty()) return number_words(type);
     const std::string first = words_for(type.parts[0], tables);

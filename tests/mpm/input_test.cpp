@@ -85,7 +85,7 @@ TEST(ContinuumInput, IsWrittenAsItWasRead) {
     scene.continua[2].joins = 0;
     const std::string text = scene_to_toml(scene);
     EXPECT_EQ(scene_to_toml(scene_from(text)), text);
-    EXPECT_THAT(text, AllOf(HasSubstr("cohesion = 5"), HasSubstr("viscosity = 0.1"), HasSubstr("pinned = [{"),
+    EXPECT_THAT(text, AllOf(HasSubstr("cohesion = 5"), HasSubstr("viscosity = 0.1"), HasSubstr("pinned = [ {"),
                             HasSubstr("joins = \"bed\"")));
 }
 

@@ -17,10 +17,11 @@ protected:
                 engine->advance_to(engine->steps() + engine->steps_in(0.02));
                 const Frame frame = engine->solvers().fluid->frame({});
                 ASSERT_EQ(frame.ids.size(), count)
-                    << "at " << frame.time << " s by method " << static_cast<int>(method);
+                    << "at " << engine->time() << " s by method " << static_cast<int>(method);
                 for (const Vec3& position : frame.positions)
-                    ASSERT_TRUE(holds(position, frame.time)) << testing::PrintToString(position) << " at " << frame.time
-                                                             << " s by method " << static_cast<int>(method);
+                    ASSERT_TRUE(holds(position, engine->time()))
+                        << testing::PrintToString(position) << " at " << engine->time() << " s by method "
+                        << static_cast<int>(method);
             }
         }
     }

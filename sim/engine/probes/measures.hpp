@@ -4,6 +4,7 @@
 
 #include "sim/core/ranks.hpp"
 #include "sim/geometry/shape/body_view.hpp"
+#include "sim/scene/scene.hpp"
 
 namespace talus {
 

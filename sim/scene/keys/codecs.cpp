@@ -36,6 +36,13 @@ void check_count(const Value& list, std::size_t count, std::size_t most) {
         list.refuse(fmt::format("there are {} {}", count, list.name()), fmt::format("the limit is {}", most));
 }
 
+void refuse_length(const Value& value, const ValueType& array) {
+    constexpr std::array words{"two", "three", "four"};
+    const Kind item = array.parts[0].kind;
+    value.expected(fmt::format("a list of {} {}, {}", words.at(array.length - 2),
+                               item == Kind::number || item == Kind::whole ? "numbers" : "values", array.title));
+}
+
 void Rows::read(const Value& value, const Keys& keys, NumberTable& member) const {
     if (value.is_text()) {
         member = read_file(keys.reading().table_files.emplace_back(read_path(value, keys.reading())));

@@ -128,6 +128,8 @@ struct List {
 template <class Codec, class... More>
 List(Codec, More...) -> List<Codec>;
 
+[[noreturn]] void refuse_length(const Value& value, const ValueType& array);
+
 // A std::array.
 template <class Codec>
 struct Array {
@@ -137,7 +139,7 @@ struct Array {
 
     template <class Items>
     void read(const Value& value, const Keys& keys, Items& member) const {
-        if (!value.is_list() || value.list().size() != length) value.expected(fmt::format("a list like {}", form));
+        if (!value.is_list() || value.list().size() != length) refuse_length(value, type());
         auto into = member.begin();
         for (const Value& each : value.list()) item.read(each, keys, *into++);
     }
@@ -148,7 +150,7 @@ struct Array {
     }
 
     ValueType type() const {
-        return {.kind = Kind::list, .title = fmt::format("`{}`", form), .parts = {item.type()}, .length = length};
+        return {.kind = Kind::list, .title = std::string(form), .parts = {item.type()}, .length = length};
     }
 };
 template <class Codec>

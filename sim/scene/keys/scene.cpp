@@ -89,7 +89,7 @@ void check_moduli(const Scene& scene) {
     for (const Material& material : scene.materials) {
         if (!material.rigid && !material.young)
             throw BadInput(material.origin, fmt::format("materials.{}.young is missing", material.name),
-                           "add Young's modulus in Pa, or rigid = true");
+                           "add it, in Pa, or give rigid = true");
     }
 }
 

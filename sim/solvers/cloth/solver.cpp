@@ -45,7 +45,7 @@ struct ClothState {
     ClothState(Executor& executor, const Scene& scene, ClothPlan given)
         : executor(executor),
           scene(scene),
-          plan(std::move(given)),
+          plan(given),
           fabric(scene),
           substeps(executor, plan.place, fabric),
           outlines(scene, fabric),

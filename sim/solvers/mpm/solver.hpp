@@ -34,7 +34,7 @@ public:
     Matter matter() const override { return Matter::continua; }
     std::int64_t period() const override { return period_; }
     void start(InitialState& initial) override;
-    void serialize(const Archive& archive) override;
+    void serialize(const Archive& whole) override;
     void advance() override;
     void apply(const Control& control) override;
     const std::vector<OutsideLoad>* loads() const override { return &loads_; }

@@ -49,7 +49,7 @@ void add_bodies(RigidState& state) {
 RigidState::RigidState(Executor& executor, const Scene& scene, RigidPlan given)
     : executor(executor),
       scene(scene),
-      plan(std::move(given)),
+      plan(given),
       settings(rigid_settings(scene, plan.step)),
       wall_pieces(scene),
       shapes(executor.buffer<kernels::Shape>("shapes")),

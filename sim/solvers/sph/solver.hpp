@@ -74,7 +74,7 @@ public:
     Matter matter() const override { return Matter::fluids; }
     std::int64_t period() const override { return plan().ticks; }
     void start(InitialState& initial) override;
-    void serialize(const Archive& archive) override;
+    void serialize(const Archive& whole) override;
     void advance() override;
     void apply(const Control& control) override;
     const std::vector<OutsideLoad>* loads() const override;
