@@ -18,6 +18,6 @@ target_link_libraries(talus_io PRIVATE ZLIB::ZLIB pugixml::pugixml)
 target_link_libraries(talus_scene PRIVATE talus_toml)
 target_link_libraries(talus_engine PRIVATE pugixml::pugixml)
 target_link_libraries(talus_plan PRIVATE nlohmann_json::nlohmann_json talus_toml)
-target_compile_options(talus_api PRIVATE ${talus_cold})
+talus_join_cold(talus_api calls sim/api/*.cpp)
 talus_join_cold(talus_scene text sim/scene/keys/*.cpp sim/scene/*_scene.cpp sim/scene/reference.cpp
   sim/scene/difference.cpp)

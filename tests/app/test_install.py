@@ -64,7 +64,10 @@ def library_commands(build, source):
     commands = {}
     for entry in json.loads((Path(build) / "compile_commands.json").read_text()):
         flags, rest = entry["command"].replace(str(Path(source).resolve()), "SOURCE").split(" -o ")
-        if found := re.search(r"CMakeFiles/talus_(sim|scheduler)\.dir/\S+", rest):
+        flags = re.sub(r"\S+/cmake_pch", "cmake_pch", flags)
+        if found := re.search(
+            r"^CMakeFiles/talus_(?!bench|viewer|imgui)\w+\.dir/\S+", rest.split("talus-build/", 1)[-1]
+        ):
             levels = [flag for flag in flags.split() if flag.startswith("-O")]
             commands[found[0]] = (set(flags.split()[1:]) - {"-DNDEBUG", "-Werror", *levels}, levels[-1])
     return commands

@@ -291,7 +291,7 @@ PARTS = {
     continua: r"/mpm/",
     proximity: r"^geometry/",
     planning: r"^plan/",
-    machines: r"/dem/wall_loads| full_",
+    machines: r"/dem/wall_loads| full_| gather_attribute$",
     spheres: r"",
 }
 

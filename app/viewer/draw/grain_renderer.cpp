@@ -2,8 +2,7 @@
 #include <numeric>
 
 #include "app/viewer/draw/camera.hpp"
-#include "app/viewer/draw/preparer.hpp"
-#include "app/viewer/draw/spheres.hpp"
+#include "app/viewer/draw/matter_renderer.hpp"
 #include "sim/scene/clumps.hpp"
 
 namespace talus {
@@ -11,22 +10,9 @@ namespace {
 
 constexpr double force_decades = 3;
 
-// All that one picture of the grains needs, made away from the window's thread.
-struct Prepared {
-    std::vector<glm::vec4> spheres;
-    std::vector<Colour> colours;
+struct GrainPicture : Prepared {
     std::vector<glm::vec4> chain_ends;
     std::vector<Colour> chain_colours;
-    Legend legend;
-    double typical_radius = 0;
-};
-
-struct Order {
-    Subject subject;
-    Colouring colouring = Colouring::speed;
-    bool chains = false;
-
-    bool operator==(const Order&) const = default;
 };
 
 Legend force_legend(const char* title, std::span<const float> forces, const Legend& last) {
@@ -73,7 +59,8 @@ Legend measure(const Order& order, std::span<const FrameContact> contacts, const
 }
 
 // The contacts that carry more than the mean force, thicker as they carry more.
-void add_chains(const Order& order, std::span<const FrameContact> contacts, const Legend& last, Prepared& prepared) {
+void add_chains(const Order& order, std::span<const FrameContact> contacts, const Legend& last,
+                GrainPicture& prepared) {
     const Frame& frame = *order.subject.frame;
     std::vector<float> forces;
     for (const FrameContact& contact : contacts) forces.push_back(contact.force);
@@ -87,18 +74,19 @@ void add_chains(const Order& order, std::span<const FrameContact> contacts, cons
         const Vec3& from = frame.positions[contact.first];
         const Vec3 to = from + order.subject.scene->world.separation(frame.positions[contact.second], from);
         prepared.chain_ends.emplace_back(relative(from, order.subject.origin),
-                                         prepared.typical_radius * (0.06 + 0.6 * share * share));
+                                         prepared.detail * (0.06 + 0.6 * share * share));
         prepared.chain_ends.emplace_back(relative(to, order.subject.origin), 0);
         prepared.chain_colours.push_back(ramp_colour(share));
     }
 }
 
-Prepared prepare(const Order& order, const Legend& last) {
+GrainPicture prepare(const Order& order, const Legend& last) {
     const Frame& frame = *order.subject.frame;
     const std::size_t count = frame.ids.size();
-    Prepared prepared;
+    GrainPicture prepared;
+    prepared.detail = 0;
     prepared.spheres = sphere_records(order.subject);
-    for (const glm::vec4& sphere : prepared.spheres) prepared.typical_radius += sphere.w / static_cast<double>(count);
+    for (const glm::vec4& sphere : prepared.spheres) prepared.detail += sphere.w / static_cast<double>(count);
     const bool needs_contacts =
         (order.chains || order.colouring == Colouring::force) && !order.subject.scene->materials.empty();
     const auto contacts = needs_contacts ? contacts_of(frame, *order.subject.scene) : std::vector<FrameContact>{};
@@ -113,46 +101,28 @@ Prepared prepare(const Order& order, const Legend& last) {
     return prepared;
 }
 
-class GrainRenderer final : public Renderer {
+class GrainRenderer final : public MatterRenderer<GrainPicture> {
 public:
-    bool update(const Subject& subject, const Look& look) override {
-        std::optional<Prepared> prepared =
-            preparer_.update({subject, look.colouring, look.chains},
-                             [last = legend_](const Order& order) { return prepare(order, last); });
-        if (!prepared) return false;
-        spheres_.upload(prepared->spheres);
-        colours_.upload(prepared->colours);
-        chain_ends_.upload(prepared->chain_ends);
-        chain_colours_.upload(prepared->chain_colours);
-        legend_ = std::move(prepared->legend);
-        typical_radius_ = prepared->typical_radius;
-        return true;
-    }
-
-    bool busy() const override { return preparer_.busy(); }
+    GrainRenderer() : MatterRenderer(prepare) {}
 
     void draw(const Viewpoint& viewpoint, const Look& look) override {
-        draw_records(sphere_program_, "spheres", spheres_, colours_, 3, viewpoint, look);
+        MatterRenderer::draw(viewpoint, look);
         draw_records(chain_program_, "ends", chain_ends_, chain_colours_, 6, viewpoint, look);
     }
 
-    const Legend& legend() const override { return legend_; }
-    double detail() const override { return typical_radius_; }
-
-    std::optional<RayHit> first_hit(const Frame& frame, const Ray& ray, const Look& look) const override {
-        return pick_sphere(frame, ray, look);
+private:
+    Order order_for(const Subject& subject, const Look& look) const override {
+        return {subject, look.colouring, look.chains};
     }
 
-private:
-    Program sphere_program_{"sphere.vert", "sphere.frag"};
+    void upload(const GrainPicture& picture) override {
+        chain_ends_.upload(picture.chain_ends);
+        chain_colours_.upload(picture.chain_colours);
+    }
+
     Program chain_program_{"chain.vert", "chain.frag"};
-    RecordBuffer spheres_{GL_RGBA32F};
-    RecordBuffer colours_{GL_RGBA8};
     RecordBuffer chain_ends_{GL_RGBA32F};
     RecordBuffer chain_colours_{GL_RGBA8};
-    Preparer<Order, Prepared> preparer_;
-    Legend legend_;
-    double typical_radius_ = 0;
 };
 
 const bool registered = register_renderer<GrainRenderer>("grain") && register_renderer<GrainRenderer>("member");

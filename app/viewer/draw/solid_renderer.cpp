@@ -3,8 +3,7 @@
 
 #include "app/viewer/draw/camera.hpp"
 #include "app/viewer/draw/facets.hpp"
-#include "app/viewer/draw/preparer.hpp"
-#include "app/viewer/draw/spheres.hpp"
+#include "app/viewer/draw/matter_renderer.hpp"
 
 namespace talus {
 namespace {
@@ -12,26 +11,16 @@ namespace {
 // The cosine of the angle from which an edge of a body is drawn sharp.
 constexpr double crease = 0.93;
 
-struct SolidOrder {
-    Subject subject;
-    Colouring colouring = Colouring::speed;
-
-    bool operator==(const SolidOrder&) const = default;
-};
-
-// Three of each for a triangle.
-struct SolidPicture {
+// A triangle has three of each, and three colours.
+struct SolidPicture : Prepared {
     std::vector<glm::vec4> corners;
     std::vector<Colour> normals;
-    std::vector<Colour> colours;
-    Legend legend;
-    double detail = HUGE_VAL;
 };
 
 bool is_cloth(const Frame& frame) { return frame.corners == 1; }
 
 // For each row of the frame. Colourings that say nothing of these leave them in the colours of their materials.
-std::vector<Colour> colour_rows(const SolidOrder& order, const Legend& last, Legend& legend) {
+std::vector<Colour> colour_rows(const Order& order, const Legend& last, Legend& legend) {
     const Frame& frame = *order.subject.frame;
     std::vector<float> values(frame.ids.size());
     if (order.colouring == Colouring::speed) {
@@ -54,7 +43,7 @@ std::vector<Colour> colour_rows(const SolidOrder& order, const Legend& last, Leg
     return colours_of(values, legend);
 }
 
-SolidPicture prepare_solids(const SolidOrder& order, const Legend& last) {
+SolidPicture prepare_solids(const Order& order, const Legend& last) {
     const Frame& frame = *order.subject.frame;
     const Mesh mesh = mesh_in(frame);
     const std::vector<Vec3> smooth = mesh.vertex_normals();
@@ -92,20 +81,9 @@ std::optional<double> distance_along(const Ray& ray, const Corners& at) {
     return distance > 0 && std::isfinite(distance) ? std::optional(distance) : std::nullopt;
 }
 
-class SolidRenderer final : public Renderer {
+class SolidRenderer final : public MatterRenderer<SolidPicture> {
 public:
-    bool update(const Subject& subject, const Look& look) override {
-        std::optional<SolidPicture> picture =
-            preparer_.update({subject, look.colouring},
-                             [last = legend_](const SolidOrder& order) { return prepare_solids(order, last); });
-        if (!picture) return false;
-        corners_.upload(picture->corners);
-        normals_.upload(picture->normals);
-        colours_.upload(picture->colours);
-        legend_ = std::move(picture->legend);
-        detail_ = picture->detail;
-        return true;
-    }
+    SolidRenderer() : MatterRenderer(prepare_solids) {}
 
     void draw(const Viewpoint& viewpoint, const Look& /*look*/) override {
         if (corners_.count() == 0) return;
@@ -115,14 +93,10 @@ public:
         program_.set("cut", viewpoint.cut);
         program_.bind("corners", corners_);
         program_.bind("normals", normals_);
-        program_.bind("colours", colours_);
+        program_.bind("colours", colours());
         glDrawArrays(GL_TRIANGLES, 0, corners_.count());
         ++draw_counters().particle_draws;
     }
-
-    bool busy() const override { return preparer_.busy(); }
-    const Legend& legend() const override { return legend_; }
-    double detail() const override { return detail_; }
 
     // Of a cloth, the triangle's nearest vertex.
     std::optional<RayHit> first_hit(const Frame& frame, const Ray& ray, const Look& look) const override {
@@ -138,13 +112,14 @@ public:
     }
 
 private:
+    void upload(const SolidPicture& picture) override {
+        corners_.upload(picture.corners);
+        normals_.upload(picture.normals);
+    }
+
     Program program_{"solid.vert", "solid.frag"};
     RecordBuffer corners_{GL_RGBA32F};
     RecordBuffer normals_{GL_RGBA8};
-    RecordBuffer colours_{GL_RGBA8};
-    Preparer<SolidOrder, SolidPicture> preparer_;
-    Legend legend_;
-    double detail_ = HUGE_VAL;
 };
 
 const bool solids_registered = register_renderer<SolidRenderer>("surface") && register_renderer<SolidRenderer>("cloth");

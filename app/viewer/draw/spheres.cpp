@@ -74,8 +74,4 @@ void draw_records(Program& program, const char* name, const RecordBuffer& record
     ++draw_counters().particle_draws;
 }
 
-std::optional<RayHit> pick_sphere(const Frame& frame, const Ray& ray, const Look& look) {
-    return cast_ray(frame, ray, look.radius_scale(), [&](const Vec3& centre) { return look.cut.shows(centre); });
-}
-
 }  // namespace talus

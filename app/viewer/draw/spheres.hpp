@@ -20,6 +20,5 @@ Legend missing_legend(const std::string& what);
 // With `vertices` for each colour. The program has the records under `name`.
 void draw_records(Program& program, const char* name, const RecordBuffer& records, const RecordBuffer& colours,
                   int vertices, const Viewpoint& viewpoint, const Look& look);
-std::optional<RayHit> pick_sphere(const Frame& frame, const Ray& ray, const Look& look);
 
 }  // namespace talus
