@@ -58,6 +58,10 @@ std::string_view nearest_word(std::string_view word, std::span<const std::string
     });
 }
 
+bool looks_like(std::string_view word, std::string_view known) {
+    return edit_distance(lower_case(word.substr(0, longest_shown)), lower_case(known)) <= 2;
+}
+
 std::optional<std::size_t> find_word(std::string_view word, std::span<const std::string_view> candidates) {
     const auto found = std::ranges::find(candidates, lower_case(trimmed(word)));
     if (found == candidates.end()) return std::nullopt;

@@ -14,6 +14,9 @@ std::string_view trimmed(std::string_view text);
 // The candidate that takes the fewest edits to reach, whatever the letter case. There must be one.
 std::string_view nearest_word(std::string_view word, std::span<const std::string_view> candidates);
 
+// Whether a slip in typing could have made the one of the other.
+bool looks_like(std::string_view word, std::string_view known);
+
 // The place of a word among the candidates, whatever the letter case.
 std::optional<std::size_t> find_word(std::string_view word, std::span<const std::string_view> candidates);
 

@@ -2,7 +2,7 @@
 // The entries are among those of WetBoulders, whose kernels take each body for a sphere first.
 #pragma once
 
-#include "kernels/coupling/boulders.cl"
+#include "kernels/coupling/fluid_boulders.cl"
 #include "sim/coupling/solid_map.hpp"
 #include "sim/geometry/shape/body_view.hpp"
 #include "sim/solvers/sph/state.hpp"

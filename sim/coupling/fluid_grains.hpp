@@ -1,7 +1,7 @@
 // A fluid against the spheres that are finer than its spacing, through the porosity and a law of drag.
 #pragma once
 
-#include "kernels/coupling/grains.cl"
+#include "kernels/coupling/fluid_grains.cl"
 #include "sim/solvers/sph/state.hpp"
 
 namespace talus {

@@ -1,6 +1,6 @@
 #include "sim/coupling/grains_bodies.hpp"
 
-#include "kernels/solvers/dem/full_law.h"
+#include "kernels/solvers/dem/rolling_cohesion.h"
 #include "scheduler/parallel.hpp"
 #include "sim/solvers/dem/pair_table.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "kernels/solvers/dem/full_law.h"
+#include "kernels/solvers/dem/rolling_cohesion.h"
 #include "sim/model/materials.hpp"
 #include "sim/model/time_step.hpp"
 

@@ -4,7 +4,7 @@
 
 #include "sim/model/fill/continuum_fill.hpp"
 #include "sim/model/fill/fluid_fill.hpp"
-#include "sim/model/steps.hpp"
+#include "sim/model/solver_spans.hpp"
 
 namespace talus {
 

@@ -35,6 +35,12 @@ std::string shown(const toml::node* node) {
     return node->is_table() ? "given" : fmt::format("{}", node->value_or(0.0));
 }
 
+// Values that are worked out on reading, such as a cloth's thickness, differ in their last bits from build to build. So
+// does a coordinate that is 0 but for rounding.
+bool are_alike(double a, double b, bool is_in_list) {
+    return std::abs(a - b) <= 1e-10 * std::max(std::abs(a), std::abs(b)) + (is_in_list ? 1e-14 : 0);
+}
+
 std::optional<std::string> compare(const toml::node* now, const toml::node* before, const std::string& name) {
     const std::string_view key = std::string_view(name).substr(name.rfind('.') + 1);
     const bool both = now != nullptr && before != nullptr;
@@ -57,6 +63,9 @@ std::optional<std::string> compare(const toml::node* now, const toml::node* befo
         if (auto found = compare(now->as_array()->get(k), before->as_array()->get(k), fmt::format("{}[{}]", name, k)))
             return found;
     }
+    if (both && now->is_floating_point() && before->is_floating_point() &&
+        are_alike(now->value_or(0.0), before->value_or(0.0), name.ends_with(']')))
+        return std::nullopt;
     const bool same = both && now->is_string() && before->is_string()
                           ? now->value_or("") == std::string_view(before->value_or(""))
                           : shown(now) == shown(before);

@@ -11,16 +11,6 @@ namespace {
 
 using codec::Kind;
 
-// Its help, with each link as plain text.
-std::string tooltip_of(const KeyInfo& key) {
-    std::string text(key.help);
-    for (std::size_t at = text.find("]("); at != std::string::npos; at = text.find("](")) {
-        text.erase(at, text.find(')', at) + 1 - at);
-        text.erase(text.rfind('[', at - 1), 1);
-    }
-    return key.unit.empty() ? text : fmt::format("{} Unit: {}.", text, key.unit);
-}
-
 std::string anchor_of(const ValueType& table) {
     std::string anchor = table.title;
     std::ranges::replace(anchor, ' ', '-');
@@ -34,7 +24,7 @@ toml::table schema_of_table(const ValueType& type, toml::table& definitions) {
     toml::array required;
     for (const KeyInfo& key : type.keys) {
         toml::table property = schema_of(*key.type, definitions);
-        property.insert("description", tooltip_of(key));
+        property.insert("description", key.plain_help());
         properties.insert(key.name, std::move(property));
         if (key.is_required && key.forms.empty()) required.push_back(key.name);
     }

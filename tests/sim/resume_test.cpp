@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "sim/scene/difference.hpp"
 #include "sim/scene/read_scene.hpp"
 #include "sim/scene/write_scene.hpp"
 #include "tests/support/scenes.hpp"
@@ -147,4 +148,13 @@ TEST(ResolvedScene, ReadsBackOddNamesAndNumbersAndKnowsTheFilesOfItsTables) {
 }
 
 }  // namespace
+TEST(Resuming, TakesAValueThatDiffersOnlyByRounding) {
+    const auto difference_with = [](const std::string& change) {
+        return difference_between(scene_from(falling_ball, {"world.gravity=[0,0,-9.81]", change}),
+                                  scene_from(falling_ball, {"world.gravity=[0,0,-9.81]"}));
+    };
+    EXPECT_EQ(difference_with("world.gravity=[1e-17,0,-9.810000000000002]"), std::nullopt);
+    EXPECT_EQ(difference_with("world.gravity=[0,0,-9.8100001]"), "world.gravity[2] is -9.8100001, and was -9.81");
+}
+
 }  // namespace talus

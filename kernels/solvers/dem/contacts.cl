@@ -2,7 +2,7 @@
 // no two work-items write the same place and the sums come out the same on every run.
 #pragma once
 
-#include "kernels/solvers/dem/full_law.h"
+#include "kernels/solvers/dem/rolling_cohesion.h"
 
 KERNELS_BEGIN
 
@@ -59,8 +59,8 @@ FUNCTION real reduced_radius_of(ContactGeometry touch) {
 }
 
 // The loads on LANES rows from the partners in their lists. With `react`, each entry also gets the loads
-// on its partner. With `full`, the law is that of full_law.h. Where damping is shared, `squares` gets the sum of the
-// squares of each row's forces.
+// on its partner. With `full`, the law is that of rolling_cohesion.h. Where damping is shared, `squares` gets the sum
+// of the squares of each row's forces.
 FUNCTION Loads push_rows(const Step* step, GLOBAL const PairConstants* table, uint row, Positions own, Motions self,
                          GLOBAL const Position* positions, GLOBAL const Motion* motions, GLOBAL const uint* first_slot,
                          GLOBAL const uint* entries, GLOBAL uint* warm, GLOBAL float* springs, bool react,

@@ -25,7 +25,7 @@ typedef struct {
 #define ANCHOR_WORDS 3U  // the low position bits at the last list build
 #define CARRY_WORDS 6U   // rounding remainders: of the position in quanta, then of velocity and spin
 
-// Words of a contact's history: the sliding spring, or that and the RollingHistory of full_law.h.
+// Words of a contact's history: the sliding spring, or that and the RollingHistory of rolling_cohesion.h.
 #define PLAIN_WORDS 3U
 #define FULL_WORDS 7U
 
@@ -46,7 +46,7 @@ typedef struct {
     uint hertzian;
     float contact_range;  // the widest gap that a contact lasts across, for cohesion or to have its overlap integrated
     uint cohesive;
-    float resolution;  // of positions, m, where overlaps are integrated: see full_law.h. Otherwise 0
+    float resolution;  // of positions, m, where overlaps are integrated: see rolling_cohesion.h. Otherwise 0
     uint history_words;
     uint shares_damping;  // whether there are both clumps and loose spheres
     uint law;             // its place in laws/table.h

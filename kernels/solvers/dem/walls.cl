@@ -2,7 +2,7 @@
 // and the law then runs on all lanes.
 #pragma once
 
-#include "kernels/solvers/dem/full_law.h"
+#include "kernels/solvers/dem/rolling_cohesion.h"
 #include "kernels/solvers/dem/wall_touch.h"
 #include "kernels/world/belt.h"
 

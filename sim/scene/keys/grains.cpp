@@ -107,6 +107,7 @@ void declare_grains(Keys& keys, std::optional<ClumpTemplate>& clump, Sizes& size
         spheres, clump_rows());
     keys.check([&](const Section& section) {
         if (spheres) clump = clump_from(section["clump"], *spheres, 1, keys.scene());
+        if (!radius && !sieve && !clump) section.require("radius", "It is in m. A sieve curve may take its place.");
         if (radius && sieve) section.one_of(Names{"radius", "sieve"});
         if (sieve) {
             sizes = sieved_sizes(section["sieve"], *sieve, keys.scene());

@@ -14,6 +14,15 @@ void print(std::ostream& out, const toml::node& node) {
 
 }  // namespace
 
+std::string Key::plain_help() const {
+    std::string text(help);
+    for (std::size_t at = text.find("]("); at != std::string::npos; at = text.find("](")) {
+        text.erase(at, text.find(')', at) + 1 - at);
+        text.erase(text.rfind('[', at - 1), 1);
+    }
+    return unit.empty() ? text : fmt::format("{} Unit: {}.", text, unit);
+}
+
 Keys::Keys(const Value& table, std::vector<KeyInfo> listed, const Reading& reading)
     : pass_(Pass::read), listed_(std::move(listed)), reading_(&reading), scene_(&reading.scene) {
     std::vector<std::string_view> names(listed_.size());

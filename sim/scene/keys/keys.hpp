@@ -15,6 +15,9 @@ struct Key {
     std::string_view unit;
     std::string_view help;
     std::string_view by_default = {};  // in words, where the default is not the member's initial value
+
+    // With its unit, and without the links of Markdown.
+    std::string plain_help() const;
 };
 
 struct ValueType;
@@ -120,7 +123,8 @@ private:
     void visit(const Key& key, T& member, const Codec& codec, bool is_required) {
         unit_ = key.unit;
         if (section_) {
-            if (is_required || has(key.name)) codec.read((*section_)[key.name], *this, to_read(member));
+            if (is_required && !has(key.name)) section_->require(key.name, key.plain_help());
+            if (const std::optional<Value> value = section_->find(key.name)) codec.read(*value, *this, to_read(member));
         } else if (is_writing()) {
             put(key.name, written(member, codec));
         } else if (list(key, is_required) && pass_ == Pass::describe) {

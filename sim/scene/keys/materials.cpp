@@ -35,8 +35,9 @@ void declare_material(Keys& keys, Material& material) {
     keys.optional({"density", "kg/m³", "The density. Walls and whatever is fixed need none.", "a particle file's"},
                   material.density,
                   Number{{least_density, most_density, "a positive density (from 1e-6 to 1e12 kg/m^3)"}});
-    keys.optional({"young", "Pa", "Young's modulus.", "required for Hertz-Mindlin contacts and for continua"},
-                  material.young, positive_number);
+    keys.optional(
+        {"young", "Pa", "Young's modulus.", "required for continua, and in a scene with spheres under Hertz-Mindlin"},
+        material.young, positive_number);
     keys.optional({"poisson", "", "Poisson's ratio."}, material.poisson,
                   Number{{-0.999, 0.5, "above -1 and at most 0.5"}});
     keys.optional({"rigid", "", "It does not deform, and needs no modulus. Its spheres cannot touch a rigid material."},

@@ -34,7 +34,7 @@ void declare_time(Keys& keys, Scene::Time& time) {
     keys.optional({"record_every", "s", "The time between frames.", "a hundredth of the run"}, time.record_every,
                   positive_number);
     keys.optional({"probe_every", "s", "The time between the rows of [probes](probes.md).",
-                   "100 steps; 10 of a fluid's, or 10 without spheres"},
+                   "100 steps; 10 steps of the fluid or the continua if there are any, or 10 without spheres"},
                   time.probe_every, positive_number);
     keys.optional({"checkpoint_every", "s", "The simulated time between [checkpoints](checkpoints.md).",
                    "ten minutes of wall-clock time"},
@@ -58,7 +58,12 @@ void declare_contact(Keys& keys, Scene::Contact& contact) {
                    "share of a diameter. 1 allows any overlap."},
                   contact.max_overlap, Number{{1e-6, 1}});
     keys.check([&](const Section& section) {
-        if (!contact.is_hertzian()) section.require("stiffness");
+        if (!contact.is_hertzian()) section.require("stiffness", "It is that of the normal spring, in N/m.");
+        if (contact.is_hertzian() && contact.stiffness)
+            keys.reading().notes.push_back(fmt::format(
+                "{}: contact.stiffness has no effect, since the stiffness of a Hertzian contact follows from young; "
+                "for a linear spring, set contact.model",
+                section["stiffness"].origin().text()));
         contact.skin_origin = section.find("skin").value_or(section.whole()).origin();
     });
 }

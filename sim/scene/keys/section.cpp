@@ -68,7 +68,7 @@ std::string Value::text() const {
 
 std::size_t Value::choice(std::span<const std::string_view> choices) const {
     const auto found = node_->is_string() ? find_word(text(), choices) : std::nullopt;
-    if (!found) expected(alternatives(choices) + ", in quotes");
+    if (!found) expected(alternatives(choices) + (is_text() ? "" : ", in quotes"));
     return *found;
 }
 
@@ -98,8 +98,10 @@ std::vector<std::pair<std::string, Value>> Value::entries() const {
 Section Value::section(std::span<const std::string_view> known) const {
     for (const auto& [key, value] : entries()) {
         if (std::ranges::find(known, key) != known.end()) continue;
+        const std::string_view nearest = nearest_word(key, known);
         value.refuse(fmt::format("unknown key {}{}", in_quotes(key), name_.empty() ? "" : " in " + name_),
-                     fmt::format("the nearest known key is '{}'", nearest_word(key, known)));
+                     fmt::format("the nearest known key is '{}'{}", nearest,
+                                 looks_like(key, nearest) ? "" : "; choose among " + alternatives(known)));
     }
     return {*this, *node_->as_table()};
 }
@@ -110,9 +112,10 @@ std::optional<Value> Section::find(std::string_view key) const {
     return Value(*node, child_name(whole_.name(), key));
 }
 
-Value Section::operator[](std::string_view key) const {
+Value Section::require(std::string_view key, std::string_view about) const {
     if (auto value = find(key)) return *value;
-    whole_.refuse(child_name(whole_.name(), key) + " is missing", "add it (talus print keys lists them)");
+    whole_.refuse(child_name(whole_.name(), key) + " is missing",
+                  fmt::format("add it{}{}", about.empty() ? "" : ". ", about));
 }
 
 std::optional<double> Section::number(std::string_view key, const Range& range) const {

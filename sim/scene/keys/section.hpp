@@ -70,9 +70,9 @@ public:
 
     const Value& whole() const { return whole_; }
     std::optional<Value> find(std::string_view key) const;
-    // Refuses a table without it.
-    Value operator[](std::string_view key) const;
-    void require(std::string_view key) const { static_cast<void>((*this)[key]); }
+    // These refuse a table without it. `about` says what it is.
+    Value require(std::string_view key, std::string_view about = {}) const;
+    Value operator[](std::string_view key) const { return require(key); }
     std::optional<double> number(std::string_view key, const Range& range) const;
     // Which of the keys it has. Refuses none, and more than one.
     std::string_view one_of(std::span<const std::string_view> keys) const;

@@ -14,7 +14,7 @@ typedef struct {
     float normal_damping;
     float tangential_damping;
     float friction;
-    float rolling;  // these three are for full_law.h
+    float rolling;  // these three are for rolling_cohesion.h
     float twisting;
     float adhesion;  // sqrt(2 pi w / E*), with w the work of adhesion
 } PairConstants;

@@ -1,4 +1,4 @@
-#include "sim/model/steps.hpp"
+#include "sim/model/solver_spans.hpp"
 
 #include <fmt/core.h>
 
