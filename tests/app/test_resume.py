@@ -185,13 +185,15 @@ def test_the_stored_checkpoint_of_format_1_goes_on_as_it_did():
 @pytest.mark.parametrize(
     ("sample", "step", "kinds"),
     [
-        ("fluid", 200, "fluid grain"),
-        ("solids", 123, "body cloth fluid grain"),
-        ("continua", 180, "body continuum grain"),
+        ("1-fluid", 200, "fluid grain"),
+        ("1-solids", 123, "body cloth fluid grain"),
+        ("1-continua", 180, "body continuum grain"),
+        ("3-solids", 123, "body cloth fluid grain"),
+        ("3-continua", 180, "body continuum grain"),
     ],
 )
 def test_a_stored_checkpoint_opens_in_the_state_of_the_frame_that_was_stored_with_it(sample, step, kinds):
-    stored = ROOT / f"tests/formats/checkpoint-1-{sample}"
+    stored = ROOT / f"tests/formats/checkpoint-{sample}"
     shutil.copytree(stored / "run", "run")
     talus("run", stored / "scene.toml", "--out", "run", "--resume", "--steps", step, "--final", "final.csv")
     for kind in kinds.split():
