@@ -11,6 +11,7 @@ namespace talus {
 class Storage;
 
 void renew_storage(Storage& storage, std::size_t bytes);
+void shorten_storage(Storage& storage, std::size_t bytes);
 void swap_storage(Storage& a, Storage& b);
 std::size_t storage_bytes(const Storage& storage);
 // Good only while the scheduler has handed the storage to the host.
@@ -23,6 +24,8 @@ public:
 
     // Sets the length and forgets the contents. Not to be called while a graph runs.
     void renew(std::size_t count) const { renew_storage(*storage_, count * sizeof(T)); }
+    // Keeps the first so many.
+    void shorten(std::size_t count) const { shorten_storage(*storage_, count * sizeof(T)); }
     std::size_t size() const { return storage_bytes(*storage_) / sizeof(T); }
 
     // Trades memory with another buffer, for all handles to both. Not to be called while a graph runs.

@@ -28,6 +28,7 @@ Device::Device(const ExecutorOptions& options, std::string_view program, Timelin
     const cl_command_queue_properties properties = timeline != nullptr ? CL_QUEUE_PROFILING_ENABLE : 0;
     queue_ = cl::CommandQueue(context_, device_, properties, &status);
     check_opencl(status, "make a queue");
+    if (!is_checker()) blank_ = allocate("blank", 0, 4096, nullptr);
     const auto named = std::ranges::find(kernel_programs(), program, &KernelProgram::name);
     compile(named != kernel_programs().end() ? *named : kernel_programs().front());
 }
@@ -55,11 +56,23 @@ const cl::Program& Device::program_with(const char* kernel) {
 
 Device::~Device() { queue_.finish(); }
 
-cl::Buffer Device::allocate(const std::string& name, cl_mem_flags flags, std::size_t bytes, void* host) {
+void Device::check_size(const std::string& name, std::size_t bytes) const {
     if (bytes > info_.largest_buffer_bytes) {
         throw DeviceError(fmt::format("the {} need {} MB, and {} allows {} MB in one buffer; try --mode host", name,
                                       bytes >> 20U, info_.name, info_.largest_buffer_bytes >> 20U));
     }
+}
+
+std::shared_ptr<std::byte> Device::allocate_svm(const std::string& name, std::size_t bytes) {
+    check_size(name, bytes);
+    void* address = clSVMAlloc(context_(), CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER, bytes, 0);
+    check_opencl(address != nullptr ? CL_SUCCESS : CL_MEM_OBJECT_ALLOCATION_FAILURE,
+                 fmt::format("allocate {} bytes for the {}", bytes, name));
+    return {static_cast<std::byte*>(address), [context = context_](std::byte* at) { clSVMFree(context(), at); }};
+}
+
+cl::Buffer Device::allocate(const std::string& name, cl_mem_flags flags, std::size_t bytes, void* host) {
+    check_size(name, bytes);
     cl_int status = CL_SUCCESS;
     cl::Buffer buffer(context_, CL_MEM_READ_WRITE | flags, bytes, host, &status);
     check_opencl(status, fmt::format("allocate {} bytes for the {}", bytes, name));
@@ -109,6 +122,14 @@ Ticket Device::download(const std::string& name, const cl::Buffer& buffer, void*
     });
 }
 
+Ticket Device::mark() {
+    if (last_mark_.number == issued_) return last_mark_;
+    last_mark_ = {{}, ++issued_};
+    check_opencl(queue_.enqueueMarkerWithWaitList(nullptr, &last_mark_.event), "mark its queue");
+    flush();
+    return last_mark_;
+}
+
 Device::Groups Device::cut_up(const Compiled& compiled, std::size_t items, std::size_t grain) const {
     if (shape_.lanes > 1)
         return {
@@ -137,12 +158,18 @@ void Device::launch(const std::string& name, const char* kernel, std::size_t ite
     ++counters_.launches;
     const Ticket ticket = submit("run", name, SpanKind::task, 0, journal_ != nullptr, [&](cl::Event* event) {
         cl_uint index = 0;
-        cl_int status = compiled.kernel.setArg(index++, static_cast<cl_uint>(items));
+        const auto set_buffer = [&](const Storage* storage) {
+            // With no items the buffers were not handed over, so the kernel must not be given them.
+            cl_mem memory = storage != nullptr && items > 0 ? storage->device_memory() : nullptr;
+            if (memory == nullptr) memory = blank_();
+            return compiled.kernel.setArg(index++, sizeof(cl_mem), &memory);
+        };
+        const cl_uint4 launch{{static_cast<cl_uint>(items), gate_.word, items > 0 ? gate_.stamp : 0, gate_.if_halted}};
+        cl_int status = compiled.kernel.setArg(index++, launch);
+        if (status == CL_SUCCESS) status = set_buffer(gate_.halts);
         for (const RawArgument& argument : arguments) {
             if (status != CL_SUCCESS) return status;
-            // With no items the buffers were not handed over, so the kernel must not be given them.
-            cl_mem memory = argument.storage != nullptr && items > 0 ? argument.storage->device_memory() : nullptr;
-            status = argument.storage != nullptr ? compiled.kernel.setArg(index++, sizeof(cl_mem), &memory)
+            status = argument.storage != nullptr ? set_buffer(argument.storage)
                                                  : compiled.kernel.setArg(index++, argument.bytes, argument.value);
         }
         if (status != CL_SUCCESS) return status;
@@ -175,9 +202,14 @@ void Device::wait(const Ticket& ticket) {
     if (is_done(ticket)) return;
     ++counters_.waits;
     const double start = timeline_ != nullptr ? timeline_->now() : 0;
+    keep_pace_with(ticket);
+    add_wait(start, step_);
+}
+
+void Device::keep_pace_with(const Ticket& ticket) {
+    if (is_done(ticket)) return;
     check_opencl(ticket.event.wait(), "finish its work");
     mark_done(ticket.number);
-    add_wait(start, step_);
 }
 
 void Device::when_done(Ticket ticket, std::function<void(cl_int)> then) {

@@ -23,6 +23,14 @@ struct Ticket {
     std::uint64_t number = 0;
 };
 
+// What the launches of a batch look at before they run: see ITEMS in kernels/core/dialect.h.
+struct Gate {
+    const Storage* halts = nullptr;
+    std::uint32_t word = 0;
+    std::uint32_t stamp = 0;
+    std::uint32_t if_halted = 0;
+};
+
 class Device {
 public:
     // `timeline` may be null.
@@ -40,6 +48,7 @@ public:
     bool wants_one_thread() const { return is_checker() || info_.kind != DeviceKind::cpu; }
     ExecutorCounters counters() const { return counters_; }
     void set_step(std::int64_t step) { step_ = step; }
+    void set_gate(const Gate& gate) { gate_ = gate; }
     void set_grouping(const Grouping& grouping) { grouping_ = grouping; }
     // While the device is idle. Either may be null. With a journal, each kernel is waited for.
     void watch(Timeline* timeline, JournalKeeper* journal) {
@@ -51,11 +60,19 @@ public:
 
     cl::Buffer allocate(const std::string& name, cl_mem_flags flags, std::size_t bytes, void* host);
 
+    // Whether shared memory is handed over by an event alone. A CPU's maps cost no more, and let it have huge pages.
+    bool needs_no_maps() const { return info_.fine_grained_svm && info_.unified_memory && shape_.lanes == 1; }
+    // For that: fine-grained shared virtual memory. The device must be idle when it is freed.
+    std::shared_ptr<std::byte> allocate_svm(const std::string& name, std::size_t bytes);
+
     // None of these block.
     Ticket map(const std::string& name, const cl::Buffer& buffer, bool writes, std::size_t bytes, void** address);
     void unmap(const std::string& name, const cl::Buffer& buffer, void* address);
     Ticket upload(const std::string& name, const cl::Buffer& buffer, const void* from, std::size_t bytes);
     Ticket download(const std::string& name, const cl::Buffer& buffer, void* to, std::size_t bytes);
+
+    // Done once all that has been enqueued is.
+    Ticket mark();
 
     // A launch with no items is skipped, unless it is the kernel's first: some drivers compile a
     // kernel then, and that is better done during set-up.
@@ -66,6 +83,8 @@ public:
     void finish();
     bool is_done(const Ticket& ticket) const { return ticket.number <= done_.load(std::memory_order_acquire); }
     void wait(const Ticket& ticket);
+    // The same for a host that needs no result, and has only got too far ahead. That is not among the counted waits.
+    void keep_pace_with(const Ticket& ticket);
     // Calls `then` with the command's status from a driver thread. It must not block or call OpenCL.
     void when_done(Ticket ticket, std::function<void(cl_int)> then);
 
@@ -91,6 +110,7 @@ private:
                   const Enqueue& enqueue);
     const cl::Program& compile(const KernelProgram& program);
     const cl::Program& program_with(const char* kernel);
+    void check_size(const std::string& name, std::size_t bytes) const;
     void mark_done(std::uint64_t number);
     void add_wait(double start, std::int64_t step);
     void collect_times();
@@ -103,6 +123,10 @@ private:
     std::vector<std::pair<KernelProgram, cl::Program>> programs_;
     std::unordered_map<std::string_view, Compiled> kernels_;
     std::vector<cl::Buffer> kept_;  // for the checker alone
+    // Stands for a buffer with no contents. Intel's compiler moves loads above the tests that guard them.
+    cl::Buffer blank_;
+    Gate gate_;
+    Ticket last_mark_;
     std::uint64_t issued_ = 0;
     std::atomic<std::uint64_t> done_ = 0;
     ExecutorCounters counters_;

@@ -36,6 +36,8 @@ DeviceInfo describe_device(const cl::Device& device) {
     const cl_device_type type = device.getInfo<CL_DEVICE_TYPE>();
     cl_bool unified = CL_FALSE;
     device.getInfo(CL_DEVICE_HOST_UNIFIED_MEMORY, &unified);
+    cl_device_svm_capabilities svm = 0;  // a device of OpenCL 1.2 refuses the question
+    device.getInfo(CL_DEVICE_SVM_CAPABILITIES, &svm);
     DeviceInfo info;
     info.name = device.getInfo<CL_DEVICE_NAME>();
     info.vendor = device.getInfo<CL_DEVICE_VENDOR>();
@@ -49,6 +51,7 @@ DeviceInfo describe_device(const cl::Device& device) {
     info.largest_buffer_bytes = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
     info.largest_work_group = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
     info.unified_memory = unified != CL_FALSE;
+    info.fine_grained_svm = (svm & CL_DEVICE_SVM_FINE_GRAIN_BUFFER) != 0;
     info.fp64 = device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_khr_fp64") != std::string::npos;
     return info;
 }

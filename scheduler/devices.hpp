@@ -22,6 +22,7 @@ struct DeviceInfo {
     std::uint64_t largest_buffer_bytes = 0;
     std::size_t largest_work_group = 0;
     bool unified_memory = false;
+    bool fine_grained_svm = false;  // the host and kernels can use a buffer with no map
     bool fp64 = false;
 };
 

@@ -23,7 +23,7 @@ void Executor::run(const Task& task) {
     if (items == 0) return;
     // Solvers with substeps run many thousands of tasks a second that are too small to share.
     if (!machine_->device && !machine_->timeline && items < 2 * task.work.grain())
-        return task.on_threads({0, static_cast<std::uint32_t>(items)});
+        return task.on_threads({0, static_cast<std::uint32_t>(items), &machine_->halted});
     std::vector<HostNeed> needs;
     Ticket last;
     for (const Access& access : task.accesses) {
@@ -32,6 +32,16 @@ void Executor::run(const Task& task) {
     }
     if (machine_->device) machine_->device->wait(last);
     machine_->arena.execute([&] { machine_->compute(task, items, needs); });
+}
+
+void Executor::fetch(const std::vector<Access>& accesses) {
+    if (!machine_->device) return;
+    Ticket last;
+    for (const Access& access : accesses) {
+        HostNeed need{access, access.writes ? HostUse::write : HostUse::read, nullptr};
+        machine_->request(need, last);
+    }
+    machine_->device->wait(last);
 }
 
 void* Executor::acquire(const Access& access) {

@@ -39,7 +39,7 @@ struct ExecutorOptions {
 
 struct ExecutorCounters {
     std::uint64_t bytes_copied = 0;
-    std::uint64_t waits = 0;     // of the host for the device
+    std::uint64_t waits = 0;     // of the host for a result of the device
     std::uint64_t launches = 0;  // of kernels
 };
 
@@ -87,6 +87,9 @@ public:
                 std::type_identity_t<Argument<Parameters>>... arguments) {
         run(kernel_task(place, std::move(name), kernel.erased(), std::move(work), {arguments...}));
     }
+
+    // Brings all of these to the host in one wait, so that reading them needs none.
+    void fetch(const std::vector<Access>& accesses);
 
     // Wait for the contents. The span is good until a device task next uses the buffer.
     template <class T>
@@ -138,6 +141,7 @@ public:
     std::vector<Span> timeline(std::int64_t from_step = 0);
 
 private:
+    friend class BatchRunner;
     friend class TaskGraph;
 
     std::shared_ptr<Storage> make_storage(std::string name);

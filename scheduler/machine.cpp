@@ -128,14 +128,14 @@ void Machine::spread(const Task& task, std::size_t items, std::vector<HostNeed>&
     }
     const auto count = static_cast<std::uint32_t>(items);
     const auto helpers = std::min<std::size_t>(items / task.work.grain(), arena.max_concurrency());
-    if (helpers < 2) return timed(task.name, [&] { task.on_threads({0, count}); });
+    if (helpers < 2) return timed(task.name, [&] { task.on_threads({0, count, &halted}); });
     Shares shares(count, task.work.grain(), arena.max_concurrency());
     const auto help = [&](std::size_t) {
         const int thread = tbb::this_task_arena::current_thread_index();
         auto range = shares.take(thread);
         if (!range) return;
         timed(task.name, [&] {
-            for (; range; range = shares.take(thread)) task.on_threads(*range);
+            for (; range; range = shares.take(thread)) task.on_threads({range->begin, range->end, &halted});
         });
     };
     tbb::parallel_for(std::size_t{0}, helpers, help, tbb::simple_partitioner());

@@ -56,6 +56,7 @@ struct Machine {
     std::optional<tbb::global_control> thread_limit;
     tbb::task_arena arena;
     std::int64_t step = 0;
+    mutable std::uint32_t halted = 0;  // by a kernel on threads
 
 private:
     void spread(const Task& task, std::size_t items, std::vector<HostNeed>& needs) const;

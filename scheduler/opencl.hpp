@@ -1,6 +1,8 @@
-// The OpenCL bindings at the 1.2 baseline. Private to the scheduler.
+// The OpenCL bindings. The baseline is 1.2, and shared virtual memory of 2.0 is used where a device has it. Private to
+// the scheduler.
 #pragma once
 
+#define CL_TARGET_OPENCL_VERSION 200
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
 #include <CL/opencl.hpp>

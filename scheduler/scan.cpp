@@ -10,21 +10,23 @@ void fill_words(Executor& executor, Place place, const Words& words, std::size_t
 }
 
 Scanner::Scanner(Executor& executor, Place place)
-    : executor_(executor), place_(place), total_(executor.buffer<std::uint32_t>("total")) {
-    constexpr int levels = 3;  // with the last run, enough for 2^32 values
-    for (int level = 0; level < levels; ++level) sums_.push_back(executor.buffer<std::uint32_t>("partial sums"));
-}
+    : executor_(executor),
+      place_(place),
+      sums_(executor.buffer<std::uint32_t>("partial sums")),
+      total_(executor.buffer<std::uint32_t>("total")) {}
 
-void Scanner::scan(const Words& values, std::uint32_t count) { scan_level(values, count, 0); }
-
-void Scanner::scan_level(const Words& values, std::uint32_t count, std::size_t level) {
-    const std::uint32_t runs = std::max(divide_up(count, SCAN_RUN), 1U);
-    const Work work(runs, 16);
-    const Words& sums = runs == 1 ? total_ : sums_[level];
-    sums.renew(runs);
-    executor_.launch(place_, "scan", TALUS_KERNEL(sum_runs), work, values, count, sums);
-    if (runs > 1) scan_level(sums, runs, level + 1);
-    executor_.launch(place_, "scan", TALUS_KERNEL(scan_runs), work, values, count, sums, runs > 1 ? 1U : 0U);
+void Scanner::scan(const Words& values, std::uint32_t count) {
+    // Each run adds up the sums of those before it, so there must not be too many.
+    const std::uint32_t most_runs = executor_.shape(place_).lanes > 1 ? 64 : 1024;
+    constexpr std::uint32_t longest_alone = 8 * SCAN_TILE;
+    const std::uint32_t length =
+        count <= longest_alone ? longest_alone : round_up(divide_up(count, most_runs), 2 * SCAN_TILE);
+    const std::uint32_t runs = std::max(divide_up(count, length), 1U);
+    const std::size_t grain = divide_up(16 * std::size_t{SCAN_TILE}, length);
+    sums_.renew(runs - 1);
+    total_.renew(1);
+    executor_.launch(place_, "scan", TALUS_KERNEL(sum_runs), {runs - 1, grain}, values, count, length, sums_);
+    executor_.launch(place_, "scan", TALUS_KERNEL(scan_runs), {runs, grain}, values, count, length, sums_, total_);
 }
 
 std::uint32_t Scanner::total() { return executor_.read(total_)[0]; }

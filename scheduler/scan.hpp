@@ -24,13 +24,13 @@ public:
     void scan(const Words& values, std::uint32_t count);
     // The sum of the values of the last scan, or 2^32 - 1 if it is that or more. Waits for the device.
     std::uint32_t total();
+    // That one word, to fetch with others or for kernels to read.
+    const Words& total_word() const { return total_; }
 
 private:
-    void scan_level(const Words& values, std::uint32_t count, std::size_t level);
-
     Executor& executor_;
     Place place_;
-    std::vector<Words> sums_;
+    Words sums_;
     Words total_;
 };
 

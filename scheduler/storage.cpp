@@ -8,6 +8,7 @@ Storage::Storage(std::string name, Device* device, MemoryStrategy strategy, Memo
     : name_(std::move(name)),
       device_(device),
       copies_(device != nullptr && strategy == MemoryStrategy::copy),
+      is_svm_(device != nullptr && !copies_ && device->needs_no_maps()),
       use_(use) {}
 
 Storage::~Storage() {
@@ -28,8 +29,8 @@ void Storage::renew(std::size_t bytes) {
     constexpr std::size_t page = 4096;
     const std::size_t roomy = (bytes + bytes / 8 + page - 1) / page * page;
     if (!copies_) {
-        pages_ = allocate_pages(roomy);
-        if (device_ == nullptr) address_ = pages_.get();
+        pages_ = is_svm_ ? device_->allocate_svm(name_, roomy) : allocate_pages(roomy);
+        if (device_ == nullptr || is_svm_) address_ = pages_.get();
     }
     capacity_ = roomy;
     if (!copies_) count_allocation();
@@ -52,6 +53,7 @@ void Storage::swap(Storage& other) noexcept {
 
 void Storage::allocate_shared() {
     memory_ = device_->allocate(name_, CL_MEM_USE_HOST_PTR, capacity_, pages_.get());
+    if (is_svm_) return;
     // The driver may hold the buffer longer than we do, so the pages go when it lets go.
     using Pages = std::shared_ptr<std::byte>;
     auto held = std::make_unique<Pages>(std::move(pages_));
@@ -69,7 +71,7 @@ void Storage::count_allocation() {
 void Storage::unmap() {
     if (mapping_ == Mapping::none) return;
     mapping_ = Mapping::none;
-    device_->unmap(name_, copies_ ? pinned_ : memory_, std::exchange(address_, nullptr));
+    if (!is_svm_) device_->unmap(name_, copies_ ? pinned_ : memory_, std::exchange(address_, nullptr));
 }
 
 // Waits, so that the old memory is gone before its larger successor is allocated.
@@ -133,13 +135,14 @@ Ticket Storage::map_for_host(HostUse use) {
     const Mapping wanted = writes ? Mapping::write : Mapping::read;
     if (mapping_ != wanted && !(mapping_ == Mapping::write && use == HostUse::read)) {
         unmap();
-        pending_ = device_->map(name_, memory_, writes, capacity_, &address_);
+        pending_ = is_svm_ ? device_->mark() : device_->map(name_, memory_, writes, capacity_, &address_);
         mapping_ = wanted;
     }
     return pending_;
 }
 
 void renew_storage(Storage& storage, std::size_t bytes) { storage.renew(bytes); }
+void shorten_storage(Storage& storage, std::size_t bytes) { storage.shorten(bytes); }
 void swap_storage(Storage& a, Storage& b) { a.swap(b); }
 std::size_t storage_bytes(const Storage& storage) { return storage.bytes(); }
 void* host_address(const Storage& storage) { return storage.host_address(); }

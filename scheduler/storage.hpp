@@ -1,7 +1,8 @@
 // The memory behind a buffer, and which side may use it now. Private to the scheduler.
 //
 // Shared: one allocation. The host holds it mapped; kernels may read it while it is mapped for reading,
-// and for anything more it is unmapped first. Copy: device memory and pinned host memory, each
+// and for anything more it is unmapped first. With fine-grained SVM the same rules hold, but a map is only a place in
+// the queue, and an unmap is nothing. Copy: device memory and pinned host memory, each
 // allocated on first use and marked when it is out of date. Shared storage keeps those marks too, for
 // the journal.
 #pragma once
@@ -28,6 +29,7 @@ public:
     Storage& operator=(const Storage&) = delete;
 
     void renew(std::size_t bytes);
+    void shorten(std::size_t bytes) { bytes_ = std::min(bytes_, bytes); }
     void swap(Storage& other) noexcept;
 
     // Enqueues what the device needs before a kernel uses the contents.
@@ -59,6 +61,7 @@ private:
     std::string name_;
     Device* device_;
     bool copies_;
+    bool is_svm_;
     MemoryUse& use_;
     std::size_t held_ = 0;
     std::size_t bytes_ = 0;

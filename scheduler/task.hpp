@@ -68,7 +68,9 @@ struct Task {
     std::vector<RawArgument> arguments;
 };
 
-inline std::vector<Task> operator+(std::vector<Task> first, const std::vector<Task>& second) {
+template <class T>
+requires std::is_same_v<T, Task> || std::is_same_v<T, Access> std::vector<T>
+operator+(std::vector<T> first, const std::vector<T>& second) {
     first.insert(first.end(), second.begin(), second.end());
     return first;
 }

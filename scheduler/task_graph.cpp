@@ -39,8 +39,12 @@ public:
 
     void run() {
         if (tasks_.empty()) return;
-        for (std::size_t index = 0; index < tasks_.size(); ++index) items_[index] = tasks_[index].work.items();
-        if (machine_.arena.max_concurrency() == 1 || machine_.journal ||
+        bool needs_threads = false;
+        for (std::size_t index = 0; index < tasks_.size(); ++index) {
+            items_[index] = tasks_[index].work.items();
+            needs_threads = needs_threads || (tasks_[index].place == Place::threads && items_[index] > 0);
+        }
+        if (!needs_threads || machine_.arena.max_concurrency() == 1 || machine_.journal ||
             (machine_.device && machine_.device->wants_one_thread()))
             return run_in_turn();
         turns_.front().try_put({});

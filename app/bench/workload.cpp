@@ -118,11 +118,9 @@ std::unique_ptr<TimedSpheres> Workload::start(Executor& executor, const Setup& s
 
 double Workload::run(Executor& executor, TimedSpheres& solver, std::uint64_t steps) {
     const Stopwatch watch;
-    for (std::uint64_t k = 0; k < steps; ++k) {
-        if (!solver.step())
-            throw BlowUp(fmt::format("the simulation blew up at step {}; talus run names the sphere and the cause",
-                                     solver.system().steps()));
-    }
+    if (!solver.advance(static_cast<std::int64_t>(steps)))
+        throw BlowUp(fmt::format("the simulation blew up at step {}; talus run names the sphere and the cause",
+                                 solver.system().steps()));
     executor.finish();
     return watch.seconds() / static_cast<double>(steps);
 }

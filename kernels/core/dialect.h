@@ -8,7 +8,11 @@
 //
 // The scheduler takes what a task reads and writes from that signature, so it is declared once.
 // Only those of group.h use local memory and barriers, and only on a GPU, so threads can run them all.
+//
+// HALT_BATCH() ends a batch after the present turn: see scheduler/batch.hpp.
 #pragma once
+
+#define MOST_TURNS 128U
 
 #ifdef __OPENCL_VERSION__
 
@@ -22,17 +26,27 @@
 #endif
 #define GLOBAL __global
 #define TABLE __constant
-#define ITEMS uint item_count
+// A launch is the count of its items, the word of `halts` that it looks at, the stamp of its batch or 0, and whether it
+// runs only if that word has the stamp. Word 0 gets it with any halt, and word 1 + t if turn t is not to run. So no
+// launch reads a word that it may write.
+#define ITEMS uint4 launch, GLOBAL uint *halts
+#define ITEM_COUNT (launch.z == 0 || (uint)(halts[launch.y] == launch.z) == launch.w ? launch.x : 0U)
+#define HALT_BATCH() halt_batch(launch, halts)
 #define float_with_bits as_float
 #define bits_of_float as_uint
 
+FUNCTION void halt_batch(uint4 launch, GLOBAL uint* halts) {
+    if (launch.z == 0 || atomic_xchg(halts, launch.z) == launch.z) return;
+    for (uint word = launch.y + 1; word < MOST_TURNS + 2; ++word) halts[word] = launch.z;
+}
+
 #if ITEMS_IN_RUNS
 // On a CPU a work-item takes a run of items, which keeps each core streaming through memory.
-#define ITEM_AT(share) (uint)((ulong)item_count * (share) / get_global_size(0))
+#define ITEM_AT(share) (uint)((ulong)ITEM_COUNT * (share) / get_global_size(0))
 #define FOR_EACH_ITEM(i) \
     for (uint i = ITEM_AT(get_global_id(0)), end_of_run = ITEM_AT(get_global_id(0) + 1); i < end_of_run; ++i)
 #else
-#define FOR_EACH_ITEM(i) for (uint i = get_global_id(0); i < item_count; i = item_count)
+#define FOR_EACH_ITEM(i) for (uint i = get_global_id(0); i < ITEM_COUNT; i = NONE)
 #endif
 
 #else
@@ -51,6 +65,7 @@
 #define GLOBAL
 #define TABLE inline constexpr
 #define ITEMS ItemRange items
+#define HALT_BATCH() atomic_xchg(items.halted, 1U)
 #define FOR_EACH_ITEM(i) for (uint i = items.begin; (i) < items.end; ++(i))
 
 // Threads always work eight lanes at a time, on lists stored in blocks of eight rows.
@@ -67,6 +82,7 @@ using ulong = unsigned long;
 struct ItemRange {
     uint begin;
     uint end;
+    uint* halted = nullptr;
 };
 
 // The OpenCL C built-ins that the kernels use.

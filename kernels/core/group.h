@@ -26,7 +26,7 @@
 #define GROUP_SLOTS(type, name) __local type name[GROUP]
 #define FOR_EACH_RUN(run)             \
     const uint run = get_group_id(0); \
-    if (run < item_count)
+    if (run < ITEM_COUNT)
 #define FOR_EACH_IN_RUN(i, first, end, lanes) for (uint i = (first) + MEMBER; i < (end); i += GROUP)
 
 // Leaves the group's result with its leader. The order of the joins is fixed.
@@ -41,9 +41,25 @@
 
 #define RUN_KERNEL KERNEL
 #define LEADS_GROUP true
+#define MEET()
 #define GROUP_SLOTS(type, name)
 #define FOR_EACH_RUN FOR_EACH_ITEM
 #define FOR_EACH_IN_RUN(i, first, end, lanes) for (uint i = (first); (i) < (end); (i) += (lanes))
 #define JOIN_IN_GROUP(value, join, slots)
 
 #endif
+
+#define JOINED_RUN 1024U
+
+// The parameters and the body of a kernel for scheduler/reducer.hpp, which joins each run of parts into one.
+#define JOINING(type, empty, join)                                                 \
+    (ITEMS, READS(type) parts, uint count, WRITES(type) joined) {                  \
+        GROUP_SLOTS(type, slots);                                                  \
+        FOR_EACH_RUN(run) {                                                        \
+            type all = empty;                                                      \
+            const uint end = min(count, (run + 1) * JOINED_RUN);                   \
+            FOR_EACH_IN_RUN(i, run* JOINED_RUN, end, 1) all = join(all, parts[i]); \
+            JOIN_IN_GROUP(all, join, slots);                                       \
+            if (LEADS_GROUP) joined[run] = all;                                    \
+        }                                                                          \
+    }

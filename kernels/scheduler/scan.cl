@@ -1,54 +1,72 @@
-// Exclusive prefix sums, as a tree of runs: sum each run, scan the sums, then scan within each run.
+// Exclusive prefix sums, in runs: sum each run, and then scan each from the sum of those before it.
 #pragma once
 
 #include "kernels/core/group.h"
 
 KERNELS_BEGIN
 
-#define SCAN_RUN 1024U
+// What a work-group scans at once.
+#define SCAN_TILE 1024U
 
 FUNCTION ulong add_sums(ulong a, ulong b) { return a + b; }
 
-RUN_KERNEL sum_runs(ITEMS, READS(uint) values, uint count, WRITES(uint) sums) {
+// So that an overflow shows in the total.
+FUNCTION uint saturated(ulong sum) { return (uint)min(sum, (ulong)NONE); }
+
+FUNCTION uint end_of_scan_run(uint run, uint length, uint count) {
+    return run * length + min(length, count - run * length);
+}
+
+RUN_KERNEL sum_runs(ITEMS, READS(uint) values, uint count, uint length, WRITES(uint) sums) {
     GROUP_SLOTS(ulong, slots);
     FOR_EACH_RUN(run) {
-        const uint end = min(count, (run + 1) * SCAN_RUN);
+        const uint end = end_of_scan_run(run, length, count);
         ulong sum = 0;
-        FOR_EACH_IN_RUN(i, run * SCAN_RUN, end, 1) sum += values[i];
+        FOR_EACH_IN_RUN(i, run * length, end, 1) sum += values[i];
         JOIN_IN_GROUP(sum, add_sums, slots);
-        if (LEADS_GROUP) sums[run] = (uint)min(sum, (ulong)NONE);  // saturates, so that an overflow shows in the total
+        if (LEADS_GROUP) sums[run] = saturated(sum);
     }
 }
 
-FUNCTION void scan_from(uint sum, GLOBAL uint* values, uint first, uint end) {
+// Returns the sum after the last.
+FUNCTION ulong scan_from(ulong sum, GLOBAL uint* values, uint first, uint end) {
     for (uint i = first; i < end; ++i) {
         const uint value = values[i];
-        values[i] = sum;
+        values[i] = (uint)sum;
         sum += value;
     }
+    return sum;
 }
 
-// With `has_offsets` 0 there is one run, which starts from zero.
-RUN_KERNEL scan_runs(ITEMS, WRITES(uint) values, uint count, READS(uint) offsets, uint has_offsets) {
-    GROUP_SLOTS(uint, slots);
+RUN_KERNEL scan_runs(ITEMS, WRITES(uint) values, uint count, uint length, READS(uint) sums, WRITES(uint) total) {
+    GROUP_SLOTS(ulong, slots);
     FOR_EACH_RUN(run) {
-        const uint offset = has_offsets ? offsets[run] : 0U;
+        const uint end = end_of_scan_run(run, length, count);
+        ulong before = 0;
+        FOR_EACH_IN_RUN(earlier, 0, run, 1) before += sums[earlier];
 #if LANES == 1
-        const uint first = run * SCAN_RUN + MEMBER * (SCAN_RUN / GROUP);
-        const uint end = min(count, first + SCAN_RUN / GROUP);
-        uint own = 0;
-        for (uint i = first; i < end; ++i) own += values[i];
-        uint sum = own;
-        for (uint way = 1; way < GROUP; way *= 2) {
-            slots[MEMBER] = sum;
-            MEET();
-            if (MEMBER >= way) sum += slots[MEMBER - way];
-            MEET();
+        JOIN_IN_GROUP(before, add_sums, slots);
+        MEET();
+        before = slots[0];
+        for (uint tile = run * length; tile < end; tile += SCAN_TILE) {
+            const uint first = tile + MEMBER * (SCAN_TILE / GROUP);
+            const uint last = min(end, first + SCAN_TILE / GROUP);
+            ulong own = 0;
+            for (uint i = first; i < last; ++i) own += values[i];
+            ulong sum = own;
+            for (uint way = 1; way <= GROUP; way *= 2) {
+                MEET();
+                slots[MEMBER] = sum;
+                MEET();
+                if (MEMBER >= way) sum += slots[MEMBER - way];
+            }
+            scan_from(before + sum - own, values, first, last);
+            before += slots[GROUP - 1];
         }
-        scan_from(offset + sum - own, values, first, end);
 #else
-        scan_from(offset, values, run * SCAN_RUN, min(count, (run + 1) * SCAN_RUN));
+        before = scan_from(before, values, run * length, end);
 #endif
+        if (LEADS_GROUP && end == count) *total = saturated(before);
     }
 }
 

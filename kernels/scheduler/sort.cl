@@ -1,4 +1,4 @@
-// One pass of a stable radix sort. An item is a run of keys with a histogram of its own.
+// One pass of a stable radix sort, where an item is a run of keys with a histogram of its own; and a sort for few keys.
 #pragma once
 
 #include "kernels/core/group.h"
@@ -17,6 +17,18 @@ typedef struct {
 } RadixPass;
 
 FUNCTION uint digit_of(const RadixPass* pass, uint key) { return (key >> pass->shift) & (pass->digits - 1); }
+
+// Each key counts those that come before it.
+KERNEL rank_keys(ITEMS, READS(uint) keys, READS(uint) values, uint count, uint has_values, WRITES(uint) sorted_keys,
+                 WRITES(uint) sorted_values) {
+    FOR_EACH_ITEM(i) {
+        const uint key = keys[i];
+        uint place = 0;
+        for (uint j = 0; j < count; ++j) place += (uint)(keys[j] < key) + ((uint)(keys[j] == key) & (uint)(j < i));
+        sorted_keys[place] = key;
+        sorted_values[place] = has_values ? values[i] : i;
+    }
+}
 
 // The histogram is stored digit by digit, so that its scan gives each run's place for each digit.
 #if LANES == 1

@@ -51,7 +51,7 @@ void Solids::serialize(const Archive& whole) {
     see_bodies();
 }
 
-void Solids::advance() {
+void Solids::advance(const Horizon& /*horizon*/) {
     if (spheres_) spheres_->meet(bodies_after(period()));
     std::vector<ClothBall> balls = spheres_ && cloth_ ? spheres_->balls() : std::vector<ClothBall>{};
     const std::size_t dry = balls.size();

@@ -17,7 +17,7 @@ public:
     std::int64_t period() const override { return model_.solids.period; }
     void start(InitialState& initial) override;
     void serialize(const Archive& whole) override;
-    void advance() override;
+    void advance(const Horizon& horizon) override;
     void interact() override;
     void apply(const Control& control) override;
     void report_to(const WallListeners& listeners) override;

@@ -22,7 +22,9 @@ void Engine::rebuild_solvers(const std::function<void(Population&)>& change) {
 }
 
 void Engine::set_execution(const ExecutionRequest& request, Notes& notes) {
-    const Execution chosen = choose_execution(request, scene(), id_count() + particle_counts().fluid, notes);
+    const ParticleCounts counts = particle_counts();
+    const Execution chosen =
+        choose_execution(request, scene(), counts, counts.present() >= fewest_spheres_for_device, notes);
     auto executor = std::make_unique<Executor>(chosen.executor, Solvers::first_program(scene()));
     execution_ = chosen;
     rebuild_solvers([&](Population&) { adopt(std::move(executor)); });

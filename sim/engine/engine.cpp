@@ -104,7 +104,21 @@ void Engine::connect_solvers() {
     probes_.walls.listen();
 }
 
-void Engine::step() {
+std::int64_t Engine::next_look(std::int64_t last) const {
+    if (!execution_.executor.device || pull_ || balancer_) return steps() + 1;
+    return std::min({last, environment_.walls.planned_until(), probes_.next_look()});
+}
+
+// Solvers meet whenever one of them ends a span.
+Horizon Engine::horizon_of(const Solver& solver, Horizon horizon) const {
+    for (const auto& other : solvers_) {
+        if (other.get() != &solver)
+            horizon.step = std::min(horizon.step, Clock::span_end_from(steps(), other->period()));
+    }
+    return horizon;
+}
+
+void Engine::step(const Horizon& horizon) {
     if (pull_) apply(*pull_);
     if (balancer_ && balancer_->repartition_if_due(solvers_)) apply(Repartitioned{});
     environment_.begin_step();
@@ -114,7 +128,7 @@ void Engine::step() {
             solver->interact();
             continue;
         }
-        solver->advance();
+        solver->advance(horizon_of(*solver, horizon));
         probes_.walls.end_span(*solver);
         collect_events(*solver);
         has_new_loads = has_new_loads || solver->loads() != nullptr;
@@ -128,12 +142,17 @@ void Engine::advance_to(std::int64_t last, const std::function<bool()>& pause) {
     const ExecutorCounters before = executor_->counters();
     const std::uint64_t sent = ranks().bytes_sent();
     const std::int64_t end = steps_in(scene().time.end.value_or(0));
+    bool pauses = false;
+    const auto poll = [&] { return pauses = pauses || (pause && pause()); };
+    Horizon horizon{0, pause ? poll : std::function<bool()>()};
     while (steps() < last) {
-        step();
+        horizon.step = pauses ? steps() + 1 : next_look(steps() < end ? std::min(last, end) : last);
+        step(horizon);
+        if (std::ranges::any_of(solvers_, &Solver::is_ahead)) continue;
         for (const auto& solver : solvers_) solver->check(steps() == end ? RunStage::end : RunStage::step);
+        poll();
         // Ranks have to stop together, and asking them in each step would make each wait for the slowest.
         constexpr std::int64_t steps_between_polls = 32;
-        const bool pauses = pause && pause();
         if (balancer_ ? steps() % steps_between_polls == 0 && ranks().any(pauses) : pauses) break;
     }
     executor_->finish();
@@ -195,6 +214,12 @@ ParticleCounts Engine::particle_counts() {
     for (const auto& solver : solvers_) solver->count(counts);
     counts.removed -= counts.present();
     return counts;
+}
+
+std::int64_t Engine::longest_period() const {
+    std::int64_t longest = 1;
+    for (const auto& solver : solvers_) longest = std::max(longest, solver->period());
+    return longest;
 }
 
 std::int64_t Engine::steps_between_frames(std::int64_t last) const {

@@ -16,6 +16,7 @@ class Engine {
 public:
     // Compiles the scene and the kernels, and computes the first forces. Throws BadInput.
     Engine(Scene scene, const ExecutionRequest& request, Notes& notes);
+    Engine(CompiledScene compiled, const ExecutionRequest& request, Notes& notes);
     // Goes on from a checkpoint of the same scene, whose open choices have been filled in from it.
     Engine(Scene scene, const ExecutionRequest& request, const Checkpoint& checkpoint, Notes& notes);
     Engine(const Engine&) = delete;
@@ -45,6 +46,8 @@ public:
     double time() const { return environment_.clock.time(); }
     // The whole number of steps nearest to a span of time.
     std::int64_t steps_in(double seconds) const { return environment_.clock.steps_in(seconds); }
+    // Of the solvers, in steps.
+    std::int64_t longest_period() const;
     // The scene's interval, or else a hundredth of a run that ends at step `last`.
     std::int64_t steps_between_frames(std::int64_t last) const;
     std::int64_t steps_between_probes() const { return probes_.steps_between_rows(); }
@@ -81,9 +84,10 @@ public:
     std::vector<Span> timeline(std::int64_t from_step = 0) { return executor_->timeline(from_step); }
 
 private:
-    Engine(CompiledScene compiled, const ExecutionRequest& request, Notes& notes);
-
-    void step();
+    void step(const Horizon& horizon);
+    // The next step, up to `last`, after which the engine looks at the solvers or changes what they see.
+    std::int64_t next_look(std::int64_t last) const;
+    Horizon horizon_of(const Solver& solver, Horizon horizon) const;
     void adopt(std::unique_ptr<Executor> executor);
     void connect_solvers();
     void collect_events(Solver& solver);

@@ -14,8 +14,25 @@ bool asks_for_device(const ExecutionRequest& request) {
     return !request.device.empty() || request.memory || request.lanes != 0 || request.work_group != 0;
 }
 
-bool has_room_for(const DeviceInfo& device, std::size_t spheres) {
-    return static_cast<double>(spheres) * bytes_per_sphere <= static_cast<double>(device.memory_bytes);
+double times_that_fit(const DeviceInfo& device, const ParticleCounts& counts, const Scene& scene) {
+    // The longest arrays are the contact history, the neighbour lists, the points' states and the contact manifolds.
+    struct Need {
+        std::size_t count;
+        double bytes;
+        double in_longest;
+    };
+    const std::array needs{
+        Need{counts.spheres, bytes_per_sphere, 200}, Need{counts.fluid, bytes_per_fluid_particle, 80},
+        Need{counts.points, scene.mpm.is_implicit() ? bytes_per_implicit_point : bytes_per_material_point, 100},
+        Need{counts.bodies, bytes_per_body, 2000}};
+    double all = 1;
+    double longest = 1;
+    for (const auto& [count, bytes, in_longest] : needs) {
+        all += static_cast<double>(count) * bytes;
+        longest = std::max(longest, static_cast<double>(count) * in_longest);
+    }
+    return std::min(static_cast<double>(device.memory_bytes) / all,
+                    static_cast<double>(device.largest_buffer_bytes) / longest);
 }
 
 Placement placement_of(const Execution& execution, const Partition* partition) {
@@ -32,7 +49,8 @@ collide::EngineRequest for_queries(const ExecutionRequest& request) {
             request.device, request.memory, request.threads, request.lanes};
 }
 
-Execution choose_execution(const ExecutionRequest& request, const Scene& scene, std::size_t spheres, Notes& notes) {
+Execution choose_execution(const ExecutionRequest& request, const Scene& scene, const ParticleCounts& counts,
+                           bool may_gain, Notes& notes) {
     Execution execution;
     execution.grid = request.grid.value_or(GridBuild::sorted);
     execution.executor = {std::nullopt, MemoryStrategy::shared, request.threads, request.lanes, request.timeline};
@@ -57,13 +75,20 @@ Execution choose_execution(const ExecutionRequest& request, const Scene& scene, 
     }
     const std::size_t index = request.device.empty() ? best_device(devices, request.ranks->local_rank())
                                                      : named_device(devices, request.device);
-    if (wanted == Mode::automatic && !asks_for_device(request) && spheres < fewest_spheres_for_device) return execution;
+    const bool is_free = wanted == Mode::automatic && !asks_for_device(request);
+    if (is_free && !may_gain) return execution;
 
     const DeviceInfo& device = devices[index];
-    const double most = static_cast<double>(device.memory_bytes) / bytes_per_sphere;
-    if (!has_room_for(device, spheres)) {
-        throw BadInput(scene.origin, fmt::format("{} spheres do not fit in the memory of {}", spheres, device.name),
-                       fmt::format("use at most {:.0f}, another --device, or --mode host", most));
+    if (const double share = times_that_fit(device, counts, scene); share < 1) {
+        const std::string cause =
+            fmt::format("{} particles do not fit on {}, which has {} MB and allows {} MB in one buffer",
+                        counts.present(), device.name, device.memory_bytes >> 20U, device.largest_buffer_bytes >> 20U);
+        if (!is_free)
+            throw BadInput(scene.origin, cause,
+                           fmt::format("use at most {:.0f}, another --device, or --mode host",
+                                       std::floor(share * static_cast<double>(counts.present()))));
+        notes.push_back(cause + ", so everything runs on the host's threads");
+        return execution;
     }
     execution.mode = wanted == Mode::automatic ? Mode::hybrid : wanted;
     execution.device_name = device.name;
@@ -108,7 +133,7 @@ Execution resumed_execution(const Archive& in, ExecutionRequest request, const S
         if (request.lanes == 0) request.lanes = saved.lanes;
         if (request.work_group == 0) request.work_group = saved.work_group;
     }
-    Execution execution = choose_execution(request, scene, 0, notes);
+    Execution execution = choose_execution(request, scene, {}, false, notes);
     execution.executor.grouping.runs_per_core = saved.runs_per_core;
     const bool same_lanes = execution.mode == Mode::host || request.lanes == saved.lanes;
     if (execution.device_name != device || static_cast<std::uint32_t>(execution.mode) != saved.mode || !same_lanes) {

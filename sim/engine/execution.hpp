@@ -10,7 +10,7 @@
 #include "sim/core/device_choice.hpp"
 #include "sim/geometry/collide/engine.hpp"
 #include "sim/scene/scene.hpp"
-#include "sim/world/placement.hpp"
+#include "sim/world/solver.hpp"
 
 namespace talus {
 
@@ -54,14 +54,17 @@ struct Execution {
 Mode mode_of(const ExecutionRequest& request, const Scene& scene);
 // Whether it holds something that only a device can honour.
 bool asks_for_device(const ExecutionRequest& request);
-bool has_room_for(const DeviceInfo& device, std::size_t spheres);
+// How many times that matter fits in the device's memory, and each of its arrays in one buffer.
+double times_that_fit(const DeviceInfo& device, const ParticleCounts& counts, const Scene& scene);
 Placement placement_of(const Execution& execution, const Partition* partition = nullptr);
 
 // For the collision library and the planner.
 collide::EngineRequest for_queries(const ExecutionRequest& request);
 
-// By rule. Throws BadInput for a device that is not there, or that cannot hold the spheres.
-Execution choose_execution(const ExecutionRequest& request, const Scene& scene, std::size_t spheres, Notes& notes);
+// By rule. Mode auto takes a device only if that `may_gain`, and can hold the matter. Otherwise this throws BadInput
+// for a device that is not there, or that cannot.
+Execution choose_execution(const ExecutionRequest& request, const Scene& scene, const ParticleCounts& counts,
+                           bool may_gain, Notes& notes);
 
 void save_execution(const Archive& out, const Execution& execution);
 // What the request leaves open is as it was in the checkpoint, where that device is still there.

@@ -114,6 +114,11 @@ double FluidSettings::stable_step(double speed) const {
     return 1 / (rate + viscous_rate);
 }
 
+double FluidSettings::fastest_in_step(double step) const {
+    const double at_rest = 1 / stable_step(0);
+    return (1 / step - at_rest) / (1 / stable_step(1) - at_rest);
+}
+
 double FluidSettings::planned_step() const {
     // Spray flies at up to three times the planned speed, which adds little to the speed of sound.
     const double longest = stable_step((method == SphMethod::wcsph ? 3 : 1) * sound_speed / sound_over_speed);

@@ -20,6 +20,8 @@ struct FluidSettings {
 
     // While no particle is faster than that.
     double stable_step(double speed) const;
+    // The inverse of that.
+    double fastest_in_step(double step) const;
     // One that needs no dividing at the planned speed, and that divides round times.
     double planned_step() const;
 };

@@ -25,10 +25,14 @@ struct Events {
     Notes notes = {};
 };
 
+// On one of wall_loads_among() the scene's probes.
+using GaugeImpulseVisit = std::function<void(std::size_t gauge, const Vec3& impulse)>;
+
 // For a solver to report its forces on walls to, after each of its own steps. Each is null where nothing asks.
 struct WallListeners {
     WallImpulseVisit loads;
     WallImpulseVisit loads_and_wear;
+    GaugeImpulseVisit gauges;  // for one that sums its own loads
 };
 
 // How many things of each kind there are. The spheres of clumps do not count.
@@ -62,8 +66,11 @@ public:
     // Saving changes nothing. Restoring throws DamagedState.
     virtual void serialize(const Archive& archive) = 0;
 
-    // By one span, which the clock has just ended. Throws BlowUp.
-    virtual void advance() = 0;
+    // By one span, which the clock has just ended. On a device it may take the spans up to the horizon in the same
+    // batch, with the same result. It is still called for each of them. Throws BlowUp.
+    virtual void advance(const Horizon& horizon) = 0;
+    // Until the clock has caught up, it takes no call but advance(), interact() and take_events().
+    virtual bool is_ahead() const { return false; }
     // In every other step.
     virtual void interact() {}
     virtual void apply(const Control& control) = 0;

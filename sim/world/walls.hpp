@@ -28,6 +28,10 @@ public:
     // Plans start at multiples of this, so that they do not depend on where a run was resumed.
     std::int64_t steps_in_plan() const { return servos_.empty() ? 64 : steps_in_servo_plan_; }
     std::int64_t planned_at() const { return planned_at_; }
+    // The last step of the plan that holds the step after the clock's.
+    std::int64_t planned_until() const {
+        return moves_ ? Clock::span_end_from(clock_.steps + 1, steps_in_plan()) : INT64_MAX;
+    }
 
     // Starts the plan that holds the clock's step. The servos, which were `travel` along, rest until they are steered.
     void start(const std::vector<double>& travel);

@@ -4,6 +4,8 @@
 //   FAIL_BUILD=N        the program after the first N does not compile
 //   FAIL_DEVICE=N       after N launches the device is lost, and every command and wait fails
 //   FAIL_WAIT=N         the same, but commands are still accepted, as they are when a driver finds out late
+//
+// With CARD_MB=N the device says that it is a discrete GPU with that much memory, and a quarter of it in one buffer.
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
 #include <dlfcn.h>
@@ -33,6 +35,18 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void*
     if (!has_reached("FAIL_ALLOCATION", launches)) return REAL(clCreateBuffer)(context, flags, size, host, status);
     *status = CL_MEM_OBJECT_ALLOCATION_FAILURE;
     return nullptr;
+}
+
+cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t size, void* value, size_t* written) {
+    const cl_int status = REAL(clGetDeviceInfo)(device, what, size, value, written);
+    const char* megabytes = std::getenv("CARD_MB");  // NOLINT(concurrency-mt-unsafe): talus sets none
+    if (megabytes == nullptr || value == nullptr) return status;
+    const cl_ulong bytes = std::strtoul(megabytes, nullptr, 10) << 20U;
+    if (what == CL_DEVICE_TYPE) *static_cast<cl_device_type*>(value) = CL_DEVICE_TYPE_GPU;
+    if (what == CL_DEVICE_HOST_UNIFIED_MEMORY) *static_cast<cl_bool*>(value) = CL_FALSE;
+    if (what == CL_DEVICE_GLOBAL_MEM_SIZE) *static_cast<cl_ulong*>(value) = bytes;
+    if (what == CL_DEVICE_MAX_MEM_ALLOC_SIZE) *static_cast<cl_ulong*>(value) = bytes / 4;
+    return status;
 }
 
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,

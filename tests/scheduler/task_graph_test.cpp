@@ -15,7 +15,7 @@ namespace {
 using Words = Buffer<std::uint32_t>;
 using Values = std::vector<std::uint32_t>;
 
-class Scheduler : public testing::TestWithParam<std::tuple<MemoryStrategy, unsigned>> {
+class Scheduler : public testing::TestWithParam<std::tuple<MemoryStrategy, unsigned, unsigned>> {
 protected:
     Words make(const Values& values) {
         Words buffer = executor.buffer<std::uint32_t>("test");
@@ -30,7 +30,7 @@ protected:
     }
 
     bool copies = std::get<0>(GetParam()) == MemoryStrategy::copy;
-    Executor executor{{0, std::get<0>(GetParam()), std::get<1>(GetParam()), 0, 1000}};
+    Executor executor{{0, std::get<0>(GetParam()), std::get<1>(GetParam()), std::get<2>(GetParam()), 1000}};
 };
 
 Task gather(Place place, const Words& from, const Words& indices, const Words& to) {
@@ -139,12 +139,14 @@ TEST_P(Scheduler, TheTimelineHasEachTaskInItsLaneAndInOrder) {
     EXPECT_LE(spans[0].end, spans[1].start);
 }
 
+// With one lane, shared memory is fine-grained SVM where the device has that.
 INSTANTIATE_TEST_SUITE_P(With, Scheduler,
                          testing::Combine(testing::Values(MemoryStrategy::shared, MemoryStrategy::copy),
-                                          testing::Values(1U, 3U)),
+                                          testing::Values(1U, 3U), testing::Values(0U, 1U)),
                          [](const auto& each) {
                              return (std::get<0>(each.param) == MemoryStrategy::copy ? "copy_" : "shared_") +
-                                    std::to_string(std::get<1>(each.param));
+                                    std::to_string(std::get<1>(each.param)) +
+                                    (std::get<2>(each.param) == 1 ? "_one_lane" : "");
                          });
 
 }  // namespace

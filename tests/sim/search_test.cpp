@@ -1,6 +1,8 @@
 #include <numeric>
 
+#include "kernels/solvers/dem/census.cl"
 #include "scheduler/bins.hpp"
+#include "scheduler/reducer.hpp"
 #include "sim/world/space.hpp"
 #include "tests/support/scenes.hpp"
 
@@ -32,7 +34,7 @@ protected:
 TEST_P(Search, AScanOfAnyLengthEqualsTheStandardOne) {
     Scanner scanner(executor, place);
     const Words buffer = executor.buffer<std::uint32_t>("values");
-    for (const std::uint32_t count : {0, 1, 7, 9, 127, 129, 1023, 1024, 1025, 1048576, 1048577}) {
+    for (const std::uint32_t count : {0, 1, 7, 9, 127, 129, 1023, 1024, 1025, 8192, 8193, 10241, 1048576, 2097153}) {
         Values values(count);
         for (std::uint32_t& value : values) value = random() % 100;
         buffer.renew(count);
@@ -47,9 +49,42 @@ TEST_P(Search, AScanOfAnyLengthEqualsTheStandardOne) {
 TEST_P(Search, ASumPast32BitsShowsInTheTotal) {
     Scanner scanner(executor, place);
     const Words buffer = executor.buffer<std::uint32_t>("values");
-    fill_words(executor, place, buffer, 4096, 1U << 21U);
-    scanner.scan(buffer, 4096);
-    EXPECT_EQ(scanner.total(), UINT32_MAX);
+    for (const std::uint32_t count : {2048, 20000}) {
+        fill_words(executor, place, buffer, count, 1U << 21U);
+        scanner.scan(buffer, count);
+        EXPECT_EQ(scanner.total(), UINT32_MAX);
+    }
+}
+
+TEST_P(Search, ASortOfAnyLengthIsStable) {
+    Sorter sorter(executor, place);
+    for (const std::uint32_t count : {0, 1, 63, 64, 65, 1023, 1024, 1025, 2049, 8193, 70001}) {
+        Values keys(count);
+        for (std::uint32_t& key : keys) key = random() % 40 << 25U | random() % 3;
+        std::ranges::copy(keys, executor.write(sorter.new_keys(count)).begin());
+        sorter.sort(40U << 25U);
+        Values order(count);
+        std::iota(order.begin(), order.end(), 0);
+        std::ranges::stable_sort(order, {}, [&](std::uint32_t i) { return keys[i]; });
+        EXPECT_EQ(first(sorter.order(), count), order) << count;
+    }
+}
+
+TEST_P(Search, AReductionOfAnyLengthJoinsEveryPartOnce) {
+    const Reducer<kernels::Tally> reducer(executor, place, "tallies", TALUS_KERNEL(join_tallies));
+    for (const std::uint32_t count : {0, 1, 2, 127, 129, 1024, 1025, 1048577}) {
+        std::vector<kernels::Tally> parts(count);
+        kernels::Tally expected = kernels::no_contacts();
+        for (std::uint32_t k = 0; k < count; ++k) {
+            parts[k] = {static_cast<std::uint32_t>(random() % 9), 1, 0, k, 0, static_cast<float>(random() % 1000)};
+            expected.contacts += parts[k].contacts;
+            if (parts[k].deepest > expected.deepest) expected = {expected.contacts, 0, 0, k, 0, parts[k].deepest};
+        }
+        executor.assign(reducer.parts, parts);
+        reducer.join();
+        const kernels::Tally all = executor.read(reducer.result)[0];
+        EXPECT_EQ(std::tuple(all.contacts, all.deep, all.owner), std::tuple(expected.contacts, count, expected.owner));
+    }
 }
 
 TEST_P(Search, EveryGridBuildGroupsAsAStableSortDoes) {

@@ -63,11 +63,14 @@ KERNEL add_loads(ITEMS, READS(float) more, WRITES(float) loads) {
     }
 }
 
-KERNEL integrate(CHOSEN_ITEMS, Step step, READS(float) loads, READS(uint) anchors, READS(Page) pages, READS(uint) ids,
-                 READS(Outlet) outlets, uint outlet_count, WRITES(Position) positions, WRITES(Motion) motions,
-                 WRITES(float) carries, WRITES(Remains) remains, WRITES(Status) status) {
+// It halts a batch when the lists go stale or a sphere blows up. With `lists_expire` the host knows that they do.
+KERNEL integrate(CHOSEN_ITEMS, Step step, uint lists_expire, READS(float) loads, READS(uint) anchors, READS(Page) pages,
+                 READS(uint) ids, READS(Outlet) outlets, uint outlet_count, WRITES(Position) positions,
+                 WRITES(Motion) motions, WRITES(float) carries, WRITES(Remains) remains, WRITES(Status) status) {
     bool stale = false;
+    bool wild = false;
     FOR_EACH_ITEM(item) {
+        stale = stale || (lists_expire != 0 && item == 0);
         const uint first = CHOSEN(item) * LANES;
         Positions at = load_positions(positions + first);
         Motions m = load_motions(motions + first);
@@ -115,11 +118,13 @@ KERNEL integrate(CHOSEN_ITEMS, Step step, READS(float) loads, READS(uint) anchor
         const ints may_exit = has_bit(m.tag, NEAR_EXIT) | loose;
         if (any_lane(may_exit | !sane)) {
             stale = stale || any_lane(loose);
+            wild = wild || any_lane(!sane);
             attend(&step, first, lane_bits(!sane), lane_bits(may_exit & (m.inverse_mass > 0.0F)), positions, motions,
                    pages, anchors, ids, outlets, outlet_count, remains, status);
         }
     }
     if (stale) atomic_max(&status->stale, 1U);
+    if (stale || wild) HALT_BATCH();
 }
 
 KERNELS_END

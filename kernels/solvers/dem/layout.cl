@@ -5,13 +5,13 @@
 
 KERNELS_BEGIN
 
-// Lists the spheres at which the scanned flags step up. The last one also fills the padding.
-KERNEL list_flagged(ITEMS, READS(uint) scanned, uint rows, uint padded_rows, WRITES(uint) near) {
+// Lists the spheres at which the scanned flags step up, as far as there is `room`. The last one also fills its block.
+KERNEL list_flagged(ITEMS, READS(uint) scanned, uint spheres, uint width, uint room, WRITES(uint) near) {
     FOR_EACH_ITEM(i) {
         const uint row = scanned[i];
         if (scanned[i + 1] == row) continue;
-        const uint end = row + 1 == rows ? padded_rows : row + 1;
-        for (uint place = row; place < end; ++place) near[place] = i;
+        const uint end = row + 1 == scanned[spheres] ? (row / width + 1) * width : row + 1;
+        for (uint place = row; place < min(end, room); ++place) near[place] = i;
     }
 }
 

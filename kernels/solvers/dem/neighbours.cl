@@ -126,17 +126,20 @@ FUNCTION uint seems_near(const Lattice* lattice, Positions own, Position other, 
 }
 
 // Partners among the spheres of a tree, for LANES rows an item. With `same_set` the rows are those spheres too.
+// Mapped rows are first searched before the host knows how many there are, and end at `near_count`.
 KERNEL search_tree(ITEMS, Search search, WRITES(uint) counts, WRITES(uint) draft, READS(uint) first_slot,
-                   WRITES(uint) entries, READS(uint) near, READS(Position) positions, READS(Page) pages,
-                   READS(Motion) motions, READS(uint) clump_rows, uint same_set, Tree tree, READS(Bounds) boxes,
-                   READS(Position) tree_positions, READS(Page) tree_pages, READS(Motion) tree_motions) {
+                   WRITES(uint) entries, READS(uint) near, READS(uint) near_count, READS(Position) positions,
+                   READS(Page) pages, READS(Motion) motions, READS(uint) clump_rows, uint same_set, Tree tree,
+                   READS(Bounds) boxes, READS(Position) tree_positions, READS(Page) tree_pages,
+                   READS(Motion) tree_motions) {
     FOR_EACH_ITEM(item) {
         const uint row = item * LANES;
+        const uint rows = search.shape.mapped ? *near_count : search.shape.rows;
         Sink sinks[LANES];
         uint open = 0;
         for (uint k = 0; k < LANES; ++k) {
             sinks[k] = open_row(&search, row + k, counts, draft, first_slot, entries);
-            open |= (uint)sinks[k].open << k;
+            open |= (uint)(sinks[k].open && row + k < rows) << k;
         }
         while (open != 0) {
             const UintLanes spheres = {search.shape.mapped ? UINTS_AT(near + row) : LANE_NUMBERS + row};

@@ -52,7 +52,7 @@ typedef struct {
     uint law;             // its place in laws/table.h
 } Step;
 
-// What the host waits for after each step.
+// What the host waits for after a step, or after a batch of them.
 typedef struct {
     uint stale;
     uint runaway;  // the complement of the lowest id that blew up; 0 if none

@@ -35,9 +35,9 @@ FUNCTION SphereReduction join_reductions(SphereReduction a, SphereReduction b) {
     return a;
 }
 
-// Brings the pages up to date, and bounds each run of spheres. The anchors mean nothing after this.
+// Brings the pages and the anchors up to date, and bounds each run of spheres.
 RUN_KERNEL reduce_spheres(ITEMS, Lattice lattice, uint count, READS(Position) positions, READS(Motion) motions,
-                          READS(uint) anchors, WRITES(Page) pages, WRITES(uint) moved_to,
+                          WRITES(uint) anchors, WRITES(Page) pages, WRITES(uint) moved_to,
                           WRITES(SphereReduction) reductions) {
     GROUP_SLOTS(SphereReduction, slots);
     FOR_EACH_RUN(run) {
@@ -46,9 +46,12 @@ RUN_KERNEL reduce_spheres(ITEMS, Lattice lattice, uint count, READS(Position) po
         FOR_EACH_IN_RUN(i, run * REDUCTION_RUN, end, 1) {
             moved_to[i] = NONE;
             if (positions[i].radius < 0.0F) continue;
-            const Point point =
-                wrap_point(&lattice, current_point(pages[i], anchors + tiled(i, ANCHOR_WORDS), positions[i]));
-            for (int axis = 0; axis < 3; ++axis) pages[i].at[axis] = (int)(point.at[axis] >> 32U);
+            GLOBAL uint* anchor = anchors + tiled(i, ANCHOR_WORDS);
+            const Point point = wrap_point(&lattice, current_point(pages[i], anchor, positions[i]));
+            for (size_t axis = 0; axis < 3; ++axis) {
+                pages[i].at[axis] = (int)(point.at[axis] >> 32U);
+                anchor[axis * TILE] = (uint)point.at[axis];
+            }
             GLOBAL const float* v = motions[i].velocity;
             const SphereReduction one = {point, point, {v[0], v[1], v[2]}, {v[0], v[1], v[2]}, 1, 0};
             reduction = join_reductions(reduction, one);
@@ -57,6 +60,8 @@ RUN_KERNEL reduce_spheres(ITEMS, Lattice lattice, uint count, READS(Position) po
         if (LEADS_GROUP) reductions[run] = reduction;
     }
 }
+
+RUN_KERNEL join_sphere_reductions JOINING(SphereReduction, empty_reduction(), join_reductions);
 
 // These have no spare array of their size to be gathered into, so they go there and back.
 typedef struct {
@@ -89,8 +94,9 @@ KERNEL gather_attribute(ITEMS, READS(uint) order, READS(float) values, WRITES(fl
 // Items from `count` on are padding. `max_travel` is the furthest a sphere can go on the new lists.
 KERNEL settle_spheres(ITEMS, Lattice lattice, uint count, float max_travel, READS(Outlet) outlets, uint outlet_count,
                       READS(SphereRecord) stash, WRITES(Position) positions, WRITES(Motion) motions, WRITES(Page) pages,
-                      WRITES(uint) carries, WRITES(uint) ids, WRITES(uint) anchors) {
+                      WRITES(uint) carries, WRITES(uint) ids, WRITES(uint) anchors, WRITES(Status) status) {
     FOR_EACH_ITEM(i) {
+        if (i == 0) status->stale = status->runaway = status->left = 0;
         GLOBAL uint* carry = carries + tiled(i, CARRY_WORDS);
         if (i < count) {
             for (size_t word = 0; word < CARRY_WORDS; ++word) carry[word * TILE] = stash[i].carry[word];

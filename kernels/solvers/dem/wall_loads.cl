@@ -30,9 +30,10 @@ FUNCTION void add_exactly(GLOBAL uint* sum, float value) {
 typedef struct {
     uint gauges;
     uint moves;  // whether they are listed for each planned step
-    uint runs;   // of spheres
-    uint runs_in_item;
 } GaugeShape;
+
+// With one lane, an item sums this many rows. With eight it takes a run of spheres.
+#define ROWS_IN_SUM 32U
 
 FUNCTION XYZ slot_vector(GLOBAL const float* words) { return xyz(words[0], words[TILE], words[2 * TILE]); }
 
@@ -63,8 +64,8 @@ KERNEL sum_wall_loads(ITEMS, Step step, WallPlan plan, WallLayout layout, GaugeS
         for (size_t word = 0; item == 0 && word < words; ++word)
             ring[(size_t)((step.number + 1) % RING_STEPS) * words + word] = 0;
         if (layout.rows == 0) continue;
-        const uint begin = run_starts[item * shape.runs_in_item];
-        const uint end = run_starts[min((item + 1) * shape.runs_in_item, shape.runs)];
+        const uint begin = LANES > 1 ? run_starts[item] : item * ROWS_IN_SUM;
+        const uint end = LANES > 1 ? run_starts[item + 1] : min(begin + ROWS_IN_SUM, layout.rows);
         for (uint k = 0; begin < end && k < shape.gauges; ++k) {
             XYZ sum = xyz(0.0F, 0.0F, 0.0F);
             for (uint row = begin; row < end; ++row) {

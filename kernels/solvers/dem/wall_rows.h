@@ -8,7 +8,8 @@
 KERNELS_BEGIN
 
 // A work-item takes the rows of this many spheres, so it alone adds to their loads, and a thread stays with the
-// spheres that are in its cache. Each run's rows are padded to whole lanes, with an absent sphere.
+// spheres that are in its cache. Each run's rows are padded to whole lanes, with an absent sphere. With one lane only
+// the spheres that have rows get an item, which is that of their first.
 #if LANES == 1
 #define WALL_RUN 1U
 #else
@@ -59,6 +60,22 @@ typedef struct {
     uint rows;
     uint slots;
 } WallLayout;
+
+typedef struct {
+    uint first;
+    uint end;
+} RowRange;
+
+FUNCTION RowRange rows_of_item(uint item, WallLayout layout, GLOBAL const uint* run_starts, GLOBAL const uint* owners) {
+    RowRange range = {item, item};
+    if (LANES > 1) {
+        range.first = run_starts[item];
+        range.end = run_starts[item + 1];
+    } else if (item == 0 || owners[item - 1] != owners[item]) {
+        while (range.end < layout.rows && owners[range.end] == owners[item]) ++range.end;
+    }
+    return range;
+}
 
 // Where a slot's first word is. The others follow TILE words apart.
 FUNCTION size_t slot_at(WallLayout layout, uint row, uint slot, uint words) {

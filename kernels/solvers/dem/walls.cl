@@ -204,7 +204,7 @@ FUNCTION void add_slot_loads(WallLayout layout, uint first, const UintLanes* liv
     }
 }
 
-// Adds to the loads. An item for each run of spheres. `breached` gets 1 more than a wall that a sphere has passed.
+// Adds to the loads. `breached` gets 1 more than a wall that a sphere has passed.
 KERNEL wall_contacts(ITEMS, Step step, WallPlan plan, WallLayout layout, READS(PairConstants) table,
                      READS(WallShape) shapes, READS(WallPose) poses, READS(uint) starts, READS(uint) listed,
                      READS(Triangle) triangles, READS(Position) positions, READS(Motion) motions,
@@ -212,14 +212,15 @@ KERNEL wall_contacts(ITEMS, Step step, WallPlan plan, WallLayout layout, READS(P
                      WRITES(uint) live, WRITES(float) slots, WRITES(uint) facets, WRITES(uint) wear,
                      WRITES(uint) breached, WRITES(float) loads) {
     const Walls walls = {shapes, poses, starts, listed, triangles};
-    FOR_EACH_ITEM(run) {
-        const uint end = run_starts[run + 1];
+    FOR_EACH_ITEM(item) {
+        const RowRange range = rows_of_item(item, layout, run_starts, owners);
+        const uint end = range.end;
         // On a CPU the rows are tested two turns early and their triangles asked for one turn early, since
         // neither stays in the cache from step to step.
         const uint lead = LANES > 1 ? 2 * LANES : 0;
         uint awake_next = 0;
         uint awake_later = 0;
-        for (uint tested = run_starts[run]; tested < end + lead; tested += LANES) {
+        for (uint tested = range.first; tested < end + lead; tested += LANES) {
             for (uint ahead = tested + LANES; LANES > 1 && ahead < min(tested + 2 * LANES, layout.rows); ++ahead)
                 FETCH_SOON(positions + owners[ahead]);
             for (size_t word = 0; word < START_WORDS; ++word)
@@ -232,7 +233,7 @@ KERNEL wall_contacts(ITEMS, Step step, WallPlan plan, WallLayout layout, READS(P
                 tested < end ? rows_awake(&step, plan.approach, tested, positions, owners, row_starts, rows) : 0U;
             if (LANES == 1) awake = awake_later;
             fetch_triangles(&walls, awake_next, rows + tested - LANES);
-            if (tested < run_starts[run] + lead) continue;
+            if (tested < range.first + lead) continue;
             const uint first = tested - lead;
             const RealLanes zero = {splat(0.0F)};
             WallLanes lanes = {{zero, zero, zero}, {zero, zero, zero}, {zero, zero, zero},

@@ -73,42 +73,40 @@ FUNCTION Vec viscous_stress(const FluidStep* step, const FluidMaterials* own, Ve
 }
 
 // The forces of a step act on the velocities. Behind a face the pressure goes on hydrostatically. A face never pulls.
-KERNEL kick_fluid(ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS(float) roughnesses,
-                  READS(FluidPosition) positions, READS(Quad) sums, READS(Quad) mixes, FACE_PARAMETERS(WRITES),
-                  WRITES(FluidMotion) flows) {
-    const Vec settling = SPLAT_THREE(step.settling);
-    const real weight = square_root(dot_product(settling, settling)) * (0.25F * step.smoothing.spacing) + 1.0e-20F;
-    FOR_EACH_ITEM(item) {
-        const uint first = item * LANES;
-        const real volume = load_fluid_positions(positions + first).volume;
-        const FluidMaterials own = liquids_of(liquids, step.liquids, volume);
-        const Pack flow = load_pack(flows + first);
-        const real pressure = greater(flow.number, splat(0.0F));
-        // Spray has no pressure, and so no gradient of it to go on.
-        const real bearing = lesser(pressure / weight, own.density);
-        const Bounding all = bounding_of(&step, wall_ranges, body_ranges, first);
-        Vec force = scale(load_pack(sums + first).vector, volume);
-        for (uint k = 0; k < all.count; ++k) {
-            GLOBAL Faces* faces = FACES_AT(all, k, wall_faces, body_faces);
-            const Vec normal = FACE_VEC(faces->normal, first);
-            const real slope = FACE_WORD(faces->slope, first);
-            const real gap = greater(FACE_WORD(faces->distance, first), splat(LEAST_DISTANCE)) * step.smoothing.spacing;
-            Vec push = scale(normal, 2.0F * pressure * slope -
-                                         bearing * FACE_WORD(faces->moment, first) * dot_product(normal, settling));
-            push = add_scaled(push, settling, -bearing * FACE_WORD(faces->share, first));
-            const Vec relative = subtract(flow.vector, FACE_VEC(faces->velocity, first));
-            const real roughness =
-                step.has_finishes && k < all.walls.count ? roughness_of(roughnesses, faces, first) : splat(0.0F);
-            push = add_scaled(push, viscous_stress(&step, &own, relative, normal, gap, roughness), 2.0F * slope / gap);
-            push = vec_where(is_free(volume), scale(push, volume));
-            add_face_force(faces, first, push);
-            force = add(force, push);
-        }
-        Vec change =
-            scale(add_scaled(SPLAT_THREE(step.gravity), force, 1.0F / (own.density * own.volume)), splat(step.kick));
-        if (step.has_grains) change = add_scaled(change, load_pack(mixes + first).vector, splat(step.next));
-        store_pack(flows + first, add(flow.vector, vec_where(is_free(volume), change)), flow.number);
+FUNCTION void kick_particles(const FluidStep* step, uint first, GLOBAL const FluidMaterial* liquids,
+                             GLOBAL const float* roughnesses, GLOBAL const FluidPosition* positions,
+                             GLOBAL const Quad* sums, GLOBAL const Quad* mixes, FACE_PARAMETERS(WRITES),
+                             GLOBAL FluidMotion* flows) {
+    const Vec settling = SPLAT_THREE(step->settling);
+    const real weight = square_root(dot_product(settling, settling)) * (0.25F * step->smoothing.spacing) + 1.0e-20F;
+    const real volume = load_fluid_positions(positions + first).volume;
+    const FluidMaterials own = liquids_of(liquids, step->liquids, volume);
+    const Pack flow = load_pack(flows + first);
+    const real pressure = greater(flow.number, splat(0.0F));
+    // Spray has no pressure, and so no gradient of it to go on.
+    const real bearing = lesser(pressure / weight, own.density);
+    const Bounding all = bounding_of(step, wall_ranges, body_ranges, first);
+    Vec force = scale(load_pack(sums + first).vector, volume);
+    for (uint k = 0; k < all.count; ++k) {
+        GLOBAL Faces* faces = FACES_AT(all, k, wall_faces, body_faces);
+        const Vec normal = FACE_VEC(faces->normal, first);
+        const real slope = FACE_WORD(faces->slope, first);
+        const real gap = greater(FACE_WORD(faces->distance, first), splat(LEAST_DISTANCE)) * step->smoothing.spacing;
+        Vec push = scale(normal, 2.0F * pressure * slope -
+                                     bearing * FACE_WORD(faces->moment, first) * dot_product(normal, settling));
+        push = add_scaled(push, settling, -bearing * FACE_WORD(faces->share, first));
+        const Vec relative = subtract(flow.vector, FACE_VEC(faces->velocity, first));
+        const real roughness =
+            step->has_finishes && k < all.walls.count ? roughness_of(roughnesses, faces, first) : splat(0.0F);
+        push = add_scaled(push, viscous_stress(step, &own, relative, normal, gap, roughness), 2.0F * slope / gap);
+        push = vec_where(is_free(volume), scale(push, volume));
+        add_face_force(faces, first, push);
+        force = add(force, push);
     }
+    Vec change =
+        scale(add_scaled(SPLAT_THREE(step->gravity), force, 1.0F / (own.density * own.volume)), splat(step->kick));
+    if (step->has_grains) change = add_scaled(change, load_pack(mixes + first).vector, splat(step->next));
+    store_pack(flows + first, add(flow.vector, vec_where(is_free(volume), change)), flow.number);
 }
 
 // The pressure follows the changes of the density, so it takes the packing that a particle starts with for that at
@@ -123,41 +121,50 @@ FUNCTION real hidden_compression(const FluidStep* step, real completeness, real 
 }
 
 #define SHIFTING 50.0F
+#define SHIFT_OVER_SPREAD 0.25F
 
 // Particles that follow a straining flow line up, which the kernel mistakes for compression and resists like a solid.
 // So they are also shifted towards where they are fewest (Lind and others, 2012), as fast as the flow strains, but not
 // near a free surface, where that is outwards. This turns the sums of a shift into a velocity, and the rate at which
 // that relieves the pressure (Sun and others, 2019).
-KERNEL plan_shifts(ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS(FluidPosition) positions,
-                   READS(FluidMotion) flows, READS(Quad) sums, FACE_PARAMETERS(READS), WRITES(Quad) shifts) {
-    const float spacing = step.smoothing.spacing;
-    const Vec settling = SPLAT_THREE(step.settling);
+FUNCTION void plan_shifts(const FluidStep* step, uint first, FluidSpeeds speeds, GLOBAL const FluidMaterial* liquids,
+                          GLOBAL const FluidPosition* positions, GLOBAL const FluidMotion* flows,
+                          GLOBAL const Quad* sums, FACE_PARAMETERS(READS), GLOBAL Quad* shifts) {
+    const float spacing = step->smoothing.spacing;
+    const Vec settling = SPLAT_THREE(step->settling);
     const real weight = square_root(dot_product(settling, settling)) * spacing;
+    const real volume = load_fluid_positions(positions + first).volume;
+    Pack shift = load_pack(shifts + first);
+    const Bounding all = bounding_of(step, wall_ranges, body_ranges, first);
+    real clear = splat(NO_FACE);
+    real solid = splat(0.0F);
+    for (uint k = 0; k < all.count; ++k) {
+        GLOBAL const Faces* faces = FACES_AT(all, k, wall_faces, body_faces);
+        shift.vector = add_scaled(shift.vector, FACE_VEC(faces->normal, first), FACE_WORD(faces->slope, first));
+        shift.number += FACE_WORD(faces->share, first) + FACE_WORD(faces->moment, first) * (1.0F / 3.0F);
+        solid += FACE_WORD(faces->share, first);
+        clear = lesser(clear, FACE_WORD(faces->distance, first) - LEAST_DISTANCE);
+    }
+    const real layer = weight * liquids_of(liquids, step->liquids, volume).density;
+    const real deep = pick(layer > 0.0F, load_pack(flows + first).number / layer - 2.0F, splat(1.0F));
+    const real inside = clamped((shift.number - 0.9F) * 15.0F, 0.0F, 1.0F) * clamped(deep, 0.0F, 1.0F);
+    const real stirring = square_root(load_pack(sums + first).number);
+    const real reach = lesser(SHIFTING * stirring * spacing, splat(0.3F * spacing * spacing / step->next)) * inside;
+    const real most = lesser(splat(SHIFT_OVER_SPREAD * spread_of(speeds)),
+                             greater(clear, splat(0.0F)) * (0.25F * spacing / step->next));
+    const real size = square_root(dot_product(shift.vector, shift.vector)) + 1.0e-20F;
+    const real length = only_where(is_free(volume), lesser(reach, most / size));
+    const real hidden = only_where(is_free(volume), hidden_compression(step, shift.number, size * spacing, solid));
+    store_pack(shifts + first, scale(shift.vector, length),
+               (hidden * step->restoring - 2.0F * length * (size * size)) * step->modulus);
+}
+
+KERNEL kick_fluid(ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS(float) roughnesses,
+                  READS(FluidPosition) positions, READS(Quad) sums, READS(Quad) mixes, FACE_PARAMETERS(WRITES),
+                  WRITES(FluidMotion) flows, WRITES(Quad) shifts) {
     FOR_EACH_ITEM(item) {
-        const uint first = item * LANES;
-        const real volume = load_fluid_positions(positions + first).volume;
-        Pack shift = load_pack(shifts + first);
-        const Bounding all = bounding_of(&step, wall_ranges, body_ranges, first);
-        real clear = splat(NO_FACE);
-        real solid = splat(0.0F);
-        for (uint k = 0; k < all.count; ++k) {
-            GLOBAL const Faces* faces = FACES_AT(all, k, wall_faces, body_faces);
-            shift.vector = add_scaled(shift.vector, FACE_VEC(faces->normal, first), FACE_WORD(faces->slope, first));
-            shift.number += FACE_WORD(faces->share, first) + FACE_WORD(faces->moment, first) * (1.0F / 3.0F);
-            solid += FACE_WORD(faces->share, first);
-            clear = lesser(clear, FACE_WORD(faces->distance, first) - LEAST_DISTANCE);
-        }
-        const real layer = weight * liquids_of(liquids, step.liquids, volume).density;
-        const real deep = pick(layer > 0.0F, load_pack(flows + first).number / layer - 2.0F, splat(1.0F));
-        const real inside = clamped((shift.number - 0.9F) * 15.0F, 0.0F, 1.0F) * clamped(deep, 0.0F, 1.0F);
-        const real stirring = square_root(load_pack(sums + first).number);
-        const real reach = lesser(SHIFTING * stirring * spacing, splat(0.3F * spacing * spacing / step.next)) * inside;
-        const real most = lesser(splat(step.most_shift), greater(clear, splat(0.0F)) * (0.25F * spacing / step.next));
-        const real size = square_root(dot_product(shift.vector, shift.vector)) + 1.0e-20F;
-        const real length = only_where(is_free(volume), lesser(reach, most / size));
-        const real hidden = only_where(is_free(volume), hidden_compression(&step, shift.number, size * spacing, solid));
-        store_pack(shifts + first, scale(shift.vector, length),
-                   (hidden * step.restoring - 2.0F * length * (size * size)) * step.modulus);
+        plan_shifts(&step, item * LANES, step.speeds, liquids, positions, flows, sums, FACE_ARGUMENTS, shifts);
+        kick_particles(&step, item * LANES, liquids, roughnesses, positions, sums, mixes, FACE_ARGUMENTS, flows);
     }
 }
 
@@ -185,27 +192,25 @@ FUNCTION Vec keep_off_faces(const FluidStep* step, FACE_PARAMETERS(WRITES), uint
     return velocity;
 }
 
-KERNEL finish_fluid(ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS(FluidPosition) positions,
-                    READS(Quad) mixes, READS(Quad) terms, FACE_PARAMETERS(WRITES), WRITES(FluidMotion) flows,
-                    WRITES(Quad) accelerations) {
-    FOR_EACH_ITEM(item) {
-        const uint first = item * LANES;
-        const real volume = load_fluid_positions(positions + first).volume;
-        const FluidMaterials own = liquids_of(liquids, step.liquids, volume);
-        Vec velocity = load_pack(flows + first).vector;
-        const real squared = dot_product(velocity, velocity);
-        const ints too_fast = squared > step.top_speed * step.top_speed;
-        if (any_lane(too_fast))
-            velocity = scale(velocity, pick(too_fast, step.top_speed / square_root(squared), splat(1.0F)));
-        velocity = keep_off_faces(&step, FACE_ARGUMENTS, first, velocity,
-                                  only_where(is_free(volume), own.density * own.volume));
-        const Pack before = load_pack(accelerations + first);
-        Vec change = subtract(velocity, before.vector);
-        if (step.has_grains) change = add_scaled(change, load_pack(mixes + first).vector, splat(-step.next));
-        store_pack(flows + first, velocity, load_four(terms + first, 1).c);
-        store_pack(accelerations + first, subtract(scale(change, splat(1.0F / step.kick)), SPLAT_THREE(step.gravity)),
-                   before.number);
-    }
+FUNCTION void finish_particles(const FluidStep* step, uint first, GLOBAL const FluidMaterial* liquids,
+                               GLOBAL const FluidPosition* positions, GLOBAL const Quad* mixes,
+                               GLOBAL const Quad* terms, FACE_PARAMETERS(WRITES), GLOBAL FluidMotion* flows,
+                               GLOBAL Quad* accelerations) {
+    const real volume = load_fluid_positions(positions + first).volume;
+    const FluidMaterials own = liquids_of(liquids, step->liquids, volume);
+    Vec velocity = load_pack(flows + first).vector;
+    const real squared = dot_product(velocity, velocity);
+    const ints too_fast = squared > step->top_speed * step->top_speed;
+    if (any_lane(too_fast))
+        velocity = scale(velocity, pick(too_fast, step->top_speed / square_root(squared), splat(1.0F)));
+    velocity =
+        keep_off_faces(step, FACE_ARGUMENTS, first, velocity, only_where(is_free(volume), own.density * own.volume));
+    const Pack before = load_pack(accelerations + first);
+    Vec change = subtract(velocity, before.vector);
+    if (step->has_grains) change = add_scaled(change, load_pack(mixes + first).vector, splat(-step->next));
+    store_pack(flows + first, velocity, load_four(terms + first, 1).c);
+    store_pack(accelerations + first, subtract(scale(change, splat(1.0F / step->kick)), SPLAT_THREE(step->gravity)),
+               before.number);
 }
 
 KERNELS_END

@@ -58,6 +58,18 @@ typedef struct {
     float sheet_slope;
 } Smoothing;
 
+// Of all particles.
+typedef struct {
+    float squared;   // the largest
+    float range[3];  // of each component
+} FluidSpeeds;
+
+// No two particles are faster against each other.
+FUNCTION float spread_of(FluidSpeeds speeds) {
+    const float* range = speeds.range;
+    return min(2.0F * sqrt(speeds.squared), sqrt(range[0] * range[0] + range[1] * range[1] + range[2] * range[2]));
+}
+
 typedef struct {
     Smoothing smoothing;
     float gravity[3];
@@ -76,8 +88,8 @@ typedef struct {
     float restoring;         // 1/s: how fast a drift of the volume is undone
     float fresh_share;       // of this step in the pressure that is shown
     float top_speed;
-    float most_shift;  // m/s
-    uint places;       // particles and padding
+    FluidSpeeds speeds;  // after the last step, if the host has seen that
+    uint places;         // particles and padding
     uint liquids;
     uint has_bodies;  // whether there are faces of boulders
     uint has_grains;  // whether there are mixes

@@ -206,6 +206,7 @@ KERNEL search_runs(ITEMS, RunSearch search, READS(FluidPosition) own_positions, 
         }
         if (out.open.bits != 0) put_run(&search, &out, out.open.first, out.open.bits);
         put_run(&search, &out, NONE, 0);
+        if (out.chunk >= search.chunks) HALT_BATCH();
     }
 }
 

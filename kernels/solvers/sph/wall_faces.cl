@@ -2,7 +2,6 @@
 #pragma once
 
 #include "kernels/solvers/sph/search.cl"
-#include "kernels/world/belt.h"
 #include "kernels/world/facets.h"
 
 KERNELS_BEGIN
@@ -123,30 +122,8 @@ FUNCTION void store_choice(const FaceChoice* chosen, uint k, GLOBAL Faces* faces
     faces->owner[lane] = there ? chosen->walls[k] : NONE;
 }
 
-// Where two faces meet, each is bare up to the crease. For a Gaussian kernel, the share of it that is bare is what a
-// plane leaves of the kernel at the distance from the particle's foot to the crease; for Wendland's, nearly so.
-// Shares that lagged behind the particles would pump them along the crease.
-FUNCTION void cover_faces(const Smoothing* smoothing, GLOBAL Faces* all, uint count, uint first) {
-    for (uint k = 0; k < count; ++k) {
-        real bare_slope = splat(1.0F);
-        real bare_share = splat(1.0F);
-        for (uint other = 0; other < count; ++other) {
-            if (other == k) continue;
-            const real cosine = dot_product(FACE_VEC(all[k].normal, first), FACE_VEC(all[other].normal, first));
-            const real sine = square_root(greater(1.0F - cosine * cosine, splat(1.0e-6F)));
-            const real to_crease =
-                (FACE_WORD(all[other].distance, first) - FACE_WORD(all[k].distance, first) * cosine) / sine;
-            const real hidden = crowded_solid_at(smoothing, greater(to_crease, -to_crease), 0.0F).share;
-            const real bare = pick(to_crease < 0.0F, hidden, 1.0F - hidden);
-            bare_slope *= bare;
-            bare_share *= bare + (1.0F - bare) * (1.0F - cosine) * 0.5F;
-        }
-        SET_FACE_WORD(all[k].bare_slope, first, bare_slope);
-        SET_FACE_WORD(all[k].bare_share, first, bare_share);
-    }
-}
-
-// `reach` is in spacings. A cluster takes its faces from `taken` in no fixed order; past `room`, the pass repeats.
+// `reach` is in spacings. A cluster takes its faces from `taken` in no fixed order; past `room`, it halts the batch
+// and the pass repeats.
 KERNEL find_wall_faces(ITEMS, Smoothing smoothing, FineWorld fine, float reach, uint room, READS(WallShape) shapes,
                        READS(WallPose) poses, READS(uint) starts, READS(uint) listed, READS(Triangle) triangles,
                        READS(FluidPosition) positions, READS(ClusterBox) boxes, WRITES(FaceRange) ranges,
@@ -184,113 +161,13 @@ KERNEL find_wall_faces(ITEMS, Smoothing smoothing, FineWorld fine, float reach, 
         if (range.count > 0) range.first = atomic_add(taken, range.count);
         ranges[cluster] = range;
         looks[cluster] = 0;
-        if (range.first + range.count > room) continue;
+        if (range.first + range.count > room) {
+            HALT_BATCH();
+            continue;
+        }
         for (uint k = 0; k < range.count * CLUSTER; ++k) {
             store_choice(chosen + k % CLUSTER, k / CLUSTER, faces + range.first + k / CLUSTER, k % CLUSTER);
             looks[cluster] |= looks_of(faces + range.first + k / CLUSTER, k % CLUSTER);
-        }
-    }
-}
-
-// Of a wall over the next step.
-typedef struct {
-    float centre[3];  // from the world's lower corner, m
-    float velocity[3];
-    float spin[3];
-    float belt[3];
-} WallSweep;
-
-typedef struct {
-    uint walls_move;
-    float gravity[3];  // for belts to tell which way is up
-} SweepPlan;
-
-FUNCTION void sweep_face(const Smoothing* smoothing, const SweepPlan* plan, GLOBAL const WallSweep* sweep,
-                         FluidPosition centre, GLOBAL Faces* faces, uint lane) {
-    float arm[3];
-    float normal[3];
-    for (int axis = 0; axis < 3; ++axis) {
-        const float period = (float)smoothing->period[axis] * smoothing->quantum;
-        const float way = (float)centre.at[axis] * smoothing->quantum - sweep->centre[axis];
-        arm[axis] = (2.0F * way > period    ? way - period
-                     : 2.0F * way < -period ? way + period
-                                            : way) -
-                    faces->normal[axis][lane] * faces->distance[lane] * smoothing->spacing;
-        normal[axis] = faces->normal[axis][lane];
-    }
-    for (int axis = 0; axis < 3; ++axis) {
-        const int u = (axis + 1) % 3;
-        const int v = (axis + 2) % 3;
-        faces->velocity[axis][lane] = sweep->velocity[axis] + sweep->spin[u] * arm[v] - sweep->spin[v] * arm[u];
-    }
-    if (sweep->belt[0] == 0.0F && sweep->belt[1] == 0.0F && sweep->belt[2] == 0.0F) return;
-    const Vec belt = belt_along(SPLAT_THREE(sweep->belt), SPLAT_THREE(normal), SPLAT_THREE(plan->gravity));
-    const RealLanes parts[3] = {{belt.x}, {belt.y}, {belt.z}};
-    for (int axis = 0; axis < 3; ++axis) faces->velocity[axis][lane] += parts[axis].at[0];
-}
-
-KERNEL weigh_wall_faces(ITEMS, Smoothing smoothing, SweepPlan plan, READS(WallSweep) sweeps,
-                        READS(FluidPosition) positions, READS(FaceRange) ranges, WRITES(Faces) all) {
-    FOR_EACH_ITEM(item) {
-        const uint first = item * LANES;
-        const FaceRange range = ranges[first / CLUSTER];
-        cover_faces(&smoothing, all + range.first, range.count, first);
-        for (GLOBAL Faces* faces = all + range.first; faces != all + range.first + range.count; ++faces) {
-            weigh_faces(&smoothing, faces, first, 0.0F);
-            SET_FACE_VEC(faces->velocity, first, zero_vec());
-            for (uint i = first; plan.walls_move && i < first + LANES; ++i) {
-                const uint wall = faces->owner[i % CLUSTER];
-                if (wall != NONE) sweep_face(&smoothing, &plan, sweeps + wall, positions[i], faces, i % CLUSTER);
-            }
-        }
-    }
-}
-
-// Moves the particles, and their faces with their walls.
-KERNEL drift_fluid(ITEMS, FluidStep step, uint walls_move, READS(FluidMaterial) liquids, READS(WallSweep) sweeps,
-                   WRITES(FluidMotion) flows, READS(Quad) shifts, READS(FaceRange) ranges,
-                   WRITES(FluidPosition) positions, WRITES(Faces) all) {
-    const Smoothing* smoothing = &step.smoothing;
-    FOR_EACH_ITEM(item) {
-        const uint first = item * LANES;
-        const Pack flow = load_pack(flows + first);
-        const Pack shift = load_pack(shifts + first);
-        store_pack(flows + first, flow.vector, flow.number + shift.number * step.drift);
-        const Vec velocity = add(flow.vector, shift.vector);
-        const Vec way = scale(velocity, splat(step.drift / smoothing->quantum));
-        FluidPositions at = load_fluid_positions(positions + first);
-        at.x += as_uints(to_ints(way.x + pick(way.x < 0.0F, splat(-0.5F), splat(0.5F))));
-        at.y += as_uints(to_ints(way.y + pick(way.y < 0.0F, splat(-0.5F), splat(0.5F))));
-        at.z += as_uints(to_ints(way.z + pick(way.z < 0.0F, splat(-0.5F), splat(0.5F))));
-        store_fluid_positions(positions + first, at);
-        for (uint lanes = lane_bits(has_bit(as_uints(at.volume), DRIVEN_BIT)); lanes != 0; lanes &= lanes - 1) {
-            GLOBAL FluidPosition* centre = positions + first + lowest_bit(lanes);
-            GLOBAL const FluidMaterial* liquid = liquids + (tag_of(centre) & FLUID_BITS);
-            float ahead = 0.0F;
-            float squared = 0.0F;
-            for (int axis = 0; axis < 3; ++axis) {
-                ahead += (float)(centre->at[axis] - liquid->inlet[axis]) * liquid->velocity[axis];
-                squared += liquid->velocity[axis] * liquid->velocity[axis];
-            }
-            if (fabs(ahead) * smoothing->per_support > sqrt(squared))
-                centre->volume = float_with_bits(bits_of_float(centre->volume) & ~DRIVEN_BIT);
-        }
-        const FaceRange range = ranges[first / CLUSTER];
-        for (GLOBAL Faces* faces = all + range.first; faces != all + range.first + range.count; ++faces) {
-            const real leaving =
-                dot_product(subtract(velocity, FACE_VEC(faces->velocity, first)), FACE_VEC(faces->normal, first));
-            SET_FACE_WORD(faces->distance, first,
-                          FACE_WORD(faces->distance, first) + leaving * (step.drift / smoothing->spacing));
-            for (uint lane = first % CLUSTER; walls_move && lane < first % CLUSTER + LANES; ++lane) {
-                if (faces->owner[lane] == NONE) continue;
-                GLOBAL const float* spin = sweeps[faces->owner[lane]].spin;
-                const XYZ n = xyz(faces->normal[0][lane], faces->normal[1][lane], faces->normal[2][lane]);
-                const XYZ turn = cross3(xyz_at(spin), n);
-                const XYZ turned = way_of(n + turn * step.drift, n).normal;
-                faces->normal[0][lane] = turned.x;
-                faces->normal[1][lane] = turned.y;
-                faces->normal[2][lane] = turned.z;
-            }
         }
     }
 }

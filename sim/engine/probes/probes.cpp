@@ -180,15 +180,26 @@ Probes::Seen Probes::look(double time) {
     return seen;
 }
 
+bool Probes::looks_between_rows() const {
+    return scene_.world.periodic != std::array{false, false, false} &&
+           std::ranges::any_of(flows_, &FlowMeter::has_surfaces);
+}
+
+std::int64_t Probes::next_look() const {
+    if (scene_.probes.empty()) return INT64_MAX;
+    const std::int64_t now = environment_.clock.steps;
+    const std::int64_t since_row = now % steps_between_rows();
+    const std::int64_t between =
+        looks_between_rows() ? Clock::span_end_from(since_row + 1, usual_steps_between_rows(model_)) : INT64_MAX;
+    return now + std::min(std::min(steps_between_rows(), between) - since_row, walls.steps_until_collecting());
+}
+
 void Probes::end_step() {
     if (scene_.probes.empty()) return;
     walls.end_step();
     const std::int64_t since_row = environment_.clock.steps % steps_between_rows();
     if (since_row == 0) return rows_.push_back(sample(environment_.clock.time()));
-    // Between two rows that are far apart, so that nothing goes round a periodic world unseen.
-    if (since_row % usual_steps_between_rows(model_) == 0 && scene_.world.periodic != std::array{false, false, false} &&
-        std::ranges::any_of(flows_, &FlowMeter::has_surfaces))
-        look(environment_.clock.time());
+    if (since_row % usual_steps_between_rows(model_) == 0 && looks_between_rows()) look(environment_.clock.time());
 }
 
 ProbeRow Probes::sample(double time) {

@@ -16,6 +16,8 @@ public:
 
     std::int64_t steps_between_rows() const;
     void count_flows(Matter matter, const Events& events);
+    // The first step after the clock's whose end_step() looks at the solvers.
+    std::int64_t next_look() const;
     // Last in each step, and at the start. It takes a row when one is due.
     void end_step();
     std::vector<ProbeRow> take_rows() { return std::exchange(rows_, {}); }
@@ -32,6 +34,8 @@ private:
     FlowMeter& flows_of(Matter matter) { return flows_.at(static_cast<std::size_t>(matter)); }
     // The spheres that have left, and that their next rebuild will drop.
     std::vector<Departure> pending_departures(Matter matter) const;
+    // Between two rows that are far apart, so that nothing goes round a periodic world unseen.
+    bool looks_between_rows() const;
     // Takes what the probes need, and shows it to the flows.
     Seen look(double time);
     ProbeRow sample(double time);

@@ -33,6 +33,9 @@ void WallLoads::listen() {
     if (!probes_.empty())
         listeners.loads = [this](const WallForce& force, double duration) { add_impulse(force, duration); };
     listeners.loads_and_wear = listeners.loads;
+    listeners.gauges = [this](std::size_t gauge, const Vec3& impulse) {
+        impulses_[gauge] = impulses_[gauge] + impulse;
+    };
     if (has_mesh_walls(environment_.scene)) {
         listeners.loads_and_wear = [this](const WallForce& force, double duration) {
             add_impulse(force, duration);
@@ -82,6 +85,11 @@ void WallLoads::end_step() {
         for (std::size_t at = k; at < held_.size(); at += count) sum = sum + held_[at];
     }
     if (pending_.size() == count * SphereSystem::most_steps_of_loads) collect();
+}
+
+std::int64_t WallLoads::steps_until_collecting() const {
+    if (probes_.empty() || solvers_.grains == nullptr) return INT64_MAX;
+    return static_cast<std::int64_t>(SphereSystem::most_steps_of_loads - pending_.size() / probes_.size());
 }
 
 void WallLoads::collect() {

@@ -24,6 +24,8 @@ public:
     void end_span(const Solver& solver);
     // Last in each step, and at the start.
     void end_step();
+    // When end_step() will next read the spheres' loads.
+    std::int64_t steps_until_collecting() const;
     // Before the solvers are built anew.
     void collect();
     // For each of wall_loads_among() the scene's probes, since the last call.

@@ -29,7 +29,8 @@ std::vector<Choices> OpenChoices::places(const Choices& best) const {
     if (automatic_ && !asks_for_device(request_)) offer(Mode::host, std::nullopt, MemoryStrategy::shared);
     const bool any_device = automatic_ && request_.device.empty();
     for (std::size_t device = 0; device < devices_.size(); ++device) {
-        if (any_device ? !has_room_for(devices_[device], population_.spheres.size()) : device != held.device) continue;
+        const bool fits = times_that_fit(devices_[device], {.spheres = population_.spheres.size()}, scene_) >= 1;
+        if (any_device ? !fits : device != held.device) continue;
         for (const Mode mode : {Mode::hybrid, Mode::device}) {
             // Without large spheres the two modes are one.
             if (automatic_ ? mode == Mode::device && best.settings.large_count == 0 : mode != best.execution.mode)

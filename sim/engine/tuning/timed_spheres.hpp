@@ -23,9 +23,14 @@ public:
     }
 
     // False if a sphere has blown up.
-    [[nodiscard]] bool step() {
-        environment_.begin_step();
-        return !system_->step();
+    [[nodiscard]] bool advance(std::int64_t steps) {
+        const Clock& clock = environment_.clock;
+        for (const std::int64_t last = clock.steps + steps; clock.steps < last;) {
+            const Horizon horizon{std::min(last, environment_.walls.planned_until())};
+            environment_.begin_step();
+            if (system_->steps() < clock.steps && system_->advance(horizon)) return false;
+        }
+        return true;
     }
 
     SphereSystem& system() { return *system_; }

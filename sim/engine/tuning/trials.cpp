@@ -26,8 +26,11 @@ double cost_of(Executor& executor, TimedSpheres& spheres, double life) {
     const std::uint64_t rebuilds = solver.rebuilds();
     const Stopwatch stepping;
     int steps = 0;
-    for (; steps < fewest_steps || stepping.seconds() < seconds_of_steps; ++steps) {
-        if (!spheres.step()) throw BlewUp{};
+    while (steps == 0 || stepping.seconds() < seconds_of_steps) {
+        // In growing batches, as a run would take them.
+        const int more = std::max(steps / 2, fewest_steps);
+        if (!spheres.advance(more)) throw BlewUp{};
+        steps += more;
     }
     executor.finish();
     const double unplanned = rebuild * static_cast<double>(solver.rebuilds() - rebuilds);

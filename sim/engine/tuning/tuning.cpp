@@ -4,16 +4,15 @@
 
 #include <sstream>
 
-#include "scheduler/cache.hpp"
 #include "scheduler/kernel_programs.hpp"
+#include "sim/engine/tuning/choice_cache.hpp"
+#include "sim/engine/tuning/mode_trials.hpp"
 #include "sim/engine/tuning/trials.hpp"
 #include "sim/model/fill/feeder.hpp"
 #include "sim/model/materials.hpp"
 
 namespace talus {
 namespace {
-
-constexpr std::string_view cache_kind = "choices";
 
 // All that the measurements depend on. A sweep of friction or of the seed keeps it.
 std::string key_of(const GranularSettings& settings, const ExecutionRequest& request, const Scene& scene,
@@ -85,7 +84,7 @@ Choices tune(const Choices& by_rule, const ExecutionRequest& request, const Scen
     if (request.tuning == Tuning::off || population.spheres.size() < fewest_spheres_for_device) return by_rule;
     const OpenChoices open(request, scene, population);
     const std::string key = key_of(by_rule.settings, request, scene, population, open.devices());
-    std::optional<std::string> text = request.tuning == Tuning::cached ? read_cache(cache_kind, key) : std::nullopt;
+    std::optional<std::string> text = recall_choices(key, request);
     const Basis basis = text ? Basis::cache : Basis::measurement;
     if (!text) {
         Trials trials(scene, population, threads_for(request.threads));
@@ -95,11 +94,7 @@ Choices tune(const Choices& by_rule, const ExecutionRequest& request, const Scen
             notes.push_back(fmt::format("{} is passed over: {}", open.devices()[device].name, cause));
         text = text_of(*best, by_rule);
         // A device that failed gets another try next time.
-        if (trials.failures().empty() && !write_cache(cache_kind, key, *text)) {
-            notes.emplace_back(
-                "the measured choices cannot be cached, so every start measures them; set TALUS_CACHE to a folder that "
-                "can be written");
-        }
+        if (trials.failures().empty()) remember_choices(key, *text, notes);
     }
     // Through the text in either case, so that the first run and the later ones have the same bits.
     Choices choices = from_text(*text, by_rule, open, population);
@@ -107,31 +102,44 @@ Choices tune(const Choices& by_rule, const ExecutionRequest& request, const Scen
     return choices;
 }
 
-// The trials step loose spheres on one rank, which says nothing of any other run.
+// The trials of spheres step them on one rank, which says nothing of any other run.
 bool is_timed(const Scene& scene, const ExecutionRequest& request) {
     return has_only_loose_spheres(scene) && !request.ranks->are_several();
 }
 
-// A CPU device has to earn its place. So what is not timed, and what the feeds will bring, counts only towards a GPU.
-std::size_t spheres_to_plan_for(const Scene& scene, const ExecutionRequest& request, std::size_t present,
-                                std::size_t fluid) {
-    const bool timed = is_timed(scene, request);
-    if ((scene.feeds.empty() && timed) || mode_of(request, scene) == Mode::host) return present;
-    if (std::ranges::count(list_devices(), DeviceKind::gpu, &DeviceInfo::kind) == 0) return timed ? present : 0;
-    present += fluid;
-    double fed = 0;
-    for (const Feed& feed : scene.feeds) fed += expected_count(feed, scene);
-    return present + static_cast<std::size_t>(std::min<double>(fed, fewest_spheres_for_device));
+// Of this rank. The vertices of cloth count as spheres.
+ParticleCounts counts_at_start(const Model& model, const InitialState& initial, const Ranks& ranks) {
+    ParticleCounts counts{.bodies = model.scene.has_exact_bodies() ? model.scene.body_count() : 0,
+                          .fluid = initial.fluid.size()};
+    for (const ContinuumFill& fill : initial.points) counts.points += fill.positions.size();
+    counts.spheres = initial.ids.all / ranks.count() - counts.points - counts.bodies;
+    return counts;
+}
+
+// A CPU device has to earn its place, and for all but spheres it takes long to compile its kernels. So that matter, and
+// what the feeds will bring, counts only towards a GPU.
+bool may_gain_on_device(const Scene& scene, const ExecutionRequest& request, const ParticleCounts& counts) {
+    if (mode_of(request, scene) == Mode::host) return false;
+    auto count = static_cast<double>(counts.present());
+    if (std::ranges::count(list_devices(), DeviceKind::gpu, &DeviceInfo::kind) == 0)
+        return is_timed(scene, request) && count >= fewest_spheres_for_device;
+    for (const Feed& feed : scene.feeds) count += expected_count(feed, scene);
+    return count >= fewest_spheres_for_device;
 }
 
 }  // namespace
 
 Choices choose(const ExecutionRequest& request, const Model& model, const InitialState& initial, Notes& notes) {
     const Scene& scene = model.scene;
-    const std::size_t spheres =
-        spheres_to_plan_for(scene, request, initial.ids.all / request.ranks->count(), initial.fluid.size());
-    const Choices by_rule{choose_execution(request, scene, spheres, notes), model.settings};
-    return is_timed(scene, request) ? tune(by_rule, request, scene, initial.spheres, notes) : by_rule;
+    const ParticleCounts counts = counts_at_start(model, initial, *request.ranks);
+    const bool may_gain = may_gain_on_device(scene, request, counts);
+    const Choices by_rule{choose_execution(request, scene, counts, may_gain, notes), model.settings};
+    if (is_timed(scene, request)) return tune(by_rule, request, scene, initial.spheres, notes);
+    const bool is_open = mode_of(request, scene) == Mode::automatic && by_rule.execution.executor.device;
+    if (!is_open || request.tuning == Tuning::off || request.ranks->are_several() || request.only_loads ||
+        counts.present() < fewest_spheres_for_device)
+        return by_rule;
+    return {fastest_mode(by_rule.execution, request, model, initial, counts, notes), model.settings};
 }
 
 }  // namespace talus

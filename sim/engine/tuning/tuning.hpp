@@ -9,8 +9,8 @@
 
 namespace talus {
 
-// Where the run goes, with the settings of its spheres: by rule, or by measurement where the request allows it and the
-// scene has only loose spheres. Throws BadInput.
+// Where the run goes, with the settings of its spheres: by rule, or by measurement where the request allows it. Throws
+// BadInput.
 Choices choose(const ExecutionRequest& request, const Model& model, const InitialState& initial, Notes& notes);
 
 }  // namespace talus

@@ -27,69 +27,92 @@ ContactList::ContactList(SphereSet& owners, Kind kind, Place place, const std::s
       kind_(kind),
       place_(place),
       name_(name),
+      counts_(kind == Kind::within ? owners.counts : executor_.buffer<std::uint32_t>(name + " row lengths")),
+      draft_(kind == Kind::within ? owners.scratch : executor_.buffer<std::uint32_t>(name + " draft")),
+      flags_(counts_),
+      row_scanner_(executor_, owners.place),
       layout_scanner_(executor_, owners.place),
       spring_scanner_(executor_, place),
       first_saved_(executor_.buffer<std::uint32_t>(name + " spring counts")),
       saved_(kind == Kind::within ? owners.loads.as<kernels::SavedSpring>()
                                   : executor_.buffer<kernels::SavedSpring>(name + " saved springs")) {}
 
-void ContactList::save_springs() {
-    const std::string task = "save springs " + name_;
+std::vector<Access> ContactList::totals() const {
+    return {reads(spring_scanner_.total_word()), reads(row_scanner_.total_word()), reads(layout_scanner_.total_word())};
+}
+
+void ContactList::count_springs() {
     const Work work = lanes(2048);
     const auto items = static_cast<std::uint32_t>(work.items());
     first_saved_.renew(items + 1);
-    executor_.launch(place_, task, TALUS_KERNEL(count_springs), {items + 1, work.grain()}, shape, mutual(), first_slot,
-                     entries, warm, springs, first_saved_);
+    executor_.launch(place_, "save springs " + name_, TALUS_KERNEL(count_springs), {items + 1, work.grain()}, shape,
+                     mutual(), first_slot, entries, warm, springs, first_saved_);
     spring_scanner_.scan(first_saved_, items + 1);
+}
+
+void ContactList::save_springs() {
     saved_.renew(std::size_t{spring_scanner_.total()} * kernels::saved_records(shape.words));
-    executor_.launch(place_, task, TALUS_KERNEL(save_springs), work, shape, mutual(), near, first_slot, entries,
-                     springs, first_saved_, saved_);
+    executor_.launch(place_, "save springs " + name_, TALUS_KERNEL(save_springs), lanes(2048), shape, mutual(), near,
+                     first_slot, entries, springs, first_saved_, saved_);
     // The old lists are dead, and must not be copied to where the search runs.
     entries.renew(0);
     first_slot.renew(0);
 }
 
-kernels::Search ContactList::start_search(float skin) {
-    if (kind_ != Kind::across) shape.rows = owners_.count;
-    // Enough for a row of a dense packing, and for the few boulders that a grain is near.
-    const std::uint32_t draft_room = kind_ == Kind::within ? 18 : 4;
-    const std::size_t items = round_up(shape.rows, shape.width);
-    owners_.counts.renew(items);
-    owners_.scratch.renew(items * draft_room);
-    return {owners_.lattice, shape, draft_room, 0, skin};
+void ContactList::choose_rows(const Words& flags) {
+    flags_ = flags;
+    row_scanner_.scan(flags_, owners_.count + 1);
+    list_rows();
 }
 
-void ContactList::choose_rows() {
-    const std::string task = "lay out " + name_;
-    const std::uint32_t spheres = owners_.count;
-    layout_scanner_.scan(owners_.counts, spheres + 1);
-    shape.rows = layout_scanner_.total();
-    near.renew(round_up(shape.rows, shape.width));
-    executor_.launch(owners_.place, task, TALUS_KERNEL(list_flagged), spheres, owners_.counts, shape.rows,
-                     static_cast<std::uint32_t>(near.size()), near);
+void ContactList::list_rows() {
+    shape.rows = round_up(std::min(row_room_, owners_.count), shape.width);
+    near.renew(shape.rows);
+    executor_.launch(owners_.place, "lay out " + name_, TALUS_KERNEL(list_flagged), owners_.count, flags_,
+                     owners_.count, shape.width, shape.rows, near);
 }
 
 void ContactList::lay_out() {
+    if (kind_ == Kind::within) shape.rows = owners_.count;
+    counts_.renew(round_up(shape.rows, shape.width));
+    draft_.renew(counts_.size() * draft_room());
+    search_(0);
     first_slot.renew(blocks() + 1);
-    executor_.launch(owners_.place, "lay out " + name_, TALUS_KERNEL(measure_blocks), blocks() + 1, shape,
-                     owners_.counts, first_slot);
+    executor_.launch(owners_.place, "lay out " + name_, TALUS_KERNEL(measure_blocks), blocks() + 1, shape, counts_,
+                     first_slot);
     layout_scanner_.scan(first_slot, blocks() + 1);
+}
+
+void ContactList::measure_in_tree(const SphereTree& tree, const SphereSet& partners, float skin) {
+    measure(TALUS_KERNEL(search_tree), executor_.shape(owners_.place).lanes, skin, partners.count, near,
+            row_scanner_.total_word(), owners_.positions, owners_.pages, owners_.motions, owners_.clump_rows, mutual(),
+            tree.shape(), tree.boxes(), partners.positions, partners.pages, partners.motions);
+}
+
+void ContactList::fill() {
+    if (kind_ == Kind::across) {
+        const std::uint32_t rows = row_scanner_.total();
+        row_room_ = rows + rows / 2 + 1024;
+        if (rows > shape.rows) {
+            list_rows();
+            lay_out();
+        }
+        shape.rows = rows;
+        near.shorten(round_up(rows, shape.width));
+        first_slot.shorten(blocks() + 1);
+    }
     const std::uint64_t count = std::uint64_t{layout_scanner_.total()} * shape.width;
     check_list_fits(name_, count, (1 + shape.words) * sizeof(float));
     entries.renew(count);
-}
-
-void ContactList::search_tree(const SphereTree& tree, const SphereSet& partners, float skin) {
-    search(TALUS_KERNEL(search_tree), executor_.shape(owners_.place).lanes, skin, partners.count, near,
-           owners_.positions, owners_.pages, owners_.motions, owners_.clump_rows, mutual(), tree.shape(), tree.boxes(),
-           partners.positions, partners.pages, partners.motions);
+    search_(1);
 }
 
 void ContactList::count(const SphereSet& partners, float deep, const Buffer<kernels::Tally>& tallies) const {
     const Work work = lanes(light_grain);
     tallies.renew(work.items());
     executor_.launch(place_, "count contacts", TALUS_KERNEL(census_of_spheres), work, owners_.lattice, deep, shape,
-                     near, owners_.positions, partners.positions, first_slot, entries, tallies);
+                     near, owners_.positions, partners.positions, first_slot, entries, owners_.ids, partners.ids,
+                     tallies);
 }
 
 void ContactList::restore_springs(const SphereSet& partners) {

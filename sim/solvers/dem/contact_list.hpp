@@ -24,33 +24,34 @@ public:
     // Rows are spheres of `owners`, and are searched where those are. Forces are computed at `place`.
     ContactList(SphereSet& owners, Kind kind, Place place, const std::string& name);
 
-    // A rebuild saves the springs of every list, reorders the spheres, and then searches and restores
-    // each list. The springs of a list within a set are that set's scratch, so that list comes last.
+    // A rebuild counts and saves the springs of every list, and reorders the spheres. It then measures every list, and
+    // fills and restores each. The host needs totals() before it saves and before it fills.
+    void count_springs();
     void save_springs();
+    std::vector<Access> totals() const;
 
-    // Before the search of a list across: gives a row to each owner whose place in `counts` holds 1.
-    void choose_rows();
+    // Before a list across is measured: gives a row to each owner whose flag is 1. The flags are used until it is
+    // filled.
+    void choose_rows(const Words& flags);
 
     // The kernel's parameters are those that all of kernels/solvers/dem/neighbours.cl share, then `arguments`.
     // The record after the last of the `partners` must be an absent one.
     template <class Searcher, class... Arguments>
-    void search(Searcher kernel, unsigned rows_per_item, float skin, std::uint32_t partners,
-                const Arguments&... arguments) {
+    void measure(Searcher kernel, unsigned rows_per_item, float skin, std::uint32_t partners,
+                 const Arguments&... arguments) {
         shape.nobody = partners;
-        const auto pass = [&](const kernels::Search& settings) {
+        search_ = [=, this](std::uint32_t final_pass) {
             executor_.launch(owners_.place, "search " + name_, kernel,
-                             {round_up(shape.rows, shape.width) / rows_per_item, 256 / rows_per_item}, settings,
-                             owners_.counts, owners_.scratch, first_slot, entries, arguments...);
+                             {round_up(shape.rows, shape.width) / rows_per_item, 256 / rows_per_item},
+                             kernels::Search{owners_.lattice, shape, draft_room(), final_pass, skin}, counts_, draft_,
+                             first_slot, entries, arguments...);
         };
-        kernels::Search settings = start_search(skin);
-        pass(settings);
         lay_out();
-        settings.final_pass = 1;
-        pass(settings);
     }
 
     // Among the `partners`, over which the tree has been built.
-    void search_tree(const SphereTree& tree, const SphereSet& partners, float skin);
+    void measure_in_tree(const SphereTree& tree, const SphereSet& partners, float skin);
+    void fill();
 
     void count(const SphereSet& partners, float deep, const Buffer<kernels::Tally>& tallies) const;
 
@@ -75,8 +76,10 @@ public:
     Buffer<float> springs;
 
 private:
-    kernels::Search start_search(float skin);
+    void list_rows();
     void lay_out();
+    // Enough for a row of a dense packing, and for the few boulders that a grain is near.
+    std::uint32_t draft_room() const { return kind_ == Kind::within ? 18 : 4; }
     template <class Body>
     void for_each_entry(const Body& body) const;
     std::uint32_t blocks() const { return divide_up(shape.rows, shape.width); }
@@ -87,6 +90,13 @@ private:
     Kind kind_;
     Place place_;
     std::string name_;
+    std::function<void(std::uint32_t final_pass)> search_;
+    Words counts_;
+    Words draft_;  // of a list within a set, that set's scratch, as its springs are
+    Words flags_;
+    // A list across is measured with this many rows, before the host knows how many it has.
+    std::uint32_t row_room_ = 0;
+    Scanner row_scanner_;
     Scanner layout_scanner_;
     Scanner spring_scanner_;
     Words first_saved_;

@@ -99,32 +99,32 @@ private:
     std::span<const float> outside_;
 };
 
-// Sums the contacts, and keeps the deep ones in the census. A set lists its own pairs from both sides.
-std::uint64_t read_tallies(const Buffer<kernels::Tally>& tallies, const SphereSet& owners, const SphereSet& partners,
-                           Census& census) {
-    Executor& executor = owners.executor;
-    const auto all = executor.read(tallies);
-    const auto deepest = std::ranges::max_element(all, {}, &kernels::Tally::deepest);
-    if (deepest != all.end() && deepest->deepest > census.deepest.share) {
-        const bool same_centre = deepest->deepest > 1;
-        census.deepest = {executor.read(owners.ids)[deepest->owner], executor.read(partners.ids)[deepest->partner],
-                          same_centre ? HUGE_VAL : deepest->deepest, same_centre};
-    }
-    const auto total = [&](std::uint32_t kernels::Tally::*count) {
-        std::uint64_t sum = 0;
-        for (const kernels::Tally& tally : all) sum += tally.*count;
-        return &owners == &partners ? sum / 2 : sum;
-    };
-    census.deep += total(&kernels::Tally::deep);
-    census.crushed += total(&kernels::Tally::crushed);
-    return total(&kernels::Tally::contacts);
+// Returns the contacts that `count` finds, and keeps the deep ones in the census. It sees each from so many `sides`.
+std::uint64_t tally(Executor& executor, Place place, std::uint32_t sides, Census& census,
+                    const std::function<void(const Buffer<kernels::Tally>&)>& count) {
+    const Reducer<kernels::Tally> reducer(executor, place, "count contacts", TALUS_KERNEL(join_tallies));
+    count(reducer.parts);
+    reducer.join();
+    const kernels::Tally all = executor.read(reducer.result)[0];
+    if (all.deepest > census.deepest.share)
+        census.deepest = {all.owner, all.partner, all.deepest > 1 ? HUGE_VAL : all.deepest, all.deepest > 1};
+    census.deep += all.deep / sides;
+    census.crushed += all.crushed / sides;
+    return all.contacts / sides;
 }
 
-// The same for what the host has counted, alike in all lanes.
-std::uint64_t add_first_lane(const kernels::LaneTally& tally, Census& census) {
-    census.deep += tally.deep.at[0];
-    census.crushed += tally.crushed.at[0];
-    return tally.contacts.at[0];
+void count_spheres(const SizeClass& spheres, Census& census) {
+    const SphereSet& set = spheres.set;
+    if (!spheres.clumps && !spheres.halo) {
+        census.spheres += set.count - set.left;
+        return;
+    }
+    const auto positions = set.executor.read(set.positions);
+    const auto motions = set.executor.read(set.motions);
+    for (std::size_t i = 0; i < set.count; ++i) {
+        if (positions[i].radius > 0 && (motions[i].tag & GHOST_BIT) == 0)
+            ++((motions[i].tag & MEMBER_BIT) != 0 ? census.members : census.spheres);
+    }
 }
 
 // From the host, for a list with ghosts.
@@ -138,12 +138,14 @@ std::uint64_t count_reported(const GranularState& state, const PairList& each, C
     each.list.for_each_pair(state.step.number, [&](std::uint32_t i, std::uint32_t j, const History&) {
         if (within && (j < i || !reports_pair(ids[0][i], motions[i].tag, ids[1][j], motions[j].tag))) return;
         const kernels::Positions own = kernels::splat_position(positions[0][i]);
-        kernels::LaneTally tally = kernels::empty_tally();
+        kernels::LaneTally lanes = kernels::empty_tally();
         kernels::count_gaps(
-            &tally, kernels::gap_between(&state.step.lattice, own, kernels::splat_position(positions[1][j])),
+            &lanes, kernels::gap_between(&state.step.lattice, own, kernels::splat_position(positions[1][j])),
             own.radius, kernels::splat_uint(i), kernels::splat_uint(j), kernels::splat_uint(1), state.max_overlap);
-        contacts += add_first_lane(tally, census);
-        if (const double share = tally.deepest.at[0]; share > census.deepest.share)
+        contacts += lanes.contacts.at[0];
+        census.deep += lanes.deep.at[0];
+        census.crushed += lanes.crushed.at[0];
+        if (const double share = lanes.deepest.at[0]; share > census.deepest.share)
             census.deepest = {ids[0][i], ids[1][j], share > 1 ? HUGE_VAL : share, share > 1};
     });
     return contacts;
@@ -179,6 +181,13 @@ Frame take_frame(GranularState& state, const FrameRequest& request) {
     frame.ids.reserve(most);
     frame.positions.reserve(most);
     for (Field& field : frame.fields) field.values.reserve(most * kind_of(field.id).components());
+    std::vector<Access> arrays;
+    for (const SizeClass* each : state.classes()) {
+        const SphereSet& set = each->set;
+        arrays = arrays + std::vector{reads(set.ids),     reads(set.positions), reads(set.motions), reads(set.pages),
+                                      reads(set.anchors), reads(set.carries),   reads(set.loads),   reads(set.outside)};
+    }
+    state.executor.fetch(arrays);
     for (const SizeClass* each : state.classes()) SetView(state, each->set, each->attributes).append(request, frame);
     if (request.by_id) order_by_id(frame);
     return frame;
@@ -197,32 +206,22 @@ std::vector<Clump> observe_clumps(GranularState& state) {
 
 Census take_census(GranularState& state) {
     Census census;
-    const auto tallies = state.executor.buffer<kernels::Tally>("census");
+    const float deep = state.max_overlap;
     for (const SizeClass* each : state.classes()) {
-        const SphereSet& set = each->set;
-        const auto positions = state.executor.read(set.positions).first(set.count);
-        const auto motions =
-            each->clumps || each->halo ? state.executor.read(set.motions) : std::span<const kernels::Motion>();
-        for (std::size_t i = 0; i < positions.size(); ++i) {
-            const std::uint32_t tag = motions.empty() ? 0 : motions[i].tag;
-            if (positions[i].radius > 0 && (tag & GHOST_BIT) == 0)
-                ++((tag & MEMBER_BIT) != 0 ? census.members : census.spheres);
-        }
-        kernels::LaneTally on_walls = kernels::empty_tally();
-        const auto count_touch = [&](const WallTouch& touch) {
-            const kernels::real share = kernels::splat(touch.overlap / (2 * positions[touch.owner].radius));
-            kernels::count_contacts(&on_walls, share > 0.0F, share, kernels::splat_uint(1), state.max_overlap);
-        };
-        if (each->walls) each->walls->for_each_touch(count_touch);
-        census.wall += add_first_lane(on_walls, census);
+        count_spheres(*each, census);
+        if (each->walls)
+            census.wall += tally(state.executor, each->set.place, 1, census,
+                                 [&](const auto& tallies) { each->walls->count(deep, tallies); });
         if (each->halo) continue;
-        each->pairs->count(state.max_overlap, tallies);
-        (each == &state.small ? census.small_small : census.large_large) = read_tallies(tallies, set, set, census);
+        (each == &state.small ? census.small_small : census.large_large) =
+            tally(state.executor, each->set.place, 2, census,
+                  [&](const auto& tallies) { each->pairs->count(deep, tallies); });
     }
     if (state.migration) return census_of_ranks(state, census);
     if (state.mixed) {
-        state.mixed->list.count(state.large.set, state.max_overlap, tallies);
-        census.large_small = read_tallies(tallies, state.small.set, state.large.set, census);
+        const ContactList& list = state.mixed->list;
+        census.large_small = tally(state.executor, list.place(), 1, census,
+                                   [&](const auto& tallies) { list.count(state.large.set, deep, tallies); });
     }
     return census;
 }

@@ -98,21 +98,25 @@ std::optional<std::string> find_breach(SphereSystem& solver, const Scene& scene)
 
 }  // namespace
 
+bool OverlapWatch::looks_at(std::int64_t step) { return step % steps_between_looks == 0; }
+
+void OverlapWatch::start(SphereSystem& solver, const Scene& scene) {
+    if (scene.contact.max_overlap < 1) harmless_speed_ = harmless_speed(solver, scene);
+}
+
 std::optional<std::string> OverlapWatch::check(SphereSystem& solver, const Scene& scene, bool is_last_step) {
     if (solver.steps() == 0 || scene.contact.max_overlap >= 1) return std::nullopt;
     // Nothing passes through anything without the neighbour lists going stale on the way.
     const bool rebuilt = std::exchange(rebuilds_, solver.rebuilds()) != solver.rebuilds();
-    const bool is_due = solver.steps() % steps_between_looks == 0;
     std::optional<std::string> cause;
-    if (is_due || is_last_step) cause = find_collapse(solver, scene, is_last_step);
+    if (looks_at(solver.steps()) || is_last_step) cause = find_collapse(solver, scene, is_last_step);
     if (!cause && rebuilt) cause = find_passing(solver, scene);
     if (!cause && (rebuilt || is_last_step)) cause = find_breach(solver, scene);
     return cause;
 }
 
 std::optional<std::string> OverlapWatch::find_passing(SphereSystem& solver, const Scene& scene) {
-    if (!harmless_speed_) harmless_speed_ = harmless_speed(solver, scene);
-    if (solver.top_relative_speed() > *harmless_speed_) fast_until_ = solver.steps() + steps_between_looks;
+    if (solver.top_relative_speed() > harmless_speed_) fast_until_ = solver.steps() + steps_between_looks;
     if (solver.steps() > fast_until_) return std::nullopt;
     const Census::Overlap deepest = solver.census().deepest;
     if (deepest.share <= std::max({passing_overlap, scene.contact.max_overlap, initial.share})) return std::nullopt;

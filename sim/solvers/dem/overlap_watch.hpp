@@ -8,6 +8,10 @@ namespace talus {
 
 class OverlapWatch {
 public:
+    // Before the first step.
+    void start(SphereSystem& solver, const Scene& scene);
+    // Whether check() looks at the spheres after that step, although it is not the last and has no rebuild.
+    static bool looks_at(std::int64_t step);
     // After each step. Gives the cause and the remedy once the run cannot be trusted. It is collective.
     std::optional<std::string> check(SphereSystem& solver, const Scene& scene, bool is_last_step);
 
@@ -20,8 +24,8 @@ private:
 
     int deep_in_a_row_ = 0;
     std::uint64_t rebuilds_ = 0;
-    std::optional<double> harmless_speed_;  // at which no two spheres can pass
-    std::int64_t fast_until_ = 0;           // the step up to which a faster impact may last
+    double harmless_speed_ = 0;    // at which no two spheres can pass
+    std::int64_t fast_until_ = 0;  // the step up to which a faster impact may last
 };
 
 }  // namespace talus

@@ -31,10 +31,13 @@ public:
     // Starts the set's loads afresh. The task follows the variable `step`.
     virtual Task forces(const kernels::Step& step, const Buffer<kernels::PairConstants>& table) const = 0;
 
-    // `step` is that of the last forces. The springs lie in the set's scratch, so they are saved before
-    // anything else in a rebuild and restored after everything else.
+    // The stages of a rebuild. The host needs totals() before it saves and before it fills. `step` is that of the last
+    // forces. The springs lie in the set's scratch, so they are saved before the set is reordered.
+    virtual void count_springs() = 0;
     virtual void save_springs(std::int64_t step) = 0;
-    virtual void rebuild(const SearchIndex& index, std::int64_t step) = 0;
+    virtual void measure(const SearchIndex& index) = 0;
+    virtual void fill(std::int64_t step) = 0;
+    virtual std::vector<Access> totals() const = 0;
 
     // Counts each contact from both its spheres.
     virtual void count(float deep, const Buffer<kernels::Tally>& tallies) const = 0;

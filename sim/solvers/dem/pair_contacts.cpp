@@ -42,8 +42,11 @@ public:
                            first_pair_, owners_, partners_, springs_, stretched_, set_.loads, set_.squares);
     }
 
+    std::vector<Access> totals() const override { return {reads(scanner_.total_word())}; }
+    void count_springs() override { scan_tiles(stretched_); }
+
     void save_springs(std::int64_t step) override {
-        saved_.renew(std::size_t{scan_tiles(stretched_)} * shape_.records);
+        saved_.renew(std::size_t{scanner_.total()} * shape_.records);
         executor_.launch(set_.place, "save springs " + name_, TALUS_KERNEL(save_pair_springs), tiles(),
                          static_cast<std::uint32_t>(step), shape_, first_pair_, owners_, partners_, springs_,
                          stretched_, saved_);
@@ -72,25 +75,29 @@ public:
         });
     }
 
-    void rebuild(const SearchIndex& index, std::int64_t step) override {
+    void measure(const SearchIndex& index) override {
         shape_ = {set_.count, tile_for(set_.count), shape_.records};
-        kernels::PairSearch search{set_.lattice, index.grid, shape_, shape_.tile * pairs_drafted_per_sphere, 0,
-                                   index.skin,   0};
-        const auto pass = [&] {
-            executor_.launch(set_.place, "search " + name_, TALUS_KERNEL(search_pairs), tiles(), search,
-                             index.bin_starts, set_.positions, set_.pages, set_.motions, set_.clump_rows, set_.counts,
-                             set_.scratch, first_pair_, owners_, partners_);
+        const std::uint32_t draft_room = shape_.tile * pairs_drafted_per_sphere;
+        search_ = [this, index, draft_room](std::uint32_t final_pass) {
+            executor_.launch(
+                set_.place, "search " + name_, TALUS_KERNEL(search_pairs), tiles(),
+                kernels::PairSearch{set_.lattice, index.grid, shape_, draft_room, final_pass, index.skin, 0},
+                index.bin_starts, set_.positions, set_.pages, set_.motions, set_.clump_rows, set_.counts, set_.scratch,
+                first_pair_, owners_, partners_);
         };
         set_.counts.renew(set_.count);
-        set_.scratch.renew(std::size_t{tile_count()} * search.draft_room);
+        set_.scratch.renew(std::size_t{tile_count()} * draft_room);
         fill_words(executor_, set_.place, first_pair_, tile_count() + 1, 0);
-        pass();
-        const std::uint32_t pairs = scan_tiles(first_pair_);
+        search_(0);
+        scan_tiles(first_pair_);
+    }
+
+    void fill(std::int64_t step) override {
+        const std::uint32_t pairs = scanner_.total();
         check_list_fits(name_, pairs, bytes_to_list + shape_.records * sizeof(kernels::PairSpring));
         owners_.renew(pairs);
         partners_.renew(pairs);
-        search.final_pass = 1;
-        pass();
+        search_(1);
 
         const std::string task = "restore springs " + name_;
         springs_.renew(std::size_t{pairs} * shape_.records);
@@ -111,7 +118,7 @@ public:
     void count(float deep, const Buffer<kernels::Tally>& tallies) const override {
         tallies.renew(tile_count());
         executor_.launch(set_.place, "count contacts", TALUS_KERNEL(census_of_pairs), tiles(), set_.lattice, deep,
-                         shape_, set_.positions, first_pair_, owners_, partners_, tallies);
+                         shape_, set_.positions, first_pair_, owners_, partners_, set_.ids, tallies);
     }
 
     TaskLoad load(std::uint64_t contacts) const override {
@@ -144,11 +151,8 @@ private:
         }
     }
 
-    // A count for each tile, and a place after them for the total, which this returns.
-    std::uint32_t scan_tiles(const Words& counts) {
-        scanner_.scan(counts, static_cast<std::uint32_t>(counts.size()));
-        return scanner_.total();
-    }
+    // A count for each tile, and a place after them for the total.
+    void scan_tiles(const Words& counts) { scanner_.scan(counts, static_cast<std::uint32_t>(counts.size())); }
 
     SphereSet& set_;
     Executor& executor_;
@@ -161,6 +165,7 @@ private:
     Words stretched_;
     Buffer<kernels::SavedSpring> saved_;
     Scanner scanner_;
+    std::function<void(std::uint32_t final_pass)> search_;
 };
 
 }  // namespace

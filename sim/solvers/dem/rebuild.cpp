@@ -1,4 +1,4 @@
-// The list rebuild: a chain of kernels in which the size of each depends on the one before.
+// The list rebuild: survey, save the springs, reorder, measure the new lists, and fill them.
 #include "kernels/solvers/dem/merge.cl"
 #include "sim/solvers/dem/state.hpp"
 
@@ -30,20 +30,22 @@ void order_large(GranularState& state, const kernels::SphereReduction& reduction
     state.tree.build(set.positions, set.pages, set.count);
 }
 
-void search_mixed(GranularState& state, ContactList& list) {
+void measure_mixed(GranularState& state, ContactList& list) {
     const SphereSet& small = state.small.set;
     const SphereSet& large = state.large.set;
     const unsigned lanes = state.executor.shape(small.place).lanes;
-    small.counts.renew(round_up(small.count + 1, lanes));
+    // The grid's keys are dead by now.
+    const Words& flags = state.grid.new_keys(round_up(small.count + 1, lanes));
     state.executor.launch(small.place, "search " + list.name(), TALUS_KERNEL(flag_near_tree),
-                          {small.counts.size() / lanes, light_grain / lanes}, state.space.lattice(), small.count,
+                          {flags.size() / lanes, light_grain / lanes}, state.space.lattice(), small.count,
                           skin_of(state), small.positions, small.pages, small.motions, state.tree.shape(),
-                          state.tree.boxes(), large.positions, small.counts);
-    list.choose_rows();
-    list.search_tree(state.tree, large, skin_of(state));
+                          state.tree.boxes(), large.positions, flags);
+    list.choose_rows(flags);
+    list.measure_in_tree(state.tree, large, skin_of(state));
 }
 
-void finish_mixed(GranularState& state, MixedContacts& mixed) {
+void fill_mixed(GranularState& state, MixedContacts& mixed) {
+    mixed.list.fill();
     const SphereSet& large = state.large.set;
     const auto entries = static_cast<std::uint32_t>(mixed.list.entries.size());
     mixed.list.restore_springs(large);
@@ -56,16 +58,77 @@ void finish_mixed(GranularState& state, MixedContacts& mixed) {
     mixed.squares.renew(state.step.shares_damping != 0 ? round_up(mixed.list.shape.rows, TILE) : 0);
 }
 
+void count_all_springs(GranularState& state) {
+    for (SizeClass* each : state.classes()) each->pairs->count_springs();
+    if (state.mixed) state.mixed->list.count_springs();
+}
+
+void start_reductions(GranularState& state) {
+    for (const SizeClass* each : state.classes()) each->set.start_reduction();
+}
+
+// The large spheres come first, so that threads work on them while the device sorts the small ones.
+void measure_lists(GranularState& state, const kernels::Grid& grid) {
+    for (SizeClass* each : {&state.large, &state.small}) {
+        const bool is_large = each == &state.large;
+        if (!(is_large ? state.has_large : state.has_small)) continue;
+        if (each->walls) each->walls->measure(state.step, state.wall_plan);
+        each->pairs->measure({grid, state.grid.start(), is_large ? &state.tree : nullptr, skin_of(state)});
+    }
+    if (state.mixed) measure_mixed(state, state.mixed->list);
+}
+
+void fill_lists(GranularState& state) {
+    if (state.mixed) fill_mixed(state, *state.mixed);
+    for (SizeClass* each : state.classes()) {
+        if (each->walls) each->walls->fill(state.step, state.wall_plan);
+        each->pairs->fill(state.step.number);
+        each->set.renew_loads(state.step.shares_damping != 0);
+    }
+}
+
 }  // namespace
 
+bool can_survey_ahead(GranularState& state) { return !state.migration && !state.classes().front()->clumps; }
+
+void start_survey(GranularState& state) {
+    count_all_springs(state);
+    start_reductions(state);
+}
+
+std::vector<Access> rebuild_totals(GranularState& state) {
+    std::vector<Access> all = state.mixed ? state.mixed->list.totals() : std::vector<Access>{};
+    for (const SizeClass* each : state.classes()) {
+        all = all + each->pairs->totals() + std::vector{reads(each->set.reducer.result), reads(each->set.departures)};
+        if (each->walls) all = all + each->walls->totals();
+    }
+    return all;
+}
+
+std::uint32_t read_breach(GranularState& state) {
+    std::uint32_t wall = 0;
+    for (const SizeClass* each : state.classes()) {
+        if (each->walls) wall = std::max(wall, each->walls->breached());
+    }
+    return wall;
+}
+
 void save_springs(GranularState& state) {
+    if (!state.is_surveyed) {
+        count_all_springs(state);
+        state.executor.fetch(rebuild_totals(state));
+    }
     for (SizeClass* each : state.classes()) each->pairs->save_springs(state.step.number);
     if (state.mixed) state.mixed->list.save_springs();
 }
 
 void rebuild_lists(GranularState& state) {
     if (state.migration) state.migration->start();
-    for (SizeClass* each : state.classes()) each->set.start_reduction();
+    if (!std::exchange(state.is_surveyed, false)) {
+        start_reductions(state);
+        state.executor.fetch(rebuild_totals(state));
+    }
+    state.breach_at_build = read_breach(state);
     const kernels::SphereReduction small = state.small.set.finish_reduction();
     const kernels::SphereReduction large = state.large.set.finish_reduction();
     const kernels::SphereReduction all = kernels::join_reductions(small, large);
@@ -87,14 +150,9 @@ void rebuild_lists(GranularState& state) {
         if (each->clumps) each->clumps->relist();
         if (each->tap) each->tap->clear();
     }
-    if (state.mixed) search_mixed(state, state.mixed->list);
-    for (SizeClass* each : state.classes()) {
-        if (each->walls) each->walls->rebuild(state.step, state.wall_plan);
-        const SphereTree* tree = each == &state.large ? &state.tree : nullptr;
-        each->pairs->rebuild({grid, state.grid.start(), tree, skin_of(state)}, state.step.number);
-        each->set.renew_loads(state.step.shares_damping != 0);
-    }
-    if (state.mixed) finish_mixed(state, *state.mixed);
+    measure_lists(state, grid);
+    state.executor.fetch(rebuild_totals(state));
+    fill_lists(state);
     if (state.migration) state.migration->finish();
     if (state.immersed) place_outside_loads(state);
 }

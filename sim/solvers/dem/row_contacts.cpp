@@ -18,6 +18,8 @@ public:
             list_.entries, list_.warm, list_.springs, set_.loads, set_.squares);
     }
 
+    void count_springs() override { list_.count_springs(); }
+    std::vector<Access> totals() const override { return list_.totals(); }
     void save_springs(std::int64_t /*step*/) override { list_.save_springs(); }
     void for_each_pair(std::int64_t step, const Visit& visit) const override { list_.for_each_pair(step, visit); }
     void set_histories(std::int64_t step, const Recall& recall) override { list_.set_histories(step, recall); }
@@ -26,13 +28,17 @@ public:
         list_.revive(records, moved_to);
     }
 
-    void rebuild(const SearchIndex& index, std::int64_t /*step*/) override {
+    void measure(const SearchIndex& index) override {
         if (index.tree != nullptr) {
-            list_.search_tree(*index.tree, set_, index.skin);
+            list_.measure_in_tree(*index.tree, set_, index.skin);
         } else {
-            list_.search(TALUS_KERNEL(search_grid), 1, index.skin, set_.count, index.grid, index.bin_starts,
-                         set_.positions, set_.pages, set_.motions, set_.clump_rows);
+            list_.measure(TALUS_KERNEL(search_grid), 1, index.skin, set_.count, index.grid, index.bin_starts,
+                          set_.positions, set_.pages, set_.motions, set_.clump_rows);
         }
+    }
+
+    void fill(std::int64_t /*step*/) override {
+        list_.fill();
         set_.executor.launch(set_.place, "sort " + list_.name(), TALUS_KERNEL(sort_nearest_first), list_.lanes(1024),
                              set_.lattice, set_.positions, list_.first_slot, list_.entries);
         list_.restore_springs(set_);

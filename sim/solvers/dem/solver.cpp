@@ -23,6 +23,7 @@ void GranularSolver::serialize(const Archive& archive) {
         require(total.count >= 0 && total.count <= INT32_MAX && total.mass >= 0 && are_sane(total.mass),
                 "feeds.totals");
     system_ = std::make_unique<SphereSystem>(environment_, model_.settings, archive);
+    overlap_watch_.start(*system_, model_.scene);
 }
 
 Population GranularSolver::release() {
@@ -30,9 +31,18 @@ Population GranularSolver::release() {
     return std::exchange(system_, nullptr)->hand_over();
 }
 
-void GranularSolver::advance() {
-    if (const auto runaway = system_->step()) report_blow_up(*runaway);
+void GranularSolver::advance(const Horizon& horizon) {
+    if (system_->steps() < environment_.clock.steps)
+        runaway_ = system_->advance(horizon, [this](std::int64_t step) { return needs_host(step); });
+    if (is_ahead()) return;
+    if (runaway_) report_blow_up(*runaway_);
     feed();
+}
+
+bool GranularSolver::needs_host(std::int64_t step) const {
+    const auto appears = [&](const Wall& wall) { return environment_.clock.steps_in(wall.from) == step; };
+    return OverlapWatch::looks_at(step) || !feeder_.due_at(step).is_none() || feeder_.find_behind(step, false) ||
+           (walls_appear_ && std::ranges::any_of(model_.scene.walls, appears));
 }
 
 void GranularSolver::feed() {
@@ -85,7 +95,10 @@ void GranularSolver::apply(const Control& control) {
 }
 
 void GranularSolver::check(RunStage stage) {
-    if (stage == RunStage::start) return check_first_overlaps();
+    if (stage == RunStage::start) {
+        if (!only_loads_) overlap_watch_.start(*system_, model_.scene);
+        return check_first_overlaps();
+    }
     if (walls_appear_) check_wall_overlaps();
     check_collapse(stage == RunStage::end);
     check_feeds(stage == RunStage::end);

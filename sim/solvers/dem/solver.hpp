@@ -16,7 +16,8 @@ public:
     std::int64_t period() const override { return 1; }
     void start(InitialState& initial) override;
     void serialize(const Archive& archive) override;
-    void advance() override;
+    void advance(const Horizon& horizon) override;
+    bool is_ahead() const override { return system_->steps() > environment_.clock.steps; }
     void apply(const Control& control) override;
     // Throws BadInput for deep overlaps at the start, and later BlowUp and FeedBehind.
     void check(RunStage stage) override;
@@ -43,6 +44,8 @@ public:
     const std::vector<FeedTotal>& feed_totals() const { return feeder_.totals; }
 
 private:
+    // Whether it feeds or checks the spheres after that step.
+    bool needs_host(std::int64_t step) const;
     void feed();
     Frame contact_frame();
 
@@ -61,6 +64,7 @@ private:
     Feeder feeder_;
     OverlapWatch overlap_watch_;
     Events events_;
+    std::optional<std::uint32_t> runaway_;  // the id of a sphere that has blown up
     std::unique_ptr<SphereSystem> system_;
 };
 

@@ -10,10 +10,11 @@ namespace {
 std::uint32_t padded(std::uint32_t count) { return round_up(count, TILE) + TILE; }
 
 void settle(SphereSet& set, const Buffer<kernels::SphereRecord>& stash, float max_travel) {
+    set.status.renew(1);
     set.executor.launch(set.place, "reorder " + set.name, TALUS_KERNEL(settle_spheres), padded(set.count), set.lattice,
                         set.count, max_travel, set.outlets, static_cast<std::uint32_t>(set.outlets.size()), stash,
-                        set.positions, set.motions, set.pages, set.carries.as<std::uint32_t>(), set.ids, set.anchors);
-    fill_words(set.executor, set.place, set.status.as<std::uint32_t>(), sizeof(kernels::Status) / 4, 0);
+                        set.positions, set.motions, set.pages, set.carries.as<std::uint32_t>(), set.ids, set.anchors,
+                        set.status);
     set.remains.renew(set.count);
     set.left = 0;
 }
@@ -62,7 +63,7 @@ SphereSet::SphereSet(Executor& executor, Place place, const std::string& name, c
       counts(executor.buffer<std::uint32_t>(name + " row lengths")),
       departures(executor.buffer<kernels::Departed>(name + " departures")),
       departure_count(executor.buffer<std::uint32_t>(name + " departure count")),
-      reductions(executor.buffer<kernels::SphereReduction>(name + " survey")),
+      reducer(executor, place, "survey " + name, TALUS_KERNEL(join_sphere_reductions)),
       scratch(executor.buffer<std::uint32_t>(name + " springs")) {
     executor.assign(outlets, all_outlets);
     executor.assign(clump_rows, {0});
@@ -124,12 +125,16 @@ void SphereSet::append(std::span<const PlacedSphere> spheres) {
     }
 }
 
-std::vector<kernels::Departed> SphereSet::departed() const {
-    if (left == 0) return {};
+void SphereSet::list_departed() const {
     departures.renew(left);
+    if (left == 0) return;
     fill_words(executor, place, departure_count, 1, 0);
     executor.launch(place, "list departed", TALUS_KERNEL(list_departed), {count, 4 * light_grain}, positions, pages,
                     anchors, ids, remains, departure_count, departures);
+}
+
+std::vector<kernels::Departed> SphereSet::departed() const {
+    list_departed();
     const auto all = executor.read(departures);
     return {all.begin(), all.end()};
 }
@@ -143,17 +148,16 @@ void SphereSet::renew_loads(bool with_squares) const {
     squares.renew(with_squares ? positions.size() : 0);
 }
 
-void SphereSet::start_reduction() {
-    reductions.renew(divide_up(count, REDUCTION_RUN));
+void SphereSet::start_reduction() const {
+    reducer.parts.renew(divide_up(count, REDUCTION_RUN));
     moved_to.renew(count);
-    executor.launch(place, "survey " + name, TALUS_KERNEL(reduce_spheres), {reductions.size(), 2}, lattice, count,
-                    positions, motions, anchors, pages, moved_to, reductions);
+    executor.launch(place, "survey " + name, TALUS_KERNEL(reduce_spheres), {reducer.parts.size(), 2}, lattice, count,
+                    positions, motions, anchors, pages, moved_to, reducer.parts);
+    reducer.join();
 }
 
-kernels::SphereReduction SphereSet::finish_reduction() {
-    kernels::SphereReduction all = kernels::empty_reduction();
-    for (const kernels::SphereReduction& run : executor.read(reductions)) all = kernels::join_reductions(all, run);
-    return all;
+kernels::SphereReduction SphereSet::finish_reduction() const {
+    return reducer.result.size() > 0 ? executor.read(reducer.result)[0] : kernels::empty_reduction();
 }
 
 void SphereSet::reorder(const Words& order, std::uint32_t present, float max_travel) {

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "kernels/solvers/dem/reorder.cl"
-#include "scheduler/scan.hpp"
+#include "scheduler/reducer.hpp"
 #include "sim/model/fill/population.hpp"
 #include "sim/world/space.hpp"
 
@@ -38,10 +38,12 @@ struct SphereSet {
     void append(std::span<const PlacedSphere> spheres);
     // Those that have left since the last rebuild, in no fixed order.
     std::vector<kernels::Departed> departed() const;
+    // Puts them into `departures`, with no wait.
+    void list_departed() const;
 
     // A rebuild starts the reduction, reads its result, and then reorders.
-    void start_reduction();
-    kernels::SphereReduction finish_reduction();
+    void start_reduction() const;
+    kernels::SphereReduction finish_reduction() const;
     // `order` starts with the `present` spheres. `max_travel` is the furthest one can go on the new lists.
     void reorder(const Words& order, std::uint32_t present, float max_travel);
     void renew_loads(bool with_squares) const;
@@ -76,7 +78,7 @@ struct SphereSet {
     Words counts;
     Buffer<kernels::Departed> departures;
     Words departure_count;
-    Buffer<kernels::SphereReduction> reductions;
+    Reducer<kernels::SphereReduction> reducer;
     // Between rebuilds this holds the springs of the set's own contacts, the largest array there is.
     Words scratch;
     std::optional<Buffer<kernels::SphereRecord>> loaded;  // until finish_loading()

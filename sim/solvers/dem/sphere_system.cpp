@@ -48,7 +48,8 @@ void start_loading(GranularState& state, const Population& population) {
 }  // namespace
 
 SphereSystem::SphereSystem(Environment& environment, const GranularSettings& settings, Population population)
-    : state_(std::make_unique<GranularState>(environment, settings)) {
+    : state_(std::make_unique<GranularState>(environment, settings)),
+      batches_(state_->executor, state_->small.set.place) {
     GranularState& state = *state_;
     state.send_poses();
     if (!population.walls.wear.empty()) state.set_wear(population.walls.wear, population.walls.wear_unit);
@@ -69,7 +70,9 @@ SphereSystem::SphereSystem(Environment& environment, const GranularSettings& set
 }
 
 SphereSystem::SphereSystem(Environment& environment, const GranularSettings& settings, const Archive& checkpoint)
-    : state_(std::make_unique<GranularState>(environment, settings)), forces_finished_(!state_->migration) {
+    : state_(std::make_unique<GranularState>(environment, settings)),
+      batches_(state_->executor, state_->small.set.place),
+      forces_finished_(!state_->migration) {
     if (state_->migration) {
         departures_ = departures_of(*state_, restore_share(*state_, checkpoint));
     } else {
@@ -113,7 +116,8 @@ void SphereSystem::prepare_step() {
     if (state_->walls.move()) state_->wall_approach += state_->wall_schedule.approach_in(step.number + 1);
     state_->wall_plan.least_approach = state_->wall_plan.approach;
     state_->wall_plan.approach = static_cast<float>(state_->wall_approach);
-    stale_ = std::exchange(must_rebuild_, false) || state_->wall_approach > most_wall_approach * state_->settings.skin;
+    const bool walls_are_near = state_->wall_approach > most_wall_approach * state_->settings.skin;
+    lists_expire_ = std::exchange(must_rebuild_, false) || walls_are_near ? 1 : 0;
     if (!state_->scene.gravity_table.empty()) state_->take_gravity();
     state_->last_step = step;
     step.kick = step.number == state_->first_step ? step.duration / 2 : step.duration;
@@ -126,13 +130,41 @@ void SphereSystem::prepare_step() {
         step.drift[axis] = static_cast<float>(state_->drift_velocity[axis] * drifting);
 }
 
-std::optional<std::uint32_t> SphereSystem::step() {
-    prepare_step();
-    (std::exchange(forces_finished_, false) ? advance_ : whole_)->run();
-    const auto [stale, runaway] = state_->ranks.finish_vote({stale_ ? 1U : 0U, runaway_});
-    if (runaway != 0) return ~runaway;
-    if (stale != 0) rebuild();
+void SphereSystem::run_step() { (std::exchange(forces_finished_, false) ? advance_ : whole_)->run(); }
+
+std::optional<std::uint32_t> SphereSystem::advance(const Horizon& horizon,
+                                                   const std::function<bool(std::int64_t)>& needs_host) {
+    if (horizon.step > steps() + 1 && can_batch()) {
+        run_batch(horizon, needs_host);
+    } else {
+        prepare_step();
+        run_step();
+        const auto [stale, runaway] = state_->ranks.finish_vote({stale_ ? 1U : 0U, runaway_});
+        stale_ = stale != 0;
+        runaway_ = runaway;
+    }
+    if (runaway_ != 0) return ~runaway_;
+    if (!stale_) return std::nullopt;
+    life_of_lists_ = steps() - state_->built_at;
+    rebuild();
     return std::nullopt;
+}
+
+void SphereSystem::rebuild() {
+    GranularState& state = *state_;
+    if (!can_survey_ahead(state)) return insert({}, 0);
+    if (!std::exchange(state.is_surveyed, true)) {
+        start_survey(state);
+        state.executor.fetch(rebuild_totals(state));
+    }
+    for (const SizeClass* each : state.classes()) each->set.list_departed();
+    save_springs(state);
+    rebuild_lists(state);
+    std::vector<kernels::Departed> departed;
+    for (const SizeClass* each : state.classes())
+        std::ranges::copy(state.executor.read(each->set.departures), std::back_inserter(departed));
+    std::ranges::copy(departures_of(state, departed), std::back_inserter(departures_));
+    finish_rebuild();
 }
 
 void SphereSystem::insert(std::span<const Sphere> spheres, std::uint32_t first_id, std::span<const Clump> clumps) {
@@ -151,6 +183,10 @@ void SphereSystem::insert(std::span<const Sphere> spheres, std::uint32_t first_i
         each->attributes.start(first, time_at(steps(), state_->settings.step));
     }
     rebuild_lists(*state_);
+    finish_rebuild();
+}
+
+void SphereSystem::finish_rebuild() {
     ++rebuilds_;
     whole_->reclaim();
     const float advance = std::exchange(state_->step.advance, 0.0F);
@@ -305,11 +341,8 @@ Census SphereSystem::census() {
 }
 
 std::optional<std::size_t> SphereSystem::breached_wall() {
-    double wall = 0;
-    for (const SizeClass* each : state_->classes()) {
-        if (each->walls) wall = std::max<double>(wall, each->walls->breached());
-    }
-    wall = state_->ranks.most(wall);
+    const double wall =
+        state_->ranks.most(steps() == state_->built_at ? state_->breach_at_build : read_breach(*state_));
     return wall > 0 ? std::optional(static_cast<std::size_t>(wall) - 1) : std::nullopt;
 }
 

@@ -6,7 +6,8 @@
 //
 // A step ends with the forces at its new positions under way. They are computed before the host knows
 // whether the lists still hold, so that the device never idles; when they do not, the lists are rebuilt
-// and that pass is repeated. docs/architecture.md has the whole design.
+// and that pass is repeated. Where all spheres are on the device, steps go in batches with one wait.
+// docs/architecture.md has the whole design.
 #pragma once
 
 #include <cstdint>
@@ -14,6 +15,7 @@
 #include <optional>
 #include <utility>
 
+#include "scheduler/batch.hpp"
 #include "scheduler/task_graph.hpp"
 #include "sim/solvers/dem/census.hpp"
 #include "sim/world/environment.hpp"
@@ -65,14 +67,16 @@ public:
     SphereSystem(const SphereSystem&) = delete;
     SphereSystem& operator=(const SphereSystem&) = delete;
 
-    // Up to the clock. Returns the id of a sphere that has blown up, if one has, and then it cannot go on.
-    [[nodiscard]] std::optional<std::uint32_t> step();
+    // By a step, or by a batch that ends at a rebuild, at the horizon, or at a step that `needs_host`. Returns the id
+    // of a sphere that has blown up, if one has, and then it cannot go on.
+    [[nodiscard]] std::optional<std::uint32_t> advance(const Horizon& horizon,
+                                                       const std::function<bool(std::int64_t)>& needs_host = {});
     // In the next step, for a new partition.
     void rebuild_soon() { must_rebuild_ = true; }
 
     // Steps do this when the lists go stale. It is here to be timed: it changes the order of sums, and must
     // not come straight after a frame.
-    void rebuild() { insert({}, 0); }
+    void rebuild();
     // Rebuilds with these spheres added, whose ids count from `first_id`, and these clumps.
     void insert(std::span<const Sphere> spheres, std::uint32_t first_id, std::span<const Clump> clumps = {});
     // Where the spheres are, as insert() needs to know straight after a step.
@@ -141,12 +145,22 @@ private:
     void build_graphs();
     void complete_forces();
     void prepare_step();
+    void run_step();
+    void read_flags();
+    void finish_rebuild();
+    // In batches.cpp.
+    bool can_batch() const;
+    void run_batch(const Horizon& horizon, const std::function<bool(std::int64_t)>& needs_host);
 
     std::unique_ptr<GranularState> state_;
     std::optional<TaskGraph> start_;    // start_forces
     std::optional<TaskGraph> finish_;   // finish_forces, gather_loads
     std::optional<TaskGraph> advance_;  // integrate, start_forces
     std::optional<TaskGraph> whole_;    // finish_forces, integrate, start_forces
+    BatchRunner batches_;
+    bool is_in_batch_ = false;
+    std::int64_t life_of_lists_ = 32;  // in steps, the last time that they went stale
+    std::uint32_t lists_expire_ = 0;   // in this step, whatever the spheres do
     bool forces_finished_ = false;
     bool stale_ = false;
     bool must_rebuild_ = false;

@@ -59,7 +59,10 @@ GranularState::GranularState(Environment& environment, const GranularSettings& s
     if (!scene.walls.empty()) {
         const WallTables tables =
             wall_tables(scene, space, settings.step, static_cast<std::uint32_t>(walls.steps_in_plan() + 1));
-        for (SizeClass* each : classes()) each->walls.emplace(each->set, tables, wall_schedule.gauge_count());
+        // The grid's order is dead by the time that the walls are searched.
+        for (SizeClass* each : classes())
+            each->walls.emplace(each->set, tables, wall_schedule.gauge_count(),
+                                each == &small ? grid.order() : executor.buffer<std::uint32_t>("first wall rows"));
     }
     wall_plan.quantum = static_cast<float>(space.nominal_quantum());
     wall_plan.count = static_cast<std::uint32_t>(scene.walls.size());

@@ -110,6 +110,8 @@ struct GranularState {
     Vec3 drift_velocity{};
     double top_relative_speed = 0;
     std::int64_t built_at = 0;
+    bool is_surveyed = false;           // for the rebuild that is about to come
+    std::uint32_t breach_at_build = 0;  // as read_breach() gave it then
 };
 
 // Of two ranks that list a pair, the one that reports it.
@@ -122,6 +124,14 @@ inline constexpr double most_drift = 3;
 // How far a wall may move on one set of lists, in skins.
 inline constexpr double most_wall_approach = 2;
 
+// A rebuild waits for the device twice: for a survey of the old lists and the spheres, and for the sizes of the new
+// lists. Where nothing is added or dropped in between, the survey can be started ahead, and share another wait.
+bool can_survey_ahead(GranularState& state);
+void start_survey(GranularState& state);
+// All that the host reads in either wait.
+std::vector<Access> rebuild_totals(GranularState& state);
+// 1 more than a wall that a sphere has passed through, or 0.
+std::uint32_t read_breach(GranularState& state);
 // Saves the springs of all lists, which are unusable from then until they are rebuilt.
 void save_springs(GranularState& state);
 // Drops the spheres that have left, reorders the rest, and rebuilds all lists with the saved springs.

@@ -16,11 +16,12 @@ std::vector<Task> own_forces(const SizeClass& owner, const kernels::Step& step, 
 
 std::vector<Halo::Field> loads_of(const SizeClass& owner) { return {{owner.set.loads, LOAD_WORDS, TILE}}; }
 
-Task move_spheres(const GranularState& state, const SphereSet& set, const ChosenItems& items, const char* part) {
+Task move_spheres(const GranularState& state, const SphereSet& set, const std::uint32_t& lists_expire,
+                  const ChosenItems& items, const char* part) {
     return kernel_task(set.place, "integrate " + set.name + part, TALUS_KERNEL(integrate), items.work, items.listed,
-                       items.items, std::cref(state.step), set.loads, set.anchors, set.pages, set.ids, set.outlets,
-                       static_cast<std::uint32_t>(set.outlets.size()), set.positions, set.motions, set.carries,
-                       set.remains, set.status);
+                       items.items, std::cref(state.step), std::cref(lists_expire), set.loads, set.anchors, set.pages,
+                       set.ids, set.outlets, static_cast<std::uint32_t>(set.outlets.size()), set.positions, set.motions,
+                       set.carries, set.remains, set.status);
 }
 
 }  // namespace
@@ -103,27 +104,34 @@ std::vector<Task> SphereSystem::integrate() {
                                         set.outside, set.loads));
         if (each->clumps) tasks.push_back(each->clumps->move(state_->step, state_->immersed));
         if (!each->halo) {
-            tasks.push_back(move_spheres(*state_, set, ChosenItems::all(set.executor, set.lanes(light_grain)), ""));
+            tasks.push_back(
+                move_spheres(*state_, set, lists_expire_, ChosenItems::all(set.executor, set.lanes(light_grain)), ""));
             continue;
         }
         const std::size_t grain = set.lanes(light_grain).grain();
         tasks = tasks + each->halo->send(loads_of(*each));
-        interior.push_back(move_spheres(*state_, set, each->halo->interior(grain), ""));
+        interior.push_back(move_spheres(*state_, set, lists_expire_, each->halo->interior(grain), ""));
         border = border + each->halo->receive(loads_of(*each), false);
-        border.push_back(move_spheres(*state_, set, each->halo->border(grain), " at borders"));
+        border.push_back(move_spheres(*state_, set, lists_expire_, each->halo->border(grain), " at borders"));
         flags.push_back(each->halo->turn());
     }
     tasks = tasks + interior + border;
-    tasks.push_back(host_task("read flags", flags, [this, classes] {
-        for (SizeClass* each : classes) {
-            const auto& status = *static_cast<const kernels::Status*>(host_address(*each->set.status.storage()));
-            each->set.left = status.left;
-            stale_ = stale_ || status.stale != 0;
-            runaway_ = std::max(runaway_, status.runaway);
-        }
+    Task& read = tasks.emplace_back(host_task("read flags", flags, [this] {
+        read_flags();
         state_->ranks.start_vote({stale_ ? 1U : 0U, runaway_});
     }));
+    read.work = {[this] { return is_in_batch_ ? 0U : 1U; }, 1};
     return tasks;
+}
+
+void SphereSystem::read_flags() {
+    stale_ = lists_expire_ != 0;
+    for (SizeClass* each : state_->classes()) {
+        const kernels::Status& status = *each->set.status.on_host();
+        each->set.left = status.left;
+        stale_ = stale_ || status.stale != 0;
+        runaway_ = std::max(runaway_, status.runaway);
+    }
 }
 
 void SphereSystem::build_graphs() {

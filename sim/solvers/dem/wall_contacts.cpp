@@ -28,7 +28,7 @@ WallContacts::Rows::Rows(Executor& executor, const std::string& name)
       live(executor.buffer<std::uint32_t>(name + " live slots")),
       slots(executor.buffer<float>(name + " contacts")) {}
 
-WallContacts::WallContacts(SphereSet& set, const WallTables& tables, std::size_t gauges)
+WallContacts::WallContacts(SphereSet& set, const WallTables& tables, std::size_t gauges, Words scratch)
     : set_(set),
       executor_(set.executor),
       name_(set.name + "-wall"),
@@ -42,11 +42,12 @@ WallContacts::WallContacts(SphereSet& set, const WallTables& tables, std::size_t
       layout_{0, tables.slots},
       now_(executor_, name_),
       before_(executor_, name_),
+      first_rows_(std::move(scratch)),
       run_starts_(executor_.buffer<std::uint32_t>(name_ + " runs")),
       row_starts_(executor_.buffer<float>(name_ + " row starts")),
       facets_(executor_.buffer<std::uint32_t>(name_ + " facets")),
       scanner_(executor_, set.place),
-      gauge_shape_{static_cast<std::uint32_t>(gauges), 0, 0, run() == 1 ? 32U : 1U},
+      gauge_shape_{static_cast<std::uint32_t>(gauges), 0},
       gauges_(executor_.buffer<kernels::WallGauge>("wall gauges")),
       ring_(executor_.buffer<std::int64_t>(name_ + " loads")) {
     if (gauges > 0) executor_.assign(ring_, std::vector<std::int64_t>(gauges * RING_STEPS * 3 * SUM_BINS));
@@ -58,9 +59,13 @@ WallContacts::WallContacts(SphereSet& set, const WallTables& tables, std::size_t
     executor_.assign(breached_, std::vector<std::uint32_t>(1));
 }
 
+std::size_t WallContacts::items(std::uint32_t rows_in_item) const {
+    return run() > 1 && layout_.rows > 0 ? divide_up(set_.count, run()) : divide_up(layout_.rows, rows_in_item);
+}
+
 Task WallContacts::forces(const kernels::Step& step, const kernels::WallPlan& plan,
                           const Buffer<kernels::PairConstants>& table) const {
-    const Work runs([this] { return layout_.rows == 0 ? 0 : divide_up(set_.count, run()); }, light_grain / 2 / run());
+    const Work runs([this] { return items(1); }, light_grain / 2 / run());
     return kernel_task(set_.place, name_, TALUS_KERNEL(wall_contacts), runs, std::cref(step), std::cref(plan),
                        std::cref(layout_), table, shapes_, poses_, starts_, listed_, triangles_, set_.positions,
                        set_.motions, run_starts_, now_.owners, row_starts_, now_.rows, now_.live, now_.slots, facets_,
@@ -73,9 +78,8 @@ void WallContacts::set_gauges(const std::vector<kernels::WallGauge>& gauges) {
 }
 
 Task WallContacts::sum_loads(const kernels::Step& step, const kernels::WallPlan& plan) const {
-    const Work items([this] { return layout_.rows == 0 ? 1 : divide_up(gauge_shape_.runs, gauge_shape_.runs_in_item); },
-                     light_grain / run());
-    return kernel_task(set_.place, "sum " + name_ + " loads", TALUS_KERNEL(sum_wall_loads), items, std::cref(step),
+    const Work sums([this] { return std::max<std::size_t>(items(ROWS_IN_SUM), 1); }, light_grain / run());
+    return kernel_task(set_.place, "sum " + name_ + " loads", TALUS_KERNEL(sum_wall_loads), sums, std::cref(step),
                        std::cref(plan), std::cref(layout_), std::cref(gauge_shape_), gauges_, set_.positions,
                        run_starts_, now_.owners, now_.rows, now_.live, now_.slots, ring_.as<std::uint32_t>());
 }
@@ -92,35 +96,43 @@ void WallContacts::add_summed_loads(std::int64_t last, std::span<Vec3> loads) co
     }
 }
 
-void WallContacts::rebuild(const kernels::Step& step, const kernels::WallPlan& plan) {
-    const std::string task = "search " + name_;
+void WallContacts::count(float deep, const Buffer<kernels::Tally>& tallies) const {
+    const Work work = work_in_lanes(executor_, set_.place, layout_.rows, light_grain);
+    tallies.renew(work.items());
+    executor_.launch(set_.place, "count contacts", TALUS_KERNEL(census_of_walls), work, deep, layout_, set_.positions,
+                     now_.owners, now_.live, now_.slots, tallies);
+}
+
+void WallContacts::measure(const kernels::Step& step, const kernels::WallPlan& plan) {
+    first_rows_.renew(set_.count + 1);
+    executor_.launch(set_.place, "search " + name_, TALUS_KERNEL(count_wall_rows),
+                     {divide_up(set_.count, run()) + 1, contact_grain / run()}, step, plan, set_.count, shapes_, poses_,
+                     starts_, listed_, triangles_, set_.positions, set_.pages, set_.motions, first_rows_);
+    scanner_.scan(first_rows_, set_.count + 1);
+}
+
+void WallContacts::fill(const kernels::Step& step, const kernels::WallPlan& plan) {
     const kernels::WallLayout old_layout = layout_;
     now_.owners.swap_contents(before_.owners);
     now_.rows.swap_contents(before_.rows);
     now_.live.swap_contents(before_.live);
     now_.slots.swap_contents(before_.slots);
-    set_.counts.renew(set_.count + 1);
-    executor_.launch(set_.place, task, TALUS_KERNEL(count_wall_rows),
-                     {divide_up(set_.count, run()) + 1, contact_grain / run()}, step, plan, set_.count, shapes_, poses_,
-                     starts_, listed_, triangles_, set_.positions, set_.pages, set_.motions, set_.counts);
-    scanner_.scan(set_.counts, set_.count + 1);
     layout_.rows = scanner_.total();
     check_list_fits(name_, layout_.rows, sizeof(kernels::WallRow) + SLOT_WORDS * sizeof(float));
     const std::size_t padded = round_up(layout_.rows, TILE);
     now_.owners.renew(layout_.rows);
-    gauge_shape_.runs = divide_up(set_.count, run());
-    run_starts_.renew(gauge_shape_.runs + 1);
-    fill_words(executor_, set_.place, now_.live, layout_.rows, 0);
+    run_starts_.renew(run() > 1 ? divide_up(set_.count, run()) + 1 : 0);
+    now_.live.renew(layout_.rows);
     now_.rows.renew(layout_.rows);
     now_.slots.renew(padded * layout_.slots * SLOT_WORDS);
     facets_.renew(padded * layout_.slots);
     row_starts_.renew(padded * START_WORDS);
-    executor_.launch(set_.place, task, TALUS_KERNEL(list_wall_rows), {set_.count, contact_grain}, step, plan,
-                     set_.count, shapes_, poses_, starts_, listed_, triangles_, set_.positions, set_.pages,
-                     set_.motions, set_.counts, run_starts_, now_.owners, now_.rows, row_starts_);
+    executor_.launch(set_.place, "search " + name_, TALUS_KERNEL(list_wall_rows), {set_.count, contact_grain}, step,
+                     plan, set_.count, shapes_, poses_, starts_, listed_, triangles_, set_.positions, set_.pages,
+                     set_.motions, first_rows_, run_starts_, now_.owners, now_.rows, row_starts_, now_.live);
     executor_.launch(set_.place, "restore springs " + name_, TALUS_KERNEL(carry_wall_contacts), old_layout.rows,
                      shapes_, old_layout, before_.owners, before_.rows, before_.live, before_.slots, set_.moved_to,
-                     set_.counts, layout_, now_.rows, now_.live, now_.slots, set_.history_words);
+                     first_rows_, layout_, now_.rows, now_.live, now_.slots, set_.history_words);
 }
 
 void WallContacts::for_each_touch(const std::function<void(const WallTouch&)>& visit) const {

@@ -1,6 +1,7 @@
 // The contacts of one set of spheres with the walls. kernels/solvers/dem/wall_rows.h gives the layout.
 #pragma once
 
+#include "kernels/solvers/dem/census.cl"
 #include "kernels/solvers/dem/law.h"
 #include "kernels/solvers/dem/wall_loads.cl"
 #include "sim/solvers/dem/sphere_set.hpp"
@@ -11,7 +12,8 @@ namespace talus {
 class WallContacts {
 public:
     // Each set has its own copy of the tables, so that neither side of a hybrid run maps the other's.
-    WallContacts(SphereSet& set, const WallTables& tables, std::size_t gauges);
+    // `scratch` is used from measure() to fill().
+    WallContacts(SphereSet& set, const WallTables& tables, std::size_t gauges, Words scratch);
 
     void set_poses(const std::vector<kernels::WallPose>& poses) const { executor_.assign(poses_, poses); }
     // All of them once, or for each planned step.
@@ -24,8 +26,12 @@ public:
     Task sum_loads(const kernels::Step& step, const kernels::WallPlan& plan) const;
     // Adds what that has found to the loads of each gauge, in the steps up to `last`. The ring holds under RING_STEPS.
     void add_summed_loads(std::int64_t last, std::span<Vec3> loads) const;
-    // Once the set has been reordered. It uses the set's `counts`.
-    void rebuild(const kernels::Step& step, const kernels::WallPlan& plan);
+    // A rebuild measures once the set has been reordered, and fills when the host has totals().
+    void measure(const kernels::Step& step, const kernels::WallPlan& plan);
+    void fill(const kernels::Step& step, const kernels::WallPlan& plan);
+    // With what breached() reads.
+    std::vector<Access> totals() const { return {reads(scanner_.total_word()), reads(breached_)}; }
+    void count(float deep, const Buffer<kernels::Tally>& tallies) const;
 
     // The contacts of the last pass, in the order of the set, with the sphere's place in it as the owner.
     void for_each_touch(const std::function<void(const WallTouch&)>& visit) const;
@@ -48,6 +54,8 @@ private:
 
     // How many spheres a work-item takes.
     std::uint32_t run() const { return executor_.shape(set_.place).lanes > 1 ? WALL_RUN : 1; }
+    // The items of a kernel that takes a run of spheres, or with one lane so many rows.
+    std::size_t items(std::uint32_t rows_in_item) const;
 
     SphereSet& set_;
     Executor& executor_;
@@ -62,6 +70,7 @@ private:
     kernels::WallLayout layout_;
     Rows now_;
     Rows before_;  // during a rebuild
+    Words first_rows_;
     Words run_starts_;
     Buffer<float> row_starts_;
     Words facets_;

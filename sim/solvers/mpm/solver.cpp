@@ -251,7 +251,7 @@ bool ContinuumSolver::reduce(double duration) {
     return true;
 }
 
-void ContinuumSolver::advance() {
+void ContinuumSolver::advance(const Horizon& /*horizon*/) {
     ContinuumState& s = *state_;
     const Clock& clock = environment_.clock;
     const double time = clock.seconds_at(clock.steps - period_);

@@ -35,7 +35,7 @@ public:
     std::int64_t period() const override { return period_; }
     void start(InitialState& initial) override;
     void serialize(const Archive& whole) override;
-    void advance() override;
+    void advance(const Horizon& horizon) override;
     void apply(const Control& control) override;
     const std::vector<OutsideLoad>* loads() const override { return &loads_; }
     void report_to(const WallListeners& listeners) override;

@@ -42,14 +42,13 @@ Cloud::Cloud(Executor& executor, Place place, const std::string& name, const Flu
       ids(executor.buffer<std::uint32_t>(name + " ids")),
       boxes(executor.buffer<kernels::ClusterBox>(name + " clusters")),
       first_clusters(executor.buffer<std::uint32_t>(name + " columns")),
+      drained(executor.buffer<kernels::Drained>("drained")),
       sorter_(executor, place),
       starts_(executor.buffer<std::uint32_t>("column starts")),
       sources_(executor.buffer<std::uint32_t>("old places")),
-      totals_(executor.buffer<std::uint32_t>("totals")),
-      drained_(executor.buffer<kernels::Drained>("drained")) {}
+      totals_(executor.buffer<std::uint32_t>("totals")) {}
 
-std::vector<kernels::Drained> Cloud::sort(const Box& occupied, std::int64_t step,
-                                          const Buffer<kernels::Outlet>& outlets, const Quads& scratch) {
+void Cloud::sort(const Box& occupied, std::int64_t step, const Buffer<kernels::Outlet>& outlets, const Quads& scratch) {
     const std::uint32_t before = places();
     columns = columns_over(occupied, before, space);
     const auto column_count = static_cast<std::uint32_t>(columns.cells[0] * columns.cells[1]);
@@ -64,12 +63,13 @@ std::vector<kernels::Drained> Cloud::sort(const Box& occupied, std::int64_t step
     executor.launch(place, task_name, TALUS_KERNEL(measure_columns), {column_count + 1, 256}, columns, keys, before,
                     starts_, first_clusters, totals_);
     sorter_.scanner().scan(first_clusters, column_count + 1);
+    executor.fetch({reads(sorter_.scanner().total_word()), reads(totals_)});
     const std::uint32_t cluster_count = sorter_.scanner().total();
     count = executor.read(totals_)[0];
     const std::uint32_t first_drained = executor.read(totals_)[1];
-    drained_.renew(before - first_drained);
-    executor.launch(place, task_name, TALUS_KERNEL(list_drained), drained_.size(), first_drained, end_key, keys,
-                    sorter_.order(), positions, ids, drained_);
+    drained.renew(before - first_drained);
+    executor.launch(place, task_name, TALUS_KERNEL(list_drained), drained.size(), first_drained, end_key, keys,
+                    sorter_.order(), positions, ids, drained);
 
     sources_.renew(std::size_t{cluster_count} * CLUSTER);
     executor.launch(place, task_name, TALUS_KERNEL(assign_places), count, columns, keys, sorter_.order(), starts_,
@@ -80,9 +80,6 @@ std::vector<kernels::Drained> Cloud::sort(const Box& occupied, std::int64_t step
     ids.swap_contents(keys);
     boxes.renew(cluster_count);
     executor.launch(place, task_name, TALUS_KERNEL(bound_clusters), {cluster_count, 256}, columns, positions, boxes);
-    if (drained_.size() == 0) return {};
-    const auto drained = executor.read(drained_);
-    return {drained.begin(), drained.end()};
 }
 
 void Cloud::reorder(const Quads& values, const Quads& scratch) const {

@@ -18,10 +18,9 @@ class Cloud {
 public:
     Cloud(Executor& executor, Place place, const std::string& name, const FluidSpace& space);
 
-    // Sorts the spots and their ids, which need not be in clusters yet, and returns those that have left. A point
+    // Sorts the spots and their ids, which need not be in clusters yet, and drops those that have left. A point
     // outside `occupied` costs time, but is not lost. The contents of `scratch` are.
-    std::vector<kernels::Drained> sort(const Box& occupied, std::int64_t step, const Buffer<kernels::Outlet>& outlets,
-                                       const Quads& scratch);
+    void sort(const Box& occupied, std::int64_t step, const Buffer<kernels::Outlet>& outlets, const Quads& scratch);
     // Puts more of their values into the order of the last sort.
     void reorder(const Quads& values, const Quads& scratch) const;
 
@@ -44,7 +43,8 @@ public:
     Buffer<kernels::FluidPosition> positions;
     Words ids;  // NONE for padding
     Buffer<kernels::ClusterBox> boxes;
-    Words first_clusters;  // of each column, and then the end
+    Words first_clusters;              // of each column, and then the end
+    Buffer<kernels::Drained> drained;  // by the last sort
     kernels::Columns columns{};
     std::uint32_t count = 0;  // without the padding
 
@@ -53,7 +53,6 @@ private:
     Words starts_;
     Words sources_;
     Words totals_;
-    Buffer<kernels::Drained> drained_;
 };
 
 }  // namespace talus

@@ -8,10 +8,12 @@ FluidWalls::FluidWalls(const Scene& scene, const Cloud& cloud, double tick, cons
     : lists(cloud.executor, "wall"),
       looks(cloud.executor.buffer<std::uint32_t>("face directions")),
       sweeps(cloud.executor.buffer<kernels::WallSweep>("wall velocities")),
+      gauges(cloud.executor.buffer<kernels::FluidGauge>("wall gauges")),
       roughnesses(cloud.executor.buffer<float>("wall roughnesses")),
       scene_(scene),
       cloud_(cloud),
       walls_(walls),
+      probes_(wall_loads_among(scene.probes)),
       shapes_(cloud.executor.buffer<kernels::WallShape>("walls")),
       poses_(cloud.executor.buffer<kernels::WallPose>("wall poses")),
       starts_(cloud.executor.buffer<std::uint32_t>("wall cells")),
@@ -27,6 +29,9 @@ FluidWalls::FluidWalls(const Scene& scene, const Cloud& cloud, double tick, cons
     std::vector<float> each(scene.walls.size());
     std::ranges::transform(scene.walls, each.begin(),
                            [](const Wall& wall) { return wall.slip ? -1 : static_cast<float>(wall.roughness); });
+    std::vector<kernels::FluidGauge> at_start;
+    add_gauges(0, at_start);
+    cloud.executor.assign(gauges, at_start);
     cloud.executor.assign(roughnesses, each);
     cloud.executor.assign(shapes_, tables.shapes);
     cloud.executor.assign(starts_, tables.starts);
@@ -50,26 +55,38 @@ void FluidWalls::find_faces(double time, std::int64_t step, double reach) {
     }
     lists.ranges.renew(cloud_.clusters());
     looks.renew(cloud_.clusters());
-    for (std::size_t room = lists.faces.size();;) {
-        lists.faces.renew(room);
-        fill_words(executor, cloud_.place, taken_, 1, 0);
-        executor.launch(cloud_.place, "find wall faces", TALUS_KERNEL(find_wall_faces), {cloud_.clusters(), 32},
-                        space.smoothing, space.fine_world(step, scene_.walls.size()),
-                        static_cast<float>(reach / space.spacing), static_cast<std::uint32_t>(room), shapes_, poses_,
-                        starts_, listed_, triangles_, cloud_.positions, cloud_.boxes, lists.ranges, looks, lists.faces,
-                        taken_);
-        const std::uint32_t taken = executor.read(taken_)[0];
-        if (taken <= room) return;
-        room = taken + taken / 16;
+    lists.faces.renew(room_);
+    fill_words(executor, cloud_.place, taken_, 1, 0);
+    executor.launch(cloud_.place, "find wall faces", TALUS_KERNEL(find_wall_faces), {cloud_.clusters(), 32},
+                    space.smoothing, space.fine_world(step, scene_.walls.size()),
+                    static_cast<float>(reach / space.spacing), room_, shapes_, poses_, starts_, listed_, triangles_,
+                    cloud_.positions, cloud_.boxes, lists.ranges, looks, lists.faces, taken_);
+}
+
+bool FluidWalls::had_room() {
+    const std::uint32_t taken = cloud_.executor.read(taken_)[0];
+    lists.faces.shorten(taken);
+    return taken <= std::exchange(room_, std::max(room_, taken + taken / 8));
+}
+
+void FluidWalls::add_gauges(std::int64_t step, std::vector<kernels::FluidGauge>& all) const {
+    const World& world = cloud_.space.world;
+    for (const WallProbe& probe : probes_) {
+        const bool is_torque = probe.quantity == WallProbe::Quantity::torque;
+        all.push_back({{}, static_cast<std::uint32_t>(probe.wall), is_torque ? 1U : 0U});
+        if (is_torque)
+            std::ranges::copy(narrowed(world.wrap(walls_.centre_of(probe, step)) - world.box.min),
+                              std::begin(all.back().centre));
     }
 }
 
-double FluidWalls::plan(double time, double duration, const Box& occupied) {
+double FluidWalls::add_sweeps(double time, double duration, const Box& occupied,
+                              std::vector<kernels::WallSweep>& all) const {
     if (!move_) return 0;
     const World& world = cloud_.space.world;
-    std::vector<kernels::WallSweep> all(scene_.walls.size());
     double fastest = 0;
-    for (std::size_t k = 0; k < all.size(); ++k) {
+    for (std::size_t k = 0; k < scene_.walls.size(); ++k) {
+        kernels::WallSweep& sweep = all.emplace_back();
         const Wall& wall = scene_.walls[k];
         if (wall.motions.empty()) continue;
         const Pose now = walls_.pose_in(k, time);
@@ -80,29 +97,32 @@ double FluidWalls::plan(double time, double duration, const Box& occupied) {
         const Vec3 belt = now.rotation(belt_velocity_at(wall, time + duration / 2));
         const Vec3 centre = world.wrap(now(pivot));
         for (std::size_t axis = 0; axis < 3; ++axis) {
-            all[k].centre[axis] = static_cast<float>(centre[axis] - world.box.min[axis]);
-            all[k].velocity[axis] = static_cast<float>(velocity[axis]);
-            all[k].spin[axis] = static_cast<float>(spin[axis]);
-            all[k].belt[axis] = static_cast<float>(belt[axis]);
+            sweep.centre[axis] = static_cast<float>(centre[axis] - world.box.min[axis]);
+            sweep.velocity[axis] = static_cast<float>(velocity[axis]);
+            sweep.spin[axis] = static_cast<float>(spin[axis]);
+            sweep.belt[axis] = static_cast<float>(belt[axis]);
         }
         const auto arm = [](const Box& box, const Vec3& from) {
-            return length(box.centre() - from) + length(box.size()) / 2;
+            Vec3 to_corner = box.size() * 0.5;
+            for (std::size_t axis = 0; axis < 3; ++axis) to_corner[axis] += std::abs(box.centre()[axis] - from[axis]);
+            return length(to_corner);
         };
         const double own = std::holds_alternative<Plane>(wall.shape) ? HUGE_VAL : arm(bounds_of(wall, world), pivot);
         if (!occupied.is_none())
             fastest = std::max(fastest, length(velocity) + length(spin) * std::min(own, arm(occupied, centre)));
     }
-    cloud_.executor.assign(sweeps, all);
     return fastest;
 }
 
-void FluidWalls::weigh_faces(const Vec3& gravity) const {
+kernels::SweepPlan FluidWalls::sweep_plan(const kernels::FluidStep& step) const {
+    return {move_ ? 1U : 0U, {step.gravity[0], step.gravity[1], step.gravity[2]}};
+}
+
+void FluidWalls::weigh_faces(const kernels::FluidStep& step) const {
     if (scene_.walls.empty()) return;
-    kernels::SweepPlan plan{move_ ? 1U : 0U, {}};
-    std::ranges::copy(narrowed(gravity), std::begin(plan.gravity));
     cloud_.executor.launch(cloud_.place, "weigh wall faces", TALUS_KERNEL(weigh_wall_faces),
-                           cloud_.lanes(particle_grain), cloud_.space.smoothing, plan, sweeps, cloud_.positions,
-                           lists.ranges, lists.faces);
+                           cloud_.lanes(particle_grain), cloud_.space.smoothing, sweep_plan(step), sweeps,
+                           cloud_.positions, lists.ranges, lists.faces);
 }
 
 }  // namespace talus

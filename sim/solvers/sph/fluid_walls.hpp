@@ -1,6 +1,7 @@
 // The scene's walls as faces of a fluid's particles.
 #pragma once
 
+#include "kernels/solvers/sph/step_end.cl"
 #include "kernels/solvers/sph/wall_faces.cl"
 #include "sim/solvers/sph/cloud.hpp"
 #include "sim/world/walls.hpp"
@@ -25,21 +26,33 @@ public:
     bool has_thin_ones() const { return thin_; }
     bool change_between(std::int64_t after, std::int64_t step) const;
 
-    // For the particles as they have just been sorted. `reach` is in metres.
+    // For the particles as they have just been sorted. `reach` is in metres. It halts a batch if it has no room, and is
+    // then repeated.
     void find_faces(double time, std::int64_t step, double reach);
-    // Takes the walls' velocities for the step from `time` on. Returns how fast any may come nearer within the box.
-    double plan(double time, double duration, const Box& occupied);
-    void weigh_faces(const Vec3& gravity) const;
+    bool had_room();
+    Access faces_taken() const { return reads(taken_); }
+
+    // Adds the walls' velocities for the step from `time` on, if any moves. Returns how fast any may come nearer within
+    // the box.
+    double add_sweeps(double time, double duration, const Box& occupied, std::vector<kernels::WallSweep>& all) const;
+    // Those of the probes, in the span that ends at that step.
+    void add_gauges(std::int64_t step, std::vector<kernels::FluidGauge>& all) const;
+    std::size_t gauge_count() const { return probes_.size(); }
+    kernels::SweepPlan sweep_plan(const kernels::FluidStep& step) const;
+    void weigh_faces(const kernels::FluidStep& step) const;
 
     FaceLists lists;
     Words looks;
     Buffer<kernels::WallSweep> sweeps;
+    Buffer<kernels::FluidGauge> gauges;
     Buffer<float> roughnesses;  // negative for a wall that slips
 
 private:
     const Scene& scene_;
     const Cloud& cloud_;
     const Walls& walls_;
+    std::vector<WallProbe> probes_;
+    std::uint32_t room_ = 0;  // for faces
     bool move_ = false;
     bool thin_ = false;
     std::vector<std::int64_t> changes_;

@@ -19,13 +19,12 @@ public:
                      Tasks{kernel_task(s.cloud.place, "integrate fluid", TALUS_KERNEL(compress_fluid),
                                        s.cloud.lanes(particle_grain), std::cref(s.step), s.liquid_table, s.sums,
                                        s.mixes, FACES_OF(s), s.cloud.positions, s.flows, s.accelerations, s.terms)} +
-                     s.kick_tasks() + s.finish_tasks(s.terms) + after) {}
+                     s.force_tasks() + s.end_tasks(true) + after) {}
 
-    double run() override {
-        graph_.run();
-        return state_.read_reduction().positive / state_.settings.modulus;
+    void run() override { graph_.run(); }
+    double compression(const FluidErrors& reported) const override {
+        return reported.positive / state_.settings.modulus;
     }
-
     double bounded_error() const override { return state_.progress.density_error; }
 
 private:
@@ -45,15 +44,15 @@ public:
                      Tasks{kernel_task(s.cloud.place, "relax pressure", TALUS_KERNEL(start_divergence_solve),
                                        s.cloud.lanes(particle_grain), std::cref(s.step), std::cref(solve_),
                                        s.liquid_table, s.cloud.positions, FACES_OF(s), s.sums, s.flows, s.accelerations,
-                                       s.shifts, s.terms),
-                           s.reduction_task(s.sums)}),
+                                       s.shifts, s.terms)} +
+                     s.report_tasks()),
           iterate_(s.executor,
                    s.sum_tasks("fluid divergence", TALUS_KERNEL(sum_convergence), {s.sums}, s.space.smoothing,
                                s.neighbours.runs, s.cloud.positions, s.flows, s.sums) +
                        Tasks{kernel_task(s.cloud.place, "relax pressure", TALUS_KERNEL(relax_pressure),
                                          s.cloud.lanes(particle_grain), std::cref(s.step), std::cref(solve_),
-                                         s.cloud.positions, FACES_OF(s), s.sums, s.flows, s.terms),
-                             s.reduction_task(s.sums)} +
+                                         s.cloud.positions, FACES_OF(s), s.sums, s.flows, s.terms)} +
+                       s.report_tasks() +
                        s.sum_tasks("fluid pressure", TALUS_KERNEL(sum_pressures), {s.sums}, s.space.smoothing,
                                    s.neighbours.runs, s.cloud.positions, s.flows, s.sums) +
                        Tasks{kernel_task(s.cloud.place, "integrate fluid", TALUS_KERNEL(apply_pressure),
@@ -62,24 +61,25 @@ public:
           kick_(s.executor, Tasks{kernel_task(s.cloud.place, "relax pressure", TALUS_KERNEL(start_density_solve),
                                               s.cloud.lanes(particle_grain), std::cref(s.step), std::cref(solve_),
                                               s.shifts, s.flows, s.accelerations, s.terms)} +
-                                s.kick_tasks() + add_shifts(s, 1)),
+                                s.force_tasks() + Tasks{s.kick_task()} + add_shifts(s, 1)),
           end_(s.executor, Tasks{kernel_task(s.cloud.place, "relax pressure", TALUS_KERNEL(end_density_solve),
                                              s.cloud.lanes(particle_grain), std::cref(s.step), std::cref(solve_),
                                              s.terms, s.sums, s.accelerations)} +
-                               add_shifts(s, -1) + s.finish_tasks(s.sums) + after) {}
+                               add_shifts(s, -1) + s.end_tasks(false) + after) {}
 
-    double run() override {
+    void run() override {
         start_.run();
         // Disorder raises the kernel's sums a little, which a fluid with no free surface cannot give way to.
-        const FluidErrors compression = state_.read_reduction();
+        const FluidErrors compression = state_.read_report(0);
         solve_.excess = compression.least > -0.5 ? static_cast<float>(std::max(compression.net, 0.0)) : 0;
-        solve(0, divergence_slack * state_.settings.density_error);
+        solve(0, divergence_slack * state_.settings.density_error, divergence_iterations_);
         kick_.run();
-        solve(most_due, state_.settings.density_error);
+        solve(most_due, state_.settings.density_error, density_iterations_);
+        state_.expect_reports(1);
         end_.run();
-        return state_.read_reduction().positive;
     }
 
+    double compression(const FluidErrors& reported) const override { return reported.positive; }
     double bounded_error() const override { return residual_; }
 
 private:
@@ -89,21 +89,36 @@ private:
     // So a fill that starts compressed against a wall does not burst.
     static constexpr float most_due = 0.005F;
     static constexpr double divergence_slack = 10;
-    static constexpr int most_iterations = 200;
+    static constexpr std::size_t most_iterations = 200;
 
     static Tasks add_shifts(FluidState& s, float share) {
         return {kernel_task(s.cloud.place, "shift fluid", TALUS_KERNEL(add_shifts), s.cloud.lanes(particle_grain),
                             share, s.shifts, s.flows)};
     }
 
-    void solve(float due, double tolerance) {
+    // The iteration that converges halts its batch. Ranks have to add up their errors after each.
+    void solve(float due, double tolerance, std::size_t& iterations) {
+        FluidState& s = state_;
         solve_.most_due = due;
-        for (int k = 0; k < most_iterations; ++k) {
-            solve_.momentum = static_cast<float>(k) / static_cast<float>(k + 3);
-            iterate_.run();
-            ++state_.progress.iterations;
-            residual_ = state_.read_reduction().positive;
-            if (!(residual_ > tolerance)) return;
+        const auto least_error = static_cast<float>(tolerance * static_cast<double>(s.present));
+        const std::size_t expected = iterations + iterations / 4 + 2;
+        for (iterations = 0; iterations < most_iterations;) {
+            const bool is_alone = s.migration || s.cloud.places() == 0;
+            const std::size_t turns = std::min<std::size_t>(
+                {is_alone ? 1 : std::max(expected, iterations), most_iterations - iterations, MOST_TURNS});
+            const auto enqueue = [&](std::size_t turn) {
+                solve_.momentum = static_cast<float>(iterations + turn) / static_cast<float>(iterations + turn + 3);
+                s.step_end.turn = static_cast<std::uint32_t>(turn);
+                s.guard.guards = GUARDS_ITERATION;
+                s.guard.least_error = least_error;
+                iterate_.run();
+            };
+            const std::size_t taken = s.batches.run({turns, enqueue, s.expect_reports(turns)}).turns;
+            iterations += taken;
+            s.progress.iterations += static_cast<std::int64_t>(taken);
+            const FluidErrors errors = s.read_report(taken - 1);
+            residual_ = errors.positive;
+            if (!(errors.sum > least_error)) return;
         }
     }
 
@@ -114,6 +129,9 @@ private:
     TaskGraph kick_;
     TaskGraph end_;
     double residual_ = 0;
+    // In the last step.
+    std::size_t divergence_iterations_ = 0;
+    std::size_t density_iterations_ = 0;
 };
 
 }  // namespace

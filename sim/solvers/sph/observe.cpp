@@ -5,6 +5,8 @@ namespace talus {
 
 Frame FluidSolver::frame(const FrameRequest& request) {
     FluidState& s = *state_;
+    s.executor.fetch(
+        {reads(s.cloud.ids), reads(s.cloud.positions), reads(s.flows), reads(s.accelerations), reads(s.mixes)});
     const auto ids = s.executor.read(s.cloud.ids);
     const auto positions = s.executor.read(s.cloud.positions);
     const auto flows = s.executor.read(s.flows);

@@ -3,25 +3,30 @@
 namespace talus {
 
 void RunLists::search(const Cloud& owners, const Cloud& partners, double reach, const FluidWalls& walls) {
-    Executor& executor = owners.executor;
+    do {
+        start_search(owners, partners, reach, walls);
+    } while (!had_room(owners.executor));
+}
+
+void RunLists::start_search(const Cloud& owners, const Cloud& partners, double reach, const FluidWalls& walls) const {
     const std::uint32_t clusters = owners.clusters();
-    for (;;) {
-        // A little further, for rounding.
-        const kernels::RunSearch search{owners.space.smoothing,
-                                        partners.columns,
-                                        static_cast<float>(1.0001 * reach / owners.space.quantum),
-                                        clusters,
-                                        clusters + spare_chunks_,
-                                        &owners == &partners && walls.has_thin_ones() ? 1U : 0U};
-        runs.renew(std::size_t{search.chunks} * RUNS_IN_CHUNK);
-        fill_words(executor, owners.place, taken_, 1, 0);
-        executor.launch(owners.place, "search fluid", TALUS_KERNEL(search_runs), {clusters, 16}, search,
-                        owners.positions, owners.boxes, partners.positions, partners.boxes, partners.first_clusters,
-                        walls.lists.ranges, walls.looks, walls.lists.faces, runs, taken_);
-        const std::uint32_t taken = executor.read(taken_)[0];
-        if (taken <= spare_chunks_) return;
-        spare_chunks_ = taken + taken / 4;
-    }
+    // A little further, for rounding.
+    const kernels::RunSearch search{owners.space.smoothing,
+                                    partners.columns,
+                                    static_cast<float>(1.0001 * reach / owners.space.quantum),
+                                    clusters,
+                                    clusters + spare_chunks_,
+                                    &owners == &partners && walls.has_thin_ones() ? 1U : 0U};
+    runs.renew(std::size_t{search.chunks} * RUNS_IN_CHUNK);
+    fill_words(owners.executor, owners.place, taken_, 1, 0);
+    owners.executor.launch(owners.place, "search fluid", TALUS_KERNEL(search_runs), {clusters, 16}, search,
+                           owners.positions, owners.boxes, partners.positions, partners.boxes, partners.first_clusters,
+                           walls.lists.ranges, walls.looks, walls.lists.faces, runs, taken_);
+}
+
+bool RunLists::had_room(Executor& executor) {
+    const std::uint32_t taken = executor.read(taken_)[0];
+    return taken <= std::exchange(spare_chunks_, std::max(spare_chunks_, taken + taken / 4));
 }
 
 std::vector<kernels::Run> RunLists::flattened(const Cloud& owners) const {

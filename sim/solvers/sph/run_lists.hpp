@@ -13,6 +13,10 @@ public:
 
     // Within one cloud, the pairs that a thin wall parts are dropped. `reach` is in metres.
     void search(const Cloud& owners, const Cloud& partners, double reach, const FluidWalls& walls);
+    // Its two parts: a pass that halts a batch if it has no room, and the test after which it is then repeated.
+    void start_search(const Cloud& owners, const Cloud& partners, double reach, const FluidWalls& walls) const;
+    bool had_room(Executor& executor);
+    Access chunks_taken() const { return reads(taken_); }
 
     // All lists end to end, which does not depend on where their chunks are; and the way back.
     std::vector<kernels::Run> flattened(const Cloud& owners) const;

@@ -2,34 +2,22 @@
 
 #include <fmt/core.h>
 
-#include "sim/solvers/sph/state.hpp"
+#include "sim/solvers/sph/batches.hpp"
 
 namespace talus {
 namespace {
 
-constexpr double travel_in_open = 4;  // spacings
 // A ghost's faces are not quite its owner's, so the two would drift apart in time.
 constexpr std::int64_t most_steps_with_ghosts = 100;
-// No particle of an incompressible fluid goes further in a step, since it would outrun its faces.
-constexpr double longest_stride = 1.2;
-constexpr double shift_over_spread = 0.25;
-// Of a pair, over the density and the square of the smoothing length, and times the step.
-constexpr double stable_damping = 0.4;
-// A fluid this many times faster than planned has blown up.
-constexpr double runaway = 50;
 // A density error over this, and over its bound, is a wrong volume, unless it passes as soon as the shock of an impact.
 constexpr double crushing = 0.03;
 constexpr std::int64_t steps_of_shock = 500;
 
-// No two particles are faster against each other.
-double spread_of(const FluidProgress& progress) {
-    return progress.velocities.is_none() ? 0 : std::min(2 * progress.speed, length(progress.velocities.size()));
-}
-
 void renew_scratch(FluidState& s) {
     const std::size_t places = s.step.places = s.cloud.places();
     s.sums.renew(places);
-    s.reductions.renew(divide_up(s.cloud.clusters(), CLUSTERS_IN_REDUCTION));
+    s.reductions.renew(divide_up(places, PLACES_IN_RUN));
+    s.gauge_parts.renew(s.reductions.size() * s.step_end.gauges);
     s.terms.renew(places);
     s.normals.renew(s.has_tension() ? places : 0);
     s.tensions.renew(s.normals.size());
@@ -58,7 +46,8 @@ FluidSolver::FluidSolver(const Environment& environment, const Model& model)
       state_(std::make_unique<FluidState>(
           *environment.executor, model.scene,
           FluidPlan{environment.placement.small, model.step(), model.fluid.period, model.fluid.first_id,
-                    environment.walls, environment.placement.partition})) {}
+                    environment.walls, environment.placement.partition})),
+      batches_(std::make_unique<FluidBatches>(*state_)) {}
 
 FluidSolver::~FluidSolver() = default;
 
@@ -74,14 +63,14 @@ void FluidSolver::build_graphs() {
 }
 
 void FluidSolver::start(InitialState& initial) {
-    take_gravity(0);
+    take_gravity(*state_, state_->step, 0);
     state_->add_particles(initial.fluid, state_->ranks.total(initial.fluid.size()), false);
     initial.fluid = std::vector<FluidParticle>();
     build_graphs();
     for (const auto& each : immersed_) each->begin_span();
-    plan_step(0, 0);
-    rebuild(0, 0);
-    apply_forces(0, 0);
+    plan_step({});
+    rebuild({});
+    apply_forces({}, {0});
     for (const auto& each : immersed_) each->end_span();
 }
 
@@ -91,40 +80,42 @@ void FluidSolver::serialize(const Archive& whole) {
     const bool has_lists = serialize_fluid(s, archive);
     for (const auto& each : immersed_) each->serialize(archive);
     if (!archive.is_loading()) return;
-    take_gravity(static_cast<double>(s.progress.spans) * s.plan.span());
+    take_gravity(s, s.step, static_cast<double>(s.progress.spans) * s.plan.span());
+    s.step.next = static_cast<float>(s.progress.next);
     if (has_lists) renew_scratch(s);
     build_graphs();
     if (has_lists) return;
     const std::int64_t number = s.progress.spans * s.plan.ticks;
-    rebuild(clock_.seconds_at(number), number, true);
-    s.walls.weigh_faces(vec_at(s.step.gravity));
+    rebuild({0, clock_.seconds_at(number), number}, true);
+    batches_->finish_lists();
+    note_departures();
+    s.walls.weigh_faces(s.step);
 }
 
-void FluidSolver::advance() {
+void FluidSolver::advance(const Horizon& horizon) {
     FluidState& s = *state_;
     for (const auto& each : immersed_) each->begin_span();
-    const double end = static_cast<double>(++s.progress.spans) * s.plan.span();
-    for (double left = s.plan.span(); left > 0;) {
-        if (!(s.progress.speed + 0 * s.progress.density_error < runaway * s.settings.sound_speed / 10))
+    StepMoment moment{};
+    do {
+        if (!(s.progress.speed + 0 * s.progress.density_error < runaway_speed * s.settings.sound_speed / 10))
             report_blow_up();
-        const bool is_first = left == s.plan.span();
-        left = s.progress.pieces == 1 ? 0 : left - s.progress.next;
-        const double time = end - left;
-        const std::int64_t number = clock_.steps_in(time);
+        const bool is_first = moment.left == 0;
         const double duration = s.progress.next;
+        moment = begin_step(s, s.progress, moment.left);
         drift();
         for (std::size_t k = 0; is_first && k < immersed_.size(); ++k) immersed_[k]->after_first_drift();
-        const bool stale = is_stale(number);
-        const bool grown = bring_in(time);
-        plan_step(time, left);
-        if (stale || grown) rebuild(time, number);
-        apply_forces(time, left);
-        if (on_wall_impulse_) for_each_wall_force([&](const WallForce& force) { on_wall_impulse_(force, duration); });
+        const bool stale = is_stale(moment.number);
+        const bool grown = bring_in(moment.time);
+        plan_step(moment);
+        if (stale || grown) rebuild(moment);
+        report_loads(apply_forces(moment, horizon), duration);
         ++s.progress.steps;
-    }
+    } while (moment.left > 0);
     if (!std::isfinite(s.progress.density_error)) report_blow_up();
     for (const auto& each : immersed_) each->end_span();
 }
+
+bool FluidSolver::is_ahead() const { return batches_->has_drifted(); }
 
 void FluidSolver::report_blow_up() const {
     throw BlowUp(fmt::format(
@@ -137,10 +128,13 @@ void FluidSolver::report_blow_up() const {
 void FluidSolver::drift() {
     FluidState& s = *state_;
     FluidProgress& progress = s.progress;
-    s.step.drift = static_cast<float>(progress.next);
-    s.executor.launch(s.cloud.place, "integrate fluid", TALUS_KERNEL(drift_fluid), s.cloud.lanes(particle_grain),
-                      s.step, s.walls.move() ? 1U : 0U, s.liquid_table, s.walls.sweeps, s.flows, s.shifts,
-                      s.walls.lists.ranges, s.cloud.positions, s.walls.lists.faces);
+    if (batches_->has_drifted()) {
+        batches_->take_drift();
+    } else {
+        s.executor.launch(s.cloud.place, "integrate fluid", TALUS_KERNEL(drift_fluid), s.cloud.lanes(particle_grain),
+                          s.step, s.walls.move() ? 1U : 0U, s.liquid_table, s.walls.sweeps, s.flows, s.shifts,
+                          s.walls.lists.ranges, s.cloud.positions, s.walls.lists.faces);
+    }
     if (progress.occupied.is_none()) return;
     progress.closing += spread_of(progress) * progress.next;
     progress.travel += (progress.speed + progress.wall_speed) * progress.next;
@@ -150,23 +144,9 @@ void FluidSolver::drift() {
 
 bool FluidSolver::is_stale(std::int64_t number) const {
     const FluidState& s = *state_;
-    const FluidProgress& progress = s.progress;
-    if (progress.occupied.is_none()) return false;
-    const bool open = s.scene.walls.empty() && s.scene.outlets.empty() && !s.migration;
-    bool stale = must_rebuild_ || (s.migration && progress.steps - steps_at_rebuild_ >= most_steps_with_ghosts) ||
-                 s.settings.skin == 0 || progress.closing > s.settings.skin ||
-                 progress.travel > (open ? travel_in_open : travel_at_walls) * s.settings.spacing ||
-                 s.walls.change_between(progress.built_at, number);
-    for (const Outlet& outlet : s.scene.outlets) {
-        const std::int64_t opens = steps_in(outlet.span.from, s.plan.tick);
-        stale = stale || (opens > progress.built_at && opens <= number);
-    }
-    const World& world = s.space.world;
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        stale = stale || (!world.periodic[axis] && (progress.occupied.min[axis] < world.box.min[axis] ||
-                                                    progress.occupied.max[axis] > world.box.max[axis]));
-    }
-    return stale;
+    if (s.progress.occupied.is_none()) return false;
+    return must_rebuild_ || (s.migration && s.progress.steps - steps_at_rebuild_ >= most_steps_with_ghosts) ||
+           lists_expire(s, number) || are_lists_stale(s);
 }
 
 // A layer appears as its middle passes the inlet.
@@ -176,13 +156,12 @@ bool FluidSolver::bring_in(double time) {
     std::uint32_t made = 0;
     for (std::uint32_t index = 0; index < s.scene.fluids.size(); ++index) {
         const Fluid& fluid = s.scene.fluids[index];
-        const auto* inlet = std::get_if<Inlet>(&fluid.source);
-        for (std::int64_t& layer = s.layers[index]; inlet != nullptr; ++layer) {
-            const double due =
-                inlet->span.from + (static_cast<double>(layer) + 0.5) * fluid.spacing / length(fluid.velocity);
-            if (due > std::min(time, inlet->span.until)) break;
+        for (std::int64_t& layer = s.layers[index];; ++layer) {
+            const double due = layer_due(fluid, layer).value_or(HUGE_VAL);
+            if (due > time) break;
+            const Vec3& centre = std::get<Inlet>(fluid.source).centre;
             for (const Vec3& offset : layer_of(fluid)) {
-                const Vec3 position = s.space.world.wrap(inlet->centre + offset + fluid.velocity * (time - due));
+                const Vec3 position = s.space.world.wrap(centre + offset + fluid.velocity * (time - due));
                 if (s.space.world.box.clamp(position) != position) continue;
                 if (!s.migration || s.plan.partition->owns(position))
                     particles.push_back({position, std::to_array(s.liquids[index].velocity), 0, index, made});
@@ -195,45 +174,26 @@ bool FluidSolver::bring_in(double time) {
     return made > 0;
 }
 
-void FluidSolver::take_gravity(double time) {
+void FluidSolver::plan_step(const StepMoment& moment) {
     FluidState& s = *state_;
-    const Vec3 gravity = s.scene.gravity_at(time);
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        s.step.gravity[axis] = static_cast<float>(gravity[axis]);
-        s.step.settling[axis] = static_cast<float>(settling_part(gravity, s.space.world)[axis]);
-    }
+    plan_next_step(s, s.progress, s.step, moment);
+    if (!s.walls.move()) return;
+    std::vector<kernels::WallSweep> sweeps;
+    std::vector<kernels::FluidGauge> gauges;
+    s.progress.wall_speed = s.walls.add_sweeps(moment.time, s.progress.next, s.progress.occupied, sweeps);
+    s.walls.add_gauges(s.progress.spans * s.plan.ticks, gauges);
+    s.executor.assign(s.walls.sweeps, sweeps);
+    s.executor.assign(s.walls.gauges, gauges);
 }
 
-void FluidSolver::plan_step(double time, double left) {
+// Of the last sort. It is collective.
+void FluidSolver::note_departures() {
     FluidState& s = *state_;
-    FluidProgress& progress = s.progress;
-    const double span = left > 0 ? left : s.plan.span();
-    const double planned_speed = s.settings.sound_speed / 10;
-    const double stable = s.settings.stable_step(std::max(progress.speed + progress.wall_speed, planned_speed)) *
-                          (s.step.has_grains != 0 ? step_share_among_grains(s.settings) : 1);
-    const double pieces = std::ceil(span / stable * (1 - 1e-9));
-    progress.pieces = std::llround(pieces);
-    const double last = std::exchange(progress.next, span / pieces);
-    s.step.next = static_cast<float>(progress.next);
-    s.step.kick = static_cast<float>((last + progress.next) / 2);
-    s.step.top_speed = s.settings.method == SphMethod::dfsph
-                           ? static_cast<float>(longest_stride * s.settings.spacing / progress.next)
-                           : 1e18F;
-    s.step.most_damping =
-        static_cast<float>(stable_damping * std::pow(s.settings.support / 2, 2) / (progress.next * s.space.quantum));
-    s.step.most_shift = static_cast<float>(shift_over_spread * spread_of(progress));
-    s.step.fresh_share = last == 0 ? 0 : static_cast<float>(-std::expm1(-last / s.settings.averaging_time));
-    take_gravity(time);
-    progress.wall_speed = s.walls.plan(time, progress.next, progress.occupied);
-}
-
-void FluidSolver::rebuild(double time, std::int64_t number, bool keeps_shifts) {
-    FluidState& s = *state_;
-    const std::size_t first = events_.departures.size();
-    std::vector<kernels::Drained> drained =
-        s.cloud.sort(s.migration ? s.migration->start() : s.progress.occupied, number, s.outlets, s.sums);
+    if (!std::exchange(has_unnoted_sort_, false)) return;
+    const auto listed = s.executor.read(s.cloud.drained);
+    std::vector<kernels::Drained> drained(listed.begin(), listed.end());
     if (s.migration) s.migration->finish(drained);
-    s.present = s.migration ? s.ranks.total(s.migration->holdings().own) : s.cloud.count;
+    const std::size_t first = events_.departures.size();
     for (const auto& [centre, id, left_by, unused] : s.ranks.gather(drained)) {
         const std::uint32_t fluid = kernels::tag_of(&centre) & FLUID_BITS;
         events_.departures.push_back(
@@ -241,6 +201,16 @@ void FluidSolver::rebuild(double time, std::int64_t number, bool keeps_shifts) {
              s.liquids[fluid].volume * std::pow(s.settings.spacing, 3), s.space.position_of(centre.at)});
     }
     std::ranges::sort(std::span(events_.departures).subspan(first), {}, &Departure::id);
+}
+
+// All but the faces and the lists.
+void FluidSolver::rebuild(const StepMoment& moment, bool keeps_shifts) {
+    FluidState& s = *state_;
+    if (batches_->has_reports()) throw std::logic_error("a batch of the fluid's steps has outrun its lists");
+    s.cloud.sort(s.migration ? s.migration->start() : s.progress.occupied, moment.number, s.outlets, s.sums);
+    has_unnoted_sort_ = true;
+    if (s.migration) note_departures();
+    s.present = s.migration ? s.ranks.total(s.migration->holdings().own) : s.cloud.count;
     s.cloud.reorder(s.flows.as<kernels::Quad>(), s.sums);
     s.cloud.reorder(s.accelerations, s.sums);
     if (s.step.has_grains != 0) s.cloud.reorder(s.mixes, s.sums);
@@ -250,25 +220,52 @@ void FluidSolver::rebuild(double time, std::int64_t number, bool keeps_shifts) {
         s.shifts.renew(s.cloud.places());
     }
     renew_scratch(s);
-    const double slack = s.settings.skin == 0 ? 0 : travel_at_walls * s.settings.spacing;
-    // The first sheet of a face is half a spacing behind it.
-    s.walls.find_faces(time, number, s.settings.support - s.settings.spacing / 2 + slack);
-    s.neighbours.search(s.cloud, s.cloud, s.settings.support + s.settings.skin, s.walls);
-    s.progress.built_at = number;
+    batches_->need_lists(moment);
+    s.progress.built_at = moment.number;
     s.progress.closing = s.progress.travel = 0;
     ++s.progress.rebuilds;
     steps_at_rebuild_ = s.progress.steps;
     must_rebuild_ = false;
 }
 
-void FluidSolver::apply_forces(double time, double left) {
+bool FluidSolver::can_batch() const {
+    const FluidState& s = *state_;
+    return s.plan.place == Place::device && s.settings.method == SphMethod::wcsph && immersed_.empty() &&
+           !s.migration && !s.has_tension();
+}
+
+std::size_t FluidSolver::apply_forces(const StepMoment& moment, const Horizon& horizon) {
     FluidState& s = *state_;
-    FluidProgress& progress = s.progress;
-    s.walls.weigh_faces(vec_at(s.step.gravity));
-    for (const auto& each : immersed_) each->before_forces(left);
-    progress.density_error = method_->run();
+    if (!can_batch()) {
+        batches_->finish_lists();
+        s.walls.weigh_faces(s.step);
+        for (const auto& each : immersed_) each->before_forces(moment.left);
+        const std::vector<Access> results = s.expect_reports(1);
+        method_->run();
+        s.executor.fetch(results);
+    } else if (!batches_->has_reports()) {
+        batches_->run(*method_, moment, horizon, static_cast<std::size_t>(steps_of_shock - s.crushed_steps) + 1);
+    }
+    note_departures();
+    const std::size_t turn = can_batch() ? batches_->take_report() : 0;
+    s.progress.density_error = method_->compression(s.read_report(turn));
     if (s.has_tension()) balance_surface_tension(s);
     for (const auto& each : immersed_) each->after_forces();
+    check_density(moment.time);
+    return turn;
+}
+
+void FluidSolver::report_loads(std::size_t turn, double duration) {
+    FluidState& s = *state_;
+    const auto loads = s.executor.read(s.gauge_loads);
+    const std::size_t gauges = loads.empty() ? 0 : s.step_end.gauges;
+    for (std::size_t k = 0; k < gauges; ++k)
+        on_gauge_impulse_(k, vec_at(loads[turn * gauges + k].at) * (-std::pow(s.settings.spacing, 3) * duration));
+}
+
+void FluidSolver::check_density(double time) {
+    FluidState& s = *state_;
+    FluidProgress& progress = s.progress;
     progress.worst_density_error = std::max(progress.worst_density_error, progress.density_error);
     const double error = method_->bounded_error();
     if (error > s.settings.density_error && std::exchange(progress.warned, 1) == 0)

@@ -1,7 +1,7 @@
 // The fluid solver: smoothed particles, weakly compressible or divergence-free, between the scene's walls.
 //
-//   device   drift --- rebuild, when stale --- density sum ---+--- pressure, force sum, kick, reduction --- the one
-//   wait threads                                    boulder faces -+                     sums on boulders
+//   device    drift --- rebuild, when stale --- density sum --+-- pressure --- force sum --- kick --- report
+//   threads                                   boulder faces --+                              sums on boulders
 //
 // It goes on a span at a time, which it divides into as many steps as its stability needs. A step ends with the
 // velocities of the next. docs/architecture.md has the whole design.
@@ -37,6 +37,8 @@ struct FluidTotals {
 
 struct FluidState;
 struct LooseParticle;
+struct StepMoment;
+class FluidBatches;
 class PressureMethod;
 
 // Other matter in the fluid.
@@ -75,10 +77,11 @@ public:
     std::int64_t period() const override { return plan().ticks; }
     void start(InitialState& initial) override;
     void serialize(const Archive& whole) override;
-    void advance() override;
+    void advance(const Horizon& horizon) override;
+    bool is_ahead() const override;
     void apply(const Control& control) override;
     const std::vector<OutsideLoad>* loads() const override;
-    void report_to(const WallListeners& listeners) override { on_wall_impulse_ = listeners.loads; }
+    void report_to(const WallListeners& listeners) override { on_gauge_impulse_ = listeners.gauges; }
     // With volumes for masses.
     Events take_events() override;
     void observe(const FrameRequest& request, std::vector<Frame>& frames) override { frames.push_back(frame(request)); }
@@ -99,22 +102,28 @@ public:
 
 private:
     void build_graphs();
-    void take_gravity(double time);
-    void plan_step(double time, double left);
+    void plan_step(const StepMoment& moment);
     void drift();
     bool bring_in(double time);
     bool is_stale(std::int64_t number) const;
-    void rebuild(double time, std::int64_t number, bool keeps_shifts = false);
-    void apply_forces(double time, double left);
+    void rebuild(const StepMoment& moment, bool keeps_shifts = false);
+    void note_departures();
+    bool can_batch() const;
+    // Returns the turn of its report.
+    std::size_t apply_forces(const StepMoment& moment, const Horizon& horizon);
+    void report_loads(std::size_t turn, double duration);
+    void check_density(double time);
     [[noreturn]] void report_blow_up() const;
 
     const Clock& clock_;
     std::unique_ptr<FluidState> state_;
     std::vector<std::unique_ptr<Immersed>> immersed_;
     std::unique_ptr<PressureMethod> method_;
+    std::unique_ptr<FluidBatches> batches_;
     bool must_rebuild_ = false;
+    bool has_unnoted_sort_ = false;
     std::int64_t steps_at_rebuild_ = 0;
-    WallImpulseVisit on_wall_impulse_;
+    GaugeImpulseVisit on_gauge_impulse_;
     Events events_;
 };
 

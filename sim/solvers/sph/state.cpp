@@ -46,6 +46,17 @@ Vec3 within(const FluidSpace& space, Vec3 position) {
     return position;
 }
 
+Task report_task(const FluidState& s, std::uint32_t gauges) {
+    return kernel_task(s.cloud.place, "survey fluid", TALUS_KERNEL(report_fluid),
+                       {[&s] { return std::min<std::size_t>(s.reductions.size(), 1); }, 1}, std::cref(s.step),
+                       std::cref(s.guard), std::cref(s.step_end.turn), gauges, s.reductions, s.gauge_parts, s.reports,
+                       s.gauge_loads);
+}
+
+Work runs_of(const FluidState& s) {
+    return {[&s] { return s.reductions.size(); }, particle_grain / PLACES_IN_RUN};
+}
+
 }  // namespace
 
 FluidState::FluidState(Executor& executor, const Scene& scene, const FluidPlan& plan)
@@ -55,6 +66,7 @@ FluidState::FluidState(Executor& executor, const Scene& scene, const FluidPlan& 
       plan(plan),
       settings(fluid_settings(scene)),
       space(scene.world, settings),
+      batches(executor, plan.place),
       liquid_table(executor.buffer<kernels::FluidMaterial>("fluids")),
       outlets(executor.buffer<kernels::Outlet>("outlets")),
       cloud(executor, plan.place, "fluid", space),
@@ -67,6 +79,9 @@ FluidState::FluidState(Executor& executor, const Scene& scene, const FluidPlan& 
       tensions(executor.buffer<kernels::Quad>("surface tensions")),
       terms(executor.buffer<kernels::Quad>("pressure terms")),
       reductions(executor.buffer<kernels::FluidReduction>("fluid survey")),
+      gauge_parts(executor.buffer<kernels::Quad>("parts of wall loads")),
+      reports(executor.buffer<kernels::FluidReport>("fluid reports")),
+      gauge_loads(executor.buffer<kernels::Quad>("fluid on walls")),
       walls(scene, cloud, plan.tick, plan.walls),
       bodies(executor, "boulder"),
       neighbours(executor),
@@ -78,6 +93,8 @@ FluidState::FluidState(Executor& executor, const Scene& scene, const FluidPlan& 
     for (const Fluid& fluid : scene.fluids) liquids.push_back(liquid_of(fluid, scene, settings, space));
     executor.assign(liquid_table, liquids);
     executor.assign(outlets, outlet_table(scene, space.fine, plan.tick));
+    step_end.gauges = static_cast<std::uint32_t>(walls.gauge_count());
+    step_end.walls = walls.move() ? static_cast<std::uint32_t>(scene.walls.size()) : 0;
     step.smoothing = space.smoothing;
     step.liquids = static_cast<std::uint32_t>(liquids.size());
     step.has_finishes =
@@ -124,12 +141,9 @@ void FluidState::add_particles(std::span<const FluidParticle> particles, std::si
     progress.speed = ranks.most(progress.speed);
 }
 
-std::vector<Task> FluidState::kick_tasks() const {
-    const Place place = cloud.place;
+std::vector<Task> FluidState::force_tasks() const {
     std::vector<Task> tasks = sum_tasks("fluid forces", TALUS_KERNEL(sum_forces), {sums, shifts}, std::cref(step),
                                         liquid_table, neighbours.runs, cloud.positions, flows, sums, shifts);
-    tasks.push_back(kernel_task(place, "shift fluid", TALUS_KERNEL(plan_shifts), cloud.lanes(particle_grain),
-                                std::cref(step), liquid_table, cloud.positions, flows, sums, FACES_OF(*this), shifts));
     if (has_tension()) {
         tasks = tasks +
                 sum_tasks("surface tension", TALUS_KERNEL(find_surface), {normals}, std::cref(step), liquid_table,
@@ -137,23 +151,35 @@ std::vector<Task> FluidState::kick_tasks() const {
                 sum_tasks("surface tension", TALUS_KERNEL(sum_tension), {sums, tensions}, std::cref(step), liquid_table,
                           neighbours.runs, cloud.positions, normals, sums, tensions);
     }
-    tasks.push_back(kernel_task(place, "integrate fluid", TALUS_KERNEL(kick_fluid), cloud.lanes(particle_grain),
-                                std::cref(step), liquid_table, walls.roughnesses, cloud.positions, sums, mixes,
-                                FACES_OF(*this), flows));
     return tasks;
 }
 
-std::vector<Task> FluidState::finish_tasks(const Quads& errors) const {
-    return {kernel_task(cloud.place, "integrate fluid", TALUS_KERNEL(finish_fluid), cloud.lanes(particle_grain),
-                        std::cref(step), liquid_table, cloud.positions, mixes, terms, FACES_OF(*this), flows,
-                        accelerations),
-            reduction_task(errors)};
+Task FluidState::kick_task() const {
+    return kernel_task(cloud.place, "integrate fluid", TALUS_KERNEL(kick_fluid), cloud.lanes(particle_grain),
+                       std::cref(step), liquid_table, walls.roughnesses, cloud.positions, sums, mixes, FACES_OF(*this),
+                       flows, shifts);
 }
 
-Task FluidState::reduction_task(const Quads& errors) const {
-    return kernel_task(cloud.place, "survey fluid", TALUS_KERNEL(reduce_fluid),
-                       {[this] { return reductions.size(); }, 1}, std::cref(step), cloud.positions, flows, shifts,
-                       errors, ghost_table, reductions);
+std::vector<Task> FluidState::end_tasks(bool kicks) const {
+    return {kernel_task(cloud.place, "integrate fluid", TALUS_KERNEL(end_fluid_step), runs_of(*this), std::cref(step),
+                        std::cref(step_end), kicks ? 1U : 0U, reports, liquid_table, walls.roughnesses, sums, mixes,
+                        terms, ghost_table, walls.gauges, walls.sweeps, FACES_OF(*this), cloud.positions, flows, shifts,
+                        accelerations, reductions, gauge_parts),
+            report_task(*this, step_end.gauges)};
+}
+
+std::vector<Task> FluidState::report_tasks() const {
+    return {kernel_task(cloud.place, "survey fluid", TALUS_KERNEL(reduce_fluid), runs_of(*this), std::cref(step),
+                        cloud.positions, flows, shifts, sums, ghost_table, reductions),
+            report_task(*this, 0)};
+}
+
+std::vector<Access> FluidState::expect_reports(std::size_t turns) {
+    reports.renew(cloud.places() > 0 ? turns : 0);
+    gauge_loads.renew(reports.size() * step_end.gauges);
+    guard.guards = step_end.turn = step_end.starts_next = 0;
+    step_end.next = walls.sweep_plan(step);
+    return {reads(reports), reads(gauge_loads)};
 }
 
 void FluidState::allow_for_push(double most) {
@@ -164,21 +190,19 @@ void FluidState::allow_for_push(double most) {
                            progress.velocities.max + Vec3{most, most, most}};
 }
 
-FluidErrors FluidState::read_reduction() {
+FluidErrors FluidState::read_report(std::size_t turn) {
     FluidErrors errors;
-    double squared_speed = 0;
     progress.occupied = progress.velocities = Box::none();
-    for (const kernels::FluidReduction& run : executor.read(reductions)) {
-        for (const float* corner : {run.low, run.high})
-            progress.occupied.include(space.world.box.min + Vec3{corner[0], corner[1], corner[2]} * space.quantum);
-        for (const float* corner : {run.slowest, run.fastest})
-            progress.velocities.include({corner[0], corner[1], corner[2]});
-        squared_speed = std::max<double>(squared_speed, run.squared_speed);
-        errors.positive += static_cast<double>(run.error) / static_cast<double>(present);
-        errors.net += static_cast<double>(run.net_error) / static_cast<double>(present);
-        errors.least = std::min<double>(errors.least, run.least_error);
+    progress.speed = 0;
+    if (reports.size() > 0) {
+        const kernels::FluidReduction& all = executor.read(reports)[turn].all;
+        for (const float* corner : {all.low, all.high})
+            progress.occupied.include(space.world.box.min + vec_at(corner) * space.quantum);
+        for (const float* corner : {all.slowest, all.fastest}) progress.velocities.include(vec_at(corner));
+        progress.speed = std::sqrt(std::max<double>(0, all.squared_speed));
+        const auto count = static_cast<double>(present);
+        errors = {all.error / count, all.net_error / count, std::min<double>(0, all.least_error), all.error};
     }
-    progress.speed = std::sqrt(squared_speed);
     if (!migration) return errors;
     struct Part {
         Box occupied, velocities;
@@ -192,7 +216,8 @@ FluidErrors FluidState::read_reduction() {
         for (const Vec3& corner : {part.occupied.min, part.occupied.max}) progress.occupied.include(corner);
         for (const Vec3& corner : {part.velocities.min, part.velocities.max}) progress.velocities.include(corner);
         progress.speed = std::max(progress.speed, part.speed);
-        all = {all.positive + part.errors.positive, all.net + part.errors.net, std::min(all.least, part.errors.least)};
+        all = {all.positive + part.errors.positive, all.net + part.errors.net, std::min(all.least, part.errors.least),
+               all.sum + part.errors.sum};
     }
     return all;
 }

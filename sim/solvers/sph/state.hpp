@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/solvers/sph/incompressible.cl"
-#include "kernels/solvers/sph/reduce.cl"
+#include "scheduler/batch.hpp"
 #include "sim/solvers/sph/migration.hpp"
 #include "sim/solvers/sph/run_lists.hpp"
 #include "sim/solvers/sph/solver.hpp"
@@ -40,6 +40,7 @@ struct FluidErrors {
     double positive = 0;  // the mean, with 0 for a negative one
     double net = 0;       // the plain mean
     double least = 0;
+    double sum = 0;  // of the positive ones
 };
 
 // What a light body's load goes by in the next span.
@@ -78,12 +79,17 @@ struct FluidState {
                task(halo.interior(all.grain()), "") + halo.receive(fields, false);
     }
 
-    // The tasks that add the forces of a step to the velocities, and those that end it.
-    std::vector<Task> kick_tasks() const;
-    std::vector<Task> finish_tasks(const Quads& errors) const;
-    Task reduction_task(const Quads& errors) const;
-    // Takes in the last reduction.
-    FluidErrors read_reduction();
+    // The sums of a step's forces; the kick by them, unless the step's end is to make it; and that end, with its
+    // report.
+    std::vector<Task> force_tasks() const;
+    Task kick_task() const;
+    std::vector<Task> end_tasks(bool kicks) const;
+    // A report with no loads, of the errors in the sums.
+    std::vector<Task> report_tasks() const;
+    // Before the tasks of a batch of that many turns, or of one that is in no batch. Returns what the host will read.
+    std::vector<Access> expect_reports(std::size_t turns);
+    // Collective. Takes in the report of that turn.
+    FluidErrors read_report(std::size_t turn);
     // Collective. For velocities that have been changed by up to that much since.
     void allow_for_push(double most);
     double densest() const { return std::ranges::max(liquids, {}, &kernels::FluidMaterial::density).density; }
@@ -99,6 +105,9 @@ struct FluidState {
     FluidSpace space;
     FluidProgress progress;
     kernels::FluidStep step{};
+    kernels::StepEnd step_end{};
+    kernels::FluidGuard guard{};
+    BatchRunner batches;
     std::vector<kernels::FluidMaterial> liquids;
     Buffer<kernels::FluidMaterial> liquid_table;
     Buffer<kernels::Outlet> outlets;
@@ -113,6 +122,9 @@ struct FluidState {
     Quads tensions;
     Quads terms;
     Buffer<kernels::FluidReduction> reductions;
+    Quads gauge_parts;
+    Buffer<kernels::FluidReport> reports;  // by turn
+    Quads gauge_loads;                     // likewise
     FluidWalls walls;
     FaceLists bodies;
     RunLists neighbours;
@@ -157,8 +169,10 @@ public:
     PressureMethod(const PressureMethod&) = delete;
     PressureMethod& operator=(const PressureMethod&) = delete;
 
-    // From new positions to the velocities of the next step. Returns the mean compression.
-    virtual double run() = 0;
+    // From new positions to the velocities of the next step, and a report.
+    virtual void run() = 0;
+    // The mean one.
+    virtual double compression(const FluidErrors& reported) const = 0;
     // Of that run, the error that sph.density_error bounds.
     virtual double bounded_error() const = 0;
 };

@@ -1,0 +1,93 @@
+// All that follows a step's last sum over neighbours, in one pass: the kick, the reduction, the loads on walls and,
+// within a batch, the start of the next step.
+#pragma once
+
+#include "kernels/solvers/sph/drift.cl"
+#include "kernels/solvers/sph/motion.cl"
+#include "kernels/solvers/sph/reduce.cl"
+
+KERNELS_BEGIN
+
+// The force on a wall, or the torque on it about a point.
+typedef struct {
+    float centre[3];  // from the world's lower corner, m
+    uint wall;
+    uint is_torque;
+} FluidGauge;
+
+// Where walls move, the gauges and the sweeps are listed for each turn of a batch.
+typedef struct {
+    uint turn;
+    uint gauges;
+    uint walls;
+    uint starts_next;
+    SweepPlan next;
+} StepEnd;
+
+// On the particles, for a cube of the spacing.
+FUNCTION Quad load_at_gauge(const FluidStep* step, uint run, GLOBAL const FluidGauge* gauge,
+                            GLOBAL const FluidPosition* positions, GLOBAL const uint* ghosts,
+                            GLOBAL const FaceRange* ranges, GLOBAL const Faces* all) {
+    XYZ sum = xyz(0.0F, 0.0F, 0.0F);
+    FOR_EACH_PLACE(first, step, run) {
+        const FaceRange range = ranges[first / CLUSTER];
+        for (GLOBAL const Faces* faces = all + range.first; faces != all + range.first + range.count; ++faces) {
+            const uint own = lane_bits(UINTS_AT(faces->owner + first % CLUSTER) == gauge->wall);
+            for (uint lanes = own & ~ghosts_from(step, ghosts, first); lanes != 0; lanes &= lanes - 1) {
+                const uint i = first + lowest_bit(lanes);
+                const uint lane = i % CLUSTER;
+                XYZ load = xyz(faces->force[0][lane], faces->force[1][lane], faces->force[2][lane]);
+                if (gauge->is_torque) {
+                    float arm[3];
+                    find_arm(&step->smoothing, gauge->centre, positions[i], faces, lane, arm);
+                    load = cross3(xyz(arm[0], arm[1], arm[2]), load);
+                }
+                sum = sum + load;
+            }
+        }
+    }
+    const Quad load = {{sum.x, sum.y, sum.z, 0.0F}};
+    return load;
+}
+
+// Without `kicks`, the forces have acted already and the errors are in the sums. With it they are in the terms.
+RUN_KERNEL end_fluid_step(ITEMS, FluidStep step, StepEnd end, uint kicks, READS(FluidReport) reports,
+                          READS(FluidMaterial) liquids, READS(float) roughnesses, READS(Quad) sums, READS(Quad) mixes,
+                          READS(Quad) terms, READS(uint) ghosts, READS(FluidGauge) gauges, READS(WallSweep) sweeps,
+                          FACE_PARAMETERS(WRITES), WRITES(FluidPosition) positions, WRITES(FluidMotion) flows,
+                          WRITES(Quad) shifts, WRITES(Quad) accelerations, WRITES(FluidReduction) reductions,
+                          WRITES(Quad) gauge_parts) {
+    GROUP_SLOTS(FluidReduction, slots);
+    GROUP_SLOTS(Quad, load_slots);
+    FOR_EACH_RUN(run) {
+        FOR_EACH_PLACE(first, &step, run) {
+            if (kicks) {
+                const FluidSpeeds speeds = end.turn > 0 ? speeds_of(&reports[end.turn - 1].all) : step.speeds;
+                plan_shifts(&step, first, speeds, liquids, positions, flows, sums, FACE_ARGUMENTS, shifts);
+                kick_particles(&step, first, liquids, roughnesses, positions, sums, mixes, FACE_ARGUMENTS, flows);
+            }
+            finish_particles(&step, first, liquids, positions, mixes, terms, FACE_ARGUMENTS, flows, accelerations);
+        }
+        FluidReduction reduction = reduce_places(&step, run, positions, flows, shifts, kicks ? terms : sums, ghosts);
+        JOIN_IN_GROUP(reduction, join_fluid_reductions, slots);
+        if (LEADS_GROUP) reductions[run] = reduction;
+        const size_t listed = end.next.walls_move ? end.turn : 0;
+        for (uint k = 0; k < end.gauges; ++k) {
+            Quad load =
+                load_at_gauge(&step, run, gauges + listed * end.gauges + k, positions, ghosts, wall_ranges, wall_faces);
+            MEET();
+            JOIN_IN_GROUP(load, add_quads, load_slots);
+            if (LEADS_GROUP) gauge_parts[run * end.gauges + k] = load;
+        }
+        if (end.starts_next) {
+            FOR_EACH_PLACE(first, &step, run) {
+                GLOBAL const WallSweep* now = sweeps + listed * end.walls;
+                drift_particles(&step, first, end.next.walls_move, liquids, now, flows, shifts, wall_ranges, positions,
+                                wall_faces);
+                weigh_own_faces(&step.smoothing, first, &end.next, now + end.walls, positions, wall_ranges, wall_faces);
+            }
+        }
+    }
+}
+
+KERNELS_END

@@ -1,0 +1,133 @@
+// Steps that a device takes in batches, with no wait between them.
+#include "tests/support/scenes.hpp"
+
+namespace talus {
+namespace {
+
+class Batches : public EachVariant {
+protected:
+    // All frames at the end, and every row of the probes. The engine stops after each number of steps that is given.
+    static std::string bits_in_strides(const Scene& scene, std::int64_t last,
+                                       const std::function<std::int64_t()>& stride,
+                                       const std::function<bool()>& pause = {}) {
+        const auto engine = start(scene);
+        while (engine->steps() < last) engine->advance_to(std::min(engine->steps() + stride(), last), pause);
+        std::string bits = std::to_string(rebuilds_of(engine->solvers())) + " " +
+                           std::to_string(fluid_totals_of(engine->solvers()).rebuilds);
+        for (const Frame& frame : engine->frames({{FieldId::velocity, FieldId::force, FieldId::wear}}))
+            bits += bits_of(frame);
+        for (const ProbeRow& row : engine->take_probe_rows())
+            bits.append(reinterpret_cast<const char*>(row.data()), std::span(row).size_bytes());
+        return bits;
+    }
+
+    static void expect_no_effect_of_length(const Scene& scene, std::int64_t last) {
+        std::mt19937 random(5);
+        const std::string one_by_one = bits_in_strides(scene, last, [] { return 1; });
+        EXPECT_TRUE(bits_in_strides(scene, last, [=] { return last; }) == one_by_one);
+        EXPECT_TRUE(bits_in_strides(
+                        scene, last, [&] { return 1 + random() % 40; }, [&] { return random() % 4 == 0; }) ==
+                    one_by_one);
+    }
+};
+
+// Fast enough to divide its steps, with moving walls, a wall that goes, an inlet, an outlet, and spray that leaves.
+Scene splash_scene() {
+    return scene_from(R"(
+world = { min = [-0.02, 0, -0.02], max = [0.14, 0.04, 0.09], periodic = ["y"], gravity = [[0, 0, 0, -10], [0.05, 30, 0, -60]] }
+time = { step = 4e-4, probe_every = 0.02 }
+sph.sound_speed = 12
+materials.glass = { rigid = true }
+fluids = [
+  { fill = { min = [0, 0, 0], max = [0.06, 0.04, 0.04] }, spacing = 0.01, velocity = [0.3, 0, 0] },
+  { inlet = { centre = [0.1, 0.02, 0.07], radius = 0.012 }, from = 0.03, velocity = [0, 0, -0.7], spacing = 0.01 },
+]
+walls = [
+  { name = "tank", material = "glass", tank = { min = [0, 0, 0], max = [0.12, 0.04, 0.05] }, motion = { amplitude = [0.004, 0, 0], frequency = 8 } },
+  { name = "bar", material = "glass", cylinder = { ends = [[0.09, 0, 0.02], [0.09, 0.04, 0.02]], radius = 0.008 }, motion = { spin = [0, 9, 0] }, until = 0.09 },
+]
+outlets = [{ name = "drain", region = { min = [0.1, 0, 0], max = [0.12, 0.02, 0.01] }, from = 0.05 }]
+probes = [
+  { name = "load", wall_force = "tank" }, { name = "torque", wall_torque = "bar" }, { name = "out", flow_rate = "drain" },
+])");
+}
+
+Scene still_tank_scene(const std::vector<std::string>& overrides = {}) {
+    return scene_from(R"(
+world = { min = [-0.02, -0.02, -0.02], max = [0.2, 0.06, 0.2] }
+time.probe_every = 1
+materials.glass = { rigid = true }
+fluids = [{ fill = { min = [0, 0, 0], max = [0.08, 0.04, 0.06] }, spacing = 0.01 }]
+walls = [{ name = "tank", material = "glass", tank = { min = [0, 0, 0], max = [0.16, 0.04, 0.15] } }]
+probes = [{ name = "load", wall_force = "tank" }])",
+                      overrides);
+}
+
+TEST_P(Batches, TheirLengthChangesNoBitOfSpheres) {
+    expect_no_effect_of_length(tumbling_scene(), 300);
+    expect_no_effect_of_length(machine_scene(), 260);
+}
+
+TEST_P(Batches, TheirLengthChangesNoBitOfAFluid) {
+    expect_no_effect_of_length(splash_scene(), 300);
+    expect_no_effect_of_length(still_tank_scene(), 150);
+}
+
+TEST_P(Batches, ABlowUpIsReportedAtItsOwnStep) {
+    Scene scene = empty_cube(1);
+    scene.time.step = 1e-5;
+    scene.world.gravity = {0, 0, -1e6};
+    add_spheres(scene, {{.position = {0.5, 0.5, 0.9}, .radius = 0.00205, .density = 2500}});
+    // After n steps it moves by (n - 1/2) g dt^2 in each.
+    const auto engine = start(scene);
+    EXPECT_THROW(engine->advance_to(100), BlowUp);
+    EXPECT_NEAR(static_cast<double>(engine->steps()), 21.5, 0.5);
+}
+
+TEST_P(Batches, TheHostWaitsTwiceForARebuildAndSeldomOtherwise) {
+    constexpr std::int64_t steps = 400;
+    for (const Scene& scene : {tumbling_scene(), still_tank_scene()}) {
+        const auto engine = start(scene);
+        const auto rebuilds = [&] {
+            return rebuilds_of(engine->solvers()) +
+                   static_cast<std::uint64_t>(fluid_totals_of(engine->solvers()).rebuilds);
+        };
+        // Past the first allocations of pinned memory, which wait too.
+        engine->advance_to(100);
+        const ExecutorCounters before = engine->counters();
+        const std::uint64_t earlier = rebuilds();
+        engine->advance_to(100 + steps);
+        EXPECT_GT(rebuilds() - earlier, 5);
+        EXPECT_LE(engine->counters().waits - before.waits, steps / 20 + 2 * (rebuilds() - earlier));
+        EXPECT_LT(engine->counters().bytes_copied - before.bytes_copied, 1000 * steps);
+    }
+}
+
+TEST_P(Batches, AStepIsFourLaunchesForGrainsAndFiveForAFluid) {
+    const auto launches_in = [](const Scene& scene, std::int64_t steps) {
+        const auto engine = start(scene);
+        engine->advance_to(2);
+        const std::uint64_t before = engine->counters().launches;
+        engine->advance_to(2 + steps);
+        return engine->counters().launches - before;
+    };
+    const Scene grains = scene_from(R"(
+world = { min = [0, 0, -0.1], max = [1, 1, 1] }
+time = { step = 1e-5, probe_every = 1 }
+materials.sand = { density = 2500, young = 1e7 }
+particles = [{ material = "sand", spheres = [{ position = [0.5, 0.5, 0.01], radius = 0.01 }, { position = [0.52, 0.5, 0.01], radius = 0.01 }] }]
+walls = [{ name = "floor", material = "sand", plane = { point = [0, 0, 0], normal = [0, 0, 1] } }]
+probes = [{ name = "load", wall_force = "floor" }])");
+    EXPECT_EQ(launches_in(grains, 20) - launches_in(grains, 10), 4 * 10);
+    const Scene pool = still_tank_scene({"fluids.0.fill.max.0=0.16"});
+    EXPECT_EQ(launches_in(pool, 14) - launches_in(pool, 4), 5 * 10);
+}
+
+std::vector<Variant> on_device() {
+    return {all_variants()[1], all_variants()[5], {"device_one_lane", {.mode = Mode::device, .lanes = 1}}};
+}
+
+TALUS_RUN_IN(Batches, on_device());
+
+}  // namespace
+}  // namespace talus
