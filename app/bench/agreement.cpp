@@ -16,9 +16,10 @@ double deviation_between(const Frame& start, const Frame& reference, const Frame
     double difference = 0;
     double change = 0;
     for (std::size_t i = 0, before = 0; i < reference.ids.size(); ++i) {
-        while (start.ids.at(before) != reference.ids[i]) ++before;
+        while (before < start.ids.size() && start.ids[before] < reference.ids[i]) ++before;
         difference += squared_difference(reference, i, other, i);
-        change += squared_difference(reference, i, start, before);
+        if (before < start.ids.size() && start.ids[before] == reference.ids[i])
+            change += squared_difference(reference, i, start, before);
     }
     if (difference == 0) return 0;
     const double deviation = std::sqrt(

@@ -90,11 +90,11 @@ public:
                                 request_.scene ? request_.warm_up : request_.warm_up.value_or(bed_warm_up),
                                 request_.threads, beat, notes_);
         results_.scene = workload.facts();
-        results_.loads = workload.loads();
-        if (results_.scene.spheres > effort_.most_spheres)
+        if (results_.scene.has_only_spheres && results_.scene.spheres > effort_.most_spheres)
             results_.notes.push_back(fmt::format("A quick run times a column of {} of the scene's {} spheres.",
                                                  results_.scene.timed_spheres, results_.scene.spheres));
-        if (results_.scene.rebuilds == 0)
+        const bool has_lists = workload.has_grid() || !request_.scene->fluids.empty();
+        if (has_lists && results_.scene.rebuilds == 0)
             results_.notes.push_back(
                 fmt::format("The lists were not rebuilt in a round's {} steps, so the times leave that cost out.",
                             results_.scene.steps));
@@ -155,8 +155,10 @@ private:
             }
         }
         for (const Setup& setup : setups) {
-            for (const GridBuild grid : {GridBuild::sorted, GridBuild::cells, GridBuild::linked})
-                results_.variants.emplace_back().setup = {setup.mode, setup.device, setup.memory, grid};
+            for (const GridBuild grid : {GridBuild::sorted, GridBuild::cells, GridBuild::linked}) {
+                if (grid == GridBuild::sorted || workload.has_grid())
+                    results_.variants.emplace_back().setup = {setup.mode, setup.device, setup.memory, grid};
+            }
         }
         Frame start;
         Frame reference;
@@ -166,11 +168,11 @@ private:
             VariantResult& variant = results_.variants[k];
             attempt(variant.setup, [&](Executor& executor) {
                 const auto solver = workload.start(executor, variant.setup);
-                if (k == 0) start = solver->system().frame({});
-                Workload::run(executor, *solver, steps_of_agreement / 2);
-                solver->system().rebuild();
-                Workload::run(executor, *solver, steps_of_agreement / 2);
-                const Frame end = solver->system().frame({});
+                if (k == 0) start = solver->state();
+                Workload::run(executor, *solver, workload.steps_to_agree() / 2);
+                solver->rebuild();
+                Workload::run(executor, *solver, workload.steps_to_agree() / 2);
+                const Frame end = solver->state();
                 if (k == 0) reference = end;
                 if (variant.setup.memory == MemoryStrategy::shared && variant.setup.grid == GridBuild::sorted)
                     of_mode = end;
@@ -209,8 +211,10 @@ private:
     }
 
     void profile_variants(const Workload& workload) {
+        std::vector<TaskLoad> before;
         const auto watch_round = [&](Executor& executor, const Setup& setup, Watch what) {
             auto solver = workload.start(executor, setup);
+            if (what == Watch::timeline) before = solver->task_loads();
             executor.watch(what);
             Workload::run(executor, *solver, workload.facts().steps);
             return solver;
@@ -222,6 +226,14 @@ private:
             attempt(setup, [&](Executor& executor) {
                 auto solver = watch_round(executor, setup, Watch::timeline);
                 add_profile(variant, executor.timeline());
+                variant.loads = solver->task_loads();
+                for (std::size_t task = 0; task < variant.loads.size(); ++task) {
+                    TaskLoad& load = variant.loads[task];
+                    const double runs = static_cast<double>(load.runs - before[task].runs) /
+                                        static_cast<double>(workload.facts().steps);
+                    load = {load.task, load.bytes * runs, load.flops * runs};
+                }
+                if (k == 0) results_.loads = variant.loads;
                 if (!setup.device || setup.memory != MemoryStrategy::shared || setup.grid != GridBuild::sorted) return;
                 solver.reset();
                 solver = watch_round(executor, setup, Watch::journal);
@@ -305,14 +317,6 @@ private:
 }  // namespace
 
 Results run_bench(const BenchRequest& request, const BenchProgress& progress, Notes& notes) {
-    if (request.scene && !has_only_loose_spheres(*request.scene)) {
-        throw BadInput(request.scene->origin,
-                       fmt::format("the scene has {}, and the comparison times spheres alone",
-                                   !request.scene->fluids.empty()    ? "fluids"
-                                   : request.scene->continua.empty() ? "bodies or cloths"
-                                                                     : "continua"),
-                       "time it with talus run --steps N, once for each --mode and --memory");
-    }
     return Bench(request, progress, notes).run();
 }
 

@@ -23,7 +23,7 @@ std::vector<Results> read_all(const std::vector<std::filesystem::path>& files) {
         if (scene.fingerprint == first.fingerprint) continue;
         throw BadInput(
             {file.string()},
-            fmt::format("the results are for another scene: {} with {} spheres, where {} has {} with {}{}",
+            fmt::format("the results are for another scene: {} with {} particles, where {} has {} with {}{}",
                         in_quotes(scene.name), scene.spheres, files[0].string(), in_quotes(first.name), first.spheres,
                         scene.name == first.name && scene.spheres == first.spheres ? ", and other values" : ""),
             "time the same scene on each machine");

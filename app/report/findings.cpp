@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
 #include "sim/core/words.hpp"
 
 namespace talus {
@@ -112,6 +114,30 @@ std::vector<Projection> projections_of(const Results& results) {
     return projections;
 }
 
+Notes crossovers_of(const Results& results) {
+    Notes sentences;
+    for (std::size_t device = 0; device < results.devices.size(); ++device) {
+        // By size: the slowest round of the device's best mode, and the fastest one of the threads.
+        std::map<std::uint64_t, std::pair<double, double>> times;
+        for (const SweepPoint& point : results.sweeps) {
+            if (point.sweep != SweepKind::spheres) continue;
+            auto& [on_device, on_threads] = times.try_emplace(point.spheres, HUGE_VAL, 0).first->second;
+            if (point.setup.device == device) on_device = std::min(on_device, point.step.high);
+            if (!point.setup.device) on_threads = point.step.low;
+        }
+        if (times.empty() || !results.devices[device].error.empty()) continue;
+        const auto behind = std::find_if(times.rbegin(), times.rend(),
+                                         [](const auto& each) { return each.second.first >= each.second.second; });
+        const std::string finding =
+            behind == times.rbegin() ? fmt::format("has not overtaken the threads at {} spheres", behind->first)
+            : behind == times.rend()
+                ? fmt::format("is ahead of the threads at every size, from {} spheres", times.begin()->first)
+                : fmt::format("overtakes the threads between {} and {} spheres", behind->first, behind.base()->first);
+        sentences.push_back(fmt::format("On the built-in bed, {} {}.", name_of(results.devices[device]), finding));
+    }
+    return sentences;
+}
+
 std::string verdict_of(std::span<const Results> machines) {
     std::vector<const Results*> order(machines.size());
     std::ranges::transform(machines, order.begin(), [](const Results& results) { return &results; });
@@ -161,9 +187,9 @@ Notes cautions_of(std::span<const Results> machines) {
                                 name_of(results, variant.setup, true)));
         }
         const SceneFacts& scene = results.scene;
-        if (scene.large_small_contacts == 0)
+        if (scene.has_only_spheres && scene.large_small_contacts == 0)
             add("No boulder touches a grain in the timed steps, so the split has next to nothing to do.");
-        if (scene.rebuilds == 0)
+        if (scene.has_only_spheres && scene.rebuilds == 0)
             add("The lists were not rebuilt in the timed steps, so the grid build makes no difference.");
         if (scene.warm_up_steps != machines[0].scene.warm_up_steps) {
             add(fmt::format(
@@ -174,7 +200,7 @@ Notes cautions_of(std::span<const Results> machines) {
             static_cast<double>(scene.timed_spheres) / static_cast<double>(machines[0].scene.timed_spheres);
         if (std::abs(ratio - 1) > 0.02) {
             add(
-                fmt::format("It timed {:.2f} times as many spheres as {}. The verdict allows for that, and the times "
+                fmt::format("It timed {:.2f} times as many particles as {}. The verdict allows for that, and the times "
                             "of steps do not.",
                             ratio, machines[0].label));
         }

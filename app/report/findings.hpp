@@ -48,6 +48,9 @@ public:
 
 std::vector<Projection> projections_of(const Results& results);
 
+// For each device that was swept, a sentence on the size from which it is faster than the threads.
+Notes crossovers_of(const Results& results);
+
 // One sentence, from measurements alone.
 std::string verdict_of(std::span<const Results> machines);
 

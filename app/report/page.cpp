@@ -141,6 +141,7 @@ std::string report_page(std::span<const Results> machines, const Link& link) {
             curves;
     for (const Results& results : machines) {
         html += element("h2", results.label) + element("p", scene_text(results));
+        for (const std::string& sentence : crossovers_of(results)) html += element("p", sentence);
         for (const Table& table :
              {machine_table(results), variant_table(results), task_table(results), limit_table(results)})
             html += html_of(table);

@@ -69,6 +69,10 @@ struct Reader {
         return *this;
     }
 
+    void optional(const char* key, auto& value) {
+        if (object.contains(key)) (*this)(key, value);
+    }
+
     const Origin& origin;
     const Json& object;
     std::string prefix;

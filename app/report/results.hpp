@@ -10,6 +10,7 @@
 #include "scheduler/limits.hpp"
 #include "sim/engine/execution.hpp"
 #include "sim/solvers/dem/census.hpp"
+#include "sim/world/task_load.hpp"
 
 namespace talus {
 
@@ -53,6 +54,7 @@ struct VariantResult {
     double bytes_copied = 0;
     std::uint64_t peak_memory_bytes = 0;
     std::vector<TaskTime> tasks;
+    std::vector<TaskLoad> loads;
     std::vector<Span> timeline;  // two steps, from time 0
     double deviation = 0;        // from the first variant: see app/bench/agreement.hpp
     bool agrees = true;
@@ -87,7 +89,8 @@ struct SweepPoint {
 
 struct SceneFacts {
     std::string name;
-    std::string fingerprint;  // of what it simulates, wherever its files are
+    std::string fingerprint;       // of what it simulates, wherever its files are
+    bool has_only_spheres = true;  // otherwise these two count the particles of every kind
     std::uint64_t spheres = 0;
     std::uint64_t timed_spheres = 0;  // fewer if some have left, or only a sample was timed
     std::uint64_t contacts = 0;

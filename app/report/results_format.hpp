@@ -1,4 +1,5 @@
-// The fields of a result file, once for both writing and reading. `field(key, value)` does either.
+// The fields of a result file, once for both writing and reading. `field(key, value)` does either, and
+// `field.optional` is for what not every file of this version has.
 #pragma once
 
 #include "app/report/results.hpp"
@@ -36,7 +37,7 @@ void each_field(VariantResult& variant, auto& field) {
     field("step_seconds", variant.step)("compute_seconds", variant.compute)("transfer_seconds", variant.transfer);
     field("wait_seconds", variant.wait)("waits", variant.waits)("bytes_copied", variant.bytes_copied);
     field("peak_memory_bytes", variant.peak_memory_bytes)("deviation", variant.deviation)("agrees", variant.agrees);
-    field("tasks", variant.tasks)("timeline", variant.timeline);
+    field("tasks", variant.tasks)("timeline", variant.timeline).optional("loads", variant.loads);
 }
 
 void each_field(Operation& operation, auto& field) {
@@ -71,6 +72,7 @@ void each_field(SceneFacts& scene, auto& field) {
     field("contacts", scene.contacts)("large_small_contacts", scene.large_small_contacts)("warm_up_steps",
                                                                                           scene.warm_up_steps);
     field("steps", scene.steps)("rebuilds", scene.rebuilds)("rounds", scene.rounds);
+    field.optional("has_only_spheres", scene.has_only_spheres);
 }
 
 void each_field(TaskLoad& load, auto& field) { field("task", load.task)("bytes", load.bytes)("flops", load.flops); }

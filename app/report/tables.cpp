@@ -34,11 +34,12 @@ std::string row_name(std::span<const Results> machines, const Results& results, 
 
 std::string scene_text(const Results& results) {
     const SceneFacts& scene = results.scene;
-    return fmt::format(
-        "{} spheres with {} contacts, {} of them large-small, after {} steps of warm-up. {} round{} of {} steps, with "
-        "{} list rebuild{} in each.",
-        scene.timed_spheres, scene.contacts, scene.large_small_contacts, scene.warm_up_steps, scene.rounds,
-        scene.rounds == 1 ? "" : "s", scene.steps, scene.rebuilds, scene.rebuilds == 1 ? "" : "s");
+    const std::string matter = scene.has_only_spheres ? fmt::format("spheres with {} contacts, {} of them large-small",
+                                                                    scene.contacts, scene.large_small_contacts)
+                                                      : "particles";
+    return fmt::format("{} {}, after {} steps of warm-up. {} round{} of {} steps, with {} list rebuild{} in each.",
+                       scene.timed_spheres, matter, scene.warm_up_steps, scene.rounds, scene.rounds == 1 ? "" : "s",
+                       scene.steps, scene.rebuilds, scene.rebuilds == 1 ? "" : "s");
 }
 
 std::string sweep_title(SweepKind sweep) {
@@ -114,7 +115,7 @@ Table machine_table(const Results& results) {
 
 Table variant_table(const Results& results) {
     Table table{"A step in each variant",
-                {"variant", "median", "spread", "M spheres/s", "compute", "transfer", "wait", "waits", "copied",
+                {"variant", "median", "spread", "M particles/s", "compute", "transfer", "wait", "waits", "copied",
                  "peak memory", "physics"},
                 {}};
     for (const VariantResult& variant : results.variants) {
@@ -153,19 +154,23 @@ Table task_table(const Results& results) {
 }
 
 Table limit_table(const Results& results) {
-    Table table{"The main kernels in host mode, against the machine's limits; what fits in a cache can pass 100%",
-                {"task", "memory traffic", "of the bandwidth", "arithmetic", "of the peak"},
+    Table table{"The main kernels, against the limits of where they run; what fits in a cache can pass 100%",
+                {"task", "variant", "memory traffic", "of the bandwidth", "arithmetic", "of the peak"},
                 {}};
-    const auto best = best_variants(results);
-    const std::vector<TaskTime>& tasks = (best.empty() || best[0]->setup.device ? results.variants[0] : *best[0]).tasks;
-    for (const TaskLoad& load : results.loads) {
-        const auto task = std::ranges::find(tasks, load.task, &TaskTime::name);
-        if (task == tasks.end() || task->seconds == 0) continue;
-        const double traffic = load.bytes / task->seconds;
-        const double flops = load.flops / task->seconds;
-        table.rows.push_back(
-            {load.task, rate_text(traffic), fmt::format("{:.0f}%", 100 * traffic / results.host.bytes_per_second),
-             fmt::format("{:.1f} GFLOP/s", flops / 1e9), fmt::format("{:.0f}%", 100 * flops / results.host.flops)});
+    for (const VariantResult* variant : best_variants(results)) {
+        const std::optional<std::size_t> device = variant->setup.device;
+        for (const TaskLoad& load : device ? variant->loads : results.loads) {
+            const auto task = std::ranges::find(variant->tasks, load.task, &TaskTime::name);
+            if (task == variant->tasks.end() || task->seconds == 0) continue;
+            const PlaceLimits& limits = device && task->on_device ? results.devices[*device].limits : results.host;
+            const double traffic = load.bytes / task->seconds;
+            const double flops = load.flops / task->seconds;
+            const bool has_flops = flops > 0 && limits.flops > 0;
+            table.rows.push_back({load.task, name_of(results, variant->setup), rate_text(traffic),
+                                  fmt::format("{:.0f}%", 100 * traffic / limits.bytes_per_second),
+                                  has_flops ? fmt::format("{:.1f} GFLOP/s", flops / 1e9) : "-",
+                                  has_flops ? fmt::format("{:.0f}%", 100 * flops / limits.flops) : "-"});
+        }
     }
     return table;
 }

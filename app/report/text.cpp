@@ -46,6 +46,9 @@ std::string report_text(std::span<const Results> machines, const Link& link) {
     }
     if (machines.size() > 1) text += text_of(side_by_side(machines));
     text += text_of(link_table(machines, link)) + text_of(model_check_table(machines)) + "\n";
+    for (const Results& results : machines) {
+        for (const std::string& sentence : crossovers_of(results)) text += printable(sentence) + "\n";
+    }
     for (const std::string& caution : cautions_of(machines)) text += "Note: " + printable(caution) + "\n";
     return text + printable(verdict_of(machines)) + "\n";
 }

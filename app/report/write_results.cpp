@@ -37,6 +37,8 @@ struct Writer {
         return *this;
     }
 
+    void optional(const char* key, auto& value) { (*this)(key, value); }
+
     OrderedJson object = OrderedJson::object();
 };
 

@@ -19,10 +19,10 @@
 #define KERNELS_BEGIN
 #define KERNELS_END
 #define KERNEL __kernel void
-#if LANES > 1 && !defined(UNOPTIMISED)
+#ifndef UNOPTIMISED
 #define FUNCTION static inline __attribute__((always_inline))
 #else
-#define FUNCTION static inline  // GPU compilers inline everything unasked
+#define FUNCTION static inline
 #endif
 #define GLOBAL __global
 #define TABLE __constant

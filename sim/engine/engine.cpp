@@ -18,10 +18,10 @@ auto read_from(const Checkpoint& checkpoint, const Read& read) {
     }
 }
 
-Model restored_model(Scene scene, const Checkpoint& checkpoint, const Ranks& ranks) {
+Model restored_model(Scene scene, const Archive& saved, const Ranks& ranks) {
     check_is_distributed(scene, ranks);
     Model model{std::move(scene), {}, {}, {}, {}};
-    read_from(checkpoint, [&](const Archive& in) { model.serialize(in); });
+    model.serialize(saved);
     return model;
 }
 
@@ -52,7 +52,8 @@ Engine::Engine(CompiledScene compiled, const ExecutionRequest& request, Notes& n
 }
 
 Engine::Engine(Scene scene, const ExecutionRequest& request, const Checkpoint& checkpoint, Notes& notes)
-    : model_(restored_model(std::move(scene), checkpoint, *request.ranks)),
+    : model_(read_from(checkpoint,
+                       [&](const Archive& in) { return restored_model(std::move(scene), in, *request.ranks); })),
       environment_(model_.scene, model_.settings, *request.ranks),
       solvers_(environment_, model_, false),
       probes_(environment_, model_, solvers_) {
@@ -61,11 +62,26 @@ Engine::Engine(Scene scene, const ExecutionRequest& request, const Checkpoint& c
         execution_ = resumed_execution(in, request, model_.scene, notes);
         if (ranks().are_several()) balancer_ = std::make_unique<LoadBalancer>(environment_, in);
         adopt(std::make_unique<Executor>(execution_.executor, Solvers::first_program(model_.scene)));
-        solvers_.build([&](Solver& solver) { solver.serialize(in); });
-        connect_solvers();
-        probes_.walls.hold_present_loads();
-        probes_.walls.serialize(in);
+        restore_solvers(in);
     });
+}
+
+Engine::Engine(Scene scene, const Archive& saved, const Execution& execution, Executor& executor)
+    : model_(restored_model(std::move(scene), saved, Ranks::alone())),
+      execution_(execution),
+      environment_(model_.scene, model_.settings, Ranks::alone()),
+      solvers_(environment_, model_, false),
+      probes_(environment_, model_, solvers_) {
+    serialize_run(saved);
+    adopt({&executor, [](Executor*) {}});
+    restore_solvers(saved);
+}
+
+void Engine::restore_solvers(const Archive& saved) {
+    solvers_.build([&](Solver& solver) { solver.serialize(saved); });
+    connect_solvers();
+    probes_.walls.hold_present_loads();
+    probes_.walls.serialize(saved);
     executor_->finish();
 }
 
@@ -89,7 +105,7 @@ void Engine::serialize_run(const Archive& archive) {
     probes_.serialize(archive);
 }
 
-void Engine::adopt(std::unique_ptr<Executor> executor) {
+void Engine::adopt(std::shared_ptr<Executor> executor) {
     executor_ = std::move(executor);
     execution_.executor.threads = executor_->threads();
     model_.scene.mode = execution_.mode;
@@ -105,7 +121,7 @@ void Engine::connect_solvers() {
 }
 
 std::int64_t Engine::next_look(std::int64_t last) const {
-    if (!execution_.executor.device || pull_ || balancer_) return steps() + 1;
+    if (execution_.mode == Mode::host || pull_ || balancer_) return steps() + 1;
     return std::min({last, environment_.walls.planned_until(), probes_.next_look()});
 }
 

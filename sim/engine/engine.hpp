@@ -19,6 +19,8 @@ public:
     Engine(CompiledScene compiled, const ExecutionRequest& request, Notes& notes);
     // Goes on from a checkpoint of the same scene, whose open choices have been filled in from it.
     Engine(Scene scene, const ExecutionRequest& request, const Checkpoint& checkpoint, Notes& notes);
+    // Goes on from what save() has given, with an executor that outlives it.
+    Engine(Scene scene, const Archive& saved, const Execution& execution, Executor& executor);
     Engine(const Engine&) = delete;
     Engine& operator=(const Engine&) = delete;
 
@@ -88,7 +90,8 @@ private:
     // The next step, up to `last`, after which the engine looks at the solvers or changes what they see.
     std::int64_t next_look(std::int64_t last) const;
     Horizon horizon_of(const Solver& solver, Horizon horizon) const;
-    void adopt(std::unique_ptr<Executor> executor);
+    void adopt(std::shared_ptr<Executor> executor);
+    void restore_solvers(const Archive& saved);
     void connect_solvers();
     void collect_events(Solver& solver);
     void send_loads();
@@ -98,7 +101,7 @@ private:
 
     Model model_;
     Execution execution_;
-    std::unique_ptr<Executor> executor_;
+    std::shared_ptr<Executor> executor_;
     std::unique_ptr<LoadBalancer> balancer_;
     Environment environment_;
     Solvers solvers_;

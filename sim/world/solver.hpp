@@ -3,6 +3,7 @@
 
 #include "sim/core/blow_up.hpp"
 #include "sim/world/environment.hpp"
+#include "sim/world/task_load.hpp"
 
 namespace talus {
 
@@ -88,6 +89,8 @@ public:
     // Sets that of its own matter, and adds to `removed` the ids that it has given beside the Environment's.
     virtual void count(ParticleCounts& counts) = 0;
     virtual RankCounts rank_counts() const { return {}; }
+    // Of the kernels that take most of its steps.
+    virtual std::vector<TaskLoad> task_loads() { return {}; }
 };
 
 }  // namespace talus

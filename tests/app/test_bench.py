@@ -11,7 +11,7 @@ import urllib.parse
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, TUMBLING, talus, talus_json
+from conftest import CONTINUA, ROOT, SOLIDS, TUMBLING, WET, talus, talus_json
 
 STORED = ROOT / "tests/formats/results-1.json"
 SMALL = [TUMBLING, "--quick", "--no-sweeps", "--rounds", 2, "--warm-up", 300]
@@ -82,6 +82,44 @@ def test_a_quick_run_times_every_variant_and_sweep():
         ]
         assert modelled["bytes_copied"] == pytest.approx(measured["bytes_copied"], rel=1e-5)
     assert len(machine["modelled"]) == 2
+
+
+@pytest.mark.parametrize(
+    "scene, flags, grids, task",
+    [
+        (WET, ["--set", "particles=[]"], 1, "fluid forces"),
+        (SOLIDS, [], 3, "fluid forces"),
+        (CONTINUA, [], 3, "grid to points"),
+    ],
+)
+def test_a_scene_with_any_matter_is_timed_and_compared(scene, flags, grids, task):
+    quick = ["--quick", "--no-sweeps", "--rounds", 1, "--warm-up", 20, "--device", 0]
+    table = talus("bench", scene, *flags, *quick, "--out", "results.json").stdout
+    results = json.loads(Path("results.json").read_text())
+    assert len(results["variants"]) == 5 * grids and not results["scene"]["has_only_spheres"]
+    for each in results["variants"]:
+        assert each["agrees"] and (each["bytes_copied"] > 0) == (each["memory"] == "copy")
+        assert [load["bytes"] > 0 for load in each["loads"] if load["task"] == task] == [True]
+    assert re.search(rf"{task} +device, copy +[\d.]+ GB/s +\d+%", table)
+    assert "The fastest is" in talus("compare", "results.json", "--out", "page.html").stdout
+
+
+@pytest.mark.parametrize(
+    "speeds, finding",
+    [
+        ([0.5, 0.5, 0.5], "has not overtaken the threads at 30000"),
+        ([2, 0.5, 2], "overtakes the threads between 2000 and 30000 spheres"),
+        ([2, 2, 2], "at every size, from 100 spheres"),
+    ],
+)
+def test_the_size_is_named_from_which_the_device_is_faster(stored, speeds, finding):
+    point = {"sweep": "spheres", "memory": "shared", "grid": "sorted", "large_small_contacts": 0}
+    stored["sweeps"] = [
+        point | place | {"value": size, "spheres": size, "step_seconds": dict.fromkeys(("median", "low", "high"), time)}
+        for size, speed in zip((100, 2000, 30000), speeds, strict=True)
+        for place, time in (({"mode": "host", "device": None}, 1), ({"mode": "device", "device": 0}, 1 / speed))
+    ]
+    assert finding in talus("compare", save("a.json", stored)).stdout
 
 
 def test_a_round_without_a_rebuild_is_noted(no_device):

@@ -44,7 +44,6 @@ def test_the_example_of_the_manual_runs():
     Path("block.toml").write_text((ROOT / "docs/continua.md").read_text().split("```toml\n")[1].split("```")[0])
     done = talus("run", "block.toml", "--steps", 20)
     assert "note" not in done.stderr and "material points by mls" in done.stderr and "continua:" in done.stdout
-    assert "continua" in talus("bench", "block.toml", "--out", "block.json", status=2).stderr
 
 
 def test_what_a_continuum_does_not_touch_is_noted():

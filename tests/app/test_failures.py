@@ -1,5 +1,7 @@
 """A device that fails, and input past the limits. test_resume.py has the full disk."""
 
+import json
+import re
 from pathlib import Path
 
 import pytest
@@ -49,6 +51,39 @@ def test_a_device_that_fails_in_a_run_leaves_a_recording_that_goes_on_without_it
 def test_a_device_that_fails_at_the_start_writes_nothing(scene, fault, message):
     done = talus("run", scene, "--out", "run", "--mode", "device", env=FAILING | fault, status=1)
     assert message in error_of(done) and not Path("run").exists()
+
+
+POOL = """
+world = { min = [-1, -1, -1], max = [1, 1, 1] }
+materials.soil = { density = 1000, young = 1e5 }
+"""
+MATTER = {
+    "fluid": "fluids = [{ fill = { min = [0, 0, 0], max = [0.2, 0.2, 0.2] }, spacing = 0.01 }]",
+    "points": 'continua = [{ material = "soil", fill = { min = [0, 0, 0], max = [0.2, 0.2, 0.2] }, cell = 0.02 }]',
+    "spheres": 'particles = [{ material = "soil", fill = { min = [0, 0, 0], max = [1, 1, 1] }, radius = 0.01, '
+    "count = 8000 }]",
+}
+
+
+@pytest.mark.parametrize("kind", MATTER)
+def test_a_scene_too_large_for_the_device_is_refused_there_and_otherwise_runs_on_the_host(kind):
+    Path("scene.toml").write_text(POOL + MATTER[kind])
+    card = FAILING | {"CARD_MB": "2"}
+    error = error_of(talus("run", "scene.toml", "--steps", 1, "--out", "run", "--mode", "device", env=card, status=2))
+    assert "8000 particles do not fit" in error and not Path("run").exists()
+    assert 2000 < int(re.search(r"use at most (\d+)", error)[1]) < 8000
+    done = talus("run", "scene.toml", "--steps", 1, "--json", env=card)
+    assert json.loads(done.stdout)["mode"] == "host" and "do not fit" in done.stderr
+
+
+def test_beside_a_card_the_mode_of_any_matter_is_measured_once_and_a_failing_card_is_passed_over(tmp_path):
+    Path("scene.toml").write_text(POOL + MATTER["points"])
+    card = FAILING | {"CARD_MB": "1000", "TALUS_CACHE": str(tmp_path / "cache")}
+    failed = talus("run", "scene.toml", "--steps", 1, env=card | {"FAIL_BUILD": "0"})
+    assert "is passed over" in failed.stderr and "mode host" in failed.stderr
+    first, second = (talus("run", "scene.toml", "--steps", 1, env=card).stderr for _ in range(2))
+    assert "by measurement" in first and "by an earlier measurement" in second
+    assert re.search(r"mode \w+", first)[0] == re.search(r"mode \w+", second)[0]
 
 
 WORLD = "world = { min = [0, 0, 0], max = [1, 1, 1] }\nmaterials.a = { density = 1, young = 1e5 }\n"

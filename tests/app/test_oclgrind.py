@@ -221,6 +221,7 @@ def checks_for(flags):
 
 def spheres(check):
     check.gtest("Limits.*", ALL_CHECKS)
+    check.gtest("*FromRunToRun/device*", MOST_CHECKS)
     for flags in RUNS:
         done = check.talus("run", *crowded_scene(), "--steps", 4, *flags, checks=checks_for(flags))
         assert "Oclgrind" in done.stderr
@@ -240,6 +241,12 @@ def fluids(check):
     Path("puddle.toml").write_text(PUDDLE)
     for flags, method in ((RUNS[2][:-4], "wcsph"), (RUNS[0], "dfsph"), (RUNS[3], "wcsph")):
         check.talus("run", "puddle.toml", "--set", f"sph.method={method}", "--steps", 1, *flags)
+    # Alone, it takes its steps in a batch.
+    alone = ["particles=[]", "fluids.0.surface_tension=0", "fluids.1.from=1", "time.step=2e-4", "walls.1.name='block'"]
+    alone += ["probes=[{name='torque', wall_torque='block'}]"]
+    changes = [word for change in alone for word in ("--set", change)]
+    for flags in (RUNS[2][:-4], RUNS[3]):
+        check.talus("run", "puddle.toml", *changes, "--steps", 3, *flags)
 
 
 def ranks(check):

@@ -52,7 +52,6 @@ def test_info_gives_the_mass_and_inertia_of_bodies():
     assert crate["mass"] == pytest.approx(0.0072)
     assert crate["inertia"] == pytest.approx([0.0072 * squares / 12 for squares in (8e-4, 13e-4, 13e-4)])
     assert [body["shape"] for body in facts["bodies"][3:6]] == ["concave", "convex", "particles"]
-    assert "bodies or cloths" in talus("bench", "wall", "--out", "wall.json", status=2).stderr
 
 
 def test_the_stored_checkpoint_with_bodies_and_cloth_goes_on():

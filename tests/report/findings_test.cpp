@@ -57,7 +57,7 @@ TEST(Verdict, ComparesASampleWithTheWholeSphereForSphere) {
     std::array machines{machine("A", DeviceClass::apu, {6, 2, 3}), machine("B", DeviceClass::apu, {6, 1.5, 3})};
     machines[1].scene.timed_spheres = 500;
     EXPECT_THAT(verdict_of(machines), HasSubstr("1.50 times as fast as B"));
-    EXPECT_THAT(cautions_of(machines), testing::Contains(HasSubstr("B: It timed 0.50 times as many spheres as A")));
+    EXPECT_THAT(cautions_of(machines), testing::Contains(HasSubstr("B: It timed 0.50 times as many particles as A")));
 }
 
 TEST(Verdict, CallsACpuDeviceThat) {

@@ -42,7 +42,7 @@ TEST(Journal, OfASharedRunHoldsTheVeryTransfersOfACopyRun) {
                 const auto solver = workload.start(executor, {mode, 0});
                 executor.watch(what);
                 Workload::run(executor, *solver, 120);
-                EXPECT_GT(solver->system().rebuilds(), 2);
+                EXPECT_GT(solver->rebuilds(), 2);
                 return std::pair(executor.journal(), executor.timeline());
             };
             Executor shared({0, MemoryStrategy::shared, 0, 0, 100000});
@@ -56,7 +56,8 @@ TEST(Journal, OfASharedRunHoldsTheVeryTransfersOfACopyRun) {
                 if (span.kind == SpanKind::copy) made.push_back(span.bytes);
             }
             EXPECT_EQ(modelled, made);
-            EXPECT_GE(made.size(), 120);
+            // In each step, or with all on the device, for each rebuild.
+            EXPECT_GE(made.size(), mode == Mode::hybrid ? 120 : 3);
             EXPECT_EQ(shared.counters().bytes_copied, 0);
         }
     }

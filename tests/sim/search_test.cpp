@@ -26,15 +26,18 @@ protected:
         return {values.begin(), values.end()};
     }
 
+    void check_scans(const Values& counts);
+    void check_sorts(const Values& counts);
+
     Executor executor{{0, MemoryStrategy::copy, 0, GetParam().lanes}};
     Place place = GetParam().place;
     std::mt19937 random{7};
 };
 
-TEST_P(Search, AScanOfAnyLengthEqualsTheStandardOne) {
+void Search::check_scans(const Values& counts) {
     Scanner scanner(executor, place);
     const Words buffer = executor.buffer<std::uint32_t>("values");
-    for (const std::uint32_t count : {0, 1, 7, 9, 127, 129, 1023, 1024, 1025, 8192, 8193, 10241, 1048576, 2097153}) {
+    for (const std::uint32_t count : counts) {
         Values values(count);
         for (std::uint32_t& value : values) value = random() % 100;
         buffer.renew(count);
@@ -56,9 +59,9 @@ TEST_P(Search, ASumPast32BitsShowsInTheTotal) {
     }
 }
 
-TEST_P(Search, ASortOfAnyLengthIsStable) {
+void Search::check_sorts(const Values& counts) {
     Sorter sorter(executor, place);
-    for (const std::uint32_t count : {0, 1, 63, 64, 65, 1023, 1024, 1025, 2049, 8193, 70001}) {
+    for (const std::uint32_t count : counts) {
         Values keys(count);
         for (std::uint32_t& key : keys) key = random() % 40 << 25U | random() % 3;
         std::ranges::copy(keys, executor.write(sorter.new_keys(count)).begin());
@@ -68,6 +71,18 @@ TEST_P(Search, ASortOfAnyLengthIsStable) {
         std::ranges::stable_sort(order, {}, [&](std::uint32_t i) { return keys[i]; });
         EXPECT_EQ(first(sorter.order(), count), order) << count;
     }
+}
+
+TEST_P(Search, AScanOfAnyLengthEqualsTheStandardOne) {
+    check_scans({0, 1, 7, 9, 127, 129, 1023, 1024, 1025, 8192, 10241, 1048576, 2097153});
+}
+
+TEST_P(Search, ASortOfAnyLengthIsStable) { check_sorts({0, 1, 63, 64, 65, 1023, 1024, 1025, 8193, 70001}); }
+
+// Short enough for Oclgrind.
+TEST_P(Search, AScanAndASortGoOnFromRunToRun) {
+    check_scans({8193});
+    check_sorts({2049});
 }
 
 TEST_P(Search, AReductionOfAnyLengthJoinsEveryPartOnce) {

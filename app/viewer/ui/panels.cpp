@@ -128,7 +128,7 @@ void physics_controls(Viewer& viewer, Live& live, const Scene& scene) {
         faint_text(execution.device_name);
     }
     if (scene.has_spheres() && button("Throw a boulder", 1, true)) viewer.throw_boulder(viewer.camera.size / 2.0);
-    if (has_only_loose_spheres(scene) && button("Compare modes", 1, true)) viewer.toggle_comparison();
+    if (button("Compare modes", 1, true)) viewer.toggle_comparison();
 }
 
 void save_controls(Viewer& viewer) {

@@ -32,9 +32,6 @@ typedef struct {
     uint moves;  // whether they are listed for each planned step
 } GaugeShape;
 
-// With one lane, an item sums this many rows. With eight it takes a run of spheres.
-#define ROWS_IN_SUM 32U
-
 FUNCTION XYZ slot_vector(GLOBAL const float* words) { return xyz(words[0], words[TILE], words[2 * TILE]); }
 
 // Of one row's contacts, on its sphere.
@@ -53,7 +50,8 @@ FUNCTION XYZ load_of_row(const Lattice* lattice, GLOBAL const WallGauge* gauge, 
     return sum;
 }
 
-// The first item also clears the next step's place in the ring.
+// An item for each LISTED_RUN of spheres, so the sums do not depend on the rows that touch nothing. The first also
+// clears the next step's place in the ring.
 KERNEL sum_wall_loads(ITEMS, Step step, WallPlan plan, WallLayout layout, GaugeShape shape, READS(WallGauge) planned,
                       READS(Position) positions, READS(uint) run_starts, READS(uint) owners, READS(WallRow) rows,
                       READS(uint) live, READS(float) slots, WRITES(uint) ring) {
@@ -64,8 +62,8 @@ KERNEL sum_wall_loads(ITEMS, Step step, WallPlan plan, WallLayout layout, GaugeS
         for (size_t word = 0; item == 0 && word < words; ++word)
             ring[(size_t)((step.number + 1) % RING_STEPS) * words + word] = 0;
         if (layout.rows == 0) continue;
-        const uint begin = LANES > 1 ? run_starts[item] : item * ROWS_IN_SUM;
-        const uint end = LANES > 1 ? run_starts[item + 1] : min(begin + ROWS_IN_SUM, layout.rows);
+        const uint begin = run_starts[item];
+        const uint end = run_starts[item + 1];
         for (uint k = 0; begin < end && k < shape.gauges; ++k) {
             XYZ sum = xyz(0.0F, 0.0F, 0.0F);
             for (uint row = begin; row < end; ++row) {

@@ -16,6 +16,10 @@ KERNELS_BEGIN
 #define WALL_RUN 256U
 #endif
 
+// `run_starts` has the first row of each run of this many spheres.
+#define LISTED_RUN_WITH(lanes) ((lanes) == 1 ? 32U : 256U)
+#define LISTED_RUN LISTED_RUN_WITH(LANES)
+
 // A row remembers the few facets that it could touch until it has moved `slack` against the wall. What they
 // are never changes a result.
 #define CLOSE_ROOM 17U

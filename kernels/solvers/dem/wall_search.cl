@@ -103,7 +103,7 @@ FUNCTION void start_row(const WallView* sight, Surroundings found, Point point, 
     start[START_MATERIAL * TILE] = (float)wall->material;
 }
 
-// An item for each sphere. `first_row` is the scan of the counts, of which `run_starts` gets each run's on a CPU.
+// An item for each sphere. `first_row` is the scan of the counts, of which `run_starts` gets each run's.
 KERNEL list_wall_rows(ITEMS, Step step, WallPlan plan, uint spheres, READS(WallShape) shapes, READS(WallPose) poses,
                       READS(uint) starts, READS(uint) listed, READS(Triangle) triangles, READS(Position) positions,
                       READS(Page) pages, READS(Motion) motions, READS(uint) first_row, WRITES(uint) run_starts,
@@ -113,8 +113,8 @@ KERNEL list_wall_rows(ITEMS, Step step, WallPlan plan, uint spheres, READS(WallS
     FOR_EACH_ITEM(i) {
         uint row = first_row[i];
         for (uint each = row; each < first_row[i + 1]; ++each) live[each] = 0;
-        if (LANES > 1 && i % WALL_RUN == 0) run_starts[i / WALL_RUN] = row;
-        if (LANES > 1 && i + 1 == spheres) run_starts[i / WALL_RUN + 1] = first_row[spheres];
+        if (i % LISTED_RUN == 0) run_starts[i / LISTED_RUN] = row;
+        if (i + 1 == spheres) run_starts[i / LISTED_RUN + 1] = first_row[spheres];
         for (uint wall = 0; row < first_row[i + 1] && wall < plan.count && feels_walls(motions + i); ++wall) {
             const Point point = point_of(pages[i], positions[i]);
             const float reach = positions[i].radius + step.contact_range + plan.max_travel;

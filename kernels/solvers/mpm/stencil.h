@@ -86,11 +86,19 @@ typedef struct {
 
 FUNCTION nodes weighed(const weight* by, const nodes* of) { return by[0] * of[0] + by[1] * of[1] + by[2] * of[2]; }
 
+// A GPU takes one plane after another, or it would hold all 27 nodes in registers.
+#if LANES == 1 && !defined(UNOPTIMISED)
+#define PLANE_BY_PLANE _Pragma("unroll 1")
+#else
+#define PLANE_BY_PLANE UNROLLED
+#endif
+
+FUNCTION weight one_of(const weight* three, uint k) { return k == 0 ? three[0] : k == 1 ? three[1] : three[2]; }
+
 FUNCTION NodeSums sum_stencil(GLOBAL const PatchNode* low, GLOBAL const PatchNode* high, Spline x, Spline y, Spline z) {
-    nodes plane[3];
-    nodes plane_x[3];
-    nodes plane_y[3];
-    UNROLLED for (uint k = 0; k < 3; ++k) {
+    const nodes zero = splat(0.0F);
+    NodeSums sums = {zero, zero, zero, zero};
+    PLANE_BY_PLANE for (uint k = 0; k < 3; ++k) {
         nodes line[3];
         nodes line_x[3];
         UNROLLED for (uint j = 0; j < 3; ++j) {
@@ -99,12 +107,12 @@ FUNCTION NodeSums sum_stencil(GLOBAL const PatchNode* low, GLOBAL const PatchNod
             line[j] = weighed(x.value, row);
             line_x[j] = weighed(x.slope, row);
         }
-        plane[k] = weighed(y.value, line);
-        plane_x[k] = weighed(y.value, line_x);
-        plane_y[k] = weighed(y.slope, line);
+        const nodes plane = weighed(y.value, line);
+        sums.value += one_of(z.value, k) * plane;
+        sums.x += one_of(z.value, k) * weighed(y.value, line_x);
+        sums.y += one_of(z.value, k) * weighed(y.slope, line);
+        sums.z += one_of(z.slope, k) * plane;
     }
-    const NodeSums sums = {weighed(z.value, plane), weighed(z.value, plane_x), weighed(z.value, plane_y),
-                           weighed(z.slope, plane)};
     return sums;
 }
 

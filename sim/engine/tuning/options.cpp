@@ -36,7 +36,9 @@ std::vector<Choices> OpenChoices::places(const Choices& best) const {
             if (automatic_ ? mode == Mode::device && best.settings.large_count == 0 : mode != best.execution.mode)
                 continue;
             for (const MemoryStrategy memory : {MemoryStrategy::shared, MemoryStrategy::copy}) {
-                if (request_.memory.value_or(memory) == memory) offer(mode, device, memory);
+                // A discrete card's driver would copy whole buffers behind each map.
+                const bool suits = memory == MemoryStrategy::copy || devices_[device].unified_memory;
+                if (request_.memory ? request_.memory == memory : suits) offer(mode, device, memory);
             }
         }
     }

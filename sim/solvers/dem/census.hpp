@@ -1,8 +1,7 @@
-// What the spheres' solver counts of its contacts and of its work.
+// What the spheres' solver counts of its contacts.
 #pragma once
 
 #include <cstdint>
-#include <string>
 
 namespace talus {
 
@@ -23,13 +22,6 @@ struct Census {
         double share = 0;  // of the smaller diameter
         bool same_centre = false;
     } deepest;
-};
-
-// The least that a task must read and write, and compute, in a step.
-struct TaskLoad {
-    std::string task;
-    double bytes = 0;
-    double flops = 0;
 };
 
 }  // namespace talus

@@ -27,6 +27,7 @@ public:
     void observe(const FrameRequest& request, std::vector<Frame>& frames) override;
     void count(ParticleCounts& counts) override { counts.spheres = system().census().spheres; }
     RankCounts rank_counts() const override { return system_->holdings(); }
+    std::vector<TaskLoad> task_loads() override { return system_->task_loads(); }
     void for_each_wall_force(const WallForceVisit& visit) override { system().for_each_wall_force(visit); }
     void add_wall_loads(std::span<WallLoad> loads) override { system().add_wall_loads(loads); }
 

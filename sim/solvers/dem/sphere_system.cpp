@@ -353,8 +353,11 @@ std::vector<TaskLoad> SphereSystem::task_loads() {
     const double spheres = state_->small.set.count;
     // Counted from integrate.cl: it reads position, motion, remainders, load and anchor, and writes the first three.
     const double kept = sizeof(kernels::Position) + sizeof(kernels::Motion) + sizeof(float) * CARRY_WORDS;
-    return {state_->small.pairs->load(census().small_small),
-            {"integrate small", spheres * (2 * kept + sizeof(float) * (LOAD_WORDS + ANCHOR_WORDS)), spheres * 80}};
+    TaskLoad contacts = state_->small.pairs->load(census().small_small);
+    contacts.runs = steps();
+    return {
+        contacts,
+        {"integrate small", spheres * (2 * kept + sizeof(float) * (LOAD_WORDS + ANCHOR_WORDS)), spheres * 80, steps()}};
 }
 
 std::int64_t SphereSystem::steps() const { return state_->step.number; }

@@ -19,6 +19,7 @@
 #include "scheduler/task_graph.hpp"
 #include "sim/solvers/dem/census.hpp"
 #include "sim/world/environment.hpp"
+#include "sim/world/task_load.hpp"
 
 namespace talus {
 

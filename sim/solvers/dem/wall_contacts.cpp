@@ -59,13 +59,10 @@ WallContacts::WallContacts(SphereSet& set, const WallTables& tables, std::size_t
     executor_.assign(breached_, std::vector<std::uint32_t>(1));
 }
 
-std::size_t WallContacts::items(std::uint32_t rows_in_item) const {
-    return run() > 1 && layout_.rows > 0 ? divide_up(set_.count, run()) : divide_up(layout_.rows, rows_in_item);
-}
-
 Task WallContacts::forces(const kernels::Step& step, const kernels::WallPlan& plan,
                           const Buffer<kernels::PairConstants>& table) const {
-    const Work runs([this] { return items(1); }, light_grain / 2 / run());
+    const Work runs([this] { return run() > 1 && layout_.rows > 0 ? listed_runs() : layout_.rows; },
+                    light_grain / 2 / run());
     return kernel_task(set_.place, name_, TALUS_KERNEL(wall_contacts), runs, std::cref(step), std::cref(plan),
                        std::cref(layout_), table, shapes_, poses_, starts_, listed_, triangles_, set_.positions,
                        set_.motions, run_starts_, now_.owners, row_starts_, now_.rows, now_.live, now_.slots, facets_,
@@ -78,7 +75,7 @@ void WallContacts::set_gauges(const std::vector<kernels::WallGauge>& gauges) {
 }
 
 Task WallContacts::sum_loads(const kernels::Step& step, const kernels::WallPlan& plan) const {
-    const Work sums([this] { return std::max<std::size_t>(items(ROWS_IN_SUM), 1); }, light_grain / run());
+    const Work sums([this] { return layout_.rows == 0 ? 1 : listed_runs(); }, light_grain / run());
     return kernel_task(set_.place, "sum " + name_ + " loads", TALUS_KERNEL(sum_wall_loads), sums, std::cref(step),
                        std::cref(plan), std::cref(layout_), std::cref(gauge_shape_), gauges_, set_.positions,
                        run_starts_, now_.owners, now_.rows, now_.live, now_.slots, ring_.as<std::uint32_t>());
@@ -121,7 +118,7 @@ void WallContacts::fill(const kernels::Step& step, const kernels::WallPlan& plan
     check_list_fits(name_, layout_.rows, sizeof(kernels::WallRow) + SLOT_WORDS * sizeof(float));
     const std::size_t padded = round_up(layout_.rows, TILE);
     now_.owners.renew(layout_.rows);
-    run_starts_.renew(run() > 1 ? divide_up(set_.count, run()) + 1 : 0);
+    run_starts_.renew(listed_runs() + 1);
     now_.live.renew(layout_.rows);
     now_.rows.renew(layout_.rows);
     now_.slots.renew(padded * layout_.slots * SLOT_WORDS);

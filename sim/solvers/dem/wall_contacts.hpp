@@ -54,8 +54,9 @@ private:
 
     // How many spheres a work-item takes.
     std::uint32_t run() const { return executor_.shape(set_.place).lanes > 1 ? WALL_RUN : 1; }
-    // The items of a kernel that takes a run of spheres, or with one lane so many rows.
-    std::size_t items(std::uint32_t rows_in_item) const;
+    std::uint32_t listed_runs() const {
+        return divide_up(set_.count, LISTED_RUN_WITH(executor_.shape(set_.place).lanes));
+    }
 
     SphereSet& set_;
     Executor& executor_;

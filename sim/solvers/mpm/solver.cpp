@@ -292,6 +292,19 @@ void ContinuumSolver::settle_loads(double span) {
 
 const ContinuumTotals& ContinuumSolver::totals() const { return state_->totals; }
 
+// Counted from scatter.cl and advance.cl, in words of a point. An implicit solve runs them too, an unknown number of
+// times.
+std::vector<TaskLoad> ContinuumSolver::task_loads() {
+    const ContinuumState& s = *state_;
+    if (s.implicit || s.to_olds) return {};
+    const auto bytes = [&](double words) {
+        return words * sizeof(float) * s.set.count() +
+               static_cast<double>(s.set.blocks.size() * PATCH_NODES * sizeof(kernels::PatchNode));
+    };
+    return {{"points to grid", bytes(4 + 13 + 7), 0, s.totals.steps},
+            {"grid to points", bytes((4 + 10) + (4 + 21 + 6)), 0, s.totals.steps}};
+}
+
 void ContinuumSolver::add_wall_loads(std::span<WallLoad> loads) {
     // Behind the springs is the material, of which a servo meets two cells or more.
     constexpr double in_series = 1.0 / 6;

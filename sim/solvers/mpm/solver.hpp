@@ -42,6 +42,7 @@ public:
     Events take_events() override { return std::exchange(events_, {}); }
     void observe(const FrameRequest& request, std::vector<Frame>& frames) override { frames.push_back(frame(request)); }
     void count(ParticleCounts& counts) override { counts.points = static_cast<std::size_t>(totals().present); }
+    std::vector<TaskLoad> task_loads() override;
     // In a scene that measures_wall_forces().
     void for_each_wall_force(const WallForceVisit& visit) override;
     void add_wall_loads(std::span<WallLoad> loads) override;

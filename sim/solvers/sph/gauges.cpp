@@ -20,6 +20,13 @@ void for_each_particle_near(FluidState& s, const Box& box, const Visit& visit) {
         });
 }
 
+// In one wait.
+void fetch_for_gauges(FluidState& s) {
+    s.executor.fetch({reads(s.cloud.positions), reads(s.cloud.boxes), reads(s.cloud.first_clusters),
+                      reads(s.accelerations), reads(s.walls.lists.ranges), reads(s.walls.lists.faces),
+                      reads(s.bodies.ranges), reads(s.bodies.faces)});
+}
+
 // Of the kernel about a point, by the faces of a particle that is `way` from it.
 double open_share(FluidState& s, std::size_t place, const Vec3& way) {
     double open = 1;
@@ -96,11 +103,13 @@ double pressure_near(FluidState& s, const Vec3& point) {
 
 double FluidSolver::pressure_at(const Vec3& point) {
     FluidState& s = *state_;
+    fetch_for_gauges(s);
     return s.ranks.sum(!s.migration || s.plan.partition->owns(s.space.world.wrap(point)) ? pressure_near(s, point) : 0);
 }
 
 double FluidSolver::level_at(const std::array<double, 2>& point) {
     FluidState& s = *state_;
+    fetch_for_gauges(s);
     const Box& world = s.space.world.box;
     const double pitch = s.settings.spacing / 4;
     const std::int64_t reach = std::llround(std::ceil(s.settings.support / pitch)) + 1;

@@ -1,4 +1,4 @@
-// Frames of a fluid.
+// Frames of a fluid, and the size of its work.
 #include "sim/solvers/sph/state.hpp"
 
 namespace talus {
@@ -51,6 +51,18 @@ Frame FluidSolver::frame(const FrameRequest& request) {
     add(FieldId::pressure, true, [&](std::uint32_t i, auto) { return accelerations[i].at[3]; });
     if (request.by_id) order_by_id(frame);
     return frame;
+}
+
+// A sum reads the lists and each particle's position and motion, and writes one or two records.
+std::vector<TaskLoad> FluidSolver::task_loads() {
+    const FluidState& s = *state_;
+    const auto lists = static_cast<double>(s.neighbours.flattened(s.cloud).size() * sizeof(kernels::Run));
+    const auto sum = [&](const char* name, double records, std::int64_t runs) {
+        return TaskLoad{name, lists + (2 + records) * sizeof(kernels::Quad) * s.cloud.places(), 0, runs};
+    };
+    const TaskLoad forces = sum("fluid forces", 2, s.progress.steps);
+    if (s.settings.method == SphMethod::wcsph) return {sum("fluid density", 1, s.progress.steps), forces};
+    return {sum("fluid divergence", 1, s.progress.iterations), sum("fluid pressure", 1, s.progress.iterations), forces};
 }
 
 }  // namespace talus

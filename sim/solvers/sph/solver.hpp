@@ -87,6 +87,7 @@ public:
     void observe(const FrameRequest& request, std::vector<Frame>& frames) override { frames.push_back(frame(request)); }
     void count(ParticleCounts& counts) override;
     RankCounts rank_counts() const override;
+    std::vector<TaskLoad> task_loads() override;
     // Of each particle on each wall that it is near.
     void for_each_wall_force(const WallForceVisit& visit) override;
     void add_wall_loads(std::span<WallLoad> loads) override;
