@@ -59,7 +59,8 @@ materials.soil = { density = 1000, young = 1e5 }
 """
 MATTER = {
     "fluid": "fluids = [{ fill = { min = [0, 0, 0], max = [0.2, 0.2, 0.2] }, spacing = 0.01 }]",
-    "points": 'continua = [{ material = "soil", fill = { min = [0, 0, 0], max = [0.2, 0.2, 0.2] }, cell = 0.02 }]',
+    "points": 'continua = [{ material = "soil", fill = { min = [0, 0, 0], max = [0.2, 0.2, 0.2] }, cell = 0.02, '
+    'model = "sand" }]',
     "spheres": 'particles = [{ material = "soil", fill = { min = [0, 0, 0], max = [1, 1, 1] }, radius = 0.01, '
     "count = 8000 }]",
 }

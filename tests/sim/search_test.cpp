@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "kernels/solvers/dem/census.cl"
+#include "kernels/solvers/dem/reorder.cl"
 #include "scheduler/bins.hpp"
 #include "scheduler/reducer.hpp"
 #include "sim/world/space.hpp"
@@ -83,6 +84,17 @@ TEST_P(Search, ASortOfAnyLengthIsStable) { check_sorts({0, 1, 63, 64, 65, 1023, 
 TEST_P(Search, AScanAndASortGoOnFromRunToRun) {
     check_scans({8193});
     check_sorts({2049});
+}
+
+TEST_P(Search, TheBoundsOfSpheresGoOnFromRunToRun) {
+    const Reducer<kernels::SphereReduction> reducer(executor, place, "bounds", TALUS_KERNEL(join_sphere_reductions));
+    std::vector<kernels::SphereReduction> parts(130, {{{5, 5, 5}}, {{6, 6, 6}}, {0, 0, 0}, {1, 1, 1}, 2, 0});
+    parts[77].low.at[1] = 3;
+    parts[129].fastest[2] = 9;
+    executor.assign(reducer.parts, parts);
+    reducer.join();
+    const kernels::SphereReduction all = executor.read(reducer.result)[0];
+    EXPECT_EQ(std::tuple(all.low.at[0], all.low.at[1], all.fastest[2], all.present), std::tuple(5, 3, 9, 260));
 }
 
 TEST_P(Search, AReductionOfAnyLengthJoinsEveryPartOnce) {

@@ -296,12 +296,12 @@ const ContinuumTotals& ContinuumSolver::totals() const { return state_->totals; 
 // times.
 std::vector<TaskLoad> ContinuumSolver::task_loads() {
     const ContinuumState& s = *state_;
-    if (s.implicit || s.to_olds) return {};
+    if (s.implicit) return {};
     const auto bytes = [&](double words) {
         return words * sizeof(float) * s.set.count() +
                static_cast<double>(s.set.blocks.size() * PATCH_NODES * sizeof(kernels::PatchNode));
     };
-    return {{"points to grid", bytes(4 + 13 + 7), 0, s.totals.steps},
+    return {{"points to grid", bytes(4 + 13 + 7), 0, (s.to_olds ? 2 : 1) * s.totals.steps},
             {"grid to points", bytes((4 + 10) + (4 + 21 + 6)), 0, s.totals.steps}};
 }
 
