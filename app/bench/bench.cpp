@@ -246,9 +246,8 @@ private:
     void sweep() {
         std::vector<Setup> setups{{}};
         for (std::size_t device = 0; device < indices_.size(); ++device) {
-            const bool separate = results_.devices[device].kind == DeviceClass::discrete_gpu;
             for (const Mode mode : {Mode::hybrid, Mode::device})
-                setups.push_back({mode, device, separate ? MemoryStrategy::copy : MemoryStrategy::shared});
+                setups.push_back({mode, device, results_.devices[device].own_memory()});
         }
         for (std::size_t kind = 0; kind < sweep_names.size(); ++kind) {
             if (is_late(last_quick_sweep)) {

@@ -158,10 +158,15 @@ std::string verdict_of(std::span<const Results> machines) {
         return fmt::format("{} is fastest, in {}, which is {} {} in {}.", first.label, lead, against(best, other),
                            second.label, in_words(second, other.setup));
     }
-    const VariantResult* split = fastest(first, [](const Setup& setup) { return setup.mode == Mode::hybrid; });
-    const VariantResult* whole = fastest(first, [](const Setup& setup) { return setup.mode != Mode::hybrid; });
+    // Only spheres are always split by size.
+    const auto is_tried = [&](const Setup& setup) {
+        return first.scene.has_only_spheres ? setup.mode == Mode::hybrid : setup.mode != Mode::host;
+    };
+    const VariantResult* split = fastest(first, is_tried);
+    const VariantResult* whole = fastest(first, std::not_fn(is_tried));
     if (split == nullptr || whole == nullptr) return fmt::format("Only {}, could be timed.", lead);
-    return fmt::format("The fastest is {}; the split between device and threads is {} {} mode.", lead,
+    return fmt::format("The fastest is {}; {} is {} {} mode.", lead,
+                       first.scene.has_only_spheres ? "the split between device and threads" : "the device",
                        against(*split, *whole), name_of(mode_names, whole->setup.mode));
 }
 

@@ -73,6 +73,10 @@ struct DeviceResult {
     PlaceLimits limits;
     HandOverCosts costs;
     std::vector<ModeJournal> journals;
+
+    MemoryStrategy own_memory() const {
+        return kind == DeviceClass::discrete_gpu ? MemoryStrategy::copy : MemoryStrategy::shared;
+    }
 };
 
 enum class SweepKind { spheres, boulders, boulder_size };

@@ -78,9 +78,11 @@ Table model_check_table(std::span<const Results> machines) {
     Table table{"The model's test: the copy run, predicted from the shared one and the device's own link",
                 {"mode", "bytes, modelled", "bytes, measured", "step, modelled", "step, measured", "error"},
                 {}};
+    bool any_predicts = false;
     for (const Results& results : machines) {
         for (const Projection& each : projections_of(results)) {
             // A discrete GPU's driver copies shared buffers behind the scenes, so that run predicts no time.
+            any_predicts = any_predicts || each.shared_is_measured;
             const bool predicts = each.shared_is_measured;
             table.rows.push_back({row_name(machines, results, each),
                                   bytes_text(static_cast<double>(bytes_transferred(*each.journal)) / each.steps),
@@ -90,6 +92,9 @@ Table model_check_table(std::span<const Results> machines) {
                                   predicts ? change_text(each.predicted_copy(), each.copy->step.median) : "-"});
         }
     }
+    if (any_predicts) return table;
+    table.heads.resize(3);
+    for (auto& row : table.rows) row.resize(3);
     return table;
 }
 
@@ -119,13 +124,15 @@ Table variant_table(const Results& results) {
                  "peak memory", "physics"},
                 {}};
     for (const VariantResult& variant : results.variants) {
+        const bool has_device = variant.setup.device.has_value();
+        const bool copies = variant.setup.memory == MemoryStrategy::copy;
         const auto share = [&](double seconds) { return fmt::format("{:.1f}%", 100 * seconds / variant.step.median); };
         table.rows.push_back(
             {name_of(results, variant.setup, true), time_text(variant.step.median), spread_text(variant.step),
              fmt::format("{:.3g}", static_cast<double>(results.scene.timed_spheres) / variant.step.median / 1e6),
-             share(variant.compute), share(variant.transfer), share(variant.wait), fmt::format("{:.2f}", variant.waits),
-             bytes_text(variant.bytes_copied), bytes_text(static_cast<double>(variant.peak_memory_bytes)),
-             variant.agrees ? "agrees" : "DISAGREES"});
+             share(variant.compute), has_device ? share(variant.transfer) : "-", share(variant.wait),
+             has_device ? fmt::format("{:.2f}", variant.waits) : "-", copies ? bytes_text(variant.bytes_copied) : "-",
+             bytes_text(static_cast<double>(variant.peak_memory_bytes)), variant.agrees ? "agrees" : "DISAGREES"});
     }
     return table;
 }
@@ -159,6 +166,7 @@ Table limit_table(const Results& results) {
                 {}};
     for (const VariantResult* variant : best_variants(results)) {
         const std::optional<std::size_t> device = variant->setup.device;
+        if (device && variant->setup.memory != results.devices[*device].own_memory()) continue;
         for (const TaskLoad& load : device ? variant->loads : results.loads) {
             const auto task = std::ranges::find(variant->tasks, load.task, &TaskTime::name);
             if (task == variant->tasks.end() || task->seconds == 0) continue;

@@ -11,6 +11,9 @@
 //             if (LEADS_GROUP) sums[run] = sum;
 //         }
 //     }
+//
+// Where members have gone different ways, they must MEET() before any branch that decides which barrier comes next.
+// Otherwise PoCL may send them all the way of the first. FOR_EACH_RUN ends with that.
 #pragma once
 
 #include "kernels/core/dialect.h"
@@ -24,17 +27,16 @@
 #define LEADS_GROUP (MEMBER == 0)
 #define MEET() barrier(CLK_LOCAL_MEM_FENCE)
 #define GROUP_SLOTS(type, name) __local type name[GROUP]
-#define FOR_EACH_RUN(run)             \
-    const uint run = get_group_id(0); \
-    if (run < ITEM_COUNT)
+#define FOR_EACH_RUN(run) for (uint run = get_group_id(0), is_due = run < ITEM_COUNT; is_due; MEET(), is_due = 0)
 #define FOR_EACH_IN_RUN(i, first, end, lanes) for (uint i = (first) + MEMBER; i < (end); i += GROUP)
 
 // Leaves the group's result with its leader. The order of the joins is fixed.
 #define JOIN_IN_GROUP(value, join, slots)                                           \
     slots[MEMBER] = value;                                                          \
+    MEET();                                                                         \
     for (uint way = GROUP / 2; way > 0; way /= 2) {                                 \
-        MEET();                                                                     \
         if (MEMBER < way) slots[MEMBER] = value = join(value, slots[MEMBER + way]); \
+        MEET();                                                                     \
     }
 
 #else

@@ -46,8 +46,8 @@ RUN_KERNEL scan_runs(ITEMS, WRITES(uint) values, uint count, uint length, READS(
         FOR_EACH_IN_RUN(earlier, 0, run, 1) before += sums[earlier];
 #if LANES == 1
         JOIN_IN_GROUP(before, add_sums, slots);
-        MEET();
         before = slots[0];
+        MEET();
         for (uint tile = run * length; tile < end; tile += SCAN_TILE) {
             const uint first = tile + MEMBER * (SCAN_TILE / GROUP);
             const uint last = min(end, first + SCAN_TILE / GROUP);
@@ -55,13 +55,14 @@ RUN_KERNEL scan_runs(ITEMS, WRITES(uint) values, uint count, uint length, READS(
             for (uint i = first; i < last; ++i) own += values[i];
             ulong sum = own;
             for (uint way = 1; way <= GROUP; way *= 2) {
-                MEET();
                 slots[MEMBER] = sum;
                 MEET();
                 if (MEMBER >= way) sum += slots[MEMBER - way];
+                MEET();
             }
             scan_from(before + sum - own, values, first, last);
             before += slots[GROUP - 1];
+            MEET();
         }
 #else
         before = scan_from(before, values, run * length, end);

@@ -1,5 +1,6 @@
 // What a user may change during a run.
 #include "sim/engine/engine.hpp"
+#include "sim/engine/tuning/tuning.hpp"
 #include "sim/model/fill/fill.hpp"
 
 namespace talus {
@@ -24,7 +25,7 @@ void Engine::rebuild_solvers(const std::function<void(Population&)>& change) {
 void Engine::set_execution(const ExecutionRequest& request, Notes& notes) {
     const ParticleCounts counts = particle_counts();
     const Execution chosen =
-        choose_execution(request, scene(), counts, counts.present() >= fewest_spheres_for_device, notes);
+        choose_execution(request, scene(), counts, may_gain_on_device(scene(), request, counts), notes);
     auto executor = std::make_unique<Executor>(chosen.executor, Solvers::first_program(scene()));
     execution_ = chosen;
     rebuild_solvers([&](Population&) { adopt(std::move(executor)); });

@@ -164,9 +164,9 @@ void Engine::advance_to(std::int64_t last, const std::function<bool()>& pause) {
     while (steps() < last) {
         horizon.step = pauses ? steps() + 1 : next_look(steps() < end ? std::min(last, end) : last);
         step(horizon);
+        poll();
         if (std::ranges::any_of(solvers_, &Solver::is_ahead)) continue;
         for (const auto& solver : solvers_) solver->check(steps() == end ? RunStage::end : RunStage::step);
-        poll();
         // Ranks have to stop together, and asking them in each step would make each wait for the slowest.
         constexpr std::int64_t steps_between_polls = 32;
         if (balancer_ ? steps() % steps_between_polls == 0 && ranks().any(pauses) : pauses) break;

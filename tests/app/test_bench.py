@@ -100,7 +100,7 @@ def test_a_scene_with_any_matter_is_timed_and_compared(scene, flags, grids, task
     for each in results["variants"]:
         assert each["agrees"] and (each["bytes_copied"] > 0) == (each["memory"] == "copy")
         assert [load["bytes"] > 0 for load in each["loads"] if load["task"] == task] == [True]
-    assert re.search(rf"{task} +device, copy +[\d.]+ GB/s +\d+%", table)
+    assert re.search(rf"{task} +device, shared +[\d.]+ GB/s +\d+%", table)
     assert "The fastest is" in talus("compare", "results.json", "--out", "page.html").stdout
 
 

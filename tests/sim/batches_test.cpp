@@ -1,4 +1,5 @@
 // Steps that a device takes in batches, with no wait between them.
+#include "sim/solvers/sph/state.hpp"
 #include "tests/support/scenes.hpp"
 
 namespace talus {
@@ -52,6 +53,16 @@ probes = [
 ])");
 }
 
+// A drop that crosses a periodic face, far from a wall that spins.
+Scene crossing_scene() {
+    return scene_from(R"(
+world = { min = [0, 0, 0], max = [1, 0.2, 0.2], gravity = [0, 0, 0], periodic = ["x"] }
+sph.sound_speed = 15
+materials.glass = { rigid = true }
+fluids = [{ fill = { min = [0.02, 0.08, 0.08], max = [0.06, 0.12, 0.12] }, velocity = [-0.5, 0, 0], spacing = 0.01 }]
+walls = [{ material = "glass", plane = { point = [0.05, 0.1, 0.01], normal = [0, 0, 1] }, motion = { rpm = 30, axis = [0, 0, 1] } }])");
+}
+
 Scene still_tank_scene(const std::vector<std::string>& overrides = {}) {
     return scene_from(R"(
 world = { min = [-0.02, -0.02, -0.02], max = [0.2, 0.06, 0.2] }
@@ -71,6 +82,49 @@ TEST_P(Batches, TheirLengthChangesNoBitOfSpheres) {
 TEST_P(Batches, TheirLengthChangesNoBitOfAFluid) {
     expect_no_effect_of_length(splash_scene(), 300);
     expect_no_effect_of_length(still_tank_scene(), 150);
+    expect_no_effect_of_length(crossing_scene(), 400);
+}
+
+// With less than one work-group, with a few runs, and with more runs than a group has members.
+TEST_P(Batches, AFluidsReportIsThatOfAllItsParticles) {
+    for (const char* spacing : {"0.02", "0.007", "0.00175"}) {
+        for (const char* method : {"wcsph", "dfsph"}) {
+            const auto engine =
+                start(still_tank_scene({std::string("fluids.0.spacing=") + spacing, std::string("sph.method=") + method,
+                                        "fluids.0.velocity=[0.1, 0, -0.2]", "time.probe_every=1e-9"}));
+            engine->advance_to(1);
+            FluidSolver& fluid = *engine->solvers().fluid;
+            FluidState& state = fluid.state();
+            Box occupied = Box::none();
+            for (const Vec3& position : fluid.frame({}).positions) occupied.include(position);
+            EXPECT_LT(length(state.progress.occupied.min - occupied.min), 1e-7);
+            EXPECT_LT(length(state.progress.occupied.max - occupied.max), 1e-7);
+            const auto ids = state.executor.read(state.cloud.ids);
+            const auto flows = state.executor.read(state.flows);
+            const auto shifts = state.executor.read(state.shifts);
+            double speed = 0;
+            for (std::size_t i = 0; i < ids.size(); ++i) {
+                if (ids[i] != NONE) speed = std::max(speed, length(vec_at(flows[i].velocity) + vec_at(shifts[i].at)));
+            }
+            EXPECT_NEAR(state.progress.speed, speed, 1e-6 * speed);
+            Vec3 load{};
+            fluid.for_each_wall_force([&](const WallForce& each) { load = load + each.force; });
+            const ProbeRow row = engine->take_probe_rows().back();
+            ASSERT_EQ(fluid.totals().steps, 1);
+            EXPECT_LT(length(Vec3{row[1], row[2], row[3]} - load), 1e-5 * length(load));
+        }
+    }
+}
+
+TEST_P(Batches, APauseIsHeededWithinOne) {
+    Scene drop = crossing_scene();
+    drop.walls[0].motions.clear();
+    for (const Scene& scene : {tumbling_scene(), drop}) {
+        const auto engine = start(scene);
+        engine->advance_to(300);
+        engine->advance_to(2000, [] { return true; });
+        EXPECT_LE(engine->steps(), 300 + MOST_TURNS + 1);
+    }
 }
 
 TEST_P(Batches, ABlowUpIsReportedAtItsOwnStep) {

@@ -187,9 +187,9 @@ RUN_KERNEL report_fluid(ITEMS, FluidStep step, FluidGuard guard, uint turn, uint
         for (uint gauge = 0; gauge < gauges; ++gauge) {
             Quad load = {{0.0F, 0.0F, 0.0F, 0.0F}};
             FOR_EACH_IN_RUN(run, 0, runs, 1) load = add_quads(load, gauge_parts[run * gauges + gauge]);
-            MEET();
             JOIN_IN_GROUP(load, add_quads, load_slots);
             if (LEADS_GROUP) gauge_loads[turn * gauges + gauge] = load;
+            MEET();
         }
         if (LEADS_GROUP) {
             reports[turn].all = all;

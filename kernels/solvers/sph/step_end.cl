@@ -1,8 +1,9 @@
 // All that follows a step's last sum over neighbours, in one pass: the kick, the reduction, the loads on walls and,
-// within a batch, the start of the next step.
+// within a batch, the start of the next step. A step that starts on its own takes the same kernel, since a compiler
+// might round a second copy otherwise, and the results would then depend on where batches end.
 #pragma once
 
-#include "kernels/solvers/sph/drift.cl"
+#include "kernels/solvers/sph/drift.h"
 #include "kernels/solvers/sph/motion.cl"
 #include "kernels/solvers/sph/reduce.cl"
 
@@ -15,12 +16,19 @@ typedef struct {
     uint is_torque;
 } FluidGauge;
 
+// The parts of a step's end.
+#define KICKS 1U  // without it the forces have acted already, and the errors are in the sums and not in the terms
+#define FINISHES 2U
+// And of the next one's start.
+#define DRIFTS 1U
+#define WEIGHS 2U
+
 // Where walls move, the gauges and the sweeps are listed for each turn of a batch.
 typedef struct {
     uint turn;
     uint gauges;
     uint walls;
-    uint starts_next;
+    uint ahead;  // the parts of the next start
     SweepPlan next;
 } StepEnd;
 
@@ -50,8 +58,7 @@ FUNCTION Quad load_at_gauge(const FluidStep* step, uint run, GLOBAL const FluidG
     return load;
 }
 
-// Without `kicks`, the forces have acted already and the errors are in the sums. With it they are in the terms.
-RUN_KERNEL end_fluid_step(ITEMS, FluidStep step, StepEnd end, uint kicks, READS(FluidReport) reports,
+RUN_KERNEL end_fluid_step(ITEMS, FluidStep step, StepEnd end, uint parts, READS(FluidReport) reports,
                           READS(FluidMaterial) liquids, READS(float) roughnesses, READS(Quad) sums, READS(Quad) mixes,
                           READS(Quad) terms, READS(uint) ghosts, READS(FluidGauge) gauges, READS(WallSweep) sweeps,
                           FACE_PARAMETERS(WRITES), WRITES(FluidPosition) positions, WRITES(FluidMotion) flows,
@@ -60,31 +67,40 @@ RUN_KERNEL end_fluid_step(ITEMS, FluidStep step, StepEnd end, uint kicks, READS(
     GROUP_SLOTS(FluidReduction, slots);
     GROUP_SLOTS(Quad, load_slots);
     FOR_EACH_RUN(run) {
-        FOR_EACH_PLACE(first, &step, run) {
-            if (kicks) {
-                const FluidSpeeds speeds = end.turn > 0 ? speeds_of(&reports[end.turn - 1].all) : step.speeds;
-                plan_shifts(&step, first, speeds, liquids, positions, flows, sums, FACE_ARGUMENTS, shifts);
-                kick_particles(&step, first, liquids, roughnesses, positions, sums, mixes, FACE_ARGUMENTS, flows);
-            }
-            finish_particles(&step, first, liquids, positions, mixes, terms, FACE_ARGUMENTS, flows, accelerations);
-        }
-        FluidReduction reduction = reduce_places(&step, run, positions, flows, shifts, kicks ? terms : sums, ghosts);
-        JOIN_IN_GROUP(reduction, join_fluid_reductions, slots);
-        if (LEADS_GROUP) reductions[run] = reduction;
         const size_t listed = end.next.walls_move ? end.turn : 0;
+        if (parts & FINISHES) {
+            FOR_EACH_PLACE(first, &step, run) {
+                if (parts & KICKS) {
+                    const FluidSpeeds speeds = end.turn > 0 ? speeds_of(&reports[end.turn - 1].all) : step.speeds;
+                    plan_shifts(&step, first, speeds, liquids, positions, flows, sums, FACE_ARGUMENTS, shifts);
+                    kick_particles(&step, first, liquids, roughnesses, positions, sums, mixes, FACE_ARGUMENTS, flows);
+                }
+                finish_particles(&step, first, liquids, positions, mixes, terms, FACE_ARGUMENTS, flows, accelerations);
+            }
+            FluidReduction reduction =
+                reduce_places(&step, run, positions, flows, shifts, (parts & KICKS) ? terms : sums, ghosts);
+            JOIN_IN_GROUP(reduction, join_fluid_reductions, slots);
+            if (LEADS_GROUP) reductions[run] = reduction;
+            MEET();
+        }
         for (uint k = 0; k < end.gauges; ++k) {
             Quad load =
                 load_at_gauge(&step, run, gauges + listed * end.gauges + k, positions, ghosts, wall_ranges, wall_faces);
-            MEET();
             JOIN_IN_GROUP(load, add_quads, load_slots);
             if (LEADS_GROUP) gauge_parts[run * end.gauges + k] = load;
+            MEET();
         }
-        if (end.starts_next) {
+        GLOBAL const WallSweep* sweep = sweeps + listed * end.walls;
+        if (end.ahead & DRIFTS) {
             FOR_EACH_PLACE(first, &step, run) {
-                GLOBAL const WallSweep* now = sweeps + listed * end.walls;
-                drift_particles(&step, first, end.next.walls_move, liquids, now, flows, shifts, wall_ranges, positions,
-                                wall_faces);
-                weigh_own_faces(&step.smoothing, first, &end.next, now + end.walls, positions, wall_ranges, wall_faces);
+                drift_particles(&step, first, end.next.walls_move, liquids, sweep, flows, shifts, wall_ranges,
+                                positions, wall_faces);
+            }
+            sweep += end.walls;
+        }
+        if (end.ahead & WEIGHS) {
+            FOR_EACH_PLACE(first, &step, run) {
+                weigh_own_faces(&step.smoothing, first, &end.next, sweep, positions, wall_ranges, wall_faces);
             }
         }
     }

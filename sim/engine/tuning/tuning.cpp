@@ -116,6 +116,8 @@ ParticleCounts counts_at_start(const Model& model, const InitialState& initial, 
     return counts;
 }
 
+}  // namespace
+
 // A CPU device has to earn its place, and for all but spheres it takes long to compile its kernels. So that matter, and
 // what the feeds will bring, counts only towards a GPU.
 bool may_gain_on_device(const Scene& scene, const ExecutionRequest& request, const ParticleCounts& counts) {
@@ -126,8 +128,6 @@ bool may_gain_on_device(const Scene& scene, const ExecutionRequest& request, con
     for (const Feed& feed : scene.feeds) count += expected_count(feed, scene);
     return count >= fewest_spheres_for_device;
 }
-
-}  // namespace
 
 Choices choose(const ExecutionRequest& request, const Model& model, const InitialState& initial, Notes& notes) {
     const Scene& scene = model.scene;

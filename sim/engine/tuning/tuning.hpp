@@ -9,6 +9,9 @@
 
 namespace talus {
 
+// Whether mode auto considers a device for that matter.
+bool may_gain_on_device(const Scene& scene, const ExecutionRequest& request, const ParticleCounts& counts);
+
 // Where the run goes, with the settings of its spheres: by rule, or by measurement where the request allows it. Throws
 // BadInput.
 Choices choose(const ExecutionRequest& request, const Model& model, const InitialState& initial, Notes& notes);

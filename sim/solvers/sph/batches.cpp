@@ -30,6 +30,21 @@ double steps_on_lists(const FluidProgress& progress, const kernels::FluidGuard& 
     return 1.05 * seconds / progress.next + 2;
 }
 
+// No report's box leaves this one. The last was taken before a sort could wrap particles round periodic faces.
+Box reach_of_batch(const FluidState& s) {
+    const World& world = s.space.world;
+    Box box = s.progress.occupied;
+    for (std::size_t axis = 0; axis < 3 && !s.progress.occupied.is_none(); ++axis) {
+        if (world.periodic[axis]) {
+            box.min[axis] = std::min(box.min[axis], world.box.min[axis]);
+            box.max[axis] = std::max(box.max[axis], world.box.max[axis]);
+        }
+        box.min[axis] -= 2 * most_travel(s);
+        box.max[axis] += 2 * most_travel(s);
+    }
+    return box;
+}
+
 bool is_layer_due(const FluidState& s, double time) {
     for (std::size_t index = 0; index < s.layers.size(); ++index) {
         if (layer_due(s.scene.fluids[index], s.layers[index]).value_or(HUGE_VAL) <= time) return true;
@@ -47,8 +62,7 @@ std::vector<FluidBatches::Turn> FluidBatches::plan(StepMoment moment, std::int64
     kernels::FluidGuard guard = guard_of_lists(s);
     const double most_turns =
         std::min(static_cast<double>(s.cloud.places() > 0 ? most_steps : 1), steps_on_lists(progress, guard));
-    const Vec3 way = Vec3{1, 1, 1} * (2 * most_travel(s));
-    const Box within_reach{progress.occupied.min - way, progress.occupied.max + way};
+    const Box within_reach = reach_of_batch(s);
     std::vector<Turn> turns;
     std::vector<kernels::WallSweep> sweeps;
     std::vector<kernels::FluidGauge> gauges;
@@ -82,10 +96,11 @@ void FluidBatches::run(PressureMethod& method, const StepMoment& moment, const H
         s.step = turns[turn].step;
         s.guard = turns[turn].guard;
         s.step_end.turn = static_cast<std::uint32_t>(turn);
-        s.step_end.starts_next = turn + 1 < turns.size() ? 1 : 0;
-        s.step_end.next = s.walls.sweep_plan(turns[turn + s.step_end.starts_next].step);
+        const bool starts_next = turn + 1 < turns.size();
+        s.step_end.ahead = starts_next ? DRIFTS | WEIGHS : 0;
+        s.step_end.next = s.walls.sweep_plan(turns[starts_next ? turn + 1 : turn].step);
         s.executor.set_step(turns[turn].number);
-        if (turn == 0) s.walls.weigh_faces(s.step);
+        if (turn == 0) s.start_step(WEIGHS);
         method.run();
     };
     reports_ = run_after_lists({turns.size(), enqueue, s.expect_reports(turns.size()), {}, horizon.is_interrupted});

@@ -118,11 +118,4 @@ kernels::SweepPlan FluidWalls::sweep_plan(const kernels::FluidStep& step) const 
     return {move_ ? 1U : 0U, {step.gravity[0], step.gravity[1], step.gravity[2]}};
 }
 
-void FluidWalls::weigh_faces(const kernels::FluidStep& step) const {
-    if (scene_.walls.empty()) return;
-    cloud_.executor.launch(cloud_.place, "weigh wall faces", TALUS_KERNEL(weigh_wall_faces),
-                           cloud_.lanes(particle_grain), cloud_.space.smoothing, sweep_plan(step), sweeps,
-                           cloud_.positions, lists.ranges, lists.faces);
-}
-
 }  // namespace talus

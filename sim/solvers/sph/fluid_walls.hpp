@@ -39,7 +39,6 @@ public:
     void add_gauges(std::int64_t step, std::vector<kernels::FluidGauge>& all) const;
     std::size_t gauge_count() const { return probes_.size(); }
     kernels::SweepPlan sweep_plan(const kernels::FluidStep& step) const;
-    void weigh_faces(const kernels::FluidStep& step) const;
 
     FaceLists lists;
     Words looks;

@@ -20,11 +20,10 @@ void for_each_particle_near(FluidState& s, const Box& box, const Visit& visit) {
         });
 }
 
-// In one wait.
+// In one wait. The faces are read only where a gauge is wet.
 void fetch_for_gauges(FluidState& s) {
-    s.executor.fetch({reads(s.cloud.positions), reads(s.cloud.boxes), reads(s.cloud.first_clusters),
-                      reads(s.accelerations), reads(s.walls.lists.ranges), reads(s.walls.lists.faces),
-                      reads(s.bodies.ranges), reads(s.bodies.faces)});
+    s.executor.fetch(
+        {reads(s.cloud.positions), reads(s.cloud.boxes), reads(s.cloud.first_clusters), reads(s.accelerations)});
 }
 
 // Of the kernel about a point, by the faces of a particle that is `way` from it.

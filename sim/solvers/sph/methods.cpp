@@ -101,7 +101,7 @@ private:
         FluidState& s = state_;
         solve_.most_due = due;
         const auto least_error = static_cast<float>(tolerance * static_cast<double>(s.present));
-        const std::size_t expected = iterations + iterations / 4 + 2;
+        const std::size_t expected = iterations + iterations / 4 + 1;
         for (iterations = 0; iterations < most_iterations;) {
             const bool is_alone = s.migration || s.cloud.places() == 0;
             const std::size_t turns = std::min<std::size_t>(

@@ -89,7 +89,7 @@ void FluidSolver::serialize(const Archive& whole) {
     rebuild({0, clock_.seconds_at(number), number}, true);
     batches_->finish_lists();
     note_departures();
-    s.walls.weigh_faces(s.step);
+    s.start_step(WEIGHS);
 }
 
 void FluidSolver::advance(const Horizon& horizon) {
@@ -131,9 +131,7 @@ void FluidSolver::drift() {
     if (batches_->has_drifted()) {
         batches_->take_drift();
     } else {
-        s.executor.launch(s.cloud.place, "integrate fluid", TALUS_KERNEL(drift_fluid), s.cloud.lanes(particle_grain),
-                          s.step, s.walls.move() ? 1U : 0U, s.liquid_table, s.walls.sweeps, s.flows, s.shifts,
-                          s.walls.lists.ranges, s.cloud.positions, s.walls.lists.faces);
+        s.start_step(DRIFTS);
     }
     if (progress.occupied.is_none()) return;
     progress.closing += spread_of(progress) * progress.next;
@@ -238,7 +236,7 @@ std::size_t FluidSolver::apply_forces(const StepMoment& moment, const Horizon& h
     FluidState& s = *state_;
     if (!can_batch()) {
         batches_->finish_lists();
-        s.walls.weigh_faces(s.step);
+        s.start_step(WEIGHS);
         for (const auto& each : immersed_) each->before_forces(moment.left);
         const std::vector<Access> results = s.expect_reports(1);
         method_->run();

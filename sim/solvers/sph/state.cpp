@@ -57,6 +57,15 @@ Work runs_of(const FluidState& s) {
     return {[&s] { return s.reductions.size(); }, particle_grain / PLACES_IN_RUN};
 }
 
+Task step_end_task(const FluidState& s, const Argument<kernels::StepEnd>& end, std::uint32_t parts,
+                   const FaceLists& bodies) {
+    return kernel_task(s.cloud.place, "integrate fluid", TALUS_KERNEL(end_fluid_step), runs_of(s), std::cref(s.step),
+                       end, parts, s.reports, s.liquid_table, s.walls.roughnesses, s.sums, s.mixes, s.terms,
+                       s.ghost_table, s.walls.gauges, s.walls.sweeps, s.walls.lists.ranges, bodies.ranges,
+                       s.walls.lists.faces, bodies.faces, s.cloud.positions, s.flows, s.shifts, s.accelerations,
+                       s.reductions, s.gauge_parts);
+}
+
 }  // namespace
 
 FluidState::FluidState(Executor& executor, const Scene& scene, const FluidPlan& plan)
@@ -84,6 +93,7 @@ FluidState::FluidState(Executor& executor, const Scene& scene, const FluidPlan& 
       gauge_loads(executor.buffer<kernels::Quad>("fluid on walls")),
       walls(scene, cloud, plan.tick, plan.walls),
       bodies(executor, "boulder"),
+      no_faces(executor, "no"),
       neighbours(executor),
       layers(scene.fluids.size()),
       ghost_table(executor.buffer<std::uint32_t>("fluid ghost lanes")) {
@@ -160,11 +170,15 @@ Task FluidState::kick_task() const {
                        flows, shifts);
 }
 
+void FluidState::start_step(std::uint32_t parts) const {
+    if (parts == WEIGHS && scene.walls.empty()) return;
+    // The boulders' faces may be with the threads, and are not needed.
+    executor.run(
+        step_end_task(*this, kernels::StepEnd{0, 0, step_end.walls, parts, walls.sweep_plan(step)}, 0, no_faces));
+}
+
 std::vector<Task> FluidState::end_tasks(bool kicks) const {
-    return {kernel_task(cloud.place, "integrate fluid", TALUS_KERNEL(end_fluid_step), runs_of(*this), std::cref(step),
-                        std::cref(step_end), kicks ? 1U : 0U, reports, liquid_table, walls.roughnesses, sums, mixes,
-                        terms, ghost_table, walls.gauges, walls.sweeps, FACES_OF(*this), cloud.positions, flows, shifts,
-                        accelerations, reductions, gauge_parts),
+    return {step_end_task(*this, std::cref(step_end), kicks ? KICKS | FINISHES : FINISHES, bodies),
             report_task(*this, step_end.gauges)};
 }
 
@@ -177,7 +191,7 @@ std::vector<Task> FluidState::report_tasks() const {
 std::vector<Access> FluidState::expect_reports(std::size_t turns) {
     reports.renew(cloud.places() > 0 ? turns : 0);
     gauge_loads.renew(reports.size() * step_end.gauges);
-    guard.guards = step_end.turn = step_end.starts_next = 0;
+    guard.guards = step_end.turn = step_end.ahead = 0;
     step_end.next = walls.sweep_plan(step);
     return {reads(reports), reads(gauge_loads)};
 }

@@ -79,6 +79,8 @@ struct FluidState {
                task(halo.interior(all.grain()), "") + halo.receive(fields, false);
     }
 
+    // Moves the particles with DRIFTS, and weighs the faces of walls with WEIGHS.
+    void start_step(std::uint32_t parts) const;
     // The sums of a step's forces; the kick by them, unless the step's end is to make it; and that end, with its
     // report.
     std::vector<Task> force_tasks() const;
@@ -127,6 +129,7 @@ struct FluidState {
     Quads gauge_loads;                     // likewise
     FluidWalls walls;
     FaceLists bodies;
+    FaceLists no_faces;
     RunLists neighbours;
     std::vector<std::int64_t> layers;       // that each fluid's inlet has brought
     std::vector<BodyHistory> light_bodies;  // by id

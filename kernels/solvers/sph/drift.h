@@ -88,13 +88,6 @@ FUNCTION void weigh_own_faces(const Smoothing* smoothing, uint first, const Swee
     }
 }
 
-KERNEL weigh_wall_faces(ITEMS, Smoothing smoothing, SweepPlan plan, READS(WallSweep) sweeps,
-                        READS(FluidPosition) positions, READS(FaceRange) ranges, WRITES(Faces) all) {
-    FOR_EACH_ITEM(item) {
-        weigh_own_faces(&smoothing, item * LANES, &plan, sweeps, positions, ranges, all);
-    }
-}
-
 // Moves the particles, and their faces with their walls, over the step that the velocities are ready for.
 FUNCTION void drift_particles(const FluidStep* step, uint first, uint walls_move, GLOBAL const FluidMaterial* liquids,
                               GLOBAL const WallSweep* sweeps, GLOBAL FluidMotion* flows, GLOBAL const Quad* shifts,
@@ -138,14 +131,6 @@ FUNCTION void drift_particles(const FluidStep* step, uint first, uint walls_move
             faces->normal[1][lane] = turned.y;
             faces->normal[2][lane] = turned.z;
         }
-    }
-}
-
-KERNEL drift_fluid(ITEMS, FluidStep step, uint walls_move, READS(FluidMaterial) liquids, READS(WallSweep) sweeps,
-                   WRITES(FluidMotion) flows, READS(Quad) shifts, READS(FaceRange) ranges,
-                   WRITES(FluidPosition) positions, WRITES(Faces) all) {
-    FOR_EACH_ITEM(item) {
-        drift_particles(&step, item * LANES, walls_move, liquids, sweeps, flows, shifts, ranges, positions, all);
     }
 }
 
