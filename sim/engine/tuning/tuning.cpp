@@ -133,7 +133,7 @@ Choices choose(const ExecutionRequest& request, const Model& model, const Initia
     const Scene& scene = model.scene;
     const ParticleCounts counts = counts_at_start(model, initial, *request.ranks);
     const bool may_gain = may_gain_on_device(scene, request, counts);
-    const Choices by_rule{choose_execution(request, scene, counts, may_gain, notes), model.settings};
+    Choices by_rule{choose_execution(request, scene, counts, may_gain, notes), model.settings};
     if (is_timed(scene, request)) return tune(by_rule, request, scene, initial.spheres, notes);
     const bool is_open = mode_of(request, scene) == Mode::automatic && by_rule.execution.executor.device;
     if (!is_open || request.tuning == Tuning::off || request.ranks->are_several() || request.only_loads ||
