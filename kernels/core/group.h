@@ -30,14 +30,17 @@
 #define FOR_EACH_RUN(run) for (uint run = get_group_id(0), is_due = run < ITEM_COUNT; is_due; MEET(), is_due = 0)
 #define FOR_EACH_IN_RUN(i, first, end, lanes) for (uint i = (first) + MEMBER; i < (end); i += GROUP)
 
-// Leaves the group's result with its leader. The order of the joins is fixed.
+// Gives every member the group's result. The order of the joins is fixed, and the slots are in use until the next
+// MEET(). They are joined in local memory alone: Intel's compiler loses parts of a private struct that changes between
+// barriers.
 #define JOIN_IN_GROUP(value, join, slots)                                           \
     slots[MEMBER] = value;                                                          \
     MEET();                                                                         \
     for (uint way = GROUP / 2; way > 0; way /= 2) {                                 \
-        if (MEMBER < way) slots[MEMBER] = value = join(value, slots[MEMBER + way]); \
+        if (MEMBER < way) slots[MEMBER] = join(slots[MEMBER], slots[MEMBER + way]); \
         MEET();                                                                     \
-    }
+    }                                                                               \
+    value = slots[0]
 
 #else
 

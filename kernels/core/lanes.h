@@ -100,7 +100,7 @@ FUNCTION real splat(float x) { return real{x, x, x, x, x, x, x, x}; }
 FUNCTION uints splat_uint(uint x) { return uints{x, x, x, x, x, x, x, x}; }
 #endif
 
-// Bit k is lane k of the mask.
+// Bit k is lane k of the mask. With eight lanes it is the sign of any word.
 FUNCTION uint lane_bits(ints mask) {
 #if LANES == 1
     return mask != 0;
@@ -108,7 +108,7 @@ FUNCTION uint lane_bits(ints mask) {
     return (uint)__builtin_ia32_movmskps256(as_real(mask));
 #else
     UintLanes lanes;
-    lanes.all = as_uints(mask) & (splat_uint(1U) << LANE_NUMBERS);
+    lanes.all = as_uints(mask) >> 31U << LANE_NUMBERS;
     uint bits = 0;
     for (uint k = 0; k < LANES; ++k) bits |= lanes.at[k];
     return bits;

@@ -46,7 +46,6 @@ RUN_KERNEL scan_runs(ITEMS, WRITES(uint) values, uint count, uint length, READS(
         FOR_EACH_IN_RUN(earlier, 0, run, 1) before += sums[earlier];
 #if LANES == 1
         JOIN_IN_GROUP(before, add_sums, slots);
-        before = slots[0];
         MEET();
         for (uint tile = run * length; tile < end; tile += SCAN_TILE) {
             const uint first = tile + MEMBER * (SCAN_TILE / GROUP);
