@@ -81,9 +81,7 @@ void GranularSolver::check_first_overlaps() {
 }
 
 void GranularSolver::check_wall_overlaps() {
-    const auto is_new = [&](const Wall& wall) {
-        return environment_.clock.steps_in(wall.from) == environment_.clock.steps;
-    };
+    const auto is_new = [&](const Wall& wall) { return appears_at(wall, environment_.clock.steps); };
     if (std::ranges::none_of(model_.scene.walls, is_new)) return;
     Contact deepest{};
     system_->for_each_contact(Partners::walls, [&](const Contact& contact) {

@@ -40,7 +40,7 @@ void GranularSolver::advance(const Horizon& horizon) {
 }
 
 bool GranularSolver::needs_host(std::int64_t step) const {
-    const auto appears = [&](const Wall& wall) { return environment_.clock.steps_in(wall.from) == step; };
+    const auto appears = [&](const Wall& wall) { return appears_at(wall, step); };
     return OverlapWatch::looks_at(step) || !feeder_.due_at(step).is_none() || feeder_.find_behind(step, false) ||
            (walls_appear_ && std::ranges::any_of(model_.scene.walls, appears));
 }

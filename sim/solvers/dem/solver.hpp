@@ -54,6 +54,9 @@ private:
     std::string describe(std::uint32_t id) const;
     bool refuses_overlaps(Partners partners);
     void check_first_overlaps();
+    bool appears_at(const Wall& wall, std::int64_t step) const {
+        return environment_.clock.steps_in(wall.from) == step;
+    }
     // Of the walls that appear at this step.
     void check_wall_overlaps();
     [[noreturn]] void report_blow_up(std::uint32_t id);

@@ -97,8 +97,7 @@ void FluidSolver::advance(const Horizon& horizon) {
     for (const auto& each : immersed_) each->begin_span();
     StepMoment moment{};
     do {
-        if (!(s.progress.speed + 0 * s.progress.density_error < runaway_speed * s.settings.sound_speed / 10))
-            report_blow_up();
+        if (!(s.progress.speed + 0 * s.progress.density_error < runaway_speed * planned_speed(s))) report_blow_up();
         const bool is_first = moment.left == 0;
         const double duration = s.progress.next;
         moment = begin_step(s, s.progress, moment.left);

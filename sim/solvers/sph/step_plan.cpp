@@ -9,7 +9,6 @@ constexpr double longest_stride = 1.2;
 // Of a pair, over the density and the square of the smoothing length, and times the step.
 constexpr double stable_damping = 0.4;
 
-double planned_speed(const FluidState& s) { return s.settings.sound_speed / 10; }
 double step_share(const FluidState& s) { return s.step.has_grains != 0 ? step_share_among_grains(s.settings) : 1; }
 
 kernels::FluidSpeeds speeds_in(const FluidProgress& progress) {

@@ -6,6 +6,7 @@
 
 namespace talus {
 
+inline double planned_speed(const FluidState& state) { return state.settings.sound_speed / 10; }
 // A fluid this many times faster than planned has blown up.
 inline constexpr double runaway_speed = 50;
 
