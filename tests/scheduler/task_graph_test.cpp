@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <future>
 #include <numeric>
 #include <random>
 
@@ -121,6 +122,26 @@ TEST_P(Scheduler, TheHandOverIsQueuedBeforeDeviceWorkThatItCanOverlap) {
     EXPECT_EQ(plan.queue[2].tasks, std::vector<std::size_t>{1});
     EXPECT_TRUE(plan.queue[2].after.empty());
     EXPECT_TRUE(plan.after_tasks[3].empty());
+}
+
+// The long task lasts until the device's result has been read, so they overlap however busy the machine is.
+TEST(TaskGraph, TheDeviceWorksWhileATaskOnThreadsIsUnderWay) {
+    for (const MemoryStrategy memory : {MemoryStrategy::shared, MemoryStrategy::copy}) {
+        Executor executor({.device = 0, .memory = memory, .threads = 3});
+        const Words zero = executor.buffer<std::uint32_t>("zero");
+        const Words result = executor.buffer<std::uint32_t>("result");
+        executor.assign(zero, {0});
+        executor.assign(result, {1});
+        std::promise<std::uint32_t> seen;
+        std::future<std::uint32_t> awaited = seen.get_future();
+        std::future_status status{};
+        TaskGraph(executor, {host_task("long", {}, [&] { status = awaited.wait_for(std::chrono::minutes(1)); }),
+                             gather(Place::device, zero, zero, result),
+                             host_task("read", {reads(result)}, [&] { seen.set_value(*result.on_host()); })})
+            .run();
+        EXPECT_EQ(status, std::future_status::ready);
+        EXPECT_EQ(awaited.get(), 0);
+    }
 }
 
 TEST_P(Scheduler, TheTimelineHasEachTaskInItsLaneAndInOrder) {
