@@ -43,6 +43,9 @@ KERNEL touch_boulders(ITEMS, Smoothing smoothing, READS(Wetting) wettings, READS
             // Spheres do not overlap each other or walls.
             SET_FACE_WORD(faces->bare_slope, first, splat(1.0F));
             SET_FACE_WORD(faces->bare_share, first, splat(1.0F));
+            SET_FACE_WORD(faces->less_slope, first, splat(0.0F));
+            SET_FACE_WORD(faces->less_share, first, splat(0.0F));
+            SET_FACE_WORD(faces->more_moment, first, splat(0.0F));
             SET_UINTS(faces->owner + first, splat_uint(boulder->boulder));
             weigh_faces(&smoothing, faces, first, 1.0F / boulder->radius);
         }

@@ -60,8 +60,12 @@ typedef struct {
     long corners[3][3];
     int normal[3];
     int outward[3][3];  // in its plane, from the edge that starts at each corner
-    int unused[2];
+    // For fluids only: its connected part of the mesh, and a bit for each edge that is a rim of that.
+    uint shell;
+    uint joins;
 } Triangle;
+
+#define TURNED_ROUND 8U  // in the joins of a triangle that faces the other way than its shell
 
 // All walls of a scene. `starts` gives each cell's range of `listed` facets.
 typedef struct {

@@ -35,7 +35,7 @@ inline constexpr double most_density = 1e12;
 // What a run needs for each sphere, for refusing a scene that cannot fit.
 inline constexpr double bytes_per_sphere = 400;
 
-inline constexpr double bytes_per_fluid_particle = 300;
+inline constexpr double bytes_per_fluid_particle = 320;
 inline constexpr double bytes_per_material_point = 300;
 inline constexpr double bytes_per_implicit_point = 400;
 inline constexpr double bytes_per_body = 6000;

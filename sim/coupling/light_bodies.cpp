@@ -48,6 +48,7 @@ void LightBody::Sums::operator+=(const Sums& more) {
     load = load + more.load;
     last_load = last_load + more.last_load;
     area += more.area;
+    facing = facing + more.facing;
     for (std::size_t k = 0; k < 36; ++k) {
         pressed[k / 6][k % 6] += more.pressed[k / 6][k % 6];
         stuck[k / 6][k % 6] += more.stuck[k / 6][k % 6];
@@ -78,6 +79,7 @@ void LightBody::add(const WetPatch& patch) {
     const Vec3 arm = axes_.inverse()(patch.arm);
     const Vec3 normal = axes_.inverse()(patch.normal);
     own.area += patch.area;
+    own.facing = own.facing + patch.normal * patch.area;
     add_outer_product(own.pressed, joined(normal, cross(arm, normal)), patch.area);
     for (const Vec3& axis : {Vec3{1, 0, 0}, Vec3{0, 1, 0}, Vec3{0, 0, 1}})
         add_outer_product(own.stuck, joined(axis, cross(arm, axis)), patch.area);
@@ -107,14 +109,18 @@ BodyHistory LightBody::solve(const FluidState& fluid, const Sums& all, const Bod
     std::ranges::transform(speeds_, inertia_, momentum.begin(), std::multiplies());
     // The speeds of spheres are those of the half step before, carried on by the last load.
     const Wrench now = in_world(momentum) + all.last_load * (is_particles_ ? -fluid.plan.tick / 2 : 0);
-    // An incompressible fluid would hand a rebate straight back with its next load. It comes to the same to take the
-    // body for held, so that the load is approached over several spans.
+    // Gravity, contacts and joints are taken to go on with their part of the last span's net load.
+    const Wrench net = last != nullptr
+                           ? (now + Wrench{last->momentum, last->angular_momentum} * -1) * (1 / fluid.plan.span())
+                           : all.last_load + Wrench{vec_at(fluid.step.gravity) * inertia_[0], {}};
     Wrench others = all.last_load * -1;
-    if (fluid.settings.method == SphMethod::wcsph) {
-        // Gravity, contacts and joints are taken to go on with their part of the last span's net load.
-        const Wrench net = last != nullptr
-                               ? (now + Wrench{last->momentum, last->angular_momentum} * -1) * (1 / fluid.plan.span())
-                               : all.last_load + Wrench{vec_at(fluid.step.gravity) * inertia_[0], {}};
+    if (fluid.settings.method == SphMethod::dfsph) {
+        // An incompressible fluid would hand a rebate straight back with its next load. It comes to the same to take
+        // the body for held, so that the load is approached over several spans. But a body that lies on the surface
+        // would then keep the acceleration from each particle that bumps it, and be thrown off. It keeps only half.
+        const double lying = all.area > 0 ? length(all.facing) / all.area : 0;
+        others = others + net * (0.5 * std::pow(lying, 4));
+    } else {
         others = others + net;
         rebated_ = last != nullptr ? freedom(net, {last->force, last->torque}) : 1;
         // The body's own inertia bears as much of the answer as it can.

@@ -27,6 +27,7 @@ public:
         Wrench load;  // the fluid's
         Wrench last_load;
         double area = 0;
+        Vec3 facing{};  // the sum of the area vectors
         // The masses of a layer of unit mass for its area: one that moves only along the normal, and one that sticks.
         std::array<Six, 6> pressed{};
         std::array<Six, 6> stuck{};

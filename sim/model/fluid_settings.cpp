@@ -146,7 +146,7 @@ FluidSettings fluid_settings(const Scene& scene) {
         scene.sph.artificial_viscosity.value_or(least_artificial_viscosity) * smoothing * settings.sound_speed / 10;
     settings.averaging_time =
         scene.sph.averaging_time.value_or(1.5 * smoothing * sound_over_speed / settings.sound_speed);
-    settings.density_error = scene.sph.density_error.value_or(compressible ? 0.01 : 2e-4);
+    settings.density_error = scene.sph.density_error.value_or(compressible ? 0.01 : usual_dfsph_error);
     for (const Fluid& fluid : scene.fluids) {
         const double viscous =
             std::max(fluid.viscosity / fluid.density, settings.least_viscosity) / (0.1 * smoothing * smoothing);

@@ -5,6 +5,9 @@
 
 namespace talus {
 
+// The default of sph.density_error under DFSPH.
+inline constexpr double usual_dfsph_error = 2e-4;
+
 struct FluidSettings {
     SphMethod method = SphMethod::wcsph;
     double spacing = 0;

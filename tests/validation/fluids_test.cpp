@@ -52,21 +52,18 @@ TEST_P(FluidValidation, PoiseuilleFlowHasItsProfile) {
     });
 }
 
-// Until the speed has fallen by a factor of e. The particles start a little off a lattice, whose rows would run into
-// each other at the stagnation points.
+// Until the speed has fallen by a factor of e. The rows of a lattice run into each other at the stagnation points.
 TEST_P(FluidValidation, ATaylorGreenVortexDecays) {
     for_each_method([](const std::string& method) {
-        for (const double reynolds : {10, 100}) {
-            // That method misses this one: see docs/validation.md.
-            if (method.ends_with("dfsph") && reynolds == 100) continue;
+        for (const auto& [reynolds, disorder] : {std::pair{10.0, 0.0}, {100.0, 0.0}, {100.0, 0.1}}) {
             Scene scene = scene_of("taylor_green", {method, fmt::format("fluids.0.viscosity={}", 1000 / reynolds)});
             scene.time.end = reynolds / (8 * pi * pi);
             std::mt19937 random(1);
             ListedFluid vortex;
             for (int k = 0; k < 1600; ++k) {
                 const int row = k / 40;
-                const double x = 2 * pi * (k % 40 + uniform(random, 0.4, 0.6)) / 40;
-                const double z = 2 * pi * (row + uniform(random, 0.4, 0.6)) / 40;
+                const double x = 2 * pi * (k % 40 + 0.5 + disorder * uniform(random, -1, 1)) / 40;
+                const double z = 2 * pi * (row + 0.5 + disorder * uniform(random, -1, 1)) / 40;
                 vortex.rows.push_back({x / (2 * pi), 0.0125, z / (2 * pi), -std::cos(x) * std::sin(z), 0,
                                        std::sin(x) * std::cos(z), -250 * (std::cos(2 * x) + std::cos(2 * z))});
             }
@@ -74,8 +71,8 @@ TEST_P(FluidValidation, ATaylorGreenVortexDecays) {
             const Frame fluid = finished(start(scene))->solvers().fluid->frame({});
             double squares = 0;
             for (std::size_t i = 0; i < 1600; ++i) squares += std::pow(length(fluid.vector(FieldId::velocity, i)), 2);
-            check(fmt::format("{} Taylor-Green at Re {}", method, reynolds), std::sqrt(squares / 800),
-                  1 / std::numbers::e, 0.05);
+            check(fmt::format("{} Taylor-Green at Re {}, disorder {}", method, reynolds, disorder),
+                  std::sqrt(squares / 800), 1 / std::numbers::e, 0.05);
         }
     });
 }

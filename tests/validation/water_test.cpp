@@ -2,6 +2,7 @@
 // volume that inlets bring, buoyancy and drops.
 #include <numbers>
 
+#include "tests/support/meshes.hpp"
 #include "tests/validation/validation.hpp"
 
 namespace talus {
@@ -29,16 +30,25 @@ protected:
 };
 
 // Keulegan's laws, for a depth of 0.1 m and a slope of 0.02. The water starts a fifth too slow.
-TEST_P(WaterValidation, AChannelFlowsAtTheSpeedOfTheLogarithmicLaw) {
+TEST_P(WaterValidation, AChannelFlowsAtTheSpeedOfTheLogarithmicLawAtAnySpacing) {
     const double friction_velocity = std::sqrt(9.81 * 0.1 * 0.02);
-    for (const auto& [roughness, speed] :
-         {std::pair{0.0, friction_velocity * (3.25 + 5.75 * std::log10(friction_velocity * 0.1 / 1e-6))},
-          {0.002, friction_velocity / 0.41 * std::log(11 * 0.1 / 0.002)}}) {
-        const std::vector<ProbeRow> rows = run("channel", {fmt::format("walls.bed.roughness={}", roughness),
-                                                           fmt::format("fluids.0.velocity=[{},0,0]", 0.8 * speed),
-                                                           roughness > 0 ? "time.end=10" : "time.end=16"})
-                                               ->take_probe_rows();
-        check(fmt::format("channel of roughness {}", roughness), rows.back()[1], speed, 0.1);
+    const double smooth = friction_velocity * (3.25 + 5.75 * std::log10(friction_velocity * 0.1 / 1e-6));
+    const double rough = friction_velocity / 0.41 * std::log(11 * 0.1 / 0.002);
+    for (const auto& [method, spacing, roughness] : {std::tuple{methods[0], 0.01, 0.0},
+                                                     {methods[0], 0.02, 0.002},
+                                                     {methods[0], 0.005, 0.002},
+                                                     {methods[1], 0.005, 0.002}}) {
+        const double speed = roughness > 0 ? rough : smooth;
+        const std::vector<ProbeRow> rows =
+            run("channel",
+                {method, fmt::format("walls.bed.roughness={}", roughness),
+                 fmt::format("world.max=[{},{},0.2]", 8 * spacing, spacing),
+                 fmt::format("fluids.0.fill.max=[{},{},0.1]", 8 * spacing, spacing),
+                 fmt::format("fluids.0.spacing={}", spacing), fmt::format("fluids.0.velocity=[{},0,0]", 0.8 * speed),
+                 roughness > 0 ? "time.end=12" : "time.end=20"})
+                ->take_probe_rows();
+        check(fmt::format("{} channel of roughness {} at {} m", method, roughness, spacing), rows.back()[1], speed,
+              0.1);
     }
 }
 
@@ -53,15 +63,17 @@ TEST_P(WaterValidation, NothingHoldsAFluidBackOnAWallThatSlips) {
 TEST_P(WaterValidation, ASloshKeepsItsPeriodAndItsHeight) {
     const double wavenumber = std::numbers::pi / 0.3;
     const double period = 2 * std::numbers::pi / std::sqrt(9.81 * wavenumber * std::tanh(wavenumber * 0.15));
-    const std::vector<ProbeRow> rows = run("slosh", {})->take_probe_rows();
-    const auto crest_after = [&](double from) {
-        return *std::ranges::max_element(
-            rows, {}, [&](const ProbeRow& row) { return row[0] > from && row[0] < from + period ? row[1] : -1; });
-    };
-    const ProbeRow first = crest_after(0.4);
-    const ProbeRow third = crest_after(first[0] + 1.5 * period);
-    check("slosh, period", (third[0] - first[0]) / 2, period, 0.03);
-    check("slosh, height kept in a period", std::sqrt(third[1] / first[1]), 1, 0.07);
+    for (const std::string method : methods) {
+        const std::vector<ProbeRow> rows = run("slosh", {method})->take_probe_rows();
+        const auto crest_after = [&](double from) {
+            return *std::ranges::max_element(
+                rows, {}, [&](const ProbeRow& row) { return row[0] > from && row[0] < from + period ? row[1] : -1; });
+        };
+        const ProbeRow first = crest_after(0.4);
+        const ProbeRow third = crest_after(first[0] + 1.5 * period);
+        check(method + " slosh, period", (third[0] - first[0]) / 2, period, 0.03);
+        check(method + " slosh, height kept in a period", std::sqrt(third[1] / first[1]), 1, 0.07);
+    }
 }
 
 // To half a spacing.
@@ -107,25 +119,73 @@ TEST_P(WaterValidation, ABodyUnderWaterGetsTheBuoyancyOfItsVolume) {
           {"capsule={radius=0.03, length=0.03}", std::numbers::pi * 9e-4 * (0.03 + 0.04)}}) {
         const std::string body =
             fmt::format("bodies=[{{name='buoy', material='foam', position=[0.06,0.06,0.07], {}}}]", shape);
-        const auto rows =
-            run("buoy", {body, "materials.foam.density=1000", "world.max=[0.12,0.12,0.2]",
-                         "walls.tank.tank.max=[0.12,0.12,0.2]", "fluids.0.fill.level=0.14", "time.end=0.6",
-                         "joints=[{name='rail', type='slider', body='buoy', axis=[1,0,0]}]",
-                         "probes=[{name='rail', joint_force='rail'}]"})
-                ->take_probe_rows();
-        check(std::string("buoyancy of ") + shape, 9810 * volume - mean_of(rows, 3, 0.3), 9810 * volume, 0.03);
+        for (const std::string method : methods) {
+            const auto rows =
+                run("buoy", {method, body, "materials.foam.density=1000", "world.max=[0.12,0.12,0.2]",
+                             "walls.tank.tank.max=[0.12,0.12,0.2]", "fluids.0.fill.level=0.14", "time.end=0.6",
+                             "joints=[{name='rail', type='slider', body='buoy', axis=[1,0,0]}]",
+                             "probes=[{name='rail', joint_force='rail'}]"})
+                    ->take_probe_rows();
+            check(fmt::format("{} buoyancy of {}", method, shape), 9810 * volume - mean_of(rows, 3, 0.3), 9810 * volume,
+                  0.03);
+        }
     }
 }
 
-// Its draught is a small part of a spacing, so it lies on the surface, which particles show to under one. DFSPH's
-// surface is too restless for a slab as light as air.
+// Meshes are coarse and fine, turned, and wound either way. The last two walls are in a plane flow.
+TEST_P(WaterValidation, AWallUnderWaterGetsTheBuoyancyOfItsVolume) {
+    const Mesh cube = cuboid({{0.04, 0.04, 0.04}, {0.1, 0.1, 0.1}});
+    Mesh tiled;
+    for (std::size_t side = 0; side < 6; ++side) {
+        std::array<Vec3, 3> edges{};
+        for (std::size_t k = 0; k < 3; ++k) edges[k][(side + k) % 3] = 0.0625;
+        tiled.append(sheet(Vec3{0.03125, 0.03125, 0.03125} + edges[2] * (side < 3 ? 0 : 1), edges[0], edges[1], 16));
+    }
+    tiled.merge_vertices();
+    Mesh turned = cube;
+    for (Vec3& vertex : turned.vertices)
+        vertex = Rotation::from_z_to(unit({1, 0, 2}))(vertex - Vec3{0.07, 0.07, 0.07}) + Vec3{0.08, 0.08, 0.08};
+    const auto cylinder = [](double from, double to) {
+        Wall wall = mesh_wall({{{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}, {{0, 1, 2}}});
+        wall.shape = Cylinder{{Vec3{0.075, from, 0.07}, Vec3{0.075, to, 0.07}}, 0.03};
+        return wall;
+    };
+    const double disc = std::numbers::pi * 9e-4;
+    for (const auto& [name, wall, volume, width] :
+         {std::tuple{"cube", mesh_wall(cube), 2.16e-4, 0.14},
+          {"cube of 3,072 triangles", mesh_wall(tiled), std::pow(0.0625, 3), 0.13},
+          {"turned cube", mesh_wall(turned), 2.16e-4, 0.16},
+          {"cylinder", cylinder(0.04, 0.1), 0.06 * disc, 0.14},
+          {"square bar", mesh_wall(cuboid({{0.04, 0, 0.04}, {0.1, 0.01, 0.1}})), 3.6e-5, 0.01},
+          {"round bar", cylinder(0, 0.01), 0.01 * disc, 0.01}}) {
+        Scene scene = scene_from(fmt::format(R"(
+world = {{ min = [0, 0, 0], max = [0.16, {0}, 0.2], periodic = [{1}] }}
+time = {{ end = 0.6, probe_every = 0.01 }}
+materials.steel.rigid = true
+walls = [{{ name = "part", material = "steel", plane = {{ point = [0, 0, 0], normal = [0, 0, 1] }} }},
+         {{ material = "steel", tank = {{ min = [0, 0, 0], max = [0.16, {0}, 0.2] }} }}]
+fluids = [{{ fill = {{ min = [0, 0, 0], max = [0.16, {0}, 0.16] }}, spacing = 0.01 }}]
+probes = [{{ name = "lift", wall_force = "part" }}])",
+                                             width, width < 0.1 ? "'y'" : ""));
+        scene.walls[0].shape = wall.shape;
+        check(fmt::format("buoyancy of a wall, {}", name), mean_of(finished(start(scene))->take_probe_rows(), 3, 0.3),
+              9810 * volume, 0.03);
+    }
+}
+
+// Its draught is a small part of a spacing, so it lies on the surface, which particles show to under one.
 TEST_P(WaterValidation, ALightBuoyThatStartsUnderWaterComesToFloat) {
-    for (const auto& [method, density] : {std::pair{methods[0], 1.2}, {methods[0], 30.0}, {methods[1], 30.0}}) {
-        const auto engine = run("buoy", {method, fmt::format("materials.foam.density={}", density)});
+    for (const auto& [method, density] :
+         {std::pair{methods[0], 1.2}, {methods[0], 30.0}, {methods[1], 30.0}, {methods[1], 1.2}}) {
+        std::vector<std::string> overrides{method, fmt::format("materials.foam.density={}", density), "time.end=3"};
+        // On DFSPH's restless surface, the lightest may turn on edge and lean on the tank.
+        if (method == methods[1] && density < 2)
+            overrides.emplace_back("joints=[{type='slider', body='buoy', axis=[0,0,1]}]");
+        const auto engine = run("buoy", overrides);
         const double draught = 0.02 * density / 1000;
         const double level =
             (static_cast<double>(fluid_totals_of(engine->solvers()).present) * 1e-6 + 0.0036 * draught) / 0.01;
-        const double underside = mean_of(engine->take_probe_rows(), 3, 1.2) - 0.01;
+        const double underside = mean_of(engine->take_probe_rows(), 3, 1.8) - 0.01;
         check(fmt::format("{} buoy of density {}", method, density), underside, level - draught, 0.008 / level);
     }
 }

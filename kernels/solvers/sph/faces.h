@@ -4,6 +4,7 @@
 // forms for a plane and for a sphere, so no surface is sampled with particles.
 #pragma once
 
+#include "kernels/core/xyz.h"
 #include "kernels/solvers/sph/records.h"
 
 KERNELS_BEGIN
@@ -19,6 +20,11 @@ typedef struct {
     // The parts of the slope and the share that other faces do not cover.
     float bare_slope[CLUSTER];
     float bare_share[CLUSTER];
+    // Where the solid is not flat: the parts of a plane's slope and share that it lacks, and what it adds to the
+    // moment.
+    float less_slope[CLUSTER];
+    float less_share[CLUSTER];
+    float more_moment[CLUSTER];
     float force[3][CLUSTER];  // on the particle in this step, for a cube of the spacing
     uint owner[CLUSTER];
 } Faces;
@@ -78,13 +84,34 @@ FUNCTION Solid crowded_solid_at(const Smoothing* smoothing, real distance, float
     return solid;
 }
 
+// Of a solid that is not flat, over those of a plane at its distance.
+typedef struct {
+    XYZ slope;  // against the gradient of the share
+    float share;
+    float more_moment;  // than that of a plane with this slope
+} FaceShape;
+
+// Turns a face the way that the solid pushes, as long as that still leads away from its nearest point.
+FUNCTION void shape_face(GLOBAL Faces* faces, uint lane, XYZ from_nearest, FaceShape shape) {
+    const float least = 0.5F * sqrt(squared(shape.slope)) + 0.05F;
+    XYZ normal = shape.slope + from_nearest * max(least - dot3(shape.slope, from_nearest), 0.0F);
+    normal = normal * (1.0F / sqrt(squared(normal)));
+    faces->normal[0][lane] = normal.x;
+    faces->normal[1][lane] = normal.y;
+    faces->normal[2][lane] = normal.z;
+    faces->less_slope[lane] = 1.0F - max(dot3(shape.slope, normal), 0.0F);
+    faces->less_share[lane] = 1.0F - shape.share;
+    faces->more_moment[lane] = shape.more_moment;
+}
+
 // Starts a step: the weights follow from the distance, and the force from nothing.
 FUNCTION void weigh_faces(const Smoothing* smoothing, GLOBAL Faces* faces, uint first, float per_radius) {
     const Solid solid = crowded_solid_at(smoothing, FACE_WORD(faces->distance, first), per_radius);
-    const real bare = FACE_WORD(faces->bare_slope, first);
+    const real bare = FACE_WORD(faces->bare_slope, first) * (1.0F - FACE_WORD(faces->less_slope, first));
     SET_FACE_WORD(faces->slope, first, solid.slope * bare);
-    SET_FACE_WORD(faces->share, first, solid.share * FACE_WORD(faces->bare_share, first));
-    SET_FACE_WORD(faces->moment, first, solid.moment * bare);
+    SET_FACE_WORD(faces->share, first,
+                  solid.share * FACE_WORD(faces->bare_share, first) * (1.0F - FACE_WORD(faces->less_share, first)));
+    SET_FACE_WORD(faces->moment, first, solid.moment * bare + FACE_WORD(faces->more_moment, first));
     SET_FACE_VEC(faces->force, first, zero_vec());
 }
 

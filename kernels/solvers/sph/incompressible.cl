@@ -3,6 +3,10 @@
 //
 // The pressure of a FluidMotion is what the next pass over the neighbours is to apply, so in an iteration only a
 // change.
+//
+// The density solve lets the pressure diffuse (Brezzi and Pitkaranta, 1984). Otherwise it would undo the kernel's
+// errors from particle to particle, with a pressure that alternates between them, locks them together and stirs them
+// up.
 #pragma once
 
 #include "kernels/solvers/sph/motion.cl"
@@ -19,10 +23,13 @@ typedef struct {
     float excess;    // the mean compression of a fluid that has no room to undo it
     float momentum;
     float warm_share;  // of the last step's pressure, to start from
+    float diffusion;   // 1 in the density solve, and else 0
 } PressureSolve;
 
 // What the outer two layers of a lattice lack of their kernels, over the square of their lopsidedness in supports.
 #define AIR_AT_SURFACE 0.19F
+// What the diffusion adds to the largest eigenvalue of a solve, times the square of the support.
+#define LAPLACIAN_BOUND 19.0F
 
 // Leaves in the sums the compression, or -1 at a free surface, and the last step's pressure in the shifts.
 KERNEL start_divergence_solve(ITEMS, FluidStep step, PressureSolve solve, READS(FluidMaterial) liquids,
@@ -48,8 +55,9 @@ KERNEL start_divergence_solve(ITEMS, FluidStep step, PressureSolve solve, READS(
         const real compression = greater(crowding, lesser(crowding + air, splat(0.0F)));
         const Vec push = add(lopsided, solid.slope);
         const real own_yielding = dot_product(push, push) * volume_per_mass(&own, volume);
-        const real remedy =
-            only_where(volume > 0.0F, 1.0F / ((yielding * solve.stiffest + own_yielding) * (step.kick * step.next)));
+        const float diffusing = LAPLACIAN_BOUND * step.pressure_diffusion / (support * support);
+        const real remedy = only_where(
+            volume > 0.0F, 1.0F / ((yielding * solve.stiffest + own_yielding + diffusing) * (step.kick * step.next)));
         const Four all = {compression, remedy, splat(0.0F), splat(0.0F)};
         store_four(terms + first, 1, all);
         const ints at_surface = dot_product(lopsided, away) * (step.smoothing.spacing * step.smoothing.spacing) > 0.05F;
@@ -89,9 +97,11 @@ KERNEL relax_pressure(ITEMS, FluidStep step, PressureSolve solve, READS(FluidPos
         const uint first = item * LANES;
         const Vec velocity = load_pack(flows + first).vector;
         const real closing = closeness_of(&step, FACE_ARGUMENTS, first, velocity).closing;
-        const real rate = load_pack(sums + first).number +
-                          only_where(is_free(load_fluid_positions(positions + first).volume), 2.0F * closing);
+        const Pack sum = load_pack(sums + first);
+        const real rate =
+            sum.number + only_where(is_free(load_fluid_positions(positions + first).volume), 2.0F * closing);
         Four all = load_four(terms + first, 1);
+        all.a += sum.vector.x * (solve.diffusion * step.kick * step.next);
         const real residual = lesser(all.a - solve.excess, splat(solve.most_due)) + rate * step.next;
         const real plain = greater(all.c + residual * all.b, splat(0.0F));
         const real pressure = greater(plain + (plain - all.d) * solve.momentum, splat(0.0F));
@@ -124,15 +134,12 @@ KERNEL apply_pressure(ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS
     }
 }
 
-// Leaves the compression in the sums.
-KERNEL end_density_solve(ITEMS, FluidStep step, PressureSolve solve, READS(Quad) terms, WRITES(Quad) sums,
-                         WRITES(Quad) accelerations) {
+KERNEL end_density_solve(ITEMS, FluidStep step, READS(Quad) terms, WRITES(Quad) accelerations) {
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
         const Four all = load_four(terms + first, 1);
         const Pack pull = load_pack(accelerations + first);
         store_pack(accelerations + first, pull.vector, pull.number + all.c * step.fresh_share);
-        store_pack(sums + first, zero_vec(), all.a - solve.excess);
     }
 }
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "kernels/solvers/sph/faces.h"
-#include "kernels/world/wall_law.h"
+#include "kernels/solvers/sph/turbulence.cl"
 
 KERNELS_BEGIN
 
@@ -58,25 +58,32 @@ FUNCTION real roughness_of(GLOBAL const float* roughnesses, GLOBAL const Faces* 
     return lanes.all;
 }
 
-// The viscous stress of a face on a particle that moves against it at `relative`, times their gap.
-FUNCTION Vec viscous_stress(const FluidStep* step, const FluidMaterials* own, Vec relative, Vec normal, real gap,
-                            real roughness) {
+typedef struct {
+    Vec stress;           // times the gap
+    real eddy_viscosity;  // of the logarithmic layer, at the particle
+} FaceFriction;
+
+// Of a face on a particle that moves against it at `relative`.
+FUNCTION FaceFriction friction_of(const FluidStep* step, const FluidMaterials* own, Vec relative, Vec normal, real gap,
+                                  real roughness) {
     // The artificial viscosity sees a face as fluid at rest, which gives half the shear.
     const real artificial = own->damping * (0.05F * step->smoothing.quantum);
     const real leaving = dot_product(relative, normal);
     const Vec sliding = add_scaled(relative, normal, -leaving);
+    const real speed = square_root(dot_product(sliding, sliding));
     const real viscosity = (own->viscosity + artificial * step->damping_at_walls) / own->density;
-    const real along = own->density * wall_viscosity(viscosity, square_root(dot_product(sliding, sliding)), gap,
-                                                     greater(roughness, splat(0.0F)));
-    return add_scaled(scale(sliding, -only_where(roughness >= 0.0F, along)), normal,
-                      -(own->viscosity + artificial) * leaving);
+    const real along = wall_viscosity(viscosity, speed, gap, greater(roughness, splat(0.0F)));
+    const FaceFriction friction = {add_scaled(scale(sliding, -only_where(roughness >= 0.0F, own->density * along)),
+                                              normal, -(own->viscosity + artificial) * leaving),
+                                   VON_KARMAN * square_root((along - viscosity) * speed * gap)};
+    return friction;
 }
 
 // The forces of a step act on the velocities. Behind a face the pressure goes on hydrostatically. A face never pulls.
 FUNCTION void kick_particles(const FluidStep* step, uint first, GLOBAL const FluidMaterial* liquids,
                              GLOBAL const float* roughnesses, GLOBAL const FluidPosition* positions,
                              GLOBAL const Quad* sums, GLOBAL const Quad* mixes, FACE_PARAMETERS(WRITES),
-                             GLOBAL FluidMotion* flows) {
+                             GLOBAL FluidMotion* flows, GLOBAL Quad* eddies) {
     const Vec settling = SPLAT_THREE(step->settling);
     const real weight = square_root(dot_product(settling, settling)) * (0.25F * step->smoothing.spacing) + 1.0e-20F;
     const real volume = load_fluid_positions(positions + first).volume;
@@ -87,6 +94,8 @@ FUNCTION void kick_particles(const FluidStep* step, uint first, GLOBAL const Flu
     const real bearing = lesser(pressure / weight, own.density);
     const Bounding all = bounding_of(step, wall_ranges, body_ranges, first);
     Vec force = scale(load_pack(sums + first).vector, volume);
+    real nearest = splat(NO_FACE);  // of the faces with friction
+    real eddy_viscosity = splat(0.0F);
     for (uint k = 0; k < all.count; ++k) {
         GLOBAL Faces* faces = FACES_AT(all, k, wall_faces, body_faces);
         const Vec normal = FACE_VEC(faces->normal, first);
@@ -98,11 +107,17 @@ FUNCTION void kick_particles(const FluidStep* step, uint first, GLOBAL const Flu
         const Vec relative = subtract(flow.vector, FACE_VEC(faces->velocity, first));
         const real roughness =
             step->has_finishes && k < all.walls.count ? roughness_of(roughnesses, faces, first) : splat(0.0F);
-        push = add_scaled(push, viscous_stress(step, &own, relative, normal, gap, roughness), 2.0F * slope / gap);
+        const FaceFriction friction = friction_of(step, &own, relative, normal, gap, roughness);
+        const ints is_nearest = (roughness >= 0.0F) & (FACE_WORD(faces->distance, first) < nearest);
+        nearest = pick(is_nearest, FACE_WORD(faces->distance, first), nearest);
+        eddy_viscosity = pick(is_nearest, friction.eddy_viscosity, eddy_viscosity);
+        push = add_scaled(push, friction.stress, 2.0F * slope / gap);
         push = vec_where(is_free(volume), scale(push, volume));
         add_face_force(faces, first, push);
         force = add(force, push);
     }
+    if (all.count > 0 && step->eddy_factor > 0.0F)
+        stir_at_faces(eddies + first, pick(is_free(volume), nearest, splat(NO_FACE)), eddy_viscosity);
     Vec change =
         scale(add_scaled(SPLAT_THREE(step->gravity), force, 1.0F / (own.density * own.volume)), splat(step->kick));
     if (step->has_grains) change = add_scaled(change, load_pack(mixes + first).vector, splat(step->next));
@@ -120,16 +135,31 @@ FUNCTION real hidden_compression(const FluidStep* step, real completeness, real 
            clamped(completeness - 1.0F + disorder + air, -0.3F, 0.0F);
 }
 
+// A fixed way for each particle that seems random, within a cube of 1 and in the plane of a plane flow.
+FUNCTION Vec leaning_of(const Smoothing* smoothing, uints ids) {
+    real parts[3];
+    for (int axis = 0; axis < 3; ++axis) {
+        ids = (ids ^ (ids >> 15U)) * 2246822519U + 374761393U;
+        ids = (ids ^ (ids >> 13U)) * 3266489917U;
+        parts[axis] = to_real(as_ints(ids)) * (is_thin(smoothing, axis) ? 0.0F : 0x1p-31F);
+    }
+    return vec(parts[0], parts[1], parts[2]);
+}
+
 #define SHIFTING 50.0F
+#define LEANING 0.07F
 #define SHIFT_OVER_SPREAD 0.25F
 
 // Particles that follow a straining flow line up, which the kernel mistakes for compression and resists like a solid.
 // So they are also shifted towards where they are fewest (Lind and others, 2012), as fast as the flow strains, but not
 // near a free surface, where that is outwards. This turns the sums of a shift into a velocity, and the rate at which
 // that relieves the pressure (Sun and others, 2019).
+//
+// A lattice that is stretched evenly has no such way, until its rows meet. So there each particle leans its own way.
 FUNCTION void plan_shifts(const FluidStep* step, uint first, FluidSpeeds speeds, GLOBAL const FluidMaterial* liquids,
                           GLOBAL const FluidPosition* positions, GLOBAL const FluidMotion* flows,
-                          GLOBAL const Quad* sums, FACE_PARAMETERS(READS), GLOBAL Quad* shifts) {
+                          GLOBAL const Quad* sums, GLOBAL const uint* ids, GLOBAL const Quad* eddies,
+                          FACE_PARAMETERS(READS), GLOBAL Quad* shifts) {
     const float spacing = step->smoothing.spacing;
     const Vec settling = SPLAT_THREE(step->settling);
     const real weight = square_root(dot_product(settling, settling)) * spacing;
@@ -152,19 +182,24 @@ FUNCTION void plan_shifts(const FluidStep* step, uint first, FluidSpeeds speeds,
     const real reach = lesser(SHIFTING * stirring * spacing, splat(0.3F * spacing * spacing / step->next)) * inside;
     const real most = lesser(splat(SHIFT_OVER_SPREAD * spread_of(speeds)),
                              greater(clear, splat(0.0F)) * (0.25F * spacing / step->next));
-    const real size = square_root(dot_product(shift.vector, shift.vector)) + 1.0e-20F;
-    const real length = only_where(is_free(volume), lesser(reach, most / size));
+    const real size = square_root(dot_product(shift.vector, shift.vector));
+    const Vec way = add_scaled(shift.vector, leaning_of(&step->smoothing, UINTS_AT(ids + first)),
+                               load_four(eddies + first, 1).d * (LEANING / spacing));
+    const real length =
+        only_where(is_free(volume), lesser(reach, most / (square_root(dot_product(way, way)) + 1.0e-20F)));
     const real hidden = only_where(is_free(volume), hidden_compression(step, shift.number, size * spacing, solid));
-    store_pack(shifts + first, scale(shift.vector, length),
-               (hidden * step->restoring - 2.0F * length * (size * size)) * step->modulus);
+    store_pack(shifts + first, scale(way, length),
+               (hidden * step->restoring - 2.0F * length * dot_product(way, shift.vector)) * step->modulus);
 }
 
 KERNEL kick_fluid(ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS(float) roughnesses,
-                  READS(FluidPosition) positions, READS(Quad) sums, READS(Quad) mixes, FACE_PARAMETERS(WRITES),
-                  WRITES(FluidMotion) flows, WRITES(Quad) shifts) {
+                  READS(FluidPosition) positions, READS(uint) ids, READS(Quad) sums, READS(Quad) mixes,
+                  FACE_PARAMETERS(WRITES), WRITES(FluidMotion) flows, WRITES(Quad) shifts, WRITES(Quad) eddies) {
     FOR_EACH_ITEM(item) {
-        plan_shifts(&step, item * LANES, step.speeds, liquids, positions, flows, sums, FACE_ARGUMENTS, shifts);
-        kick_particles(&step, item * LANES, liquids, roughnesses, positions, sums, mixes, FACE_ARGUMENTS, flows);
+        plan_shifts(&step, item * LANES, step.speeds, liquids, positions, flows, sums, ids, eddies, FACE_ARGUMENTS,
+                    shifts);
+        kick_particles(&step, item * LANES, liquids, roughnesses, positions, sums, mixes, FACE_ARGUMENTS, flows,
+                       eddies);
     }
 }
 

@@ -41,12 +41,14 @@ KERNEL sum_pressure_rates(CHOSEN_ITEMS, FluidStep step, READS(FluidMaterial) liq
 // The force on a unit of volume: pressure, viscosity after Morris and others (1997), and an eddy viscosity of
 // Monaghan's form. That follows the speed at which a pair closes, as in the low-dissipation Riemann solver of Zhang, Hu
 // and Adams (2017). It is weighted towards pairs that also pass each other, since eddies come from shear and not from
-// the strain of a wave or a jet, and it makes up only what the fluid's own viscosity lacks.
+// the strain of a wave or a jet, and it makes up only what the fluid's own viscosity lacks. It is at
+// least that of turbulence.cl.
 //
 // The number of a sum is the square of the speed of the neighbours against the particle. A shift gets the way to where
 // they are fewest, and how complete they are.
 KERNEL sum_forces(CHOSEN_ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS(Run) runs,
-                  READS(FluidPosition) positions, READS(FluidMotion) flows, WRITES(Quad) sums, WRITES(Quad) shifts) {
+                  READS(FluidPosition) positions, READS(FluidMotion) flows, READS(Quad) eddies, WRITES(Quad) sums,
+                  WRITES(Quad) shifts) {
     const Smoothing* smoothing = &step.smoothing;
     const float softening = 0.0025F / (smoothing->per_support * smoothing->per_support);
     FOR_EACH_ITEM(item) {
@@ -60,6 +62,7 @@ KERNEL sum_forces(CHOSEN_ITEMS, FluidStep step, READS(FluidMaterial) liquids, RE
         real most_damping = least_damping;
         real own_damping = least_damping;
         real eddy = least_damping;
+        real mixing = least_damping;
         Vec sum = zero_vec();
         Vec away = sum;
         real moment = splat(0.0F);
@@ -73,6 +76,8 @@ KERNEL sum_forces(CHOSEN_ITEMS, FluidStep step, READS(FluidMaterial) liquids, RE
                 const real density = harmonic_mean(all.density, liquids[liquid].density);
                 eddy = density * -step.eddy_factor;
                 most_damping = greater(density * step.most_damping, least_damping);
+                mixing = density * (5.0F / smoothing->quantum);
+                least_damping += mixing * load_four(eddies + first, 1).a;
             }
             const Reach reach = reach_to(smoothing, &walk, positions + j);
             const real steepness = steepness_of(reach, positions[j].volume);
@@ -81,8 +86,9 @@ KERNEL sum_forces(CHOSEN_ITEMS, FluidStep step, READS(FluidMaterial) liquids, RE
             const real opening = parting * rough_inverse(reach.squared + softening);
             const real squared_speed = dot_product(relative, relative);
             const real passing = 1.0F - parting * opening * rough_inverse(squared_speed + 1.0e-30F);
-            const real damping =
-                lesser(greater(eddy * parting * (passing * passing) - own_damping, least_damping), most_damping);
+            const real damping = lesser(
+                greater(eddy * parting * (passing * passing) - own_damping, least_damping + mixing * eddies[j].at[0]),
+                most_damping);
             sum = add_scaled(sum, reach.way, steepness * (own.number + flows[j].pressure - damping * opening));
             sum = add_scaled(sum, relative, steepness * shear);
             away = add_scaled(away, reach.way, steepness);
@@ -112,20 +118,34 @@ KERNEL sum_pressures(CHOSEN_ITEMS, Smoothing smoothing, READS(Run) runs, READS(F
     }
 }
 
-// The number of each sum is how fast the density rises, as a share of itself.
-KERNEL sum_convergence(CHOSEN_ITEMS, Smoothing smoothing, READS(Run) runs, READS(FluidPosition) positions,
-                       READS(FluidMotion) flows, WRITES(Quad) sums) {
+// The number of each sum is how fast the density rises, as a share of itself. Its first word is the Laplacian of the
+// pressure times its diffusion, without `head_share` of the hydrostatic gradient.
+KERNEL sum_convergence(CHOSEN_ITEMS, FluidStep step, float head_share, READS(FluidMaterial) liquids, READS(Run) runs,
+                       READS(FluidPosition) positions, READS(FluidMotion) flows, WRITES(Quad) sums) {
+    const Smoothing* smoothing = &step.smoothing;
     FOR_EACH_ITEM(item) {
         const uint first = CHOSEN(item) * LANES;
         Walk walk = walk_from(runs, first, load_fluid_positions(positions + first));
-        const Vec velocity = load_pack(flows + first).vector;
+        const Pack own = load_pack(flows + first);
+        const real density = liquids_of(liquids, step.liquids, walk.own.volume).density;
         real opening = splat(0.0F);
-        FOR_EACH_NEIGHBOUR(j, &smoothing, runs, walk) {
-            const Reach reach = reach_to(&smoothing, &walk, positions + j);
-            opening += steepness_of(reach, positions[j].volume) *
-                       dot_product(subtract(velocity, SPLAT_THREE(flows[j].velocity)), reach.way);
+        real excess = opening;
+        uint liquid = NONE;
+        Vec head = zero_vec();
+        FOR_EACH_NEIGHBOUR(j, smoothing, runs, walk) {
+            const Reach reach = reach_to(smoothing, &walk, positions + j);
+            const real steepness = steepness_of(reach, positions[j].volume);
+            if ((tag_of(positions + j) & FLUID_BITS) != liquid) {
+                liquid = tag_of(positions + j) & FLUID_BITS;
+                head = scale(SPLAT_THREE(step.settling),
+                             (density + liquids[liquid].density) * (0.5F * head_share * smoothing->quantum));
+            }
+            opening += steepness * dot_product(subtract(own.vector, SPLAT_THREE(flows[j].velocity)), reach.way);
+            excess += steepness * (flows[j].pressure - own.number + dot_product(head, reach.way));
         }
-        store_pack(sums + first, zero_vec(), opening * (-smoothing.slope * smoothing.quantum));
+        store_pack(sums + first,
+                   vec(excess * (2.0F * smoothing->slope * step.pressure_diffusion), splat(0.0F), splat(0.0F)),
+                   opening * (-smoothing->slope * smoothing->quantum));
     }
 }
 

@@ -60,10 +60,10 @@ FUNCTION Quad load_at_gauge(const FluidStep* step, uint run, GLOBAL const FluidG
 
 RUN_KERNEL end_fluid_step(ITEMS, FluidStep step, StepEnd end, uint parts, READS(FluidReport) reports,
                           READS(FluidMaterial) liquids, READS(float) roughnesses, READS(Quad) sums, READS(Quad) mixes,
-                          READS(Quad) terms, READS(uint) ghosts, READS(FluidGauge) gauges, READS(WallSweep) sweeps,
-                          FACE_PARAMETERS(WRITES), WRITES(FluidPosition) positions, WRITES(FluidMotion) flows,
-                          WRITES(Quad) shifts, WRITES(Quad) accelerations, WRITES(FluidReduction) reductions,
-                          WRITES(Quad) gauge_parts) {
+                          READS(Quad) terms, READS(uint) ids, READS(uint) ghosts, READS(FluidGauge) gauges,
+                          READS(WallSweep) sweeps, FACE_PARAMETERS(WRITES), WRITES(FluidPosition) positions,
+                          WRITES(FluidMotion) flows, WRITES(Quad) shifts, WRITES(Quad) accelerations,
+                          WRITES(Quad) eddies, WRITES(FluidReduction) reductions, WRITES(Quad) gauge_parts) {
     GROUP_SLOTS(FluidReduction, slots);
     GROUP_SLOTS(Quad, load_slots);
     FOR_EACH_RUN(run) {
@@ -72,8 +72,10 @@ RUN_KERNEL end_fluid_step(ITEMS, FluidStep step, StepEnd end, uint parts, READS(
             FOR_EACH_PLACE(first, &step, run) {
                 if (parts & KICKS) {
                     const FluidSpeeds speeds = end.turn > 0 ? speeds_of(&reports[end.turn - 1].all) : step.speeds;
-                    plan_shifts(&step, first, speeds, liquids, positions, flows, sums, FACE_ARGUMENTS, shifts);
-                    kick_particles(&step, first, liquids, roughnesses, positions, sums, mixes, FACE_ARGUMENTS, flows);
+                    plan_shifts(&step, first, speeds, liquids, positions, flows, sums, ids, eddies, FACE_ARGUMENTS,
+                                shifts);
+                    kick_particles(&step, first, liquids, roughnesses, positions, sums, mixes, FACE_ARGUMENTS, flows,
+                                   eddies);
                 }
                 finish_particles(&step, first, liquids, positions, mixes, terms, FACE_ARGUMENTS, flows, accelerations);
             }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/solvers/sph/search.cl"
-#include "kernels/world/facets.h"
+#include "kernels/solvers/sph/wall_edges.h"
 
 KERNELS_BEGIN
 
@@ -13,6 +13,8 @@ typedef struct {
     FacetDistance ways[MOST_FACES];
     uint walls[MOST_FACES];
     uint count;
+    bool is_bent;    // whether the nearest wall is, within reach
+    float to_other;  // the distance of its next face, or of another wall beside it, chosen or not
 } FaceChoice;
 
 // A face is another one only if it looks another way, by 25 degrees, and stands in front of those nearer.
@@ -34,6 +36,10 @@ FUNCTION bool is_true_face(const FaceChoice* chosen, GLOBAL const Triangle* tria
     return steep || fabs(dot3(way.normal, normal)) > 0.966F;
 }
 
+FUNCTION bool are_parallel(GLOBAL const Triangle* a, GLOBAL const Triangle* b) {
+    return fabs(dot3(direction_at(a->normal), direction_at(b->normal))) > 0.9999F;
+}
+
 #define MOST_KEPT 64U
 
 // The search for the next face. Its first round keeps the ways from all facets in reach, if there is room.
@@ -43,6 +49,7 @@ typedef struct {
     uint found;
     FacetDistance ways[MOST_KEPT];
     uint facets[MOST_KEPT];
+    bool is_bent;
 } FaceSearch;
 
 FUNCTION void consider_face(const Walls* walls, const WallView* sight, const FaceChoice* chosen, uint facet,
@@ -73,6 +80,8 @@ FUNCTION void walk_facets(const Lattice* lattice, const Walls* walls, const Wall
             if (!(way.distance < reach)) continue;
             way.distance *= scale;
             consider_face(walls, sight, chosen, facet, way, search);
+            if (sight->wall->kind == MESH_WALL && search->found > 0 && !search->is_bent)
+                search->is_bent = !are_parallel(walls->triangles + facet, walls->triangles + search->facets[0]);
             if (search->found++ >= MOST_KEPT) continue;
             search->ways[search->found - 1] = way;
             search->facets[search->found - 1] = facet;
@@ -84,6 +93,7 @@ FUNCTION void choose_faces(const Lattice* lattice, const Walls* walls, const Wal
                            FaceChoice* chosen) {
     FaceSearch search;
     search.found = NONE;
+    search.is_bent = sight->wall->kind == CYLINDER_WALL;
     chosen->count = 0;
     do {
         search.nearest = way_along(xyz(0.0F, 0.0F, 0.0F), FAR_OFF);
@@ -96,11 +106,30 @@ FUNCTION void choose_faces(const Lattice* lattice, const Walls* walls, const Wal
         }
         if (search.candidates > 0) chosen->ways[chosen->count++] = search.nearest;
     } while (search.candidates > 1 && chosen->count < MOST_FACES);
+    chosen->is_bent = search.is_bent;
+    chosen->to_other = chosen->count > 1 ? chosen->ways[1].distance : NO_FACE;
+}
+
+// The nearest of those faces that may hide a part of the solid behind that one. Those across a gap from it cannot.
+FUNCTION float distance_beside(const FaceChoice* faces, FacetDistance way) {
+    float nearest = NO_FACE;
+    for (uint k = 0; k < faces->count; ++k) {
+        if (dot3(faces->ways[k].normal, way.normal) > -0.5F) nearest = min(nearest, faces->ways[k].distance);
+    }
+    return nearest;
 }
 
 // Chooses again among the faces so far and those of one more wall.
 FUNCTION void merge_faces(FaceChoice* chosen, const FaceChoice* more, uint wall) {
+    if (more->count == 0) return;
     const FaceChoice before = *chosen;
+    const float nearest = before.count > 0 ? before.ways[0].distance : NO_FACE;
+    if (more->ways[0].distance < nearest) {
+        chosen->is_bent = more->is_bent;
+        chosen->to_other = min(more->to_other, distance_beside(&before, more->ways[0]));
+    } else {
+        chosen->to_other = min(before.to_other, distance_beside(more, before.ways[0]));
+    }
     chosen->count = 0;
     for (uint a = 0, b = 0; (a < before.count || b < more->count) && chosen->count < MOST_FACES;) {
         const bool old = b == more->count || (a < before.count && before.ways[a].distance <= more->ways[b].distance);
@@ -120,6 +149,46 @@ FUNCTION void store_choice(const FaceChoice* chosen, uint k, GLOBAL Faces* faces
     faces->normal[2][lane] = way.normal.z;
     faces->distance[lane] = way.distance;
     faces->owner[lane] = there ? chosen->walls[k] : NONE;
+    faces->less_slope[lane] = faces->less_share[lane] = faces->more_moment[lane] = 0.0F;
+}
+
+// Further off, in supports, a face has too little weight for its shape to count.
+#define SHAPE_REACH 0.7F
+
+FUNCTION XYZ in_wall_frame(GLOBAL const WallPose* pose, XYZ v) {
+    return xyz(dot3(xyz_at(pose->axes[0]), v), dot3(xyz_at(pose->axes[1]), v), dot3(xyz_at(pose->axes[2]), v));
+}
+
+FUNCTION void shape_nearest_face(const Smoothing* smoothing, const FineWorld* fine, const Walls* walls,
+                                 const FaceChoice* chosen, FluidPosition centre, GLOBAL Faces* faces, uint lane) {
+    if (chosen->count == 0 || !chosen->is_bent) return;
+    const float distance = chosen->ways[0].distance / smoothing->support;
+    float trust = trust_at(chosen->to_other / smoothing->support);
+    if (distance > SHAPE_REACH || trust == 0.0F) return;
+    const float support = smoothing->support * smoothing->spacing;
+    const WallView sight = wall_view(&fine->lattice, walls, chosen->walls[0], 0, fine_point(fine, centre), support);
+    const XYZ outwards = chosen->ways[0].normal;
+    Filling filling;
+    if (sight.wall->kind == CYLINDER_WALL) {
+        filling = filling_of_cylinder(walls, &sight, fine->quantum / support);
+    } else {
+        // Elsewhere at a periodic face than in a plane flow, a mesh may or may not go on beyond it.
+        uint thin = 0;
+        for (int axis = 0; axis < 3; ++axis) thin |= is_thin(smoothing, axis) ? 1U << (uint)axis : 0U;
+        if (sight.seams != thin || (thin & (thin - 1)) != 0) return;
+        const XYZ axis = xyz((float)(thin & 1U), (float)(thin >> 1U & 1U), (float)(thin >> 2U));
+        filling = filling_of_mesh(walls, &sight, fine->quantum / support, in_wall_frame(sight.pose, outwards),
+                                  in_wall_frame(sight.pose, axis));
+    }
+    trust *= filling.trust;
+    const float plane = kernel_on_plane(distance);
+    const XYZ slope = in_world(sight.pose, filling.slope);
+    const float size = sqrt(squared(slope));
+    const FaceShape shape = {
+        outwards * (1.0F - trust) + slope * (trust / max(plane, 0.5F * size)),
+        1.0F - trust + trust * 2.0F * share_of(filling.share, 2.0F * kernel_behind_plane(distance)),
+        trust * (filling.moment - size * distance)};
+    shape_face(faces, lane, outwards, shape);
 }
 
 // `reach` is in spacings. A cluster takes its faces from `taken` in no fixed order; past `room`, it halts the batch
@@ -167,6 +236,9 @@ KERNEL find_wall_faces(ITEMS, Smoothing smoothing, FineWorld fine, float reach, 
         }
         for (uint k = 0; k < range.count * CLUSTER; ++k) {
             store_choice(chosen + k % CLUSTER, k / CLUSTER, faces + range.first + k / CLUSTER, k % CLUSTER);
+            if (k < CLUSTER)
+                shape_nearest_face(&smoothing, &fine, &walls, chosen + k, positions[cluster * CLUSTER + k],
+                                   faces + range.first, k);
             looks[cluster] |= looks_of(faces + range.first + k / CLUSTER, k % CLUSTER);
         }
     }

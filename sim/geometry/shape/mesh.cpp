@@ -1,5 +1,6 @@
 #include "sim/geometry/shape/mesh.hpp"
 
+#include <map>
 #include <numeric>
 #include <tuple>
 
@@ -49,6 +50,29 @@ std::size_t find_neighbours(const Mesh& mesh, std::vector<Neighbour>& across) {
         across[b] = {a / 3, a_rises == b_rises};
     }
     return open;
+}
+
+std::vector<Joins> joins_across(const std::vector<Neighbour>& across) {
+    std::vector<Joins> joins(across.size() / 3, {no_triangle});
+    for (std::uint32_t seed = 0; seed < joins.size(); ++seed) {
+        if (joins[seed].shell != no_triangle) continue;
+        joins[seed].shell = seed;
+        for (std::vector<std::uint32_t> waiting{seed}; !waiting.empty();) {
+            const std::size_t triangle = waiting.back();
+            waiting.pop_back();
+            for (unsigned edge = 0; edge < 3; ++edge) {
+                const Neighbour next = across[3 * triangle + edge];
+                const bool turned = joins[triangle].turned != next.flipped;
+                if (next.triangle != no_triangle && joins[next.triangle].shell == no_triangle) {
+                    joins[next.triangle] = {seed, turned};
+                    waiting.push_back(next.triangle);
+                }
+                if (next.triangle == no_triangle || joins[next.triangle].turned != turned)
+                    joins[triangle].rims |= 1U << edge;
+            }
+        }
+    }
+    return joins;
 }
 
 }  // namespace
@@ -136,6 +160,12 @@ Vec3 nearest_point(const Corners& at, const Vec3& point) {
     return vec_of(kernels::nearest_on_triangle(&tri, xyz_of(point)));
 }
 
+std::vector<Joins> joins_of(const Mesh& mesh) {
+    std::vector<Neighbour> across;
+    find_neighbours(mesh, across);
+    return joins_across(across);
+}
+
 Enclosure enclosure_of(const Mesh& mesh) {
     std::vector<Neighbour> across;
     Enclosure enclosure{find_neighbours(mesh, across)};
@@ -145,28 +175,20 @@ Enclosure enclosure_of(const Mesh& mesh) {
         return enclosure_of(*closed);
     }
     const Vec3 middle = mesh.bounds().centre();
-    // Each piece faces the way that most of its triangles do, so a cavity still takes volume away.
-    std::vector<int> facing(mesh.triangles.size(), 0);
-    for (std::uint32_t seed = 0; seed < facing.size(); ++seed) {
-        if (facing[seed] != 0) continue;
-        facing[seed] = 1;
+    struct Shell {
         double volume = 0;
         std::int64_t votes = 0;
-        for (std::vector<std::uint32_t> waiting{seed}; !waiting.empty();) {
-            const std::size_t triangle = waiting.back();
-            waiting.pop_back();
-            const Corners at = mesh.corners(triangle);
-            volume += facing[triangle] * dot(at[0] - middle, area_vector(at)) / 3;
-            votes += facing[triangle];
-            for (std::size_t side = 3 * triangle; side < 3 * triangle + 3; ++side) {
-                const Neighbour next = across[side];
-                if (next.triangle == no_triangle || facing[next.triangle] != 0) continue;
-                facing[next.triangle] = next.flipped ? -facing[triangle] : facing[triangle];
-                waiting.push_back(next.triangle);
-            }
-        }
-        enclosure.volume += votes < 0 ? -volume : volume;
+    };
+    std::map<std::uint32_t, Shell> shells;
+    const std::vector<Joins> joins = joins_across(across);
+    for (std::size_t triangle = 0; triangle < joins.size(); ++triangle) {
+        const Corners at = mesh.corners(triangle);
+        const int facing = joins[triangle].turned ? -1 : 1;
+        Shell& shell = shells[joins[triangle].shell];
+        shell = {shell.volume + facing * dot(at[0] - middle, area_vector(at)) / 3, shell.votes + facing};
     }
+    // Each shell faces the way that most of its triangles do, so a cavity still takes volume away.
+    for (const auto& [first, shell] : shells) enclosure.volume += shell.votes < 0 ? -shell.volume : shell.volume;
     enclosure.volume = std::abs(enclosure.volume);
     return enclosure;
 }

@@ -36,6 +36,17 @@ inline Vec3 area_vector(const Corners& at) { return cross(at[1] - at[0], at[2] -
 bool is_degenerate(const Corners& at);
 Vec3 nearest_point(const Corners& at, const Vec3& point);
 
+// How a triangle lies in its shell, which is all that can be reached from it across edges with just two triangles.
+struct Joins {
+    std::uint32_t shell;  // its first triangle
+    bool turned = false;  // whether it faces the other way than that
+    // A bit for the edge from each corner, if the shell does not go on there with the same facing.
+    unsigned rims = 0;
+};
+
+// For a mesh with merged vertices.
+std::vector<Joins> joins_of(const Mesh& mesh);
+
 struct Enclosure {
     std::size_t open_edges = 0;  // those that do not lie on exactly two triangles; none if they are only seams
     double volume = 0;           // if there are none

@@ -6,16 +6,18 @@
 namespace talus {
 
 TALUS_RECORD(FluidProgress, spans, steps, iterations, rebuilds, built_at, ids, pieces, warned, next, closing, travel,
-             wall_speed, speed, density_error, worst_density_error, occupied, velocities);
+             wall_speed, speed, density_error, worst_density_error, unstirred_time, unstirred_travel, occupied,
+             velocities);
 TALUS_RECORD(BodyHistory, id, momentum, angular_momentum, force, torque);
 TALUS_RECORD(kernels::FluidPosition, at, volume);
 TALUS_RECORD(kernels::FluidMotion, velocity, pressure);
 TALUS_RECORD(kernels::Quad, at);
-TALUS_RECORD(LooseParticle, centre, flow, pull, shift, mix, id);
+TALUS_RECORD(LooseParticle, centre, flow, pull, shift, mix, eddy, id);
 TALUS_RECORD(kernels::Columns, low, per_cell, cells, layer_bits);
 TALUS_RECORD(kernels::ClusterBox, low, high, first_layer, last_layer);
 TALUS_RECORD(kernels::Run, first, bits);
-TALUS_RECORD(kernels::Faces, normal, distance, velocity, slope, share, moment, bare_slope, bare_share, force, owner);
+TALUS_RECORD(kernels::Faces, normal, distance, velocity, slope, share, moment, bare_slope, bare_share, less_slope,
+             less_share, more_moment, force, owner);
 TALUS_RECORD(kernels::WallSweep, centre, velocity, spin, belt);
 
 namespace {
@@ -34,7 +36,7 @@ void check_progress(const FluidState& s) {
         are_sane(p.steps, p.iterations, p.rebuilds, static_cast<double>(p.spans) * static_cast<double>(s.plan.ticks)) &&
             p.spans >= 0 && p.ids >= 0 && p.ids <= INT32_MAX && p.pieces > 0 &&
             is_within(p.next, 1e-12 * s.plan.span(), 1.01 * s.plan.span()) &&
-            is_within(p.travel, 0, 100 * s.settings.spacing) && p.speed >= 0 &&
+            is_within(p.travel, 0, 100 * s.settings.spacing) && p.speed >= 0 && is_within(p.unstirred_time, 0, 1e30) &&
             is_within(p.wall_speed, 0, 1e3 * s.settings.sound_speed) && is_box(p.occupied) && is_box(p.velocities),
         "fluid.progress");
     const double time = static_cast<double>(p.spans) * s.plan.span();
@@ -73,7 +75,7 @@ void check_runs(const FluidState& s, std::span<const kernels::Run> runs) {
 void check_particle(const FluidState& s, const LooseParticle& particle) {
     require(is_within(particle.centre.volume, 1e-6, 1e6) &&
                 (kernels::tag_of(&particle.centre) & FLUID_BITS) < s.liquids.size() &&
-                is_near_world(s, particle.centre.at) && particle.id != NONE &&
+                is_near_world(s, particle.centre.at) && particle.id != NONE && is_within(particle.eddy.at[0], 0, 1e6) &&
                 length(vec_at(particle.flow.velocity) + vec_at(particle.shift.at)) <=
                     1.01 * s.progress.speed + s.settings.sound_speed,
             "fluid.positions");
@@ -82,7 +84,7 @@ void check_particle(const FluidState& s, const LooseParticle& particle) {
 void check_arrays(FluidState& s) {
     const std::size_t places = s.cloud.places();
     require(places % CLUSTER == 0 && s.cloud.ids.size() == places && s.flows.size() == places &&
-                s.accelerations.size() == places && s.shifts.size() == places &&
+                s.accelerations.size() == places && s.shifts.size() == places && s.eddies.size() == places &&
                 (s.mixes.size() == 0 || s.mixes.size() == places),
             "fluid.positions");
     const auto positions = s.executor.read(s.cloud.positions);
@@ -113,6 +115,7 @@ void save_lists(FluidState& s, const Archive& out) {
 }
 
 void restore_lists(FluidState& s, const Archive& in) {
+    s.executor.lengthen(s.eddies, s.cloud.places());
     check_arrays(s);
     check_columns(s);
     s.present = s.cloud.count =
@@ -156,6 +159,7 @@ std::vector<LooseParticle> read_loose_particles(const Archive& in, Ranks& ranks)
     read("accelerations", &LooseParticle::pull);
     read("shifts", &LooseParticle::shift);
     if (in.count<kernels::Quad>("mixes") > 0) read("mixes", &LooseParticle::mix);
+    if (in.count<kernels::Quad>("eddies") > 0) read("eddies", &LooseParticle::eddy);
     read("ids", &LooseParticle::id);
     std::erase_if(particles, [](const LooseParticle& particle) { return particle.id == NONE; });
     return particles;
@@ -195,6 +199,7 @@ bool serialize_fluid(FluidState& s, const Archive& archive) {
     archive.buffer("accelerations", s.executor, s.accelerations);
     archive.buffer("shifts", s.executor, s.shifts);
     archive.buffer("mixes", s.executor, s.mixes);
+    archive.buffer("eddies", s.executor, s.eddies);
     archive.buffer("clusters", s.executor, s.cloud.boxes);
     archive.buffer("first_clusters", s.executor, s.cloud.first_clusters);
     archive.is_loading() ? restore_lists(s, archive) : save_lists(s, archive);

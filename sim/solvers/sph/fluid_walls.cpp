@@ -3,6 +3,21 @@
 #include "sim/world/wall_tables.hpp"
 
 namespace talus {
+namespace {
+
+void note_joins(const Scene& scene, std::vector<kernels::Triangle>& triangles) {
+    auto triangle = triangles.begin();
+    for (const Wall& wall : scene.walls) {
+        const auto* mesh = std::get_if<PlacedMesh>(&wall.shape);
+        if (mesh == nullptr) continue;
+        for (const Joins& joins : joins_of(mesh->surface->mesh())) {
+            triangle->shell = joins.shell;
+            triangle++->joins = joins.rims | (joins.turned ? TURNED_ROUND : 0);
+        }
+    }
+}
+
+}  // namespace
 
 FluidWalls::FluidWalls(const Scene& scene, const Cloud& cloud, double tick, const Walls& walls)
     : lists(cloud.executor, "wall"),
@@ -20,7 +35,8 @@ FluidWalls::FluidWalls(const Scene& scene, const Cloud& cloud, double tick, cons
       listed_(cloud.executor.buffer<std::uint32_t>("wall facets")),
       triangles_(cloud.executor.buffer<kernels::Triangle>("triangles")),
       taken_(cloud.executor.buffer<std::uint32_t>("face count")) {
-    const WallTables tables = wall_tables(scene, cloud.space.fine, tick, 1);
+    WallTables tables = wall_tables(scene, cloud.space.fine, tick, 1);
+    note_joins(scene, tables.triangles);
     for (const kernels::WallShape& shape : tables.shapes) {
         move_ = move_ || shape.moves != 0;
         thin_ = thin_ || shape.kind != PLANE_WALL;

@@ -36,7 +36,7 @@ class DivergenceFree final : public PressureMethod {
 public:
     DivergenceFree(FluidState& s, const Tasks& before, const Tasks& after)
         : state_(s),
-          solve_{s.space.yielding, s.space.stiffest / relaxation, 0, 0, 0, warm_share},
+          solve_{s.space.yielding, s.space.stiffest / relaxation, 0, 0, 0, warm_share, 0},
           start_(s.executor,
                  before +
                      s.sum_tasks("fluid density", TALUS_KERNEL(sum_density), {s.sums, s.terms}, std::cref(s.step),
@@ -47,8 +47,9 @@ public:
                                        s.shifts, s.terms)} +
                      s.report_tasks()),
           iterate_(s.executor,
-                   s.sum_tasks("fluid divergence", TALUS_KERNEL(sum_convergence), {s.sums}, s.space.smoothing,
-                               s.neighbours.runs, s.cloud.positions, s.flows, s.sums) +
+                   s.sum_tasks("fluid divergence", TALUS_KERNEL(sum_convergence), {s.sums}, std::cref(s.step),
+                               std::cref(head_share_), s.liquid_table, s.neighbours.runs, s.cloud.positions, s.flows,
+                               s.sums) +
                        Tasks{kernel_task(s.cloud.place, "relax pressure", TALUS_KERNEL(relax_pressure),
                                          s.cloud.lanes(particle_grain), std::cref(s.step), std::cref(solve_),
                                          s.cloud.positions, FACES_OF(s), s.sums, s.flows, s.terms)} +
@@ -62,24 +63,27 @@ public:
                                               s.cloud.lanes(particle_grain), std::cref(s.step), std::cref(solve_),
                                               s.shifts, s.flows, s.accelerations, s.terms)} +
                                 s.force_tasks() + Tasks{s.kick_task()} + add_shifts(s, 1)),
-          end_(s.executor, Tasks{kernel_task(s.cloud.place, "relax pressure", TALUS_KERNEL(end_density_solve),
-                                             s.cloud.lanes(particle_grain), std::cref(s.step), std::cref(solve_),
-                                             s.terms, s.sums, s.accelerations)} +
-                               add_shifts(s, -1) + s.end_tasks(false) + after) {}
+          end_(s.executor,
+               Tasks{kernel_task(s.cloud.place, "relax pressure", TALUS_KERNEL(end_density_solve),
+                                 s.cloud.lanes(particle_grain), std::cref(s.step), s.terms, s.accelerations)} +
+                   add_shifts(s, -1) + s.end_tasks(false) + after) {}
 
     void run() override {
         start_.run();
         // Disorder raises the kernel's sums a little, which a fluid with no free surface cannot give way to.
         const FluidErrors compression = state_.read_report(0);
         solve_.excess = compression.least > -0.5 ? static_cast<float>(std::max(compression.net, 0.0)) : 0;
+        compression_ = compression.positive;
+        solve_.diffusion = 0;
         solve(0, divergence_slack * state_.settings.density_error, divergence_iterations_);
         kick_.run();
+        solve_.diffusion = 1;
         solve(most_due, state_.settings.density_error, density_iterations_);
         state_.expect_reports(1);
         end_.run();
     }
 
-    double compression(const FluidErrors& reported) const override { return reported.positive; }
+    double compression(const FluidErrors&) const override { return compression_; }
     double bounded_error() const override { return residual_; }
 
 private:
@@ -108,6 +112,8 @@ private:
                 {is_alone ? 1 : std::max(expected, iterations), most_iterations - iterations, MOST_TURNS});
             const auto enqueue = [&](std::size_t turn) {
                 solve_.momentum = static_cast<float>(iterations + turn) / static_cast<float>(iterations + turn + 3);
+                // Later iterations diffuse only changes of the pressure.
+                head_share_ = iterations + turn == 0 ? 1 : 0;
                 s.step_end.turn = static_cast<std::uint32_t>(turn);
                 s.guard.guards = GUARDS_ITERATION;
                 s.guard.least_error = least_error;
@@ -124,10 +130,12 @@ private:
 
     FluidState& state_;
     kernels::PressureSolve solve_;
+    float head_share_ = 0;
     TaskGraph start_;
     TaskGraph iterate_;
     TaskGraph kick_;
     TaskGraph end_;
+    double compression_ = 0;  // before the solves
     double residual_ = 0;
     // In the last step.
     std::size_t divergence_iterations_ = 0;

@@ -9,10 +9,11 @@ void for_each_own_particle(FluidState& s, const std::function<void(std::uint32_t
     const auto accelerations = s.executor.read(s.accelerations);
     const auto shifts = s.executor.read(s.shifts);
     const auto mixes = s.executor.read(s.mixes);
+    const auto eddies = s.executor.read(s.eddies);
     for (std::uint32_t i = 0; i < ids.size(); ++i) {
         if (ids[i] == NONE || s.is_ghost(i)) continue;
         visit(i, {positions[i], flows[i], accelerations[i], i < shifts.size() ? shifts[i] : kernels::Quad{},
-                  i < mixes.size() ? mixes[i] : kernels::Quad{}, ids[i]});
+                  i < mixes.size() ? mixes[i] : kernels::Quad{}, eddies[i], ids[i]});
     }
 }
 
@@ -30,6 +31,7 @@ std::vector<std::uint32_t> place_particles(FluidState& s, std::span<const LooseP
     const auto flows = executor.lengthen(s.flows, end);
     const auto accelerations = executor.lengthen(s.accelerations, end);
     const auto shifts = executor.lengthen(s.shifts, end);
+    const auto eddies = executor.lengthen(s.eddies, end);
     const auto mixes = executor.lengthen(s.mixes, s.step.has_grains != 0 ? end : 0);
     for (std::size_t k = 0; k < places.size(); ++k) {
         const std::uint32_t i = places[k];
@@ -38,6 +40,7 @@ std::vector<std::uint32_t> place_particles(FluidState& s, std::span<const LooseP
         flows[i] = particles[k].flow;
         accelerations[i] = particles[k].pull;
         shifts[i] = particles[k].shift;
+        eddies[i] = particles[k].eddy;
         if (!mixes.empty()) mixes[i] = particles[k].mix;
     }
     return places;

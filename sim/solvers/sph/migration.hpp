@@ -14,6 +14,7 @@ struct LooseParticle {
     kernels::Quad pull;
     kernels::Quad shift;
     kernels::Quad mix;
+    kernels::Quad eddy;
     std::uint32_t id;
 };
 

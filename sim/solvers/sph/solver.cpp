@@ -104,6 +104,7 @@ void FluidSolver::advance(const Horizon& horizon) {
         drift();
         for (std::size_t k = 0; is_first && k < immersed_.size(); ++k) immersed_[k]->after_first_drift();
         const bool stale = is_stale(moment.number);
+        if (stale) s.advance_eddies();
         const bool grown = bring_in(moment.time);
         plan_step(moment);
         if (stale || grown) rebuild(moment);
@@ -135,6 +136,8 @@ void FluidSolver::drift() {
     if (progress.occupied.is_none()) return;
     progress.closing += spread_of(progress) * progress.next;
     progress.travel += (progress.speed + progress.wall_speed) * progress.next;
+    progress.unstirred_time += progress.next;
+    progress.unstirred_travel += (progress.speed + progress.wall_speed) * progress.next;
     progress.occupied = {progress.occupied.min + progress.velocities.min * progress.next,
                          progress.occupied.max + progress.velocities.max * progress.next};
 }
@@ -210,6 +213,7 @@ void FluidSolver::rebuild(const StepMoment& moment, bool keeps_shifts) {
     s.present = s.migration ? s.ranks.total(s.migration->holdings().own) : s.cloud.count;
     s.cloud.reorder(s.flows.as<kernels::Quad>(), s.sums);
     s.cloud.reorder(s.accelerations, s.sums);
+    s.cloud.reorder(s.eddies, s.sums);
     if (s.step.has_grains != 0) s.cloud.reorder(s.mixes, s.sums);
     if (keeps_shifts || s.migration) {
         s.cloud.reorder(s.shifts, s.sums);

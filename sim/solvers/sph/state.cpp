@@ -2,6 +2,7 @@
 
 #include "kernels/solvers/sph/pairs.cl"
 #include "kernels/solvers/sph/tension.cl"
+#include "sim/solvers/sph/step_plan.hpp"
 #include "sim/world/wall_tables.hpp"
 
 namespace talus {
@@ -12,6 +13,8 @@ constexpr double acoustic_damping = 0.5;  // of the time that sound takes for a 
 constexpr double restoring_time = 50;     // likewise
 // In a plain shear that makes a mixing length of half a spacing.
 constexpr float eddy_factor = 14;
+// In spacings. The turbulence of walls spreads at a fiftieth of the speed of the flow, so it needs few steps.
+constexpr double travel_for_eddies = 2;
 
 kernels::FluidMaterial liquid_of(const Fluid& fluid, const Scene& scene, const FluidSettings& settings,
                                  const FluidSpace& space) {
@@ -61,9 +64,9 @@ Task step_end_task(const FluidState& s, const Argument<kernels::StepEnd>& end, s
                    const FaceLists& bodies) {
     return kernel_task(s.cloud.place, "integrate fluid", TALUS_KERNEL(end_fluid_step), runs_of(s), std::cref(s.step),
                        end, parts, s.reports, s.liquid_table, s.walls.roughnesses, s.sums, s.mixes, s.terms,
-                       s.ghost_table, s.walls.gauges, s.walls.sweeps, s.walls.lists.ranges, bodies.ranges,
+                       s.cloud.ids, s.ghost_table, s.walls.gauges, s.walls.sweeps, s.walls.lists.ranges, bodies.ranges,
                        s.walls.lists.faces, bodies.faces, s.cloud.positions, s.flows, s.shifts, s.accelerations,
-                       s.reductions, s.gauge_parts);
+                       s.eddies, s.reductions, s.gauge_parts);
 }
 
 }  // namespace
@@ -81,6 +84,7 @@ FluidState::FluidState(Executor& executor, const Scene& scene, const FluidPlan& 
       cloud(executor, plan.place, "fluid", space),
       flows(executor.buffer<kernels::FluidMotion>("fluid motions")),
       accelerations(executor.buffer<kernels::Quad>("fluid accelerations")),
+      eddies(executor.buffer<kernels::Quad>("eddy viscosities")),
       mixes(executor.buffer<kernels::Quad>("porosities")),
       shifts(executor.buffer<kernels::Quad>("fluid shifts")),
       sums(executor.buffer<kernels::Quad>("fluid sums")),
@@ -110,6 +114,10 @@ FluidState::FluidState(Executor& executor, const Scene& scene, const FluidPlan& 
     step.has_finishes =
         std::ranges::any_of(scene.walls, [](const Wall& wall) { return wall.slip || wall.roughness > 0; }) ? 1 : 0;
     step.eddy_factor = scene.sph.artificial_viscosity ? 0 : eddy_factor;
+    // It leaves a compression that goes with its root, so a tighter bound on that allows less.
+    step.pressure_diffusion =
+        static_cast<float>(std::min(std::pow(settings.density_error / usual_dfsph_error, 2), 1.0) / densest());
+    progress.unstirred_travel = travel_for_eddies * settings.spacing;
     step.damping_at_walls = scene.sph.artificial_viscosity ? 1 : 0;
     if (settings.method == SphMethod::wcsph) {
         step.restoring = static_cast<float>(settings.sound_speed / (restoring_time * settings.support / 2));
@@ -133,6 +141,7 @@ void FluidState::add_particles(std::span<const FluidParticle> particles, std::si
     const auto all_ids = executor.lengthen(cloud.ids, end);
     const auto all_flows = executor.lengthen(flows, end);
     const auto all_accelerations = executor.lengthen(accelerations, end);
+    executor.lengthen(eddies, end);
     if (step.has_grains != 0) executor.lengthen(mixes, end);
     for (const FluidParticle& particle : particles) {
         const std::uint32_t tag = particle.fluid | (driven ? DRIVEN_BIT : 0U);
@@ -153,7 +162,7 @@ void FluidState::add_particles(std::span<const FluidParticle> particles, std::si
 
 std::vector<Task> FluidState::force_tasks() const {
     std::vector<Task> tasks = sum_tasks("fluid forces", TALUS_KERNEL(sum_forces), {sums, shifts}, std::cref(step),
-                                        liquid_table, neighbours.runs, cloud.positions, flows, sums, shifts);
+                                        liquid_table, neighbours.runs, cloud.positions, flows, eddies, sums, shifts);
     if (has_tension()) {
         tasks = tasks +
                 sum_tasks("surface tension", TALUS_KERNEL(find_surface), {normals}, std::cref(step), liquid_table,
@@ -166,8 +175,8 @@ std::vector<Task> FluidState::force_tasks() const {
 
 Task FluidState::kick_task() const {
     return kernel_task(cloud.place, "integrate fluid", TALUS_KERNEL(kick_fluid), cloud.lanes(particle_grain),
-                       std::cref(step), liquid_table, walls.roughnesses, cloud.positions, sums, mixes, FACES_OF(*this),
-                       flows, shifts);
+                       std::cref(step), liquid_table, walls.roughnesses, cloud.positions, cloud.ids, sums, mixes,
+                       FACES_OF(*this), flows, shifts, eddies);
 }
 
 void FluidState::start_step(std::uint32_t parts) const {
@@ -180,6 +189,15 @@ void FluidState::start_step(std::uint32_t parts) const {
 std::vector<Task> FluidState::end_tasks(bool kicks) const {
     return {step_end_task(*this, std::cref(step_end), kicks ? KICKS | FINISHES : FINISHES, bodies),
             report_task(*this, step_end.gauges)};
+}
+
+void FluidState::advance_eddies() {
+    if (progress.unstirred_travel < travel_for_eddies * settings.spacing) return;
+    executor.launch(cloud.place, "fluid eddies", TALUS_KERNEL(advance_eddies), cloud.lanes(neighbour_grain), step,
+                    static_cast<float>(progress.unstirred_time), static_cast<float>(planned_speed(*this)),
+                    neighbours.runs, cloud.positions, flows, eddies, sums);
+    eddies.swap_contents(sums);
+    progress.unstirred_time = progress.unstirred_travel = 0;
 }
 
 std::vector<Task> FluidState::report_tasks() const {

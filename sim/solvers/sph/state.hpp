@@ -31,6 +31,9 @@ struct FluidProgress {
     double speed = 0;  // of the fastest particle
     double density_error = 0;
     double worst_density_error = 0;
+    // Since the eddies were advanced: the time, and the way of the fastest particle against a wall.
+    double unstirred_time = 0;
+    double unstirred_travel = 0;
     Box occupied = Box::none();
     Box velocities = Box::none();
 };
@@ -86,6 +89,8 @@ struct FluidState {
     std::vector<Task> force_tasks() const;
     Task kick_task() const;
     std::vector<Task> end_tasks(bool kicks) const;
+    // With the lists of the last step, once the flow has gone far enough.
+    void advance_eddies();
     // A report with no loads, of the errors in the sums.
     std::vector<Task> report_tasks() const;
     // Before the tasks of a batch of that many turns, or of one that is in no batch. Returns what the host will read.
@@ -117,6 +122,7 @@ struct FluidState {
     Cloud cloud;
     Buffer<kernels::FluidMotion> flows;
     Quads accelerations;  // see kernels/solvers/sph/motion.cl
+    Quads eddies;         // see kernels/solvers/sph/turbulence.cl
     Quads mixes;          // empty without grains
     Quads shifts;         // velocities that only move
     Quads sums;           // of the last pass over the neighbours
