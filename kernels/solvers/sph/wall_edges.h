@@ -16,6 +16,7 @@ typedef struct {
     // From 1 down to 0 near a rim, near another wall and where the solid is thin. There the wall counts as a plane,
     // since it is the neighbour lists that hide what is behind it, and cover_faces that shares out a hollow.
     float trust;
+    float nearest;  // distance
 } Filling;
 
 // The kernel's integral over a plane at that distance, and over all that is behind it.
@@ -43,11 +44,11 @@ typedef struct {
     float cone;
     bool holds_foot;
     float to_rim;  // squared
-} Patch;
+} FacetPatch;
 
 // The foot is `outside` of the edge, whose ends are at `from` and `to` along it. Gauss's rule runs over the tangent of
 // half the angle at the foot.
-FUNCTION void cut_patch(Patch* patch, float outside, float from, float to, bool is_rim) {
+FUNCTION void cut_patch(FacetPatch* patch, float outside, float from, float to, bool is_rim) {
     patch->holds_foot = patch->holds_foot && outside <= 0.0F;
     const float aside = max(fabs(outside), 1.0e-6F);
     const float to_line = patch->height * patch->height + aside * aside;
@@ -71,7 +72,7 @@ FUNCTION void cut_patch(Patch* patch, float outside, float from, float to, bool 
     }
 }
 
-FUNCTION void cut_by_edges(Patch* patch, GLOBAL const Triangle* triangle, Point point, float scale) {
+FUNCTION void cut_by_edges(FacetPatch* patch, GLOBAL const Triangle* triangle, Point point, float scale) {
     for (uint k = 0; k < 3; ++k) {
         const XYZ edge = cross3(direction_at(triangle->normal), direction_at(triangle->outward[k])) * -scale;
         const Point from_start = way_from(triangle->corners[k], point);
@@ -82,7 +83,7 @@ FUNCTION void cut_by_edges(Patch* patch, GLOBAL const Triangle* triangle, Point 
 }
 
 // In a plane flow, a triangle that crosses the particle's plane stands for a strip along the `axis`. False for others.
-FUNCTION bool cut_as_strip(Patch* patch, GLOBAL const Triangle* triangle, Point point, float scale, XYZ axis) {
+FUNCTION bool cut_as_strip(FacetPatch* patch, GLOBAL const Triangle* triangle, Point point, float scale, XYZ axis) {
     XYZ across = cross3(direction_at(triangle->normal), axis);
     across = way_of(across, across).normal;
     bool crosses = false;
@@ -103,10 +104,9 @@ FUNCTION bool cut_as_strip(Patch* patch, GLOBAL const Triangle* triangle, Point 
 // What a mesh's triangles add up to, as their shell faces.
 typedef struct {
     Filling sum;
-    float facing;   // the area that looks towards the particle
-    float turned;   // and away
-    float to_rim;   // squared
-    float nearest;  // distance
+    float facing;  // the area that looks towards the particle
+    float turned;  // and away
+    float to_rim;  // squared
     float other_shell;
     uint shell;
 } MeshFilling;
@@ -115,8 +115,8 @@ FUNCTION void add_triangle(MeshFilling* mesh, GLOBAL const Triangle* triangle, P
                            XYZ plane_axis) {
     const float distance = way_from_triangle(triangle, point, 1.0F / scale).distance * scale;
     if (!(distance < 1.0F)) return;
-    Patch patch = {(float)along(way_from(triangle->corners[0], point), triangle->normal) * scale, 0.0F, 0.0F, true,
-                   1.0F};
+    FacetPatch patch = {(float)along(way_from(triangle->corners[0], point), triangle->normal) * scale, 0.0F, 0.0F, true,
+                        1.0F};
     if (squared(plane_axis) == 0.0F) {
         cut_by_edges(&patch, triangle, point, scale);
     } else if (!cut_as_strip(&patch, triangle, point, scale, plane_axis)) {
@@ -134,9 +134,9 @@ FUNCTION void add_triangle(MeshFilling* mesh, GLOBAL const Triangle* triangle, P
     mesh->facing += max(dot3(slope, outwards), 0.0F);
     mesh->turned += max(-dot3(slope, outwards), 0.0F);
     mesh->to_rim = min(mesh->to_rim, patch.to_rim);
-    if (triangle->shell != mesh->shell) mesh->other_shell = min(mesh->other_shell, max(distance, mesh->nearest));
-    if (distance < mesh->nearest) mesh->shell = triangle->shell;
-    mesh->nearest = min(mesh->nearest, distance);
+    if (triangle->shell != mesh->shell) mesh->other_shell = min(mesh->other_shell, max(distance, mesh->sum.nearest));
+    if (distance < mesh->sum.nearest) mesh->shell = triangle->shell;
+    mesh->sum.nearest = min(mesh->sum.nearest, distance);
 }
 
 #define FACETS_IN_WINDOW 2048U
@@ -147,7 +147,7 @@ FUNCTION Filling filling_of_mesh(const Walls* walls, const WallView* sight, floa
     // Off the vertices that a lattice of particles would meet exactly.
     Point point = sight->point;
     for (int axis = 0; axis < 3; ++axis) point.at[axis] += (long)((1.0e-4F + 7.3e-5F * (float)(axis * axis)) / scale);
-    MeshFilling mesh = {{xyz(0.0F, 0.0F, 0.0F), 0.0F, 0.0F, 0.0F}, 0.0F, 0.0F, 1.0F, 1.0F, 1.0F, NONE};
+    MeshFilling mesh = {{xyz(0.0F, 0.0F, 0.0F), 0.0F, 0.0F, 0.0F, 1.0F}, 0.0F, 0.0F, 1.0F, 1.0F, NONE};
     // A walk meets a triangle in each of its cells. So each round takes a window of numbers, and ticks them off.
     for (uint first = 0, next = NONE; first != NONE; first = next, next = NONE) {
         uint seen[FACETS_IN_WINDOW / 32];
@@ -164,9 +164,9 @@ FUNCTION Filling filling_of_mesh(const Walls* walls, const WallView* sight, floa
     }
     const float side = mesh.facing > mesh.turned ? 1.0F : -1.0F;
     const float thinness = (min(mesh.facing, mesh.turned) + 1.0e-12F) / (max(mesh.facing, mesh.turned) + 1.0e-12F);
-    const Filling filling = {
-        mesh.sum.slope * side, mesh.sum.share * side, mesh.sum.moment * side,
-        min(trust_at(min(sqrt(mesh.to_rim), mesh.other_shell)), share_of(0.06F - thinness, 0.05F))};
+    const Filling filling = {mesh.sum.slope * side, mesh.sum.share * side, mesh.sum.moment * side,
+                             min(trust_at(min(sqrt(mesh.to_rim), mesh.other_shell)), share_of(0.06F - thinness, 0.05F)),
+                             mesh.sum.nearest};
     return filling;
 }
 
@@ -190,14 +190,16 @@ FUNCTION Filling filling_of_cylinder(const Walls* walls, const WallView* sight, 
         has_cap = has_cap || walls->listed[k] == (at.z < 0.0F ? 1U : 2U);
     const float thick = share_of(min(radius, half_length) - 0.25F, 0.15F);
     if (!has_cap || (out < 0.0F && past < 0.0F)) {
-        const Filling tube = {radial.normal * (side * ring), behind, side * height * ring, thick * trust_at(-past)};
+        const Filling tube = {radial.normal * (side * ring), behind, side * height * ring, thick * trust_at(-past),
+                              fabs(out)};
         return tube;
     }
     const float disc = out < 0.0F ? 1.0F - behind : behind;
     const float on_side = ring * kernel_behind_plane(past);
     const float on_cap = disc * kernel_on_plane(past);
     const Filling solid = {radial.normal * on_side + xyz(0.0F, 0.0F, at.z < 0.0F ? -on_cap : on_cap),
-                           disc * kernel_behind_plane(past), height * on_side + past * on_cap, thick};
+                           disc * kernel_behind_plane(past), height * on_side + past * on_cap, thick,
+                           sqrt(squared(xyz(max(out, 0.0F), max(past, 0.0F), 0.0F)))};
     return solid;
 }
 

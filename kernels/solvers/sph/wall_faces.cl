@@ -13,7 +13,7 @@ typedef struct {
     FacetDistance ways[MOST_FACES];
     uint walls[MOST_FACES];
     uint count;
-    bool is_bent;    // whether the nearest wall is, within reach
+    uint bent;       // a bit for each whose wall is, within reach
     float to_other;  // the distance of its next face, or of another wall beside it, chosen or not
 } FaceChoice;
 
@@ -106,7 +106,7 @@ FUNCTION void choose_faces(const Lattice* lattice, const Walls* walls, const Wal
         }
         if (search.candidates > 0) chosen->ways[chosen->count++] = search.nearest;
     } while (search.candidates > 1 && chosen->count < MOST_FACES);
-    chosen->is_bent = search.is_bent;
+    chosen->bent = search.is_bent ? 1U : 0U;
     chosen->to_other = chosen->count > 1 ? chosen->ways[1].distance : NO_FACE;
 }
 
@@ -125,17 +125,18 @@ FUNCTION void merge_faces(FaceChoice* chosen, const FaceChoice* more, uint wall)
     const FaceChoice before = *chosen;
     const float nearest = before.count > 0 ? before.ways[0].distance : NO_FACE;
     if (more->ways[0].distance < nearest) {
-        chosen->is_bent = more->is_bent;
         chosen->to_other = min(more->to_other, distance_beside(&before, more->ways[0]));
     } else {
         chosen->to_other = min(before.to_other, distance_beside(more, before.ways[0]));
     }
-    chosen->count = 0;
+    chosen->count = chosen->bent = 0;
     for (uint a = 0, b = 0; (a < before.count || b < more->count) && chosen->count < MOST_FACES;) {
         const bool old = b == more->count || (a < before.count && before.ways[a].distance <= more->ways[b].distance);
         const uint owner = old ? before.walls[a] : wall;
+        const uint is_bent = old ? before.bent >> a & 1U : more->bent;
         const FacetDistance way = old ? before.ways[a++] : more->ways[b++];
         if (!is_new_face(chosen, way)) continue;
+        chosen->bent |= is_bent << chosen->count;
         chosen->walls[chosen->count] = owner;
         chosen->ways[chosen->count++] = way;
     }
@@ -159,15 +160,30 @@ FUNCTION XYZ in_wall_frame(GLOBAL const WallPose* pose, XYZ v) {
     return xyz(dot3(xyz_at(pose->axes[0]), v), dot3(xyz_at(pose->axes[1]), v), dot3(xyz_at(pose->axes[2]), v));
 }
 
-FUNCTION void shape_nearest_face(const Smoothing* smoothing, const FineWorld* fine, const Walls* walls,
-                                 const FaceChoice* chosen, FluidPosition centre, GLOBAL Faces* faces, uint lane) {
-    if (chosen->count == 0 || !chosen->is_bent) return;
-    const float distance = chosen->ways[0].distance / smoothing->support;
-    float trust = trust_at(chosen->to_other / smoothing->support);
-    if (distance > SHAPE_REACH || trust == 0.0F) return;
+// Of the nearest face, or the next. Where the two are square to each other, as a pier and its bed are, cover_faces
+// shares out the corner as if each went on through the other. So each is then seen from further off the other, as long
+// as it is no nearer or further from there.
+FUNCTION void shape_wall_face(const Smoothing* smoothing, const FineWorld* fine, const Walls* walls,
+                              const FaceChoice* chosen, uint k, FluidPosition centre, GLOBAL Faces* faces, uint lane) {
+    if (k >= min(chosen->count, 2U) || (chosen->bent >> k & 1U) == 0) return;
+    const float distance = chosen->ways[k].distance / smoothing->support;
+    const XYZ outwards = chosen->ways[k].normal;
+    const bool in_corner = chosen->count > 1 && chosen->to_other == chosen->ways[1].distance &&
+                           chosen->ways[1 - k].distance < smoothing->support &&
+                           fabs(dot3(chosen->ways[1 - k].normal, outwards)) < 0.3F;
+    const float to_other = !in_corner ? chosen->to_other : chosen->count > 2 ? chosen->ways[2].distance : NO_FACE;
+    float trust = trust_at(to_other / smoothing->support);
+    if (distance > SHAPE_REACH || trust == 0.0F || (k > 0 && !in_corner)) return;
     const float support = smoothing->support * smoothing->spacing;
-    const WallView sight = wall_view(&fine->lattice, walls, chosen->walls[0], 0, fine_point(fine, centre), support);
-    const XYZ outwards = chosen->ways[0].normal;
+    WallView sight = wall_view(&fine->lattice, walls, chosen->walls[k], 0, fine_point(fine, centre), support);
+    if (in_corner) {
+        const FacetDistance other = chosen->ways[1 - k];
+        const XYZ lift = in_wall_frame(sight.pose, other.normal - outwards * dot3(other.normal, outwards)) *
+                         ((support - other.distance * smoothing->spacing) / fine->quantum);
+        sight.point.at[0] += (long)lift.x;
+        sight.point.at[1] += (long)lift.y;
+        sight.point.at[2] += (long)lift.z;
+    }
     Filling filling;
     if (sight.wall->kind == CYLINDER_WALL) {
         filling = filling_of_cylinder(walls, &sight, fine->quantum / support);
@@ -180,7 +196,7 @@ FUNCTION void shape_nearest_face(const Smoothing* smoothing, const FineWorld* fi
         filling = filling_of_mesh(walls, &sight, fine->quantum / support, in_wall_frame(sight.pose, outwards),
                                   in_wall_frame(sight.pose, axis));
     }
-    trust *= filling.trust;
+    trust *= filling.trust * (in_corner ? share_of(0.08F - fabs(filling.nearest - distance), 0.04F) : 1.0F);
     const float plane = kernel_on_plane(distance);
     const XYZ slope = in_world(sight.pose, filling.slope);
     const float size = sqrt(squared(slope));
@@ -236,9 +252,8 @@ KERNEL find_wall_faces(ITEMS, Smoothing smoothing, FineWorld fine, float reach, 
         }
         for (uint k = 0; k < range.count * CLUSTER; ++k) {
             store_choice(chosen + k % CLUSTER, k / CLUSTER, faces + range.first + k / CLUSTER, k % CLUSTER);
-            if (k < CLUSTER)
-                shape_nearest_face(&smoothing, &fine, &walls, chosen + k, positions[cluster * CLUSTER + k],
-                                   faces + range.first, k);
+            shape_wall_face(&smoothing, &fine, &walls, chosen + k % CLUSTER, k / CLUSTER,
+                            positions[cluster * CLUSTER + k % CLUSTER], faces + range.first + k / CLUSTER, k % CLUSTER);
             looks[cluster] |= looks_of(faces + range.first + k / CLUSTER, k % CLUSTER);
         }
     }
