@@ -72,6 +72,7 @@ Json continua_summary_of(Engine& engine) {
             {"stepping", name_of(stepping_names, scene.mpm.stepping)},
             {"steps", totals.steps},
             {"sorts", totals.sorts},
+            {"rebuilds", totals.rebuilds},
             {"iterations", totals.iterations},
             {"shortenings", totals.shortenings}};
 }

@@ -67,6 +67,13 @@ typedef struct {
 
 #define TURNED_ROUND 8U  // in the joins of a triangle that faces the other way than its shell
 
+// The force on a wall, or the torque on it about a point.
+typedef struct {
+    long centre[3];
+    uint wall;
+    uint is_torque;
+} WallGauge;
+
 // All walls of a scene. `starts` gives each cell's range of `listed` facets.
 typedef struct {
     GLOBAL const WallShape* shapes;

@@ -169,4 +169,12 @@ kernels::WallPose kernel_pose(const Pose& frame, const World& world, const Space
     return pose;
 }
 
+kernels::WallGauge kernel_gauge(const WallProbe& probe, const Vec3& centre, const World& world, const Space& space) {
+    kernels::WallGauge gauge{
+        {}, static_cast<std::uint32_t>(probe.wall), probe.quantity == WallProbe::Quantity::torque ? 1U : 0U};
+    if (gauge.is_torque != 0)
+        std::ranges::copy(kernel_pose({{}, centre}, world, space).centre, std::begin(gauge.centre));
+    return gauge;
+}
+
 }  // namespace talus

@@ -27,4 +27,7 @@ Pose frame_of(const Wall& wall, const World& world, const Space& space);
 // With no velocities.
 kernels::WallPose kernel_pose(const Pose& frame, const World& world, const Space& space);
 
+// A torque is about the `centre`.
+kernels::WallGauge kernel_gauge(const WallProbe& probe, const Vec3& centre, const World& world, const Space& space);
+
 }  // namespace talus

@@ -50,3 +50,11 @@ def test_the_scheduler_and_the_engine_name_no_solver():
     words = re.compile(r"solvers/|granular|\b(dem|sph|mpm|rigid|cloth|fluid|continua)\b", re.IGNORECASE)
     assert [name for name, text in sources("scheduler") if words.search(text)] == []
     assert "sim/solvers/" not in (ROOT / "sim/engine/engine.cpp").read_text()
+
+
+def test_no_two_files_of_kernels_share_the_name_of_a_kernel_or_a_record():
+    """The scheduler finds a kernel by its name, and the host compiles all records in one namespace."""
+    pattern = re.compile(r"^(?:(?:RUN_)?KERNEL (\w+)|\} (\w+);)", re.MULTILINE)
+    names = [name for _, text in sources("kernels") for name in {a or b for a, b in pattern.findall(text)}]
+    assert len(names) > 300
+    assert {name for name in names if names.count(name) > 1} == set()

@@ -1,9 +1,17 @@
 // Steps that a device takes in batches, with no wait between them.
+#include "sim/solvers/mpm/solver.hpp"
 #include "sim/solvers/sph/state.hpp"
 #include "tests/support/scenes.hpp"
 
 namespace talus {
 namespace {
+
+std::uint64_t all_rebuilds_of(Engine& engine) {
+    const Solvers& solvers = engine.solvers();
+    const ContinuumTotals points = solvers.continua != nullptr ? solvers.continua->totals() : ContinuumTotals{};
+    return rebuilds_of(solvers) +
+           static_cast<std::uint64_t>(fluid_totals_of(solvers).rebuilds + points.rebuilds + points.sorts);
+}
 
 class Batches : public EachVariant {
 protected:
@@ -13,8 +21,7 @@ protected:
                                        const std::function<bool()>& pause = {}) {
         const auto engine = start(scene);
         while (engine->steps() < last) engine->advance_to(std::min(engine->steps() + stride(), last), pause);
-        std::string bits = std::to_string(rebuilds_of(engine->solvers())) + " " +
-                           std::to_string(fluid_totals_of(engine->solvers()).rebuilds);
+        std::string bits = std::to_string(all_rebuilds_of(*engine));
         for (const Frame& frame : engine->frames({{FieldId::velocity, FieldId::force, FieldId::wear}}))
             bits += bits_of(frame);
         for (const ProbeRow& row : engine->take_probe_rows())
@@ -72,6 +79,45 @@ fluids = [{ fill = { min = [0, 0, 0], max = [0.08, 0.04, 0.06] }, spacing = 0.01
 walls = [{ name = "tank", material = "glass", tank = { min = [0, 0, 0], max = [0.16, 0.04, 0.15] } }]
 probes = [{ name = "load", wall_force = "tank" }])",
                       overrides);
+}
+
+// Soil that is fast enough to divide its steps, with moving walls, a wall that goes, an outlet, and some that leaves.
+Scene churn_scene(const std::vector<std::string>& overrides = {}) {
+    return scene_from(R"(
+world = { min = [-0.02, 0, -0.02], max = [0.2, 0.04, 0.12], periodic = ["y"], gravity = [[0, 0, 0, -10], [0.05, 300, 0, -600]] }
+time = { step = 4e-4, probe_every = 0.02 }
+materials = { soil = { density = 1500, young = 2e5, friction = 0.5 }, steel = { rigid = true } }
+continua = [{ material = "soil", model = "sand", fill = { min = [0, 0, 0], max = [0.06, 0.04, 0.05] }, cell = 0.01, velocity = [0.8, 0, 0] }]
+walls = [
+  { name = "tank", material = "steel", tank = { min = [0, 0, 0], max = [0.16, 0.04, 0.02] }, motion = { amplitude = [0.004, 0, 0], frequency = 8 } },
+  { name = "bar", material = "steel", cylinder = { ends = [[0.09, 0, 0.02], [0.09, 0.04, 0.02]], radius = 0.008 }, motion = { spin = [0, 9, 0] }, until = 0.06 },
+]
+outlets = [{ name = "drain", region = { min = [0.12, 0, 0], max = [0.14, 0.02, 0.01] }, from = 0.05 }]
+probes = [
+  { name = "load", wall_force = "tank" }, { name = "torque", wall_torque = "bar" }, { name = "out", mass_flow = "drain" },
+])",
+                      overrides);
+}
+
+Scene sliding_scene() {
+    return scene_from(R"(
+world = { min = [0, -0.1, -0.02], max = [1, 0.1, 0.1] }
+time.probe_every = 1
+materials.rubber = { density = 1000, young = 1e6, friction = 0.1 }
+continua = [{ material = "rubber", model = "elastic", fill = { min = [0.02, 0, 0], max = [0.06, 0.04, 0.02] }, cell = 0.01, velocity = [0.5, 0, 0] }]
+walls = [{ name = "floor", material = "rubber", plane = { point = [0, 0, 0], normal = [0, 0, 1] } }]
+probes = [{ name = "load", wall_force = "floor" }])");
+}
+
+TEST_P(Batches, TheirLengthChangesNoBitOfContinua) {
+    const auto engine = start(churn_scene());
+    engine->advance_to(250);
+    const ContinuumTotals totals = engine->solvers().continua->totals();
+    EXPECT_GT(totals.steps, 250);
+    EXPECT_LT(totals.present, totals.made);
+    expect_no_effect_of_length(churn_scene(), 250);
+    expect_no_effect_of_length(churn_scene({"mpm.transfer=flip", "time.step=1e-4"}), 150);
+    expect_no_effect_of_length(sliding_scene(), 200);
 }
 
 TEST_P(Batches, TheirLengthChangesNoBitOfSpheres) {
@@ -140,19 +186,15 @@ TEST_P(Batches, ABlowUpIsReportedAtItsOwnStep) {
 
 TEST_P(Batches, TheHostWaitsTwiceForARebuildAndSeldomOtherwise) {
     constexpr std::int64_t steps = 400;
-    for (const Scene& scene : {tumbling_scene(), still_tank_scene()}) {
+    for (const Scene& scene : {tumbling_scene(), still_tank_scene(), sliding_scene()}) {
         const auto engine = start(scene);
-        const auto rebuilds = [&] {
-            return rebuilds_of(engine->solvers()) +
-                   static_cast<std::uint64_t>(fluid_totals_of(engine->solvers()).rebuilds);
-        };
         // Past the first allocations of pinned memory, which wait too.
         engine->advance_to(100);
         const ExecutorCounters before = engine->counters();
-        const std::uint64_t earlier = rebuilds();
+        const std::uint64_t earlier = all_rebuilds_of(*engine);
         engine->advance_to(100 + steps);
-        EXPECT_GT(rebuilds() - earlier, 5);
-        EXPECT_LE(engine->counters().waits - before.waits, steps / 20 + 2 * (rebuilds() - earlier));
+        EXPECT_GT(all_rebuilds_of(*engine) - earlier, 5);
+        EXPECT_LE(engine->counters().waits - before.waits, steps / 20 + 2 * (all_rebuilds_of(*engine) - earlier));
         EXPECT_LT(engine->counters().bytes_copied - before.bytes_copied, 1000 * steps);
     }
 }

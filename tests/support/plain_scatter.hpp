@@ -16,7 +16,8 @@ inline void scatter_by_atomics(const ContinuumState& state, const Buffer<kernels
     const PointSet& set = state.set;
     fill_words(set.executor, set.place, into.as<std::uint32_t>(), 4 * set.patches.size(), 0);
     set.executor.launch(set.place, "points to grid", TALUS_KERNEL(scatter_atomically), set.over_points(), state.step,
-                        set.places, set.points, set.exertions, set.answers, set.substances, into.as<std::uint32_t>());
+                        set.places, set.points, set.exertions, set.answers.of_walls, set.answers.of_others,
+                        set.substances, into.as<std::uint32_t>());
 }
 
 }  // namespace talus

@@ -5,13 +5,6 @@
 
 KERNELS_BEGIN
 
-// The force on a wall, or the torque on it about a point.
-typedef struct {
-    long centre[3];
-    uint wall;
-    uint is_torque;
-} WallGauge;
-
 #define RING_STEPS 128U
 
 // A sum of floats that is exact, and so does not depend on their order. Bin b counts in units of 2^(16 b - 150), with

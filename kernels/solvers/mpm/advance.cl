@@ -33,8 +33,8 @@ FUNCTION void report_most(GLOBAL uint* to, uints bits, float known) {
 
 // `olds` has the grid's velocities before the forces, where points keep a share of their own.
 KERNEL advance_points(ITEMS, PointStep step, READS(PatchNode) patches, READS(PatchNode) olds,
-                      READS(Substance) substances, WRITES(PointPlace) places, WRITES(float) points,
-                      WRITES(float) exertions, WRITES(PointReduction) reductions) {
+                      READS(Substance) substances, READS(KnownSpeeds) known, WRITES(PointPlace) places,
+                      WRITES(float) points, WRITES(float) exertions, WRITES(PointReduction) reductions) {
     uints speed = splat_uint(0U);
     uints wave = splat_uint(0U);
     bool stale = false;
@@ -94,8 +94,8 @@ KERNEL advance_points(ITEMS, PointStep step, READS(PatchNode) patches, READS(Pat
         torn |= any_torn(of.model, state.strain, present);
         slot = i / TILE % REDUCTION_SLOTS;
     }
-    report_most(&reductions[slot].speed, speed, step.known_speed);
-    report_most(&reductions[slot].wave, wave, step.known_wave);
+    report_most(&reductions[slot].speed, speed, known->speed);
+    report_most(&reductions[slot].wave, wave, known->wave);
     if (stale) atomic_max(&reductions[slot].stale, 1U);
     if (torn) atomic_max(&reductions[slot].is_torn, 1U);
 }

@@ -4,6 +4,7 @@
 
 #include "kernels/solvers/mpm/advance.cl"
 #include "kernels/solvers/mpm/bricks.h"
+#include "kernels/solvers/mpm/contact_law.h"
 #include "kernels/solvers/mpm/near.cl"
 
 KERNELS_BEGIN
@@ -29,17 +30,6 @@ KERNELS_BEGIN
 // Sand flows up to 30 degrees off its deviator, which leaves a quarter of the stiffness along that.
 #define MOST_SOFTENING 0.9F
 #define SAND_SOFTENING 0.6F
-
-// How fast the force of a contact falls with the velocity there, along its normal and across it. The arms lead to it
-// from the point and from the other one, in cells.
-typedef struct {
-    uint other;  // its row, or NONE
-    float arm[3];
-    float other_arm[3];
-    float normal[3];
-    float along;
-    float across;
-} NearDrag;
 
 // After a scatter of momentum. The first guess has that share of the fall.
 KERNEL start_solve(ITEMS, PointStep step, float fall, READS(Brick) bricks, READS(BrickCover) covers,
@@ -137,7 +127,8 @@ KERNEL stiffen_points(ITEMS, PointStep step, READS(PatchNode) patches, READS(Poi
         GLOBAL float* change = changes + tiled(i, EXERTION_WORDS);
         store_symmetric(change,
                         add_symmetric(isotropic(tangent.y * sum_of_three(diagonal_of(rate))), shear, 2.0F * tangent.x));
-        SET_UINTS(WORD_AT(change, POINT_ANSWER), UINTS_AT(WORD_AT(exertions + tiled(i, EXERTION_WORDS), POINT_ANSWER)));
+        for (uint word = POINT_ANSWER; word <= POINT_WALL_ANSWER; ++word)
+            SET_UINTS(WORD_AT(change, word), UINTS_AT(WORD_AT(exertions + tiled(i, EXERTION_WORDS), word)));
     }
 }
 

@@ -1,4 +1,4 @@
-// The points that are near a wall, a body or an exit: what the threads need of them, and what they answer.
+// The points that are near anything that they may touch: what their contacts need of them.
 #pragma once
 
 #include "kernels/solvers/mpm/stencil.h"
@@ -33,12 +33,6 @@ KERNEL sample_near(ITEMS, PointStep step, READS(uint) near, READS(PointPlace) pl
         store_near(sampled[row].change[0], grid.change.x, grid.mass_change.x);
         store_near(sampled[row].change[1], grid.change.y, grid.mass_change.y);
         store_near(sampled[row].change[2], grid.change.z, grid.mass_change.z);
-    }
-}
-
-KERNEL remove_departed(ITEMS, READS(uint) near, READS(NearAnswer) answers, WRITES(PointPlace) places) {
-    FOR_EACH_ITEM(row) {
-        if (answers[row].has_left) places[near[row]].id = NONE;
     }
 }
 

@@ -23,12 +23,13 @@ FUNCTION void add_atomically(GLOBAL uint* at, float x) {
 
 // For MLS, into patches that have been cleared.
 KERNEL scatter_atomically(ITEMS, PointStep step, READS(PointPlace) places, READS(float) points, READS(float) exertions,
-                          READS(NearAnswer) answers, READS(Substance) substances, WRITES(uint) patches) {
+                          READS(NearAnswer) wall_answers, READS(NearAnswer) answers, READS(Substance) substances,
+                          WRITES(uint) patches) {
     FOR_EACH_ITEM(item) {
         const uint i = item * LANES;
         const Four place = load_four(places + i, 1);
         const NodeContribution gift = gift_of(&step, WITH_MOMENTUM | WITH_FORCES, i, as_uints(place.d) != NONE, points,
-                                              exertions, answers, substances);
+                                              exertions, wall_answers, answers, substances);
         const Tensor moment = joint_moment(gift);
         const Footprint stencil = footprint_of(place, UINTS_AT(WORD_AT(points + tiled(i, POINT_WORDS), POINT_PATCH)));
         const UintLanes first = {stencil.first};

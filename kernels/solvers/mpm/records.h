@@ -47,14 +47,17 @@ typedef struct {
 
 // What it exerts on the grid, in tiles: its Kirchhoff stress, and the forces of its contacts.
 #define POINT_STRESS 0U
-#define POINT_ANSWER 6U    // the place of those among the answers, from 1, or 0 for none
-#define EXERTION_WORDS 9U  // as checkpoints have it
+// The places of those among the answers of walls and of all else, from 1, or 0 for none.
+#define POINT_ANSWER 6U
+#define POINT_WALL_ANSWER 7U
+#define POINT_WANTED 8U  // while the rows at walls are listed: 0 for no row, or else one more than its touches
+#define EXERTION_WORDS 9U
 
 // The sum of the forces on a point that is near something, and of each times its arm along x, y and z, in cells. With
 // those moments a force acts at the surface of the matter, and not at the point, which lies under it.
 typedef struct {
     float force[3];
-    uint has_left;
+    uint unused;
     float moments[3][4];
 } NearAnswer;
 
@@ -87,12 +90,9 @@ typedef struct {
     float flip;         // the share of a point's own velocity that it keeps
     uint is_affine;     // MLS and APIC
     uint exact_slopes;  // all but MLS, which takes the gradient from the moments
-    // Squared speeds of points and of sound that are known to be reached, and need no report.
-    float known_speed;
-    float known_wave;
 } PointStep;
 
-// The bits of squared speeds, which order as the numbers do and put what is no number last.
+// The bits of the squared speeds of points and of sound, which order as the numbers do and put what is no number last.
 typedef struct {
     uint speed;
     uint wave;
@@ -100,6 +100,12 @@ typedef struct {
     uint is_torn;
     uint unused[4];
 } PointReduction;
+
+// Such speeds that need no report, since the next step's bounds are no lower.
+typedef struct {
+    float speed;
+    float wave;
+} KnownSpeeds;
 
 #define REDUCTION_SLOTS 128U
 

@@ -27,9 +27,19 @@ FUNCTION Vec add_answer(Vec before, GLOBAL const float* first, uints rows, real 
     return add_scaled(before, vec(four.a, four.b, four.c), seconds);
 }
 
+FUNCTION void add_answers(NodeContribution* gift, uints answer, GLOBAL const NearAnswer* answers, real seconds) {
+    if (!any_lane(answer != 0U)) return;
+    const uints rows = pick(answer != 0U, answer - 1U, answer);
+    const real answered = only_where(answer != 0U, seconds);
+    gift->whole = add_answer(gift->whole, answers->force, rows, answered);
+    gift->pull.x = add_answer(gift->pull.x, answers->moments[0], rows, answered);
+    gift->pull.y = add_answer(gift->pull.y, answers->moments[1], rows, answered);
+    gift->pull.z = add_answer(gift->pull.z, answers->moments[2], rows, answered);
+}
+
 FUNCTION NodeContribution gift_of(const PointStep* step, uint parts, uint i, ints present, GLOBAL const float* points,
-                                  GLOBAL const float* exertions, GLOBAL const NearAnswer* answers,
-                                  GLOBAL const Substance* substances) {
+                                  GLOBAL const float* exertions, GLOBAL const NearAnswer* wall_answers,
+                                  GLOBAL const NearAnswer* answers, GLOBAL const Substance* substances) {
     GLOBAL const float* point = points + tiled(i, POINT_WORDS);
     fetch_ahead(points, i, POINT_WORDS);
     fetch_ahead(exertions, i, EXERTION_WORDS);
@@ -50,15 +60,8 @@ FUNCTION NodeContribution gift_of(const PointStep* step, uint parts, uint i, int
         gift.pull.x = scale(vec(s.xx, s.xy, s.zx), of.b * seconds * -step->per_cell[0]);
         gift.pull.y = scale(vec(s.xy, s.yy, s.yz), of.b * seconds * -step->per_cell[1]);
         gift.pull.z = scale(vec(s.zx, s.yz, s.zz), of.b * seconds * -step->per_cell[2]);
-        const uints answer = UINTS_AT(WORD_AT(exertion, POINT_ANSWER));
-        if (any_lane(answer != 0U)) {
-            const uints rows = pick(answer != 0U, answer - 1U, answer);
-            const real answered = only_where(answer != 0U, seconds);
-            gift.whole = add_answer(gift.whole, answers->force, rows, answered);
-            gift.pull.x = add_answer(gift.pull.x, answers->moments[0], rows, answered);
-            gift.pull.y = add_answer(gift.pull.y, answers->moments[1], rows, answered);
-            gift.pull.z = add_answer(gift.pull.z, answers->moments[2], rows, answered);
-        }
+        add_answers(&gift, UINTS_AT(WORD_AT(exertion, POINT_WALL_ANSWER)), wall_answers, seconds);
+        add_answers(&gift, UINTS_AT(WORD_AT(exertion, POINT_ANSWER)), answers, seconds);
     }
     return gift;
 }
@@ -127,8 +130,8 @@ FUNCTION void add_to_own_node(__local float4* patch, __local const PackedContrib
 
 GROUPS_OF(PATCH_GROUP)
 KERNEL scatter_points(ITEMS, PointStep step, uint parts, READS(uint) starts, READS(PointPlace) places,
-                      READS(float) points, READS(float) exertions, READS(NearAnswer) answers,
-                      READS(Substance) substances, WRITES(PatchNode) patches) {
+                      READS(float) points, READS(float) exertions, READS(NearAnswer) wall_answers,
+                      READS(NearAnswer) answers, READS(Substance) substances, WRITES(PatchNode) patches) {
     __local float4 patch[PATCH_NODES];
     __local PackedContribution parcels[PATCH_GROUP];
     FOR_EACH_RUN(block) {
@@ -137,9 +140,9 @@ KERNEL scatter_points(ITEMS, PointStep step, uint parts, READS(uint) starts, REA
         for (uint first = starts[block]; first < end; first += PATCH_GROUP) {
             const uint i = min(first + MEMBER, end - 1);
             const Four place = four_at(places + i);
-            parcels[MEMBER] =
-                parcel_of(gift_of(&step, parts, i, as_uint(place.d) != NONE, points, exertions, answers, substances),
-                          place, step.exact_slopes);
+            parcels[MEMBER] = parcel_of(gift_of(&step, parts, i, as_uint(place.d) != NONE, points, exertions,
+                                                wall_answers, answers, substances),
+                                        place, step.exact_slopes);
             MEET();
             const uint count = MEMBER < 27U ? min(end - first, PATCH_GROUP) : 0U;
             for (uint k = 0; k < count; ++k) add_to_own_node(patch, parcels + k, step.exact_slopes);
@@ -207,8 +210,8 @@ FUNCTION void add_to_patch(GLOBAL PatchNode* patch, Footprint stencil, NodeContr
 }
 
 KERNEL scatter_points(ITEMS, PointStep step, uint parts, READS(uint) starts, READS(PointPlace) places,
-                      READS(float) points, READS(float) exertions, READS(NearAnswer) answers,
-                      READS(Substance) substances, WRITES(PatchNode) patches) {
+                      READS(float) points, READS(float) exertions, READS(NearAnswer) wall_answers,
+                      READS(NearAnswer) answers, READS(Substance) substances, WRITES(PatchNode) patches) {
     FOR_EACH_ITEM(item) {
         GLOBAL PatchNode* patch = patches + (size_t)item * PATCH_NODES;
         for (uint k = 0; k < PATCH_NODES; k += 2) SET_REAL(patch + k, splat(0.0F));
@@ -218,7 +221,8 @@ KERNEL scatter_points(ITEMS, PointStep step, uint parts, READS(uint) starts, REA
             fetch_ahead(places, i, 4);
             const Four place = load_four(places + i, 1);
             const ints present = (LANE_NUMBERS + i - begin < end - begin) & (as_uints(place.d) != NONE);
-            const NodeContribution gift = gift_of(&step, parts, i, present, points, exertions, answers, substances);
+            const NodeContribution gift =
+                gift_of(&step, parts, i, present, points, exertions, wall_answers, answers, substances);
             if (step.exact_slopes) {
                 add_to_patch(patch, footprint_of(place, splat_uint(0U)), gift, true);
             } else {

@@ -34,13 +34,8 @@ std::vector<kernels::WallGauge> WallSchedule::planned_gauges() const {
     std::vector<kernels::WallGauge> planned;
     for (std::int64_t step = walls_.planned_at();
          step <= walls_.planned_at() + (walls_.move() ? walls_.steps_in_plan() : 0); ++step) {
-        for (const WallProbe& probe : gauges_) {
-            const bool is_torque = probe.quantity == WallProbe::Quantity::torque;
-            planned.push_back({{}, static_cast<std::uint32_t>(probe.wall), is_torque ? 1U : 0U});
-            if (is_torque)
-                std::ranges::copy(kernel_pose({{}, walls_.centre_of(probe, step)}, scene_.world, space_).centre,
-                                  std::begin(planned.back().centre));
-        }
+        for (const WallProbe& probe : gauges_)
+            planned.push_back(kernel_gauge(probe, walls_.centre_of(probe, step), scene_.world, space_));
     }
     return planned;
 }

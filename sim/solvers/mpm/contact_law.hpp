@@ -1,16 +1,11 @@
-// The force where a material point touches anything: springs as stiff as the step allows, with Coulomb's friction or a
-// fluid's shear as the limit of the sideways one.
+// The law of kernels/solvers/mpm/contact_law.h for the contacts on threads, in double precision.
 #pragma once
 
 #include "kernels/solvers/mpm/implicit.cl"
+#include "sim/geometry/shape/closest_point.hpp"
 #include "sim/solvers/mpm/point_set.hpp"
 
 namespace talus {
-
-// Over a point's mass, with the spring's time as the unit. A point in a corner of three faces is then still stable.
-inline constexpr double point_stiffness = 1.2;
-// Times the stiffness and that time.
-inline constexpr double point_damping = 0.3;
 
 // What a pass over the contacts is for.
 struct ContactPass {
@@ -32,12 +27,10 @@ struct PointNature {
     bool is_whole;     // a solid that an edge must not pass into
     double viscosity;  // kinematic
 
-    // Whether it is a fluid that this surface holds back. What is no wall is smooth.
-    bool wets(const Wall* wall) const {
-        return is_fluid && (wall == nullptr ? viscosity > 0 : !wall->slip && (viscosity > 0 || wall->roughness > 0));
-    }
-    // The most force with which it does, on a point that passes at that speed and distance.
-    double shear(double speed, double distance, const Wall* wall) const;
+    // Whether it is a fluid that what is no wall holds back.
+    bool wets() const { return is_fluid && viscosity > 0; }
+    // The most force with which that does, on a point that passes at that speed and distance.
+    double shear(double speed, double distance) const;
 };
 
 // A point at the end of a step.
@@ -55,29 +48,7 @@ struct PointMotion {
 PointMotion motion_of(const PointSet& set, const kernels::NearPoint& sampled, const PointNature& nature,
                       double duration);
 
-// The overlap that gives a force, for balls of that `radius` in all that reach `depth` into each other. The rest is
-// `forgiven`: what a contact starts with, and the `flattening` of the balls in each step as their matter is strained.
-double overlap_after(float& forgiven, double depth, double flattening, double radius);
-
-struct PointContact {
-    Vec3 normal;  // towards the point
-    double overlap;
-    Vec3 velocity;  // of the point's matter against the other's, where they touch
-    double stiffness;
-    double damping;  // over the stiffness
-    double friction;
-    double shear;  // the sideways force that it bears without being pressed
-};
-
-struct ContactPush {
-    Vec3 force;
-    double pressing;
-    // How fast the force falls with the velocity.
-    double along;
-    double across;
-};
-// Advances the sideways spring.
-ContactPush push_of(const PointContact& contact, double duration, std::array<float, 3>& spring);
+using ContactPush = kernels::ContactPush<double>;
 
 struct RowDrag {
     std::uint32_t row;
@@ -93,12 +64,7 @@ RowDrag drag_of(const PointSet& set, const ContactPush& push, const Vec3& normal
 
 // The force is over the unit of mass, and the arm in cells.
 inline void add_force(kernels::NearAnswer& answer, const std::array<float, 3>& force, const std::array<float, 3>& arm) {
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        answer.force[axis] += force[axis];
-        // The product is exact, so the sum has the same bits wherever the compiler fuses the two.
-        for (std::size_t way = 0; way < 3; ++way)
-            answer.moments[way][axis] = static_cast<float>(answer.moments[way][axis] + double{force[axis]} * arm[way]);
-    }
+    kernels::add_to_answer(&answer, kernels::xyz_at(force.data()), kernels::xyz_at(arm.data()));
 }
 
 }  // namespace talus

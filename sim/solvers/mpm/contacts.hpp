@@ -1,17 +1,15 @@
-// Material points against walls, boulders, bodies and other fields, and on their way out. It is uneven work, and runs
-// on threads while the device finds the stresses.
-//
-// A point is a ball as wide as its spacing, on springs as stiff as the step allows. So a wall is where the scene puts
-// it whatever the grid, it may be thin, and each side gets the force that the other does.
+// Material points against boulders, bodies and other fields. It is uneven work, and runs on threads while the device
+// finds the stresses. This also says when the near points are listed, for the walls too.
 #pragma once
 
 #include "sim/solvers/mpm/pairs.hpp"
+#include "sim/solvers/mpm/point_walls.hpp"
 #include "sim/solvers/mpm/sides.hpp"
 #include "sim/world/exchange.hpp"
 
 namespace talus {
 
-// What the points do to one wall, boulder or body.
+// What the points do to one boulder or body.
 struct Reaction {
     std::uint64_t key;  // see Surroundings::key_of()
     Vec3 centre;
@@ -21,26 +19,27 @@ struct Reaction {
 
 class PointContacts {
 public:
-    PointContacts(PointSet& set, const Scene& scene, const Surroundings& surroundings);
+    PointContacts(PointSet& set, const Scene& scene, const Surroundings& surroundings, const Walls& moving);
     // `sorted` is whether the points have been, since they were listed.
     void serialize(const Archive& archive, bool sorted);
     void set_constants();
 
-    // Before a step in which nothing closes in by more than `travel`: lists the near points again if the lists might
-    // not last through it. It has to after a sort. Returns whether it has sorted them itself.
-    bool prepare(double travel, bool sorted);
-    // After it, with what did.
+    // Whether the lists have all that is there, and how far that may still close in.
+    bool are_listed_for(const Surroundings& around) const { return around.signature() == signature_; }
+    double travel_left() const { return set_.margin() - travel_; }
     void add_travel(double travel) { travel_ += travel; }
+    // Lists the near points, as it has to after a sort. Returns whether it has sorted them itself.
+    bool list(bool sorted);
 
     // Once the patches hold velocities.
-    Task sample_task(const kernels::PointStep& step) const;
+    Task sample_task(const kernels::PointStep& step) const { return set_.sample(step, near_, sampled_); }
     Task contact_task();
     // After that task: adds the contacts between fields, which completes the answers.
     void meet();
     // After a trial.
     std::vector<RowDrag> drags() const;
-    // After a pass that was no trial. Returns those that have left, by id.
-    std::vector<Departure> collect();
+    // After a pass that was no trial.
+    void collect();
 
     std::size_t rows() const { return rows_.size(); }
     const Buffer<kernels::NearPoint>& sampled() const { return sampled_; }
@@ -48,12 +47,10 @@ public:
     // By key.
     const std::vector<Reaction>& reactions() const { return reactions_; }
 
-    // Of each point on each wall, if the scene has a use for them.
-    const std::vector<WallForce>& wall_forces() const { return wall_forces_; }
-
     ContactPass pass;
+    PointWalls walls;
 
-    // A point near a face.
+    // A point near a face. Those of walls are only in older checkpoints, and in the lists while they are made.
     struct Touch {
         std::uint32_t key;
         std::uint32_t slot;
@@ -76,8 +73,6 @@ private:
     // What a run of rows has found.
     struct Findings {
         std::vector<Reaction> reactions;
-        std::vector<Departure> departures;
-        std::vector<WallForce> wall_forces;
         std::vector<RowDrag> drags;
     };
     struct Listed {
@@ -92,16 +87,15 @@ private:
     // The lists, in near_lists.cpp.
     void relist(const BlockSlots& slots);
     bool are_parted(std::uint32_t row, std::uint32_t other, const Vec3& way) const;
-    bool is_near_exit(const Box& box) const;
+    void drop_wall_touches();
+    void hand_over_wall_touches();
     Listed list_block(std::uint32_t block, std::span<const std::uint32_t> slots,
                       std::span<const kernels::PointPlace> places, std::span<const std::uint32_t> starts,
                       std::span<const std::uint32_t> by_id, std::span<const std::uint8_t> paired) const;
     // `are_current` is whether the points are still in the order that they were listed in.
     void send_lists(bool are_current);
 
-    Boundary edge_under(const Touch& touch, const PointMotion& point, Boundary face,
-                        std::vector<Boundary>& found) const;
-    double follow(Touch& touch, const PointMotion& point, const Vec3& way, std::vector<Boundary>& found) const;
+    Boundary face_under(const Touch& touch, const PointMotion& point, std::vector<Boundary>& found) const;
     void press(Touch& touch, const PointMotion& point, std::uint32_t row, Findings& findings,
                std::vector<Boundary>& found) const;
     void add_touch(kernels::NearAnswer& answer, const Touch& touch) const;
@@ -110,8 +104,6 @@ private:
     PointSet& set_;
     const Scene& scene_;
     const Surroundings& around_;
-    double margin_;
-    Box kept_;  // points beyond it have left the world
     std::vector<PointNature> natures_;
 
     std::vector<Row> rows_;
@@ -120,12 +112,11 @@ private:
     std::vector<std::uint32_t> signature_;
     double travel_ = 0;
     std::vector<Reaction> reactions_;
-    bool lists_wall_forces_;
-    std::vector<WallForce> wall_forces_;
 
     std::vector<double> listed_;  // how many touches each slot has
     std::vector<Findings> findings_;
     std::vector<PointMotion> motions_;  // by row, where there are several fields
+    bool has_named_ = true;             // whether any point may have a row in its exertions
     Words near_;
     Buffer<kernels::NearPoint> sampled_;
 };

@@ -16,7 +16,7 @@ ImplicitSolve::ImplicitSolve(PointSet& set, PointContacts& contacts, const kerne
       changes_(set.executor.buffer<float>("changes of stress")),
       drag_starts_(set.executor.buffer<std::uint32_t>("starts of drags")),
       drags_(set.executor.buffer<kernels::NearDrag>("drags on material points")),
-      answer_changes_(set.executor.buffer<kernels::NearAnswer>("changes of forces on material points")),
+      answer_changes_(set.executor, "changes of forces on material points"),
       sums_(set.executor.buffer<float>("sums over the grid")) {
     sums_.renew(std::size_t{3} * TERM_SUMS);
     Executor& executor = set.executor;
@@ -28,7 +28,8 @@ ImplicitSolve::ImplicitSolve(PointSet& set, PointContacts& contacts, const kerne
                                                      std::cref(step), std::cref(fall_), set.bricks, set.covers,
                                                      set.patches, unknowns_)});
     spread_.emplace(executor, std::vector{spread});
-    trial_.emplace(executor, std::vector{spread, contacts.sample_task(step),
+    trial_.emplace(executor, std::vector{spread, contacts.sample_task(step), contacts.walls.sample_task(step),
+                                         contacts.walls.press_task(step),
                                          kernel_task(place, "try stresses", TALUS_KERNEL(try_points), set.over_points(),
                                                      std::cref(step), set.patches, set.substances, set.places,
                                                      set.points, set.exertions, tangents_),
@@ -38,23 +39,29 @@ ImplicitSolve::ImplicitSolve(PointSet& set, PointContacts& contacts, const kerne
                                   kernel_task(place, "take residual", TALUS_KERNEL(take_residual), set.over_nodes(),
                                               std::cref(step), set.bricks, set.covers, set.patches, unknowns_),
                                   sum_task()});
-    product_.emplace(executor,
-                     std::vector{kernel_task(place, "turn direction", TALUS_KERNEL(turn_direction), set.over_nodes(),
-                                             std::cref(kept_), set.bricks, set.covers, unknowns_, set.patches),
-                                 kernel_task(place, "stiffen points", TALUS_KERNEL(stiffen_points), set.over_points(),
-                                             std::cref(step), set.patches, set.places, set.points, set.exertions,
-                                             tangents_, changes_),
-                                 contacts.sample_task(step),
-                                 kernel_task(place, "stiffen contacts", TALUS_KERNEL(stiffen_contacts),
-                                             {[this] { return contacts_.rows(); }, 1024}, drag_starts_, drags_,
-                                             contacts.sampled(), answer_changes_),
-                                 set.scatter(step, WITH_FORCES, changes_, answer_changes_, set.patches),
-                                 kernel_task(place, "take product", TALUS_KERNEL(take_product), set.over_nodes(),
-                                             set.bricks, set.covers, set.patches, unknowns_),
-                                 sum_task()});
+    product_.emplace(
+        executor, std::vector{kernel_task(place, "turn direction", TALUS_KERNEL(turn_direction), set.over_nodes(),
+                                          std::cref(kept_), set.bricks, set.covers, unknowns_, set.patches),
+                              kernel_task(place, "stiffen points", TALUS_KERNEL(stiffen_points), set.over_points(),
+                                          std::cref(step), set.patches, set.places, set.points, set.exertions,
+                                          tangents_, changes_),
+                              contacts.sample_task(step),
+                              kernel_task(place, "stiffen contacts", TALUS_KERNEL(stiffen_contacts),
+                                          {[this] { return contacts_.rows(); }, 1024}, drag_starts_, drags_,
+                                          contacts.sampled(), answer_changes_.of_others),
+                              contacts.walls.sample_task(step), contacts.walls.stiffen_task(answer_changes_.of_walls),
+                              set.scatter(step, WITH_FORCES, changes_, answer_changes_, set.patches),
+                              kernel_task(place, "take product", TALUS_KERNEL(take_product), set.over_nodes(),
+                                          set.bricks, set.covers, set.patches, unknowns_),
+                              sum_task()});
     descent_.emplace(executor, std::vector{kernel_task(place, "descend", TALUS_KERNEL(descend_nodes), set.over_nodes(),
                                                        std::cref(stride_), unknowns_),
                                            sum_task()});
+}
+
+void ImplicitSolve::set_trial(bool is_trial) {
+    contacts_.pass.is_trial = is_trial;
+    contacts_.walls.begin_turn(0, contacts_.pass);
 }
 
 Task ImplicitSolve::sum_task() const {
@@ -102,10 +109,11 @@ bool ImplicitSolve::solve(double ratio, std::int64_t& iterations) {
     unknowns_.renew(std::size_t{nodes_} * NODE_WORDS);
     tangents_.renew(std::size_t{set_.padded()} * TANGENT_WORDS);
     changes_.renew(std::size_t{set_.padded()} * EXERTION_WORDS);
-    answer_changes_.renew(contacts_.rows());
+    answer_changes_.of_others.renew(contacts_.rows());
+    answer_changes_.of_walls.renew(contacts_.walls.rows());
     // What rests on something is nearer to staying than to falling.
-    fall_ = contacts_.reactions().empty() ? 1 : 0;
-    contacts_.pass.is_trial = true;
+    fall_ = contacts_.reactions().empty() && !contacts_.walls.bear_any() ? 1 : 0;
+    set_trial(true);
     start_->run();
     bool met = false;
     for (std::int64_t left = choices_.iterations;;) {
@@ -123,7 +131,7 @@ bool ImplicitSolve::solve(double ratio, std::int64_t& iterations) {
         left -= taken;
         iterations += taken;
     }
-    contacts_.pass.is_trial = false;
+    set_trial(false);
     spread_->run();
     return met;
 }

@@ -15,6 +15,7 @@ public:
     bool solve(double ratio, std::int64_t& iterations);
 
 private:
+    void set_trial(bool is_trial);
     Task sum_task() const;
     Vec3 read_sums() const;
     // Those of the last trial, row by row.
@@ -30,7 +31,7 @@ private:
     Buffer<float> changes_;
     Words drag_starts_;
     Buffer<kernels::NearDrag> drags_;
-    Buffer<kernels::NearAnswer> answer_changes_;
+    Answers answer_changes_;
     Buffer<float> sums_;
     // What the graphs' kernels read.
     std::uint32_t nodes_ = 0;

@@ -1,37 +1,38 @@
-// Finds the material points that are near a face or an exit.
+// Finds the material points that are near a boulder, a body or another field.
 #include "scheduler/parallel.hpp"
 #include "sim/solvers/mpm/contacts.hpp"
 
 namespace talus {
 
-bool PointContacts::prepare(double travel, bool sorted) {
-    std::vector<std::uint32_t> signature = around_.signature();
-    if (!sorted && signature == signature_ && travel_ + travel <= margin_) return false;
-    signature_ = std::move(signature);
+bool PointContacts::list(bool sorted) {
+    if (!are_listed_for(around_)) walls.set_present(signature_ = around_.signature());
     travel_ = 0;
     const bool were_sorted = sorted;
     relist(part_at_walls(set_, around_, scene_, sorted));
     send_lists(true);
+    walls.relist(around_);
     return sorted && !were_sorted;
 }
 
-bool PointContacts::is_near_exit(const Box& box) const {
-    if (kept_.clamp(box.min) != box.min || kept_.clamp(box.max) != box.max) return true;
-    for (std::size_t k = 0; k < scene_.outlets.size(); ++k) {
-        const Box outlet = bounds_of(scene_.outlets[k].region);
-        const Vec3 image = box.centre() + scene_.world.separation(outlet.centre(), box.centre());
-        if (signature_[k] != 0 && box.meets({image - outlet.size() * 0.5, image + outlet.size() * 0.5})) return true;
+void PointContacts::drop_wall_touches() {
+    std::uint32_t kept = 0;
+    std::uint32_t next = 0;
+    for (Row& row : rows_) {
+        for (; next < row.end; ++next) {
+            if (touches_[next].slot >= scene_.walls.size()) touches_[kept++] = touches_[next];
+        }
+        row.end = kept;
     }
-    return false;
+    touches_.resize(kept);
 }
 
+// A point that has a partner also gets its touches of walls, which may part the two.
 PointContacts::Listed PointContacts::list_block(std::uint32_t block, std::span<const std::uint32_t> slots,
                                                 std::span<const kernels::PointPlace> places,
                                                 std::span<const std::uint32_t> starts,
                                                 std::span<const std::uint32_t> by_id,
                                                 std::span<const std::uint8_t> paired) const {
     Listed listed;
-    const bool by_exit = is_near_exit(Box::about(set_.middle_of(block), set_.reach_of_blocks()));
     // For each slot, a ball that is known to be clear of it. The points come cell by cell, so most are in the last
     // one's.
     std::vector<Ball> clear(slots.size());
@@ -41,35 +42,33 @@ PointContacts::Listed PointContacts::list_block(std::uint32_t block, std::span<c
         if (id == NONE) continue;
         const Vec3 position = set_.position_of(places[i], block);
         const std::size_t before = listed.touches.size();
+        const bool is_paired = !paired.empty() && paired[i] != 0;
         for (std::size_t k = 0; k < slots.size(); ++k) {
+            if (around_.is_wall(slots[k]) && !is_paired) continue;
             if (const Vec3 way = position - clear[k].centre; dot(way, way) < clear[k].radius * clear[k].radius)
                 continue;
             const PointNature& nature = natures_[set_.continuum_of(id)];
             const double radius = nature.radius;
-            const bool wets = nature.wets(around_.is_wall(slots[k]) ? &scene_.walls[slots[k]] : nullptr);
-            const double reach = (wets || nature.is_whole ? 2 : 1) * radius + margin_;
-            double nearest = reach + (around_.is_wall(slots[k]) ? 2 : 1) * set_.grid.finest();
+            const double reach = (nature.wets() || nature.is_whole ? 2 : 1) * radius + set_.margin();
+            double nearest = reach + set_.grid.finest();
             around_.find_faces(slots[k], position, nearest, found);
             for (std::uint32_t face = 0; face < found.size(); ++face) {
                 const auto& [distance, normal] = found[face];
                 nearest = std::min(nearest, distance);
                 if (distance >= reach) continue;
-                listed.touches.push_back(
-                    {around_.key_of(slots[k]),
-                     slots[k],
-                     face,
-                     narrowed(normal),
-                     static_cast<float>(distance),
-                     static_cast<float>(std::max(radius - distance, 0.0)),
-                     static_cast<float>(nature.is_whole ? radius : 0),  // it has yet to look for an edge
-                     {},
-                     {}});
+                listed.touches.push_back({around_.key_of(slots[k]),
+                                          slots[k],
+                                          face,
+                                          narrowed(normal),
+                                          static_cast<float>(distance),
+                                          static_cast<float>(std::max(radius - distance, 0.0)),
+                                          0,
+                                          {},
+                                          {}});
             }
             clear[k] = {position, std::max(0.9 * (nearest - reach), 0.0)};
         }
-        const bool is_paired = !paired.empty() && paired[i] != 0;
-        if (listed.touches.size() == before && !is_paired && !(by_exit && is_near_exit(Box::about(position, margin_))))
-            continue;
+        if (listed.touches.size() == before && !is_paired) continue;
         listed.rows.push_back({i, id, set_.continuum_of(id), static_cast<std::uint32_t>(listed.touches.size())});
 
         const auto old = std::ranges::lower_bound(by_id, id, {}, [&](std::uint32_t row) { return rows_[row].id; });
@@ -96,7 +95,7 @@ bool PointContacts::are_parted(std::uint32_t row, std::uint32_t other, const Vec
 }
 
 void PointContacts::relist(const BlockSlots& slots) {
-    std::vector<NearPair> pairs = find_near_pairs(set_, scene_.world, 2 * margin_);
+    std::vector<NearPair> pairs = find_near_pairs(set_, scene_.world, 2 * set_.margin());
     std::vector<std::uint8_t> paired(pairs.empty() ? 0 : set_.count());
     std::vector<std::uint8_t> has_pairs(slots.size());
     for (const NearPair& pair : pairs) {
@@ -105,15 +104,15 @@ void PointContacts::relist(const BlockSlots& slots) {
     std::vector<Listed> blocks(slots.size());
     std::vector<std::uint32_t> wanted;
     for (std::uint32_t block = 0; block < slots.size(); ++block) {
-        if (!slots[block].empty() || has_pairs[block] != 0 ||
-            is_near_exit(Box::about(set_.middle_of(block), set_.reach_of_blocks())))
+        // Walls come first.
+        if (has_pairs[block] != 0 || (!slots[block].empty() && !around_.is_wall(slots[block].back())))
             wanted.push_back(block);
     }
     std::vector<std::uint32_t> ids(rows_.size());
     std::ranges::transform(rows_, ids.begin(), &Row::id);
     const std::vector<std::uint32_t> by_id = order_of(ids);
     if (!wanted.empty()) {
-        const auto places = set_.executor.read(set_.places);
+        const auto places = set_.read_places(wanted);
         const auto starts = set_.executor.read(set_.starts);
         for_items(set_.executor, "list continuum contacts", wanted.size(), 2, [&](std::uint32_t k) {
             blocks[k] = list_block(wanted[k], slots[wanted[k]], places, starts, by_id, paired);
@@ -143,6 +142,7 @@ void PointContacts::relist(const BlockSlots& slots) {
         if (!are_parted(both[0], both[1], vec_at(pair.way.data()))) partners.push_back(both);
     }
     pairs_.relist(partners, rows_.size(), new_rows);
+    drop_wall_touches();
 }
 
 }  // namespace talus

@@ -173,25 +173,26 @@ void PointPairs::press_pair(const RowPair& rows, std::span<const PointMotion> po
         contact.forgiven =
             static_cast<float>(std::max(depth + dot(a.velocity - b.velocity, normal) * pass.duration, 0.0));
     const Vec3 swelling = a.change_over(normal * a.nature->radius) + b.change_over(normal * b.nature->radius);
-    const double overlap = overlap_after(contact.forgiven, depth, -dot(swelling, normal) * pass.duration, spacing);
+    const double overlap =
+        kernels::overlap_after(&contact.forgiven, depth, 0.0, -dot(swelling, normal) * pass.duration, spacing);
     const PointNature& fluid = a.nature->is_fluid ? *a.nature : *b.nature;
-    const bool wets = fluid.wets(nullptr);
+    const bool wets = fluid.wets();
     if (overlap <= 0 && contact.forgiven <= 0 && !wets) return;
 
     const RowArm first{rows[0], way * (-a.nature->radius / spacing)};
     const RowArm second{rows[1], first.arm + way};
     const Vec3 velocity = a.velocity + a.change_over(first.arm) - b.velocity - b.change_over(second.arm);
     const double whole =
-        point_stiffness / ((1 / a.nature->mass + 1 / b.nature->mass) * pass.spring_time * pass.spring_time);
+        POINT_STIFFNESS / ((1 / a.nature->mass + 1 / b.nature->mass) * pass.spring_time * pass.spring_time);
     const double friction = std::min(a.nature->frictions[b.nature->material], b.nature->frictions[a.nature->material]);
-    const double shear =
-        wets ? fluid.shear(length(cross(a.velocity - b.velocity, normal)), fluid.radius - depth, nullptr) : 0;
-    const ContactPush push = push_of({normal, overlap, velocity, whole * cover * cover,
-                                      point_damping * pass.spring_time, friction, shear * cover * cover},
-                                     pass.duration, contact.spring);
+    const double shear = wets ? fluid.shear(length(cross(a.velocity - b.velocity, normal)), fluid.radius - depth) : 0;
+    const kernels::PointContact<double> touching{
+        xyz_of(normal), xyz_of(velocity),     overlap, whole * cover * cover, POINT_DAMPING * pass.spring_time,
+        friction,       shear * cover * cover};
+    const ContactPush push = kernels::push_of(&touching, pass.duration, contact.spring.data());
     // The spring's energy also falls as the discs slide apart. Without that force a rough surface would give energy.
     const Vec3 parting = aside * (2 * whole * overlap * overlap * cover / (spacing * spacing));
-    contact.force = narrowed((push.force + parting) * (1 / set_.mass_unit));
+    contact.force = narrowed((vec_of(push.force) + parting) * (1 / set_.mass_unit));
     contact.arms = {narrowed(set_.grid.in_cells(first.arm)), narrowed(set_.grid.in_cells(second.arm))};
     run.contacts.push_back(contact);
     if (!pass.is_trial) return;
@@ -226,7 +227,7 @@ void PointPairs::press(std::span<const PointMotion> points, const ContactPass& p
     });
     drags_.clear();
     if (!pass.is_trial) contacts_.clear();
-    const auto answers = set_.executor.write(set_.answers);
+    const auto answers = set_.executor.write(set_.answers.of_others);
     for (const Run& run : runs_) {
         add_forces(run.contacts, answers);
         drags_.insert(drags_.end(), run.drags.begin(), run.drags.end());

@@ -60,14 +60,18 @@ PointSet::PointSet(Executor& owner, Place where, const Scene& scene)
       places(owner.buffer<kernels::PointPlace>("places of material points")),
       points(owner.buffer<float>("material points")),
       exertions(owner.buffer<float>("stresses of material points")),
-      answers(owner.buffer<kernels::NearAnswer>("forces on material points")),
+      answers(owner, "forces on material points"),
       substances(owner.buffer<kernels::Substance>("substances")),
       bricks(owner.buffer<kernels::Brick>("bricks of the grid")),
       covers(owner.buffer<kernels::BrickCover>("covers of bricks")),
       patches(owner.buffer<kernels::PatchNode>("patches of the grid")),
       scene_(scene),
       histogram_(owner.buffer<std::uint32_t>("moves between blocks")),
-      order_(owner.buffer<std::uint32_t>("order of material points")) {}
+      order_(owner.buffer<std::uint32_t>("order of material points")),
+      wanted_(owner.buffer<std::uint32_t>("wanted material points")),
+      fetch_wanted_(
+          owner, {host_task("fetch places", {{places.storage(), false, wanted_.storage(), sizeof(kernels::PointPlace)}},
+                            [] {})}) {}
 
 double PointSet::mass_of(std::size_t continuum) const {
     return parts[continuum].volume * scene_.materials[scene_.continua[continuum].material].density.value_or(0);
@@ -302,9 +306,32 @@ Work PointSet::over_nodes() const {
 }
 
 Task PointSet::scatter(const kernels::PointStep& step, std::uint32_t gifts, const Buffer<float>& exerted,
-                       const Buffer<kernels::NearAnswer>& answered, const Buffer<kernels::PatchNode>& into) const {
+                       const Answers& answered, const Buffer<kernels::PatchNode>& into) const {
     return kernel_task(place, "points to grid", TALUS_KERNEL(scatter_points), {[this] { return blocks.size(); }, 1},
-                       std::cref(step), gifts, starts, places, points, exerted, answered, substances, into);
+                       std::cref(step), gifts, starts, places, points, exerted, answered.of_walls, answered.of_others,
+                       substances, into);
+}
+
+Task PointSet::sample(const kernels::PointStep& step, const Words& near,
+                      const Buffer<kernels::NearPoint>& sampled) const {
+    const unsigned lanes = executor.shape(place).lanes;
+    return kernel_task(place, "sample near points", TALUS_KERNEL(sample_near),
+                       {[near, lanes] { return near.size() / lanes; }, 1024 / lanes}, std::cref(step), near, places,
+                       points, patches, sampled);
+}
+
+std::span<const kernels::PointPlace> PointSet::read_places(std::span<const std::uint32_t> of_blocks,
+                                                           std::uint32_t most) {
+    if (place == Place::threads) return executor.read(places);
+    const auto firsts = executor.read(starts);
+    std::vector<std::uint32_t> indices;
+    for (const std::uint32_t block : of_blocks) {
+        const std::uint32_t stride = stride_for(firsts[block + 1] - firsts[block], most);
+        for (std::uint32_t i = firsts[block]; i < firsts[block + 1]; i += stride) indices.push_back(i);
+    }
+    executor.assign(wanted_, indices);
+    fetch_wanted_.run();
+    return {places.on_host(), places.size()};
 }
 
 }  // namespace talus

@@ -1,8 +1,9 @@
 // The material points in the order of their blocks, and the sparse grid around them.
 #pragma once
 
-#include "kernels/solvers/mpm/records.h"
+#include "kernels/solvers/mpm/near.cl"
 #include "scheduler/scan.hpp"
+#include "scheduler/task_graph.hpp"
 #include "sim/core/archive.hpp"
 #include "sim/model/continuum_settings.hpp"
 
@@ -29,6 +30,16 @@ struct BlockSides {
     std::vector<std::array<std::uint8_t, PATCH_NODES>> copies;
 };
 
+// The forces on the points that are near something, by their rows.
+struct Answers {
+    Answers(Executor& executor, const std::string& name)
+        : of_walls(executor.buffer<kernels::NearAnswer>(name + " by walls")),
+          of_others(executor.buffer<kernels::NearAnswer>(name)) {}
+
+    Buffer<kernels::NearAnswer> of_walls;
+    Buffer<kernels::NearAnswer> of_others;
+};
+
 class PointSet {
 public:
     // It is followed by load() or serialize().
@@ -53,7 +64,15 @@ public:
     Work over_points() const;
     Work over_nodes() const;
     Task scatter(const kernels::PointStep& step, std::uint32_t gifts, const Buffer<float>& exerted,
-                 const Buffer<kernels::NearAnswer>& answered, const Buffer<kernels::PatchNode>& into) const;
+                 const Answers& answered, const Buffer<kernels::PatchNode>& into) const;
+    // Once the patches hold velocities. The list of points is padded to whole lanes.
+    Task sample(const kernels::PointStep& step, const Words& near, const Buffer<kernels::NearPoint>& sampled) const;
+    // The places, of which only those in these blocks are current. Of a block with many points, that is only about
+    // `most`: those at the stride_for() it.
+    std::span<const kernels::PointPlace> read_places(std::span<const std::uint32_t> of_blocks,
+                                                     std::uint32_t most = NONE);
+    // It is odd, so it goes through all eight places of a cell.
+    static std::uint32_t stride_for(std::uint32_t points, std::uint32_t most) { return points / most | 1U; }
 
     // Not wrapped round periodic faces.
     Vec3 position_of(const kernels::PointPlace& at, std::uint32_t patch) const {
@@ -66,6 +85,8 @@ public:
     }
     double mass_of(std::size_t continuum) const;
     Vec3 middle_of(std::size_t block) const { return grid.position_of(blocks[block], {3.5, 3.5, 3.5}); }
+    // How far points and what they may touch can close in before the near ones have to be listed again.
+    double margin() const { return 0.4 * grid.finest(); }
     // No point of a block is further from its middle.
     double reach_of_blocks() const { return 3 * length(grid.cell); }
     // Visits the blocks of all fields there and in the 26 places around, with what to add to their points' positions
@@ -94,7 +115,7 @@ public:
     Buffer<kernels::PointPlace> places;
     Buffer<float> points;
     Buffer<float> exertions;
-    Buffer<kernels::NearAnswer> answers;
+    Answers answers;
     Buffer<kernels::Substance> substances;
     Buffer<kernels::Brick> bricks;
     Buffer<kernels::BrickCover> covers;
@@ -113,6 +134,8 @@ private:
     std::vector<NodeCopies> copies_;  // by block
     Words histogram_;
     Words order_;
+    Words wanted_;  // of the places
+    TaskGraph fetch_wanted_;
 };
 
 }  // namespace talus

@@ -33,20 +33,20 @@ bool is_hidden(const BlockSample& sample, const Vec3& shift, const Vec3& point, 
 }
 
 // The blocks near a face that has more of their field behind it.
-std::vector<std::uint32_t> find_cut_blocks(const PointSet& set, const Surroundings& around, const BlockSlots& slots) {
+std::vector<std::uint32_t> find_cut_blocks(PointSet& set, const Surroundings& around, const BlockSlots& slots) {
     std::vector<std::uint32_t> near;
     for (std::uint32_t block = 0; block < slots.size(); ++block) {
         if (std::ranges::any_of(slots[block], [&](std::uint32_t slot) { return can_cut(around, slot); }))
             near.push_back(block);
     }
     if (near.empty()) return {};
-    const auto places = set.executor.read(set.places);
+    constexpr std::uint32_t points_in_sample = 80;
+    const auto places = set.read_places(near, points_in_sample);
     const auto starts = set.executor.read(set.starts);
     std::vector<BlockSample> samples(slots.size());
     for_items(set.executor, "part continua at walls", near.size(), 32, [&](std::uint32_t k) {
         const std::uint32_t block = near[k];
-        // An odd stride goes through all eight places of a cell.
-        const std::uint32_t stride = (starts[block + 1] - starts[block]) / 80 | 1U;
+        const std::uint32_t stride = PointSet::stride_for(starts[block + 1] - starts[block], points_in_sample);
         for (std::uint32_t i = starts[block]; i < starts[block + 1]; i += stride) {
             if (places[i].id == NONE) continue;
             samples[block].bounds.include(samples[block].positions.emplace_back(set.position_of(places[i], block)));
@@ -135,7 +135,7 @@ BlockSides sides_of(const BlockPieces& block, std::span<PieceCopy> wishes) {
 }
 
 // For a set that has just been sorted. Empty if no node has a second copy.
-std::vector<BlockSides> find_sides(const PointSet& set, const Surroundings& around, const BlockSlots& slots) {
+std::vector<BlockSides> find_sides(PointSet& set, const Surroundings& around, const BlockSlots& slots) {
     std::vector<std::pair<Block, std::uint32_t>> bricks;
     std::vector<std::uint8_t> is_needed(slots.size());
     for (const std::uint32_t block : find_cut_blocks(set, around, slots)) {

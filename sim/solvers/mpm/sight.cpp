@@ -24,8 +24,8 @@ BlockSlots slots_by_block(const PointSet& set, const Surroundings& around, const
     const std::vector<Vec3> images = scene.world.image_shifts();
     for (auto slot = static_cast<std::uint32_t>(scene.walls.size()); slot < around.slots(); ++slot) {
         for (const Vec3& image : images) {
-            grid.for_each_near(scene.world.wrap(around.centre_of(slot)) + image, reach + around.boulder(slot).reach(),
-                               [&](std::uint32_t block) {
+            grid.for_each_near(scene.world.wrap(around.boulder(slot).body.pose.shift) + image,
+                               reach + around.boulder(slot).reach(), [&](std::uint32_t block) {
                                    if (slots[block].empty() || slots[block].back() != slot)
                                        slots[block].push_back(slot);
                                });

@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "kernels/scheduler/scan.cl"
-#include "kernels/solvers/mpm/grid.cl"
-#include "kernels/solvers/mpm/scatter.cl"
 #include "sim/solvers/mpm/state.hpp"
 
 namespace talus {
@@ -40,7 +37,7 @@ constexpr double shortest_share = 1e-4;
 ContinuumSolver::ContinuumSolver(const Environment& environment, const Model& model)
     : environment_(environment),
       period_(model.continuum_period),
-      state_(std::make_unique<ContinuumState>(environment)) {}
+      state_(std::make_unique<ContinuumState>(environment, period_)) {}
 
 ContinuumSolver::~ContinuumSolver() = default;
 
@@ -51,10 +48,11 @@ void ContinuumSolver::start(InitialState& initial) {
     s.bounds.wave = s.limits.wave_at_rest();
     s.set.load(std::move(initial.points), initial.first_point);
     s.totals.present = s.totals.made = s.set.count();
-    build_graphs();
+    s.contacts.set_constants();
+    s.batches.build_graphs();
     s.around.see(boulders(), 0);
     s.around.look(0, s.scene.time.step.value_or(0), 0);
-    s.contacts.prepare(0, std::exchange(s.bounds.sorted, 0) != 0);
+    s.contacts.list(std::exchange(s.bounds.sorted, 0) != 0);
 }
 
 void ContinuumSolver::serialize(const Archive& whole) {
@@ -73,11 +71,12 @@ void ContinuumSolver::serialize(const Archive& whole) {
     for (const auto& [id, impulse] : owed) s.owed[static_cast<std::uint32_t>(id)] = impulse;
     const ContinuumTotals& totals = s.totals;
     require(is_within(static_cast<double>(totals.present), 0, s.set.count()) &&
-                are_sane(totals.steps, totals.sorts, totals.iterations, totals.shortenings),
+                are_sane(totals.steps, totals.sorts, totals.rebuilds, totals.iterations, totals.shortenings),
             "continua.totals");
     require(is_within(s.bounds.speed, 0, 1e18) && is_within(s.bounds.wave, 0, 1e30) && s.bounds.longest > 0,
             "continua.bounds");
-    build_graphs();
+    s.contacts.set_constants();
+    s.batches.build_graphs();
 }
 
 void ContinuumSolver::apply(const Control& control) {
@@ -88,8 +87,11 @@ void ContinuumSolver::apply(const Control& control) {
 
 // There are so many contacts that finding each one's triangle would show in the speed.
 void ContinuumSolver::report_to(const WallListeners& listeners) {
-    const bool records_wear = std::ranges::count(state_->scene.recorded_fields, FieldId::wear) > 0;
-    on_wall_impulse_ = records_wear ? listeners.loads_and_wear : listeners.loads;
+    const Scene& scene = state_->scene;
+    const bool records_wear = has_mesh_walls(scene) && std::ranges::count(scene.recorded_fields, FieldId::wear) > 0;
+    on_wall_impulse_ = records_wear ? listeners.loads_and_wear : nullptr;
+    on_gauge_impulse_ = records_wear ? nullptr : listeners.gauges;
+    state_->batches.takes_single_steps = records_wear;
 }
 
 std::vector<Boulder> ContinuumSolver::boulders() const {
@@ -120,102 +122,21 @@ std::vector<Boulder> ContinuumSolver::boulders() const {
     return all;
 }
 
-void ContinuumSolver::build_graphs() {
+void ContinuumSolver::list_near_points() {
     ContinuumState& s = *state_;
-    PointSet& set = s.set;
-    const MpmChoices& mpm = s.scene.mpm;
-    s.contacts.set_constants();
-    s.reductions.renew(REDUCTION_SLOTS);
-    for (std::size_t axis = 0; axis < 3; ++axis) s.step.per_cell[axis] = static_cast<float>(1 / set.grid.cell[axis]);
-    s.step.flip = static_cast<float>(flip_share(mpm, s.scene.continua));
-    s.step.is_affine = mpm.is_affine() ? 1 : 0;
-    s.step.exact_slopes = mpm.transfer != Transfer::mls ? 1 : 0;
-
-    const auto update = [&](std::uint32_t acts, const Buffer<kernels::PatchNode>& patches) {
-        return kernel_task(set.place, "update grid", TALUS_KERNEL(update_nodes), set.over_nodes(), std::cref(s.step),
-                           acts, set.bricks, set.covers, patches);
-    };
-    if (s.step.flip > 0)
-        s.to_olds.emplace(
-            set.executor,
-            std::vector{set.scatter(s.step, WITH_MOMENTUM, set.exertions, set.answers, s.olds), update(0, s.olds)});
-    std::vector<Task> tasks;
-    if (mpm.is_implicit()) {
-        s.implicit.emplace(set, s.contacts, s.step, mpm);
-    } else {
-        tasks = {set.scatter(s.step, WITH_MOMENTUM | WITH_FORCES, set.exertions, set.answers, set.patches),
-                 update(1, set.patches)};
-    }
-    s.rest.emplace(
-        set.executor,
-        tasks + std::vector{s.contacts.sample_task(s.step),
-                            kernel_task(set.place, "clear survey", TALUS_KERNEL(fill_words),
-                                        REDUCTION_SLOTS * sizeof(kernels::PointReduction) / sizeof(std::uint32_t),
-                                        s.reductions.as<std::uint32_t>(), 0U),
-                            kernel_task(set.place, "grid to points", TALUS_KERNEL(advance_points), set.over_points(),
-                                        std::cref(s.step), set.patches, s.step.flip > 0 ? s.olds : set.patches,
-                                        set.substances, set.places, set.points, set.exertions, s.reductions),
-                            s.contacts.contact_task()});
+    if (s.batches.has_reports()) throw std::logic_error("a batch of the continua's steps has outrun its lists");
+    if (s.contacts.list(std::exchange(s.bounds.sorted, 0) != 0)) ++s.totals.sorts;
+    ++s.totals.rebuilds;
 }
 
-// Returns its duration.
-double ContinuumSolver::plan_step(double time, double left) {
+void ContinuumSolver::shorten_implicit_step(double time, double duration) {
     ContinuumState& s = *state_;
-    s.around.look(time, left, 0);
-    const double speed = s.bounds.speed + s.around.top_speed();
-    const double pull = length(s.scene.gravity_at(time));
-    const double stable = s.limits.stable(s.bounds.wave);
-    const double for_speed = s.limits.for_speed(speed, pull);
-    const double longest = std::min(for_speed, s.implicit ? s.bounds.longest : StepLimits::most_share * stable);
-    const double duration = left / std::max(std::ceil(left / longest * (1 - 1e-9)), 1.0);
-    if (s.contacts.prepare(1.2 * (speed + pull * duration) * duration, std::exchange(s.bounds.sorted, 0) != 0))
-        ++s.totals.sorts;
-    const double usual = std::min(StepLimits::usual_share * stable, for_speed);
-    s.contacts.pass.spring_time = s.implicit ? usual : std::max(usual, duration);
-    return duration;
-}
-
-// False if an implicit solve has failed, and a shorter step is to be tried.
-bool ContinuumSolver::try_step(double time, double duration, double span) {
-    ContinuumState& s = *state_;
-    s.around.look(time, duration, 1);
-    s.contacts.pass.duration = duration;
-    s.contacts.pass.span = span;
-    s.contacts.pass.is_first = s.totals.steps == 0;
-    s.step.duration = static_cast<float>(duration);
-    for (std::size_t axis = 0; axis < 3; ++axis)
-        s.step.gravity[axis] = static_cast<float>(s.scene.gravity_at(time)[axis]);
-    // A little under the last, so that the bounds can fall.
-    s.step.known_speed = static_cast<float>(0.9 * s.bounds.speed * s.bounds.speed);
-    s.step.known_wave = static_cast<float>(std::max(0.9 * s.bounds.wave, 1.001 * s.limits.wave_at_rest()));
-    if (s.to_olds) {
-        s.olds.renew(s.set.patches.size());
-        s.to_olds->run();
-    }
-    if (s.implicit) {
-        const double ratio = duration / s.limits.stable(s.bounds.wave);
-        // What is short enough to be explicit needs no exact solve.
-        if (!s.implicit->solve(ratio, s.totals.iterations) && ratio > StepLimits::usual_share) {
-            s.bounds.longest = duration / 2;
-            if (s.totals.shortenings++ > 0) return false;
-            events_.notes.push_back(fmt::format(
-                "at {:g} s the continua's implicit solve did not converge in {} iterations, so its step of {:.3g} s is "
-                "halved, now and whenever that happens again; explicit steps are faster where a material flows",
-                time, s.scene.mpm.iterations, duration));
-            return false;
-        }
-        s.bounds.longest *= 1.05;
-    } else {
-        owe_reactions(duration);
-    }
-    s.rest->run();
-    s.contacts.meet();
-    const std::vector<Departure> left = s.contacts.collect();
-    s.totals.present -= std::ssize(left);
-    events_.departures.insert(events_.departures.end(), left.begin(), left.end());
-    if (s.implicit) owe_reactions(duration);
-    ++s.totals.steps;
-    return true;
+    s.bounds.longest = duration / 2;
+    if (s.totals.shortenings++ > 0) return;
+    events_.notes.push_back(fmt::format(
+        "at {:g} s the continua's implicit solve did not converge in {} iterations, so its step of {:.3g} s is "
+        "halved, now and whenever that happens again; explicit steps are faster where a material flows",
+        time, s.scene.mpm.iterations, duration));
 }
 
 void ContinuumSolver::owe_reactions(double duration) {
@@ -227,48 +148,65 @@ void ContinuumSolver::owe_reactions(double duration) {
     }
 }
 
-// False if it finds what is no number.
-bool ContinuumSolver::reduce(double duration) {
+// By its report.
+void ContinuumSolver::end_step(double duration) {
     ContinuumState& s = *state_;
-    kernels::PointReduction all{
-        kernels::bits_of_float(s.step.known_speed), kernels::bits_of_float(s.step.known_wave), 0, 0, {}};
-    for (const kernels::PointReduction& part : s.set.executor.read(s.reductions))
-        all = {std::max(all.speed, part.speed),
-               std::max(all.wave, part.wave),
-               all.stale | part.stale,
-               all.is_torn | part.is_torn,
-               {}};
-    s.bounds.speed = std::sqrt(kernels::float_with_bits(all.speed));
-    s.bounds.wave = kernels::float_with_bits(all.wave);
-    if (!std::isfinite(s.bounds.speed + s.bounds.wave)) return false;
-    if (all.is_torn != 0) refuse_tear(s);
+    const auto [report, loads] = s.batches.take_report();
+    // An explicit step has had the forces of the one before.
+    if (!s.implicit) owe_reactions(duration);
+    s.contacts.meet();
+    s.contacts.collect();
+    if (s.implicit) {
+        owe_reactions(duration);
+        s.bounds.longest *= 1.05;
+    }
+    const std::vector<Departure> left = s.contacts.walls.collect(report, loads);
+    s.totals.present -= std::ssize(left);
+    events_.departures.insert(events_.departures.end(), left.begin(), left.end());
+    ++s.totals.steps;
+
+    s.bounds.speed = std::sqrt(double{report.speed});
+    s.bounds.wave = report.wave;
+    if (!std::isfinite(s.bounds.speed + s.bounds.wave)) report_blow_up();
+    if (report.is_torn != 0) refuse_tear(s);
     s.contacts.add_travel((s.bounds.speed + s.around.top_speed()) * duration);
-    if (all.stale != 0) {
+    if (report.stale != 0) {
         s.set.sort();
         s.bounds.sorted = 1;
         ++s.totals.sorts;
     }
-    return true;
+    if (on_wall_impulse_) for_each_wall_force([&](const WallForce& force) { on_wall_impulse_(force, duration); });
+    for (std::size_t k = 0; on_gauge_impulse_ && k < s.contacts.walls.probe_count(); ++k)
+        on_gauge_impulse_(k, s.contacts.walls.probed_load(k) * duration);
 }
 
-void ContinuumSolver::advance(const Horizon& /*horizon*/) {
+void ContinuumSolver::advance(const Horizon& horizon) {
     ContinuumState& s = *state_;
-    const Clock& clock = environment_.clock;
-    const double time = clock.seconds_at(clock.steps - period_);
-    const double span = clock.seconds_at(period_);
-    s.around.see(boulders(), time + span);
+    PointBatches& batches = s.batches;
+    const double span = batches.span();
+    PointMoment moment{environment_.clock.steps, span};
+    s.around.see(boulders(), batches.time_at(moment) + span);
     const double shortest = shortest_share * std::min(span, s.limits.stable(s.limits.wave_at_rest()));
-    for (double left = span; left > 1e-9 * span && s.totals.present > 0;) {
-        const double now = time + (span - left);
-        const double duration = plan_step(now, left);
-        if (!(duration > shortest)) report_blow_up();
-        if (!try_step(now, duration, span)) continue;
-        if (!reduce(duration)) report_blow_up();
-        if (on_wall_impulse_) for_each_wall_force([&](const WallForce& force) { on_wall_impulse_(force, duration); });
-        left -= duration;
+    while (batches.is_within_span(moment) && s.totals.present > 0) {
+        const StepConditions conditions = batches.conditions_at(moment, s.around);
+        const PointStepPlan plan = conditions.plan(s.bounds.speed, s.bounds.wave);
+        if (!(plan.duration > shortest)) report_blow_up();
+        if (s.bounds.sorted != 0 || !s.contacts.are_listed_for(s.around) ||
+            conditions.travel_in(plan, s.bounds.speed) >= s.contacts.travel_left())
+            list_near_points();
+        s.around.look(batches.time_at(moment), plan.duration, 1);
+        if (!batches.has_reports() && !batches.run(moment, plan, horizon)) {
+            shorten_implicit_step(batches.time_at(moment), plan.duration);
+            continue;
+        }
+        end_step(plan.duration);
+        moment.left -= plan.duration;
     }
+    if (s.totals.present == 0) batches.drop_reports();
     settle_loads(span);
 }
+
+bool ContinuumSolver::is_ahead() const { return state_->batches.has_reports(); }
 
 void ContinuumSolver::report_blow_up() const {
     throw BlowUp(
@@ -301,22 +239,14 @@ std::vector<TaskLoad> ContinuumSolver::task_loads() {
         return words * sizeof(float) * s.set.count() +
                static_cast<double>(s.set.blocks.size() * PATCH_NODES * sizeof(kernels::PatchNode));
     };
-    return {{"points to grid", bytes(4 + 13 + 7), 0, (s.to_olds ? 2 : 1) * s.totals.steps},
+    return {{"points to grid", bytes(4 + 13 + 7), 0, (s.step.flip > 0 ? 2 : 1) * s.totals.steps},
             {"grid to points", bytes((4 + 10) + (4 + 21 + 6)), 0, s.totals.steps}};
 }
 
-void ContinuumSolver::add_wall_loads(std::span<WallLoad> loads) {
-    // Behind the springs is the material, of which a servo meets two cells or more.
-    constexpr double in_series = 1.0 / 6;
-    for (const Reaction& reaction : state_->contacts.reactions()) {
-        if (reaction.key >= loads.size()) continue;
-        loads[reaction.key].force = loads[reaction.key].force + reaction.load.force;
-        loads[reaction.key].stiffness += in_series * reaction.stiffness;
-    }
-}
+void ContinuumSolver::add_wall_loads(std::span<WallLoad> loads) { state_->contacts.walls.add_servo_loads(loads); }
 
 void ContinuumSolver::for_each_wall_force(const WallForceVisit& visit) {
-    std::ranges::for_each(state_->contacts.wall_forces(), visit);
+    std::ranges::for_each(state_->contacts.walls.forces(), visit);
 }
 
 }  // namespace talus

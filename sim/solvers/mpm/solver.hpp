@@ -1,7 +1,7 @@
 // The solver of continua: the material point method on a sparse grid.
 //
-//   device   points to grid --- update grid --- sample near points -+- grid to points, stresses --- reduction
-//   threads                                                         +- contacts with walls, boulders and bodies
+//   device   points to grid --- update grid --- walls --- sample near points -+- grid to points, stresses --- report
+//   threads                                                                   +- contacts with boulders and bodies
 //
 // It goes on a span at a time, which it divides into as many steps as its stability needs. A step ends with the
 // stresses and the contact forces of the next. What it gives boulders and bodies acts evenly over their next steps.
@@ -19,10 +19,11 @@ struct ContinuumTotals {
     std::int64_t made = 0;
     std::int64_t steps = 0;
     std::int64_t sorts = 0;
+    std::int64_t rebuilds = 0;  // of the lists of near points
     std::int64_t iterations = 0;
     std::int64_t shortenings = 0;  // implicit steps that were given up for shorter ones
 };
-TALUS_RECORD(ContinuumTotals, present, made, steps, sorts, iterations, shortenings);
+TALUS_RECORD(ContinuumTotals, present, made, steps, sorts, rebuilds, iterations, shortenings);
 
 struct ContinuumState;
 
@@ -36,6 +37,7 @@ public:
     void start(InitialState& initial) override;
     void serialize(const Archive& whole) override;
     void advance(const Horizon& horizon) override;
+    bool is_ahead() const override;
     void apply(const Control& control) override;
     const std::vector<OutsideLoad>* loads() const override { return &loads_; }
     void report_to(const WallListeners& listeners) override;
@@ -57,10 +59,9 @@ public:
 private:
     // The spheres and bodies that are large enough to be touched, by id.
     std::vector<Boulder> boulders() const;
-    void build_graphs();
-    double plan_step(double time, double left);
-    bool try_step(double time, double duration, double span);
-    bool reduce(double duration);
+    void list_near_points();
+    void shorten_implicit_step(double time, double duration);
+    void end_step(double duration);
     void owe_reactions(double duration);
     void settle_loads(double span);
     [[noreturn]] void report_blow_up() const;
@@ -70,6 +71,7 @@ private:
     std::unique_ptr<ContinuumState> state_;
     std::vector<OutsideLoad> loads_;
     WallImpulseVisit on_wall_impulse_;
+    GaugeImpulseVisit on_gauge_impulse_;
     Events events_;
 };
 

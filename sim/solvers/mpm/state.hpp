@@ -3,28 +3,26 @@
 
 #include <map>
 
+#include "sim/solvers/mpm/batches.hpp"
 #include "sim/solvers/mpm/implicit.hpp"
 #include "sim/solvers/mpm/solver.hpp"
 
 namespace talus {
 
 struct ContinuumState {
-    explicit ContinuumState(const Environment& environment)
+    ContinuumState(const Environment& environment, std::int64_t period)
         : scene(environment.scene),
           limits(scene),
           set(*environment.executor, environment.placement.small, scene),
           around(scene, environment.walls),
-          contacts(set, scene, around),
-          olds(set.executor.buffer<kernels::PatchNode>("old velocities of the grid")),
-          reductions(set.executor.buffer<kernels::PointReduction>("surveys of material points")) {}
+          contacts(set, scene, around, environment.walls),
+          batches(*this, environment.clock, period) {}
 
     const Scene& scene;
     StepLimits limits;
     PointSet set;
     Surroundings around;
     PointContacts contacts;
-    Buffer<kernels::PatchNode> olds;
-    Buffer<kernels::PointReduction> reductions;
     kernels::PointStep step{};
 
     ContinuumTotals totals;
@@ -38,8 +36,7 @@ struct ContinuumState {
     std::map<std::uint32_t, Wrench> owed;
 
     std::optional<ImplicitSolve> implicit;
-    std::optional<TaskGraph> to_olds;
-    std::optional<TaskGraph> rest;  // of a step: all but that and the implicit solve
+    PointBatches batches;
 };
 
 // The continuum and the place of the most stretched point of an elastic solid.

@@ -33,7 +33,9 @@ double Surroundings::top_speed() const {
         const double arm = is_wall(slot) ? length(bounds_of(scene_.walls[slot], scene_.world).size()) / 2
                            : boulder(slot).body.form != nullptr ? boulder(slot).reach()
                                                                 : 0;
-        if (is_present(slot)) most = std::max(most, length(velocity_of(slot)) + length(spin_of(slot)) * arm);
+        const auto speed_of = [&](const auto& thing) { return length(thing.velocity) + length(thing.spin) * arm; };
+        if (is_present(slot))
+            most = std::max(most, is_wall(slot) ? speed_of(walls_[slot]) : speed_of(boulder(slot).body));
     }
     return most;
 }

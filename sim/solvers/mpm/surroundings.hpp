@@ -35,22 +35,8 @@ public:
 
     bool is_wall(std::size_t slot) const { return slot < walls_.size(); }
     bool is_present(std::size_t slot) const { return !is_wall(slot) || walls_[slot].present; }
+    const WallSweep& sweep_of(std::size_t wall) const { return walls_[wall]; }
     const Boulder& boulder(std::size_t slot) const { return boulders_[slot - walls_.size()]; }
-    std::size_t material_of(std::size_t slot) const {
-        return is_wall(slot) ? scene_.walls[slot].material : boulder(slot).body.material;
-    }
-    // 0 for what no force moves.
-    double mass_of(std::size_t slot) const { return is_wall(slot) ? 0 : boulder(slot).body.mass; }
-    const Vec3& centre_of(std::size_t slot) const {
-        return is_wall(slot) ? walls_[slot].centre : boulder(slot).body.pose.shift;
-    }
-    const Vec3& spin_of(std::size_t slot) const { return is_wall(slot) ? walls_[slot].spin : boulder(slot).body.spin; }
-    const Vec3& velocity_of(std::size_t slot) const {
-        return is_wall(slot) ? walls_[slot].velocity : boulder(slot).body.velocity;
-    }
-    Vec3 belt_of(std::size_t slot, const Vec3& normal) const {
-        return is_wall(slot) ? walls_[slot].belt_at(normal) : Vec3{};
-    }
     // Whether a point can be behind it. The distance from any other is never negative.
     bool is_solid(std::size_t slot) const {
         return !is_wall(slot) || std::holds_alternative<Plane>(scene_.walls[slot].shape);
