@@ -122,9 +122,11 @@ continua = [
   { material = "soil", model = "snow", fill = { min = [0.035,0.01,0], max = [0.04,0.02,0.005] }, cell = 0.01 },
 ]
 walls = [
-  { material = "soil", plane = { point = [0, 0, 0], normal = [0, 0, 1] } },
+  { name = "floor", material = "soil", plane = { point = [0, 0, 0], normal = [0, 0, 1] } },
   { material = "soil", tank = { min = [-1, -1, -1], max = [1, 0.005, 1] } },
+  { material = "soil", mesh = "shipped:block.obj", position = [-0.048, 0, -0.141], motion = { spin = [0, 0.1, 0] } },
 ]
+probes = [{ name = "torque", wall_torque = "floor" }]
 """
 
 SPLINTER = "v 0 0 0\nv 1 0 0\nv 0 0.1 0\nv 0 0 0.1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
@@ -247,6 +249,8 @@ def fluids(check):
     changes = [word for change in alone for word in ("--set", change)]
     for flags in (RUNS[2][:-4], RUNS[3]):
         check.talus("run", "puddle.toml", *changes, "--steps", 3, *flags)
+    # Its first rebuild advances the eddies.
+    check.talus("run", "puddle.toml", *changes, "--set", "sph.method=dfsph", "--steps", 1, *RUNS[0])
 
 
 def ranks(check):

@@ -40,6 +40,7 @@ KERNEL advance_points(ITEMS, PointStep step, READS(PatchNode) patches, READS(Pat
     bool stale = false;
     bool torn = false;
     uint slot = 0;
+    KnownSpeeds least = {0.0F, 0.0F};
     FOR_EACH_ITEM(item) {
         const uint i = item * LANES;
         GLOBAL float* point = points + tiled(i, POINT_WORDS);
@@ -93,9 +94,10 @@ KERNEL advance_points(ITEMS, PointStep step, READS(PatchNode) patches, READS(Pat
         wave = greater_bits(wave, only_where(present, wave_of(of, response.stiffening)));
         torn |= any_torn(of.model, state.strain, present);
         slot = i / TILE % REDUCTION_SLOTS;
+        least = *known;
     }
-    report_most(&reductions[slot].speed, speed, known->speed);
-    report_most(&reductions[slot].wave, wave, known->wave);
+    report_most(&reductions[slot].speed, speed, least.speed);
+    report_most(&reductions[slot].wave, wave, least.wave);
     if (stale) atomic_max(&reductions[slot].stale, 1U);
     if (torn) atomic_max(&reductions[slot].is_torn, 1U);
 }
