@@ -18,8 +18,10 @@ typedef real weight;
 
 #if defined(__OPENCL_VERSION__) && !defined(UNOPTIMISED)
 #define UNROLLED _Pragma("unroll")
+#define NOT_UNROLLED _Pragma("unroll 1")
 #elif defined(__OPENCL_VERSION__)
 #define UNROLLED
+#define NOT_UNROLLED
 #else
 #define UNROLLED _Pragma("GCC unroll 8")
 #endif
@@ -67,11 +69,7 @@ FUNCTION Footprint footprint_of(Four place, uints patch) {
     return stencil;
 }
 
-#if LANES == 1
-#define NODES_AT(low, high, k) (*(GLOBAL const float4*)((low) + (k)))
-#else
-#define NODES_AT(low, high, k) two_records((low) + (k), (high) + (k))
-
+#if LANES > 1
 FUNCTION weight this_turn(real x) { return SHUFFLE(x, x, 0, 0, 0, 0, 4, 4, 4, 4); }
 FUNCTION Vec next_turn(Vec v) {
     return vec(SHUFFLE(v.x, v.x, 1, 2, 3, 0, 5, 6, 7, 4), SHUFFLE(v.y, v.y, 1, 2, 3, 0, 5, 6, 7, 4),
@@ -86,35 +84,54 @@ typedef struct {
 
 FUNCTION nodes weighed(const weight* by, const nodes* of) { return by[0] * of[0] + by[1] * of[1] + by[2] * of[2]; }
 
-// A GPU takes one plane after another, or it would hold all 27 nodes in registers.
-#if LANES == 1 && !defined(UNOPTIMISED)
-#define PLANE_BY_PLANE _Pragma("unroll 1")
-#else
-#define PLANE_BY_PLANE UNROLLED
-#endif
+#if LANES == 1
 
 FUNCTION weight one_of(const weight* three, uint k) { return k == 0 ? three[0] : k == 1 ? three[1] : three[2]; }
+
+// Row after row, or it would hold all 27 nodes in registers.
+FUNCTION NodeSums sum_stencil(GLOBAL const PatchNode* first, Spline x, Spline y, Spline z) {
+    const nodes zero = splat(0.0F);
+    NodeSums sums = {zero, zero, zero, zero};
+    NOT_UNROLLED for (uint k = 0; k < 3; ++k) {
+        NOT_UNROLLED for (uint j = 0; j < 3; ++j) {
+            GLOBAL const nodes* at = (GLOBAL const nodes*)first + (k * 64U + j * 8U);
+            const nodes row[3] = {at[0], at[1], at[2]};
+            const nodes line = weighed(x.value, row);
+            const weight across = one_of(y.value, j) * one_of(z.value, k);
+            sums.value += across * line;
+            sums.x += across * weighed(x.slope, row);
+            sums.y += one_of(y.slope, j) * one_of(z.value, k) * line;
+            sums.z += one_of(y.value, j) * one_of(z.slope, k) * line;
+        }
+    }
+    return sums;
+}
+
+#else
 
 FUNCTION NodeSums sum_stencil(GLOBAL const PatchNode* low, GLOBAL const PatchNode* high, Spline x, Spline y, Spline z) {
     const nodes zero = splat(0.0F);
     NodeSums sums = {zero, zero, zero, zero};
-    PLANE_BY_PLANE for (uint k = 0; k < 3; ++k) {
+    UNROLLED for (uint k = 0; k < 3; ++k) {
         nodes line[3];
         nodes line_x[3];
         UNROLLED for (uint j = 0; j < 3; ++j) {
             const size_t at = k * 64U + j * 8U;
-            const nodes row[3] = {NODES_AT(low, high, at), NODES_AT(low, high, at + 1), NODES_AT(low, high, at + 2)};
+            const nodes row[3] = {two_records(low + at, high + at), two_records(low + at + 1, high + at + 1),
+                                  two_records(low + at + 2, high + at + 2)};
             line[j] = weighed(x.value, row);
             line_x[j] = weighed(x.slope, row);
         }
         const nodes plane = weighed(y.value, line);
-        sums.value += one_of(z.value, k) * plane;
-        sums.x += one_of(z.value, k) * weighed(y.value, line_x);
-        sums.y += one_of(z.value, k) * weighed(y.slope, line);
-        sums.z += one_of(z.slope, k) * plane;
+        sums.value += z.value[k] * plane;
+        sums.x += z.value[k] * weighed(y.value, line_x);
+        sums.y += z.value[k] * weighed(y.slope, line);
+        sums.z += z.slope[k] * plane;
     }
     return sums;
 }
+
+#endif
 
 typedef struct {
     Vec value;
@@ -126,8 +143,8 @@ typedef struct {
 #if LANES == 1
 FUNCTION Sampled sample_grid(GLOBAL const PatchNode* patches, Footprint stencil, bool exact_slopes) {
     const Vec f = stencil.fraction;
-    const NodeSums s = sum_stencil(patches + stencil.first, patches, spline_at(f.x, exact_slopes),
-                                   spline_at(f.y, exact_slopes), spline_at(f.z, exact_slopes));
+    const NodeSums s = sum_stencil(patches + stencil.first, spline_at(f.x, exact_slopes), spline_at(f.y, exact_slopes),
+                                   spline_at(f.z, exact_slopes));
     const Sampled sampled = {vec(s.value.x, s.value.y, s.value.z),
                              {vec(s.x.x, s.x.y, s.x.z), vec(s.y.x, s.y.y, s.y.z), vec(s.z.x, s.z.y, s.z.z)},
                              s.value.w,
