@@ -226,6 +226,45 @@ fluids = [{ fill = { min = [0, 0, 0], max = [0.006, 0.007, 0.005] }, spacing = 0
     }
 }
 
+// A cube's lowest mode is the fourth, whose amplitude Lamb has fall at 27 times the viscosity over the radius squared.
+TEST_P(WaterValidation, ADropComesToRestAtLeastAsFastAsItsViscosityMakesIt) {
+    const auto rows = finished(start(scene_from(R"(
+world = { min = [-0.1, -0.1, -0.1], max = [0.1, 0.1, 0.1], gravity = [0, 0, 0] }
+time = { end = 1.4, probe_every = 0.01 }
+fluids = [{ fill = { min = [0, 0, 0], max = [0.01, 0.01, 0.01] }, spacing = 0.001, surface_tension = 0.072 }]
+probes = [{ name = "motion", energy = "kinetic" }])")))
+                          ->take_probe_rows();
+    const double radius = std::cbrt(0.75e-6 / std::numbers::pi);
+    const double released = 0.072 * (6e-4 - 4 * std::numbers::pi * radius * radius);
+    EXPECT_LT(mean_of(rows, 1, 1.2), released / 2 * std::exp(-2 * 27e-6 / (radius * radius) * 1.3));
+}
+
+// A flume 8 spacings wide is closed by a gate, upright or leaning over the water, and has a bed of its own.
+TEST_P(WaterValidation, WallsThatMeetEachBearTheirOwnPartOfTheWater) {
+    for (const auto& [method, lean] :
+         {std::pair{methods[0], 0.0}, {methods[1], 0.0}, {methods[0], 0.5}, {methods[0], -0.5}}) {
+        const auto engine = finished(start(scene_from(fmt::format(R"(
+world = {{ min = [-0.1, -0.1, -0.1], max = [0.5, 0.3, 0.4] }}
+time = {{ end = 0.8, probe_every = 0.02 }}
+materials.steel.rigid = true
+walls = [{{ name = "gate", material = "steel", plane = {{ point = [0.26, 0, 0], normal = [-1, 0, {}] }} }},
+         {{ name = "bed", material = "steel", plane = {{ point = [0, 0, 0], normal = [0, 0, 1] }} }},
+         {{ name = "sides", material = "steel", tank = {{ min = [0, 0, -0.05], max = [0.4, 0.16, 0.3] }} }}]
+fluids = [{{ fill = {{ min = [0, 0, 0], max = [0.4, 0.16, 0.2] }}, spacing = 0.02 }}]
+probes = [{{ name = "gate", wall_force = "gate" }}, {{ name = "bed", wall_force = "bed" }},
+          {{ name = "sides", wall_force = "sides" }}])",
+                                                                  -lean),
+                                                      {method})));
+        const auto rows = engine->take_probe_rows();
+        const double volume = static_cast<double>(fluid_totals_of(engine->solvers()).present) * 8e-6;
+        const double depth = 2 * volume / 0.16 / (0.26 + std::sqrt(0.26 * 0.26 - 2 * lean * volume / 0.16));
+        const std::string name = fmt::format("{} flume with a lean of {}", method, lean);
+        check(name + ", gate", mean_of(rows, 1, 0.3), 9810 * 0.16 * depth * depth / 2, 0.03);
+        check(name + ", bed", -mean_of(rows, 6, 0.3), 9810 * depth * 0.26 * 0.16, 0.03);
+        EXPECT_NEAR(mean_of(rows, 9, 0.3), 0, 0.01 * 9810 * volume) << name;
+    }
+}
+
 TALUS_RUN_IN(WaterValidation, host_mode());
 
 }  // namespace

@@ -5,7 +5,7 @@
 // terms the one that it keeps. A mix is the acceleration from grains, and the porosity.
 #pragma once
 
-#include "kernels/solvers/sph/faces.h"
+#include "kernels/solvers/sph/creases.h"
 #include "kernels/solvers/sph/turbulence.cl"
 
 KERNELS_BEGIN
@@ -240,6 +240,8 @@ FUNCTION void finish_particles(const FluidStep* step, uint first, GLOBAL const F
         velocity = scale(velocity, pick(too_fast, step->top_speed / square_root(squared), splat(1.0F)));
     velocity =
         keep_off_faces(step, FACE_ARGUMENTS, first, velocity, only_where(is_free(volume), own.density * own.volume));
+    const FaceRange walls = wall_ranges[first / CLUSTER];
+    share_at_creases(step, wall_faces + walls.first, walls.count, first);
     const Pack before = load_pack(accelerations + first);
     Vec change = subtract(velocity, before.vector);
     if (step->has_grains) change = add_scaled(change, load_pack(mixes + first).vector, splat(-step->next));

@@ -47,21 +47,22 @@ typedef struct {
 } Gradient;
 
 // It is 1 about a stagnation point, and 0 in a plain shear. A wave's strain turns back before it has added up, and is
-// known by its Froude number over a spacing, which is far under 1.
-FUNCTION real stretching_of(const FluidStep* step, const Gradient* gradient, real vorticity, float planned_speed) {
+// known by its Froude number over a spacing, which is far under 1. Surface tension adds its `capillary` acceleration.
+FUNCTION real stretching_of(const FluidStep* step, const Gradient* gradient, real vorticity, float planned_speed,
+                            float capillary) {
     const Vec settling = SPLAT_THREE(step->settling);
     const real squared = dot_product(gradient->x, gradient->x) + dot_product(gradient->y, gradient->y) +
                          dot_product(gradient->z, gradient->z);
     const float noise = 0.003F * planned_speed / step->smoothing.spacing;
     const real strain = squared - vorticity * vorticity;
     const real squared_froude =
-        strain * step->smoothing.spacing / (square_root(dot_product(settling, settling)) + 1.0e-20F);
+        strain * step->smoothing.spacing / (square_root(dot_product(settling, settling)) + capillary + 1.0e-20F);
     return clamped((strain / (squared + noise * noise + 1.0e-20F) - 0.3F) * 3.0F, 0.0F, 1.0F) *
            clamped(squared_froude * 50.0F - 1.0F, 0.0F, 1.0F);
 }
 
 // Over `seconds`, which are those of several steps. What takes viscosity away is implicit, so any time is stable.
-KERNEL advance_eddies(ITEMS, FluidStep step, float seconds, float planned_speed, READS(Run) runs,
+KERNEL advance_eddies(ITEMS, FluidStep step, float seconds, float planned_speed, float capillary, READS(Run) runs,
                       READS(FluidPosition) positions, READS(FluidMotion) flows, READS(Quad) eddies, WRITES(Quad) next) {
     const Smoothing smoothing = step.smoothing;
     FOR_EACH_ITEM(item) {
@@ -97,7 +98,7 @@ KERNEL advance_eddies(ITEMS, FluidStep step, float seconds, float planned_speed,
         const real loss = decay * wall_damping(ratio) * (DESTRUCTION * seconds) + conduction * spread;
         const real viscosity = pick(own.c > FARTHEST - FIRST_LAYER, own.a, (own.a + gain) / (1.0F + loss));
         const Four all = {only_where(viscosity > 1.0e-12F, viscosity), nearness, splat(0.0F),
-                          stretching_of(&step, &gradient, vorticity, planned_speed)};
+                          stretching_of(&step, &gradient, vorticity, planned_speed, capillary)};
         store_four(next + first, 1, all);
     }
 }

@@ -117,6 +117,10 @@ FluidState::FluidState(Executor& executor, const Scene& scene, const FluidPlan& 
     // It leaves a compression that goes with its root, so a tighter bound on that allows less.
     step.pressure_diffusion =
         static_cast<float>(std::min(std::pow(settings.density_error / usual_dfsph_error, 2), 1.0) / densest());
+    for (int layer = 0; scene.walls.size() > 1 && static_cast<float>(layer) < space.smoothing.support; ++layer) {
+        const kernels::real distance = kernels::splat(static_cast<float>(layer) + 0.5F);
+        step.lacking_layer += kernels::solid_at(&space.smoothing, distance, 0).share[0] * space.smoothing.spacing;
+    }
     progress.unstirred_travel = travel_for_eddies * settings.spacing;
     step.damping_at_walls = scene.sph.artificial_viscosity ? 1 : 0;
     if (settings.method == SphMethod::wcsph) {
@@ -193,9 +197,12 @@ std::vector<Task> FluidState::end_tasks(bool kicks) const {
 
 void FluidState::advance_eddies() {
     if (progress.unstirred_travel < travel_for_eddies * settings.spacing) return;
+    double capillary = 0;
+    for (const Fluid& fluid : scene.fluids)
+        capillary = std::max(capillary, fluid.surface_tension / (fluid.density * settings.spacing * settings.spacing));
     executor.launch(cloud.place, "fluid eddies", TALUS_KERNEL(advance_eddies), cloud.lanes(neighbour_grain), step,
                     static_cast<float>(progress.unstirred_time), static_cast<float>(planned_speed(*this)),
-                    neighbours.runs, cloud.positions, flows, eddies, sums);
+                    static_cast<float>(capillary), neighbours.runs, cloud.positions, flows, eddies, sums);
     eddies.swap_contents(sums);
     progress.unstirred_time = progress.unstirred_travel = 0;
 }
