@@ -21,15 +21,15 @@ typedef struct {
     float stiffest;  // the largest eigenvalue of a lattice, over that
     float most_due;  // of a particle's compression, to be undone in one step
     float excess;    // the mean compression of a fluid that has no room to undo it
+    // An iteration goes on from its plain step by these shares of the way from the last plain step, and of its own.
     float momentum;
+    float boost;
     float warm_share;  // of the last step's pressure, to start from
-    float diffusion;   // 1 in the density solve, and else 0
+    float diffusing;   // what the diffusion adds to the largest eigenvalue of the density solve
 } PressureSolve;
 
 // What the outer two layers of a lattice lack of their kernels, over the square of their lopsidedness in supports.
 #define AIR_AT_SURFACE 0.19F
-// What the diffusion adds to the largest eigenvalue of a solve, times the square of the support.
-#define LAPLACIAN_BOUND 19.0F
 
 // Leaves in the sums the compression, or -1 at a free surface, and the last step's pressure in the shifts.
 KERNEL start_divergence_solve(ITEMS, FluidStep step, PressureSolve solve, READS(FluidMaterial) liquids,
@@ -55,9 +55,8 @@ KERNEL start_divergence_solve(ITEMS, FluidStep step, PressureSolve solve, READS(
         const real compression = greater(crowding, lesser(crowding + air, splat(0.0F)));
         const Vec push = add(lopsided, solid.slope);
         const real own_yielding = dot_product(push, push) * volume_per_mass(&own, volume);
-        const float diffusing = LAPLACIAN_BOUND * step.pressure_diffusion / (support * support);
-        const real remedy = only_where(
-            volume > 0.0F, 1.0F / ((yielding * solve.stiffest + own_yielding + diffusing) * (step.kick * step.next)));
+        const real remedy =
+            only_where(volume > 0.0F, 1.0F / ((yielding * solve.stiffest + own_yielding) * (step.kick * step.next)));
         const Four all = {compression, remedy, splat(0.0F), splat(0.0F)};
         store_four(terms + first, 1, all);
         const ints at_surface = dot_product(lopsided, away) * (step.smoothing.spacing * step.smoothing.spacing) > 0.05F;
@@ -74,6 +73,7 @@ KERNEL start_density_solve(ITEMS, FluidStep step, PressureSolve solve, READS(Qua
         Four all = load_four(terms + first, 1);
         const Pack pull = load_pack(accelerations + first);
         store_pack(accelerations + first, pull.vector, pull.number + (all.c - pull.number) * step.fresh_share);
+        all.b /= 1.0F + all.b * (solve.diffusing * step.kick * step.next);
         all.c = all.d = load_pack(shifts + first).number * solve.warm_share;
         store_four(terms + first, 1, all);
         store_pack(flows + first, load_pack(flows + first).vector, all.c);
@@ -101,10 +101,11 @@ KERNEL relax_pressure(ITEMS, FluidStep step, PressureSolve solve, READS(FluidPos
         const real rate =
             sum.number + only_where(is_free(load_fluid_positions(positions + first).volume), 2.0F * closing);
         Four all = load_four(terms + first, 1);
-        all.a += sum.vector.x * (solve.diffusion * step.kick * step.next);
+        all.a += sum.vector.x * (step.kick * step.next);
         const real residual = lesser(all.a - solve.excess, splat(solve.most_due)) + rate * step.next;
         const real plain = greater(all.c + residual * all.b, splat(0.0F));
-        const real pressure = greater(plain + (plain - all.d) * solve.momentum, splat(0.0F));
+        const real pressure =
+            greater(plain + (plain - all.d) * solve.momentum + (plain - all.c) * solve.boost, splat(0.0F));
         store_pack(flows + first, velocity, pressure - all.c);
         store_pack(sums + first, zero_vec(), residual);
         all.c = pressure;

@@ -119,9 +119,9 @@ KERNEL sum_pressures(CHOSEN_ITEMS, Smoothing smoothing, READS(Run) runs, READS(F
 }
 
 // The number of each sum is how fast the density rises, as a share of itself. Its first word is the Laplacian of the
-// pressure times its diffusion, without `head_share` of the hydrostatic gradient.
-KERNEL sum_convergence(CHOSEN_ITEMS, FluidStep step, float head_share, READS(FluidMaterial) liquids, READS(Run) runs,
-                       READS(FluidPosition) positions, READS(FluidMotion) flows, WRITES(Quad) sums) {
+// pressure times the `diffusion`, without `head_share` of the hydrostatic gradient.
+KERNEL sum_convergence(CHOSEN_ITEMS, FluidStep step, float diffusion, float head_share, READS(FluidMaterial) liquids,
+                       READS(Run) runs, READS(FluidPosition) positions, READS(FluidMotion) flows, WRITES(Quad) sums) {
     const Smoothing* smoothing = &step.smoothing;
     FOR_EACH_ITEM(item) {
         const uint first = CHOSEN(item) * LANES;
@@ -135,16 +135,16 @@ KERNEL sum_convergence(CHOSEN_ITEMS, FluidStep step, float head_share, READS(Flu
         FOR_EACH_NEIGHBOUR(j, smoothing, runs, walk) {
             const Reach reach = reach_to(smoothing, &walk, positions + j);
             const real steepness = steepness_of(reach, positions[j].volume);
+            opening += steepness * dot_product(subtract(own.vector, SPLAT_THREE(flows[j].velocity)), reach.way);
+            if (diffusion == 0.0F) continue;
             if ((tag_of(positions + j) & FLUID_BITS) != liquid) {
                 liquid = tag_of(positions + j) & FLUID_BITS;
                 head = scale(SPLAT_THREE(step.settling),
                              (density + liquids[liquid].density) * (0.5F * head_share * smoothing->quantum));
             }
-            opening += steepness * dot_product(subtract(own.vector, SPLAT_THREE(flows[j].velocity)), reach.way);
             excess += steepness * (flows[j].pressure - own.number + dot_product(head, reach.way));
         }
-        store_pack(sums + first,
-                   vec(excess * (2.0F * smoothing->slope * step.pressure_diffusion), splat(0.0F), splat(0.0F)),
+        store_pack(sums + first, vec(excess * (2.0F * smoothing->slope * diffusion), splat(0.0F), splat(0.0F)),
                    opening * (-smoothing->slope * smoothing->quantum));
     }
 }

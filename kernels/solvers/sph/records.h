@@ -78,15 +78,14 @@ FUNCTION float spread_of(FluidSpeeds speeds) {
 typedef struct {
     Smoothing smoothing;
     float gravity[3];
-    float settling[3];         // its part that pressure can balance: none along a periodic axis
-    float drift;               // s: the step that led to these positions
-    float next;                // the one that follows
-    float kick;                // their mean, over which forces act
-    float modulus;             // of compression, Pa
-    float per_modulus;         // 0 for an incompressible fluid
-    float pressure_diffusion;  // of DFSPH: at most the inverse of the greatest density
-    float diffusion;           // m^2/s
-    float lead;                // s: the pressure acts as it will be this much later, which damps sound
+    float settling[3];  // its part that pressure can balance: none along a periodic axis
+    float drift;        // s: the step that led to these positions
+    float next;         // the one that follows
+    float kick;         // their mean, over which forces act
+    float modulus;      // of compression, Pa
+    float per_modulus;  // 0 for an incompressible fluid
+    float diffusion;    // m^2/s
+    float lead;         // s: the pressure acts as it will be this much later, which damps sound
     // The eddy viscosity of pairs.cl has this factor, and at most this damping for a unit of density.
     float eddy_factor;
     float most_damping;

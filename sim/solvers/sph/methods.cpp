@@ -36,7 +36,14 @@ class DivergenceFree final : public PressureMethod {
 public:
     DivergenceFree(FluidState& s, const Tasks& before, const Tasks& after)
         : state_(s),
-          solve_{s.space.yielding, s.space.stiffest / relaxation, 0, 0, 0, warm_share, 0},
+          solve_{s.space.yielding,
+                 s.space.stiffest / relaxation,
+                 0,
+                 0,
+                 0,
+                 0,
+                 warm_share,
+                 static_cast<float>(s.space.diffusing / (relaxation * s.densest()))},
           start_(s.executor,
                  before +
                      s.sum_tasks("fluid density", TALUS_KERNEL(sum_density), {s.sums, s.terms}, std::cref(s.step),
@@ -48,8 +55,8 @@ public:
                      s.report_tasks()),
           iterate_(s.executor,
                    s.sum_tasks("fluid divergence", TALUS_KERNEL(sum_convergence), {s.sums}, std::cref(s.step),
-                               std::cref(head_share_), s.liquid_table, s.neighbours.runs, s.cloud.positions, s.flows,
-                               s.sums) +
+                               std::cref(diffusion_), std::cref(head_share_), s.liquid_table, s.neighbours.runs,
+                               s.cloud.positions, s.flows, s.sums) +
                        Tasks{kernel_task(s.cloud.place, "relax pressure", TALUS_KERNEL(relax_pressure),
                                          s.cloud.lanes(particle_grain), std::cref(s.step), std::cref(solve_),
                                          s.cloud.positions, FACES_OF(s), s.sums, s.flows, s.terms)} +
@@ -74,10 +81,10 @@ public:
         const FluidErrors compression = state_.read_report(0);
         solve_.excess = compression.least > -0.5 ? static_cast<float>(std::max(compression.net, 0.0)) : 0;
         compression_ = compression.positive;
-        solve_.diffusion = 0;
+        diffusion_ = 0;
         solve(0, divergence_slack * state_.settings.density_error, divergence_iterations_);
         kick_.run();
-        solve_.diffusion = 1;
+        diffusion_ = static_cast<float>(state_.space.diffusion / state_.densest());
         solve(most_due, state_.settings.density_error, density_iterations_);
         state_.expect_reports(1);
         end_.run();
@@ -87,7 +94,12 @@ public:
     double bounded_error() const override { return residual_; }
 
 private:
-    static constexpr float relaxation = 0.9F;
+    // Over the largest eigenvalue: the plain step, and the whole stride in the first iteration and in late ones.
+    // A long stride brings smooth pressures on sooner than Nesterov's method. It is stable while the last stride plus
+    // twice the plain step is under 4, and the rest is for disorder.
+    static constexpr float relaxation = 0.6F;
+    static constexpr float first_stride = 0.9F;
+    static constexpr float last_stride = 1.6F;
     // More would keep a lag between the pressure and its cause that makes deep water ring.
     static constexpr float warm_share = 0.5F;
     // So a fill that starts compressed against a wall does not burst.
@@ -112,6 +124,7 @@ private:
                 {is_alone ? 1 : std::max(expected, iterations), most_iterations - iterations, MOST_TURNS});
             const auto enqueue = [&](std::size_t turn) {
                 solve_.momentum = static_cast<float>(iterations + turn) / static_cast<float>(iterations + turn + 3);
+                solve_.boost = std::lerp(first_stride, last_stride, solve_.momentum) / relaxation - 1;
                 // Later iterations diffuse only changes of the pressure.
                 head_share_ = iterations + turn == 0 ? 1 : 0;
                 s.step_end.turn = static_cast<std::uint32_t>(turn);
@@ -130,6 +143,7 @@ private:
 
     FluidState& state_;
     kernels::PressureSolve solve_;
+    float diffusion_ = 0;
     float head_share_ = 0;
     TaskGraph start_;
     TaskGraph iterate_;

@@ -5,6 +5,9 @@
 namespace talus {
 namespace {
 
+// More costs iterations, and with a quarter of this a body gets too much buoyancy.
+constexpr double usual_diffusion = 0.4;
+
 double shape_at(double q) { return q < 1 ? std::pow(1 - q, 4) * (1 + 4 * q) : 0; }
 
 // The sum of `term` over a lattice of unit spacing. It gets the way to a site, and the kernel's shape and steepness
@@ -25,15 +28,18 @@ double lattice_sum(double support, const Term& term) {
     return sum;
 }
 
-// The largest square of the gradient of a wave of unit height.
-double stiffest_wave(double support, double slope) {
+// The largest square of the gradient of a wave of unit height, plus its Laplacian times the diffusion.
+double stiffest_wave(double support, double slope, double diffusion) {
     double most = 0;
     for (const Vec3& direction : {Vec3{1, 0, 0}, Vec3{1, 1, 0}, Vec3{1, 1, 1}}) {
         for (int k = 1; k < 32; ++k) {
             const double gradient = lattice_sum(support, [&](const Vec3& way, double, double steepness) {
                 return slope * steepness * dot(way, unit(direction)) * std::sin(0.1 * k * dot(way, direction));
             });
-            most = std::max(most, gradient * gradient);
+            const double laplacian = lattice_sum(support, [&](const Vec3& way, double, double steepness) {
+                return 2 * slope * steepness * (1 - std::cos(0.1 * k * dot(way, direction)));
+            });
+            most = std::max(most, gradient * gradient + diffusion * laplacian);
         }
     }
     return most;
@@ -76,7 +82,11 @@ FluidSpace::FluidSpace(const World& world, const FluidSettings& settings)
         return std::pow(slope * steepness, 2) * dot(way, way);
     });
     yielding = single(own / (spacing * spacing));
-    stiffest = single(stiffest_wave(reach, slope) / own);
+    const double undiffused = stiffest_wave(reach, slope, 0);
+    stiffest = single(undiffused / own);
+    // It leaves a compression that goes with its root, so a tighter bound on that allows less.
+    diffusion = usual_diffusion * std::min(std::pow(settings.density_error / usual_dfsph_error, 2), 1.0);
+    diffusing = (stiffest_wave(reach, slope, diffusion) - undiffused) / (spacing * spacing);
 }
 
 double FluidSpace::weight_at(double distance) const { return smoothing.peak * shape_at(distance / support); }

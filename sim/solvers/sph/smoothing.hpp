@@ -33,6 +33,9 @@ struct FluidSpace {
     kernels::Smoothing smoothing{};
     float yielding = 0;  // see PressureSolve
     float stiffest = 0;
+    // Of DFSPH's pressure, beside what its gradient does, and what that adds to a solve's largest eigenvalue.
+    double diffusion = 0;
+    double diffusing = 0;
 };
 
 }  // namespace talus

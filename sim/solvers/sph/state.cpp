@@ -114,9 +114,6 @@ FluidState::FluidState(Executor& executor, const Scene& scene, const FluidPlan& 
     step.has_finishes =
         std::ranges::any_of(scene.walls, [](const Wall& wall) { return wall.slip || wall.roughness > 0; }) ? 1 : 0;
     step.eddy_factor = scene.sph.artificial_viscosity ? 0 : eddy_factor;
-    // It leaves a compression that goes with its root, so a tighter bound on that allows less.
-    step.pressure_diffusion =
-        static_cast<float>(std::min(std::pow(settings.density_error / usual_dfsph_error, 2), 1.0) / densest());
     for (int layer = 0; scene.walls.size() > 1 && static_cast<float>(layer) < space.smoothing.support; ++layer) {
         const kernels::real distance = kernels::splat(static_cast<float>(layer) + 0.5F);
         step.lacking_layer += kernels::solid_at(&space.smoothing, distance, 0).share[0] * space.smoothing.spacing;
