@@ -37,7 +37,7 @@ TEST_P(WaterValidation, AChannelFlowsAtTheSpeedOfTheLogarithmicLawAtAnySpacing) 
     for (const auto& [method, spacing, roughness] : {std::tuple{methods[0], 0.01, 0.0},
                                                      {methods[0], 0.02, 0.002},
                                                      {methods[0], 0.005, 0.002},
-                                                     {methods[1], 0.005, 0.002}}) {
+                                                     {methods[1], 0.01, 0.002}}) {
         const double speed = roughness > 0 ? rough : smooth;
         const std::vector<ProbeRow> rows =
             run("channel",

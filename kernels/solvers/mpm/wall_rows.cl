@@ -6,6 +6,12 @@
 
 KERNELS_BEGIN
 
+#ifdef __OPENCL_VERSION__
+#define NO_ADDRESS 0
+#else
+#define NO_ADDRESS nullptr
+#endif
+
 // The count takes this much more of the margin, so it has room for all that the second pass finds, however that rounds.
 #define COUNTED_MARGIN 1.001F
 
@@ -37,7 +43,7 @@ FUNCTION FacesNear find_faces_near(const PointWorld* world, const Walls* walls, 
             const FacetDistance way = way_from_face(world, walls, &sight, face, reach + near.clear);
             near.clear = max(min(near.clear, way.distance - reach), 0.0F);
             if (way.distance >= reach) continue;
-            if (found != 0) {
+            if (found) {
                 const float radius = natures[wall].radius;
                 // A solid's point has yet to look for an edge.
                 const PointTouch touch = {wall,
@@ -97,8 +103,8 @@ KERNEL count_points_at_walls(ITEMS, PointWorld world, POINT_WALL_PARAMETERS, REA
             clear = 2.0F * world.cell;
             if (is_point_near_exit(&world, outlets, point, margin + clear)) clear = 0.0F;
             const bool by_exit = clear == 0.0F && is_point_near_exit(&world, outlets, point, margin);
-            const FacesNear near =
-                find_faces_near(&world, &walls, natures + (size_t)continuum * world.walls, point, margin, clear, 0);
+            const FacesNear near = find_faces_near(&world, &walls, natures + (size_t)continuum * world.walls, point,
+                                                   margin, clear, NO_ADDRESS);
             clear = 0.99F * near.clear;
             if (near.touches == 0 && !by_exit) continue;
             *wanted = near.touches + 1;

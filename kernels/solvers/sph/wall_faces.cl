@@ -197,9 +197,15 @@ FUNCTION void shape_wall_face(const Smoothing* smoothing, const FineWorld* fine,
                                   in_wall_frame(sight.pose, axis));
     }
     trust *= filling.trust * (in_corner ? share_of(0.08F - fabs(filling.nearest - distance), 0.04F) : 1.0F);
+    // From there it may see more of a hollow, whose faces the particle has of its own.
+    if (in_corner && chosen->walls[0] == chosen->walls[1])
+        trust *= share_of(1.05F - filling.share / kernel_behind_plane(distance), 0.04F);
     const float plane = kernel_on_plane(distance);
-    const XYZ slope = in_world(sight.pose, filling.slope);
+    XYZ slope = in_world(sight.pose, filling.slope);
     const float size = sqrt(squared(slope));
+    // The normal also keeps a particle off the face, so it turns less for one that is pressed close.
+    const XYZ straight = outwards * dot3(slope, outwards);
+    slope = straight + (slope - straight) * share_of(chosen->ways[k].distance - LEAST_DISTANCE, 0.15F);
     const FaceShape shape = {
         outwards * (1.0F - trust) + slope * (trust / max(plane, 0.5F * size)),
         1.0F - trust + trust * 2.0F * share_of(filling.share, 2.0F * kernel_behind_plane(distance)),

@@ -74,7 +74,7 @@ void PointContacts::serialize(const Archive& archive, bool sorted) {
     send_lists(!sorted);
 }
 
-// Checkpoints of formats 1 and 2 have the touches and the loads of walls among these.
+// Older checkpoints have the touches and the loads of walls among these.
 void PointContacts::hand_over_wall_touches() {
     std::map<std::uint32_t, std::vector<kernels::PointTouch>> by_id;
     for (std::size_t row = 0; row < rows_.size(); ++row) {
