@@ -46,6 +46,7 @@ KERNEL touch_boulders(ITEMS, Smoothing smoothing, READS(Wetting) wettings, READS
             SET_FACE_WORD(faces->less_slope, first, splat(0.0F));
             SET_FACE_WORD(faces->less_share, first, splat(0.0F));
             SET_FACE_WORD(faces->more_moment, first, splat(0.0F));
+            SET_FACE_VEC(faces->unturning, first, zero_vec());
             SET_UINTS(faces->owner + first, splat_uint(boulder->boulder));
             weigh_faces(&smoothing, faces, first, 1.0F / boulder->radius);
         }

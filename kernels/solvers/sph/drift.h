@@ -117,8 +117,7 @@ FUNCTION void drift_particles(const FluidStep* step, uint first, uint walls_move
     }
     const FaceRange range = ranges[first / CLUSTER];
     for (GLOBAL Faces* faces = all + range.first; faces != all + range.first + range.count; ++faces) {
-        const real leaving =
-            dot_product(subtract(velocity, FACE_VEC(faces->velocity, first)), FACE_VEC(faces->normal, first));
+        const real leaving = dot_product(subtract(velocity, FACE_VEC(faces->velocity, first)), FACE_AWAY(faces, first));
         SET_FACE_WORD(faces->distance, first,
                       FACE_WORD(faces->distance, first) + leaving * (step->next / smoothing->spacing));
         for (uint lane = first % CLUSTER; walls_move && lane < first % CLUSTER + LANES; ++lane) {

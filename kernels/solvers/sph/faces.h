@@ -25,7 +25,8 @@ typedef struct {
     float less_slope[CLUSTER];
     float less_share[CLUSTER];
     float more_moment[CLUSTER];
-    float force[3][CLUSTER];  // on the particle in this step, for a cube of the spacing
+    float unturning[3][CLUSTER];  // from a wall's normal, where that is turned, to the way from its nearest point
+    float force[3][CLUSTER];      // on the particle in this step, for a cube of the spacing
     uint owner[CLUSTER];
 } Faces;
 
@@ -43,6 +44,9 @@ typedef struct {
 #define FACE_VEC(words, first) load_vec((words)[0] + (first) % CLUSTER, CLUSTER)
 #define SET_FACE_WORD(words, first, value) SET_REAL((words) + (first) % CLUSTER, value)
 #define SET_FACE_VEC(words, first, value) store_vec((words)[0] + (first) % CLUSTER, CLUSTER, value)
+
+// The way in which the distance grows.
+#define FACE_AWAY(faces, first) add(FACE_VEC((faces)->normal, first), FACE_VEC((faces)->unturning, first))
 
 typedef struct {
     real slope, share, moment;

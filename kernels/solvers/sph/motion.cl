@@ -212,7 +212,7 @@ FUNCTION Vec keep_off_faces(const FluidStep* step, FACE_PARAMETERS(WRITES), uint
         again = 0;
         for (uint k = 0; k < all.count; ++k) {
             GLOBAL Faces* faces = FACES_AT(all, k, wall_faces, body_faces);
-            const Vec normal = FACE_VEC(faces->normal, first);
+            const Vec normal = FACE_AWAY(faces, first);
             const real wanted = lesser(LEAST_DISTANCE - FACE_WORD(faces->distance, first), splat(0.002F)) *
                                 (step->smoothing.spacing / step->next);
             const real missing = wanted - dot_product(subtract(velocity, FACE_VEC(faces->velocity, first)), normal);

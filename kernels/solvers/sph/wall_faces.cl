@@ -151,6 +151,7 @@ FUNCTION void store_choice(const FaceChoice* chosen, uint k, GLOBAL Faces* faces
     faces->distance[lane] = way.distance;
     faces->owner[lane] = there ? chosen->walls[k] : NONE;
     faces->less_slope[lane] = faces->less_share[lane] = faces->more_moment[lane] = 0.0F;
+    for (int axis = 0; axis < 3; ++axis) faces->unturning[axis][lane] = 0.0F;
 }
 
 // Further off, in supports, a face has too little weight for its shape to count.
@@ -201,16 +202,16 @@ FUNCTION void shape_wall_face(const Smoothing* smoothing, const FineWorld* fine,
     if (in_corner && chosen->walls[0] == chosen->walls[1])
         trust *= share_of(1.05F - filling.share / kernel_behind_plane(distance), 0.04F);
     const float plane = kernel_on_plane(distance);
-    XYZ slope = in_world(sight.pose, filling.slope);
+    const XYZ slope = in_world(sight.pose, filling.slope);
     const float size = sqrt(squared(slope));
-    // The normal also keeps a particle off the face, so it turns less for one that is pressed close.
-    const XYZ straight = outwards * dot3(slope, outwards);
-    slope = straight + (slope - straight) * share_of(chosen->ways[k].distance - LEAST_DISTANCE, 0.15F);
     const FaceShape shape = {
         outwards * (1.0F - trust) + slope * (trust / max(plane, 0.5F * size)),
         1.0F - trust + trust * 2.0F * share_of(filling.share, 2.0F * kernel_behind_plane(distance)),
         trust * (filling.moment - size * distance)};
     shape_face(faces, lane, outwards, shape);
+    faces->unturning[0][lane] = outwards.x - faces->normal[0][lane];
+    faces->unturning[1][lane] = outwards.y - faces->normal[1][lane];
+    faces->unturning[2][lane] = outwards.z - faces->normal[2][lane];
 }
 
 // `reach` is in spacings. A cluster takes its faces from `taken` in no fixed order; past `room`, it halts the batch

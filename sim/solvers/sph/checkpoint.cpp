@@ -17,7 +17,7 @@ TALUS_RECORD(kernels::Columns, low, per_cell, cells, layer_bits);
 TALUS_RECORD(kernels::ClusterBox, low, high, first_layer, last_layer);
 TALUS_RECORD(kernels::Run, first, bits);
 TALUS_RECORD(kernels::Faces, normal, distance, velocity, slope, share, moment, bare_slope, bare_share, less_slope,
-             less_share, more_moment, force, owner);
+             less_share, more_moment, unturning, force, owner);
 TALUS_RECORD(kernels::WallSweep, centre, velocity, spin, belt);
 
 namespace {
