@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/core/vec.h"
+#include "kernels/core/xyz.h"
 
 KERNELS_BEGIN
 
@@ -20,6 +21,14 @@ FUNCTION Vec belt_along(Vec belt, Vec normal, Vec gravity) {
     const real speed_squared = dot_product(belt, belt);
     const real share_squared = greater(dot_product(way, way), 0.0025F * speed_squared);
     return scale(way, only_where(speed_squared > 0.0F, square_root(speed_squared / share_squared)));
+}
+
+// For one contact.
+FUNCTION XYZ belt_at_contact(XYZ belt, XYZ normal, XYZ gravity) {
+    const Vec along = belt_along(splat_vec(belt.x, belt.y, belt.z), splat_vec(normal.x, normal.y, normal.z),
+                                 splat_vec(gravity.x, gravity.y, gravity.z));
+    const RealLanes parts[3] = {{along.x}, {along.y}, {along.z}};
+    return xyz(parts[0].at[0], parts[1].at[0], parts[2].at[0]);
 }
 
 KERNELS_END

@@ -21,6 +21,11 @@ WallTables wall_tables(const Scene& scene, const Space& space, double step, std:
 
 std::vector<kernels::Outlet> outlet_table(const Scene& scene, const Space& space, double step);
 
+// From what a kernel says that a particle has left by. None for a face of the world.
+inline std::optional<std::size_t> outlet_of(std::uint32_t left_by) {
+    return left_by >= FIRST_OUTLET ? std::optional<std::size_t>(left_by - FIRST_OUTLET) : std::nullopt;
+}
+
 // Takes the frame of kernels/world/facets.h to where the scene puts the wall.
 Pose frame_of(const Wall& wall, const World& world, const Space& space);
 

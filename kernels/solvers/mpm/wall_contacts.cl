@@ -99,9 +99,7 @@ FUNCTION XYZ velocity_of_wall(const PointWorld* world, GLOBAL const WallPose* po
 
 FUNCTION XYZ belt_of_wall(const PointStep* step, GLOBAL const WallPose* pose, const PointTouch* touch) {
     if (squared(xyz_at(pose->belt)) == 0.0F) return xyz(0.0F, 0.0F, 0.0F);
-    const Vec belt = belt_along(SPLAT_THREE(pose->belt), SPLAT_THREE(touch->normal), SPLAT_THREE(step->gravity));
-    const RealLanes parts[3] = {{belt.x}, {belt.y}, {belt.z}};
-    return xyz(parts[0].at[0], parts[1].at[0], parts[2].at[0]);
+    return belt_at_contact(xyz_at(pose->belt), three_of(touch->normal), three_of(step->gravity));
 }
 
 // Of the velocity, over an arm in cells.

@@ -68,9 +68,11 @@ FUNCTION void sweep_face(const Smoothing* smoothing, const SweepPlan* plan, GLOB
         faces->velocity[axis][lane] = sweep->velocity[axis] + sweep->spin[u] * arm[v] - sweep->spin[v] * arm[u];
     }
     if (sweep->belt[0] == 0.0F && sweep->belt[1] == 0.0F && sweep->belt[2] == 0.0F) return;
-    const Vec belt = belt_along(SPLAT_THREE(sweep->belt), SPLAT_THREE(normal), SPLAT_THREE(plan->gravity));
-    const RealLanes parts[3] = {{belt.x}, {belt.y}, {belt.z}};
-    for (int axis = 0; axis < 3; ++axis) faces->velocity[axis][lane] += parts[axis].at[0];
+    const XYZ belt = belt_at_contact(xyz_at(sweep->belt), xyz(normal[0], normal[1], normal[2]),
+                                     xyz(plan->gravity[0], plan->gravity[1], plan->gravity[2]));
+    faces->velocity[0][lane] += belt.x;
+    faces->velocity[1][lane] += belt.y;
+    faces->velocity[2][lane] += belt.z;
 }
 
 FUNCTION void weigh_own_faces(const Smoothing* smoothing, uint first, const SweepPlan* plan,

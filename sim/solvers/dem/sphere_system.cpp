@@ -2,6 +2,7 @@
 
 #include "sim/model/frame_spheres.hpp"
 #include "sim/solvers/dem/state.hpp"
+#include "sim/world/wall_tables.hpp"
 
 namespace talus {
 namespace {
@@ -11,10 +12,8 @@ std::vector<Departure> departures_of(const GranularState& state, std::span<const
     std::vector<Departure> all;
     for (const auto& [point, remains, id, unused] : departed) {
         if ((remains.tag & GHOST_BIT) != 0) continue;
-        all.push_back({id,
-                       remains.left_by >= FIRST_OUTLET ? std::optional<std::size_t>(remains.left_by - FIRST_OUTLET)
-                                                       : std::nullopt,
-                       remains.tag & MATERIAL_BITS, 1 / remains.inverse_mass, state.space.to_position(point, {})});
+        all.push_back({id, outlet_of(remains.left_by), remains.tag & MATERIAL_BITS, 1 / remains.inverse_mass,
+                       state.space.to_position(point, {})});
     }
     all = state.ranks.gather(all);
     std::ranges::sort(all, {}, &Departure::id);

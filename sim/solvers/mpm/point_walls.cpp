@@ -216,9 +216,8 @@ std::vector<Departure> PointWalls::collect(const kernels::PointReport& report,
     for (; collected_ < report.departed; ++collected_) {
         const auto& [point, id, left_by] = set_.executor.read(departed_)[collected_];
         const std::uint32_t continuum = set_.continuum_of(id);
-        departures.push_back(
-            {id, left_by >= FIRST_OUTLET ? std::optional<std::size_t>(left_by - FIRST_OUTLET) : std::nullopt,
-             scene_.continua[continuum].material, set_.mass_of(continuum), space_.to_position(point, {})});
+        departures.push_back({id, outlet_of(left_by), scene_.continua[continuum].material, set_.mass_of(continuum),
+                              space_.to_position(point, {})});
     }
     std::ranges::sort(departures, {}, &Departure::id);
     return departures;

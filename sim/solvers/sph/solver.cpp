@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "sim/solvers/sph/batches.hpp"
+#include "sim/world/wall_tables.hpp"
 
 namespace talus {
 namespace {
@@ -196,9 +197,9 @@ void FluidSolver::note_departures() {
     const std::size_t first = events_.departures.size();
     for (const auto& [centre, id, left_by, unused] : s.ranks.gather(drained)) {
         const std::uint32_t fluid = kernels::tag_of(&centre) & FLUID_BITS;
-        events_.departures.push_back(
-            {id, left_by >= FIRST_OUTLET ? std::optional<std::size_t>(left_by - FIRST_OUTLET) : std::nullopt, fluid,
-             s.liquids[fluid].volume * std::pow(s.settings.spacing, 3), s.space.position_of(centre.at)});
+        events_.departures.push_back({id, outlet_of(left_by), fluid,
+                                      s.liquids[fluid].volume * std::pow(s.settings.spacing, 3),
+                                      s.space.position_of(centre.at)});
     }
     std::ranges::sort(std::span(events_.departures).subspan(first), {}, &Departure::id);
 }
