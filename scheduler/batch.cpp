@@ -35,7 +35,7 @@ std::size_t BatchRunner::enqueue_turns(const Batch& batch) {
             device.keep_pace_with(std::exchange(earlier, device.mark()));
             if (batch.is_interrupted()) return turn;
         }
-        device.set_gate({halts_.storage().get(), 1 + turn, stamp_, 0});
+        device.set_gate({halts_.storage().get(), 1 + turn, stamp_});
         batch.enqueue(turn);
     }
     return batch.turns;
@@ -51,7 +51,7 @@ BatchEnd BatchRunner::run(const Batch& batch) {
     BatchEnd end{};
     try {
         end.turns = enqueue_turns(batch);
-        device.set_gate({halts_.storage().get(), 0, stamp_, 1});
+        device.set_gate({halts_.storage().get(), 0, stamp_});
         if (batch.if_halted) batch.if_halted();
     } catch (...) {
         device.set_gate({});

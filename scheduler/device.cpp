@@ -164,7 +164,7 @@ void Device::launch(const std::string& name, const char* kernel, std::size_t ite
             if (memory == nullptr) memory = blank_();
             return compiled.kernel.setArg(index++, sizeof(cl_mem), &memory);
         };
-        const cl_uint4 launch{{static_cast<cl_uint>(items), gate_.word, items > 0 ? gate_.stamp : 0, gate_.if_halted}};
+        const cl_uint4 launch{{static_cast<cl_uint>(items), gate_.word, items > 0 ? gate_.stamp : 0, 0}};
         cl_int status = compiled.kernel.setArg(index++, launch);
         if (status == CL_SUCCESS) status = set_buffer(gate_.halts);
         for (const RawArgument& argument : arguments) {

@@ -28,7 +28,6 @@ struct Gate {
     const Storage* halts = nullptr;
     std::uint32_t word = 0;
     std::uint32_t stamp = 0;
-    std::uint32_t if_halted = 0;
 };
 
 class Device {

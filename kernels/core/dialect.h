@@ -26,11 +26,11 @@
 #endif
 #define GLOBAL __global
 #define TABLE __constant
-// A launch is the count of its items, the word of `halts` that it looks at, the stamp of its batch or 0, and whether it
-// runs only if that word has the stamp. Word 0 gets it with any halt, and word 1 + t if turn t is not to run. So no
-// launch reads a word that it may write.
+// A launch is the count of its items, the word of `halts` that it looks at, the stamp of its batch or 0, and the
+// work-item of its first item. Word 1 + t gets the stamp if turn t is not to run, so no launch reads a word that it may
+// write. Word 0 gets it with any halt, and a launch that looks there runs only then.
 #define ITEMS uint4 launch, GLOBAL uint *halts
-#define ITEM_COUNT (launch.z == 0 || (uint)(halts[launch.y] == launch.z) == launch.w ? launch.x : 0U)
+#define ITEM_COUNT (launch.z == 0 || (halts[launch.y] == launch.z) == (launch.y == 0) ? launch.x : 0U)
 #define HALT_BATCH() halt_batch(launch, halts)
 #define float_with_bits as_float
 #define bits_of_float as_uint
@@ -46,7 +46,7 @@ FUNCTION void halt_batch(uint4 launch, GLOBAL uint* halts) {
 #define FOR_EACH_ITEM(i) \
     for (uint i = ITEM_AT(get_global_id(0)), end_of_run = ITEM_AT(get_global_id(0) + 1); i < end_of_run; ++i)
 #else
-#define FOR_EACH_ITEM(i) for (uint i = get_global_id(0); i < ITEM_COUNT; i = NONE)
+#define FOR_EACH_ITEM(i) for (uint i = (uint)get_global_id(0) - launch.w; i < ITEM_COUNT; i = NONE)
 #endif
 
 #else

@@ -5,14 +5,6 @@
 namespace talus {
 namespace {
 
-template <class Body>
-Task task_over(const char* name, std::vector<BodyWetting>& wettings, std::vector<Access> accesses, const Body& body) {
-    const auto run = [&wettings, body](kernels::ItemRange range) {
-        for (std::uint32_t k = range.begin; k < range.end; ++k) body(wettings[k]);
-    };
-    return {name, Place::threads, {[&wettings] { return wettings.size(); }, 32}, std::move(accesses), run, nullptr, {}};
-}
-
 // In spacings, for a body without a map. A tube bends half as much as a sphere.
 float curvature_of(const BodyView& body, double spacing) {
     const kernels::Shape& shape = body.form->shape;
@@ -22,7 +14,7 @@ float curvature_of(const BodyView& body, double spacing) {
     return static_cast<float>(std::min(curvature * spacing / body.scale, 1.0));
 }
 
-void touch_body(FluidState& fluid, BodyWetting& wetting) {
+void touch_body(FluidState& fluid, const BodyWetting& wetting, kernels::WetPatches& patches) {
     const BodyView& body = *wetting.body;
     const double spacing = fluid.settings.spacing;
     kernels::Faces& faces = fluid.bodies.faces.on_host()[wetting.entry];
@@ -39,33 +31,35 @@ void touch_body(FluidState& fluid, BodyWetting& wetting) {
                                  static_cast<float>(weights.more_moment)});
             normal = lane_of(faces.normal, lane);
         }
-        wetting.arms[lane] = way - normal * distance;
-        const Vec3 velocity = body.velocity_at(wetting.arms[lane]);
+        const Vec3 arm = way - normal * distance;
+        const Vec3 velocity = body.velocity_at(arm);
         faces.distance[lane] = static_cast<float>(distance / spacing);
-        for (std::size_t axis = 0; axis < 3; ++axis) faces.velocity[axis][lane] = static_cast<float>(velocity[axis]);
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            faces.velocity[axis][lane] = static_cast<float>(velocity[axis]);
+            patches.arm[axis][lane] = static_cast<float>(arm[axis]);
+        }
     }
     kernels::weigh_faces(&fluid.space.smoothing, &faces, 0, wetting.map != nullptr ? 0 : curvature_of(body, spacing));
 }
 
 }  // namespace
 
-Task touch_bodies_task(FluidState& fluid, std::vector<BodyWetting>& wettings, const Words& clusters) {
-    return task_over("fluid-body", wettings,
-                     {writes(fluid.bodies.faces),
-                      reads(clusters),
-                      {fluid.cloud.positions.storage(), false, clusters.storage(), sizeof(kernels::ClusterPositions)}},
-                     [&fluid](BodyWetting& wetting) { touch_body(fluid, wetting); });
-}
-
-Task sum_bodies_task(FluidState& fluid, std::vector<BodyWetting>& wettings, const Buffer<kernels::FaceLoad>& loads) {
-    return task_over("sum on bodies", wettings, {reads(fluid.bodies.faces), writes(loads)},
-                     [&fluid, loads](const BodyWetting& wetting) {
-                         const kernels::Faces& faces = fluid.bodies.faces.on_host()[wetting.entry];
-                         Wrench sum;
-                         for (std::size_t lane = 0; lane < CLUSTER; ++lane)
-                             sum.add(lane_of(faces.force, lane), wetting.arms[lane] * (1 / fluid.settings.spacing));
-                         std::ranges::copy(narrowed(sum.torque), std::begin(loads.on_host()[wetting.entry].torque));
-                     });
+Task touch_bodies_task(FluidState& fluid, const std::vector<BodyWetting>& wettings, const Words& clusters,
+                       const Buffer<kernels::WetPatches>& patches) {
+    const auto touch = [&fluid, &wettings, patches](kernels::ItemRange range) {
+        for (std::uint32_t k = range.begin; k < range.end; ++k)
+            touch_body(fluid, wettings[k], patches.on_host()[wettings[k].entry]);
+    };
+    return {"fluid-body",
+            Place::threads,
+            {[&wettings] { return wettings.size(); }, 32},
+            {writes(fluid.bodies.faces),
+             writes(patches),
+             reads(clusters),
+             {fluid.cloud.positions.storage(), false, clusters.storage(), sizeof(kernels::ClusterPositions)}},
+            touch,
+            nullptr,
+            {}};
 }
 
 }  // namespace talus

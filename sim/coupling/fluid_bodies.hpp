@@ -1,4 +1,4 @@
-// A fluid against the bodies that it resolves: the faces that their shapes give its particles, and the loads on them.
+// A fluid against the bodies that it resolves: the faces that their shapes give its particles.
 // The entries are among those of WetBoulders, whose kernels take each body for a sphere first.
 #pragma once
 
@@ -14,13 +14,11 @@ struct BodyWetting {
     std::uint32_t entry;  // among the faces
     std::uint32_t cluster;
     const BodyView* body;
-    const SolidMap* map;               // or null
-    std::array<Vec3, CLUSTER> arms{};  // from its centre to each face
+    const SolidMap* map;  // or null
 };
 
-// Both follow the list, and run on threads. `clusters` names all that are in it. The first gives them their arms.
-Task touch_bodies_task(FluidState& fluid, std::vector<BodyWetting>& wettings, const Words& clusters);
-// Torques are over the spacing.
-Task sum_bodies_task(FluidState& fluid, std::vector<BodyWetting>& wettings, const Buffer<kernels::FaceLoad>& loads);
+// It follows the list, and runs on threads. `clusters` names all that are in it.
+Task touch_bodies_task(FluidState& fluid, const std::vector<BodyWetting>& wettings, const Words& clusters,
+                       const Buffer<kernels::WetPatches>& patches);
 
 }  // namespace talus

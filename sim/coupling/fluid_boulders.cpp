@@ -1,15 +1,116 @@
 #include "sim/coupling/fluid_boulders.hpp"
 
+#include "sim/geometry/collide/common.hpp"
+#include "sim/solvers/sph/step_plan.hpp"
+
 namespace talus {
 
-WetBoulders::WetBoulders(FluidState& fluid, Place place, bool has_bodies)
-    : fluid_(fluid),
+// A LightHistory, as checkpoints have it.
+struct BodyHistory {
+    std::uint64_t id;
+    Vec3 momentum, angular_momentum;
+    Vec3 force, torque;
+};
+TALUS_RECORD(BodyHistory, id, momentum, angular_momentum, force, torque);
+
+namespace {
+
+kernels::AnsweringFluid answering_of(const FluidState& fluid) {
+    const FluidSettings& settings = fluid.settings;
+    const double span = fluid.plan.span();
+    const double density = fluid.densest();
+    const double viscosity =
+        std::max<double>(std::ranges::max(fluid.liquids, {}, &kernels::FluidMaterial::viscosity).viscosity,
+                         density * settings.least_viscosity);
+    // What sound crosses in a span, with room to spare.
+    const double pressed = density * 1.8 * settings.sound_speed * span;
+    // The viscous stress across half a spacing, and more than the law of the wall ever gives.
+    const double stuck = 3 * viscosity * span / settings.spacing + 0.02 * density * settings.spacing;
+    const auto single = [](double value) { return static_cast<float>(value); };
+    return {{},
+            single(span),
+            single(fluid.plan.tick),
+            single(settings.spacing),
+            single(density),
+            single(pressed),
+            single(stuck),
+            settings.method == SphMethod::dfsph ? 1U : 0U};
+}
+
+}  // namespace
+
+WetBoulders::WetBoulders(FluidState& fluid, Place place, const Space& space, bool has_bodies)
+    : samples(fluid.executor.buffer<kernels::ParticleSample>("wet boulders")),
+      loads(fluid.executor.buffer<OutsideLoad>("fluid on boulders")),
+      fluid_(fluid),
+      executor_(fluid.executor),
       place_(place),
-      has_bodies_(has_bodies),
-      wettings_(fluid.executor.buffer<kernels::Wetting>("wet boulders")),
-      clusters_(fluid.executor.buffer<std::uint32_t>("clusters at boulders")),
-      loads_(fluid.executor.buffer<kernels::FaceLoad>("fluid on boulders")),
-      rebates_(fluid.executor.buffer<kernels::Quad>("boulders on fluid")) {}
+      answering_(answering_of(fluid)),
+      shapes_(executor_.buffer<kernels::BoulderShape>("wet bodies")),
+      links_(executor_.buffer<kernels::WettingLink>("links of wettings")),
+      taken_(executor_.buffer<std::uint32_t>("count of wettings")),
+      wettings_(executor_.buffer<kernels::Wetting>("wettings")),
+      clusters_(executor_.buffer<std::uint32_t>("clusters at boulders")),
+      patches_(executor_.buffer<kernels::WetPatches>("wet patches")),
+      wet_(executor_.buffer<kernels::WetBoulder>("sums on boulders")),
+      wet_on_ranks_(executor_.buffer<kernels::WetBoulder>("sums of ranks on boulders")),
+      histories_(executor_.buffer<kernels::LightHistory>("light bodies")),
+      answers_(executor_.buffer<kernels::LightAnswer>("boulders on fluid")) {
+    const FluidSettings& settings = fluid.settings;
+    search_.smoothing = fluid.space.smoothing;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const auto extent = static_cast<std::uint64_t>(space.lattice().extent[axis]);
+        search_.shift[axis] = static_cast<std::uint32_t>(std::bit_width(extent >> 31U));
+        search_.scale[axis] = std::lround(
+            std::ldexp(space.quantum(axis) / fluid.space.quantum, static_cast<int>(search_.shift[axis] + SCALE_BITS)));
+    }
+    // The clusters are bounded where they were at the last rebuild.
+    const double travel = settings.skin == 0 ? 0 : most_travel(fluid);
+    search_.reach = static_cast<float>((settings.support - settings.spacing / 2 + travel) / fluid.space.quantum);
+    search_.has_shapes = has_bodies ? 1 : 0;
+    search_.room = 64;
+    executor_.assign(taken_, {0, 0});
+}
+
+std::map<std::uint32_t, kernels::LightHistory> WetBoulders::known_histories() const {
+    std::map<std::uint32_t, kernels::LightHistory> known;
+    const auto all = executor_.read(histories_);
+    for (std::size_t row = 0; row < all.size(); ++row) {
+        if (all[row].is_known != 0) known[ids_[row]] = all[row];
+    }
+    return known;
+}
+
+void WetBoulders::set_rows(const std::vector<OutsideLoad>& last) {
+    executor_.assign(loads, last);
+    wet_.renew(last.size());
+    answers_.renew(last.size());
+    if (std::ranges::equal(ids_, last, {}, {}, &OutsideLoad::id)) return;
+    auto known = known_histories();
+    std::vector<kernels::LightHistory> histories;
+    ids_.clear();
+    for (const OutsideLoad& load : last) {
+        ids_.push_back(load.id);
+        histories.push_back(known[load.id]);
+    }
+    executor_.assign(histories_, histories);
+}
+
+void WetBoulders::serialize(const Archive& archive) {
+    std::vector<BodyHistory> saved;
+    for (const auto& [id, each] : known_histories())
+        saved.push_back({id, vec_at(each.momentum.at), vec_at(each.momentum.at + 3), vec_at(each.expected.at),
+                         vec_at(each.expected.at + 3)});
+    if (!fluid_.migration) archive.list("light_bodies", saved);
+    if (!archive.is_loading()) return;
+    std::vector<kernels::LightHistory> histories;
+    for (const auto& [id, momentum, angular_momentum, force, torque] : saved) {
+        ids_.push_back(static_cast<std::uint32_t>(id));
+        histories.push_back({kernels::six_of(xyz_of<float>(momentum), xyz_of<float>(angular_momentum)),
+                             kernels::six_of(xyz_of<float>(force), xyz_of<float>(torque)), 1});
+    }
+    executor_.assign(histories_, histories);
+}
 
 // The clumps of fills and feeds come in too many sizes to have one each.
 const SolidMap* WetBoulders::map_of(const BodyView& body) {
@@ -20,218 +121,139 @@ const SolidMap* WetBoulders::map_of(const BodyView& body) {
     return map ? &*map : nullptr;
 }
 
-void WetBoulders::see(const Frame& spheres, std::span<const BodyView> bodies) {
-    spheres_ = &spheres;
-    boulders_.clear();
-    const float* radii = spheres.find(FieldId::radius);
-    for (std::size_t row = 0; row < spheres.ids.size(); ++row) {
-        if (!is_resolved(radii[row], fluid_.settings.spacing)) continue;
-        const auto body = std::ranges::lower_bound(bodies, spheres.ids[row], {}, &BodyView::id);
-        const bool is_body = body != bodies.end() && body->id == spheres.ids[row];
-        Boulder& boulder = boulders_.emplace_back(Boulder{row, std::nullopt, is_body && !body->is_particles});
-        if (!is_body || body->reach() <= 1.0001 * body->radius()) continue;
-        boulder.body = *body;
-        boulder.map = map_of(*body);
+void WetBoulders::see_bodies(std::vector<std::optional<BodyView>> bodies) {
+    bodies_ = std::move(bodies);
+    moved_.resize(bodies_.size());
+    std::vector<kernels::BoulderShape> shapes(bodies_.size());
+    for (std::size_t row = 0; row < shapes.size(); ++row) {
+        std::optional<BodyView>& body = bodies_[row];
+        if (!body) continue;
+        kernels::BoulderShape& shape = shapes[row];
+        shape.is_exact = body->is_particles ? 0 : 1;
+        if (body->reach() <= 1.0001 * body->radius()) {
+            body.reset();
+            continue;
+        }
+        shape.is_shaped = 1;
+        std::ranges::copy(collide::rigid_of<float>(body->pose).turn, std::begin(shape.turn));
+        std::ranges::copy(narrowed(body->moments()), std::begin(shape.moments));
+        shape.reach = static_cast<float>(body->reach());
+        // A plate carries about as much fluid along as the sphere with its area does.
+        const Mesh& surface = body->form->surface;
+        const bool needs_area = answering_.is_incompressible != 0 && body->mass > 0 && !surface.triangles.empty();
+        shape.carried_radius =
+            static_cast<float>(needs_area ? std::sqrt(surface.area() / (4 * std::numbers::pi)) : body->radius());
+    }
+    executor_.assign(shapes_, shapes);
+}
+
+void WetBoulders::send_shapes(double early) {
+    const auto shapes = executor_.write(shapes_);
+    const Box& world = fluid_.space.world.box;
+    const Vec3 margin = Vec3{1, 1, 1} * (0.9 * 0x1p30 * fluid_.space.quantum);
+    for (std::size_t row = 0; row < bodies_.size(); ++row) {
+        const std::optional<BodyView>& body = bodies_[row];
+        if (!body) continue;
+        moved_[row] = body->after(-early);
+        const Box bounds = moved_[row].bounds();
+        const Box around{world.min - margin, world.max + margin};
+        std::ranges::copy(fluid_.space.fixed_position(around.clamp(bounds.min), 0).at, std::begin(shapes[row].low));
+        std::ranges::copy(fluid_.space.fixed_position(around.clamp(bounds.max), 0).at, std::begin(shapes[row].high));
+    }
+}
+
+void WetBoulders::start_search(double early) {
+    const Cloud& cloud = fluid_.cloud;
+    search_.columns = cloud.columns;
+    search_.early = static_cast<float>(early);
+    links_.renew(search_.room);
+    fill_words(executor_, place_, fluid_.bodies.ranges.as<std::uint32_t>(), 2 * std::size_t{cloud.clusters()}, 0);
+    fill_words(executor_, place_, taken_, 2, 0);
+    executor_.launch(place_, "search fluid-boulder", TALUS_KERNEL(link_wettings), {samples.size(), 2}, search_, samples,
+                     shapes_, cloud.first_clusters, cloud.boxes, fluid_.bodies.ranges, links_, taken_);
+}
+
+bool WetBoulders::make_room() {
+    const std::uint32_t taken = executor_.read(taken_)[0];
+    return taken > std::exchange(search_.room, std::max(search_.room, taken + taken / 4));
+}
+
+void WetBoulders::finish_search() {
+    const std::size_t count = links_.size();
+    wettings_.renew(count);
+    clusters_.renew(count);
+    patches_.renew(count);
+    fluid_.bodies.faces.renew(count);
+    executor_.launch(place_, "search fluid-boulder", TALUS_KERNEL(lay_out_wettings), count, links_, taken_,
+                     fluid_.bodies.ranges, wettings_, clusters_);
+}
+
+void WetBoulders::list_body_wettings() {
+    body_wettings_.clear();
+    executor_.fetch({reads(wettings_), reads(clusters_)});
+    const auto wettings = executor_.read(wettings_);
+    const auto clusters = executor_.read(clusters_);
+    for (std::uint32_t k = 0; k < wettings.size(); ++k) {
+        const BodyView& body = moved_[wettings[k].boulder];
+        if (bodies_[wettings[k].boulder]) body_wettings_.push_back({k, clusters[k], &body, map_of(body)});
     }
 }
 
 void WetBoulders::find(double early) {
-    const FluidSettings& settings = fluid_.settings;
-    std::vector<kernels::Wetting> wettings;
-    for (std::uint32_t k = 0; k < boulders_.size(); ++k) {
-        const std::size_t row = boulders_[k].row;
-        const std::optional<BodyView>& body = boulders_[k].body;
-        if (body) boulders_[k].moved = body->after(-early);
-        const double radius = body ? settings.spacing : spheres_->find(FieldId::radius)[row];
-        const Vec3 velocity = spheres_->vector(FieldId::velocity, row);
-        const Vec3 centre = spheres_->positions[row] - velocity * early;
-        const double reach = (body ? 0 : radius) + settings.support - settings.spacing / 2 + fluid_.progress.travel;
-        fluid_.cloud.for_each_cluster_near(
-            body ? boulders_[k].moved.bounds() : Box{centre, centre}, reach,
-            [&](std::uint32_t cluster, const Vec3& shift) {
-                kernels::Wetting& wetting = wettings.emplace_back(kernels::Wetting{
-                    {}, static_cast<float>(radius / settings.spacing), {}, {}, cluster, k, fluid_.ghosts_in(cluster)});
-                for (std::size_t axis = 0; axis < 3; ++axis) {
-                    wetting.at[axis] = fluid_.space.coordinate_of(centre + shift, axis);
-                    wetting.velocity[axis] = static_cast<float>(velocity[axis]);
-                    wetting.spin[axis] = spheres_->find(FieldId::spin)[3 * row + axis];
-                }
-            });
-    }
-    std::ranges::stable_sort(wettings, {}, &kernels::Wetting::cluster);
-    Executor& executor = fluid_.executor;
-    fluid_.bodies.ranges.renew(fluid_.cloud.clusters());
-    const auto ranges = executor.write(fluid_.bodies.ranges);
-    std::ranges::fill(ranges, kernels::FaceRange{});
-    std::vector<std::uint32_t> clusters;
-    body_wettings_.clear();
-    for (std::uint32_t k = 0; k < wettings.size(); ++k) {
-        if (const Boulder& boulder = boulders_[wettings[k].boulder]; boulder.body)
-            body_wettings_.push_back({k, wettings[k].cluster, &boulder.moved, boulder.map});
-        kernels::FaceRange& range = ranges[wettings[k].cluster];
-        if (range.count++ > 0) continue;
-        range.first = k;
-        clusters.push_back(wettings[k].cluster);
-    }
-    executor.assign(wettings_, wettings);
-    executor.assign(clusters_, clusters);
-    fluid_.bodies.faces.renew(wettings.size());
-    loads_.renew(wettings.size());
+    if (search_.has_shapes != 0) send_shapes(early);
+    do {
+        start_search(early);
+    } while (make_room());
+    links_.shorten(executor_.read(taken_)[0]);
+    finish_search();
+    if (search_.has_shapes != 0) list_body_wettings();
 }
 
 std::vector<Task> WetBoulders::touch_tasks() {
-    std::vector tasks{kernel_task(place_, "fluid-boulder", TALUS_KERNEL(touch_boulders),
-                                  {[this] { return wettings_.size(); }, 128}, fluid_.space.smoothing, wettings_,
-                                  only(fluid_.cloud.positions.as<kernels::ClusterPositions>(), clusters_),
-                                  fluid_.bodies.faces)};
-    if (has_bodies_) tasks.push_back(touch_bodies_task(fluid_, body_wettings_, clusters_));
+    std::vector tasks{kernel_task(
+        place_, "fluid-boulder", TALUS_KERNEL(touch_boulders), {[this] { return wettings_.size(); }, 128},
+        std::cref(search_), taken_, samples, shapes_, wettings_, clusters_,
+        only(fluid_.cloud.positions.as<kernels::ClusterPositions>(), clusters_), fluid_.bodies.faces, patches_)};
+    if (search_.has_shapes != 0) tasks.push_back(touch_bodies_task(fluid_, body_wettings_, clusters_, patches_));
     return tasks;
 }
 
-std::vector<Task> WetBoulders::sum_tasks() {
-    std::vector tasks{kernel_task(place_, "sum on boulders", TALUS_KERNEL(sum_boulder_faces),
-                                  {[this] { return wettings_.size(); }, 256}, wettings_, fluid_.bodies.faces, loads_)};
-    if (has_bodies_) tasks.push_back(sum_bodies_task(fluid_, body_wettings_, loads_));
-    return tasks;
-}
-
-void WetBoulders::collect() {
-    const auto wettings = fluid_.executor.read(wettings_);
-    const auto loads = fluid_.executor.read(loads_);
-    const double scale = -std::pow(fluid_.settings.spacing, 3) * fluid_.step.kick;
-    for (std::size_t k = 0; k < loads.size(); ++k) {
-        Boulder& boulder = boulders_[wettings[k].boulder];
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            boulder.impulse[axis] += scale * loads[k].force[axis];
-            boulder.turn[axis] += scale * loads[k].torque[axis] * wettings[k].radius * fluid_.settings.spacing;
-        }
-    }
-}
-
-double WetBoulders::fluid_mass(double radius) const {
-    return sphere_mass({.radius = radius, .density = fluid_.densest()});
-}
-
-// An incompressible fluid answers a change of speed at once and in full. So the load on any body is approached over as
-// many spans as that fluid outweighs it. With a share that never changes, none of it is lost.
-double WetBoulders::share_of_new_load(const Boulder& boulder) const {
-    const double mass = spheres_->find(FieldId::mass)[boulder.row];
-    if (mass == 0 || fluid_.settings.method == SphMethod::wcsph) return 1;
-    // A plate carries about as much fluid along as the sphere with its area does.
-    const double radius = boulder.body && !boulder.body->form->surface.triangles.empty()
-                              ? std::sqrt(boulder.body->form->surface.area() / (4 * std::numbers::pi))
-                              : spheres_->find(FieldId::radius)[boulder.row];
-    return mass / (mass + 2 * fluid_mass(radius + fluid_.settings.spacing));
-}
-
-std::optional<LightBody> WetBoulders::as_light(const Boulder& boulder) const {
-    const std::size_t row = boulder.row;
-    const double mass = spheres_->find(FieldId::mass)[row];
-    const double reach = boulder.body ? boulder.body->reach() : spheres_->find(FieldId::radius)[row];
-    const double heaviest = fluid_.settings.method == SphMethod::wcsph
-                                ? LightBody::answering_mass(fluid_, 4 * std::numbers::pi * reach * reach)
-                                : 0.25 * fluid_mass(spheres_->find(FieldId::radius)[row]);
-    if (mass == 0 || mass > heaviest) return std::nullopt;
-    if (boulder.body) return LightBody(*boulder.body, boulder.body->moments());
-    return LightBody({.id = spheres_->ids[row],
-                      .velocity = spheres_->vector(FieldId::velocity, row),
-                      .spin = spheres_->vector(FieldId::spin, row),
-                      .mass = mass,
-                      .is_particles = !boulder.is_exact},
-                     Vec3{1, 1, 1} * (0.4 * mass * reach * reach));
-}
-
-template <class Visit>
-void WetBoulders::for_each_patch(LightBodies& light, const Visit& visit) const {
-    const auto wettings = fluid_.executor.read(wettings_);
-    const auto faces = fluid_.executor.read(fluid_.bodies.faces);
-    const auto positions = fluid_.executor.read(fluid_.cloud.positions);
-    const double spacing = fluid_.settings.spacing;
-    const bool is_incompressible = fluid_.settings.method == SphMethod::dfsph;
-    auto shaped = body_wettings_.begin();
-    for (std::size_t k = 0; k < wettings.size(); ++k) {
-        const BodyWetting* with_arms = shaped != body_wettings_.end() && shaped->entry == k ? &*shaped++ : nullptr;
-        std::optional<LightBody>& body = light[wettings[k].boulder];
-        for (std::size_t lane = 0; body && lane < CLUSTER; ++lane) {
-            const std::size_t place = std::size_t{wettings[k].cluster} * CLUSTER + lane;
-            const double area = 2 * faces[k].slope[lane] * positions[place].volume * (spacing * spacing * spacing);
-            const Vec3 normal = lane_of(faces[k].normal, lane);
-            // A fluid that does not press has let go, and answers nothing.
-            if (!(area > 0) || (is_incompressible && dot(lane_of(faces[k].force, lane), normal) <= 0)) continue;
-            const Vec3 arm = with_arms != nullptr ? with_arms->arms[lane] : normal * (wettings[k].radius * spacing);
-            visit(*body, WetPatch{normal, arm, area}, k * CLUSTER + lane, fluid_.is_ghost(place));
-        }
-    }
-}
-
-void WetBoulders::solve(LightBodies& light) {
-    if (std::ranges::any_of(light, [](const std::optional<LightBody>& body) { return body.has_value(); })) {
-        for_each_patch(light, [](LightBody& body, const WetPatch& patch, std::size_t, bool is_ghost) {
-            if (!is_ghost) body.add(patch);
-        });
-    }
-    std::vector<LightBody::Sums> parts;
-    for (const std::optional<LightBody>& body : light) {
-        if (body) parts.push_back(body->own);
-    }
-    parts = fluid_.ranks.gather(parts);
-    std::ranges::stable_sort(parts, {}, &LightBody::Sums::id);
-    const std::vector<BodyHistory> before = std::exchange(fluid_.light_bodies, {});
-    for (std::optional<LightBody>& body : light) {
-        if (!body) continue;
-        const std::uint64_t id = body->own.id;
-        LightBody::Sums all;
-        for (auto part = std::ranges::lower_bound(parts, id, {}, &LightBody::Sums::id);
-             part != parts.end() && part->id == id; ++part)
-            all += *part;
-        const auto last = std::ranges::lower_bound(before, id, {}, &BodyHistory::id);
-        fluid_.light_bodies.push_back(
-            body->solve(fluid_, all, last != before.end() && last->id == id ? &*last : nullptr));
-    }
-}
-
-void WetBoulders::give_rebates(LightBodies& light) {
-    double most = 0;
-    if (std::ranges::any_of(light, [](const std::optional<LightBody>& body) { return body && body->rebates(); })) {
-        std::vector<kernels::Quad> impulses(wettings_.size() * CLUSTER);
-        const double scale = fluid_.plan.span() / std::pow(fluid_.settings.spacing, 3);
-        for_each_patch(light, [&](const LightBody& body, const WetPatch& patch, std::size_t slot, bool) {
-            const Vec3 impulse = body.rebate(patch) * scale;
-            std::ranges::copy(narrowed(impulse), std::begin(impulses[slot].at));
-            most = std::max(most, length(impulse));
-        });
-        fluid_.executor.assign(rebates_, impulses);
-        fluid_.executor.launch(fluid_.cloud.place, "boulder-fluid", TALUS_KERNEL(push_at_boulders),
-                               {clusters_.size(), 128}, fluid_.liquid_table, clusters_, fluid_.bodies.ranges, rebates_,
-                               fluid_.cloud.positions, fluid_.flows);
-    }
-    // A particle may lie between two bodies.
-    fluid_.allow_for_push(2 * most / std::ranges::min(fluid_.liquids, {}, &kernels::FluidMaterial::density).density);
-}
-
-void WetBoulders::give_loads(std::span<OutsideLoad> loads) {
-    const auto load_on = [&](const Boulder& boulder) {
-        return Wrench{boulder.impulse, boulder.turn} * (1 / fluid_.plan.span());
+const Buffer<kernels::WetBoulder>& WetBoulders::joined_sums() {
+    if (!fluid_.migration) return wet_;
+    struct Part {
+        std::uint32_t id;
+        kernels::WetBoulder wet;
     };
-    const auto last_on = [&](const Boulder& boulder) {
-        return Wrench{vec_at(loads[boulder.row].force.data()), vec_at(loads[boulder.row].torque.data())};
-    };
-    LightBodies light;
-    for (const Boulder& boulder : boulders_) {
-        std::optional<LightBody>& body = light.emplace_back(as_light(boulder));
-        if (!body) continue;
-        body->own.load = load_on(boulder);
-        body->own.last_load = last_on(boulder);
+    const auto own = executor_.read(wet_);
+    std::vector<Part> parts;
+    for (std::size_t row = 0; row < own.size(); ++row) {
+        if (own[row].is_light != 0) parts.push_back({ids_[row], own[row]});
     }
-    solve(light);
-    give_rebates(light);
-    for (std::size_t k = 0; k < boulders_.size(); ++k) {
-        const std::optional<LightBody>& body = light[k];
-        const double share = share_of_new_load(boulders_[k]);
-        const Wrench load = body ? body->load() : load_on(boulders_[k]) * share + last_on(boulders_[k]) * (1 - share);
-        loads[boulders_[k].row].force = narrowed(load.force);
-        loads[boulders_[k].row].torque = narrowed(load.torque);
+    std::vector<kernels::WetBoulder> all(own.size());
+    for (const auto& [id, wet] : fluid_.ranks.gather(parts)) {
+        const auto row = std::ranges::lower_bound(ids_, id);
+        if (row == ids_.end() || *row != id) continue;
+        kernels::WetBoulder& sum = all[static_cast<std::size_t>(row - ids_.begin())];
+        sum = {kernels::join_wet_sums(sum.sums, wet.sums), kernels::add_six(sum.last_load, wet.last_load, 1), 1};
     }
+    executor_.assign(wet_on_ranks_, all);
+    return wet_on_ranks_;
+}
+
+void WetBoulders::take_reactions(bool starts_span, bool ends_span) {
+    const FluidState& s = fluid_;
+    const auto by_id = loads.as<kernels::LoadOnId>();
+    std::ranges::copy(s.step.gravity, std::begin(answering_.gravity));
+    executor_.launch(place_, "sum on boulders", TALUS_KERNEL(sum_on_boulders), {samples.size(), 2}, s.step, search_,
+                     answering_, starts_span ? 1U : 0U, ends_span ? 1U : 0U, samples, shapes_, by_id,
+                     s.cloud.first_clusters, s.ghost_table, s.bodies.ranges, wettings_, s.bodies.faces, patches_, wet_);
+    if (!ends_span) return;
+    executor_.launch(place_, "load boulders", TALUS_KERNEL(load_boulders), {samples.size(), 256}, search_, answering_,
+                     samples, shapes_, wet_, joined_sums(), histories_, answers_, by_id);
+    if (answering_.is_incompressible != 0) return;
+    executor_.launch(s.cloud.place, "boulder-fluid", TALUS_KERNEL(rebate_fluid), {wettings_.size(), 256}, answering_,
+                     taken_, s.liquid_table, clusters_, s.bodies.ranges, wettings_, s.bodies.faces, patches_, answers_,
+                     s.cloud.positions, s.flows, s.push);
 }
 
 }  // namespace talus

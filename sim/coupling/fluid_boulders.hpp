@@ -1,63 +1,74 @@
 // A fluid against the spheres and bodies that it resolves. Each is a face of the particles near it, and takes their
-// reactions.
+// reactions. Spheres need nothing of the host, which only gives bodies their faces and adds up the sums of ranks.
 #pragma once
 
 #include <map>
 
+#include "kernels/coupling/boulder_loads.cl"
 #include "sim/coupling/fluid_bodies.hpp"
-#include "sim/coupling/light_bodies.hpp"
+#include "sim/world/samples.hpp"
 
 namespace talus {
 
 class WetBoulders {
 public:
-    WetBoulders(FluidState& fluid, Place place, bool has_bodies);
+    // The samples are in that space.
+    WetBoulders(FluidState& fluid, Place place, const Space& space, bool has_bodies);
 
-    // The spheres at the end of the next span, with velocities, spins and masses. The frame must last until then.
-    // The bodies are in it too, as spheres.
-    void see(const Frame& spheres, std::span<const BodyView> bodies);
-    // Lists the clusters near each, where it is `early` seconds before that.
+    // Each boulder has a row, in the order of ids. These are their last loads.
+    void set_rows(const std::vector<OutsideLoad>& last);
+    // For each row, in a scene that has bodies: as it is at the end of the next span, or nothing for a sphere.
+    void see_bodies(std::vector<std::optional<BodyView>> bodies);
+
+    // Lists the clusters near each, where it is `early` seconds before its sample. It waits for their number.
     void find(double early);
+    // The same in two turns of a batch. The first halts it if it has no room, and is then repeated.
+    void start_search(double early);
+    void finish_search();
+    Access wettings_taken() const { return reads(taken_); }
+    // For as many as the last search found. False if it had that already.
+    bool make_room();
+
     std::vector<Task> touch_tasks();
-    std::vector<Task> sum_tasks();
-    void collect();
-    // Replaces the last span's loads, which are in the order of the frame, with this one's.
-    void give_loads(std::span<OutsideLoad> loads);
+    // After the forces of each step. The last of a span replaces the loads with the next span's.
+    void take_reactions(bool starts_span, bool ends_span);
+
+    // Of the light ones. A loaded history waits for its row.
+    void serialize(const Archive& archive);
+
+    // By row. A sample is of the end of the span.
+    Samples samples;
+    Buffer<OutsideLoad> loads;
 
 private:
-    struct Boulder {
-        std::size_t row;
-        std::optional<BodyView> body;  // unless it is a sphere
-        bool is_exact;
-        const SolidMap* map = nullptr;
-        BodyView moved{};  // where find() took that to be
-        Vec3 impulse{};
-        Vec3 turn{};
-    };
-
-    using LightBodies = std::vector<std::optional<LightBody>>;  // for each boulder
-
     const SolidMap* map_of(const BodyView& body);
-    double fluid_mass(double radius) const;
-    double share_of_new_load(const Boulder& boulder) const;
-    std::optional<LightBody> as_light(const Boulder& boulder) const;
-    // With the light body, the patch, its place among all lanes of the faces, and whether its particle is a ghost.
-    template <class Visit>
-    void for_each_patch(LightBodies& light, const Visit& visit) const;
-    void solve(LightBodies& light);
-    void give_rebates(LightBodies& light);
+    void send_shapes(double early);
+    void list_body_wettings();
+    // Those of all ranks.
+    const Buffer<kernels::WetBoulder>& joined_sums();
+    std::map<std::uint32_t, kernels::LightHistory> known_histories() const;
 
     FluidState& fluid_;
+    Executor& executor_;
     Place place_;
-    bool has_bodies_;
-    const Frame* spheres_ = nullptr;
-    std::vector<Boulder> boulders_;
-    Buffer<kernels::Wetting> wettings_;
+    kernels::BoulderSearch search_{};
+    kernels::AnsweringFluid answering_{};
+    std::vector<std::uint32_t> ids_;
+    std::vector<std::optional<BodyView>> bodies_;
+    std::vector<BodyView> moved_;  // where the search took those to be
     std::vector<BodyWetting> body_wettings_;
-    Words clusters_;
-    Buffer<kernels::FaceLoad> loads_;
-    Quads rebates_;
     std::map<const Form*, std::optional<SolidMap>> maps_;
+
+    Buffer<kernels::BoulderShape> shapes_;
+    Buffer<kernels::WettingLink> links_;
+    Words taken_;
+    Buffer<kernels::Wetting> wettings_;
+    Words clusters_;
+    Buffer<kernels::WetPatches> patches_;
+    Buffer<kernels::WetBoulder> wet_;
+    Buffer<kernels::WetBoulder> wet_on_ranks_;
+    Buffer<kernels::LightHistory> histories_;
+    Buffer<kernels::LightAnswer> answers_;
 };
 
 }  // namespace talus

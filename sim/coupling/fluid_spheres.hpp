@@ -2,13 +2,13 @@
 // acts evenly over their next steps, so each gets the impulse that the other lost.
 #pragma once
 
-#include "sim/solvers/dem/sphere_system.hpp"
+#include "sim/solvers/dem/solver.hpp"
 #include "sim/solvers/sph/solver.hpp"
 
 namespace talus {
 
 // `spheres` is null in a scene without any. Only several ranks need it, since there loads go with their spheres.
 std::unique_ptr<Immersed> immersed_spheres(FluidSolver& fluid, const Environment& environment, const Model& model,
-                                           SphereSystem* spheres);
+                                           GranularSolver* spheres);
 
 }  // namespace talus

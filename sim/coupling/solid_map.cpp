@@ -14,14 +14,15 @@ constexpr double greatest_ratio = 4;
 
 double gaussian(double x) { return std::exp(-x * x / 2) / std::sqrt(2 * std::numbers::pi); }
 
-struct Samples {
+struct SolidSamples {
     std::array<std::size_t, 3> counts;
     std::vector<float> values = std::vector<float>(counts[0] * counts[1] * counts[2]);
 };
 
 // The share of each cell that the form fills.
-Samples occupancy_of(const Form& form, const Vec3& corner, double pitch, const std::array<std::size_t, 3>& counts) {
-    Samples all{counts};
+SolidSamples occupancy_of(const Form& form, const Vec3& corner, double pitch,
+                          const std::array<std::size_t, 3>& counts) {
+    SolidSamples all{counts};
     for (std::size_t row = 0; row < counts[1] * counts[2]; ++row) {
         const std::size_t z = row / counts[1];
         for (std::size_t x = 0; x < counts[0];) {
@@ -40,7 +41,7 @@ enum class Filter { mean, slope, bend };
 
 // Along x, by the Gaussian, minus its derivative or its second one, at every other sample. The axes come back in the
 // order y, z, x.
-Samples blurred(const Samples& from, Filter filter) {
+SolidSamples blurred(const SolidSamples& from, Filter filter) {
     const double deviation = 2 * deviation_in_nodes;
     const auto reach = static_cast<std::ptrdiff_t>(6 * deviation);
     std::vector<float> taps;
@@ -49,7 +50,7 @@ Samples blurred(const Samples& from, Filter filter) {
         taps.push_back(static_cast<float>(gaussian(x) / deviation *
                                           std::array{1.0, -x, x * x - 1}[static_cast<std::size_t>(filter)]));
     }
-    Samples to{{from.counts[1], from.counts[2], from.counts[0] / 2}};
+    SolidSamples to{{from.counts[1], from.counts[2], from.counts[0] / 2}};
     const std::size_t rows = from.counts[1] * from.counts[2];
     const auto length = static_cast<std::ptrdiff_t>(from.counts[0]);
     for (std::size_t row = 0; row < rows; ++row) {
@@ -78,7 +79,7 @@ std::optional<SolidMap> SolidMap::of(const Form& form, double support) {
 
 SolidMap::SolidMap(const Form& form, double support, const Box& box, const Counts& counts)
     : corner_(box.min), pitch_(support / nodes_in_support), counts_(counts), nodes_(counts[0] * counts[1] * counts[2]) {
-    const Samples solid = occupancy_of(form, corner_, pitch_ / 2, {2 * counts[0], 2 * counts[1], 2 * counts[2]});
+    const SolidSamples solid = occupancy_of(form, corner_, pitch_ / 2, {2 * counts[0], 2 * counts[1], 2 * counts[2]});
     const auto filtered = [&](std::size_t axis, Filter filter) {
         const auto along = [&](std::size_t each) { return each == axis ? filter : Filter::mean; };
         return blurred(blurred(blurred(solid, along(0)), along(1)), along(2)).values;

@@ -17,7 +17,7 @@ void Engine::set_friction(std::size_t material, double friction) {
 }
 
 void Engine::rebuild_solvers(const std::function<void(Population&)>& change) {
-    probes_.walls.collect();
+    probes_.disconnect();
     solvers_.rebuild(change);
     connect_solvers();
 }

@@ -117,7 +117,7 @@ void Engine::adopt(std::shared_ptr<Executor> executor) {
 void Engine::connect_solvers() {
     for (const auto& solver : solvers_) collect_events(*solver);
     send_loads();
-    probes_.walls.listen();
+    probes_.connect();
 }
 
 std::int64_t Engine::next_look(std::int64_t last) const {
@@ -128,7 +128,7 @@ std::int64_t Engine::next_look(std::int64_t last) const {
 // Solvers meet whenever one of them ends a span.
 Horizon Engine::horizon_of(const Solver& solver, Horizon horizon) const {
     for (const auto& other : solvers_) {
-        if (other.get() != &solver)
+        if (other.get() != &solver && !solver.leads_batches())
             horizon.step = std::min(horizon.step, Clock::span_end_from(steps(), other->period()));
     }
     return horizon;

@@ -34,7 +34,7 @@ void Solvers::add_all_but_grains(const Begin& begin) {
     if (!scene.fluids.empty()) {
         auto liquid = std::make_unique<FluidSolver>(environment_, model_);
         if (scene.has_spheres() || has_bodies(scene))
-            liquid->immerse(immersed_spheres(*liquid, environment_, model_, spheres()));
+            liquid->immerse(immersed_spheres(*liquid, environment_, model_, grains));
         if (cloth != nullptr) liquid->immerse(immersed_cloth(*liquid, *cloth, solids->wet_balls()));
         fluid = add(std::move(liquid), begin);
     }

@@ -48,4 +48,15 @@ struct OutsideLoad {
 };
 TALUS_RECORD(OutsideLoad, id, force, torque);
 
+// One for each of the ids, from those that are known. Both ascend.
+inline std::vector<OutsideLoad> loads_on(std::span<const std::uint32_t> ids, std::span<const OutsideLoad> known) {
+    std::vector<OutsideLoad> loads(ids.size());
+    auto next = known.begin();
+    for (std::size_t row = 0; row < loads.size(); ++row) {
+        while (next != known.end() && next->id < ids[row]) ++next;
+        loads[row] = next != known.end() && next->id == ids[row] ? *next : OutsideLoad{ids[row], {}, {}};
+    }
+    return loads;
+}
+
 }  // namespace talus

@@ -72,6 +72,8 @@ public:
     virtual void advance(const Horizon& horizon) = 0;
     // Until the clock has caught up, it takes no call but advance(), interact() and take_events().
     virtual bool is_ahead() const { return false; }
+    // Whether its batches take the steps of the other solvers along, so that its horizon need not stop at theirs.
+    virtual bool leads_batches() const { return false; }
     // In every other step.
     virtual void interact() {}
     virtual void apply(const Control& control) = 0;

@@ -115,23 +115,27 @@ WallTables wall_tables(const Scene& scene, const Space& space, double step, std:
     return tables;
 }
 
-std::vector<kernels::Outlet> outlet_table(const Scene& scene, const Space& space, double step) {
+kernels::Outlet kernel_region(const Region& region, const World& world, const Space& space) {
     // What lies far outside the world would only cost precision.
-    const Vec3 margin = scene.world.box.size() * 2;
-    const Box around{scene.world.box.min - margin, scene.world.box.max + margin};
+    const Vec3 margin = world.box.size() * 2;
+    const Box around{world.box.min - margin, world.box.max + margin};
+    const auto* cylinder = std::get_if<Cylinder>(&region);
+    const Box box{around.clamp(bounds_of(region).min), around.clamp(bounds_of(region).max)};
+    kernels::Outlet entry{};
+    std::ranges::copy(space.to_point(world.wrap(cylinder != nullptr ? cylinder->centre() : box.centre())).at,
+                      std::begin(entry.centre));
+    std::ranges::copy(narrowed(cylinder != nullptr ? cylinder->axis() : box.size() * 0.5), std::begin(entry.extent));
+    entry.radius = cylinder != nullptr ? static_cast<float>(cylinder->radius) : 0.0F;
+    entry.half_length = cylinder != nullptr ? static_cast<float>(cylinder->half_length()) : 0.0F;
+    return entry;
+}
+
+std::vector<kernels::Outlet> outlet_table(const Scene& scene, const Space& space, double step) {
     std::vector<kernels::Outlet> table;
     for (const Outlet& outlet : scene.outlets) {
-        const auto* cylinder = std::get_if<Cylinder>(&outlet.region);
-        const Box box{around.clamp(bounds_of(outlet.region).min), around.clamp(bounds_of(outlet.region).max)};
-        const Vec3 extent = cylinder != nullptr ? cylinder->axis() : box.size() * 0.5;
-        kernels::Outlet& entry = table.emplace_back();
-        std::ranges::copy(space.to_point(scene.world.wrap(cylinder != nullptr ? cylinder->centre() : box.centre())).at,
-                          std::begin(entry.centre));
+        kernels::Outlet& entry = table.emplace_back(kernel_region(outlet.region, scene.world, space));
         entry.from = steps_in(outlet.span.from, step);
         entry.until = steps_in(outlet.span.until, step);
-        for (std::size_t axis = 0; axis < 3; ++axis) entry.extent[axis] = static_cast<float>(extent[axis]);
-        entry.radius = cylinder != nullptr ? static_cast<float>(cylinder->radius) : 0.0F;
-        entry.half_length = cylinder != nullptr ? static_cast<float>(cylinder->half_length()) : 0.0F;
     }
     return table;
 }

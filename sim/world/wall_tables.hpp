@@ -19,6 +19,8 @@ struct WallTables {
 // A wall that moves has `poses_each` poses, and any other has one.
 WallTables wall_tables(const Scene& scene, const Space& space, double step, std::uint32_t poses_each);
 
+// A box or a cylinder, as an outlet that never opens.
+kernels::Outlet kernel_region(const Region& region, const World& world, const Space& space);
 std::vector<kernels::Outlet> outlet_table(const Scene& scene, const Space& space, double step);
 
 // From what a kernel says that a particle has left by. None for a face of the world.

@@ -136,11 +136,16 @@ FUNCTION Loads push_rows(const Step* step, GLOBAL const PairConstants* table, ui
 
 // Each kernel comes in two forms, since the full law would cost the plain one registers even behind a branch.
 
+// clang-format off
+#define ROWS_WITHIN(P) \
+    P(Step, step) P(READS(PairConstants), table) P(READS(Position), positions) P(READS(Motion), motions) \
+    P(READS(uint), first_slot) P(READS(uint), entries) P(WRITES(uint), warm) P(WRITES(float), springs) \
+    P(WRITES(float), loads) P(WRITES(float), squares)
+// clang-format on
+
 // Contacts within one set of spheres: small-small or large-large. Starts the loads afresh.
 #define CONTACTS_WITHIN(full)                                                                                         \
-    (ITEMS, Step step, READS(PairConstants) table, READS(Position) positions, READS(Motion) motions,                  \
-     READS(uint) first_slot, READS(uint) entries, WRITES(uint) warm, WRITES(float) springs, WRITES(float) loads,      \
-     WRITES(float) squares) {                                                                                         \
+    {                                                                                                                 \
         FOR_EACH_ITEM(item) {                                                                                         \
             const uint row = item * LANES;                                                                            \
             store_loads(                                                                                              \
@@ -150,8 +155,8 @@ FUNCTION Loads push_rows(const Step* step, GLOBAL const PairConstants* table, ui
         }                                                                                                             \
     }
 
-KERNEL contacts_within CONTACTS_WITHIN(false);
-KERNEL full_contacts_within CONTACTS_WITHIN(true);
+KERNEL contacts_within AS_PART(contacts_within, ROWS_WITHIN) CONTACTS_WITHIN(false);
+KERNEL full_contacts_within AS_PART(full_contacts_within, ROWS_WITHIN) CONTACTS_WITHIN(true);
 
 FUNCTION void fetch_rows(uint row, uint rows, GLOBAL const uint* near, GLOBAL const Position* positions,
                          GLOBAL const Motion* motions) {
@@ -161,24 +166,29 @@ FUNCTION void fetch_rows(uint row, uint rows, GLOBAL const uint* near, GLOBAL co
     }
 }
 
+// clang-format off
+#define ROWS_ACROSS(P) \
+    P(Step, step) P(READS(PairConstants), table) P(uint, rows) P(READS(uint), near) \
+    P(READS(Position), small_positions) P(READS(Motion), small_motions) P(READS(Position), large_positions) \
+    P(READS(Motion), large_motions) P(READS(uint), first_slot) P(READS(uint), entries) P(WRITES(uint), warm) \
+    P(WRITES(float), springs) P(WRITES(float), pushes) P(WRITES(float), reactions) P(WRITES(float), squares)
+// clang-format on
+
 // Large-small contacts. The rows are the small spheres near a large one, so the work divides by
 // contacts and not by boulders. `pushes` gets the loads on the rows.
-#define CONTACTS_ACROSS(full)                                                                                     \
-    (ITEMS, Step step, READS(PairConstants) table, uint rows, READS(uint) near, READS(Position) small_positions,  \
-     READS(Motion) small_motions, READS(Position) large_positions, READS(Motion) large_motions,                   \
-     READS(uint) first_slot, READS(uint) entries, WRITES(uint) warm, WRITES(float) springs, WRITES(float) pushes, \
-     WRITES(float) reactions, WRITES(float) squares) {                                                            \
-        FOR_EACH_ITEM(item) {                                                                                     \
-            const uint row = item * LANES;                                                                        \
-            fetch_rows(row, rows, near, small_positions, small_motions);                                          \
-            store_loads(pushes + tiled(row, LOAD_WORDS), TILE,                                                    \
-                        push_rows(&step, table, row, gather_positions(small_positions, near + row),               \
-                                  gather_motions(small_motions, near + row), large_positions, large_motions,      \
-                                  first_slot, entries, warm, springs, true, reactions, squares, full));           \
-        }                                                                                                         \
+#define CONTACTS_ACROSS(full)                                                                                \
+    {                                                                                                        \
+        FOR_EACH_ITEM(item) {                                                                                \
+            const uint row = item * LANES;                                                                   \
+            fetch_rows(row, rows, near, small_positions, small_motions);                                     \
+            store_loads(pushes + tiled(row, LOAD_WORDS), TILE,                                               \
+                        push_rows(&step, table, row, gather_positions(small_positions, near + row),          \
+                                  gather_motions(small_motions, near + row), large_positions, large_motions, \
+                                  first_slot, entries, warm, springs, true, reactions, squares, full));      \
+        }                                                                                                    \
     }
 
-KERNEL contacts_across CONTACTS_ACROSS(false);
-KERNEL full_contacts_across CONTACTS_ACROSS(true);
+KERNEL contacts_across AS_PART(contacts_across, ROWS_ACROSS) CONTACTS_ACROSS(false);
+KERNEL full_contacts_across AS_PART(full_contacts_across, ROWS_ACROSS) CONTACTS_ACROSS(true);
 
 KERNELS_END

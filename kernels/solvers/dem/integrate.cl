@@ -63,10 +63,16 @@ KERNEL add_loads(ITEMS, READS(float) more, WRITES(float) loads) {
     }
 }
 
+// clang-format off
+#define INTEGRATE(P) \
+    P(uint, listed) P(READS(uint), chosen) P(Step, step) P(uint, lists_expire) P(READS(float), loads) \
+    P(READS(uint), anchors) P(READS(Page), pages) P(READS(uint), ids) P(READS(Outlet), outlets) \
+    P(uint, outlet_count) P(WRITES(Position), positions) P(WRITES(Motion), motions) P(WRITES(float), carries) \
+    P(WRITES(Remains), remains) P(WRITES(Status), status)
+// clang-format on
+
 // It halts a batch when the lists go stale or a sphere blows up. With `lists_expire` the host knows that they do.
-KERNEL integrate(CHOSEN_ITEMS, Step step, uint lists_expire, READS(float) loads, READS(uint) anchors, READS(Page) pages,
-                 READS(uint) ids, READS(Outlet) outlets, uint outlet_count, WRITES(Position) positions,
-                 WRITES(Motion) motions, WRITES(float) carries, WRITES(Remains) remains, WRITES(Status) status) {
+KERNEL integrate AS_PART(integrate, INTEGRATE) {
     bool stale = false;
     bool wild = false;
     FOR_EACH_ITEM(item) {

@@ -5,7 +5,12 @@
 
 KERNELS_BEGIN
 
-KERNEL merge_pushes(ITEMS, READS(uint) near, READS(float) pushes, WRITES(float) loads) {
+// clang-format off
+#define MERGE_PUSHES(P) \
+    P(READS(uint), near) P(READS(float), pushes) P(WRITES(float), loads)
+// clang-format on
+
+KERNEL merge_pushes AS_PART(merge_pushes, MERGE_PUSHES) {
     FOR_EACH_ITEM(row) {
         GLOBAL const float* from = pushes + tiled(row, LOAD_WORDS);
         GLOBAL float* to = loads + tiled(near[row], LOAD_WORDS);
@@ -31,8 +36,13 @@ KERNEL partner_keys(ITEMS, READS(uint) entries, WRITES(uint) keys) {
 #define REACTION_RUN 64U
 #define REACTION_SUM_WORDS (LOAD_WORDS + 1)  // and the squares
 
-KERNEL sum_reaction_runs(ITEMS, READS(uint) order, READS(uint) start, uint partners, READS(uint) entries, uint width,
-                         READS(float) reactions, WRITES(float) sums) {
+// clang-format off
+#define REACTION_RUNS(P) \
+    P(READS(uint), order) P(READS(uint), start) P(uint, partners) P(READS(uint), entries) P(uint, width) \
+    P(READS(float), reactions) P(WRITES(float), sums)
+// clang-format on
+
+KERNEL sum_reaction_runs AS_PART(sum_reaction_runs, REACTION_RUNS) {
     FOR_EACH_ITEM(run) {
         const uint end = min((run + 1) * REACTION_RUN, start[partners]);
         for (uint place = run * REACTION_RUN; place < end;) {
@@ -50,8 +60,13 @@ KERNEL sum_reaction_runs(ITEMS, READS(uint) order, READS(uint) start, uint partn
     }
 }
 
-KERNEL merge_reactions(ITEMS, uint has_squares, READS(uint) start, READS(float) sums, WRITES(float) loads,
-                       WRITES(float) squares) {
+// clang-format off
+#define MERGE_REACTIONS(P) \
+    P(uint, has_squares) P(READS(uint), start) P(READS(float), sums) P(WRITES(float), loads) \
+    P(WRITES(float), squares)
+// clang-format on
+
+KERNEL merge_reactions AS_PART(merge_reactions, MERGE_REACTIONS) {
     FOR_EACH_ITEM(sphere) {
         if (start[sphere] == start[sphere + 1]) continue;
         GLOBAL float* to = loads + tiled(sphere, LOAD_WORDS);

@@ -1,6 +1,7 @@
 // What the granular kernels and the solver share: sphere records, step settings and list layout.
 #pragma once
 
+#include "kernels/core/side_by_side.h"
 #include "kernels/world/lattice.h"
 
 KERNELS_BEGIN

@@ -43,11 +43,16 @@ FUNCTION XYZ load_of_row(const Lattice* lattice, GLOBAL const WallGauge* gauge, 
     return sum;
 }
 
+// clang-format off
+#define WALL_LOADS(P) \
+    P(Step, step) P(WallPlan, plan) P(WallLayout, layout) P(GaugeShape, shape) P(READS(WallGauge), planned) \
+    P(READS(Position), positions) P(READS(uint), run_starts) P(READS(uint), owners) P(READS(WallRow), rows) \
+    P(READS(uint), live) P(READS(float), slots) P(WRITES(uint), ring)
+// clang-format on
+
 // An item for each LISTED_RUN of spheres, so the sums do not depend on the rows that touch nothing. The first also
 // clears the next step's place in the ring.
-KERNEL sum_wall_loads(ITEMS, Step step, WallPlan plan, WallLayout layout, GaugeShape shape, READS(WallGauge) planned,
-                      READS(Position) positions, READS(uint) run_starts, READS(uint) owners, READS(WallRow) rows,
-                      READS(uint) live, READS(float) slots, WRITES(uint) ring) {
+KERNEL sum_wall_loads AS_PART(sum_wall_loads, WALL_LOADS) {
     const size_t words = (size_t)shape.gauges * 3 * SUM_WORDS;
     GLOBAL const WallGauge* gauges =
         planned + (shape.moves ? (size_t)(step.number - plan.planned_at) * shape.gauges : 0);

@@ -204,13 +204,17 @@ FUNCTION void add_slot_loads(WallLayout layout, uint first, const UintLanes* liv
     }
 }
 
+// clang-format off
+#define WALL_CONTACTS(P) \
+    P(Step, step) P(WallPlan, plan) P(WallLayout, layout) P(READS(PairConstants), table) P(READS(WallShape), shapes) \
+    P(READS(WallPose), poses) P(READS(uint), starts) P(READS(uint), listed) P(READS(Triangle), triangles) \
+    P(READS(Position), positions) P(READS(Motion), motions) P(READS(uint), run_starts) P(READS(uint), owners) \
+    P(WRITES(float), row_starts) P(WRITES(WallRow), rows) P(WRITES(uint), live) P(WRITES(float), slots) \
+    P(WRITES(uint), facets) P(WRITES(uint), wear) P(WRITES(uint), breached) P(WRITES(float), loads)
+// clang-format on
+
 // Adds to the loads. `breached` gets 1 more than a wall that a sphere has passed.
-KERNEL wall_contacts(ITEMS, Step step, WallPlan plan, WallLayout layout, READS(PairConstants) table,
-                     READS(WallShape) shapes, READS(WallPose) poses, READS(uint) starts, READS(uint) listed,
-                     READS(Triangle) triangles, READS(Position) positions, READS(Motion) motions,
-                     READS(uint) run_starts, READS(uint) owners, WRITES(float) row_starts, WRITES(WallRow) rows,
-                     WRITES(uint) live, WRITES(float) slots, WRITES(uint) facets, WRITES(uint) wear,
-                     WRITES(uint) breached, WRITES(float) loads) {
+KERNEL wall_contacts AS_PART(wall_contacts, WALL_CONTACTS) {
     const Walls walls = {shapes, poses, starts, listed, triangles};
     FOR_EACH_ITEM(item) {
         const RowRange range = rows_of_item(item, layout, run_starts, owners);

@@ -40,17 +40,19 @@ FUNCTION Point fine_point(const FineWorld* fine, FluidPosition centre) {
     return point;
 }
 
-// Wraps the particles into a periodic world too.
+FUNCTION FluidPosition wrapped_round(const Smoothing* smoothing, FluidPosition centre) {
+    for (int axis = 0; axis < 3; ++axis) {
+        const int period = smoothing->period[axis];
+        if (period != 0 && (uint)centre.at[axis] >= (uint)period)
+            centre.at[axis] = (centre.at[axis] % period + period) % period;
+    }
+    return centre;
+}
+
 KERNEL cluster_keys(ITEMS, Smoothing smoothing, Columns columns, FineWorld fine, READS(Outlet) outlets,
-                    WRITES(FluidPosition) positions, WRITES(uint) keys) {
+                    READS(FluidPosition) positions, WRITES(uint) keys) {
     FOR_EACH_ITEM(i) {
-        FluidPosition centre = positions[i];
-        for (int axis = 0; axis < 3; ++axis) {
-            const int period = smoothing.period[axis];
-            if (period != 0 && (uint)centre.at[axis] >= (uint)period)
-                centre.at[axis] = (centre.at[axis] % period + period) % period;
-        }
-        positions[i] = centre;
+        const FluidPosition centre = wrapped_round(&smoothing, positions[i]);
         const uint column =
             (uint)(column_at(&columns, 1, centre.at[1]) * columns.cells[0] + column_at(&columns, 0, centre.at[0]));
         const uint left_by = exit_of(&fine.lattice, fine.number, outlets, fine.count, fine_point(&fine, centre));
@@ -117,10 +119,13 @@ typedef struct {
     int last_layer;
 } ClusterBox;
 
-// Padding takes the place of its cluster's first particle, where it makes no list longer.
-KERNEL bound_clusters(ITEMS, Columns columns, WRITES(FluidPosition) positions, WRITES(ClusterBox) boxes) {
+// It wraps the particles into a periodic world. Padding takes the place of its cluster's first particle, where it makes
+// no list longer.
+KERNEL bound_clusters(ITEMS, Smoothing smoothing, Columns columns, WRITES(FluidPosition) positions,
+                      WRITES(ClusterBox) boxes) {
     FOR_EACH_ITEM(cluster) {
         GLOBAL FluidPosition* own = positions + (size_t)cluster * CLUSTER;
+        for (uint k = 0; k < CLUSTER; ++k) own[k] = wrapped_round(&smoothing, own[k]);
         ClusterBox box;
         for (int axis = 0; axis < 3; ++axis) {
             box.low[axis] = box.high[axis] = own->at[axis];

@@ -45,6 +45,8 @@ typedef struct {
 #define SET_FACE_WORD(words, first, value) SET_REAL((words) + (first) % CLUSTER, value)
 #define SET_FACE_VEC(words, first, value) store_vec((words)[0] + (first) % CLUSTER, CLUSTER, value)
 
+#define IN_LANE(words, lane) xyz((words)[0][lane], (words)[1][lane], (words)[2][lane])
+
 // The way in which the distance grows.
 #define FACE_AWAY(faces, first) add(FACE_VEC((faces)->normal, first), FACE_VEC((faces)->unturning, first))
 

@@ -172,10 +172,21 @@ FUNCTION Quad add_quads(Quad a, Quad b) {
     return a;
 }
 
-// One item. `gauge_parts` has each run's load on each of the `gauges`.
+// For velocities that have been changed by up to that much since they were reduced.
+FUNCTION FluidReduction after_push(FluidReduction all, float most) {
+    for (int axis = 0; axis < 3; ++axis) {
+        all.slowest[axis] -= most;
+        all.fastest[axis] += most;
+    }
+    all.squared_speed += most * (most + 2.0F * sqrt(all.squared_speed));
+    return all;
+}
+
+// One item. `gauge_parts` has each run's load on each of the `gauges`. It clears `push`, which has the bits of such a
+// change.
 RUN_KERNEL report_fluid(ITEMS, FluidStep step, FluidGuard guard, uint turn, uint gauges,
-                        READS(FluidReduction) reductions, READS(Quad) gauge_parts, WRITES(FluidReport) reports,
-                        WRITES(Quad) gauge_loads) {
+                        READS(FluidReduction) reductions, READS(Quad) gauge_parts, WRITES(uint) push,
+                        WRITES(FluidReport) reports, WRITES(Quad) gauge_loads) {
     GROUP_SLOTS(FluidReduction, slots);
     GROUP_SLOTS(Quad, load_slots);
     FOR_EACH_RUN(only) {
@@ -192,9 +203,17 @@ RUN_KERNEL report_fluid(ITEMS, FluidStep step, FluidGuard guard, uint turn, uint
             MEET();
         }
         if (LEADS_GROUP) {
-            reports[turn].all = all;
+            reports[turn].all = after_push(all, float_with_bits(*push));
+            *push = 0;
             if (!passes_guard(&step, &guard, reports, turn)) HALT_BATCH();
         }
+    }
+}
+
+// One item, for a batch that goes on with other matter before it asks whether the fluid may.
+KERNEL guard_fluid(ITEMS, FluidStep step, FluidGuard guard, uint turn, WRITES(FluidReport) reports) {
+    FOR_EACH_ITEM(only) {
+        if (!passes_guard(&step, &guard, reports, turn)) HALT_BATCH();
     }
 }
 

@@ -14,36 +14,6 @@ double level_distance(const World& world, const Vec3& point, const std::array<do
 
 }  // namespace
 
-std::vector<double> measure_region(const RegionProbe& probe, std::optional<std::size_t> material, const Frame& frame,
-                                   const World& world, Ranks& ranks) {
-    const float* materials = frame.find(FieldId::material);
-    const float* radii = frame.find(FieldId::radius);
-    const float* masses = frame.find(FieldId::mass);
-    const bool by_volume = probe.quantity == RegionProbe::Quantity::packing_fraction;
-    double count = 0;
-    double mass = 0;
-    double volume = 0;
-    Vec3 momentum{};
-    for (std::size_t i = 0; i < frame.ids.size(); ++i) {
-        if (material && materials[i] != static_cast<float>(*material)) continue;
-        const double share = share_inside(probe.region, world, frame.positions[i], by_volume ? radii[i] : 0);
-        if (share == 0) continue;
-        ++count;
-        mass += masses[i];
-        // A particle of a fluid or a continuum stands for a cube.
-        volume += share * (frame.kind == "fluid" || frame.kind == "continuum" ? 8 : 4 * std::numbers::pi / 3) *
-                  radii[i] * radii[i] * radii[i];
-        momentum = momentum + frame.vector(FieldId::velocity, i) * masses[i];
-    }
-    if (by_volume) return {ranks.sum(volume) / volume_of(probe.region, world)};
-    if (probe.quantity != RegionProbe::Quantity::mean_velocity)
-        return {ranks.sum(probe.quantity == RegionProbe::Quantity::count ? count : mass)};
-    mass = ranks.sum(mass);
-    ranks.reduce(momentum, Reduction::sum);
-    const Vec3 velocity = mass > 0 ? momentum * (1 / mass) : Vec3{};
-    return {velocity.begin(), velocity.end()};
-}
-
 double mixing_index(const MixingProbe& probe, const Frame& frame, Ranks& ranks) {
     const float* materials = frame.find(FieldId::material);
     const float* masses = frame.find(FieldId::mass);

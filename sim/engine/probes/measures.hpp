@@ -8,9 +8,6 @@
 
 namespace talus {
 
-std::vector<double> measure_region(const RegionProbe& probe, std::optional<std::size_t> material, const Frame& frame,
-                                   const World& world, Ranks& ranks = Ranks::alone());
-
 // Lacey's index, by number: 0 where the material is wholly apart from the rest, and about 1 where they are mixed at
 // random.
 double mixing_index(const MixingProbe& probe, const Frame& frame, Ranks& ranks = Ranks::alone());

@@ -33,63 +33,37 @@ std::vector<double> measure_joint(const JointProbe& probe, const RigidSolver& so
     return values_of(span > 0 ? gained * (1 / span) : reading.load.*part);
 }
 
-// Each vertex as the sphere with its volume, and with the material of its cloth.
-Frame with_vertices(Frame spheres, const Frame& vertices, const Scene& scene) {
-    for (std::size_t row = 0; row < vertices.ids.size(); ++row) {
-        const Cloth& cloth = scene.cloths[static_cast<std::size_t>(vertices.find(FieldId::material)[row])];
-        const double mass = vertices.find(FieldId::mass)[row];
-        spheres.ids.push_back(vertices.ids[row]);
-        spheres.positions.push_back(vertices.positions[row]);
-        for (auto& [id, values] : spheres.fields) {
-            Vec3 value{};
-            if (id == FieldId::velocity) value = vertices.vector(id, row);
-            if (id == FieldId::mass) value[0] = mass;
-            if (id == FieldId::material)
-                value[0] = static_cast<double>(cloth.material.value_or(scene.materials.size()));
-            if (id == FieldId::radius)
-                value[0] = std::cbrt(0.75 / std::numbers::pi * mass / cloth.area_density * cloth.thickness);
-            for (std::size_t k = 0; k < kind_of(id).components(); ++k) values.push_back(static_cast<float>(value[k]));
-        }
+std::vector<double> measure_region(const RegionProbe& probe, Sums sums, const World& world, Ranks& ranks) {
+    ranks.reduce(sums, Reduction::sum);
+    const double mass = sums[TOTAL_MASS];
+    switch (probe.quantity) {
+        case RegionProbe::Quantity::count: return {sums[TOTAL_COUNT]};
+        case RegionProbe::Quantity::mass: return {mass};
+        case RegionProbe::Quantity::packing_fraction: return {sums[TOTAL_VOLUME] / volume_of(probe.region, world)};
+        default:
+            return values_of(mass > 0 ? Vec3{sums[TOTAL_MOMENTUM], sums[TOTAL_MOMENTUM + 1], sums[TOTAL_MOMENTUM + 2]} *
+                                            (1 / mass)
+                                      : Vec3{});
     }
-    order_by_id(spheres);
-    return spheres;
 }
 
-double measure_energy(EnergyProbe::Form form, const Frame& frame, const Energies& of_motion, const Scene& scene,
-                      const Solvers& solvers) {
-    double elastic = 0;
-    if (frame.kind == "fluid") {
-        elastic = energy_of_compression(frame, scene);
-    } else if (frame.kind == "continuum") {
-        elastic = solvers.continua->elastic_energy();
-    } else if (form == EnergyProbe::Form::elastic || form == EnergyProbe::Form::total) {
-        if (SphereSystem* spheres = solvers.spheres())
-            spheres->for_each_contact(Partners::all, [&](const Contact& contact) { elastic += contact.energy; });
-        if (solvers.cloth != nullptr) elastic += solvers.cloth->elastic_energy();
-    }
-    const auto [kinetic, rotational, potential] = of_motion;
-    return std::array{kinetic, rotational, potential, elastic, kinetic + rotational + potential + elastic}.at(
-        static_cast<std::size_t>(form));
+double elastic_energy(Matter matter, const Scene& scene, const Solvers& solvers) {
+    if (matter == Matter::fluids) return energy_of_compression(solvers.fluid->frame({}), scene);
+    if (matter == Matter::continua) return solvers.continua->elastic_energy();
+    double sum = solvers.cloth != nullptr ? solvers.cloth->elastic_energy() : 0;
+    if (SphereSystem* spheres = solvers.spheres())
+        spheres->for_each_contact(Partners::all, [&](const Contact& contact) { sum += contact.energy; });
+    return sum;
 }
 
-bool needs_frame(const Scene& scene, Matter matter) {
+template <class... Kinds>
+bool has_probe(const Scene& scene, Matter matter) {
     return std::ranges::any_of(scene.probes, [&](const Probe& probe) {
-        const auto& kind = probe.kind;
-        const bool gauge = std::holds_alternative<PressureProbe>(kind) || std::holds_alternative<LevelProbe>(kind);
-        return probe.matter == matter &&
-               ((gauge && matter == Matter::continua) || std::holds_alternative<RunOutProbe>(kind) ||
-                std::holds_alternative<RegionProbe>(kind) || std::holds_alternative<FlowProbe>(kind) ||
-                std::holds_alternative<MixingProbe>(kind) || std::holds_alternative<EnergyProbe>(kind));
+        return probe.matter == matter && (std::holds_alternative<Kinds>(probe.kind) || ...);
     });
 }
 
-Frame with_volumes_for_masses(Frame frame, const Scene& scene) {
-    const float* fluids = frame.find(FieldId::material);
-    std::vector<float>& masses = std::ranges::find(frame.fields, FieldId::mass, &Field::id)->values;
-    for (std::size_t i = 0; i < masses.size(); ++i)
-        masses[i] /= static_cast<float>(scene.fluids[static_cast<std::size_t>(fluids[i])].density);
-    return frame;
-}
+FrameRequest probed_fields() { return {{FieldId::velocity, FieldId::material, FieldId::mass}}; }
 
 std::int64_t usual_steps_between_rows(const Model& model) {
     if (!model.scene.fluids.empty()) return std::int64_t{10} * model.fluid.period;
@@ -139,45 +113,105 @@ std::vector<OutletTotal> Probes::outlet_totals(Matter matter) const {
     return flows_.at(static_cast<std::size_t>(matter)).outlets(pending_departures(matter));
 }
 
+void Probes::connect() {
+    const std::array<SampleSource*, 3> sources{solvers_.spheres(), solvers_.fluid, solvers_.continua};
+    for (std::size_t k = 0; k < sources.size(); ++k) {
+        const auto matter = static_cast<Matter>(k);
+        if (!has_probe<RegionProbe, FlowProbe, EnergyProbe>(scene_, matter)) continue;
+        const Place place = sources.at(k) != nullptr ? environment_.placement.small : Place::threads;
+        sums_.at(k) = std::make_unique<SampleSums>(*environment_.executor, place, scene_.world, matter, sources.at(k));
+        flows_of(matter).connect(*sums_.at(k));
+    }
+    for (const Probe& probe : scene_.probes)
+        gauges_.push_back(probe.matter == Matter::fluids ? gauge_for(probe, *solvers_.fluid) : nullptr);
+    walls.listen();
+}
+
+void Probes::disconnect() {
+    walls.collect();
+    for (FlowMeter& flows : flows_) flows.disconnect();
+    sums_ = {};
+    gauges_.clear();
+}
+
 struct Probes::Seen {
     std::vector<BodyView> bodies;
-    Frame spheres;                    // with the bodies
-    std::optional<Frame> with_cloth;  // and its vertices, for regions and flows
-    Energies solid_energies;
-    Frame fluids;
-    Frame points;
+    Frame vertices;
     std::vector<Departure> pending;
+    std::array<Frame, 3> frames;  // by Matter
 
-    const Frame& solids() const { return with_cloth ? *with_cloth : spheres; }
+    const Frame& frame_of(Matter matter) const { return frames.at(static_cast<std::size_t>(matter)); }
 };
 
-Probes::Seen Probes::look(double time) {
-    const FrameRequest request{{FieldId::velocity, FieldId::spin, FieldId::material, FieldId::mass}};
-    const auto has = [&]<class Kind>() {
-        return std::ranges::any_of(scene_.probes,
-                                   [](const Probe& probe) { return std::holds_alternative<Kind>(probe.kind); });
-    };
-    const bool needs_spheres = needs_frame(scene_, Matter::spheres);
-    const Vec3 gravity = scene_.gravity_at(time);
-    Seen seen{};
-    if (needs_spheres || has.operator()<BodyProbe>()) seen.bodies = environment_.colliders.bodies();
-    if (needs_spheres) seen.spheres = environment_.colliders.spheres(request);
-    if (has.operator()<EnergyProbe>())
-        seen.solid_energies = energies_of(seen.spheres, gravity) + energies_of(seen.bodies, gravity);
-    if (needs_spheres) add_as_spheres(seen.spheres, seen.bodies);
-    if (const ClothSolver* cloth = needs_spheres ? solvers_.cloth : nullptr) {
-        const Frame vertices = cloth->frame(request);
-        seen.solid_energies = seen.solid_energies + energies_of(vertices, gravity);
-        seen.with_cloth = with_vertices(seen.spheres, vertices, scene_);
+// Each as the sphere with its volume.
+std::vector<kernels::ParticleSample> Probes::solid_samples(const Seen& seen, const Space& space) const {
+    std::vector<kernels::ParticleSample> samples;
+    const World& world = scene_.world;
+    for (const BodyView& body : seen.bodies)
+        samples.push_back(sample_of(space, body.id, world.wrap(body.pose.shift), body.velocity, body.mass,
+                                    body.radius(), body.material));
+    const Frame& vertices = seen.vertices;
+    for (std::size_t row = 0; row < vertices.ids.size(); ++row) {
+        const Cloth& cloth = scene_.cloths[static_cast<std::size_t>(vertices.find(FieldId::material)[row])];
+        const double mass = vertices.find(FieldId::mass)[row];
+        samples.push_back(sample_of(space, vertices.ids[row], world.wrap(vertices.positions[row]),
+                                    vertices.vector(FieldId::velocity, row), mass,
+                                    std::cbrt(0.75 / std::numbers::pi * mass / cloth.area_density * cloth.thickness),
+                                    cloth.material.value_or(scene_.materials.size())));
     }
-    if (needs_frame(scene_, Matter::fluids)) seen.fluids = solvers_.fluid->frame(request);
-    if (flows_of(Matter::fluids).has_surfaces())
-        flows_of(Matter::fluids).see(with_volumes_for_masses(seen.fluids, scene_), {});
-    if (needs_frame(scene_, Matter::continua)) seen.points = solvers_.continua->frame(request);
-    flows_of(Matter::continua).see(seen.points, {});
-    seen.pending = pending_departures(Matter::spheres);
-    flows_of(Matter::spheres).see(seen.solids(), seen.pending);
+    return samples;
+}
+
+Probes::Seen Probes::look() {
+    Seen seen{};
+    const bool sums_solids = sums_[0] != nullptr;
+    if (sums_solids || has_probe<BodyProbe, MixingProbe, RunOutProbe>(scene_, Matter::spheres))
+        seen.bodies = environment_.colliders.bodies();
+    if (sums_solids && solvers_.cloth != nullptr) seen.vertices = solvers_.cloth->frame(probed_fields());
+    if (has_probe<FlowProbe, OutletProbe>(scene_, Matter::spheres)) seen.pending = pending_departures(Matter::spheres);
+    for (std::size_t k = 0; k < sums_.size(); ++k) {
+        const bool of_spheres = static_cast<Matter>(k) == Matter::spheres;
+        if (sums_.at(k) == nullptr) continue;
+        sums_.at(k)->look(of_spheres ? solid_samples(seen, sums_[0]->space) : std::vector<kernels::ParticleSample>{});
+        flows_.at(k).start_crossings(of_spheres ? seen.pending : std::span<const Departure>());
+    }
     return seen;
+}
+
+void Probes::finish_look() {
+    std::vector<Access> results;
+    for (const auto& sums : sums_) results = results + (sums ? sums->results() : std::vector<Access>{});
+    for (const auto& gauge : gauges_) results = results + (gauge ? gauge->results() : std::vector<Access>{});
+    environment_.executor->fetch(results);
+    for (FlowMeter& flows : flows_) flows.finish_crossings();
+}
+
+void Probes::take_frames(Seen& seen) const {
+    auto& [spheres, fluids, points] = seen.frames;
+    if (has_probe<MixingProbe, RunOutProbe>(scene_, Matter::spheres)) {
+        spheres = environment_.colliders.spheres(probed_fields());
+        add_as_spheres(spheres, seen.bodies);
+    }
+    if (has_probe<MixingProbe, RunOutProbe>(scene_, Matter::fluids)) fluids = solvers_.fluid->frame(probed_fields());
+    if (has_probe<MixingProbe, RunOutProbe, PressureProbe, LevelProbe>(scene_, Matter::continua))
+        points = solvers_.continua->frame(probed_fields());
+}
+
+// Of this rank.
+double Probes::energy(const Seen& seen, Matter matter, EnergyProbe::Form form, const Sums& sums) const {
+    const Vec3 gravity = scene_.gravity_at(environment_.clock.time());
+    const Space& space = sums_.at(static_cast<std::size_t>(matter))->space;
+    Energies energies{sums[TOTAL_KINETIC], sums[TOTAL_ROTATIONAL],
+                      -sums[TOTAL_MASS] * dot(gravity, scene_.world.box.min)};
+    for (std::size_t axis = 0; axis < 3; ++axis)
+        energies.potential -= gravity[axis] * sums.at(TOTAL_MOMENT + axis) * space.quantum(axis);
+    if (matter == Matter::spheres)
+        energies = energies + energies_of(seen.bodies, gravity) + energies_of(seen.vertices, gravity);
+    const bool needs_elastic = form == EnergyProbe::Form::elastic || form == EnergyProbe::Form::total;
+    const double elastic = needs_elastic ? elastic_energy(matter, scene_, solvers_) : 0;
+    const auto [kinetic, rotational, potential] = energies;
+    return std::array{kinetic, rotational, potential, elastic, kinetic + rotational + potential + elastic}.at(
+        static_cast<std::size_t>(form));
 }
 
 bool Probes::looks_between_rows() const {
@@ -199,13 +233,25 @@ void Probes::end_step() {
     walls.end_step();
     const std::int64_t since_row = environment_.clock.steps % steps_between_rows();
     if (since_row == 0) return rows_.push_back(sample(environment_.clock.time()));
-    if (since_row % usual_steps_between_rows(model_) == 0 && looks_between_rows()) look(environment_.clock.time());
+    if (since_row % usual_steps_between_rows(model_) != 0 || !looks_between_rows()) return;
+    look();
+    finish_look();
 }
 
 ProbeRow Probes::sample(double time) {
     Ranks& ranks = environment_.ranks;
-    FluidSolver* fluid = solvers_.fluid;
-    const Seen seen = look(time);
+    Seen seen = look();
+    std::vector<SampleSums::Pending> pending(scene_.probes.size());
+    for (std::size_t index = 0; index < pending.size(); ++index) {
+        const Probe& probe = scene_.probes[index];
+        const auto& sums = sums_.at(static_cast<std::size_t>(probe.matter));
+        if (const auto* region = std::get_if<RegionProbe>(&probe.kind))
+            pending[index] = sums->in_region(*region, probe.material);
+        if (std::holds_alternative<EnergyProbe>(probe.kind)) pending[index] = sums->of_whole_source();
+        if (gauges_[index]) gauges_[index]->start();
+    }
+    finish_look();
+    take_frames(seen);
     const std::vector<BodyView>& bodies = seen.bodies;
     const std::vector<WallLoads::Reading> loads = walls.take();
     auto load = loads.begin();
@@ -213,8 +259,7 @@ ProbeRow Probes::sample(double time) {
     const auto add = [&](const std::vector<double>& values) { row.insert(row.end(), values.begin(), values.end()); };
     for (std::size_t index = 0; index < scene_.probes.size(); ++index) {
         const Probe& probe = scene_.probes[index];
-        const auto matter = static_cast<std::size_t>(probe.matter);
-        const Frame& frame = *std::array<const Frame*, 3>{&seen.spheres, &seen.fluids, &seen.points}.at(matter);
+        const Frame& frame = seen.frame_of(probe.matter);
         const FlowMeter& own = flows_of(probe.matter);
         const bool of_spheres = probe.matter == Matter::spheres;
         const bool of_fluids = probe.matter == Matter::fluids;
@@ -237,21 +282,19 @@ ProbeRow Probes::sample(double time) {
             add(values_of(time > time_ ? (vectors_[index] - before) * (1 / (time - time_)) : Vec3{}));
         }
         if (const auto* gauge = std::get_if<PressureProbe>(&probe.kind))
-            add({of_fluids ? fluid->pressure_at(gauge->point) : pressure_among(frame, scene_.world, gauge->point)});
+            add({of_fluids ? gauges_[index]->read() : pressure_among(frame, scene_.world, gauge->point)});
         if (const auto* gauge = std::get_if<LevelProbe>(&probe.kind))
-            add({of_fluids ? fluid->level_at(gauge->point) : level_among(frame, scene_.world, gauge->point)});
+            add({of_fluids ? gauges_[index]->read() : level_among(frame, scene_.world, gauge->point)});
         if (const auto* reach = std::get_if<RunOutProbe>(&probe.kind))
             add({run_out_of(*reach, frame, scene_.world, ranks)});
         if (const auto* region = std::get_if<RegionProbe>(&probe.kind))
-            add(measure_region(*region, probe.material, of_spheres ? seen.solids() : frame, scene_.world, ranks));
+            add(measure_region(*region, pending[index](), scene_.world, ranks));
         if (std::holds_alternative<FlowProbe>(probe.kind)) add_flow(own.crossed(index));
         if (const auto* outlet = std::get_if<OutletProbe>(&probe.kind))
             add_flow((of_spheres ? own.outlets(seen.pending) : own.outlets({}))[outlet->outlet].mass);
         if (const auto* mixing = std::get_if<MixingProbe>(&probe.kind)) add({mixing_index(*mixing, frame, ranks)});
-        if (const auto* energy = std::get_if<EnergyProbe>(&probe.kind))
-            add({ranks.sum(measure_energy(
-                energy->form, frame, of_spheres ? seen.solid_energies : energies_of(frame, scene_.gravity_at(time)),
-                scene_, solvers_))});
+        if (const auto* kind = std::get_if<EnergyProbe>(&probe.kind))
+            add({ranks.sum(energy(seen, probe.matter, kind->form, pending[index]()))});
     }
     for (const WallLoads::Reading& each : loads) row.push_back(each.peak);
     time_ = time;

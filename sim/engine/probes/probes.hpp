@@ -3,6 +3,7 @@
 
 #include "sim/engine/probes/flow_meter.hpp"
 #include "sim/engine/probes/wall_loads.hpp"
+#include "sim/solvers/sph/gauges.hpp"
 
 namespace talus {
 
@@ -13,6 +14,10 @@ std::vector<std::string> probe_columns(const Scene& scene);
 class Probes {
 public:
     Probes(const Environment& environment, const Model& model, const Solvers& solvers);
+
+    // Whenever the solvers have been built, and before they are built anew.
+    void connect();
+    void disconnect();
 
     std::int64_t steps_between_rows() const;
     void count_flows(Matter matter, const Events& events);
@@ -36,15 +41,25 @@ private:
     std::vector<Departure> pending_departures(Matter matter) const;
     // Between two rows that are far apart, so that nothing goes round a periodic world unseen.
     bool looks_between_rows() const;
-    // Takes what the probes need, and shows it to the flows.
-    Seen look(double time);
+    // Of the bodies and the vertices of cloths.
+    std::vector<kernels::ParticleSample> solid_samples(const Seen& seen, const Space& space) const;
+    // Starts all that kernels measure, and shows the particles to the flows.
+    Seen look();
+    // With its one wait.
+    void finish_look();
+    // Those that are no sums need whole frames.
+    void take_frames(Seen& seen) const;
+    double energy(const Seen& seen, Matter matter, EnergyProbe::Form form, const Sums& sums) const;
     ProbeRow sample(double time);
 
     const Environment& environment_;
     const Model& model_;
     const Scene& scene_;
     const Solvers& solvers_;
-    std::array<FlowMeter, 3> flows_;  // by Matter
+    // By Matter.
+    std::array<std::unique_ptr<SampleSums>, 3> sums_;  // null where no probe needs any
+    std::array<FlowMeter, 3> flows_;
+    std::vector<std::unique_ptr<FluidProbe>> gauges_;  // by probe
     std::vector<ProbeRow> rows_;
     // At the last sample, for the rates of flow and the means of joints.
     std::vector<double> totals_;

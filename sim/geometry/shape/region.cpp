@@ -1,5 +1,7 @@
 #include "sim/geometry/shape/region.hpp"
 
+#include "kernels/geometry/shape/spherical_cap.h"
+
 namespace talus {
 namespace {
 
@@ -81,11 +83,7 @@ void find_boundaries(const Region& region, const World& world, const Vec3& point
 
 double share_inside(const Region& region, const World& world, const Vec3& centre, double radius) {
     double share = 1;
-    const auto cut = [&](const Boundary& part) {
-        if (part.distance >= radius) return;
-        const double depth = std::max(part.distance / radius, -1.0);
-        share *= 0.5 + depth * (3 - depth * depth) / 4;
-    };
+    const auto cut = [&](const Boundary& part) { share *= kernels::share_in_front(part.distance, radius); };
     std::visit([&](const auto& shape) { for_each_part(shape, world, centre, radius, cut); }, region);
     return share;
 }

@@ -157,24 +157,4 @@ void rebuild_lists(GranularState& state) {
     if (state.immersed) place_outside_loads(state);
 }
 
-void place_outside_loads(GranularState& state) {
-    for (SizeClass* each : state.classes()) {
-        if (each->clumps) each->clumps->place_outside_loads(state.outside_loads);
-        const SphereSet& set = each->set;
-        set.outside.renew(set.positions.size() * LOAD_WORDS);
-        const auto words = state.executor.write(set.outside);
-        std::ranges::fill(words, 0.0F);
-        const auto ids = state.executor.read(set.ids).first(set.count);
-        auto load = state.outside_loads.begin();
-        for (const std::uint32_t i : order_of(ids)) {
-            while (load != state.outside_loads.end() && load->id < ids[i]) ++load;
-            if (load == state.outside_loads.end() || load->id != ids[i]) continue;
-            for (std::size_t axis = 0; axis < 3; ++axis) {
-                words[kernels::tiled(i, LOAD_WORDS) + axis * TILE] = load->force[axis];
-                words[kernels::tiled(i, LOAD_WORDS) + (3 + axis) * TILE] = load->torque[axis];
-            }
-        }
-    }
-}
-
 }  // namespace talus

@@ -35,6 +35,12 @@ public:
     std::vector<BodyView> bodies() override { return system().clumps(); }
     void take_loads(std::span<const OutsideLoad> loads) override { system().set_outside_loads(loads); }
 
+    // As those of SphereSystem, for a batch that another solver leads. The clock then catches up.
+    std::int64_t plan_turns(std::int64_t last) {
+        return system_->plan_turns(last, [this](std::int64_t step) { return needs_host(step); });
+    }
+    void end_turns(std::int64_t step, bool was_sampled) { runaway_ = system_->end_turns(step, was_sampled); }
+
     // The two parts of check().
     void check_collapse(bool is_end);
     void check_feeds(bool run_ends) const;

@@ -142,6 +142,10 @@ std::optional<std::uint32_t> SphereSystem::advance(const Horizon& horizon,
         stale_ = stale != 0;
         runaway_ = runaway;
     }
+    return answer_flags();
+}
+
+std::optional<std::uint32_t> SphereSystem::answer_flags() {
     if (runaway_ != 0) return ~runaway_;
     if (!stale_) return std::nullopt;
     life_of_lists_ = steps() - state_->built_at;
@@ -163,6 +167,7 @@ void SphereSystem::rebuild() {
     for (const SizeClass* each : state.classes())
         std::ranges::copy(state.executor.read(each->set.departures), std::back_inserter(departed));
     std::ranges::copy(departures_of(state, departed), std::back_inserter(departures_));
+    turnover_ += departed.size();
     finish_rebuild();
 }
 
@@ -182,6 +187,7 @@ void SphereSystem::insert(std::span<const Sphere> spheres, std::uint32_t first_i
         each->attributes.start(first, time_at(steps(), state_->settings.step));
     }
     rebuild_lists(*state_);
+    ++turnover_;
     finish_rebuild();
 }
 
@@ -268,13 +274,6 @@ void SphereSystem::for_each_contact(Partners partners, const std::function<void(
     complete_forces();
     report_contacts(*state_, partners, visit);
 }
-
-void SphereSystem::set_outside_loads(std::span<const OutsideLoad> loads) {
-    state_->outside_loads.assign(loads.begin(), loads.end());
-    place_outside_loads(*state_);
-}
-
-const std::vector<OutsideLoad>& SphereSystem::outside_loads() const { return state_->outside_loads; }
 
 void SphereSystem::add_probed_loads(std::span<Vec3> loads) {
     static_assert(most_steps_of_loads < RING_STEPS);

@@ -16,9 +16,11 @@
 #include <utility>
 
 #include "scheduler/batch.hpp"
+#include "scheduler/scan.hpp"
 #include "scheduler/task_graph.hpp"
 #include "sim/solvers/dem/census.hpp"
 #include "sim/world/environment.hpp"
+#include "sim/world/samples.hpp"
 #include "sim/world/task_load.hpp"
 
 namespace talus {
@@ -57,7 +59,7 @@ struct GranularState;
 
 // With several ranks every call is collective. Frames, contacts and loads are then this rank's, and all else is of the
 // whole run.
-class SphereSystem final : public WallContactSource {
+class SphereSystem final : public WallContactSource, public SampleSource {
 public:
     // At the clock's step. Takes the spheres by value, to free them before the lists take their memory.
     SphereSystem(Environment& environment, const GranularSettings& settings, Population population);
@@ -72,6 +74,15 @@ public:
     // of a sphere that has blown up, if one has, and then it cannot go on.
     [[nodiscard]] std::optional<std::uint32_t> advance(const Horizon& horizon,
                                                        const std::function<bool(std::int64_t)>& needs_host = {});
+    // For a batch that another solver leads. This plans the steps towards `last` that need nothing of the host, and
+    // returns the one that they end at. The leader enqueues each as a turn, and then says how far they got.
+    bool can_batch() const;
+    std::int64_t plan_turns(std::int64_t last, const std::function<bool(std::int64_t)>& needs_host);
+    void enqueue_turn(std::int64_t step);
+    std::vector<Access> turn_results() const;
+    // `was_sampled` is whether a later turn has done that. It returns what advance() does.
+    [[nodiscard]] std::optional<std::uint32_t> end_turns(std::int64_t step, bool was_sampled);
+
     // In the next step, for a new partition.
     void rebuild_soon() { must_rebuild_ = true; }
 
@@ -91,6 +102,8 @@ public:
     // the order of ids, and need a scene with fluids or continua.
     void set_outside_loads(std::span<const OutsideLoad> loads);
     const std::vector<OutsideLoad>& outside_loads() const;
+    // In their place, for loose spheres, with no wait. It is called again whenever a kernel has changed them.
+    void follow_outside_loads(const Buffer<OutsideLoad>& loads);
     // For a scene with exact bodies or cloths, straight after a step. The choice lasts until the next rebuild, before
     // which no sphere moves further than max_travel().
     void watch(const SphereChoice& wanted);
@@ -119,6 +132,13 @@ public:
     // Of each triangle of the scene's meshes: the normal force times the way slid, summed over time, J.
     std::vector<double> wear();
     Frame frame(const FrameRequest& request);
+    const Space& sample_space() const override;
+    void sample(const Samples& into) override;
+    // Ascending, with those that have left and are yet to be dropped. They stay the same while turnover() does.
+    std::vector<std::uint32_t> held_ids() const;
+    std::uint64_t turnover() const { return turnover_; }
+    // In the order of those ids.
+    void sample_by_id(const Words& ids, const Samples& into);
     // By id.
     std::vector<BodyView> clumps();
     // The id of the clump that has the sphere, or else its own.
@@ -149,8 +169,11 @@ private:
     void run_step();
     void read_flags();
     void finish_rebuild();
+    // After the flags of a step have been read.
+    std::optional<std::uint32_t> answer_flags();
     // In batches.cpp.
-    bool can_batch() const;
+    void plan_steps(std::int64_t last, const std::function<bool(std::int64_t)>& needs_host);
+    void go_to(std::int64_t step);
     void run_batch(const Horizon& horizon, const std::function<bool(std::int64_t)>& needs_host);
 
     std::unique_ptr<GranularState> state_;
@@ -167,6 +190,7 @@ private:
     bool must_rebuild_ = false;
     std::uint32_t runaway_ = 0;
     std::uint64_t rebuilds_ = 0;
+    std::uint64_t turnover_ = 0;
     std::vector<Departure> departures_;
     std::vector<WatchedSphere> watched_;
 };

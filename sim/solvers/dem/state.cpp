@@ -37,6 +37,7 @@ GranularState::GranularState(Environment& environment, const GranularSettings& s
       grid(executor, environment.placement.small, environment.placement.grid),
       tree(executor, environment.placement.large, space, 2 * settings.large_radius_min),
       immersed(!scene.fluids.empty() || !scene.continua.empty()),
+      sent_loads(executor.buffer<OutsideLoad>("outside loads")),
       sums_wall_loads(scene.has_spheres() && !wall_loads_among(scene.probes).empty()),
       walls(environment.walls),
       wall_schedule(scene, walls, space, settings.step) {

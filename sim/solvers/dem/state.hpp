@@ -52,6 +52,15 @@ struct PairList {
     const SphereSet& partners;
 };
 
+// All that the host sets for a step.
+struct StepValues {
+    kernels::Step step;
+    kernels::Step last_step;
+    kernels::WallPlan wall_plan;
+    double wall_approach;
+    std::uint32_t lists_expire;
+};
+
 struct GranularState {
     // With no spheres yet.
     GranularState(Environment& environment, const GranularSettings& settings);
@@ -94,7 +103,9 @@ struct GranularState {
 
     bool immersed;  // whether the scene has fluids or continua
     std::vector<OutsideLoad> outside_loads;
-    bool sums_wall_loads;  // for probes
+    Buffer<OutsideLoad> sent_loads;                     // a copy of those
+    std::optional<Buffer<OutsideLoad>> followed_loads;  // in their place
+    bool sums_wall_loads;                               // for probes
 
     const Walls& walls;
     WallSchedule wall_schedule;
@@ -106,6 +117,7 @@ struct GranularState {
     kernels::Step step{};
     kernels::Step last_step{};
     std::int64_t first_step = 0;
+    std::vector<StepValues> planned;  // the step before a batch, and then each of its own
     // The middle of the velocities at the last rebuild, and that step.
     Vec3 drift_velocity{};
     double top_relative_speed = 0;

@@ -1,6 +1,7 @@
 // The tasks of a granular step, and the graphs that they form.
 #include "kernels/solvers/dem/integrate.cl"
 #include "kernels/solvers/dem/merge.cl"
+#include "scheduler/side_by_side.hpp"
 #include "sim/solvers/dem/sphere_system.hpp"
 #include "sim/solvers/dem/state.hpp"
 
@@ -24,21 +25,64 @@ Task move_spheres(const GranularState& state, const SphereSet& set, const std::u
                        set.carries, set.remains, set.status);
 }
 
+Task contacts_across(const GranularState& s, const MixedContacts& mixed) {
+    const ContactList& list = mixed.list;
+    return kernel_task(
+        list.place(), list.name(),
+        s.step.history_words == FULL_WORDS ? TALUS_KERNEL(full_contacts_across) : TALUS_KERNEL(contacts_across),
+        list.lanes(contact_grain), std::cref(s.step), s.large.table, std::cref(list.shape.rows), list.near,
+        only(s.small.set.positions, list.near), only(s.small.set.motions, list.near), s.large.set.positions,
+        s.large.set.motions, list.first_slot, list.entries, list.warm, list.springs, mixed.pushes, mixed.reactions,
+        mixed.squares);
+}
+
+Task sum_reactions(const GranularState& s, const MixedContacts& mixed) {
+    const ContactList& list = mixed.list;
+    const Work runs([&list] { return divide_up(list.entries.size(), REACTION_RUN); }, 128);
+    return kernel_task(s.large.set.place, "sum reactions", TALUS_KERNEL(sum_reaction_runs), runs,
+                       mixed.by_large.order(), mixed.by_large.start(), std::cref(s.large.set.count), list.entries,
+                       list.shape.width, mixed.reactions, mixed.sums);
+}
+
+Work rows_of(const MixedContacts& mixed) {
+    return {[&mixed] { return mixed.list.shape.rows; }, light_grain};
+}
+
+std::vector<Task> merge_mixed(const GranularState& s, const MixedContacts& mixed) {
+    const SphereSet& large = s.large.set;
+    return {kernel_task(large.place, "merge reactions", TALUS_KERNEL(merge_reactions),
+                        {[&large] { return large.count; }, light_grain}, s.step.shares_damping, mixed.by_large.start(),
+                        mixed.sums, large.loads, large.squares),
+            kernel_task(s.small.set.place, "merge forces", TALUS_KERNEL(merge_pushes), rows_of(mixed), mixed.list.near,
+                        mixed.pushes, s.small.set.loads)};
+}
+
+// Whether a GPU has both sizes, and so takes the kernels of kernels/solvers/dem/both_sizes.cl. Nothing then overlaps,
+// so the large spheres' forces start with those of the small.
+bool joins_sizes(const GranularState& s) {
+    return s.mixed && !s.migration && s.large.set.place == Place::device && s.executor.shape(Place::device).lanes == 1;
+}
+
+std::vector<Task> forces_of_both(const GranularState& s, const MixedContacts& mixed) {
+    const std::vector<Task> small = own_forces(s.small, s.step, s.wall_plan);
+    const std::vector<Task> large = own_forces(s.large, s.step, s.wall_plan);
+    return {side_by_side(s.step.history_words == FULL_WORDS ? "all_full_contacts" : "all_contacts",
+                         {small[0], large[0], contacts_across(s, mixed)}),
+            s.small.walls ? side_by_side("walls_and_reactions", {small[1], large[1], sum_reactions(s, mixed)})
+                          : sum_reactions(s, mixed)};
+}
+
 }  // namespace
 
 // The forces that need the small spheres.
 std::vector<Task> SphereSystem::start_forces() const {
     const GranularState& s = *state_;
-    std::vector<Task> tasks = s.has_small ? own_forces(s.small, s.step, s.wall_plan) : std::vector<Task>{};
-    if (s.mixed) {
-        const ContactList& list = s.mixed->list;
-        tasks.push_back(kernel_task(
-            list.place(), list.name(),
-            s.step.history_words == FULL_WORDS ? TALUS_KERNEL(full_contacts_across) : TALUS_KERNEL(contacts_across),
-            list.lanes(contact_grain), std::cref(s.step), s.large.table, std::cref(list.shape.rows), list.near,
-            only(s.small.set.positions, list.near), only(s.small.set.motions, list.near), s.large.set.positions,
-            s.large.set.motions, list.first_slot, list.entries, list.warm, list.springs, s.mixed->pushes,
-            s.mixed->reactions, s.mixed->squares));
+    std::vector<Task> tasks;
+    if (s.mixed && joins_sizes(s)) {
+        tasks = forces_of_both(s, *s.mixed);
+    } else if (s.has_small) {
+        tasks = own_forces(s.small, s.step, s.wall_plan);
+        if (s.mixed) tasks.push_back(contacts_across(s, *s.mixed));
     }
     for (const SizeClass* each : state_->classes()) {
         if (each->tap) tasks.push_back(each->tap->copy_task());
@@ -49,37 +93,31 @@ std::vector<Task> SphereSystem::start_forces() const {
 // The rest, which runs while the device merges and integrates.
 std::vector<Task> SphereSystem::finish_forces() const {
     const GranularState& s = *state_;
-    std::vector<Task> tasks = s.has_large ? own_forces(s.large, s.last_step, s.wall_plan) : std::vector<Task>{};
-    if (const SphereSet& set = s.large.set; s.large.halo)
-        tasks.push_back(kernel_task(set.place, "clear ghosts", TALUS_KERNEL(clear_ghost_loads),
-                                    {[&set] { return set.count; }, light_grain}, set.motions, set.loads));
-    if (s.mixed) {
-        const MixedContacts& mixed = *s.mixed;
-        const ContactList& list = mixed.list;
-        const SphereSet& large = s.large.set;
-        const Work runs([&list] { return divide_up(list.entries.size(), REACTION_RUN); }, 128);
-        tasks.push_back(kernel_task(large.place, "sum reactions", TALUS_KERNEL(sum_reaction_runs), runs,
-                                    mixed.by_large.order(), mixed.by_large.start(), std::cref(large.count),
-                                    list.entries, list.shape.width, mixed.reactions, mixed.sums));
-        tasks.push_back(kernel_task(large.place, "merge reactions", TALUS_KERNEL(merge_reactions),
-                                    {[&large] { return large.count; }, light_grain}, s.step.shares_damping,
-                                    mixed.by_large.start(), mixed.sums, large.loads, large.squares));
-        const SphereSet& small = s.small.set;
-        const Work rows([&list] { return list.shape.rows; }, light_grain);
-        tasks.push_back(kernel_task(small.place, "merge forces", TALUS_KERNEL(merge_pushes), rows, list.near,
-                                    mixed.pushes, small.loads));
-        if (s.step.shares_damping != 0)
-            tasks.push_back(kernel_task(small.place, "merge forces", TALUS_KERNEL(merge_squares), rows, list.near,
-                                        mixed.squares, small.squares));
+    std::vector<Task> wall_loads;
+    for (const SizeClass* each : state_->classes()) {
+        if (s.sums_wall_loads && each->walls) wall_loads.push_back(each->walls->sum_loads(s.last_step, s.wall_plan));
     }
+    std::vector<Task> tasks;
+    if (s.mixed && joins_sizes(s)) {
+        const char* kernel = wall_loads.empty() ? "merge_both" : "merge_and_sum_loads";
+        tasks = {side_by_side(kernel, merge_mixed(s, *s.mixed) + std::exchange(wall_loads, {}))};
+    } else if (s.has_large) {
+        tasks = own_forces(s.large, s.last_step, s.wall_plan);
+        if (const SphereSet& set = s.large.set; s.large.halo)
+            tasks.push_back(kernel_task(set.place, "clear ghosts", TALUS_KERNEL(clear_ghost_loads),
+                                        {[&set] { return set.count; }, light_grain}, set.motions, set.loads));
+        if (s.mixed) tasks = tasks + std::vector{sum_reactions(s, *s.mixed)} + merge_mixed(s, *s.mixed);
+    }
+    if (s.mixed && s.step.shares_damping != 0)
+        tasks.push_back(kernel_task(s.small.set.place, "merge forces", TALUS_KERNEL(merge_squares), rows_of(*s.mixed),
+                                    s.mixed->list.near, s.mixed->squares, s.small.set.squares));
     for (const SizeClass* each : state_->classes()) {
         if (const SphereSet& set = each->set; s.step.shares_damping != 0)
             tasks.push_back(kernel_task(set.place, "share damping", TALUS_KERNEL(share_damping), set.lanes(light_grain),
                                         set.loads, set.squares, set.motions));
         if (each->tap) tasks.push_back(each->tap->push_task());
-        if (s.sums_wall_loads && each->walls) tasks.push_back(each->walls->sum_loads(s.last_step, s.wall_plan));
     }
-    return tasks;
+    return tasks + wall_loads;
 }
 
 // Gives the owners of large spheres their whole loads, for output. A small sphere's owner has that already.
@@ -104,8 +142,9 @@ std::vector<Task> SphereSystem::integrate() {
                                         set.outside, set.loads));
         if (each->clumps) tasks.push_back(each->clumps->move(state_->step, state_->immersed));
         if (!each->halo) {
-            tasks.push_back(
-                move_spheres(*state_, set, lists_expire_, ChosenItems::all(set.executor, set.lanes(light_grain)), ""));
+            (joins_sizes(*state_) ? interior : tasks)
+                .push_back(move_spheres(*state_, set, lists_expire_,
+                                        ChosenItems::all(set.executor, set.lanes(light_grain)), ""));
             continue;
         }
         const std::size_t grain = set.lanes(light_grain).grain();
@@ -115,6 +154,7 @@ std::vector<Task> SphereSystem::integrate() {
         border.push_back(move_spheres(*state_, set, lists_expire_, each->halo->border(grain), " at borders"));
         flags.push_back(each->halo->turn());
     }
+    if (joins_sizes(*state_)) interior = {side_by_side("integrate_both", interior)};
     tasks = tasks + interior + border;
     Task& read = tasks.emplace_back(host_task("read flags", flags, [this] {
         read_flags();

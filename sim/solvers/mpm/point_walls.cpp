@@ -1,5 +1,6 @@
 #include "sim/solvers/mpm/point_walls.hpp"
 
+#include "kernels/solvers/mpm/samples.cl"
 #include "kernels/solvers/mpm/wall_rows.cl"
 
 // POINT_WALL_PARAMETERS
@@ -44,6 +45,7 @@ PointWalls::PointWalls(PointSet& set, const Scene& scene, const Walls& walls)
       triangles_(set.executor.buffer<kernels::Triangle>("triangles")),
       outlets_(set.executor.buffer<kernels::Outlet>("outlets")),
       natures_(set.executor.buffer<kernels::PointOnWall>("continua on walls")),
+      kinds_(set.executor.buffer<kernels::ParticleSample>("kinds of points")),
       origins_(set.executor.buffer<kernels::Point>("origins of patches")),
       near_(set.executor.buffer<std::uint32_t>("material points near walls")),
       starts_(set.executor.buffer<std::uint32_t>("starts of touches")),
@@ -83,7 +85,9 @@ PointWalls::PointWalls(PointSet& set, const Scene& scene, const Walls& walls)
 
 void PointWalls::set_constants(std::span<const PointNature> natures) {
     std::vector<kernels::PointOnWall> table;
+    std::vector<kernels::ParticleSample> kinds;
     for (const PointNature& nature : natures) {
+        kinds.push_back(sample_of(space_, NONE, scene_.world.box.min, {}, nature.mass, nature.radius, nature.material));
         for (const Wall& wall : scene_.walls) {
             const bool wets = nature.is_fluid && !wall.slip && (nature.viscosity > 0 || wall.roughness > 0);
             table.push_back({static_cast<float>(nature.radius), static_cast<float>(nature.mass / set_.mass_unit),
@@ -92,6 +96,7 @@ void PointWalls::set_constants(std::span<const PointNature> natures) {
         }
     }
     set_.executor.assign(natures_, table);
+    set_.executor.assign(kinds_, kinds);
 }
 
 void PointWalls::set_present(std::span<const std::uint32_t> signature) {
@@ -143,6 +148,13 @@ void PointWalls::send_origins() {
     for (std::uint32_t block = 0; block < origins.size(); ++block)
         origins[block] = space_.to_point(scene_.world.wrap(set_.position_of({}, block)));
     set_.executor.assign(origins_, origins);
+}
+
+void PointWalls::sample(const Samples& into) {
+    send_origins();
+    into.renew(set_.count());
+    set_.executor.launch(set_.place, "sample points", TALUS_KERNEL(sample_points), into.size(), world_, kinds_,
+                         origins_, set_.places, set_.points, into);
 }
 
 // Of all that goes with the rows and is not saved.

@@ -6,6 +6,7 @@
 #include "kernels/solvers/mpm/report.cl"
 #include "sim/solvers/mpm/contact_law.hpp"
 #include "sim/solvers/mpm/surroundings.hpp"
+#include "sim/world/samples.hpp"
 #include "sim/world/wall_tables.hpp"
 
 namespace talus {
@@ -58,6 +59,10 @@ public:
     // Of each point on each wall, in a scene that measures_wall_forces().
     const std::vector<WallForce>& forces();
 
+    // All points, in the lattice of the walls.
+    const Space& space() const { return space_; }
+    void sample(const Samples& into);
+
     std::size_t rows() const { return set_.answers.of_walls.size(); }
     bool bear_any() const;
 
@@ -82,6 +87,7 @@ private:
     Buffer<kernels::Triangle> triangles_;
     Buffer<kernels::Outlet> outlets_;
     Buffer<kernels::PointOnWall> natures_;
+    Samples kinds_;
     Buffer<kernels::Point> origins_;
     std::vector<Block> origins_of_;  // the blocks that those are of
 

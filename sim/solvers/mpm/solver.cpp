@@ -243,6 +243,10 @@ std::vector<TaskLoad> ContinuumSolver::task_loads() {
             {"grid to points", bytes((4 + 10) + (4 + 21 + 6)), 0, s.totals.steps}};
 }
 
+const Space& ContinuumSolver::sample_space() const { return state_->contacts.walls.space(); }
+
+void ContinuumSolver::sample(const Samples& into) { state_->contacts.walls.sample(into); }
+
 void ContinuumSolver::add_wall_loads(std::span<WallLoad> loads) { state_->contacts.walls.add_servo_loads(loads); }
 
 void ContinuumSolver::for_each_wall_force(const WallForceVisit& visit) {

@@ -10,6 +10,7 @@
 #include <memory>
 
 #include "sim/solvers/mpm/surroundings.hpp"
+#include "sim/world/samples.hpp"
 #include "sim/world/solver.hpp"
 
 namespace talus {
@@ -27,7 +28,7 @@ TALUS_RECORD(ContinuumTotals, present, made, steps, sorts, rebuilds, iterations,
 
 struct ContinuumState;
 
-class ContinuumSolver final : public Solver {
+class ContinuumSolver final : public Solver, public SampleSource {
 public:
     ContinuumSolver(const Environment& environment, const Model& model);
     ~ContinuumSolver() override;
@@ -48,6 +49,8 @@ public:
     // In a scene that measures_wall_forces().
     void for_each_wall_force(const WallForceVisit& visit) override;
     void add_wall_loads(std::span<WallLoad> loads) override;
+    const Space& sample_space() const override;
+    void sample(const Samples& into) override;
 
     const ContinuumTotals& totals() const;
     Frame frame(const FrameRequest& request);

@@ -3,8 +3,6 @@
 namespace talus {
 namespace {
 
-constexpr std::size_t turns_for_lists = 2;
-
 // With all bounds but those of the speed.
 kernels::FluidGuard guard_of_lists(const FluidState& s) {
     // Far over what single precision loses in a batch.
@@ -54,24 +52,24 @@ bool is_layer_due(const FluidState& s, double time) {
 
 }  // namespace
 
-std::vector<FluidBatches::Turn> FluidBatches::plan(StepMoment moment, std::int64_t horizon,
-                                                   std::size_t most_steps) const {
+std::vector<FluidBatches::PlannedStep> FluidBatches::plan(StepMoment moment, std::int64_t horizon,
+                                                          std::size_t most_steps) const {
     const FluidState& s = state_;
     FluidProgress progress = s.progress;
     kernels::FluidStep step = s.step;
     kernels::FluidGuard guard = guard_of_lists(s);
-    const double most_turns =
+    const double most_planned =
         std::min(static_cast<double>(s.cloud.places() > 0 ? most_steps : 1), steps_on_lists(progress, guard));
     const Box within_reach = reach_of_batch(s);
-    std::vector<Turn> turns;
+    std::vector<PlannedStep> steps;
     std::vector<kernels::WallSweep> sweeps;
     std::vector<kernels::FluidGauge> gauges;
     for (;;) {
         const double wall_speed = s.walls.add_sweeps(moment.time, progress.next, within_reach, sweeps);
-        turns.push_back({step, {}, progress.spans * s.plan.ticks});
-        if (s.walls.move()) s.walls.add_gauges(turns.back().number, gauges);
+        steps.push_back({step, {}, moment, progress.spans * s.plan.ticks});
+        if (s.walls.move()) s.walls.add_gauges(steps.back().number, gauges);
         moment = begin_step(s, progress, moment.left);
-        if (static_cast<double>(turns.size()) >= most_turns || progress.spans * s.plan.ticks > horizon ||
+        if (static_cast<double>(steps.size()) >= most_planned || progress.spans * s.plan.ticks > horizon ||
             lists_expire(s, moment.number) || is_layer_due(s, moment.time))
             break;
         plan_next_step(s, progress, step, moment);
@@ -79,58 +77,124 @@ std::vector<FluidBatches::Turn> FluidBatches::plan(StepMoment moment, std::int64
         guard.least_speed = static_cast<float>(least);
         guard.most_speed = static_cast<float>(most - wall_speed);
         guard.wall_speed = static_cast<float>(wall_speed);
-        turns.back().guard = guard;
+        steps.back().guard = guard;
     }
     if (s.walls.move()) {
         s.executor.assign(s.walls.sweeps, sweeps);
         s.executor.assign(s.walls.gauges, gauges);
     }
+    return steps;
+}
+
+std::vector<FluidBatches::Turn> FluidBatches::turns_of(std::vector<PlannedStep>& steps, ImmersedInBatch* other) const {
+    std::int64_t number = steps[0].number;
+    const std::int64_t last =
+        other != nullptr ? other->plan_steps(std::min(steps.back().number, number + MOST_TURNS)) : INT64_MAX;
+    std::vector<Turn> turns;
+    if (unlisted_) turns = {{Stage::faces, 0, number}, {Stage::neighbours, 0, number}};
+    for (std::uint32_t k = 0; k < steps.size(); ++k) {
+        const std::int64_t needed = other != nullptr ? steps[k].number - number + 3 : 1;
+        if (k > 0 && (steps[k].number > last || std::ssize(turns) + needed > MOST_TURNS)) {
+            steps.resize(k);
+            break;
+        }
+        if (other != nullptr) {
+            while (number < steps[k].number) turns.push_back({Stage::other_step, k, ++number});
+            if (k > 0) turns.push_back({Stage::drift, k, number});
+            turns.push_back({Stage::search, k, number});
+        }
+        turns.push_back({Stage::forces, k, number});
+    }
+    steps.back().guard = {};
     return turns;
 }
 
-void FluidBatches::run(PressureMethod& method, const StepMoment& moment, const Horizon& horizon,
-                       std::size_t most_steps) {
+void FluidBatches::enqueue_list_turn(Stage stage) {
     FluidState& s = state_;
-    const std::vector<Turn> turns = plan(moment, horizon.step, std::min(most_steps, MOST_TURNS - turns_for_lists));
-    const auto enqueue = [&](std::size_t turn) {
-        s.step = turns[turn].step;
-        s.guard = turns[turn].guard;
-        s.step_end.turn = static_cast<std::uint32_t>(turn);
-        const bool starts_next = turn + 1 < turns.size();
-        s.step_end.ahead = starts_next ? DRIFTS | WEIGHS : 0;
-        s.step_end.next = s.walls.sweep_plan(turns[starts_next ? turn + 1 : turn].step);
-        s.executor.set_step(turns[turn].number);
-        if (turn == 0) s.start_step(WEIGHS);
-        method.run();
-    };
-    reports_ = run_after_lists({turns.size(), enqueue, s.expect_reports(turns.size()), {}, horizon.is_interrupted});
-    next_report_ = 0;
-    drifts_ = std::min(reports_, turns.size() - 1);
-    s.step = turns[0].step;
-    s.walls.sweeps.shorten(s.step_end.walls);
-}
-
-std::size_t FluidBatches::run_after_lists(const Batch& steps) {
-    FluidState& s = state_;
-    if (!unlisted_) return steps.turns > 0 ? s.batches.run(steps).turns : 0;
-    const StepMoment moment = *std::exchange(unlisted_, std::nullopt);
+    if (stage == Stage::neighbours)
+        return s.neighbours.start_search(s.cloud, s.cloud, s.settings.support + s.settings.skin, s.walls);
     // The first sheet of a face is half a spacing behind it.
     const double reach =
         s.settings.support - s.settings.spacing / 2 + (s.settings.skin == 0 ? 0 : travel_at_walls * s.settings.spacing);
-    bool has_stepped = false;
-    const auto enqueue = [&](std::size_t turn) {
-        has_stepped = turn >= turns_for_lists;
-        if (has_stepped) return steps.enqueue(turn - turns_for_lists);
-        if (turn == 0) return s.walls.find_faces(moment.time, moment.number, reach);
-        s.neighbours.start_search(s.cloud, s.cloud, s.settings.support + s.settings.skin, s.walls);
-    };
-    Batch all{turns_for_lists + steps.turns, enqueue,
-              steps.results + std::vector{s.walls.faces_taken(), s.neighbours.chunks_taken(), reads(s.cloud.drained)}};
-    if (steps.is_interrupted) all.is_interrupted = [&] { return has_stepped && steps.is_interrupted(); };
-    for (;;) {
-        const BatchEnd end = s.batches.run(all);
-        if (s.walls.had_room() && s.neighbours.had_room(s.executor)) return end.turns - turns_for_lists;
+    const StepMoment moment = unlisted_.value_or(StepMoment{});
+    s.walls.find_faces(moment.time, moment.number, reach);
+}
+
+std::vector<Access> FluidBatches::list_results() const {
+    if (!unlisted_) return {};
+    return {state_.walls.faces_taken(), state_.neighbours.chunks_taken(), reads(state_.cloud.drained)};
+}
+
+bool FluidBatches::take_lists() {
+    if (unlisted_ && state_.walls.had_room() && state_.neighbours.had_room(state_.executor)) unlisted_.reset();
+    return !unlisted_;
+}
+
+void FluidBatches::finish_lists() {
+    const auto enqueue = [&](std::size_t turn) { enqueue_list_turn(turn == 0 ? Stage::faces : Stage::neighbours); };
+    while (unlisted_) {
+        state_.batches.run({2, enqueue, list_results()});
+        take_lists();
     }
+}
+
+void FluidBatches::run(PressureMethod& method, Immersed* immersed, const StepMoment& moment, const Horizon& horizon,
+                       std::size_t most_steps) {
+    FluidState& s = state_;
+    ImmersedInBatch* other = immersed != nullptr ? immersed->in_batch() : nullptr;
+    std::vector<PlannedStep> steps = plan(moment, horizon.step, std::min<std::size_t>(most_steps, MOST_TURNS));
+    const std::vector<Turn> turns = turns_of(steps, other);
+    bool has_stepped = false;
+    const auto enqueue_forces = [&](std::uint32_t k) {
+        // With nothing in between, the end of one step starts the next.
+        const bool starts_next = other == nullptr && k + 1 < steps.size();
+        s.step = steps[k].step;
+        s.guard = starts_next ? steps[k].guard : kernels::FluidGuard{};
+        s.step_end.turn = k;
+        s.step_end.ahead = starts_next ? DRIFTS | WEIGHS : 0;
+        s.step_end.next = s.walls.sweep_plan(steps[starts_next ? k + 1 : k].step);
+        s.executor.set_step(steps[k].number);
+        if (k == 0 || other != nullptr) s.start_step(WEIGHS, k);
+        if (other != nullptr) other->finish_search();
+        method.run();
+        if (other != nullptr) immersed->after_forces(steps[k].moment.starts_span, steps[k].moment.left == 0);
+        s.report_step();
+        has_stepped = true;
+    };
+    const auto enqueue = [&](std::size_t turn) {
+        const auto [stage, k, number] = turns[turn];
+        if (stage == Stage::forces) return enqueue_forces(k);
+        if (other == nullptr || stage < Stage::other_step) return enqueue_list_turn(stage);
+        if (stage == Stage::other_step) return other->enqueue_step(number);
+        if (stage == Stage::search) return other->start_search(steps[k].moment.left);
+        s.start_step(DRIFTS, k - 1);
+        s.executor.launch(s.cloud.place, "survey fluid", TALUS_KERNEL(guard_fluid), 1, s.step, steps[k - 1].guard,
+                          k - 1, s.reports);
+    };
+    Batch batch{turns.size(), enqueue, s.expect_reports(steps.size()) + list_results()};
+    if (horizon.is_interrupted) batch.is_interrupted = [&] { return has_stepped && horizon.is_interrupted(); };
+    // No outlet changes within a batch.
+    const bool surveys = steps.size() > 1 && !s.sorted_within.is_none();
+    if (surveys) batch.if_halted = [&] { s.cloud.survey(s.sorted_within, moment.number, s.outlets); };
+    if (surveys) batch.results = batch.results + s.cloud.survey_results();
+    if (other != nullptr) batch.results = batch.results + other->results();
+    const BatchEnd end = s.batches.run(batch);
+
+    const auto done = std::span(turns).first(end.turns);
+    const auto count = [&](Stage stage) {
+        return static_cast<std::size_t>(std::ranges::count(done, stage, &Turn::stage));
+    };
+    take_lists();
+    const auto is_last_search = [&](const Turn& turn) {
+        return turn.stage == Stage::search && turn.number == done.back().number;
+    };
+    if (other != nullptr) other->end_batch(done.back().number, std::ranges::any_of(done, is_last_search));
+    reports_ = count(Stage::forces);
+    next_report_ = 0;
+    drifts_ = other != nullptr ? count(Stage::drift) : std::min(reports_, steps.size() - 1);
+    has_surveyed_ = surveys && end.halted && reports_ > 0 && drifts_ == reports_;
+    s.step = steps[0].step;
+    if (reports_ > 0) s.walls.sweeps.shorten(s.step_end.walls);
 }
 
 }  // namespace talus

@@ -8,7 +8,6 @@ namespace talus {
 TALUS_RECORD(FluidProgress, spans, steps, iterations, rebuilds, built_at, ids, pieces, warned, next, closing, travel,
              wall_speed, speed, density_error, worst_density_error, unstirred_time, unstirred_travel, occupied,
              velocities);
-TALUS_RECORD(BodyHistory, id, momentum, angular_momentum, force, torque);
 TALUS_RECORD(kernels::FluidPosition, at, volume);
 TALUS_RECORD(kernels::FluidMotion, velocity, pressure);
 TALUS_RECORD(kernels::Quad, at);
@@ -191,7 +190,8 @@ bool serialize_fluid(FluidState& s, const Archive& archive) {
         archive.is_loading() ? restore_loose(s, archive) : save_loose(s, archive);
         return false;
     }
-    archive.list("light_bodies", s.light_bodies);
+    if (archive.has("sorted_within")) archive.value("sorted_within", s.sorted_within);
+    require(s.sorted_within.is_none() || are_sane(s.sorted_within.min, s.sorted_within.max), "fluid.sorted_within");
     archive.value("columns", s.cloud.columns);
     archive.buffer("positions", s.executor, s.cloud.positions);
     archive.buffer("ids", s.executor, s.cloud.ids);

@@ -44,26 +44,38 @@ Cloud::Cloud(Executor& executor, Place place, const std::string& name, const Flu
       first_clusters(executor.buffer<std::uint32_t>(name + " columns")),
       drained(executor.buffer<kernels::Drained>("drained")),
       sorter_(executor, place),
+      surveyed_clusters_(executor.buffer<std::uint32_t>(name + " columns")),
       starts_(executor.buffer<std::uint32_t>("column starts")),
       sources_(executor.buffer<std::uint32_t>("old places")),
       totals_(executor.buffer<std::uint32_t>("totals")) {}
 
 void Cloud::sort(const Box& occupied, std::int64_t step, const Buffer<kernels::Outlet>& outlets, const Quads& scratch) {
-    const std::uint32_t before = places();
-    columns = columns_over(occupied, before, space);
-    const auto column_count = static_cast<std::uint32_t>(columns.cells[0] * columns.cells[1]);
-    const std::uint32_t end_key = kernels::end_of_keys(&columns);
-    const Words& keys = sorter_.new_keys(before);
-    executor.launch(place, task_name, TALUS_KERNEL(cluster_keys), before, space.smoothing, columns,
+    survey(occupied, step, outlets);
+    sort_as_surveyed(scratch);
+}
+
+void Cloud::survey(const Box& occupied, std::int64_t step, const Buffer<kernels::Outlet>& outlets) {
+    surveyed_ = columns_over(occupied, places(), space);
+    const auto column_count = static_cast<std::uint32_t>(surveyed_.cells[0] * surveyed_.cells[1]);
+    const Words& keys = sorter_.new_keys(places());
+    executor.launch(place, task_name, TALUS_KERNEL(cluster_keys), places(), space.smoothing, surveyed_,
                     space.fine_world(step, outlets.size()), outlets, positions, keys);
-    sorter_.sort(end_key + FIRST_OUTLET + static_cast<std::uint32_t>(outlets.size()));
+    sorter_.sort(kernels::end_of_keys(&surveyed_) + FIRST_OUTLET + static_cast<std::uint32_t>(outlets.size()));
     starts_.renew(column_count + 1);
-    first_clusters.renew(column_count + 1);
+    surveyed_clusters_.renew(column_count + 1);
     totals_.renew(2);
-    executor.launch(place, task_name, TALUS_KERNEL(measure_columns), {column_count + 1, 256}, columns, keys, before,
-                    starts_, first_clusters, totals_);
-    sorter_.scanner().scan(first_clusters, column_count + 1);
-    executor.fetch({reads(sorter_.scanner().total_word()), reads(totals_)});
+    executor.launch(place, task_name, TALUS_KERNEL(measure_columns), {column_count + 1, 256}, surveyed_, keys, places(),
+                    starts_, surveyed_clusters_, totals_);
+    sorter_.scanner().scan(surveyed_clusters_, column_count + 1);
+}
+
+void Cloud::sort_as_surveyed(const Quads& scratch) {
+    executor.fetch(survey_results());
+    columns = surveyed_;
+    first_clusters.swap_contents(surveyed_clusters_);
+    const std::uint32_t before = places();
+    const std::uint32_t end_key = kernels::end_of_keys(&columns);
+    const Words& keys = sorter_.keys();
     const std::uint32_t cluster_count = sorter_.scanner().total();
     count = executor.read(totals_)[0];
     const std::uint32_t first_drained = executor.read(totals_)[1];
@@ -79,7 +91,8 @@ void Cloud::sort(const Box& occupied, std::int64_t step, const Buffer<kernels::O
     executor.launch(place, task_name, TALUS_KERNEL(gather_words), sources_.size(), sources_, ids, keys);
     ids.swap_contents(keys);
     boxes.renew(cluster_count);
-    executor.launch(place, task_name, TALUS_KERNEL(bound_clusters), {cluster_count, 256}, columns, positions, boxes);
+    executor.launch(place, task_name, TALUS_KERNEL(bound_clusters), {cluster_count, 256}, space.smoothing, columns,
+                    positions, boxes);
 }
 
 void Cloud::reorder(const Quads& values, const Quads& scratch) const {
@@ -91,46 +104,6 @@ void Cloud::reorder(const Quads& values, const Quads& scratch) const {
 Work Cloud::lanes(std::size_t places_in_grain) const {
     const unsigned width = executor.shape(place).lanes;
     return {[this, width] { return positions.size() / width; }, places_in_grain / width};
-}
-
-void Cloud::for_each_cluster_near(const Box& box, double reach,
-                                  const std::function<void(std::uint32_t, const Vec3&)>& visit) const {
-    const World& world = space.world;
-    const auto all = executor.read(boxes);
-    const auto firsts = executor.read(first_clusters);
-    const Vec3 margin{reach, reach, reach};
-    std::array<std::vector<double>, 3> shifts;
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        const double period = world.periodic[axis] ? world.box.size()[axis] : 0;
-        const auto images = [&](double way) {
-            return period == 0 ? 0 : std::llround(std::floor((way + reach) / period));
-        };
-        for (auto image = -images(box.max[axis] - world.box.min[axis]);
-             image <= images(world.box.max[axis] - box.min[axis]); ++image)
-            shifts[axis].push_back(static_cast<double>(image) * period);
-    }
-    const auto search = [&](const Vec3& shift) {
-        const Box image{box.min + shift, box.max + shift};
-        const kernels::FluidPosition low = space.fixed_position(world.box.clamp(image.min - margin), 0);
-        const kernels::FluidPosition high = space.fixed_position(world.box.clamp(image.max + margin), 0);
-        for (int y = kernels::column_at(&columns, 1, low.at[1]); y <= kernels::column_at(&columns, 1, high.at[1]);
-             ++y) {
-            const auto row = firsts.subspan(static_cast<std::size_t>(y) * static_cast<std::size_t>(columns.cells[0]));
-            const std::uint32_t end = row[static_cast<std::size_t>(kernels::column_at(&columns, 0, high.at[0])) + 1];
-            for (std::uint32_t cluster = row[static_cast<std::size_t>(kernels::column_at(&columns, 0, low.at[0]))];
-                 cluster < end; ++cluster) {
-                if (all[cluster].low[2] > high.at[2] || all[cluster].high[2] < low.at[2]) continue;
-                const Box own{space.position_of(all[cluster].low), space.position_of(all[cluster].high)};
-                const Vec3 nearest = own.clamp(image.centre());
-                if (length(image.clamp(nearest) - nearest) <= reach) visit(cluster, shift);
-            }
-        }
-    };
-    for (const double x : shifts[0]) {
-        for (const double y : shifts[1]) {
-            for (const double z : shifts[2]) search({x, y, z});
-        }
-    }
 }
 
 }  // namespace talus

@@ -1,8 +1,6 @@
 // Points in clusters of eight: a fluid's particles, or the grains within it.
 #pragma once
 
-#include <functional>
-
 #include "scheduler/sort.hpp"
 #include "sim/solvers/sph/smoothing.hpp"
 
@@ -21,6 +19,10 @@ public:
     // Sorts the spots and their ids, which need not be in clusters yet, and drops those that have left. A point
     // outside `occupied` costs time, but is not lost. The contents of `scratch` are.
     void sort(const Box& occupied, std::int64_t step, const Buffer<kernels::Outlet>& outlets, const Quads& scratch);
+    // The same in two parts, with a wait for survey_results() between. The first changes nothing, and may be dropped.
+    void survey(const Box& occupied, std::int64_t step, const Buffer<kernels::Outlet>& outlets);
+    std::vector<Access> survey_results() { return {reads(sorter_.scanner().total_word()), reads(totals_)}; }
+    void sort_as_surveyed(const Quads& scratch);
     // Puts more of their values into the order of the last sort.
     void reorder(const Quads& values, const Quads& scratch) const;
 
@@ -31,11 +33,6 @@ public:
     Work lanes(std::size_t places_in_grain) const;
     std::uint32_t places() const { return static_cast<std::uint32_t>(positions.size()); }
     std::uint32_t clusters() const { return places() / CLUSTER; }
-
-    // On the host: each cluster that was within reach of the box at the last sort, with the shift of the box's
-    // periodic image that it was near.
-    void for_each_cluster_near(const Box& box, double reach,
-                               const std::function<void(std::uint32_t, const Vec3&)>& visit) const;
 
     Executor& executor;
     Place place;
@@ -50,6 +47,8 @@ public:
 
 private:
     Sorter sorter_;
+    kernels::Columns surveyed_{};
+    Words surveyed_clusters_;
     Words starts_;
     Words sources_;
     Words totals_;

@@ -1,55 +1,77 @@
-// What probes measure in a fluid.
-#include <map>
+#include "sim/solvers/sph/gauges.hpp"
 
+#include "kernels/solvers/sph/gauges.cl"
+#include "scheduler/reducer.hpp"
 #include "sim/model/fill/obstacles.hpp"
 #include "sim/solvers/sph/state.hpp"
 
 namespace talus {
 namespace {
 
-// Calls `visit` with the place of each particle within the support of the box, and the way to it from the box's lower
-// corner.
-template <class Visit>
-void for_each_particle_near(FluidState& s, const Box& box, const Visit& visit) {
-    const auto positions = s.executor.read(s.cloud.positions);
-    s.cloud.for_each_cluster_near(
-        box, s.settings.support + s.progress.travel, [&](std::uint32_t cluster, const Vec3& shift) {
-            for (std::size_t i = std::size_t{cluster} * CLUSTER; i < (cluster + 1) * CLUSTER && positions[i].volume > 0;
-                 ++i)
-                visit(i, positions[i], s.space.position_of(positions[i].at) - shift - box.min);
-        });
+constexpr const char* gauge_task = "probes";
+
+kernels::GaugePoint gauge_point(const FluidState& s, const Vec3& point) {
+    const World& world = s.space.world;
+    const double reach = s.settings.support + 2 * s.settings.spacing;
+    const Box around{world.box.min - Vec3{reach, reach, reach}, world.box.max + Vec3{reach, reach, reach}};
+    kernels::GaugePoint gauge{};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        gauge.at[axis] = s.space.coordinate_of(around.clamp(world.wrap(point)), axis);
+        gauge.images[axis] = world.periodic[axis] ? static_cast<int>(std::lround(reach / world.box.size()[axis])) : 0;
+    }
+    return gauge;
 }
 
-// In one wait. The faces are read only where a gauge is wet.
-void fetch_for_gauges(FluidState& s) {
-    s.executor.fetch(
-        {reads(s.cloud.positions), reads(s.cloud.boxes), reads(s.cloud.first_clusters), reads(s.accelerations)});
+// The faces of boulders are not restored, but found in the next step.
+kernels::FluidStep gauged_step(const FluidState& s) {
+    kernels::FluidStep step = s.step;
+    step.has_bodies = s.bodies.ranges.size() > 0 ? 1 : 0;
+    return step;
 }
 
-// Of the kernel about a point, by the faces of a particle that is `way` from it.
-double open_share(FluidState& s, std::size_t place, const Vec3& way) {
-    double open = 1;
-    for_each_face(s, place, [&](const Vec3& normal, double distance) {
-        const auto from_point = static_cast<float>((distance - dot(way, normal)) / s.settings.spacing);
-        open *= 1 - kernels::solid_at(&s.space.smoothing, kernels::splat(from_point), 0).share[0];
-    });
-    return open;
-}
+class PressureGauge final : public FluidProbe {
+public:
+    PressureGauge(FluidState& state, const Vec3& point)
+        : state_(state),
+          point_(point),
+          nearest_(state.executor, state.cloud.place, gauge_task, TALUS_KERNEL(join_nearest_particles)),
+          sums_(state.executor, state.cloud.place, gauge_task, TALUS_KERNEL(join_at_gauge)) {}
 
-// From a point to one that is a spacing clear of the faces of the particle nearest to it.
-Vec3 way_off_faces(FluidState& s, const Vec3& point) {
-    std::optional<std::pair<std::size_t, Vec3>> nearest;
-    for_each_particle_near(s, {point, point}, [&](std::size_t i, const kernels::FluidPosition&, const Vec3& way) {
-        if (length(way) < (nearest ? length(nearest->second) : s.settings.support)) nearest = {i, way};
-    });
-    Vec3 off{};
-    if (!nearest) return off;
-    for_each_face(s, nearest->first, [&](const Vec3& normal, double distance) {
-        const double clear = distance + dot(off - nearest->second, normal);
-        off = off + normal * std::clamp(s.settings.spacing - clear, 0.0, s.settings.spacing);
-    });
-    return off;
-}
+    void start() override {
+        const FluidState& s = state_;
+        const Work runs(divide_up(s.cloud.places(), PLACES_AT_GAUGE), 2);
+        const kernels::GaugePoint gauge = gauge_point(s, point_);
+        // DFSPH's pressures alternate from layer to layer at a wall, so they are read from between the first two.
+        const bool stands_off = s.settings.method == SphMethod::dfsph;
+        if (stands_off) {
+            nearest_.parts.renew(runs.items());
+            s.executor.launch(s.cloud.place, gauge_task, TALUS_KERNEL(find_nearest_particle), runs, s.step, gauge,
+                              s.cloud.positions, nearest_.parts);
+            nearest_.join();
+        }
+        sums_.parts.renew(runs.items());
+        s.executor.launch(s.cloud.place, gauge_task, TALUS_KERNEL(sum_at_gauge), runs, gauged_step(s), gauge,
+                          stands_off ? 1U : 0U, nearest_.result, s.liquid_table, s.cloud.positions, s.accelerations,
+                          FACES_OF(s), sums_.parts);
+        sums_.join();
+    }
+
+    std::vector<Access> results() const override { return {reads(sums_.result)}; }
+
+    double read() override {
+        const FluidState& s = state_;
+        const auto [weight, pressure, open] = vec_at(s.executor.read(sums_.result)[0].at);
+        const bool is_here = !s.migration || s.plan.partition->owns(s.space.world.wrap(point_));
+        // What is neither solid nor fluid is air, with no pressure. Disorder alone leaves the weight a little short.
+        return s.ranks.sum(is_here && weight > 0 ? pressure / std::max(weight, 0.85 * open / weight) : 0);
+    }
+
+private:
+    FluidState& state_;
+    Vec3 point_;
+    Reducer<kernels::NearestParticle> nearest_;
+    Reducer<kernels::Quad> sums_;
+};
 
 // The lowest wall on the vertical through a point, or else the bottom of the world.
 double floor_under(const FluidState& s, const std::array<double, 2>& point) {
@@ -75,108 +97,65 @@ double floor_under(const FluidState& s, const std::array<double, 2>& point) {
     return world.min[2];
 }
 
-double pressure_near(FluidState& s, const Vec3& point) {
-    const auto accelerations = s.executor.read(s.accelerations);
-    const Vec3 settling{s.step.settling[0], s.step.settling[1], s.step.settling[2]};
-    double total = 0;
-    double sum = 0;
-    double open = 0;
-    // DFSPH's pressures alternate from layer to layer at a wall, so they are read from between the first two.
-    const Vec3 off = s.settings.method == SphMethod::dfsph ? way_off_faces(s, point) : Vec3{};
-    for_each_particle_near(
-        s, {point + off, point + off}, [&](std::size_t i, const kernels::FluidPosition& centre, const Vec3& way) {
-            const double weight = centre.volume * s.space.weight_at(length(way));
-            if (weight == 0) return;
-            // At a wall all the particles are to one side, so each one's pressure is carried to the point.
-            const double pressure = accelerations[i].at[3];
-            const double head = -s.liquids[kernels::tag_of(&centre) & FLUID_BITS].density * dot(settling, way + off);
-            total += weight;
-            sum += weight * (pressure + std::clamp(head, -2 * std::abs(pressure), 4 * std::abs(pressure)));
-            open += weight * open_share(s, i, way);
-        });
-    // What is neither solid nor fluid is air, with no pressure. Disorder alone leaves the total a little short.
-    return total == 0 ? 0 : sum / std::max(total, 0.85 * open / total);
-}
+class LevelGauge final : public FluidProbe {
+public:
+    LevelGauge(FluidState& state, const std::array<double, 2>& point)
+        : state_(state),
+          point_(point),
+          pitch_(state.settings.spacing / MARKS_IN_SPACING),
+          wire_(state.executor.buffer<kernels::WireMark>("level gauge")),
+          reading_(state.executor.buffer<kernels::WireReading>("level")) {}
+
+    void start() override {
+        const FluidState& s = state_;
+        const Box& world = s.space.world.box;
+        const Box occupied = s.progress.occupied.is_none() ? Box{world.min, world.min} : s.progress.occupied;
+        const double margin = s.settings.support + 2 * s.settings.spacing;
+        foot_ = world.min[2] + pitch_ * std::floor((world.clamp(occupied.min)[2] - margin - world.min[2]) / pitch_);
+        const auto marks = static_cast<std::uint32_t>((world.clamp(occupied.max)[2] + margin - foot_) / pitch_);
+        kernels::GaugePoint gauge = gauge_point(s, {point_[0], point_[1], foot_});
+        gauge.at[2] = s.space.coordinate_of({0, 0, foot_}, 2);
+        gauge.images[2] = 0;
+        fill_words(s.executor, s.cloud.place, wire_.as<std::uint32_t>(), marks * WORDS_IN(kernels::WireMark), 0);
+        s.executor.launch(s.cloud.place, gauge_task, TALUS_KERNEL(wet_wire), s.cloud.places(), gauged_step(s), gauge,
+                          marks, s.cloud.positions, s.ghost_table, FACES_OF(s), wire_);
+        if (s.migration) add_up_ranks();
+        reading_.renew(1);
+        s.executor.launch(s.cloud.place, gauge_task, TALUS_KERNEL(read_wire), 1, s.space.smoothing.support,
+                          s.scene.walls.empty() ? 1U : 0U, marks, wire_, reading_);
+    }
+
+    std::vector<Access> results() const override { return {reads(reading_)}; }
+
+    double read() override {
+        const auto [level, aloft] = state_.executor.read(reading_)[0];
+        return (level >= 0 ? foot_ + level * pitch_ : floor_under(state_, point_)) + aloft * pitch_;
+    }
+
+private:
+    void add_up_ranks() {
+        const auto words = state_.executor.write(wire_.as<std::uint32_t>());
+        std::vector<double> sums(words.begin(), words.end());
+        state_.ranks.reduce(sums, Reduction::sum);
+        std::ranges::transform(sums, words.begin(), [](double sum) { return static_cast<std::uint32_t>(sum); });
+    }
+
+    FluidState& state_;
+    std::array<double, 2> point_;
+    double pitch_;
+    double foot_ = 0;  // the height of the first mark
+    Buffer<kernels::WireMark> wire_;
+    Buffer<kernels::WireReading> reading_;
+};
 
 }  // namespace
 
-double FluidSolver::pressure_at(const Vec3& point) {
-    FluidState& s = *state_;
-    fetch_for_gauges(s);
-    return s.ranks.sum(!s.migration || s.plan.partition->owns(s.space.world.wrap(point)) ? pressure_near(s, point) : 0);
-}
-
-double FluidSolver::level_at(const std::array<double, 2>& point) {
-    FluidState& s = *state_;
-    fetch_for_gauges(s);
-    const Box& world = s.space.world.box;
-    const double pitch = s.settings.spacing / 4;
-    const std::int64_t reach = std::llround(std::ceil(s.settings.support / pitch)) + 1;
-    struct Sample {
-        double wet = 0;  // the kernel's sum
-        bool stands = false;
-    };
-    std::map<std::int64_t, Sample> line;
-    for_each_particle_near(
-        s, {{point[0], point[1], world.min[2]}, {point[0], point[1], world.max[2]}},
-        [&](std::size_t i, const kernels::FluidPosition& centre, const Vec3& way) {
-            if (std::hypot(way[0], way[1]) >= s.settings.support || s.is_ghost(i)) return;
-            const std::int64_t middle = std::llround(way[2] / pitch);
-            for (std::int64_t k = middle - reach; k <= middle + reach; ++k)
-                line[k].wet +=
-                    centre.volume * s.space.weight_at(length(way - Vec3{0, 0, static_cast<double>(k) * pitch}));
-            for_each_face(s, i, [&](const Vec3& normal, double) { line[middle].stands |= normal[2] > 0.3; });
-        });
-    struct Part {
-        std::int64_t k;
-        Sample sample;
-    };
-    std::vector<Part> parts;
-    for (const auto& [k, sample] : std::exchange(line, {})) parts.push_back({k, sample});
-    for (const auto& [k, sample] : s.ranks.gather(parts))
-        line[k] = {line[k].wet + sample.wet, line[k].stands || sample.stands};
-    // Half of the most, and not of 1, serves a gauge at a wall too.
-    double half = 0.11;
-    for (const auto& [k, sample] : line) half = std::max(half, std::min(sample.wet, 1.0) / 2);
-    std::optional<double> level;
-    double aloft = 0;
-    bool stands = false;
-    double below = 0;
-    for (const auto& [k, sample] : line) {
-        stands = stands || sample.stands || s.scene.walls.empty();
-        const double height = world.min[2] + pitch * static_cast<double>(k);
-        if (stands && below >= half && sample.wet < half) {
-            level = height - pitch * (half - sample.wet) / (below - sample.wet);
-            aloft = 0;
-        }
-        if (!level || height > *level + s.settings.support) aloft += sample.wet * pitch;
-        if (sample.wet < half && sample.wet <= below) stands = false;
-        below = sample.wet;
-    }
-    return (level ? *level : floor_under(s, point)) + aloft;
-}
-
-void FluidSolver::for_each_wall_force(const WallForceVisit& visit) {
-    FluidState& s = *state_;
-    const auto positions = s.executor.read(s.cloud.positions);
-    const auto ranges = s.executor.read(s.walls.lists.ranges);
-    const auto all = s.executor.read(s.walls.lists.faces);
-    const double cube = std::pow(s.settings.spacing, 3);
-    for (std::size_t cluster = 0; cluster < ranges.size(); ++cluster) {
-        for (const kernels::Faces& faces : all.subspan(ranges[cluster].first, ranges[cluster].count)) {
-            for (std::size_t lane = 0; lane < CLUSTER; ++lane) {
-                if (faces.owner[lane] == NONE || s.is_ghost(cluster * CLUSTER + lane)) continue;
-                const Vec3 point = s.space.position_of(positions[cluster * CLUSTER + lane].at) -
-                                   lane_of(faces.normal, lane) * (faces.distance[lane] * s.settings.spacing);
-                const Vec3 force = lane_of(faces.force, lane) * -cube;
-                visit({.wall = faces.owner[lane],
-                       .point = point,
-                       .force = force,
-                       .pressing = -dot(force, lane_of(faces.normal, lane)),
-                       .wetted_area = 2 * faces.slope[lane] * cube});
-            }
-        }
-    }
+std::unique_ptr<FluidProbe> gauge_for(const Probe& probe, FluidSolver& fluid) {
+    if (const auto* gauge = std::get_if<PressureProbe>(&probe.kind))
+        return std::make_unique<PressureGauge>(fluid.state(), gauge->point);
+    if (const auto* gauge = std::get_if<LevelProbe>(&probe.kind))
+        return std::make_unique<LevelGauge>(fluid.state(), gauge->point);
+    return nullptr;
 }
 
 }  // namespace talus

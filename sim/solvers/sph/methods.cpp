@@ -10,7 +10,7 @@ using Tasks = std::vector<Task>;
 
 class WeaklyCompressible final : public PressureMethod {
 public:
-    WeaklyCompressible(FluidState& s, const Tasks& before, const Tasks& after)
+    WeaklyCompressible(FluidState& s, const Tasks& before)
         : state_(s),
           graph_(s.executor,
                  before +
@@ -19,7 +19,7 @@ public:
                      Tasks{kernel_task(s.cloud.place, "integrate fluid", TALUS_KERNEL(compress_fluid),
                                        s.cloud.lanes(particle_grain), std::cref(s.step), s.liquid_table, s.sums,
                                        s.mixes, FACES_OF(s), s.cloud.positions, s.flows, s.accelerations, s.terms)} +
-                     s.force_tasks() + s.end_tasks(true) + after) {}
+                     s.force_tasks() + Tasks{s.end_task(true)}) {}
 
     void run() override { graph_.run(); }
     double compression(const FluidErrors& reported) const override {
@@ -34,7 +34,7 @@ private:
 
 class DivergenceFree final : public PressureMethod {
 public:
-    DivergenceFree(FluidState& s, const Tasks& before, const Tasks& after)
+    DivergenceFree(FluidState& s, const Tasks& before)
         : state_(s),
           solve_{s.space.yielding,
                  s.space.stiffest / relaxation,
@@ -73,7 +73,7 @@ public:
           end_(s.executor,
                Tasks{kernel_task(s.cloud.place, "relax pressure", TALUS_KERNEL(end_density_solve),
                                  s.cloud.lanes(particle_grain), std::cref(s.step), s.terms, s.accelerations)} +
-                   add_shifts(s, -1) + s.end_tasks(false) + after) {}
+                   add_shifts(s, -1) + Tasks{s.end_task(false)}) {}
 
     void run() override {
         start_.run();
@@ -158,12 +158,12 @@ private:
 
 }  // namespace
 
-std::unique_ptr<PressureMethod> weakly_compressible(FluidState& state, const Tasks& before, const Tasks& after) {
-    return std::make_unique<WeaklyCompressible>(state, before, after);
+std::unique_ptr<PressureMethod> weakly_compressible(FluidState& state, const Tasks& before) {
+    return std::make_unique<WeaklyCompressible>(state, before);
 }
 
-std::unique_ptr<PressureMethod> divergence_free(FluidState& state, const Tasks& before, const Tasks& after) {
-    return std::make_unique<DivergenceFree>(state, before, after);
+std::unique_ptr<PressureMethod> divergence_free(FluidState& state, const Tasks& before) {
+    return std::make_unique<DivergenceFree>(state, before);
 }
 
 }  // namespace talus

@@ -1,4 +1,5 @@
-// Frames of a fluid, and the size of its work.
+// Frames and samples of a fluid, its forces on walls, and the size of its work.
+#include "kernels/solvers/sph/gauges.cl"
 #include "sim/solvers/sph/state.hpp"
 
 namespace talus {
@@ -37,10 +38,8 @@ Frame FluidSolver::frame(const FrameRequest& request) {
     const auto mass_of = [&, cube = std::pow(s.settings.spacing, 3)](std::uint32_t i) {
         return cube * s.liquids[fluid_of(i)].density * s.liquids[fluid_of(i)].volume;
     };
-    // The stored velocities are half a step ahead, and have all of the next step's push from grains.
     add(FieldId::velocity, false, [&](std::uint32_t i, std::size_t k) {
-        const double ahead = (accelerations[i].at[k] + s.step.gravity[k]) / 2 + (mixes.empty() ? 0 : mixes[i].at[k]);
-        return flows[i].velocity[k] - static_cast<float>(ahead * s.progress.next);
+        return kernels::present_velocity(&s.step, flows.data(), accelerations.data(), mixes.data(), i, k);
     });
     add(FieldId::radius, true, [&](auto, auto) { return s.settings.spacing / 2; });
     add(FieldId::material, false, [&](std::uint32_t i, auto) { return fluid_of(i); });
@@ -51,6 +50,39 @@ Frame FluidSolver::frame(const FrameRequest& request) {
     add(FieldId::pressure, true, [&](std::uint32_t i, auto) { return accelerations[i].at[3]; });
     if (request.by_id) order_by_id(frame);
     return frame;
+}
+
+const Space& FluidSolver::sample_space() const { return state_->space.fine; }
+
+void FluidSolver::sample(const Samples& into) {
+    const FluidState& s = *state_;
+    into.renew(s.cloud.places());
+    s.executor.launch(s.cloud.place, "sample fluid", TALUS_KERNEL(sample_fluid), into.size(), s.step,
+                      s.space.fine_world(0, 0), s.liquid_samples, s.cloud.positions, s.cloud.ids, s.ghost_table,
+                      s.flows, s.accelerations, s.mixes, into);
+}
+
+void FluidSolver::for_each_wall_force(const WallForceVisit& visit) {
+    FluidState& s = *state_;
+    const auto positions = s.executor.read(s.cloud.positions);
+    const auto ranges = s.executor.read(s.walls.lists.ranges);
+    const auto all = s.executor.read(s.walls.lists.faces);
+    const double cube = std::pow(s.settings.spacing, 3);
+    for (std::size_t cluster = 0; cluster < ranges.size(); ++cluster) {
+        for (const kernels::Faces& faces : all.subspan(ranges[cluster].first, ranges[cluster].count)) {
+            for (std::size_t lane = 0; lane < CLUSTER; ++lane) {
+                if (faces.owner[lane] == NONE || s.is_ghost(cluster * CLUSTER + lane)) continue;
+                const Vec3 point = s.space.position_of(positions[cluster * CLUSTER + lane].at) -
+                                   lane_of(faces.normal, lane) * (faces.distance[lane] * s.settings.spacing);
+                const Vec3 force = lane_of(faces.force, lane) * -cube;
+                visit({.wall = faces.owner[lane],
+                       .point = point,
+                       .force = force,
+                       .pressing = -dot(force, lane_of(faces.normal, lane)),
+                       .wetted_area = 2 * faces.slope[lane] * cube});
+            }
+        }
+    }
 }
 
 // A sum reads the lists and each particle's position and motion, and writes one or two records.

@@ -89,8 +89,6 @@ FluidSpace::FluidSpace(const World& world, const FluidSettings& settings)
     diffusing = (stiffest_wave(reach, slope, diffusion) - undiffused) / (spacing * spacing);
 }
 
-double FluidSpace::weight_at(double distance) const { return smoothing.peak * shape_at(distance / support); }
-
 kernels::FineWorld FluidSpace::fine_world(std::int64_t step, std::size_t count) const {
     kernels::FineWorld all{
         fine.lattice(), {}, step, static_cast<float>(fine.nominal_quantum()), static_cast<std::uint32_t>(count)};

@@ -21,8 +21,6 @@ struct FluidSpace {
         return world.box.min + Vec3{at[0] * quantum, at[1] * quantum, at[2] * quantum};
     }
 
-    // The kernel at a distance, for a volume in cubes of the spacing.
-    double weight_at(double distance) const;
     kernels::FineWorld fine_world(std::int64_t step, std::size_t count) const;
 
     World world;

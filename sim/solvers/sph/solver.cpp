@@ -54,13 +54,8 @@ FluidSolver::~FluidSolver() = default;
 
 void FluidSolver::build_graphs() {
     std::vector<Task> before;
-    std::vector<Task> after;
-    for (const auto& each : immersed_) {
-        before = before + each->tasks_before();
-        after = after + each->tasks_after();
-    }
-    method_ =
-        (state_->settings.method == SphMethod::wcsph ? weakly_compressible : divergence_free)(*state_, before, after);
+    for (const auto& each : immersed_) before = before + each->tasks_before();
+    method_ = (state_->settings.method == SphMethod::wcsph ? weakly_compressible : divergence_free)(*state_, before);
 }
 
 void FluidSolver::start(InitialState& initial) {
@@ -99,11 +94,10 @@ void FluidSolver::advance(const Horizon& horizon) {
     StepMoment moment{};
     do {
         if (!(s.progress.speed + 0 * s.progress.density_error < runaway_speed * planned_speed(s))) report_blow_up();
-        const bool is_first = moment.left == 0;
         const double duration = s.progress.next;
         moment = begin_step(s, s.progress, moment.left);
         drift();
-        for (std::size_t k = 0; is_first && k < immersed_.size(); ++k) immersed_[k]->after_first_drift();
+        for (std::size_t k = 0; moment.starts_span && k < immersed_.size(); ++k) immersed_[k]->after_first_drift();
         const bool stale = is_stale(moment.number);
         if (stale) s.advance_eddies();
         const bool grown = bring_in(moment.time);
@@ -208,7 +202,15 @@ void FluidSolver::note_departures() {
 void FluidSolver::rebuild(const StepMoment& moment, bool keeps_shifts) {
     FluidState& s = *state_;
     if (batches_->has_reports()) throw std::logic_error("a batch of the fluid's steps has outrun its lists");
-    s.cloud.sort(s.migration ? s.migration->start() : s.progress.occupied, moment.number, s.outlets, s.sums);
+    // A batch surveys the next sort before the host knows where the particles have got to.
+    const bool looks_back = can_batch() && !s.sorted_within.is_none();
+    if (!looks_back || !batches_->has_surveyed())
+        s.cloud.survey(s.migration  ? s.migration->start()
+                       : looks_back ? s.sorted_within
+                                    : s.progress.occupied,
+                       moment.number, s.outlets);
+    s.cloud.sort_as_surveyed(s.sums);
+    s.sorted_within = s.progress.occupied;
     has_unnoted_sort_ = true;
     if (s.migration) note_departures();
     s.present = s.migration ? s.ranks.total(s.migration->holdings().own) : s.cloud.count;
@@ -232,8 +234,8 @@ void FluidSolver::rebuild(const StepMoment& moment, bool keeps_shifts) {
 
 bool FluidSolver::can_batch() const {
     const FluidState& s = *state_;
-    return s.plan.place == Place::device && s.settings.method == SphMethod::wcsph && immersed_.empty() &&
-           !s.migration && !s.has_tension();
+    return s.plan.place == Place::device && s.settings.method == SphMethod::wcsph && !s.migration && !s.has_tension() &&
+           (immersed_.empty() || (immersed_.size() == 1 && immersed_[0]->in_batch() != nullptr));
 }
 
 std::size_t FluidSolver::apply_forces(const StepMoment& moment, const Horizon& horizon) {
@@ -244,15 +246,18 @@ std::size_t FluidSolver::apply_forces(const StepMoment& moment, const Horizon& h
         for (const auto& each : immersed_) each->before_forces(moment.left);
         const std::vector<Access> results = s.expect_reports(1);
         method_->run();
+        for (const auto& each : immersed_) each->after_forces(moment.starts_span, moment.left == 0);
+        s.report_step();
         s.executor.fetch(results);
-    } else if (!batches_->has_reports()) {
-        batches_->run(*method_, moment, horizon, static_cast<std::size_t>(steps_of_shock - s.crushed_steps) + 1);
+    }
+    while (can_batch() && !batches_->has_reports()) {
+        batches_->run(*method_, immersed_.empty() ? nullptr : immersed_[0].get(), moment, horizon,
+                      static_cast<std::size_t>(steps_of_shock - s.crushed_steps) + 1);
     }
     note_departures();
     const std::size_t turn = can_batch() ? batches_->take_report() : 0;
     s.progress.density_error = method_->compression(s.read_report(turn));
     if (s.has_tension()) balance_surface_tension(s);
-    for (const auto& each : immersed_) each->after_forces();
     check_density(moment.time);
     return turn;
 }

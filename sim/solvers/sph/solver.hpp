@@ -11,6 +11,7 @@
 #include <memory>
 
 #include "sim/model/fluid_settings.hpp"
+#include "sim/world/samples.hpp"
 #include "sim/world/solver.hpp"
 
 namespace talus {
@@ -41,6 +42,23 @@ struct StepMoment;
 class FluidBatches;
 class PressureMethod;
 
+// Other matter whose steps are turns of the fluid's batches. None of this waits.
+class ImmersedInBatch {
+public:
+    virtual ~ImmersedInBatch() = default;
+
+    // Plans its steps towards that one of the run, and returns the last that needs nothing of the host.
+    virtual std::int64_t plan_steps(std::int64_t last) = 0;
+    virtual void enqueue_step(std::int64_t number) = 0;
+    // In place of before_forces(), in two turns. The first may halt the batch, and is then repeated in the next.
+    virtual void start_search(double early) = 0;
+    virtual void finish_search() = 0;
+    // What the host has to fetch for end_batch(), which is told the last step that has run, and whether a search has
+    // since.
+    virtual std::vector<Access> results() = 0;
+    virtual void end_batch(std::int64_t number, bool has_searched) = 0;
+};
+
 // Other matter in the fluid.
 class Immersed {
 public:
@@ -49,24 +67,25 @@ public:
     Immersed(const Immersed&) = delete;
     Immersed& operator=(const Immersed&) = delete;
 
-    // For the graphs: the tasks that give its faces, and those that take their forces.
-    virtual std::vector<Task> tasks_before() const { return {}; }
-    virtual std::vector<Task> tasks_after() const { return {}; }
+    // For the graphs: the tasks that give its faces.
+    virtual std::vector<Task> tasks_before() { return {}; }
+    // Null unless it can go in batches.
+    virtual ImmersedInBatch* in_batch() { return nullptr; }
 
     // Around each span, and around the forces at the start.
     virtual void begin_span() = 0;
-    virtual void end_span() = 0;
+    virtual void end_span() {}
     virtual void after_first_drift() {}
-    // Around each step's forces. `early` is the time until the end of the span.
+    // Around each step's forces, and before its report. `early` is the time until the end of the span.
     virtual void before_forces(double /*early*/) {}
-    virtual void after_forces() {}
+    virtual void after_forces(bool /*starts_span*/, bool /*ends_span*/) {}
 
     // As those of a Solver. The fluid has been restored first.
     virtual const std::vector<OutsideLoad>* loads() const { return nullptr; }
     virtual void serialize(const Archive& archive) = 0;
 };
 
-class FluidSolver final : public Solver {
+class FluidSolver final : public Solver, public SampleSource {
 public:
     FluidSolver(const Environment& environment, const Model& model);
     ~FluidSolver() override;
@@ -79,6 +98,7 @@ public:
     void serialize(const Archive& whole) override;
     void advance(const Horizon& horizon) override;
     bool is_ahead() const override;
+    bool leads_batches() const override { return !immersed_.empty() && can_batch(); }
     void apply(const Control& control) override;
     const std::vector<OutsideLoad>* loads() const override;
     void report_to(const WallListeners& listeners) override { on_gauge_impulse_ = listeners.gauges; }
@@ -95,9 +115,8 @@ public:
     const FluidPlan& plan() const;
     FluidTotals totals() const;
     Frame frame(const FrameRequest& request);
-    // Both are interpolated by the kernel. A dry point has no pressure, and its level is the bottom of the world.
-    double pressure_at(const Vec3& point);
-    double level_at(const std::array<double, 2>& point);
+    const Space& sample_space() const override;
+    void sample(const Samples& into) override;
 
     FluidState& state() { return *state_; }
 

@@ -52,8 +52,8 @@ Vec3 within(const FluidSpace& space, Vec3 position) {
 Task report_task(const FluidState& s, std::uint32_t gauges) {
     return kernel_task(s.cloud.place, "survey fluid", TALUS_KERNEL(report_fluid),
                        {[&s] { return std::min<std::size_t>(s.reductions.size(), 1); }, 1}, std::cref(s.step),
-                       std::cref(s.guard), std::cref(s.step_end.turn), gauges, s.reductions, s.gauge_parts, s.reports,
-                       s.gauge_loads);
+                       std::cref(s.guard), std::cref(s.step_end.turn), gauges, s.reductions, s.gauge_parts, s.push,
+                       s.reports, s.gauge_loads);
 }
 
 Work runs_of(const FluidState& s) {
@@ -80,6 +80,7 @@ FluidState::FluidState(Executor& executor, const Scene& scene, const FluidPlan& 
       space(scene.world, settings),
       batches(executor, plan.place),
       liquid_table(executor.buffer<kernels::FluidMaterial>("fluids")),
+      liquid_samples(executor.buffer<kernels::ParticleSample>("kinds of fluid")),
       outlets(executor.buffer<kernels::Outlet>("outlets")),
       cloud(executor, plan.place, "fluid", space),
       flows(executor.buffer<kernels::FluidMotion>("fluid motions")),
@@ -93,6 +94,7 @@ FluidState::FluidState(Executor& executor, const Scene& scene, const FluidPlan& 
       terms(executor.buffer<kernels::Quad>("pressure terms")),
       reductions(executor.buffer<kernels::FluidReduction>("fluid survey")),
       gauge_parts(executor.buffer<kernels::Quad>("parts of wall loads")),
+      push(executor.buffer<std::uint32_t>("push on fluid")),
       reports(executor.buffer<kernels::FluidReport>("fluid reports")),
       gauge_loads(executor.buffer<kernels::Quad>("fluid on walls")),
       walls(scene, cloud, plan.tick, plan.walls),
@@ -106,6 +108,14 @@ FluidState::FluidState(Executor& executor, const Scene& scene, const FluidPlan& 
     static_assert(most_fluids == FLUID_BITS + 1);
     for (const Fluid& fluid : scene.fluids) liquids.push_back(liquid_of(fluid, scene, settings, space));
     executor.assign(liquid_table, liquids);
+    std::vector<kernels::ParticleSample> kinds;
+    for (const kernels::FluidMaterial& liquid : liquids) {
+        const double volume = liquid.volume * std::pow(settings.spacing, 3);
+        kinds.push_back(sample_of(space.fine, NONE, scene.world.box.min, {}, liquid.density * volume,
+                                  std::cbrt(volume) / 2, kinds.size()));
+    }
+    executor.assign(liquid_samples, kinds);
+    executor.assign(push, {0});
     executor.assign(outlets, outlet_table(scene, space.fine, plan.tick));
     step_end.gauges = static_cast<std::uint32_t>(walls.gauge_count());
     step_end.walls = walls.move() ? static_cast<std::uint32_t>(scene.walls.size()) : 0;
@@ -157,6 +167,7 @@ void FluidState::add_particles(std::span<const FluidParticle> particles, std::si
             std::max(progress.speed, length({particle.velocity[0], particle.velocity[1], particle.velocity[2]}));
     }
     progress.ids += static_cast<std::int64_t>(made);
+    sorted_within = Box::none();
     progress.occupied = ranks.around(progress.occupied);
     progress.speed = ranks.most(progress.speed);
 }
@@ -180,17 +191,18 @@ Task FluidState::kick_task() const {
                        FACES_OF(*this), flows, shifts, eddies);
 }
 
-void FluidState::start_step(std::uint32_t parts) const {
+void FluidState::start_step(std::uint32_t parts, std::uint32_t turn) const {
     if (parts == WEIGHS && scene.walls.empty()) return;
     // The boulders' faces may be with the threads, and are not needed.
     executor.run(
-        step_end_task(*this, kernels::StepEnd{0, 0, step_end.walls, parts, walls.sweep_plan(step)}, 0, no_faces));
+        step_end_task(*this, kernels::StepEnd{turn, 0, step_end.walls, parts, walls.sweep_plan(step)}, 0, no_faces));
 }
 
-std::vector<Task> FluidState::end_tasks(bool kicks) const {
-    return {step_end_task(*this, std::cref(step_end), kicks ? KICKS | FINISHES : FINISHES, bodies),
-            report_task(*this, step_end.gauges)};
+Task FluidState::end_task(bool kicks) const {
+    return step_end_task(*this, std::cref(step_end), kicks ? KICKS | FINISHES : FINISHES, bodies);
 }
+
+void FluidState::report_step() const { executor.run(report_task(*this, step_end.gauges)); }
 
 void FluidState::advance_eddies() {
     if (progress.unstirred_travel < travel_for_eddies * settings.spacing) return;

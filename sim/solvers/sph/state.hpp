@@ -46,23 +46,15 @@ struct FluidErrors {
     double sum = 0;  // of the positive ones
 };
 
-// What a light body's load goes by in the next span.
-struct BodyHistory {
-    std::uint64_t id;
-    Vec3 momentum, angular_momentum;
-    Vec3 force, torque;  // the net ones that it was expected to feel
-};
-
 struct FluidState {
     // With no particles yet.
     FluidState(Executor& executor, const Scene& scene, const FluidPlan& plan);
 
     // Collective. Of the numbers below `made`, each is on one rank.
     void add_particles(std::span<const FluidParticle> particles, std::size_t made, bool driven);
-    std::uint32_t ghosts_in(std::size_t cluster) const {
-        return cluster < ghost_lanes.size() ? ghost_lanes[cluster] : 0;
+    bool is_ghost(std::size_t place) const {
+        return place / CLUSTER < ghost_lanes.size() && (ghost_lanes[place / CLUSTER] >> place % CLUSTER & 1U) != 0;
     }
-    bool is_ghost(std::size_t place) const { return (ghosts_in(place / CLUSTER) >> place % CLUSTER & 1U) != 0; }
 
     // A kernel that sums over neighbours into `results`. With several ranks it takes the borders first, whose results
     // go to their ghosts while it takes the interior.
@@ -82,13 +74,15 @@ struct FluidState {
                task(halo.interior(all.grain()), "") + halo.receive(fields, false);
     }
 
-    // Moves the particles with DRIFTS, and weighs the faces of walls with WEIGHS.
-    void start_step(std::uint32_t parts) const;
-    // The sums of a step's forces; the kick by them, unless the step's end is to make it; and that end, with its
-    // report.
+    // Moves the particles with DRIFTS, and weighs the faces of walls with WEIGHS, by the sweeps of that turn of a
+    // batch.
+    void start_step(std::uint32_t parts, std::uint32_t turn = 0) const;
+    // The sums of a step's forces; the kick by them, unless the step's end is to make it; and that end.
     std::vector<Task> force_tasks() const;
     Task kick_task() const;
-    std::vector<Task> end_tasks(bool kicks) const;
+    Task end_task(bool kicks) const;
+    // After that end, and after other matter has pushed back.
+    void report_step() const;
     // With the lists of the last step, once the flow has gone far enough.
     void advance_eddies();
     // A report with no loads, of the errors in the sums.
@@ -111,12 +105,14 @@ struct FluidState {
     FluidSettings settings;
     FluidSpace space;
     FluidProgress progress;
+    Box sorted_within = Box::none();  // what was occupied at the last sort
     kernels::FluidStep step{};
     kernels::StepEnd step_end{};
     kernels::FluidGuard guard{};
     BatchRunner batches;
     std::vector<kernels::FluidMaterial> liquids;
     Buffer<kernels::FluidMaterial> liquid_table;
+    Samples liquid_samples;  // one of each
     Buffer<kernels::Outlet> outlets;
 
     Cloud cloud;
@@ -131,16 +127,16 @@ struct FluidState {
     Quads terms;
     Buffer<kernels::FluidReduction> reductions;
     Quads gauge_parts;
+    Words push;                            // see report_fluid
     Buffer<kernels::FluidReport> reports;  // by turn
     Quads gauge_loads;                     // likewise
     FluidWalls walls;
     FaceLists bodies;
     FaceLists no_faces;
     RunLists neighbours;
-    std::vector<std::int64_t> layers;       // that each fluid's inlet has brought
-    std::vector<BodyHistory> light_bodies;  // by id
-    std::size_t present = 0;                // on all ranks
-    std::int64_t crushed_steps = 0;         // in which the density error was far past its bound, less those since
+    std::vector<std::int64_t> layers;  // that each fluid's inlet has brought
+    std::size_t present = 0;           // on all ranks
+    std::int64_t crushed_steps = 0;    // in which the density error was far past its bound, less those since
 
     // With several ranks.
     std::optional<FluidMigration> migration;
@@ -178,7 +174,7 @@ public:
     PressureMethod(const PressureMethod&) = delete;
     PressureMethod& operator=(const PressureMethod&) = delete;
 
-    // From new positions to the velocities of the next step, and a report.
+    // From new positions to the velocities of the next step.
     virtual void run() = 0;
     // The mean one.
     virtual double compression(const FluidErrors& reported) const = 0;
@@ -186,11 +182,9 @@ public:
     virtual double bounded_error() const = 0;
 };
 
-// `before` may run beside the first sum over neighbours, and `after` follows the last change of a face.
-std::unique_ptr<PressureMethod> weakly_compressible(FluidState& state, const std::vector<Task>& before,
-                                                    const std::vector<Task>& after);
-std::unique_ptr<PressureMethod> divergence_free(FluidState& state, const std::vector<Task>& before,
-                                                const std::vector<Task>& after);
+// `before` may run beside the first sum over neighbours.
+std::unique_ptr<PressureMethod> weakly_compressible(FluidState& state, const std::vector<Task>& before);
+std::unique_ptr<PressureMethod> divergence_free(FluidState& state, const std::vector<Task>& before);
 
 // Returns false where the particles were restored without their lists and faces.
 bool serialize_fluid(FluidState& state, const Archive& archive);

@@ -18,14 +18,26 @@ kernels::FluidSpeeds speeds_in(const FluidProgress& progress) {
     return speeds;
 }
 
+// Whether one opens or closes after the one step of the run and by the other.
+bool outlets_change(const FluidState& state, std::int64_t after, std::int64_t number) {
+    const auto is_between = [&](double time) {
+        const std::int64_t step = steps_in(time, state.plan.tick);
+        return step > after && step <= number;
+    };
+    return std::ranges::any_of(state.scene.outlets, [&](const Outlet& outlet) {
+        return is_between(outlet.span.from) || is_between(outlet.span.until);
+    });
+}
+
 }  // namespace
 
 StepMoment begin_step(const FluidState& state, FluidProgress& progress, double left) {
     const FluidPlan& plan = state.plan;
-    if (left == 0) ++progress.spans;
+    const bool starts_span = left == 0;
+    if (starts_span) ++progress.spans;
     left = progress.pieces == 1 ? 0 : (left > 0 ? left : plan.span()) - progress.next;
     const double time = static_cast<double>(progress.spans) * plan.span() - left;
-    return {left, time, steps_in(time, plan.tick)};
+    return {left, time, steps_in(time, plan.tick), starts_span};
 }
 
 void take_gravity(const FluidState& state, kernels::FluidStep& step, double time) {
@@ -77,10 +89,7 @@ double most_travel(const FluidState& state) {
 bool lists_expire(const FluidState& state, std::int64_t number) {
     const std::int64_t built_at = state.progress.built_at;
     return state.settings.skin == 0 || state.walls.change_between(built_at, number) ||
-           std::ranges::any_of(state.scene.outlets, [&](const Outlet& outlet) {
-               const std::int64_t opens = steps_in(outlet.span.from, state.plan.tick);
-               return opens > built_at && opens <= number;
-           });
+           outlets_change(state, built_at, number);
 }
 
 bool are_lists_stale(const FluidState& state) {

@@ -15,6 +15,7 @@ struct StepMoment {
     double left;  // until the end of its span
     double time;
     std::int64_t number;  // the nearest step of the run
+    bool starts_span = true;
 };
 
 // Of the step that has been planned, which follows one that had so much `left`. It counts a span that this begins.

@@ -1,0 +1,72 @@
+// The spheres as probes and other matter see them, and that matter's loads on them.
+#include "kernels/solvers/dem/samples.cl"
+
+#include "sim/solvers/dem/state.hpp"
+
+namespace talus {
+namespace {
+
+// With no `row_ids`, one set follows the other.
+void take_samples(GranularState& state, const Words* row_ids, const Samples& into) {
+    const double lag = state.step.number == state.first_step ? 0 : state.settings.step / 2;
+    kernels::SphereSampling sampling{static_cast<float>(lag), state.immersed ? 1U : 0U, 0,
+                                     static_cast<std::uint32_t>(row_ids != nullptr ? row_ids->size() : 0)};
+    into.renew(row_ids != nullptr ? row_ids->size() : state.small.set.count + state.large.set.count);
+    // The large come first, so that where they are on threads the buffer never has to come back from the device.
+    for (const SphereSet* set : {&state.large.set, &state.small.set}) {
+        if (set->count == 0) continue;
+        state.executor.launch(set->place, "sample " + set->name, TALUS_KERNEL(sample_spheres), set->count, state.step,
+                              sampling, row_ids != nullptr ? *row_ids : set->ids, set->positions, set->motions,
+                              set->pages, set->anchors, set->ids, set->loads, set->outside, into);
+        sampling.first += set->count;
+    }
+}
+
+}  // namespace
+
+const Space& SphereSystem::sample_space() const { return state_->space; }
+
+void SphereSystem::sample(const Samples& into) {
+    complete_forces();
+    take_samples(*state_, nullptr, into);
+}
+
+std::vector<std::uint32_t> SphereSystem::held_ids() const {
+    std::vector<std::uint32_t> all;
+    for (const SizeClass* each : state_->classes())
+        std::ranges::copy(state_->executor.read(each->set.ids).first(each->set.count), std::back_inserter(all));
+    std::ranges::sort(all);
+    return all;
+}
+
+void SphereSystem::sample_by_id(const Words& ids, const Samples& into) {
+    complete_forces();
+    take_samples(*state_, &ids, into);
+}
+
+void SphereSystem::set_outside_loads(std::span<const OutsideLoad> loads) {
+    state_->outside_loads.assign(loads.begin(), loads.end());
+    place_outside_loads(*state_);
+}
+
+void SphereSystem::follow_outside_loads(const Buffer<OutsideLoad>& loads) {
+    state_->followed_loads = loads;
+    place_outside_loads(*state_);
+}
+
+const std::vector<OutsideLoad>& SphereSystem::outside_loads() const { return state_->outside_loads; }
+
+void place_outside_loads(GranularState& state) {
+    static_assert(sizeof(OutsideLoad) == sizeof(kernels::LoadOnId));
+    if (!state.followed_loads) state.executor.assign(state.sent_loads, state.outside_loads);
+    const auto by_id = state.followed_loads.value_or(state.sent_loads).as<kernels::LoadOnId>();
+    for (SizeClass* each : state.classes()) {
+        if (each->clumps) each->clumps->place_outside_loads(state.outside_loads);
+        const SphereSet& set = each->set;
+        set.outside.renew(set.positions.size() * LOAD_WORDS);
+        state.executor.launch(set.place, "place outside loads", TALUS_KERNEL(place_loads), set.positions.size(),
+                              set.count, static_cast<std::uint32_t>(by_id.size()), by_id, set.ids, set.outside);
+    }
+}
+
+}  // namespace talus
