@@ -57,6 +57,23 @@ std::vector<std::pair<double, BedShape>> points_of(SweepKind sweep, bool quick) 
     return points;
 }
 
+// Particles from a file have their spacing, and a period is a whole number of spacings.
+bool has_resolution(const Scene& scene) {
+    const auto is_listed = [](const Fluid& fluid) { return std::holds_alternative<ListedFluid>(fluid.source); };
+    const bool is_periodic = std::ranges::count(scene.world.periodic, true) > 0;
+    return !(scene.fluids.empty() && scene.continua.empty()) && !is_periodic &&
+           std::ranges::none_of(scene.fluids, is_listed);
+}
+
+// With about that many times as many particles of fluid and material points.
+Scene resolved_anew(Scene scene, double times) {
+    const double finer = std::cbrt(times);
+    for (Fluid& fluid : scene.fluids) fluid.spacing /= finer;
+    for (Continuum& continuum : scene.continua) continuum.cell /= finer;
+    if (scene.sph.smoothing_length) *scene.sph.smoothing_length /= finer;
+    return scene;
+}
+
 class Bench {
 public:
     Bench(const BenchRequest& request, const BenchProgress& progress, Notes& notes)
@@ -249,33 +266,56 @@ private:
             for (const Mode mode : {Mode::hybrid, Mode::device})
                 setups.push_back({mode, device, results_.devices[device].own_memory()});
         }
-        for (std::size_t kind = 0; kind < sweep_names.size(); ++kind) {
+        const std::vector kinds = request_.scene && has_resolution(*request_.scene)
+                                      ? std::vector{SweepKind::resolution}
+                                      : std::vector{SweepKind::spheres, SweepKind::boulders, SweepKind::boulder_size};
+        for (std::size_t k = 0; k < kinds.size(); ++k) {
             if (is_late(last_quick_sweep)) {
                 results_.notes.emplace_back("Some sweeps were left out, to keep the run quick.");
                 return;
             }
-            sweep(static_cast<SweepKind>(kind), setups);
+            sweep(kinds[k], setups, k, kinds.size());
         }
     }
 
-    void sweep(SweepKind kind, const std::vector<Setup>& setups) {
-        const double from = 0.65 + 0.35 * static_cast<double>(kind) / sweep_names.size();
-        const std::string stage = fmt::format("sweep {} of {}", static_cast<int>(kind) + 1, sweep_names.size());
-        const auto points = points_of(kind, request_.quick);
-        std::vector<Workload> workloads;
-        workloads.reserve(points.size());
+    // Each with its value.
+    std::vector<std::pair<double, Workload>> workloads_of(SweepKind kind, const Heartbeat& beat) {
         Effort effort = effort_;
         effort.round_seconds /= 2;
-        for (const auto& point : points)
-            workloads.emplace_back(
-                bed_scene(point.second), effort, bed_warm_up, request_.threads, [&] { progress_(stage, from); },
-                notes_);
+        std::vector<std::pair<double, Workload>> all;
+        if (kind != SweepKind::resolution || !request_.scene) {
+            for (const auto& [value, shape] : points_of(kind, request_.quick))
+                all.emplace_back(value,
+                                 Workload(bed_scene(shape), effort, bed_warm_up, request_.threads, beat, notes_));
+            return all;
+        }
+        effort.warm_up_sphere_steps /= 4;
+        for (const double times :
+             request_.quick ? std::vector{1.0 / 16, 0.25, 1.0} : std::vector{1.0 / 64, 1.0 / 16, 0.25, 1.0, 4.0}) {
+            try {
+                Notes repeated;
+                Workload workload(resolved_anew(*request_.scene, times), effort, std::nullopt, request_.threads, beat,
+                                  repeated);
+                all.emplace_back(workload.facts().timed_spheres, std::move(workload));
+            } catch (const BadInput&) {
+                results_.notes.push_back(fmt::format(
+                    "The sweep leaves out {:g} times as many particles, which the scene does not allow.", times));
+            }
+        }
+        return all;
+    }
+
+    void sweep(SweepKind kind, const std::vector<Setup>& setups, std::size_t number, std::size_t sweeps) {
+        const double share = 0.35 / static_cast<double>(sweeps);
+        const double from = 0.65 + share * static_cast<double>(number);
+        const std::string stage = fmt::format("sweep {} of {}", number + 1, sweeps);
+        const auto points = workloads_of(kind, [&] { progress_(stage, from); });
         const std::size_t count = points.size() * setups.size();
         const std::size_t rounds = request_.quick ? 2 : 5;
         std::vector<std::vector<double>> seconds(count);
         for (std::size_t turn = 0; turn < rounds * count; ++turn) {
-            report(stage, from, from + 0.35 / sweep_names.size(), turn, rounds * count);
-            const Workload& workload = workloads[turn % count / setups.size()];
+            report(stage, from, from + share, turn, rounds * count);
+            const Workload& workload = points[turn % count / setups.size()].second;
             const Setup& setup = setups[turn % setups.size()];
             attempt(setup, [&](Executor& executor) {
                 seconds[turn % count].push_back(
@@ -283,7 +323,7 @@ private:
             });
         }
         for (std::size_t k = 0; k < count; ++k) {
-            const SceneFacts& facts = workloads[k / setups.size()].facts();
+            const SceneFacts& facts = points[k / setups.size()].second.facts();
             if (seconds[k].empty()) continue;
             results_.sweeps.push_back({kind, points[k / setups.size()].first, facts.timed_spheres,
                                        facts.large_small_contacts, setups[k % setups.size()], spread_of(seconds[k])});

@@ -172,7 +172,7 @@ std::string scaling_chart(std::span<const Results> machines, SweepKind sweep) {
     const auto x_of = [&](double value) { return 70 + 540 * (stretch(value) - least) / span; };
     const auto y_of = [&](double time) { return 230 - 200 * time / highest; };
     std::string body =
-        label(0, 12, "faint", "ns for each sphere in a step") + label(340, 270, "faint middle", sweep_title(sweep));
+        label(0, 12, "faint", "ns for each particle in a step") + label(340, 270, "faint middle", sweep_title(sweep));
     const double tick = tick_for(highest);
     for (int k = 0; k * tick <= highest; ++k)
         body += rule(50, y_of(k * tick), 630, y_of(k * tick), "grid") +

@@ -116,11 +116,13 @@ std::vector<Projection> projections_of(const Results& results) {
 
 Notes crossovers_of(const Results& results) {
     Notes sentences;
+    const bool of_scene = std::ranges::count(results.sweeps, SweepKind::resolution, &SweepPoint::sweep) > 0;
+    const char* things = of_scene ? "particles" : "spheres";
     for (std::size_t device = 0; device < results.devices.size(); ++device) {
         // By size: the slowest round of the device's best mode, and the fastest one of the threads.
         std::map<std::uint64_t, std::pair<double, double>> times;
         for (const SweepPoint& point : results.sweeps) {
-            if (point.sweep != SweepKind::spheres) continue;
+            if (point.sweep != (of_scene ? SweepKind::resolution : SweepKind::spheres)) continue;
             auto& [on_device, on_threads] = times.try_emplace(point.spheres, HUGE_VAL, 0).first->second;
             if (point.setup.device == device) on_device = std::min(on_device, point.step.high);
             if (!point.setup.device) on_threads = point.step.low;
@@ -129,11 +131,13 @@ Notes crossovers_of(const Results& results) {
         const auto behind = std::find_if(times.rbegin(), times.rend(),
                                          [](const auto& each) { return each.second.first >= each.second.second; });
         const std::string finding =
-            behind == times.rbegin() ? fmt::format("has not overtaken the threads at {} spheres", behind->first)
+            behind == times.rbegin() ? fmt::format("has not overtaken the threads at {} {}", behind->first, things)
             : behind == times.rend()
-                ? fmt::format("is ahead of the threads at every size, from {} spheres", times.begin()->first)
-                : fmt::format("overtakes the threads between {} and {} spheres", behind->first, behind.base()->first);
-        sentences.push_back(fmt::format("On the built-in bed, {} {}.", name_of(results.devices[device]), finding));
+                ? fmt::format("is ahead of the threads at every size, from {} {}", times.begin()->first, things)
+                : fmt::format("overtakes the threads between {} and {} {}", behind->first, behind.base()->first,
+                              things);
+        sentences.push_back(fmt::format("{}, {} {}.", of_scene ? "In this scene" : "On the built-in bed",
+                                        name_of(results.devices[device]), finding));
     }
     return sentences;
 }

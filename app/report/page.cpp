@@ -137,7 +137,8 @@ std::string report_page(std::span<const Results> machines, const Link& link) {
         curves += figure(scaling_chart(machines, static_cast<SweepKind>(sweep)));
     if (!curves.empty())
         html +=
-            "<h2>Scaling</h2>\n<p>On the built-in bed of sheared grains, whatever the scene. Lower is faster.</p>\n" +
+            "<h2>Scaling</h2>\n<p>Of the scene at other resolutions, or else of the built-in bed of sheared grains. "
+            "Lower is faster.</p>\n" +
             curves;
     for (const Results& results : machines) {
         html += element("h2", results.label) + element("p", scene_text(results));

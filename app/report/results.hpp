@@ -79,8 +79,8 @@ struct DeviceResult {
     }
 };
 
-enum class SweepKind { spheres, boulders, boulder_size };
-inline constexpr std::array<std::string_view, 3> sweep_names{"spheres", "boulders", "boulder_size"};
+enum class SweepKind { spheres, boulders, boulder_size, resolution };
+inline constexpr std::array<std::string_view, 4> sweep_names{"spheres", "boulders", "boulder_size", "resolution"};
 
 struct SweepPoint {
     SweepKind sweep = SweepKind::spheres;

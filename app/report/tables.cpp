@@ -43,8 +43,8 @@ std::string scene_text(const Results& results) {
 }
 
 std::string sweep_title(SweepKind sweep) {
-    return std::string(
-        name_of(std::array<std::string_view, 3>{"spheres", "boulders", "boulder radius in grain radii"}, sweep));
+    return std::string(name_of(
+        std::array<std::string_view, 4>{"spheres", "boulders", "boulder radius in grain radii", "particles"}, sweep));
 }
 
 Table side_by_side(std::span<const Results> machines) {
@@ -168,7 +168,10 @@ Table limit_table(const Results& results) {
         const std::optional<std::size_t> device = variant->setup.device;
         if (device && variant->setup.memory != results.devices[*device].own_memory()) continue;
         for (const TaskLoad& load : device ? variant->loads : results.loads) {
-            const auto task = std::ranges::find(variant->tasks, load.task, &TaskTime::name);
+            // Smaller kernels may share its launch.
+            const auto task = std::ranges::find_if(variant->tasks, [&](const TaskTime& each) {
+                return (" + " + each.name + " + ").find(" + " + load.task + " + ") != std::string::npos;
+            });
             if (task == variant->tasks.end() || task->seconds == 0) continue;
             const PlaceLimits& limits = device && task->on_device ? results.devices[*device].limits : results.host;
             const double traffic = load.bytes / task->seconds;
@@ -184,8 +187,11 @@ Table limit_table(const Results& results) {
 }
 
 Table sweep_table(const Results& results, SweepKind sweep) {
-    Table table{
-        "Nanoseconds for each sphere in a step of the built-in bed", {sweep_title(sweep), "large-small contacts"}, {}};
+    Table table{sweep == SweepKind::resolution
+                    ? "Nanoseconds for each particle in a step of the scene, at other resolutions"
+                    : "Nanoseconds for each sphere in a step of the built-in bed",
+                {sweep_title(sweep), "large-small contacts"},
+                {}};
     const auto column_of = [&](const SweepPoint& point) {
         return static_cast<std::size_t>(std::ranges::find(table.heads, name_of(results, point.setup)) -
                                         table.heads.begin());

@@ -13,14 +13,10 @@ typedef struct {
     uint is_light;
 } WetBoulder;
 
-FUNCTION float mass_of_ball(const AnsweringFluid* fluid, float radius) {
-    return 4.18879020F * fluid->density * radius * radius * radius;
-}
-
 // Whether the fluid may answer with more than its own mass.
 FUNCTION bool is_light(const AnsweringFluid* fluid, GLOBAL const ParticleSample* sample, float reach) {
     const float heaviest = fluid->is_incompressible
-                               ? 0.25F * mass_of_ball(fluid, sample->radius)
+                               ? 0.25F * fluid->density * ball_volume(sample->radius)
                                : (fluid->pressed_layer + 2.0F * fluid->stuck_layer) * 12.5663706F * reach * reach;
     return sample->id != NONE && sample->mass > 0.0F && sample->mass <= heaviest;
 }
@@ -116,7 +112,7 @@ KERNEL load_boulders(ITEMS, BoulderSearch search, AnsweringFluid fluid, READS(Pa
         if (!own[boulder].is_light && fluid.is_incompressible && mass > 0.0F) {
             const float radius =
                 has_shape(&search, shapes, boulder) ? shapes[boulder].carried_radius : samples[boulder].radius;
-            const float share = mass / (mass + 2.0F * mass_of_ball(&fluid, radius + fluid.spacing));
+            const float share = mass / (mass + 2.0F * fluid.density * ball_volume(radius + fluid.spacing));
             load = add_six(own[boulder].last_load, add_six(load, own[boulder].last_load, -1.0F), share);
         }
         answers[boulder] = answer;

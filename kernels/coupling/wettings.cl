@@ -3,9 +3,9 @@
 #pragma once
 
 #include "kernels/core/group.h"
+#include "kernels/coupling/sample_rows.cl"
 #include "kernels/solvers/sph/clusters.cl"
 #include "kernels/solvers/sph/faces.h"
-#include "kernels/world/samples.h"
 
 KERNELS_BEGIN
 
@@ -21,14 +21,10 @@ typedef struct {
     uint is_exact;
 } BoulderShape;
 
-// From a coordinate of the samples' lattice to one of the fluid: shift it down, multiply, and drop this many bits.
-#define SCALE_BITS 30U
-
 typedef struct {
     Smoothing smoothing;
     Columns columns;
-    long scale[3];
-    uint shift[3];
+    SampleScale scale;
     float early;  // the time from the fluid's positions to those of the samples
     float reach;  // in quanta, from a surface to the box of a cluster
     uint has_shapes;
@@ -72,7 +68,7 @@ FUNCTION BoulderBounds bounds_of_boulder(const BoulderSearch* search, GLOBAL con
     BoulderBounds bounds;
     bounds.reach = search->reach + (is_shaped ? 0.0F : sample->radius * per_quantum);
     for (int axis = 0; axis < 3; ++axis) {
-        const long centre = ((sample->point.at[axis] >> search->shift[axis]) * search->scale[axis] >> SCALE_BITS) -
+        const long centre = in_fluid_quanta(&search->scale, sample, axis) -
                             (long)(sample->velocity[axis] * search->early * per_quantum);
         bounds.low[axis] = is_shaped ? shapes[boulder].low[axis] : centre;
         bounds.high[axis] = is_shaped ? shapes[boulder].high[axis] : centre;

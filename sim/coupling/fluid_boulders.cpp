@@ -39,7 +39,7 @@ kernels::AnsweringFluid answering_of(const FluidState& fluid) {
 
 }  // namespace
 
-WetBoulders::WetBoulders(FluidState& fluid, Place place, const Space& space, bool has_bodies)
+WetBoulders::WetBoulders(FluidState& fluid, Place place, const kernels::SampleScale& scale, bool has_bodies)
     : samples(fluid.executor.buffer<kernels::ParticleSample>("wet boulders")),
       loads(fluid.executor.buffer<OutsideLoad>("fluid on boulders")),
       fluid_(fluid),
@@ -58,12 +58,7 @@ WetBoulders::WetBoulders(FluidState& fluid, Place place, const Space& space, boo
       answers_(executor_.buffer<kernels::LightAnswer>("boulders on fluid")) {
     const FluidSettings& settings = fluid.settings;
     search_.smoothing = fluid.space.smoothing;
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        const auto extent = static_cast<std::uint64_t>(space.lattice().extent[axis]);
-        search_.shift[axis] = static_cast<std::uint32_t>(std::bit_width(extent >> 31U));
-        search_.scale[axis] = std::lround(
-            std::ldexp(space.quantum(axis) / fluid.space.quantum, static_cast<int>(search_.shift[axis] + SCALE_BITS)));
-    }
+    search_.scale = scale;
     // The clusters are bounded where they were at the last rebuild.
     const double travel = settings.skin == 0 ? 0 : most_travel(fluid);
     search_.reach = static_cast<float>((settings.support - settings.spacing / 2 + travel) / fluid.space.quantum);
@@ -122,6 +117,7 @@ const SolidMap* WetBoulders::map_of(const BodyView& body) {
 }
 
 void WetBoulders::see_bodies(std::vector<std::optional<BodyView>> bodies) {
+    if (search_.has_shapes == 0) return;
     bodies_ = std::move(bodies);
     moved_.resize(bodies_.size());
     std::vector<kernels::BoulderShape> shapes(bodies_.size());

@@ -12,12 +12,11 @@ namespace talus {
 
 class WetBoulders {
 public:
-    // The samples are in that space.
-    WetBoulders(FluidState& fluid, Place place, const Space& space, bool has_bodies);
+    WetBoulders(FluidState& fluid, Place place, const kernels::SampleScale& scale, bool has_bodies);
 
     // Each boulder has a row, in the order of ids. These are their last loads.
     void set_rows(const std::vector<OutsideLoad>& last);
-    // For each row, in a scene that has bodies: as it is at the end of the next span, or nothing for a sphere.
+    // For each row: its body as it is at the end of the next span, or nothing for a sphere.
     void see_bodies(std::vector<std::optional<BodyView>> bodies);
 
     // Lists the clusters near each, where it is `early` seconds before its sample. It waits for their number.

@@ -1,14 +1,10 @@
 #include "sim/coupling/fluid_grains.hpp"
 
 namespace talus {
-namespace {
 
-double volume_of(double radius) { return 4 * std::numbers::pi / 3 * radius * radius * radius; }
-
-}  // namespace
-
-WetGrains::WetGrains(FluidState& fluid)
+WetGrains::WetGrains(FluidState& fluid, const kernels::SampleScale& scale)
     : fluid_(fluid),
+      scale_(scale),
       cloud_(fluid.executor, fluid.cloud.place, "wet grain", fluid.space),
       motions_(fluid.executor.buffer<kernels::Quad>("wet grain motions")),
       loads_(fluid.executor.buffer<kernels::Quad>("fluid on grains")),
@@ -18,44 +14,33 @@ WetGrains::WetGrains(FluidState& fluid)
       grains_near_(fluid.executor),
       fluid_near_(fluid.executor) {}
 
-void WetGrains::sort(const Frame& spheres, std::span<const OutsideLoad> loads) {
-    const float* radii = spheres.find(FieldId::radius);
-    const float* masses = spheres.find(FieldId::mass);
-    const float* velocities = spheres.find(FieldId::velocity);
-    const double spacing = fluid_.settings.spacing;
-    std::vector<std::uint32_t> rows;
-    for (std::uint32_t row = 0; row < spheres.ids.size(); ++row) {
-        if (!is_resolved(radii[row], spacing)) rows.push_back(row);
+void WetGrains::sort(const Samples& spheres, const Buffer<kernels::LoadOnId>& loads) {
+    const World& world = fluid_.space.world;
+    const Box& occupied = fluid_.progress.occupied;
+    Box wet = world.box;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        if (world.periodic[axis]) continue;
+        wet.min[axis] =
+            std::clamp(occupied.min[axis] - fluid_.settings.support, world.box.min[axis], world.box.max[axis]);
+        wet.max[axis] = std::clamp(occupied.max[axis] + fluid_.settings.support, wet.min[axis], world.box.max[axis]);
     }
-    Executor& executor = fluid_.executor;
-    executor.assign(cloud_.ids, rows);
-    cloud_.positions.renew(rows.size());
-    motions_.renew(rows.size());
-    loads_.renew(rows.size());
-    const auto positions = executor.write(cloud_.positions);
-    const auto motions = executor.write(motions_);
-    const auto last = executor.write(loads_);
-    Box occupied = Box::none();
-    for (std::size_t k = 0; k < rows.size(); ++k) {
-        const std::size_t row = rows[k];
-        const double volume = volume_of(radii[row]);
-        occupied.include(spheres.positions[row]);
-        positions[k] =
-            fluid_.space.fixed_position(spheres.positions[row], static_cast<float>(volume_of(radii[row] / spacing)));
-        motions[k].at[3] = masses[row] == 0 ? 0.0F : static_cast<float>(volume / masses[row]);
-        last[k].at[3] = radii[row];
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            motions[k].at[axis] = velocities[3 * row + axis];
-            last[k].at[axis] = static_cast<float>(loads[row].force[axis] / volume);
-        }
-    }
-    cloud_.sort(occupied, 0, no_outlets_, shares_);
+    kernels::WetBounds bounds{};
+    std::ranges::copy(fluid_.space.fixed_position(wet.min, 0).at, std::begin(bounds.low));
+    std::ranges::copy(fluid_.space.fixed_position(wet.max, 0).at, std::begin(bounds.high));
+    cloud_.positions.renew(spheres.size());
+    cloud_.ids.renew(spheres.size());
+    motions_.renew(spheres.size());
+    loads_.renew(spheres.size());
+    fluid_.executor.launch(cloud_.place, "take grains", TALUS_KERNEL(take_grains), spheres.size(), scale_, bounds,
+                           static_cast<float>(fluid_.settings.spacing), spheres, loads, cloud_.positions, cloud_.ids,
+                           motions_, loads_);
+    cloud_.sort(wet, 0, no_outlets_, shares_);
     cloud_.reorder(motions_, shares_);
     cloud_.reorder(loads_, shares_);
     shares_.renew(cloud_.places());
 }
 
-void WetGrains::exchange(const Frame& spheres, std::span<OutsideLoad> loads) {
+void WetGrains::exchange(const Samples& spheres, const Buffer<kernels::LoadOnId>& loads) {
     sort(spheres, loads);
     FluidState& s = fluid_;
     Executor& executor = s.executor;
@@ -76,12 +61,8 @@ void WetGrains::exchange(const Frame& spheres, std::span<OutsideLoad> loads) {
          s.sum_tasks("grain-fluid", TALUS_KERNEL(push_back_fluid), {s.mixes}, s.step, felt, s.liquid_table,
                      grains_near_.runs, s.cloud.positions, cloud_.positions, shares_, s.mixes))
         executor.run(task);
-    const auto rows = executor.read(cloud_.ids);
-    const auto forces = executor.read(loads_);
-    for (std::size_t k = 0; k < rows.size(); ++k) {
-        for (std::size_t axis = 0; axis < 3 && rows[k] != NONE; ++axis)
-            loads[rows[k]].force[axis] = static_cast<float>(forces[k].at[axis] * volume_of(forces[k].at[3]));
-    }
+    executor.launch(cloud_.place, "load grains", TALUS_KERNEL(give_grain_loads), cloud_.places(), cloud_.ids, loads_,
+                    loads);
 }
 
 }  // namespace talus

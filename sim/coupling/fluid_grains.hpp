@@ -2,23 +2,25 @@
 #pragma once
 
 #include "kernels/coupling/fluid_grains.cl"
+#include "kernels/coupling/sample_rows.cl"
 #include "sim/solvers/sph/state.hpp"
 
 namespace talus {
 
 class WetGrains {
 public:
-    explicit WetGrains(FluidState& fluid);
+    WetGrains(FluidState& fluid, const kernels::SampleScale& scale);
 
-    // At the end of a span. Replaces the last span's loads, which are in the order of the frame, with the next one's,
+    // At the end of a span. Replaces the last span's loads, which are in the order of the samples, with the next one's,
     // and leaves the fluid the porosity and the reaction.
-    void exchange(const Frame& spheres, std::span<OutsideLoad> loads);
+    void exchange(const Samples& spheres, const Buffer<kernels::LoadOnId>& loads);
 
 private:
-    void sort(const Frame& spheres, std::span<const OutsideLoad> loads);
+    void sort(const Samples& spheres, const Buffer<kernels::LoadOnId>& loads);
 
     FluidState& fluid_;
-    Cloud cloud_;  // its ids are rows of the frame
+    kernels::SampleScale scale_;
+    Cloud cloud_;  // its ids are rows of the samples
     Quads motions_;
     Quads loads_;
     Quads shares_;

@@ -140,6 +140,15 @@ std::vector<kernels::Outlet> outlet_table(const Scene& scene, const Space& space
     return table;
 }
 
+std::vector<std::uint32_t> walls_with_servos(const Scene& scene) {
+    const auto is_servo = [](const WallMotion& motion) { return std::holds_alternative<Servo>(motion.kind); };
+    std::vector<std::uint32_t> steered;
+    for (std::uint32_t wall = 0; wall < scene.walls.size(); ++wall) {
+        if (std::ranges::any_of(scene.walls[wall].motions, is_servo)) steered.push_back(wall);
+    }
+    return steered;
+}
+
 Pose frame_of(const Wall& wall, const World& world, const Space& space) {
     if (const auto* plane = std::get_if<Plane>(&wall.shape)) {
         // The scene's point may be anywhere. If it is far off, the one nearest the world's corner serves.

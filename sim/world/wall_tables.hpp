@@ -28,6 +28,9 @@ inline std::optional<std::size_t> outlet_of(std::uint32_t left_by) {
     return left_by >= FIRST_OUTLET ? std::optional<std::size_t>(left_by - FIRST_OUTLET) : std::nullopt;
 }
 
+// Their places among the scene's.
+std::vector<std::uint32_t> walls_with_servos(const Scene& scene);
+
 // Takes the frame of kernels/world/facets.h to where the scene puts the wall.
 Pose frame_of(const Wall& wall, const World& world, const Space& space);
 

@@ -26,7 +26,7 @@ RUNS = [
 # Oclgrind is slow, so this has a few clusters, and one step of the fluid.
 PUDDLE = """
 world = { min = [-0.01, 0, -0.01], max = [0.08, 0.03, 0.06], periodic = ["y"] }
-time.step = 1e-3
+time = { step = 1e-3, probe_every = 1e-3 }
 materials.sand = { density = 10, young = 4 }
 sph = { smoothing_length = 0.01, sound_speed = 3, density_error = 0.05 }
 fluids = [
@@ -39,6 +39,10 @@ outlets = [{ region = { min = [0.04, 0, 0], max = [0.05, 0.01, 0.01] } }]
 walls = [
   { material = "sand", tank = { min = [0, 0, 0], max = [0.06, 0.03, 0.05] } },
   { material = "sand", mesh = "shipped:block.obj", position = [0.1305, 0, -0.141], motion = { spin = [0, 0.1, 0] } },
+]
+probes = [
+  { name = "p", pressure = [0, 0.01, 0.005] }, { name = "h", level = [0.01, 0.01] }, { name = "m", mass = "world" },
+  { name = "q", flow_rate = { point = [0, 0, 0.039], normal = [0, 0, -1] } },
 ]
 """
 
@@ -126,7 +130,7 @@ walls = [
   { material = "soil", tank = { min = [-1, -1, -1], max = [1, 0.005, 1] } },
   { material = "soil", mesh = "shipped:block.obj", position = [-0.048, 0, -0.141], motion = { spin = [0, 0.1, 0] } },
 ]
-probes = [{ name = "torque", wall_torque = "floor" }]
+probes = [{ name = "torque", wall_torque = "floor" }, { name = "m", mass = "world" }]
 """
 
 SPLINTER = "v 0 0 0\nv 1 0 0\nv 0 0.1 0\nv 0 0 0.1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
@@ -249,6 +253,11 @@ def fluids(check):
     changes = [word for change in alone for word in ("--set", change)]
     for flags in (RUNS[2][:-4], RUNS[3]):
         check.talus("run", "puddle.toml", *changes, "--steps", 3, *flags)
+    # With a boulder it does too, and a servo asks for its load.
+    afloat = ["particles.0.spheres=[{position=[0.035,0.01,0.031], radius=0.011}]", *alone[1:4], "probes=[]"]
+    afloat += ["walls.1.motion={force=1e-3, direction=[-1,0,0]}"]
+    steps = ["--steps", 18, *RUNS[2][:-4]]
+    check.talus("run", "puddle.toml", *(word for change in afloat for word in ("--set", change)), *steps)
     # Its first rebuild advances the eddies.
     check.talus("run", "puddle.toml", *changes, "--set", "sph.method=dfsph", "--steps", 1, *RUNS[0])
 
@@ -297,12 +306,12 @@ def planning(check):
 # Each kernel has to get work in the first part whose pattern finds its "file name".
 PARTS = {
     ranks: r"^world/halo|/dem/migrate| clear_ghost_loads$",
-    fluids: r"/sph/|^coupling/| add_loads$",
+    fluids: r"/sph/|^coupling/|^engine/|/dem/samples| add_loads$| sum_servo_loads$",
     solids: r"/rigid/|/cloth/|/dem/(clumps|tap)",
     continua: r"/mpm/",
     proximity: r"^geometry/",
     planning: r"^plan/",
-    machines: r"/dem/wall_loads| full_| gather_attribute$",
+    machines: r"/dem/wall_loads| full_|_full_| merge_and_sum_loads$| gather_attribute$",
     spheres: r"",
 }
 

@@ -81,6 +81,26 @@ probes = [{ name = "load", wall_force = "tank" }])",
                       overrides);
 }
 
+// Light and heavy boulders fall into a shaken pool, at speeds that divide its steps. One is fed, and one leaves.
+Scene boulder_pool_scene(const std::vector<std::string>& overrides = {}) {
+    return scene_from(R"(
+world = { min = [-0.02, 0, -0.02], max = [0.18, 0.08, 0.16], periodic = ["y"] }
+time = { step = 1e-4, probe_every = 0.025 }
+sph.sound_speed = 12
+materials = { foam = { density = 100, young = 1e5 }, rock = { density = 2500, young = 1e5 } }
+fluids = [{ fill = { min = [0, 0, 0], max = [0.12, 0.08, 0.03] }, spacing = 0.01 }]
+particles = [
+  { material = "foam", spheres = [{ position = [0.03, 0.005, 0.05], radius = 0.016, velocity = [0, -0.4, -0.8] }] },
+  { material = "rock", spheres = [
+    { position = [0.085, 0.03, 0.052], radius = 0.02, velocity = [0, 0, -2.4], spin = [0, 30, 0] },
+    { position = [0.16, 0.03, 0.1], radius = 0.011, velocity = [1, 0, 0] }] },
+]
+feeds = [{ material = "rock", region = { min = [0.01, 0.01, 0.1], max = [0.06, 0.05, 0.15] }, radius = 0.011, mass_rate = 0.4 }]
+walls = [{ name = "tank", material = "rock", tank = { min = [0, 0, 0], max = [0.12, 0.08, 0.08] }, motion = { amplitude = [0.002, 0, 0], frequency = 8 } }]
+probes = [{ name = "load", wall_force = "tank" }, { name = "depth", level = [0.06, 0.03] }, { name = "v", mean_velocity = "world" }])",
+                      overrides);
+}
+
 // Soil that is fast enough to divide its steps, with moving walls, a wall that goes, an outlet, and some that leaves.
 Scene churn_scene(const std::vector<std::string>& overrides = {}) {
     return scene_from(R"(
@@ -129,6 +149,16 @@ TEST_P(Batches, TheirLengthChangesNoBitOfAFluid) {
     expect_no_effect_of_length(splash_scene(), 300);
     expect_no_effect_of_length(still_tank_scene(), 150);
     expect_no_effect_of_length(crossing_scene(), 400);
+}
+
+TEST_P(Batches, TheirLengthChangesNoBitOfAFluidWithBoulders) {
+    const auto engine = start(boulder_pool_scene());
+    engine->advance_to(500);
+    EXPECT_GT(engine->solvers().spheres()->rebuilds(), 3);
+    EXPECT_GT(engine->solvers().fluid->totals().steps, 500 / engine->solvers().fluid->period());
+    EXPECT_GT(engine->particle_counts().removed, 0);
+    EXPECT_GT(engine->solvers().grains->feed_totals()[0].count, 0);
+    expect_no_effect_of_length(boulder_pool_scene(), 500);
 }
 
 // With less than one work-group, with a few runs, and with more runs than a group has members.
@@ -186,7 +216,14 @@ TEST_P(Batches, ABlowUpIsReportedAtItsOwnStep) {
 
 TEST_P(Batches, TheHostWaitsTwiceForARebuildAndSeldomOtherwise) {
     constexpr std::int64_t steps = 400;
-    for (const Scene& scene : {tumbling_scene(), still_tank_scene(), sliding_scene()}) {
+    const Scene gauged = still_tank_scene({"time.probe_every=0.02", R"(probes=[
+{ name = "p", pressure = [0, 0.02, 0.01] }, { name = "h", level = [0.04, 0.02] }, { name = "e", energy = "kinetic" },
+{ name = "q", flow_rate = { point = [0.1, 0, 0], normal = [1, 0, 0] } }, { name = "m", mass = "world" }])"});
+    const Scene floating = boulder_pool_scene(
+        {"feeds=[]", "walls.0.motion=[]", "probes=[]", "fluids.0.velocity=[0.5, 0, 0]",
+         R"(particles=[{ material = "foam", spheres = [{ position = [0.03, 0.04, 0.046], radius = 0.016 }] }])"});
+    for (const Scene& scene : {tumbling_scene(), still_tank_scene(), sliding_scene(), gauged, floating}) {
+        if (scene.has_spheres() && !scene.fluids.empty() && GetParam().request.mode != Mode::device) continue;
         const auto engine = start(scene);
         // Past the first allocations of pinned memory, which wait too.
         engine->advance_to(100);
@@ -215,6 +252,13 @@ particles = [{ material = "sand", spheres = [{ position = [0.5, 0.5, 0.01], radi
 walls = [{ name = "floor", material = "sand", plane = { point = [0, 0, 0], normal = [0, 0, 1] } }]
 probes = [{ name = "load", wall_force = "floor" }])");
     EXPECT_EQ(launches_in(grains, 20) - launches_in(grains, 10), 4 * 10);
+    // Boulders are on the device too, in the same launches.
+    Scene mixed = grains;
+    add_spheres(mixed, {{.position = {0.5, 0.56, 0.05}, .radius = 0.05}});
+    mixed.contact.large_radius = 0.02;
+    if (GetParam().request.lanes == 1) {
+        EXPECT_EQ(launches_in(mixed, 20) - launches_in(mixed, 10), 4 * 10);
+    }
     const Scene pool = still_tank_scene({"fluids.0.fill.max.0=0.16"});
     EXPECT_EQ(launches_in(pool, 14) - launches_in(pool, 4), 5 * 10);
 }

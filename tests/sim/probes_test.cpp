@@ -130,5 +130,64 @@ probes = [{ name = "flow", mass_flow = { point = [0.05, 0, 0], normal = [1, 0, 0
     EXPECT_NEAR(row[2] / row[3], 7, 1e-6);
 }
 
+class SummedProbes : public EachVariant {};
+
+// Each kind of matter pours through a plane into an outlet, and grains are fed.
+constexpr std::array<std::array<const char*, 2>, 3> pourings{{{"grain", R"(
+time = { step = 5e-5, probe_every = 0.01 }
+particles = [{ material = "sand", fill = { min = [0, 0, 0.06], max = [0.06, 0.06, 0.1] }, radius = { min = 0.001, max = 0.002 }, count = 2200 }]
+feeds = [{ material = "sand", region = { min = [0, 0, 0.11], max = [0.06, 0.06, 0.14] }, radius = 0.002, mass_rate = 0.2 }])"},
+                                                              {"fluid", R"(
+time.probe_every = 0.01
+fluids = [{ fill = { min = [0, 0, 0.06], max = [0.06, 0.06, 0.1] }, spacing = 0.004, velocity = [0.3, 0, 0] }])"},
+                                                              {"continuum", R"(
+time.probe_every = 0.01
+continua = [{ material = "sand", model = "sand", fill = { min = [0, 0, 0.06], max = [0.06, 0.06, 0.1] }, cell = 0.0075, velocity = [0.3, 0, 0] }])"}}};
+
+TEST_P(SummedProbes, AreThoseOfAFrame) {
+    for (const auto& [kind, matter] : pourings) {
+        const bool is_fluid = kind == std::string("fluid");
+        const std::string flow = is_fluid ? "flow_rate" : "mass_flow";
+        const auto engine = start(scene_from(std::string(matter) + R"(
+world = { min = [0, -0.05, 0], max = [0.06, 0.1, 0.15], periodic = ["x"], gravity = [0, 0, -20] }
+materials.sand = { density = 1500, young = 1e5 }
+outlets = [{ name = "out", region = { min = [0, -0.05, 0], max = [0.06, 0.1, 0.03] } }]
+probes = [
+  { name = "n", count = { ends = [[0.05, 0.03, 0.04], [0.06, 0.04, 0.07]], radius = 0.013 } }, { name = "v", mean_velocity = "world" },
+  { name = "u", energy = "potential" }, { name = "o", )" +
+                                             flow + R"( = "out" }, { name = "f", )" + flow +
+                                             R"( = { point = [0, 0, 0.05], normal = [0, 0, -1] } }])"));
+        engine->advance_to(7 * engine->steps_between_probes());
+        const ProbeRow row = engine->take_probe_rows().back();
+        const std::vector<Frame> frames = engine->frames({{FieldId::velocity, FieldId::mass}});
+        const Frame& frame = *std::ranges::find(frames, kind, &Frame::kind);
+        double inside = 0;
+        double mass = 0;
+        double below = 0;
+        double potential = 0;
+        Vec3 momentum{};
+        for (std::size_t i = 0; i < frame.ids.size(); ++i) {
+            const double own = frame.find(FieldId::mass)[i];
+            inside += contains(std::get<RegionProbe>(engine->scene().probes[0].kind).region, engine->scene().world,
+                               frame.positions[i])
+                          ? 1
+                          : 0;
+            mass += own;
+            below += frame.positions[i][2] < 0.05 ? own : 0;
+            potential += own * 20 * frame.positions[i][2];
+            momentum = momentum + frame.vector(FieldId::velocity, i) * own;
+        }
+        SCOPED_TRACE(kind);
+        EXPECT_GT(inside, 20);
+        EXPECT_EQ(row[1], inside);
+        EXPECT_LT(length(Vec3{row[2], row[3], row[4]} - momentum * (1 / mass)), 1e-6);
+        EXPECT_NEAR(row[5], potential, 1e-6 * potential);
+        EXPECT_GT(row[7], 0);
+        EXPECT_NEAR(row[9], row[7] + below / (is_fluid ? 1000 : 1), 1e-6 * row[9]);
+    }
+}
+
+TALUS_RUN_IN(SummedProbes, main_variants());
+
 }  // namespace
 }  // namespace talus

@@ -77,4 +77,26 @@ KERNEL sum_wall_loads AS_PART(sum_wall_loads, WALL_LOADS) {
     }
 }
 
+// The force on a wall, and the tangential stiffness of its contacts.
+#define SERVO_SUMS 4U
+
+// Items as above. The sums start at 0, and follow the list of `walls`.
+KERNEL sum_servo_loads(ITEMS, WallLayout layout, uint count, READS(uint) walls, READS(uint) run_starts,
+                       READS(WallRow) rows, READS(uint) live, READS(float) slots, WRITES(uint) sums) {
+    FOR_EACH_ITEM(item) {
+        for (uint k = 0; k < count; ++k) {
+            float sum[SERVO_SUMS] = {0.0F, 0.0F, 0.0F, 0.0F};
+            for (uint row = run_starts[item]; row < run_starts[item + 1]; ++row) {
+                for (uint bits = rows[row].wall == walls[k] ? live[row] : 0U; bits != 0; bits &= bits - 1) {
+                    GLOBAL const float* slot = slots + slot_at(layout, row, lowest_bit(bits), SLOT_WORDS);
+                    for (size_t axis = 0; axis < 3; ++axis) sum[axis] -= slot[(SLOT_LOADS + axis) * TILE];
+                    sum[3] += slot[SLOT_STIFFNESS * TILE];
+                }
+            }
+            for (size_t word = 0; word < SERVO_SUMS; ++word)
+                add_exactly(sums + (k * SERVO_SUMS + word) * SUM_WORDS, sum[word]);
+        }
+    }
+}
+
 KERNELS_END

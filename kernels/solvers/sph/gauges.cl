@@ -131,11 +131,6 @@ FUNCTION float open_share(const FluidStep* step, uint i, XYZ way, FACE_PARAMETER
     return open;
 }
 
-FUNCTION Quad no_quad() {
-    const Quad none = {{0.0F, 0.0F, 0.0F, 0.0F}};
-    return none;
-}
-
 // Sums the weights, the pressures and the open shares about the gauge, or with `stands_off` about that point.
 RUN_KERNEL sum_at_gauge(ITEMS, FluidStep step, GaugePoint gauge, uint stands_off, READS(NearestParticle) nearest,
                         READS(FluidMaterial) liquids, READS(FluidPosition) positions, READS(Quad) accelerations,
@@ -164,8 +159,6 @@ RUN_KERNEL sum_at_gauge(ITEMS, FluidStep step, GaugePoint gauge, uint stands_off
         if (LEADS_GROUP) parts[run] = sums;
     }
 }
-
-RUN_KERNEL join_at_gauge JOINING(Quad, no_quad(), add_quads);
 
 // A level gauge is a vertical wire from its point up, with this many marks in a spacing.
 #define MARKS_IN_SPACING 4.0F

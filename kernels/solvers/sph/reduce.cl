@@ -172,6 +172,13 @@ FUNCTION Quad add_quads(Quad a, Quad b) {
     return a;
 }
 
+FUNCTION Quad no_quad() {
+    const Quad none = {{0.0F, 0.0F, 0.0F, 0.0F}};
+    return none;
+}
+
+RUN_KERNEL join_quads JOINING(Quad, no_quad(), add_quads);
+
 // For velocities that have been changed by up to that much since they were reduced.
 FUNCTION FluidReduction after_push(FluidReduction all, float most) {
     for (int axis = 0; axis < 3; ++axis) {

@@ -32,11 +32,12 @@ typedef struct {
     SweepPlan next;
 } StepEnd;
 
-// On the particles, for a cube of the spacing.
+// On the particles, and then the area that they wet, each for a cube of the spacing.
 FUNCTION Quad load_at_gauge(const FluidStep* step, uint run, GLOBAL const FluidGauge* gauge,
                             GLOBAL const FluidPosition* positions, GLOBAL const uint* ghosts,
                             GLOBAL const FaceRange* ranges, GLOBAL const Faces* all) {
     XYZ sum = xyz(0.0F, 0.0F, 0.0F);
+    float area = 0.0F;
     FOR_EACH_PLACE(first, step, run) {
         const FaceRange range = ranges[first / CLUSTER];
         for (GLOBAL const Faces* faces = all + range.first; faces != all + range.first + range.count; ++faces) {
@@ -44,18 +45,30 @@ FUNCTION Quad load_at_gauge(const FluidStep* step, uint run, GLOBAL const FluidG
             for (uint lanes = own & ~ghosts_from(step, ghosts, first); lanes != 0; lanes &= lanes - 1) {
                 const uint i = first + lowest_bit(lanes);
                 const uint lane = i % CLUSTER;
-                XYZ load = xyz(faces->force[0][lane], faces->force[1][lane], faces->force[2][lane]);
+                XYZ load = IN_LANE(faces->force, lane);
                 if (gauge->is_torque) {
                     float arm[3];
                     find_arm(&step->smoothing, gauge->centre, positions[i], faces, lane, arm);
                     load = cross3(xyz(arm[0], arm[1], arm[2]), load);
                 }
                 sum = sum + load;
+                area += 2.0F * faces->slope[lane];
             }
         }
     }
-    const Quad load = {{sum.x, sum.y, sum.z, 0.0F}};
+    const Quad load = {{sum.x, sum.y, sum.z, area}};
     return load;
+}
+
+// For a servo, which asks between steps.
+RUN_KERNEL gauge_fluid(ITEMS, FluidStep step, uint gauge, READS(FluidGauge) gauges, READS(FluidPosition) positions,
+                       READS(uint) ghosts, READS(FaceRange) ranges, READS(Faces) faces, WRITES(Quad) parts) {
+    GROUP_SLOTS(Quad, slots);
+    FOR_EACH_RUN(run) {
+        Quad load = load_at_gauge(&step, run, gauges + gauge, positions, ghosts, ranges, faces);
+        JOIN_IN_GROUP(load, add_quads, slots);
+        if (LEADS_GROUP) parts[run] = load;
+    }
 }
 
 RUN_KERNEL end_fluid_step(ITEMS, FluidStep step, StepEnd end, uint parts, READS(FluidReport) reports,

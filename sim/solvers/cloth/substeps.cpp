@@ -100,6 +100,7 @@ void ClothSubsteps::load(const ClothRound& round, std::int64_t substeps, std::ui
     step_.duration = static_cast<float>(round.duration / static_cast<double>(substeps));
     step_.stretch_lead = static_cast<float>(lead_in_steps * step_.duration);
     flights_.renew(padded_ + balls.size() + loads.stops.body_flights.size());
+    leads_.renew(padded_);
     const auto fixed_positions = executor_.write(fixed_positions_);
     const auto leads = executor_.write(leads_);
     const auto flights = executor_.write(flights_);
@@ -112,6 +113,7 @@ void ClothSubsteps::load(const ClothRound& round, std::int64_t substeps, std::ui
         collide::store(round.velocities[vertex], flights[vertex].velocity);
         flights[vertex].inverse_mass = vertex == held ? 0 : fabric_.inverse_masses[vertex];
     });
+    std::ranges::fill(leads.subspan(fabric_.count()), kernels::VertexPosition{});
     std::ranges::fill(flights.subspan(fabric_.count(), padded_ - fabric_.count()), kernels::VertexMotion{});
     for (std::size_t k = 0; k < balls.size(); ++k) {
         collide::store(balls[k].velocity, flights[padded_ + k].velocity);
@@ -224,6 +226,9 @@ void ClothSubsteps::run(std::int64_t number, std::int64_t substeps, const Vec3& 
 
 void ClothSubsteps::unload(std::span<Vec3> positions, std::span<Vec3> velocities, std::span<ClothBall> balls,
                            ClothLoads& loads, std::span<Vec3> borne) {
+    std::vector results{reads(fixed_positions_), reads(flights_), reads(contacts_), reads(wet_), reads(stops_)};
+    if (!pins_.empty()) results.push_back(reads(borne_));
+    executor_.fetch(results);
     const auto fixed_positions = executor_.read(fixed_positions_);
     const auto flights = executor_.read(flights_);
     for_items(executor_, "unload cloth", fabric_.count(), 2 * vertex_grain, [&](std::uint32_t vertex) {

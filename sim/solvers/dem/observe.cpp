@@ -99,19 +99,42 @@ private:
     std::span<const float> outside_;
 };
 
-// Returns the contacts that `count` finds, and keeps the deep ones in the census. It sees each from so many `sides`.
-std::uint64_t tally(Executor& executor, Place place, std::uint32_t sides, Census& census,
-                    const std::function<void(const Buffer<kernels::Tally>&)>& count) {
-    const Reducer<kernels::Tally> reducer(executor, place, "count contacts", TALUS_KERNEL(join_tallies));
-    count(reducer.parts);
-    reducer.join();
-    const kernels::Tally all = executor.read(reducer.result)[0];
-    if (all.deepest > census.deepest.share)
-        census.deepest = {all.owner, all.partner, all.deepest > 1 ? HUGE_VAL : all.deepest, all.deepest > 1};
-    census.deep += all.deep / sides;
-    census.crushed += all.crushed / sides;
-    return all.contacts / sides;
-}
+// Counts the contacts of several lists, with one wait for all.
+class Tallies {
+public:
+    explicit Tallies(GranularState& state) : state_(state) {}
+
+    // `count` sees each contact from so many `sides`. They are added to `total` at the end.
+    void start(Place place, std::uint32_t sides, std::uint64_t& total,
+               const std::function<void(const Buffer<kernels::Tally>&)>& count) {
+        if (lists_.size() == state_.tallies.size())
+            state_.tallies.emplace_back(state_.executor, place, "count contacts", TALUS_KERNEL(join_tallies));
+        const Reducer<kernels::Tally>& reducer = state_.tallies[lists_.size()];
+        count(reducer.parts);
+        reducer.join();
+        lists_.emplace_back(sides, &total);
+        results_.push_back(reads(reducer.result));
+    }
+
+    // Keeps the deep ones in the census.
+    void finish(Census& census) const {
+        state_.executor.fetch(results_);
+        for (std::size_t k = 0; k < lists_.size(); ++k) {
+            const auto [sides, total] = lists_[k];
+            const kernels::Tally all = state_.executor.read(state_.tallies[k].result)[0];
+            if (all.deepest > census.deepest.share)
+                census.deepest = {all.owner, all.partner, all.deepest > 1 ? HUGE_VAL : all.deepest, all.deepest > 1};
+            census.deep += all.deep / sides;
+            census.crushed += all.crushed / sides;
+            *total += all.contacts / sides;
+        }
+    }
+
+private:
+    GranularState& state_;
+    std::vector<std::pair<std::uint32_t, std::uint64_t*>> lists_;
+    std::vector<Access> results_;
+};
 
 void count_spheres(const SizeClass& spheres, Census& census) {
     const SphereSet& set = spheres.set;
@@ -207,23 +230,22 @@ std::vector<Clump> observe_clumps(GranularState& state) {
 Census take_census(GranularState& state) {
     Census census;
     const float deep = state.max_overlap;
+    Tallies tallies(state);
     for (const SizeClass* each : state.classes()) {
         count_spheres(*each, census);
         if (each->walls)
-            census.wall += tally(state.executor, each->set.place, 1, census,
-                                 [&](const auto& tallies) { each->walls->count(deep, tallies); });
+            tallies.start(each->set.place, 1, census.wall, [&](const auto& parts) { each->walls->count(deep, parts); });
         if (each->halo) continue;
-        (each == &state.small ? census.small_small : census.large_large) =
-            tally(state.executor, each->set.place, 2, census,
-                  [&](const auto& tallies) { each->pairs->count(deep, tallies); });
+        tallies.start(each->set.place, 2, each == &state.small ? census.small_small : census.large_large,
+                      [&](const auto& parts) { each->pairs->count(deep, parts); });
     }
-    if (state.migration) return census_of_ranks(state, census);
-    if (state.mixed) {
+    if (state.mixed && !state.migration) {
         const ContactList& list = state.mixed->list;
-        census.large_small = tally(state.executor, list.place(), 1, census,
-                                   [&](const auto& tallies) { list.count(state.large.set, deep, tallies); });
+        tallies.start(list.place(), 1, census.large_small,
+                      [&](const auto& parts) { list.count(state.large.set, deep, parts); });
     }
-    return census;
+    tallies.finish(census);
+    return state.migration ? census_of_ranks(state, census) : census;
 }
 
 }  // namespace talus

@@ -1,4 +1,5 @@
-// The spheres as probes and other matter see them, and that matter's loads on them.
+// The spheres as probes and other matter see them, and that matter's loads on them. The kernels run where the small
+// spheres are, so that in hybrid mode only the large ones cross.
 #include "kernels/solvers/dem/samples.cl"
 
 #include "sim/solvers/dem/state.hpp"
@@ -12,12 +13,11 @@ void take_samples(GranularState& state, const Words* row_ids, const Samples& int
     kernels::SphereSampling sampling{static_cast<float>(lag), state.immersed ? 1U : 0U, 0,
                                      static_cast<std::uint32_t>(row_ids != nullptr ? row_ids->size() : 0)};
     into.renew(row_ids != nullptr ? row_ids->size() : state.small.set.count + state.large.set.count);
-    // The large come first, so that where they are on threads the buffer never has to come back from the device.
     for (const SphereSet* set : {&state.large.set, &state.small.set}) {
         if (set->count == 0) continue;
-        state.executor.launch(set->place, "sample " + set->name, TALUS_KERNEL(sample_spheres), set->count, state.step,
-                              sampling, row_ids != nullptr ? *row_ids : set->ids, set->positions, set->motions,
-                              set->pages, set->anchors, set->ids, set->loads, set->outside, into);
+        state.executor.launch(state.small.set.place, "sample " + set->name, TALUS_KERNEL(sample_spheres), set->count,
+                              state.step, sampling, row_ids != nullptr ? *row_ids : set->ids, set->positions,
+                              set->motions, set->pages, set->anchors, set->ids, set->loads, set->outside, into);
         sampling.first += set->count;
     }
 }
@@ -64,8 +64,9 @@ void place_outside_loads(GranularState& state) {
         if (each->clumps) each->clumps->place_outside_loads(state.outside_loads);
         const SphereSet& set = each->set;
         set.outside.renew(set.positions.size() * LOAD_WORDS);
-        state.executor.launch(set.place, "place outside loads", TALUS_KERNEL(place_loads), set.positions.size(),
-                              set.count, static_cast<std::uint32_t>(by_id.size()), by_id, set.ids, set.outside);
+        state.executor.launch(state.small.set.place, "place outside loads", TALUS_KERNEL(place_loads),
+                              set.positions.size(), set.count, static_cast<std::uint32_t>(by_id.size()), by_id, set.ids,
+                              set.outside);
     }
 }
 

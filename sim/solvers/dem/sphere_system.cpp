@@ -103,9 +103,13 @@ void SphereSystem::add_wall_loads(std::span<WallLoad> loads) {
     complete_forces();
     // The normal stiffness over the tangential one, as nearly as a servo needs it.
     const double ratio = state_->step.hertzian != 0 ? 1.25 : 3.5;
-    for (const WallTouch& touch : export_touches(*state_)) {
-        loads[touch.wall].force = loads[touch.wall].force - vec_at(touch.force.data());
-        loads[touch.wall].stiffness += ratio * touch.stiffness;
+    std::vector<Access> sums;
+    for (const SizeClass* each : state_->classes()) {
+        if (each->walls) sums.push_back(each->walls->start_servo_loads());
+    }
+    state_->executor.fetch(sums);
+    for (const SizeClass* each : state_->classes()) {
+        if (each->walls) each->walls->add_servo_loads(ratio, loads);
     }
 }
 

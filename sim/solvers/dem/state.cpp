@@ -62,7 +62,7 @@ GranularState::GranularState(Environment& environment, const GranularSettings& s
             wall_tables(scene, space, settings.step, static_cast<std::uint32_t>(walls.steps_in_plan() + 1));
         // The grid's order is dead by the time that the walls are searched.
         for (SizeClass* each : classes())
-            each->walls.emplace(each->set, tables, wall_schedule.gauge_count(),
+            each->walls.emplace(each->set, tables, scene,
                                 each == &small ? grid.order() : executor.buffer<std::uint32_t>("first wall rows"));
     }
     wall_plan.quantum = static_cast<float>(space.nominal_quantum());

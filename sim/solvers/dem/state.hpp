@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "scheduler/reducer.hpp"
 #include "sim/solvers/dem/attribute_columns.hpp"
 #include "sim/solvers/dem/clump_set.hpp"
 #include "sim/solvers/dem/contact_list.hpp"
@@ -99,7 +100,8 @@ struct GranularState {
     bool has_large;
     Bins grid;
     SphereTree tree;
-    std::optional<Migration> migration;  // with several ranks
+    std::optional<Migration> migration;            // with several ranks
+    std::vector<Reducer<kernels::Tally>> tallies;  // for a census
 
     bool immersed;  // whether the scene has fluids or continua
     std::vector<OutsideLoad> outside_loads;

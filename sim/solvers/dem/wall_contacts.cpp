@@ -20,6 +20,13 @@ void for_each_word(ContactGeometry& touch, std::size_t history_words, const Copy
     for (std::size_t word = 0; word < history_words; ++word) copy(touch.history[word], SLOT_HISTORY + word);
 }
 
+// Of the exact sum at that place.
+double value_of(std::span<const std::int64_t> sums, std::size_t place) {
+    double sum = 0;
+    for (std::size_t bin = SUM_BINS; bin-- > 0;) sum = sum * 0x1p16 + static_cast<double>(sums[place * SUM_BINS + bin]);
+    return sum * 0x1p-150;
+}
+
 }  // namespace
 
 WallContacts::Rows::Rows(Executor& executor, const std::string& name)
@@ -28,7 +35,7 @@ WallContacts::Rows::Rows(Executor& executor, const std::string& name)
       live(executor.buffer<std::uint32_t>(name + " live slots")),
       slots(executor.buffer<float>(name + " contacts")) {}
 
-WallContacts::WallContacts(SphereSet& set, const WallTables& tables, std::size_t gauges, Words scratch)
+WallContacts::WallContacts(SphereSet& set, const WallTables& tables, const Scene& scene, Words scratch)
     : set_(set),
       executor_(set.executor),
       name_(set.name + "-wall"),
@@ -47,10 +54,13 @@ WallContacts::WallContacts(SphereSet& set, const WallTables& tables, std::size_t
       row_starts_(executor_.buffer<float>(name_ + " row starts")),
       facets_(executor_.buffer<std::uint32_t>(name_ + " facets")),
       scanner_(executor_, set.place),
-      gauge_shape_{static_cast<std::uint32_t>(gauges), 0},
+      gauge_shape_{static_cast<std::uint32_t>(wall_loads_among(scene.probes).size()), 0},
       gauges_(executor_.buffer<kernels::WallGauge>("wall gauges")),
-      ring_(executor_.buffer<std::int64_t>(name_ + " loads")) {
-    if (gauges > 0) executor_.assign(ring_, std::vector<std::int64_t>(gauges * RING_STEPS * 3 * SUM_BINS));
+      ring_(executor_.buffer<std::int64_t>(name_ + " loads")),
+      steered_(executor_.buffer<std::uint32_t>("walls with servos")),
+      servo_sums_(executor_.buffer<std::int64_t>(name_ + " servo loads")) {
+    executor_.assign(ring_, std::vector<std::int64_t>(std::size_t{gauge_shape_.gauges} * RING_STEPS * 3 * SUM_BINS));
+    executor_.assign(steered_, walls_with_servos(scene));
     executor_.assign(shapes_, tables.shapes);
     executor_.assign(starts_, tables.starts);
     executor_.assign(listed_, tables.listed);
@@ -85,11 +95,26 @@ void WallContacts::add_summed_loads(std::int64_t last, std::span<Vec3> loads) co
     const auto ring = executor_.read(ring_);
     const std::size_t gauges = gauge_shape_.gauges;
     const std::size_t first = static_cast<std::size_t>(last) + 1 - loads.size() / gauges;
-    for (std::size_t k = 0; k < 3 * loads.size(); ++k) {
-        const auto bins = ring.subspan((first * gauges * 3 + k) % (RING_STEPS * gauges * 3) * SUM_BINS, SUM_BINS);
-        double sum = 0;
-        for (std::size_t bin = SUM_BINS; bin-- > 0;) sum = sum * 0x1p16 + static_cast<double>(bins[bin]);
-        loads[k / 3][k % 3] += sum * 0x1p-150;
+    for (std::size_t k = 0; k < 3 * loads.size(); ++k)
+        loads[k / 3][k % 3] += value_of(ring, (first * gauges * 3 + k) % (RING_STEPS * gauges * 3));
+}
+
+Access WallContacts::start_servo_loads() const {
+    const Words words = servo_sums_.as<std::uint32_t>();
+    fill_words(executor_, set_.place, words, steered_.size() * SERVO_SUMS * SUM_WORDS, 0);
+    executor_.launch(set_.place, "sum " + name_ + " loads", TALUS_KERNEL(sum_servo_loads),
+                     {layout_.rows == 0 ? 0 : listed_runs(), light_grain / run()}, layout_,
+                     static_cast<std::uint32_t>(steered_.size()), steered_, run_starts_, now_.rows, now_.live,
+                     now_.slots, words);
+    return reads(servo_sums_);
+}
+
+void WallContacts::add_servo_loads(double stiffness_ratio, std::span<WallLoad> loads) const {
+    const auto sums = executor_.read(servo_sums_);
+    std::size_t place = 0;
+    for (const std::uint32_t wall : executor_.read(steered_)) {
+        for (double& part : loads[wall].force) part += value_of(sums, place++);
+        loads[wall].stiffness += stiffness_ratio * value_of(sums, place++);
     }
 }
 

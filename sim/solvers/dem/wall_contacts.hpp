@@ -5,6 +5,7 @@
 #include "kernels/solvers/dem/law.h"
 #include "kernels/solvers/dem/wall_loads.cl"
 #include "sim/solvers/dem/sphere_set.hpp"
+#include "sim/world/exchange.hpp"
 #include "sim/world/wall_tables.hpp"
 
 namespace talus {
@@ -13,7 +14,7 @@ class WallContacts {
 public:
     // Each set has its own copy of the tables, so that neither side of a hybrid run maps the other's.
     // `scratch` is used from measure() to fill().
-    WallContacts(SphereSet& set, const WallTables& tables, std::size_t gauges, Words scratch);
+    WallContacts(SphereSet& set, const WallTables& tables, const Scene& scene, Words scratch);
 
     void set_poses(const std::vector<kernels::WallPose>& poses) const { executor_.assign(poses_, poses); }
     // All of them once, or for each planned step.
@@ -26,6 +27,9 @@ public:
     Task sum_loads(const kernels::Step& step, const kernels::WallPlan& plan) const;
     // Adds what that has found to the loads of each gauge, in the steps up to `last`. The ring holds under RING_STEPS.
     void add_summed_loads(std::int64_t last, std::span<Vec3> loads) const;
+    // Of the present step, on the walls that have servos. The first returns what the second will read.
+    Access start_servo_loads() const;
+    void add_servo_loads(double stiffness_ratio, std::span<WallLoad> loads) const;
     // A rebuild measures once the set has been reordered, and fills when the host has totals().
     void measure(const kernels::Step& step, const kernels::WallPlan& plan);
     void fill(const kernels::Step& step, const kernels::WallPlan& plan);
@@ -79,6 +83,8 @@ private:
     kernels::GaugeShape gauge_shape_;
     Buffer<kernels::WallGauge> gauges_;
     Buffer<std::int64_t> ring_;
+    Words steered_;
+    Buffer<std::int64_t> servo_sums_;
 };
 
 }  // namespace talus

@@ -14,7 +14,6 @@ public:
     std::vector<kernels::WallPose> planned_poses() const;
     // For the probes of loads on walls: once, or for each planned step if the walls move.
     std::vector<kernels::WallGauge> planned_gauges() const;
-    std::size_t gauge_count() const { return gauges_.size(); }
     // No wall has come nearer to any point by more than this, in the step that ends at `step`.
     double approach_in(std::int64_t step) const;
 

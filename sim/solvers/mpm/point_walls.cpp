@@ -14,14 +14,7 @@ constexpr std::size_t tiles_for_thread = 32;
 
 std::vector<WallProbe> gauges_of(const Scene& scene) {
     std::vector<WallProbe> gauges = wall_loads_among(scene.probes);
-    for (std::size_t wall = 0; wall < scene.walls.size(); ++wall) {
-        if (std::ranges::any_of(scene.walls[wall].motions,
-                                [](const WallMotion& motion) { return std::holds_alternative<Servo>(motion.kind); })) {
-            WallProbe& gauge = gauges.emplace_back();
-            gauge.quantity = WallProbe::Quantity::force;
-            gauge.wall = wall;
-        }
-    }
+    for (const std::uint32_t wall : walls_with_servos(scene)) gauges.push_back({WallProbe::Quantity::force, wall});
     return gauges;
 }
 

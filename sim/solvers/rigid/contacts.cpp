@@ -240,6 +240,8 @@ void find_contacts(RigidState& state) {
         executor.launch(place, "hand on couples", TALUS_KERNEL(hand_on_couples), {count, body_grain}, state.listed,
                         state.marks, state.couples[1], state.couples[0]);
     }
+    const std::vector found{reads(state.marks), reads(state.counts[0])};
+    executor.fetch(found);
     auto marks = executor.read(state.marks);
     if ((std::reduce(marks.begin(), marks.end(), 0U, std::bit_or()) & SEAM_PAIR) != 0) {
         list_pairs_by_body(state);
@@ -248,6 +250,7 @@ void find_contacts(RigidState& state) {
         executor.launch(place, "hide seams", TALUS_KERNEL(hide_seams), {count, 256}, state.step, state.listed,
                         state.solver_bodies, state.shapes, state.numbers, state.words, state.samples, state.pieces,
                         state.pair_starts, state.listed_by_body, state.manifolds[0], state.counts[0], state.marks);
+        executor.fetch(found);
         marks = executor.read(state.marks);
     }
     state.pair_marks.assign(marks.begin(), marks.end());

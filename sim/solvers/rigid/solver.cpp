@@ -95,6 +95,13 @@ bool move_body(RigidState& state, std::uint32_t index, const kernels::BodyVeloci
     return true;
 }
 
+// In one wait.
+void fetch_results(RigidState& state) {
+    std::vector results{reads(state.body_velocities), reads(state.joint_rows), reads(state.summed_impulses)};
+    if (state.sums_wall_impulses) results.push_back(reads(state.manifolds[0]));
+    state.executor.fetch(results);
+}
+
 std::optional<std::uint32_t> move_bodies(RigidState& state) {
     const auto body_velocities = state.executor.read(state.body_velocities);
     std::uint32_t wild = 0;
@@ -224,6 +231,7 @@ std::optional<std::uint32_t> RigidSolver::step(double time) {
         prepare_joints(state);
         start_motions(state);
         solve_constraints(state, impacts);
+        fetch_results(state);
         if (const auto wild = move_bodies(state)) return wild;
         finish_joints(state);
         look_ahead_of_servos(state, true);

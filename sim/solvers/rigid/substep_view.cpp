@@ -16,6 +16,7 @@ SubstepView::SubstepView(RigidState& state) : state_(state) {}
 
 void SubstepView::begin(std::int64_t substep) {
     Executor& executor = state_.executor;
+    executor.fetch({reads(state_.manifolds[0]), reads(state_.body_velocities)});
     geometry_ = {executor.read(state_.shapes).data(), executor.read(state_.numbers).data(),
                  executor.read(state_.words).data(), executor.read(state_.samples).data(),
                  executor.read(state_.pieces).data()};

@@ -34,7 +34,8 @@ FluidWalls::FluidWalls(const Scene& scene, const Cloud& cloud, double tick, cons
       starts_(cloud.executor.buffer<std::uint32_t>("wall cells")),
       listed_(cloud.executor.buffer<std::uint32_t>("wall facets")),
       triangles_(cloud.executor.buffer<kernels::Triangle>("triangles")),
-      taken_(cloud.executor.buffer<std::uint32_t>("face count")) {
+      taken_(cloud.executor.buffer<std::uint32_t>("face count")),
+      servo_gauges_(cloud.executor.buffer<kernels::FluidGauge>("servo gauges")) {
     WallTables tables = wall_tables(scene, cloud.space.fine, tick, 1);
     note_joins(scene, tables.triangles);
     for (const kernels::WallShape& shape : tables.shapes) {
@@ -48,6 +49,12 @@ FluidWalls::FluidWalls(const Scene& scene, const Cloud& cloud, double tick, cons
     std::vector<kernels::FluidGauge> at_start;
     add_gauges(0, at_start);
     cloud.executor.assign(gauges, at_start);
+    std::vector<kernels::FluidGauge> of_servos;
+    for (const std::uint32_t wall : walls_with_servos(scene)) {
+        of_servos.push_back({{}, wall, 0});
+        servo_sums_.emplace_back(cloud.executor, cloud.place, "sum wall loads", TALUS_KERNEL(join_quads));
+    }
+    cloud.executor.assign(servo_gauges_, of_servos);
     cloud.executor.assign(roughnesses, each);
     cloud.executor.assign(shapes_, tables.shapes);
     cloud.executor.assign(starts_, tables.starts);
@@ -93,6 +100,28 @@ void FluidWalls::add_gauges(std::int64_t step, std::vector<kernels::FluidGauge>&
         if (is_torque)
             std::ranges::copy(narrowed(world.wrap(walls_.centre_of(probe, step)) - world.box.min),
                               std::begin(all.back().centre));
+    }
+}
+
+void FluidWalls::add_servo_loads(const kernels::FluidStep& step, const Words& ghosts, double impedance,
+                                 std::span<WallLoad> loads) const {
+    Executor& executor = cloud_.executor;
+    std::vector<Access> results;
+    for (std::uint32_t k = 0; k < servo_sums_.size(); ++k) {
+        const Reducer<kernels::Quad>& sums = servo_sums_[k];
+        sums.parts.renew(divide_up(cloud_.places(), PLACES_IN_RUN));
+        executor.launch(cloud_.place, "sum wall loads", TALUS_KERNEL(gauge_fluid), {sums.parts.size(), 16}, step, k,
+                        servo_gauges_, cloud_.positions, ghosts, lists.ranges, lists.faces, sums.parts);
+        sums.join();
+        results.push_back(reads(sums.result));
+    }
+    executor.fetch(results);
+    const double cube = std::pow(cloud_.space.spacing, 3);
+    for (std::size_t k = 0; k < servo_sums_.size(); ++k) {
+        const float* sum = executor.read(servo_sums_[k].result)[0].at;
+        WallLoad& load = loads[executor.read(servo_gauges_)[k].wall];
+        load.force = load.force - vec_at(sum) * cube;
+        load.impedance += impedance * sum[3] * cube;
     }
 }
 

@@ -3,6 +3,7 @@
 
 #include "kernels/solvers/sph/step_end.cl"
 #include "kernels/solvers/sph/wall_faces.cl"
+#include "scheduler/reducer.hpp"
 #include "sim/solvers/sph/cloud.hpp"
 #include "sim/world/walls.hpp"
 
@@ -38,6 +39,9 @@ public:
     // Those of the probes, in the span that ends at that step.
     void add_gauges(std::int64_t step, std::vector<kernels::FluidGauge>& all) const;
     std::size_t gauge_count() const { return probes_.size(); }
+    // On the walls that have servos, in one wait. The impedance is that of a unit of area.
+    void add_servo_loads(const kernels::FluidStep& step, const Words& ghosts, double impedance,
+                         std::span<WallLoad> loads) const;
     kernels::SweepPlan sweep_plan(const kernels::FluidStep& step) const;
 
     FaceLists lists;
@@ -61,6 +65,8 @@ private:
     Words listed_;
     Buffer<kernels::Triangle> triangles_;
     Words taken_;
+    Buffer<kernels::FluidGauge> servo_gauges_;
+    std::vector<Reducer<kernels::Quad>> servo_sums_;
 };
 
 }  // namespace talus

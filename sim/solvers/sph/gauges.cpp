@@ -35,7 +35,7 @@ public:
         : state_(state),
           point_(point),
           nearest_(state.executor, state.cloud.place, gauge_task, TALUS_KERNEL(join_nearest_particles)),
-          sums_(state.executor, state.cloud.place, gauge_task, TALUS_KERNEL(join_at_gauge)) {}
+          sums_(state.executor, state.cloud.place, gauge_task, TALUS_KERNEL(join_quads)) {}
 
     void start() override {
         const FluidState& s = state_;

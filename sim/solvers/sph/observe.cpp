@@ -78,8 +78,7 @@ void FluidSolver::for_each_wall_force(const WallForceVisit& visit) {
                 visit({.wall = faces.owner[lane],
                        .point = point,
                        .force = force,
-                       .pressing = -dot(force, lane_of(faces.normal, lane)),
-                       .wetted_area = 2 * faces.slope[lane] * cube});
+                       .pressing = -dot(force, lane_of(faces.normal, lane))});
             }
         }
     }

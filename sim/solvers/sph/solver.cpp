@@ -299,11 +299,8 @@ const std::vector<OutsideLoad>* FluidSolver::loads() const {
 }
 
 void FluidSolver::add_wall_loads(std::span<WallLoad> loads) {
-    const FluidSettings& settings = state_->settings;
-    for_each_wall_force([&](const WallForce& each) {
-        loads[each.wall].force = loads[each.wall].force + each.force;
-        loads[each.wall].impedance += settings.modulus / settings.sound_speed * each.wetted_area;
-    });
+    const FluidState& s = *state_;
+    s.walls.add_servo_loads(s.step, s.ghost_table, s.settings.modulus / s.settings.sound_speed, loads);
 }
 
 Events FluidSolver::take_events() {
