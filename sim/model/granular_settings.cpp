@@ -5,6 +5,7 @@
 #include "kernels/solvers/dem/rolling_cohesion.h"
 #include "sim/model/materials.hpp"
 #include "sim/model/time_step.hpp"
+#include "sim/scene/clumps.hpp"
 
 namespace talus {
 namespace {
@@ -151,6 +152,7 @@ GranularSettings choose_settings(const Scene& scene, const Population& populatio
     check_cohesion(scene, settings);
     check_world(scene, population, settings);
     check_walls(scene, settings);
+    settings.weighs_ends = has_only_loose_spheres(scene) ? 1 : 0;
     settings.step = choose_step(scene, population, notes);
     choose_resolution(scene, population, settings);
     return settings;

@@ -15,14 +15,15 @@ struct GranularSettings {
     double radius_max = 0;
     double small_radius_max = 0;
     double large_radius_min = 0;
-    double contact_range = 0;     // contacts last across gaps up to this, which lists hold beyond the skin
-    std::size_t large_count = 0;  // at the start
-    double resolution = 0;        // of positions, where overlaps are so shallow that they have to be integrated
+    double contact_range = 0;       // contacts last across gaps up to this, which lists hold beyond the skin
+    std::size_t large_count = 0;    // at the start
+    double resolution = 0;          // of positions, where overlaps are so shallow that they have to be integrated
+    std::uint64_t weighs_ends = 0;  // whether the contact law does
 
     double listed_gap() const { return skin + contact_range; }
 };
 TALUS_RECORD(GranularSettings, step, large_radius, skin, typical_radius, radius_min, radius_max, small_radius_max,
-             large_radius_min, contact_range, large_count, resolution);
+             large_radius_min, contact_range, large_count, resolution, weighs_ends);
 
 // Throws BadInput for a scene that cannot be simulated as it stands.
 GranularSettings choose_settings(const Scene& scene, const Population& population, Notes& notes);

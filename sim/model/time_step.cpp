@@ -6,6 +6,7 @@
 
 #include "sim/core/words.hpp"
 #include "sim/model/materials.hpp"
+#include "sim/scene/clumps.hpp"
 
 namespace talus {
 namespace {
@@ -73,6 +74,19 @@ double hertz_impact_time(double mass, double radius, double young, double speed)
     return 2.868 * std::pow(mass * mass / (radius * young * young * speed), 0.2);
 }
 
+double decrement_of(double restitution) { return std::min(-std::log(restitution), 3.0); }
+
+// These many steps keep a rebound within 1%.
+double steps_in_impact(const Scene& scene, double restitution) {
+    const bool hertzian = scene.contact.is_hertzian();
+    // Clumps and other matter answer a step late, which makes the error first order.
+    if (!has_only_loose_spheres(scene)) return 30 + (hertzian ? 60 : 240) * decrement_of(restitution);
+    const double squared = std::pow(decrement_of(restitution), 2);
+    // What a nearly elastic impact loses is small, and is to be right as well.
+    const double for_loss = std::min(30.0, 6 / std::pow(1 - restitution, 0.4));
+    return std::max(for_loss, hertzian ? 12 + 5 * squared : 20 + 12 * squared);
+}
+
 // Tightens the limits for a sphere that meets its like or something that does not move.
 void limit_by_pair(const Scene& scene, const Sphere& sphere, std::size_t material, bool other_moves, double speed,
                    Limits& limits) {
@@ -81,15 +95,11 @@ void limit_by_pair(const Scene& scene, const Sphere& sphere, std::size_t materia
     const PairProperties pair = pair_properties(scene, sphere.material, material);
     const double share = other_moves ? 0.5 : 1;
     const double mass = share * sphere_mass(sphere);
-    // Damping makes the error first order in the step. These many steps keep a rebound within 1%.
-    const double decrement = std::min(-std::log(pair.restitution), 3.0);
     double stable = 0;
     double impact = 0;
-    double steps = 30;
     if (!scene.contact.is_hertzian()) {
         stable = std::sqrt(mass / scene.contact.stiffness.value_or(0));
         impact = std::numbers::pi * stable;
-        steps += 240 * decrement;
     } else {
         if (own.rigid && other.rigid) {
             throw BadInput(own.origin,
@@ -102,15 +112,19 @@ void limit_by_pair(const Scene& scene, const Sphere& sphere, std::size_t materia
             return hertz_impact_time(mass, share * sphere.radius, pair.young, closing);
         };
         impact = impact_at(2 * speed);
-        steps += 60 * decrement;
         // Cohesion draws spheres together at about the speed that the work of tearing them apart gives.
         const double tearing = 7.09 * std::cbrt(std::pow(2 * pair.surface_energy, 5) *
                                                 std::pow(share * sphere.radius, 4) / (pair.young * pair.young));
-        if (tearing > 0) impact = std::min(impact, impact_at(std::sqrt(2 * tearing / mass)));
+        if (tearing > 0) {
+            const double drawn = impact_at(std::sqrt(2 * tearing / mass));
+            impact = std::min(impact, drawn);
+            // Its force jumps as it begins and ends, which takes more steps.
+            limits.accurate = std::min(limits.accurate, drawn / std::max(50.0, 45 * decrement_of(pair.restitution)));
+        }
     }
     limits.stable = std::min(limits.stable, stable);
     limits.shortest_impact = std::min(limits.shortest_impact, impact);
-    limits.accurate = std::min({limits.accurate, 0.2 * stable, impact / steps});
+    limits.accurate = std::min({limits.accurate, 0.2 * stable, impact / steps_in_impact(scene, pair.restitution)});
 }
 
 // Visits the lightest moving sphere of each material, with each material that it can meet and whether that moves.

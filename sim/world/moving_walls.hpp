@@ -16,9 +16,10 @@ struct WallForce {
     double pressing;  // its part along the normal
     double slip = 0;  // how fast it slides over the wall
     double stiffness = 0;
+    double wetted_area = 0;      // unused, but checkpoints have it
     std::int64_t triangle = -1;  // where it is known; it counts on through the scene's meshes
 };
-TALUS_RECORD(WallForce, wall, point, force, pressing, slip, stiffness, triangle);
+TALUS_RECORD(WallForce, wall, point, force, pressing, slip, stiffness, wetted_area, triangle);
 
 // How fast a contact with that force and that velocity against the wall slides: not at all while friction holds it.
 inline double slip_of(const Vec3& force, const Vec3& normal, double friction, const Vec3& velocity) {

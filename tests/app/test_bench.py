@@ -14,6 +14,12 @@ import pytest
 from conftest import CONTINUA, ROOT, SOLIDS, TUMBLING, WET, talus, talus_json
 
 STORED = ROOT / "tests/formats/results-1.json"
+TANK = """
+world = { min = [-0.1, -0.1, -0.1], max = [0.2, 0.2, 0.2] }
+materials.glass.rigid = true
+fluids = [{ fill = { min = [0, 0, 0], max = [0.1, 0.1, 0.1] }, spacing = 0.01 }]
+walls = [{ material = "glass", tank = { min = [0, 0, 0], max = [0.1, 0.1, 0.15] } }]
+"""
 SMALL = [TUMBLING, "--quick", "--no-sweeps", "--rounds", 2, "--warm-up", 300]
 needs_browser = pytest.mark.skipif(not shutil.which("chromium"), reason="scripts/test installs Debian's Chromium")
 
@@ -102,6 +108,15 @@ def test_a_scene_with_any_matter_is_timed_and_compared(scene, flags, grids, task
         assert [load["bytes"] > 0 for load in each["loads"] if load["task"] == task] == [True]
     assert re.search(rf"{task} +device, shared +[\d.]+ GB/s +\d+%", table)
     assert "The fastest is" in talus("compare", "results.json", "--out", "page.html").stdout
+
+
+def test_a_fluid_is_swept_over_its_spacing():
+    Path("tank.toml").write_text(TANK)
+    table = talus("bench", "tank.toml", "--quick", "--rounds", 1, "--warm-up", 2, "--out", "results.json").stdout
+    results = json.loads(Path("results.json").read_text())
+    sizes = sorted({point["spheres"] for point in results["sweeps"] if point["sweep"] == "resolution"})
+    assert (sizes == [4**3, 6**3, 10**3] and "In this scene" in table) or "left out" in " ".join(results["notes"])
+    talus("compare", "results.json", "--out", "page.html")
 
 
 @pytest.mark.parametrize(

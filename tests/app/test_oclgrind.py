@@ -21,6 +21,7 @@ RUNS = [
     ["--lanes", 1, "--mode", "hybrid", "--memory", "shared", "--grid", "linked"],
     ["--lanes", 1, "--mode", "device", "--memory", "copy", "--grid", "sorted", *SPARSE],
     ["--lanes", 8, "--mode", "hybrid", "--memory", "copy", "--grid", "sorted"],
+    ["--lanes", 8, "--mode", "device", "--memory", "copy", "--grid", "cells"],
 ]
 
 # Oclgrind is slow, so this has a few clusters, and one step of the fluid.
@@ -222,7 +223,10 @@ class Checker:
 
 
 def checks_for(flags):
-    return ALL_CHECKS if flags[1] == 1 else MOST_CHECKS
+    if flags[1] != 1:
+        return MOST_CHECKS
+    # The counts overrun their memory where work-groups call different functions, as those of joined launches do.
+    return [each for each in ALL_CHECKS if flags[3] != "device" or each != "--inst-counts"]
 
 
 def spheres(check):
@@ -238,9 +242,12 @@ def spheres(check):
 
 
 def machines(check):
-    for flags in (RUNS[0], RUNS[2][:-4], RUNS[3]):
+    for flags in (RUNS[0], RUNS[2][:-4], RUNS[4]):
         done = check.talus("run", *crowded_machine(), "--steps", 4, *flags, checks=checks_for(flags))
         assert not re.search(r"\b0 (small-|large-small|wall|spheres of)", done.stdout)
+    lid = '{material="sand", plane={point=[0,0,0.566], normal=[0,0,-1]}, motion={force=1}}'
+    Path("pressed.toml").write_text(f"{BORDER}walls = [{lid}]")
+    check.talus("run", "pressed.toml", "--steps", 18, *RUNS[4])
 
 
 def fluids(check):
@@ -255,9 +262,13 @@ def fluids(check):
         check.talus("run", "puddle.toml", *changes, "--steps", 3, *flags)
     # With a boulder it does too, and a servo asks for its load.
     afloat = ["particles.0.spheres=[{position=[0.035,0.01,0.031], radius=0.011}]", *alone[1:4], "probes=[]"]
-    afloat += ["walls.1.motion={force=1e-3, direction=[-1,0,0]}"]
-    steps = ["--steps", 18, *RUNS[2][:-4]]
-    check.talus("run", "puddle.toml", *(word for change in afloat for word in ("--set", change)), *steps)
+    afloat += ["outlets=[]", "contact.skin=0.01"]
+    for more, steps in (([], 30), (["walls.1.motion={force=1e-3, direction=[-1,0,0]}"], 18)):
+        words = [word for change in afloat + more for word in ("--set", change)]
+        check.talus("run", "puddle.toml", *words, "--steps", steps, *RUNS[2][:-4])
+    # The probes join the sums of no particles.
+    inlet = "fluids=[{inlet={centre=[0.01,0.01,0.04], radius=0.005}, velocity=[0,0,-1], spacing=0.01, from=1}]"
+    check.talus("run", "puddle.toml", "--set", inlet, "--set", "particles=[]", "--steps", 1, *RUNS[2][:-4])
     # Its first rebuild advances the eddies.
     check.talus("run", "puddle.toml", *changes, "--set", "sph.method=dfsph", "--steps", 1, *RUNS[0])
 
@@ -306,7 +317,7 @@ def planning(check):
 # Each kernel has to get work in the first part whose pattern finds its "file name".
 PARTS = {
     ranks: r"^world/halo|/dem/migrate| clear_ghost_loads$",
-    fluids: r"/sph/|^coupling/|^engine/|/dem/samples| add_loads$| sum_servo_loads$",
+    fluids: r"/sph/|^coupling/|^engine/|/dem/samples| add_loads$",
     solids: r"/rigid/|/cloth/|/dem/(clumps|tap)",
     continua: r"/mpm/",
     proximity: r"^geometry/",
@@ -316,8 +327,14 @@ PARTS = {
 }
 
 
+# These take thousands of particles to get work. Their macro and their functions run in other kernels.
+JOINS_OF_MANY = {"join_nearest_particles", "join_sample_totals"}
+
+
 def kernels_of(part):
     for path in (ROOT / "kernels").rglob("*.cl"):
+        if path.name == "both_sizes.cl":  # It only calls others, and runs without the counts.
+            continue
         for name in re.findall(r"^(?:RUN_)?KERNEL (\w+)", path.read_text(), re.MULTILINE):
             place = f"{path.relative_to(ROOT / 'kernels')} {name}"
             if next(each for each, pattern in PARTS.items() if re.search(pattern, place)) is part:
@@ -329,5 +346,5 @@ def kernels_of(part):
 def test_every_kernel_is_clean(part):
     check = Checker()
     part(check)
-    kernels = set(kernels_of(part))
-    assert kernels and sorted(kernels - check.worked) == []
+    kernels = set(kernels_of(part)) - JOINS_OF_MANY
+    assert kernels and not kernels - check.worked, sorted(kernels - check.worked)

@@ -1,4 +1,4 @@
-// Rebounds that the plain contact law would miss: of clumps, and of stiff spheres at a crawl.
+// Rebounds that the plain contact law would miss: in few steps, of clumps, and of stiff spheres at a crawl.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
@@ -30,6 +30,50 @@ materials.gravel = { density = 2600, young = 1e8, restitution = 0.7 }
 bodies = [{ material = "gravel", scale = 0.005, position = [0, 0, 0.0051], velocity = [0, 0, -1] }]
 walls = [{ material = "gravel", plane = { point = [0, 0, 0], normal = [0, 0, 1] } }])",
                       overrides);
+}
+
+// Pairs that meet head on at that speed each, at all phases of a step.
+Scene pairs_meeting(double speed, const std::vector<std::string>& overrides) {
+    Scene scene = scene_from(R"(
+world = { min = [-0.1, -0.1, -0.1], max = [0.5, 0.1, 0.1], gravity = [0, 0, 0] }
+time.end = 0.003
+materials.sand = { density = 2500, young = 1e7 }
+particles = [{ material = "sand", spheres = [{ position = [-0.05, 0, 0], radius = 0.002 }] }])",
+                             overrides);
+    for (int k = 0; k < 40; ++k) {
+        const double height = 0.002 + speed * 1.3e-6 * (k + 1);
+        add_spheres(scene, {{{0.01 * k, 0, height}, {0, 0, -speed}, {}, 0.002},
+                            {{0.01 * k, 0, -height}, {0, 0, speed}, {}, 0.002}});
+    }
+    return scene;
+}
+
+TEST_P(Rebounds, TakeFewStepsAndDoNotDependOnWhenInAStepTheyBegin) {
+    // By Hertz's formula, and pi sqrt(m / k).
+    for (const auto& [contact, duration] :
+         {std::pair{"contact.model=hertz-mindlin", 0.000355}, {"contact={model='linear', stiffness=1e4}", 2.03e-4}}) {
+        for (const double restitution : {0.4, 0.5, 0.7, 0.9}) {
+            const auto engine =
+                finished(start(pairs_meeting(1, {contact, fmt::format("materials.sand.restitution={}", restitution)})));
+            const std::vector<Sphere> after = spheres_of(*engine);
+            EXPECT_LT(duration / engine->scene().time.step.value_or(0), 35) << contact << " " << restitution;
+            for (const Sphere& sphere : std::span(after).subspan(1))
+                EXPECT_NEAR(length(sphere.velocity), restitution, 0.01 * restitution) << contact;
+        }
+    }
+}
+
+TEST_P(Rebounds, WithCohesionAreThoseOfAFarShorterStep) {
+    for (const double speed : {0.05, 0.3, 2.0}) {
+        Scene scene = pairs_meeting(speed, {"materials.sand.surface_energy=0.02"});
+        const auto engine = finished(start(scene));
+        scene.time.step = engine->scene().time.step.value_or(0) / 20;
+        const double right = length(spheres_of(*finished(start(scene))).back().velocity);
+        EXPECT_GT(right, 0.2 * speed);
+        const std::vector<Sphere> after = spheres_of(*engine);
+        for (const Sphere& sphere : std::span(after).subspan(1))
+            EXPECT_NEAR(length(sphere.velocity), right, 0.005 * speed) << speed;
+    }
 }
 
 TEST_P(Rebounds, OfAClumpDoNotDependOnHowManyOfItsSpheresLand) {

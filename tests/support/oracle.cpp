@@ -37,6 +37,7 @@ struct Law {
     double tangential_damping;
     double friction;
     double pull_off = 0;
+    double tearing_gap = 0;
 };
 
 // By bisection between where the contact tears and the radius itself. 0 if it has torn.
@@ -78,7 +79,15 @@ Law law_of(const Scene& scene, const Material& a, const Material& b, double radi
             factor * std::sqrt(2 * young * patch * mass),
             factor * std::sqrt(8 * shear * patch * mass),
             friction,
-            1.5 * std::numbers::pi * work * radius};
+            1.5 * std::numbers::pi * work * radius,
+            0.75 * std::cbrt(std::pow(std::numbers::pi * work / young, 2) * radius)};
+}
+
+// On the dashpots, that many steps from where a contact begins or ends.
+double end_weight(bool hertzian, double steps) {
+    const double peak = hertzian ? 1.328 : 1.5;
+    if (steps < 1) return peak * steps + (hertzian ? 0.4 * steps * (1 - steps) : 0);
+    return steps < 2 ? std::lerp(peak, 1, steps - 1) : 1;
 }
 
 // Further than any cohesion holds, which spares most pairs the rest.
@@ -136,15 +145,21 @@ void Oracle::push(std::size_t i, std::size_t j, const Sphere& other, const Vec3&
     const double arm = self.radius - overlap / 2;
     const Vec3 sliding = velocity - half_normal * dot(velocity, half_normal) -
                          cross(self.spin * arm + other.spin * (other.radius - overlap / 2), half_normal);
-    const double lag = 1 - law.normal_damping * step_ / (4 * mass);
-    const double pressing = law.elastic - law.normal_damping * lag * dot(velocity, half_normal);
+    const double travel = dot(velocity, half_normal) * step_;
+    const double depth = travel > 0 ? overlap + law.tearing_gap : overlap > 0 ? overlap : HUGE_VAL;
+    const double steps = depth / std::abs(travel);
+    const double weight = end_weight(scene_.contact.is_hertzian(), steps);
+    const double lag = 1 - weight * law.normal_damping * step_ / (4 * mass);
+    const double pressing = law.elastic - weight * law.normal_damping * lag * dot(velocity, half_normal);
+    const double in_contact = travel < 0 ? std::min(steps, 1.0) * advance : advance;
     const double load = std::max(pressing + 2 * law.pull_off, 0.0);
     const double limit = law.friction * load;
     Memory& memory = kept[{i, j}] = springs_[{i, j}];
-    const Vec3 stretched = rotated_into(rotated_into(memory.slide, half_normal) + sliding * advance, normal);
+    const Vec3 stretched = rotated_into(rotated_into(memory.slide, half_normal) + sliding * in_contact, normal);
     const bool has_history = contact_law_names()[scene_.contact.model] != "hooke";
     const Vec3 spring = memory.slide = has_history ? capped(stretched, limit / law.tangential_stiffness) : Vec3{};
-    const Vec3 friction = capped(spring * -law.tangential_stiffness - sliding * law.tangential_damping, limit);
+    const Vec3 friction =
+        capped(spring * -law.tangential_stiffness - sliding * (weight * law.tangential_damping), limit);
     forces_[i] = forces_[i] + normal * pressing + friction;
     torques_[i] = torques_[i] + cross(normal * -arm, friction);
 

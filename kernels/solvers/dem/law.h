@@ -6,8 +6,8 @@
 KERNELS_BEGIN
 
 FUNCTION TrialForces trial_forces(const Step* step, Constants constants, ContactGeometry touch, RelativeMotion approach,
-                                  Vec spring) {
-    TrialForces trial = spring_dashpot(step, constants, touch, approach, spring);
+                                  Vec spring, real depth) {
+    TrialForces trial = spring_dashpot(step, constants, touch, approach, spring, depth);
     const ContactState contact = {step, constants, touch, approach};
     uint index = 0;
 #define APPLY_LAW(name, normal_spring, forces) \
@@ -42,7 +42,7 @@ FUNCTION ContactForce apply_friction(TrialForces trial, Vec normal) {
 FUNCTION TrialForces trial_forces_between(const Step* step, GLOBAL const PairConstants* table, ContactGeometry touch,
                                           Motions self, Motions partner, Vec spring) {
     return trial_forces(step, pair_constants(step, table, pair_of(step, self.tag, partner.tag)), touch,
-                        relative_motion(step, touch, self, partner), spring);
+                        relative_motion(step, touch, self, partner), spring, touch.overlap);
 }
 
 FUNCTION Loads add_contact_force(Loads loads, ContactForce push, real arm) {

@@ -50,6 +50,7 @@ typedef struct {
     float resolution;  // of positions, m, where overlaps are integrated: see rolling_cohesion.h. Otherwise 0
     uint history_words;
     uint shares_damping;  // whether there are both clumps and loose spheres
+    uint weighs_ends;     // of contacts: see laws/spring_dashpot.h
     uint law;             // its place in laws/table.h
 } Step;
 

@@ -36,14 +36,21 @@ FUNCTION real cube_root(real x) {
     return root;
 }
 
+// With x the root of the contact radius, this is x^4 where the overlap is 0.
+FUNCTION real patch_at_rest(real reduced_radius, real adhesion) {
+    const real p = adhesion * reduced_radius;
+    return p * cube_root(p);
+}
+
+// The curve of the overlap turns back at -3/4 of the cube root of 1/4 of that over R, and there the contact tears.
+#define TEARING_SHARE 0.47247F
+
 // Gives the touch the JKR contact radius a, and the overlap with which Hertz's formula gives the JKR force.
-// With x the root of a, the overlap d is x^4 / R - c x.
-FUNCTION ContactGeometry cohere(ContactGeometry touch, real reduced_radius, real adhesion, ints adheres) {
+// The overlap d is x^4 / R - c x.
+FUNCTION ContactGeometry cohere(ContactGeometry touch, real reduced_radius, real adhesion, real at_rest, ints adheres) {
     const real p = adhesion * reduced_radius;
     const real q = touch.overlap * reduced_radius;
-    const real at_rest = p * cube_root(p);  // x^4 where d is 0
-    // The curve turns back at -3/4 of the cube root of 1/4, and there the contact tears.
-    touch.touching = touch.touching & ((touch.overlap > 0.0F) | (adheres & (q > -0.47247F * at_rest)));
+    touch.touching = touch.touching & ((touch.overlap > 0.0F) | (adheres & (q > -TEARING_SHARE * at_rest)));
     // The start is never under the root, from where Newton's steps fall straight to it.
     real x = square_root(square_root(only_where(touch.touching, at_rest + (4.0F / 3) * q)));
     for (int round = 0; round < 5; ++round) {
@@ -101,13 +108,19 @@ FUNCTION FullContact full_trial_forces(const Step* step, GLOBAL const PairConsta
         if (!step->cohesive) touch.touching = touch.touching & (touch.overlap > 0.0F);
         touch.radius = contact_radius(step, touch.touching, reduced_radius, touch.overlap);
     }
+    real depth = touch.overlap;
     if (step->cohesive) {
-        touch = cohere(touch, reduced_radius, adhesion, adheres);
+        const real at_rest = patch_at_rest(reduced_radius, adhesion);
+        // A neck that closes again is far from either end.
+        depth = pick(dot_product(approach.velocity, touch.normal) > 0.0F,
+                     depth + TEARING_SHARE * at_rest / greater(reduced_radius, splat(1.0e-30F)),
+                     pick(depth > 0.0F, depth, reduced_radius));
+        touch = cohere(touch, reduced_radius, adhesion, at_rest, adheres);
         const ints holds = touch.touching & (adhesion > 0.0F);
         memory = step->resolution > 0.0F ? as_real((as_uints(memory) & ~1U) | pick(holds, splat_uint(1), splat_uint(0)))
                                          : only_where(holds, splat(1.0F));
     }
-    TrialForces trial = trial_forces(step, constants, touch, approach, spring);
+    TrialForces trial = trial_forces(step, constants, touch, approach, spring, depth);
 
     // Cohesion adds twice the force that pulls the contact apart to the load that friction works with.
     const real cohesion =

@@ -76,6 +76,7 @@ GranularState::GranularState(Environment& environment, const GranularSettings& s
     step.cohesive = widest_cohesive_gap(scene, settings.radius_max) > 0 ? 1 : 0;
     step.resolution = static_cast<float>(settings.resolution);
     step.shares_damping = has_clumps(scene) && has_loose_spheres(scene) ? 1 : 0;
+    step.weighs_ends = settings.weighs_ends != 0 ? 1 : 0;
     step.history_words = small.set.history_words;
     step.lattice = space.lattice();
     step.duration = static_cast<float>(settings.step);
