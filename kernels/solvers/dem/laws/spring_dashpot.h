@@ -116,21 +116,26 @@ FUNCTION HalfStep half_step_of(const Step* step, ContactGeometry touch, Vec velo
     return before;
 }
 
-// The steps since a contact began or until it ends, at its present speed, up to 2.
-FUNCTION real steps_from_end(const Step* step, real depth, real separating) {
-    if (!step->weighs_ends) return splat(2.0F);
-    const real travel = separating * step->duration;
-    return lesser(greater(depth, splat(0.0F)) * rough_inverse_root(travel * travel + 1.0e-37F), splat(2.0F));
-}
+typedef struct {
+    real damping;
+    real advance;  // the part of the last step in which there was contact
+} EndWeights;
 
 // A dashpot's force jumps where a contact begins and ends, which is between two steps. With these weights on the two
 // steps next to each end, its impulse is right to second order. They are continuous, so a slightly wrong speed matters
-// little. Those of a Hertzian dashpot, which rises as the fourth root of the overlap, are within 3% of the exact ones.
-FUNCTION real end_weight(const Step* step, real steps) {
-    const float excess = step->hertzian ? 0.328F : 0.5F;  // of the weight one step from the end
+// little. Those of a Hertzian dashpot, which rises as the fourth root of the overlap, are close to the exact ones.
+FUNCTION EndWeights end_weights(const Step* step, ints touching, real depth, real separating) {
+    EndWeights weights = {splat(1.0F), splat(step->advance)};
+    const real travel = separating * step->duration;
+    const ints is_near = touching & (depth * depth < 4.0F * (travel * travel));
+    if (!step->weighs_ends || !any_lane(is_near)) return weights;
+    const real steps = greater(depth, splat(0.0F)) * rough_inverse_root(travel * travel + 1.0e-37F);
     const real first = lesser(steps, splat(1.0F));
     const real bulge = (1.0F - first) * (step->hertzian ? 0.4F : 0.0F);
-    return first * (1.0F + bulge + excess * lesser(2.0F - steps, splat(1.0F)));
+    const real excess = lesser(2.0F - steps, splat(1.0F)) * (step->hertzian ? 0.328F : 0.5F);
+    weights.damping = pick(is_near, first * (1.0F + bulge + excess), weights.damping);
+    weights.advance = pick(is_near & (travel < 0.0F), first * step->advance, weights.advance);
+    return weights;
 }
 
 // `spring` is the tangential displacement so far. `depth` is the way that the surfaces have closed since they met, or
@@ -144,8 +149,8 @@ FUNCTION TrialForces spring_dashpot(const Step* step, Constants constants, Conta
     const real separating = before.separating;
     const Vec sliding =
         subtract(add_scaled(velocity, half_normal, -separating), cross_product(approach.spin, half_normal));
-    const real steps = steps_from_end(step, depth, separating);
-    const real damping = only_where(touch.touching, square_root(touch.radius / inverse_mass) * end_weight(step, steps));
+    const EndWeights ends = end_weights(step, touch.touching, depth, separating);
+    const real damping = only_where(touch.touching, square_root(touch.radius / inverse_mass) * ends.damping);
 
     // A dashpot on an old velocity acts as if the mass were less by damping * duration / 2. The factor
     // restores the damping ratio, and with it the restitution, to first order in the step.
@@ -157,10 +162,9 @@ FUNCTION TrialForces spring_dashpot(const Step* step, Constants constants, Conta
     // Projecting along the half-step normal is the rotation from the last contact plane to this one.
     // What this step adds lies in the half-step plane, and the next step turns it the rest of the way.
     const Vec rotated = add_scaled(spring, half_normal, -dot_product(spring, touch.normal));
-    const real in_contact = pick(separating < 0.0F, lesser(steps, splat(1.0F)), splat(1.0F)) * step->advance;
-    const TrialForces trial = {pressing, constants.friction * greater(pressing, splat(0.0F)),
-                               constants.tangential_stiffness * touch.radius, add_scaled(rotated, sliding, in_contact),
-                               scale(sliding, -constants.tangential_damping * damping)};
+    const TrialForces trial = {
+        pressing, constants.friction * greater(pressing, splat(0.0F)), constants.tangential_stiffness * touch.radius,
+        add_scaled(rotated, sliding, ends.advance), scale(sliding, -constants.tangential_damping * damping)};
     return trial;
 }
 
