@@ -38,8 +38,12 @@
 #define PASSED_1(type, name) , name##_1
 #define PASSED_2(type, name) , name##_2
 #define PASSED_3(type, name) , name##_3
-#define RUN_PART(k, kernel, LIST) \
-    kernel##_part((uint4)(min(launch.x, counts.s##k), launch.yz, firsts.s##k), halts LIST(PASSED_##k))
+// Returning at once spares the registers that would hold the arguments of the later parts.
+#define RUN_PART(k, kernel, LIST)                                                                           \
+    if ((uint)get_global_id(0) - firsts.s##k < counts.s##k) {                                               \
+        kernel##_part((uint4)(min(launch.x, counts.s##k), launch.yz, firsts.s##k), halts LIST(PASSED_##k)); \
+        return;                                                                                             \
+    }
 
 #else
 

@@ -16,7 +16,7 @@ public:
     void set_rows(const std::vector<OutsideLoad>& last, std::span<const BodyView> bodies = {});
 
     // As those of Immersed. The loads are the next span's once the last step of this one has ended.
-    std::vector<Task> tasks_before() { return boulders ? boulders->touch_tasks() : std::vector<Task>{}; }
+    std::vector<Task> tasks_before() const { return boulders ? boulders->touch_tasks() : std::vector<Task>{}; }
     void before_forces(double early);
     void after_forces(bool starts_span, bool ends_span);
     void serialize(const Archive& archive) const;

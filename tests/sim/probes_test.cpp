@@ -1,4 +1,5 @@
 // What probes measure, and the contacts that frames hold.
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include "tests/support/scenes.hpp"
@@ -148,15 +149,17 @@ TEST_P(SummedProbes, AreThoseOfAFrame) {
     for (const auto& [kind, matter] : pourings) {
         const bool is_fluid = kind == std::string("fluid");
         const std::string flow = is_fluid ? "flow_rate" : "mass_flow";
-        const auto engine = start(scene_from(std::string(matter) + R"(
+        const auto engine = start(scene_from(
+            std::string(matter) + R"(
 world = { min = [0, -0.05, 0], max = [0.06, 0.1, 0.15], periodic = ["x"], gravity = [0, 0, -20] }
 materials.sand = { density = 1500, young = 1e5 }
 outlets = [{ name = "out", region = { min = [0, -0.05, 0], max = [0.06, 0.1, 0.03] } }]
 probes = [
   { name = "n", count = { ends = [[0.05, 0.03, 0.04], [0.06, 0.04, 0.07]], radius = 0.013 } }, { name = "v", mean_velocity = "world" },
-  { name = "u", energy = "potential" }, { name = "o", )" +
-                                             flow + R"( = "out" }, { name = "f", )" + flow +
-                                             R"( = { point = [0, 0, 0.05], normal = [0, 0, -1] } }])"));
+  { name = "u", energy = "potential" }, )" +
+            fmt::format(
+                R"({{ name = "o", {0} = "out" }}, {{ name = "f", {0} = {{ point = [0, 0, 0.05], normal = [0, 0, -1] }} }}])",
+                flow)));
         engine->advance_to(7 * engine->steps_between_probes());
         const ProbeRow row = engine->take_probe_rows().back();
         const std::vector<Frame> frames = engine->frames({{FieldId::velocity, FieldId::mass}});
