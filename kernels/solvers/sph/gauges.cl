@@ -179,15 +179,16 @@ KERNEL wet_wire(ITEMS, FluidStep step, GaugePoint gauge, uint marks, READS(Fluid
             (ghosts_from(&step, ghosts, i) & 1U) != 0)
             continue;
         const float height = (float)(positions[i].at[2] - gauge.at[2]) * (smoothing->quantum / smoothing->spacing);
-        const int middle = (int)floor(height * MARKS_IN_SPACING + 0.5F);
+        const float to_round = height * MARKS_IN_SPACING + 0.5F;
+        const int middle = (int)to_round;
         const int reach = (int)(smoothing->support * MARKS_IN_SPACING) + 1;
         if (middle < reach || middle + reach >= (int)marks) continue;
         for (int image = 0; image < image_count(&gauge); ++image) {
             XYZ way = nearest + shift_of_image(smoothing, &gauge, image);
             for (int k = middle - reach; k <= middle + reach; ++k) {
                 way.z = height - (float)k / MARKS_IN_SPACING;
-                atomic_add(&wire[k].wet,
-                           (uint)floor(positions[i].volume * kernel_at(smoothing, way) * FULLY_WET + 0.5F));
+                const float wet = positions[i].volume * kernel_at(smoothing, way) * FULLY_WET + 0.5F;
+                atomic_add(&wire[k].wet, (uint)wet);
             }
         }
         const Bounding all = bounding_of(&step, wall_ranges, body_ranges, i);
