@@ -26,6 +26,9 @@ FUNCTION Vec cross_product(Vec a, Vec b) {
     return vec(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
 }
 
+FUNCTION Vec pick_vec(ints mask, Vec yes, Vec no) {
+    return vec(pick(mask, yes.x, no.x), pick(mask, yes.y, no.y), pick(mask, yes.z, no.z));
+}
 FUNCTION Vec vec_where(ints mask, Vec a) {
     return vec(only_where(mask, a.x), only_where(mask, a.y), only_where(mask, a.z));
 }

@@ -34,9 +34,10 @@ KERNEL measure_porosity(ITEMS, FluidStep step, READS(FluidMaterial) liquids, REA
         const real open = greater(1.0F - closeness_of(&step, FACE_ARGUMENTS, first, flow.vector).share, splat(0.1F));
         const real porosity = greater(1.0F - solid * smoothing->peak / open, splat(LEAST_POROSITY));
         const real before = load_pack(mixes + first).number;
-        const real squeezed = only_where(before > 0.0F, 2.0F * (before - porosity) / (before + porosity));
+        // An inlet's speed is that of its whole area, so what it drives is not squeezed, but goes faster.
+        const real squeezed =
+            only_where((before > 0.0F) & is_free(walk.own.volume), 2.0F * (before - porosity) / (before + porosity));
         const real pressure = flow.number + squeezed * step.modulus;
-        // An inlet's speed is that of its whole area, so what it drives goes faster through the pores.
         const real quickening =
             pick(is_free(walk.own.volume), splat(1.0F), pick(before > 0.0F, before, splat(1.0F)) / porosity);
         store_pack(flows + first, scale(flow.vector, quickening), pressure);

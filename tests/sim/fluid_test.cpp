@@ -246,6 +246,25 @@ TEST(Fluid, AnInletOnAnyFaceOfTheWorldLosesNothing) {
     }
 }
 
+TEST_P(Fluids, KeepTheirVolumeWhereAnInletDrivesThemIntoABed) {
+    std::vector<std::string> grains;
+    for (int k = 0; k < 8 * 8 * 6; ++k) {
+        const std::array place{k % 8, k / 8 % 8, k / 64};
+        grains.push_back(fmt::format("{{ position = [{}, {}, {}], radius = 0.004 }}", 0.004 + 0.008 * place[0],
+                                     0.004 + 0.008 * place[1], 0.004 + 0.008 * place[2]));
+    }
+    for (const double height : {0.048, 0.063}) {
+        const Scene scene = scene_from(fmt::format(R"(
+            world = {{ min = [0, 0, 0], max = [0.064, 0.064, 0.1] }}
+            time.end = 0.12
+            materials.sand = {{ density = 2500, young = 2e4 }}
+            particles = [{{ material = "sand", fixed = true, spheres = [{}] }}]
+            fluids = [{{ inlet = {{ centre = [0.032, 0.032, {}], radius = 0.02 }}, velocity = [0, 0, -0.3], spacing = 0.008 }}])",
+                                                   fmt::join(grains, ","), height));
+        EXPECT_LT(fluid_totals_of(finished(start(scene))->solvers()).density_error, 0.01) << height;
+    }
+}
+
 TEST(Fluid, ARunThatFillsAClosedTankPastItsVolumeIsStopped) {
     const std::string overfilled = R"(
         world = { min = [0, 0, 0], max = [0.06, 0.06, 0.06] }

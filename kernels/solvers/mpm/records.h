@@ -156,9 +156,6 @@ FUNCTION real contracted(Symmetric a, Symmetric b) {
 FUNCTION Symmetric symmetric_part(Tensor t) {
     return symmetric_of(vec(t.x.x, t.y.y, t.z.z), scale(vec(t.x.y + t.y.x, t.y.z + t.z.y, t.z.x + t.x.z), splat(0.5F)));
 }
-FUNCTION Vec pick_vec(ints mask, Vec yes, Vec no) {
-    return vec(pick(mask, yes.x, no.x), pick(mask, yes.y, no.y), pick(mask, yes.z, no.z));
-}
 FUNCTION Symmetric pick_symmetric(ints mask, Symmetric yes, Symmetric no) {
     return symmetric_of(pick_vec(mask, diagonal_of(yes), diagonal_of(no)),
                         pick_vec(mask, off_diagonal_of(yes), off_diagonal_of(no)));

@@ -22,11 +22,15 @@ KERNEL sum_pressure_rates(CHOSEN_ITEMS, FluidStep step, READS(FluidMaterial) liq
         real opening = splat(0.0F);
         real excess = splat(0.0F);
         FOR_EACH_NEIGHBOUR(j, smoothing, runs, walk) {
-            if ((tag_of(positions + j) & FLUID_BITS) != liquid) {
+            const uint tag = tag_of(positions + j);
+            if (tag != liquid) {
+                // Between two that an inlet drives, the speeds differ only as the pores do, which keeps the volume.
+                const ints both_driven = has_bit(as_uints(walk.own.volume), tag & DRIVEN_BIT);
+                liquid = (tag & DRIVEN_BIT) != 0 ? NONE : tag;
                 // The hydrostatic term has the form of a velocity, so it costs nothing in the sum.
-                liquid = tag_of(positions + j) & FLUID_BITS;
-                velocity = add_scaled(own.vector, SPLAT_THREE(step.settling),
-                                      (density + liquids[liquid].density) * (-step.diffusion * step.per_modulus));
+                velocity = add_scaled(
+                    pick_vec(both_driven, SPLAT_THREE(flows[j].velocity), own.vector), SPLAT_THREE(step.settling),
+                    (density + liquids[tag & FLUID_BITS].density) * (-step.diffusion * step.per_modulus));
             }
             const Reach reach = reach_to(smoothing, &walk, positions + j);
             const real steepness = steepness_of(reach, positions[j].volume);
