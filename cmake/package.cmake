@@ -1,5 +1,6 @@
 # What is installed with the program, and the Debian package that cpack makes of it all.
 install(TARGETS talus)
+install(TARGETS talus DESTINATION libexec/talus/x86-64-v3 COMPONENT wider EXCLUDE_FROM_ALL)
 set(data ${CMAKE_INSTALL_DATADIR})
 
 # The program writes these from its own flags.
@@ -11,7 +12,7 @@ function(talus_install_printed file folder)
   install(FILES ${output} DESTINATION ${data}/${folder})
 endfunction()
 
-if(NOT CMAKE_CROSSCOMPILING)
+if(NOT CMAKE_CROSSCOMPILING AND NOT TALUS_IS_WIDER_BUILD)
   talus_install_printed(talus.1 man/man1 print manual)
   talus_install_printed(talus bash-completion/completions print bash)
   talus_install_printed(_talus zsh/vendor-completions print zsh)
@@ -41,5 +42,9 @@ a collision library and a motion planner.")
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "openmpi-bin, ffmpeg, ocl-icd-opencl-dev, libtbb-dev, zlib1g-dev, libfmt-dev, \
 nlohmann-json3-dev, libpugixml-dev")
+  if(TALUS_NATIVE)
+    configure_file(cmake/package_builds.cmake package_builds.cmake @ONLY)
+    set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_BINARY_DIR}/package_builds.cmake)
+  endif()
   include(CPack)
 endif()

@@ -14,6 +14,7 @@
 #include "app/cli/plan.hpp"
 #include "app/cli/self_description.hpp"
 #include "app/cli/signals.hpp"
+#include "app/cli/wider_build.hpp"
 #include "sim/engine/recording/state_file.hpp"
 
 namespace talus {
@@ -217,6 +218,7 @@ int dispatch(int argc, char** argv, Job& job) {
 }  // namespace talus
 
 int main(int argc, char** argv) {
+    talus::switch_to_wider_build(argv);
 #ifdef __GLIBC__
     // Large arrays go back to the system when freed, and do not linger in the heap.
     mallopt(M_MMAP_THRESHOLD, 1 << 20);  // NOLINT(concurrency-mt-unsafe): no thread has started

@@ -1,9 +1,8 @@
 // All cloths of a scene as one mesh, with its masses, elements, and the steps that they are stable at.
 #pragma once
 
-#include <numeric>
-
 #include "kernels/solvers/cloth/fabric.cl"
+#include "sim/geometry/shape/incidence.hpp"
 #include "sim/scene/scene.hpp"
 
 namespace talus {
@@ -12,32 +11,6 @@ namespace talus {
 inline constexpr double stop_recovery = 0.25;
 
 using Edge = std::array<std::uint32_t, 2>;
-
-// For each vertex, the edges or the triangles that have it.
-class Incidence {
-public:
-    Incidence() = default;
-
-    template <class Features>
-    Incidence(const Features& features, std::size_t vertices) : starts_(vertices + 2) {
-        for (const auto& corners : features) {
-            for (const std::uint32_t vertex : corners) ++starts_[vertex + 2];
-        }
-        std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-        features_.resize(starts_.back());
-        for (std::uint32_t k = 0; k < features.size(); ++k) {
-            for (const std::uint32_t vertex : features[k]) features_[starts_[vertex + 1]++] = k;
-        }
-    }
-
-    std::span<const std::uint32_t> of(std::uint32_t vertex) const {
-        return {features_.begin() + starts_[vertex], features_.begin() + starts_[vertex + 1]};
-    }
-
-private:
-    std::vector<std::uint32_t> starts_;
-    std::vector<std::uint32_t> features_;
-};
 
 struct Fabric {
     explicit Fabric(const Scene& scene);

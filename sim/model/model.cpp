@@ -6,6 +6,7 @@
 #include "sim/model/fill/feed_advice.hpp"
 #include "sim/model/fill/parting.hpp"
 #include "sim/model/fluid_settings.hpp"
+#include "sim/model/wall_meshes.hpp"
 
 namespace talus {
 namespace {
@@ -77,6 +78,7 @@ void Model::serialize(const Archive& archive) {
             "solids.steps");
     require(is_count(fluid.period), "fluid.schedule");
     require(is_count(continuum_period), "continua.period");
+    simplify_wall_meshes(scene, settings);
 }
 
 CompiledScene compile(Scene given, Ranks& ranks, Notes& notes) {
@@ -106,6 +108,7 @@ CompiledScene compile(Scene given, Ranks& ranks, Notes& notes) {
     model.fluid = {static_cast<std::uint32_t>(fluid_period(scene, settings, model.solids)),
                    scene.feeds.empty() ? static_cast<std::uint32_t>(ids.all) : first_fluid_id_beside_feeds};
     model.continuum_period = continuum_period(scene, initial.spheres, model.solids);
+    simplify_wall_meshes(scene, settings);
     return compiled;
 }
 

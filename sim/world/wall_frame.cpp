@@ -1,6 +1,27 @@
 #include "sim/world/wall_frame.hpp"
 
 namespace talus {
+namespace {
+
+// What each triangle has of some amounts, over its area. Those with one heir share what they have.
+std::vector<float> per_area(const PlacedMesh& placed, std::span<const double> amounts) {
+    const Mesh& mesh = placed.stated_surface()->mesh();
+    const auto heir_of = [&](std::size_t triangle) {
+        return placed.stated ? placed.stated->heirs[triangle] : triangle;
+    };
+    std::vector<double> sums(mesh.triangles.size());
+    std::vector<double> areas(sums.size());
+    for (std::size_t k = 0; k < sums.size(); ++k) {
+        sums[heir_of(k)] += amounts[k];
+        areas[heir_of(k)] += length(area_vector(mesh.corners(k)));
+    }
+    std::vector<float> values(sums.size());
+    for (std::size_t k = 0; k < sums.size(); ++k)
+        values[k] = areas[heir_of(k)] > 0 ? static_cast<float>(sums[heir_of(k)] / areas[heir_of(k)]) : 0.0F;
+    return values;
+}
+
+}  // namespace
 
 bool is_in_frames(const Wall& wall) {
     const auto moves = [](const WallMotion& motion) { return !std::holds_alternative<Belt>(motion.kind); };
@@ -15,10 +36,10 @@ Frame wall_frame(const Scene& scene, const WallPoses& poses, std::span<const Fie
     for (std::size_t index = 0; index < scene.walls.size(); ++index) {
         const Wall& wall = scene.walls[index];
         if (!is_in_frames(wall)) continue;
-        const Mesh mesh = surface_of(wall, scene.world);
-        const bool measured = std::holds_alternative<PlacedMesh>(wall.shape);
+        const auto* placed = std::get_if<PlacedMesh>(&wall.shape);
+        const Mesh mesh = placed != nullptr ? placed->stated_surface()->mesh() : surface_of(wall, scene.world);
         const std::size_t first =
-            std::exchange(first_triangle, first_triangle + (measured ? mesh.triangles.size() : 0));
+            std::exchange(first_triangle, first_triangle + (placed != nullptr ? mesh.triangles.size() : 0));
         const std::optional<Pose>& present = poses[index];
         if (!present) continue;
         Pose pose = *present;
@@ -28,16 +49,17 @@ Frame wall_frame(const Scene& scene, const WallPoses& poses, std::span<const Fie
         const auto first_vertex = static_cast<std::uint32_t>(frame.positions.size());
         for (const Vec3& vertex : mesh.vertices) frame.positions.push_back(pose(vertex));
         for (std::uint32_t k = 0; k < mesh.triangles.size(); ++k) {
-            const double area = length(area_vector(mesh.corners(k)));
-            const auto per_area = [&](const std::vector<double>& all) {
-                return static_cast<float>(measured && area > 0 ? all[first + k] / area : 0);
-            };
             for (const std::uint32_t corner : mesh.triangles[k]) frame.cells.push_back(first_vertex + corner);
             frame.ids.push_back(k);
-            frame.fields[0].values.push_back(per_area(pressing));
-            frame.fields[1].values.push_back(per_area(work));
-            frame.fields[2].values.push_back(static_cast<float>(index));
         }
+        const auto append = [&](Field& field, std::span<const double> amounts) {
+            if (placed != nullptr)
+                std::ranges::copy(per_area(*placed, amounts.subspan(first)), std::back_inserter(field.values));
+            field.values.resize(frame.ids.size());
+        };
+        append(frame.fields[0], pressing);
+        append(frame.fields[1], work);
+        frame.fields[2].values.resize(frame.ids.size(), static_cast<float>(index));
     }
     std::erase_if(frame.fields, [&](const Field& field) {
         return field.id != FieldId::wall && std::ranges::count(fields, field.id) == 0;

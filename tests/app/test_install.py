@@ -90,7 +90,7 @@ def test_the_examples_build_through_fetch_content():
 
 @pytest.mark.skipif(not shutil.which("dpkg-deb"), reason="this is not a system with Debian's packages")
 def test_the_package_runs_its_scenes_with_nothing_of_the_checkout():
-    run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", "packed")
+    run("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", "packed", "-D", "CPACK_TALUS_AS_BUILT=ON")
     (package,) = Path("packed").glob("talus_*.deb")
     assert {"libtbb12", "libc6"} <= set(re.findall(r"[\w.+-]+", run("dpkg-deb", "--field", package, "Depends")))
     run("dpkg-deb", "--extract", package, "root")
@@ -106,6 +106,17 @@ def test_the_package_runs_its_scenes_with_nothing_of_the_checkout():
     entry.read(usr / "share/applications/talus.desktop")
     assert entry["Desktop Entry"]["Exec"] == "talus view %f"
     assert (usr / f"share/icons/hicolor/scalable/apps/{entry['Desktop Entry']['Icon']}.svg").exists()
+
+
+@pytest.mark.skipif(" avx2 " not in Path("/proc/cpuinfo").read_text(), reason="this processor has no AVX2")
+def test_the_program_becomes_the_build_for_wider_vectors_that_is_beside_it():
+    wider = Path("libexec/talus/x86-64-v3/talus")
+    wider.parent.mkdir(parents=True)
+    wider.write_text('#!/bin/sh\necho wider "$@"\n')
+    wider.chmod(0o755)
+    Path("bin").mkdir()
+    shutil.copy(BUILD / "talus", "bin")
+    assert run("bin/talus", "run", "a b") == "wider run a b\n"
 
 
 def test_the_manual_page_has_every_command_and_flag(prefix):

@@ -3,6 +3,7 @@
 
 #include "sim/engine/recording/resume.hpp"
 #include "sim/scene/write_scene.hpp"
+#include "tests/support/meshes.hpp"
 #include "tests/support/scenes.hpp"
 
 namespace talus {
@@ -60,6 +61,22 @@ protected:
 };
 
 TEST_P(Checkpoints, GiveTheSameBitsInAMachineWithEverything) { expect_same_after_stops(machine_scene(), 700); }
+
+TEST_P(Checkpoints, GiveTheSameBitsOnASimplifiedMesh) {
+    const Folder folder;
+    std::string text;
+    const Mesh mesh = faceted_cylinder(0.02, 0.02, 3000, false);
+    for (const Vec3& at : mesh.vertices) text += fmt::format("v {} {} {}\n", at[0], at[1], at[2]);
+    for (const auto& at : mesh.triangles) text += fmt::format("f {} {} {}\n", at[0] + 1, at[1] + 1, at[2] + 1);
+    expect_same_after_stops(scene_from(fmt::format(R"(
+        world = {{ min = [-0.03, -0.03, -0.01], max = [0.03, 0.03, 0.03] }}
+        time.record_every = 0.005
+        materials.sand = {{ density = 2500, young = 1e6 }}
+        particles = [{{ material = "sand", fill = {{ min = [-0.013, -0.013, 0], max = [0.013, 0.013, 0.01] }}, radius = 0.002, count = 40, velocity = [1, 0, -0.2] }}]
+        walls = [{{ material = "sand", mesh = "{}" }}])",
+                                                   folder.write("cup.obj", text).string())),
+                            700);
+}
 
 TEST_P(Checkpoints, GiveTheSameBitsWithFluids) {
     for (const SphMethod method : {SphMethod::wcsph, SphMethod::dfsph}) {

@@ -246,6 +246,7 @@ TEST(Fluid, AnInletOnAnyFaceOfTheWorldLosesNothing) {
     }
 }
 
+// By Ergun's law the bed takes 3 kPa, which is 0.3% at that speed of sound.
 TEST_P(Fluids, KeepTheirVolumeWhereAnInletDrivesThemIntoABed) {
     std::vector<std::string> grains;
     for (int k = 0; k < 8 * 8 * 6; ++k) {
@@ -257,6 +258,7 @@ TEST_P(Fluids, KeepTheirVolumeWhereAnInletDrivesThemIntoABed) {
         const Scene scene = scene_from(fmt::format(R"(
             world = {{ min = [0, 0, 0], max = [0.064, 0.064, 0.1] }}
             time.end = 0.12
+            sph.sound_speed = 30
             materials.sand = {{ density = 2500, young = 2e4 }}
             particles = [{{ material = "sand", fixed = true, spheres = [{}] }}]
             fluids = [{{ inlet = {{ centre = [0.032, 0.032, {}], radius = 0.02 }}, velocity = [0, 0, -0.3], spacing = 0.008 }}])",

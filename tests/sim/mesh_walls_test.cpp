@@ -82,7 +82,7 @@ TEST_P(MeshWalls, TheFrictionSpringPassesFromTriangleToTriangle) {
     const std::vector<Sphere> right = rolled(plane());
     ASSERT_GT(right[0].position[0], 0.005);
     ASSERT_GT(std::abs(right[0].velocity[0] - right[0].spin[1] * radius), 1e-3);
-    expect_alike(rolled(mesh_wall(floor(0.01, 40))), right, 5e-5);
+    expect_alike(rolled(mesh_wall(floor(0.01, 38))), right, 5e-5);
 }
 
 TEST_P(MeshWalls, ACornerGivesAContactWithEachSide) {

@@ -35,6 +35,21 @@ inline Mesh cuboid(const Box& box) {
     return mesh;
 }
 
+// About z from the origin, as CAD programs export it: each side is two slivers, and each end that is closed a fan.
+inline Mesh faceted_cylinder(double radius, double height, std::uint32_t sides, bool is_closed) {
+    Mesh mesh{{{0, 0, 0}, {0, 0, height}}, {}};
+    for (std::uint32_t k = 0; k < sides; ++k) {
+        const double angle = 2 * std::numbers::pi * k / sides;
+        for (const double z : {0.0, height})
+            mesh.vertices.push_back({radius * std::cos(angle), radius * std::sin(angle), z});
+        const std::uint32_t own = 2 + 2 * k;
+        const std::uint32_t next = 2 + 2 * ((k + 1) % sides);
+        mesh.triangles.insert(mesh.triangles.end(), {{own, next, next + 1}, {own, next + 1, own + 1}, {0, next, own}});
+        if (is_closed) mesh.triangles.push_back({1, own + 1, next + 1});
+    }
+    return mesh;
+}
+
 inline Wall mesh_wall(Mesh mesh, std::vector<WallMotion> motions = {}) {
     return {"mesh",
             0,

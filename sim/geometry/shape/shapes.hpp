@@ -6,6 +6,7 @@
 
 #include "sim/core/pose.hpp"
 #include "sim/core/world_box.hpp"
+#include "sim/geometry/shape/edge_collapse.hpp"
 #include "sim/geometry/shape/triangle_grid.hpp"
 
 namespace talus {
@@ -31,6 +32,12 @@ struct Cylinder {
     double half_length() const { return length(ends[1] - ends[0]) / 2; }
 };
 
+// A wall's mesh before its short edges were collapsed.
+struct StatedMesh {
+    std::shared_ptr<const TriangleGrid> surface;
+    Heirs heirs;
+};
+
 // The file's coordinates are scaled, and then given the pose.
 struct PlacedMesh {
     std::filesystem::path file;
@@ -38,6 +45,9 @@ struct PlacedMesh {
     Pose pose{};
     std::shared_ptr<const TriangleGrid> surface = nullptr;  // in place; null in a scene read without its files
     double volume = 0;                                      // of a region
+    std::shared_ptr<const StatedMesh> stated = nullptr;     // where the surface is no longer that of the file
+
+    const std::shared_ptr<const TriangleGrid>& stated_surface() const { return stated ? stated->surface : surface; }
 };
 
 // A box has no faces along a periodic axis that it spans.

@@ -12,7 +12,8 @@ class TriangleGrid {
 public:
     using Cell = std::array<std::int64_t, 3>;
 
-    explicit TriangleGrid(Mesh mesh);
+    // A search that reaches far meets a long triangle in fewer cells if they are large.
+    explicit TriangleGrid(Mesh mesh, double least_cell = 0);
 
     const Mesh& mesh() const { return mesh_; }
     const Box& bounds() const { return bounds_; }

@@ -21,7 +21,7 @@ WallPieces::WallPieces(const Scene& scene) {
             continue;
         }
         if (const auto* placed = std::get_if<PlacedMesh>(&wall.shape)) {
-            surface.grid = placed->surface;
+            surface.grid = placed->stated_surface();
         } else {
             Mesh mesh = surface_of(wall, scene.world, cylinder_sides);
             mesh.merge_vertices();
