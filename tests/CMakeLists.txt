@@ -69,7 +69,7 @@ talus_join_cold(talus_tests files io/* support/* validation/*)
 talus_join_cold(talus_tests sim sim/*)
 include(GoogleTest)
 # These take very many steps of a few spheres, whose time would go to waking PoCL's threads. Its basic device has none.
-set(many_steps "In/Validation.*:In/FullLaw.*:In/Hooke.*:In/MovingWalls.*:In/MeshWalls.*:In/FineMeshes.*:In/Rebounds.*:In/LoadsOnWalls.*")
+set(many_steps "In/Validation.*:In/FullLaw.*:In/Hooke.*:In/MovingWalls.*:In/MeshWalls.*:In/FineMeshes.*:In/Strides.*:In/Rebounds.*:In/LoadsOnWalls.*")
 set(discovery NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)
 gtest_discover_tests(talus_tests TEST_FILTER ${many_steps} ${discovery} ENVIRONMENT POCL_DEVICES=basic)
 gtest_discover_tests(talus_tests TEST_FILTER -${many_steps} ${discovery})

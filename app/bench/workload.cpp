@@ -66,6 +66,7 @@ Workload::Workload(Scene scene, const Effort& effort, std::optional<std::int64_t
     facts_.name = std::filesystem::path(origin.source).filename().string();
     facts_.has_only_spheres = has_only_loose_spheres(scene);
     scene.probes.clear();
+    scene.time.longest_step = 0;
     {
         Engine engine(std::move(scene), {.mode = Mode::host, .threads = threads}, notes);
         const ParticleCounts counts = engine.particle_counts();

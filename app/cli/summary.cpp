@@ -127,6 +127,7 @@ Json summary_of(Engine& engine, const ProbeRow& row, const RunFacts& run) {
                  {"launches", engine.counters().launches},
                  {"frames", run.frames},
                  {"first_step", run.first_step},
+                 {"steps_spared", engine.solvers().grains != nullptr ? engine.solvers().grains->steps_spared() : 0},
                  {"fluid", fluid_summary_of(engine)},
                  {"bodies", bodies_summary_of(engine, count.bodies)},
                  {"cloth", cloth_summary_of(engine.solvers().cloth)},
@@ -177,8 +178,11 @@ void print_summary(const Json& summary) {
     if (spheres)
         fmt::print("contacts: {} small-small, {} large-small, {} large-large, {} wall\n", contacts("small_small"),
                    contacts("large_small"), contacts("large_large"), contacts("wall"));
+    if (number("steps_spared") > 0)
+        fmt::print("{} steps were spared, since slow spheres take longer ones\n", count(summary, "steps_spared"));
     fmt::print("set-up {:.2f} s, steps {:.2f} s", number("setup_seconds"), number("step_seconds"));
-    if (const double taken = number("steps") - number("first_step"); taken > 0 && !(wet && spheres) && !solid) {
+    if (const double taken = number("steps") - number("first_step") - number("steps_spared");
+        taken > 0 && !(wet && spheres) && !solid) {
         fmt::print(" ({:.3g} million {}-steps a second)", number("particles") * taken / number("step_seconds") / 1e6,
                    wet ? "particle" : "sphere");
     }

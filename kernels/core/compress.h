@@ -39,18 +39,27 @@ typedef ushort8 loose_ushorts __attribute__((aligned(2), may_alias));
 #else
 typedef stored_uints loose_uints;
 typedef ushort loose_ushorts __attribute__((vector_size(16), aligned(2), may_alias));
+typedef ushort four_ushorts __attribute__((vector_size(8), aligned(2), may_alias));
 #endif
 
 FUNCTION uints widened(GLOBAL const ushort* at) {
 #if !defined(__OPENCL_VERSION__) && defined(__AVX2__)
     return as_uints(_mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i*)at)));
+#elif defined(HAS_SPLIT_LANES)
+    return {__builtin_convertvector(*(const four_ushorts*)at, uints::Half),
+            __builtin_convertvector(*(const four_ushorts*)(at + 4), uints::Half)};
 #else
     return __builtin_convertvector(*(GLOBAL const loose_ushorts*)at, uints);
 #endif
 }
 
 FUNCTION void store_narrowed(GLOBAL ushort* at, uints words) {
+#ifdef HAS_SPLIT_LANES
+    *(four_ushorts*)at = __builtin_convertvector(words.low, four_ushorts);
+    *(four_ushorts*)(at + 4) = __builtin_convertvector(words.high, four_ushorts);
+#else
     *(GLOBAL loose_ushorts*)at = __builtin_convertvector(words, loose_ushorts);
+#endif
 }
 
 #endif

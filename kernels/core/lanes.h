@@ -5,7 +5,7 @@
 // pick() and any_lane(): true is 1 in one lane and -1 in eight.
 #pragma once
 
-#include "kernels/core/dialect.h"
+#include "kernels/core/split_lanes.h"
 
 #if !defined(__OPENCL_VERSION__) && defined(__AVX__)
 #include <immintrin.h>
@@ -42,6 +42,24 @@ typedef float4 quad;
 #define LOW_HALF(x) (x).lo
 #define HIGH_HALF(x) (x).hi
 
+#elif defined(HAS_SPLIT_LANES)
+
+using real = SplitLanes<float>;
+using ints = SplitLanes<int>;
+using uints = SplitLanes<uint>;
+typedef float quad __attribute__((vector_size(16), aligned(4), may_alias));
+#define to_real converted<real>
+#define to_ints converted<ints>
+#define as_real with_bits_of<real>
+#define as_ints with_bits_of<ints>
+#define as_uints with_bits_of<uints>
+#define LANE_NUMBERS (uints{uints::Half{0, 1, 2, 3}, uints::Half{4, 5, 6, 7}})
+#define SHUFFLE(a, b, i0, i1, i2, i3, i4, i5, i6, i7) \
+    (real{shuffled_half<i0, i1, i2, i3>(a, b), shuffled_half<i4, i5, i6, i7>(a, b)})
+#define JOIN(low, high) (real{low, high})
+#define LOW_HALF(x) (x).low
+#define HIGH_HALF(x) (x).high
+
 #else
 
 using real = float __attribute__((vector_size(32)));
@@ -58,17 +76,13 @@ typedef uint stored_uints __attribute__((vector_size(32), aligned(4), may_alias)
 #define as_uints(x) ((uints)(x))
 #define LANE_NUMBERS (uints{0, 1, 2, 3, 4, 5, 6, 7})
 #define SHUFFLE(a, b, i0, i1, i2, i3, i4, i5, i6, i7) __builtin_shufflevector(a, b, i0, i1, i2, i3, i4, i5, i6, i7)
-#ifdef __AVX__
 #define JOIN(low, high) _mm256_set_m128(high, low)
-#else
-#define JOIN(low, high) __builtin_shufflevector(low, high, 0, 1, 2, 3, 4, 5, 6, 7)
-#endif
 #define LOW_HALF(x) __builtin_shufflevector(x, x, 0, 1, 2, 3)
 #define HIGH_HALF(x) __builtin_shufflevector(x, x, 4, 5, 6, 7)
 
 #endif
 
-#ifdef __OPENCL_VERSION__
+#if defined(__OPENCL_VERSION__) || defined(HAS_SPLIT_LANES)
 typedef real stored_real;
 typedef uints stored_uints;
 #endif
@@ -84,7 +98,9 @@ typedef union {
     uint at[LANES];
 } UintLanes;
 
+#ifndef HAS_SPLIT_LANES
 #define pick(mask, yes, no) ((mask) ? (yes) : (no))
+#endif
 
 // Whole lanes in memory. The address is a multiple of LANES words.
 #define REAL_AT(address) (*(GLOBAL const stored_real*)(address))
@@ -95,6 +111,9 @@ typedef union {
 #ifdef __OPENCL_VERSION__
 FUNCTION real splat(float x) { return (real)(x); }
 FUNCTION uints splat_uint(uint x) { return (uints)(x); }
+#elif defined(HAS_SPLIT_LANES)
+FUNCTION real splat(float x) { return {real::Half{x, x, x, x}, real::Half{x, x, x, x}}; }
+FUNCTION uints splat_uint(uint x) { return {uints::Half{x, x, x, x}, uints::Half{x, x, x, x}}; }
 #else
 FUNCTION real splat(float x) { return real{x, x, x, x, x, x, x, x}; }
 FUNCTION uints splat_uint(uint x) { return uints{x, x, x, x, x, x, x, x}; }
@@ -106,6 +125,8 @@ FUNCTION uint lane_bits(ints mask) {
     return mask != 0;
 #elif defined(__AVX__)
     return (uint)__builtin_ia32_movmskps256(as_real(mask));
+#elif defined(HAS_SPLIT_LANES)
+    return signs_of(mask.low) | signs_of(mask.high) << 4U;
 #else
     UintLanes lanes;
     lanes.all = as_uints(mask) >> 31U << LANE_NUMBERS;
@@ -124,8 +145,7 @@ FUNCTION real square_root(real x) {
 #elif defined(__OPENCL_VERSION__)
     return sqrt(x);
 #else
-    for (uint k = 0; k < LANES; ++k) x[k] = sqrt(x[k]);
-    return x;
+    return {roots_of(x.low), roots_of(x.high)};
 #endif
 }
 
@@ -167,6 +187,9 @@ FUNCTION real over_root(real a, real x) {
 #if LANES == 8 && defined(__AVX__)
 FUNCTION real lesser(real a, real b) { return __builtin_ia32_minps256(a, b); }
 FUNCTION real greater(real a, real b) { return __builtin_ia32_maxps256(a, b); }
+#elif defined(HAS_SPLIT_LANES)
+FUNCTION real lesser(real a, real b) { return {a.low < b.low ? a.low : b.low, a.high < b.high ? a.high : b.high}; }
+FUNCTION real greater(real a, real b) { return {a.low > b.low ? a.low : b.low, a.high > b.high ? a.high : b.high}; }
 #else
 FUNCTION real lesser(real a, real b) { return pick(a < b, a, b); }
 FUNCTION real greater(real a, real b) { return pick(a > b, a, b); }

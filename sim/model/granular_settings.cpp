@@ -154,6 +154,7 @@ GranularSettings choose_settings(const Scene& scene, const Population& populatio
     check_walls(scene, settings);
     settings.weighs_ends = has_only_loose_spheres(scene) ? 1 : 0;
     settings.step = choose_step(scene, population, notes);
+    choose_strides(scene, population, settings);
     choose_resolution(scene, population, settings);
     return settings;
 }

@@ -31,7 +31,8 @@ void check_settings(const GranularSettings& s, const Scene& scene) {
                 is_within(s.typical_radius, s.radius_min, s.radius_max) &&
                 is_within(s.large_radius_min, s.radius_min, s.radius_max) &&
                 is_within(s.small_radius_max, 0, s.radius_max) && is_within(s.skin / s.typical_radius, 0.009, 4.1) &&
-                is_within(s.contact_range / s.typical_radius, 0, 4.6) && is_within(s.resolution, 0, s.contact_range),
+                is_within(s.contact_range / s.typical_radius, 0, 4.6) && is_within(s.resolution, 0, s.contact_range) &&
+                (has_only_loose_spheres(scene) || s.stride_speeds == ByStride{}),
             "run.settings");
 }
 
@@ -104,6 +105,8 @@ CompiledScene compile(Scene given, Ranks& ranks, Notes& notes) {
     for (const ContinuumFill& fill : initial.points) ids.all += fill.positions.size();
 
     scene.time.step = settings.step;
+    const auto strides = std::ranges::count_if(settings.stride_speeds, [](double speed) { return speed > 0; });
+    if (strides > 0 && !scene.time.longest_step) scene.time.longest_step = time_at(1 + strides, settings.step);
     model.solids = solid_steps(scene, settings);
     model.fluid = {static_cast<std::uint32_t>(fluid_period(scene, settings, model.solids)),
                    scene.feeds.empty() ? static_cast<std::uint32_t>(ids.all) : first_fluid_id_beside_feeds};

@@ -11,6 +11,9 @@
 namespace talus {
 namespace {
 
+constexpr double longest_default = 1e-3;  // for scenes in which nothing can touch
+constexpr double coarse_share = 0.4;      // of the stability limit
+
 // What the scene has of one material.
 struct Presence {
     const Sphere* lightest = nullptr;  // of those that move
@@ -22,6 +25,7 @@ struct Limits {
     double stable = HUGE_VAL;
     double accurate = HUGE_VAL;
     double shortest_impact = HUGE_VAL;
+    double shallowest_impact = 1;  // as a share of a diameter, under a law that stiffens
 };
 
 std::vector<Presence> presences(const Scene& scene, std::span<const Sphere> extremes) {
@@ -112,6 +116,7 @@ void limit_by_pair(const Scene& scene, const Sphere& sphere, std::size_t materia
             return hertz_impact_time(mass, share * sphere.radius, pair.young, closing);
         };
         impact = impact_at(2 * speed);
+        limits.shallowest_impact = std::min(limits.shallowest_impact, speed * impact / 2.943 / sphere.radius);
         // Cohesion draws spheres together at about the speed that the work of tearing them apart gives.
         const double tearing = 7.09 * std::cbrt(std::pow(2 * pair.surface_energy, 5) *
                                                 std::pow(share * sphere.radius, 4) / (pair.young * pair.young));
@@ -124,13 +129,12 @@ void limit_by_pair(const Scene& scene, const Sphere& sphere, std::size_t materia
     }
     limits.stable = std::min(limits.stable, stable);
     limits.shortest_impact = std::min(limits.shortest_impact, impact);
-    limits.accurate = std::min({limits.accurate, 0.2 * stable, impact / steps_in_impact(scene, pair.restitution)});
+    limits.accurate = std::min(limits.accurate, impact / steps_in_impact(scene, pair.restitution));
 }
 
 // Visits the lightest moving sphere of each material, with each material that it can meet and whether that moves.
 template <class Visit>
-void for_each_meeting(const Scene& scene, const Population& population, const Visit& visit) {
-    const std::vector<Sphere> extremes = extremes_of(population);
+void for_each_meeting(const Scene& scene, std::span<const Sphere> extremes, const Visit& visit) {
     const std::vector<Presence> present = presences(scene, extremes);
     for (const Presence& own : present) {
         for (std::size_t material = 0; own.lightest != nullptr && material < present.size(); ++material) {
@@ -141,13 +145,11 @@ void for_each_meeting(const Scene& scene, const Population& population, const Vi
     }
 }
 
-Limits find_limits(const Scene& scene, const Population& population) {
-    const double speed = top_speed(scene, population);
+Limits find_limits(const Scene& scene, std::span<const Sphere> extremes, double speed) {
     Limits limits;
-    for_each_meeting(scene, population, [&](const Sphere& sphere, std::size_t material, bool moves) {
+    for_each_meeting(scene, extremes, [&](const Sphere& sphere, std::size_t material, bool moves) {
         limit_by_pair(scene, sphere, material, moves, speed, limits);
     });
-    const std::vector<Sphere> extremes = extremes_of(population);
     for (const Presence& own : presences(scene, extremes)) {
         if (own.lightest != nullptr) limits.accurate = std::min(limits.accurate, 0.1 * own.lightest->radius / speed);
     }
@@ -187,7 +189,7 @@ double least_resolved_length(const Scene& scene, const Population& population) {
     const bool linear = !scene.contact.is_hertzian();
     const double stiffness = scene.contact.stiffness.value_or(0);
     double least = HUGE_VAL;
-    for_each_meeting(scene, population, [&](const Sphere& sphere, std::size_t material, bool moves) {
+    for_each_meeting(scene, extremes_of(population), [&](const Sphere& sphere, std::size_t material, bool moves) {
         const double young = pair_properties(scene, sphere.material, material).young;
         const double share = moves ? 0.5 : 1;
         const double mass = share * sphere_mass(sphere);
@@ -204,10 +206,10 @@ double least_resolved_length(const Scene& scene, const Population& population) {
 }
 
 double choose_step(const Scene& scene, const Population& population, Notes& notes) {
-    constexpr double longest_default = 1e-3;  // for scenes in which nothing can touch
     constexpr double fewest_steps_in_impact = 8;
-    const Limits limits = find_limits(scene, population);
-    const double suggested = rounded_down(std::clamp(limits.accurate, 1e-20, longest_default));
+    const Limits limits = find_limits(scene, extremes_of(population), top_speed(scene, population));
+    const double suggested =
+        rounded_down(std::clamp(std::min(limits.accurate, 0.2 * limits.stable), 1e-20, longest_default));
     if (!scene.time.step) return suggested;
     const double step = *scene.time.step;
     if (step > limits.stable) {
@@ -217,12 +219,29 @@ double choose_step(const Scene& scene, const Population& population, Notes& note
                        fmt::format("use {:g} s or less, or leave it out to get {:g} s",
                                    rounded_down(0.2 * limits.stable), suggested));
     }
-    if (step > 0.4 * limits.stable || step * fewest_steps_in_impact > limits.shortest_impact) {
+    if (step > coarse_share * limits.stable || step * fewest_steps_in_impact > limits.shortest_impact) {
         notes.push_back(fmt::format(
             "{}: time.step is coarse: the fastest possible impact lasts {:.2g} steps; the default is {:g} s",
             scene.time.step_origin.text(), limits.shortest_impact / step, suggested));
     }
     return step;
+}
+
+void choose_strides(const Scene& scene, const Population& population, GranularSettings& settings) {
+    if (!has_only_loose_spheres(scene)) return;
+    const std::vector<Sphere> extremes = extremes_of(population);
+    const double longest = std::min(scene.time.longest_step.value_or(scene.time.step ? 0 : longest_default),
+                                    coarse_share * find_limits(scene, extremes, 1).stable);
+    double speed = 1e3;
+    for (std::uint32_t stride = 2; stride <= longest_stride && stride * settings.step <= longest * (1 + 1e-9);
+         ++stride) {
+        while (find_limits(scene, extremes, speed).accurate < stride * settings.step) {
+            speed *= 0.9;
+            if (speed < 1e-9) return;
+        }
+        settings.stride_speeds.at(stride - 2) = speed;
+        settings.stride_overlaps.at(stride - 2) = find_limits(scene, extremes, speed).shallowest_impact;
+    }
 }
 
 }  // namespace talus

@@ -17,7 +17,7 @@ namespace {
 std::string text_to_compare(Scene scene) {
     // It settles a doubt that an earlier run may not have had.
     for (Wall& wall : scene.walls) wall.inside.reset();
-    scene.time = {.step = scene.time.step};
+    scene.time = {.step = scene.time.step, .longest_step = scene.time.longest_step};
     scene.contact.max_overlap = 1;
     scene.mode = {};
     scene.recorded_fields = {};
@@ -147,6 +147,7 @@ void adopt_choices(Scene& scene, const Scene& before) {
     for (std::size_t k = 0; k < std::min(scene.bodies.size(), before.bodies.size()); ++k)
         adopt_resolution(scene.bodies[k], before.bodies[k]);
     if (!scene.time.step) scene.time.step = before.time.step;
+    if (!scene.time.longest_step) scene.time.longest_step = before.time.longest_step;
     if (!scene.contact.skin) scene.contact.skin = before.contact.skin;
     if (!scene.contact.large_radius) scene.contact.large_radius = before.contact.large_radius;
     if (!scene.sph.sound_speed) scene.sph.sound_speed = before.sph.sound_speed;

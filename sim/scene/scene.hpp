@@ -140,6 +140,7 @@ struct Scene {
     struct Time {
         std::optional<double> end = std::nullopt;
         std::optional<double> step = std::nullopt;
+        std::optional<double> longest_step = std::nullopt;
         std::optional<double> record_every = std::nullopt;
         std::optional<double> probe_every = std::nullopt;
         std::optional<double> checkpoint_every = std::nullopt;

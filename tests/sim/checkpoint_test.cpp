@@ -78,6 +78,23 @@ TEST_P(Checkpoints, GiveTheSameBitsOnASimplifiedMesh) {
                             700);
 }
 
+// Most of the stops fall within a stride.
+TEST_P(Checkpoints, GiveTheSameBitsWhereSlowSpheresTakeLongerSteps) {
+    const Scene scene = scene_from(R"(
+        world = { min = [-1, -1, -100], max = [1, 1, 1] }
+        time = { record_every = 0.0001, probe_every = 0.00005 }
+        contact.skin = 2e-5
+        materials.sand = { density = 2500, young = 1e7 }
+        walls = [{ name = "box", material = "sand", tank = { min = [0, 0, 0], max = [0.0121, 0.0121, 1] }, motion = { velocity = [0, 0, 0.01] } }]
+        particles = [{ material = "sand", fill = { min = [0, 0, 0], max = [0.012, 0.012, 0.012] }, radius = 0.001, count = 190, velocity = [0.1, 0, -0.1] },
+                     { material = "sand", spheres = [{ position = [0.006, 0.006, 0.0171], radius = 0.005, velocity = [0, 0, -0.1] }] }]
+        probes = [{ name = "load", wall_force = "box" }, { name = "energy", energy = "total" }])");
+    expect_same_after_stops(scene, 1500);
+    const auto engine = start(scene);
+    engine->advance_to(560);
+    EXPECT_GT(engine->solvers().grains->steps_spared(), 80);
+}
+
 TEST_P(Checkpoints, GiveTheSameBitsWithFluids) {
     for (const SphMethod method : {SphMethod::wcsph, SphMethod::dfsph}) {
         Scene scene = wet_scene();

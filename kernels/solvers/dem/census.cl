@@ -93,6 +93,7 @@ KERNEL census_of_walls(ITEMS, float deep, WallLayout layout, READS(Position) pos
             if (!any_lane(is_live)) continue;
             const real share = REAL_AT(slots + slot_at(layout, row, slot, SLOT_WORDS) + SLOT_OVERLAP * TILE) / diameter;
             count_contacts(&tally, is_live & (share > 0.0F), share, splat_uint(1), deep);
+            tally.deepest.all = greater(only_where(is_live, share), tally.deepest.all);
         }
         tallies[item] = join_lanes(tally, owners, owners);
     }

@@ -86,7 +86,7 @@ FUNCTION void push_queue(const Step* step, GLOBAL const PairConstants* table, Qu
         const Motions self = queued_motions(motions + first, queue->owner + k * LANES);
         const Motions partner = queued_motions(motions, queue->partner + k * LANES);
         const Four spring = queued_four(springs, records, queue->spring + k * LANES);
-        const ints live = as_uints(spring.d) == now - 1U;
+        const ints live = as_uints(spring.d) == now - step->stride;
         const Vec stretch = vec_where(live, vec(spring.a, spring.b, spring.c));
         if (full) {
             const Four held = queued_four(springs + 1, records, queue->spring + k * LANES);

@@ -32,10 +32,10 @@ KERNEL save_pair_springs(ITEMS, uint now, PairShape shape, READS(uint) first_pai
     }
 }
 
-// The pass that follows a rebuild repeats step `now`, so it takes springs from the one before.
-KERNEL reset_pair_springs(ITEMS, uint now, PairShape shape, WRITES(PairSpring) springs) {
+// The pass that follows a rebuild repeats a step, so it takes springs from the one `before`.
+KERNEL reset_pair_springs(ITEMS, uint before, PairShape shape, WRITES(PairSpring) springs) {
     FOR_EACH_ITEM(record) {
-        const PairSpring slack = {{0.0F, 0.0F, 0.0F}, (record & (shape.records - 1)) == 0 ? now - 1U : 0U};
+        const PairSpring slack = {{0.0F, 0.0F, 0.0F}, (record & (shape.records - 1)) == 0 ? before : 0U};
         springs[record] = slack;
     }
 }

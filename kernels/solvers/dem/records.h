@@ -32,7 +32,8 @@ typedef struct {
 
 typedef struct {
     Lattice lattice;
-    long number;     // the step that the positions belong to
+    long number;     // the clock's step that the positions belong to
+    uint stride;     // how many of those the step to them took
     float duration;  // s
     // The time over which friction springs advance: 0 at the start, and in a pass that is repeated
     // after a list rebuild.

@@ -7,7 +7,8 @@
 KERNELS_BEGIN
 
 typedef struct {
-    float lag;  // of the stored speeds, s
+    float lag;   // of the stored speeds, s
+    float lead;  // of the stored positions
     uint has_outside;
     uint first;  // of this set's samples
     uint rows;   // if there are any, each sample goes to the row of its id instead
@@ -21,8 +22,10 @@ KERNEL sample_spheres(ITEMS, Step step, SphereSampling sampling, READS(uint) row
         const float radius = positions[i].radius;
         const float lag = motion.inverse_mass > 0.0F ? sampling.lag : 0.0F;
         ParticleSample sample;
-        sample.point =
-            wrap_point(&step.lattice, current_point(pages[i], anchors + tiled(i, ANCHOR_WORDS), positions[i]));
+        Point point = current_point(pages[i], anchors + tiled(i, ANCHOR_WORDS), positions[i]);
+        for (size_t axis = 0; axis < 3; ++axis)
+            point.at[axis] -= (int)(motion.velocity[axis] * sampling.lead * step.lattice.per_quantum[axis]);
+        sample.point = wrap_point(&step.lattice, point);
         for (size_t axis = 0; axis < 3; ++axis) {
             const size_t at = tiled(i, LOAD_WORDS) + axis * TILE;
             const float force = loads[at] + (sampling.has_outside ? outside[at] : 0.0F);

@@ -5,7 +5,8 @@
 
 KERNELS_BEGIN
 
-#define RING_STEPS 128U
+// The ring has a place for each step of the clock. A stride fills those of all its steps.
+#define RING_STEPS 144U
 
 // A sum of floats that is exact, and so does not depend on their order. Bin b counts in units of 2^(16 b - 150), with
 // two words.
@@ -23,6 +24,7 @@ FUNCTION void add_exactly(GLOBAL uint* sum, float value) {
 typedef struct {
     uint gauges;
     uint moves;  // whether they are listed for each planned step
+    uint longest_stride;
 } GaugeShape;
 
 FUNCTION XYZ slot_vector(GLOBAL const float* words) { return xyz(words[0], words[TILE], words[2 * TILE]); }
@@ -51,14 +53,16 @@ FUNCTION XYZ load_of_row(const Lattice* lattice, GLOBAL const WallGauge* gauge, 
 // clang-format on
 
 // An item for each LISTED_RUN of spheres, so the sums do not depend on the rows that touch nothing. The first also
-// clears the next step's place in the ring.
+// clears the next step's places in the ring.
 KERNEL sum_wall_loads AS_PART(sum_wall_loads, WALL_LOADS) {
     const size_t words = (size_t)shape.gauges * 3 * SUM_WORDS;
     GLOBAL const WallGauge* gauges =
         planned + (shape.moves ? (size_t)(step.number - plan.planned_at) * shape.gauges : 0);
     FOR_EACH_ITEM(item) {
-        for (size_t word = 0; item == 0 && word < words; ++word)
-            ring[(size_t)((step.number + 1) % RING_STEPS) * words + word] = 0;
+        for (uint later = 1; item == 0 && later <= shape.longest_stride; ++later) {
+            GLOBAL uint* cleared = ring + (size_t)((step.number + later) % RING_STEPS) * words;
+            for (size_t word = 0; word < words; ++word) cleared[word] = 0;
+        }
         if (layout.rows == 0) continue;
         const uint begin = run_starts[item];
         const uint end = run_starts[item + 1];
@@ -69,10 +73,13 @@ KERNEL sum_wall_loads AS_PART(sum_wall_loads, WALL_LOADS) {
                 sum = sum + load_of_row(&step.lattice, gauges + k, point_in_row(rows + row, positions[owners[row]]),
                                         layout, row, live[row], slots);
             }
-            GLOBAL uint* to = ring + (size_t)(step.number % RING_STEPS) * words + (size_t)k * 3 * SUM_WORDS;
-            add_exactly(to, -sum.x);
-            add_exactly(to + SUM_WORDS, -sum.y);
-            add_exactly(to + 2 * SUM_WORDS, -sum.z);
+            for (uint back = 0; back < step.stride; ++back) {
+                GLOBAL uint* to =
+                    ring + (size_t)((step.number - back) % RING_STEPS) * words + (size_t)k * 3 * SUM_WORDS;
+                add_exactly(to, -sum.x);
+                add_exactly(to + SUM_WORDS, -sum.y);
+                add_exactly(to + 2 * SUM_WORDS, -sum.z);
+            }
         }
     }
 }

@@ -178,6 +178,13 @@ double Feeder::count_owed(std::size_t index, std::int64_t step) const {
                       1.0, 1e18);
 }
 
+bool Feeder::is_idle_until(std::int64_t step) const {
+    for (std::size_t index = 0; index < totals.size(); ++index) {
+        if (is_owed(scene_.feeds[index], totals[index], last_batch(scene_.feeds[index], step))) return false;
+    }
+    return true;
+}
+
 Box Feeder::due_at(std::int64_t step) const {
     Box box = Box::none();
     for (std::size_t index = 0; index < totals.size(); ++index) {

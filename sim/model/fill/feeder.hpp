@@ -28,6 +28,8 @@ public:
 
     // Around the feeds that have spheres to insert at this step; none if there are none.
     Box due_at(std::int64_t step) const;
+    // Whether none has anything to insert up to that step.
+    bool is_idle_until(std::int64_t step) const;
     // Their spheres, clear of the obstacles and of those that are `present`. A clump comes as the sphere around it.
     std::vector<Sphere> insert(std::int64_t step, std::span<const Sphere> present, Obstacles obstacles);
     // The first that is further behind than it may be. One in a run that goes on has time to catch up.

@@ -31,6 +31,12 @@ void declare_time(Keys& keys, Scene::Time& time) {
                   zero_or_more);
     keys.optional({"step", "s", "The time step. An unstable one is refused.", "[chosen](physics.md#the-time-step)"},
                   time.step, positive_number);
+    keys.optional(
+        {"longest_step", "s",
+         "Slow spheres take [several steps as one](physics.md#longer-steps-for-slow-spheres), up to this. With 0 "
+         "they never do.",
+         "chosen, or 0 if `step` is given"},
+        time.longest_step, zero_or_more);
     keys.optional({"record_every", "s", "The time between frames.", "a hundredth of the run"}, time.record_every,
                   positive_number);
     keys.optional({"probe_every", "s", "The time between the rows of [probes](probes.md).",

@@ -35,7 +35,8 @@ void SphereSystem::plan_steps(std::int64_t last, const std::function<bool(std::i
 
 void SphereSystem::go_to(std::int64_t step) {
     GranularState& s = *state_;
-    const StepValues& values = s.planned.at(static_cast<std::size_t>(step - s.planned[0].step.number));
+    const StepValues& values =
+        s.planned.at(static_cast<std::size_t>((step - s.planned[0].step.number) / s.next_stride));
     s.step = values.step;
     s.last_step = values.last_step;
     s.wall_plan = values.wall_plan;
@@ -62,12 +63,12 @@ void SphereSystem::run_batch(const Horizon& horizon, const std::function<bool(st
     const std::int64_t start = steps();
     plan_steps(std::min(horizon.step, start + steps_to_plan(start - s.built_at, life_of_lists_)), needs_host);
     Batch batch{.turns = s.planned.size() - 1,
-                .enqueue = [&](std::size_t turn) { enqueue_turn(start + 1 + static_cast<std::int64_t>(turn)); },
+                .enqueue = [&](std::size_t turn) { enqueue_turn(s.planned[turn + 1].step.number); },
                 .results = rebuild_totals(s) + turn_results(),
                 .is_interrupted = horizon.is_interrupted};
     if (can_survey_ahead(s)) batch.if_halted = [&] { start_survey(s); };
     const BatchEnd end = batches_.run(batch);
-    go_to(start + static_cast<std::int64_t>(end.turns));
+    go_to(s.planned[end.turns].step.number);
     s.is_surveyed = end.halted && can_survey_ahead(s);
     read_flags();
 }

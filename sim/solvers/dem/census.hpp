@@ -21,7 +21,8 @@ struct Census {
         std::uint32_t second = 0;
         double share = 0;  // of the smaller diameter
         bool same_centre = false;
-    } deepest;
+    } deepest;                   // between spheres
+    double deepest_at_wall = 0;  // likewise a share
 };
 
 }  // namespace talus

@@ -5,6 +5,7 @@
 // since a repeated pass would turn the springs once more. Several ranks write the same sections, each for its own
 // spheres, and read any checkpoint on new lists.
 #include "sim/solvers/dem/check_saved.hpp"
+#include "sim/solvers/dem/strides.hpp"
 
 namespace talus {
 
@@ -124,6 +125,10 @@ void save_history(GranularState& state, const Archive& out) {
 
 // All but the spheres and their lists. Returns the step of the last list build.
 std::int64_t restore_progress(GranularState& state, const Archive& in) {
+    const std::uint32_t stride = in.has("grains.stride") ? in.one<std::uint32_t>("grains.stride") : 1;
+    require(is_allowed_stride(state.settings, state.walls, stride), "grains.stride");
+    state.set_stride_taken(stride);
+    state.step.number = Clock::span_end_from(state.clock.steps, stride);
     const auto [first_step, built_at] = in.one<GranularProgress>("grains.progress");
     require(std::min(first_step, built_at) >= 0 && std::max(first_step, built_at) <= state.step.number,
             "grains.progress");
@@ -138,14 +143,14 @@ std::int64_t restore_progress(GranularState& state, const Archive& in) {
 
 void save_state(GranularState& state, const Archive& out) {
     out.put("grains.progress", std::array{GranularProgress{state.first_step, state.built_at}});
+    out.put("grains.stride", std::array{state.step.stride});
     out.value("grains.drift", state.drift_velocity);
     out.put("grains.lanes", std::array{lanes_of(state)});
     const Space& space = state.space;
-    out.put("grains.space",
-            std::array{SavedSpace{state.scene.world.box.min,
-                                  {space.quantum(0), space.quantum(1), space.quantum(2)},
-                                  vec_at(state.step.gravity),
-                                  state.step.number == state.first_step ? 0 : state.settings.step / 2}});
+    out.put("grains.space", std::array{SavedSpace{state.scene.world.box.min,
+                                                  {space.quantum(0), space.quantum(1), space.quantum(2)},
+                                                  vec_at(state.step.gravity),
+                                                  state.velocity_lag()}});
     std::size_t small = 0;
     for (const SizeClass* each : state.classes()) {
         out.from_each_rank([&] {
@@ -241,7 +246,7 @@ std::vector<kernels::Departed> restore_share(GranularState& state, const Archive
     });
     import_history(state,
                    read_springs(in, [&](const SavedPair& pair) { return is_own(pair.owner) || is_own(pair.partner); }),
-                   touches, Sides::either, state.step.number - 1);
+                   touches, Sides::either, state.step_before());
     return departed;
 }
 

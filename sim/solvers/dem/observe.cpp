@@ -11,6 +11,7 @@ public:
         : state_(state),
           attributes_(attributes),
           large_(&set == &state.large.set),
+          lead_(state.clock.seconds_at(state.lead())),
           ids_(state.executor.read(set.ids).first(set.count)),
           positions_(state.executor.read(set.positions)),
           motions_(state.executor.read(set.motions)),
@@ -34,7 +35,9 @@ public:
             const kernels::Point point =
                 kernels::current_point(pages_[i], &anchors_[kernels::tiled(i, ANCHOR_WORDS)], positions_[i]);
             frame.ids.push_back(ids_[i]);
-            frame.positions.push_back(state_.space.to_position(point, {carry[0], carry[word], carry[2 * word]}));
+            const Vec3 stored = state_.space.to_position(point, {carry[0], carry[word], carry[2 * word]});
+            frame.positions.push_back(lead_ > 0 ? state_.scene.world.wrap(stored - vec_at(motions_[i].velocity) * lead_)
+                                                : stored);
         }
         for (Field& field : frame.fields) append(field, chosen);
     }
@@ -54,11 +57,8 @@ private:
             return outside_.empty() ? loads_[at] : loads_[at] + outside_[at];
         };
         const auto inverse_mass = [&](std::uint32_t i) { return motions_[i].inverse_mass; };
-        // The stored velocities are half a step old, except at the start.
-        const auto caught_up = [&](std::uint32_t i, float old, double rate) {
-            return inverse_mass(i) == 0 || state_.step.number == state_.first_step
-                       ? old
-                       : old + 0.5 * state_.settings.step * rate;
+        const auto caught_up = [&, lag = state_.velocity_lag() - lead_](std::uint32_t i, float old, double rate) {
+            return inverse_mass(i) == 0 || lag == 0 ? old : old + lag * rate;
         };
         switch (field.id) {
             case FieldId::velocity:
@@ -89,6 +89,7 @@ private:
     const GranularState& state_;
     const AttributeColumns& attributes_;
     bool large_;
+    double lead_;  // of the stored positions, s
     std::span<const std::uint32_t> ids_;
     std::span<const kernels::Position> positions_;
     std::span<const kernels::Motion> motions_;
@@ -122,8 +123,11 @@ public:
         for (std::size_t k = 0; k < lists_.size(); ++k) {
             const auto [sides, total] = lists_[k];
             const kernels::Tally all = state_.executor.read(state_.tallies[k].result)[0];
-            if (all.deepest > census.deepest.share)
+            if (total == &census.wall) {
+                census.deepest_at_wall = std::max<double>(census.deepest_at_wall, all.deepest);
+            } else if (all.deepest > census.deepest.share) {
                 census.deepest = {all.owner, all.partner, all.deepest > 1 ? HUGE_VAL : all.deepest, all.deepest > 1};
+            }
             census.deep += all.deep / sides;
             census.crushed += all.crushed / sides;
             *total += all.contacts / sides;
@@ -135,6 +139,27 @@ private:
     std::vector<std::pair<std::uint32_t, std::uint64_t*>> lists_;
     std::vector<Access> results_;
 };
+
+// Pairs with a ghost are counted as if this rank had both.
+Census count_contacts(GranularState& state, bool with_pairs) {
+    Census census;
+    const float deep = state.max_overlap;
+    Tallies tallies(state);
+    for (const SizeClass* each : state.classes()) {
+        if (each->walls)
+            tallies.start(each->set.place, 1, census.wall, [&](const auto& parts) { each->walls->count(deep, parts); });
+        if (!with_pairs) continue;
+        tallies.start(each->set.place, 2, each == &state.small ? census.small_small : census.large_large,
+                      [&](const auto& parts) { each->pairs->count(deep, parts); });
+    }
+    if (state.mixed && with_pairs) {
+        const ContactList& list = state.mixed->list;
+        tallies.start(list.place(), 1, census.large_small,
+                      [&](const auto& parts) { list.count(state.large.set, deep, parts); });
+    }
+    tallies.finish(census);
+    return census;
+}
 
 void count_spheres(const SizeClass& spheres, Census& census) {
     const SphereSet& set = spheres.set;
@@ -200,7 +225,7 @@ Census census_of_ranks(GranularState& state, Census own) {
 Frame take_frame(GranularState& state, const FrameRequest& request) {
     const std::size_t most = std::min(state.small.set.count + state.large.set.count, request.end_id - request.first_id);
     Frame frame = empty_grain_frame(request);
-    frame.step = state.step.number;
+    frame.step = state.step.number - state.lead();
     frame.ids.reserve(most);
     frame.positions.reserve(most);
     for (Field& field : frame.fields) field.values.reserve(most * kind_of(field.id).components());
@@ -217,35 +242,24 @@ Frame take_frame(GranularState& state, const FrameRequest& request) {
 }
 
 std::vector<Clump> observe_clumps(GranularState& state) {
-    const double lag = state.step.number == state.first_step ? 0 : state.settings.step / 2;
     std::vector<Clump> all;
     for (const SizeClass* each : state.classes()) {
         const auto earlier = static_cast<std::ptrdiff_t>(all.size());
-        if (each->clumps) each->clumps->observe(state.step, lag, state.immersed, all);
+        if (each->clumps) each->clumps->observe(state.step, state.velocity_lag(), state.immersed, all);
         std::ranges::inplace_merge(all, all.begin() + earlier, {}, &Clump::id);
     }
     return all;
 }
 
 Census take_census(GranularState& state) {
-    Census census;
-    const float deep = state.max_overlap;
-    Tallies tallies(state);
-    for (const SizeClass* each : state.classes()) {
-        count_spheres(*each, census);
-        if (each->walls)
-            tallies.start(each->set.place, 1, census.wall, [&](const auto& parts) { each->walls->count(deep, parts); });
-        if (each->halo) continue;
-        tallies.start(each->set.place, 2, each == &state.small ? census.small_small : census.large_large,
-                      [&](const auto& parts) { each->pairs->count(deep, parts); });
-    }
-    if (state.mixed && !state.migration) {
-        const ContactList& list = state.mixed->list;
-        tallies.start(list.place(), 1, census.large_small,
-                      [&](const auto& parts) { list.count(state.large.set, deep, parts); });
-    }
-    tallies.finish(census);
+    Census census = count_contacts(state, !state.migration);
+    for (const SizeClass* each : state.classes()) count_spheres(*each, census);
     return state.migration ? census_of_ranks(state, census) : census;
+}
+
+double find_deepest_overlap(GranularState& state) {
+    const Census own = count_contacts(state, true);
+    return state.ranks.most(std::max(own.deepest.share, own.deepest_at_wall));
 }
 
 }  // namespace talus

@@ -98,26 +98,27 @@ std::optional<std::string> find_breach(SphereSystem& solver, const Scene& scene)
 
 }  // namespace
 
-bool OverlapWatch::looks_at(std::int64_t step) { return step % steps_between_looks == 0; }
+std::int64_t OverlapWatch::next_look(std::int64_t step) { return Clock::span_end_from(step + 1, steps_between_looks); }
 
 void OverlapWatch::start(SphereSystem& solver, const Scene& scene) {
     if (scene.contact.max_overlap < 1) harmless_speed_ = harmless_speed(solver, scene);
 }
 
 std::optional<std::string> OverlapWatch::check(SphereSystem& solver, const Scene& scene, bool is_last_step) {
-    if (solver.steps() == 0 || scene.contact.max_overlap >= 1) return std::nullopt;
+    if (solver.shown_step() == 0 || scene.contact.max_overlap >= 1) return std::nullopt;
     // Nothing passes through anything without the neighbour lists going stale on the way.
     const bool rebuilt = std::exchange(rebuilds_, solver.rebuilds()) != solver.rebuilds();
     std::optional<std::string> cause;
-    if (looks_at(solver.steps()) || is_last_step) cause = find_collapse(solver, scene, is_last_step);
+    if (solver.shown_step() % steps_between_looks == 0 || is_last_step)
+        cause = find_collapse(solver, scene, is_last_step);
     if (!cause && rebuilt) cause = find_passing(solver, scene);
     if (!cause && (rebuilt || is_last_step)) cause = find_breach(solver, scene);
     return cause;
 }
 
 std::optional<std::string> OverlapWatch::find_passing(SphereSystem& solver, const Scene& scene) {
-    if (solver.top_relative_speed() > harmless_speed_) fast_until_ = solver.steps() + steps_between_looks;
-    if (solver.steps() > fast_until_) return std::nullopt;
+    if (solver.top_relative_speed() > harmless_speed_) fast_until_ = solver.shown_step() + steps_between_looks;
+    if (solver.shown_step() > fast_until_) return std::nullopt;
     const Census::Overlap deepest = solver.census().deepest;
     if (deepest.share <= std::max({passing_overlap, scene.contact.max_overlap, initial.share})) return std::nullopt;
     const auto [first, second] = std::minmax(deepest.first, deepest.second);
@@ -129,7 +130,7 @@ std::optional<std::string> OverlapWatch::find_passing(SphereSystem& solver, cons
 
 std::optional<std::string> OverlapWatch::find_collapse(SphereSystem& solver, const Scene& scene, bool is_last_step) {
     // Overlaps that the scene began with get until the first look to ease.
-    if (initial.share > scene.contact.max_overlap && solver.steps() < steps_between_looks) return std::nullopt;
+    if (initial.share > scene.contact.max_overlap && solver.shown_step() < steps_between_looks) return std::nullopt;
     const Census census = solver.census();
     const std::uint64_t spheres = census.spheres + census.members;
     const double most = std::max(most_deep_for_each * static_cast<double>(spheres), fewest_deep);

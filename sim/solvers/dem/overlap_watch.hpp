@@ -10,8 +10,9 @@ class OverlapWatch {
 public:
     // Before the first step.
     void start(SphereSystem& solver, const Scene& scene);
-    // Whether check() looks at the spheres after that step, although it is not the last and has no rebuild.
-    static bool looks_at(std::int64_t step);
+    // The first step after that one at which check() looks at the spheres, even if it is not the last and has no
+    // rebuild.
+    static std::int64_t next_look(std::int64_t step);
     // After each step. Gives the cause and the remedy once the run cannot be trusted. It is collective.
     std::optional<std::string> check(SphereSystem& solver, const Scene& scene, bool is_last_step);
 

@@ -92,7 +92,7 @@ public:
         scan_tiles(first_pair_);
     }
 
-    void fill(std::int64_t step) override {
+    void fill(std::int64_t before) override {
         const std::uint32_t pairs = scanner_.total();
         check_list_fits(name_, pairs, bytes_to_list + shape_.records * sizeof(kernels::PairSpring));
         owners_.renew(pairs);
@@ -103,7 +103,7 @@ public:
         springs_.renew(std::size_t{pairs} * shape_.records);
         fill_words(executor_, set_.place, stretched_, tile_count() + 1, 0);
         executor_.launch(set_.place, task, TALUS_KERNEL(reset_pair_springs), {springs_.size(), 8 * Work::default_grain},
-                         static_cast<std::uint32_t>(step), shape_, springs_);
+                         static_cast<std::uint32_t>(before), shape_, springs_);
         revive(saved_, set_.moved_to);
     }
 

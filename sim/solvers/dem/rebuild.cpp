@@ -82,7 +82,7 @@ void fill_lists(GranularState& state) {
     if (state.mixed) fill_mixed(state, *state.mixed);
     for (SizeClass* each : state.classes()) {
         if (each->walls) each->walls->fill(state.step, state.wall_plan);
-        each->pairs->fill(state.step.number);
+        each->pairs->fill(state.step_before());
         each->set.renew_loads(state.step.shares_damping != 0);
     }
 }

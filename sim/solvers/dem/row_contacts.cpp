@@ -37,7 +37,7 @@ public:
         }
     }
 
-    void fill(std::int64_t /*step*/) override {
+    void fill(std::int64_t /*before*/) override {
         list_.fill();
         set_.executor.launch(set_.place, "sort " + list_.name(), TALUS_KERNEL(sort_nearest_first), list_.lanes(1024),
                              set_.lattice, set_.positions, list_.first_slot, list_.entries);

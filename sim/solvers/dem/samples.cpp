@@ -9,8 +9,9 @@ namespace {
 
 // With no `row_ids`, one set follows the other.
 void take_samples(GranularState& state, const Words* row_ids, const Samples& into) {
-    const double lag = state.step.number == state.first_step ? 0 : state.settings.step / 2;
-    kernels::SphereSampling sampling{static_cast<float>(lag), state.immersed ? 1U : 0U, 0,
+    const double lead = state.clock.seconds_at(state.lead());
+    kernels::SphereSampling sampling{static_cast<float>(state.velocity_lag() - lead), static_cast<float>(lead),
+                                     state.immersed ? 1U : 0U, 0,
                                      static_cast<std::uint32_t>(row_ids != nullptr ? row_ids->size() : 0)};
     into.renew(row_ids != nullptr ? row_ids->size() : state.small.set.count + state.large.set.count);
     for (const SphereSet* set : {&state.large.set, &state.small.set}) {

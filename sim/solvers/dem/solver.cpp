@@ -1,6 +1,7 @@
 #include "sim/solvers/dem/solver.hpp"
 
 #include "sim/model/fill/feed_advice.hpp"
+#include "sim/solvers/dem/strides.hpp"
 
 namespace talus {
 
@@ -32,8 +33,12 @@ Population GranularSolver::release() {
 }
 
 void GranularSolver::advance(const Horizon& horizon) {
-    if (system_->steps() < environment_.clock.steps)
+    if (const std::int64_t from = system_->steps(); from < environment_.clock.steps) {
+        if (chooses_stride_at(model_.settings, from, system_->stride()))
+            system_->set_stride(choose_stride(model_.settings, environment_, feeder_, *system_));
         runaway_ = system_->advance(horizon, [this](std::int64_t step) { return needs_host(step); });
+        steps_spared_ += (system_->steps() - from) / system_->stride() * (system_->stride() - 1);
+    }
     if (is_ahead()) return;
     if (runaway_) report_blow_up(*runaway_);
     feed();
@@ -41,7 +46,9 @@ void GranularSolver::advance(const Horizon& horizon) {
 
 bool GranularSolver::needs_host(std::int64_t step) const {
     const auto appears = [&](const Wall& wall) { return appears_at(wall, step); };
-    return OverlapWatch::looks_at(step) || !feeder_.due_at(step).is_none() || feeder_.find_behind(step, false) ||
+    const std::uint32_t stride = system_->stride();
+    return OverlapWatch::next_look(step - stride) <= step || chooses_stride_at(model_.settings, step, stride) ||
+           !feeder_.due_at(step).is_none() || feeder_.find_behind(step, false) ||
            (walls_appear_ && std::ranges::any_of(model_.scene.walls, appears));
 }
 

@@ -17,7 +17,7 @@ public:
     void start(InitialState& initial) override;
     void serialize(const Archive& archive) override;
     void advance(const Horizon& horizon) override;
-    bool is_ahead() const override { return system_->steps() > environment_.clock.steps; }
+    bool is_ahead() const override { return system_->shown_step() > environment_.clock.steps; }
     void apply(const Control& control) override;
     // Throws BadInput for deep overlaps at the start, and later BlowUp and FeedBehind.
     void check(RunStage stage) override;
@@ -48,10 +48,12 @@ public:
     // Gives up its spheres, with their friction springs, until it is started with them again.
     Population release();
     SphereSystem& system() { return *system_; }
+    // How many fewer it has taken than the clock, since it was made.
+    std::int64_t steps_spared() const { return steps_spared_; }
     const std::vector<FeedTotal>& feed_totals() const { return feeder_.totals; }
 
 private:
-    // Whether it feeds or checks the spheres after that step.
+    // Whether it feeds the spheres, checks them or chooses their stride after that step.
     bool needs_host(std::int64_t step) const;
     void feed();
     Frame contact_frame();
@@ -74,6 +76,7 @@ private:
     Feeder feeder_;
     OverlapWatch overlap_watch_;
     Events events_;
+    std::int64_t steps_spared_ = 0;
     std::optional<std::uint32_t> runaway_;  // the id of a sphere that has blown up
     std::unique_ptr<SphereSystem> system_;
 };

@@ -1,5 +1,6 @@
 #include "sim/solvers/dem/sphere_set.hpp"
 
+#include "kernels/solvers/dem/top_speed.cl"
 #include "sim/model/materials.hpp"
 
 namespace talus {
@@ -58,6 +59,7 @@ SphereSet::SphereSet(Executor& executor, Place place, const std::string& name, c
       status(executor.buffer<kernels::Status>(name + " flags")),
       outlets(executor.buffer<kernels::Outlet>("outlets")),
       remains(executor.buffer<kernels::Remains>(name + " remains")),
+      top_speed(executor.buffer<std::uint32_t>(name + " top speed")),
       moved_to(executor.buffer<std::uint32_t>(name + " moves")),
       clump_rows(executor.buffer<std::uint32_t>(name + " clump rows")),
       counts(executor.buffer<std::uint32_t>(name + " row lengths")),
@@ -146,6 +148,13 @@ void SphereSet::finish_loading() {
 void SphereSet::renew_loads(bool with_squares) const {
     loads.renew(positions.size() * LOAD_WORDS);
     squares.renew(with_squares ? positions.size() : 0);
+}
+
+Access SphereSet::start_top_speed() const {
+    fill_words(executor, place, top_speed, 1, 0);
+    executor.launch(place, "survey " + name, TALUS_KERNEL(find_top_speed), {divide_up(count, SPEEDS_IN_RUN), 4}, count,
+                    motions, top_speed);
+    return reads(top_speed);
 }
 
 void SphereSet::start_reduction() const {

@@ -41,6 +41,9 @@ struct SphereSet {
     // Puts them into `departures`, with no wait.
     void list_departed() const;
 
+    // Leaves the bits of its square in `top_speed`.
+    Access start_top_speed() const;
+
     // A rebuild starts the reduction, reads its result, and then reorders.
     void start_reduction() const;
     kernels::SphereReduction finish_reduction() const;
@@ -71,6 +74,7 @@ struct SphereSet {
     Buffer<kernels::Status> status;
     Buffer<kernels::Outlet> outlets;
     Buffer<kernels::Remains> remains;  // written only where a sphere leaves
+    Words top_speed;
 
     // For rebuilds.
     Words moved_to;    // where the last reordering put each sphere; NONE for those it dropped

@@ -63,7 +63,7 @@ SphereSystem::SphereSystem(Environment& environment, const GranularSettings& set
     }
     save_springs(state);  // there are none, and it compiles the kernels
     rebuild_lists(state);
-    import_history(state, springs, touches, Sides::either, state.step.number - 1);
+    import_history(state, springs, touches, Sides::either, state.step_before());
     build_graphs();
     start_->run();
 }
@@ -79,6 +79,11 @@ SphereSystem::SphereSystem(Environment& environment, const GranularSettings& set
     }
     build_graphs();
     if (!forces_finished_) start_->run();
+    // The clock has yet to take the loads of the rest of the stride.
+    for (const SizeClass* each : state_->classes()) {
+        if (forces_finished_ && state_->lead() > 0 && state_->sums_wall_loads)
+            state_->executor.run(each->walls->sum_loads(state_->step, state_->wall_plan));
+    }
 }
 
 SphereSystem::~SphereSystem() = default;
@@ -116,16 +121,19 @@ void SphereSystem::add_wall_loads(std::span<WallLoad> loads) {
 void SphereSystem::prepare_step() {
     kernels::Step& step = state_->step;
     if (state_->walls.planned_at() != state_->wall_plan.planned_at) state_->send_poses();
-    if (state_->walls.move()) state_->wall_approach += state_->wall_schedule.approach_in(step.number + 1);
+    for (std::int64_t k = 1; k <= state_->next_stride && state_->walls.move(); ++k)
+        state_->wall_approach += state_->wall_schedule.approach_in(step.number + k);
     state_->wall_plan.least_approach = state_->wall_plan.approach;
     state_->wall_plan.approach = static_cast<float>(state_->wall_approach);
     const bool walls_are_near = state_->wall_approach > most_wall_approach * state_->settings.skin;
     lists_expire_ = std::exchange(must_rebuild_, false) || walls_are_near ? 1 : 0;
     if (!state_->scene.gravity_table.empty()) state_->take_gravity();
     state_->last_step = step;
-    step.kick = step.number == state_->first_step ? step.duration / 2 : step.duration;
+    const float before = step.number == state_->first_step ? 0 : step.duration;
+    state_->set_stride_taken(state_->next_stride);
+    step.kick = (before + step.duration) / 2;
     step.advance = step.duration;
-    ++step.number;
+    step.number += step.stride;
     const GranularSettings& settings = state_->settings;
     const double elapsed = static_cast<double>(step.number - state_->built_at) * settings.step;
     const double drifting = std::min(elapsed, most_drift * settings.skin / length(state_->drift_velocity));
@@ -137,7 +145,7 @@ void SphereSystem::run_step() { (std::exchange(forces_finished_, false) ? advanc
 
 std::optional<std::uint32_t> SphereSystem::advance(const Horizon& horizon,
                                                    const std::function<bool(std::int64_t)>& needs_host) {
-    if (horizon.step > steps() + 1 && can_batch()) {
+    if (horizon.step > steps() + state_->next_stride && can_batch()) {
         run_batch(horizon, needs_host);
     } else {
         prepare_step();
@@ -280,11 +288,11 @@ void SphereSystem::for_each_contact(Partners partners, const std::function<void(
 }
 
 void SphereSystem::add_probed_loads(std::span<Vec3> loads) {
-    static_assert(most_steps_of_loads < RING_STEPS);
+    static_assert(most_steps_of_loads + 2 * longest_stride <= RING_STEPS);
     if (!state_->sums_wall_loads) return;
     complete_forces();
     for (const SizeClass* each : state_->classes()) {
-        if (each->walls) each->walls->add_summed_loads(steps(), loads);
+        if (each->walls) each->walls->add_summed_loads(shown_step(), loads);
     }
 }
 
@@ -350,6 +358,32 @@ std::optional<std::size_t> SphereSystem::breached_wall() {
 
 double SphereSystem::top_relative_speed() const { return state_->top_relative_speed; }
 
+std::uint32_t SphereSystem::stride() const { return state_->next_stride; }
+
+void SphereSystem::set_stride(std::uint32_t stride) { state_->next_stride = stride; }
+
+double SphereSystem::top_speed() {
+    Executor& executor = state_->executor;
+    std::vector<Access> tops;
+    for (const SizeClass* each : state_->classes()) tops.push_back(each->set.start_top_speed());
+    executor.fetch(tops);
+    std::uint32_t bits = 0;
+    for (const SizeClass* each : state_->classes()) bits = std::max(bits, executor.read(each->set.top_speed)[0]);
+    return state_->ranks.most(std::sqrt(double{kernels::float_with_bits(bits)}));
+}
+
+double SphereSystem::deepest_overlap() {
+    complete_forces();
+    return find_deepest_overlap(*state_);
+}
+
+double SphereSystem::top_wall_speed(std::int64_t within) const {
+    double most = 0;
+    for (std::int64_t k = 1; k <= within && state_->walls.move(); ++k)
+        most = std::max(most, state_->wall_schedule.approach_in(steps() + k));
+    return most / state_->settings.step;
+}
+
 std::vector<TaskLoad> SphereSystem::task_loads() {
     if (!state_->has_small) return {};
     const double spheres = state_->small.set.count;
@@ -363,6 +397,8 @@ std::vector<TaskLoad> SphereSystem::task_loads() {
 }
 
 std::int64_t SphereSystem::steps() const { return state_->step.number; }
+
+std::int64_t SphereSystem::shown_step() const { return steps() - state_->lead(); }
 
 double SphereSystem::resolution() const { return state_->settings.resolution; }
 

@@ -83,6 +83,15 @@ public:
     // `was_sampled` is whether a later turn has done that. It returns what advance() does.
     [[nodiscard]] std::optional<std::uint32_t> end_turns(std::int64_t step, bool was_sampled);
 
+    // How many steps of the clock it takes as one. The first of those has to be a multiple of that.
+    std::uint32_t stride() const;
+    void set_stride(std::uint32_t stride);
+    // Of any sphere now, and at which a wall comes nearer to anything `within` so many steps.
+    double top_speed();
+    double top_wall_speed(std::int64_t within) const;
+    // As a share of a diameter.
+    double deepest_overlap();
+
     // In the next step, for a new partition.
     void rebuild_soon() { must_rebuild_ = true; }
 
@@ -150,7 +159,9 @@ public:
     double top_relative_speed() const;
     // Of the tasks that take most of a step.
     std::vector<TaskLoad> task_loads();
+    // The clock's step at which its last one ends, and the one within that which frames and probes show.
     std::int64_t steps() const;
+    std::int64_t shown_step() const;
     // That of its settings.
     double resolution() const;
     Ranks& ranks() const;

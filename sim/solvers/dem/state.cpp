@@ -23,6 +23,7 @@ GranularState::GranularState(Environment& environment, const GranularSettings& s
     : executor(*environment.executor),
       ranks(environment.ranks),
       scene(environment.scene),
+      clock(environment.clock),
       settings(settings),
       max_overlap(static_cast<float>(scene.contact.max_overlap)),
       space(scene.world, settings.radius_max + settings.listed_gap()),
@@ -79,12 +80,17 @@ GranularState::GranularState(Environment& environment, const GranularSettings& s
     step.weighs_ends = settings.weighs_ends != 0 ? 1 : 0;
     step.history_words = small.set.history_words;
     step.lattice = space.lattice();
-    step.duration = static_cast<float>(settings.step);
+    set_stride_taken(1);
     // A little under half the skin, for rounding.
     step.max_displacement = static_cast<float>(0.499 * settings.skin);
     step.materials = static_cast<std::uint32_t>(scene.materials.size());
     step.hertzian = scene.contact.is_hertzian() ? 1 : 0;
     step.law = scene.contact.model;
+}
+
+void GranularState::set_stride_taken(std::uint32_t taken) {
+    step.stride = next_stride = taken;
+    step.duration = static_cast<float>(taken * settings.step);
 }
 
 void GranularState::set_constants() {

@@ -75,6 +75,14 @@ struct GranularState {
     std::vector<std::uint64_t> wear();
     void set_wear(const std::vector<std::uint64_t>& amounts, double unit);
 
+    // That of the last step, which is then also that of the next.
+    void set_stride_taken(std::uint32_t taken);
+    std::int64_t step_before() const { return step.number - step.stride; }
+    // Within a stride, the steps that the positions are ahead of the clock.
+    std::int64_t lead() const { return std::clamp<std::int64_t>(step.number - clock.steps, 0, step.stride - 1); }
+    // How long before the positions the velocities hold: half a step, except at the start.
+    double velocity_lag() const { return step.number == first_step ? 0 : step.stride * settings.step / 2; }
+
     // The classes that the scene has or will have spheres of.
     std::vector<SizeClass*> classes();
     SizeClass& class_of(double radius) { return is_large(radius, settings.large_radius) ? large : small; }
@@ -88,6 +96,7 @@ struct GranularState {
     Executor& executor;
     Ranks& ranks;
     const Scene& scene;
+    const Clock& clock;
     GranularSettings settings;
     float max_overlap;
     std::vector<kernels::PairConstants> table;
@@ -119,6 +128,7 @@ struct GranularState {
     kernels::Step step{};
     kernels::Step last_step{};
     std::int64_t first_step = 0;
+    std::uint32_t next_stride = 1;
     std::vector<StepValues> planned;  // the step before a batch, and then each of its own
     // The middle of the velocities at the last rebuild, and that step.
     Vec3 drift_velocity{};
@@ -158,6 +168,7 @@ void place_outside_loads(GranularState& state);
 Frame take_frame(GranularState& state, const FrameRequest& request);
 std::vector<Clump> observe_clumps(GranularState& state);
 Census take_census(GranularState& state);
+double find_deepest_overlap(GranularState& state);
 void report_contacts(GranularState& state, Partners partners, const std::function<void(const Contact&)>& visit);
 void for_each_spring(GranularState& state, const std::function<void(const Spring&)>& visit);
 std::vector<WallTouch> export_touches(GranularState& state);

@@ -2,6 +2,7 @@
 
 #include "kernels/solvers/dem/wall_search.cl"
 #include "kernels/solvers/dem/walls.cl"
+#include "sim/model/granular_settings.hpp"
 #include "sim/solvers/dem/contact_list.hpp"
 
 namespace talus {
@@ -54,7 +55,8 @@ WallContacts::WallContacts(SphereSet& set, const WallTables& tables, const Scene
       row_starts_(executor_.buffer<float>(name_ + " row starts")),
       facets_(executor_.buffer<std::uint32_t>(name_ + " facets")),
       scanner_(executor_, set.place),
-      gauge_shape_{static_cast<std::uint32_t>(wall_loads_among(scene.probes).size()), 0},
+      gauge_shape_{static_cast<std::uint32_t>(wall_loads_among(scene.probes).size()), 0,
+                   scene.time.longest_step.value_or(0) > 0 ? longest_stride : 1},
       gauges_(executor_.buffer<kernels::WallGauge>("wall gauges")),
       ring_(executor_.buffer<std::int64_t>(name_ + " loads")),
       steered_(executor_.buffer<std::uint32_t>("walls with servos")),

@@ -5,7 +5,7 @@ namespace {
 
 constexpr double travel_in_open = 4;  // spacings
 // No particle of an incompressible fluid goes further in a step, since it would outrun its faces.
-constexpr double longest_stride = 1.2;
+constexpr double longest_travel = 1.2;
 // Of a pair, over the density and the square of the smoothing length, and times the step.
 constexpr double stable_damping = 0.4;
 
@@ -59,7 +59,7 @@ void plan_next_step(const FluidState& state, FluidProgress& progress, kernels::F
     step.next = static_cast<float>(progress.next);
     step.kick = static_cast<float>((last + progress.next) / 2);
     step.top_speed = settings.method == SphMethod::dfsph
-                         ? static_cast<float>(longest_stride * settings.spacing / progress.next)
+                         ? static_cast<float>(longest_travel * settings.spacing / progress.next)
                          : 1e18F;
     step.most_damping =
         static_cast<float>(stable_damping * std::pow(settings.support / 2, 2) / (progress.next * state.space.quantum));
