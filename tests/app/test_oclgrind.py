@@ -70,6 +70,13 @@ particles = [{ material = "sand", spheres = [
   { position = [0, 0, -0.0397], radius = 0.03, velocity = [0, 0, 2] }] }]
 """
 
+# It is slow enough for longer steps.
+DROPPED = """
+world = { min = [-1, -1, -100], max = [1, 1, 1] }
+materials.sand = { density = 2500, young = 1e8 }
+particles = [{ material = "sand", spheres = [{ position = [0, 0, 0], radius = 0.01 }] }]
+"""
+
 # Each kind of shape in touch from the start, with a joint, a linkage, a seam, a clump, and a grain on a cloth.
 SOLIDS = """
 world = { min = [-1, -1, -1], max = [1, 1, 1] }
@@ -239,6 +246,8 @@ def spheres(check):
     Path("groove.toml").write_text(GROOVE)
     for flags in (RUNS[2][:8], RUNS[3]):
         check.talus("run", "groove.toml", "--steps", 2, *flags, checks=checks_for(flags))
+    Path("dropped.toml").write_text(DROPPED)
+    assert "spared" in check.talus("run", "dropped.toml", "--steps", 400, *RUNS[2][:8]).stdout
 
 
 def machines(check):

@@ -90,6 +90,26 @@ def assert_same_probes(ours, theirs, share):
         ), key
 
 
+def test_slow_spheres_take_the_same_longer_steps_on_several_ranks_and_after_a_stop_within_one():
+    sites = [(x, y, z) for x in range(8) for y in range(8) for z in range(2)]
+    Path("bed.csv").write_text(
+        "x,y,z,radius\n" + "".join(f"{4 * x + 2}e-3,{4 * y + 2}e-3,{4 * z + 2}e-3,2e-3\n" for x, y, z in sites)
+    )
+    Path("rest.toml").write_text("""
+        world = { min = [0, 0, -100], max = [0.032, 0.032, 0.1], periodic = ["x", "y"] }
+        time = { end = 0.004, probe_every = 1e-4, record_every = 1 }
+        materials.sand = { density = 2500, young = 1e8 }
+        walls = [{ name = "floor", material = "sand", plane = { point = [0, 0, 0], normal = [0, 0, 1] } }]
+        particles = [{ material = "sand", file = "bed.csv" }]
+        probes = [{ name = "load", wall_force = "floor" }]""")
+    one, right = run(1, "rest.toml")
+    run(2, "rest.toml", "--steps", 421)
+    two, found = run(2, "rest.toml", "--resume")
+    assert one["steps"] / 3 < two["steps_spared"] < one["steps_spared"]
+    assert_same_state(found, right, 1e-9, 1e-6)
+    assert_same_probes("run2", "run1", 1e-2)
+
+
 def errors_in(done):
     return [line for line in done.stderr.splitlines() if line.startswith("talus: error")]
 

@@ -72,11 +72,12 @@ TEST_P(Strides, TheMeanLoadsOnAWallAddUpToTheImpulse) {
 }
 
 TEST_P(Strides, FrictionHoldsOnASlopeAndAFeedKeepsItsRate) {
+    const std::string feed =
+        "feeds=[{material='glass', region={min=[0.4,0.4,0.5], max=[0.8,0.8,0.6]}, "
+        "radius=0.01, count_rate=200, from=0.25}]";
     const auto engine =
         finished(start(ball_with({"time.end=0.3", "world.gravity=[1,0,-9.81]", "materials.glass.rolling_friction=0.3",
-                                  "particles.0.spheres.0.position.2=0.01",
-                                  "feeds=[{material='glass', region={min=[0.4,0.4,0.5], max=[0.8,0.8,0.6]}, "
-                                  "radius=0.01, count_rate=200, from=0.25}]"})));
+                                  "particles.0.spheres.0.position.2=0.01", feed})));
     EXPECT_GT(spared_by(*engine), engine->steps() / 3);
     EXPECT_LT(std::abs(spheres_of(*engine)[0].position[0]), 1e-4);
     EXPECT_EQ(spheres_of(*engine).size(), 11);

@@ -41,8 +41,6 @@ private:
     struct Spoke {
         std::uint32_t end;
         std::uint32_t triangle;
-
-        auto operator<=>(const Spoke&) const = default;
     };
 
     // Of a vertex that has drawn in no other, in order.
@@ -53,11 +51,12 @@ private:
                 if (corner != vertex && result_.heirs[triangle] == triangle) spokes_.push_back({corner, triangle});
             }
         }
-        std::ranges::sort(spokes_);
+        std::ranges::sort(spokes_, {}, &Spoke::end);
     }
 
     std::span<const Spoke> spokes_to(std::uint32_t end) const {
-        return std::ranges::equal_range(spokes_, end, {}, &Spoke::end);
+        return {std::ranges::lower_bound(spokes_, end, {}, &Spoke::end),
+                std::ranges::upper_bound(spokes_, end, {}, &Spoke::end)};
     }
 
     bool draw_in_to(std::uint32_t kept) {
