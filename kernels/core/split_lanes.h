@@ -34,6 +34,7 @@ struct __attribute__((may_alias)) SplitLanes {
     Half low, high;
 
     FUNCTION Word operator[](size_t lane) const { return lane < 4 ? low[lane] : high[lane - 4]; }
+    FUNCTION Word& operator[](size_t lane) { return reinterpret_cast<Word*>(this)[lane]; }
     FUNCTION SplitLanes operator-() const { return {-low, -high}; }
     FUNCTION SplitLanes operator~() const { return {~low, ~high}; }
     FUNCTION SplitLanes<int> operator!() const { return {!low, !high}; }

@@ -27,18 +27,18 @@ double harmless_overlap(const Scene& scene, const Wall& wall, double radius) {
 
 MeshTolerance tolerance_for(const Scene& scene, const Wall& wall, const GranularSettings& settings) {
     MeshTolerance tolerance{HUGE_VAL, HUGE_VAL, HUGE_VAL};
-    const auto allow = [&](double length, double degrees) {
+    const auto allow = [&](double length, double degrees, double deviation) {
+        tolerance.deviation = std::min(tolerance.deviation, deviation);
         tolerance.length = std::min(tolerance.length, length);
         tolerance.angle = std::min(tolerance.angle, degrees * radians_in_degree);
     };
     if (scene.has_spheres()) {
         // A sphere that rolls over facets loses a share of its energy that goes with their angle.
-        allow(settings.radius_min / 2, 0.25);
-        tolerance.deviation = harmless_overlap(scene, wall, settings.radius_min);
+        allow(settings.radius_min / 2, 0.25, harmless_overlap(scene, wall, settings.radius_min));
     }
-    for (const Fluid& fluid : scene.fluids) allow(fluid.spacing / 2, 2);
-    for (const Continuum& continuum : scene.continua) allow(continuum.cell / 4, 2);
-    for (const Cloth& cloth : scene.cloths) allow(cloth.thickness, 1);
+    for (const Fluid& fluid : scene.fluids) allow(fluid.spacing, 4, 0.02 * fluid.spacing);
+    for (const Continuum& continuum : scene.continua) allow(continuum.cell / 2, 4, 0.01 * continuum.cell);
+    for (const Cloth& cloth : scene.cloths) allow(cloth.thickness, 1, 0.01 * cloth.thickness);
     return tolerance;
 }
 
@@ -54,7 +54,7 @@ void simplify_wall_meshes(Scene& scene, const GranularSettings& settings) {
         std::optional<CollapsedMesh> collapsed = collapse_short_edges(placed->surface->mesh(), tolerance);
         if (!collapsed) continue;
         placed->stated = std::make_shared<const StatedMesh>(StatedMesh{placed->surface, std::move(collapsed->heirs)});
-        placed->surface = std::make_shared<const TriangleGrid>(std::move(collapsed->mesh), 4 * tolerance.length);
+        placed->surface = std::make_shared<const TriangleGrid>(std::move(collapsed->mesh), 2 * tolerance.length);
     }
 }
 

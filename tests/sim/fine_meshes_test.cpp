@@ -1,5 +1,5 @@
 // Meshes with slivers, and with triangles far smaller than the matter: what their simplification keeps.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/support/meshes.hpp"
 #include "tests/support/scenes.hpp"
@@ -52,6 +52,17 @@ TEST(EdgeCollapse, KeepsTheSurfaceItsRimsAndItsTopologyWithinTheTolerance) {
                 ASSERT_LT(length(nearest_point(heir, corner) - corner), 3 * tolerance.length) << round;
         }
     }
+}
+
+TEST(EdgeCollapse, IsNotHinderedByTrianglesWithTwoEqualCorners) {
+    Mesh mesh = faceted_cylinder(1, 1, 1500, true);
+    const auto left = [&] {
+        return collapse_short_edges(mesh, {0.02, 0.05, 2e-4}).value_or(CollapsedMesh{}).mesh.area();
+    };
+    const double right = left();
+    ASSERT_NEAR(right, 4 * std::numbers::pi, 1e-3);
+    for (std::uint32_t vertex = 2; vertex < mesh.vertices.size(); ++vertex) mesh.triangles.push_back({0, 0, vertex});
+    EXPECT_EQ(left(), right);
 }
 
 TEST(EdgeCollapse, LeavesCornersThinPlatesAndCoarseCurves) {
@@ -120,6 +131,29 @@ TEST_P(FineMeshes, PressureAndWearAreOnTheTrianglesOfTheFile) {
     EXPECT_NEAR(force, weight, 0.01 * weight);
     // It slips until it rolls, for 2/7 v / (mu g), at a mean speed of v / 2.
     EXPECT_NEAR(work / (weight * 0.2 * 0.2 / (7 * 0.2 * 9.81)), 1, 0.02);
+}
+
+TEST_P(FineMeshes, ABallCrossesTheMiddleOfAFanAsItCrossesAPlane) {
+    for (const Vec3& tilt : {Vec3{}, Vec3{0.3, -0.5, 0.2}}) {
+        const Rotation turn = Rotation::about(tilt);
+        const auto rolled = [&](const Wall& wall) {
+            Scene scene =
+                ball_at(fmt::format("position = [{}], velocity = [{}]", fmt::join(turn({-0.002, 0.0002, 0.005}), ","),
+                                    fmt::join(turn({0.2, 0, 0}), ",")),
+                        "young = 1e7, friction = 0.2");
+            scene.world.gravity = turn({0, 0, -9.81});
+            scene.time.end = 0.03;
+            scene.time.step = 5e-5;
+            scene.walls = {wall};
+            return spheres_of(*finished(start(scene)))[0];
+        };
+        Mesh cup = faceted_cylinder(0.03, 0.02, 700, false);
+        for (Vec3& vertex : cup.vertices) vertex = turn(vertex);
+        const Sphere found = rolled(mesh_wall(cup));
+        const Sphere right = rolled({"", 0, Plane{{}, turn({0, 0, 1})}, {}, {}});
+        EXPECT_LT(length(found.velocity - right.velocity), 2e-5);
+        EXPECT_LT(length(found.position - right.position), 1e-6);
+    }
 }
 
 TALUS_RUN_IN(FineMeshes, main_variants());

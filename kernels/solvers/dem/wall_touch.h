@@ -9,34 +9,94 @@ KERNELS_BEGIN
 // In radii: how far a row looks for facets, and how far it looks if there are none so close.
 #define CLOSE_LOOK 0.06F
 #define FAR_LOOK 1.0F
+// With less slack than this, it searches the grid in every step.
+#define LEAST_SLACK 2.0e-4F
+// Facets that differ by less than this angle may be one plane.
+#define FLAT_TURN 1.0e-4F
 
 // A point of the wall is a contact of its own only as far as it stands over the planes of the nearer contacts,
 // by more than this many radii. So an edge or a corner that triangles share counts once, and so does a crease
 // of under 3.6 degrees; in a sharper one the second contact grows from nothing.
 #define LEAST_RISE 0.002F
 
-// Returns the distance of the nearest facet, or `reach`.
-FUNCTION float list_close(const Lattice* lattice, const Walls* walls, const WallView* sight, float close, float reach,
-                          GLOBAL WallRow* row) {
-    uint count = 0;
+// The facets that are nearest to a sphere, as many as a row has room for.
+typedef struct {
+    float distances[CLOSE_ROOM];
+    uint count;
+    float unlisted;  // no other is nearer
+    float nearest;
+    // Of the planes of all that are close: the sphere's heights over them, and their squared angles to the first.
+    float least_height;
+    float most_height;
+    float most_turn;
+    XYZ first_normal;
+} CloseFacets;
+
+FUNCTION void offer_close(CloseFacets* close, uint facet, float distance, GLOBAL uint* listed) {
+    uint place = close->count;
+    if (place == CLOSE_ROOM) {
+        place = 0;
+        for (uint k = 1; k < CLOSE_ROOM; ++k) place = close->distances[k] > close->distances[place] ? k : place;
+        close->unlisted = min(close->unlisted, max(close->distances[place], distance));
+        if (distance >= close->distances[place]) return;
+    } else {
+        ++close->count;
+    }
+    close->distances[place] = distance;
+    listed[place] = facet;
+}
+
+FUNCTION void note_plane(CloseFacets* close, GLOBAL const Triangle* triangle, Point point) {
+    const XYZ normal = direction_at(triangle->normal);
+    if (close->count == 0) close->first_normal = normal;
+    const XYZ turn = cross3(normal, close->first_normal);
+    close->most_turn = max(close->most_turn, dot3(turn, turn));
+    const float height = fabs((float)along(way_from(triangle->corners[0], point), triangle->normal));
+    close->least_height = min(close->least_height, height);
+    close->most_height = max(close->most_height, height);
+}
+
+// Lists those within `within`. Returns the distance of the nearest facet, but at least that and at most `reach`.
+FUNCTION float list_close(const Lattice* lattice, const Walls* walls, const WallView* sight, float within, float reach,
+                          CloseFacets* close, GLOBAL uint* listed) {
     uint image = 0;
     do {
         const Point point = image_in_frame(lattice, sight, image);
         FacetWalk walk = walk_cells(walls, sight->wall, point, reach);
         for (uint facet = next_facet(walls, sight->wall, &walk); facet != NONE;
              facet = next_facet(walls, sight->wall, &walk)) {
-            bool known = count == TOO_MANY_CLOSE;
-            for (uint k = 0; k < count && !known; ++k) known = row->close[k] == facet;
-            if (known) continue;
+            uint known = 0;
+            while (known < close->count && listed[known] != facet) ++known;
+            if (known < close->count) {
+                // Another image may be nearer to it.
+                if (image != 0) close->distances[known] = 0.0F;
+                continue;
+            }
             const float distance = way_from_facet(walls, sight, facet, point, reach).distance;
-            reach = min(reach, max(distance, close));
-            if (distance >= close) continue;
-            if (count < CLOSE_ROOM) row->close[count] = facet;
-            ++count;
+            reach = min(reach, max(distance, within));
+            if (distance >= within) continue;
+            if (sight->wall->kind == MESH_WALL) note_plane(close, walls->triangles + facet, point);
+            close->nearest = min(close->nearest, distance);
+            offer_close(close, facet, distance, listed);
         }
     } while ((image = next_image(sight, image)) != 0);
-    row->close_count = count;
     return reach;
+}
+
+// How far a sphere can move on the nearest facets alone, where more are close than a row has room for.
+FUNCTION float slack_among_many(const CloseFacets* close, const WallView* sight, float touch) {
+    const float beyond_touch = close->unlisted - touch;
+    // On one plane, as in the middle of a fan, the nearest point is within `blur` of the sphere's foot. No other rises
+    // over it, even if the foot has gone LEAST_RISE past a rim.
+    const float least = close->least_height;
+    const float unevenness = max(close->most_height, close->nearest) - least + 4.0e-7F * least;
+    const float blur = sqrt(2.0F * least * unevenness) + FLAT_TURN * touch;
+    if (sight->seams != 0 || close->most_turn > FLAT_TURN * FLAT_TURN || least < 0.9F * touch ||
+        blur > LEAST_RISE * touch)
+        return beyond_touch;
+    const float aside =
+        sqrt(max((close->unlisted - close->most_height) * (close->unlisted + close->most_height), 0.0F));
+    return max(beyond_touch, min(0.45F * aside - blur, LEAST_RISE * touch));
 }
 
 // Brings the row's close facets up to date, for a sphere that touches within `touch`. Returns how much
@@ -46,9 +106,23 @@ FUNCTION float look_around(const Lattice* lattice, const Walls* walls, const Wal
     const XYZ moved = rounded(way_from(row->looked_from, sight->point));
     const float squared = dot3(moved, moved);
     if (squared < row->slack * fabs(row->slack)) return row->slack - sqrt(squared);
-    const float close = touch * (1.0F + CLOSE_LOOK);
-    const float reach = row->close_count == 0 ? touch * (1.0F + FAR_LOOK) : close;
-    row->slack = 0.99F * (list_close(lattice, walls, sight, close, reach, row) - touch);
+    const float within = touch * (1.0F + CLOSE_LOOK);
+    CloseFacets close;
+    close.count = 0;
+    close.unlisted = close.nearest = close.least_height = FAR_OFF;
+    close.most_height = close.most_turn = 0.0F;
+    const float reach = row->close_count == 0 ? touch * (1.0F + FAR_LOOK) : within;
+    float slack = list_close(lattice, walls, sight, within, reach, &close, row->close) - touch;
+    row->close_count = close.count;
+    if (close.unlisted < FAR_OFF) {
+        slack = min(slack, slack_among_many(&close, sight, touch));
+        // Looking again is worth it as soon as it may have got away.
+        if (slack < LEAST_SLACK * touch) {
+            row->close_count = TOO_MANY_CLOSE;
+            slack = 10.0F * LEAST_SLACK * touch;
+        }
+    }
+    row->slack = 0.99F * slack;
     for (int axis = 0; axis < 3; ++axis) row->looked_from[axis] = sight->point.at[axis];
     return row->slack;
 }

@@ -47,8 +47,11 @@ private:
     void list_spokes(std::uint32_t vertex) {
         spokes_.clear();
         for (const std::uint32_t triangle : around_.of(vertex)) {
-            for (const std::uint32_t corner : result_.mesh.triangles[triangle]) {
-                if (corner != vertex && result_.heirs[triangle] == triangle) spokes_.push_back({corner, triangle});
+            const auto& corners = result_.mesh.triangles[triangle];
+            // It is gone, or the file has it so, as at the pole of a sphere.
+            if (corners[0] == corners[1] || corners[1] == corners[2] || corners[2] == corners[0]) continue;
+            for (const std::uint32_t corner : corners) {
+                if (corner != vertex) spokes_.push_back({corner, triangle});
             }
         }
         std::ranges::sort(spokes_, {}, &Spoke::end);

@@ -9,7 +9,8 @@ TriangleGrid::TriangleGrid(Mesh mesh, double least_cell) : mesh_(std::move(mesh)
     constexpr double fewest_cells_across = 24;
     const double longest = std::max(std::ranges::max(bounds_.size()), 1e-30);
     const double triangle = std::sqrt(2 * mesh_.area() / static_cast<double>(mesh_.triangles.size()));
-    cell_size_ = std::clamp(std::max(triangle, least_cell), longest / 4096, longest / fewest_cells_across);
+    cell_size_ =
+        std::max(std::clamp(triangle, longest / 4096, longest / fewest_cells_across), std::min(least_cell, longest));
     while (!list_triangles()) cell_size_ *= 1.3;
     measure_voids();
 }
