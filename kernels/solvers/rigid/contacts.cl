@@ -44,25 +44,12 @@ FUNCTION bool may_be_seam(const RigidStep* step, const Geometry* geometry, GLOBA
     return (marks & CLOSING_PAIR) != 0;
 }
 
-#define PAIRS_AHEAD_OF_CONTACTS 4U
-
-// Asks for the records that a pair will need first.
-FUNCTION void fetch_pair(BodyPair pair, GLOBAL const SolverBody* solver_bodies, GLOBAL const Manifold* old,
-                         GLOBAL const Manifold* manifold) {
-    for (size_t word = 0; word < sizeof(SolverBody) / 4; word += 16)
-        FETCH_SOON((GLOBAL const float*)(solver_bodies + pair.b) + word);
-    if ((pair.before & NO_PAIR) != NO_PAIR) FETCH_SOON(old + (pair.before & NO_PAIR));
-    FETCH_SOON(manifold);
-}
-
-KERNEL find_body_contacts(ITEMS, RigidStep step, uint pair_count, READS(BodyPair) pairs,
-                          READS(SolverBody) solver_bodies, READS(Shape) shapes, READS(float) numbers, READS(uint) words,
-                          READS(SamplePoint) samples, READS(WallPiece) pieces, READS(Manifold) old,
-                          READS(uint) old_counts, WRITES(Manifold) manifolds, WRITES(uint) counts, WRITES(uint) marks) {
+KERNEL find_body_contacts(ITEMS, RigidStep step, READS(BodyPair) pairs, READS(SolverBody) solver_bodies,
+                          READS(Shape) shapes, READS(float) numbers, READS(uint) words, READS(SamplePoint) samples,
+                          READS(WallPiece) pieces, READS(Manifold) old, READS(uint) old_counts,
+                          WRITES(Manifold) manifolds, WRITES(uint) counts, WRITES(uint) marks) {
     const Geometry geometry = {shapes, numbers, words, samples, pieces};
     FOR_EACH_ITEM(i) {
-        const uint later = i + PAIRS_AHEAD_OF_CONTACTS;
-        if (LANES > 1 && later < pair_count) fetch_pair(pairs[later], solver_bodies, old, manifolds + later);
         const BodyPair pair = pairs[i];
         const uint before = pair.before & NO_PAIR;
         const uint old_count = before == NO_PAIR ? 0U : old_counts[before];

@@ -313,16 +313,8 @@ FUNCTION void resist_turning(uint pass, GLOBAL const Rows* rows, GLOBAL RollingR
     b->spin = add(b->spin, spin_from(heft_in(rows, 1, lane), change));
 }
 
-// Asks for the bodies of the next block, which the other threads may have written last, and for the rows after those.
-FUNCTION void fetch_later_rows(GLOBAL const Rows* rows, uint points, GLOBAL const BodyVelocity* body_velocities) {
-    for (uint k = 0; k < 2 * ROW_LANES; ++k) FETCH_SOON(body_velocities + rows[1].read[k / ROW_LANES][k % ROW_LANES]);
-    const size_t bytes = sizeof(Rows) - (4 - points) * sizeof(PointRows);
-    for (size_t byte = 0; byte < bytes; byte += 64) FETCH_SOON((GLOBAL const char*)(rows + 2) + byte);
-}
-
-// An item takes `run` groups of LANES manifolds, one after another, from the group `first` on. There are `blocks` of
-// rows.
-KERNEL solve_rows(ITEMS, RigidStep step, uint pass, uint first, uint run, uint blocks, WRITES(Rows) all,
+// An item takes `run` groups of LANES manifolds, one after another, from the group `first` on.
+KERNEL solve_rows(ITEMS, RigidStep step, uint pass, uint first, uint run, WRITES(Rows) all,
                   WRITES(RollingRows) resists_rolling, WRITES(BodyVelocity) body_velocities) {
     FOR_EACH_ITEM(item) {
         for (uint group = first + item * run; group < first + (item + 1) * run; ++group) {
@@ -331,7 +323,6 @@ KERNEL solve_rows(ITEMS, RigidStep step, uint pass, uint first, uint run, uint b
             GLOBAL RollingRows* grip = resists_rolling + (step.resists_rolling ? group * LANES / ROW_LANES : 0U);
             uint count = 0;
             while (any_lane(UINTS_AT(rows->count + lane) > count)) ++count;
-            if (LANES > 1 && group + 1 < blocks) fetch_later_rows(rows, count, body_velocities);
             Twist a = gather_twist(body_velocities->velocity, rows->read[0] + lane);
             Twist b = gather_twist(body_velocities->velocity, rows->read[1] + lane);
             if (pass != WARMING) {

@@ -39,9 +39,8 @@ void run_pass(RigidState& state, std::uint32_t pass, std::int64_t substep, bool 
     const auto launch = [&](std::uint32_t block, std::uint32_t items, std::uint32_t run) {
         if (items * run > 0)
             state.executor.launch(state.plan.place, "solve contacts", TALUS_KERNEL(solve_rows),
-                                  {items, blocks_in_grain}, state.step, pass, block * groups, run,
-                                  static_cast<std::uint32_t>(state.rows.size()), state.rows, state.rolling_rows,
-                                  state.body_velocities);
+                                  {items, blocks_in_grain}, state.step, pass, block * groups, run, state.rows,
+                                  state.rolling_rows, state.body_velocities);
     };
     for (std::size_t k = 1; k < colours.starts.size(); ++k)
         launch(colours.starts[k - 1], (colours.starts[k] - colours.starts[k - 1]) * groups, 1);

@@ -231,10 +231,9 @@ void find_contacts(RigidState& state) {
     const std::size_t count = state.pairs.size();
     state.marks.renew(count);
     executor.assign(state.listed, state.pairs);
-    executor.launch(place, "body contacts", TALUS_KERNEL(find_body_contacts), {count, 64}, state.step,
-                    static_cast<std::uint32_t>(count), state.listed, state.solver_bodies, state.shapes, state.numbers,
-                    state.words, state.samples, state.pieces, state.manifolds[1], state.counts[1], state.manifolds[0],
-                    state.counts[0], state.marks);
+    executor.launch(place, "body contacts", TALUS_KERNEL(find_body_contacts), {count, 64}, state.step, state.listed,
+                    state.solver_bodies, state.shapes, state.numbers, state.words, state.samples, state.pieces,
+                    state.manifolds[1], state.counts[1], state.manifolds[0], state.counts[0], state.marks);
     if (state.step.resists_rolling != 0) {
         state.couples[0].swap_contents(state.couples[1]);
         state.couples[0].renew(count + 1);
