@@ -98,11 +98,14 @@ TEST_P(BodyImpacts, AFlatLandingAddsNoSpin) {
     }
 }
 
+// With the last seeds, spinning polytopes overlap before their contact is found.
 TEST_P(BodyImpacts, AGasOfAnyShapeKeepsItsEnergy) {
     int seed = 0;
     for (const char* shape :
          {"box = [0.2, 0.1, 0.05]", "sphere = 0.08", "capsule = { radius = 0.03, length = 0.15 }",
-          "mesh = 'shipped:block.obj', scale = 0.4", "mesh = 'shipped:cross.obj', scale = 0.06, resolution = 24"}) {
+          "mesh = 'shipped:block.obj', scale = 0.4", "mesh = 'shipped:cross.obj', scale = 0.06, resolution = 24",
+          "mesh = 'shipped:block.obj', scale = 0.4", "mesh = 'shipped:block.obj', scale = 0.4",
+          "box = [0.2, 0.1, 0.05]"}) {
         const auto engine = after(
             0.5,
             fmt::format(

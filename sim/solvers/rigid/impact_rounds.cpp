@@ -217,12 +217,16 @@ bool Impacts::collide(std::uint32_t k) {
     if (seed == meetings_.size() || meetings_[seed].points.empty()) return false;
     for (NearPoint& point : meetings_[seed].points) point.closing = closing_of(meetings_[seed], point);
     const NearPoint fastest = std::ranges::max(meetings_[seed].points, {}, &NearPoint::closing);
-    const double slowest =
-        SLOWEST * kernels::gentle_speed(&view_.first_solver_body(pair.a), &view_.first_solver_body(pair.b));
+    const float gentle = kernels::gentle_speed(&view_.first_solver_body(pair.a), &view_.first_solver_body(pair.b));
+    const double slowest = SLOWEST * gentle;
     if (fastest.closing <= slowest / 2) return false;
-    // Bodies that overlap may be locked into each other, and the passes ease them apart.
+    // Bodies that overlap may be locked into each other, and the passes ease them apart. Two that fly freely and close
+    // hard have met unseen, as spinning polytopes may, and still rebound.
+    const bool has_met_unseen =
+        in_heap_[pair.a] + in_heap_[pair.b] == 0 && fastest.closing > kernels::hard_speed(&state_.step, gentle);
     const double tie = kernels::tie_between(&view_.first_solver_body(pair.a), &view_.first_solver_body(pair.b));
-    if (!violent_ && state_.moves(pair.a) && state_.moves(pair.b) && fastest.gap < -4 * tie) return false;
+    if (!violent_ && !has_met_unseen && state_.moves(pair.a) && state_.moves(pair.b) && fastest.gap < -4 * tie)
+        return false;
     const bool has_rows = view_.has_rows(k);
     const bool strikes = fastest.closing > rebound_speed(pair, fastest.normal);
     const bool crease = joint_rows_.empty() && is_crease(meetings_[seed], fastest);
