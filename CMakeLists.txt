@@ -40,8 +40,15 @@ endif()
 include(cmake/compile.cmake)
 
 talus_embed(embedded_kernels kernels kernels/*.cl kernels/*.h kernels/*.cmake)
+talus_embed(embedded_wide wide kernels/*.cl kernels/*.cmake)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+  # Always optimised: a library function that was not inlined here could stand in for that of the other files.
+  # GCC 12 warns of its own header of intrinsics.
+  set_source_files_properties(${embedded_wide} PROPERTIES COMPILE_OPTIONS
+    "-DLANES=16;-march=x86-64-v4;-O3;-Wno-uninitialized;$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>")
+endif()
 file(GLOB scheduler_sources CONFIGURE_DEPENDS scheduler/*.cpp)
-add_library(talus_scheduler STATIC ${scheduler_sources} ${embedded_kernels})
+add_library(talus_scheduler STATIC ${scheduler_sources} ${embedded_kernels} ${embedded_wide})
 target_link_libraries(talus_scheduler PUBLIC talus_options
   PRIVATE OpenCL::OpenCL TBB::tbb fmt::fmt nlohmann_json::nlohmann_json)
 

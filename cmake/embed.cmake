@@ -1,5 +1,6 @@
 # Writes OUTPUT, a C++ file that holds text files of the source tree ROOT. Run with cmake -P.
 #   KIND=kernels  FILES as the OpenCL programs of scheduler/kernel_programs.hpp, with each include of the project's put in place once
+#   KIND=wide     the table of scheduler/wide_kernels.hpp, which includes its kernels
 #   any other     FILES by name, from a function called KIND
 cmake_minimum_required(VERSION 3.22)
 
@@ -19,24 +20,46 @@ function(append_kernel_file path)
   set_property(GLOBAL APPEND_STRING PROPERTY program "#line 1 \"${path}\"\n${text}")
 endfunction()
 
-function(kernel_program name)
+function(add_program name is_wide)
   set_property(GLOBAL PROPERTY seen "")
   set_property(GLOBAL PROPERTY program "")
-  list(JOIN ARGN "|" folders)
-  list(FILTER FILES INCLUDE REGEX "^kernels/(scheduler|${folders})/.*\\.cl$")
-  foreach(path IN LISTS FILES)
+  foreach(path IN LISTS ARGN)
     append_kernel_file("${path}")
   endforeach()
   get_property(program GLOBAL PROPERTY program)
-  set(entries "${entries}{\"${name}\", {R\"talus(${program})talus\"sv}},\n" PARENT_SCOPE)
+  set_property(GLOBAL APPEND_STRING PROPERTY programs "{\"${name}\", {R\"talus(${program})talus\"sv}, ${is_wide}},\n")
+endfunction()
+
+function(kernel_program name)
+  list(JOIN ARGN "|" folders)
+  list(FILTER FILES INCLUDE REGEX "^kernels/(scheduler|${folders})/.*\\.cl$")
+  add_program(${name} false ${FILES})
+endfunction()
+
+function(wide_program name)
+  list(TRANSFORM ARGN PREPEND kernels/)
+  add_program("wide ${name}" true ${ARGN})
+  set(wide_files ${wide_files} ${ARGN} PARENT_SCOPE)
 endfunction()
 
 if(KIND STREQUAL "kernels")
   include(${ROOT}/kernels/programs.cmake)
+  get_property(entries GLOBAL PROPERTY programs)
   file(WRITE "${OUTPUT}" "#include \"scheduler/kernel_programs.hpp\"
 using namespace std::literals;
 std::span<const talus::KernelProgram> talus::kernel_programs() {
 static constexpr KernelProgram all[] = {\n${entries}};\nreturn all;\n}\n")
+elseif(KIND STREQUAL "wide")
+  include(${ROOT}/kernels/programs.cmake)
+  foreach(path IN LISTS wide_files)
+    string(APPEND includes "#include \"${path}\"\n")
+    file(STRINGS "${ROOT}/${path}" headings REGEX "^KERNEL ")
+    list(TRANSFORM headings REPLACE "^KERNEL ([a-z_]+).*" "{\"\\1\", reinterpret_cast<void (*)()>(&kernels::wide::\\1)},\n")
+    string(APPEND entries ${headings})
+  endforeach()
+  file(WRITE "${OUTPUT}" "#include \"scheduler/wide_kernels.hpp\"
+#ifdef LANES\n${includes}#endif
+const talus::WideKernel talus::wide_kernels[] = {\n#ifdef LANES\n${entries}#endif\n{nullptr, nullptr}};\n")
 else()
   set(entries "")
   foreach(path IN LISTS FILES)

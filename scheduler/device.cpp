@@ -19,8 +19,8 @@ constexpr KernelShape gpu_shape{1, 32};
 Device::Device(const ExecutorOptions& options, std::string_view program, Timeline* timeline)
     : device_(usable_devices().at(options.device.value_or(0))),
       info_(describe_device(device_)),
-      shape_((options.lanes == 0 ? info_.kind == DeviceKind::cpu : options.lanes == cpu_shape.lanes) ? cpu_shape
-                                                                                                     : gpu_shape),
+      shape_((options.lanes == 0 ? info_.kind == DeviceKind::cpu : options.lanes > 1) ? cpu_shape : gpu_shape),
+      is_wide_(options.lanes == 16),
       grouping_(options.grouping),
       timeline_(timeline) {
     context_ = context_for(device_);
@@ -35,8 +35,8 @@ Device::Device(const ExecutorOptions& options, std::string_view program, Timelin
 
 const cl::Program& Device::compile(const KernelProgram& program) {
     const std::string flags =
-        fmt::format("-cl-std=CL1.2 -w -DLANES={} -DBLOCK={} -DITEMS_IN_RUNS={}{}", shape_.lanes, shape_.block,
-                    shape_.lanes > 1 ? 1 : 0, is_checker() ? " -cl-opt-disable -DUNOPTIMISED" : "");
+        fmt::format("-cl-std=CL1.2 -w -DLANES={} -DBLOCK={} -DITEMS_IN_RUNS={}{}", program.is_wide ? 16 : shape_.lanes,
+                    shape_.block, shape_.lanes > 1 ? 1 : 0, is_checker() ? " -cl-opt-disable -DUNOPTIMISED" : "");
     return programs_.emplace_back(program, build_program(context_, device_, program.source, flags, !is_checker()))
         .second;
 }
@@ -44,10 +44,14 @@ const cl::Program& Device::compile(const KernelProgram& program) {
 const cl::Program& Device::program_with(const char* kernel) {
     // The name is followed by the parameters, or by a macro that stands for them.
     const std::string heading = fmt::format("KERNEL {}", kernel);
-    const auto is_in = [&](const KernelProgram& program) {
+    const auto has_it = [&](const KernelProgram& program) {
         return program.source.find(heading + '(') != std::string_view::npos ||
                program.source.find(heading + ' ') != std::string_view::npos;
     };
+    const bool wants_wide = is_wide_ && std::ranges::any_of(kernel_programs(), [&](const KernelProgram& program) {
+                                return program.is_wide && has_it(program);
+                            });
+    const auto is_in = [&](const KernelProgram& program) { return program.is_wide == wants_wide && has_it(program); };
     for (const auto& [program, compiled] : programs_) {
         if (is_in(program)) return compiled;
     }

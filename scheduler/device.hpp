@@ -117,6 +117,7 @@ private:
     cl::Device device_;
     DeviceInfo info_;
     KernelShape shape_;
+    bool is_wide_;
     cl::Context context_;
     cl::CommandQueue queue_;
     std::vector<std::pair<KernelProgram, cl::Program>> programs_;

@@ -23,7 +23,7 @@ void Executor::run(const Task& task) {
     if (items == 0) return;
     // Solvers with substeps run many thousands of tasks a second that are too small to share.
     if (!machine_->device && !machine_->timeline && items < 2 * task.work.grain())
-        return task.on_threads({0, static_cast<std::uint32_t>(items), &machine_->halted});
+        return task.on_threads({0, static_cast<std::uint32_t>(items), &machine_->halted, machine_->is_wide});
     std::vector<HostNeed> needs;
     Ticket last;
     for (const Access& access : task.accesses) {

@@ -32,7 +32,7 @@ struct ExecutorOptions {
     std::optional<std::size_t> device;  // an index into list_devices(); none for threads alone
     MemoryStrategy memory = MemoryStrategy::shared;
     unsigned threads = 0;      // 0: one for each core
-    unsigned lanes = 0;        // particles for each work-item, 1 or 8; 0: as suits the device
+    unsigned lanes = 0;        // of the hottest kernels: 1, 8 or 16; 0: as suits each processor
     std::size_t timeline = 0;  // how many of the newest spans to keep
     Grouping grouping = {};
 };
@@ -53,7 +53,7 @@ struct MemoryUse {
 enum class Watch { nothing, timeline, journal };
 
 // How the kernels at a place are compiled: see kernels/core/lanes.h. A block is how many rows of a list lie side by
-// side.
+// side. The forms with sixteen lanes go by the shape of those with eight.
 struct KernelShape {
     unsigned lanes;
     unsigned block;
@@ -61,6 +61,8 @@ struct KernelShape {
 
 // The number of threads that `ExecutorOptions::threads` stands for.
 unsigned threads_for(unsigned asked);
+// Likewise the lanes on threads, which have 8, or 16 with AVX-512.
+unsigned thread_lanes_for(unsigned asked);
 
 struct Machine;
 

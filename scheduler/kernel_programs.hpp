@@ -6,10 +6,11 @@
 
 namespace talus {
 
-// Each is compiled when it is first needed, and has the scheduler's own kernels too.
+// Each is compiled when it is first needed, and unless it is wide has the scheduler's own kernels too.
 struct KernelProgram {
     std::string_view name;
     std::string_view source;
+    bool is_wide;  // for sixteen lanes: see wide_kernels.hpp
 };
 
 std::span<const KernelProgram> kernel_programs();

@@ -8,6 +8,7 @@
 
 #include "scheduler/shares.hpp"
 #include "scheduler/stopwatch.hpp"
+#include "scheduler/wide_kernels.hpp"
 
 namespace talus {
 namespace {
@@ -21,6 +22,8 @@ void keep_later(Ticket& last, Ticket other) {
 unsigned threads_for(unsigned asked) {
     return asked == 0 ? static_cast<unsigned>(tbb::info::default_concurrency()) : asked;
 }
+
+unsigned thread_lanes_for(unsigned asked) { return asked != 8 && has_wide_lanes() ? 16 : 8; }
 
 RecordTransfer::RecordTransfer(Access access, Device& device, MemoryUse& use)
     : access_(std::move(access)),
@@ -65,7 +68,8 @@ Machine::Machine(const ExecutorOptions& options, std::string_view program)
       most_spans(options.timeline),
       timeline(options.timeline > 0 ? std::make_unique<Timeline>(options.timeline) : nullptr),
       device(options.device ? std::make_unique<Device>(options, program, timeline.get()) : nullptr),
-      arena(static_cast<int>(threads_for(options.threads))) {
+      arena(static_cast<int>(threads_for(options.threads))),
+      is_wide(thread_lanes_for(options.lanes) == 16) {
     // TBB starts no more threads than there are cores unless it is told to.
     if (options.threads > threads_for(0)) {
         thread_limit.emplace(tbb::global_control::max_allowed_parallelism, options.threads);
@@ -128,14 +132,14 @@ void Machine::spread(const Task& task, std::size_t items, std::vector<HostNeed>&
     }
     const auto count = static_cast<std::uint32_t>(items);
     const auto helpers = std::min<std::size_t>(items / task.work.grain(), arena.max_concurrency());
-    if (helpers < 2) return timed(task.name, [&] { task.on_threads({0, count, &halted}); });
+    if (helpers < 2) return timed(task.name, [&] { task.on_threads({0, count, &halted, is_wide}); });
     Shares shares(count, task.work.grain(), arena.max_concurrency());
     const auto help = [&](std::size_t) {
         const int thread = tbb::this_task_arena::current_thread_index();
         auto range = shares.take(thread);
         if (!range) return;
         timed(task.name, [&] {
-            for (; range; range = shares.take(thread)) task.on_threads({range->begin, range->end, &halted});
+            for (; range; range = shares.take(thread)) task.on_threads({range->begin, range->end, &halted, is_wide});
         });
     };
     tbb::parallel_for(std::size_t{0}, helpers, help, tbb::simple_partitioner());

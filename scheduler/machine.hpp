@@ -55,6 +55,7 @@ struct Machine {
     std::unique_ptr<Device> device;
     std::optional<tbb::global_control> thread_limit;
     tbb::task_arena arena;
+    bool is_wide;
     std::int64_t step = 0;
     mutable std::uint32_t halted = 0;  // by a kernel on threads
 

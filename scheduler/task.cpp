@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "scheduler/wide_kernels.hpp"
+
 namespace talus {
 
 Task kernel_task(Place place, std::string name, const AnyKernel& kernel, Work work,
@@ -29,8 +31,9 @@ Task kernel_task(Place place, std::string name, const AnyKernel& kernel, Work wo
             next += slots_for(argument);
         }
     }
-    task.on_threads = [kernel, values, raw = task.arguments](kernels::ItemRange items) {
-        kernel.call(kernel.function, items, raw.data());
+    task.on_threads = [kernel, wide = wide_form_of(kernel.name), values,
+                       raw = task.arguments](kernels::ItemRange items) {
+        kernel.call(items.is_wide && wide != nullptr ? wide : kernel.function, items, raw.data());
     };
     return task;
 }

@@ -40,8 +40,8 @@ void add_place_flags(CLI::App& command, ExecutionRequest& request, const std::st
     add_whole(command, "--threads", 1, 1024, request.threads, "Host threads; by default one for each core");
     command.add_option("--device", request.device, "The OpenCL device: an index from talus devices, or part of a name")
         ->type_name("INDEX|NAME");
-    command.add_option("--lanes", request.lanes, "Lanes of a work-item: 1 as on a GPU, or 8 as on a CPU")
-        ->check(CLI::IsMember({1, 8}));
+    command.add_option("--lanes", request.lanes, "SIMD lanes: 1 as on a GPU, 8 as on any CPU, or 16 as with AVX-512")
+        ->check(CLI::IsMember({1, 8, 16}));
 }
 
 void add_camera_flags(CLI::App& command, ViewSettings& window) {

@@ -122,6 +122,7 @@ Json summary_of(Engine& engine, const ProbeRow& row, const RunFacts& run) {
                  {"skin", engine.settings().skin},
                  {"chosen_by", name_of(basis_names, execution.basis)},
                  {"work_group", engine.work_group()},
+                 {"thread_lanes", thread_lanes_for(execution.executor.lanes)},
                  {"rebuilds", rebuilds_of(engine.solvers())},
                  {"waits", engine.counters().waits},
                  {"launches", engine.counters().launches},

@@ -58,7 +58,14 @@ FUNCTION void halt_batch(uint4 launch, GLOBAL uint* halts) {
 #include <cstddef>
 #include <cstdint>
 
+// Threads work on lists stored in blocks of eight rows, and eight lanes at a time but in scheduler/wide_kernels.hpp.
+#define BLOCK 8
+#ifdef LANES
+#define KERNELS_BEGIN namespace talus::kernels::wide {
+#else
+#define LANES 8
 #define KERNELS_BEGIN namespace talus::kernels {
+#endif
 #define KERNELS_END }
 #define KERNEL inline void
 #define FUNCTION inline __attribute__((always_inline))
@@ -68,13 +75,10 @@ FUNCTION void halt_batch(uint4 launch, GLOBAL uint* halts) {
 #define HALT_BATCH() atomic_xchg(items.halted, 1U)
 #define FOR_EACH_ITEM(i) for (uint i = items.begin; (i) < items.end; ++(i))
 
-// Threads always work eight lanes at a time, on lists stored in blocks of eight rows.
-#define LANES 8
-#define BLOCK 8
-
 namespace talus::kernels {
 
 static_assert(sizeof(long) == 8, "the kernels take long to be 64 bits, as it is in OpenCL C");
+using uchar = std::uint8_t;
 using ushort = std::uint16_t;
 using uint = std::uint32_t;
 using ulong = unsigned long;
@@ -83,6 +87,7 @@ struct ItemRange {
     uint begin;
     uint end;
     uint* halted = nullptr;
+    bool is_wide = false;  // whether a kernel that has a form with sixteen lanes is to take that
 };
 
 // The OpenCL C built-ins that the kernels use.
@@ -123,6 +128,11 @@ FUNCTION void atomic_max(uint* at, uint x) {
 // For a kernel whose items may be `listed`, so that it can take those at a rank's borders apart from the rest.
 #define CHOSEN_ITEMS ITEMS, uint listed, READS(uint) chosen
 #define CHOSEN(k) (listed ? chosen[k] : (k))
+
+// An item has eight elements also where there are sixteen lanes. Every other item then takes both, so the elements must
+// be padded to sixteen.
+#define ITEM_LANES (LANES == 1 ? 1U : 8U)
+#define IS_TAKEN_ALREADY(first) ((first) % LANES != 0)
 
 // No index.
 #define NONE 0xffffffffU

@@ -27,36 +27,73 @@ FUNCTION Four four_at(GLOBAL const void* address) {
 
 #define FOUR_WORDS
 
-// Transposes the 4 by 4 matrix in each half of the four vectors.
+// Transposes the 4 by 4 matrix in each four lanes of the four vectors.
 FUNCTION Four transpose(real r0, real r1, real r2, real r3) {
-    const real ab01 = SHUFFLE(r0, r1, 0, 8, 1, 9, 4, 12, 5, 13);
-    const real cd01 = SHUFFLE(r0, r1, 2, 10, 3, 11, 6, 14, 7, 15);
-    const real ab23 = SHUFFLE(r2, r3, 0, 8, 1, 9, 4, 12, 5, 13);
-    const real cd23 = SHUFFLE(r2, r3, 2, 10, 3, 11, 6, 14, 7, 15);
-    const Four four = {SHUFFLE(ab01, ab23, 0, 1, 8, 9, 4, 5, 12, 13), SHUFFLE(ab01, ab23, 2, 3, 10, 11, 6, 7, 14, 15),
-                       SHUFFLE(cd01, cd23, 0, 1, 8, 9, 4, 5, 12, 13), SHUFFLE(cd01, cd23, 2, 3, 10, 11, 6, 7, 14, 15)};
+    const real ab01 = SHUFFLE_QUADS(r0, r1, 0, 4, 1, 5);
+    const real cd01 = SHUFFLE_QUADS(r0, r1, 2, 6, 3, 7);
+    const real ab23 = SHUFFLE_QUADS(r2, r3, 0, 4, 1, 5);
+    const real cd23 = SHUFFLE_QUADS(r2, r3, 2, 6, 3, 7);
+    const Four four = {SHUFFLE_QUADS(ab01, ab23, 0, 1, 4, 5), SHUFFLE_QUADS(ab01, ab23, 2, 3, 6, 7),
+                       SHUFFLE_QUADS(cd01, cd23, 0, 1, 4, 5), SHUFFLE_QUADS(cd01, cd23, 2, 3, 6, 7)};
     return four;
 }
 
-FUNCTION real two_records(GLOBAL const void* low, GLOBAL const void* high) {
-    return JOIN(*(GLOBAL const quad*)low, *(GLOBAL const quad*)high);
+#define QUAD_AT(address) (*(GLOBAL const quad*)(address))
+
+// A vector of the records at `address(k)`, `address(k + 4)` and so on, and the way back.
+#if LANES == 8
+
+FUNCTION real two_records(GLOBAL const void* a, GLOBAL const void* b) { return JOIN(QUAD_AT(a), QUAD_AT(b)); }
+
+#define EVERY_FOURTH(address, k) two_records(address(k), address((k) + 4))
+#define SET_EVERY_FOURTH(address, k, x)      \
+    *(GLOBAL quad*)address(k) = LOW_HALF(x); \
+    *(GLOBAL quad*)address((k) + 4) = HIGH_HALF(x)
+
+#else
+
+FUNCTION real four_records(GLOBAL const void* a, GLOBAL const void* b, GLOBAL const void* c, GLOBAL const void* d) {
+#ifdef HAS_AVX512_LANES
+    const real low = _mm512_castps256_ps512(_mm256_set_m128(QUAD_AT(b), QUAD_AT(a)));
+    return _mm512_insertf32x4(_mm512_insertf32x4(low, QUAD_AT(c), 2), QUAD_AT(d), 3);
+#else
+    return (float16)(QUAD_AT(a), QUAD_AT(b), QUAD_AT(c), QUAD_AT(d));
+#endif
 }
 
+FUNCTION real in_every_quad(quad record) {
+#ifdef HAS_AVX512_LANES
+    return _mm512_broadcast_f32x4(record);
+#else
+    return (float16)(record, record, record, record);
+#endif
+}
+
+#ifdef HAS_AVX512_LANES
+#define QUARTER(x, k) _mm512_extractf32x4_ps(x, k)
+#else
+#define QUARTER(x, k) SHUFFLE(x, x, QUAD_OF(k, 0, 1, 2, 3))
+#endif
+
+#define EVERY_FOURTH(address, k) four_records(address(k), address((k) + 4), address((k) + 8), address((k) + 12))
+#define SET_EVERY_FOURTH(address, k, x)              \
+    *(GLOBAL quad*)address(k) = QUARTER(x, 0);       \
+    *(GLOBAL quad*)address((k) + 4) = QUARTER(x, 1); \
+    *(GLOBAL quad*)address((k) + 8) = QUARTER(x, 2); \
+    *(GLOBAL quad*)address((k) + 12) = QUARTER(x, 3)
+
+#endif
+
 // Lane k takes the record at `address(k)`.
-#define GATHER_RECORDS(address)                                                         \
-    transpose(two_records(address(0), address(4)), two_records(address(1), address(5)), \
-              two_records(address(2), address(6)), two_records(address(3), address(7)))
+#define GATHER_RECORDS(address) \
+    transpose(EVERY_FOURTH(address, 0), EVERY_FOURTH(address, 1), EVERY_FOURTH(address, 2), EVERY_FOURTH(address, 3))
 
 #define SCATTER_RECORDS(address, four)                           \
     const Four rows = transpose(four.a, four.b, four.c, four.d); \
-    *(GLOBAL quad*)address(0) = LOW_HALF(rows.a);                \
-    *(GLOBAL quad*)address(1) = LOW_HALF(rows.b);                \
-    *(GLOBAL quad*)address(2) = LOW_HALF(rows.c);                \
-    *(GLOBAL quad*)address(3) = LOW_HALF(rows.d);                \
-    *(GLOBAL quad*)address(4) = HIGH_HALF(rows.a);               \
-    *(GLOBAL quad*)address(5) = HIGH_HALF(rows.b);               \
-    *(GLOBAL quad*)address(6) = HIGH_HALF(rows.c);               \
-    *(GLOBAL quad*)address(7) = HIGH_HALF(rows.d)
+    SET_EVERY_FOURTH(address, 0, rows.a);                        \
+    SET_EVERY_FOURTH(address, 1, rows.b);                        \
+    SET_EVERY_FOURTH(address, 2, rows.c);                        \
+    SET_EVERY_FOURTH(address, 3, rows.d)
 
 #endif
 

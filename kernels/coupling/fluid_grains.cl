@@ -29,7 +29,7 @@ KERNEL measure_porosity(ITEMS, FluidStep step, READS(FluidMaterial) liquids, REA
         Walk walk = walk_from(runs, first, load_fluid_positions(positions + first));
         real solid = splat(0.0F);
         FOR_EACH_NEIGHBOUR(j, smoothing, runs, walk)
-        solid += weight_of(reach_to(smoothing, &walk, grains + j), grains[j].volume);
+        solid += weight_of(reach_to(smoothing, &walk, grains, j));
         const Pack flow = load_pack(flows + first);
         const real open = greater(1.0F - closeness_of(&step, FACE_ARGUMENTS, first, flow.vector).share, splat(0.1F));
         const real porosity = greater(1.0F - solid * smoothing->peak / open, splat(LEAST_POROSITY));
@@ -76,7 +76,7 @@ KERNEL drag_grains(ITEMS, Smoothing smoothing, float duration, READS(Run) runs, 
         Vec stress = velocity;
         Vec liquid = velocity;
         FOR_EACH_NEIGHBOUR(j, &smoothing, runs, walk) {
-            const real weight = weight_of(reach_to(&smoothing, &walk, positions + j), positions[j].volume);
+            const real weight = weight_of(reach_to(&smoothing, &walk, positions, j));
             GLOBAL const Surrounding* there = surroundings + j;
             total += weight;
             porosity += weight * there->porosity;
@@ -120,8 +120,11 @@ KERNEL push_back_fluid(CHOSEN_ITEMS, FluidStep step, float felt, READS(FluidMate
         const uint first = CHOSEN(item) * LANES;
         Walk walk = walk_from(runs, first, load_fluid_positions(positions + first));
         Vec sum = zero_vec();
-        FOR_EACH_NEIGHBOUR(j, &step.smoothing, runs, walk)
-        sum = add_scaled(sum, SPLAT_THREE(shares[j].at), weight_of(reach_to(&step.smoothing, &walk, grains + j), 1.0F));
+        FOR_EACH_NEIGHBOUR(j, &step.smoothing, runs, walk) {
+            Reach reach = reach_to(&step.smoothing, &walk, grains, j);
+            reach.volume = splat(1.0F);
+            sum = add_scaled(sum, SPLAT_THREE(shares[j].at), weight_of(reach));
+        }
         const FluidMaterials own = liquids_of(liquids, step.liquids, walk.own.volume);
         store_pack(mixes + first, scale(sum, -felt * volume_per_mass(&own, walk.own.volume)),
                    load_pack(mixes + first).number);

@@ -60,6 +60,8 @@ Execution choose_execution(const ExecutionRequest& request, const Scene& scene, 
             std::clamp(std::thread::hardware_concurrency() / ranks.local_count(), 1U, threads_for(0));
     if (request.work_group != 0) execution.executor.grouping.work_group = request.work_group;
     const Mode wanted = mode_of(request, scene);
+    if (request.lanes > thread_lanes_for(request.lanes) && wanted != Mode::device)
+        notes.emplace_back("this processor has no AVX-512, so the host's threads work in 8 lanes");
     if (wanted == Mode::host) return execution;
 
     const std::vector<DeviceInfo> devices = list_devices();
@@ -119,7 +121,7 @@ void save_execution(const Archive& out, const Execution& execution) {
 Execution resumed_execution(const Archive& in, ExecutionRequest request, const Scene& scene, Notes& notes) {
     const auto saved = in.one<SavedExecution>("run.execution");
     require(saved.mode < mode_names.size() && saved.grid < grid_names.size() && saved.memory < memory_names.size() &&
-                (saved.lanes <= 1 || saved.lanes == 8) && is_within(saved.work_group, 1, 1024) &&
+                (saved.lanes <= 1 || saved.lanes == 8 || saved.lanes == 16) && is_within(saved.work_group, 1, 1024) &&
                 saved.runs_per_core > 0,
             "run.execution");
     const std::string device = in.text("run.device");
@@ -133,9 +135,12 @@ Execution resumed_execution(const Archive& in, ExecutionRequest request, const S
         if (request.lanes == 0) request.lanes = saved.lanes;
         if (request.work_group == 0) request.work_group = saved.work_group;
     }
+    if (request.lanes == 0 && mode_of(request, scene) == Mode::host) request.lanes = saved.lanes;
     Execution execution = choose_execution(request, scene, {}, false, notes);
     execution.executor.grouping.runs_per_core = saved.runs_per_core;
-    const bool same_lanes = execution.mode == Mode::host || request.lanes == saved.lanes;
+    const bool same_lanes = execution.mode == Mode::host
+                                ? thread_lanes_for(request.lanes) == thread_lanes_for(saved.lanes)
+                                : request.lanes == saved.lanes;
     if (execution.device_name != device || static_cast<std::uint32_t>(execution.mode) != saved.mode || !same_lanes) {
         notes.push_back(fmt::format(
             "the checkpoint was written in mode {} with the device {}; on another device, mode or lane width the "

@@ -4,7 +4,7 @@
 // a step would never move a sphere, and with the short steps of stiff materials gravity would round away.
 #pragma once
 
-#include "kernels/solvers/dem/exits.cl"
+#include "kernels/solvers/dem/exits.h"
 
 KERNELS_BEGIN
 
@@ -57,7 +57,8 @@ FUNCTION void attend(const Step* step, uint first, uint wild_lanes, uint exit_la
 // Both are tiled alike.
 KERNEL add_loads(ITEMS, READS(float) more, WRITES(float) loads) {
     FOR_EACH_ITEM(item) {
-        const size_t first = tiled(item * LANES, LOAD_WORDS);
+        if (IS_TAKEN_ALREADY(item * ITEM_LANES)) continue;
+        const size_t first = tiled(item * ITEM_LANES, LOAD_WORDS);
         for (size_t at = first; at < first + LOAD_WORDS * TILE; at += TILE)
             SET_REAL(loads + at, REAL_AT(loads + at) + REAL_AT(more + at));
     }
@@ -77,7 +78,15 @@ KERNEL integrate AS_PART(integrate, INTEGRATE) {
     bool wild = false;
     FOR_EACH_ITEM(item) {
         stale = stale || (lists_expire != 0 && item == 0);
-        const uint first = CHOSEN(item) * LANES;
+        const uint first = CHOSEN(item) * ITEM_LANES;
+        if (IS_TAKEN_ALREADY(first)) continue;
+        // A CPU does not see a stream in the words of a tile.
+        const size_t later = first + 2 * TILE;
+        fetch_bytes(positions + later, LANES * sizeof(Position));
+        fetch_bytes(motions + later, LANES * sizeof(Motion));
+        fetch_bytes(loads + later * LOAD_WORDS, LANES * LOAD_WORDS * sizeof(float));
+        fetch_bytes(carries + later * CARRY_WORDS, LANES * CARRY_WORDS * sizeof(float));
+        fetch_bytes(anchors + later * ANCHOR_WORDS, LANES * ANCHOR_WORDS * sizeof(uint));
         Positions at = load_positions(positions + first);
         Motions m = load_motions(motions + first);
         const ints alone = !has_bit(m.tag, MEMBER_BIT);
@@ -108,11 +117,8 @@ KERNEL integrate AS_PART(integrate, INTEGRATE) {
             at.z = move_along(at.z, way.z * step.lattice.per_quantum[2], carry + 2 * word);
 
             const Four position = {as_real(at.x), as_real(at.y), as_real(at.z), at.radius};
-            const Four linear = {m.velocity.x, m.velocity.y, m.velocity.z, m.inverse_mass};
-            const Four angular = {m.spin.x, m.spin.y, m.spin.z, as_real(m.tag)};
             store_four(positions + first, 1, position);
-            store_four(motions[first].velocity, 2, linear);
-            store_four(motions[first].spin, 2, angular);
+            store_motions(motions + first, m);
         }
 
         GLOBAL const uint* anchor = anchors + tiled(first, ANCHOR_WORDS);

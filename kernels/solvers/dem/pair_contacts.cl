@@ -2,12 +2,12 @@
 // those that do into a queue, and the law then runs with every lane at work.
 #pragma once
 
-#include "kernels/solvers/dem/contacts.cl"
-#include "kernels/solvers/dem/pairs.h"
+#include "kernels/solvers/dem/gap.h"
+#include "kernels/solvers/dem/pair_sums.h"
 
 KERNELS_BEGIN
 
-#if LANES == 8
+#if LANES > 1
 
 // Pairs go through each stage this many vectors at a time. In one piece the work is a chain of dependent
 // steps too long for a CPU to overlap with the next.
@@ -15,20 +15,22 @@ KERNELS_BEGIN
 #define QUEUE_ROOM ((QUEUE_BATCH + 2) * LANES)
 
 // How far ahead memory is asked for: in pairs, and in spheres, where partners lie up to a layer of a rod on.
-#define PAIRS_AHEAD 128U
+#define PAIRS_AHEAD 256U
 #define SPHERES_AHEAD 512U
 
-// Offsets in bytes: of the spheres as the lists have them, and of the spring within its tile.
+#define LOOSE(address) (*(loose_uints*)(address))
+#define LOOSE_GLOBAL(address) (*(GLOBAL loose_uints*)(address))
+
+// The spheres are offsets in bytes, as the lists have them.
 typedef struct {
     uint owner[QUEUE_ROOM];
     uint partner[QUEUE_ROOM];
-    uint spring[QUEUE_ROOM];
+    uint history[FULL_WORDS][QUEUE_ROOM];
 } Queue;
 
-FUNCTION void set_queued(Queue* queue, size_t place, uints owner, uints partner, uints spring) {
-    *(loose_uints*)(queue->owner + place) = owner;
-    *(loose_uints*)(queue->partner + place) = partner;
-    *(loose_uints*)(queue->spring + place) = spring;
+FUNCTION Vec queued_vec(const Queue* queue, size_t word, size_t place) {
+    return vec(as_real(LOOSE(queue->history[word] + place)), as_real(LOOSE(queue->history[word + 1] + place)),
+               as_real(LOOSE(queue->history[word + 2] + place)));
 }
 
 FUNCTION Four queued_four(GLOBAL const void* base, size_t stride, const volatile uint* offsets) {
@@ -38,46 +40,55 @@ FUNCTION Four queued_four(GLOBAL const void* base, size_t stride, const volatile
 }
 
 FUNCTION Motions queued_motions(GLOBAL const Motion* motions, const uint* offsets) {
-    return motions_of(queued_four(motions->velocity, 2, offsets), queued_four(motions->spin, 2, offsets));
-}
-
-FUNCTION void store_queued(GLOBAL void* base, size_t stride, const volatile uint* offsets, Four four) {
-#define QUEUED(k) ((GLOBAL char*)base + offsets[k] * stride)
-    SCATTER_RECORDS(QUEUED, four);
+#if LANES == 16
+#define QUEUED(k) (*(GLOBAL const octet*)AT_OFFSET(motions, 2 * (size_t)offsets[k]))
+    return motions_of(HALF_OF_OCTETS(QUEUED, 0), HALF_OF_OCTETS(QUEUED, 1));
 #undef QUEUED
+#else
+    return motions_of(queued_four(motions->velocity, 2, offsets), queued_four(motions->spin, 2, offsets));
+#endif
 }
 
-// A sum holds a force and a torque, a half each, and last the sum of the squares of the forces. Offsets count from the
-// tile's first sphere.
-#define SUM_AT(sums, offset) (*(real*)((char*)(sums) + 2 * (size_t)(offset)))
+// A tile's histories during a pass, which writes the new ones over the old that it has read.
+typedef struct {
+    GLOBAL float* first;
+    size_t length;  // from one word to the next
+    size_t read;
+    size_t written;
+} Histories;
 
-FUNCTION void add_to_sums(real* sums, Four forces, Four torques, const volatile uint* offsets, float sign) {
-#define ADD_TWO(k, record)                                                                               \
-    SUM_AT(sums, offsets[k]) += sign * SHUFFLE(forces.record, torques.record, 0, 1, 2, 3, 8, 9, 10, 11); \
-    SUM_AT(sums, offsets[k + 4]) += sign * SHUFFLE(forces.record, torques.record, 4, 5, 6, 7, 12, 13, 14, 15)
-    ADD_TWO(0, a);
-    ADD_TWO(1, b);
-    ADD_TWO(2, c);
-    ADD_TWO(3, d);
-#undef ADD_TWO
+FUNCTION void write_vec(const Histories* histories, size_t word, size_t place, Vec v) {
+    GLOBAL float* at = histories->first + word * histories->length + histories->written + place;
+    LOOSE_GLOBAL(at) = as_uints(v.x);
+    LOOSE_GLOBAL(at + histories->length) = as_uints(v.y);
+    LOOSE_GLOBAL(at + 2 * histories->length) = as_uints(v.z);
 }
 
-FUNCTION Four records_of(Vec v, real last) { return transpose(v.x, v.y, v.z, last); }
+// Moves the unread ones on, where more pairs touch than did. There is room, since each has a pair still to come.
+FUNCTION void make_way(Histories* histories, size_t words, size_t needed, GLOBAL const uchar* held, size_t pairs) {
+    size_t unread = 0;
+    for (size_t k = 0; k < pairs / 8; ++k) unread += popcount((uint)held[k]);
+    const size_t to = min(needed + QUEUE_ROOM, histories->length - PAIR_BLOCK - unread);
+    for (size_t word = 0; word < words; ++word) {
+        GLOBAL float* all = histories->first + word * histories->length;
+        for (size_t k = (unread + LANES - 1) / LANES; k-- > 0;)
+            LOOSE_GLOBAL(all + to + k * LANES) = LOOSE_GLOBAL(all + histories->read + k * LANES);
+    }
+    histories->read = to;
+}
 
 // Applies the law to the first `vectors` of the queue. Partners in other tiles add to the sum at `size`.
 FUNCTION void push_queue(const Step* step, GLOBAL const PairConstants* table, Queue* queue, size_t vectors,
-                         GLOBAL const Position* positions, GLOBAL const Motion* motions, GLOBAL PairSpring* springs,
-                         uint first, uint size, real* sums, bool full) {
-    const size_t records = full ? 2 : 1;
+                         GLOBAL const Position* positions, GLOBAL const Motion* motions, const Histories* histories,
+                         uint first, uint size, Sum* sums, bool full) {
     Vec couples[QUEUE_BATCH + 1];
     ContactGeometry touches[QUEUE_BATCH + 1];
     TrialForces strains[QUEUE_BATCH + 1];
     ContactForce pushes[QUEUE_BATCH + 1];
-    const uints now = splat_uint((uint)step->number);
     for (size_t k = 0; k < vectors; ++k) {
         const Positions own = positions_of(queued_four(positions + first, 1, queue->owner + k * LANES));
         const Positions other = positions_of(queued_four(positions, 1, queue->partner + k * LANES));
-        for (size_t lane = 0; lane < LANES; ++lane)
+        for (size_t lane = 0; LANES == 8 && lane < LANES; ++lane)
             FETCH_SOON(AT_OFFSET(motions, 2 * (size_t)((const volatile uint*)queue->partner)[k * LANES + lane]));
         touches[k] =
             touch_of(step, own.radius, gap_between(&step->lattice, own, other), full ? step->contact_range : 0.0F);
@@ -85,17 +96,15 @@ FUNCTION void push_queue(const Step* step, GLOBAL const PairConstants* table, Qu
     for (size_t k = 0; k < vectors; ++k) {
         const Motions self = queued_motions(motions + first, queue->owner + k * LANES);
         const Motions partner = queued_motions(motions, queue->partner + k * LANES);
-        const Four spring = queued_four(springs, records, queue->spring + k * LANES);
-        const ints live = as_uints(spring.d) == now - step->stride;
-        const Vec stretch = vec_where(live, vec(spring.a, spring.b, spring.c));
+        const Vec stretch = queued_vec(queue, 0, k * LANES);
         if (full) {
-            const Four held = queued_four(springs + 1, records, queue->spring + k * LANES);
-            const RollingHistory rolled = {vec_where(live, vec(held.a, held.b, held.c)), only_where(live, held.d)};
+            const RollingHistory rolled = {queued_vec(queue, 3, k * LANES),
+                                           as_real(LOOSE(queue->history[6] + k * LANES))};
             const FullContact contact = full_trial_forces(step, table, touches[k], reduced_radius_of(touches[k]), self,
                                                           partner, stretch, rolled);
-            const Four kept = {contact.rolled.turn.x, contact.rolled.turn.y, contact.rolled.turn.z,
-                               contact.rolled.memory};
-            store_queued(springs + 1, records, queue->spring + k * LANES, kept);
+            write_vec(histories, 3, k * LANES, contact.rolled.turn);
+            LOOSE_GLOBAL(histories->first + 6 * histories->length + histories->written + k * LANES) =
+                as_uints(contact.rolled.memory);
             strains[k] = contact.trial;
             couples[k] = contact.couple;
         } else {
@@ -104,11 +113,10 @@ FUNCTION void push_queue(const Step* step, GLOBAL const PairConstants* table, Qu
     }
     for (size_t k = 0; k < vectors; ++k) {
         pushes[k] = apply_friction(strains[k], touches[k].normal);
-        const Four spring = {pushes[k].spring.x, pushes[k].spring.y, pushes[k].spring.z, as_real(now)};
-        store_queued(springs, records, queue->spring + k * LANES, spring);
-        const uints partner = *(loose_uints*)(queue->partner + k * LANES) - OFFSET_OF(first);
+        write_vec(histories, 0, k * LANES, pushes[k].spring);
+        const uints partner = LOOSE(queue->partner + k * LANES) - OFFSET_OF(first);
         const uints outside = splat_uint(OFFSET_OF(size));
-        *(loose_uints*)(queue->partner + k * LANES) = pick(partner < outside, partner, outside);
+        LOOSE(queue->partner + k * LANES) = pick(partner < outside, partner, outside);
     }
     for (size_t k = 0; k < vectors; ++k) {
         const real squared = dot_product(pushes[k].force, pushes[k].force);
@@ -122,40 +130,36 @@ FUNCTION void push_queue(const Step* step, GLOBAL const PairConstants* table, Qu
     }
 }
 
-FUNCTION Vec vec_of_halves(const real* sums, bool high) {
-#define HALVES(k)                                                     \
-    (high ? SHUFFLE(sums[k], sums[k + 4], 4, 5, 6, 7, 12, 13, 14, 15) \
-          : SHUFFLE(sums[k], sums[k + 4], 0, 1, 2, 3, 8, 9, 10, 11))
-    const Four four = transpose(HALVES(0), HALVES(1), HALVES(2), HALVES(3));
-#undef HALVES
-    return vec(four.a, four.b, four.c);
+// Asks for the memory of the spheres that later batches will stream through.
+FUNCTION void fetch_spheres(GLOBAL const Position* positions, GLOBAL const Motion* motions, GLOBAL const float* loads,
+                            size_t from, size_t to) {
+    for (size_t i = from / 8 * 8; i < to / 8 * 8; i += 8) {
+        fetch_bytes(positions + i + SPHERES_AHEAD, 8 * sizeof(Position));
+        fetch_bytes(motions + i + SPHERES_AHEAD, 8 * sizeof(Motion));
+        fetch_bytes(loads + i * LOAD_WORDS, 8 * LOAD_WORDS * sizeof(float));
+    }
 }
 
-// Asks for the memory that the later stages and pairs will stream through. Spheres count from the tile's first.
-FUNCTION void fetch_ahead(GLOBAL const Position* positions, GLOBAL const Motion* motions, GLOBAL const ushort* owners,
-                          GLOBAL const uint* partners, GLOBAL const PairSpring* springs, GLOBAL const float* loads) {
-    const size_t owner = *owners;
-    FETCH_SOON(partners + PAIRS_AHEAD);
-    FETCH_SOON(springs);
-    FETCH_SOON(springs + LANES / 2);
-    FETCH_SOON(AT_OFFSET(positions + SPHERES_AHEAD, owner));
-    FETCH_SOON(AT_OFFSET(motions + SPHERES_AHEAD, 2 * owner));
-    FETCH_SOON(AT_OFFSET(loads, owner + owner / 2));
-}
+#if LANES == 16
+typedef ushort LaneBits;
+#else
+typedef uchar LaneBits;
+#endif
 
 // Returns the number of the tile's springs, less those that an earlier tile has too.
 FUNCTION uint push_tile(const Step* step, PairShape shape, uint tile, GLOBAL const PairConstants* table,
                         GLOBAL const Position* positions, GLOBAL const Motion* motions, GLOBAL const uint* first_pair,
-                        GLOBAL const ushort* owners, GLOBAL const uint* partners, GLOBAL PairSpring* springs,
-                        GLOBAL float* loads, GLOBAL float* squares, bool full) {
-    real sums[LARGEST_PAIR_TILE + 1];
-    Queue queue;
-    const size_t records = full ? 2 : 1;
+                        GLOBAL const ushort* owners, GLOBAL const uint* partners, GLOBAL uchar* held,
+                        GLOBAL float* springs, GLOBAL float* loads, GLOBAL float* squares, bool full) {
+    Sum sums[LARGEST_PAIR_TILE + 2] __attribute__((aligned(64)));
+    Queue queue __attribute__((aligned(64)));
+    const size_t words = full ? FULL_WORDS : PLAIN_WORDS;
     const uint first = tile * shape.tile;
     const uint size = min(shape.tile, (shape.spheres - first + LANES - 1) / LANES * LANES);
-    for (size_t i = 0; i <= size; ++i) sums[i] = splat(0.0F);
+    clear_sums(sums, size);
     const size_t start = first_pair[tile];
-    const size_t end = first_pair[tile + 1] - LANES;
+    const size_t end = first_pair[tile + 1] - PAIR_BLOCK;
+    Histories histories = {springs + start * words, end + PAIR_BLOCK - start, 0, 0};
     size_t queued = 0;
     uint own_springs = 0;
     for (size_t pair = start; pair < end;) {
@@ -163,36 +167,47 @@ FUNCTION uint push_tile(const Step* step, PairShape shape, uint tile, GLOBAL con
         uint touching[QUEUE_BATCH];
         for (size_t k = 0; k < vectors; ++k) {
             const size_t at = pair + k * LANES;
-            fetch_ahead(positions + first, motions + first, owners + at, partners + at, springs + at * records,
-                        loads + tiled(first, LOAD_WORDS));
-            if (full) {
-                FETCH_SOON(springs + at * records + LANES);
-                FETCH_SOON(springs + at * records + LANES + LANES / 2);
-            }
+            FETCH_SOON(partners + at + PAIRS_AHEAD);
+            FETCH_SOON(owners + at + PAIRS_AHEAD);
             const Positions own = owner_positions(positions + first, owners + at);
             const Gap gap = gap_between(&step->lattice, own, partner_positions(positions, partners + at));
-            touching[k] = lane_bits(is_closed(gap, full ? own.radius + step->contact_range : own.radius));
+            touching[k] = lane_bits(as_ints(clearance_of(gap, full ? own.radius + step->contact_range : own.radius)));
         }
         for (size_t k = 0; k < vectors; ++k, pair += LANES) {
             const uints lanes = lanes_of(touching[k]);
             const uints partner = UINTS_AT(partners + pair);
-            set_queued(&queue, queued, permute(widened(owners + pair), lanes), permute(partner, lanes),
-                       OFFSET_OF(lanes + (uint)(pair - start)));
+            GLOBAL LaneBits* holding = (GLOBAL LaneBits*)(held + pair / 8);
+            LOOSE(queue.owner + queued) = permute(widened(owners + pair), lanes);
+            LOOSE(queue.partner + queued) = permute(partner, lanes);
+            const uints ranks = permute(as_uints(ranks_of(*holding)), lanes);
+            for (size_t word = 0; word < words; ++word) {
+                GLOBAL const float* old = histories.first + word * histories.length + histories.read;
+                FETCH_SOON(old + PAIRS_AHEAD);
+                LOOSE(queue.history[word] + queued) =
+                    as_uints(only_where(as_ints(ranks) >= 0, as_real(permute(LOOSE_GLOBAL(old), ranks))));
+            }
+            histories.read += popcount((uint)*holding);
+            *holding = (LaneBits)touching[k];
             queued += popcount(touching[k]);
             own_springs += popcount(touching[k] & ~lane_bits(as_ints(partner - OFFSET_OF(first))));
         }
-        set_queued(&queue, queued, splat_uint(0), UINTS_AT(partners + end), splat_uint(OFFSET_OF((uint)(end - start))));
+        LOOSE(queue.owner + queued) = splat_uint(0U);
+        LOOSE(queue.partner + queued) = UINTS_AT(partners + end);
+        for (size_t word = 0; word < words; ++word) LOOSE(queue.history[word] + queued) = splat_uint(0U);
         const size_t taken = pair < end ? queued / LANES * LANES : queued;
-        push_queue(step, table, &queue, (taken + LANES - 1) / LANES, positions, motions, springs + start * records,
-                   first, size, sums, full);
-        set_queued(&queue, 0, *(loose_uints*)(queue.owner + taken), *(loose_uints*)(queue.partner + taken),
-                   *(loose_uints*)(queue.spring + taken));
+        if (pair < end && histories.written + taken > histories.read)
+            make_way(&histories, words, histories.written + taken, held + pair / 8, end - pair);
+        fetch_spheres(positions, motions, loads, first + INDEX_AT((uint)owners[pair - vectors * LANES]),
+                      first + INDEX_AT((uint)owners[pair]));
+        push_queue(step, table, &queue, (taken + LANES - 1) / LANES, positions, motions, &histories, first, size, sums,
+                   full);
+        histories.written += taken;
+        LOOSE(queue.owner) = LOOSE(queue.owner + taken);
+        LOOSE(queue.partner) = LOOSE(queue.partner + taken);
+        for (size_t word = 0; word < words; ++word) LOOSE(queue.history[word]) = LOOSE(queue.history[word] + taken);
         queued -= taken;
     }
-    for (uint i = 0; i < size; i += LANES) {
-        const Loads sum = {vec_of_halves(sums + i, false), vec_of_halves(sums + i, true)};
-        store_loads(loads + tiled(first + i, LOAD_WORDS), TILE, sum);
-    }
+    for (uint i = 0; i < size; i += LANES) store_loads(loads + tiled(first + i, LOAD_WORDS), TILE, loads_in(sums + i));
     for (uint i = 0; step->shares_damping && i < size; ++i) squares[first + i] = sums[i][7];
     return own_springs;
 }
@@ -200,11 +215,11 @@ FUNCTION uint push_tile(const Step* step, PairShape shape, uint tile, GLOBAL con
 // Starts the loads afresh.
 #define CONTACTS_IN_PAIRS(full)                                                                                       \
     (ITEMS, Step step, PairShape shape, READS(PairConstants) table, READS(Position) positions, READS(Motion) motions, \
-     READS(uint) first_pair, READS(ushort) owners, READS(uint) partners, WRITES(PairSpring) springs,                  \
+     READS(uint) first_pair, READS(ushort) owners, READS(uint) partners, WRITES(uchar) held, WRITES(float) springs,   \
      WRITES(uint) stretched, WRITES(float) loads, WRITES(float) squares) {                                            \
         FOR_EACH_ITEM(tile) {                                                                                         \
             stretched[tile] = push_tile(&step, shape, tile, table, positions, motions, first_pair, owners, partners,  \
-                                        springs, loads, squares, full);                                               \
+                                        held, springs, loads, squares, full);                                         \
         }                                                                                                             \
     }
 

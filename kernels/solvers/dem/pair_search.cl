@@ -2,7 +2,7 @@
 // the tiles are laid out, the second copies the draft, and searches again only where a tile outgrew it.
 #pragma once
 
-#include "kernels/solvers/dem/grid.cl"
+#include "kernels/solvers/dem/grid.h"
 #include "kernels/solvers/dem/pairs.h"
 
 KERNELS_BEGIN
@@ -17,7 +17,7 @@ typedef struct {
     uint unused;
 } PairSearch;
 
-#if LANES == 8
+#if LANES > 1
 
 // The spheres around a cell, as ranges of indices. One more range than there can be is written to.
 typedef struct {
@@ -154,7 +154,7 @@ FUNCTION ulong search_tile(const PairSearch* search, uint first, uint last, GLOB
     return count;
 }
 
-// Offsets within a tile's springs are 32 bits. A tile with more pairs reports NONE, which is refused.
+// A tile with more pairs reports NONE, which is refused.
 #define MOST_TILE_PAIRS (1U << 27U)
 
 // The spheres are in the grid's order. The first pass leaves each tile's length in `first_pair`.
@@ -171,7 +171,8 @@ KERNEL search_pairs(ITEMS, PairSearch search, READS(uint) start, READS(Position)
             const ulong count = search_tile(&search, first, last, start, positions, pages, motions, clump_rows, ends,
                                             listed, search.final_pass ? length : search.draft_room);
             if (!search.final_pass) {
-                first_pair[tile] = count > MOST_TILE_PAIRS ? NONE : ((uint)count + 2 * LANES - 1) / LANES * LANES;
+                first_pair[tile] =
+                    count > MOST_TILE_PAIRS ? NONE : ((uint)count + 2 * PAIR_BLOCK - 1) / PAIR_BLOCK * PAIR_BLOCK;
                 continue;
             }
         } else {
@@ -186,7 +187,7 @@ KERNEL search_pairs(ITEMS, PairSearch search, READS(uint) start, READS(Position)
             } while ((pair += LANES) < ends[i]);
         }
         for (; pair < length; ++pair) {
-            owned[pair] = 0;
+            owned[pair] = (ushort)OFFSET_OF(last - 1 - first);
             listed[pair] = OFFSET_OF(search.shape.spheres);
         }
     }

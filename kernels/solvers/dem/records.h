@@ -1,6 +1,7 @@
 // What the granular kernels and the solver share: sphere records, step settings and list layout.
 #pragma once
 
+#include "kernels/core/eight_words.h"
 #include "kernels/core/side_by_side.h"
 #include "kernels/world/lattice.h"
 
@@ -29,6 +30,12 @@ typedef struct {
 // Words of a contact's history: the sliding spring, or that and the RollingHistory of rolling_cohesion.h.
 #define PLAIN_WORDS 3U
 #define FULL_WORDS 7U
+
+typedef struct {
+    Position position;
+    Motion motion;
+    uint carry[CARRY_WORDS];
+} SphereRecord;
 
 typedef struct {
     Lattice lattice;
@@ -108,7 +115,28 @@ FUNCTION Motions motions_of(Four linear, Four angular) {
 }
 
 FUNCTION Motions load_motions(GLOBAL const Motion* first) {
+#if LANES == 16
+#define MOTION(k) (*(GLOBAL const octet*)(first + (k)))
+    return motions_of(HALF_OF_OCTETS(MOTION, 0), HALF_OF_OCTETS(MOTION, 1));
+#undef MOTION
+#else
     return motions_of(load_four(first->velocity, 2), load_four(first->spin, 2));
+#endif
+}
+
+FUNCTION void store_motions(GLOBAL Motion* first, Motions m) {
+#if LANES == 16
+    const Four linear = transpose(m.velocity.x, m.velocity.y, m.velocity.z, m.inverse_mass);
+    const Four angular = transpose(m.spin.x, m.spin.y, m.spin.z, as_real(m.tag));
+#define PUT(k, motion) *(GLOBAL octet*)(first + (k)) = (motion)
+    PUT_OCTETS(PUT, linear, angular);
+#undef PUT
+#else
+    const Four linear = {m.velocity.x, m.velocity.y, m.velocity.z, m.inverse_mass};
+    const Four angular = {m.spin.x, m.spin.y, m.spin.z, as_real(m.tag)};
+    store_four(first->velocity, 2, linear);
+    store_four(first->spin, 2, angular);
+#endif
 }
 
 FUNCTION Motions gather_motions(GLOBAL const Motion* all, GLOBAL const uint* indices) {

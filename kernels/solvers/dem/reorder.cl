@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/core/group.h"
-#include "kernels/solvers/dem/exits.cl"
+#include "kernels/solvers/dem/exits.h"
 
 KERNELS_BEGIN
 
@@ -63,25 +63,49 @@ RUN_KERNEL reduce_spheres(ITEMS, Lattice lattice, uint count, READS(Position) po
 
 RUN_KERNEL join_sphere_reductions JOINING(SphereReduction, empty_reduction(), join_reductions);
 
+// Lists the spheres that have left since the last rebuild, in no fixed order.
+KERNEL list_departed(ITEMS, READS(Position) positions, READS(Page) pages, READS(uint) anchors, READS(uint) ids,
+                     READS(Remains) remains, WRITES(uint) count, WRITES(Departed) departed) {
+    FOR_EACH_ITEM(i) {
+        if (positions[i].radius > 0.0F) continue;
+        const Departed one = {current_point(pages[i], anchors + tiled(i, ANCHOR_WORDS), positions[i]), remains[i],
+                              ids[i], 0};
+        departed[atomic_inc(count)] = one;
+    }
+}
+
 // These have no spare array of their size to be gathered into, so they go there and back.
 typedef struct {
     Position position;
     Motion motion;
-    uint carry[CARRY_WORDS];
-} SphereRecord;
+} StashedSphere;
 
 KERNEL gather_spheres(ITEMS, READS(uint) order, READS(Position) positions, READS(Motion) motions, READS(Page) pages,
-                      READS(uint) carries, READS(uint) ids, WRITES(SphereRecord) stash, WRITES(Page) new_pages,
-                      WRITES(uint) new_ids, WRITES(uint) moved_to) {
+                      READS(uint) ids, WRITES(StashedSphere) stash, WRITES(Page) new_pages, WRITES(uint) new_ids,
+                      WRITES(uint) moved_to) {
     FOR_EACH_ITEM(place) {
         const uint i = order[place];
         stash[place].position = positions[i];
         stash[place].motion = motions[i];
         new_pages[place] = pages[i];
-        GLOBAL const uint* from = carries + tiled(i, CARRY_WORDS);
-        for (size_t word = 0; word < CARRY_WORDS; ++word) stash[place].carry[word] = from[word * TILE];
         new_ids[place] = ids[i];
         moved_to[i] = place;
+    }
+}
+
+// The remainders wait in the motions, once those are stashed.
+FUNCTION Motion parked(GLOBAL const uint* carry, size_t stride) {
+    Motion words = {{0.0F, 0.0F, 0.0F}, 0.0F, {0.0F, 0.0F, 0.0F}, 0};
+    for (size_t axis = 0; axis < 3; ++axis) {
+        words.velocity[axis] = float_with_bits(carry[axis * stride]);
+        words.spin[axis] = float_with_bits(carry[(3 + axis) * stride]);
+    }
+    return words;
+}
+
+KERNEL gather_carries(ITEMS, READS(uint) order, READS(uint) carries, WRITES(Motion) motions) {
+    FOR_EACH_ITEM(place) {
+        motions[place] = parked(carries + tiled(order[place], CARRY_WORDS), TILE);
     }
 }
 
@@ -93,13 +117,17 @@ KERNEL gather_attribute(ITEMS, READS(uint) order, READS(float) values, WRITES(fl
 
 // Items from `count` on are padding. `max_travel` is the furthest a sphere can go on the new lists.
 KERNEL settle_spheres(ITEMS, Lattice lattice, uint count, float max_travel, READS(Outlet) outlets, uint outlet_count,
-                      READS(SphereRecord) stash, WRITES(Position) positions, WRITES(Motion) motions, WRITES(Page) pages,
-                      WRITES(uint) carries, WRITES(uint) ids, WRITES(uint) anchors, WRITES(Status) status) {
+                      READS(StashedSphere) stash, WRITES(Position) positions, WRITES(Motion) motions,
+                      WRITES(Page) pages, WRITES(uint) carries, WRITES(uint) ids, WRITES(uint) anchors,
+                      WRITES(Status) status) {
     FOR_EACH_ITEM(i) {
         if (i == 0) status->stale = status->runaway = status->left = 0;
         GLOBAL uint* carry = carries + tiled(i, CARRY_WORDS);
         if (i < count) {
-            for (size_t word = 0; word < CARRY_WORDS; ++word) carry[word * TILE] = stash[i].carry[word];
+            for (size_t axis = 0; axis < 3; ++axis) {
+                carry[axis * TILE] = bits_of_float(motions[i].velocity[axis]);
+                carry[(3 + axis) * TILE] = bits_of_float(motions[i].spin[axis]);
+            }
             positions[i] = stash[i].position;
             motions[i] = stash[i].motion;
             const bool may_exit =
@@ -107,7 +135,7 @@ KERNEL settle_spheres(ITEMS, Lattice lattice, uint count, float max_travel, READ
                 is_near_exit(&lattice, outlets, outlet_count, point_of(pages[i], stash[i].position), max_travel);
             motions[i].tag = (stash[i].motion.tag & ~(NEAR_EXIT | PARTING_BIT)) | (may_exit ? NEAR_EXIT : 0U);
         } else {
-            const SphereRecord absent = {{{0, 0, 0}, ABSENT_RADIUS}, {{0, 0, 0}, 0, {0, 0, 0}, 0}, {0}};
+            const StashedSphere absent = {{{0, 0, 0}, ABSENT_RADIUS}, {{0, 0, 0}, 0, {0, 0, 0}, 0}};
             const Page origin = {{0, 0, 0}};
             positions[i] = absent.position;
             motions[i] = absent.motion;

@@ -42,7 +42,8 @@ KERNEL advance_points(ITEMS, PointStep step, READS(PatchNode) patches, READS(Pat
     uint slot = 0;
     KnownSpeeds least = {0.0F, 0.0F};
     FOR_EACH_ITEM(item) {
-        const uint i = item * LANES;
+        const uint i = item * ITEM_LANES;
+        if (IS_TAKEN_ALREADY(i)) continue;
         GLOBAL float* point = points + tiled(i, POINT_WORDS);
         Four place = load_four(places + i, 1);
         const ints present = as_uints(place.d) != NONE;

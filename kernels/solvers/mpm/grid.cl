@@ -9,7 +9,8 @@ KERNELS_BEGIN
 KERNEL update_nodes(ITEMS, PointStep step, uint acts, READS(Brick) bricks, READS(BrickCover) covers,
                     WRITES(PatchNode) patches) {
     FOR_EACH_ITEM(item) {
-        const uint node = item * LANES;
+        const uint node = item * ITEM_LANES;
+        if (IS_TAKEN_ALREADY(node)) continue;
         const Four sum = sum_patches(bricks, covers, patches, node);
         Vec velocity = velocity_of_node(sum);
         if (acts) velocity = vec_where(!is_pinned(bricks, node), add(velocity, fall_in(&step)));

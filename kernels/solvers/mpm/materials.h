@@ -38,8 +38,8 @@ typedef struct {
 } Substances;
 
 FUNCTION Substances substances_of(GLOBAL const Substance* table, uints tags) {
-    const Four a = gather_four_by_lane(table, 2, tags & CONTINUUM_BITS);
-    const Four b = gather_four_by_lane(&table->model, 2, tags & CONTINUUM_BITS);
+    const Four a = substance_words(&table->mass, tags);
+    const Four b = substance_words(&table->model, tags);
     const Substances all = {a.a, a.b, a.c, a.d, b.a, b.b, b.c, b.d};
     return all;
 }

@@ -83,6 +83,15 @@ typedef struct {
     float third;
 } Substance;
 
+// Four words of the Substance of each point, from the `first` of the table.
+FUNCTION Four substance_words(GLOBAL const float* first, uints tags) {
+    const UintLanes continua = {tags & CONTINUUM_BITS};
+    if (LANES == 1 || any_lane(continua.all != continua.at[0])) return gather_four_by_lane(first, 2, continua.all);
+    GLOBAL const float* words = first + (size_t)continua.at[0] * 8U;
+    const Four same = {splat(words[0]), splat(words[1]), splat(words[2]), splat(words[3])};
+    return same;
+}
+
 typedef struct {
     float duration;
     float per_cell[3];

@@ -43,7 +43,7 @@ FUNCTION NodeContribution gift_of(const PointStep* step, uint parts, uint i, int
     GLOBAL const float* point = points + tiled(i, POINT_WORDS);
     fetch_ahead(points, i, POINT_WORDS);
     fetch_ahead(exertions, i, EXERTION_WORDS);
-    const Four of = gather_four_by_lane(substances, 2, UINTS_AT(WORD_AT(point, POINT_TAG)) & CONTINUUM_BITS);
+    const Four of = substance_words(&substances->mass, UINTS_AT(WORD_AT(point, POINT_TAG)));
     NodeContribution gift = {
         zero_vec(), splat(0.0F), {zero_vec(), zero_vec(), zero_vec()}, {zero_vec(), zero_vec(), zero_vec()}};
     if (parts & WITH_MOMENTUM) {
@@ -165,26 +165,86 @@ FUNCTION Turns turns_of(Vec v, real last) {
     return turns;
 }
 
+#if LANES == 16
+
+// A vector holds a row of a point's nodes, and one more that gets nothing.
+typedef stored_real NodeRow __attribute__((aligned(4), may_alias));
+
+FUNCTION real record_of(const Turns* turns, uint lane) {
+    return in_every_quad(((const quad*)turns)[lane % 4U * 4U + lane / 4U]);
+}
+
+FUNCTION real along_row(const Turns* turns, uint lane) {
+    const real three = record_of(turns, lane);
+    return SHUFFLE(three, three, 0, 0, 0, 0, 5, 5, 5, 5, 10, 10, 10, 10, 15, 15, 15, 15);
+}
+
+FUNCTION Turns turns_of_three(const weight* three) { return turns_of(vec(three[0], three[1], three[2]), splat(0.0F)); }
+
+#define IN_LANE(x) (((const float*)&(x))[lane])
+
+FUNCTION void add_to_patch(PatchNode* patch, Footprint stencil, NodeContribution gift, ints present,
+                           bool exact_slopes) {
+    const UintLanes first = {stencil.first};
+    const real none = splat(0.0F);
+    const Tensor moment = exact_slopes ? gift.moment : joint_moment(gift);
+    const Turns whole = turns_of(gift.whole, gift.mass);
+    const Turns moments[3] = {turns_of(moment.x, none), turns_of(moment.y, none), turns_of(moment.z, none)};
+    const Turns pulls[3] = {turns_of(gift.pull.x, none), turns_of(gift.pull.y, none), turns_of(gift.pull.z, none)};
+    const Spline x = spline_at(stencil.fraction.x, true);
+    const Spline y = spline_at(stencil.fraction.y, true);
+    const Spline z = spline_at(stencil.fraction.z, true);
+    const Turns values = turns_of_three(x.value), arms = turns_of_three(x.arm), slopes = turns_of_three(x.slope);
+    for (uint left = lane_bits(present); left != 0; left &= left - 1) {
+        const uint lane = lowest_bit(left);
+        const real value = along_row(&values, lane);
+        real along_x = record_of(&whole, lane) * value + record_of(moments, lane) * along_row(&arms, lane);
+        if (exact_slopes) along_x += record_of(pulls, lane) * along_row(&slopes, lane);
+        real along_xy[3];
+        real along_z[3];
+        UNROLLED for (uint n = 0; n < 3; ++n) {
+            along_xy[n] = along_x * IN_LANE(y.value[n]) + record_of(moments + 1, lane) * value * IN_LANE(y.arm[n]);
+            along_z[n] = record_of(moments + 2, lane) * value * IN_LANE(z.arm[n]);
+            if (!exact_slopes) continue;
+            along_xy[n] += record_of(pulls + 1, lane) * value * IN_LANE(y.slope[n]);
+            along_z[n] += record_of(pulls + 2, lane) * value * IN_LANE(z.slope[n]);
+        }
+        PatchNode* corner = patch + first.at[lane];
+        UNROLLED for (uint k = 0; k < 3; ++k) {
+            UNROLLED for (uint j = 0; j < 3; ++j) {
+                NodeRow* row = (NodeRow*)(corner + (k * 64U + j * 8U));
+                *row = *row + along_xy[j] * IN_LANE(z.value[k]) + along_z[k] * IN_LANE(y.value[j]);
+            }
+        }
+    }
+}
+
+#undef IN_LANE
+
+#else
+
 // A point's gifts along each axis, with its whole among those along x.
 typedef struct {
     nodes x[3], y[3], z[3];
 } Strands;
 
-FUNCTION void add_to_stencils(GLOBAL PatchNode* low, GLOBAL PatchNode* high, const Spline* s, Strands gifts) {
+FUNCTION void add_to_stencils(PatchNode* low, PatchNode* high, const Spline* s, Strands gifts) {
     UNROLLED for (uint k = 0; k < 3; ++k) {
         UNROLLED for (uint j = 0; j < 3; ++j) {
             const weight across = s[1].value[j] * s[2].value[k];
             const nodes rest = gifts.y[j] * s[2].value[k] + gifts.z[k] * s[1].value[j];
             UNROLLED for (uint n = 0; n < 3; ++n) {
                 const nodes both = gifts.x[n] * across + rest * s[0].value[n];
-                *(GLOBAL quad*)(low + (k * 64U + j * 8U + n)) += LOW_HALF(both);
-                *(GLOBAL quad*)(high + (k * 64U + j * 8U + n)) += HIGH_HALF(both);
+                *(quad*)(low + (k * 64U + j * 8U + n)) += LOW_HALF(both);
+                *(quad*)(high + (k * 64U + j * 8U + n)) += HIGH_HALF(both);
             }
         }
     }
 }
 
-FUNCTION void add_to_patch(GLOBAL PatchNode* patch, Footprint stencil, NodeContribution gift, bool exact_slopes) {
+FUNCTION void add_to_patch(PatchNode* patch, Footprint stencil, NodeContribution gift, ints present,
+                           bool exact_slopes) {
+    if (!any_lane(present)) return;
     const UintLanes first = {stencil.first};
     const real none = splat(0.0F);
     const Tensor moment = exact_slopes ? gift.moment : joint_moment(gift);
@@ -209,12 +269,16 @@ FUNCTION void add_to_patch(GLOBAL PatchNode* patch, Footprint stencil, NodeContr
     }
 }
 
+#endif
+
 KERNEL scatter_points(ITEMS, PointStep step, uint parts, READS(uint) starts, READS(PointPlace) places,
                       READS(float) points, READS(float) exertions, READS(NearAnswer) wall_answers,
                       READS(NearAnswer) answers, READS(Substance) substances, WRITES(PatchNode) patches) {
     FOR_EACH_ITEM(item) {
-        GLOBAL PatchNode* patch = patches + (size_t)item * PATCH_NODES;
-        for (uint k = 0; k < PATCH_NODES; k += 2) SET_REAL(patch + k, splat(0.0F));
+        // A row may reach past the last node.
+        real sums[PATCH_NODES * 4 / LANES + 1];
+        for (uint k = 0; k <= PATCH_NODES * 4 / LANES; ++k) sums[k] = splat(0.0F);
+        PatchNode* patch = (PatchNode*)sums;
         const uint begin = starts[item];
         const uint end = starts[item + 1];
         for (uint i = begin / LANES * LANES; i < end; i += LANES) {
@@ -224,11 +288,13 @@ KERNEL scatter_points(ITEMS, PointStep step, uint parts, READS(uint) starts, REA
             const NodeContribution gift =
                 gift_of(&step, parts, i, present, points, exertions, wall_answers, answers, substances);
             if (step.exact_slopes) {
-                add_to_patch(patch, footprint_of(place, splat_uint(0U)), gift, true);
+                add_to_patch(patch, footprint_of(place, splat_uint(0U)), gift, present, true);
             } else {
-                add_to_patch(patch, footprint_of(place, splat_uint(0U)), gift, false);
+                add_to_patch(patch, footprint_of(place, splat_uint(0U)), gift, present, false);
             }
         }
+        for (uint k = 0; k < PATCH_NODES * 4 / LANES; ++k)
+            SET_REAL(patches + (size_t)item * PATCH_NODES + k * LANES / 4, sums[k]);
     }
 }
 

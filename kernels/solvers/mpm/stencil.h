@@ -1,7 +1,7 @@
 // The 27 nodes around a point, with quadratic B-splines for weights.
 //
-// A node is four words, and so is the type `nodes` on a GPU. On a CPU that holds a node for each of two points, those
-// of lanes k and k + 4, so eight lanes take four turns.
+// A node is four words, and so is the type `nodes` on a GPU. On a CPU that holds a node for the points of
+// every fourth lane, so the lanes take four turns.
 #pragma once
 
 #include "kernels/solvers/mpm/records.h"
@@ -28,8 +28,7 @@ typedef real weight;
 
 // A CPU does not see a stream in the words of a tile, so the points ask for their share of a later one.
 FUNCTION void fetch_ahead(GLOBAL const void* records, uint i, uint words) {
-    GLOBAL const float* share = (GLOBAL const float*)records + (size_t)(i + 2U * TILE) * words;
-    for (uint word = 0; word < LANES * words; word += 16U) FETCH_SOON(share + word);
+    fetch_bytes((GLOBAL const float*)records + (size_t)(i + 2U * TILE) * words, sizeof(float) * LANES * words);
 }
 
 // Along one axis. An arm is the way to the node, in cells, times its weight.
@@ -70,10 +69,10 @@ FUNCTION Footprint footprint_of(Four place, uints patch) {
 }
 
 #if LANES > 1
-FUNCTION weight this_turn(real x) { return SHUFFLE(x, x, 0, 0, 0, 0, 4, 4, 4, 4); }
+FUNCTION weight this_turn(real x) { return SHUFFLE_QUADS(x, x, 0, 0, 0, 0); }
 FUNCTION Vec next_turn(Vec v) {
-    return vec(SHUFFLE(v.x, v.x, 1, 2, 3, 0, 5, 6, 7, 4), SHUFFLE(v.y, v.y, 1, 2, 3, 0, 5, 6, 7, 4),
-               SHUFFLE(v.z, v.z, 1, 2, 3, 0, 5, 6, 7, 4));
+    return vec(SHUFFLE_QUADS(v.x, v.x, 1, 2, 3, 0), SHUFFLE_QUADS(v.y, v.y, 1, 2, 3, 0),
+               SHUFFLE_QUADS(v.z, v.z, 1, 2, 3, 0));
 }
 #endif
 
@@ -109,16 +108,17 @@ FUNCTION NodeSums sum_stencil(GLOBAL const PatchNode* first, Spline x, Spline y,
 
 #else
 
-FUNCTION NodeSums sum_stencil(GLOBAL const PatchNode* low, GLOBAL const PatchNode* high, Spline x, Spline y, Spline z) {
+FUNCTION NodeSums sum_stencil(GLOBAL const PatchNode* patches, const uint* first, Spline x, Spline y, Spline z) {
     const nodes zero = splat(0.0F);
     NodeSums sums = {zero, zero, zero, zero};
     UNROLLED for (uint k = 0; k < 3; ++k) {
         nodes line[3];
         nodes line_x[3];
         UNROLLED for (uint j = 0; j < 3; ++j) {
-            const size_t at = k * 64U + j * 8U;
-            const nodes row[3] = {two_records(low + at, high + at), two_records(low + at + 1, high + at + 1),
-                                  two_records(low + at + 2, high + at + 2)};
+            nodes row[3];
+#define NODE_OF(lane) (patches + first[lane] + (k * 64U + j * 8U + n))
+            UNROLLED for (uint n = 0; n < 3; ++n) row[n] = EVERY_FOURTH(NODE_OF, 0);
+#undef NODE_OF
             line[j] = weighed(x.value, row);
             line_x[j] = weighed(x.slope, row);
         }
@@ -162,9 +162,8 @@ FUNCTION Sampled sample_grid(GLOBAL const PatchNode* patches, Footprint stencil,
     Vec f = stencil.fraction;
     NodeSums s[4];
     for (uint turn = 0; turn < 4; ++turn, f = next_turn(f)) {
-        s[turn] =
-            sum_stencil(patches + first.at[turn], patches + first.at[turn + 4], spline_at(this_turn(f.x), exact_slopes),
-                        spline_at(this_turn(f.y), exact_slopes), spline_at(this_turn(f.z), exact_slopes));
+        s[turn] = sum_stencil(patches, first.at + turn, spline_at(this_turn(f.x), exact_slopes),
+                              spline_at(this_turn(f.y), exact_slopes), spline_at(this_turn(f.z), exact_slopes));
     }
     const Sampled sampled = {
         vec_in_lanes(s[0].value, s[1].value, s[2].value, s[3].value),

@@ -5,7 +5,8 @@
 // where a row for each particle would take 4 a neighbour.
 #pragma once
 
-#include "kernels/solvers/sph/records.h"
+#include "kernels/core/compress.h"
+#include "kernels/solvers/sph/neighbour_lanes.h"
 
 KERNELS_BEGIN
 
@@ -36,8 +37,9 @@ typedef struct {
 } Walk;
 
 FUNCTION Walk walk_from(GLOBAL const Run* runs, uint first, FluidPositions own) {
+    fetch_bytes(runs + (size_t)(first / CLUSTER + 2) * RUNS_IN_CHUNK, sizeof(Run) * RUNS_IN_CHUNK);
     const Walk walk = {
-        runs + (size_t)(first / CLUSTER) * RUNS_IN_CHUNK, own, own, LANE_NUMBERS + first % CLUSTER, {0, 0}};
+        runs + (size_t)(first / CLUSTER) * RUNS_IN_CHUNK, own, own, OWN_PLACE(LANE_NUMBERS) + first % CLUSTER, {0, 0}};
     return walk;
 }
 
@@ -59,6 +61,10 @@ FUNCTION bool next_run(const Smoothing* smoothing, GLOBAL const Run* runs, Walk*
     }
 }
 
+// FOR_EACH_NEIGHBOUR runs the statement after it with `j` as each listed particle. One may come again as another
+// periodic image.
+#if LANES < 16
+
 FUNCTION bool next_neighbour(const Smoothing* smoothing, GLOBAL const Run* runs, Walk* walk, uint* j) {
     if (walk->run.bits == 0 && !next_run(smoothing, runs, walk)) return false;
     *j = walk->run.first + lowest_bit(walk->run.bits);
@@ -66,32 +72,67 @@ FUNCTION bool next_neighbour(const Smoothing* smoothing, GLOBAL const Run* runs,
     return true;
 }
 
-// Runs the statement after it with `j` as each listed particle. One may come again as another periodic image. It is
-// a single loop, since on a GPU several clusters go in step, and would wait for each other at the end of every run.
+// It is a single loop, since on a GPU several clusters go in step, and would wait for each other at the end of every
+// run.
 #define FOR_EACH_NEIGHBOUR(j, smoothing, runs, walk) for (uint j = 0; next_neighbour(smoothing, runs, &(walk), &(j));)
+
+#else
+
+#define MOST_LINED_UP 256U
+
+// Lines up the places of the next runs of one view, from `places[1]` on, and returns where they end.
+FUNCTION size_t line_up(Walk* walk, uint* places) {
+    size_t end = 1;
+    for (;; walk->run = *walk->next++) {
+        for (uint from = 0; from < 32U; from += LANES) {
+            const uint bits = (ushort)(walk->run.bits >> from);
+            *(loose_uints*)(places + end) = lanes_of(bits) + (walk->run.first + from);
+            end += popcount(bits);
+        }
+        if (walk->next->bits == 0 || end > MOST_LINED_UP - 32U) return end;
+    }
+}
+
+// Of an odd number, the first comes twice and counts once.
+FUNCTION Neighbour first_two(uint* places, size_t end) {
+    places[0] = places[1];
+    const Neighbour j = {places + end % 2, places + end, IS_SECOND(LANE_NUMBERS) | (splat_uint(end % 2) != 0U)};
+    return j;
+}
+
+#define FOR_EACH_NEIGHBOUR(j, smoothing, runs, walk)                                        \
+    for (uint places[MOST_LINED_UP]; next_run(smoothing, runs, &(walk));)                   \
+        for (Neighbour j = first_two(places, line_up(&(walk), places)); (j).two != (j).end; \
+             (j).two += 2, (j).counts = as_ints(splat_uint(NONE)))
+
+#endif
 
 typedef struct {
     Vec way;  // from the neighbour, in quanta
     real squared;
-    real rest;  // 1 - q, and 0 beyond the support
+    real rest;    // 1 - q, and 0 beyond the support
+    real volume;  // of the neighbour
 } Reach;
 
-FUNCTION Reach reach_to(const Smoothing* smoothing, const Walk* walk, GLOBAL const FluidPosition* other) {
+FUNCTION Reach reach_to(const Smoothing* smoothing, const Walk* walk, GLOBAL const FluidPosition* positions,
+                        Neighbour j) {
+    const Pack other = pack_of(positions, j);
     Reach reach;
-    reach.way =
-        vec(to_real(as_ints(walk->seen.x - (uint)other->at[0])), to_real(as_ints(walk->seen.y - (uint)other->at[1])),
-            to_real(as_ints(walk->seen.z - (uint)other->at[2])));
+    reach.way = vec(to_real(as_ints(walk->seen.x - as_uints(other.vector.x))),
+                    to_real(as_ints(walk->seen.y - as_uints(other.vector.y))),
+                    to_real(as_ints(walk->seen.z - as_uints(other.vector.z))));
     reach.squared = dot_product(reach.way, reach.way);
     reach.rest = greater(1.0F - square_root(reach.squared) * smoothing->per_support, splat(0.0F));
+    reach.volume = counted(j, other.number);
     return reach;
 }
 
-// The kernel over its peak, and its gradient over the slope and the way, each times a volume.
-FUNCTION real weight_of(Reach reach, float volume) {
+// The kernel over its peak, and its gradient over the slope and the way, each times the volume.
+FUNCTION real weight_of(Reach reach) {
     const real squared = reach.rest * reach.rest;
-    return squared * squared * (5.0F * volume - 4.0F * volume * reach.rest);
+    return squared * squared * (reach.volume * (5.0F - 4.0F * reach.rest));
 }
 
-FUNCTION real steepness_of(Reach reach, float volume) { return (reach.rest * reach.rest) * (reach.rest * volume); }
+FUNCTION real steepness_of(Reach reach) { return (reach.rest * reach.rest) * (reach.rest * reach.volume); }
 
 KERNELS_END

@@ -5,7 +5,11 @@
 
 KERNELS_BEGIN
 
-FUNCTION real harmonic_mean(real a, float b) { return 2.0F * a * b / (a + b + 1.0e-30F); }
+FUNCTION real harmonic_mean(real a, real b) { return 2.0F * a * b / (a + b + 1.0e-30F); }
+
+FUNCTION uint fluids_of(GLOBAL const FluidPosition* positions, Neighbour j) {
+    return tags_of(positions, j) & IN_TAGS(FLUID_BITS);
+}
 
 // The number of each sum is how fast the pressure rises: by compression, and by a diffusion that spares the
 // hydrostatic gradient (Fourtakas and others, 2019).
@@ -13,31 +17,33 @@ KERNEL sum_pressure_rates(CHOSEN_ITEMS, FluidStep step, READS(FluidMaterial) liq
                           READS(FluidPosition) positions, READS(FluidMotion) flows, WRITES(Quad) sums) {
     const Smoothing* smoothing = &step.smoothing;
     FOR_EACH_ITEM(item) {
-        const uint first = CHOSEN(item) * LANES;
-        Walk walk = walk_from(runs, first, load_fluid_positions(positions + first));
-        const Pack own = load_pack(flows + first);
+        const uint first = CHOSEN(item) * OWN_PLACES;
+        Walk walk = walk_from(runs, first, own_places(positions + first));
+        const Pack own = own_pack(flows + first);
         const real density = liquids_of(liquids, step.liquids, walk.own.volume).density;
         uint liquid = NONE;
         Vec velocity = own.vector;
         real opening = splat(0.0F);
         real excess = splat(0.0F);
         FOR_EACH_NEIGHBOUR(j, smoothing, runs, walk) {
-            const uint tag = tag_of(positions + j);
-            if (tag != liquid) {
+            const uint tags = tags_of(positions, j);
+            if (tags != liquid) {
                 // Between two that an inlet drives, the speeds differ only as the pores do, which keeps the volume.
-                const ints both_driven = has_bit(as_uints(walk.own.volume), tag & DRIVEN_BIT);
-                liquid = (tag & DRIVEN_BIT) != 0 ? NONE : tag;
+                const ints both_driven =
+                    has_bit(as_uints(walk.own.volume) & as_uints(pack_of(positions, j).number), DRIVEN_BIT);
+                liquid = (tags & IN_TAGS(DRIVEN_BIT)) != 0 ? NONE : tags;
                 // The hydrostatic term has the form of a velocity, so it costs nothing in the sum.
-                velocity = add_scaled(
-                    pick_vec(both_driven, SPLAT_THREE(flows[j].velocity), own.vector), SPLAT_THREE(step.settling),
-                    (density + liquids[tag & FLUID_BITS].density) * (-step.diffusion * step.per_modulus));
+                velocity =
+                    add_scaled(pick_vec(both_driven, pack_of(flows, j).vector, own.vector), SPLAT_THREE(step.settling),
+                               (density + LIQUID_OF(liquids, tags, density)) * (-step.diffusion * step.per_modulus));
             }
-            const Reach reach = reach_to(smoothing, &walk, positions + j);
-            const real steepness = steepness_of(reach, positions[j].volume);
-            opening += steepness * dot_product(subtract(velocity, SPLAT_THREE(flows[j].velocity)), reach.way);
-            excess += steepness * (flows[j].pressure - own.number);
+            const Reach reach = reach_to(smoothing, &walk, positions, j);
+            const real steepness = steepness_of(reach);
+            const Pack flow = pack_of(flows, j);
+            opening += steepness * dot_product(subtract(velocity, flow.vector), reach.way);
+            excess += steepness * (flow.number - own.number);
         }
-        store_pack(sums + first, zero_vec(),
+        store_sums(sums + first, zero_vec(),
                    (excess * (2.0F * step.diffusion) - opening * smoothing->quantum * step.modulus) * smoothing->slope);
     }
 }
@@ -56,9 +62,9 @@ KERNEL sum_forces(CHOSEN_ITEMS, FluidStep step, READS(FluidMaterial) liquids, RE
     const Smoothing* smoothing = &step.smoothing;
     const float softening = 0.0025F / (smoothing->per_support * smoothing->per_support);
     FOR_EACH_ITEM(item) {
-        const uint first = CHOSEN(item) * LANES;
-        Walk walk = walk_from(runs, first, load_fluid_positions(positions + first));
-        const Pack own = load_pack(flows + first);
+        const uint first = CHOSEN(item) * OWN_PLACES;
+        Walk walk = walk_from(runs, first, own_places(positions + first));
+        const Pack own = own_pack(flows + first);
         const FluidMaterials all = liquids_of(liquids, step.liquids, walk.own.volume);
         uint liquid = NONE;
         real shear = splat(0.0F);
@@ -72,37 +78,39 @@ KERNEL sum_forces(CHOSEN_ITEMS, FluidStep step, READS(FluidMaterial) liquids, RE
         real moment = splat(0.0F);
         real stirring = moment;
         FOR_EACH_NEIGHBOUR(j, smoothing, runs, walk) {
-            if ((tag_of(positions + j) & FLUID_BITS) != liquid) {
-                liquid = tag_of(positions + j) & FLUID_BITS;
-                shear = harmonic_mean(all.viscosity, liquids[liquid].viscosity) * (-2.0F / smoothing->quantum);
+            if (fluids_of(positions, j) != liquid) {
+                liquid = fluids_of(positions, j);
+                shear =
+                    harmonic_mean(all.viscosity, LIQUID_OF(liquids, liquid, viscosity)) * (-2.0F / smoothing->quantum);
                 own_damping = shear * -5.0F;
-                least_damping = harmonic_mean(all.damping, liquids[liquid].damping);
-                const real density = harmonic_mean(all.density, liquids[liquid].density);
+                least_damping = harmonic_mean(all.damping, LIQUID_OF(liquids, liquid, damping));
+                const real density = harmonic_mean(all.density, LIQUID_OF(liquids, liquid, density));
                 eddy = density * -step.eddy_factor;
                 most_damping = greater(density * step.most_damping, least_damping);
                 mixing = density * (5.0F / smoothing->quantum);
-                least_damping += mixing * load_four(eddies + first, 1).a;
+                least_damping += mixing * own_pack(eddies + first).vector.x;
             }
-            const Reach reach = reach_to(smoothing, &walk, positions + j);
-            const real steepness = steepness_of(reach, positions[j].volume);
-            const Vec relative = subtract(own.vector, SPLAT_THREE(flows[j].velocity));
+            const Reach reach = reach_to(smoothing, &walk, positions, j);
+            const real steepness = steepness_of(reach);
+            const Pack flow = pack_of(flows, j);
+            const Vec relative = subtract(own.vector, flow.vector);
             const real parting = dot_product(relative, reach.way);
             const real opening = parting * rough_inverse(reach.squared + softening);
             const real squared_speed = dot_product(relative, relative);
             const real passing = 1.0F - parting * opening * rough_inverse(squared_speed + 1.0e-30F);
-            const real damping = lesser(
-                greater(eddy * parting * (passing * passing) - own_damping, least_damping + mixing * eddies[j].at[0]),
-                most_damping);
-            sum = add_scaled(sum, reach.way, steepness * (own.number + flows[j].pressure - damping * opening));
+            const real damping = lesser(greater(eddy * parting * (passing * passing) - own_damping,
+                                                least_damping + mixing * pack_of(eddies, j).vector.x),
+                                        most_damping);
+            sum = add_scaled(sum, reach.way, steepness * (own.number + flow.number - damping * opening));
             sum = add_scaled(sum, relative, steepness * shear);
             away = add_scaled(away, reach.way, steepness);
             moment += steepness * reach.squared;
             stirring += steepness * squared_speed;
         }
         const float unit = smoothing->slope * smoothing->quantum;
-        store_pack(sums + first, scale(sum, splat(unit)),
+        store_sums(sums + first, scale(sum, splat(unit)),
                    stirring * smoothing->slope * (smoothing->spacing * smoothing->spacing / 3.0F));
-        store_pack(shifts + first, scale(away, splat(unit)), moment * unit * (smoothing->quantum / 3.0F));
+        store_sums(shifts + first, scale(away, splat(unit)), moment * unit * (smoothing->quantum / 3.0F));
     }
 }
 
@@ -110,15 +118,15 @@ KERNEL sum_forces(CHOSEN_ITEMS, FluidStep step, READS(FluidMaterial) liquids, RE
 KERNEL sum_pressures(CHOSEN_ITEMS, Smoothing smoothing, READS(Run) runs, READS(FluidPosition) positions,
                      READS(FluidMotion) flows, WRITES(Quad) sums) {
     FOR_EACH_ITEM(item) {
-        const uint first = CHOSEN(item) * LANES;
-        Walk walk = walk_from(runs, first, load_fluid_positions(positions + first));
-        const real pressure = load_pack(flows + first).number;
+        const uint first = CHOSEN(item) * OWN_PLACES;
+        Walk walk = walk_from(runs, first, own_places(positions + first));
+        const real pressure = own_pack(flows + first).number;
         Vec sum = zero_vec();
         FOR_EACH_NEIGHBOUR(j, &smoothing, runs, walk) {
-            const Reach reach = reach_to(&smoothing, &walk, positions + j);
-            sum = add_scaled(sum, reach.way, steepness_of(reach, positions[j].volume) * (pressure + flows[j].pressure));
+            const Reach reach = reach_to(&smoothing, &walk, positions, j);
+            sum = add_scaled(sum, reach.way, steepness_of(reach) * (pressure + pack_of(flows, j).number));
         }
-        store_pack(sums + first, scale(sum, splat(smoothing.slope * smoothing.quantum)), splat(0.0F));
+        store_sums(sums + first, scale(sum, splat(smoothing.slope * smoothing.quantum)), splat(0.0F));
     }
 }
 
@@ -128,27 +136,28 @@ KERNEL sum_convergence(CHOSEN_ITEMS, FluidStep step, float diffusion, float head
                        READS(Run) runs, READS(FluidPosition) positions, READS(FluidMotion) flows, WRITES(Quad) sums) {
     const Smoothing* smoothing = &step.smoothing;
     FOR_EACH_ITEM(item) {
-        const uint first = CHOSEN(item) * LANES;
-        Walk walk = walk_from(runs, first, load_fluid_positions(positions + first));
-        const Pack own = load_pack(flows + first);
+        const uint first = CHOSEN(item) * OWN_PLACES;
+        Walk walk = walk_from(runs, first, own_places(positions + first));
+        const Pack own = own_pack(flows + first);
         const real density = liquids_of(liquids, step.liquids, walk.own.volume).density;
         real opening = splat(0.0F);
         real excess = opening;
         uint liquid = NONE;
         Vec head = zero_vec();
         FOR_EACH_NEIGHBOUR(j, smoothing, runs, walk) {
-            const Reach reach = reach_to(smoothing, &walk, positions + j);
-            const real steepness = steepness_of(reach, positions[j].volume);
-            opening += steepness * dot_product(subtract(own.vector, SPLAT_THREE(flows[j].velocity)), reach.way);
+            const Reach reach = reach_to(smoothing, &walk, positions, j);
+            const real steepness = steepness_of(reach);
+            const Pack flow = pack_of(flows, j);
+            opening += steepness * dot_product(subtract(own.vector, flow.vector), reach.way);
             if (diffusion == 0.0F) continue;
-            if ((tag_of(positions + j) & FLUID_BITS) != liquid) {
-                liquid = tag_of(positions + j) & FLUID_BITS;
-                head = scale(SPLAT_THREE(step.settling),
-                             (density + liquids[liquid].density) * (0.5F * head_share * smoothing->quantum));
+            if (fluids_of(positions, j) != liquid) {
+                liquid = fluids_of(positions, j);
+                head = scale(SPLAT_THREE(step.settling), (density + LIQUID_OF(liquids, liquid, density)) *
+                                                             (0.5F * head_share * smoothing->quantum));
             }
-            excess += steepness * (flows[j].pressure - own.number + dot_product(head, reach.way));
+            excess += steepness * (flow.number - own.number + dot_product(head, reach.way));
         }
-        store_pack(sums + first, vec(excess * (2.0F * smoothing->slope * diffusion), splat(0.0F), splat(0.0F)),
+        store_sums(sums + first, vec(excess * (2.0F * smoothing->slope * diffusion), splat(0.0F), splat(0.0F)),
                    opening * (-smoothing->slope * smoothing->quantum));
     }
 }
@@ -159,27 +168,27 @@ KERNEL sum_density(CHOSEN_ITEMS, FluidStep step, READS(FluidMaterial) liquids, R
                    READS(FluidPosition) positions, WRITES(Quad) sums, WRITES(Quad) terms) {
     const Smoothing* smoothing = &step.smoothing;
     FOR_EACH_ITEM(item) {
-        const uint first = CHOSEN(item) * LANES;
-        Walk walk = walk_from(runs, first, load_fluid_positions(positions + first));
+        const uint first = CHOSEN(item) * OWN_PLACES;
+        Walk walk = walk_from(runs, first, own_places(positions + first));
         uint liquid = NONE;
-        float per_mass = 0.0F;
+        real per_mass = splat(0.0F);
         real filled = splat(0.0F);
         real yielding = splat(0.0F);
         Vec away = zero_vec();
         FOR_EACH_NEIGHBOUR(j, smoothing, runs, walk) {
-            if ((tag_of(positions + j) & FLUID_BITS) != liquid) {
-                liquid = tag_of(positions + j) & FLUID_BITS;
-                per_mass = 1.0F / (liquids[liquid].density * liquids[liquid].volume);
+            if (fluids_of(positions, j) != liquid) {
+                liquid = fluids_of(positions, j);
+                per_mass = 1.0F / (LIQUID_OF(liquids, liquid, density) * LIQUID_OF(liquids, liquid, volume));
             }
-            const Reach reach = reach_to(smoothing, &walk, positions + j);
-            const real steepness = steepness_of(reach, positions[j].volume);
+            const Reach reach = reach_to(smoothing, &walk, positions, j);
+            const real steepness = steepness_of(reach);
             away = add_scaled(away, reach.way, steepness);
-            filled += weight_of(reach, positions[j].volume);
+            filled += weight_of(reach);
             yielding += steepness * steepness * (reach.squared * per_mass);
         }
         const float unit = smoothing->slope * smoothing->quantum;
-        store_pack(terms + first, scale(away, splat(unit)), splat(0.0F));
-        store_pack(sums + first, vec(yielding * unit * unit, splat(0.0F), splat(0.0F)), filled * smoothing->peak);
+        store_sums(terms + first, scale(away, splat(unit)), splat(0.0F));
+        store_sums(sums + first, vec(yielding * unit * unit, splat(0.0F), splat(0.0F)), filled * smoothing->peak);
     }
 }
 

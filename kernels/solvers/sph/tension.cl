@@ -20,9 +20,9 @@ KERNEL find_surface(CHOSEN_ITEMS, FluidStep step, READS(FluidMaterial) liquids, 
         const FluidMaterials own = liquids_of(liquids, step.liquids, walk.own.volume);
         Vec outward = zero_vec();
         FOR_EACH_NEIGHBOUR(j, smoothing, runs, walk) {
-            const Reach reach = reach_to(smoothing, &walk, positions + j);
+            const Reach reach = reach_to(smoothing, &walk, positions, j);
             const ints alike = own.substance == liquids[tag_of(positions + j) & FLUID_BITS].substance;
-            outward = add_scaled(outward, reach.way, only_where(alike, steepness_of(reach, positions[j].volume)));
+            outward = add_scaled(outward, reach.way, only_where(alike, steepness_of(reach)));
         }
         outward = scale(outward, splat(smoothing->slope * smoothing->quantum));
         const Bounding all = bounding_of(&step, wall_ranges, body_ranges, first);
@@ -53,12 +53,12 @@ KERNEL sum_tension(CHOSEN_ITEMS, FluidStep step, READS(FluidMaterial) liquids, R
         real turning = splat(0.0F);
         real along = turning;
         FOR_EACH_NEIGHBOUR(j, smoothing, runs, walk) {
-            const Reach reach = reach_to(smoothing, &walk, positions + j);
+            Reach reach = reach_to(smoothing, &walk, positions, j);
+            reach.volume = splat(normals[j].at[3]);
             const Vec other = SPLAT_THREE(normals[j].at);
             const ints alike = all.substance == liquids[tag_of(positions + j) & FLUID_BITS].substance;
             // The other side of a sheet is another surface.
-            const real weight =
-                only_where(alike & (dot_product(own.vector, other) > -0.5F), steepness_of(reach, normals[j].at[3]));
+            const real weight = only_where(alike & (dot_product(own.vector, other) > -0.5F), steepness_of(reach));
             turning += weight * dot_product(subtract(own.vector, other), reach.way);
             along += weight * (reach.squared - dot_product(own.vector, reach.way) * dot_product(other, reach.way));
         }

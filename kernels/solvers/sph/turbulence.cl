@@ -76,8 +76,8 @@ KERNEL advance_eddies(ITEMS, FluidStep step, float seconds, float planned_speed,
         real inflow = conduction;
         Gradient gradient = {zero_vec(), zero_vec(), zero_vec()};
         FOR_EACH_NEIGHBOUR(j, &smoothing, runs, walk) {
-            const Reach reach = reach_to(&smoothing, &walk, positions + j);
-            const real steepness = only_where(reach.squared > 0.0F, steepness_of(reach, positions[j].volume));
+            const Reach reach = reach_to(&smoothing, &walk, positions, j);
+            const real steepness = only_where(reach.squared > 0.0F, steepness_of(reach));
             const Vec falling = scale(reach.way, steepness * (smoothing.slope * smoothing.quantum));
             gradient.x = add_scaled(gradient.x, falling, velocity.x - flows[j].velocity[0]);
             gradient.y = add_scaled(gradient.y, falling, velocity.y - flows[j].velocity[1]);

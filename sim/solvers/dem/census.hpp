@@ -1,4 +1,4 @@
-// What the spheres' solver counts of its contacts.
+// What the spheres' solver counts of its contacts and its spheres.
 #pragma once
 
 #include <cstdint>
@@ -23,6 +23,13 @@ struct Census {
         bool same_centre = false;
     } deepest;                   // between spheres
     double deepest_at_wall = 0;  // likewise a share
+};
+
+// The greatest of each, among the loose spheres that move.
+struct SphereExtremes {
+    double density = 0;
+    double radius = 0;
+    double potential = 0;  // between two of them, J/kg
 };
 
 }  // namespace talus

@@ -201,7 +201,7 @@ void restore_state(GranularState& state, const Archive& in) {
     state.wall_approach = in.one<double>("walls.approach");
     // Lists of the other form hold some pairs from the side that these do not.
     const Sides sides = in.one<std::uint32_t>("grains.lanes") == lanes_of(state) ? Sides::as_listed : Sides::either;
-    import_history(state, read_springs(in), in.all<WallTouch>("grains.touches"), sides, state.step.number);
+    import_history(state, read_springs(in), in.all<WallTouch>("grains.touches"), sides);
 }
 
 std::vector<kernels::Departed> restore_share(GranularState& state, const Archive& in) {
@@ -246,7 +246,7 @@ std::vector<kernels::Departed> restore_share(GranularState& state, const Archive
     });
     import_history(state,
                    read_springs(in, [&](const SavedPair& pair) { return is_own(pair.owner) || is_own(pair.partner); }),
-                   touches, Sides::either, state.step_before());
+                   touches, Sides::either);
     return departed;
 }
 

@@ -149,7 +149,7 @@ void ContactList::for_each_entry(const Body& body) const {
     }
 }
 
-void ContactList::for_each_pair(std::int64_t /*step*/, const Visit& visit) const {
+void ContactList::for_each_pair(const Visit& visit) const {
     const auto words = executor_.read(springs);
     for_each_entry([&](std::uint32_t owner, std::uint32_t partner, std::size_t first, bool is_warm) {
         History history{};
@@ -159,7 +159,7 @@ void ContactList::for_each_pair(std::int64_t /*step*/, const Visit& visit) const
     });
 }
 
-void ContactList::set_histories(std::int64_t /*step*/, const Recall& recall) {
+void ContactList::set_histories(const Recall& recall) {
     const auto words = executor_.write(springs);
     for_each_entry([&](std::uint32_t owner, std::uint32_t partner, std::size_t first, bool /*is_warm*/) {
         const History history = recall(owner, partner);

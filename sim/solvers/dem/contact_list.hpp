@@ -57,8 +57,8 @@ public:
 
     void restore_springs(const SphereSet& partners);
 
-    void for_each_pair(std::int64_t step, const Visit& visit) const override;
-    void set_histories(std::int64_t step, const Recall& recall) override;
+    void for_each_pair(const Visit& visit) const override;
+    void set_histories(const Recall& recall) override;
     const Buffer<kernels::SavedSpring>& saved() const override { return saved_; }
     void revive(const Buffer<kernels::SavedSpring>& records, const Words& partner_moved_to) override;
 

@@ -54,7 +54,7 @@ void report_pairs(GranularState& state, const PairList& each, const std::functio
     step.advance = 0;
     const SetOnHost owners(each.owners);
     const SetOnHost partners(each.partners);
-    each.list.for_each_pair(step.number, [&](std::uint32_t i, std::uint32_t j, const History& words) {
+    each.list.for_each_pair([&](std::uint32_t i, std::uint32_t j, const History& words) {
         if (&each.owners == &each.partners &&
             (j < i || !reports_pair(owners.ids[i], owners.motions[i].tag, owners.ids[j], owners.motions[j].tag)))
             return;

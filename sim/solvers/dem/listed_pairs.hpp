@@ -16,11 +16,11 @@ public:
 
     virtual ~ListedPairs() = default;
 
-    // Every entry, touching or not, with what the pass of that step left it. A pair may be listed from both sides,
+    // Every entry, touching or not, with what the last pass left it. A pair may be listed from both sides,
     // and its two histories may differ in the last bits.
-    virtual void for_each_pair(std::int64_t step, const Visit& visit) const = 0;
-    // For a list that has just been built: as if the pass of that step had left these.
-    virtual void set_histories(std::int64_t step, const Recall& recall) = 0;
+    virtual void for_each_pair(const Visit& visit) const = 0;
+    // For a list that has just been built: as if the last pass had left these.
+    virtual void set_histories(const Recall& recall) = 0;
 
     // During a rebuild.
     virtual const Buffer<kernels::SavedSpring>& saved() const = 0;

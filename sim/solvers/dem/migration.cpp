@@ -285,7 +285,10 @@ void Migration::list_halo(SizeClass& owner) {
             partition_.list_ranks_near(
                 held.centre, 1.001 * (held.radius + settings.small_radius_max + settings.listed_gap()), contributors);
         owner.halo->add(moved_to[held.place], home, contributors, holders_);
-        if (home != ranks_.rank() || contributors.size() > 1) sides[moved_to[held.place] / lanes] = Halo::Side::border;
+        if (home == ranks_.rank() && contributors.size() == 1) continue;
+        // With sixteen lanes, two items go together.
+        const std::size_t item = moved_to[held.place] / lanes;
+        sides[item] = sides[lanes == 1 ? item : std::min(item ^ 1U, sides.size() - 1)] = Halo::Side::border;
     }
     owner.halo->finish(sides);
 }

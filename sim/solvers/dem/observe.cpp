@@ -183,7 +183,7 @@ std::uint64_t count_reported(const GranularState& state, const PairList& each, C
     const auto motions = executor.read(each.owners.motions);
     const bool within = &each.owners == &each.partners;
     std::uint64_t contacts = 0;
-    each.list.for_each_pair(state.step.number, [&](std::uint32_t i, std::uint32_t j, const History&) {
+    each.list.for_each_pair([&](std::uint32_t i, std::uint32_t j, const History&) {
         if (within && (j < i || !reports_pair(ids[0][i], motions[i].tag, ids[1][j], motions[j].tag))) return;
         const kernels::Positions own = kernels::splat_position(positions[0][i]);
         kernels::LaneTally lanes = kernels::empty_tally();
@@ -221,6 +221,32 @@ Census census_of_ranks(GranularState& state, Census own) {
 }
 
 }  // namespace
+
+SphereExtremes find_extremes(GranularState& state) {
+    double low = HUGE_VAL;
+    double high = -HUGE_VAL;
+    SphereExtremes own;
+    for (const SizeClass* each : state.classes()) {
+        const SphereSet& set = each->set;
+        const auto positions = state.executor.read(set.positions);
+        const auto motions = state.executor.read(set.motions);
+        const auto pages = state.executor.read(set.pages);
+        const auto anchors = state.executor.read(set.anchors);
+        for (std::uint32_t i = 0; i < set.count; ++i) {
+            if (motions[i].inverse_mass == 0 || (motions[i].tag & (GHOST_BIT | MEMBER_BIT)) != 0) continue;
+            const kernels::Point point =
+                kernels::current_point(pages[i], &anchors[kernels::tiled(i, ANCHOR_WORDS)], positions[i]);
+            const double potential = dot(state.space.to_position(point, {}), state.scene.world.gravity);
+            const double radius = positions[i].radius;
+            low = std::min(low, potential);
+            high = std::max(high, potential);
+            own.density = std::max(own.density, 1 / (motions[i].inverse_mass * sphere_mass({{}, {}, {}, radius, 1})));
+            own.radius = std::max(own.radius, radius);
+        }
+    }
+    Ranks& ranks = state.ranks;
+    return {ranks.most(own.density), ranks.most(own.radius), std::max(ranks.most(high) - ranks.least(low), 0.0)};
+}
 
 Frame take_frame(GranularState& state, const FrameRequest& request) {
     const std::size_t most = std::min(state.small.set.count + state.large.set.count, request.end_id - request.first_id);

@@ -21,29 +21,6 @@ constexpr double fewest_deep = 8;
 // Of the smaller diameter. Spheres this deep in each other are about to pass, or have glanced off by too little.
 constexpr double passing_overlap = 0.75;
 
-// The greatest of each, among the spheres that move.
-struct Bulk {
-    double density = 0;
-    double radius = 0;
-    double potential = 0;  // between two of them, J/kg
-};
-
-Bulk bulk_of(SphereSystem& solver, const Scene& scene) {
-    const Vec3& gravity = scene.world.gravity;
-    double low = HUGE_VAL;
-    double high = -HUGE_VAL;
-    Bulk own;
-    for (const Sphere& sphere : spheres_of(solver.frame({.fields = {FieldId::fixed, FieldId::mass}, .by_id = false}))) {
-        if (sphere.fixed) continue;
-        low = std::min(low, dot(sphere.position, gravity));
-        high = std::max(high, dot(sphere.position, gravity));
-        own.density = std::max(own.density, sphere.density);
-        own.radius = std::max(own.radius, sphere.radius);
-    }
-    Ranks& ranks = solver.ranks();
-    return {ranks.most(own.density), ranks.most(own.radius), std::max(ranks.most(high) - ranks.least(low), 0.0)};
-}
-
 bool is_linear(const Scene& scene) { return !scene.contact.is_hertzian(); }
 
 double modulus_of(const Material& each) { return each.rigid ? HUGE_VAL : each.young.value_or(HUGE_VAL); }
@@ -58,25 +35,25 @@ double stiffness_of(const Scene& scene) {
 // An impact reaches passing_overlap at 0.6 of sqrt(modulus / density). The rest is a margin, for clumps and for what
 // pushes from behind.
 double harmless_speed(SphereSystem& solver, const Scene& scene) {
-    Bulk bulk = bulk_of(solver, scene);
+    SphereExtremes extremes = solver.extremes();
     for (const Material& material : scene.materials)
-        bulk.density = std::max(bulk.density, material.density.value_or(0));
-    for (const Sphere& sphere : expected_spheres(scene)) bulk.radius = std::max(bulk.radius, sphere.radius);
-    return 0.2 * std::sqrt(stiffness_of(scene) / (is_linear(scene) ? bulk.radius : 1) / bulk.density);
+        extremes.density = std::max(extremes.density, material.density.value_or(0));
+    for (const Sphere& sphere : expected_spheres(scene)) extremes.radius = std::max(extremes.radius, sphere.radius);
+    return 0.2 * std::sqrt(stiffness_of(scene) / (is_linear(scene) ? extremes.radius : 1) / extremes.density);
 }
 
 // A stiffness at which overlaps fall well under the limit: from the deepest of them, and for a bed that is still
 // coming down, from the weight of a column as high as all the spheres. Under a given load an overlap goes with the
 // stiffness to the power -2/3, and in a given impact -2/5; in the linear model -1 and -1/2.
 double stiffness_needed(SphereSystem& solver, const Scene& scene, double deepest, bool in_impact) {
-    const Bulk bulk = bulk_of(solver, scene);
-    const double pressure = 0.6 * bulk.density * bulk.potential;
+    const SphereExtremes extremes = solver.extremes();
+    const double pressure = 0.6 * extremes.density * extremes.potential;
     const double mean = scene.contact.max_overlap / 5;
     const double power = (is_linear(scene) ? 1 : 1.5) + (in_impact ? 1 : 0);
     const double from_deepest = stiffness_of(scene) * std::pow(std::min(deepest, 1.0) / (2 * mean), power);
     // A contact carries about the pressure on a square of its diameter.
     const double from_weight =
-        is_linear(scene) ? pressure * 2 * bulk.radius / mean : 2.7 * pressure / std::pow(mean, 1.5);
+        is_linear(scene) ? pressure * 2 * extremes.radius / mean : 2.7 * pressure / std::pow(mean, 1.5);
     return std::max({from_deepest, from_weight, 2 * stiffness_of(scene)});
 }
 

@@ -31,13 +31,12 @@ public:
     // Starts the set's loads afresh. The task follows the variable `step`.
     virtual Task forces(const kernels::Step& step, const Buffer<kernels::PairConstants>& table) const = 0;
 
-    // The stages of a rebuild. The host needs totals() before it saves and before it fills. `step` is that of the last
-    // forces, and `before` the one before. The springs lie in the set's scratch, so they are saved before the set is
-    // reordered.
+    // The stages of a rebuild. The host needs totals() before it saves and before it fills. The springs lie in the
+    // set's scratch, so they are saved before the set is reordered.
     virtual void count_springs() = 0;
-    virtual void save_springs(std::int64_t step) = 0;
+    virtual void save_springs() = 0;
     virtual void measure(const SearchIndex& index) = 0;
-    virtual void fill(std::int64_t before) = 0;
+    virtual void fill() = 0;
     virtual std::vector<Access> totals() const = 0;
 
     // Counts each contact from both its spheres.

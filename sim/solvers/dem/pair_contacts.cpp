@@ -1,7 +1,5 @@
 #include "kernels/solvers/dem/pair_contacts.cl"
 
-#include <cstring>
-
 #include "kernels/solvers/dem/pair_history.cl"
 #include "kernels/solvers/dem/pair_search.cl"
 #include "sim/solvers/dem/contact_list.hpp"
@@ -30,53 +28,51 @@ public:
           first_pair_(executor_.buffer<std::uint32_t>(name_ + " tiles")),
           owners_(executor_.buffer<std::uint16_t>(name_ + " owners")),
           partners_(executor_.buffer<std::uint32_t>(name_ + " partners")),
-          springs_(set.scratch.as<kernels::PairSpring>()),
+          held_(executor_.buffer<std::uint32_t>(name_ + " touches")),
+          springs_(set.scratch.as<float>()),
           stretched_(executor_.buffer<std::uint32_t>(name_ + " spring counts")),
           saved_(set.loads.as<kernels::SavedSpring>()),
           scanner_(executor_, set.place) {}
 
     Task forces(const kernels::Step& step, const Buffer<kernels::PairConstants>& table) const override {
-        return kernel_task(set_.place, name_,
-                           shape_.records == 2 ? TALUS_KERNEL(full_contacts_in_pairs) : TALUS_KERNEL(contacts_in_pairs),
-                           tiles(), std::cref(step), std::cref(shape_), table, set_.positions, set_.motions,
-                           first_pair_, owners_, partners_, springs_, stretched_, set_.loads, set_.squares);
+        return kernel_task(
+            set_.place, name_,
+            shape_.words == FULL_WORDS ? TALUS_KERNEL(full_contacts_in_pairs) : TALUS_KERNEL(contacts_in_pairs),
+            tiles(), std::cref(step), std::cref(shape_), table, set_.positions, set_.motions, first_pair_, owners_,
+            partners_, held(), springs_, stretched_, set_.loads, set_.squares);
     }
 
     std::vector<Access> totals() const override { return {reads(scanner_.total_word())}; }
     void count_springs() override { scan_tiles(stretched_); }
 
-    void save_springs(std::int64_t step) override {
-        saved_.renew(std::size_t{scanner_.total()} * shape_.records);
-        executor_.launch(set_.place, "save springs " + name_, TALUS_KERNEL(save_pair_springs), tiles(),
-                         static_cast<std::uint32_t>(step), shape_, first_pair_, owners_, partners_, springs_,
-                         stretched_, saved_);
+    void save_springs() override {
+        saved_.renew(std::size_t{scanner_.total()} * kernels::saved_records(shape_.words));
+        executor_.launch(set_.place, "save springs " + name_, TALUS_KERNEL(save_pair_springs), tiles(), shape_,
+                         first_pair_, owners_, partners_, held(), springs_, stretched_, saved_);
     }
 
-    void for_each_pair(std::int64_t step, const Visit& visit) const override {
+    void for_each_pair(const Visit& visit) const override {
         const auto springs = executor_.read(springs_);
-        for_each_entry([&](std::uint32_t owner, std::uint32_t partner, std::size_t record) {
+        for_each_entry([&](const Entry& entry) {
             History history{};
-            if (springs[record].written == static_cast<std::uint32_t>(step)) {
-                std::ranges::copy(springs[record].stretch, history.begin());
-                if (shape_.records == 2)
-                    std::memcpy(&history[PLAIN_WORDS], &springs[record + 1], sizeof(kernels::PairSpring));
-            }
-            visit(owner, partner, history);
+            for (std::size_t word = 0; entry.holds && word < shape_.words; ++word)
+                history[word] = springs[entry.first_word + word * entry.word_stride];
+            visit(entry.owner, entry.partner, history);
         });
     }
 
-    void set_histories(std::int64_t step, const Recall& recall) override {
+    void set_histories(const Recall& recall) override {
+        slacken();
         const auto springs = executor_.write(springs_);
-        for_each_entry([&](std::uint32_t owner, std::uint32_t partner, std::size_t record) {
-            const History history = recall(owner, partner);
-            springs[record] = {{history[0], history[1], history[2]}, static_cast<std::uint32_t>(step)};
-            if (shape_.records == 2)
-                std::memcpy(&springs[record + 1], &history[PLAIN_WORDS], sizeof(kernels::PairSpring));
+        for_each_entry([&](const Entry& entry) {
+            const History history = recall(entry.owner, entry.partner);
+            for (std::size_t word = 0; word < shape_.words; ++word)
+                springs[entry.first_word + word * entry.word_stride] = history[word];
         });
     }
 
     void measure(const SearchIndex& index) override {
-        shape_ = {set_.count, tile_for(set_.count), shape_.records};
+        shape_ = {set_.count, tile_for(set_.count), shape_.words};
         const std::uint32_t draft_room = shape_.tile * pairs_drafted_per_sphere;
         search_ = [this, index, draft_room](std::uint32_t final_pass) {
             executor_.launch(
@@ -92,18 +88,13 @@ public:
         scan_tiles(first_pair_);
     }
 
-    void fill(std::int64_t before) override {
+    void fill() override {
         const std::uint32_t pairs = scanner_.total();
-        check_list_fits(name_, pairs, bytes_to_list + shape_.records * sizeof(kernels::PairSpring));
+        check_list_fits(name_, pairs, bytes_to_list + shape_.words * sizeof(float));
         owners_.renew(pairs);
         partners_.renew(pairs);
         search_(1);
-
-        const std::string task = "restore springs " + name_;
-        springs_.renew(std::size_t{pairs} * shape_.records);
-        fill_words(executor_, set_.place, stretched_, tile_count() + 1, 0);
-        executor_.launch(set_.place, task, TALUS_KERNEL(reset_pair_springs), {springs_.size(), 8 * Work::default_grain},
-                         static_cast<std::uint32_t>(before), shape_, springs_);
+        slacken();
         revive(saved_, set_.moved_to);
     }
 
@@ -111,8 +102,8 @@ public:
 
     void revive(const Buffer<kernels::SavedSpring>& records, const Words& moved_to) override {
         executor_.launch(set_.place, "restore springs " + name_, TALUS_KERNEL(restore_pair_springs),
-                         records.size() / shape_.records, shape_, records, moved_to, set_.counts, first_pair_,
-                         partners_, springs_);
+                         records.size() / kernels::saved_records(shape_.words), shape_, records, moved_to, set_.counts,
+                         first_pair_, partners_, springs_);
     }
 
     void count(float deep, const Buffer<kernels::Tally>& tallies) const override {
@@ -125,8 +116,7 @@ public:
         const auto pairs = static_cast<double>(partners_.size());
         const auto touching = static_cast<double>(contacts);
         return {name_,
-                set_.count * bytes_to_push_sphere + pairs * bytes_to_list +
-                    touching * 2 * shape_.records * sizeof(kernels::PairSpring),
+                set_.count * bytes_to_push_sphere + pairs * bytes_to_list + touching * 2 * shape_.words * sizeof(float),
                 pairs * flops_to_test + touching * flops_to_push};
     }
 
@@ -136,17 +126,37 @@ private:
         return {[this] { return std::size_t{tile_count()}; }, 1};
     }
 
-    // With the place of each one's first record of springs.
+    Buffer<std::uint8_t> held() const { return held_.as<std::uint8_t>(); }
+
+    // Gives every pair an empty history.
+    void slacken() {
+        fill_words(executor_, set_.place, held_, divide_up(partners_.size(), 32), NONE);
+        fill_words(executor_, set_.place, set_.scratch, partners_.size() * shape_.words, 0);
+        fill_words(executor_, set_.place, stretched_, tile_count() + 1, 0);
+    }
+
+    struct Entry {
+        std::uint32_t owner;
+        std::uint32_t partner;
+        bool holds;  // a history, which is then at these words
+        std::size_t first_word;
+        std::size_t word_stride;
+    };
+
     template <class Body>
     void for_each_entry(const Body& body) const {
         const auto first_pair = executor_.read(first_pair_);
         const auto owners = executor_.read(owners_);
         const auto partners = executor_.read(partners_);
+        const auto holding = executor_.read(held());
         for (std::uint32_t tile = 0; tile < tile_count(); ++tile) {
+            std::size_t word = std::size_t{first_pair[tile]} * shape_.words;
             for (std::size_t pair = first_pair[tile]; pair < first_pair[tile + 1]; ++pair) {
-                const std::uint32_t partner = INDEX_AT(partners[pair]);
-                if (partner != shape_.spheres)
-                    body(tile * shape_.tile + INDEX_AT(owners[pair]), partner, pair * shape_.records);
+                const Entry entry{tile * shape_.tile + INDEX_AT(owners[pair]), INDEX_AT(partners[pair]),
+                                  kernels::holds_history(holding.data(), pair) != 0, word,
+                                  first_pair[tile + 1] - first_pair[tile]};
+                if (entry.partner != shape_.spheres) body(entry);
+                word += entry.holds ? 1 : 0;
             }
         }
     }
@@ -157,11 +167,12 @@ private:
     SphereSet& set_;
     Executor& executor_;
     std::string name_;
-    kernels::PairShape shape_{0, TILE, kernels::saved_records(set_.history_words)};
+    kernels::PairShape shape_{0, TILE, set_.history_words};
     Words first_pair_;
     Buffer<std::uint16_t> owners_;
     Words partners_;
-    Buffer<kernels::PairSpring> springs_;
+    Words held_;
+    Buffer<float> springs_;
     Words stretched_;
     Buffer<kernels::SavedSpring> saved_;
     Scanner scanner_;

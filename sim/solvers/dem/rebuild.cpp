@@ -82,7 +82,7 @@ void fill_lists(GranularState& state) {
     if (state.mixed) fill_mixed(state, *state.mixed);
     for (SizeClass* each : state.classes()) {
         if (each->walls) each->walls->fill(state.step, state.wall_plan);
-        each->pairs->fill(state.step_before());
+        each->pairs->fill();
         each->set.renew_loads(state.step.shares_damping != 0);
     }
 }
@@ -118,7 +118,7 @@ void save_springs(GranularState& state) {
         count_all_springs(state);
         state.executor.fetch(rebuild_totals(state));
     }
-    for (SizeClass* each : state.classes()) each->pairs->save_springs(state.step.number);
+    for (SizeClass* each : state.classes()) each->pairs->save_springs();
     if (state.mixed) state.mixed->list.save_springs();
 }
 

@@ -20,9 +20,9 @@ public:
 
     void count_springs() override { list_.count_springs(); }
     std::vector<Access> totals() const override { return list_.totals(); }
-    void save_springs(std::int64_t /*step*/) override { list_.save_springs(); }
-    void for_each_pair(std::int64_t step, const Visit& visit) const override { list_.for_each_pair(step, visit); }
-    void set_histories(std::int64_t step, const Recall& recall) override { list_.set_histories(step, recall); }
+    void save_springs() override { list_.save_springs(); }
+    void for_each_pair(const Visit& visit) const override { list_.for_each_pair(visit); }
+    void set_histories(const Recall& recall) override { list_.set_histories(recall); }
     const Buffer<kernels::SavedSpring>& saved() const override { return list_.saved(); }
     void revive(const Buffer<kernels::SavedSpring>& records, const Words& moved_to) override {
         list_.revive(records, moved_to);
@@ -37,7 +37,7 @@ public:
         }
     }
 
-    void fill(std::int64_t /*before*/) override {
+    void fill() override {
         list_.fill();
         set_.executor.launch(set_.place, "sort " + list_.name(), TALUS_KERNEL(sort_nearest_first), list_.lanes(1024),
                              set_.lattice, set_.positions, list_.first_slot, list_.entries);

@@ -10,7 +10,7 @@ namespace {
 // with the first absent sphere.
 std::uint32_t padded(std::uint32_t count) { return round_up(count, TILE) + TILE; }
 
-void settle(SphereSet& set, const Buffer<kernels::SphereRecord>& stash, float max_travel) {
+void settle(SphereSet& set, const Buffer<kernels::StashedSphere>& stash, float max_travel) {
     set.status.renew(1);
     set.executor.launch(set.place, "reorder " + set.name, TALUS_KERNEL(settle_spheres), padded(set.count), set.lattice,
                         set.count, max_travel, set.outlets, static_cast<std::uint32_t>(set.outlets.size()), stash,
@@ -71,7 +71,7 @@ SphereSet::SphereSet(Executor& executor, Place place, const std::string& name, c
     executor.assign(clump_rows, {0});
 }
 
-// Leaves the spheres as gather_spheres does.
+// Leaves the spheres as gather_spheres and gather_carries do.
 void SphereSet::start_loading(std::size_t spheres, const std::function<PlacedSphere(std::size_t)>& sphere_at) {
     count = static_cast<std::uint32_t>(spheres);
     const std::size_t room = padded(count);
@@ -81,14 +81,16 @@ void SphereSet::start_loading(std::size_t spheres, const std::function<PlacedSph
     anchors.renew(room * ANCHOR_WORDS);
     carries.renew(room * CARRY_WORDS);
     ids.renew(room);
-    loaded = executor.buffer<kernels::SphereRecord>(name + " spheres");
+    loaded = executor.buffer<kernels::StashedSphere>(name + " spheres");
     loaded->renew(count);
     const auto all_stashed = executor.write(*loaded);
+    const auto all_parked = executor.write(motions);
     const auto all_pages = executor.write(pages);
     const auto all_ids = executor.write(ids);
     for (std::size_t i = 0; i < spheres; ++i) {
         const PlacedSphere sphere = sphere_at(i);
-        all_stashed[i] = sphere.stash;
+        all_stashed[i] = {sphere.stash.position, sphere.stash.motion};
+        all_parked[i] = kernels::parked(sphere.stash.carry, 1);
         all_pages[i] = sphere.page;
         all_ids[i] = sphere.id;
     }
@@ -171,14 +173,16 @@ kernels::SphereReduction SphereSet::finish_reduction() const {
 
 void SphereSet::reorder(const Words& order, std::uint32_t present, float max_travel) {
     count = present;
-    const auto stash = scratch.as<kernels::SphereRecord>();
+    const auto stash = scratch.as<kernels::StashedSphere>();
     stash.renew(count);
     // These two are dead during a rebuild, and of the right sizes to take the others' places.
     const auto new_pages = anchors.as<kernels::Page>();
     static_assert(sizeof(kernels::Page) == ANCHOR_WORDS * sizeof(std::uint32_t));
     counts.renew(positions.size());
     executor.launch(place, "reorder " + name, TALUS_KERNEL(gather_spheres), count, order, positions, motions, pages,
-                    carries.as<std::uint32_t>(), ids, stash, new_pages, counts, moved_to);
+                    ids, stash, new_pages, counts, moved_to);
+    executor.launch(place, "reorder " + name, TALUS_KERNEL(gather_carries), count, order, carries.as<std::uint32_t>(),
+                    motions);
     pages.swap_contents(new_pages);
     ids.swap_contents(counts);
     settle(*this, stash, max_travel);

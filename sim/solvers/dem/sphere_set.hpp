@@ -85,7 +85,7 @@ struct SphereSet {
     Reducer<kernels::SphereReduction> reducer;
     // Between rebuilds this holds the springs of the set's own contacts, the largest array there is.
     Words scratch;
-    std::optional<Buffer<kernels::SphereRecord>> loaded;  // until finish_loading()
+    std::optional<Buffer<kernels::StashedSphere>> loaded;  // until finish_loading()
 };
 
 // The items of a kernel that takes LANES of `rows` at a time. It follows the variable.

@@ -63,7 +63,7 @@ SphereSystem::SphereSystem(Environment& environment, const GranularSettings& set
     }
     save_springs(state);  // there are none, and it compiles the kernels
     rebuild_lists(state);
-    import_history(state, springs, touches, Sides::either, state.step_before());
+    import_history(state, springs, touches, Sides::either);
     build_graphs();
     start_->run();
 }
@@ -344,6 +344,8 @@ Population SphereSystem::hand_over() {
     for_each_spring(*state_, [&](const Spring& spring) { population.springs.push_back(spring); });
     return population;
 }
+
+SphereExtremes SphereSystem::extremes() { return find_extremes(*state_); }
 
 Census SphereSystem::census() {
     complete_forces();

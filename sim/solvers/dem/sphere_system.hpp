@@ -153,6 +153,7 @@ public:
     // The id of the clump that has the sphere, or else its own.
     std::uint32_t owner_of(std::uint32_t id) const;
     Census census();
+    SphereExtremes extremes();
     // One that a sphere has passed through.
     std::optional<std::size_t> breached_wall();
     // No two spheres differed by more in their velocities at the last rebuild.

@@ -37,10 +37,9 @@ void for_each_spring(GranularState& state, const std::function<void(const Spring
     for (const PairList& each : state.pair_lists()) {
         const auto owners = state.executor.read(each.owners.ids);
         const auto partners = state.executor.read(each.partners.ids);
-        each.list.for_each_pair(state.step.number,
-                                [&](std::uint32_t owner, std::uint32_t partner, const History& history) {
-                                    if (history != History{}) visit({owners[owner], partners[partner], history});
-                                });
+        each.list.for_each_pair([&](std::uint32_t owner, std::uint32_t partner, const History& history) {
+            if (history != History{}) visit({owners[owner], partners[partner], history});
+        });
     }
 }
 
@@ -56,7 +55,7 @@ std::vector<WallTouch> export_touches(GranularState& state) {
 }
 
 void import_history(GranularState& state, std::span<const Spring> springs, std::span<const WallTouch> touches,
-                    Sides sides, std::int64_t written_at) {
+                    Sides sides) {
     for (SizeClass* each : state.classes()) {
         if (each->walls) each->walls->set_touches(touches);
     }
@@ -65,7 +64,7 @@ void import_history(GranularState& state, std::span<const Spring> springs, std::
     for (const PairList& each : state.pair_lists()) {
         const auto owners = state.executor.read(each.owners.ids);
         const auto partners = state.executor.read(each.partners.ids);
-        each.list.set_histories(written_at, [&](std::uint32_t owner, std::uint32_t partner) {
+        each.list.set_histories([&](std::uint32_t owner, std::uint32_t partner) {
             if (const History* own = known.find(owners[owner], partners[partner])) return *own;
             const History* other = sides == Sides::either ? known.find(partners[partner], owners[owner]) : nullptr;
             History mirrored = other != nullptr ? *other : History{};

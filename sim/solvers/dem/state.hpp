@@ -77,7 +77,6 @@ struct GranularState {
 
     // That of the last step, which is then also that of the next.
     void set_stride_taken(std::uint32_t taken);
-    std::int64_t step_before() const { return step.number - step.stride; }
     // Within a stride, the steps that the positions are ahead of the clock.
     std::int64_t lead() const { return std::clamp<std::int64_t>(step.number - clock.steps, 0, step.stride - 1); }
     // How long before the positions the velocities hold: half a step, except at the start.
@@ -168,6 +167,7 @@ void place_outside_loads(GranularState& state);
 Frame take_frame(GranularState& state, const FrameRequest& request);
 std::vector<Clump> observe_clumps(GranularState& state);
 Census take_census(GranularState& state);
+SphereExtremes find_extremes(GranularState& state);
 double find_deepest_overlap(GranularState& state);
 void report_contacts(GranularState& state, Partners partners, const std::function<void(const Contact&)>& visit);
 void for_each_spring(GranularState& state, const std::function<void(const Spring&)>& visit);
@@ -178,7 +178,7 @@ void save_state(GranularState& state, const Archive& out);
 enum class Sides { as_listed, either };
 // Into lists that have just been built.
 void import_history(GranularState& state, std::span<const Spring> springs, std::span<const WallTouch> touches,
-                    Sides sides, std::int64_t written_at);
+                    Sides sides);
 // For a state with no spheres yet. It leaves the forces complete.
 void restore_state(GranularState& state, const Archive& in);
 // Likewise, for this rank's part, on new lists and with no forces yet. Returns the spheres that had left.

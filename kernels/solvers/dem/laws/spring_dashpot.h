@@ -128,7 +128,8 @@ FUNCTION EndWeights end_weights(const Step* step, ints touching, real depth, rea
     EndWeights weights = {splat(1.0F), splat(step->advance)};
     const real travel = separating * step->duration;
     const ints is_near = touching & (depth * depth < 4.0F * (travel * travel));
-    if (!step->weighs_ends || !any_lane(is_near)) return weights;
+    // Among sixteen lanes there is one too often for a branch to pay.
+    if (!step->weighs_ends || (LANES < 16 && !any_lane(is_near))) return weights;
     const real steps = greater(depth, splat(0.0F)) * rough_inverse_root(travel * travel + 1.0e-37F);
     const real first = lesser(steps, splat(1.0F));
     const real bulge = (1.0F - first) * (step->hertzian ? 0.4F : 0.0F);
