@@ -253,7 +253,7 @@ def test_a_scene_starts_from_a_bed_that_ranks_have_settled():
 
 
 def test_the_exchange_of_ghosts_spans_the_interiors_work():
-    run(2, TUMBLING, "--steps", 3, "--threads", 1, "--trace", "trace.json")
+    run(2, "boulders", "--steps", 3, "--threads", 1, "--trace", "trace.json")
     names = [
         event["name"]
         for event in sorted(json.loads(Path("trace.json").read_text())["traceEvents"], key=lambda e: e.get("ts", 0))

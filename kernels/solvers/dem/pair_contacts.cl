@@ -88,7 +88,7 @@ FUNCTION void push_queue(const Step* step, GLOBAL const PairConstants* table, Qu
     for (size_t k = 0; k < vectors; ++k) {
         const Positions own = positions_of(queued_four(positions + first, 1, queue->owner + k * LANES));
         const Positions other = positions_of(queued_four(positions, 1, queue->partner + k * LANES));
-        for (size_t lane = 0; LANES == 8 && lane < LANES; ++lane)
+        for (size_t lane = 0; lane < LANES; ++lane)
             FETCH_SOON(AT_OFFSET(motions, 2 * (size_t)((const volatile uint*)queue->partner)[k * LANES + lane]));
         touches[k] =
             touch_of(step, own.radius, gap_between(&step->lattice, own, other), full ? step->contact_range : 0.0F);
@@ -140,6 +140,15 @@ FUNCTION void fetch_spheres(GLOBAL const Position* positions, GLOBAL const Motio
     }
 }
 
+// Partners in other tiles lie in no stream. A few of each vector are asked for, since a loop would be hard to predict.
+FUNCTION void fetch_strangers(GLOBAL const Position* positions, GLOBAL const uint* partners, uint first, uint size) {
+    uint strangers = lane_bits(UINTS_AT(partners) - OFFSET_OF(first) >= OFFSET_OF(size));
+    for (uint k = 0; k < LANES / 8; ++k, strangers &= strangers - 1) {
+        const size_t offset = partners[lowest_bit(strangers | 1U << (LANES - 1))];
+        FETCH_SOON(AT_OFFSET(positions, offset));
+    }
+}
+
 #if LANES == 16
 typedef ushort LaneBits;
 #else
@@ -169,6 +178,7 @@ FUNCTION uint push_tile(const Step* step, PairShape shape, uint tile, GLOBAL con
             const size_t at = pair + k * LANES;
             FETCH_SOON(partners + at + PAIRS_AHEAD);
             FETCH_SOON(owners + at + PAIRS_AHEAD);
+            fetch_strangers(positions, partners + min(at + PAIRS_AHEAD / 2, end), first, size);
             const Positions own = owner_positions(positions + first, owners + at);
             const Gap gap = gap_between(&step->lattice, own, partner_positions(positions, partners + at));
             touching[k] = lane_bits(as_ints(clearance_of(gap, full ? own.radius + step->contact_range : own.radius)));
