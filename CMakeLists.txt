@@ -6,6 +6,7 @@ option(TALUS_PROGRAM "Build the talus program, and not the libraries alone" ${PR
 option(TALUS_TESTS "Build the tests, where GoogleTest is installed" ${PROJECT_IS_TOP_LEVEL})
 option(TALUS_VIEWER "Build the viewer, where its libraries are installed" ON)
 option(TALUS_MPI "Let runs span several machines, where MPI is installed" ON)
+option(TALUS_PYTHON "Build the Python module, which needs nanobind" OFF)
 option(TALUS_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
 option(TALUS_NATIVE "Use the vector instructions of this machine on the host's threads" ON)
 option(TALUS_JOINED "Compile the files of a target as one, which is quicker for a whole build" ON)
@@ -29,6 +30,8 @@ target_include_directories(talus_options INTERFACE $<BUILD_INTERFACE:${PROJECT_S
 target_compile_options(talus_options INTERFACE
   "$<BUILD_INTERFACE:-Wall;-Wextra;-Wno-psabi;-fno-math-errno;-ffp-contract=fast>"
   $<BUILD_INTERFACE:$<$<BOOL:${TALUS_WARNINGS_AS_ERRORS}>:-Werror>>)
+# The same objects go into the program and into the Python module.
+target_compile_options(talus_options INTERFACE "$<BUILD_INTERFACE:-fPIC;-fno-semantic-interposition>")
 # A project that names no build type would otherwise get a simulator too slow to use.
 target_compile_options(talus_options INTERFACE $<BUILD_INTERFACE:$<$<CONFIG:>:-O3>>)
 include(CheckCXXCompilerFlag)
@@ -63,7 +66,7 @@ set_source_files_properties(sim/geometry/collide/exact.cpp PROPERTIES COMPILE_OP
 file(CONFIGURE OUTPUT toml.cpp CONTENT "#define TOML_IMPLEMENTATION\n#include <toml++/toml.h>\n")
 add_library(talus_toml OBJECT ${PROJECT_BINARY_DIR}/toml.cpp)
 target_compile_definitions(talus_toml PUBLIC TOML_HEADER_ONLY=0 TOML_FLOAT_CHARCONV=1)
-target_compile_options(talus_toml PRIVATE -O1)
+target_compile_options(talus_toml PRIVATE -O1 -fPIC)
 target_include_directories(talus_toml SYSTEM PUBLIC
   $<TARGET_PROPERTY:tomlplusplus::tomlplusplus,INTERFACE_INCLUDE_DIRECTORIES>)
 
@@ -78,7 +81,13 @@ include(cmake/install.cmake)
 
 if(TALUS_PROGRAM)
   include(cmake/program.cmake)
-  include(cmake/package.cmake)
+  if(NOT SKBUILD)
+    include(cmake/package.cmake)
+  endif()
+endif()
+
+if(TALUS_PYTHON)
+  include(cmake/python.cmake)
 endif()
 
 if(TALUS_PROGRAM AND TALUS_TESTS)

@@ -22,8 +22,13 @@ function(talus_public_library name preamble)
 endfunction()
 
 talus_public_library(collide "" sim/core/bad_input.hpp sim/core/vectors.hpp sim/geometry/shape/mesh.hpp sim/core/pose.hpp sim/geometry/collide/collide.hpp)
-talus_public_library(simulator "\n#include <talus/collide.hpp>\n" sim/api/simulator.hpp)
+talus_public_library(simulator "\n#include <talus/collide.hpp>\n" sim/api/table.hpp sim/api/simulator.hpp
+  sim/api/recording_reader.hpp sim/api/queries.hpp)
 
+# A wheel holds what cmake/python.cmake installs.
+if(SKBUILD)
+  return()
+endif()
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/talus)
 write_basic_package_version_file(talus-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(TARGETS talus_collide talus_simulator talus_sim talus_scheduler talus_options EXPORT talus-targets

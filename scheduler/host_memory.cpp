@@ -10,9 +10,17 @@
 
 namespace talus {
 
+constexpr std::size_t huge_page = std::size_t{2} << 20U;
+
+void ask_for_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+    if (std::align(huge_page, huge_page, start, bytes) != nullptr)
+        madvise(start, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+#endif
+}
+
 std::shared_ptr<std::byte> allocate_pages(std::size_t bytes) {
     // A step streams through tens of megabytes, which huge pages spare most of its address lookups.
-    constexpr std::size_t huge_page = std::size_t{2} << 20U;
     const bool huge = bytes >= huge_page;
     const std::size_t mapped = huge ? bytes + huge_page : bytes;
     void* const base = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -21,9 +29,7 @@ std::shared_ptr<std::byte> allocate_pages(std::size_t bytes) {
     if (huge) {
         std::size_t room = mapped;
         std::align(huge_page, bytes, start, room);
-#ifdef MADV_HUGEPAGE
-        madvise(start, bytes / huge_page * huge_page, MADV_HUGEPAGE);
-#endif
+        ask_for_huge_pages(start, bytes);
     }
     return {static_cast<std::byte*>(start), [base, mapped](std::byte*) { munmap(base, mapped); }};
 }

@@ -40,7 +40,7 @@ private:
 class EngineRun final : public TimedRun {
 public:
     EngineRun(Executor& executor, const Scene& scene, const MemoryArchive& saved, const Execution& execution)
-        : engine_(scene, Archive::loading(saved), execution, executor) {
+        : engine_(scene, Archive::loading(saved), execution, &executor) {
         // Once untimed, to hand the buffers over.
         engine_.advance_to(engine_.steps() + engine_.longest_period());
     }

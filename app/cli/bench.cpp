@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "app/cli/commands.hpp"
-#include "app/cli/outputs.hpp"
 #include "app/cli/print.hpp"
 #include "app/report/tables.hpp"
+#include "sim/engine/recording/outputs.hpp"
 #include "sim/io/files.hpp"
 #include "sim/scene/read_scene.hpp"
 

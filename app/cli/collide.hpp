@@ -4,30 +4,11 @@
 #include <CLI/CLI.hpp>
 
 #include "app/viewer/settings.hpp"
-#include "sim/engine/execution.hpp"
-#include "sim/geometry/collide/collide.hpp"
+#include "sim/api/query_facts.hpp"
 
 namespace talus {
 
-enum class PoseQuery { intersect, distance };
-enum class ContactShapes { convex, field };
-
-struct CollideOptions {
-    std::string a;
-    std::string b;
-    Pose pose;
-    std::string poses;
-    PoseQuery query = PoseQuery::intersect;
-    std::optional<ContactShapes> contacts;
-    bool self = false;
-    std::string to;
-    std::string queries;
-    std::string rays;
-    std::string boxes;
-    collide::BroadMethod broad = collide::BroadMethod::tree;
-    collide::Volume volume = collide::Volume::obb;
-    ExecutionRequest execution;
-    bool lists_pairs = false;
+struct CollideOptions : CollideRequest {
     bool json = false;
 
     bool view = false;

@@ -8,8 +8,6 @@
 namespace talus {
 namespace {
 
-constexpr std::array<std::string_view, 2> pose_query_names{"intersect", "distance"};
-constexpr std::array<std::string_view, 2> contact_shape_names{"convex", "field"};
 constexpr std::array<std::string_view, 3> broad_method_names{"grid", "sweep", "tree"};
 constexpr std::array<std::string_view, 3> volume_names{"aabb", "obb", "rss"};
 

@@ -3,9 +3,9 @@
 
 #ifdef TALUS_VIEWER
 
-#include "app/cli/outputs.hpp"
 #include "app/viewer/collide/collision_viewer.hpp"
 #include "sim/engine/execution.hpp"
+#include "sim/engine/recording/outputs.hpp"
 #include "sim/io/mesh_file.hpp"
 #include "sim/io/query_files.hpp"
 

@@ -9,21 +9,16 @@
 #include "app/bench/bench.hpp"
 #include "app/report/findings.hpp"
 #include "app/viewer/settings.hpp"
-#include "sim/engine/execution.hpp"
+#include "sim/engine/recording/run_outputs.hpp"
 
 namespace talus {
 
-struct RunOptions {
+struct RunOptions : RunFiles {
     std::string scene;
     std::vector<std::string> overrides;
     ExecutionRequest execution{.tuning = Tuning::cached};
     std::optional<std::int64_t> steps;
-    std::string out;
     std::optional<std::vector<FieldId>> fields;
-    std::string final_state;
-    std::string trace;
-    bool resume = false;
-    bool json = false;
     bool quiet = false;
 };
 

@@ -1,10 +1,10 @@
 // talus compare: sets result files side by side.
 #include "app/cli/commands.hpp"
-#include "app/cli/outputs.hpp"
 #include "app/cli/print.hpp"
 #include "app/report/page.hpp"
 #include "app/report/tables.hpp"
 #include "sim/core/words.hpp"
+#include "sim/engine/recording/outputs.hpp"
 #include "sim/io/files.hpp"
 
 namespace talus {

@@ -4,8 +4,8 @@
 #include <iostream>
 
 #include "app/cli/commands.hpp"
-#include "app/cli/outputs.hpp"
 #include "sim/core/words.hpp"
+#include "sim/engine/recording/outputs.hpp"
 #include "sim/engine/recording/recording.hpp"
 #include "sim/engine/recording/state_file.hpp"
 #include "sim/io/files.hpp"

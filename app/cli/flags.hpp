@@ -13,12 +13,6 @@
 
 namespace talus {
 
-inline std::size_t choice_of(const std::string& flag, const std::string& word,
-                             std::span<const std::string_view> names) {
-    if (const auto found = find_word(word, names)) return *found;
-    throw BadInput({flag}, in_quotes(word) + " is not a choice", "use " + alternatives(names));
-}
-
 inline void add_read(CLI::App& command, const std::string& flag, const char* form, const std::string& help,
                      const std::function<void(const std::string&)>& read) {
     command.add_option_function<std::string>(flag, read, help)->type_name(form);

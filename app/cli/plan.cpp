@@ -1,10 +1,9 @@
 #include "app/cli/plan.hpp"
 
 #include "app/cli/flags.hpp"
-#include "app/cli/outputs.hpp"
 #include "app/cli/print.hpp"
-#include "scheduler/stopwatch.hpp"
-#include "sim/engine/execution.hpp"
+#include "sim/api/query_facts.hpp"
+#include "sim/engine/recording/outputs.hpp"
 #include "sim/io/files.hpp"
 
 #ifdef TALUS_VIEWER
@@ -31,20 +30,6 @@ void check_outputs(const PlanOptions& options, const PlanProblem& problem) {
     outputs.add("--screenshot", options.screenshot, output_kinds::screenshot);
 }
 
-Json facts_of(const PlanResult& result, double seconds, const std::string& device) {
-    Json facts{{"solved", !result.path.empty()}, {"plan_seconds", seconds}, {"search_seconds", result.search_seconds}};
-    if (result.path.empty()) {
-        facts["gap"] = result.gap;
-    } else {
-        facts.update({{"found_by", result.found_by},
-                      {"path_poses", result.path.size()},
-                      {"length", result.length},
-                      {"first_length", result.first_length}});
-    }
-    facts.update({{"searched_poses", result.poses}, {"roadmap_edges", result.roadmap_edges}, {"device", device}});
-    return facts;
-}
-
 void show(const PlanOptions& options, [[maybe_unused]] const PlanProblem& problem,
           [[maybe_unused]] const PlanResult& result) {
     if (!options.view) return;
@@ -67,15 +52,8 @@ void plan_command(const PlanOptions& options) {
     PlanRequest request = options.request;
     if (!options.roadmap.empty()) request.known = read_roads(options.roadmap);
     request.keeps_roads = options.view || !options.saved_roadmap.empty();
-    // Most problems are solved before a GPU has its kernels.
-    ExecutionRequest execution = options.execution;
-    if (execution.mode == Mode::automatic && !asks_for_device(execution)) execution.mode = Mode::host;
-    std::string device;
-    const collide::Engine engine = collide::engine_for(for_queries(execution), device);
-
-    const Stopwatch watch;
-    const PlanResult result = plan_path(engine, problem, request);
-    const Json facts = facts_of(result, watch.seconds(), device);
+    Json facts;
+    const PlanResult result = plan_with_facts(problem, request, options.execution, facts);
     if (!result.path.empty() && !options.out.empty()) write_file(options.out, table_of(result.path));
     if (!options.saved_roadmap.empty()) write_roads(options.saved_roadmap, result.roads);
     (options.json ? print_json : print_facts)(facts);

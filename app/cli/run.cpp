@@ -4,12 +4,12 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/print.hpp"
 #include "app/cli/progress.hpp"
-#include "app/cli/run_outputs.hpp"
 #include "app/cli/signals.hpp"
 #include "app/cli/summary.hpp"
 #include "scheduler/stopwatch.hpp"
 #include "sim/core/words.hpp"
 #include "sim/engine/recording/resume.hpp"
+#include "sim/engine/recording/run_outputs.hpp"
 #include "sim/engine/totals.hpp"
 #include "sim/model/continuum_settings.hpp"
 #include "sim/scene/read_scene.hpp"
@@ -141,7 +141,7 @@ void run_command(const RunOptions& options) {
         recorder->close();
         print_notes_once(recorder->take_notes(), engine.ranks());
     }
-    write_trace(engine, options.trace);
+    print_notes_once(write_trace(engine, options.trace), engine.ranks());
     // The failure of one rank ends them all, so each waits here until the first has written everything.
     if (engine.ranks().any(failure || engine.steps() < last)) {
         if (failure) throw FeedBehind(*failure);

@@ -5,7 +5,7 @@
 #include <regex>
 
 #include "app/cli/flags.hpp"
-#include "app/cli/outputs.hpp"
+#include "sim/engine/recording/outputs.hpp"
 #include "sim/io/files.hpp"
 #include "sim/plan/problem.hpp"
 #include "sim/scene/read_scene.hpp"

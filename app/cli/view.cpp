@@ -7,10 +7,10 @@
 
 #include "app/cli/print.hpp"
 #include "app/cli/progress.hpp"
-#include "app/cli/run_outputs.hpp"
 #include "app/cli/signals.hpp"
 #include "app/viewer/viewer.hpp"
 #include "sim/core/words.hpp"
+#include "sim/engine/recording/run_outputs.hpp"
 #include "sim/scene/read_scene.hpp"
 
 namespace talus {
@@ -148,7 +148,8 @@ void view_command(const ViewOptions& options) {
     print_notes(notes);
     const std::unique_ptr<Engine> engine = viewer.live->finish();
     if (!engine) raise(viewer.live->problem());
-    write_trace(*engine, run.trace);
+    notes = write_trace(*engine, run.trace);
+    print_notes(notes);
     write_final(*engine, run.final_state);
 }
 

@@ -14,6 +14,14 @@ std::vector<std::uint32_t> order_of(std::span<const std::uint32_t> ids) {
     return order;
 }
 
+std::vector<std::uint32_t> ranks_by_id(std::span<const std::uint32_t> ids) {
+    std::vector<std::uint32_t> ranks(ids.begin(), ids.end());
+    if (ids.empty() || std::ranges::max(ids) == ids.size() - 1) return ranks;
+    const std::vector<std::uint32_t> order = order_of(ids);
+    for (std::uint32_t rank = 0; rank < order.size(); ++rank) ranks[order[rank]] = rank;
+    return ranks;
+}
+
 void order_by_id(Frame& frame) {
     if (frame.ids.empty()) return;
     const std::vector<std::uint32_t> order = order_of(frame.ids);

@@ -118,6 +118,8 @@ struct Frame {
 
 // The places of distinct ids, by rising id.
 std::vector<std::uint32_t> order_of(std::span<const std::uint32_t> ids);
+// The other way round: for each id, how many are lower.
+std::vector<std::uint32_t> ranks_by_id(std::span<const std::uint32_t> ids);
 // For a frame of particles.
 void order_by_id(Frame& frame);
 

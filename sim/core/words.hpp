@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "sim/core/bad_input.hpp"
+
 namespace talus {
 
 std::string lower_case(std::string_view text);
@@ -31,5 +33,12 @@ std::string alternatives(std::span<const std::string_view> words);
 
 // In quotes for a message: shortened, and without control characters.
 std::string in_quotes(std::string_view text);
+
+// The place of the word among the names. Throws BadInput, which names the flag.
+inline std::size_t choice_of(const std::string& flag, const std::string& word,
+                             std::span<const std::string_view> names) {
+    if (const auto found = find_word(word, names)) return *found;
+    throw BadInput({flag}, in_quotes(word) + " is not a choice", "use " + alternatives(names));
+}
 
 }  // namespace talus

@@ -77,7 +77,9 @@ void Solids::take_substep(double time, double duration, std::span<ClothBall> bal
     if (cloth_) stop_if(cloth_->advance(time, duration, {on_cloth_.lend(bodies_, gravity), balls}));
     if (!rigid_) return;
     if (cloth_) on_cloth_.give_back(bodies_, duration, *rigid_);
-    for (const auto& [id, load] : outside_loads_) rigid_->push(static_cast<std::uint32_t>(id), load * duration);
+    for (const auto* loads : {&outside_loads_, &held_loads_}) {
+        for (const auto& [id, load] : *loads) rigid_->push(static_cast<std::uint32_t>(id), load * duration);
+    }
     stop_if(rigid_->step(time));
     const std::vector<BodyView> before = std::exchange(bodies_, {});
     see_bodies();
@@ -116,18 +118,26 @@ std::optional<SolidObstacles> Solids::obstacles() {
     return SolidObstacles(model_.scene.world, bodies(), std::move(cloths));
 }
 
-void Solids::take_loads(std::span<const OutsideLoad> loads) {
-    outside_loads_.clear();
+std::vector<SteadyLoad> Solids::on_bodies(std::span<const OutsideLoad> loads) const {
+    std::vector<SteadyLoad> own;
     for (const OutsideLoad& load : loads) {
         if (load.id >= model_.first_body() && load.id < model_.first_vertex())
-            outside_loads_.push_back({load.id, {vec_at(load.force.data()), vec_at(load.torque.data())}});
+            own.push_back({load.id, {vec_at(load.force.data()), vec_at(load.torque.data())}});
     }
+    return own;
 }
+
+void Solids::take_loads(std::span<const OutsideLoad> loads) { outside_loads_ = on_bodies(loads); }
 
 void Solids::apply(const Control& control) {
     if (const auto* pull = std::get_if<Pull>(&control)) {
         if (cloth_) cloth_->pull(pull->id, pull->target);
         if (rigid_ && environment_.clock.ends_span(period())) rigid_->pull(pull->id, pull->target);
+    }
+    if (const auto* held = std::get_if<HeldLoads>(&control)) held_loads_ = on_bodies(held->loads);
+    if (const auto* changed = std::get_if<BodiesChanged>(&control); changed != nullptr && rigid_) {
+        const double behind = environment_.clock.seconds_at(environment_.clock.steps % period());
+        for (const BodyView& body : changed->bodies) rigid_->replace(body.after(-behind), changed->are_removed);
     }
     if (!std::holds_alternative<ConstantsChanged>(control)) return;
     if (cloth_) cloth_->set_constants();

@@ -40,6 +40,7 @@ public:
 private:
     void take_substep(double time, double duration, std::span<ClothBall> balls);
     void see_bodies();
+    std::vector<SteadyLoad> on_bodies(std::span<const OutsideLoad> loads) const;
     // If they keep their velocities for so many steps after their last span.
     std::vector<BodyView> bodies_after(std::int64_t steps) const;
     void stop_if(std::optional<std::uint32_t> runaway) const;
@@ -53,6 +54,7 @@ private:
     std::vector<BodyView> bodies_;  // after their last step, where something touches them
     std::vector<ClothBall> wet_balls_;
     std::vector<SteadyLoad> outside_loads_;
+    std::vector<SteadyLoad> held_loads_;
     Notes notes_;
 };
 

@@ -1,7 +1,9 @@
-// What a user may change during a run.
+// What a user may change during a run, but for the particles themselves.
+#include <fmt/core.h>
+
 #include "sim/engine/engine.hpp"
 #include "sim/engine/tuning/tuning.hpp"
-#include "sim/model/fill/fill.hpp"
+#include "sim/solvers/dem/solver.hpp"
 
 namespace talus {
 
@@ -31,40 +33,56 @@ void Engine::set_execution(const ExecutionRequest& request, Notes& notes) {
     rebuild_solvers([&](Population&) { adopt(std::move(executor)); });
 }
 
-std::uint32_t Engine::add_sphere(Sphere sphere) {
-    Scene& scene = model_.scene;
-    const Origin origin{"the added sphere"};
-    Population all{spheres_of(frame({.fields = {FieldId::velocity, FieldId::material, FieldId::fixed, FieldId::mass},
-                                     .members = true})),
-                   {},
-                   {},
-                   0,
-                   {}};
-    if (!scene.has_spheres())
-        throw BadInput(origin, "the step of a scene without spheres is too long for one", "add one to the scene file");
-    if (scene.materials.empty()) throw BadInput(origin, "the scene has no material for it", "add one");
-    sphere.position = scene.world.wrap(sphere.position);
-    for (const Sphere& other : all.spheres) {
-        if (other.material == sphere.material) sphere.density = std::max(sphere.density, other.density);
-    }
-    sphere.density = scene.materials.at(sphere.material).density.value_or(sphere.density);
-    if (sphere.density == 0) throw BadInput(origin, "its material has no density", "choose another");
-    all.expected = expected_spheres(scene);
-    if (!has_room(scene, obstacles(), all.spheres, sphere))
-        throw BadInput(origin, "there is no room for it there", "choose another place");
-    all.spheres.push_back(sphere);
-    Notes repeated;
-    const GranularSettings settings = choose_settings(scene, all, repeated);
-
-    const auto id = static_cast<std::uint32_t>(environment_.ids.all++);
-    rebuild_solvers([&](Population& population) {
-        model_.settings = settings;
-        if (model_.first_body() == id) model_.groups.add(1);
-        scene.particles.push_back({sphere.material, sphere.fixed, ListedSpheres{{sphere}}, origin});
-        population.spheres.push_back(sphere);
-        population.ids.push_back(id);
-    });
-    return id;
+// Their lengths are chosen from the speeds that gravity and the scene's walls can bring.
+void Engine::stop_strides() {
+    if (model_.settings.stride_speeds[0] == 0) return;
+    model_.settings.stride_speeds = {};
+    model_.scene.time.longest_step = 0;
+    if (solvers_.spheres()->stride() > 1) rebuild_solvers([](Population&) {});
 }
+
+void Engine::hold_loads(std::vector<OutsideLoad> loads) {
+    stop_strides();
+    std::ranges::sort(loads, {}, &OutsideLoad::id);
+    std::vector<OutsideLoad> all;
+    std::set_union(loads.begin(), loads.end(), held_loads_.begin(), held_loads_.end(), std::back_inserter(all),
+                   [](const OutsideLoad& a, const OutsideLoad& b) { return a.id < b.id; });
+    std::erase_if(
+        all, [](const OutsideLoad& load) { return load.force == load.torque && load.force == std::array<float, 3>{}; });
+    held_loads_ = std::move(all);
+    apply(HeldLoads{held_loads_});
+}
+
+void Engine::drive_wall(std::size_t index, const WallVelocity& velocity) {
+    Wall& wall = model_.scene.walls.at(index);
+    if (std::ranges::any_of(wall.motions,
+                            [](const WallMotion& each) { return std::holds_alternative<Servo>(each.kind); }))
+        throw BadInput(wall.origin, "a servo moves this wall", "leave the servo out of the scene, to set its velocity");
+    const Box bounds = bounds_of(wall, scene().world);
+    const double reach = length(bounds.centre() - shaft_at(wall, time())) + length(bounds.size()) / 2;
+    const double fastest = settings().radius_min / settings().step;
+    if (const double speed = length(velocity.velocity) + length(velocity.spin) * reach; !(speed <= fastest))
+        throw BadInput(wall.origin,
+                       fmt::format("at {:g} m/s the wall would pass a particle's radius in one step", speed),
+                       fmt::format("keep it well under {:.3g} m/s, or state a shorter time.step", fastest));
+    stop_strides();
+    const auto change = [&] {
+        drive(wall, velocity, time(), environment_.clock.seconds_at(steps() - longest_period() - 1));
+        environment_.walls.start_moving();
+    };
+    // The solvers keep a wall that stands still in a form of its own.
+    if (wall.motions.empty()) return rebuild_solvers([&](Population&) { change(); });
+    change();
+    apply(WallsChanged{});
+}
+
+void Engine::set_motor_speed(std::size_t index, double speed) {
+    Joint& joint = model_.scene.joints.at(index);
+    if (!joint.motor_speed)
+        throw BadInput(joint.origin, "this joint has no motor", "give it a motor_speed in the scene, such as 0");
+    joint.motor_speed = speed;
+}
+
+void Engine::set_feed_rate(std::size_t feed, double rate) { solvers_.grains->feeder().set_rate(feed, rate, steps()); }
 
 }  // namespace talus

@@ -66,14 +66,15 @@ Engine::Engine(Scene scene, const ExecutionRequest& request, const Checkpoint& c
     });
 }
 
-Engine::Engine(Scene scene, const Archive& saved, const Execution& execution, Executor& executor)
+Engine::Engine(Scene scene, const Archive& saved, const Execution& execution, Executor* executor)
     : model_(restored_model(std::move(scene), saved, Ranks::alone())),
       execution_(execution),
       environment_(model_.scene, model_.settings, Ranks::alone()),
       solvers_(environment_, model_, false),
       probes_(environment_, model_, solvers_) {
     serialize_run(saved);
-    adopt({&executor, [](Executor*) {}});
+    adopt(executor != nullptr ? std::shared_ptr<Executor>(executor, [](Executor*) {})
+                              : std::make_shared<Executor>(execution.executor, Solvers::first_program(model_.scene)));
     restore_solvers(saved);
 }
 
@@ -101,6 +102,9 @@ void Engine::serialize_run(const Archive& archive) {
     if (has_clumps(scene())) archive.value("run.member_ids", environment_.ids.members);
     require(clock.steps >= 0 && are_sane(clock.steps) && environment_.ids.all <= INT32_MAX, "run.clock");
     environment_.clock.steps = clock.steps;
+    if (archive.is_loading() ? archive.has("run.held_loads") : !held_loads_.empty())
+        archive.list("run.held_loads", held_loads_);
+    require(std::ranges::is_sorted(held_loads_, {}, &OutsideLoad::id), "run.held_loads");
     environment_.walls.serialize(archive.under("walls"));
     probes_.serialize(archive);
 }
@@ -117,6 +121,7 @@ void Engine::adopt(std::shared_ptr<Executor> executor) {
 void Engine::connect_solvers() {
     for (const auto& solver : solvers_) collect_events(*solver);
     send_loads();
+    if (!held_loads_.empty()) apply(HeldLoads{held_loads_});
     probes_.connect();
 }
 

@@ -19,8 +19,8 @@ public:
     Engine(CompiledScene compiled, const ExecutionRequest& request, Notes& notes);
     // Goes on from a checkpoint of the same scene, whose open choices have been filled in from it.
     Engine(Scene scene, const ExecutionRequest& request, const Checkpoint& checkpoint, Notes& notes);
-    // Goes on from what save() has given, with an executor that outlives it.
-    Engine(Scene scene, const Archive& saved, const Execution& execution, Executor& executor);
+    // Goes on from what save() has given, with an executor that outlives it, or else with one of its own.
+    Engine(Scene scene, const Archive& saved, const Execution& execution, Executor* executor = nullptr);
     Engine(const Engine&) = delete;
     Engine& operator=(const Engine&) = delete;
 
@@ -39,8 +39,20 @@ public:
     void set_gravity(const Vec3& gravity);
     void set_friction(std::size_t material, double friction);
     void set_execution(const ExecutionRequest& request, Notes& notes);
-    // Returns its id. It takes its density from its material, or else from the material's spheres.
+    // Returns the first of their ids. One without a density takes that of its material, or of the material's spheres.
+    // They may overlap what is there by contact.max_overlap.
+    std::uint32_t add_spheres(std::vector<Sphere> spheres);
+    // One that is clear of all else.
     std::uint32_t add_sphere(Sphere sphere);
+    // These take things that are there, each once.
+    void replace_spheres(std::span<const std::uint32_t> ids, std::vector<Sphere> spheres);
+    void remove_spheres(std::vector<std::uint32_t> ids);
+    void replace_bodies(std::span<const BodyView> bodies, bool are_removed);
+    // They replace those that are held on the same spheres and bodies.
+    void hold_loads(std::vector<OutsideLoad> loads);
+    void drive_wall(std::size_t wall, const WallVelocity& velocity);
+    void set_motor_speed(std::size_t joint, double speed);
+    void set_feed_rate(std::size_t feed, double rate);
     // In every step from now on; nothing lets go.
     void hold(const std::optional<Pull>& pull) { pull_ = pull; }
 
@@ -97,6 +109,11 @@ private:
     void send_loads();
     void apply(const Control& control);
     void rebuild_solvers(const std::function<void(Population&)>& change);
+    // With the spheres of clumps.
+    Population present_spheres() const;
+    // For all spheres, once those in these rows have changed. It gives them their densities. Throws BadInput.
+    GranularSettings settings_for(Population& all, std::span<const std::uint32_t> changed, bool have_moved);
+    void stop_strides();
     void serialize_run(const Archive& archive);
 
     Model model_;
@@ -107,6 +124,7 @@ private:
     Solvers solvers_;
     Probes probes_;
     std::optional<Pull> pull_;
+    std::vector<OutsideLoad> held_loads_;  // by id
     Notes notes_;
     double step_seconds_ = 0;
     ExecutorCounters counters_;

@@ -65,7 +65,8 @@ std::optional<std::string_view> shipped_mesh(const std::filesystem::path& path) 
 std::vector<std::filesystem::path> files_of(const Scene& scene) {
     std::vector<std::filesystem::path> files;
     const auto add_mesh = [&](const auto& shape) {
-        if (const auto* mesh = std::get_if<PlacedMesh>(&shape)) files.push_back(mesh->file);
+        if (const auto* mesh = std::get_if<PlacedMesh>(&shape); mesh != nullptr && !mesh->listed)
+            files.push_back(mesh->file);
     };
     for (const ParticleGroup& group : scene.particles) {
         if (const auto* source = std::get_if<SpheresFromFile>(&group.source)) files.push_back(source->path);
@@ -80,7 +81,7 @@ std::vector<std::filesystem::path> files_of(const Scene& scene) {
     std::set<std::filesystem::path> named(files.begin(), files.end());
     for (const BodyGroup& body : scene.bodies) {
         const auto* mesh = std::get_if<PlacedMesh>(&body.source);
-        if (mesh != nullptr && named.insert(mesh->file).second) files.push_back(mesh->file);
+        if (mesh != nullptr && !mesh->listed && named.insert(mesh->file).second) files.push_back(mesh->file);
     }
     for (const Cloth& cloth : scene.cloths) add_mesh(cloth.source);
     for (const Continuum& continuum : scene.continua) {

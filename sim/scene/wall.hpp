@@ -89,6 +89,17 @@ Pose pose_at(const Wall& wall, double time);
 // As the scene gives it, before the wall is turned.
 Vec3 belt_velocity_at(const Wall& wall, double time);
 
+// Of a wall's shaft, and about it.
+struct WallVelocity {
+    Vec3 velocity{};
+    Vec3 spin{};
+};
+
+// In the `span` after that time, leaving servos and belts aside.
+WallVelocity velocity_of(const Wall& wall, double time, double span);
+// Ends its motions but belts at that time, and has it go on so. Its poses before `remembered` are forgotten.
+void drive(Wall& wall, const WallVelocity& steady, double time, double remembered);
+
 // The point that the wall turns about, unless the scene names one.
 Vec3 pivot_of(const Wall& wall);
 // The wall's point, as the scene gives it, that is at the centre of its turning then. Without a turn, its pivot.

@@ -67,7 +67,7 @@ Vec3 shaft_at(const Wall& wall, double time) {
     for (std::size_t k = 0; k < wall.motions.size(); ++k) {
         const std::optional<Vec3> centre = centre_of_turn(wall.motions[k]);
         const double away = std::abs(wall.motions[k].span.clamp(time) - time);
-        if (!centre || away >= nearest) continue;
+        if (!centre || away >= nearest || wall.motions[k].span.from == wall.motions[k].span.until) continue;
         nearest = away;
         shaft = pose_after(std::span(wall.motions).first(k), time).inverse()(*centre);
     }

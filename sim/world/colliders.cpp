@@ -30,16 +30,7 @@ void Colliders::send_loads(std::span<const std::vector<OutsideLoad>* const> part
     if (parts.empty()) return;
     std::vector<OutsideLoad> sums;
     if (parts.size() > 1) sums = *parts[0];
-    for (const std::vector<OutsideLoad>* part : parts.subspan(1)) {
-        for (const OutsideLoad& load : *part) {
-            const auto at = std::ranges::lower_bound(sums, load.id, {}, &OutsideLoad::id);
-            if (at == sums.end() || at->id != load.id) {
-                sums.insert(at, load);
-            } else {
-                *at += load;
-            }
-        }
-    }
+    for (const std::vector<OutsideLoad>* part : parts.subspan(1)) sums = sum_of_loads(sums, *part);
     for (ColliderSource* source : sources) source->take_loads(parts.size() > 1 ? sums : *parts[0]);
 }
 

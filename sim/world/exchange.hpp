@@ -48,6 +48,19 @@ struct OutsideLoad {
 };
 TALUS_RECORD(OutsideLoad, id, force, torque);
 
+// By id, as both are.
+inline std::vector<OutsideLoad> sum_of_loads(std::span<const OutsideLoad> a, std::span<const OutsideLoad> b) {
+    std::vector<OutsideLoad> sums;
+    auto next = b.begin();
+    for (const OutsideLoad& load : a) {
+        while (next != b.end() && next->id < load.id) sums.push_back(*next++);
+        sums.push_back(load);
+        if (next != b.end() && next->id == load.id) sums.back() += *next++;
+    }
+    sums.insert(sums.end(), next, b.end());
+    return sums;
+}
+
 // One for each of the ids, from those that are known. Both ascend.
 inline std::vector<OutsideLoad> loads_on(std::span<const std::uint32_t> ids, std::span<const OutsideLoad> known) {
     std::vector<OutsideLoad> loads(ids.size());

@@ -16,7 +16,18 @@ struct Pull {
 struct ConstantsChanged {};
 // The ranks have other regions, from the next step on.
 struct Repartitioned {};
-using Control = std::variant<Pull, ConstantsChanged, Repartitioned>;
+// A user's loads on spheres and bodies, by id, until the next of these.
+struct HeldLoads {
+    std::span<const OutsideLoad> loads;
+};
+// A wall that has had a motion has another from now on.
+struct WallsChanged {};
+// Exact bodies take these poses and speeds, at the clock's step, or else go.
+struct BodiesChanged {
+    std::span<const BodyView> bodies;
+    bool are_removed = false;
+};
+using Control = std::variant<Pull, ConstantsChanged, Repartitioned, HeldLoads, WallsChanged, BodiesChanged>;
 
 // What has come and gone, for the probes of flows, and what the user should know.
 struct Events {

@@ -28,6 +28,10 @@ void Walls::start(const std::vector<double>& travel) {
     for (std::size_t k = 0; k < std::min(travel.size(), servos_.size()); ++k) servos_[k].travel = travel[k];
 }
 
+void Walls::start_moving() {
+    if (!std::exchange(moves_, true)) start({});
+}
+
 void Walls::plan_ahead(std::span<WallContactSource* const> sources, Ranks& ranks) {
     if (!moves_ || clock_.steps != planned_at_ + steps_in_plan()) return;
     if (needs_areas()) {

@@ -35,6 +35,8 @@ public:
 
     // Starts the plan that holds the clock's step. The servos, which were `travel` along, rest until they are steered.
     void start(const std::vector<double>& travel);
+    // Once the scene has given one its first motion.
+    void start_moving();
     // Before each step: starts the next plan once this one has run out. It is collective.
     void plan_ahead(std::span<WallContactSource* const> sources, Ranks& ranks);
 

@@ -245,7 +245,7 @@ void Live::stop_recording() {
     status_.recording.clear();
     // Whether or not closing fails, nothing more is written.
     const std::shared_ptr<void> reset(nullptr, [this](void*) { recorder_.reset(); });
-    broken_ ? recorder_->abandon() : recorder_->close();
+    broken_ ? recorder_->list_frames() : recorder_->close();
 }
 
 void Live::add_sample(const Snapshot& snapshot) {

@@ -42,13 +42,15 @@ KERNEL sample_spheres(ITEMS, Step step, SphereSampling sampling, READS(uint) row
 }
 
 // An item for each place, padding included.
-KERNEL place_loads(ITEMS, uint spheres, uint rows, READS(LoadOnId) by_id, READS(uint) ids, WRITES(float) outside) {
+KERNEL place_loads(ITEMS, uint spheres, uint rows, uint adds, READS(LoadOnId) by_id, READS(uint) ids,
+                   WRITES(float) outside) {
     FOR_EACH_ITEM(i) {
         const uint row = i < spheres && rows > 0 ? row_of_id(&by_id->id, WORDS_IN(LoadOnId), rows, ids[i]) : NONE;
         for (size_t axis = 0; axis < 3; ++axis) {
             const size_t at = tiled(i, LOAD_WORDS) + axis * TILE;
-            outside[at] = row != NONE ? by_id[row].force[axis] : 0.0F;
-            outside[at + 3 * TILE] = row != NONE ? by_id[row].torque[axis] : 0.0F;
+            outside[at] = (adds ? outside[at] : 0.0F) + (row != NONE ? by_id[row].force[axis] : 0.0F);
+            outside[at + 3 * TILE] =
+                (adds ? outside[at + 3 * TILE] : 0.0F) + (row != NONE ? by_id[row].torque[axis] : 0.0F);
         }
     }
 }

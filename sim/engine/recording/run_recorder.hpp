@@ -24,8 +24,8 @@ public:
     void update(std::span<const ProbeRow> rows);
     // Where a run stops: it adds a last frame and a checkpoint, and waits for all to be written.
     void close();
-    // After a failure: lists the frames that are whole.
-    void abandon() { recorder_.finish(); }
+    // Those that are whole, for a reader or after a failure.
+    void list_frames() { recorder_.finish(); }
 
     std::size_t frames() const { return recorder_.times().size(); }
     Notes take_notes() { return std::exchange(notes_, {}); }

@@ -46,6 +46,8 @@ struct PlacedMesh {
     std::shared_ptr<const TriangleGrid> surface = nullptr;  // in place; null in a scene read without its files
     double volume = 0;                                      // of a region
     std::shared_ptr<const StatedMesh> stated = nullptr;     // where the surface is no longer that of the file
+    std::shared_ptr<const Mesh> listed =
+        nullptr;  // where the scene has it in place of a file, whose name stands for it
 
     const std::shared_ptr<const TriangleGrid>& stated_surface() const { return stated ? stated->surface : surface; }
 };

@@ -140,7 +140,17 @@ Sphere Feeder::next_of(const Feed& feed, const FeedTotal& total) const {
 
 // By its rate alone, in spheres or kg.
 double Feeder::due_by(const Feed& feed, std::int64_t step) const {
-    return feed.rate * static_cast<double>(step - steps_in(feed.span.from)) * scene_.time.step.value_or(0);
+    const FeedPace pace = pace_of(static_cast<std::size_t>(&feed - scene_.feeds.data()));
+    return pace.rate * static_cast<double>(step - steps_in(feed.span.from)) * scene_.time.step.value_or(0) + pace.lead;
+}
+
+void Feeder::set_rate(std::size_t index, double rate, std::int64_t step) {
+    for (std::size_t k = paces.size(); k < scene_.feeds.size(); ++k) paces.push_back({scene_.feeds[k].rate});
+    const Feed& feed = scene_.feeds[index];
+    const std::int64_t now = std::clamp(step, steps_in(feed.span.from), steps_in(feed.span.until));
+    const double due = due_by(feed, now);
+    paces[index] = {rate};
+    paces[index].lead = due - due_by(feed, now);
 }
 
 // A sphere is owed once half of it is, so that the total is never over half a sphere off.

@@ -16,6 +16,13 @@ struct FeedTotal {
 };
 TALUS_RECORD(FeedTotal, count, mass, waiting, on_time_at);
 
+// What is due is the rate times the time since the feed began, and the lead. That makes up for earlier rates.
+struct FeedPace {
+    double rate = 0;
+    double lead = 0;
+};
+TALUS_RECORD(FeedPace, rate, lead);
+
 // A feed has not delivered its rate. The state of the run is whole, and may be recorded.
 struct FeedBehind : std::runtime_error {
     using std::runtime_error::runtime_error;
@@ -35,10 +42,18 @@ public:
     // The first that is further behind than it may be. One in a run that goes on has time to catch up.
     std::optional<std::size_t> find_behind(std::int64_t step, bool run_ends) const;
 
+    // In the unit of the scene's.
+    double rate_of(std::size_t index) const { return pace_of(index).rate; }
+    void set_rate(std::size_t index, double rate, std::int64_t step);
+
     std::vector<FeedTotal> totals;
+    std::vector<FeedPace> paces;  // empty while all have the scene's rates
 
 private:
     std::int64_t steps_in(double seconds) const { return talus::steps_in(seconds, scene_.time.step.value_or(0)); }
+    FeedPace pace_of(std::size_t index) const {
+        return paces.empty() ? FeedPace{scene_.feeds[index].rate} : paces[index];
+    }
     std::int64_t last_batch(const Feed& feed, std::int64_t step) const;
     bool inserts_at(std::size_t index, std::int64_t step) const;
     Sphere next_of(const Feed& feed, const FeedTotal& total) const;

@@ -43,8 +43,8 @@ void declare_region_unless(Keys& keys, Variant& variant, std::string_view other_
 // The file of a PlacedMesh.
 struct MeshFile {
     static void read(const Value& value, const Keys& keys, PlacedMesh& member);
-    static Node write(const PlacedMesh& member, const Keys& keys) { return File::write(member.file, keys); }
-    static ValueType type() { return File::type(); }
+    static Node write(const PlacedMesh& member, const Keys& keys);
+    static ValueType type();
 };
 
 // The mesh of a body has no pose of its own.

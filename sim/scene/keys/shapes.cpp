@@ -1,6 +1,7 @@
 // The keys that several sections have: names, spans of time, shapes, meshes and regions.
 #include <fmt/format.h>
 
+#include "scheduler/cache.hpp"
 #include "sim/geometry/shape/mesh_seams.hpp"
 #include "sim/io/mesh_file.hpp"
 #include "sim/scene/keys/body_forms.hpp"
@@ -85,6 +86,38 @@ void enclose(const Section& section, PlacedMesh& mesh) {
     mesh.volume = enclosure.volume;
 }
 
+struct Corners {
+    static void read(const Value& value, const Keys&, std::array<std::uint32_t, 3>& member) {
+        const std::vector<Value> corners = value.list();
+        if (corners.size() != 3) value.expected("three numbers of vertices");
+        for (std::size_t k = 0; k < 3; ++k)
+            member.at(k) = static_cast<std::uint32_t>(std::min<std::int64_t>(corners[k].integer(0), UINT32_MAX));
+    }
+    static Node write(const std::array<std::uint32_t, 3>& member, const Keys&) {
+        return std::make_unique<toml::array>(member[0], member[1], member[2]);
+    }
+    static ValueType type() {
+        return {.kind = Kind::list, .title = "[i, j, k]", .parts = {Whole{0}.type()}, .length = 3};
+    }
+};
+
+void declare_listed_mesh(Keys& keys, Mesh& mesh) {
+    keys.required({"vertices", "m", "The corners of the triangles."}, mesh.vertices,
+                  List<std::remove_const_t<decltype(vector)>>{vector});
+    keys.required({"triangles", "", "Each names three vertices, which count from 0."}, mesh.triangles, List<Corners>{});
+    keys.check([&](const Section& section) {
+        if (mesh.triangles.empty()) section["triangles"].expected("at least one triangle");
+        for (std::size_t k = 0; k < mesh.triangles.size(); ++k) {
+            if (std::ranges::max(mesh.triangles[k]) >= mesh.vertices.size())
+                section["triangles"].refuse(
+                    fmt::format("triangle {} names a vertex beyond the {} that there are", k, mesh.vertices.size()),
+                    "count them from 0");
+        }
+    });
+}
+
+auto listed_mesh() { return table(declare_listed_mesh, "listed mesh"); }
+
 }  // namespace
 
 void declare_name(Keys& keys, std::string& name, std::size_t count, std::string_view what) {
@@ -156,10 +189,28 @@ void declare_placing(Keys& keys, PlacedMesh& mesh) {
 }
 
 void MeshFile::read(const Value& value, const Keys& keys, PlacedMesh& member) {
+    if (value.is_table()) {
+        Mesh mesh;
+        listed_mesh().read(value, keys, mesh);
+        const auto hash = [](const auto& list) {
+            return hash_of({reinterpret_cast<const char*>(list.data()), std::span(list).size_bytes()});
+        };
+        member.file = fmt::format("the listed mesh {:016x}", 3 * hash(mesh.vertices) + hash(mesh.triangles));
+        member.listed = std::make_shared<const Mesh>(std::move(mesh));
+        return;
+    }
     const std::string shipped = shipped_prefix + std::filesystem::path(value.text()).filename().string();
     member.file = keys.reading().shipped && shipped_mesh(shipped) ? shipped : value.text();
     if (!shipped_mesh(member.file)) member.file = read_path(value, keys.reading());
 }
+
+Node MeshFile::write(const PlacedMesh& member, const Keys& keys) {
+    if (!member.listed) return File::write(member.file, keys);
+    Mesh mesh = *member.listed;
+    return listed_mesh().write(mesh, keys);
+}
+
+ValueType MeshFile::type() { return {.kind = Kind::either, .parts = {File::type(), listed_mesh().type()}}; }
 
 void load_mesh(const Section& section, const Reading& reading, PlacedMesh& placed, MeshPose placing) {
     if (reading.files == SceneFiles::skip) return;
@@ -171,7 +222,8 @@ void load_mesh(const Section& section, const Reading& reading, PlacedMesh& place
     }
     const Value file = section["mesh"];
     const std::optional<std::string_view> shipped = shipped_mesh(placed.file);
-    Mesh mesh = shipped ? parse_mesh(*shipped, placed.file) : read_mesh(placed.file);
+    Mesh mesh = placed.listed ? *placed.listed : shipped ? parse_mesh(*shipped, placed.file) : read_mesh(placed.file);
+    if (placed.listed) mesh.merge_vertices();
     for (Vec3& vertex : mesh.vertices) vertex = placed.pose(vertex * placed.scale);
     placed.surface = std::make_shared<TriangleGrid>(std::move(mesh));
     if (placed.surface->listed().empty())

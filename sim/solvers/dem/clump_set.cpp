@@ -154,10 +154,11 @@ void ClumpSet::lay_out() {
     });
 }
 
-Task ClumpSet::move(const kernels::Step& step, bool immersed) const {
+Task ClumpSet::move(const kernels::Step& step, bool has_outside_loads) const {
     return kernel_task(set_.place, "move " + set_.name + " clumps", TALUS_KERNEL(move_clumps),
-                       work_in_lanes(executor_, set_.place, count_, contact_grain), std::cref(step), immersed ? 1U : 0U,
-                       first_slot_, slots_, set_.loads, outside_, states_, set_.positions, set_.motions);
+                       work_in_lanes(executor_, set_.place, count_, contact_grain), std::cref(step),
+                       has_outside_loads ? 1U : 0U, first_slot_, slots_, set_.loads, outside_, states_, set_.positions,
+                       set_.motions);
 }
 
 void ClumpSet::place_outside_loads(std::span<const OutsideLoad> loads) {
@@ -203,19 +204,19 @@ Vec3 ClumpSet::centre_of(const Clump& clump, std::uint32_t row, const kernels::C
     return space_.to_position(point, vec_at(state.at_carry));
 }
 
-void ClumpSet::observe(const kernels::Step& step, double lag, bool immersed, std::vector<Clump>& into) const {
+void ClumpSet::observe(const kernels::Step& step, double lag, bool has_outside_loads, std::vector<Clump>& into) const {
     const auto states = executor_.read(states_);
     const auto slots = executor_.read(slots_);
     const auto first_slot = executor_.read(first_slot_);
     const auto positions = executor_.read(set_.positions);
     const auto loads = executor_.read(set_.loads);
-    const auto outside = immersed ? executor_.read(outside_) : std::span<const kernels::ClumpLoad>();
+    const auto outside = has_outside_loads ? executor_.read(outside_) : std::span<const kernels::ClumpLoad>();
     for (std::size_t index = 0; index < clumps_.size(); ++index) {
         Clump clump = clumps_[index];
         const std::uint32_t row = rows_[index];
         const kernels::ClumpState& state = states[row];
         clump.pose.rotation = rotation_of(state);
-        Wrench load = immersed ? Wrench{vec_at(outside[row].force), vec_at(outside[row].torque)} : Wrench{};
+        Wrench load = has_outside_loads ? Wrench{vec_at(outside[row].force), vec_at(outside[row].torque)} : Wrench{};
         bool whole = true;
         const kernels::MemberSlot* slot = &slots[first_slot[row / CLUMP_LANES]];
         for (const Ball& member : form_of(clump).spheres) {

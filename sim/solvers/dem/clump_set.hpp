@@ -20,13 +20,13 @@ public:
     // Once the set has been reordered.
     void relist();
 
-    Task move(const kernels::Step& step, bool immersed) const;
+    Task move(const kernels::Step& step, bool has_outside_loads) const;
     void place_outside_loads(std::span<const OutsideLoad> loads);
     // Returns false for an id that is not of these.
     bool pull(std::uint32_t id, const Vec3& target, const kernels::Step& step);
 
     // Appends those that are whole, by id, with their speeds brought on by `lag` seconds.
-    void observe(const kernels::Step& step, double lag, bool immersed, std::vector<Clump>& into) const;
+    void observe(const kernels::Step& step, double lag, bool has_outside_loads, std::vector<Clump>& into) const;
     std::vector<SavedClump> save() const;
     void restore(std::span<const SavedClump> saved);
 

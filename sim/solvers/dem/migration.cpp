@@ -185,7 +185,7 @@ void Migration::start() {
     if (!state_.small.attributes.columns().empty()) take_in(ranks_.exchange(attributes));
     exchange_springs();
     if (!state_.scene.walls.empty()) exchange_touches();
-    if (state_.immersed) exchange_outside_loads();
+    if (state_.has_outside_loads) exchange_outside_loads();
 }
 
 void Migration::exchange_springs() {

@@ -1,8 +1,14 @@
 // Frames and contact counts. Neither changes the state, so output never changes a trajectory.
+#include <numeric>
+
+#include "scheduler/host_memory.hpp"
+#include "scheduler/parallel.hpp"
 #include "sim/solvers/dem/state.hpp"
 
 namespace talus {
 namespace {
+
+constexpr std::size_t spheres_in_frame_grain = 16384;
 
 // A set's arrays on the host.
 class SetView {
@@ -19,38 +25,48 @@ public:
           anchors_(state.executor.read(set.anchors)),
           carries_(state.executor.read(set.carries)),
           loads_(state.executor.read(set.loads)),
-          outside_(state.immersed ? state.executor.read(set.outside) : std::span<const float>()) {}
+          outside_(state.has_outside_loads ? state.executor.read(set.outside) : std::span<const float>()) {}
 
-    // Adds the spheres that are present and asked for to the frame.
-    void append(const FrameRequest& request, Frame& frame) const {
-        std::vector<std::uint32_t> chosen;
+    // Chooses the spheres that are present and asked for, and adds their ids to the list.
+    void choose(const FrameRequest& request, std::vector<std::uint32_t>& ids) {
         for (std::uint32_t i = 0; i < ids_.size(); ++i) {
-            if (ids_[i] >= request.first_id && ids_[i] < request.end_id && positions_[i].radius > 0 &&
-                (motions_[i].tag & (request.members ? GHOST_BIT : GHOST_BIT | MEMBER_BIT)) == 0)
-                chosen.push_back(i);
+            if (ids_[i] < request.first_id || ids_[i] >= request.end_id || !(positions_[i].radius > 0) ||
+                (motions_[i].tag & (request.members ? GHOST_BIT : GHOST_BIT | MEMBER_BIT)) != 0)
+                continue;
+            chosen_.push_back(i);
+            ids.push_back(ids_[i]);
         }
-        for (const std::uint32_t i : chosen) {
+    }
+
+    // Writes them to the first of these rows, and returns the rest.
+    std::span<const std::uint32_t> fill(Frame& frame, std::span<const std::uint32_t> rows) const {
+        for_chosen(rows, [&](std::uint32_t i, std::size_t row) {
             const float* carry = &carries_[kernels::tiled(i, CARRY_WORDS)];
             const std::size_t word = TILE;
             const kernels::Point point =
                 kernels::current_point(pages_[i], &anchors_[kernels::tiled(i, ANCHOR_WORDS)], positions_[i]);
-            frame.ids.push_back(ids_[i]);
             const Vec3 stored = state_.space.to_position(point, {carry[0], carry[word], carry[2 * word]});
-            frame.positions.push_back(lead_ > 0 ? state_.scene.world.wrap(stored - vec_at(motions_[i].velocity) * lead_)
-                                                : stored);
-        }
-        for (Field& field : frame.fields) append(field, chosen);
+            frame.ids[row] = ids_[i];
+            frame.positions[row] =
+                lead_ > 0 ? state_.scene.world.wrap(stored - vec_at(motions_[i].velocity) * lead_) : stored;
+        });
+        for (Field& field : frame.fields) fill(field, rows);
+        return rows.subspan(chosen_.size());
     }
 
 private:
-    void append(Field& field, std::span<const std::uint32_t> chosen) const {
+    template <class Body>
+    void for_chosen(std::span<const std::uint32_t> rows, const Body& body) const {
+        for_items(state_.executor, "take a frame", chosen_.size(), spheres_in_frame_grain,
+                  [&](std::uint32_t k) { body(chosen_[k], rows[k]); });
+    }
+
+    void fill(Field& field, std::span<const std::uint32_t> rows) const {
         const auto each = [&, components = kind_of(field.id).components()](const auto& value) {
-            std::size_t place = field.values.size();
-            field.values.resize(place + chosen.size() * components);
-            for (const std::uint32_t i : chosen) {
+            for_chosen(rows, [&, values = field.values.data()](std::uint32_t i, std::size_t row) {
                 for (std::size_t axis = 0; axis < components; ++axis)
-                    field.values[place++] = static_cast<float>(value(i, axis));
-            }
+                    values[row * components + axis] = static_cast<float>(value(i, axis));
+            });
         };
         const auto load = [&](std::uint32_t i, std::size_t word) {
             const std::size_t at = kernels::tiled(i, LOAD_WORDS) + word * TILE;
@@ -98,6 +114,7 @@ private:
     std::span<const float> carries_;
     std::span<const float> loads_;
     std::span<const float> outside_;
+    std::vector<std::uint32_t> chosen_;
 };
 
 // Counts the contacts of several lists, with one wait for all.
@@ -252,9 +269,7 @@ Frame take_frame(GranularState& state, const FrameRequest& request) {
     const std::size_t most = std::min(state.small.set.count + state.large.set.count, request.end_id - request.first_id);
     Frame frame = empty_grain_frame(request);
     frame.step = state.step.number - state.lead();
-    frame.ids.reserve(most);
-    frame.positions.reserve(most);
-    for (Field& field : frame.fields) field.values.reserve(most * kind_of(field.id).components());
+    reserve_in_huge_pages(frame.ids, most);
     std::vector<Access> arrays;
     for (const SizeClass* each : state.classes()) {
         const SphereSet& set = each->set;
@@ -262,8 +277,24 @@ Frame take_frame(GranularState& state, const FrameRequest& request) {
                                       reads(set.anchors), reads(set.carries),   reads(set.loads),   reads(set.outside)};
     }
     state.executor.fetch(arrays);
-    for (const SizeClass* each : state.classes()) SetView(state, each->set, each->attributes).append(request, frame);
-    if (request.by_id) order_by_id(frame);
+    std::vector<SetView> sets;
+    for (const SizeClass* each : state.classes())
+        sets.emplace_back(state, each->set, each->attributes).choose(request, frame.ids);
+
+    const std::size_t count = frame.ids.size();
+    std::vector<std::uint32_t> rows(request.by_id ? 0 : count);
+    std::iota(rows.begin(), rows.end(), 0);
+    if (request.by_id) rows = ranks_by_id(frame.ids);
+    reserve_in_huge_pages(frame.positions, count);
+    for (Field& field : frame.fields) reserve_in_huge_pages(field.values, count * kind_of(field.id).components());
+    const std::size_t columns = 1 + frame.fields.size();
+    for_items(state.executor, "take a frame", columns, count < spheres_in_frame_grain ? columns : 1,
+              [&](std::size_t k) {
+                  if (k == 0) return frame.positions.resize(count);
+                  frame.fields[k - 1].values.resize(count * kind_of(frame.fields[k - 1].id).components());
+              });
+    std::span<const std::uint32_t> left = rows;
+    for (const SetView& set : sets) left = set.fill(frame, left);
     return frame;
 }
 
@@ -271,7 +302,7 @@ std::vector<Clump> observe_clumps(GranularState& state) {
     std::vector<Clump> all;
     for (const SizeClass* each : state.classes()) {
         const auto earlier = static_cast<std::ptrdiff_t>(all.size());
-        if (each->clumps) each->clumps->observe(state.step, state.velocity_lag(), state.immersed, all);
+        if (each->clumps) each->clumps->observe(state.step, state.velocity_lag(), state.has_outside_loads, all);
         std::ranges::inplace_merge(all, all.begin() + earlier, {}, &Clump::id);
     }
     return all;

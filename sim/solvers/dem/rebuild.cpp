@@ -154,7 +154,7 @@ void rebuild_lists(GranularState& state) {
     state.executor.fetch(rebuild_totals(state));
     fill_lists(state);
     if (state.migration) state.migration->finish();
-    if (state.immersed) place_outside_loads(state);
+    if (state.has_outside_loads) place_outside_loads(state);
 }
 
 }  // namespace talus

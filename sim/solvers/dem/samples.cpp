@@ -11,7 +11,7 @@ namespace {
 void take_samples(GranularState& state, const Words* row_ids, const Samples& into) {
     const double lead = state.clock.seconds_at(state.lead());
     kernels::SphereSampling sampling{static_cast<float>(state.velocity_lag() - lead), static_cast<float>(lead),
-                                     state.immersed ? 1U : 0U, 0,
+                                     state.has_outside_loads ? 1U : 0U, 0,
                                      static_cast<std::uint32_t>(row_ids != nullptr ? row_ids->size() : 0)};
     into.renew(row_ids != nullptr ? row_ids->size() : state.small.set.count + state.large.set.count);
     for (const SphereSet* set : {&state.large.set, &state.small.set}) {
@@ -55,19 +55,29 @@ void SphereSystem::follow_outside_loads(const Buffer<OutsideLoad>& loads) {
     place_outside_loads(*state_);
 }
 
+void SphereSystem::hold_loads(std::span<const OutsideLoad> loads) {
+    state_->held_loads.assign(loads.begin(), loads.end());
+    state_->executor.assign(state_->sent_held_loads, state_->held_loads);
+    place_outside_loads(*state_);
+    if (!std::exchange(state_->has_outside_loads, true)) build_graphs();
+}
+
 const std::vector<OutsideLoad>& SphereSystem::outside_loads() const { return state_->outside_loads; }
 
 void place_outside_loads(GranularState& state) {
     static_assert(sizeof(OutsideLoad) == sizeof(kernels::LoadOnId));
     if (!state.followed_loads) state.executor.assign(state.sent_loads, state.outside_loads);
-    const auto by_id = state.followed_loads.value_or(state.sent_loads).as<kernels::LoadOnId>();
     for (SizeClass* each : state.classes()) {
-        if (each->clumps) each->clumps->place_outside_loads(state.outside_loads);
+        if (each->clumps) each->clumps->place_outside_loads(sum_of_loads(state.outside_loads, state.held_loads));
         const SphereSet& set = each->set;
+        const auto place = [&](const Buffer<OutsideLoad>& by_id, std::uint32_t adds) {
+            state.executor.launch(state.small.set.place, "place outside loads", TALUS_KERNEL(place_loads),
+                                  set.positions.size(), set.count, static_cast<std::uint32_t>(by_id.size()), adds,
+                                  by_id.as<kernels::LoadOnId>(), set.ids, set.outside);
+        };
         set.outside.renew(set.positions.size() * LOAD_WORDS);
-        state.executor.launch(state.small.set.place, "place outside loads", TALUS_KERNEL(place_loads),
-                              set.positions.size(), set.count, static_cast<std::uint32_t>(by_id.size()), by_id, set.ids,
-                              set.outside);
+        place(state.followed_loads.value_or(state.sent_loads), 0);
+        if (!state.held_loads.empty()) place(state.sent_held_loads, 1);
     }
 }
 

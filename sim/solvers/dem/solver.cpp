@@ -18,6 +18,12 @@ void GranularSolver::start(InitialState& initial) {
 
 void GranularSolver::serialize(const Archive& archive) {
     archive.values("feeds.totals", feeder_.totals);
+    if (archive.is_loading() ? archive.has("feeds.paces") : !feeder_.paces.empty()) {
+        feeder_.paces.resize(feeder_.totals.size());
+        archive.values("feeds.paces", feeder_.paces);
+        for (const FeedPace& pace : feeder_.paces)
+            require(pace.rate >= 0 && are_sane(pace.rate, pace.lead), "feeds.paces");
+    }
     if (archive.has("run.first_overlap")) archive.value("run.first_overlap", overlap_watch_.initial.share);
     if (!archive.is_loading()) return system_->save(archive);
     for (const FeedTotal& total : feeder_.totals)
@@ -99,6 +105,8 @@ void GranularSolver::apply(const Control& control) {
     if (const auto* pull = std::get_if<Pull>(&control)) system_->pull(pull->id, pull->target);
     if (std::holds_alternative<ConstantsChanged>(control)) system_->set_constants();
     if (std::holds_alternative<Repartitioned>(control)) system_->rebuild_soon();
+    if (const auto* held = std::get_if<HeldLoads>(&control)) system_->hold_loads(held->loads);
+    if (std::holds_alternative<WallsChanged>(control)) system_->replan_walls();
 }
 
 void GranularSolver::check(RunStage stage) {

@@ -50,6 +50,7 @@ public:
     SphereSystem& system() { return *system_; }
     // How many fewer it has taken than the clock, since it was made.
     std::int64_t steps_spared() const { return steps_spared_; }
+    Feeder& feeder() { return feeder_; }
     const std::vector<FeedTotal>& feed_totals() const { return feeder_.totals; }
 
 private:

@@ -307,6 +307,11 @@ std::vector<double> SphereSystem::wear() {
 
 void SphereSystem::set_constants() { state_->set_constants(); }
 
+void SphereSystem::replan_walls() {
+    complete_forces();
+    state_->send_poses();
+}
+
 void SphereSystem::pull(std::uint32_t id, const Vec3& target) {
     for (SizeClass* each : state_->classes()) {
         if (each->clumps && each->clumps->pull(id, target, state_->step)) return;

@@ -105,13 +105,17 @@ public:
 
     // Takes the gravity and the materials from the scene, for the steps to come.
     void set_constants();
+    // Likewise the motions of the walls.
+    void replan_walls();
     // Before a step: pulls a large sphere or a clump towards a point, as a hand would. Does nothing for any other id.
     void pull(std::uint32_t id, const Vec3& target);
     // These act from the present step on, until they are set again, and no checkpoint holds them. The loads are in
     // the order of ids, and need a scene with fluids or continua.
     void set_outside_loads(std::span<const OutsideLoad> loads);
     const std::vector<OutsideLoad>& outside_loads() const;
-    // In their place, for loose spheres, with no wait. It is called again whenever a kernel has changed them.
+    // Further ones, in any scene.
+    void hold_loads(std::span<const OutsideLoad> loads);
+    // In place of the first, for loose spheres, with no wait. It is called again whenever a kernel has changed them.
     void follow_outside_loads(const Buffer<OutsideLoad>& loads);
     // For a scene with exact bodies or cloths, straight after a step. The choice lasts until the next rebuild, before
     // which no sphere moves further than max_travel().

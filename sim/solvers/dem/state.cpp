@@ -37,8 +37,9 @@ GranularState::GranularState(Environment& environment, const GranularSettings& s
               forms, [](const Form* form) { return form != nullptr && form->spheres.size() > most_members_of_small; })),
       grid(executor, environment.placement.small, environment.placement.grid),
       tree(executor, environment.placement.large, space, 2 * settings.large_radius_min),
-      immersed(!scene.fluids.empty() || !scene.continua.empty()),
+      has_outside_loads(!scene.fluids.empty() || !scene.continua.empty()),
       sent_loads(executor.buffer<OutsideLoad>("outside loads")),
+      sent_held_loads(executor.buffer<OutsideLoad>("held loads")),
       sums_wall_loads(scene.has_spheres() && !wall_loads_among(scene.probes).empty()),
       walls(environment.walls),
       wall_schedule(scene, walls, space, settings.step) {

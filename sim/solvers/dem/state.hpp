@@ -111,9 +111,11 @@ struct GranularState {
     std::optional<Migration> migration;            // with several ranks
     std::vector<Reducer<kernels::Tally>> tallies;  // for a census
 
-    bool immersed;  // whether the scene has fluids or continua
+    bool has_outside_loads;  // of fluids, continua or the user
     std::vector<OutsideLoad> outside_loads;
-    Buffer<OutsideLoad> sent_loads;                     // a copy of those
+    Buffer<OutsideLoad> sent_loads;       // a copy of those
+    std::vector<OutsideLoad> held_loads;  // the user's, which are added to those
+    Buffer<OutsideLoad> sent_held_loads;
     std::optional<Buffer<OutsideLoad>> followed_loads;  // in their place
     bool sums_wall_loads;                               // for probes
 

@@ -137,10 +137,10 @@ std::vector<Task> SphereSystem::integrate() {
     for (const SizeClass* each : classes) {
         const SphereSet& set = each->set;
         flags.push_back(reads(set.status));
-        if (state_->immersed)
+        if (state_->has_outside_loads)
             tasks.push_back(kernel_task(set.place, "add fluid forces", TALUS_KERNEL(add_loads), set.lanes(light_grain),
                                         set.outside, set.loads));
-        if (each->clumps) tasks.push_back(each->clumps->move(state_->step, state_->immersed));
+        if (each->clumps) tasks.push_back(each->clumps->move(state_->step, state_->has_outside_loads));
         if (!each->halo) {
             (joins_sizes(*state_) ? interior : tasks)
                 .push_back(move_spheres(*state_, set, lists_expire_,

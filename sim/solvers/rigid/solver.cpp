@@ -273,6 +273,17 @@ void RigidSolver::displace(std::uint32_t id, const Vec3& shift, const Vec3& turn
     pose = {Rotation::about(turn) * pose.rotation, pose.shift + shift};
 }
 
+void RigidSolver::replace(const BodyView& view, bool is_removed) {
+    const std::uint32_t place = view.id - state_->plan.first_id;
+    if (place >= places_.size() || places_[place] == NONE) return;
+    BodyState& body = state_->bodies[places_[place]];
+    body.pose = view.pose;
+    body.velocity = view.velocity;
+    body.momentum = view.angular_momentum();
+    body.gone = is_removed ? 1 : 0;
+    body.quiet = 0;
+}
+
 void RigidSolver::pull(std::uint32_t id, const Vec3& target) {
     const RigidState& state = *state_;
     const std::uint32_t place = id - state.plan.first_id;

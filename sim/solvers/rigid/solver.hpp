@@ -58,6 +58,8 @@ public:
     void pull(std::uint32_t id, const Vec3& target);
     // Moves and turns one before the next step, for an impulse that did not come evenly.
     void displace(std::uint32_t id, const Vec3& shift, const Vec3& turn);
+    // Gives one that pose and those speeds, or takes it away.
+    void replace(const BodyView& view, bool is_removed);
     // Takes the materials from the scene again.
     void set_constants();
     std::vector<Departure> take_departures() { return std::exchange(departures_, {}); }

@@ -1,6 +1,7 @@
-#include "app/cli/run_outputs.hpp"
+#include "sim/engine/recording/run_outputs.hpp"
 
-#include "app/cli/print.hpp"
+#include <fmt/format.h>
+
 #include "sim/core/rank_frames.hpp"
 #include "sim/core/words.hpp"
 #include "sim/engine/recording/recording.hpp"
@@ -110,7 +111,7 @@ void visit_matter(Engine& engine, const std::vector<FieldId>& fields, const Stat
 
 }  // namespace
 
-Outputs check_run_outputs(const RunOptions& options, const Scene& scene) {
+Outputs check_run_outputs(const RunFiles& options, const Scene& scene) {
     Outputs outputs(options.json);
     outputs.protect(scene);
     if (options.resume && options.out.empty())
@@ -148,13 +149,14 @@ void write_final(Engine& engine, const std::string& path) {
     if (file) file->commit();
 }
 
-void write_trace(Engine& engine, const std::string& path) {
-    if (path.empty() || !engine.ranks().is_first()) return;
+Notes write_trace(Engine& engine, const std::string& path) {
+    if (path.empty() || !engine.ranks().is_first()) return {};
     const std::vector<Span> spans = engine.timeline();
-    if (spans.size() == spans_in_trace) tell("talus: note: the trace holds the last {} spans\n", spans.size());
     AtomicFile file(path);
     write_chrome_trace(file.stream(), spans);
     file.commit();
+    if (spans.size() < spans_in_trace) return {};
+    return {fmt::format("the trace holds the last {} spans", spans.size())};
 }
 
 }  // namespace talus

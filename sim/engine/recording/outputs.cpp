@@ -1,4 +1,4 @@
-#include "app/cli/outputs.hpp"
+#include "sim/engine/recording/outputs.hpp"
 
 #include <fmt/core.h>
 
