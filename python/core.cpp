@@ -201,6 +201,7 @@ void bind_recordings(nb::module_& module) {
         .def(nb::init<const std::string&>())
         .def("times", &RecordingReader::times)
         .def("kinds", &RecordingReader::kinds)
+        .def("probes", [](const RecordingReader& self) { return arrays_of(self.probes()); })
         .def("read", [](const RecordingReader& self, std::size_t frame, const std::string& kind) {
             return arrays_of(without_gil([&] { return self.read(frame, kind); }));
         });

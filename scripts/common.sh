@@ -51,3 +51,13 @@ configure_options=()
 ensure_device() {
     [[ $("$root/build/release/talus" devices --json) == *'"index"'* ]] || install_packages pocl-opencl-icd
 }
+
+# Those of the tests, in build/venv. A build with these options has the Python package, in its folder python.
+python_options=(-DTALUS_PYTHON=ON "-DPython_EXECUTABLE=$root/build/venv/bin/python")
+install_python_packages() {
+    install_packages python3-venv python3-dev
+    cmp -s "$root/tests/requirements.txt" "$root/build/venv/requirements.txt" && return
+    python3 -m venv "$root/build/venv"
+    "$root/build/venv/bin/pip" install --quiet --disable-pip-version-check --no-compile -r "$root/tests/requirements.txt"
+    cp "$root/tests/requirements.txt" "$root/build/venv/"
+}

@@ -2,6 +2,7 @@
 
 import operator
 import os
+import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
@@ -65,7 +66,7 @@ def refusal(argument: str, value: object, wanted: str) -> BadInput:
 
 
 def text(argument: str, value: object) -> str:
-    if not isinstance(value, str) or "\0" in value:
+    if not isinstance(value, str) or re.search("[\0\ud800-\udfff]", value):
         raise refusal(argument, value, "a string")
     return value
 

@@ -1,6 +1,5 @@
 """A recording, read a frame at a time."""
 
-import csv
 import functools
 from collections.abc import Sequence
 from pathlib import Path
@@ -25,8 +24,6 @@ class Recording(Sequence[Frame]):
 
     def __init__(self, folder: check.PathLike) -> None:
         self._reader = _core.RecordingReader(check.path("folder", folder))
-        given = Path(folder).absolute()
-        self._folder = given if given.is_dir() else given.parent
         self.times = np.array(self._reader.times())
 
     def __len__(self) -> int:
@@ -46,14 +43,8 @@ class Recording(Sequence[Frame]):
 
     @functools.cached_property
     def probes(self) -> dict[str, check.Array]:
-        """The columns of probes.csv; none if the scene has no probes."""
-        path = self._folder / "probes.csv"
-        if not path.exists():
-            return {}
-        with path.open(newline="", encoding="utf-8") as file:
-            names, *rows = csv.reader(file)
-        table = np.array([[cell or "nan" for cell in row] for row in rows], float).reshape(-1, len(names))
-        return dict(zip(names, table.T, strict=True))
+        """The columns of probes.csv."""
+        return check.Columns(self._reader.probes())
 
     def to_usd(self, path: check.PathLike) -> None:
         """Write every frame and kind to a .usdc, .usda or .usd file, for Blender. It needs the extra talus[usd]."""

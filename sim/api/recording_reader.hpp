@@ -17,6 +17,8 @@ public:
     // Frames count from 0.
     std::vector<std::string> kinds(std::size_t frame) const;
     Table read(std::size_t frame, const std::string& kind) const;
+    // A column for each of probes.csv.
+    Table probes() const;
 
 private:
     std::string folder_;

@@ -34,6 +34,13 @@ ExecutionRequest request_of(const SimulatorOptions& options) {
 
 }  // namespace
 
+void ProbeHistory::add(std::span<const ProbeRow> rows) {
+    for (std::size_t k = 0; !rows.empty() && k < names.size(); ++k) {
+        for (const ProbeRow& row : rows) columns[k].push_back(row[k]);
+        newest[names[k]] = rows.back()[k];
+    }
+}
+
 Notes check_scene(const std::string& scene, const std::vector<std::string>& overrides) {
     Notes notes;
     load_scene(scene, overrides, notes);
@@ -65,6 +72,7 @@ void Simulator::Parts::start(Scene scene, const SimulatorOptions& options) {
     files = given;
     probes.names = talus::probe_columns(engine->scene());
     probes.columns.resize(probes.names.size());
+    if (!started.checkpoint.empty()) probes.add(read_probe_log(given.out, probes.names.size()));
     collect();
 }
 
@@ -80,11 +88,7 @@ void Simulator::Parts::resume_from(const SavedRun& saved) {
 
 void Simulator::Parts::collect() {
     const std::vector<ProbeRow> rows = engine->take_probe_rows();
-    for (const ProbeRow& row : rows) {
-        for (std::size_t k = 0; k < probes.names.size(); ++k) probes.columns[k].push_back(row[k]);
-    }
-    for (std::size_t k = 0; !rows.empty() && k < probes.names.size(); ++k)
-        probes.newest[probes.names[k]] = rows.back()[k];
+    probes.add(rows);
     std::ranges::copy(engine->take_notes(), std::back_inserter(notes));
     if (!recorder) return;
     recorder->update(rows);
@@ -96,17 +100,16 @@ Engine& Simulator::Parts::sound() const {
     return *engine;
 }
 
-void Simulator::Parts::guard(const std::function<void(Engine&)>& body) {
+void Simulator::Parts::guard(const std::function<void(Engine&)>& body, bool takes_steps) {
     Engine& running = sound();
     has_unwritten = true;
     try {
         body(running);
-    } catch (const BadInput&) {
-        throw;
     } catch (const FeedBehind&) {
         collect();
         throw;
     } catch (const std::exception& error) {
+        if (!takes_steps && dynamic_cast<const BadInput*>(&error) != nullptr) throw;
         failure = error.what();
         if (recorder) recorder->list_frames();
         throw;
@@ -159,7 +162,7 @@ void Simulator::advance(std::int64_t steps, double patience) {
     check_steps(steps);
     if (parts_->has_closed_recording)
         throw BadInput({"steps"}, "the run's recording has been closed", "go on from it in a new one, with resume");
-    parts_->guard([&](Engine& engine) {
+    const auto take_steps = [&](Engine& engine) {
         const std::int64_t last = engine.steps() + steps;
         std::optional<RunRecorder>& recorder = parts_->recorder;
         const std::size_t frames = recorder ? recorder->frames() : 0;
@@ -170,7 +173,8 @@ void Simulator::advance(std::int64_t steps, double patience) {
             parts_->collect();
         } while (engine.steps() < last && !is_late());
         if (recorder && engine.steps() == last && recorder->frames() != frames) recorder->list_frames();
-    });
+    };
+    parts_->guard(take_steps, true);
 }
 
 void Simulator::advance_to(double seconds) {

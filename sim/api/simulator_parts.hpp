@@ -12,6 +12,8 @@ struct ProbeHistory {
     std::vector<std::string> names;
     std::vector<std::vector<double>> columns;
     std::map<std::string, double> newest;
+
+    void add(std::span<const ProbeRow> rows);
 };
 
 struct SavedRun::Parts {
@@ -36,8 +38,9 @@ struct Simulator::Parts {
     void close();
     // The engine, unless it has failed.
     Engine& sound() const;
-    // A failure of the body that leaves the engine in no state to go on is remembered.
-    void guard(const std::function<void(Engine&)>& body);
+    // A failure of the body that leaves the engine in no state to go on is remembered. Bad input does that only in a
+    // step, which may find that the scene cannot bear its loads.
+    void guard(const std::function<void(Engine&)>& body, bool takes_steps = false);
 
     Notes notes;
     ProbeHistory probes;

@@ -7,14 +7,19 @@
 
 namespace talus {
 
+Scene& Engine::scene_to_revise() {
+    if (!first_scene_) first_scene_ = model_.scene;
+    return model_.scene;
+}
+
 void Engine::set_gravity(const Vec3& gravity) {
-    model_.scene.world.gravity = gravity;
+    scene_to_revise().world.gravity = gravity;
     model_.scene.gravity_table = {};
     apply(ConstantsChanged{});
 }
 
 void Engine::set_friction(std::size_t material, double friction) {
-    model_.scene.materials.at(material).friction = friction;
+    scene_to_revise().materials.at(material).friction = friction;
     apply(ConstantsChanged{});
 }
 
@@ -37,7 +42,7 @@ void Engine::set_execution(const ExecutionRequest& request, Notes& notes) {
 void Engine::stop_strides() {
     if (model_.settings.stride_speeds[0] == 0) return;
     model_.settings.stride_speeds = {};
-    model_.scene.time.longest_step = 0;
+    scene_to_revise().time.longest_step = 0;
     if (solvers_.spheres()->stride() > 1) rebuild_solvers([](Population&) {});
 }
 
@@ -54,7 +59,7 @@ void Engine::hold_loads(std::vector<OutsideLoad> loads) {
 }
 
 void Engine::drive_wall(std::size_t index, const WallVelocity& velocity) {
-    Wall& wall = model_.scene.walls.at(index);
+    Wall& wall = scene_to_revise().walls.at(index);
     if (std::ranges::any_of(wall.motions,
                             [](const WallMotion& each) { return std::holds_alternative<Servo>(each.kind); }))
         throw BadInput(wall.origin, "a servo moves this wall", "leave the servo out of the scene, to set its velocity");
@@ -71,16 +76,16 @@ void Engine::drive_wall(std::size_t index, const WallVelocity& velocity) {
         environment_.walls.start_moving();
     };
     // The solvers keep a wall that stands still in a form of its own.
-    if (wall.motions.empty()) return rebuild_solvers([&](Population&) { change(); });
-    change();
+    wall.motions.empty() ? rebuild_solvers([&](Population&) { change(); }) : change();
     apply(WallsChanged{});
 }
 
 void Engine::set_motor_speed(std::size_t index, double speed) {
-    Joint& joint = model_.scene.joints.at(index);
+    Joint& joint = scene_to_revise().joints.at(index);
     if (!joint.motor_speed)
         throw BadInput(joint.origin, "this joint has no motor", "give it a motor_speed in the scene, such as 0");
-    joint.motor_speed = speed;
+    // Its bodies may be asleep.
+    if (std::exchange(joint.motor_speed, speed) != speed) apply(ConstantsChanged{});
 }
 
 void Engine::set_feed_rate(std::size_t feed, double rate) { solvers_.grains->feeder().set_rate(feed, rate, steps()); }

@@ -26,6 +26,10 @@ public:
 
     const Model& model() const { return model_; }
     const Scene& scene() const { return model_.scene; }
+    // As it was before any change during the run. A run that is resumed has to be told.
+    const Scene& first_scene() const { return first_scene_ ? *first_scene_ : scene(); }
+    bool was_steered() const { return first_scene_.has_value(); }
+    void set_first_scene(Scene scene) { first_scene_ = std::move(scene); }
     const GranularSettings& settings() const { return model_.settings; }
     const Execution& execution() const { return execution_; }
     const Solvers& solvers() const { return solvers_; }
@@ -113,10 +117,12 @@ private:
     Population present_spheres() const;
     // For all spheres, once those in these rows have changed. It gives them their densities. Throws BadInput.
     GranularSettings settings_for(Population& all, std::span<const std::uint32_t> changed, bool have_moved);
+    Scene& scene_to_revise();
     void stop_strides();
     void serialize_run(const Archive& archive);
 
     Model model_;
+    std::optional<Scene> first_scene_;
     Execution execution_;
     std::shared_ptr<Executor> executor_;
     std::unique_ptr<LoadBalancer> balancer_;

@@ -97,7 +97,7 @@ GranularSettings Engine::settings_for(Population& all, std::span<const std::uint
 }
 
 std::uint32_t Engine::add_spheres(std::vector<Sphere> spheres) {
-    Scene& scene = model_.scene;
+    Scene& scene = scene_to_revise();
     const Origin origin{"the added sphere"};
     if (!scene.has_spheres())
         throw BadInput(origin, "the step of a scene without spheres is too long for one", "add one to the scene file");

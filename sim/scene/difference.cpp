@@ -156,6 +156,20 @@ void adopt_choices(Scene& scene, const Scene& before) {
     adopt_groups(scene, before);
 }
 
+void adopt_steering(Scene& scene, const Scene& steered) {
+    const auto adopt = [](auto& ours, const auto& theirs, auto member) {
+        for (std::size_t k = 0; k < std::min(ours.size(), theirs.size()); ++k) ours[k].*member = theirs[k].*member;
+    };
+    scene.world.gravity = steered.world.gravity;
+    if (steered.gravity_table.empty()) scene.gravity_table = {};
+    scene.time.longest_step = steered.time.longest_step;
+    adopt(scene.materials, steered.materials, &Material::friction);
+    adopt(scene.walls, steered.walls, &Wall::motions);
+    adopt(scene.joints, steered.joints, &Joint::motor_speed);
+    for (std::size_t k = scene.particles.size(); k < steered.particles.size(); ++k)
+        scene.particles.push_back(steered.particles[k]);
+}
+
 std::optional<std::string> difference_between(const Scene& now, const Scene& before) {
     Scene as_run = before;
     adopt_groups(as_run, before);

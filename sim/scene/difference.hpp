@@ -9,6 +9,9 @@ namespace talus {
 // resolved one of its earlier run.
 void adopt_choices(Scene& scene, const Scene& before);
 
+// Takes over all that can be changed during a run.
+void adopt_steering(Scene& scene, const Scene& steered);
+
 // The first value that changes the results, as "particles[0].count is 3000, and was 2000". The end, the mode, what is
 // recorded and when, and the paths of files may differ.
 std::optional<std::string> difference_between(const Scene& now, const Scene& before);

@@ -120,9 +120,9 @@ Scene load_scene(const std::string& name, std::span<const std::string> overrides
     return parse_scene(read_file(name, most_bytes_of_scene(name)), name, overrides, notes, files);
 }
 
-Scene scene_in(const Checkpoint& checkpoint) {
+Scene scene_in(const Checkpoint& checkpoint, std::string_view section) {
     Notes repeated;
-    Scene scene = parse_scene(checkpoint.archive().text("scene"), checkpoint.path(), {}, repeated, SceneFiles::skip);
+    Scene scene = parse_scene(checkpoint.archive().text(section), checkpoint.path(), {}, repeated, SceneFiles::skip);
     for (Wall& wall : scene.walls) {
         for (WallMotion& motion : wall.motions) {
             // Only older checkpoints do not say, and their vibrations are centred.

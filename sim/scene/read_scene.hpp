@@ -33,7 +33,7 @@ Scene parse_scene(std::string_view text, const std::filesystem::path& file, std:
 
 class Checkpoint;
 // The scene that it was written by, without its files.
-Scene scene_in(const Checkpoint& checkpoint);
+Scene scene_in(const Checkpoint& checkpoint, std::string_view section = "scene");
 
 // The meshes, particle files and checkpoints that the scene names, in a fixed order.
 std::vector<std::filesystem::path> files_of(const Scene& scene);

@@ -6,14 +6,14 @@ import os
 import pickle
 import signal
 import subprocess
-import sys
+import termios
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import CONTINUA, MACHINE, SOLIDS, TUMBLING, WET, contents_of, rows_of
+from conftest import CONTINUA, MACHINE, SOLIDS, TALUS, TUMBLING, WET, contents_of, rows_of
 from conftest import talus as command
 from PIL import Image
 from python_scenes import FLOOR, KINDS, assert_same, everything, python, small_scene, states_of
@@ -65,7 +65,7 @@ def test_a_stack_has_its_weights_in_its_contacts_and_probes():
     weight = 9.81 * 2500 * 4 / 3 * np.pi * 0.01**3
     contacts = sim.state("contact")
     assert contacts["position"].shape == (2, 2, 3)
-    loads = dict(zip(contacts["partner"] == -1, contacts["normal_force"], strict=True))
+    loads = dict(zip(contacts["partner"] == -1, np.linalg.norm(contacts["force"], axis=1), strict=True))
     assert loads == pytest.approx({True: 2 * weight, False: weight}, rel=0.01)
     assert sim.probes["load.z"][-1] == pytest.approx(-2 * weight, rel=0.01)
     np.testing.assert_allclose(sim.probes["time"], np.arange(31) * 0.01, atol=sim.time_step)
@@ -80,9 +80,9 @@ def test_arrays_serve_for_lists_spheres_and_meshes():
     sim = talus.Simulation(pickle.loads(pickle.dumps(scene)), out="run")
     sim.run(until=0.4)
     assert list(sim.walls) == ['a "floor"']
-    assert sim.state("contact")["normal_force"] == pytest.approx([1000 * 4 / 3 * np.pi * 0.01**3], rel=0.01)
+    assert abs(sim.state("contact")["force"][:, 2]) == pytest.approx([1000 * 4 / 3 * np.pi * 0.01**3], rel=0.01)
     sim.close()
-    command("run", "run/scene.toml", "--steps", sim.steps, "--final", "end.csv")
+    command("run", "run/scene.resolved.toml", "--steps", sim.steps, "--final", "end.csv")
     assert float(rows_of("end.csv")[0]["z"]) == pytest.approx(sim.state()["position"][0, 2], rel=1e-8)
 
 
@@ -141,6 +141,7 @@ def test_a_terminal_shows_progress_and_a_pipe_does_not():
     script = "import talus, threading, _thread; sim = talus.Simulation('hopper', mode='host')\n"
     script += "threading.Timer(2, _thread.interrupt_main).start(); sim.step(10**9)"
     screen, terminal = os.openpty()
+    termios.tcsetwinsize(terminal, (24, 100))
     shown, piped = (python("-c", script, start=subprocess.Popen, stderr=to) for to in (terminal, subprocess.PIPE))
     assert b" steps/s" not in piped.communicate()[1]
     shown.wait()
@@ -219,7 +220,7 @@ def test_usd_has_every_frame_and_kind(scene):
 
 def test_a_picture_shows_the_present_state(display, monkeypatch):
     monkeypatch.setenv("DISPLAY", display)
-    monkeypatch.setenv("PATH", f"{Path(sys.modules['conftest'].TALUS).parent}:{os.environ['PATH']}")
+    monkeypatch.setenv("PATH", f"{Path(TALUS).parent}:{os.environ['PATH']}")
     sim = talus.Simulation(small_scene(spheres=[[0, 0, 0.01], [0.06, 0, 0.06]], walls=[FLOOR]))
     before = sim.picture((320, 240))
     sim.walls["floor"].velocity = (0, 0, 0.01)

@@ -1,13 +1,12 @@
 """What the Python package refuses, and that a run goes on as if it had not been asked."""
 
-import contextlib
 import random
 
 import numpy as np
 import pytest
 from conftest import CONTINUA, MACHINE, SOLIDS, WET
 from conftest import talus as command
-from python_scenes import CUBE, KINDS, assert_same, small_scene, states_of
+from python_scenes import CUBE, KINDS, assert_same, everything, small_scene, states_of
 
 import talus
 
@@ -150,6 +149,14 @@ def random_call(sim, pick, saves):
     )()
 
 
+def outcome_of_steps(sim):
+    try:
+        sim.step(20)
+    except (RuntimeError, talus.BadInput):
+        return "it has failed"
+    return everything(sim)
+
+
 def try_random_calls(scene, seed, count, **options):
     pick = random.Random(seed)
     sim = talus.Simulation(scene, **options)
@@ -161,15 +168,13 @@ def try_random_calls(scene, seed, count, **options):
                 random_call(sim, pick, saves)
                 taken += 1
             except talus.BadInput:
+                # After a step that has stopped the run, the state is refused.
                 np.testing.assert_equal(states_of(sim), before)
         except RuntimeError:  # the steering has blown it up
             sim.restore(saves[0])
     assert count / 3 < taken < count
-    with contextlib.suppress(RuntimeError):
-        branch = talus.Simulation(sim.save())
-        sim.step(20)
-        branch.step(20)
-        assert_same(sim, branch)
+    branch = talus.Simulation(sim.save())
+    np.testing.assert_equal(outcome_of_steps(sim), outcome_of_steps(branch))
 
 
 @pytest.mark.filterwarnings("ignore::talus.TalusWarning")

@@ -18,7 +18,7 @@ def test_collide_gives_the_commands_fields():
     pose = [0.3, 0.1, 0.2, 1, 0, 0, 0]
     facts = talus.collide(CROSS, CROSS, pose, mode="host")
     printed = talus_json("collide", CROSS, CROSS, "--pose", ",".join(map(str, pose)), "--mode", "host")
-    assert without_times(facts) == without_times(printed) and facts["intersects"]
+    assert without_times(facts) == without_times(printed) and facts["intersecting"]
 
 
 def test_a_batch_of_poses_gives_the_distances_of_cubes():

@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 from conftest import CONTINUA, MACHINE, SOLIDS, WET
-from conftest import talus as command
-from python_scenes import CUBE, FLOOR, MASS, everything, small_scene, states_of
+from python_scenes import CUBE, FLOOR, MASS, everything, small_scene
 
 import talus
 
@@ -14,7 +13,7 @@ CLUMP = BOX | {"shape": "particles", "particle_radius": 0.02}
 
 
 @pytest.fixture(params=["host", "hybrid", "device"])
-def start(request, tmp_path_factory, monkeypatch):
+def start(request):
     return lambda scene: talus.Simulation(
         scene, mode=request.param, tune="off", memory=None if request.param == "host" else "copy"
     )
@@ -195,12 +194,10 @@ def steer(sim):
     sim.gravity = (1, 0, -8)
     sim.set_forces("grain", grains["id"][:1], [0, 0, 5 * grains["mass"][0]])
     sim.write("grain", grains["id"][:1], spin=[3, 0, 0])
-    sim.add(
-        "grain",
-        material=0,
-        position=[0.012, 0.012, 0.04 if "lid" in sim.walls else 0.15],
-        radius=grains["radius"].max(),
-    ) if "lid" not in sim.walls else sim.remove("grain", grains["id"][5:9])
+    if "lid" in sim.walls:  # a servo holds it on a full box
+        sim.remove("grain", grains["id"][5:9])
+    else:
+        sim.add("grain", material=0, position=[0.012, 0.012, 0.15], radius=grains["radius"].min() / 2)
     for name in sim.walls.keys() - {"lid"}:
         sim.walls[name].velocity = (0.01, 0, 0)
     for joint in sim.joints.values():
@@ -220,8 +217,7 @@ def test_what_was_steered_is_saved_recorded_and_resumed(scene):
     branch.step(40)
     np.testing.assert_equal(everything(branch), everything(sim))
     sim.close()
-    command("info", "run/scene.toml")
     resumed = talus.Simulation(scene, mode="host", out="run", resume=True)
     for each in (resumed, branch):
         each.step(30)
-    np.testing.assert_equal(states_of(resumed), states_of(branch))
+    np.testing.assert_equal(everything(resumed), everything(branch))

@@ -91,6 +91,13 @@ private:
     Vec3 origin_;
 };
 
+// A wall that was set moving during a run is in its frames, though the recording's scene has it at rest.
+bool has_triangles_of(const Snapshot& snapshot, std::size_t wall) {
+    const auto frame = std::ranges::find(snapshot.frames, "wall", &Frame::kind);
+    const float* walls = frame == snapshot.frames.end() ? nullptr : frame->find(FieldId::wall);
+    return walls != nullptr && std::binary_search(walls, walls + frame->ids.size(), static_cast<float>(wall));
+}
+
 }  // namespace
 
 Box contents_of(const Snapshot& snapshot) {
@@ -131,7 +138,9 @@ Box contents_of(const Snapshot& snapshot) {
 bool Scenery::update(const Snapshot& snapshot, const Look& look, const Box& extent, const Vec3& origin) {
     const Scene& scene = *snapshot.scene;
     Shapes shapes(origin);
-    for (const Wall& wall : scene.walls) {
+    for (std::size_t index = 0; index < scene.walls.size(); ++index) {
+        const Wall& wall = scene.walls[index];
+        if (has_triangles_of(snapshot, index)) continue;
         const double time = snapshot.time + scene.time.step.value_or(0) / 2;
         if (!look.walls || is_in_frames(wall) || time < wall.from || time > wall.until.value_or(HUGE_VAL)) continue;
         if (const auto* plane = std::get_if<Plane>(&wall.shape)) shapes.wall(*plane, extent);

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "sim/engine/recording/recording.hpp"
 #include "sim/io/files.hpp"
+#include "sim/io/tables/number_table.hpp"
 
 namespace talus {
 namespace {
@@ -56,6 +58,14 @@ void ProbeLog::add(std::span<const std::vector<double>> rows) {
         throw std::runtime_error(fmt::format("{}: cannot be written: {}", path_.string(), cause));
     }
     bytes_ += text.size();
+}
+
+std::vector<std::vector<double>> read_probe_log(const std::filesystem::path& recording, std::size_t columns) {
+    std::vector<std::vector<double>> rows;
+    if (!std::filesystem::exists(probe_log_path(recording))) return rows;
+    for (NumberTable::Row& row : read_plain_table(probe_log_path(recording)).rows)
+        rows.emplace_back(std::move(row.values)).resize(columns, NAN);
+    return rows;
 }
 
 }  // namespace talus

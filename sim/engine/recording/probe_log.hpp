@@ -23,4 +23,7 @@ private:
     std::size_t width_;
 };
 
+// Those of a recording, if it has any. A column that an older recording lacks is NaN. Throws BadInput.
+std::vector<std::vector<double>> read_probe_log(const std::filesystem::path& recording, std::size_t columns);
+
 }  // namespace talus

@@ -51,7 +51,8 @@ Resumed resume(Scene scene, const std::filesystem::path& folder, const Execution
                        "put --out on a file system that all the machines share");
     if (newest) {
         const Checkpoint checkpoint(*newest);
-        continue_from(scene, scene_in(checkpoint), folder);
+        const bool was_steered = checkpoint.archive().has("scene.first");
+        continue_from(scene, scene_in(checkpoint, was_steered ? "scene.first" : "scene"), folder);
         const std::vector<std::uint64_t> digests = digests_of(scene);
         const std::vector<std::filesystem::path> files = files_of(scene);
         const auto before = checkpoint.archive().all<std::uint64_t>("scene.digests");
@@ -61,7 +62,10 @@ Resumed resume(Scene scene, const std::filesystem::path& folder, const Execution
             if (digests[k] != before[k] && (shipped_mesh(files[k]) || std::filesystem::exists(files[k])))
                 refuse(scene, folder, fmt::format("the contents of {} differ", files[k].string()));
         }
+        std::optional<Scene> first = was_steered ? std::optional(scene) : std::nullopt;
+        if (was_steered) adopt_steering(scene, scene_in(checkpoint));
         resumed.engine = std::make_unique<Engine>(std::move(scene), request, checkpoint, notes);
+        if (first) resumed.engine->set_first_scene(std::move(*first));
         resumed.kept = recorded_until(checkpoint, resumed.engine->time());
         resumed.checkpoint = *newest;
         note_losses(resumed.engine->scene(), folder, *resumed.kept, notes);

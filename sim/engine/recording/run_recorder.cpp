@@ -14,7 +14,8 @@ constexpr double seconds_between_checkpoints = 600;
 constexpr const char* damaged_ending = ".damaged";
 
 std::string resolved_text(const Engine& engine, std::int64_t last) {
-    Scene scene = engine.scene();
+    Scene scene = engine.first_scene();
+    scene.mode = engine.scene().mode;
     if (last != INT64_MAX && (!scene.time.end || engine.steps_in(*scene.time.end) != last))
         scene.time.end = static_cast<double>(last) * engine.settings().step;
     return scene_to_toml(std::move(scene));
@@ -103,6 +104,7 @@ void RunRecorder::write_checkpoint(std::size_t regular_frames) {
     CheckpointWriter file(checkpoint_path(folder_, engine_.steps()), engine_.ranks());
     const Archive out = Archive::saving(file);
     out.put("scene", scene_to_toml(engine_.scene()));
+    if (engine_.was_steered()) out.put("scene.first", scene_to_toml(engine_.first_scene()));
     out.put("scene.digests", digests_);
     out.put("recording.frame_times", std::span(recorder_.times()).first(regular_frames));
     out.put("recording.probe_bytes", std::array<std::uint64_t, 1>{log_ ? log_->bytes() : 0});

@@ -305,7 +305,11 @@ std::vector<double> SphereSystem::wear() {
     return work;
 }
 
-void SphereSystem::set_constants() { state_->set_constants(); }
+void SphereSystem::set_constants() {
+    complete_forces();
+    state_->set_constants();
+    state_->send_poses();
+}
 
 void SphereSystem::replan_walls() {
     complete_forces();

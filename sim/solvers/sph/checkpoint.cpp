@@ -183,6 +183,8 @@ bool serialize_fluid(FluidState& s, const Archive& archive) {
     archive.values("layers", s.layers);
     archive.buffer("sweeps", s.executor, s.walls.sweeps);
     if (archive.is_loading()) {
+        // There are none yet when the first wall is set moving during a run.
+        if (s.walls.move() && s.walls.sweeps.size() == 0) s.executor.lengthen(s.walls.sweeps, s.scene.walls.size());
         require(s.walls.sweeps.size() == (s.walls.move() ? s.scene.walls.size() : 0), "fluid.sweeps");
         check_progress(s);
     }

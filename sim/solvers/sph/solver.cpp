@@ -28,6 +28,8 @@ void renew_scratch(FluidState& s) {
     }
 }
 
+double time_reached(const FluidState& s) { return static_cast<double>(s.progress.spans) * s.plan.span(); }
+
 std::string density_finding(const FluidSettings& settings, double error, double time) {
     return fmt::format("at {:.4g} s the fluid's density error is {:.3g}%, past its bound of {:.3g}%", time, 100 * error,
                        100 * settings.density_error);
@@ -76,7 +78,7 @@ void FluidSolver::serialize(const Archive& whole) {
     const bool has_lists = serialize_fluid(s, archive);
     for (const auto& each : immersed_) each->serialize(archive);
     if (!archive.is_loading()) return;
-    take_gravity(s, s.step, static_cast<double>(s.progress.spans) * s.plan.span());
+    take_gravity(s, s.step, time_reached(s));
     s.step.next = static_cast<float>(s.progress.next);
     if (has_lists) renew_scratch(s);
     build_graphs();
@@ -172,10 +174,15 @@ bool FluidSolver::bring_in(double time) {
 void FluidSolver::plan_step(const StepMoment& moment) {
     FluidState& s = *state_;
     plan_next_step(s, s.progress, s.step, moment);
+    plan_walls(moment.time);
+}
+
+void FluidSolver::plan_walls(double time) {
+    FluidState& s = *state_;
     if (!s.walls.move()) return;
     std::vector<kernels::WallSweep> sweeps;
     std::vector<kernels::FluidGauge> gauges;
-    s.progress.wall_speed = s.walls.add_sweeps(moment.time, s.progress.next, s.progress.occupied, sweeps);
+    s.progress.wall_speed = s.walls.add_sweeps(time, s.progress.next, s.progress.occupied, sweeps);
     s.walls.add_gauges(s.progress.spans * s.plan.ticks, gauges);
     s.executor.assign(s.walls.sweeps, sweeps);
     s.executor.assign(s.walls.gauges, gauges);
@@ -289,6 +296,8 @@ void FluidSolver::check_density(double time) {
 
 void FluidSolver::apply(const Control& control) {
     if (std::holds_alternative<Repartitioned>(control)) must_rebuild_ = true;
+    if (std::holds_alternative<ConstantsChanged>(control)) take_gravity(*state_, state_->step, time_reached(*state_));
+    if (std::holds_alternative<WallsChanged>(control)) plan_walls(time_reached(*state_));
 }
 
 const std::vector<OutsideLoad>* FluidSolver::loads() const {

@@ -123,6 +123,7 @@ public:
 private:
     void build_graphs();
     void plan_step(const StepMoment& moment);
+    void plan_walls(double time);
     void drift();
     bool bring_in(double time);
     bool is_stale(std::int64_t number) const;
