@@ -3,6 +3,7 @@
 
 #include "sim/engine/engine.hpp"
 #include "sim/engine/tuning/tuning.hpp"
+#include "sim/model/rigid_settings.hpp"
 #include "sim/solvers/dem/solver.hpp"
 
 namespace talus {
@@ -13,9 +14,11 @@ Scene& Engine::scene_to_revise() {
 }
 
 void Engine::set_gravity(const Vec3& gravity) {
+    const double substep = longest_substep(scene());
     scene_to_revise().world.gravity = gravity;
     model_.scene.gravity_table = {};
     apply(ConstantsChanged{});
+    if (longest_substep(scene()) != substep) rebuild_solvers([](Population&) {});
 }
 
 void Engine::set_friction(std::size_t material, double friction) {
@@ -63,6 +66,11 @@ void Engine::drive_wall(std::size_t index, const WallVelocity& velocity) {
     if (std::ranges::any_of(wall.motions,
                             [](const WallMotion& each) { return std::holds_alternative<Servo>(each.kind); }))
         throw BadInput(wall.origin, "a servo moves this wall", "leave the servo out of the scene, to set its velocity");
+    if (const auto* plane = std::get_if<Plane>(&wall.shape);
+        plane != nullptr &&
+        period_broken_by(velocity.spin, pose_at(wall, time()).rotation(plane->normal), scene().world))
+        throw BadInput(wall.origin, "that spin would turn the plane towards a periodic axis",
+                       "turn it about that axis, or turn gravity");
     const Box bounds = bounds_of(wall, scene().world);
     const double reach = length(bounds.centre() - shaft_at(wall, time())) + length(bounds.size()) / 2;
     const double fastest = settings().radius_min / settings().step;

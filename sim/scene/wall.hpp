@@ -89,6 +89,9 @@ Pose pose_at(const Wall& wall, double time);
 // As the scene gives it, before the wall is turned.
 Vec3 belt_velocity_at(const Wall& wall, double time);
 
+// The periodic axis that a plane would tilt towards, so that it no longer met itself across it.
+std::optional<std::size_t> period_broken_by(const Vec3& turn, const Vec3& normal, const World& world);
+
 // Of a wall's shaft, and about it.
 struct WallVelocity {
     Vec3 velocity{};

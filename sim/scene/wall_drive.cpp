@@ -38,15 +38,20 @@ void drive(Wall& wall, const WallVelocity& steady, double time, double remembere
     const auto moving = std::stable_partition(motions.begin(), motions.end(), is_belt);
     for (WallMotion& motion : std::span(moving, motions.end())) motion.span.until = motion.span.clamp(time);
 
-    // Those that are long over become one pose, so that a controller does not lengthen the list for ever.
+    // Those that are long over become one, so that a controller does not lengthen the list for ever. The pose at the
+    // start stays, since a fill's volume is worked out from it.
     const auto recent = std::find_if(moving, motions.end(), [&](const WallMotion& motion) {
         return motion.span.until > std::max(remembered, motion.span.from);
     });
-    if (recent - moving > 1) {
+    if (recent - moving > 1 && remembered > 0) {
         Wall past;
         past.motions.assign(moving, recent);
-        const Pose pose = pose_at(past, time);
-        *moving = {Path{{{0}, {pose.shift}}, {{0}, {pose.rotation.turn() * (1 / radians_in_degree)}}}, {0, 0}};
+        const Pose first = pose_at(past, 0);
+        const Pose last = pose_at(past, time);
+        const auto degrees = [](const Pose& pose) { return pose.rotation.turn() * (1 / radians_in_degree); };
+        *moving = {
+            Path{{{0, remembered}, {first.shift, last.shift}}, {{0, remembered}, {degrees(first), degrees(last)}}},
+            {0, remembered}};
         motions.erase(moving + 1, recent);
     }
     motions.push_back({Turn{steady.spin, shaft}, {time}});

@@ -60,6 +60,14 @@ std::optional<Vec3> centre_of_turn(const WallMotion& motion) {
 
 Pose pose_at(const Wall& wall, double time) { return pose_after(wall.motions, time); }
 
+std::optional<std::size_t> period_broken_by(const Vec3& turn, const Vec3& normal, const World& world) {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const bool about_it = turn[(axis + 1) % 3] == 0 && turn[(axis + 2) % 3] == 0;
+        if (world.periodic[axis] && !about_it && length(cross(turn, normal)) > 1e-12 * length(turn)) return axis;
+    }
+    return std::nullopt;
+}
+
 // The first turn that is under way, or else the one that is nearest in time.
 Vec3 shaft_at(const Wall& wall, double time) {
     Vec3 shaft = pivot_of(wall);

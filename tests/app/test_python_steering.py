@@ -221,3 +221,28 @@ def test_what_was_steered_is_saved_recorded_and_resumed(scene):
     for each in (resumed, branch):
         each.step(30)
     np.testing.assert_equal(everything(resumed), everything(branch))
+
+
+@pytest.mark.parametrize("scene", [WET, CONTINUA])
+def test_a_branch_has_the_same_bits_after_each_of_many_changes(scene):
+    sim = talus.Simulation(scene, mode="host")
+    for k in range(5):
+        sim.walls["tank"].velocity = (0, 0, 0.03 * (-1) ** k)
+        sim.gravity = (100 * k, 0, -9)
+        branch = talus.Simulation(sim.save())
+        sim.step(21)
+        branch.step(21)
+        np.testing.assert_equal(everything(branch), everything(sim))
+
+
+def test_a_plane_cannot_be_turned_towards_a_periodic_axis():
+    scene = small_scene()
+    scene.set("world.periodic", ["y"])
+    sim = talus.Simulation(scene, out="run")
+    with pytest.raises(talus.BadInput, match="spin.*periodic"):
+        sim.walls["floor"].spin = (1, 0, 0)
+    for spin in ((0, 0, 1), (0, 1, 0), (0, 0, 0), (0, 0, 0)):
+        sim.walls["floor"].spin = spin
+        sim.step(50)
+    sim.close()
+    assert talus.Simulation(scene, out="run", resume=True).steps == 200

@@ -151,21 +151,6 @@ void declare_servo(Keys& keys, WallMotion& motion, const Wall& wall) {
     });
 }
 
-// A plane that tilted towards a periodic axis would not meet itself across it.
-void check_repeats(const Value& value, const Plane& plane, const WallMotion& motion, const World& world) {
-    std::vector<Vec3> turns;
-    if (const auto* turn = std::get_if<Turn>(&motion.kind)) turns = {turn->spin};
-    if (const auto* path = std::get_if<Path>(&motion.kind)) turns = path->turns.values;
-    for (const Vec3& turn : turns) {
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            const bool about_it = turn[(axis + 1) % 3] == 0 && turn[(axis + 2) % 3] == 0;
-            if (!world.periodic[axis] || about_it || length(cross(turn, plane.normal)) == 0) continue;
-            value.refuse(fmt::format("the plane would turn towards the periodic axis {}", axis_names[axis]),
-                         "turn it about that axis; for a slope, give world.gravity a table");
-        }
-    }
-}
-
 void declare_motion(Keys& keys, WallMotion& motion, const Wall& wall) {
     auto& kind = motion.kind;
     declare_span(keys, motion.span);
@@ -179,8 +164,18 @@ void declare_motion(Keys& keys, WallMotion& motion, const Wall& wall) {
                     kind, Part{&Belt::velocity, vector});
     declare_servo(keys, motion, wall);
     keys.check([&](const Section& section) {
-        if (const auto* plane = std::get_if<Plane>(&wall.shape))
-            check_repeats(section.whole(), *plane, motion, keys.scene().world);
+        const auto* plane = std::get_if<Plane>(&wall.shape);
+        // A stored scene may have turns that were set during its run, each checked as the plane then stood.
+        if (plane == nullptr || keys.reading().files == SceneFiles::skip) return;
+        std::vector<Vec3> turns;
+        if (const auto* turn = std::get_if<Turn>(&kind)) turns = {turn->spin};
+        if (const auto* path = std::get_if<Path>(&kind)) turns = path->turns.values;
+        for (const Vec3& turn : turns) {
+            if (const auto axis = period_broken_by(turn, plane->normal, keys.scene().world))
+                section.whole().refuse(
+                    fmt::format("the plane would turn towards the periodic axis {}", axis_names[*axis]),
+                    "turn it about that axis; for a slope, give world.gravity a table");
+        }
     });
 }
 
