@@ -20,7 +20,7 @@ Values = NDArray[np.float64]
 
 RADIUS = 0.002
 GRAIN_DENSITY = 2600
-LENGTH, DEPTH, HEIGHT = 50 * RADIUS, 10 * RADIUS, 60 * RADIUS
+LENGTH, DEPTH, HEIGHT = 50 * RADIUS, 8 * RADIUS, 40 * RADIUS
 # Of friction and rolling friction. The search runs over their logarithms.
 LEAST, MOST = np.log([0.15, 0.02]), np.log([0.9, 0.3])
 # How well the angle and the density are known.
@@ -28,7 +28,7 @@ UNCERTAINTY = np.array([1, 10])
 
 
 def ledge(friction: float, rolling_friction: float, seed: int) -> talus.Scene:
-    sand = {"density": GRAIN_DENSITY, "young": 2e6, "restitution": 0.3}
+    sand = {"density": GRAIN_DENSITY, "young": 1e6, "restitution": 0.3}
     fill = {"min": [0, 0, 0], "max": [LENGTH, DEPTH, 1.6 * HEIGHT]}
     radius = {"min": 0.85 * RADIUS, "max": 1.15 * RADIUS}
     floor = [[x, y, 0] for x in (0, LENGTH) for y in (0, DEPTH)], [[0, 2, 1], [1, 2, 3]]
@@ -57,7 +57,7 @@ def trial(logarithms: Values, seed: int) -> tuple[float, float]:
     sim = talus.Simulation(ledge(friction, rolling_friction, seed), mode="host", threads=1, quiet=True)
     sim.run(until=0.3)
     density = GRAIN_DENSITY * sim.probes["packing"][-1]
-    sim.run(until=1.5)
+    sim.run(until=1.1)
     x, _, z = sim.state("grain")["position"].T
     stations = np.linspace(0.15, 0.85, 10) * LENGTH
     surface = [np.sort(z[abs(x - station) < 2 * RADIUS])[-5:].mean() for station in stations]
@@ -78,8 +78,12 @@ if __name__ == "__main__":
         grid = np.array(list(itertools.product(*np.linspace(LEAST, MOST, 4).T)))
         results = np.array(list(pool.map(trial, grid, itertools.count(1))))
         weights = np.linalg.lstsq(quadratic_terms(grid), results, rcond=None)[0]
+        # More of one friction can make up for less of the other, so a weak pull to the middle settles a near tie.
+        middle = (LEAST + MOST) / 2
         fit = least_squares(
-            lambda x: (quadratic_terms(x) @ weights - measured) / UNCERTAINTY, (LEAST + MOST) / 2, bounds=(LEAST, MOST)
+            lambda x: np.r_[(quadratic_terms(x) @ weights - measured) / UNCERTAINTY, (x - middle) / (MOST - LEAST)],
+            middle,
+            bounds=(LEAST, MOST),
         )
         angle, density = np.mean(list(pool.map(trial, [fit.x] * 4, range(101, 105))), axis=0)
 

@@ -25,8 +25,8 @@ def test_the_manuals_examples_run_in_order():
 
 def test_the_sweep_follows_beverloos_law():
     widths, flows = np.array(numbers_from("sweep.py")).T
-    # For a slot, with a coefficient of 0.58 * 4 / pi, a packing of 0.58, and an empty margin of 1.5 diameters.
-    np.testing.assert_allclose(flows, 0.58 * 4 / np.pi * 0.58 * 2500 * 9.81**0.5 * (widths - 0.006) ** 1.5, rtol=0.25)
+    # Myers and Sellers' coefficient for a slot, a packing of 0.58, and an empty margin of 1.5 diameters.
+    np.testing.assert_allclose(flows, 1.03 * 0.58 * 2500 * 9.81**0.5 * (widths - 0.006) ** 1.5, rtol=0.15)
     assert (np.diff(flows) > 0).all() and Image.open("sweep.png").size == (640, 480)
 
 
@@ -44,5 +44,5 @@ def test_beads_reach_the_terminal_speeds_of_the_drag_law():
 
 
 def test_the_calibration_meets_its_measurements():
-    _, (angle, density) = numbers_from("calibrate.py", 28, 1520)
-    assert angle == pytest.approx(28, abs=2) and density == pytest.approx(1520, abs=20)
+    _, (angle, density) = numbers_from("calibrate.py", 30, 1520)
+    assert angle == pytest.approx(30, abs=2) and density == pytest.approx(1520, abs=20)
