@@ -12,11 +12,13 @@ from talus import _arguments as check
 from talus import _core
 
 
-def listed_spheres(where: str, columns: Mapping[str, Any]) -> list[dict[str, Any]]:
+def listed_spheres(where: str, columns: Mapping[str, Any]) -> str:
     count = len(check.rows(f"{where}.position", columns.get("position", ()), 3))
     shapes = {name: (count,) if name == "radius" else (count, 3) for name in columns}
     lists = [check.numbers(f"{where}.{name}", columns[name], shapes[name]).tolist() for name in columns]
-    return [dict(zip(columns, row, strict=True)) for row in zip(*lists, strict=True)]
+    keys = [toml_of(where, check.text(f"a key of {where}", name)).replace("%", "%%") for name in columns]
+    sphere = f"{{{', '.join(f'{key} = %r' for key in keys)}}}"
+    return f"[{', '.join(sphere % row for row in zip(*lists, strict=True))}]"
 
 
 def toml_of(where: str, value: Any) -> str:
@@ -24,7 +26,9 @@ def toml_of(where: str, value: Any) -> str:
     if where.endswith(".mesh") and isinstance(value, tuple | list):
         value = dict(zip(("vertices", "triangles"), check.mesh(where, value), strict=True))
     if where.endswith(".spheres") and isinstance(value, Mapping):
-        value = listed_spheres(where, value)
+        return listed_spheres(where, value)
+    if isinstance(value, np.ndarray) and value.dtype.kind in "iuf" and value.itemsize <= 8:
+        return repr(value.tolist())
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, float):

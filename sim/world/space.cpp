@@ -35,15 +35,6 @@ kernels::Point Space::to_point(const Vec3& position, Vec3* remainder) const {
     return point;
 }
 
-Vec3 Space::to_position(const kernels::Point& point, const Vec3& remainder) const {
-    Vec3 position{};
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        const long double quanta = static_cast<long double>(point.at[axis]) + remainder[axis];
-        position[axis] = static_cast<double>(world_.box.min[axis] + quanta * quantum_[axis]);
-    }
-    return world_.wrap(position);
-}
-
 kernels::Grid Space::cells(double width) const {
     kernels::Grid grid{};
     for (std::size_t axis = 0; axis < 3; ++axis) {

@@ -20,7 +20,13 @@ public:
 
     // The nearest lattice point. `remainder` gets the rest, in quanta.
     kernels::Point to_point(const Vec3& position, Vec3* remainder = nullptr) const;
-    Vec3 to_position(const kernels::Point& point, const Vec3& remainder) const;
+    Vec3 to_position(const kernels::Point& point, const Vec3& remainder) const {
+        const auto along = [&](std::size_t axis) {
+            const long double quanta = static_cast<long double>(point.at[axis]) + remainder[axis];
+            return static_cast<double>(world_.box.min[axis] + quanta * quantum_[axis]);
+        };
+        return world_.wrap({along(0), along(1), along(2)});
+    }
 
     // Cells at least `width` metres wide over the whole world, with no bins yet.
     kernels::Grid cells(double width) const;

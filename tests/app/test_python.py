@@ -230,3 +230,16 @@ def test_a_picture_shows_the_present_state(display, monkeypatch):
     assert (np.array(Image.open(io.BytesIO(after._repr_png_()))) == after).all()
     with pytest.raises(talus.BadInput, match="colour"):
         sim.picture(colour="mauve")
+
+
+def test_a_large_state_is_in_the_order_of_ids_wherever_the_grains_are():
+    random = np.random.default_rng(1)
+    spheres = {
+        "position": random.permutation(np.indices((45, 45, 45)).reshape(3, -1).T * 0.02 + 0.01),
+        "radius": random.uniform(0.005, 0.009, 45**3),
+        "velocity": random.uniform(-1, 1, (45**3, 3)),
+    }
+    state = talus.Simulation(small_scene(particles=[{"material": "sand", "spheres": spheres}]), mode="host").state()
+    np.testing.assert_array_equal(state["id"], np.arange(45**3))
+    for name, given in spheres.items():
+        np.testing.assert_allclose(state[name], given, rtol=1e-6)

@@ -207,6 +207,7 @@ def steer(sim):
 
 
 @pytest.mark.parametrize("scene", [MACHINE, WET, SOLIDS, CONTINUA])
+@pytest.mark.filterwarnings("ignore::talus.TalusWarning")
 def test_what_was_steered_is_saved_recorded_and_resumed(scene):
     sim = talus.Simulation(scene, mode="host", out="run")
     sim.step(23)
@@ -224,6 +225,7 @@ def test_what_was_steered_is_saved_recorded_and_resumed(scene):
 
 
 @pytest.mark.parametrize("scene", [WET, CONTINUA])
+@pytest.mark.filterwarnings("ignore::talus.TalusWarning")
 def test_a_branch_has_the_same_bits_after_each_of_many_changes(scene):
     sim = talus.Simulation(scene, mode="host")
     for k in range(5):

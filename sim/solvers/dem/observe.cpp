@@ -3,12 +3,17 @@
 
 #include "scheduler/host_memory.hpp"
 #include "scheduler/parallel.hpp"
+#include "sim/solvers/dem/row_order.hpp"
 #include "sim/solvers/dem/state.hpp"
 
 namespace talus {
 namespace {
 
 constexpr std::size_t spheres_in_frame_grain = 16384;
+constexpr std::size_t spheres_in_run = 2048;
+
+// The blocks of a RowOrder are more streams of writes than the processor follows by itself.
+void ask_for_next(const void* written) { __builtin_prefetch(static_cast<const char*>(written) + 128, 1); }
 
 // A set's arrays on the host.
 class SetView {
@@ -29,6 +34,7 @@ public:
 
     // Chooses the spheres that are present and asked for, and adds their ids to the list.
     void choose(const FrameRequest& request, std::vector<std::uint32_t>& ids) {
+        reserve_in_huge_pages(chosen_, ids.capacity() - ids.size());
         for (std::uint32_t i = 0; i < ids_.size(); ++i) {
             if (ids_[i] < request.first_id || ids_[i] >= request.end_id || !(positions_[i].radius > 0) ||
                 (motions_[i].tag & (request.members ? GHOST_BIT : GHOST_BIT | MEMBER_BIT)) != 0)
@@ -40,30 +46,54 @@ public:
 
     // Writes them to the first of these rows, and returns the rest.
     std::span<const std::uint32_t> fill(Frame& frame, std::span<const std::uint32_t> rows) const {
-        for_chosen(rows, [&](std::uint32_t i, std::size_t row) {
+        std::vector<std::span<const float>> attributes;
+        for (const Field& field : frame.fields) {
+            const Buffer<float>* column = attributes_.find(field.id);
+            attributes.push_back(column != nullptr ? state_.executor.read(*column) : std::span<const float>());
+        }
+        // All fields of a run in turn, while its spheres are in the cache.
+        const std::size_t runs = (chosen_.size() + spheres_in_run - 1) / spheres_in_run;
+        for_items(state_.executor, "take a frame", runs, spheres_in_frame_grain / spheres_in_run, [&](std::size_t k) {
+            const std::size_t first = k * spheres_in_run;
+            const Run run{std::span(chosen_).subspan(first, std::min(spheres_in_run, chosen_.size() - first)),
+                          &rows[first]};
+            place(frame, run);
+            for (std::size_t field = 0; field < attributes.size(); ++field)
+                fill(frame.fields[field], attributes[field], run);
+        });
+        return rows.subspan(chosen_.size());
+    }
+
+private:
+    struct Run {
+        std::span<const std::uint32_t> spheres;
+        const std::uint32_t* rows;
+
+        template <class Body>
+        void for_each(const Body& body) const {
+            for (std::size_t k = 0; k < spheres.size(); ++k) body(spheres[k], rows[k]);
+        }
+    };
+
+    void place(Frame& frame, const Run& run) const {
+        run.for_each([&](std::uint32_t i, std::size_t row) {
             const float* carry = &carries_[kernels::tiled(i, CARRY_WORDS)];
             const std::size_t word = TILE;
             const kernels::Point point =
                 kernels::current_point(pages_[i], &anchors_[kernels::tiled(i, ANCHOR_WORDS)], positions_[i]);
             const Vec3 stored = state_.space.to_position(point, {carry[0], carry[word], carry[2 * word]});
+            ask_for_next(&frame.ids[row]);
+            ask_for_next(&frame.positions[row]);
             frame.ids[row] = ids_[i];
             frame.positions[row] =
                 lead_ > 0 ? state_.scene.world.wrap(stored - vec_at(motions_[i].velocity) * lead_) : stored;
         });
-        for (Field& field : frame.fields) fill(field, rows);
-        return rows.subspan(chosen_.size());
     }
 
-private:
-    template <class Body>
-    void for_chosen(std::span<const std::uint32_t> rows, const Body& body) const {
-        for_items(state_.executor, "take a frame", chosen_.size(), spheres_in_frame_grain,
-                  [&](std::uint32_t k) { body(chosen_[k], rows[k]); });
-    }
-
-    void fill(Field& field, std::span<const std::uint32_t> rows) const {
+    void fill(Field& field, std::span<const float> attribute, const Run& run) const {
         const auto each = [&, components = kind_of(field.id).components()](const auto& value) {
-            for_chosen(rows, [&, values = field.values.data()](std::uint32_t i, std::size_t row) {
+            run.for_each([&, values = field.values.data()](std::uint32_t i, std::size_t row) {
+                ask_for_next(values + row * components);
                 for (std::size_t axis = 0; axis < components; ++axis)
                     values[row * components + axis] = static_cast<float>(value(i, axis));
             });
@@ -95,11 +125,8 @@ private:
             case FieldId::torque: return each([&](auto i, auto k) { return load(i, 3 + k); });
             case FieldId::mass:
                 return each([&](auto i, auto) { return inverse_mass(i) == 0 ? 0 : 1 / inverse_mass(i); });
-            default: break;
+            default: return each([&](auto i, auto) { return attribute.empty() ? 0 : attribute[i]; });
         }
-        const Buffer<float>* column = attributes_.find(field.id);
-        const auto values = column != nullptr ? state_.executor.read(*column) : std::span<const float>();
-        each([&](auto i, auto) { return values.empty() ? 0 : values[i]; });
     }
 
     const GranularState& state_;
@@ -284,7 +311,8 @@ Frame take_frame(GranularState& state, const FrameRequest& request) {
     const std::size_t count = frame.ids.size();
     std::vector<std::uint32_t> rows(request.by_id ? 0 : count);
     std::iota(rows.begin(), rows.end(), 0);
-    if (request.by_id) rows = ranks_by_id(frame.ids);
+    std::optional<RowOrder> order;
+    if (request.by_id) order.emplace(ranks_by_id(frame.ids));
     reserve_in_huge_pages(frame.positions, count);
     for (Field& field : frame.fields) reserve_in_huge_pages(field.values, count * kind_of(field.id).components());
     const std::size_t columns = 1 + frame.fields.size();
@@ -293,8 +321,18 @@ Frame take_frame(GranularState& state, const FrameRequest& request) {
                   if (k == 0) return frame.positions.resize(count);
                   frame.fields[k - 1].values.resize(count * kind_of(frame.fields[k - 1].id).components());
               });
-    std::span<const std::uint32_t> left = rows;
+    std::span<const std::uint32_t> left = order ? order->slots() : rows;
     for (const SetView& set : sets) left = set.fill(frame, left);
+    if (!order) return frame;
+    order->finish<1>(state.executor, frame.ids);
+    order->finish<1>(state.executor, frame.positions);
+    for (Field& field : frame.fields) {
+        if (kind_of(field.id).components() == 1) {
+            order->finish<1>(state.executor, field.values);
+        } else {
+            order->finish<3>(state.executor, field.values);
+        }
+    }
     return frame;
 }
 
