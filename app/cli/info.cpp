@@ -65,7 +65,7 @@ Json describe_body(const BodyGroup& body, const Scene& scene) {
 
 Json describe_pairs(const Scene& scene, const Population& population) {
     Json pairs = Json::array();
-    for (const auto& [a, b] : meeting_materials(scene, population)) {
+    for (const auto& [a, b] : meeting_materials(scene, extremes_of(population))) {
         const PairProperties pair = pair_properties(scene, a, b);
         pairs.push_back({{"materials", std::array{scene.materials[a].name, scene.materials[b].name}},
                          {"restitution", pair.restitution},

@@ -8,9 +8,21 @@
 
 namespace talus {
 
-enum class Colouring { speed, radius, material, force, processor, stress, plastic_strain, entry_time };
-inline constexpr std::array<std::string_view, 8> colouring_names{"speed",     "radius", "material",       "force",
-                                                                 "processor", "stress", "plastic-strain", "entry-time"};
+enum class Colouring {
+    speed,
+    radius,
+    material,
+    force,
+    processor,
+    stress,
+    plastic_strain,
+    entry_time,
+    temperature,
+    porosity
+};
+inline constexpr std::array<std::string_view, 10> colouring_names{
+    "speed",  "radius",         "material",   "force",       "processor",
+    "stress", "plastic-strain", "entry-time", "temperature", "porosity"};
 
 enum class WallColouring { plain, pressure, wear };
 inline constexpr std::array<std::string_view, 3> wall_colouring_names{"plain", "pressure", "wear"};

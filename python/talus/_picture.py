@@ -12,6 +12,7 @@ import numpy as np
 from talus import _core
 
 FIELDS = ["velocity", "spin", "material", "fixed", "large", "force", "entry_time", "pressure", "wear"]
+FIELDS += ["bonds", "temperature", "porosity"]
 
 
 class Picture(np.ndarray[tuple[int, int, int], np.dtype[np.uint8]]):

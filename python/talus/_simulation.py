@@ -123,8 +123,9 @@ class Simulation:
     def state(self, kind: str = "grain", fields: Iterable[str] | None = None) -> dict[str, check.Array]:
         """Return a snapshot of one kind, in the order of ids, as arrays by name.
 
-        The kind is grain, fluid, body, cloth, continuum, contact, wall, surface or member. `fields` names the columns
-        beside id, position and radius, as --fields does. Grains have force, torque and entry_time only if asked.
+        The kind is grain, fluid, body, cloth, continuum, contact, bond, wall, surface or member. `fields` names the
+        columns beside id, position and radius, as --fields does. Grains have force, torque and entry_time only if
+        asked.
         """
         names = None if fields is None else check.texts("fields", fields)
         return check.Columns(self._core.state(check.text("kind", kind), names))

@@ -41,7 +41,7 @@ def set_shape(stage: Any, kind: str, columns: Columns, time: int) -> tuple[Any, 
         prim.CreateDoubleSidedAttr(True)
         prim.CreateFaceVertexCountsAttr().Set(np.full(len(columns["triangles"]), 3, np.int32), time)
         prim.CreateFaceVertexIndicesAttr().Set(columns["triangles"].ravel().astype(np.int32), time)
-    elif kind == "contact":
+    elif kind in ("contact", "bond"):
         prim = UsdGeom.BasisCurves.Define(stage, f"/talus/{kind}")
         prim.CreateTypeAttr("linear")
         prim.CreateCurveVertexCountsAttr().Set(np.full(len(points) // 2, 2, np.int32), time)
@@ -55,7 +55,7 @@ def set_shape(stage: Any, kind: str, columns: Columns, time: int) -> tuple[Any, 
     prim.CreatePointsAttr().Set(points, time)
     if len(points) > 0:
         prim.CreateExtentAttr().Set(np.array([points.min(0) - reach, points.max(0) + reach], np.float32), time)
-    return prim, "uniform" if kind in ("wall", "surface", "contact") else "vertex"
+    return prim, "uniform" if kind in ("wall", "surface", "contact", "bond") else "vertex"
 
 
 def set_columns(prim: Any, interpolation: str, columns: Columns, time: int) -> None:

@@ -95,8 +95,9 @@ public:
 
     // By id.
     std::vector<Particle> particles();
-    // Of grain, fluid, body, cloth, continuum, contact, wall, surface or member, by id, with those of the fields that
-    // the kind has. By default it has all, but for the force, the torque, the entry time and the size class of grains.
+    // Of grain, fluid, body, cloth, continuum, contact, bond, wall, surface or member, by id, with those of the fields
+    // that the kind has. By default it has all, but for the force, the torque, the entry time and the size class of
+    // grains.
     Table state(const std::string& kind, const std::optional<std::vector<std::string>>& fields = {});
     // The newest row of the probes, by column.
     const std::map<std::string, double>& probes() const;

@@ -8,8 +8,10 @@
 namespace talus {
 namespace {
 
-std::vector<FieldId> usual_fields(std::string_view kind) {
+std::vector<FieldId> usual_fields(const Scene& scene, std::string_view kind) {
     std::vector fields{FieldId::velocity, FieldId::spin, FieldId::material, FieldId::fixed, FieldId::mass};
+    if (kind == "grain" && scene.has_heat()) fields.push_back(FieldId::temperature);
+    if (kind == "grain" && scene.air) fields.push_back(FieldId::porosity);
     if (kind != "grain")
         fields.insert(fields.end(), {FieldId::force, FieldId::torque, FieldId::pressure, FieldId::wear});
     return fields;
@@ -20,6 +22,7 @@ Frame frame_of_kind(Engine& engine, std::string_view kind, std::vector<FieldId> 
     if (kind == "body") return body_frame(engine.bodies(), fields);
     std::erase(fields, FieldId::contacts);
     if (kind == "contact") fields = {FieldId::contacts};
+    if (kind == "bond") fields = {FieldId::bonds};
     std::vector<Frame> frames = engine.frames({fields});
     const auto found = std::ranges::find(frames, kind, &Frame::kind);
     if (found != frames.end()) return std::move(*found);
@@ -51,7 +54,8 @@ std::vector<Particle> Simulator::particles() {
 Table Simulator::state(const std::string& kind, const std::optional<std::vector<std::string>>& fields) {
     const std::string_view known =
         recording_files::frame_kinds.at(choice_of("kind", kind, recording_files::frame_kinds));
-    return table_of(frame_of_kind(parts_->sound(), known, fields ? fields_named(*fields) : usual_fields(known)));
+    return table_of(frame_of_kind(parts_->sound(), known,
+                                  fields ? fields_named(*fields) : usual_fields(parts_->engine->scene(), known)));
 }
 
 const std::map<std::string, double>& Simulator::probes() const { return parts_->probes.newest; }

@@ -36,14 +36,18 @@ inline constexpr auto field_kinds = std::to_array<FieldKind>({
     {"torque", "N m", {"tx", "ty", "tz"}, false},
     {"mass", "kg", {"mass"}, false},
     {"entry_time", "s", {"entry_time"}, false},
+    {"temperature", "K", {"temperature"}, false},
+    {"porosity", "", {"porosity"}, false},
     {"pressure", "Pa", {"pressure"}, false},
     {"wear", "J/m^2", {"wear"}, false},
     {"contacts", "", {"contacts"}, false},  // asks for a frame of them
+    {"bonds", "", {"bonds"}, false},        // likewise
     {"wall", "", {"wall"}, true},
     {"turn", "rad", {"turn_x", "turn_y", "turn_z"}, false},  // a body's orientation, as a rotation vector
     {"asleep", "", {"asleep"}, true},
-    {"stress", "Pa", {"stress"}, false},  // von Mises' equivalent
+    {"stress", "Pa", {"stress"}, false},  // von Mises' equivalent, or the greatest tension in a bond
     {"plastic_strain", "", {"plastic_strain"}, false},
+    {"temperature_remainder", "K", {"temperature_remainder"}, false},  // of rounding, which no frame has
 });
 
 // Indices into field_kinds.
@@ -58,14 +62,18 @@ enum class FieldId : std::size_t {
     torque,
     mass,
     entry_time,
+    temperature,
+    porosity,
     pressure,
     wear,
     contacts,
+    bonds,
     wall,
     turn,
     asleep,
     stress,
-    plastic_strain
+    plastic_strain,
+    temperature_remainder
 };
 
 // The others are of triangles and of contacts, but fluids and continua have a pressure too.
@@ -85,6 +93,11 @@ struct Field {
     FieldId id;
     std::vector<float> values;  // particle by particle
 };
+
+// Of a row in a frame of that kind.
+constexpr unsigned corners_of(std::string_view kind) {
+    return kind == "wall" || kind == "surface" ? 3 : kind == "contact" || kind == "bond" ? 2 : 1;
+}
 
 struct Frame {
     std::string kind;

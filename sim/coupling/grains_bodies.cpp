@@ -33,7 +33,7 @@ double adhesive_patch(const kernels::PairConstants& constants, double radius) {
 kernels::PairConstants softened(kernels::PairConstants constants, bool hertzian, const WatchedSphere& sphere,
                                 double overlap, double share, double span) {
     const double pressed = hertzian ? std::sqrt(sphere.radius * std::max(overlap, 0.0)) : 1;
-    const double stiffest = stiffest_for_body * share / (span * span);
+    const double stiffest = stiffest_for_body * share / (span * span) / (1 + constants.unloading_excess);
     // Softening widens the patch that clings by its cube root.
     const double adhering =
         std::pow(stiffest / (constants.normal_stiffness * adhesive_patch(constants, sphere.radius)), 1.5);
@@ -56,7 +56,12 @@ kernels::PairConstants softened(kernels::PairConstants constants, bool hertzian,
 
 struct GrainsOnBodies::Law {
     std::vector<kernels::PairConstants> table;
-    bool cohesive;
+    kernels::Step step;
+    double widest_bridge;  // of a sphere of no radius
+    double bridge_per_radius;
+
+    bool clings() const { return step.cohesive != 0 || step.wet != 0; }
+    double longest_bridge(double radius) const { return widest_bridge + bridge_per_radius * radius; }
 };
 
 GrainsOnBodies::GrainsOnBodies(Executor& executor, const Scene& scene, double step, double span)
@@ -65,9 +70,14 @@ GrainsOnBodies::GrainsOnBodies(Executor& executor, const Scene& scene, double st
 }
 
 void GrainsOnBodies::set_constants() {
-    const std::vector<kernels::PairConstants> table = pair_table(scene_);
-    const auto adheres = [](const kernels::PairConstants& each) { return each.adhesion > 0; };
-    law_ = std::make_shared<const Law>(Law{table, std::ranges::any_of(table, adheres)});
+    Law law{pair_table(scene_), {}, 0, 0};
+    choose_laws(scene_, law.step);
+    for (const kernels::PairConstants& each : law.table) {
+        law.widest_bridge = std::max<double>(law.widest_bridge, each.bridge_edge * each.bridge_length);
+        law.bridge_per_radius =
+            std::max<double>(law.bridge_per_radius, each.bridge_edge_per_radius * each.bridge_length);
+    }
+    law_ = std::make_shared<const Law>(std::move(law));
 }
 
 void GrainsOnBodies::relist(std::span<const WatchedSphere> spheres, std::span<const BodyView> bodies, double margin) {
@@ -76,7 +86,7 @@ void GrainsOnBodies::relist(std::span<const WatchedSphere> spheres, std::span<co
                            [&](std::uint32_t index, std::vector<Pair>& found) {
                                const WatchedSphere& sphere = spheres[index];
                                const std::size_t first = found.size();
-                               const double reach = sphere.radius + margin;
+                               const double reach = sphere.radius + margin + law_->longest_bridge(sphere.radius);
                                grid.for_each_near(sphere.position, reach, [&](std::uint32_t k) {
                                    const BodyView& body = bodies[k];
                                    const Vec3 arm = scene_.world.separation(sphere.position, body.pose.shift);
@@ -100,8 +110,8 @@ void GrainsOnBodies::measure(Pair& pair, const WatchedSphere& sphere, const Body
     if (sphere.radius <= 0) return contacts.clear();
     double reach = sphere.radius + 3 * resolution;
     // The law tells when a contact that clings tears.
-    if (law_->cohesive && std::ranges::any_of(contacts, [](const Contact& each) { return each.memory != 0; }))
-        reach += sphere.radius / 5;
+    if (law_->clings() && std::ranges::any_of(contacts, [](const Contact& each) { return each.memory != 0; }))
+        reach += sphere.radius / 5 + law_->longest_bridge(sphere.radius);
     const Vec3 point = body.pose.rotation.inverse()(scene_.world.separation(sphere.position, body.pose.shift));
     thread_local std::vector<Boundary> faces;
     pair.facets.find_faces(point, reach, faces);
@@ -130,12 +140,10 @@ void GrainsOnBodies::find_forces(std::span<const NearContact> batch, std::span<c
                                  std::span<const BodyView> bodies, std::span<const double> contacts,
                                  double resolution) const {
     using namespace kernels;
-    Step step{};
+    Step step = law_->step;
     step.duration = step.advance = static_cast<float>(step_);
     step.materials = LANES;
-    step.hertzian = scene_.contact.is_hertzian() ? 1 : 0;
-    step.law = scene_.contact.model;
-    step.cohesive = law_->cohesive ? 1 : 0;
+    step.contact_range = HUGE_VALF;
     step.resolution = static_cast<float>(resolution);
     std::array<PairConstants, LANES> table{};
     kernels::ContactGeometry touch{};
@@ -155,7 +163,7 @@ void GrainsOnBodies::find_forces(std::span<const NearContact> batch, std::span<c
         const Vec3 at = scene_.world.separation(sphere.position, body.pose.shift) - contact.surface.normal * arm;
         table[lane] = law_->table[sphere.material * scene_.materials.size() + body.material];
         if (body.mass > 0) table[lane] = softened(table[lane], step.hertzian != 0, sphere, overlap, share, span_);
-        touch.touching[lane] = law_->cohesive || resolution > 0 || overlap > 0 ? -1 : 0;
+        touch.touching[lane] = law_->clings() || resolution > 0 || overlap > 0 ? -1 : 0;
         set_lane(touch.normal, lane, contact.surface.normal);
         touch.overlap[lane] = static_cast<float>(overlap);
         touch.arm[lane] = static_cast<float>(arm);
@@ -196,7 +204,8 @@ void GrainsOnBodies::exchange(std::span<const WatchedSphere> spheres, std::span<
     for (Pair& pair : pairs_) {
         for (Contact& contact : pair.contacts) {
             near.push_back({&pair, &contact});
-            if (contact.surface.distance < spheres[pair.sphere].radius || (law_->cohesive && contact.memory != 0))
+            if (contact.surface.distance < spheres[pair.sphere].radius ||
+                (law_->step.cohesive != 0 && contact.memory != 0))
                 ++contacts[pair.body];
         }
     }

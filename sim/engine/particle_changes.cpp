@@ -6,6 +6,7 @@
 #include "sim/engine/engine.hpp"
 #include "sim/geometry/search/sphere_grid.hpp"
 #include "sim/model/fill/fill.hpp"
+#include "sim/solvers/dem/sphere_system.hpp"
 
 namespace talus {
 namespace {
@@ -67,7 +68,8 @@ Population Engine::present_spheres() const {
             .ids = std::move(all.ids),
             .springs = {},
             .groups = {},
-            .expected = expected_spheres(scene())};
+            .expected = expected_spheres(scene()),
+            .bonds = solvers_.spheres() != nullptr ? solvers_.spheres()->bonds() : std::vector<Bond>{}};
 }
 
 GranularSettings Engine::settings_for(Population& all, std::span<const std::uint32_t> changed, bool have_moved) {

@@ -57,7 +57,7 @@ Frame read_vtu(const std::filesystem::path& path) {
         throw BadInput({path.string()}, "the grid has several pieces", "merge them into one");
     Frame frame;
     frame.kind = file.body().parent().attribute("talus_kind").as_string("grain");
-    frame.corners = frame.kind == "wall" || frame.kind == "surface" ? 3 : frame.kind == "contact" ? 2 : 1;
+    frame.corners = corners_of(frame.kind);
     const std::size_t point_count = piece.attribute("NumberOfPoints").as_ullong();
     const std::size_t count = frame.corners == 1 ? point_count : piece.attribute("NumberOfCells").as_ullong();
     // A line or a triangle takes an eighth of the memory that a simulated sphere does.

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include "kernels/solvers/dem/rolling_cohesion.h"
+#include "sim/core/words.hpp"
+#include "sim/model/bonds.hpp"
 #include "sim/model/materials.hpp"
 #include "sim/model/time_step.hpp"
 #include "sim/scene/clumps.hpp"
@@ -44,6 +46,31 @@ void check_cohesion(const Scene& scene, const GranularSettings& settings) {
                    "JKR theory is for small deformations: lower surface_energy, or raise young");
 }
 
+// Both would need the one word in which a contact remembers that it clings.
+void check_laws_go_together(const Scene& scene, const Population& population) {
+    if (widest_cohesive_gap(scene, 1) == 0) return;
+    for (const auto& [a, b] : meeting_materials(scene, extremes_of(population))) {
+        const PairProperties pair = pair_properties(scene, a, b);
+        if (pair.surface_energy == 0 || !(pair.is_wet() || pair.is_plastic())) continue;
+        throw BadInput(scene.materials[a].origin,
+                       fmt::format("the contacts of {} with {} have both a surface_energy and {}",
+                                   in_quotes(scene.materials[a].name), in_quotes(scene.materials[b].name),
+                                   pair.is_wet() ? "a liquid" : "plasticity"),
+                       "each is a whole law of cohesion, so remove one, or set it to 0 in [[pairs]]");
+    }
+}
+
+// Longer bridges between a few large spheres would lengthen the lists of all.
+double range_of_bridges(const Scene& scene, const GranularSettings& settings) {
+    const double longest =
+        longest_bridge(scene, std::min(settings.radius_max, widest_small_spread * settings.typical_radius));
+    if (longest < 3 * settings.typical_radius) return longest;
+    throw BadInput(scene.origin,
+                   fmt::format("a liquid's bridges would be {:.3g} m long, between spheres of radius {:g} m", longest,
+                               settings.typical_radius),
+                   "check that bridge_volume is in m^3, or give the liquid's content");
+}
+
 void check_world(const Scene& scene, const Population& population, const GranularSettings& settings) {
     const double shortest_period = 2 * widest_pair(extremes_of(population));
     for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -67,6 +94,8 @@ void check_world(const Scene& scene, const Population& population, const Granula
 // Has overlaps integrated where positions would not resolve them. The distance between two centres is a float, and the
 // unit of positions follows the largest radius. Directions in walls have 30 bits.
 void choose_resolution(const Scene& scene, const Population& population, GranularSettings& settings) {
+    // A plastic contact has its peak force in the overlap's place.
+    if (has_pair(scene, &PairProperties::is_plastic)) return;
     double largest = settings.radius_max;
     for (const BodyGroup& body : scene.bodies) largest = std::max<double>(largest, body.form->shape.reach);
     double turning = 0;
@@ -105,7 +134,7 @@ GranularSettings without_spheres(const Scene& scene) {
 }  // namespace
 
 void set_threshold(GranularSettings& settings, const Population& population, double large_radius) {
-    settings.large_radius = large_radius;
+    settings.large_radius = large_radius = radius_between_bonds(population, large_radius);
     settings.large_count = static_cast<std::size_t>(std::ranges::count_if(
         population.spheres, [&](const Sphere& sphere) { return is_large(sphere.radius, large_radius); }));
     settings.small_radius_max = 0;
@@ -150,10 +179,13 @@ GranularSettings choose_settings(const Scene& scene, const Population& populatio
     // A little more, for rounding.
     settings.contact_range = 1.01 * widest_cohesive_gap(scene, settings.radius_max);
     check_cohesion(scene, settings);
+    check_laws_go_together(scene, population);
+    settings.contact_range = std::max(settings.contact_range, range_of_bridges(scene, settings));
     check_world(scene, population, settings);
     check_walls(scene, settings);
     settings.weighs_ends = has_only_loose_spheres(scene) ? 1 : 0;
     settings.step = choose_step(scene, population, notes);
+    settings.steps_of_heat = choose_steps_of_heat(scene, population, settings.step);
     choose_strides(scene, population, settings);
     choose_resolution(scene, population, settings);
     return settings;

@@ -20,17 +20,19 @@ struct GranularSettings {
     double radius_max = 0;
     double small_radius_max = 0;
     double large_radius_min = 0;
-    double contact_range = 0;       // contacts last across gaps up to this, which lists hold beyond the skin
-    std::size_t large_count = 0;    // at the start
-    double resolution = 0;          // of positions, where overlaps are so shallow that they have to be integrated
-    std::uint64_t weighs_ends = 0;  // whether the contact law does
-    ByStride stride_speeds{};       // the top speed at which it resolves the impacts, or 0
-    ByStride stride_overlaps{};     // how deep those get, as a share of a diameter
+    double contact_range = 0;        // contacts last across gaps up to this, which lists hold beyond the skin
+    std::size_t large_count = 0;     // at the start
+    double resolution = 0;           // of positions, where overlaps are so shallow that they have to be integrated
+    std::uint64_t weighs_ends = 0;   // whether the contact law does
+    ByStride stride_speeds{};        // the top speed at which it resolves the impacts, or 0
+    ByStride stride_overlaps{};      // how deep those get, as a share of a diameter
+    std::int64_t steps_of_heat = 0;  // from one exchange of it to the next
 
     double listed_gap() const { return skin + contact_range; }
 };
 TALUS_RECORD(GranularSettings, step, large_radius, skin, typical_radius, radius_min, radius_max, small_radius_max,
-             large_radius_min, contact_range, large_count, resolution, weighs_ends, stride_speeds, stride_overlaps);
+             large_radius_min, contact_range, large_count, resolution, weighs_ends, stride_speeds, stride_overlaps,
+             steps_of_heat);
 
 // Throws BadInput for a scene that cannot be simulated as it stands.
 GranularSettings choose_settings(const Scene& scene, const Population& population, Notes& notes);

@@ -32,6 +32,7 @@ void check_settings(const GranularSettings& s, const Scene& scene) {
                 is_within(s.large_radius_min, s.radius_min, s.radius_max) &&
                 is_within(s.small_radius_max, 0, s.radius_max) && is_within(s.skin / s.typical_radius, 0.009, 4.1) &&
                 is_within(s.contact_range / s.typical_radius, 0, 4.6) && is_within(s.resolution, 0, s.contact_range) &&
+                (s.steps_of_heat > 0) == scene.has_heat() &&
                 (has_only_loose_spheres(scene) || s.stride_speeds == ByStride{}),
             "run.settings");
 }

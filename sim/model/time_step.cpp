@@ -4,7 +4,10 @@
 
 #include <numbers>
 
+#include "kernels/solvers/dem/laws/liquid_bridge.h"
 #include "sim/core/words.hpp"
+#include "sim/model/air_heat.hpp"
+#include "sim/model/bonds.hpp"
 #include "sim/model/materials.hpp"
 #include "sim/scene/clumps.hpp"
 
@@ -66,7 +69,7 @@ double top_speed(const Scene& scene, const Population& population) {
     });
     double walls = top_speed_of_bodies(scene);
     for (const Wall& wall : scene.walls) walls = std::max(walls, top_speed_of(wall, world));
-    return std::sqrt(population.ranks->most(squared)) + walls;
+    return std::sqrt(population.ranks->most(squared)) + walls + (scene.air ? scene.air->top_speed() : 0);
 }
 
 double rayleigh_time(const Sphere& sphere, const Material& material) {
@@ -127,6 +130,12 @@ void limit_by_pair(const Scene& scene, const Sphere& sphere, std::size_t materia
             limits.accurate = std::min(limits.accurate, drawn / std::max(50.0, 45 * decrement_of(pair.restitution)));
         }
     }
+    const double stiffening = std::sqrt(pair.plasticity.unloading_ratio);
+    stable /= stiffening;
+    impact /= stiffening;
+    // The viscous force of a dozen bridges must not turn a sphere round within a step.
+    const double drag = 6 * std::numbers::pi * pair.bridge.viscosity * share * sphere.radius / THINNEST_FILM;
+    if (pair.is_wet()) stable = std::min(stable, 0.25 * mass / drag);
     limits.stable = std::min(limits.stable, stable);
     limits.shortest_impact = std::min(limits.shortest_impact, impact);
     limits.accurate = std::min(limits.accurate, impact / steps_in_impact(scene, pair.restitution));
@@ -153,6 +162,8 @@ Limits find_limits(const Scene& scene, std::span<const Sphere> extremes, double 
     for (const Presence& own : presences(scene, extremes)) {
         if (own.lightest != nullptr) limits.accurate = std::min(limits.accurate, 0.1 * own.lightest->radius / speed);
     }
+    limits.stable = std::min(
+        {limits.stable, stopping_time(scene, extremes, speed), 5 * longest_span_of_heat(scene, extremes, speed)});
     return limits;
 }
 
@@ -207,11 +218,20 @@ double least_resolved_length(const Scene& scene, const Population& population) {
 
 double choose_step(const Scene& scene, const Population& population, Notes& notes) {
     constexpr double fewest_steps_in_impact = 8;
-    const Limits limits = find_limits(scene, extremes_of(population), top_speed(scene, population));
+    Limits limits = find_limits(scene, extremes_of(population), top_speed(scene, population));
+    // That limit is a lower bound, so half of it leaves room for the contacts beside the bonds.
+    const double for_bonds = longest_step_for_bonds(scene, population);
+    limits.accurate = std::min(limits.accurate, for_bonds / 2);
     const double suggested =
         rounded_down(std::clamp(std::min(limits.accurate, 0.2 * limits.stable), 1e-20, longest_default));
     if (!scene.time.step) return suggested;
     const double step = *scene.time.step;
+    if (step > for_bonds)
+        throw BadInput(
+            scene.time.step_origin,
+            fmt::format("time.step is {:g} s, too long for the bonds: no step over {:.3g} s is sure to be stable", step,
+                        for_bonds),
+            fmt::format("leave it out to get {:g} s", suggested));
     if (step > limits.stable) {
         throw BadInput(scene.time.step_origin,
                        fmt::format("time.step is {:g} s, too long for the stiffness: no step over {:.3g} s is stable",
@@ -227,8 +247,16 @@ double choose_step(const Scene& scene, const Population& population, Notes& note
     return step;
 }
 
+std::int64_t choose_steps_of_heat(const Scene& scene, const Population& population, double step) {
+    if (!scene.has_heat()) return 0;
+    const double span = longest_span_of_heat(scene, extremes_of(population), top_speed(scene, population));
+    return static_cast<std::int64_t>(std::clamp<double>(span / step, 1, most_steps_of_heat));
+}
+
 void choose_strides(const Scene& scene, const Population& population, GranularSettings& settings) {
-    if (!has_only_loose_spheres(scene)) return;
+    if (!has_only_loose_spheres(scene) || scene.has_bonds() || scene.air ||
+        settings.steps_of_heat % most_steps_of_heat != 0)
+        return;
     const std::vector<Sphere> extremes = extremes_of(population);
     const double longest = std::min(scene.time.longest_step.value_or(scene.time.step ? 0 : longest_default),
                                     coarse_share * find_limits(scene, extremes, 1).stable);

@@ -17,4 +17,7 @@ double rounded_down(double step);
 // What overlaps have to be resolved to, for the scene's gentlest impact and for a sphere under its own weight.
 double least_resolved_length(const Scene& scene, const Population& population);
 
+// 0 in a scene without heat.
+std::int64_t choose_steps_of_heat(const Scene& scene, const Population& population, double step);
+
 }  // namespace talus

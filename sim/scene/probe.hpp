@@ -10,15 +10,23 @@
 namespace talus {
 
 struct WallProbe {
-    enum class Quantity { force, torque, shift };
+    enum class Quantity { force, torque, shift, power };
 
     Quantity quantity;
     std::size_t wall;
     std::optional<Vec3> centre = std::nullopt;  // of a torque; otherwise the wall's shaft, which moves with it
+    bool is_for_power = false;  // of a force or a torque, which is then multiplied by the wall's velocity or spin
 };
 
 struct RegionProbe {
     enum class Quantity { count, mass, packing_fraction, mean_velocity };
+
+    Quantity quantity;
+    Region region;
+};
+
+struct GrainProbe {
+    enum class Quantity { stress, coordination, bonds, temperature, size_distribution };
 
     Quantity quantity;
     Region region;
@@ -92,7 +100,7 @@ inline constexpr std::array<std::string_view, 3> matter_names{"spheres", "fluids
 struct Probe {
     std::string name;
     std::variant<WallProbe, RegionProbe, FlowProbe, OutletProbe, MixingProbe, EnergyProbe, PressureProbe, LevelProbe,
-                 BodyProbe, JointProbe, PinProbe, RunOutProbe>
+                 BodyProbe, JointProbe, PinProbe, RunOutProbe, GrainProbe>
         kind;
     std::optional<std::size_t> material;  // a region or a surface then sees only spheres of it
     Matter matter = Matter::spheres;      // a flow of fluids is of their volume
@@ -102,15 +110,20 @@ struct Probe {
 // of all probes.
 inline const WallProbe* wall_load_of(const Probe& probe) {
     const auto* wall = std::get_if<WallProbe>(&probe.kind);
-    return wall != nullptr && wall->quantity != WallProbe::Quantity::shift ? wall : nullptr;
+    return wall != nullptr && wall->quantity <= WallProbe::Quantity::torque ? wall : nullptr;
 }
 
 inline std::string peak_column_of(const Probe& probe) { return probe.name + ".peak"; }
 
+// With a force and a torque for each probe of power.
 inline std::vector<WallProbe> wall_loads_among(const std::vector<Probe>& probes) {
     std::vector<WallProbe> loads;
     for (const Probe& probe : probes) {
         if (const WallProbe* load = wall_load_of(probe)) loads.push_back(*load);
+        const auto* wall = std::get_if<WallProbe>(&probe.kind);
+        if (wall == nullptr || wall->quantity != WallProbe::Quantity::power) continue;
+        for (const auto part : {WallProbe::Quantity::force, WallProbe::Quantity::torque})
+            loads.push_back({part, wall->wall, std::nullopt, true});
     }
     return loads;
 }
@@ -119,8 +132,15 @@ inline std::vector<WallProbe> wall_loads_among(const std::vector<Probe>& probes)
 inline std::vector<std::string> columns_of(const Probe& probe) {
     const auto* region = std::get_if<RegionProbe>(&probe.kind);
     const auto* joint = std::get_if<JointProbe>(&probe.kind);
-    if (std::holds_alternative<WallProbe>(probe.kind) || std::holds_alternative<BodyProbe>(probe.kind) ||
-        std::holds_alternative<PinProbe>(probe.kind) ||
+    const auto* wall = std::get_if<WallProbe>(&probe.kind);
+    const auto* grains = std::get_if<GrainProbe>(&probe.kind);
+    const std::string& name = probe.name;
+    if (grains != nullptr && grains->quantity == GrainProbe::Quantity::stress)
+        return {name + ".xx", name + ".yy", name + ".zz", name + ".xy", name + ".xz", name + ".yz"};
+    if (grains != nullptr && grains->quantity == GrainProbe::Quantity::size_distribution)
+        return {name + ".d10", name + ".d50", name + ".d90"};
+    if ((wall != nullptr && wall->quantity != WallProbe::Quantity::power) ||
+        std::holds_alternative<BodyProbe>(probe.kind) || std::holds_alternative<PinProbe>(probe.kind) ||
         (joint != nullptr && joint->quantity != JointProbe::Quantity::travel) ||
         (region != nullptr && region->quantity == RegionProbe::Quantity::mean_velocity))
         return {probe.name + ".x", probe.name + ".y", probe.name + ".z"};

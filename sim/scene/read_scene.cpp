@@ -89,7 +89,9 @@ std::vector<std::filesystem::path> files_of(const Scene& scene) {
     }
     for (const Probe& probe : scene.probes) {
         if (const auto* measured = std::get_if<RegionProbe>(&probe.kind)) add_mesh(measured->region);
+        if (const auto* measured = std::get_if<GrainProbe>(&probe.kind)) add_mesh(measured->region);
     }
+    if (scene.air && scene.air->field_file) files.push_back(*scene.air->field_file);
     return files;
 }
 

@@ -16,6 +16,7 @@
 #include "sim/core/limits.hpp"
 #include "sim/core/world_box.hpp"
 #include "sim/geometry/shape/sphere.hpp"
+#include "sim/scene/air.hpp"
 #include "sim/scene/body.hpp"
 #include "sim/scene/cloth.hpp"
 #include "sim/scene/continuum.hpp"
@@ -37,6 +38,21 @@ std::span<const std::string_view> contact_law_names();
 inline constexpr double default_restitution = 0.5;
 inline constexpr double default_friction = 0.5;
 
+// That of the bridges between surfaces. It has one of the first two.
+struct Liquid {
+    std::optional<double> bridge_volume;
+    std::optional<double> content;  // over the volume of the solid
+    double surface_tension = 0.072;
+    double contact_angle = 0;  // degrees
+    double viscosity = 1e-3;
+};
+
+struct Plasticity {
+    double unloading_ratio = 1;
+    double adhesion_ratio = 0;
+    double pull_off = 0;
+};
+
 // What a material, or a pair of them, states about its contacts. pair_properties() gives the values in force.
 struct ContactValues {
     std::optional<double> restitution;
@@ -44,6 +60,8 @@ struct ContactValues {
     std::optional<double> rolling_friction;
     std::optional<double> twisting_friction;
     std::optional<double> surface_energy;
+    std::optional<Liquid> liquid;
+    std::optional<Plasticity> plasticity;
 };
 
 struct Material : ContactValues {
@@ -53,6 +71,9 @@ struct Material : ContactValues {
     double poisson = 0.3;
     bool rigid = false;
     Origin origin;
+    std::optional<double> conductivity = std::nullopt;
+    std::optional<double> heat_capacity = std::nullopt;
+    std::optional<double> real_young = std::nullopt;  // where `young` has been lowered
 };
 
 // What is given here holds between two materials, in place of theirs.
@@ -80,7 +101,7 @@ struct SpheresFromCheckpoint {
     std::filesystem::path path;
     bool keeps_materials = true;  // by their names; otherwise all take the group's
     bool is_newest = false;       // the scene named only its folder
-    bool grains_only = false;     // the scene does not want its bodies, cloths, fluids and continua
+    bool grains_only = false;     // the scene does not want its bonds, bodies, cloths, fluids and continua
     std::vector<ClumpKind> clumps = {};
 };
 
@@ -102,11 +123,26 @@ inline double whole_volume_of(const FilledSpheres& fill, const Material& materia
                      : fill.solid_fraction.value_or(0) * volume_of(fill.region, world);
 }
 
+// Of the bonds within a group.
+struct Bonding {
+    double young = 0;
+    double poisson = 0.25;
+    double tensile_strength = HUGE_VAL;
+    double shear_strength = HUGE_VAL;
+    double radius_ratio = 1;
+    double damping = 0.05;
+    std::optional<double> gap;
+
+    double shear_modulus() const { return young / (2 + 2 * poisson); }
+};
+
 struct ParticleGroup {
     std::size_t material = 0;
     bool fixed = false;
     std::variant<ListedSpheres, SpheresFromFile, FilledSpheres, SpheresFromCheckpoint> source;
     Origin origin;
+    std::optional<Bonding> bonds = std::nullopt;
+    std::optional<double> temperature = std::nullopt;
 };
 
 struct Feed {
@@ -124,6 +160,7 @@ struct Feed {
     std::optional<double> every;  // the time between batches
     std::optional<ClumpTemplate> clump;
     Origin origin;
+    std::optional<double> temperature = std::nullopt;
 };
 
 struct Outlet {
@@ -168,6 +205,7 @@ struct Scene {
     std::vector<Feed> feeds;
     std::vector<Outlet> outlets;
     std::vector<Wall> walls;
+    std::optional<Air> air;
     std::vector<Fluid> fluids;  // all of one spacing
     SphChoices sph;
     std::vector<BodyGroup> bodies;
@@ -183,6 +221,15 @@ struct Scene {
     // Those of bodies count.
     bool has_spheres() const {
         return !particles.empty() || !feeds.empty() || std::ranges::any_of(bodies, &BodyGroup::is_particles);
+    }
+    bool has_bonds() const {
+        return std::ranges::any_of(particles, [](const ParticleGroup& group) { return group.bonds.has_value(); });
+    }
+    bool has_heat() const {
+        const auto is_warm = [](const auto& each) { return each.temperature.has_value(); };
+        return std::ranges::any_of(materials, [](const Material& each) { return each.heat_capacity.has_value(); }) ||
+               std::ranges::any_of(particles, is_warm) || std::ranges::any_of(feeds, is_warm) ||
+               std::ranges::any_of(walls, is_warm) || (air && air->temperature);
     }
     bool has_exact_bodies() const { return !std::ranges::all_of(bodies, &BodyGroup::is_particles); }
     // Exact bodies or cloths.

@@ -75,6 +75,7 @@ struct Wall {
     // To liquids: Nikuradse's sand roughness in m, or else no shear at all.
     double roughness = 0;
     bool slip = false;
+    std::optional<double> temperature = std::nullopt;  // without one it insulates
 };
 
 inline bool has_stress_servo(const Wall& wall) {

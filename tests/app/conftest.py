@@ -15,6 +15,7 @@ TALUS = os.environ.get("TALUS", str(ROOT / "build/release/talus"))
 TUMBLING = ROOT / "tests/support/tumbling.toml"
 MACHINE = ROOT / "tests/support/machine.toml"
 WET = ROOT / "tests/support/wet.toml"
+INDUSTRIAL = ROOT / "tests/support/industrial.toml"
 SOLIDS = ROOT / "tests/support/solids.toml"
 CONTINUA = ROOT / "tests/support/continua.toml"
 SHARED = ROOT.parent / "shared/data"

@@ -70,6 +70,21 @@ particles = [{ material = "sand", spheres = [
   { position = [0, 0, -0.0397], radius = 0.03, velocity = [0, 0, 2] }] }]
 """
 
+# Two bonded grains and a boulder, warm and damp, which touch a warm floor in a wind.
+WARM = """
+world = { min = [-1, -1, -1], max = [1, 1, 1] }
+time.step = 1e-4
+contact.large_radius = 0.02
+air.velocity = [1, 0, 0]
+materials.sand = { density = 2500, young = 1e4, conductivity = 1e6, heat_capacity = 100, liquid.content = 0.01 }
+walls = [{ material = "sand", temperature = 400, plane = { point = [0, 0, 0], normal = [0, 0, 1] } }]
+particles = [
+  { material = "sand", bonds.young = 1e4, spheres = [
+    { position = [0, 0, 0.0099], radius = 0.01, velocity = [0, 9, 0] }, { position = [0.0199, 0, 0.0099], radius = 0.01 }] },
+  { material = "sand", temperature = 350, spheres = [{ position = [0.0199, 0, 0.0498], radius = 0.03 }] },
+]
+"""
+
 # It is slow enough for longer steps.
 DROPPED = """
 world = { min = [-1, -1, -100], max = [1, 1, 1] }
@@ -246,6 +261,9 @@ def spheres(check):
     Path("groove.toml").write_text(GROOVE)
     for flags in (RUNS[2][:8], RUNS[3]):
         check.talus("run", "groove.toml", "--steps", 2, *flags, checks=checks_for(flags))
+    Path("warm.toml").write_text(WARM)
+    for flags in (RUNS[2][:8], RUNS[3]):
+        check.talus("run", "warm.toml", "--steps", 4, *flags, checks=checks_for(flags))
     Path("dropped.toml").write_text(DROPPED)
     assert "spared" in check.talus("run", "dropped.toml", "--steps", 400, *RUNS[2][:8]).stdout
 

@@ -62,6 +62,8 @@ protected:
 
 TEST_P(Checkpoints, GiveTheSameBitsInAMachineWithEverything) { expect_same_after_stops(machine_scene(), 700); }
 
+TEST_P(Checkpoints, GiveTheSameBitsWithBondsBridgesHeatAndAir) { expect_same_after_stops(industrial_scene(), 900); }
+
 TEST_P(Checkpoints, GiveTheSameBitsOnASimplifiedMesh) {
     const Folder folder;
     std::string text;

@@ -59,7 +59,7 @@ TEST(Materials, ThoseMeetOfWhichOneMoves) {
     const Scene scene = scene_from(gravel_on_steel);
     Notes notes;
     using Two = std::array<std::size_t, 2>;
-    EXPECT_THAT(meeting_materials(scene, populate(scene, notes)), testing::ElementsAre(Two{0, 0}, Two{0, 1}));
+    EXPECT_THAT(meeting_materials(scene, populate(scene, notes).spheres), testing::ElementsAre(Two{0, 0}, Two{0, 1}));
 }
 
 TEST(Materials, ARunGoesOnWithTheDefaultsAndTheForceThatItsCheckpointStates) {

@@ -54,6 +54,8 @@ static Scene support_scene(const std::string& name) {
 
 Scene tumbling_scene() { return support_scene("tumbling"); }
 Scene machine_scene() { return support_scene("machine"); }
+Scene industrial_scene() { return support_scene("industrial"); }
+
 Scene wet_scene() { return support_scene("wet"); }
 Scene solids_scene() { return support_scene("solids"); }
 Scene continua_scene() { return support_scene("continua"); }

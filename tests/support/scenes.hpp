@@ -56,6 +56,8 @@ void add_spheres(Scene& scene, std::vector<Sphere> spheres, bool fixed = false, 
 Scene tumbling_scene();
 // Moving walls of every shape, a servo, a feed, an outlet, probes, and the full law.
 Scene machine_scene();
+// Bonds, a liquid, plasticity, heat and air.
+Scene industrial_scene();
 // Fluids with all that they can meet.
 Scene wet_scene();
 // Bodies and a cloth with all that they can meet.

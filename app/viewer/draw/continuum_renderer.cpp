@@ -14,6 +14,8 @@ Legend measure_points(const Order& order, const Legend& last, std::vector<float>
         case Colouring::speed: return measure_speed(frame, "Continuum speed", last, values);
         case Colouring::radius: return measure_radius(frame, values);
         case Colouring::entry_time:
+        case Colouring::temperature:
+        case Colouring::porosity:
         case Colouring::material: return measure_material(frame, scene, values);
         case Colouring::force: return measure_field(frame, FieldId::pressure, "Continuum pressure", last, values);
         case Colouring::stress: return measure_field(frame, FieldId::stress, "Von Mises stress", last, values);

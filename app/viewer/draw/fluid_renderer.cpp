@@ -21,6 +21,8 @@ Legend measure_fluid(const Order& order, const Legend& last, std::vector<float>&
         case Colouring::stress: return measure_field(frame, FieldId::pressure, "Pressure", last, values);
         case Colouring::plastic_strain:
         case Colouring::entry_time:
+        case Colouring::temperature:
+        case Colouring::porosity:
         case Colouring::material: {
             const float* fluids = frame.find(FieldId::material);
             if ((fluids == nullptr && !values.empty()) || scene.fluids.empty()) return missing_legend("The fluid");

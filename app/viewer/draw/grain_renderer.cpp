@@ -25,6 +25,17 @@ std::vector<std::string> processor_names(Mode mode) {
             mode == Mode::device ? "device: large" : "threads: large"};
 }
 
+// Its ramp starts at the coldest sphere, and only widens, so that colours keep their meaning.
+Legend measure_temperature(const Frame& frame, const Legend& last, std::vector<float>& values) {
+    Legend legend = measure_field(frame, FieldId::temperature, "Temperature", last, values);
+    if (legend.unit.empty() || values.empty()) return legend;
+    const auto [low, high] = std::ranges::minmax(values);
+    const bool goes_on = last.title == legend.title && last.high > last.low;
+    legend.low = std::min<double>(std::floor(low), goes_on ? last.low : HUGE_VAL);
+    legend.high = std::max<double>({std::ceil(high), legend.low + 1, goes_on ? last.high : 0});
+    return legend;
+}
+
 // Fills `values` with what each sphere is coloured by, and returns its legend.
 Legend measure(const Order& order, std::span<const FrameContact> contacts, const Legend& last,
                std::vector<float>& values) {
@@ -41,6 +52,11 @@ Legend measure(const Order& order, std::span<const FrameContact> contacts, const
             }
             return force_legend("Contact force, summed", values, last);
         case Colouring::entry_time: return measure_field(frame, FieldId::entry_time, "Entry time", last, values);
+        case Colouring::temperature:
+            return scene.has_heat() ? measure_temperature(frame, last, values) : measure_material(frame, scene, values);
+        case Colouring::porosity:
+            return scene.air ? measure_field(frame, FieldId::porosity, "Porosity", last, values)
+                             : measure_material(frame, scene, values);
         case Colouring::stress:
         case Colouring::plastic_strain:
         case Colouring::material: return measure_material(frame, scene, values);

@@ -271,7 +271,8 @@ void Live::publish() {
     auto snapshot = std::make_shared<Snapshot>(Snapshot{scene_, {}, engine_->steps(), engine_->time()});
     snapshot->frames =
         engine_->frames({.fields = {FieldId::velocity, FieldId::spin, FieldId::material, FieldId::fixed, FieldId::large,
-                                    FieldId::mass, FieldId::entry_time, FieldId::pressure, FieldId::wear},
+                                    FieldId::mass, FieldId::entry_time, FieldId::temperature, FieldId::porosity,
+                                    FieldId::pressure, FieldId::wear, FieldId::bonds},
                          .by_id = false});
     const bool sample_due = ++status_.snapshots % snapshots_per_sample == 0 || !playing_;
     if (status_.history.empty() || (sample_due && engine_->steps() > sampled_.first)) add_sample(*snapshot);

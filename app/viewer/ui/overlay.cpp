@@ -98,7 +98,7 @@ void draw_help(const Viewer& viewer) {
         {"L, B", "loop, backwards"},
         {"1 to 5", "colour by speed, radius, material, force, processor"},
         {"6, 7", "colour continua by stress, plastic strain"},
-        {"C, X", "force chains, clipping plane"},
+        {"C, X", "force chains and bonds, clipping plane"},
         {"D", "fluid as a surface or as particles"},
         {"W, A", "walls, shading"},
         {"S, V, R", "picture, video, recording"},

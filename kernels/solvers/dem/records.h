@@ -54,8 +54,10 @@ typedef struct {
     uint materials;
     uint hertzian;
     float contact_range;  // the widest gap that a contact lasts across, for cohesion or to have its overlap integrated
-    uint cohesive;
-    float resolution;  // of positions, m, where overlaps are integrated: see rolling_cohesion.h. Otherwise 0
+    uint cohesive;        // whether any pair of materials has a surface energy,
+    uint wet;             // a liquid,
+    uint plastic;         // or plasticity
+    float resolution;     // of positions, m, where overlaps are integrated: see rolling_cohesion.h. Otherwise 0
     uint history_words;
     uint shares_damping;  // whether there are both clumps and loose spheres
     uint weighs_ends;     // of contacts: see laws/spring_dashpot.h
@@ -141,6 +143,10 @@ FUNCTION void store_motions(GLOBAL Motion* first, Motions m) {
 
 FUNCTION Motions gather_motions(GLOBAL const Motion* all, GLOBAL const uint* indices) {
     return motions_of(gather_four(all->velocity, 2, indices), gather_four(all->spin, 2, indices));
+}
+
+FUNCTION Motions motions_by_lane(GLOBAL const Motion* all, uints indices) {
+    return motions_of(gather_four_by_lane(all->velocity, 2, indices), gather_four_by_lane(all->spin, 2, indices));
 }
 
 typedef struct {

@@ -1,16 +1,18 @@
-// The full contact law: that of law.h, with JKR cohesion and with elastic-plastic resistance to rolling and
-// twisting. docs/physics.md gives the formulas.
+// The full contact law: that of law.h, with JKR cohesion, liquid bridges or plasticity, and with elastic-plastic
+// resistance to rolling and twisting. docs/physics.md gives the formulas.
 #pragma once
 
 #include "kernels/solvers/dem/law.h"
+#include "kernels/solvers/dem/laws/liquid_bridge.h"
+#include "kernels/solvers/dem/laws/plasticity.h"
 
 KERNELS_BEGIN
 
 // What a contact remembers beside its sliding spring. In an array its words follow that spring's.
 typedef struct {
     Vec turn;  // of the sphere against its partner, times the reduced radius: twist along the normal, and roll
-    // Not 0 once the surfaces have met. Where overlaps are integrated it is the overlap, and with cohesion its lowest
-    // bit tells whether they have.
+    // Not 0 while the surfaces cling, and the peak force of a plastic contact. Where overlaps are integrated it is the
+    // overlap, and its lowest bit tells whether they cling.
     real memory;
 } RollingHistory;
 
@@ -91,8 +93,7 @@ FUNCTION FullContact full_trial_forces(const Step* step, GLOBAL const PairConsta
                                        RollingHistory rolled) {
     const uints pair = pair_of(step, self.tag, partner.tag);
     const Constants constants = pair_constants(step, table, pair);
-    const Four same = {splat(table->friction), splat(table->rolling), splat(table->twisting), splat(table->adhesion)};
-    const Four more = step->materials == 1 ? same : gather_four_by_lane(&table->friction, 2, pair);
+    const Four more = four_constants(step, &table->friction, pair);
     const real rolling = more.b;
     const real twisting = more.c;
     const real adhesion = more.d;
@@ -105,7 +106,19 @@ FUNCTION FullContact full_trial_forces(const Step* step, GLOBAL const PairConsta
                                rolled.memory, half_step_of(step, touch, approach.velocity).separating * -step->advance);
         memory = only_where(touch.touching, touch.overlap);
         adheres = has_bit(as_uints(rolled.memory), 1U);
-        if (!step->cohesive) touch.touching = touch.touching & (touch.overlap > 0.0F);
+    }
+    ints holds = touch.touching & !touch.touching;
+    real pull = splat(0.0F);
+    if (step->wet) {
+        const Bridge bridge =
+            liquid_bridge(step, four_constants(step, &table->unloading_excess, pair).d,
+                          four_constants(step, &table->bridge_edge, pair), touch, reduced_radius,
+                          adheres | (touch.overlap > 0.0F), half_step_of(step, touch, approach.velocity).separating);
+        holds = bridge.holds;
+        pull = bridge.pull;
+    }
+    if (!step->cohesive && (step->wet || step->resolution > 0.0F)) {
+        touch.touching = touch.touching & (touch.overlap > 0.0F);
         touch.radius = contact_radius(step, touch.touching, reduced_radius, touch.overlap);
     }
     real depth = touch.overlap;
@@ -116,16 +129,25 @@ FUNCTION FullContact full_trial_forces(const Step* step, GLOBAL const PairConsta
                      depth + TEARING_SHARE * at_rest / greater(reduced_radius, splat(1.0e-30F)),
                      pick(depth > 0.0F, depth, reduced_radius));
         touch = cohere(touch, reduced_radius, adhesion, at_rest, adheres);
-        const ints holds = touch.touching & (adhesion > 0.0F);
-        memory = step->resolution > 0.0F ? as_real((as_uints(memory) & ~1U) | pick(holds, splat_uint(1), splat_uint(0)))
-                                         : only_where(holds, splat(1.0F));
+        holds = holds | (touch.touching & (adhesion > 0.0F));
     }
+    if (step->cohesive || step->wet)
+        memory = step->resolution > 0.0F ? as_real((as_uints(memory) & ~1U) | pick(holds, splat_uint(1), splat_uint(0)))
+                                         : only_where(holds, splat(1.0e-30F));
     TrialForces trial = trial_forces(step, constants, touch, approach, spring, depth);
 
     // Cohesion adds twice the force that pulls the contact apart to the load that friction works with.
-    const real cohesion =
+    real cohesion =
         only_where(touch.touching, 1.125F * constants.normal_stiffness * adhesion * adhesion * reduced_radius);
+    if (step->plastic) {
+        const Yielding yield = yielding(four_constants(step, &table->unloading_excess, pair), touch.touching,
+                                        constants.normal_stiffness * touch.radius * touch.overlap, rolled.memory);
+        trial.pressing += yield.change;
+        cohesion += yield.cohesion;
+        memory = greater(memory, yield.peak);
+    }
     const real load = greater(trial.pressing + cohesion, splat(0.0F));
+    trial.pressing -= pull;
     trial.limit = constants.friction * load;
 
     // The spring turns with the normal.

@@ -1,5 +1,6 @@
 #include "sim/engine/probes/probes.hpp"
 
+#include "sim/engine/probes/grain_measures.hpp"
 #include "sim/engine/probes/measures.hpp"
 #include "sim/solvers/cloth/solver.hpp"
 #include "sim/solvers/dem/sphere_system.hpp"
@@ -52,7 +53,7 @@ double elastic_energy(Matter matter, const Scene& scene, const Solvers& solvers)
     if (matter == Matter::continua) return solvers.continua->elastic_energy();
     double sum = solvers.cloth != nullptr ? solvers.cloth->elastic_energy() : 0;
     if (SphereSystem* spheres = solvers.spheres())
-        spheres->for_each_contact(Partners::all, [&](const Contact& contact) { sum += contact.energy; });
+        spheres->for_each_contact(Partners::all_and_bonded, [&](const Contact& contact) { sum += contact.energy; });
     return sum;
 }
 
@@ -165,7 +166,7 @@ std::vector<kernels::ParticleSample> Probes::solid_samples(const Seen& seen, con
 Probes::Seen Probes::look() {
     Seen seen{};
     const bool sums_solids = sums_[0] != nullptr;
-    if (sums_solids || has_probe<BodyProbe, MixingProbe, RunOutProbe>(scene_, Matter::spheres))
+    if (sums_solids || has_probe<BodyProbe, MixingProbe, RunOutProbe, GrainProbe>(scene_, Matter::spheres))
         seen.bodies = environment_.colliders.bodies();
     if (sums_solids && solvers_.cloth != nullptr) seen.vertices = solvers_.cloth->frame(probed_fields());
     if (has_probe<FlowProbe, OutletProbe>(scene_, Matter::spheres)) seen.pending = pending_departures(Matter::spheres);
@@ -188,8 +189,10 @@ void Probes::finish_look() {
 
 void Probes::take_frames(Seen& seen) const {
     auto& [spheres, fluids, points] = seen.frames;
-    if (has_probe<MixingProbe, RunOutProbe>(scene_, Matter::spheres)) {
-        spheres = environment_.colliders.spheres(probed_fields());
+    if (has_probe<MixingProbe, RunOutProbe, GrainProbe>(scene_, Matter::spheres)) {
+        FrameRequest request = probed_fields();
+        if (scene_.has_heat()) request.fields.push_back(FieldId::temperature);
+        spheres = environment_.colliders.spheres(request);
         add_as_spheres(spheres, seen.bodies);
     }
     if (has_probe<MixingProbe, RunOutProbe>(scene_, Matter::fluids)) fluids = solvers_.fluid->frame(probed_fields());
@@ -256,6 +259,7 @@ ProbeRow Probes::sample(double time) {
     const std::vector<WallLoads::Reading> loads = walls.take();
     auto load = loads.begin();
     ProbeRow row{time};
+    std::vector<double> peaks;
     const auto add = [&](const std::vector<double>& values) { row.insert(row.end(), values.begin(), values.end()); };
     for (std::size_t index = 0; index < scene_.probes.size(); ++index) {
         const Probe& probe = scene_.probes[index];
@@ -267,8 +271,16 @@ ProbeRow Probes::sample(double time) {
             const double before = std::exchange(totals_[index], total);
             add({time > time_ ? (total - before) / (time - time_) : 0, total});
         };
-        if (const auto* wall = std::get_if<WallProbe>(&probe.kind))
+        const auto* wall = std::get_if<WallProbe>(&probe.kind);
+        if (wall != nullptr && wall->quantity == WallProbe::Quantity::power) {
+            add({load[0].mean[0] + load[1].mean[0]});
+            load += 2;
+        } else if (wall != nullptr) {
+            if (wall_load_of(probe) != nullptr) peaks.push_back(load->peak);
             add(values_of(wall_load_of(probe) != nullptr ? load++->mean : measure_shift(*wall, environment_)));
+        }
+        if (const auto* grains = std::get_if<GrainProbe>(&probe.kind))
+            add(measure_grains(*grains, scene_, *solvers_.spheres(), frame));
         if (const auto* of_body = std::get_if<BodyProbe>(&probe.kind)) {
             const std::size_t id = model_.first_body() + scene_.bodies[of_body->body].first;
             const auto body = std::ranges::lower_bound(bodies, id, {}, &BodyView::id);
@@ -296,7 +308,7 @@ ProbeRow Probes::sample(double time) {
         if (const auto* kind = std::get_if<EnergyProbe>(&probe.kind))
             add({ranks.sum(energy(seen, probe.matter, kind->form, pending[index]()))});
     }
-    for (const WallLoads::Reading& each : loads) row.push_back(each.peak);
+    add(peaks);
     time_ = time;
     return row;
 }

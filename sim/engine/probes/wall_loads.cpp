@@ -78,9 +78,22 @@ void WallLoads::hold(const Solver& solver, double span) {
     }
 }
 
+Vec3 WallLoads::rate_of(const WallProbe& probe) const {
+    if (!probe.is_for_power) return {};
+    const double time = environment_.clock.time();
+    const double span = environment_.clock.seconds_at(1);
+    const Pose before = environment_.walls.pose_in(probe.wall, time - span / 2);
+    const Pose after = environment_.walls.pose_in(probe.wall, time + span / 2);
+    const Vec3 shaft = shaft_at(environment_.scene.walls[probe.wall], time);
+    return (probe.quantity == WallProbe::Quantity::torque ? (after.rotation * before.rotation.inverse()).turn()
+                                                          : after(shaft) - before(shaft)) *
+           (1 / span);
+}
+
 void WallLoads::end_step() {
     const std::size_t count = probes_.size();
     for (std::size_t k = 0; k < count; ++k) {
+        rates_.push_back(rate_of(probes_[k]));
         Vec3& sum = pending_.emplace_back();
         for (std::size_t at = k; at < held_.size(); at += count) sum = sum + held_[at];
     }
@@ -97,11 +110,13 @@ void WallLoads::collect() {
     if (SphereSystem* spheres = solvers_.spheres()) spheres->add_probed_loads(pending_);
     sum_over_ranks(pending_, environment_.ranks);
     for (std::size_t k = 0; k < pending_.size(); ++k) {
+        if (probes_[k % probes_.size()].is_for_power) pending_[k] = {-dot(pending_[k], rates_[k]), 0, 0};
         Reading& sum = sums_[k % probes_.size()];
         sum = {samples_ ? pending_[k] : sum.mean + pending_[k], std::max(sum.peak, length(pending_[k]))};
     }
     steps_ = samples_ ? 1 : steps_ + std::ssize(pending_) / std::ssize(probes_);
     pending_.clear();
+    rates_.clear();
 }
 
 std::vector<WallLoads::Reading> WallLoads::take() {

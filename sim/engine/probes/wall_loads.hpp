@@ -10,7 +10,7 @@ namespace talus {
 class WallLoads {
 public:
     struct Reading {
-        Vec3 mean{};
+        Vec3 mean{};      // for a probe of power, that is the first part
         double peak = 0;  // the greatest magnitude
     };
 
@@ -37,6 +37,7 @@ public:
 
 private:
     void add_impulse(const WallForce& force, double duration);
+    Vec3 rate_of(const WallProbe& probe) const;
     void hold(const Solver& solver, double span);
 
     const Environment& environment_;
@@ -46,6 +47,7 @@ private:
     std::vector<std::optional<Vec3>> centres_;  // in this step
     std::vector<Vec3> held_;                    // solver by solver
     std::vector<Vec3> pending_;                 // step by step, without the spheres' part
+    std::vector<Vec3> rates_;                   // likewise: the velocity or the spin of a wall whose power is measured
     std::vector<Reading> sums_;
     std::int64_t steps_ = 0;  // in those
     // The rows of a run from a checkpoint of format 1 or 2 are each of one step, and a column keeps its meaning.

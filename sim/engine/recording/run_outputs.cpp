@@ -47,6 +47,8 @@ std::vector<FieldId> final_fields(const Scene& scene, StateFormat format) {
     std::vector<FieldId> fields{FieldId::velocity, FieldId::spin, FieldId::radius};
     if (format != StateFormat::csv) fields.push_back(FieldId::material);
     if (format == StateFormat::data) fields.push_back(FieldId::mass);
+    if (scene.has_heat()) fields.push_back(FieldId::temperature);
+    if (scene.air) fields.push_back(FieldId::porosity);
     if (!scene.fluids.empty() || !scene.continua.empty()) fields.push_back(FieldId::pressure);
     if (has_bodies(scene)) fields.push_back(FieldId::turn);
     if (!scene.continua.empty()) fields.insert(fields.end(), {FieldId::stress, FieldId::plastic_strain});

@@ -17,12 +17,12 @@ StateFormat state_format_of(const std::filesystem::path& path) {
 }
 
 bool format_holds(StateFormat format, std::string_view kind) {
-    const bool triangles = kind == "wall" || kind == "surface";
+    const bool triangles = corners_of(kind) == 3;
     switch (format) {
         case StateFormat::csv: return true;
-        case StateFormat::dump: return !kind.empty() && kind != "contact" && !triangles;
+        case StateFormat::dump: return !kind.empty() && corners_of(kind) == 1;
         case StateFormat::data: return kind == "grain";
-        case StateFormat::ply: return kind != "contact";
+        case StateFormat::ply: return corners_of(kind) != 2;
         case StateFormat::obj: return triangles || kind == "cloth";
     }
     return false;

@@ -30,6 +30,7 @@ Population sample_of(const Population& population, const World& world, std::size
     const float reach = value_at(most - 1, distance);
     Population sample{{}, {}, {}, population.step, {}};
     sample.walls = population.walls;
+    sample.bonds = population.bonds;
     for (std::size_t i = 0; i < spheres.size() && sample.ids.size() < most; ++i) {
         if (distance(spheres[i]) > reach) continue;
         sample.spheres.push_back(spheres[i]);

@@ -28,7 +28,8 @@ void add_row(Frame& frame, const BodyView& body, const Vec3& arm, double radius)
                 case FieldId::material: return {static_cast<double>(body.material)};
                 case FieldId::fixed: return {body.mass == 0 ? 1.0 : 0.0};
                 case FieldId::asleep: return {body.asleep ? 1.0 : 0.0};
-                default: return {body.mass};
+                case FieldId::mass: return {body.mass};
+                default: return {};
             }
         }();
         for (std::size_t k = 0; k < kind_of(id).components(); ++k) values.push_back(static_cast<float>(value[k]));

@@ -8,6 +8,8 @@
 
 #include "sim/core/words.hpp"
 #include "sim/io/particle_file.hpp"
+#include "sim/model/air_heat.hpp"
+#include "sim/model/bonds.hpp"
 #include "sim/model/fill/fill.hpp"
 #include "sim/model/fill/saved_group.hpp"
 
@@ -122,6 +124,13 @@ void take_history(const SavedGroup& part, std::uint32_t first_id, std::uint32_t 
     const auto placed = [&](std::uint32_t id) { return id < count ? first_id + id : first_member + id - count; };
     for (const Spring& spring : part.springs)
         population.springs.push_back({placed(spring.owner), placed(spring.partner), spring.history});
+    for (const auto& [id, value] : part.temperatures)
+        population.attributes[FieldId::temperature].push_back({placed(id), value});
+    for (Bond bond : part.bonds) {
+        bond.first = placed(bond.first);
+        bond.second = placed(bond.second);
+        population.bonds.push_back(bond);
+    }
     for (const WallTouch& touch : part.touches) population.touches.emplace_back(touch).owner = placed(touch.owner);
 }
 
@@ -326,7 +335,7 @@ std::vector<Sphere> expected_spheres(const Scene& scene) {
 
 Population populate(const Scene& scene, Notes& notes, Ranks& ranks) {
     const bool needs_all = std::ranges::any_of(scene.particles, [](const ParticleGroup& group) {
-        return std::holds_alternative<FilledSpheres>(group.source) ||
+        return group.bonds || std::holds_alternative<FilledSpheres>(group.source) ||
                std::holds_alternative<SpheresFromCheckpoint>(group.source);
     });
     if (needs_all && ranks.are_several()) return populate_on_first(scene, notes, ranks);
@@ -348,6 +357,8 @@ Population populate(const Scene& scene, Notes& notes, Ranks& ranks) {
                      all.spheres_of(plan.group));
     check_clear_of_bodies(scene, population);
     make_clumps(scene, all.saved, population);
+    make_bonds(scene, population);
+    set_temperatures(scene, population);
     return std::move(population);
 }
 

@@ -40,6 +40,18 @@ struct Spring {
     History history{};
 };
 
+// Between two spheres by their ids, the lower first. It is laid out as the BondRecord of kernels/solvers/dem/bonds.cl.
+struct Bond {
+    std::uint32_t first = 0;
+    std::uint32_t second = 0;
+    std::uint32_t group = 0;
+    float length = 0;
+    std::array<float, 3> shear{};
+    float tension = 0;
+    std::array<float, 3> bending{};
+    float twist = 0;
+};
+
 // A contact of a sphere, by its id, with a wall.
 struct WallTouch {
     std::uint32_t owner;
@@ -82,6 +94,7 @@ struct Population {
         {};  // the clumps' spheres and a sample of what the feeds will bring, for choosing settings
     std::vector<Clump> clumps = {};  // by id
     AttributeValues attributes = {};
+    std::vector<Bond> bonds = {};
     // At a scene's start. After the groups' ids come the bodies', the cloths' vertices', and those of clumps' spheres.
     std::size_t id_count = 0;
     Ranks* ranks = &Ranks::alone();  // each has some of the spheres, and the first has those expected
@@ -96,8 +109,8 @@ struct Population {
 // With the largest and the smallest of each feed. It does not depend on when the run ends.
 std::vector<Sphere> expected_spheres(const Scene& scene);
 
-// Each rank gets a run of ids. A fill places each sphere among all the others, so in a scene with one, or with a
-// checkpoint's spheres, the first rank gets all. Throws BadInput.
+// Each rank gets a run of ids. A fill places each sphere among all the others, so in a scene with one, with bonds or
+// with a checkpoint's spheres, the first rank gets all. Throws BadInput.
 Population populate(const Scene& scene, Notes& notes, Ranks& ranks = Ranks::alone());
 
 // The rest are collective, and count the expected spheres too.

@@ -41,6 +41,15 @@ std::vector<Spring> read_springs(const Archive& checkpoint, const std::function<
     return springs;
 }
 
+std::vector<Bond> read_bonds(const Archive& checkpoint, const Scene& scene) {
+    std::vector<Bond> bonds = checkpoint.all<Bond>("grains.bonds");
+    for (const Bond& bond : bonds)
+        require(bond.first < bond.second && bond.group < scene.particles.size() && scene.particles[bond.group].bonds &&
+                    bond.length > 0 && are_sane(bond.length, bond.shear, bond.tension, bond.bending, bond.twist),
+                "grains.bonds");
+    return bonds;
+}
+
 std::vector<Vec3> read_sphere_positions(const Archive& checkpoint, Ranks& ranks) {
     const auto space = checkpoint.one<SavedSpace>("grains.space");
     const auto [first, end] = ranks.share_of(checkpoint.count<SavedSphere>("grains.spheres"));

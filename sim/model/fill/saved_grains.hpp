@@ -32,6 +32,12 @@ TALUS_RECORD(SavedPair, owner, partner, spring);
 using SavedRolling = std::array<float, 4>;
 TALUS_RECORD(WallTouch, owner, wall, slot, facet, normal, overlap, force, torque, stiffness, history);
 
+// "grains.bonds" has those that are intact.
+TALUS_RECORD(Bond, first, second, group, length, shear, tension, bending, twist);
+
+TALUS_RECORD(AttributeValue, id, value);
+inline std::string attribute_section(FieldId field) { return "grains.attributes." + std::string(kind_of(field).name); }
+
 // "clumps.small" and "clumps.large"
 struct SavedClump {
     Clump clump;
@@ -53,6 +59,7 @@ TALUS_RECORD(SavedSpace, origin, quantum, gravity, lag);
 // With its velocities brought up to the time of its position.
 Sphere sphere_of(const SavedSphere& saved, const SavedSpace& space);
 std::vector<Spring> read_springs(const Archive& checkpoint, const std::function<bool(const SavedPair&)>& wanted = {});
+std::vector<Bond> read_bonds(const Archive& checkpoint, const Scene& scene);
 // Of this rank's share of the spheres.
 std::vector<Vec3> read_sphere_positions(const Archive& checkpoint, Ranks& ranks);
 

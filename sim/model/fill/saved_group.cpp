@@ -128,6 +128,12 @@ void take_contacts(const Checkpoint& checkpoint, const Scene& before, const Scen
     for (Spring spring : read_springs(checkpoint.archive())) {
         if (renumber(spring.owner) && renumber(spring.partner)) part.springs.push_back(spring);
     }
+    for (AttributeValue each : checkpoint.archive().all<AttributeValue>(attribute_section(FieldId::temperature))) {
+        if (renumber(each.id)) part.temperatures.push_back(each);
+    }
+    for (Bond bond : read_bonds(checkpoint.archive(), before)) {
+        if (renumber(bond.first) && renumber(bond.second)) part.bonds.push_back(bond);
+    }
     for (WallTouch touch : checkpoint.archive().all<WallTouch>("grains.touches")) {
         const std::optional<std::uint32_t> wall = wall_like(before, touch.wall, scene);
         touch.wall = wall.value_or(0);
@@ -163,6 +169,7 @@ SavedGroup read_group_from(const Scene& scene, const ParticleGroup& group) {
                                    : group.material);
     }
     take_contacts(checkpoint, before, scene, grains, part);
+    if (source.grains_only) part.bonds.clear();
     return part;
 }
 

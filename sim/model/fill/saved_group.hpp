@@ -13,6 +13,8 @@ struct SavedGroup {
     // With each other, and with the walls that have the same names. The spheres of clumps are numbered after all else.
     std::vector<Spring> springs;
     std::vector<WallTouch> touches;
+    std::vector<Bond> bonds;
+    std::vector<AttributeValue> temperatures;
 };
 
 // Throws BadInput if that would drop something that the scene has not given up.

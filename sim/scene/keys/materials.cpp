@@ -4,6 +4,26 @@
 namespace talus::codec {
 namespace {
 
+void declare_liquid(Keys& keys, Liquid& liquid) {
+    keys.form({"bridge_volume", "m³", "The volume of each bridge."}, liquid.bridge_volume, Number{{0, 1}});
+    keys.form({"content", "", "The volume of the liquid over that of the solid."}, liquid.content,
+              Number{{0, 0.15, "from 0 to 0.15, beyond which the bridges merge"}});
+    keys.optional({"surface_tension", "N/m", "The surface tension."}, liquid.surface_tension, Number{{0, 1e3}});
+    keys.optional({"contact_angle", "degrees", "The angle at which it meets the solid."}, liquid.contact_angle,
+                  Number{{0, 90}});
+    keys.optional({"viscosity", "Pa s", "The dynamic viscosity."}, liquid.viscosity, Number{{0, 1e6}});
+}
+
+void declare_plasticity(Keys& keys, Plasticity& plasticity) {
+    keys.required(
+        {"unloading_ratio", "", "The stiffness in unloading over that in first loading. With 1 it is elastic."},
+        plasticity.unloading_ratio, Number{{1, 1e4}});
+    keys.optional({"adhesion_ratio", "", "The strongest pull at an overlap, over the force of first loading there."},
+                  plasticity.adhesion_ratio, Number{{0, 1e4}});
+    keys.optional({"pull_off", "N", "A constant pull between surfaces that touch."}, plasticity.pull_off,
+                  Number{{0, 1e12}});
+}
+
 void declare_contact_values(Keys& keys, ContactValues& values, bool of_pair) {
     const auto or_mixed = [&](std::string_view by_default) { return of_pair ? "from the materials" : by_default; };
     constexpr Number coefficient{{0, 1e4}};
@@ -23,6 +43,12 @@ void declare_contact_values(Keys& keys, ContactValues& values, bool of_pair) {
         {"surface_energy", "J/m²",
          "The energy of each surface, for [JKR cohesion](physics.md#cohesion). It needs Hertz-Mindlin.", or_mixed("0")},
         values.surface_energy, Number{{0, 1e9}});
+    keys.optional(
+        {"liquid", "", "It forms [bridges](industrial.md#liquid-bridges) where spheres touch.", or_mixed("dry")},
+        values.liquid, table(declare_liquid, "liquid"));
+    keys.optional(
+        {"plasticity", "", "The contacts of spheres [dent and stick](industrial.md#powders).", or_mixed("elastic")},
+        values.plasticity, table(declare_plasticity, "plasticity"));
     keys.check([&](const Section& section) {
         if (values.surface_energy.value_or(0) > 0 && !keys.scene().contact.is_hertzian())
             section["surface_energy"].refuse("JKR cohesion rests on the Hertz contact",
@@ -42,6 +68,20 @@ void declare_material(Keys& keys, Material& material) {
                   Number{{-0.999, 0.5, "above -1 and at most 0.5"}});
     keys.optional({"rigid", "", "It does not deform, and needs no modulus. Its spheres cannot touch a rigid material."},
                   material.rigid, Flag{});
+    keys.optional({"conductivity", "W/(m K)", "The thermal conductivity.", "required with [heat](industrial.md#heat)"},
+                  material.conductivity, Number{{0, 1e9}});
+    keys.optional({"heat_capacity", "J/(kg K)", "The specific heat capacity.", "required of spheres with heat"},
+                  material.heat_capacity, Number{{1e-6, 1e12}});
+    keys.optional(
+        {"real_young", "Pa",
+         "The true modulus, where `young` has been lowered. Contacts then conduct heat as the true ones would.",
+         "`young`"},
+        material.real_young, positive_number);
+    keys.check([&](const Section& section) {
+        if (material.real_young && !keys.scene().contact.is_hertzian())
+            section["real_young"].refuse("real_young corrects the area of a Hertz contact",
+                                         "remove it, or use the model hertz-mindlin");
+    });
     declare_contact_values(keys, material, false);
 }
 

@@ -11,6 +11,24 @@ void declare_sphere(Keys& keys, Sphere& sphere) {
     keys.required({"radius", "m", "Its radius."}, sphere.radius, size);
     keys.optional({"velocity", "m/s", "Its velocity."}, sphere.velocity, vector);
     keys.optional({"spin", "rad/s", "Its angular velocity."}, sphere.spin, vector);
+    if (sphere.fixed || !keys.is_writing()) keys.optional({"fixed", "", "It never moves."}, sphere.fixed, Flag{});
+}
+
+void declare_bonding(Keys& keys, Bonding& bonding) {
+    constexpr Number stress{{1e-6, 1e15}};
+    keys.required({"young", "Pa", "Young's modulus of a bond."}, bonding.young, stress);
+    keys.optional({"poisson", "", "Its Poisson's ratio."}, bonding.poisson, Number{{-0.9, 0.5}});
+    keys.optional({"tensile_strength", "Pa", "The stress from tension and bending at which it breaks.", "no limit"},
+                  bonding.tensile_strength, positive_number);
+    keys.optional({"shear_strength", "Pa", "The stress from shear and torsion at which it breaks.", "no limit"},
+                  bonding.shear_strength, positive_number);
+    keys.optional({"radius_ratio", "", "Its radius over that of the smaller sphere."}, bonding.radius_ratio,
+                  Number{{0.01, 2}});
+    keys.optional({"damping", "", "The damping ratio of two spheres that vibrate along their bond."}, bonding.damping,
+                  Number{{0, 10}});
+    keys.optional(
+        {"gap", "m", "Spheres that start within this of each other are joined.", "a tenth of the smaller radius"},
+        bonding.gap, zero_or_more);
 }
 
 void declare_file_options(Keys& keys, SpheresFromFile& source) {
@@ -33,7 +51,7 @@ void declare_clump_kind(Keys& keys, ClumpKind& kind) {
 }
 
 void declare_checkpoint_options(Keys& keys, SpheresFromCheckpoint& source) {
-    keys.optional({"grains_only", "", "Go on without that run's bodies, cloths, fluids and continua."},
+    keys.optional({"grains_only", "", "Go on without that run's bonds, bodies, cloths, fluids and continua."},
                   source.grains_only, Flag{});
     // A resolved scene lists them, since it has to be understood after that checkpoint has gone.
     keys.optional({"clumps", "", "That run's kinds of clump. A resolved scene lists them; leave them out."},
@@ -102,6 +120,10 @@ void declare_group(Keys& keys, ParticleGroup& group) {
     });
     keys.optional({"fixed", "", "The spheres never move, and touch neither each other nor walls."}, group.fixed,
                   Flag{});
+    keys.optional({"bonds", "", "[Bonds](industrial.md#bonds) join the spheres of this group."}, group.bonds,
+                  table(declare_bonding, "bonds"));
+    declare_temperature(keys, group.temperature, "The [temperature](industrial.md#heat) that the spheres start with.",
+                        "293, or a checkpoint's");
     auto& source = group.source;
     keys.form<ListedSpheres>({"spheres", "", "The spheres, one by one."}, source,
                              Part{&ListedSpheres::spheres, List{table(declare_sphere, "sphere")}});
@@ -139,6 +161,8 @@ void declare_feed(Keys& keys, Feed& feed) {
     keys.optional({"count", "", "The feed stops after this many spheres.", "no limit"}, feed.count, Whole{0});
     keys.optional({"mass", "kg", "The feed stops after this mass.", "no limit"}, feed.mass, zero_or_more);
     declare_span(keys, feed.span);
+    declare_temperature(keys, feed.temperature, "The [temperature](industrial.md#heat) that the spheres enter with.",
+                        "293");
     keys.optional({"every", "s", "The time between batches. A batch costs about as much as ten steps.",
                    "a hundredth of the time fed so far, within 25 to 200 steps"},
                   feed.every, positive_number);

@@ -5,10 +5,19 @@ namespace talus::codec {
 namespace {
 
 // Each list is in the order of its probe's Quantity.
-constexpr std::array<Key, 3> wall_keys{{
+constexpr std::array<Key, 4> wall_keys{{
     {"wall_force", "N", "The force of all matter on that wall: its mean since the last row, and its peak."},
     {"wall_torque", "N m", "The torque on that wall: its mean since the last row, and its peak."},
     {"wall_shift", "m", "How far the pivot of that wall has moved."},
+    {"wall_power", "W", "The mean power that this wall has given to all matter since the last row."},
+}};
+constexpr std::array<Key, 5> grain_keys{{
+    {"stress", "Pa",
+     "The stress tensor from the contacts and bonds of spheres in the region. Compression is positive."},
+    {"coordination", "", "The mean number of contacts that a grain in the region has with others."},
+    {"bonds", "", "The number of intact bonds whose middles are in the region."},
+    {"temperature", "K", "The mean temperature of the spheres in the region, weighted by their heat capacities."},
+    {"size_distribution", "m", "The diameters that 10, 50 and 90% of the mass in the region pass."},
 }};
 constexpr std::array<Key, 4> region_keys{{
     {"count", "", "The number of particles whose centres are in the region."},
@@ -107,6 +116,7 @@ void declare_measurements(Keys& keys, Probe& probe) {
                       as<WallProbe>(kind).centre, vector);
     });
     declare_quantities(keys, probe, region_keys, &RegionProbe::region, RegionOrWorld{});
+    declare_quantities(keys, probe, grain_keys, &GrainProbe::region, RegionOrWorld{});
     declare_flows(keys, probe);
     keys.form<MixingProbe>({"mixing", "", "Lacey's mixing index."}, kind, table(declare_mixing, "mixing"));
     keys.form<EnergyProbe>({"energy", "J", "That form of energy."}, kind,
@@ -151,6 +161,18 @@ Matter matter_for(const Value& what, std::string_view key, std::optional<Matter>
     return matter;
 }
 
+void check_subject(const Value& what, std::string_view key, const Probe& probe, const Scene& scene) {
+    const char* missing = std::holds_alternative<GrainProbe>(probe.kind) && !scene.has_spheres() ? "spheres"
+                          : key == "bonds" && !scene.has_bonds()                                 ? "bonds"
+                          : key == "temperature" && !scene.has_heat()                            ? "heat"
+                                                                                                 : nullptr;
+    if (missing != nullptr)
+        what.refuse(fmt::format("{} measures {}, and the scene has none", what.name(), missing), "remove the probe");
+    const auto is_belt = [](const WallMotion& motion) { return std::holds_alternative<Belt>(motion.kind); };
+    if (key == "wall_power" && std::ranges::any_of(scene.walls[std::get<WallProbe>(probe.kind).wall].motions, is_belt))
+        what.refuse("wall_power does not count the running of a belt", "use wall_force, times the belt's velocity");
+}
+
 void check_columns(const Value& name, const Probe& probe, const std::vector<Probe>& earlier) {
     if (trimmed(probe.name).empty() ||
         std::ranges::any_of(probe.name, [](unsigned char letter) { return letter < ' '; }))
@@ -189,6 +211,7 @@ void declare_probe(Keys& keys, Probe& probe) {
             refuse_in_form(section["material"], Names{"spheres"}, "fluids");
         if (probe.material && std::holds_alternative<OutletProbe>(probe.kind))
             refuse_in_form(section["material"], Names{"a surface"}, "an outlet");
+        check_subject(section[keys.chosen()], keys.chosen(), probe, keys.scene());
         check_columns(section["name"], probe, keys.scene().probes);
     });
 }

@@ -87,6 +87,16 @@ void declare_output(Keys& keys, Scene& scene) {
                   Whole{2});
 }
 
+// What only some scenes have is recorded where they have it, unless they state their fields.
+void add_usual_fields(const Section& root, Scene& scene) {
+    if (const auto output = root.find("output");
+        output && std::ranges::count(output->entries(), "fields", [](const auto& entry) { return entry.first; }) > 0)
+        return;
+    if (scene.has_bonds()) scene.recorded_fields.push_back(FieldId::bonds);
+    if (scene.has_heat()) scene.recorded_fields.push_back(FieldId::temperature);
+    if (scene.air) scene.recorded_fields.push_back(FieldId::porosity);
+}
+
 void declare_sources(Keys& keys, Scene& scene) {
     std::vector<std::filesystem::path> files = table_files_of(scene);
     keys.required({"tables", "", "The files that its tables were read from, which no output may replace."}, files,
@@ -118,6 +128,8 @@ void declare_matter(Keys& keys, Scene& scene) {
     declare_entries(keys, {"walls", "", "[Walls](walls.md) hold and move all kinds of matter."}, scene.walls,
                     declare_wall, most_walls);
     keys.check([&](const Section&) { check_servos(scene); });
+    keys.optional({"air", "", "The [air](industrial.md#air), which drags, lifts and warms spheres."}, scene.air,
+                  table(declare_air));
     declare_entries(keys, {"fluids", "", "[Liquids](fluids.md), simulated by SPH."}, scene.fluids, declare_fluid,
                     most_fluids);
     settings({"sph", "", "The settings of the solver for fluids."}, scene.sph, declare_sph, !scene.fluids.empty());
@@ -137,6 +149,8 @@ void declare_matter(Keys& keys, Scene& scene) {
         if (keys.has("mpm") && scene.continua.empty())
             root["mpm"].refuse("[mpm] is for continua, and the scene has none", "add [[continua]], or remove it");
         check_moduli(scene);
+        check_air_and_heat(scene, keys.reading().notes);
+        add_usual_fields(root, scene);
     });
 }
 

@@ -64,6 +64,13 @@ std::optional<T> held(const Variant& variant) {
     return std::holds_alternative<T>(variant) ? std::optional(std::get<T>(variant)) : std::nullopt;
 }
 
+// air_heat.cpp
+
+void declare_temperature(Keys& keys, std::optional<double>& temperature, std::string_view help,
+                         std::string_view by_default);
+void declare_air(Keys& keys, Air& air);
+void check_air_and_heat(const Scene& scene, Notes& notes);
+
 // grains.cpp
 
 inline constexpr double most_over_thinnest = 1e4;

@@ -236,6 +236,8 @@ void declare_wall(Keys& keys, Wall& wall) {
                   wall.roughness, Number{{0, 100}});
     keys.optional({"slip", "", "Fluids slide along the wall without shear, as at a plane of symmetry."}, wall.slip,
                   Flag{});
+    declare_temperature(keys, wall.temperature, "It stays at this, and [conducts heat](industrial.md#heat) to spheres.",
+                        "it insulates");
     keys.check([&](const Section& section) {
         if (wall.slip && wall.roughness > 0)
             section["roughness"].refuse("a wall with slip = true has no roughness", "remove one of the two");

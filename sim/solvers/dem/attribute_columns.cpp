@@ -3,11 +3,6 @@
 #include "sim/solvers/dem/sphere_set.hpp"
 
 namespace talus {
-namespace {
-
-std::string section_of(FieldId field) { return "grains.attributes." + std::string(kind_of(field).name); }
-
-}  // namespace
 
 AttributeColumns::AttributeColumns(const SphereSet& set, const Scene& scene) : set_(set), scene_(scene) {
     for (const Attribute& attribute : sphere_attributes) {
@@ -69,13 +64,13 @@ const Buffer<float>* AttributeColumns::find(FieldId field) const {
 }
 
 void save_attributes(const AttributeValues& all, const Archive& out) {
-    for (const auto& [field, values] : all) out.put(section_of(field), values);
+    for (const auto& [field, values] : all) out.put(attribute_section(field), values);
 }
 
 AttributeValues read_attributes(const Archive& in) {
     AttributeValues all;
     for (const Attribute& attribute : sphere_attributes)
-        all[attribute.field] = in.all<AttributeValue>(section_of(attribute.field));
+        all[attribute.field] = in.all<AttributeValue>(attribute_section(attribute.field));
     return all;
 }
 

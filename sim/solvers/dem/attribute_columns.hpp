@@ -3,14 +3,12 @@
 
 #include "scheduler/scan.hpp"
 #include "sim/core/archive.hpp"
-#include "sim/model/fill/population.hpp"
+#include "sim/model/fill/saved_grains.hpp"
 #include "sim/solvers/dem/attributes.hpp"
 
 namespace talus {
 
 struct SphereSet;
-
-TALUS_RECORD(AttributeValue, id, value);
 
 class AttributeColumns {
 public:

@@ -15,6 +15,12 @@ struct Attribute {
 inline constexpr std::array sphere_attributes{
     Attribute{FieldId::entry_time, [](const Scene& scene) { return !scene.feeds.empty(); },
               [](const Material&, double time) { return time; }},
+    Attribute{FieldId::temperature, [](const Scene& scene) { return scene.has_heat(); },
+              [](const Material&, double) { return room_temperature; }},
+    Attribute{FieldId::temperature_remainder, [](const Scene& scene) { return scene.has_heat(); },
+              [](const Material&, double) { return 0.0; }},
+    Attribute{FieldId::porosity, [](const Scene& scene) { return scene.air.has_value(); },
+              [](const Material&, double) { return 1.0; }},
 };
 
 }  // namespace talus

@@ -133,6 +133,7 @@ std::int64_t restore_progress(GranularState& state, const Archive& in) {
     require(std::min(first_step, built_at) >= 0 && std::max(first_step, built_at) <= state.step.number,
             "grains.progress");
     state.first_step = first_step;
+    if (state.scene.air) in.value("grains.porosity_age", state.porosity_age);
     state.set_gravity(in.one<SavedSpace>("grains.space").gravity);
     state.send_poses();
     state.set_wear(in.all<std::uint64_t>("walls.wear"), in.one<double>("walls.wear_unit"));
@@ -165,7 +166,9 @@ void save_state(GranularState& state, const Archive& out) {
     out.from_each_rank([&] {
         save_history(state, out);
         save_attributes(state.attributes(), out);
+        if (state.scene.has_bonds()) out.put("grains.bonds", state.bonds());
     });
+    if (state.scene.air) out.value("grains.porosity_age", state.porosity_age);
     out.value("walls.approach", state.wall_approach);
     out.value("walls.wear_unit", state.wear_unit);
     out.put("walls.wear", state.wear());
@@ -202,6 +205,7 @@ void restore_state(GranularState& state, const Archive& in) {
     // Lists of the other form hold some pairs from the side that these do not.
     const Sides sides = in.one<std::uint32_t>("grains.lanes") == lanes_of(state) ? Sides::as_listed : Sides::either;
     import_history(state, read_springs(in), in.all<WallTouch>("grains.touches"), sides);
+    state.load_bonds(read_bonds(in, state.scene));
 }
 
 std::vector<kernels::Departed> restore_share(GranularState& state, const Archive& in) {
@@ -247,6 +251,7 @@ std::vector<kernels::Departed> restore_share(GranularState& state, const Archive
     import_history(state,
                    read_springs(in, [&](const SavedPair& pair) { return is_own(pair.owner) || is_own(pair.partner); }),
                    touches, Sides::either);
+    state.load_bonds(read_bonds(in, state.scene));
     return departed;
 }
 

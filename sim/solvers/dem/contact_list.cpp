@@ -115,6 +115,15 @@ void ContactList::count(const SphereSet& partners, float deep, const Buffer<kern
                      tallies);
 }
 
+void ContactList::conduct(const HeatPass& pass, const SphereSet& partners, const Buffer<float>& temperatures,
+                          const Buffer<float>& entry_heats) const {
+    entry_heats.renew(kind_ == Kind::across ? entries.size() : 0);
+    executor_.launch(owners_.place, "heat " + name_, TALUS_KERNEL(heat_in_rows), {shape.rows, contact_grain}, pass.step,
+                     shape, executor_.shape(place_).lanes, pass.table, pass.conductions, owners_.positions,
+                     owners_.motions, owners_.loads, pass.temperatures, partners.positions, partners.motions,
+                     partners.loads, temperatures, near, first_slot, entries, warm, springs, pass.heats, entry_heats);
+}
+
 void ContactList::restore_springs(const SphereSet& partners) {
     const std::string task = "restore springs " + name_;
     springs.renew(shape.words * entries.size());

@@ -5,6 +5,7 @@
 #include "kernels/solvers/dem/census.cl"
 #include "kernels/solvers/dem/history.cl"
 #include "kernels/solvers/dem/neighbours.cl"
+#include "sim/solvers/dem/heat_flow.hpp"
 #include "sim/solvers/dem/listed_pairs.hpp"
 #include "sim/solvers/dem/sphere_set.hpp"
 #include "sim/solvers/dem/sphere_tree.hpp"
@@ -54,6 +55,10 @@ public:
     void fill();
 
     void count(const SphereSet& partners, float deep, const Buffer<kernels::Tally>& tallies) const;
+
+    // The pass is the owners'. A list across leaves each partner's heat at its entry.
+    void conduct(const HeatPass& pass, const SphereSet& partners, const Buffer<float>& temperatures,
+                 const Buffer<float>& entry_heats) const;
 
     void restore_springs(const SphereSet& partners);
 

@@ -1,43 +1,18 @@
 // Each contact with its force, for output. The step keeps only the sums on each sphere, so the law is applied
 // again here, with the springs held still.
 #include "kernels/solvers/dem/contacts.cl"
+#include "sim/solvers/dem/set_on_host.hpp"
 #include "sim/solvers/dem/state.hpp"
 
 namespace talus {
 namespace {
 
-struct SetOnHost {
-    explicit SetOnHost(const SphereSet& set)
-        : ids(set.executor.read(set.ids)),
-          positions(set.executor.read(set.positions)),
-          motions(set.executor.read(set.motions)),
-          pages(set.executor.read(set.pages)),
-          anchors(set.executor.read(set.anchors)) {}
-
-    Vec3 centre(std::uint32_t i, const Space& space) const {
-        return space.to_position(
-            kernels::current_point(pages[i], &anchors[kernels::tiled(i, ANCHOR_WORDS)], positions[i]), {});
-    }
-
-    kernels::Motions in_all_lanes(std::uint32_t i) const {
-        std::array<std::uint32_t, LANES> indices{};
-        indices.fill(i);
-        return kernels::gather_motions(motions.data(), indices.data());
-    }
-
-    std::span<const std::uint32_t> ids;
-    std::span<const kernels::Position> positions;
-    std::span<const kernels::Motion> motions;
-    std::span<const kernels::Page> pages;
-    std::span<const std::uint32_t> anchors;
-};
-
-Vec3 first_lane(const kernels::Vec& v) { return {v.x[0], v.y[0], v.z[0]}; }
 Vec3 widened(const std::array<float, 3>& v) { return {v[0], v[1], v[2]}; }
 
 // What the springs hold. With cohesion, the surface energy of the patch is taken off.
 double energy_of(const kernels::PairConstants& constants, bool hertzian, double tangential_stiffness,
                  double reduced_radius, double overlap, const History& history) {
+    if (tangential_stiffness == 0) return 0;
     double squared = 0;
     for (std::size_t word = 0; word < 6; ++word) squared += double{history[word]} * history[word];
     const double patch = tangential_stiffness / constants.tangential_stiffness;
@@ -71,7 +46,7 @@ void report_pairs(GranularState& state, const PairList& each, const std::functio
                                        {splat(words[0]), splat(words[1]), splat(words[2])},
                                        {kernels::zero_vec(), splat(words[6])})
                 .trial;
-        if (!(trial.stiffness[0] > 0)) return;
+        if (!(trial.stiffness[0] > 0) && trial.pressing[0] == 0) return;
         const Vec3 centre = owners.centre(i, state.space);
         visit({owners.ids[i],
                partners.ids[j],
@@ -93,7 +68,7 @@ void report_walls(GranularState& state, const SizeClass& owner, const WallContac
     const SetOnHost set(owner.set);
     const bool hertzian = state.step.hertzian != 0;
     walls.for_each_touch([&](const WallTouch& touch) {
-        if (!(touch.stiffness > 0)) return;
+        if (!(touch.stiffness > 0) && touch.force == std::array<float, 3>{}) return;
         const float radius = set.positions[touch.owner].radius;
         const std::size_t pair = (set.motions[touch.owner].tag & MATERIAL_BITS) * state.step.materials +
                                  state.scene.walls[touch.wall].material;
@@ -110,10 +85,12 @@ void report_walls(GranularState& state, const SizeClass& owner, const WallContac
 
 void report_contacts(GranularState& state, Partners partners, const std::function<void(const Contact&)>& visit) {
     for (const PairList& each : state.pair_lists()) {
-        if (partners == Partners::all) report_pairs(state, each, visit);
+        if (partners == Partners::all || partners == Partners::all_and_bonded) report_pairs(state, each, visit);
     }
     for (const SizeClass* each : state.classes()) {
-        if (each->walls) report_walls(state, *each, *each->walls, visit);
+        if (each->walls && partners != Partners::bonded) report_walls(state, *each, *each->walls, visit);
+        if (each->bonds && (partners == Partners::bonded || partners == Partners::all_and_bonded))
+            each->bonds->report(state.space, visit);
     }
 }
 

@@ -1,3 +1,4 @@
+#include "sim/model/bonds.hpp"
 #include "sim/solvers/dem/state.hpp"
 
 namespace talus {
@@ -33,6 +34,7 @@ Migration::Migration(GranularState& state, const Partition& partition)
     : state_(state),
       partition_(partition),
       ranks_(partition.ranks()),
+      bonded_gap_(widest_bonded_gap(state.scene, state.settings.radius_max)),
       count_(state.executor.buffer<std::uint32_t>("border count")),
       border_(state.executor.buffer<kernels::Migrant>("spheres at borders")),
       changes_(state.executor.buffer<kernels::Migrant>("arriving spheres")),
@@ -43,7 +45,7 @@ Migration::Migration(GranularState& state, const Partition& partition)
 double Migration::reach_of(float radius) const {
     const GranularSettings& settings = state_.settings;
     const double partner = is_large(radius, settings.large_radius) ? settings.radius_max : settings.small_radius_max;
-    return 1.001 * (radius + partner + settings.listed_gap());
+    return 1.001 * (radius + partner + std::max(settings.listed_gap(), bonded_gap_));
 }
 
 Migration::Held Migration::held_as(const kernels::Migrant& sphere) const {
@@ -172,6 +174,7 @@ void Migration::take_in(std::span<const SentAttribute> arrivals) {
 void Migration::start() {
     held_.clear();
     parting_.clear();
+    bonds_ = state_.bonds(BondSet::Share::all);
     const std::vector<SizeClass*> classes = state_.classes();
     std::vector<Migrants> outgoing(ranks_.count());
     std::vector<Migrants> changes(classes.size());
@@ -186,6 +189,23 @@ void Migration::start() {
     exchange_springs();
     if (!state_.scene.walls.empty()) exchange_touches();
     if (state_.has_outside_loads) exchange_outside_loads();
+    if (state_.scene.has_bonds()) exchange_bonds();
+}
+
+// A rank may be sent one that it has, or be sent it for both of its spheres.
+void Migration::exchange_bonds() {
+    std::vector<std::vector<Bond>> outgoing(ranks_.count());
+    for (const Bond& bond : bonds_) {
+        for (const std::uint32_t end : {bond.first, bond.second}) {
+            if (const auto to = destination_of(end)) outgoing[*to].push_back(bond);
+        }
+    }
+    std::vector<Bond> arrived = ranks_.exchange(outgoing);
+    const auto ends_of = [](const Bond& bond) { return std::pair(bond.first, bond.second); };
+    std::ranges::stable_sort(arrived, {}, ends_of);
+    std::erase_if(bonds_,
+                  [&](const Bond& bond) { return std::ranges::binary_search(arrived, ends_of(bond), {}, ends_of); });
+    std::ranges::unique_copy(arrived, std::back_inserter(bonds_), {}, ends_of);
 }
 
 void Migration::exchange_springs() {
@@ -278,7 +298,7 @@ void Migration::list_halo(SizeClass& owner) {
         if (is_large(held.radius, settings.large_radius) != large) continue;
         const unsigned home = partition_.owner_of(held.centre);
         holdings_.ghosts += home != ranks_.rank() ? 1 : 0;
-        if (held.fixed && !large) continue;
+        if (held.fixed && !large && !state_.heat) continue;
         partition_.list_ranks_near(held.centre, reach_of(held.radius), holders_);
         contributors.assign(1, home);
         if (large)
@@ -295,6 +315,7 @@ void Migration::list_halo(SizeClass& owner) {
 
 void Migration::finish() {
     revive_springs();
+    state_.load_bonds(std::exchange(bonds_, {}));
     holdings_.ghosts = 0;
     std::size_t all = 0;
     for (SizeClass* each : state_.classes()) {

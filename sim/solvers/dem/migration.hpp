@@ -72,6 +72,7 @@ private:
     void exchange_springs();
     void exchange_touches();
     void exchange_outside_loads();
+    void exchange_bonds();
     void revive_springs();
     void list_halo(SizeClass& owner);
 
@@ -83,6 +84,8 @@ private:
     std::vector<Parting> parting_;  // by id
     std::vector<PartingSpring> springs_;
     std::vector<WallTouch> touches_;
+    std::vector<Bond> bonds_;
+    double bonded_gap_;  // the widest that there can be
     std::vector<unsigned> holders_;
     Words count_;
     Buffer<kernels::Migrant> border_;

@@ -5,6 +5,7 @@
 
 #include "kernels/solvers/dem/census.cl"
 #include "kernels/solvers/dem/history.cl"
+#include "sim/solvers/dem/heat_flow.hpp"
 #include "sim/solvers/dem/listed_pairs.hpp"
 #include "sim/solvers/dem/sphere_set.hpp"
 #include "sim/solvers/dem/sphere_system.hpp"
@@ -38,6 +39,8 @@ public:
     virtual void measure(const SearchIndex& index) = 0;
     virtual void fill() = 0;
     virtual std::vector<Access> totals() const = 0;
+
+    virtual void conduct(const HeatPass& pass) const = 0;
 
     // Counts each contact from both its spheres.
     virtual void count(float deep, const Buffer<kernels::Tally>& tallies) const = 0;

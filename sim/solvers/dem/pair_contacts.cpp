@@ -106,6 +106,12 @@ public:
                          first_pair_, partners_, springs_);
     }
 
+    void conduct(const HeatPass& pass) const override {
+        executor_.launch(set_.place, "heat " + name_, TALUS_KERNEL(heat_in_pairs), tiles(), pass.step, shape_,
+                         pass.table, pass.conductions, set_.positions, set_.motions, set_.loads, pass.temperatures,
+                         first_pair_, owners_, partners_, held(), springs_, pass.heats);
+    }
+
     void count(float deep, const Buffer<kernels::Tally>& tallies) const override {
         tallies.renew(tile_count());
         executor_.launch(set_.place, "count contacts", TALUS_KERNEL(census_of_pairs), tiles(), set_.lattice, deep,

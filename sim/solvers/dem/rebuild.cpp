@@ -10,6 +10,7 @@ float skin_of(const GranularState& state) { return static_cast<float>(state.sett
 void reorder(const GranularState& state, SizeClass& spheres, const Words& order, std::uint32_t present) {
     spheres.set.reorder(order, present, static_cast<float>((most_drift + 0.51) * state.settings.skin));
     spheres.attributes.reorder(order);
+    if (spheres.bonds && !state.migration) spheres.bonds->reorder();
 }
 
 kernels::Grid order_small(GranularState& state, const kernels::SphereReduction& reduction) {
@@ -142,6 +143,7 @@ void rebuild_lists(GranularState& state) {
         state.drift_velocity[axis] = (static_cast<float>(speeds.min[axis]) + static_cast<float>(speeds.max[axis])) / 2;
     state.top_relative_speed = length(speeds.size());
     state.built_at = state.step.number;
+    ++state.builds;
     state.wall_approach = state.wall_plan.approach = state.wall_plan.least_approach = 0;
 
     const kernels::Grid grid = state.has_small ? order_small(state, small) : kernels::Grid{};

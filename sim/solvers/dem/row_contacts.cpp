@@ -44,6 +44,8 @@ public:
         list_.restore_springs(set_);
     }
 
+    void conduct(const HeatPass& pass) const override { list_.conduct(pass, set_, pass.temperatures, no_heats_); }
+
     void count(float deep, const Buffer<kernels::Tally>& tallies) const override { list_.count(set_, deep, tallies); }
 
     TaskLoad load(std::uint64_t contacts) const override {
@@ -58,6 +60,7 @@ public:
 private:
     SphereSet& set_;
     ContactList list_;
+    Buffer<float> no_heats_ = set_.executor.buffer<float>("no heats");
 };
 
 }  // namespace

@@ -48,13 +48,14 @@ void GranularSolver::advance(const Horizon& horizon) {
     if (is_ahead()) return;
     if (runaway_) report_blow_up(*runaway_);
     feed();
+    if (exchanges_heat_at(environment_.clock.steps)) system_->exchange_heat();
 }
 
 bool GranularSolver::needs_host(std::int64_t step) const {
     const auto appears = [&](const Wall& wall) { return appears_at(wall, step); };
     const std::uint32_t stride = system_->stride();
     return OverlapWatch::next_look(step - stride) <= step || chooses_stride_at(model_.settings, step, stride) ||
-           !feeder_.due_at(step).is_none() || feeder_.find_behind(step, false) ||
+           exchanges_heat_at(step) || !feeder_.due_at(step).is_none() || feeder_.find_behind(step, false) ||
            (walls_appear_ && std::ranges::any_of(model_.scene.walls, appears));
 }
 
@@ -92,7 +93,12 @@ void GranularSolver::feed() {
     environment_.ids.members += members;
     events_.first_arrival = first_id;
     std::ranges::transform(fed, std::back_inserter(events_.arrivals), &Sphere::position);
-    system_->insert(std::span(fed).first(loose), first_id, clumps);
+    AttributeValues known;
+    for (std::uint32_t k = 0; k < loose; ++k) {
+        if (const auto temperature = model_.scene.feeds[static_cast<std::size_t>(fed[k].type)].temperature)
+            known[FieldId::temperature].push_back({first_id + k, static_cast<float>(*temperature)});
+    }
+    system_->insert(std::span(fed).first(loose), first_id, clumps, known);
 }
 
 void GranularSolver::check_feeds(bool run_ends) const {
@@ -126,22 +132,32 @@ Events GranularSolver::take_events() {
 
 void GranularSolver::observe(const FrameRequest& request, std::vector<Frame>& frames) {
     if (has_loose_spheres(model_.scene)) frames.push_back(system_->frame(request));
-    if (std::ranges::count(request.fields, FieldId::contacts) > 0) frames.push_back(contact_frame());
+    if (std::ranges::count(request.fields, FieldId::contacts) > 0) frames.push_back(line_frame(Partners::all));
+    if (std::ranges::count(request.fields, FieldId::bonds) > 0 && model_.scene.has_bonds())
+        frames.push_back(line_frame(Partners::bonded));
 }
 
-// Each line runs from the centre of the sphere that the force is on, whose id it has, to its partner's centre or to the
-// wall.
-Frame GranularSolver::contact_frame() {
-    Frame frame{"contact", 0, 0, {}, {}, {{FieldId::force, {}}, {FieldId::wall, {}}}, 2};
-    system_->for_each_contact(Partners::all, [&](const Contact& contact) {
+// Each line runs from the centre of the sphere that the force is on, whose id or whose clump's it has, to its partner's
+// centre or to the wall.
+Frame GranularSolver::line_frame(Partners partners) {
+    const bool of_bonds = partners == Partners::bonded;
+    Frame frame{of_bonds ? "bond" : "contact",
+                0,
+                0,
+                {},
+                {},
+                {{FieldId::force, {}}, {of_bonds ? FieldId::stress : FieldId::wall, {}}},
+                2};
+    system_->for_each_contact(partners, [&](const Contact& contact) {
         for (const Vec3& end : {contact.centre, contact.partner_centre}) {
             frame.cells.push_back(static_cast<std::uint32_t>(frame.positions.size()));
             frame.positions.push_back(end);
         }
-        frame.ids.push_back(contact.sphere);
-        frame.partners.push_back(contact.with_wall ? UINT32_MAX : contact.partner);
+        frame.ids.push_back(system_->owner_of(contact.sphere));
+        frame.partners.push_back(contact.with_wall ? UINT32_MAX : system_->owner_of(contact.partner));
         for (const double part : contact.force) frame.fields[0].values.push_back(static_cast<float>(part));
-        frame.fields[1].values.push_back(contact.with_wall ? static_cast<float>(contact.partner) : -1);
+        frame.fields[1].values.push_back(contact.with_wall ? static_cast<float>(contact.partner)
+                                                           : static_cast<float>(contact.bond_stress.value_or(-1)));
     });
     return frame;
 }

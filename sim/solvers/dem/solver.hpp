@@ -54,10 +54,14 @@ public:
     const std::vector<FeedTotal>& feed_totals() const { return feeder_.totals; }
 
 private:
-    // Whether it feeds the spheres, checks them or chooses their stride after that step.
+    // Whether it feeds the spheres, warms them, checks them or chooses their stride after that step.
     bool needs_host(std::int64_t step) const;
+    bool exchanges_heat_at(std::int64_t step) const {
+        return model_.settings.steps_of_heat > 0 && step % model_.settings.steps_of_heat == 0;
+    }
     void feed();
-    Frame contact_frame();
+    // Of the contacts or of the bonds.
+    Frame line_frame(Partners partners);
 
     // In overlap_reports.cpp.
     std::string describe(std::uint32_t id) const;

@@ -1,6 +1,7 @@
 #include "sim/solvers/dem/sphere_system.hpp"
 
 #include "sim/model/frame_spheres.hpp"
+#include "sim/solvers/dem/porosity.hpp"
 #include "sim/solvers/dem/state.hpp"
 #include "sim/world/wall_tables.hpp"
 
@@ -56,6 +57,7 @@ SphereSystem::SphereSystem(Environment& environment, const GranularSettings& set
     const std::vector<Spring> springs = std::move(population.springs);
     const std::vector<WallTouch> touches = std::move(population.touches);
     const AttributeValues attributes = std::move(population.attributes);
+    const std::vector<Bond> bonds = std::move(population.bonds);
     population = {};
     for (SizeClass* each : state.classes()) {
         each->set.finish_loading();
@@ -64,6 +66,8 @@ SphereSystem::SphereSystem(Environment& environment, const GranularSettings& set
     save_springs(state);  // there are none, and it compiles the kernels
     rebuild_lists(state);
     import_history(state, springs, touches, Sides::either);
+    state.load_bonds(bonds);
+    if (state.scene.air) measure_porosity(state);
     build_graphs();
     start_->run();
 }
@@ -183,7 +187,8 @@ void SphereSystem::rebuild() {
     finish_rebuild();
 }
 
-void SphereSystem::insert(std::span<const Sphere> spheres, std::uint32_t first_id, std::span<const Clump> clumps) {
+void SphereSystem::insert(std::span<const Sphere> spheres, std::uint32_t first_id, std::span<const Clump> clumps,
+                          const AttributeValues& known) {
     std::ranges::copy(pending_departures(), std::back_inserter(departures_));
     save_springs(*state_);
     for (SizeClass* each : state_->classes()) {
@@ -196,7 +201,7 @@ void SphereSystem::insert(std::span<const Sphere> spheres, std::uint32_t first_i
         }
         const std::uint32_t first = each->set.count;
         each->set.append(own);
-        each->attributes.start(first, time_at(steps(), state_->settings.step));
+        each->attributes.start(first, time_at(steps(), state_->settings.step), known);
     }
     rebuild_lists(*state_);
     ++turnover_;
@@ -205,10 +210,22 @@ void SphereSystem::insert(std::span<const Sphere> spheres, std::uint32_t first_i
 
 void SphereSystem::finish_rebuild() {
     ++rebuilds_;
+    // By then a sphere may have moved half a radius against the others.
+    if (state_->scene.air && (state_->porosity_age += state_->settings.skin) >= state_->settings.typical_radius) {
+        measure_porosity(*state_);
+        state_->porosity_age = 0;
+    }
     whole_->reclaim();
     const float advance = std::exchange(state_->step.advance, 0.0F);
     start_->run();
     state_->step.advance = advance;
+}
+
+void SphereSystem::exchange_heat() {
+    if (!state_->heat) return;
+    complete_forces();
+    state_->heat->warm();
+    whole_->reclaim();
 }
 
 std::vector<Departure> SphereSystem::pending_departures() {
@@ -275,6 +292,11 @@ Frame SphereSystem::positions() { return take_frame(*state_, {.fields = {}, .by_
 Frame SphereSystem::frame(const FrameRequest& request) {
     complete_forces();
     return take_frame(*state_, request);
+}
+
+std::vector<Bond> SphereSystem::bonds() {
+    complete_forces();
+    return state_->bonds();
 }
 
 void SphereSystem::save(const Archive& out) {
@@ -350,6 +372,7 @@ Population SphereSystem::hand_over() {
                           {state_->walls.servo_travel(), state_->wear(), state_->wear_unit}};
     population.clumps = observe_clumps(*state_);
     population.attributes = state_->attributes();
+    population.bonds = state_->bonds();
     for_each_spring(*state_, [&](const Spring& spring) { population.springs.push_back(spring); });
     return population;
 }

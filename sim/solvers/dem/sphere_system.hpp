@@ -36,7 +36,8 @@ struct Contact {
     Vec3 force;   // on the sphere
     Vec3 torque;  // about its centre; given for walls
     double energy;
-    double overlap;  // over the sphere's diameter
+    double overlap;                                    // over the sphere's diameter
+    std::optional<double> bond_stress = std::nullopt;  // of a bond, the greatest tensile one
 };
 
 // A sphere that another solver touches. Its speeds are half a step old, and one that has left has a negative radius.
@@ -53,7 +54,7 @@ struct WatchedSphere {
 // It is called from several threads.
 using SphereChoice = std::function<bool(const Vec3& centre, double radius)>;
 
-enum class Partners { all, walls };
+enum class Partners { all, walls, bonded, all_and_bonded };
 
 struct GranularState;
 
@@ -99,7 +100,10 @@ public:
     // not come straight after a frame.
     void rebuild();
     // Rebuilds with these spheres added, whose ids count from `first_id`, and these clumps.
-    void insert(std::span<const Sphere> spheres, std::uint32_t first_id, std::span<const Clump> clumps = {});
+    void insert(std::span<const Sphere> spheres, std::uint32_t first_id, std::span<const Clump> clumps = {},
+                const AttributeValues& known = {});
+    // Once in the settings' steps_of_heat.
+    void exchange_heat();
     // Where the spheres are, as insert() needs to know straight after a step.
     Frame positions();
 
@@ -145,6 +149,7 @@ public:
     // Of each triangle of the scene's meshes: the normal force times the way slid, summed over time, J.
     std::vector<double> wear();
     Frame frame(const FrameRequest& request);
+    std::vector<Bond> bonds();
     const Space& sample_space() const override;
     void sample(const Samples& into) override;
     // Ascending, with those that have left and are yet to be dropped. They stay the same while turnover() does.

@@ -1,5 +1,7 @@
 #include "sim/solvers/dem/state.hpp"
 
+#include <cstring>
+
 #include "sim/model/materials.hpp"
 
 namespace talus {
@@ -9,7 +11,14 @@ SizeClass::SizeClass(Executor& executor, Place place, const std::string& name, c
     : set(executor, place, name, space, outlet_table(scene, space, settings.step),
           needs_full_law(scene) || settings.resolution > 0 ? FULL_WORDS : PLAIN_WORDS),
       attributes(set, scene),
-      table(executor.buffer<kernels::PairConstants>("materials")) {}
+      table(executor.buffer<kernels::PairConstants>("materials")),
+      wind(executor.buffer<float>("wind")),
+      heats(executor.buffer<float>(name + " heats")) {
+    if (!scene.air || !scene.air->field) return;
+    const auto& velocities = scene.air->field->velocities;
+    wind.renew(3 * velocities.size());
+    std::memcpy(executor.write(wind).data(), velocities.data(), sizeof(float) * wind.size());
+}
 
 MixedContacts::MixedContacts(SphereSet& small, const SphereSet& large)
     : list(small, ContactList::Kind::across, large.place, "large-small"),
@@ -51,8 +60,10 @@ GranularState::GranularState(Environment& environment, const GranularSettings& s
     if (has_small && has_large) mixed.emplace(small.set, large.set);
     for (SizeClass* each : classes()) {
         if (has_clumps(scene)) each->clumps.emplace(each->set, space, scene.world, forms);
+        if (scene.has_bonds()) each->bonds.emplace(each->set, scene);
         if (scene.has_solids() && scene.has_spheres()) each->tap.emplace(each->set, space, placement.large);
     }
+    if (scene.has_heat()) heat.emplace(*this);
     if (placement.partition != nullptr) {
         migration.emplace(*this, *placement.partition);
         for (SizeClass* each : classes())
@@ -75,7 +86,6 @@ GranularState::GranularState(Environment& environment, const GranularSettings& s
     set_wear({}, std::max(0.01 * std::pow(settings.typical_radius, 4), 1e-36));
     set_constants();
     step.contact_range = static_cast<float>(settings.contact_range);
-    step.cohesive = widest_cohesive_gap(scene, settings.radius_max) > 0 ? 1 : 0;
     step.resolution = static_cast<float>(settings.resolution);
     step.shares_damping = has_clumps(scene) && has_loose_spheres(scene) ? 1 : 0;
     step.weighs_ends = settings.weighs_ends != 0 ? 1 : 0;
@@ -85,8 +95,7 @@ GranularState::GranularState(Environment& environment, const GranularSettings& s
     // A little under half the skin, for rounding.
     step.max_displacement = static_cast<float>(0.499 * settings.skin);
     step.materials = static_cast<std::uint32_t>(scene.materials.size());
-    step.hertzian = scene.contact.is_hertzian() ? 1 : 0;
-    step.law = scene.contact.model;
+    choose_laws(scene, step);
 }
 
 void GranularState::set_stride_taken(std::uint32_t taken) {
@@ -174,6 +183,20 @@ AttributeValues GranularState::attributes() {
     AttributeValues all;
     for (const SizeClass* each : classes()) each->attributes.collect(all);
     return all;
+}
+
+std::vector<Bond> GranularState::bonds(BondSet::Share share) {
+    std::vector<Bond> all;
+    for (const SizeClass* each : classes()) {
+        if (each->bonds) each->bonds->collect(share, all);
+    }
+    return all;
+}
+
+void GranularState::load_bonds(std::span<const Bond> bonds) {
+    for (SizeClass* each : classes()) {
+        if (each->bonds) each->bonds->load(bonds);
+    }
 }
 
 }  // namespace talus

@@ -5,6 +5,7 @@
 
 #include "scheduler/reducer.hpp"
 #include "sim/solvers/dem/attribute_columns.hpp"
+#include "sim/solvers/dem/bond_set.hpp"
 #include "sim/solvers/dem/clump_set.hpp"
 #include "sim/solvers/dem/contact_list.hpp"
 #include "sim/solvers/dem/migration.hpp"
@@ -29,10 +30,13 @@ struct SizeClass {
     std::unique_ptr<OwnContacts> pairs;
     std::optional<WallContacts> walls;
     std::optional<ClumpSet> clumps;
+    std::optional<BondSet> bonds;
     std::optional<SphereTap> tap;
     std::optional<Halo> halo;  // with several ranks
     // Each class has its own, so that neither side of a hybrid run maps the other's.
     Buffer<kernels::PairConstants> table;
+    Buffer<float> wind;   // likewise: the velocities of the air's field
+    Buffer<float> heats;  // that flow into the spheres
 };
 
 // Large-small contacts and the buffers that hand their forces over.
@@ -91,6 +95,9 @@ struct GranularState {
     std::vector<PairList> pair_lists();
     // Of the spheres that this rank owns.
     AttributeValues attributes();
+    std::vector<Bond> bonds(BondSet::Share share = BondSet::Share::reported);
+    // On lists that have just been built.
+    void load_bonds(std::span<const Bond> bonds);
 
     Executor& executor;
     Ranks& ranks;
@@ -110,6 +117,7 @@ struct GranularState {
     SphereTree tree;
     std::optional<Migration> migration;            // with several ranks
     std::vector<Reducer<kernels::Tally>> tallies;  // for a census
+    std::optional<HeatFlow> heat;
 
     bool has_outside_loads;  // of fluids, continua or the user
     std::vector<OutsideLoad> outside_loads;
@@ -135,6 +143,8 @@ struct GranularState {
     Vec3 drift_velocity{};
     double top_relative_speed = 0;
     std::int64_t built_at = 0;
+    std::int64_t builds = 0;
+    double porosity_age = 0;            // the skins of the lists that have gone stale since it was measured, m
     bool is_surveyed = false;           // for the rebuild that is about to come
     std::uint32_t breach_at_build = 0;  // as read_breach() gave it then
 };

@@ -2,6 +2,7 @@
 #include "kernels/solvers/dem/integrate.cl"
 #include "kernels/solvers/dem/merge.cl"
 #include "scheduler/side_by_side.hpp"
+#include "sim/model/air_heat.hpp"
 #include "sim/solvers/dem/sphere_system.hpp"
 #include "sim/solvers/dem/state.hpp"
 
@@ -12,6 +13,16 @@ namespace {
 std::vector<Task> own_forces(const SizeClass& owner, const kernels::Step& step, const kernels::WallPlan& plan) {
     std::vector<Task> tasks{owner.pairs->forces(step, owner.table)};
     if (owner.walls) tasks.push_back(owner.walls->forces(step, plan, owner.table));
+    return tasks;
+}
+
+// Those that need no neighbour lists.
+std::vector<Task> further_forces(const Scene& scene, const SizeClass& owner, const kernels::Step& step) {
+    std::vector<Task> tasks = owner.bonds ? owner.bonds->forces(step) : std::vector<Task>{};
+    if (const SphereSet& set = owner.set; scene.air)
+        tasks.push_back(kernel_task(set.place, set.name + "-air", TALUS_KERNEL(push_by_air), set.lanes(contact_grain),
+                                    std::cref(step), wind_of(scene), owner.wind, set.positions, set.motions, set.pages,
+                                    set.anchors, *owner.attributes.find(FieldId::porosity), set.loads));
     return tasks;
 }
 
@@ -79,9 +90,10 @@ std::vector<Task> SphereSystem::start_forces() const {
     const GranularState& s = *state_;
     std::vector<Task> tasks;
     if (s.mixed && joins_sizes(s)) {
-        tasks = forces_of_both(s, *s.mixed);
+        tasks = forces_of_both(s, *s.mixed) + further_forces(s.scene, s.small, s.step) +
+                further_forces(s.scene, s.large, s.step);
     } else if (s.has_small) {
-        tasks = own_forces(s.small, s.step, s.wall_plan);
+        tasks = own_forces(s.small, s.step, s.wall_plan) + further_forces(s.scene, s.small, s.step);
         if (s.mixed) tasks.push_back(contacts_across(s, *s.mixed));
     }
     for (const SizeClass* each : state_->classes()) {
@@ -102,7 +114,7 @@ std::vector<Task> SphereSystem::finish_forces() const {
         const char* kernel = wall_loads.empty() ? "merge_both" : "merge_and_sum_loads";
         tasks = {side_by_side(kernel, merge_mixed(s, *s.mixed) + std::exchange(wall_loads, {}))};
     } else if (s.has_large) {
-        tasks = own_forces(s.large, s.last_step, s.wall_plan);
+        tasks = own_forces(s.large, s.last_step, s.wall_plan) + further_forces(s.scene, s.large, s.last_step);
         if (const SphereSet& set = s.large.set; s.large.halo)
             tasks.push_back(kernel_task(set.place, "clear ghosts", TALUS_KERNEL(clear_ghost_loads),
                                         {[&set] { return set.count; }, light_grain}, set.motions, set.loads));

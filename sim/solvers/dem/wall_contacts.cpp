@@ -73,12 +73,17 @@ WallContacts::WallContacts(SphereSet& set, const WallTables& tables, const Scene
 
 Task WallContacts::forces(const kernels::Step& step, const kernels::WallPlan& plan,
                           const Buffer<kernels::PairConstants>& table) const {
-    const Work runs([this] { return run() > 1 && layout_.rows > 0 ? listed_runs() : layout_.rows; },
-                    light_grain / 2 / run());
-    return kernel_task(set_.place, name_, TALUS_KERNEL(wall_contacts), runs, std::cref(step), std::cref(plan),
+    return kernel_task(set_.place, name_, TALUS_KERNEL(wall_contacts), runs(), std::cref(step), std::cref(plan),
                        std::cref(layout_), table, shapes_, poses_, starts_, listed_, triangles_, set_.positions,
                        set_.motions, run_starts_, now_.owners, row_starts_, now_.rows, now_.live, now_.slots, facets_,
                        wear_.as<std::uint32_t>(), breached_, set_.loads);
+}
+
+void WallContacts::conduct(const HeatPass& pass, const kernels::WallPlan& plan,
+                           const Buffer<float>& temperatures) const {
+    executor_.launch(set_.place, "heat " + name_, TALUS_KERNEL(heat_at_walls), runs(), pass.step, plan, layout_,
+                     pass.conductions, temperatures, shapes_, poses_, set_.positions, set_.motions, set_.loads,
+                     pass.temperatures, run_starts_, now_.owners, now_.rows, now_.live, now_.slots, pass.heats);
 }
 
 void WallContacts::set_gauges(const std::vector<kernels::WallGauge>& gauges) {

@@ -4,6 +4,7 @@
 #include "kernels/solvers/dem/census.cl"
 #include "kernels/solvers/dem/law.h"
 #include "kernels/solvers/dem/wall_loads.cl"
+#include "sim/solvers/dem/heat_flow.hpp"
 #include "sim/solvers/dem/sphere_set.hpp"
 #include "sim/world/exchange.hpp"
 #include "sim/world/wall_tables.hpp"
@@ -23,6 +24,7 @@ public:
     // It adds to the set's loads, and follows the variables `step` and `plan`.
     Task forces(const kernels::Step& step, const kernels::WallPlan& plan,
                 const Buffer<kernels::PairConstants>& table) const;
+    void conduct(const HeatPass& pass, const kernels::WallPlan& plan, const Buffer<float>& temperatures) const;
     // Once in each step, when its forces are final.
     Task sum_loads(const kernels::Step& step, const kernels::WallPlan& plan) const;
     // Adds what that has found to the loads of each gauge, in the steps up to `last`. The ring holds under RING_STEPS.
@@ -58,6 +60,10 @@ private:
 
     // How many spheres a work-item takes.
     std::uint32_t run() const { return executor_.shape(set_.place).lanes > 1 ? WALL_RUN : 1; }
+    Work runs() const {
+        return {[this] { return run() > 1 && layout_.rows > 0 ? listed_runs() : layout_.rows; },
+                light_grain / 2 / run()};
+    }
     std::uint32_t listed_runs() const {
         return divide_up(set_.count, LISTED_RUN_WITH(executor_.shape(set_.place).lanes));
     }

@@ -14,10 +14,24 @@ typedef struct {
     float normal_damping;
     float tangential_damping;
     float friction;
-    float rolling;  // these three are for rolling_cohesion.h
+    float rolling;  // the rest is for rolling_cohesion.h
     float twisting;
-    float adhesion;  // sqrt(2 pi w / E*), with w the work of adhesion
+    float adhesion;          // sqrt(2 pi w / E*), with w the work of adhesion
+    float unloading_excess;  // the ratio of the stiffnesses, less 1
+    float adhesion_ratio;
+    float pull_off;
+    float capillarity;  // the pull of a bridge with no gap, over the reduced radius
+    float bridge_edge;  // the cube root of its volume is this, plus the next times the smaller radius
+    float bridge_edge_per_radius;
+    float bridge_length;  // over that root
+    float bridge_drag;    // 6 pi times the viscosity
 } PairConstants;
+
+// Four of them, from `first` on.
+FUNCTION Four four_constants(const Step* step, GLOBAL const float* first, uints pair) {
+    const Four same = {splat(first[0]), splat(first[1]), splat(first[2]), splat(first[3])};
+    return step->materials == 1 ? same : gather_four_by_lane(first, sizeof(PairConstants) / 16, pair);
+}
 
 typedef struct {
     real normal_stiffness, tangential_stiffness, normal_damping, tangential_damping, friction;
@@ -36,8 +50,8 @@ FUNCTION Constants pair_constants(const Step* step, GLOBAL const PairConstants* 
                                 splat(table->normal_damping), splat(table->tangential_damping), splat(table->friction)};
         return same;
     }
-    const Four first = gather_four_by_lane(table, 2, pair);
-    const Constants mixed = {first.a, first.b, first.c, first.d, gather_four_by_lane(&table->friction, 2, pair).a};
+    const Four first = four_constants(step, &table->normal_stiffness, pair);
+    const Constants mixed = {first.a, first.b, first.c, first.d, four_constants(step, &table->friction, pair).a};
     return mixed;
 }
 

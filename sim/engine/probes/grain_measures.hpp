@@ -1,0 +1,14 @@
+// What probes measure of the spheres in a region from their contacts, their bonds and their attributes.
+#pragma once
+
+#include "sim/scene/scene.hpp"
+
+namespace talus {
+
+class SphereSystem;
+
+// The frame has the masses, materials and temperatures of the loose spheres, and each body as a sphere. Collective.
+std::vector<double> measure_grains(const GrainProbe& probe, const Scene& scene, SphereSystem& spheres,
+                                   const Frame& frame);
+
+}  // namespace talus
