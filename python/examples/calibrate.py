@@ -11,10 +11,9 @@ import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
+import talus
 from numpy.typing import NDArray
 from scipy.optimize import least_squares
-
-import talus
 
 Values = NDArray[np.float64]
 

@@ -1,9 +1,8 @@
 """Let glass beads settle in water under a drag law of your own, here that of Schiller and Naumann."""
 
 import numpy as np
-from numpy.typing import NDArray
-
 import talus
+from numpy.typing import NDArray
 
 WATER = 1000  # kg/m^3
 VISCOSITY = 1e-3  # Pa s

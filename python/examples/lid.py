@@ -1,7 +1,6 @@
 """Hold the load on a lid with a controller of your own, while the floor under the sand moves up."""
 
 import numpy as np
-
 import talus
 
 LOAD = 20  # N

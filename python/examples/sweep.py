@@ -4,9 +4,8 @@ import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
-from matplotlib.figure import Figure
-
 import talus
+from matplotlib.figure import Figure
 
 DIAMETER = 0.004
 DEPTH = 4 * DIAMETER  # of a periodic slice through a long bin

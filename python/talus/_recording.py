@@ -12,7 +12,7 @@ from talus import _core
 
 
 class Frame(check.Named[dict[str, check.Array]]):
-    """One moment: for each kind, the arrays that Simulation.state() gives. A kind is read when it is first asked for."""
+    """One moment: for each kind, the arrays that Simulation.state() gives. Each is read when first asked for."""
 
     def __init__(self, reader: _core.RecordingReader, index: int, time: float) -> None:
         super().__init__("kind", reader.kinds(index), functools.cache(lambda k: check.Columns(reader.read(index, k))))

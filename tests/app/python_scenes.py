@@ -7,16 +7,13 @@ import sys
 from pathlib import Path
 
 import numpy as np
-
 import talus
 
-KINDS = ("grain", "fluid", "body", "cloth", "continuum", "contact", "wall", "surface", "member")
+KINDS = ("grain", "fluid", "body", "cloth", "continuum", "contact", "bond", "wall", "surface", "member")
 FLOOR = {"name": "floor", "material": "sand", "plane": {"point": [0, 0, 0], "normal": [0, 0, 1]}}
 MASS = 2500 * 4 / 3 * np.pi * 0.01**3
-CUBE = (
-    np.array([[x, y, z] for x in (0, 1) for y in (0, 1) for z in (0, 1)]),
-    np.reshape([0, 1, 3, 0, 3, 2, 4, 6, 7, 4, 7, 5, 0, 4, 5, 0, 5, 1, 2, 3, 7, 2, 7, 6, 0, 2, 6, 0, 6, 4, 1, 5, 7, 1, 7, 3], (-1, 3)),
-)  # fmt: skip
+CUBE_FACES = "013 032 467 475 045 051 237 276 026 064 157 173".split()
+CUBE = np.indices((2, 2, 2)).reshape(3, -1).T, np.array([list(map(int, face)) for face in CUBE_FACES])
 
 
 def small_scene(spheres=((0, 0, 0.01),), young=1e7, gravity=(0, 0, -9.81), **keys):

@@ -76,11 +76,12 @@ world = { min = [-1, -1, -1], max = [1, 1, 1] }
 time.step = 1e-4
 contact.large_radius = 0.02
 air.velocity = [1, 0, 0]
-materials.sand = { density = 2500, young = 1e4, conductivity = 1e6, heat_capacity = 100, liquid.content = 0.01 }
+materials.sand = { density = 2500, young = 1e4, conductivity = 5e3, heat_capacity = 100, liquid.content = 0.01 }
 walls = [{ material = "sand", temperature = 400, plane = { point = [0, 0, 0], normal = [0, 0, 1] } }]
 particles = [
   { material = "sand", bonds.young = 1e4, spheres = [
-    { position = [0, 0, 0.0099], radius = 0.01, velocity = [0, 9, 0] }, { position = [0.0199, 0, 0.0099], radius = 0.01 }] },
+    { position = [0, 0, 0.0099], radius = 0.01, velocity = [0, 9, 0] },
+    { position = [0.0199, 0, 0.0099], radius = 0.01 }] },
   { material = "sand", temperature = 350, spheres = [{ position = [0.0199, 0, 0.0498], radius = 0.03 }] },
 ]
 """
@@ -261,11 +262,14 @@ def spheres(check):
     Path("groove.toml").write_text(GROOVE)
     for flags in (RUNS[2][:8], RUNS[3]):
         check.talus("run", "groove.toml", "--steps", 2, *flags, checks=checks_for(flags))
-    Path("warm.toml").write_text(WARM)
-    for flags in (RUNS[2][:8], RUNS[3]):
-        check.talus("run", "warm.toml", "--steps", 4, *flags, checks=checks_for(flags))
     Path("dropped.toml").write_text(DROPPED)
     assert "spared" in check.talus("run", "dropped.toml", "--steps", 400, *RUNS[2][:8]).stdout
+
+
+def industrial(check):
+    Path("warm.toml").write_text(WARM)
+    for flags in (RUNS[2][:8], RUNS[4]):
+        check.talus("run", "warm.toml", "--steps", 4, *flags, checks=checks_for(flags))
 
 
 def machines(check):
@@ -306,6 +310,8 @@ def ranks(check):
     Path("puddle.toml").write_text(PUDDLE)
     for scene, flags in (("border.toml", RUNS[2][:8]), ("border.toml", RUNS[3]), ("puddle.toml", RUNS[0])):
         check.talus("run", scene, "--steps", 1 if scene == "puddle.toml" else 4, *flags, ranks=2)
+    warm = ["--set", "materials.sand.conductivity=5e3", "--set", "materials.sand.heat_capacity=50"]
+    check.talus("run", "border.toml", "--steps", 4, *warm, *RUNS[4], ranks=2)
 
 
 def solids(check):
@@ -343,12 +349,13 @@ def planning(check):
 
 # Each kernel has to get work in the first part whose pattern finds its "file name".
 PARTS = {
-    ranks: r"^world/halo|/dem/migrate| clear_ghost_loads$",
+    ranks: r"^world/halo|/dem/migrate| clear_ghost_",
     fluids: r"/sph/|^coupling/|^engine/|/dem/samples| add_loads$",
     solids: r"/rigid/|/cloth/|/dem/(clumps|tap)",
     continua: r"/mpm/",
     proximity: r"^geometry/",
     planning: r"^plan/",
+    industrial: r"/dem/(air|bonds|heat)",
     machines: r"/dem/wall_loads| full_|_full_| merge_and_sum_loads$| gather_attribute$",
     spheres: r"",
 }

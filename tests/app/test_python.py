@@ -13,12 +13,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import talus
 from conftest import CONTINUA, MACHINE, SOLIDS, TALUS, TUMBLING, WET, contents_of, rows_of
 from conftest import talus as command
 from PIL import Image
 from python_scenes import FLOOR, KINDS, assert_same, everything, python, small_scene, states_of
-
-import talus
 
 
 @pytest.mark.parametrize(

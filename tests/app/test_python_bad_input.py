@@ -4,11 +4,10 @@ import random
 
 import numpy as np
 import pytest
+import talus
 from conftest import CONTINUA, MACHINE, SOLIDS, WET
 from conftest import talus as command
 from python_scenes import CUBE, KINDS, assert_same, everything, small_scene, states_of
-
-import talus
 
 NAN = float("nan")
 

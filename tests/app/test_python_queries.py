@@ -2,10 +2,9 @@
 
 import numpy as np
 import pytest
+import talus
 from conftest import ROOT, rows_of, talus_json
 from python_scenes import CUBE
-
-import talus
 
 CROSS = ROOT / "scenes/meshes/cross.obj"
 

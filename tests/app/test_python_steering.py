@@ -2,10 +2,9 @@
 
 import numpy as np
 import pytest
+import talus
 from conftest import CONTINUA, MACHINE, SOLIDS, WET
 from python_scenes import CUBE, FLOOR, MASS, everything, small_scene
-
-import talus
 
 WEIGHTLESS = {"gravity": (0, 0, 0), "walls": None}
 BOX = {"name": "box", "material": "sand", "box": [0.1, 0.1, 0.1], "position": [0.5, 0, 0.05]}
@@ -138,6 +137,7 @@ def test_a_turntable_drives_a_ball_round_at_two_sevenths_of_its_spin():
     assert np.linalg.norm(first) == pytest.approx(0.2, rel=0.05) and sim.walls["floor"].spin.tolist() == [0, 0, 7]
 
 
+SHEET = {"corner": [0.01, 0.01, 0.002], "u": [0.06, 0, 0], "v": [0, 0.06, 0], "cells": [4, 4]}
 CELL = {"min": [0, 0, 0], "max": [0.08, 0.08, 0.04]}
 
 
@@ -146,7 +146,7 @@ CELL = {"min": [0, 0, 0], "max": [0.08, 0.08, 0.04]}
     [
         ("fluid", {"fluids": [{"fill": CELL, "spacing": 0.01}]}),
         ("continuum", {"continua": [{"fill": CELL, "cell": 0.02, "material": "sand", "model": "elastic"}]}),
-        ("cloth", {"cloths": [{"sheet": {"corner": [0.01, 0.01, 0.002], "u": [0.06, 0, 0], "v": [0, 0.06, 0], "cells": [4, 4]}}]}),
+        ("cloth", {"cloths": [{"sheet": SHEET}]}),
         ("body", {"bodies": [BOX | {"box": [0.04] * 3, "position": [0.04, 0.04, 0.02]}]}),
     ],
 )  # fmt: skip

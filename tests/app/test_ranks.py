@@ -9,7 +9,20 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import INDUSTRIAL, MACHINE, ROOT, SOLIDS, TALUS, TUMBLING, WET, grid_in, on_ranks, rows_of, talus, talus_json
+from conftest import (
+    INDUSTRIAL,
+    MACHINE,
+    ROOT,
+    SOLIDS,
+    TALUS,
+    TUMBLING,
+    WET,
+    grid_in,
+    on_ranks,
+    rows_of,
+    talus,
+    talus_json,
+)
 from vtkmodules.util.numpy_support import vtk_to_numpy
 
 pytestmark = [pytest.mark.alone, pytest.mark.skipif(not shutil.which("mpirun"), reason="MPI is not installed")]
@@ -103,7 +116,9 @@ def test_bonds_bridges_heat_and_air_go_with_their_spheres_from_rank_to_rank():
     assert temperatures() == pytest.approx(warmth, abs=0.05)
     assert_same_probes("run3", "run1", 0.01)
     first, last = (rows_of("run3/probes.csv")[k] for k in (0, -1))
-    assert 0 < float(last["bonds"]) < float(first["bonds"]) and float(last["temperature"]) != float(first["temperature"])
+    assert 0 < float(last["bonds"]) < float(first["bonds"]) and float(last["temperature"]) != float(
+        first["temperature"]
+    )
 
 
 def test_slow_spheres_take_the_same_longer_steps_on_several_ranks_and_after_a_stop_within_one():

@@ -2,11 +2,11 @@
 
 import json
 import re
-import tomllib
 from pathlib import Path
 
 import jsonschema
 import pytest
+import tomllib
 from conftest import CONTINUA, MACHINE, ROOT, SOLIDS, WET, talus
 
 SCHEMA = json.loads((ROOT / "docs/scene.schema.json").read_text())

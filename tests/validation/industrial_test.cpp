@@ -190,7 +190,7 @@ TEST_P(SlowIndustrialValidation, ABedHasTheStressOfItsWeightAndLiftsAtErgunsSpee
     const double linear = slower - 0.4 * square;
     check(fmt::format("a bed of porosity {:.3f} lifts", porosity),
           ergun * (std::sqrt(linear * linear + 4 * square) - linear) / (2 * square), ergun, 0.1);
-    check("share that the air bears at 1.5 times that", borne_at(1.5 * ergun, 0.3), 1, 0.03);
+    check("share that the air bears at 1.2 times that", borne_at(1.2 * ergun, 0.5), 1, 0.03);
 }
 
 TEST_P(SlowIndustrialValidation, ABallLeavesTheShellOfAMillBelowTheCriticalSpeed) {

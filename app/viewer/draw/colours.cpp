@@ -52,6 +52,7 @@ double round_number_above(double value) {
 std::string with_unit(double value, const std::string& unit, std::optional<double> like) {
     constexpr std::array prefixes{"p", "n", "\xc2\xb5", "m", "", "k", "M", "G"};
     if (unit.empty()) return fmt::format("{:.3g}", value);
+    if (unit == "K") return fmt::format("{:.5g} K", value);
     const double size = like.value_or(value);
     if (!std::isnormal(size)) return "0 " + unit;
     const double thousands = std::clamp(std::floor(std::log10(std::abs(size) * 1.0005) / 3), -4.0, 3.0);

@@ -146,19 +146,30 @@ KERNEL strain_bonds(ITEMS, Step step, READS(BondConstants) kinds, READS(Position
 }
 
 // `ends` has those of each sphere from its `start` on. An end is twice its bond, plus 1 at the second sphere.
-KERNEL add_bond_loads(ITEMS, READS(uint) start, READS(uint) ends, READS(float) bond_loads, WRITES(float) loads) {
-    FOR_EACH_ITEM(i) {
-        if (start[i] == start[i + 1]) continue;
-        float sum[LOAD_WORDS] = {0.0F, 0.0F, 0.0F, 0.0F, 0.0F, 0.0F};
-        for (uint k = start[i]; k < start[i + 1]; ++k) {
-            GLOBAL const float* from = bond_loads + (size_t)(ends[k] / 2) * BOND_LOAD_WORDS;
-            const size_t side = ends[k] % 2;
-            for (size_t axis = 0; axis < 3; ++axis) {
-                sum[axis] += (1.0F - 2.0F * (float)(uint)side) * from[axis];
-                sum[3 + axis] += from[4 + 4 * side + axis];
-            }
+KERNEL add_bond_loads(ITEMS, uint spheres, READS(uint) start, READS(uint) ends, READS(float) bond_loads,
+                      WRITES(float) loads) {
+    FOR_EACH_ITEM(item) {
+        const uint first = item * LANES;
+        UintLanes from;
+        UintLanes count;
+        for (uint k = 0; k < LANES; ++k) {
+            from.at[k] = start[min(first + k, spheres)];
+            count.at[k] = start[min(first + k + 1, spheres)] - from.at[k];
         }
-        for (size_t word = 0; word < LOAD_WORDS; ++word) loads[tiled(i, LOAD_WORDS) + word * TILE] += sum[word];
+        if (!any_lane(count.all != 0U)) continue;
+        Loads sum = load_loads(loads + tiled(first, LOAD_WORDS), TILE);
+        for (uint turn = 0; any_lane(as_ints(count.all) > (int)turn); ++turn) {
+            UintLanes end;
+            for (uint k = 0; k < LANES; ++k) end.at[k] = ends[turn < count.at[k] ? from.at[k] + turn : 0U];
+            const uints record = (end.all >> 1U) * (BOND_LOAD_WORDS / 4);
+            const Four force = gather_four_by_lane(bond_loads, 1, record);
+            const Four torque = gather_four_by_lane(bond_loads, 1, record + 1U + (end.all & 1U));
+            const ints has_one = as_ints(count.all) > (int)turn;
+            const real sign = pick(has_bit(end.all, 1U), splat(-1.0F), splat(1.0F));
+            sum.force = add(sum.force, vec_where(has_one, scale(vec(force.a, force.b, force.c), sign)));
+            sum.torque = add(sum.torque, vec_where(has_one, vec(torque.a, torque.b, torque.c)));
+        }
+        store_loads(loads + tiled(first, LOAD_WORDS), TILE, sum);
     }
 }
 

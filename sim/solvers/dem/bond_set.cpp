@@ -78,8 +78,9 @@ std::vector<Task> BondSet::forces(const kernels::Step& step) const {
                         {[this, lanes] { return records_.size() / lanes; }, contact_grain / lanes}, std::cref(step),
                         kinds_, set_.positions, set_.motions, records_, loads_),
             kernel_task(set_.place, "add " + name, TALUS_KERNEL(add_bond_loads),
-                        {[this] { return records_.size() > 0 ? set_.count : 0; }, contact_grain}, ends_.start(),
-                        ends_.order(), loads_, set_.loads)};
+                        {[this, lanes] { return records_.size() > 0 ? divide_up(set_.count, lanes) : 0; },
+                         contact_grain / lanes},
+                        std::cref(set_.count), ends_.start(), ends_.order(), loads_, set_.loads)};
 }
 
 void BondSet::conduct(const HeatPass& pass) const {
