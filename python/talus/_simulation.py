@@ -2,7 +2,7 @@
 
 import sys
 import weakref
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from types import TracebackType
 from typing import Any, TypeVar
 
@@ -55,15 +55,16 @@ class Simulation:
 
         From what save() has returned, it starts a branch of that run, and takes no keyword but `quiet`.
         """
-        given: dict[str, Any] = {
+        groups: list[tuple[Callable[[str, Any], Any], dict[str, Any]]] = [
+            (check.text, {"memory": memory, "grid": grid, "device": None if device is None else str(device)}),
+            (from_1_to_1024, {"threads": threads, "lanes": lanes, "work_group": work_group}),
+            (check.whole, {"steps": steps}),
+            (check.path, {"out": out, "final": final, "trace": trace}),
+            (check.texts, {"fields": fields}),
+        ]
+        given = {
             name: convert(name, value)
-            for convert, values in (
-                (check.text, {"memory": memory, "grid": grid, "device": None if device is None else str(device)}),
-                (from_1_to_1024, {"threads": threads, "lanes": lanes, "work_group": work_group}),
-                (check.whole, {"steps": steps}),
-                (check.path, {"out": out, "final": final, "trace": trace}),
-                (check.texts, {"fields": fields}),
-            )
+            for convert, values in groups
             for name, value in values.items()
             if value is not None
         }

@@ -55,6 +55,7 @@ Table table_of(Frame frame) {
 
 std::vector<FieldId> fields_named(const std::vector<std::string>& names) {
     std::vector<FieldId> fields;
+    fields.reserve(names.size());
     for (const std::string& name : names) fields.push_back(FieldId{choice_of("fields", name, field_names())});
     return fields;
 }

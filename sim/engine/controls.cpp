@@ -96,6 +96,9 @@ void Engine::set_motor_speed(std::size_t index, double speed) {
     if (std::exchange(joint.motor_speed, speed) != speed) apply(ConstantsChanged{});
 }
 
-void Engine::set_feed_rate(std::size_t feed, double rate) { solvers_.grains->feeder().set_rate(feed, rate, steps()); }
+void Engine::set_feed_rate(std::size_t feed, double rate) {
+    scene_to_revise();  // so that the run counts as steered
+    solvers_.grains->feeder().set_rate(feed, rate, steps());
+}
 
 }  // namespace talus

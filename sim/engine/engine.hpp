@@ -54,8 +54,8 @@ public:
     void replace_bodies(std::span<const BodyView> bodies, bool are_removed);
     // They replace those that are held on the same spheres and bodies.
     void hold_loads(std::vector<OutsideLoad> loads);
-    void drive_wall(std::size_t wall, const WallVelocity& velocity);
-    void set_motor_speed(std::size_t joint, double speed);
+    void drive_wall(std::size_t index, const WallVelocity& velocity);
+    void set_motor_speed(std::size_t index, double speed);
     void set_feed_rate(std::size_t feed, double rate);
     // In every step from now on; nothing lets go.
     void hold(const std::optional<Pull>& pull) { pull_ = pull; }

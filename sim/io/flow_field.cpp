@@ -65,7 +65,7 @@ FlowMesh read_flow_mesh(const std::filesystem::path& path, const std::string& na
         return piece.child("Cells").find_child_by_attribute("Name", array);
     };
     for (const double end : file.values(of_cells("offsets"), cells)) {
-        if (!is_within(end - static_cast<double>(mesh.starts.back()), 0, 4096))
+        if (const double corners = end - static_cast<double>(mesh.starts.back()); corners < 0 || corners > 4096)
             file.damaged("its cells are out of order");
         mesh.starts.push_back(static_cast<std::size_t>(end));
     }

@@ -6,7 +6,17 @@
 namespace talus {
 
 ParticleFile read_particle_csv(const std::filesystem::path& path) {
-    enum Place : std::size_t { position = 0, velocity = 3, spin = 6, size = 9, density = 11, mass, type, fixed };
+    enum Place : std::size_t {
+        position = 0,
+        velocity = 3,
+        spin = 6,
+        size = 9,
+        density = 11,
+        mass,
+        type,
+        fixed,
+        temperature
+    };
     TableForm form{{}, {}, "give a CSV a header such as x,y,z,radius"};
     form.add_position()
         .add_velocity()
@@ -30,6 +40,11 @@ ParticleFile read_particle_csv(const std::filesystem::path& path) {
         if (csv.headings()[column].text == "material" && csv.holds_numbers(column))
             form.columns[type].names = "type | material";
     }
+    // Another program's temperature may be on any scale.
+    const bool has_temperature = kinds.is_there() && std::ranges::any_of(csv.headings(), [](const auto& each) {
+                                     return each.text == "temperature";
+                                 });
+    if (has_temperature) form.add({"temperature", Quantity::none, "temperature", WantedColumn::spare});
     ColumnMap columns(form, csv);
     columns.check_has_size(size);
     ParticleFile file{"CSV", {}, {}, columns.has(type)};
@@ -46,6 +61,7 @@ ParticleFile read_particle_csv(const std::filesystem::path& path) {
                                               : density_from_mass(columns.value(mass), sphere.radius, csv);
         if (file.has_types) sphere.type = checked_type(columns.value(type), csv);
         sphere.fixed = columns.value(fixed) != 0;
+        if (has_temperature) sphere.temperature = static_cast<float>(std::clamp(columns.value(temperature), 0.0, 1e30));
         if (file.spheres.size() % (1U << 20U) == 0)
             check_sphere_count(static_cast<double>(file.spheres.size()), csv.origin());
     }

@@ -89,16 +89,4 @@ double contact_conductance(const Scene& scene, std::size_t first, std::size_t se
     return 2 * conductivity_between(a, b) * (is_softened ? std::cbrt(young * real_compliance) : 1);
 }
 
-void set_temperatures(const Scene& scene, Population& population) {
-    if (!scene.has_heat()) return;
-    std::vector<AttributeValue>& values = population.attributes[FieldId::temperature];
-    const auto stated_for = [&](std::uint32_t id) {
-        return scene.particles[population.groups.group_of(id)].temperature;
-    };
-    std::erase_if(values, [&](const AttributeValue& each) { return stated_for(each.id).has_value(); });
-    for (const std::uint32_t id : population.ids) {
-        if (const std::optional<double> stated = stated_for(id)) values.push_back({id, static_cast<float>(*stated)});
-    }
-}
-
 }  // namespace talus

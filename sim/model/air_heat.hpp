@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/solvers/dem/air.cl"
-#include "sim/model/fill/population.hpp"
+#include "sim/scene/scene.hpp"
 
 namespace talus {
 
@@ -22,8 +22,5 @@ double longest_span_of_heat(const Scene& scene, std::span<const Sphere> extremes
 double conductivity_between(const Material& a, const Material& b);
 // The conductance of their contact over the radius that it has in the run.
 double contact_conductance(const Scene& scene, std::size_t first, std::size_t second);
-
-// Gives each group's temperature to its spheres, in place of any from a checkpoint.
-void set_temperatures(const Scene& scene, Population& population);
 
 }  // namespace talus

@@ -86,6 +86,9 @@ def test_bonds_and_temperatures_are_recorded_and_go_on_in_another_scene():
     assert later.state()["temperature"].tolist() == warmth
     np.testing.assert_allclose(later.state("bond")["stress"], last["bond"]["stress"], atol=5)
     scene.set("probes", [])
+    for file in ("end.csv", sorted(Path("run").glob("grain_*.vtu"))[-1]):
+        scene.set("particles", [{"file": Path(file).resolve(), "material": "rock"}])
+        assert talus.Simulation(scene, mode="host").state()["temperature"].tolist() == warmth
     scene.set("particles", [{"checkpoint": Path("run").resolve()}])
     with pytest.raises(talus.BadInput, match="bonds.*grains_only"):
         talus.Simulation(scene)

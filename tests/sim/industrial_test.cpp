@@ -218,6 +218,7 @@ TEST(IndustrialProbes, ALatticeHasItsCoordinationItsSizesAndItsStress) {
           { name = "box", stress = { min = [0.005, 0, 0.002], max = [0.009, 0.008, 0.008] } },
           { name = "round", stress = { ends = [[0.004, 0.004, 0.002], [0.004, 0.004, 0.008]], radius = 0.002 } }])");
     std::vector<Sphere> lattice;
+    lattice.reserve(80);
     for (int k = 0; k < 80; ++k)
         lattice.push_back(
             {.position = Vec3{k % 4 + 0.5, k / 4 % 4 + 0.5, std::floor(k / 16.0) + 0.5} * 0.002, .radius = 0.00101});

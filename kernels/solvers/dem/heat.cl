@@ -205,11 +205,11 @@ KERNEL heat_in_pairs(ITEMS, Step step, PairShape shape, READS(PairConstants) tab
 // Items as those of wall_contacts. A wall's temperature is 0 if it insulates, and it then takes none of the work of
 // friction either.
 KERNEL heat_at_walls(ITEMS, Step step, WallPlan plan, WallLayout layout, READS(Conduction) conductions,
-                     READS(float) wall_temperatures, READS(WallShape) shapes, READS(WallPose) poses,
-                     READS(Position) positions, READS(Motion) motions, READS(float) sphere_loads,
-                     READS(float) temperatures, READS(uint) run_starts, READS(uint) owners, READS(WallRow) rows,
-                     READS(uint) live, READS(float) slots, WRITES(float) heats) {
-    const Walls walls = {shapes, poses, 0, 0, 0};
+                     READS(float) wall_temperatures, READS(WallShape) shapes, READS(WallPose) poses, READS(uint) starts,
+                     READS(uint) listed, READS(Triangle) triangles, READS(Position) positions, READS(Motion) motions,
+                     READS(float) sphere_loads, READS(float) temperatures, READS(uint) run_starts, READS(uint) owners,
+                     READS(WallRow) rows, READS(uint) live, READS(float) slots, WRITES(float) heats) {
+    const Walls walls = {shapes, poses, starts, listed, triangles};
     FOR_EACH_ITEM(item) {
         const RowRange range = rows_of_item(item, layout, run_starts, owners);
         for (uint first = range.first; first < range.end; first += LANES) {

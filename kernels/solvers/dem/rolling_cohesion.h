@@ -110,7 +110,7 @@ FUNCTION FullContact full_trial_forces(const Step* step, GLOBAL const PairConsta
     ints holds = touch.touching & !touch.touching;
     real pull = splat(0.0F);
     if (step->wet) {
-        const Bridge bridge =
+        const LiquidBridge bridge =
             liquid_bridge(step, four_constants(step, &table->unloading_excess, pair).d,
                           four_constants(step, &table->bridge_edge, pair), touch, reduced_radius,
                           adheres | (touch.overlap > 0.0F), half_step_of(step, touch, approach.velocity).separating);

@@ -13,6 +13,7 @@ std::vector<Sphere> spheres_of(const Frame& frame) {
     const float* material = frame.find(FieldId::material);
     const float* fixed = frame.find(FieldId::fixed);
     const float* mass = frame.find(FieldId::mass);
+    const float* temperature = frame.find(FieldId::temperature);
     std::vector<Sphere> spheres(frame.ids.size());
     for (std::size_t i = 0; i < spheres.size(); ++i) {
         Sphere& sphere = spheres[i];
@@ -20,6 +21,7 @@ std::vector<Sphere> spheres_of(const Frame& frame) {
         sphere.density = mass != nullptr && mass[i] > 0 ? mass[i] / sphere_mass(sphere) : 0;
         if (material != nullptr) sphere.material = static_cast<std::uint16_t>(std::clamp(material[i], 0.0F, 65535.0F));
         sphere.fixed = fixed != nullptr && fixed[i] != 0;
+        if (temperature != nullptr) sphere.temperature = temperature[i];
     }
     return spheres;
 }

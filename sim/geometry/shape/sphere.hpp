@@ -13,10 +13,11 @@ struct Sphere {
     Vec3 spin{};
     double radius = 0;
     double density = 0;     // 0 where its source gives none
-    std::int32_t type = 0;  // in its file, where that has types; of a fed one, its feed
+    std::int32_t type = 0;  // in its file; 0 where that has none
     std::uint16_t material = 0;
     bool fixed = false;
     std::uint32_t clump = no_clump;  // of one that stands around a clump: see clump_forms()
+    float temperature = 0;           // 0 where its source gives none
 };
 
 double sphere_mass(const Sphere& sphere);

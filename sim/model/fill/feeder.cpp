@@ -169,7 +169,7 @@ std::vector<Sphere> Feeder::owed_by(std::size_t index, std::int64_t step) const 
          ++total.count) {
         Sphere& sphere = owed.emplace_back(next_of(feed, total));
         total.mass += sphere_mass(sphere);
-        sphere.type = static_cast<std::int32_t>(index);
+        sphere.temperature = static_cast<float>(feed.temperature.value_or(0));
         sphere.radius *= swell_of(feed.clump);
         if (feed.clump) sphere.clump = static_cast<std::uint32_t>(scene_.bodies.size() + index);
     }

@@ -8,7 +8,6 @@
 
 #include "sim/core/words.hpp"
 #include "sim/io/particle_file.hpp"
-#include "sim/model/air_heat.hpp"
 #include "sim/model/bonds.hpp"
 #include "sim/model/fill/fill.hpp"
 #include "sim/model/fill/saved_group.hpp"
@@ -104,6 +103,7 @@ void finish_group(const Scene& scene, const ParticleGroup& group, std::size_t fi
     for (Sphere& sphere : spheres) {
         if (!saved) sphere.material = static_cast<std::uint16_t>(group.material);
         const Material& material = scene.materials[sphere.material];
+        sphere.temperature = static_cast<float>(group.temperature.value_or(sphere.temperature));
         sphere.fixed = group.fixed || sphere.fixed;
         sphere.density = material.density.value_or(sphere.density);
         if (sphere.fixed) sphere.velocity = sphere.spin = {};
@@ -124,8 +124,6 @@ void take_history(const SavedGroup& part, std::uint32_t first_id, std::uint32_t 
     const auto placed = [&](std::uint32_t id) { return id < count ? first_id + id : first_member + id - count; };
     for (const Spring& spring : part.springs)
         population.springs.push_back({placed(spring.owner), placed(spring.partner), spring.history});
-    for (const auto& [id, value] : part.temperatures)
-        population.attributes[FieldId::temperature].push_back({placed(id), value});
     for (Bond bond : part.bonds) {
         bond.first = placed(bond.first);
         bond.second = placed(bond.second);
@@ -358,7 +356,6 @@ Population populate(const Scene& scene, Notes& notes, Ranks& ranks) {
     check_clear_of_bodies(scene, population);
     make_clumps(scene, all.saved, population);
     make_bonds(scene, population);
-    set_temperatures(scene, population);
     return std::move(population);
 }
 

@@ -70,9 +70,6 @@ void deliver_spheres(Population& population, const Partition& partition) {
     };
     keep(population.springs, [&](const Spring& spring) { return is_own(spring.owner) || is_own(spring.partner); });
     keep(population.bonds, [&](const Bond& bond) { return is_own(bond.first) || is_own(bond.second); });
-    // Of the attributes, a scene gives only this one.
-    std::vector<AttributeValue>& temperatures = population.attributes[FieldId::temperature];
-    keep(temperatures, [&](const AttributeValue& each) { return is_own(each.id); });
     keep(population.touches, [&](const WallTouch& touch) { return is_own(touch.owner); });
 }
 

@@ -129,7 +129,7 @@ void take_contacts(const Checkpoint& checkpoint, const Scene& before, const Scen
         if (renumber(spring.owner) && renumber(spring.partner)) part.springs.push_back(spring);
     }
     for (AttributeValue each : checkpoint.archive().all<AttributeValue>(attribute_section(FieldId::temperature))) {
-        if (renumber(each.id)) part.temperatures.push_back(each);
+        if (renumber(each.id) && each.id < part.spheres.size()) part.spheres[each.id].temperature = each.value;
     }
     for (Bond bond : read_bonds(checkpoint.archive(), before)) {
         if (renumber(bond.first) && renumber(bond.second)) part.bonds.push_back(bond);

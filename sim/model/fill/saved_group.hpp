@@ -14,7 +14,6 @@ struct SavedGroup {
     std::vector<Spring> springs;
     std::vector<WallTouch> touches;
     std::vector<Bond> bonds;
-    std::vector<AttributeValue> temperatures;
 };
 
 // Throws BadInput if that would drop something that the scene has not given up.

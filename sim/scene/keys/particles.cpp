@@ -123,7 +123,7 @@ void declare_group(Keys& keys, ParticleGroup& group) {
     keys.optional({"bonds", "", "[Bonds](industrial.md#bonds) join the spheres of this group."}, group.bonds,
                   table(declare_bonding, "bonds"));
     declare_temperature(keys, group.temperature, "The [temperature](industrial.md#heat) that the spheres start with.",
-                        "293, or a checkpoint's");
+                        "293, or that in a checkpoint or in a file of talus's");
     auto& source = group.source;
     keys.form<ListedSpheres>({"spheres", "", "The spheres, one by one."}, source,
                              Part{&ListedSpheres::spheres, List{table(declare_sphere, "sphere")}});

@@ -93,12 +93,7 @@ void GranularSolver::feed() {
     environment_.ids.members += members;
     events_.first_arrival = first_id;
     std::ranges::transform(fed, std::back_inserter(events_.arrivals), &Sphere::position);
-    AttributeValues known;
-    for (std::uint32_t k = 0; k < loose; ++k) {
-        if (const auto temperature = model_.scene.feeds[static_cast<std::size_t>(fed[k].type)].temperature)
-            known[FieldId::temperature].push_back({first_id + k, static_cast<float>(*temperature)});
-    }
-    system_->insert(std::span(fed).first(loose), first_id, clumps, known);
+    system_->insert(std::span(fed).first(loose), first_id, clumps);
 }
 
 void GranularSolver::check_feeds(bool run_ends) const {

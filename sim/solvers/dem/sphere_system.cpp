@@ -29,6 +29,10 @@ std::vector<PlacedSphere> add_clumps(GranularState& state, SizeClass& owner, std
     return members;
 }
 
+void note_temperature(const Sphere& sphere, std::uint32_t id, AttributeValues& known) {
+    if (sphere.temperature > 0) known[FieldId::temperature].push_back({id, sphere.temperature});
+}
+
 void start_loading(GranularState& state, const Population& population) {
     for (SizeClass* each : state.classes()) {
         const std::vector<PlacedSphere> members = add_clumps(state, *each, population.clumps);
@@ -56,7 +60,9 @@ SphereSystem::SphereSystem(Environment& environment, const GranularSettings& set
     start_loading(state, population);
     const std::vector<Spring> springs = std::move(population.springs);
     const std::vector<WallTouch> touches = std::move(population.touches);
-    const AttributeValues attributes = std::move(population.attributes);
+    AttributeValues attributes = std::move(population.attributes);
+    for (std::size_t k = 0; k < population.spheres.size(); ++k)
+        note_temperature(population.spheres[k], population.ids[k], attributes);
     const std::vector<Bond> bonds = std::move(population.bonds);
     population = {};
     for (SizeClass* each : state.classes()) {
@@ -187,9 +193,10 @@ void SphereSystem::rebuild() {
     finish_rebuild();
 }
 
-void SphereSystem::insert(std::span<const Sphere> spheres, std::uint32_t first_id, std::span<const Clump> clumps,
-                          const AttributeValues& known) {
+void SphereSystem::insert(std::span<const Sphere> spheres, std::uint32_t first_id, std::span<const Clump> clumps) {
     std::ranges::copy(pending_departures(), std::back_inserter(departures_));
+    AttributeValues known;
+    for (std::uint32_t k = 0; k < spheres.size(); ++k) note_temperature(spheres[k], first_id + k, known);
     save_springs(*state_);
     for (SizeClass* each : state_->classes()) {
         if (each->clumps) each->clumps->drop_departed();

@@ -100,8 +100,7 @@ public:
     // not come straight after a frame.
     void rebuild();
     // Rebuilds with these spheres added, whose ids count from `first_id`, and these clumps.
-    void insert(std::span<const Sphere> spheres, std::uint32_t first_id, std::span<const Clump> clumps = {},
-                const AttributeValues& known = {});
+    void insert(std::span<const Sphere> spheres, std::uint32_t first_id, std::span<const Clump> clumps = {});
     // Once in the settings' steps_of_heat.
     void exchange_heat();
     // Where the spheres are, as insert() needs to know straight after a step.

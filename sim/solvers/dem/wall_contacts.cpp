@@ -82,8 +82,9 @@ Task WallContacts::forces(const kernels::Step& step, const kernels::WallPlan& pl
 void WallContacts::conduct(const HeatPass& pass, const kernels::WallPlan& plan,
                            const Buffer<float>& temperatures) const {
     executor_.launch(set_.place, "heat " + name_, TALUS_KERNEL(heat_at_walls), runs(), pass.step, plan, layout_,
-                     pass.conductions, temperatures, shapes_, poses_, set_.positions, set_.motions, set_.loads,
-                     pass.temperatures, run_starts_, now_.owners, now_.rows, now_.live, now_.slots, pass.heats);
+                     pass.conductions, temperatures, shapes_, poses_, starts_, listed_, triangles_, set_.positions,
+                     set_.motions, set_.loads, pass.temperatures, run_starts_, now_.owners, now_.rows, now_.live,
+                     now_.slots, pass.heats);
 }
 
 void WallContacts::set_gauges(const std::vector<kernels::WallGauge>& gauges) {

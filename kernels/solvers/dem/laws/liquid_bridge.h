@@ -12,11 +12,11 @@ KERNELS_BEGIN
 typedef struct {
     ints holds;
     real pull;
-} Bridge;
+} LiquidBridge;
 
 // The `capillarity` and the `bridge` are those of PairConstants. No bridge is longer than the step's contact range.
-FUNCTION Bridge liquid_bridge(const Step* step, real capillarity, Four bridge, ContactGeometry touch,
-                              real reduced_radius, ints has_touched, real separating) {
+FUNCTION LiquidBridge liquid_bridge(const Step* step, real capillarity, Four bridge, ContactGeometry touch,
+                                    real reduced_radius, ints has_touched, real separating) {
     const real gap = greater(0.0F - touch.overlap, splat(0.0F));
     const real smaller =
         0.5F * touch.overlap + pick(touch.partner_arm > 0.0F, lesser(touch.arm, touch.partner_arm), touch.arm);
@@ -26,7 +26,7 @@ FUNCTION Bridge liquid_bridge(const Step* step, real capillarity, Four bridge, C
     const real scaled = gap / edge * square_root(0.5F * reduced_radius / edge);
     const real capillary = capillarity / (1.0F + scaled * (2.1F + 10.0F * scaled));
     const real viscous = bridge.d * separating / greater(gap / reduced_radius, splat(THINNEST_FILM));
-    const Bridge result = {holds, only_where(holds, (capillary + viscous) * reduced_radius)};
+    const LiquidBridge result = {holds, only_where(holds, (capillary + viscous) * reduced_radius)};
     return result;
 }
 
