@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <numeric>
-
 #include "kernels/solvers/dem/bonds.cl"
 #include "sim/geometry/search/sphere_grid.hpp"
 
@@ -25,17 +23,6 @@ void for_each_bond(const Population& population, const Visit& visit) {
         const std::array rows{row_of(bond.first), row_of(bond.second)};
         if (std::ranges::max(rows) < ids.size()) visit(bond, rows);
     }
-}
-
-// In rods along x, so that bonds which follow each other have their spheres near each other in memory.
-std::vector<std::uint32_t> in_spatial_order(std::span<const Sphere> spheres, double radius) {
-    std::vector<std::uint32_t> order(spheres.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, [&](std::uint32_t k) {
-        const Vec3& at = spheres[k].position;
-        return std::array{std::floor(at[2] / (16 * radius)), std::floor(at[1] / (16 * radius)), at[0]};
-    });
-    return order;
 }
 
 void check_length(const World& world, const Origin& origin, double length) {
@@ -66,7 +53,7 @@ void join_group(const Scene& scene, std::uint32_t group, const Bonding& bonding,
     const auto first_id = static_cast<std::uint32_t>(population.groups.begin(group));
     SphereGrid grid(scene.world, spheres);
     std::vector<std::uint32_t> near;
-    for (const std::uint32_t k : in_spatial_order(spheres, smallest)) {
+    for (std::uint32_t k = 0; k < spheres.size(); ++k) {
         const Sphere& sphere = spheres[k];
         near.clear();
         // The margin lets spheres that are meant to touch do so in spite of rounding.
@@ -83,7 +70,7 @@ void join_group(const Scene& scene, std::uint32_t group, const Bonding& bonding,
             const double gap = bonding.gap.value_or(usual_gap * std::min(sphere.radius, spheres[other].radius));
             if (distance > (sphere.radius + spheres[other].radius + gap) * margin) continue;
             check_length(scene.world, origin, distance);
-            population.bonds.push_back({first_id + std::min(k, other), first_id + std::max(k, other), group});
+            population.bonds.push_back({first_id + other, first_id + k, group});
         }
         grid.add(k);
     }

@@ -49,6 +49,10 @@ void BondSet::load(std::span<const Bond> bonds) {
         record.first = first->second;
         record.second = second->second;
     }
+    // New ones take the order of their spheres, for the cache. Later it has to stay, since it is that of the sums.
+    if (!records.empty() && records.back().length == 0)
+        std::ranges::stable_sort(records, {},
+                                 [](const kernels::BondRecord& each) { return std::min(each.first, each.second); });
     records.resize(round_up(records.size(), LANES), {set_.count, set_.count, 0, -1, {}, 0, {}, 0});
     std::vector<std::uint32_t> keys;
     for (const kernels::BondRecord& record : records) keys.insert(keys.end(), {record.first, record.second});
