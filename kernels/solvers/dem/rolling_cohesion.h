@@ -92,11 +92,6 @@ FUNCTION FullContact full_trial_forces(const Step* step, GLOBAL const PairConsta
                                        real reduced_radius, Motions self, Motions partner, Vec spring,
                                        RollingHistory rolled) {
     const uints pair = pair_of(step, self.tag, partner.tag);
-    const Constants constants = pair_constants(step, table, pair);
-    const Four more = four_constants(step, &table->friction, pair);
-    const real rolling = more.b;
-    const real twisting = more.c;
-    const real adhesion = more.d;
     const RelativeMotion approach = relative_motion(step, touch, self, partner);
     ints adheres = rolled.memory != 0.0F;
     real memory = splat(0.0F);
@@ -121,6 +116,7 @@ FUNCTION FullContact full_trial_forces(const Step* step, GLOBAL const PairConsta
         touch.touching = touch.touching & (touch.overlap > 0.0F);
         touch.radius = contact_radius(step, touch.touching, reduced_radius, touch.overlap);
     }
+    const real adhesion = four_constants(step, &table->friction, pair).d;
     real depth = touch.overlap;
     if (step->cohesive) {
         const real at_rest = patch_at_rest(reduced_radius, adhesion);
@@ -134,6 +130,8 @@ FUNCTION FullContact full_trial_forces(const Step* step, GLOBAL const PairConsta
     if (step->cohesive || step->wet)
         memory = step->resolution > 0.0F ? as_real((as_uints(memory) & ~1U) | pick(holds, splat_uint(1), splat_uint(0)))
                                          : only_where(holds, splat(1.0e-30F));
+    // Each constant is loaded where it is needed, which saves a GPU registers.
+    const Constants constants = pair_constants(step, table, pair);
     TrialForces trial = trial_forces(step, constants, touch, approach, spring, depth);
 
     // Cohesion adds twice the force that pulls the contact apart to the load that friction works with.
@@ -163,6 +161,9 @@ FUNCTION FullContact full_trial_forces(const Step* step, GLOBAL const PairConsta
     const Vec roll = add_scaled(turn, normal, -twist);
 
     // As in apply_friction(), the springs and the totals are capped each by itself.
+    const Four frictions = four_constants(step, &table->friction, pair);
+    const real rolling = frictions.b;
+    const real twisting = frictions.c;
     const real stiffness = trial.stiffness;
     const real damping =
         constants.tangential_damping * only_where(touch.touching, square_root(touch.radius / approach.inverse_mass));
