@@ -145,10 +145,10 @@ bool Walls::is_present(std::size_t wall, std::int64_t step) const {
            step < clock_.steps_in(scene_.walls[wall].until.value_or(HUGE_VAL));
 }
 
-WallPoses Walls::poses() const {
+WallPoses Walls::poses(std::int64_t step) const {
     WallPoses all(scene_.walls.size());
     for (std::size_t k = 0; k < all.size(); ++k) {
-        if (is_present(k, clock_.steps)) all[k] = pose_of(k, clock_.steps);
+        if (is_present(k, step)) all[k] = pose_of(k, step);
     }
     return all;
 }

@@ -45,7 +45,8 @@ public:
     Pose pose_of(std::size_t wall, std::int64_t step) const { return pose_in(wall, clock_.seconds_at(step)); }
     bool is_present(std::size_t wall, std::int64_t step) const;
     // At the clock's step.
-    WallPoses poses() const;
+    WallPoses poses() const { return poses(clock_.steps); }
+    WallPoses poses(std::int64_t step) const;
     std::vector<double> servo_travel() const;
     std::vector<WallSweep> sweeps(double time, double span) const;
     // The point that a probe takes its torque about.

@@ -156,11 +156,7 @@ void measure_porosity(GranularState& state) {
                 spheres.push_back({set.centre(i, state.space), set.positions[i].radius, &porosities[i]});
         }
     }
-    WallPoses poses(state.scene.walls.size());
-    for (std::size_t k = 0; k < poses.size(); ++k) {
-        if (state.walls.is_present(k, state.step.number)) poses[k] = state.walls.pose_of(k, state.step.number);
-    }
-    Obstacles walls(state.scene, std::move(poses), {state.scene.world, {}, {}});
+    Obstacles walls(state.scene, state.walls.poses(state.step.number), {state.scene.world, {}, {}});
     double largest = state.settings.radius_max;
     for (int level = 0; level < most_porosity_grids && largest >= state.settings.radius_min; ++level, largest /= 3) {
         std::erase_if(spheres, [&](const Occupant& sphere) { return is_large(sphere.radius, largest); });
