@@ -94,8 +94,6 @@ void check_world(const Scene& scene, const Population& population, const Granula
 // Has overlaps integrated where positions would not resolve them. The distance between two centres is a float, and the
 // unit of positions follows the largest radius. Directions in walls have 30 bits.
 void choose_resolution(const Scene& scene, const Population& population, GranularSettings& settings) {
-    // A plastic contact has its peak force in the overlap's place.
-    if (has_pair(scene, &PairProperties::is_plastic)) return;
     double largest = settings.radius_max;
     for (const BodyGroup& body : scene.bodies) largest = std::max<double>(largest, body.form->shape.reach);
     double turning = 0;
@@ -105,6 +103,12 @@ void choose_resolution(const Scene& scene, const Population& population, Granula
             turning = std::max(turning, length(bounds_of(wall, scene.world).size()));
     }
     if (std::max(1.2e-7 * largest, 5e-10 * turning) <= least_resolved_length(scene, population)) return;
+    // A plastic contact has its peak force in the place of an integrated overlap.
+    if (has_pair(scene, &PairProperties::is_plastic))
+        throw BadInput(scene.origin,
+                       "the scene has plasticity, and its slowest impacts are too shallow to be resolved beside its "
+                       "largest sphere or wall",
+                       "lower young or contact.stiffness, or use a plane for what is nearly flat");
     settings.resolution =
         1e-7 * (settings.radius_max + 4 * settings.typical_radius + settings.contact_range) + 4e-9 * turning;
     const double gap = 3 * (settings.resolution + DISTANCE_ROUNDING * 2 * largest);

@@ -240,6 +240,8 @@ TEST(IndustrialScenes, WhatIsMissingOrAtOddsIsNamed) {
     EXPECT_THAT(refusal({"materials={rock={density=2500, young=1e6}, steel={rigid=true}}", "walls.0.material=steel",
                          "walls.0.temperature=300"}),
                 testing::AllOf(HasSubstr("materials.steel.conductivity is missing"), HasSubstr("W/(m K)")));
+    EXPECT_THAT(refusal({"materials.rock.young=1e13", "materials.rock.plasticity.unloading_ratio=2"}),
+                HasSubstr("too shallow"));
     EXPECT_THAT(refusal({"particles.0.temperature=-20"}), HasSubstr("kelvin"));
     EXPECT_THAT(refusal({"particles.0.bonds.young=1e9"}), HasSubstr("no two spheres"));
     EXPECT_THAT(refusal({"particles.0.bonds={young=1e9, gap=0.1}"}), HasSubstr("smallest radius"));
