@@ -37,7 +37,7 @@ const RecordedFrame& frame_to_export(const Moment& moment, const ExportOptions& 
         throw BadInput(
             {options.recording}, "the frame has nothing of the kind " + in_quotes(kind),
             "use grain, fluid, body, cloth or continuum; surface or member for the shapes of bodies; wall for meshes, "
-            "cylinders and moving walls; or contact if the field contacts was recorded");
+            "cylinders and moving walls; or contact, bond or grid if those were recorded");
     }
     return *chosen;
 }

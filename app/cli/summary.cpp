@@ -102,6 +102,7 @@ Json summary_of(Engine& engine, const ProbeRow& row, const RunFacts& run) {
     const std::int64_t peak_memory = usage.ru_maxrss * 1024;
     Json summary{{"particles", count.present()},
                  {"removed", count.removed},
+                 {"broken", count.broken},
                  {"steps", engine.steps()},
                  {"time", engine.time()},
                  {"setup_seconds", run.setup_seconds},
@@ -157,6 +158,7 @@ void print_summary(const Json& summary) {
     fmt::print("{:.0f} {} at {:g} s after {:.0f} steps; {:.0f} left the world{}\n", number("particles"),
                wet || solid ? "particles" : "spheres", number("time"), number("steps"), number("removed"),
                summary["outlets"].empty() ? "" : " or entered an outlet");
+    if (number("broken") > 0) fmt::print("{:.0f} spheres have broken\n", number("broken"));
     if (wet) {
         fmt::print("fluid: {} particles, {} steps, a density error of up to {:.3g}%\n",
                    fluid["particles"].get<std::int64_t>(), fluid["steps"].get<std::int64_t>(),

@@ -18,14 +18,15 @@ enum class Colouring {
     plastic_strain,
     entry_time,
     temperature,
-    porosity
+    porosity,
+    fracture_energy
 };
-inline constexpr std::array<std::string_view, 10> colouring_names{
-    "speed",  "radius",         "material",   "force",       "processor",
-    "stress", "plastic-strain", "entry-time", "temperature", "porosity"};
+inline constexpr std::array<std::string_view, 11> colouring_names{
+    "speed",          "radius",     "material",    "force",    "processor",      "stress",
+    "plastic-strain", "entry-time", "temperature", "porosity", "fracture-energy"};
 
-enum class WallColouring { plain, pressure, wear };
-inline constexpr std::array<std::string_view, 3> wall_colouring_names{"plain", "pressure", "wear"};
+enum class WallColouring { plain, pressure, wear, impact_wear };
+inline constexpr std::array<std::string_view, 4> wall_colouring_names{"plain", "pressure", "wear", "impact-wear"};
 
 enum class FluidLook { surface, particles };
 inline constexpr std::array<std::string_view, 2> fluid_look_names{"surface", "particles"};

@@ -84,6 +84,7 @@ def write_usd(frames: Sequence[Mapping[str, Columns]], path: Path) -> None:
         stage.SetEndTimeCode(len(frames) - 1)
         for time, frame in enumerate(frames):
             for kind, columns in frame.items():
-                set_columns(*set_shape(stage, kind, columns, time), columns, time)
+                if kind != "grid":
+                    set_columns(*set_shape(stage, kind, columns, time), columns, time)
         stage.Save()
         os.replace(draft, path)

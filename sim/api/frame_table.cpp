@@ -36,6 +36,10 @@ Table table_of(Frame frame) {
             if (frame.partners[k] != UINT32_MAX) partners[k] = frame.partners[k];
         }
         table["partner"] = {{count}, std::move(partners)};
+    } else if (frame.corners == 8) {
+        std::vector<Vec3> centres(count);
+        for (std::size_t row = 0; row < count; ++row) centres[row] = frame.centre_of(row);
+        table["position"] = {{count, 3}, std::move(centres)};
     } else {
         const std::size_t points = frame.positions.size();
         table["position"] = {{points, 3}, std::move(frame.positions)};

@@ -10,10 +10,10 @@ namespace {
 
 std::vector<FieldId> usual_fields(const Scene& scene, std::string_view kind) {
     std::vector fields{FieldId::velocity, FieldId::spin, FieldId::material, FieldId::fixed, FieldId::mass};
-    if (kind == "grain" && scene.has_heat()) fields.push_back(FieldId::temperature);
-    if (kind == "grain" && scene.air) fields.push_back(FieldId::porosity);
+    std::ranges::copy(scene.usual_attributes(), std::back_inserter(fields));
     if (kind != "grain")
-        fields.insert(fields.end(), {FieldId::force, FieldId::torque, FieldId::pressure, FieldId::wear});
+        fields.insert(fields.end(),
+                      {FieldId::force, FieldId::torque, FieldId::pressure, FieldId::wear, FieldId::impact_wear});
     return fields;
 }
 
@@ -23,7 +23,7 @@ Frame frame_of_kind(Engine& engine, std::string_view kind, std::vector<FieldId> 
     std::erase(fields, FieldId::contacts);
     if (kind == "contact") fields = {FieldId::contacts};
     if (kind == "bond") fields = {FieldId::bonds};
-    std::vector<Frame> frames = engine.frames({fields});
+    std::vector<Frame> frames = engine.frames({.fields = fields, .grid = kind == "grid"});
     const auto found = std::ranges::find(frames, kind, &Frame::kind);
     if (found != frames.end()) return std::move(*found);
     throw BadInput({"kind"}, "the scene has nothing of the kind " + in_quotes(kind),

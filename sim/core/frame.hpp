@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -38,8 +39,10 @@ inline constexpr auto field_kinds = std::to_array<FieldKind>({
     {"entry_time", "s", {"entry_time"}, false},
     {"temperature", "K", {"temperature"}, false},
     {"porosity", "", {"porosity"}, false},
+    {"fracture_energy", "J/kg", {"fracture_energy"}, false},
     {"pressure", "Pa", {"pressure"}, false},
     {"wear", "J/m^2", {"wear"}, false},
+    {"impact_wear", "J/m^2", {"impact_wear"}, false},
     {"contacts", "", {"contacts"}, false},  // asks for a frame of them
     {"bonds", "", {"bonds"}, false},        // likewise
     {"wall", "", {"wall"}, true},
@@ -47,7 +50,13 @@ inline constexpr auto field_kinds = std::to_array<FieldKind>({
     {"asleep", "", {"asleep"}, true},
     {"stress", "Pa", {"stress"}, false},  // von Mises' equivalent, or the greatest tension in a bond
     {"plastic_strain", "", {"plastic_strain"}, false},
-    {"temperature_remainder", "K", {"temperature_remainder"}, false},  // of rounding, which no frame has
+    {"density", "kg/m^3", {"density"}, false},
+    {"normal_stress", "Pa", {"stress_xx", "stress_yy", "stress_zz"}, false},
+    {"shear_stress", "Pa", {"stress_xy", "stress_xz", "stress_yz"}, false},
+    // No frame has these attributes.
+    {"temperature_remainder", "K", {"temperature_remainder"}, false},
+    {"peak_energy", "J/kg", {"peak_energy"}, false},
+    {"broken", "", {"broken"}, true},
 });
 
 // Indices into field_kinds.
@@ -64,8 +73,10 @@ enum class FieldId : std::size_t {
     entry_time,
     temperature,
     porosity,
+    fracture_energy,
     pressure,
     wear,
+    impact_wear,
     contacts,
     bonds,
     wall,
@@ -73,7 +84,12 @@ enum class FieldId : std::size_t {
     asleep,
     stress,
     plastic_strain,
-    temperature_remainder
+    density,
+    normal_stress,
+    shear_stress,
+    temperature_remainder,
+    peak_energy,
+    broken
 };
 
 // The others are of triangles and of contacts, but fluids and continua have a pressure too.
@@ -96,6 +112,7 @@ struct Field {
 
 // Of a row in a frame of that kind.
 constexpr unsigned corners_of(std::string_view kind) {
+    if (kind == "grid") return 8;
     return kind == "wall" || kind == "surface" ? 3 : kind == "contact" || kind == "bond" ? 2 : 1;
 }
 
@@ -106,12 +123,16 @@ struct Frame {
     std::vector<std::uint32_t> ids;  // ascending, unless the request says otherwise
     std::vector<Vec3> positions;
     std::vector<Field> fields;  // in the order of field_kinds
-    // A particle is one position. A line has two corners and a triangle three, which `cells` names among the
-    // positions. Ids and fields belong to the whole line or triangle.
+    // A particle is one position. A line has two corners, a triangle three and a grid's cell eight, which `cells` names
+    // among the positions. Ids and fields belong to the whole of each.
     unsigned corners = 1;
     std::vector<std::uint32_t> cells = {};
     std::vector<std::uint32_t> partners = {};  // of contacts: the other sphere's id, or UINT32_MAX for a wall
     std::vector<std::array<std::uint32_t, 3>> triangles = {};  // of a cloth, between its particles
+    std::optional<Box> world = std::nullopt;                   // at that moment, where it deforms
+
+    // Of a grid's cell.
+    Vec3 centre_of(std::size_t row) const { return (positions[cells[8 * row]] + positions[cells[8 * row + 7]]) * 0.5; }
 
     // Whether its rows are things of their own. Others show walls, contacts, or the parts of bodies.
     bool is_of_matter() const { return corners == 1 && kind != "member"; }
@@ -143,6 +164,7 @@ struct FrameRequest {
     std::uint32_t end_id = UINT32_MAX;
     bool by_id = true;     // the solver's own order is quicker to take
     bool members = false;  // whether the spheres of clumps are among the grains
+    bool grid = false;     // whether the scene's coarse-grained fields are among the frames
 };
 
 // With those of the fields that spheres have.

@@ -40,6 +40,34 @@ struct TimeTable {
     }
 };
 
+// A rate that follows a table, with its integral over time.
+class RateTable {
+public:
+    RateTable() = default;
+    RateTable(std::vector<double> times, const std::vector<double>& rates) : table_{std::move(times), {}} {
+        double amount = 0;
+        for (std::size_t k = 0; k < rates.size(); ++k) {
+            if (k > 0) amount += (rates[k - 1] + rates[k]) / 2 * (table_.times[k] - table_.times[k - 1]);
+            table_.values.push_back({rates[k], amount, 0});
+        }
+    }
+
+    bool empty() const { return table_.empty(); }
+    const std::vector<double>& times() const { return table_.times; }
+    double rate_at(double time) const { return table_.at(time)[0]; }
+
+    // Since its first row.
+    double amount_at(double time) const {
+        const auto next = static_cast<std::size_t>(std::ranges::upper_bound(times(), time) - times().begin());
+        const std::size_t row = next == 0 ? 0 : next - 1;
+        const double mean = (table_.values[row][0] + rate_at(time)) / 2;
+        return table_.values[row][1] + (mean > 0 ? mean * (time - times()[row]) : 0);
+    }
+
+private:
+    TimeTable table_;  // of the rate and the amount
+};
+
 // The whole number of steps nearest to a span of time.
 inline std::int64_t steps_in(double seconds, double step) { return std::llround(std::min(seconds / step, 4e18)); }
 

@@ -9,6 +9,16 @@ namespace talus {
 
 constexpr std::array<const char*, 3> axis_names{"x", "y", "z"};
 
+// By a logarithmic strain along each axis.
+inline Vec3 stretched(Vec3 point, const Vec3& centre, const Vec3& strain) {
+    for (std::size_t axis = 0; axis < 3; ++axis) point[axis] += (point[axis] - centre[axis]) * std::expm1(strain[axis]);
+    return point;
+}
+
+inline Box stretched(const Box& box, const Vec3& strain) {
+    return {stretched(box.min, box.centre(), strain), stretched(box.max, box.centre(), strain)};
+}
+
 struct World {
     Box box;
     std::array<bool, 3> periodic{};

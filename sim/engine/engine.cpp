@@ -106,6 +106,7 @@ void Engine::serialize_run(const Archive& archive) {
         archive.list("run.held_loads", held_loads_);
     require(std::ranges::is_sorted(held_loads_, {}, &OutsideLoad::id), "run.held_loads");
     environment_.walls.serialize(archive.under("walls"));
+    environment_.cell.serialize(archive);
     probes_.serialize(archive);
 }
 
@@ -187,7 +188,30 @@ void Engine::advance_to(std::int64_t last, const std::function<bool()>& pause) {
 void Engine::collect_events(Solver& solver) {
     const Events events = solver.take_events();
     probes_.count_flows(solver.matter(), events);
+    for (Departure departure : exits_ ? events.departures : std::vector<Departure>{}) {
+        if (&solver != solvers_.grains) departure.step = steps();
+        exits_->push_back(departure);
+    }
     notes_.insert(notes_.end(), events.notes.begin(), events.notes.end());
+}
+
+void Engine::keep_exits(bool keeps) {
+    exits_ = keeps ? std::optional(std::vector<Departure>{}) : std::nullopt;
+    exits_taken_at_ = solvers_.spheres() != nullptr ? solvers_.spheres()->steps() : steps();
+}
+
+// Spheres that have left are reported again by the rebuild that drops them.
+std::vector<Departure> Engine::take_exits() {
+    std::vector<Departure> all = std::move(exits_).value_or(std::vector<Departure>{});
+    if (solvers_.spheres() != nullptr)
+        std::ranges::copy(solvers_.spheres()->pending_departures(), std::back_inserter(all));
+    std::erase_if(all, [&](const Departure& each) {
+        return !each.outlet || !scene().outlets[*each.outlet].is_recorded || each.radius == 0 ||
+               each.step <= exits_taken_at_;
+    });
+    std::ranges::sort(all, {}, [](const Departure& each) { return std::pair(each.step, each.id); });
+    keep_exits(true);
+    return all;
 }
 
 void Engine::send_loads() {
@@ -206,6 +230,7 @@ Frame Engine::frame(const FrameRequest& request) const {
     Frame spheres = environment_.colliders.spheres(request);
     spheres.step = steps();
     spheres.time = time();
+    spheres.world = deformed_world();
     return spheres;
 }
 
@@ -225,6 +250,7 @@ std::vector<Frame> Engine::frames(const FrameRequest& request) {
         if (found == all.end()) continue;
         found->step = steps();
         found->time = time();
+        found->world = deformed_world();
         ordered.push_back(std::move(*found));
     }
     return ordered;

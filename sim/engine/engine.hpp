@@ -78,6 +78,10 @@ public:
     std::vector<Frame> frames(const FrameRequest& request);
     std::vector<BodyView> bodies() const { return environment_.colliders.bodies(); }
     Obstacles obstacles() const { return environment_.obstacles(); }
+    // Nothing unless the scene has a cell.
+    std::optional<Box> deformed_world() const {
+        return scene().cell ? std::optional(environment_.cell.world().box) : std::nullopt;
+    }
     ParticleCounts particle_counts();
     // Of all but the fluid: what has left and what was fed or added included.
     std::size_t id_count() const { return environment_.ids.all; }
@@ -88,6 +92,10 @@ public:
 
     // What has come up since the last call.
     std::vector<ProbeRow> take_probe_rows() { return probes_.take_rows(); }
+    // The spheres and bodies that have left by an outlet with a record, in the order of time. Collective. They are kept
+    // only after keep_exits(true).
+    void keep_exits(bool keeps);
+    std::vector<Departure> take_exits();
     Notes take_notes() { return std::exchange(notes_, {}); }
 
     // These cover advance_to() alone.
@@ -132,6 +140,8 @@ private:
     std::optional<Pull> pull_;
     std::vector<OutsideLoad> held_loads_;  // by id
     Notes notes_;
+    std::optional<std::vector<Departure>> exits_;
+    std::int64_t exits_taken_at_ = 0;
     double step_seconds_ = 0;
     ExecutorCounters counters_;
     std::uint64_t bytes_sent_ = 0;

@@ -26,9 +26,20 @@ std::vector<Vec3> positions_in(const InitialState& initial) {
     return points;
 }
 
-std::vector<Vec3> positions_in(const Archive& checkpoint, const Scene& scene, Ranks& ranks) {
+// The partition is of the world before any deformation.
+std::vector<Vec3> at_rest(std::vector<Vec3> points, const Environment& environment) {
+    if (!environment.scene.cell) return points;
+    const Vec3 back = environment.cell.strain_at(environment.clock.steps) * -1;
+    for (Vec3& point : points) point = stretched(point, environment.scene.world.box.centre(), back);
+    return points;
+}
+
+std::vector<Vec3> positions_in(const Archive& checkpoint, const Environment& environment) {
+    const Scene& scene = environment.scene;
+    Ranks& ranks = environment.ranks;
     std::vector<Vec3> points = scene.has_spheres() ? read_sphere_positions(checkpoint, ranks) : std::vector<Vec3>{};
     std::ranges::copy(read_fluid_positions(checkpoint, scene, ranks), std::back_inserter(points));
+    points = at_rest(std::move(points), environment);
     for (Vec3& point : points) point = scene.world.wrap(point);
     return points;
 }
@@ -42,8 +53,7 @@ LoadBalancer::LoadBalancer(const Environment& environment, InitialState& initial
 
 LoadBalancer::LoadBalancer(const Environment& environment, const Archive& checkpoint)
     : environment_(environment),
-      partition_(environment.ranks, environment.scene.world,
-                 positions_in(checkpoint, environment.scene, environment.ranks)) {}
+      partition_(environment.ranks, environment.scene.world, positions_in(checkpoint, environment)) {}
 
 // The step has to end a span of every solver, so that each rebuilds on the new split before anything looks at it.
 bool LoadBalancer::repartition_if_due(const Solvers& solvers) {
@@ -59,6 +69,7 @@ bool LoadBalancer::repartition_if_due(const Solvers& solvers) {
     for (const auto& solver : solvers) solver->observe({.fields = {}, .by_id = false}, frames);
     std::vector<Vec3> points;
     for (const Frame& frame : frames) points.insert(points.end(), frame.positions.begin(), frame.positions.end());
+    points = at_rest(std::move(points), environment_);
     partition_ = Partition(ranks, environment_.scene.world, points);
     std::vector<double> counts(ranks.count());
     for (const Vec3& point : points) ++counts[partition_.owner_of(point)];

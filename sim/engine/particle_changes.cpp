@@ -5,6 +5,7 @@
 
 #include "sim/engine/engine.hpp"
 #include "sim/geometry/search/sphere_grid.hpp"
+#include "sim/model/breakage.hpp"
 #include "sim/model/fill/fill.hpp"
 #include "sim/solvers/dem/sphere_system.hpp"
 
@@ -19,6 +20,12 @@ std::uint32_t row_of_id(std::span<const std::uint32_t> ids, std::uint32_t id) {
 Origin origin_of_sphere(const Population& all, std::uint32_t row) {
     return {row < all.ids.size() ? fmt::format("sphere {}", all.ids[row])
                                  : fmt::format("added sphere {}", row - all.ids.size())};
+}
+
+void check_cell_is_still(const Scene& scene) {
+    if (scene.cell)
+        throw BadInput(scene.cell->origin, "the grains of a cell that deforms cannot be added to or written",
+                       "start another scene from its checkpoint");
 }
 
 void give_densities(const Scene& scene, Population& all, std::span<const std::uint32_t> changed) {
@@ -73,6 +80,7 @@ Population Engine::present_spheres() const {
 }
 
 GranularSettings Engine::settings_for(Population& all, std::span<const std::uint32_t> changed, bool have_moved) {
+    check_cell_is_still(scene());
     const World& world = scene().world;
     for (const std::uint32_t row : changed) {
         Sphere& sphere = all.spheres[row];
@@ -91,6 +99,7 @@ GranularSettings Engine::settings_for(Population& all, std::span<const std::uint
                    "lower it, or state a shorter time.step");
     }
     give_densities(scene(), all, changed);
+    expect_fragments(scene(), all);
     Notes notes;
     GranularSettings chosen = choose_settings(scene(), all, notes);
     if (have_moved) check_room(scene(), obstacles(), all, changed);
@@ -168,6 +177,7 @@ void Engine::remove_spheres(std::vector<std::uint32_t> ids) {
 }
 
 void Engine::replace_bodies(std::span<const BodyView> bodies, bool are_removed) {
+    if (!are_removed) check_cell_is_still(scene());
     for (const BodyView& body : bodies) {
         const auto refuse = [&](const std::string& cause, const std::string& remedy) {
             throw BadInput({fmt::format("body {}", body.id)}, cause, remedy);

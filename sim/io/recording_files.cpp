@@ -20,7 +20,8 @@ std::optional<std::size_t> frame_number(std::string_view name) {
 }
 
 bool is_own(const std::string& name) {
-    return name == index_name || name == scene_name || name == log_name || frame_number(name) || checkpoint_step(name);
+    return name == index_name || name == scene_name || name == log_name || name == exits_name || frame_number(name) ||
+           checkpoint_step(name);
 }
 
 std::string index_entry(double time, std::string_view kind, std::size_t number) {

@@ -11,9 +11,10 @@ namespace talus::recording_files {
 inline constexpr const char* index_name = "recording.pvd";
 inline constexpr const char* scene_name = "scene.resolved.toml";
 inline constexpr const char* log_name = "probes.csv";
+inline constexpr const char* exits_name = "outlets.csv";
 // In the order of their parts in the index.
-inline constexpr std::array<std::string_view, 10> frame_kinds{"grain",   "wall",   "contact", "fluid",     "body",
-                                                              "surface", "member", "cloth",   "continuum", "bond"};
+inline constexpr auto frame_kinds = std::to_array<std::string_view>(
+    {"grain", "wall", "contact", "fluid", "body", "surface", "member", "cloth", "continuum", "bond", "grid"});
 
 std::string frame_name(std::string_view kind, std::size_t number);
 // Nothing for a name that frame_name() does not give.

@@ -66,6 +66,10 @@ Frame read_vtu(const std::filesystem::path& path) {
     const pugi::xml_node moment = file.body().child("FieldData");
     if (const auto time = array_named(moment, "timevalue")) frame.time = file.values(time, 1)[0];
     if (const auto step = array_named(moment, "step")) frame.step = whole(file.values(step, 1)[0], 9e18);
+    if (const auto world = array_named(moment, "world")) {
+        const std::vector<double> at = file.values(world, 6);
+        frame.world = {{at[0], at[1], at[2]}, {at[3], at[4], at[5]}};
+    }
 
     const std::vector<double> points = file.values(piece.child("Points").child("DataArray"), 3 * point_count);
     for (std::size_t i = 0; i < point_count; ++i)

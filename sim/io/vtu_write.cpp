@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <bit>
@@ -106,9 +106,9 @@ std::vector<Array> arrays_of(const Frame& frame, const Rows& rows) {
     arrays.push_back(array_of<std::int32_t>(rows, "Int32", "offsets", cells, 1, [&rows, corners](std::size_t i) {
         return (rows.before + i + 1) * corners;
     }));
-    // VTK numbers a vertex 1, a line 3 and a triangle 5.
-    arrays.push_back(
-        array_of<std::uint8_t>(rows, "UInt8", "types", cells, 1, [corners](std::size_t) { return 2 * corners - 1; }));
+    // VTK numbers a vertex 1, a line 3, a triangle 5 and a voxel 11.
+    arrays.push_back(array_of<std::uint8_t>(rows, "UInt8", "types", cells, 1,
+                                            [corners](std::size_t) { return corners == 8 ? 11 : 2 * corners - 1; }));
     return arrays;
 }
 
@@ -122,6 +122,13 @@ std::string header_of(const Frame& frame, const Rows& rows, std::span<const Arra
         }
         return text;
     };
+    const std::string world =
+        frame.world
+            ? fmt::format(
+                  R"(   <DataArray type="Float64" Name="world" NumberOfTuples="6" format="ascii">{} {}</DataArray>
+)",
+                  fmt::join(frame.world->min, " "), fmt::join(frame.world->max, " "))
+            : "";
     const std::size_t data = arrays.size() - 4;
     const std::size_t others = rows.all - frame.ids.size();
     return fmt::format(R"(<?xml version="1.0"?>
@@ -130,7 +137,7 @@ std::string header_of(const Frame& frame, const Rows& rows, std::span<const Arra
   <FieldData>
    <DataArray type="Float64" Name="TimeValue" NumberOfTuples="1" format="ascii">{2}</DataArray>
    <DataArray type="Int64" Name="step" NumberOfTuples="1" format="ascii">{3}</DataArray>
-  </FieldData>
+{11}  </FieldData>
   <Piece NumberOfPoints="{8}" NumberOfCells="{4}">
    <{9}{10}>
 {5}   </{9}>
@@ -145,7 +152,7 @@ _)",
                        recording_format, frame.kind, frame.time, frame.step, cells_in(frame) + others,
                        list(arrays.first(data)), list(arrays.subspan(data, 1)), list(arrays.last(3)),
                        frame.positions.size() + others * frame.corners, frame.corners == 1 ? "PointData" : "CellData",
-                       frame.corners == 1 ? R"( Scalars="radius")" : "");
+                       frame.corners == 1 ? R"( Scalars="radius")" : "", world);
 }
 
 void write_rows(const std::filesystem::path& path, const Frame& frame, const Rows& rows) {
@@ -171,7 +178,8 @@ void write_vtu(const std::filesystem::path& path, const Frame& frame) {
 }
 
 void write_vtu(const std::filesystem::path& path, const Frame& part, Ranks& ranks) {
-    const Frame dealt = dealt_in_order(part, ranks, values_in_shared_block);
+    Frame dealt = dealt_in_order(part, ranks, values_in_shared_block);
+    dealt.world = part.world;
     const std::vector<std::size_t> sizes = ranks.gather(std::vector{dealt.ids.size()});
     write_rows(
         path, dealt,

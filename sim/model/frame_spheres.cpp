@@ -8,8 +8,8 @@
 namespace talus {
 namespace {
 
-double elastic_force(const Scene& scene, const Sphere& a, const Sphere& b) {
-    const double overlap = std::max(a.radius + b.radius - length(scene.world.separation(a.position, b.position)), 0.0);
+double elastic_force(const Scene& scene, const World& world, const Sphere& a, const Sphere& b) {
+    const double overlap = std::max(a.radius + b.radius - length(world.separation(a.position, b.position)), 0.0);
     if (!scene.contact.is_hertzian()) return scene.contact.stiffness.value_or(0) * overlap;
     if (std::max(a.material, b.material) >= scene.materials.size()) return 0;
     const double young = pair_properties(scene, a.material, b.material).young;
@@ -48,7 +48,8 @@ std::vector<FrameContact> contacts_of(const Frame& frame, const Scene& scene) {
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, std::greater(),
                              [radius = frame.find(FieldId::radius)](std::uint32_t i) { return std::ilogb(radius[i]); });
-    SphereGrid grid(scene.world, spheres);
+    const World world = world_of(frame, scene);
+    SphereGrid grid(world, spheres);
     std::vector<FrameContact> contacts;
     for (const std::uint32_t i : order) {
         const auto own = static_cast<std::ptrdiff_t>(contacts.size());
@@ -56,7 +57,7 @@ std::vector<FrameContact> contacts_of(const Frame& frame, const Scene& scene) {
             const bool again =
                 std::any_of(contacts.begin() + own, contacts.end(), [&](const auto& each) { return each.second == j; });
             if (!again && frame.ids[i] != frame.ids[j] && !(spheres[i].fixed && spheres[j].fixed)) {
-                contacts.push_back({i, j, static_cast<float>(elastic_force(scene, spheres[i], spheres[j]))});
+                contacts.push_back({i, j, static_cast<float>(elastic_force(scene, world, spheres[i], spheres[j]))});
             }
             return false;
         });

@@ -10,6 +10,10 @@ namespace talus {
 
 // Around the particles; none if there are none.
 Box bounds_of(const Frame& frame);
+// At the frame's moment.
+inline World world_of(const Frame& frame, const Scene& scene) {
+    return {frame.world.value_or(scene.world.box), scene.world.periodic, scene.world.gravity};
+}
 
 struct FrameContact {
     std::uint32_t first;  // rows of the frame

@@ -121,6 +121,17 @@ void choose_resolution(const Scene& scene, const Population& population, Granula
     settings.contact_range += gap;
 }
 
+// Where spheres break, the fragments soon outnumber them.
+double typical_radius_of(const Scene& scene, const Population& population, std::size_t count) {
+    double typical = radius_with_rank(population, (count - 1) / 4);
+    for (const Sphere& sphere : scene.has_breakage() ? extremes_of(population) : std::vector<Sphere>{}) {
+        const std::optional<Breakage>& breakage = scene.materials[sphere.material].breakage;
+        if (breakage && !sphere.fixed && breakage->can_break(sphere.radius))
+            typical = std::min(typical, 1.6 * breakage->smallest_radius);
+    }
+    return typical;
+}
+
 // Servos set their speed by the finest thing in the scene, as if that were a sphere.
 GranularSettings without_spheres(const Scene& scene) {
     double radius = scene.fluids.empty() ? HUGE_VAL : scene.fluids[0].spacing / 2;
@@ -162,7 +173,7 @@ GranularSettings choose_settings(const Scene& scene, const Population& populatio
     if (count == 0)
         throw BadInput(scene.origin, "the scene has no spheres, fluids, bodies, cloths or continua",
                        "add a [[particles]] group, a feed, [[fluids]], [[bodies]], [[cloths]] or [[continua]]");
-    const double typical = radius_with_rank(population, (count - 1) / 4);
+    const double typical = typical_radius_of(scene, population, count);
 
     GranularSettings settings;
     settings.typical_radius = typical;

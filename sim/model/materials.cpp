@@ -103,10 +103,10 @@ bool has_pair(const Scene& scene, const std::function<bool(const PairProperties&
 }
 
 bool needs_full_law(const Scene& scene) {
-    return has_pair(scene, [](const PairProperties& pair) {
-        return pair.rolling_friction + pair.twisting_friction + pair.surface_energy > 0 || pair.is_wet() ||
-               pair.is_plastic();
-    });
+    return scene.cell || has_pair(scene, [](const PairProperties& pair) {
+               return pair.rolling_friction + pair.twisting_friction + pair.surface_energy > 0 || pair.is_wet() ||
+                      pair.is_plastic();
+           });
 }
 
 double widest_cohesive_gap(const Scene& scene, double radius) {

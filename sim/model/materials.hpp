@@ -44,7 +44,7 @@ std::vector<std::array<std::size_t, 2>> meeting_materials(const Scene& scene, st
 
 // Whether the test holds for any pair of materials.
 bool has_pair(const Scene& scene, const std::function<bool(const PairProperties&)>& test);
-// Whether any pair has more than a spring, a dashpot and sliding friction.
+// Whether any pair has more than a spring, a dashpot and sliding friction, or the cell deforms.
 bool needs_full_law(const Scene& scene);
 // The widest gap that cohesion can hold across, for spheres up to that radius.
 double widest_cohesive_gap(const Scene& scene, double radius);

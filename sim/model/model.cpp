@@ -11,7 +11,7 @@
 namespace talus {
 namespace {
 
-// Where feeds bring spheres, the fluid's ids leave room for them.
+// Where feeds or breakage bring spheres, the fluid's ids leave room for them.
 constexpr std::uint32_t first_fluid_id_beside_feeds = 1'000'000'000;
 
 // Null for an id that is no vertex's.
@@ -49,7 +49,7 @@ Origin Model::origin_of(std::uint32_t id) const {
     if (id < first_body()) return scene.particles[groups.group_of(id)].origin;
     if (id < first_vertex()) return scene.group_of_body(id - first_body()).origin;
     const Cloth* cloth = cloth_with(*this, id);
-    return cloth != nullptr ? cloth->origin : Origin{"a feed"};
+    return cloth != nullptr ? cloth->origin : Origin{scene.has_breakage() ? "a feed or a broken sphere" : "a feed"};
 }
 
 std::string Model::describe(std::uint32_t id, bool is_clump) const {
@@ -110,7 +110,7 @@ CompiledScene compile(Scene given, Ranks& ranks, Notes& notes) {
     if (strides > 0 && !scene.time.longest_step) scene.time.longest_step = time_at(1 + strides, settings.step);
     model.solids = solid_steps(scene, settings);
     model.fluid = {static_cast<std::uint32_t>(fluid_period(scene, settings, model.solids)),
-                   scene.feeds.empty() ? static_cast<std::uint32_t>(ids.all) : first_fluid_id_beside_feeds};
+                   scene.gains_spheres() ? first_fluid_id_beside_feeds : static_cast<std::uint32_t>(ids.all)};
     model.continuum_period = continuum_period(scene, initial.spheres, model.solids);
     simplify_wall_meshes(scene, settings);
     return compiled;

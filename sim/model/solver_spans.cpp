@@ -109,7 +109,7 @@ std::int64_t continuum_period(const Scene& scene, const Population& population, 
     const auto offer = [&](double radius, const Vec3& velocity) {
         if (touches_continua(radius, finest_cell(scene.continua))) speed = std::max(speed, length(velocity));
     };
-    for (const Feed& feed : scene.feeds) speed = std::max(speed, length(feed.velocity));
+    for (const Feed& feed : scene.feeds) speed = std::max(speed, top_speed_of(feed, scene.world));
     for (const Sphere& sphere : population.spheres) offer(sphere.radius, sphere.velocity);
     for (const BodyGroup& body : scene.bodies) offer(body.form->mass.radius(), body.velocity);
     const std::vector<const Form*> forms = clump_forms(scene);

@@ -47,6 +47,22 @@ std::vector<Presence> presences(const Scene& scene, std::span<const Sphere> extr
     return all;
 }
 
+// That at which a cell's rates move two grains against each other, or that its stress can give to one that slips out.
+double top_speed_in_cell(const Scene& scene, const Population& population) {
+    if (!scene.cell) return 0;
+    double speed = 0;
+    for (const Sphere& sphere : extremes_of(population)) {
+        for (const std::vector<CellStage>& stages : scene.cell->axes) {
+            for (const CellStage& stage : stages) {
+                const double rate = std::abs(stage.strain_rate.value_or(stage.max_strain_rate.value_or(0)));
+                const double slipping = sphere.fixed ? 0 : 0.1 * std::sqrt(stage.stress.value_or(0) / sphere.density);
+                speed = std::max({speed, 2 * sphere.radius * rate, slipping});
+            }
+        }
+    }
+    return speed;
+}
+
 // The speed of a sphere that falls as far as the world lets it. Along a periodic axis there is no end
 // to that, so a hundred periods stand for it; the step goes with only the fifth root of the speed.
 double top_speed(const Scene& scene, const Population& population) {
@@ -69,6 +85,7 @@ double top_speed(const Scene& scene, const Population& population) {
     });
     double walls = top_speed_of_bodies(scene);
     for (const Wall& wall : scene.walls) walls = std::max(walls, top_speed_of(wall, world));
+    walls = std::max(walls, top_speed_in_cell(scene, population));
     return std::sqrt(population.ranks->most(squared)) + walls + (scene.air ? scene.air->top_speed() : 0);
 }
 
@@ -254,7 +271,7 @@ std::int64_t choose_steps_of_heat(const Scene& scene, const Population& populati
 }
 
 void choose_strides(const Scene& scene, const Population& population, GranularSettings& settings) {
-    if (!has_only_loose_spheres(scene) || scene.has_bonds() || scene.air ||
+    if (!has_only_loose_spheres(scene) || scene.has_bonds() || scene.air || scene.cell ||
         settings.steps_of_heat % most_steps_of_heat != 0)
         return;
     const std::vector<Sphere> extremes = extremes_of(population);

@@ -21,6 +21,7 @@ std::string text_to_compare(Scene scene) {
     scene.contact.max_overlap = 1;
     scene.mode = {};
     scene.recorded_fields = {};
+    scene.grid.reset();
     scene.kept_checkpoints = 0;
     scene.table_files = {};
     return scene_to_toml(std::move(scene));

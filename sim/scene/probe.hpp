@@ -1,6 +1,8 @@
 // What a scene asks to have measured as it runs. docs/probes.md defines each quantity.
 #pragma once
 
+#include <fmt/core.h>
+
 #include <optional>
 #include <string>
 
@@ -31,6 +33,29 @@ struct GrainProbe {
     Quantity quantity;
     Region region;
 };
+
+// How many collisions there have been in each band of energy. The bands are of equal width in the logarithm.
+struct CollisionProbe {
+    double min = 0;
+    double max = 0;
+    std::int64_t per_decade = 2;
+
+    std::size_t bands() const {
+        return static_cast<std::size_t>(
+            std::max(std::ceil(std::log10(max / min) * static_cast<double>(per_decade) - 1e-9), 1.0));
+    }
+    double edge(std::size_t band) const {
+        return min * std::pow(10, static_cast<double>(band) / static_cast<double>(per_decade));
+    }
+};
+
+// Of a periodic world that deforms.
+struct CellProbe {
+    enum class Quantity { strain, size };
+
+    Quantity quantity;
+};
+inline constexpr std::array<std::string_view, 2> cell_quantity_names{"strain", "size"};
 
 // Through a plane, along its normal: all of it, a disc about its point, or the part within a box.
 struct FlowProbe {
@@ -100,7 +125,7 @@ inline constexpr std::array<std::string_view, 3> matter_names{"spheres", "fluids
 struct Probe {
     std::string name;
     std::variant<WallProbe, RegionProbe, FlowProbe, OutletProbe, MixingProbe, EnergyProbe, PressureProbe, LevelProbe,
-                 BodyProbe, JointProbe, PinProbe, RunOutProbe, GrainProbe>
+                 BodyProbe, JointProbe, PinProbe, RunOutProbe, GrainProbe, CollisionProbe, CellProbe>
         kind;
     std::optional<std::size_t> material;  // a region or a surface then sees only spheres of it
     Matter matter = Matter::spheres;      // a flow of fluids is of their volume
@@ -139,7 +164,13 @@ inline std::vector<std::string> columns_of(const Probe& probe) {
         return {name + ".xx", name + ".yy", name + ".zz", name + ".xy", name + ".xz", name + ".yz"};
     if (grains != nullptr && grains->quantity == GrainProbe::Quantity::size_distribution)
         return {name + ".d10", name + ".d50", name + ".d90"};
-    if ((wall != nullptr && wall->quantity != WallProbe::Quantity::power) ||
+    if (const auto* spectrum = std::get_if<CollisionProbe>(&probe.kind)) {
+        std::vector<std::string> bands(spectrum->bands());
+        for (std::size_t k = 0; k < bands.size(); ++k) bands[k] = fmt::format("{}.{:.2e}", name, spectrum->edge(k));
+        return bands;
+    }
+    if (std::holds_alternative<CellProbe>(probe.kind) ||
+        (wall != nullptr && wall->quantity != WallProbe::Quantity::power) ||
         std::holds_alternative<BodyProbe>(probe.kind) || std::holds_alternative<PinProbe>(probe.kind) ||
         (joint != nullptr && joint->quantity != JointProbe::Quantity::travel) ||
         (region != nullptr && region->quantity == RegionProbe::Quantity::mean_velocity))

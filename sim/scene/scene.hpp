@@ -53,6 +53,22 @@ struct Plasticity {
     double pull_off = 0;
 };
 
+// Tavares's model. Energies are in J/kg.
+struct Breakage {
+    double energy = 0;  // the median, of coarse grains
+    double smallest_radius = 0;
+    double deviation = 0.8;  // of the logarithm
+    double size = 0;         // the diameter at which the median is twice as high
+    double size_exponent = 1;
+    double damage_constant = 5;
+    double t10_limit = 0.6;
+    double t10_rate = 0.03;
+
+    double median_for(double radius) const { return energy * (1 + std::pow(size / (2 * radius), size_exponent)); }
+    // Whether it has the volume of two fragments.
+    bool can_break(double radius) const { return std::pow(radius / smallest_radius, 3) >= 2; }
+};
+
 // What a material, or a pair of them, states about its contacts. pair_properties() gives the values in force.
 struct ContactValues {
     std::optional<double> restitution;
@@ -74,6 +90,7 @@ struct Material : ContactValues {
     std::optional<double> conductivity = std::nullopt;
     std::optional<double> heat_capacity = std::nullopt;
     std::optional<double> real_young = std::nullopt;  // where `young` has been lowered
+    std::optional<Breakage> breakage = std::nullopt;
 };
 
 // What is given here holds between two materials, in place of theirs.
@@ -161,12 +178,46 @@ struct Feed {
     std::optional<ClumpTemplate> clump;
     Origin origin;
     std::optional<double> temperature = std::nullopt;
+    RateTable rates = {};  // if there is one, `rate` is its peak
+    std::vector<WallMotion> motions = {};
+
+    // A wall that has its bounds and its motions.
+    Wall carrier() const { return {"", 0, Tank{bounds_of(region)}, std::nullopt, origin, 0, motions}; }
+    // How long it would take at `rate` to bring what it does between its start and that time.
+    double seconds_fed(double time) const {
+        return rates.empty() ? time - span.from : (rates.amount_at(time) - rates.amount_at(span.from)) / rate;
+    }
 };
+
+inline double top_speed_of(const Feed& feed, const World& world) {
+    return length(feed.velocity) + (feed.motions.empty() ? 0 : top_speed_of(feed.carrier(), world));
+}
 
 struct Outlet {
     std::string name;
     Region region;  // no mesh
     TimeSpan span;
+    bool is_recorded = false;
+};
+
+// What a periodic axis does for a while. It has one of the first two.
+struct CellStage {
+    std::optional<double> strain_rate;  // logarithmic; stretching is positive
+    std::optional<double> stress;       // compression is positive
+    std::optional<double> max_strain_rate;
+    TimeSpan span;
+};
+
+// A periodic world that deforms.
+struct CellLoading {
+    std::array<std::vector<CellStage>, 3> axes;
+    Origin origin;
+};
+
+// For coarse-grained fields.
+struct FieldGrid {
+    double cell = 0;
+    std::optional<Box> box;  // otherwise the world's
 };
 
 struct Scene {
@@ -198,6 +249,7 @@ struct Scene {
     Mode mode = Mode::automatic;
     std::vector<FieldId> recorded_fields{FieldId::velocity, FieldId::spin, FieldId::material, FieldId::fixed,
                                          FieldId::large};
+    std::optional<FieldGrid> grid;
     std::int64_t kept_checkpoints = 3;
     std::vector<Material> materials;  // in the order of the file
     std::vector<MaterialPair> pairs;
@@ -206,6 +258,7 @@ struct Scene {
     std::vector<Outlet> outlets;
     std::vector<Wall> walls;
     std::optional<Air> air;
+    std::optional<CellLoading> cell;
     std::vector<Fluid> fluids;  // all of one spacing
     SphChoices sph;
     std::vector<BodyGroup> bodies;
@@ -230,6 +283,21 @@ struct Scene {
         return std::ranges::any_of(materials, [](const Material& each) { return each.heat_capacity.has_value(); }) ||
                std::ranges::any_of(particles, is_warm) || std::ranges::any_of(feeds, is_warm) ||
                std::ranges::any_of(walls, is_warm) || (air && air->temperature);
+    }
+    bool has_breakage() const {
+        return has_spheres() &&
+               std::ranges::any_of(materials, [](const Material& each) { return each.breakage.has_value(); });
+    }
+    bool gains_spheres() const { return !feeds.empty() || has_breakage(); }
+    bool records(FieldId field) const { return std::ranges::count(recorded_fields, field) > 0; }
+    bool records_exits() const { return std::ranges::any_of(outlets, &Outlet::is_recorded); }
+    // Those that its spheres have, and that outputs show without being asked.
+    std::vector<FieldId> usual_attributes() const {
+        std::vector<FieldId> fields;
+        if (has_heat()) fields.push_back(FieldId::temperature);
+        if (air) fields.push_back(FieldId::porosity);
+        if (has_breakage()) fields.push_back(FieldId::fracture_energy);
+        return fields;
     }
     bool has_exact_bodies() const { return !std::ranges::all_of(bodies, &BodyGroup::is_particles); }
     // Exact bodies or cloths.

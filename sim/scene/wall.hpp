@@ -87,6 +87,7 @@ inline bool has_stress_servo(const Wall& wall) {
 
 // Where its motions other than servos have taken the wall. It applies to points as the scene gives them.
 Pose pose_at(const Wall& wall, double time);
+Pose pose_after(std::span<const WallMotion> motions, double time);
 // As the scene gives it, before the wall is turned.
 Vec3 belt_velocity_at(const Wall& wall, double time);
 

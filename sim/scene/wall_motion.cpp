@@ -41,6 +41,14 @@ double top_speed_of(const Route& route, double reach) {
 Pose pose_of(const Belt& /*belt*/, const TimeSpan& /*span*/, double /*time*/) { return {}; }
 Pose pose_of(const Servo& /*servo*/, const TimeSpan& /*span*/, double /*time*/) { return {}; }
 
+std::optional<Vec3> centre_of_turn(const WallMotion& motion) {
+    if (const auto* turn = std::get_if<Turn>(&motion.kind)) return turn->centre;
+    const auto* path = std::get_if<Path>(&motion.kind);
+    return path != nullptr && !path->turns.empty() ? std::optional(path->centre) : std::nullopt;
+}
+
+}  // namespace
+
 Pose pose_after(std::span<const WallMotion> motions, double time) {
     Pose pose;
     for (const WallMotion& motion : motions) {
@@ -49,14 +57,6 @@ Pose pose_after(std::span<const WallMotion> motions, double time) {
     }
     return pose;
 }
-
-std::optional<Vec3> centre_of_turn(const WallMotion& motion) {
-    if (const auto* turn = std::get_if<Turn>(&motion.kind)) return turn->centre;
-    const auto* path = std::get_if<Path>(&motion.kind);
-    return path != nullptr && !path->turns.empty() ? std::optional(path->centre) : std::nullopt;
-}
-
-}  // namespace
 
 Pose pose_at(const Wall& wall, double time) { return pose_after(wall.motions, time); }
 

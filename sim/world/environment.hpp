@@ -3,6 +3,7 @@
 
 #include "sim/model/model.hpp"
 #include "sim/world/colliders.hpp"
+#include "sim/world/deforming_cell.hpp"
 #include "sim/world/placement.hpp"
 #include "sim/world/walls.hpp"
 
@@ -10,7 +11,7 @@ namespace talus {
 
 struct Environment {
     Environment(const Scene& of, const GranularSettings& settings, Ranks& shared_by)
-        : scene(of), ranks(shared_by), clock{settings.step}, walls(of, clock, settings.radius_min) {}
+        : scene(of), ranks(shared_by), clock{settings.step}, walls(of, clock, settings.radius_min), cell(of, clock) {}
     Environment(const Environment&) = delete;
     Environment& operator=(const Environment&) = delete;
 
@@ -27,6 +28,7 @@ struct Environment {
     Ranks& ranks;
     Clock clock;
     Walls walls;
+    DeformingCell cell;
     std::vector<WallContactSource*> on_walls;
     Colliders colliders;
     IdCounts ids;

@@ -15,6 +15,11 @@ struct Departure {
     std::size_t material;
     double mass;
     Vec3 position;
+    // The rest are for the records of outlets, and only spheres and bodies have them.
+    std::int64_t step = 0;
+    float radius = 0;  // of a body, that of the sphere with its volume
+    float entry_time = 0;
+    float temperature = 0;
 };
 
 // The exact bodies in the way of a wall's servo. Lengths and speeds are along its direction.

@@ -55,6 +55,7 @@ struct ParticleCounts {
     std::size_t fluid = 0;
     std::size_t points = 0;  // of continua
     std::size_t removed = 0;
+    std::size_t broken = 0;  // spheres that fragments have replaced
 
     std::size_t present() const { return spheres + bodies + cloth_vertices + fluid + points; }
 };

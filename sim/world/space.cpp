@@ -12,7 +12,9 @@ constexpr double reaches_in_page = 16;
 }  // namespace
 
 Space::Space(const World& world, double reach)
-    : world_(world), nominal_quantum_(std::exp2(std::ceil(std::log2(reaches_in_page * reach))) / quanta_in_page) {
+    : world_(world),
+      nominal_quantum_(std::exp2(std::ceil(std::log2(reaches_in_page * reach))) / quanta_in_page),
+      box_at_rest_(world.box) {
     for (std::size_t axis = 0; axis < 3; ++axis) {
         const double size = world.box.size()[axis];
         const double pages = std::max(std::floor(size / (nominal_quantum_ * quanta_in_page)), 1.0);
@@ -22,6 +24,17 @@ Space::Space(const World& world, double reach)
         lattice_.quantum[axis] = static_cast<float>(quantum_[axis]);
         lattice_.per_quantum[axis] = static_cast<float>(1 / quantum_[axis]);
         lattice_.periodic[axis] = world.periodic[axis] ? 1 : 0;
+    }
+    quanta_at_rest_ = quantum_;
+}
+
+void Space::deform(const Vec3& strain) {
+    strain_ = strain;
+    world_.box = stretched(box_at_rest_, strain);
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        quantum_[axis] = quanta_at_rest_[axis] * std::exp(strain[axis]);
+        lattice_.quantum[axis] = static_cast<float>(quantum_[axis]);
+        lattice_.per_quantum[axis] = static_cast<float>(1 / quantum_[axis]);
     }
 }
 

@@ -13,6 +13,14 @@ public:
     // `reach` is the largest radius plus the list skin.
     Space(const World& world, double reach);
 
+    // Gives a periodic world this logarithmic strain about its centre. Points keep their numbers.
+    void deform(const Vec3& strain);
+    const Vec3& strain() const { return strain_; }
+    const World& world() const { return world_; }
+    // Without the strain.
+    double quantum_at_rest(std::size_t axis) const { return quanta_at_rest_[axis]; }
+    Vec3 at_rest(const Vec3& position) const { return stretched(position, box_at_rest_.centre(), strain_ * -1); }
+
     const kernels::Lattice& lattice() const { return lattice_; }
     // In metres, along an axis that is not periodic. Periodic axes may have shorter or longer quanta.
     double nominal_quantum() const { return nominal_quantum_; }
@@ -35,6 +43,9 @@ private:
     World world_;
     double nominal_quantum_;
     Vec3 quantum_{};
+    Box box_at_rest_;
+    Vec3 quanta_at_rest_{};
+    Vec3 strain_{};
     kernels::Lattice lattice_{};
 };
 

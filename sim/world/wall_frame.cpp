@@ -30,8 +30,11 @@ bool is_in_frames(const Wall& wall) {
 }
 
 Frame wall_frame(const Scene& scene, const WallPoses& poses, std::span<const FieldId> fields,
-                 const std::vector<double>& pressing, const std::vector<double>& work) {
-    Frame frame{"wall", 0, 0, {}, {}, {{FieldId::pressure, {}}, {FieldId::wear, {}}, {FieldId::wall, {}}}, 3};
+                 const std::array<std::span<const double>, 3>& amounts) {
+    Frame frame{"wall", 0,
+                0,      {},
+                {},     {{FieldId::pressure, {}}, {FieldId::wear, {}}, {FieldId::impact_wear, {}}, {FieldId::wall, {}}},
+                3};
     std::size_t first_triangle = 0;
     for (std::size_t index = 0; index < scene.walls.size(); ++index) {
         const Wall& wall = scene.walls[index];
@@ -52,16 +55,17 @@ Frame wall_frame(const Scene& scene, const WallPoses& poses, std::span<const Fie
             for (const std::uint32_t corner : mesh.triangles[k]) frame.cells.push_back(first_vertex + corner);
             frame.ids.push_back(k);
         }
-        const auto append = [&](Field& field, std::span<const double> amounts) {
+        for (std::size_t k = 0; k < amounts.size(); ++k) {
+            std::vector<float>& values = frame.fields[k].values;
             if (placed != nullptr)
-                std::ranges::copy(per_area(*placed, amounts.subspan(first)), std::back_inserter(field.values));
-            field.values.resize(frame.ids.size());
-        };
-        append(frame.fields[0], pressing);
-        append(frame.fields[1], work);
-        frame.fields[2].values.resize(frame.ids.size(), static_cast<float>(index));
+                std::ranges::copy(per_area(*placed, amounts.at(k).subspan(first)), std::back_inserter(values));
+            values.resize(frame.ids.size());
+        }
+        frame.fields.back().values.resize(frame.ids.size(), static_cast<float>(index));
     }
     std::erase_if(frame.fields, [&](const Field& field) {
+        // It is summed only where the scene records it.
+        if (field.id == FieldId::impact_wear && !scene.records(field.id)) return true;
         return field.id != FieldId::wall && std::ranges::count(fields, field.id) == 0;
     });
     return frame;

@@ -8,8 +8,9 @@ namespace talus {
 // Planes and tanks that stay in place are drawn from the scene, and are in no frame.
 bool is_in_frames(const Wall& wall);
 
-// Of the walls that have a pose. `pressing` and `work` are the force and the wear on each triangle of the meshes.
+// Of the walls that have a pose. The amounts are the force, the sliding wear and the impact wear on each triangle of
+// the meshes.
 Frame wall_frame(const Scene& scene, const WallPoses& poses, std::span<const FieldId> fields,
-                 const std::vector<double>& pressing, const std::vector<double>& work);
+                 const std::array<std::span<const double>, 3>& amounts);
 
 }  // namespace talus

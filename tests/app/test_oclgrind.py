@@ -77,13 +77,21 @@ time.step = 1e-4
 contact.large_radius = 0.02
 air.velocity = [1, 0, 0]
 materials.sand = { density = 2500, young = 1e4, conductivity = 5e3, heat_capacity = 100, liquid.content = 0.01 }
+bodies = [{ material = "sand", clump = [[0, 0, 0, 0.01], [0.01, 0, 0, 0.01]], position = [0.1, 0, 0.0099] }]
+probes = [{ name = "blows", collisions = { min = 1e-9, max = 1 } }]
 walls = [{ material = "sand", temperature = 400, plane = { point = [0, 0, 0], normal = [0, 0, 1] } }]
 particles = [
   { material = "sand", bonds.young = 1e4, spheres = [
     { position = [0, 0, 0.0099], radius = 0.01, velocity = [0, 9, 0] },
     { position = [0.0199, 0, 0.0099], radius = 0.01 }] },
-  { material = "sand", temperature = 350, spheres = [{ position = [0.0199, 0, 0.0498], radius = 0.03 }] },
+  { material = "ore", temperature = 350, spheres = [{ position = [0.0199, 0, 0.0498], radius = 0.03 }] },
 ]
+[materials.ore]
+density = 2500
+young = 1e4
+conductivity = 1
+heat_capacity = 100
+breakage = { energy = 1, smallest_radius = 0.007 }
 """
 
 # It is slow enough for longer steps.
@@ -355,7 +363,7 @@ PARTS = {
     continua: r"/mpm/",
     proximity: r"^geometry/",
     planning: r"^plan/",
-    industrial: r"/dem/(air|bonds|heat)",
+    industrial: r"/dem/(air|bonds|heat|impacts)| merge_entry_sums$",
     machines: r"/dem/wall_loads| full_|_full_| merge_and_sum_loads$| gather_attribute$",
     spheres: r"",
 }

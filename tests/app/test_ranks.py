@@ -10,6 +10,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 from conftest import (
+    CELL,
+    CRUSHER,
     INDUSTRIAL,
     MACHINE,
     ROOT,
@@ -119,6 +121,25 @@ def test_bonds_bridges_heat_and_air_go_with_their_spheres_from_rank_to_rank():
     assert 0 < float(last["bonds"]) < float(first["bonds"]) and float(last["temperature"]) != float(
         first["temperature"]
     )
+
+
+@pytest.mark.parametrize(("scene", "end"), [(CRUSHER, 0.003), (CELL, 0.005)])
+def test_breakage_records_grids_and_cells_are_the_same_on_any_number_of_ranks(scene, end):
+    def grid_of(folder):
+        data = grid_in(sorted(Path(folder).glob("grid_*.vtu"))[-1]).GetCellData()
+        return vtk_to_numpy(data.GetArray("density"))
+
+    scene = [scene, "--set", f"time.end={end}"]
+    alone, right = run(1, *scene)
+    run(3, *scene, "--steps", 150)
+    summary, found = run(2, *scene, "--resume", out="run3")
+    assert summary["broken"] == alone["broken"]
+    assert_same_state(found, right, 1e-5, 0.05)
+    assert_same_probes("run3", "run1", 0.01)
+    assert grid_of("run3") == pytest.approx(grid_of("run1"), abs=1)
+    if scene[0] == CRUSHER:
+        ours, theirs = ([row["id"] for row in rows_of(f"{each}/outlets.csv")] for each in ("run3", "run1"))
+        assert ours == theirs != [] and alone["broken"] > 5
 
 
 def test_slow_spheres_take_the_same_longer_steps_on_several_ranks_and_after_a_stop_within_one():

@@ -64,6 +64,12 @@ TEST_P(Checkpoints, GiveTheSameBitsInAMachineWithEverything) { expect_same_after
 
 TEST_P(Checkpoints, GiveTheSameBitsWithBondsBridgesHeatAndAir) { expect_same_after_stops(industrial_scene(), 900); }
 
+TEST_P(Checkpoints, GiveTheSameBitsWithBreakageAndTheRecordsOfOutlets) {
+    expect_same_after_stops(crusher_scene(), 900);
+}
+
+TEST_P(Checkpoints, GiveTheSameBitsInACellThatDeforms) { expect_same_after_stops(cell_scene(), 900); }
+
 TEST_P(Checkpoints, GiveTheSameBitsOnASimplifiedMesh) {
     const Folder folder;
     std::string text;

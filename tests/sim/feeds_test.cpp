@@ -186,6 +186,40 @@ TEST_P(Feeds, StopAtTheirCountAndBringBouldersToo) {
     EXPECT_EQ(std::count(frame.find(FieldId::large), frame.find(FieldId::large) + frame.ids.size(), 1.0F), 2);
 }
 
+TEST_P(Feeds, FollowATableOfRates) {
+    const auto engine = start(scene_from(chute, {"feeds.0.mass_rate=[[0.01,0.2], [0.02,0], [0.03,0], [0.04,0.1]]"}));
+    for (const auto& [time, mass] :
+         {std::pair(0.01, 0.002), {0.02, 0.003}, {0.03, 0.003}, {0.04, 0.0035}, {0.06, 0.0055}}) {
+        engine->advance_to(engine->steps_in(time));
+        // Within half of the largest sphere.
+        EXPECT_NEAR(feed_totals_of(engine->solvers())[0].mass, mass, 4.2e-5) << time;
+    }
+}
+
+// Each sphere goes on in a straight line from where the turning nozzle let go of it.
+TEST_P(Feeds, ThatMoveGiveTheirSpheresTheirPlaceAndTheirVelocity) {
+    const auto engine = start(scene_from(empty_world + R"(
+        [[feeds]]
+        material = "sand"
+        region = { min = [0.04, -0.002, -0.002], max = [0.044, 0.002, 0.002] }
+        motion = { spin = [0, 0, 50], centre = [0, 0, 0] }
+        velocity = [2, 0, 0]
+        radius = 0.001
+        count_rate = 500)"));
+    engine->advance_to(2000);
+    const Frame frame = engine->frame({{FieldId::velocity, FieldId::entry_time}});
+    ASSERT_EQ(frame.ids.size(), 10);
+    for (std::size_t k = 0; k < frame.ids.size(); ++k) {
+        const double entered = frame.find(FieldId::entry_time)[k];
+        const Vec3 velocity = frame.vector(FieldId::velocity, k);
+        const Vec3 start = frame.positions[k] - velocity * (0.02 - entered);
+        const Rotation turn = Rotation::about({0, 0, 50 * entered});
+        const Vec3 own = turn.inverse()(start);
+        EXPECT_LT(length(Box{{0.041, -0.001, -0.001}, {0.043, 0.001, 0.001}}.clamp(own) - own), 1e-7);
+        EXPECT_LT(length(velocity - turn({2, 0, 0}) - cross({0, 0, 50}, start)), 1e-3);
+    }
+}
+
 TALUS_RUN_IN(Feeds, main_variants());
 
 }  // namespace

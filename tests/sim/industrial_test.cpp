@@ -204,6 +204,42 @@ TEST_P(Industrial, AFeedGivesItsTemperatureAndTheAirBearsWhatIsLighterThanItself
     EXPECT_NEAR(spheres_of(*engine)[0].velocity[2], 2.0 / 9 * 2500 * 9 * 1e-6 / 10, 2e-6);
 }
 
+const std::string dumbbell = "clump = [[0, 0, 0, 0.0006], [0.001, 0, 0, 0.001]], radius = 0.001, count = 1";
+
+TEST_P(Industrial, ToTheAirAClumpIsTheSphereWithItsVolume) {
+    const auto engine = start(scene_from(warm_world + R"(
+        air = { velocity = [3, 1, 0], temperature = 300, density = 20, conductivity = 2 }
+        particles = [{ material = "rock", temperature = 400, spheres = [{ position = [0, 0, 0.1], radius = 0.001 }] },
+                     { material = "rock", temperature = 400, fill = { min = [0, 0, 0], max = [0.01, 0.01, 0.01] }, )" +
+                                             dumbbell + " }]",
+                                         {"world.gravity=[0,0,-10]"}));
+    engine->advance_to(engine->steps_in(0.01));
+    const BodyView clump = engine->bodies()[0];
+    const Vec3 velocity = spheres_of(*engine)[0].velocity;
+    const float temperature = field_of(*engine, FieldId::temperature)[0];
+    ASSERT_GT(velocity[0], 0.1);
+    ASSERT_LT(temperature, 390);
+    EXPECT_LT(length(clump.velocity - velocity), 1e-4 * length(velocity));
+    EXPECT_LT(length(clump.spin), 1e-3);
+    EXPECT_NEAR(clump.temperature, temperature, 1e-3);
+}
+
+TEST_P(Industrial, ClumpsAndSpheresInABoxThatInsulatesComeToTheirMeanTemperature) {
+    const auto engine =
+        start(scene_from(warm_world + R"(
+        walls = [{ material = "rock", tank = { min = [0, 0, 0], max = [0.008, 0.008, 0.1] } }]
+        probes = [{ name = "mean", temperature = "world" }]
+        particles = [{ material = "rock", temperature = 300, fill = { min = [0, 0, 0], max = [0.008, 0.008, 0.008] }, radius = 0.001, count = 12 },
+                     { material = "rock", temperature = 500, fill = { min = [0, 0, 0], max = [0.008, 0.008, 0.008] }, )" +
+                             dumbbell + " }]",
+                         {"world.gravity=[0,0,-100]", "particles.1.count=4", "materials.rock.conductivity=4000"}));
+    engine->advance_to(engine->steps_in(0.03));
+    const double mean = engine->take_probe_rows().back()[1];
+    // Friction adds under a thousandth of a kelvin.
+    EXPECT_NEAR(mean, 350, 0.005);
+    for (const BodyView& clump : engine->bodies()) EXPECT_LT(clump.temperature, 450);
+}
+
 TALUS_RUN_IN(Industrial, main_variants());
 
 TEST(IndustrialProbes, ALatticeHasItsCoordinationItsSizesAndItsStress) {
@@ -249,8 +285,7 @@ TEST(IndustrialScenes, WhatIsMissingOrAtOddsIsNamed) {
     EXPECT_THAT(refusal({"materials.rock.liquid.content=0.01", "materials.rock.surface_energy=0.1"}),
                 HasSubstr("both a surface_energy and a liquid"));
     EXPECT_THAT(refusal({"probes=[{name='b', bonds='world'}]"}), HasSubstr("measures bonds, and the scene has none"));
-    EXPECT_THAT(refusal({"bodies=[{material='rock', clump=[[0,0,0,0.001]], position=[0,0,0.1]}]"}),
-                HasSubstr("has clumps"));
+
     EXPECT_THAT(
         refusal({"particles.0.spheres=[{position=[0,0,0.01], radius=0.001}, {position=[0,0,0.012], radius=0.001}]",
                  "particles.0.bonds.young=1e11", "time.step=1e-5"}),

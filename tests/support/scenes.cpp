@@ -55,6 +55,8 @@ static Scene support_scene(const std::string& name) {
 Scene tumbling_scene() { return support_scene("tumbling"); }
 Scene machine_scene() { return support_scene("machine"); }
 Scene industrial_scene() { return support_scene("industrial"); }
+Scene crusher_scene() { return support_scene("crusher"); }
+Scene cell_scene() { return support_scene("cell"); }
 
 Scene wet_scene() { return support_scene("wet"); }
 Scene solids_scene() { return support_scene("solids"); }

@@ -58,6 +58,10 @@ Scene tumbling_scene();
 Scene machine_scene();
 // Bonds, a liquid, plasticity, heat and air.
 Scene industrial_scene();
+// Breakage, collisions, impact wear, a feed that moves, a record of an outlet, and a grid.
+Scene crusher_scene();
+// A periodic cell that deforms.
+Scene cell_scene();
 // Fluids with all that they can meet.
 Scene wet_scene();
 // Bodies and a cloth with all that they can meet.

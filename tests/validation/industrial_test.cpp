@@ -1,4 +1,4 @@
-// Bonds, liquid bridges, plastic contacts, heat and air, against their closed forms.
+// Bonds, breakage, liquid bridges, plastic contacts, heat and air, against their closed forms.
 #include "sim/solvers/dem/sphere_system.hpp"
 #include "tests/validation/validation.hpp"
 
@@ -120,6 +120,43 @@ TEST_P(IndustrialValidation, ASphereCoolsInAirAsRanzAndMarshallSay) {
         check(fmt::format("cooling at {} m/s", speed), 6 / std::log(100 / (temperature_at(*engine, 6, 0) - 300)),
               constant, 0.01);
     }
+}
+
+TEST_P(IndustrialValidation, ABlowBreaksTavaressShareOfTenThousandGrains) {
+    for (const auto& [speed, share] : {std::pair(14.14, 0.193), std::pair(20.0, 0.5), std::pair(28.28, 0.807)}) {
+        Scene scene = scene_of("blow");
+        auto& grains = std::get<ListedSpheres>(scene.particles[0].source).spheres = {};
+        for (int x = 0; x < 100; ++x) {
+            for (int y = 0; y < 100; ++y)
+                grains.push_back({.position = {0.004 + 0.0079 * x, 0.004 + 0.0079 * y, 0.00101},
+                                  .velocity = {1, 0, -speed},
+                                  .radius = 0.001});
+        }
+        const auto engine = start(scene);
+        engine->advance_to(288);
+        check(fmt::format("broken at {} m/s", speed), static_cast<double>(engine->particle_counts().broken) / 1e4,
+              share, 0.015 / share);
+        double volume = 0;
+        Vec3 momentum{};
+        for (const Sphere& sphere : spheres_of(*engine)) {
+            volume += std::pow(sphere.radius / 0.001, 3) / 1e4;
+            momentum = momentum + sphere.velocity * (std::pow(sphere.radius / 0.001, 3) / 1e4);
+        }
+        EXPECT_NEAR(volume, 1, 1e-6);
+        EXPECT_NEAR(momentum[0], 1, 1e-6);
+        EXPECT_LE(momentum[2], speed * 1.001);
+    }
+}
+
+TEST_P(IndustrialValidation, AHardBlowGivesTavaressFines) {
+    const auto engine =
+        load("blow", {"particles.0.spheres.0.velocity=[0,0,-63.25]", "materials.ore.breakage.deviation=0",
+                      "materials.ore.breakage.smallest_radius=7e-5"});
+    engine->advance_to(960);
+    double fines = 0;
+    for (const Sphere& sphere : spheres_of(*engine))
+        fines += sphere.radius < 1e-4 ? std::pow(sphere.radius / 0.001, 3) : 0;
+    check("t10 at 10 times the median", fines, 0.156, 0.02 / 0.156);
 }
 
 TALUS_RUN_IN(IndustrialValidation, all_modes());

@@ -16,6 +16,7 @@ Legend measure_points(const Order& order, const Legend& last, std::vector<float>
         case Colouring::entry_time:
         case Colouring::temperature:
         case Colouring::porosity:
+        case Colouring::fracture_energy:
         case Colouring::material: return measure_material(frame, scene, values);
         case Colouring::force: return measure_field(frame, FieldId::pressure, "Continuum pressure", last, values);
         case Colouring::stress: return measure_field(frame, FieldId::stress, "Von Mises stress", last, values);

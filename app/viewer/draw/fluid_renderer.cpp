@@ -23,6 +23,7 @@ Legend measure_fluid(const Order& order, const Legend& last, std::vector<float>&
         case Colouring::entry_time:
         case Colouring::temperature:
         case Colouring::porosity:
+        case Colouring::fracture_energy:
         case Colouring::material: {
             const float* fluids = frame.find(FieldId::material);
             if ((fluids == nullptr && !values.empty()) || scene.fluids.empty()) return missing_legend("The fluid");

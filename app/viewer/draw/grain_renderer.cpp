@@ -57,6 +57,10 @@ Legend measure(const Order& order, std::span<const FrameContact> contacts, const
         case Colouring::porosity:
             return scene.air ? measure_field(frame, FieldId::porosity, "Porosity", last, values)
                              : measure_material(frame, scene, values);
+        case Colouring::fracture_energy:
+            return scene.has_breakage()
+                       ? measure_field(frame, FieldId::fracture_energy, "Fracture energy", last, values)
+                       : measure_material(frame, scene, values);
         case Colouring::stress:
         case Colouring::plastic_strain:
         case Colouring::material: return measure_material(frame, scene, values);
@@ -88,7 +92,7 @@ void add_chains(const Order& order, std::span<const FrameContact> contacts, cons
         if (contact.force <= mean) continue;
         const float share = std::min(legend.share_of(contact.force), 1.0F);
         const Vec3& from = frame.positions[contact.first];
-        const Vec3 to = from + order.subject.scene->world.separation(frame.positions[contact.second], from);
+        const Vec3 to = from + world_of(frame, *order.subject.scene).separation(frame.positions[contact.second], from);
         prepared.chain_ends.emplace_back(relative(from, order.subject.origin),
                                          prepared.detail * (0.06 + 0.6 * share * share));
         prepared.chain_ends.emplace_back(relative(to, order.subject.origin), 0);

@@ -147,7 +147,13 @@ bool Scenery::update(const Snapshot& snapshot, const Look& look, const Box& exte
         if (const auto* tank = std::get_if<Tank>(&wall.shape)) shapes.wall(scene.world, *tank);
     }
     for (const Feed& feed : scene.feeds) {
-        if (look.world_box) shapes.outline(feed.region, {0.5F, 0.85F, 0.55F, 0.55F});
+        constexpr glm::vec4 green{0.5F, 0.85F, 0.55F, 0.55F};
+        if (!look.world_box) continue;
+        if (feed.motions.empty()) shapes.outline(feed.region, green);
+        if (feed.motions.empty() || std::holds_alternative<PlacedMesh>(feed.region)) continue;
+        const Pose pose = pose_after(feed.motions, snapshot.time);
+        for_each_edge(bounds_of(feed.region),
+                      [&](const Vec3& a, const Vec3& b) { shapes.line(pose(a), pose(b), green); });
     }
     for (const Fluid& fluid : scene.fluids) {
         if (look.world_box && std::holds_alternative<Inlet>(fluid.source))
@@ -157,9 +163,10 @@ bool Scenery::update(const Snapshot& snapshot, const Look& look, const Box& exte
         if (look.world_box) shapes.outline(outlet.region, {0.95F, 0.5F, 0.45F, 0.45F});
     }
     if (look.world_box && !scene.world.box.is_none()) {
-        for_each_edge(scene.world.box, [&](const Vec3& a, const Vec3& b) {
-            shapes.line(a, b, {0.55F, 0.6F, 0.7F, 0.22F});
-        });
+        for_each_edge(snapshot.frames.empty() ? scene.world.box : world_of(snapshot.frames[0], scene).box,
+                      [&](const Vec3& a, const Vec3& b) {
+                          shapes.line(a, b, {0.55F, 0.6F, 0.7F, 0.22F});
+                      });
     }
     if (shapes.faces == uploaded_faces_ && shapes.lines == uploaded_lines_) return false;
     faces_.upload(uploaded_faces_ = std::move(shapes.faces));

@@ -54,10 +54,12 @@ private:
     // Returns the values to colour by, if there are any.
     const float* choose_legend(const Frame& frame) {
         if (colouring_ == WallColouring::plain) return nullptr;
-        const FieldId field = colouring_ == WallColouring::pressure ? FieldId::pressure : FieldId::wear;
+        const FieldId field = colouring_ == WallColouring::pressure ? FieldId::pressure
+                              : colouring_ == WallColouring::wear   ? FieldId::wear
+                                                                    : FieldId::impact_wear;
         const float* values = frame.find(field);
         legend_.title = fmt::format("wall {}{}", kind_of(field).name, values == nullptr ? " was not recorded" : "");
-        legend_.unit = values == nullptr ? "" : field == FieldId::wear ? "J/m\xc2\xb2" : "Pa";
+        legend_.unit = values == nullptr ? "" : field == FieldId::pressure ? "Pa" : "J/m\xc2\xb2";
         std::vector<float> loaded;
         if (values != nullptr)
             std::copy_if(values, values + frame.ids.size(), std::back_inserter(loaded),

@@ -89,7 +89,7 @@ FrameCache::Entry FrameCache::load(const Moment& moment) const {
         std::size_t bytes = 0;
         // Force chains are drawn from the positions.
         for (const RecordedFrame& file : moment) {
-            if (file.kind != "contact" || snapshot->frames.empty())
+            if ((file.kind != "contact" && file.kind != "grid") || snapshot->frames.empty())
                 bytes += bytes_of(snapshot->frames.emplace_back(read_vtu(file.file)));
         }
         snapshot->step = snapshot->frames[0].step;

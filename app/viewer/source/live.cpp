@@ -244,7 +244,10 @@ void Live::stop_recording() {
     if (!recorder_) return;
     status_.recording.clear();
     // Whether or not closing fails, nothing more is written.
-    const std::shared_ptr<void> reset(nullptr, [this](void*) { recorder_.reset(); });
+    const std::shared_ptr<void> reset(nullptr, [this](void*) {
+        recorder_.reset();
+        engine_->keep_exits(false);
+    });
     broken_ ? recorder_->list_frames() : recorder_->close();
 }
 
@@ -269,11 +272,11 @@ void Live::publish() {
     if (from <= steps) status_.spans = engine_->timeline(from);
     if (!scene_) scene_ = std::make_shared<Scene>(engine_->scene());
     auto snapshot = std::make_shared<Snapshot>(Snapshot{scene_, {}, engine_->steps(), engine_->time()});
-    snapshot->frames =
-        engine_->frames({.fields = {FieldId::velocity, FieldId::spin, FieldId::material, FieldId::fixed, FieldId::large,
-                                    FieldId::mass, FieldId::entry_time, FieldId::temperature, FieldId::porosity,
-                                    FieldId::pressure, FieldId::wear, FieldId::bonds},
-                         .by_id = false});
+    snapshot->frames = engine_->frames(
+        {.fields = {FieldId::velocity, FieldId::spin, FieldId::material, FieldId::fixed, FieldId::large, FieldId::mass,
+                    FieldId::entry_time, FieldId::temperature, FieldId::porosity, FieldId::fracture_energy,
+                    FieldId::pressure, FieldId::wear, FieldId::impact_wear, FieldId::bonds},
+         .by_id = false});
     const bool sample_due = ++status_.snapshots % snapshots_per_sample == 0 || !playing_;
     if (status_.history.empty() || (sample_due && engine_->steps() > sampled_.first)) add_sample(*snapshot);
     status_.execution = engine_->execution();

@@ -103,7 +103,7 @@ KERNEL strain_bonds(ITEMS, Step step, READS(BondConstants) kinds, READS(Position
         const Rod rod = rod_of(elastic, lesser(a.radius, b.radius), length);
 
         // The velocities are half a step old, and so is the axis that they are split along.
-        const Vec velocity = subtract(self.velocity, partner.velocity);
+        const Vec velocity = add(subtract(self.velocity, partner.velocity), straining_velocity(&step, apart));
         const Vec halfway = add_scaled(apart, velocity, splat(-0.5F * step.duration));
         const real per_halfway = 1.0F / square_root(dot_product(halfway, halfway));
         const Vec axis = scale(halfway, per_halfway);

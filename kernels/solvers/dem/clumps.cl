@@ -181,7 +181,8 @@ KERNEL move_clumps(ITEMS, Step step, uint immersed, READS(uint) first_slot, READ
             const Four was = gather_four(positions, 1, spheres);
             // One that has left stays where it did.
             const ints there = was.d > 0.0F;
-            const Vec moving = vec_where(there, add(velocity, cross_product(spin, arm)));
+            const Vec moving =
+                vec_where(there, subtract(add(velocity, cross_product(spin, arm)), straining_velocity(&step, arm)));
             const Four position = {pick(there, member_place(state[0].a, arm.x * step.lattice.per_quantum[0]), was.a),
                                    pick(there, member_place(state[0].b, arm.y * step.lattice.per_quantum[1]), was.b),
                                    pick(there, member_place(state[0].c, arm.z * step.lattice.per_quantum[2]), was.c),

@@ -12,12 +12,14 @@ typedef struct {
     float inverse_mass;
     uint tag;
     uint left_by;
+    uint step;  // its low bits
 } Remains;
 
 typedef struct {
     Point point;
     Remains remains;
     uint id;
+    uint place;
     uint unused;
 } Departed;
 

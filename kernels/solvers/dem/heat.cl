@@ -23,22 +23,28 @@ typedef struct {
     float prandtl_root;  // the cube root of its Prandtl number
 } WarmAir;
 
-// Ranz and Marshall's law. It starts the heats afresh.
+// Ranz and Marshall's law.
+FUNCTION real heat_from_air(const Wind* wind, WarmAir air, real radius, Vec slip, real porosity, real temperature) {
+    const real reynolds = reynolds_number(wind, radius, square_root(dot_product(slip, slip)) / porosity);
+    const real nusselt = 2.0F + (0.6F * air.prandtl_root) * square_root(reynolds);
+    return (6.2831853F * air.conductivity) * radius * nusselt * (air.temperature - temperature);
+}
+
+// For loose spheres. It starts the heats afresh.
 KERNEL heat_by_air(ITEMS, Lattice lattice, Wind wind, WarmAir air, READS(float) velocities, READS(Position) positions,
                    READS(Motion) motions, READS(Page) pages, READS(uint) anchors, READS(float) porosities,
                    READS(float) temperatures, WRITES(float) heats) {
+    const WindPlaces places = {velocities, positions, pages, anchors};
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
         real heat = splat(0.0F);
         if (air.conductivity > 0.0F) {
             const real radius = load_positions(positions + first).radius;
-            const Vec slip = subtract(wind_at(&wind, &lattice, velocities, first, positions, pages, anchors),
-                                      load_motions(motions + first).velocity);
-            const real reynolds =
-                reynolds_number(&wind, radius, square_root(dot_product(slip, slip)) / REAL_AT(porosities + first));
-            const real nusselt = 2.0F + (0.6F * air.prandtl_root) * square_root(reynolds);
-            heat = only_where(radius > 0.0F, (6.2831853F * air.conductivity) * radius * nusselt *
-                                                 (air.temperature - REAL_AT(temperatures + first)));
+            const Motions self = load_motions(motions + first);
+            const Vec slip = subtract(wind_at(&wind, &lattice, places, lanes_from(first)), self.velocity);
+            heat = only_where(
+                (radius > 0.0F) & !has_bit(self.tag, MEMBER_BIT),
+                heat_from_air(&wind, air, radius, slip, REAL_AT(porosities + first), REAL_AT(temperatures + first)));
         }
         SET_REAL(heats + first, heat);
     }
@@ -60,7 +66,8 @@ FUNCTION Motions caught_up(const Step* step, Motions motions, real radius, GLOBA
         GLOBAL const float* from = loads + tiled(spheres->at[k], LOAD_WORDS);
         for (size_t word = 0; word < LOAD_WORDS; ++word) load[word].at[k] = from[word * TILE];
     }
-    const real lag = only_where(wanted & (motions.inverse_mass > 0.0F), splat(0.5F * step->duration));
+    const real lag = only_where(wanted & (motions.inverse_mass > 0.0F) & !has_bit(motions.tag, MEMBER_BIT),
+                                splat(0.5F * step->duration));
     motions.velocity = add_scaled(
         motions.velocity, add_scaled(SPLAT_THREE(step->gravity), vec_of_lanes(load), motions.inverse_mass), lag);
     motions.spin =
@@ -108,7 +115,7 @@ FUNCTION void find_heats(const Step* step, GLOBAL const PairConstants* table, GL
     const ints are_own = !has_bit(self.tag | partner.tag, GHOST_BIT);
     const Motions self_now = caught_up(step, self, own.radius, owners.loads, &pairs->owner, are_own);
     const Motions partner_now = caught_up(step, partner, other.radius, partners.loads, &pairs->partner, are_own);
-    const RelativeMotion approach = relative_motion(step, touch, self_now, partner_now);
+    const RelativeMotion approach = motion_in_cell(step, touch, self_now, partner_now);
     const Vec sliding = subtract(approach.velocity, cross_product(approach.spin, touch.normal));
     const real work = dot_product(across(apply_friction(full.trial, touch.normal).force, touch.normal), sliding) +
                       dot_product(full.couple, subtract(self_now.spin, partner_now.spin));
@@ -154,13 +161,6 @@ KERNEL heat_in_rows(ITEMS, Step step, ListShape shape, uint lanes, READS(PairCon
                 if (shape.mapped) entry_heats[first + k * shape.width] = pairs.to_partner.at[k];
             }
         }
-    }
-}
-
-// The entries are grouped by their large sphere, as in merge.cl.
-KERNEL merge_heats(ITEMS, READS(uint) start, READS(uint) order, READS(float) entry_heats, WRITES(float) heats) {
-    FOR_EACH_ITEM(sphere) {
-        for (uint k = start[sphere]; k < start[sphere + 1]; ++k) heats[sphere] += entry_heats[order[k]];
     }
 }
 
@@ -213,27 +213,22 @@ KERNEL heat_at_walls(ITEMS, Step step, WallPlan plan, WallLayout layout, READS(C
     FOR_EACH_ITEM(item) {
         const RowRange range = rows_of_item(item, layout, run_starts, owners);
         for (uint first = range.first; first < range.end; first += LANES) {
-            const RealLanes zero = {splat(0.0F)};
-            WallLanes lanes = {{zero, zero, zero}, {zero, zero, zero},       {zero, zero, zero},
-                               {splat_uint(0)},    {UINTS_AT(live + first)}, 0};
-            const uint touching = lane_bits(lanes.live.all != 0U);
+            const uint touching = lane_bits(UINTS_AT(live + first) != 0U);
             if (touching == 0) continue;
+            const WallLanes lanes =
+                touching_lanes(&step, &plan, &walls, positions, owners + first, rows + first, live + first);
+            const RealLanes zero = {splat(0.0F)};
             RealLanes flow = zero;
             RealLanes kept = zero;
             uint any_live = 0;
             for (uint bits = touching; bits != 0; bits &= bits - 1) {
                 const uint k = lowest_bit(bits) % LANES;
                 const uint sphere = owners[first + k];
-                GLOBAL const WallRow* row = rows + first + k;
-                const WallView sight =
-                    wall_view(&step.lattice, &walls, row->wall, (uint)(step.number - plan.planned_at),
-                              point_in_row(row, positions[sphere]), 0.0F);
-                set_lane(&step.lattice, &sight, k, &lanes);
-                const float temperature = wall_temperatures[row->wall];
+                const float temperature = wall_temperatures[rows[first + k].wall];
                 kept.at[k] = temperature > 0.0F ? 0.5F : 1.0F;
                 if (temperature > 0.0F)
                     flow.at[k] =
-                        conductions[(motions[sphere].tag & MATERIAL_BITS) * step.materials + sight.wall->material]
+                        conductions[(motions[sphere].tag & MATERIAL_BITS) * step.materials + lanes.material.at[k]]
                             .through_contact *
                         (temperature - temperatures[sphere]);
                 any_live |= lanes.live.at[k];
@@ -294,20 +289,60 @@ typedef struct {
     float unused[2];
 } HeatCapacity;
 
+FUNCTION real heat_capacity_of(GLOBAL const HeatCapacity* capacities, uints tag, real inverse_mass, real radius) {
+    const Four capacity = gather_four_by_lane(capacities, 1, tag & MATERIAL_BITS);
+    return pick(inverse_mass > 0.0F, capacity.a / inverse_mass, 4.1887902F * radius * radius * radius * capacity.b);
+}
+
 KERNEL warm_spheres(ITEMS, float duration, READS(HeatCapacity) capacities, READS(Position) positions,
                     READS(Motion) motions, READS(float) heats, WRITES(float) temperatures, WRITES(float) remainders) {
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
         const real radius = load_positions(positions + first).radius;
         const Motions self = load_motions(motions + first);
-        const Four capacity = gather_four_by_lane(capacities, 1, self.tag & MATERIAL_BITS);
-        const real whole = pick(self.inverse_mass > 0.0F, capacity.a / self.inverse_mass,
-                                4.1887902F * radius * radius * radius * capacity.b);
+        const real whole = heat_capacity_of(capacities, self.tag, self.inverse_mass, radius);
         real remainder = REAL_AT(remainders + first);
-        SET_REAL(temperatures + first,
-                 add_carried(REAL_AT(temperatures + first),
-                             only_where(radius > 0.0F, REAL_AT(heats + first) * duration / whole), &remainder));
+        SET_REAL(temperatures + first, add_carried(REAL_AT(temperatures + first),
+                                                   only_where((radius > 0.0F) & !has_bit(self.tag, MEMBER_BIT),
+                                                              REAL_AT(heats + first) * duration / whole),
+                                                   &remainder));
         SET_REAL(remainders + first, remainder);
+    }
+}
+
+// Items as those of move_clumps. A clump has one temperature, which each of its members holds.
+KERNEL warm_clumps(ITEMS, uint count, READS(uint) first_slot, READS(MemberSlot) slots, READS(ClumpState) states,
+                   READS(float) radii, Lattice lattice, Wind wind, WarmAir air, float duration,
+                   READS(HeatCapacity) capacities, READS(float) velocities, READS(Position) positions,
+                   READS(Motion) motions, READS(Page) pages, READS(uint) anchors, READS(float) porosities,
+                   READS(float) heats, WRITES(float) temperatures, WRITES(float) remainders) {
+    const WindPlaces places = {velocities, positions, pages, anchors};
+    FOR_EACH_ITEM(item) {
+        const uint row = item * LANES;
+        const uint lane = row % CLUMP_LANES;
+        GLOBAL const MemberSlot* begin = slots + first_slot[row / CLUMP_LANES];
+        GLOBAL const MemberSlot* end = slots + first_slot[row / CLUMP_LANES + 1];
+        RealLanes temperature, remainder, heat;
+        for (uint k = 0; k < LANES; ++k) {
+            temperature.at[k] = temperatures[begin->sphere[lane + k]];
+            remainder.at[k] = remainders[begin->sphere[lane + k]];
+            heat.at[k] = 0.0F;
+            for (GLOBAL const MemberSlot* slot = begin; slot < end; ++slot)
+                heat.at[k] += slot->share[lane + k] * heats[slot->sphere[lane + k]];
+        }
+        const real radius = REAL_AT(radii + row);
+        if (air.conductivity > 0.0F) {
+            const ClumpsInAir clumps = clumps_in_air(&wind, &lattice, places, porosities, begin, end, row, states);
+            heat.all += heat_from_air(&wind, air, radius, clumps.slip, clumps.porosity, temperature.all);
+        }
+        const real whole = heat_capacity_of(capacities, gather_motions(motions, begin->sphere + lane).tag,
+                                            load_four(states[row].at, 8).d, radius);
+        temperature.all = add_carried(temperature.all, heat.all * duration / whole, &remainder.all);
+        for (uint k = 0; k < LANES && row + k < count; ++k) {
+            remainders[begin->sphere[lane + k]] = remainder.at[k];
+            for (GLOBAL const MemberSlot* slot = begin; slot < end; ++slot)
+                temperatures[slot->sphere[lane + k]] = temperature.at[k];
+        }
     }
 }
 

@@ -45,7 +45,8 @@ FUNCTION void attend(const Step* step, uint first, uint wild_lanes, uint exit_la
         const uint left_by = exit_of(&step->lattice, step->number, outlets, outlet_count,
                                      current_point(pages[i], anchors + tiled(i, ANCHOR_WORDS), positions[i]));
         if (left_by == 0) continue;
-        const Remains last = {positions[i].radius, motions[i].inverse_mass, motions[i].tag, left_by};
+        const Remains last = {positions[i].radius, motions[i].inverse_mass, motions[i].tag, left_by,
+                              (uint)step->number};
         const Motion still = {{0.0F, 0.0F, 0.0F}, 0.0F, {0.0F, 0.0F, 0.0F}, 0};
         remains[i] = last;
         positions[i].radius = ABSENT_RADIUS;

@@ -31,6 +31,17 @@ KERNEL partner_keys(ITEMS, READS(uint) entries, WRITES(uint) keys) {
     }
 }
 
+// For sums of so many `words` that each entry has for its large sphere, other than loads.
+KERNEL merge_entry_sums(ITEMS, uint words, READS(uint) start, READS(uint) order, READS(float) entry_sums,
+                        WRITES(float) sums) {
+    FOR_EACH_ITEM(sphere) {
+        for (size_t k = start[sphere]; k < start[sphere + 1]; ++k) {
+            for (size_t word = 0; word < words; ++word)
+                sums[sphere * (size_t)words + word] += entry_sums[order[k] * (size_t)words + word];
+        }
+    }
+}
+
 // One boulder may have thousands of reactions, so the grouped entries are cut into runs of equal
 // length. The sum of a run's entries for sphere s goes to place run + s, which no other pair has.
 #define REACTION_RUN 64U

@@ -62,6 +62,10 @@ typedef struct {
     uint shares_damping;  // whether there are both clumps and loose spheres
     uint weighs_ends;     // of contacts: see laws/spring_dashpot.h
     uint law;             // its place in laws/table.h
+    // A periodic cell deforms by a change of the lattice's quanta, which carries all positions along. Velocities are
+    // relative to that motion.
+    uint deforms;
+    float strain_rate[3];
 } Step;
 
 // What the host waits for after a step, or after a batch of them.
@@ -147,6 +151,11 @@ FUNCTION Motions gather_motions(GLOBAL const Motion* all, GLOBAL const uint* ind
 
 FUNCTION Motions motions_by_lane(GLOBAL const Motion* all, uints indices) {
     return motions_of(gather_four_by_lane(all->velocity, 2, indices), gather_four_by_lane(all->spin, 2, indices));
+}
+
+// How fast the cell carries a point away from another that is so far `apart`.
+FUNCTION Vec straining_velocity(const Step* step, Vec apart) {
+    return vec(apart.x * step->strain_rate[0], apart.y * step->strain_rate[1], apart.z * step->strain_rate[2]);
 }
 
 typedef struct {

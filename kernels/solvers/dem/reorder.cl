@@ -69,7 +69,7 @@ KERNEL list_departed(ITEMS, READS(Position) positions, READS(Page) pages, READS(
     FOR_EACH_ITEM(i) {
         if (positions[i].radius > 0.0F) continue;
         const Departed one = {current_point(pages[i], anchors + tiled(i, ANCHOR_WORDS), positions[i]), remains[i],
-                              ids[i], 0};
+                              ids[i], i, 0};
         departed[atomic_inc(count)] = one;
     }
 }

@@ -81,6 +81,14 @@ FUNCTION real share_within(real limit, real squared) {
     return lesser(splat(1.0F), over_root(limit, squared + 1.0e-37F));
 }
 
+FUNCTION RelativeMotion motion_in_cell(const Step* step, ContactGeometry touch, Motions self, Motions partner) {
+    RelativeMotion approach = relative_motion(step, touch, self, partner);
+    if (step->deforms)
+        approach.velocity =
+            add(approach.velocity, straining_velocity(step, scale(touch.normal, touch.arm + touch.partner_arm)));
+    return approach;
+}
+
 typedef struct {
     TrialForces trial;
     Vec couple;             // on the sphere; its partner gets the opposite
@@ -92,7 +100,7 @@ FUNCTION FullContact full_trial_forces(const Step* step, GLOBAL const PairConsta
                                        real reduced_radius, Motions self, Motions partner, Vec spring,
                                        RollingHistory rolled) {
     const uints pair = pair_of(step, self.tag, partner.tag);
-    const RelativeMotion approach = relative_motion(step, touch, self, partner);
+    const RelativeMotion approach = motion_in_cell(step, touch, self, partner);
     ints adheres = rolled.memory != 0.0F;
     real memory = splat(0.0F);
     if (step->resolution > 0.0F) {

@@ -33,6 +33,23 @@ FUNCTION void set_lane(const Lattice* lattice, const WallView* sight, uint k, Wa
     if (sight->wall->kind == MESH_WALL) lanes->meshes |= 1U << k;
 }
 
+// For a pass after the forces: of those among LANES rows that touch.
+FUNCTION WallLanes touching_lanes(const Step* step, const WallPlan* plan, const Walls* walls,
+                                  GLOBAL const Position* positions, GLOBAL const uint* owners,
+                                  GLOBAL const WallRow* rows, GLOBAL const uint* live) {
+    const RealLanes zero = {splat(0.0F)};
+    WallLanes lanes = {{zero, zero, zero}, {zero, zero, zero}, {zero, zero, zero},
+                       {splat_uint(0)},    {UINTS_AT(live)},   0};
+    for (uint bits = lane_bits(lanes.live.all != 0U); bits != 0; bits &= bits - 1) {
+        const uint k = lowest_bit(bits) % LANES;
+        const WallView sight = wall_view(&step->lattice, walls, rows[k].wall, (uint)(step->number - plan->planned_at),
+                                         point_in_row(rows + k, positions[owners[k]]), 0.0F);
+        set_lane(&step->lattice, &sight, k, &lanes);
+        lanes.material.at[k] = sight.wall->material;
+    }
+    return lanes;
+}
+
 FUNCTION Vec vec_of_lanes(const RealLanes* lanes) { return vec(lanes[0].all, lanes[1].all, lanes[2].all); }
 
 FUNCTION void add_wear(uint lanes, real amounts, GLOBAL const uint* facets, GLOBAL uint* wear) {

@@ -1,6 +1,6 @@
 #include "sim/engine/probes/grain_measures.hpp"
 
-#include "sim/solvers/dem/sphere_system.hpp"
+#include "sim/solvers/dem/branches.hpp"
 
 namespace talus {
 namespace {
@@ -47,32 +47,14 @@ private:
     std::optional<Box> box_;
 };
 
-// A clump's is its centre of mass.
-Vec3 centre_of_grain(SphereSystem& spheres, const Frame& frame, const World& world, std::uint32_t id,
-                     const Vec3& centre) {
-    const std::uint32_t owner = spheres.owner_of(id);
-    if (owner == id) return centre;
-    const auto row = std::ranges::lower_bound(frame.ids, owner);
-    if (row == frame.ids.end() || *row != owner) return centre;
-    return centre + world.separation(frame.positions[static_cast<std::size_t>(row - frame.ids.begin())], centre);
-}
-
-// Love and Weber's sum.
-std::vector<double> stress_in(const Region& region, const World& world, SphereSystem& spheres, const Frame& frame) {
-    constexpr std::array<std::array<std::size_t, 2>, 6> components{{{0, 0}, {1, 1}, {2, 2}, {0, 1}, {0, 2}, {1, 2}}};
+std::vector<double> stress_in(const Region& region, const World& world, SphereSystem& spheres) {
     const ShareInside share_of(region, world);
     const double volume = volume_of(region, world);
-    std::vector<double> stress(components.size());
-    spheres.for_each_contact(Partners::all_and_bonded, [&](const Contact& contact) {
-        const Vec3 from = contact.with_wall
-                              ? contact.partner_centre
-                              : centre_of_grain(spheres, frame, world, contact.partner, contact.partner_centre);
-        const Vec3 branch = centre_of_grain(spheres, frame, world, contact.sphere, contact.centre) - from;
-        const Vec3 force = contact.force * (share_of(from, branch) / volume);
-        for (std::size_t k = 0; k < stress.size(); ++k) {
-            const auto [i, j] = components.at(k);
-            stress[k] += (force[i] * branch[j] + force[j] * branch[i]) / 2;
-        }
+    std::vector<double> stress(6);
+    for_each_branch(spheres, world, Partners::all_and_bonded, [&](const Branch& branch) {
+        const double weight = share_of(branch.from, branch.way) / volume;
+        std::ranges::transform(stress, branch.moment(), stress.begin(),
+                               [&](double sum, double part) { return sum + weight * part; });
     });
     spheres.ranks().reduce(stress, Reduction::sum);
     return stress;
@@ -84,14 +66,12 @@ double mean_or_zero(Ranks& ranks, double sum, double weight) {
     return sums[1] > 0 ? sums[0] / sums[1] : 0;
 }
 
-double coordination_in(const Region& region, const World& world, SphereSystem& spheres, const Frame& frame,
-                       std::size_t grains) {
+double coordination_in(const Region& region, const World& world, SphereSystem& spheres, std::size_t grains) {
     double ends = 0;
-    spheres.for_each_contact(Partners::all, [&](const Contact& contact) {
-        if (contact.with_wall || contact.overlap <= 0) return;
-        for (const auto& [id, centre] :
-             {std::pair(contact.sphere, contact.centre), std::pair(contact.partner, contact.partner_centre)})
-            ends += contains(region, world, centre_of_grain(spheres, frame, world, id, centre)) ? 1 : 0;
+    for_each_branch(spheres, world, Partners::all, [&](const Branch& branch) {
+        if (branch.contact.with_wall || branch.contact.overlap <= 0) return;
+        for (const Vec3& centre : {branch.from, branch.from + branch.way})
+            ends += contains(region, world, centre) ? 1 : 0;
     });
     return mean_or_zero(spheres.ranks(), ends, static_cast<double>(grains));
 }
@@ -112,7 +92,7 @@ double temperature_among(const Scene& scene, const Frame& frame, std::span<const
         const double temperature = frame.find(FieldId::temperature)[row];
         const double mass = frame.find(FieldId::mass)[row];
         const Sphere fixed{.radius = frame.find(FieldId::radius)[row], .density = material.density.value_or(0)};
-        // A body has no temperature.
+        // An exact body has no temperature.
         const double own =
             temperature > 0 ? (mass > 0 ? mass : sphere_mass(fixed)) * material.heat_capacity.value_or(0) : 0;
         heat += own * temperature;
@@ -141,17 +121,17 @@ std::vector<double> sizes_among(const Frame& frame, std::span<const std::size_t>
 
 }  // namespace
 
-std::vector<double> measure_grains(const GrainProbe& probe, const Scene& scene, SphereSystem& spheres,
-                                   const Frame& frame) {
+std::vector<double> measure_grains(const GrainProbe& probe, std::optional<std::size_t> material, const Scene& scene,
+                                   const World& world, SphereSystem& spheres, const Frame& frame) {
     std::vector<std::size_t> rows;
     for (std::size_t row = 0; row < frame.ids.size(); ++row) {
-        if (contains(probe.region, scene.world, frame.positions[row])) rows.push_back(row);
+        if (material && static_cast<std::size_t>(frame.find(FieldId::material)[row]) != *material) continue;
+        if (contains(probe.region, world, frame.positions[row])) rows.push_back(row);
     }
     switch (probe.quantity) {
-        case GrainProbe::Quantity::stress: return stress_in(probe.region, scene.world, spheres, frame);
-        case GrainProbe::Quantity::coordination:
-            return {coordination_in(probe.region, scene.world, spheres, frame, rows.size())};
-        case GrainProbe::Quantity::bonds: return {bonds_in(probe.region, scene.world, spheres)};
+        case GrainProbe::Quantity::stress: return stress_in(probe.region, world, spheres);
+        case GrainProbe::Quantity::coordination: return {coordination_in(probe.region, world, spheres, rows.size())};
+        case GrainProbe::Quantity::bonds: return {bonds_in(probe.region, world, spheres)};
         case GrainProbe::Quantity::temperature: return {temperature_among(scene, frame, rows, spheres.ranks())};
         default: return sizes_among(frame, rows, spheres.ranks());
     }

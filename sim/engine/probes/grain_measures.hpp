@@ -8,7 +8,7 @@ namespace talus {
 class SphereSystem;
 
 // The frame has the masses, materials and temperatures of the loose spheres, and each body as a sphere. Collective.
-std::vector<double> measure_grains(const GrainProbe& probe, const Scene& scene, SphereSystem& spheres,
-                                   const Frame& frame);
+std::vector<double> measure_grains(const GrainProbe& probe, std::optional<std::size_t> material, const Scene& scene,
+                                   const World& world, SphereSystem& spheres, const Frame& frame);
 
 }  // namespace talus

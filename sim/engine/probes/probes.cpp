@@ -64,6 +64,13 @@ bool has_probe(const Scene& scene, Matter matter) {
     });
 }
 
+// A cell that deforms has probes only of the whole of it.
+template <class OfRegion>
+OfRegion following_cell(OfRegion probe, const Environment& environment) {
+    if (environment.scene.cell) probe.region = environment.cell.world().box;
+    return probe;
+}
+
 FrameRequest probed_fields() { return {{FieldId::velocity, FieldId::material, FieldId::mass}}; }
 
 std::int64_t usual_steps_between_rows(const Model& model) {
@@ -93,7 +100,17 @@ Probes::Probes(const Environment& environment, const Model& model, const Solvers
               {scene_, Matter::fluids, environment.ranks},
               {scene_, Matter::continua, environment.ranks}}},
       totals_(scene_.probes.size()),
-      vectors_(scene_.probes.size()) {}
+      vectors_(scene_.probes.size()) {
+    for (const Probe& probe : scene_.probes) {
+        if (const auto* spectrum = std::get_if<CollisionProbe>(&probe.kind))
+            collisions_.resize(collisions_.size() + spectrum->bands());
+    }
+}
+
+void Probes::count_collisions() {
+    if (!collisions_.empty())
+        std::ranges::transform(solvers_.spheres()->take_collisions(), collisions_, collisions_.begin(), std::plus());
+}
 
 std::int64_t Probes::steps_between_rows() const {
     const std::optional<double> every = scene_.time.probe_every;
@@ -129,6 +146,7 @@ void Probes::connect() {
 }
 
 void Probes::disconnect() {
+    count_collisions();
     walls.collect();
     for (FlowMeter& flows : flows_) flows.disconnect();
     sums_ = {};
@@ -258,6 +276,9 @@ ProbeRow Probes::sample(double time) {
     const std::vector<BodyView>& bodies = seen.bodies;
     const std::vector<WallLoads::Reading> loads = walls.take();
     auto load = loads.begin();
+    count_collisions();
+    auto collisions = collisions_.cbegin();
+    const World world = environment_.cell.world();
     ProbeRow row{time};
     std::vector<double> peaks;
     const auto add = [&](const std::vector<double>& values) { row.insert(row.end(), values.begin(), values.end()); };
@@ -280,7 +301,8 @@ ProbeRow Probes::sample(double time) {
             add(values_of(wall_load_of(probe) != nullptr ? load++->mean : measure_shift(*wall, environment_)));
         }
         if (const auto* grains = std::get_if<GrainProbe>(&probe.kind))
-            add(measure_grains(*grains, scene_, *solvers_.spheres(), frame));
+            add(measure_grains(following_cell(*grains, environment_), probe.material, scene_, world,
+                               *solvers_.spheres(), frame));
         if (const auto* of_body = std::get_if<BodyProbe>(&probe.kind)) {
             const std::size_t id = model_.first_body() + scene_.bodies[of_body->body].first;
             const auto body = std::ranges::lower_bound(bodies, id, {}, &BodyView::id);
@@ -300,7 +322,15 @@ ProbeRow Probes::sample(double time) {
         if (const auto* reach = std::get_if<RunOutProbe>(&probe.kind))
             add({run_out_of(*reach, frame, scene_.world, ranks)});
         if (const auto* region = std::get_if<RegionProbe>(&probe.kind))
-            add(measure_region(*region, pending[index](), scene_.world, ranks));
+            add(measure_region(following_cell(*region, environment_), pending[index](), world, ranks));
+        if (const auto* spectrum = std::get_if<CollisionProbe>(&probe.kind)) {
+            add({collisions, collisions + static_cast<std::ptrdiff_t>(spectrum->bands())});
+            collisions += static_cast<std::ptrdiff_t>(spectrum->bands());
+        }
+        if (const auto* cell = std::get_if<CellProbe>(&probe.kind))
+            add(values_of(cell->quantity == CellProbe::Quantity::size
+                              ? world.box.size()
+                              : environment_.cell.strain_at(environment_.clock.steps)));
         if (std::holds_alternative<FlowProbe>(probe.kind)) add_flow(own.crossed(index));
         if (const auto* outlet = std::get_if<OutletProbe>(&probe.kind))
             add_flow((of_spheres ? own.outlets(seen.pending) : own.outlets({}))[outlet->outlet].mass);
@@ -319,6 +349,8 @@ void Probes::serialize(const Archive& archive) {
     if (!scene_.continua.empty()) flows_of(Matter::continua).serialize(archive);
     archive.values("probes.totals", totals_);
     if (!scene_.bodies.empty() || !scene_.cloths.empty()) archive.values("probes.vectors", vectors_);
+    if (!archive.is_loading()) count_collisions();
+    if (!collisions_.empty()) archive.values("probes.collisions", collisions_);
     archive.value("probes.time", time_);
 }
 

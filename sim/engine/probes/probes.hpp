@@ -50,6 +50,7 @@ private:
     // Those that are no sums need whole frames.
     void take_frames(Seen& seen) const;
     double energy(const Seen& seen, Matter matter, EnergyProbe::Form form, const Sums& sums) const;
+    void count_collisions();
     ProbeRow sample(double time);
 
     const Environment& environment_;
@@ -66,6 +67,7 @@ private:
     // The impulse on pins or a joint, or what a body showed, which stays once that has left.
     std::vector<Vec3> vectors_;
     double time_ = 0;
+    std::vector<double> collisions_;  // so far: probe by probe, and band by band
 };
 
 }  // namespace talus

@@ -140,10 +140,12 @@ void WallLoads::observe(std::span<const FieldId> fields, std::vector<Frame>& fra
         }
         environment_.ranks.reduce(pressing.values, Reduction::sum);
     }
-    std::vector<double> work = wear_.values;
-    if (SphereSystem* spheres = solvers_.spheres())
-        std::ranges::transform(spheres->wear(), work, work.begin(), std::plus());
-    frames.push_back(wall_frame(scene, poses, fields, pressing.values, work));
+    std::vector<double> work = solvers_.spheres() != nullptr ? solvers_.spheres()->wear() : std::vector<double>{};
+    work.resize(2 * wear_.values.size());
+    std::ranges::transform(wear_.values, work, work.begin(), std::plus());
+    const std::span<const double> both = work;
+    frames.push_back(
+        wall_frame(scene, poses, fields, {pressing.values, both.first(both.size() / 2), both.last(both.size() / 2)}));
 }
 
 void WallLoads::serialize(const Archive& archive) {

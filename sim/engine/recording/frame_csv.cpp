@@ -6,10 +6,16 @@
 #include <ostream>
 
 namespace talus {
+namespace {
+
+// A grid's cell is given by its centre.
+unsigned listed_corners(const Frame& frame) { return frame.corners == 8 ? 1 : frame.corners; }
+
+}  // namespace
 
 void write_csv_header(std::ostream& out, const Frame& frame) {
     out << "id,kind,x,y,z";
-    for (unsigned corner = 2; corner <= frame.corners; ++corner) out << fmt::format(",x{0},y{0},z{0}", corner);
+    for (unsigned corner = 2; corner <= listed_corners(frame); ++corner) out << fmt::format(",x{0},y{0},z{0}", corner);
     if (frame.corners == 2) out << ",partner";
     for (const Field& field : frame.fields) {
         for (std::size_t k = 0; k < kind_of(field.id).components(); ++k) out << ',' << kind_of(field.id).columns[k];
@@ -25,8 +31,10 @@ void write_csv_rows(std::ostream& out, const Frame& frame, std::size_t first, st
     for (std::size_t i = first; i < std::min(end, frame.ids.size()); ++i) {
         row.clear();
         fmt::format_to(std::back_inserter(row), FMT_COMPILE("{},{}"), frame.ids[i], kind);
-        for (std::size_t corner = i * frame.corners; corner < (i + 1) * frame.corners; ++corner) {
-            const Vec3& at = frame.positions[frame.corners == 1 ? i : frame.cells[corner]];
+        for (std::size_t k = 0; k < listed_corners(frame); ++k) {
+            const Vec3 at = frame.corners == 8
+                                ? frame.centre_of(i)
+                                : frame.positions[frame.corners == 1 ? i : frame.cells[i * frame.corners + k]];
             fmt::format_to(std::back_inserter(row), FMT_COMPILE(",{},{},{}"), at[0], at[1], at[2]);
         }
         if (frame.corners == 2)

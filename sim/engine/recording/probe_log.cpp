@@ -9,16 +9,12 @@
 #include "sim/io/tables/number_table.hpp"
 
 namespace talus {
-namespace {
 
-// Quoted where it must be, and with an apostrophe before what a spreadsheet would take for a formula.
-std::string cell_of(const std::string& name) {
+std::string csv_cell(const std::string& name) {
     std::string cell = name.find_first_not_of(' ') == name.find_first_of("=+-@") ? "'" : "";
     for (const char letter : name) cell.append(letter == '"' ? 2 : 1, letter);
     return cell.find_first_of(",;\"") == std::string::npos ? cell : fmt::format("\"{}\"", cell);
 }
-
-}  // namespace
 
 ProbeLog::ProbeLog(std::filesystem::path path, std::span<const std::string> columns, std::uint64_t kept_bytes)
     : path_(std::move(path)), bytes_(kept_bytes), width_(columns.size()) {
@@ -26,7 +22,7 @@ ProbeLog::ProbeLog(std::filesystem::path path, std::span<const std::string> colu
     const std::uintmax_t size = std::filesystem::file_size(path_, missing);
     if (missing || size < kept_bytes) bytes_ = missing ? 0 : read_file(path_, kept_bytes).rfind('\n') + 1;
     std::vector<std::string> cells(columns.size());
-    std::ranges::transform(columns, cells.begin(), cell_of);
+    std::ranges::transform(columns, cells.begin(), csv_cell);
     if (bytes_ > 0) {
         std::filesystem::resize_file(path_, bytes_);
         std::string own;
@@ -42,10 +38,14 @@ ProbeLog::ProbeLog(std::filesystem::path path, std::span<const std::string> colu
 }
 
 void ProbeLog::add(std::span<const std::vector<double>> rows) {
-    if (rows.empty()) return;
     std::string text;
     for (const std::vector<double>& row : rows)
         text += fmt::format("{}\n", fmt::join(std::span(row).first(width_), ","));
+    append(text);
+}
+
+void ProbeLog::append(const std::string& text) {
+    if (text.empty()) return;
     std::ofstream out;
     out.rdbuf()->pubsetbuf(nullptr, 0);
     out.open(path_, std::ios::binary | std::ios::app);

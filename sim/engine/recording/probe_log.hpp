@@ -1,4 +1,5 @@
-// probes.csv. It only ever holds whole rows: each batch is one write, and one that fails is taken back.
+// probes.csv and outlets.csv. Each only ever holds whole rows: each batch is one write, and one that fails is taken
+// back.
 #pragma once
 
 #include <filesystem>
@@ -15,6 +16,8 @@ public:
     ProbeLog(std::filesystem::path path, std::span<const std::string> columns, std::uint64_t kept_bytes);
 
     void add(std::span<const std::vector<double>> rows);
+    // Whole lines.
+    void append(const std::string& text);
     std::uint64_t bytes() const { return bytes_; }
 
 private:
@@ -22,6 +25,9 @@ private:
     std::uint64_t bytes_;
     std::size_t width_;
 };
+
+// Quoted where it must be, and with an apostrophe before what a spreadsheet would take for a formula.
+std::string csv_cell(const std::string& name);
 
 // Those of a recording, if it has any. A column that an older recording lacks is NaN. Throws BadInput.
 std::vector<std::vector<double>> read_probe_log(const std::filesystem::path& recording, std::size_t columns);

@@ -114,7 +114,7 @@ void Recorder::check_folder(const fs::path& folder) {
         throw BadInput({folder.string()}, existing.string() + " is not a folder that can be written to",
                        "choose another --out");
     }
-    for (const char* name : {index_name, scene_name, log_name}) {
+    for (const char* name : {index_name, scene_name, log_name, exits_name}) {
         if (fs::exists(folder / name, error)) refuse_taken(folder, name);
     }
     for (const fs::directory_entry& entry : fs::directory_iterator(folder, error)) {
@@ -142,7 +142,7 @@ Recorder::Recorder(fs::path folder, const std::string& resolved_scene, const Rec
 
 // The later frames leave the index before they leave the folder.
 void Recorder::keep(const RecordedSoFar& kept) {
-    for (const char* name : {index_name, scene_name, log_name}) check_writable(folder_ / name);
+    for (const char* name : {index_name, scene_name, log_name, exits_name}) check_writable(folder_ / name);
     const SetAside later(folder_, kept);
     for (std::size_t number = 0; number < times_.size(); ++number) {
         for (const std::string_view kind : frame_kinds) {

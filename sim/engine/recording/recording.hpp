@@ -52,6 +52,7 @@ struct RecordedSoFar {
     std::vector<double> frame_times;
     std::uint64_t probe_bytes = 0;
     double time = 0;
+    std::uint64_t exit_bytes = 0;
 };
 
 class Recorder {

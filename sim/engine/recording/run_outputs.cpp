@@ -47,8 +47,7 @@ std::vector<FieldId> final_fields(const Scene& scene, StateFormat format) {
     std::vector<FieldId> fields{FieldId::velocity, FieldId::spin, FieldId::radius};
     if (format != StateFormat::csv) fields.push_back(FieldId::material);
     if (format == StateFormat::data) fields.push_back(FieldId::mass);
-    if (scene.has_heat()) fields.push_back(FieldId::temperature);
-    if (scene.air) fields.push_back(FieldId::porosity);
+    std::ranges::copy(scene.usual_attributes(), std::back_inserter(fields));
     if (!scene.fluids.empty() || !scene.continua.empty()) fields.push_back(FieldId::pressure);
     if (has_bodies(scene)) fields.push_back(FieldId::turn);
     if (!scene.continua.empty()) fields.insert(fields.end(), {FieldId::stress, FieldId::plastic_strain});
@@ -145,6 +144,7 @@ void write_final(Engine& engine, const std::string& path) {
     } else {
         const std::vector<FieldId> fields = final_fields(scene, format);
         head = with_fields(head, fields);
+        head.world = engine.deformed_world();
         write_state(out, format,
                     {head, &scene, [&](const StateRows::Visit& visit) { visit_matter(engine, fields, visit); }});
     }

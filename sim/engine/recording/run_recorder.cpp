@@ -1,8 +1,9 @@
 #include "sim/engine/recording/run_recorder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/engine/recording/set_aside.hpp"
+#include "sim/io/recording_files.hpp"
 #include "sim/scene/difference.hpp"
 #include "sim/scene/write_scene.hpp"
 
@@ -25,11 +26,29 @@ std::int64_t checkpoint_interval(const Engine& engine) {
     return std::max<std::int64_t>(engine.steps_in(engine.scene().time.checkpoint_every.value_or(HUGE_VAL)), 1);
 }
 
+std::vector<std::string> exit_columns(const Scene& scene) {
+    std::vector<std::string> columns{"time", "outlet",         "id", "material", "radius",
+                                     "mass", "residence_time", "x",  "y",        "z"};
+    if (scene.has_heat()) columns.emplace_back("temperature");
+    return columns;
+}
+
+std::string exit_row(const Scene& scene, const Departure& exit, double step) {
+    const double time = time_at(exit.step, step);
+    const std::size_t outlet = exit.outlet.value_or(0);
+    const std::string& name = scene.outlets[outlet].name;
+    return fmt::format("{},{},{},{},{},{},{},{}{}\n", time, name.empty() ? std::to_string(outlet) : csv_cell(name),
+                       exit.id, csv_cell(scene.materials[exit.material].name), exit.radius,
+                       static_cast<float>(exit.mass), static_cast<float>(time) - exit.entry_time,
+                       fmt::join(exit.position, ","), scene.has_heat() ? fmt::format(",{}", exit.temperature) : "");
+}
+
 }  // namespace
 
 RecordedSoFar recorded_until(const Checkpoint& checkpoint, double time) {
-    return {checkpoint.archive().all<double>("recording.frame_times"),
-            checkpoint.archive().one<std::uint64_t>("recording.probe_bytes"), time};
+    const Archive in = checkpoint.archive();
+    return {in.all<double>("recording.frame_times"), in.one<std::uint64_t>("recording.probe_bytes"), time,
+            in.has("recording.exit_bytes") ? in.one<std::uint64_t>("recording.exit_bytes") : 0};
 }
 
 RunRecorder::RunRecorder(const std::filesystem::path& folder, Engine& engine, std::int64_t last,
@@ -51,6 +70,9 @@ RunRecorder::RunRecorder(const std::filesystem::path& folder, Engine& engine, st
                                      saved_at_, recorder_.set_aside().string()));
     if (writes && !engine.scene().probes.empty())
         log_.emplace(probe_log_path(folder), probe_columns(engine.scene()), kept ? kept->probe_bytes : 0);
+    engine.keep_exits(engine.scene().records_exits());
+    if (writes && engine.scene().records_exits())
+        exits_.emplace(folder / recording_files::exits_name, exit_columns(engine.scene()), kept ? kept->exit_bytes : 0);
     if (recorder_.times().empty()) add_frame();
     if (recorder_.times().back() == engine.time()) framed_at_ = engine.steps();
 }
@@ -64,12 +86,20 @@ std::int64_t RunRecorder::next_stop() const {
 void RunRecorder::add_frame() {
     if (std::exchange(framed_at_, engine_.steps()) == engine_.steps()) return;
     recorder_.wait();
-    recorder_.add(engine_.frames({engine_.scene().recorded_fields}));
+    recorder_.add(engine_.frames({.fields = engine_.scene().recorded_fields, .grid = true}));
+}
+
+void RunRecorder::log_exits() {
+    if (!engine_.scene().records_exits()) return;
+    std::string rows;
+    for (const Departure& exit : engine_.take_exits()) rows += exit_row(engine_.scene(), exit, engine_.settings().step);
+    if (exits_) exits_->append(rows);
 }
 
 void RunRecorder::update(std::span<const ProbeRow> rows) {
     const std::int64_t now = engine_.steps();
     if (log_) log_->add(rows);
+    log_exits();
     if (now % frame_every_ == 0) add_frame();
     const bool due = engine_.scene().time.checkpoint_every
                          ? now % checkpoint_interval(engine_) == 0
@@ -80,6 +110,7 @@ void RunRecorder::update(std::span<const ProbeRow> rows) {
 void RunRecorder::close() {
     // A run that goes on from here drops a frame that was taken only because this one stopped.
     const std::size_t regular_frames = frames();
+    log_exits();
     add_frame();
     recorder_.finish();
     if (!has_checkpoint_ || saved_at_ != engine_.steps()) write_checkpoint(regular_frames);
@@ -108,6 +139,8 @@ void RunRecorder::write_checkpoint(std::size_t regular_frames) {
     out.put("scene.digests", digests_);
     out.put("recording.frame_times", std::span(recorder_.times()).first(regular_frames));
     out.put("recording.probe_bytes", std::array<std::uint64_t, 1>{log_ ? log_->bytes() : 0});
+    if (engine_.scene().records_exits())
+        out.put("recording.exit_bytes", std::array<std::uint64_t, 1>{exits_ ? exits_->bytes() : 0});
     engine_.save(out);
     file.commit();
     saved_at_ = engine_.steps();

@@ -1,4 +1,4 @@
-// Writes what a run leaves in its folder as it falls due: frames, the rows of probes, and checkpoints.
+// Writes what a run leaves in its folder as it falls due: frames, the rows of probes and of outlets, and checkpoints.
 #pragma once
 
 #include "scheduler/stopwatch.hpp"
@@ -32,6 +32,7 @@ public:
 
 private:
     void add_frame();
+    void log_exits();
     void write_checkpoint(std::size_t regular_frames);
     void drop_remade();
 
@@ -39,6 +40,7 @@ private:
     Engine& engine_;
     Recorder recorder_;
     std::optional<ProbeLog> log_;
+    std::optional<ProbeLog> exits_;
     std::vector<std::uint64_t> digests_;
     std::int64_t frame_every_;
     std::int64_t framed_at_ = -1;

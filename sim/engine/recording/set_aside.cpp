@@ -75,8 +75,11 @@ SetAside::SetAside(const fs::path& folder, const RecordedSoFar& kept) {
         }
     }
     frames_.assign(later.begin(), later.end());
-    const bool has_rows = fs::exists(folder / log_name) && fs::file_size(folder / log_name) > kept.probe_bytes;
-    if (frames_.empty() && !has_rows) return;
+    std::vector<const char*> longer_logs;
+    for (const auto& [name, bytes] : {std::pair(log_name, kept.probe_bytes), std::pair(exits_name, kept.exit_bytes)}) {
+        if (fs::exists(folder / name) && fs::file_size(folder / name) > bytes) longer_logs.push_back(name);
+    }
+    if (frames_.empty() && longer_logs.empty()) return;
 
     for (int number = 1; path_.empty() || fs::exists(fs::symlink_status(path_)); ++number)
         path_ = folder / fmt::format("{}{}", aside_prefix, number);
@@ -84,7 +87,7 @@ SetAside::SetAside(const fs::path& folder, const RecordedSoFar& kept) {
     write_file(path_ / notice_name, aside_notice);
     write_file(path_ / index_name, index_of(entries));
     fs::copy_file(folder / scene_name, path_ / scene_name);
-    if (has_rows) fs::copy_file(folder / log_name, path_ / log_name);
+    for (const char* name : longer_logs) fs::copy_file(folder / name, path_ / name);
 }
 
 void SetAside::move_frames() const {

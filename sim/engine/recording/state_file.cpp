@@ -22,7 +22,7 @@ bool format_holds(StateFormat format, std::string_view kind) {
         case StateFormat::csv: return true;
         case StateFormat::dump: return !kind.empty() && corners_of(kind) == 1;
         case StateFormat::data: return kind == "grain";
-        case StateFormat::ply: return corners_of(kind) != 2;
+        case StateFormat::ply: return triangles || corners_of(kind) == 1;
         case StateFormat::obj: return triangles || kind == "cloth";
     }
     return false;

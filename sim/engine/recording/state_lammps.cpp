@@ -32,7 +32,7 @@ AtomSurvey survey_atoms(const StateRows& rows) {
         survey.world = rows.scene->world;
         survey.types = std::max<std::size_t>(rows.scene->materials.size(), 1);
     }
-    Box& box = survey.world.box;
+    Box& box = survey.world.box = rows.head.world.value_or(survey.world.box);
     for_each_state_row(rows, [&](const Frame& frame, std::size_t row) {
         ++survey.count;
         survey.types = std::max(survey.types, atom_type(frame, row));

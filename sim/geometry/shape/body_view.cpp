@@ -3,12 +3,15 @@
 namespace talus {
 namespace {
 
-Frame frame_with(const char* kind, std::span<const FieldId> wanted, std::initializer_list<FieldId> always) {
+Frame frame_with(const char* kind, std::span<const BodyView> bodies, std::span<const FieldId> wanted,
+                 std::initializer_list<FieldId> always) {
     Frame frame{kind, 0, 0, {}, {}, {}};
+    const bool is_warm = std::ranges::any_of(bodies, [](const BodyView& body) { return body.temperature > 0; });
     for (std::size_t index = 0; index < field_kinds.size(); ++index) {
         const FieldId id{index};
         const bool of_whole = id == FieldId::spin || id == FieldId::fixed || id == FieldId::mass;
-        const bool has = id == FieldId::velocity || id == FieldId::material || (of_whole && frame.kind == "body");
+        const bool has = id == FieldId::velocity || id == FieldId::material || (of_whole && frame.kind == "body") ||
+                         (id == FieldId::temperature && is_warm);
         if ((has && std::ranges::count(wanted, id) > 0) || std::ranges::count(always, id) > 0)
             frame.fields.push_back({id, {}});
     }
@@ -29,6 +32,7 @@ void add_row(Frame& frame, const BodyView& body, const Vec3& arm, double radius)
                 case FieldId::fixed: return {body.mass == 0 ? 1.0 : 0.0};
                 case FieldId::asleep: return {body.asleep ? 1.0 : 0.0};
                 case FieldId::mass: return {body.mass};
+                case FieldId::temperature: return {body.temperature};
                 default: return {};
             }
         }();
@@ -48,7 +52,7 @@ void add_as_spheres(Frame& spheres, std::span<const BodyView> bodies) {
 }
 
 Frame body_frame(std::span<const BodyView> bodies, std::span<const FieldId> fields) {
-    Frame frame = frame_with("body", fields, {FieldId::radius, FieldId::turn, FieldId::asleep});
+    Frame frame = frame_with("body", bodies, fields, {FieldId::radius, FieldId::turn, FieldId::asleep});
     for (const BodyView& body : bodies) {
         frame.positions.push_back(body.pose.shift);
         add_row(frame, body, {}, body.radius());
@@ -57,7 +61,7 @@ Frame body_frame(std::span<const BodyView> bodies, std::span<const FieldId> fiel
 }
 
 Frame surface_frame(std::span<const BodyView> bodies, std::span<const FieldId> fields) {
-    Frame frame = frame_with("surface", fields, {});
+    Frame frame = frame_with("surface", {}, fields, {});
     frame.corners = 3;
     for (const BodyView& body : bodies) {
         if (body.is_particles) continue;
@@ -73,7 +77,7 @@ Frame surface_frame(std::span<const BodyView> bodies, std::span<const FieldId> f
 }
 
 Frame member_frame(std::span<const BodyView> bodies, std::span<const FieldId> fields) {
-    Frame frame = frame_with("member", fields, {FieldId::radius});
+    Frame frame = frame_with("member", bodies, fields, {FieldId::radius});
     for (const BodyView& body : bodies) {
         for (const Ball& sphere : body.form->spheres) {
             const Vec3 arm = body.pose.rotation(sphere.centre * body.scale);

@@ -18,6 +18,7 @@ struct BodyView {
     double scale = 1;  // of its form
     bool is_particles = false;
     bool asleep = false;
+    float temperature = 0;  // of a clump in a scene with heat
 
     double reach() const { return scale * form->shape.reach; }
     // Of the sphere with its volume.

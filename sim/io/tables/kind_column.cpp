@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "sim/core/words.hpp"
+#include "sim/io/recording_files.hpp"
 
 namespace talus {
 
@@ -13,8 +14,7 @@ KindColumn::KindColumn(const CsvFile& file, std::string_view wanted) : file_(fil
 }
 
 bool KindColumn::leaves_out_row() {
-    static constexpr std::array<std::string_view, 10> kinds{"grain",  "fluid",   "body", "cloth",   "continuum",
-                                                            "member", "surface", "wall", "contact", "bond"};
+    const auto& kinds = recording_files::frame_kinds;
     const std::optional<std::size_t> kind = column_ ? find_word(file_.cell(*column_), kinds) : std::nullopt;
     if (!kind || kinds.at(*kind) == wanted_) return false;
     ++counts_[kinds.at(*kind)];

@@ -112,6 +112,18 @@ NumberTable read_gravity_table(const std::filesystem::path& path) {
                                   .add_vector("", Quantity::acceleration, "- g a grav gravity acc accel acceleration"));
 }
 
+NumberTable read_mass_rate_table(const std::filesystem::path& path) {
+    return read_in_form(path,
+                        form_over_time({2}, "give the columns time and mass_rate")
+                            .add({"mass_rate", Quantity::mass_flow,
+                                  "massrate massflow massflowrate feedrate flowrate throughput | rate flow feed"}));
+}
+
+NumberTable read_count_rate_table(const std::filesystem::path& path) {
+    return read_in_form(path, form_over_time({2}, "give the columns time and count_rate, the last in spheres a second")
+                                  .add({"count_rate", Quantity::none, "countrate | rate"}));
+}
+
 NumberTable read_pose_table(const std::filesystem::path& path) {
     return read_in_form(path, with_pose({{}, {7}, "give the columns x,y,z,qw,qx,qy,qz"}));
 }

@@ -67,6 +67,7 @@ constexpr auto unit_symbols = std::to_array<UnitSymbol>({
     {" gal ", Quantity::acceleration, {1, 100}},
     {" rpm ", Quantity::spin, {half_turn, 30}},
     {" pcf ", Quantity::density, {pound, 0.3048 * 0.3048 * 0.3048}},
+    {" tph ", Quantity::mass_flow, {1e3, 3600}},
 });
 
 // What each Quantity is called, and its usual units.
@@ -83,6 +84,7 @@ constexpr auto quantity_words = std::to_array<std::array<std::string_view, 2>>({
     {"an acceleration", "m/s^2 or g"},
     {"an angular velocity", "rad/s, deg/s or rpm"},
     {"a density", "kg/m^3 or g/cm^3"},
+    {"a mass flow", "kg/s, g/s or t/h"},
 });
 
 // Letter case is ignored, since whole headers get shouted, but for the few symbols that need it.
@@ -143,6 +145,7 @@ std::optional<UnitScale> scale_of_ratio(std::string_view top, UnitFactor bottom,
     if (quantity == Quantity::acceleration) return ratio(Quantity::length, Quantity::time, 2);
     if (quantity == Quantity::density) return ratio(Quantity::mass, Quantity::length, 3);
     if (quantity == Quantity::pressure) return ratio(Quantity::force, Quantity::length, 2);
+    if (quantity == Quantity::mass_flow) return ratio(Quantity::mass, Quantity::time, 1);
     if (quantity != Quantity::spin) return std::nullopt;
     const auto degrees = ratio(Quantity::angle, Quantity::time, 1);
     if (!degrees) return std::nullopt;
@@ -168,7 +171,10 @@ std::optional<UnitScale> scale_of_joined(const UnitFactor& both, Quantity quanti
 std::optional<UnitScale> scale_of_factors(const std::vector<UnitFactor>& factors, Quantity quantity) {
     if (factors.size() == 1) {
         const auto simple = factors[0].power == 0 ? scale_of_symbol(factors[0].symbol, quantity) : std::nullopt;
-        return simple || quantity < Quantity::pressure ? simple : scale_of_joined(factors[0], quantity);
+        // "ts" and "tmin" are more likely names than flows.
+        return simple || quantity < Quantity::pressure || quantity == Quantity::mass_flow
+                   ? simple
+                   : scale_of_joined(factors[0], quantity);
     }
     if (factors.size() != 2) return std::nullopt;
     if (factors[0].symbol.empty() && factors[0].power == 1) return scale_of_ratio("rad", factors[1], quantity);

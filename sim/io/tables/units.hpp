@@ -7,7 +7,21 @@
 
 namespace talus {
 
-enum class Quantity { none, length, time, angle, mass, share, force, pressure, speed, acceleration, spin, density };
+enum class Quantity {
+    none,
+    length,
+    time,
+    angle,
+    mass,
+    share,
+    force,
+    pressure,
+    speed,
+    acceleration,
+    spin,
+    density,
+    mass_flow
+};
 
 // To the units of a scene: SI, but degrees for angles. A ratio, so that 12 mm become the double nearest to 0.012.
 struct UnitScale {

@@ -40,6 +40,7 @@ bool passes_rehearsal(const Scene& real, Feed feed, double real_step, double mar
         std::min(std::max(8 * clearing_time(real, feed), 3 * feed.every.value_or(0)), seconds_fed(real, feed));
     if (!(seconds < HUGE_VAL)) return false;
     feed.rate *= margin;
+    feed.rates = {};
     Scene scene;
     scene.world = real.world;
     scene.materials = real.materials;
@@ -49,13 +50,13 @@ bool passes_rehearsal(const Scene& real, Feed feed, double real_step, double mar
     const double step = std::max(real_step, seconds / most_steps);
     scene.time.step = step;
     const Vec3 gravity = real.gravity_at(feed.span.from);
-    const Box box = bounds_of(feed.region);
     Feeder feeder(scene);
     std::vector<Sphere> flying;
     const std::int64_t first = steps_in(feed.span.from, step);
     const std::int64_t last = first + steps_in(seconds, step);
     for (std::int64_t now = first + 1, moved_at = first; now <= last; ++now) {
-        if (feeder.due_at(now).is_none()) continue;
+        const Box box = feeder.due_at(now);
+        if (box.is_none()) continue;
         const double time = static_cast<double>(now - std::exchange(moved_at, now)) * step;
         for (Sphere& sphere : flying) {
             sphere.position = scene.world.wrap(sphere.position + (sphere.velocity + gravity * (time / 2)) * time);
@@ -122,7 +123,7 @@ void check_feed_rates(const Scene& scene, double step) {
         std::ranges::any_of(scene.walls, [](const Wall& wall) { return !wall.motions.empty(); }))
         return;
     for (const Feed& feed : scene.feeds) {
-        if (!scene.time.end) continue;
+        if (!scene.time.end || !feed.motions.empty()) continue;
         const Box box = bounds_of(feed.region);
         double swept = box.volume();
         for (std::size_t axis = 0; axis < 3; ++axis) {

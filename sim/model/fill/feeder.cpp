@@ -32,8 +32,9 @@ Vec3 outflow_of(const Feed& feed, const World& world) {
 class BatchPlacer {
 public:
     BatchPlacer(const World& world, const Feed& feed, const Room& room, Obstacles& obstacles, const SphereGrid& present,
-                std::uint64_t stream)
+                std::uint64_t stream, const Pose& pose)
         : world_(world),
+          pose_(pose),
           room_(room),
           obstacles_(obstacles),
           present_(present),
@@ -79,15 +80,19 @@ private:
                 if (outflow_[axis] != 0) share = share * depth + (outflow_[axis] > 0 ? 1 - depth : 0);
                 at[axis] = std::lerp(box.min[axis] + margin, box.max[axis] - margin, share);
             }
-            at = world_.wrap(at);
-            if (!present_.find(at, sphere.radius, any, 1 + 1e-6) && !placed.find(at, sphere.radius, any, 1 + 1e-6) &&
-                obstacles_.admit(at, sphere.radius, &room_.region()) && room_.admits(obstacles_, at))
+            outside_.clear();
+            find_boundaries(room_.region(), world_, world_.wrap(at), sphere.radius * (1 - 1e-12), outside_);
+            at = world_.wrap(pose_(at));
+            if (outside_.empty() && world_.box.clamp(at) == at && !present_.find(at, sphere.radius, any, 1 + 1e-6) &&
+                !placed.find(at, sphere.radius, any, 1 + 1e-6) && obstacles_.admit(at, sphere.radius, nullptr) &&
+                room_.admits(obstacles_, at))
                 return true;
         }
         return false;
     }
 
     const World& world_;
+    Pose pose_;  // of the region
     const Room& room_;
     Obstacles& obstacles_;
     const SphereGrid& present_;
@@ -95,13 +100,23 @@ private:
     Vec3 outflow_;
     double fine_radius_;
     std::uint64_t draws_ = 0;
+    std::vector<Boundary> outside_;
 };
+
+// With the velocity that the feed has at that point.
+Vec3 velocity_from(const Feed& feed, const World& world, const Vec3& point, double time, double span) {
+    if (feed.motions.empty()) return feed.velocity;
+    const Pose pose = pose_after(feed.motions, time);
+    const Vec3 centre = pose(bounds_of(feed.region).centre());
+    const Vec3 at = centre + world.separation(point, centre);
+    return pose.rotation(feed.velocity) + (pose_after(feed.motions, time + span)(pose.inverse()(at)) - at) * (1 / span);
+}
 
 }  // namespace
 
 double expected_count(const Feed& feed, const Scene& scene) {
     const double each = feed.sizes.mean_volume() * density_of(feed, scene);
-    const double seconds = feed.span.clamp(scene.time.end.value_or(feed.span.from + 1)) - feed.span.from;
+    const double seconds = feed.seconds_fed(feed.span.clamp(scene.time.end.value_or(feed.span.from + 1)));
     return std::min({feed.rate * seconds / (feed.by_mass ? each : 1), feed.mass.value_or(HUGE_VAL) / each,
                      static_cast<double>(feed.count.value_or(INT64_MAX))});
 }
@@ -141,6 +156,7 @@ Sphere Feeder::next_of(const Feed& feed, const FeedTotal& total) const {
 // By its rate alone, in spheres or kg.
 double Feeder::due_by(const Feed& feed, std::int64_t step) const {
     const FeedPace pace = pace_of(static_cast<std::size_t>(&feed - scene_.feeds.data()));
+    if (!feed.rates.empty()) return pace.rate * feed.seconds_fed(seconds_at(step)) + pace.lead;
     return pace.rate * static_cast<double>(step - steps_in(feed.span.from)) * scene_.time.step.value_or(0) + pace.lead;
 }
 
@@ -200,8 +216,9 @@ Box Feeder::due_at(std::int64_t step) const {
     Box box = Box::none();
     for (std::size_t index = 0; index < totals.size(); ++index) {
         if (!inserts_at(index, step)) continue;
-        box.include(bounds_of(scene_.feeds[index].region).min);
-        box.include(bounds_of(scene_.feeds[index].region).max);
+        const Feed& feed = scene_.feeds[index];
+        const Pose pose = pose_after(feed.motions, seconds_at(step));
+        for (unsigned corner = 0; corner < 8; ++corner) box.include(pose(bounds_of(feed.region).corner(corner)));
     }
     return box;
 }
@@ -216,8 +233,10 @@ std::vector<Sphere> Feeder::insert(std::int64_t step, std::span<const Sphere> pr
         FeedTotal& total = totals[index];
         const std::int64_t batch = last_batch(feed, step);
         const auto stream = static_cast<std::uint64_t>(random_share(feed.seed, step * most_feeds + index) * 0x1p53);
-        for (const Sphere& sphere :
-             BatchPlacer(scene_.world, feed, rooms_[index], obstacles, grid, stream).place(owed_by(index, batch))) {
+        BatchPlacer placer(scene_.world, feed, rooms_[index], obstacles, grid, stream,
+                           pose_after(feed.motions, seconds_at(step)));
+        for (Sphere& sphere : placer.place(owed_by(index, batch))) {
+            sphere.velocity = velocity_from(feed, scene_.world, sphere.position, seconds_at(step), seconds_at(1));
             all.push_back(sphere);
             grid.append(all);
             total.mass += sphere_mass(next_of(feed, total));

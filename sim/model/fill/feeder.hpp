@@ -51,6 +51,7 @@ public:
 
 private:
     std::int64_t steps_in(double seconds) const { return talus::steps_in(seconds, scene_.time.step.value_or(0)); }
+    double seconds_at(std::int64_t step) const { return static_cast<double>(step) * scene_.time.step.value_or(0); }
     FeedPace pace_of(std::size_t index) const {
         return paces.empty() ? FeedPace{scene_.feeds[index].rate} : paces[index];
     }

@@ -9,6 +9,7 @@
 #include "sim/core/words.hpp"
 #include "sim/io/particle_file.hpp"
 #include "sim/model/bonds.hpp"
+#include "sim/model/breakage.hpp"
 #include "sim/model/fill/fill.hpp"
 #include "sim/model/fill/saved_group.hpp"
 
@@ -202,6 +203,7 @@ void make_clumps(const Scene& scene, const std::map<std::size_t, SavedGroup>& sa
             }
             Clump clump = clump_within(sphere, *forms[sphere.clump], id, next_id());
             if (is_saved) clump.pose.rotation = part->rotations.at(id - first);
+            note_temperature(sphere, next_id(), forms[sphere.clump]->spheres.size(), population.attributes);
             add(clump);
         }
         if (part != nullptr) first_kind += std::get<SpheresFromCheckpoint>(scene.particles[group].source).clumps.size();
@@ -313,13 +315,16 @@ std::vector<Sphere> expected_spheres(const Scene& scene) {
     for (const Feed& feed : scene.feeds) {
         const double swell = swell_of(feed.clump);
         const auto count = static_cast<int>(std::min<std::int64_t>(feed.count.value_or(samples), samples));
+        // One that moves may be anywhere, at its top speed.
+        const Box reach = feed.motions.empty() ? bounds_of(feed.region) : scene.world.box;
+        const Vec3 velocity = feed.motions.empty() ? feed.velocity : Vec3{top_speed_of(feed, scene.world)};
         // Two of each extreme, since they may meet their like.
         for (int k = -2; k < count + 2; ++k) {
             const double radius = k < 0        ? feed.sizes.min
                                   : k >= count ? feed.sizes.max
                                                : feed.sizes.radius_at((k + 0.5) / count);
-            const Sphere sphere({.position = bounds_of(feed.region).corner(k % 2 == 0 ? 0 : 7),
-                                 .velocity = feed.velocity,
+            const Sphere sphere({.position = reach.corner(k % 2 == 0 ? 0 : 7),
+                                 .velocity = velocity,
                                  .radius = swell * radius,
                                  .density = scene.materials[feed.material].density.value_or(0),
                                  .material = static_cast<std::uint16_t>(feed.material)});
@@ -356,6 +361,7 @@ Population populate(const Scene& scene, Notes& notes, Ranks& ranks) {
     check_clear_of_bodies(scene, population);
     make_clumps(scene, all.saved, population);
     make_bonds(scene, population);
+    expect_fragments(scene, population);
     return std::move(population);
 }
 

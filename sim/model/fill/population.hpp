@@ -81,6 +81,12 @@ struct AttributeValue {
 
 using AttributeValues = std::map<FieldId, std::vector<AttributeValue>>;
 
+// Gives the sphere's, if it has one, to so many ids.
+inline void note_temperature(const Sphere& sphere, std::uint32_t first_id, std::size_t count, AttributeValues& known) {
+    for (std::uint32_t k = 0; k < count && sphere.temperature > 0; ++k)
+        known[FieldId::temperature].push_back({first_id + k, sphere.temperature});
+}
+
 // What a solver starts from: a scene's beginning, or where another solver left off.
 struct Population {
     std::vector<Sphere> spheres;

@@ -16,23 +16,48 @@ Vec3 even_point(const Box& box, std::size_t number) {
     return point;
 }
 
-std::vector<WallPoses> moments_of(const Scene& scene, const Feed& feed) {
+// Spread over the time in which it feeds.
+std::vector<double> sample_times(const Scene& scene, const Feed& feed) {
     constexpr int count = 16;
     const double from = feed.span.from;
     const double until =
         feed.span.until < HUGE_VAL ? feed.span.until : feed.span.clamp(scene.time.end.value_or(from + 1));
-    std::vector<WallPoses> moments;
-    moments.reserve(count);
+    std::vector<double> times(count);
     // Uneven, so that they do not all meet a turning part in one place.
-    for (int k = 0; k < count; ++k)
-        moments.push_back(poses_at(scene, std::lerp(from, until, (k + random_share(1, k)) / count)));
+    for (std::size_t k = 0; k < count; ++k)
+        times[k] = std::lerp(from, until, (static_cast<double>(k) + random_share(1, k)) / count);
+    return times;
+}
+
+// Where the walls and the region are at each.
+struct RoomMoments {
+    std::vector<WallPoses> walls;
+    std::vector<Pose> region;
+};
+
+RoomMoments moments_of(const Scene& scene, const Feed& feed) {
+    RoomMoments moments;
+    for (const double time : sample_times(scene, feed)) {
+        moments.walls.push_back(poses_at(scene, time));
+        const Pose& pose = moments.region.emplace_back(pose_after(feed.motions, time));
+        const Vec3 centre = scene.world.wrap(pose(bounds_of(feed.region).centre()));
+        if (!feed.motions.empty() && scene.world.box.clamp(centre) != centre)
+            throw BadInput(feed.origin,
+                           fmt::format("the feed's motion has taken it out of the world at {:.3g} s", time),
+                           "enlarge the world, or end the feed or its motion with until");
+    }
     return moments;
 }
 
-FillSample spots_in(const Scene& scene, const Region& region, double radius, std::vector<WallPoses> moments) {
+FillSample spots_in(const Scene& scene, const Region& region, double radius, RoomMoments moments) {
     constexpr std::size_t points = 4096;
     constexpr std::size_t fewest_spots = 32;
-    FillSample sample{bounds_of(region), std::move(moments)};
+    const Box bounds = bounds_of(region);
+    FillSample sample{Box::none(), std::move(moments.walls)};
+    for (const Pose& pose : moments.region) {
+        for (unsigned corner = 0; corner < 8; ++corner) sample.bounds.include(pose(bounds.corner(corner)));
+    }
+    std::vector<Boundary> outside;
     // A narrow vessel has few places for a whole grain.
     for (const double clearance : {0.99 * radius, 0.0}) {
         if (sample.spots.size() >= fewest_spots) break;
@@ -41,8 +66,12 @@ FillSample spots_in(const Scene& scene, const Region& region, double radius, std
         for (std::size_t moment = 0; moment < count; ++moment) {
             Obstacles walls(scene, sample.moments[moment], {scene.world, {}, {}});
             for (std::size_t k = moment * points / count; k < (moment + 1) * points / count; ++k) {
-                const Vec3 point = even_point({sample.bounds.min + margin, sample.bounds.max - margin}, k);
-                if (walls.admit(scene.world.wrap(point), clearance, &region)) sample.spots.push_back({point, moment});
+                const Vec3 own = even_point({bounds.min + margin, bounds.max - margin}, k);
+                const Vec3 point = moments.region[moment](own);
+                outside.clear();
+                find_boundaries(region, scene.world, scene.world.wrap(own), clearance * (1 - 1e-12), outside);
+                if (outside.empty() && walls.admit(scene.world.wrap(point), clearance, nullptr))
+                    sample.spots.push_back({point, moment});
             }
         }
     }
@@ -50,7 +79,7 @@ FillSample spots_in(const Scene& scene, const Region& region, double radius, std
 }
 
 template <class Source>
-Interiors interiors_for(const Scene& scene, const Source& source, std::vector<WallPoses> moments, const Origin& origin,
+Interiors interiors_for(const Scene& scene, const Source& source, RoomMoments moments, const Origin& origin,
                         const char* what) {
     const double swell = swell_of(source.clump);
     check_region(scene.world, source.region, {swell * source.sizes.min, swell * source.sizes.max}, origin, what);
@@ -71,7 +100,7 @@ Interiors interiors_for(const Scene& scene, const Source& source, std::vector<Wa
 Room::Room(const Scene& scene, const FilledSpheres& fill, const Origin& origin)
     : scene_(scene),
       region_(fill.region),
-      interiors_(interiors_for(scene, fill, {poses_at_start(scene)}, origin, "fill")) {}
+      interiors_(interiors_for(scene, fill, {{poses_at_start(scene)}, {Pose{}}}, origin, "fill")) {}
 
 Room::Room(const Scene& scene, const Feed& feed)
     : scene_(scene),

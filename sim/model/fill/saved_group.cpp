@@ -46,6 +46,19 @@ void check_nothing_is_dropped(const Scene& before, const Scene& scene, const Ori
                    "give this scene as many of its own, or add grains_only = true to the group to go on without them");
 }
 
+// Its grains fit together across the faces of that box alone.
+Box deformed_box(const Checkpoint& checkpoint, const Scene& before, const Scene& scene, const Origin& origin) {
+    const Vec3 corner = checkpoint.archive().one<SavedSpace>("grains.space").origin;
+    const Box box{corner, before.world.box.centre() * 2 - corner};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        if (scene.world.periodic[axis] && std::abs(scene.world.box.size()[axis] / box.size()[axis] - 1) > 1e-8)
+            throw BadInput(origin, "the checkpoint's cell has deformed, and the world has another size",
+                           fmt::format("give it min = [{:.12g}] and max = [{:.12g}]", fmt::join(box.min, ", "),
+                                       fmt::join(box.max, ", ")));
+    }
+    return box;
+}
+
 // A sphere or a clump, with the ids that it and its spheres had.
 struct SavedGrain {
     std::uint32_t id;
@@ -128,8 +141,12 @@ void take_contacts(const Checkpoint& checkpoint, const Scene& before, const Scen
     for (Spring spring : read_springs(checkpoint.archive())) {
         if (renumber(spring.owner) && renumber(spring.partner)) part.springs.push_back(spring);
     }
-    for (AttributeValue each : checkpoint.archive().all<AttributeValue>(attribute_section(FieldId::temperature))) {
-        if (renumber(each.id) && each.id < part.spheres.size()) part.spheres[each.id].temperature = each.value;
+    auto temperatures = checkpoint.archive().all<AttributeValue>(attribute_section(FieldId::temperature));
+    std::ranges::sort(temperatures, {}, &AttributeValue::id);
+    for (std::size_t k = 0; k < grains.size(); ++k) {
+        const std::uint32_t id = grains[k].members > 0 ? grains[k].first_member : grains[k].id;
+        const auto found = std::ranges::lower_bound(temperatures, id, {}, &AttributeValue::id);
+        if (found != temperatures.end() && found->id == id) part.spheres[k].temperature = found->value;
     }
     for (Bond bond : read_bonds(checkpoint.archive(), before)) {
         if (renumber(bond.first) && renumber(bond.second)) part.bonds.push_back(bond);
@@ -146,7 +163,8 @@ void take_contacts(const Checkpoint& checkpoint, const Scene& before, const Scen
 SavedGroup read_group_from(const Scene& scene, const ParticleGroup& group) {
     const auto& source = std::get<SpheresFromCheckpoint>(group.source);
     const Checkpoint checkpoint(source.path);
-    const Scene before = scene_in(checkpoint);
+    Scene before = scene_in(checkpoint);
+    if (before.cell) before.world.box = deformed_box(checkpoint, before, scene, group.origin);
     if (!source.grains_only) check_nothing_is_dropped(before, scene, group.origin);
     const auto sphere_count = [](const ClumpKind& kind) { return kind.clump ? kind.clump->spheres.size() : 0; };
     if (!std::ranges::equal(source.clumps, clump_kinds(before), {}, sphere_count, sphere_count))

@@ -1,5 +1,4 @@
 // [air], and the keys of heat in other sections.
-#include "sim/scene/clumps.hpp"
 #include "sim/scene/keys/sections.hpp"
 
 namespace talus::codec {
@@ -34,13 +33,12 @@ void declare_air(Keys& keys, Air& air) {
 void check_air_and_heat(const Scene& scene, Notes& notes) {
     if (!scene.air && !scene.has_heat()) return;
     const char* what = scene.air ? "[air]" : "heat";
-    if (has_clumps(scene) || !scene.has_spheres())
-        throw BadInput(
-            scene.origin,
-            fmt::format("{} acts on loose spheres, and the scene has {}", what, has_clumps(scene) ? "clumps" : "none"),
-            scene.air ? "remove [air]" : "remove every temperature and heat_capacity");
-    if (!has_only_loose_spheres(scene))
-        notes.push_back(fmt::format("{}: {} acts on the spheres, and on no other matter", scene.origin.text(), what));
+    if (!scene.has_spheres())
+        throw BadInput(scene.origin, fmt::format("{} acts on spheres and clumps, and the scene has none", what),
+                       scene.air ? "remove [air]" : "remove every temperature and heat_capacity");
+    if (scene.has_solids() || !scene.fluids.empty() || !scene.continua.empty())
+        notes.push_back(
+            fmt::format("{}: {} acts on spheres and clumps, and on no other matter", scene.origin.text(), what));
 }
 
 }  // namespace talus::codec

@@ -24,6 +24,24 @@ void declare_plasticity(Keys& keys, Plasticity& plasticity) {
                   Number{{0, 1e12}});
 }
 
+void declare_breakage(Keys& keys, Breakage& breakage) {
+    keys.required({"energy", "J/kg", "The median fracture energy."}, breakage.energy, Number{{1e-9, 1e9}});
+    keys.required({"smallest_radius", "m", "No fragment is smaller. The time step is that of these."},
+                  breakage.smallest_radius, size);
+    keys.optional({"deviation", "", "The standard deviation of the fracture energy's natural logarithm."},
+                  breakage.deviation, Number{{0, 3}});
+    keys.optional({"size", "m", "Fine grains are stronger: at this diameter the median is twice `energy`."},
+                  breakage.size, Number{{0, 1e3}});
+    keys.optional({"size_exponent", "", "The power of the diameter in that law."}, breakage.size_exponent,
+                  Number{{0.01, 3}});
+    keys.optional({"damage_constant", "", "The higher it is, the less a grain is weakened by a blow that it survives."},
+                  breakage.damage_constant, Number{{2.5, 1000}});
+    keys.optional(
+        {"t10_limit", "", "`A`: the share of the mass finer than a tenth of the parent, after the hardest blows."},
+        breakage.t10_limit, Number{{1e-3, 0.95, "a share from 0.001 to 0.95, such as 0.6 for 60%"}});
+    keys.optional({"t10_rate", "", "`b`: how soon that share is approached."}, breakage.t10_rate, Number{{1e-6, 100}});
+}
+
 void declare_contact_values(Keys& keys, ContactValues& values, bool of_pair) {
     const auto or_mixed = [&](std::string_view by_default) { return of_pair ? "from the materials" : by_default; };
     constexpr Number coefficient{{0, 1e4}};
@@ -77,7 +95,13 @@ void declare_material(Keys& keys, Material& material) {
          "The true modulus, where `young` has been lowered. Contacts then conduct heat as the true ones would.",
          "`young`"},
         material.real_young, positive_number);
+    keys.optional(
+        {"breakage", "", "Its spheres [break into smaller ones](industrial.md#breakage).", "they never break"},
+        material.breakage, table(declare_breakage, "breakage"));
     keys.check([&](const Section& section) {
+        if (material.breakage && material.rigid)
+            section["breakage"].refuse("a rigid material takes up no energy, so it would never break",
+                                       "give it a modulus, young");
         if (material.real_young && !keys.scene().contact.is_hertzian())
             section["real_young"].refuse("real_young corrects the area of a Hertz contact",
                                          "remove it, or use the model hertz-mindlin");

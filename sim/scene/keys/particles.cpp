@@ -105,6 +105,58 @@ void declare_fill_options(Keys& keys, FilledSpheres& fill, std::size_t material)
     });
 }
 
+void take_rates(const Value& value, const NumberTable& table, Feed& feed) {
+    std::vector<double> rates;
+    for (const auto& [values, origin] : table.rows) {
+        if (values[1] < 0) throw BadInput(origin, "a feed's rate is negative", "give 0 where it pauses");
+        rates.push_back(values[1]);
+    }
+    feed.rates = {times_of(table), rates};
+    feed.rate = std::ranges::max(rates);
+    if (feed.rate == 0) value.refuse(value.name() + " is 0 in every row", "give a rate, or remove the feed");
+}
+
+void declare_rate(Keys& keys, Feed& feed) {
+    for (const bool by_mass : {false, true}) {
+        std::optional<std::variant<double, NumberTable>> rate;
+        if (feed.by_mass == by_mass) rate = feed.rate;
+        if (rate && !feed.rates.empty()) {
+            NumberTable& table = rate->emplace<NumberTable>();
+            for (const double time : feed.rates.times()) table.rows.push_back({{time, feed.rates.rate_at(time)}, {}});
+        }
+        const Key key =
+            by_mass ? Key{"mass_rate", "kg/s", "The mass flow rate, or a [table](scenes.md#tables) of `[time, rate]`."}
+                    : Key{"count_rate", "1/s", "The number of spheres per second, or such a table."};
+        const Rows rows{by_mass ? read_mass_rate_table : read_count_rate_table, {2}, "[time, rate]"};
+        const auto is_rows = [](const Value& value) { return value.is_text() || value.is_list(); };
+        if (!keys.form(key, rate, Either{positive_number, rows, is_rows}) || !rate) continue;
+        feed.by_mass = by_mass;
+        keys.check([&](const Section& section) {
+            if (const auto* table = std::get_if<NumberTable>(&*rate))
+                return take_rates(section[key.name], *table, feed);
+            feed.rate = std::get<double>(*rate);
+        });
+    }
+}
+
+void declare_feed_motions(Keys& keys, Feed& feed) {
+    if (keys.is_writing() && feed.motions.empty()) return;
+    const auto* mesh = std::get_if<PlacedMesh>(&feed.region);
+    Wall carrier = mesh == nullptr || mesh->surface
+                       ? feed.carrier()
+                       : Wall{.name = "", .shape = Tank{}, .until = {}, .origin = {}, .motions = feed.motions};
+    declare_motions(keys, carrier,
+                    "How the region [moves](scenes.md#feeds), as a wall would. `velocity` is then relative to it.");
+    keys.check([&](const Section& section) {
+        feed.motions = carrier.motions;
+        for (const WallMotion& motion : feed.motions) {
+            if (std::holds_alternative<Belt>(motion.kind) || std::holds_alternative<Servo>(motion.kind))
+                section["motion"].refuse("a feed cannot be a belt or have a servo",
+                                         "use velocity, spin, amplitude or table");
+        }
+    });
+}
+
 }  // namespace
 
 void declare_group(Keys& keys, ParticleGroup& group) {
@@ -149,15 +201,8 @@ void declare_feed(Keys& keys, Feed& feed) {
     keys.check([&](const Section& section) { density_for(section.whole(), keys.scene().materials[feed.material]); });
     keys.required({"region", "", "The region that the spheres appear in."}, feed.region, region_table);
     declare_generated(keys, feed);
-    for (const bool by_mass : {false, true}) {
-        auto rate = feed.by_mass == by_mass ? std::optional(feed.rate) : std::nullopt;
-        if (!keys.form(by_mass ? Key{"mass_rate", "kg/s", "The mass flow rate."}
-                               : Key{"count_rate", "1/s", "The number of spheres per second."},
-                       rate, positive_number))
-            continue;
-        feed.by_mass = by_mass;
-        feed.rate = rate.value_or(0);
-    }
+    declare_rate(keys, feed);
+    declare_feed_motions(keys, feed);
     keys.optional({"count", "", "The feed stops after this many spheres.", "no limit"}, feed.count, Whole{0});
     keys.optional({"mass", "kg", "The feed stops after this mass.", "no limit"}, feed.mass, zero_or_more);
     declare_span(keys, feed.span);
@@ -173,6 +218,10 @@ void declare_outlet(Keys& keys, Outlet& outlet) {
     keys.required({"region", "", "A box or a cylinder. Whatever has its centre inside is removed."}, outlet.region,
                   region_table);
     declare_span(keys, outlet.span);
+    if (outlet.is_recorded || !keys.is_writing())
+        keys.optional({"record", "",
+                       "Each sphere or body that leaves here gets a row of [`outlets.csv`](files.md#what-has-left)."},
+                      outlet.is_recorded, Flag{});
     keys.check([&](const Section& section) {
         if (std::holds_alternative<PlacedMesh>(outlet.region))
             section["region"].refuse("an outlet cannot be a mesh", "use one or more boxes or cylinders");

@@ -108,6 +108,21 @@ void declare_run_out(Keys& keys, RunOutProbe& probe) {
     keys.optional({"share", "", "The share of the mass that lies within the radius."}, probe.share, Number{{1e-6, 1}});
 }
 
+void declare_spectrum(Keys& keys, CollisionProbe& probe) {
+    constexpr Number energy{{1e-30, 1e15}};
+    keys.required({"min", "J", "The lower edge of the first band. Gentler collisions are not counted."}, probe.min,
+                  energy);
+    keys.required({"max", "J", "The upper edge of the last band, which also takes all harder ones."}, probe.max,
+                  energy);
+    keys.optional({"per_decade", "", "The bands in each factor of ten."}, probe.per_decade, Whole{1, 20});
+    keys.check([&](const Section& section) {
+        if (probe.max <= probe.min) section["max"].refuse("max is not above min", "swap them");
+        if (probe.bands() > most_bands)
+            section.whole().refuse(fmt::format("there are {} bands", probe.bands()),
+                                   fmt::format("the limit is {}", most_bands));
+    });
+}
+
 void declare_measurements(Keys& keys, Probe& probe) {
     auto& kind = probe.kind;
     declare_quantities(keys, probe, wall_keys, &WallProbe::wall, NameOf{&Scene::walls, "wall"});
@@ -117,6 +132,11 @@ void declare_measurements(Keys& keys, Probe& probe) {
     });
     declare_quantities(keys, probe, region_keys, &RegionProbe::region, RegionOrWorld{});
     declare_quantities(keys, probe, grain_keys, &GrainProbe::region, RegionOrWorld{});
+    keys.form<CollisionProbe>(
+        {"collisions", "", "The number of collisions of grains so far, [by their energy](probes.md#collisions)."}, kind,
+        table(declare_spectrum, "spectrum"));
+    keys.form<CellProbe>({"cell", "", "The logarithmic strain of a cell that deforms, or its size in m."}, kind,
+                         Part{&CellProbe::quantity, Choice{cell_quantity_names}});
     declare_flows(keys, probe);
     keys.form<MixingProbe>({"mixing", "", "Lacey's mixing index."}, kind, table(declare_mixing, "mixing"));
     keys.form<EnergyProbe>({"energy", "J", "That form of energy."}, kind,
@@ -162,10 +182,12 @@ Matter matter_for(const Value& what, std::string_view key, std::optional<Matter>
 }
 
 void check_subject(const Value& what, std::string_view key, const Probe& probe, const Scene& scene) {
-    const char* missing = std::holds_alternative<GrainProbe>(probe.kind) && !scene.has_spheres() ? "spheres"
-                          : key == "bonds" && !scene.has_bonds()                                 ? "bonds"
-                          : key == "temperature" && !scene.has_heat()                            ? "heat"
-                                                                                                 : nullptr;
+    const char* missing =
+        (std::holds_alternative<GrainProbe>(probe.kind) || key == "collisions") && !scene.has_spheres() ? "spheres"
+        : key == "cell" && !scene.cell                                                                  ? "a [cell]"
+        : key == "bonds" && !scene.has_bonds()                                                          ? "bonds"
+        : key == "temperature" && !scene.has_heat()                                                     ? "heat"
+                                                                                                        : nullptr;
     if (missing != nullptr)
         what.refuse(fmt::format("{} measures {}, and the scene has none", what.name(), missing), "remove the probe");
     const auto is_belt = [](const WallMotion& motion) { return std::holds_alternative<Belt>(motion.kind); };
@@ -202,9 +224,12 @@ void declare_probe(Keys& keys, Probe& probe) {
             keys.optional({"of", "", "The kind of matter to measure.", "the first that the scene has and that applies"},
                           matter, Choice{matter_names});
         });
-    keys.with({"count", "mass", "packing_fraction", "mean_velocity", "mass_flow"}, [&] {
-        keys.optional({"material", "", "Only this material is counted.", "all"}, probe.material, material_name);
-    });
+    keys.with(
+        {"count", "mass", "packing_fraction", "mean_velocity", "mass_flow", "collisions", "size_distribution",
+         "temperature"},
+        [&] {
+            keys.optional({"material", "", "Only this material is counted.", "all"}, probe.material, material_name);
+        });
     keys.check([&](const Section& section) {
         probe.matter = matter_for(section[keys.chosen()], keys.chosen(), matter, keys.scene());
         if (probe.material && probe.matter == Matter::fluids)

@@ -79,10 +79,27 @@ void declare_solver(Keys& keys, Mode& mode) {
                   Choice{mode_names});
 }
 
+void declare_grid(Keys& keys, FieldGrid& grid) {
+    keys.required({"cell", "m", "The edge of its cells, best two or three diameters."}, grid.cell, positive_number);
+    declare_corners_if_any(keys, grid.box);
+    keys.check([&](const Section& section) {
+        double cells = 1;
+        for (const double edge : grid.box.value_or(keys.scene().world.box).size())
+            cells *= std::max(std::round(edge / grid.cell), 1.0);
+        if (cells > most_grid_cells)
+            section["cell"].refuse(
+                fmt::format("the grid would have {:.3g} cells, and the limit is {:g}", cells, most_grid_cells),
+                "use larger ones, or give min and max");
+    });
+}
+
 void declare_output(Keys& keys, Scene& scene) {
     static const std::vector<std::string_view> fields = field_names();
     keys.optional({"fields", "", "What [frames](files.md#recordings) hold."}, scene.recorded_fields,
                   List{Choice{fields}});
+    keys.optional({"grid", "",
+                   "Frames also hold the grains' density, velocity and stress [on a grid](files.md#fields-on-a-grid)."},
+                  scene.grid, table(declare_grid, "grid"));
     keys.optional({"keep_checkpoints", "", "How many of the newest checkpoints are kept."}, scene.kept_checkpoints,
                   Whole{2});
 }
@@ -93,8 +110,7 @@ void add_usual_fields(const Section& root, Scene& scene) {
         output && std::ranges::count(output->entries(), "fields", [](const auto& entry) { return entry.first; }) > 0)
         return;
     if (scene.has_bonds()) scene.recorded_fields.push_back(FieldId::bonds);
-    if (scene.has_heat()) scene.recorded_fields.push_back(FieldId::temperature);
-    if (scene.air) scene.recorded_fields.push_back(FieldId::porosity);
+    std::ranges::copy(scene.usual_attributes(), std::back_inserter(scene.recorded_fields));
 }
 
 void declare_sources(Keys& keys, Scene& scene) {
@@ -130,6 +146,8 @@ void declare_matter(Keys& keys, Scene& scene) {
     keys.check([&](const Section&) { check_servos(scene); });
     keys.optional({"air", "", "The [air](industrial.md#air), which drags, lifts and warms spheres."}, scene.air,
                   table(declare_air));
+    keys.optional({"cell", "", "The periodic world deforms, for [element tests](industrial.md#element-tests)."},
+                  scene.cell, table(declare_cell));
     declare_entries(keys, {"fluids", "", "[Liquids](fluids.md), simulated by SPH."}, scene.fluids, declare_fluid,
                     most_fluids);
     settings({"sph", "", "The settings of the solver for fluids."}, scene.sph, declare_sph, !scene.fluids.empty());
@@ -150,6 +168,8 @@ void declare_matter(Keys& keys, Scene& scene) {
             root["mpm"].refuse("[mpm] is for continua, and the scene has none", "add [[continua]], or remove it");
         check_moduli(scene);
         check_air_and_heat(scene, keys.reading().notes);
+        if (scene.grid && !scene.has_spheres())
+            root["output"].refuse("output.grid shows spheres and clumps, and the scene has none", "remove it");
         add_usual_fields(root, scene);
     });
 }
@@ -170,6 +190,7 @@ void declare_scene(Keys& keys, Scene& scene) {
     declare_matter(keys, scene);
     declare_entries(keys, {"probes", "", "[Probes](probes.md) measure the run. The unit is that of the result."},
                     scene.probes, declare_probe, most_feeds);
+    keys.check([&](const Section& root) { check_cell(root, scene); });
     if (!keys.is_writing() || !scene.table_files.empty())
         keys.optional({"sources", "", "A resolved scene has its tables written out, and names their files here."},
                       scene, table(declare_sources));

@@ -71,6 +71,12 @@ void declare_temperature(Keys& keys, std::optional<double>& temperature, std::st
 void declare_air(Keys& keys, Air& air);
 void check_air_and_heat(const Scene& scene, Notes& notes);
 
+// cell.cpp
+
+void declare_cell(Keys& keys, CellLoading& cell);
+// Once the probes have been read.
+void check_cell(const Section& root, const Scene& scene);
+
 // grains.cpp
 
 inline constexpr double most_over_thinnest = 1e4;
@@ -90,6 +96,8 @@ void declare_group(Keys& keys, ParticleGroup& group);
 void declare_feed(Keys& keys, Feed& feed);
 void declare_outlet(Keys& keys, Outlet& outlet);
 void declare_wall(Keys& keys, Wall& wall);
+// The key motion. The wall gives the defaults.
+void declare_motions(Keys& keys, Wall& wall, std::string_view help);
 void check_servos(const Scene& scene);
 void declare_fluid(Keys& keys, Fluid& fluid);
 void declare_sph(Keys& keys, SphChoices& sph);

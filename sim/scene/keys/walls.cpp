@@ -208,6 +208,12 @@ void declare_wall_shape(Keys& keys, Wall& wall) {
 
 }  // namespace
 
+void declare_motions(Keys& keys, Wall& wall, std::string_view help) {
+    const auto declare = [&](Keys& inner, WallMotion& motion) { declare_motion(inner, motion, wall); };
+    keys.optional({"motion", "", help}, wall.motions,
+                  List{Table<WallMotion, decltype(declare)>{"motion", declare}, SIZE_MAX, true});
+}
+
 void check_servos(const Scene& scene) {
     for (const Wall& wall : scene.walls) {
         const auto* plane = std::get_if<Plane>(&wall.shape);
@@ -242,9 +248,7 @@ void declare_wall(Keys& keys, Wall& wall) {
         if (wall.slip && wall.roughness > 0)
             section["roughness"].refuse("a wall with slip = true has no roughness", "remove one of the two");
     });
-    const auto declare = [&](Keys& inner, WallMotion& motion) { declare_motion(inner, motion, wall); };
-    keys.optional({"motion", "", "How the wall moves. In a list, each motion moves what those before it give."},
-                  wall.motions, List{Table<WallMotion, decltype(declare)>{"motion", declare}, SIZE_MAX, true});
+    declare_motions(keys, wall, "How the wall moves. In a list, each motion moves what those before it give.");
 }
 
 }  // namespace talus::codec

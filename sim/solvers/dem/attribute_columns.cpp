@@ -26,13 +26,14 @@ void AttributeColumns::start(std::uint32_t first, double time, const AttributeVa
         std::ranges::sort(given, {}, &AttributeValue::id);
         const auto ids = set_.executor.read(set_.ids);
         const auto motions = set_.executor.read(set_.motions);
+        const auto positions = set_.executor.read(set_.positions);
         const auto all = set_.executor.write(values);
         for (std::uint32_t i = first; i < set_.count; ++i) {
             const auto found = std::ranges::lower_bound(given, ids[i], {}, &AttributeValue::id);
-            all[i] =
-                found != given.end() && found->id == ids[i]
-                    ? found->value
-                    : static_cast<float>(attribute.initial(scene_.materials[motions[i].tag & MATERIAL_BITS], time));
+            all[i] = found != given.end() && found->id == ids[i]
+                         ? found->value
+                         : static_cast<float>(attribute.initial(
+                               {scene_.materials[motions[i].tag & MATERIAL_BITS], ids[i], positions[i].radius, time}));
         }
     }
 }
@@ -61,6 +62,11 @@ void AttributeColumns::collect(AttributeValues& all) const {
 const Buffer<float>* AttributeColumns::find(FieldId field) const {
     const auto found = std::ranges::find(columns_, field, [](const Column& column) { return column.attribute.field; });
     return found != columns_.end() ? &found->values : nullptr;
+}
+
+float AttributeColumns::value_at(FieldId field, std::uint32_t place) const {
+    const Buffer<float>* values = find(field);
+    return values != nullptr ? set_.executor.read(*values)[place] : 0;
 }
 
 void save_attributes(const AttributeValues& all, const Archive& out) {

@@ -31,6 +31,8 @@ public:
 
     // Null if the scene does not use it.
     const Buffer<float>* find(FieldId field) const;
+    // 0 in that case.
+    float value_at(FieldId field, std::uint32_t place) const;
     std::span<const Column> columns() const { return columns_; }
 
 private:

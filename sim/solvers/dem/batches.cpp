@@ -42,6 +42,7 @@ void SphereSystem::go_to(std::int64_t step) {
     s.wall_plan = values.wall_plan;
     s.wall_approach = values.wall_approach;
     lists_expire_ = values.lists_expire;
+    s.follow_cell();
     s.executor.set_step(step);
 }
 

@@ -121,7 +121,7 @@ void BondSet::report(const Space& space, const std::function<void(const Contact&
     for_each_intact(Share::reported, [&](const kernels::BondRecord& bond, std::uint32_t first, std::uint32_t second) {
         const kernels::Positions a = kernels::splat_position(set.positions[bond.first]);
         const kernels::Positions b = kernels::splat_position(set.positions[bond.second]);
-        const Vec3 apart = first_lane(kernels::separation(&set_.lattice, a, b));
+        const Vec3 apart = first_lane(kernels::separation(&space.lattice(), a, b));
         const kernels::Rod rod =
             kernels::rod_of(kernels::gather_four_by_lane(constants_.data(), 2, kernels::splat_uint(bond.kind)),
                             kernels::lesser(a.radius, b.radius), splat(bond.length));
@@ -142,6 +142,8 @@ void BondSet::report(const Space& space, const std::function<void(const Contact&
                {},
                energy,
                0,
+               rod.normal[0],
+
                kernels::greatest_tensile_stress(rod, splat(bond.tension), kernels::SPLAT_THREE(bond.bending))[0]});
     });
 }

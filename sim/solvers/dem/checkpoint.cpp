@@ -33,7 +33,7 @@ std::size_t save_spheres(const SphereSet& set, const Archive& file) {
     for (std::uint32_t i = 0; i < set.count; ++i) {
         const kernels::Motion& motion = motions[i];
         const kernels::Remains was = positions[i].radius > 0
-                                         ? kernels::Remains{positions[i].radius, motion.inverse_mass, motion.tag, 0}
+                                         ? kernels::Remains{positions[i].radius, motion.inverse_mass, motion.tag, 0, 0}
                                          : remains[i];
         if ((was.tag & GHOST_BIT) != 0) continue;
         ++count;
@@ -79,8 +79,13 @@ PlacedSphere at_anchor(const SavedSphere& saved) {
     return placed;
 }
 
+// The step at which it left is not kept: the records of outlets have it already.
+kernels::Remains remains_of(const SavedSphere& saved, std::int64_t step) {
+    return {saved.radius, saved.inverse_mass, saved.tag, saved.left_by, static_cast<std::uint32_t>(step)};
+}
+
 // From their anchors, where the lists have just been built, to where they were.
-void move_on(SphereSet& set, std::span<const SavedSphere> all) {
+void move_on(SphereSet& set, std::span<const SavedSphere> all, std::int64_t step) {
     Executor& executor = set.executor;
     const auto moved_to = executor.read(set.moved_to);
     const auto positions = executor.write(set.positions);
@@ -97,7 +102,7 @@ void move_on(SphereSet& set, std::span<const SavedSphere> all) {
             loads[kernels::tiled(i, LOAD_WORDS) + word * TILE] = saved.load[word];
         motions[i].tag = saved.left_by == 0 ? saved.tag : 0;
         if (saved.left_by == 0) continue;
-        remains[i] = {saved.radius, saved.inverse_mass, saved.tag, saved.left_by};
+        remains[i] = remains_of(saved, step);
         positions[i].radius = ABSENT_RADIUS;
         motions[i].inverse_mass = 0;
         ++set.left;
@@ -121,6 +126,12 @@ void save_history(GranularState& state, const Archive& out) {
     pairs.finish();
     rolling.finish();
     out.put("grains.touches", export_touches(state));
+}
+
+Vec3 read_strain(const Archive& in) {
+    const auto strain = in.one<Vec3>("grains.strain_at_build");
+    require(length(strain) < 2 * std::log(most_cell_stretch), "grains.strain_at_build");
+    return strain;
 }
 
 // All but the spheres and their lists. Returns the step of the last list build.
@@ -148,7 +159,7 @@ void save_state(GranularState& state, const Archive& out) {
     out.value("grains.drift", state.drift_velocity);
     out.put("grains.lanes", std::array{lanes_of(state)});
     const Space& space = state.space;
-    out.put("grains.space", std::array{SavedSpace{state.scene.world.box.min,
+    out.put("grains.space", std::array{SavedSpace{space.world().box.min,
                                                   {space.quantum(0), space.quantum(1), space.quantum(2)},
                                                   vec_at(state.step.gravity),
                                                   state.velocity_lag()}});
@@ -169,6 +180,7 @@ void save_state(GranularState& state, const Archive& out) {
         if (state.scene.has_bonds()) out.put("grains.bonds", state.bonds());
     });
     if (state.scene.air) out.value("grains.porosity_age", state.porosity_age);
+    if (state.scene.cell) out.value("grains.strain_at_build", state.strain_at_build);
     out.value("walls.approach", state.wall_approach);
     out.value("walls.wear_unit", state.wear_unit);
     out.put("walls.wear", state.wear());
@@ -195,9 +207,11 @@ void restore_state(GranularState& state, const Archive& in) {
             check_saved(state, clumps, of(each));
             each->clumps->restore(clumps);
         }
+        if (state.scene.cell) state.deform(read_strain(in));
         save_springs(state);
         rebuild_lists(state);
-        for (SizeClass* each : state.classes()) move_on(each->set, of(each));
+        state.follow_cell();
+        for (SizeClass* each : state.classes()) move_on(each->set, of(each), state.step.number);
     }
     state.built_at = built_at;
     state.drift_velocity = in.one<Vec3>("grains.drift");
@@ -208,7 +222,7 @@ void restore_state(GranularState& state, const Archive& in) {
     state.load_bonds(read_bonds(in, state.scene));
 }
 
-std::vector<kernels::Departed> restore_share(GranularState& state, const Archive& in) {
+std::vector<Departure> restore_share(GranularState& state, const Archive& in) {
     restore_progress(state, in);
     const auto [first, end] = state.ranks.share_of(in.count<SavedSphere>("grains.spheres"));
     std::vector<kernels::Departed> departed;
@@ -219,14 +233,13 @@ std::vector<kernels::Departed> restore_share(GranularState& state, const Archive
         kernels::Point point{};
         for (std::size_t axis = 0; axis < 3; ++axis) point.at[axis] = saved.anchor[axis] + saved.moved[axis];
         if (saved.left_by != 0)
-            return departed.push_back(
-                {point, {saved.radius, saved.inverse_mass, saved.tag, saved.left_by}, saved.id, 0});
+            return departed.push_back({point, remains_of(saved, state.step.number), saved.id, 0, 0});
         std::ranges::copy(kernels::wrap_point(&state.step.lattice, point).at, saved.anchor.begin());
         own.push_back(at_anchor(saved));
     });
     own = state.ranks.deliver(std::move(own), [&](const PlacedSphere& sphere) {
         return state.migration->partition().owner_of(
-            state.space.to_position(kernels::point_of(sphere.page, sphere.stash.position), {}));
+            state.space.at_rest(state.space.to_position(kernels::point_of(sphere.page, sphere.stash.position), {})));
     });
     for (SizeClass* each : state.classes()) {
         const auto belongs = [&](const PlacedSphere& sphere) {
@@ -252,7 +265,7 @@ std::vector<kernels::Departed> restore_share(GranularState& state, const Archive
                    read_springs(in, [&](const SavedPair& pair) { return is_own(pair.owner) || is_own(pair.partner); }),
                    touches, Sides::either);
     state.load_bonds(read_bonds(in, state.scene));
-    return departed;
+    return departures_of(state, departed);
 }
 
 }  // namespace talus

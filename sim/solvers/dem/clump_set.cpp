@@ -25,6 +25,7 @@ ClumpSet::ClumpSet(SphereSet& set, const Space& space, const World& world, std::
       states_(executor_.buffer<kernels::ClumpState>(set.name + " clumps")),
       slots_(executor_.buffer<kernels::MemberSlot>(set.name + " members")),
       first_slot_(executor_.buffer<std::uint32_t>(set.name + " clump blocks")),
+      radii_(executor_.buffer<float>(set.name + " clump radii")),
       outside_(executor_.buffer<kernels::ClumpLoad>(set.name + " clump loads")) {}
 
 std::vector<kernels::ClumpState> ClumpSet::states_by_id() const {
@@ -134,6 +135,8 @@ void ClumpSet::lay_out() {
     states_.renew(order.size());
     slots_.renew(first_slot.back());
     outside_.renew(order.size());
+    radii_.renew(order.size());
+    const auto radii = executor_.write(radii_);
     const auto all_states = executor_.write(states_);
     const auto slots = executor_.write(slots_);
     const auto clump_rows = executor_.write(set_.clump_rows);
@@ -141,6 +144,7 @@ void ClumpSet::lay_out() {
         const std::uint32_t index = order[row];
         const std::uint32_t first = first_slot[row / CLUMP_LANES];
         all_states[row] = states[index];
+        radii[row] = static_cast<float>(clumps_[index].scale * form_of(clumps_[index]).mass.radius());
         for (std::uint32_t k = 0; k < first_slot[row / CLUMP_LANES + 1] - first; ++k) {
             const std::uint32_t member = k < size_of(index) ? k : 0;
             const Vec3 arm = form_of(clumps_[index]).spheres[member].centre * clumps_[index].scale;
@@ -155,10 +159,16 @@ void ClumpSet::lay_out() {
 }
 
 Task ClumpSet::move(const kernels::Step& step, bool has_outside_loads) const {
-    return kernel_task(set_.place, "move " + set_.name + " clumps", TALUS_KERNEL(move_clumps),
-                       work_in_lanes(executor_, set_.place, count_, contact_grain), std::cref(step),
+    return kernel_task(set_.place, "move " + set_.name + " clumps", TALUS_KERNEL(move_clumps), items(), std::cref(step),
                        has_outside_loads ? 1U : 0U, first_slot_, slots_, set_.loads, outside_, states_, set_.positions,
                        set_.motions);
+}
+
+Task ClumpSet::push_by_air(const kernels::Step& step, const kernels::Wind& wind, const Buffer<float>& velocities,
+                           const Buffer<float>& porosities) const {
+    return kernel_task(set_.place, set_.name + " clumps-air", TALUS_KERNEL(push_clumps_by_air), items(),
+                       std::cref(step), wind, std::cref(count_), velocities, set_.positions, set_.pages, set_.anchors,
+                       porosities, first_slot_, slots_, states_, radii_, set_.loads);
 }
 
 void ClumpSet::place_outside_loads(std::span<const OutsideLoad> loads) {

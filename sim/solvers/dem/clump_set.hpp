@@ -1,6 +1,7 @@
 // The clumps whose spheres are in one set.
 #pragma once
 
+#include "kernels/solvers/dem/air.cl"
 #include "sim/model/fill/saved_grains.hpp"
 #include "sim/solvers/dem/sphere_set.hpp"
 #include "sim/world/exchange.hpp"
@@ -21,6 +22,14 @@ public:
     void relist();
 
     Task move(const kernels::Step& step, bool has_outside_loads) const;
+    Task push_by_air(const kernels::Step& step, const kernels::Wind& wind, const Buffer<float>& velocities,
+                     const Buffer<float>& porosities) const;
+    // A kernel with the items of move(), whose first parameters are the count, the slots, the states and the radii.
+    template <class Kernel, class... Arguments>
+    void launch(const std::string& name, Kernel kernel, const Arguments&... arguments) const {
+        executor_.launch(set_.place, name, kernel, items(), count_, first_slot_, slots_, states_, radii_, arguments...);
+    }
+    const Buffer<kernels::ClumpState>& states() const { return states_; }
     void place_outside_loads(std::span<const OutsideLoad> loads);
     // Returns false for an id that is not of these.
     bool pull(std::uint32_t id, const Vec3& target, const kernels::Step& step);
@@ -35,6 +44,7 @@ private:
     std::vector<kernels::ClumpState> states_by_id() const;
     Vec3 centre_of(const Clump& clump, std::uint32_t row, const kernels::ClumpState& state) const;
     void lay_out();
+    Work items() const { return work_in_lanes(executor_, set_.place, count_, contact_grain); }
 
     SphereSet& set_;
     Executor& executor_;
@@ -50,6 +60,7 @@ private:
     Buffer<kernels::ClumpState> states_;
     Buffer<kernels::MemberSlot> slots_;
     Words first_slot_;
+    Buffer<float> radii_;  // of the spheres with their volumes
     Buffer<kernels::ClumpLoad> outside_;
 };
 

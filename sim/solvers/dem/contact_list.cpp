@@ -124,6 +124,14 @@ void ContactList::conduct(const HeatPass& pass, const SphereSet& partners, const
                      partners.loads, temperatures, near, first_slot, entries, warm, springs, pass.heats, entry_heats);
 }
 
+Task ContactList::impacts(const ImpactPass& pass, const ImpactPass& partners, const Buffer<float>& entry_sums) const {
+    return kernel_task(place_, "impacts " + name_, TALUS_KERNEL(impacts_in_rows), lanes(contact_grain),
+                       std::cref(pass.step), pass.uses, std::cref(shape), partners.table, partners.shares,
+                       partners.spectra, owners_.positions, owners_.motions, owners_.clump_rows, pass.clumps,
+                       partners.set.positions, partners.set.motions, partners.set.clump_rows, partners.clumps, near,
+                       first_slot, entries, warm, partners.counts, pass.sums, entry_sums);
+}
+
 void ContactList::restore_springs(const SphereSet& partners) {
     const std::string task = "restore springs " + name_;
     springs.renew(shape.words * entries.size());

@@ -6,6 +6,7 @@
 #include "kernels/solvers/dem/history.cl"
 #include "kernels/solvers/dem/neighbours.cl"
 #include "sim/solvers/dem/heat_flow.hpp"
+#include "sim/solvers/dem/impacts.hpp"
 #include "sim/solvers/dem/listed_pairs.hpp"
 #include "sim/solvers/dem/sphere_set.hpp"
 #include "sim/solvers/dem/sphere_tree.hpp"
@@ -59,6 +60,8 @@ public:
     // The pass is the owners'. A list across leaves each partner's heat at its entry.
     void conduct(const HeatPass& pass, const SphereSet& partners, const Buffer<float>& temperatures,
                  const Buffer<float>& entry_heats) const;
+    // Likewise.
+    Task impacts(const ImpactPass& pass, const ImpactPass& partners, const Buffer<float>& entry_sums) const;
 
     void restore_springs(const SphereSet& partners);
 

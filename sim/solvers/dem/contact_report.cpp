@@ -59,7 +59,8 @@ void report_pairs(GranularState& state, const PairList& each, const std::functio
                {},
                energy_of(state.table[kernels::pair_of(&step, self.tag, partner.tag)[0]], step.hertzian != 0,
                          trial.stiffness[0], reduced_radius[0], touch.overlap[0], words),
-               touch.overlap[0] / (2 * own.radius[0])});
+               touch.overlap[0] / (2 * own.radius[0]),
+               trial.stiffness[0] * state.stiffness_ratio()});
     });
 }
 
@@ -77,7 +78,7 @@ void report_walls(GranularState& state, const SizeClass& owner, const WallContac
         visit({set.ids[touch.owner], touch.wall, true, touch.facet, centre, centre - normal * (radius - touch.overlap),
                normal, widened(touch.force), widened(touch.torque),
                energy_of(state.table[pair], hertzian, touch.stiffness, radius, touch.overlap, touch.history),
-               touch.overlap / (2 * radius)});
+               touch.overlap / (2 * radius), touch.stiffness * state.stiffness_ratio()});
     });
 }
 

@@ -1,5 +1,6 @@
 #include "sim/solvers/dem/heat_flow.hpp"
 
+#include "kernels/solvers/dem/merge.cl"
 #include "sim/model/air_heat.hpp"
 #include "sim/solvers/dem/state.hpp"
 
@@ -43,15 +44,19 @@ void HeatFlow::warm() {
     const auto [temperature, conductivity, prandtl_root] =
         narrowed(Vec3{air.temperature.value_or(room_temperature), s.scene.air ? air.conductivity : 0,
                       std::cbrt(air.prandtl_number())});
+    const kernels::WarmAir warm_air{temperature, conductivity, prandtl_root};
+    // Without air they are not read.
+    const auto porosities_of = [](const SizeClass& each) -> const Buffer<float>& {
+        const Buffer<float>* porosities = each.attributes.find(FieldId::porosity);
+        return porosities != nullptr ? *porosities : each.wind;
+    };
     for (const SizeClass* each : s.classes()) {
         const SphereSet& set = each->set;
         const HeatPass pass = pass_of(*each);
-        const Buffer<float>* porosities = each->attributes.find(FieldId::porosity);
         each->heats.renew(set.positions.size());
         executor.launch(set.place, "heat by air", TALUS_KERNEL(heat_by_air), set.lanes(light_grain), step.lattice,
-                        wind_of(s.scene), kernels::WarmAir{temperature, conductivity, prandtl_root}, each->wind,
-                        set.positions, set.motions, set.pages, set.anchors,
-                        porosities != nullptr ? *porosities : pass.temperatures, pass.temperatures, each->heats);
+                        wind_of(s.scene), warm_air, each->wind, set.positions, set.motions, set.pages, set.anchors,
+                        porosities_of(*each), pass.temperatures, each->heats);
         each->pairs->conduct(pass);
         if (each->walls) each->walls->conduct(pass, s.wall_plan, wall_temperatures_);
         if (each->bonds) each->bonds->conduct(pass);
@@ -61,7 +66,7 @@ void HeatFlow::warm() {
     }
     if (s.mixed) {
         s.mixed->list.conduct(pass_of(s.small), s.large.set, pass_of(s.large).temperatures, entry_heats_);
-        executor.launch(s.large.set.place, "merge heats", TALUS_KERNEL(merge_heats), s.large.set.count,
+        executor.launch(s.large.set.place, "merge heats", TALUS_KERNEL(merge_entry_sums), s.large.set.count, 1U,
                         s.mixed->by_large.start(), s.mixed->by_large.order(), entry_heats_, s.large.heats);
     }
     fixed_.conduct(s);
@@ -74,6 +79,11 @@ void HeatFlow::warm() {
         executor.launch(set.place, "warm " + set.name, TALUS_KERNEL(warm_spheres), set.lanes(light_grain), duration,
                         capacities_, set.positions, set.motions, each->heats, pass_of(*each).temperatures,
                         *each->attributes.find(FieldId::temperature_remainder));
+        if (each->clumps)
+            each->clumps->launch("warm " + set.name + " clumps", TALUS_KERNEL(warm_clumps), step.lattice,
+                                 wind_of(s.scene), warm_air, duration, capacities_, each->wind, set.positions,
+                                 set.motions, set.pages, set.anchors, porosities_of(*each), each->heats,
+                                 pass_of(*each).temperatures, *each->attributes.find(FieldId::temperature_remainder));
     }
 }
 

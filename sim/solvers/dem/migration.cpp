@@ -41,18 +41,22 @@ Migration::Migration(GranularState& state, const Partition& partition)
       listed_springs_(state.executor.buffer<kernels::SavedSpring>("parting springs")),
       arrived_springs_(state.executor.buffer<kernels::SavedSpring>("arriving springs")) {}
 
-// A little further, for rounding.
+// A little further, for rounding. The partition is of the world at rest.
 double Migration::reach_of(float radius) const {
     const GranularSettings& settings = state_.settings;
     const double partner = is_large(radius, settings.large_radius) ? settings.radius_max : settings.small_radius_max;
-    return 1.001 * (radius + partner + std::max(settings.listed_gap(), bonded_gap_));
+    return 1.001 * (radius + partner + std::max(settings.listed_gap(), bonded_gap_)) / least_stretch();
+}
+
+double Migration::least_stretch() const {
+    return state_.scene.cell ? std::exp(std::ranges::min(state_.space.strain())) : 1;
 }
 
 Migration::Held Migration::held_as(const kernels::Migrant& sphere) const {
     const kernels::Point point = kernels::point_of(sphere.page, sphere.stash.position);
     Vec3 centre = state_.scene.world.box.min;
     for (std::size_t axis = 0; axis < 3; ++axis)
-        centre[axis] += static_cast<double>(point.at[axis]) * state_.space.quantum(axis);
+        centre[axis] += static_cast<double>(point.at[axis]) * state_.space.quantum_at_rest(axis);
     return {sphere.id, sphere.place, centre, sphere.stash.position.radius, sphere.stash.motion.inverse_mass == 0};
 }
 
@@ -89,8 +93,8 @@ Migration::Migrants Migration::list_border(const SizeClass& owner) {
             partition_.interior(1.001 * reach_of(static_cast<float>(state_.settings.small_radius_max)));
         for (std::size_t axis = 0; axis < 3; ++axis) {
             const auto quanta = [&](double at) {
-                return std::lround(
-                    std::clamp((at - state_.scene.world.box.min[axis]) / state_.space.quantum(axis), -4e18, 4e18));
+                return std::lround(std::clamp(
+                    (at - state_.scene.world.box.min[axis]) / state_.space.quantum_at_rest(axis), -4e18, 4e18));
             };
             low.at[axis] = quanta(interior.min[axis]);
             high.at[axis] = quanta(interior.max[axis]);
@@ -303,7 +307,9 @@ void Migration::list_halo(SizeClass& owner) {
         contributors.assign(1, home);
         if (large)
             partition_.list_ranks_near(
-                held.centre, 1.001 * (held.radius + settings.small_radius_max + settings.listed_gap()), contributors);
+                held.centre,
+                1.001 * (held.radius + settings.small_radius_max + settings.listed_gap()) / least_stretch(),
+                contributors);
         owner.halo->add(moved_to[held.place], home, contributors, holders_);
         if (home == ranks_.rank() && contributors.size() == 1) continue;
         // With sixteen lanes, two items go together.

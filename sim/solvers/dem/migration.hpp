@@ -55,6 +55,7 @@ private:
         std::array<kernels::SavedSpring, 2> records;
     };
 
+    double least_stretch() const;
     double reach_of(float radius) const;
     Held held_as(const kernels::Migrant& sphere) const;
     const Held* find(std::uint32_t id) const;

@@ -86,7 +86,7 @@ private:
             ask_for_next(&frame.positions[row]);
             frame.ids[row] = ids_[i];
             frame.positions[row] =
-                lead_ > 0 ? state_.scene.world.wrap(stored - vec_at(motions_[i].velocity) * lead_) : stored;
+                lead_ > 0 ? state_.space.world().wrap(stored - vec_at(motions_[i].velocity) * lead_) : stored;
         });
     }
 

@@ -6,6 +6,7 @@
 #include "kernels/solvers/dem/census.cl"
 #include "kernels/solvers/dem/history.cl"
 #include "sim/solvers/dem/heat_flow.hpp"
+#include "sim/solvers/dem/impacts.hpp"
 #include "sim/solvers/dem/listed_pairs.hpp"
 #include "sim/solvers/dem/sphere_set.hpp"
 #include "sim/solvers/dem/sphere_system.hpp"
@@ -41,6 +42,7 @@ public:
     virtual std::vector<Access> totals() const = 0;
 
     virtual void conduct(const HeatPass& pass) const = 0;
+    virtual Task impacts(const ImpactPass& pass) const = 0;
 
     // Counts each contact from both its spheres.
     virtual void count(float deep, const Buffer<kernels::Tally>& tallies) const = 0;

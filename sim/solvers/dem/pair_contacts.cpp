@@ -112,6 +112,13 @@ public:
                          first_pair_, owners_, partners_, held(), springs_, pass.heats);
     }
 
+    Task impacts(const ImpactPass& pass) const override {
+        return kernel_task(set_.place, "impacts " + name_, TALUS_KERNEL(impacts_in_pairs), tiles(),
+                           std::cref(pass.step), pass.uses, std::cref(shape_), pass.table, pass.shares, pass.spectra,
+                           set_.positions, set_.motions, set_.clump_rows, pass.clumps, first_pair_, owners_, partners_,
+                           held(), pass.counts, pass.sums);
+    }
+
     void count(float deep, const Buffer<kernels::Tally>& tallies) const override {
         tallies.renew(tile_count());
         executor_.launch(set_.place, "count contacts", TALUS_KERNEL(census_of_pairs), tiles(), set_.lattice, deep,

@@ -146,18 +146,29 @@ private:
 }  // namespace
 
 void measure_porosity(GranularState& state) {
+    const std::vector<Clump> clumps = observe_clumps(state);
+    std::vector<float> of_clumps(clumps.size(), 1);
+    std::vector<std::pair<float*, const float*>> members;  // and their clumps'
     std::vector<Occupant> spheres;
+    double largest = state.settings.radius_max;
+    for (std::size_t k = 0; k < clumps.size(); ++k) {
+        spheres.push_back(
+            {clumps[k].pose.shift, view_of(clumps[k], *state.forms[clumps[k].source]).radius(), &of_clumps[k]});
+        largest = std::max(largest, spheres.back().radius);
+    }
     for (const SizeClass* each : state.classes()) {
         const SetOnHost set(each->set);
         const std::span<float> porosities = state.executor.write(*each->attributes.find(FieldId::porosity));
         std::ranges::fill(porosities, 1.0F);
         for (std::uint32_t i = 0; i < each->set.count; ++i) {
-            if ((set.motions[i].tag & GHOST_BIT) == 0)
+            if ((set.motions[i].tag & (GHOST_BIT | MEMBER_BIT)) == 0)
                 spheres.push_back({set.centre(i, state.space), set.positions[i].radius, &porosities[i]});
+            if ((set.motions[i].tag & MEMBER_BIT) == 0) continue;
+            const auto clump = std::ranges::lower_bound(clumps, state.clump_with(set.ids[i])->id, {}, &Clump::id);
+            members.emplace_back(&porosities[i], &of_clumps[static_cast<std::size_t>(clump - clumps.begin())]);
         }
     }
     Obstacles walls(state.scene, state.walls.poses(state.step.number), {state.scene.world, {}, {}});
-    double largest = state.settings.radius_max;
     for (int level = 0; level < most_porosity_grids && largest >= state.settings.radius_min; ++level, largest /= 3) {
         std::erase_if(spheres, [&](const Occupant& sphere) { return is_large(sphere.radius, largest); });
         SolidGrid grid(state.scene.world, walls, 4 * largest);
@@ -166,6 +177,7 @@ void measure_porosity(GranularState& state) {
         for (const Occupant& sphere : spheres)
             *sphere.porosity = std::min(*sphere.porosity, static_cast<float>(1 - grid.solid_fraction_at(sphere)));
     }
+    for (const auto& [own, of_clump] : members) *own = *of_clump;
 }
 
 }  // namespace talus

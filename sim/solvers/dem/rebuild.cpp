@@ -90,7 +90,9 @@ void fill_lists(GranularState& state) {
 
 }  // namespace
 
-bool can_survey_ahead(GranularState& state) { return !state.migration && !state.classes().front()->clumps; }
+bool can_survey_ahead(GranularState& state) {
+    return !state.migration && !state.classes().front()->clumps && !state.scene.records_exits();
+}
 
 void start_survey(GranularState& state) {
     count_all_springs(state);
@@ -143,6 +145,7 @@ void rebuild_lists(GranularState& state) {
         state.drift_velocity[axis] = (static_cast<float>(speeds.min[axis]) + static_cast<float>(speeds.max[axis])) / 2;
     state.top_relative_speed = length(speeds.size());
     state.built_at = state.step.number;
+    state.strain_at_build = state.space.strain();
     ++state.builds;
     state.wall_approach = state.wall_plan.approach = state.wall_plan.least_approach = 0;
 
@@ -155,6 +158,7 @@ void rebuild_lists(GranularState& state) {
     measure_lists(state, grid);
     state.executor.fetch(rebuild_totals(state));
     fill_lists(state);
+    if (state.impacts) state.impacts->make_room();
     if (state.migration) state.migration->finish();
     if (state.has_outside_loads) place_outside_loads(state);
 }

@@ -44,7 +44,8 @@ public:
         list_.restore_springs(set_);
     }
 
-    void conduct(const HeatPass& pass) const override { list_.conduct(pass, set_, pass.temperatures, no_heats_); }
+    void conduct(const HeatPass& pass) const override { list_.conduct(pass, set_, pass.temperatures, no_sums_); }
+    Task impacts(const ImpactPass& pass) const override { return list_.impacts(pass, pass, no_sums_); }
 
     void count(float deep, const Buffer<kernels::Tally>& tallies) const override { list_.count(set_, deep, tallies); }
 
@@ -60,7 +61,7 @@ public:
 private:
     SphereSet& set_;
     ContactList list_;
-    Buffer<float> no_heats_ = set_.executor.buffer<float>("no heats");
+    Buffer<float> no_sums_ = set_.executor.buffer<float>("no sums");
 };
 
 }  // namespace

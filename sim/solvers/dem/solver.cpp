@@ -1,6 +1,7 @@
 #include "sim/solvers/dem/solver.hpp"
 
 #include "sim/model/fill/feed_advice.hpp"
+#include "sim/solvers/dem/coarse_graining.hpp"
 #include "sim/solvers/dem/strides.hpp"
 
 namespace talus {
@@ -14,6 +15,7 @@ GranularSolver::GranularSolver(Environment& environment, const Model& model, boo
 
 void GranularSolver::start(InitialState& initial) {
     system_ = std::make_unique<SphereSystem>(environment_, model_.settings, std::move(initial.spheres));
+    if (environment_.clock.steps == 0 && model_.scene.cell) steer_cell();
 }
 
 void GranularSolver::serialize(const Archive& archive) {
@@ -25,6 +27,7 @@ void GranularSolver::serialize(const Archive& archive) {
             require(pace.rate >= 0 && are_sane(pace.rate, pace.lead), "feeds.paces");
     }
     if (archive.has("run.first_overlap")) archive.value("run.first_overlap", overlap_watch_.initial.share);
+    if (model_.scene.has_breakage()) archive.value("grains.broken", broken_);
     if (!archive.is_loading()) return system_->save(archive);
     for (const FeedTotal& total : feeder_.totals)
         require(total.count >= 0 && total.count <= INT32_MAX && total.mass >= 0 && are_sane(total.mass),
@@ -47,53 +50,72 @@ void GranularSolver::advance(const Horizon& horizon) {
     }
     if (is_ahead()) return;
     if (runaway_) report_blow_up(*runaway_);
+    const std::int64_t now = environment_.clock.steps;
+    if (breaks_at(now)) break_spheres();
     feed();
-    if (exchanges_heat_at(environment_.clock.steps)) system_->exchange_heat();
+    if (exchanges_heat_at(now)) system_->exchange_heat();
+    if (environment_.cell.is_steered_at(now)) steer_cell();
 }
 
 bool GranularSolver::needs_host(std::int64_t step) const {
     const auto appears = [&](const Wall& wall) { return appears_at(wall, step); };
     const std::uint32_t stride = system_->stride();
     return OverlapWatch::next_look(step - stride) <= step || chooses_stride_at(model_.settings, step, stride) ||
-           exchanges_heat_at(step) || !feeder_.due_at(step).is_none() || feeder_.find_behind(step, false) ||
+           exchanges_heat_at(step) || breaks_at(step) || environment_.cell.is_steered_at(step) ||
+           !feeder_.due_at(step).is_none() || feeder_.find_behind(step, false) ||
            (walls_appear_ && std::ranges::any_of(model_.scene.walls, appears));
+}
+
+std::vector<Sphere> GranularSolver::spheres_where(const std::function<bool(const Sphere&)>& is_near,
+                                                  std::size_t& count) {
+    const Frame all = system_->positions();
+    const float* radii = all.find(FieldId::radius);
+    std::vector<Sphere> near;
+    for (std::size_t i = 0; i < all.ids.size(); ++i) {
+        if (const Sphere sphere{.position = all.positions[i], .radius = radii[i]}; is_near(sphere))
+            near.push_back(sphere);
+    }
+    count = environment_.ranks.total(all.ids.size());
+    return environment_.ranks.gather(near);
+}
+
+std::uint32_t GranularSolver::take_ids(std::size_t count, std::size_t spheres) {
+    if (environment_.ids.all + count > INT32_MAX) throw std::runtime_error("the 2^31 ids of a run are used up");
+    check_sphere_count(static_cast<double>(spheres), model_.scene.origin);
+    const auto first = static_cast<std::uint32_t>(environment_.ids.all);
+    environment_.ids.all += count;
+    if (events_.arrivals.empty()) events_.first_arrival = first;
+    return first;
 }
 
 void GranularSolver::feed() {
     const Box due = feeder_.due_at(environment_.clock.steps);
     if (due.is_none()) return;
-    const Frame all = system_->positions();
-    const float* radii = all.find(FieldId::radius);
-    std::vector<Sphere> near;
-    for (std::size_t i = 0; i < all.ids.size(); ++i) {
-        const Sphere sphere{.position = all.positions[i], .radius = radii[i]};
-        if (reaches_into(due, model_.scene.world, sphere)) near.push_back(sphere);
-    }
-    std::vector<Sphere> fed =
-        feeder_.insert(environment_.clock.steps, environment_.ranks.gather(near), environment_.obstacles());
+    std::size_t present = 0;
+    const std::vector<Sphere> near =
+        spheres_where([&](const Sphere& sphere) { return reaches_into(due, model_.scene.world, sphere); }, present);
+    Arrivals arrivals{feeder_.insert(environment_.clock.steps, near, environment_.obstacles())};
+    std::vector<Sphere>& fed = arrivals.spheres;
     if (fed.empty()) return;
     const auto loose = static_cast<std::size_t>(
         std::stable_partition(fed.begin(), fed.end(), [](const Sphere& sphere) { return sphere.clump == no_clump; }) -
         fed.begin());
-    const auto first_id = static_cast<std::uint32_t>(environment_.ids.all);
     const std::vector<const Form*> forms = clump_forms(model_.scene);
-    std::vector<Clump> clumps;
     std::size_t members = 0;
+    for (const Sphere& around : std::span(fed).subspan(loose)) members += forms[around.clump]->spheres.size();
+    arrivals.first_id = take_ids(fed.size() + members, present + loose + members);
+    environment_.ids.members += members;
+    auto member = static_cast<std::uint32_t>(arrivals.first_id + fed.size());
     for (std::size_t k = loose; k < fed.size(); ++k) {
         const Form& form = *forms[fed[k].clump];
-        clumps.push_back(clump_within(fed[k], form, static_cast<std::uint32_t>(first_id + k),
-                                      static_cast<std::uint32_t>(first_id + fed.size() + members)));
-        members += form.spheres.size();
+        arrivals.clumps.push_back(
+            clump_within(fed[k], form, static_cast<std::uint32_t>(arrivals.first_id + k), member));
+        note_temperature(fed[k], member, form.spheres.size(), arrivals.attributes);
+        member += static_cast<std::uint32_t>(form.spheres.size());
     }
-    if (environment_.ids.all + fed.size() + members > INT32_MAX)
-        throw std::runtime_error("the feeds have used up the 2^31 ids of a run");
-    check_sphere_count(static_cast<double>(environment_.ranks.total(all.ids.size()) + loose + members),
-                       model_.scene.origin);
-    environment_.ids.all += fed.size() + members;
-    environment_.ids.members += members;
-    events_.first_arrival = first_id;
     std::ranges::transform(fed, std::back_inserter(events_.arrivals), &Sphere::position);
-    system_->insert(std::span(fed).first(loose), first_id, clumps);
+    fed.resize(loose);
+    system_->insert(std::move(arrivals));
 }
 
 void GranularSolver::check_feeds(bool run_ends) const {
@@ -130,6 +152,8 @@ void GranularSolver::observe(const FrameRequest& request, std::vector<Frame>& fr
     if (std::ranges::count(request.fields, FieldId::contacts) > 0) frames.push_back(line_frame(Partners::all));
     if (std::ranges::count(request.fields, FieldId::bonds) > 0 && model_.scene.has_bonds())
         frames.push_back(line_frame(Partners::bonded));
+    if (request.grid && model_.scene.grid)
+        frames.push_back(coarse_grained(*model_.scene.grid, model_.scene, environment_.cell.world(), *system_));
 }
 
 // Each line runs from the centre of the sphere that the force is on, whose id or whose clump's it has, to its partner's

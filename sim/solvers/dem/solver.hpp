@@ -25,7 +25,10 @@ public:
     void report_to(const WallListeners&) override {}
     Events take_events() override;
     void observe(const FrameRequest& request, std::vector<Frame>& frames) override;
-    void count(ParticleCounts& counts) override { counts.spheres = system().census().spheres; }
+    void count(ParticleCounts& counts) override {
+        counts.spheres = system().census().spheres;
+        counts.removed -= counts.broken = broken_;
+    }
     RankCounts rank_counts() const override { return system_->holdings(); }
     std::vector<TaskLoad> task_loads() override { return system_->task_loads(); }
     void for_each_wall_force(const WallForceVisit& visit) override { system().for_each_wall_force(visit); }
@@ -54,12 +57,22 @@ public:
     const std::vector<FeedTotal>& feed_totals() const { return feeder_.totals; }
 
 private:
-    // Whether it feeds the spheres, warms them, checks them or chooses their stride after that step.
+    // Whether it breaks, feeds, warms or checks the spheres, chooses their stride or steers their cell after that step.
     bool needs_host(std::int64_t step) const;
     bool exchanges_heat_at(std::int64_t step) const {
         return model_.settings.steps_of_heat > 0 && step % model_.settings.steps_of_heat == 0;
     }
     void feed();
+    // Of all ranks, with their positions and radii alone. `count` gets how many there are anywhere.
+    std::vector<Sphere> spheres_where(const std::function<bool(const Sphere&)>& is_near, std::size_t& count);
+    // Returns the first of so many new ones. Throws if there are none left, or no room for that many `spheres` in all.
+    std::uint32_t take_ids(std::size_t count, std::size_t spheres);
+
+    // In breaking.cpp.
+    bool breaks_at(std::int64_t step) const;
+    void break_spheres();
+    // In cell_steering.cpp.
+    void steer_cell();
     // Of the contacts or of the bonds.
     Frame line_frame(Partners partners);
 
@@ -82,6 +95,8 @@ private:
     OverlapWatch overlap_watch_;
     Events events_;
     std::int64_t steps_spared_ = 0;
+    std::uint64_t broken_ = 0;
+    bool has_noted_crowding_ = false;
     std::optional<std::uint32_t> runaway_;  // the id of a sphere that has blown up
     std::unique_ptr<SphereSystem> system_;
 };

@@ -2,24 +2,11 @@
 
 #include "sim/model/frame_spheres.hpp"
 #include "sim/solvers/dem/porosity.hpp"
+#include "sim/solvers/dem/set_on_host.hpp"
 #include "sim/solvers/dem/state.hpp"
-#include "sim/world/wall_tables.hpp"
 
 namespace talus {
 namespace {
-
-// Those of all ranks, by id.
-std::vector<Departure> departures_of(const GranularState& state, std::span<const kernels::Departed> departed) {
-    std::vector<Departure> all;
-    for (const auto& [point, remains, id, unused] : departed) {
-        if ((remains.tag & GHOST_BIT) != 0) continue;
-        all.push_back({id, outlet_of(remains.left_by), remains.tag & MATERIAL_BITS, 1 / remains.inverse_mass,
-                       state.space.to_position(point, {})});
-    }
-    all = state.ranks.gather(all);
-    std::ranges::sort(all, {}, &Departure::id);
-    return all;
-}
 
 std::vector<PlacedSphere> add_clumps(GranularState& state, SizeClass& owner, std::span<const Clump> clumps) {
     std::vector<PlacedSphere> members;
@@ -29,8 +16,13 @@ std::vector<PlacedSphere> add_clumps(GranularState& state, SizeClass& owner, std
     return members;
 }
 
-void note_temperature(const Sphere& sphere, std::uint32_t id, AttributeValues& known) {
-    if (sphere.temperature > 0) known[FieldId::temperature].push_back({id, sphere.temperature});
+void remove_spheres(const SphereSet& set, std::span<const std::uint32_t> removed) {
+    if (removed.empty()) return;
+    const auto ids = set.executor.read(set.ids);
+    const auto positions = set.executor.write(set.positions);
+    for (std::uint32_t i = 0; i < set.count; ++i) {
+        if (std::ranges::binary_search(removed, ids[i])) positions[i].radius = ABSENT_RADIUS;
+    }
 }
 
 void start_loading(GranularState& state, const Population& population) {
@@ -62,7 +54,7 @@ SphereSystem::SphereSystem(Environment& environment, const GranularSettings& set
     const std::vector<WallTouch> touches = std::move(population.touches);
     AttributeValues attributes = std::move(population.attributes);
     for (std::size_t k = 0; k < population.spheres.size(); ++k)
-        note_temperature(population.spheres[k], population.ids[k], attributes);
+        note_temperature(population.spheres[k], population.ids[k], 1, attributes);
     const std::vector<Bond> bonds = std::move(population.bonds);
     population = {};
     for (SizeClass* each : state.classes()) {
@@ -83,7 +75,7 @@ SphereSystem::SphereSystem(Environment& environment, const GranularSettings& set
       batches_(state_->executor, state_->small.set.place),
       forces_finished_(!state_->migration) {
     if (state_->migration) {
-        departures_ = departures_of(*state_, restore_share(*state_, checkpoint));
+        departures_ = restore_share(*state_, checkpoint);
     } else {
         restore_state(*state_, checkpoint);
     }
@@ -116,15 +108,13 @@ void SphereSystem::for_each_wall_force(const WallForceVisit& visit) {
 
 void SphereSystem::add_wall_loads(std::span<WallLoad> loads) {
     complete_forces();
-    // The normal stiffness over the tangential one, as nearly as a servo needs it.
-    const double ratio = state_->step.hertzian != 0 ? 1.25 : 3.5;
     std::vector<Access> sums;
     for (const SizeClass* each : state_->classes()) {
         if (each->walls) sums.push_back(each->walls->start_servo_loads());
     }
     state_->executor.fetch(sums);
     for (const SizeClass* each : state_->classes()) {
-        if (each->walls) each->walls->add_servo_loads(ratio, loads);
+        if (each->walls) each->walls->add_servo_loads(state_->stiffness_ratio(), loads);
     }
 }
 
@@ -144,6 +134,8 @@ void SphereSystem::prepare_step() {
     step.kick = (before + step.duration) / 2;
     step.advance = step.duration;
     step.number += step.stride;
+    state_->follow_cell();
+    if (step.deforms != 0 && state_->has_outgrown_lists()) lists_expire_ = 1;
     const GranularSettings& settings = state_->settings;
     const double elapsed = static_cast<double>(step.number - state_->built_at) * settings.step;
     const double drifting = std::min(elapsed, most_drift * settings.skin / length(state_->drift_velocity));
@@ -177,7 +169,7 @@ std::optional<std::uint32_t> SphereSystem::answer_flags() {
 
 void SphereSystem::rebuild() {
     GranularState& state = *state_;
-    if (!can_survey_ahead(state)) return insert({}, 0);
+    if (!can_survey_ahead(state)) return insert({});
     if (!std::exchange(state.is_surveyed, true)) {
         start_survey(state);
         state.executor.fetch(rebuild_totals(state));
@@ -193,17 +185,18 @@ void SphereSystem::rebuild() {
     finish_rebuild();
 }
 
-void SphereSystem::insert(std::span<const Sphere> spheres, std::uint32_t first_id, std::span<const Clump> clumps) {
+void SphereSystem::insert(Arrivals arrivals) {
+    auto& [spheres, first_id, clumps, known, replaced] = arrivals;
     std::ranges::copy(pending_departures(), std::back_inserter(departures_));
-    AttributeValues known;
-    for (std::uint32_t k = 0; k < spheres.size(); ++k) note_temperature(spheres[k], first_id + k, known);
+    for (std::uint32_t k = 0; k < spheres.size(); ++k) note_temperature(spheres[k], first_id + k, 1, known);
     save_springs(*state_);
     for (SizeClass* each : state_->classes()) {
         if (each->clumps) each->clumps->drop_departed();
+        remove_spheres(each->set, replaced);
         std::vector<PlacedSphere> own = add_clumps(*state_, *each, clumps);
         for (std::uint32_t k = 0; k < spheres.size(); ++k) {
             if (&state_->class_of(spheres[k].radius) == each &&
-                (!state_->migration || state_->migration->partition().owns(spheres[k].position)))
+                (!state_->migration || state_->migration->partition().owns(state_->space.at_rest(spheres[k].position))))
                 own.push_back(placed_in(state_->space, spheres[k], first_id + k));
         }
         const std::uint32_t first = each->set.count;
@@ -235,22 +228,38 @@ void SphereSystem::exchange_heat() {
     whole_->reclaim();
 }
 
-std::vector<Departure> SphereSystem::pending_departures() {
-    std::vector<kernels::Departed> departed;
-    for (const SizeClass* each : state_->classes())
-        std::ranges::copy(each->set.departed(), std::back_inserter(departed));
-    std::vector<Departure> all = departures_of(*state_, departed);
-    // A clump leaves with the first of its spheres.
-    for (Departure& departure : all) {
-        const Clump* clump = state_->clump_with(departure.id);
-        if (clump == nullptr) continue;
-        departure.id = clump->id;
-        departure.mass = clump->mass;
+std::vector<Departure> SphereSystem::pending_departures() { return find_departures(*state_); }
+
+std::vector<BrokenSphere> SphereSystem::broken() {
+    std::vector<BrokenSphere> own;
+    for (const SizeClass* each : state_->classes()) {
+        const AttributeColumns& attributes = each->attributes;
+        const auto flags = state_->executor.read(*attributes.find(FieldId::broken)).first(each->set.count);
+        if (std::ranges::count(flags, 1.0F) == 0) continue;
+        const SetOnHost set(each->set);
+        for (std::uint32_t i = 0; i < flags.size(); ++i) {
+            const kernels::Motion& motion = set.motions[i];
+            if (flags[i] == 0 || motion.inverse_mass == 0 || (motion.tag & GHOST_BIT) != 0) continue;
+            Sphere sphere{.position = set.centre(i, state_->space),
+                          .velocity = vec_at(motion.velocity),
+                          .spin = vec_at(motion.spin),
+                          .radius = set.positions[i].radius,
+                          .density = 1,
+                          .material = static_cast<std::uint16_t>(motion.tag & MATERIAL_BITS),
+                          .temperature = attributes.value_at(FieldId::temperature, i)};
+            sphere.density = 1 / (motion.inverse_mass * sphere_mass(sphere));
+            own.push_back({set.ids[i], attributes.value_at(FieldId::peak_energy, i),
+                           attributes.value_at(FieldId::entry_time, i), sphere});
+        }
     }
-    std::ranges::stable_sort(all, {}, &Departure::id);
-    all.erase(std::unique(all.begin(), all.end(), [](const Departure& a, const Departure& b) { return a.id == b.id; }),
-              all.end());
+    std::vector<BrokenSphere> all = state_->ranks.gather(own);
+    std::ranges::sort(all, {}, &BrokenSphere::id);
     return all;
+}
+
+std::vector<double> SphereSystem::take_collisions() {
+    complete_forces();
+    return state_->impacts ? state_->impacts->take_collisions() : std::vector<double>{};
 }
 
 std::uint32_t SphereSystem::owner_of(std::uint32_t id) const {
@@ -264,6 +273,12 @@ std::vector<BodyView> SphereSystem::clumps() {
     std::vector<BodyView> views(all.size());
     std::ranges::transform(all, views.begin(),
                            [&](const Clump& clump) { return view_of(clump, *state_->forms[clump.source]); });
+    if (!state_->heat || all.empty()) return views;
+    std::vector<AttributeValue> temperatures = std::move(state_->attributes()[FieldId::temperature]);
+    std::ranges::sort(temperatures, {}, &AttributeValue::id);
+    for (std::size_t k = 0; k < all.size(); ++k)
+        views[k].temperature =
+            std::ranges::lower_bound(temperatures, all[k].first_member, {}, &AttributeValue::id)->value;
     return views;
 }
 

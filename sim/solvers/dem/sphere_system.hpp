@@ -37,6 +37,7 @@ struct Contact {
     Vec3 torque;  // about its centre; given for walls
     double energy;
     double overlap;                                    // over the sphere's diameter
+    double stiffness;                                  // along the normal, roughly
     std::optional<double> bond_stress = std::nullopt;  // of a bond, the greatest tensile one
 };
 
@@ -49,6 +50,23 @@ struct WatchedSphere {
     Vec3 spin{};
     double radius = 0;
     double inverse_mass = 0;  // of a member, that which its contacts are damped for
+};
+
+// What a rebuild is to add and to take out.
+struct Arrivals {
+    std::vector<Sphere> spheres = {};
+    std::uint32_t first_id = 0;  // of those
+    std::vector<Clump> clumps = {};
+    AttributeValues attributes = {};           // where they are not those of newcomers, or of the spheres themselves
+    std::vector<std::uint32_t> replaced = {};  // the ids of loose spheres, ascending
+};
+
+// A sphere that has been loaded beyond its fracture energy. Its speeds are half a step old.
+struct BrokenSphere {
+    std::uint32_t id;
+    float energy;  // J/kg
+    float entry_time;
+    Sphere sphere;
 };
 
 // It is called from several threads.
@@ -99,8 +117,10 @@ public:
     // Steps do this when the lists go stale. It is here to be timed: it changes the order of sums, and must
     // not come straight after a frame.
     void rebuild();
-    // Rebuilds with these spheres added, whose ids count from `first_id`, and these clumps.
-    void insert(std::span<const Sphere> spheres, std::uint32_t first_id, std::span<const Clump> clumps = {});
+    // Straight after a step. It rebuilds.
+    void insert(Arrivals arrivals);
+    // Likewise straight after a step: by id, those that are ready to fall apart.
+    std::vector<BrokenSphere> broken();
     // Once in the settings' steps_of_heat.
     void exchange_heat();
     // Where the spheres are, as insert() needs to know straight after a step.
@@ -145,7 +165,10 @@ public:
     // step, for each of wall_loads_among() the scene's probes.
     void add_probed_loads(std::span<Vec3> loads);
     static constexpr std::size_t most_steps_of_loads = 127;
-    // Of each triangle of the scene's meshes: the normal force times the way slid, summed over time, J.
+    // Since the last call: for each probe of collisions, those in each band.
+    std::vector<double> take_collisions();
+    // Of each triangle of the scene's meshes: the normal force times the way slid, summed over time, J. If the scene
+    // records impact wear, the energies of the impacts on each follow.
     std::vector<double> wear();
     Frame frame(const FrameRequest& request);
     std::vector<Bond> bonds();

@@ -8,10 +8,15 @@ namespace talus {
 SphereTree::SphereTree(Executor& executor, Place place, const Space& space, double finest)
     : executor_(executor),
       place_(place),
-      lattice_(space.lattice()),
       cells_(space.cells(finest)),
       sorter_(executor, place),
       boxes_(executor.buffer<kernels::Bounds>("tree")) {
+    follow(space);
+}
+
+void SphereTree::follow(const Space& space) {
+    lattice_ = space.lattice();
+    shape_.slack = 0;
     for (std::size_t axis = 0; axis < 3; ++axis) {
         const auto size = static_cast<float>(static_cast<double>(lattice_.extent[axis]) * space.quantum(axis));
         shape_.period[axis] = lattice_.periodic[axis] != 0 ? size : 0;

@@ -15,6 +15,9 @@ public:
     // `finest` is the length in metres below which the order does not matter.
     SphereTree(Executor& executor, Place place, const Space& space, double finest);
 
+    // Of one that has deformed.
+    void follow(const Space& space);
+
     // The indices of the spheres in Morton order, absent ones last.
     const Words& order(const Positions& positions, const Pages& pages, std::uint32_t count);
 
@@ -27,7 +30,7 @@ public:
 private:
     Executor& executor_;
     Place place_;
-    kernels::Lattice lattice_;
+    kernels::Lattice lattice_{};
     kernels::Grid cells_;
     Sorter sorter_;
     kernels::Tree shape_{};

@@ -5,6 +5,18 @@
 #include "sim/model/materials.hpp"
 
 namespace talus {
+namespace {
+
+// Fragments come in all sizes, on both sides of the threshold.
+GranularSettings with_room_for_fragments(GranularSettings settings, const Scene& scene) {
+    if (!scene.has_breakage()) return settings;
+    const double threshold = std::clamp(settings.large_radius, settings.radius_min, settings.radius_max);
+    settings.small_radius_max = std::max(settings.small_radius_max, threshold);
+    settings.large_radius_min = std::min(settings.large_radius_min, threshold);
+    return settings;
+}
+
+}  // namespace
 
 SizeClass::SizeClass(Executor& executor, Place place, const std::string& name, const Scene& scene, const Space& space,
                      const GranularSettings& settings)
@@ -33,9 +45,10 @@ GranularState::GranularState(Environment& environment, const GranularSettings& s
       ranks(environment.ranks),
       scene(environment.scene),
       clock(environment.clock),
-      settings(settings),
+      cell(environment.cell),
+      settings(with_room_for_fragments(settings, scene)),
       max_overlap(static_cast<float>(scene.contact.max_overlap)),
-      space(scene.world, settings.radius_max + settings.listed_gap()),
+      space(scene.world, (settings.radius_max + settings.listed_gap()) * (scene.cell ? most_cell_stretch : 1)),
       small(executor, environment.placement.small, "small", scene, space, settings),
       large(executor, environment.placement.large, "large", scene, space, settings),
       forms(clump_forms(scene)),
@@ -45,7 +58,7 @@ GranularState::GranularState(Environment& environment, const GranularSettings& s
           std::ranges::any_of(
               forms, [](const Form* form) { return form != nullptr && form->spheres.size() > most_members_of_small; })),
       grid(executor, environment.placement.small, environment.placement.grid),
-      tree(executor, environment.placement.large, space, 2 * settings.large_radius_min),
+      tree(executor, environment.placement.large, space, 2 * this->settings.large_radius_min),
       has_outside_loads(!scene.fluids.empty() || !scene.continua.empty()),
       sent_loads(executor.buffer<OutsideLoad>("outside loads")),
       sent_held_loads(executor.buffer<OutsideLoad>("held loads")),
@@ -78,6 +91,7 @@ GranularState::GranularState(Environment& environment, const GranularSettings& s
             each->walls.emplace(each->set, tables, scene,
                                 each == &small ? grid.order() : executor.buffer<std::uint32_t>("first wall rows"));
     }
+    if (needs_impacts(scene)) impacts.emplace(*this);
     wall_plan.quantum = static_cast<float>(space.nominal_quantum());
     wall_plan.count = static_cast<std::uint32_t>(scene.walls.size());
     wall_plan.max_travel =
@@ -93,9 +107,28 @@ GranularState::GranularState(Environment& environment, const GranularSettings& s
     step.lattice = space.lattice();
     set_stride_taken(1);
     // A little under half the skin, for rounding.
-    step.max_displacement = static_cast<float>(0.499 * settings.skin);
+    step.max_displacement = static_cast<float>((0.499 - (scene.cell ? most_cell_approach / 2 : 0)) * settings.skin);
     step.materials = static_cast<std::uint32_t>(scene.materials.size());
     choose_laws(scene, step);
+    step.deforms = scene.cell ? 1 : 0;
+    follow_cell();
+}
+
+void GranularState::follow_cell() {
+    if (!scene.cell) return;
+    deform(cell.strain_at(step.number));
+    std::ranges::copy(narrowed(cell.rate()), std::begin(step.strain_rate));
+}
+
+void GranularState::deform(const Vec3& strain) {
+    space.deform(strain);
+    step.lattice = small.set.lattice = large.set.lattice = space.lattice();
+    tree.follow(space);
+}
+
+bool GranularState::has_outgrown_lists() const {
+    const double shortening = -std::expm1(std::ranges::min(space.strain() - strain_at_build));
+    return shortening * (2 * settings.radius_max + settings.listed_gap()) > most_cell_approach * settings.skin;
 }
 
 void GranularState::set_stride_taken(std::uint32_t taken) {
@@ -149,7 +182,12 @@ void GranularState::set_wear(const std::vector<std::uint64_t>& amounts, double u
     wear_unit = unit;
     wall_plan.per_wear = static_cast<float>(1 / unit);
     const std::optional<WallContacts>& walls = classes().front()->walls;
-    if (ranks.is_first() && walls && walls->wear().size() == amounts.size()) executor.assign(walls->wear(), amounts);
+    if (!ranks.is_first() || !walls) return;
+    // Either run may be without impact wear.
+    if (amounts.size() != walls->triangle_count() && amounts.size() != std::size_t{2} * walls->triangle_count()) return;
+    std::vector<std::uint64_t> kept = amounts;
+    kept.resize(walls->wear().size());
+    executor.assign(walls->wear(), kept);
 }
 
 SizeClass& GranularState::class_of(const Clump& clump) {

@@ -76,6 +76,13 @@ struct GranularState {
     void set_gravity(const Vec3& gravity);
     // Gives the kernels the walls' plan.
     void send_poses();
+    // Gives the space and the kernels the cell's strain at the step of the positions, or that strain.
+    void follow_cell();
+    void deform(const Vec3& strain);
+    // Whether the cell has brought spheres as much nearer as the lists allow for.
+    bool has_outgrown_lists() const;
+    // The normal stiffness of a contact over the tangential one, as nearly as a servo needs it.
+    double stiffness_ratio() const { return step.hertzian != 0 ? 1.25 : 3.5; }
     std::vector<std::uint64_t> wear();
     void set_wear(const std::vector<std::uint64_t>& amounts, double unit);
 
@@ -103,6 +110,7 @@ struct GranularState {
     Ranks& ranks;
     const Scene& scene;
     const Clock& clock;
+    const DeformingCell& cell;
     GranularSettings settings;
     float max_overlap;
     std::vector<kernels::PairConstants> table;
@@ -118,6 +126,7 @@ struct GranularState {
     std::optional<Migration> migration;            // with several ranks
     std::vector<Reducer<kernels::Tally>> tallies;  // for a census
     std::optional<HeatFlow> heat;
+    std::optional<ImpactTasks> impacts;
 
     bool has_outside_loads;  // of fluids, continua or the user
     std::vector<OutsideLoad> outside_loads;
@@ -143,6 +152,7 @@ struct GranularState {
     Vec3 drift_velocity{};
     double top_relative_speed = 0;
     std::int64_t built_at = 0;
+    Vec3 strain_at_build{};
     std::int64_t builds = 0;
     double porosity_age = 0;            // the skins of the lists that have gone stale since it was measured, m
     bool is_surveyed = false;           // for the rebuild that is about to come
@@ -158,6 +168,9 @@ inline bool reports_pair(std::uint32_t id, std::uint32_t tag, std::uint32_t othe
 inline constexpr double most_drift = 3;
 // How far a wall may move on one set of lists, in skins.
 inline constexpr double most_wall_approach = 2;
+
+// How much nearer a cell that deforms may bring two spheres on one set of lists, in skins.
+inline constexpr double most_cell_approach = 0.2;
 
 // A rebuild waits for the device twice: for a survey of the old lists and the spheres, and for the sizes of the new
 // lists. Where nothing is added or dropped in between, the survey can be started ahead, and share another wait.
@@ -186,6 +199,11 @@ void for_each_spring(GranularState& state, const std::function<void(const Spring
 std::vector<WallTouch> export_touches(GranularState& state);
 void save_state(GranularState& state, const Archive& out);
 
+// Of all ranks, by id: those that have left since the last rebuild. A clump leaves with the first of its spheres.
+std::vector<Departure> find_departures(GranularState& state);
+// Without their attributes.
+std::vector<Departure> departures_of(const GranularState& state, std::span<const kernels::Departed> departed);
+
 // Whether an entry of a list may take its history from the other side of its pair.
 enum class Sides { as_listed, either };
 // Into lists that have just been built.
@@ -194,6 +212,6 @@ void import_history(GranularState& state, std::span<const Spring> springs, std::
 // For a state with no spheres yet. It leaves the forces complete.
 void restore_state(GranularState& state, const Archive& in);
 // Likewise, for this rank's part, on new lists and with no forces yet. Returns the spheres that had left.
-std::vector<kernels::Departed> restore_share(GranularState& state, const Archive& in);
+std::vector<Departure> restore_share(GranularState& state, const Archive& in);
 
 }  // namespace talus

@@ -23,6 +23,9 @@ std::vector<Task> further_forces(const Scene& scene, const SizeClass& owner, con
         tasks.push_back(kernel_task(set.place, set.name + "-air", TALUS_KERNEL(push_by_air), set.lanes(contact_grain),
                                     std::cref(step), wind_of(scene), owner.wind, set.positions, set.motions, set.pages,
                                     set.anchors, *owner.attributes.find(FieldId::porosity), set.loads));
+    if (scene.air && owner.clumps)
+        tasks.push_back(
+            owner.clumps->push_by_air(step, wind_of(scene), owner.wind, *owner.attributes.find(FieldId::porosity)));
     return tasks;
 }
 
@@ -129,7 +132,7 @@ std::vector<Task> SphereSystem::finish_forces() const {
                                         set.loads, set.squares, set.motions));
         if (each->tap) tasks.push_back(each->tap->push_task());
     }
-    return tasks + wall_loads;
+    return tasks + wall_loads + (s.impacts ? s.impacts->tasks() : std::vector<Task>{});
 }
 
 // Gives the owners of large spheres their whole loads, for output. A small sphere's owner has that already.

@@ -67,7 +67,8 @@ WallContacts::WallContacts(SphereSet& set, const WallTables& tables, const Scene
     executor_.assign(starts_, tables.starts);
     executor_.assign(listed_, tables.listed);
     executor_.assign(triangles_, tables.triangles);
-    executor_.assign(wear_, std::vector<std::uint64_t>(tables.triangles.size()));
+    executor_.assign(
+        wear_, std::vector<std::uint64_t>(tables.triangles.size() * (scene.records(FieldId::impact_wear) ? 2 : 1)));
     executor_.assign(breached_, std::vector<std::uint32_t>(1));
 }
 
@@ -85,6 +86,14 @@ void WallContacts::conduct(const HeatPass& pass, const kernels::WallPlan& plan,
                      pass.conductions, temperatures, shapes_, poses_, starts_, listed_, triangles_, set_.positions,
                      set_.motions, set_.loads, pass.temperatures, run_starts_, now_.owners, now_.rows, now_.live,
                      now_.slots, pass.heats);
+}
+
+Task WallContacts::impacts(const ImpactPass& pass, const kernels::WallPlan& plan) const {
+    return kernel_task(set_.place, "impacts " + name_, TALUS_KERNEL(impacts_at_walls), runs(), std::cref(pass.step),
+                       pass.uses, std::cref(plan), std::cref(layout_), pass.table, pass.shares, pass.spectra, shapes_,
+                       poses_, starts_, listed_, triangles_, set_.positions, set_.motions, set_.clump_rows, pass.clumps,
+                       run_starts_, now_.owners, now_.rows, now_.live, now_.slots, facets_, pass.counts,
+                       wear_.as<std::uint32_t>(), pass.sums);
 }
 
 void WallContacts::set_gauges(const std::vector<kernels::WallGauge>& gauges) {
@@ -207,7 +216,7 @@ void WallContacts::set_touches(std::span<const WallTouch> touches) {
             const WallTouch& touch = **next;
             if (touch.slot >= layout_.slots) continue;
             live[row] |= 1U << touch.slot;
-            facets[kernels::slot_at(layout_, row, touch.slot, 1)] = touch.facet < wear_.size() ? touch.facet : 0;
+            facets[kernels::slot_at(layout_, row, touch.slot, 1)] = touch.facet < triangle_count() ? touch.facet : 0;
             float* words = &slots[kernels::slot_at(layout_, row, touch.slot, SLOT_WORDS)];
             for_each_word(touch, set_.history_words,
                           [&](float value, std::size_t word) { words[word * TILE] = value; });

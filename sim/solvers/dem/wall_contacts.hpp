@@ -5,6 +5,7 @@
 #include "kernels/solvers/dem/law.h"
 #include "kernels/solvers/dem/wall_loads.cl"
 #include "sim/solvers/dem/heat_flow.hpp"
+#include "sim/solvers/dem/impacts.hpp"
 #include "sim/solvers/dem/sphere_set.hpp"
 #include "sim/world/exchange.hpp"
 #include "sim/world/wall_tables.hpp"
@@ -25,6 +26,7 @@ public:
     Task forces(const kernels::Step& step, const kernels::WallPlan& plan,
                 const Buffer<kernels::PairConstants>& table) const;
     void conduct(const HeatPass& pass, const kernels::WallPlan& plan, const Buffer<float>& temperatures) const;
+    Task impacts(const ImpactPass& pass, const kernels::WallPlan& plan) const;
     // Once in each step, when its forces are final.
     Task sum_loads(const kernels::Step& step, const kernels::WallPlan& plan) const;
     // Adds what that has found to the loads of each gauge, in the steps up to `last`. The ring holds under RING_STEPS.
@@ -44,6 +46,8 @@ public:
     // For rows that have just been built. Here the owners are ids.
     void set_touches(std::span<const WallTouch> touches);
 
+    std::uint32_t triangle_count() const { return static_cast<std::uint32_t>(triangles_.size()); }
+    // Of each triangle by sliding, and then by impacts if the scene records that.
     const Buffer<std::uint64_t>& wear() const { return wear_; }
     // 1 more than a wall that a sphere has passed through, or 0.
     std::uint32_t breached() const { return executor_.read(breached_)[0]; }

@@ -88,7 +88,7 @@ void ContinuumSolver::apply(const Control& control) {
 // There are so many contacts that finding each one's triangle would show in the speed.
 void ContinuumSolver::report_to(const WallListeners& listeners) {
     const Scene& scene = state_->scene;
-    const bool records_wear = has_mesh_walls(scene) && std::ranges::count(scene.recorded_fields, FieldId::wear) > 0;
+    const bool records_wear = has_mesh_walls(scene) && scene.records(FieldId::wear);
     on_wall_impulse_ = records_wear ? listeners.loads_and_wear : nullptr;
     on_gauge_impulse_ = records_wear ? nullptr : listeners.gauges;
     state_->batches.takes_single_steps = records_wear;

@@ -251,7 +251,8 @@ void RigidSolver::remove_departed(double time) {
         const std::optional<std::size_t> outlet = outlet_at(scene, body.pose.shift, time);
         if (!outlet && scene.world.box.clamp(body.pose.shift) == body.pose.shift) continue;
         const BodyView& build = state.builds[index].start;
-        departures_.push_back({build.id, outlet, build.material, build.mass, body.pose.shift});
+        departures_.push_back(
+            {build.id, outlet, build.material, build.mass, body.pose.shift, 0, static_cast<float>(build.radius())});
         body.gone = 1;
         any = any || body.asleep != 0;
     }
