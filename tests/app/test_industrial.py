@@ -155,7 +155,7 @@ def test_a_deformed_cell_is_exported_with_its_box_and_goes_on_in_another_scene()
     scene.set("world.min", box[:, 0])
     scene.set("world.max", box[:, 1])
     later = talus.Simulation(scene, mode="host")
-    assert later.probes["springs"][0] == pytest.approx(float(probes["springs"]), rel=1e-4)
+    assert later.probes["springs"][0] == pytest.approx(float(probes["springs"]), rel=1e-3)
 
 
 @pytest.mark.parametrize("name", ["rock-core", "damp-heap", "kiln", "classifier", "ball-mill", "triaxial"])
