@@ -130,6 +130,19 @@ TEST_P(Breaking, ASphereThatIsPressedSlowlyBreaksAtItsFractureEnergy) {
     EXPECT_NEAR(0.02 * engine->time(), 2 * overlap, 0.02 * 100 * 4e-7);
 }
 
+TEST_P(Breaking, ASphereWithNoRoomForItsFragmentsWaitsUntilItHas) {
+    const auto engine = start(scene_from(
+        stones, {"materials.ore.breakage.smallest_radius=0.00075", "particles.0.spheres.0.velocity=[0,0,-3]",
+                 "walls=[{material='anvil', plane={point=[0,0,0], normal=[0,0,1]}}, {material='anvil', "
+                 "plane={point=[0,0,0.0021], normal=[0,0,-1]}},"
+                 "{material='anvil', cylinder={ends=[[0,0,0],[0,0,0.0021]], radius=0.00105}, until=0.001}]"}));
+    engine->advance_to(engine->steps_in(0.001) - 1);
+    EXPECT_EQ(engine->particle_counts().broken, 0);
+    EXPECT_THAT(engine->take_notes(), testing::ElementsAre(HasSubstr("no room")));
+    engine->advance_to(engine->steps_in(0.003));
+    EXPECT_EQ(engine->particle_counts().spheres, 2);
+}
+
 TEST_P(Breaking, FragmentsKeepTheTotalsOfAMachine) {
     Scene scene = crusher_scene();
     const auto engine = start(scene);

@@ -27,7 +27,10 @@ void GranularSolver::serialize(const Archive& archive) {
             require(pace.rate >= 0 && are_sane(pace.rate, pace.lead), "feeds.paces");
     }
     if (archive.has("run.first_overlap")) archive.value("run.first_overlap", overlap_watch_.initial.share);
-    if (model_.scene.has_breakage()) archive.value("grains.broken", broken_);
+    if (model_.scene.has_breakage()) {
+        archive.value("grains.broken", broken_);
+        if (archive.has("grains.crowded")) archive.list("grains.crowded", crowded_);
+    }
     if (!archive.is_loading()) return system_->save(archive);
     for (const FeedTotal& total : feeder_.totals)
         require(total.count >= 0 && total.count <= INT32_MAX && total.mass >= 0 && are_sane(total.mass),

@@ -7,6 +7,14 @@
 
 namespace talus {
 
+// A broken sphere that has found no room for its fragments. Each try that fails doubles the wait for the next.
+struct CrowdedSphere {
+    std::int64_t id;
+    std::int64_t wait;  // in steps
+    std::int64_t due;
+};
+TALUS_RECORD(CrowdedSphere, id, wait, due);
+
 class GranularSolver final : public Solver, public ColliderSource {
 public:
     // With `only_loads` no step will follow, so overlaps at the start do no harm.
@@ -96,6 +104,7 @@ private:
     Events events_;
     std::int64_t steps_spared_ = 0;
     std::uint64_t broken_ = 0;
+    std::vector<CrowdedSphere> crowded_;  // by id
     bool has_noted_crowding_ = false;
     std::optional<std::uint32_t> runaway_;  // the id of a sphere that has blown up
     std::unique_ptr<SphereSystem> system_;
