@@ -17,6 +17,12 @@ FUNCTION real log_of_one_plus(real x) {
            to_real(power) * 0.693147181F;
 }
 
+// For x from 1e-30 to 1e30.
+FUNCTION real logarithm_of(real x) {
+    const real size = log_of_one_plus(greater(x, 1.0F / x) - 1.0F);
+    return pick(x < 1.0F, -size, size);
+}
+
 // For x from -80 to 80.
 FUNCTION real exp_less_one(real x) {
     const ints biased = to_ints(x * 1.44269504F + 127.5F);

@@ -54,6 +54,7 @@ public:
 
     bool empty() const { return table_.empty(); }
     const std::vector<double>& times() const { return table_.times; }
+    double top_rate() const { return std::ranges::max(table_.values)[0]; }
     double rate_at(double time) const { return table_.at(time)[0]; }
 
     // Since its first row.
@@ -62,6 +63,19 @@ public:
         const std::size_t row = next == 0 ? 0 : next - 1;
         const double mean = (table_.values[row][0] + rate_at(time)) / 2;
         return table_.values[row][1] + (mean > 0 ? mean * (time - times()[row]) : 0);
+    }
+
+    // The inverse of that. It is infinite for an amount that is never reached.
+    double time_of(double amount) const {
+        const auto next = static_cast<std::size_t>(
+            std::ranges::lower_bound(table_.values, amount, {}, [](const Vec3& row) { return row[1]; }) -
+            table_.values.begin());
+        const std::size_t row = next == 0 ? 0 : next - 1;
+        const auto [rate, before, unused] = table_.values[row];
+        const double slope =
+            next == 0 || next == times().size() ? 0 : (table_.values[next][0] - rate) / (times()[next] - times()[row]);
+        const double rest = amount - before;
+        return times()[row] + 2 * rest / (rate + std::sqrt(std::max(rate * rate + 2 * slope * rest, 0.0)));
     }
 
 private:

@@ -21,7 +21,8 @@ kernels::AnsweringFluid answering_of(const FluidState& fluid) {
     const double density = fluid.densest();
     const double viscosity =
         std::max<double>(std::ranges::max(fluid.liquids, {}, &kernels::FluidMaterial::viscosity).viscosity,
-                         density * settings.least_viscosity);
+                         density * settings.least_viscosity) +
+        span * std::ranges::max(fluid.liquids, {}, &kernels::FluidMaterial::shear_modulus).shear_modulus;
     // What sound crosses in a span, with room to spare.
     const double pressed = density * 1.8 * settings.sound_speed * span;
     // The viscous stress across half a spacing, and more than the law of the wall ever gives.

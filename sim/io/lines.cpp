@@ -13,7 +13,8 @@
 
 namespace talus {
 
-Lines::Lines(const std::filesystem::path& path) : path_(path), file_(nullptr, gzclose) {
+Lines::Lines(const std::filesystem::path& path, std::size_t longest_line)
+    : path_(path), file_(nullptr, gzclose), longest_line_(longest_line) {
     check_readable(path);
     file_.reset(gzopen(path.c_str(), "rb"));
     if (!file_) refuse("cannot be opened", "check the path and its permissions");
@@ -53,9 +54,10 @@ bool Lines::read_line() {
         const auto* const end =
             std::ranges::find_if(rest, [](char letter) { return letter == '\n' || letter == '\r'; });
         raw_ = {rest.begin(), end};
-        if (raw_.size() > longest) {
+        if (raw_.size() > longest_line_) {
             ++number_;
-            refuse(fmt::format("the line is longer than {} characters", longest), "check that it is the right file");
+            refuse(fmt::format("the line is longer than {} characters", longest_line_),
+                   "check that it is the right file");
         }
         if (end == rest.end() && more) continue;
         if (rest.empty()) return false;

@@ -19,7 +19,7 @@ class Lines {
 public:
     static constexpr std::size_t longest = std::size_t{1} << 16U;
 
-    explicit Lines(const std::filesystem::path& path);
+    explicit Lines(const std::filesystem::path& path, std::size_t longest_line = longest);
     // Of a file that is in memory, which must outlive this.
     Lines(std::string_view contents, std::filesystem::path path);
 
@@ -45,6 +45,7 @@ private:
     std::filesystem::path path_;
     std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
     std::string_view contents_;  // what is left of it, where there is no file
+    std::size_t longest_line_ = longest;
     std::string buffer_;
     std::size_t unread_ = 0;
     bool after_return_ = false;

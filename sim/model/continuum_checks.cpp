@@ -14,7 +14,7 @@ void note_grid(const Scene& scene, Notes& notes) {
                                     coarse->origin.text(), cell));
     const ContinuumGrid grid(scene);
     for (std::size_t axis = 0; axis < 3; ++axis) {
-        if (std::abs(grid.cell[axis] / cell - 1) > 0.01)
+        if (!grid.is_across[axis] && std::abs(grid.cell[axis] / cell - 1) > 0.01)
             notes.push_back(fmt::format("{}: along {} the cells are {:.3g} m, so that the period is a multiple of four",
                                         scene.continua[0].origin.text(), axis_names[axis], grid.cell[axis]));
     }
@@ -34,9 +34,7 @@ void note_untouched(const Scene& scene, const GranularSettings& settings, Notes&
     const auto note = [&](const std::string& what) {
         notes.push_back(fmt::format("{}: continua do not touch {}", scene.continua[0].origin.text(), what));
     };
-    const auto is_small = [&](const BodyGroup& body) { return !touches_continua(body.form->mass.radius(), cell); };
-    if (((!scene.particles.empty() || !scene.feeds.empty()) && !touches_continua(settings.radius_min, cell)) ||
-        std::ranges::any_of(scene.bodies, is_small))
+    if (!touches_continua(least_radius_of(scene, settings), cell))
         note(fmt::format("spheres and bodies with a radius under half a cell, {:g} m, which pass through them",
                          cell / 2));
     if (!scene.fluids.empty()) note(R"([[fluids]], which pass through them; a continuum with model = "fluid" does)");
@@ -44,6 +42,12 @@ void note_untouched(const Scene& scene, const GranularSettings& settings, Notes&
 }
 
 }  // namespace
+
+double least_radius_of(const Scene& scene, const GranularSettings& settings) {
+    double least = scene.particles.empty() && scene.feeds.empty() ? HUGE_VAL : settings.radius_min;
+    for (const BodyGroup& body : scene.bodies) least = std::min(least, body.form->mass.radius());
+    return least;
+}
 
 void check_continua(const Scene& scene, const GranularSettings& settings, Notes& notes) {
     if (scene.continua.empty()) return;

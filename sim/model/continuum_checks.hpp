@@ -8,4 +8,7 @@ namespace talus {
 // Notes how their grid differs from what the scene says, and what they do not touch. Throws BadInput.
 void check_continua(const Scene& scene, const GranularSettings& settings, Notes& notes);
 
+// Of its spheres and bodies; infinite without any.
+double least_radius_of(const Scene& scene, const GranularSettings& settings);
+
 }  // namespace talus

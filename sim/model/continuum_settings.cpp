@@ -7,21 +7,48 @@
 #include "sim/model/time_step.hpp"
 
 namespace talus {
+namespace {
+
+// The sum of the squared weights of a point that lies on a node.
+constexpr double own_share = 19.0 / 32;
+
+}  // namespace
 
 ContinuumGrid::ContinuumGrid(const Scene& scene) : origin(scene.world.box.min) {
     cell.fill(finest_cell(scene.continua));
     for (std::size_t axis = 0; axis < 3; ++axis) {
         if (!scene.world.periodic[axis]) continue;
         const double size = scene.world.box.size()[axis];
+        is_across[axis] = is_across_plane(scene.world, axis, cell[axis]);
         period[axis] = static_cast<std::int32_t>(std::max(std::round(size / (4 * cell[axis])), 1.0));
         cell[axis] = size / (4 * period[axis]);
     }
 }
 
+double ContinuumGrid::finest() const {
+    double least = HUGE_VAL;
+    for (std::size_t axis = 0; axis < 3; ++axis) least = is_across[axis] ? least : std::min(least, cell[axis]);
+    return least;
+}
+
+double ContinuumGrid::radius_for(double volume) const {
+    for (std::size_t axis = 0; axis < 3; ++axis) volume /= is_across[axis] ? 4 * cell[axis] : 1;
+    const auto dimensions = std::ranges::count(is_across, false);
+    return (dimensions == 3 ? std::cbrt(volume) : dimensions == 2 ? std::sqrt(volume) : volume) / 2;
+}
+
+double ContinuumGrid::points_in_node() const {
+    return 8 * std::pow(own_share / 2, std::ranges::count(is_across, true));
+}
+
+double ContinuumGrid::volume_in_node() const {
+    return cell[0] * cell[1] * cell[2] * std::pow(4 * own_share, std::ranges::count(is_across, true));
+}
+
 bool ContinuumGrid::has_node_in(const Box& box) const {
     for (std::size_t axis = 0; axis < 3; ++axis) {
-        if (std::ceil((box.min[axis] - origin[axis]) / cell[axis] - 1e-7) >
-            (box.max[axis] - origin[axis]) / cell[axis] + 1e-7)
+        if (!is_across[axis] && std::ceil((box.min[axis] - origin[axis]) / cell[axis] - 1e-7) >
+                                    (box.max[axis] - origin[axis]) / cell[axis] + 1e-7)
             return false;
     }
     return true;

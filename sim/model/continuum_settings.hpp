@@ -23,8 +23,15 @@ struct ContinuumGrid {
     Vec3 origin;
     Vec3 cell{};
     Block period{};  // 0 along an open axis
+    // Across a plane problem, the one layer of points lies on the middle node.
+    std::array<bool, 3> is_across{};
 
-    double finest() const { return std::ranges::min(cell); }
+    double finest() const;
+    // Half the spacing of points that have that volume each.
+    double radius_for(double volume) const;
+    // The mass that a point finds on its nodes within a fill, in points, and the volume that has that mass.
+    double points_in_node() const;
+    double volume_in_node() const;
     Vec3 in_cells(const Vec3& way) const { return {way[0] / cell[0], way[1] / cell[1], way[2] / cell[2]}; }
     bool has_node_in(const Box& box) const;
     Block wrap(Block block) const {

@@ -12,6 +12,7 @@ constexpr double sound_over_speed = 10;  // which keeps the compression under 1%
 constexpr double usual_porosity = 0.4;
 // The eddy viscosity fades with the motion, and would leave a fluid at rest trembling.
 constexpr double least_artificial_viscosity = 0.002;
+constexpr double shear_over_sound = 0.4;  // the speeds of those waves in a fluid with a rheology
 constexpr double courant_number = 0.9;
 constexpr double spacings_in_step = 0.4;  // that an incompressible fluid may move
 
@@ -59,7 +60,7 @@ Box filled_by(const Fluid& fluid, const Scene& scene) {
     }
     const double duration =
         std::max(std::min(inlet->span.until, scene.time.end.value_or(HUGE_VAL)) - inlet->span.from, 0.0);
-    const double rise = length(fluid.velocity) * duration / (scene.has_spheres() ? usual_porosity : 1);
+    const double rise = fluid.top_speed() * duration / (scene.has_spheres() ? usual_porosity : 1);
     Box filled = own;
     const Vec3 settling = settling_part(scene.world.gravity, scene.world);
     if (!scene.walls.empty() && length(settling) > 0)
@@ -75,15 +76,20 @@ double driven_speed(const Fluid& fluid, const Scene& scene) {
     const Vec3 size = bounds_of(fluid, scene).size();
     double depth = fluid.spacing;
     for (std::size_t axis = 0; axis < 3; ++axis) depth = std::max(depth, scene.world.periodic[axis] ? 0 : size[axis]);
-    return std::min(drive * depth * depth * fluid.density / (2 * fluid.viscosity + 1e-300),
-                    std::sqrt(600 * drive * depth));
+    double laminar = drive * depth * depth * fluid.density / (2 * fluid.viscosity + 1e-300);
+    if (fluid.rheology) {
+        const auto [yield_stress, consistency, index] = *fluid.rheology;
+        const double excess = std::max(drive * depth * fluid.density - yield_stress, 0.0);
+        laminar = depth * index / (index + 1) * std::pow(excess / consistency, 1 / index);
+    }
+    return std::min(laminar, std::sqrt(600 * drive * depth));
 }
 
 double expected_speed(const Scene& scene, const Population& spheres) {
     const double spacing = scene.fluids[0].spacing;
     double speed = 0;
     for (const Fluid& fluid : scene.fluids) {
-        double own = length(fluid.velocity);
+        double own = fluid.top_speed();
         if (const auto* listed = std::get_if<ListedFluid>(&fluid.source)) {
             for (const auto& row : listed->rows)
                 own = std::max(own, length(fluid.velocity + Vec3{row[3], row[4], row[5]}));
@@ -101,6 +107,12 @@ double expected_speed(const Scene& scene, const Population& spheres) {
     for (const Cloth& cloth : scene.cloths) fastest = std::max(fastest, length(cloth.velocity));
     speed = std::max({speed, falling_speed(spheres.ranks->around(box), spheres.ranks->most(fastest), scene),
                       top_speed_of_bodies(scene)});
+    for (const Outlet& outlet : scene.outlets) {
+        if (!outlet.level) continue;
+        Box tailwater = bounds_of(outlet.region);
+        tailwater.max[2] = tailwater.min[2] = *outlet.level;
+        speed = std::max(speed, falling_speed(tailwater, 0, scene));
+    }
     for (const Wall& wall : scene.walls) speed = std::max(speed, top_speed_of(wall, scene.world));
     // Where nothing moves, a spacing a second is as good as any.
     return std::max(speed, spacing);
@@ -112,6 +124,17 @@ double FluidSettings::stable_step(double speed) const {
     const double rate = method == SphMethod::wcsph ? (fastest_sound + speed) / (courant_number * support / 2)
                                                    : speed / (spacings_in_step * spacing);
     return 1 / (rate + viscous_rate);
+}
+
+double FluidSettings::viscosity_of(const Fluid& fluid) const {
+    if (!fluid.rheology) return fluid.viscosity;
+    // At the shear rate of a layer of five particles, and no more than shortens the step by a seventh.
+    return std::min(fluid.rheology->viscosity_at(sound_speed / (sound_over_speed * 5 * spacing)),
+                    0.025 * fluid.density * sound_speed * spacing);
+}
+
+double FluidSettings::shear_modulus_of(const Fluid& fluid) const {
+    return fluid.rheology ? fluid.density * std::pow(shear_over_sound * sound_speed, 2) : 0;
 }
 
 double FluidSettings::fastest_in_step(double step) const {
@@ -133,6 +156,21 @@ void choose_for_fluids(Scene& scene, const Population& spheres) {
             std::stod(fmt::format("{:.3g}", std::clamp(sound_over_speed * expected_speed(scene, spheres), 1e-6, 1e6)));
 }
 
+void check_rheology(const Scene& scene, double least_radius) {
+    const auto thick =
+        std::ranges::find_if(scene.fluids, [](const Fluid& fluid) { return fluid.rheology.has_value(); });
+    if (thick == scene.fluids.end()) return;
+    if (!scene.cloths.empty())
+        throw BadInput(thick->origin, "the drag on cloth is known only for a fluid with a viscosity",
+                       "give it one in place of its rheology");
+    if (!is_resolved(least_radius, thick->spacing))
+        throw BadInput(
+            thick->origin,
+            "the drag on spheres and bodies with a radius under the spacing is known only for a fluid with a viscosity",
+            fmt::format("use a spacing of {:.3g} m or less, or count the fine grains into its density and rheology",
+                        0.99 * least_radius));
+}
+
 FluidSettings fluid_settings(const Scene& scene) {
     const auto [lightest, densest] = std::ranges::minmax_element(scene.fluids, {}, &Fluid::density);
     const bool compressible = scene.sph.method == SphMethod::wcsph;
@@ -148,12 +186,16 @@ FluidSettings fluid_settings(const Scene& scene) {
         scene.sph.averaging_time.value_or(1.5 * smoothing * sound_over_speed / settings.sound_speed);
     settings.density_error = scene.sph.density_error.value_or(compressible ? 0.01 : usual_dfsph_error);
     for (const Fluid& fluid : scene.fluids) {
-        const double viscous =
-            std::max(fluid.viscosity / fluid.density, settings.least_viscosity) / (0.1 * smoothing * smoothing);
+        const double viscous = std::max(settings.viscosity_of(fluid) / fluid.density, settings.least_viscosity) /
+                               (0.1 * smoothing * smoothing);
         const double capillary =
             4 * std::sqrt(2 * std::numbers::pi * fluid.surface_tension / (fluid.density * std::pow(smoothing, 3)));
         settings.viscous_rate = std::max({settings.viscous_rate, viscous, capillary});
     }
+    // Under WCSPH shear only adds to the speed of sound.
+    if (has_rheology(scene.fluids))
+        settings.viscous_rate +=
+            (compressible ? 0.2 : 1.8) * shear_over_sound * settings.sound_speed / settings.spacing;
     return settings;
 }
 

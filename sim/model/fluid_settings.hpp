@@ -27,10 +27,17 @@ struct FluidSettings {
     double fastest_in_step(double step) const;
     // One that needs no dividing at the planned speed, and that divides round times.
     double planned_step() const;
+    // Between pairs of particles. With a rheology it acts only on motion that is too fine for the stress to follow.
+    double viscosity_of(const Fluid& fluid) const;
+    // Of a fluid with a rheology, which is elastic until it flows. Others have 0.
+    double shear_modulus_of(const Fluid& fluid) const;
 };
 
 // Fills in the sound speed and the smoothing length, where the scene leaves them open.
 void choose_for_fluids(Scene& scene, const Population& spheres);
+
+// Refuses matter whose drag in a fluid with a rheology is not known. The radius is that of any sphere or body.
+void check_rheology(const Scene& scene, double least_radius);
 
 // For a scene with those filled in.
 FluidSettings fluid_settings(const Scene& scene);

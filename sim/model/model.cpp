@@ -94,6 +94,7 @@ CompiledScene compile(Scene given, Ranks& ranks, Notes& notes) {
 
     GranularSettings& settings = model.settings = choose_settings(scene, initial.spheres, notes);
     if (!scene.fluids.empty()) choose_for_fluids(scene, initial.spheres);
+    check_rheology(scene, least_radius_of(scene, settings));
     shorten_step(scene, settings, notes);
     check_continua(scene, settings, notes);
     check_feed_rates(scene, settings.step);
@@ -123,11 +124,12 @@ void check_is_distributed(const Scene& scene, const Ranks& ranks) {
     if (scene.bodies.empty() && has_clumps(scene)) names.emplace_back("rigid bodies, as clumps");
     if (!scene.cloths.empty()) names.emplace_back("cloth, in [[cloths]]");
     if (!scene.continua.empty()) names.emplace_back("material points (MPM), in [[continua]]");
+    if (has_rheology(scene.fluids)) names.emplace_back("a fluid with a rheology");
     if (names.empty()) return;
     throw BadInput(
         scene.origin,
         fmt::format("it cannot be split over {} ranks, since it has {}", ranks.count(), fmt::join(names, ", and ")),
-        "run it without mpirun; only spheres, walls and fluids are distributed");
+        "run it without mpirun; only spheres, walls and Newtonian fluids are distributed");
 }
 
 }  // namespace talus

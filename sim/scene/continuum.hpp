@@ -26,12 +26,17 @@ struct Continuum {
     Vec3 velocity{};
     Vec3 spin{};  // about its centre of mass
     std::vector<Box> pinned;
+    bool is_geostatic = false;
     std::optional<std::size_t> joins;  // the earlier one that it is one body with
 
     // Each belongs to one model.
     ElasticLaw law = ElasticLaw::corotated;
     std::optional<double> friction_angle;  // otherwise that of the material's friction
     double cohesion = 0;
+    double dilation_angle = 0;
+    std::optional<double> residual_friction_angle;
+    std::optional<double> residual_cohesion;
+    std::optional<double> softening_strain;
     double critical_compression = 0.025;
     double critical_stretch = 0.0075;
     double hardening = 10;

@@ -59,6 +59,12 @@ double finest_cell(std::span<const Continuum> continua) {
     return std::ranges::min_element(continua, {}, &Continuum::cell)->cell;
 }
 
+double friction_angle_of(const Continuum& continuum, const Scene& scene) {
+    return continuum.friction_angle
+               ? *continuum.friction_angle * radians_in_degree
+               : std::atan(scene.materials[continuum.material].friction.value_or(default_friction));
+}
+
 Box bounds_of(const Continuum& continuum, const World& world) {
     const auto* ball = std::get_if<Ball>(&continuum.fill);
     return part_in_world(

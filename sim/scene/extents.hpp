@@ -19,4 +19,11 @@ Box bounds_of(const Continuum& continuum, const World& world);
 // Of the points that it may have, m^3, for refusing a cell before any is made.
 double most_volume_of(const Continuum& continuum, const World& world);
 
+// Of sand, in radians.
+double friction_angle_of(const Continuum& continuum, const Scene& scene);
+// Whether the world is so thin along that axis that continua with that cell are one layer of points, in plane strain.
+inline bool is_across_plane(const World& world, std::size_t axis, double cell) {
+    return world.periodic[axis] && world.box.size()[axis] < 2.99 * cell;
+}
+
 }  // namespace talus

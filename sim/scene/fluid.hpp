@@ -1,6 +1,7 @@
 // A fluid of a scene, and the choices for the solver of all of them.
 #pragma once
 
+#include <numbers>
 #include <optional>
 #include <span>
 #include <string>
@@ -23,6 +24,25 @@ struct Inlet {
     std::array<double, 2> size{};  // the level side first; or the diameter, twice
     bool round = false;
     TimeSpan span;
+    RateTable discharge = {};  // without one, the fluid's velocity gives it
+
+    double area() const { return size[0] * size[1] * (round ? std::numbers::pi / 4 : 1); }
+};
+
+// Herschel and Bulkley's law.
+struct Rheology {
+    double yield_stress = 0;
+    double consistency = 0;
+    double index = 1;
+
+    double viscosity_at(double shear_rate) const {
+        return (yield_stress + consistency * std::pow(shear_rate, index)) / shear_rate;
+    }
+    bool operator==(const Rheology&) const = default;
+};
+
+struct Absorber {
+    Box region;
 };
 
 // Position, velocity and pressure.
@@ -39,7 +59,22 @@ struct Fluid {
     double surface_tension = 0;
     Vec3 velocity{};
     Origin origin;
+    std::optional<Rheology> rheology = std::nullopt;  // in place of the viscosity
+
+    // Null without one.
+    const RateTable* hydrograph() const {
+        const auto* inlet = std::get_if<Inlet>(&source);
+        return inlet != nullptr && !inlet->discharge.empty() ? &inlet->discharge : nullptr;
+    }
+    // That it starts or enters with.
+    double top_speed() const {
+        return hydrograph() != nullptr ? hydrograph()->top_rate() / std::get<Inlet>(source).area() : length(velocity);
+    }
 };
+
+inline bool has_rheology(std::span<const Fluid> fluids) {
+    return std::ranges::any_of(fluids, [](const Fluid& fluid) { return fluid.rheology.has_value(); });
+}
 
 // For people: its name, or else its place in the scene.
 inline std::string fluid_name(std::span<const Fluid> fluids, std::size_t index) {
@@ -49,7 +84,7 @@ inline std::string fluid_name(std::span<const Fluid> fluids, std::size_t index) 
 // The first fluid that is like it. There is no surface between the two.
 inline std::size_t substance_of(std::span<const Fluid> fluids, std::size_t index) {
     const auto nature = [&](std::size_t k) {
-        return std::array{fluids[k].density, fluids[k].viscosity, fluids[k].surface_tension};
+        return std::tuple{fluids[k].density, fluids[k].viscosity, fluids[k].surface_tension, fluids[k].rheology};
     };
     std::size_t first = 0;
     while (nature(first) != nature(index)) ++first;

@@ -198,6 +198,7 @@ struct Outlet {
     Region region;  // no mesh
     TimeSpan span;
     bool is_recorded = false;
+    std::optional<double> level = std::nullopt;  // of the tailwater
 };
 
 // What a periodic axis does for a while. It has one of the first two.
@@ -260,6 +261,7 @@ struct Scene {
     std::optional<Air> air;
     std::optional<CellLoading> cell;
     std::vector<Fluid> fluids;  // all of one spacing
+    std::vector<Absorber> absorbers;
     SphChoices sph;
     std::vector<BodyGroup> bodies;
     std::vector<Vec3> body_nudges;  // for each body, or empty: see part_bodies()

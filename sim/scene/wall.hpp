@@ -8,6 +8,7 @@
 #include "sim/core/bad_input.hpp"
 #include "sim/core/time_table.hpp"
 #include "sim/geometry/shape/region.hpp"
+#include "sim/scene/waves.hpp"
 
 namespace talus {
 
@@ -26,6 +27,13 @@ struct Vibration {
     double phase = 0;  // degrees
     // Whether it swings about the wall's place in the scene, and does not start from there. By default it is not.
     std::optional<bool> centred = std::nullopt;
+};
+
+// A piston that makes waves.
+struct Paddle {
+    Waves waves;
+    Vec3 direction{};
+    std::vector<Harmonic> strokes = {};  // that follow from the waves
 };
 
 struct Path {
@@ -55,7 +63,7 @@ struct Servo {
 };
 
 struct WallMotion {
-    std::variant<Slide, Turn, Vibration, Path, Route, Belt, Servo> kind;
+    std::variant<Slide, Turn, Vibration, Path, Route, Belt, Servo, Paddle> kind;
     TimeSpan span{};
 };
 

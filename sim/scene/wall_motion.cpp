@@ -17,6 +17,26 @@ Pose pose_of(const Vibration& vibration, const TimeSpan& span, double time) {
     return {{}, vibration.amplitude * (swing(vibration.frequency * (time - span.from)) - start)};
 }
 
+// It fades in over one period, since a sudden start would send a steep front ahead.
+Pose pose_of(const Paddle& paddle, const TimeSpan& span, double time) {
+    double shift = 0;
+    for (const auto& [amplitude, frequency, phase] : paddle.strokes)
+        shift += amplitude * std::sin(frequency * (time - span.from) + phase);
+    const double faded = std::sin(std::numbers::pi / 2 * std::min((time - span.from) / paddle.waves.period, 1.0));
+    return {{}, paddle.direction * (shift * faded * faded)};
+}
+
+// That of a spectrum is five standard deviations.
+double top_speed_of(const Paddle& paddle) {
+    double sum = 0;
+    double variance = 0;
+    for (const Harmonic& each : paddle.strokes) {
+        sum += each.amplitude * each.frequency;
+        variance += std::pow(each.amplitude * each.frequency, 2) / 2;
+    }
+    return std::min(sum, 5 * std::sqrt(variance));
+}
+
 Pose pose_of(const Path& path, const TimeSpan& /*span*/, double time) {
     return Pose{{}, path.shifts.at(time)} *
            Pose::turned_about(path.centre, Rotation::about(path.turns.at(time) * radians_in_degree));
@@ -101,6 +121,7 @@ double top_speed_of(const Wall& wall, const World& world) {
         if (const auto* turn = std::get_if<Turn>(&motion.kind)) speed += length(turn->spin) * arm_from(turn->centre);
         if (const auto* shake = std::get_if<Vibration>(&motion.kind))
             speed += length(shake->amplitude) * 2 * std::numbers::pi * shake->frequency;
+        if (const auto* paddle = std::get_if<Paddle>(&motion.kind)) speed += top_speed_of(*paddle);
         if (const auto* path = std::get_if<Path>(&motion.kind))
             speed += path->shifts.top_rate() + path->turns.top_rate() * radians_in_degree * arm_from(path->centre);
         if (const auto* route = std::get_if<Route>(&motion.kind))

@@ -33,7 +33,7 @@ constexpr double shear_modulus = 400;
 constexpr double lame_modulus = 600;
 constexpr double bulk_modulus = lame_modulus + 2 * shear_modulus / 3;
 
-k::Response response_of(float model, const Vec3& constants, k::Deformation& state) {
+k::Response response_of(float model, const Vec3& constants, k::Deformation& state, float dilation = 0) {
     const k::Vec own = in_lanes(constants);
     const k::Substances of{k::splat(1),
                            k::splat(1),
@@ -42,7 +42,11 @@ k::Response response_of(float model, const Vec3& constants, k::Deformation& stat
                            k::splat(model),
                            own.x,
                            own.y,
-                           own.z};
+                           own.z,
+                           k::splat(dilation),
+                           {},
+                           {},
+                           {}};
     return k::respond(of, k::isotropic(k::splat(0)), &state);
 }
 

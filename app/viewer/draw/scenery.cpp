@@ -161,6 +161,13 @@ bool Scenery::update(const Snapshot& snapshot, const Look& look, const Box& exte
     }
     for (const Outlet& outlet : scene.outlets) {
         if (look.world_box) shapes.outline(outlet.region, {0.95F, 0.5F, 0.45F, 0.45F});
+        if (!look.world_box || !outlet.level) continue;
+        Box surface = bounds_of(outlet.region);
+        surface.min[2] = surface.max[2] = *outlet.level;
+        shapes.outline(surface, {0.45F, 0.7F, 0.95F, 0.7F});
+    }
+    for (const Absorber& absorber : scene.absorbers) {
+        if (look.world_box) shapes.outline(absorber.region, {0.95F, 0.8F, 0.4F, 0.45F});
     }
     if (look.world_box && !scene.world.box.is_none()) {
         for_each_edge(snapshot.frames.empty() ? scene.world.box : world_of(snapshot.frames[0], scene).box,

@@ -44,9 +44,9 @@ FUNCTION float shear_on_point(float mass, float radius, float viscosity, float s
     return mass / (2.0F * radius) * max(2.0F * viscosity, turbulent.at[0]) * speed / gap;
 }
 
-// Turns the gradient of the grid's mass into that of the share of space that a field fills, over a cell. A full node
-// has the mass of eight points, and a cell is four radii.
-GENERIC scalar inward_factor(scalar radius, scalar mass) { return radius / (2 * mass); }
+// Turns the gradient of the grid's mass into that of the share of space that a field fills, over a cell. A cell is
+// four radii.
+GENERIC scalar inward_factor(scalar radius, scalar full_node) { return 4 * radius / full_node; }
 
 // An edge would slip between two balls. So a solid's point meets it as the square of surface that it stands for: its
 // ball slides along that surface towards the edge, and takes the plane that it finds there. This is that slide, which

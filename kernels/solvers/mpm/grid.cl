@@ -15,7 +15,8 @@ KERNEL update_nodes(ITEMS, PointStep step, uint acts, READS(Brick) bricks, READS
         Vec velocity = velocity_of_node(sum);
         if (acts) velocity = vec_where(!is_pinned(bricks, node), add(velocity, fall_in(&step)));
         // Ahead of a wave the speeds fade into numbers that processors are slow with.
-        const real least = splat(1e-14F / (step.duration * step.per_cell[0]));
+        const real least =
+            splat(1e-14F / (step.duration * max(step.per_cell[0], max(step.per_cell[1], step.per_cell[2]))));
         velocity = vec(only_where(!((velocity.x < least) & (velocity.x > -least)), velocity.x),
                        only_where(!((velocity.y < least) & (velocity.y > -least)), velocity.y),
                        only_where(!((velocity.z < least) & (velocity.z > -least)), velocity.z));

@@ -34,13 +34,14 @@ typedef struct {
 
 // A substance in each lane.
 typedef struct {
-    real mass, volume, shear, lame, model, first, second, third;
+    real mass, volume, shear, lame, model, first, second, third, dilation, softening, residual_first, residual_second;
 } Substances;
 
 FUNCTION Substances substances_of(GLOBAL const Substance* table, uints tags) {
     const Four a = substance_words(&table->mass, tags);
     const Four b = substance_words(&table->model, tags);
-    const Substances all = {a.a, a.b, a.c, a.d, b.a, b.b, b.c, b.d};
+    const Four c = substance_words(&table->dilation, tags);
+    const Substances all = {a.a, a.b, a.c, a.d, b.a, b.b, b.c, b.d, c.a, c.b, c.c, c.d};
     return all;
 }
 
@@ -137,22 +138,46 @@ FUNCTION Vec within_hexagon(Vec deviation, real sine, real size) {
 // Von Mises' equivalent of a deviator of strain.
 FUNCTION real equivalent_strain(Vec deviation) { return square_root((2.0F / 3) * dot_product(deviation, deviation)); }
 
-// Likewise for sand and metal, which are linear in the logarithmic strain and flow at constant volume.
+FUNCTION real hexagon_size(Substances of, real sine, real cohesion, real swelling) {
+    return greater(cohesion - sine * bulk_of(of) * swelling, splat(0.0F)) / (2.0F * of.shear + 1e-30F);
+}
+
+// The principal strains by which slipping sand loosens: the `dilation` times its slip along each axis. That raises its
+// pressure, so it slips less. The first round is exact on a side of the hexagon, and the others are for its corners.
+FUNCTION Vec loosening_of(Substances of, Vec trial, real sine, real cohesion, real dilation) {
+    const real stride = 1.0F / (1.0F + dilation * sine * (1.0F / 3 + bulk_of(of) / (of.shear + 1e-30F)));
+    Vec loosening = zero_vec();
+    for (int round = 0; round < 3; ++round) {
+        const Vec elastic = subtract(trial, loosening);
+        const Vec deviation = deviation_of(elastic);
+        const Vec slip = subtract(
+            deviation, within_hexagon(deviation, sine, hexagon_size(of, sine, cohesion, sum_of_three(elastic))));
+        const Vec wanted =
+            scale(vec(greater(slip.x, -slip.x), greater(slip.y, -slip.y), greater(slip.z, -slip.z)), dilation);
+        loosening = add_scaled(loosening, subtract(wanted, loosening), stride);
+    }
+    return loosening;
+}
+
+// Likewise for sand and metal, which are linear in the logarithmic strain.
 FUNCTION Vec respond_hencky(Substances of, ints mask, Vec* squares, Deformation* state, Response* response) {
     const ints sand = of.model == SAND_MODEL;
-    const Vec trial =
+    Vec trial =
         scale(vec(log_of_one_plus(squares->x), log_of_one_plus(squares->y), log_of_one_plus(squares->z)), splat(0.5F));
     const real bulk = bulk_of(of);
-    const real cohesion = of.second * greater(1.0F - state->packing * (1 / TORN_PACKING), splat(0.0F));
-    const real swelling =
-        close_up(sum_of_three(trial), cohesion / (greater(of.first, splat(0.1F)) * bulk), sand, state);
+    const real softened = lesser(state->plastic * of.softening, splat(1.0F));
+    const real sine = only_where(sand, of.first + (of.residual_first - of.first) * softened);
+    const real cohesion = (of.second + (of.residual_second - of.second) * softened) *
+                          greater(1.0F - state->packing * (1 / TORN_PACKING), splat(0.0F));
+    const ints dilates = sand & (state->plastic < of.third) & (state->packing == 0.0F);
+    if (any_lane(dilates))
+        trial = subtract(trial,
+                         vec_where(dilates, loosening_of(of, trial, sine, cohesion, of.dilation * (1.0F - softened))));
+    const real swelling = close_up(sum_of_three(trial), cohesion / (greater(sine, splat(0.1F)) * bulk), sand, state);
     const Vec deviation = deviation_of(trial);
     const real strain = equivalent_strain(deviation) + 1e-30F;
     Vec borne = deviation;
-    if (any_lane(sand)) {
-        const real size = greater(cohesion - of.first * bulk * swelling, splat(0.0F)) / (2.0F * of.shear + 1e-30F);
-        borne = within_hexagon(deviation, only_where(sand, of.first), size);
-    }
+    if (any_lane(sand)) borne = within_hexagon(deviation, sine, hexagon_size(of, sine, cohesion, swelling));
     if (any_lane(mask & !sand)) {
         const real excess = 3.0F * of.shear * strain - of.first - of.second * state->plastic;
         const real lost = greater(excess, splat(0.0F)) / ((3.0F * of.shear + of.second) * strain + 1e-30F);

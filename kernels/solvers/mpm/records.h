@@ -76,25 +76,32 @@ typedef struct {
     float lame;
     float model;
     // Snow: the compression and the stretch that it yields at, and its hardening. Sand: the sine of its friction
-    // angle, and its cohesion times the cosine. Metal: its yield stress and hardening modulus. A fluid: its viscosity,
-    // and the inverse of a full node's mass, or 0 if its field has other matter too.
+    // angle, its cohesion times the cosine, and the plastic strain at which it stops dilating. Metal: its yield stress
+    // and hardening modulus. A fluid: its viscosity, and the inverse of a full node's mass, or 0 if its field has other
+    // matter too.
     float first;
     float second;
     float third;
+    // Of sand: the sine of its dilation angle, the inverse of its softening strain, and the first and the second when
+    // it has softened.
+    float dilation;
+    float softening;
+    float residual_first;
+    float residual_second;
 } Substance;
 
 // Four words of the Substance of each point, from the `first` of the table.
 FUNCTION Four substance_words(GLOBAL const float* first, uints tags) {
     const UintLanes continua = {tags & CONTINUUM_BITS};
-    if (LANES == 1 || any_lane(continua.all != continua.at[0])) return gather_four_by_lane(first, 2, continua.all);
-    GLOBAL const float* words = first + (size_t)continua.at[0] * 8U;
+    if (LANES == 1 || any_lane(continua.all != continua.at[0])) return gather_four_by_lane(first, 3, continua.all);
+    GLOBAL const float* words = first + (size_t)continua.at[0] * 12U;
     const Four same = {splat(words[0]), splat(words[1]), splat(words[2]), splat(words[3])};
     return same;
 }
 
 typedef struct {
     float duration;
-    float per_cell[3];
+    float per_cell[3];  // 0 across a plane problem
     float gravity[3];
     float flip;         // the share of a point's own velocity that it keeps
     uint is_affine;     // MLS and APIC

@@ -82,8 +82,8 @@ FUNCTION Reaching follow_face(const PointWorld* world, const Walls* walls, GLOBA
         seen.distance -= dot3(slide, seen.normal);
         if (look == 0 || (seen.distance < face.distance && dot3(seen.normal, face.normal) > 0.0F)) face = seen;
         if (look > 0 || !nature->is_whole) break;
-        slide = slide_to_edge(point->mass_gradient * inward_factor(radius, nature->mass), face.normal, face.distance,
-                              radius);
+        slide = slide_to_edge(point->mass_gradient * inward_factor(radius, nature->full_node), face.normal,
+                              face.distance, radius);
         if (squared(slide) == 0.0F) break;
     }
     if (face.distance < 1.0e-6F * world->cell) return unlooked;

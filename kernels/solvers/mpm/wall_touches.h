@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     float radius;
     float mass;
+    float full_node;
     float friction;
     float viscosity;  // kinematic
     float roughness;

@@ -41,6 +41,11 @@ typedef struct {
     uint substance;  // the first fluid that is like it; there is no surface between the two
     int inlet[3];
     float velocity[3];
+    // Of a rheology; else 0.
+    float shear_modulus;
+    float yield_stress;
+    float log_consistency;
+    float index;
 } FluidMaterial;
 
 // The Wendland C2 kernel, with q the distance over the support. Its constants make sums over a cubic lattice exact:

@@ -47,7 +47,8 @@ struct PlacedMesh {
     double volume = 0;                                      // of a region
     std::shared_ptr<const StatedMesh> stated = nullptr;     // where the surface is no longer that of the file
     std::shared_ptr<const Mesh> listed =
-        nullptr;  // where the scene has it in place of a file, whose name stands for it
+        nullptr;              // where the scene has it in place of a file, whose name stands for it
+    bool is_terrain = false;  // the file is an elevation grid
 
     const std::shared_ptr<const TriangleGrid>& stated_surface() const { return stated ? stated->surface : surface; }
 };

@@ -124,6 +124,11 @@ NumberTable read_count_rate_table(const std::filesystem::path& path) {
                                   .add({"count_rate", Quantity::none, "countrate | rate"}));
 }
 
+NumberTable read_discharge_table(const std::filesystem::path& path) {
+    return read_in_form(path, form_over_time({2}, "give the columns time and discharge")
+                                  .add({"discharge", Quantity::discharge, "discharge flowrate inflow | q flow rate"}));
+}
+
 NumberTable read_pose_table(const std::filesystem::path& path) {
     return read_in_form(path, with_pose({{}, {7}, "give the columns x,y,z,qw,qx,qy,qz"}));
 }

@@ -68,6 +68,8 @@ constexpr auto unit_symbols = std::to_array<UnitSymbol>({
     {" rpm ", Quantity::spin, {half_turn, 30}},
     {" pcf ", Quantity::density, {pound, 0.3048 * 0.3048 * 0.3048}},
     {" tph ", Quantity::mass_flow, {1e3, 3600}},
+    {" cumec cms ", Quantity::discharge, {}},
+    {" cfs ", Quantity::discharge, {0.3048 * 0.3048 * 0.3048}},
 });
 
 // What each Quantity is called, and its usual units.
@@ -85,6 +87,7 @@ constexpr auto quantity_words = std::to_array<std::array<std::string_view, 2>>({
     {"an angular velocity", "rad/s, deg/s or rpm"},
     {"a density", "kg/m^3 or g/cm^3"},
     {"a mass flow", "kg/s, g/s or t/h"},
+    {"a discharge", "m^3/s, l/s or cfs"},
 });
 
 // Letter case is ignored, since whole headers get shouted, but for the few symbols that need it.
@@ -131,10 +134,17 @@ std::vector<UnitFactor> factors_of(std::string_view unit) {
     return factors;
 }
 
+// Of a litre and its like. Any other stays.
+UnitFactor as_cubed_length(UnitFactor factor) {
+    // Ml is a megalitre.
+    const std::string volume = factor.power <= 1 && factor.symbol != "Ml" ? lower_case(factor.symbol) : "";
+    if (volume == "cc" || volume == "ml" || volume == "l") return {volume == "l" ? "dm" : "cm", 3};
+    return factor;
+}
+
 // Each compound unit that talus takes is one symbol over a power of another, so the sign between them does not matter.
 std::optional<UnitScale> scale_of_ratio(std::string_view top, UnitFactor bottom, Quantity quantity) {
-    const std::string volume = bottom.power <= 1 ? lower_case(bottom.symbol) : "";
-    if (volume == "cc" || volume == "ml" || volume == "l") bottom = {volume == "l" ? "dm" : "cm", 3};
+    bottom = as_cubed_length(std::move(bottom));
     const auto ratio = [&](Quantity above, Quantity below, int power) -> std::optional<UnitScale> {
         const auto a = scale_of_symbol(top, above);
         const auto b = scale_of_symbol(bottom.symbol, below);
@@ -168,15 +178,24 @@ std::optional<UnitScale> scale_of_joined(const UnitFactor& both, Quantity quanti
     return std::nullopt;
 }
 
+std::optional<UnitScale> scale_of_discharge(UnitFactor volume, const UnitFactor& time) {
+    volume = as_cubed_length(std::move(volume));
+    const auto a = scale_of_symbol(volume.symbol, Quantity::length);
+    const auto b = scale_of_symbol(time.symbol, Quantity::time);
+    if (!a || !b || volume.power != 3 || time.power > 1) return std::nullopt;
+    return UnitScale{std::pow(a->times, 3) * b->over, std::pow(a->over, 3) * b->times};
+}
+
 std::optional<UnitScale> scale_of_factors(const std::vector<UnitFactor>& factors, Quantity quantity) {
     if (factors.size() == 1) {
         const auto simple = factors[0].power == 0 ? scale_of_symbol(factors[0].symbol, quantity) : std::nullopt;
         // "ts" and "tmin" are more likely names than flows.
-        return simple || quantity < Quantity::pressure || quantity == Quantity::mass_flow
+        return simple || quantity < Quantity::pressure || quantity >= Quantity::mass_flow
                    ? simple
                    : scale_of_joined(factors[0], quantity);
     }
     if (factors.size() != 2) return std::nullopt;
+    if (quantity == Quantity::discharge) return scale_of_discharge(factors[0], factors[1]);
     if (factors[0].symbol.empty() && factors[0].power == 1) return scale_of_ratio("rad", factors[1], quantity);
     return factors[0].power == 0 ? scale_of_ratio(factors[0].symbol, factors[1], quantity) : std::nullopt;
 }

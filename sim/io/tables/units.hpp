@@ -20,7 +20,8 @@ enum class Quantity {
     acceleration,
     spin,
     density,
-    mass_flow
+    mass_flow,
+    discharge
 };
 
 // To the units of a scene: SI, but degrees for angles. A ratio, so that 12 mm become the double nearest to 0.012.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "sim/model/continuum_settings.hpp"
 #include "sim/model/fill/fill_sites.hpp"
 #include "sim/model/fill/obstacles.hpp"
 
@@ -28,7 +29,7 @@ SolidObstacles bodies_in_the_way(const Scene& scene, std::span<const Clump> clum
 // A solid that is a staircase of points would not roll or slide. So its outermost points go to the depth at which they
 // touch its true surface, unless a wall is in the way.
 void smooth_surface(const Continuum& continuum, const Scene& scene, ContinuumFill& fill) {
-    const double radius = std::cbrt(fill.volume) / 2;
+    const double radius = ContinuumGrid(scene).radius_for(fill.volume);
     Obstacles walls = Obstacles::walls_at_start(scene);
     std::vector<Boundary> faces;
     for (Vec3& position : fill.positions) {
@@ -53,9 +54,19 @@ ContinuumFill fill_one(const Scene& scene, std::size_t index, const SolidObstacl
                        std::span<const Sphere> boulders) {
     const Continuum& continuum = scene.continua[index];
     const double spacing = finest_cell(scene.continua) / 2;
-    const Box box = bounds_of(continuum, scene.world);
+    Box box = bounds_of(continuum, scene.world);
     if (box.is_none())
         throw BadInput(continuum.origin, "the fill is outside the world", "move it, or enlarge the world");
+    // A plane problem has the cut through the middle of the world.
+    const ContinuumGrid grid(scene);
+    const Vec3 middle = scene.world.box.centre();
+    double layers = 1;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        if (!grid.is_across[axis]) continue;
+        box.min[axis] = middle[axis] - spacing / 2;
+        box.max[axis] = middle[axis] + spacing / 2;
+        layers *= scene.world.box.size()[axis] / spacing;
+    }
     const FillSites::Index counts = FillSites::counts_for(box, spacing);
     FillSites sites(scene, box, spacing);
     const auto* region = std::get_if<Region>(&continuum.fill);
@@ -82,11 +93,16 @@ ContinuumFill fill_one(const Scene& scene, std::size_t index, const SolidObstacl
     if (sites.count() == 0)
         throw BadInput(continuum.origin, "the fill is empty: walls, spheres, bodies or earlier continua take all of it",
                        "move it, and check which way the planes face");
-    ContinuumFill fill{{}, box.volume() / static_cast<double>(counts[0] * counts[1] * counts[2])};
+    ContinuumFill fill{
+        {}, layers * box.volume() / static_cast<double>(counts[0] * counts[1] * counts[2]), box.min, box.size()};
+    for (std::size_t axis = 0; axis < 3; ++axis) fill.pitch[axis] /= static_cast<double>(counts[axis]);
     fill.positions.reserve(sites.count());
     sites.for_each_taken([&](std::size_t site, const Vec3&) { fill.positions.push_back(sites.start_of(site)); });
     if (!is_box && continuum.model != ContinuumModel::sand && continuum.model != ContinuumModel::fluid)
         smooth_surface(continuum, scene, fill);
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        for (Vec3& position : fill.positions) position[axis] = grid.is_across[axis] ? middle[axis] : position[axis];
+    }
     return fill;
 }
 

@@ -9,6 +9,15 @@ namespace talus {
 struct ContinuumFill {
     std::vector<Vec3> positions;
     double volume = 0;  // of each point
+    // Of its lattice: the lower corner, and the spacings.
+    Vec3 corner{};
+    Vec3 pitch{};
+
+    Vec3 centre() const {
+        Vec3 mean{};
+        for (const Vec3& position : positions) mean = mean + position * (1 / static_cast<double>(positions.size()));
+        return mean;
+    }
 };
 
 // At the start.

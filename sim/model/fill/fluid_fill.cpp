@@ -100,10 +100,8 @@ void add_weight(const Scene& scene, std::span<const Box> bounds, std::span<Fluid
 
 double particle_volume_of(const Fluid& fluid, const Scene& scene) {
     if (std::holds_alternative<ListedFluid>(fluid.source)) return 1;
-    if (const auto* inlet = std::get_if<Inlet>(&fluid.source)) {
-        const double area = inlet->size[0] * inlet->size[1] * (inlet->round ? std::numbers::pi / 4 : 1);
-        return area / (static_cast<double>(layer_of(fluid).size()) * fluid.spacing * fluid.spacing);
-    }
+    if (const auto* inlet = std::get_if<Inlet>(&fluid.source))
+        return inlet->area() / (static_cast<double>(layer_of(fluid).size()) * fluid.spacing * fluid.spacing);
     const Box box = bounds_of(fluid, scene);
     const FillSites::Index counts = FillSites::counts_for(box, fluid.spacing);
     return box.volume() / (static_cast<double>(counts[0] * counts[1] * counts[2]) * std::pow(fluid.spacing, 3));

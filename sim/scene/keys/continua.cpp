@@ -28,6 +28,39 @@ void check_elasticity(const Value& value, const Material& material) {
             fmt::format("use poisson = 0.45, or up to {:g} with shorter steps", most_poisson));
 }
 
+void check_sand(const Section& section, const Continuum& sand, const Scene& scene) {
+    const double friction = friction_angle_of(sand, scene) / radians_in_degree;
+    const auto at_most = [&](std::string_view key, double value, std::string_view peak_key, double peak) {
+        if (value > peak * (1 + 1e-9))
+            section[key].refuse(fmt::format("{} is {:g}, above the {} of {:.4g}", key, value, peak_key, peak),
+                                "lower it");
+    };
+    at_most("dilation_angle", sand.dilation_angle, "friction angle", friction);
+    at_most("residual_friction_angle", sand.residual_friction_angle.value_or(0), "friction angle", friction);
+    at_most("residual_cohesion", sand.residual_cohesion.value_or(0), "cohesion", sand.cohesion);
+    if (sand.residual_friction_angle || sand.residual_cohesion)
+        section.require("softening_strain", "It is the plastic strain at which the residual strength is reached.");
+}
+
+void declare_sand(Keys& keys, Continuum& sand) {
+    constexpr Number angle{{0, 80}};
+    keys.optional(
+        {"friction_angle", "degrees", "The Mohr-Coulomb angle of friction.", "that of the material's `friction`"},
+        sand.friction_angle, angle);
+    keys.optional({"cohesion", "Pa", "The Mohr-Coulomb cohesion."}, sand.cohesion, zero_or_more);
+    keys.optional({"dilation_angle", "degrees", "The angle at which it [dilates](continua.md#soil) as it shears."},
+                  sand.dilation_angle, angle);
+    keys.optional({"residual_friction_angle", "degrees", "The angle of friction once it has softened.", "the same"},
+                  sand.residual_friction_angle, angle);
+    keys.optional({"residual_cohesion", "Pa", "The cohesion once it has softened.", "the same"}, sand.residual_cohesion,
+                  zero_or_more);
+    keys.optional(
+        {"softening_strain", "", "The plastic strain at which it has its residual strength, and no longer dilates.",
+         "it does not soften"},
+        sand.softening_strain, Number{{1e-6, 1e3}});
+    keys.check([&](const Section& section) { check_sand(section, sand, keys.scene()); });
+}
+
 void declare_model(Keys& keys, Continuum& continuum) {
     keys.required({"model", "", "The [constitutive model](continua.md#models)."}, continuum.model,
                   Choice{continuum_model_names});
@@ -35,12 +68,7 @@ void declare_model(Keys& keys, Continuum& continuum) {
     keys.with({"elastic"}, [&] {
         keys.optional({"law", "", "The hyperelastic law."}, continuum.law, Choice{elastic_law_names});
     });
-    keys.with({"sand"}, [&] {
-        keys.optional(
-            {"friction_angle", "degrees", "The Mohr-Coulomb angle of friction.", "that of the material's `friction`"},
-            continuum.friction_angle, Number{{0, 80}});
-        keys.optional({"cohesion", "Pa", "The Mohr-Coulomb cohesion."}, continuum.cohesion, zero_or_more);
-    });
+    keys.with({"sand"}, [&] { declare_sand(keys, continuum); });
     keys.with({"snow"}, [&] {
         keys.optional({"critical_compression", "", "The compressive strain at which it yields."},
                       continuum.critical_compression, Number{{0, 0.9}});
@@ -54,6 +82,11 @@ void declare_model(Keys& keys, Continuum& continuum) {
                       zero_or_more);
         keys.optional({"hardening_modulus", "Pa", "The modulus of linear hardening."}, continuum.hardening_modulus,
                       zero_or_more);
+    });
+    keys.with({"elastic", "sand", "snow", "metal"}, [&] {
+        keys.optional(
+            {"geostatic", "", "It [starts in equilibrium](continua.md#a-geostatic-start) under its own weight."},
+            continuum.is_geostatic, Flag{});
     });
     keys.with({"fluid"}, [&] {
         keys.optional({"viscosity", "Pa s", "The dynamic viscosity."}, continuum.viscosity, Number{{0, 1e9}});
@@ -70,11 +103,20 @@ void check_cell(const Value& value, const Continuum& continuum, const Reading& r
         volume = most_volume_of(continuum, scene.world);
         for (const Continuum& other : scene.continua) volume += most_volume_of(other, scene.world);
     }
-    const double count = volume / std::pow(cell / 2, 3);
+    double count = volume;
+    int dimensions = 3;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const bool is_across = is_across_plane(scene.world, axis, cell);
+        count /= is_across ? size[axis] : cell / 2;
+        dimensions -= is_across ? 1 : 0;
+    }
+    if (dimensions == 0)
+        value.refuse("the world repeats within three cells along every axis",
+                     fmt::format("use a cell of {:g} m or less", std::ranges::max(size) / 4));
     const double bytes = scene.mpm.is_implicit() ? bytes_per_implicit_point : bytes_per_material_point;
     const double most = most_particles(bytes);
-    const double least =
-        std::max(1.1 * cell * std::cbrt(count / most), 1.1 * std::ranges::max(size) / most_cells_across);
+    const double least = std::max(1.1 * cell * std::pow(count / most, 1.0 / dimensions),
+                                  1.1 * std::ranges::max(size) / most_cells_across);
     if (count > most)
         value.refuse(fmt::format("a cell of {:g} m gives {:.3g} points, which need about {:.3g} GB of memory; there is "
                                  "room for {:.3g}",
@@ -84,13 +126,6 @@ void check_cell(const Value& value, const Continuum& continuum, const Reading& r
         value.refuse(fmt::format("the world is {:.3g} cells across, and the limit is {:g}",
                                  std::ranges::max(size) / cell, most_cells_across),
                      fmt::format("use a cell of {:.2g} m or more, or shrink the world", least));
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        if (scene.world.periodic[axis] && size[axis] < 2.99 * continuum.cell)
-            value.refuse(
-                fmt::format("the world repeats every {:g} m along {}, under three cells", size[axis], axis_names[axis]),
-                fmt::format("use a cell of {:g} m or less, or make the period {:g} m", size[axis] / 4,
-                            4 * continuum.cell));
-    }
 }
 
 }  // namespace
@@ -126,6 +161,8 @@ void declare_continuum(Keys& keys, Continuum& continuum) {
             keys.scene().continua[*continuum.joins].model == ContinuumModel::fluid)
             section["joins"].refuse("a fluid is not joined to anything",
                                     "remove joins: fluids of one density mix without it");
+        if (continuum.is_geostatic != keys.scene().continua[*continuum.joins].is_geostatic)
+            section["joins"].refuse("only one of the two is geostatic", "give both geostatic = true, or neither");
     });
 }
 

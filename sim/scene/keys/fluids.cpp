@@ -36,6 +36,15 @@ void declare_inlet(Keys& keys, Inlet& inlet) {
     });
 }
 
+void declare_rheology(Keys& keys, Rheology& rheology) {
+    keys.optional({"yield_stress", "Pa", "The shear stress under which it does not flow."}, rheology.yield_stress,
+                  Number{{0, 1e12}});
+    keys.required({"consistency", "Pa sⁿ", "The stress above that, at a shear rate of 1/s."}, rheology.consistency,
+                  Number{{1e-9, 1e9}});
+    keys.optional({"index", "", "The power n of the shear rate. Under 1 it thins with shear."}, rheology.index,
+                  Number{{0.05, 3}});
+}
+
 ListedFluid listed_fluid(NumberTable table, double spacing, const World& world) {
     ListedFluid listed;
     for (NumberTable::Row& row : table.rows) {
@@ -63,6 +72,7 @@ void declare_fluid_source(Keys& keys, Fluid& fluid) {
     keys.with({"inlet"}, [&] {
         Inlet& inlet = as<Inlet>(fluid.source);
         declare_span(keys, inlet.span);
+        declare_discharge(keys, inlet);
         keys.check([&](const Section& section) {
             if (!(length(section["velocity"].vector()) > 0))
                 section["velocity"].refuse("an inlet needs a velocity", "give the one at which the fluid enters");
@@ -124,7 +134,15 @@ void declare_fluid(Keys& keys, Fluid& fluid) {
                    "work."},
                   fluid.spacing, size);
     keys.optional({"density", "kg/m³", "The density at rest."}, fluid.density, Number{{1e-3, 1e6}});
-    keys.optional({"viscosity", "Pa s", "The dynamic viscosity."}, fluid.viscosity, Number{{0, 1e9}});
+    if (!fluid.rheology)
+        keys.optional({"viscosity", "Pa s", "The dynamic viscosity."}, fluid.viscosity, Number{{0, 1e9}});
+    keys.optional({"rheology", "", "A [Herschel-Bulkley law](fluids.md#mud-and-concrete), in place of `viscosity`."},
+                  fluid.rheology, table(declare_rheology, "rheology"));
+    keys.check([&](const Section& section) {
+        if (fluid.rheology && keys.has("viscosity"))
+            section["viscosity"].refuse("a fluid has either a viscosity or a rheology",
+                                        "give a Bingham fluid's plastic viscosity as rheology.consistency");
+    });
     keys.optional(
         {"surface_tension", "N/m",
          "The tension wherever this fluid ends. Between two fluids the two add up. The contact angle is 90°."},

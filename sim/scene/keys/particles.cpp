@@ -105,36 +105,21 @@ void declare_fill_options(Keys& keys, FilledSpheres& fill, std::size_t material)
     });
 }
 
-void take_rates(const Value& value, const NumberTable& table, Feed& feed) {
-    std::vector<double> rates;
-    for (const auto& [values, origin] : table.rows) {
-        if (values[1] < 0) throw BadInput(origin, "a feed's rate is negative", "give 0 where it pauses");
-        rates.push_back(values[1]);
-    }
-    feed.rates = {times_of(table), rates};
-    feed.rate = std::ranges::max(rates);
-    if (feed.rate == 0) value.refuse(value.name() + " is 0 in every row", "give a rate, or remove the feed");
-}
-
 void declare_rate(Keys& keys, Feed& feed) {
     for (const bool by_mass : {false, true}) {
         std::optional<std::variant<double, NumberTable>> rate;
         if (feed.by_mass == by_mass) rate = feed.rate;
-        if (rate && !feed.rates.empty()) {
-            NumberTable& table = rate->emplace<NumberTable>();
-            for (const double time : feed.rates.times()) table.rows.push_back({{time, feed.rates.rate_at(time)}, {}});
-        }
+        if (rate && !feed.rates.empty()) rate = rows_of(feed.rates);
         const Key key =
             by_mass ? Key{"mass_rate", "kg/s", "The mass flow rate, or a [table](scenes.md#tables) of `[time, rate]`."}
                     : Key{"count_rate", "1/s", "The number of spheres per second, or such a table."};
         const Rows rows{by_mass ? read_mass_rate_table : read_count_rate_table, {2}, "[time, rate]"};
-        const auto is_rows = [](const Value& value) { return value.is_text() || value.is_list(); };
         if (!keys.form(key, rate, Either{positive_number, rows, is_rows}) || !rate) continue;
         feed.by_mass = by_mass;
         keys.check([&](const Section& section) {
-            if (const auto* table = std::get_if<NumberTable>(&*rate))
-                return take_rates(section[key.name], *table, feed);
-            feed.rate = std::get<double>(*rate);
+            const auto* table = std::get_if<NumberTable>(&*rate);
+            if (table != nullptr) feed.rates = rate_table_of(section[key.name], *table);
+            feed.rate = table != nullptr ? feed.rates.top_rate() : std::get<double>(*rate);
         });
     }
 }
@@ -218,6 +203,7 @@ void declare_outlet(Keys& keys, Outlet& outlet) {
     keys.required({"region", "", "A box or a cylinder. Whatever has its centre inside is removed."}, outlet.region,
                   region_table);
     declare_span(keys, outlet.span);
+    declare_tailwater(keys, outlet);
     if (outlet.is_recorded || !keys.is_writing())
         keys.optional({"record", "",
                        "Each sphere or body that leaves here gets a row of [`outlets.csv`](files.md#what-has-left)."},

@@ -150,6 +150,8 @@ void declare_matter(Keys& keys, Scene& scene) {
                   scene.cell, table(declare_cell));
     declare_entries(keys, {"fluids", "", "[Liquids](fluids.md), simulated by SPH."}, scene.fluids, declare_fluid,
                     most_fluids);
+    declare_entries(keys, {"absorbers", "", "[Absorbers](hydraulics.md#absorbers) take waves out of fluids."},
+                    scene.absorbers, declare_absorber, most_fluids);
     settings({"sph", "", "The settings of the solver for fluids."}, scene.sph, declare_sph, !scene.fluids.empty());
     declare_entries(keys, {"bodies", "", "[Rigid bodies](bodies.md)."}, scene.bodies, declare_body, SIZE_MAX);
     declare_entries(keys, {"joints", "", "[Joints](bodies.md#joints) between rigid bodies."}, scene.joints,
@@ -170,6 +172,9 @@ void declare_matter(Keys& keys, Scene& scene) {
         check_air_and_heat(scene, keys.reading().notes);
         if (scene.grid && !scene.has_spheres())
             root["output"].refuse("output.grid shows spheres and clumps, and the scene has none", "remove it");
+        if (scene.fluids.empty() &&
+            std::ranges::any_of(scene.outlets, [](const Outlet& each) { return each.level.has_value(); }))
+            root["outlets"].refuse("an outlet's level holds back [[fluids]], and the scene has none", "remove level");
         add_usual_fields(root, scene);
     });
 }

@@ -58,10 +58,35 @@ TimeTable time_table_of(const NumberTable& rows, std::size_t column);
 // Nothing if the first is empty.
 std::optional<NumberTable> rows_of(const TimeTable& table, const TimeTable& more = {});
 
+// Refuses rates that are negative, or all 0.
+RateTable rate_table_of(const Value& value, const NumberTable& rows);
+NumberTable rows_of(const RateTable& rates);
+inline bool is_rows(const Value& value) { return value.is_text() || value.is_list(); }
+
 // A copy of the alternative, if the variant holds it.
 template <class T, class Variant>
 std::optional<T> held(const Variant& variant) {
     return std::holds_alternative<T>(variant) ? std::optional(std::get<T>(variant)) : std::nullopt;
+}
+
+// terrain.cpp
+
+enum class TerrainUse { wall, region };
+// Its scale and its position, after which it is loaded.
+void declare_terrain_placing(Keys& keys, PlacedMesh& placed, TerrainUse use);
+
+// The two forms that give a PlacedMesh. The caller declares the other keys of the first.
+template <class Variant>
+void declare_mesh_or_terrain(Keys& keys, Variant& shape, std::string_view mesh_help, TerrainUse use) {
+    const auto* placed = std::get_if<PlacedMesh>(&shape);
+    const bool is_terrain = placed != nullptr && placed->is_terrain;
+    if (!keys.is_writing() || !is_terrain) keys.form<PlacedMesh>({"mesh", "", mesh_help}, shape, MeshFile{});
+    if (keys.is_writing() && !is_terrain) return;
+    keys.form<PlacedMesh>({"terrain", "",
+                           use == TerrainUse::wall ? "The surface of an [elevation grid](files.md#terrain)."
+                                                   : "All that is under an [elevation grid](files.md#terrain)."},
+                          shape, Part{&PlacedMesh::file, File{}});
+    keys.with({"terrain"}, [&] { declare_terrain_placing(keys, as<PlacedMesh>(shape), use); });
 }
 
 // air_heat.cpp
@@ -76,6 +101,13 @@ void check_air_and_heat(const Scene& scene, Notes& notes);
 void declare_cell(Keys& keys, CellLoading& cell);
 // Once the probes have been read.
 void check_cell(const Section& root, const Scene& scene);
+
+// hydraulics.cpp
+
+void declare_paddle(Keys& keys, WallMotion& motion, const Wall& wall);
+void declare_absorber(Keys& keys, Absorber& absorber);
+void declare_tailwater(Keys& keys, Outlet& outlet);
+void declare_discharge(Keys& keys, Inlet& inlet);
 
 // grains.cpp
 

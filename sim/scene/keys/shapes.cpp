@@ -241,7 +241,7 @@ void declare_region(Keys& keys, Region& region) {
     keys.with({"min"}, [&] { declare_upper_corner(keys, as<Box>(region)); });
     keys.form<Cylinder>(cylinder_ends, region, Part{&Cylinder::ends, two_points});
     keys.with({"ends"}, [&] { declare_cylinder_radius(keys, as<Cylinder>(region)); });
-    keys.form<PlacedMesh>({"mesh", "", "A closed mesh, whose inside is the region."}, region, MeshFile{});
+    declare_mesh_or_terrain(keys, region, "A closed mesh, whose inside is the region.", TerrainUse::region);
     keys.with({"mesh"}, [&] {
         declare_placing(keys, as<PlacedMesh>(region));
         keys.check([&](const Section& section) { enclose(section, as<PlacedMesh>(region)); });
@@ -263,6 +263,22 @@ TimeTable time_table_of(const NumberTable& rows, std::size_t column) {
     TimeTable table{times_of(rows), {}};
     for (const auto& [values, origin] : rows.rows)
         table.values.push_back({values[column], values[column + 1], values[column + 2]});
+    return table;
+}
+
+RateTable rate_table_of(const Value& value, const NumberTable& rows) {
+    std::vector<double> rates;
+    for (const auto& [values, origin] : rows.rows) {
+        if (values[1] < 0) throw BadInput(origin, "the rate is negative", "give 0 where it pauses");
+        rates.push_back(values[1]);
+    }
+    if (std::ranges::max(rates) == 0) value.refuse(value.name() + " is 0 in every row", "give a rate above 0");
+    return {times_of(rows), rates};
+}
+
+NumberTable rows_of(const RateTable& rates) {
+    NumberTable table;
+    for (const double time : rates.times()) table.rows.push_back({{time, rates.rate_at(time)}, {}});
     return table;
 }
 

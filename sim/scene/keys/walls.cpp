@@ -163,6 +163,7 @@ void declare_motion(Keys& keys, WallMotion& motion, const Wall& wall) {
     keys.form<Belt>({"surface_velocity", "m/s", "The surface runs as a conveyor belt, and the wall stays in place."},
                     kind, Part{&Belt::velocity, vector});
     declare_servo(keys, motion, wall);
+    declare_paddle(keys, motion, wall);
     keys.check([&](const Section& section) {
         const auto* plane = std::get_if<Plane>(&wall.shape);
         // A stored scene may have turns that were set during its run, each checked as the plane then stood.
@@ -188,8 +189,8 @@ void declare_wall_shape(Keys& keys, Wall& wall) {
                     shape, Part{&Tank::box, table(declare_corners, "box")});
     keys.form<Cylinder>({"cylinder", "", "A tube. One that spans a periodic axis is endless."}, shape,
                         table(declare_cylinder, "cylinder"));
-    keys.form<PlacedMesh>({"mesh", "", "An open or closed [mesh](files.md#meshes). Its triangles may face either way."},
-                          shape, MeshFile{});
+    declare_mesh_or_terrain(
+        keys, shape, "An open or closed [mesh](files.md#meshes). Its triangles may face either way.", TerrainUse::wall);
     keys.with({"mesh"}, [&] { declare_placing(keys, as<PlacedMesh>(shape)); });
     keys.with({"mesh", "cylinder"}, [&] {
         keys.optional(
@@ -200,6 +201,7 @@ void declare_wall_shape(Keys& keys, Wall& wall) {
             wall.inside, Choice{inside_names});
     });
     keys.check([&](const Section& section) {
+        if (keys.has("terrain")) wall.inside = Inside::solid;
         const auto is_tank = [](const Wall& any) { return std::holds_alternative<Tank>(any.shape); };
         if (is_tank(wall) && static_cast<std::size_t>(std::ranges::count_if(keys.scene().walls, is_tank)) == most_tanks)
             section.whole().refuse("there are too many tanks", fmt::format("the limit is {}", most_tanks));

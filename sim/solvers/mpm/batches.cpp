@@ -22,15 +22,15 @@ void PointBatches::build_graphs() {
     PointSet& set = s.set;
     const PointWalls& walls = s.contacts.walls;
     const MpmChoices& mpm = s.scene.mpm;
-    for (std::size_t axis = 0; axis < 3; ++axis) s.step.per_cell[axis] = static_cast<float>(1 / set.grid.cell[axis]);
+    for (std::size_t axis = 0; axis < 3; ++axis)
+        s.step.per_cell[axis] = set.grid.is_across[axis] ? 0 : static_cast<float>(1 / set.grid.cell[axis]);
     s.step.flip = static_cast<float>(flip_share(mpm, s.scene.continua));
     s.step.is_affine = mpm.is_affine() ? 1 : 0;
     s.step.exact_slopes = mpm.transfer != Transfer::mls ? 1 : 0;
     end_.least_wave = static_cast<float>(1.001 * s.limits.wave_at_rest());
     end_.gauges = walls.gauge_count();
     set.executor.assign(reductions_, std::vector<kernels::PointReduction>(REDUCTION_SLOTS));
-    set.executor.assign(known_, {kernels::known_after(static_cast<float>(s.bounds.speed * s.bounds.speed),
-                                                      static_cast<float>(s.bounds.wave), end_.least_wave)});
+    expect_speeds();
 
     const auto update = [&](std::uint32_t acts, const Buffer<kernels::PatchNode>& patches) {
         return kernel_task(set.place, "update grid", TALUS_KERNEL(update_nodes), set.over_nodes(), std::cref(s.step),
@@ -58,6 +58,12 @@ void PointBatches::build_graphs() {
     even_.emplace(set.executor, before + after);
     whole_.emplace(set.executor, before + std::vector{s.contacts.sample_task(s.step)} + after +
                                      std::vector{s.contacts.contact_task()});
+}
+
+void PointBatches::expect_speeds() {
+    const ContinuumState& s = state_;
+    s.set.executor.assign(known_, {kernels::known_after(static_cast<float>(s.bounds.speed * s.bounds.speed),
+                                                        static_cast<float>(s.bounds.wave), end_.least_wave)});
 }
 
 StepConditions PointBatches::conditions_at(const PointMoment& moment, Surroundings& around) const {

@@ -23,6 +23,8 @@ public:
     PointBatches(ContinuumState& state, const Clock& clock, std::int64_t period);
     // Once the points are there, and the bounds on their speeds.
     void build_graphs();
+    // After the bounds of the state have been set.
+    void expect_speeds();
 
     double span() const { return clock_.seconds_at(period_); }
     double time_at(const PointMoment& moment) const {

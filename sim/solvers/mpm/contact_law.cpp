@@ -15,7 +15,7 @@ PointMotion motion_of(const PointSet& set, const kernels::NearPoint& sampled, co
         const double per_cell = 1 / set.grid.cell[axis];
         point.gradient[axis] = vec_at(sampled.change[axis]) * per_cell;
         point.inward[axis] =
-            sampled.change[axis][3] * per_cell * kernels::inward_factor(nature.radius, nature.mass / set.mass_unit);
+            sampled.change[axis][3] * per_cell * kernels::inward_factor(nature.radius, nature.full_node);
     }
     return point;
 }

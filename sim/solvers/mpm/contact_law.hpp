@@ -20,6 +20,7 @@ struct ContactPass {
 struct PointNature {
     double radius;
     double mass;
+    double full_node;  // the mass that it finds on the grid within its matter, over the unit
     std::size_t material;
     std::uint32_t field;
     std::vector<double> frictions;  // by material

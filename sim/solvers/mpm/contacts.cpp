@@ -38,8 +38,9 @@ void PointContacts::set_constants() {
         std::vector<double> frictions(scene_.materials.size());
         for (std::size_t other = 0; other < frictions.size() && continuum.model != ContinuumModel::fluid; ++other)
             frictions[other] = pair_properties(scene_, continuum.material, other).friction;
-        natures_.push_back({set_.parts[k].radius(), set_.mass_of(k), continuum.material, set_.fields[k],
-                            std::move(frictions), continuum.model == ContinuumModel::fluid,
+        natures_.push_back({set_.radius_of(k), set_.mass_of(k),
+                            set_.grid.points_in_node() * set_.mass_of(k) / set_.mass_unit, continuum.material,
+                            set_.fields[k], std::move(frictions), continuum.model == ContinuumModel::fluid,
                             continuum.model == ContinuumModel::elastic || continuum.model == ContinuumModel::metal,
                             continuum.viscosity * set_.parts[k].volume / set_.mass_of(k)});
     }

@@ -7,7 +7,9 @@ namespace {
 void pin(kernels::Brick& brick, const Block& block, const ContinuumGrid& grid, const World& world, const Box& box) {
     const auto away = [&](const Vec3& cells) {
         const Vec3 image = box.centre() + world.separation(grid.position_of(block, cells), box.centre());
-        return length(box.clamp(image) - image);
+        Vec3 way = box.clamp(image) - image;
+        for (std::size_t axis = 0; axis < 3; ++axis) way[axis] = grid.is_across[axis] ? 0 : way[axis];
+        return length(way);
     };
     if (away({1.5, 1.5, 1.5}) > 1.51 * length(grid.cell)) return;
     for (std::uint32_t node = 0; node < BRICK_NODES; ++node) {

@@ -1,47 +1,10 @@
 // What the solver of continua shows of its points.
 #include "scheduler/parallel.hpp"
+#include "sim/solvers/mpm/point_view.hpp"
 #include "sim/solvers/mpm/state.hpp"
 
 namespace talus {
 namespace {
-
-// One point's words, on the host.
-class PointView {
-public:
-    PointView(std::span<const float> points, std::span<const float> exertions, std::uint32_t i)
-        : point_(&points[kernels::tiled(i, POINT_WORDS)]), exertion_(&exertions[kernels::tiled(i, EXERTION_WORDS)]) {}
-
-    double word(std::size_t k) const { return *WORD_AT(point_, k); }
-    Vec3 vector(std::size_t k) const { return {word(k), word(k + 1), word(k + 2)}; }
-    std::uint32_t patch() const { return kernels::bits_of_float(*WORD_AT(point_, POINT_PATCH)); }
-    std::size_t continuum() const { return kernels::bits_of_float(*WORD_AT(point_, POINT_TAG)) & CONTINUUM_BITS; }
-
-    // Of the Kirchhoff stress.
-    double pressure() const { return -(stress(0) + stress(1) + stress(2)) / 3; }
-    double von_mises() const {
-        const Vec3 apart{stress(0) - stress(1), stress(1) - stress(2), stress(2) - stress(0)};
-        const Vec3 shear{stress(3), stress(4), stress(5)};
-        return std::sqrt(0.5 * dot(apart, apart) + 3 * dot(shear, shear));
-    }
-    // Its volume over that at the start, which turns those into Cauchy's.
-    double swelling() const {
-        const Vec3 d = vector(POINT_STRAIN) + Vec3{1, 1, 1};
-        const Vec3 o = vector(POINT_STRAIN + 3);
-        const double squared = dot({d[0], o[0], o[2]}, cross({o[0], d[1], o[1]}, {o[2], o[1], d[2]}));
-        return std::sqrt(std::max(squared, 1e-4)) * std::exp(word(POINT_PACKING));
-    }
-    // Half the curl of its affine velocity.
-    Vec3 spin(const Vec3& cell) const {
-        const auto along = [&](std::size_t axis) { return vector(POINT_AFFINE + 3 * axis) * (0.5 / cell[axis]); };
-        return {along(1)[2] - along(2)[1], along(2)[0] - along(0)[2], along(0)[1] - along(1)[0]};
-    }
-
-private:
-    double stress(std::size_t k) const { return *WORD_AT(exertion_, POINT_STRESS + k); }
-
-    const float* point_;
-    const float* exertion_;
-};
 
 // Those of its stencil, by their places in its patch.
 template <class Visit>
@@ -94,15 +57,17 @@ std::vector<float> felt_pressures(const ContinuumState& state) {
     return felt;
 }
 
-Vec3 value_of(FieldId field, const PointView& point, const ContinuumState& state, std::span<const double> radii) {
+Vec3 value_of(FieldId field, const PointView& point, const ContinuumState& state, std::span<const double> radii,
+              std::uint32_t id) {
+    const auto swelling = [&] { return point.swelling() / state.set.first_swelling_of(id); };
     switch (field) {
         case FieldId::velocity: return point.vector(POINT_VELOCITY);
         case FieldId::spin: return point.spin(state.set.grid.cell);
         case FieldId::radius: return {radii[point.continuum()]};
         case FieldId::material: return {static_cast<double>(state.scene.continua[point.continuum()].material)};
         case FieldId::mass: return {state.set.mass_of(point.continuum())};
-        case FieldId::pressure: return {point.pressure() / point.swelling() + 0.0};
-        case FieldId::stress: return {point.von_mises() / point.swelling()};
+        case FieldId::pressure: return {point.pressure() / swelling() + 0.0};
+        case FieldId::stress: return {point.von_mises() / swelling()};
         default: return {point.word(POINT_PLASTIC)};
     }
 }
@@ -153,7 +118,7 @@ Frame ContinuumSolver::frame(const FrameRequest& request) {
     }
     const std::vector<float> felt = felt_pressures(*state_);
     std::vector<double> radii(set.parts.size());
-    std::ranges::transform(set.parts, radii.begin(), &ContinuumPart::radius);
+    for (std::size_t k = 0; k < radii.size(); ++k) radii[k] = set.radius_of(k);
     for_items(set.executor, "take a frame", rows.size(), 4096, [&](std::uint32_t row) {
         const PointView point(points, exertions, rows[row]);
         frame.ids[row] = places[rows[row]].id;
@@ -161,7 +126,7 @@ Frame ContinuumSolver::frame(const FrameRequest& request) {
         for (auto& [id, values] : frame.fields) {
             const bool is_felt =
                 id == FieldId::pressure && state_->scene.continua[point.continuum()].model == ContinuumModel::fluid;
-            const Vec3 value = is_felt ? Vec3{felt[rows[row]]} : value_of(id, point, *state_, radii);
+            const Vec3 value = is_felt ? Vec3{felt[rows[row]]} : value_of(id, point, *state_, radii, frame.ids[row]);
             const std::size_t components = kind_of(id).components();
             for (std::size_t k = 0; k < components; ++k) values[row * components + k] = static_cast<float>(value[k]);
         }

@@ -44,7 +44,9 @@ std::vector<NearPair> find_near_pairs(const PointSet& set, const World& world, d
             if (places[i].id != NONE) visit(i, world.wrap(set.position_of(places[i], block)));
         }
     };
-    const double reach = touching_reach * 2 * std::ranges::max(set.parts, {}, &ContinuumPart::volume).radius() + margin;
+    const double reach =
+        touching_reach * 2 * set.grid.radius_for(std::ranges::max(set.parts, {}, &ContinuumPart::volume).volume) +
+        margin;
     std::map<std::uint32_t, FieldPoints> fields;
     for (std::uint32_t block = 0; block < set.blocks.size(); ++block) {
         if (is_sought[block] == 0) continue;
@@ -56,7 +58,10 @@ std::vector<NearPair> find_near_pairs(const PointSet& set, const World& world, d
     }
     for (auto& [number, field] : fields) field.grid = CellGrid(field.positions, reach);
 
-    const std::vector<Vec3> images = world.image_shifts();
+    World repeating = world;
+    for (std::size_t axis = 0; axis < 3; ++axis)
+        repeating.periodic[axis] = world.periodic[axis] && !set.grid.is_across[axis];
+    const std::vector<Vec3> images = repeating.image_shifts();
     return collect<NearPair>(set.executor, "list continuum contacts", others.size(), 2,
                              [&](std::uint32_t block, std::vector<NearPair>& found) {
                                  for (const std::uint32_t number : others[block]) {

@@ -4,6 +4,7 @@
 
 #include "kernels/solvers/mpm/order.cl"
 #include "kernels/solvers/mpm/scatter.cl"
+#include "sim/solvers/mpm/point_view.hpp"
 
 namespace talus {
 namespace {
@@ -11,21 +12,48 @@ namespace {
 // Points that are worth a thread.
 constexpr std::size_t point_grain = 512;
 
+// Sand that does not soften stops dilating when it has gained this share of its volume.
+constexpr double most_dilation = 0.1;
+
+void add_dilation_and_softening(kernels::Substance& sand, const Continuum& continuum, double peak_angle) {
+    const double angle =
+        continuum.residual_friction_angle ? *continuum.residual_friction_angle * radians_in_degree : peak_angle;
+    const double dilation = std::sin(continuum.dilation_angle * radians_in_degree);
+    if (dilation > 0)
+        sand.third =
+            static_cast<float>(continuum.softening_strain.value_or(most_dilation / (std::numbers::sqrt3 * dilation)));
+    sand.dilation = static_cast<float>(dilation);
+    sand.softening = static_cast<float>(1 / continuum.softening_strain.value_or(HUGE_VAL));
+    sand.residual_first = static_cast<float>(std::sin(angle));
+    sand.residual_second =
+        static_cast<float>(continuum.residual_cohesion.value_or(continuum.cohesion) * std::cos(angle));
+}
+
 kernels::Substance substance_for(const Continuum& continuum, const Scene& scene, double mass, double volume,
-                                 double full_node) {
+                                 double full_node, Strength strength) {
     const auto [shear, lame] = moduli_of(continuum, scene);
     const auto with = [&, shear = shear, lame = lame](float model, double first, double second, double third) {
         const auto narrow = [](double value) { return static_cast<float>(value); };
-        return kernels::Substance{narrow(mass), narrow(volume), narrow(shear),  narrow(lame),
-                                  model,        narrow(first),  narrow(second), narrow(third)};
+        return kernels::Substance{narrow(mass),
+                                  narrow(volume),
+                                  narrow(shear),
+                                  narrow(lame),
+                                  model,
+                                  narrow(first),
+                                  narrow(second),
+                                  narrow(third),
+                                  0,
+                                  0,
+                                  0,
+                                  0};
     };
     switch (continuum.model) {
         case ContinuumModel::sand: {
-            const double angle =
-                continuum.friction_angle
-                    ? *continuum.friction_angle * radians_in_degree
-                    : std::atan(scene.materials[continuum.material].friction.value_or(default_friction));
-            return with(SAND_MODEL, std::sin(angle), continuum.cohesion * std::cos(angle), 0);
+            const double angle = friction_angle_of(continuum, scene);
+            if (strength == Strength::endless) return with(SAND_MODEL, std::sin(angle), 10 * shear, 0);
+            kernels::Substance sand = with(SAND_MODEL, std::sin(angle), continuum.cohesion * std::cos(angle), 0);
+            add_dilation_and_softening(sand, continuum, angle);
+            return sand;
         }
         case ContinuumModel::snow:
             return with(SNOW_MODEL, continuum.critical_compression, continuum.critical_stretch, continuum.hardening);
@@ -77,7 +105,7 @@ double PointSet::mass_of(std::size_t continuum) const {
     return parts[continuum].volume * scene_.materials[scene_.continua[continuum].material].density.value_or(0);
 }
 
-void PointSet::set_constants() {
+void PointSet::set_constants(Strength strength) {
     mass_unit = 0;
     for (std::size_t k = 0; k < parts.size(); ++k) mass_unit = std::max(mass_unit, mass_of(k));
     // The mass of a field tells its volume only where that has one density.
@@ -85,11 +113,21 @@ void PointSet::set_constants() {
     std::vector<kernels::Substance> table(parts.size());
     for (std::size_t k = 0; k < parts.size(); ++k) {
         const double mass = mass_of(k) / mass_unit;
-        const double full_node = mass * grid.cell[0] * grid.cell[1] * grid.cell[2] / parts[k].volume;
+        const double full_node = mass * grid.volume_in_node() / parts[k].volume;
         table[k] = substance_for(scene_.continua[k], scene_, mass, parts[k].volume / mass_unit,
-                                 is_mixed ? HUGE_VAL : full_node);
+                                 is_mixed ? HUGE_VAL : full_node, strength);
     }
     executor.assign(substances, table);
+}
+
+void PointSet::set_motion(float* point, std::size_t continuum, const Vec3& from_centre) const {
+    const Continuum& own = scene_.continua[continuum];
+    set_vector(point, POINT_VELOCITY, own.velocity + cross(own.spin, from_centre));
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        Vec3 edge{};
+        edge[axis] = scene_.mpm.is_affine() && !grid.is_across[axis] ? grid.cell[axis] : 0;
+        set_vector(point, POINT_AFFINE + 3 * axis, cross(own.spin, edge));
+    }
 }
 
 void PointSet::load(std::vector<ContinuumFill> fills, std::uint32_t first_id) {
@@ -113,25 +151,14 @@ void PointSet::load(std::vector<ContinuumFill> fills, std::uint32_t first_id) {
     const auto to_points = executor.write(points);
     std::ranges::fill(to_points, 0.0F);
     for (std::uint32_t index = 0, id = first_id; index < fills.size(); ++index) {
-        const Continuum& continuum = scene_.continua[index];
+        const Vec3 centre = fills[index].centre();
         const std::vector<Vec3> positions = std::move(fills[index].positions);
-        Vec3 centre{};
-        for (const Vec3& position : positions) centre = centre + position * (1 / static_cast<double>(positions.size()));
         for (const Vec3& position : positions) {
             const auto [block, at] = locate(grid, position, id++);
             const std::uint32_t i = next[{block, fields[index]}]++;
             to_places[i] = at;
             float* point = &to_points[kernels::tiled(i, POINT_WORDS)];
-            const auto set = [&](std::size_t word, const Vec3& value) {
-                for (std::size_t axis = 0; axis < 3; ++axis)
-                    *WORD_AT(point, word + axis) = static_cast<float>(value[axis]);
-            };
-            set(POINT_VELOCITY, continuum.velocity + cross(continuum.spin, position - centre));
-            for (std::size_t axis = 0; axis < 3 && scene_.mpm.is_affine(); ++axis) {
-                Vec3 edge{};
-                edge[axis] = grid.cell[axis];
-                set(POINT_AFFINE + 3 * axis, cross(continuum.spin, edge));
-            }
+            set_motion(point, index, position - centre);
             *WORD_AT(point, POINT_TAG) = kernels::float_with_bits(index);
         }
     }
@@ -158,6 +185,8 @@ void PointSet::serialize(const Archive& archive) {
         std::ranges::fill(fields, 0);
     }
     archive.list("copies", copies_);
+    if (std::ranges::any_of(scene_.continua, &Continuum::is_geostatic))
+        archive.list("first_swellings", first_swellings);
     archive.buffer("starts", executor, starts);
     const auto firsts = executor.read(starts);
     require(firsts.size() == blocks.size() + 1 && firsts[0] == 0 && std::ranges::is_sorted(firsts) &&
@@ -202,6 +231,10 @@ void PointSet::check_restored() {
         require(holds, "continua.points");
         if (at[i].id != NONE && i < count_) ids.push_back(at[i].id);
     }
+    const auto has_swelling = [&](std::uint32_t id) {
+        return id < parts.back().end_id && parts.back().end_id - id <= first_swellings.size();
+    };
+    require(first_swellings.empty() || std::ranges::all_of(ids, has_swelling), "continua.first_swellings");
     require(are_distinct(std::move(ids)), "continua.places");
 }
 

@@ -13,9 +13,6 @@ namespace talus {
 struct ContinuumPart {
     std::uint64_t end_id;
     double volume;  // of each point
-
-    // Half the spacing.
-    double radius() const { return std::cbrt(volume) / 2; }
 };
 
 // Which copy of each node of its patch a block has, where a wall cuts through.
@@ -40,6 +37,8 @@ struct Answers {
     Buffer<kernels::NearAnswer> of_others;
 };
 
+enum class Strength { stated, endless };
+
 class PointSet {
 public:
     // It is followed by load() or serialize().
@@ -48,7 +47,9 @@ public:
     void load(std::vector<ContinuumFill> fills, std::uint32_t first_id);
     void serialize(const Archive& archive);
     // Takes the materials from the scene.
-    void set_constants();
+    void set_constants(Strength strength = Strength::stated);
+    // Gives a point the velocity that its continuum starts with.
+    void set_motion(float* point, std::size_t continuum, const Vec3& from_centre) const;
 
     // Brings every point to the block that it is in, and drops those that have left. The patches' contents are lost.
     // Blocks that were split are whole again.
@@ -84,6 +85,12 @@ public:
                                           parts.begin());
     }
     double mass_of(std::size_t continuum) const;
+    // Half the spacing.
+    double radius_of(std::size_t continuum) const { return grid.radius_for(parts[continuum].volume); }
+    // A point's volume over that without stress, as the run starts.
+    double first_swelling_of(std::uint32_t id) const {
+        return first_swellings.empty() ? 1 : first_swellings[id + first_swellings.size() - parts.back().end_id];
+    }
     Vec3 middle_of(std::size_t block) const { return grid.position_of(blocks[block], {3.5, 3.5, 3.5}); }
     // How far points and what they may touch can close in before the near ones have to be listed again.
     double margin() const { return 0.4 * grid.finest(); }
@@ -108,6 +115,7 @@ public:
     std::vector<ContinuumPart> parts;
     std::vector<std::uint32_t> fields;  // of velocity, by continuum
     double mass_unit = 0;
+    std::vector<float> first_swellings;  // in the order of ids; empty unless the start is geostatic
 
     std::vector<Block> blocks;  // ascending
     std::vector<std::uint32_t> block_fields;

@@ -84,8 +84,9 @@ void PointWalls::set_constants(std::span<const PointNature> natures) {
         for (const Wall& wall : scene_.walls) {
             const bool wets = nature.is_fluid && !wall.slip && (nature.viscosity > 0 || wall.roughness > 0);
             table.push_back({static_cast<float>(nature.radius), static_cast<float>(nature.mass / set_.mass_unit),
-                             static_cast<float>(nature.frictions[wall.material]), static_cast<float>(nature.viscosity),
-                             static_cast<float>(wall.roughness), wets ? 1U : 0U, nature.is_whole ? 1U : 0U});
+                             static_cast<float>(nature.full_node), static_cast<float>(nature.frictions[wall.material]),
+                             static_cast<float>(nature.viscosity), static_cast<float>(wall.roughness), wets ? 1U : 0U,
+                             nature.is_whole ? 1U : 0U});
         }
     }
     set_.executor.assign(natures_, table);

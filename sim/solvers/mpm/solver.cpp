@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "sim/model/fill/overburden.hpp"
 #include "sim/solvers/mpm/state.hpp"
 
 namespace talus {
@@ -46,6 +47,9 @@ void ContinuumSolver::start(InitialState& initial) {
     for (const Continuum& continuum : s.scene.continua)
         s.bounds.speed = std::max(s.bounds.speed, top_speed_of(continuum, s.scene.world));
     s.bounds.wave = s.limits.wave_at_rest();
+    const Overburden overburden(s.scene, initial.points);
+    std::vector<Vec3> centres(initial.points.size());
+    std::ranges::transform(initial.points, centres.begin(), &ContinuumFill::centre);
     s.set.load(std::move(initial.points), initial.first_point);
     s.totals.present = s.totals.made = s.set.count();
     s.contacts.set_constants();
@@ -53,6 +57,8 @@ void ContinuumSolver::start(InitialState& initial) {
     s.around.see(boulders(), 0);
     s.around.look(0, s.scene.time.step.value_or(0), 0);
     s.contacts.list(std::exchange(s.bounds.sorted, 0) != 0);
+    if (std::ranges::any_of(s.scene.continua, &Continuum::is_geostatic))
+        settle(overburden, centres, initial.first_point);
 }
 
 void ContinuumSolver::serialize(const Archive& whole) {
@@ -180,21 +186,28 @@ void ContinuumSolver::end_step(double duration) {
         on_gauge_impulse_(k, s.contacts.walls.probed_load(k) * duration);
 }
 
+PointStepPlan ContinuumSolver::prepare_step(const PointMoment& moment) {
+    ContinuumState& s = *state_;
+    const PointBatches& batches = s.batches;
+    const double shortest = shortest_share * std::min(batches.span(), s.limits.stable(s.limits.wave_at_rest()));
+    const StepConditions conditions = batches.conditions_at(moment, s.around);
+    const PointStepPlan plan = conditions.plan(s.bounds.speed, s.bounds.wave);
+    if (!(plan.duration > shortest)) report_blow_up();
+    if (s.bounds.sorted != 0 || !s.contacts.are_listed_for(s.around) ||
+        conditions.travel_in(plan, s.bounds.speed) >= s.contacts.travel_left())
+        list_near_points();
+    s.around.look(batches.time_at(moment), plan.duration, 1);
+    return plan;
+}
+
 void ContinuumSolver::advance(const Horizon& horizon) {
     ContinuumState& s = *state_;
     PointBatches& batches = s.batches;
     const double span = batches.span();
     PointMoment moment{environment_.clock.steps, span};
     s.around.see(boulders(), batches.time_at(moment) + span);
-    const double shortest = shortest_share * std::min(span, s.limits.stable(s.limits.wave_at_rest()));
     while (batches.is_within_span(moment) && s.totals.present > 0) {
-        const StepConditions conditions = batches.conditions_at(moment, s.around);
-        const PointStepPlan plan = conditions.plan(s.bounds.speed, s.bounds.wave);
-        if (!(plan.duration > shortest)) report_blow_up();
-        if (s.bounds.sorted != 0 || !s.contacts.are_listed_for(s.around) ||
-            conditions.travel_in(plan, s.bounds.speed) >= s.contacts.travel_left())
-            list_near_points();
-        s.around.look(batches.time_at(moment), plan.duration, 1);
+        const PointStepPlan plan = prepare_step(moment);
         if (!batches.has_reports() && !batches.run(moment, plan, horizon)) {
             shorten_implicit_step(batches.time_at(moment), plan.duration);
             continue;

@@ -27,6 +27,9 @@ struct ContinuumTotals {
 TALUS_RECORD(ContinuumTotals, present, made, steps, sorts, rebuilds, iterations, shortenings);
 
 struct ContinuumState;
+struct PointMoment;
+struct PointStepPlan;
+class Overburden;
 
 class ContinuumSolver final : public Solver, public SampleSource {
 public:
@@ -62,6 +65,11 @@ public:
 private:
     // The spheres and bodies that are large enough to be touched, by id.
     std::vector<Boulder> boulders() const;
+    // In geostatic.cpp.
+    void settle(const Overburden& overburden, std::span<const Vec3> centres, std::uint32_t first_id);
+    void take_damped_steps(double frequency, double most_travel);
+    // Also lists the near points, if they would not last.
+    PointStepPlan prepare_step(const PointMoment& moment);
     void list_near_points();
     void shorten_implicit_step(double time, double duration);
     void end_step(double duration);

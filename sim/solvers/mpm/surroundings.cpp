@@ -8,6 +8,7 @@ void Surroundings::see(std::vector<Boulder> boulders, double time) {
 }
 
 void Surroundings::look(double time, double span, double share) {
+    if (stands_still) share = 0;
     time_ = time + share * span;
     walls_ = moving_.sweeps(time, span);
     for (std::size_t k = 0; k < walls_.size() && share > 0; ++k) {
@@ -16,6 +17,9 @@ void Surroundings::look(double time, double span, double share) {
     }
     boulders_.resize(seen_.size());
     for (std::size_t k = 0; k < seen_.size(); ++k) boulders_[k] = {seen_[k].body.after(time_ - seen_at_)};
+    if (!stands_still) return;
+    for (WallSweep& wall : walls_) wall.velocity = wall.spin = wall.belt = {};
+    for (Boulder& boulder : boulders_) boulder.body.velocity = boulder.body.spin = {};
 }
 
 std::vector<std::uint32_t> Surroundings::signature() const {

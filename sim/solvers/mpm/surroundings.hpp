@@ -46,6 +46,8 @@ public:
     // if it is beyond reach; the distance from a body is then only known to be more than that.
     void find_faces(std::size_t slot, const Vec3& point, double reach, std::vector<Boundary>& found) const;
 
+    bool stands_still = false;
+
 private:
     const Scene& scene_;
     const Walls& moving_;

@@ -1,7 +1,7 @@
 // The fluid's part of a checkpoint. Its lists and faces come from positions that are gone, and decide the order of
 // sums, so they are kept too, cluster by cluster. They have one form on every device. Several ranks keep only
 // their particles, and build the rest again.
-#include "sim/solvers/sph/state.hpp"
+#include "sim/solvers/sph/step_plan.hpp"
 
 namespace talus {
 
@@ -43,8 +43,11 @@ void check_progress(const FluidState& s) {
         const Fluid& fluid = s.scene.fluids[index];
         const auto* inlet = std::get_if<Inlet>(&fluid.source);
         if (inlet == nullptr) continue;
-        const double due = (inlet->span.clamp(time) - inlet->span.from) * length(fluid.velocity) / fluid.spacing;
-        require(std::abs(static_cast<double>(s.layers[index]) - due) < 2, "fluid.layers");
+        const std::int64_t layers = s.layers[index];
+        const double now = inlet->span.clamp(time);
+        require(layers >= 0 && layers < INT32_MAX && (layers < 2 || time_of_layer(fluid, layers - 2) <= now) &&
+                    time_of_layer(fluid, layers + 1) >= now,
+                "fluid.layers");
     }
 }
 
@@ -165,7 +168,7 @@ std::vector<LooseParticle> read_loose_particles(const Archive& in, Ranks& ranks)
 }
 
 void restore_loose(FluidState& s, const Archive& in) {
-    require(!s.scene.has_solids(), "fluid.particles");
+    require(!s.scene.has_solids() && !s.stresses, "fluid.particles");
     const std::vector<LooseParticle> particles = read_loose_particles(in, s.ranks);
     std::vector<std::uint32_t> ids;
     for (const LooseParticle& particle : particles) {
@@ -202,6 +205,10 @@ bool serialize_fluid(FluidState& s, const Archive& archive) {
     archive.buffer("shifts", s.executor, s.shifts);
     archive.buffer("mixes", s.executor, s.mixes);
     archive.buffer("eddies", s.executor, s.eddies);
+    for (std::size_t k = 0; s.stresses && k < 2; ++k) {
+        archive.buffer(k == 0 ? "normal_stresses" : "shear_stresses", s.executor, s.stresses->kept.at(k));
+        require(s.stresses->kept.at(k).size() == s.cloud.places(), "fluid.normal_stresses");
+    }
     archive.buffer("clusters", s.executor, s.cloud.boxes);
     archive.buffer("first_clusters", s.executor, s.cloud.first_clusters);
     archive.is_loading() ? restore_lists(s, archive) : save_lists(s, archive);

@@ -22,6 +22,7 @@ void renew_scratch(FluidState& s) {
     s.terms.renew(places);
     s.normals.renew(s.has_tension() ? places : 0);
     s.tensions.renew(s.normals.size());
+    for (std::size_t k = 0; s.stresses && k < 3; ++k) s.stresses->rows.at(k).renew(places);
     // No sum comes for the padding among ghosts.
     for (const Quads* each : {&s.sums, &s.terms, &s.normals, &s.tensions}) {
         if (s.migration) fill_words(s.executor, s.cloud.place, each->as<std::uint32_t>(), 4 * each->size(), 0);
@@ -64,6 +65,7 @@ void FluidSolver::start(InitialState& initial) {
     take_gravity(*state_, state_->step, 0);
     state_->add_particles(initial.fluid, state_->ranks.total(initial.fluid.size()), false);
     initial.fluid = std::vector<FluidParticle>();
+    for (std::uint32_t fluid = 0; fluid < state_->layers.size(); ++fluid) set_inlet_speed(*state_, fluid);
     build_graphs();
     for (const auto& each : immersed_) each->begin_span();
     plan_step({});
@@ -80,6 +82,8 @@ void FluidSolver::serialize(const Archive& whole) {
     if (!archive.is_loading()) return;
     take_gravity(s, s.step, time_reached(s));
     s.step.next = static_cast<float>(s.progress.next);
+    s.hydraulics.open_outlets(s, s.progress.built_at);
+    for (std::uint32_t fluid = 0; fluid < s.layers.size(); ++fluid) set_inlet_speed(s, fluid);
     if (has_lists) renew_scratch(s);
     build_graphs();
     if (has_lists) return;
@@ -153,12 +157,16 @@ bool FluidSolver::bring_in(double time) {
     std::uint32_t made = 0;
     for (std::uint32_t index = 0; index < s.scene.fluids.size(); ++index) {
         const Fluid& fluid = s.scene.fluids[index];
-        for (std::int64_t& layer = s.layers[index];; ++layer) {
+        for (std::int64_t& layer = s.layers[index];;) {
             const double due = layer_due(fluid, layer).value_or(HUGE_VAL);
             if (due > time) break;
+            // The layer ahead has kept its speed until now.
+            const Vec3 velocity = fluid.hydrograph() != nullptr ? vec_at(s.liquids[index].velocity) : fluid.velocity;
+            ++layer;
+            follow_hydrograph(s, index);
             const Vec3& centre = std::get<Inlet>(fluid.source).centre;
             for (const Vec3& offset : layer_of(fluid)) {
-                const Vec3 position = s.space.world.wrap(centre + offset + fluid.velocity * (time - due));
+                const Vec3 position = s.space.world.wrap(centre + offset + velocity * (time - due));
                 if (s.space.world.box.clamp(position) != position) continue;
                 if (!s.migration || s.plan.partition->owns(position))
                     particles.push_back({position, std::to_array(s.liquids[index].velocity), 0, index, made});
@@ -224,6 +232,7 @@ void FluidSolver::rebuild(const StepMoment& moment, bool keeps_shifts) {
     s.cloud.reorder(s.flows.as<kernels::Quad>(), s.sums);
     s.cloud.reorder(s.accelerations, s.sums);
     s.cloud.reorder(s.eddies, s.sums);
+    for (std::size_t k = 0; s.stresses && k < 2; ++k) s.cloud.reorder(s.stresses->kept.at(k), s.sums);
     if (s.step.has_grains != 0) s.cloud.reorder(s.mixes, s.sums);
     if (keeps_shifts || s.migration) {
         s.cloud.reorder(s.shifts, s.sums);
@@ -232,6 +241,7 @@ void FluidSolver::rebuild(const StepMoment& moment, bool keeps_shifts) {
     }
     renew_scratch(s);
     batches_->need_lists(moment);
+    s.hydraulics.open_outlets(s, moment.number);
     s.progress.built_at = moment.number;
     s.progress.closing = s.progress.travel = 0;
     ++s.progress.rebuilds;

@@ -19,17 +19,23 @@ constexpr double travel_for_eddies = 2;
 kernels::FluidMaterial liquid_of(const Fluid& fluid, const Scene& scene, const FluidSettings& settings,
                                  const FluidSpace& space) {
     const auto single = [](double value) { return static_cast<float>(value); };
+    const double viscosity = settings.viscosity_of(fluid);
+    const Rheology rheology = fluid.rheology.value_or(Rheology{0, 1, 1});
     // Monaghan's term acts like a viscosity of a tenth of its factor.
-    const double lacking = std::max(fluid.density * settings.least_viscosity - fluid.viscosity, 0.0);
+    const double lacking = std::max(fluid.density * settings.least_viscosity - viscosity, 0.0);
     kernels::FluidMaterial liquid{
         single(fluid.density),
         single(particle_volume_of(fluid, scene)),
-        single(fluid.viscosity),
+        single(viscosity),
         single(10 * lacking / space.quantum),
         single(fluid.surface_tension),
         static_cast<std::uint32_t>(substance_of(scene.fluids, static_cast<std::size_t>(&fluid - scene.fluids.data()))),
         {},
-        {}};
+        {},
+        single(settings.shear_modulus_of(fluid)),
+        single(rheology.yield_stress),
+        single(std::log(rheology.consistency)),
+        single(rheology.index)};
     const auto* inlet = std::get_if<Inlet>(&fluid.source);
     for (std::size_t axis = 0; axis < 3 && inlet != nullptr; ++axis) {
         liquid.inlet[axis] = space.coordinate_of(scene.world.wrap(inlet->centre), axis);
@@ -101,9 +107,11 @@ FluidState::FluidState(Executor& executor, const Scene& scene, const FluidPlan& 
       bodies(executor, "boulder"),
       no_faces(executor, "no"),
       neighbours(executor),
+      hydraulics(executor, scene),
       layers(scene.fluids.size()),
       ghost_table(executor.buffer<std::uint32_t>("fluid ghost lanes")) {
     if (plan.partition != nullptr) migration.emplace(*this, *plan.partition);
+    if (has_rheology(scene.fluids)) stresses.emplace(executor);
     step.has_ghosts = migration ? 1 : 0;
     static_assert(most_fluids == FLUID_BITS + 1);
     for (const Fluid& fluid : scene.fluids) liquids.push_back(liquid_of(fluid, scene, settings, space));
@@ -153,6 +161,7 @@ void FluidState::add_particles(std::span<const FluidParticle> particles, std::si
     const auto all_flows = executor.lengthen(flows, end);
     const auto all_accelerations = executor.lengthen(accelerations, end);
     executor.lengthen(eddies, end);
+    for (std::size_t k = 0; stresses && k < 2; ++k) executor.lengthen(stresses->kept.at(k), end);
     if (step.has_grains != 0) executor.lengthen(mixes, end);
     for (const FluidParticle& particle : particles) {
         const std::uint32_t tag = particle.fluid | (driven ? DRIVEN_BIT : 0U);
@@ -182,7 +191,8 @@ std::vector<Task> FluidState::force_tasks() const {
                 sum_tasks("surface tension", TALUS_KERNEL(sum_tension), {sums, tensions}, std::cref(step), liquid_table,
                           neighbours.runs, cloud.positions, normals, sums, tensions);
     }
-    return tasks;
+    if (stresses) tasks = tasks + stresses->tasks(*this);
+    return tasks + hydraulics.tasks(*this);
 }
 
 Task FluidState::kick_task() const {

@@ -3,7 +3,9 @@
 
 #include "kernels/solvers/sph/incompressible.cl"
 #include "scheduler/batch.hpp"
+#include "sim/solvers/sph/hydraulics.hpp"
 #include "sim/solvers/sph/migration.hpp"
+#include "sim/solvers/sph/rheology.hpp"
 #include "sim/solvers/sph/run_lists.hpp"
 #include "sim/solvers/sph/solver.hpp"
 
@@ -134,9 +136,11 @@ struct FluidState {
     FaceLists bodies;
     FaceLists no_faces;
     RunLists neighbours;
-    std::vector<std::int64_t> layers;  // that each fluid's inlet has brought
-    std::size_t present = 0;           // on all ranks
-    std::int64_t crushed_steps = 0;    // in which the density error was far past its bound, less those since
+    Hydraulics hydraulics;
+    std::optional<ThickStresses> stresses;  // if a fluid has a rheology
+    std::vector<std::int64_t> layers;       // that each fluid's inlet has brought
+    std::size_t present = 0;                // on all ranks
+    std::int64_t crushed_steps = 0;         // in which the density error was far past its bound, less those since
 
     // With several ranks.
     std::optional<FluidMigration> migration;

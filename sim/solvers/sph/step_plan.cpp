@@ -103,10 +103,17 @@ bool are_lists_stale(const FluidState& state) {
     return stale;
 }
 
+double time_of_layer(const Fluid& fluid, std::int64_t layer) {
+    const auto& inlet = std::get<Inlet>(fluid.source);
+    const double travel = (static_cast<double>(layer) + 0.5) * fluid.spacing;
+    if (inlet.discharge.empty()) return inlet.span.from + travel / length(fluid.velocity);
+    return inlet.discharge.time_of(inlet.discharge.amount_at(inlet.span.from) + travel * inlet.area());
+}
+
 std::optional<double> layer_due(const Fluid& fluid, std::int64_t layer) {
     const auto* inlet = std::get_if<Inlet>(&fluid.source);
     if (inlet == nullptr) return std::nullopt;
-    const double due = inlet->span.from + (static_cast<double>(layer) + 0.5) * fluid.spacing / length(fluid.velocity);
+    const double due = time_of_layer(fluid, layer);
     return due <= inlet->span.until ? std::optional(due) : std::nullopt;
 }
 

@@ -38,4 +38,7 @@ bool are_lists_stale(const FluidState& state);
 // When the middle of a layer passes the fluid's inlet. Nothing if it has none, or if that has closed by then.
 std::optional<double> layer_due(const Fluid& fluid, std::int64_t layer);
 
+// Of an inlet, even if that has ended by then.
+double time_of_layer(const Fluid& fluid, std::int64_t layer);
+
 }  // namespace talus

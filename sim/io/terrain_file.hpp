@@ -1,0 +1,13 @@
+// Elevation grids in ESRI's ASCII format.
+#pragma once
+
+#include <filesystem>
+
+#include "sim/geometry/shape/terrain.hpp"
+
+namespace talus {
+
+// Throws BadInput.
+Terrain read_terrain(const std::filesystem::path& path);
+
+}  // namespace talus
