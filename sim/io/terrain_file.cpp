@@ -33,7 +33,8 @@ GridHeader read_grid_header(Lines& lines) {
     while (lines.next()) {
         split_words(lines.text(), words);
         if (words.empty()) continue;
-        if (grid_number(words[0])) break;
+        if (grid_number(words[0]) || (!header.empty() && std::isalpha(static_cast<unsigned char>(words[0][0])) == 0))
+            break;
         const std::string keyword = lower_case(words[0]);
         if (std::ranges::count(grid_keywords, keyword) == 0) {
             if (header.empty() && lines.number() < 10) continue;
@@ -47,7 +48,7 @@ GridHeader read_grid_header(Lines& lines) {
     return header;
 }
 
-Terrain empty_terrain(const GridHeader& header, const Lines& lines) {
+ElevationGrid empty_terrain(const GridHeader& header, const Lines& lines) {
     const auto first_of = [&](const std::string& usual, const std::string& other) {
         if (header.contains(usual)) return header.at(usual);
         if (!header.contains(other)) lines.refuse("the header has no " + usual, grid_remedy);
@@ -58,7 +59,7 @@ Terrain empty_terrain(const GridHeader& header, const Lines& lines) {
         lines.refuse(
             fmt::format("the grid has {:.3g} cells, and the limit is {:g}", counts[0] * counts[1], most_elevations),
             "clip it to the site");
-    Terrain terrain;
+    ElevationGrid terrain;
     for (std::size_t axis = 0; axis < 2; ++axis) {
         const std::string name(1, "xy"[axis]);
         if (counts[axis] < 1 || counts[axis] != std::floor(counts[axis]))
@@ -72,7 +73,7 @@ Terrain empty_terrain(const GridHeader& header, const Lines& lines) {
     return terrain;
 }
 
-void check_is_projected(const Terrain& terrain, const std::filesystem::path& path) {
+void check_is_projected(const ElevationGrid& terrain, const std::filesystem::path& path) {
     Box relief = Box::none();
     for (const double height : terrain.heights) {
         if (!std::isnan(height)) relief.include({0, 0, height});
@@ -90,10 +91,10 @@ void check_is_projected(const Terrain& terrain, const std::filesystem::path& pat
 
 }  // namespace
 
-Terrain read_terrain(const std::filesystem::path& path) {
+ElevationGrid read_terrain(const std::filesystem::path& path) {
     Lines lines(path, longest_grid_row);
     const GridHeader header = read_grid_header(lines);
-    Terrain terrain = empty_terrain(header, lines);
+    ElevationGrid terrain = empty_terrain(header, lines);
     const double no_data = header.contains("nodata_value") ? header.at("nodata_value") : -9999;
     const auto count = static_cast<std::size_t>(terrain.cells[0] * terrain.cells[1]);
     const auto refuse_count = [&](std::string_view found) {

@@ -8,6 +8,6 @@
 namespace talus {
 
 // Throws BadInput.
-Terrain read_terrain(const std::filesystem::path& path);
+ElevationGrid read_terrain(const std::filesystem::path& path);
 
 }  // namespace talus

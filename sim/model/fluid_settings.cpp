@@ -128,8 +128,11 @@ double FluidSettings::stable_step(double speed) const {
 
 double FluidSettings::viscosity_of(const Fluid& fluid) const {
     if (!fluid.rheology) return fluid.viscosity;
-    // At the shear rate of a layer of five particles, and no more than shortens the step by a seventh.
-    return std::min(fluid.rheology->viscosity_at(sound_speed / (sound_over_speed * 5 * spacing)),
+    // At the shear rate of a layer of five particles, and no more than shortens the step by a seventh. What is under
+    // its yield stress creeps by this viscosity, so that stress counts tenfold.
+    const auto [yield_stress, consistency, index] = *fluid.rheology;
+    const double rate = sound_speed / (sound_over_speed * 5 * spacing);
+    return std::min((10 * yield_stress + consistency * std::pow(rate, index)) / rate,
                     0.025 * fluid.density * sound_speed * spacing);
 }
 

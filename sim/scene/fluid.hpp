@@ -35,9 +35,6 @@ struct Rheology {
     double consistency = 0;
     double index = 1;
 
-    double viscosity_at(double shear_rate) const {
-        return (yield_stress + consistency * std::pow(shear_rate, index)) / shear_rate;
-    }
     bool operator==(const Rheology&) const = default;
 };
 

@@ -312,6 +312,13 @@ def fluids(check):
     check.talus("run", "puddle.toml", *changes, "--set", "sph.method=dfsph", "--steps", 1, *RUNS[0])
 
 
+def hydraulics(check):
+    coarse = ["fluids.0.fill.min.0=0.06", "fluids.1.fill.min.0=0.34", "outlets.0.from=0", "fluids.2.discharge=0.016"]
+    changes = [word for change in [*coarse, "time.step=6e-4", "sph.sound_speed=10"] for word in ("--set", change)]
+    for flags in (RUNS[2][:-4], RUNS[3]):
+        check.talus("run", ROOT / "tests/support/flume.toml", *changes, "--steps", 6, *flags)
+
+
 def ranks(check):
     """A grain leaves its rank, pressed by a boulder that both have."""
     Path("border.toml").write_text(BORDER)
@@ -338,6 +345,8 @@ def continua(check):
         steps = 1 if "implicit" in change else 7
         done = check.talus("run", "continua.toml", "--steps", steps, *arguments, *flags)
         assert steps == 1 or " 0 left" not in done.stdout
+    ground = ["continua.0.geostatic=true", "continua.0.dilation_angle=5", "continua.0.fill.max.2=0.005"]
+    check.talus("run", "continua.toml", "--steps", 1, *(word for each in ground for word in ("--set", each)), *RUNS[1])
     # The plain scatter reads a word before it swaps it, which is its race by design.
     check.gtest("*Scatter.*one_lane", MOST_CHECKS[2:])
 
@@ -358,6 +367,7 @@ def planning(check):
 # Each kernel has to get work in the first part whose pattern finds its "file name".
 PARTS = {
     ranks: r"^world/halo|/dem/migrate| clear_ghost_",
+    hydraulics: r"/sph/(hydraulics|rheology)",
     fluids: r"/sph/|^coupling/|^engine/|/dem/samples| add_loads$",
     solids: r"/rigid/|/cloth/|/dem/(clumps|tap)",
     continua: r"/mpm/",

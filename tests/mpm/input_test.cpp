@@ -38,7 +38,7 @@ TEST(ContinuumInput, IsRefusedWithItsCause) {
         {"continua.0.fill={centre=[0,0,0], radius=1, max=[1,1,1]}", "max"},
         {"continua.0.fill.max=[1,1,0.001]", "too thin"},
         {"walls=[{material='stuff', plane={point=[0,0,0], normal=[0,0,-1]}}]", "the fill is empty"},
-        {"world={min=[0,0,0], max=[0.02,1,1], periodic=['x']}", "under three cells"},
+        {"world={min=[0,0,0], max=[0.02,0.02,0.02], periodic=['x','y','z']}", "within three cells along every axis"},
         {"world.max=[1e7,1,1]", "cells across"},
         {"continua.0.pinned=[{min=[0,0,0.001], max=[1,1,0.009]}]", "make it 0.02 m thick"},
         {"continua.0.joins=itself", "no earlier continuum"},

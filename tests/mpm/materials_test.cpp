@@ -190,6 +190,30 @@ TEST(ContinuumLaws, LetSandFailByMohrCoulombInCompressionExtensionAndPlaneStrain
     }
 }
 
+// At failure under a steady side stress, the volume grows by 2 sin(psi) / (1 - sin(psi)) of the shortening.
+TEST(ContinuumLaws, LetSandDilateByItsAngleInCompressionAndPlaneStrain) {
+    for (const auto& [is_plane, dilation] : {std::pair(true, 0.2F), {false, 0.2F}, {true, 0.5F}, {false, 0.5F}}) {
+        k::Deformation state = deformed(Vec3{1, 1, 1} * std::exp(-1 / (3 * bulk_modulus)));
+        const auto after = [&, is_plane = is_plane, dilation = dilation](k::Deformation& from, double side) {
+            k::deform(&from, {in_lanes({side, 0, 0}), in_lanes({0, is_plane ? 0 : side, 0}), in_lanes({0, 0, -1e-4})});
+            return first_lane(k::diagonal_of(response_of(SAND_MODEL, {0.5, 0, 1}, from, dilation).stress));
+        };
+        std::array<double, 2> side{};
+        double axial = 0;
+        for (int step = 0; step < 60; ++step) {
+            side = {-1e-3, 1e-3};
+            for (int halving = 0; halving < 24; ++halving) {
+                k::Deformation trial = state;
+                const double middle = (side[0] + side[1]) / 2;
+                side.at(after(trial, middle)[0] > -1 ? 1 : 0) = middle;
+            }
+            axial = -after(state, side[0])[2];
+        }
+        EXPECT_NEAR(axial, 3, 1e-3);
+        EXPECT_NEAR(side[0] * (is_plane ? 1e4 : 2e4) - 1, 2 * dilation / (1 - dilation), 0.02 * dilation) << is_plane;
+    }
+}
+
 TEST(ContinuumLaws, LetSandThatHasOpenedCloseBeforeItBearsLoad) {
     k::Deformation state = deformed({1.1, 1.1, 1.1});
     const auto pressure_after = [&](double stretch) {

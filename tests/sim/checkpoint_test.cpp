@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "sim/engine/recording/resume.hpp"
+#include "sim/scene/read_scene.hpp"
 #include "sim/scene/write_scene.hpp"
 #include "tests/support/meshes.hpp"
 #include "tests/support/scenes.hpp"
@@ -69,6 +70,24 @@ TEST_P(Checkpoints, GiveTheSameBitsWithBreakageAndTheRecordsOfOutlets) {
 }
 
 TEST_P(Checkpoints, GiveTheSameBitsInACellThatDeforms) { expect_same_after_stops(cell_scene(), 900); }
+
+TEST_P(Checkpoints, GiveTheSameBitsInAFlumeWithMud) {
+    Notes notes;
+    expect_same_after_stops(load_scene(TALUS_TESTS_FOLDER "/support/flume.toml", {}, notes), 600);
+}
+
+TEST_P(Checkpoints, GiveTheSameBitsAfterAGeostaticStart) {
+    Notes notes;
+    const std::vector<std::string> weak{"continua.0.cell=1",
+                                        "continua.0.velocity=[8,0,0]",
+                                        "materials.soil.young=2e6",
+                                        "continua.0.cohesion=2000",
+                                        "continua.0.dilation_angle=5",
+                                        "continua.0.softening_strain=0.05",
+                                        "continua.0.residual_cohesion=0",
+                                        "time.record_every=0.2"};
+    expect_same_after_stops(load_scene(TALUS_TESTS_FOLDER "/validation/scenes/slope.toml", weak, notes), 600);
+}
 
 TEST_P(Checkpoints, GiveTheSameBitsOnASimplifiedMesh) {
     const Folder folder;

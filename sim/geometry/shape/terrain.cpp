@@ -11,7 +11,7 @@ using HalfPlace = std::array<std::int64_t, 2>;
 // The square between four centres is flat in two halves. Where one has no data, each of the others has its quarter.
 class TerrainMesher {
 public:
-    explicit TerrainMesher(const Terrain& terrain)
+    explicit TerrainMesher(const ElevationGrid& terrain)
         : terrain_(terrain),
           vertices_(static_cast<std::size_t>((2 * terrain.cells[0] + 1) * (2 * terrain.cells[1] + 1)), UINT32_MAX) {}
 
@@ -72,14 +72,14 @@ private:
         mesh.triangles.push_back({vertex_at(a), vertex_at(b), vertex_at(c)});
     }
 
-    const Terrain& terrain_;
+    const ElevationGrid& terrain_;
     std::vector<std::uint32_t> vertices_;
 };
 
 }  // namespace
 
-Terrain Terrain::around(const Box& box) const {
-    Terrain part{{}, {}, cell, {}};
+ElevationGrid ElevationGrid::around(const Box& box) const {
+    ElevationGrid part{{}, {}, cell, {}};
     std::array<std::int64_t, 2> first{};
     for (std::size_t axis = 0; axis < 2; ++axis) {
         const auto within = [&](double index) {
@@ -95,7 +95,7 @@ Terrain Terrain::around(const Box& box) const {
     return part;
 }
 
-Mesh surface_of(const Terrain& terrain) {
+Mesh surface_of(const ElevationGrid& terrain) {
     TerrainMesher mesher(terrain);
     for (std::int64_t y = 0; y <= terrain.cells[1]; ++y) {
         for (std::int64_t x = 0; x <= terrain.cells[0]; ++x) mesher.add_square({2 * x, 2 * y});

@@ -5,7 +5,7 @@
 
 namespace talus {
 
-struct Terrain {
+struct ElevationGrid {
     std::array<std::int64_t, 2> cells{};  // along x and y
     std::array<double, 2> corner{};       // the lower one
     std::array<double, 2> cell{};
@@ -17,11 +17,11 @@ struct Terrain {
                                                                 : heights[static_cast<std::size_t>(y * cells[0] + x)];
     }
     // The cells that reach under the box, and two more all round.
-    Terrain around(const Box& box) const;
+    ElevationGrid around(const Box& box) const;
 };
 
 // It goes through every elevation and covers just the cells that have one. It faces up.
-Mesh surface_of(const Terrain& terrain);
+Mesh surface_of(const ElevationGrid& terrain);
 // Closes that surface with upright sides and a level bottom.
 Mesh ground_under(Mesh surface, double bottom);
 

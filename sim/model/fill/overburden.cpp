@@ -33,7 +33,7 @@ Overburden::Column Overburden::column_of(const Stratum& stratum, const Vec3& pos
     return {along((axis_ + 1) % 3), along((axis_ + 2) % 3)};
 }
 
-Vec3 Overburden::strain_at(std::size_t continuum, const Vec3& position) const {
+Vec3 Overburden::stress_at(std::size_t continuum, const Vec3& position) const {
     const double height = up_ * position[axis_];
     double down = 0;
     for (const Stratum& stratum : strata_) {
@@ -55,8 +55,7 @@ Vec3 Overburden::strain_at(std::size_t continuum, const Vec3& position) const {
     }
     Vec3 stress{-across, -across, -across};
     stress[axis_] = -down;
-    const double mean = -(down + 2 * across) * lame / (3 * lame + 2 * shear);
-    return (stress - Vec3{mean, mean, mean}) * (1 / (2 * shear));
+    return stress;
 }
 
 }  // namespace talus

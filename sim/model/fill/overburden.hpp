@@ -11,8 +11,8 @@ class Overburden {
 public:
     Overburden(const Scene& scene, std::span<const ContinuumFill> fills);
 
-    // The logarithmic strains along the axes that give those stresses there.
-    Vec3 strain_at(std::size_t continuum, const Vec3& position) const;
+    // Along the axes, with tension positive.
+    Vec3 stress_at(std::size_t continuum, const Vec3& position) const;
     // From the lowest point to the highest.
     double height() const { return height_; }
 

@@ -10,8 +10,8 @@ namespace {
 constexpr double most_terrain_cells = 4e6;
 
 // In the world's coordinates, and cut to it unless it moves.
-Terrain placed_terrain(const Section& section, const PlacedMesh& placed, const World& world) {
-    Terrain whole = read_terrain(placed.file);
+ElevationGrid placed_terrain(const Section& section, const PlacedMesh& placed, const World& world) {
+    ElevationGrid whole = read_terrain(placed.file);
     Box extent{};
     for (std::size_t axis = 0; axis < 2; ++axis) {
         extent.min[axis] = whole.corner[axis] = whole.corner[axis] * placed.scale + placed.pose.shift[axis];
@@ -19,7 +19,7 @@ Terrain placed_terrain(const Section& section, const PlacedMesh& placed, const W
         extent.max[axis] = extent.min[axis] + whole.cell[axis] * static_cast<double>(whole.cells[axis]);
     }
     for (double& height : whole.heights) height = height * placed.scale + placed.pose.shift[2];
-    Terrain part = section.find("motion") ? std::move(whole) : whole.around(world.box);
+    ElevationGrid part = section.find("motion") ? std::move(whole) : whole.around(world.box);
     if (std::ranges::all_of(part.heights, [](double height) { return std::isnan(height); }))
         section["terrain"].refuse(
             fmt::format("the terrain has no data within the world: it covers x from {:.10g} to {:.10g}, and y from "
@@ -37,7 +37,7 @@ Terrain placed_terrain(const Section& section, const PlacedMesh& placed, const W
 
 void load_terrain(const Section& section, const Reading& reading, PlacedMesh& placed, TerrainUse use) {
     const World& world = reading.scene.world;
-    const Terrain terrain = placed_terrain(section, placed, world);
+    const ElevationGrid terrain = placed_terrain(section, placed, world);
     Mesh mesh = surface_of(terrain);
     const Box bounds = mesh.bounds();
     if (bounds.min[2] > world.box.max[2] || bounds.max[2] < world.box.min[2])

@@ -27,6 +27,26 @@ void for_each_point_of(PointSet& set, const Visit& visit) {
     }
 }
 
+// The springs at walls get their loads too. If they gave way for them, the ground would lose some of its stress across.
+void load_with(const Overburden& overburden, std::span<const Vec3> centres, double spring_time, ContinuumState& s) {
+    // Each point's stresses, as the overlaps that would bear them.
+    std::vector<Vec3> overlaps(s.set.count());
+    for_each_point_of(s.set, [&](std::uint32_t i, std::uint32_t id, const Vec3& position, float* point) {
+        const std::size_t index = s.set.continuum_of(id);
+        const Continuum& continuum = s.scene.continua[index];
+        if (!continuum.is_geostatic) return;
+        const Vec3 stress =
+            overburden.stress_at(index, centres[index] + s.scene.world.separation(position, centres[index]));
+        const Moduli moduli = moduli_of(continuum, s.scene);
+        const double mean = dot(stress, {1, 1, 1}) * moduli.lame / (3 * moduli.bulk());
+        const auto square = [&](std::size_t axis) { return std::expm1((stress[axis] - mean) / moduli.shear); };
+        set_vector(point, POINT_STRAIN, {square(0), square(1), square(2)});
+        const double area = s.set.parts[index].volume / (2 * s.set.radius_of(index));
+        overlaps[i] = stress * (-area * spring_time * spring_time / (POINT_STIFFNESS * s.set.mass_of(index)));
+    });
+    s.contacts.walls.preload(overlaps);
+}
+
 // That of the first shear mode of a layer of the softest ground.
 double slowest_vibration(const Scene& scene, double height) {
     double wave = HUGE_VAL;
@@ -68,18 +88,13 @@ void ContinuumSolver::take_damped_steps(double frequency, double most_travel) {
 void ContinuumSolver::settle(const Overburden& overburden, std::span<const Vec3> centres, std::uint32_t first_id) {
     ContinuumState& s = *state_;
     PointSet& set = s.set;
-    for_each_point_of(set, [&](std::uint32_t, std::uint32_t id, const Vec3& position, float* point) {
-        const std::size_t continuum = set.continuum_of(id);
-        if (!s.scene.continua[continuum].is_geostatic) return;
-        const Vec3 near = centres[continuum] + s.scene.world.separation(position, centres[continuum]);
-        const Vec3 strain = overburden.strain_at(continuum, near) * 2;
-        set_vector(point, POINT_STRAIN, {std::expm1(strain[0]), std::expm1(strain[1]), std::expm1(strain[2])});
-    });
     const double speed = s.bounds.speed;
     const auto on_wall_impulse = std::exchange(on_wall_impulse_, nullptr);
     const auto on_gauge_impulse = std::exchange(on_gauge_impulse_, nullptr);
     const bool takes_single_steps = std::exchange(s.batches.takes_single_steps, true);
     s.around.stands_still = true;
+
+    load_with(overburden, centres, prepare_step({period_, s.batches.span()}).spring_time, s);
 
     // Sand is elastic at first, so that the swing towards equilibrium does not make it slip.
     const double frequency = slowest_vibration(s.scene, overburden.height());

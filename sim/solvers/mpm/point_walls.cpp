@@ -192,6 +192,19 @@ void PointWalls::relist(const Surroundings& around) {
     renew_scratch();
 }
 
+void PointWalls::preload(std::span<const Vec3> overlaps) {
+    const auto near = set_.executor.read(near_);
+    const auto starts = set_.executor.read(starts_);
+    const auto touches = set_.executor.write(touches_);
+    for (std::uint32_t row = 0; row < rows(); ++row) {
+        for (kernels::PointTouch& touch : touches.subspan(starts[row], starts[row + 1] - starts[row])) {
+            const Vec3 normal = vec_at(touch.normal);
+            touch.forgiven -= static_cast<float>(
+                dot(overlaps[near[row]], {normal[0] * normal[0], normal[1] * normal[1], normal[2] * normal[2]}));
+        }
+    }
+}
+
 Task PointWalls::sample_task(const kernels::PointStep& step) const { return set_.sample(step, near_, sampled_); }
 
 Task PointWalls::press_task(const kernels::PointStep& step) const {

@@ -30,6 +30,8 @@ public:
     void set_present(std::span<const std::uint32_t> signature);
 
     void relist(const Surroundings& around);
+    // Gives the springs of each point, by its index, more overlap: so much at a face that is square to each axis.
+    void preload(std::span<const Vec3> overlaps);
 
     // The walls at the end of the next turn of a batch, in the span that ends with that step of the run.
     void plan_turn(const Surroundings& around, std::int64_t number);
