@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "sim/io/terrain_file.hpp"
-#include "tests/support/scenes.hpp"
+#include "tests/mpm/continua.hpp"
 
 namespace talus {
 namespace {
@@ -91,21 +91,17 @@ TEST_P(OnTerrain, ABallRollsAndSoilSlidesAtMapCoordinates) {
         materials.rock = {{ density = 2500, young = 1e8, friction = 0.2 }}
         walls = [{{ material = "rock", terrain = "{}" }}]
         particles = [{{ material = "rock", spheres = [{{ position = [652009, 5120003, {}], radius = 0.5 }}] }}]
-        continua = [{{ material = "soil", model = "sand", cohesion = 2e4, fill = {{ terrain = "{}" }}, cell = 0.5 }}]
-        probes = [{{ name = "m", mass = "world", of = "continua" }}])",
+        continua = [{{ material = "soil", model = "sand", cohesion = 2e4, fill = {{ terrain = "{}" }}, cell = 0.5 }}])",
                                               grid("bed.asc", 0), 1199.1 + 0.5 / cosine, grid("top.asc", 1)))));
     const double rolling = 5.0 / 7 * 9.81 * 0.3 * cosine;
     EXPECT_NEAR(spheres_of(*engine)[0].velocity[1], rolling * cosine, 0.01 * rolling);
-    const Frame soil = engine->solvers().continua->frame({{FieldId::velocity, FieldId::mass}});
-    const auto count = static_cast<double>(soil.ids.size());
-    EXPECT_NEAR(count * soil.find(FieldId::mass)[0], 16 * 1800, 0.05 * 16 * 1800);
-    // However it bounces, friction takes 0.2 of the impulse along the normal.
-    double speed = 0;
-    for (std::size_t i = 0; i < soil.ids.size(); ++i)
-        speed += dot(soil.vector(FieldId::velocity, i),
-                     Vec3{0, cosine, -0.3 * cosine} + Vec3{0, 0.3 * cosine, cosine} * 0.2) /
-                 count;
-    EXPECT_NEAR(speed, 9.81 * (0.3 - 0.2) * cosine, 0.05);
+    const Bulk before = bulk_of(*engine);
+    EXPECT_NEAR(before.mass, 16 * 1800, 0.05 * 16 * 1800);
+    // Its base sticks for a moment as it lands, so the first second is left out.
+    engine->advance_to(engine->steps_in(2));
+    const double sliding = 9.81 * (0.3 - 0.2) * cosine;
+    EXPECT_NEAR(dot(bulk_of(*engine).velocity() - before.velocity(), {0, cosine, -0.3 * cosine}), sliding,
+                0.02 * sliding);
 }
 
 TALUS_RUN_IN(OnTerrain, main_variants());
