@@ -236,6 +236,16 @@ def test_fluids_with_grains_a_boulder_and_an_inlet_run_as_on_one_rank(ranks, fla
         assert several["fluid"][key] == pytest.approx(one["fluid"][key], rel=1e-3), key
 
 
+def test_waves_an_absorber_a_hydrograph_and_a_tailwater_run_as_on_one_rank():
+    flume = ROOT / "tests/support/flume.toml"
+    water = ["--set", "fluids.0={fill={min=[0,0,0], max=[0.1,0.04,0.08]}, spacing=0.02}"]
+    one, state = run(1, flume, *water)
+    two, shared_state = run(2, flume, *water)
+    assert one["particles"] == two["particles"]
+    # A twentieth of a spacing.
+    assert_same_state(shared_state, state, 1e-3, 2e-2)
+
+
 @pytest.mark.parametrize("ranks", [3, 4])
 def test_the_split_follows_a_flood(ranks):
     Path("flume.toml").write_text(FLUME)

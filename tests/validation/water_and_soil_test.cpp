@@ -11,14 +11,15 @@ class WaterAndSoilValidation : public ValidationTest {};
 using LongWaterAndSoilValidation = WaterAndSoilValidation;
 
 TEST_P(WaterAndSoilValidation, AFilmHasThePlugSpeedOfHerschelAndBulkley) {
-    const auto plug_speed = [](const std::vector<std::string>& overrides) {
-        return mean_of(finished(load("film", overrides))->take_probe_rows(), 1, 0.95);
+    const auto plug_speed = [](double end, std::vector<std::string> overrides) {
+        overrides.push_back(fmt::format("time.end={}", end));
+        return finished(load("film", overrides))->take_probe_rows().back()[1];
     };
-    check("plug, index 1", plug_speed({"time.end=1"}), 0.0429, 0.05);
+    check("plug, index 1", plug_speed(0.3, {}), 0.0429, 0.05);
     if (GetParam().request.mode != Mode::host) return;
-    check("plug, index 0.6", plug_speed({"fluids.0.rheology.index=0.6"}), 0.222, 0.05);
-    check("plug, index 1, dfsph", plug_speed({"time.end=1", "sph.method=dfsph"}), 0.0429, 0.05);
-    EXPECT_LT(std::abs(plug_speed({"time.end=1", "world.gravity=[1.28,0,-9.726]"})), 1e-5);
+    check("plug, index 0.6", plug_speed(2, {"fluids.0.rheology.index=0.6"}), 0.222, 0.05);
+    check("plug, index 1, dfsph", plug_speed(0.3, {"sph.method=dfsph"}), 0.0429, 0.05);
+    EXPECT_LT(std::abs(plug_speed(2, {"world.gravity=[1.28,0,-9.726]"})), 1e-5);
 }
 
 // Nusselt's film, whose upper three tenths have 0.97 of its top speed. An explicit viscosity would need a step of 0.1
