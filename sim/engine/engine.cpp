@@ -4,6 +4,8 @@
 #include "sim/engine/tuning/tuning.hpp"
 #include "sim/io/checkpoint.hpp"
 #include "sim/io/recording_files.hpp"
+#include "sim/solvers/dem/solver.hpp"
+#include "sim/solvers/dem/sphere_system.hpp"
 
 namespace talus {
 namespace {

@@ -50,15 +50,15 @@ double wave_number(double frequency, double depth, double gravity) {
     return x / depth;
 }
 
-double highest_wave(const Waves& waves, double gravity) {
-    const double number = wave_number(full_turn / waves.period, waves.depth, gravity);
+double highest_wave(const Waves& waves) {
+    const double number = wave_number(full_turn / waves.period, waves.depth, waves.gravity);
     return 0.142 * full_turn / number * std::tanh(number * waves.depth);
 }
 
-std::vector<Harmonic> piston_strokes(const Waves& waves, double gravity) {
+std::vector<Harmonic> piston_strokes(const Waves& waves) {
     std::vector<Harmonic> all = harmonics_of(waves);
     for (Harmonic& each : all) {
-        const double x = wave_number(each.frequency, waves.depth, gravity) * waves.depth;
+        const double x = wave_number(each.frequency, waves.depth, waves.gravity) * waves.depth;
         each.amplitude *= (1 + 2 * x / std::sinh(2 * x)) / (2 * std::tanh(x));
     }
     return all;

@@ -15,6 +15,7 @@ struct Waves {
     double height = 0;  // of a spectrum, the significant one
     double period = 0;  // and that of its peak
     double depth = 0;
+    double gravity = 0;
     WaveSpectrum spectrum = WaveSpectrum::regular;
     double gamma = 3.3;
     std::int64_t seed = 1;
@@ -28,8 +29,8 @@ struct Harmonic {
 
 double wave_number(double frequency, double depth, double gravity);
 // Miche's limit.
-double highest_wave(const Waves& waves, double gravity);
+double highest_wave(const Waves& waves);
 // By Biesel's transfer function.
-std::vector<Harmonic> piston_strokes(const Waves& waves, double gravity);
+std::vector<Harmonic> piston_strokes(const Waves& waves);
 
 }  // namespace talus

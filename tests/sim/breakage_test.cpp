@@ -55,10 +55,12 @@ TEST(Fragments, HaveTheVolumeOfTheirParentAndAreNeverTooSmall) {
 TEST(Fragments, OverlapNothingAndStayOnTheirSideOfAThinWall) {
     const Scene scene =
         scene_from(stones, {"walls=[{material='anvil', cylinder={ends=[[0,0,-0.04],[0,0,0.04]], radius=0.004}}]"});
-    std::vector<Sphere> all;
-    for (int k = 0; k < 27; ++k)
-        all.push_back({.position = Vec3{k % 3 - 1.0, k / 3 % 3 - 1.0, k / 9 - 1.0} * 0.002,
-                       .radius = 0.001});  // NOLINT(bugprone-integer-division)
+    std::vector<Sphere> all(27);
+    for (int k = 0; k < 27; ++k) {
+        const std::array place{k % 3, k / 3 % 3, k / 9};
+        all[static_cast<std::size_t>(k)] = {.position = Vec3{place[0] - 1.0, place[1] - 1.0, place[2] - 1.0} * 0.002,
+                                            .radius = 0.001};
+    }
     FragmentPlacer placer(scene.world, Obstacles::walls_at_start(scene), all);
     std::vector<Sphere> after;
     for (std::size_t k = 0; k < all.size(); ++k) {

@@ -22,7 +22,7 @@ TEST(WaveMakers, FollowTheDispersionRelationAndBiesel) {
         const double number = wave_number(4, depth, 9.81);
         EXPECT_NEAR(9.81 * number * std::tanh(number * depth), 16, 1e-9);
     }
-    EXPECT_NEAR(piston_strokes({0.0541, 1.5, 0.5}, 9.81).at(0).amplitude, 0.025, 2e-5);
+    EXPECT_NEAR(piston_strokes({0.0541, 1.5, 0.5, 9.81}).at(0).amplitude, 0.025, 2e-5);
 }
 
 // The mean period over that of the peak is 0.834 for a gamma of 3.3, and 0.772 for 1. The cut tail lengthens it a
@@ -32,7 +32,7 @@ TEST(WaveMakers, GiveASpectrumItsHeightAndItsMeanPeriod) {
          {std::pair(WaveSpectrum::jonswap, 0.834), {WaveSpectrum::pierson_moskowitz, 0.772}}) {
         double variance = 0;
         double moment = 0;
-        for (const Harmonic& each : piston_strokes({0.1, 2, 0.5, spectrum}, 9.81)) {
+        for (const Harmonic& each : piston_strokes({0.1, 2, 0.5, 9.81, spectrum})) {
             const double part = std::pow(each.amplitude * biesel(each.frequency, 0.5), 2) / 2;
             variance += part;
             moment += part * each.frequency;

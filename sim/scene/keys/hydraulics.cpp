@@ -9,6 +9,10 @@ void declare_waves(Keys& keys, Waves& waves) {
                   size);
     keys.required({"period", "s", "The period. Of a spectrum, that of its peak."}, waves.period, Number{{1e-6, 1e6}});
     keys.required({"depth", "m", "The depth of still water at the piston."}, waves.depth, size);
+    keys.check([&](const Section&) { waves.gravity = length(keys.scene().world.gravity); });
+    keys.optional(
+        {"gravity", "m/s²", "The gravity that the stroke is worked out for.", "that of the world at the start"},
+        waves.gravity, positive_number);
     keys.optional({"spectrum", "", "Regular waves, or the spectrum of irregular ones."}, waves.spectrum,
                   Choice{wave_spectrum_names});
     keys.choose(name_of(wave_spectrum_names, waves.spectrum));
@@ -20,10 +24,10 @@ void declare_waves(Keys& keys, Waves& waves) {
     });
 }
 
-void check_waves(const Value& value, const Waves& waves, double gravity) {
-    if (gravity == 0)
+void check_waves(const Value& value, const Waves& waves) {
+    if (waves.gravity == 0)
         value.refuse("waves need gravity", "give world.gravity, or the wall an amplitude and a frequency");
-    if (const double highest = highest_wave(waves, gravity); waves.height > highest)
+    if (const double highest = highest_wave(waves); waves.height > highest)
         value.refuse(fmt::format("waves of that period break at a height of {:.3g} m in that depth", highest),
                      "lower them, or lengthen the period");
 }
@@ -38,10 +42,8 @@ void declare_paddle(Keys& keys, WallMotion& motion, const Wall& wall) {
         keys.check([&](const Section& section) {
             const auto* plane = std::get_if<Plane>(&wall.shape);
             paddle.direction = plane != nullptr ? plane->normal : section["direction"].vector();
-            // A stored scene may have a gravity that was set during its run.
-            const double gravity = length(keys.scene().world.gravity);
-            if (keys.reading().files == SceneFiles::read) check_waves(section["waves"], paddle.waves, gravity);
-            if (gravity > 0) paddle.strokes = piston_strokes(paddle.waves, gravity);
+            check_waves(section["waves"], paddle.waves);
+            paddle.strokes = piston_strokes(paddle.waves);
         });
         keys.optional({"direction", "", "The direction in which the waves run.", "a plane's normal; else required"},
                       paddle.direction, Direction{});

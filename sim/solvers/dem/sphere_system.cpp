@@ -185,7 +185,7 @@ void SphereSystem::rebuild() {
     finish_rebuild();
 }
 
-void SphereSystem::insert(Arrivals arrivals) {
+void SphereSystem::insert(Arrivals&& arrivals) {
     auto& [spheres, first_id, clumps, known, replaced] = arrivals;
     std::ranges::copy(pending_departures(), std::back_inserter(departures_));
     for (std::uint32_t k = 0; k < spheres.size(); ++k) note_temperature(spheres[k], first_id + k, 1, known);

@@ -118,7 +118,7 @@ public:
     // not come straight after a frame.
     void rebuild();
     // Straight after a step. It rebuilds.
-    void insert(Arrivals arrivals);
+    void insert(Arrivals&& arrivals);
     // Likewise straight after a step: by id, those that are ready to fall apart.
     std::vector<BrokenSphere> broken();
     // Once in the settings' steps_of_heat.
