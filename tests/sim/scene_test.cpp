@@ -106,7 +106,7 @@ TEST(Scene, BadMachinesAreRefusedWithTheirCause) {
         {{"walls.0.motion={table=[[0,0,0,0],[0,1,1,1]]}"}, "rising times"},
         {{"walls.0.motion={table=[[0,0,0,0],[1,1,1]]}"}, "has 3 values"},
         {{"walls.0.motion={spin=[0,1,0]}", "world.periodic=['x']"}, "towards the periodic axis x"},
-        {{"walls.0.scale=2"}, "goes with 'mesh'"},
+        {{"walls.0.scale=2"}, "goes with 'terrain' or 'mesh'"},
         {{"walls.0={material='sand', cylinder={ends=[[0,0,0],[0,0,0]], radius=1}}"}, "no length"},
         {{fmt::format("walls.0={{material='sand', mesh='{}', orientation=[0,0,0,0]}}", paddle)}, "no length"},
         {{fmt::format("particles.1.fill={{mesh='{}'}}", paddle)}, "has no inside"},
