@@ -4,8 +4,6 @@
 #include "sim/engine/tuning/tuning.hpp"
 #include "sim/io/checkpoint.hpp"
 #include "sim/io/recording_files.hpp"
-#include "sim/solvers/dem/solver.hpp"
-#include "sim/solvers/dem/sphere_system.hpp"
 
 namespace talus {
 namespace {
@@ -191,7 +189,7 @@ void Engine::collect_events(Solver& solver) {
     const Events events = solver.take_events();
     probes_.count_flows(solver.matter(), events);
     for (Departure departure : exits_ ? events.departures : std::vector<Departure>{}) {
-        if (&solver != solvers_.grains) departure.step = steps();
+        if (!solvers_.dates_departures(solver)) departure.step = steps();
         exits_->push_back(departure);
     }
     notes_.insert(notes_.end(), events.notes.begin(), events.notes.end());
@@ -199,14 +197,13 @@ void Engine::collect_events(Solver& solver) {
 
 void Engine::keep_exits(bool keeps) {
     exits_ = keeps ? std::optional(std::vector<Departure>{}) : std::nullopt;
-    exits_taken_at_ = solvers_.spheres() != nullptr ? solvers_.spheres()->steps() : steps();
+    exits_taken_at_ = solvers_.departures_step().value_or(steps());
 }
 
 // Spheres that have left are reported again by the rebuild that drops them.
 std::vector<Departure> Engine::take_exits() {
     std::vector<Departure> all = std::move(exits_).value_or(std::vector<Departure>{});
-    if (solvers_.spheres() != nullptr)
-        std::ranges::copy(solvers_.spheres()->pending_departures(), std::back_inserter(all));
+    std::ranges::copy(solvers_.pending_departures(), std::back_inserter(all));
     std::erase_if(all, [&](const Departure& each) {
         return !each.outlet || !scene().outlets[*each.outlet].is_recorded || each.radius == 0 ||
                each.step <= exits_taken_at_;

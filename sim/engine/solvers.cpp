@@ -59,6 +59,16 @@ std::string_view Solvers::first_program(const Scene& scene) {
     return scene.has_spheres() ? "dem" : !scene.fluids.empty() ? "sph" : !scene.continua.empty() ? "mpm" : "solids";
 }
 
+bool Solvers::dates_departures(const Solver& solver) const { return &solver == grains; }
+
+std::optional<std::int64_t> Solvers::departures_step() const {
+    return grains != nullptr ? std::optional(spheres()->steps()) : std::nullopt;
+}
+
+std::vector<Departure> Solvers::pending_departures() const {
+    return grains != nullptr ? spheres()->pending_departures() : std::vector<Departure>{};
+}
+
 SphereSystem* Solvers::spheres() const { return grains != nullptr ? &grains->system() : nullptr; }
 
 }  // namespace talus

@@ -33,6 +33,11 @@ public:
     auto end() const { return all_.end(); }
     std::size_t size() const { return all_.size(); }
 
+    // Only the spheres' solver says at which step each has left. It counts its own steps, and has some yet to report.
+    bool dates_departures(const Solver& solver) const;
+    std::optional<std::int64_t> departures_step() const;
+    std::vector<Departure> pending_departures() const;
+
     // For what only one of them can tell. Each is null in a scene without its matter.
     SphereSystem* spheres() const;
     GranularSolver* grains = nullptr;

@@ -346,6 +346,7 @@ def continua(check):
         done = check.talus("run", "continua.toml", "--steps", steps, *arguments, *flags)
         assert steps == 1 or " 0 left" not in done.stdout
     ground = ["continua.0.geostatic=true", "continua.0.dilation_angle=5", "continua.0.fill.max.2=0.005"]
+    ground += ["time.step=4e-3", "walls=[{material='soil', plane={point=[0,0,0], normal=[0,0,1]}}]", "probes=[]"]
     check.talus("run", "continua.toml", "--steps", 1, *(word for each in ground for word in ("--set", each)), *RUNS[1])
     # The plain scatter reads a word before it swaps it, which is its race by design.
     check.gtest("*Scatter.*one_lane", MOST_CHECKS[2:])

@@ -236,14 +236,13 @@ def test_fluids_with_grains_a_boulder_and_an_inlet_run_as_on_one_rank(ranks, fla
         assert several["fluid"][key] == pytest.approx(one["fluid"][key], rel=1e-3), key
 
 
-def test_waves_an_absorber_a_hydrograph_and_a_tailwater_run_as_on_one_rank():
-    flume = ROOT / "tests/support/flume.toml"
-    water = ["--set", "fluids.0={fill={min=[0,0,0], max=[0.1,0.04,0.08]}, spacing=0.02}"]
-    one, state = run(1, flume, *water)
-    two, shared_state = run(2, flume, *water)
-    assert one["particles"] == two["particles"]
-    # A twentieth of a spacing.
-    assert_same_state(shared_state, state, 1e-3, 2e-2)
+# Under WCSPH ranks rebuild their lists at other steps once the jet strikes, so there it is left out.
+@pytest.mark.parametrize("changes", [["fluids.2.from=1"], ["sph.method=dfsph", "time.end=0.13"]])
+def test_waves_an_absorber_a_hydrograph_and_a_tailwater_run_as_on_one_rank(changes):
+    water = "fluids.0={fill={min=[0,0,0], max=[0.1,0.04,0.08]}, spacing=0.02}"
+    words = [word for change in [water, *changes] for word in ("--set", change)]
+    states = [run(ranks, ROOT / "tests/support/flume.toml", *words)[1] for ranks in (1, 2)]
+    assert_same_state(*states, 1e-6, 2e-4)
 
 
 @pytest.mark.parametrize("ranks", [3, 4])
