@@ -97,10 +97,10 @@ void ContinuumSolver::settle(const Overburden& overburden, std::span<const Vec3>
     load_with(overburden, centres, prepare_step({period_, s.batches.span()}).spring_time, s);
 
     // Sand is elastic at first, so that the swing towards equilibrium does not make it slip.
-    const double frequency = slowest_vibration(s.scene, overburden.height());
+    const double frequency = slowest_vibration(s.scene, std::max(overburden.height(), set.grid.finest()));
     set.set_constants(Strength::endless);
     take_damped_steps(frequency, HUGE_VAL);
-    const double fall = length(s.scene.world.gravity) / (2 * frequency);
+    const double fall = length(s.scene.world.gravity) * (1 / (2 * frequency) + s.step.duration);
     if (fall > 0 && s.bounds.speed > falling_share * fall)
         throw BadInput(std::ranges::find_if(s.scene.continua, &Continuum::is_geostatic)->origin,
                        "a geostatic continuum finds no equilibrium, since nothing bears its weight",
