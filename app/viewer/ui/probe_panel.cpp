@@ -18,6 +18,9 @@ const char* unit_of(const Probe& probe) {
         return std::array{"m", "m/s", "rad/s", "rad", "kg m\xc2\xb2/s"}.at(static_cast<std::size_t>(body->quantity));
     if (const auto* joint = std::get_if<JointProbe>(&probe.kind))
         return std::array{"N", "N m", "rad or m"}.at(static_cast<std::size_t>(joint->quantity));
+    if (const auto* cell = std::get_if<CellProbe>(&probe.kind))
+        return cell->quantity == CellProbe::Quantity::size ? "m" : "";
+    if (std::holds_alternative<CollisionProbe>(probe.kind)) return "";
     if (std::holds_alternative<PinProbe>(probe.kind)) return "N";
     if (std::holds_alternative<PressureProbe>(probe.kind)) return "Pa";
     if (std::holds_alternative<LevelProbe>(probe.kind) || std::holds_alternative<RunOutProbe>(probe.kind)) return "m";
