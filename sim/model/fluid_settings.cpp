@@ -166,6 +166,13 @@ void check_rheology(const Scene& scene, double least_radius) {
     if (!scene.cloths.empty())
         throw BadInput(thick->origin, "the drag on cloth is known only for a fluid with a viscosity",
                        "give it one in place of its rheology");
+    const auto yields = [](const Fluid& fluid) { return fluid.rheology && fluid.rheology->yield_stress > 0; };
+    if (const auto mud = std::ranges::find_if(scene.fluids, yields);
+        mud != scene.fluids.end() && std::isfinite(least_radius))
+        throw BadInput(mud->origin,
+                       "spheres and bodies cannot be in a scene with a yield stress, since they would sink slowly "
+                       "where it should hold them",
+                       "make those that stand still or follow a motion walls, or leave out yield_stress");
     if (!is_resolved(least_radius, thick->spacing))
         throw BadInput(
             thick->origin,

@@ -86,13 +86,16 @@ TEST(HydraulicInput, IsRefusedWithItsFault) {
           {"fluids.0.viscosity=1", "either a viscosity or a rheology"},
           {"fluids.0.rheology={yield_stress=1}", "consistency"}})
         EXPECT_THAT(refusal_of([change = change] { small_flume({change}); }), testing::HasSubstr(message));
-    EXPECT_THAT(
-        refusal_of([] {
+    const auto with_stone = [](const std::string& change) {
+        return refusal_of([&] {
             start(small_flume({"materials.steel={density=2500, young=1e6}",
-                               "particles=[{material='steel', spheres=[{position=[0.1,0.02,0.15], radius=0.004}]}]"}),
+                               "particles=[{material='steel', spheres=[{position=[0.1,0.02,0.15], radius=0.004}]}]",
+                               change}),
                   {Mode::host});
-        }),
-        testing::HasSubstr("a spacing of 0.00396 m"));
+        });
+    };
+    EXPECT_THAT(with_stone("fluids.0.rheology.yield_stress=0"), testing::HasSubstr("a spacing of 0.00396 m"));
+    EXPECT_THAT(with_stone("fluids.0.rheology.yield_stress=1"), testing::HasSubstr("should hold them"));
 }
 
 }  // namespace
