@@ -32,9 +32,11 @@ FUNCTION real exp_less_one(real x) {
     return (r + r * r * (0.5F + r * (1.0F / 6 + r * tail))) * power + (power - 1.0F);
 }
 
+FUNCTION real exponential_of(real x) { return 1.0F + exp_less_one(lesser(greater(x, splat(-80.0F)), splat(80.0F))); }
+
 // An x under a millionth counts as that.
 FUNCTION real power_of(real x, real exponent) {
-    return 1.0F + exp_less_one(greater(exponent * log_of_one_plus(greater(x, splat(1.0e-6F)) - 1.0F), splat(-80.0F)));
+    return exponential_of(exponent * log_of_one_plus(greater(x, splat(1.0e-6F)) - 1.0F));
 }
 
 KERNELS_END

@@ -76,8 +76,6 @@ FUNCTION Gradient correction_for(Gradient moments) {
     return inverse;
 }
 
-FUNCTION real exponential_of(real x) { return 1.0F + exp_less_one(clamped(x, -80.0F, 80.0F)); }
-
 // The share u of a stress's excess over the yield stress that flows away in a step. The rest is viscous: u + a u^n = 1.
 // In the logarithm of u that is convex, and Newton's method starts above the root.
 FUNCTION real flowing_share(const FlowCurves* own, real excess, float seconds) {

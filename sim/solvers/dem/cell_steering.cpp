@@ -10,8 +10,9 @@ namespace {
 CellLoad load_on(const World& world, SphereSystem& spheres) {
     std::array<double, 6> sums{};
     for_each_branch(spheres, world, Partners::all_and_bonded, [&](const Branch& branch) {
+        const std::array<double, 6> moment = branch.moment();
         for (std::size_t axis = 0; axis < 3; ++axis) {
-            sums.at(axis) += branch.moment().at(axis);
+            sums.at(axis) += moment.at(axis);
             sums.at(3 + axis) += branch.contact.stiffness * branch.way[axis] * branch.way[axis];
         }
     });

@@ -113,9 +113,10 @@ Frame coarse_grained(const FieldGrid& grid, const Scene& scene, const World& wor
         add_moment(grains.positions[i], Branch::symmetric_product(fluctuation, fluctuation), masses[i]);
     }
     for_each_branch(spheres, world, Partners::all_and_bonded, [&](const Branch& branch) {
+        const std::array<double, 6> moment = branch.moment();
         const int points = 2 + static_cast<int>(std::min(4 * length(branch.way) / grid.cell, 1e3));
         for (int k = 0; k < points; ++k)
-            add_moment(branch.from + branch.way * ((k + 0.5) / points), branch.moment(), 1.0 / points);
+            add_moment(branch.from + branch.way * ((k + 0.5) / points), moment, 1.0 / points);
     });
     spheres.ranks().reduce(moments, Reduction::sum);
 

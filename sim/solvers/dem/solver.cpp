@@ -29,7 +29,7 @@ void GranularSolver::serialize(const Archive& archive) {
     if (archive.has("run.first_overlap")) archive.value("run.first_overlap", overlap_watch_.initial.share);
     if (model_.scene.has_breakage()) {
         archive.value("grains.broken", broken_);
-        if (archive.has("grains.crowded")) archive.list("grains.crowded", crowded_);
+        archive.list("grains.crowded", crowded_);
     }
     if (!archive.is_loading()) return system_->save(archive);
     for (const FeedTotal& total : feeder_.totals)
