@@ -8,9 +8,6 @@
 namespace talus {
 namespace {
 
-// Their keys follow those of spheres.
-constexpr std::uint64_t first_fluid_key = std::uint64_t{1} << 32U;
-
 void push_fluid(FluidState& s, std::span<const ClothBall> balls) {
     if (balls.empty()) return;
     const auto flows = s.executor.write(s.flows);

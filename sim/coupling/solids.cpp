@@ -38,6 +38,7 @@ void Solids::start(InitialState&) {
 void Solids::serialize(const Archive& whole) {
     const Archive archive = whole.under("solids");
     archive.list("wet_balls", wet_balls_);
+    if (!model_.scene.continua.empty()) archive.list("point_balls", point_balls_);
     if (cloth_) cloth_->serialize(archive.under("cloth"));
     if (rigid_) rigid_->serialize(archive.under("rigid"));
     if (spheres_) spheres_->serialize(archive);
@@ -56,13 +57,15 @@ void Solids::advance(const Horizon& /*horizon*/) {
     std::vector<ClothBall> balls = spheres_ && cloth_ ? spheres_->balls() : std::vector<ClothBall>{};
     const std::size_t dry = balls.size();
     balls.insert(balls.end(), wet_balls_.begin(), wet_balls_.end());
+    balls.insert(balls.end(), point_balls_.begin(), point_balls_.end());
 
     const double start = environment_.clock.seconds_at(environment_.clock.steps - period());
     const double duration = model_.solids.substep(model_.step());
     for (std::int64_t k = 0; k < model_.solids.substeps; ++k)
         take_substep(start + static_cast<double>(k) * duration, duration, balls);
 
-    std::ranges::copy(std::span(balls).subspan(dry), wet_balls_.begin());
+    std::ranges::copy(std::span(balls).subspan(dry, wet_balls_.size()), wet_balls_.begin());
+    std::ranges::copy(std::span(balls).last(point_balls_.size()), point_balls_.begin());
     if (!spheres_) return;
     spheres_->take_impulses(std::span(balls).first(dry));
     spheres_->push_spheres();

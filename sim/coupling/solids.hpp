@@ -31,8 +31,9 @@ public:
     std::optional<SolidObstacles> obstacles() override;
     void take_loads(std::span<const OutsideLoad> loads) override;
 
-    // The particles of fluid that the cloths push, until they are replaced.
+    // The particles of fluid and the material points that the cloths push, until they are replaced.
     std::vector<ClothBall>& wet_balls() { return wet_balls_; }
+    std::vector<ClothBall>& point_balls() { return point_balls_; }
     // Each is null in a scene without any.
     RigidSolver* rigid() { return rigid_.get(); }
     ClothSolver* cloth() { return cloth_.get(); }
@@ -53,6 +54,7 @@ private:
     BodiesOnCloth on_cloth_;
     std::vector<BodyView> bodies_;  // after their last step, where something touches them
     std::vector<ClothBall> wet_balls_;
+    std::vector<ClothBall> point_balls_;
     std::vector<SteadyLoad> outside_loads_;
     std::vector<SteadyLoad> held_loads_;
     Notes notes_;

@@ -43,6 +43,7 @@ Engine::Engine(CompiledScene compiled, const ExecutionRequest& request, Notes& n
     model_.adopt(choices.settings);
     adopt(std::make_unique<Executor>(execution_.executor, Solvers::first_program(scene())));
     solvers_.build([&](Solver& solver) { solver.start(initial); });
+    for (const auto& solver : solvers_) solver->settle();
     connect_solvers();
     probes_.walls.hold_present_loads();
     std::ranges::copy(take_notes(), std::back_inserter(notes));

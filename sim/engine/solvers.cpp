@@ -1,8 +1,12 @@
 #include "sim/engine/solvers.hpp"
 
+#include "sim/coupling/continua_cloth.hpp"
+#include "sim/coupling/continua_grains.hpp"
 #include "sim/coupling/fluid_cloth.hpp"
+#include "sim/coupling/fluid_continua.hpp"
 #include "sim/coupling/fluid_spheres.hpp"
 #include "sim/coupling/solids.hpp"
+#include "sim/model/continuum_checks.hpp"
 #include "sim/solvers/dem/solver.hpp"
 #include "sim/solvers/mpm/solver.hpp"
 
@@ -31,14 +35,21 @@ void Solvers::add_all_but_grains(const Begin& begin) {
         scene.has_solids() ? add(std::make_unique<Solids>(environment_, model_, spheres()), begin) : nullptr;
     rigid = solids != nullptr ? solids->rigid() : nullptr;
     cloth = solids != nullptr ? solids->cloth() : nullptr;
+    if (!scene.continua.empty()) {
+        auto points = std::make_unique<ContinuumSolver>(environment_, model_);
+        if (cloth != nullptr) points->add_partner(cloth_on_continua(*points, *cloth, solids->point_balls()));
+        if (!is_boulder(least_radius_of(scene, model_.settings), finest_cell(scene.continua)))
+            points->add_partner(grains_on_continua(*points));
+        continua = add(std::move(points), begin);
+    }
     if (!scene.fluids.empty()) {
         auto liquid = std::make_unique<FluidSolver>(environment_, model_);
         if (scene.has_spheres() || has_bodies(scene))
             liquid->immerse(immersed_spheres(*liquid, environment_, model_, grains));
         if (cloth != nullptr) liquid->immerse(immersed_cloth(*liquid, *cloth, solids->wet_balls()));
+        if (continua != nullptr) immerse_continua(*liquid, *continua);
         fluid = add(std::move(liquid), begin);
     }
-    if (!scene.continua.empty()) continua = add(std::make_unique<ContinuumSolver>(environment_, model_), begin);
 }
 
 // The spheres go as a population, since their fixed-point units follow their sizes, which may change.

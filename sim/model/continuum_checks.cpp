@@ -29,18 +29,6 @@ void check_pins(const Scene& scene) {
     }
 }
 
-void note_untouched(const Scene& scene, const GranularSettings& settings, Notes& notes) {
-    const double cell = finest_cell(scene.continua);
-    const auto note = [&](const std::string& what) {
-        notes.push_back(fmt::format("{}: continua do not touch {}", scene.continua[0].origin.text(), what));
-    };
-    if (!touches_continua(least_radius_of(scene, settings), cell))
-        note(fmt::format("spheres and bodies with a radius under half a cell, {:g} m, which pass through them",
-                         cell / 2));
-    if (!scene.fluids.empty()) note(R"([[fluids]], which pass through them; a continuum with model = "fluid" does)");
-    if (!scene.cloths.empty()) note("cloths, which pass through them");
-}
-
 }  // namespace
 
 double least_radius_of(const Scene& scene, const GranularSettings& settings) {
@@ -49,11 +37,10 @@ double least_radius_of(const Scene& scene, const GranularSettings& settings) {
     return least;
 }
 
-void check_continua(const Scene& scene, const GranularSettings& settings, Notes& notes) {
+void check_continua(const Scene& scene, Notes& notes) {
     if (scene.continua.empty()) return;
     check_pins(scene);
     note_grid(scene, notes);
-    note_untouched(scene, settings, notes);
 }
 
 }  // namespace talus

@@ -5,8 +5,8 @@
 
 namespace talus {
 
-// Notes how their grid differs from what the scene says, and what they do not touch. Throws BadInput.
-void check_continua(const Scene& scene, const GranularSettings& settings, Notes& notes);
+// Notes how their grid differs from what the scene says. Throws BadInput.
+void check_continua(const Scene& scene, Notes& notes);
 
 // Of its spheres and bodies; infinite without any.
 double least_radius_of(const Scene& scene, const GranularSettings& settings);

@@ -1,6 +1,8 @@
 #include "sim/model/fluid_settings.hpp"
 
+#include "sim/model/fill/continuum_fill.hpp"
 #include "sim/model/fill/fluid_fill.hpp"
+#include "sim/model/wet_continua.hpp"
 
 namespace talus {
 namespace {
@@ -107,6 +109,10 @@ double expected_speed(const Scene& scene, const Population& spheres) {
     for (const Cloth& cloth : scene.cloths) fastest = std::max(fastest, length(cloth.velocity));
     speed = std::max({speed, falling_speed(spheres.ranks->around(box), spheres.ranks->most(fastest), scene),
                       top_speed_of_bodies(scene)});
+    for (const Continuum& continuum : scene.continua)
+        speed =
+            std::max(speed, falling_speed(continuum.pinned.empty() ? bounds_of(continuum, scene.world) : Box::none(),
+                                          top_speed_of(continuum, scene.world), scene));
     for (const Outlet& outlet : scene.outlets) {
         if (!outlet.level) continue;
         Box tailwater = bounds_of(outlet.region);
@@ -153,10 +159,12 @@ double FluidSettings::planned_step() const {
 }
 
 void choose_for_fluids(Scene& scene, const Population& spheres) {
-    if (!scene.sph.smoothing_length) scene.sph.smoothing_length = usual_smoothing * scene.fluids[0].spacing;
-    if (!scene.sph.sound_speed)
-        scene.sph.sound_speed =
-            std::stod(fmt::format("{:.3g}", std::clamp(sound_over_speed * expected_speed(scene, spheres), 1e-6, 1e6)));
+    if (!scene.sph.smoothing_length)
+        scene.sph.smoothing_length = std::max(usual_smoothing, smoothing_for_pores(scene)) * scene.fluids[0].spacing;
+    if (scene.sph.sound_speed) return;
+    const double speed = expected_speed(scene, spheres);
+    const double sound = std::max(sound_over_speed * speed, sound_speed_for_pores(scene, speed));
+    scene.sph.sound_speed = std::stod(fmt::format("{:.3g}", std::clamp(sound, 1e-6, 1e6)));
 }
 
 void check_rheology(const Scene& scene, double least_radius) {
@@ -189,6 +197,8 @@ FluidSettings fluid_settings(const Scene& scene) {
     settings.skin = compressible ? 0.4 * settings.spacing : 0;
     settings.sound_speed = scene.sph.sound_speed.value_or(0);
     settings.fastest_sound = settings.sound_speed * std::sqrt(densest->density / lightest->density);
+    settings.outweighing = outweighing_of(scene, densest->density);
+    settings.fastest_sound *= quickening_by_continua(scene, densest->density);
     settings.modulus = densest->density * settings.sound_speed * settings.sound_speed;
     settings.least_viscosity =
         scene.sph.artificial_viscosity.value_or(least_artificial_viscosity) * smoothing * settings.sound_speed / 10;
@@ -197,7 +207,7 @@ FluidSettings fluid_settings(const Scene& scene) {
     settings.density_error = scene.sph.density_error.value_or(compressible ? 0.01 : usual_dfsph_error);
     for (const Fluid& fluid : scene.fluids) {
         const double viscous = std::max(settings.viscosity_of(fluid) / fluid.density, settings.least_viscosity) /
-                               (0.1 * smoothing * smoothing);
+                               (0.1 * smoothing * smoothing) * std::max(settings.outweighing / 2, 1.0);
         const double capillary =
             4 * std::sqrt(2 * std::numbers::pi * fluid.surface_tension / (fluid.density * std::pow(smoothing, 3)));
         settings.viscous_rate = std::max({settings.viscous_rate, viscous, capillary});

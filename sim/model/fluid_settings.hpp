@@ -5,6 +5,10 @@
 
 namespace talus {
 
+inline float tuned(const char* name, double usual) {
+    const char* v = std::getenv(name);
+    return static_cast<float>(v ? std::atof(v) : usual);
+}
 // The default of sph.density_error under DFSPH.
 inline constexpr double usual_dfsph_error = 2e-4;
 
@@ -14,10 +18,11 @@ struct FluidSettings {
     double support = 0;          // of the kernel, m
     double skin = 0;             // lists reach this much further
     double sound_speed = 0;      // in the densest fluid: ten times the speed that the flow is planned for
-    double fastest_sound = 0;    // in the lightest
+    double fastest_sound = 0;    // in the lightest, or where it meets a continuum
     double modulus = 0;          // of compression, which all fluids share
     double least_viscosity = 0;  // kinematic; an artificial viscosity makes up what a fluid lacks of it
     double viscous_rate = 0;     // one over the longest step that viscosity and surface tension allow
+    double outweighing = 0;      // the density of the densest fluid over that of the lightest impermeable continuum
     double density_error = 0;
     double averaging_time = 0;  // of the pressure that is shown
 

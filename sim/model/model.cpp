@@ -7,6 +7,7 @@
 #include "sim/model/fill/parting.hpp"
 #include "sim/model/fluid_settings.hpp"
 #include "sim/model/wall_meshes.hpp"
+#include "sim/model/wet_continua.hpp"
 
 namespace talus {
 namespace {
@@ -93,10 +94,11 @@ CompiledScene compile(Scene given, Ranks& ranks, Notes& notes) {
     model.groups = initial.spheres.groups;
 
     GranularSettings& settings = model.settings = choose_settings(scene, initial.spheres, notes);
+    check_wet_continua(scene);
     if (!scene.fluids.empty()) choose_for_fluids(scene, initial.spheres);
     check_rheology(scene, least_radius_of(scene, settings));
     shorten_step(scene, settings, notes);
-    check_continua(scene, settings, notes);
+    check_continua(scene, notes);
     check_feed_rates(scene, settings.step);
     initial.points = fill_continua(scene, initial.spheres);
     initial.fluid = fill_fluids(scene, initial.spheres.spheres, initial.spheres.clumps, ranks);
@@ -113,6 +115,8 @@ CompiledScene compile(Scene given, Ranks& ranks, Notes& notes) {
     model.fluid = {static_cast<std::uint32_t>(fluid_period(scene, settings, model.solids)),
                    scene.gains_spheres() ? first_fluid_id_beside_feeds : static_cast<std::uint32_t>(ids.all)};
     model.continuum_period = continuum_period(scene, initial.spheres, model.solids);
+    if (!scene.fluids.empty() && !scene.continua.empty())
+        nest_periods(model.continuum_period, model.fluid.period, model.solids);
     simplify_wall_meshes(scene, settings);
     return compiled;
 }

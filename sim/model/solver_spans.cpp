@@ -68,7 +68,7 @@ double continuum_span(const Scene& scene, double speed) {
 
 // The longest within that time: a whole number of the solids' spans, or one step where there is nothing else to step.
 std::int64_t period_within(double seconds, const Scene& scene, const SolidSteps& solids) {
-    if (!scene.has_spheres() && !scene.has_solids()) return 1;
+    if (!scene.has_spheres() && !scene.has_solids() && (scene.fluids.empty() || scene.continua.empty())) return 1;
     const double steps = seconds / scene.time.step.value_or(0) * (1 + 1e-9);
     return solids.period * std::max<std::int64_t>(static_cast<std::int64_t>(std::min(steps, 1e9)) / solids.period, 1);
 }
@@ -81,6 +81,11 @@ void shorten_step(const Scene& scene, GranularSettings& settings, Notes& notes) 
     if (scene.has_solids()) offer(rounded_down(step_for_solids(scene, notes)));
     if (scene.continua.empty()) return;
     settings.step = std::min(settings.step, continuum_step(scene));
+    if (!scene.fluids.empty() && !scene.has_spheres()) {
+        // So that the fluid's span is a whole number of steps, and no shorter than it has to be.
+        const double span = planned_fluid_span(scene, settings);
+        offer(span / std::ceil(span / settings.step * (1 - 1e-9)));
+    }
     if (scene.has_exact_bodies()) offer(rounded_down(continuum_span(scene, top_speed_of_bodies(scene))));
 }
 
@@ -107,7 +112,7 @@ std::int64_t continuum_period(const Scene& scene, const Population& population, 
     if (scene.continua.empty()) return 1;
     double speed = 0;
     const auto offer = [&](double radius, const Vec3& velocity) {
-        if (touches_continua(radius, finest_cell(scene.continua))) speed = std::max(speed, length(velocity));
+        if (is_boulder(radius, finest_cell(scene.continua))) speed = std::max(speed, length(velocity));
     };
     for (const Feed& feed : scene.feeds) speed = std::max(speed, top_speed_of(feed, scene.world));
     for (const Sphere& sphere : population.spheres) offer(sphere.radius, sphere.velocity);
@@ -118,6 +123,16 @@ std::int64_t continuum_period(const Scene& scene, const Population& population, 
     const double fall =
         2 * dot({std::abs(gravity[0]), std::abs(gravity[1]), std::abs(gravity[2])}, scene.world.box.size());
     return period_within(continuum_span(scene, std::sqrt(speed * speed + fall)), scene, solids);
+}
+
+void nest_periods(std::int64_t& of_continua, std::uint32_t& of_fluids, const SolidSteps& solids) {
+    const std::int64_t longest = of_fluids / solids.period;
+    const std::int64_t own = std::min(of_continua / solids.period, longest);
+    // As many of the continua's as fit, or one more of shorter ones.
+    const std::int64_t more = (longest + own - 1) / own;
+    const bool is_shortened = longest / more * more > longest / own * own;
+    of_continua = solids.period * (is_shortened ? longest / more : own);
+    of_fluids = static_cast<std::uint32_t>(of_fluids / of_continua * of_continua);
 }
 
 Sizes radii_in_fluid(const Scene& scene, const GranularSettings& settings) {

@@ -23,6 +23,8 @@ void shorten_step(const Scene& scene, GranularSettings& settings, Notes& notes);
 SolidSteps solid_steps(const Scene& scene, const GranularSettings& settings);
 std::int64_t fluid_period(const Scene& scene, const GranularSettings& settings, const SolidSteps& solids);
 std::int64_t continuum_period(const Scene& scene, const Population& population, const SolidSteps& solids);
+// Shortens them until a span of the fluid is a whole number of those of the continua.
+void nest_periods(std::int64_t& of_continua, std::uint32_t& of_fluids, const SolidSteps& solids);
 
 // Of the loose spheres, and of those with the volumes of the bodies.
 Sizes radii_in_fluid(const Scene& scene, const GranularSettings& settings);

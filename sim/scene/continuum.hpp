@@ -27,6 +27,8 @@ struct Continuum {
     Vec3 spin{};  // about its centre of mass
     std::vector<Box> pinned;
     bool is_geostatic = false;
+    std::optional<double> porosity;  // without one, fluids stay outside
+    std::optional<double> permeability;
     std::optional<std::size_t> joins;  // the earlier one that it is one body with
 
     // Each belongs to one model.

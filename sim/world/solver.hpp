@@ -76,6 +76,8 @@ public:
     virtual std::int64_t period() const = 0;
 
     virtual void start(InitialState& initial) = 0;
+    // Once all have been started.
+    virtual void settle() {}
     // Saving changes nothing. Restoring throws DamagedState.
     virtual void serialize(const Archive& archive) = 0;
 

@@ -61,6 +61,12 @@ typedef struct {
     float moments[3][4];
 } NearAnswer;
 
+// On a point from fluids, cloths and fine grains. These are in the order of ids.
+typedef struct {
+    float force[3];
+    float unused;
+} LoadOnPoint;
+
 #define COROTATED_MODEL 0.0F
 #define SNOW_MODEL 1.0F
 #define SAND_MODEL 2.0F
@@ -106,6 +112,8 @@ typedef struct {
     float flip;         // the share of a point's own velocity that it keeps
     uint is_affine;     // MLS and APIC
     uint exact_slopes;  // all but MLS, which takes the gradient from the moments
+    uint has_loads;
+    uint first_id;
 } PointStep;
 
 // The bits of the squared speeds of points and of sound, which order as the numbers do and put what is no number last.

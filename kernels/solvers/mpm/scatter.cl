@@ -12,6 +12,7 @@ KERNELS_BEGIN
 
 #define WITH_MOMENTUM 1U  // and mass
 #define WITH_FORCES 2U
+#define WITH_LOADS 4U
 
 // What a point gives a node: `whole` times the weight, `moment` times the arm, and `pull` times the slope.
 typedef struct {
@@ -64,6 +65,13 @@ FUNCTION NodeContribution gift_of(const PointStep* step, uint parts, uint i, int
         add_answers(&gift, UINTS_AT(WORD_AT(exertion, POINT_ANSWER)), answers, seconds);
     }
     return gift;
+}
+
+FUNCTION void add_point_loads(NodeContribution* gift, const PointStep* step, uint parts, uints ids, ints present,
+                              GLOBAL const LoadOnPoint* loads) {
+    if (!step->has_loads || !(parts & WITH_LOADS)) return;
+    const Four load = gather_four_by_lane(loads, 1, pick(present, ids - step->first_id, splat_uint(0U)));
+    gift->whole = add_scaled(gift->whole, vec(load.a, load.b, load.c), only_where(present, splat(step->duration)));
 }
 
 // Under MLS a slope is four arms, and the pull becomes part of the moment.
@@ -131,7 +139,8 @@ FUNCTION void add_to_own_node(__local float4* patch, __local const PackedContrib
 GROUPS_OF(PATCH_GROUP)
 KERNEL scatter_points(ITEMS, PointStep step, uint parts, READS(uint) starts, READS(PointPlace) places,
                       READS(float) points, READS(float) exertions, READS(NearAnswer) wall_answers,
-                      READS(NearAnswer) answers, READS(Substance) substances, WRITES(PatchNode) patches) {
+                      READS(NearAnswer) answers, READS(LoadOnPoint) loads, READS(Substance) substances,
+                      WRITES(PatchNode) patches) {
     __local float4 patch[PATCH_NODES];
     __local PackedContribution parcels[PATCH_GROUP];
     FOR_EACH_RUN(block) {
@@ -140,9 +149,10 @@ KERNEL scatter_points(ITEMS, PointStep step, uint parts, READS(uint) starts, REA
         for (uint first = starts[block]; first < end; first += PATCH_GROUP) {
             const uint i = min(first + MEMBER, end - 1);
             const Four place = four_at(places + i);
-            parcels[MEMBER] = parcel_of(gift_of(&step, parts, i, as_uint(place.d) != NONE, points, exertions,
-                                                wall_answers, answers, substances),
-                                        place, step.exact_slopes);
+            NodeContribution gift = gift_of(&step, parts, i, as_uint(place.d) != NONE, points, exertions, wall_answers,
+                                            answers, substances);
+            add_point_loads(&gift, &step, parts, as_uint(place.d), as_uint(place.d) != NONE, loads);
+            parcels[MEMBER] = parcel_of(gift, place, step.exact_slopes);
             MEET();
             const uint count = MEMBER < 27U ? min(end - first, PATCH_GROUP) : 0U;
             for (uint k = 0; k < count; ++k) add_to_own_node(patch, parcels + k, step.exact_slopes);
@@ -273,7 +283,8 @@ FUNCTION void add_to_patch(PatchNode* patch, Footprint stencil, NodeContribution
 
 KERNEL scatter_points(ITEMS, PointStep step, uint parts, READS(uint) starts, READS(PointPlace) places,
                       READS(float) points, READS(float) exertions, READS(NearAnswer) wall_answers,
-                      READS(NearAnswer) answers, READS(Substance) substances, WRITES(PatchNode) patches) {
+                      READS(NearAnswer) answers, READS(LoadOnPoint) loads, READS(Substance) substances,
+                      WRITES(PatchNode) patches) {
     FOR_EACH_ITEM(item) {
         // A row may reach past the last node.
         real sums[PATCH_NODES * 4 / LANES + 1];
@@ -285,8 +296,9 @@ KERNEL scatter_points(ITEMS, PointStep step, uint parts, READS(uint) starts, REA
             fetch_ahead(places, i, 4);
             const Four place = load_four(places + i, 1);
             const ints present = (LANE_NUMBERS + i - begin < end - begin) & (as_uints(place.d) != NONE);
-            const NodeContribution gift =
+            NodeContribution gift =
                 gift_of(&step, parts, i, present, points, exertions, wall_answers, answers, substances);
+            add_point_loads(&gift, &step, parts, as_uints(place.d), present, loads);
             if (step.exact_slopes) {
                 add_to_patch(patch, footprint_of(place, splat_uint(0U)), gift, present, true);
             } else {

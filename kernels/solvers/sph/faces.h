@@ -121,29 +121,39 @@ FUNCTION void weigh_faces(const Smoothing* smoothing, GLOBAL Faces* faces, uint 
     SET_FACE_VEC(faces->force, first, zero_vec());
 }
 
-// A cluster's faces of walls and then of boulders, which are in two buffers, as one sequence.
+// Those of continua, which are one for each particle, whatever their shape.
+typedef struct {
+    Faces faces;
+    float squeezing[CLUSTER];  // how fast their own strain adds to the share, 1/s
+} ContinuumFaces;
+
+// A cluster's faces of walls, of boulders and of continua, which are in three buffers, as one sequence.
 typedef struct {
     FaceRange walls;
     FaceRange bodies;
+    FaceRange continua;
     uint count;
 } Bounding;
 
 FUNCTION Bounding bounding_of(const FluidStep* step, GLOBAL const FaceRange* walls, GLOBAL const FaceRange* bodies,
-                              uint first) {
-    Bounding all = {walls[first / CLUSTER], {0, 0}, 0};
+                              GLOBAL const FaceRange* continua, uint first) {
+    Bounding all = {walls[first / CLUSTER], {0, 0}, {0, 0}, 0};
     if (step->has_bodies) all.bodies = bodies[first / CLUSTER];
-    all.count = all.walls.count + all.bodies.count;
+    if (step->has_continua) all.continua = continua[first / CLUSTER];
+    all.count = all.walls.count + all.bodies.count + all.continua.count;
     return all;
 }
 
-#define FACES_AT(all, k, wall_faces, body_faces)                        \
-    ((k) < (all).walls.count ? (wall_faces) + ((all).walls.first + (k)) \
-                             : (body_faces) + ((all).bodies.first + (k) - (all).walls.count))
-
-// The parameters and arguments that pass all faces on.
-#define FACE_PARAMETERS(ACCESS) \
-    READS(FaceRange) wall_ranges, READS(FaceRange) body_ranges, ACCESS(Faces) wall_faces, ACCESS(Faces) body_faces
-#define FACE_ARGUMENTS wall_ranges, body_ranges, wall_faces, body_faces
+// The parameters and arguments that pass all faces on, and the face at a place in that sequence among them.
+#define FACE_PARAMETERS(ACCESS)                                                                    \
+    READS(FaceRange) wall_ranges, READS(FaceRange) body_ranges, READS(FaceRange) continuum_ranges, \
+        ACCESS(Faces) wall_faces, ACCESS(Faces) body_faces, ACCESS(ContinuumFaces) continuum_faces
+#define FACE_RANGES wall_ranges, body_ranges, continuum_ranges
+#define FACE_ARGUMENTS FACE_RANGES, wall_faces, body_faces, continuum_faces
+#define FACES_AT(all, k)                                                                                          \
+    ((k) < (all).walls.count                        ? wall_faces + ((all).walls.first + (k))                      \
+     : (k) < (all).walls.count + (all).bodies.count ? body_faces + ((all).bodies.first + (k) - (all).walls.count) \
+                                                    : &continuum_faces[(all).continua.first].faces)
 
 typedef struct {
     real share;    // of the kernel that is solid
@@ -152,15 +162,16 @@ typedef struct {
 } Closeness;
 
 FUNCTION Closeness closeness_of(const FluidStep* step, FACE_PARAMETERS(READS), uint first, Vec velocity) {
-    const Bounding all = bounding_of(step, wall_ranges, body_ranges, first);
+    const Bounding all = bounding_of(step, FACE_RANGES, first);
     Closeness sum = {splat(0.0F), splat(0.0F), zero_vec()};
     for (uint k = 0; k < all.count; ++k) {
-        GLOBAL const Faces* faces = FACES_AT(all, k, wall_faces, body_faces);
+        GLOBAL const Faces* faces = FACES_AT(all, k);
         const Vec relative = subtract(velocity, FACE_VEC(faces->velocity, first));
         sum.share += FACE_WORD(faces->share, first);
         sum.slope = add_scaled(sum.slope, FACE_VEC(faces->normal, first), FACE_WORD(faces->slope, first));
         sum.closing -= FACE_WORD(faces->slope, first) * dot_product(relative, FACE_VEC(faces->normal, first));
     }
+    if (all.continua.count > 0) sum.closing += FACE_WORD(continuum_faces[all.continua.first].squeezing, first);
     return sum;
 }
 

@@ -109,9 +109,9 @@ FUNCTION XYZ way_off_faces(const FluidStep* step, const GaugePoint* gauge, uint 
     XYZ off = xyz(0.0F, 0.0F, 0.0F);
     if (i == NONE) return off;
     const XYZ way = way_from_gauge(&step->smoothing, gauge, positions + i);
-    const Bounding all = bounding_of(step, wall_ranges, body_ranges, i);
+    const Bounding all = bounding_of(step, FACE_RANGES, i);
     for (uint k = 0; k < all.count; ++k) {
-        GLOBAL const Faces* faces = FACES_AT(all, k, wall_faces, body_faces);
+        GLOBAL const Faces* faces = FACES_AT(all, k);
         const XYZ normal = IN_LANE(faces->normal, i % CLUSTER);
         off = off + normal * min(max(1.0F - faces->distance[i % CLUSTER] - dot3(off - way, normal), 0.0F), 1.0F);
     }
@@ -120,10 +120,10 @@ FUNCTION XYZ way_off_faces(const FluidStep* step, const GaugePoint* gauge, uint 
 
 // Of the kernel about a point, by the faces of a particle that is `way` from it.
 FUNCTION float open_share(const FluidStep* step, uint i, XYZ way, FACE_PARAMETERS(READS)) {
-    const Bounding all = bounding_of(step, wall_ranges, body_ranges, i);
+    const Bounding all = bounding_of(step, FACE_RANGES, i);
     float open = 1.0F;
     for (uint k = 0; k < all.count; ++k) {
-        GLOBAL const Faces* faces = FACES_AT(all, k, wall_faces, body_faces);
+        GLOBAL const Faces* faces = FACES_AT(all, k);
         const float distance = faces->distance[i % CLUSTER] - dot3(way, IN_LANE(faces->normal, i % CLUSTER));
         const RealLanes solid = {solid_at(&step->smoothing, splat(distance), 0.0F).share};
         open *= 1.0F - solid.at[0];
@@ -191,10 +191,9 @@ KERNEL wet_wire(ITEMS, FluidStep step, GaugePoint gauge, uint marks, READS(Fluid
                 atomic_add(&wire[k].wet, (uint)wet);
             }
         }
-        const Bounding all = bounding_of(&step, wall_ranges, body_ranges, i);
+        const Bounding all = bounding_of(&step, FACE_RANGES, i);
         for (uint k = 0; k < all.count; ++k) {
-            if (FACES_AT(all, k, wall_faces, body_faces)->normal[2][i % CLUSTER] > 0.3F)
-                atomic_max(&wire[middle].stands, 1U);
+            if (FACES_AT(all, k)->normal[2][i % CLUSTER] > 0.3F) atomic_max(&wire[middle].stands, 1U);
         }
     }
 }

@@ -122,10 +122,10 @@ KERNEL apply_pressure(ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS
         const FluidMaterials own = liquids_of(liquids, step.liquids, volume);
         const Pack flow = load_pack(flows + first);
         const real free_volume = only_where(is_free(volume), volume);
-        const Bounding all = bounding_of(&step, wall_ranges, body_ranges, first);
+        const Bounding all = bounding_of(&step, FACE_RANGES, first);
         Vec force = scale(load_pack(sums + first).vector, free_volume);
         for (uint k = 0; k < all.count; ++k) {
-            GLOBAL Faces* faces = FACES_AT(all, k, wall_faces, body_faces);
+            GLOBAL Faces* faces = FACES_AT(all, k);
             const Vec push = scale(FACE_VEC(faces->normal, first),
                                    2.0F * flow.number * FACE_WORD(faces->slope, first) * free_volume);
             add_face_force(faces, first, push);

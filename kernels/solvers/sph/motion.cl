@@ -92,12 +92,12 @@ FUNCTION void kick_particles(const FluidStep* step, uint first, GLOBAL const Flu
     const real pressure = greater(flow.number, splat(0.0F));
     // Spray has no pressure, and so no gradient of it to go on.
     const real bearing = lesser(pressure / weight, own.density);
-    const Bounding all = bounding_of(step, wall_ranges, body_ranges, first);
+    const Bounding all = bounding_of(step, FACE_RANGES, first);
     Vec force = scale(load_pack(sums + first).vector, volume);
     real nearest = splat(NO_FACE);  // of the faces with friction
     real eddy_viscosity = splat(0.0F);
     for (uint k = 0; k < all.count; ++k) {
-        GLOBAL Faces* faces = FACES_AT(all, k, wall_faces, body_faces);
+        GLOBAL Faces* faces = FACES_AT(all, k);
         const Vec normal = FACE_VEC(faces->normal, first);
         const real slope = FACE_WORD(faces->slope, first);
         const real gap = greater(FACE_WORD(faces->distance, first), splat(LEAST_DISTANCE)) * step->smoothing.spacing;
@@ -156,20 +156,22 @@ FUNCTION Vec leaning_of(const Smoothing* smoothing, uints ids) {
 // that relieves the pressure (Sun and others, 2019).
 //
 // A lattice that is stretched evenly has no such way, until its rows meet. So there each particle leans its own way.
-FUNCTION void plan_shifts(const FluidStep* step, uint first, FluidSpeeds speeds, GLOBAL const FluidMaterial* liquids,
-                          GLOBAL const FluidPosition* positions, GLOBAL const FluidMotion* flows,
-                          GLOBAL const Quad* sums, GLOBAL const uint* ids, GLOBAL const Quad* eddies,
-                          FACE_PARAMETERS(READS), GLOBAL Quad* shifts) {
+//
+// In pores the drag keeps particles from finding their places, so they are shifted there at once, with no pressure.
+FUNCTION void plan_shifts(const FluidStep* step, uint first, FluidSpeeds speeds, real in_pores,
+                          GLOBAL const FluidMaterial* liquids, GLOBAL const FluidPosition* positions,
+                          GLOBAL const FluidMotion* flows, GLOBAL const Quad* sums, GLOBAL const uint* ids,
+                          GLOBAL const Quad* eddies, FACE_PARAMETERS(READS), GLOBAL Quad* shifts) {
     const float spacing = step->smoothing.spacing;
     const Vec settling = SPLAT_THREE(step->settling);
     const real weight = square_root(dot_product(settling, settling)) * spacing;
     const real volume = load_fluid_positions(positions + first).volume;
     Pack shift = load_pack(shifts + first);
-    const Bounding all = bounding_of(step, wall_ranges, body_ranges, first);
+    const Bounding all = bounding_of(step, FACE_RANGES, first);
     real clear = splat(NO_FACE);
     real solid = splat(0.0F);
     for (uint k = 0; k < all.count; ++k) {
-        GLOBAL const Faces* faces = FACES_AT(all, k, wall_faces, body_faces);
+        GLOBAL const Faces* faces = FACES_AT(all, k);
         shift.vector = add_scaled(shift.vector, FACE_VEC(faces->normal, first), FACE_WORD(faces->slope, first));
         shift.number += FACE_WORD(faces->share, first) + FACE_WORD(faces->moment, first) * (1.0F / 3.0F);
         solid += FACE_WORD(faces->share, first);
@@ -179,25 +181,29 @@ FUNCTION void plan_shifts(const FluidStep* step, uint first, FluidSpeeds speeds,
     const real deep = pick(layer > 0.0F, load_pack(flows + first).number / layer - 2.0F, splat(1.0F));
     const real inside = clamped((shift.number - 0.9F) * 15.0F, 0.0F, 1.0F) * clamped(deep, 0.0F, 1.0F);
     const real stirring = square_root(load_pack(sums + first).number);
-    const real reach = lesser(SHIFTING * stirring * spacing, splat(0.3F * spacing * spacing / step->next)) * inside;
-    const real most = lesser(splat(SHIFT_OVER_SPREAD * spread_of(speeds)),
-                             greater(clear, splat(0.0F)) * (0.25F * spacing / step->next));
+    const real reach = greater(lesser(SHIFTING * stirring * spacing, splat(0.3F * spacing * spacing / step->next)),
+                               in_pores * (step->tune[0] * spacing * spacing / step->next)) *
+                       inside;
+    const real most =
+        lesser(greater(splat(SHIFT_OVER_SPREAD * spread_of(speeds)), in_pores * (step->tune[1] * spacing / step->next)),
+               greater(clear, splat(0.0F)) * (0.25F * spacing / step->next));
     const real size = square_root(dot_product(shift.vector, shift.vector));
     const Vec way = add_scaled(shift.vector, leaning_of(&step->smoothing, UINTS_AT(ids + first)),
-                               load_four(eddies + first, 1).d * (LEANING / spacing));
+                               load_four(eddies + first, 1).d * (1.0F - in_pores) * (LEANING / spacing));
     const real length =
         only_where(is_free(volume), lesser(reach, most / (square_root(dot_product(way, way)) + 1.0e-20F)));
     const real hidden = only_where(is_free(volume), hidden_compression(step, shift.number, size * spacing, solid));
     store_pack(shifts + first, scale(way, length),
-               (hidden * step->restoring - 2.0F * length * dot_product(way, shift.vector)) * step->modulus);
+               (hidden * step->restoring - 2.0F * length * dot_product(way, shift.vector)) * step->modulus *
+                   (1.0F - in_pores));
 }
 
 KERNEL kick_fluid(ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS(float) roughnesses,
                   READS(FluidPosition) positions, READS(uint) ids, READS(Quad) sums, READS(Quad) mixes,
                   FACE_PARAMETERS(WRITES), WRITES(FluidMotion) flows, WRITES(Quad) shifts, WRITES(Quad) eddies) {
     FOR_EACH_ITEM(item) {
-        plan_shifts(&step, item * LANES, step.speeds, liquids, positions, flows, sums, ids, eddies, FACE_ARGUMENTS,
-                    shifts);
+        plan_shifts(&step, item * LANES, step.speeds, splat(0.0F), liquids, positions, flows, sums, ids, eddies,
+                    FACE_ARGUMENTS, shifts);
         kick_particles(&step, item * LANES, liquids, roughnesses, positions, sums, mixes, FACE_ARGUMENTS, flows,
                        eddies);
     }
@@ -206,19 +212,26 @@ KERNEL kick_fluid(ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS(flo
 // Takes away what would bring a particle too near a face in the next step, whatever the pressure. One that is too near
 // already leaves slowly.
 FUNCTION Vec keep_off_faces(const FluidStep* step, FACE_PARAMETERS(WRITES), uint first, Vec velocity, real mass) {
-    const Bounding all = bounding_of(step, wall_ranges, body_ranges, first);
+    const Bounding all = bounding_of(step, FACE_RANGES, first);
     // In a sharp corner each face undoes some of the other's work.
     for (uint round = 0, again = 1; again != 0 && round < 16; ++round) {
         again = 0;
         for (uint k = 0; k < all.count; ++k) {
-            GLOBAL Faces* faces = FACES_AT(all, k, wall_faces, body_faces);
+            GLOBAL Faces* faces = FACES_AT(all, k);
             const Vec normal = FACE_AWAY(faces, first);
             const real wanted = lesser(LEAST_DISTANCE - FACE_WORD(faces->distance, first), splat(0.002F)) *
                                 (step->smoothing.spacing / step->next);
             const real missing = wanted - dot_product(subtract(velocity, FACE_VEC(faces->velocity, first)), normal);
             const ints too_near = (missing > 0.0F) & (mass > 0.0F);
-            if (!any_lane(too_near)) continue;
-            const Vec change = vec_where(too_near, scale(normal, missing));
+            const bool is_continuum = k >= all.count - all.continua.count;
+            if (!any_lane(too_near) || (is_continuum && round > 0)) continue;
+            // Deep within a continuum no way leads out.
+            const real share =
+                is_continuum
+                    ? step->stopping_share *
+                          lesser(FACE_WORD(faces->slope, first) * (3.0F * step->smoothing.spacing), splat(1.0F))
+                    : splat(1.0F);
+            const Vec change = vec_where(too_near, scale(normal, missing * share));
             velocity = add(velocity, change);
             add_face_force(faces, first, scale(change, mass * (1.0F / step->kick)));
             again = all.count - 1;

@@ -98,12 +98,15 @@ typedef struct {
     float restoring;         // 1/s: how fast a drift of the volume is undone
     float fresh_share;       // of this step in the pressure that is shown
     float top_speed;
-    float lacking_layer;  // m: see creases.h; 0 where there is only one wall
-    FluidSpeeds speeds;   // after the last step, if the host has seen that
-    uint places;          // particles and padding
+    float lacking_layer;   // m: see creases.h; 0 where there is only one wall
+    float stopping_share;  // of a particle's way into a continuum that a step takes away, since that gives way too
+    float tune[4];
+    FluidSpeeds speeds;  // after the last step, if the host has seen that
+    uint places;         // particles and padding
     uint liquids;
-    uint has_bodies;  // whether there are faces of boulders
-    uint has_grains;  // whether there are mixes
+    uint has_bodies;    // whether there are faces of boulders
+    uint has_continua;  // likewise
+    uint has_grains;    // whether there are mixes
     uint has_ghosts;
     uint has_finishes;  // whether any wall is rough or slips
 } FluidStep;

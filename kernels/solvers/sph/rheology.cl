@@ -139,9 +139,9 @@ KERNEL strain_thick_fluid(ITEMS, FluidStep step, READS(FluidMaterial) liquids, R
                 sums = add_outer(sums, subtract(velocity, SPLAT_THREE(flows[j].velocity)), falling);
                 moments = add_outer(moments, way, falling);
             }
-            const Bounding all = bounding_of(&step, wall_ranges, body_ranges, first);
+            const Bounding all = bounding_of(&step, FACE_RANGES, first);
             for (uint k = 0; k < all.count; ++k) {
-                GLOBAL const Faces* faces = FACES_AT(all, k, wall_faces, body_faces);
+                GLOBAL const Faces* faces = FACES_AT(all, k);
                 const Vec normal = FACE_VEC(faces->normal, first);
                 const Vec falling =
                     scale(normal, only_where(is_free(walk.own.volume), 2.0F * FACE_WORD(faces->slope, first)));
@@ -192,9 +192,9 @@ KERNEL sum_thick_forces(ITEMS, FluidStep step, READS(float) roughnesses, READS(R
             pull = add(pull, rows_times(other, falling));
         }
         Vec force = scale(add(pull, rows_times(own, away)), x_row.number * -(smoothing->slope * smoothing->quantum));
-        const Bounding all = bounding_of(&step, wall_ranges, body_ranges, first);
+        const Bounding all = bounding_of(&step, FACE_RANGES, first);
         for (uint k = 0; k < all.count; ++k) {
-            GLOBAL Faces* faces = FACES_AT(all, k, wall_faces, body_faces);
+            GLOBAL Faces* faces = FACES_AT(all, k);
             const Vec traction = held_by_face(&step, roughnesses, faces, first, k < all.walls.count,
                                               rows_times(own, FACE_VEC(faces->normal, first)));
             const Vec push =

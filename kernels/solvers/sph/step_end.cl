@@ -85,8 +85,8 @@ RUN_KERNEL end_fluid_step(ITEMS, FluidStep step, StepEnd end, uint parts, READS(
             FOR_EACH_PLACE(first, &step, run) {
                 if (parts & KICKS) {
                     const FluidSpeeds speeds = end.turn > 0 ? speeds_of(&reports[end.turn - 1].all) : step.speeds;
-                    plan_shifts(&step, first, speeds, liquids, positions, flows, sums, ids, eddies, FACE_ARGUMENTS,
-                                shifts);
+                    plan_shifts(&step, first, speeds, splat(0.0F), liquids, positions, flows, sums, ids, eddies,
+                                FACE_ARGUMENTS, shifts);
                     kick_particles(&step, first, liquids, roughnesses, positions, sums, mixes, FACE_ARGUMENTS, flows,
                                    eddies);
                 }

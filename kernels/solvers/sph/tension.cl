@@ -25,9 +25,9 @@ KERNEL find_surface(CHOSEN_ITEMS, FluidStep step, READS(FluidMaterial) liquids, 
             outward = add_scaled(outward, reach.way, only_where(alike, steepness_of(reach)));
         }
         outward = scale(outward, splat(smoothing->slope * smoothing->quantum));
-        const Bounding all = bounding_of(&step, wall_ranges, body_ranges, first);
+        const Bounding all = bounding_of(&step, FACE_RANGES, first);
         for (uint k = 0; k < all.count; ++k) {
-            GLOBAL const Faces* faces = FACES_AT(all, k, wall_faces, body_faces);
+            GLOBAL const Faces* faces = FACES_AT(all, k);
             const Vec normal = FACE_VEC(faces->normal, first);
             const real slope = FACE_WORD(faces->slope, first);
             outward = add_scaled(outward, normal, lesser(greater(-dot_product(outward, normal), splat(0.0F)), slope));

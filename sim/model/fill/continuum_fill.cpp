@@ -15,15 +15,15 @@ bool holds(const Continuum& continuum, const World& world, const Vec3& point) {
                            : contains(std::get<Region>(continuum.fill), world, point);
 }
 
-// The exact bodies, and the clumps that are large enough.
+// The cloths, and the bodies and clumps that are large enough.
 SolidObstacles bodies_in_the_way(const Scene& scene, std::span<const Clump> clumps, double cell) {
     std::vector<BodyView> bodies = bodies_at_start(scene);
     const std::vector<const Form*> forms = clump_forms(scene);
     for (const Clump& clump : clumps) {
         if (clump.source >= scene.bodies.size()) bodies.push_back(view_of(clump, *forms[clump.source]));
     }
-    std::erase_if(bodies, [&](const BodyView& body) { return !touches_continua(body.radius(), cell); });
-    return {scene.world, std::move(bodies), {}};
+    std::erase_if(bodies, [&](const BodyView& body) { return !is_boulder(body.radius(), cell); });
+    return {scene.world, std::move(bodies), SolidObstacles::cloths_at_start(scene)};
 }
 
 // A solid that is a staircase of points would not roll or slide. So its outermost points go to the depth at which they
@@ -113,13 +113,23 @@ double top_speed_of(const Continuum& continuum, const World& world) {
     return length(continuum.velocity) + (bounds.is_none() ? 0 : length(continuum.spin) * length(bounds.size()) / 2);
 }
 
+const Continuum* continuum_at(const Scene& scene, Vec3 point) {
+    for (std::size_t axis = 0; axis < 3 && !scene.continua.empty(); ++axis) {
+        if (is_across_plane(scene.world, axis, finest_cell(scene.continua)))
+            point[axis] = scene.world.box.centre()[axis];
+    }
+    const auto found =
+        std::ranges::find_if(scene.continua, [&](const Continuum& each) { return holds(each, scene.world, point); });
+    return found == scene.continua.end() ? nullptr : &*found;
+}
+
 std::vector<ContinuumFill> fill_continua(const Scene& scene, const Population& population) {
     if (scene.continua.empty()) return {};
     const double cell = finest_cell(scene.continua);
     const SolidObstacles bodies = bodies_in_the_way(scene, population.clumps, cell);
     std::vector<Sphere> boulders;
     std::ranges::copy_if(population.spheres, std::back_inserter(boulders),
-                         [&](const Sphere& sphere) { return touches_continua(sphere.radius, cell); });
+                         [&](const Sphere& sphere) { return is_boulder(sphere.radius, cell); });
     std::vector<ContinuumFill> fills(scene.continua.size());
     for (std::size_t index = 0; index < fills.size(); ++index) fills[index] = fill_one(scene, index, bodies, boulders);
     return fills;

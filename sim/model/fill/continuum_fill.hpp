@@ -22,12 +22,16 @@ struct ContinuumFill {
 
 // At the start.
 double top_speed_of(const Continuum& continuum, const World& world);
-// A smaller sphere would slip between the points, and does not touch them.
-inline bool touches_continua(double radius, double cell) {
+// A smaller sphere would slip between the points, and is a fine grain to them.
+inline bool is_boulder(double radius, double cell) {
     return static_cast<float>(radius) >= static_cast<float>(cell / 2);
 }
 
-// One for each continuum: clear of the walls, the boulders, the bodies and the earlier continua. Throws BadInput.
+// The one that starts there, or null.
+const Continuum* continuum_at(const Scene& scene, Vec3 point);
+
+// One for each continuum: clear of the walls, the boulders, the bodies, the cloths and the earlier continua. Throws
+// BadInput.
 std::vector<ContinuumFill> fill_continua(const Scene& scene, const Population& population);
 
 }  // namespace talus

@@ -19,11 +19,11 @@ FillSites::Index FillSites::counts_for(const Box& box, double spacing) {
     return counts;
 }
 
-FillSites::FillSites(const Scene& scene, const Box& box, double spacing)
+FillSites::FillSites(const Scene& scene, const Box& box, double spacing, const Index& counts)
     : scene_(scene),
       box_(box),
       spacing_(spacing),
-      counts_(counts_for(box, spacing_)),
+      counts_(counts),
       taken_(static_cast<std::size_t>(counts_[0] * counts_[1] * counts_[2]), 1) {
     for (std::size_t axis = 0; axis < 3; ++axis)
         pitch_[axis] = box.size()[axis] / static_cast<double>(std::max<std::int64_t>(counts_[axis], 1));
@@ -118,6 +118,12 @@ void FillSites::keep_held_by(std::size_t vessel) {
 Vec3 FillSites::start_of(std::size_t site) const {
     const auto nudge = nudges_.find(site);
     return position_of(index_of(site)) + (nudge == nudges_.end() ? Vec3{} : nudge->second);
+}
+
+bool FillSites::is_taken_at(const Vec3& point) const {
+    const Vec3 place = place_of(point);
+    const auto site = site_at({std::llround(place[0]), std::llround(place[1]), std::llround(place[2])});
+    return site && taken_[*site] != 0;
 }
 
 void FillSites::keep_clear(std::size_t site, const Boundary& surface) {

@@ -16,7 +16,10 @@ public:
     static Index counts_for(const Box& box, double spacing);
 
     // All are taken at first.
-    FillSites(const Scene& scene, const Box& box, double spacing);
+    FillSites(const Scene& scene, const Box& box, double spacing)
+        : FillSites(scene, box, spacing, counts_for(box, spacing)) {}
+    FillSites(const Scene& scene, const Box& box, double spacing, const Index& counts);
+    const Vec3& pitch() const { return pitch_; }
 
     // With z running fastest.
     template <class Visit>
@@ -28,6 +31,8 @@ public:
 
     // Where its particle starts, which is further off for a site close to a wall or a boulder.
     Vec3 start_of(std::size_t site) const;
+    // Whether the nearest site is.
+    bool is_taken_at(const Vec3& point) const;
     void drop(std::size_t site) { taken_[site] = 0; }
     std::size_t count() const { return static_cast<std::size_t>(std::ranges::count(taken_, 1)); }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "sim/model/fill/continuum_fill.hpp"
 #include "sim/model/fill/fill_sites.hpp"
 #include "sim/model/fill/obstacles.hpp"
 
@@ -33,29 +34,78 @@ void leave_out_particles(FillSites& sites, const Scene& scene, std::span<const S
     sites.leave_out_spheres(all);
 }
 
-FillSites lattice_of(const Scene& scene, std::uint32_t index, std::span<const Box> bounds,
-                     std::span<const Sphere> spheres, std::span<const Clump> clumps, Ranks& ranks) {
+// The counts along each axis, as even as they can be, that give a box that many sites. A plane flow keeps its one
+// layer.
+FillSites::Index counts_in_pores(const Scene& scene, const Box& box, double sites) {
+    const double spacing = scene.fluids[0].spacing;
+    FillSites::Index best = FillSites::counts_for(box, spacing);
+    std::vector<std::size_t> free;
+    double volume = 1;
+    double layers = 1;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        if (is_thin_for_fluids(scene, axis)) {
+            layers *= static_cast<double>(best[axis]);
+        } else {
+            free.push_back(axis);
+            volume *= box.size()[axis];
+        }
+    }
+    const double pitch =
+        std::pow(volume * layers / sites, 1 / static_cast<double>(std::max<std::size_t>(free.size(), 1)));
+    double least = HUGE_VAL;
+    for (unsigned ups = 0; ups < 1U << free.size(); ++ups) {
+        FillSites::Index counts = best;
+        for (std::size_t k = 0; k < free.size(); ++k)
+            counts[free[k]] = static_cast<std::int64_t>(box.size()[free[k]] / pitch) + (ups >> k & 1U);
+        const double misfit = std::abs(static_cast<double>(counts[0] * counts[1] * counts[2]) - sites);
+        if (misfit < least) best = counts;
+        least = std::min(least, misfit);
+    }
+    return best;
+}
+
+// One for the open water, and a wider one for the pores of each continuum.
+std::vector<FillSites> lattices_of(const Scene& scene, std::uint32_t index, std::span<const Box> bounds,
+                                   std::span<const Sphere> spheres, std::span<const Clump> clumps, Ranks& ranks) {
     const Fluid& fluid = scene.fluids[index];
     const auto* region = std::get_if<Region>(&fluid.source);
-    FillSites sites(scene, bounds[index], fluid.spacing);
-    if (region == nullptr) sites.keep_held_by(std::get<VesselFill>(fluid.source).wall);
-    sites.for_each_taken([&](std::size_t site, const Vec3& point) {
-        if (region != nullptr && !std::holds_alternative<Box>(*region) && !contains(*region, scene.world, point))
-            sites.drop(site);
-    });
-    const std::size_t in_shape = sites.count();
-    sites.leave_out_walls(fluid.origin);
-    sites.for_each_taken([&](std::size_t site, const Vec3& point) {
-        for (std::uint32_t earlier = 0; earlier < index; ++earlier) {
-            if (has_taken(scene.fluids[earlier], bounds[earlier], scene.world, point)) sites.drop(site);
-        }
-    });
-    sites.leave_out_solids(SolidObstacles::at_start(scene));
-    leave_out_particles(sites, scene, spheres, clumps, ranks);
-    if (sites.count() == 0 && in_shape > 0)
-        throw BadInput(fluid.origin, "the fill is empty: walls, spheres, bodies or earlier fluids take all of it",
+    std::vector<FillSites> lattices;
+    std::size_t in_shape = 0;
+    std::size_t count = 0;
+    FillSites whole(scene, bounds[index], fluid.spacing);
+    if (region == nullptr) whole.keep_held_by(std::get<VesselFill>(fluid.source).wall);
+    const auto add = [&](FillSites sites, const Continuum* within) {
+        sites.for_each_taken([&](std::size_t site, const Vec3& point) {
+            if (region == nullptr ? within != nullptr && !whole.is_taken_at(point)
+                                  : !std::holds_alternative<Box>(*region) && !contains(*region, scene.world, point))
+                sites.drop(site);
+        });
+        in_shape += sites.count();
+        sites.leave_out_walls(fluid.origin);
+        sites.for_each_taken([&](std::size_t site, const Vec3& point) {
+            if (continuum_at(scene, point) != within) sites.drop(site);
+            for (std::uint32_t earlier = 0; earlier < index; ++earlier) {
+                if (has_taken(scene.fluids[earlier], bounds[earlier], scene.world, point)) sites.drop(site);
+            }
+        });
+        sites.leave_out_solids(SolidObstacles::at_start(scene));
+        leave_out_particles(sites, scene, spheres, clumps, ranks);
+        count += lattices.emplace_back(std::move(sites)).count();
+    };
+    for (const Continuum& continuum : scene.continua) {
+        const Box own = bounds_of(continuum, scene.world);
+        if (!continuum.porosity || !own.meets(bounds[index])) continue;
+        const Box box{bounds[index].clamp(own.min), bounds[index].clamp(own.max)};
+        const double sites =
+            *continuum.porosity * box.volume() / (particle_volume_of(fluid, scene) * std::pow(fluid.spacing, 3));
+        if (sites >= 1) add({scene, box, fluid.spacing, counts_in_pores(scene, box, sites)}, &continuum);
+    }
+    add(std::move(whole), nullptr);
+    if (count == 0 && in_shape > 0)
+        throw BadInput(fluid.origin,
+                       "the fill is empty: walls, spheres, bodies, continua or earlier fluids take all of it",
                        "move it, and check which way the planes face");
-    if (sites.count() == 0) {
+    if (count == 0) {
         throw BadInput(fluid.origin,
                        region == nullptr
                            ? "the fill is empty: the vessel holds nothing at that level"
@@ -64,22 +114,15 @@ FillSites lattice_of(const Scene& scene, std::uint32_t index, std::span<const Bo
                        region == nullptr ? "check the level, close the vessel's holes with walls, or lower the spacing"
                                          : "enlarge it or lower the spacing, and check that lengths are in metres");
     }
-    return sites;
+    return lattices;
 }
 
 // Under the fills that lie straight above a particle. Each reaches up to its top, and down to the top of one below it.
-void add_weight(const Scene& scene, std::span<const Box> bounds, std::span<FluidParticle> particles, Ranks& ranks) {
+void add_weight(const Scene& scene, std::span<const Box> bounds, std::vector<std::pair<double, std::size_t>> tops,
+                std::span<FluidParticle> particles) {
     const Vec3 gravity = settling_part(scene.world.gravity, scene.world);
     if (length(gravity) == 0) return;
     const Vec3 up = unit(gravity) * -1;
-    std::vector<std::pair<double, std::size_t>> tops(scene.fluids.size(), {-HUGE_VAL, 0});
-    for (const FluidParticle& particle : particles) {
-        const Fluid& fluid = scene.fluids[particle.fluid];
-        if (!std::holds_alternative<ListedFluid>(fluid.source))
-            tops[particle.fluid] =
-                std::max(tops[particle.fluid], {dot(particle.position, up) + fluid.spacing / 2, particle.fluid});
-    }
-    for (std::size_t index = 0; index < tops.size(); ++index) tops[index] = {ranks.most(tops[index].first), index};
     std::ranges::sort(tops);
     for (FluidParticle& particle : particles) {
         if (std::holds_alternative<ListedFluid>(scene.fluids[particle.fluid].source)) continue;
@@ -116,10 +159,14 @@ std::vector<FluidParticle> fill_fluids(const Scene& scene, std::span<const Spher
     std::vector<Box> bounds(scene.fluids.size());
     std::ranges::transform(scene.fluids, bounds.begin(), [&](const Fluid& fluid) { return bounds_of(fluid, scene); });
     std::vector<FluidParticle> particles;
+    const Vec3 gravity = settling_part(scene.world.gravity, scene.world);
+    const Vec3 up = length(gravity) > 0 ? unit(gravity) * -1 : Vec3{};
+    std::vector<std::pair<double, std::size_t>> tops;  // of each fluid, with its place
     std::uint32_t made = 0;
     for (std::uint32_t index = 0; index < scene.fluids.size(); ++index) {
         const Fluid& fluid = scene.fluids[index];
         const std::size_t first = particles.size();
+        tops.emplace_back(-HUGE_VAL, index);
         std::pair<std::size_t, std::size_t> share;
         const auto expect = [&](std::size_t count) {
             share = {made + ranks.share_of(count).first, made + ranks.share_of(count).second};
@@ -136,18 +183,25 @@ std::vector<FluidParticle> fill_fluids(const Scene& scene, std::span<const Spher
                 add({scene.world.wrap({row[0], row[1], row[2]}), {value(3), value(4), value(5)}, value(6), index});
             }
         } else if (!std::holds_alternative<Inlet>(fluid.source)) {
-            FillSites sites = lattice_of(scene, index, bounds, spheres, clumps, ranks);
-            expect(sites.count());
-            sites.for_each_taken([&](std::size_t site, const Vec3&) {
-                add({scene.world.wrap(sites.start_of(site)), {}, 0, index});
-            });
+            std::vector<FillSites> lattices = lattices_of(scene, index, bounds, spheres, clumps, ranks);
+            std::size_t count = 0;
+            for (const FillSites& sites : lattices) count += sites.count();
+            expect(count);
+            for (FillSites& sites : lattices) {
+                const double half = &sites == &lattices.back() ? fluid.spacing / 2 : sites.pitch()[2] / 2;
+                sites.for_each_taken([&](std::size_t site, const Vec3&) {
+                    const Vec3 position = scene.world.wrap(sites.start_of(site));
+                    tops[index].first = std::max(tops[index].first, dot(position, up) + half);
+                    add({position, {}, 0, index});
+                });
+            }
         }
         for (FluidParticle& particle : std::span(particles).subspan(first)) {
             for (std::size_t axis = 0; axis < 3; ++axis)
                 particle.velocity[axis] += static_cast<float>(fluid.velocity[axis]);
         }
     }
-    add_weight(scene, bounds, particles, ranks);
+    add_weight(scene, bounds, std::move(tops), particles);
     return particles;
 }
 

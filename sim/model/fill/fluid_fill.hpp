@@ -20,6 +20,11 @@ struct FluidParticle {
 // Of each of its particles, in cubes of the spacing: a lattice is stretched to fit its box or its inlet.
 double particle_volume_of(const Fluid& fluid, const Scene& scene);
 
+// Whether a flow is plane, with that axis across it.
+inline bool is_thin_for_fluids(const Scene& scene, std::size_t axis) {
+    return scene.world.periodic[axis] && scene.world.box.size()[axis] < 1.5 * scene.fluids[0].spacing;
+}
+
 // The part of gravity that pressure can balance.
 Vec3 settling_part(const Vec3& gravity, const World& world);
 

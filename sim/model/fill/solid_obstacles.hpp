@@ -16,12 +16,15 @@ public:
     SolidObstacles(const World& world, std::vector<BodyView> bodies, std::vector<Surface> cloths)
         : world_(world), bodies_(std::move(bodies)), grid_(world, bodies_), cloths_(std::move(cloths)) {}
 
-    static SolidObstacles at_start(const Scene& scene) {
+    static std::vector<Surface> cloths_at_start(const Scene& scene) {
         std::vector<Surface> cloths(scene.cloths.size());
         std::ranges::transform(scene.cloths, cloths.begin(), [](const Cloth& cloth) {
             return Surface{cloth.surface, cloth.thickness};
         });
-        return {scene.world, bodies_at_start(scene), std::move(cloths)};
+        return cloths;
+    }
+    static SolidObstacles at_start(const Scene& scene) {
+        return {scene.world, bodies_at_start(scene), cloths_at_start(scene)};
     }
 
     bool empty() const { return bodies_.empty() && cloths_.empty(); }

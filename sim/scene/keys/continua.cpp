@@ -61,6 +61,20 @@ void declare_sand(Keys& keys, Continuum& sand) {
     keys.check([&](const Section& section) { check_sand(section, sand, keys.scene()); });
 }
 
+void declare_pores(Keys& keys, Continuum& continuum) {
+    keys.optional({"porosity", "", "The share of its volume that [fluids seep through](seepage.md#seepage).",
+                   "it is impermeable"},
+                  continuum.porosity, Number{{0.15, 0.99}});
+    keys.optional({"permeability", "m²", "The intrinsic permeability. It is needed with a `porosity`.", "none"},
+                  continuum.permeability, Number{{1e-22, 1e-2}});
+    keys.check([&](const Section& section) {
+        if (continuum.porosity)
+            section.require("permeability", "It is in m²: for water, 1e-7 times the hydraulic conductivity in m/s.");
+        if (continuum.permeability)
+            section.require("porosity", "It is the share of the volume that is pores, such as 0.4.");
+    });
+}
+
 void declare_model(Keys& keys, Continuum& continuum) {
     keys.required({"model", "", "The [constitutive model](continua.md#models)."}, continuum.model,
                   Choice{continuum_model_names});
@@ -87,6 +101,7 @@ void declare_model(Keys& keys, Continuum& continuum) {
         keys.optional(
             {"geostatic", "", "It [starts in equilibrium](continua.md#a-geostatic-start) under its own weight."},
             continuum.is_geostatic, Flag{});
+        declare_pores(keys, continuum);
     });
     keys.with({"fluid"}, [&] {
         keys.optional({"viscosity", "Pa s", "The dynamic viscosity."}, continuum.viscosity, Number{{0, 1e9}});

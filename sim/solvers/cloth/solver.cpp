@@ -164,7 +164,7 @@ bool ClothState::take_round(const ClothRound& round, double time, std::int64_t c
         ClothBall& ball = company.balls[touch.partner];
         const Vec3 arm = normal_of(touch) * -ball.radius;
         ball.impulse.add(impulse_of(touch), arm);
-        if (!ball.is_fluid()) ball.spin = ball.spin + cross(arm, impulse_of(touch)) * ball.inverse_moment();
+        ball.spin = ball.spin + cross(arm, impulse_of(touch)) * ball.inverse_moment();
     }
     if (!(fastest().second * duration < 4 * fabric.longest_edge * static_cast<double>(count))) return false;
     totals.stopped += static_cast<std::int64_t>(self.guard(round, ends, velocities));

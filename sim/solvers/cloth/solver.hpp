@@ -15,9 +15,12 @@
 namespace talus {
 
 inline constexpr std::uint32_t first_fluid_material = 1U << 31U;
+// The keys of balls are the ids of spheres, and from these on those of a fluid's particles and of material points.
+inline constexpr std::uint64_t first_fluid_key = std::uint64_t{1} << 32U;
+inline constexpr std::uint64_t first_point_key = 2 * first_fluid_key;
 
-// A grain or a particle of fluid. Contacts with cloth move it within a step, so that they stay stable though it
-// outweighs the cloth many times.
+// A grain, a particle of fluid or a material point. Contacts with cloth move it within a step, so that they stay stable
+// though it outweighs the cloth many times.
 struct ClothBall {
     std::uint64_t key;  // the same from step to step
     Vec3 position;
@@ -26,12 +29,14 @@ struct ClothBall {
     double radius;  // negative for one that is not there
     double inverse_mass;
     double period;            // how long its own solver takes to answer a push
-    std::uint32_t material;   // or its fluid's place, from first_fluid_material on
+    std::uint32_t material;   // or its fluid's place, from first_fluid_material on; NONE for a fluid continuum
     std::uint32_t place = 0;  // for its owner's use
     Wrench impulse{};         // that cloths have given it, about its centre
 
     bool is_fluid() const { return material >= first_fluid_material; }
-    double inverse_moment() const { return 2.5 * inverse_mass / (radius * radius); }
+    bool is_point() const { return key >= first_point_key; }
+    // Only a sphere spins.
+    double inverse_moment() const { return key < first_fluid_key ? 2.5 * inverse_mass / (radius * radius) : 0; }
 };
 TALUS_RECORD(ClothBall, key, position, velocity, spin, radius, inverse_mass, period, material, place, impulse);
 

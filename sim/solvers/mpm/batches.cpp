@@ -44,8 +44,9 @@ void PointBatches::build_graphs() {
     if (mpm.is_implicit()) {
         s.implicit.emplace(set, s.contacts, s.step, mpm);
     } else {
-        before = {set.scatter(s.step, WITH_MOMENTUM | WITH_FORCES, set.exertions, set.answers, set.patches),
-                  update(1, set.patches)};
+        before = {
+            set.scatter(s.step, WITH_MOMENTUM | WITH_FORCES | WITH_LOADS, set.exertions, set.answers, set.patches),
+            update(1, set.patches)};
     }
     before = before + std::vector{walls.sample_task(s.step), walls.press_task(s.step)};
     const std::vector after{

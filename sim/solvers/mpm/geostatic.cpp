@@ -1,6 +1,6 @@
 // The geostatic start: the stresses of level ground, and then damped steps to equilibrium while all else stands still.
+// Fluids press on it meanwhile as they do at the start.
 #include "kernels/solvers/mpm/settle.cl"
-#include "sim/model/fill/overburden.hpp"
 #include "sim/solvers/mpm/point_view.hpp"
 #include "sim/solvers/mpm/state.hpp"
 
@@ -85,8 +85,12 @@ void ContinuumSolver::take_damped_steps(double frequency, double most_travel) {
     }
 }
 
-void ContinuumSolver::settle(const Overburden& overburden, std::span<const Vec3> centres, std::uint32_t first_id) {
+void ContinuumSolver::settle_ground() {
     ContinuumState& s = *state_;
+    const auto unsettled = std::exchange(s.unsettled, std::nullopt);
+    if (!unsettled) return;
+    const Overburden& overburden = unsettled->overburden;
+    const std::vector<Vec3>& centres = unsettled->centres;
     PointSet& set = s.set;
     const double speed = s.bounds.speed;
     const auto on_wall_impulse = std::exchange(on_wall_impulse_, nullptr);
@@ -115,13 +119,13 @@ void ContinuumSolver::settle(const Overburden& overburden, std::span<const Vec3>
     s.owed.clear();
     s.bounds.speed = std::max(s.bounds.speed, speed);
     s.batches.expect_speeds();
-    set.first_swellings.assign(set.parts.back().end_id - first_id, 1);
+    set.first_swellings.assign(set.parts.back().end_id - set.first_id, 1);
     const auto points = set.executor.read(set.points);
     const auto exertions = set.executor.read(set.exertions);
     for_each_point_of(set, [&](std::uint32_t i, std::uint32_t id, const Vec3& position, float* point) {
         const std::size_t continuum = set.continuum_of(id);
         set.set_motion(point, continuum, s.scene.world.separation(position, centres[continuum]));
-        set.first_swellings[id - first_id] = static_cast<float>(PointView(points, exertions, i).swelling());
+        set.first_swellings[id - set.first_id] = static_cast<float>(PointView(points, exertions, i).swelling());
     });
 }
 

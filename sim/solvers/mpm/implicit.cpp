@@ -35,7 +35,7 @@ ImplicitSolve::ImplicitSolve(PointSet& set, PointContacts& contacts, const kerne
                                                      set.points, set.exertions, tangents_),
                                          contacts.contact_task()});
     residual_.emplace(executor,
-                      std::vector{set.scatter(step, WITH_FORCES, set.exertions, set.answers, set.patches),
+                      std::vector{set.scatter(step, WITH_FORCES | WITH_LOADS, set.exertions, set.answers, set.patches),
                                   kernel_task(place, "take residual", TALUS_KERNEL(take_residual), set.over_nodes(),
                                               std::cref(step), set.bricks, set.covers, set.patches, unknowns_),
                                   sum_task()});

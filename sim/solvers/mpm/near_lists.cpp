@@ -44,7 +44,7 @@ PointContacts::Listed PointContacts::list_block(std::uint32_t block, std::span<c
         const std::size_t before = listed.touches.size();
         const bool is_paired = !paired.empty() && paired[i] != 0;
         for (std::size_t k = 0; k < slots.size(); ++k) {
-            if (around_.is_wall(slots[k]) && !is_paired) continue;
+            if (around_.is_sheet(slots[k]) || (around_.is_wall(slots[k]) && !is_paired)) continue;
             if (const Vec3 way = position - clear[k].centre; dot(way, way) < clear[k].radius * clear[k].radius)
                 continue;
             const PointNature& nature = natures_[set_.continuum_of(id)];
@@ -104,9 +104,10 @@ void PointContacts::relist(const BlockSlots& slots) {
     std::vector<Listed> blocks(slots.size());
     std::vector<std::uint32_t> wanted;
     for (std::uint32_t block = 0; block < slots.size(); ++block) {
-        // Walls come first.
-        if (has_pairs[block] != 0 || (!slots[block].empty() && !around_.is_wall(slots[block].back())))
-            wanted.push_back(block);
+        const auto is_boulder_slot = [&](std::uint32_t slot) {
+            return !around_.is_wall(slot) && !around_.is_sheet(slot);
+        };
+        if (has_pairs[block] != 0 || std::ranges::any_of(slots[block], is_boulder_slot)) wanted.push_back(block);
     }
     std::vector<std::uint32_t> ids(rows_.size());
     std::ranges::transform(rows_, ids.begin(), &Row::id);

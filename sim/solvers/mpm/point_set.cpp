@@ -89,6 +89,7 @@ PointSet::PointSet(Executor& owner, Place where, const Scene& scene)
       points(owner.buffer<float>("material points")),
       exertions(owner.buffer<float>("stresses of material points")),
       answers(owner, "forces on material points"),
+      loads(owner.buffer<kernels::LoadOnPoint>("loads on material points")),
       substances(owner.buffer<kernels::Substance>("substances")),
       bricks(owner.buffer<kernels::Brick>("bricks of the grid")),
       covers(owner.buffer<kernels::BrickCover>("covers of bricks")),
@@ -130,7 +131,8 @@ void PointSet::set_motion(float* point, std::size_t continuum, const Vec3& from_
     }
 }
 
-void PointSet::load(std::vector<ContinuumFill> fills, std::uint32_t first_id) {
+void PointSet::load(std::vector<ContinuumFill> fills, std::uint32_t first) {
+    first_id = first;
     // First how many each block has, and then where its next goes.
     std::map<FieldBlock, std::uint32_t> next;
     for (const ContinuumFill& fill : fills) {
@@ -235,6 +237,10 @@ void PointSet::check_restored() {
         return id < parts.back().end_id && parts.back().end_id - id <= first_swellings.size();
     };
     require(first_swellings.empty() || std::ranges::all_of(ids, has_swelling), "continua.first_swellings");
+    // Those below have left.
+    first_id = ids.empty() ? 0 : std::ranges::min(ids);
+    require(ids.empty() || (std::ranges::max(ids) < parts.back().end_id && parts.back().end_id <= INT32_MAX),
+            "continua.places");
     require(are_distinct(std::move(ids)), "continua.places");
 }
 
@@ -342,7 +348,7 @@ Task PointSet::scatter(const kernels::PointStep& step, std::uint32_t gifts, cons
                        const Answers& answered, const Buffer<kernels::PatchNode>& into) const {
     return kernel_task(place, "points to grid", TALUS_KERNEL(scatter_points), {[this] { return blocks.size(); }, 1},
                        std::cref(step), gifts, starts, places, points, exerted, answered.of_walls, answered.of_others,
-                       substances, into);
+                       loads, substances, into);
 }
 
 Task PointSet::sample(const kernels::PointStep& step, const Words& near,

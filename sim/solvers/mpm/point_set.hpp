@@ -44,7 +44,7 @@ public:
     // It is followed by load() or serialize().
     PointSet(Executor& owner, Place where, const Scene& scene);
     // Ids count from the first.
-    void load(std::vector<ContinuumFill> fills, std::uint32_t first_id);
+    void load(std::vector<ContinuumFill> fills, std::uint32_t first);
     void serialize(const Archive& archive);
     // Takes the materials from the scene.
     void set_constants(Strength strength = Strength::stated);
@@ -112,6 +112,7 @@ public:
     Executor& executor;
     const Place place;
     const ContinuumGrid grid;
+    std::uint32_t first_id = 0;
     std::vector<ContinuumPart> parts;
     std::vector<std::uint32_t> fields;  // of velocity, by continuum
     double mass_unit = 0;
@@ -124,6 +125,7 @@ public:
     Buffer<float> points;
     Buffer<float> exertions;
     Answers answers;
+    Buffer<kernels::LoadOnPoint> loads;  // empty until there is any
     Buffer<kernels::Substance> substances;
     Buffer<kernels::Brick> bricks;
     Buffer<kernels::BrickCover> covers;

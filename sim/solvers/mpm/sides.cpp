@@ -9,7 +9,8 @@ namespace {
 
 // Nothing lies behind a plane, and matter closes round a sphere.
 bool can_cut(const Surroundings& around, std::uint32_t slot) {
-    return around.is_wall(slot) ? !around.is_solid(slot) : around.boulder(slot).body.form != nullptr;
+    return around.is_wall(slot) || around.is_sheet(slot) ? !around.is_solid(slot)
+                                                         : around.boulder(slot).body.form != nullptr;
 }
 
 // About one point for each cell of a block.

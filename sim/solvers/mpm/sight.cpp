@@ -10,11 +10,14 @@ BlockSlots slots_by_block(const PointSet& set, const Surroundings& around, const
     const double reach = set.reach_of_blocks() + set.grid.finest();
     for_items(set.executor, "list continuum contacts", slots.size(), 64, [&](std::uint32_t block) {
         std::vector<Boundary> found;
-        for (std::uint32_t slot = 0; around.is_wall(slot); ++slot) {
-            if (!around.is_present(slot)) continue;
+        const auto offer = [&](std::size_t slot) {
             around.find_faces(slot, set.middle_of(block), reach, found);
             if (std::ranges::any_of(found, [&](const Boundary& face) { return face.distance < reach; }))
-                slots[block].push_back(slot);
+                slots[block].push_back(static_cast<std::uint32_t>(slot));
+        };
+        if (around.sheet) offer(around.slots());
+        for (std::size_t slot = 0; around.is_wall(slot); ++slot) {
+            if (around.is_present(slot)) offer(slot);
         }
     });
     if (around.slots() == scene.walls.size()) return slots;

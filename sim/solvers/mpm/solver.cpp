@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "sim/model/fill/overburden.hpp"
 #include "sim/solvers/mpm/state.hpp"
 
 namespace talus {
@@ -47,18 +46,24 @@ void ContinuumSolver::start(InitialState& initial) {
     for (const Continuum& continuum : s.scene.continua)
         s.bounds.speed = std::max(s.bounds.speed, top_speed_of(continuum, s.scene.world));
     s.bounds.wave = s.limits.wave_at_rest();
-    const Overburden overburden(s.scene, initial.points);
-    std::vector<Vec3> centres(initial.points.size());
-    std::ranges::transform(initial.points, centres.begin(), &ContinuumFill::centre);
+    if (std::ranges::any_of(s.scene.continua, &Continuum::is_geostatic)) {
+        s.unsettled.emplace(Overburden(s.scene, initial.points), std::vector<Vec3>(initial.points.size()));
+        std::ranges::transform(initial.points, s.unsettled->centres.begin(), &ContinuumFill::centre);
+    }
     s.set.load(std::move(initial.points), initial.first_point);
     s.totals.present = s.totals.made = s.set.count();
     s.contacts.set_constants();
     s.batches.build_graphs();
     s.around.see(boulders(), 0);
     s.around.look(0, s.scene.time.step.value_or(0), 0);
+    see_sheets();
     s.contacts.list(std::exchange(s.bounds.sorted, 0) != 0);
-    if (std::ranges::any_of(s.scene.continua, &Continuum::is_geostatic))
-        settle(overburden, centres, initial.first_point);
+}
+
+void ContinuumSolver::settle() {
+    settle_ground();
+    for (const auto& partner : partners_) partner->end_span();
+    add_partners_loads();
 }
 
 void ContinuumSolver::serialize(const Archive& whole) {
@@ -73,6 +78,7 @@ void ContinuumSolver::serialize(const Archive& whole) {
     archive.value("bounds", s.bounds);
     s.set.serialize(archive);
     s.contacts.serialize(archive, s.bounds.sorted != 0);
+    serialize_partners(archive);
     if (!archive.is_loading()) return;
     for (const auto& [id, impulse] : owed) s.owed[static_cast<std::uint32_t>(id)] = impulse;
     const ContinuumTotals& totals = s.totals;
@@ -100,37 +106,52 @@ void ContinuumSolver::report_to(const WallListeners& listeners) {
     state_->batches.takes_single_steps = records_wear;
 }
 
-std::vector<Boulder> ContinuumSolver::boulders() const {
+std::vector<BodyView> ContinuumSolver::colliders(const std::function<bool(const Vec3&, double)>& is_wanted) const {
     const Scene& scene = environment_.scene;
-    const double cell = finest_cell(scene.continua);
-    std::vector<Boulder> all;
+    std::vector<BodyView> all;
     if (has_loose_spheres(scene)) {
         const Frame spheres =
             environment_.colliders.spheres({{FieldId::velocity, FieldId::spin, FieldId::material, FieldId::mass}});
         const float* radii = spheres.find(FieldId::radius);
         for (std::size_t i = 0; i < spheres.ids.size(); ++i) {
-            if (!touches_continua(radii[i], cell)) continue;
-            all.push_back({{spheres.ids[i],
-                            nullptr,
-                            static_cast<std::size_t>(spheres.find(FieldId::material)[i]),
-                            {{}, spheres.positions[i]},
-                            spheres.vector(FieldId::velocity, i),
-                            spheres.vector(FieldId::spin, i),
-                            spheres.find(FieldId::mass)[i],
-                            radii[i]}});
+            if (!is_wanted(spheres.positions[i], radii[i])) continue;
+            all.push_back({spheres.ids[i],
+                           nullptr,
+                           static_cast<std::size_t>(spheres.find(FieldId::material)[i]),
+                           {{}, spheres.positions[i]},
+                           spheres.vector(FieldId::velocity, i),
+                           spheres.vector(FieldId::spin, i),
+                           spheres.find(FieldId::mass)[i],
+                           radii[i]});
         }
     }
     if (!has_bodies(scene)) return all;
     for (const BodyView& body : environment_.colliders.bodies()) {
-        if (touches_continua(body.radius(), cell)) all.push_back({body});
+        if (is_wanted(body.pose.shift, body.radius())) all.push_back(body);
     }
-    std::ranges::sort(all, {}, [](const Boulder& boulder) { return boulder.body.id; });
+    std::ranges::sort(all, {}, &BodyView::id);
     return all;
+}
+
+std::vector<Boulder> ContinuumSolver::boulders() const {
+    const double cell = finest_cell(environment_.scene.continua);
+    std::vector<Boulder> all;
+    for (const BodyView& body : colliders([&](const Vec3&, double radius) { return is_boulder(radius, cell); }))
+        all.push_back({body});
+    return all;
+}
+
+void ContinuumSolver::see_sheets() {
+    state_->around.sheet = nullptr;
+    for (const auto& partner : partners_) {
+        if (auto sheet = partner->sheet()) state_->around.sheet = std::move(sheet);
+    }
 }
 
 void ContinuumSolver::list_near_points() {
     ContinuumState& s = *state_;
     if (s.batches.has_reports()) throw std::logic_error("a batch of the continua's steps has outrun its lists");
+    see_sheets();
     if (s.contacts.list(std::exchange(s.bounds.sorted, 0) != 0)) ++s.totals.sorts;
     ++s.totals.rebuilds;
 }
@@ -205,6 +226,7 @@ void ContinuumSolver::advance(const Horizon& horizon) {
     PointBatches& batches = s.batches;
     const double span = batches.span();
     PointMoment moment{environment_.clock.steps, span};
+    for (const auto& partner : partners_) partner->begin_span();
     s.around.see(boulders(), batches.time_at(moment) + span);
     while (batches.is_within_span(moment) && s.totals.present > 0) {
         const PointStepPlan plan = prepare_step(moment);
@@ -217,6 +239,12 @@ void ContinuumSolver::advance(const Horizon& horizon) {
     }
     if (s.totals.present == 0) batches.drop_reports();
     settle_loads(span);
+    for (const auto& partner : partners_) partner->end_span();
+    add_partners_loads();
+}
+
+void ContinuumSolver::add_partners_loads() {
+    for (const auto& partner : partners_) loads_ = sum_of_loads(loads_, partner->loads());
 }
 
 bool ContinuumSolver::is_ahead() const { return state_->batches.has_reports(); }

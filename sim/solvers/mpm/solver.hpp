@@ -9,6 +9,7 @@
 
 #include <memory>
 
+#include "sim/solvers/mpm/partners.hpp"
 #include "sim/solvers/mpm/surroundings.hpp"
 #include "sim/world/samples.hpp"
 #include "sim/world/solver.hpp"
@@ -29,16 +30,18 @@ TALUS_RECORD(ContinuumTotals, present, made, steps, sorts, rebuilds, iterations,
 struct ContinuumState;
 struct PointMoment;
 struct PointStepPlan;
-class Overburden;
 
 class ContinuumSolver final : public Solver, public SampleSource {
 public:
     ContinuumSolver(const Environment& environment, const Model& model);
     ~ContinuumSolver() override;
+    // Before it is started or restored.
+    void add_partner(std::unique_ptr<PointPartner> partner) { partners_.push_back(std::move(partner)); }
 
     Matter matter() const override { return Matter::continua; }
     std::int64_t period() const override { return period_; }
     void start(InitialState& initial) override;
+    void settle() override;
     void serialize(const Archive& whole) override;
     void advance(const Horizon& horizon) override;
     bool is_ahead() const override;
@@ -62,24 +65,40 @@ public:
 
     ContinuumState& state() { return *state_; }
 
+    // For its partners. All but the first two are in partners.cpp.
+    const Environment& environment() const { return environment_; }
+    // The spheres and bodies that are chosen by their centres and radii, by id. A sphere is as in a Boulder.
+    std::vector<BodyView> colliders(const std::function<bool(const Vec3&, double)>& is_wanted) const;
+    PointSize point_of(std::size_t continuum) const;
+    // Around all points.
+    Box bounds() const;
+    // Those of the blocks that are wanted, by the room that they may be in.
+    void lend_points(const BlockChoice& is_wanted, std::vector<LentPoint>& points);
+    // They replace that source's last.
+    void set_loads(LoadSource source, std::vector<PointLoad> loads);
+
 private:
-    // The spheres and bodies that are large enough to be touched, by id.
+    // The spheres and bodies that are large enough to touch single points, by id.
     std::vector<Boulder> boulders() const;
+    void serialize_partners(const Archive& archive);
     // In geostatic.cpp.
-    void settle(const Overburden& overburden, std::span<const Vec3> centres, std::uint32_t first_id);
+    void settle_ground();
     void take_damped_steps(double frequency, double most_travel);
     // Also lists the near points, if they would not last.
     PointStepPlan prepare_step(const PointMoment& moment);
+    void see_sheets();
     void list_near_points();
     void shorten_implicit_step(double time, double duration);
     void end_step(double duration);
     void owe_reactions(double duration);
     void settle_loads(double span);
+    void add_partners_loads();
     [[noreturn]] void report_blow_up() const;
 
     const Environment& environment_;
     std::int64_t period_;
     std::unique_ptr<ContinuumState> state_;
+    std::vector<std::unique_ptr<PointPartner>> partners_;
     std::vector<OutsideLoad> loads_;
     WallImpulseVisit on_wall_impulse_;
     GaugeImpulseVisit on_gauge_impulse_;

@@ -3,6 +3,8 @@
 
 #include <map>
 
+#include "kernels/solvers/mpm/lend.cl"
+#include "sim/model/fill/overburden.hpp"
 #include "sim/solvers/mpm/batches.hpp"
 #include "sim/solvers/mpm/implicit.hpp"
 #include "sim/solvers/mpm/solver.hpp"
@@ -16,6 +18,8 @@ struct ContinuumState {
           set(*environment.executor, environment.placement.small, scene),
           around(scene, environment.walls),
           contacts(set, scene, around, environment.walls),
+          lent_blocks(set.executor.buffer<kernels::BlockOnLoan>("lent blocks")),
+          lent_points(set.executor.buffer<kernels::PointOnLoan>("lent material points")),
           batches(*this, environment.clock, period) {}
 
     const Scene& scene;
@@ -34,6 +38,17 @@ struct ContinuumState {
     } bounds;
     // What the points have given each boulder, by its id, and it has yet to get.
     std::map<std::uint32_t, Wrench> owed;
+
+    std::array<std::vector<PointLoad>, load_source_names.size()> point_loads;
+    Buffer<kernels::BlockOnLoan> lent_blocks;
+    Buffer<kernels::PointOnLoan> lent_points;
+
+    // Between the start and the settling of geostatic ground.
+    struct Unsettled {
+        Overburden overburden;
+        std::vector<Vec3> centres;
+    };
+    std::optional<Unsettled> unsettled;
 
     std::optional<ImplicitSolve> implicit;
     PointBatches batches;

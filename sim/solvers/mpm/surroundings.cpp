@@ -46,6 +46,14 @@ double Surroundings::top_speed() const {
 
 void Surroundings::find_faces(std::size_t slot, const Vec3& point, double reach, std::vector<Boundary>& found) const {
     found.clear();
+    if (is_sheet(slot)) {
+        for (const Vec3& shift : scene_.world.image_shifts()) {
+            const Vec3 image = scene_.world.wrap(point) + shift;
+            const std::optional<Vec3> on = sheet->nearest(image, found.empty() ? reach : found[0].distance);
+            if (on) found = {{length(image - *on), image == *on ? Vec3{0, 0, 1} : unit(image - *on)}};
+        }
+        return;
+    }
     if (!is_wall(slot)) {
         const BodyView& body = boulder(slot).body;
         const Vec3 arm = scene_.world.separation(point, body.pose.shift);

@@ -1,7 +1,9 @@
 // What material points can touch, at one moment: the walls, and then the boulders and bodies. Each has a slot.
+// After them comes one for cloths, which only hide points from each other here.
 #pragma once
 
 #include "sim/geometry/shape/body_view.hpp"
+#include "sim/geometry/shape/triangle_grid.hpp"
 #include "sim/world/walls.hpp"
 
 namespace talus {
@@ -34,12 +36,13 @@ public:
     double time() const { return time_; }
 
     bool is_wall(std::size_t slot) const { return slot < walls_.size(); }
+    bool is_sheet(std::size_t slot) const { return slot == slots(); }
     bool is_present(std::size_t slot) const { return !is_wall(slot) || walls_[slot].present; }
     const WallSweep& sweep_of(std::size_t wall) const { return walls_[wall]; }
     const Boulder& boulder(std::size_t slot) const { return boulders_[slot - walls_.size()]; }
     // Whether a point can be behind it. The distance from any other is never negative.
     bool is_solid(std::size_t slot) const {
-        return !is_wall(slot) || std::holds_alternative<Plane>(scene_.walls[slot].shape);
+        return is_wall(slot) ? std::holds_alternative<Plane>(scene_.walls[slot].shape) : !is_sheet(slot);
     }
 
     // Replaces `found` by the nearest point of each face, always in the same order. A mesh is one face, and is left out
@@ -47,6 +50,7 @@ public:
     void find_faces(std::size_t slot, const Vec3& point, double reach, std::vector<Boundary>& found) const;
 
     bool stands_still = false;
+    std::shared_ptr<const TriangleGrid> sheet;  // or null
 
 private:
     const Scene& scene_;

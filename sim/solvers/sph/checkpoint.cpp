@@ -168,7 +168,7 @@ std::vector<LooseParticle> read_loose_particles(const Archive& in, Ranks& ranks)
 }
 
 void restore_loose(FluidState& s, const Archive& in) {
-    require(!s.scene.has_solids() && !s.stresses, "fluid.particles");
+    require(!s.scene.has_solids() && !s.stresses && !s.pores, "fluid.particles");
     const std::vector<LooseParticle> particles = read_loose_particles(in, s.ranks);
     std::vector<std::uint32_t> ids;
     for (const LooseParticle& particle : particles) {
@@ -208,6 +208,10 @@ bool serialize_fluid(FluidState& s, const Archive& archive) {
     for (std::size_t k = 0; s.stresses && k < 2; ++k) {
         archive.buffer(k == 0 ? "normal_stresses" : "shear_stresses", s.executor, s.stresses->kept.at(k));
         require(s.stresses->kept.at(k).size() == s.cloud.places(), "fluid.normal_stresses");
+    }
+    if (s.pores) {
+        archive.buffer("drags", s.executor, s.pores->drags);
+        require(s.pores->drags.size() == s.cloud.places(), "fluid.drags");
     }
     archive.buffer("clusters", s.executor, s.cloud.boxes);
     archive.buffer("first_clusters", s.executor, s.cloud.first_clusters);

@@ -9,14 +9,17 @@
 
 namespace talus {
 
-struct FaceLists {
-    FaceLists(Executor& executor, const std::string& name)
+template <class Record>
+struct ListsOfFaces {
+    ListsOfFaces(Executor& executor, const std::string& name)
         : ranges(executor.buffer<kernels::FaceRange>(name + " face ranges")),
-          faces(executor.buffer<kernels::Faces>(name + " faces")) {}
+          faces(executor.buffer<Record>(name + " faces")) {}
 
     Buffer<kernels::FaceRange> ranges;  // of each cluster
-    Buffer<kernels::Faces> faces;
+    Buffer<Record> faces;
 };
+using FaceLists = ListsOfFaces<kernels::Faces>;
+using ContinuumFaceLists = ListsOfFaces<kernels::ContinuumFaces>;
 
 class FluidWalls {
 public:

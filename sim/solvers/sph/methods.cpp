@@ -10,16 +10,7 @@ using Tasks = std::vector<Task>;
 
 class WeaklyCompressible final : public PressureMethod {
 public:
-    WeaklyCompressible(FluidState& s, const Tasks& before)
-        : state_(s),
-          graph_(s.executor,
-                 before +
-                     s.sum_tasks("fluid density", TALUS_KERNEL(sum_pressure_rates), {s.sums}, std::cref(s.step),
-                                 s.liquid_table, s.neighbours.runs, s.cloud.positions, s.flows, s.sums) +
-                     Tasks{kernel_task(s.cloud.place, "integrate fluid", TALUS_KERNEL(compress_fluid),
-                                       s.cloud.lanes(particle_grain), std::cref(s.step), s.liquid_table, s.sums,
-                                       s.mixes, FACES_OF(s), s.cloud.positions, s.flows, s.accelerations, s.terms)} +
-                     s.force_tasks() + Tasks{s.end_task(true)}) {}
+    WeaklyCompressible(FluidState& s, const Tasks& before) : state_(s), graph_(s.executor, before + tasks_of(s)) {}
 
     void run() override { graph_.run(); }
     double compression(const FluidErrors& reported) const override {
@@ -28,6 +19,16 @@ public:
     double bounded_error() const override { return state_.progress.density_error; }
 
 private:
+    static Tasks tasks_of(const FluidState& s) {
+        const Task compress = kernel_task(s.cloud.place, "integrate fluid", TALUS_KERNEL(compress_fluid),
+                                          s.cloud.lanes(particle_grain), std::cref(s.step), s.liquid_table, s.sums,
+                                          s.mixes, FACES_OF(s), s.cloud.positions, s.flows, s.accelerations, s.terms);
+        if (s.pores) return s.pores->tasks(s, compress);
+        return s.sum_tasks("fluid density", TALUS_KERNEL(sum_pressure_rates), {s.sums}, std::cref(s.step),
+                           s.liquid_table, s.neighbours.runs, s.cloud.positions, s.flows, s.sums) +
+               Tasks{compress} + s.force_tasks() + Tasks{s.end_task(true)};
+    }
+
     FluidState& state_;
     TaskGraph graph_;
 };

@@ -67,12 +67,12 @@ Work runs_of(const FluidState& s) {
 }
 
 Task step_end_task(const FluidState& s, const Argument<kernels::StepEnd>& end, std::uint32_t parts,
-                   const FaceLists& bodies) {
+                   const FaceLists& bodies, const ContinuumFaceLists& continua) {
     return kernel_task(s.cloud.place, "integrate fluid", TALUS_KERNEL(end_fluid_step), runs_of(s), std::cref(s.step),
                        end, parts, s.reports, s.liquid_table, s.walls.roughnesses, s.sums, s.mixes, s.terms,
                        s.cloud.ids, s.ghost_table, s.walls.gauges, s.walls.sweeps, s.walls.lists.ranges, bodies.ranges,
-                       s.walls.lists.faces, bodies.faces, s.cloud.positions, s.flows, s.shifts, s.accelerations,
-                       s.eddies, s.reductions, s.gauge_parts);
+                       continua.ranges, s.walls.lists.faces, bodies.faces, continua.faces, s.cloud.positions, s.flows,
+                       s.shifts, s.accelerations, s.eddies, s.reductions, s.gauge_parts);
 }
 
 }  // namespace
@@ -105,7 +105,9 @@ FluidState::FluidState(Executor& executor, const Scene& scene, const FluidPlan& 
       gauge_loads(executor.buffer<kernels::Quad>("fluid on walls")),
       walls(scene, cloud, plan.tick, plan.walls),
       bodies(executor, "boulder"),
+      continua(executor, "continuum"),
       no_faces(executor, "no"),
+      no_continua(executor, "no"),
       neighbours(executor),
       hydraulics(executor, scene),
       layers(scene.fluids.size()),
@@ -128,6 +130,10 @@ FluidState::FluidState(Executor& executor, const Scene& scene, const FluidPlan& 
     step_end.gauges = static_cast<std::uint32_t>(walls.gauge_count());
     step_end.walls = walls.move() ? static_cast<std::uint32_t>(scene.walls.size()) : 0;
     step.smoothing = space.smoothing;
+    step.tune[0] = tuned("T0", 0.3);
+    step.tune[1] = tuned("T1", 0.02);
+    step.tune[2] = tuned("T2", 0);
+    step.tune[3] = tuned("T3", 0);
     step.liquids = static_cast<std::uint32_t>(liquids.size());
     step.has_finishes =
         std::ranges::any_of(scene.walls, [](const Wall& wall) { return wall.slip || wall.roughness > 0; }) ? 1 : 0;
@@ -162,6 +168,7 @@ void FluidState::add_particles(std::span<const FluidParticle> particles, std::si
     const auto all_accelerations = executor.lengthen(accelerations, end);
     executor.lengthen(eddies, end);
     for (std::size_t k = 0; stresses && k < 2; ++k) executor.lengthen(stresses->kept.at(k), end);
+    if (pores) executor.lengthen(pores->drags, end);
     if (step.has_grains != 0) executor.lengthen(mixes, end);
     for (const FluidParticle& particle : particles) {
         const std::uint32_t tag = particle.fluid | (driven ? DRIVEN_BIT : 0U);
@@ -203,13 +210,13 @@ Task FluidState::kick_task() const {
 
 void FluidState::start_step(std::uint32_t parts, std::uint32_t turn) const {
     if (parts == WEIGHS && scene.walls.empty()) return;
-    // The boulders' faces may be with the threads, and are not needed.
-    executor.run(
-        step_end_task(*this, kernels::StepEnd{turn, 0, step_end.walls, parts, walls.sweep_plan(step)}, 0, no_faces));
+    // The other faces may be with the threads, and are not needed.
+    executor.run(step_end_task(*this, kernels::StepEnd{turn, 0, step_end.walls, parts, walls.sweep_plan(step)}, 0,
+                               no_faces, no_continua));
 }
 
 Task FluidState::end_task(bool kicks) const {
-    return step_end_task(*this, std::cref(step_end), kicks ? KICKS | FINISHES : FINISHES, bodies);
+    return step_end_task(*this, std::cref(step_end), kicks ? KICKS | FINISHES : FINISHES, bodies, continua);
 }
 
 void FluidState::report_step() const { executor.run(report_task(*this, step_end.gauges)); }

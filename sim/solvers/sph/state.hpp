@@ -5,6 +5,7 @@
 #include "scheduler/batch.hpp"
 #include "sim/solvers/sph/hydraulics.hpp"
 #include "sim/solvers/sph/migration.hpp"
+#include "sim/solvers/sph/pores.hpp"
 #include "sim/solvers/sph/rheology.hpp"
 #include "sim/solvers/sph/run_lists.hpp"
 #include "sim/solvers/sph/solver.hpp"
@@ -134,10 +135,13 @@ struct FluidState {
     Quads gauge_loads;                     // likewise
     FluidWalls walls;
     FaceLists bodies;
+    ContinuumFaceLists continua;
     FaceLists no_faces;
+    ContinuumFaceLists no_continua;
     RunLists neighbours;
     Hydraulics hydraulics;
     std::optional<ThickStresses> stresses;  // if a fluid has a rheology
+    std::optional<Pores> pores;             // if a continuum has any
     std::vector<std::int64_t> layers;       // that each fluid's inlet has brought
     std::size_t present = 0;                // on all ranks
     std::int64_t crushed_steps = 0;         // in which the density error was far past its bound, less those since
@@ -149,8 +153,9 @@ struct FluidState {
 };
 
 // A kernel's FACE_PARAMETERS.
-#define FACES_OF(state) \
-    (state).walls.lists.ranges, (state).bodies.ranges, (state).walls.lists.faces, (state).bodies.faces
+#define FACES_OF(state)                                                                                    \
+    (state).walls.lists.ranges, (state).bodies.ranges, (state).continua.ranges, (state).walls.lists.faces, \
+        (state).bodies.faces, (state).continua.faces
 
 inline Vec3 lane_of(const float (&rows)[3][CLUSTER], std::size_t lane) {
     return {rows[0][lane], rows[1][lane], rows[2][lane]};
