@@ -59,7 +59,10 @@ RUN_KERNEL sum_on_boulders(ITEMS, FluidStep step, BoulderSearch search, Answerin
     FOR_EACH_RUN(boulder) {
         const BoulderBounds bounds = bounds_of_boulder(&search, samples, shapes, boulder);
         const float reach = has_shape(&search, shapes, boulder) ? shapes[boulder].reach : samples[boulder].radius;
-        const bool weighs = ends_span && is_light(&fluid, samples + boulder, reach);
+        // What answers a plane body in an incompressible fluid does not go by its wet area.
+        const bool is_plane = has_shape(&search, shapes, boulder) && shapes[boulder].across != 0U;
+        const bool weighs =
+            ends_span && !(is_plane && fluid.is_incompressible) && is_light(&fluid, samples + boulder, reach);
         const LightBody body = light_body_of(&search, samples, shapes, boulder);
         const TYPED(Rigid) back = undoing(&body.axes);
         const float cube = fluid.spacing * fluid.spacing * fluid.spacing;

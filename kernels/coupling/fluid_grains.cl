@@ -42,7 +42,7 @@ KERNEL measure_porosity(ITEMS, FluidStep step, READS(FluidMaterial) liquids, REA
             pick(is_free(walk.own.volume), splat(1.0F), pick(before > 0.0F, before, splat(1.0F)) / porosity);
         store_pack(flows + first, scale(flow.vector, quickening), pressure);
         store_pack(mixes + first, zero_vec(), porosity);
-        swell(&step, liquids, positions + first, pressure, porosity);
+        swell(&step, liquids, positions + first, greater(pressure, splat(0.0F)), porosity);
         const FluidMaterials own = liquids_of(liquids, step.liquids, walk.own.volume);
         const Vec stress =
             scale(load_pack(accelerations + first).vector, own.density * pick(before > 0.0F, porosity, splat(1.0F)));

@@ -19,6 +19,7 @@ typedef struct {
     float carried_radius;  // of the sphere that carries as much fluid along
     uint is_shaped;        // without it, it is a sphere, and only the next is set
     uint is_exact;
+    uint across;  // of a plane body, a bit for that axis
 } BoulderShape;
 
 typedef struct {
@@ -72,7 +73,8 @@ FUNCTION BoulderBounds bounds_of_boulder(const BoulderSearch* search, GLOBAL con
                             (long)(sample->velocity[axis] * search->early * per_quantum);
         bounds.low[axis] = is_shaped ? shapes[boulder].low[axis] : centre;
         bounds.high[axis] = is_shaped ? shapes[boulder].high[axis] : centre;
-        const int period = search->smoothing.period[axis];
+        const int period =
+            is_shaped && (shapes[boulder].across >> axis & 1U) != 0U ? 0 : search->smoothing.period[axis];
         const long first = period == 0 ? 0 : -periods_within(bounds.high[axis] + (long)bounds.reach, period);
         const long last = period == 0 ? 0 : periods_within(period - bounds.low[axis] + (long)bounds.reach, period);
         bounds.first_image[axis] = (int)first;

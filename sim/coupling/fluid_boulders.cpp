@@ -140,6 +140,14 @@ void WetBoulders::see_bodies(std::vector<std::optional<BodyView>> bodies) {
         const bool needs_area = answering_.is_incompressible != 0 && body->mass > 0 && !surface.triangles.empty();
         shape.carried_radius =
             static_cast<float>(needs_area ? std::sqrt(surface.area() / (4 * std::numbers::pi)) : body->radius());
+        if (const auto across = body->form->across) {
+            shape.across = 1U << *across;
+            // That which it carries is a disc around it.
+            double squared = 0;
+            for (const Vec3& vertex : surface.vertices) squared = std::max(squared, dot(vertex, vertex));
+            shape.carried_radius = static_cast<float>(
+                std::cbrt(0.75 * squared * fluid_.space.world.box.size()[*across]) - fluid_.settings.spacing / 2);
+        }
     }
     executor_.assign(shapes_, shapes);
 }

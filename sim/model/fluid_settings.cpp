@@ -15,6 +15,7 @@ constexpr double usual_porosity = 0.4;
 // The eddy viscosity fades with the motion, and would leave a fluid at rest trembling.
 constexpr double least_artificial_viscosity = 0.002;
 constexpr double shear_over_sound = 0.4;  // the speeds of those waves in a fluid with a rheology
+constexpr double usual_suction = 99e3;    // the atmosphere, less the vapour pressure of water
 constexpr double courant_number = 0.9;
 constexpr double spacings_in_step = 0.4;  // that an incompressible fluid may move
 
@@ -124,6 +125,16 @@ double expected_speed(const Scene& scene, const Population& spheres) {
     return std::max(speed, spacing);
 }
 
+// Whether anything may stand over the fluid and keep the air from it.
+bool may_be_sealed(const Scene& scene) {
+    const auto may_cover = [&](const Wall& wall) {
+        if (const auto* plane = std::get_if<Plane>(&wall.shape)) return dot(plane->normal, scene.world.gravity) > 0;
+        return !std::holds_alternative<Tank>(wall.shape);
+    };
+    return std::ranges::any_of(scene.walls, may_cover) ||
+           std::ranges::any_of(scene.continua, [](const Continuum& each) { return each.porosity.has_value(); });
+}
+
 }  // namespace
 
 double FluidSettings::stable_step(double speed) const {
@@ -204,6 +215,7 @@ FluidSettings fluid_settings(const Scene& scene) {
         scene.sph.artificial_viscosity.value_or(least_artificial_viscosity) * smoothing * settings.sound_speed / 10;
     settings.averaging_time =
         scene.sph.averaging_time.value_or(1.5 * smoothing * sound_over_speed / settings.sound_speed);
+    settings.suction = compressible ? scene.sph.suction.value_or(may_be_sealed(scene) ? usual_suction : 0) : 0;
     settings.density_error = scene.sph.density_error.value_or(compressible ? 0.01 : usual_dfsph_error);
     for (const Fluid& fluid : scene.fluids) {
         const double viscous = std::max(settings.viscosity_of(fluid) / fluid.density, settings.least_viscosity) /

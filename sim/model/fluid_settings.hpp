@@ -5,10 +5,6 @@
 
 namespace talus {
 
-inline float tuned(const char* name, double usual) {
-    const char* v = std::getenv(name);
-    return static_cast<float>(v ? std::atof(v) : usual);
-}
 // The default of sph.density_error under DFSPH.
 inline constexpr double usual_dfsph_error = 2e-4;
 
@@ -23,6 +19,7 @@ struct FluidSettings {
     double least_viscosity = 0;  // kinematic; an artificial viscosity makes up what a fluid lacks of it
     double viscous_rate = 0;     // one over the longest step that viscosity and surface tension allow
     double outweighing = 0;      // the density of the densest fluid over that of the lightest impermeable continuum
+    double suction = 0;          // the most, Pa
     double density_error = 0;
     double averaging_time = 0;  // of the pressure that is shown
 

@@ -4,7 +4,6 @@
 
 #include "sim/model/continuum_settings.hpp"
 #include "sim/model/fill/fluid_fill.hpp"
-#include "sim/model/fluid_settings.hpp"
 
 namespace talus {
 namespace {
@@ -14,6 +13,8 @@ constexpr double widest_wet_cell = 6;
 constexpr double finest_wet_cell = 0.125;
 // In spacings. A thinner sheet leaks.
 constexpr double thinnest_wet_solid = 1.5;
+// In the wider spacings of the particles there.
+constexpr double smoothing_in_pores = 1.15;
 constexpr double modulus_of_water = 2.2e9;
 
 double density_of(const Continuum& continuum, const Scene& scene) {
@@ -86,7 +87,7 @@ double smoothing_for_pores(const Scene& scene) {
     double most = 0;
     for (const Continuum& continuum : scene.continua) {
         if (continuum.porosity)
-            most = std::max(most, tuned("TS", 1.15) * std::pow(*continuum.porosity, -1 / std::max(dimensions, 1.0)));
+            most = std::max(most, smoothing_in_pores * std::pow(*continuum.porosity, -1 / std::max(dimensions, 1.0)));
     }
     return std::min(most, 2.0);
 }
@@ -114,14 +115,15 @@ double outweighing_of(const Scene& scene, double density) {
     return most;
 }
 
+// A wet surface swings on the fluid the faster, the lighter it is. In pores, each of the two feels the other a step
+// late.
 double quickening_by_continua(const Scene& scene, double density) {
-    double squared = std::max(tuned("TA", 0.3) + tuned("TB", 0.8) * outweighing_of(scene, density), 1.0);
+    double squared = std::max(0.3 + 0.8 * outweighing_of(scene, density), 1.0);
     for (const Continuum& continuum : scene.continua) {
         if (!continuum.porosity) continue;
         const double solid = 1 - *continuum.porosity;
         squared =
-            std::max(squared, tuned("TP", 2) *
-                                  std::max(1 - solid + solid * solid * density / density_of(continuum, scene), 1.0));
+            std::max(squared, 2 * std::max(1 - solid + solid * solid * density / density_of(continuum, scene), 1.0));
     }
     return std::sqrt(squared);
 }

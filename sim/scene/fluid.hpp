@@ -98,6 +98,7 @@ struct SphChoices {
     std::optional<double> artificial_viscosity;  // in place of the dissipation that follows the flow
     std::optional<double> averaging_time;        // of the pressure that probes and frames show
     std::optional<double> density_error;         // the bound on the mean compression
+    std::optional<double> suction;               // the most that the fluids bear
 };
 
 }  // namespace talus

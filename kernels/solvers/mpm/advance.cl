@@ -19,7 +19,8 @@ FUNCTION Response strain_by(const PointStep* step, Tensor change, Substances of,
 
 // Never by a whole cell, so that the place stays within its word whatever the speed.
 FUNCTION real moved_by(real at, real cells) {
-    return as_real(as_ints(at) + to_ints(clamped(cells, splat(-0.9F), splat(0.9F)) * ONE_CELL));
+    const real half_step = pick(cells < 0.0F, splat(-0.5F), splat(0.5F));
+    return as_real(as_ints(at) + to_ints(clamped(cells, splat(-0.9F), splat(0.9F)) * ONE_CELL + half_step));
 }
 
 FUNCTION uints greater_bits(uints most, real x) { return pick(as_uints(x) > most, as_uints(x), most); }

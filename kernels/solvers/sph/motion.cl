@@ -14,11 +14,11 @@ FUNCTION real porosity_of(const FluidStep* step, GLOBAL const Quad* mixes, uint 
     return step->has_grains ? greater(load_pack(mixes + first).number, splat(0.01F)) : splat(1.0F);
 }
 
-// The part of the world that a particle stands for, grains included.
+// The part of the world that a particle stands for, grains included. The pressure has no gap in it.
 FUNCTION void swell(const FluidStep* step, GLOBAL const FluidMaterial* liquids, GLOBAL FluidPosition* first,
                     real pressure, real porosity) {
     FluidPositions at = load_fluid_positions(first);
-    const real density = 1.0F + clamped(pressure, 0.0F, step->modulus) * step->per_modulus;
+    const real density = 1.0F + clamped(pressure, -0.5F * step->modulus, step->modulus) * step->per_modulus;
     at.volume = tagged_like(liquids_of(liquids, step->liquids, at.volume).volume / (density * porosity), at.volume);
     store_fluid_positions(first, at);
 }
@@ -26,25 +26,34 @@ FUNCTION void swell(const FluidStep* step, GLOBAL const FluidMaterial* liquids, 
 // As a share of the volume. With wider ones, two thin sheets would run into each other and not splash.
 #define WIDEST_GAP 0.01F
 
-// The continuity equation of a weakly compressible fluid. A face mirrors the velocity, so it counts twice. The fluid
-// bears no tension: a pressure under 0 is kept as a gap that has to close again, and does not act.
+// The continuity equation of a weakly compressible fluid. A face mirrors the velocity, so it counts twice. Where the
+// fluid is not sealed, a pressure under 0 is kept as a gap that has to close again, and does not act.
 KERNEL compress_fluid(ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS(Quad) sums, READS(Quad) mixes,
-                      FACE_PARAMETERS(READS), WRITES(FluidPosition) positions, WRITES(FluidMotion) flows,
-                      WRITES(Quad) accelerations, WRITES(Quad) terms) {
+                      WRITES(Quad) eddies, FACE_PARAMETERS(READS), WRITES(FluidPosition) positions,
+                      WRITES(FluidMotion) flows, WRITES(Quad) accelerations, WRITES(Quad) terms) {
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
         const Pack flow = load_pack(flows + first);
         const real closing = closeness_of(&step, FACE_ARGUMENTS, first, flow.vector).closing;
         const real volume = load_fluid_positions(positions + first).volume;
         const real rate = load_pack(sums + first).number + only_where(is_free(volume), closing) * (2.0F * step.modulus);
-        const real pressure =
-            only_where(volume > 0.0F, greater(flow.number + rate * step.drift, splat(-WIDEST_GAP * step.modulus)));
-        const real acting = only_where(volume > 0.0F, greater(pressure + rate * step.lead, splat(0.0F)));
+        real word = splat(0.0F);
+        if (step.suction > 0.0F) {
+            const Pack own = load_pack(eddies + first);
+            const Vec around = load_pack(sums + first).vector;
+            word = only_where(volume > 0.0F, renewed_shelter(own.number, around.y / (around.x + 1.0e-20F)));
+            store_pack(eddies + first, own.vector, word);
+        }
+        const real least = 0.0F - borne_suction(&step, word);
+        const real pressure = only_where(
+            volume > 0.0F,
+            greater(flow.number + rate * step.drift, pick(is_sealed(word), least, splat(-WIDEST_GAP * step.modulus))));
+        const real acting = only_where(volume > 0.0F, greater(pressure + rate * step.lead, least));
         const real shown = load_pack(accelerations + first).number;
         store_pack(flows + first, flow.vector, acting);
         store_pack(accelerations + first, flow.vector, shown + (acting - shown) * step.fresh_share);
         store_pack(terms + first, vec(pressure, pressure, pressure), pressure);
-        swell(&step, liquids, positions + first, pressure, porosity_of(&step, mixes, first));
+        swell(&step, liquids, positions + first, greater(pressure, least), porosity_of(&step, mixes, first));
     }
 }
 
@@ -79,7 +88,8 @@ FUNCTION FaceFriction friction_of(const FluidStep* step, const FluidMaterials* o
     return friction;
 }
 
-// The forces of a step act on the velocities. Behind a face the pressure goes on hydrostatically. A face never pulls.
+// The forces of a step act on the velocities. Behind a face the pressure goes on hydrostatically. A face pulls only
+// at a sealed particle.
 FUNCTION void kick_particles(const FluidStep* step, uint first, GLOBAL const FluidMaterial* liquids,
                              GLOBAL const float* roughnesses, GLOBAL const FluidPosition* positions,
                              GLOBAL const Quad* sums, GLOBAL const Quad* mixes, FACE_PARAMETERS(WRITES),
@@ -89,9 +99,10 @@ FUNCTION void kick_particles(const FluidStep* step, uint first, GLOBAL const Flu
     const real volume = load_fluid_positions(positions + first).volume;
     const FluidMaterials own = liquids_of(liquids, step->liquids, volume);
     const Pack flow = load_pack(flows + first);
-    const real pressure = greater(flow.number, splat(0.0F));
+    const ints sealed = is_sealed(shelter_word(step, eddies + first));
+    const real pressure = pick(sealed, flow.number, greater(flow.number, splat(0.0F)));
     // Spray has no pressure, and so no gradient of it to go on.
-    const real bearing = lesser(pressure / weight, own.density);
+    const real bearing = pick(sealed, own.density, lesser(pressure / weight, own.density));
     const Bounding all = bounding_of(step, FACE_RANGES, first);
     Vec force = scale(load_pack(sums + first).vector, volume);
     real nearest = splat(NO_FACE);  // of the faces with friction
@@ -157,11 +168,14 @@ FUNCTION Vec leaning_of(const Smoothing* smoothing, uints ids) {
 //
 // A lattice that is stretched evenly has no such way, until its rows meet. So there each particle leans its own way.
 //
-// In pores the drag keeps particles from finding their places, so they are shifted there at once, with no pressure.
+// In pores a shift changes no pressure. The drag there would keep a fill's particles from finding their places, so in
+// the first steps they are shifted as fast as is stable.
+//
+// It also finds where air gets in, and adds to the sums what keeps a fluid under suction whole.
 FUNCTION void plan_shifts(const FluidStep* step, uint first, FluidSpeeds speeds, real in_pores,
                           GLOBAL const FluidMaterial* liquids, GLOBAL const FluidPosition* positions,
-                          GLOBAL const FluidMotion* flows, GLOBAL const Quad* sums, GLOBAL const uint* ids,
-                          GLOBAL const Quad* eddies, FACE_PARAMETERS(READS), GLOBAL Quad* shifts) {
+                          GLOBAL const FluidMotion* flows, GLOBAL const uint* ids, FACE_PARAMETERS(READS),
+                          GLOBAL Quad* sums, GLOBAL Quad* eddies, GLOBAL Quad* shifts) {
     const float spacing = step->smoothing.spacing;
     const Vec settling = SPLAT_THREE(step->settling);
     const real weight = square_root(dot_product(settling, settling)) * spacing;
@@ -178,32 +192,39 @@ FUNCTION void plan_shifts(const FluidStep* step, uint first, FluidSpeeds speeds,
         clear = lesser(clear, FACE_WORD(faces->distance, first) - LEAST_DISTANCE);
     }
     const real layer = weight * liquids_of(liquids, step->liquids, volume).density;
-    const real deep = pick(layer > 0.0F, load_pack(flows + first).number / layer - 2.0F, splat(1.0F));
+    const real pressure = load_pack(flows + first).number;
+    const real deep = pick(layer > 0.0F, greater(pressure, -pressure) / layer - 2.0F, splat(1.0F));
     const real inside = clamped((shift.number - 0.9F) * 15.0F, 0.0F, 1.0F) * clamped(deep, 0.0F, 1.0F);
+    const real ordering = in_pores * (step->ordering / step->next);
     const real stirring = square_root(load_pack(sums + first).number);
     const real reach = greater(lesser(SHIFTING * stirring * spacing, splat(0.3F * spacing * spacing / step->next)),
-                               in_pores * (step->tune[0] * spacing * spacing / step->next)) *
+                               ordering * (0.3F * spacing * spacing)) *
                        inside;
-    const real most =
-        lesser(greater(splat(SHIFT_OVER_SPREAD * spread_of(speeds)), in_pores * (step->tune[1] * spacing / step->next)),
-               greater(clear, splat(0.0F)) * (0.25F * spacing / step->next));
+    const real most = lesser(greater(splat(SHIFT_OVER_SPREAD * spread_of(speeds)), ordering * (0.02F * spacing)),
+                             greater(clear, splat(0.0F)) * (0.25F * spacing / step->next));
     const real size = square_root(dot_product(shift.vector, shift.vector));
-    const Vec way = add_scaled(shift.vector, leaning_of(&step->smoothing, UINTS_AT(ids + first)),
-                               load_four(eddies + first, 1).d * (1.0F - in_pores) * (LEANING / spacing));
+    const Vec way =
+        add_scaled(shift.vector, leaning_of(&step->smoothing, UINTS_AT(ids + first)),
+                   stretching_in(load_pack(eddies + first).number) * (1.0F - in_pores) * (LEANING / spacing));
     const real length =
         only_where(is_free(volume), lesser(reach, most / (square_root(dot_product(way, way)) + 1.0e-20F)));
     const real hidden = only_where(is_free(volume), hidden_compression(step, shift.number, size * spacing, solid));
     store_pack(shifts + first, scale(way, length),
                (hidden * step->restoring - 2.0F * length * dot_product(way, shift.vector)) * step->modulus *
                    (1.0F - in_pores));
+    if (step->suction == 0.0F) return;
+    const Pack sum = load_pack(sums + first);
+    store_pack(sums + first, add_scaled(sum.vector, shift.vector, UNTEARING * greater(-pressure, splat(0.0F))),
+               sum.number);
+    let_air_in(step, eddies + first, shift.number, pressure);
 }
 
 KERNEL kick_fluid(ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS(float) roughnesses,
-                  READS(FluidPosition) positions, READS(uint) ids, READS(Quad) sums, READS(Quad) mixes,
+                  READS(FluidPosition) positions, READS(uint) ids, WRITES(Quad) sums, READS(Quad) mixes,
                   FACE_PARAMETERS(WRITES), WRITES(FluidMotion) flows, WRITES(Quad) shifts, WRITES(Quad) eddies) {
     FOR_EACH_ITEM(item) {
-        plan_shifts(&step, item * LANES, step.speeds, splat(0.0F), liquids, positions, flows, sums, ids, eddies,
-                    FACE_ARGUMENTS, shifts);
+        plan_shifts(&step, item * LANES, step.speeds, splat(0.0F), liquids, positions, flows, ids, FACE_ARGUMENTS, sums,
+                    eddies, shifts);
         kick_particles(&step, item * LANES, liquids, roughnesses, positions, sums, mixes, FACE_ARGUMENTS, flows,
                        eddies);
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/solvers/sph/neighbours.h"
+#include "kernels/solvers/sph/suction.h"
 
 KERNELS_BEGIN
 
@@ -12,14 +13,18 @@ FUNCTION uint fluids_of(GLOBAL const FluidPosition* positions, Neighbour j) {
 }
 
 // The number of each sum is how fast the pressure rises: by compression, and by a diffusion that spares the
-// hydrostatic gradient (Fourtakas and others, 2019).
+// hydrostatic gradient (Fourtakas and others, 2019). Its first two words are the weight of the neighbours and their
+// weighted shelter.
 KERNEL sum_pressure_rates(CHOSEN_ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS(Run) runs,
-                          READS(FluidPosition) positions, READS(FluidMotion) flows, WRITES(Quad) sums) {
+                          READS(FluidPosition) positions, READS(FluidMotion) flows, READS(Quad) eddies,
+                          WRITES(Quad) sums) {
     const Smoothing* smoothing = &step.smoothing;
     FOR_EACH_ITEM(item) {
         const uint first = CHOSEN(item) * OWN_PLACES;
         Walk walk = walk_from(runs, first, own_places(positions + first));
         const Pack own = own_pack(flows + first);
+        const ints sealed = is_sealed(step.suction > 0.0F ? own_pack(eddies + first).number : splat(0.0F));
+        Vec shelter = zero_vec();
         const real density = liquids_of(liquids, step.liquids, walk.own.volume).density;
         uint liquid = NONE;
         Vec velocity = own.vector;
@@ -41,9 +46,16 @@ KERNEL sum_pressure_rates(CHOSEN_ITEMS, FluidStep step, READS(FluidMaterial) liq
             const real steepness = steepness_of(reach);
             const Pack flow = pack_of(flows, j);
             opening += steepness * dot_product(subtract(velocity, flow.vector), reach.way);
-            excess += steepness * (flow.number - own.number);
+            if (step.suction == 0.0F) {
+                excess += steepness * (flow.number - own.number);
+                continue;
+            }
+            const real word = pack_of(eddies, j).number;
+            excess += steepness * rise_between(own.number, sealed, flow.number, is_sealed(word));
+            shelter.x += steepness;
+            shelter.y += steepness * word;
         }
-        store_sums(sums + first, zero_vec(),
+        store_sums(sums + first, shelter,
                    (excess * (2.0F * step.diffusion) - opening * smoothing->quantum * step.modulus) * smoothing->slope);
     }
 }

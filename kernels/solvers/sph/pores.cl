@@ -52,14 +52,16 @@ KERNEL mix_in_pores(ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS(Q
         store_pack(flows + first,
                    add_scaled(flow.vector, subtract(vec(motion.a, motion.b, motion.c), flow.vector), solid),
                    flow.number);
-        swell(&step, liquids, positions + first, flow.number, (1.0F - solid) * porosity_of(&step, mixes, first));
+        swell(&step, liquids, positions + first, greater(flow.number, splat(0.0F)),
+              (1.0F - solid) * porosity_of(&step, mixes, first));
     }
 }
 
-// As sum_pressure_rates, with each pair's lesser share of the diffusion.
+// As sum_pressure_rates, with each pair's lesser share of the diffusion. That spares the gradient which the last step's
+// forces show, since even the little that flows by it in open water would rival the seepage.
 KERNEL sum_rates_in_pores(ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS(Run) runs,
-                          READS(FluidPosition) positions, READS(FluidMotion) flows, READS(Skeleton) skeletons,
-                          WRITES(Quad) sums) {
+                          READS(FluidPosition) positions, READS(FluidMotion) flows, READS(Quad) accelerations,
+                          READS(Quad) eddies, READS(Skeleton) skeletons, WRITES(Quad) sums) {
     const Smoothing* smoothing = &step.smoothing;
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
@@ -67,33 +69,39 @@ KERNEL sum_rates_in_pores(ITEMS, FluidStep step, READS(FluidMaterial) liquids, R
         const Pack own = load_pack(flows + first);
         const real diffusing = load_four(&skeletons[first].viscous, 2).d;
         const real density = liquids_of(liquids, step.liquids, walk.own.volume).density;
-        const Vec fall = scale(SPLAT_THREE(step.settling), splat(0.5F * smoothing->quantum));
+        const ints sealed = is_sealed(shelter_word(&step, eddies + first));
+        Vec shelter = zero_vec();
+        const Vec lift = scale(load_pack(accelerations + first).vector, density);
         real opening = splat(0.0F);
         real excess = opening;
         FOR_EACH_NEIGHBOUR(j, smoothing, runs, walk) {
             const Reach reach = reach_to(smoothing, &walk, positions, j);
             const real steepness = steepness_of(reach);
             const Pack flow = pack_of(flows, j);
-            const real head =
-                (density + LIQUID_OF(liquids, tags_of(positions, j), density)) * dot_product(fall, reach.way);
+            const Vec both =
+                add_scaled(lift, pack_of(accelerations, j).vector, LIQUID_OF(liquids, tags_of(positions, j), density));
+            const real head = dot_product(both, reach.way) * (-0.5F * smoothing->quantum);
+            const real word = pack_of(eddies, j).number;
             opening += steepness * dot_product(subtract(own.vector, flow.vector), reach.way);
-            excess += steepness * lesser(diffusing, splat(skeletons[j].diffusing)) * (flow.number - own.number + head);
+            excess += steepness * lesser(diffusing, splat(skeletons[j].diffusing)) *
+                      (rise_between(own.number, sealed, flow.number, is_sealed(word)) + head);
+            shelter.x += steepness;
+            shelter.y += steepness * word;
         }
-        store_pack(sums + first, zero_vec(),
+        store_pack(sums + first, shelter,
                    (excess * (2.0F * step.diffusion) - opening * smoothing->quantum * step.modulus) * smoothing->slope);
     }
 }
 
 // After compress_fluid: the particles have their own velocities again.
 KERNEL part_in_pores(ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS(Quad) mixes, READS(Quad) pores,
-                     READS(Quad) terms, WRITES(FluidPosition) positions, WRITES(FluidMotion) flows,
-                     WRITES(Quad) accelerations) {
+                     WRITES(FluidPosition) positions, WRITES(FluidMotion) flows, WRITES(Quad) accelerations) {
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
         const Pack own = load_pack(pores + first);
         store_pack(flows + first, own.vector, load_pack(flows + first).number);
         store_pack(accelerations + first, own.vector, load_pack(accelerations + first).number);
-        swell(&step, liquids, positions + first, load_pack(terms + first).number,
+        swell(&step, liquids, positions + first, load_pack(flows + first).number,
               own.number * porosity_of(&step, mixes, first));
     }
 }
@@ -110,7 +118,7 @@ KERNEL kick_in_pores(ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS(
         const real porosity = before.number;
         const ints in_pores = porosity < 1.0F;
         plan_shifts(&step, first, step.speeds, clamped((1.0F - porosity) * 100.0F, 0.0F, 1.0F), liquids, positions,
-                    flows, sums, ids, eddies, FACE_ARGUMENTS, shifts);
+                    flows, ids, FACE_ARGUMENTS, sums, eddies, shifts);
         kick_particles(&step, first, liquids, roughnesses, positions, sums, mixes, FACE_ARGUMENTS, flows, eddies);
         store_four(sums + first, 1, load_four(terms + first, 1));
         const Pack flow = load_pack(flows + first);

@@ -98,11 +98,12 @@ typedef struct {
     float restoring;         // 1/s: how fast a drift of the volume is undone
     float fresh_share;       // of this step in the pressure that is shown
     float top_speed;
+    float suction;         // Pa: the most that a sealed particle bears
     float lacking_layer;   // m: see creases.h; 0 where there is only one wall
     float stopping_share;  // of a particle's way into a continuum that a step takes away, since that gives way too
-    float tune[4];
-    FluidSpeeds speeds;  // after the last step, if the host has seen that
-    uint places;         // particles and padding
+    float ordering;        // 1 while the particles in pores are shifted into order, and else 0
+    FluidSpeeds speeds;    // after the last step, if the host has seen that
+    uint places;           // particles and padding
     uint liquids;
     uint has_bodies;    // whether there are faces of boulders
     uint has_continua;  // likewise

@@ -72,7 +72,7 @@ RUN_KERNEL gauge_fluid(ITEMS, FluidStep step, uint gauge, READS(FluidGauge) gaug
 }
 
 RUN_KERNEL end_fluid_step(ITEMS, FluidStep step, StepEnd end, uint parts, READS(FluidReport) reports,
-                          READS(FluidMaterial) liquids, READS(float) roughnesses, READS(Quad) sums, READS(Quad) mixes,
+                          READS(FluidMaterial) liquids, READS(float) roughnesses, WRITES(Quad) sums, READS(Quad) mixes,
                           READS(Quad) terms, READS(uint) ids, READS(uint) ghosts, READS(FluidGauge) gauges,
                           READS(WallSweep) sweeps, FACE_PARAMETERS(WRITES), WRITES(FluidPosition) positions,
                           WRITES(FluidMotion) flows, WRITES(Quad) shifts, WRITES(Quad) accelerations,
@@ -85,8 +85,8 @@ RUN_KERNEL end_fluid_step(ITEMS, FluidStep step, StepEnd end, uint parts, READS(
             FOR_EACH_PLACE(first, &step, run) {
                 if (parts & KICKS) {
                     const FluidSpeeds speeds = end.turn > 0 ? speeds_of(&reports[end.turn - 1].all) : step.speeds;
-                    plan_shifts(&step, first, speeds, splat(0.0F), liquids, positions, flows, sums, ids, eddies,
-                                FACE_ARGUMENTS, shifts);
+                    plan_shifts(&step, first, speeds, splat(0.0F), liquids, positions, flows, ids, FACE_ARGUMENTS, sums,
+                                eddies, shifts);
                     kick_particles(&step, first, liquids, roughnesses, positions, sums, mixes, FACE_ARGUMENTS, flows,
                                    eddies);
                 }

@@ -3,10 +3,11 @@
 // channel gets the logarithmic profile at any spacing, and a wave none of it.
 //
 // A particle's eddies are a Quad of that viscosity, its nearness to any wall, its nearness to a face of its own, and
-// how much the flow stretches it, from 0 to 1.
+// how much the flow stretches it, from 0 to 1, with the shelter of suction.h.
 #pragma once
 
 #include "kernels/solvers/sph/neighbours.h"
+#include "kernels/solvers/sph/suction.h"
 #include "kernels/world/wall_law.h"
 
 KERNELS_BEGIN
@@ -98,7 +99,7 @@ KERNEL advance_eddies(ITEMS, FluidStep step, float seconds, float planned_speed,
         const real loss = decay * wall_damping(ratio) * (DESTRUCTION * seconds) + conduction * spread;
         const real viscosity = pick(own.c > FARTHEST - FIRST_LAYER, own.a, (own.a + gain) / (1.0F + loss));
         const Four all = {only_where(viscosity > 1.0e-12F, viscosity), nearness, splat(0.0F),
-                          stretching_of(&step, &gradient, vorticity, planned_speed, capillary)};
+                          stretching_of(&step, &gradient, vorticity, planned_speed, capillary) + even_part(own.d)};
         store_four(next + first, 1, all);
     }
 }

@@ -17,6 +17,9 @@ struct Form {
     Mesh surface = {};                                     // empty for a template of spheres
     std::shared_ptr<const TriangleGrid> facets = nullptr;  // the same, of a shape with a distance field
     std::vector<Ball> spheres = {};                        // of a body made of particles
+    // Of a plane body: the world's axis across it. It is touched as a long prism, and has the mass and the surface of
+    // the part of that which is within the world.
+    std::optional<std::size_t> across = std::nullopt;
 
     kernels::ShapeView view() const { return {&shape, numbers.data(), words.data(), samples.data()}; }
     // The distance is negative inside. From `enough` on it may be less than the true one.

@@ -9,11 +9,6 @@
 namespace talus {
 namespace {
 
-bool has_taken(const Fluid& earlier, const Box& bounds, const World& world, const Vec3& point) {
-    if (const auto* region = std::get_if<Region>(&earlier.source)) return contains(*region, world, point);
-    return std::holds_alternative<VesselFill>(earlier.source) && contains(bounds, world, point);
-}
-
 // The clumps of fills count by their shapes where the fluid resolves them, and as grains where it does not.
 void leave_out_particles(FillSites& sites, const Scene& scene, std::span<const Sphere> spheres,
                          std::span<const Clump> clumps, Ranks& ranks) {
@@ -85,7 +80,7 @@ std::vector<FillSites> lattices_of(const Scene& scene, std::uint32_t index, std:
         sites.for_each_taken([&](std::size_t site, const Vec3& point) {
             if (continuum_at(scene, point) != within) sites.drop(site);
             for (std::uint32_t earlier = 0; earlier < index; ++earlier) {
-                if (has_taken(scene.fluids[earlier], bounds[earlier], scene.world, point)) sites.drop(site);
+                if (fills_point(scene.fluids[earlier], bounds[earlier], scene.world, point)) sites.drop(site);
             }
         });
         sites.leave_out_solids(SolidObstacles::at_start(scene));
@@ -132,7 +127,7 @@ void add_weight(const Scene& scene, std::span<const Box> bounds, std::vector<std
             if (top <= height) continue;
             const Fluid& fluid = scene.fluids[index];
             const Vec3 next = particle.position + up * (height - start + fluid.spacing / 4);
-            if (index != particle.fluid && !contains(bounds[index], scene.world, next)) continue;
+            if (index != particle.fluid && !fills_point(fluid, bounds[index], scene.world, next)) continue;
             particle.pressure +=
                 static_cast<float>(fluid.density * length(gravity) * (top - std::exchange(height, top)));
         }
@@ -140,6 +135,11 @@ void add_weight(const Scene& scene, std::span<const Box> bounds, std::vector<std
 }
 
 }  // namespace
+
+bool fills_point(const Fluid& fluid, const Box& bounds, const World& world, const Vec3& point) {
+    if (const auto* region = std::get_if<Region>(&fluid.source)) return contains(*region, world, point);
+    return std::holds_alternative<VesselFill>(fluid.source) && contains(bounds, world, point);
+}
 
 double particle_volume_of(const Fluid& fluid, const Scene& scene) {
     if (std::holds_alternative<ListedFluid>(fluid.source)) return 1;

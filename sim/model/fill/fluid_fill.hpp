@@ -17,6 +17,9 @@ struct FluidParticle {
     std::uint32_t number = 0;  // among those that are made together, on all ranks
 };
 
+// Whether its fill, which has those bounds, takes in the point.
+bool fills_point(const Fluid& fluid, const Box& bounds, const World& world, const Vec3& point);
+
 // Of each of its particles, in cubes of the spacing: a lattice is stretched to fit its box or its inlet.
 double particle_volume_of(const Fluid& fluid, const Scene& scene);
 

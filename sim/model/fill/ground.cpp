@@ -26,7 +26,7 @@ public:
                 highest_ = std::max(highest_, dot(spot.point, ground.up_) + column.ceiling);
             } else if (column.under > 0) {
                 over_.push_back(spot);
-                is_roofed_ = is_roofed_ || column.over > 0;
+                roofed_ += column.over > 0 ? 1 : 0;
             } else {
                 beside_.push_back(spot);
             }
@@ -36,10 +36,10 @@ public:
     // Nothing if it is unclear.
     std::optional<bool> finds_ground() {
         const Wall& wall = scene_.walls[ground_.wall_];
-        // A drum or a pipe has two layers.
-        if (over_.empty() || 2 * under_layers_ > beneath_.size()) return false;
+        // A drum or a pipe has two layers. The fill in an upright leg of a pipe may have only one of them over it.
+        if (over_.empty() || 2 * under_layers_ > beneath_.size() || 2 * roofed_ > over_.size()) return false;
         // A small corner of the fill may dip under it all the same.
-        if (beneath_.empty()) return beside_.empty() && !is_roofed_ && wall.motions.empty();
+        if (beneath_.empty()) return beside_.empty() && roofed_ == 0 && wall.motions.empty();
         for (const Wall& wall : scene_.walls) walls_.emplace_back(wall, scene_.world);
         const double open = open_share();
         const bool is_level = highest_ - lowest_ < 0.01 * std::ranges::max(sample_.bounds.size());
@@ -153,7 +153,7 @@ private:
     std::vector<FluidPosition> over_;
     std::vector<FluidPosition> beside_;
     std::size_t under_layers_ = 0;  // of those beneath, how many have more than one over them
-    bool is_roofed_ = false;        // whether any of those over it has another part over it
+    std::size_t roofed_ = 0;        // of those over it, how many have another part over them
     // Of the mesh over the spots.
     double lowest_ = HUGE_VAL;
     double highest_ = -HUGE_VAL;

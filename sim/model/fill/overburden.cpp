@@ -11,16 +11,28 @@ Overburden::Overburden(const Scene& scene, std::span<const ContinuumFill> fills)
         axis_ = std::abs(gravity[axis]) > std::abs(gravity[axis_]) ? axis : axis_;
     up_ = gravity[axis_] > 0 ? -1 : 1;
     Box bounds = Box::none();
+    std::vector<Box> wet(scene.fluids.size());
+    std::ranges::transform(scene.fluids, wet.begin(), [&](const Fluid& fluid) { return bounds_of(fluid, scene); });
     for (std::size_t k = 0; k < fills.size(); ++k) {
         if (!scene.continua[k].is_geostatic) continue;
         const double density = scene.materials[scene.continua[k].material].density.value_or(0);
-        Stratum stratum{
-            fills[k].corner, fills[k].pitch, density * std::abs(gravity[axis_]) * fills[k].pitch[axis_], {}};
+        const double solid = 1 - scene.continua[k].porosity.value_or(1);
+        Stratum stratum{fills[k].corner, fills[k].pitch, {}};
         for (const Vec3& position : fills[k].positions) {
-            stratum.heights[column_of(stratum, position)].push_back(up_ * position[axis_]);
+            const auto fluid = std::ranges::find_if(scene.fluids, [&](const Fluid& each) {
+                return solid > 0 && fills_point(each, wet[static_cast<std::size_t>(&each - scene.fluids.data())],
+                                                scene.world, position);
+            });
+            const double buoyed = density - (fluid == scene.fluids.end() ? 0 : solid * fluid->density);
+            stratum.columns[column_of(stratum, position)].push_back(
+                {up_ * position[axis_], buoyed * std::abs(gravity[axis_]) * stratum.pitch[axis_], 0});
             bounds.include(position, stratum.pitch[axis_] / 2);
         }
-        for (auto& [column, heights] : stratum.heights) std::ranges::sort(heights);
+        for (auto& [column, layers] : stratum.columns) {
+            std::ranges::sort(layers, {}, &Layer::height);
+            for (std::size_t layer = layers.size(); layer-- > 1;)
+                layers[layer - 1].above = layers[layer].above + layers[layer].weight;
+        }
         strata_.push_back(std::move(stratum));
     }
     height_ = bounds.size()[axis_];
@@ -37,13 +49,12 @@ Vec3 Overburden::stress_at(std::size_t continuum, const Vec3& position) const {
     const double height = up_ * position[axis_];
     double down = 0;
     for (const Stratum& stratum : strata_) {
-        const auto column = stratum.heights.find(column_of(stratum, position));
-        if (column == stratum.heights.end()) continue;
+        const auto column = stratum.columns.find(column_of(stratum, position));
+        if (column == stratum.columns.end()) continue;
         const double pitch = stratum.pitch[axis_];
-        const auto first = std::ranges::lower_bound(column->second, height - pitch / 2);
+        const auto first = std::ranges::lower_bound(column->second, height - pitch / 2, {}, &Layer::height);
         if (first == column->second.end()) continue;
-        down += stratum.weight * (static_cast<double>(column->second.end() - first - 1) +
-                                  std::min((*first - height) / pitch + 0.5, 1.0));
+        down += first->above + first->weight * std::min((first->height - height) / pitch + 0.5, 1.0);
     }
     const Continuum& own = scene_.continua[continuum];
     const auto [shear, lame] = moduli_of(own, scene_);

@@ -1,4 +1,5 @@
 // The stresses of level ground under its own weight, from the column of geostatic continua over each point.
+// In porous ground under water they are the effective ones.
 #pragma once
 
 #include <map>
@@ -18,11 +19,15 @@ public:
 
 private:
     using Column = std::array<std::int64_t, 2>;
+    struct Layer {
+        double height;
+        double weight;  // of its point, less its buoyancy, Pa
+        double above;   // that of the layers over it
+    };
     struct Stratum {
         Vec3 corner;
         Vec3 pitch;
-        double weight;                                  // of a layer of points, Pa
-        std::map<Column, std::vector<double>> heights;  // rising
+        std::map<Column, std::vector<Layer>> columns;  // rising
     };
 
     Column column_of(const Stratum& stratum, const Vec3& position) const;

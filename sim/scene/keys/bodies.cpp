@@ -1,6 +1,7 @@
 // [[bodies]] and [rigid].
 #include "sim/geometry/shape/form.hpp"
 #include "sim/scene/keys/body_forms.hpp"
+#include "sim/scene/keys/plane_bodies.hpp"
 #include "sim/scene/keys/sections.hpp"
 
 namespace talus::codec {
@@ -98,14 +99,7 @@ void declare_copies(Keys& keys, BodyGroup& body) {
 
 void check_place(const BodyGroup& body, const Scene& scene) {
     const World& world = scene.world;
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        if (world.periodic[axis] && world.box.size()[axis] < 4 * body.form->shape.reach)
-            throw BadInput(body.origin,
-                           fmt::format("the world repeats every {:g} m along {}, so the body could touch another on "
-                                       "both sides",
-                                       world.box.size()[axis], axis_names[axis]),
-                           fmt::format("make it at least {:.6g} m", 4.001 * body.form->shape.reach));
-    }
+    check_plane_motion(body);
     for (std::size_t copy = 0; copy < body.count() && !body.fixed; ++copy) {
         const Vec3 centre = world.wrap(body.pose_of(copy).shift);
         const auto refuse = [&](const std::string& where, const char* remedy) {

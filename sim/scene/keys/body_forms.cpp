@@ -2,12 +2,13 @@
 
 #include "sim/geometry/shape/form.hpp"
 #include "sim/geometry/shape/mesh_seams.hpp"
+#include "sim/scene/keys/plane_bodies.hpp"
 
 namespace talus {
 namespace {
 
-Form form_of_mesh(const BodyGroup& body, const PlacedMesh& placed, const Value& value, Notes& notes) {
-    Mesh mesh = sewn(placed.surface->mesh()).value_or(placed.surface->mesh());
+Form form_of_mesh(const BodyGroup& body, Mesh mesh, const Value& value, Notes& notes) {
+    const auto& placed = std::get<PlacedMesh>(body.source);
     const Enclosure enclosure = enclosure_of(mesh);
     if (!enclosure.closed())
         value.refuse(fmt::format("{} is open, so it has no mass: {} of its edges do not lie on exactly two triangles",
@@ -49,7 +50,9 @@ Form form_of_mesh(const BodyGroup& body, const PlacedMesh& placed, const Value& 
 
 bool has_same_form(const BodyGroup& a, const BodyGroup& b) {
     if (a.source.index() != b.source.index() || a.shape != b.shape || a.particle_radius != b.particle_radius ||
-        a.resolution != b.resolution)
+        a.resolution != b.resolution ||
+        (b.form && b.form->across &&
+         (a.pose.rotation.w != b.pose.rotation.w || a.pose.rotation.v != b.pose.rotation.v)))
         return false;
     if (const auto* box = std::get_if<Cuboid>(&a.source)) return box->size == std::get<Cuboid>(b.source).size;
     if (const auto* round = std::get_if<Capsule>(&a.source))
@@ -63,14 +66,26 @@ bool has_same_form(const BodyGroup& a, const BodyGroup& b) {
 }  // namespace
 
 std::shared_ptr<const Form> form_of(const BodyGroup& body, const Value& value, const Reading& reading) {
-    if (const auto* clump = std::get_if<ClumpTemplate>(&body.source)) return clump->form;
+    const World& world = reading.scene.world;
+    const auto in_world = [&](Form form) {
+        if (const auto across = axis_across(form, world)) {
+            Notes repeated;
+            form = plane_form(body, form, world, *across, [&](Mesh stretched) {
+                return form_of_mesh(body, std::move(stretched), value, repeated);
+            });
+        }
+        return std::make_shared<const Form>(std::move(form));
+    };
+    if (const auto* clump = std::get_if<ClumpTemplate>(&body.source))
+        return clump->form && axis_across(*clump->form, world) ? in_world(*clump->form) : clump->form;
     for (const BodyGroup& other : recent_bodies(reading.scene)) {
         if (has_same_form(body, other)) return other.form;
     }
     const auto* mesh = std::get_if<PlacedMesh>(&body.source);
     const auto* round = std::get_if<Capsule>(&body.source);
     if (mesh != nullptr && !mesh->surface) return nullptr;
-    Form form = mesh != nullptr    ? form_of_mesh(body, *mesh, value, reading.notes)
+    Form form = mesh != nullptr ? form_of_mesh(body, sewn(mesh->surface->mesh()).value_or(mesh->surface->mesh()), value,
+                                               reading.notes)
                 : round != nullptr ? capsule_form(round->radius, round->length)
                                    : box_form(std::get<Cuboid>(body.source).size);
     if (body.is_particles()) {
@@ -82,7 +97,7 @@ std::shared_ptr<const Form> form_of(const BodyGroup& body, const Value& value, c
                 "raise particle_radius, or leave shape out for an exact body");
         fill_with_spheres(form, radius);
     }
-    return std::make_shared<const Form>(std::move(form));
+    return in_world(std::move(form));
 }
 
 }  // namespace talus

@@ -176,9 +176,15 @@ void declare_sph(Keys& keys, SphChoices& sph) {
         {"averaging_time", "s", "Frames and probes show each particle's pressure as a running mean over this time.",
          "1.5 h over the expected speed"},
         sph.averaging_time, Number{{0, 1e6}});
+    keys.optional(
+        {"suction", "Pa", "The most [suction](hydraulics.md#suction) that the fluids bear where no air gets at them.",
+         "99000 beside a mesh, a cylinder, a ceiling or pores; else 0"},
+        sph.suction, Number{{0, 1e9}});
     keys.check([&](const Section& section) {
         if (keys.scene().fluids.empty())
             section.whole().refuse("[sph] is for fluids, and the scene has none", "add [[fluids]], or remove it");
+        if (sph.method == SphMethod::dfsph && sph.suction.value_or(0) > 0)
+            section["suction"].refuse("a divergence-free fluid bears no suction", R"(leave out method, for "wcsph")");
         const double spacing = keys.scene().fluids[0].spacing;
         if (const double ratio = sph.smoothing_length.value_or(spacing) / spacing; ratio < 0.999 || ratio > 2.001)
             section["smoothing_length"].refuse(

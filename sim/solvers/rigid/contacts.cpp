@@ -54,6 +54,11 @@ Box set_solver_body(const RigidState& state, std::uint32_t index, kernels::Solve
         box.min[axis] = middle - extent + std::min(body.velocity[axis] * step, 0.0);
         box.max[axis] = middle + extent + std::max(body.velocity[axis] * step, 0.0);
     }
+    // It fills the world's thickness, and so needs no images across that.
+    if (const auto across = build.start.form->across) {
+        box.min[*across] = state.scene.world.box.min[*across];
+        box.max[*across] = state.scene.world.box.max[*across];
+    }
     return box;
 }
 

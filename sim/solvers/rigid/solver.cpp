@@ -70,6 +70,7 @@ bool move_body(RigidState& state, std::uint32_t index, const kernels::BodyVeloci
     const Wrench impulse = std::exchange(body.impulse, {});
     const Course& course = state.courses[index];
     const bool is_free = !course.held;
+    const Vec3 before = body.pose.shift;
     Vec3 mean_spin = vec_at(motion.turned) * (1 / step) - course.precession * 0.5;
     if (is_free) {
         // In double precision, and exactly for a steady force.
@@ -83,6 +84,11 @@ bool move_body(RigidState& state, std::uint32_t index, const kernels::BodyVeloci
         body.velocity = vec_at(motion.velocity);
         body.momentum =
             state.momentum_from(index, vec_at(motion.spin) - course.precession * (1 - state.step.substep / (2 * step)));
+    }
+    if (const auto across = build.form->across) {
+        body.pose.shift[*across] = before[*across];
+        body.velocity[*across] = 0;
+        for (const std::size_t axis : {(*across + 1) % 3, (*across + 2) % 3}) body.momentum[axis] = mean_spin[axis] = 0;
     }
     const double speed = length(body.velocity) + length(mean_spin) * build.reach();
     if (!(speed < 1e12)) return false;

@@ -20,12 +20,13 @@ public:
 
 private:
     static Tasks tasks_of(const FluidState& s) {
-        const Task compress = kernel_task(s.cloud.place, "integrate fluid", TALUS_KERNEL(compress_fluid),
-                                          s.cloud.lanes(particle_grain), std::cref(s.step), s.liquid_table, s.sums,
-                                          s.mixes, FACES_OF(s), s.cloud.positions, s.flows, s.accelerations, s.terms);
+        const Task compress =
+            kernel_task(s.cloud.place, "integrate fluid", TALUS_KERNEL(compress_fluid), s.cloud.lanes(particle_grain),
+                        std::cref(s.step), s.liquid_table, s.sums, s.mixes, s.eddies, FACES_OF(s), s.cloud.positions,
+                        s.flows, s.accelerations, s.terms);
         if (s.pores) return s.pores->tasks(s, compress);
         return s.sum_tasks("fluid density", TALUS_KERNEL(sum_pressure_rates), {s.sums}, std::cref(s.step),
-                           s.liquid_table, s.neighbours.runs, s.cloud.positions, s.flows, s.sums) +
+                           s.liquid_table, s.neighbours.runs, s.cloud.positions, s.flows, s.eddies, s.sums) +
                Tasks{compress} + s.force_tasks() + Tasks{s.end_task(true)};
     }
 

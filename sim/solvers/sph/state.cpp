@@ -130,10 +130,6 @@ FluidState::FluidState(Executor& executor, const Scene& scene, const FluidPlan& 
     step_end.gauges = static_cast<std::uint32_t>(walls.gauge_count());
     step_end.walls = walls.move() ? static_cast<std::uint32_t>(scene.walls.size()) : 0;
     step.smoothing = space.smoothing;
-    step.tune[0] = tuned("T0", 0.3);
-    step.tune[1] = tuned("T1", 0.02);
-    step.tune[2] = tuned("T2", 0);
-    step.tune[3] = tuned("T3", 0);
     step.liquids = static_cast<std::uint32_t>(liquids.size());
     step.has_finishes =
         std::ranges::any_of(scene.walls, [](const Wall& wall) { return wall.slip || wall.roughness > 0; }) ? 1 : 0;
@@ -146,6 +142,7 @@ FluidState::FluidState(Executor& executor, const Scene& scene, const FluidPlan& 
     step.damping_at_walls = scene.sph.artificial_viscosity ? 1 : 0;
     if (settings.method == SphMethod::wcsph) {
         step.restoring = static_cast<float>(settings.sound_speed / (restoring_time * settings.support / 2));
+        step.suction = static_cast<float>(settings.suction);
         step.modulus = static_cast<float>(settings.modulus);
         step.lead = static_cast<float>(acoustic_damping * settings.support / 2 / settings.fastest_sound);
         step.per_modulus = static_cast<float>(1 / settings.modulus);

@@ -8,6 +8,7 @@ constexpr double travel_in_open = 4;  // spacings
 constexpr double longest_travel = 1.2;
 // Of a pair, over the density and the square of the smoothing length, and times the step.
 constexpr double stable_damping = 0.4;
+constexpr std::int64_t steps_of_ordering = 200;
 
 double step_share(const FluidState& s) { return s.step.has_grains != 0 ? step_share_among_grains(s.settings) : 1; }
 
@@ -63,6 +64,7 @@ void plan_next_step(const FluidState& state, FluidProgress& progress, kernels::F
                          : 1e18F;
     step.most_damping =
         static_cast<float>(stable_damping * std::pow(settings.support / 2, 2) / (progress.next * state.space.quantum));
+    step.ordering = progress.steps < steps_of_ordering ? 1 : 0;
     step.speeds = speeds_in(progress);
     step.fresh_share = last == 0 ? 0 : static_cast<float>(-std::expm1(-last / settings.averaging_time));
     take_gravity(state, step, moment.time);
