@@ -13,6 +13,8 @@ namespace talus {
 namespace {
 
 constexpr double longest_default_step = 2e-3;
+// Of the continua's usual step, which leaves it short of their limit.
+constexpr double most_stretching = 1.35;
 // Of the solids. An impact of spheres lasts 30 steps or more.
 constexpr double longest_period = 8;
 
@@ -80,12 +82,13 @@ void shorten_step(const Scene& scene, GranularSettings& settings, Notes& notes) 
     if (!scene.fluids.empty()) offer(planned_fluid_span(scene, settings));
     if (scene.has_solids()) offer(rounded_down(step_for_solids(scene, notes)));
     if (scene.continua.empty()) return;
-    settings.step = std::min(settings.step, continuum_step(scene));
-    if (!scene.fluids.empty() && !scene.has_spheres()) {
-        // So that the fluid's span is a whole number of steps, and no shorter than it has to be.
+    double step = continuum_step(scene);
+    if (!scene.fluids.empty() && !scene.has_spheres() && !scene.time.step) {
+        // The fluid's span is then a whole number of steps, and no shorter than it has to be.
         const double span = planned_fluid_span(scene, settings);
-        offer(span / std::ceil(span / settings.step * (1 - 1e-9)));
+        step = span / std::ceil(span / (most_stretching * step));
     }
+    settings.step = std::min(settings.step, step);
     if (scene.has_exact_bodies()) offer(rounded_down(continuum_span(scene, top_speed_of_bodies(scene))));
 }
 

@@ -12,6 +12,11 @@ FUNCTION uint fluids_of(GLOBAL const FluidPosition* positions, Neighbour j) {
     return tags_of(positions, j) & IN_TAGS(FLUID_BITS);
 }
 
+FUNCTION real pressure_rate(const FluidStep* step, real excess, real opening) {
+    return (excess * (2.0F * step->diffusion) - opening * step->smoothing.quantum * step->modulus) *
+           step->smoothing.slope;
+}
+
 // The number of each sum is how fast the pressure rises: by compression, and by a diffusion that spares the
 // hydrostatic gradient (Fourtakas and others, 2019). Its first two words are the weight of the neighbours and their
 // weighted shelter.
@@ -55,8 +60,39 @@ KERNEL sum_pressure_rates(CHOSEN_ITEMS, FluidStep step, READS(FluidMaterial) liq
             shelter.x += steepness;
             shelter.y += steepness * word;
         }
-        store_sums(sums + first, shelter,
-                   (excess * (2.0F * step.diffusion) - opening * smoothing->quantum * step.modulus) * smoothing->slope);
+        store_sums(sums + first, shelter, pressure_rate(&step, excess, opening));
+    }
+}
+
+// The same in a scene with pores: see pores.cl. Each particle has half the rise of the pressure over a quantum, as the
+// last step's forces show it, and the share of the diffusion that is left to it. The diffusion spares that gradient,
+// since even the little that flows by it in open water would rival the seepage.
+KERNEL sum_rates_in_pores(CHOSEN_ITEMS, FluidStep step, READS(Run) runs, READS(FluidPosition) positions,
+                          READS(FluidMotion) flows, READS(Quad) diffusions, READS(Quad) eddies, WRITES(Quad) sums) {
+    const Smoothing* smoothing = &step.smoothing;
+    FOR_EACH_ITEM(item) {
+        const uint first = CHOSEN(item) * OWN_PLACES;
+        Walk walk = walk_from(runs, first, own_places(positions + first));
+        const Pack own = own_pack(flows + first);
+        const Pack own_diffusion = own_pack(diffusions + first);
+        const ints sealed = is_sealed(own_pack(eddies + first).number);
+        Vec shelter = zero_vec();
+        real opening = splat(0.0F);
+        real excess = opening;
+        FOR_EACH_NEIGHBOUR(j, smoothing, runs, walk) {
+            const Reach reach = reach_to(smoothing, &walk, positions, j);
+            const real steepness = steepness_of(reach);
+            const Pack flow = pack_of(flows, j);
+            const Pack diffusion = pack_of(diffusions, j);
+            const real word = pack_of(eddies, j).number;
+            opening += steepness * dot_product(subtract(own.vector, flow.vector), reach.way);
+            excess += steepness * lesser(own_diffusion.number, diffusion.number) *
+                      (rise_between(own.number, sealed, flow.number, is_sealed(word)) +
+                       dot_product(add(own_diffusion.vector, diffusion.vector), reach.way));
+            shelter.x += steepness;
+            shelter.y += steepness * word;
+        }
+        store_sums(sums + first, shelter, pressure_rate(&step, excess, opening));
     }
 }
 

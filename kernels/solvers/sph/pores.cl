@@ -19,7 +19,7 @@ typedef struct {
     float viscous;   // one over the permeability
     float inertial;  // Forchheimer's coefficient, 1/m
     float density;
-    float diffusing;  // the share of the pressure's diffusion that is left there
+    float unused;
 } Skeleton;
 
 #define LEAST_PORES 0.05F
@@ -30,10 +30,11 @@ FUNCTION real open_share_at(const FluidStep* step, FACE_PARAMETERS(READS), uint 
     return greater(1.0F - closeness_of(step, FACE_ARGUMENTS, first, zero_vec()).share, splat(0.1F));
 }
 
-// Before the pressure's rates: the flows get the velocities of the mixture.
-KERNEL mix_in_pores(ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS(Quad) mixes, FACE_PARAMETERS(READS),
-                    WRITES(Skeleton) skeletons, WRITES(FluidPosition) positions, WRITES(FluidMotion) flows,
-                    WRITES(Quad) pores) {
+// Before the pressure's rates: the flows get the velocities of the mixture, and the shifts what sum_rates_in_pores
+// reads.
+KERNEL mix_in_pores(ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS(Quad) mixes, READS(Quad) accelerations,
+                    FACE_PARAMETERS(READS), WRITES(Skeleton) skeletons, WRITES(FluidPosition) positions,
+                    WRITES(FluidMotion) flows, WRITES(Quad) pores, WRITES(Quad) shifts) {
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
         const Pack flow = load_pack(flows + first);
@@ -44,8 +45,11 @@ KERNEL mix_in_pores(ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS(Q
         rest.a *= per_open;
         rest.b *= per_open;
         rest.c *= per_open;
-        rest.d = 1.0F / (1.0F + rest.a * liquids_of(liquids, step.liquids, volume).viscosity *
-                                    (step.diffusion * step.per_modulus * (1.0F / DIFFUSION_IN_PORES)));
+        const FluidMaterials own = liquids_of(liquids, step.liquids, volume);
+        store_pack(
+            shifts + first,
+            scale(load_pack(accelerations + first).vector, own.density * (-0.5F * step.smoothing.quantum)),
+            1.0F / (1.0F + rest.a * own.viscosity * (step.diffusion * step.per_modulus * (1.0F / DIFFUSION_IN_PORES))));
         store_four(&skeletons[first].viscous, 2, rest);
         const real solid = lesser(motion.d * per_open, splat(1.0F - LEAST_PORES));
         store_pack(pores + first, flow.vector, 1.0F - solid);
@@ -54,42 +58,6 @@ KERNEL mix_in_pores(ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS(Q
                    flow.number);
         swell(&step, liquids, positions + first, greater(flow.number, splat(0.0F)),
               (1.0F - solid) * porosity_of(&step, mixes, first));
-    }
-}
-
-// As sum_pressure_rates, with each pair's lesser share of the diffusion. That spares the gradient which the last step's
-// forces show, since even the little that flows by it in open water would rival the seepage.
-KERNEL sum_rates_in_pores(ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS(Run) runs,
-                          READS(FluidPosition) positions, READS(FluidMotion) flows, READS(Quad) accelerations,
-                          READS(Quad) eddies, READS(Skeleton) skeletons, WRITES(Quad) sums) {
-    const Smoothing* smoothing = &step.smoothing;
-    FOR_EACH_ITEM(item) {
-        const uint first = item * LANES;
-        Walk walk = walk_from(runs, first, load_fluid_positions(positions + first));
-        const Pack own = load_pack(flows + first);
-        const real diffusing = load_four(&skeletons[first].viscous, 2).d;
-        const real density = liquids_of(liquids, step.liquids, walk.own.volume).density;
-        const ints sealed = is_sealed(shelter_word(&step, eddies + first));
-        Vec shelter = zero_vec();
-        const Vec lift = scale(load_pack(accelerations + first).vector, density);
-        real opening = splat(0.0F);
-        real excess = opening;
-        FOR_EACH_NEIGHBOUR(j, smoothing, runs, walk) {
-            const Reach reach = reach_to(smoothing, &walk, positions, j);
-            const real steepness = steepness_of(reach);
-            const Pack flow = pack_of(flows, j);
-            const Vec both =
-                add_scaled(lift, pack_of(accelerations, j).vector, LIQUID_OF(liquids, tags_of(positions, j), density));
-            const real head = dot_product(both, reach.way) * (-0.5F * smoothing->quantum);
-            const real word = pack_of(eddies, j).number;
-            opening += steepness * dot_product(subtract(own.vector, flow.vector), reach.way);
-            excess += steepness * lesser(diffusing, splat(skeletons[j].diffusing)) *
-                      (rise_between(own.number, sealed, flow.number, is_sealed(word)) + head);
-            shelter.x += steepness;
-            shelter.y += steepness * word;
-        }
-        store_pack(sums + first, shelter,
-                   (excess * (2.0F * step.diffusion) - opening * smoothing->quantum * step.modulus) * smoothing->slope);
     }
 }
 

@@ -1,3 +1,4 @@
+#include "kernels/solvers/sph/pairs.cl"
 #include "sim/solvers/sph/state.hpp"
 
 namespace talus {
@@ -10,15 +11,15 @@ Pores::Pores(Executor& executor)
 std::vector<Task> Pores::tasks(const FluidState& s, const Task& compress) const {
     const Place place = s.cloud.place;
     const Work each = s.cloud.lanes(particle_grain);
-    return std::vector{kernel_task(place, "seepage", TALUS_KERNEL(mix_in_pores), each, std::cref(s.step),
-                                   s.liquid_table, s.mixes, FACES_OF(s), skeletons, s.cloud.positions, s.flows, pores),
-                       kernel_task(place, "fluid density", TALUS_KERNEL(sum_rates_in_pores),
-                                   s.cloud.lanes(neighbour_grain), std::cref(s.step), s.liquid_table, s.neighbours.runs,
-                                   s.cloud.positions, s.flows, s.accelerations, s.eddies, skeletons, s.sums),
-                       compress,
-                       kernel_task(place, "seepage", TALUS_KERNEL(part_in_pores), each, std::cref(s.step),
-                                   s.liquid_table, s.mixes, pores, s.cloud.positions, s.flows, s.accelerations)} +
-           s.force_tasks() +
+    const Task mix =
+        kernel_task(place, "seepage", TALUS_KERNEL(mix_in_pores), each, std::cref(s.step), s.liquid_table, s.mixes,
+                    s.accelerations, FACES_OF(s), skeletons, s.cloud.positions, s.flows, pores, s.shifts);
+    const Task part = kernel_task(place, "seepage", TALUS_KERNEL(part_in_pores), each, std::cref(s.step),
+                                  s.liquid_table, s.mixes, pores, s.cloud.positions, s.flows, s.accelerations);
+    return std::vector{mix} +
+           s.sum_tasks("fluid density", TALUS_KERNEL(sum_rates_in_pores), {s.sums}, std::cref(s.step),
+                       s.neighbours.runs, s.cloud.positions, s.flows, s.shifts, s.eddies, s.sums) +
+           std::vector{compress, part} + s.force_tasks() +
            std::vector{kernel_task(place, "seepage", TALUS_KERNEL(kick_in_pores), each, std::cref(s.step),
                                    s.liquid_table, s.walls.roughnesses, s.cloud.positions, s.cloud.ids, s.mixes,
                                    s.terms, skeletons, FACES_OF(s), s.sums, s.flows, s.shifts, s.eddies, pores, drags),
