@@ -40,12 +40,17 @@ FUNCTION LightBody light_body_of(const BoulderSearch* search, GLOBAL const Parti
 
 FUNCTION Six six_in(GLOBAL const LoadOnId* load) { return six_of(xyz_at(load->force), xyz_at(load->torque)); }
 
-// Over the cube of the spacing. A fluid that does not press has let go, and answers nothing.
+// Times the spacing: the mean over a lattice against a wall, weighted by itself.
+#define USUAL_SLOPE 0.34F
+
+// Over the cube of the spacing. An incompressible fluid that does not press has let go, and answers nothing. A
+// compressible one answers with the square of the slope. More would let a light body run on into it like a heavy one.
 FUNCTION float wet_area(const AnsweringFluid* fluid, GLOBAL const Faces* faces, GLOBAL const WetPatches* patches,
                         uint lane) {
     if (fluid->is_incompressible && dot3(IN_LANE(faces->force, lane), IN_LANE(faces->normal, lane)) <= 0.0F)
         return 0.0F;
-    return 2.0F * faces->slope[lane] * patches->volume[lane];
+    const float nearness = fluid->is_incompressible ? 1.0F : faces->slope[lane] * fluid->spacing * (1.0F / USUAL_SLOPE);
+    return 2.0F * faces->slope[lane] * patches->volume[lane] * nearness;
 }
 
 // An item is a boulder. It adds this step's part to the mean load, and at the end of a span weighs the wet surface of

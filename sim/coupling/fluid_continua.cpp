@@ -67,8 +67,9 @@ protected:
         const FluidState& s = fluid_;
         points_.grid.push(
             [&](std::uint32_t probe) { return seen_[probe] > 0 ? std::optional(push_of(probe)) : std::nullopt; });
-        // The continua's first step is a whole one.
-        const double share = s.progress.spans == 0 ? 1 : s.step.kick / s.plan.span();
+        // The first kick is half a step, and ground settles under the whole force.
+        const bool settles = s.progress.spans == 0 && std::ranges::any_of(s.scene.continua, &Continuum::is_geostatic);
+        const double share = settles ? 1 : s.step.kick / s.plan.span();
         points_.add_loads(std::pow(s.settings.spacing, 3) * share, loads_);
     }
 

@@ -31,18 +31,21 @@ private:
     std::vector<Vec3> sources_;
 };
 
-// How much of what a probe has read is on its side of a wall, from 1 down to 0 where the middle of that matter is
-// behind it.
-inline double share_in_sight(const VolumeGrid::Reading& reading, double width, const Vec3& normal, double distance) {
-    const double ahead = distance + width * width * dot(reading.gradient(), normal) / reading.value.at[0];
-    return std::clamp(0.6 + 2 * ahead / width, 0.0, 1.0);
-}
-
 // Of a probe from a flat surface, behind which it finds that share of matter. The logistic curve stands for the
 // kernel's integral.
 inline double distance_for_share(double share, double width) {
     share = std::clamp(share, 1e-4, 1 - 1e-4);
     return width / 1.65 * std::log((1 - share) / share);
+}
+
+// How much of what a probe has read is on its side of a wall, from 1 down to 0 where the middle of that matter is
+// behind it. The gradient gives the way to that middle, which is too short at the rim of the kernel.
+inline double share_in_sight(const VolumeGrid::Reading& reading, double width, const Vec3& normal, double distance) {
+    const Vec3 way = reading.gradient() * (width * width / reading.value.at[0]);
+    const double at_rim = std::clamp(2 * length(way) / width - 2, 0.0, 1.0);
+    const double further = std::max(distance_for_share(reading.value.at[0], width) / (length(way) + 1e-30) - 1, 0.0);
+    const double ahead = distance + dot(way, normal) * (1 + at_rim * further);
+    return std::clamp(0.1 + 2 * ahead / width, 0.0, 1.0);
 }
 
 }  // namespace talus

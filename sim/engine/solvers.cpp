@@ -44,10 +44,11 @@ void Solvers::add_all_but_grains(const Begin& begin) {
     }
     if (!scene.fluids.empty()) {
         auto liquid = std::make_unique<FluidSolver>(environment_, model_);
+        // First, since the porosity among grains is of the room that their faces leave.
+        if (continua != nullptr) immerse_continua(*liquid, *continua);
         if (scene.has_spheres() || has_bodies(scene))
             liquid->immerse(immersed_spheres(*liquid, environment_, model_, grains));
         if (cloth != nullptr) liquid->immerse(immersed_cloth(*liquid, *cloth, solids->wet_balls()));
-        if (continua != nullptr) immerse_continua(*liquid, *continua);
         fluid = add(std::move(liquid), begin);
     }
 }

@@ -22,11 +22,13 @@ double density_of(const Continuum& continuum, const Scene& scene) {
 }
 
 // The least edge of its bounds along which the world does not repeat.
-double thickness_of(const Continuum& continuum, const World& world) {
+double thickness_of(const Continuum& continuum, const Scene& scene) {
+    const World& world = scene.world;
     const Box bounds = bounds_of(continuum, world);
     double least = HUGE_VAL;
     for (std::size_t axis = 0; axis < 3 && !bounds.is_none(); ++axis) {
-        if (!spans_period(world, bounds, axis)) least = std::min(least, bounds.size()[axis]);
+        if (!spans_period(world, bounds, axis) && !is_across_plane(world, axis, finest_cell(scene.continua)))
+            least = std::min(least, bounds.size()[axis]);
     }
     return least;
 }
@@ -51,7 +53,7 @@ void check_sizes(const Scene& scene) {
                         "spacings is best",
                         finest_wet_cell * spacing, widest_wet_cell * spacing, cell / 5, cell / finest_wet_cell));
     for (const Continuum& continuum : scene.continua) {
-        const double thickness = thickness_of(continuum, scene.world);
+        const double thickness = thickness_of(continuum, scene);
         const bool is_whole = continuum.model == ContinuumModel::elastic || continuum.model == ContinuumModel::metal;
         if (is_whole && !continuum.porosity && !continuum.joins &&
             thickness < thinnest_wet_solid * spacing * (1 - 1e-9))
@@ -101,7 +103,7 @@ double sound_speed_for_pores(const Scene& scene, double speed) {
         const Moduli moduli = moduli_of(continuum, scene);
         const double undrained = 50 * (moduli.lame + 2 * moduli.shear);
         // With this the pressure crosses it three times as fast as the flow would.
-        const double drained = 3 * viscosity * speed * thickness_of(continuum, scene.world) / *continuum.permeability;
+        const double drained = 3 * viscosity * speed * thickness_of(continuum, scene) / *continuum.permeability;
         modulus = std::max(modulus, std::min({undrained, drained, modulus_of_water}));
     }
     return std::sqrt(modulus / density);

@@ -46,13 +46,6 @@ def test_the_example_of_the_manual_runs():
     assert "note" not in done.stderr and "material points by mls" in done.stderr and "continua:" in done.stdout
 
 
-def test_what_a_continuum_does_not_touch_is_noted():
-    water = "fluids=[{fill={min=[0,0,0.1], max=[0.04,0.04,0.13]}, spacing=0.01}]"
-    sheet = "cloths=[{sheet={corner=[0.1,0.01,0.15], u=[0.02,0,0], v=[0,0.02,0], cells=[2,2]}, stretch=10}]"
-    notes = talus("run", CONTINUA, "--set", water, "--set", sheet, "--steps", 30).stderr
-    assert "do not touch [[fluids]]" in notes and "do not touch cloths" in notes
-
-
 def test_the_stored_checkpoint_with_continua_goes_on():
     stored = ROOT / "tests/formats/checkpoint-1-continua"
     shutil.copytree(stored / "run", "run")

@@ -165,6 +165,27 @@ walls = [
 probes = [{ name = "torque", wall_torque = "floor" }, { name = "m", mass = "world" }]
 """
 
+# A drop of water in a porous block, beside one that is impermeable.
+SPONGES = """
+world = { min = [0, 0, 0], max = [0.1, 0.1, 0.1] }
+time.step = 1e-3
+materials.soil = { density = 1000, young = 1e3 }
+sph = { smoothing_length = 0.01, sound_speed = 3 }
+fluids = [{ fill = { min = [0.02, 0.02, 0.02], max = [0.05, 0.04, 0.04] }, spacing = 0.01 }]
+[[continua]]
+material = "soil"
+model = "elastic"
+fill = { min = [0.02, 0.02, 0.02], max = [0.04, 0.04, 0.04] }
+cell = 0.02
+porosity = 0.5
+permeability = 1e-9
+[[continua]]
+material = "soil"
+model = "sand"
+fill = { min = [0.05, 0.02, 0.02], max = [0.06, 0.04, 0.04] }
+cell = 0.02
+"""
+
 SPLINTER = "v 0 0 0\nv 1 0 0\nv 0 0.1 0\nv 0 0 0.1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
 
 # One splinter goes round another.
@@ -319,6 +340,12 @@ def hydraulics(check):
         check.talus("run", ROOT / "tests/support/flume.toml", *changes, "--steps", 6, *flags)
 
 
+def seepage(check):
+    Path("sponges.toml").write_text(SPONGES)
+    for flags in (RUNS[2][:8], RUNS[3]):
+        check.talus("run", "sponges.toml", "--steps", 2, *flags)
+
+
 def ranks(check):
     """A grain leaves its rank, pressed by a boulder that both have."""
     Path("border.toml").write_text(BORDER)
@@ -368,6 +395,7 @@ def planning(check):
 # Each kernel has to get work in the first part whose pattern finds its "file name".
 PARTS = {
     ranks: r"^world/halo|/dem/migrate| clear_ghost_",
+    seepage: r"/sph/pores|_in_pores$|/mpm/lend",
     hydraulics: r"/sph/(hydraulics|rheology)",
     fluids: r"/sph/|^coupling/|^engine/|/dem/samples| add_loads$",
     solids: r"/rigid/|/cloth/|/dem/(clumps|tap)",

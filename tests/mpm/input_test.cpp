@@ -71,8 +71,7 @@ TEST(ContinuumInput, StartsAtRestBesideWhatIsInItsWay) {
                     "particles=[{material='stuff', spheres=[{position=[0.02,0.02,0.03], radius=0.012}, "
                     "{position=[0,0,0.5], radius=0.004}]}]"}),
         {Mode::host}, notes);
-    EXPECT_THAT(notes,
-                AllOf(Contains(HasSubstr("finest of their cells")), Contains(HasSubstr("do not touch spheres"))));
+    EXPECT_THAT(notes, Contains(HasSubstr("finest of their cells")));
     engine.advance_to(200);
     const Frame frame = points_of(engine);
     EXPECT_NEAR(static_cast<double>(frame.ids.size()), 1024 - 32 - 55, 20);

@@ -140,6 +140,8 @@ TEST_P(Checkpoints, GiveTheSameBitsWithContinua) {
     expect_same_after_stops(scene, 600);
 }
 
+TEST_P(Checkpoints, GiveTheSameBitsWithAllKindsOfMatter) { expect_same_after_stops(mixed_scene(), 600); }
+
 TEST_P(Checkpoints, GiveTheSameBitsWithThePlainLawAndSpheresLeavingTheWorld) {
     Scene scene = tumbling_scene();
     std::get<Tank>(scene.walls[0].shape).box.max[0] = 0.012;

@@ -61,6 +61,7 @@ Scene cell_scene() { return support_scene("cell"); }
 Scene wet_scene() { return support_scene("wet"); }
 Scene solids_scene() { return support_scene("solids"); }
 Scene continua_scene() { return support_scene("continua"); }
+Scene mixed_scene() { return support_scene("mixed"); }
 
 std::int64_t last_step(const Engine& engine) { return engine.steps_in(engine.scene().time.end.value_or(0)); }
 

@@ -68,6 +68,8 @@ Scene wet_scene();
 Scene solids_scene();
 // Every model of continuum with all that it can meet.
 Scene continua_scene();
+// All five kinds of matter in touch.
+Scene mixed_scene();
 
 std::int64_t last_step(const Engine& engine);
 // To the end of its scene.

@@ -1,4 +1,4 @@
-// Runs the scenes of tests/validation/scenes. Each check prints a line for docs/validation.md.
+// Runs the scenes of tests/validation/scenes, or else shipped ones. Each check prints a line for docs/validation.md.
 #pragma once
 
 #include <fmt/core.h>
@@ -12,7 +12,8 @@ class ValidationTest : public EachVariant {
 protected:
     static Scene scene_of(const std::string& name, const std::vector<std::string>& overrides = {}) {
         Notes notes;
-        return load_scene(TALUS_TESTS_FOLDER "/validation/scenes/" + name + ".toml", overrides, notes);
+        const std::string own = TALUS_TESTS_FOLDER "/validation/scenes/" + name + ".toml";
+        return load_scene(std::filesystem::exists(own) ? own : name, overrides, notes);
     }
 
     // The tests run side by side, and the bits do not depend on the threads.

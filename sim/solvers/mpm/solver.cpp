@@ -37,6 +37,8 @@ constexpr double shortest_share = 1e-4;
 ContinuumSolver::ContinuumSolver(const Environment& environment, const Model& model)
     : environment_(environment),
       period_(model.continuum_period),
+      has_boulders_(has_bodies(model.scene) ||
+                    is_boulder(model.settings.radius_max, finest_cell(model.scene.continua))),
       state_(std::make_unique<ContinuumState>(environment, period_)) {}
 
 ContinuumSolver::~ContinuumSolver() = default;
@@ -136,6 +138,7 @@ std::vector<BodyView> ContinuumSolver::colliders(const std::function<bool(const 
 std::vector<Boulder> ContinuumSolver::boulders() const {
     const double cell = finest_cell(environment_.scene.continua);
     std::vector<Boulder> all;
+    if (!has_boulders_) return all;
     for (const BodyView& body : colliders([&](const Vec3&, double radius) { return is_boulder(radius, cell); }))
         all.push_back({body});
     return all;

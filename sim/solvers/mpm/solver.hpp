@@ -97,6 +97,7 @@ private:
 
     const Environment& environment_;
     std::int64_t period_;
+    bool has_boulders_;
     std::unique_ptr<ContinuumState> state_;
     std::vector<std::unique_ptr<PointPartner>> partners_;
     std::vector<OutsideLoad> loads_;
