@@ -30,6 +30,7 @@ struct Box {
     Vec3 min{};
     Vec3 max{};
 
+    bool contains(const Vec3& point) const { return clamp(point) == point; }
     Vec3 size() const { return max - min; }
     Vec3 centre() const { return (min + max) * 0.5; }
 

@@ -96,10 +96,7 @@ private:
     using Law = Wrench (GrainsOnPoints::*)(std::uint32_t, const VolumeGrid::Reading&);
 
     void list_grains() {
-        const Box reach = (solids_ ? solids_ : fluids_)->reach();
-        std::vector<BodyView> near = continua_.colliders([&](const Vec3& position, double radius) {
-            return !is_boulder(radius, cell_) && reach.clamp(position) == position;
-        });
+        const std::vector<BodyView> near = continua_.colliders(false, (solids_ ? solids_ : fluids_)->reach());
         grains_.clear();
         positions_.clear();
         auto known = touches_.begin();

@@ -38,7 +38,7 @@ protected:
         for (std::uint32_t place = 0; place < positions.size(); ++place) {
             const Vec3 position = s.space.position_of(positions[place].at);
             if (positions[place].volume == 0 || (kernels::tag_of(&positions[place]) & DRIVEN_BIT) != 0 ||
-                reach.clamp(position) != position)
+                !reach.contains(position))
                 continue;
             places_.push_back(place);
             probes_.push_back(position);

@@ -80,6 +80,17 @@ TEST(PorousGround, HoldsItsShareOfWaterAndStartsAtRestUnderIt) {
     EXPECT_NEAR(sums[0] / sums[1], 9.81 * (1600 - 600) * 0.05, 50);
 }
 
+TEST(PorousGround, GivesAGaugeTheLevelOfWaterThatStandsOnIt) {
+    const auto engine =
+        start(pool_scene({"world.min.2=-0.1", "walls=[{material='stuff', plane={point=[-0.1,0,0], normal=[1,0,0]}}]",
+                          ("continua.0={material='stuff', model='elastic', porosity=0.4, permeability=1e-9, cell=0.01, "
+                           "fill={min=[0,0,0], max=[0.24,0.01,0.06]}, pinned=[{min=[0,0,0], max=[1,1,1]}]}"),
+                          "probes=[{name='table', level=[0.12,0.005]}]"}),
+              {Mode::host});
+    engine->advance_to(engine->steps_in(0.01));
+    EXPECT_NEAR(engine->take_probe_rows().back()[1], 0.12, 0.003);
+}
+
 TEST(WetInput, IsRefusedWithValuesThatWork) {
     const auto refusal_with = [](const std::vector<std::string>& changes) {
         return refusal_of([&] { start(pool_scene(changes), {Mode::host}); });
@@ -89,7 +100,8 @@ TEST(WetInput, IsRefusedWithValuesThatWork) {
     EXPECT_EQ(refusal_with({"continua.0.cell=" + advice_in(fine, "use a cell from ")}), "accepted");
     const std::string coarse = refusal_with({"continua.0.cell=0.07"});
     EXPECT_THAT(coarse, HasSubstr("too unlike"));
-    EXPECT_EQ(refusal_with({"continua.0.cell=0.07", "world.max.1=0.028", "fluids.0.fill.max.1=0.028",
+    EXPECT_EQ(refusal_with({"continua.0.cell=0.07", "world.max.1=0.014", "fluids.0.fill.max.1=0.014",
+                            "walls.tank.tank.max.1=0.014", "continua.0.fill.max.1=0.014",
                             "fluids.0.spacing=" + advice_in(coarse, "or a spacing from ")}),
               "accepted");
     EXPECT_THAT(refusal_with({"continua.0.fill.max.2=0.1"}), AllOf(HasSubstr("would leak"), HasSubstr("0.005 m")));

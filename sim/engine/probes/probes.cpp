@@ -71,7 +71,10 @@ OfRegion following_cell(OfRegion probe, const Environment& environment) {
     return probe;
 }
 
-FrameRequest probed_fields() { return {{FieldId::velocity, FieldId::material, FieldId::mass}}; }
+// A pressure probe takes its own mean.
+FrameRequest probed_fields() {
+    return {.fields = {FieldId::velocity, FieldId::material, FieldId::mass}, .smoothed = false};
+}
 
 std::int64_t usual_steps_between_rows(const Model& model) {
     if (!model.scene.fluids.empty()) return std::int64_t{10} * model.fluid.period;

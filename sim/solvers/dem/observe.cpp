@@ -39,6 +39,7 @@ public:
             if (ids_[i] < request.first_id || ids_[i] >= request.end_id || !(positions_[i].radius > 0) ||
                 (motions_[i].tag & (request.members ? GHOST_BIT : GHOST_BIT | MEMBER_BIT)) != 0)
                 continue;
+            if (request.within && !request.within->contains(position_of(i))) continue;
             chosen_.push_back(i);
             ids.push_back(ids_[i]);
         }
@@ -75,18 +76,21 @@ private:
         }
     };
 
+    Vec3 position_of(std::uint32_t i) const {
+        const float* carry = &carries_[kernels::tiled(i, CARRY_WORDS)];
+        const std::size_t word = TILE;
+        const kernels::Point point =
+            kernels::current_point(pages_[i], &anchors_[kernels::tiled(i, ANCHOR_WORDS)], positions_[i]);
+        const Vec3 stored = state_.space.to_position(point, {carry[0], carry[word], carry[2 * word]});
+        return lead_ > 0 ? state_.space.world().wrap(stored - vec_at(motions_[i].velocity) * lead_) : stored;
+    }
+
     void place(Frame& frame, const Run& run) const {
         run.for_each([&](std::uint32_t i, std::size_t row) {
-            const float* carry = &carries_[kernels::tiled(i, CARRY_WORDS)];
-            const std::size_t word = TILE;
-            const kernels::Point point =
-                kernels::current_point(pages_[i], &anchors_[kernels::tiled(i, ANCHOR_WORDS)], positions_[i]);
-            const Vec3 stored = state_.space.to_position(point, {carry[0], carry[word], carry[2 * word]});
             ask_for_next(&frame.ids[row]);
             ask_for_next(&frame.positions[row]);
             frame.ids[row] = ids_[i];
-            frame.positions[row] =
-                lead_ > 0 ? state_.space.world().wrap(stored - vec_at(motions_[i].velocity) * lead_) : stored;
+            frame.positions[row] = position_of(i);
         });
     }
 

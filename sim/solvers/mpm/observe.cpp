@@ -7,8 +7,10 @@
 namespace talus {
 namespace {
 
-// Cauchy's, in the order of the points.
-std::vector<StressPair> stresses_of(const PointSet& set) {
+// Cauchy's, in the order of the points. Those of fluids are always smoothed.
+std::vector<StressPair> stresses_of(const ContinuumState& state, bool smoothed) {
+    const PointSet& set = state.set;
+    const std::vector<Continuum>& continua = state.scene.continua;
     const auto places = set.executor.read(set.places);
     const auto points = set.executor.read(set.points);
     const auto exertions = set.executor.read(set.exertions);
@@ -20,7 +22,14 @@ std::vector<StressPair> stresses_of(const PointSet& set) {
         stresses[i] = {static_cast<float>(point.pressure() * shrinking),
                        static_cast<float>(point.von_mises() * shrinking)};
     });
-    feel_stresses(set, stresses);
+    if (!smoothed && std::ranges::count(continua, ContinuumModel::fluid, &Continuum::model) == 0) return stresses;
+    std::vector<StressPair> felt = stresses;
+    feel_stresses(set, felt);
+    for (std::uint32_t i = 0; i < felt.size(); ++i) {
+        if (places[i].id != NONE &&
+            (smoothed || continua[PointView(points, exertions, i).continuum()].model == ContinuumModel::fluid))
+            stresses[i] = felt[i];
+    }
     return stresses;
 }
 
@@ -82,7 +91,7 @@ Frame ContinuumSolver::frame(const FrameRequest& request) {
         if (id == FieldId::radius || id >= FieldId::pressure || std::ranges::count(request.fields, id) > 0)
             frame.fields.push_back({id, std::vector<float>(rows.size() * kind_of(id).components())});
     }
-    const std::vector<StressPair> stresses = stresses_of(set);
+    const std::vector<StressPair> stresses = stresses_of(*state_, request.smoothed);
     std::vector<double> radii(set.parts.size());
     for (std::size_t k = 0; k < radii.size(); ++k) radii[k] = set.radius_of(k);
     for_items(set.executor, "take a frame", rows.size(), 4096, [&](std::uint32_t row) {

@@ -108,12 +108,15 @@ void ContinuumSolver::report_to(const WallListeners& listeners) {
     state_->batches.takes_single_steps = records_wear;
 }
 
-std::vector<BodyView> ContinuumSolver::colliders(const std::function<bool(const Vec3&, double)>& is_wanted) const {
+std::vector<BodyView> ContinuumSolver::colliders(bool are_boulders, const std::optional<Box>& within) const {
     const Scene& scene = environment_.scene;
+    const auto is_wanted = [&, cell = finest_cell(scene.continua)](const Vec3& position, double radius) {
+        return is_boulder(radius, cell) == are_boulders && (!within || within->contains(position));
+    };
     std::vector<BodyView> all;
     if (has_loose_spheres(scene)) {
-        const Frame spheres =
-            environment_.colliders.spheres({{FieldId::velocity, FieldId::spin, FieldId::material, FieldId::mass}});
+        const Frame spheres = environment_.colliders.spheres(
+            {.fields = {FieldId::velocity, FieldId::spin, FieldId::material, FieldId::mass}, .within = within});
         const float* radii = spheres.find(FieldId::radius);
         for (std::size_t i = 0; i < spheres.ids.size(); ++i) {
             if (!is_wanted(spheres.positions[i], radii[i])) continue;
@@ -136,11 +139,9 @@ std::vector<BodyView> ContinuumSolver::colliders(const std::function<bool(const 
 }
 
 std::vector<Boulder> ContinuumSolver::boulders() const {
-    const double cell = finest_cell(environment_.scene.continua);
     std::vector<Boulder> all;
     if (!has_boulders_) return all;
-    for (const BodyView& body : colliders([&](const Vec3&, double radius) { return is_boulder(radius, cell); }))
-        all.push_back({body});
+    for (const BodyView& body : colliders(true, std::nullopt)) all.push_back({body});
     return all;
 }
 

@@ -67,8 +67,8 @@ public:
 
     // For its partners. All but the first two are in partners.cpp.
     const Environment& environment() const { return environment_; }
-    // The spheres and bodies that are chosen by their centres and radii, by id. A sphere is as in a Boulder.
-    std::vector<BodyView> colliders(const std::function<bool(const Vec3&, double)>& is_wanted) const;
+    // The boulders, or else the smaller spheres and bodies, by id. A sphere is as in a Boulder.
+    std::vector<BodyView> colliders(bool are_boulders, const std::optional<Box>& within) const;
     PointSize point_of(std::size_t continuum) const;
     // Around all points.
     Box bounds() const;
