@@ -49,7 +49,8 @@ FUNCTION float wet_area(const AnsweringFluid* fluid, GLOBAL const Faces* faces, 
                         uint lane) {
     if (fluid->is_incompressible && dot3(IN_LANE(faces->force, lane), IN_LANE(faces->normal, lane)) <= 0.0F)
         return 0.0F;
-    const float nearness = fluid->is_incompressible ? 1.0F : faces->slope[lane] * fluid->spacing * (1.0F / USUAL_SLOPE);
+    const float nearness =
+        fluid->is_incompressible ? 1.0F : min(faces->slope[lane] * fluid->spacing * (1.0F / USUAL_SLOPE), 1.0F);
     return 2.0F * faces->slope[lane] * patches->volume[lane] * nearness;
 }
 

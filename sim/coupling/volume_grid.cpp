@@ -194,7 +194,8 @@ void VolumeGrid::join_patches(const Items& readers) {
 VolumeGrid::Reading VolumeGrid::reading_at(const Stencil& stencil, const Values* first) const {
     constexpr std::array bend{1.0F, -2.0F, 1.0F};
     const Values none{kernels::splat(0.0F)};
-    const auto& [node, value, slope] = stencil;
+    const auto& value = stencil.value;
+    const auto& slope = stencil.slope;
     Reading reading{none, {none, none, none}, 0};
     Values curvature = none;
     const auto squared = [&](std::size_t axis) { return slope_unit_[axis] * slope_unit_[axis]; };
@@ -213,7 +214,8 @@ VolumeGrid::Reading VolumeGrid::reading_at(const Stencil& stencil, const Values*
 }
 
 void VolumeGrid::add_push(const Push& push, const Stencil& stencil, Values* first) const {
-    const auto& [node, value, slope] = stencil;
+    const auto& value = stencil.value;
+    const auto& slope = stencil.slope;
     Values whole{kernels::splat(0.0F)};
     std::array<Values, 3> along{whole, whole, whole};
     for (std::size_t axis = 0; axis < 3; ++axis) {

@@ -84,7 +84,7 @@ def test_in_the_showcase_the_crates_float_a_boulder_sinks_and_the_awning_bears_t
     done = talus("run", "showcase", "--mode", "host", "--set", "time.end=0.5", "--out", "run", "--final", "final.csv")
     assert "note" not in done.stderr
     rows = rows_of("final.csv")
-    assert {row["kind"] for row in rows} == {"grain", "body", "cloth", "fluid"}
+    assert {row["kind"] for row in rows} == {"grain", "body", "cloth", "fluid", "continuum"}
     assert [0.06 < float(row["z"]) < 0.14 for row in rows if row["kind"] == "body"] == [True, True]
     assert min(float(row["z"]) for row in rows if row["kind"] == "grain" and float(row["radius"]) > 0.034) < 0.06
     own_weight = 9.81 * talus_json("info", "showcase")["cloths"][0]["mass"]

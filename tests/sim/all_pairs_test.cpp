@@ -29,7 +29,7 @@ std::string lump_of(const std::string& kind, double side, double mass) {
         std::string spheres;
         for (int k = 0; k < 9; ++k)
             spheres += fmt::format("{{ position = [{}, {}, {}], radius = 0.004, {} }},", side * 0.016,
-                                   0.009 * (k % 3 - 1), 0.009 * (k / 3 - 1), speed);
+                                   0.009 * (k % 3 - 1), 0.009 * (std::floor(k / 3.0) - 1), speed);
         return material(9 * 2.681e-7) + fmt::format("[[particles]]\n{}spheres = [{}]\n", own, spheres);
     }
     if (kind == "body")

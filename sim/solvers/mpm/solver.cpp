@@ -49,7 +49,8 @@ void ContinuumSolver::start(InitialState& initial) {
         s.bounds.speed = std::max(s.bounds.speed, top_speed_of(continuum, s.scene.world));
     s.bounds.wave = s.limits.wave_at_rest();
     if (std::ranges::any_of(s.scene.continua, &Continuum::is_geostatic)) {
-        s.unsettled.emplace(Overburden(s.scene, initial.points), std::vector<Vec3>(initial.points.size()));
+        s.unsettled.emplace(
+            ContinuumState::Unsettled{Overburden(s.scene, initial.points), std::vector<Vec3>(initial.points.size())});
         std::ranges::transform(initial.points, s.unsettled->centres.begin(), &ContinuumFill::centre);
     }
     s.set.load(std::move(initial.points), initial.first_point);
