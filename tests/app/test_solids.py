@@ -81,7 +81,8 @@ def test_each_is_picked_and_dragged(view, thing):
 
 
 def test_in_the_showcase_the_crates_float_a_boulder_sinks_and_the_awning_bears_the_sand():
-    done = talus("run", "showcase", "--mode", "host", "--set", "time.end=0.5", "--out", "run", "--final", "final.csv")
+    # Soon after that, the jelly lands on a crate and pushes it under.
+    done = talus("run", "showcase", "--mode", "host", "--set", "time.end=0.36", "--out", "run", "--final", "final.csv")
     assert "note" not in done.stderr
     rows = rows_of("final.csv")
     assert {row["kind"] for row in rows} == {"grain", "body", "cloth", "fluid", "continuum"}
