@@ -35,9 +35,8 @@ double thickness_of(const Continuum& continuum, const Scene& scene) {
 
 bool is_wholly_pinned(const Continuum& continuum, const Scene& scene) {
     const Box bounds = bounds_of(continuum, scene.world);
-    return std::ranges::any_of(continuum.pinned, [&](const Box& box) {
-        return box.clamp(bounds.min) == bounds.min && box.clamp(bounds.max) == bounds.max;
-    });
+    return std::ranges::any_of(continuum.pinned,
+                               [&](const Box& box) { return box.contains(bounds.min) && box.contains(bounds.max); });
 }
 
 void check_sizes(const Scene& scene) {

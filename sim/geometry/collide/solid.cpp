@@ -110,7 +110,7 @@ bool has_piece_inside(const Model& inner, const Model& outer, const Pose& pose) 
     const Solid& solid = outer.parts().solid();
     const auto is_within_bounds = [&](const Vec3& tip) {
         const Vec3 at = pose(tip);
-        return solid.bounds.clamp(at) == at;
+        return solid.bounds.contains(at);
     };
     return solid.closed && std::ranges::any_of(inner.parts().solid().pieces, [&](const std::array<Vec3, 6>& tips) {
                return std::ranges::all_of(tips, is_within_bounds) && encloses(outer, pose(tips[0]));

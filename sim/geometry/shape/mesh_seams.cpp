@@ -95,7 +95,7 @@ private:
         const std::size_t middle = (begin + end) / 2;
         const Vec3& point = points_[order_[middle]];
         const std::size_t axis = axes_[middle];
-        if (box.clamp(point) == point) found.push_back(order_[middle]);
+        if (box.contains(point)) found.push_back(order_[middle]);
         if (box.min[axis] <= point[axis]) find(begin, middle, box, found);
         if (box.max[axis] >= point[axis]) find(middle + 1, end, box, found);
     }

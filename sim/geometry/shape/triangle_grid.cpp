@@ -158,7 +158,7 @@ void TriangleGrid::list_near(const Box& box, std::vector<std::uint32_t>& found) 
 }
 
 std::vector<std::uint32_t> TriangleGrid::crossed_from(const Vec3& point) const {
-    if (bounds_.clamp(point) != point) return {};
+    if (!bounds_.contains(point)) return {};
     // Off any edge that round coordinates would meet exactly.
     const Vec3 from = point + Vec3{0, 1.618e-7, 2.718e-7} * cell_size_;
     const Cell cell = cell_of(from);

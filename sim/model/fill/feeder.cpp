@@ -83,7 +83,7 @@ private:
             outside_.clear();
             find_boundaries(room_.region(), world_, world_.wrap(at), sphere.radius * (1 - 1e-12), outside_);
             at = world_.wrap(pose_(at));
-            if (outside_.empty() && world_.box.clamp(at) == at && !present_.find(at, sphere.radius, any, 1 + 1e-6) &&
+            if (outside_.empty() && world_.box.contains(at) && !present_.find(at, sphere.radius, any, 1 + 1e-6) &&
                 !placed.find(at, sphere.radius, any, 1 + 1e-6) && obstacles_.admit(at, sphere.radius, nullptr) &&
                 room_.admits(obstacles_, at))
                 return true;

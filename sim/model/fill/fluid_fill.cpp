@@ -69,6 +69,7 @@ std::vector<FillSites> lattices_of(const Scene& scene, std::uint32_t index, std:
     std::size_t count = 0;
     FillSites whole(scene, bounds[index], fluid.spacing);
     if (region == nullptr) whole.keep_held_by(std::get<VesselFill>(fluid.source).wall);
+    const SolidObstacles solids = SolidObstacles::at_start(scene);
     const auto add = [&](FillSites sites, const Continuum* within) {
         sites.for_each_taken([&](std::size_t site, const Vec3& point) {
             if (region == nullptr ? within != nullptr && !whole.is_taken_at(point)
@@ -83,7 +84,7 @@ std::vector<FillSites> lattices_of(const Scene& scene, std::uint32_t index, std:
                 if (fills_point(scene.fluids[earlier], bounds[earlier], scene.world, point)) sites.drop(site);
             }
         });
-        sites.leave_out_solids(SolidObstacles::at_start(scene));
+        sites.leave_out_solids(solids);
         leave_out_particles(sites, scene, spheres, clumps, ranks);
         count += lattices.emplace_back(std::move(sites)).count();
     };

@@ -41,7 +41,7 @@ RoomMoments moments_of(const Scene& scene, const Feed& feed) {
         moments.walls.push_back(poses_at(scene, time));
         const Pose& pose = moments.region.emplace_back(pose_after(feed.motions, time));
         const Vec3 centre = scene.world.wrap(pose(bounds_of(feed.region).centre()));
-        if (!feed.motions.empty() && scene.world.box.clamp(centre) != centre)
+        if (!feed.motions.empty() && !scene.world.box.contains(centre))
             throw BadInput(feed.origin,
                            fmt::format("the feed's motion has taken it out of the world at {:.3g} s", time),
                            "enlarge the world, or end the feed or its motion with until");

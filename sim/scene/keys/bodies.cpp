@@ -108,7 +108,7 @@ void check_place(const BodyGroup& body, const Scene& scene) {
                                        centre[2], where),
                            remedy);
         };
-        if (world.box.clamp(centre) != centre)
+        if (!world.box.contains(centre))
             refuse("outside the world", "enlarge the world, or check that the lengths are in metres");
         for (const Wall& wall : scene.walls) {
             const auto* plane = std::get_if<Plane>(&wall.shape);

@@ -54,7 +54,7 @@ ListedFluid listed_fluid(NumberTable table, double spacing, const World& world) 
                            "give the spacing that the file was made with, and only rows of fluid");
         std::copy_n(row.values.begin(), 7, listed.rows.emplace_back().begin());
         const Vec3 point = world.wrap({row.values[0], row.values[1], row.values[2]});
-        if (world.box.clamp(point) != point)
+        if (!world.box.contains(point))
             throw BadInput(row.origin, "the particle is outside the world", "move it, or enlarge the world");
     }
     return listed;

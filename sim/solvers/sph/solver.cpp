@@ -167,7 +167,7 @@ bool FluidSolver::bring_in(double time) {
             const Vec3& centre = std::get<Inlet>(fluid.source).centre;
             for (const Vec3& offset : layer_of(fluid)) {
                 const Vec3 position = s.space.world.wrap(centre + offset + velocity * (time - due));
-                if (s.space.world.box.clamp(position) != position) continue;
+                if (!s.space.world.box.contains(position)) continue;
                 if (!s.migration || s.plan.partition->owns(position))
                     particles.push_back({position, std::to_array(s.liquids[index].velocity), 0, index, made});
                 ++made;
