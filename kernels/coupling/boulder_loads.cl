@@ -60,7 +60,7 @@ RUN_KERNEL sum_on_boulders(ITEMS, FluidStep step, BoulderSearch search, Answerin
                            uint ends_span, READS(ParticleSample) samples, READS(BoulderShape) shapes,
                            READS(LoadOnId) loads, READS(uint) first_clusters, READS(uint) ghosts,
                            READS(FaceRange) ranges, READS(Wetting) wettings, READS(Faces) all,
-                           READS(WetPatches) patches, WRITES(WetBoulder) wet) {
+                           READS(WetPatches) patches, READS(FluidMotion) flows, WRITES(WetBoulder) wet) {
     GROUP_SLOTS(WetSums, slots);
     FOR_EACH_RUN(boulder) {
         const BoulderBounds bounds = bounds_of_boulder(&search, samples, shapes, boulder);
@@ -82,10 +82,16 @@ RUN_KERNEL sum_on_boulders(ITEMS, FluidStep step, BoulderSearch search, Answerin
                         if ((ghosts_from(&step, ghosts, cluster * CLUSTER + lane) & 1U) != 0) continue;
                         const XYZ force = IN_LANE(all[k].force, lane) * (-cube * step.kick / fluid.span);
                         const XYZ arm = IN_LANE(patches[k].arm, lane);
-                        const Six load = six_of(force, cross3(arm, force));
-                        for (int word = 0; word < 6; ++word) sums.at[WET_LOAD + word] += load.at[word];
+                        add_wrench(sums.at + WET_LOAD, force, arm);
                         const float area = weighs ? wet_area(&fluid, all + k, patches + k, lane) * cube : 0.0F;
-                        if (area > 0.0F) add_wet_patch(&sums, &back, IN_LANE(all[k].normal, lane), arm, area);
+                        if (!(area > 0.0F)) continue;
+                        const XYZ normal = IN_LANE(all[k].normal, lane);
+                        const XYZ slip =
+                            xyz_at(flows[cluster * CLUSTER + lane].velocity) - IN_LANE(all[k].velocity, lane);
+                        add_wet_patch(&sums, &back, normal, arm, area);
+                        add_wrench(sums.at + WET_SLIP,
+                                   momentum_of_layers(fluid.pressed_layer, fluid.stuck_layer, normal, slip) * area,
+                                   arm);
                     }
                 }
             }
@@ -106,8 +112,8 @@ KERNEL load_boulders(ITEMS, BoulderSearch search, AnsweringFluid fluid, READS(Pa
                      READS(BoulderShape) shapes, READS(WetBoulder) own, READS(WetBoulder) all,
                      WRITES(LightHistory) histories, WRITES(LightAnswer) answers, WRITES(LoadOnId) loads) {
     FOR_EACH_ITEM(boulder) {
-        LightAnswer answer = {no_six(), 0.0F, 0.0F, 0.0F};
-        Six load = wet_load_of(&own[boulder].sums);
+        LightAnswer answer = {no_six(), 0.0F, 0.0F, 0.0F, 0.0F};
+        Six load = wet_load_of(&own[boulder].sums, 0.0F);
         const float mass = samples[boulder].mass;
         if (own[boulder].is_light) {
             const LightBody body = light_body_of(&search, samples, shapes, boulder);
@@ -146,8 +152,10 @@ KERNEL rebate_fluid(ITEMS, AnsweringFluid fluid, READS(uint) taken, READS(FluidM
             for (uint k = item; k < item + ranges[clusters[item]].count; ++k) {
                 GLOBAL const LightAnswer* answer = answers + wettings[k].boulder;
                 if (answer->rebated > 0.0F)
-                    force = force + rebate_at(answer, IN_LANE(all[k].normal, lane), IN_LANE(patches[k].arm, lane)) *
-                                        max(wet_area(&fluid, all + k, patches + k, lane), 0.0F);
+                    force =
+                        force + rebate_at(&fluid, answer, IN_LANE(all[k].normal, lane), IN_LANE(patches[k].arm, lane),
+                                          xyz_at(flows[i].velocity) - IN_LANE(all[k].velocity, lane)) *
+                                    max(wet_area(&fluid, all + k, patches + k, lane), 0.0F);
             }
             GLOBAL const FluidMaterial* own = liquids + (tag_of(positions + i) & FLUID_BITS);
             const XYZ change = force * (fluid.span / (own->density * own->volume));

@@ -2,7 +2,8 @@
 //
 // A fluid's load answers how the body moved in the last span. On one that weighs less than the fluid that answers,
 // that overshoots further each time. So the load is lessened by the answer that the body's own acceleration will get,
-// which is that of a mass on each part of its wet surface.
+// which is that of a mass on each part of its wet surface. As that mass grows, the new part comes with the fluid's
+// velocity, and sticks. With the body's velocity it would bring energy that nothing has paid for.
 #pragma once
 
 #include "kernels/core/xyz.h"
@@ -45,7 +46,8 @@ FUNCTION Six turned_six(const TYPED(Rigid) * by, Six six) {
 // moves only along the normal, and of one that sticks.
 #define WET_PRESSED 10
 #define WET_STUCK 31
-#define WET_WORDS 52
+#define WET_SLIP 52  // the momentum of the answering layers against the body, in the world's axes
+#define WET_WORDS 58
 
 typedef struct {
     float at[WET_WORDS];
@@ -54,6 +56,11 @@ typedef struct {
 FUNCTION WetSums join_wet_sums(WetSums a, WetSums b) {
     for (int k = 0; k < WET_WORDS; ++k) a.at[k] += b.at[k];
     return a;
+}
+
+FUNCTION void add_wrench(float* sums, XYZ force, XYZ arm) {
+    const Six six = six_of(force, cross3(arm, force));
+    for (int k = 0; k < 6; ++k) sums[k] += six.at[k];
 }
 
 FUNCTION void add_outer_product(float* lower_half, XYZ along, XYZ arm, float weight) {
@@ -94,10 +101,16 @@ FUNCTION float pressed_layer_of(const AnsweringFluid* fluid, float area) {
     return fluid->is_incompressible ? fluid->density * (0.6F * sqrt(area) + fluid->spacing) : fluid->pressed_layer;
 }
 
+// For each area.
+FUNCTION XYZ momentum_of_layers(float pressed, float stuck, XYZ normal, XYZ velocity) {
+    return normal * (pressed * dot3(velocity, normal)) + velocity * stuck;
+}
+
 // What a light body's load goes by in the next span.
 typedef struct {
     Six momentum;
     Six expected;  // the net load
+    float answering_area;
     uint is_known;
 } LightHistory;
 
@@ -114,6 +127,7 @@ typedef struct {
     float pressed_layer;
     float stuck_layer;
     float rebated;  // the share of what the load is lessened by that the fluid gets back
+    float joining;  // the share of a compressible fluid's layers that has stuck in this span, over its length
 } LightAnswer;
 
 FUNCTION float added_mass(const LightAnswer* answer, GLOBAL const WetSums* sums, int row, int column) {
@@ -121,8 +135,10 @@ FUNCTION float added_mass(const LightAnswer* answer, GLOBAL const WetSums* sums,
     return answer->pressed_layer * sums->at[WET_PRESSED + k] + answer->stuck_layer * sums->at[WET_STUCK + k];
 }
 
-FUNCTION Six wet_load_of(GLOBAL const WetSums* sums) {
-    return six_of(xyz_at(sums->at + WET_LOAD), xyz_at(sums->at + WET_LOAD + 3));
+FUNCTION Six wet_load_of(GLOBAL const WetSums* sums, float joining) {
+    Six load;
+    for (int k = 0; k < 6; ++k) load.at[k] = sums->at[WET_LOAD + k] + joining * sums->at[WET_SLIP + k];
+    return load;
 }
 
 // From how much of the expected net load there was. The fluid at a body that is held gets nothing back.
@@ -157,7 +173,7 @@ FUNCTION LightAnswer answer_to(const AnsweringFluid* fluid, const LightBody* bod
                                Six last_load, GLOBAL LightHistory* history) {
     const TYPED(Rigid) back = undoing(&body->axes);
     const float area = all->at[WET_AREA];
-    LightAnswer answer = {no_six(), pressed_layer_of(fluid, area), fluid->stuck_layer, 0.0F};
+    LightAnswer answer = {no_six(), pressed_layer_of(fluid, area), fluid->stuck_layer, 0.0F, 0.0F};
     // The speeds of spheres are those of the half step before, carried on by the last load.
     const Six momentum = add_six(turned_six(&body->axes, times_six(turned_six(&back, body->speeds), body->inertia)),
                                  last_load, body->is_particles ? -0.5F * fluid->tick : 0.0F);
@@ -167,6 +183,7 @@ FUNCTION LightAnswer answer_to(const AnsweringFluid* fluid, const LightBody* bod
                         ? add_six(no_six(), add_six(momentum, history->momentum, -1.0F), 1.0F / fluid->span)
                         : add_six(last_load, six_of(gravity, xyz(0.0F, 0.0F, 0.0F)), body->inertia.at[0]);
     float kept = 1.0F;
+    float answering_area = 0.0F;
     if (fluid->is_incompressible) {
         // An incompressible fluid would hand a rebate straight back with its next load. It comes to the same to take
         // the body for held, so that the load is approached over several spans. But a body that lies on the surface
@@ -180,13 +197,18 @@ FUNCTION LightAnswer answer_to(const AnsweringFluid* fluid, const LightBody* bod
         // The body's own inertia bears as much of the answer as it can.
         float outweighed = 1.0F;
         for (int k = 0; k < 6; ++k) outweighed = max(outweighed, added_mass(&answer, all, k, k) / body->inertia.at[k]);
-        answer.pressed_layer *= 1.0F - 1.0F / outweighed;
-        answer.stuck_layer *= 1.0F - 1.0F / outweighed;
+        const float share = 1.0F - 1.0F / outweighed;
+        answer.pressed_layer *= share;
+        answer.stuck_layer *= share;
+        answering_area = share * area;
+        if (history->is_known && answering_area > history->answering_area)
+            answer.joining = answer.rebated * (answering_area - history->answering_area) / (area * fluid->span);
     }
-    const Six load = add_six(add_six(wet_load_of(all), last_load, -1.0F), net, kept);
+    const Six load = add_six(add_six(wet_load_of(all, answer.joining), last_load, -1.0F), net, kept);
     const Six acceleration = acceleration_under(turned_six(&back, load), body->inertia, &answer, all);
     answer.acceleration = turned_six(&body->axes, acceleration);
-    const LightHistory next = {momentum, turned_six(&body->axes, times_six(acceleration, body->inertia)), 1};
+    const LightHistory next = {momentum, turned_six(&body->axes, times_six(acceleration, body->inertia)),
+                               answering_area, 1};
     *history = next;
     return answer;
 }
@@ -197,13 +219,15 @@ FUNCTION Six lessened_load(const LightAnswer* answer, const LightBody* body, GLO
     const Six acceleration = turned_six(&back, answer->acceleration);
     Six taken = no_six();
     for (int k = 0; k < 36; ++k) taken.at[k / 6] += added_mass(answer, own, k / 6, k % 6) * acceleration.at[k % 6];
-    return add_six(wet_load_of(own), turned_six(&body->axes, taken), -1.0F);
+    return add_six(wet_load_of(own, answer->joining), turned_six(&body->axes, taken), -1.0F);
 }
 
 // The force that the fluid at a patch gets back, for each area.
-FUNCTION XYZ rebate_at(GLOBAL const LightAnswer* answer, XYZ normal, XYZ arm) {
+FUNCTION XYZ rebate_at(const AnsweringFluid* fluid, GLOBAL const LightAnswer* answer, XYZ normal, XYZ arm, XYZ slip) {
     const XYZ there = linear_of(answer->acceleration) + cross3(angular_of(answer->acceleration), arm);
-    return (normal * (answer->pressed_layer * dot3(there, normal)) + there * answer->stuck_layer) * answer->rebated;
+    return (momentum_of_layers(answer->pressed_layer, answer->stuck_layer, normal, there) -
+            momentum_of_layers(fluid->pressed_layer, fluid->stuck_layer, normal, slip) * answer->joining) *
+           answer->rebated;
 }
 
 KERNELS_END

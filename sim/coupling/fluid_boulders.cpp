@@ -94,16 +94,22 @@ void WetBoulders::set_rows(const std::vector<OutsideLoad>& last) {
 
 void WetBoulders::serialize(const Archive& archive) {
     std::vector<BodyHistory> saved;
-    for (const auto& [id, each] : known_histories())
+    std::vector<float> areas;
+    for (const auto& [id, each] : known_histories()) {
         saved.push_back({id, vec_at(each.momentum.at), vec_at(each.momentum.at + 3), vec_at(each.expected.at),
                          vec_at(each.expected.at + 3)});
+        areas.push_back(each.answering_area);
+    }
     if (!fluid_.migration) archive.list("light_bodies", saved);
+    if (!fluid_.migration && !saved.empty()) archive.list("answering_areas", areas);
     if (!archive.is_loading()) return;
+    // Where a checkpoint has none, nothing sticks in the first span.
+    areas.resize(saved.size(), FAR_AWAY);
     std::vector<kernels::LightHistory> histories;
     for (const auto& [id, momentum, angular_momentum, force, torque] : saved) {
         ids_.push_back(static_cast<std::uint32_t>(id));
         histories.push_back({kernels::six_of(xyz_of<float>(momentum), xyz_of<float>(angular_momentum)),
-                             kernels::six_of(xyz_of<float>(force), xyz_of<float>(torque)), 1});
+                             kernels::six_of(xyz_of<float>(force), xyz_of<float>(torque)), areas[histories.size()], 1});
     }
     executor_.assign(histories_, histories);
 }
@@ -251,7 +257,8 @@ void WetBoulders::take_reactions(bool starts_span, bool ends_span) {
     std::ranges::copy(s.step.gravity, std::begin(answering_.gravity));
     executor_.launch(place_, "sum on boulders", TALUS_KERNEL(sum_on_boulders), {samples.size(), 2}, s.step, search_,
                      answering_, starts_span ? 1U : 0U, ends_span ? 1U : 0U, samples, shapes_, by_id,
-                     s.cloud.first_clusters, s.ghost_table, s.bodies.ranges, wettings_, s.bodies.faces, patches_, wet_);
+                     s.cloud.first_clusters, s.ghost_table, s.bodies.ranges, wettings_, s.bodies.faces, patches_,
+                     s.flows, wet_);
     if (!ends_span) return;
     executor_.launch(place_, "load boulders", TALUS_KERNEL(load_boulders), {samples.size(), 256}, search_, answering_,
                      samples, shapes_, wet_, joined_sums(), histories_, answers_, by_id);

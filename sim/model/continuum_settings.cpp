@@ -54,6 +54,36 @@ bool ContinuumGrid::has_node_in(const Box& box) const {
     return true;
 }
 
+std::vector<Box> held_nodes_of(const Continuum& continuum, const Scene& scene) {
+    // In cells. Matter gives way from about 0.3 of a cell behind its last fixed node, so this rounds a clamp to
+    // its nearest place.
+    constexpr double rounding = 0.8;
+    // The outermost points lie a quarter of a cell under a face, and reach nodes beyond it.
+    constexpr double under_face = 0.25;
+    constexpr double beyond_face = 1.3;
+    const ContinuumGrid grid(scene);
+    const Box bounds = continuum.pinned.empty() ? Box::none() : bounds_of(continuum, scene.world);
+    std::vector<Box> all;
+    for (const Box& box : continuum.pinned) {
+        const Vec3 held = grid.in_cells(bounds.clamp(box.max) - bounds.clamp(box.min));
+        int thin = 0;
+        for (std::size_t axis = 0; axis < 3; ++axis) thin += !grid.is_across[axis] && held[axis] < under_face ? 1 : 0;
+        const bool is_hinge = thin > 1;
+        Box nodes = box;
+        for (std::size_t axis = 0; axis < 3 && !is_hinge; ++axis) {
+            const double cell = grid.cell[axis];
+            nodes.min[axis] -= rounding * cell;
+            nodes.max[axis] += rounding * cell;
+            if (box.min[axis] < bounds.min[axis] + under_face * cell)
+                nodes.min[axis] = std::min(nodes.min[axis], bounds.min[axis] - beyond_face * cell);
+            if (box.max[axis] > bounds.max[axis] - under_face * cell)
+                nodes.max[axis] = std::max(nodes.max[axis], bounds.max[axis] + beyond_face * cell);
+        }
+        all.push_back(nodes);
+    }
+    return all;
+}
+
 std::vector<std::uint32_t> fields_of(const Scene& scene) {
     std::vector<std::uint32_t> fields;
     std::map<double, std::uint32_t> of_fluids;  // by density

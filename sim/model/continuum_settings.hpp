@@ -51,6 +51,9 @@ struct ContinuumGrid {
 // one, and so do fluids of one density.
 std::vector<std::uint32_t> fields_of(const Scene& scene);
 
+// Boxes around the nodes that hold its points still, as its `pinned` asks.
+std::vector<Box> held_nodes_of(const Continuum& continuum, const Scene& scene);
+
 struct Moduli {
     double shear = 0;
     double lame = 0;

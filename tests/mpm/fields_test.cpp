@@ -21,6 +21,32 @@ Bulk bulk_from(const Box& box, const Frame& start, Engine& engine) {
 
 const Box everywhere{{-1, -1, -1}, {1, 1, 1}};
 
+// A sudden load bends a beam twice as far as it rests, by Timoshenko. A clamp that is a cell off changes that by 10%.
+TEST(Continua, AreClampedAtTheFaceOfAPin) {
+    const double bending = 1400 * 3 * 12 * std::pow(0.3, 4) / (8 * 5e7 / 0.91 * 0.03 * 0.03);
+    const double shearing = 1400 * 3 * 0.3 * 0.3 / (2 * 5.0 / 6 * 5e7 / 2.6);
+    for (const double nodes_below : {0.0, 0.2, 0.5, 0.8}) {
+        for (const double root : {0.0, -0.03}) {
+            const auto engine = start(
+                scene_from(fmt::format(
+                    "world = {{ min = [0, 0, {0}], max = [0.6, 0.01, 0.45], periodic = ['y'], gravity = [3, 0, 0] }}\n"
+                    "time.end = 0.09\nmaterials.pvc = {{ density = 1400, young = 5e7, poisson = 0.3 }}\n"
+                    "[[continua]]\nmaterial = 'pvc'\nmodel = 'elastic'\ncell = 0.0075\n"
+                    "fill = {{ min = [0.4, 0, {1}], max = [0.43, 0.01, 0.3] }}\n"
+                    "pinned = [{{ min = [0.4, 0, {2}], max = [0.43, 0.01, 0] }}]",
+                    -0.06 - 0.0075 * nodes_below, root, nodes_below == 0 ? root : root - 0.0075)),
+                {.mode = Mode::host, .threads = 1});
+            const Frame first = points_of(*engine);
+            double most = 0;
+            for (int look = 1; look <= 45; ++look) {
+                engine->advance_to(engine->steps_in(0.002 * look));
+                most = std::max(most, bulk_from({{0, 0, 0.297}, {1, 1, 1}}, first, *engine).centre[0] - 0.415);
+            }
+            EXPECT_NEAR(most / (2 * (bending + shearing)), 1, 0.06) << nodes_below << " " << root;
+        }
+    }
+}
+
 TEST(Continua, HoldAndSlideOnEachOtherByCoulombsLaw) {
     std::mt19937 random(5);
     for (const char* stepping : {"explicit", "implicit"}) {

@@ -103,11 +103,7 @@ TEST_P(AllPairs, KeepTheirMomentumAndGainNoEnergy) {
             fmt::print("measured | {} and {} at {} | momentum {:.1e} | energy {:.5f} | closing {:.2f}\n", first,
                        *second, ratio, lost, most / before.energy, closing / 0.6);
             EXPECT_LT(lost, 1e-3);
-            // A known miss, which docs/validation.md states: the fluid that answers a body of a thousandth of its
-            // density is set moving for nothing. That is less than one of its 48 particles.
-            const bool is_balloon = *second == "fluid" && (first == "sphere" || first == "body") && ratio < 1;
-            const double unearned = is_balloon ? 0.03 / std::sqrt(ratio) / 48 * 0.6 * 0.6 / 2 : 0;
-            EXPECT_LT(most, before.energy * 1.001 + unearned);
+            EXPECT_LT(most, before.energy * 1.001);
             // Much of a fluid goes round.
             EXPECT_LT(closing, first == "fluid" || *second == "fluid" ? 0.95 * 0.6 : 0.1 * 0.6);
         }

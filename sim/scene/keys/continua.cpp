@@ -165,8 +165,8 @@ void declare_continuum(Keys& keys, Continuum& continuum) {
     keys.optional({"velocity", "m/s", "The velocity that it starts with."}, continuum.velocity, vector);
     keys.optional({"spin", "rad/s", "Its angular velocity about its centre of mass."}, continuum.spin, vector);
     declare_pinned(keys, continuum.pinned,
-                   "Boxes in which its grid nodes never move. Each must hold a node, and a clamp must reach two cells "
-                   "beyond the face that it holds.");
+                   "Boxes in which it is clamped, to the nearest cell. Each must hold a node of the grid. A line of "
+                   "nodes is a hinge.");
     keys.optional({"joins", "", "An earlier continuum that it is one body with, as in a laminate. Fluids cannot join."},
                   continuum.joins, NameOf{&Scene::continua, "earlier continuum"});
     keys.check([&](const Section& section) {

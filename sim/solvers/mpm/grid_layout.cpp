@@ -43,6 +43,8 @@ void PointSet::lay_out_grid() {
     std::vector<const NodeCopies*> copies(blocks.size());
     for (const NodeCopies& each : copies_) copies[each.block] = &each;
 
+    std::vector<std::vector<Box>> held;
+    for (const Continuum& continuum : scene_.continua) held.push_back(held_nodes_of(continuum, scene_));
     std::vector<kernels::Brick> all;
     std::vector<kernels::BrickCover> all_covers;
     for (std::size_t begin = 0, end = 0; begin < eighths.size(); begin = end) {
@@ -57,7 +59,7 @@ void PointSet::lay_out_grid() {
         kernels::Brick brick{};
         for (std::size_t k = 0; k < fields.size(); ++k) {
             if (fields[k] != field) continue;
-            for (const Box& box : scene_.continua[k].pinned) pin(brick, block, grid, scene_.world, box);
+            for (const Box& box : held[k]) pin(brick, block, grid, scene_.world, box);
         }
         for (std::uint32_t copy = 0; copy <= last_copy; ++copy) {
             brick.first = static_cast<std::uint32_t>(all_covers.size());
