@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "scheduler/journal.hpp"
@@ -108,6 +109,14 @@ public:
     void assign(const Buffer<T>& buffer, const std::vector<T>& values) {
         buffer.renew(values.size());
         std::ranges::copy(values, write(buffer).begin());
+    }
+
+    // Of buffers tied to their values, in one wait.
+    template <class... Tied>
+    void assign_all(const Tied&... tied) {
+        (std::get<0>(tied).renew(std::get<1>(tied).size()), ...);
+        fetch({writes(std::get<0>(tied))...});
+        (std::ranges::copy(std::get<1>(tied), write(std::get<0>(tied)).begin()), ...);
     }
 
     // Keeps the contents, adds zeros, and gives the host the whole.

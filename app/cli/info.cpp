@@ -124,7 +124,7 @@ Json describe_scene(const InfoOptions& options) {
         facts["continua"].push_back({{"name", continuum.name},
                                      {"model", name_of(continuum_model_names, continuum.model)},
                                      {"points", fills[k].positions.size()},
-                                     {"mass", volume * scene.materials[continuum.material].density.value_or(0)}});
+                                     {"mass", volume * density_of(continuum, scene)}});
     }
     if (!scene.fluids.empty()) {
         facts.update({{"fluids", scene.fluids.size()},

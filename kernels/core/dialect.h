@@ -95,6 +95,7 @@ using std::atan2;
 using std::cos;
 using std::exp;
 using std::fabs;
+using std::floor;
 using std::log;
 using std::max;
 using std::min;
@@ -120,6 +121,16 @@ FUNCTION void atomic_max(uint* at, uint x) {
 
 }  // namespace talus::kernels
 
+#endif
+
+#if defined(__OPENCL_VERSION__) && !defined(UNOPTIMISED)
+#define UNROLLED _Pragma("unroll")
+#define NOT_UNROLLED _Pragma("unroll 1")
+#elif defined(__OPENCL_VERSION__)
+#define UNROLLED
+#define NOT_UNROLLED
+#else
+#define UNROLLED _Pragma("GCC unroll 8")
 #endif
 
 #define READS(type) GLOBAL const type* __restrict

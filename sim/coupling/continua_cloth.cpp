@@ -22,7 +22,7 @@ public:
                 loads.push_back({static_cast<std::uint32_t>(ball.key - first_point_key),
                                  narrowed(ball.impulse.force * (1 / span_))});
         }
-        continua_.set_loads(LoadSource::cloth, std::move(loads));
+        continua_.set_cloth_loads(std::move(loads));
     }
 
     void end_span() override {

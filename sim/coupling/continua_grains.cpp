@@ -2,9 +2,10 @@
 
 #include "kernels/coupling/fluid_grains.cl"
 #include "kernels/solvers/mpm/contact_law.h"
-#include "sim/coupling/spread_points.hpp"
+#include "scheduler/parallel.hpp"
 #include "sim/geometry/shape/closest_point.hpp"
 #include "sim/model/materials.hpp"
+#include "sim/solvers/mpm/volume_grid.hpp"
 
 namespace talus {
 
@@ -31,39 +32,49 @@ constexpr double grain_stiffness = 0.25;
 constexpr double burial_from = 1.2;
 constexpr double burial_to = 2.0;
 
-std::vector<VolumeGrid::Values> kinds_of(const Scene& scene, bool are_fluids) {
-    std::vector<VolumeGrid::Values> kinds;
+constexpr const char* grains_task = "continuum-grain";
+
+using Reading = kernels::VolumeReading;
+
+// Each has its density and its viscosity. Its material only keeps kinds apart.
+std::vector<VolumeMatter> matters_of(const Scene& scene, bool are_fluids) {
+    std::vector<VolumeMatter> matters;
     for (const Continuum& continuum : scene.continua) {
-        const auto density = static_cast<float>(scene.materials[continuum.material].density.value_or(0));
-        kinds.push_back((continuum.model == ContinuumModel::fluid) == are_fluids
-                            ? VolumeGrid::Values{.at = {1, 1, 1, 1, density, static_cast<float>(continuum.viscosity)}}
-                            : VolumeGrid::Values{});
+        const auto [density, viscosity, material] =
+            narrowed(Vec3{density_of(continuum, scene), continuum.viscosity, static_cast<double>(continuum.material)});
+        matters.push_back(
+            {(continuum.model == ContinuumModel::fluid) == are_fluids ? 1.0 : 0.0, {density, viscosity, material}});
     }
-    return kinds;
+    return matters;
 }
 
 class GrainsOnPoints final : public PointPartner {
 public:
-    explicit GrainsOnPoints(ContinuumSolver& continua)
+    GrainsOnPoints(ContinuumSolver& continua, double least_radius)
         : continua_(continua),
+          executor_(*continua.environment().executor),
           scene_(continua.environment().scene),
           cell_(finest_cell(scene_.continua)),
           span_(continua.environment().clock.seconds_at(continua.period())),
-          walls_(scene_, continua.environment().walls) {
-        for (const bool are_fluids : {false, true}) {
-            const auto kinds = kinds_of(scene_, are_fluids);
-            if (std::ranges::any_of(kinds, [](const VolumeGrid::Values& kind) { return kind.at[0] > 0; }))
-                (are_fluids ? fluids_ : solids_).emplace(continua, "continuum-grain", surface_width * cell_, kinds);
-        }
-    }
+          probing_{grains_task,
+                   LoadSource::grains,
+                   surface_width * cell_,
+                   std::ranges::max(scene_.world.box.size()) / 0x1p30,
+                   0,
+                   4 * std::pow(least_radius, 3)},
+          walls_(scene_, continua.environment().walls),
+          probes_(executor_.buffer<kernels::VolumeProbe>("grains at continua")),
+          readings_(executor_.buffer<Reading>("continua at grains")),
+          pushes_(executor_.buffer<kernels::VolumePush>("grains on continua")) {}
 
     void end_span() override {
+        if (!solids_ && !fluids_) make_grids();
         list_grains();
+        if (grains_.empty() && std::exchange(has_let_go_, true)) return;
+        has_let_go_ = grains_.empty();
         walls_.look(continua_.environment().clock.time(), span_, 0);
-        std::vector<PointLoad> on_points;
-        exchange(solids_, &GrainsOnPoints::press, on_points);
-        exchange(fluids_, &GrainsOnPoints::wet, on_points);
-        continua_.set_loads(LoadSource::grains, std::move(on_points));
+        if (solids_) exchange(*solids_, &GrainsOnPoints::press, false);
+        if (fluids_) exchange(*fluids_, &GrainsOnPoints::wet, solids_.has_value());
         touches_.clear();
         loads_.clear();
         for (const Grain& grain : grains_) {
@@ -93,38 +104,55 @@ private:
         double share;
         Vec3 gradient;
     };
-    using Law = Wrench (GrainsOnPoints::*)(std::uint32_t, const VolumeGrid::Reading&);
+    using Law = Wrench (GrainsOnPoints::*)(Grain&, const Reading&, const VolumeGrid&) const;
+
+    // Once the points are there.
+    void make_grids() {
+        for (const bool are_fluids : {false, true}) {
+            const auto matters = matters_of(scene_, are_fluids);
+            if (std::ranges::any_of(matters, [](const VolumeMatter& matter) { return matter.solid > 0; }))
+                (are_fluids ? fluids_ : solids_).emplace(continua_, probing_, matters);
+        }
+    }
 
     void list_grains() {
         const std::vector<BodyView> near = continua_.colliders(false, (solids_ ? solids_ : fluids_)->reach());
         grains_.clear();
-        positions_.clear();
+        std::vector<kernels::VolumeProbe> probes;
         auto known = touches_.begin();
         for (const BodyView& body : near) {
             while (known != touches_.end() && known->id < body.id) ++known;
             const GrainTouch none{body.id};
             grains_.push_back({body, known != touches_.end() && known->id == body.id ? *known : none, none});
-            positions_.push_back(body.pose.shift);
+            const Box& world = scene_.world.box;
+            const Vec3 at = (world.clamp(scene_.world.wrap(body.pose.shift)) - world.min) * (1 / probing_.quantum);
+            probes.push_back({{static_cast<int>(at[0]), static_cast<int>(at[1]), static_cast<int>(at[2])}, 1});
         }
+        executor_.assign(probes_, probes);
     }
 
-    void exchange(std::optional<SpreadPoints>& points, Law law, std::vector<PointLoad>& on_points) {
-        if (!points) return;
-        points->spread(positions_, 0);
-        std::vector<std::optional<VolumeGrid::Push>> pushes(grains_.size());
-        points->grid.read([&](std::uint32_t probe, const VolumeGrid::Reading& reading) {
-            const Wrench load = (this->*law)(probe, reading);
-            grains_[probe].load = grains_[probe].load + load;
-            if (load.force != Vec3{}) pushes[probe] = {0, load.force * (-1.0 / reading.value.at[0])};
+    void exchange(VolumeGrid& grid, Law law, bool adds) {
+        grid.spread(probes_, 0);
+        readings_.renew(grains_.size());
+        pushes_.renew(grains_.size());
+        executor_.launch(continua_.environment().placement.small, grains_task, TALUS_KERNEL(read_volumes),
+                         {grains_.size(), 512}, GRID_OF(grid), grid.kinds, grid.words, probes_, readings_);
+        const auto readings = executor_.read(readings_);
+        const auto pushes = executor_.write(pushes_);
+        for_items(executor_, grains_task, grains_.size(), 512, [&](std::uint32_t k) {
+            pushes[k] = {};
+            if (readings[k].share == 0) return;
+            const Wrench load = (this->*law)(grains_[k], readings[k], grid);
+            grains_[k].load = grains_[k].load + load;
+            std::ranges::copy(narrowed(load.force * (-1.0 / readings[k].share)), std::begin(pushes[k].along_value));
         });
-        points->grid.push([&](std::uint32_t probe) { return pushes[probe]; });
-        points->add_loads(1, on_points);
+        grid.push(probes_, pushes_, 1, adds);
     }
 
     // Matter that stands on a wall fills only half of a kernel there, and a grain would roll in under it.
-    Filling filling_at(const Vec3& position, const VolumeGrid::Reading& reading) const {
-        const double width = surface_width * cell_;
-        Filling filling{reading.value.at[0], reading.gradient()};
+    Filling filling_at(const Vec3& position, const Reading& reading) const {
+        const double width = probing_.width;
+        Filling filling{reading.share, vec_at(reading.gradient)};
         thread_local std::vector<Boundary> faces;
         for (std::size_t wall = 0; wall < scene_.walls.size(); ++wall) {
             if (!walls_.is_present(wall)) continue;
@@ -134,7 +162,9 @@ private:
                 const double depth = std::max(distance, 0.0) / width;
                 const double open = 1 - 0.5 * std::erfc(depth / std::numbers::sqrt2);
                 const double opening = std::exp(-0.5 * depth * depth) / (std::sqrt(2 * std::numbers::pi) * width);
-                const double seen = share_in_sight(reading, width, normal, distance) / open;
+                const double seen = kernels::share_in_sight(&reading, static_cast<float>(width), xyz_of<float>(normal),
+                                                            static_cast<float>(distance)) /
+                                    open;
                 filling = {filling.share * seen, (filling.gradient - normal * (filling.share * opening / open)) * seen};
             }
         }
@@ -143,24 +173,24 @@ private:
 
     static double radius_of(const BodyView& body) { return body.form != nullptr ? body.radius() : body.scale; }
 
-    Wrench press(std::uint32_t probe, const VolumeGrid::Reading& reading) {
-        auto& [body, last, touch, load] = grains_[probe];
-        const double width = surface_width * cell_;
+    Wrench press(Grain& grain, const Reading& reading, const VolumeGrid& grid) const {
+        auto& [body, last, touch, load] = grain;
+        const double width = probing_.width;
         const double radius = radius_of(body);
         // In a corner, the walls leave an eighth.
-        if (distance_for_share(8 * reading.value.at[0], width) > radius) return {};
+        if (width * kernels::distance_for_share(8 * reading.share, 1) > radius) return {};
         const Filling filling = filling_at(body.pose.shift, reading);
-        const double distance = distance_for_share(filling.share, width);
+        const double distance = width * kernels::distance_for_share(static_cast<float>(filling.share), 1);
         const double depth = radius - distance;
         if (depth <= 0) return {};
         const Vec3 normal = filling.gradient * (-1 / (length(filling.gradient) + 1e-300));
-        const Vec3 passing = body.velocity - reading.velocity();
+        const Vec3 passing = body.velocity - vec_at(reading.velocity);
         const bool is_new = last.continuum == NONE;
-        touch.continuum = is_new ? solids_->continuum_near(probe) : last.continuum;
+        touch.continuum = is_new ? grid.continuum_of(reading.kind) : last.continuum;
         touch.forgiven = static_cast<float>(is_new ? std::max(depth - 3 * length(passing) * span_, 0.0)
                                                    : std::min<double>(last.forgiven, depth));
         // The matter under it, which may be the lighter of the two.
-        const double beneath = 2 * radius * radius * cell_ * reading.value.at[4] / reading.value.at[0];
+        const double beneath = 2 * radius * radius * cell_ * reading.mean[0];
         const double mass = body.mass > 0 ? body.mass * beneath / (body.mass + beneath) : beneath;
         const double stiffness = grain_stiffness * mass / (span_ * span_);
         const PairProperties pair = pair_properties(scene_, scene_.continua[touch.continuum].material, body.material);
@@ -184,17 +214,17 @@ private:
                 cross(arm, push) * (1 - buried)};
     }
 
-    Wrench wet(std::uint32_t probe, const VolumeGrid::Reading& reading) {
-        auto& [body, last, touch, load] = grains_[probe];
+    Wrench wet(Grain& grain, const Reading& reading, const VolumeGrid&) const {
+        auto& [body, last, touch, load] = grain;
         const double wetted = std::clamp(2.5 * filling_at(body.pose.shift, reading).share - 0.75, 0.0, 1.0);
         if (wetted == 0) return {};
         const double radius = radius_of(body);
         const double volume = wetted * 4 * std::numbers::pi / 3 * std::pow(radius, 3);
-        const float density = reading.value.at[4] / reading.value.at[0];
-        const Vec3 flow = reading.velocity();
+        const float density = reading.mean[0];
+        const Vec3 flow = vec_at(reading.velocity);
         const Vec3 slip = flow - body.velocity;
         const double drag = volume * kernels::drag_of(static_cast<float>(length(slip)), static_cast<float>(radius), 1,
-                                                      density, reading.value.at[5] / reading.value.at[0]);
+                                                      density, reading.mean[1]);
         const Vec3 speeding = last.is_wet != 0 ? (flow - vec_at(last.flow.data())) * (1 / span_) : Vec3{};
         const Vec3 gravity = scene_.gravity_at(continua_.environment().clock.time());
         const Vec3 wanted = slip * drag + (speeding - gravity) * (density * volume);
@@ -209,22 +239,27 @@ private:
     }
 
     ContinuumSolver& continua_;
+    Executor& executor_;
     const Scene& scene_;
     double cell_;
     double span_;
+    VolumeProbing probing_;
     Surroundings walls_;
-    std::optional<SpreadPoints> solids_;
-    std::optional<SpreadPoints> fluids_;
+    Buffer<kernels::VolumeProbe> probes_;
+    Buffer<Reading> readings_;
+    Buffer<kernels::VolumePush> pushes_;
+    std::optional<VolumeGrid> solids_;
+    std::optional<VolumeGrid> fluids_;
     std::vector<Grain> grains_;  // by id
-    std::vector<Vec3> positions_;
+    bool has_let_go_ = false;    // of the points, with no grain near
     std::vector<GrainTouch> touches_;
     std::vector<OutsideLoad> loads_;
 };
 
 }  // namespace
 
-std::unique_ptr<PointPartner> grains_on_continua(ContinuumSolver& continua) {
-    return std::make_unique<GrainsOnPoints>(continua);
+std::unique_ptr<PointPartner> grains_on_continua(ContinuumSolver& continua, double least_radius) {
+    return std::make_unique<GrainsOnPoints>(continua, least_radius);
 }
 
 }  // namespace talus

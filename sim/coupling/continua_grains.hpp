@@ -7,6 +7,6 @@
 
 namespace talus {
 
-std::unique_ptr<PointPartner> grains_on_continua(ContinuumSolver& continua);
+std::unique_ptr<PointPartner> grains_on_continua(ContinuumSolver& continua, double least_radius);
 
 }  // namespace talus

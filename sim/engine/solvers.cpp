@@ -38,8 +38,8 @@ void Solvers::add_all_but_grains(const Begin& begin) {
     if (!scene.continua.empty()) {
         auto points = std::make_unique<ContinuumSolver>(environment_, model_);
         if (cloth != nullptr) points->add_partner(cloth_on_continua(*points, *cloth, solids->point_balls()));
-        if (!is_boulder(least_radius_of(scene, model_.settings), finest_cell(scene.continua)))
-            points->add_partner(grains_on_continua(*points));
+        const double least = least_radius_of(scene, model_.settings);
+        if (!is_boulder(least, finest_cell(scene.continua))) points->add_partner(grains_on_continua(*points, least));
         continua = add(std::move(points), begin);
     }
     if (!scene.fluids.empty()) {

@@ -91,7 +91,7 @@ std::vector<std::uint32_t> fields_of(const Scene& scene) {
         auto field = static_cast<std::uint32_t>(fields.size());
         if (continuum.joins) field = fields[*continuum.joins];
         if (continuum.model == ContinuumModel::fluid)
-            field = of_fluids.try_emplace(scene.materials[continuum.material].density.value_or(0), field).first->second;
+            field = of_fluids.try_emplace(density_of(continuum, scene), field).first->second;
         fields.push_back(field);
     }
     return fields;
@@ -109,7 +109,7 @@ StepLimits::StepLimits(const Scene& scene)
       reach_(cell_ * (scene.mpm.transfer == Transfer::mls ? 1 : std::sqrt(2.0 / 3))) {
     for (const Continuum& continuum : scene.continua) {
         const auto [shear, lame] = moduli_of(continuum, scene);
-        const double density = scene.materials[continuum.material].density.value_or(0);
+        const double density = density_of(continuum, scene);
         wave_ = std::max(wave_, (2 * shear + 3 * std::max(lame, 0.0)) / density);
         diffusion_ = std::max(diffusion_, 4 * continuum.viscosity / (density * reach_));
     }

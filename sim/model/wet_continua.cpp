@@ -17,10 +17,6 @@ constexpr double thinnest_wet_solid = 1.5;
 constexpr double smoothing_in_pores = 1.15;
 constexpr double modulus_of_water = 2.2e9;
 
-double density_of(const Continuum& continuum, const Scene& scene) {
-    return scene.materials[continuum.material].density.value_or(0);
-}
-
 // The least edge of its bounds along which the world does not repeat.
 double thickness_of(const Continuum& continuum, const Scene& scene) {
     const World& world = scene.world;

@@ -186,6 +186,21 @@ fill = { min = [0.05, 0.02, 0.02], max = [0.06, 0.04, 0.04] }
 cell = 0.02
 """
 
+# A grain and a cloth fall on a block.
+DRESSED = """
+world = { min = [0, 0, 0], max = [0.1, 0.1, 0.1] }
+time.step = 1e-3
+materials.soil = { density = 1000, young = 100 }
+rigid = { substeps = 1, iterations = 1 }
+continua = [{ material = "soil", model = "elastic", fill = { min = [0,0,0], max = [0.04,0.02,0.02] }, cell = 0.02 }]
+particles = [{ material = "soil", spheres = [{ position = [0.01, 0.01, 0.021], radius = 0.002 }] }]
+[[cloths]]
+sheet = { corner = [0.02, 0, 0.0215], u = [0.02, 0, 0], v = [0, 0.02, 0], cells = [1, 1] }
+thickness = 0.002
+stretch = 1
+velocity = [0, 0, -1]
+"""
+
 SPLINTER = "v 0 0 0\nv 1 0 0\nv 0 0.1 0\nv 0 0 0.1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
 
 # One splinter goes round another.
@@ -344,6 +359,8 @@ def seepage(check):
     Path("sponges.toml").write_text(SPONGES)
     for flags in (RUNS[2][:8], RUNS[3]):
         check.talus("run", "sponges.toml", "--steps", 2, *flags)
+    Path("dressed.toml").write_text(DRESSED)
+    check.talus("run", "dressed.toml", "--steps", 4, *RUNS[0])
 
 
 def ranks(check):
@@ -395,7 +412,7 @@ def planning(check):
 # Each kernel has to get work in the first part whose pattern finds its "file name".
 PARTS = {
     ranks: r"^world/halo|/dem/migrate| clear_ghost_",
-    seepage: r"/sph/pores|_in_pores$|/mpm/lend",
+    seepage: r"volume_grid|fluid_continua|/sph/pores|_in_pores$|/mpm/lend",
     hydraulics: r"/sph/(hydraulics|rheology)",
     fluids: r"/sph/|^coupling/|^engine/|/dem/samples| add_loads$",
     solids: r"/rigid/|/cloth/|/dem/(clumps|tap)",

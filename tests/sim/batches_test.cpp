@@ -129,6 +129,37 @@ walls = [{ name = "floor", material = "rubber", plane = { point = [0, 0, 0], nor
 probes = [{ name = "load", wall_force = "floor" }])");
 }
 
+// Porous sand slumps into a pool, and some of both drains.
+Scene bank_scene(const std::vector<std::string>& overrides = {}) {
+    return scene_from(R"(
+world = { min = [-0.02, 0, -0.02], max = [0.22, 0.01, 0.2], periodic = ["y"] }
+time.probe_every = 0.05
+materials.soil = { density = 1800, young = 2e5 }
+fluids = [{ fill = { min = [0.06, 0, 0], max = [0.2, 0.01, 0.06] }, spacing = 0.01 }]
+continua = [{ material = "soil", model = "sand", fill = { min = [0, 0, 0], max = [0.06, 0.01, 0.1] }, cell = 0.01, porosity = 0.4, permeability = 1e-8 }]
+walls = [{ name = "tank", material = "soil", tank = { min = [0, 0, 0], max = [0.2, 0.01, 0.2] } }]
+outlets = [{ region = { min = [0.06, 0, 0], max = [0.075, 0.01, 0.02] } }]
+probes = [{ name = "load", wall_force = "tank" }])",
+                      overrides);
+}
+
+// It takes several steps in one of the fluid's.
+const std::string stiff_block =
+    "continua=[{material='soil', model='elastic', fill={min=[0,0,0], max=[0.06,0.01,0.04]}, cell=0.01, "
+    "velocity=[0.8,0,0]}]";
+
+TEST_P(Batches, TheirLengthChangesNoBitOfAFluidWithContinua) {
+    const auto engine = start(bank_scene());
+    engine->advance_to(400);
+    const ContinuumTotals totals = engine->solvers().continua->totals();
+    EXPECT_GT(totals.sorts, 0);
+    EXPECT_LT(totals.present, totals.made);
+    expect_no_effect_of_length(bank_scene(), 400);
+    expect_no_effect_of_length(
+        bank_scene({stiff_block, "materials.soil.young=2e7", "walls.0.motion.velocity=[0.1,0,0]"}), 600);
+    expect_no_effect_of_length(bank_scene({"time.step=5e-5"}), 300);
+}
+
 TEST_P(Batches, TheirLengthChangesNoBitOfContinua) {
     const auto engine = start(churn_scene());
     engine->advance_to(250);
@@ -222,7 +253,8 @@ TEST_P(Batches, TheHostWaitsTwiceForARebuildAndSeldomOtherwise) {
     const Scene floating = boulder_pool_scene(
         {"feeds=[]", "walls.0.motion=[]", "probes=[]", "fluids.0.velocity=[0.5, 0, 0]",
          R"(particles=[{ material = "foam", spheres = [{ position = [0.03, 0.04, 0.046], radius = 0.016 }] }])"});
-    for (const Scene& scene : {tumbling_scene(), still_tank_scene(), sliding_scene(), gauged, floating}) {
+    for (const Scene& scene :
+         {tumbling_scene(), still_tank_scene(), sliding_scene(), gauged, floating, bank_scene({"outlets=[]"})}) {
         if (scene.has_spheres() && !scene.fluids.empty() && GetParam().request.mode != Mode::device) continue;
         const auto engine = start(scene);
         // Past the first allocations of pinned memory, which wait too.

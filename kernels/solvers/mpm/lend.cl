@@ -1,4 +1,4 @@
-// The points that other matter is near, as that sees them.
+// The points that a partner on the host is near, and the loads that it gives back.
 #pragma once
 
 #include "kernels/solvers/mpm/records.h"
@@ -29,6 +29,20 @@ KERNEL lend_points(ITEMS, READS(BlockOnLoan) blocks, READS(uint) starts, READS(P
                                      bits_of_float(*WORD_AT(point, POINT_TAG)) & CONTINUUM_BITS};
             lent[row++] = own;
         }
+    }
+}
+
+typedef struct {
+    uint id;
+    float force[3];
+} ListedLoad;
+
+// Times the factor. No id is listed twice.
+KERNEL put_point_loads(ITEMS, uint first_load, uint first_id, float factor, READS(ListedLoad) listed,
+                       WRITES(LoadOnPoint) loads) {
+    FOR_EACH_ITEM(k) {
+        for (int axis = 0; axis < 3; ++axis)
+            loads[first_load + (listed[k].id - first_id)].force[axis] = factor * listed[k].force[axis];
     }
 }
 

@@ -61,7 +61,9 @@ typedef struct {
     float moments[3][4];
 } NearAnswer;
 
-// On a point from fluids, cloths and fine grains. These are in the order of ids.
+// On a point from fluids, cloths and fine grains, N. Each such source has a layer of these, in the order of ids.
+#define LOAD_SOURCES 4
+
 typedef struct {
     float force[3];
     float unused;
@@ -112,8 +114,10 @@ typedef struct {
     float flip;         // the share of a point's own velocity that it keeps
     uint is_affine;     // MLS and APIC
     uint exact_slopes;  // all but MLS, which takes the gradient from the moments
-    uint has_loads;
+    uint loaded;        // a bit for each source of loads that has a layer
+    uint first_loads[LOAD_SOURCES];
     uint first_id;
+    float per_mass_unit;
 } PointStep;
 
 // The bits of the squared speeds of points and of sound, which order as the numbers do and put what is no number last.

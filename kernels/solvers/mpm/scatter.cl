@@ -69,9 +69,14 @@ FUNCTION NodeContribution gift_of(const PointStep* step, uint parts, uint i, int
 
 FUNCTION void add_point_loads(NodeContribution* gift, const PointStep* step, uint parts, uints ids, ints present,
                               GLOBAL const LoadOnPoint* loads) {
-    if (!step->has_loads || !(parts & WITH_LOADS)) return;
-    const Four load = gather_four_by_lane(loads, 1, pick(present, ids - step->first_id, splat_uint(0U)));
-    gift->whole = add_scaled(gift->whole, vec(load.a, load.b, load.c), only_where(present, splat(step->duration)));
+    if (!step->loaded || !(parts & WITH_LOADS)) return;
+    const uints rows = pick(present, ids - step->first_id, splat_uint(0U));
+    const real seconds = only_where(present, splat(step->duration * step->per_mass_unit));
+    UNROLLED for (uint source = 0; source < LOAD_SOURCES; ++source) {
+        if ((step->loaded >> source & 1U) == 0U) continue;
+        const Four load = gather_four_by_lane(loads + step->first_loads[source], 1, rows);
+        gift->whole = add_scaled(gift->whole, vec(load.a, load.b, load.c), seconds);
+    }
 }
 
 // Under MLS a slope is four arms, and the pull becomes part of the moment.

@@ -4,6 +4,7 @@
 // every fourth lane, so the lanes take four turns.
 #pragma once
 
+#include "kernels/core/spline.h"
 #include "kernels/solvers/mpm/records.h"
 
 KERNELS_BEGIN
@@ -14,16 +15,6 @@ typedef float weight;
 #else
 typedef real nodes;
 typedef real weight;
-#endif
-
-#if defined(__OPENCL_VERSION__) && !defined(UNOPTIMISED)
-#define UNROLLED _Pragma("unroll")
-#define NOT_UNROLLED _Pragma("unroll 1")
-#elif defined(__OPENCL_VERSION__)
-#define UNROLLED
-#define NOT_UNROLLED
-#else
-#define UNROLLED _Pragma("GCC unroll 8")
 #endif
 
 // A CPU does not see a stream in the words of a tile, so the points ask for their share of a later one.
@@ -40,9 +31,7 @@ typedef struct {
 
 FUNCTION Spline spline_at(weight f, bool exact_slopes) {
     Spline s;
-    s.value[0] = 0.5F * (1.0F - f) * (1.0F - f);
-    s.value[2] = 0.5F * f * f;
-    s.value[1] = 1.0F - s.value[0] - s.value[2];
+    SET_SPLINE(s.value, f);
     s.arm[0] = s.value[0] * (-0.5F - f);
     s.arm[2] = s.value[2] * (1.5F - f);
     s.arm[1] = -s.arm[0] - s.arm[2];

@@ -125,6 +125,7 @@ FUNCTION void weigh_faces(const Smoothing* smoothing, GLOBAL Faces* faces, uint 
 typedef struct {
     Faces faces;
     float squeezing[CLUSTER];  // how fast their own strain adds to the share, 1/s
+    float seen[CLUSTER];       // the part of them that no wall hides; 0 for a lane without a face
 } ContinuumFaces;
 
 // A cluster's faces of walls, of boulders and of continua, which are in three buffers, as one sequence.

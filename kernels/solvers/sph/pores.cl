@@ -9,6 +9,7 @@
 #pragma once
 
 #include "kernels/solvers/sph/motion.cl"
+#include "kernels/solvers/sph/reduce.cl"
 
 KERNELS_BEGIN
 
@@ -19,7 +20,7 @@ typedef struct {
     float viscous;   // one over the permeability
     float inertial;  // Forchheimer's coefficient, 1/m
     float density;
-    float unused;
+    float per_share;  // one over the solid with what walls hide, or 0 without any
 } Skeleton;
 
 #define LEAST_PORES 0.05F
@@ -76,17 +77,18 @@ KERNEL part_in_pores(ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS(
 
 // In place of the usual kick. The drag is implicit for both, on the guess that the skeleton's other forces balance the
 // last one. That is exact in steady flow, and stable whatever the permeability and the masses.
-KERNEL kick_in_pores(ITEMS, FluidStep step, READS(FluidMaterial) liquids, READS(float) roughnesses,
-                     READS(FluidPosition) positions, READS(uint) ids, READS(Quad) mixes, READS(Quad) terms,
-                     READS(Skeleton) skeletons, FACE_PARAMETERS(WRITES), WRITES(Quad) sums, WRITES(FluidMotion) flows,
-                     WRITES(Quad) shifts, WRITES(Quad) eddies, WRITES(Quad) pores, WRITES(Quad) drags) {
+KERNEL kick_in_pores(ITEMS, FluidStep step, uint turn, READS(FluidReport) reports, READS(FluidMaterial) liquids,
+                     READS(float) roughnesses, READS(FluidPosition) positions, READS(uint) ids, READS(Quad) mixes,
+                     READS(Quad) terms, READS(Skeleton) skeletons, FACE_PARAMETERS(WRITES), WRITES(Quad) sums,
+                     WRITES(FluidMotion) flows, WRITES(Quad) shifts, WRITES(Quad) eddies, WRITES(Quad) pores,
+                     WRITES(Quad) drags) {
     FOR_EACH_ITEM(item) {
         const uint first = item * LANES;
         const Pack before = load_pack(pores + first);
         const real porosity = before.number;
         const ints in_pores = porosity < 1.0F;
-        plan_shifts(&step, first, step.speeds, clamped((1.0F - porosity) * 100.0F, 0.0F, 1.0F), liquids, positions,
-                    flows, ids, FACE_ARGUMENTS, sums, eddies, shifts);
+        plan_shifts(&step, first, speeds_before(&step, reports, turn), clamped((1.0F - porosity) * 100.0F, 0.0F, 1.0F),
+                    liquids, positions, flows, ids, FACE_ARGUMENTS, sums, eddies, shifts);
         kick_particles(&step, first, liquids, roughnesses, positions, sums, mixes, FACE_ARGUMENTS, flows, eddies);
         store_four(sums + first, 1, load_four(terms + first, 1));
         const Pack flow = load_pack(flows + first);

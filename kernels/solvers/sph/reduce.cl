@@ -133,6 +133,10 @@ typedef struct {
     float travel;
 } FluidReport;
 
+FUNCTION FluidSpeeds speeds_before(const FluidStep* step, GLOBAL const FluidReport* reports, uint turn) {
+    return turn > 0 ? speeds_of(&reports[turn - 1].all) : step->speeds;
+}
+
 #define GUARDS_STEP 1U
 #define GUARDS_ITERATION 2U
 

@@ -84,7 +84,7 @@ RUN_KERNEL end_fluid_step(ITEMS, FluidStep step, StepEnd end, uint parts, READS(
         if (parts & FINISHES) {
             FOR_EACH_PLACE(first, &step, run) {
                 if (parts & KICKS) {
-                    const FluidSpeeds speeds = end.turn > 0 ? speeds_of(&reports[end.turn - 1].all) : step.speeds;
+                    const FluidSpeeds speeds = speeds_before(&step, reports, end.turn);
                     plan_shifts(&step, first, speeds, splat(0.0F), liquids, positions, flows, ids, FACE_ARGUMENTS, sums,
                                 eddies, shifts);
                     kick_particles(&step, first, liquids, roughnesses, positions, sums, mixes, FACE_ARGUMENTS, flows,

@@ -6,6 +6,10 @@
 
 namespace talus {
 
+inline double density_of(const Continuum& continuum, const Scene& scene) {
+    return scene.materials[continuum.material].density.value_or(0);
+}
+
 struct ContinuumFill {
     std::vector<Vec3> positions;
     double volume = 0;  // of each point

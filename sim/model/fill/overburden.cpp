@@ -15,7 +15,7 @@ Overburden::Overburden(const Scene& scene, std::span<const ContinuumFill> fills)
     std::ranges::transform(scene.fluids, wet.begin(), [&](const Fluid& fluid) { return bounds_of(fluid, scene); });
     for (std::size_t k = 0; k < fills.size(); ++k) {
         if (!scene.continua[k].is_geostatic) continue;
-        const double density = scene.materials[scene.continua[k].material].density.value_or(0);
+        const double density = density_of(scene.continua[k], scene);
         const double solid = 1 - scene.continua[k].porosity.value_or(1);
         Stratum stratum{fills[k].corner, fills[k].pitch, {}};
         for (const Vec3& position : fills[k].positions) {

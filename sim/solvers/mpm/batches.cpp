@@ -74,17 +74,21 @@ StepConditions PointBatches::conditions_at(const PointMoment& moment, Surroundin
             s.implicit ? std::optional(s.bounds.longest) : std::nullopt};
 }
 
-std::vector<PointBatches::Turn> PointBatches::plan_turns(Turn first, std::int64_t horizon) {
+bool PointBatches::needs_host() const {
+    const ContinuumState& s = state_;
+    return s.set.place == Place::threads || s.implicit || s.contacts.rows() > 0 || takes_single_steps;
+}
+
+void PointBatches::plan_turns(Turn first, std::int64_t horizon) {
     ContinuumState& s = state_;
-    const bool is_alone = s.set.place == Place::threads || s.implicit || s.contacts.rows() > 0 || takes_single_steps;
     // Boulders are seen anew in each span.
     if (s.around.slots() > s.scene.walls.size()) horizon = first.moment.number;
-    std::vector turns{first};
+    turns_ = {first};
     // For the points, less far over what single precision loses in a batch.
     double room = s.contacts.travel_left() - 1e-3 * s.set.margin();
     double travel = 0;
     for (Surroundings around = s.around;;) {
-        Turn& last = turns.back();
+        Turn& last = turns_.back();
         around.look(time_at(last.moment), last.plan.duration, 1);
         s.contacts.walls.plan_turn(around, last.moment.number);
         room -= around.top_speed() * last.plan.duration;
@@ -92,22 +96,26 @@ std::vector<PointBatches::Turn> PointBatches::plan_turns(Turn first, std::int64_
         PointMoment moment{last.moment.number, last.moment.left - last.plan.duration};
         if (!is_within_span(moment)) moment = {moment.number + period_, span()};
         // It goes on a little longer than the lists would last at this speed.
-        if (is_alone || turns.size() == MOST_TURNS || moment.number > horizon || 0.9 * travel > room) break;
+        if (needs_host() || turns_.size() == MOST_TURNS || moment.number > horizon || 0.9 * travel > room) break;
         const StepConditions conditions = conditions_at(moment, around);
         const auto guard = conditions.guard_around(s.bounds.speed, s.bounds.wave);
         if (!guard || !s.contacts.are_listed_for(around)) break;
         const PointStepPlan plan = conditions.plan(s.bounds.speed, s.bounds.wave);
         last.guard = *guard;
-        last.guard.most_travel = static_cast<float>(room - conditions.travel_in(plan, 0));
-        last.guard.seconds_more = static_cast<float>(spare_travel * plan.duration);
-        turns.push_back({moment, plan, {}});
+        const double steps = moment.number > last.moment.number ? std::max(steps_led_from(last.moment.number), 1.0) : 1;
+        last.guard.most_travel = static_cast<float>(room - steps * conditions.travel_in(plan, 0));
+        last.guard.seconds_more = static_cast<float>(steps * spare_travel * plan.duration);
+        turns_.push_back({moment, plan, {}});
     }
     s.contacts.walls.send_plan();
-    return turns;
+    if (to_olds_) olds_.renew(s.set.patches.size());
+    reports_.renew(turns_.size());
+    loads_.renew(turns_.size() * end_.gauges);
 }
 
-void PointBatches::begin_turn(const Turn& turn, std::size_t number) {
+void PointBatches::begin_turn(std::size_t number) {
     ContinuumState& s = state_;
+    const Turn& turn = turns_[number];
     s.step.duration = static_cast<float>(turn.plan.duration);
     std::ranges::copy(narrowed(s.scene.gravity_at(time_at(turn.moment))), std::begin(s.step.gravity));
     s.contacts.pass = {turn.plan.duration, turn.plan.spring_time, span(), false, s.totals.steps == 0};
@@ -121,24 +129,45 @@ void PointBatches::begin_turn(const Turn& turn, std::size_t number) {
 
 bool PointBatches::run(const PointMoment& moment, const PointStepPlan& plan, const Horizon& horizon) {
     ContinuumState& s = state_;
-    const std::vector<Turn> turns = plan_turns({moment, plan, {}}, horizon.step);
-    if (to_olds_) olds_.renew(s.set.patches.size());
-    begin_turn(turns[0], 0);
+    plan_turns({moment, plan, {}}, horizon.step);
+    begin_turn(0);
     if (s.implicit) {
         const double ratio = plan.duration / s.limits.stable(s.bounds.wave);
         // What is short enough to be explicit needs no exact solve.
         if (!s.implicit->solve(ratio, s.totals.iterations) && ratio > StepLimits::usual_share) return false;
     }
-    reports_.renew(turns.size());
-    loads_.renew(turns.size() * end_.gauges);
     const auto enqueue = [&](std::size_t turn) {
-        if (turn > 0) begin_turn(turns[turn], turn);
+        if (turn > 0) begin_turn(turn);
         (s.contacts.rows() > 0 ? whole_ : even_)->run();
     };
-    reported_ =
-        runner_.run({turns.size(), enqueue, {reads(reports_), reads(loads_)}, {}, horizon.is_interrupted}).turns;
+    reported_ = runner_.run({turns_.size(), enqueue, results(), {}, horizon.is_interrupted}).turns;
     next_report_ = 0;
     return true;
+}
+
+std::int64_t PointBatches::plan_led_turns(const PointMoment& moment, const PointStepPlan& plan, std::int64_t horizon) {
+    const auto is_part = [&](const Turn& turn) { return is_within_span({0, span() - turn.plan.duration}); };
+    if (needs_host() || is_part({moment, plan, {}})) return moment.number - period_;
+    plan_turns({moment, plan, {}}, horizon);
+    turns_.erase(std::ranges::find_if(turns_, is_part), turns_.end());
+    turns_.back().guard = {};
+    return turns_.back().moment.number;
+}
+
+void PointBatches::enqueue_led_turn(std::int64_t number) {
+    if (turns_.empty() || number % period_ != 0) return;
+    begin_turn(static_cast<std::size_t>((number - turns_[0].moment.number) / period_));
+    if (even_) even_->run();
+}
+
+std::vector<Access> PointBatches::results() const {
+    return turns_.empty() ? std::vector<Access>{} : std::vector{reads(reports_), reads(loads_)};
+}
+
+void PointBatches::end_led_turns(std::int64_t number) {
+    reported_ = static_cast<std::size_t>(
+        std::ranges::count_if(turns_, [&](const Turn& turn) { return turn.moment.number <= number; }));
+    next_report_ = 0;
 }
 
 std::pair<kernels::PointReport, std::span<const kernels::GaugeLoad>> PointBatches::take_report() {

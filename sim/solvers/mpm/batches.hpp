@@ -38,10 +38,26 @@ public:
     // has failed, and a shorter step is to be tried.
     bool run(const PointMoment& moment, const PointStepPlan& plan, const Horizon& horizon);
 
+    // The same in parts, for a batch that other matter leads, with a turn for each whole span. The plan returns the
+    // step of the run that those reach.
+    void drop_turns() { turns_.clear(); }
+    std::int64_t plan_led_turns(const PointMoment& moment, const PointStepPlan& plan, std::int64_t horizon);
+    void enqueue_led_turn(std::int64_t number);
+    std::vector<Access> results() const;
+    void end_led_turns(std::int64_t number);
+
     bool has_reports() const { return next_report_ < reported_; }
     std::pair<kernels::PointReport, std::span<const kernels::GaugeLoad>> take_report();
     void drop_reports() { reported_ = 0; }
 
+    // The spans in one of the leader's, if that starts at this step of the run, and else 0.
+    double steps_led_from(std::int64_t number) const {
+        return leading_period > 0 && number % leading_period == 0
+                   ? static_cast<double>(leading_period) / static_cast<double>(period_)
+                   : 0;
+    }
+
+    std::int64_t leading_period = 0;  // 0 without a leader
     // For what has to see each step's contacts.
     bool takes_single_steps = false;
 
@@ -52,8 +68,9 @@ private:
         kernels::PointGuard guard;
     };
 
-    std::vector<Turn> plan_turns(Turn first, std::int64_t horizon);
-    void begin_turn(const Turn& turn, std::size_t number);
+    bool needs_host() const;
+    void plan_turns(Turn first, std::int64_t horizon);
+    void begin_turn(std::size_t number);
 
     ContinuumState& state_;
     const Clock& clock_;
@@ -69,6 +86,7 @@ private:
     // All of a step but that and the implicit solve, without the contacts on threads and with them.
     std::optional<TaskGraph> even_;
     std::optional<TaskGraph> whole_;
+    std::vector<Turn> turns_;
     std::size_t reported_ = 0;
     std::size_t next_report_ = 0;
 };

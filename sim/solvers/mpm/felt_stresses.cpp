@@ -25,7 +25,7 @@ void for_each_node(const kernels::PointPlace& place, const Visit& visit) {
     std::uint32_t first = 0;
     for (std::size_t axis = 0; axis < 3; ++axis) {
         const float f = static_cast<float>(place.at[axis] & ((1 << CELL_BITS) - 1)) * (1 / ONE_CELL);
-        weights[axis] = {0.5F * (1 - f) * (1 - f), 0.5F + f * (1 - f), 0.5F * f * f};
+        SET_SPLINE(weights[axis], f);
         past_first[axis] = f + 0.5F;
         first += static_cast<std::uint32_t>(place.at[axis]) >> CELL_BITS << 3 * axis;
     }

@@ -52,8 +52,7 @@ double slowest_vibration(const Scene& scene, double height) {
     double wave = HUGE_VAL;
     for (const Continuum& continuum : scene.continua) {
         if (continuum.is_geostatic)
-            wave = std::min(
-                wave, moduli_of(continuum, scene).shear / scene.materials[continuum.material].density.value_or(0));
+            wave = std::min(wave, moduli_of(continuum, scene).shear / density_of(continuum, scene));
     }
     return std::numbers::pi / 2 * std::sqrt(wave) / height;
 }
@@ -119,7 +118,7 @@ void ContinuumSolver::settle_ground() {
     s.owed.clear();
     s.bounds.speed = std::max(s.bounds.speed, speed);
     s.batches.expect_speeds();
-    set.first_swellings.assign(set.parts.back().end_id - set.first_id, 1);
+    set.first_swellings.assign(set.id_count(), 1);
     const auto points = set.executor.read(set.points);
     const auto exertions = set.executor.read(set.exertions);
     for_each_point_of(set, [&](std::uint32_t i, std::uint32_t id, const Vec3& position, float* point) {

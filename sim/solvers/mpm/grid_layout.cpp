@@ -72,8 +72,7 @@ void PointSet::lay_out_grid() {
             if (brick.end > brick.first) all.push_back(brick);
         }
     }
-    executor.assign(bricks, all);
-    executor.assign(covers, all_covers);
+    executor.assign_all(std::tie(bricks, all), std::tie(covers, all_covers));
     patches.renew(blocks.size() * PATCH_NODES);
 }
 

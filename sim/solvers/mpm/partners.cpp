@@ -57,41 +57,65 @@ void ContinuumSolver::lend_points(const BlockChoice& is_wanted, std::vector<Lent
     }
 }
 
-void ContinuumSolver::set_loads(LoadSource source, std::vector<PointLoad> loads) {
+std::uint32_t ContinuumSolver::first_load_of(LoadSource source) {
+    PointSet& set = state_->set;
+    kernels::PointStep& step = state_->step;
+    const auto number = static_cast<std::uint32_t>(source);
+    if ((step.loaded >> number & 1U) == 0) {
+        step.loaded |= 1U << number;
+        step.first_loads[number] = static_cast<std::uint32_t>(set.loads.size());
+        step.first_id = set.first_id;
+        step.per_mass_unit = static_cast<float>(1 / set.mass_unit);
+        set.executor.lengthen(set.loads, set.loads.size() + set.id_count());
+    }
+    return step.first_loads[number];
+}
+
+void ContinuumSolver::set_cloth_loads(std::vector<PointLoad> loads) {
     ContinuumState& s = *state_;
     PointSet& set = s.set;
-    std::vector<PointLoad>& own = s.point_loads.at(static_cast<std::size_t>(source));
-    const std::uint32_t first = s.step.first_id = set.first_id;
     // A restored run knows only the ids of the points that are left.
-    std::erase_if(loads, [&](const PointLoad& load) { return load.id < first || load.id >= set.parts.back().end_id; });
-    if (own.empty() && loads.empty()) return;
-    if (set.loads.size() == 0) set.executor.lengthen(set.loads, set.parts.back().end_id - first);
-    const auto sums = set.executor.write(set.loads);
-    for (const std::vector<PointLoad>& each : s.point_loads) {
-        for (const PointLoad& load : each) sums[load.id - first] = {};
+    std::erase_if(loads, [&](const PointLoad& load) { return load.id - set.first_id >= set.id_count(); });
+    const auto put = [&](float factor) {
+        if (s.listed_loads.size() > 0)
+            set.executor.launch(set.place, "continuum-cloth", TALUS_KERNEL(put_point_loads), s.listed_loads.size(),
+                                first_load_of(LoadSource::cloth), set.first_id, factor,
+                                s.listed_loads.as<kernels::ListedLoad>(), set.loads);
+    };
+    put(0);
+    set.executor.assign(s.listed_loads, loads);
+    put(1);
+}
+
+std::vector<PointLoad> ContinuumSolver::loads_from(LoadSource source) {
+    const PointSet& set = state_->set;
+    std::vector<PointLoad> loads;
+    if ((state_->step.loaded >> static_cast<std::uint32_t>(source) & 1U) == 0) return loads;
+    const auto layer = set.executor.read(set.loads).subspan(first_load_of(source), set.id_count());
+    for (std::uint32_t k = 0; k < layer.size(); ++k) {
+        if (vec_at(layer[k].force) != Vec3{}) loads.push_back({set.first_id + k, std::to_array(layer[k].force)});
     }
-    own = std::move(loads);
-    const auto per_unit = static_cast<float>(1 / set.mass_unit);
-    s.step.has_loads = 0;
-    for (const std::vector<PointLoad>& each : s.point_loads) {
-        for (const PointLoad& load : each) {
-            for (std::size_t axis = 0; axis < 3; ++axis)
-                sums[load.id - first].force[axis] += load.force[axis] * per_unit;
-        }
-        s.step.has_loads |= each.empty() ? 0U : 1U;
-    }
+    return loads;
 }
 
 void ContinuumSolver::serialize_partners(const Archive& archive) {
-    ContinuumState& s = *state_;
+    PointSet& set = state_->set;
     for (const auto& partner : partners_) partner->serialize(archive);
     for (std::size_t k = 0; k < load_source_names.size(); ++k) {
+        const auto source = static_cast<LoadSource>(k);
+        // A cloth sets its own anew before each span.
+        if (source == LoadSource::cloth) continue;
         const std::string name = "loads_of_" + std::string(load_source_names.at(k));
-        std::vector<PointLoad> loads = s.point_loads.at(k);
+        std::vector<PointLoad> loads = loads_from(source);
         if (archive.is_loading() || !loads.empty()) archive.list(name, loads);
-        if (!archive.is_loading()) continue;
-        for (const PointLoad& load : loads) require(are_sane(load.force), "continua." + name);
-        set_loads(static_cast<LoadSource>(k), std::move(loads));
+        if (!archive.is_loading() || loads.empty()) continue;
+        const std::uint32_t first = first_load_of(source);
+        const auto layer = set.executor.write(set.loads).subspan(first, set.id_count());
+        for (const auto& [id, force] : loads) {
+            require(are_sane(force), "continua." + name);
+            for (std::size_t axis = 0; axis < 3 && id - set.first_id < layer.size(); ++axis)
+                layer[id - set.first_id].force[axis] += force[axis];
+        }
     }
 }
 

@@ -1,5 +1,5 @@
-// Fluids, cloths and fine grains meet continua as partners: they borrow the points that they are near, and give back
-// forces that act evenly until they give others.
+// Fluids, cloths and fine grains meet continua as partners: they read the points that they are near, on a VolumeGrid or
+// on loan, and give back forces that act evenly until they give others.
 #pragma once
 
 #include <functional>
@@ -22,7 +22,6 @@ struct PointSize {
     double mass;
 };
 
-// Those on one point add up.
 struct PointLoad {
     std::uint32_t id;
     std::array<float, 3> force;

@@ -95,6 +95,7 @@ PointSet::PointSet(Executor& owner, Place where, const Scene& scene)
       covers(owner.buffer<kernels::BrickCover>("covers of bricks")),
       patches(owner.buffer<kernels::PatchNode>("patches of the grid")),
       scene_(scene),
+      next_starts_(executor.buffer<std::uint32_t>("next starts of blocks")),
       histogram_(owner.buffer<std::uint32_t>("moves between blocks")),
       order_(owner.buffer<std::uint32_t>("order of material points")),
       wanted_(owner.buffer<std::uint32_t>("wanted material points")),
@@ -103,7 +104,7 @@ PointSet::PointSet(Executor& owner, Place where, const Scene& scene)
                             [] {})}) {}
 
 double PointSet::mass_of(std::size_t continuum) const {
-    return parts[continuum].volume * scene_.materials[scene_.continua[continuum].material].density.value_or(0);
+    return parts[continuum].volume * density_of(scene_.continua[continuum], scene_);
 }
 
 void PointSet::set_constants(Strength strength) {
@@ -259,6 +260,9 @@ void PointSet::sort() {
     const Work old_blocks(blocks.size(), 4);
     histogram_.renew(blocks.size() * BLOCK_MOVES);
     executor.launch(place, "sort points", TALUS_KERNEL(count_block_moves), old_blocks, starts, places, histogram_);
+    // What the host is about to fill comes in the same wait.
+    next_starts_.renew(starts.size());
+    executor.fetch({writes(histogram_), writes(next_starts_), writes(bricks), writes(covers)});
     const auto histogram = executor.write(histogram_);
     std::vector<std::pair<FieldBlock, std::uint32_t>> moves;
     for (std::uint32_t k = 0; k < histogram.size(); ++k) {
@@ -291,7 +295,8 @@ void PointSet::sort() {
     order_.renew(count_);
     executor.launch(place, "sort points", TALUS_KERNEL(order_by_block), old_blocks, starts, places, histogram_,
                     by_block);
-    executor.assign(starts, begins);
+    executor.assign(next_starts_, begins);
+    starts.swap_contents(next_starts_);
     executor.launch(place, "sort points", TALUS_KERNEL(order_by_cell), Work(blocks.size(), 4), starts, places, by_block,
                     order_);
     reorder();

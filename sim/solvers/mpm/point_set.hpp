@@ -59,6 +59,7 @@ public:
     bool is_split() const { return !copies_.empty(); }
 
     std::uint32_t count() const { return count_; }
+    std::uint32_t id_count() const { return static_cast<std::uint32_t>(parts.back().end_id - first_id); }
     std::uint32_t padded() const { return round_up(count_, TILE); }
     std::size_t nodes() const { return bricks.size() * BRICK_NODES; }
     // The items of a kernel that works in lanes.
@@ -142,6 +143,7 @@ private:
     const Scene& scene_;
     std::uint32_t count_ = 0;
     std::vector<NodeCopies> copies_;  // by block
+    Words next_starts_;
     Words histogram_;
     Words order_;
     Words wanted_;  // of the places

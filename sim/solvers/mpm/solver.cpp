@@ -212,19 +212,44 @@ void ContinuumSolver::end_step(double duration) {
         on_gauge_impulse_(k, s.contacts.walls.probed_load(k) * duration);
 }
 
+std::pair<PointStepPlan, bool> ContinuumSolver::plan_step(const PointMoment& moment, double steps) {
+    ContinuumState& s = *state_;
+    const StepConditions conditions = s.batches.conditions_at(moment, s.around);
+    const PointStepPlan plan = conditions.plan(s.bounds.speed, s.bounds.wave);
+    return {plan, s.bounds.sorted == 0 && s.contacts.are_listed_for(s.around) &&
+                      steps * conditions.travel_in(plan, s.bounds.speed) < s.contacts.travel_left()};
+}
+
 PointStepPlan ContinuumSolver::prepare_step(const PointMoment& moment) {
     ContinuumState& s = *state_;
     const PointBatches& batches = s.batches;
     const double shortest = shortest_share * std::min(batches.span(), s.limits.stable(s.limits.wave_at_rest()));
-    const StepConditions conditions = batches.conditions_at(moment, s.around);
-    const PointStepPlan plan = conditions.plan(s.bounds.speed, s.bounds.wave);
+    const auto [plan, lists_last] = plan_step(moment);
     if (!(plan.duration > shortest)) report_blow_up();
-    if (s.bounds.sorted != 0 || !s.contacts.are_listed_for(s.around) ||
-        conditions.travel_in(plan, s.bounds.speed) >= s.contacts.travel_left())
-        list_near_points();
+    if (!lists_last) list_near_points();
     s.around.look(batches.time_at(moment), plan.duration, 1);
     return plan;
 }
+
+PointMoment ContinuumSolver::next_span() const { return {environment_.clock.steps + period_, state_->batches.span()}; }
+
+void ContinuumSolver::follow(std::int64_t leading_period) {
+    if (!has_boulders_ && partners_.empty()) state_->batches.leading_period = leading_period;
+}
+
+std::int64_t ContinuumSolver::plan_turns(std::int64_t last) {
+    ContinuumState& s = *state_;
+    const PointMoment moment = next_span();
+    s.batches.drop_turns();
+    if (s.totals.present == 0) return last;
+    if (moment.number > last) return environment_.clock.steps;
+    const auto [plan, lists_last] = plan_step(moment);
+    return lists_last ? s.batches.plan_led_turns(moment, plan, last) : environment_.clock.steps;
+}
+
+void ContinuumSolver::enqueue_turn(std::int64_t number) { state_->batches.enqueue_led_turn(number); }
+std::vector<Access> ContinuumSolver::turn_results() const { return state_->batches.results(); }
+void ContinuumSolver::end_turns(std::int64_t number) { state_->batches.end_led_turns(number); }
 
 void ContinuumSolver::advance(const Horizon& horizon) {
     ContinuumState& s = *state_;
@@ -244,6 +269,10 @@ void ContinuumSolver::advance(const Horizon& horizon) {
     }
     if (s.totals.present == 0) batches.drop_reports();
     settle_loads(span);
+    // Lists that are renewed between the leader's spans cost no batch of their own.
+    const double steps = batches.steps_led_from(environment_.clock.steps);
+    if (steps > 0 && s.totals.present > 0 && !batches.has_reports() && !plan_step(next_span(), steps).second)
+        list_near_points();
     for (const auto& partner : partners_) partner->end_span();
     add_partners_loads();
 }

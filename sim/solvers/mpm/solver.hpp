@@ -74,18 +74,31 @@ public:
     Box bounds() const;
     // Those of the blocks that are wanted, by the room that they may be in.
     void lend_points(const BlockChoice& is_wanted, std::vector<LentPoint>& points);
-    // They replace that source's last.
-    void set_loads(LoadSource source, std::vector<PointLoad> loads);
+    // They replace the last, and no point has two.
+    void set_cloth_loads(std::vector<PointLoad> loads);
+    // Where that source's layer starts among the loads. It is made at the first call.
+    std::uint32_t first_load_of(LoadSource source);
+
+    // For a fluid whose batches take these steps along, as those of an ImmersedInBatch.
+    void follow(std::int64_t leading_period);
+    std::int64_t plan_turns(std::int64_t last);
+    void enqueue_turn(std::int64_t number);
+    std::vector<Access> turn_results() const;
+    void end_turns(std::int64_t number);
 
 private:
     // The spheres and bodies that are large enough to touch single points, by id.
     std::vector<Boulder> boulders() const;
+    std::vector<PointLoad> loads_from(LoadSource source);
     void serialize_partners(const Archive& archive);
     // In geostatic.cpp.
     void settle_ground();
     void take_damped_steps(double frequency, double most_travel);
     // Also lists the near points, if they would not last.
     PointStepPlan prepare_step(const PointMoment& moment);
+    // Its plan, and whether they would last for so many such steps.
+    std::pair<PointStepPlan, bool> plan_step(const PointMoment& moment, double steps = 1);
+    PointMoment next_span() const;
     void see_sheets();
     void list_near_points();
     void shorten_implicit_step(double time, double duration);

@@ -1,4 +1,4 @@
-// All that the solver of continua holds. Private to it and its benchmark.
+// All that the solver of continua holds. Private to its files and its benchmark.
 #pragma once
 
 #include <map>
@@ -20,6 +20,7 @@ struct ContinuumState {
           contacts(set, scene, around, environment.walls),
           lent_blocks(set.executor.buffer<kernels::BlockOnLoan>("lent blocks")),
           lent_points(set.executor.buffer<kernels::PointOnLoan>("lent material points")),
+          listed_loads(set.executor.buffer<PointLoad>("listed loads on points")),
           batches(*this, environment.clock, period) {}
 
     const Scene& scene;
@@ -39,9 +40,9 @@ struct ContinuumState {
     // What the points have given each boulder, by its id, and it has yet to get.
     std::map<std::uint32_t, Wrench> owed;
 
-    std::array<std::vector<PointLoad>, load_source_names.size()> point_loads;
     Buffer<kernels::BlockOnLoan> lent_blocks;
     Buffer<kernels::PointOnLoan> lent_points;
+    Buffer<PointLoad> listed_loads;  // the last that a partner has set
 
     // Between the start and the settling of geostatic ground.
     struct Unsettled {

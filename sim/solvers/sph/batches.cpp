@@ -72,6 +72,7 @@ std::vector<FluidBatches::PlannedStep> FluidBatches::plan(StepMoment moment, std
         if (static_cast<double>(steps.size()) >= most_planned || progress.spans * s.plan.ticks > horizon ||
             lists_expire(s, moment.number) || is_layer_due(s, moment.time))
             break;
+        ++progress.steps;
         plan_next_step(s, progress, step, moment);
         const auto [least, most] = speeds_with_same_plan(s, progress);
         guard.least_speed = static_cast<float>(least);

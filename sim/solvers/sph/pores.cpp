@@ -21,8 +21,9 @@ std::vector<Task> Pores::tasks(const FluidState& s, const Task& compress) const 
                        s.neighbours.runs, s.cloud.positions, s.flows, s.shifts, s.eddies, s.sums) +
            std::vector{compress, part} + s.force_tasks() +
            std::vector{kernel_task(place, "seepage", TALUS_KERNEL(kick_in_pores), each, std::cref(s.step),
-                                   s.liquid_table, s.walls.roughnesses, s.cloud.positions, s.cloud.ids, s.mixes,
-                                   s.terms, skeletons, FACES_OF(s), s.sums, s.flows, s.shifts, s.eddies, pores, drags),
+                                   std::cref(s.step_end.turn), s.reports, s.liquid_table, s.walls.roughnesses,
+                                   s.cloud.positions, s.cloud.ids, s.mixes, s.terms, skeletons, FACES_OF(s), s.sums,
+                                   s.flows, s.shifts, s.eddies, pores, drags),
                        s.end_task(false)};
 }
 
