@@ -112,15 +112,14 @@ double outweighing_of(const Scene& scene, double density) {
     return most;
 }
 
-// A wet surface swings on the fluid the faster, the lighter it is. In pores, each of the two feels the other a step
-// late.
+// A wet surface swings on the fluid the faster, the lighter it is, and so does a skeleton on the fluid in its pores.
+// Its own stiffness takes over a third of what its step bears.
 double quickening_by_continua(const Scene& scene, double density) {
     double squared = std::max(0.3 + 0.8 * outweighing_of(scene, density), 1.0);
     for (const Continuum& continuum : scene.continua) {
         if (!continuum.porosity) continue;
         const double solid = 1 - *continuum.porosity;
-        squared =
-            std::max(squared, 2 * std::max(1 - solid + solid * solid * density / density_of(continuum, scene), 1.0));
+        squared = std::max(squared, 1 - solid + 1.6 * solid * solid * density / density_of(continuum, scene));
     }
     return std::sqrt(squared);
 }

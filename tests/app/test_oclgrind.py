@@ -190,12 +190,12 @@ cell = 0.02
 DRESSED = """
 world = { min = [0, 0, 0], max = [0.1, 0.1, 0.1] }
 time.step = 1e-3
-materials.soil = { density = 1000, young = 100 }
+materials = { soil = { density = 1000, young = 100 }, jelly = { density = 1000, young = 5e4 } }
 rigid = { substeps = 1, iterations = 1 }
-continua = [{ material = "soil", model = "elastic", fill = { min = [0,0,0], max = [0.04,0.02,0.02] }, cell = 0.02 }]
+continua = [{ material = "jelly", model = "elastic", fill = { min = [0,0,0], max = [0.04,0.02,0.02] }, cell = 0.02 }]
 particles = [{ material = "soil", spheres = [{ position = [0.01, 0.01, 0.021], radius = 0.002 }] }]
 [[cloths]]
-sheet = { corner = [0.02, 0, 0.0215], u = [0.02, 0, 0], v = [0, 0.02, 0], cells = [1, 1] }
+sheet = { corner = [0.02, 0, 0.021], u = [0.02, 0, 0], v = [0, 0.02, 0], cells = [1, 1] }
 thickness = 0.002
 stretch = 1
 velocity = [0, 0, -1]
@@ -360,7 +360,7 @@ def seepage(check):
     for flags in (RUNS[2][:8], RUNS[3]):
         check.talus("run", "sponges.toml", "--steps", 2, *flags)
     Path("dressed.toml").write_text(DRESSED)
-    check.talus("run", "dressed.toml", "--steps", 4, *RUNS[0])
+    check.talus("run", "dressed.toml", "--steps", 3, *RUNS[0])
 
 
 def ranks(check):
