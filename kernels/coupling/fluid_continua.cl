@@ -26,7 +26,7 @@ FUNCTION float part_in_sight(const VolumeReading* reading, float width, float sp
 
 // Declares `reading` and `seen`, which is 0 where there is nothing.
 #define READ_CONTINUA_AT(i)                                                                                             \
-    const VolumeReading reading = reading_of(&grid, slots, bricks, kinds, words, probes + (i));                         \
+    const VolumeReading reading = reading_of(&grid, slots, bricks, kinds, words, probes + (i), LEAST_SHARE);            \
     const float seen = reading.share == 0.0F ? 0.0F                                                                     \
                        : has_sides           ? part_in_sight(&reading, grid.width, spacing, wall_ranges[(i) / CLUSTER], \
                                                              wall_faces, (i) % CLUSTER)                                 \

@@ -6,19 +6,6 @@
 
 KERNELS_BEGIN
 
-// From the samples' lattice to the fluid's quanta: a coordinate is shifted down and multiplied, and loses SCALE_BITS.
-#define SCALE_BITS 30U
-
-typedef struct {
-    long factor[3];
-    uint shift[3];
-    uint unused;
-} SampleScale;
-
-FUNCTION long in_fluid_quanta(const SampleScale* scale, GLOBAL const ParticleSample* sample, int axis) {
-    return (sample->point.at[axis] >> scale->shift[axis]) * scale->factor[axis] >> SCALE_BITS;
-}
-
 KERNEL take_boulders(ITEMS, READS(uint) rows, READS(ParticleSample) all, WRITES(ParticleSample) boulders) {
     FOR_EACH_ITEM(k) {
         boulders[k] = all[rows[k]];
@@ -52,7 +39,7 @@ KERNEL take_grains(ITEMS, SampleScale scale, WetBounds bounds, float spacing, RE
         Quad motion = {{0.0F, 0.0F, 0.0F, sample->mass > 0.0F ? volume / sample->mass : 0.0F}};
         Quad last = {{0.0F, 0.0F, 0.0F, sample->radius}};
         for (int axis = 0; axis < 3; ++axis) {
-            position.at[axis] = (int)in_fluid_quanta(&scale, sample, axis);
+            position.at[axis] = (int)in_quanta_of(&scale, sample, axis);
             is_wet = is_wet && position.at[axis] >= bounds.low[axis] && position.at[axis] <= bounds.high[axis];
             motion.at[axis] = sample->velocity[axis];
             last.at[axis] = loads[row].force[axis] / volume;

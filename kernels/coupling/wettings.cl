@@ -69,8 +69,8 @@ FUNCTION BoulderBounds bounds_of_boulder(const BoulderSearch* search, GLOBAL con
     BoulderBounds bounds;
     bounds.reach = search->reach + (is_shaped ? 0.0F : sample->radius * per_quantum);
     for (int axis = 0; axis < 3; ++axis) {
-        const long centre = in_fluid_quanta(&search->scale, sample, axis) -
-                            (long)(sample->velocity[axis] * search->early * per_quantum);
+        const long centre =
+            in_quanta_of(&search->scale, sample, axis) - (long)(sample->velocity[axis] * search->early * per_quantum);
         bounds.low[axis] = is_shaped ? shapes[boulder].low[axis] : centre;
         bounds.high[axis] = is_shaped ? shapes[boulder].high[axis] : centre;
         const int period =

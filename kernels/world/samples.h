@@ -16,6 +16,19 @@ typedef struct {
     uint material;
 } ParticleSample;
 
+// From the samples' lattice to other quanta: a coordinate is shifted down and multiplied, and loses SCALE_BITS.
+#define SCALE_BITS 30U
+
+typedef struct {
+    long factor[3];
+    uint shift[3];
+    uint unused;
+} SampleScale;
+
+FUNCTION long in_quanta_of(const SampleScale* scale, GLOBAL const ParticleSample* sample, int axis) {
+    return (sample->point.at[axis] >> scale->shift[axis]) * scale->factor[axis] >> SCALE_BITS;
+}
+
 // On a sphere, from anything but its contacts and gravity.
 typedef struct {
     uint id;

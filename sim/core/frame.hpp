@@ -162,11 +162,10 @@ struct FrameRequest {
     std::vector<FieldId> fields{FieldId::velocity, FieldId::spin};
     std::uint32_t first_id = 0;
     std::uint32_t end_id = UINT32_MAX;
-    bool by_id = true;            // the solver's own order is quicker to take
-    bool members = false;         // whether the spheres of clumps are among the grains
-    bool grid = false;            // whether the scene's coarse-grained fields are among the frames
-    bool smoothed = true;         // whether points of solids have the stresses that the grid feels, or their own
-    std::optional<Box> within{};  // grains outside it may be left out
+    bool by_id = true;     // the solver's own order is quicker to take
+    bool members = false;  // whether the spheres of clumps are among the grains
+    bool grid = false;     // whether the scene's coarse-grained fields are among the frames
+    bool smoothed = true;  // whether points of solids have the stresses that the grid feels, or their own
 };
 
 // With those of the fields that spheres have.

@@ -2,6 +2,7 @@
 
 #include "kernels/coupling/fluid_grains.cl"
 #include "kernels/solvers/mpm/contact_law.h"
+#include "kernels/solvers/mpm/fine_grains.cl"
 #include "scheduler/parallel.hpp"
 #include "sim/geometry/shape/closest_point.hpp"
 #include "sim/model/materials.hpp"
@@ -50,9 +51,11 @@ std::vector<VolumeMatter> matters_of(const Scene& scene, bool are_fluids) {
 
 class GrainsOnPoints final : public PointPartner {
 public:
-    GrainsOnPoints(ContinuumSolver& continua, double least_radius)
+    GrainsOnPoints(ContinuumSolver& continua, SampleSource* spheres, double least_radius)
         : continua_(continua),
+          spheres_(spheres),
           executor_(*continua.environment().executor),
+          place_(continua.environment().placement.small),
           scene_(continua.environment().scene),
           cell_(finest_cell(scene_.continua)),
           span_(continua.environment().clock.seconds_at(continua.period())),
@@ -63,25 +66,23 @@ public:
                    0,
                    4 * std::pow(least_radius, 3)},
           walls_(scene_, continua.environment().walls),
+          samples_{executor_.buffer<kernels::ParticleSample>("spheres at continua"),
+                   executor_.buffer<kernels::ParticleSample>("bodies at continua")},
           probes_(executor_.buffer<kernels::VolumeProbe>("grains at continua")),
-          readings_(executor_.buffer<Reading>("continua at grains")),
+          near_count_(executor_.buffer<std::uint32_t>("count of grains near continua")),
+          near_(executor_.buffer<kernels::NearGrain>("grains near continua")),
+          pushers_(executor_.buffer<kernels::VolumeProbe>("grains that push continua")),
           pushes_(executor_.buffer<kernels::VolumePush>("grains on continua")) {}
 
     void end_span() override {
         if (!solids_ && !fluids_) make_grids();
-        list_grains();
-        if (grains_.empty() && std::exchange(has_let_go_, true)) return;
-        has_let_go_ = grains_.empty();
+        place_probes();
         walls_.look(continua_.environment().clock.time(), span_, 0);
-        if (solids_) exchange(*solids_, &GrainsOnPoints::press, false);
-        if (fluids_) exchange(*fluids_, &GrainsOnPoints::wet, solids_.has_value());
-        touches_.clear();
         loads_.clear();
-        for (const Grain& grain : grains_) {
-            if (grain.touch.continuum == NONE && grain.touch.is_wet == 0) continue;
-            touches_.push_back(grain.touch);
-            loads_.push_back({grain.body.id, narrowed(grain.load.force), narrowed(grain.load.torque)});
-        }
+        std::vector<GrainTouch> touches;
+        if (solids_) exchange(*solids_, &GrainsOnPoints::press, false, touches);
+        if (fluids_) exchange(*fluids_, &GrainsOnPoints::wet, solids_.has_value(), touches);
+        touches_ = std::move(touches);
     }
 
     std::span<const OutsideLoad> loads() const override { return loads_; }
@@ -94,10 +95,10 @@ public:
 
 private:
     struct Grain {
-        BodyView body;
+        const kernels::ParticleSample& body;
+        Vec3 position;
         GrainTouch last;
         GrainTouch touch;
-        Wrench load{};
     };
     // The share of the room between the walls that the matter fills, and its gradient.
     struct Filling {
@@ -115,38 +116,88 @@ private:
         }
     }
 
-    void list_grains() {
-        const std::vector<BodyView> near = continua_.colliders(false, (solids_ ? solids_ : fluids_)->reach());
-        grains_.clear();
-        std::vector<kernels::VolumeProbe> probes;
-        auto known = touches_.begin();
-        for (const BodyView& body : near) {
-            while (known != touches_.end() && known->id < body.id) ++known;
-            const GrainTouch none{body.id};
-            grains_.push_back({body, known != touches_.end() && known->id == body.id ? *known : none, none});
-            const Box& world = scene_.world.box;
-            const Vec3 at = (world.clamp(scene_.world.wrap(body.pose.shift)) - world.min) * (1 / probing_.quantum);
-            probes.push_back({{static_cast<int>(at[0]), static_cast<int>(at[1]), static_cast<int>(at[2])}, 1});
+    void place_probes() {
+        if (spheres_ != nullptr) spheres_->sample(samples_[0]);
+        std::vector<kernels::ParticleSample> bodies;
+        for (const BodyView& body :
+             has_bodies(scene_) ? continua_.environment().colliders.bodies() : std::vector<BodyView>()) {
+            if (is_boulder(body.radius(), cell_)) continue;
+            const Vec3 position = scene_.world.box.clamp(scene_.world.wrap(body.pose.shift));
+            bodies.push_back(sample_of(continua_.sample_space(), body.id, position, body.velocity, body.mass,
+                                       body.radius(), body.material));
+            std::ranges::copy(narrowed(body.spin), std::begin(bodies.back().spin));
         }
-        executor_.assign(probes_, probes);
+        executor_.assign(samples_[1], bodies);
+        probes_.renew(samples_[0].size() + samples_[1].size());
+        for (std::size_t k = spheres_ != nullptr ? 0 : 1; k < 2; ++k) {
+            const Space& space = k == 0 ? spheres_->sample_space() : continua_.sample_space();
+            executor_.launch(place_, grains_task, TALUS_KERNEL(probe_fine_grains), samples_.at(k).size(),
+                             scale_between(space, probing_.quantum), static_cast<float>(cell_ / 2), first_probe_of(k),
+                             samples_.at(k), probes_);
+        }
     }
 
-    void exchange(VolumeGrid& grid, Law law, bool adds) {
+    std::uint32_t first_probe_of(std::size_t samples) const {
+        return static_cast<std::uint32_t>(samples == 0 ? 0 : samples_[0].size());
+    }
+
+    // By id.
+    std::vector<const kernels::NearGrain*> grains_near(VolumeGrid& grid) {
+        // That at the radius of the widest grain from a surface, of which the walls leave an eighth in a corner.
+        const auto least_share = static_cast<float>(0.125 / (1 + std::exp(LOGISTIC_SLOPE * 0.5 / surface_width)));
         grid.spread(probes_, 0);
-        readings_.renew(grains_.size());
-        pushes_.renew(grains_.size());
-        executor_.launch(continua_.environment().placement.small, grains_task, TALUS_KERNEL(read_volumes),
-                         {grains_.size(), 512}, GRID_OF(grid), grid.kinds, grid.words, probes_, readings_);
-        const auto readings = executor_.read(readings_);
-        const auto pushes = executor_.write(pushes_);
-        for_items(executor_, grains_task, grains_.size(), 512, [&](std::uint32_t k) {
-            pushes[k] = {};
-            if (readings[k].share == 0) return;
-            const Wrench load = (this->*law)(grains_[k], readings[k], grid);
-            grains_[k].load = grains_[k].load + load;
-            std::ranges::copy(narrowed(load.force * (-1.0 / readings[k].share)), std::begin(pushes[k].along_value));
-        });
-        grid.push(probes_, pushes_, 1, adds);
+        near_.renew(probes_.size());
+        fill_words(executor_, place_, near_count_, 1, 0);
+        for (std::size_t k = 0; k < 2; ++k)
+            executor_.launch(place_, grains_task, TALUS_KERNEL(list_near_grains), {samples_.at(k).size(), 1024},
+                             GRID_OF(grid), grid.kinds, grid.words, first_probe_of(k), least_share, samples_.at(k),
+                             probes_, near_count_, near_);
+        near_.shorten(executor_.read(near_count_)[0]);
+        std::vector<const kernels::NearGrain*> near;
+        for (const kernels::NearGrain& grain : executor_.read(near_)) near.push_back(&grain);
+        std::ranges::sort(near, {}, [](const kernels::NearGrain* grain) { return grain->sample.id; });
+        return near;
+    }
+
+    static GrainTouch touch_among(std::span<const GrainTouch> touches, std::uint32_t id) {
+        const auto found = std::ranges::lower_bound(touches, id, {}, &GrainTouch::id);
+        return found != touches.end() && found->id == id ? *found : GrainTouch{id};
+    }
+
+    // It adds to the loads and to those touches.
+    void exchange(VolumeGrid& grid, Law law, bool adds, std::vector<GrainTouch>& touches) {
+        struct Outcome {
+            GrainTouch touch;
+            OutsideLoad load;
+            const kernels::NearGrain* grain;
+        };
+        const std::vector<const kernels::NearGrain*> near = grains_near(grid);
+        const auto outcomes = collect<Outcome>(
+            executor_, grains_task, near.size(), 256, [&](std::uint32_t k, std::vector<Outcome>& found) {
+                const auto& [sample, probe, reading] = *near[k];
+                const Vec3 position = scene_.world.box.min +
+                                      Vec3{1.0 * probe.at[0], 1.0 * probe.at[1], 1.0 * probe.at[2]} * probing_.quantum;
+                Grain grain{sample, position, touch_among(touches_, sample.id), touch_among(touches, sample.id)};
+                const Wrench load = (this->*law)(grain, reading, grid);
+                if (grain.touch.continuum != NONE || grain.touch.is_wet != 0)
+                    found.push_back({grain.touch, {sample.id, narrowed(load.force), narrowed(load.torque)}, near[k]});
+            });
+        std::vector<GrainTouch> own;
+        std::vector<OutsideLoad> loads;
+        std::vector<kernels::VolumeProbe> pushers;
+        std::vector<kernels::VolumePush> pushes;
+        for (const auto& [touch, load, grain] : outcomes) {
+            const auto [x, y, z] = narrowed(vec_at(load.force.data()) * (-1.0 / grain->reading.share));
+            own.push_back(touch);
+            loads.push_back(load);
+            pushers.push_back(grain->probe);
+            pushes.push_back({{x, y, z}, 0});
+        }
+        loads_ = sum_of_loads(loads_, loads);
+        std::ranges::set_union(own, std::exchange(touches, {}), std::back_inserter(touches), {}, &GrainTouch::id,
+                               &GrainTouch::id);
+        executor_.assign_all(std::tie(pushers_, pushers), std::tie(pushes_, pushes));
+        grid.push(pushers_, pushes_, 1, adds);
     }
 
     // Matter that stands on a wall fills only half of a kernel there, and a grain would roll in under it.
@@ -171,20 +222,18 @@ private:
         return filling;
     }
 
-    static double radius_of(const BodyView& body) { return body.form != nullptr ? body.radius() : body.scale; }
-
     Wrench press(Grain& grain, const Reading& reading, const VolumeGrid& grid) const {
-        auto& [body, last, touch, load] = grain;
+        auto& [body, position, last, touch] = grain;
         const double width = probing_.width;
-        const double radius = radius_of(body);
+        const double radius = body.radius;
         // In a corner, the walls leave an eighth.
         if (width * kernels::distance_for_share(8 * reading.share, 1) > radius) return {};
-        const Filling filling = filling_at(body.pose.shift, reading);
+        const Filling filling = filling_at(position, reading);
         const double distance = width * kernels::distance_for_share(static_cast<float>(filling.share), 1);
         const double depth = radius - distance;
         if (depth <= 0) return {};
         const Vec3 normal = filling.gradient * (-1 / (length(filling.gradient) + 1e-300));
-        const Vec3 passing = body.velocity - vec_at(reading.velocity);
+        const Vec3 passing = vec_at(body.velocity) - vec_at(reading.velocity);
         const bool is_new = last.continuum == NONE;
         touch.continuum = is_new ? grid.continuum_of(reading.kind) : last.continuum;
         touch.forgiven = static_cast<float>(is_new ? std::max(depth - 3 * length(passing) * span_, 0.0)
@@ -199,7 +248,7 @@ private:
             span_ * (0.5 + 2 * std::min(damping_ratio(pair.restitution), 0.5) / std::sqrt(grain_stiffness));
         const Vec3 arm = normal * -radius;
         const kernels::PointContact<double> contact{xyz_of(normal),
-                                                    xyz_of(passing + cross(body.spin, arm)),
+                                                    xyz_of(passing + cross(vec_at(body.spin), arm)),
                                                     std::max(depth - touch.forgiven, 0.0),
                                                     stiffness,
                                                     damping,
@@ -215,14 +264,14 @@ private:
     }
 
     Wrench wet(Grain& grain, const Reading& reading, const VolumeGrid&) const {
-        auto& [body, last, touch, load] = grain;
-        const double wetted = std::clamp(2.5 * filling_at(body.pose.shift, reading).share - 0.75, 0.0, 1.0);
+        auto& [body, position, last, touch] = grain;
+        const double wetted = std::clamp(2.5 * filling_at(position, reading).share - 0.75, 0.0, 1.0);
         if (wetted == 0) return {};
-        const double radius = radius_of(body);
+        const double radius = body.radius;
         const double volume = wetted * 4 * std::numbers::pi / 3 * std::pow(radius, 3);
         const float density = reading.mean[0];
         const Vec3 flow = vec_at(reading.velocity);
-        const Vec3 slip = flow - body.velocity;
+        const Vec3 slip = flow - vec_at(body.velocity);
         const double drag = volume * kernels::drag_of(static_cast<float>(length(slip)), static_cast<float>(radius), 1,
                                                       density, reading.mean[1]);
         const Vec3 speeding = last.is_wet != 0 ? (flow - vec_at(last.flow.data())) * (1 / span_) : Vec3{};
@@ -239,27 +288,31 @@ private:
     }
 
     ContinuumSolver& continua_;
+    SampleSource* spheres_;
     Executor& executor_;
+    Place place_;
     const Scene& scene_;
     double cell_;
     double span_;
     VolumeProbing probing_;
     Surroundings walls_;
+    std::array<Samples, 2> samples_;  // of spheres and of bodies
     Buffer<kernels::VolumeProbe> probes_;
-    Buffer<Reading> readings_;
+    Words near_count_;
+    Buffer<kernels::NearGrain> near_;
+    Buffer<kernels::VolumeProbe> pushers_;
     Buffer<kernels::VolumePush> pushes_;
     std::optional<VolumeGrid> solids_;
     std::optional<VolumeGrid> fluids_;
-    std::vector<Grain> grains_;  // by id
-    bool has_let_go_ = false;    // of the points, with no grain near
-    std::vector<GrainTouch> touches_;
+    std::vector<GrainTouch> touches_;  // by id
     std::vector<OutsideLoad> loads_;
 };
 
 }  // namespace
 
-std::unique_ptr<PointPartner> grains_on_continua(ContinuumSolver& continua, double least_radius) {
-    return std::make_unique<GrainsOnPoints>(continua, least_radius);
+std::unique_ptr<PointPartner> grains_on_continua(ContinuumSolver& continua, SampleSource* spheres,
+                                                 double least_radius) {
+    return std::make_unique<GrainsOnPoints>(continua, spheres, least_radius);
 }
 
 }  // namespace talus

@@ -7,6 +7,7 @@
 
 namespace talus {
 
-std::unique_ptr<PointPartner> grains_on_continua(ContinuumSolver& continua, double least_radius);
+// `spheres` may be null.
+std::unique_ptr<PointPartner> grains_on_continua(ContinuumSolver& continua, SampleSource* spheres, double least_radius);
 
 }  // namespace talus

@@ -1,20 +1,6 @@
 #include "sim/coupling/wet_spheres.hpp"
 
 namespace talus {
-namespace {
-
-kernels::SampleScale scale_between(const Space& space, const FluidSpace& fluid) {
-    kernels::SampleScale scale{};
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        const auto extent = static_cast<std::uint64_t>(space.lattice().extent[axis]);
-        scale.shift[axis] = static_cast<std::uint32_t>(std::bit_width(extent >> 31U));
-        scale.factor[axis] = std::lround(
-            std::ldexp(space.quantum(axis) / fluid.quantum, static_cast<int>(scale.shift[axis] + SCALE_BITS)));
-    }
-    return scale;
-}
-
-}  // namespace
 
 WetSpheres::WetSpheres(FluidState& fluid, Place place, const Space& space, const Sizes& radii, bool has_bodies)
     : samples(fluid.executor.buffer<kernels::ParticleSample>("wet spheres")),
@@ -22,7 +8,7 @@ WetSpheres::WetSpheres(FluidState& fluid, Place place, const Space& space, const
       fluid_(fluid),
       parted_at_(place),
       boulder_rows_(fluid.executor.buffer<std::uint32_t>("rows of boulders")) {
-    const kernels::SampleScale scale = scale_between(space, fluid.space);
+    const kernels::SampleScale scale = scale_between(space, fluid.space.quantum);
     if (is_resolved(radii.max, fluid.settings.spacing))
         boulders = std::make_unique<WetBoulders>(fluid, place, scale, has_bodies);
     if (!is_resolved(radii.min, fluid.settings.spacing)) {

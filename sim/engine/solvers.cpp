@@ -39,7 +39,8 @@ void Solvers::add_all_but_grains(const Begin& begin) {
         auto points = std::make_unique<ContinuumSolver>(environment_, model_);
         if (cloth != nullptr) points->add_partner(cloth_on_continua(*points, *cloth, solids->point_balls()));
         const double least = least_radius_of(scene, model_.settings);
-        if (!is_boulder(least, finest_cell(scene.continua))) points->add_partner(grains_on_continua(*points, least));
+        if (!is_boulder(least, finest_cell(scene.continua)))
+            points->add_partner(grains_on_continua(*points, spheres(), least));
         continua = add(std::move(points), begin);
     }
     if (!scene.fluids.empty()) {

@@ -198,7 +198,7 @@ GranularSettings choose_settings(const Scene& scene, const Population& populatio
     settings.contact_range = std::max(settings.contact_range, range_of_bridges(scene, settings));
     check_world(scene, population, settings);
     check_walls(scene, settings);
-    settings.weighs_ends = has_only_loose_spheres(scene) ? 1 : 0;
+    settings.weighs_ends = has_only_loose_contacts(scene) ? 1 : 0;
     settings.step = choose_step(scene, population, notes);
     settings.steps_of_heat = choose_steps_of_heat(scene, population, settings.step);
     choose_strides(scene, population, settings);

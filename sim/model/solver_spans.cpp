@@ -68,6 +68,15 @@ double continuum_span(const Scene& scene, double speed) {
     return std::min(usual_continuum_step(scene), std::max(explicit_step, finest_cell(scene.continua) / (16 * speed)));
 }
 
+// A span is a whole number of the spheres' steps, and so would lose up to half of its length to a long one.
+void fit_into_spans(const Scene& scene, GranularSettings& settings) {
+    const auto part_of = [](double whole, double most) { return whole / std::ceil(whole / most * (1 - 1e-9)); };
+    if (scene.fluids.empty() && scene.continua.empty()) return;
+    double span = scene.fluids.empty() ? usual_continuum_step(scene) : planned_fluid_span(scene, settings);
+    if (!scene.continua.empty()) span = part_of(span, usual_continuum_step(scene));
+    if (settings.step > span / 8) settings.step = part_of(span, settings.step);
+}
+
 // The longest within that time: a whole number of the solids' spans, or one step where there is nothing else to step.
 std::int64_t period_within(double seconds, const Scene& scene, const SolidSteps& solids) {
     if (!scene.has_spheres() && !scene.has_solids() && (scene.fluids.empty() || scene.continua.empty())) return 1;
@@ -81,6 +90,7 @@ void shorten_step(const Scene& scene, GranularSettings& settings, Notes& notes) 
     const auto offer = [&](double step) { settings.step = std::min(settings.step, scene.time.step ? HUGE_VAL : step); };
     if (!scene.fluids.empty()) offer(planned_fluid_span(scene, settings));
     if (scene.has_solids()) offer(rounded_down(step_for_solids(scene, notes)));
+    if (!scene.time.step && scene.has_spheres() && has_only_loose_contacts(scene)) fit_into_spans(scene, settings);
     if (scene.continua.empty()) return;
     double step = continuum_step(scene);
     if (!scene.fluids.empty() && !scene.has_spheres() && !scene.time.step) {

@@ -103,8 +103,8 @@ double decrement_of(double restitution) { return std::min(-std::log(restitution)
 // These many steps keep a rebound within 1%.
 double steps_in_impact(const Scene& scene, double restitution) {
     const bool hertzian = scene.contact.is_hertzian();
-    // Clumps and other matter answer a step late, which makes the error first order.
-    if (!has_only_loose_spheres(scene)) return 30 + (hertzian ? 60 : 240) * decrement_of(restitution);
+    // Bodies and cloths answer a step late, which makes the error first order.
+    if (!has_only_loose_contacts(scene)) return 30 + (hertzian ? 60 : 240) * decrement_of(restitution);
     const double squared = std::pow(decrement_of(restitution), 2);
     // What a nearly elastic impact loses is small, and is to be right as well.
     const double for_loss = std::min(30.0, 6 / std::pow(1 - restitution, 0.4));

@@ -31,8 +31,10 @@ std::vector<ClumpKind> clump_kinds(const Scene& scene);
 bool has_clumps(const Scene& scene);
 bool has_loose_spheres(const Scene& scene);
 inline bool has_bodies(const Scene& scene) { return !scene.bodies.empty() || has_clumps(scene); }
+// Fluids and continua load spheres too, but not by the contact law.
+inline bool has_only_loose_contacts(const Scene& scene) { return scene.cloths.empty() && !has_bodies(scene); }
 inline bool has_only_loose_spheres(const Scene& scene) {
-    return scene.fluids.empty() && scene.cloths.empty() && scene.continua.empty() && !has_bodies(scene);
+    return scene.fluids.empty() && scene.continua.empty() && has_only_loose_contacts(scene);
 }
 
 // How much larger the sphere around a clump is than the one of its volume; 1 without a clump.

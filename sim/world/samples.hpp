@@ -19,6 +19,17 @@ public:
     virtual void sample(const Samples& into) = 0;
 };
 
+inline kernels::SampleScale scale_between(const Space& space, double quantum) {
+    kernels::SampleScale scale{};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const auto extent = static_cast<std::uint64_t>(space.lattice().extent[axis]);
+        scale.shift[axis] = static_cast<std::uint32_t>(std::bit_width(extent >> 31U));
+        scale.factor[axis] =
+            std::lround(std::ldexp(space.quantum(axis) / quantum, static_cast<int>(scale.shift[axis] + SCALE_BITS)));
+    }
+    return scale;
+}
+
 // Of something that the host has.
 inline kernels::ParticleSample sample_of(const Space& space, std::uint32_t id, const Vec3& position,
                                          const Vec3& velocity, double mass, double radius, std::size_t material) {

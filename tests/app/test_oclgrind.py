@@ -412,7 +412,7 @@ def planning(check):
 # Each kernel has to get work in the first part whose pattern finds its "file name".
 PARTS = {
     ranks: r"^world/halo|/dem/migrate| clear_ghost_",
-    seepage: r"volume_grid|fluid_continua|/sph/pores|_in_pores$|/mpm/lend",
+    seepage: r"volume_grid|fine_grains|fluid_continua|/sph/pores|_in_pores$|/mpm/lend",
     hydraulics: r"/sph/(hydraulics|rheology)",
     fluids: r"/sph/|^coupling/|^engine/|/dem/samples| add_loads$",
     solids: r"/rigid/|/cloth/|/dem/(clumps|tap)",

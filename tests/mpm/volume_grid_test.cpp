@@ -72,18 +72,18 @@ TEST_P(VolumeGrids, ReadAndPushAsSumsOverAllPointsDo) {
         }
         const auto probe_buffer = set.executor.buffer<kernels::VolumeProbe>("probes");
         const auto push_buffer = set.executor.buffer<kernels::VolumePush>("pushes");
-        const auto readings = set.executor.buffer<kernels::VolumeReading>("readings");
+
         set.executor.assign(probe_buffer, probes);
-        readings.renew(probes.size());
+
         grid.spread(probe_buffer, 0);
-        set.executor.launch(set.place, "test", TALUS_KERNEL(read_volumes), probes.size(), GRID_OF(grid), grid.kinds,
-                            grid.words, probe_buffer, readings);
 
         const Frame points = points_of(*engine);
         const int parts = static_cast<int>(std::ceil(0.005 / (std::numbers::sqrt2 * width)));
         std::vector<Vec3> forces(points.ids.size());
         for (std::size_t k = 0; k < probes.size(); ++k) {
-            const kernels::VolumeReading reading = set.executor.read(readings)[k];
+            const kernels::VolumeReading reading = kernels::reading_of(
+                &grid.layout, set.executor.read(grid.slots).data(), set.executor.read(grid.bricks).data(),
+                set.executor.read(grid.kinds).data(), set.executor.read(grid.words).data(), &probes[k], LEAST_SHARE);
             const int* fixed = probes[k].at;
             const Vec3 at = world.box.min + Vec3{1.0 * fixed[0], 1.0 * fixed[1], 1.0 * fixed[2]} * quantum;
             if (reading.share > 0) pushes[k] = {{1, 0, static_cast<float>(uniform(random, -1, 1))}, 0.005F};

@@ -81,14 +81,16 @@ TEST(PorousGround, HoldsItsShareOfWaterAndStartsAtRestUnderIt) {
 }
 
 TEST(PorousGround, GivesAGaugeTheLevelOfWaterThatStandsOnIt) {
-    const auto engine =
-        start(pool_scene({"world.min.2=-0.1", "walls=[{material='stuff', plane={point=[-0.1,0,0], normal=[1,0,0]}}]",
-                          ("continua.0={material='stuff', model='elastic', porosity=0.4, permeability=1e-9, cell=0.01, "
-                           "fill={min=[0,0,0], max=[0.24,0.01,0.06]}, pinned=[{min=[0,0,0], max=[1,1,1]}]}"),
-                          "probes=[{name='table', level=[0.12,0.005]}]"}),
-              {Mode::host});
-    engine->advance_to(engine->steps_in(0.01));
-    EXPECT_NEAR(engine->take_probe_rows().back()[1], 0.12, 0.003);
+    for (const char* porosity : {"continua.0.porosity=0.4", "continua.0.porosity=0.95"}) {
+        const auto engine = start(
+            pool_scene({"world.min.2=-0.1", "walls=[{material='stuff', plane={point=[-0.1,0,0], normal=[1,0,0]}}]",
+                        ("continua.0={material='stuff', model='elastic', permeability=1e-9, cell=0.01, "
+                         "fill={min=[0,0,0], max=[0.24,0.01,0.06]}, pinned=[{min=[0,0,0], max=[1,1,1]}]}"),
+                        porosity, "probes=[{name='table', level=[0.12,0.005]}]"}),
+            {Mode::host});
+        engine->advance_to(engine->steps_in(0.01));
+        EXPECT_NEAR(engine->take_probe_rows().back()[1], 0.12, 0.003) << porosity;
+    }
 }
 
 TEST(WetInput, IsRefusedWithValuesThatWork) {

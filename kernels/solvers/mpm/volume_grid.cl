@@ -127,12 +127,6 @@ KERNEL spread_points(ITEMS, GRID_PARAMETERS, SPREAD_PARAMETERS, uint layer, WRIT
     end_sums(&sums);
 }
 
-// For probes whose law is on the host.
-KERNEL read_volumes(ITEMS, GRID_PARAMETERS, READS(VolumeKind) kinds, READS(uint) words, READS(VolumeProbe) probes,
-                    WRITES(VolumeReading) readings) {
-    FOR_EACH_ITEM(i) readings[i] = reading_of(&grid, slots, bricks, kinds, words, probes + i);
-}
-
 // No node gets more of it.
 FUNCTION float size_of_push(const VolumeLayout* grid, GLOBAL const VolumePush* push) {
     const float* per = grid->per_cell;

@@ -265,7 +265,7 @@ FUNCTION void read_kinds(VolumeReading* reading, const VolumeLayout* grid, GLOBA
 
 FUNCTION VolumeReading reading_of(const VolumeLayout* grid, GLOBAL const uint* slots, GLOBAL const VolumeBrick* bricks,
                                   GLOBAL const VolumeKind* kinds, GLOBAL const uint* words,
-                                  GLOBAL const VolumeProbe* probe) {
+                                  GLOBAL const VolumeProbe* probe, float least_share) {
     VolumeReading reading = {0.0F, {0.0F}, 0.0F, {0.0F}, 0.0F, 0U, {0.0F}};
     const VolumeSpot spot = spot_of_probe(grid, probe);
     const uint brick = is_probe(grid, probe) ? brick_of_node(grid, slots, bricks, spot.node) : 0U;
@@ -273,7 +273,7 @@ FUNCTION VolumeReading reading_of(const VolumeLayout* grid, GLOBAL const uint* s
     const VolumeStencil s = stencil_at(grid, bricks + brick, &spot);
     const VolumeWeights w = weights_at(grid, &spot);
     const FourAmounts value = value_in(grid, words, MATTER_LAYER, &s, &w);
-    if (!(value.at[0] > LEAST_SHARE * COUNTS_IN_SHARE)) return reading;
+    if (!(value.at[0] > least_share * COUNTS_IN_SHARE)) return reading;
     GLOBAL const counts* all = (GLOBAL const counts*)words + first_of_layer(grid, MATTER_LAYER);
     const float bend[3] = {1.0F, -2.0F, 1.0F};
     const float* per = grid->per_cell;
@@ -310,11 +310,13 @@ FUNCTION VolumeReading reading_of(const VolumeLayout* grid, GLOBAL const uint* s
 
 FUNCTION float within_ends(float x, float low, float high) { return min(max(x, low), high); }
 
+#define LOGISTIC_SLOPE 1.65F
+
 // Of a probe from a flat surface, behind which it finds that share of matter. The logistic curve stands for the
 // kernel's integral.
 FUNCTION float distance_for_share(float share, float width) {
     share = within_ends(share, LEAST_SHARE, 1.0F - LEAST_SHARE);
-    return width / 1.65F * log((1.0F - share) / share);
+    return width / LOGISTIC_SLOPE * log((1.0F - share) / share);
 }
 
 // How much of what a probe has read is on its side of a wall, from 1 down to 0 where the middle of that matter is

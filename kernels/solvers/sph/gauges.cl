@@ -166,11 +166,11 @@ RUN_KERNEL sum_at_gauge(ITEMS, FluidStep step, GaugePoint gauge, uint stands_off
 
 typedef struct {
     uint wet;     // the kernel's sum, in whole numbers so that its order does not matter
-    uint stands;  // whether a particle there rests on a face, or has swollen in pores
+    uint stands;  // whether a particle there rests on a face, or is in pores
 } WireMark;
 
 KERNEL wet_wire(ITEMS, FluidStep step, GaugePoint gauge, uint marks, READS(FluidPosition) positions, READS(uint) ghosts,
-                FACE_PARAMETERS(READS), WRITES(WireMark) wire) {
+                uint has_pores, READS(Quad) pores, FACE_PARAMETERS(READS), WRITES(WireMark) wire) {
     FOR_EACH_ITEM(i) {
         const Smoothing* smoothing = &step.smoothing;
         const float widest = smoothing->support * smoothing->support;
@@ -191,7 +191,7 @@ KERNEL wet_wire(ITEMS, FluidStep step, GaugePoint gauge, uint marks, READS(Fluid
                 atomic_add(&wire[k].wet, (uint)wet);
             }
         }
-        if (positions[i].volume > 1.2F) atomic_max(&wire[middle].stands, 1U);
+        if (has_pores && pores[i].at[3] < 0.995F) atomic_max(&wire[middle].stands, 1U);
         const Bounding all = bounding_of(&step, FACE_RANGES, i);
         for (uint k = 0; k < all.count; ++k) {
             if (FACES_AT(all, k)->normal[2][i % CLUSTER] > 0.3F) atomic_max(&wire[middle].stands, 1U);

@@ -39,7 +39,6 @@ public:
             if (ids_[i] < request.first_id || ids_[i] >= request.end_id || !(positions_[i].radius > 0) ||
                 (motions_[i].tag & (request.members ? GHOST_BIT : GHOST_BIT | MEMBER_BIT)) != 0)
                 continue;
-            if (request.within && !request.within->contains(position_of(i))) continue;
             chosen_.push_back(i);
             ids.push_back(ids_[i]);
         }

@@ -17,17 +17,6 @@ PointSize ContinuumSolver::point_of(std::size_t continuum) const {
     return {set.radius_of(continuum), set.parts[continuum].volume, set.mass_of(continuum)};
 }
 
-Box ContinuumSolver::bounds() const {
-    const PointSet& set = state_->set;
-    Box box = Box::none();
-    for (std::size_t block = 0; block < set.blocks.size(); ++block) {
-        const Box room = room_of_block(set, block);
-        box.include(room.min);
-        box.include(room.max);
-    }
-    return box;
-}
-
 void ContinuumSolver::lend_points(const BlockChoice& is_wanted, std::vector<LentPoint>& points) {
     ContinuumState& s = *state_;
     const PointSet& set = s.set;

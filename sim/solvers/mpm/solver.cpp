@@ -109,40 +109,32 @@ void ContinuumSolver::report_to(const WallListeners& listeners) {
     state_->batches.takes_single_steps = records_wear;
 }
 
-std::vector<BodyView> ContinuumSolver::colliders(bool are_boulders, const std::optional<Box>& within) const {
+std::vector<Boulder> ContinuumSolver::boulders() const {
     const Scene& scene = environment_.scene;
-    const auto is_wanted = [&, cell = finest_cell(scene.continua)](const Vec3& position, double radius) {
-        return is_boulder(radius, cell) == are_boulders && (!within || within->contains(position));
-    };
-    std::vector<BodyView> all;
+    const double cell = finest_cell(scene.continua);
+    std::vector<Boulder> all;
+    if (!has_boulders_) return all;
     if (has_loose_spheres(scene)) {
         const Frame spheres = environment_.colliders.spheres(
-            {.fields = {FieldId::velocity, FieldId::spin, FieldId::material, FieldId::mass}, .within = within});
+            {.fields = {FieldId::velocity, FieldId::spin, FieldId::material, FieldId::mass}});
         const float* radii = spheres.find(FieldId::radius);
         for (std::size_t i = 0; i < spheres.ids.size(); ++i) {
-            if (!is_wanted(spheres.positions[i], radii[i])) continue;
-            all.push_back({spheres.ids[i],
-                           nullptr,
-                           static_cast<std::size_t>(spheres.find(FieldId::material)[i]),
-                           {{}, spheres.positions[i]},
-                           spheres.vector(FieldId::velocity, i),
-                           spheres.vector(FieldId::spin, i),
-                           spheres.find(FieldId::mass)[i],
-                           radii[i]});
+            if (!is_boulder(radii[i], cell)) continue;
+            all.push_back({{spheres.ids[i],
+                            nullptr,
+                            static_cast<std::size_t>(spheres.find(FieldId::material)[i]),
+                            {{}, spheres.positions[i]},
+                            spheres.vector(FieldId::velocity, i),
+                            spheres.vector(FieldId::spin, i),
+                            spheres.find(FieldId::mass)[i],
+                            radii[i]}});
         }
     }
     if (!has_bodies(scene)) return all;
     for (const BodyView& body : environment_.colliders.bodies()) {
-        if (is_wanted(body.pose.shift, body.radius())) all.push_back(body);
+        if (is_boulder(body.radius(), cell)) all.push_back({body});
     }
-    std::ranges::sort(all, {}, &BodyView::id);
-    return all;
-}
-
-std::vector<Boulder> ContinuumSolver::boulders() const {
-    std::vector<Boulder> all;
-    if (!has_boulders_) return all;
-    for (const BodyView& body : colliders(true, std::nullopt)) all.push_back({body});
+    std::ranges::sort(all, {}, [](const Boulder& boulder) { return boulder.body.id; });
     return all;
 }
 

@@ -65,13 +65,9 @@ public:
 
     ContinuumState& state() { return *state_; }
 
-    // For its partners. All but the first two are in partners.cpp.
+    // For its partners. All but the first are in partners.cpp.
     const Environment& environment() const { return environment_; }
-    // The boulders, or else the smaller spheres and bodies, by id. A sphere is as in a Boulder.
-    std::vector<BodyView> colliders(bool are_boulders, const std::optional<Box>& within) const;
     PointSize point_of(std::size_t continuum) const;
-    // Around all points.
-    Box bounds() const;
     // Those of the blocks that are wanted, by the room that they may be in.
     void lend_points(const BlockChoice& is_wanted, std::vector<LentPoint>& points);
     // They replace the last, and no point has two.

@@ -138,17 +138,6 @@ void VolumeGrid::take_matters(std::span<const VolumeMatter> matters, double node
     set_.executor.assign(matters_, spread);
 }
 
-Box VolumeGrid::reach() const {
-    const Scene& scene = continua_.environment().scene;
-    const double margin = 3.6 * cell() + finest_cell(scene.continua) / 2;
-    Box box = continua_.bounds();
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        box.min[axis] = scene.world.periodic[axis] ? -HUGE_VAL : box.min[axis] - margin;
-        box.max[axis] = scene.world.periodic[axis] ? HUGE_VAL : box.max[axis] + margin;
-    }
-    return box;
-}
-
 void VolumeGrid::follow_points() {
     if (laid_for_ == set_.blocks) return;
     laid_for_ = set_.blocks;

@@ -27,8 +27,6 @@ class VolumeGrid {
 public:
     VolumeGrid(ContinuumSolver& continua, const VolumeProbing& probing, std::span<const VolumeMatter> matters);
 
-    // A probe outside this finds nothing. It has no end along a periodic axis.
-    Box reach() const;
     // The first that is of a reading's kind.
     std::uint32_t continuum_of(std::uint32_t kind) const { return first_of_kinds_[kind]; }
 
@@ -36,7 +34,8 @@ public:
     void follow_points();
     // As the points were that much earlier. The grid may then be read at those probes.
     void spread(const Buffer<kernels::VolumeProbe>& probes, double early);
-    // With one for each of those. Times the factor, they replace the source's loads on the points, or add to them.
+    // With one for each of some of those probes. Times the factor, they replace the source's loads on the points, or
+    // add to them.
     void push(const Buffer<kernels::VolumeProbe>& probes, const Buffer<kernels::VolumePush>& pushes, double factor,
               bool adds);
 

@@ -116,9 +116,11 @@ public:
         kernels::GaugePoint gauge = gauge_point(s, {point_[0], point_[1], foot_});
         gauge.at[2] = s.space.coordinate_of({0, 0, foot_}, 2);
         gauge.images[2] = 0;
+        const Quads pores = s.pores ? s.pores->pores : s.executor.buffer<kernels::Quad>("no pores");
         fill_words(s.executor, s.cloud.place, wire_.as<std::uint32_t>(), marks * WORDS_IN(kernels::WireMark), 0);
         s.executor.launch(s.cloud.place, gauge_task, TALUS_KERNEL(wet_wire), s.cloud.places(), gauged_step(s), gauge,
-                          marks, s.cloud.positions, s.ghost_table, FACES_OF(s), wire_);
+                          marks, s.cloud.positions, s.ghost_table, pores.size() > 0 ? 1U : 0U, pores, FACES_OF(s),
+                          wire_);
         if (s.migration) add_up_ranks();
         reading_.renew(1);
         s.executor.launch(s.cloud.place, gauge_task, TALUS_KERNEL(read_wire), 1, s.space.smoothing.support,
