@@ -85,8 +85,9 @@ FUNCTION void add_wet_patch(WetSums* sums, const TYPED(Rigid) * back, XYZ normal
 
 typedef struct {
     float gravity[3];
-    float span;  // s
-    float tick;  // the spheres' step
+    float span;    // s
+    float tick;    // the spheres' step
+    float unfelt;  // s of the next span, by spheres: their first kick is half a step
     float spacing;
     float density;  // of the densest fluid
     // The masses that answer, for each area: by pressure in a compressible fluid, and by shear.

@@ -31,6 +31,7 @@ kernels::AnsweringFluid answering_of(const FluidState& fluid) {
     return {{},
             single(span),
             single(fluid.plan.tick),
+            0,
             single(settings.spacing),
             single(density),
             single(pressed),
@@ -255,6 +256,7 @@ void WetBoulders::take_reactions(bool starts_span, bool ends_span) {
     const FluidState& s = fluid_;
     const auto by_id = loads.as<kernels::LoadOnId>();
     std::ranges::copy(s.step.gravity, std::begin(answering_.gravity));
+    answering_.unfelt = s.progress.spans == 0 ? answering_.tick / 2 : 0;
     executor_.launch(place_, "sum on boulders", TALUS_KERNEL(sum_on_boulders), {samples.size(), 2}, s.step, search_,
                      answering_, starts_span ? 1U : 0U, ends_span ? 1U : 0U, samples, shapes_, by_id,
                      s.cloud.first_clusters, s.ghost_table, s.bodies.ranges, wettings_, s.bodies.faces, patches_,

@@ -148,9 +148,12 @@ bool PointBatches::run(const PointMoment& moment, const PointStepPlan& plan, con
 std::int64_t PointBatches::plan_led_turns(const PointMoment& moment, const PointStepPlan& plan, std::int64_t horizon) {
     const auto is_part = [&](const Turn& turn) { return is_within_span({0, span() - turn.plan.duration}); };
     if (needs_host() || is_part({moment, plan, {}})) return moment.number - period_;
-    plan_turns({moment, plan, {}}, horizon);
-    turns_.erase(std::ranges::find_if(turns_, is_part), turns_.end());
-    turns_.back().guard = {};
+    // The last turn halts the batch unless the next has been planned, and that is known only among walls that stand.
+    const bool sees_ahead =
+        std::ranges::all_of(state_.scene.walls, [](const Wall& wall) { return wall.motions.empty(); });
+    plan_turns({moment, plan, {}}, horizon + (sees_ahead ? period_ : 0));
+    const auto is_left_out = [&](const Turn& turn) { return is_part(turn) || turn.moment.number > horizon; };
+    turns_.erase(std::ranges::find_if(turns_, is_left_out), turns_.end());
     return turns_.back().moment.number;
 }
 

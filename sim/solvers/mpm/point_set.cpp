@@ -367,6 +367,7 @@ Task PointSet::sample(const kernels::PointStep& step, const Words& near,
 std::span<const kernels::PointPlace> PointSet::read_places(std::span<const std::uint32_t> of_blocks,
                                                            std::uint32_t most) {
     if (place == Place::threads) return executor.read(places);
+    executor.fetch({reads(starts), writes(wanted_)});
     const auto firsts = executor.read(starts);
     std::vector<std::uint32_t> indices;
     for (const std::uint32_t block : of_blocks) {
