@@ -192,6 +192,8 @@ void bind_steering(nb::class_<SharedSimulator>& simulator) {
         .def("set_wall_motion", in_turn(&Simulator::set_wall_motion))
         .def("motor_speed", in_turn(&Simulator::motor_speed))
         .def("set_motor_speed", in_turn(&Simulator::set_motor_speed))
+        .def("joint_target", in_turn(&Simulator::joint_target))
+        .def("set_joint_target", in_turn(&Simulator::set_joint_target))
         .def("feed_rate", in_turn(&Simulator::feed_rate))
         .def("set_feed_rate", in_turn(&Simulator::set_feed_rate));
 }

@@ -59,6 +59,15 @@ class Joint(Part):
     def motor_speed(self, value: float) -> None:
         self._core.set_motor_speed(self._index, check.number("motor_speed", value))
 
+    @property
+    def target(self) -> float | None:
+        """Of its position motor, in rad or m. It can be set where the scene gives the joint one."""
+        return self._core.joint_target(self._index)
+
+    @target.setter
+    def target(self, value: float) -> None:
+        self._core.set_joint_target(self._index, check.number("target", value))
+
 
 class Feed(Part):
     """A feed of grains."""

@@ -131,6 +131,9 @@ public:
     void set_wall_motion(std::size_t wall, const Vec3& velocity, const Vec3& spin);
     std::optional<double> motor_speed(std::size_t joint) const;
     void set_motor_speed(std::size_t joint, double speed);
+    // In radians or metres.
+    std::optional<double> joint_target(std::size_t joint) const;
+    void set_joint_target(std::size_t joint, double target);
     // In kg/s or in spheres a second, as the scene gives it.
     double feed_rate(std::size_t feed) const;
     void set_feed_rate(std::size_t feed, double rate);

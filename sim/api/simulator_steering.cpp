@@ -237,6 +237,17 @@ void Simulator::set_motor_speed(std::size_t joint, double speed) {
     parts_->guard([&](Engine& engine) { engine.set_motor_speed(joint, speed); });
 }
 
+std::optional<double> Simulator::joint_target(std::size_t joint) const {
+    const Joint& own = entry_at(parts_->engine->scene().joints, joint, "joint");
+    return own.target.empty() ? std::nullopt : std::optional(own.target.at(parts_->engine->time())[0] * own.unit());
+}
+
+void Simulator::set_joint_target(std::size_t joint, double target) {
+    entry_at(parts_->engine->scene().joints, joint, "joint");
+    check_numbers("target", {&target, 1}, 1);
+    parts_->guard([&](Engine& engine) { engine.set_joint_target(joint, target); });
+}
+
 double Simulator::feed_rate(std::size_t feed) const {
     entry_at(parts_->engine->scene().feeds, feed, "feed");
     return parts_->sound().solvers().grains->feeder().rate_of(feed);

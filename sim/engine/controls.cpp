@@ -96,6 +96,13 @@ void Engine::set_motor_speed(std::size_t index, double speed) {
     if (std::exchange(joint.motor_speed, speed) != speed) apply(ConstantsChanged{});
 }
 
+void Engine::set_joint_target(std::size_t index, double target) {
+    Joint& joint = scene_to_revise().joints.at(index);
+    if (joint.target.empty())
+        throw BadInput(joint.origin, "this joint has no position motor", "give it a target in the scene, such as 0");
+    joint.target = {{0}, {{target / joint.unit(), 0, 0}}};
+}
+
 void Engine::set_feed_rate(std::size_t feed, double rate) {
     scene_to_revise();  // so that the run counts as steered
     solvers_.grains->feeder().set_rate(feed, rate, steps());

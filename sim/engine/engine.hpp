@@ -56,6 +56,8 @@ public:
     void hold_loads(std::vector<OutsideLoad> loads);
     void drive_wall(std::size_t index, const WallVelocity& velocity);
     void set_motor_speed(std::size_t index, double speed);
+    // In radians or metres.
+    void set_joint_target(std::size_t index, double target);
     void set_feed_rate(std::size_t feed, double rate);
     // In every step from now on; nothing lets go.
     void hold(const std::optional<Pull>& pull) { pull_ = pull; }

@@ -40,7 +40,7 @@ double top_speed_of_bodies(const Scene& scene) {
     for (const Joint& joint : scene.joints) {
         const BodyGroup& body = scene.bodies[joint.body];
         const double arm = length(joint.anchor - body.pose_of(0).shift) + body.form->shape.reach;
-        most = std::max(most, std::abs(joint.motor_speed.value_or(0)) * (joint.type == JointType::hinge ? arm : 1));
+        most = std::max(most, joint.top_motor_speed() * (joint.type == JointType::hinge ? arm : 1));
     }
     return most;
 }

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "sim/core/bad_input.hpp"
+#include "sim/core/time_table.hpp"
 #include "sim/geometry/shape/mass.hpp"
 #include "sim/geometry/shape/region.hpp"
 
@@ -62,19 +63,44 @@ struct BodyGroup {
 // Evenly spread over all rotations.
 Rotation random_rotation(std::uint64_t seed, std::uint64_t number);
 
-enum class JointType { ball, hinge, slider };
-inline constexpr std::array<std::string_view, 3> joint_type_names{"ball", "hinge", "slider"};
+enum class JointType { ball, hinge, slider, fixed, rope };
+inline constexpr std::array<std::string_view, 5> joint_type_names{"ball", "hinge", "slider", "fixed", "rope"};
 
+struct JointSpring {
+    double stiffness = 0;  // N m/rad, or N/m
+    double damping = 0;
+    double rest = 0;
+};
+
+// Its travel counts from the start. The limits, the spring's rest and the target are in degrees or metres.
 struct Joint {
+    // In which a position motor leaves 1 / e of its error, s.
+    static constexpr double settling_time = 0.05;
+
     std::string name;
     JointType type = JointType::ball;
     std::size_t body = 0;              // a group of one
     std::optional<std::size_t> other;  // otherwise the world
     Vec3 anchor{};
     Vec3 axis{0, 0, 1};
-    std::optional<double> motor_speed;  // of the body against the other: rad/s, or m/s
+    Vec3 other_anchor{};  // of a rope
+    double length = 0;
+    std::optional<std::array<double, 2>> limits;
+    std::optional<JointSpring> spring;
+    TimeTable target;                   // in the first component
+    std::optional<double> motor_speed;  // of the body against the other, or the most with a target: rad/s, or m/s
     std::optional<double> motor_limit;  // N m, or N
+    double strength = HUGE_VAL;         // N
+    double until = HUGE_VAL;
     Origin origin;
+
+    // Of those, in radians or metres.
+    double unit() const { return type == JointType::hinge ? radians_in_degree : 1; }
+    bool has_motor() const { return motor_speed || !target.empty(); }
+    double top_motor_speed() const {
+        if (motor_speed || target.empty()) return std::abs(motor_speed.value_or(0));
+        return (target.top_rate() + std::abs(target.at(0)[0]) / settling_time) * unit();
+    }
 };
 
 enum class ConstraintSolver { gauss_seidel, jacobi };

@@ -167,6 +167,7 @@ void adopt_steering(Scene& scene, const Scene& steered) {
     adopt(scene.materials, steered.materials, &Material::friction);
     adopt(scene.walls, steered.walls, &Wall::motions);
     adopt(scene.joints, steered.joints, &Joint::motor_speed);
+    adopt(scene.joints, steered.joints, &Joint::target);
     for (std::size_t k = scene.particles.size(); k < steered.particles.size(); ++k)
         scene.particles.push_back(steered.particles[k]);
 }

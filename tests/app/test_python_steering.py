@@ -179,6 +179,16 @@ def test_a_motor_takes_its_new_speed():
     assert sim.state("body")["turn"][0] == pytest.approx([0, 0, 0.5], abs=0.003)
 
 
+def test_a_position_motor_goes_to_its_new_target():
+    joint = {"name": "elbow", "type": "hinge", "body": "box", "axis": [0, 0, 1], "target": 30}
+    sim = talus.Simulation(small_scene(None, bodies=[BOX], joints=[joint], walls=None))
+    sim.run(until=2)
+    assert sim.joints["elbow"].target == pytest.approx(0.5236, abs=1e-4)
+    sim.joints["elbow"].target = -1.2
+    sim.run(until=3)
+    assert sim.state("body")["turn"][0] == pytest.approx([0, 0, -1.2], abs=1e-4)
+
+
 def test_a_feed_delivers_each_rate_for_its_time():
     region = {"min": [-0.3, -0.3, 0.8], "max": [0.3, 0.3, 0.9]}
     feed = {"name": "spout", "material": "sand", "region": region, "radius": 0.01, "count_rate": 1000, "until": 9}

@@ -124,6 +124,16 @@ NumberTable read_count_rate_table(const std::filesystem::path& path) {
                                   .add({"count_rate", Quantity::none, "countrate | rate"}));
 }
 
+NumberTable read_angle_table(const std::filesystem::path& path) {
+    return read_in_form(path, form_over_time({2}, "give the columns time and target")
+                                  .add({"target", Quantity::angle, "target angle | position"}));
+}
+
+NumberTable read_stroke_table(const std::filesystem::path& path) {
+    return read_in_form(path, form_over_time({2}, "give the columns time and target")
+                                  .add({"target", Quantity::length, "target stroke travel | position"}));
+}
+
 NumberTable read_discharge_table(const std::filesystem::path& path) {
     return read_in_form(path, form_over_time({2}, "give the columns time and discharge")
                                   .add({"discharge", Quantity::discharge, "discharge flowrate inflow | q flow rate"}));

@@ -26,6 +26,9 @@ NumberTable read_gravity_table(const std::filesystem::path& path);
 NumberTable read_mass_rate_table(const std::filesystem::path& path);
 NumberTable read_count_rate_table(const std::filesystem::path& path);
 NumberTable read_discharge_table(const std::filesystem::path& path);
+// Time, and a joint's target in degrees or in metres.
+NumberTable read_angle_table(const std::filesystem::path& path);
+NumberTable read_stroke_table(const std::filesystem::path& path);
 // x, y, z, qw, qx, qy and qz, without and with the time before them.
 NumberTable read_pose_table(const std::filesystem::path& path);
 NumberTable read_timed_pose_table(const std::filesystem::path& path);

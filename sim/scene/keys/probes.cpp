@@ -35,7 +35,7 @@ constexpr std::array<Key, 5> body_keys{{
 constexpr std::array<Key, 3> joint_keys{{
     {"joint_force", "N", "The mean force of that joint on its `body` since the last row, with motor and impacts."},
     {"joint_torque", "N m", "Likewise its mean torque about the anchor."},
-    {"joint_travel", "rad or m", "How far that joint has turned or slid."},
+    {"joint_travel", "rad or m", "How far that joint has turned or slid, or the distance between a rope's ends."},
 }};
 
 template <class Measured, class Subject, class Codec>

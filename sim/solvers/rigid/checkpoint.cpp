@@ -5,6 +5,7 @@ namespace talus {
 
 TALUS_RECORD(BodyState, pose, velocity, momentum, impulse, quiet, asleep, gone);
 TALUS_RECORD(JointState, impulses, travel);
+TALUS_RECORD(JointDrive, spring, stop, has_let_go);
 TALUS_RECORD(kernels::BodyPair, a, b, piece, before);
 TALUS_RECORD(kernels::ContactPoint, at, gap, normal, impulse);
 TALUS_RECORD(kernels::Manifold, points);
@@ -40,6 +41,8 @@ void check_restored(RigidState& state) {
     for (std::size_t k = 0; k < state.pairs.size(); ++k)
         require(state.pairs[k].a < state.count() && state.pairs[k].b < state.ground() && counts[k] <= 4,
                 "solids.rigid.pairs");
+    for (const JointDrive& drive : state.drives)
+        require(are_sane(drive.spring, drive.stop), "solids.rigid.joint_drives");
     for (const BodiesAhead& each : state.ahead)
         require(are_sane(each.room, each.closing, each.presses, each.pressed_lag) && each.stiffness > 0,
                 "solids.rigid.ahead");
@@ -51,6 +54,8 @@ void RigidSolver::serialize(const Archive& archive) {
     RigidState& state = *state_;
     archive.values("bodies", state.bodies);
     archive.values("joints", state.joints);
+    if (archive.has("joint_drives")) archive.values("joint_drives", state.drives);
+    state.joined_is_stale = true;
     archive.value("gravity", state.gravity);
     state.walls.resize(state.scene.walls.size());
     std::vector<std::uint32_t> present(state.walls.size());

@@ -16,7 +16,9 @@ void run_joints(RigidState& state, std::uint32_t pass, std::int64_t substep, boo
     const float speed_lag = static_cast<float>(substep + 1) / count - 0.5F;
     const float done = static_cast<float>(substep + (pass == PUSHING ? 0 : 1)) / count;
     const float error_lag = done * (done - 1 + 1 / count) * state.step.duration / 2;
-    const kernels::JointPass joint_pass{speed_lag, error_lag, pass == WARMING ? 1U : 0U, last ? 1U : 0U};
+    const kernels::JointPass joint_pass{
+        speed_lag,     error_lag, pass == WARMING ? 1U : 0U, pass == RELAXING ? 1U : 0U, 1 / state.step.substep,
+        last ? 1U : 0U};
     if (state.free_linkages > 0 && pass != WARMING)
         state.executor.launch(state.plan.place, "solve linkages", TALUS_KERNEL(solve_linkages),
                               {state.free_linkages, 4}, joint_pass, state.linkage_places, state.factor_entries,
@@ -89,9 +91,7 @@ void settle_islands(RigidState& state) {
     }
     for (const JointBuild& joint : state.joint_builds) {
         const auto [a, b] = joint.bodies;
-        if (state.moves(a) && state.moves(b)) islands.join(a, b);
-        if (state.scene.joints[joint.source].motor_speed.value_or(0) != 0)
-            state.bodies[state.moves(a) ? a : b].quiet = 0;
+        if (state.moves(a) && state.moves(b) && state.holds(joint)) islands.join(a, b);
     }
     std::vector<bool> restless(state.count());
     for (std::uint32_t index = 0; index < state.count(); ++index) {

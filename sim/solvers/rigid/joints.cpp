@@ -41,25 +41,32 @@ Sides effect_of(const RigidState& state, const JointBuild& joint, const Sides& i
     return effect;
 }
 
-// Along the other's axes, and then about them. The third of either is the joint's own.
+JointLine line_along(const Vec3& axis, const Vec3& arm, const Vec3& other_arm, const Vec3& apart) {
+    return {{{{axis, cross(arm, axis)}, {axis * -1, cross(axis, other_arm + apart)}}}, dot(apart, axis)};
+}
+
+// Those that it holds, along the other's axes and then about them, and last that of its travel. A rope has only that.
 std::array<JointLine, 6> lines_of(const RigidState& state, const JointBuild& joint, const std::array<Pose, 2>& poses) {
     const auto& [own, other] = poses;
     const Vec3 arm = own.rotation(joint.anchors[0]);
     const Vec3 other_arm = other.rotation(joint.anchors[1]);
     const Vec3 apart = state.scene.world.separation(own.shift + arm, other.shift + other_arm);
+    const JointType type = state.scene.joints[joint.source].type;
+    if (type == JointType::rope)
+        return {line_along(length(apart) > 0 ? unit(apart) : Vec3{0, 0, 1}, arm, other_arm, apart)};
     const Rotation frame = other.rotation * joint.frames[1];
     const Rotation own_frame = own.rotation * joint.frames[0];
-    const Vec3 twisted = state.scene.joints[joint.source].type == JointType::hinge
-                             ? cross(frame({0, 0, 1}), own_frame({0, 0, 1}))
-                             : (own_frame * frame.inverse()).turn();
+    const Vec3 twisted =
+        type == JointType::hinge ? cross(frame({0, 0, 1}), own_frame({0, 0, 1})) : (own_frame * frame.inverse()).turn();
     std::array<JointLine, 6> lines{};
     for (std::size_t k = 0; k < 3; ++k) {
         Vec3 axis{};
         axis[k] = 1;
         axis = frame(axis);
-        lines[k] = {{{{axis, cross(arm, axis)}, {axis * -1, cross(axis, other_arm + apart)}}}, dot(apart, axis)};
+        lines[k] = line_along(axis, arm, other_arm, apart);
         lines[3 + k] = {{{{{}, axis}, {{}, axis * -1}}}, dot(twisted, axis)};
     }
+    if (type == JointType::slider) std::swap(lines[2], lines[5]);
     return lines;
 }
 
@@ -69,7 +76,7 @@ std::array<JointLine, 6> lines_of(const RigidState& state, const JointBuild& joi
 }
 
 bool is_idle(const RigidState& state, const JointBuild& joint) {
-    return std::ranges::any_of(joint.bodies, [&](std::uint32_t body) {
+    return !state.holds(joint) || std::ranges::any_of(joint.bodies, [&](std::uint32_t body) {
         return body < state.count() && (state.bodies[body].asleep != 0 || state.bodies[body].gone != 0);
     });
 }
@@ -81,10 +88,24 @@ void store_sides(const Sides& sides, float (*to)[8]) {  // NOLINT(modernize-avoi
     }
 }
 
-kernels::JointRows rows_of(const RigidState& state, const JointBuild& joint, const JointState& last) {
+std::uint32_t held_count_of(const Joint& joint) {
+    switch (joint.type) {
+        case JointType::ball: return 3;
+        case JointType::fixed: return 6;
+        case JointType::rope: return 0;
+        default: return 5;
+    }
+}
+
+kernels::JointRows rows_of(const RigidState& state, const JointBuild& joint, double time) {
+    const JointState& last = state.joints[joint.source];
     const Joint& source = state.scene.joints[joint.source];
-    kernels::JointRows rows{
-        {}, {joint.bodies[0], joint.bodies[1]}, {state.moves(joint.bodies[0]), state.moves(joint.bodies[1])}, 0, 0};
+    kernels::JointRows rows{{},
+                            {joint.bodies[0], joint.bodies[1]},
+                            {state.moves(joint.bodies[0]), state.moves(joint.bodies[1])},
+                            0,
+                            0,
+                            static_cast<float>(std::min<double>(source.strength * state.step.substep, FAR_AWAY))};
     if (is_idle(state, joint)) return rows;
     // An impulse acts at the start of its substep, so their mean time is half a substep before the middle.
     const double step = state.plan.step;
@@ -95,10 +116,11 @@ kernels::JointRows rows_of(const RigidState& state, const JointBuild& joint, con
     for (std::size_t k = 0; k < lines.size(); ++k)
         lines[k] = {lines[k].measure, now[k].error,
                     (inner_of(lines[k].measure, speeds) - inner_of(now[k].measure, speeds)) * (step / ahead)};
-    if (source.type == JointType::slider) std::swap(lines[2], lines[5]);
-    rows.count = row_count_of(source);
+    const std::uint32_t held = rows.count = held_count_of(source);
+    const bool is_driven = source.has_motor() || source.spring || source.limits || source.type == JointType::rope;
+    if (source.type == JointType::hinge) lines[5].error = last.travel;
     std::array<Sides, 6> effects{};
-    for (std::size_t k = 0; k < rows.count; ++k) {
+    for (std::size_t k = 0; k < held + (is_driven ? 1 : 0); ++k) {
         JointLine& line = lines[k];
         for (std::size_t j = 0; j < k; ++j) {
             const double share = -inner_of(line.measure, effects[j]) / inner_of(lines[j].measure, effects[j]);
@@ -108,19 +130,18 @@ kernels::JointRows rows_of(const RigidState& state, const JointBuild& joint, con
         }
         effects[k] = effect_of(state, joint, line.measure);
         const double mass = 1 / inner_of(line.measure, effects[k]);
-        const bool motor = k == 5;
-        const double limit = motor && source.motor_limit ? *source.motor_limit * state.step.substep : 1e30;
-        kernels::JointRow& row = rows.rows[k];
+        kernels::JointRow row{};
         store_sides(line.measure, row.measure);
         store_sides(effects[k], row.effect);
         row.mass = static_cast<float>(mass);
         row.error = static_cast<float>(line.error);
         row.drift = static_cast<float>(line.drift);
-        row.rate = motor ? 0 : JOINT_MENDING / state.step.substep;
-        row.speed = motor ? static_cast<float>(source.motor_speed.value_or(0)) : 0;
-        row.limit = static_cast<float>(limit);
-        if (state.scene.rigid.warm_start)
-            row.impulse = static_cast<float>(std::clamp(mass * inner_of(last.impulses, effects[k]), -limit, limit));
+        row.rate = JOINT_MENDING / state.step.substep;
+        row.limit = FAR_AWAY;
+        row.kept = 1 - JOINT_GIVE;
+        if (state.scene.rigid.warm_start) row.impulse = static_cast<float>(mass * inner_of(last.impulses, effects[k]));
+        if (k < held) rows.rows[k] = row;
+        if (k == held) add_drive_rows(state, joint, time, row, rows);
     }
     return rows;
 }
@@ -135,9 +156,21 @@ void rest_joint(RigidState& state, const JointBuild& joint) {
                       last.impulses[0] * static_cast<double>(state.settings.substeps));
 }
 
+void measure_travel(RigidState& state, const JointBuild& build) {
+    double& travel = state.joints[build.source].travel;
+    const std::array poses{pose_of(state, build.bodies[0]), pose_of(state, build.bodies[1])};
+    const Rotation turned = (poses[1].rotation * build.frames[1]).inverse() * poses[0].rotation * build.frames[0];
+    switch (state.scene.joints[build.source].type) {
+        case JointType::slider: travel = lines_of(state, build, poses)[5].error; break;
+        case JointType::rope: travel = lines_of(state, build, poses)[0].error; break;
+        case JointType::hinge: travel += std::remainder(turned.turn()[2] - travel, 2 * std::numbers::pi); break;
+        default: travel = length(turned.turn());
+    }
+}
+
 }  // namespace
 
-std::uint32_t row_count_of(const Joint& joint) { return joint.type == JointType::ball ? 3 : joint.motor_speed ? 6 : 5; }
+std::uint32_t row_count_of(const Joint& joint) { return held_count_of(joint) + (joint.has_motor() ? 1 : 0); }
 
 void build_joints(RigidState& state) {
     const Scene& scene = state.scene;
@@ -152,17 +185,15 @@ void build_joints(RigidState& state) {
         JointBuild build{{body_of(joint.body), joint.other ? body_of(*joint.other) : state.ground()}, {}, {}, index};
         for (std::size_t side = 0; side < 2; ++side) {
             const Pose pose = pose_of(state, build.bodies[side]);
-            const Vec3 arm =
-                build.bodies[side] < state.count() ? scene.world.separation(joint.anchor, pose.shift) : joint.anchor;
+            const Vec3& anchor = side == 1 && joint.type == JointType::rope ? joint.other_anchor : joint.anchor;
+            const Vec3 arm = build.bodies[side] < state.count() ? scene.world.separation(anchor, pose.shift) : anchor;
             build.anchors[side] = pose.rotation.inverse()(arm);
             build.frames[side] = pose.rotation.inverse() * Rotation::from_z_to(joint.axis);
         }
         const std::uint32_t colour = palette.colour(build.bodies[0], build.bodies[1]);
         by_colour.resize(std::max<std::size_t>(by_colour.size(), colour + 1));
         by_colour[colour].push_back(build);
-        state.joined.push_back({std::ranges::min(build.bodies), std::ranges::max(build.bodies)});
     }
-    std::ranges::sort(state.joined);
     std::vector<std::uint32_t> sizes;
     for (const std::vector<JointBuild>& same : by_colour) {
         sizes.push_back(static_cast<std::uint32_t>(same.size()));
@@ -170,6 +201,9 @@ void build_joints(RigidState& state) {
     }
     state.joint_colours = colours_of(sizes, 128);
     state.joints.resize(scene.joints.size());
+    state.drives.resize(scene.joints.size());
+    for (const JointBuild& build : state.joint_builds) measure_travel(state, build);
+    list_joined(state);
     state.joint_impulses.resize(scene.joints.size());
     state.joints_by_body =
         state.by_body(state.joints.size(), [&](std::size_t k) { return state.joint_builds[k].bodies; });
@@ -177,8 +211,8 @@ void build_joints(RigidState& state) {
 
 std::vector<Sides> held_ways(const RigidState& state, const JointBuild& joint, const std::array<Pose, 2>& poses) {
     const Joint& source = state.scene.joints[joint.source];
-    std::array<JointLine, 6> lines = lines_of(state, joint, poses);
-    if (source.type == JointType::slider) std::swap(lines[2], lines[5]);
+    if (!state.holds(joint) || std::isfinite(source.strength)) return {};
+    const std::array<JointLine, 6> lines = lines_of(state, joint, poses);
     std::vector<Sides> ways(row_count_of(source) - (source.motor_limit ? 1 : 0));
     for (std::size_t k = 0; k < ways.size(); ++k) {
         // Independent of each other, or a small body on a long arm would take thousands of sweeps.
@@ -201,13 +235,12 @@ void rest_joints(RigidState& state) {
     for (const JointBuild& joint : state.joint_builds) rest_joint(state, joint);
 }
 
-void prepare_joints(RigidState& state) {
+void prepare_joints(RigidState& state, double time) {
     if (state.joints.empty()) return;
     state.joint_rows.renew(state.joints.size());
     const auto rows = state.executor.write(state.joint_rows);
-    for_items(state.executor, "prepare joints", rows.size(), 64, [&](std::uint32_t k) {
-        rows[k] = rows_of(state, state.joint_builds[k], state.joints[state.joint_builds[k].source]);
-    });
+    for_items(state.executor, "prepare joints", rows.size(), 64,
+              [&](std::uint32_t k) { rows[k] = rows_of(state, state.joint_builds[k], time); });
     factor_linkages(state, rows);
 }
 
@@ -230,19 +263,15 @@ void finish_joints(RigidState& state) {
             joint.impulses = {joint.impulses[0] + measure(0) * row.impulse,
                               joint.impulses[1] + measure(1) * row.impulse};
             sum = sum + measure(0) * row.sum;
+            if (row.kind == SPRING_ROW) state.drives[build.source].spring = row.impulse;
+            if (row.kind == STOPPING_ROW) state.drives[build.source].stop = row.impulse;
         }
         // Back to the pose that the rows were measured in.
         add_joint_impulse(state, build,
                           pose_after(state, build.bodies[0], -(state.plan.step + state.step.substep) / 2).rotation,
                           sum);
-        const Rotation turned = (pose_of(state, build.bodies[1]).rotation * build.frames[1]).inverse() *
-                                pose_of(state, build.bodies[0]).rotation * build.frames[0];
-        switch (state.scene.joints[build.source].type) {
-            case JointType::ball: joint.travel = length(turned.turn()); break;
-            case JointType::slider: joint.travel = lines_of(state, build, 0)[2].error; break;
-            case JointType::hinge:
-                joint.travel += std::remainder(turned.turn()[2] - joint.travel, 2 * std::numbers::pi);
-        }
+        measure_travel(state, build);
+        if (all[k].strength == 0) let_go(state, build);
     }
 }
 

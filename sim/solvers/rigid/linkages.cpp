@@ -127,11 +127,13 @@ void build_linkages(RigidState& state) {
         const auto [a, b] = state.joint_builds[k].bodies;
         groups[sets.of(state.moves(a) ? a : b)].push_back(k);
     }
-    const auto has_limit = [&](std::uint32_t k) {
-        return state.scene.joints[state.joint_builds[k].source].motor_limit.has_value();
+    const auto gives_way = [&](std::uint32_t k) {
+        const Joint& joint = state.scene.joints[state.joint_builds[k].source];
+        return joint.motor_limit || joint.limits || joint.spring || joint.type == JointType::rope ||
+               std::isfinite(joint.strength);
     };
     for (const auto& [root, joints] : groups) {
-        if (joints.size() < 2 || std::ranges::any_of(joints, has_limit)) continue;
+        if (joints.size() < 2 || std::ranges::any_of(joints, gives_way)) continue;
         if (Linkage linkage = linkage_of(state, joints); !linkage.rows.empty())
             state.linkages.push_back(std::move(linkage));
     }

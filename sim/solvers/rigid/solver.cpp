@@ -28,7 +28,9 @@ void start_courses(RigidState& state) {
         hold(state.pairs[k].a);
         hold(state.pairs[k].b);
     }
-    for (const JointBuild& joint : state.joint_builds) std::ranges::for_each(joint.bodies, hold);
+    for (const JointBuild& joint : state.joint_builds) {
+        if (state.holds(joint)) std::ranges::for_each(joint.bodies, hold);
+    }
 }
 
 void start_motions(RigidState& state) {
@@ -217,6 +219,7 @@ void RigidSolver::see_world(double time) {
 std::optional<std::uint32_t> RigidSolver::step(double time) {
     RigidState& state = *state_;
     see_world(time);
+    time_joints(state, time);
     bool still = std::ranges::none_of(state.walls, &WallSweep::moves);
     for (std::uint32_t index = 0; still && index < state.count(); ++index) {
         const BodyState& body = state.bodies[index];
@@ -234,7 +237,7 @@ std::optional<std::uint32_t> RigidSolver::step(double time) {
         settle_islands(state);
         Impacts impacts(state);
         link_contacts(state);
-        prepare_joints(state);
+        prepare_joints(state, time);
         start_motions(state);
         solve_constraints(state, impacts);
         fetch_results(state);

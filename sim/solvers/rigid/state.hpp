@@ -49,6 +49,13 @@ struct JointState {
     double travel = 0;
 };
 
+// What acts along a joint's travel.
+struct JointDrive {
+    double spring = 0;  // its impulse in a substep
+    double stop = 0;
+    std::uint64_t has_let_go = 0;
+};
+
 // Where a joint is in the frames of its two bodies.
 struct JointBuild {
     std::array<std::uint32_t, 2> bodies;
@@ -90,6 +97,7 @@ struct RigidState {
     const kernels::SurfacePair& surface_of(const kernels::BodyPair& pair) const {
         return surface_table[materials[pair.a] * step.materials + materials[pair.b]];
     }
+    bool holds(const JointBuild& joint) const { return drives[joint.source].has_let_go == 0; }
     // Both at the start of the step.
     Vec3 spin_from(std::uint32_t index, const Vec3& momentum) const {
         return spin_with(bodies[index].pose.rotation, builds[index].per_moment, momentum);
@@ -121,11 +129,13 @@ struct RigidState {
     std::vector<JointBuild> joint_builds;  // by colour
     Colours joint_colours;
     std::vector<JointState> joints;
+    std::vector<JointDrive> drives;
     ByBody joints_by_body;
     std::vector<Linkage> linkages;
     std::vector<Wrench> joint_impulses;  // on each one's body and about its anchor, summed over `duration`
     double duration = 0;
     std::vector<std::array<std::uint32_t, 2>> joined;  // ascending; they do not collide
+    bool joined_is_stale = false;
     WallPieces wall_pieces;
     std::vector<WallSweep> walls;
     Vec3 gravity{};
@@ -209,12 +219,14 @@ void list_pairs_by_body(RigidState& state);
 class Impacts;
 
 // The parts of a step, in order.
+// Lets those go that are due, and wakes the bodies that motors move.
+void time_joints(RigidState& state, double time);
 void find_bounds(RigidState& state);
 void find_contacts(RigidState& state);
 // Wakes each island of bodies that has a restless one, and puts the others to sleep.
 void settle_islands(RigidState& state);
 void link_contacts(RigidState& state);
-void prepare_joints(RigidState& state);
+void prepare_joints(RigidState& state, double time);
 void solve_constraints(RigidState& state, Impacts& impacts);
 void finish_joints(RigidState& state);
 void look_ahead_of_servos(RigidState& state, bool has_stepped);
@@ -228,10 +240,17 @@ const Servo* servo_of(const Wall& wall);
 double lookout_of(const RigidState& state, std::uint32_t wall);
 
 void build_joints(RigidState& state);
+// Of those that hold, and its motor's.
 std::uint32_t row_count_of(const Joint& joint);
+// Lists the pairs that do not collide.
+void list_joined(RigidState& state);
+void let_go(RigidState& state, const JointBuild& joint);
+// Appends those of its motor, its spring and its stops. `along` is its travel, with the impulse of all three.
+void add_drive_rows(const RigidState& state, const JointBuild& joint, double time, const kernels::JointRow& along,
+                    kernels::JointRows& rows);
 void build_linkages(RigidState& state);
 void factor_linkages(RigidState& state, std::span<kernels::JointRows> all);
-// The speeds that a joint keeps in an impact, with its bodies in those poses. A motor with a limit gives way.
+// The speeds that a joint keeps in an impact, with its bodies in those poses. All that can give way does.
 std::vector<Sides> held_ways(const RigidState& state, const JointBuild& joint, const std::array<Pose, 2>& poses);
 // On its body, about the centre of that, which is so turned.
 void add_joint_impulse(RigidState& state, const JointBuild& joint, const Rotation& rotation, const Wrench& impulse);
