@@ -32,8 +32,10 @@ TEST_P(WetSoilValidation, ALayerConsolidatesAsTerzaghiSays) {
 }
 
 TEST_P(WetSoilValidation, WaterOpensAntocisGate) {
-    const auto engine = load("gate", {"world.max.1=0.0025", "fluids.0.spacing=0.0025", "fluids.0.fill.max.1=0.0025",
-                                      "continua.0.fill.max.1=0.0025", "continua.0.cell=0.0025"});
+    // The grid is shifted so that, as in the scene, the clamp is not rounded to another place.
+    const auto engine =
+        load("gate", {"world.min.2=-0.00175", "world.max.1=0.0025", "fluids.0.spacing=0.0025",
+                      "fluids.0.fill.max.1=0.0025", "continua.0.fill.max.1=0.0025", "continua.0.cell=0.0025"});
     const Frame before = engine->solvers().continua->frame({});
     std::array<double, 3> peak{};
     for (int look = 1; look <= 40; ++look) {
