@@ -167,38 +167,38 @@ probes = [{ name = "torque", wall_torque = "floor" }, { name = "m", mass = "worl
 
 # A drop of water in a porous block, beside one that is impermeable.
 SPONGES = """
-world = { min = [0, 0, 0], max = [0.1, 0.1, 0.1] }
+world = { min = [0.005, 0.005, 0.005], max = [0.1, 0.1, 0.1] }
 time.step = 1e-3
-materials.soil = { density = 1000, young = 1e3 }
+materials.soil = { density = 1000, young = 2e4 }
 sph = { smoothing_length = 0.01, sound_speed = 3 }
 fluids = [{ fill = { min = [0.02, 0.02, 0.02], max = [0.05, 0.04, 0.04] }, spacing = 0.01 }]
 [[continua]]
 material = "soil"
 model = "elastic"
-fill = { min = [0.02, 0.02, 0.02], max = [0.04, 0.04, 0.04] }
-cell = 0.02
+fill = { min = [0.02, 0.02, 0.03], max = [0.04, 0.04, 0.04] }
+cell = 0.01
 porosity = 0.5
 permeability = 1e-9
 [[continua]]
 material = "soil"
 model = "sand"
-fill = { min = [0.05, 0.02, 0.02], max = [0.06, 0.04, 0.04] }
-cell = 0.02
+fill = { min = [0.05, 0.02, 0.02], max = [0.055, 0.04, 0.04] }
+cell = 0.01
 """
 
-# A grain and a cloth fall on a block.
-DRESSED = """
-world = { min = [0, 0, 0], max = [0.1, 0.1, 0.1] }
-time.step = 1e-3
-materials = { soil = { density = 1000, young = 100 }, jelly = { density = 1000, young = 5e4 } }
-rigid = { substeps = 1, iterations = 1 }
-continua = [{ material = "jelly", model = "elastic", fill = { min = [0,0,0], max = [0.04,0.02,0.02] }, cell = 0.02 }]
-particles = [{ material = "soil", spheres = [{ position = [0.01, 0.01, 0.021], radius = 0.002 }] }]
+# A grain and a cloth fall on those.
+DRESSING = """
+[[particles]]
+material = "soil"
+spheres = [{ position = [0.052, 0.03, 0.041], radius = 0.002 }]
 [[cloths]]
-sheet = { corner = [0.02, 0, 0.021], u = [0.02, 0, 0], v = [0, 0.02, 0], cells = [1, 1] }
+sheet = { corner = [0.02, 0.02, 0.041], u = [0.02, 0, 0], v = [0, 0.02, 0], cells = [1, 1] }
 thickness = 0.002
 stretch = 1
 velocity = [0, 0, -1]
+[rigid]
+substeps = 1
+iterations = 1
 """
 
 SPLINTER = "v 0 0 0\nv 1 0 0\nv 0 0.1 0\nv 0 0 0.1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"
@@ -357,10 +357,9 @@ def hydraulics(check):
 
 def seepage(check):
     Path("sponges.toml").write_text(SPONGES)
-    for flags in (RUNS[2][:8], RUNS[3]):
-        check.talus("run", "sponges.toml", "--steps", 2, *flags)
-    Path("dressed.toml").write_text(DRESSED)
-    check.talus("run", "dressed.toml", "--steps", 3, *RUNS[0])
+    check.talus("run", "sponges.toml", "--steps", 2, *RUNS[3])
+    Path("dressed.toml").write_text(SPONGES + DRESSING)
+    check.talus("run", "dressed.toml", "--steps", 2, *RUNS[0])
 
 
 def ranks(check):

@@ -52,8 +52,10 @@ RUN_KERNEL choose_spread_blocks(ITEMS, READS(SpreadBlock) blocks, READS(uint) bl
     GROUP_SLOTS(uint, slots);
     FOR_EACH_RUN(block) {
         uint is_near = 0U;
-        for (uint k = blocks[block].first; k < blocks[block].end; ++k)
-            is_near |= words[FIRST_MARK_WORD + block_bricks[k]];
+        FOR_EACH_IN_RUN(k, blocks[block].first, blocks[block].end, 1)
+        is_near |= words[FIRST_MARK_WORD + block_bricks[k]];
+        JOIN_IN_GROUP(is_near, greater_word, slots);
+        MEET();
         uint most = 0U;
         FOR_EACH_IN_RUN(i, starts[block], starts[block + is_near], 1) {
             GLOBAL const float* point = points + tiled(i, POINT_WORDS);
