@@ -72,7 +72,6 @@ RUN_KERNEL sum_on_boulders(ITEMS, FluidStep step, BoulderSearch search, Answerin
         const LightBody body = light_body_of(&search, samples, shapes, boulder);
         const TYPED(Rigid) back = undoing(&body.axes);
         const float cube = fluid.spacing * fluid.spacing * fluid.spacing;
-        const float share = step.kick / (fluid.span - (body.is_particles ? fluid.unfelt : 0.0F));
         WetSums sums = {{0.0F}};
         for (uint number = 0; number < images_of_boulder(&bounds); ++number) {
             const BoulderImage image = image_of_boulder(&search, &bounds, number);
@@ -81,7 +80,7 @@ RUN_KERNEL sum_on_boulders(ITEMS, FluidStep step, BoulderSearch search, Answerin
                     if (wettings[k].boulder != boulder || wettings[k].image != number) continue;
                     for (uint lane = 0; lane < CLUSTER; ++lane) {
                         if ((ghosts_from(&step, ghosts, cluster * CLUSTER + lane) & 1U) != 0) continue;
-                        const XYZ force = IN_LANE(all[k].force, lane) * (-cube * share);
+                        const XYZ force = IN_LANE(all[k].force, lane) * (-cube * step.kick / fluid.span);
                         const XYZ arm = IN_LANE(patches[k].arm, lane);
                         add_wrench(sums.at + WET_LOAD, force, arm);
                         const float area = weighs ? wet_area(&fluid, all + k, patches + k, lane) * cube : 0.0F;
@@ -131,6 +130,8 @@ KERNEL load_boulders(ITEMS, BoulderSearch search, AnsweringFluid fluid, READS(Pa
             const float share = mass / (mass + 2.0F * fluid.density * ball_volume(radius + fluid.spacing));
             load = add_six(own[boulder].last_load, add_six(load, own[boulder].last_load, -1.0F), share);
         }
+        if (!fluid.is_incompressible && !(search.has_shapes && shapes[boulder].is_exact))
+            load = add_six(load, load, fluid.unfelt / (fluid.span - fluid.unfelt));
         answers[boulder] = answer;
         store_xyz(loads[boulder].force, linear_of(load));
         store_xyz(loads[boulder].torque, angular_of(load));
