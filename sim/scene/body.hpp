@@ -94,7 +94,7 @@ struct Joint {
     double until = HUGE_VAL;
     Origin origin;
 
-    // Of those, in radians or metres.
+    // Of the limits, the rest and the target, in radians or metres.
     double unit() const { return type == JointType::hinge ? radians_in_degree : 1; }
     bool has_motor() const { return motor_speed || !target.empty(); }
     double top_motor_speed() const {

@@ -73,6 +73,10 @@ TEST_P(Joints, GoToTheirTargetsWithinTheirMotorsLimits) {
     EXPECT_NEAR(range_of(turned, 7).second, 2, 0.01);
 }
 
+TEST_P(Joints, AMotorThatCreepsNeverSleeps) {
+    EXPECT_NEAR(rows_with("type = 'slider', axis = [1, 0, 0], motor_speed = 1e-6", 1).back()[1], 1e-6, 1e-8);
+}
+
 TEST_P(Joints, HoldAllWhenFixedAndBreakAtTheirStrength) {
     const auto at = [](double strength) {
         return rows_with(fmt::format("type = 'fixed', anchor = [-0.5, 0, 0], breaks_at = {}", strength * cube_weight),

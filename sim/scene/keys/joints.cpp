@@ -38,10 +38,10 @@ void declare_limits(Keys& keys, Joint& joint) {
 
 void declare_target(Keys& keys, Joint& joint) {
     std::optional<std::variant<double, NumberTable>> target;
-    if (joint.target.times.size() == 1) target = joint.target.values[0][0];
-    for (std::size_t k = 0; joint.target.times.size() > 1 && k < joint.target.times.size(); ++k)
-        as<NumberTable>(k == 0 ? target.emplace() : *target)
-            .rows.push_back({{joint.target.times[k], joint.target.values[k][0]}, {}});
+    NumberTable listed;
+    for (const double time : joint.target.times) listed.rows.push_back({{time, joint.target.at(time)[0]}, {}});
+    if (listed.rows.size() == 1) target = listed.rows[0].values[1];
+    if (listed.rows.size() > 1) target = listed;
     const Rows rows{joint.type == JointType::hinge ? read_angle_table : read_stroke_table, {2}, "[time, target]"};
     keys.optional(
         {"target", "degrees or m",

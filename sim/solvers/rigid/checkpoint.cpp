@@ -55,7 +55,7 @@ void RigidSolver::serialize(const Archive& archive) {
     archive.values("bodies", state.bodies);
     archive.values("joints", state.joints);
     if (archive.has("joint_drives")) archive.values("joint_drives", state.drives);
-    state.joined_is_stale = true;
+    if (archive.is_loading()) list_joined(state);
     archive.value("gravity", state.gravity);
     state.walls.resize(state.scene.walls.size());
     std::vector<std::uint32_t> present(state.walls.size());

@@ -4,7 +4,7 @@
 namespace talus {
 namespace {
 
-// Slower motors let their bodies sleep.
+// A position motor that is slower has arrived, and lets its bodies sleep.
 constexpr double least_waking_speed = 1e-5;
 
 // In radians or metres.
@@ -108,8 +108,10 @@ void time_joints(RigidState& state, double time) {
         const Joint& source = state.scene.joints[joint.source];
         if (!state.holds(joint)) continue;
         if (time + state.plan.step / 2 > source.until) let_go(state, joint);
-        if (source.has_motor() && std::abs(motor_speed_of(state, joint, time, 0)) > least_waking_speed)
-            wake(state, joint);
+        const bool drives = source.target.empty()
+                                ? source.motor_speed.value_or(0) != 0
+                                : std::abs(motor_speed_of(state, joint, time, 0)) > least_waking_speed;
+        if (drives) wake(state, joint);
     }
     if (state.joined_is_stale) list_joined(state);
 }
