@@ -2,14 +2,17 @@
 
 import itertools
 import math
+import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from conftest import MACHINE, ROOT, TALUS, TUMBLING, on_ranks, talus
 
+PACKAGE = Path(TALUS).parent / "python"
 MOST_CHECKS = ["--data-races", "--uniform-writes", "--check-api", "--inst-counts", "--log", "log"]
 # That check crashes on shuffles of vectors. It also keeps the old size of a buffer that is made anew, as the fluid's
 # are when they grow.
@@ -45,6 +48,13 @@ probes = [
   { name = "p", pressure = [0, 0.01, 0.005] }, { name = "h", level = [0.01, 0.01] }, { name = "m", mass = "world" },
   { name = "q", flow_rate = { point = [0, 0, 0.039], normal = [0, 0, -1] } },
 ]
+"""
+
+AFLOAT = """
+import talus
+changes = {"particles.0.spheres": [{"position": [0.035, 0.01, 0.031], "radius": 0.011}], "probes": [], "outlets": []}
+changes |= {"fluids.0.surface_tension": 0, "fluids.1.from": 1, "time.step": 2e-4, "contact.skin": 0.01}
+talus.Simulation("puddle.toml", set=changes, mode="device", lanes=1, memory="copy", grid="sorted").step(30)
 """
 
 BORDER = """
@@ -284,6 +294,10 @@ class Checker:
         self.note(done.stdout)
         return done
 
+    def python(self, program):
+        command = ["oclgrind", *MOST_CHECKS, sys.executable, "-c", program]
+        self.note(subprocess.check_output(command, text=True, env=os.environ | {"PYTHONPATH": str(PACKAGE)}))
+
     def gtest(self, pattern, checks):
         tests = Path(TALUS).parent / "tests/talus_tests"
         self.note(subprocess.check_output(["oclgrind", *checks, tests, f"--gtest_filter={pattern}"], text=True))
@@ -338,9 +352,11 @@ def fluids(check):
     # With a boulder it does too, and a servo asks for its load.
     afloat = ["particles.0.spheres=[{position=[0.035,0.01,0.031], radius=0.011}]", *alone[1:4], "probes=[]"]
     afloat += ["outlets=[]", "contact.skin=0.01"]
-    for more, steps in (([], 30), (["walls.1.motion={force=1e-3, direction=[-1,0,0]}"], 18)):
-        words = [word for change in afloat + more for word in ("--set", change)]
-        check.talus("run", "puddle.toml", *words, "--steps", steps, *RUNS[2][:-4])
+    words = [word for change in afloat for word in ("--set", change)]
+    servo = "walls.1.motion={force=1e-3, direction=[-1,0,0]}"
+    check.talus("run", "puddle.toml", *words, "--set", servo, "--steps", 18, *RUNS[2][:-4])
+    # The program ends a batch after two seconds, which may be within its first step here. Python never does.
+    check.python(AFLOAT)
     # The probes join the sums of no particles.
     inlet = "fluids=[{inlet={centre=[0.01,0.01,0.04], radius=0.005}, velocity=[0,0,-1], spacing=0.01, from=1}]"
     check.talus("run", "puddle.toml", "--set", inlet, "--set", "particles=[]", "--steps", 1, *RUNS[2][:-4])
