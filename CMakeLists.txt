@@ -23,6 +23,7 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(tomlplusplus REQUIRED)
+find_package(urdfdom REQUIRED)
 
 add_library(talus_options INTERFACE)
 target_include_directories(talus_options INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
@@ -74,7 +75,8 @@ include(cmake/layers.cmake)
 add_library(talus_sim STATIC ${talus_layer_objects} $<TARGET_OBJECTS:talus_toml>
   ${embedded_scenes} ${embedded_problems} ${embedded_meshes})
 target_link_libraries(talus_sim PUBLIC talus_scheduler fmt::fmt
-  PRIVATE Threads::Threads ZLIB::ZLIB nlohmann_json::nlohmann_json pugixml::pugixml)
+  PRIVATE Threads::Threads ZLIB::ZLIB nlohmann_json::nlohmann_json pugixml::pugixml
+    urdfdom::urdfdom_model console_bridge::console_bridge)
 
 talus_join(talus_scheduler)
 include(cmake/install.cmake)

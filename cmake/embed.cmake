@@ -32,7 +32,7 @@ endfunction()
 
 function(kernel_program name)
   list(JOIN ARGN "|" folders)
-  list(FILTER FILES INCLUDE REGEX "^kernels/(scheduler|${folders})/.*\\.cl$")
+  list(FILTER FILES INCLUDE REGEX "^kernels/(scheduler|${folders})/[^/]*\\.cl$")
   add_program(${name} false ${FILES})
 endfunction()
 

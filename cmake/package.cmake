@@ -41,7 +41,7 @@ a collision library and a motion planner.")
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "openmpi-bin, ffmpeg, ocl-icd-opencl-dev, libtbb-dev, zlib1g-dev, libfmt-dev, \
-nlohmann-json3-dev, libpugixml-dev")
+nlohmann-json3-dev, libpugixml-dev, liburdfdom-dev")
   if(TALUS_NATIVE)
     configure_file(cmake/package_builds.cmake package_builds.cmake @ONLY)
     set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_BINARY_DIR}/package_builds.cmake)

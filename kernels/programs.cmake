@@ -5,6 +5,7 @@ kernel_program(sph solvers/sph coupling world)
 kernel_program(solids solvers/rigid solvers/cloth)
 kernel_program(mpm solvers/mpm)
 kernel_program(geometry geometry/collide geometry/search plan)
+kernel_program(arms plan/arm)
 kernel_program(probes engine)
 
 # The files whose kernels also have a form with sixteen lanes: see scheduler/wide_kernels.hpp. They may include no other

@@ -225,8 +225,11 @@ void bind_queries(nb::module_& module) {
         return without_gil([&] { return answer(CollideQuery{a, b, pose, listed, query, contacts, pairs, place}); });
     });
     module.def("plan", [](const std::string& problem, std::uint64_t seed, double seconds, const std::string& planner,
-                          const Pose& start, const Pose& goal, const QueryPlace& place) {
-        return without_gil([&] { return answer(PlanQuery{problem, seed, seconds, planner, start, goal, place}); });
+                          const std::optional<std::vector<double>>& start,
+                          const std::optional<std::vector<double>>& goal, bool timed, const QueryPlace& place) {
+        return without_gil([&] {
+            return answer(PlanQuery{problem, seed, seconds, planner, {}, {}, place, start, goal, timed});
+        });
     });
 }
 

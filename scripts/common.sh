@@ -4,7 +4,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(
     g++ cmake ninja-build opencl-clhpp-headers ocl-icd-opencl-dev libtbb-dev libtomlplusplus-dev libcli11-dev
-    libfmt-dev nlohmann-json3-dev libpugixml-dev zlib1g-dev
+    libfmt-dev nlohmann-json3-dev libpugixml-dev liburdfdom-dev zlib1g-dev
 )
 
 viewer_packages=(libglfw3-dev libimgui-dev libglm-dev libepoxy-dev libstb-dev pkgconf libgl1 libgl1-mesa-dri fonts-dejavu-core)

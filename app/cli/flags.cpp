@@ -18,8 +18,7 @@ std::array<double, 2> two_numbers(const std::string& flag, const std::string& wo
 
 }  // namespace
 
-Pose pose_in(const std::string& flag, std::string word) {
-    const std::string shown = in_quotes(word);
+std::vector<double> numbers_in(std::string word) {
     std::ranges::replace_if(
         word, [](char letter) { return std::string_view(",;[]()").find(letter) != std::string_view::npos; }, ' ');
     std::vector<std::string_view> words;
@@ -27,9 +26,14 @@ Pose pose_in(const std::string& flag, std::string word) {
     std::vector<double> numbers(words.size());
     std::ranges::transform(words, numbers.begin(),
                            [](std::string_view each) { return parse_number(each).value_or(NAN); });
+    return numbers;
+}
+
+Pose pose_in(const std::string& flag, const std::string& word) {
+    const std::vector<double> numbers = numbers_in(word);
     if (numbers.size() != 7 ||
         !std::ranges::all_of(numbers, [](double each) { return std::abs(each) <= collide::largest_coordinate; }))
-        throw BadInput({flag}, "the value is " + shown,
+        throw BadInput({flag}, "the value is " + in_quotes(word),
                        "write seven finite numbers, x,y,z,qw,qx,qy,qz, such as 0.5,0,0,1,0,0,0");
     return pose_from(numbers, {flag});
 }

@@ -92,8 +92,10 @@ inline void add_amount(CLI::App& command, const std::string& flag, double least,
         ->type_name(unit);
 }
 
+// From a list such as 1,2,3. What is no number gives NaN.
+std::vector<double> numbers_in(std::string word);
 // From x,y,z,qw,qx,qy,qz.
-Pose pose_in(const std::string& flag, std::string word);
+Pose pose_in(const std::string& flag, const std::string& word);
 
 // --mode, with its help, --memory, --threads, --device and --lanes.
 void add_place_flags(CLI::App& command, ExecutionRequest& request, const std::string& help);

@@ -77,6 +77,22 @@ GENERIC XYZ carried(const TYPED(Rigid) * by, XYZ point) {
     return turned(by, point) + xyz(by->shift[0], by->shift[1], by->shift[2]);
 }
 
+// `inner` first.
+GENERIC TYPED(Rigid) composed(const TYPED(Rigid) * outer, const TYPED(Rigid) * inner) {
+    TYPED(Rigid) both;
+    for (uint k = 0; k < 3; ++k) {
+        const XYZ column = turned(outer, xyz(inner->turn[k], inner->turn[3 + k], inner->turn[6 + k]));
+        both.turn[k] = column.x;
+        both.turn[3 + k] = column.y;
+        both.turn[6 + k] = column.z;
+    }
+    const XYZ shift = carried(outer, xyz(inner->shift[0], inner->shift[1], inner->shift[2]));
+    both.shift[0] = shift.x;
+    both.shift[1] = shift.y;
+    both.shift[2] = shift.z;
+    return both;
+}
+
 GENERIC TYPED(Rigid) undoing(const TYPED(Rigid) * rigid) {
     TYPED(Rigid) back;
     for (uint k = 0; k < 9; ++k) back.turn[k] = rigid->turn[k % 3 * 3 + k / 3];

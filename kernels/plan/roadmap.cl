@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/geometry/collide/rigid.cl"
+#include "kernels/plan/nearest.h"
 #include "kernels/plan/poses.h"
 
 KERNELS_BEGIN
@@ -44,21 +45,22 @@ KERNEL sample_poses(ITEMS, TWO_MESHES, Robot robot, ulong seed, ulong first, WRI
     }
 }
 
-// For the poses from `first` on, among those before each.
-KERNEL find_near_poses(ITEMS, READS(float) points, uint first, WRITES(NearPoses) neighbours) {
+// For the points from the id `first` on, among those before each. `places` says where each id is.
+KERNEL find_near_points(ITEMS, NearestLayout layout, READS(float) points, READS(uint) ids, READS(uint) places,
+                        READS(float) boxes, uint first, WRITES(NearPoints) neighbours) {
     FOR_EACH_ITEM(i) {
-        PosePoint own;
-        for (uint word = 0; word < POSE_WORDS; ++word)
-            own.word[word] = points[tiled(first + i, POSE_WORDS) + word * TILE];
-        neighbours[i] = nearest_poses(points, first + i, own, MOST_NEIGHBOURS);
+        float own[MOST_POINT_WORDS];
+        for (uint word = 0; word < layout.words; ++word)
+            own[word] = points[tiled(places[first + i], layout.words) + word * TILE];
+        neighbours[i] = nearest_points(layout, points, ids, boxes, own, first + i, MOST_NEIGHBOURS);
     }
 }
 
 // An item is two poses.
-KERNEL check_edges(ITEMS, TWO_MESHES, Robot robot, Margins caution, READS(Placing) ends, WRITES(uint) states) {
+KERNEL check_edges(ITEMS, TWO_MESHES, Robot robot, Margins caution, READS(Placing) ends, WRITES(uint) free) {
     Meshes meshes = {nodes_a, nodes_b, triangles_a, triangles_b, unplaced_relation(&robot)};
     FOR_EACH_ITEM(i) {
-        states[i] = is_free_between(&meshes, &robot, ends[2 * i], ends[2 * i + 1], caution) ? FREE_EDGE : BLOCKED_EDGE;
+        free[i] = is_free_between(&meshes, &robot, ends[2 * i], ends[2 * i + 1], caution) ? 1U : 0U;
     }
 }
 

@@ -81,6 +81,7 @@ def plan(
     planner: str,
     start: Sequence[float] | None,
     goal: Sequence[float] | None,
+    timed: bool,
     place: Place,
     /,
 ) -> str: ...

@@ -24,6 +24,10 @@ def pose_of(argument: str, value: ArrayLike | None) -> list[float] | None:
     return None if value is None else check.vector(argument, value, 7)
 
 
+def end_of(argument: str, value: ArrayLike | None) -> list[float] | None:
+    return None if value is None else check.vector(argument, value, np.asarray(value, dtype=object).size)
+
+
 def place_of(mode: str, device: str | int | None, threads: int | None) -> _core.Place:
     count = 0 if threads is None else check.whole("threads", threads, 1, 1024)
     return _core.Place(mode_in_this_process(check.text("mode", mode)), "" if device is None else str(device), count)
@@ -72,13 +76,15 @@ def plan(
     planner: str = "auto",
     start: ArrayLike | None = None,
     goal: ArrayLike | None = None,
+    timed: bool = False,
     mode: str = "auto",
     device: str | int | None = None,
     threads: int | None = None,
 ) -> dict[str, Any]:
     """Search for a path, and return the fields of `talus plan --json`.
 
-    "path" has a row x, y, z, qw, qx, qy, qz for each pose. If time runs out, it has none, and "solved" is False.
+    "path" has a row x, y, z, qw, qx, qy, qz for each pose, or for a robot with joints the "columns". `start` and `goal`
+    are such a row, without its time. If time runs out, there are no rows, and "solved" is False.
     """
     facts: dict[str, Any] = json.loads(
         _core.plan(
@@ -86,10 +92,11 @@ def plan(
             check.whole("seed", seed, 0, 9 * 10**15),
             check.number("seconds", seconds),
             check.text("planner", planner),
-            pose_of("start", start),
-            pose_of("goal", goal),
+            end_of("start", start),
+            end_of("goal", goal),
+            bool(timed),
             place_of(mode, device, threads),
         )
     )
     check.warn(facts.pop("notes"))
-    return facts | {"path": np.array(facts["path"]).reshape(-1, 7)}
+    return facts | {"path": np.array(facts["path"]).reshape(-1, len(facts["columns"]) if "columns" in facts else 7)}

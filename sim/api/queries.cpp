@@ -1,6 +1,6 @@
 #include "sim/api/queries.hpp"
 
-#include "sim/api/query_facts.hpp"
+#include "sim/api/query_plans.hpp"
 #include "sim/api/requests.hpp"
 #include "sim/io/query_files.hpp"
 
@@ -65,20 +65,22 @@ std::string answer(const CollideQuery& query) {
 std::string answer(const PlanQuery& query) {
     if (!is_within(query.seconds, 0.001, 1e6))
         throw BadInput({"seconds"}, fmt::format("the value is {}", query.seconds), "it must be from 0.001 to 1e6");
-    const PlanRequest request{static_cast<Planner>(choice_of("planner", query.planner, planner_names)), query.seed,
-                              query.seconds};
+    const PlanRequest request{.planner = static_cast<Planner>(choice_of("planner", query.planner, planner_names)),
+                              .seed = query.seed,
+                              .seconds = query.seconds,
+                              .is_timed = query.timed};
     Notes notes;
-    PlanProblem problem = read_problem(query.problem, notes);
-    if (query.start) problem.ends[0] = {checked_pose(*query.start, "start"), {"start"}};
-    if (query.goal) problem.ends[1] = {checked_pose(*query.goal, "goal"), {"goal"}};
-    Json facts;
-    const PlanResult result = plan_with_facts(
-        problem, request, request_for(query.place.mode, query.place.device, query.place.threads), facts);
-    facts["notes"] = notes;
-    facts["path"] = Json::array();
-    for (const auto& [turn, shift] : result.path)
-        facts["path"].push_back({shift[0], shift[1], shift[2], turn.w, turn.v[0], turn.v[1], turn.v[2]});
-    return text_of_facts(facts);
+    AnyProblem problem = read_problem(query.problem, notes);
+    if (query.start) replace_end(problem, false, {query.start->begin(), query.start->end()}, {"start"});
+    if (query.goal) replace_end(problem, true, {query.goal->begin(), query.goal->end()}, {"goal"});
+    if (query.start_values) replace_end(problem, false, *query.start_values, {"start"});
+    if (query.goal_values) replace_end(problem, true, *query.goal_values, {"goal"});
+    PlanAnswer found = plan_with_facts(problem, request,
+                                       request_for(query.place.mode, query.place.device, query.place.threads), notes);
+    found.facts["notes"] = notes;
+    found.facts["path"] = Json::array();
+    for (std::size_t k = 0; k < found.path.size(); ++k) found.facts["path"].push_back(found.row_at(k));
+    return text_of_facts(found.facts);
 }
 
 }  // namespace talus

@@ -41,6 +41,10 @@ struct PlanQuery {
     std::optional<PoseNumbers> start = {};
     std::optional<PoseNumbers> goal = {};
     QueryPlace place = {};
+    // As `start` and `goal`, for a robot with any number of joints.
+    std::optional<std::vector<double>> start_values = {};
+    std::optional<std::vector<double>> goal_values = {};
+    bool timed = false;
 };
 
 // It has "path" too, which is empty if time ran out, and "notes".

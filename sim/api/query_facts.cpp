@@ -181,26 +181,4 @@ private:
 
 Json collide_facts(const CollideRequest& request) { return CollideJob(request).answer(); }
 
-PlanResult plan_with_facts(const PlanProblem& problem, const PlanRequest& request, ExecutionRequest execution,
-                           Json& facts) {
-    // Most problems are solved before a GPU has its kernels.
-    if (execution.mode == Mode::automatic && !asks_for_device(execution)) execution.mode = Mode::host;
-    std::string device;
-    const collide::Engine engine = collide::engine_for(for_queries(execution), device);
-    const Stopwatch watch;
-    PlanResult result = plan_path(engine, problem, request);
-    facts = {
-        {"solved", !result.path.empty()}, {"plan_seconds", watch.seconds()}, {"search_seconds", result.search_seconds}};
-    if (result.path.empty()) {
-        facts["gap"] = result.gap;
-    } else {
-        facts.update({{"found_by", result.found_by},
-                      {"path_poses", result.path.size()},
-                      {"length", result.length},
-                      {"first_length", result.first_length}});
-    }
-    facts.update({{"searched_poses", result.poses}, {"roadmap_edges", result.roadmap_edges}, {"device", device}});
-    return result;
-}
-
 }  // namespace talus

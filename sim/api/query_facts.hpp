@@ -1,11 +1,10 @@
-// The answers of talus collide and talus plan, as the commands and the installed header both give them.
+// The answer of talus collide, as the command and the installed header both give it.
 #pragma once
 
 #include <nlohmann/json.hpp>
 
 #include "sim/engine/execution.hpp"
 #include "sim/geometry/collide/collide.hpp"
-#include "sim/plan/plan.hpp"
 
 namespace talus {
 
@@ -39,7 +38,5 @@ struct CollideRequest {
 };
 
 Json collide_facts(const CollideRequest& request);
-PlanResult plan_with_facts(const PlanProblem& problem, const PlanRequest& request, ExecutionRequest execution,
-                           Json& facts);
 
 }  // namespace talus

@@ -6,13 +6,14 @@
 #include "sim/core/words.hpp"
 #include "sim/io/files.hpp"
 #include "sim/io/mesh_formats.hpp"
+#include "sim/io/tables/number_table.hpp"
 #include "sim/io/vtu.hpp"
 
 namespace talus {
 namespace {
 
-constexpr std::array<std::string_view, 3> endings{".stl", ".obj", ".ply"};
-constexpr std::array parsers{parse_stl, parse_obj, parse_ply};
+constexpr std::array<std::string_view, 4> endings{".stl", ".obj", ".ply", ".dae"};
+constexpr std::array parsers{parse_stl, parse_obj, parse_ply, parse_dae};
 
 std::size_t format_of(const std::filesystem::path& path) {
     if (const auto format = find_word(path.extension().string(), endings)) return *format;
@@ -89,6 +90,18 @@ ListedMesh read_listed_mesh(const std::filesystem::path& path) {
 }
 
 Mesh read_mesh(const std::filesystem::path& path) { return merged(read_listed_mesh(path)); }
+
+std::vector<Vec3> read_points(const std::filesystem::path& path) {
+    std::vector<Vec3> points;
+    if (names_mesh(path)) {
+        points = parsers.at(format_of(path))(read_file(path, largest_mesh_file), path).vertices;
+    } else {
+        for (const NumberTable::Row& row : read_point_table(path).rows)
+            points.push_back({row.values[0], row.values[1], row.values[2]});
+    }
+    if (points.empty()) throw BadInput({path.string()}, "the file holds no points", "export them again");
+    return points;
+}
 
 Mesh parse_mesh(std::string_view contents, const std::filesystem::path& path) {
     return merged(parse_listed_mesh(contents, path));

@@ -17,6 +17,7 @@ ListedMesh read_listed_mesh(const std::filesystem::path& path);
 ListedMesh parse_stl(std::string_view contents, const std::filesystem::path& path);
 ListedMesh parse_obj(std::string_view contents, const std::filesystem::path& path);
 ListedMesh parse_ply(std::string_view contents, const std::filesystem::path& path);
+ListedMesh parse_dae(std::string_view contents, const std::filesystem::path& path);
 
 void check_triangle_count(double count, const Origin& origin);
 // Refuses too few or too many corners. They are places among the mesh's vertices.

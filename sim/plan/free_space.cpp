@@ -2,7 +2,6 @@
 
 #include <cfloat>
 
-#include "scheduler/scan.hpp"
 #include "sim/geometry/shape/mass.hpp"
 
 namespace talus {
@@ -16,13 +15,6 @@ std::array<collide::Model, 2> models_of(const collide::Engine& engine, const Pla
 }
 
 }  // namespace
-
-void PoseIndex::add(const kernels::PosePoint& point) {
-    words_.resize(std::size_t{round_up(count_ + 1, TILE)} * POSE_WORDS);
-    for (std::size_t word = 0; word < POSE_WORDS; ++word)
-        words_[kernels::tiled(count_, POSE_WORDS) + word * TILE] = point.word[word];
-    ++count_;
-}
 
 FreeSpace::FreeSpace(const collide::Engine& engine, const PlanProblem& problem)
     : models_(models_of(engine, problem)), bounds_(problem.bounds) {
@@ -81,6 +73,22 @@ float FreeSpace::distance(const Placing& a, const Placing& b) const {
     float sum = 0;
     for (std::size_t k = 0; k < POSE_WORDS; ++k) sum += (to.word[k] - from.word[k]) * (to.word[k] - from.word[k]);
     return std::sqrt(sum);
+}
+
+float FreeSpace::length_between(const Placing& from, const Placing& to) const {
+    // In parts, since the distance is a chord.
+    float sum = 0;
+    Placing last = from;
+    for (const float share : {0.25F, 0.5F, 0.75F, 1.0F}) {
+        const Placing next = between(from, to, share);
+        sum += distance(std::exchange(last, next), next);
+    }
+    return sum;
+}
+
+Placing FreeSpace::between(const Placing& from, const Placing& to, float share) {
+    const kernels::Course course = kernels::course_between(from, to);
+    return kernels::placing_along(&course, share);
 }
 
 kernels::Meshes FreeSpace::meshes_at(const Placing& placing) const {

@@ -9,26 +9,10 @@ namespace talus {
 
 using kernels::Placing;
 
-inline std::size_t any_under(std::size_t count, std::uint64_t& random) {
-    return std::min(static_cast<std::size_t>(kernels::next_random(&random) * static_cast<float>(count)), count - 1);
-}
-
-// Poses as the points that kernels::nearest_poses() scans.
-class PoseIndex {
-public:
-    void add(const kernels::PosePoint& point);
-    std::uint32_t nearest(const kernels::PosePoint& to) const {
-        return kernels::nearest_poses(words_.data(), count_, to, 1).index[0];
-    }
-    const std::vector<float>& words() const { return words_; }
-
-private:
-    std::vector<float> words_;
-    std::uint32_t count_ = 0;
-};
-
 class FreeSpace {
 public:
+    using State = Placing;
+
     // Throws BadInput for ends that no path can have.
     FreeSpace(const collide::Engine& engine, const PlanProblem& problem);
 
@@ -39,10 +23,18 @@ public:
     // The rms of how far the two move the robot's surface apart.
     float distance(const Placing& a, const Placing& b) const;
 
+    // Along the motion between them.
+    float length_between(const Placing& from, const Placing& to) const;
+    static Placing between(const Placing& from, const Placing& to, float share);
+
     // With the robot at that pose.
     kernels::Meshes meshes_at(const Placing& placing) const;
     float free_share(const kernels::Course& course, const kernels::Margins& care, float& stretch) const;
     bool is_free(const Placing& from, const Placing& to, const kernels::Margins& care) const;
+
+    bool is_good_shortcut(const Placing& from, const Placing& to) const {
+        return is_free(from, to, {caution.clearance, berth, 0.2F * berth});
+    }
 
     const collide::Hierarchy& obstacles() const { return models_[0].parts().hierarchy; }
     const collide::Hierarchy& body() const { return models_[1].parts().hierarchy; }

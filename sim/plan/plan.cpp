@@ -1,7 +1,7 @@
 #include "sim/plan/plan.hpp"
 
 #include "scheduler/stopwatch.hpp"
-#include "sim/plan/roadmap.hpp"
+#include "sim/plan/pose_nodes.hpp"
 #include "sim/plan/shorten.hpp"
 #include "sim/plan/trees.hpp"
 
@@ -15,54 +15,53 @@ Planner next_planner(Planner asked, const SlidingTrees& trees, const Roadmap& ro
     return trees.tries() < head_start + roadmap.samples() + roadmap.checked_edges() ? Planner::tree : Planner::roadmap;
 }
 
-void add_path(Roads& roads, std::span<const Pose> path, const collide::IndexPair& ends) {
-    if (path.empty()) return;
-    std::uint32_t last = ends[0];
-    for (const Pose& pose : path.subspan(1, path.size() - 2)) {
-        const auto next = static_cast<std::uint32_t>(roads.poses.size());
-        roads.edges.push_back({std::exchange(last, next), next});
-        roads.poses.push_back(pose);
-    }
-    roads.edges.push_back({last, ends[1]});
-}
-
 }  // namespace
+
+std::vector<Roads::Row> PlanResult::rows() const {
+    std::vector<Roads::Row> all;
+    std::ranges::transform(path, std::back_inserter(all), Roads::row_of);
+    return all;
+}
 
 PlanResult plan_path(const collide::Engine& engine, const PlanProblem& problem, const PlanRequest& request) {
     const Stopwatch watch;
     const FreeSpace space(engine, problem);
     SlidingTrees trees(engine, space, request.seed);
-    Roadmap roadmap(engine, space, request.known, request.seed, request.planner == Planner::lazy);
+    PoseNodes nodes(engine, space, request.known);
+    Roadmap roadmap(engine, nodes, request.seed, request.planner == Planner::lazy);
     PlanResult result;
     result.found_by = "straight";
     std::vector<Placing> path;
     if (space.is_free(space.ends[0], space.ends[1], space.caution)) path = {space.ends[0], space.ends[1]};
     while (path.empty() && roadmap.has_candidate() && watch.seconds() < request.seconds) {
         result.found_by = "saved";
-        path = roadmap.prove_candidate();
+        path = states_along(roadmap.prove_candidate(), nodes.states);
     }
     while (path.empty() && watch.seconds() < request.seconds) {
         const Planner planner = next_planner(request.planner, trees, roadmap);
         result.found_by = planner_names.at(static_cast<std::size_t>(planner));
-        path = planner == Planner::tree ? trees.grow() : roadmap.grow();
+        path = planner == Planner::tree ? trees.grow() : states_along(roadmap.grow(), nodes.states);
     }
     result.search_seconds = watch.seconds();
-    result.poses = trees.poses() + roadmap.poses() - 2;
+    result.poses = trees.poses() + nodes.size() - 2;
     result.roadmap_edges = roadmap.checked_edges();
     if (path.empty()) {
         result.gap = std::min(trees.gap(), roadmap.gap());
     } else {
-        result.first_length = length_of(space, path);
-        path = shortened(engine, space, std::move(path), request.seed);
-        result.length = length_of(space, path);
-        for (const Placing& placing : path) result.path.push_back(space.pose_of(placing));
+        Shortener shortener(engine, space, std::move(path), request.seed);
+        result.first_length = shortener.length();
+        shortener.shorten();
+        shortener.cut_corners();
+        result.length = shortener.length();
+        for (const Placing& placing : shortener.path) result.path.push_back(space.pose_of(placing));
         result.path.front() = problem.ends[0].pose;
         result.path.back() = problem.ends[1].pose;
     }
     if (!request.keeps_roads) return result;
-    result.roads = roadmap.roads();
+    for (const Placing& state : nodes.states) result.roads.poses.push_back(Roads::row_of(space.pose_of(state)));
+    result.roads.edges = roadmap.edges();
     trees.add_to(result.roads, roadmap.ends());
-    add_path(result.roads, result.path, roadmap.ends());
+    result.roads.add_path(result.rows(), roadmap.ends());
     return result;
 }
 

@@ -3,9 +3,7 @@
 #include <fmt/format.h>
 
 #include "sim/io/files.hpp"
-#include "sim/io/mesh_file.hpp"
-#include "sim/plan/scene_obstacles.hpp"
-#include "sim/scene/keys/sections.hpp"
+#include "sim/plan/problem_keys.hpp"
 #include "sim/scene/keys/toml_text.hpp"
 
 namespace talus {
@@ -27,56 +25,15 @@ std::pair<std::string, bool> text_of(const std::string& name) {
                    "give the path of a problem file, or one of " + alternatives(names));
 }
 
-PlanProblem::Obstacle read_named_mesh(const Value& value, const Reading& reading) {
-    const std::string file = std::filesystem::path(value.text()).filename().string();
-    if (const auto text = shipped_mesh(shipped_prefix + file); text && reading.shipped)
-        return {file, parse_mesh(*text, file)};
-    const std::filesystem::path path = reading.table_files.emplace_back(read_path(value, reading));
-    if (std::error_code error; std::filesystem::is_directory(path, error))
-        value.refuse(in_quotes(value.text()) + " names a folder", "give the path of a mesh");
-    return {path.string(), read_mesh(path)};
-}
-
-Scene read_named_scene(const Value& value, const Reading& reading, std::span<const std::string> overrides) {
-    const bool is_shipped = std::ranges::count(shipped_scenes(), value.text(), &EmbeddedFile::name) > 0 &&
-                            (reading.shipped || !std::filesystem::is_regular_file(reading.folder / value.text()));
-    const std::string name =
-        is_shipped ? value.text() : reading.table_files.emplace_back(read_path(value, reading)).string();
-    Scene scene = load_scene(name, overrides, reading.notes);
-    for (const auto& files : {files_of(scene), scene.table_files})
-        reading.table_files.insert(reading.table_files.end(), files.begin(), files.end());
-    return scene;
-}
-
-// The path of a wall that is the robot is yet to be planned, so its motion is not read.
-Scene read_scene_without_motion(const Value& value, const Value& wall, const Reading& reading) {
-    const std::string key = fmt::format("walls.\"{}\".motion", wall.text());
-    try {
-        return read_named_scene(value, reading, std::array{key + "=[]"});
-    } catch (const BadInput& error) {
-        if (std::string_view(error.what()).find(key) == std::string_view::npos) throw;
-        wall.refuse("the scene has no wall " + in_quotes(wall.text()), "give the name of one of its [[walls]]");
-    }
-}
-
-// Takes its obstacles, its world for the bounds, and the robot with its start where that is one of its walls.
-void take_scene(const Section& root, const Reading& reading, PlanProblem& problem) {
-    const std::optional<Value> wall =
-        root["robot"].is_table() ? std::optional(root["robot"].section(Names{"wall"})["wall"]) : std::nullopt;
-    Scene scene =
-        wall ? read_scene_without_motion(root["scene"], *wall, reading) : read_named_scene(root["scene"], reading, {});
-    if (wall) {
-        const auto own =
-            scene.walls.begin() + static_cast<std::ptrdiff_t>(index_named(*wall, scene.walls, reading, "wall"));
-        const auto* placed = std::get_if<PlacedMesh>(&own->shape);
-        if (placed == nullptr) wall->refuse("only a wall with a mesh can be the robot", "give the wall a mesh");
-        problem.robot = placed->surface->mesh();
-        for (Vec3& vertex : problem.robot.vertices) vertex = placed->pose.inverse()(vertex);
-        problem.ends[0] = {placed->pose, own->origin};
-        scene.walls.erase(own);
-    }
-    problem.obstacles = obstacles_of(scene, root.number("time", not_negative).value_or(0), root["scene"].origin());
-    problem.bounds = scene.world.box;
+// With its start.
+void take_wall(const Value& wall, const Reading& reading, Scene& scene, PlanProblem& problem) {
+    const auto own = scene.walls.begin() + static_cast<std::ptrdiff_t>(index_named(wall, scene.walls, reading, "wall"));
+    const auto* placed = std::get_if<PlacedMesh>(&own->shape);
+    if (placed == nullptr) wall.refuse("only a wall with a mesh can be the robot", "give the wall a mesh");
+    problem.robot = placed->surface->mesh();
+    for (Vec3& vertex : problem.robot.vertices) vertex = placed->pose.inverse()(vertex);
+    problem.ends[0] = {placed->pose, own->origin};
+    scene.walls.erase(own);
 }
 
 PlanProblem::End read_end(const Value& value, const Reading& reading) {
@@ -87,6 +44,31 @@ PlanProblem::End read_end(const Value& value, const Reading& reading) {
     return end;
 }
 
+PlanProblem read_rigid_problem(const Value& whole, const Reading& reading) {
+    const Section root = whole.section(
+        Names{"format", "robot", "obstacles", "scene", "time", "min", "max", "start", "goal", "clearance"});
+    PlanProblem problem;
+    const std::optional<Value> wall =
+        root["robot"].is_table() ? std::optional(root["robot"].section(Names{"wall"})["wall"]) : std::nullopt;
+    std::optional<Scene> scene = read_scene_of(root, reading, wall, "walls", "motion");
+    if (wall) take_wall(*wall, reading, scene.value(), problem);
+    problem.bounds = !scene || root.find("min") || root.find("max") ? Box{root["min"].vector(), root["max"].vector()}
+                                                                    : scene->world.box;
+    if (std::ranges::min(problem.bounds.size()) < 0) root["max"].refuse("min is above max", "swap them");
+    if (!wall || root.find("start")) problem.ends[0] = read_end(root["start"], reading);
+    problem.ends[1] = read_end(root["goal"], reading);
+    problem.clearance = root.number("clearance", clearance_range).value_or(0);
+    for (const auto& [name, solid] : read_obstacles(root, reading, scene))
+        problem.obstacles.push_back({name, solid.outer_surface()});
+    if (problem.obstacles.empty())
+        root[scene ? "scene" : "obstacles"].refuse("there are no obstacles", "name at least one mesh");
+    if (!wall) problem.robot = *read_named_mesh(root["robot"], reading).solid.mesh;
+    if (!(problem.robot.area() > 0))
+        root["robot"].refuse("no triangle of the robot has an area", "export its surface again");
+    problem.files = reading.table_files;
+    return problem;
+}
+
 }  // namespace
 
 Mesh PlanProblem::all_obstacles() const {
@@ -95,43 +77,22 @@ Mesh PlanProblem::all_obstacles() const {
     return all;
 }
 
-PlanProblem read_problem(const std::string& name, Notes& notes) {
+AnyProblem read_problem(const std::string& name, Notes& notes) {
     const auto [text, is_shipped] = text_of(name);
     const toml::table document = parse_toml(text, name);
     const Value whole(document, "");
     if (const auto format = Section(whole, document).find("format"); format && format->integer(1) > 1)
         format->refuse("the problem has a newer format than this talus reads", "use a newer talus");
-    const Section root = whole.section(
-        Names{"format", "robot", "obstacles", "scene", "time", "min", "max", "start", "goal", "clearance"});
-    PlanProblem problem;
-    if (!is_shipped) problem.files.emplace_back(name);
+    std::vector<std::filesystem::path> files;
+    if (!is_shipped) files.emplace_back(name);
     const Scene none;
-    const Reading reading{none, std::filesystem::path(name).parent_path(), is_shipped, SceneFiles::read, problem.files,
-                          notes};
-    const bool has_scene = root.find("scene").has_value();
-    const bool is_wall = root["robot"].is_table();
-    if (!has_scene && is_wall)
-        root["robot"].refuse("a robot that is a wall needs a scene", "add scene, or name a mesh");
-    if (!has_scene && root.find("time"))
-        root["time"].refuse("time is for the walls of a scene", "add scene, or leave it out");
-    if (has_scene) take_scene(root, reading, problem);
-    if (!has_scene || root.find("min") || root.find("max"))
-        problem.bounds = {root["min"].vector(), root["max"].vector()};
-    if (std::ranges::min(problem.bounds.size()) < 0) root["max"].refuse("min is above max", "swap them");
-    if (!is_wall || root.find("start")) problem.ends[0] = read_end(root["start"], reading);
-    problem.ends[1] = read_end(root["goal"], reading);
-    problem.clearance = root.number("clearance", {0, 1e15, "zero or a length"}).value_or(0);
-    if (!has_scene || root.find("obstacles")) {
-        const Value listed = root["obstacles"];
-        for (const Value& each : listed.is_text() ? std::vector{listed} : listed.list())
-            problem.obstacles.push_back(read_named_mesh(each, reading));
-    }
-    if (problem.obstacles.empty())
-        root[has_scene ? "scene" : "obstacles"].refuse("there are no obstacles", "name at least one mesh");
-    if (!is_wall) problem.robot = read_named_mesh(root["robot"], reading).mesh;
-    if (!(problem.robot.area() > 0))
-        root["robot"].refuse("no triangle of the robot has an area", "export its surface again");
-    return problem;
+    const Reading reading{none, std::filesystem::path(name).parent_path(), is_shipped, SceneFiles::read, files, notes};
+    if (const auto file = document["robot"].value<std::string>();
+        file && (lower_case(*file).ends_with(".urdf") || file->ends_with(".xacro")))
+        Section(whole, document)["robot"].refuse("a robot with joints is a table",
+                                                 fmt::format("write robot = {{ urdf = {} }}", in_quotes(*file)));
+    if (document["robot"].is_table() && !document["robot"]["wall"]) return read_arm_problem(whole, reading);
+    return read_rigid_problem(whole, reading);
 }
 
 }  // namespace talus

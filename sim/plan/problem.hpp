@@ -2,10 +2,12 @@
 #pragma once
 
 #include <filesystem>
+#include <variant>
 
 #include "sim/core/bad_input.hpp"
 #include "sim/core/embedded.hpp"
 #include "sim/geometry/collide/collide.hpp"
+#include "sim/plan/arm/problem.hpp"
 
 namespace talus {
 
@@ -29,11 +31,13 @@ struct PlanProblem {
     Mesh all_obstacles() const;
 };
 
+using AnyProblem = std::variant<PlanProblem, ArmProblem>;
+
 // The files of problems/, embedded at build time.
 std::span<const EmbeddedFile> shipped_problems();
 
 // `name` is a path or the name of a shipped problem. Throws BadInput.
-PlanProblem read_problem(const std::string& name, Notes& notes);
+AnyProblem read_problem(const std::string& name, Notes& notes);
 
 // Refuses an end that is out of bounds, within `least_gap` of an obstacle, or inside one that the other is not in.
 // Returns the smaller of their distances.

@@ -6,74 +6,58 @@
 
 namespace talus {
 
-Roadmap::Roadmap(const collide::Engine& engine, const FreeSpace& space, const Roads& known, std::uint64_t seed,
-                 bool is_lazy)
+Roadmap::Roadmap(const collide::Engine& engine, RoadNodes& nodes, std::uint64_t seed, bool is_lazy)
     : executor_(engine.executor()),
       place_(engine.place()),
-      space_(space),
-      seed_(seed + (known.poses.size() << 32U)),
+      nodes_(nodes),
+      start_(static_cast<std::uint32_t>(nodes.size() - 2)),
+      seed_(seed + (std::uint64_t{start_} << 32U)),
       is_lazy_(is_lazy),
-      obstacles_(executor_, space.obstacles()),
-      body_(executor_, space.body()),
+      index_(nodes.point_of(0).size()),
       edges_(executor_.buffer<kernels::RoadEdge>("edges of the roadmap")),
       starts_(executor_.buffer<std::uint32_t>("starts of edges")),
-      incident_(executor_.buffer<std::uint32_t>("edges by pose")),
-      batch_(executor_.buffer<Placing>("poses")),
-      verdicts_(executor_.buffer<std::uint32_t>("verdicts")),
-      points_(executor_.buffer<float>("points of poses")),
-      neighbours_(executor_.buffer<kernels::NearPoses>("near poses")),
+      incident_(executor_.buffer<std::uint32_t>("edges by node")),
       ways_(executor_.buffer<kernels::RoadWay>("ways")),
       next_ways_(executor_.buffer<kernels::RoadWay>("ways")),
-      woken_(executor_.buffer<std::uint32_t>("woken poses")),
+      woken_(executor_.buffer<std::uint32_t>("woken nodes")),
       progress_(executor_.buffer<std::uint32_t>("progress")) {
-    std::vector<std::uint32_t> places(known.poses.size(), NONE);
-    for (std::size_t k = 0; k < places.size(); ++k) {
-        if (!space.is_in_bounds(known.poses[k])) continue;
-        places[k] = start_++;
-        index_.add(space.point_of(poses_.emplace_back(space.placing_of(known.poses[k]))));
-    }
-    linked_ = start_;
-    poses_.insert(poses_.end(), space.ends.begin(), space.ends.end());
     if (start_ == 0) return;
+    for (std::uint32_t node = 0; node < start_; ++node) index_.add(nodes.point_of(node).data());
     std::vector<kernels::RoadEdge> edges;
-    for (const auto& [a, b] : known.edges) {
-        if (places[a] != NONE && places[b] != NONE)
-            edges.push_back(
-                {places[a], places[b], space.distance(poses_[places[a]], poses_[places[b]]), UNCHECKED_EDGE});
-    }
-    known_edges_ = edges.size();
+    for (const auto& [a, b] : nodes.known_edges) edges.push_back({a, b, distance(a, b), UNCHECKED_EDGE});
     link(std::move(edges));
+}
+
+float Roadmap::distance(std::uint32_t a, std::uint32_t b) const {
+    const std::vector<float> from = nodes_.point_of(a);
+    return std::sqrt(std::inner_product(from.begin(), from.end(), nodes_.point_of(b).begin(), 0.0F, std::plus(),
+                                        [](float x, float y) { return (x - y) * (x - y); }));
 }
 
 void Roadmap::add_samples() {
     // A batch grows with the roadmap, and ends soon enough for the clock to be heeded.
     const std::size_t count = std::clamp<std::size_t>(samples_ / 8 * 2, 128, 2048);
-    batch_.renew(count);
-    verdicts_.renew(count);
-    executor_.launch(place_, "sample poses", TALUS_KERNEL(sample_poses), {count, 32}, obstacles_.nodes, body_.nodes,
-                     obstacles_.triangles, body_.triangles, space_.robot, seed_, samples_, batch_, verdicts_);
-    samples_ += count;
-    const auto sampled = executor_.read(batch_);
-    const auto free = executor_.read(verdicts_);
-    for (std::size_t k = 0; k < count; ++k) {
-        if (free[k] != 0) poses_.push_back(sampled[k]);
-    }
+    nodes_.add_samples(seed_, std::exchange(samples_, samples_ + count), count);
     const auto edges = executor_.read(edges_);
     link({edges.begin(), edges.end()});
 }
 
 void Roadmap::link(std::vector<kernels::RoadEdge> edges) {
-    const std::uint32_t first = std::exchange(linked_, static_cast<std::uint32_t>(poses_.size()));
-    const std::size_t count = poses_.size() - first;
-    for (const Placing& pose : std::span(poses_).subspan(first)) index_.add(space_.point_of(pose));
-    executor_.assign(points_, index_.words());
-    neighbours_.renew(count);
-    executor_.launch(place_, "find near poses", TALUS_KERNEL(find_near_poses), {count, 16}, points_, first,
-                     neighbours_);
+    const std::uint32_t first = index_.layout.count;
+    const std::size_t count = nodes_.size() - first;
+    for (std::uint32_t node = first; node < nodes_.size(); ++node) index_.add(nodes_.point_of(node).data());
+    std::vector<std::uint32_t> places(nodes_.size());
+    for (std::uint32_t place = 0; place < places.size(); ++place) places[index_.ids[place]] = place;
+    auto found = executor_.buffer<kernels::NearPoints>("near nodes");
+    found.renew(count);
+    using collide::buffer_of;
+    executor_.launch(place_, "find near nodes", TALUS_KERNEL(find_near_points), {count, 16}, index_.layout,
+                     buffer_of(executor_, "points", index_.points), buffer_of(executor_, "ids", index_.ids),
+                     buffer_of(executor_, "places", places), buffer_of(executor_, "boxes", index_.boxes), first, found);
     std::vector<std::uint32_t> added;
-    const auto neighbours = executor_.read(neighbours_);
+    const auto neighbours = executor_.read(found);
     for (std::uint32_t k = 0; k < count * MOST_NEIGHBOURS; ++k) {
-        const kernels::NearPoses& near = neighbours[k / MOST_NEIGHBOURS];
+        const kernels::NearPoints& near = neighbours[k / MOST_NEIGHBOURS];
         if (near.index[k % MOST_NEIGHBOURS] == NONE) continue;
         added.push_back(static_cast<std::uint32_t>(edges.size()));
         edges.push_back({first + k / MOST_NEIGHBOURS, near.index[k % MOST_NEIGHBOURS],
@@ -81,7 +65,7 @@ void Roadmap::link(std::vector<kernels::RoadEdge> edges) {
     }
     executor_.assign(edges_, edges);
 
-    std::vector<std::uint32_t> starts(poses_.size() + 2);
+    std::vector<std::uint32_t> starts(nodes_.size() + 2);
     for (const kernels::RoadEdge& edge : edges) {
         ++starts[edge.from + 2];
         ++starts[edge.to + 2];
@@ -97,32 +81,24 @@ void Roadmap::link(std::vector<kernels::RoadEdge> edges) {
 }
 
 void Roadmap::check(std::span<const std::uint32_t> chosen) {
-    batch_.renew(2 * chosen.size());
-    verdicts_.renew(chosen.size());
     const auto edges = executor_.write(edges_);
-    const auto ends = executor_.write(batch_);
-    for (std::size_t k = 0; k < chosen.size(); ++k) {
-        ends[2 * k] = poses_[edges[chosen[k]].from];
-        ends[2 * k + 1] = poses_[edges[chosen[k]].to];
-    }
-    executor_.launch(place_, "check edges", TALUS_KERNEL(check_edges), {chosen.size(), 2}, obstacles_.nodes,
-                     body_.nodes, obstacles_.triangles, body_.triangles, space_.robot, space_.caution, batch_,
-                     verdicts_);
-    const auto states = executor_.read(verdicts_);
-    for (std::size_t k = 0; k < chosen.size(); ++k) edges[chosen[k]].state = states[k];
+    std::vector<collide::IndexPair> motions;
+    for (const std::uint32_t k : chosen) motions.push_back({edges[k].from, edges[k].to});
+    const auto free = nodes_.check(motions);
+    for (std::size_t k = 0; k < chosen.size(); ++k) edges[chosen[k]].state = free[k] != 0 ? FREE_EDGE : BLOCKED_EDGE;
     checked_ += chosen.size();
 }
 
 void Roadmap::find_candidate() {
     constexpr std::uint32_t rounds_between_looks = 4;
-    std::vector<kernels::RoadWay> first(poses_.size(), {FAR_AWAY, NONE});
+    std::vector<kernels::RoadWay> first(nodes_.size(), {FAR_AWAY, NONE});
     first[start_].length = 0;
     executor_.assign(ways_, first);
-    next_ways_.renew(poses_.size());
-    fill_words(executor_, place_, woken_, 2 * poses_.size(), 0);
+    next_ways_.renew(nodes_.size());
+    fill_words(executor_, place_, woken_, 2 * nodes_.size(), 0);
     fill_words(executor_, place_, progress_, 1, 0);
     for (std::uint32_t round = 1;; ++round) {
-        executor_.launch(place_, "search the roadmap", TALUS_KERNEL(relax_roads), poses_.size(), round, starts_,
+        executor_.launch(place_, "search the roadmap", TALUS_KERNEL(relax_roads), nodes_.size(), round, starts_,
                          incident_, edges_, ways_, next_ways_, woken_, progress_);
         ways_.swap_contents(next_ways_);
         if (round % rounds_between_looks == 0 && executor_.read(progress_)[0] < round) break;
@@ -136,12 +112,12 @@ void Roadmap::find_candidate() {
     }
 }
 
-std::vector<Placing> Roadmap::grow() {
+Roadmap::Path Roadmap::grow() {
     if (!has_candidate()) add_samples();
-    return has_candidate() ? prove_candidate() : std::vector<Placing>{};
+    return has_candidate() ? prove_candidate() : Path{};
 }
 
-std::vector<Placing> Roadmap::prove_candidate() {
+Roadmap::Path Roadmap::prove_candidate() {
     std::vector<std::uint32_t> unchecked;
     std::ranges::copy_if(candidate_, std::back_inserter(unchecked), [edges = executor_.read(edges_)](std::uint32_t k) {
         return edges[k].state == UNCHECKED_EDGE;
@@ -152,32 +128,31 @@ std::vector<Placing> Roadmap::prove_candidate() {
         find_candidate();
         return {};
     }
-    std::vector<Placing> path{poses_[start_ + 1]};
+    Path path{start_ + 1};
     for (std::uint32_t at = start_ + 1; const std::uint32_t k : candidate_)
-        path.push_back(poses_[at ^= edges[k].from ^ edges[k].to]);
+        path.push_back(at ^= edges[k].from ^ edges[k].to);
     std::ranges::reverse(path);
     return path;
 }
 
-Roads Roadmap::roads() const {
-    Roads roads;
-    for (const Placing& placing : poses_) roads.poses.push_back(space_.pose_of(placing));
+std::vector<collide::IndexPair> Roadmap::edges() const {
+    std::vector<collide::IndexPair> kept;
     const auto edges = executor_.read(edges_);
     for (std::size_t k = 0; k < edges.size(); ++k) {
-        if (edges[k].state == FREE_EDGE || (k < known_edges_ && edges[k].state != BLOCKED_EDGE))
-            roads.edges.push_back({edges[k].from, edges[k].to});
+        if (edges[k].state == FREE_EDGE || (k < nodes_.known_edges.size() && edges[k].state != BLOCKED_EDGE))
+            kept.push_back({edges[k].from, edges[k].to});
     }
-    return roads;
+    return kept;
 }
 
 float Roadmap::gap() const {
-    DisjointSets joined(poses_.size());
+    DisjointSets joined(nodes_.size());
     for (const kernels::RoadEdge& edge : executor_.read(edges_)) {
         if (edge.state == FREE_EDGE) joined.join(edge.from, edge.to);
     }
     float least = FAR_AWAY;
-    for (std::uint32_t k = 0; k < poses_.size(); ++k) {
-        if (joined.of(k) == joined.of(start_)) least = std::min(least, space_.distance(poses_[k], poses_[start_ + 1]));
+    for (std::uint32_t k = 0; k < nodes_.size(); ++k) {
+        if (joined.of(k) == joined.of(start_)) least = std::min(least, distance(k, start_ + 1));
     }
     return least;
 }

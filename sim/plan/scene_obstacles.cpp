@@ -42,14 +42,14 @@ std::string name_for(const char* kind, const std::string& name, std::size_t inde
 
 }  // namespace
 
-std::vector<PlanProblem::Obstacle> obstacles_of(const Scene& scene, double time, const Origin& origin) {
-    std::vector<PlanProblem::Obstacle> obstacles;
+std::vector<Obstacle> obstacles_of(const Scene& scene, double time, const Origin& origin) {
+    std::vector<Obstacle> obstacles;
     for (std::size_t k = 0; k < scene.walls.size(); ++k) {
         const Wall& wall = scene.walls[k];
         if (time < wall.from || time >= wall.until.value_or(HUGE_VAL)) continue;
         Mesh mesh = moved(surface_of(wall, scene.world), pose_at(wall, time));
         mesh.merge_vertices();
-        if (!mesh.triangles.empty()) obstacles.push_back({name_for("wall", wall.name, k), std::move(mesh)});
+        if (!mesh.triangles.empty()) obstacles.push_back({name_for("wall", wall.name, k), Solid::of(std::move(mesh))});
     }
     std::size_t triangles = 0;
     for (std::size_t k = 0; k < scene.bodies.size(); ++k) {
@@ -59,9 +59,9 @@ std::vector<PlanProblem::Obstacle> obstacles_of(const Scene& scene, double time,
         if (triangles > most_body_triangles)
             throw BadInput(origin, "the scene's bodies have too many triangles to plan among",
                            fmt::format("the limit is {}", most_body_triangles));
-        obstacles.push_back({name_for("body", group.name, k), {}});
-        for (std::size_t copy = 0; copy < group.count(); ++copy)
-            obstacles.back().mesh.append(moved(one, group.pose_of(copy)));
+        Mesh all;
+        for (std::size_t copy = 0; copy < group.count(); ++copy) all.append(moved(one, group.pose_of(copy)));
+        if (!all.triangles.empty()) obstacles.push_back({name_for("body", group.name, k), Solid::of(std::move(all))});
     }
     return obstacles;
 }

@@ -1,13 +1,13 @@
 // A scene's walls and bodies as meshes to plan among.
 #pragma once
 
-#include "sim/plan/problem.hpp"
+#include "sim/plan/arm/problem.hpp"
 #include "sim/scene/scene.hpp"
 
 namespace talus {
 
 // The walls that are there at that time, where their motions have taken them, and the bodies where they start. Throws
 // BadInput, at `origin`, for too many triangles.
-std::vector<PlanProblem::Obstacle> obstacles_of(const Scene& scene, double time, const Origin& origin);
+std::vector<Obstacle> obstacles_of(const Scene& scene, double time, const Origin& origin);
 
 }  // namespace talus

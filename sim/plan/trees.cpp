@@ -36,7 +36,7 @@ SlidingTrees::Branch SlidingTrees::explore(std::size_t side, float margin, std::
     const float way = 4 * space_.size * kernels::next_random(&random);
     // A pose in the mouth of a passage is seldom the nearest to a target, so those have tries of their own.
     if (!tree.pinches.empty() && kernels::next_random(&random) < 0.3F) {
-        const std::size_t bud = any_under(tree.pinches.size(), random);
+        const std::size_t bud = kernels::any_under(tree.pinches.size(), &random);
         const Placing target = rocked(tree.poses[tree.pinched.poses[bud]], tree.pinches[bud], way, random);
         return reach(tree, tree.pinched, target, margin / 2);
     }
@@ -44,14 +44,14 @@ SlidingTrees::Branch SlidingTrees::explore(std::size_t side, float margin, std::
     // pose.
     if (kernels::next_random(&random) < 0.65F)
         return reach(tree, tree.spread, kernels::random_placing(&space_.robot, &random), margin);
-    const Placing& beside = tree.poses[tree.spread.poses[any_under(tree.spread.poses.size(), random)]];
+    const Placing& beside = tree.poses[tree.spread.poses[kernels::any_under(tree.spread.poses.size(), &random)]];
     return reach(tree, tree.spread, kernels::placing_near(&space_.robot, beside, way, &random), margin);
 }
 
 SlidingTrees::Branch SlidingTrees::reach(const Tree& tree, const Buds& buds, const Placing& target,
                                          float margin) const {
     constexpr int most_steps = 32;
-    const std::uint32_t parent = buds.poses[buds.index.nearest(space_.point_of(target))];
+    const std::uint32_t parent = buds.poses[buds.index.nearest(space_.point_of(target).word).index[0]];
     return {parent, slide_towards(space_, tree.poses[parent], target, margin, most_steps)};
 }
 
@@ -59,7 +59,7 @@ std::uint32_t SlidingTrees::add(Tree& tree, const Branch& branch) const {
     std::uint32_t last = branch.parent;
     std::uint32_t marked = branch.parent;
     const auto add_bud = [&](Buds& buds) {
-        buds.index.add(space_.point_of(tree.poses[last]));
+        buds.index.add(space_.point_of(tree.poses[last]).word);
         buds.poses.push_back(last);
     };
     const std::vector<Placing>& poses = branch.slide.poses;
@@ -112,7 +112,7 @@ void SlidingTrees::add_to(Roads& roads, const collide::IndexPair& ends) const {
         const Tree& tree = trees_.at(side);
         const auto offset = static_cast<std::uint32_t>(roads.poses.size() - 1);
         for (std::uint32_t k = 1; k < tree.poses.size(); ++k) {
-            roads.poses.push_back(space_.pose_of(tree.poses[k]));
+            roads.poses.push_back(Roads::row_of(space_.pose_of(tree.poses[k])));
             roads.edges.push_back({tree.parents[k] == 0 ? ends.at(side) : offset + tree.parents[k], offset + k});
         }
     }

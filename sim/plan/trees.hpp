@@ -2,6 +2,7 @@
 // and runs on threads in rounds whose size does not depend on their number.
 #pragma once
 
+#include "sim/plan/nearest.hpp"
 #include "sim/plan/roads.hpp"
 #include "sim/plan/slide.hpp"
 
@@ -23,7 +24,7 @@ public:
 private:
     // Some poses of a tree, to grow it from.
     struct Buds {
-        PoseIndex index;
+        NearestIndex index{POSE_WORDS};
         std::vector<std::uint32_t> poses;
     };
     struct Tree {

@@ -2,17 +2,14 @@
 
 import itertools
 import math
-import os
 import re
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 from conftest import MACHINE, ROOT, TALUS, TUMBLING, on_ranks, talus
 
-PACKAGE = Path(TALUS).parent / "python"
 MOST_CHECKS = ["--data-races", "--uniform-writes", "--check-api", "--inst-counts", "--log", "log"]
 # That check crashes on shuffles of vectors. It also keeps the old size of a buffer that is made anew, as the fluid's
 # are when they grow.
@@ -27,35 +24,7 @@ RUNS = [
     ["--lanes", 8, "--mode", "device", "--memory", "copy", "--grid", "cells"],
 ]
 
-# Oclgrind is slow, so this has a few clusters, and one step of the fluid.
-PUDDLE = """
-world = { min = [-0.01, 0, -0.01], max = [0.08, 0.03, 0.06], periodic = ["y"] }
-time = { step = 1e-3, probe_every = 1e-3 }
-materials.sand = { density = 10, young = 4 }
-sph = { smoothing_length = 0.01, sound_speed = 3, density_error = 0.05 }
-fluids = [
-  { fill = { min = [0, 0, 0], max = [0.06, 0.02, 0.02] }, spacing = 0.01, surface_tension = 0.07 },
-  { inlet = { centre = [0.01, 0.01, 0.04], radius = 0.005 }, velocity = [0, 0, -6], spacing = 0.01, density = 900 },
-]
-particles = [{ material = "sand", spheres = [
-  { position = [0.035, 0.01, 0.031], radius = 0.011 }, { position = [0.01, 0.01, 0.01], radius = 0.003 }] }]
-outlets = [{ region = { min = [0.04, 0, 0], max = [0.05, 0.01, 0.01] } }]
-walls = [
-  { material = "sand", tank = { min = [0, 0, 0], max = [0.06, 0.03, 0.05] } },
-  { material = "sand", mesh = "shipped:block.obj", position = [0.1305, 0, -0.141], motion = { spin = [0, 0.1, 0] } },
-]
-probes = [
-  { name = "p", pressure = [0, 0.01, 0.005] }, { name = "h", level = [0.01, 0.01] }, { name = "m", mass = "world" },
-  { name = "q", flow_rate = { point = [0, 0, 0.039], normal = [0, 0, -1] } },
-]
-"""
-
-AFLOAT = """
-import talus
-changes = {"particles.0.spheres": [{"position": [0.035, 0.01, 0.031], "radius": 0.011}], "probes": [], "outlets": []}
-changes |= {"fluids.0.surface_tension": 0, "fluids.1.from": 1, "time.step": 2e-4, "contact.skin": 0.01}
-talus.Simulation("puddle.toml", set=changes, mode="device", lanes=1, memory="copy", grid="sorted").step(30)
-"""
+PUDDLE = (ROOT / "tests/support/puddle.toml").read_text()
 
 BORDER = """
 world = { min = [0, 0, 0], max = [1, 1, 1] }
@@ -294,10 +263,6 @@ class Checker:
         self.note(done.stdout)
         return done
 
-    def python(self, program):
-        command = ["oclgrind", *MOST_CHECKS, sys.executable, "-c", program]
-        self.note(subprocess.check_output(command, text=True, env=os.environ | {"PYTHONPATH": str(PACKAGE)}))
-
     def gtest(self, pattern, checks):
         tests = Path(TALUS).parent / "tests/talus_tests"
         self.note(subprocess.check_output(["oclgrind", *checks, tests, f"--gtest_filter={pattern}"], text=True))
@@ -355,8 +320,8 @@ def fluids(check):
     words = [word for change in afloat for word in ("--set", change)]
     servo = "walls.1.motion={force=1e-3, direction=[-1,0,0]}"
     check.talus("run", "puddle.toml", *words, "--set", servo, "--steps", 18, *RUNS[2][:-4])
-    # The program ends a batch after two seconds, which may be within its first step here. Python never does.
-    check.python(AFLOAT)
+    # The program ends a batch after two seconds, which may be within its first step here. A test never does.
+    check.gtest("PuddleBatch.*", MOST_CHECKS)
     # The probes join the sums of no particles.
     inlet = "fluids=[{inlet={centre=[0.01,0.01,0.04], radius=0.005}, velocity=[0,0,-1], spacing=0.01, from=1}]"
     check.talus("run", "puddle.toml", "--set", inlet, "--set", "particles=[]", "--steps", 1, *RUNS[2][:-4])

@@ -1,5 +1,5 @@
 // Every planner on every engine, with its paths proven again by exact distances.
-#include "sim/plan/roadmap.hpp"
+#include "sim/plan/pose_nodes.hpp"
 #include "sim/plan/slide.hpp"
 #include "tests/plan/problems.hpp"
 
@@ -37,24 +37,29 @@ TEST_P(Planners, SearchTheGraphAsFloydAndWarshallDo) {
     PlanProblem problem = hole_problem(0.7);
     problem.ends[1].pose.shift = {-1, -0.5, 0.5};
     const FreeSpace space(engine, problem);
-    Roadmap first(engine, space, {}, 2, false);
+    const auto roads_of = [&](const Roadmap& roadmap, const PoseNodes& nodes) {
+        Roads roads{{}, {}, roadmap.edges()};
+        for (const Placing& state : nodes.states) roads.poses.push_back(Roads::row_of(space.pose_of(state)));
+        return roads;
+    };
+    PoseNodes sampled(engine, space, {});
+    Roadmap first(engine, sampled, 2, false);
     first.grow();
-    Roads roads = first.roads();
+    Roads roads = roads_of(first, sampled);
     ASSERT_GT(roads.poses.size(), count);
     roads.poses.resize(count);
     std::erase_if(roads.edges, [&](const collide::IndexPair& edge) { return edge[0] >= count || random() % 3 > 0; });
-    Roadmap again(engine, space, roads, 2, false);
-    roads = again.roads();
+    PoseNodes nodes(engine, space, roads);
+    Roadmap again(engine, nodes, 2, false);
     std::vector<std::vector<double>> ways(count + 2, std::vector(count + 2, HUGE_VAL));
-    for (const auto& [a, b] : roads.edges)
-        ways[a][b] = ways[b][a] = space.distance(space.placing_of(roads.poses[a]), space.placing_of(roads.poses[b]));
+    for (const auto& [a, b] : again.edges()) ways[a][b] = ways[b][a] = space.distance(nodes.states[a], nodes.states[b]);
     for (const auto& via : ways) {
         for (auto& from : ways) {
             const double there = from[static_cast<std::size_t>(&via - ways.data())];
             for (std::size_t to = 0; to < ways.size(); ++to) from[to] = std::min(from[to], there + via[to]);
         }
     }
-    const std::vector<Placing> path = again.prove_candidate();
+    const std::vector<Placing> path = states_along(again.prove_candidate(), nodes.states);
     double sum = 0;
     for (std::size_t k = 1; k < path.size(); ++k) sum += space.distance(path[k - 1], path[k]);
     EXPECT_NEAR(sum, ways[count][count + 1], 1e-5);
@@ -139,7 +144,9 @@ TEST(Plans, GoStraightWhereTheyCanAndSplitAHalfTurn) {
 TEST(Plans, OfTheShippedProblemsAreFree) {
     for (const EmbeddedFile& shipped : shipped_problems()) {
         Notes notes;
-        const PlanProblem problem = read_problem(std::string(shipped.name), notes);
+        const AnyProblem any = read_problem(std::string(shipped.name), notes);
+        if (!std::holds_alternative<PlanProblem>(any)) continue;
+        const auto& problem = std::get<PlanProblem>(any);
         EXPECT_THAT(notes, testing::IsEmpty());
         const PlanResult result = plan_path(collide::Engine::on_threads(0), problem, {.seconds = 600});
         EXPECT_NE(result.found_by, "straight") << shipped.name;

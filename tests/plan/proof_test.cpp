@@ -1,5 +1,6 @@
 // The proofs of edges and the measure of poses, against exact distances and brute force.
 #include "sim/plan/free_space.hpp"
+#include "sim/plan/nearest.hpp"
 #include "tests/plan/problems.hpp"
 
 namespace talus {
@@ -96,25 +97,33 @@ TEST(Poses, AreAsFarApartAsTheirSurfacesOnAverage) {
     }
 }
 
-TEST(Poses, HaveTheNeighboursThatSortingGives) {
-    const FreeSpace space = space_for(hole_problem(0.5));
-    std::uint64_t random = 1;
-    std::vector<Placing> poses;
-    PoseIndex index;
-    for (std::uint32_t count = 0; count < 300; ++count) {
-        const Placing asked = kernels::random_placing(&space.robot, &random);
-        std::vector<float> distances(count);
-        std::ranges::transform(poses, distances.begin(),
-                               [&](const Placing& pose) { return space.distance(pose, asked); });
-        std::ranges::sort(distances);
-        const kernels::NearPoses found =
-            kernels::nearest_poses(index.words().data(), count, space.point_of(asked), MOST_NEIGHBOURS);
-        for (std::uint32_t k = 0; k < MOST_NEIGHBOURS; ++k) {
-            ASSERT_EQ(found.index[k] == NONE, k >= count);
-            if (k >= count) continue;
-            ASSERT_NEAR(space.distance(poses.at(found.index[k]), asked), distances[k], 1e-6);
+TEST(NearestIndex, GivesTheNeighboursThatSortingGivesAtEverySize) {
+    for (const std::size_t words : {1, 7, 40}) {
+        std::uint64_t random = words;
+        std::vector<std::vector<float>> points;
+        NearestIndex index(words);
+        for (std::uint32_t count = 0; count < 4200; ++count) {
+            // A random walk, as a tree grows, with some points twice.
+            std::vector<float> asked =
+                count == 0 ? std::vector<float>(words) : points[kernels::any_under(count, &random)];
+            for (float& word : asked) word += count % 5 == 0 ? 0 : kernels::next_random(&random) - 0.5F;
+            const auto squared_to = [&](const std::vector<float>& point) {
+                return std::inner_product(point.begin(), point.end(), asked.begin(), 0.0F, std::plus(),
+                                          [](float a, float b) { return (a - b) * (a - b); });
+            };
+            if (count < 40 || count % 256 < 2 || count % 97 == 0) {
+                std::vector<float> squares(count);
+                std::ranges::transform(points, squares.begin(), squared_to);
+                std::ranges::sort(squares);
+                const kernels::NearPoints found = index.nearest(asked.data(), MOST_NEIGHBOURS);
+                for (std::uint32_t k = 0; k < MOST_NEIGHBOURS; ++k) {
+                    ASSERT_EQ(found.index[k] == NONE, k >= count);
+                    if (k >= count) continue;
+                    ASSERT_NEAR(squared_to(points.at(found.index[k])), squares[k], 1e-5 * squares[k]);
+                }
+            }
+            index.add(points.emplace_back(asked).data());
         }
-        index.add(space.point_of(poses.emplace_back(asked)));
     }
 }
 

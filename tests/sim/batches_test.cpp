@@ -301,5 +301,22 @@ std::vector<Variant> on_device() {
 
 TALUS_RUN_IN(Batches, on_device());
 
+// It is small enough for Oclgrind.
+TEST(PuddleBatch, HoldsTheStepsOfAFluidAndOfItsBoulder) {
+    Notes notes;
+    const std::vector<std::string> changes{"particles.0.spheres=[{position=[0.035,0.01,0.031], radius=0.011}]",
+                                           "probes=[]",
+                                           "outlets=[]",
+                                           "fluids.0.surface_tension=0",
+                                           "fluids.1.from=1",
+                                           "time.step=2e-4",
+                                           "contact.skin=0.01"};
+    const auto engine =
+        start(load_scene(TALUS_TESTS_FOLDER "/support/puddle.toml", changes, notes), all_variants()[5].request);
+    engine->advance_to(30);
+    EXPECT_EQ(fluid_totals_of(engine->solvers()).steps, 3);
+    EXPECT_LE(engine->counters().waits, 3);
+}
+
 }  // namespace
 }  // namespace talus

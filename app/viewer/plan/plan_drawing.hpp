@@ -1,8 +1,10 @@
 // Draws a problem's obstacles, the roadmap, the path and the robot into the framebuffer.
 #pragma once
 
+#include <deque>
+
 #include "app/viewer/draw/facets.hpp"
-#include "sim/plan/plan.hpp"
+#include "app/viewer/plan/plan_figure.hpp"
 
 namespace talus {
 
@@ -15,9 +17,9 @@ inline constexpr std::array<glm::vec4, 2> end_colours{{{0.45F, 0.9F, 0.55F, 1}, 
 
 class PlanDrawing {
 public:
-    PlanDrawing(const PlanProblem& problem, const PlanResult& result);
+    explicit PlanDrawing(const PlanFigure& figure);
 
-    void draw(const Pose& robot, const PlanLook& look, const Camera& camera);
+    void draw(std::span<const Pose> parts, bool collides, const PlanLook& look, const Camera& camera);
     // Of the obstacles, and the robot on its way.
     const Box& bounds() const { return bounds_; }
 
@@ -31,11 +33,13 @@ private:
         RecordBuffer creases{GL_RGBA32F};
     };
 
+    void draw_robot(std::span<const Pose> parts, const glm::vec4& colour, const Camera& camera);
+
     FacetProgram program_;
     Body obstacles_;
-    Body robot_;
-    std::array<Pose, 2> ends_;
-    // Where the robot's middle goes, from the middle of the obstacles.
+    std::deque<Body> parts_;
+    std::vector<std::vector<Pose>> ends_;
+    // Where the robot's marker goes, from the middle of the obstacles.
     RecordBuffer roads_{GL_RGBA32F};
     RecordBuffer path_{GL_RGBA32F};
     Box bounds_;

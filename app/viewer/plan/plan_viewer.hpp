@@ -9,25 +9,30 @@ namespace talus {
 class PlanViewer : public OrbitWindow {
 public:
     // It starts `share` of the way along the path, and plays if it is visible.
-    PlanViewer(std::string name, const PlanProblem& problem, const PlanResult& result, double share,
-               const ViewSettings& settings, bool visible);
+    PlanViewer(std::string name, PlanFigure figure, double share, const ViewSettings& settings, bool visible);
 
 private:
     Box bounds() const override { return drawing_.bounds(); }
     void press_key(int key) override;
     bool update() override;
     void draw_side() override;
-    void draw_meshes() override { drawing_.draw(pose(), look_, camera_); }
+    void draw_meshes() override { drawing_.draw(figure_.poses_at(state()), !touch().empty(), look_, camera_); }
     nlohmann::json status() const override;
 
-    Pose pose() const;
+    PlanFigure::Row state() const;
+    std::string touch() const { return posed_ ? figure_.touch_at(*posed_) : ""; }
+    // Of a rigid robot's origin, or of the tip of one with joints.
+    Vec3 place_of(const PlanFigure::Row& row) const {
+        return figure_.joints.empty() ? Roads::pose_of(row).shift : figure_.marker_at(row);
+    }
+    void go_to(double share, bool plays);
+    void draw_joints();
 
     std::string name_;
-    const PlanProblem& problem_;
-    const PlanResult& result_;
+    PlanFigure figure_;
     PlanDrawing drawing_;
     PlanLook look_;
-    std::vector<double> travels_;  // to each pose of the path
+    std::optional<PlanFigure::Row> posed_;  // by the sliders of the joints
     double share_;
     bool playing_;
 };

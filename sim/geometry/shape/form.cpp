@@ -137,6 +137,17 @@ Vec3 root_of(const Form& form, Vec3 point) {
     return point;
 }
 
+}  // namespace
+
+Mesh box_mesh(const Vec3& size) {
+    Mesh mesh;
+    for (unsigned corner = 0; corner < 8; ++corner)
+        mesh.vertices.push_back(Box{size * -0.5, size * 0.5}.corner(corner));
+    mesh.triangles = {{0, 2, 3}, {0, 3, 1}, {4, 5, 7}, {4, 7, 6}, {0, 1, 5}, {0, 5, 4},
+                      {2, 6, 7}, {2, 7, 3}, {0, 4, 6}, {0, 6, 2}, {1, 3, 7}, {1, 7, 5}};
+    return mesh;
+}
+
 Mesh capsule_mesh(double radius, double length) {
     constexpr std::uint32_t around = 32;
     constexpr std::uint32_t rings = 16;
@@ -164,8 +175,6 @@ Mesh capsule_mesh(double radius, double length) {
     return mesh;
 }
 
-}  // namespace
-
 Boundary Form::boundary_at(const Vec3& point, double enough) const {
     kernels::Xyz<float> out{};
     const float distance = distance_to(view(), xyz_of<float>(point), static_cast<float>(enough), &out);
@@ -191,10 +200,7 @@ bool Form::is_within(const Vec3& point, double reach) const {
 
 Form box_form(const Vec3& size) {
     Form form{mass_of_box(size)};
-    for (unsigned corner = 0; corner < 8; ++corner)
-        form.surface.vertices.push_back(Box{size * -0.5, size * 0.5}.corner(corner));
-    form.surface.triangles = {{0, 2, 3}, {0, 3, 1}, {4, 5, 7}, {4, 7, 6}, {0, 1, 5}, {0, 5, 4},
-                              {2, 6, 7}, {2, 7, 3}, {0, 4, 6}, {0, 6, 2}, {1, 3, 7}, {1, 7, 5}};
+    form.surface = box_mesh(size);
     form.shape.kind = BOX_SHAPE;
     form.shape.core = static_cast<float>(std::ranges::min(size) / 2);
     set_bounds(form, form.surface.vertices, 0);

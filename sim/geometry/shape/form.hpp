@@ -30,6 +30,10 @@ struct Form {
     bool is_within(const Vec3& point, double reach) const;
 };
 
+Mesh box_mesh(const Vec3& size);
+// Along z, with its vertices on the true surface.
+Mesh capsule_mesh(double radius, double length);
+
 Form box_form(const Vec3& size);
 Form capsule_form(double radius, double length);
 Form clump_form(std::vector<Ball> spheres);

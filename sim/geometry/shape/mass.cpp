@@ -38,7 +38,7 @@ MassProperties principal(Integrals sums) {
     for (std::size_t sweep = 0; sweep < 60; ++sweep) {
         const std::size_t u = (sweep + 1) % 3;
         const std::size_t v = (sweep + 2) % 3;
-        if (std::abs(entry(u, v)) < 1e-12 * trace) continue;
+        if (std::abs(entry(u, v)) <= 1e-12 * trace) continue;
         Vec3 about{};
         about[sweep % 3] = std::atan(2 * entry(u, v) / (entry(u, u) - entry(v, v))) / 2;
         turn = turn * Rotation::about(about);
@@ -60,6 +60,15 @@ MassProperties mass_of_capsule(double radius, double length) {
     const double across = tube * (length * length / 12 + square / 4) +
                           ends * (0.4 * square + length * length / 4 + 0.375 * length * radius);
     return {tube + ends, {}, {across, across, (0.5 * tube + 0.4 * ends) * square}};
+}
+
+MassProperties mass_of_tensor(double volume, const std::array<Vec3, 3>& inertia) {
+    Integrals sums{{}, volume};
+    for (std::size_t row = 0; row < 3; ++row) {
+        sums.second[row] = inertia[row] * -1;
+        sums.second[row][row] += (inertia[0][0] + inertia[1][1] + inertia[2][2]) / 2;
+    }
+    return principal(sums);
 }
 
 MassProperties mass_of_mesh(const Mesh& mesh) {

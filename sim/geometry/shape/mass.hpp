@@ -31,6 +31,8 @@ MassProperties mass_of_capsule(double radius, double length);
 MassProperties mass_of_mesh(const Mesh& mesh);
 // Of a surface, which may be open, as a shell of unit thickness: its volume is its area.
 MassProperties mass_of_shell(const Mesh& mesh);
+// From the tensor of inertia about the origin, row by row.
+MassProperties mass_of_tensor(double volume, const std::array<Vec3, 3>& inertia);
 // What spheres share counts once.
 MassProperties mass_of_union(std::span<const Ball> spheres);
 

@@ -149,6 +149,10 @@ NumberTable read_timed_pose_table(const std::filesystem::path& path) {
                             {8}, "give the columns time,x,y,z,qw,qx,qy,qz, or add speed for a file without times")));
 }
 
+NumberTable read_point_table(const std::filesystem::path& path) {
+    return read_in_form(path, TableForm{{}, {3}, "give the columns x, y and z"}.add_position());
+}
+
 NumberTable read_clump_table(const std::filesystem::path& path) {
     TableForm form{{}, {4}, "give the columns x, y, z and radius"};
     form.add_position().add_size();

@@ -32,6 +32,8 @@ NumberTable read_stroke_table(const std::filesystem::path& path);
 // x, y, z, qw, qx, qy and qz, without and with the time before them.
 NumberTable read_pose_table(const std::filesystem::path& path);
 NumberTable read_timed_pose_table(const std::filesystem::path& path);
+// x, y and z.
+NumberTable read_point_table(const std::filesystem::path& path);
 // x, y, z and radius.
 NumberTable read_clump_table(const std::filesystem::path& path);
 // x, y, z, vx, vy, vz, pressure and radius, with 0 for what the file lacks. Rows of other kinds are left out.

@@ -53,4 +53,11 @@ inline std::filesystem::path read_path(const Value& value, const Reading& readin
     return path;
 }
 
+// That, or the name of a shipped mesh or robot.
+inline std::filesystem::path path_or_shipped(const Value& value, const Reading& reading) {
+    const std::string shipped = shipped_prefix + std::filesystem::path(value.text()).filename().string();
+    const std::filesystem::path path = reading.shipped && shipped_mesh(shipped) ? shipped : value.text();
+    return shipped_mesh(path) ? path : read_path(value, reading);
+}
+
 }  // namespace talus

@@ -199,9 +199,7 @@ void MeshFile::read(const Value& value, const Keys& keys, PlacedMesh& member) {
         member.listed = std::make_shared<const Mesh>(std::move(mesh));
         return;
     }
-    const std::string shipped = shipped_prefix + std::filesystem::path(value.text()).filename().string();
-    member.file = keys.reading().shipped && shipped_mesh(shipped) ? shipped : value.text();
-    if (!shipped_mesh(member.file)) member.file = read_path(value, keys.reading());
+    member.file = path_or_shipped(value, keys.reading());
 }
 
 Node MeshFile::write(const PlacedMesh& member, const Keys& keys) {

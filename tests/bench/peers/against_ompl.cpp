@@ -103,7 +103,7 @@ struct Tally {
 bool compare(const std::string& name, const Settings& settings) {
     constexpr std::array names{"talus", "PRM", "LazyPRM", "RRTConnect"};
     Notes notes;
-    const PlanProblem problem = read_problem(name, notes);
+    const auto problem = std::get<PlanProblem>(read_problem(name, notes));
     const Mesh all = problem.all_obstacles();
     const PeerPair for_tests = peer_pair<fcl::OBBd>(all, problem.robot);
     const PeerPair for_distances = peer_pair<fcl::OBBRSSd>(all, problem.robot);
