@@ -50,10 +50,11 @@ Json describe_particle_file(const std::string& path) {
 
 Json describe_body(const BodyGroup& body, const Scene& scene) {
     const Form& form = *body.form;
-    const double density = scene.materials[body.material].density.value_or(0);
+    const double density = scene.density_of(body);
     return {{"name", body.name},
             {"copies", body.count()},
             {"shape", body.is_particles()              ? "particles"
+                      : form.is_bare                   ? "none"
                       : form.shape.kind == FIELD_SHAPE ? "concave"
                                                        : "convex"},
             {"spheres", form.spheres.size()},

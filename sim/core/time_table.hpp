@@ -32,6 +32,18 @@ struct TimeTable {
         return values[next - 1] + (values[next] - values[next - 1]) * share;
     }
 
+    Vec3 mean_about(double time, double reach) const {
+        Vec3 sum{};
+        double from = time - reach;
+        for (auto next = std::ranges::upper_bound(times, from); from < time + reach;
+             next += next != times.end() ? 1 : 0) {
+            const double to = std::min(next != times.end() ? *next : HUGE_VAL, time + reach);
+            sum = sum + at((from + to) / 2) * (to - from);
+            from = to;
+        }
+        return sum * (1 / ((time + reach) - (time - reach)));
+    }
+
     double top_rate() const {
         double top = 0;
         for (std::size_t k = 1; k < times.size(); ++k)

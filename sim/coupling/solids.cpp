@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "sim/model/fabric.hpp"
+#include "sim/model/rigid_settings.hpp"
 
 namespace talus {
 namespace {
@@ -18,13 +19,16 @@ Solids::Solids(const Environment& environment, const Model& model, SphereSystem*
     Executor& executor = *environment.executor;
     const Place place =
         model.solid_count() >= fewest_solids_for_device ? environment.placement.small : environment.placement.large;
+    // The host solves linkages in every pass.
+    const Place rigid_place =
+        model.solid_count() < fewest_solids_for_device && has_linkages(scene) ? Place::threads : place;
     if (!scene.cloths.empty())
         cloth_ =
             std::make_unique<ClothSolver>(executor, scene, ClothPlan{place, model.first_vertex(), environment.walls});
     if (scene.has_exact_bodies())
         rigid_ = std::make_unique<RigidSolver>(
             executor, scene,
-            RigidPlan{place, model.solids.substep(model.step()), model.first_body(), environment.walls});
+            RigidPlan{rigid_place, model.solids.substep(model.step()), model.first_body(), environment.walls});
     if (spheres != nullptr)
         spheres_ = std::make_unique<SpheresOnSolids>(environment, model.solids, *spheres, rigid(), cloth());
 }

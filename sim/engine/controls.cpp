@@ -90,17 +90,18 @@ void Engine::drive_wall(std::size_t index, const WallVelocity& velocity) {
 
 void Engine::set_motor_speed(std::size_t index, double speed) {
     Joint& joint = scene_to_revise().joints.at(index);
+    if (joint.is_of_robot)
+        throw BadInput(joint.origin, "the speed of a robot's joint is that of its URDF", "set its target");
     if (!joint.motor_speed)
         throw BadInput(joint.origin, "this joint has no motor", "give it a motor_speed in the scene, such as 0");
-    // Its bodies may be asleep.
-    if (std::exchange(joint.motor_speed, speed) != speed) apply(ConstantsChanged{});
+    joint.motor_speed = speed;
 }
 
 void Engine::set_joint_target(std::size_t index, double target) {
-    Joint& joint = scene_to_revise().joints.at(index);
+    const Joint& joint = scene().joints.at(index);
     if (joint.target.empty())
         throw BadInput(joint.origin, "this joint has no position motor", "give it a target in the scene, such as 0");
-    joint.target = {{0}, {{target / joint.unit(), 0, 0}}};
+    scene_to_revise().set_target(index, target);
 }
 
 void Engine::set_feed_rate(std::size_t feed, double rate) {

@@ -260,6 +260,7 @@ ParticleCounts Engine::particle_counts() {
     ParticleCounts counts{.bodies = bodies().size(), .removed = environment_.ids.all - environment_.ids.members};
     for (const auto& solver : solvers_) solver->count(counts);
     counts.removed -= counts.present();
+    for (const BodyGroup& body : scene().bodies) counts.removed -= body.form->is_bare ? 1 : 0;
     return counts;
 }
 

@@ -6,8 +6,7 @@ std::vector<BodyView> bodies_at_start(const Scene& scene, std::uint32_t first_id
     std::vector<BodyView> all;
     all.reserve(scene.body_count());
     for (const BodyGroup& group : scene.bodies) {
-        const double mass =
-            group.fixed ? 0 : scene.materials[group.material].density.value_or(0) * group.form->mass.volume;
+        const double mass = group.fixed ? 0 : scene.density_of(group) * group.form->mass.volume;
         for (std::size_t copy = 0; copy < group.count(); ++copy) {
             const Pose pose = group.pose_of(copy);
             const Vec3 nudge = scene.body_nudges.empty() ? Vec3{} : scene.body_nudges[all.size()];
@@ -22,6 +21,12 @@ std::vector<BodyView> bodies_at_start(const Scene& scene, std::uint32_t first_id
                            group.is_particles()});
         }
     }
+    return all;
+}
+
+std::vector<BodyView> obstacles_at_start(const Scene& scene) {
+    std::vector<BodyView> all = bodies_at_start(scene);
+    std::erase_if(all, [](const BodyView& body) { return body.form->is_bare; });
     return all;
 }
 
@@ -40,7 +45,7 @@ double top_speed_of_bodies(const Scene& scene) {
     for (const Joint& joint : scene.joints) {
         const BodyGroup& body = scene.bodies[joint.body];
         const double arm = length(joint.anchor - body.pose_of(0).shift) + body.form->shape.reach;
-        most = std::max(most, joint.top_motor_speed() * (joint.type == JointType::hinge ? arm : 1));
+        most = std::max(most, joint.top_motor_speed() * (joint.turns() ? arm : 1));
     }
     return most;
 }

@@ -10,6 +10,8 @@ double longest_substep(const Scene& scene);
 
 // Ten substeps, or three in a scene with a chain, whose links whip round within a longer step.
 double usual_rigid_step(const Scene& scene);
+// Whether two joints hold one moving body.
+bool has_linkages(const Scene& scene);
 
 struct RigidSettings {
     std::int64_t substeps;

@@ -30,8 +30,8 @@ double longest_span_on_cloth(const Scene& scene, double cloth_substep) {
     double least = HUGE_VAL;
     double most = 0;
     for (const BodyGroup& body : scene.bodies) {
-        if (body.fixed || body.is_particles()) continue;
-        const double mass = scene.materials[body.material].density.value_or(0) * body.form->mass.volume;
+        if (body.fixed || body.is_particles() || body.form->is_bare) continue;
+        const double mass = scene.density_of(body) * body.form->mass.volume;
         ratio = std::min(ratio, mass / (heaviest * body.form->surface.area() / 2));
         least = std::min(least, mass);
         most = std::max(most, mass);

@@ -79,11 +79,13 @@ Solid read_solid(const Value& value, const Reading& reading, Names others) {
     return read_shape(section, reading).moved(read_pose_keys(section, reading));
 }
 
-std::vector<Obstacle> read_obstacles(const Section& root, const Reading& reading, const std::optional<Scene>& scene) {
+std::vector<Obstacle> read_obstacles(const Section& root, const Reading& reading, const std::optional<Scene>& scene,
+                                     const SceneRobot* robot) {
     if (!scene && root.find("time"))
         root["time"].refuse("time is for the walls of a scene", "add scene, or leave it out");
     std::vector<Obstacle> obstacles;
-    if (scene) obstacles = obstacles_of(*scene, root.number("time", not_negative).value_or(0), root["scene"].origin());
+    if (scene)
+        obstacles = obstacles_of(*scene, root.number("time", not_negative).value_or(0), root["scene"].origin(), robot);
     const std::optional<Value> listed = root.find("obstacles");
     if (!listed) return obstacles;
     for (const Value& each : listed->is_list() ? listed->list() : std::vector{*listed}) {

@@ -7,8 +7,9 @@
 namespace talus {
 
 Obstacle read_named_mesh(const Value& value, const Reading& reading);
-// From the keys `obstacles`, and those of a scene at `time`.
-std::vector<Obstacle> read_obstacles(const Section& root, const Reading& reading, const std::optional<Scene>& scene);
+// From the keys `obstacles`, and those of a scene at `time` but for the links of that robot.
+std::vector<Obstacle> read_obstacles(const Section& root, const Reading& reading, const std::optional<Scene>& scene,
+                                     const SceneRobot* robot = nullptr);
 // A table with one shape and its pose, and with the other keys that the caller reads.
 Solid read_solid(const Value& value, const Reading& reading, Names others = {});
 Pose read_pose_keys(const Section& section, const Reading& reading);

@@ -42,7 +42,7 @@ std::string name_for(const char* kind, const std::string& name, std::size_t inde
 
 }  // namespace
 
-std::vector<Obstacle> obstacles_of(const Scene& scene, double time, const Origin& origin) {
+std::vector<Obstacle> obstacles_of(const Scene& scene, double time, const Origin& origin, const SceneRobot* skipped) {
     std::vector<Obstacle> obstacles;
     for (std::size_t k = 0; k < scene.walls.size(); ++k) {
         const Wall& wall = scene.walls[k];
@@ -54,6 +54,9 @@ std::vector<Obstacle> obstacles_of(const Scene& scene, double time, const Origin
     std::size_t triangles = 0;
     for (std::size_t k = 0; k < scene.bodies.size(); ++k) {
         const BodyGroup& group = scene.bodies[k];
+        if (group.form->is_bare ||
+            (skipped != nullptr && k >= skipped->first_body && k < skipped->first_body + skipped->links.size()))
+            continue;
         const Mesh one = surface_of(group);
         triangles += one.triangles.size() * group.count();
         if (triangles > most_body_triangles)

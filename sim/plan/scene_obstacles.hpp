@@ -8,6 +8,6 @@ namespace talus {
 
 // The walls that are there at that time, where their motions have taken them, and the bodies where they start. Throws
 // BadInput, at `origin`, for too many triangles.
-std::vector<Obstacle> obstacles_of(const Scene& scene, double time, const Origin& origin);
+std::vector<Obstacle> obstacles_of(const Scene& scene, double time, const Origin& origin, const SceneRobot* skipped);
 
 }  // namespace talus

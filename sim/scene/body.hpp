@@ -34,6 +34,7 @@ inline constexpr std::array<std::string_view, 3> body_shape_names{"convex", "con
 
 // The cells along a distance field, where the scene states none and the body is thick enough.
 inline constexpr unsigned usual_resolution = 40;
+inline constexpr unsigned finest_resolution = 256;
 
 // One body, or a block of like ones.
 struct BodyGroup {
@@ -53,6 +54,9 @@ struct BodyGroup {
     std::optional<std::int64_t> tumble;  // the seed of random orientations
     Origin origin;
     std::size_t first = 0;  // among the scene's bodies
+    // A robot's link has no source, and may have a density of its own.
+    bool is_of_robot = false;
+    std::optional<double> density = std::nullopt;
 
     std::size_t count() const { return static_cast<std::size_t>(repeat[0] * repeat[1] * repeat[2]); }
     bool is_particles() const { return shape == BodyShape::particles; }
@@ -93,13 +97,19 @@ struct Joint {
     double strength = HUGE_VAL;         // N
     double until = HUGE_VAL;
     Origin origin;
+    bool is_of_robot = false;   // its angles are then in radians
+    double start = 0;           // its travel there
+    double driven_inertia = 0;  // that its motor has to brake, where that is more than its body's
+    // The joints whose targets follow its own, each with a multiplier and a shift.
+    std::vector<std::tuple<std::size_t, double, double>> mimics = {};
 
+    bool turns() const { return type == JointType::hinge; }
     // Of the limits, the rest and the target, in radians or metres.
-    double unit() const { return type == JointType::hinge ? radians_in_degree : 1; }
+    double unit() const { return turns() && !is_of_robot ? radians_in_degree : 1; }
     bool has_motor() const { return motor_speed || !target.empty(); }
     double top_motor_speed() const {
         if (motor_speed || target.empty()) return std::abs(motor_speed.value_or(0));
-        return (target.top_rate() + std::abs(target.at(0)[0]) / settling_time) * unit();
+        return (target.top_rate() + std::abs(target.at(0)[0] - start) / settling_time) * unit();
     }
 };
 

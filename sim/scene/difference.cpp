@@ -45,7 +45,8 @@ bool are_alike(double a, double b, bool is_in_list) {
 std::optional<std::string> compare(const toml::node* now, const toml::node* before, const std::string& name) {
     const std::string_view key = std::string_view(name).substr(name.rfind('.') + 1);
     const bool both = now != nullptr && before != nullptr;
-    if (both && now->is_string() && before->is_string() && (key == "file" || key == "mesh" || key == "checkpoint"))
+    if (both && now->is_string() && before->is_string() &&
+        (key == "file" || key == "mesh" || key == "checkpoint" || key == "urdf" || key == "srdf"))
         return std::nullopt;
     if (both && now->is_table() && before->is_table()) {
         for (const toml::table* side : {now->as_table(), before->as_table()}) {
@@ -166,8 +167,11 @@ void adopt_steering(Scene& scene, const Scene& steered) {
     scene.time.longest_step = steered.time.longest_step;
     adopt(scene.materials, steered.materials, &Material::friction);
     adopt(scene.walls, steered.walls, &Wall::motions);
-    adopt(scene.joints, steered.joints, &Joint::motor_speed);
-    adopt(scene.joints, steered.joints, &Joint::target);
+    for (std::size_t k = 0; k < std::min(scene.joints.size(), steered.joints.size()); ++k) {
+        // Without its files, a robot has only the targets that are constant.
+        if (!steered.joints[k].is_of_robot) scene.joints[k].motor_speed = steered.joints[k].motor_speed;
+        if (!steered.joints[k].target.empty()) scene.joints[k].target = steered.joints[k].target;
+    }
     for (std::size_t k = scene.particles.size(); k < steered.particles.size(); ++k)
         scene.particles.push_back(steered.particles[k]);
 }

@@ -105,7 +105,7 @@ struct BodyProbe {
 
 // What a joint does to its body, or how far that has turned or slid.
 struct JointProbe {
-    enum class Quantity { force, torque, travel };
+    enum class Quantity { force, torque, travel, effort };
 
     Quantity quantity;
     std::size_t joint;
@@ -172,7 +172,7 @@ inline std::vector<std::string> columns_of(const Probe& probe) {
     if (std::holds_alternative<CellProbe>(probe.kind) ||
         (wall != nullptr && wall->quantity != WallProbe::Quantity::power) ||
         std::holds_alternative<BodyProbe>(probe.kind) || std::holds_alternative<PinProbe>(probe.kind) ||
-        (joint != nullptr && joint->quantity != JointProbe::Quantity::travel) ||
+        (joint != nullptr && joint->quantity < JointProbe::Quantity::travel) ||
         (region != nullptr && region->quantity == RegionProbe::Quantity::mean_velocity))
         return {probe.name + ".x", probe.name + ".y", probe.name + ".z"};
     if (std::holds_alternative<FlowProbe>(probe.kind) || std::holds_alternative<OutletProbe>(probe.kind))

@@ -83,6 +83,9 @@ std::vector<std::filesystem::path> files_of(const Scene& scene) {
         const auto* mesh = std::get_if<PlacedMesh>(&body.source);
         if (mesh != nullptr && !mesh->listed && named.insert(mesh->file).second) files.push_back(mesh->file);
     }
+    for (const SceneRobot& robot : scene.robots) {
+        if (robot.files.model) std::ranges::copy(robot.files.model->files, std::back_inserter(files));
+    }
     for (const Cloth& cloth : scene.cloths) add_mesh(cloth.source);
     for (const Continuum& continuum : scene.continua) {
         if (const auto* region = std::get_if<Region>(&continuum.fill)) add_mesh(*region);

@@ -22,6 +22,7 @@
 #include "sim/scene/continuum.hpp"
 #include "sim/scene/fluid.hpp"
 #include "sim/scene/probe.hpp"
+#include "sim/scene/robot.hpp"
 #include "sim/scene/sizes.hpp"
 #include "sim/scene/wall.hpp"
 
@@ -266,6 +267,8 @@ struct Scene {
     std::vector<BodyGroup> bodies;
     std::vector<Vec3> body_nudges;  // for each body, or empty: see part_bodies()
     std::vector<Joint> joints;
+    std::vector<std::array<std::size_t, 2>> passing_bodies;  // groups of one that do not collide
+    std::vector<SceneRobot> robots;                          // their links and joints come last among those
     RigidChoices rigid;
     std::vector<Cloth> cloths;
     std::vector<Continuum> continua;
@@ -302,6 +305,15 @@ struct Scene {
         return fields;
     }
     bool has_exact_bodies() const { return !std::ranges::all_of(bodies, &BodyGroup::is_particles); }
+    double density_of(const BodyGroup& body) const {
+        return body.density.value_or(materials[body.material].density.value_or(0));
+    }
+    // In radians or metres. The joints that mimic it follow.
+    void set_target(std::size_t joint, double target) {
+        joints.at(joint).target = {{0}, {{target / joints.at(joint).unit(), 0, 0}}};
+        for (const auto& [other, multiplier, shift] : joints[joint].mimics)
+            set_target(other, target * multiplier + shift);
+    }
     // Exact bodies or cloths.
     bool has_solids() const { return has_exact_bodies() || !cloths.empty(); }
     std::size_t body_count() const { return bodies.empty() ? 0 : bodies.back().first + bodies.back().count(); }

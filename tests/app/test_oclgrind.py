@@ -80,7 +80,7 @@ materials.sand = { density = 2500, young = 1e8 }
 particles = [{ material = "sand", spheres = [{ position = [0, 0, 0], radius = 0.01 }] }]
 """
 
-# Each kind of shape in touch from the start, with a joint, a linkage, a seam, a clump, and a grain on a cloth.
+# Each kind of shape in touch from the start, with joints, a seam, a clump, and a grain on a cloth.
 SOLIDS = """
 world = { min = [-1, -1, -1], max = [1, 1, 1] }
 time.step = 1e-3
@@ -102,7 +102,6 @@ bodies = [
 joints = [
   { type = "hinge", body = "a", axis = [0, 0, 1], motor_speed = 1 },
   { type = "ball", body = "bob", anchor = [-0.4, -0.5, 0.3] },
-  { type = "ball", body = "bob", anchor = [-0.5, -0.4, 0.3] },
 ]
 particles = [{ material = "wood", spheres = [{ position = [0.53, 0.53, 0.125], radius = 0.02 }] }]
 cloths = [{ sheet = { corner = [0.5, 0.5, 0.1], u = [0.1, 0, 0], v = [0, 0.1, 0], cells = [2, 2] }, stretch = 1 }]

@@ -17,7 +17,7 @@ const char* unit_of(const Probe& probe) {
     if (const auto* body = std::get_if<BodyProbe>(&probe.kind))
         return std::array{"m", "m/s", "rad/s", "rad", "kg m\xc2\xb2/s"}.at(static_cast<std::size_t>(body->quantity));
     if (const auto* joint = std::get_if<JointProbe>(&probe.kind))
-        return std::array{"N", "N m", "rad or m"}.at(static_cast<std::size_t>(joint->quantity));
+        return std::array{"N", "N m", "rad or m", "N m or N"}.at(static_cast<std::size_t>(joint->quantity));
     if (const auto* cell = std::get_if<CellProbe>(&probe.kind))
         return cell->quantity == CellProbe::Quantity::size ? "m" : "";
     if (std::holds_alternative<CollisionProbe>(probe.kind)) return "";

@@ -1,4 +1,4 @@
-// The joints in a pass: one by one, or those of a linkage together. Their errors are undone in every pass, since a
+// The joints in a pass, one by one, but for those of linkages. Their errors are undone in every pass, since a
 // swing would otherwise lose its speed.
 #pragma once
 
@@ -26,12 +26,13 @@ typedef struct {
     float measure[2][8];  // of each body's speeds
     float effect[2][8];   // on them, of a unit impulse
     float mass;
-    float error;  // at the start of the step
-    float drift;  // how much its speed changes over the step, as the bodies turn
-    float rate;   // that the error is undone at; 0 for a motor
-    float speed;  // of a motor
-    float limit;  // of its impulse
-    float kept;   // the share of the impulse that would hold it exactly
+    float error;    // at the start of the step
+    float drift;    // how much its speed changes over the step, as the bodies turn
+    float rate;     // that the error is undone at; 0 for a motor
+    float speed;    // of a motor
+    float limit;    // of its impulse
+    float kept;     // the share of the impulse that would hold it exactly
+    float damping;  // of a spring: its impulse for a unit of excess
     uint kind;
     float stops[2];  // the least and the greatest error
     float impulse;
@@ -43,7 +44,6 @@ typedef struct {
     uint bodies[2];
     uint moves[2];
     uint count;
-    uint linked;     // solved with its linkage in this step
     float strength;  // as an impulse; 0 once it has broken
 } JointRows;
 
@@ -116,7 +116,6 @@ KERNEL solve_joints(ITEMS, JointPass pass, uint first, uint run, WRITES(JointRow
     FOR_EACH_ITEM(item) {
         for (uint index = first + item * run; index < first + (item + 1) * run; ++index) {
             GLOBAL JointRows* joint = joints + index;
-            if (joint->linked && !pass.warming) continue;
             for (GLOBAL JointRow* row = joint->rows; row < joint->rows + joint->count; ++row) {
                 const float wanted = impulse_wanted(pass, row, state_of_row(pass, joint, row, body_velocities));
                 const float impulse = min(max(wanted, -row->limit), row->limit);
@@ -125,60 +124,6 @@ KERNEL solve_joints(ITEMS, JointPass pass, uint first, uint run, WRITES(JointRow
             }
             if (joint->strength < FAR_AWAY && !pass.warming) bear_within_strength(pass, joint, body_velocities);
             for (uint k = 0; pass.last && k < joint->count; ++k) joint->rows[k].sum += joint->rows[k].impulse;
-        }
-    }
-}
-
-// As JOINT_GIVE. It only has to keep the factor within single precision.
-#define LINKAGE_GIVE 1e-4F
-
-// The rows of a linkage are in the order of its factor, and its rows and entries count from its own first.
-typedef struct {
-    uint joint;
-    uint row;
-    uint first, end;  // of the entries below it in its column
-    float mass;       // 1 over its pivot
-    float change;     // of its impulse, in this pass
-} LinkedRow;
-
-typedef struct {
-    uint row;
-    float share;
-} FactorEntry;
-
-typedef struct {
-    uint first_row;
-    uint rows;
-    uint first_entry;
-} LinkagePlace;
-
-// An item for each linkage: forwards through its factor, and back.
-KERNEL solve_linkages(ITEMS, JointPass pass, READS(LinkagePlace) places, READS(FactorEntry) all_entries,
-                      WRITES(LinkedRow) all_rows, WRITES(JointRows) joints, WRITES(BodyVelocity) body_velocities) {
-    FOR_EACH_ITEM(i) {
-        GLOBAL LinkedRow* rows = all_rows + places[i].first_row;
-        GLOBAL const FactorEntry* entries = all_entries + places[i].first_entry;
-        const uint count = places[i].rows;
-        for (uint k = 0; k < count; ++k) {
-            GLOBAL const JointRows* joint = joints + rows[k].joint;
-            GLOBAL const JointRow* row = joint->rows + rows[k].row;
-            rows[k].change = -excess_of(row, state_of_row(pass, joint, row, body_velocities)) -
-                             (row->rate > 0 ? LINKAGE_GIVE * row->impulse / row->mass : 0.0F);
-        }
-        for (uint k = 0; k < count; ++k) {
-            for (uint at = rows[k].first; at < rows[k].end; ++at)
-                rows[entries[at].row].change -= entries[at].share * rows[k].change;
-        }
-        for (uint k = count; k-- > 0;) {
-            float change = rows[k].change * rows[k].mass;
-            for (uint at = rows[k].first; at < rows[k].end; ++at)
-                change -= entries[at].share * rows[entries[at].row].change;
-            rows[k].change = change;
-            GLOBAL JointRows* joint = joints + rows[k].joint;
-            GLOBAL JointRow* row = joint->rows + rows[k].row;
-            apply_to_joint(joint, row, change, body_velocities);
-            row->impulse += change;
-            if (pass.last) row->sum += row->impulse;
         }
     }
 }

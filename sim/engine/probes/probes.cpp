@@ -28,10 +28,15 @@ Vec3 measure_body(BodyProbe::Quantity quantity, const BodyView& body) {
 std::vector<double> measure_joint(const JointProbe& probe, const RigidSolver& solver, Vec3& impulse, double& duration) {
     const JointReading reading = solver.joint(probe.joint);
     if (probe.quantity == JointProbe::Quantity::travel) return {reading.travel};
-    const auto part = probe.quantity == JointProbe::Quantity::force ? &Wrench::force : &Wrench::torque;
+    const bool is_effort = probe.quantity == JointProbe::Quantity::effort;
+    const auto part =
+        (is_effort ? reading.slides : probe.quantity == JointProbe::Quantity::force) ? &Wrench::force : &Wrench::torque;
     const Vec3 gained = reading.impulse.*part - std::exchange(impulse, reading.impulse.*part);
     const double span = reading.duration - std::exchange(duration, reading.duration);
-    return values_of(span > 0 ? gained * (1 / span) : reading.load.*part);
+    const Vec3 mean = span > 0 ? gained * (1 / span) : reading.load.*part;
+    // The axis as it was in the middle of that time.
+    return is_effort ? std::vector{dot(mean, Rotation::about(reading.spin * (-span / 2))(reading.axis))}
+                     : values_of(mean);
 }
 
 std::vector<double> measure_region(const RegionProbe& probe, Sums sums, const World& world, Ranks& ranks) {
@@ -310,6 +315,9 @@ ProbeRow Probes::sample(double time) {
             const std::size_t id = model_.first_body() + scene_.bodies[of_body->body].first;
             const auto body = std::ranges::lower_bound(bodies, id, {}, &BodyView::id);
             if (body != bodies.end() && body->id == id) vectors_[index] = measure_body(of_body->quantity, *body);
+            if (scene_.bodies[of_body->body].form->is_bare)
+                vectors_[index] =
+                    measure_body(of_body->quantity, solvers_.rigid->view_of(static_cast<std::uint32_t>(id)));
             add(values_of(vectors_[index]));
         }
         if (const auto* joint = std::get_if<JointProbe>(&probe.kind))

@@ -39,6 +39,23 @@ bool RobotModel::descends_from(std::size_t link, std::size_t ancestor) const {
     return link == ancestor;
 }
 
+bool RobotModel::never_tests(const LinkPair& pair) const {
+    const std::array carriers{carrier_of(pair[0]), carrier_of(pair[1])};
+    if (carriers[0] == carriers[1]) return true;
+    if (disabled) return disabled->contains(pair);
+    const auto has_shapes = [&](std::size_t carrier) {
+        for (std::size_t link = carrier; link < links.size(); ++link) {
+            if (!links[link].solids.empty() && carrier_of(link) == carrier) return true;
+        }
+        return false;
+    };
+    std::size_t above = std::ranges::max(carriers);
+    do {
+        above = carrier_of(links[above].parent);
+    } while (above > std::ranges::min(carriers) && !has_shapes(above));
+    return above == std::ranges::min(carriers);
+}
+
 JointValues RobotModel::rest() const {
     JointValues values;
     for (const JointVariable& variable : variables) values.push_back(std::clamp(0.0, variable.lower, variable.upper));

@@ -76,6 +76,9 @@ struct RobotModel {
     // The first of the links that are rigidly joined to this one.
     std::size_t carrier_of(std::size_t link) const;
     bool descends_from(std::size_t link, std::size_t ancestor) const;
+    // Whether the two are rigidly joined, or the SRDF disables them. Without one, whether no other shapes lie between
+    // them.
+    bool never_tests(const LinkPair& pair) const;
     // The value within its limits that is nearest to 0, for each.
     JointValues rest() const;
     // Throws BadInput for values that are too few, too many or outside their limits. `what` is like "the start".

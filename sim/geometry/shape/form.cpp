@@ -80,8 +80,9 @@ void set_bounds(Form& form, std::span<const Vec3> points, double radius) {
 }
 
 // Takes the mesh into its principal frame.
-Form form_around(Mesh mesh, std::uint32_t kind) {
+Form form_around(Mesh mesh, std::uint32_t kind, const std::optional<Pose>& frame) {
     Form form{mass_of_mesh(mesh)};
+    form.mass.frame = frame.value_or(form.mass.frame);
     const Pose back = form.mass.frame.inverse();
     for (Vec3& vertex : mesh.vertices) vertex = back(vertex);
     form.shape.kind = kind;
@@ -241,8 +242,8 @@ Form clump_form(std::vector<Ball> spheres) {
     return form;
 }
 
-Form field_form(Mesh mesh, unsigned cells) {
-    Form form = form_around(std::move(mesh), FIELD_SHAPE);
+Form field_form(Mesh mesh, unsigned cells, const std::optional<Pose>& frame) {
+    Form form = form_around(std::move(mesh), FIELD_SHAPE, frame);
     const collide::Field field(collide::Engine::on_threads(), collide::Model(form.surface), cells);
     const collide::Field::Parts& parts = field.parts();
     form.shape.field = parts.shape;
@@ -258,10 +259,10 @@ Form field_form(Mesh mesh, unsigned cells) {
     return form;
 }
 
-Form hull_form(const Mesh& hull, unsigned cells) {
-    Form form = form_around(hull, HULL_SHAPE);
+Form hull_form(const Mesh& hull, unsigned cells, const std::optional<Pose>& frame) {
+    Form form = form_around(hull, HULL_SHAPE, frame);
     set_polytope(form);
-    return form.words[2] <= most_hull_edges ? form : field_form(hull, cells);
+    return form.words[2] <= most_hull_edges ? form : field_form(hull, cells, frame);
 }
 
 std::optional<Mesh> convex_hull_of(const Mesh& mesh) {

@@ -21,6 +21,8 @@ struct Form {
     // the part of that which is within the world.
     std::optional<std::size_t> across = std::nullopt;
 
+    bool is_bare = false;  // of a robot's link without shapes, which touches nothing and is not shown
+
     kernels::ShapeView view() const { return {&shape, numbers.data(), words.data(), samples.data()}; }
     // The distance is negative inside. From `enough` on it may be less than the true one.
     Boundary boundary_at(const Vec3& point, double enough = 1e18) const;
@@ -38,10 +40,15 @@ Form box_form(const Vec3& size);
 Form capsule_form(double radius, double length);
 Form clump_form(std::vector<Ball> spheres);
 
-// The mesh is closed, and faces outwards. `cells` is for a distance field, along the longest side.
-Form field_form(Mesh mesh, unsigned cells);
+// The mesh is closed, and faces outwards. `cells` is for a distance field, along the longest side. A `frame` takes the
+// place of the mesh's own centre and principal axes; the moments are then for the caller to set.
+Form field_form(Mesh mesh, unsigned cells, const std::optional<Pose>& frame = std::nullopt);
 // One with many edges gets a field too.
-Form hull_form(const Mesh& hull, unsigned cells);
+Form hull_form(const Mesh& hull, unsigned cells, const std::optional<Pose>& frame = std::nullopt);
+// Along its longest side, for its thickness, going by a field of that many.
+inline double cells_needed_for(const Form& form, unsigned cells) {
+    return std::ceil(1.2 * form.shape.field.cell / form.shape.core * cells);
+}
 // Nothing for points in one plane.
 std::optional<Mesh> convex_hull_of(const Mesh& mesh);
 

@@ -6,6 +6,7 @@
 
 #include "sim/core/limits.hpp"
 #include "sim/core/words.hpp"
+#include "sim/geometry/robot/robot.hpp"
 #include "sim/io/tables/columns.hpp"
 #include "sim/io/tables/kind_column.hpp"
 
@@ -147,6 +148,56 @@ NumberTable read_timed_pose_table(const std::filesystem::path& path) {
     return read_in_form(path,
                         with_pose(form_over_time(
                             {8}, "give the columns time,x,y,z,qw,qx,qy,qz, or add speed for a file without times")));
+}
+
+NumberTable read_joint_table(const std::filesystem::path& path, const std::vector<JointVariable>& joints) {
+    // A heading is a name, perhaps with a unit in brackets.
+    const auto unit_after = [](const Heading& heading, const std::string& name) -> std::optional<std::string> {
+        const std::string text = lower_case(trimmed(heading.text).substr(heading.text.starts_with('\'') ? 1 : 0));
+        if (!text.starts_with(lower_case(name))) return std::nullopt;
+        const std::string_view rest = trimmed(std::string_view(text).substr(name.size()));
+        if (!rest.empty() && (rest.size() < 2 || (rest[0] != '(' && rest[0] != '['))) return std::nullopt;
+        return std::string(rest.empty() ? rest : rest.substr(1, rest.size() - 2));
+    };
+    CsvFile file(path, [&](std::span<const Heading> headings) {
+        return std::ranges::count_if(headings, [&](const Heading& heading) {
+            return std::ranges::any_of(
+                joints, [&](const JointVariable& joint) { return unit_after(heading, joint.name).has_value(); });
+        });
+    });
+    std::vector<std::pair<std::size_t, double>> columns;  // with their scales
+    const auto take = [&](const std::string& name, Quantity quantity) {
+        const std::vector<Heading>& all = file.headings();
+        auto found = std::ranges::find(all, name, &Heading::text);
+        if (found == all.end())
+            found = std::ranges::find_if(all,
+                                         [&](const Heading& heading) { return unit_after(heading, name).has_value(); });
+        if (found == all.end()) return false;
+        const std::string unit = unit_after(*found, name).value_or("");
+        const std::optional<UnitScale> scale = scale_of(unit, quantity);
+        if (!unit.empty() && !scale)
+            throw BadInput(
+                file.header_origin(),
+                fmt::format("the unit of {} is not that of {}", in_quotes(found->text), quantity_name(quantity)),
+                fmt::format("use {}", usual_units(quantity)));
+        columns.emplace_back(found - all.begin(),
+                             unit.empty() ? 1 : scale.value()(quantity == Quantity::angle ? radians_in_degree : 1));
+        return true;
+    };
+    if (!take("time", Quantity::time) && std::ranges::count(joints, "t", &JointVariable::name) == 0)
+        take("t", Quantity::time);
+    for (const JointVariable& joint : joints) {
+        if (!take(joint.name, joint.is_angle ? Quantity::angle : Quantity::length))
+            throw BadInput(file.header_origin(), "the path has no column for the joint " + in_quotes(joint.name),
+                           "give each joint a column with its name, as talus plan does");
+    }
+    const auto row = [&] {
+        std::vector<double> values;
+        values.reserve(columns.size());
+        for (const auto& [column, scale] : columns) values.push_back(file.number(column, "a value") * scale);
+        return values;
+    };
+    return not_empty(collect_rows(file, row), file);
 }
 
 NumberTable read_point_table(const std::filesystem::path& path) {

@@ -7,6 +7,8 @@
 
 namespace talus {
 
+struct JointVariable;
+
 struct NumberTable {
     struct Row {
         std::vector<double> values;
@@ -32,6 +34,8 @@ NumberTable read_stroke_table(const std::filesystem::path& path);
 // x, y, z, qw, qx, qy and qz, without and with the time before them.
 NumberTable read_pose_table(const std::filesystem::path& path);
 NumberTable read_timed_pose_table(const std::filesystem::path& path);
+// The time if the file has it, and then the columns with the names of a robot's joints, in radians or metres.
+NumberTable read_joint_table(const std::filesystem::path& path, const std::vector<JointVariable>& joints);
 // x, y and z.
 NumberTable read_point_table(const std::filesystem::path& path);
 // x, y, z and radius.

@@ -17,7 +17,7 @@ bool holds(const Continuum& continuum, const World& world, const Vec3& point) {
 
 // The cloths, and the bodies and clumps that are large enough.
 SolidObstacles bodies_in_the_way(const Scene& scene, std::span<const Clump> clumps, double cell) {
-    std::vector<BodyView> bodies = bodies_at_start(scene);
+    std::vector<BodyView> bodies = obstacles_at_start(scene);
     const std::vector<const Form*> forms = clump_forms(scene);
     for (const Clump& clump : clumps) {
         if (clump.source >= scene.bodies.size()) bodies.push_back(view_of(clump, *forms[clump.source]));

@@ -135,7 +135,7 @@ void take_history(const SavedGroup& part, std::uint32_t first_id, std::uint32_t 
 
 void check_clear_of_bodies(const Scene& scene, const Population& population) {
     if (scene.bodies.empty() || scene.contact.max_overlap >= 1) return;
-    const SolidObstacles bodies(scene.world, bodies_at_start(scene), {});
+    const SolidObstacles bodies(scene.world, obstacles_at_start(scene), {});
     std::vector<Boundary> found;
     for (std::size_t id = 0; id < population.spheres.size(); ++id) {
         const Sphere& sphere = population.spheres[id];

@@ -24,7 +24,7 @@ public:
         return cloths;
     }
     static SolidObstacles at_start(const Scene& scene) {
-        return {scene.world, bodies_at_start(scene), cloths_at_start(scene)};
+        return {scene.world, obstacles_at_start(scene), cloths_at_start(scene)};
     }
 
     bool empty() const { return bodies_.empty() && cloths_.empty(); }

@@ -37,7 +37,7 @@ bool ArmChecker::test_middle(const kernels::Arm& arm, kernels::ArmSamples& sampl
 
 bool ArmChecker::looks_free(const Configuration& from, const Configuration& to, float least) const {
     using namespace kernels;  // NOLINT(google-build-using-namespace)
-    const float spacing = tune("SPACING", 0.15F) * size;
+    const float spacing = 0.3F * size;
     ArmSamples samples;
     start_motion(from, to, samples);
     samples.care = {least, least};

@@ -8,11 +8,6 @@
 
 namespace talus {
 
-#define tune(name, usual)                                                        \
-    ([] {                                                                        \
-        static const float v = getenv(name) ? float(atof(getenv(name))) : usual; \
-        return v;                                                                \
-    }())
 using Configuration = std::array<float, MOST_ARM_VARIABLES>;
 
 // Its coordinates count from the robot's root. Links that cannot move are not set against obstacles.

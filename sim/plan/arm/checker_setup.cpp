@@ -150,25 +150,13 @@ Ball ArmChecker::add_levers(std::uint32_t part, std::uint32_t top, std::span<flo
 void ArmChecker::add_pairs(Notes& notes) {
     const RobotModel& robot = problem.robot;
     const std::size_t count = robot.variables.size();
-    // The nearest frame above that has shapes.
-    const auto bearer_of = [&](std::uint32_t frame) {
-        do {
-            frame = frames[frame].parent;
-        } while (frame > 0 && std::ranges::count(parts, frame, &kernels::ArmPart::frame) == 0);
-        return frame;
-    };
     std::vector<std::string> touching;
     for (std::uint32_t a = 0; a < parts.size(); ++a) {
         for (std::uint32_t b = a + 1; b < parts.size(); ++b) {
             const std::size_t outer = sources_[a].link;
             const std::size_t inner = sources_[b].link;
             const bool is_held = problem.holds && outer + 1 == robot.links.size();
-            const bool are_neighbours = bearer_of(parts[a].frame) == parts[b].frame ||
-                                        (parts[b].frame > 0 && bearer_of(parts[b].frame) == parts[a].frame);
-            if (parts[a].frame == parts[b].frame) continue;
-            if (is_held          ? robot.descends_from(inner, robot.carrier_of(outer))
-                : robot.disabled ? robot.disabled->contains({inner, outer})
-                                 : are_neighbours)
+            if (is_held ? robot.descends_from(inner, robot.carrier_of(outer)) : robot.never_tests({inner, outer}))
                 continue;
             std::array above{parts[a].frame, parts[b].frame};
             while (above[0] != above[1]) *std::ranges::max_element(above) = frames[std::ranges::max(above)].parent;

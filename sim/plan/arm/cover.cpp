@@ -1,6 +1,5 @@
 #include "sim/plan/arm/cover.hpp"
 
-#include <bitset>
 #include <map>
 
 #include "kernels/plan/arm/arm.h"
@@ -59,7 +58,7 @@ std::vector<Vec3> witnesses_among(std::span<const Corners> patches, double cube)
 Ball ball_round(std::span<const Ball> balls) {
     Vec3 centre = balls[0].centre;
     const auto reach_of = [&](const Ball& ball) { return length(ball.centre - centre) + ball.radius; };
-    for (int step = 1; step <= 200; ++step) {
+    for (int step = 1; step <= 100; ++step) {
         const Ball furthest = std::ranges::max(balls, {}, reach_of);
         if (furthest.centre != centre)
             centre = centre + unit(furthest.centre - centre) * (reach_of(furthest) / (step + 1));
@@ -74,7 +73,7 @@ struct Site {
 };
 
 std::vector<Site> sites_in(const Interior& interior, const Box& bounds, std::span<const Vec3> witnesses) {
-    constexpr double lattice_points = 800;
+    constexpr double lattice_points = 500;
     std::vector<Vec3> centres;
     const Vec3 size = bounds.size();
     const double pitch = std::max(std::cbrt(bounds.volume() / lattice_points), length(size) / 40);
@@ -94,6 +93,7 @@ std::vector<Site> sites_in(const Interior& interior, const Box& bounds, std::spa
             excesses[k] = static_cast<float>(length(witnesses[k] - centre));
         const float depth = std::ranges::min(excesses);
         for (float& excess : excesses) excess -= depth;
+        excesses.resize((excesses.size() + LANES - 1) / LANES * LANES);
         sites.push_back({centre, std::move(excesses)});
     }
     return sites;
@@ -101,21 +101,30 @@ std::vector<Site> sites_in(const Interior& interior, const Box& bounds, std::spa
 
 // Greedily. Nothing if it takes too many.
 std::vector<Vec3> centres_within(std::span<const Site> sites, double excess) {
-    using Witnesses = std::bitset<most_witnesses>;
-    std::vector<Witnesses> covered(sites.size());
+    using kernels::lane_bits, kernels::stored_real;
+    // A bit for each witness that is left out.
+    using Witnesses = std::array<std::uint64_t, most_witnesses / 64>;
+    std::vector<Witnesses> missed(sites.size());
     for (std::size_t site = 0; site < sites.size(); ++site) {
-        for (std::size_t k = 0; k < sites[site].excesses.size(); ++k)
-            covered[site][k] = sites[site].excesses[k] <= excess;
+        for (std::size_t k = 0; k < sites[site].excesses.size(); k += LANES)
+            missed[site][k / 64] |=
+                std::uint64_t{lane_bits(REAL_AT(&sites[site].excesses[k]) > static_cast<float>(excess))} << k % 64;
     }
     std::vector<Vec3> centres;
-    for (Witnesses done; done.count() < sites[0].excesses.size();) {
-        if (centres.size() == usual_spheres) return {};
-        const auto best =
-            std::ranges::max_element(covered, {}, [&](const Witnesses& own) { return (own | done).count(); });
-        done |= *best;
-        centres.push_back(sites[static_cast<std::size_t>(best - covered.begin())].centre);
+    std::vector<int> counts(sites.size());
+    Witnesses left;
+    left.fill(UINT64_MAX);
+    while (centres.size() < usual_spheres) {
+        for (std::size_t site = 0; site < sites.size(); ++site) {
+            counts[site] = 0;
+            for (std::size_t k = 0; k < left.size(); ++k) counts[site] += std::popcount(missed[site][k] & left[k]);
+        }
+        const auto best = static_cast<std::size_t>(std::ranges::min_element(counts) - counts.begin());
+        centres.push_back(sites[best].centre);
+        if (counts[best] == 0) return centres;
+        for (std::size_t k = 0; k < left.size(); ++k) left[k] &= missed[best][k];
     }
-    return centres;
+    return {};
 }
 
 std::vector<Vec3> best_centres(std::span<const Site> sites, double size) {
@@ -170,7 +179,7 @@ Cover cover_of(const std::vector<Solid>& solids, const Interior& interior) {
     const double size = length(surface.bounds().size());
     const double sagitta = std::ranges::max(solids, {}, &Solid::sagitta).sagitta();
     std::vector<Corners> patches;
-    for (std::size_t k = 0; k < surface.triangles.size(); ++k) add_patches(surface.corners(k), size / 14, patches);
+    for (std::size_t k = 0; k < surface.triangles.size(); ++k) add_patches(surface.corners(k), size / 11, patches);
     const std::vector<Vec3> witnesses = witnesses_among(patches, std::max(std::sqrt(surface.area() / 300), size / 200));
     for (const Vec3& witness : witnesses) balls.push_back({witness, 0});
     cover.whole = {ball_round(balls).centre, 0};
@@ -180,14 +189,17 @@ Cover cover_of(const std::vector<Solid>& solids, const Interior& interior) {
         const double depth = std::max(interior.depth_at(centre), 0.0);
         cover.spheres.push_back({centre, depth, depth});
     }
+    std::vector<double> excesses(cover.spheres.size());
     // The witnesses only chose the centres. The radii are from the whole surface.
     for (const Corners& patch : patches) {
         const auto reach_from = [&](const Cover::Sphere& sphere) {
             const auto squared = [&](std::size_t k) { return dot(patch[k] - sphere.centre, patch[k] - sphere.centre); };
             return std::sqrt(std::max({squared(0), squared(1), squared(2)})) + sagitta;
         };
-        Cover::Sphere& best = *std::ranges::min_element(
-            cover.spheres, {}, [&](const Cover::Sphere& sphere) { return reach_from(sphere) - sphere.inner; });
+        std::ranges::transform(cover.spheres, excesses.begin(),
+                               [&](const Cover::Sphere& sphere) { return reach_from(sphere) - sphere.inner; });
+        Cover::Sphere& best =
+            cover.spheres[static_cast<std::size_t>(std::ranges::min_element(excesses) - excesses.begin())];
         best.outer = std::max(best.outer, reach_from(best));
     }
     return cover;

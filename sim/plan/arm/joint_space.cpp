@@ -5,7 +5,7 @@
 namespace talus {
 
 JointSpace::JointSpace(const ArmChecker& checker, const JointValues& start)
-    : checker(checker), count(start.size()), berth(tune("BERTH", 0.005F) * checker.size) {
+    : checker(checker), count(start.size()), berth(0.003F * checker.size) {
     for (std::size_t k = 0; k < count; ++k) {
         const JointVariable& variable = checker.problem.robot.variables[k];
         low_[k] = static_cast<float>(variable.is_endless() ? start[k] : variable.lower);

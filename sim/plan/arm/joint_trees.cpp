@@ -8,7 +8,7 @@ JointTrees::JointTrees(const JointSpace& space, const Configuration& start, std:
     : space_(space),
       random_(kernels::stream_for(seed, 0)),
       trees_{{{{}, NearestIndex(space.count)}, {{}, NearestIndex(space.count)}}},
-      range_(tune("RANGE", 1.0F)) {
+      range_(1.4F) {
     // The chord between two upright configurations tilts by the square of its length.
     if (const auto& upright = space.checker.problem.upright)
         range_ = std::min(range_, static_cast<float>(2 * std::sqrt(upright->tolerance)));
@@ -37,7 +37,7 @@ std::uint32_t JointTrees::step(Tree& tree, std::uint32_t from, const Configurati
         return NONE;
     if (!space_.checker.looks_free(origin, next, least)) return NONE;
     // Where proofs keep failing, the obstacles are too thin for the samples.
-    const bool is_eager = failures_ > tune("EAGER", 8);
+    const bool is_eager = failures_ > 16;
     if (is_eager && !space_.checker.is_free(origin, next, space_.care_with(least / 4))) return NONE;
     return add(tree, {next, from, is_eager});
 }
@@ -45,20 +45,16 @@ std::uint32_t JointTrees::step(Tree& tree, std::uint32_t from, const Configurati
 std::uint32_t JointTrees::explore(Tree& tree, float least) {
     Configuration target = space_.sample(random_);
     const kernels::NearPoints near = tree.index.nearest(space_.point_of(target).data());
-    const std::uint32_t from = near.index[0];
-    const float distance = std::sqrt(near.squared[0]);
-    if (distance > tree.nodes[from].domain) return NONE;
-    const float octaves = std::log2(1 + static_cast<float>(tries_) / tune("SHRINK", 100));
-    const float longest = range_ * std::exp2(-std::min(octaves, 6.0F) * kernels::next_random(&random_));
-    if (distance <= longest && !space_.project(target)) return NONE;
-    const std::uint32_t added = step(tree, from, target, longest, least);
-    if (added == NONE) tree.nodes[from].domain = tune("DOMAIN", 1e30F);
-    return added;
+    // The longer the search lasts, the shorter some of its steps are.
+    const float longest = range_ / (1 + std::min(static_cast<float>(tries_) / 4000, 60.0F) *
+                                            std::pow(kernels::next_random(&random_), 2.0F));
+    if (near.squared[0] <= longest * longest && !space_.project(target)) return NONE;
+    return step(tree, near.index[0], target, longest, least);
 }
 
 std::uint32_t JointTrees::connect(Tree& tree, const Configuration& target, float least) {
     std::uint32_t node = tree.index.nearest(space_.point_of(target).data()).index[0];
-    const float longest = range_ * (space_.checker.problem.upright ? 1 : tune("CONNECT", 1.0F));
+    const float longest = range_ * (space_.checker.problem.upright ? 1 : 2);
     while (node != NONE && tree.nodes[node].at != target) {
         gap_ = std::min(gap_, space_.length_between(tree.nodes[node].at, target));
         node = step(tree, node, target, longest, least);
@@ -96,9 +92,8 @@ std::vector<Configuration> JointTrees::grow(std::size_t count) {
         const float least =
             std::max(space_.berth / (1 + static_cast<float>(tries_) / 2000 * kernels::next_random(&random_)),
                      3 * space_.checker.slack);
-        // The smaller tree is the one that is hemmed in.
-        const std::size_t side =
-            (trees_[0].nodes.size() < trees_[1].nodes.size()) == (tries_ % std::size_t(tune("OTHER", 8)) != 0) ? 0 : 1;
+        // The smaller tree is the one that is hemmed in, so it gets nearly all tries.
+        const std::size_t side = (trees_[0].nodes.size() < trees_[1].nodes.size()) == (tries_ % 256 != 0) ? 0 : 1;
         std::array<std::uint32_t, 2> tips{};
         tips.at(side) = explore(trees_.at(side), least);
         if (tips.at(side) == NONE) continue;

@@ -24,8 +24,7 @@ private:
     struct Node {
         Configuration at;
         std::uint32_t parent;
-        bool is_proven;           // its edge
-        float domain = FAR_AWAY;  // within which samples draw it on
+        bool is_proven;  // its edge
     };
     struct Tree {
         std::vector<Node> nodes;

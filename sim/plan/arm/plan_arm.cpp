@@ -1,10 +1,10 @@
 #include "sim/plan/arm/plan_arm.hpp"
 
 #include "scheduler/stopwatch.hpp"
+#include "sim/geometry/robot/trajectory.hpp"
 #include "sim/plan/arm/goals.hpp"
 #include "sim/plan/arm/joint_nodes.hpp"
 #include "sim/plan/arm/joint_trees.hpp"
-#include "sim/plan/arm/trajectory.hpp"
 #include "sim/plan/shorten.hpp"
 
 namespace talus {

@@ -141,8 +141,10 @@ ArmProblem read_arm_problem(const Value& whole, const Reading& reading) {
     std::optional<Scene> scene = read_scene_of(root, reading, name, "robots", "follow");
     ArmProblem problem;
     RobotFiles files;
-    if (name) {
-        // SCENE
+    const SceneRobot* own = name ? &scene.value().robots[index_named(*name, scene->robots, reading, "robot")] : nullptr;
+    if (own != nullptr) {
+        files = own->files;
+        problem.ends = {{own->joints, {}, own->origin}};
     } else {
         Keys keys(root["robot"], codec::table(codec::declare_robot_files).listed(Keys::Pass::list), reading);
         codec::declare_robot_files(keys, files);
@@ -159,7 +161,7 @@ ArmProblem read_arm_problem(const Value& whole, const Reading& reading) {
     problem.ends.push_back(read_arm_end(root["goal"], reading, robot));
     if (const auto upright = root.find("upright")) problem.upright = read_upright(*upright, reading, problem);
     if (const auto held = root.find("held")) add_held_part(*held, reading, problem);
-    problem.obstacles = read_obstacles(root, reading, scene);
+    problem.obstacles = read_obstacles(root, reading, scene, own);
     problem.clearance = root.number("clearance", clearance_range).value_or(0);
     problem.accelerations = read_accelerations(root, robot);
     problem.files = reading.table_files;

@@ -28,7 +28,7 @@ Form form_of_mesh(const BodyGroup& body, Mesh mesh, const Value& value, Notes& n
     const auto form_with = [&](unsigned cells) { return convex ? hull_form(*hull, cells) : field_form(mesh, cells); };
     const auto cells = static_cast<unsigned>(body.resolution.value_or(usual_resolution));
     Form form = form_with(cells);
-    const double needed = std::ceil(1.2 * form.shape.field.cell / form.shape.core * cells);
+    const double needed = cells_needed_for(form, cells);
     if (needed <= cells) return form;
     if (body.resolution) {
         notes.push_back(

@@ -5,8 +5,6 @@
 
 namespace talus {
 
-inline constexpr unsigned finest_resolution = 256;
-
 // `value` is that of the shape's key. Null in a scene that is read without its files.
 std::shared_ptr<const Form> form_of(const BodyGroup& body, const Value& value, const Reading& reading);
 

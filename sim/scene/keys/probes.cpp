@@ -32,10 +32,12 @@ constexpr std::array<Key, 5> body_keys{{
     {"body_turn", "rad", "The orientation of that body, as a rotation vector."},
     {"body_angular_momentum", "kg m²/s", "The angular momentum of that body about its centre of mass."},
 }};
-constexpr std::array<Key, 3> joint_keys{{
+constexpr std::array<Key, 4> joint_keys{{
     {"joint_force", "N", "The mean force of that joint on its `body` since the last row, with motor and impacts."},
     {"joint_torque", "N m", "Likewise its mean torque about the anchor."},
     {"joint_travel", "rad or m", "How far that joint has turned or slid, or the distance between a rope's ends."},
+    {"joint_effort", "N m or N",
+     "The part of `joint_torque` about a hinge's axis, or of `joint_force` along a slider's."},
 }};
 
 template <class Measured, class Subject, class Codec>

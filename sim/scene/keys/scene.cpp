@@ -154,8 +154,10 @@ void declare_matter(Keys& keys, Scene& scene) {
                     scene.absorbers, declare_absorber, most_fluids);
     settings({"sph", "", "The settings of the solver for fluids."}, scene.sph, declare_sph, !scene.fluids.empty());
     declare_entries(keys, {"bodies", "", "[Rigid bodies](bodies.md)."}, scene.bodies, declare_body, SIZE_MAX);
+    declare_robots(keys, scene);
     declare_entries(keys, {"joints", "", "[Joints](bodies.md#joints) between rigid bodies."}, scene.joints,
                     declare_joint, most_joints);
+    keys.check([&](const Section&) { add_joints_of_robots(scene, keys.reading()); });
     settings({"rigid", "", "The settings of the solver for exact rigid bodies."}, scene.rigid, declare_rigid,
              scene.has_exact_bodies());
     declare_entries(keys, {"cloths", "", "Sheets of [cloth](cloth.md)."}, scene.cloths, declare_cloth, most_cloths);

@@ -142,6 +142,10 @@ struct OneBody {
     static ValueType type() { return {Kind::text, "name"}; }
 };
 void declare_joint(Keys& keys, Joint& joint);
+// With their links, which come after the bodies.
+void declare_robots(Keys& keys, Scene& scene);
+// Once the joints have been read.
+void add_joints_of_robots(Scene& scene, const Reading& reading);
 void declare_cloth(Keys& keys, Cloth& cloth);
 void check_cloths_are_apart(const Scene& scene);
 void declare_continuum(Keys& keys, Continuum& continuum);
@@ -155,6 +159,9 @@ void declare_entries(Keys& keys, const Key& key, std::vector<Entry>& entries, vo
                      std::size_t most) {
     if (!keys.is_writing()) return keys.optional(key, entries, List{table(declare), most});
     for (Entry& entry : entries) {
+        if constexpr (requires { entry.is_of_robot; }) {
+            if (entry.is_of_robot) continue;
+        }
         std::span one(&entry, 1);
         keys.put(key.name, list_node(one, table(declare), keys));
     }

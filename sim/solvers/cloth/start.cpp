@@ -74,7 +74,7 @@ void check_bodies(const Scene& scene, const Fabric& fabric) {
         grid.for_each_near(from + along * 0.5, length(along) / 2, [&](std::uint32_t index) {
             const BodyView& body = bodies[index];
             const double allowed = std::min<double>(cloth.thickness, body.form->shape.core) / 2;
-            for (double share = 0; share <= 1;) {
+            for (double share = 0; share <= 1 && !body.form->is_bare;) {
                 const Vec3 at = from + along * share;
                 const double distance = body.boundary_at(scene.world.separation(at, body.pose.shift), 1e18).distance;
                 if (distance < -allowed) refuse_start(cloth, "within", "body", scene.group_of_body(index).origin, at);

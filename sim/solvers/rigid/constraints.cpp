@@ -11,18 +11,23 @@ namespace {
 constexpr double quiet_before_sleep = 0.5;  // s
 constexpr std::uint32_t blocks_in_grain = 12;
 
-void run_joints(RigidState& state, std::uint32_t pass, std::int64_t substep, bool last) {
+kernels::JointPass joint_pass_of(const RigidState& state, std::uint32_t pass, std::int64_t substep, bool last) {
     const auto count = static_cast<float>(state.settings.substeps);
     const float speed_lag = static_cast<float>(substep + 1) / count - 0.5F;
     const float done = static_cast<float>(substep + (pass == PUSHING ? 0 : 1)) / count;
     const float error_lag = done * (done - 1 + 1 / count) * state.step.duration / 2;
-    const kernels::JointPass joint_pass{
-        speed_lag,     error_lag, pass == WARMING ? 1U : 0U, pass == RELAXING ? 1U : 0U, 1 / state.step.substep,
-        last ? 1U : 0U};
-    if (state.free_linkages > 0 && pass != WARMING)
-        state.executor.launch(state.plan.place, "solve linkages", TALUS_KERNEL(solve_linkages),
-                              {state.free_linkages, 4}, joint_pass, state.linkage_places, state.factor_entries,
-                              state.linked_rows, state.joint_rows, state.body_velocities);
+    return {speed_lag,     error_lag, pass == WARMING ? 1U : 0U, pass == RELAXING ? 1U : 0U, 1 / state.step.substep,
+            last ? 1U : 0U};
+}
+
+void run_linkages(RigidState& state, const kernels::JointPass& pass) {
+    if (state.linkages.empty()) return;
+    const auto motions = state.executor.write(state.body_velocities);
+    for_items(state.executor, "solve linkages", state.linkages.size(), 8,
+              [&](std::uint32_t k) { state.linkages[k].solve(pass, state.linked_rows, motions); });
+}
+
+void run_joints(RigidState& state, const kernels::JointPass& joint_pass) {
     const Colours& colours = state.joint_colours;
     const auto launch = [&](std::uint32_t first, std::uint32_t items, std::uint32_t run) {
         if (items * run > 0)
@@ -35,7 +40,8 @@ void run_joints(RigidState& state, std::uint32_t pass, std::int64_t substep, boo
 }
 
 void run_pass(RigidState& state, std::uint32_t pass, std::int64_t substep, bool last = false) {
-    run_joints(state, pass, substep, last);
+    const kernels::JointPass joint_pass = joint_pass_of(state, pass, substep, last);
+    run_joints(state, joint_pass);
     const Colours& colours = state.colours;
     const std::uint32_t groups = ROW_LANES / state.executor.shape(state.plan.place).lanes;
     const auto launch = [&](std::uint32_t block, std::uint32_t items, std::uint32_t run) {
@@ -50,6 +56,8 @@ void run_pass(RigidState& state, std::uint32_t pass, std::int64_t substep, bool 
     if (state.scene.rigid.solver == ConstraintSolver::jacobi && state.links.size() > 0)
         state.executor.launch(state.plan.place, "average bodies", TALUS_KERNEL(average_copies),
                               {state.count(), body_grain}, state.copy_starts, state.body_velocities);
+    // They come last, so that it is the contacts that give.
+    run_linkages(state, joint_pass);
 }
 
 // For Jacobi. Returns the first record that is still spare.

@@ -180,7 +180,7 @@ void list_wall_pairs(const RigidState& state, std::uint32_t body, double reach, 
     thread_local std::vector<std::uint32_t> pieces;
     for (std::uint32_t wall = 0; wall < state.walls.size(); ++wall) {
         const WallSweep& sweep = state.walls[wall];
-        if (!sweep.present) continue;
+        if (!sweep.present || state.builds[body].start.form->is_bare) continue;
         pieces.clear();
         const double way = sweep.moves() ? length(sweep.velocity_at(own.pose.shift)) * state.plan.step : 0;
         state.wall_pieces.list_near(wall, sweep, own.pose.shift, reach + way + lookout_of(state, wall), pieces);

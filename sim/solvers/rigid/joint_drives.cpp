@@ -23,7 +23,10 @@ double motor_speed_of(const RigidState& state, const JointBuild& build, double t
     double speed = joint.motor_speed.value_or(0);
     if (!joint.target.empty()) {
         const auto target_at = [&](double at) {
-            return std::clamp(joint.target.at(at)[0] * joint.unit(), stops[0], stops[1]);
+            // A jump in speed at each row of a robot's path would be a blow to its motor.
+            const Vec3 target =
+                joint.is_of_robot ? joint.target.mean_about(at, time_between_rows / 2) : joint.target.at(at);
+            return std::clamp(target[0] * joint.unit(), stops[0], stops[1]);
         };
         const double error = target_at(time) - travel;
         double closing = std::abs(error) * -std::expm1(-step / Joint::settling_time) / step;
@@ -46,6 +49,7 @@ kernels::JointRow spring_row(kernels::JointRow row, const JointSpring& spring, d
     row.kind = SPRING_ROW;
     row.error -= static_cast<float>(rest);
     row.rate = static_cast<float>(spring.stiffness / damping);
+    row.damping = static_cast<float>(substep * damping);
     row.kept = static_cast<float>(substep * damping / (row.mass + substep * damping));
     return row;
 }
@@ -66,7 +70,8 @@ void add_drive_rows(const RigidState& state, const JointBuild& joint, double tim
         kernels::JointRow& row = rows.rows[rows.count++] = along;
         row.rate = 0;
         row.kept = 1;
-        row.speed = static_cast<float>(motor_speed_of(state, joint, time, along.mass));
+        row.speed =
+            static_cast<float>(motor_speed_of(state, joint, time, std::max<double>(along.mass, source.driven_inertia)));
         if (source.motor_limit) row.limit = static_cast<float>(*source.motor_limit * state.step.substep);
         row.impulse = std::clamp(along.impulse - static_cast<float>(last.spring + last.stop), -row.limit, row.limit);
     }
@@ -92,6 +97,7 @@ void list_joined(RigidState& state) {
         if (state.holds(joint) && state.scene.joints[joint.source].type != JointType::rope)
             state.joined.push_back({std::ranges::min(joint.bodies), std::ranges::max(joint.bodies)});
     }
+    for (const auto& [a, b] : state.scene.passing_bodies) state.joined.push_back({state.body_of(a), state.body_of(b)});
     std::ranges::sort(state.joined);
     state.joined_is_stale = false;
 }

@@ -88,22 +88,12 @@ void store_sides(const Sides& sides, float (*to)[8]) {  // NOLINT(modernize-avoi
     }
 }
 
-std::uint32_t held_count_of(const Joint& joint) {
-    switch (joint.type) {
-        case JointType::ball: return 3;
-        case JointType::fixed: return 6;
-        case JointType::rope: return 0;
-        default: return 5;
-    }
-}
-
 kernels::JointRows rows_of(const RigidState& state, const JointBuild& joint, double time) {
     const JointState& last = state.joints[joint.source];
     const Joint& source = state.scene.joints[joint.source];
     kernels::JointRows rows{{},
                             {joint.bodies[0], joint.bodies[1]},
                             {state.moves(joint.bodies[0]), state.moves(joint.bodies[1])},
-                            0,
                             0,
                             static_cast<float>(std::min<double>(source.strength * state.step.substep, FAR_AWAY))};
     if (is_idle(state, joint)) return rows;
@@ -117,10 +107,9 @@ kernels::JointRows rows_of(const RigidState& state, const JointBuild& joint, dou
         lines[k] = {lines[k].measure, now[k].error,
                     (inner_of(lines[k].measure, speeds) - inner_of(now[k].measure, speeds)) * (step / ahead)};
     const std::uint32_t held = rows.count = held_count_of(source);
-    const bool is_driven = source.has_motor() || source.spring || source.limits || source.type == JointType::rope;
     if (source.type == JointType::hinge) lines[5].error = last.travel;
     std::array<Sides, 6> effects{};
-    for (std::size_t k = 0; k < held + (is_driven ? 1 : 0); ++k) {
+    for (std::size_t k = 0; k < held + (is_driven(source) ? 1 : 0); ++k) {
         JointLine& line = lines[k];
         for (std::size_t j = 0; j < k; ++j) {
             const double share = -inner_of(line.measure, effects[j]) / inner_of(lines[j].measure, effects[j]);
@@ -170,19 +159,23 @@ void measure_travel(RigidState& state, const JointBuild& build) {
 
 }  // namespace
 
-std::uint32_t row_count_of(const Joint& joint) { return held_count_of(joint) + (joint.has_motor() ? 1 : 0); }
+std::uint32_t held_count_of(const Joint& joint) {
+    switch (joint.type) {
+        case JointType::ball: return 3;
+        case JointType::fixed: return 6;
+        case JointType::rope: return 0;
+        default: return 5;
+    }
+}
 
 void build_joints(RigidState& state) {
     const Scene& scene = state.scene;
-    const auto body_of = [&](std::size_t group) {
-        return static_cast<std::uint32_t>(std::ranges::lower_bound(state.builds, group, {}, &BodyBuild::group) -
-                                          state.builds.begin());
-    };
     Palette palette(state);
     std::vector<std::vector<JointBuild>> by_colour;
     for (std::size_t index = 0; index < scene.joints.size(); ++index) {
         const Joint& joint = scene.joints[index];
-        JointBuild build{{body_of(joint.body), joint.other ? body_of(*joint.other) : state.ground()}, {}, {}, index};
+        JointBuild build{
+            {state.body_of(joint.body), joint.other ? state.body_of(*joint.other) : state.ground()}, {}, {}, index};
         for (std::size_t side = 0; side < 2; ++side) {
             const Pose pose = pose_of(state, build.bodies[side]);
             const Vec3& anchor = side == 1 && joint.type == JointType::rope ? joint.other_anchor : joint.anchor;
@@ -190,6 +183,9 @@ void build_joints(RigidState& state) {
             build.anchors[side] = pose.rotation.inverse()(arm);
             build.frames[side] = pose.rotation.inverse() * Rotation::from_z_to(joint.axis);
         }
+        const Rotation frame = build.frames[1];
+        if (joint.type == JointType::hinge) build.frames[1] = frame * Rotation::about({0, 0, -joint.start});
+        if (joint.type == JointType::slider) build.anchors[1] = build.anchors[1] - frame({0, 0, joint.start});
         const std::uint32_t colour = palette.colour(build.bodies[0], build.bodies[1]);
         by_colour.resize(std::max<std::size_t>(by_colour.size(), colour + 1));
         by_colour[colour].push_back(build);
@@ -202,7 +198,10 @@ void build_joints(RigidState& state) {
     state.joint_colours = colours_of(sizes, 128);
     state.joints.resize(scene.joints.size());
     state.drives.resize(scene.joints.size());
-    for (const JointBuild& build : state.joint_builds) measure_travel(state, build);
+    for (const JointBuild& build : state.joint_builds) {
+        state.joints[build.source].travel = scene.joints[build.source].start;
+        measure_travel(state, build);
+    }
     list_joined(state);
     state.joint_impulses.resize(scene.joints.size());
     state.joints_by_body =
@@ -213,7 +212,7 @@ std::vector<Sides> held_ways(const RigidState& state, const JointBuild& joint, c
     const Joint& source = state.scene.joints[joint.source];
     if (!state.holds(joint) || std::isfinite(source.strength)) return {};
     const std::array<JointLine, 6> lines = lines_of(state, joint, poses);
-    std::vector<Sides> ways(row_count_of(source) - (source.motor_limit ? 1 : 0));
+    std::vector<Sides> ways(held_count_of(source) + (source.has_motor() && !source.motor_limit ? 1 : 0));
     for (std::size_t k = 0; k < ways.size(); ++k) {
         // Independent of each other, or a small body on a long arm would take thousands of sweeps.
         ways[k] = lines[k].measure;
@@ -239,9 +238,13 @@ void prepare_joints(RigidState& state, double time) {
     if (state.joints.empty()) return;
     state.joint_rows.renew(state.joints.size());
     const auto rows = state.executor.write(state.joint_rows);
-    for_items(state.executor, "prepare joints", rows.size(), 64,
-              [&](std::uint32_t k) { rows[k] = rows_of(state, state.joint_builds[k], time); });
-    factor_linkages(state, rows);
+    for_items(state.executor, "prepare joints", rows.size(), 64, [&](std::uint32_t k) {
+        rows[k].count = 0;
+        rows[k].strength = FAR_AWAY;
+        (state.is_linked[k] ? state.linked_rows[k] : rows[k]) = rows_of(state, state.joint_builds[k], time);
+    });
+    for_items(state.executor, "prepare linkages", state.linkages.size(), 4,
+              [&](std::uint32_t k) { state.linkages[k].start_step(state); });
 }
 
 void finish_joints(RigidState& state) {
@@ -249,14 +252,15 @@ void finish_joints(RigidState& state) {
     const auto all = state.executor.read(state.joint_rows);
     for (std::size_t k = 0; k < all.size(); ++k) {
         const JointBuild& build = state.joint_builds[k];
-        if (all[k].count == 0) {
+        const kernels::JointRows& own = state.is_linked[k] ? state.linked_rows[k] : all[k];
+        if (own.count == 0) {
             rest_joint(state, build);
             continue;
         }
         JointState& joint = state.joints[build.source];
         joint.impulses = {};
         Wrench sum;
-        for (const kernels::JointRow& row : std::span(all[k].rows, all[k].count)) {
+        for (const kernels::JointRow& row : std::span(own.rows, own.count)) {
             const auto measure = [&](std::size_t side) {
                 return Wrench{vec_at(row.measure[side]), vec_at(row.measure[side] + 4)};
             };
@@ -271,7 +275,7 @@ void finish_joints(RigidState& state) {
                           pose_after(state, build.bodies[0], -(state.plan.step + state.step.substep) / 2).rotation,
                           sum);
         measure_travel(state, build);
-        if (all[k].strength == 0) let_go(state, build);
+        if (own.strength == 0) let_go(state, build);
     }
 }
 

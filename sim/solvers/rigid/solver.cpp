@@ -256,7 +256,8 @@ void RigidSolver::remove_departed(double time) {
     bool any = false;
     for (std::uint32_t index = 0; index < state.count(); ++index) {
         BodyState& body = state.bodies[index];
-        if (!state.moves(index) || body.gone != 0) continue;
+        // A robot does not come apart where it reaches over an outlet, or out of the world.
+        if (!state.moves(index) || body.gone != 0 || scene.bodies[state.builds[index].group].is_of_robot) continue;
         const std::optional<std::size_t> outlet = outlet_at(scene, body.pose.shift, time);
         if (!outlet && scene.world.box.clamp(body.pose.shift) == body.pose.shift) continue;
         const BodyView& build = state.builds[index].start;
@@ -310,15 +311,21 @@ std::vector<BodyView> RigidSolver::views() const {
     std::vector<BodyView> all;
     all.reserve(state.count());
     for (std::uint32_t index = 0; index < state.count(); ++index) {
-        const BodyState& body = state.bodies[index];
-        if (body.gone != 0) continue;
-        BodyView& view = all.emplace_back(state.builds[index].start);
-        view.pose = body.pose;
-        view.velocity = body.velocity;
-        view.spin = state.spin_from(index, body.momentum);
-        view.asleep = body.asleep != 0;
+        const BodyView& start = state.builds[index].start;
+        if (state.bodies[index].gone == 0 && !start.form->is_bare) all.push_back(view_of(start.id));
     }
     return all;
+}
+
+BodyView RigidSolver::view_of(std::uint32_t id) const {
+    const std::uint32_t index = places_[id - state_->plan.first_id];
+    const BodyState& body = state_->bodies[index];
+    BodyView view = state_->builds[index].start;
+    view.pose = body.pose;
+    view.velocity = body.velocity;
+    view.spin = state_->spin_from(index, body.momentum);
+    view.asleep = body.asleep != 0;
+    return view;
 }
 
 RigidTotals RigidSolver::totals() {
@@ -336,7 +343,14 @@ JointReading RigidSolver::joint(std::size_t index) const {
     const JointBuild& build = *std::ranges::find(state.joint_builds, index, &JointBuild::source);
     Wrench load = state.joints[index].impulses[0] * (1 / double{state.step.substep});
     load.torque = load.torque - cross(state.bodies[build.bodies[0]].pose.rotation(build.anchors[0]), load.force);
-    return {load, state.joint_impulses[index], state.duration, state.joints[index].travel};
+    const BodyState& body = state.bodies[build.bodies[0]];
+    return {load,
+            state.joint_impulses[index],
+            state.duration,
+            state.joints[index].travel,
+            (body.pose.rotation * build.frames[0])({0, 0, 1}),
+            state.spin_from(build.bodies[0], body.momentum),
+            state.scene.joints[index].type == JointType::slider};
 }
 
 BodiesAhead RigidSolver::ahead_of(std::size_t wall) const { return state_->ahead[wall]; }

@@ -35,6 +35,9 @@ struct JointReading {
     Wrench impulse;   // summed over the steps
     double duration;  // of those
     double travel;
+    Vec3 axis;
+    Vec3 spin;  // of its body
+    bool slides;
 };
 
 struct RigidState;
@@ -67,6 +70,8 @@ public:
     // None of these changes what the later steps give.
     // Those that have not left, by id.
     std::vector<BodyView> views() const;
+    // Also of a bare link, which is not among those.
+    BodyView view_of(std::uint32_t id) const;
     RigidTotals totals();
     JointReading joint(std::size_t index) const;
     BodiesAhead ahead_of(std::size_t wall) const;

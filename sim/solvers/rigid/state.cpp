@@ -78,9 +78,6 @@ RigidState::RigidState(Executor& executor, const Scene& scene, RigidPlan given)
       rolling_rows(executor.buffer<kernels::RollingRows>("body grip rows")),
       copy_starts(executor.buffer<std::uint32_t>("body copies")),
       joint_rows(executor.buffer<kernels::JointRows>("joints")),
-      linkage_places(executor.buffer<kernels::LinkagePlace>("linkages")),
-      linked_rows(executor.buffer<kernels::LinkedRow>("linkage rows")),
-      factor_entries(executor.buffer<kernels::FactorEntry>("linkage factors")),
       summed_links(executor.buffer<std::uint32_t>("body links to walls")),
       summed_impulses(executor.buffer<kernels::ManifoldImpulses>("body impulses on walls")) {
     add_bodies(*this);
@@ -118,7 +115,9 @@ Rotation RigidState::rotation_after(std::uint32_t index, const Vec3& turned) con
 }
 
 std::uint32_t RigidState::manifolds_between(std::uint32_t a, std::uint32_t b) const {
-    if (std::ranges::binary_search(joined, std::array{a, b})) return 0;
+    if (std::ranges::binary_search(joined, std::array{a, b}) || builds[a].start.form->is_bare ||
+        builds[b].start.form->is_bare)
+        return 0;
     const auto kinds = std::minmax(builds[a].start.form->shape.kind, builds[b].start.form->shape.kind);
     return kinds.second == FIELD_SHAPE && kinds.first != ROUND_SHAPE ? 2 : 1;
 }

@@ -10,6 +10,7 @@
 #include "sim/geometry/search/box_search.hpp"
 #include "sim/model/rigid_settings.hpp"
 #include "sim/solvers/rigid/impact_law.hpp"
+#include "sim/solvers/rigid/linkage.hpp"
 #include "sim/solvers/rigid/solver.hpp"
 #include "sim/solvers/rigid/wall_pieces.hpp"
 
@@ -64,13 +65,6 @@ struct JointBuild {
     std::size_t source;              // among the scene's
 };
 
-// Joints that are connected by moving bodies, with the pattern of their factor.
-struct Linkage {
-    std::vector<std::uint32_t> joints;  // among the builds
-    std::vector<kernels::LinkedRow> rows = {};
-    std::vector<kernels::FactorEntry> entries = {};
-};
-
 // Ranges of a list whose members share no moving body. The last `serial` may, and are taken one after another.
 struct Colours {
     std::vector<std::uint32_t> starts{0};
@@ -96,6 +90,11 @@ struct RigidState {
     bool moves(std::uint32_t index) const { return index < count() && movable[index] != 0; }
     const kernels::SurfacePair& surface_of(const kernels::BodyPair& pair) const {
         return surface_table[materials[pair.a] * step.materials + materials[pair.b]];
+    }
+    // Of a group of one.
+    std::uint32_t body_of(std::size_t group) const {
+        return static_cast<std::uint32_t>(std::ranges::lower_bound(builds, group, {}, &BodyBuild::group) -
+                                          builds.begin());
     }
     bool holds(const JointBuild& joint) const { return drives[joint.source].has_let_go == 0; }
     // Both at the start of the step.
@@ -176,10 +175,9 @@ struct RigidState {
     Buffer<kernels::RollingRows> rolling_rows;
     Words copy_starts;
     Buffer<kernels::JointRows> joint_rows;
-    std::size_t free_linkages = 0;  // those that bear on nothing, and so are solved at once
-    Buffer<kernels::LinkagePlace> linkage_places;
-    Buffer<kernels::LinkedRow> linked_rows;
-    Buffer<kernels::FactorEntry> factor_entries;
+    // Those of linkages are empty there, and are here.
+    std::vector<kernels::JointRows> linked_rows;
+    std::vector<bool> is_linked;
 
     // The links to walls whose impulses are summed over the step, with their pairs, in ascending order of those.
     bool sums_wall_impulses = false;
@@ -240,8 +238,11 @@ const Servo* servo_of(const Wall& wall);
 double lookout_of(const RigidState& state, std::uint32_t wall);
 
 void build_joints(RigidState& state);
-// Of those that hold, and its motor's.
-std::uint32_t row_count_of(const Joint& joint);
+// Of the ways that it holds, and whether anything acts along its travel.
+std::uint32_t held_count_of(const Joint& joint);
+inline bool is_driven(const Joint& joint) {
+    return joint.has_motor() || joint.spring || joint.limits || joint.type == JointType::rope;
+}
 // Lists the pairs that do not collide.
 void list_joined(RigidState& state);
 void let_go(RigidState& state, const JointBuild& joint);
@@ -249,7 +250,6 @@ void let_go(RigidState& state, const JointBuild& joint);
 void add_drive_rows(const RigidState& state, const JointBuild& joint, double time, const kernels::JointRow& along,
                     kernels::JointRows& rows);
 void build_linkages(RigidState& state);
-void factor_linkages(RigidState& state, std::span<kernels::JointRows> all);
 // The speeds that a joint keeps in an impact, with its bodies in those poses. All that can give way does.
 std::vector<Sides> held_ways(const RigidState& state, const JointBuild& joint, const std::array<Pose, 2>& poses);
 // On its body, about the centre of that, which is so turned.

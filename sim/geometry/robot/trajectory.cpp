@@ -1,9 +1,7 @@
-#include "sim/plan/arm/trajectory.hpp"
+#include "sim/geometry/robot/trajectory.hpp"
 
 namespace talus {
 namespace {
-
-constexpr double time_between_rows = 0.01;
 
 JointValues plus(JointValues values, const JointValues& way, double share) {
     for (std::size_t k = 0; k < values.size(); ++k) values[k] += way[k] * share;
@@ -44,7 +42,7 @@ struct Phase {
 
 class Timing {
 public:
-    Timing(std::vector<JointValues> path, const RobotModel& robot, const JointValues& accelerations)
+    Timing(std::vector<JointValues> path, const RobotModel& robot, const JointValues& accelerations, double most_cut)
         : path_(std::move(path)), accelerations_(accelerations), corners_(path_.size()), spans_(path_.size()) {
         JointValues speeds;
         std::ranges::transform(robot.variables, std::back_inserter(speeds), &JointVariable::top_speed);
@@ -53,7 +51,9 @@ public:
             const double length = distance_between(path_[k - 1], path_[k]);
             for (double& each : way) each /= length;
             lines_.push_back({way, length, most_along(way, speeds), most_along(way, accelerations)});
-            if (k > 1) corners_[k - 1].room = 0.4 * std::min(length, lines_[k - 2].length);
+            if (k > 1)
+                corners_[k - 1].room = std::min(0.4 * std::min(length, lines_[k - 2].length),
+                                                4 * most_cut / distance_between(way, lines_[k - 2].way));
         }
     }
 
@@ -168,10 +168,10 @@ private:
 }  // namespace
 
 Trajectory trajectory_along(std::vector<JointValues> path, const RobotModel& robot, const JointValues& accelerations,
-                            const MotionTest& is_free) {
+                            const MotionTest& is_free, double most_cut) {
     path.erase(std::unique(path.begin(), path.end()), path.end());
     if (path.size() == 1) return {{0}, path};
-    Timing timing(std::move(path), robot, accelerations);
+    Timing timing(std::move(path), robot, accelerations, most_cut);
     Trajectory trajectory = timing.sampled();
     while (timing.shrink_blocked_blends(trajectory, is_free)) trajectory = timing.sampled();
     for (JointValues& row : trajectory.rows) {
