@@ -54,7 +54,7 @@ private:
     bool always_touch(std::size_t pair) const;
     bool never_touch(std::size_t pair) const;
     void add_upright();
-    void add_obstacles(Notes& notes);
+    void add_obstacles();
     void refresh_view();
     void start_motion(const Configuration& from, const Configuration& to, kernels::ArmSamples& samples) const;
     // In the middle of the motion, for all of it that is within `reach`.

@@ -30,7 +30,7 @@ ArmChecker::ArmChecker(const collide::Engine& engine, const ArmProblem& problem,
     add_frames();
     add_parts(engine);
     add_pairs(notes);
-    add_obstacles(notes);
+    add_obstacles();
     add_upright();
     refresh_view();
 }
@@ -235,7 +235,7 @@ bool ArmChecker::never_touch(std::size_t pair) const {
     return boxes.empty();
 }
 
-void ArmChecker::add_obstacles(Notes& notes) {
+void ArmChecker::add_obstacles() {
     std::vector<Ball> swept;
     std::vector<float> unused(problem.robot.variables.size());
     double reach = 0;
@@ -247,24 +247,14 @@ void ArmChecker::add_obstacles(Notes& notes) {
     for (const Obstacle& obstacle : problem.obstacles)
         solids.push_back(cut_down(obstacle.solid.moved({{}, origin_ * -1}), 2 * (reach + problem.clearance)));
     const std::uint32_t roots = obstacles.add_obstacles(solids, problem.clearance);
-    const auto give_roots = [&](bool moving) {
-        for (std::size_t k = 0; k < parts.size(); ++k) {
-            const auto [x, y, z] = narrowed(swept[k].centre);
-            parts[k].near = 0;
-            for (std::uint32_t root = 0; root < roots && (parts[k].frame != 0) == moving; ++root) {
-                const kernels::Piece& piece = obstacles.pieces[root];
-                const float gap = std::sqrt(squared_gap_to(&piece, kernels::splat_vec(x, y, z))[0]);
-                if (gap < swept[k].radius + piece.radius + 0.02 * size + slack) parts[k].near |= 1U << root;
-            }
+    for (std::size_t k = 0; k < parts.size(); ++k) {
+        const auto [x, y, z] = narrowed(swept[k].centre);
+        for (std::uint32_t root = 0; root < roots && parts[k].frame != 0; ++root) {
+            const kernels::Piece& piece = obstacles.pieces[root];
+            const float gap = std::sqrt(squared_gap_to(&piece, kernels::splat_vec(x, y, z))[0]);
+            if (gap < swept[k].radius + piece.radius + 0.02 * size + slack) parts[k].near |= 1U << root;
         }
-        refresh_view();
-    };
-    give_roots(false);
-    arm.counts.pairs = 0;
-    if (const std::string touch = touch_at({}, slack); !touch.empty())
-        notes.push_back(
-            fmt::format("{}: {}; that link cannot move, so this is passed over", problem.ends[0].origin.source, touch));
-    give_roots(true);
+    }
 }
 
 void ArmChecker::add_upright() {

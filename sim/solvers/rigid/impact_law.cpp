@@ -9,6 +9,7 @@ void Impact::clear() {
     rows_.clear();
     contacts_.clear();
     joint_rows_.clear();
+    fitted_rows_ = 0;
 }
 
 Impact::Row& Impact::add_row(const Parties& between, const Sides& measure, double offset) {
@@ -21,12 +22,24 @@ Impact::Row& Impact::add_row(const Parties& between, const Sides& measure, doubl
     return rows_.emplace_back(Row{between, measure, effect, offset, 1 / inner_of(measure, effect)});
 }
 
-// Both get the mass of the easiest way in their plane, so that the resistance opposes the motion.
-void Impact::share_mass_of_last_two() {
-    Row& u = rows_[rows_.size() - 2];
-    Row& v = rows_.back();
-    u.mass = v.mass =
-        1 / ((1 / u.mass + 1 / v.mass) / 2 + std::hypot((1 / u.mass - 1 / v.mass) / 2, inner_of(u.measure, v.effect)));
+double Impact::answer_of(const Row& row, const Row& other) {
+    double sum = 0;
+    for (std::size_t side = 0; side < 2; ++side) {
+        const std::uint32_t party = row.parties[side];
+        if (!other.effects.empty()) {
+            sum += inner_of(row.measure[side], other.effects[party]);
+        } else if (party == other.parties[0] || party == other.parties[1]) {
+            sum += inner_of(row.measure[side], other.effect[party == other.parties[0] ? 0 : 1]);
+        }
+    }
+    return sum;
+}
+
+// That row and the next get the mass of the easiest way in their plane, so that the resistance opposes the motion.
+void Impact::share_mass(std::size_t first) {
+    Row& u = rows_[first];
+    Row& v = rows_[first + 1];
+    u.mass = v.mass = 1 / ((1 / u.mass + 1 / v.mass) / 2 + std::hypot((1 / u.mass - 1 / v.mass) / 2, answer_of(u, v)));
 }
 
 std::size_t Impact::add_contact(const Contact& contact) {
@@ -37,11 +50,11 @@ std::size_t Impact::add_contact(const Contact& contact) {
     for (const Vec3& axis : axes)
         add_row(contact.parties, {{{axis * -1, cross(axis, contact.arms[0])}, {axis, cross(contact.arms[1], axis)}}},
                 dot(axis, contact.drive));
-    share_mass_of_last_two();
+    share_mass(rows_.size() - 2);
     for (std::size_t k = 0; rolls && k < 3; ++k)
         add_row(contact.parties, {{{{}, axes[k] * -contact.rolling_radius}, {{}, axes[k] * contact.rolling_radius}}},
                 0);
-    if (rolls) share_mass_of_last_two();
+    if (rolls) share_mass(rows_.size() - 2);
     return contacts_.size() - 1;
 }
 
@@ -59,7 +72,9 @@ double Impact::speed_of(const Row& row) const {
 double Impact::set_impulse(Row& row, double impulse) {
     const double change = impulse - std::exchange(row.impulse, impulse);
     if (change == 0) return 0;
-    for (std::size_t side = 0; side < 2; ++side) {
+    for (std::size_t k = 0; k < row.effects.size(); ++k)
+        parties[k].speeds = parties[k].speeds + row.effects[k] * change;
+    for (std::size_t side = 0; side < 2 && row.effects.empty(); ++side) {
         Wrench& speeds = parties[row.parties[side]].speeds;
         speeds = speeds + row.effect[side] * change;
     }
@@ -79,11 +94,7 @@ double Impact::resist(std::span<Row> rows, double limit) {
 
 double Impact::sweep() {
     double most = 0;
-    effort_ += contacts_.size();
-    for (const std::size_t index : joint_rows_) {
-        Row& row = rows_[index];
-        most = std::max(most, set_impulse(row, row.impulse - row.mass * speed_of(row)));
-    }
+    effort_ += sweep_effort();
     for (const Listed& contact : contacts_) {
         const std::span<Row> rows = std::span(rows_).subspan(contact.first);
         double change = set_impulse(
@@ -131,6 +142,10 @@ void Impact::press_evenly() {
 
 // Books the impulses so far.
 void Impact::begin_phase() {
+    for (const Row& row : rows_) {
+        for (std::size_t k = 0; k < row.reactions.size(); ++k)
+            rows_[joint_rows_[k]].impulse += row.reactions[k] * row.impulse;
+    }
     for (Row& row : rows_) {
         for (std::size_t side = 0; side < 2; ++side) {
             Wrench& impulse = parties[row.parties[side]].impulse;
@@ -159,6 +174,7 @@ void Impact::limit_expansion(double compression_work) {
 
 bool Impact::exchange(Rebound rebound, std::size_t most_sweeps, double tolerance) {
     begin_phase();
+    if (!fit_to_joints(tolerance)) return false;
     press_evenly();
     const bool converged = solve(most_sweeps, tolerance) <= tolerance;
     const auto work_of = [&](const Row& row) { return row.impulse * (row.before + speed_of(row)) / 2; };

@@ -56,7 +56,9 @@ public:
     bool exchange(Rebound rebound, std::size_t most_sweeps, double tolerance);
 
     std::size_t contact_count() const { return contacts_.size(); }
-    // Sweeps times contacts, of all impacts so far.
+    // Of one sweep: its contacts, each of which moves all parties if there are joints.
+    std::size_t sweep_effort() const { return contacts_.size() * (joint_rows_.empty() ? 1 : 1 + parties.size() / 8); }
+    // Of all impacts so far.
     std::size_t effort() const { return effort_; }
     double fastest_closing() const;
     // Of all exchanges, on the second.
@@ -79,6 +81,9 @@ private:
         double most = HUGE_VAL;
         double sum = 0;
         double before = 0;  // its speed as the phase began
+        // Of a contact among joints: their impulses for a unit of its own, and the effect of all that on each party.
+        std::vector<double> reactions = {};
+        std::vector<Wrench> effects = {};
     };
 
     // Its rows are the normal, two of sliding, and perhaps one of twisting and two of rolling.
@@ -89,7 +94,11 @@ private:
     };
 
     Row& add_row(const Parties& between, const Sides& measure, double offset);
-    void share_mass_of_last_two();
+    // How the speed of the first answers an impulse of the second.
+    static double answer_of(const Row& row, const Row& other);
+    void share_mass(std::size_t first);
+    // Makes each contact's impulse keep the joints. False if those close a contact that then has no way to open.
+    bool fit_to_joints(double tolerance);
     double speed_of(const Row& row) const;
     // These return how far a speed has changed.
     double set_impulse(Row& row, double impulse);
@@ -104,6 +113,7 @@ private:
     std::vector<Row> rows_;
     std::vector<Listed> contacts_;
     std::vector<std::size_t> joint_rows_;
+    std::size_t fitted_rows_ = 0;
     double absorbed_ = 0;
     std::size_t effort_ = 0;
 };

@@ -134,7 +134,7 @@ bool Impacts::run_rounds(bool rebounds, bool starts_in_heap) {
                              (starts_in_heap && (!violent_ || impact_.contact_count() > least_contacts));
         const double tolerance = closing * (in_heap ? 1e-3 : 1e-5);
         const std::size_t effort = (in_heap ? effort_in_heaps : effort_alone) / first_followed_;
-        const std::size_t sweeps = effort / (impact_.contact_count() + joint_rows_.size() / 3);
+        const std::size_t sweeps = effort / impact_.sweep_effort();
         const bool is_last = in_heap || repeats >= most_repeats + impact_.contact_count();
         const Impact::Rebound rebound = !rebounds ? Impact::Rebound::none
                                         : is_last ? Impact::Rebound::final

@@ -213,15 +213,7 @@ std::vector<Sides> held_ways(const RigidState& state, const JointBuild& joint, c
     if (!state.holds(joint) || std::isfinite(source.strength)) return {};
     const std::array<JointLine, 6> lines = lines_of(state, joint, poses);
     std::vector<Sides> ways(held_count_of(source) + (source.has_motor() && !source.motor_limit ? 1 : 0));
-    for (std::size_t k = 0; k < ways.size(); ++k) {
-        // Independent of each other, or a small body on a long arm would take thousands of sweeps.
-        ways[k] = lines[k].measure;
-        for (std::size_t j = 0; j < k; ++j) {
-            const Sides effect = effect_of(state, joint, ways[j]);
-            const double share = -inner_of(ways[k], effect) / inner_of(ways[j], effect);
-            ways[k] = {ways[k][0] + ways[j][0] * share, ways[k][1] + ways[j][1] * share};
-        }
-    }
+    for (std::size_t k = 0; k < ways.size(); ++k) ways[k] = lines[k].measure;
     return ways;
 }
 
