@@ -29,13 +29,18 @@ PeerPair peer_pair(const Mesh& a, const Mesh& b) {
     return {peer_model<PeerVolume>(a), peer_model<PeerVolume>(b)};
 }
 
-// A distance, or else 0 for meshes that intersect and 1 for others.
-inline double peer_answer(const PeerPair& pair, const Pose& pose, bool measuring) {
-    const fcl::Transform3d still = fcl::Transform3d::Identity();
-    fcl::Transform3d moved = still;
+inline fcl::Transform3d peer_transform(const Pose& pose) {
+    fcl::Transform3d moved = fcl::Transform3d::Identity();
     moved.linear() = fcl::Quaterniond(pose.rotation.w, pose.rotation.v[0], pose.rotation.v[1], pose.rotation.v[2])
                          .toRotationMatrix();
     moved.translation() = fcl::Vector3d(pose.shift[0], pose.shift[1], pose.shift[2]);
+    return moved;
+}
+
+// A distance, or else 0 for meshes that intersect and 1 for others.
+inline double peer_answer(const PeerPair& pair, const Pose& pose, bool measuring) {
+    const fcl::Transform3d still = fcl::Transform3d::Identity();
+    const fcl::Transform3d moved = peer_transform(pose);
     fcl::DistanceResultd distance;
     if (measuring)
         return std::max(fcl::distance(pair[0].get(), still, pair[1].get(), moved, fcl::DistanceRequestd(), distance),
