@@ -13,6 +13,11 @@ KERNELS_BEGIN
 // After `from` and `way` have been set.
 FUNCTION void measure_motion(const Arm* arm, ArmSamples* s) {
     for (uint k = 0; k < arm->counts.parts; ++k) s->speeds[k] = speed_of_test(arm, s, k);
+    s->turning[0] = 0.0F;
+    for (uint k = 1; k < arm->counts.frames; ++k) {
+        GLOBAL const ArmFrame* own = arm->frames + k;
+        s->turning[k] = s->turning[own->parent] + (own->slides ? 0.0F : fabs(s->way[own->variable] * own->multiplier));
+    }
 }
 
 typedef struct {

@@ -21,6 +21,8 @@ typedef struct {
     float from[MOST_ARM_VARIABLES];
     float way[MOST_ARM_VARIABLES];
     float speeds[MOST_ARM_PARTS];  // the furthest that any point of a part goes in the whole motion
+    float turning[MOST_ARM_FRAMES];  // and that a frame turns
+    real paces[MOST_ARM_PARTS];  // the same for a part, at the rate that it has near each sample
     ArmCare care;
     real reach;       // to either side of each sample, as a share of the motion
     UintLanes open;   // the tests that are still to be settled there
@@ -195,6 +197,26 @@ FUNCTION bool keeps_upright(const Arm* arm, ArmSamples* s) {
     return (lane_bits(tilt > arm->counts.blocking_tilt) & lanes) == 0;
 }
 
+// The levers hold for any configuration, and as if all joints drove a part the same way. Its true speed at a sample is
+// about a third of that. No point accelerates by more than twice that bound times the rate of turning.
+FUNCTION void measure_paces(const Arm* arm, ArmSamples* s) {
+    Vec spins[MOST_ARM_FRAMES];
+    Vec drifts[MOST_ARM_FRAMES];  // of each frame's point at the world's origin
+    spins[0] = drifts[0] = zero_vec();
+    for (uint k = 1; k < arm->counts.frames; ++k) {
+        GLOBAL const ArmFrame* own = arm->frames + k;
+        const Vec rate = scale(s->frames[k].columns[2], splat(s->way[own->variable] * own->multiplier));
+        spins[k] = own->slides ? spins[own->parent] : add(spins[own->parent], rate);
+        drifts[k] = add(drifts[own->parent], own->slides ? rate : cross_product(s->frames[k].columns[3], rate));
+    }
+    for (uint k = 0; k < arm->counts.parts; ++k) {
+        const uint frame = arm->parts[k].frame;
+        const Vec velocity = add(drifts[frame], cross_product(spins[frame], s->centres[k]));
+        const real now = square_root(dot_product(velocity, velocity)) + square_root(dot_product(spins[frame], spins[frame])) * arm->parts[k].radius;
+        s->paces[k] = lesser(now + (s->reach * s->turning[frame] + 1e-3F) * s->speeds[k], splat(s->speeds[k]));
+    }
+}
+
 // False if one of them blocks the motion.
 FUNCTION bool test_samples(const Arm* arm, ArmSamples* s, real shares) {
     place_frames(arm, s->from, s->way, shares, s->frames);
@@ -202,22 +224,25 @@ FUNCTION bool test_samples(const Arm* arm, ArmSamples* s, real shares) {
     if (arm->counts.upright != 0 && !keeps_upright(arm, s)) return false;
     const uint parts = arm->counts.parts;
     for (uint k = 0; k < parts; ++k) s->centres[k] = placed_with(s->frames + arm->parts[k].frame, arm->parts[k].at);
+    const bool is_proof = any_lane(s->reach > 0.0F);
+    if (is_proof) measure_paces(arm, s);
+    for (uint k = 0; k < parts && !is_proof; ++k) s->paces[k] = s->reach;
     // The outermost parts come first, since they block most.
     for (uint k = 0; k < parts + arm->counts.pairs; ++k) {
         uint lanes = lane_bits(has_bit(s->open.all, BIT_OF_TEST(k)));
         if (lanes == 0) continue;
         ArmTest test = {{s->reach}, lanes, false, xyz(0.0F, 0.0F, 0.0F)};
         if (k < parts) {
-            test.margin.all = s->reach * s->speeds[k] + s->care.clearance;
+            test.margin.all = s->reach * s->paces[k] + s->care.clearance;
             test_obstacles(arm, s, &test, k);
         } else {
             const ArmPair pair = arm->pairs[k - parts];
             const real apart = squared_between(s->centres[pair.a], s->centres[pair.b]);
             const float radii = arm->parts[pair.a].radius + arm->parts[pair.b].radius;
-            if ((lanes_within(apart, s->reach * (s->speeds[pair.a] + s->speeds[pair.b]) + (s->care.clearance + radii)) &
+            if ((lanes_within(apart, s->reach * (s->paces[pair.a] + s->paces[pair.b]) + (s->care.clearance + radii)) &
                  lanes) == 0)
                 continue;
-            test.margin.all = s->reach * speed_of_test(arm, s, k) + s->care.clearance;
+            test.margin.all = s->reach * lesser(s->paces[pair.a] + s->paces[pair.b], splat(speed_of_test(arm, s, k))) + s->care.clearance;
             test.lanes = lanes &= lanes_within(apart, test.margin.all + radii);
             if (lanes != 0) test_pair(arm, s, &test, pair);
         }

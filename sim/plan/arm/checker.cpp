@@ -30,6 +30,8 @@ void ArmChecker::start_motion(const Configuration& from, const Configuration& to
 bool ArmChecker::test_middle(const kernels::Arm& arm, kernels::ArmSamples& samples, float least, float reach) {
     samples.care = {least, least};
     samples.reach = kernels::splat(reach);
+    // It stands for a box of configurations, and not for one motion.
+    std::ranges::fill(samples.turning, FAR_AWAY);
     samples.open.all = kernels::splat_uint(0);
     samples.open.at[0] = NONE;
     return test_lanes(arm, samples, kernels::splat(0.5F));
