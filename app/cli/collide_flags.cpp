@@ -67,7 +67,7 @@ void check_form(const CLI::App& command, const CollideOptions& options) {
 void add_collide(CLI::App& app, CollideOptions& options) {
     CLI::App& command = *app.add_subcommand(
         "collide", "Find where meshes intersect, how far apart they are, and when they first touch");
-    command.add_option("A", options.a, "A mesh: STL, OBJ or PLY; with --self also tetrahedra of Medit or Gmsh");
+    command.add_option("A", options.a, "A mesh: STL, OBJ, PLY or DAE; with --self also tetrahedra of Medit or Gmsh");
     command.add_option("B", options.b, "A second mesh");
     add_read(command, "--pose", "x,y,z,qw,qx,qy,qz", "Turn B about its origin, and then shift it",
              [&options](const std::string& word) { options.pose = pose_in("--pose", word); });

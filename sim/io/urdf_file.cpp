@@ -64,7 +64,7 @@ urdf::ModelInterfaceSharedPtr model_in(const XmlFile& file, const UrdfOutline& o
             if (said.find("[" + name + "]") != std::string::npos) throw BadInput(origin, said, "correct it");
         }
     };
-    find_in(outline.joints);
+    if (said.find("Link [") == std::string::npos) find_in(outline.joints);
     find_in(outline.links);
     file.refuse(file.root(), said, "correct it");
 }

@@ -191,6 +191,16 @@ start.position = [0, -1, 0]
 goal.position = [0, 1, 0]
 """
 
+# Likewise on a planar joint.
+ARM = """<robot name="r"><link name="base"/><link name="a"><collision><geometry><mesh filename="solid.obj"/></geometry></collision></link>
+<joint name="j" type="planar"><parent link="base"/><child link="a"/><axis xyz="0 0 1"/></joint></robot>"""
+ARM_PLAN = """
+robot.urdf = "arm.urdf"
+obstacles = "solid.obj"
+start.joints = [0, -1, 0]
+goal.joints = [0, 1, 0]
+"""
+
 
 def crowded_scene():
     """Over one work-group of grains that touch each other, boulders and walls from the start. One leaves."""
@@ -386,6 +396,10 @@ def planning(check):
     Path("plan.toml").write_text(PLAN)
     for flags in (["--lanes", 1, "--memory", "copy"], ["--lanes", 8]):
         check.talus("plan", "plan.toml", "--planner", "lazy", "--seconds", 600, "--mode", "device", *flags)
+    Path("arm.urdf").write_text(ARM)
+    Path("arm.toml").write_text(ARM_PLAN)
+    for flags in (["--lanes", 1, "--memory", "copy"], ["--lanes", 8]):
+        check.talus("plan", "arm.toml", "--planner", "lazy", "--seconds", 600, "--mode", "device", *flags)
 
 
 # Each kernel has to get work in the first part whose pattern finds its "file name".

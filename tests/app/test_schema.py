@@ -46,7 +46,7 @@ def test_every_scene_in_the_tree_is_valid():
         assert [error.message for error in VALIDATOR.iter_errors(tomllib.loads(path.read_text()))] == [], path
 
 
-@pytest.mark.parametrize("scene", [MACHINE, WET, SOLIDS, CONTINUA, "scoop"])
+@pytest.mark.parametrize("scene", [MACHINE, WET, SOLIDS, CONTINUA, "scoop", "digger"])
 def test_a_resolved_scene_is_valid(scene):
     talus("run", scene, "--steps", 0, "--mode", "host", "--out", "run")
     VALIDATOR.validate(tomllib.loads(Path("run/scene.resolved.toml").read_text()))

@@ -15,6 +15,7 @@
 #include "sim/io/mesh_file.hpp"
 #include "sim/io/particle_file.hpp"
 #include "sim/io/query_files.hpp"
+#include "sim/io/robot_files.hpp"
 #include "sim/io/tables/sieve_sheet.hpp"
 #include "sim/io/tetrahedra_file.hpp"
 #include "sim/io/vtu.hpp"
@@ -92,6 +93,13 @@ void try_problem(const Input& path) {
     read_problem(path.string(), notes);
 }
 
+void try_roadmap(const Input& path) { read_roads(path, {}); }
+
+void try_urdf(const Input& path) {
+    Notes notes;
+    parse_urdf(read_file(path, largest_robot_file), path, notes);
+}
+
 struct Reader {
     std::string_view name;
     const char* ending;
@@ -105,7 +113,8 @@ const Reader& chosen_reader() {
                                          {"gmsh", ".msh", read_tetrahedra},  {"frame", ".vtu", read_vtu},
                                          {"recording", ".pvd", list_frames}, {"checkpoint", ".ckpt", try_checkpoint},
                                          {"results", ".json", try_results},  {"tables", ".csv", try_queries},
-                                         {"problem", ".toml", try_problem},  {"roadmap", ".json", read_roads}};
+                                         {"problem", ".toml", try_problem},  {"roadmap", ".json", try_roadmap},
+                                         {"dae", ".dae", read_mesh},         {"urdf", ".urdf", try_urdf}};
     const char* name = std::getenv("TALUS_FUZZ");  // NOLINT(concurrency-mt-unsafe): nothing sets one
     const auto found = std::ranges::find(all, name != nullptr ? name : "", &Reader::name);
     if (found != all.end()) return *found;

@@ -122,6 +122,19 @@ joints = [{ type = 'fixed', body = 'a', to = 'b', breaks_at = 2 },
     EXPECT_EQ(resumed->bodies()[0].pose.shift, engine->bodies()[0].pose.shift);
 }
 
+TEST_P(Joints, ShowTheirRopesUntilTheyLetGo) {
+    const auto engine =
+        after(0.01, R"(bodies = [{ name = 'a', material = 'wood', box = [0.2, 0.2, 0.2], position = [0, 0, 0] }]
+joints = [{ type = 'rope', body = 'a', to_anchor = [0, 0, 1], until = 0.02 }])");
+    const auto top = [&] {
+        const std::vector<Frame> frames = engine->frames({});
+        return Mesh{std::ranges::find(frames, "surface", &Frame::kind)->positions, {}}.bounds().max[2];
+    };
+    EXPECT_NEAR(top(), 1, 1e-6);
+    engine->advance_to(engine->steps_in(0.03));
+    EXPECT_NEAR(top(), 0.1, 1e-3);
+}
+
 TALUS_RUN_IN(Joints, main_variants());
 
 }  // namespace

@@ -60,18 +60,21 @@ Frame body_frame(std::span<const BodyView> bodies, std::span<const FieldId> fiel
     return frame;
 }
 
-Frame surface_frame(std::span<const BodyView> bodies, std::span<const FieldId> fields) {
+Frame surface_frame(std::span<const BodyView> bodies, std::span<const FieldId> fields,
+                    std::span<const std::pair<std::uint32_t, Mesh>> ropes) {
     Frame frame = frame_with("surface", {}, fields, {});
     frame.corners = 3;
     for (const BodyView& body : bodies) {
-        if (body.is_particles) continue;
-        const Mesh& mesh = body.form->surface;
-        const auto first = static_cast<std::uint32_t>(frame.positions.size());
-        for (const Vec3& vertex : mesh.vertices) frame.positions.push_back(body.pose(vertex));
-        for (const auto& triangle : mesh.triangles) {
-            for (const std::uint32_t corner : triangle) frame.cells.push_back(first + corner);
-            add_row(frame, body, {}, 0);
-        }
+        const auto add = [&](const Mesh& mesh, const Pose& pose) {
+            const auto first = static_cast<std::uint32_t>(frame.positions.size());
+            for (const Vec3& vertex : mesh.vertices) frame.positions.push_back(pose(vertex));
+            for (const auto& triangle : mesh.triangles) {
+                for (const std::uint32_t corner : triangle) frame.cells.push_back(first + corner);
+                add_row(frame, body, {}, 0);
+            }
+        };
+        if (!body.is_particles) add(body.form->surface, body.pose);
+        for (; !ropes.empty() && ropes[0].first <= body.id; ropes = ropes.subspan(1)) add(ropes[0].second, {});
     }
     return frame;
 }

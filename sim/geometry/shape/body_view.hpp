@@ -86,7 +86,9 @@ void add_as_spheres(Frame& spheres, std::span<const BodyView> bodies);
 // Frames of the kind "body", with a point for each; "surface", with the triangles of exact bodies; and "member", with
 // the spheres of the others. In the last two the ids are those of the bodies.
 Frame body_frame(std::span<const BodyView> bodies, std::span<const FieldId> fields);
-Frame surface_frame(std::span<const BodyView> bodies, std::span<const FieldId> fields);
+// `ropes` are in the order of the ids that they are shown with.
+Frame surface_frame(std::span<const BodyView> bodies, std::span<const FieldId> fields,
+                    std::span<const std::pair<std::uint32_t, Mesh>> ropes = {});
 Frame member_frame(std::span<const BodyView> bodies, std::span<const FieldId> fields);
 
 }  // namespace talus

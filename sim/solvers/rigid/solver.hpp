@@ -72,6 +72,8 @@ public:
     std::vector<BodyView> views() const;
     // Also of a bare link, which is not among those.
     BodyView view_of(std::uint32_t id) const;
+    // Each rope that holds, as the id of its body and a thin prism. A slack one sags.
+    std::vector<std::pair<std::uint32_t, Mesh>> ropes() const;
     RigidTotals totals();
     JointReading joint(std::size_t index) const;
     BodiesAhead ahead_of(std::size_t wall) const;
