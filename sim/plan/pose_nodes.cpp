@@ -23,7 +23,7 @@ std::vector<float> PoseNodes::point_of(std::uint32_t node) const {
     return {std::begin(point.word), std::end(point.word)};
 }
 
-void PoseNodes::add_samples(std::uint64_t seed, std::uint64_t first, std::size_t count) {
+std::vector<collide::IndexPair> PoseNodes::add_samples(std::uint64_t seed, std::uint64_t first, std::size_t count) {
     batch_.renew(count);
     verdicts_.renew(count);
     executor_.launch(place_, "sample poses", TALUS_KERNEL(sample_poses), {count, 32}, obstacles_.nodes, body_.nodes,
@@ -33,6 +33,7 @@ void PoseNodes::add_samples(std::uint64_t seed, std::uint64_t first, std::size_t
     for (std::size_t k = 0; k < count; ++k) {
         if (free[k] != 0) states.push_back(sampled[k]);
     }
+    return {};
 }
 
 std::span<const std::uint32_t> PoseNodes::check(std::span<const collide::IndexPair> motions) {

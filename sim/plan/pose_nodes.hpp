@@ -14,7 +14,7 @@ public:
 
     std::size_t size() const override { return states.size(); }
     std::vector<float> point_of(std::uint32_t node) const override;
-    void add_samples(std::uint64_t seed, std::uint64_t first, std::size_t count) override;
+    std::vector<collide::IndexPair> add_samples(std::uint64_t seed, std::uint64_t first, std::size_t count) override;
     std::span<const std::uint32_t> check(std::span<const collide::IndexPair> motions) override;
 
     std::vector<Placing> states;

@@ -37,9 +37,11 @@ float Roadmap::distance(std::uint32_t a, std::uint32_t b) const {
 void Roadmap::add_samples() {
     // A batch grows with the roadmap, and ends soon enough for the clock to be heeded.
     const std::size_t count = std::clamp<std::size_t>(samples_ / 8 * 2, 128, 2048);
-    nodes_.add_samples(seed_, std::exchange(samples_, samples_ + count), count);
-    const auto edges = executor_.read(edges_);
-    link({edges.begin(), edges.end()});
+    const auto old = executor_.read(edges_);
+    std::vector<kernels::RoadEdge> edges(old.begin(), old.end());
+    for (const auto& [a, b] : nodes_.add_samples(seed_, std::exchange(samples_, samples_ + count), count))
+        edges.push_back({a, b, distance(a, b), FREE_EDGE});
+    link(std::move(edges));
 }
 
 void Roadmap::link(std::vector<kernels::RoadEdge> edges) {

@@ -19,8 +19,8 @@ public:
     virtual std::size_t size() const = 0;
     // Whose Euclidean distances are those between the states.
     virtual std::vector<float> point_of(std::uint32_t node) const = 0;
-    // Tries the samples with those numbers, and adds the free ones.
-    virtual void add_samples(std::uint64_t seed, std::uint64_t first, std::size_t count) = 0;
+    // Tries the samples with those numbers, and adds the free ones. Returns any motions to them that it has proven.
+    virtual std::vector<collide::IndexPair> add_samples(std::uint64_t seed, std::uint64_t first, std::size_t count) = 0;
     // 1 for each motion that is proven free, and else 0.
     virtual std::span<const std::uint32_t> check(std::span<const collide::IndexPair> motions) = 0;
 

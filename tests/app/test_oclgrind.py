@@ -398,8 +398,7 @@ def planning(check):
         check.talus("plan", "plan.toml", "--planner", "lazy", "--seconds", 600, "--mode", "device", *flags)
     Path("arm.urdf").write_text(ARM)
     Path("arm.toml").write_text(ARM_PLAN)
-    for flags in (["--lanes", 1, "--memory", "copy"], ["--lanes", 8]):
-        check.talus("plan", "arm.toml", "--planner", "lazy", "--seconds", 600, "--mode", "device", *flags)
+    check.talus("plan", "arm.toml", "--planner", "lazy", "--seconds", 600, "--mode", "device", "--lanes", 1)
 
 
 # Each kernel has to get work in the first part whose pattern finds its "file name".

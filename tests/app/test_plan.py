@@ -159,7 +159,7 @@ def test_a_roadmap_is_saved_and_asked_again():
     [
         ('{"talus_roadmap": 1,\n"poses": [', "roads.json:2: this is not JSON"),
         ("[[]]", "not a roadmap"),
-        ('{"talus_roadmap": 2, "poses": [], "edges": []}', "newer format"),
+        ('{"talus_roadmap": 3, "poses": [], "edges": []}', "newer format"),
         ('{"talus_roadmap": 1, "poses": [[0, 0, 0, 1, 0, 0]], "edges": []}', "pose 0"),
         ('{"talus_roadmap": 1, "poses": [[1e999, 0, 0, 1, 0, 0, 0]], "edges": []}', "too large"),
         ('{"talus_roadmap": 1, "poses": [[0, 0, 0, 1, 0, 0, 0]], "edges": [[0, 1]]}', "edge 0"),

@@ -22,6 +22,7 @@ JointNodes::JointNodes(const collide::Engine& engine, const JointSpace& space, c
         return space.contains(at);
     });
     states.insert(states.end(), ends.begin(), ends.end());
+    for (std::size_t end = 0; end < 2; ++end) adopt(end, states.size() - 2 + end);
 }
 
 std::vector<float> JointNodes::point_of(std::uint32_t node) const {
@@ -29,26 +30,44 @@ std::vector<float> JointNodes::point_of(std::uint32_t node) const {
     return {point.begin(), point.begin() + static_cast<std::ptrdiff_t>(space_.count)};
 }
 
-// Half of them are near a node, the ends above all, since those are often in tight places.
-void JointNodes::add_samples(std::uint64_t seed, std::uint64_t first, std::size_t count) {
-    const std::size_t before = states.size();
-    if (first == 0) start_ = before - 2;
+// The ends are often in tight places, which even samples never find. So most samples grow a tree from each, as in RRT.
+std::vector<collide::IndexPair> JointNodes::add_samples(std::uint64_t seed, std::uint64_t first, std::size_t count) {
+    constexpr float longest_step = 1.4F;
+    const auto before = static_cast<std::uint32_t>(states.size());
     states.resize(before + count);
-    collide::for_items(engine_, count, 32, [&](std::size_t k) {
+    std::vector<collide::IndexPair> motions(count);
+    collide::for_items(engine_, count, 32, [&](std::uint32_t k) {
         std::uint64_t random = kernels::stream_for(seed, first + k);
         Configuration& at = states[before + k] = space_.sample(random);
-        const Configuration& near = states[k % 4 == 1 ? start_ + k / 4 % 2 : kernels::any_under(before, &random)];
-        if (k % 2 == 1) at = space_.between(near, at, std::exp2(-1 - 4 * kernels::next_random(&random)));
+        motions[k] = {before + k, before + k};
+        if (k % 3 < 2) {
+            const Offspring& own = offspring_.at(k % 3);
+            const kernels::NearPoints near = own.index.nearest(space_.point_of(at).data());
+            const float step = longest_step * std::exp2(-2 * kernels::next_random(&random));
+            at = space_.between(states[motions[k][0] = own.nodes[near.index[0]]], at,
+                                std::min(step / std::sqrt(near.squared[0]), 1.0F));
+        }
         space_.project(at);
     });
-    std::vector<collide::IndexPair> still;
-    for (auto node = static_cast<std::uint32_t>(before); node < states.size(); ++node) still.push_back({node, node});
-    const auto free = check(still);
-    std::size_t kept = before;
+    const auto free = check(motions);
+    std::uint32_t kept = before;
+    std::vector<collide::IndexPair> proven;
     for (std::size_t k = 0; k < count; ++k) {
-        if (free[k] != 0) states[kept++] = states[before + k];
+        if (free[k] == 0) continue;
+        states[kept] = states[before + k];
+        if (k % 3 < 2) {
+            adopt(k % 3, kept);
+            proven.push_back({motions[k][0], kept});
+        }
+        ++kept;
     }
     states.resize(kept);
+    return proven;
+}
+
+void JointNodes::adopt(std::size_t end, std::size_t node) {
+    offspring_.at(end).index.add(space_.point_of(states[node]).data());
+    offspring_.at(end).nodes.push_back(static_cast<std::uint32_t>(node));
 }
 
 std::span<const std::uint32_t> JointNodes::check(std::span<const collide::IndexPair> motions) {

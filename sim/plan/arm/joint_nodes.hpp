@@ -14,12 +14,20 @@ public:
 
     std::size_t size() const override { return states.size(); }
     std::vector<float> point_of(std::uint32_t node) const override;
-    void add_samples(std::uint64_t seed, std::uint64_t first, std::size_t count) override;
+    std::vector<collide::IndexPair> add_samples(std::uint64_t seed, std::uint64_t first, std::size_t count) override;
     std::span<const std::uint32_t> check(std::span<const collide::IndexPair> motions) override;
 
     std::vector<Configuration> states;
 
 private:
+    // The nodes that have grown from one end.
+    struct Offspring {
+        NearestIndex index;
+        std::vector<std::uint32_t> nodes = {};
+    };
+
+    void adopt(std::size_t end, std::size_t node);
+
     const collide::Engine& engine_;
     const JointSpace& space_;
     Buffer<kernels::ArmFrame> frames_;
@@ -32,7 +40,7 @@ private:
     Buffer<kernels::Piece> obstacles_;
     Buffer<float> ends_;
     Words verdicts_;
-    std::size_t start_ = 0;
+    std::array<Offspring, 2> offspring_{{{NearestIndex(space_.count)}, {NearestIndex(space_.count)}}};
 };
 
 }  // namespace talus
