@@ -89,7 +89,13 @@ def test_every_problem_of_motion_bench_maker_is_solved():
 
 @needs_window
 def test_the_window_poses_the_robot_by_its_sliders(view):
-    window = view(problem(old="[0.25, 0.25, 0.15]", new="[0.35, 0, 0.15]", name="w.toml"), "--start", "-1,0.2,-0.4,0", "--view", command="plan")
+    window = view(
+        problem(old="[0.25, 0.25, 0.15]", new="[0.35, 0, 0.15]", name="w.toml"),
+        "--start",
+        "-1,0.2,-0.4,0",
+        "--view",
+        command="plan",
+    )
     window.keys("Home")
     before = window.picture()
     assert window.state()["state"] == [-1, 0.2, -0.4, 0] and window.state()["touch"] == ""

@@ -20,9 +20,9 @@ typedef struct {
     Vec centres[MOST_ARM_PARTS];
     float from[MOST_ARM_VARIABLES];
     float way[MOST_ARM_VARIABLES];
-    float speeds[MOST_ARM_PARTS];  // the furthest that any point of a part goes in the whole motion
+    float speeds[MOST_ARM_PARTS];    // the furthest that any point of a part goes in the whole motion
     float turning[MOST_ARM_FRAMES];  // and that a frame turns
-    real paces[MOST_ARM_PARTS];  // the same for a part, at the rate that it has near each sample
+    real paces[MOST_ARM_PARTS];      // the same for a part, at the rate that it has near each sample
     ArmCare care;
     real reach;       // to either side of each sample, as a share of the motion
     UintLanes open;   // the tests that are still to be settled there
@@ -212,7 +212,8 @@ FUNCTION void measure_paces(const Arm* arm, ArmSamples* s) {
     for (uint k = 0; k < arm->counts.parts; ++k) {
         const uint frame = arm->parts[k].frame;
         const Vec velocity = add(drifts[frame], cross_product(spins[frame], s->centres[k]));
-        const real now = square_root(dot_product(velocity, velocity)) + square_root(dot_product(spins[frame], spins[frame])) * arm->parts[k].radius;
+        const real now = square_root(dot_product(velocity, velocity)) +
+                         square_root(dot_product(spins[frame], spins[frame])) * arm->parts[k].radius;
         s->paces[k] = lesser(now + (s->reach * s->turning[frame] + 1e-3F) * s->speeds[k], splat(s->speeds[k]));
     }
 }
@@ -242,7 +243,8 @@ FUNCTION bool test_samples(const Arm* arm, ArmSamples* s, real shares) {
             if ((lanes_within(apart, s->reach * (s->paces[pair.a] + s->paces[pair.b]) + (s->care.clearance + radii)) &
                  lanes) == 0)
                 continue;
-            test.margin.all = s->reach * lesser(s->paces[pair.a] + s->paces[pair.b], splat(speed_of_test(arm, s, k))) + s->care.clearance;
+            test.margin.all = s->reach * lesser(s->paces[pair.a] + s->paces[pair.b], splat(speed_of_test(arm, s, k))) +
+                              s->care.clearance;
             test.lanes = lanes &= lanes_within(apart, test.margin.all + radii);
             if (lanes != 0) test_pair(arm, s, &test, pair);
         }

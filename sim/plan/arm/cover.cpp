@@ -8,8 +8,8 @@
 namespace talus {
 namespace {
 
-constexpr std::size_t usual_spheres = 10;
-constexpr std::size_t most_witnesses = 256;
+constexpr std::size_t usual_spheres = 12;
+constexpr std::size_t most_witnesses = 512;
 
 bool is_within_mesh(const collide::Model& mesh, const Vec3& point) {
     if (mesh.closed()) return encloses(mesh, point);
@@ -58,7 +58,7 @@ std::vector<Vec3> witnesses_among(std::span<const Corners> patches, double cube)
 Ball ball_round(std::span<const Ball> balls) {
     Vec3 centre = balls[0].centre;
     const auto reach_of = [&](const Ball& ball) { return length(ball.centre - centre) + ball.radius; };
-    for (int step = 1; step <= 60; ++step) {
+    for (int step = 1; step <= 100; ++step) {
         const Ball furthest = std::ranges::max(balls, {}, reach_of);
         if (furthest.centre != centre)
             centre = centre + unit(furthest.centre - centre) * (reach_of(furthest) / (step + 1));
@@ -73,7 +73,7 @@ struct Site {
 };
 
 std::vector<Site> sites_in(const Interior& interior, const Box& bounds, std::span<const Vec3> witnesses) {
-    constexpr double lattice_points = 160;
+    constexpr double lattice_points = 500;
     std::vector<Vec3> centres;
     const Vec3 size = bounds.size();
     const double pitch = std::max(std::cbrt(bounds.volume() / lattice_points), length(size) / 40);
@@ -85,7 +85,7 @@ std::vector<Site> sites_in(const Interior& interior, const Box& bounds, std::spa
         if (interior.contains(at)) centres.push_back(at);
     }
     // A thin shell may have none inside.
-    for (std::size_t k = 0; k < witnesses.size(); k += 1 + witnesses.size() / 48) centres.push_back(witnesses[k]);
+    for (std::size_t k = 0; k < witnesses.size(); k += 1 + witnesses.size() / 128) centres.push_back(witnesses[k]);
     std::vector<Site> sites;
     for (const Vec3& centre : centres) {
         std::vector<float> excesses(witnesses.size());
@@ -179,8 +179,8 @@ Cover cover_of(const std::vector<Solid>& solids, const Interior& interior) {
     const double size = length(surface.bounds().size());
     const double sagitta = std::ranges::max(solids, {}, &Solid::sagitta).sagitta();
     std::vector<Corners> patches;
-    for (std::size_t k = 0; k < surface.triangles.size(); ++k) add_patches(surface.corners(k), size / 8, patches);
-    const std::vector<Vec3> witnesses = witnesses_among(patches, std::max(std::sqrt(surface.area() / 120), size / 200));
+    for (std::size_t k = 0; k < surface.triangles.size(); ++k) add_patches(surface.corners(k), size / 11, patches);
+    const std::vector<Vec3> witnesses = witnesses_among(patches, std::max(std::sqrt(surface.area() / 300), size / 200));
     for (const Vec3& witness : witnesses) balls.push_back({witness, 0});
     cover.whole = {ball_round(balls).centre, 0};
     for (const Vec3& vertex : surface.vertices)

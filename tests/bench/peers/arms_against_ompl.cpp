@@ -1,5 +1,5 @@
-// Times the planning of robots with joints beside OMPL's RRTConnect over FCL, each on one thread, and has FCL test every
-// path densely. Both count from their prepared shapes to their first path. OMPL has its own defaults.
+// Times the planning of robots with joints beside OMPL's RRTConnect over FCL, each on one thread, and has FCL test
+// every path densely. Both count from their prepared shapes to their first path. OMPL has its own defaults.
 #include <fcl/geometry/shape/box.h>
 #include <fcl/geometry/shape/cylinder.h>
 #include <fcl/geometry/shape/sphere.h>
@@ -101,7 +101,8 @@ std::vector<JointValues> ask_ompl(const ArmProblem& problem, PeerWorld& world, d
     setup.solve(ompl::base::timedPlannerTerminationCondition(5));
     seconds = watch.seconds();
     std::vector<JointValues> path;
-    if (setup.haveExactSolutionPath()) std::ranges::transform(setup.getSolutionPath().getStates(), std::back_inserter(path), values_of);
+    if (setup.haveExactSolutionPath())
+        std::ranges::transform(setup.getSolutionPath().getStates(), std::back_inserter(path), values_of);
     return path;
 }
 
@@ -153,10 +154,12 @@ int main(int count, char** words) try {
     }
     for (std::size_t k = 0; k < 2; ++k) {
         const ArmTally& tally = tallies.at(k);
-        fmt::print("{} | {} of {} solved | {} free | median {:.0f} us | {:.1f} times\n", k == 0 ? "talus" : "RRTConnect", tally.solved, tally.seconds.size(), tally.free,
+        fmt::print("{} | {} of {} solved | {} free | median {:.0f} us | {:.1f} times\n",
+                   k == 0 ? "talus" : "RRTConnect", tally.solved, tally.seconds.size(), tally.free,
                    1e6 * median(tally.seconds), median(tally.seconds) / median(tallies[0].seconds));
     }
-    fmt::print("talus prepares in {:.3g} ms, and its median path is {:.3g} long\n", 1e3 * median(preparing), median(lengths));
+    fmt::print("talus prepares in {:.3g} ms, and its median path is {:.3g} long\n", 1e3 * median(preparing),
+               median(lengths));
     return tallies[0].free == tallies[0].seconds.size() ? 0 : 1;
 } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
