@@ -192,7 +192,8 @@ goal.position = [0, 1, 0]
 """
 
 # Likewise on a planar joint.
-ARM = """<robot name="r"><link name="base"/><link name="a"><collision><geometry><mesh filename="solid.obj"/></geometry></collision></link>
+ARM = """<robot name="r"><link name="base"/>
+<link name="a"><collision><geometry><mesh filename="solid.obj"/></geometry></collision></link>
 <joint name="j" type="planar"><parent link="base"/><child link="a"/><axis xyz="0 0 1"/></joint></robot>"""
 ARM_PLAN = """
 robot.urdf = "arm.urdf"

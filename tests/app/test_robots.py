@@ -27,7 +27,7 @@ def test_a_scene_follows_the_path_that_was_planned_for_its_robot_and_resumes():
         """world = { min = [-1, -1, -1], max = [1, 1, 1] }
 time = { end = 5, checkpoint_every = 0.5 }
 materials.steel.rigid = true
-walls = [{ name = "post", material = "steel", cylinder = { ends = [[0.25, 0.25, 0], [0.25, 0.25, 0.3]], radius = 0.03 } }]
+walls = [{ name = "post", material = "steel", cylinder = { ends = [[0.25,0.25,0], [0.25,0.25,0.3]], radius = 0.03 } }]
 robots = [{ name = "arm", urdf = "shipped:digger.urdf", joints = [0, 0.2, -0.4, 0], follow = "path.csv" }]
 probes = [{ name = "slew", joint_travel = "arm.slew" }, { name = "post", wall_force = "post" }]
 """
