@@ -28,6 +28,7 @@ public:
     void add_wall_loads(std::span<WallLoad> loads) override;
 
     std::vector<BodyView> bodies() override;
+    Ropes ropes() override { return rigid_ ? rigid_->ropes() : Ropes{}; }
     std::optional<SolidObstacles> obstacles() override;
     void take_loads(std::span<const OutsideLoad> loads) override;
 

@@ -4,7 +4,6 @@
 #include "sim/engine/tuning/tuning.hpp"
 #include "sim/io/checkpoint.hpp"
 #include "sim/io/recording_files.hpp"
-#include "sim/solvers/rigid/solver.hpp"
 
 namespace talus {
 namespace {
@@ -242,7 +241,8 @@ std::vector<Frame> Engine::frames(const FrameRequest& request) {
     if (has_bodies(scene())) {
         const std::vector<BodyView> views = bodies();
         all.push_back(body_frame(views, request.fields));
-        if (scene().has_exact_bodies()) all.push_back(surface_frame(views, request.fields, solvers().rigid->ropes()));
+        if (scene().has_exact_bodies())
+            all.push_back(surface_frame(views, request.fields, environment_.colliders.ropes()));
         if (has_clumps(scene())) all.push_back(member_frame(views, request.fields));
     }
     std::vector<Frame> ordered;

@@ -94,7 +94,9 @@ private:
     }
 
     static bool has_limits(const urdf::Joint& joint) {
-        return joint.type == urdf::Joint::REVOLUTE || joint.type == urdf::Joint::PRISMATIC;
+        // Converters from other formats write limits such as 1e16 for none.
+        return (joint.type == urdf::Joint::REVOLUTE || joint.type == urdf::Joint::PRISMATIC) &&
+               !(joint.limits->lower < -1e4 && joint.limits->upper > 1e4);
     }
     // Exporters write 0 where they know none.
     static double stated(const urdf::Joint& joint, double urdf::JointLimits::*limit) {

@@ -19,6 +19,12 @@ std::vector<BodyView> Colliders::bodies() const {
     return all;
 }
 
+Ropes Colliders::ropes() const {
+    Ropes all;
+    for (ColliderSource* source : sources) std::ranges::move(source->ropes(), std::back_inserter(all));
+    return all;
+}
+
 SolidObstacles Colliders::obstacles(const World& world) const {
     for (ColliderSource* source : sources) {
         if (std::optional<SolidObstacles> own = source->obstacles()) return std::move(*own);

@@ -8,6 +8,8 @@
 
 namespace talus {
 
+using Ropes = std::vector<std::pair<std::uint32_t, Mesh>>;
+
 class ColliderSource {
 public:
     virtual ~ColliderSource() = default;
@@ -16,6 +18,8 @@ public:
     virtual std::optional<Frame> spheres(const FrameRequest&) { return std::nullopt; }
     // By id, at the clock's step.
     virtual std::vector<BodyView> bodies() = 0;
+    // For frames: see surface_frame().
+    virtual Ropes ropes() { return {}; }
     // What new spheres have to keep clear of, beside other spheres.
     virtual std::optional<SolidObstacles> obstacles() { return std::nullopt; }
     // They act until the next are given. They are by id, and may be on the matter of any source.
@@ -29,6 +33,7 @@ public:
     Frame spheres(const FrameRequest& request) const;
     // By id.
     std::vector<BodyView> bodies() const;
+    Ropes ropes() const;
     SolidObstacles obstacles(const World& world) const;
     // The sum of the loads of all solvers that give any.
     void send_loads(std::span<const std::vector<OutsideLoad>* const> parts) const;

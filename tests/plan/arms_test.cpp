@@ -223,6 +223,17 @@ goal.joints = [2, 1, 0])");
     EXPECT_TRUE(std::ranges::all_of(result.path, [](const JointValues& row) { return std::abs(row[1]) <= 3; }));
 }
 
+TEST_P(ArmsOnThreads, TakeHugeLimitsForNone) {
+    const ArmProblem problem = problem_with(
+        urdf_robot(urdf_link("x", "base", "prismatic", urdf_limits(-1e16, 1e16)) +
+                   urdf_link("y", "x", "prismatic", "<axis xyz='0 1 0'/>" + urdf_limits(-999, 999)) +
+                   urdf_link("a", "y", "revolute", urdf_limits(-1e16, 1e16), urdf_shape("box size='0.2 0.2 0.2'"))),
+        "obstacles = [{ box = [0.1, 2, 1] }]\nstart.joints = [-0.151, 0, 0]\ngoal.joints = [1, 0, 1]");
+    const ArmResult result = planned(problem);
+    ArmOracle(problem, 1).expect_free(result.path);
+    EXPECT_LT(result.length, 4);
+}
+
 TEST_P(ArmsOnThreads, PlanForFortyJoints) {
     std::string links;
     for (int k = 0; k < 40; ++k)

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "kernels/plan/random.h"
+#include "sim/core/words.hpp"
 #include "sim/geometry/collide/common.hpp"
 #include "sim/plan/arm/checker.hpp"
 
@@ -63,6 +64,9 @@ void ArmChecker::add_frames() {
         frame_of_link_.push_back(joint.moves() ? static_cast<std::uint32_t>(frames.size()) : parent);
         in_frame_.push_back(joint.moves() ? along_axis.inverse() : in_parent);
         if (!joint.moves()) continue;
+        if (joint.kind == LinkJoint::Kind::prismatic && problem.robot.variables[joint.variable].is_endless())
+            throw BadInput(joint.origin, fmt::format("the joint {} slides without end", in_quotes(joint.name)),
+                           "give it limits");
         if (frames.size() == MOST_ARM_FRAMES)
             throw BadInput(joint.origin, "the robot has too many joints that move",
                            fmt::format("the limit is {}, with those that mimic", MOST_ARM_FRAMES - 1));

@@ -54,7 +54,7 @@ std::uint32_t JointTrees::explore(Tree& tree, float least) {
 
 std::uint32_t JointTrees::connect(Tree& tree, const Configuration& target, float least) {
     std::uint32_t node = tree.index.nearest(space_.point_of(target).data()).index[0];
-    const float longest = range_ * (space_.checker.problem.upright ? 1 : 2);
+    const float longest = range_ * (space_.checker.problem.upright ? 1.0F : 2.0F);
     while (node != NONE && tree.nodes[node].at != target) {
         gap_ = std::min(gap_, space_.length_between(tree.nodes[node].at, target));
         node = step(tree, node, target, longest, least);

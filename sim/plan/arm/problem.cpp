@@ -102,8 +102,7 @@ void ArmProblem::check_and_bound() {
         if (!ends[k].joints.empty()) robot.check(ends[k].joints, ends[k].origin, name_of_end(k));
         if (ends[k].target.position) used.include(*ends[k].target.position);
     }
-    const auto is_unbounded = [](const JointVariable& variable) { return variable.is_endless() && !variable.is_angle; };
-    if (std::ranges::none_of(robot.variables, is_unbounded)) return;
+    if (std::ranges::all_of(robot.variables, &JointVariable::is_angle)) return;
     for (const Obstacle& obstacle : obstacles) {
         used.include(obstacle.solid.bounds().min);
         used.include(obstacle.solid.bounds().max);
@@ -111,11 +110,10 @@ void ArmProblem::check_and_bound() {
     const std::vector<Pose> poses = robot.poses_at(ends[0].joints);
     for (std::size_t link = 0; link < robot.links.size(); ++link) {
         const LinkJoint& joint = robot.links[link].joint;
-        if (joint.kind != LinkJoint::Kind::prismatic || !is_unbounded(robot.variables[joint.variable])) continue;
-        // Far enough to go round everything.
+        if (joint.kind != LinkJoint::Kind::prismatic || joint.mimics) continue;
+        // Far enough to go round everything, the robot's own links too.
         double girth = clearance + 1e-3;
-        for (std::size_t other = link; other < robot.links.size(); ++other) {
-            if (!robot.descends_from(other, link)) continue;
+        for (std::size_t other = 0; other < robot.links.size(); ++other) {
             for (const Solid& solid : robot.links[other].solids) {
                 const Box own = solid.moved(poses[other]).bounds();
                 girth = std::max(girth, clearance + length(own.centre() - poses[link].shift) + length(own.size()));
@@ -125,8 +123,11 @@ void ArmProblem::check_and_bound() {
         for (const End& end : ends) stops.push_back(end.joints.empty() ? stops[0] : end.joints[joint.variable]);
         for (unsigned corner = 0; corner < 8 && !used.is_none(); ++corner)
             stops.push_back(stops[0] + dot(used.corner(corner) - poses[link].shift, poses[link].rotation(joint.axis)));
-        robot.variables[joint.variable].lower = std::ranges::min(stops) - girth;
-        robot.variables[joint.variable].upper = std::ranges::max(stops) + girth;
+        const double lower = std::ranges::min(stops) - girth;
+        const double upper = std::ranges::max(stops) + girth;
+        // Far more travel than that would only thin out the samples.
+        if (JointVariable& own = robot.variables[joint.variable]; own.upper - own.lower > 4 * (upper - lower))
+            std::tie(own.lower, own.upper) = std::pair(std::max(own.lower, lower), std::min(own.upper, upper));
     }
 }
 

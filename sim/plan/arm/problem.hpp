@@ -36,7 +36,7 @@ struct ArmProblem {
     std::string name_of_end(std::size_t end) const {
         return end == 0 ? "the start" : end + 1 == ends.size() ? "the goal" : "via point " + std::to_string(end);
     }
-    // Throws BadInput for ends that are outside the limits. Gives limits to the slides of planar joints.
+    // Throws BadInput for ends that are outside the limits. Narrows the slides that have far more travel than it needs.
     void check_and_bound();
     // Such as: the link "hand".
     std::string name_of_link(std::size_t link) const;
