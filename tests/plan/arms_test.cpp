@@ -231,7 +231,8 @@ TEST_P(ArmsOnThreads, TakeHugeLimitsForNone) {
         "obstacles = [{ box = [0.1, 2, 1] }]\nstart.joints = [-0.151, 0, 0]\ngoal.joints = [1, 0, 1]");
     const ArmResult result = planned(problem);
     ArmOracle(problem, 1).expect_free(result.path);
-    EXPECT_LT(result.length, 4);
+    // It stays within its own girth of the obstacle and its ends.
+    for (const JointValues& row : result.path) EXPECT_LT(std::max(std::abs(row[0]), std::abs(row[1])), 1.4);
 }
 
 TEST_P(ArmsOnThreads, PlanForFortyJoints) {

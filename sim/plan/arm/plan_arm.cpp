@@ -5,6 +5,7 @@
 #include "sim/plan/arm/goals.hpp"
 #include "sim/plan/arm/joint_nodes.hpp"
 #include "sim/plan/arm/joint_trees.hpp"
+#include "sim/plan/arm/straighten.hpp"
 #include "sim/plan/shorten.hpp"
 
 namespace talus {
@@ -39,6 +40,8 @@ public:
         if (path.empty()) return false;
         result.first_length += length_in_joints(rows_along(path));
         Shortener shortener(engine_, space_, std::move(path), request_.seed);
+        shortener.shorten();
+        straighten_joints(space_, shortener.path);
         shortener.shorten();
         std::vector<JointValues> rows = rows_along(shortener.path);
         result.length += length_in_joints(rows);
