@@ -3,7 +3,7 @@
 kernel_program(dem solvers/dem world)
 kernel_program(sph solvers/sph coupling world)
 kernel_program(solids solvers/rigid solvers/cloth)
-kernel_program(mpm solvers/mpm)
+kernel_program(mpm solvers/mpm world)
 kernel_program(geometry geometry/collide geometry/search plan)
 kernel_program(arms plan/arm)
 kernel_program(probes engine)

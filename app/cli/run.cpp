@@ -90,7 +90,7 @@ Resumed start(const RunOptions& options) {
         if (options.fields) scene.recorded_fields = *options.fields;
         if (!options.steps && !scene.time.end)
             throw BadInput(scene.origin, "time.end is missing", "add it, or give --steps");
-        check_is_distributed(scene, ranks);
+
         if (ranks.is_first()) check_run_outputs(options, scene);
         ExecutionRequest request = options.execution;
         request.only_loads = options.steps == 0 && options.out.empty();

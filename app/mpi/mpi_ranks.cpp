@@ -6,6 +6,8 @@
 #include <chrono>
 #include <thread>
 
+#include "scheduler/stopwatch.hpp"
+
 namespace talus {
 namespace {
 
@@ -69,7 +71,7 @@ public:
     }
 
     void finish() override {
-        sum(0);
+        meet();
         MPI_Finalize();
     }
 
@@ -115,16 +117,18 @@ private:
     }
 
     // It polls, since the rank that it waits for may have failed.
-    void wait_for(std::span<MPI_Request> requests) const {
+    void wait_for(std::span<MPI_Request> requests) {
+        const Stopwatch watch;
         constexpr unsigned eager_polls = 256;
         int done = 0;
         for (unsigned polls = 1;; ++polls) {
             MPI_Testall(static_cast<int>(requests.size()), requests.data(), &done, MPI_STATUSES_IGNORE);
-            if (done != 0) return;
+            if (done != 0) break;
             if (polls < eager_polls) continue;
             if (is_first()) check_for_alarm();
             std::this_thread::yield();
         }
+        seconds_waited_ += watch.seconds();
     }
 
     static void check_for_alarm() {

@@ -109,4 +109,13 @@ KERNEL push_on_skeletons(ITEMS, READS(Skeleton) skeletons, READS(Quad) forces, W
     }
 }
 
+// An item is a cluster. A ghost's push is its owner's to give.
+KERNEL clear_ghost_pushes(ITEMS, READS(uint) ghost_lanes, WRITES(VolumePush) pushes) {
+    FOR_EACH_ITEM(cluster) {
+        const VolumePush none = {{0.0F, 0.0F, 0.0F}, 0.0F};
+        for (uint left = ghost_lanes[cluster]; left != 0U; left &= left - 1U)
+            pushes[cluster * CLUSTER + lowest_bit(left)] = none;
+    }
+}
+
 KERNELS_END

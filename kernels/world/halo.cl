@@ -25,18 +25,14 @@ KERNEL pack_halo(ITEMS, HaloField field, READS(uint) sent, READS(float) values, 
     }
 }
 
-#define KEEPS_SUM 0x80000000U  // on a target: this rank owns it
-
-// A target's terms are records of the inbox, or NONE for its own value. Every rank adds them in the same order. With
-// `owners_only`, the ranks that do not own a target clear it, so that a second exchange gives the same sum.
-KERNEL unpack_halo(ITEMS, HaloField field, uint owners_only, READS(uint) targets, READS(uint) first_term,
-                   READS(uint) terms, READS(float) inbox, WRITES(float) values) {
+// A target's terms are records of the inbox, or NONE for its own value. Every rank adds them in the same order.
+KERNEL unpack_halo(ITEMS, HaloField field, READS(uint) targets, READS(uint) first_term, READS(uint) terms,
+                   READS(float) inbox, WRITES(float) values) {
     FOR_EACH_ITEM(k) {
-        const bool clears = owners_only && (targets[k] & KEEPS_SUM) == 0;
-        GLOBAL float* to = values + halo_word(field, targets[k] & ~KEEPS_SUM, 0);
+        GLOBAL float* to = values + halo_word(field, targets[k], 0);
         for (uint word = 0; word < field.words; ++word) {
             float sum = 0.0F;
-            for (uint term = first_term[k]; term < first_term[k + 1] && !clears; ++term)
+            for (uint term = first_term[k]; term < first_term[k + 1]; ++term)
                 sum += terms[term] == NONE ? to[(size_t)word * field.tile]
                                            : inbox[(size_t)terms[term] * field.record + field.first + word];
             to[(size_t)word * field.tile] = sum;

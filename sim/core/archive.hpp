@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "sim/core/pose.hpp"
+#include "sim/core/ranks.hpp"
 #include "sim/core/record_layout.hpp"
 
 namespace talus {
@@ -76,6 +77,14 @@ public:
         values(name, records);
     }
 
+    // Of which each rank has a part. Each gets an even share back, whoever had it.
+    template <class T>
+    void list_in_shares(std::string_view name, std::vector<T>& records, const Ranks& ranks) const {
+        if (!is_loading()) return from_each_rank([&] { put(name, records); });
+        const auto [first, end] = ranks.share_of(count<T>(name));
+        records = part<T>(name, first, end);
+    }
+
     template <class Executor, template <class> class Buffer, class T>
     void buffer(std::string_view name, Executor& executor, const Buffer<T>& records) const {
         if (!is_loading()) return put(name, executor.read(records));
@@ -91,7 +100,7 @@ public:
     }
 
     // With several ranks only what the first one puts is kept, except in here. This is collective, and `write` must not
-    // be: the ranks run it one after another.
+    // be. It may be called twice, and has to put the same each time.
     void from_each_rank(const std::function<void()>& write) const { sink_->from_each_rank(write); }
 
     // These only restore.

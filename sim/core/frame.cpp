@@ -1,5 +1,7 @@
 #include "sim/core/frame.hpp"
 
+#include <numeric>
+
 namespace talus {
 
 // Where ids are dense, a table gives their order. After many particles have come and gone, they are not.
@@ -24,7 +26,13 @@ std::vector<std::uint32_t> ranks_by_id(std::span<const std::uint32_t> ids) {
 
 void order_by_id(Frame& frame) {
     if (frame.ids.empty()) return;
-    const std::vector<std::uint32_t> order = order_of(frame.ids);
+    std::vector<std::uint32_t> order = order_of(frame.ids);
+    // The spheres of a clump share its id.
+    if (order.size() < frame.ids.size() || frame.kind == "member") {
+        order.resize(frame.ids.size());
+        std::iota(order.begin(), order.end(), 0);
+        std::ranges::stable_sort(order, {}, [&](std::uint32_t row) { return frame.ids[row]; });
+    }
     const auto permute = [&]<class T>(std::vector<T>& values) {
         const std::size_t components = values.size() / order.size();
         std::vector<T> ordered(values.size());

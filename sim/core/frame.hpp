@@ -137,6 +137,9 @@ struct Frame {
     // Whether its rows are things of their own. Others show walls, contacts, or the parts of bodies.
     bool is_of_matter() const { return corners == 1 && kind != "member"; }
 
+    // Whether each of several ranks has a part of it. Otherwise the first has all.
+    bool is_split() const { return corners < 3 && kind != "cloth"; }
+
     // Null if the frame does not have it.
     const float* find(FieldId id) const {
         const auto found = std::ranges::find(fields, id, &Field::id);

@@ -1,5 +1,7 @@
 #include "sim/core/partition.hpp"
 
+#include <numeric>
+
 namespace talus {
 namespace {
 
@@ -29,12 +31,15 @@ double quantile(Ranks& ranks, std::span<const Vec3* const> points, std::size_t a
 
 }  // namespace
 
-Partition::Partition(Ranks& ranks, const World& world, std::span<const Vec3> points)
+Partition::Partition(Ranks& ranks, const World& world, std::span<const Vec3> points, std::span<const double> speeds)
     : ranks_(&ranks), world_(world), cuts_(ranks.count()) {
     struct Part {
         unsigned first, end;
         Box region;
         std::span<const Vec3*> points;
+    };
+    const auto speed_of = [&](unsigned first, unsigned end) {
+        return speeds.empty() ? end - first : std::reduce(speeds.begin() + first, speeds.begin() + end);
     };
     std::vector<const Vec3*> all(points.size());
     for (std::size_t i = 0; i < all.size(); ++i) all[i] = &points[i];
@@ -55,7 +60,7 @@ Partition::Partition(Ranks& ranks, const World& world, std::span<const Vec3> poi
         }
         const auto axis = static_cast<std::size_t>(std::ranges::max_element(merit) - merit.begin());
         const unsigned middle = middle_of(part.first, part.end);
-        const double share = static_cast<double>(middle - part.first) / (part.end - part.first);
+        const double share = speed_of(part.first, middle) / speed_of(part.first, part.end);
         const double at = std::clamp(
             empty ? std::lerp(box.min[axis], box.max[axis], share) : quantile(ranks, part.points, axis, box, share),
             part.region.min[axis], part.region.max[axis]);

@@ -15,8 +15,9 @@ struct RankCounts {
 
 class Partition {
 public:
-    // Collective. `points` stand for this rank's work, wherever they are.
-    Partition(Ranks& ranks, const World& world, std::span<const Vec3> points);
+    // Collective. `points` stand for this rank's work, wherever they are. Each rank gets a part of all work in
+    // proportion to its speed, or an even one if there are no `speeds`.
+    Partition(Ranks& ranks, const World& world, std::span<const Vec3> points, std::span<const double> speeds = {});
 
     Ranks& ranks() const { return *ranks_; }
     // The regions go on beyond the faces of the world.

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <iterator>
 #include <span>
 #include <stdexcept>
 #include <vector>
@@ -51,6 +52,8 @@ public:
     unsigned local_rank() const { return local_rank_; }
     unsigned local_count() const { return local_count_; }
     std::uint64_t bytes_sent() const { return bytes_sent_; }
+    // For other ranks, so far.
+    double seconds_waited() const { return seconds_waited_; }
 
     // Starts transfers to and from other ranks. The memory must last until collect().
     virtual void post(std::span<const Letter> /*letters*/, std::span<const Slot> /*slots*/) {}
@@ -65,6 +68,7 @@ public:
     double most(double value) { return reduced(value, Reduction::most); }
     bool any(bool value) { return most(value ? 1 : 0) > 0; }
     std::size_t total(std::size_t value) { return static_cast<std::size_t>(sum(static_cast<double>(value))); }
+    void meet() { sum(0); }
     Box around(const Box& box);
 
     // This rank's even share of that many things, from the first to one past the last.
@@ -102,6 +106,16 @@ public:
         return exchange(std::vector<std::span<const T>>(count_, own));
     }
 
+    // Each keeps the records that are its own, and takes those among the rest of all ranks. That rest has to be small.
+    template <class T, class IsOwn>
+    std::vector<T> claim(std::vector<T> records, const IsOwn& is_own) {
+        const auto strays = std::ranges::stable_partition(records, is_own);
+        const std::vector<T> all = gather(std::vector<T>(strays.begin(), strays.end()));
+        records.erase(strays.begin(), strays.end());
+        std::ranges::copy_if(all, std::back_inserter(records), is_own);
+        return records;
+    }
+
     // Shows `visit` everyone's records in the order of ranks, a part at a time, so that none holds them all.
     template <class Records, class Visit>
     void in_turn(const Records& own, const Visit& visit) {
@@ -117,17 +131,13 @@ public:
         }
     }
 
-    // On the first rank alone, and a whole rank's at a time.
-    template <class Records, class Visit>
-    void in_turn_on_first(const Records& own, const Visit& visit) {
-        using Part = std::span<const typename Records::value_type>;
-        if (is_first()) visit(Part(own));
-        for (unsigned k = 1; k < count_; ++k) {
-            std::vector<Part> outgoing(count_);
-            if (k == rank_) outgoing[0] = own;
-            const auto theirs = exchange(outgoing);
-            if (is_first()) visit(Part(theirs));
-        }
+    // Those of all ranks that this one wants.
+    template <class T, class IsWanted>
+    std::vector<T> choose_from_all(const std::vector<T>& own, const IsWanted& is_wanted) {
+        std::vector<T> chosen;
+        in_turn(own,
+                [&](std::span<const T> part) { std::ranges::copy_if(part, std::back_inserter(chosen), is_wanted); });
+        return chosen;
     }
 
     // Moves each record to the rank that `rank_for` names, in rounds that take little memory.
@@ -157,6 +167,7 @@ protected:
     unsigned local_rank_ = 0;
     unsigned local_count_ = 1;
     std::uint64_t bytes_sent_ = 0;
+    double seconds_waited_ = 0;
 
 private:
     static constexpr std::size_t in_round = 1U << 14U;  // records

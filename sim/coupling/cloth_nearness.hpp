@@ -1,6 +1,7 @@
 // Tells quickly which particles may be near a cloth, for the couplings that hand them to it.
 #pragma once
 
+#include "sim/core/ranks.hpp"
 #include "sim/geometry/search/cell_grid.hpp"
 #include "sim/model/fabric.hpp"
 #include "sim/solvers/cloth/solver.hpp"
@@ -30,5 +31,13 @@ private:
     double beyond_ = 0;
     CellGrid grid_;
 };
+
+// Every rank's copy of a cloth pushes the balls of all. Both are by key.
+inline std::vector<ClothBall> balls_of_all(Ranks& ranks, std::vector<ClothBall> own) {
+    if (!ranks.are_several()) return own;
+    std::vector<ClothBall> all = ranks.gather(own);
+    std::ranges::sort(all, {}, &ClothBall::key);
+    return all;
+}
 
 }  // namespace talus

@@ -41,6 +41,7 @@ public:
                                             found.push_back(ball_of(points_[k], position));
                                     });
         std::ranges::sort(balls_, {}, &ClothBall::key);
+        balls_ = balls_of_all(continua_.environment().ranks, std::move(balls_));
     }
 
     std::shared_ptr<const TriangleGrid> sheet() const override {

@@ -51,7 +51,7 @@ std::vector<VolumeMatter> matters_of(const Scene& scene, bool are_fluids) {
 
 class GrainsOnPoints final : public PointPartner {
 public:
-    GrainsOnPoints(ContinuumSolver& continua, SampleSource* spheres, double least_radius)
+    GrainsOnPoints(ContinuumSolver& continua, SampleSource* spheres, double least_radius, double stray)
         : continua_(continua),
           spheres_(spheres),
           executor_(*continua.environment().executor),
@@ -64,7 +64,8 @@ public:
                    surface_width * cell_,
                    std::ranges::max(scene_.world.box.size()) / 0x1p30,
                    0,
-                   4 * std::pow(least_radius, 3)},
+                   4 * std::pow(least_radius, 3),
+                   [stray] { return stray; }},
           walls_(scene_, continua.environment().walls),
           samples_{executor_.buffer<kernels::ParticleSample>("spheres at continua"),
                    executor_.buffer<kernels::ParticleSample>("bodies at continua")},
@@ -79,6 +80,7 @@ public:
         place_probes();
         walls_.look(continua_.environment().clock.time(), span_, 0);
         loads_.clear();
+        touches_ = continua_.environment().colliders.to_owners(std::move(touches_));
         std::vector<GrainTouch> touches;
         if (solids_) exchange(*solids_, &GrainsOnPoints::press, false, touches);
         if (fluids_) exchange(*fluids_, &GrainsOnPoints::wet, solids_.has_value(), touches);
@@ -88,7 +90,8 @@ public:
     std::span<const OutsideLoad> loads() const override { return loads_; }
 
     void serialize(const Archive& archive) override {
-        if (archive.is_loading() || !touches_.empty()) archive.list("grain_touches", touches_);
+        archive.list_in_shares("grain_touches", touches_, continua_.environment().ranks);
+        std::ranges::sort(touches_, {}, &GrainTouch::id);
         for (const GrainTouch& touch : touches_)
             require(touch.continuum == NONE || touch.continuum < scene_.continua.size(), "continua.grain_touches");
     }
@@ -310,9 +313,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<PointPartner> grains_on_continua(ContinuumSolver& continua, SampleSource* spheres,
-                                                 double least_radius) {
-    return std::make_unique<GrainsOnPoints>(continua, spheres, least_radius);
+std::unique_ptr<PointPartner> grains_on_continua(ContinuumSolver& continua, SampleSource* spheres, double least_radius,
+                                                 double stray) {
+    return std::make_unique<GrainsOnPoints>(continua, spheres, least_radius, stray);
 }
 
 }  // namespace talus

@@ -7,7 +7,8 @@
 
 namespace talus {
 
-// `spheres` may be null.
-std::unique_ptr<PointPartner> grains_on_continua(ContinuumSolver& continua, SampleSource* spheres, double least_radius);
+// `spheres` may be null. With several ranks, no grain is more than `stray` from its owner's region.
+std::unique_ptr<PointPartner> grains_on_continua(ContinuumSolver& continua, SampleSource* spheres, double least_radius,
+                                                 double stray);
 
 }  // namespace talus

@@ -96,13 +96,21 @@ void WetBoulders::set_rows(const std::vector<OutsideLoad>& last) {
 void WetBoulders::serialize(const Archive& archive) {
     std::vector<BodyHistory> saved;
     std::vector<float> areas;
-    for (const auto& [id, each] : known_histories()) {
+    struct Known {
+        std::uint32_t id;
+        kernels::LightHistory history;
+    };
+    std::vector<Known> own;
+    for (const auto& [id, history] : known_histories()) own.push_back({id, history});
+    std::map<std::uint32_t, kernels::LightHistory> known;
+    for (const auto& [id, history] : fluid_.ranks.gather(own)) known.emplace(id, history);
+    for (const auto& [id, each] : known) {
         saved.push_back({id, vec_at(each.momentum.at), vec_at(each.momentum.at + 3), vec_at(each.expected.at),
                          vec_at(each.expected.at + 3)});
         areas.push_back(each.answering_area);
     }
-    if (!fluid_.migration) archive.list("light_bodies", saved);
-    if (!fluid_.migration && !saved.empty()) archive.list("answering_areas", areas);
+    archive.list("light_bodies", saved);
+    if (!saved.empty()) archive.list("answering_areas", areas);
     if (!archive.is_loading()) return;
     // Where a checkpoint has none, nothing sticks in the first span.
     areas.resize(saved.size(), FAR_AWAY);

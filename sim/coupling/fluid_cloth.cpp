@@ -8,17 +8,39 @@
 namespace talus {
 namespace {
 
+// Where each ball's particle is, or NONE. Ranks hold only some, and a checkpoint of theirs keeps no places.
+std::vector<std::uint32_t> places_of(FluidState& s, std::span<const ClothBall> balls) {
+    const auto ids = s.executor.read(s.cloud.ids);
+    std::vector<std::uint32_t> places(balls.size());
+    std::ranges::transform(balls, places.begin(), &ClothBall::place);
+    const auto is_placed = [&](const ClothBall& ball) {
+        return ball.place < ids.size() && first_fluid_key + ids[ball.place] == ball.key;
+    };
+    if (std::ranges::all_of(balls, is_placed)) return places;
+    std::ranges::fill(places, NONE);
+    for (std::uint32_t i = 0; i < ids.size(); ++i) {
+        const auto ball = std::ranges::lower_bound(balls, first_fluid_key + ids[i], {}, &ClothBall::key);
+        if (ids[i] != NONE && ball != balls.end() && ball->key == first_fluid_key + ids[i])
+            places[static_cast<std::size_t>(ball - balls.begin())] = i;
+    }
+    return places;
+}
+
 void push_fluid(FluidState& s, std::span<const ClothBall> balls) {
     if (balls.empty()) return;
+    const std::vector<std::uint32_t> places = places_of(s, balls);
     const auto flows = s.executor.write(s.flows);
-    for (const ClothBall& ball : balls) {
+    for (std::size_t k = 0; k < balls.size(); ++k) {
+        if (places[k] == NONE) continue;
         Vec3 velocity{};
         for (std::size_t axis = 0; axis < 3; ++axis)
-            velocity[axis] = flows[ball.place].velocity[axis] +=
-                static_cast<float>(ball.impulse.force[axis] * ball.inverse_mass);
+            velocity[axis] = flows[places[k]].velocity[axis] +=
+                static_cast<float>(balls[k].impulse.force[axis] * balls[k].inverse_mass);
         s.progress.velocities.include(velocity);
         s.progress.speed = std::max(s.progress.speed, length(velocity));
     }
+    s.progress.velocities = s.ranks.around(s.progress.velocities);
+    s.progress.speed = s.ranks.most(s.progress.speed);
 }
 
 // By key.
@@ -36,7 +58,8 @@ std::vector<ClothBall> fluid_near_cloth(FluidState& s, const ClothSolver& cloth)
         s.executor, "fluid-cloth", ids.size(), 512, [&](std::uint32_t i, std::vector<ClothBall>& found) {
             const Vec3 position = s.space.world.wrap(s.space.position_of(positions[i].at));
             const std::uint32_t tag = kernels::tag_of(&positions[i]);
-            if (ids[i] == NONE || (tag & DRIVEN_BIT) != 0 || !nearness.is_within(position, reach)) return;
+            if (ids[i] == NONE || s.is_ghost(i) || (tag & DRIVEN_BIT) != 0 || !nearness.is_within(position, reach))
+                return;
             const kernels::FluidMaterial& liquid = s.liquids[tag & FLUID_BITS];
             const Vec3 velocity{flows[i].velocity[0], flows[i].velocity[1], flows[i].velocity[2]};
             found.push_back({first_fluid_key + ids[i],
@@ -50,7 +73,7 @@ std::vector<ClothBall> fluid_near_cloth(FluidState& s, const ClothSolver& cloth)
                              i});
         });
     std::ranges::sort(balls, {}, &ClothBall::key);
-    return balls;
+    return balls_of_all(s.ranks, std::move(balls));
 }
 
 class ImmersedCloth final : public Immersed {
@@ -67,9 +90,7 @@ public:
     }
     void end_span() override { balls_ = fluid_near_cloth(fluid_, cloth_); }
 
-    void serialize(const Archive&) override {
-        for (const ClothBall& ball : balls_) require(ball.place < fluid_.cloud.places(), "solids.wet_balls");
-    }
+    void serialize(const Archive&) override {}
 
 private:
     FluidState& fluid_;

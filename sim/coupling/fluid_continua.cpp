@@ -3,6 +3,7 @@
 #include "kernels/coupling/fluid_continua.cl"
 #include "sim/solvers/mpm/volume_grid.hpp"
 #include "sim/solvers/sph/state.hpp"
+#include "sim/solvers/sph/step_plan.hpp"
 
 // A kernel's WET_POINT_PARAMETERS.
 #define WET_POINTS_OF(grid)                                                                                           \
@@ -44,7 +45,7 @@ public:
         if (solids_)
             fluid.step.stopping_share = static_cast<float>(0.5 * std::min(1 / fluid.settings.outweighing, 1.0));
         if (skeletons_) fluid.pores.emplace(fluid.executor);
-        if (fluid.plan.place == Place::device) continua.follow(fluid.plan.ticks);
+        if (fluid.plan.place == Place::device && !fluid.migration) continua.follow(fluid.plan.ticks);
     }
 
     void begin_span() override { fluid_.step.has_continua = solids_ ? 1 : 0; }
@@ -79,12 +80,12 @@ public:
         if (solids_) {
             s.executor.launch(s.cloud.place, wet_points_task, TALUS_KERNEL(push_on_continuum_faces), each,
                               s.continua.ranges, s.continua.faces, s.cloud.positions, s.flows, pushes_);
-            solids_->push(probes_, pushes_, factor, !starts_span);
+            push(*solids_, factor, !starts_span);
         }
         if (skeletons_ && s.pores) {
             s.executor.launch(s.cloud.place, wet_points_task, TALUS_KERNEL(push_on_skeletons), each, s.pores->skeletons,
                               s.pores->pores, pushes_);
-            skeletons_->push(probes_, pushes_, factor, !starts_span);
+            push(*skeletons_, factor, !starts_span);
         }
     }
 
@@ -103,6 +104,14 @@ public:
     void end_batch(std::int64_t number, bool /*has_searched*/) override { continua_.end_turns(number); }
 
 private:
+    void push(VolumeGrid& grid, double factor, bool adds) const {
+        const FluidState& s = fluid_;
+        if (s.migration)
+            s.executor.launch(s.cloud.place, wet_points_task, TALUS_KERNEL(clear_ghost_pushes), s.cloud.clusters(),
+                              s.ghost_table, pushes_);
+        grid.push(probes_, pushes_, factor, adds);
+    }
+
     void add_grid(std::optional<VolumeGrid>& grid, LoadSource source, std::span<const VolumeMatter> matters) const {
         if (std::ranges::all_of(matters, [](const VolumeMatter& matter) { return matter.solid == 0; })) return;
         const FluidSettings& settings = fluid_.settings;
@@ -110,7 +119,8 @@ private:
         const double width = settings.support / std::sqrt(15.0);
         grid.emplace(continua_,
                      VolumeProbing{wet_points_task, source, width, fluid_.space.quantum, DRIVEN_BIT,
-                                   std::pow(settings.spacing, 3)},
+                                   std::pow(settings.spacing, 3),
+                                   [&s = fluid_] { return s.migration->reach() + 2 * most_travel(s); }},
                      matters);
     }
 

@@ -11,10 +11,10 @@ namespace {
 // The host takes all spheres and bodies in each span, and gives back their loads.
 class ImmersedSpheres final : public Immersed {
 public:
-    ImmersedSpheres(FluidState& fluid, const Environment& environment, const Sizes& radii, SphereSystem* system)
+    ImmersedSpheres(FluidState& fluid, const Environment& environment, const Sizes& radii)
         : fluid_(fluid),
           environment_(environment),
-          system_(system),
+
           wet_(fluid, environment.placement.large, fluid.space.fine, radii, has_bodies(environment.scene)) {
         if (fluid.migration) lent_.emplace(fluid);
     }
@@ -22,13 +22,16 @@ public:
     std::vector<Task> tasks_before() override { return wet_.tasks_before(); }
 
     void begin_span() override {
-        Frame spheres = environment_.colliders.spheres({{FieldId::velocity, FieldId::spin, FieldId::mass}});
-        if (lent_) {
-            loads_ = system_->outside_loads();
-            lent_->borrow(spheres, loads_);
-        }
-        const std::vector<BodyView> bodies = environment_.colliders.bodies();
+        const Colliders& colliders = environment_.colliders;
+        Frame spheres = colliders.spheres({{FieldId::velocity, FieldId::spin, FieldId::mass}});
+        std::vector<BodyView> bodies = colliders.bodies();
         add_as_spheres(spheres, bodies);
+        if (lent_) {
+            bodies = colliders.bodies_where(
+                [&](const BodyView& body) { return is_resolved(body.radius(), fluid_.settings.spacing); });
+            loads_ = colliders.to_owners(std::move(loads_));
+            lent_->borrow(spheres, loads_, bodies);
+        }
         sample(spheres);
         wet_.set_rows(loads_on(spheres.ids, loads_), bodies);
     }
@@ -46,14 +49,8 @@ public:
 
     void serialize(const Archive& archive) override {
         wet_.serialize(archive);
-        if (!archive.is_loading())
-            return archive.from_each_rank([&] { archive.put("loads", lent_ ? system_->outside_loads() : loads_); });
-        std::vector<std::uint32_t> own = lent_ ? system_->positions().ids : std::vector<std::uint32_t>{};
-        std::ranges::sort(own);
-        archive.for_each<OutsideLoad>("loads", 0, archive.count<OutsideLoad>("loads"), [&](const OutsideLoad& load) {
-            if (!lent_ || std::ranges::binary_search(own, load.id)) loads_.push_back(load);
-        });
-        std::ranges::sort(loads_, {}, &OutsideLoad::id);
+        archive.list_in_shares("loads", loads_, fluid_.ranks);
+        if (archive.is_loading()) loads_ = summed_by_id(std::move(loads_));
     }
 
 private:
@@ -73,7 +70,7 @@ private:
 
     FluidState& fluid_;
     const Environment& environment_;
-    SphereSystem* system_;
+
     WetSpheres wet_;
     std::vector<OutsideLoad> loads_;   // by id
     std::optional<LentSpheres> lent_;  // with several ranks
@@ -88,8 +85,7 @@ std::unique_ptr<Immersed> immersed_spheres(FluidSolver& fluid, const Environment
     FluidState& state = fluid.state();
     if (!has_bodies(scene) && scene.cloths.empty() && scene.continua.empty() && !state.migration)
         return immersed_loose_spheres(fluid, *spheres, radii, environment.placement.large);
-    return std::make_unique<ImmersedSpheres>(state, environment, radii,
-                                             spheres != nullptr ? &spheres->system() : nullptr);
+    return std::make_unique<ImmersedSpheres>(state, environment, radii);
 }
 
 }  // namespace talus

@@ -7,7 +7,7 @@
 
 namespace talus {
 
-// `spheres` is null in a scene without any. Only several ranks need it, since there loads go with their spheres.
+// `spheres` is null in a scene without any.
 std::unique_ptr<Immersed> immersed_spheres(FluidSolver& fluid, const Environment& environment, const Model& model,
                                            GranularSolver* spheres);
 

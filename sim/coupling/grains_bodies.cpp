@@ -54,6 +54,15 @@ kernels::PairConstants softened(kernels::PairConstants constants, bool hertzian,
 
 }  // namespace
 
+struct SavedBodyContact {
+    std::array<std::uint32_t, 2> ids;
+    Vec3 spring;
+    Vec3 turn;
+    double memory;
+    Vec3 normal;
+};
+TALUS_RECORD(SavedBodyContact, ids, spring, turn, memory, normal);
+
 struct GrainsOnBodies::Law {
     std::vector<kernels::PairConstants> table;
     kernels::Step step;
@@ -64,8 +73,8 @@ struct GrainsOnBodies::Law {
     double longest_bridge(double radius) const { return widest_bridge + bridge_per_radius * radius; }
 };
 
-GrainsOnBodies::GrainsOnBodies(Executor& executor, const Scene& scene, double step, double span)
-    : executor_(executor), scene_(scene), step_(step), span_(span) {
+GrainsOnBodies::GrainsOnBodies(Executor& executor, Ranks& ranks, const Scene& scene, double step, double span)
+    : executor_(executor), ranks_(ranks), scene_(scene), step_(step), span_(span) {
     set_constants();
 }
 
@@ -81,6 +90,10 @@ void GrainsOnBodies::set_constants() {
 }
 
 void GrainsOnBodies::relist(std::span<const WatchedSphere> spheres, std::span<const BodyView> bodies, double margin) {
+    if (ranks_.are_several())
+        adopt(ranks_.claim(histories(), [&](const SavedBodyContact& contact) {
+            return std::ranges::binary_search(spheres, contact.ids[0], {}, &WatchedSphere::id);
+        }));
     const BodyGrid grid(scene_.world, bodies);
     pairs_ = collect<Pair>(executor_, "list grain-body", spheres.size(), 512,
                            [&](std::uint32_t index, std::vector<Pair>& found) {
@@ -209,6 +222,7 @@ void GrainsOnBodies::exchange(std::span<const WatchedSphere> spheres, std::span<
                 ++contacts[pair.body];
         }
     }
+    ranks_.reduce(contacts, Reduction::sum);
     for_items(executor_, "grain-body", (near.size() + LANES - 1) / LANES, 64, [&](std::size_t batch) {
         const auto rest = std::span(near).subspan(batch * LANES);
         find_forces(rest.first(std::min<std::size_t>(rest.size(), LANES)), spheres, bodies, contacts, resolution);
@@ -222,27 +236,28 @@ void GrainsOnBodies::exchange(std::span<const WatchedSphere> spheres, std::span<
     }
 }
 
-struct SavedBodyContact {
-    std::array<std::uint32_t, 2> ids;
-    Vec3 spring;
-    Vec3 turn;
-    double memory;
-    Vec3 normal;
-};
-TALUS_RECORD(SavedBodyContact, ids, spring, turn, memory, normal);
-
-void GrainsOnBodies::serialize(const Archive& archive) {
+std::vector<SavedBodyContact> GrainsOnBodies::histories() const {
     std::vector<SavedBodyContact> saved;
     for (const Pair& pair : pairs_) {
         for (const auto& [history, memory, surface, load] : pair.contacts)
             saved.push_back({history.ids, history.spring, history.turn, memory, surface.normal});
     }
-    archive.list("springs", saved);
-    if (!archive.is_loading()) return;
-    for (const auto& [ids, spring, turn, memory, normal] : saved) {
+    return saved;
+}
+
+void GrainsOnBodies::adopt(std::vector<SavedBodyContact> histories) {
+    std::ranges::stable_sort(histories, {}, &SavedBodyContact::ids);
+    pairs_.clear();
+    for (const auto& [ids, spring, turn, memory, normal] : histories) {
         if (pairs_.empty() || pairs_.back().ids != ids) pairs_.push_back({ids});
         pairs_.back().contacts.push_back({{ids, spring, turn}, static_cast<float>(memory), {0, normal}});
     }
+}
+
+// The next list takes each to its sphere's rank.
+void GrainsOnBodies::serialize(const Archive& archive) {
+    if (!archive.is_loading()) return archive.from_each_rank([&] { archive.put("springs", histories()); });
+    if (ranks_.is_first()) adopt(archive.all<SavedBodyContact>("springs"));
 }
 
 }  // namespace talus

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sim/core/archive.hpp"
+#include "sim/core/ranks.hpp"
 #include "sim/geometry/search/body_grid.hpp"
 #include "sim/geometry/shape/near_facets.hpp"
 #include "sim/model/materials.hpp"
@@ -10,10 +11,12 @@
 
 namespace talus {
 
+struct SavedBodyContact;
+
 class GrainsOnBodies {
 public:
-    // The bodies answer every `span` seconds.
-    GrainsOnBodies(Executor& executor, const Scene& scene, double step, double span);
+    // The bodies answer every `span` seconds. With several ranks, each brings its own spheres to every call.
+    GrainsOnBodies(Executor& executor, Ranks& ranks, const Scene& scene, double step, double span);
 
     void set_constants();
     // Lists the pairs whose gap is under the margin.
@@ -54,12 +57,15 @@ private:
         Contact* contact;
     };
 
+    std::vector<SavedBodyContact> histories() const;
+    void adopt(std::vector<SavedBodyContact> histories);
     void measure(Pair& pair, const WatchedSphere& sphere, const BodyView& body, double resolution) const;
     // Up to LANES of them.
     void find_forces(std::span<const NearContact> batch, std::span<const WatchedSphere> spheres,
                      std::span<const BodyView> bodies, std::span<const double> contacts, double resolution) const;
 
     Executor& executor_;
+    Ranks& ranks_;
     const Scene& scene_;
     double step_;
     double span_;

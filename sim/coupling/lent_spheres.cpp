@@ -1,5 +1,7 @@
 #include "sim/coupling/lent_spheres.hpp"
 
+#include <numeric>
+
 namespace talus {
 namespace {
 
@@ -15,7 +17,7 @@ struct LentSphere {
 
 }  // namespace
 
-void LentSpheres::borrow(Frame& spheres, std::vector<OutsideLoad>& loads) {
+void LentSpheres::borrow(Frame& spheres, std::vector<OutsideLoad>& loads, std::span<const BodyView> bodies) {
     const Partition& partition = *fluid_.plan.partition;
     Ranks& ranks = partition.ranks();
     const FluidSettings& settings = fluid_.settings;
@@ -36,6 +38,10 @@ void LentSpheres::borrow(Frame& spheres, std::vector<OutsideLoad>& loads) {
                                 ranks.rank()};
         partition.list_ranks_near(sphere.position, sphere.radius + beyond + length(velocity) * fluid_.plan.span(),
                                   near);
+        if (std::ranges::binary_search(bodies, id, {}, &BodyView::id)) {
+            near.resize(ranks.count());
+            std::iota(near.begin(), near.end(), 0);
+        }
         for (const unsigned rank : near) outgoing[rank].push_back(sphere);
     }
     const std::vector<LentSphere> lent = ranks.exchange(std::exchange(outgoing, {}));
@@ -68,13 +74,7 @@ void LentSpheres::give_back(std::vector<OutsideLoad>& loads) const {
     for (std::size_t row = 0; row < loads.size(); ++row) {
         if (const std::optional<unsigned> owner = returns_to_[row]) outgoing[*owner].push_back(loads[row]);
     }
-    std::vector<OutsideLoad> parts = ranks.exchange(outgoing);
-    std::ranges::stable_sort(parts, {}, &OutsideLoad::id);
-    loads.clear();
-    for (const OutsideLoad& part : parts) {
-        if (loads.empty() || loads.back().id != part.id) loads.push_back({part.id, {}, {}});
-        loads.back() += part;
-    }
+    loads = summed_by_id(ranks.exchange(outgoing));
 }
 
 }  // namespace talus

@@ -1,6 +1,7 @@
 // With several ranks: lends each the spheres that its fluid may meet in a span, and returns their loads.
 #pragma once
 
+#include "sim/geometry/shape/body_view.hpp"
 #include "sim/solvers/sph/state.hpp"
 
 namespace talus {
@@ -10,7 +11,8 @@ public:
     explicit LentSpheres(FluidState& fluid) : fluid_(fluid) {}
 
     // Both replace their arguments, which are in the order of ids. The frame has velocities, spins and masses.
-    void borrow(Frame& spheres, std::vector<OutsideLoad>& loads);
+    // The `bodies` of all ranks, by id, go to every rank.
+    void borrow(Frame& spheres, std::vector<OutsideLoad>& loads, std::span<const BodyView> bodies);
     void give_back(std::vector<OutsideLoad>& loads) const;
 
 private:

@@ -17,8 +17,10 @@ Solids::Solids(const Environment& environment, const Model& model, SphereSystem*
     : environment_(environment), model_(model) {
     const Scene& scene = model.scene;
     Executor& executor = *environment.executor;
-    const Place place =
-        model.solid_count() >= fewest_solids_for_device ? environment.placement.small : environment.placement.large;
+    // The copies on several ranks have to round alike, which their devices may not.
+    const Place place = environment.ranks.are_several()                   ? Place::threads
+                        : model.solid_count() >= fewest_solids_for_device ? environment.placement.small
+                                                                          : environment.placement.large;
     // The host solves linkages in every pass.
     const Place rigid_place =
         model.solid_count() < fewest_solids_for_device && has_linkages(scene) ? Place::threads : place;
@@ -54,6 +56,8 @@ void Solids::serialize(const Archive& whole) {
                     is_within(ball.radius, 0, fluids[0].spacing),
                 "solids.wet_balls");
     see_bodies();
+    // Several ranks find the spheres' forces anew.
+    if (spheres_ && environment_.ranks.are_several()) spheres_->push_again(bodies());
 }
 
 void Solids::advance(const Horizon& /*horizon*/) {
@@ -152,7 +156,24 @@ void Solids::apply(const Control& control) {
     if (spheres_) spheres_->set_constants();
 }
 
+void Solids::check(RunStage /*stage*/) {
+    constexpr std::int64_t steps_between_checks = 256;
+    Ranks& ranks = environment_.ranks;
+    if (!ranks.are_several() || environment_.clock.steps % steps_between_checks != 0) return;
+    Vec3 sum{};
+    for (const BodyView& body : bodies()) sum = sum + body.pose.shift + body.velocity;
+    for (const Vec3& position : cloth_ ? cloth_->positions() : std::span<const Vec3>()) sum = sum + position;
+    const std::vector<Vec3> all = ranks.gather(std::vector{sum});
+    if (std::ranges::count(all, sum) == std::ssize(all)) return;
+    throw std::runtime_error(
+        fmt::format("by step {} the ranks' copies of the bodies and cloths have come apart, since they round "
+                    "differently; run every "
+                    "rank with the same build, --lanes and kind of processor",
+                    environment_.clock.steps));
+}
+
 void Solids::report_to(const WallListeners& listeners) {
+    if (!environment_.ranks.is_first()) return;
     if (cloth_) cloth_->on_wall_impulse = listeners.loads_and_wear;
     if (rigid_) rigid_->on_wall_impulse = listeners.loads_and_wear;
 }
@@ -171,6 +192,7 @@ void Solids::observe(const FrameRequest& request, std::vector<Frame>& frames) {
 void Solids::count(ParticleCounts& counts) { counts.cloth_vertices = cloth_ ? cloth_->vertices_present() : 0; }
 
 void Solids::for_each_wall_force(const WallForceVisit& visit) {
+    if (!environment_.ranks.is_first()) return;
     if (cloth_) cloth_->for_each_wall_force(visit);
     if (rigid_) rigid_->for_each_wall_force(visit);
 }

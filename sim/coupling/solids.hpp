@@ -1,5 +1,7 @@
 // A scene's exact bodies and cloths as one solver. They advance in lockstep, since a cloth takes the bodies on it
 // through each substep before their own solver follows.
+//
+// Each of several ranks solves all of them, from the same loads. The first reports their forces on walls.
 #pragma once
 
 #include "sim/coupling/cloth_bodies.hpp"
@@ -20,6 +22,7 @@ public:
     void advance(const Horizon& horizon) override;
     void interact() override;
     void apply(const Control& control) override;
+    void check(RunStage stage) override;
     void report_to(const WallListeners& listeners) override;
     Events take_events() override;
     void observe(const FrameRequest& request, std::vector<Frame>& frames) override;
@@ -28,6 +31,7 @@ public:
     void add_wall_loads(std::span<WallLoad> loads) override;
 
     std::vector<BodyView> bodies() override;
+    bool is_replicated() const override { return true; }
     Ropes ropes() override { return rigid_ ? rigid_->ropes() : Ropes{}; }
     std::optional<SolidObstacles> obstacles() override;
     void take_loads(std::span<const OutsideLoad> loads) override;

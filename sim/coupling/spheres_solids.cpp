@@ -10,7 +10,8 @@ SpheresOnSolids::SpheresOnSolids(const Environment& environment, const SolidStep
                                  RigidSolver* rigid, const ClothSolver* cloth)
     : environment_(environment), steps_(steps), spheres_(spheres), rigid_(rigid), cloth_(cloth) {
     const double step = environment.clock.step;
-    if (rigid != nullptr) on_bodies_.emplace(*environment.executor, environment.scene, step, steps.substep(step));
+    if (rigid != nullptr)
+        on_bodies_.emplace(*environment.executor, environment.ranks, environment.scene, step, steps.substep(step));
 }
 
 bool SpheresOnSolids::has_strayed(std::span<const BodyView> bodies) const {
@@ -56,13 +57,30 @@ bool SpheresOnSolids::meet(std::span<const BodyView> bodies) {
     const bool is_stale = has_strayed(bodies);
     if (is_stale) relist(bodies);
     if (!is_stale && !on_bodies_ && !clock.ends_span(steps_.period)) return false;
+    const std::vector<Wrench> reactions = find_loads(bodies);
+    if (!on_bodies_) return true;
+    // In the order of ranks, so that each gets the same bits.
+    std::vector<SteadyLoad> own;
+    for (std::size_t k = 0; k < bodies.size(); ++k) {
+        if (reactions[k].force != Vec3{} || reactions[k].torque != Vec3{}) own.push_back({bodies[k].id, reactions[k]});
+    }
+    for (const auto& [id, load] : environment_.ranks.gather(own))
+        rigid_->push(static_cast<std::uint32_t>(id), load * clock.step);
+    return true;
+}
+
+std::vector<Wrench> SpheresOnSolids::find_loads(std::span<const BodyView> bodies) {
     near_ = spheres_.watched();
     loads_.assign(near_.size(), {});
-    if (!on_bodies_) return true;
     std::vector<Wrench> reactions(bodies.size());
-    on_bodies_->exchange(near_, bodies, spheres_.resolution(), loads_, reactions);
-    for (std::size_t k = 0; k < bodies.size(); ++k) rigid_->push(bodies[k].id, reactions[k] * clock.step);
-    return true;
+    if (on_bodies_) on_bodies_->exchange(near_, bodies, spheres_.resolution(), loads_, reactions);
+    return reactions;
+}
+
+void SpheresOnSolids::push_again(std::span<const BodyView> bodies) {
+    relist(bodies);
+    find_loads(bodies);
+    push_spheres();
 }
 
 std::vector<ClothBall> SpheresOnSolids::balls() const {
@@ -76,7 +94,7 @@ std::vector<ClothBall> SpheresOnSolids::balls() const {
                        sphere.inverse_mass > 0 ? std::max(sphere.inverse_mass, 1 / own) : 0,
                        environment_.clock.seconds_at(steps_.period), sphere.material});
     }
-    return all;
+    return balls_of_all(environment_.ranks, std::move(all));
 }
 
 void SpheresOnSolids::take_impulses(std::span<const ClothBall> balls) {

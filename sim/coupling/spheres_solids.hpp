@@ -25,7 +25,9 @@ public:
     // After each step of the spheres, against the bodies as they are then. False if the spheres' loads stay as they
     // were. Otherwise it has to be followed by push_spheres().
     bool meet(std::span<const BodyView> bodies);
-    // The near spheres, for the cloths to take through a span, and back.
+    // Both, for a restored step whose impulses the bodies have had.
+    void push_again(std::span<const BodyView> bodies);
+    // The near spheres of all ranks, for the cloths to take through a span, and back.
     std::vector<ClothBall> balls() const;
     void take_impulses(std::span<const ClothBall> balls);
     void push_spheres();
@@ -36,6 +38,8 @@ public:
 private:
     bool has_strayed(std::span<const BodyView> bodies) const;
     void relist(std::span<const BodyView> bodies);
+    // Returns the loads of this rank's spheres on the bodies.
+    std::vector<Wrench> find_loads(std::span<const BodyView> bodies);
 
     const Environment& environment_;
     SolidSteps steps_;

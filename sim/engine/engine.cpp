@@ -18,8 +18,7 @@ auto read_from(const Checkpoint& checkpoint, const Read& read) {
     }
 }
 
-Model restored_model(Scene scene, const Archive& saved, const Ranks& ranks) {
-    check_is_distributed(scene, ranks);
+Model restored_model(Scene scene, const Archive& saved) {
     Model model{std::move(scene), {}, {}, {}, {}};
     model.serialize(saved);
     return model;
@@ -42,6 +41,7 @@ Engine::Engine(CompiledScene compiled, const ExecutionRequest& request, Notes& n
     execution_ = choices.execution;
     model_.adopt(choices.settings);
     adopt(std::make_unique<Executor>(execution_.executor, Solvers::first_program(scene())));
+    if (balancer_ && request.tuning != Tuning::off) balancer_->compare_ranks(execution_);
     solvers_.build([&](Solver& solver) { solver.start(initial); });
     for (const auto& solver : solvers_) solver->settle();
     connect_solvers();
@@ -53,8 +53,7 @@ Engine::Engine(CompiledScene compiled, const ExecutionRequest& request, Notes& n
 }
 
 Engine::Engine(Scene scene, const ExecutionRequest& request, const Checkpoint& checkpoint, Notes& notes)
-    : model_(read_from(checkpoint,
-                       [&](const Archive& in) { return restored_model(std::move(scene), in, *request.ranks); })),
+    : model_(read_from(checkpoint, [&](const Archive& in) { return restored_model(std::move(scene), in); })),
       environment_(model_.scene, model_.settings, *request.ranks),
       solvers_(environment_, model_, false),
       probes_(environment_, model_, solvers_) {
@@ -63,12 +62,13 @@ Engine::Engine(Scene scene, const ExecutionRequest& request, const Checkpoint& c
         execution_ = resumed_execution(in, request, model_.scene, notes);
         if (ranks().are_several()) balancer_ = std::make_unique<LoadBalancer>(environment_, in);
         adopt(std::make_unique<Executor>(execution_.executor, Solvers::first_program(model_.scene)));
+        if (balancer_ && request.tuning != Tuning::off) balancer_->compare_ranks(execution_);
         restore_solvers(in);
     });
 }
 
 Engine::Engine(Scene scene, const Archive& saved, const Execution& execution, Executor* executor)
-    : model_(restored_model(std::move(scene), saved, Ranks::alone())),
+    : model_(restored_model(std::move(scene), saved)),
       execution_(execution),
       environment_(model_.scene, model_.settings, Ranks::alone()),
       solvers_(environment_, model_, false),
@@ -168,6 +168,7 @@ void Engine::advance_to(std::int64_t last, const std::function<bool()>& pause) {
     bool pauses = false;
     const auto poll = [&] { return pauses = pauses || (pause && pause()); };
     Horizon horizon{0, pause ? poll : std::function<bool()>()};
+    if (balancer_) balancer_->start_timing();
     while (steps() < last) {
         horizon.step = pauses ? steps() + 1 : next_look(steps() < end ? std::min(last, end) : last);
         step(horizon);
@@ -179,6 +180,7 @@ void Engine::advance_to(std::int64_t last, const std::function<bool()>& pause) {
         if (balancer_ ? steps() % steps_between_polls == 0 && ranks().any(pauses) : pauses) break;
     }
     executor_->finish();
+    if (balancer_) balancer_->stop_timing();
     bytes_sent_ += ranks().bytes_sent() - sent;
     step_seconds_ += watch.seconds();
     counters_.bytes_copied += executor_->counters().bytes_copied - before.bytes_copied;
@@ -242,7 +244,7 @@ std::vector<Frame> Engine::frames(const FrameRequest& request) {
         const std::vector<BodyView> views = bodies();
         all.push_back(body_frame(views, request.fields));
         if (scene().has_exact_bodies())
-            all.push_back(surface_frame(views, request.fields, environment_.colliders.ropes()));
+            all.push_back(surface_frame(exact_bodies(), request.fields, environment_.colliders.ropes()));
         if (has_clumps(scene())) all.push_back(member_frame(views, request.fields));
     }
     std::vector<Frame> ordered;
@@ -257,8 +259,13 @@ std::vector<Frame> Engine::frames(const FrameRequest& request) {
     return ordered;
 }
 
+std::vector<BodyView> Engine::exact_bodies() const {
+    return environment_.colliders.bodies_where([](const BodyView& body) { return !body.is_particles; });
+}
+
 ParticleCounts Engine::particle_counts() {
-    ParticleCounts counts{.bodies = bodies().size(), .removed = environment_.ids.all - environment_.ids.members};
+    ParticleCounts counts{.bodies = ranks().total(bodies().size()),
+                          .removed = environment_.ids.all - environment_.ids.members};
     for (const auto& solver : solvers_) solver->count(counts);
     counts.removed -= counts.present();
     for (const BodyGroup& body : scene().bodies) counts.removed -= body.form->is_bare ? 1 : 0;

@@ -10,7 +10,7 @@ namespace talus {
 
 class Checkpoint;
 
-// With several ranks, each has one and makes the same calls on it. Frames are then of the rank's own particles, all
+// With several ranks, each has one and makes the same calls on it. Frames and bodies are then the rank's own, all
 // else is of the whole run, and nothing can be changed during it.
 class Engine {
 public:
@@ -79,6 +79,8 @@ public:
     // Of each kind that the scene has, the walls if any need a frame, and the contacts if the fields ask for them.
     std::vector<Frame> frames(const FrameRequest& request);
     std::vector<BodyView> bodies() const { return environment_.colliders.bodies(); }
+    // Of all ranks.
+    std::vector<BodyView> exact_bodies() const;
     Obstacles obstacles() const { return environment_.obstacles(); }
     // Nothing unless the scene has a cell.
     std::optional<Box> deformed_world() const {

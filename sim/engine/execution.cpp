@@ -136,6 +136,11 @@ Execution resumed_execution(const Archive& in, ExecutionRequest request, const S
         if (request.work_group == 0) request.work_group = saved.work_group;
     }
     if (request.lanes == 0 && mode_of(request, scene) == Mode::host) request.lanes = saved.lanes;
+    // Ranks need not be alike, and only the first one's choices are kept.
+    const bool lacks_gpu = std::ranges::count(devices, DeviceKind::gpu, &DeviceInfo::kind) == 0;
+    if (request.ranks->are_several() && request.mode == Mode::automatic && found == devices.end() && lacks_gpu &&
+        !asks_for_device(request))
+        request.mode = Mode::host;
     Execution execution = choose_execution(request, scene, {}, false, notes);
     execution.executor.grouping.runs_per_core = saved.runs_per_core;
     const bool same_lanes = execution.mode == Mode::host

@@ -40,7 +40,8 @@ void Solvers::add_all_but_grains(const Begin& begin) {
         if (cloth != nullptr) points->add_partner(cloth_on_continua(*points, *cloth, solids->point_balls()));
         const double least = least_radius_of(scene, model_.settings);
         if (!is_boulder(least, finest_cell(scene.continua)))
-            points->add_partner(grains_on_continua(*points, spheres(), least));
+            points->add_partner(
+                grains_on_continua(*points, spheres(), least, grains != nullptr ? spheres()->max_stray() : 0));
         continua = add(std::move(points), begin);
     }
     if (!scene.fluids.empty()) {

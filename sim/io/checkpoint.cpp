@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 #include <charconv>
+#include <numeric>
 
 #include "sim/io/checkpoint_migration.hpp"
 
@@ -43,6 +44,14 @@ unsigned long add_to_checksum(unsigned long checksum, std::string_view bytes) {
     return bytes.empty() ? checksum : crc32_z(checksum, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
 }
 
+// Of the ranks' runs of bytes, one after another.
+unsigned long joined_checksum(Ranks& ranks, unsigned long own, std::uint64_t bytes) {
+    unsigned long all = 0;
+    for (const auto& [checksum, length] : ranks.gather(std::vector{std::array<std::uint64_t, 2>{own, bytes}}))
+        all = crc32_combine(all, checksum, static_cast<z_off_t>(length));
+    return all;
+}
+
 }  // namespace
 
 bool names_checkpoint(const fs::path& path) { return path.extension() == ending; }
@@ -68,10 +77,10 @@ std::vector<fs::path> list_checkpoints(const fs::path& folder) {
     return all;
 }
 
-std::optional<fs::path> newest_checkpoint(const fs::path& folder, Notes& notes) {
+std::optional<fs::path> newest_checkpoint(const fs::path& folder, Notes& notes, Ranks& ranks) {
     for (std::vector<fs::path> all = list_checkpoints(folder); !all.empty(); all.pop_back()) {
         try {
-            return Checkpoint(all.back()).path();
+            return Checkpoint(all.back(), ranks).path();
         } catch (const NewerFormat&) {
             throw;
         } catch (const BadInput& error) {
@@ -83,48 +92,45 @@ std::optional<fs::path> newest_checkpoint(const fs::path& folder, Notes& notes) 
     return std::nullopt;
 }
 
-CheckpointWriter::CheckpointWriter(const fs::path& path, Ranks& ranks) : ranks_(ranks) {
-    if (!ranks.is_first()) return;
-    file_.emplace(path);
+CheckpointWriter::CheckpointWriter(const fs::path& path, Ranks& ranks) : path_(path), ranks_(ranks) {
+    if (ranks.is_first()) out_ = &file_.emplace(path).stream();
+    const std::string own = file_ ? file_->temporary().string() : "";
+    const std::vector<char> name = ranks.gather(std::vector(own.begin(), own.end()));
+    temporary_ = std::string(name.begin(), name.end());
     put(magic);
     put(bytes_of(checkpoint_format));
 }
 
 void CheckpointWriter::put(std::string_view bytes) {
-    if (forwards_ && !bytes.empty()) send_to_first(bytes);
-    if (!file_) return;
+    bytes_ += bytes.size();
+    if (out_ == nullptr) return;
     checksum_ = add_to_checksum(checksum_, bytes);
-    file_->stream() << bytes;
+    *out_ << bytes;
 }
 
-void CheckpointWriter::send_to_first(std::string_view bytes) {
-    const std::uint64_t size = bytes.size();
-    ranks_.post(
-        std::array<Ranks::Letter, 2>{{{0, std::as_bytes(std::span(&size, 1))}, {0, std::as_bytes(std::span(bytes))}}},
-        {});
-    ranks_.collect();
-}
-
-std::string CheckpointWriter::receive_from(unsigned rank) {
-    const auto receive = [&](std::span<std::byte> into) {
-        ranks_.post({}, std::array<Ranks::Slot, 1>{{{rank, into}}});
-        ranks_.collect();
-    };
-    std::uint64_t size = 0;
-    receive(std::as_writable_bytes(std::span(&size, 1)));
-    std::string bytes(size, '\0');
-    receive(std::as_writable_bytes(std::span(bytes)));
-    return bytes;
-}
-
-// A rank ends its turn by sending nothing.
+// The pieces follow each other in the order of ranks, so a first pass measures them. The first rank's has the layouts.
 void CheckpointWriter::from_each_rank(const std::function<void()>& write) {
-    forwards_ = !ranks_.is_first();
-    write();
-    if (std::exchange(forwards_, false)) return send_to_first({});
-    for (unsigned rank = 1; rank < ranks_.count(); ++rank) {
-        for (std::string bytes; !(bytes = receive_from(rank)).empty();) put(bytes);
+    if (!ranks_.are_several()) return write();
+    const auto measure = [&](std::ostream* out) {
+        const auto described = described_;
+        const std::uint64_t start = bytes_;
+        std::swap(out, out_);
+        write();
+        std::swap(out, out_);
+        described_ = described;
+        return std::exchange(bytes_, start) - start;
+    };
+    const std::vector<std::uint64_t> sizes = ranks_.gather(std::vector{measure(nullptr) + (file_ ? bytes_ : 0)});
+    const std::uint64_t offset = std::reduce(sizes.begin(), sizes.begin() + ranks_.rank());
+    if (file_) {
+        write();
+    } else {
+        checksum_ = 0;
+        write_into(temporary_, path_, offset, [&](std::ostream& out) { measure(&out); });
     }
+    checksum_ = joined_checksum(ranks_, checksum_, sizes[ranks_.rank()]);
+    bytes_ = std::reduce(sizes.begin(), sizes.end());
+    if (file_) out_->seekp(static_cast<std::streamoff>(bytes_));
 }
 
 void CheckpointWriter::append(const std::string& name, std::string_view layout, std::span<const std::byte> records) {
@@ -144,20 +150,22 @@ void CheckpointWriter::commit() {
     if (file_) file_->commit(Durability::on_disk);
 }
 
-Checkpoint::Checkpoint(fs::path path) : path_(std::move(path)) {
+Checkpoint::Checkpoint(fs::path path, Ranks& ranks) : path_(std::move(path)) {
     check_readable(path_);
     file_.open(path_, std::ios::binary | std::ios::ate);
     const auto end = static_cast<std::int64_t>(file_.tellg()) - static_cast<std::int64_t>(sizeof(std::uint32_t));
     file_.seekg(0);
     std::string chunk(std::size_t{1} << 20U, '\0');
     if (!file_.read(chunk.data(), magic.size()) || !chunk.starts_with(magic)) damaged("it does not start as one does");
-    file_.seekg(0);
+    const auto [first, last] = ranks.share_of(static_cast<std::size_t>(end));
+    file_.seekg(static_cast<std::streamoff>(first));
     unsigned long checksum = 0;
-    for (std::int64_t left = end; left > 0 && file_; left -= file_.gcount()) {
+    for (auto left = static_cast<std::int64_t>(last - first); left > 0 && file_; left -= file_.gcount()) {
         file_.read(chunk.data(), std::min(left, static_cast<std::int64_t>(chunk.size())));
         checksum = add_to_checksum(checksum, {chunk.data(), static_cast<std::size_t>(file_.gcount())});
     }
-    if (get<std::uint32_t>(file_) != checksum || !file_) damaged("its checksum is wrong");
+    checksum = joined_checksum(ranks, checksum, last - first);
+    if (ranks.any(get<std::uint32_t>(file_.seekg(end)) != checksum || !file_)) damaged("its checksum is wrong");
     const auto format = get<std::uint32_t>(file_.seekg(magic.size()));
     if (format > checkpoint_format) {
         throw NewerFormat(

@@ -21,12 +21,13 @@ std::optional<std::int64_t> checkpoint_step(const std::filesystem::path& path);
 // The oldest first.
 std::vector<std::filesystem::path> list_checkpoints(const std::filesystem::path& folder);
 // Each newer one that is damaged gets a note. Throws BadInput for one from a newer talus.
-std::optional<std::filesystem::path> newest_checkpoint(const std::filesystem::path& folder, Notes& notes);
+std::optional<std::filesystem::path> newest_checkpoint(const std::filesystem::path& folder, Notes& notes,
+                                                       Ranks& ranks = Ranks::alone());
 
 // The file is there once commit() has returned, also after a loss of power, and not before.
 class CheckpointWriter final : public ArchiveSink {
 public:
-    // The first rank writes the file.
+    // Of several ranks each writes its own pieces of the one file, and the first all else.
     explicit CheckpointWriter(const std::filesystem::path& path, Ranks& ranks = Ranks::alone());
 
     void append(const std::string& name, std::string_view layout, std::span<const std::byte> records) override;
@@ -36,20 +37,23 @@ public:
 private:
     void put_section(std::string_view name, std::string_view bytes);
     void put(std::string_view bytes);
-    void send_to_first(std::string_view bytes);
-    std::string receive_from(unsigned rank);
 
+    std::filesystem::path path_;
     Ranks& ranks_;
     std::optional<AtomicFile> file_;
+    std::filesystem::path temporary_;
     std::set<std::string> described_;  // the sections whose layouts have been written
-    bool forwards_ = false;
+    // Of the whole file on the first rank, and else of a piece.
+    std::ostream* out_ = nullptr;  // null while nothing is to be written
+    std::uint64_t bytes_ = 0;
     unsigned long checksum_ = 0;
 };
 
 // Of any format. Everything here throws BadInput.
 class Checkpoint final : public ArchiveSource {
 public:
-    explicit Checkpoint(std::filesystem::path path);
+    // Each of several ranks checks a share of the sum.
+    explicit Checkpoint(std::filesystem::path path, Ranks& ranks = Ranks::alone());
 
     const std::filesystem::path& path() const { return path_; }
     Archive archive() const { return Archive::loading(*this); }

@@ -25,6 +25,10 @@ bool sync_to_disk(const fs::path& path) {
     return synced;
 }
 
+[[noreturn]] void fail_to_write(const fs::path& target) {
+    throw std::runtime_error(fmt::format("{}: cannot be written: {}", target.string(), last_error()));
+}
+
 }  // namespace
 
 void check_readable(const fs::path& path) {
@@ -164,8 +168,15 @@ void AtomicFile::commit(Durability durability) {
     if (durability == Durability::on_disk) sync_to_disk(fs::absolute(target_).parent_path());
 }
 
-void AtomicFile::fail() const {
-    throw std::runtime_error(fmt::format("{}: cannot be written: {}", target_.string(), last_error()));
+void AtomicFile::fail() const { fail_to_write(target_); }
+
+void write_into(const fs::path& temporary, const fs::path& target, std::uint64_t offset,
+                const std::function<void(std::ostream&)>& write) {
+    std::ofstream stream(temporary, std::ios::binary | std::ios::in);
+    if (!stream.seekp(static_cast<std::streamoff>(offset))) fail_to_write(target);
+    write(stream);
+    stream.close();
+    if (!stream || !sync_to_disk(temporary)) fail_to_write(target);
 }
 
 void write_file(const fs::path& path, std::string_view contents) {

@@ -1,8 +1,10 @@
 // Reading whole files, and writing them so that no reader ever sees half of one.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <fstream>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -49,6 +51,8 @@ public:
     AtomicFile& operator=(const AtomicFile&) = delete;
 
     std::ostream& stream() { return stream_; }
+    // Until commit().
+    const std::filesystem::path& temporary() const { return temporary_; }
     void commit(Durability durability = Durability::in_cache);
 
 private:
@@ -58,6 +62,10 @@ private:
     std::filesystem::path temporary_;  // empty when writing directly, and after commit()
     std::ofstream stream_;
 };
+
+// Writes into another process's AtomicFile from that offset on, and returns once that is on disk.
+void write_into(const std::filesystem::path& temporary, const std::filesystem::path& target, std::uint64_t offset,
+                const std::function<void(std::ostream&)>& write);
 
 void write_file(const std::filesystem::path& path, std::string_view contents);
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 
 #include "sim/core/frame.hpp"
-#include "sim/core/ranks.hpp"
 
 namespace talus {
 
@@ -13,11 +13,11 @@ inline constexpr int recording_format = 1;
 
 // Compressed, and renamed into place when whole.
 void write_vtu(const std::filesystem::path& path, const Frame& frame);
-// Collective: the same file, of the parts that the ranks have of a frame of particles or lines. Each compresses a
-// share.
-void write_vtu(const std::filesystem::path& path, const Frame& part, Ranks& ranks);
+// A .pvtu, which names the files beside it that have the pieces of a frame with the fields of this one.
+void write_pvtu(const std::filesystem::path& path, const Frame& piece, std::span<const std::string> pieces);
 
-// Also reads points with a radius array that VTK or ParaView saved. Throws BadInput.
+// Of a .pvtu, all pieces as one frame. Also reads points with a radius array that VTK or ParaView saved. Throws
+// BadInput.
 Frame read_vtu(const std::filesystem::path& path);
 
 }  // namespace talus

@@ -48,9 +48,7 @@ bool can_have(const Frame& frame, FieldId id) {
            ((id == FieldId::pressure || id >= FieldId::stress) && frame.kind == "continuum");
 }
 
-}  // namespace
-
-Frame read_vtu(const std::filesystem::path& path) {
+Frame read_piece(const std::filesystem::path& path) {
     const VtkXml file(path, "UnstructuredGrid");
     const pugi::xml_node piece = file.body().child("Piece");
     if (!piece.next_sibling("Piece").empty())
@@ -95,6 +93,40 @@ Frame read_vtu(const std::filesystem::path& path) {
                        "a radius must be positive (from 1e-8 to 1e6 m)");
     }
     return frame;
+}
+
+void append_piece(Frame& frame, const Frame& piece) {
+    const auto append = [](auto& all, const auto& more) { all.insert(all.end(), more.begin(), more.end()); };
+    for (const std::uint32_t corner : piece.cells)
+        frame.cells.push_back(static_cast<std::uint32_t>(frame.positions.size()) + corner);
+    append(frame.ids, piece.ids);
+    append(frame.positions, piece.positions);
+    append(frame.partners, piece.partners);
+    for (std::size_t k = 0; k < frame.fields.size(); ++k) append(frame.fields[k].values, piece.fields[k].values);
+}
+
+}  // namespace
+
+Frame read_vtu(const std::filesystem::path& path) {
+    if (lower_case(path.extension().string()) != ".pvtu") return read_piece(path);
+    const VtkXml file(path, "PUnstructuredGrid");
+    std::optional<Frame> frame;
+    for (const pugi::xml_node entry : file.body().children("Piece")) {
+        Frame piece = read_piece(path.parent_path() / entry.attribute("Source").value());
+        if (!frame) {
+            frame = std::move(piece);
+            continue;
+        }
+        if (piece.kind != frame->kind || piece.step != frame->step || !piece.is_split() ||
+            !std::ranges::equal(piece.fields, frame->fields, {}, &Field::id, &Field::id))
+            file.damaged(fmt::format("its piece {} is of another frame", entry.attribute("Source").value()));
+        check_sphere_count(static_cast<double>(frame->ids.size() + piece.ids.size()) / (piece.corners == 1 ? 1 : 8),
+                           {path.string()});
+        append_piece(*frame, piece);
+    }
+    if (!frame) file.damaged("it names no piece");
+    if (frame->corners == 1) order_by_id(*frame);
+    return std::move(*frame);
 }
 
 }  // namespace talus

@@ -7,7 +7,6 @@
 #include <optional>
 #include <span>
 
-#include "sim/core/rank_frames.hpp"
 #include "sim/io/files.hpp"
 #include "sim/io/vtu.hpp"
 
@@ -16,15 +15,6 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 constexpr std::size_t block_bytes = std::size_t{1} << 16U;
-// Of an array that several ranks share. Each has whole blocks.
-constexpr std::size_t values_in_shared_block = 4096;
-
-// Where a rank's rows are in the whole frame.
-struct Rows {
-    Ranks& ranks;
-    std::size_t before;
-    std::size_t all;
-};
 
 struct Array {
     std::string attributes;
@@ -40,17 +30,13 @@ void put(std::ostream& out, std::span<const T> values) {
 // VTK's layout: the number of blocks, their size, the last one's size and each compressed size, then the
 // blocks. The values are made a block at a time, so writing takes no memory to speak of.
 template <class T, class Value>
-void write_compressed(std::ostream& out, Ranks& ranks, std::size_t count, const Value& value) {
-    const std::size_t per_block = ranks.are_several() ? values_in_shared_block : block_bytes / sizeof(T);
-    const std::size_t all = ranks.total(count);
-    std::vector<std::uint64_t> header{(all + per_block - 1) / per_block, per_block * sizeof(T),
-                                      all % per_block * sizeof(T)};
+void write_compressed(std::ostream& out, std::size_t count, const Value& value) {
+    constexpr std::size_t per_block = block_bytes / sizeof(T);
+    std::vector<std::uint64_t> header{(count + per_block - 1) / per_block, block_bytes, count % per_block * sizeof(T)};
     const std::streampos start = out.tellp();
     put<std::uint64_t>(out, std::vector<std::uint64_t>(3 + header[0]));
     std::vector<T> plain(std::min(per_block, count));
     std::vector<Bytef> packed(compressBound(block_bytes));
-    std::vector<std::uint64_t> sizes;
-    std::vector<Bytef> waiting;  // for the first rank to take them
     for (std::size_t first = 0; first < count; first += per_block) {
         const std::size_t length = std::min(per_block, count - first);
         for (std::size_t k = 0; k < length; ++k) plain[k] = static_cast<T>(value(first + k));
@@ -59,61 +45,52 @@ void write_compressed(std::ostream& out, Ranks& ranks, std::size_t count, const 
                       Z_BEST_SPEED) != Z_OK) {
             throw std::bad_alloc();
         }
-        if (ranks.is_first()) put<Bytef>(out, std::span(packed).first(size));
-        if (!ranks.is_first()) waiting.insert(waiting.end(), packed.data(), packed.data() + size);
-        sizes.push_back(size);
+        put<Bytef>(out, std::span(packed).first(size));
+        header.push_back(size);
     }
-    ranks.in_turn_on_first(waiting, [&](std::span<const Bytef> blocks) { put(out, blocks); });
-    ranks.in_turn_on_first(
-        sizes, [&](std::span<const std::uint64_t> part) { header.insert(header.end(), part.begin(), part.end()); });
     put<std::uint64_t>(out.seekp(start), header);
     out.seekp(0, std::ios::end);
 }
 
 template <class T, class Value>
-Array array_of(const Rows& rows, const char* type, std::string_view name, std::size_t points, std::size_t components,
-               Value value) {
+Array array_of(const char* type, std::string_view name, std::size_t points, std::size_t components, Value value) {
     return {fmt::format(R"(type="{}" Name="{}" NumberOfComponents="{}")", type, name, components),
-            [&rows, count = points * components, value](std::ostream& out) {
-                write_compressed<T>(out, rows.ranks, count, value);
-            }};
+            [count = points * components, value](std::ostream& out) { write_compressed<T>(out, count, value); }};
 }
 
 std::size_t cells_in(const Frame& frame) { return frame.triangles.empty() ? frame.ids.size() : frame.triangles.size(); }
 
 // The data, then the points, then the three arrays of the cells.
-std::vector<Array> arrays_of(const Frame& frame, const Rows& rows) {
+std::vector<Array> arrays_of(const Frame& frame) {
     const std::size_t count = frame.ids.size();
     std::vector<Array> arrays{
-        array_of<std::int32_t>(rows, "Int32", "id", count, 1, [&](std::size_t i) { return frame.ids[i]; })};
+        array_of<std::int32_t>("Int32", "id", count, 1, [&](std::size_t i) { return frame.ids[i]; })};
     if (frame.corners == 2)
-        arrays.push_back(array_of<std::int32_t>(rows, "Int32", "partner", count, 1,
-                                                [&](std::size_t i) { return frame.partners[i]; }));
+        arrays.push_back(
+            array_of<std::int32_t>("Int32", "partner", count, 1, [&](std::size_t i) { return frame.partners[i]; }));
     for (const Field& field : frame.fields) {
         const FieldKind& kind = kind_of(field.id);
         const auto value = [&field](std::size_t i) { return field.values[i]; };
-        arrays.push_back(kind.whole ? array_of<std::int32_t>(rows, "Int32", kind.name, count, kind.components(), value)
-                                    : array_of<float>(rows, "Float32", kind.name, count, kind.components(), value));
+        arrays.push_back(kind.whole ? array_of<std::int32_t>("Int32", kind.name, count, kind.components(), value)
+                                    : array_of<float>("Float32", kind.name, count, kind.components(), value));
     }
     const std::size_t corners = frame.triangles.empty() ? frame.corners : 3;
     const std::size_t cells = cells_in(frame);
-    arrays.push_back(array_of<double>(rows, "Float64", "Points", frame.positions.size(), 3,
+    arrays.push_back(array_of<double>("Float64", "Points", frame.positions.size(), 3,
                                       [&](std::size_t i) { return frame.positions[i / 3][i % 3]; }));
-    arrays.push_back(array_of<std::int32_t>(rows, "Int32", "connectivity", cells * corners, 1, [&](std::size_t i) {
-        return !frame.triangles.empty() ? frame.triangles[i / 3][i % 3]
-                                        : rows.before * frame.corners + (frame.corners == 1 ? i : frame.cells[i]);
+    arrays.push_back(array_of<std::int32_t>("Int32", "connectivity", cells * corners, 1, [&](std::size_t i) {
+        return !frame.triangles.empty() ? frame.triangles[i / 3][i % 3] : frame.corners == 1 ? i : frame.cells[i];
     }));
-    arrays.push_back(array_of<std::int32_t>(rows, "Int32", "offsets", cells, 1, [&rows, corners](std::size_t i) {
-        return (rows.before + i + 1) * corners;
-    }));
+    arrays.push_back(
+        array_of<std::int32_t>("Int32", "offsets", cells, 1, [corners](std::size_t i) { return (i + 1) * corners; }));
     // VTK numbers a vertex 1, a line 3, a triangle 5 and a voxel 11.
-    arrays.push_back(array_of<std::uint8_t>(rows, "UInt8", "types", cells, 1,
+    arrays.push_back(array_of<std::uint8_t>("UInt8", "types", cells, 1,
                                             [corners](std::size_t) { return corners == 8 ? 11 : 2 * corners - 1; }));
     return arrays;
 }
 
 // Its length does not depend on the offsets, so it can be written again once they are known.
-std::string header_of(const Frame& frame, const Rows& rows, std::span<const Array> arrays) {
+std::string header_of(const Frame& frame, std::span<const Array> arrays) {
     const auto list = [](std::span<const Array> some) {
         std::string text;
         for (const Array& array : some) {
@@ -130,7 +107,7 @@ std::string header_of(const Frame& frame, const Rows& rows, std::span<const Arra
                   fmt::join(frame.world->min, " "), fmt::join(frame.world->max, " "))
             : "";
     const std::size_t data = arrays.size() - 4;
-    const std::size_t others = rows.all - frame.ids.size();
+
     return fmt::format(R"(<?xml version="1.0"?>
 <VTKFile type="UnstructuredGrid" version="1.0" byte_order="LittleEndian" header_type="UInt64" compressor="vtkZLibDataCompressor" talus_format="{0}" talus_kind="{1}">
  <UnstructuredGrid>
@@ -149,41 +126,51 @@ std::string header_of(const Frame& frame, const Rows& rows, std::span<const Arra
  </UnstructuredGrid>
  <AppendedData encoding="raw">
 _)",
-                       recording_format, frame.kind, frame.time, frame.step, cells_in(frame) + others,
-                       list(arrays.first(data)), list(arrays.subspan(data, 1)), list(arrays.last(3)),
-                       frame.positions.size() + others * frame.corners, frame.corners == 1 ? "PointData" : "CellData",
-                       frame.corners == 1 ? R"( Scalars="radius")" : "", world);
+                       recording_format, frame.kind, frame.time, frame.step, cells_in(frame), list(arrays.first(data)),
+                       list(arrays.subspan(data, 1)), list(arrays.last(3)), frame.positions.size(),
+                       frame.corners == 1 ? "PointData" : "CellData", frame.corners == 1 ? R"( Scalars="radius")" : "",
+                       world);
 }
 
-void write_rows(const std::filesystem::path& path, const Frame& frame, const Rows& rows) {
-    std::vector<Array> arrays = arrays_of(frame, rows);
-    std::optional<AtomicFile> file;
-    std::ostream nowhere(nullptr);
-    std::ostream& out = rows.ranks.is_first() ? file.emplace(path).stream() : nowhere;
-    out << header_of(frame, rows, arrays);
+}  // namespace
+
+void write_vtu(const std::filesystem::path& path, const Frame& frame) {
+    std::vector<Array> arrays = arrays_of(frame);
+    AtomicFile file(path);
+    std::ostream& out = file.stream();
+    out << header_of(frame, arrays);
     const std::streampos data = out.tellp();
     for (Array& array : arrays) {
         array.offset = out.tellp() - data;
         array.write(out);
     }
     out << "\n </AppendedData>\n</VTKFile>\n";
-    out.seekp(0) << header_of(frame, rows, arrays);
-    if (file) file->commit();
+    out.seekp(0) << header_of(frame, arrays);
+    file.commit();
 }
 
-}  // namespace
-
-void write_vtu(const std::filesystem::path& path, const Frame& frame) {
-    write_rows(path, frame, {Ranks::alone(), 0, frame.ids.size()});
-}
-
-void write_vtu(const std::filesystem::path& path, const Frame& part, Ranks& ranks) {
-    Frame dealt = dealt_in_order(part, ranks, values_in_shared_block);
-    dealt.world = part.world;
-    const std::vector<std::size_t> sizes = ranks.gather(std::vector{dealt.ids.size()});
-    write_rows(
-        path, dealt,
-        {ranks, std::reduce(sizes.begin(), sizes.begin() + ranks.rank()), std::reduce(sizes.begin(), sizes.end())});
+void write_pvtu(const std::filesystem::path& path, const Frame& piece, std::span<const std::string> pieces) {
+    const std::vector<Array> arrays = arrays_of(piece);
+    const std::size_t data = arrays.size() - 4;
+    std::string listed;
+    for (const Array& array : std::span(arrays).first(data))
+        listed += fmt::format("   <PDataArray {}/>\n", array.attributes);
+    std::string sources;
+    for (const std::string& name : pieces) sources += fmt::format("  <Piece Source=\"{}\"/>\n", name);
+    write_file(path,
+               fmt::format(R"(<?xml version="1.0"?>
+<VTKFile type="PUnstructuredGrid" version="1.0" byte_order="LittleEndian" talus_format="{0}" talus_kind="{1}">
+ <PUnstructuredGrid GhostLevel="0">
+  <{2}{3}>
+{4}  </{2}>
+  <PPoints>
+   <PDataArray {5}/>
+  </PPoints>
+{6} </PUnstructuredGrid>
+</VTKFile>
+)",
+                           recording_format, piece.kind, piece.corners == 1 ? "PPointData" : "PCellData",
+                           piece.corners == 1 ? R"( Scalars="radius")" : "", listed, arrays[data].attributes, sources));
 }
 
 }  // namespace talus

@@ -85,7 +85,6 @@ void Model::serialize(const Archive& archive) {
 }
 
 CompiledScene compile(Scene given, Ranks& ranks, Notes& notes) {
-    check_is_distributed(given, ranks);
     CompiledScene compiled{{std::move(given), {}, {}, {}, {}}, {}};
     auto& [model, initial] = compiled;
     Scene& scene = model.scene;
@@ -106,7 +105,7 @@ CompiledScene compile(Scene given, Ranks& ranks, Notes& notes) {
     IdCounts& ids = initial.ids = {initial.spheres.id_count};
     ids.members = ids.all - model.first_body() - model.solid_count();
     initial.first_point = static_cast<std::uint32_t>(ids.all);
-    for (const ContinuumFill& fill : initial.points) ids.all += fill.positions.size();
+    for (const ContinuumFill& fill : initial.points) ids.all += fill.count;
 
     scene.time.step = settings.step;
     const auto strides = std::ranges::count_if(settings.stride_speeds, [](double speed) { return speed > 0; });
@@ -119,21 +118,6 @@ CompiledScene compile(Scene given, Ranks& ranks, Notes& notes) {
         nest_periods(model.continuum_period, model.fluid.period, model.solids);
     simplify_wall_meshes(scene, settings);
     return compiled;
-}
-
-void check_is_distributed(const Scene& scene, const Ranks& ranks) {
-    if (!ranks.are_several()) return;
-    std::vector<std::string_view> names;
-    if (!scene.bodies.empty()) names.emplace_back("rigid bodies, in [[bodies]]");
-    if (scene.bodies.empty() && has_clumps(scene)) names.emplace_back("rigid bodies, as clumps");
-    if (!scene.cloths.empty()) names.emplace_back("cloth, in [[cloths]]");
-    if (!scene.continua.empty()) names.emplace_back("material points (MPM), in [[continua]]");
-    if (has_rheology(scene.fluids)) names.emplace_back("a fluid with a rheology");
-    if (names.empty()) return;
-    throw BadInput(
-        scene.origin,
-        fmt::format("it cannot be split over {} ranks, since it has {}", ranks.count(), fmt::join(names, ", and ")),
-        "run it without mpirun; only spheres, walls and Newtonian fluids are distributed");
 }
 
 }  // namespace talus

@@ -63,7 +63,4 @@ struct CompiledScene {
 // Collective. Throws BadInput.
 CompiledScene compile(Scene given, Ranks& ranks, Notes& notes);
 
-// Throws BadInput for a solver that several ranks cannot share.
-void check_is_distributed(const Scene& scene, const Ranks& ranks);
-
 }  // namespace talus

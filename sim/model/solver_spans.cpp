@@ -132,6 +132,7 @@ std::int64_t continuum_period(const Scene& scene, const Population& population, 
     for (const BodyGroup& body : scene.bodies) offer(body.form->mass.radius(), body.velocity);
     const std::vector<const Form*> forms = clump_forms(scene);
     for (const Clump& clump : population.clumps) offer(view_of(clump, *forms[clump.source]).radius(), clump.velocity);
+    speed = population.ranks->most(speed);
     const Vec3& gravity = scene.world.gravity;
     const double fall =
         2 * dot({std::abs(gravity[0]), std::abs(gravity[1]), std::abs(gravity[2])}, scene.world.box.size());

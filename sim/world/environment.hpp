@@ -30,11 +30,13 @@ struct Environment {
     Walls walls;
     DeformingCell cell;
     std::vector<WallContactSource*> on_walls;
-    Colliders colliders;
+
     IdCounts ids;
     // These change only while there is no solver.
     Executor* executor = nullptr;
     Placement placement{};
+
+    Colliders colliders{scene, placement};
 };
 
 }  // namespace talus

@@ -1,6 +1,7 @@
 // What solvers hand to each other and to the probes.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 
@@ -40,6 +41,10 @@ struct WallLoad {
     BodiesAhead bodies{};
 };
 
+// What one of several ranks has of a sphere or a body. Each rank that has a body moves it, so they all need its loads.
+enum class Holding : std::uint8_t { none, copy, shared, sole };
+inline bool is_owned(Holding holding) { return holding >= Holding::shared; }
+
 // On a sphere, from anything but its contacts and gravity.
 struct OutsideLoad {
     std::uint32_t id;
@@ -63,6 +68,15 @@ inline std::vector<OutsideLoad> sum_of_loads(std::span<const OutsideLoad> a, std
         if (next != b.end() && next->id == load.id) sums.back() += *next++;
     }
     sums.insert(sums.end(), next, b.end());
+    return sums;
+}
+
+// The parts of one id are added in the order that they come in.
+inline std::vector<OutsideLoad> summed_by_id(std::vector<OutsideLoad> parts) {
+    std::ranges::stable_sort(parts, {}, &OutsideLoad::id);
+    std::vector<OutsideLoad> sums;
+    for (const OutsideLoad& part : parts)
+        sums.empty() || sums.back().id != part.id ? sums.push_back(part) : sums.back() += part;
     return sums;
 }
 

@@ -43,8 +43,7 @@ void Halo::clear() {
     listed_terms_.clear();
 }
 
-void Halo::add(std::uint32_t place, unsigned owner, std::span<const unsigned> contributors,
-               std::span<const unsigned> holders) {
+void Halo::add(std::uint32_t place, std::span<const unsigned> contributors, std::span<const unsigned> holders) {
     const unsigned self = ranks_.rank();
     if (std::ranges::binary_search(contributors, self)) {
         for (const unsigned holder : holders) {
@@ -53,7 +52,7 @@ void Halo::add(std::uint32_t place, unsigned owner, std::span<const unsigned> co
         if (contributors.size() == 1) return;
     }
     for (const unsigned rank : contributors) listed_terms_.push_back({rank, rank == self ? NONE : from_[rank]++});
-    listed_targets_.push_back(place | (owner == self ? KEEPS_SUM : 0U));
+    listed_targets_.push_back(place);
     listed_ends_.push_back(static_cast<std::uint32_t>(listed_terms_.size()));
 }
 
@@ -111,17 +110,16 @@ std::vector<Task> Halo::send(const std::vector<Field>& fields) const {
     return tasks;
 }
 
-std::vector<Task> Halo::receive(const std::vector<Field>& fields, bool owners_only) const {
+std::vector<Task> Halo::receive(const std::vector<Field>& fields) const {
     std::vector tasks{host_task("receive " + name_, {writes(inbox_), turn()}, [this] {
         ranks_.collect();
         std::ranges::copy(arriving_, inbox_.on_host());
     })};
     std::uint32_t first = 0;
     for (const auto& [values, words, tile] : fields) {
-        tasks.push_back(kernel_task(place_, "unpack " + name_, TALUS_KERNEL(unpack_halo),
-                                    items_of(targets_, halo_grain),
-                                    kernels::HaloField{words, tile, first, words_in(fields)}, owners_only ? 1U : 0U,
-                                    targets_, first_term_, terms_, inbox_, values));
+        tasks.push_back(kernel_task(
+            place_, "unpack " + name_, TALUS_KERNEL(unpack_halo), items_of(targets_, halo_grain),
+            kernels::HaloField{words, tile, first, words_in(fields)}, targets_, first_term_, terms_, inbox_, values));
         first += words;
     }
     return tasks;

@@ -37,8 +37,7 @@ public:
     // Lists the shared particles anew. Every rank adds them in the order of their ids. The sum of one is that of its
     // `contributors`, which are among its `holders`; both are in rising order.
     void clear();
-    void add(std::uint32_t place, unsigned owner, std::span<const unsigned> contributors,
-             std::span<const unsigned> holders);
+    void add(std::uint32_t place, std::span<const unsigned> contributors, std::span<const unsigned> holders);
     // With the side of each item of the kernels that are split.
     enum class Side : std::uint8_t { interior, border, skipped };
     void finish(std::span<const Side> sides);
@@ -48,8 +47,9 @@ public:
 
     // Other tasks can go between these two.
     std::vector<Task> send(const std::vector<Field>& fields) const;
-    std::vector<Task> receive(const std::vector<Field>& fields, bool owners_only) const;
+    std::vector<Task> receive(const std::vector<Field>& fields) const;
 
+    std::vector<Task> exchange(const std::vector<Field>& fields) const { return send(fields) + receive(fields); }
     // For any other task that talks to the ranks, to come in its turn.
     Access turn() const { return writes(turn_); }
     void take_turns_with(const Halo& other) { turn_ = other.turn_; }

@@ -8,8 +8,9 @@ namespace talus {
 
 inline void scatter_by_patch(const ContinuumState& state, const Buffer<kernels::PatchNode>& into) {
     into.renew(state.set.patches.size());
-    state.set.executor.run(
-        state.set.scatter(state.step, WITH_MOMENTUM | WITH_FORCES, state.set.exertions, state.set.answers, into));
+    for (const Task& task :
+         state.set.scatter(state.step, WITH_MOMENTUM | WITH_FORCES, state.set.exertions, state.set.answers, into))
+        state.set.executor.run(task);
 }
 
 inline void scatter_by_atomics(const ContinuumState& state, const Buffer<kernels::PatchNode>& into) {

@@ -276,9 +276,9 @@ KERNEL heat_in_bonds(ITEMS, uint materials, READS(Conduction) conductions, READS
 }
 
 // For the same reason as clear_ghost_loads.
-KERNEL clear_ghost_heats(ITEMS, READS(Motion) motions, WRITES(float) heats) {
+KERNEL clear_ghost_values(ITEMS, READS(Motion) motions, WRITES(float) values) {
     FOR_EACH_ITEM(i) {
-        if ((motions[i].tag & GHOST_BIT) != 0) heats[i] = 0.0F;
+        if ((motions[i].tag & GHOST_BIT) != 0) values[i] = 0.0F;
     }
 }
 

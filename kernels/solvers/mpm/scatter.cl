@@ -142,13 +142,14 @@ FUNCTION void add_to_own_node(__local float4* patch, __local const PackedContrib
 #define PATCH_GROUP 32U
 
 GROUPS_OF(PATCH_GROUP)
-KERNEL scatter_points(ITEMS, PointStep step, uint parts, READS(uint) starts, READS(PointPlace) places,
+KERNEL scatter_points(CHOSEN_ITEMS, PointStep step, uint parts, READS(uint) starts, READS(PointPlace) places,
                       READS(float) points, READS(float) exertions, READS(NearAnswer) wall_answers,
                       READS(NearAnswer) answers, READS(LoadOnPoint) loads, READS(Substance) substances,
                       WRITES(PatchNode) patches) {
     __local float4 patch[PATCH_NODES];
     __local PackedContribution parcels[PATCH_GROUP];
-    FOR_EACH_RUN(block) {
+    FOR_EACH_RUN(run) {
+        const uint block = CHOSEN(run);
         for (uint node = MEMBER; node < PATCH_NODES; node += PATCH_GROUP) patch[node] = (float4)(0.0F);
         const uint end = starts[block + 1];
         for (uint first = starts[block]; first < end; first += PATCH_GROUP) {
@@ -286,17 +287,18 @@ FUNCTION void add_to_patch(PatchNode* patch, Footprint stencil, NodeContribution
 
 #endif
 
-KERNEL scatter_points(ITEMS, PointStep step, uint parts, READS(uint) starts, READS(PointPlace) places,
+KERNEL scatter_points(CHOSEN_ITEMS, PointStep step, uint parts, READS(uint) starts, READS(PointPlace) places,
                       READS(float) points, READS(float) exertions, READS(NearAnswer) wall_answers,
                       READS(NearAnswer) answers, READS(LoadOnPoint) loads, READS(Substance) substances,
                       WRITES(PatchNode) patches) {
     FOR_EACH_ITEM(item) {
+        const uint block = CHOSEN(item);
         // A row may reach past the last node.
         real sums[PATCH_NODES * 4 / LANES + 1];
         for (uint k = 0; k <= PATCH_NODES * 4 / LANES; ++k) sums[k] = splat(0.0F);
         PatchNode* patch = (PatchNode*)sums;
-        const uint begin = starts[item];
-        const uint end = starts[item + 1];
+        const uint begin = starts[block];
+        const uint end = starts[block + 1];
         for (uint i = begin / LANES * LANES; i < end; i += LANES) {
             fetch_ahead(places, i, 4);
             const Four place = load_four(places + i, 1);
@@ -311,7 +313,7 @@ KERNEL scatter_points(ITEMS, PointStep step, uint parts, READS(uint) starts, REA
             }
         }
         for (uint k = 0; k < PATCH_NODES * 4 / LANES; ++k)
-            SET_REAL(patches + (size_t)item * PATCH_NODES + k * LANES / 4, sums[k]);
+            SET_REAL(patches + (size_t)block * PATCH_NODES + k * LANES / 4, sums[k]);
     }
 }
 

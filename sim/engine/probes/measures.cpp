@@ -72,7 +72,7 @@ double run_out_of(const RunOutProbe& probe, const Frame& frame, const World& wor
     return std::bit_cast<double>(bits);
 }
 
-double pressure_among(const Frame& frame, const World& world, const Vec3& point) {
+double pressure_among(const Frame& frame, const World& world, const Vec3& point, Ranks& ranks) {
     const float* radii = frame.find(FieldId::radius);
     const float* pressures = frame.find(FieldId::pressure);
     double sum = 0;
@@ -82,7 +82,8 @@ double pressure_among(const Frame& frame, const World& world, const Vec3& point)
         sum += weight * pressures[i];
         weights += weight;
     }
-    return weights > 0 ? sum / weights : 0;
+    weights = ranks.sum(weights);
+    return weights > 0 ? ranks.sum(sum) / weights : 0;
 }
 
 double level_among(const Frame& frame, const World& world, const std::array<double, 2>& point) {

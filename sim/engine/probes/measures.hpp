@@ -15,7 +15,7 @@ double mixing_index(const MixingProbe& probe, const Frame& frame, Ranks& ranks =
 double run_out_of(const RunOutProbe& probe, const Frame& frame, const World& world, Ranks& ranks = Ranks::alone());
 // Of a frame of material points, from those within a cell. With none there is no pressure, and the level is the bottom
 // of the world.
-double pressure_among(const Frame& frame, const World& world, const Vec3& point);
+double pressure_among(const Frame& frame, const World& world, const Vec3& point, Ranks& ranks = Ranks::alone());
 double level_among(const Frame& frame, const World& world, const std::array<double, 2>& point);
 
 struct Energies {

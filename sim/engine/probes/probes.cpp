@@ -53,10 +53,10 @@ std::vector<double> measure_region(const RegionProbe& probe, Sums sums, const Wo
     }
 }
 
-double elastic_energy(Matter matter, const Scene& scene, const Solvers& solvers) {
+double elastic_energy(Matter matter, const Scene& scene, const Solvers& solvers, const Ranks& ranks) {
     if (matter == Matter::fluids) return energy_of_compression(solvers.fluid->frame({}), scene);
     if (matter == Matter::continua) return solvers.continua->elastic_energy();
-    double sum = solvers.cloth != nullptr ? solvers.cloth->elastic_energy() : 0;
+    double sum = solvers.cloth != nullptr && ranks.is_first() ? solvers.cloth->elastic_energy() : 0;
     if (SphereSystem* spheres = solvers.spheres())
         spheres->for_each_contact(Partners::all_and_bonded, [&](const Contact& contact) { sum += contact.energy; });
     return sum;
@@ -194,7 +194,8 @@ Probes::Seen Probes::look() {
     const bool sums_solids = sums_[0] != nullptr;
     if (sums_solids || has_probe<BodyProbe, MixingProbe, RunOutProbe, GrainProbe>(scene_, Matter::spheres))
         seen.bodies = environment_.colliders.bodies();
-    if (sums_solids && solvers_.cloth != nullptr) seen.vertices = solvers_.cloth->frame(probed_fields());
+    if (sums_solids && solvers_.cloth != nullptr && environment_.ranks.is_first())
+        seen.vertices = solvers_.cloth->frame(probed_fields());
     if (has_probe<FlowProbe, OutletProbe>(scene_, Matter::spheres)) seen.pending = pending_departures(Matter::spheres);
     for (std::size_t k = 0; k < sums_.size(); ++k) {
         const bool of_spheres = static_cast<Matter>(k) == Matter::spheres;
@@ -237,7 +238,7 @@ double Probes::energy(const Seen& seen, Matter matter, EnergyProbe::Form form, c
     if (matter == Matter::spheres)
         energies = energies + energies_of(seen.bodies, gravity) + energies_of(seen.vertices, gravity);
     const bool needs_elastic = form == EnergyProbe::Form::elastic || form == EnergyProbe::Form::total;
-    const double elastic = needs_elastic ? elastic_energy(matter, scene_, solvers_) : 0;
+    const double elastic = needs_elastic ? elastic_energy(matter, scene_, solvers_, environment_.ranks) : 0;
     const auto [kinetic, rotational, potential] = energies;
     return std::array{kinetic, rotational, potential, elastic, kinetic + rotational + potential + elastic}.at(
         static_cast<std::size_t>(form));
@@ -314,7 +315,9 @@ ProbeRow Probes::sample(double time) {
         if (const auto* of_body = std::get_if<BodyProbe>(&probe.kind)) {
             const std::size_t id = model_.first_body() + scene_.bodies[of_body->body].first;
             const auto body = std::ranges::lower_bound(bodies, id, {}, &BodyView::id);
-            if (body != bodies.end() && body->id == id) vectors_[index] = measure_body(of_body->quantity, *body);
+            std::vector<Vec3> own;
+            if (body != bodies.end() && body->id == id) own = {measure_body(of_body->quantity, *body)};
+            for (const Vec3& value : ranks.gather(own)) vectors_[index] = value;
             if (scene_.bodies[of_body->body].form->is_bare)
                 vectors_[index] =
                     measure_body(of_body->quantity, solvers_.rigid->view_of(static_cast<std::uint32_t>(id)));
@@ -327,9 +330,9 @@ ProbeRow Probes::sample(double time) {
             add(values_of(time > time_ ? (vectors_[index] - before) * (1 / (time - time_)) : Vec3{}));
         }
         if (const auto* gauge = std::get_if<PressureProbe>(&probe.kind))
-            add({of_fluids ? gauges_[index]->read() : pressure_among(frame, scene_.world, gauge->point)});
+            add({of_fluids ? gauges_[index]->read() : pressure_among(frame, scene_.world, gauge->point, ranks)});
         if (const auto* gauge = std::get_if<LevelProbe>(&probe.kind))
-            add({of_fluids ? gauges_[index]->read() : level_among(frame, scene_.world, gauge->point)});
+            add({of_fluids ? gauges_[index]->read() : ranks.most(level_among(frame, scene_.world, gauge->point))});
         if (const auto* reach = std::get_if<RunOutProbe>(&probe.kind))
             add({run_out_of(*reach, frame, scene_.world, ranks)});
         if (const auto* region = std::get_if<RegionProbe>(&probe.kind))

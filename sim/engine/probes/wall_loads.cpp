@@ -127,6 +127,12 @@ std::vector<WallLoads::Reading> WallLoads::take() {
     return readings;
 }
 
+std::vector<double> WallLoads::wear_of_all_ranks() const {
+    std::vector<double> sums = wear_.values;
+    environment_.ranks.reduce(sums, Reduction::sum);
+    return sums;
+}
+
 void WallLoads::observe(std::span<const FieldId> fields, std::vector<Frame>& frames) const {
     const Scene& scene = environment_.scene;
     if (std::ranges::none_of(scene.walls, is_in_frames)) return;
@@ -142,14 +148,16 @@ void WallLoads::observe(std::span<const FieldId> fields, std::vector<Frame>& fra
     }
     std::vector<double> work = solvers_.spheres() != nullptr ? solvers_.spheres()->wear() : std::vector<double>{};
     work.resize(2 * wear_.values.size());
-    std::ranges::transform(wear_.values, work, work.begin(), std::plus());
+    std::ranges::transform(wear_of_all_ranks(), work, work.begin(), std::plus());
     const std::span<const double> both = work;
     frames.push_back(
         wall_frame(scene, poses, fields, {pressing.values, both.first(both.size() / 2), both.last(both.size() / 2)}));
 }
 
 void WallLoads::serialize(const Archive& archive) {
-    if (archive.has("walls.outside_wear")) archive.values("walls.outside_wear", wear_.values);
+    std::vector<double> wear = wear_of_all_ranks();
+    if (archive.has("walls.outside_wear")) archive.values("walls.outside_wear", wear);
+    if (archive.is_loading() && environment_.ranks.is_first()) wear_.values = wear;
     samples_ = samples_ || !archive.has("probes.load_steps");
     if (probes_.empty() || samples_) return;
     collect();

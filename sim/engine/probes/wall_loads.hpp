@@ -39,6 +39,7 @@ private:
     void add_impulse(const WallForce& force, double duration);
     Vec3 rate_of(const WallProbe& probe) const;
     void hold(const Solver& solver, double span);
+    std::vector<double> wear_of_all_ranks() const;
 
     const Environment& environment_;
     const Solvers& solvers_;

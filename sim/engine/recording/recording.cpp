@@ -33,6 +33,14 @@ std::shared_ptr<void> lock_folder(const fs::path& folder) {
     return lock;
 }
 
+// A run may have gone on with another number of ranks.
+std::optional<std::string> name_in(const fs::path& folder, std::string_view kind, std::size_t number) {
+    for (const bool in_pieces : {false, true}) {
+        if (std::string name = frame_name(kind, number, in_pieces); fs::exists(folder / name)) return name;
+    }
+    return std::nullopt;
+}
+
 [[noreturn]] void refuse_taken(const fs::path& folder, const std::string& name) {
     throw BadInput({folder.string()}, fmt::format("the folder already holds a recording ({})", name),
                    "choose another --out, go on with --resume, or remove that recording first");
@@ -99,7 +107,7 @@ fs::path probe_log_path(const fs::path& recording) { return resolved_scene_path(
 
 std::optional<fs::path> missing_frame(const fs::path& folder, std::string_view kind, std::size_t frames) {
     for (std::size_t number = 0; number < frames; ++number) {
-        if (fs::path path = folder / frame_name(kind, number); !fs::exists(path)) return path;
+        if (!name_in(folder, kind, number)) return folder / frame_name(kind, number);
     }
     return std::nullopt;
 }
@@ -127,12 +135,19 @@ void Recorder::check_folder(const fs::path& folder) {
 Recorder::Recorder(fs::path folder, const std::string& resolved_scene, const RecordedSoFar* kept, Ranks& ranks)
     : folder_(std::move(folder)), ranks_(ranks) {
     if (kept != nullptr) times_ = kept->frame_times;
-    if (!ranks.is_first()) return;
+    if (ranks.is_first()) open(resolved_scene, kept);
+    ranks.meet();
+    if (!fs::exists(folder_))
+        throw BadInput({folder_.string()}, "this rank does not see the folder that the first has made",
+                       "put --out on a file system that all the machines share");
+}
+
+void Recorder::open(const std::string& resolved_scene, const RecordedSoFar* kept) {
     if (kept == nullptr) check_folder(folder_);
     fs::create_directories(folder_);
     lock_ = lock_folder(folder_);
     // Of two runs that start at once, only one can create this file.
-    const int claim = open((folder_ / scene_name).c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+    const int claim = ::open((folder_ / scene_name).c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
     if (claim < 0 && errno == EEXIST && kept == nullptr) refuse_taken(folder_, scene_name);
     if (claim >= 0) close(claim);
     if (kept != nullptr) keep(*kept);
@@ -146,7 +161,7 @@ void Recorder::keep(const RecordedSoFar& kept) {
     const SetAside later(folder_, kept);
     for (std::size_t number = 0; number < times_.size(); ++number) {
         for (const std::string_view kind : frame_kinds) {
-            if (fs::exists(folder_ / frame_name(kind, number))) list(times_[number], kind, number);
+            if (const auto name = name_in(folder_, kind, number)) list(times_[number], kind, *name);
         }
     }
     write_index();
@@ -159,8 +174,8 @@ void Recorder::keep(const RecordedSoFar& kept) {
     for (const fs::path& path : half_written) fs::remove(path);
 }
 
-void Recorder::list(double time, std::string_view kind, std::size_t number) {
-    entries_ += index_entry(time, kind, number);
+void Recorder::list(double time, std::string_view kind, std::string_view name) {
+    entries_ += index_entry(time, kind, name);
     index_is_behind_ = true;
 }
 
@@ -186,17 +201,24 @@ void Recorder::add(std::vector<Frame> frames) {
 }
 
 void Recorder::write_moment(std::span<const Frame> frames, std::size_t number) {
+    const auto is_in_pieces = [&](const Frame& frame) { return ranks_.are_several() && frame.is_split(); };
     for (const Frame& frame : frames) {
-        const fs::path path = folder_ / frame_name(frame.kind, number);
-        // Every rank has all of the walls.
-        if (ranks_.are_several() && frame.corners < 3) {
-            write_vtu(path, frame, ranks_);
+        if (is_in_pieces(frame)) {
+            write_vtu(folder_ / piece_name(frame.kind, number, ranks_.rank()), frame);
         } else if (ranks_.is_first()) {
-            write_vtu(path, frame);
+            write_vtu(folder_ / frame_name(frame.kind, number), frame);
         }
     }
+    // Nothing names a piece until all are whole.
+    ranks_.meet();
     if (!ranks_.is_first()) return;
-    for (const Frame& frame : frames) list(frame.time, frame.kind, number);
+    for (const Frame& frame : frames) {
+        if (!is_in_pieces(frame)) continue;
+        std::vector<std::string> pieces(ranks_.count());
+        for (unsigned rank = 0; rank < ranks_.count(); ++rank) pieces[rank] = piece_name(frame.kind, number, rank);
+        write_pvtu(folder_ / frame_name(frame.kind, number, true), frame, pieces);
+    }
+    for (const Frame& frame : frames) list(frame.time, frame.kind, frame_name(frame.kind, number, is_in_pieces(frame)));
     // Writing a long index for each of many quick frames would take longer than the frames.
     constexpr std::size_t short_index = 1000;
     if (number < short_index || std::chrono::steady_clock::now() - indexed_at_ > std::chrono::milliseconds(250))

@@ -64,7 +64,7 @@ public:
     static void check_is_idle(const std::filesystem::path& folder);
 
     // With `kept`, the folder holds a recording of this run. What came after that is set aside. Of
-    // several ranks, only the first touches the folder.
+    // several ranks each writes its pieces of frames, and the first all else.
     Recorder(std::filesystem::path folder, const std::string& resolved_scene, const RecordedSoFar* kept = nullptr,
              Ranks& ranks = Ranks::alone());
     ~Recorder();
@@ -87,7 +87,8 @@ public:
 private:
     void write_moment(std::span<const Frame> frames, std::size_t number);
     void keep(const RecordedSoFar& kept);
-    void list(double time, std::string_view kind, std::size_t number);
+    void open(const std::string& resolved_scene, const RecordedSoFar* kept);
+    void list(double time, std::string_view kind, std::string_view name);
     void write_index();
 
     std::filesystem::path folder_;

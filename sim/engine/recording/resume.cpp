@@ -45,12 +45,12 @@ Resumed resume(Scene scene, const std::filesystem::path& folder, const Execution
     Resumed resumed;
     Ranks& ranks = *request.ranks;
     if (ranks.is_first()) Recorder::check_is_idle(folder);
-    const auto newest = newest_checkpoint(folder, notes);
-    if (ranks.any(newest.has_value()) && !newest)
+    const auto seen = static_cast<double>(list_checkpoints(folder).size());
+    if (ranks.most(seen) > seen)
         throw BadInput({folder.string()}, "this rank does not see the checkpoint that another does",
                        "put --out on a file system that all the machines share");
-    if (newest) {
-        const Checkpoint checkpoint(*newest);
+    if (const auto newest = newest_checkpoint(folder, notes, ranks)) {
+        const Checkpoint checkpoint(*newest, ranks);
         const bool was_steered = checkpoint.archive().has("scene.first");
         continue_from(scene, scene_in(checkpoint, was_steered ? "scene.first" : "scene"), folder);
         const std::vector<std::uint64_t> digests = digests_of(scene);

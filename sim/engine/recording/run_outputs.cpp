@@ -101,7 +101,9 @@ void visit_matter(Engine& engine, const std::vector<FieldId>& fields, const Stat
         std::vector<Frame> frames;
         frames.push_back(engine.frame(request));
         frames.push_back(body_frame({from(request.first_id), from(request.end_id)}, fields));
-        if (engine.solvers().cloth != nullptr) frames.push_back(engine.solvers().cloth->frame(request));
+        // Every rank has all of a cloth.
+        if (const ClothSolver* cloth = engine.solvers().cloth)
+            frames.push_back(cloth->frame(ranks.is_first() ? request : FrameRequest{fields, 0, 0}));
         if (engine.solvers().continua != nullptr) frames.push_back(engine.solvers().continua->frame(request));
         return frames;
     });
@@ -138,7 +140,7 @@ void write_final(Engine& engine, const std::string& path) {
     std::ostream& out = engine.ranks().is_first() ? file.emplace(path).stream() : nowhere;
     Frame head{final_kind(scene, format), engine.steps(), engine.time(), {}, {}, {}};
     if (head.kind == "surface") {
-        append_triangles(head, surface_frame(engine.bodies(), {}));
+        append_triangles(head, surface_frame(engine.exact_bodies(), {}));
         if (engine.solvers().cloth != nullptr) append_triangles(head, engine.solvers().cloth->frame({}));
         write_state(out, format, rows_in(head, &scene));
     } else {

@@ -32,6 +32,12 @@ std::vector<RecordedFrame> frames_listed_in(const fs::path& folder) {
     }
 }
 
+// Its own file, or one of its pieces.
+bool is_part_of(const fs::path& file, const RecordedFrame& frame) {
+    const std::string name = file.filename().string();
+    return name.starts_with(frame.kind + "_") && frame_number(name) == frame_number(frame.file.filename().string());
+}
+
 bool file_starts_with(const fs::path& file, const fs::path& start) {
     std::ifstream whole(file, std::ios::binary);
     std::ifstream part(start, std::ios::binary);
@@ -40,15 +46,17 @@ bool file_starts_with(const fs::path& file, const fs::path& start) {
 }
 
 bool is_remade(const fs::path& aside, std::span<const double> stops) {
-    std::set<fs::path> not_needed{notice_name, index_name, scene_name};
-    const std::vector<RecordedFrame> listed = frames_listed_in(aside);
-    for (const RecordedFrame& frame : listed) {
-        if (frame.time == listed.back().time && std::ranges::count(stops, frame.time) > 0)
-            not_needed.insert(frame.file.filename());
-    }
+    const std::set<fs::path> not_needed{notice_name, index_name, scene_name};
+    std::vector<RecordedFrame> at_stop = frames_listed_in(aside);
+    const double last = at_stop.empty() ? 0 : at_stop.back().time;
+    std::erase_if(at_stop, [&](const RecordedFrame& frame) {
+        return frame.time != last || std::ranges::count(stops, last) == 0;
+    });
     std::vector<fs::path> names;
     for (const fs::directory_entry& entry : fs::directory_iterator(aside)) {
-        if (!not_needed.contains(entry.path().filename())) names.push_back(entry.path().filename());
+        const auto has_it = [&](const RecordedFrame& frame) { return is_part_of(entry.path(), frame); };
+        if (!not_needed.contains(entry.path().filename()) && std::ranges::none_of(at_stop, has_it))
+            names.push_back(entry.path().filename());
     }
     const fs::path folder = aside.parent_path();
     const auto is_there = [&](const fs::path& name) { return is_own(name) && fs::is_regular_file(folder / name); };
@@ -68,10 +76,13 @@ SetAside::SetAside(const fs::path& folder, const RecordedSoFar& kept) {
     for (const RecordedFrame& frame : frames_listed_in(folder)) {
         if (!later.contains(frame.file)) continue;
         if (!kept.frame_times.empty() && frame.time == kept.time) {
-            stop_frames_.push_back(frame.file);
-            later.erase(frame.file);
+            std::erase_if(later, [&](const fs::path& file) {
+                const bool is_of_it = is_part_of(file, frame);
+                if (is_of_it) stop_frames_.push_back(file);
+                return is_of_it;
+            });
         } else {
-            entries += index_entry(frame.time, frame.kind, frame_number(frame.file.filename().string()).value_or(0));
+            entries += index_entry(frame.time, frame.kind, frame.file.filename().string());
         }
     }
     frames_.assign(later.begin(), later.end());

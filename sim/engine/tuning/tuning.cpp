@@ -111,8 +111,12 @@ bool is_timed(const Scene& scene, const ExecutionRequest& request) {
 ParticleCounts counts_at_start(const Model& model, const InitialState& initial, const Ranks& ranks) {
     ParticleCounts counts{.bodies = model.scene.has_exact_bodies() ? model.scene.body_count() : 0,
                           .fluid = initial.fluid.size()};
-    for (const ContinuumFill& fill : initial.points) counts.points += fill.positions.size();
-    counts.spheres = initial.ids.all / ranks.count() - counts.points - counts.bodies;
+    std::size_t others = initial.ids.all - counts.bodies;
+    for (const ContinuumFill& fill : initial.points) {
+        counts.points += fill.positions.size();
+        others -= fill.count;
+    }
+    counts.spheres = others / ranks.count();
     return counts;
 }
 

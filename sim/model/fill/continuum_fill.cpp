@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <numeric>
+
 #include "sim/model/continuum_settings.hpp"
 #include "sim/model/fill/fill_sites.hpp"
 #include "sim/model/fill/obstacles.hpp"
@@ -16,12 +18,14 @@ bool holds(const Continuum& continuum, const World& world, const Vec3& point) {
 }
 
 // The cloths, and the bodies and clumps that are large enough.
-SolidObstacles bodies_in_the_way(const Scene& scene, std::span<const Clump> clumps, double cell) {
+SolidObstacles bodies_in_the_way(const Scene& scene, const Population& population, double cell) {
     std::vector<BodyView> bodies = obstacles_at_start(scene);
     const std::vector<const Form*> forms = clump_forms(scene);
-    for (const Clump& clump : clumps) {
-        if (clump.source >= scene.bodies.size()) bodies.push_back(view_of(clump, *forms[clump.source]));
-    }
+    const auto is_in_the_way = [&](const Clump& clump) {
+        return clump.source >= scene.bodies.size() && is_boulder(view_of(clump, *forms[clump.source]).radius(), cell);
+    };
+    for (const Clump& clump : population.ranks->choose_from_all(population.clumps, is_in_the_way))
+        bodies.push_back(view_of(clump, *forms[clump.source]));
     std::erase_if(bodies, [&](const BodyView& body) { return !is_boulder(body.radius(), cell); });
     return {scene.world, std::move(bodies), SolidObstacles::cloths_at_start(scene)};
 }
@@ -51,7 +55,7 @@ void smooth_surface(const Continuum& continuum, const Scene& scene, ContinuumFil
 }
 
 ContinuumFill fill_one(const Scene& scene, std::size_t index, const SolidObstacles& bodies,
-                       std::span<const Sphere> boulders) {
+                       std::span<const Sphere> boulders, Ranks& ranks) {
     const Continuum& continuum = scene.continua[index];
     const double spacing = finest_cell(scene.continua) / 2;
     Box box = bounds_of(continuum, scene.world);
@@ -93,16 +97,30 @@ ContinuumFill fill_one(const Scene& scene, std::size_t index, const SolidObstacl
     if (sites.count() == 0)
         throw BadInput(continuum.origin, "the fill is empty: walls, spheres, bodies or earlier continua take all of it",
                        "move it, and check which way the planes face");
-    ContinuumFill fill{
-        {}, layers * box.volume() / static_cast<double>(counts[0] * counts[1] * counts[2]), box.min, box.size()};
+    ContinuumFill fill{.positions = {},
+                       .numbers = {},
+                       .count = sites.count(),
+                       .volume = layers * box.volume() / static_cast<double>(counts[0] * counts[1] * counts[2]),
+                       .corner = box.min,
+                       .pitch = box.size()};
     for (std::size_t axis = 0; axis < 3; ++axis) fill.pitch[axis] /= static_cast<double>(counts[axis]);
-    fill.positions.reserve(sites.count());
-    sites.for_each_taken([&](std::size_t site, const Vec3&) { fill.positions.push_back(sites.start_of(site)); });
+    const std::pair share = ranks.share_of(fill.count);
+    fill.positions.reserve(share.second - share.first);
+    std::size_t number = 0;
+    sites.for_each_taken([&](std::size_t site, const Vec3&) {
+        if (number >= share.first && number < share.second) fill.positions.push_back(sites.start_of(site));
+        ++number;
+    });
+    fill.numbers.resize(fill.positions.size());
+    std::iota(fill.numbers.begin(), fill.numbers.end(), share.first);
     if (!is_box && continuum.model != ContinuumModel::sand && continuum.model != ContinuumModel::fluid)
         smooth_surface(continuum, scene, fill);
     for (std::size_t axis = 0; axis < 3; ++axis) {
         for (Vec3& position : fill.positions) position[axis] = grid.is_across[axis] ? middle[axis] : position[axis];
     }
+    for (const Vec3& position : fill.positions)
+        fill.centre = fill.centre + position * (1 / static_cast<double>(fill.count));
+    ranks.reduce(fill.centre, Reduction::sum);
     return fill;
 }
 
@@ -126,12 +144,14 @@ const Continuum* continuum_at(const Scene& scene, Vec3 point) {
 std::vector<ContinuumFill> fill_continua(const Scene& scene, const Population& population) {
     if (scene.continua.empty()) return {};
     const double cell = finest_cell(scene.continua);
-    const SolidObstacles bodies = bodies_in_the_way(scene, population.clumps, cell);
+    const SolidObstacles bodies = bodies_in_the_way(scene, population, cell);
     std::vector<Sphere> boulders;
     std::ranges::copy_if(population.spheres, std::back_inserter(boulders),
                          [&](const Sphere& sphere) { return is_boulder(sphere.radius, cell); });
+    boulders = population.ranks->gather(boulders);
     std::vector<ContinuumFill> fills(scene.continua.size());
-    for (std::size_t index = 0; index < fills.size(); ++index) fills[index] = fill_one(scene, index, bodies, boulders);
+    for (std::size_t index = 0; index < fills.size(); ++index)
+        fills[index] = fill_one(scene, index, bodies, boulders, *population.ranks);
     return fills;
 }
 

@@ -11,17 +11,15 @@ inline double density_of(const Continuum& continuum, const Scene& scene) {
 }
 
 struct ContinuumFill {
+    // Of this rank's share, with their numbers among all.
     std::vector<Vec3> positions;
+    std::vector<std::uint32_t> numbers;
+    std::size_t count = 0;  // on all ranks
+    Vec3 centre{};
     double volume = 0;  // of each point
     // Of its lattice: the lower corner, and the spacings.
     Vec3 corner{};
     Vec3 pitch{};
-
-    Vec3 centre() const {
-        Vec3 mean{};
-        for (const Vec3& position : positions) mean = mean + position * (1 / static_cast<double>(positions.size()));
-        return mean;
-    }
 };
 
 // At the start.
@@ -34,8 +32,8 @@ inline bool is_boulder(double radius, double cell) {
 // The one that starts there, or null.
 const Continuum* continuum_at(const Scene& scene, Vec3 point);
 
-// One for each continuum: clear of the walls, the boulders, the bodies, the cloths and the earlier continua. Throws
-// BadInput.
+// One for each continuum: clear of the walls, the boulders, the bodies, the cloths and the earlier continua. It is
+// collective, and throws BadInput.
 std::vector<ContinuumFill> fill_continua(const Scene& scene, const Population& population);
 
 }  // namespace talus

@@ -12,21 +12,23 @@ namespace {
 // The clumps of fills count by their shapes where the fluid resolves them, and as grains where it does not.
 void leave_out_particles(FillSites& sites, const Scene& scene, std::span<const Sphere> spheres,
                          std::span<const Clump> clumps, Ranks& ranks) {
-    if (clumps.empty()) return sites.leave_out_spheres(spheres, ranks);
+    if (!has_clumps(scene)) return sites.leave_out_spheres(spheres, ranks);
     const std::vector<const Form*> forms = clump_forms(scene);
     std::vector<Sphere> all(spheres.begin(), spheres.end());
-    std::vector<BodyView> resolved;
+    std::vector<Clump> large;
     for (const Clump& clump : clumps) {
         if (clump.source < scene.bodies.size()) continue;
         const BodyView body = view_of(clump, *forms[clump.source]);
         if (is_resolved(body.radius(), scene.fluids[0].spacing)) {
-            resolved.push_back(body);
+            large.push_back(clump);
         } else {
             all.push_back({.position = body.pose.shift, .radius = body.radius()});
         }
     }
+    std::vector<BodyView> resolved;
+    for (const Clump& clump : ranks.gather(large)) resolved.push_back(view_of(clump, *forms[clump.source]));
     sites.leave_out_solids({scene.world, std::move(resolved), {}});
-    sites.leave_out_spheres(all);
+    sites.leave_out_spheres(all, ranks);
 }
 
 // The counts along each axis, as even as they can be, that give a box that many sites. A plane flow keeps its one

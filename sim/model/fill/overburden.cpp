@@ -5,12 +5,18 @@
 
 namespace talus {
 
-Overburden::Overburden(const Scene& scene, std::span<const ContinuumFill> fills) : scene_(scene) {
+Overburden::Overburden(const Scene& scene, std::span<const ContinuumFill> fills, Ranks& ranks) : scene_(scene) {
     const Vec3 gravity = settling_part(scene.world.gravity, scene.world);
     for (std::size_t axis = 0; axis < 2; ++axis)
         axis_ = std::abs(gravity[axis]) > std::abs(gravity[axis_]) ? axis : axis_;
     up_ = gravity[axis_] > 0 ? -1 : 1;
     Box bounds = Box::none();
+    Box own = Box::none();
+    for (const ContinuumFill& fill : fills) {
+        for (const Vec3& position : fill.positions) own.include(position, std::ranges::max(fill.pitch));
+    }
+    own.min[axis_] = -HUGE_VAL;
+    own.max[axis_] = HUGE_VAL;
     std::vector<Box> wet(scene.fluids.size());
     std::ranges::transform(scene.fluids, wet.begin(), [&](const Fluid& fluid) { return bounds_of(fluid, scene); });
     for (std::size_t k = 0; k < fills.size(); ++k) {
@@ -18,7 +24,9 @@ Overburden::Overburden(const Scene& scene, std::span<const ContinuumFill> fills)
         const double density = density_of(scene.continua[k], scene);
         const double solid = 1 - scene.continua[k].porosity.value_or(1);
         Stratum stratum{fills[k].corner, fills[k].pitch, {}};
-        for (const Vec3& position : fills[k].positions) {
+        const double widest = std::ranges::max(stratum.pitch);
+        const auto is_over_own = [&](const Vec3& position) { return own.meets(Box::about(position, widest)); };
+        for (const Vec3& position : ranks.choose_from_all(fills[k].positions, is_over_own)) {
             const auto fluid = std::ranges::find_if(scene.fluids, [&](const Fluid& each) {
                 return solid > 0 && fills_point(each, wet[static_cast<std::size_t>(&each - scene.fluids.data())],
                                                 scene.world, position);
@@ -35,7 +43,7 @@ Overburden::Overburden(const Scene& scene, std::span<const ContinuumFill> fills)
         }
         strata_.push_back(std::move(stratum));
     }
-    height_ = bounds.size()[axis_];
+    height_ = ranks.around(bounds).size()[axis_];
 }
 
 Overburden::Column Overburden::column_of(const Stratum& stratum, const Vec3& position) const {

@@ -10,7 +10,8 @@ namespace talus {
 
 class Overburden {
 public:
-    Overburden(const Scene& scene, std::span<const ContinuumFill> fills);
+    // Collective. It knows the columns of this rank's points.
+    Overburden(const Scene& scene, std::span<const ContinuumFill> fills, Ranks& ranks);
 
     // Along the axes, with tension positive.
     Vec3 stress_at(std::size_t continuum, const Vec3& position) const;

@@ -137,8 +137,9 @@ void check_clear_of_bodies(const Scene& scene, const Population& population) {
     if (scene.bodies.empty() || scene.contact.max_overlap >= 1) return;
     const SolidObstacles bodies(scene.world, obstacles_at_start(scene), {});
     std::vector<Boundary> found;
-    for (std::size_t id = 0; id < population.spheres.size(); ++id) {
-        const Sphere& sphere = population.spheres[id];
+    for (std::size_t row = 0; row < population.spheres.size(); ++row) {
+        const Sphere& sphere = population.spheres[row];
+        const std::size_t id = population.ids[row];
         // A clump does not fill the sphere around it.
         const double core = sphere.clump == no_clump ? 0.6 * sphere.radius : 0;
         if (!sphere.fixed) bodies.find_boundaries(sphere.position, core, found);
@@ -337,10 +338,10 @@ std::vector<Sphere> expected_spheres(const Scene& scene) {
 }
 
 Population populate(const Scene& scene, Notes& notes, Ranks& ranks) {
-    const bool needs_all = std::ranges::any_of(scene.particles, [](const ParticleGroup& group) {
-        return group.bonds || std::holds_alternative<FilledSpheres>(group.source) ||
-               std::holds_alternative<SpheresFromCheckpoint>(group.source);
-    });
+    const bool needs_all = has_clumps(scene) || std::ranges::any_of(scene.particles, [](const ParticleGroup& group) {
+                               return group.bonds || std::holds_alternative<FilledSpheres>(group.source) ||
+                                      std::holds_alternative<SpheresFromCheckpoint>(group.source);
+                           });
     if (needs_all && ranks.are_several()) return populate_on_first(scene, notes, ranks);
     check_meshes_reach_world(scene);
     for (const Feed& feed : scene.feeds) static_cast<void>(Room(scene, feed));

@@ -115,8 +115,8 @@ struct Population {
 // With the largest and the smallest of each feed. It does not depend on when the run ends.
 std::vector<Sphere> expected_spheres(const Scene& scene);
 
-// Each rank gets a run of ids. A fill places each sphere among all the others, so in a scene with one, with bonds or
-// with a checkpoint's spheres, the first rank gets all. Throws BadInput.
+// Each rank gets a run of ids. A fill places each sphere among all the others, so in a scene with one, with bonds,
+// with clumps or with a checkpoint's spheres, the first rank gets all. Throws BadInput.
 Population populate(const Scene& scene, Notes& notes, Ranks& ranks = Ranks::alone());
 
 // The rest are collective, and count the expected spheres too.
@@ -124,7 +124,7 @@ Population populate(const Scene& scene, Notes& notes, Ranks& ranks = Ranks::alon
 std::vector<Sphere> extremes_of(const Population& population);
 // `rank` counts from the smallest.
 double radius_with_rank(const Population& population, std::size_t rank);
-// Moves the spheres, with their history, to their owners.
-void deliver_spheres(Population& population, const Partition& partition);
+// Moves the spheres and the clumps, with their attributes, to their owners. The history of contacts stays where it is.
+void deliver_spheres(Population& population, const Scene& scene, const Partition& partition);
 
 }  // namespace talus

@@ -47,7 +47,7 @@ double radius_with_rank(const Population& population, std::size_t rank) {
     return std::bit_cast<double>(bits);
 }
 
-void deliver_spheres(Population& population, const Partition& partition) {
+void deliver_spheres(Population& population, const Scene& scene, const Partition& partition) {
     Ranks& ranks = partition.ranks();
     std::vector<unsigned> owners(population.spheres.size());
     std::ranges::transform(population.spheres, owners.begin(),
@@ -60,17 +60,17 @@ void deliver_spheres(Population& population, const Partition& partition) {
     deliver(population.spheres);
     deliver(population.ids);
 
-    std::vector<std::uint32_t> ids = population.ids;
-    std::ranges::sort(ids);
-    const auto is_own = [&](std::uint32_t id) { return std::ranges::binary_search(ids, id); };
-    const auto keep = [&]<class T>(std::vector<T>& records, const auto& wanted) {
-        ranks.in_turn(std::exchange(records, {}), [&](std::span<const T> part) {
-            std::ranges::copy_if(part, std::back_inserter(records), wanted);
-        });
-    };
-    keep(population.springs, [&](const Spring& spring) { return is_own(spring.owner) || is_own(spring.partner); });
-    keep(population.bonds, [&](const Bond& bond) { return is_own(bond.first) || is_own(bond.second); });
-    keep(population.touches, [&](const WallTouch& touch) { return is_own(touch.owner); });
+    population.clumps = ranks.deliver(std::move(population.clumps), [&](const Clump& clump) {
+        return partition.owner_of(scene.world.wrap(clump.pose.shift));
+    });
+    // Only the spheres of clumps have any.
+    const std::vector<const Form*> forms = clump_forms(scene);
+    std::vector<AttributeValue>& temperatures = population.attributes[FieldId::temperature];
+    temperatures = ranks.choose_from_all(temperatures, [&](const AttributeValue& each) {
+        const auto after = std::ranges::upper_bound(population.clumps, each.id, {}, &Clump::first_member);
+        return after != population.clumps.begin() &&
+               each.id - after[-1].first_member < forms[after[-1].source]->spheres.size();
+    });
 }
 
 }  // namespace talus

@@ -17,11 +17,7 @@ void check_saved(const GranularState& state, const SavedSphere& sphere) {
     require(holds, "grains.spheres");
 }
 
-void check_saved(const GranularState& state, std::span<const SavedClump> clumps, std::span<const SavedSphere> spheres) {
-    std::vector<std::uint32_t> members;
-    for (const SavedSphere& sphere : spheres) {
-        if ((sphere.tag & MEMBER_BIT) != 0) members.push_back(sphere.id);
-    }
+void check_saved(const GranularState& state, std::span<const SavedClump> clumps, std::vector<std::uint32_t> members) {
     std::ranges::sort(members);
     std::size_t next = 0;
     for (const auto& [clump, motion] : clumps) {

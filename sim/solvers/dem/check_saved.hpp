@@ -9,6 +9,6 @@ namespace talus {
 
 void check_saved(const GranularState& state, const SavedSphere& sphere);
 // `spheres` are those of the clumps' set.
-void check_saved(const GranularState& state, std::span<const SavedClump> clumps, std::span<const SavedSphere> spheres);
+void check_saved(const GranularState& state, std::span<const SavedClump> clumps, std::vector<std::uint32_t> members);
 
 }  // namespace talus

@@ -4,6 +4,8 @@
 // checkpoint keeps both, and the lists are built again from there, entry for entry. It keeps the forces too,
 // since a repeated pass would turn the springs once more. Several ranks write the same sections, each for its own
 // spheres, and read any checkpoint on new lists.
+#include <set>
+
 #include "sim/solvers/dem/check_saved.hpp"
 #include "sim/solvers/dem/strides.hpp"
 
@@ -134,6 +136,52 @@ Vec3 read_strain(const Archive& in) {
     return strain;
 }
 
+// Each rank takes a run of the clumps in the order of ids, wherever they are. Returns the id of the first sphere of
+// each rank's run but the first's.
+std::vector<std::uint32_t> restore_share_of_clumps(GranularState& state, const Archive& in) {
+    const auto for_each_clump = [&](const SizeClass& owner, const auto& visit) {
+        const std::string name = "clumps." + owner.set.name;
+        in.for_each<SavedClump>(name, 0, in.count<SavedClump>(name), visit);
+    };
+    std::vector<std::uint32_t> firsts;
+    for (const SizeClass* each : state.classes())
+        for_each_clump(*each, [&](const SavedClump& saved) { firsts.push_back(saved.clump.first_member); });
+    std::ranges::sort(firsts);
+    std::vector<std::uint32_t> cuts;
+    for (std::size_t rank = 1; rank < state.ranks.count() && !firsts.empty(); ++rank)
+        cuts.push_back(firsts[firsts.size() * rank / state.ranks.count()]);
+    for (SizeClass* each : state.classes()) {
+        std::vector<SavedClump> own;
+        for_each_clump(*each, [&](const SavedClump& saved) {
+            require(
+                each->clumps && saved.clump.source < state.forms.size() && state.forms[saved.clump.source] != nullptr,
+                "clumps");
+            if (std::ranges::upper_bound(cuts, saved.clump.first_member) - cuts.begin() == state.ranks.rank())
+                own.push_back(saved);
+        });
+        if (each->clumps) each->clumps->restore(std::move(own));
+    }
+    return cuts;
+}
+
+// Of those that have a sphere among the departed.
+void drop_departed_clumps(GranularState& state, std::span<const kernels::Departed> departed,
+                          std::vector<PlacedSphere>& spheres) {
+    std::set<std::uint32_t> gone;
+    for (const kernels::Departed& each : departed) {
+        if (const Clump* clump = state.clump_with(each.id)) gone.insert(clump->id);
+    }
+    std::erase_if(spheres, [&](const PlacedSphere& sphere) {
+        const Clump* clump = state.clump_with(sphere.id);
+        return clump != nullptr && gone.contains(clump->id);
+    });
+    for (SizeClass* each : gone.empty() ? std::vector<SizeClass*>{} : state.classes()) {
+        std::vector<SavedClump> kept = each->clumps->save();
+        std::erase_if(kept, [&](const SavedClump& saved) { return gone.contains(saved.clump.id); });
+        each->clumps->restore(std::move(kept));
+    }
+}
+
 // All but the spheres and their lists. Returns the step of the last list build.
 std::int64_t restore_progress(GranularState& state, const Archive& in) {
     const std::uint32_t stride = in.has("grains.stride") ? in.one<std::uint32_t>("grains.stride") : 1;
@@ -172,7 +220,10 @@ void save_state(GranularState& state, const Archive& out) {
     }
     out.put("grains.small", std::array{static_cast<std::uint32_t>(state.ranks.total(small))});
     for (const SizeClass* each : state.classes()) {
-        if (each->clumps) out.put("clumps." + each->set.name, each->clumps->save());
+        if (!each->clumps) continue;
+        std::vector<SavedClump> clumps = each->clumps->save();
+        std::erase_if(clumps, [&](const SavedClump& saved) { return state.is_copy(saved.clump); });
+        out.from_each_rank([&] { out.put("clumps." + each->set.name, clumps); });
     }
     out.from_each_rank([&] {
         save_history(state, out);
@@ -203,9 +254,12 @@ void restore_state(GranularState& state, const Archive& in) {
             each->set.finish_loading();
             each->attributes.start(0, 0, read_attributes(in));
             if (!each->clumps) continue;
-            const auto clumps = in.all<SavedClump>("clumps." + each->set.name);
-            check_saved(state, clumps, of(each));
-            each->clumps->restore(clumps);
+            std::vector<std::uint32_t> members;
+            for (const SavedSphere& sphere : of(each)) {
+                if ((sphere.tag & MEMBER_BIT) != 0) members.push_back(sphere.id);
+            }
+            each->clumps->restore(in.all<SavedClump>("clumps." + each->set.name));
+            check_saved(state, each->clumps->save(), std::move(members));
         }
         if (state.scene.cell) state.deform(read_strain(in));
         save_springs(state);
@@ -237,16 +291,32 @@ std::vector<Departure> restore_share(GranularState& state, const Archive& in) {
         std::ranges::copy(kernels::wrap_point(&state.step.lattice, point).at, saved.anchor.begin());
         own.push_back(at_anchor(saved));
     });
+    const std::vector<std::uint32_t> cuts = restore_share_of_clumps(state, in);
+    const auto rank_of_member = [&](std::uint32_t id) {
+        return static_cast<unsigned>(std::ranges::upper_bound(cuts, id) - cuts.begin());
+    };
     own = state.ranks.deliver(std::move(own), [&](const PlacedSphere& sphere) {
+        if ((sphere.stash.motion.tag & MEMBER_BIT) != 0) return rank_of_member(sphere.id);
         return state.migration->partition().owner_of(
             state.space.at_rest(state.space.to_position(kernels::point_of(sphere.page, sphere.stash.position), {})));
     });
+    departed = state.ranks.deliver(std::move(departed),
+                                   [&](const kernels::Departed& each) { return rank_of_member(each.id); });
+    std::vector<Departure> departures = departures_of(state, departed);
+    drop_departed_clumps(state, departed, own);
     for (SizeClass* each : state.classes()) {
+        std::vector<std::uint32_t> members;
         const auto belongs = [&](const PlacedSphere& sphere) {
-            return &state.class_of(sphere.stash.position.radius) == each;
+            if ((sphere.stash.motion.tag & MEMBER_BIT) == 0)
+                return &state.class_of(sphere.stash.position.radius) == each;
+            return each->clumps->owner_of(sphere.id) != nullptr;
         };
         const auto count =
             static_cast<std::size_t>(std::stable_partition(own.begin(), own.end(), belongs) - own.begin());
+        for (const PlacedSphere& sphere : std::span(own).first(count)) {
+            if ((sphere.stash.motion.tag & MEMBER_BIT) != 0) members.push_back(sphere.id);
+        }
+        if (each->clumps) check_saved(state, each->clumps->save(), std::move(members));
         each->set.start_loading(count, [&](std::size_t k) { return own[k]; });
         each->set.finish_loading();
         each->attributes.start(0, 0, read_attributes(in));
@@ -255,7 +325,7 @@ std::vector<Departure> restore_share(GranularState& state, const Archive& in) {
     save_springs(state);
     rebuild_lists(state);
 
-    const std::vector<std::uint32_t> ids = take_frame(state, {.fields = {}}).ids;
+    const std::vector<std::uint32_t> ids = take_frame(state, {.fields = {}, .members = true}).ids;
     const auto is_own = [&](std::uint32_t id) { return std::ranges::binary_search(ids, id); };
     std::vector<WallTouch> touches;
     in.for_each<WallTouch>("grains.touches", 0, in.count<WallTouch>("grains.touches"), [&](const WallTouch& touch) {
@@ -265,7 +335,7 @@ std::vector<Departure> restore_share(GranularState& state, const Archive& in) {
                    read_springs(in, [&](const SavedPair& pair) { return is_own(pair.owner) || is_own(pair.partner); }),
                    touches, Sides::either);
     state.load_bonds(read_bonds(in, state.scene));
-    return departures_of(state, departed);
+    return departures;
 }
 
 }  // namespace talus

@@ -258,7 +258,15 @@ std::vector<SavedClump> ClumpSet::save() const {
     return saved;
 }
 
-void ClumpSet::restore(std::span<const SavedClump> saved) {
+double ClumpSet::widest_reach() const {
+    double most = 0;
+    for (const Clump& clump : clumps_) most = std::max(most, clump.scale * form_of(clump).shape.reach);
+    return most;
+}
+
+void ClumpSet::restore(std::vector<SavedClump> saved) {
+    std::ranges::sort(saved, {}, [](const SavedClump& each) { return each.clump.id; });
+    clumps_.clear();
     std::vector<kernels::ClumpState>& states = unlisted_.emplace();
     for (const auto& [clump, state] : saved) {
         clumps_.push_back(clump);

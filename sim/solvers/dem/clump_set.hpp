@@ -37,7 +37,12 @@ public:
     // Appends those that are whole, by id, with their speeds brought on by `lag` seconds.
     void observe(const kernels::Step& step, double lag, bool has_outside_loads, std::vector<Clump>& into) const;
     std::vector<SavedClump> save() const;
-    void restore(std::span<const SavedClump> saved);
+    // They replace those that it has, and their spheres have to be in the set by the next relist().
+    void restore(std::vector<SavedClump> saved);
+    // By id. Only what does not change is current.
+    std::span<const Clump> held() const { return clumps_; }
+    // From a centre to a surface.
+    double widest_reach() const;
 
 private:
     const Form& form_of(const Clump& clump) const { return *forms_[clump.source]; }

@@ -19,36 +19,35 @@ void add_departures(const GranularState& state, std::span<const kernels::Departe
     }
 }
 
-std::vector<Departure> of_all_ranks(Ranks& ranks, const std::vector<Departure>& own) {
-    std::vector<Departure> all = ranks.gather(own);
-    std::ranges::sort(all, {}, &Departure::id);
-    return all;
-}
-
-}  // namespace
-
-std::vector<Departure> departures_of(const GranularState& state, std::span<const kernels::Departed> departed) {
-    std::vector<Departure> own;
-    add_departures(state, departed, nullptr, own);
-    return of_all_ranks(state.ranks, own);
-}
-
-std::vector<Departure> find_departures(GranularState& state) {
-    std::vector<Departure> own;
-    for (const SizeClass* each : state.classes())
-        add_departures(state, each->set.departed(), state.scene.records_exits() ? &each->attributes : nullptr, own);
-    std::vector<Departure> all = of_all_ranks(state.ranks, own);
-    for (Departure& departure : all) {
+std::vector<Departure> of_all_ranks(GranularState& state, std::vector<Departure> own) {
+    for (Departure& departure : own) {
         const Clump* clump = state.clump_with(departure.id);
         if (clump == nullptr) continue;
         departure.id = clump->id;
         departure.mass = clump->mass;
         departure.radius = static_cast<float>(view_of(*clump, *state.forms[clump->source]).radius());
     }
+    std::vector<Departure> all = state.ranks.gather(own);
     std::ranges::stable_sort(all, {}, [](const Departure& each) { return std::pair(each.id, each.step); });
     all.erase(std::unique(all.begin(), all.end(), [](const Departure& a, const Departure& b) { return a.id == b.id; }),
               all.end());
     return all;
+}
+
+}  // namespace
+
+std::vector<Departure> departures_of(GranularState& state, std::span<const kernels::Departed> departed) {
+    std::vector<Departure> own;
+    add_departures(state, departed, nullptr, own);
+    return of_all_ranks(state, std::move(own));
+}
+
+std::vector<Departure> find_departures(GranularState& state) {
+    std::vector<Departure> own;
+    for (const SizeClass* each : state.classes())
+        add_departures(state, each->set.departed(), state.scene.records_exits() ? &each->attributes : nullptr, own);
+    std::ranges::sort(own, {}, &Departure::id);
+    return of_all_ranks(state, std::move(own));
 }
 
 }  // namespace talus

@@ -61,7 +61,7 @@ void HeatFlow::warm() {
         if (each->walls) each->walls->conduct(pass, s.wall_plan, wall_temperatures_);
         if (each->bonds) each->bonds->conduct(pass);
         if (each == &s.large && each->halo)
-            executor.launch(set.place, "clear ghosts", TALUS_KERNEL(clear_ghost_heats), set.count, set.motions,
+            executor.launch(set.place, "clear ghosts", TALUS_KERNEL(clear_ghost_values), set.count, set.motions,
                             each->heats);
     }
     if (s.mixed) {
@@ -74,7 +74,7 @@ void HeatFlow::warm() {
     for (const SizeClass* each : s.classes()) {
         const SphereSet& set = each->set;
         if (const std::vector<Halo::Field> heats{{each->heats, 1, 1}}; each->halo) {
-            for (const Task& task : each->halo->send(heats) + each->halo->receive(heats, false)) executor.run(task);
+            for (const Task& task : each->halo->exchange(heats)) executor.run(task);
         }
         executor.launch(set.place, "warm " + set.name, TALUS_KERNEL(warm_spheres), set.lanes(light_grain), duration,
                         capacities_, set.positions, set.motions, each->heats, pass_of(*each).temperatures,

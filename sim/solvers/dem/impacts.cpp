@@ -93,7 +93,7 @@ std::vector<Task> ImpactTasks::tasks() const {
                                     s.mixed->by_large.start(), s.mixed->by_large.order(), entry_sums_,
                                     pass_of(s.large).sums));
     if (const std::vector<Halo::Field> sums{{passes_.back().sums, STRESSING_WORDS, 1}}; s.mixed && s.large.halo)
-        tasks = tasks + s.large.halo->send(sums) + s.large.halo->receive(sums, true);
+        tasks = tasks + s.large.halo->exchange(sums);
     for (const SizeClass* each : state_.classes()) {
         const AttributeColumns& own = each->attributes;
         tasks.push_back(kernel_task(each->set.place, "follow " + each->set.name + " loads", TALUS_KERNEL(follow_loads),

@@ -16,6 +16,25 @@ kernels::Migrant dropped(kernels::Migrant sphere) {
 
 bool is_ghost(const kernels::Migrant& sphere) { return (sphere.stash.motion.tag & GHOST_BIT) != 0; }
 
+kernels::Migrant untagged(kernels::Migrant sphere) {
+    sphere.stash.motion.tag &= ~(GHOST_BIT | PARTING_BIT);
+    return sphere;
+}
+
+// Visits each loose sphere, and the listed spheres of each clump together. They are in the order of ids.
+template <class Visit>
+void for_each_unit(const SizeClass& owner, std::span<const kernels::Migrant> spheres, const Visit& visit) {
+    while (!spheres.empty()) {
+        const Clump* clump =
+            (spheres[0].stash.motion.tag & MEMBER_BIT) != 0 ? owner.clumps->owner_of(spheres[0].id) : nullptr;
+        std::size_t count = 1;
+        while (clump != nullptr && count < spheres.size() && owner.clumps->owner_of(spheres[count].id) == clump)
+            ++count;
+        visit(spheres.first(count), clump);
+        spheres = spheres.subspan(count);
+    }
+}
+
 // Sorting the ids and gathering once is quicker than moving whole records about.
 template <class Record>
 std::vector<Record> by_id(std::span<const Record> records) {
@@ -42,9 +61,9 @@ Migration::Migration(GranularState& state, const Partition& partition)
       arrived_springs_(state.executor.buffer<kernels::SavedSpring>("arriving springs")) {}
 
 // A little further, for rounding. The partition is of the world at rest.
-double Migration::reach_of(float radius) const {
+double Migration::reach_of(double radius, const SizeClass& owner) const {
     const GranularSettings& settings = state_.settings;
-    const double partner = is_large(radius, settings.large_radius) ? settings.radius_max : settings.small_radius_max;
+    const double partner = &owner == &state_.large ? settings.radius_max : settings.small_radius_max;
     return 1.001 * (radius + partner + std::max(settings.listed_gap(), bonded_gap_)) / least_stretch();
 }
 
@@ -52,12 +71,28 @@ double Migration::least_stretch() const {
     return state_.scene.cell ? std::exp(std::ranges::min(state_.space.strain())) : 1;
 }
 
-Migration::Held Migration::held_as(const kernels::Migrant& sphere) const {
-    const kernels::Point point = kernels::point_of(sphere.page, sphere.stash.position);
-    Vec3 centre = state_.scene.world.box.min;
-    for (std::size_t axis = 0; axis < 3; ++axis)
-        centre[axis] += static_cast<double>(point.at[axis]) * state_.space.quantum_at_rest(axis);
-    return {sphere.id, sphere.place, centre, sphere.stash.position.radius, sphere.stash.motion.inverse_mass == 0};
+void Migration::describe(const SizeClass& owner, std::span<const kernels::Migrant> unit,
+                         std::vector<Held>& held) const {
+    const World& world = state_.scene.world;
+    const std::size_t first = held.size();
+    for (const kernels::Migrant& sphere : unit) {
+        const kernels::Point point = kernels::point_of(sphere.page, sphere.stash.position);
+        Vec3 centre = world.box.min;
+        for (std::size_t axis = 0; axis < 3; ++axis)
+            centre[axis] += static_cast<double>(point.at[axis]) * state_.space.quantum_at_rest(axis);
+        const float radius = sphere.stash.position.radius;
+        held.push_back({sphere.id, sphere.place, centre, radius, sphere.stash.motion.inverse_mass == 0,
+                        &owner == &state_.large, centre, reach_of(radius, owner)});
+    }
+    if (unit.size() == 1) return;
+    const std::span members = std::span(held).subspan(first);
+    Box around = Box::none();
+    for (const Held& each : members) around.include(world.separation(each.centre, members[0].centre), each.reach);
+    const Vec3 middle = world.wrap(members[0].centre + around.centre());
+    for (Held& each : members) {
+        each.middle = middle;
+        each.reach = std::ranges::max(around.size()) / 2;
+    }
 }
 
 const Migration::Held* Migration::find(std::uint32_t id) const {
@@ -88,9 +123,11 @@ Migration::Migrants Migration::list_border(const SizeClass& owner) {
     const SphereSet& set = owner.set;
     kernels::Point low{};
     kernels::Point high{};
-    if (&owner == &state_.small) {
-        const Box interior =
-            partition_.interior(1.001 * reach_of(static_cast<float>(state_.settings.small_radius_max)));
+    if (&owner == &state_.small && !(owner.clumps && has_strays_)) {
+        // A clump with a sphere in the interior has no ghost, and no other rank needs it.
+        const double width =
+            owner.clumps ? 2 * (owner.clumps->widest_reach() + (most_drift + 1) * state_.settings.skin) : 0;
+        const Box interior = partition_.interior(1.001 * reach_of(state_.settings.small_radius_max + width, owner));
         for (std::size_t axis = 0; axis < 3; ++axis) {
             const auto quanta = [&](double at) {
                 return std::lround(std::clamp(
@@ -107,26 +144,64 @@ Migration::Migrants Migration::list_border(const SizeClass& owner) {
     }));
 }
 
-void Migration::send_off(const Migrants& border, std::vector<Migrants>& outgoing, Migrants& changes) {
-    for (const kernels::Migrant& sphere : border) {
-        // It stays only if its owner sends it again.
-        if (is_ghost(sphere)) {
-            changes.push_back(dropped(sphere));
-            continue;
-        }
-        const Held held = held_as(sphere);
-        const unsigned owner = partition_.owner_of(held.centre);
-        partition_.list_ranks_near(held.centre, reach_of(held.radius), holders_);
-        bool stays = false;
+bool Migration::send_off(std::span<const kernels::Migrant> unit, std::span<const Held> held, Post& post,
+                         Migrants& changes) {
+    const unsigned self = ranks_.rank();
+    const bool sends = !is_ghost(unit[0]);
+    holders_.clear();
+    if (sends) partition_.list_ranks_near(held[0].middle, held[0].reach, holders_);
+    const bool stays = std::ranges::binary_search(holders_, self);
+    for (std::size_t k = 0; k < unit.size(); ++k) {
+        const kernels::Migrant sphere = untagged(unit[k]);
+        const unsigned owner = partition_.owner_of(held[k].centre);
         for (const unsigned holder : holders_) {
-            stays = stays || holder == ranks_.rank();
-            if (holder != ranks_.rank()) outgoing[holder].push_back(with_tag(sphere, holder == owner ? 0 : GHOST_BIT));
+            if (holder != self) post.spheres[holder].push_back(with_tag(sphere, holder == owner ? 0 : GHOST_BIT));
         }
-        if (stays) held_.push_back(held);
-        if (owner == ranks_.rank()) continue;
-        parting_.push_back({sphere.id, owner});
-        changes.push_back(with_tag(stays ? sphere : dropped(sphere), GHOST_BIT | PARTING_BIT));
+        if (stays) held_.push_back(held[k]);
+        const bool parts = !is_ghost(unit[k]) && owner != self;
+        if (parts) parting_.push_back({sphere.id, owner});
+        if (stays && !is_ghost(unit[k]) && !parts) continue;
+        const std::uint32_t bits = (stays && owner == self ? 0 : GHOST_BIT) | (parts ? PARTING_BIT : 0);
+        changes.push_back(with_tag(stays ? sphere : dropped(sphere), bits));
     }
+    return stays;
+}
+
+Migration::Post Migration::send_off(SizeClass& owner, const Migrants& border, Migrants& changes) {
+    Post post{std::vector<Migrants>(ranks_.count()), std::vector<std::vector<SentClump>>(ranks_.count())};
+    const std::vector<SavedClump> saved = owner.clumps ? owner.clumps->save() : std::vector<SavedClump>{};
+    std::vector<Held> held;
+    parting_clumps_.clear();
+    for_each_unit(owner, border, [&](std::span<const kernels::Migrant> unit, const Clump* clump) {
+        if (clump != nullptr && unit.size() < state_.forms[clump->source]->spheres.size()) return;
+        held.clear();
+        describe(owner, unit, held);
+        const bool stays = send_off(unit, held, post, changes);
+        if (clump == nullptr) return;
+        if (!stays) parting_clumps_.push_back(clump->id);
+        const auto load = std::ranges::lower_bound(state_.outside_loads, clump->id, {}, &OutsideLoad::id);
+        const SentClump sent{
+            saved[static_cast<std::size_t>(clump - owner.clumps->held().data())],
+            load != state_.outside_loads.end() && load->id == clump->id ? *load : OutsideLoad{clump->id, {}, {}}};
+        for (const unsigned holder : holders_) {
+            if (holder != ranks_.rank()) post.clumps[holder].push_back(sent);
+        }
+    });
+    return post;
+}
+
+void Migration::take_in(SizeClass& owner, std::span<const SentClump> arrivals) {
+    if (arrivals.empty() && parting_clumps_.empty()) return;
+    const auto parts = [&](std::uint32_t id) { return std::ranges::binary_search(parting_clumps_, id); };
+    std::vector<SavedClump> all = owner.clumps->save();
+    std::erase_if(all, [&](const SavedClump& each) { return parts(each.clump.id); });
+    std::erase_if(state_.outside_loads, [&](const OutsideLoad& load) { return parts(load.id); });
+    for (const auto& [saved, load] : arrivals) {
+        all.push_back(saved);
+        if (state_.has_outside_loads) state_.outside_loads.push_back(load);
+    }
+    std::ranges::sort(state_.outside_loads, {}, &OutsideLoad::id);
+    owner.clumps->restore(std::move(all));
 }
 
 // One that was a ghost keeps its place, and so its saved springs.
@@ -135,14 +210,16 @@ void Migration::take_in(SizeClass& owner, std::span<const kernels::Migrant> arri
     const std::size_t known = changes.size();
     std::uint32_t end = set.count;
     std::size_t next = 0;
-    for (kernels::Migrant sphere : arrivals) {
-        if (&state_.class_of(sphere.stash.position.radius) != &owner) continue;
+    Migrants placed(arrivals.begin(), arrivals.end());
+    for (kernels::Migrant& sphere : placed) {
         while (next < known && changes[next].id < sphere.id) ++next;
         const bool was_here = next < known && changes[next].id == sphere.id;
         sphere.place = was_here ? changes[next].place : end++;
+        if (was_here && is_ghost(sphere)) sphere = with_tag(sphere, changes[next].stash.motion.tag & PARTING_BIT);
         (was_here ? changes[next] : changes.emplace_back()) = sphere;
-        held_.push_back(held_as(sphere));
     }
+    for_each_unit(owner, placed,
+                  [&](std::span<const kernels::Migrant> unit, const Clump*) { describe(owner, unit, held_); });
     set.make_room(end);
     set.count = end;
     owner.attributes.make_room();
@@ -152,17 +229,14 @@ void Migration::take_in(SizeClass& owner, std::span<const kernels::Migrant> arri
                            set.ids);
 }
 
-std::vector<std::vector<Migration::SentAttribute>> Migration::attributes_of(const std::vector<Migrants>& outgoing) {
+std::vector<std::vector<Migration::SentAttribute>> Migration::attributes_of(const SizeClass& owner,
+                                                                            const std::vector<Migrants>& outgoing) {
     std::vector<std::vector<SentAttribute>> sent(outgoing.size());
-    for (const SizeClass* each : state_.classes()) {
-        for (std::uint32_t column = 0; column < each->attributes.columns().size(); ++column) {
-            const auto values = state_.executor.read(each->attributes.columns()[column].values);
-            for (std::size_t rank = 0; rank < outgoing.size(); ++rank) {
-                for (const kernels::Migrant& sphere : outgoing[rank]) {
-                    if (&state_.class_of(sphere.stash.position.radius) == each)
-                        sent[rank].push_back({sphere.id, column, values[sphere.place]});
-                }
-            }
+    for (std::uint32_t column = 0; column < owner.attributes.columns().size(); ++column) {
+        const auto values = state_.executor.read(owner.attributes.columns()[column].values);
+        for (std::size_t rank = 0; rank < outgoing.size(); ++rank) {
+            for (const kernels::Migrant& sphere : outgoing[rank])
+                sent[rank].push_back({sphere.id, column, values[sphere.place]});
         }
     }
     return sent;
@@ -171,7 +245,8 @@ std::vector<std::vector<Migration::SentAttribute>> Migration::attributes_of(cons
 void Migration::take_in(std::span<const SentAttribute> arrivals) {
     for (const auto& [id, column, value] : arrivals) {
         const Held& held = *find(id);
-        state_.executor.write(state_.class_of(held.radius).attributes.columns()[column].values)[held.place] = value;
+        const SizeClass& owner = held.is_large ? state_.large : state_.small;
+        state_.executor.write(owner.attributes.columns()[column].values)[held.place] = value;
     }
 }
 
@@ -179,17 +254,20 @@ void Migration::start() {
     held_.clear();
     parting_.clear();
     bonds_ = state_.bonds(BondSet::Share::all);
-    const std::vector<SizeClass*> classes = state_.classes();
-    std::vector<Migrants> outgoing(ranks_.count());
-    std::vector<Migrants> changes(classes.size());
-    for (std::size_t k = 0; k < classes.size(); ++k) send_off(list_border(*classes[k]), outgoing, changes[k]);
+    std::vector<SentAttribute> attributes;
+    for (SizeClass* each : state_.classes()) {
+        Migrants changes;
+        Post post = send_off(*each, list_border(*each), changes);
+        if (!each->attributes.columns().empty())
+            std::ranges::copy(ranks_.exchange(attributes_of(*each, post.spheres)), std::back_inserter(attributes));
+        if (each->clumps) take_in(*each, ranks_.exchange(post.clumps));
+        take_in(*each, by_id<kernels::Migrant>(ranks_.exchange(std::exchange(post.spheres, {}))), changes);
+    }
+    has_strays_ = false;
     std::ranges::sort(parting_, {}, &Parting::id);
     holdings_.migrated += parting_.size();
-    const auto attributes = attributes_of(outgoing);
-    const Migrants arrivals = by_id<kernels::Migrant>(ranks_.exchange(std::exchange(outgoing, {})));
-    for (std::size_t k = 0; k < classes.size(); ++k) take_in(*classes[k], arrivals, changes[k]);
     held_ = by_id<Held>(held_);
-    if (!state_.small.attributes.columns().empty()) take_in(ranks_.exchange(attributes));
+    take_in(attributes);
     exchange_springs();
     if (!state_.scene.walls.empty()) exchange_touches();
     if (state_.has_outside_loads) exchange_outside_loads();
@@ -299,18 +377,21 @@ void Migration::list_halo(SizeClass& owner) {
     std::vector<unsigned> contributors;
     owner.halo->clear();
     for (const Held& held : held_) {
-        if (is_large(held.radius, settings.large_radius) != large) continue;
+        if (held.is_large != large) continue;
         const unsigned home = partition_.owner_of(held.centre);
         holdings_.ghosts += home != ranks_.rank() ? 1 : 0;
+        partition_.list_ranks_near(held.middle, held.reach, holders_);
+        if (const Clump* clump = owner.clumps ? owner.clumps->owner_of(held.id) : nullptr;
+            clump != nullptr && clump->first_member == held.id && holders_.size() > 1)
+            shared_clumps_.emplace_back(clump->id, home == ranks_.rank() ? Holding::shared : Holding::copy);
         if (held.fixed && !large && !state_.heat) continue;
-        partition_.list_ranks_near(held.centre, reach_of(held.radius), holders_);
         contributors.assign(1, home);
         if (large)
             partition_.list_ranks_near(
                 held.centre,
                 1.001 * (held.radius + settings.small_radius_max + settings.listed_gap()) / least_stretch(),
                 contributors);
-        owner.halo->add(moved_to[held.place], home, contributors, holders_);
+        owner.halo->add(moved_to[held.place], contributors, holders_);
         if (home == ranks_.rank() && contributors.size() == 1) continue;
         // With sixteen lanes, two items go together.
         const std::size_t item = moved_to[held.place] / lanes;
@@ -323,6 +404,8 @@ void Migration::finish() {
     revive_springs();
     state_.load_bonds(std::exchange(bonds_, {}));
     holdings_.ghosts = 0;
+    shared_clumps_.clear();
+    own_ids_.reset();
     std::size_t all = 0;
     for (SizeClass* each : state_.classes()) {
         if (each->walls) each->walls->set_touches(touches_);
@@ -330,6 +413,24 @@ void Migration::finish() {
         all += each->set.count;
     }
     holdings_.own = all - holdings_.ghosts;
+    std::ranges::sort(shared_clumps_);
+}
+
+bool Migration::is_copy(const Clump& clump) const {
+    return std::ranges::binary_search(shared_clumps_, std::pair(clump.id, Holding::copy));
+}
+
+Holding Migration::holding_of(std::uint32_t id) {
+    const auto clump = std::ranges::lower_bound(shared_clumps_, std::pair(id, Holding::none));
+    if (clump != shared_clumps_.end() && clump->first == id) return clump->second;
+    if (!own_ids_) {
+        own_ids_ = take_frame(state_, {.fields = {}, .by_id = false}).ids;
+        for (const SizeClass* each : state_.classes()) {
+            if (each->clumps) std::ranges::transform(each->clumps->held(), std::back_inserter(*own_ids_), &Clump::id);
+        }
+        std::ranges::sort(*own_ids_);
+    }
+    return std::ranges::binary_search(*own_ids_, id) ? Holding::sole : Holding::none;
 }
 
 }  // namespace talus

@@ -256,6 +256,7 @@ Census census_of_ranks(GranularState& state, Census own) {
     Census all;
     for (const Census& part : state.ranks.gather(std::vector{own})) {
         all.spheres += part.spheres;
+        all.members += part.members;
         all.small_small += part.small_small;
         all.large_small += part.large_small;
         all.large_large += part.large_large;
@@ -339,13 +340,14 @@ Frame take_frame(GranularState& state, const FrameRequest& request) {
     return frame;
 }
 
-std::vector<Clump> observe_clumps(GranularState& state) {
+std::vector<Clump> observe_clumps(GranularState& state, bool with_copies) {
     std::vector<Clump> all;
     for (const SizeClass* each : state.classes()) {
         const auto earlier = static_cast<std::ptrdiff_t>(all.size());
         if (each->clumps) each->clumps->observe(state.step, state.velocity_lag(), state.has_outside_loads, all);
         std::ranges::inplace_merge(all, all.begin() + earlier, {}, &Clump::id);
     }
+    if (!with_copies) std::erase_if(all, [&](const Clump& clump) { return state.is_copy(clump); });
     return all;
 }
 

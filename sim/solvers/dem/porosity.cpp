@@ -27,6 +27,7 @@ struct Occupant {
     Vec3 centre;
     double radius;
     float* porosity;
+    bool is_copy = false;  // of what another rank adds
 };
 
 class SolidGrid {
@@ -43,6 +44,7 @@ public:
         const auto [cell, weights] = place_of(sphere);
         const auto [entry, is_new] = cells_.try_emplace(cell);
         if (is_new) entry->second.rooms = rooms_seen_from(cell, sphere.centre);
+        if (sphere.is_copy) return;
         Corners& sums = entry->second.sums;
         for (std::size_t corner = 0; corner < 8; ++corner) sums.at(corner) += weights.at(corner) * share_of(sphere);
     }
@@ -146,14 +148,14 @@ private:
 }  // namespace
 
 void measure_porosity(GranularState& state) {
-    const std::vector<Clump> clumps = observe_clumps(state);
+    const std::vector<Clump> clumps = observe_clumps(state, true);
     std::vector<float> of_clumps(clumps.size(), 1);
     std::vector<std::pair<float*, const float*>> members;  // and their clumps'
     std::vector<Occupant> spheres;
     double largest = state.settings.radius_max;
     for (std::size_t k = 0; k < clumps.size(); ++k) {
-        spheres.push_back(
-            {clumps[k].pose.shift, view_of(clumps[k], *state.forms[clumps[k].source]).radius(), &of_clumps[k]});
+        spheres.push_back({clumps[k].pose.shift, view_of(clumps[k], *state.forms[clumps[k].source]).radius(),
+                           &of_clumps[k], state.is_copy(clumps[k])});
         largest = std::max(largest, spheres.back().radius);
     }
     for (const SizeClass* each : state.classes()) {
@@ -168,6 +170,7 @@ void measure_porosity(GranularState& state) {
             members.emplace_back(&porosities[i], &of_clumps[static_cast<std::size_t>(clump - clumps.begin())]);
         }
     }
+    largest = state.ranks.most(largest);
     Obstacles walls(state.scene, state.walls.poses(state.step.number), {state.scene.world, {}, {}});
     for (int level = 0; level < most_porosity_grids && largest >= state.settings.radius_min; ++level, largest /= 3) {
         std::erase_if(spheres, [&](const Occupant& sphere) { return is_large(sphere.radius, largest); });

@@ -62,8 +62,6 @@ void SphereSystem::hold_loads(std::span<const OutsideLoad> loads) {
     if (!std::exchange(state_->has_outside_loads, true)) build_graphs();
 }
 
-const std::vector<OutsideLoad>& SphereSystem::outside_loads() const { return state_->outside_loads; }
-
 void place_outside_loads(GranularState& state) {
     static_assert(sizeof(OutsideLoad) == sizeof(kernels::LoadOnId));
     if (!state.followed_loads) state.executor.assign(state.sent_loads, state.outside_loads);

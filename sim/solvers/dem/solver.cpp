@@ -151,7 +151,7 @@ Events GranularSolver::take_events() {
 }
 
 void GranularSolver::observe(const FrameRequest& request, std::vector<Frame>& frames) {
-    if (has_loose_spheres(model_.scene)) frames.push_back(system_->frame(request));
+    if (has_loose_spheres(model_.scene) || request.members) frames.push_back(system_->frame(request));
     if (std::ranges::count(request.fields, FieldId::contacts) > 0) frames.push_back(line_frame(Partners::all));
     if (std::ranges::count(request.fields, FieldId::bonds) > 0 && model_.scene.has_bonds())
         frames.push_back(line_frame(Partners::bonded));

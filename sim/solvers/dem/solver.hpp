@@ -44,6 +44,7 @@ public:
 
     std::optional<Frame> spheres(const FrameRequest& request) override { return system().frame(request); }
     std::vector<BodyView> bodies() override { return system().clumps(); }
+    Holding holding_of(std::uint32_t id) override { return system().holding_of(id); }
     void take_loads(std::span<const OutsideLoad> loads) override { system().set_outside_loads(loads); }
 
     // As those of SphereSystem, for a batch that another solver leads. The clock then catches up.

@@ -50,12 +50,12 @@ SphereSystem::SphereSystem(Environment& environment, const GranularSettings& set
     state.send_poses();
     if (!population.walls.wear.empty()) state.set_wear(population.walls.wear, population.walls.wear_unit);
     start_loading(state, population);
-    const std::vector<Spring> springs = std::move(population.springs);
-    const std::vector<WallTouch> touches = std::move(population.touches);
+    std::vector<Spring> springs = std::move(population.springs);
+    std::vector<WallTouch> touches = std::move(population.touches);
     AttributeValues attributes = std::move(population.attributes);
     for (std::size_t k = 0; k < population.spheres.size(); ++k)
         note_temperature(population.spheres[k], population.ids[k], 1, attributes);
-    const std::vector<Bond> bonds = std::move(population.bonds);
+    std::vector<Bond> bonds = std::move(population.bonds);
     population = {};
     for (SizeClass* each : state.classes()) {
         each->set.finish_loading();
@@ -63,6 +63,16 @@ SphereSystem::SphereSystem(Environment& environment, const GranularSettings& set
     }
     save_springs(state);  // there are none, and it compiles the kernels
     rebuild_lists(state);
+    if (Ranks& ranks = state.ranks;
+        state.migration && ranks.any(!springs.empty() || !touches.empty() || !bonds.empty())) {
+        const std::vector<std::uint32_t> ids = take_frame(state, {.fields = {}, .members = true}).ids;
+        const auto is_own = [&](std::uint32_t id) { return std::ranges::binary_search(ids, id); };
+        springs = ranks.choose_from_all(springs,
+                                        [&](const Spring& each) { return is_own(each.owner) || is_own(each.partner); });
+        bonds =
+            ranks.choose_from_all(bonds, [&](const Bond& each) { return is_own(each.first) || is_own(each.second); });
+        touches = ranks.choose_from_all(touches, [&](const WallTouch& each) { return is_own(each.owner); });
+    }
     import_history(state, springs, touches, Sides::either);
     state.load_bonds(bonds);
     if (state.scene.air) measure_porosity(state);
@@ -167,6 +177,11 @@ std::optional<std::uint32_t> SphereSystem::answer_flags() {
     return std::nullopt;
 }
 
+void SphereSystem::rebuild_soon() {
+    must_rebuild_ = true;
+    state_->migration->expect_strays();
+}
+
 void SphereSystem::rebuild() {
     GranularState& state = *state_;
     if (!can_survey_ahead(state)) return insert({});
@@ -189,14 +204,17 @@ void SphereSystem::insert(Arrivals&& arrivals) {
     auto& [spheres, first_id, clumps, known, replaced] = arrivals;
     std::ranges::copy(pending_departures(), std::back_inserter(departures_));
     for (std::uint32_t k = 0; k < spheres.size(); ++k) note_temperature(spheres[k], first_id + k, 1, known);
+    const auto is_here = [&](const Vec3& position) {
+        return !state_->migration || state_->migration->partition().owns(state_->space.at_rest(position));
+    };
+    std::erase_if(clumps, [&](const Clump& clump) { return !is_here(clump.pose.shift); });
     save_springs(*state_);
     for (SizeClass* each : state_->classes()) {
         if (each->clumps) each->clumps->drop_departed();
         remove_spheres(each->set, replaced);
         std::vector<PlacedSphere> own = add_clumps(*state_, *each, clumps);
         for (std::uint32_t k = 0; k < spheres.size(); ++k) {
-            if (&state_->class_of(spheres[k].radius) == each &&
-                (!state_->migration || state_->migration->partition().owns(state_->space.at_rest(spheres[k].position))))
+            if (&state_->class_of(spheres[k].radius) == each && is_here(spheres[k].position))
                 own.push_back(placed_in(state_->space, spheres[k], first_id + k));
         }
         const std::uint32_t first = each->set.count;
@@ -459,6 +477,17 @@ std::int64_t SphereSystem::shown_step() const { return steps() - state_->lead();
 double SphereSystem::resolution() const { return state_->settings.resolution; }
 
 Ranks& SphereSystem::ranks() const { return state_->ranks; }
+
+Holding SphereSystem::holding_of(std::uint32_t id) { return state_->migration->holding_of(id); }
+
+double SphereSystem::max_stray() const {
+    double reach = 0;
+    for (const BodyGroup& body : state_->scene.bodies)
+        reach = std::max(reach, body.is_particles() ? body.form->shape.reach : 0.0);
+    for (const ClumpKind& kind : clump_kinds(state_->scene))
+        reach = std::max(reach, kind.sizes.max * swell_of(kind.clump));
+    return max_travel() + 1.001 * reach;
+}
 
 const RankCounts& SphereSystem::holdings() const { return state_->migration->holdings(); }
 

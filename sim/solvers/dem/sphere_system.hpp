@@ -112,7 +112,7 @@ public:
     double deepest_overlap();
 
     // In the next step, for a new partition.
-    void rebuild_soon() { must_rebuild_ = true; }
+    void rebuild_soon();
 
     // Steps do this when the lists go stale. It is here to be timed: it changes the order of sums, and must
     // not come straight after a frame.
@@ -135,7 +135,7 @@ public:
     // These act from the present step on, until they are set again, and no checkpoint holds them. The loads are in
     // the order of ids, and need a scene with fluids or continua.
     void set_outside_loads(std::span<const OutsideLoad> loads);
-    const std::vector<OutsideLoad>& outside_loads() const;
+
     // Further ones, in any scene.
     void hold_loads(std::span<const OutsideLoad> loads);
     // In place of the first, for loose spheres, with no wait. It is called again whenever a kernel has changed them.
@@ -199,6 +199,9 @@ public:
     Ranks& ranks() const;
     // With several ranks.
     const RankCounts& holdings() const;
+    Holding holding_of(std::uint32_t id);
+    // How far the centre of a sphere or a clump can be from the region of its owner.
+    double max_stray() const;
     std::uint64_t rebuilds() const { return rebuilds_; }
 
 private:

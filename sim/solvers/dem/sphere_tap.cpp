@@ -19,12 +19,14 @@ void SphereTap::choose(const SphereChoice& wanted, std::vector<WatchedSphere>& s
     const auto pages = executor.read(set_.pages);
     const auto anchors = executor.read(set_.anchors);
     const auto ids = executor.read(set_.ids);
+    const auto motions = executor.read(set_.motions);
     const auto point_of = [&](std::uint32_t i) {
         return kernels::current_point(pages[i], &anchors[kernels::tiled(i, ANCHOR_WORDS)], positions[i]);
     };
     const std::vector<std::uint32_t> near = collect<std::uint32_t>(
         executor, "choose spheres", set_.count, 1024, [&](std::uint32_t i, std::vector<std::uint32_t>& found) {
-            if (positions[i].radius > 0 && wanted(space_.to_position(point_of(i), {}), positions[i].radius))
+            if (positions[i].radius > 0 && (motions[i].tag & GHOST_BIT) == 0 &&
+                wanted(space_.to_position(point_of(i), {}), positions[i].radius))
                 found.push_back(i);
         });
     origins_.clear();

@@ -80,7 +80,7 @@ GranularState::GranularState(Environment& environment, const GranularSettings& s
     if (placement.partition != nullptr) {
         migration.emplace(*this, *placement.partition);
         for (SizeClass* each : classes())
-            each->halo.emplace(executor, each->set.place, ranks, each->set.name, LOAD_WORDS);
+            each->halo.emplace(executor, each->set.place, ranks, each->set.name, LOAD_WORDS + 1);
         if (mixed) large.halo->take_turns_with(*small.halo);
     }
     if (!scene.walls.empty()) {

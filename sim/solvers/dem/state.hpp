@@ -99,6 +99,8 @@ struct GranularState {
     SizeClass& class_of(const Clump& clump);
     // Null for a loose sphere.
     const Clump* clump_with(std::uint32_t sphere);
+    // Of another rank's.
+    bool is_copy(const Clump& clump) const { return migration && migration->is_copy(clump); }
     std::vector<PairList> pair_lists();
     // Of the spheres that this rank owns.
     AttributeValues attributes();
@@ -190,7 +192,7 @@ void place_outside_loads(GranularState& state);
 
 // All of these need the forces of the present step to be complete.
 Frame take_frame(GranularState& state, const FrameRequest& request);
-std::vector<Clump> observe_clumps(GranularState& state);
+std::vector<Clump> observe_clumps(GranularState& state, bool with_copies = false);
 Census take_census(GranularState& state);
 SphereExtremes find_extremes(GranularState& state);
 double find_deepest_overlap(GranularState& state);
@@ -202,7 +204,7 @@ void save_state(GranularState& state, const Archive& out);
 // Of all ranks, by id: those that have left since the last rebuild. A clump leaves with the first of its spheres.
 std::vector<Departure> find_departures(GranularState& state);
 // Without their attributes.
-std::vector<Departure> departures_of(const GranularState& state, std::span<const kernels::Departed> departed);
+std::vector<Departure> departures_of(GranularState& state, std::span<const kernels::Departed> departed);
 
 // Whether an entry of a list may take its history from the other side of its pair.
 enum class Sides { as_listed, either };

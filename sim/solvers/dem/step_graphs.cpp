@@ -31,6 +31,14 @@ std::vector<Task> further_forces(const Scene& scene, const SizeClass& owner, con
 
 std::vector<Halo::Field> loads_of(const SizeClass& owner) { return {{owner.set.loads, LOAD_WORDS, TILE}}; }
 
+// What a large ghost has from contacts with large spheres and walls, or from an exchange, its owner has too.
+std::vector<Task> clear_large_ghosts(const GranularState& s) {
+    const SphereSet& set = s.large.set;
+    if (!s.large.halo) return {};
+    return {kernel_task(set.place, "clear ghosts", TALUS_KERNEL(clear_ghost_loads),
+                        {[&set] { return set.count; }, light_grain}, set.motions, set.loads)};
+}
+
 Task move_spheres(const GranularState& state, const SphereSet& set, const std::uint32_t& lists_expire,
                   const ChosenItems& items, const char* part) {
     return kernel_task(set.place, "integrate " + set.name + part, TALUS_KERNEL(integrate), items.work, items.listed,
@@ -118,28 +126,35 @@ std::vector<Task> SphereSystem::finish_forces() const {
         tasks = {side_by_side(kernel, merge_mixed(s, *s.mixed) + std::exchange(wall_loads, {}))};
     } else if (s.has_large) {
         tasks = own_forces(s.large, s.last_step, s.wall_plan) + further_forces(s.scene, s.large, s.last_step);
-        if (const SphereSet& set = s.large.set; s.large.halo)
-            tasks.push_back(kernel_task(set.place, "clear ghosts", TALUS_KERNEL(clear_ghost_loads),
-                                        {[&set] { return set.count; }, light_grain}, set.motions, set.loads));
+        tasks = tasks + clear_large_ghosts(s);
+        if (const SphereSet& set = s.large.set; s.large.halo && s.step.shares_damping != 0)
+            tasks.push_back(kernel_task(set.place, "clear ghosts", TALUS_KERNEL(clear_ghost_values),
+                                        {[&set] { return set.count; }, light_grain}, set.motions, set.squares));
         if (s.mixed) tasks = tasks + std::vector{sum_reactions(s, *s.mixed)} + merge_mixed(s, *s.mixed);
     }
     if (s.mixed && s.step.shares_damping != 0)
         tasks.push_back(kernel_task(s.small.set.place, "merge forces", TALUS_KERNEL(merge_squares), rows_of(*s.mixed),
                                     s.mixed->list.near, s.mixed->squares, s.small.set.squares));
     for (const SizeClass* each : state_->classes()) {
-        if (const SphereSet& set = each->set; s.step.shares_damping != 0)
+        if (const SphereSet& set = each->set; s.step.shares_damping != 0) {
+            if (each->halo) tasks = tasks + each->halo->exchange({loads_of(*each)[0], {set.squares, 1, 1}});
             tasks.push_back(kernel_task(set.place, "share damping", TALUS_KERNEL(share_damping), set.lanes(light_grain),
                                         set.loads, set.squares, set.motions));
+            if (each == &s.large) tasks = tasks + clear_large_ghosts(s);
+        }
         if (each->tap) tasks.push_back(each->tap->push_task());
     }
     return tasks + wall_loads + (s.impacts ? s.impacts->tasks() : std::vector<Task>{});
 }
 
-// Gives the owners of large spheres their whole loads, for output. A small sphere's owner has that already.
+// The whole loads of large spheres and of clumps, for output. A small sphere's owner has its load already.
 std::vector<Task> SphereSystem::gather_loads() const {
-    const SizeClass& large = state_->large;
-    if (!large.halo) return {};
-    return large.halo->send(loads_of(large)) + large.halo->receive(loads_of(large), true);
+    std::vector<Task> tasks;
+    for (const SizeClass* each : state_->classes()) {
+        if (each->halo && (each == &state_->large || each->clumps))
+            tasks = tasks + each->halo->exchange(loads_of(*each));
+    }
+    return tasks;
 }
 
 std::vector<Task> SphereSystem::integrate() {
@@ -155,8 +170,11 @@ std::vector<Task> SphereSystem::integrate() {
         if (state_->has_outside_loads)
             tasks.push_back(kernel_task(set.place, "add fluid forces", TALUS_KERNEL(add_loads), set.lanes(light_grain),
                                         set.outside, set.loads));
-        if (each->clumps) tasks.push_back(each->clumps->move(state_->step, state_->has_outside_loads));
+        const std::vector<Task> move_clumps =
+            each->clumps ? std::vector{each->clumps->move(state_->step, state_->has_outside_loads)}
+                         : std::vector<Task>{};
         if (!each->halo) {
+            tasks = tasks + move_clumps;
             (joins_sizes(*state_) ? interior : tasks)
                 .push_back(move_spheres(*state_, set, lists_expire_,
                                         ChosenItems::all(set.executor, set.lanes(light_grain)), ""));
@@ -164,8 +182,9 @@ std::vector<Task> SphereSystem::integrate() {
         }
         const std::size_t grain = set.lanes(light_grain).grain();
         tasks = tasks + each->halo->send(loads_of(*each));
-        interior.push_back(move_spheres(*state_, set, lists_expire_, each->halo->interior(grain), ""));
-        border = border + each->halo->receive(loads_of(*each), false);
+        border = border + each->halo->receive(loads_of(*each)) + move_clumps;
+        (each->clumps ? border : interior)
+            .push_back(move_spheres(*state_, set, lists_expire_, each->halo->interior(grain), ""));
         border.push_back(move_spheres(*state_, set, lists_expire_, each->halo->border(grain), " at borders"));
         flags.push_back(each->halo->turn());
     }
@@ -193,7 +212,7 @@ void SphereSystem::build_graphs() {
     Executor& executor = state_->executor;
     start_.emplace(executor, start_forces());
     finish_.emplace(executor, finish_forces() + gather_loads());
-    advance_.emplace(executor, integrate() + start_forces());
+    advance_.emplace(executor, clear_large_ghosts(*state_) + integrate() + start_forces());
     whole_.emplace(executor, finish_forces() + integrate() + start_forces());
     whole_->reclaim();
 }

@@ -37,16 +37,15 @@ void PointBatches::build_graphs() {
                            acts, set.bricks, set.covers, patches);
     };
     if (s.step.flip > 0)
-        to_olds_.emplace(
-            set.executor,
-            std::vector{set.scatter(s.step, WITH_MOMENTUM, set.exertions, set.answers, olds_), update(0, olds_)});
+        to_olds_.emplace(set.executor, set.scatter(s.step, WITH_MOMENTUM, set.exertions, set.answers, olds_) +
+                                           std::vector{update(0, olds_)});
     std::vector<Task> before;
     if (mpm.is_implicit()) {
         s.implicit.emplace(set, s.contacts, s.step, mpm);
     } else {
-        before = {
-            set.scatter(s.step, WITH_MOMENTUM | WITH_FORCES | WITH_LOADS, set.exertions, set.answers, set.patches),
-            update(1, set.patches)};
+        before =
+            set.scatter(s.step, WITH_MOMENTUM | WITH_FORCES | WITH_LOADS, set.exertions, set.answers, set.patches) +
+            std::vector{update(1, set.patches)};
     }
     before = before + std::vector{walls.sample_task(s.step), walls.press_task(s.step)};
     const std::vector after{
@@ -76,7 +75,7 @@ StepConditions PointBatches::conditions_at(const PointMoment& moment, Surroundin
 
 bool PointBatches::needs_host() const {
     const ContinuumState& s = state_;
-    return s.set.place == Place::threads || s.implicit || s.contacts.rows() > 0 || takes_single_steps;
+    return s.set.place == Place::threads || s.set.shared || s.implicit || s.contacts.rows() > 0 || takes_single_steps;
 }
 
 void PointBatches::plan_turns(Turn first, std::int64_t horizon) {

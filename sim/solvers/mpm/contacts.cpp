@@ -27,6 +27,7 @@ PointContacts::PointContacts(PointSet& set, const Scene& scene, const Surroundin
       set_(set),
       scene_(scene),
       around_(surroundings),
+      guests_(set.ranks),
       pairs_(set, scene.world),
       near_(set.executor.buffer<std::uint32_t>("near material points")),
       sampled_(set.executor.buffer<kernels::NearPoint>("material points at contacts")) {}
@@ -48,7 +49,7 @@ void PointContacts::set_constants() {
 }
 
 TALUS_RECORD(PointContacts::Row, index, id, continuum, end);
-TALUS_RECORD(PointContacts::Touch, key, slot, face, normal, distance, forgiven, unseen, spring, force);
+
 TALUS_RECORD(Reaction, key, centre, load, stiffness);
 
 void PointContacts::serialize(const Archive& archive, bool sorted) {
@@ -73,6 +74,45 @@ void PointContacts::serialize(const Archive& archive, bool sorted) {
     if (!has_wall_rows) hand_over_wall_touches();
     drop_wall_touches();
     send_lists(!sorted);
+    if (!set_.shared) count_touches();
+}
+
+void PointContacts::serialize_reactions(const Archive& archive) {
+    archive.list_in_shares("reactions", reactions_, set_.ranks);
+}
+
+PointContacts::History PointContacts::history() const {
+    History all;
+    for (std::size_t row = 0; row < rows_.size(); ++row) {
+        for (const Touch& touch : touches_of(row)) all.touches.push_back({rows_[row].id, touch});
+    }
+    for (const PointPairs::Contact& contact : pairs_.contacts())
+        all.pairs.emplace_back(contact).rows = {rows_[contact.rows[0]].id, rows_[contact.rows[1]].id};
+    return all;
+}
+
+void PointContacts::adopt(History history) {
+    auto& [touches, pairs] = history;
+    std::ranges::stable_sort(touches, {}, &LooseTouch::id);
+    std::ranges::stable_sort(pairs, {}, &PointPairs::Contact::rows);
+    pairs.erase(std::ranges::unique(pairs, {}, &PointPairs::Contact::rows).begin(), pairs.end());
+    std::vector<std::uint32_t> ids(touches.size());
+    std::ranges::transform(touches, ids.begin(), &LooseTouch::id);
+    for (const PointPairs::Contact& contact : pairs) ids.insert(ids.end(), contact.rows.begin(), contact.rows.end());
+    std::ranges::sort(ids);
+    ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+    rows_.clear();
+    touches_.clear();
+    for (const std::uint32_t id : ids) {
+        while (touches_.size() < touches.size() && touches[touches_.size()].id == id)
+            touches_.push_back(touches[touches_.size()].touch);
+        rows_.push_back({NONE, id, 0, static_cast<std::uint32_t>(touches_.size())});
+    }
+    for (PointPairs::Contact& contact : pairs) {
+        for (std::uint32_t& end : contact.rows)
+            end = static_cast<std::uint32_t>(std::ranges::lower_bound(ids, end) - ids.begin());
+    }
+    pairs_.adopt(std::move(pairs));
 }
 
 // Older checkpoints have the touches and the loads of walls among these.
@@ -171,6 +211,7 @@ void PointContacts::work_on(std::uint32_t run) {
         const kernels::NearPoint& sampled = sampled_.on_host()[row];
         const PointMotion point = motion_of(set_, sampled, natures_[rows_[row].continuum], pass.duration);
         kernels::NearAnswer& answer = set_.answers.of_others.on_host()[row] = {};
+        if (row >= rows_.size() - guests_.count()) continue;
         if (!motions_.empty()) motions_[row].nature = nullptr;
         // What is no number has blown up, which the reduction reports.
         if (sampled.place.id == NONE || !std::isfinite(dot(point.position, point.position))) continue;
@@ -185,7 +226,18 @@ void PointContacts::work_on(std::uint32_t run) {
 }
 
 void PointContacts::meet() {
-    if (!pairs_.empty()) pairs_.press(motions_, pass);
+    if (pairs_.empty() && !guests_.has_traffic()) return;
+    guests_.share(std::span(motions_));
+    for (std::size_t row = rows_.size() - guests_.count(); row < rows_.size(); ++row) {
+        if (motions_[row].nature != nullptr) motions_[row].nature = &natures_[rows_[row].continuum];
+    }
+    pairs_.press(motions_, guests_, pass);
+}
+
+std::vector<Task> PointContacts::sample_with_guests(const kernels::PointStep& step) const {
+    if (!set_.shared || !set_.has_several_fields()) return {sample_task(step)};
+    return {sample_task(step), host_task("share near points", {writes(sampled_), set_.shared->halo.turn()},
+                                         [this] { guests_.share(std::span(sampled_.on_host(), sampled_.size())); })};
 }
 
 std::vector<RowDrag> PointContacts::drags() const {
@@ -200,25 +252,28 @@ void PointContacts::send_lists(bool are_current) {
     sampled_.renew(near_.size());
     set_.answers.of_others.renew(rows_.size());
     findings_.assign(divide_up(rows_.size(), rows_in_run), {});
-    motions_.resize(pairs_.empty() ? 0 : rows_.size());
+    motions_.resize(pairs_.empty() && !guests_.has_traffic() ? 0 : rows_.size());
+    const std::size_t own = rows_.size() - guests_.count();
     const auto near = executor.write(near_);
-    for (std::size_t row = 0; row < near.size(); ++row) near[row] = rows_[std::min(row, rows_.size() - 1)].index;
+    for (std::size_t row = 0; row < near.size(); ++row) near[row] = rows_[std::min(row, own - 1)].index;
     const auto answers = executor.write(set_.answers.of_others);
-    listed_.clear();
+
     for (std::size_t row = 0; row < rows_.size(); ++row) {
         answers[row] = {};
-        for (const Touch& touch : touches_of(row)) {
-            add_touch(answers[row], touch);
-            if (touch.slot >= listed_.size()) listed_.resize(touch.slot + 1);
-            ++listed_[touch.slot];
-        }
+        for (const Touch& touch : touches_of(row)) add_touch(answers[row], touch);
     }
     pairs_.add_forces(answers);
     if (!std::exchange(has_named_, !rows_.empty()) && rows_.empty()) return;
     executor.launch(set_.place, "name contact forces", TALUS_KERNEL(forget_answers), set_.over_points(),
                     set_.exertions);
-    executor.launch(set_.place, "name contact forces", TALUS_KERNEL(name_answers), are_current ? rows_.size() : 0,
-                    near_, set_.exertions.as<std::uint32_t>());
+    executor.launch(set_.place, "name contact forces", TALUS_KERNEL(name_answers), are_current ? own : 0, near_,
+                    set_.exertions.as<std::uint32_t>());
+}
+
+void PointContacts::count_touches() {
+    listed_.assign(signature_.size() - scene_.outlets.size(), 0);
+    for (const Touch& touch : touches_) ++listed_[touch.slot];
+    if (listed_.size() > scene_.walls.size()) set_.ranks.reduce(listed_, Reduction::sum);
 }
 
 Task PointContacts::contact_task() {

@@ -33,6 +33,8 @@ public:
 
     // Once the patches hold velocities.
     Task sample_task(const kernels::PointStep& step) const { return set_.sample(step, near_, sampled_); }
+    // Likewise, with the rows of guests.
+    std::vector<Task> sample_with_guests(const kernels::PointStep& step) const;
     Task contact_task();
     // After that task: adds the contacts between fields, which completes the answers.
     void meet();
@@ -68,6 +70,21 @@ public:
         std::uint32_t continuum;
         std::uint32_t end;  // of its touches
     };
+    // What the contacts remember, by the ids of their points.
+    struct LooseTouch {
+        std::uint32_t id;
+        Touch touch;
+    };
+    struct History {
+        std::vector<LooseTouch> touches;
+        std::vector<PointPairs::Contact> pairs;  // with ids for rows
+    };
+    History history() const;
+    // The near points then have to be listed.
+    void adopt(History history);
+    std::size_t guests() const { return guests_.count(); }
+    // Of a checkpoint of several ranks.
+    void serialize_reactions(const Archive& archive);
 
 private:
     // What a run of rows has found.
@@ -85,12 +102,12 @@ private:
     }
 
     // The lists, in near_lists.cpp.
-    void relist(const BlockSlots& slots);
+    void relist(BlockSlots slots);
+    void count_touches();
     bool are_parted(std::uint32_t row, std::uint32_t other, const Vec3& way) const;
     void drop_wall_touches();
     void hand_over_wall_touches();
-    Listed list_block(std::uint32_t block, std::span<const std::uint32_t> slots,
-                      std::span<const kernels::PointPlace> places, std::span<const std::uint32_t> starts,
+    Listed list_block(const Neighbourhood& blocks, std::uint32_t block, std::span<const std::uint32_t> slots,
                       std::span<const std::uint32_t> by_id, std::span<const std::uint8_t> paired) const;
     // `are_current` is whether the points are still in the order that they were listed in.
     void send_lists(bool are_current);
@@ -106,19 +123,22 @@ private:
     const Surroundings& around_;
     std::vector<PointNature> natures_;
 
-    std::vector<Row> rows_;
+    std::vector<Row> rows_;  // those of guests come last
+    GuestRows guests_;
     std::vector<Touch> touches_;
     PointPairs pairs_;
     std::vector<std::uint32_t> signature_;
     double travel_ = 0;
     std::vector<Reaction> reactions_;
 
-    std::vector<double> listed_;  // how many touches each slot has
+    std::vector<double> listed_;  // how many touches each slot has, on all ranks
     std::vector<Findings> findings_;
     std::vector<PointMotion> motions_;  // by row, where there are several fields
     bool has_named_ = true;             // whether any point may have a row in its exertions
     Words near_;
     Buffer<kernels::NearPoint> sampled_;
 };
+
+TALUS_RECORD(PointContacts::Touch, key, slot, face, normal, distance, forgiven, unseen, spring, force);
 
 }  // namespace talus

@@ -41,6 +41,13 @@ void for_each_node(const kernels::PointPlace& place, const Visit& visit) {
 
 kernels::quad& quad_of(PatchNode& node) { return *reinterpret_cast<kernels::quad*>(node.value); }
 
+void add_other_ranks(const PointSet& set, const SharedBricks& shared, std::vector<PatchNode>& layer) {
+    const auto patches = set.executor.buffer<PatchNode>("felt stresses");
+    set.executor.assign(patches, layer);
+    for (const Task& task : shared.send(patches) + shared.receive(patches)) set.executor.run(task);
+    std::ranges::copy(set.executor.read(patches), layer.begin());
+}
+
 // Replaces the sums of the stresses by their values at the node and their slopes.
 void fit_node(Layers& sums, std::size_t node) {
     const auto vector_in = [&](std::size_t layer) { return vec_at(sums[layer][node].value + 1); };
@@ -70,10 +77,9 @@ void fit_node(Layers& sums, std::size_t node) {
 void feel_stresses(const PointSet& set, std::span<StressPair> stresses) {
     const auto places = set.executor.read(set.places);
     const auto starts = set.executor.read(set.starts);
-    const auto bricks = set.executor.read(set.bricks);
-    const auto covers = set.executor.read(set.covers);
+
     Layers sums;
-    for (std::vector<PatchNode>& layer : sums) layer.resize(set.blocks.size() * PATCH_NODES);
+    for (std::vector<PatchNode>& layer : sums) layer.resize(set.patches.size());
     const auto for_each_point = [&](const auto& before, const auto& visit) {
         for_items(set.executor, felt_task, set.blocks.size(), 4, [&](std::uint32_t block) {
             before(std::size_t{block} * PATCH_NODES);
@@ -93,6 +99,11 @@ void feel_stresses(const PointSet& set, std::span<StressPair> stresses) {
                            quad_of(sums[4][patch + node]) += weighed * stresses[i][1];
                        });
                    });
+    for (std::vector<PatchNode>& layer : sums) {
+        if (set.shared) add_other_ranks(set, *set.shared, layer);
+    }
+    const auto bricks = set.executor.read(set.bricks);
+    const auto covers = set.executor.read(set.covers);
     for_items(set.executor, felt_task, set.nodes() / LANES, 256, [&](std::uint32_t item) {
         for (std::vector<PatchNode>& layer : sums) {
             const kernels::Four sum = kernels::sum_patches(bricks.data(), covers.data(), layer.data(), item * LANES);

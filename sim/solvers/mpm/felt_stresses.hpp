@@ -12,7 +12,7 @@ namespace talus {
 // The pressure and von Mises' stress.
 using StressPair = std::array<float, 2>;
 
-// Both are in the order of the points.
+// Collective. They are in the order of the points.
 void feel_stresses(const PointSet& set, std::span<StressPair> stresses);
 
 }  // namespace talus

@@ -45,8 +45,7 @@ void PointSet::lay_out_grid() {
 
     std::vector<std::vector<Box>> held;
     for (const Continuum& continuum : scene_.continua) held.push_back(held_nodes_of(continuum, scene_));
-    std::vector<kernels::Brick> all;
-    std::vector<kernels::BrickCover> all_covers;
+    GridLayout laid;
     for (std::size_t begin = 0, end = 0; begin < eighths.size(); begin = end) {
         const Block& block = std::get<0>(eighths[begin]);
         const std::uint32_t field = std::get<1>(eighths[begin]);
@@ -62,18 +61,25 @@ void PointSet::lay_out_grid() {
             for (const Box& box : held[k]) pin(brick, block, grid, scene_.world, box);
         }
         for (std::uint32_t copy = 0; copy <= last_copy; ++copy) {
-            brick.first = static_cast<std::uint32_t>(all_covers.size());
+            brick.first = static_cast<std::uint32_t>(laid.covers.size());
             for (std::size_t k = begin; k < end; ++k) {
                 const std::uint32_t eighth = std::get<2>(eighths[k]);
                 const kernels::BrickCover cover = cover_of(eighth / 8, eighth % 8, copies[eighth / 8], copy);
-                if ((cover.shared[0] | cover.shared[1]) != 0) all_covers.push_back(cover);
+                if ((cover.shared[0] | cover.shared[1]) != 0) laid.covers.push_back(cover);
             }
-            brick.end = static_cast<std::uint32_t>(all_covers.size());
-            if (brick.end > brick.first) all.push_back(brick);
+            brick.end = static_cast<std::uint32_t>(laid.covers.size());
+            if (brick.end == brick.first) continue;
+            laid.bricks.push_back(brick);
+            laid.names.push_back({block, field, copy});
         }
     }
-    executor.assign_all(std::tie(bricks, all), std::tie(covers, all_covers));
-    patches.renew(blocks.size() * PATCH_NODES);
+    laid.patches = blocks.size();
+    laid.counted = laid.bricks.size();
+    if (shared) shared->find(laid);
+    executor.assign_all(std::tie(bricks, laid.bricks), std::tie(covers, laid.covers));
+    patches.renew(laid.patches * PATCH_NODES);
+    counted_bricks_ = laid.counted;
+    ++layouts_;
 }
 
 }  // namespace talus

@@ -23,10 +23,10 @@ ImplicitSolve::ImplicitSolve(PointSet& set, PointContacts& contacts, const kerne
     const Place place = set.place;
     const Task spread = kernel_task(place, "spread velocities", TALUS_KERNEL(spread_velocities), set.over_nodes(),
                                     set.bricks, set.covers, unknowns_, set.patches);
-    start_.emplace(executor, std::vector{set.scatter(step, WITH_MOMENTUM, set.exertions, set.answers, set.patches),
-                                         kernel_task(place, "start solve", TALUS_KERNEL(start_solve), set.over_nodes(),
-                                                     std::cref(step), std::cref(fall_), set.bricks, set.covers,
-                                                     set.patches, unknowns_)});
+    start_.emplace(executor, set.scatter(step, WITH_MOMENTUM, set.exertions, set.answers, set.patches) +
+                                 std::vector{kernel_task(place, "start solve", TALUS_KERNEL(start_solve),
+                                                         set.over_nodes(), std::cref(step), std::cref(fall_),
+                                                         set.bricks, set.covers, set.patches, unknowns_)});
     spread_.emplace(executor, std::vector{spread});
     trial_.emplace(executor, std::vector{spread, contacts.sample_task(step), contacts.walls.sample_task(step),
                                          contacts.walls.press_task(step),
@@ -35,25 +35,26 @@ ImplicitSolve::ImplicitSolve(PointSet& set, PointContacts& contacts, const kerne
                                                      set.points, set.exertions, tangents_),
                                          contacts.contact_task()});
     residual_.emplace(executor,
-                      std::vector{set.scatter(step, WITH_FORCES | WITH_LOADS, set.exertions, set.answers, set.patches),
-                                  kernel_task(place, "take residual", TALUS_KERNEL(take_residual), set.over_nodes(),
-                                              std::cref(step), set.bricks, set.covers, set.patches, unknowns_),
-                                  sum_task()});
+                      set.scatter(step, WITH_FORCES | WITH_LOADS, set.exertions, set.answers, set.patches) +
+                          std::vector{kernel_task(place, "take residual", TALUS_KERNEL(take_residual), set.over_nodes(),
+                                                  std::cref(step), set.bricks, set.covers, set.patches, unknowns_),
+                                      sum_task()});
     product_.emplace(
-        executor, std::vector{kernel_task(place, "turn direction", TALUS_KERNEL(turn_direction), set.over_nodes(),
-                                          std::cref(kept_), set.bricks, set.covers, unknowns_, set.patches),
-                              kernel_task(place, "stiffen points", TALUS_KERNEL(stiffen_points), set.over_points(),
-                                          std::cref(step), set.patches, set.places, set.points, set.exertions,
-                                          tangents_, changes_),
-                              contacts.sample_task(step),
-                              kernel_task(place, "stiffen contacts", TALUS_KERNEL(stiffen_contacts),
-                                          {[this] { return contacts_.rows(); }, 1024}, drag_starts_, drags_,
-                                          contacts.sampled(), answer_changes_.of_others),
-                              contacts.walls.sample_task(step), contacts.walls.stiffen_task(answer_changes_.of_walls),
-                              set.scatter(step, WITH_FORCES, changes_, answer_changes_, set.patches),
-                              kernel_task(place, "take product", TALUS_KERNEL(take_product), set.over_nodes(),
-                                          set.bricks, set.covers, set.patches, unknowns_),
-                              sum_task()});
+        executor,
+        std::vector{
+            kernel_task(place, "turn direction", TALUS_KERNEL(turn_direction), set.over_nodes(), std::cref(kept_),
+                        set.bricks, set.covers, unknowns_, set.patches),
+            kernel_task(place, "stiffen points", TALUS_KERNEL(stiffen_points), set.over_points(), std::cref(step),
+                        set.patches, set.places, set.points, set.exertions, tangents_, changes_)} +
+            contacts.sample_with_guests(step) +
+            std::vector{kernel_task(place, "stiffen contacts", TALUS_KERNEL(stiffen_contacts),
+                                    {[this] { return contacts_.rows(); }, 1024}, drag_starts_, drags_,
+                                    contacts.sampled(), answer_changes_.of_others),
+                        contacts.walls.sample_task(step), contacts.walls.stiffen_task(answer_changes_.of_walls)} +
+            set.scatter(step, WITH_FORCES, changes_, answer_changes_, set.patches) +
+            std::vector{kernel_task(place, "take product", TALUS_KERNEL(take_product), set.over_nodes(), set.bricks,
+                                    set.covers, set.patches, unknowns_),
+                        sum_task()});
     descent_.emplace(executor, std::vector{kernel_task(place, "descend", TALUS_KERNEL(descend_nodes), set.over_nodes(),
                                                        std::cref(stride_), unknowns_),
                                            sum_task()});
@@ -73,6 +74,7 @@ Vec3 ImplicitSolve::read_sums() const {
     const auto sums = set_.executor.read(sums_);
     Vec3 total{};
     for (std::size_t k = 0; k < sums.size(); ++k) total[k / TERM_SUMS] += sums[k];
+    set_.ranks.reduce(total, Reduction::sum);
     return total;
 }
 
@@ -105,14 +107,14 @@ std::int64_t ImplicitSolve::descend(double residual, double goal, std::int64_t m
 bool ImplicitSolve::solve(double ratio, std::int64_t& iterations) {
     // Of the residual, for one round of conjugate gradients. The tangents are not worth more.
     constexpr double reduction = 0.03;
-    nodes_ = static_cast<std::uint32_t>(set_.nodes());
-    unknowns_.renew(std::size_t{nodes_} * NODE_WORDS);
+    nodes_ = static_cast<std::uint32_t>(set_.counted_nodes());
+    unknowns_.renew(set_.nodes() * NODE_WORDS);
     tangents_.renew(std::size_t{set_.padded()} * TANGENT_WORDS);
     changes_.renew(std::size_t{set_.padded()} * EXERTION_WORDS);
     answer_changes_.of_others.renew(contacts_.rows());
     answer_changes_.of_walls.renew(contacts_.walls.rows());
     // What rests on something is nearer to staying than to falling.
-    fall_ = contacts_.reactions().empty() && !contacts_.walls.bear_any() ? 1 : 0;
+    fall_ = set_.ranks.any(!contacts_.reactions().empty() || contacts_.walls.bear_any()) ? 0 : 1;
     set_trial(true);
     start_->run();
     bool met = false;

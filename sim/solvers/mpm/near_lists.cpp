@@ -10,6 +10,7 @@ bool PointContacts::list(bool sorted) {
     const bool were_sorted = sorted;
     relist(part_at_walls(set_, around_, scene_, sorted));
     send_lists(true);
+    count_touches();
     walls.relist(around_);
     return sorted && !were_sorted;
 }
@@ -27,9 +28,8 @@ void PointContacts::drop_wall_touches() {
 }
 
 // A point that has a partner also gets its touches of walls, which may part the two.
-PointContacts::Listed PointContacts::list_block(std::uint32_t block, std::span<const std::uint32_t> slots,
-                                                std::span<const kernels::PointPlace> places,
-                                                std::span<const std::uint32_t> starts,
+PointContacts::Listed PointContacts::list_block(const Neighbourhood& blocks, std::uint32_t block,
+                                                std::span<const std::uint32_t> slots,
                                                 std::span<const std::uint32_t> by_id,
                                                 std::span<const std::uint8_t> paired) const {
     Listed listed;
@@ -37,14 +37,17 @@ PointContacts::Listed PointContacts::list_block(std::uint32_t block, std::span<c
     // one's.
     std::vector<Ball> clear(slots.size());
     std::vector<Boundary> found;
-    for (std::uint32_t i = starts[block]; i < starts[block + 1]; ++i) {
-        const std::uint32_t id = places[i].id;
+    const auto places = blocks.places(block);
+    const bool is_guest = !blocks.is_own(block);
+    for (std::uint32_t place = 0; place < places.size(); ++place) {
+        const std::uint32_t i = blocks.first_point(block) + place;
+        const std::uint32_t id = places[place].id;
         if (id == NONE) continue;
-        const Vec3 position = set_.position_of(places[i], block);
+        const Vec3 position = blocks.position_of(places[place], block);
         const std::size_t before = listed.touches.size();
         const bool is_paired = !paired.empty() && paired[i] != 0;
         for (std::size_t k = 0; k < slots.size(); ++k) {
-            if (around_.is_sheet(slots[k]) || (around_.is_wall(slots[k]) && !is_paired)) continue;
+            if (around_.is_sheet(slots[k]) || (around_.is_wall(slots[k]) ? !is_paired : is_guest)) continue;
             if (const Vec3 way = position - clear[k].centre; dot(way, way) < clear[k].radius * clear[k].radius)
                 continue;
             const PointNature& nature = natures_[set_.continuum_of(id)];
@@ -94,9 +97,11 @@ bool PointContacts::are_parted(std::uint32_t row, std::uint32_t other, const Vec
     return false;
 }
 
-void PointContacts::relist(const BlockSlots& slots) {
-    std::vector<NearPair> pairs = find_near_pairs(set_, scene_.world, 2 * set_.margin());
-    std::vector<std::uint8_t> paired(pairs.empty() ? 0 : set_.count());
+void PointContacts::relist(BlockSlots slots) {
+    Neighbourhood near(set_);
+    std::vector<NearPair> pairs = find_near_pairs(near, scene_.world, 2 * set_.margin());
+    if (near.size() > slots.size()) slots = slots_by_block(near, around_, scene_);
+    std::vector<std::uint8_t> paired(pairs.empty() ? 0 : near.points());
     std::vector<std::uint8_t> has_pairs(slots.size());
     for (const NearPair& pair : pairs) {
         for (std::size_t k = 0; k < 2; ++k) paired[pair.points[k]] = has_pairs[pair.blocks[k]] = 1;
@@ -107,22 +112,27 @@ void PointContacts::relist(const BlockSlots& slots) {
         const auto is_boulder_slot = [&](std::uint32_t slot) {
             return !around_.is_wall(slot) && !around_.is_sheet(slot);
         };
-        if (has_pairs[block] != 0 || std::ranges::any_of(slots[block], is_boulder_slot)) wanted.push_back(block);
+        if (has_pairs[block] != 0 || (near.is_own(block) && std::ranges::any_of(slots[block], is_boulder_slot)))
+            wanted.push_back(block);
     }
     std::vector<std::uint32_t> ids(rows_.size());
     std::ranges::transform(rows_, ids.begin(), &Row::id);
     const std::vector<std::uint32_t> by_id = order_of(ids);
     if (!wanted.empty()) {
-        const auto places = set_.read_places(wanted);
-        const auto starts = set_.executor.read(set_.starts);
-        for_items(set_.executor, "list continuum contacts", wanted.size(), 2, [&](std::uint32_t k) {
-            blocks[k] = list_block(wanted[k], slots[wanted[k]], places, starts, by_id, paired);
-        });
+        near.read(wanted);
+        for_items(set_.executor, "list continuum contacts", wanted.size(), 2,
+                  [&](std::uint32_t k) { blocks[k] = list_block(near, wanted[k], slots[wanted[k]], by_id, paired); });
     }
     rows_.clear();
     touches_.clear();
-    for (Listed& listed : blocks) {
+    std::vector<GuestRows::Guest> guests;
+    for (std::size_t k = 0; k < wanted.size(); ++k) {
+        Listed& listed = blocks[k];
         for (Row row : listed.rows) {
+            if (!near.is_own(wanted[k])) {
+                const auto [rank, index] = near.home_of(wanted[k], row.index);
+                guests.push_back({static_cast<std::uint32_t>(rows_.size()), rank, index});
+            }
             row.end += static_cast<std::uint32_t>(touches_.size());
             rows_.push_back(row);
         }
@@ -130,13 +140,16 @@ void PointContacts::relist(const BlockSlots& slots) {
         listed = {};
     }
 
-    std::vector<std::uint32_t> row_of_point(paired.size());
+    std::vector<std::uint32_t> row_of_point(paired.size(), NONE);
     std::vector<std::uint32_t> new_rows(ids.size(), NONE);
     for (std::uint32_t row = 0; row < rows_.size() && !pairs.empty(); ++row) {
         row_of_point[rows_[row].index] = row;
         const auto old = std::ranges::lower_bound(by_id, rows_[row].id, {}, [&](std::uint32_t k) { return ids[k]; });
         if (old != by_id.end() && ids[*old] == rows_[row].id) new_rows[*old] = row;
     }
+    if (set_.shared && set_.has_several_fields())
+        guests_.relist(guests,
+                       [&](std::uint32_t index) { return index < row_of_point.size() ? row_of_point[index] : NONE; });
     std::vector<RowPair> partners;
     for (const NearPair& pair : pairs) {
         const RowPair both{row_of_point[pair.points[0]], row_of_point[pair.points[1]]};

@@ -123,19 +123,15 @@ private:
 
 }  // namespace
 
-void find_node_copies(const PointSet& set, const Surroundings& around, const BlockSlots& slots,
+void find_node_copies(const Neighbourhood& blocks, const Surroundings& around, const BlockSlots& slots,
                       std::span<const BlockPieces> pieces, const Block& brick, std::uint32_t field,
                       std::vector<PieceCopy>& found) {
     std::vector<PieceGraph::Member> members;
     std::vector<std::uint32_t> near;
     for (std::uint32_t eighth = 0; eighth < 8; ++eighth) {
-        const Block place = moved_by_eighth(brick, eighth, -1);
-        for (auto [at, end] = std::equal_range(set.blocks.begin(), set.blocks.end(), set.grid.wrap(place)); at != end;
-             ++at) {
-            const auto block = static_cast<std::uint32_t>(at - set.blocks.begin());
-            if (set.block_fields[block] != field) continue;
+        blocks.for_each_block_at(moved_by_eighth(brick, eighth, -1), [&](std::uint32_t block, const Vec3& shift) {
+            if (blocks.field(block) != field) return;
             near.insert(near.end(), slots[block].begin(), slots[block].end());
-            const Vec3 shift = set.grid.position_of(place, {}) - set.grid.position_of(*at, {});
             const LocalCell corner = cell_at(7 - eighth, 2);
             for (std::uint32_t k = 0; k < pieces[block].pieces.size(); ++k) {
                 const auto& [clear, in_block] = pieces[block].pieces[k];
@@ -143,11 +139,11 @@ void find_node_copies(const PointSet& set, const Surroundings& around, const Blo
                 for (std::size_t axis = 0; axis < 3; ++axis) cell[axis] += 4 * corner[axis];
                 members.push_back({{clear.centre + shift, clear.radius}, cell, block, k, eighth});
             }
-        }
+        });
     }
     std::ranges::sort(near);
     near.erase(std::unique(near.begin(), near.end()), near.end());
-    PieceGraph graph(std::move(members), {around, near, set.grid.finest()});
+    PieceGraph graph(std::move(members), {around, near, blocks.set.grid.finest()});
     for (std::uint32_t node = 0; node < BRICK_NODES; ++node) graph.add_copies(node, found);
 }
 

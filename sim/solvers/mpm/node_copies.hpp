@@ -25,7 +25,7 @@ struct PieceCopy {
 };
 
 // Adds those for each node that needs several copies. `pieces` is by block.
-void find_node_copies(const PointSet& set, const Surroundings& around, const BlockSlots& slots,
+void find_node_copies(const Neighbourhood& blocks, const Surroundings& around, const BlockSlots& slots,
                       std::span<const BlockPieces> pieces, const Block& brick, std::uint32_t field,
                       std::vector<PieceCopy>& found);
 

@@ -54,18 +54,21 @@ std::pair<std::size_t, Vec3> most_stretched(const ContinuumState& state) {
     const auto places = set.executor.read(set.places);
     const auto points = set.executor.read(set.points);
     const auto exertions = set.executor.read(set.exertions);
-    std::pair<std::size_t, Vec3> found;
-    double most = -HUGE_VAL;
+    struct Stretched {
+        double by;
+        std::size_t continuum;
+        Vec3 position;
+    } most{-HUGE_VAL, 0, {}};
     for (std::uint32_t i = 0; i < set.count(); ++i) {
         const PointView point(points, exertions, i);
         const double stretch = dot(point.vector(POINT_STRAIN), {1, 1, 1});
         if (places[i].id == NONE || state.scene.continua[point.continuum()].model != ContinuumModel::elastic ||
-            stretch <= most)
+            stretch <= most.by)
             continue;
-        most = stretch;
-        found = {point.continuum(), state.scene.world.wrap(set.position_of(places[i], point.patch()))};
+        most = {stretch, point.continuum(), state.scene.world.wrap(set.position_of(places[i], point.patch()))};
     }
-    return found;
+    most = std::ranges::max(set.ranks.gather(std::vector{most}), {}, &Stretched::by);
+    return {most.continuum, most.position};
 }
 
 Frame ContinuumSolver::frame(const FrameRequest& request) {

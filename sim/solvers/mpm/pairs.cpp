@@ -22,35 +22,37 @@ struct FieldPoints {
 
 }  // namespace
 
-std::vector<NearPair> find_near_pairs(const PointSet& set, const World& world, double margin) {
+std::vector<NearPair> find_near_pairs(Neighbourhood& blocks, const World& world, double margin) {
+    const PointSet& set = blocks.set;
     if (!set.has_several_fields()) return {};
+    blocks.invite([](std::uint32_t) { return true; });
     // For each block, the higher fields around it.
-    std::vector<std::vector<std::uint32_t>> others(set.blocks.size());
-    std::vector<std::uint8_t> is_sought(set.blocks.size());
-    for (std::size_t block = 0; block < set.blocks.size(); ++block) {
-        set.for_each_block_near(set.blocks[block], [&](std::uint32_t other, const Vec3&) {
-            const std::uint32_t field = set.block_fields[other];
-            if (field <= set.block_fields[block]) return;
+    std::vector<std::vector<std::uint32_t>> others(blocks.size());
+    std::vector<std::uint8_t> is_sought(blocks.size());
+    for (std::size_t block = 0; block < blocks.size(); ++block) {
+        blocks.for_each_block_near(blocks.block(block), [&](std::uint32_t other, const Vec3&) {
+            const std::uint32_t field = blocks.field(other);
+            if (field <= blocks.field(block)) return;
             is_sought[other] = 1;
             if (std::ranges::count(others[block], field) == 0) others[block].push_back(field);
         });
     }
     if (std::ranges::count(is_sought, 1) == 0) return {};
-
-    const auto places = set.executor.read(set.places);
-    const auto starts = set.executor.read(set.starts);
+    blocks.read_all();
     const auto for_each_point = [&](std::uint32_t block, const auto& visit) {
-        for (std::uint32_t i = starts[block]; i < starts[block + 1]; ++i) {
-            if (places[i].id != NONE) visit(i, world.wrap(set.position_of(places[i], block)));
+        const auto places = blocks.places(block);
+        for (std::uint32_t k = 0; k < places.size(); ++k) {
+            if (places[k].id != NONE)
+                visit(blocks.first_point(block) + k, world.wrap(blocks.position_of(places[k], block)));
         }
     };
     const double reach =
         touching_reach * 2 * set.grid.radius_for(std::ranges::max(set.parts, {}, &ContinuumPart::volume).volume) +
         margin;
     std::map<std::uint32_t, FieldPoints> fields;
-    for (std::uint32_t block = 0; block < set.blocks.size(); ++block) {
+    for (std::uint32_t block = 0; block < blocks.size(); ++block) {
         if (is_sought[block] == 0) continue;
-        FieldPoints& field = fields[set.block_fields[block]];
+        FieldPoints& field = fields[blocks.field(block)];
         for_each_point(block, [&](std::uint32_t i, const Vec3& position) {
             field.names.push_back({i, block});
             field.positions.push_back(position);
@@ -69,6 +71,7 @@ std::vector<NearPair> find_near_pairs(const PointSet& set, const World& world, d
                                      for_each_point(block, [&](std::uint32_t i, const Vec3& position) {
                                          for (const Vec3& image : images) {
                                              field.grid.for_each_near(position + image, reach, [&](std::uint32_t k) {
+                                                 if (!blocks.is_own(block) && !blocks.is_own(field.names[k][1])) return;
                                                  found.push_back({{i, field.names[k][0]},
                                                                   {block, field.names[k][1]},
                                                                   narrowed(field.positions[k] - position - image)});
@@ -78,8 +81,6 @@ std::vector<NearPair> find_near_pairs(const PointSet& set, const World& world, d
                                  }
                              });
 }
-
-TALUS_RECORD(PointPairs::Contact, rows, forgiven, spring, force, arms);
 
 void PointPairs::serialize(const Archive& archive, std::size_t rows) {
     archive.list("partner_starts", starts_);
@@ -212,10 +213,12 @@ void PointPairs::add_forces(std::span<const Contact> contacts, std::span<kernels
     }
 }
 
-void PointPairs::press(std::span<const PointMotion> points, const ContactPass& pass) {
+void PointPairs::press(std::span<const PointMotion> points, const GuestRows& guests, const ContactPass& pass) {
     facings_.resize(points.size());
     for_items(set_.executor, "contacts between continua", points.size(), rows_in_pair_run,
-              [&](std::uint32_t row) { facings_[row] = facing_of(row, points); });
+              [&](std::uint32_t row) { facings_[row] = empty() ? Facing{} : facing_of(row, points); });
+    guests.share(std::span(facings_));
+    if (empty()) return;
     runs_.resize(divide_up(points.size(), rows_in_pair_run));
     for_items(set_.executor, "contacts between continua", runs_.size(), 1, [&](std::uint32_t number) {
         Run& run = runs_[number];

@@ -5,6 +5,8 @@
 #pragma once
 
 #include "sim/solvers/mpm/contact_law.hpp"
+#include "sim/solvers/mpm/guest_rows.hpp"
+#include "sim/solvers/mpm/neighbourhood.hpp"
 
 namespace talus {
 
@@ -14,8 +16,9 @@ struct NearPair {
     std::array<std::uint32_t, 2> blocks;
     std::array<float, 3> way;  // from the first to the second
 };
-// All that can touch after closing in by the margin.
-std::vector<NearPair> find_near_pairs(const PointSet& set, const World& world, double margin);
+// All that can touch after closing in by the margin, and have a point of this rank's. It is collective, and invites the
+// guests.
+std::vector<NearPair> find_near_pairs(Neighbourhood& blocks, const World& world, double margin);
 
 // Likewise, by their rows among the near points.
 using RowPair = std::array<std::uint32_t, 2>;
@@ -30,7 +33,7 @@ public:
     bool empty() const { return partners_.empty(); }
 
     // Adds their forces to the set's answers. A point that has left has no nature.
-    void press(std::span<const PointMotion> points, const ContactPass& pass);
+    void press(std::span<const PointMotion> points, const GuestRows& guests, const ContactPass& pass);
     // Those of the last pass that was no trial.
     void add_forces(std::span<kernels::NearAnswer> answers) const { add_forces(contacts_, answers); }
     // Of the last trial.
@@ -43,6 +46,9 @@ public:
         std::array<float, 3> force;  // on the first
         std::array<std::array<float, 3>, 2> arms;
     };
+    std::span<const Contact> contacts() const { return contacts_; }
+    // For a relist() to follow.
+    void adopt(std::vector<Contact> contacts) { contacts_ = std::move(contacts); }
 
 private:
     // The other field's surface, as a point sees it.
@@ -71,5 +77,7 @@ private:
     std::vector<Run> runs_;
     std::vector<RowDrag> drags_;
 };
+
+TALUS_RECORD(PointPairs::Contact, rows, forgiven, spring, force, arms);
 
 }  // namespace talus

@@ -46,9 +46,7 @@ void ContinuumSolver::lend_points(const BlockChoice& is_wanted, std::vector<Lent
     }
 }
 
-std::uint32_t ContinuumSolver::first_load_of(LoadSource source) {
-    PointSet& set = state_->set;
-    kernels::PointStep& step = state_->step;
+std::uint32_t ContinuumState::first_load_of(LoadSource source) {
     const auto number = static_cast<std::uint32_t>(source);
     if ((step.loaded >> number & 1U) == 0) {
         step.loaded |= 1U << number;
@@ -68,7 +66,7 @@ void ContinuumSolver::set_cloth_loads(std::vector<PointLoad> loads) {
     const auto put = [&](float factor) {
         if (s.listed_loads.size() > 0)
             set.executor.launch(set.place, "continuum-cloth", TALUS_KERNEL(put_point_loads), s.listed_loads.size(),
-                                first_load_of(LoadSource::cloth), set.first_id, factor,
+                                s.first_load_of(LoadSource::cloth), set.first_id, factor,
                                 s.listed_loads.as<kernels::ListedLoad>(), set.loads);
     };
     put(0);
@@ -80,16 +78,16 @@ std::vector<PointLoad> ContinuumSolver::loads_from(LoadSource source) {
     const PointSet& set = state_->set;
     std::vector<PointLoad> loads;
     if ((state_->step.loaded >> static_cast<std::uint32_t>(source) & 1U) == 0) return loads;
-    const auto layer = set.executor.read(set.loads).subspan(first_load_of(source), set.id_count());
+    const auto layer = set.executor.read(set.loads).subspan(state_->first_load_of(source), set.id_count());
     for (std::uint32_t k = 0; k < layer.size(); ++k) {
         if (vec_at(layer[k].force) != Vec3{}) loads.push_back({set.first_id + k, std::to_array(layer[k].force)});
     }
     return loads;
 }
 
-void ContinuumSolver::serialize_partners(const Archive& archive) {
+void ContinuumSolver::serialize_loads_on_points(const Archive& archive) {
     PointSet& set = state_->set;
-    for (const auto& partner : partners_) partner->serialize(archive);
+
     for (std::size_t k = 0; k < load_source_names.size(); ++k) {
         const auto source = static_cast<LoadSource>(k);
         // A cloth sets its own anew before each span.
@@ -98,7 +96,7 @@ void ContinuumSolver::serialize_partners(const Archive& archive) {
         std::vector<PointLoad> loads = loads_from(source);
         if (archive.is_loading() || !loads.empty()) archive.list(name, loads);
         if (!archive.is_loading() || loads.empty()) continue;
-        const std::uint32_t first = first_load_of(source);
+        const std::uint32_t first = state_->first_load_of(source);
         const auto layer = set.executor.write(set.loads).subspan(first, set.id_count());
         for (const auto& [id, force] : loads) {
             require(are_sane(force), "continua." + name);

@@ -74,15 +74,14 @@ std::pair<Block, kernels::PointPlace> locate(const ContinuumGrid& grid, const Ve
     return {grid.wrap(block), place};
 }
 
-// A block of one field.
-using FieldBlock = std::pair<Block, std::uint32_t>;
-
 }  // namespace
 
-PointSet::PointSet(Executor& owner, Place where, const Scene& scene)
+PointSet::PointSet(Executor& owner, Place where, const Scene& scene, const Partition* split)
     : executor(owner),
       place(where),
       grid(scene),
+      partition(split),
+      ranks(ranks_of(split)),
       fields(fields_of(scene)),
       starts(owner.buffer<std::uint32_t>("starts of blocks")),
       places(owner.buffer<kernels::PointPlace>("places of material points")),
@@ -101,7 +100,25 @@ PointSet::PointSet(Executor& owner, Place where, const Scene& scene)
       wanted_(owner.buffer<std::uint32_t>("wanted material points")),
       fetch_wanted_(
           owner, {host_task("fetch places", {{places.storage(), false, wanted_.storage(), sizeof(kernels::PointPlace)}},
-                            [] {})}) {}
+                            [] {})}) {
+    if (partition != nullptr) shared.emplace(*this);
+}
+
+unsigned PointSet::owner_of(const Block& block) const {
+    return partition->owner_of(scene_.world.wrap(middle_of(grid.wrap(block))));
+}
+
+std::vector<unsigned> PointSet::ranks_around(const Block& block) const {
+    std::vector<unsigned> found;
+    if (const Vec3 middle = middle_of(block);
+        partition->interior(4.001 * std::ranges::max(grid.cell)).meets({middle, middle}))
+        return found;
+    for (int k = 0; k < 27; ++k) {
+        const unsigned rank = owner_of(moved(block, k % 3 - 1, k / 3 % 3 - 1, k / 9 - 1));
+        if (rank != ranks.rank() && std::ranges::count(found, rank) == 0) found.push_back(rank);
+    }
+    return found;
+}
 
 double PointSet::mass_of(std::size_t continuum) const {
     return parts[continuum].volume * density_of(scene_.continua[continuum], scene_);
@@ -132,6 +149,17 @@ void PointSet::set_motion(float* point, std::size_t continuum, const Vec3& from_
     }
 }
 
+void PointSet::deliver(std::span<ContinuumFill> fills) const {
+    for (ContinuumFill& fill : partition != nullptr ? fills : fills.first(0)) {
+        const auto rank_for = [&](const Vec3& position) { return owner_of(locate(grid, position, 0).first); };
+        const std::uint32_t* first = fill.numbers.data();
+        fill.numbers = ranks.deliver(std::move(fill.numbers), [&](const std::uint32_t& number) {
+            return rank_for(fill.positions[static_cast<std::size_t>(&number - first)]);
+        });
+        fill.positions = ranks.deliver(std::move(fill.positions), rank_for);
+    }
+}
+
 void PointSet::load(std::vector<ContinuumFill> fills, std::uint32_t first) {
     first_id = first;
     // First how many each block has, and then where its next goes.
@@ -139,12 +167,12 @@ void PointSet::load(std::vector<ContinuumFill> fills, std::uint32_t first) {
     for (const ContinuumFill& fill : fills) {
         count_ += static_cast<std::uint32_t>(fill.positions.size());
         for (const Vec3& position : fill.positions) ++next[{locate(grid, position, 0).first, fields[parts.size()]}];
-        parts.push_back({first_id + count_, fill.volume});
+        parts.push_back({(parts.empty() ? first_id : parts.back().end_id) + fill.count, fill.volume});
     }
     std::vector<std::uint32_t> begins{0};
     for (auto& [block, size] : next) {
-        blocks.push_back(block.first);
-        block_fields.push_back(block.second);
+        blocks.push_back(block.at);
+        block_fields.push_back(block.field);
         begins.push_back(begins.back() + std::exchange(size, begins.back()));
     }
     executor.assign(starts, begins);
@@ -153,15 +181,16 @@ void PointSet::load(std::vector<ContinuumFill> fills, std::uint32_t first) {
     const auto to_places = executor.write(places);
     const auto to_points = executor.write(points);
     std::ranges::fill(to_points, 0.0F);
-    for (std::uint32_t index = 0, id = first_id; index < fills.size(); ++index) {
-        const Vec3 centre = fills[index].centre();
-        const std::vector<Vec3> positions = std::move(fills[index].positions);
-        for (const Vec3& position : positions) {
-            const auto [block, at] = locate(grid, position, id++);
+    for (std::uint32_t index = 0; index < fills.size(); ++index) {
+        const ContinuumFill fill = std::move(fills[index]);
+        const auto first_of_fill = static_cast<std::uint32_t>(parts[index].end_id - fill.count);
+        for (std::size_t k = 0; k < fill.positions.size(); ++k) {
+            const Vec3& position = fill.positions[k];
+            const auto [block, at] = locate(grid, position, first_of_fill + fill.numbers[k]);
             const std::uint32_t i = next[{block, fields[index]}]++;
             to_places[i] = at;
             float* point = &to_points[kernels::tiled(i, POINT_WORDS)];
-            set_motion(point, index, position - centre);
+            set_motion(point, index, position - fill.centre);
             *WORD_AT(point, POINT_TAG) = kernels::float_with_bits(index);
         }
     }
@@ -170,79 +199,43 @@ void PointSet::load(std::vector<ContinuumFill> fills, std::uint32_t first) {
     sort();
 }
 
-TALUS_RECORD(ContinuumPart, end_id, volume);
-TALUS_RECORD(NodeCopies, block, copies);
-TALUS_RECORD(kernels::PointPlace, at, id);
-
-void PointSet::serialize(const Archive& archive) {
-    parts.resize(scene_.continua.size());
-    archive.values("parts", parts);
-    archive.list("blocks", blocks);
-    // A run of format 1 or 2 has one field for all.
-    fields.resize(parts.size());
-    block_fields.resize(blocks.size());
-    if (archive.has("fields")) {
-        archive.values("fields", fields);
-        archive.values("block_fields", block_fields);
-    } else {
-        std::ranges::fill(fields, 0);
-    }
-    archive.list("copies", copies_);
-    if (std::ranges::any_of(scene_.continua, &Continuum::is_geostatic))
-        archive.list("first_swellings", first_swellings);
-    archive.buffer("starts", executor, starts);
-    const auto firsts = executor.read(starts);
-    require(firsts.size() == blocks.size() + 1 && firsts[0] == 0 && std::ranges::is_sorted(firsts) &&
-                firsts.back() <= INT32_MAX,
-            "continua.starts");
-    count_ = firsts.back();
-    // The buffers keep their length when points leave.
-    const auto serialize_first = [&](const char* name, const auto& buffer, std::size_t each) {
-        if (!archive.is_loading()) return archive.put(name, executor.read(buffer).first(each * padded()));
-        archive.buffer(name, executor, buffer);
-        require(buffer.size() == each * padded(), "continua.points");
-    };
-    serialize_first("places", places, 1);
-    serialize_first("points", points, POINT_WORDS);
-    serialize_first("exertions", exertions, EXERTION_WORDS);
-    if (!archive.is_loading()) return;
-    check_restored();
-    set_constants();
-    lay_out_grid();
+std::vector<kernels::PointRecord> PointSet::records_of(const std::vector<std::uint32_t>& listed, bool removes) {
+    const auto records = executor.buffer<kernels::PointRecord>("parting material points");
+    records.renew(listed.size());
+    executor.assign(wanted_, listed);
+    executor.launch(place, "migrate points", TALUS_KERNEL(take_points), listed.size(), removes ? 1U : 0U, wanted_,
+                    points.as<std::uint32_t>(), exertions.as<std::uint32_t>(), places, records);
+    const auto taken = executor.read(records);
+    return {taken.begin(), taken.end()};
 }
 
-void PointSet::check_restored() {
-    for (const NodeCopies& each : copies_) require(each.block < blocks.size(), "continua.copies");
-    for (const ContinuumPart& part : parts)
-        require(is_within(part.volume / std::pow(grid.finest(), 3), 1e-60, 1e3), "continua.parts");
-    for (const Block& block : blocks) {
-        for (const int place : block)
-            require(is_within(place, -most_cells_across, most_cells_across), "continua.blocks");
+void PointSet::append(std::span<const std::pair<FieldBlock, std::uint32_t>> more,
+                      const std::vector<kernels::PointRecord>& records) {
+    const std::uint32_t first = count_;
+    const auto own_starts = executor.read(starts);
+    std::vector<std::uint32_t> begins(own_starts.begin(), own_starts.end());
+    begins.resize(blocks.size() + 1);
+    for (const auto& [block, size] : more) {
+        blocks.push_back(block.at);
+        block_fields.push_back(block.field);
+        begins.push_back(count_ += size);
     }
-    const auto at = executor.write(places);
-    const auto words = executor.read(points.as<std::uint32_t>());
-    std::vector<std::uint32_t> ids;
-    for (std::uint32_t i = 0; i < round_up(count_, LANES); ++i) {
-        const std::uint32_t* point = &words[kernels::tiled(i, POINT_WORDS)];
-        bool holds =
-            point[POINT_PATCH * TILE] < blocks.size() && (point[POINT_TAG * TILE] & CONTINUUM_BITS) < parts.size();
-        for (int& place : at[i].at) {
-            if (static_cast<std::uint32_t>(place) >> CELL_BITS < PATCH_CELLS) continue;
-            holds = holds && at[i].id == NONE;
-            place = 1 << CELL_BITS;
-        }
-        require(holds, "continua.points");
-        if (at[i].id != NONE && i < count_) ids.push_back(at[i].id);
-    }
-    const auto has_swelling = [&](std::uint32_t id) {
-        return id < parts.back().end_id && parts.back().end_id - id <= first_swellings.size();
+    executor.assign(starts, begins);
+    const auto make_room = [&](const Words& words, std::size_t each) {
+        if (words.size() >= each * padded()) return;
+        const Words longer = executor.buffer<std::uint32_t>("more material points");
+        longer.renew(each * round_up(count_ + count_ / 16, TILE));
+        executor.launch(place, "migrate points", TALUS_KERNEL(copy_point_words), {words.size(), 1U << 16U}, words,
+                        longer);
+        words.swap_contents(longer);
     };
-    require(first_swellings.empty() || std::ranges::all_of(ids, has_swelling), "continua.first_swellings");
-    // Those below have left.
-    first_id = ids.empty() ? 0 : std::ranges::min(ids);
-    require(ids.empty() || (std::ranges::max(ids) < parts.back().end_id && parts.back().end_id <= INT32_MAX),
-            "continua.places");
-    require(are_distinct(std::move(ids)), "continua.places");
+    make_room(places.as<std::uint32_t>(), sizeof(kernels::PointPlace) / sizeof(std::uint32_t));
+    make_room(points.as<std::uint32_t>(), POINT_WORDS);
+    make_room(exertions.as<std::uint32_t>(), EXERTION_WORDS);
+    const auto arrived = executor.buffer<kernels::PointRecord>("arriving material points");
+    executor.assign(arrived, records);
+    executor.launch(place, "migrate points", TALUS_KERNEL(put_points), records.size(), first, arrived, places,
+                    points.as<std::uint32_t>(), exertions.as<std::uint32_t>());
 }
 
 void PointSet::move_words(const Buffer<float>& records, std::uint32_t words) {
@@ -257,6 +250,7 @@ void PointSet::move_words(const Buffer<float>& records, std::uint32_t words) {
 }
 
 void PointSet::sort() {
+    if (before_sort) before_sort();
     const Work old_blocks(blocks.size(), 4);
     histogram_.renew(blocks.size() * BLOCK_MOVES);
     executor.launch(place, "sort points", TALUS_KERNEL(count_block_moves), old_blocks, starts, places, histogram_);
@@ -281,8 +275,8 @@ void PointSet::sort() {
     count_ = 0;
     for (const auto& [block, k] : moves) {
         if (blocks.empty() || FieldBlock{blocks.back(), block_fields.back()} != block) {
-            blocks.push_back(block.first);
-            block_fields.push_back(block.second);
+            blocks.push_back(block.at);
+            block_fields.push_back(block.field);
             begins.push_back(count_);
         }
         count_ += std::exchange(histogram[k], count_);
@@ -349,11 +343,16 @@ Work PointSet::over_nodes() const {
     return {[this, lanes] { return nodes() / lanes; }, 4 * point_grain / lanes};
 }
 
-Task PointSet::scatter(const kernels::PointStep& step, std::uint32_t gifts, const Buffer<float>& exerted,
-                       const Answers& answered, const Buffer<kernels::PatchNode>& into) const {
-    return kernel_task(place, "points to grid", TALUS_KERNEL(scatter_points), {[this] { return blocks.size(); }, 1},
-                       std::cref(step), gifts, starts, places, points, exerted, answered.of_walls, answered.of_others,
-                       loads, substances, into);
+std::vector<Task> PointSet::scatter(const kernels::PointStep& step, std::uint32_t gifts, const Buffer<float>& exerted,
+                                    const Answers& answered, const Buffer<kernels::PatchNode>& into) const {
+    const auto task = [&](const ChosenItems& items, const std::string& part) {
+        return std::vector{kernel_task(place, "points to grid" + part, TALUS_KERNEL(scatter_points), items.work,
+                                       items.listed, items.items, std::cref(step), gifts, starts, places, points,
+                                       exerted, answered.of_walls, answered.of_others, loads, substances, into)};
+    };
+    if (!shared) return task(ChosenItems::all(executor, {[this] { return blocks.size(); }, 1}), "");
+    return task(shared->halo.border(1), " at borders") + shared->send(into) + task(shared->halo.interior(1), "") +
+           shared->receive(into);
 }
 
 Task PointSet::sample(const kernels::PointStep& step, const Words& near,

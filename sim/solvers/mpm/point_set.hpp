@@ -5,7 +5,9 @@
 #include "scheduler/scan.hpp"
 #include "scheduler/task_graph.hpp"
 #include "sim/core/archive.hpp"
+#include "sim/core/partition.hpp"
 #include "sim/model/continuum_settings.hpp"
+#include "sim/solvers/mpm/shared_bricks.hpp"
 
 namespace talus {
 
@@ -39,13 +41,38 @@ struct Answers {
 
 enum class Strength { stated, endless };
 
+// Not wrapped round periodic faces.
+inline Vec3 position_in(const ContinuumGrid& grid, const Block& block, const kernels::PointPlace& at) {
+    return grid.position_of(block, {at.at[0] * (1.0 / ONE_CELL) + 0.5, at.at[1] * (1.0 / ONE_CELL) + 0.5,
+                                    at.at[2] * (1.0 / ONE_CELL) + 0.5});
+}
+
+// A block of one field.
+struct FieldBlock {
+    Block at;
+    std::uint32_t field;
+
+    auto operator<=>(const FieldBlock&) const = default;
+};
+
+// With several ranks, each has the blocks whose middles are in its region, and all that lays the grid out is
+// collective.
 class PointSet {
 public:
     // It is followed by load() or serialize().
-    PointSet(Executor& owner, Place where, const Scene& scene);
+    PointSet(Executor& owner, Place where, const Scene& scene, const Partition* split);
+    // Takes each fill's points to their ranks.
+    void deliver(std::span<ContinuumFill> fills) const;
     // Ids count from the first.
     void load(std::vector<ContinuumFill> fills, std::uint32_t first);
-    void serialize(const Archive& archive);
+    // The two parts of a checkpoint. Of several ranks the first takes all points, and a sort has to follow.
+    void serialize_parts(const Archive& archive);
+    void serialize_points(const Archive& archive);
+    // Those of the listed points, which are then gone if it `removes` them.
+    std::vector<kernels::PointRecord> records_of(const std::vector<std::uint32_t>& listed, bool removes);
+    // As further blocks, with so many points each. A sort has to follow.
+    void append(std::span<const std::pair<FieldBlock, std::uint32_t>> more,
+                const std::vector<kernels::PointRecord>& records);
     // Takes the materials from the scene.
     void set_constants(Strength strength = Strength::stated);
     // Gives a point the velocity that its continuum starts with.
@@ -56,17 +83,25 @@ public:
     void sort();
     // Makes a block of each side. It follows a sort.
     void split(std::span<const BlockSides> sides);
-    bool is_split() const { return !copies_.empty(); }
+    // On any rank.
+    bool is_split() const { return ranks.any(!copies_.empty()); }
 
     std::uint32_t count() const { return count_; }
     std::uint32_t id_count() const { return static_cast<std::uint32_t>(parts.back().end_id - first_id); }
     std::uint32_t padded() const { return round_up(count_, TILE); }
     std::size_t nodes() const { return bricks.size() * BRICK_NODES; }
+    // The first so many are this rank's part in a sum over all.
+    std::size_t counted_nodes() const { return counted_bricks_ * BRICK_NODES; }
+    std::uint64_t layouts() const { return layouts_; }
+    unsigned owner_of(const Block& block) const;
+    // The other ranks that own any of the 26 places around.
+    std::vector<unsigned> ranks_around(const Block& block) const;
     // The items of a kernel that works in lanes.
     Work over_points() const;
     Work over_nodes() const;
-    Task scatter(const kernels::PointStep& step, std::uint32_t gifts, const Buffer<float>& exerted,
-                 const Answers& answered, const Buffer<kernels::PatchNode>& into) const;
+    // With several ranks the sums at the borders are on their way while it takes the interior.
+    std::vector<Task> scatter(const kernels::PointStep& step, std::uint32_t gifts, const Buffer<float>& exerted,
+                              const Answers& answered, const Buffer<kernels::PatchNode>& into) const;
     // Once the patches hold velocities. The list of points is padded to whole lanes.
     Task sample(const kernels::PointStep& step, const Words& near, const Buffer<kernels::NearPoint>& sampled) const;
     // The places, of which only those in these blocks are current. Of a block with many points, that is only about
@@ -76,10 +111,8 @@ public:
     // It is odd, so it goes through all eight places of a cell.
     static std::uint32_t stride_for(std::uint32_t points, std::uint32_t most) { return points / most | 1U; }
 
-    // Not wrapped round periodic faces.
     Vec3 position_of(const kernels::PointPlace& at, std::uint32_t patch) const {
-        return grid.position_of(blocks[patch], {at.at[0] * (1.0 / ONE_CELL) + 0.5, at.at[1] * (1.0 / ONE_CELL) + 0.5,
-                                                at.at[2] * (1.0 / ONE_CELL) + 0.5});
+        return position_in(grid, blocks[patch], at);
     }
     std::uint32_t continuum_of(std::uint32_t id) const {
         return static_cast<std::uint32_t>(std::ranges::upper_bound(parts, id, {}, &ContinuumPart::end_id) -
@@ -90,29 +123,21 @@ public:
     double radius_of(std::size_t continuum) const { return grid.radius_for(parts[continuum].volume); }
     // A point's volume over that without stress, as the run starts.
     double first_swelling_of(std::uint32_t id) const {
-        return first_swellings.empty() ? 1 : first_swellings[id + first_swellings.size() - parts.back().end_id];
+        return first_swellings.empty() ? 1 : first_swellings[place_of_swelling(id)];
     }
-    Vec3 middle_of(std::size_t block) const { return grid.position_of(blocks[block], {3.5, 3.5, 3.5}); }
+    std::size_t place_of_swelling(std::uint32_t id) const { return id + first_swellings.size() - parts.back().end_id; }
+    Vec3 middle_of(const Block& block) const { return grid.position_of(block, {3.5, 3.5, 3.5}); }
     // How far points and what they may touch can close in before the near ones have to be listed again.
     double margin() const { return 0.4 * grid.finest(); }
     // No point of a block is further from its middle.
     double reach_of_blocks() const { return 3 * length(grid.cell); }
-    // Visits the blocks of all fields there and in the 26 places around, with what to add to their points' positions
-    // across periodic faces.
-    template <class Visit>
-    void for_each_block_near(const Block& block, const Visit& visit) const {
-        for (int k = 0; k < 27; ++k) {
-            const Block near = moved(block, k % 3 - 1, k / 3 % 3 - 1, k / 9 - 1);
-            for (auto [at, end] = std::equal_range(blocks.begin(), blocks.end(), grid.wrap(near)); at != end; ++at)
-                visit(static_cast<std::uint32_t>(at - blocks.begin()),
-                      grid.position_of(near, {}) - grid.position_of(*at, {}));
-        }
-    }
     bool has_several_fields() const { return std::ranges::max(fields) > 0; }
 
     Executor& executor;
     const Place place;
     const ContinuumGrid grid;
+    const Partition* const partition;  // with several ranks
+    Ranks& ranks;
     std::uint32_t first_id = 0;
     std::vector<ContinuumPart> parts;
     std::vector<std::uint32_t> fields;  // of velocity, by continuum
@@ -131,6 +156,8 @@ public:
     Buffer<kernels::Brick> bricks;
     Buffer<kernels::BrickCover> covers;
     Buffer<kernels::PatchNode> patches;
+    std::optional<SharedBricks> shared;  // with several ranks
+    std::function<void()> before_sort;   // hands over the points that change rank
 
 private:
     void check_restored();
@@ -142,6 +169,8 @@ private:
 
     const Scene& scene_;
     std::uint32_t count_ = 0;
+    std::size_t counted_bricks_ = 0;
+    std::uint64_t layouts_ = 0;
     std::vector<NodeCopies> copies_;  // by block
     Words next_starts_;
     Words histogram_;
@@ -149,5 +178,7 @@ private:
     Words wanted_;  // of the places
     TaskGraph fetch_wanted_;
 };
+
+TALUS_RECORD(kernels::PointPlace, at, id);
 
 }  // namespace talus

@@ -20,7 +20,6 @@ std::vector<WallProbe> gauges_of(const Scene& scene) {
 
 }  // namespace
 
-TALUS_RECORD(kernels::PointTouch, wall, face, normal, distance, forgiven, unseen, spring, force);
 TALUS_RECORD(kernels::NearAnswer, force, unused, moments);
 TALUS_RECORD(GaugeReading, load, stiffness);
 
@@ -274,14 +273,45 @@ bool PointWalls::bear_any() const {
                                [](const kernels::NearAnswer& answer) { return vec_at(answer.force) != Vec3{}; });
 }
 
-bool PointWalls::serialize(const Archive& archive, bool sorted) {
-    Executor& executor = set_.executor;
+std::span<const kernels::PointTouch> PointWalls::touches_of(std::uint32_t answer) const {
+    if (answer == 0) return {};
+    const auto starts = set_.executor.read(starts_);
+    return set_.executor.read(touches_).subspan(starts[answer - 1], starts[answer] - starts[answer - 1]);
+}
+
+std::uint32_t PointWalls::add_rows(std::span<const std::uint32_t> counts,
+                                   std::span<const kernels::PointTouch> touches) {
+    const std::size_t first = std::max<std::size_t>(starts_.size(), 1);
+    if (counts.empty()) return static_cast<std::uint32_t>(first);
+    const auto starts = set_.executor.lengthen(starts_, first + counts.size());
+    for (std::size_t k = 0; k < counts.size(); ++k) starts[first + k] = starts[first + k - 1] + counts[k];
+    std::ranges::copy(touches, set_.executor.lengthen(touches_, starts.back()).subspan(starts[first - 1]).begin());
+    return static_cast<std::uint32_t>(first);
+}
+
+void PointWalls::serialize_forces(const Archive& archive, const Ranks& ranks) {
     std::vector<WallForce> all = forces();
-    archive.list("wall_forces", all);
+    archive.list_in_shares("wall_forces", all, ranks);
     for (const WallForce& each : all)
         require(each.wall < scene_.walls.size() && each.triangle < 0 && are_sane(each.point, each.force),
                 "continua.wall_forces");
     forces_ = std::move(all);
+}
+
+void PointWalls::serialize_loads(const Archive& archive) {
+    serialize_forces(archive, set_.ranks);
+    std::vector<GaugeReading> servos(readings_.begin() + static_cast<std::ptrdiff_t>(probes_), readings_.end());
+    for (GaugeReading& each : servos) {
+        set_.ranks.reduce(each.load, Reduction::sum);
+        each.stiffness = set_.ranks.sum(each.stiffness);
+    }
+    archive.values("walls.servo_loads", servos);
+    if (archive.is_loading() && set_.ranks.is_first()) std::ranges::copy_backward(servos, readings_.end());
+}
+
+bool PointWalls::serialize(const Archive& archive, bool sorted) {
+    Executor& executor = set_.executor;
+    serialize_forces(archive, Ranks::alone());
     if (!archive.has("walls.starts")) return false;
     archive.buffer("walls.starts", executor, starts_);
     archive.buffer("walls.points", executor, near_);

@@ -25,6 +25,12 @@ public:
     // The touches by the ids of their points, and the load on each wall. The rows then have to be listed again.
     void adopt(const std::map<std::uint32_t, std::vector<kernels::PointTouch>>& touches,
                std::span<const GaugeReading> by_wall);
+    // Of a checkpoint of several ranks, which has the touches with their points.
+    void serialize_loads(const Archive& archive);
+    // Those of a point, by its POINT_WALL_ANSWER.
+    std::span<const kernels::PointTouch> touches_of(std::uint32_t answer) const;
+    // Further rows, with so many touches each, for the next relist(). Returns the POINT_WALL_ANSWER of the first.
+    std::uint32_t add_rows(std::span<const std::uint32_t> counts, std::span<const kernels::PointTouch> touches);
     void set_constants(std::span<const PointNature> natures);
     // Which walls and outlets are there, as Surroundings::signature() has it.
     void set_present(std::span<const std::uint32_t> signature);
@@ -70,6 +76,7 @@ public:
 
 private:
     kernels::WallPose pose_of(const Surroundings& around, std::size_t wall) const;
+    void serialize_forces(const Archive& archive, const Ranks& ranks);
     void send_origins();
     void renew_scratch();
     void check_restored(bool sorted) const;
@@ -123,5 +130,7 @@ private:
     std::vector<GaugeReading> readings_;
     std::optional<std::vector<WallForce>> forces_{std::in_place};  // none while they are only in the buffers
 };
+
+TALUS_RECORD(kernels::PointTouch, wall, face, normal, distance, forgiven, unseen, spring, force);
 
 }  // namespace talus

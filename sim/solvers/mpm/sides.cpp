@@ -33,31 +33,34 @@ bool is_hidden(const BlockSample& sample, const Vec3& shift, const Vec3& point, 
     });
 }
 
-// The blocks near a face that has more of their field behind it.
-std::vector<std::uint32_t> find_cut_blocks(PointSet& set, const Surroundings& around, const BlockSlots& slots) {
+// Of all ranks: the blocks near a face that has more of their field behind it. The slots are those of this rank's.
+std::vector<FieldBlock> find_cut_blocks(PointSet& set, const Surroundings& around, const BlockSlots& slots) {
+    const auto is_near = [&](std::uint32_t block) {
+        return std::ranges::any_of(slots[block], [&](std::uint32_t slot) { return can_cut(around, slot); });
+    };
+    Neighbourhood blocks(set);
+    blocks.invite(is_near);
     std::vector<std::uint32_t> near;
-    for (std::uint32_t block = 0; block < slots.size(); ++block) {
-        if (std::ranges::any_of(slots[block], [&](std::uint32_t slot) { return can_cut(around, slot); }))
-            near.push_back(block);
+    for (std::uint32_t block = 0; block < blocks.size(); ++block) {
+        if (!blocks.is_own(block) || is_near(block)) near.push_back(block);
     }
-    if (near.empty()) return {};
     constexpr std::uint32_t points_in_sample = 80;
-    const auto places = set.read_places(near, points_in_sample);
-    const auto starts = set.executor.read(set.starts);
-    std::vector<BlockSample> samples(slots.size());
+    if (!near.empty()) blocks.read(near, points_in_sample);
+    std::vector<BlockSample> samples(near.empty() ? 0 : blocks.size());
     for_items(set.executor, "part continua at walls", near.size(), 32, [&](std::uint32_t k) {
         const std::uint32_t block = near[k];
-        const std::uint32_t stride = PointSet::stride_for(starts[block + 1] - starts[block], points_in_sample);
-        for (std::uint32_t i = starts[block]; i < starts[block + 1]; i += stride) {
+        const auto places = blocks.places(block);
+        const std::uint32_t stride = PointSet::stride_for(static_cast<std::uint32_t>(places.size()), points_in_sample);
+        for (std::size_t i = 0; i < places.size(); i += stride) {
             if (places[i].id == NONE) continue;
-            samples[block].bounds.include(samples[block].positions.emplace_back(set.position_of(places[i], block)));
+            samples[block].bounds.include(samples[block].positions.emplace_back(blocks.position_of(places[i], block)));
         }
     });
     const double cell = set.grid.finest();
     const auto is_cut = [&](std::uint32_t block) {
         std::vector<std::pair<const BlockSample*, Vec3>> neighbours;
-        set.for_each_block_near(set.blocks[block], [&](std::uint32_t other, const Vec3& shift) {
-            if (set.block_fields[other] == set.block_fields[block] && !samples[other].positions.empty())
+        blocks.for_each_block_near(set.blocks[block], [&](std::uint32_t other, const Vec3& shift) {
+            if (blocks.field(other) == blocks.field(block) && !samples[other].positions.empty())
                 neighbours.emplace_back(&samples[other], shift);
         });
         std::vector<Boundary> faces;
@@ -76,24 +79,24 @@ std::vector<std::uint32_t> find_cut_blocks(PointSet& set, const Surroundings& ar
         }
         return false;
     };
-    return collect<std::uint32_t>(set.executor, "part continua at walls", near.size(), 2,
-                                  [&](std::uint32_t k, std::vector<std::uint32_t>& found) {
-                                      if (is_cut(near[k])) found.push_back(near[k]);
-                                  });
+    return set.ranks.gather(collect<FieldBlock>(set.executor, "part continua at walls", near.size(), 2,
+                                                [&](std::uint32_t k, std::vector<FieldBlock>& found) {
+                                                    if (blocks.is_own(near[k]) && is_cut(near[k]))
+                                                        found.push_back({blocks.block(near[k]), blocks.field(near[k])});
+                                                }));
 }
 
 // Of a block whose points are in the order of their cells.
-BlockPieces pieces_of(const PointSet& set, std::uint32_t block, std::span<const kernels::PointPlace> places,
-                      Sight sight) {
-    const double cell = set.grid.finest();
+BlockPieces pieces_of(const Neighbourhood& blocks, std::uint32_t block, Sight sight) {
+    const double cell = blocks.set.grid.finest();
     const double lift = 0.3 * cell;
     BlockPieces found;
     std::vector<Piece>& pieces = found.pieces;
     std::size_t first_of_cell = 0;
-    for (const kernels::PointPlace& place : places) {
+    for (const kernels::PointPlace& place : blocks.places(block)) {
         const std::uint32_t in_block = kernels::cell_in_block(place);
         if (pieces.empty() || pieces.back().cell != in_block) first_of_cell = pieces.size();
-        const Vec3 position = set.position_of(place, block);
+        const Vec3 position = blocks.position_of(place, block);
         std::size_t piece = first_of_cell;
         while (piece < pieces.size() && !sight.is_open(pieces[piece].clear, {position, 0})) ++piece;
         found.of_points.push_back(static_cast<std::uint32_t>(piece));
@@ -135,41 +138,47 @@ BlockSides sides_of(const BlockPieces& block, std::span<PieceCopy> wishes) {
     return sides;
 }
 
-// For a set that has just been sorted. Empty if no node has a second copy.
-std::vector<BlockSides> find_sides(PointSet& set, const Surroundings& around, const BlockSlots& slots) {
-    std::vector<std::pair<Block, std::uint32_t>> bricks;
-    std::vector<std::uint8_t> is_needed(slots.size());
-    for (const std::uint32_t block : find_cut_blocks(set, around, slots)) {
-        const std::uint32_t field = set.block_fields[block];
+// For a set that has just been sorted. Nothing if no node has a second copy.
+std::optional<std::vector<BlockSides>> find_sides(PointSet& set, const Surroundings& around, const Scene& scene,
+                                                  std::span<const FieldBlock> cut) {
+    if (cut.empty()) return std::nullopt;
+    Neighbourhood blocks(set);
+    const auto near_cut = [&] {
+        std::vector<std::uint8_t> is_near(blocks.size());
+        for (const FieldBlock& each : cut) {
+            blocks.for_each_block_near(each.at, [&](std::uint32_t other, const Vec3&) {
+                if (blocks.field(other) == each.field) is_near[other] = 1;
+            });
+        }
+        return is_near;
+    };
+    blocks.invite([is_near = near_cut()](std::uint32_t block) { return is_near[block] != 0; });
+    const std::vector<std::uint8_t> is_needed = near_cut();
+    const BlockSlots slots = slots_by_block(blocks, around, scene);
+    std::vector<FieldBlock> bricks;
+    for (const auto& [at, field] : cut) {
         for (std::uint32_t eighth = 0; eighth < 8; ++eighth)
-            bricks.emplace_back(set.grid.wrap(moved_by_eighth(set.blocks[block], eighth, 1)), field);
-        set.for_each_block_near(set.blocks[block], [&](std::uint32_t other, const Vec3&) {
-            if (set.block_fields[other] == field) is_needed[other] = 1;
-        });
+            bricks.push_back({set.grid.wrap(moved_by_eighth(at, eighth, 1)), field});
     }
-    if (bricks.empty()) return {};
     std::ranges::sort(bricks);
     bricks.erase(std::unique(bricks.begin(), bricks.end()), bricks.end());
-
-    const auto places = set.executor.read(set.places);
-    const auto starts = set.executor.read(set.starts);
+    blocks.read_all();
     std::vector<BlockPieces> pieces(slots.size());
     for_items(set.executor, "part continua at walls", slots.size(), 4, [&](std::uint32_t block) {
-        if (is_needed[block] != 0)
-            pieces[block] = pieces_of(set, block, places.subspan(starts[block], starts[block + 1] - starts[block]),
-                                      {around, slots[block], set.grid.finest()});
+        if (is_needed[block] != 0) pieces[block] = pieces_of(blocks, block, {around, slots[block], set.grid.finest()});
     });
     std::vector<std::vector<PieceCopy>> wishes(slots.size());
     bool any = false;
     for (const PieceCopy& wish : collect<PieceCopy>(set.executor, "part continua at walls", bricks.size(), 1,
                                                     [&](std::uint32_t k, std::vector<PieceCopy>&found) {
-                                                        find_node_copies(set, around, slots, pieces, bricks[k].first,
-                                                                         bricks[k].second, found);
+                                                        find_node_copies(blocks, around, slots, pieces, bricks[k].at,
+                                                                         bricks[k].field, found);
                                                     })) {
         wishes[wish.block].push_back(wish);
         any = true;
     }
-    std::vector<BlockSides> sides(any ? slots.size() : 0);
+    if (!set.ranks.any(any)) return std::nullopt;
+    std::vector<BlockSides> sides(set.blocks.size());
     for_items(set.executor, "part continua at walls", sides.size(), 4,
               [&](std::uint32_t block) { sides[block] = sides_of(pieces[block], wishes[block]); });
     return sides;
@@ -178,16 +187,17 @@ std::vector<BlockSides> find_sides(PointSet& set, const Surroundings& around, co
 }  // namespace
 
 BlockSlots part_at_walls(PointSet& set, const Surroundings& around, const Scene& scene, bool& sorted) {
+    const auto own_slots = [&] { return slots_by_block(Neighbourhood(set), around, scene); };
     if (!sorted && !set.is_split()) {
-        BlockSlots slots = slots_by_block(set, around, scene);
+        BlockSlots slots = own_slots();
         if (find_cut_blocks(set, around, slots).empty()) return slots;
     }
     if (!std::exchange(sorted, true)) set.sort();
-    BlockSlots slots = slots_by_block(set, around, scene);
-    const std::vector<BlockSides> sides = find_sides(set, around, slots);
-    if (sides.empty()) return slots;
-    set.split(sides);
-    return slots_by_block(set, around, scene);
+    BlockSlots slots = own_slots();
+    const auto sides = find_sides(set, around, scene, find_cut_blocks(set, around, slots));
+    if (!sides) return slots;
+    set.split(*sides);
+    return own_slots();
 }
 
 }  // namespace talus

@@ -9,7 +9,8 @@
 namespace talus {
 
 // It holds until the points have moved a cell, and needs them `sorted` if there is a cut. Returns the slots of the
-// blocks as they then are.
+// blocks as they then are. It is collective: ranks that share a node see the same matter around it, and so number its
+// copies alike.
 BlockSlots part_at_walls(PointSet& set, const Surroundings& around, const Scene& scene, bool& sorted);
 
 }  // namespace talus

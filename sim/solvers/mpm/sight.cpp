@@ -5,13 +5,14 @@
 
 namespace talus {
 
-BlockSlots slots_by_block(const PointSet& set, const Surroundings& around, const Scene& scene) {
-    BlockSlots slots(set.blocks.size());
+BlockSlots slots_by_block(const Neighbourhood& near, const Surroundings& around, const Scene& scene) {
+    const PointSet& set = near.set;
+    BlockSlots slots(near.size());
     const double reach = set.reach_of_blocks() + set.grid.finest();
     for_items(set.executor, "list continuum contacts", slots.size(), 64, [&](std::uint32_t block) {
         std::vector<Boundary> found;
         const auto offer = [&](std::size_t slot) {
-            around.find_faces(slot, set.middle_of(block), reach, found);
+            around.find_faces(slot, set.middle_of(near.block(block)), reach, found);
             if (std::ranges::any_of(found, [&](const Boundary& face) { return face.distance < reach; }))
                 slots[block].push_back(static_cast<std::uint32_t>(slot));
         };
@@ -22,7 +23,8 @@ BlockSlots slots_by_block(const PointSet& set, const Surroundings& around, const
     });
     if (around.slots() == scene.walls.size()) return slots;
     std::vector<Vec3> middles(slots.size());
-    for (std::size_t block = 0; block < slots.size(); ++block) middles[block] = scene.world.wrap(set.middle_of(block));
+    for (std::size_t block = 0; block < slots.size(); ++block)
+        middles[block] = scene.world.wrap(set.middle_of(near.block(block)));
     const CellGrid grid(middles, 2 * reach);
     const std::vector<Vec3> images = scene.world.image_shifts();
     for (auto slot = static_cast<std::uint32_t>(scene.walls.size()); slot < around.slots(); ++slot) {

@@ -1,14 +1,14 @@
 // What lies near each block of material points, and whether it hides one place from another.
 #pragma once
 
-#include "sim/solvers/mpm/point_set.hpp"
+#include "sim/solvers/mpm/neighbourhood.hpp"
 #include "sim/solvers/mpm/surroundings.hpp"
 
 namespace talus {
 
 // For each block, the slots that may come within a cell of its points.
 using BlockSlots = std::vector<std::vector<std::uint32_t>>;
-BlockSlots slots_by_block(const PointSet& set, const Surroundings& around, const Scene& scene);
+BlockSlots slots_by_block(const Neighbourhood& near, const Surroundings& around, const Scene& scene);
 
 // For one thread, among some of the slots.
 class Sight {

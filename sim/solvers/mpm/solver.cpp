@@ -2,21 +2,34 @@
 
 #include <fmt/format.h>
 
+#include "sim/solvers/mpm/migration.hpp"
 #include "sim/solvers/mpm/state.hpp"
 
 namespace talus {
-
-struct OwedImpulse {
-    std::uint64_t id;
-    Wrench impulse;
-};
-TALUS_RECORD(OwedImpulse, id, impulse);
-TALUS_RECORD(ContinuumState::StepBounds, speed, wave, longest, sorted);
 
 namespace {
 
 // A step this much shorter than the stable one at rest means that the points have run away.
 constexpr double shortest_share = 1e-4;
+
+// It also gives each rank the departures of all. Speeds order as their bits do, with what is no number last.
+kernels::PointReport of_all_ranks(Ranks& ranks, kernels::PointReport report, std::vector<Departure>& left) {
+    if (!ranks.are_several()) return report;
+    std::array<double, 5> most{1.0 * kernels::bits_of_float(report.speed), 1.0 * kernels::bits_of_float(report.wave),
+                               1.0 * report.stale, 1.0 * report.is_torn, left.empty() ? 0.0 : 1.0};
+    ranks.reduce(most, Reduction::most);
+    const auto word = [&](std::size_t k) { return static_cast<std::uint32_t>(most.at(k)); };
+    if (word(4) != 0) {
+        left = ranks.gather(left);
+        std::ranges::sort(left, {}, &Departure::id);
+    }
+    return {kernels::float_with_bits(word(0)),
+            kernels::float_with_bits(word(1)),
+            word(2),
+            word(3),
+            report.departed,
+            report.travel};
+}
 
 // Points that are further apart than the grid reaches would come apart whatever the law says.
 [[noreturn]] void refuse_tear(ContinuumState& s) {
@@ -48,17 +61,36 @@ void ContinuumSolver::start(InitialState& initial) {
     for (const Continuum& continuum : s.scene.continua)
         s.bounds.speed = std::max(s.bounds.speed, top_speed_of(continuum, s.scene.world));
     s.bounds.wave = s.limits.wave_at_rest();
+    s.set.deliver(initial.points);
     if (std::ranges::any_of(s.scene.continua, &Continuum::is_geostatic)) {
-        s.unsettled.emplace(
-            ContinuumState::Unsettled{Overburden(s.scene, initial.points), std::vector<Vec3>(initial.points.size())});
+        s.unsettled.emplace(ContinuumState::Unsettled{Overburden(s.scene, initial.points, environment_.ranks),
+                                                      std::vector<Vec3>(initial.points.size())});
         std::ranges::transform(initial.points, s.unsettled->centres.begin(), &ContinuumFill::centre);
     }
     s.set.load(std::move(initial.points), initial.first_point);
-    s.totals.present = s.totals.made = s.set.count();
+    s.totals.present = s.totals.made = s.set.id_count();
     s.contacts.set_constants();
     s.batches.build_graphs();
-    s.around.see(boulders(), 0);
-    s.around.look(0, s.scene.time.step.value_or(0), 0);
+    start_migrating();
+    make_first_lists();
+}
+
+void ContinuumSolver::start_migrating() {
+    ContinuumState& s = *state_;
+    if (s.set.shared) s.set.before_sort = [&s] { s.migrated += migrate_points(s); };
+}
+
+void ContinuumSolver::sort() {
+    state_->set.sort();
+    state_->bounds.sorted = 1;
+    ++state_->totals.sorts;
+}
+
+void ContinuumSolver::make_first_lists() {
+    ContinuumState& s = *state_;
+    const double time = environment_.clock.time();
+    s.around.see(boulders(), time);
+    s.around.look(time, s.scene.time.step.value_or(0), 0);
     see_sheets();
     s.contacts.list(std::exchange(s.bounds.sorted, 0) != 0);
 }
@@ -69,32 +101,8 @@ void ContinuumSolver::settle() {
     add_partners_loads();
 }
 
-void ContinuumSolver::serialize(const Archive& whole) {
-    const Archive archive = whole.under("continua");
-    ContinuumState& s = *state_;
-    std::vector<OwedImpulse> owed;
-    owed.reserve(s.owed.size());
-    for (const auto& [id, impulse] : s.owed) owed.push_back({id, impulse});
-    archive.list("owed", owed);
-    archive.list("loads", loads_);
-    archive.value("totals", s.totals);
-    archive.value("bounds", s.bounds);
-    s.set.serialize(archive);
-    s.contacts.serialize(archive, s.bounds.sorted != 0);
-    serialize_partners(archive);
-    if (!archive.is_loading()) return;
-    for (const auto& [id, impulse] : owed) s.owed[static_cast<std::uint32_t>(id)] = impulse;
-    const ContinuumTotals& totals = s.totals;
-    require(is_within(static_cast<double>(totals.present), 0, s.set.count()) &&
-                are_sane(totals.steps, totals.sorts, totals.rebuilds, totals.iterations, totals.shortenings),
-            "continua.totals");
-    require(is_within(s.bounds.speed, 0, 1e18) && is_within(s.bounds.wave, 0, 1e30) && s.bounds.longest > 0,
-            "continua.bounds");
-    s.contacts.set_constants();
-    s.batches.build_graphs();
-}
-
 void ContinuumSolver::apply(const Control& control) {
+    if (std::holds_alternative<Repartitioned>(control)) must_sort_ = true;
     if (!std::holds_alternative<ConstantsChanged>(control)) return;
     state_->set.set_constants();
     state_->contacts.set_constants();
@@ -130,10 +138,11 @@ std::vector<Boulder> ContinuumSolver::boulders() const {
                             radii[i]}});
         }
     }
-    if (!has_bodies(scene)) return all;
-    for (const BodyView& body : environment_.colliders.bodies()) {
-        if (is_boulder(body.radius(), cell)) all.push_back({body});
-    }
+    all = environment_.ranks.gather(all);
+    const auto is_wanted = [&](const BodyView& body) { return is_boulder(body.radius(), cell); };
+    for (const BodyView& body :
+         has_bodies(scene) ? environment_.colliders.bodies_where(is_wanted) : std::vector<BodyView>{})
+        all.push_back({body});
     std::ranges::sort(all, {}, [](const Boulder& boulder) { return boulder.body.id; });
     return all;
 }
@@ -175,7 +184,7 @@ void ContinuumSolver::owe_reactions(double duration) {
 // By its report.
 void ContinuumSolver::end_step(double duration) {
     ContinuumState& s = *state_;
-    const auto [report, loads] = s.batches.take_report();
+    const auto [own_report, loads] = s.batches.take_report();
     // An explicit step has had the forces of the one before.
     if (!s.implicit) owe_reactions(duration);
     s.contacts.meet();
@@ -184,7 +193,8 @@ void ContinuumSolver::end_step(double duration) {
         owe_reactions(duration);
         s.bounds.longest *= 1.05;
     }
-    const std::vector<Departure> left = s.contacts.walls.collect(report, loads);
+    std::vector<Departure> left = s.contacts.walls.collect(own_report, loads);
+    const kernels::PointReport report = of_all_ranks(environment_.ranks, own_report, left);
     s.totals.present -= std::ssize(left);
     events_.departures.insert(events_.departures.end(), left.begin(), left.end());
     ++s.totals.steps;
@@ -194,11 +204,7 @@ void ContinuumSolver::end_step(double duration) {
     if (!std::isfinite(s.bounds.speed + s.bounds.wave)) report_blow_up();
     if (report.is_torn != 0) refuse_tear(s);
     s.contacts.add_travel((s.bounds.speed + s.around.top_speed()) * duration);
-    if (report.stale != 0) {
-        s.set.sort();
-        s.bounds.sorted = 1;
-        ++s.totals.sorts;
-    }
+    if (report.stale != 0) sort();
     if (on_wall_impulse_) for_each_wall_force([&](const WallForce& force) { on_wall_impulse_(force, duration); });
     for (std::size_t k = 0; on_gauge_impulse_ && k < s.contacts.walls.probe_count(); ++k)
         on_gauge_impulse_(k, s.contacts.walls.probed_load(k) * duration);
@@ -248,6 +254,7 @@ void ContinuumSolver::advance(const Horizon& horizon) {
     PointBatches& batches = s.batches;
     const double span = batches.span();
     PointMoment moment{environment_.clock.steps, span};
+    if (std::exchange(must_sort_, false)) sort();
     for (const auto& partner : partners_) partner->begin_span();
     s.around.see(boulders(), batches.time_at(moment) + span);
     while (batches.is_within_span(moment) && s.totals.present > 0) {
@@ -293,6 +300,11 @@ void ContinuumSolver::settle_loads(double span) {
     loads_.clear();
     for (const auto& [id, impulse] : due)
         loads_.push_back({id, narrowed(impulse.force * (1 / span)), narrowed(impulse.torque * (1 / span))});
+}
+
+RankCounts ContinuumSolver::rank_counts() const {
+    const ContinuumState& s = *state_;
+    return {s.set.count(), s.contacts.guests(), s.migrated};
 }
 
 const ContinuumTotals& ContinuumSolver::totals() const { return state_->totals; }

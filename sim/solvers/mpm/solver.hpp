@@ -52,6 +52,7 @@ public:
     void observe(const FrameRequest& request, std::vector<Frame>& frames) override { frames.push_back(frame(request)); }
     void count(ParticleCounts& counts) override { counts.points = static_cast<std::size_t>(totals().present); }
     std::vector<TaskLoad> task_loads() override;
+    RankCounts rank_counts() const override;
     // In a scene that measures_wall_forces().
     void for_each_wall_force(const WallForceVisit& visit) override;
     void add_wall_loads(std::span<WallLoad> loads) override;
@@ -60,7 +61,7 @@ public:
 
     const ContinuumTotals& totals() const;
     Frame frame(const FrameRequest& request);
-    // That of a linear solid under the same stresses.
+    // Of this rank: that of a linear solid under the same stresses.
     double elastic_energy();
 
     ContinuumState& state() { return *state_; }
@@ -72,8 +73,6 @@ public:
     void lend_points(const BlockChoice& is_wanted, std::vector<LentPoint>& points);
     // They replace the last, and no point has two.
     void set_cloth_loads(std::vector<PointLoad> loads);
-    // Where that source's layer starts among the loads. It is made at the first call.
-    std::uint32_t first_load_of(LoadSource source);
 
     // For a fluid whose batches take these steps along, as those of an ImmersedInBatch.
     void follow(std::int64_t leading_period);
@@ -83,10 +82,17 @@ public:
     void end_turns(std::int64_t number);
 
 private:
-    // The spheres and bodies that are large enough to touch single points, by id.
+    // The spheres and bodies that are large enough to touch single points, of all ranks and by id.
     std::vector<Boulder> boulders() const;
     std::vector<PointLoad> loads_from(LoadSource source);
-    void serialize_partners(const Archive& archive);
+    void serialize_loads_on_points(const Archive& archive);
+    // In checkpoint.cpp: the points with their lists, as one rank keeps them, or loose, as several do.
+    void serialize_listed(const Archive& archive);
+    void serialize_loose(const Archive& archive);
+    void start_migrating();
+    void sort();
+    // At the clock's step.
+    void make_first_lists();
     // In geostatic.cpp.
     void settle_ground();
     void take_damped_steps(double frequency, double most_travel);
@@ -107,6 +113,7 @@ private:
     const Environment& environment_;
     std::int64_t period_;
     bool has_boulders_;
+    bool must_sort_ = false;
     std::unique_ptr<ContinuumState> state_;
     std::vector<std::unique_ptr<PointPartner>> partners_;
     std::vector<OutsideLoad> loads_;
@@ -114,5 +121,8 @@ private:
     GaugeImpulseVisit on_gauge_impulse_;
     Events events_;
 };
+
+// Of this rank's share of a checkpoint's material points, if it has any.
+std::vector<Vec3> read_point_positions(const Archive& checkpoint, const Scene& scene, Ranks& ranks);
 
 }  // namespace talus

@@ -15,13 +15,16 @@ struct ContinuumState {
     ContinuumState(const Environment& environment, std::int64_t period)
         : scene(environment.scene),
           limits(scene),
-          set(*environment.executor, environment.placement.small, scene),
+          set(*environment.executor, environment.placement.small, scene, environment.placement.partition),
           around(scene, environment.walls),
           contacts(set, scene, around, environment.walls),
           lent_blocks(set.executor.buffer<kernels::BlockOnLoan>("lent blocks")),
           lent_points(set.executor.buffer<kernels::PointOnLoan>("lent material points")),
           listed_loads(set.executor.buffer<PointLoad>("listed loads on points")),
           batches(*this, environment.clock, period) {}
+
+    // Where that source's layer starts among the loads. It is made at the first call.
+    std::uint32_t first_load_of(LoadSource source);
 
     const Scene& scene;
     StepLimits limits;
@@ -37,6 +40,7 @@ struct ContinuumState {
         double longest = HUGE_VAL;  // implicit step that is to be tried
         std::int64_t sorted = 1;    // since the near points were listed
     } bounds;
+    std::size_t migrated = 0;  // to other ranks
     // What the points have given each boulder, by its id, and it has yet to get.
     std::map<std::uint32_t, Wrench> owed;
 

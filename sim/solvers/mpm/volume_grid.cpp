@@ -91,6 +91,7 @@ VolumeGrid::VolumeGrid(ContinuumSolver& continua, const VolumeProbing& probing, 
     layout.width = static_cast<float>(probing.width);
     layout.crowd = static_cast<float>(4 * std::max(node_volume / probing.volume, 2.0));
     take_matters(matters, node_volume);
+    if (set_.shared) traffic_.emplace(set_, words);
 }
 
 double VolumeGrid::fit_to_world() {
@@ -138,10 +139,49 @@ void VolumeGrid::take_matters(std::span<const VolumeMatter> matters, double node
     set_.executor.assign(matters_, spread);
 }
 
+kernels::SpreadBlock VolumeGrid::place_block(const Block& at, Block& low, Block& high) const {
+    const Vec3 corner = position_in(set_.grid, at, {}) - set_.grid.origin;
+    kernels::SpreadBlock block{};
+
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const double cells = corner[axis] * per_cell_[axis];
+        const double each = set_.grid.cell[axis] * per_cell_[axis];
+        // For the parts of a point, and for where it was earlier.
+        const double margin = 0.25 * each + 0.25;
+        block.corner[axis] = static_cast<int>(std::floor(cells));
+        block.past_corner[axis] = static_cast<float>(cells - std::floor(cells));
+        low[axis] = static_cast<int>(std::floor(cells - margin)) - 2;
+        high[axis] = static_cast<int>(std::floor(cells + PATCH_CELLS * each + margin)) + 2;
+    }
+    return block;
+}
+
+std::vector<std::vector<Block>> VolumeGrid::blocks_to_lend() const {
+    // From a block's middle: its points with their parts and their way, and then the stencils of a point and a probe.
+    double reach = 0;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        if (per_cell_[axis] > 0) reach = std::max(reach, 3.5 * set_.grid.cell[axis] + 3.5 / per_cell_[axis]);
+    }
+    reach += probing_.stray();
+    std::vector<std::vector<Block>> lent(set_.ranks.count());
+    std::vector<unsigned> near;
+    for (const Block& block : set_.blocks) {
+        set_.partition->list_ranks_near(continua_.environment().scene.world.wrap(set_.middle_of(block)), reach, near);
+        for (const unsigned rank : near) {
+            if (rank != set_.ranks.rank()) lent[rank].push_back(block);
+        }
+    }
+    return lent;
+}
+
+void VolumeGrid::add_layer(VolumeTraffic::Way way, std::uint32_t layer) {
+    if (traffic_) traffic_->add(way, 4 * kernels::first_of_layer(&layout, layer), 4 * kernels::nodes_in_brick(&layout));
+}
+
 void VolumeGrid::follow_points() {
-    if (laid_for_ == set_.blocks) return;
+    if (traffic_ ? std::exchange(laid_at_, set_.layouts()) == set_.layouts() : laid_for_ == set_.blocks) return;
     laid_for_ = set_.blocks;
-    continua_.first_load_of(probing_.source);
+    continua_.state().first_load_of(probing_.source);
     spreading_.first_id = set_.first_id;
     std::ranges::fill(layout.low, INT32_MAX);
     std::ranges::fill(layout.high, INT32_MIN);
@@ -149,24 +189,42 @@ void VolumeGrid::follow_points() {
     std::vector<kernels::SpreadBlock> blocks;
     std::vector<std::uint32_t> listed;
     for (std::uint32_t k = 0; k < set_.blocks.size(); ++k) {
-        const Vec3 corner = set_.position_of({}, k) - set_.grid.origin;
-        kernels::SpreadBlock block{};
         Block low{};
         Block high{};
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            const double cells = corner[axis] * per_cell_[axis];
-            const double each = set_.grid.cell[axis] * per_cell_[axis];
-            // For the parts of a point, and for where it was earlier.
-            const double margin = 0.25 * each + 0.25;
-            block.corner[axis] = static_cast<int>(std::floor(cells));
-            block.past_corner[axis] = static_cast<float>(cells - std::floor(cells));
-            low[axis] = static_cast<int>(std::floor(cells - margin)) - 2;
-            high[axis] = static_cast<int>(std::floor(cells + PATCH_CELLS * each + margin)) + 2;
-        }
+        kernels::SpreadBlock block = place_block(set_.blocks[k], low, high);
         block.first = static_cast<std::uint32_t>(listed.size());
         table.cover(low, high, listed);
         block.end = static_cast<std::uint32_t>(listed.size());
         blocks.push_back(block);
+    }
+    if (traffic_) {
+        // Both ranks go through the same blocks, and so meet their bricks in the same order.
+        const auto bricks_around = [&](std::span<const Block> some) {
+            std::vector<std::uint32_t> found;
+            for (const Block& block : some) {
+                Block low{};
+                Block high{};
+                place_block(block, low, high);
+                table.cover(low, high, found);
+            }
+            std::vector<bool> is_met(table.bricks.size());
+            std::erase_if(found, [&](std::uint32_t brick) {
+                const bool was_met = is_met[brick];
+                is_met[brick] = true;
+                return was_met;
+            });
+            return found;
+        };
+        const std::vector<std::vector<Block>> own = blocks_to_lend();
+        std::vector<std::size_t> counts;
+        const std::vector<Block> theirs = set_.ranks.exchange(own, &counts);
+        VolumeTraffic::Lists lent;
+        VolumeTraffic::Lists borrowed;
+        for (std::size_t rank = 0, first = 0; rank < counts.size(); first += counts[rank++]) {
+            lent.push_back(bricks_around(own[rank]));
+            borrowed.push_back(bricks_around(std::span(theirs).subspan(first, counts[rank])));
+        }
+        traffic_->relist(lent, borrowed);
     }
     table.link();
     layout.first_node = static_cast<std::uint32_t>(divide_up(FIRST_MARK_WORD + table.bricks.size(), 4));
@@ -184,12 +242,15 @@ void VolumeGrid::spread(const Buffer<kernels::VolumeProbe>& probes, double early
     fill_words(executor, set_.place, words, 4 * (layout.first_node + std::size_t{layers} * layout.nodes), 0);
     executor.launch(set_.place, probing_.task, TALUS_KERNEL(mark_probed_bricks), {probes.size(), 4 * spread_grain},
                     GRID_OF(*this), probes, words);
+    if (traffic_) traffic_->add(VolumeTraffic::Way::to_points, FIRST_MARK_WORD, 1);
     executor.launch(set_.place, probing_.task, TALUS_KERNEL(choose_spread_blocks), {blocks_.size(), 32}, blocks_,
                     block_bricks_, set_.starts, set_.points, words, chosen_);
+    if (traffic_) traffic_->raise(MOST_SPEED_WORD);
     for (std::uint32_t layer = 0; layer < layers; ++layer) {
-        if (layer != PUSH_LAYER)
-            executor.launch(set_.place, probing_.task, TALUS_KERNEL(spread_points), {set_.count(), spread_grain},
-                            GRID_OF(*this), SPREAD_POINTS, layer, words);
+        if (layer == PUSH_LAYER) continue;
+        executor.launch(set_.place, probing_.task, TALUS_KERNEL(spread_points), {set_.count(), spread_grain},
+                        GRID_OF(*this), SPREAD_POINTS, layer, words);
+        add_layer(VolumeTraffic::Way::to_probes, layer);
     }
 }
 
@@ -199,11 +260,13 @@ void VolumeGrid::push(const Buffer<kernels::VolumeProbe>& probes, const Buffer<k
     const auto count = static_cast<std::uint32_t>(probes.size());
     executor.launch(set_.place, probing_.task, TALUS_KERNEL(size_pushes), {divide_up(count, PUSHES_IN_RUN), 16}, layout,
                     count, pushes, words);
+    if (traffic_) traffic_->raise(MOST_PUSH_WORD);
     executor.launch(set_.place, probing_.task, TALUS_KERNEL(spread_pushes), {count, spread_grain}, GRID_OF(*this),
                     probes, pushes, words);
+    add_layer(VolumeTraffic::Way::to_points, PUSH_LAYER);
     executor.launch(set_.place, probing_.task, TALUS_KERNEL(load_spread_points), {set_.count(), spread_grain},
                     GRID_OF(*this), SPREAD_POINTS, static_cast<float>(factor), adds ? 1U : 0U,
-                    continua_.first_load_of(probing_.source), words, set_.loads);
+                    continua_.state().first_load_of(probing_.source), words, set_.loads);
 }
 
 }  // namespace talus

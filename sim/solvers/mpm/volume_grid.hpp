@@ -1,10 +1,11 @@
 // The points of some continua as a smooth field: see kernels/solvers/mpm/volume_grid.h. It is all in kernels where the
-// points are, and never waits.
+// points are, and on one rank never waits. With several, every call is collective.
 #pragma once
 
 #include "kernels/solvers/mpm/volume_grid.cl"
 #include "sim/solvers/mpm/point_set.hpp"
 #include "sim/solvers/mpm/solver.hpp"
+#include "sim/solvers/mpm/volume_traffic.hpp"
 
 namespace talus {
 
@@ -20,7 +21,8 @@ struct VolumeProbing {
     double width;    // the kernel's standard deviation
     double quantum;  // of the probes' places
     std::uint32_t ignored_bits;
-    double volume;  // that a probe has to itself, at least
+    double volume;                       // that a probe has to itself, at least
+    std::function<double()> stray = {};  // with several ranks: how far a probe may be from its rank's region
 };
 
 class VolumeGrid {
@@ -49,6 +51,11 @@ private:
     double cell() const { return std::numbers::sqrt2 * probing_.width; }
     // Returns the volume of a node.
     double fit_to_world();
+    // Where it lies on this grid, and the least and the greatest nodes from which it may be read.
+    kernels::SpreadBlock place_block(const Block& block, Block& low, Block& high) const;
+    // For each rank, those of this one's blocks that its probes may read.
+    std::vector<std::vector<Block>> blocks_to_lend() const;
+    void add_layer(VolumeTraffic::Way way, std::uint32_t layer);
     void take_matters(std::span<const VolumeMatter> matters, double node_volume);
 
     ContinuumSolver& continua_;
@@ -58,6 +65,8 @@ private:
     kernels::Spreading spreading_{};
     std::vector<std::uint32_t> first_of_kinds_;
     std::optional<std::vector<Block>> laid_for_;
+    std::uint64_t laid_at_ = 0;
+    std::optional<VolumeTraffic> traffic_;
     Buffer<kernels::SpreadBlock> blocks_;
     Words block_bricks_;
     Words chosen_;

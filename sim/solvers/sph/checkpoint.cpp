@@ -143,14 +143,23 @@ void save_loose(FluidState& s, const Archive& out) {
         LongSection<LooseParticle> particles(out, "particles");
         for_each_own_particle(s, [&](std::uint32_t, const LooseParticle& particle) { particles.add(particle); });
         particles.finish();
+        for (const auto& [name, values] : s.further_states()) {
+            LongSection<kernels::Quad> section(out, name);
+            const auto all = s.executor.read(values);
+            for_each_own_particle(s, [&](std::uint32_t place, const LooseParticle&) { section.add(all[place]); });
+            section.finish();
+        }
     });
 }
 
-// This rank's share of a checkpoint of either form.
+std::pair<std::size_t, std::size_t> share_of_particles(const Archive& in, const Ranks& ranks) {
+    return ranks.share_of(std::max(in.count<LooseParticle>("particles"), in.count<std::uint32_t>("ids")));
+}
+
+// This rank's share of a checkpoint of either form. The empty places of the one have no id.
 std::vector<LooseParticle> read_loose_particles(const Archive& in, Ranks& ranks) {
-    if (const std::size_t count = in.count<LooseParticle>("particles"); count > 0)
-        return in.part<LooseParticle>("particles", ranks.share_of(count).first, ranks.share_of(count).second);
-    const std::pair share = ranks.share_of(in.count<std::uint32_t>("ids"));
+    const std::pair share = share_of_particles(in, ranks);
+    if (in.has("particles")) return in.part<LooseParticle>("particles", share.first, share.second);
     std::vector<LooseParticle> particles(share.second - share.first);
     const auto read = [&]<class T>(const char* name, T LooseParticle::*member) {
         auto next = particles.begin();
@@ -163,20 +172,32 @@ std::vector<LooseParticle> read_loose_particles(const Archive& in, Ranks& ranks)
     if (in.count<kernels::Quad>("mixes") > 0) read("mixes", &LooseParticle::mix);
     if (in.count<kernels::Quad>("eddies") > 0) read("eddies", &LooseParticle::eddy);
     read("ids", &LooseParticle::id);
-    std::erase_if(particles, [](const LooseParticle& particle) { return particle.id == NONE; });
+
     return particles;
 }
 
 void restore_loose(FluidState& s, const Archive& in) {
-    require(!s.scene.has_solids() && !s.stresses && !s.pores, "fluid.particles");
-    const std::vector<LooseParticle> particles = read_loose_particles(in, s.ranks);
+    std::vector<LooseParticle> particles = read_loose_particles(in, s.ranks);
+    std::vector<bool> is_empty;
+    is_empty.reserve(particles.size());
+    for (const LooseParticle& particle : particles) is_empty.push_back(particle.id == NONE);
+    std::erase_if(particles, [](const LooseParticle& particle) { return particle.id == NONE; });
     std::vector<std::uint32_t> ids;
     for (const LooseParticle& particle : particles) {
         check_particle(s, particle);
         ids.push_back(particle.id);
     }
     require(are_distinct(std::move(ids)), "fluid.particles");
-    place_particles(s, particles);
+    const std::vector<std::uint32_t> places = place_particles(s, particles);
+    const auto [first, end] = share_of_particles(in, s.ranks);
+    for (const auto& [name, into] : s.further_states()) {
+        std::vector<kernels::Quad> values;
+        auto next = is_empty.begin();
+        in.for_each<kernels::Quad>(name, first, end, [&](const kernels::Quad& value) {
+            if (!*next++) values.push_back(value);
+        });
+        place_further_state(s, into, places, values);
+    }
 }
 
 }  // namespace
@@ -205,13 +226,9 @@ bool serialize_fluid(FluidState& s, const Archive& archive) {
     archive.buffer("shifts", s.executor, s.shifts);
     archive.buffer("mixes", s.executor, s.mixes);
     archive.buffer("eddies", s.executor, s.eddies);
-    for (std::size_t k = 0; s.stresses && k < 2; ++k) {
-        archive.buffer(k == 0 ? "normal_stresses" : "shear_stresses", s.executor, s.stresses->kept.at(k));
-        require(s.stresses->kept.at(k).size() == s.cloud.places(), "fluid.normal_stresses");
-    }
-    if (s.pores) {
-        archive.buffer("drags", s.executor, s.pores->drags);
-        require(s.pores->drags.size() == s.cloud.places(), "fluid.drags");
+    for (const auto& [name, values] : s.further_states()) {
+        archive.buffer(name, s.executor, values);
+        require(values.size() == s.cloud.places(), std::string("fluid.") + name);
     }
     archive.buffer("clusters", s.executor, s.cloud.boxes);
     archive.buffer("first_clusters", s.executor, s.cloud.first_clusters);
@@ -223,8 +240,9 @@ std::vector<Vec3> read_fluid_positions(const Archive& checkpoint, const Scene& s
     if (scene.fluids.empty()) return {};
     const FluidSpace space(scene.world, fluid_settings(scene));
     std::vector<Vec3> positions;
-    for (const LooseParticle& particle : read_loose_particles(checkpoint.under("fluid"), ranks))
-        positions.push_back(space.position_of(particle.centre.at));
+    for (const LooseParticle& particle : read_loose_particles(checkpoint.under("fluid"), ranks)) {
+        if (particle.id != NONE) positions.push_back(space.position_of(particle.centre.at));
+    }
     return positions;
 }
 

@@ -46,8 +46,16 @@ std::vector<std::uint32_t> place_particles(FluidState& s, std::span<const LooseP
     return places;
 }
 
+void place_further_state(FluidState& s, const Quads& into, std::span<const std::uint32_t> places,
+                         std::span<const kernels::Quad> values) {
+    const auto all = s.executor.lengthen(into, s.cloud.places());
+    for (std::size_t k = 0; k < places.size(); ++k) all[places[k]] = values[k];
+}
+
 FluidMigration::FluidMigration(FluidState& state, const Partition& partition)
-    : halo(state.executor, state.plan.place, partition.ranks(), "fluid", 8), state_(state), partition_(partition) {}
+    : halo(state.executor, state.plan.place, partition.ranks(), "fluid", has_rheology(state.scene.fluids) ? 12 : 8),
+      state_(state),
+      partition_(partition) {}
 
 // Drag on a grain near a rank's own fluid needs the fluid beyond that grain, and a gauge may look a little aside.
 double FluidMigration::reach() const {
@@ -70,6 +78,7 @@ Box FluidMigration::start() {
     const double depth = reach();
     const Box interior = partition_.interior(1.001 * depth);
     std::vector<std::vector<LooseParticle>> outgoing(ranks.count());
+    std::vector<std::vector<std::uint32_t>> sent_places(ranks.count());
     std::vector<std::uint32_t> gone;
     std::vector<unsigned> holders;
     Box occupied = Box::none();
@@ -82,7 +91,9 @@ Box FluidMigration::start() {
         partition_.list_ranks_near(position, depth, holders);
         holdings_.migrated += settled && !partition_.owns(position) ? 1 : 0;
         for (const unsigned holder : holders) {
-            if (holder != ranks.rank()) outgoing[holder].push_back(particle);
+            if (holder == ranks.rank()) continue;
+            outgoing[holder].push_back(particle);
+            sent_places[holder].push_back(place);
         }
         if (!std::ranges::binary_search(holders, ranks.rank())) return gone.push_back(place);
         shared_.push_back({particle.id, place, position});
@@ -98,6 +109,14 @@ Box FluidMigration::start() {
     }
     const std::vector<LooseParticle> arrivals = ranks.exchange(std::exchange(outgoing, {}));
     const std::vector<std::uint32_t> places = place_particles(s, arrivals);
+    for (const auto& [name, values] : s.further_states()) {
+        const auto own = s.executor.read(values);
+        std::vector<std::vector<kernels::Quad>> sent(ranks.count());
+        for (unsigned rank = 0; rank < ranks.count(); ++rank) {
+            for (const std::uint32_t place : sent_places[rank]) sent[rank].push_back(own[place]);
+        }
+        place_further_state(s, values, places, ranks.exchange(sent));
+    }
     for (std::size_t k = 0; k < places.size(); ++k)
         shared_.push_back({arrivals[k].id, places[k], position_of(arrivals[k].centre)});
     std::ranges::sort(shared_, {}, &Shared::id);
@@ -130,7 +149,7 @@ void FluidMigration::finish(std::vector<kernels::Drained>& drained) {
         if (place == NONE) continue;
         const unsigned owner = partition_.owner_of(each.position);
         partition_.list_ranks_near(each.position, depth, holders);
-        halo.add(place, owner, {&owner, 1}, holders);
+        halo.add(place, {&owner, 1}, holders);
         if (owner == partition_.ranks().rank()) {
             sends[place / CLUSTER] = true;
         } else {

@@ -7,7 +7,7 @@
 
 namespace talus {
 
-// All that a particle is.
+// All that a particle is in every scene.
 struct LooseParticle {
     kernels::FluidPosition centre;
     kernels::FluidMotion flow;
@@ -24,6 +24,9 @@ struct FluidState;
 void for_each_own_particle(FluidState& state, const std::function<void(std::uint32_t, const LooseParticle&)>& visit);
 // Into free places, or else after the last. Returns their places.
 std::vector<std::uint32_t> place_particles(FluidState& state, std::span<const LooseParticle> particles);
+// One of FluidState::further_states() for those places.
+void place_further_state(FluidState& state, const Quads& into, std::span<const std::uint32_t> places,
+                         std::span<const kernels::Quad> values);
 
 class FluidMigration {
 public:

@@ -12,12 +12,15 @@ ThickStresses::ThickStresses(Executor& executor)
 
 std::vector<Task> ThickStresses::tasks(const FluidState& s) const {
     const Work all = s.cloud.lanes(neighbour_grain);
-    return {kernel_task(s.cloud.place, "fluid stress", TALUS_KERNEL(strain_thick_fluid), all, std::cref(s.step),
-                        s.liquid_table, s.walls.roughnesses, s.neighbours.runs, s.cloud.positions, s.flows, FACES_OF(s),
-                        kept[0], kept[1], rows[0], rows[1], rows[2]),
-            kernel_task(s.cloud.place, "fluid stress", TALUS_KERNEL(sum_thick_forces), all, std::cref(s.step),
-                        s.walls.roughnesses, s.neighbours.runs, s.cloud.positions, rows[0], rows[1], rows[2],
-                        FACES_OF(s), s.sums)};
+    return std::vector{kernel_task(s.cloud.place, "fluid stress", TALUS_KERNEL(strain_thick_fluid), all,
+                                   std::cref(s.step), s.liquid_table, s.walls.roughnesses, s.neighbours.runs,
+                                   s.cloud.positions, s.flows, FACES_OF(s), kept[0], kept[1], rows[0], rows[1],
+                                   rows[2])} +
+           s.share_tasks({rows[0], rows[1], rows[2]}) +
+           std::vector{kernel_task(s.cloud.place, "fluid stress", TALUS_KERNEL(sum_thick_forces), all,
+                                   std::cref(s.step), s.walls.roughnesses, s.neighbours.runs, s.cloud.positions,
+                                   rows[0], rows[1], rows[2], FACES_OF(s), s.sums)} +
+           s.share_tasks({s.sums});
 }
 
 }  // namespace talus

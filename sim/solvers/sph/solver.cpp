@@ -232,8 +232,7 @@ void FluidSolver::rebuild(const StepMoment& moment, bool keeps_shifts) {
     s.cloud.reorder(s.flows.as<kernels::Quad>(), s.sums);
     s.cloud.reorder(s.accelerations, s.sums);
     s.cloud.reorder(s.eddies, s.sums);
-    for (std::size_t k = 0; s.stresses && k < 2; ++k) s.cloud.reorder(s.stresses->kept.at(k), s.sums);
-    if (s.pores) s.cloud.reorder(s.pores->drags, s.sums);
+    for (const auto& [name, values] : s.further_states()) s.cloud.reorder(values, s.sums);
     if (s.step.has_grains != 0) s.cloud.reorder(s.mixes, s.sums);
     if (keeps_shifts || s.migration) {
         s.cloud.reorder(s.shifts, s.sums);

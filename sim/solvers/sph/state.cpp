@@ -164,8 +164,7 @@ void FluidState::add_particles(std::span<const FluidParticle> particles, std::si
     const auto all_flows = executor.lengthen(flows, end);
     const auto all_accelerations = executor.lengthen(accelerations, end);
     executor.lengthen(eddies, end);
-    for (std::size_t k = 0; stresses && k < 2; ++k) executor.lengthen(stresses->kept.at(k), end);
-    if (pores) executor.lengthen(pores->drags, end);
+    for (const auto& [name, values] : further_states()) executor.lengthen(values, end);
     if (step.has_grains != 0) executor.lengthen(mixes, end);
     for (const FluidParticle& particle : particles) {
         const std::uint32_t tag = particle.fluid | (driven ? DRIVEN_BIT : 0U);
@@ -183,6 +182,17 @@ void FluidState::add_particles(std::span<const FluidParticle> particles, std::si
     sorted_within = Box::none();
     progress.occupied = ranks.around(progress.occupied);
     progress.speed = ranks.most(progress.speed);
+}
+
+std::vector<std::pair<const char*, Quads>> FluidState::further_states() const {
+    std::vector<std::pair<const char*, Quads>> all;
+    if (stresses) all = {{"normal_stresses", stresses->kept[0]}, {"shear_stresses", stresses->kept[1]}};
+    if (pores) all.emplace_back("drags", pores->drags);
+    return all;
+}
+
+std::vector<Task> FluidState::share_tasks(const std::vector<Quads>& values) const {
+    return migration ? migration->halo.exchange(halo_fields(values)) : std::vector<Task>{};
 }
 
 std::vector<Task> FluidState::force_tasks() const {

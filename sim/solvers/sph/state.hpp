@@ -49,12 +49,23 @@ struct FluidErrors {
     double sum = 0;  // of the positive ones
 };
 
+inline std::vector<Halo::Field> halo_fields(const std::vector<Quads>& arrays) {
+    std::vector<Halo::Field> fields;
+    fields.reserve(arrays.size());
+    for (const Quads& each : arrays) fields.push_back({each.as<float>(), 4, 1});
+    return fields;
+}
+
 struct FluidState {
     // With no particles yet.
     FluidState(Executor& executor, const Scene& scene, const FluidPlan& plan);
 
     // Collective. Of the numbers below `made`, each is on one rank.
     void add_particles(std::span<const FluidParticle> particles, std::size_t made, bool driven);
+    // What goes with the particles in only some scenes, each with its name in a checkpoint.
+    std::vector<std::pair<const char*, Quads>> further_states() const;
+    // Gives the ghosts their owners' values. It has no tasks on one rank.
+    std::vector<Task> share_tasks(const std::vector<Quads>& values) const;
     bool is_ghost(std::size_t place) const {
         return place / CLUSTER < ghost_lanes.size() && (ghost_lanes[place / CLUSTER] >> place % CLUSTER & 1U) != 0;
     }
@@ -71,10 +82,9 @@ struct FluidState {
         };
         if (!migration) return task(ChosenItems::all(executor, all), "");
         const Halo& halo = migration->halo;
-        std::vector<Halo::Field> fields(results.size(), {results[0].as<float>(), 4, 1});
-        for (std::size_t k = 1; k < fields.size(); ++k) fields[k].values = results[k].as<float>();
+        const std::vector<Halo::Field> fields = halo_fields(results);
         return task(halo.border(all.grain()), " at borders") + halo.send(fields) +
-               task(halo.interior(all.grain()), "") + halo.receive(fields, false);
+               task(halo.interior(all.grain()), "") + halo.receive(fields);
     }
 
     // Moves the particles with DRIFTS, and weighs the faces of walls with WEIGHS, by the sweeps of that turn of a
