@@ -99,14 +99,19 @@ void LoadBalancer::measure_speeds(std::span<const double> counts) {
 bool LoadBalancer::repartition_if_due(const Solvers& solvers) {
     std::int64_t period = 1;
     for (const auto& solver : solvers) period = std::max(period, solver->period());
-    if ((environment_.clock.steps + 1) % ((steps_between_balances + period - 1) / period * period) != 0) return false;
+    const bool is_due = (environment_.clock.steps + 1) % ((steps_between_balances + period - 1) / period * period) == 0;
+    if (!is_due && best_imbalance_) return false;
     Ranks& ranks = environment_.ranks;
     const std::vector<double> held = ranks.gather(std::vector{static_cast<double>(rank_counts_of(solvers).own)});
+    if (!best_imbalance_) {
+        best_imbalance_ = imbalance_of(held, speeds_);
+        return false;
+    }
     if (!speeds_.empty()) measure_speeds(held);
     const double imbalance = imbalance_of(held, speeds_);
-    // Where particles lie in a few layers, no split is even.
-    best_imbalance_ = std::min(best_imbalance_, imbalance);
-    if (imbalance <= tolerated_imbalance * best_imbalance_) return false;
+    // Where particles lie in a few layers or blocks, no split is even.
+    const double best = best_imbalance_.emplace(std::min(*best_imbalance_, imbalance));
+    if (imbalance <= tolerated_imbalance * best) return false;
     std::vector<Frame> frames;
     for (const auto& solver : solvers)
         solver->observe({.fields = {}, .by_id = false, .members = true, .smoothed = false}, frames);
@@ -115,10 +120,7 @@ bool LoadBalancer::repartition_if_due(const Solvers& solvers) {
     for (const Frame& frame : frames) points.insert(points.end(), frame.positions.begin(), frame.positions.end());
     points = at_rest(std::move(points), environment_);
     partition_ = Partition(ranks, environment_.scene.world, points, speeds_);
-    std::vector<double> counts(ranks.count());
-    for (const Vec3& point : points) ++counts[partition_.owner_of(point)];
-    ranks.reduce(counts, Reduction::sum);
-    best_imbalance_ = imbalance_of(counts, speeds_);
+    best_imbalance_.reset();
     ++repartitions_;
     return true;
 }

@@ -30,7 +30,7 @@ private:
     const Environment& environment_;
     Partition partition_;
     std::uint64_t repartitions_ = 0;
-    double best_imbalance_ = 1;  // since the last of them
+    std::optional<double> best_imbalance_ = 1;  // since the last of them; nothing until the solvers have followed that
     Stopwatch watch_;
     double busy_ = 0;             // s, since the last check
     std::vector<double> speeds_;  // of each rank, over their mean; empty where they are alike
