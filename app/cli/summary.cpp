@@ -86,7 +86,9 @@ Json ranks_summary_of(const Engine& engine, std::int64_t peak_memory) {
             {"particles", of_each(own.own)},
             {"ghosts", of_each(own.ghosts)},
             {"peak_memory_bytes", of_each(peak_memory)},
-            {"bytes_exchanged", ranks.total(engine.bytes_sent())},
+            {"bytes_exchanged", ranks.total(engine.traffic().bytes)},
+            {"messages", ranks.total(engine.traffic().messages)},
+            {"collectives", engine.traffic().collectives},
             {"migrated", ranks.total(own.migrated)},
             {"rebalances", engine.balancer()->repartitions()}};
 }

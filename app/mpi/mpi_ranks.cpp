@@ -37,7 +37,8 @@ public:
         for (const Slot& slot : slots) in_pieces(slot, MPI_Irecv);
         for (const Letter& letter : letters) {
             in_pieces(letter, MPI_Isend);
-            bytes_sent_ += letter.bytes.size();
+            traffic_.bytes += letter.bytes.size();
+            traffic_.messages += letter.bytes.empty() ? 0 : 1;
         }
     }
 
@@ -50,7 +51,7 @@ public:
         votes_ = own;
         MPI_Iallreduce(MPI_IN_PLACE, votes_.data(), static_cast<int>(votes_.size()), MPI_UINT32_T, MPI_MAX,
                        MPI_COMM_WORLD, &vote_);
-        bytes_sent_ += sizeof votes_;
+        count_collective(sizeof votes_);
     }
 
     Votes finish_vote(const Votes& /*own*/) override {
@@ -66,7 +67,7 @@ public:
                        : how == Reduction::least ? MPI_MIN
                                                  : MPI_MAX,
                        MPI_COMM_WORLD, &request);
-        bytes_sent_ += values.size_bytes();
+        count_collective(values.size_bytes());
         wait_for({&request, 1});
     }
 
@@ -98,6 +99,11 @@ private:
         return static_cast<unsigned>(answer);
     }
 
+    void count_collective(std::size_t bytes) {
+        traffic_.bytes += bytes;
+        ++traffic_.collectives;
+    }
+
     // MPI counts in ints.
     template <class Message, class Start>
     void in_pieces(const Message& message, Start start) {
@@ -112,7 +118,7 @@ private:
         const std::vector<std::uint64_t> own = sizes;
         MPI_Request request = MPI_REQUEST_NULL;
         MPI_Ialltoall(own.data(), 1, MPI_UINT64_T, sizes.data(), 1, MPI_UINT64_T, MPI_COMM_WORLD, &request);
-        bytes_sent_ += (count_ - 1) * sizeof(std::uint64_t);
+        count_collective((count_ - 1) * sizeof(std::uint64_t));
         wait_for({&request, 1});
     }
 

@@ -7,6 +7,14 @@ Ranks& Ranks::alone() {
     return one;
 }
 
+void Ranks::reduce_vectors(std::span<Vec3> vectors, Reduction how) {
+    if (!are_several()) return;
+    std::vector<double> parts(3 * vectors.size());
+    for (std::size_t k = 0; k < parts.size(); ++k) parts[k] = vectors[k / 3][k % 3];
+    reduce(parts, how);
+    for (std::size_t k = 0; k < parts.size(); ++k) vectors[k / 3][k % 3] = parts[k];
+}
+
 Box Ranks::around(const Box& box) {
     std::array corners{box.min[0], box.min[1], box.min[2], -box.max[0], -box.max[1], -box.max[2]};
     reduce(corners, Reduction::least);

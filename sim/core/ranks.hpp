@@ -24,6 +24,13 @@ struct RankFailed : std::runtime_error {
 
 enum class Reduction { sum, least, most };
 
+// What one rank has sent.
+struct Traffic {
+    std::uint64_t bytes = 0;
+    std::uint64_t messages = 0;     // to one other rank
+    std::uint64_t collectives = 0;  // in which all take part
+};
+
 class Ranks {
 public:
     // Bytes to a rank, or room for those from it.
@@ -51,7 +58,7 @@ public:
     // Among those on this machine.
     unsigned local_rank() const { return local_rank_; }
     unsigned local_count() const { return local_count_; }
-    std::uint64_t bytes_sent() const { return bytes_sent_; }
+    const Traffic& traffic() const { return traffic_; }
     // For other ranks, so far.
     double seconds_waited() const { return seconds_waited_; }
 
@@ -62,6 +69,7 @@ public:
     virtual void start_vote(const Votes& /*own*/) {}
     virtual Votes finish_vote(const Votes& own) { return own; }
     virtual void reduce(std::span<double> /*values*/, Reduction /*how*/) {}
+    void reduce_vectors(std::span<Vec3> vectors, Reduction how);
 
     double sum(double value) { return reduced(value, Reduction::sum); }
     double least(double value) { return reduced(value, Reduction::least); }
@@ -72,8 +80,9 @@ public:
     Box around(const Box& box);
 
     // This rank's even share of that many things, from the first to one past the last.
-    std::pair<std::size_t, std::size_t> share_of(std::size_t things) const {
-        return {things * rank_ / count_, things * (rank_ + 1) / count_};
+    std::pair<std::size_t, std::size_t> share_of(std::size_t things) const { return share_of(things, rank_); }
+    std::pair<std::size_t, std::size_t> share_of(std::size_t things, unsigned rank) const {
+        return {things * rank / count_, things * (rank + 1) / count_};
     }
 
     // Sends each rank its records, and returns those for this one in the order of their senders. `counts` gets
@@ -166,7 +175,7 @@ protected:
     unsigned count_ = 1;
     unsigned local_rank_ = 0;
     unsigned local_count_ = 1;
-    std::uint64_t bytes_sent_ = 0;
+    Traffic traffic_;
     double seconds_waited_ = 0;
 
 private:

@@ -163,7 +163,7 @@ void Engine::step(const Horizon& horizon) {
 void Engine::advance_to(std::int64_t last, const std::function<bool()>& pause) {
     const Stopwatch watch;
     const ExecutorCounters before = executor_->counters();
-    const std::uint64_t sent = ranks().bytes_sent();
+    const Traffic sent = ranks().traffic();
     const std::int64_t end = steps_in(scene().time.end.value_or(0));
     bool pauses = false;
     const auto poll = [&] { return pauses = pauses || (pause && pause()); };
@@ -181,7 +181,8 @@ void Engine::advance_to(std::int64_t last, const std::function<bool()>& pause) {
     }
     executor_->finish();
     if (balancer_) balancer_->stop_timing();
-    bytes_sent_ += ranks().bytes_sent() - sent;
+    for (const auto part : {&Traffic::bytes, &Traffic::messages, &Traffic::collectives})
+        traffic_.*part += ranks().traffic().*part - sent.*part;
     step_seconds_ += watch.seconds();
     counters_.bytes_copied += executor_->counters().bytes_copied - before.bytes_copied;
     counters_.waits += executor_->counters().waits - before.waits;

@@ -105,7 +105,7 @@ public:
     // These cover advance_to() alone.
     double step_seconds() const { return step_seconds_; }
     const ExecutorCounters& counters() const { return counters_; }
-    std::uint64_t bytes_sent() const { return bytes_sent_; }
+    const Traffic& traffic() const { return traffic_; }
     // Null on one rank.
     const LoadBalancer* balancer() const { return balancer_.get(); }
 
@@ -148,7 +148,7 @@ private:
     std::int64_t exits_taken_at_ = 0;
     double step_seconds_ = 0;
     ExecutorCounters counters_;
-    std::uint64_t bytes_sent_ = 0;
+    Traffic traffic_;
 };
 
 }  // namespace talus

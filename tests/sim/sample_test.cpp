@@ -15,7 +15,7 @@ TEST(BlockedSpace, BlocksMostOfWhatBallsCoverAndNothingElse) {
     const auto point = [&] {
         return Vec3{uniform(random, -3, -1), uniform(random, 100, 101), uniform(random, 0, 0.7)};
     };
-    BlockedSpace space(box, 4000);
+    BlockedSpace space(box, 160000);
     std::vector<Sphere> balls(40);
     for (Sphere& ball : balls) space.add_ball(ball.position = point(), ball.radius = uniform(random, 0.001, 0.4));
     int covered = 0;

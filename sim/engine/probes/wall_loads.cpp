@@ -4,18 +4,6 @@
 #include "sim/world/wall_frame.hpp"
 
 namespace talus {
-namespace {
-
-void sum_over_ranks(std::vector<Vec3>& vectors, Ranks& ranks) {
-    if (!ranks.are_several()) return;
-    std::vector<double> parts(3 * vectors.size());
-    for (std::size_t k = 0; k < parts.size(); ++k) parts[k] = vectors[k / 3][k % 3];
-    ranks.reduce(parts, Reduction::sum);
-    for (std::size_t k = 0; k < parts.size(); ++k) vectors[k / 3][k % 3] = parts[k];
-}
-
-}  // namespace
-
 TALUS_RECORD(WallLoads::Reading, mean, peak);
 
 WallLoads::WallLoads(const Environment& environment, const Solvers& solvers)
@@ -108,7 +96,7 @@ std::int64_t WallLoads::steps_until_collecting() const {
 void WallLoads::collect() {
     if (pending_.empty()) return;
     if (SphereSystem* spheres = solvers_.spheres()) spheres->add_probed_loads(pending_);
-    sum_over_ranks(pending_, environment_.ranks);
+    environment_.ranks.reduce_vectors(pending_, Reduction::sum);
     for (std::size_t k = 0; k < pending_.size(); ++k) {
         if (probes_[k % probes_.size()].is_for_power) pending_[k] = {-dot(pending_[k], rates_[k]), 0, 0};
         Reading& sum = sums_[k % probes_.size()];
@@ -162,7 +150,7 @@ void WallLoads::serialize(const Archive& archive) {
     if (probes_.empty() || samples_) return;
     collect();
     std::vector<Vec3> held = held_;
-    sum_over_ranks(held, environment_.ranks);
+    environment_.ranks.reduce_vectors(held, Reduction::sum);
     if (archive.has("probes.solver_loads")) archive.values("probes.solver_loads", held);
     archive.values("probes.load_sums", sums_);
     archive.value("probes.load_steps", steps_);

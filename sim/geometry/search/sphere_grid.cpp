@@ -6,7 +6,9 @@
 namespace talus {
 
 SphereGrid::SphereGrid(const World& world, std::span<const Sphere> spheres)
-    : world_(world), spheres_(spheres), nodes_(spheres.size()) {}
+    : world_(world), spheres_(spheres), nodes_(spheres.size()), radii_(spheres.size()) {}
+
+SphereGrid::SphereGrid(const World& world, std::size_t count) : world_(world), nodes_(count), radii_(count) {}
 
 SphereGrid::Cell SphereGrid::cell_of(const Level& level, const Vec3& position) const {
     Cell cell{};
@@ -21,10 +23,11 @@ void SphereGrid::link(Level& level, std::uint32_t id) {
     nodes_[id].next = std::exchange(level.heads[bin_of(level, cell_of(level, nodes_[id].position))], id);
 }
 
-void SphereGrid::add(std::uint32_t id) {
-    nodes_[id] = {spheres_[id].position, static_cast<float>(spheres_[id].radius * (1 + 1e-6)), no_sphere};
-    Level& level = levels_[std::ilogb(spheres_[id].radius)];
-    level.largest_radius = std::max(level.largest_radius, spheres_[id].radius);
+void SphereGrid::put(std::uint32_t id, const Ball& ball) {
+    radii_[id] = ball.radius;
+    nodes_[id] = {ball.centre, static_cast<float>(ball.radius * (1 + 1e-6)), no_sphere};
+    Level& level = levels_[std::ilogb(ball.radius)];
+    level.largest_radius = std::max(level.largest_radius, ball.radius);
     level.ids.push_back(id);
     if (level.ids.size() <= level.heads.size()) {
         link(level, id);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "sim/core/world_box.hpp"
+#include "sim/geometry/shape/mass.hpp"
 #include "sim/geometry/shape/sphere.hpp"
 
 namespace talus {
@@ -18,11 +19,19 @@ public:
     // Empty until spheres are added, by their places in `spheres`. They lie within the periodic faces.
     SphereGrid(const World& world, std::span<const Sphere> spheres);
 
-    void add(std::uint32_t id);
+    // For that many, which it holds alone and put() gives it.
+    SphereGrid(const World& world, std::size_t count);
+
+    void add(std::uint32_t id) { put(id, {spheres_[id].position, spheres_[id].radius}); }
+    void put(std::uint32_t id, const Ball& ball);
+    // One that has not been added has no radius.
+    Ball at(std::uint32_t id) const { return {nodes_[id].position, radii_[id]}; }
+    std::size_t size() const { return nodes_.size(); }
     // Adds the last of the spheres, which are the earlier ones and that one more.
     void append(std::span<const Sphere> spheres) {
         spheres_ = spheres;
         nodes_.resize(spheres.size());
+        radii_.resize(spheres.size());
         add(static_cast<std::uint32_t>(spheres.size() - 1));
     }
 
@@ -36,7 +45,7 @@ public:
             // Only a close call needs the exact radius, which is a further cache line.
             return is_within(at, position, most) &&
                    (is_within(at, position, most * (1 - 1e-5)) ||
-                    is_within(at, position, (spheres_[id].radius + radius) * margin)) &&
+                    is_within(at, position, (radii_[id] + radius) * margin)) &&
                    accept(id);
         };
         return std::ranges::any_of(levels_, [&](const auto& each) {
@@ -118,6 +127,7 @@ private:
     std::span<const Sphere> spheres_;
     std::map<int, Level> levels_;
     std::vector<Node> nodes_;
+    std::vector<double> radii_;
 };
 
 }  // namespace talus

@@ -6,9 +6,9 @@
 
 namespace talus {
 
-BlockedSpace::BlockedSpace(const Box& box, std::size_t balls) : corner_(box.min) {
+BlockedSpace::BlockedSpace(const Box& box, std::size_t bytes) : corner_(box.min) {
     const Vec3 size = box.size();
-    const double wanted = 320.0 * static_cast<double>(balls);
+    const double wanted = 8.0 * static_cast<double>(bytes);
     per_voxel_ = std::cbrt(wanted / (size[0] * size[1] * size[2]));
     const Vec3 voxels = size * per_voxel_ + Vec3{1, 1, 1};
     if (!(voxels[0] * voxels[1] * voxels[2] < 2 * wanted)) return;

@@ -11,8 +11,8 @@ namespace talus {
 
 class BlockedSpace {
 public:
-    // It takes about 40 bytes for each of the balls to come, and holds nothing if the box is too thin for that.
-    BlockedSpace(const Box& box, std::size_t balls);
+    // It takes about so many bytes, and holds nothing if the box is too thin for that.
+    BlockedSpace(const Box& box, std::size_t bytes);
 
     void add_ball(const Vec3& centre, double radius);
 

@@ -45,23 +45,22 @@ FillPlan::FillPlan(const Scene& scene, std::size_t group)
     share = count == 0 ? 0 : volume * std::pow(swell_of(fill.clump), 3) / std::max(free, 1e-4 * volume);
 }
 
-Filler::Filler(const Scene& scene, std::span<Sphere> spheres)
-    : scene_(scene), spheres_(spheres), obstacles_(scene, poses_at_start(scene), SolidObstacles::at_start(scene)) {
-    index_spheres();
-}
+Filler::Filler(const Scene& scene, std::size_t count, bool is_frugal)
+    : scene_(scene),
+      is_frugal_(is_frugal),
+      obstacles_(scene, poses_at_start(scene), SolidObstacles::at_start(scene)),
+      placed_(scene.world, count) {}
 
-void Filler::index_spheres() {
-    placed_.emplace(scene_.world, spheres_);
-    for (std::uint32_t id = 0; id < spheres_.size(); ++id) {
-        if (spheres_[id].radius > 0) placed_->add(id);
+bool Filler::push_all_apart() {
+    std::vector<Ball> all(placed_.size());
+    for (std::uint32_t id = 0; id < all.size(); ++id) all[id] = at(id);
+    placed_ = SphereGrid(scene_.world, 0);
+    if (!push_apart(scene_.world, obstacles_, generated_, all)) return false;
+    placed_ = SphereGrid(scene_.world, all.size());
+    for (std::uint32_t id = 0; id < all.size(); ++id) {
+        if (all[id].radius > 0) add(id, all[id]);
     }
-}
-
-void Filler::place(std::uint32_t id, double radius, const Vec3& position, const FilledSpheres& fill) {
-    spheres_[id].radius = radius;
-    spheres_[id].position = position;
-    spheres_[id].velocity = fill.velocity;
-    placed_->add(id);
+    return true;
 }
 
 Filler::Order Filler::place_apart(const FillPlan& plan, Order order, std::mt19937_64& random) {
@@ -72,7 +71,7 @@ Filler::Order Filler::place_apart(const FillPlan& plan, Order order, std::mt1993
     std::int64_t stock = most_in_stock;
     const Box box = bounds_of(fill.region);
     const Region* region = std::holds_alternative<Box>(fill.region) ? nullptr : &fill.region;
-    BlockedSpace blocked(box, order.size());
+    BlockedSpace blocked(box, order.size() * (is_frugal_ ? 10 : 40));
     for (; !order.empty(); order = order.subspan(1)) {
         const auto [radius, id] = order.front();
         Vec3 tried{};
@@ -81,10 +80,10 @@ Filler::Order Filler::place_apart(const FillPlan& plan, Order order, std::mt1993
             if (--stock < 0) return order;
             for (std::size_t axis = 0; axis < 3; ++axis)
                 tried[axis] = uniform(random, box.min[axis] + radius, box.max[axis] - radius);
-        } while (blocked.is_blocked(tried) || placed_->find(scene_.world.wrap(tried), radius, any, 1 + 1e-6) ||
+        } while (blocked.is_blocked(tried) || placed_.find(scene_.world.wrap(tried), radius, any, 1 + 1e-6) ||
                  !obstacles_.admit(scene_.world.wrap(tried), radius, region) || !plan.room.admits(obstacles_, tried));
         blocked.add_ball(tried, radius + fill.sizes.min);
-        place(id, radius, scene_.world.wrap(tried), fill);
+        add(id, {scene_.world.wrap(tried), radius});
         stock = std::min(stock + tries_earned, most_in_stock);
     }
     return order;
@@ -102,13 +101,13 @@ bool Filler::place_crowded(const FillPlan& plan, Order order, std::mt19937_64& r
             if (tries == most_tries) return false;
             for (std::size_t axis = 0; axis < 3; ++axis) tried[axis] = uniform(random, box.min[axis], box.max[axis]);
             tried = scene_.world.wrap(tried);
-            if (placed_->find(tried, radius, any, kept_apart)) {
+            if (placed_.find(tried, radius, any, kept_apart)) {
                 kept_apart *= 0.99;
             } else if (obstacles_.admit(tried, 0.8 * radius, &fill.region) && plan.room.admits(obstacles_, tried)) {
                 break;
             }
         }
-        place(id, radius, tried, fill);
+        add(id, {tried, radius});
     }
     return true;
 }
@@ -135,10 +134,7 @@ bool Filler::fill(const FillPlan& plan, std::size_t first_id) {
 
     const bool crowded = plan.count > 8 && plan.share > (narrow ? 0.42 : 0.75);
     const Order left = crowded ? Order(order) : place_apart(plan, order, random);
-    if (left.empty()) return true;
-    if (!place_crowded(plan, left, random) || !push_apart(scene_.world, obstacles_, generated_, spheres_)) return false;
-    index_spheres();
-    return true;
+    return left.empty() || (place_crowded(plan, left, random) && push_all_apart());
 }
 
 void refuse_fill(const Scene& scene, const FillPlan& plan, const std::function<bool(const Scene&)>& fits) {

@@ -28,8 +28,13 @@ struct FillPlan {
 
 class Filler {
 public:
-    // The spheres that have a radius already are in place.
-    Filler(const Scene& scene, std::span<Sphere> spheres);
+    // For that many ids. It holds under 80 bytes for each if it is `frugal`, and is then a little slower, unless it has
+    // to push them apart.
+    Filler(const Scene& scene, std::size_t count, bool is_frugal);
+
+    // One that is in place already.
+    void add(std::uint32_t id, const Ball& ball) { placed_.put(id, ball); }
+    Ball at(std::uint32_t id) const { return placed_.at(id); }
 
     // Generates a group's spheres from `first_id` on. False if they do not fit. The plan must outlive the filler.
     bool fill(const FillPlan& plan, std::size_t first_id);
@@ -37,16 +42,15 @@ public:
 private:
     using Order = std::span<const std::pair<double, std::uint32_t>>;  // radii and ids
 
-    void index_spheres();
-    void place(std::uint32_t id, double radius, const Vec3& position, const FilledSpheres& fill);
+    bool push_all_apart();
     // Returns those that found no room.
     Order place_apart(const FillPlan& plan, Order order, std::mt19937_64& random);
     bool place_crowded(const FillPlan& plan, Order order, std::mt19937_64& random);
 
     const Scene& scene_;
-    std::span<Sphere> spheres_;
+    bool is_frugal_;
     Obstacles obstacles_;
-    std::optional<SphereGrid> placed_;
+    SphereGrid placed_;
     std::vector<PackedGroup> generated_;
 };
 

@@ -12,7 +12,7 @@ constexpr int most_attempts = 40;  // at starting some spheres again elsewhere
 
 class Packing {
 public:
-    Packing(const World& world, Obstacles& obstacles, std::span<const PackedGroup> groups, std::span<const Sphere> all)
+    Packing(const World& world, Obstacles& obstacles, std::span<const PackedGroup> groups, std::span<const Ball> all)
         : world_(world), obstacles_(obstacles) {
         for (std::size_t id = 0; id < all.size(); ++id) {
             if (all[id].radius > 0) members_.push_back({id});
@@ -25,7 +25,7 @@ public:
         }
         // Neighbours in space lie near in memory.
         std::ranges::stable_sort(members_, {}, [&](const Member& member) {
-            const Vec3 cell = all[member.id].position * (1 / (12 * skin_));
+            const Vec3 cell = all[member.id].centre * (1 / (12 * skin_));
             return Vec3{std::floor(cell[2]), std::floor(cell[1]), cell[0]};
         });
         for (const Member& member : members_) spheres_.push_back(all[member.id]);
@@ -47,10 +47,10 @@ public:
         }
     }
 
-    void store(std::span<Sphere> all) const {
+    void store(std::span<Ball> all) const {
         for (std::size_t i = 0; i < members_.size(); ++i) {
             if (members_[i].room != nullptr)
-                all[members_[i].id].position = world_.wrap(spheres_[i].position + members_[i].moved);
+                all[members_[i].id].centre = world_.wrap(spheres_[i].centre + members_[i].moved);
         }
     }
 
@@ -76,26 +76,26 @@ private:
         bounded_.clear();
         strayed_ = 0;
         for (std::size_t i = 0; i < members_.size(); ++i) {
-            spheres_[i].position = world_.wrap(spheres_[i].position + std::exchange(members_[i].moved, {}));
+            spheres_[i].centre = world_.wrap(spheres_[i].centre + std::exchange(members_[i].moved, {}));
             members_[i].mass = 1;
         }
-        SphereGrid grid(world_, spheres_);
-        for (std::uint32_t i = 0; i < members_.size(); ++i) grid.add(i);
+        SphereGrid grid(world_, spheres_.size());
+        for (std::uint32_t i = 0; i < members_.size(); ++i) grid.put(i, spheres_[i]);
         std::vector<std::uint32_t> found;
         for (std::uint32_t i = 0; i < members_.size(); ++i) {
-            const Sphere& own = spheres_[i];
+            const Ball& own = spheres_[i];
             if (members_[i].room == nullptr) continue;
-            if (!obstacles_.admit(own.position, own.radius * swelling + skin_, &members_[i].room->region()))
+            if (!obstacles_.admit(own.centre, own.radius * swelling + skin_, &members_[i].room->region()))
                 bounded_.push_back(i);
             found.clear();
             const auto take = [&](std::uint32_t j) {
                 if ((j > i || members_[j].room == nullptr) && std::ranges::count(found, j) == 0) found.push_back(j);
                 return false;
             };
-            grid.find(own.position, own.radius + skin_, take, swelling);
+            grid.find(own.centre, own.radius + skin_, take, swelling);
             for (const std::uint32_t j : found) {
                 pairs_.push_back(
-                    {i, j, world_.separation(own.position, spheres_[j].position), own.radius + spheres_[j].radius});
+                    {i, j, world_.separation(own.centre, spheres_[j].centre), own.radius + spheres_[j].radius});
                 // Mass in step with stiffness lets all sizes share one time step.
                 for (const std::uint32_t each : {i, j}) members_[each].mass += 0.1;
             }
@@ -127,7 +127,7 @@ private:
             Member& member = members_[i];
             const double radius = spheres_[i].radius;
             for (const Boundary& boundary :
-                 obstacles_.near(spheres_[i].position + member.moved, radius * swelling, &member.room->region()))
+                 obstacles_.near(spheres_[i].centre + member.moved, radius * swelling, &member.room->region()))
                 member.force = member.force + boundary.normal * (2 * spring(member, boundary.distance, radius));
         }
         return energy;
@@ -155,8 +155,7 @@ private:
         bool found = false;
         for (std::size_t i = 0; i < members_.size(); ++i) {
             const Member& member = members_[i];
-            if (member.room == nullptr || member.room->admits(obstacles_, spheres_[i].position + member.moved))
-                continue;
+            if (member.room == nullptr || member.room->admits(obstacles_, spheres_[i].centre + member.moved)) continue;
             start_elsewhere(i);
             found = true;
         }
@@ -176,7 +175,7 @@ private:
                 place[axis] = std::lerp(box.min[axis], box.max[axis], random_share(1, draws_++));
             if (!obstacles_.admit(place, spheres_[i].radius, &room.region()) || !room.admits(obstacles_, place))
                 continue;
-            members_[i].moved = place - spheres_[i].position;
+            members_[i].moved = place - spheres_[i].centre;
             return;
         }
     }
@@ -211,7 +210,7 @@ private:
     const World& world_;
     Obstacles& obstacles_;
     std::vector<Member> members_;
-    std::vector<Sphere> spheres_;  // where the pairs were listed
+    std::vector<Ball> spheres_;  // where the pairs were listed
     std::vector<Pair> pairs_;
     std::vector<std::uint32_t> bounded_;  // those near a wall or the surface of their region
     double skin_ = 1e300;
@@ -226,7 +225,7 @@ private:
 }  // namespace
 
 bool push_apart(const World& world, Obstacles& obstacles, std::span<const PackedGroup> groups,
-                std::span<Sphere> spheres) {
+                std::span<Ball> spheres) {
     Packing packing(world, obstacles, groups, spheres);
     if (!packing.relax()) return false;
     packing.store(spheres);

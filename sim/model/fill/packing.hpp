@@ -13,7 +13,6 @@ struct PackedGroup {
 };
 
 // The other spheres stay, and those with no radius are not there yet. False if they jam.
-bool push_apart(const World& world, Obstacles& obstacles, std::span<const PackedGroup> groups,
-                std::span<Sphere> spheres);
+bool push_apart(const World& world, Obstacles& obstacles, std::span<const PackedGroup> groups, std::span<Ball> spheres);
 
 }  // namespace talus

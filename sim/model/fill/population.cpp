@@ -226,75 +226,129 @@ void make_clumps(const Scene& scene, const std::map<std::size_t, SavedGroup>& sa
     }
 }
 
-// Generated spheres avoid all the others, so they come last, and the largest of them first. Returns one that does not
-// fit.
-const FillPlan* place_fills(const Scene& scene, const std::vector<FillPlan>& plans, Population& population) {
-    if (plans.empty()) return nullptr;
-    std::vector<const FillPlan*> order(plans.size());
-    std::ranges::transform(plans, order.begin(), [](const FillPlan& plan) { return &plan; });
-    std::ranges::stable_sort(order, std::greater(), [](const FillPlan* plan) { return plan->fill.sizes.max; });
-    Filler filler(scene, population.spheres);
-    for (const FillPlan* plan : order) {
-        if (!filler.fill(*plan, population.groups.begin(plan->group))) return plan;
-    }
-    return nullptr;
-}
-
 // The groups of a scene on their way into a population.
 struct Gathering {
     Gathering(const Scene& scene, Notes& notes, Ranks& ranks);
 
-    std::size_t first_id(std::size_t group) const {
-        return std::clamp(population.groups.begin(group), held.first, held.second);
-    }
-    std::span<Sphere> spheres_of(std::size_t group) {
-        return std::span(population.spheres)
-            .subspan(first_id(group) - held.first, first_id(group + 1) - first_id(group));
-    }
+    // Of a group that is no fill, from that id on.
+    void copy_given(std::size_t group, std::size_t first_id, std::span<Sphere> into) const;
+    // Returns one that does not fit.
+    const FillPlan* place_fills(Filler& filler) const;
+    // Gives the population this rank's ids. `generated` has one for each of them in a scene with a fill.
+    void take_share(std::span<const Ball> generated);
 
-    Population population;                     // with all but the fills in place
-    std::pair<std::size_t, std::size_t> held;  // the ids of this rank
+    const Scene& scene;
+    Population population;
+    std::size_t count = 0;
+    Files files;
     std::map<std::size_t, SavedGroup> saved;
     std::vector<FillPlan> plans;
 };
 
-Gathering::Gathering(const Scene& scene, Notes& notes, Ranks& ranks) {
+Gathering::Gathering(const Scene& scene, Notes& notes, Ranks& ranks) : scene(scene) {
     population.ranks = &ranks;
-    Files files;
     double total = 0;
     for (std::size_t index = 0; index < scene.particles.size(); ++index) {
         const ParticleGroup& group = scene.particles[index];
-        double count = 0;
+        double own = 0;
         if (std::holds_alternative<SpheresFromCheckpoint>(group.source)) {
-            count = static_cast<double>((saved[index] = read_group_from(scene, group)).spheres.size());
+            own = static_cast<double>((saved[index] = read_group_from(scene, group)).spheres.size());
         } else if (std::holds_alternative<FilledSpheres>(group.source)) {
-            count = static_cast<double>(plans.emplace_back(scene, index).count);
+            own = static_cast<double>(plans.emplace_back(scene, index).count);
         } else {
-            count = count_of(group, files, notes);
+            own = count_of(group, files, notes);
         }
-        total += count;
+        total += own;
         check_sphere_count(total, group.origin);
-        population.groups.add(static_cast<std::size_t>(count));
+        population.groups.add(static_cast<std::size_t>(own));
     }
-    held = ranks.share_of(static_cast<std::size_t>(total));
-    population.spheres.resize(held.second - held.first);
-    population.ids.resize(population.spheres.size());
-    std::iota(population.ids.begin(), population.ids.end(), held.first);
+    count = static_cast<std::size_t>(total);
+}
+
+void Gathering::copy_given(std::size_t index, std::size_t first_id, std::span<Sphere> into) const {
+    const ParticleGroup& group = scene.particles[index];
+    const std::size_t skipped = first_id - population.groups.begin(index);
+    if (const auto* source = std::get_if<SpheresFromFile>(&group.source)) {
+        copy_from_file(*source, files.at(source->path), skipped, into);
+    } else {
+        const auto* listed = std::get_if<ListedSpheres>(&group.source);
+        std::ranges::copy(
+            std::span(listed != nullptr ? listed->spheres : saved.at(index).spheres).subspan(skipped, into.size()),
+            into.begin());
+    }
+    finish_group(scene, group, first_id, into);
+}
+
+// Generated spheres avoid all the others, so they come last, and the largest of them first.
+const FillPlan* Gathering::place_fills(Filler& filler) const {
+    const GroupRanges& groups = population.groups;
+    for (std::size_t group = 0; group < scene.particles.size(); ++group) {
+        if (std::holds_alternative<FilledSpheres>(scene.particles[group].source)) continue;
+        constexpr std::size_t at_once = 1U << 18U;
+        for (std::size_t id = groups.begin(group); id < groups.end(group);) {
+            std::vector<Sphere> part(std::min(at_once, groups.end(group) - id));
+            copy_given(group, id, part);
+            for (const Sphere& sphere : part)
+                filler.add(static_cast<std::uint32_t>(id++), {sphere.position, sphere.radius});
+        }
+    }
+    std::vector<const FillPlan*> order(plans.size());
+    std::ranges::transform(plans, order.begin(), [](const FillPlan& plan) { return &plan; });
+    std::ranges::stable_sort(order, std::greater(), [](const FillPlan* plan) { return plan->fill.sizes.max; });
+    for (const FillPlan* plan : order) {
+        if (!filler.fill(*plan, groups.begin(plan->group))) return plan;
+    }
+    return nullptr;
+}
+
+void Gathering::take_share(std::span<const Ball> generated) {
+    const auto [first, end] = population.ranks->share_of(count);
+    population.spheres.resize(end - first);
+    population.ids.resize(end - first);
+    std::iota(population.ids.begin(), population.ids.end(), first);
     for (std::size_t index = 0; index < scene.particles.size(); ++index) {
-        const ParticleGroup& group = scene.particles[index];
-        const std::size_t skipped = spheres_of(index).empty() ? 0 : first_id(index) - population.groups.begin(index);
-        if (const auto* listed = std::get_if<ListedSpheres>(&group.source)) {
-            std::ranges::copy(std::span(listed->spheres).subspan(skipped, spheres_of(index).size()),
-                              spheres_of(index).begin());
-        } else if (const auto* source = std::get_if<SpheresFromFile>(&group.source)) {
-            copy_from_file(*source, files.at(source->path), skipped, spheres_of(index));
-        } else if (saved.contains(index)) {
-            std::ranges::copy(saved[index].spheres, spheres_of(index).begin());
-        } else {
+        const std::size_t from = std::clamp(population.groups.begin(index), first, end);
+        const auto own = std::span(population.spheres)
+                             .subspan(from - first, std::clamp(population.groups.end(index), first, end) - from);
+        if (own.empty()) continue;
+        const auto* fill = std::get_if<FilledSpheres>(&scene.particles[index].source);
+        if (fill == nullptr) {
+            copy_given(index, from, own);
             continue;
         }
-        finish_group(scene, group, first_id(index), spheres_of(index));
+        for (std::size_t k = 0; k < own.size(); ++k) {
+            const Ball& ball = generated[from - first + k];
+            own[k] = {.position = ball.centre, .velocity = fill->velocity, .radius = ball.radius};
+        }
+        finish_group(scene, scene.particles[index], from, own);
     }
+}
+
+// For this rank's ids. Each sphere of a fill is placed among all before it, so the first rank places them all.
+std::vector<Ball> generate(const Gathering& all) {
+    if (all.plans.empty()) return {};
+    Ranks& ranks = *all.population.ranks;
+    Filler filler(all.scene, ranks.is_first() ? all.count : 0, ranks.are_several());
+    if (const FillPlan* jammed = ranks.is_first() ? all.place_fills(filler) : nullptr) {
+        refuse_fill(all.scene, *jammed, [&](const Scene& lesser) {
+            Notes repeated;
+            const Gathering trial(lesser, repeated, Ranks::alone());
+            Filler other(lesser, trial.count, false);
+            const FillPlan* plan = trial.place_fills(other);
+            return plan == nullptr || plan->group != jammed->group;
+        });
+    }
+    std::vector<Ball> own;
+    for (unsigned rank = ranks.count(); rank-- > 0;) {
+        std::vector<std::vector<Ball>> outgoing(ranks.count());
+        const auto [first, end] = ranks.share_of(all.count, rank);
+        outgoing[rank].resize(ranks.is_first() ? end - first : 0);
+        for (std::size_t k = 0; k < outgoing[rank].size(); ++k)
+            outgoing[rank][k] = filler.at(static_cast<std::uint32_t>(first + k));
+        std::vector<Ball> arrived = rank == 0 ? std::move(outgoing[0]) : ranks.exchange(outgoing);
+        if (rank == ranks.rank()) own = std::move(arrived);
+    }
+    return own;
 }
 
 Population populate_on_first(const Scene& scene, Notes& notes, Ranks& ranks) {
@@ -339,8 +393,7 @@ std::vector<Sphere> expected_spheres(const Scene& scene) {
 
 Population populate(const Scene& scene, Notes& notes, Ranks& ranks) {
     const bool needs_all = has_clumps(scene) || std::ranges::any_of(scene.particles, [](const ParticleGroup& group) {
-                               return group.bonds || std::holds_alternative<FilledSpheres>(group.source) ||
-                                      std::holds_alternative<SpheresFromCheckpoint>(group.source);
+                               return group.bonds || std::holds_alternative<SpheresFromCheckpoint>(group.source);
                            });
     if (needs_all && ranks.are_several()) return populate_on_first(scene, notes, ranks);
     check_meshes_reach_world(scene);
@@ -348,17 +401,7 @@ Population populate(const Scene& scene, Notes& notes, Ranks& ranks) {
     Gathering all(scene, notes, ranks);
     Population& population = all.population;
     if (ranks.is_first()) population.expected = expected_spheres(scene);
-    if (const FillPlan* jammed = place_fills(scene, all.plans, population)) {
-        refuse_fill(scene, *jammed, [&](const Scene& lesser) {
-            Notes repeated;
-            Gathering trial(lesser, repeated, ranks);
-            const FillPlan* plan = place_fills(lesser, trial.plans, trial.population);
-            return plan == nullptr || plan->group != jammed->group;
-        });
-    }
-    for (const FillPlan& plan : all.plans)
-        finish_group(scene, scene.particles[plan.group], population.groups.begin(plan.group),
-                     all.spheres_of(plan.group));
+    all.take_share(generate(all));
     check_clear_of_bodies(scene, population);
     make_clumps(scene, all.saved, population);
     make_bonds(scene, population);

@@ -115,8 +115,8 @@ struct Population {
 // With the largest and the smallest of each feed. It does not depend on when the run ends.
 std::vector<Sphere> expected_spheres(const Scene& scene);
 
-// Each rank gets a run of ids. A fill places each sphere among all the others, so in a scene with one, with bonds,
-// with clumps or with a checkpoint's spheres, the first rank gets all. Throws BadInput.
+// Each rank gets a run of ids. In a scene with bonds, with clumps or with a checkpoint's spheres, the first gets all.
+// Throws BadInput.
 Population populate(const Scene& scene, Notes& notes, Ranks& ranks = Ranks::alone());
 
 // The rest are collective, and count the expected spheres too.

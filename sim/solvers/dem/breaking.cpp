@@ -33,7 +33,7 @@ void GranularSolver::break_spheres() {
     if (parents.empty()) return;
     const World world = environment_.cell.world();
     std::vector<Sphere> reaches;
-    SphereGrid within_reach(world, {});
+    SphereGrid within_reach(world, 0);
     for (const BrokenSphere& parent : parents) {
         reaches.push_back(
             {.position = parent.sphere.position, .radius = 1.01 * fragments_reach * parent.sphere.radius});

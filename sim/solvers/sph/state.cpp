@@ -276,22 +276,16 @@ FluidErrors FluidState::read_report(std::size_t turn) {
         errors = {all.error / count, all.net_error / count, std::min<double>(0, all.least_error), all.error};
     }
     if (!migration) return errors;
-    struct Part {
-        Box occupied, velocities;
-        double speed;
-        FluidErrors errors;
-    };
-    FluidErrors all;
-    for (const Part& part :
-         ranks.gather(std::vector<Part>{{progress.occupied, progress.velocities, progress.speed, errors}})) {
-        if (part.occupied.is_none()) continue;
-        for (const Vec3& corner : {part.occupied.min, part.occupied.max}) progress.occupied.include(corner);
-        for (const Vec3& corner : {part.velocities.min, part.velocities.max}) progress.velocities.include(corner);
-        progress.speed = std::max(progress.speed, part.speed);
-        all = {all.positive + part.errors.positive, all.net + part.errors.net, std::min(all.least, part.errors.least),
-               all.sum + part.errors.sum};
-    }
-    return all;
+    const Box& at = progress.occupied;
+    const Box& speeds = progress.velocities;
+    std::array least{at.min, at.max * -1, speeds.min, speeds.max * -1, Vec3{-progress.speed, errors.least, 0}};
+    ranks.reduce_vectors(least, Reduction::least);
+    progress.occupied = {least[0], least[1] * -1};
+    progress.velocities = {least[2], least[3] * -1};
+    progress.speed = -least[4][0];
+    std::array sums{errors.positive, errors.net, errors.sum};
+    ranks.reduce(sums, Reduction::sum);
+    return {sums[0], sums[1], least[4][1], sums[2]};
 }
 
 }  // namespace talus
