@@ -52,6 +52,7 @@ Partition::Partition(Ranks& ranks, const World& world, std::span<const Vec3> poi
         box = ranks.around(box);
         const bool empty = box.is_none();
         if (empty) box = part.region;
+        if (part.end - part.first == ranks.count()) occupied_ = box;
         // Matter falls through a level cut, and across a whole period a cut makes two borders.
         Vec3 merit = box.size();
         for (std::size_t axis = 0; axis < 3; ++axis) {

@@ -20,6 +20,8 @@ public:
     Partition(Ranks& ranks, const World& world, std::span<const Vec3> points, std::span<const double> speeds = {});
 
     Ranks& ranks() const { return *ranks_; }
+    // Around the points that it was made for.
+    const Box& occupied() const { return occupied_; }
     // The regions go on beyond the faces of the world.
     unsigned owner_of(const Vec3& point) const;
     bool owns(const Vec3& point) const { return owner_of(point) == ranks_->rank(); }
@@ -39,6 +41,7 @@ private:
 
     Ranks* ranks_;
     World world_;
+    Box occupied_;
     std::vector<Cut> cuts_;  // by their middle ranks
 };
 

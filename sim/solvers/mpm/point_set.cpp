@@ -104,14 +104,27 @@ PointSet::PointSet(Executor& owner, Place where, const Scene& scene, const Parti
     if (partition != nullptr) shared.emplace(*this);
 }
 
+// By their middles, a layer of blocks would go to one side of a cut whole, and that may be a tenth of all points. So
+// the place that stands for a block moves through it from one end of the matter to the other, and the border has a
+// step.
 unsigned PointSet::owner_of(const Block& block) const {
-    return partition->owner_of(scene_.world.wrap(middle_of(grid.wrap(block))));
+    const Box& all = partition->occupied();
+    const Vec3 size = all.size();
+    const Vec3 middle = scene_.world.wrap(middle_of(grid.wrap(block)));
+    Vec3 point = middle;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const std::size_t along = size[(axis + 1) % 3] > size[(axis + 2) % 3] ? (axis + 1) % 3 : (axis + 2) % 3;
+        if (size[along] > 0 && !grid.is_across[axis])
+            point[axis] +=
+                4 * grid.cell[axis] * std::clamp((middle[along] - all.centre()[along]) / size[along], -0.5, 0.5);
+    }
+    return partition->owner_of(point);
 }
 
 std::vector<unsigned> PointSet::ranks_around(const Block& block) const {
     std::vector<unsigned> found;
     if (const Vec3 middle = middle_of(block);
-        partition->interior(4.001 * std::ranges::max(grid.cell)).meets({middle, middle}))
+        partition->interior(6.001 * std::ranges::max(grid.cell)).meets({middle, middle}))
         return found;
     for (int k = 0; k < 27; ++k) {
         const unsigned rank = owner_of(moved(block, k % 3 - 1, k / 3 % 3 - 1, k / 9 - 1));

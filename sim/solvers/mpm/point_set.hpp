@@ -55,7 +55,7 @@ struct FieldBlock {
     auto operator<=>(const FieldBlock&) const = default;
 };
 
-// With several ranks, each has the blocks whose middles are in its region, and all that lays the grid out is
+// With several ranks, each has the blocks of its region, and all that lays the grid out is
 // collective.
 class PointSet {
 public:
