@@ -19,7 +19,7 @@ std::vector<FieldId> usual_fields(const Scene& scene, std::string_view kind) {
 
 Frame frame_of_kind(Engine& engine, std::string_view kind, std::vector<FieldId> fields) {
     if (kind == "grain") return engine.frame({fields});
-    if (kind == "body") return body_frame(engine.bodies(), fields);
+    if (kind == "body") return body_frame(engine.bodies(), fields, has_warm_clumps(engine.scene()));
     std::erase(fields, FieldId::contacts);
     if (kind == "contact") fields = {FieldId::contacts};
     if (kind == "bond") fields = {FieldId::bonds};

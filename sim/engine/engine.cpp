@@ -243,10 +243,10 @@ std::vector<Frame> Engine::frames(const FrameRequest& request) {
     probes_.walls.observe(request.fields, all);
     if (has_bodies(scene())) {
         const std::vector<BodyView> views = bodies();
-        all.push_back(body_frame(views, request.fields));
+        all.push_back(body_frame(views, request.fields, has_warm_clumps(scene())));
         if (scene().has_exact_bodies())
             all.push_back(surface_frame(exact_bodies(), request.fields, environment_.colliders.ropes()));
-        if (has_clumps(scene())) all.push_back(member_frame(views, request.fields));
+        if (has_clumps(scene())) all.push_back(member_frame(views, request.fields, has_warm_clumps(scene())));
     }
     std::vector<Frame> ordered;
     for (const std::string_view kind : recording_files::frame_kinds) {

@@ -30,6 +30,7 @@ std::vector<const Form*> clump_forms(const Scene& scene);
 std::vector<ClumpKind> clump_kinds(const Scene& scene);
 bool has_clumps(const Scene& scene);
 bool has_loose_spheres(const Scene& scene);
+inline bool has_warm_clumps(const Scene& scene) { return scene.has_heat() && has_clumps(scene); }
 inline bool has_bodies(const Scene& scene) { return !scene.bodies.empty() || has_clumps(scene); }
 // Fluids and continua load spheres too, but not by the contact law.
 inline bool has_only_loose_contacts(const Scene& scene) { return scene.cloths.empty() && !has_bodies(scene); }

@@ -53,7 +53,7 @@ RUN_KERNEL choose_spread_blocks(ITEMS, READS(SpreadBlock) blocks, READS(uint) bl
     FOR_EACH_RUN(block) {
         uint is_near = 0U;
         FOR_EACH_IN_RUN(k, blocks[block].first, blocks[block].end, 1)
-        is_near |= words[FIRST_MARK_WORD + block_bricks[k]];
+        is_near |= min(words[FIRST_MARK_WORD + block_bricks[k]], 1U);
         JOIN_IN_GROUP(is_near, greater_word, slots);
         MEET();
         uint most = 0U;

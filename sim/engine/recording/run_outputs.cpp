@@ -100,7 +100,8 @@ void visit_matter(Engine& engine, const std::vector<FieldId>& fields, const Stat
         const auto from = [&](std::uint32_t id) { return std::ranges::lower_bound(bodies, id, {}, &BodyView::id); };
         std::vector<Frame> frames;
         frames.push_back(engine.frame(request));
-        frames.push_back(body_frame({from(request.first_id), from(request.end_id)}, fields));
+        frames.push_back(
+            body_frame({from(request.first_id), from(request.end_id)}, fields, has_warm_clumps(engine.scene())));
         // Every rank has all of a cloth.
         if (const ClothSolver* cloth = engine.solvers().cloth)
             frames.push_back(cloth->frame(ranks.is_first() ? request : FrameRequest{fields, 0, 0}));

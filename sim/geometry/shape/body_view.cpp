@@ -3,10 +3,9 @@
 namespace talus {
 namespace {
 
-Frame frame_with(const char* kind, std::span<const BodyView> bodies, std::span<const FieldId> wanted,
+Frame frame_with(const char* kind, bool is_warm, std::span<const FieldId> wanted,
                  std::initializer_list<FieldId> always) {
     Frame frame{kind, 0, 0, {}, {}, {}};
-    const bool is_warm = std::ranges::any_of(bodies, [](const BodyView& body) { return body.temperature > 0; });
     for (std::size_t index = 0; index < field_kinds.size(); ++index) {
         const FieldId id{index};
         const bool of_whole = id == FieldId::spin || id == FieldId::fixed || id == FieldId::mass;
@@ -51,8 +50,8 @@ void add_as_spheres(Frame& spheres, std::span<const BodyView> bodies) {
     order_by_id(spheres);
 }
 
-Frame body_frame(std::span<const BodyView> bodies, std::span<const FieldId> fields) {
-    Frame frame = frame_with("body", bodies, fields, {FieldId::radius, FieldId::turn, FieldId::asleep});
+Frame body_frame(std::span<const BodyView> bodies, std::span<const FieldId> fields, bool is_warm) {
+    Frame frame = frame_with("body", is_warm, fields, {FieldId::radius, FieldId::turn, FieldId::asleep});
     for (const BodyView& body : bodies) {
         frame.positions.push_back(body.pose.shift);
         add_row(frame, body, {}, body.radius());
@@ -62,7 +61,7 @@ Frame body_frame(std::span<const BodyView> bodies, std::span<const FieldId> fiel
 
 Frame surface_frame(std::span<const BodyView> bodies, std::span<const FieldId> fields,
                     std::span<const std::pair<std::uint32_t, Mesh>> ropes) {
-    Frame frame = frame_with("surface", {}, fields, {});
+    Frame frame = frame_with("surface", false, fields, {});
     frame.corners = 3;
     for (const BodyView& body : bodies) {
         const auto add = [&](const Mesh& mesh, const Pose& pose) {
@@ -79,8 +78,8 @@ Frame surface_frame(std::span<const BodyView> bodies, std::span<const FieldId> f
     return frame;
 }
 
-Frame member_frame(std::span<const BodyView> bodies, std::span<const FieldId> fields) {
-    Frame frame = frame_with("member", bodies, fields, {FieldId::radius});
+Frame member_frame(std::span<const BodyView> bodies, std::span<const FieldId> fields, bool is_warm) {
+    Frame frame = frame_with("member", is_warm, fields, {FieldId::radius});
     for (const BodyView& body : bodies) {
         for (const Ball& sphere : body.form->spheres) {
             const Vec3 arm = body.pose.rotation(sphere.centre * body.scale);

@@ -84,11 +84,12 @@ inline Wrench operator*(const Wrench& a, double scale) { return {a.force * scale
 void add_as_spheres(Frame& spheres, std::span<const BodyView> bodies);
 
 // Frames of the kind "body", with a point for each; "surface", with the triangles of exact bodies; and "member", with
-// the spheres of the others. In the last two the ids are those of the bodies.
-Frame body_frame(std::span<const BodyView> bodies, std::span<const FieldId> fields);
+// the spheres of the others. In the last two the ids are those of the bodies. Only a frame that `is_warm` can have
+// temperatures.
+Frame body_frame(std::span<const BodyView> bodies, std::span<const FieldId> fields, bool is_warm);
 // `ropes` are in the order of the ids that they are shown with.
 Frame surface_frame(std::span<const BodyView> bodies, std::span<const FieldId> fields,
                     std::span<const std::pair<std::uint32_t, Mesh>> ropes = {});
-Frame member_frame(std::span<const BodyView> bodies, std::span<const FieldId> fields);
+Frame member_frame(std::span<const BodyView> bodies, std::span<const FieldId> fields, bool is_warm);
 
 }  // namespace talus
