@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from vtkmodules.vtkIOXML import vtkXMLUnstructuredGridReader
+from vtkmodules.vtkIOXML import vtkXMLPUnstructuredGridReader, vtkXMLUnstructuredGridReader
 from window import Window, virtual_display
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -45,7 +45,7 @@ def rows_of(path):
 
 
 def grid_in(path):
-    reader = vtkXMLUnstructuredGridReader()
+    reader = vtkXMLPUnstructuredGridReader() if str(path).endswith(".pvtu") else vtkXMLUnstructuredGridReader()
     reader.SetFileName(str(path))
     reader.Update()
     return reader.GetOutput()

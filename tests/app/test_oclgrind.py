@@ -361,6 +361,10 @@ def ranks(check):
         check.talus("run", scene, "--steps", 1 if scene == "puddle.toml" else 4, *flags, ranks=2)
     warm = ["--set", "materials.sand.conductivity=5e3", "--set", "materials.sand.heat_capacity=50"]
     check.talus("run", "border.toml", "--steps", 4, *warm, *RUNS[4], ranks=2)
+    # The first rank takes all points of one rank's checkpoint, and hands half of them over.
+    Path("sponges.toml").write_text(SPONGES)
+    talus("run", "sponges.toml", "--steps", 1, "--mode", "host", "--out", "run")
+    check.talus("run", "sponges.toml", "--steps", 2, "--out", "run", "--resume", *RUNS[0], ranks=2)
 
 
 def solids(check):
@@ -404,7 +408,7 @@ def planning(check):
 
 # Each kernel has to get work in the first part whose pattern finds its "file name".
 PARTS = {
-    ranks: r"^world/halo|/dem/migrate| clear_ghost_",
+    ranks: r"^world/halo|/dem/migrate|/mpm/border| clear_ghost_",
     seepage: r"volume_grid|fine_grains|fluid_continua|/sph/pores|_in_pores$|/mpm/lend",
     hydraulics: r"/sph/(hydraulics|rheology)",
     fluids: r"/sph/|^coupling/|^engine/|/dem/samples| add_loads$",

@@ -1,8 +1,6 @@
 """Runs split over MPI ranks, against the same on one."""
 
 import json
-import os
-import runpy
 import shutil
 import subprocess
 from pathlib import Path
@@ -15,7 +13,6 @@ from conftest import (
     INDUSTRIAL,
     MACHINE,
     ROOT,
-    SOLIDS,
     TALUS,
     TUMBLING,
     WET,
@@ -25,9 +22,10 @@ from conftest import (
     talus,
     talus_json,
 )
+from rank_runs import ON_RANKS, assert_same_probes, assert_same_state, errors_in, run
 from vtkmodules.util.numpy_support import vtk_to_numpy
 
-pytestmark = [pytest.mark.alone, pytest.mark.skipif(not shutil.which("mpirun"), reason="MPI is not installed")]
+pytestmark = ON_RANKS
 
 # A bed that slides round a periodic world, so that every sphere changes ranks with its springs stretched.
 SLIDE = """
@@ -76,33 +74,6 @@ def slide():
     Path("bed.csv").write_text("\n".join(["x,y,z,radius,vx,vy,vz", *rows]))
     Path("slide.toml").write_text(SLIDE)
     return "slide.toml"
-
-
-def run(ranks, scene, *flags, out=None):
-    """The summary, and the last state as columns of id, position and velocity."""
-    flags = [*flags, "--out", out or f"run{ranks}", "--final", "final.csv"]
-    summary = talus_json(
-        "run", scene, *([] if "--mode" in flags else ["--mode", "host"]), *flags, before=on_ranks(ranks)
-    )
-    keys = ("id", "x", "y", "z", "vx", "vy", "vz")
-    return summary, np.array([[float(row[key]) for key in keys] for row in rows_of("final.csv")])
-
-
-def assert_same_state(ours, theirs, metres, metres_a_second):
-    assert ours[:, 0].tolist() == theirs[:, 0].tolist()
-    assert np.abs(ours - theirs)[:, 1:4].max() < metres
-    assert np.abs(ours - theirs)[:, 4:].max() < metres_a_second
-
-
-def assert_same_probes(ours, theirs, share):
-    ours, theirs = (rows_of(f"{folder}/probes.csv") for folder in (ours, theirs))
-    assert len(ours) == len(theirs) > 2
-    for key in theirs[0]:
-        parts = [other for other in theirs[0] if other == key or (key[-2] == "." and other[:-1] == key[:-1])]
-        scale = max(abs(float(row[part])) for row in theirs for part in parts)
-        assert [float(row[key]) for row in ours] == pytest.approx(
-            [float(row[key]) for row in theirs], abs=share * scale
-        ), key
 
 
 def test_bonds_bridges_heat_and_air_go_with_their_spheres_from_rank_to_rank():
@@ -160,10 +131,6 @@ def test_slow_spheres_take_the_same_longer_steps_on_several_ranks_and_after_a_st
     assert one["steps"] / 3 < two["steps_spared"] < one["steps_spared"]
     assert_same_state(found, right, 1e-9, 1e-6)
     assert_same_probes("run2", "run1", 1e-2)
-
-
-def errors_in(done):
-    return [line for line in done.stderr.splitlines() if line.startswith("talus: error")]
 
 
 @pytest.mark.parametrize(
@@ -258,37 +225,6 @@ def test_the_split_follows_a_flood(ranks):
         assert several["probes"][key] == pytest.approx(one["probes"][key], rel=0.03), key
 
 
-def test_ranks_write_one_recording_that_vtk_and_the_viewer_open(display):
-    Path("bed.toml").write_text(runpy.run_path(ROOT / "tests/bench/ranks")["scene_of"]("boulders"))
-    flags = ["--steps", 2, "--set", "time.record_every=1", "--fields", "velocity,force,contacts"]
-    flags += ["--set", "particles.0.replicate=[1,1,1]", "--set", "particles.1.replicate=[1,1,1]"]
-    for ranks in (1, 3):
-        run(ranks, "bed.toml", *flags)
-    assert sorted(os.listdir("run3")) == sorted(os.listdir("run1"))
-    assert talus_json("info", "run3") == talus_json("info", "run1")
-    theirs, ours = (grid_in(f"run{ranks}/grain_000001.vtu") for ranks in (1, 3))
-    assert ours.GetNumberOfCells() == theirs.GetNumberOfCells() > 3 * 4096
-    assert ours.GetCell(20000).GetPointId(0) == 20000
-    assert vtk_to_numpy(ours.GetPoints().GetData()) == pytest.approx(
-        vtk_to_numpy(theirs.GetPoints().GetData()), abs=1e-9
-    )
-    for name in ("id", "radius", "force"):
-        arrays = [vtk_to_numpy(grid.GetPointData().GetArray(name)) for grid in (ours, theirs)]
-        assert np.abs(arrays[0] - arrays[1]).max() < 1e-5, name
-
-    def pairs_in(grid):
-        ends = [vtk_to_numpy(grid.GetCellData().GetArray(name)) for name in ("id", "partner")]
-        lengths = [
-            np.linalg.norm(np.diff(vtk_to_numpy(grid.GetCell(k).GetPoints().GetData()), axis=0)) for k in (0, 9000)
-        ]
-        assert max(lengths) < 0.03
-        return sorted(zip(np.minimum(*ends).tolist(), np.maximum(*ends).tolist(), strict=True))
-
-    assert pairs_in(grid_in("run3/contact_000000.vtu")) == pairs_in(grid_in("run1/contact_000000.vtu"))
-    talus("view", "run3", "--frame", 1, "--screenshot", "frame.png", env={"DISPLAY": display})
-    assert Path("frame.png").stat().st_size > 50_000
-
-
 # Ranks resume on new lists, which moves WCSPH's faces on a turning wall, so that run has none.
 @pytest.mark.parametrize(
     "scene, steps, flags",
@@ -321,14 +257,6 @@ def test_the_exchange_of_ghosts_spans_the_interiors_work():
     ]
     order = ["send small ghosts", "integrate small", "receive small ghosts", "integrate small at borders"]
     assert [name for name in names if name in order] == order * 3
-
-
-@pytest.mark.parametrize(
-    "scene, named", [(SOLIDS, "[[bodies]]"), ("drape", "[[cloths]]"), ("column", "[[continua]]"), ("gravel", "clumps")]
-)
-def test_a_solver_that_is_not_distributed_is_refused_by_name(scene, named):
-    (error,) = errors_in(talus("run", scene, "--out", "run", before=on_ranks(2), status=2))
-    assert named in error and "2 ranks" in error and not Path("run").exists()
 
 
 def test_bad_input_and_a_blow_up_are_reported_once():

@@ -190,6 +190,7 @@ def test_the_stored_checkpoint_of_format_1_goes_on_as_it_did():
         ("1-continua", 180, "body continuum grain"),
         ("3-solids", 123, "body cloth fluid grain"),
         ("3-continua", 180, "body continuum grain"),
+        ("3-ranks", 150, "body cloth continuum fluid grain"),
     ],
 )
 def test_a_stored_checkpoint_opens_in_the_state_of_the_frame_that_was_stored_with_it(sample, step, kinds):
