@@ -25,6 +25,7 @@ void print_notes_once(Notes notes, const Ranks& ranks) {
 
 void announce(Engine& engine, std::int64_t last) {
     const Census census = census_of(engine.solvers());
+    const ParticleCounts count = engine.particle_counts();
     if (!engine.ranks().is_first()) return;
     const GranularSettings& settings = engine.settings();
     const Execution& execution = engine.execution();
@@ -35,7 +36,6 @@ void announce(Engine& engine, std::int64_t last) {
              settings.step, settings.skin);
     }
     if (has_bodies(scene) || !scene.cloths.empty()) {
-        const ParticleCounts count = engine.particle_counts();
         tell("{}: {} bodies and {} vertices of cloth; {} steps of {:g} s\n", scene.origin.source, count.bodies,
              count.cloth_vertices, last, settings.step);
     }

@@ -150,11 +150,12 @@ void GrainsOnBodies::measure(Pair& pair, const WatchedSphere& sphere, const Body
 
 // The body is a wall with a mass. Each lane has constants of its own, so its number stands for the body's material.
 void GrainsOnBodies::find_forces(std::span<const NearContact> batch, std::span<const WatchedSphere> spheres,
-                                 std::span<const BodyView> bodies, std::span<const double> contacts,
-                                 double resolution) const {
+                                 std::span<const BodyView> bodies, std::span<const double> contacts, double resolution,
+                                 bool is_repeated) const {
     using namespace kernels;
     Step step = law_->step;
-    step.duration = step.advance = static_cast<float>(step_);
+    step.duration = static_cast<float>(step_);
+    step.advance = is_repeated ? 0 : step.duration;
     step.materials = LANES;
     step.contact_range = HUGE_VALF;
     step.resolution = static_cast<float>(resolution);
@@ -203,7 +204,8 @@ void GrainsOnBodies::find_forces(std::span<const NearContact> batch, std::span<c
 }
 
 void GrainsOnBodies::exchange(std::span<const WatchedSphere> spheres, std::span<const BodyView> bodies,
-                              double resolution, std::span<Wrench> on_spheres, std::span<Wrench> on_bodies) {
+                              double resolution, bool is_repeated, std::span<Wrench> on_spheres,
+                              std::span<Wrench> on_bodies) {
     // The distance to a body is rounded in proportion to its size.
     double widest = 0;
     for (const BodyView& body : resolution > 0 ? bodies : bodies.first(0)) widest = std::max(widest, body.reach());
@@ -225,7 +227,8 @@ void GrainsOnBodies::exchange(std::span<const WatchedSphere> spheres, std::span<
     ranks_.reduce(contacts, Reduction::sum);
     for_items(executor_, "grain-body", (near.size() + LANES - 1) / LANES, 64, [&](std::size_t batch) {
         const auto rest = std::span(near).subspan(batch * LANES);
-        find_forces(rest.first(std::min<std::size_t>(rest.size(), LANES)), spheres, bodies, contacts, resolution);
+        find_forces(rest.first(std::min<std::size_t>(rest.size(), LANES)), spheres, bodies, contacts, resolution,
+                    is_repeated);
     });
     for (const auto& [pair, contact] : near) {
         on_spheres[pair->sphere] = on_spheres[pair->sphere] + contact->on_sphere;

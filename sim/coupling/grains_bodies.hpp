@@ -22,8 +22,9 @@ public:
     // Lists the pairs whose gap is under the margin.
     void relist(std::span<const WatchedSphere> spheres, std::span<const BodyView> bodies, double margin);
     // For the same spheres and bodies, at a step. Adds the forces to each. `resolution` is that of GranularSettings.
+    // A step that `is_repeated` stretches no spring again.
     void exchange(std::span<const WatchedSphere> spheres, std::span<const BodyView> bodies, double resolution,
-                  std::span<Wrench> on_spheres, std::span<Wrench> on_bodies);
+                  bool is_repeated, std::span<Wrench> on_spheres, std::span<Wrench> on_bodies);
 
     void serialize(const Archive& archive);
 
@@ -62,7 +63,8 @@ private:
     void measure(Pair& pair, const WatchedSphere& sphere, const BodyView& body, double resolution) const;
     // Up to LANES of them.
     void find_forces(std::span<const NearContact> batch, std::span<const WatchedSphere> spheres,
-                     std::span<const BodyView> bodies, std::span<const double> contacts, double resolution) const;
+                     std::span<const BodyView> bodies, std::span<const double> contacts, double resolution,
+                     bool is_repeated) const;
 
     Executor& executor_;
     Ranks& ranks_;

@@ -57,7 +57,7 @@ bool SpheresOnSolids::meet(std::span<const BodyView> bodies) {
     const bool is_stale = has_strayed(bodies);
     if (is_stale) relist(bodies);
     if (!is_stale && !on_bodies_ && !clock.ends_span(steps_.period)) return false;
-    const std::vector<Wrench> reactions = find_loads(bodies);
+    const std::vector<Wrench> reactions = find_loads(bodies, false);
     if (!on_bodies_) return true;
     // In the order of ranks, so that each gets the same bits.
     std::vector<SteadyLoad> own;
@@ -69,17 +69,17 @@ bool SpheresOnSolids::meet(std::span<const BodyView> bodies) {
     return true;
 }
 
-std::vector<Wrench> SpheresOnSolids::find_loads(std::span<const BodyView> bodies) {
+std::vector<Wrench> SpheresOnSolids::find_loads(std::span<const BodyView> bodies, bool is_repeated) {
     near_ = spheres_.watched();
     loads_.assign(near_.size(), {});
     std::vector<Wrench> reactions(bodies.size());
-    if (on_bodies_) on_bodies_->exchange(near_, bodies, spheres_.resolution(), loads_, reactions);
+    if (on_bodies_) on_bodies_->exchange(near_, bodies, spheres_.resolution(), is_repeated, loads_, reactions);
     return reactions;
 }
 
 void SpheresOnSolids::push_again(std::span<const BodyView> bodies) {
     relist(bodies);
-    find_loads(bodies);
+    find_loads(bodies, true);
     push_spheres();
 }
 

@@ -39,7 +39,7 @@ private:
     bool has_strayed(std::span<const BodyView> bodies) const;
     void relist(std::span<const BodyView> bodies);
     // Returns the loads of this rank's spheres on the bodies.
-    std::vector<Wrench> find_loads(std::span<const BodyView> bodies);
+    std::vector<Wrench> find_loads(std::span<const BodyView> bodies, bool is_repeated);
 
     const Environment& environment_;
     SolidSteps steps_;

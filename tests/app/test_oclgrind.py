@@ -164,6 +164,19 @@ fill = { min = [0.05, 0.02, 0.02], max = [0.055, 0.04, 0.04] }
 cell = 0.01
 """
 
+# It flies from one rank's block into the other's.
+DART = """
+world = { min = [0, 0, 0], max = [0.2, 0.1, 0.1], gravity = [0, 0, 0] }
+time.step = 1e-3
+materials.soil = { density = 1000, young = 1e3 }
+[[continua]]
+material = "soil"
+model = "elastic"
+fill = { min = [0.035, 0.02, 0.02], max = [0.075, 0.03, 0.03] }
+cell = 0.01
+velocity = [2, 0, 0]
+"""
+
 # A grain and a cloth fall on those.
 DRESSING = """
 [[particles]]
@@ -361,10 +374,10 @@ def ranks(check):
         check.talus("run", scene, "--steps", 1 if scene == "puddle.toml" else 4, *flags, ranks=2)
     warm = ["--set", "materials.sand.conductivity=5e3", "--set", "materials.sand.heat_capacity=50"]
     check.talus("run", "border.toml", "--steps", 4, *warm, *RUNS[4], ranks=2)
-    # The first rank takes all points of one rank's checkpoint, and hands half of them over.
     Path("sponges.toml").write_text(SPONGES)
-    talus("run", "sponges.toml", "--steps", 1, "--mode", "host", "--out", "run")
-    check.talus("run", "sponges.toml", "--steps", 2, "--out", "run", "--resume", *RUNS[0], ranks=2)
+    check.talus("run", "sponges.toml", "--steps", 1, *RUNS[3], ranks=2)
+    Path("dart.toml").write_text(DART)
+    check.talus("run", "dart.toml", "--steps", 7, *RUNS[0], ranks=2)
 
 
 def solids(check):

@@ -67,11 +67,11 @@ void ContinuumSolver::start(InitialState& initial) {
                                                       std::vector<Vec3>(initial.points.size())});
         std::ranges::transform(initial.points, s.unsettled->centres.begin(), &ContinuumFill::centre);
     }
+    start_migrating();
     s.set.load(std::move(initial.points), initial.first_point);
     s.totals.present = s.totals.made = s.set.id_count();
     s.contacts.set_constants();
     s.batches.build_graphs();
-    start_migrating();
     make_first_lists();
 }
 
