@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <bit>
+
 #include "sim/model/fabric.hpp"
 #include "sim/model/rigid_settings.hpp"
 
@@ -163,8 +165,8 @@ void Solids::check(RunStage /*stage*/) {
     Vec3 sum{};
     for (const BodyView& body : bodies()) sum = sum + body.pose.shift + body.velocity;
     for (const Vec3& position : cloth_ ? cloth_->positions() : std::span<const Vec3>()) sum = sum + position;
-    const std::vector<Vec3> all = ranks.gather(std::vector{sum});
-    if (std::ranges::count(all, sum) == std::ssize(all)) return;
+    const auto all = ranks.gather(std::vector{std::bit_cast<std::array<std::uint64_t, 3>>(sum)});
+    if (std::ranges::min(all) == std::ranges::max(all)) return;
     throw std::runtime_error(
         fmt::format("by step {} the ranks' copies of the bodies and cloths have come apart, since they round "
                     "differently; run every "

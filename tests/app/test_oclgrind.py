@@ -172,7 +172,7 @@ materials.soil = { density = 1000, young = 1e3 }
 [[continua]]
 material = "soil"
 model = "elastic"
-fill = { min = [0.035, 0.02, 0.02], max = [0.075, 0.03, 0.03] }
+fill = { min = [0.035, 0.02, 0.02], max = [0.075, 0.04, 0.04] }
 cell = 0.01
 velocity = [2, 0, 0]
 """

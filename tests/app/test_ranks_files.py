@@ -2,6 +2,7 @@
 
 import os
 import runpy
+import shutil
 import signal
 import subprocess
 import time
@@ -50,6 +51,28 @@ def test_ranks_write_pieces_that_vtk_export_python_and_the_viewer_open_as_one(di
     assert pairs_in(grid_in("run3/contact_000000.pvtu")) == pairs_in(grid_in("run1/contact_000000.vtu"))
     talus("view", "run3", "--frame", 1, "--screenshot", "frame.png", env={"DISPLAY": display})
     assert Path("frame.png").stat().st_size > 50_000
+
+
+@pytest.mark.parametrize(("sample", "step"), [("1-continua", 180), ("1-solids", 123), ("3-ranks", 150)])
+def test_ranks_go_on_from_a_stored_checkpoint_as_one_does(sample, step):
+    stored = ROOT / f"tests/formats/checkpoint-{sample}"
+    states = []
+    for ranks in (1, 3):
+        shutil.copytree(stored / "run", f"run{ranks}")
+        summary, state = run(ranks, stored / "scene.toml", "--resume", "--steps", step + 2)
+        assert summary["first_step"] == step
+        states.append(state)
+    # In two steps the new lists move the water's faces on a turning wall by no more.
+    assert_same_state(*states, 2e-6, 0.01)
+
+
+def test_a_scene_starts_from_clumps_that_ranks_have_settled():
+    scene = [ROOT / "tests/support/clumps.toml", "--set", "bodies=[]", "--set", "probes=[]"]
+    bed, _ = run(3, *scene, "--steps", 1500, out="bed")
+    again = [*scene, "--set", "particles=[{checkpoint='bed'}]", "--steps", 50]
+    one, right = run(1, *again)
+    assert one["bodies"]["count"] == bed["bodies"]["count"] == 40
+    assert_same_state(run(2, *again)[1], right, 1e-8, 1e-4)
 
 
 def assert_goes_on_from_a_whole_checkpoint(flags):

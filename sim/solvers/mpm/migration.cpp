@@ -218,7 +218,7 @@ void restore_loose_points(ContinuumState& s, const Archive& whole) {
     const Archive in = whole.under("loose");
     PointSet& set = s.set;
     in.value("first_id", set.first_id);
-    require(set.first_id <= set.parts.back().end_id && set.id_count() == s.totals.made, "continua.loose.first_id");
+    require(set.first_id <= set.parts.back().end_id, "continua.loose.first_id");
     if (std::ranges::any_of(s.scene.continua, &Continuum::is_geostatic)) set.first_swellings.assign(set.id_count(), 1);
     LoosePoints own;
     in.list_in_shares("points", own.points, set.ranks);

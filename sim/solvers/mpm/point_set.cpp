@@ -114,7 +114,7 @@ unsigned PointSet::owner_of(const Block& block) const {
     Vec3 point = middle;
     for (std::size_t axis = 0; axis < 3; ++axis) {
         const std::size_t along = size[(axis + 1) % 3] > size[(axis + 2) % 3] ? (axis + 1) % 3 : (axis + 2) % 3;
-        if (size[along] > 0 && !grid.is_across[axis])
+        if (size[along] > 8 * grid.cell[along] && !grid.is_across[axis])
             point[axis] +=
                 4 * grid.cell[axis] * std::clamp((middle[along] - all.centre()[along]) / size[along], -0.5, 0.5);
     }
