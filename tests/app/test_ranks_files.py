@@ -69,7 +69,7 @@ def test_ranks_go_on_from_a_stored_checkpoint_as_one_does(sample, step):
 def test_a_scene_starts_from_clumps_that_ranks_have_settled():
     scene = [ROOT / "tests/support/clumps.toml", "--set", "bodies=[]", "--set", "probes=[]"]
     bed, _ = run(3, *scene, "--steps", 1500, out="bed")
-    again = [*scene, "--set", "particles=[{checkpoint='bed'}]", "--steps", 50]
+    again = [*scene, "--set", f"particles=[{{checkpoint='{Path.cwd()}/bed'}}]", "--steps", 50]
     one, right = run(1, *again)
     assert one["bodies"]["count"] == bed["bodies"]["count"] == 40
     assert_same_state(run(2, *again)[1], right, 1e-8, 1e-4)
