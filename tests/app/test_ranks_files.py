@@ -26,7 +26,11 @@ def test_ranks_write_pieces_that_vtk_export_python_and_the_viewer_open_as_one(di
     for ranks in (1, 3):
         run(ranks, "bed.toml", *flags)
     assert sorted(path.name for path in Path("run3").glob("grain_000001*")) == [
-        "grain_000001.pvtu", "grain_000001_0.vtu", "grain_000001_1.vtu", "grain_000001_2.vtu"]
+        "grain_000001.pvtu",
+        "grain_000001_0.vtu",
+        "grain_000001_1.vtu",
+        "grain_000001_2.vtu",
+    ]
     assert talus_json("info", "run3") == talus_json("info", "run1")
 
     def by_id(grid, values):
