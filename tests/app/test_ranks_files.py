@@ -12,9 +12,8 @@ import numpy as np
 import pytest
 from conftest import CONTINUA, ROOT, TALUS, grid_in, on_ranks, rows_of, talus, talus_json
 from rank_runs import ON_RANKS, assert_same_state, errors_in, run
-from vtkmodules.util.numpy_support import vtk_to_numpy
-
 from talus import Recording
+from vtkmodules.util.numpy_support import vtk_to_numpy
 
 pytestmark = ON_RANKS
 

@@ -4,7 +4,6 @@ import json
 import subprocess
 from pathlib import Path
 
-import numpy as np
 import pytest
 from conftest import CONTINUA, ROOT, SOLIDS, TALUS, on_ranks, rows_of
 from rank_runs import ON_RANKS, assert_same_probes, assert_same_state, run
