@@ -118,9 +118,9 @@ public:
     // Each keeps the records that are its own, and takes those among the rest of all ranks. That rest has to be small.
     template <class T, class IsOwn>
     std::vector<T> claim(std::vector<T> records, const IsOwn& is_own) {
-        const auto strays = std::ranges::stable_partition(records, is_own);
-        const std::vector<T> all = gather(std::vector<T>(strays.begin(), strays.end()));
-        records.erase(strays.begin(), strays.end());
+        const auto strays = std::stable_partition(records.begin(), records.end(), is_own);
+        const std::vector<T> all = gather(std::vector<T>(strays, records.end()));
+        records.erase(strays, records.end());
         std::ranges::copy_if(all, std::back_inserter(records), is_own);
         return records;
     }

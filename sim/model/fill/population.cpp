@@ -231,7 +231,7 @@ struct Gathering {
     Gathering(const Scene& scene, Notes& notes, Ranks& ranks);
 
     // Of a group that is no fill, from that id on.
-    void copy_given(std::size_t group, std::size_t first_id, std::span<Sphere> into) const;
+    void copy_given(std::size_t index, std::size_t first_id, std::span<Sphere> into) const;
     // Returns one that does not fit.
     const FillPlan* place_fills(Filler& filler) const;
     // Gives the population this rank's ids. `generated` has one for each of them in a scene with a fill.

@@ -92,10 +92,11 @@ PointContacts::History PointContacts::history() const {
 }
 
 void PointContacts::adopt(History history) {
-    auto& [touches, pairs] = history;
+    auto [touches, pairs] = std::move(history);
     std::ranges::stable_sort(touches, {}, &LooseTouch::id);
     std::ranges::stable_sort(pairs, {}, &PointPairs::Contact::rows);
-    pairs.erase(std::ranges::unique(pairs, {}, &PointPairs::Contact::rows).begin(), pairs.end());
+    const auto are_same = [](const PointPairs::Contact& a, const PointPairs::Contact& b) { return a.rows == b.rows; };
+    pairs.erase(std::unique(pairs.begin(), pairs.end(), are_same), pairs.end());
     std::vector<std::uint32_t> ids(touches.size());
     std::ranges::transform(touches, ids.begin(), &LooseTouch::id);
     for (const PointPairs::Contact& contact : pairs) ids.insert(ids.end(), contact.rows.begin(), contact.rows.end());

@@ -78,7 +78,7 @@ LoosePoints take_out(ContinuumState& s, std::span<const PointName> names, bool r
 
 void take_in(ContinuumState& s, LoosePoints arrived) {
     PointSet& set = s.set;
-    auto& [points, wall_touches, loads] = arrived;
+    auto [points, wall_touches, loads] = std::move(arrived);
     if (points.empty()) return;
     std::ranges::stable_sort(wall_touches, {}, &LooseWallTouch::id);
     std::vector<std::uint32_t> touching;

@@ -11,8 +11,8 @@ struct ContinuumState;
 // Before a sort: hands those that will be in another rank's block over to it. Collective. Returns how many have gone.
 std::size_t migrate_points(ContinuumState& state);
 
-void save_loose_points(ContinuumState& state, const Archive& out);
+void save_loose_points(ContinuumState& state, const Archive& whole);
 // Into an empty set. A sort has to follow.
-void restore_loose_points(ContinuumState& state, const Archive& in);
+void restore_loose_points(ContinuumState& state, const Archive& whole);
 
 }  // namespace talus

@@ -38,10 +38,11 @@ public:
     void for_each_block_at(const Block& place, const Visit& visit) const {
         const Block wrapped = set.grid.wrap(place);
         const Vec3 shift = set.grid.position_of(place, {}) - set.grid.position_of(wrapped, {});
-        for (const Block& own : std::ranges::equal_range(set.blocks, wrapped))
-            visit(static_cast<std::uint32_t>(&own - set.blocks.data()), shift);
-        for (const Guest& other : std::ranges::equal_range(guests_, wrapped, {}, &Guest::at))
-            visit(static_cast<std::uint32_t>(std::ssize(set.blocks) + (&other - guests_.data())), shift);
+        for (auto at = std::ranges::lower_bound(set.blocks, wrapped); at != set.blocks.end() && *at == wrapped; ++at)
+            visit(static_cast<std::uint32_t>(at - set.blocks.begin()), shift);
+        for (auto at = std::ranges::lower_bound(guests_, wrapped, {}, &Guest::at);
+             at != guests_.end() && at->at == wrapped; ++at)
+            visit(static_cast<std::uint32_t>(std::ssize(set.blocks) + (at - guests_.begin())), shift);
     }
     // Likewise in the 26 places around too.
     template <class Visit>

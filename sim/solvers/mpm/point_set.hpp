@@ -52,6 +52,7 @@ struct FieldBlock {
     Block at;
     std::uint32_t field;
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): the 0 is that of the comparison
     auto operator<=>(const FieldBlock&) const = default;
 };
 

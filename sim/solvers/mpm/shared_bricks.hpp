@@ -15,6 +15,7 @@ struct BrickName {
     std::uint32_t field;
     std::uint32_t copy;
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): the 0 is that of the comparison
     auto operator<=>(const BrickName&) const = default;
 };
 

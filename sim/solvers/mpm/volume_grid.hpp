@@ -52,7 +52,7 @@ private:
     // Returns the volume of a node.
     double fit_to_world();
     // Where it lies on this grid, and the least and the greatest nodes from which it may be read.
-    kernels::SpreadBlock place_block(const Block& block, Block& low, Block& high) const;
+    kernels::SpreadBlock place_block(const Block& at, Block& low, Block& high) const;
     // For each rank, those of this one's blocks that its probes may read.
     std::vector<std::vector<Block>> blocks_to_lend() const;
     void add_layer(VolumeTraffic::Way way, std::uint32_t layer);
