@@ -32,7 +32,7 @@ def start():
 
 
 def wait_for_frame(number, job):
-    while not Path(f"run/grain_{number:06}.vtu").exists():
+    while not any(Path(f"run/grain_{number:06}.{ending}").exists() for ending in ("vtu", "pvtu")):
         assert job.poll() is None
         time.sleep(0.005)
 
