@@ -5,7 +5,7 @@
 
 #include <CLI/CLI.hpp>
 
-#include "app/viewer/settings.hpp"
+#include "app/cli/commands.hpp"
 #include "sim/core/pose.hpp"
 #include "sim/core/words.hpp"
 #include "sim/engine/execution.hpp"
@@ -101,5 +101,10 @@ Pose pose_in(const std::string& flag, const std::string& word);
 void add_place_flags(CLI::App& command, ExecutionRequest& request, const std::string& help);
 // --size, --camera and --zoom.
 void add_camera_flags(CLI::App& command, ViewSettings& window);
+// Those, and the colours and effects.
+void add_look_flags(CLI::App& view, ViewSettings& window);
+
+void add_export(CLI::App& app, ExportOptions& options);
+void add_surface(CLI::App& app, SurfaceOptions& options);
 
 }  // namespace talus

@@ -60,21 +60,6 @@ void add_run(CLI::App& app, RunOptions& options, Job& job) {
     });
 }
 
-void add_look_flags(CLI::App& view, ViewSettings& window) {
-    add_camera_flags(view, window);
-    add_named(view, "--colour,--color", colouring_names, window.look.colouring, "Colour by");
-    add_named(view, "--wall-colour,--wall-color", wall_colouring_names, window.look.wall_colouring, "Colour meshes");
-    add_named(view, "--fluid", fluid_look_names, window.look.fluid, "Draw fluids as");
-    add_read(view, "--clip", "x|y|z", "Hide the nearer half along an axis", [&](const std::string& word) {
-        window.look.cut.axis =
-            static_cast<int>(choice_of("--clip", word, std::array<std::string_view, 3>{"x", "y", "z"}));
-        window.cut_in_middle = true;
-    });
-    view.add_flag("--chains", window.look.chains, "Show force chains");
-    view.add_flag_callback(
-        "--no-panels", [&] { window.panels = false; }, "Show the picture alone");
-}
-
 void add_view(CLI::App& app, ViewOptions& options) {
     CLI::App& view = *app.add_subcommand("view", "Simulate a scene live in a window, or play a recording");
     view.add_option("SCENE", options.run.scene,
@@ -101,38 +86,6 @@ void add_info(CLI::App& app, InfoOptions& options) {
     add_overrides(info, options.overrides);
     info.add_flag("--json", options.json, "Print one JSON object");
     info.callback([&options] { info_command(options); });
-}
-
-void add_export(CLI::App& app, ExportOptions& options) {
-    CLI::App& command = *app.add_subcommand("export", "Write one frame of a recording for other programs");
-    command.add_option("RECORDING", options.recording, "The folder that run --out wrote")->required();
-    add_whole(command, "--frame", -1e15, 1e15, options.frame,
-              "Its number from 0, or from -1 at the end; by default the last");
-    command
-        .add_option("--kind", options.kind,
-                    "What to write: grain, fluid, body, cloth, continuum, surface, member, wall or contact; by default "
-                    "the first that there is")
-        ->type_name("NAME");
-    add_output(command, "--out", options.out,
-               "A file that ends in " + alternatives(state_endings) + "; by default CSV on standard output", "FILE");
-    command.callback([&options] { export_command(options); });
-}
-
-void add_surface(CLI::App& app, SurfaceOptions& options) {
-    CLI::App& command =
-        *app.add_subcommand("surface", "Turn the fluid of a recording's frames into meshes, for Blender");
-    command.add_option("RECORDING", options.recording, "The folder that run --out wrote")->required();
-    add_output(command, "--out", options.out, "The folder for the meshes", "DIR");
-    command.get_option("--out")->required();
-    add_whole(command, "--frame", -1e15, 1e15, options.frame,
-              "One frame, from 0, or from -1 at the end; by default all");
-    command.add_option("--fluid", options.fluid, "One fluid of the scene; by default all together")
-        ->type_name("NAME|INDEX");
-    add_named(command, "--format", surface_format_names, options.format, "Of the meshes");
-    add_amount(command, "--cell", 0.25, 1, "spacings", 1, options.cell, "About the size of a triangle");
-    command.add_flag("--json", options.json, "Print one JSON object");
-    command.add_flag("--quiet", options.quiet, "Show no progress");
-    command.callback([&options] { surface_command(options); });
 }
 
 void add_link_flags(CLI::App& command, Link& link) {

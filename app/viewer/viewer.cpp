@@ -4,7 +4,6 @@
 #include <imgui.h>
 
 #include "app/report/page.hpp"
-#include "app/viewer/source/throwing.hpp"
 #include "sim/io/files.hpp"
 #include "sim/scene/read_scene.hpp"
 
@@ -33,8 +32,8 @@ void Viewer::open(const std::string& new_name, LiveSettings new_settings) {
         opened = std::make_unique<Playback>(new_name, settings.cache_megabytes << 20U);
     } else {
         Notes repeated;
-        load_scene(new_name, new_settings.overrides, repeated);
         new_settings.scene = new_name;
+        new_settings.read_scene(repeated);
         opened = std::make_unique<Live>(new_settings);
         scene_settings_ = std::move(new_settings);
     }
@@ -180,14 +179,6 @@ std::optional<PickedParticle> Viewer::selected() const {
             return PickedParticle{&frame, static_cast<std::size_t>(found - frame.ids.begin())};
     }
     return std::nullopt;
-}
-
-void Viewer::throw_boulder(const glm::dvec2& pixel) {
-    if (live == nullptr || !snapshot) return;
-    const Ray ray = camera.ray_through(pixel);
-    const auto picked = picture.first_hit(*snapshot, ray, look);
-    const Vec3 target = picked ? ray.at(picked->hit.distance) : camera.point_beside(camera.target, pixel);
-    live->change([target, direction = ray.direction](Engine& engine) { throw_boulder_at(engine, target, direction); });
 }
 
 void Viewer::toggle_recording() {

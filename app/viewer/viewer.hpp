@@ -61,7 +61,6 @@ struct Viewer {
     // Pixels count from the picture's corner. Selects what is there, or nothing.
     std::optional<PickedParticle> select_at(const glm::dvec2& pixel);
     std::optional<PickedParticle> selected() const;
-    void throw_boulder(const glm::dvec2& pixel);
     void toggle_recording();
     void toggle_video();
     void finish_video();
@@ -115,6 +114,14 @@ private:
 void handle_event(Viewer& viewer, const Event& event);
 // Also sets the picture's corner and size to the space that the panels leave.
 void draw_panels(Viewer& viewer);
+void draw_look_controls(Viewer& viewer);
+void press_look_key(Viewer& viewer, int key);
+void draw_live_controls(Viewer& viewer, Live& live, const Scene& scene);
+// Of what is where the gesture starts. False if that cannot be dragged.
+bool take_hold(Viewer& viewer, Gesture& gesture);
+void move_hold(Viewer& viewer, const Gesture& gesture);
+void let_go(Viewer& viewer);
+void throw_at(Viewer& viewer, const glm::dvec2& pixel);
 void draw_timeline(const LiveStatus& status);
 void draw_probes(const Snapshot& snapshot, const ProbeSeries& series);
 void draw_comparison(Viewer& viewer, Comparison& comparison);

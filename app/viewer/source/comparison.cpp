@@ -1,7 +1,6 @@
 #include "app/viewer/source/comparison.hpp"
 
 #include "app/bench/bench.hpp"
-#include "sim/scene/read_scene.hpp"
 
 namespace talus {
 
@@ -23,7 +22,7 @@ void Comparison::work(const LiveSettings& settings, const std::stop_token& stop)
     Status end;
     try {
         Notes shown_already;
-        const BenchRequest request{.scene = load_scene(settings.scene, settings.overrides, shown_already),
+        const BenchRequest request{.scene = settings.read_scene(shown_already),
                                    .quick = true,
                                    .sweeps = false,
                                    .threads = settings.execution.threads,

@@ -27,9 +27,13 @@ std::filesystem::file_time_type time_of(const std::filesystem::path& file) {
 
 }  // namespace
 
+Scene LiveSettings::read_scene(Notes& notes) const {
+    return text ? parse_scene(*text, scene, overrides, notes) : load_scene(scene, overrides, notes);
+}
+
 Live::Live(LiveSettings settings)
     : settings_(std::move(settings)),
-      file_(settings_.scene),
+      file_(settings_.text ? "" : settings_.scene),
       file_time_(time_of(file_)),
       loaded_file_time_(file_time_) {
     settings_.execution.timeline = std::max(settings_.execution.timeline, least_spans);
@@ -179,7 +183,7 @@ void Live::work() {
 void Live::load() {
     file_has_error_ = true;
     Notes notes;
-    Scene scene = load_scene(settings_.scene, settings_.overrides, notes);
+    Scene scene = settings_.read_scene(notes);
     if (settings_.fields) scene.recorded_fields = *settings_.fields;
     Resumed fresh =
         std::exchange(settings_.resume, false)

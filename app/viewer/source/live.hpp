@@ -20,8 +20,12 @@ struct LiveSettings {
     ExecutionRequest execution = {};
     std::optional<std::int64_t> last_step = std::nullopt;  // in place of the scene's end
     std::optional<std::vector<FieldId>> fields = std::nullopt;
-    std::string record_into = {};  // from the start
-    bool resume = false;           // from the newest checkpoint there
+    std::string record_into = {};                    // from the start
+    bool resume = false;                             // from the newest checkpoint there
+    std::optional<std::string> text = std::nullopt;  // of a scene that is being edited, in place of its file's
+
+    // Throws BadInput.
+    Scene read_scene(Notes& notes) const;
 };
 
 struct Sample {

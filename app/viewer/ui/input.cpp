@@ -26,7 +26,7 @@ void source_key(Viewer& viewer, Source& source, int key, const glm::dvec2& pixel
     if (key == GLFW_KEY_SPACE) source.set_playing(!source.playing());
     if (key == GLFW_KEY_RIGHT || key == GLFW_KEY_LEFT) source.step(key == GLFW_KEY_RIGHT ? 1 : -1);
     if (key == GLFW_KEY_HOME) source.reset();
-    if (key == GLFW_KEY_T) viewer.throw_boulder(in_picture(viewer, pixel) ? pixel : viewer.camera.size / 2.0);
+    if (key == GLFW_KEY_T) throw_at(viewer, in_picture(viewer, pixel) ? pixel : viewer.camera.size / 2.0);
     if (key == GLFW_KEY_R) viewer.toggle_recording();
     if (key == GLFW_KEY_M) viewer.toggle_comparison();
     if (key == GLFW_KEY_V) viewer.toggle_video();
@@ -34,17 +34,8 @@ void source_key(Viewer& viewer, Source& source, int key, const glm::dvec2& pixel
 }
 
 void press_key(Viewer& viewer, int key, const glm::dvec2& pixel) {
-    Look& look = viewer.look;
     if (viewer.source) source_key(viewer, *viewer.source, key, pixel);
-    if (key >= GLFW_KEY_1 && key < GLFW_KEY_1 + static_cast<int>(colouring_names.size())) {
-        look.colouring = static_cast<Colouring>(key - GLFW_KEY_1);
-        look.chains = false;
-    }
-    if (key == GLFW_KEY_C) look.chains = !look.chains;
-    if (key == GLFW_KEY_D) look.fluid = look.fluid == FluidLook::surface ? FluidLook::particles : FluidLook::surface;
-    if (key == GLFW_KEY_X) viewer.set_cut(!look.cut.on, look.cut.axis);
-    if (key == GLFW_KEY_W) look.walls = !look.walls;
-    if (key == GLFW_KEY_A) look.occlusion = !look.occlusion;
+    press_look_key(viewer, key);
     if (key == GLFW_KEY_F) viewer.frame_all();
     if (key == GLFW_KEY_S) viewer.wants_screenshot = true;
     if (key == GLFW_KEY_P) viewer.show_panels = !viewer.show_panels;
@@ -65,13 +56,7 @@ void press_button(Viewer& viewer, const Event& event, const glm::dvec2& pixel) {
     Gesture gesture{left && (event.modifiers & GLFW_MOD_SHIFT) == 0 ? Gesture::Action::orbit : Gesture::Action::pan,
                     event.code, pixel, pixel};
     if (left && (event.modifiers & GLFW_MOD_CONTROL) != 0 && viewer.live != nullptr) {
-        const auto particle = viewer.select_at(pixel);
-        const bool solid = particle && (particle->frame->kind == "body" || particle->frame->kind == "cloth");
-        if (!particle || (!solid && particle->value(FieldId::large) == 0) || particle->value(FieldId::fixed) != 0)
-            return viewer.say("Only a boulder, a body or a cloth that is not fixed can be dragged");
-        gesture.action = Gesture::Action::hold;
-        gesture.grip = particle->position();
-        viewer.live->set_playing(true);
+        if (!take_hold(viewer, gesture)) return;
     }
     viewer.gesture = gesture;
 }
@@ -83,15 +68,11 @@ void drag(Viewer& viewer, Gesture& gesture, const glm::dvec2& pixel) {
     Camera& camera = viewer.camera;
     if (gesture.action == Gesture::Action::orbit) camera.orbit(step / static_cast<double>(viewer.window.scale()));
     if (gesture.action == Gesture::Action::pan) camera.pan(step);
-    if (gesture.action == Gesture::Action::hold && viewer.selection) {
-        const Vec3 target =
-            gesture.grip + camera.point_beside(gesture.grip, pixel) - camera.point_beside(gesture.grip, gesture.start);
-        viewer.live->hold(Pull{viewer.selection->id, target});
-    }
+    if (gesture.action == Gesture::Action::hold) move_hold(viewer, gesture);
 }
 
 void release(Viewer& viewer, const Gesture& gesture) {
-    if (gesture.action == Gesture::Action::hold) viewer.live->hold(std::nullopt);
+    if (gesture.action == Gesture::Action::hold) let_go(viewer);
     if (gesture.action == Gesture::Action::orbit && !gesture.moved) viewer.select_at(gesture.start);
     viewer.gesture.reset();
 }

@@ -9,21 +9,6 @@
 namespace talus {
 namespace {
 
-// The choice that was just made, if one was.
-std::optional<std::size_t> choose(const char* label, std::span<const std::string_view> names, std::size_t current) {
-    std::optional<std::size_t> chosen;
-    if (!ImGui::BeginCombo(label, std::string(names[current]).c_str())) {
-        noted(label, false);
-        return chosen;
-    }
-    for (std::size_t k = 0; k < names.size(); ++k) {
-        const std::string name(names[k]);
-        if (noted(name, ImGui::Selectable(name.c_str(), k == current)) && k != current) chosen = k;
-    }
-    ImGui::EndCombo();
-    return chosen;
-}
-
 void transport(Viewer& viewer, Source& source) {
     const int across = viewer.live != nullptr ? 3 : 4;
     if (button(source.playing() ? "Pause" : "Play", across)) source.set_playing(!source.playing());
@@ -36,99 +21,6 @@ void transport(Viewer& viewer, Source& source) {
     const double done = static_cast<double>(viewer.snapshot->step) /
                         static_cast<double>(std::max<std::int64_t>(viewer.live->status().last_step, 1));
     ImGui::ProgressBar(static_cast<float>(done), {-1, static_cast<float>(0.25 * em())}, "");
-}
-
-void cut_controls(Viewer& viewer) {
-    Cut& cut = viewer.look.cut;
-    if (checkbox("Clipping plane", cut.on)) viewer.set_cut(cut.on, cut.axis);
-    if (!cut.on || viewer.contents.is_none()) return;
-    for (int axis = 0; axis < 3; ++axis) {
-        const char* name = axis_names[static_cast<std::size_t>(axis)];
-        if (noted(name, ImGui::RadioButton(name, cut.axis == axis))) viewer.set_cut(true, axis);
-        ImGui::SameLine();
-    }
-    checkbox("Flip", cut.hides_above);
-    const auto k = static_cast<std::size_t>(cut.axis);
-    ImGui::SliderScalar("Plane at", ImGuiDataType_Double, &cut.at, &viewer.contents.min[k], &viewer.contents.max[k],
-                        "%.4g m", ImGuiSliderFlags_NoRoundToFormat);
-}
-
-void look_controls(Viewer& viewer) {
-    Look& look = viewer.look;
-    if (const auto colouring = choose("Colour", colouring_names, static_cast<std::size_t>(look.colouring))) {
-        look.colouring = static_cast<Colouring>(*colouring);
-        look.chains = false;
-    }
-    const auto is_mesh = [](const Wall& wall) { return std::holds_alternative<PlacedMesh>(wall.shape); };
-    if (viewer.snapshot && std::ranges::any_of(viewer.snapshot->scene->walls, is_mesh)) {
-        if (const auto colouring =
-                choose("Meshes", wall_colouring_names, static_cast<std::size_t>(look.wall_colouring)))
-            look.wall_colouring = static_cast<WallColouring>(*colouring);
-    }
-    if (viewer.snapshot && std::ranges::count(viewer.snapshot->frames, "fluid", &Frame::kind) > 0) {
-        if (const auto fluid = choose("Fluid", fluid_look_names, static_cast<std::size_t>(look.fluid)))
-            look.fluid = static_cast<FluidLook>(*fluid);
-    }
-    const auto second_column = [] { ImGui::SameLine(static_cast<float>(9.6 * em())); };
-    checkbox("Force chains", look.chains);
-    second_column();
-    checkbox("Shading", look.occlusion);
-    checkbox("Walls", look.walls);
-    second_column();
-    checkbox("World box", look.world_box);
-    if (viewer.snapshot && !viewer.snapshot->scene->probes.empty()) checkbox("Probes", viewer.show_probes);
-    cut_controls(viewer);
-    if (button("Frame all", 1, true)) viewer.frame_all();
-}
-
-// A control for a value that the simulation's thread takes a moment to adopt: while it is being
-// dragged, it shows its own copy.
-template <class Value, class Control>
-void live_control(const std::string& name, const Value& actual, const Control& control) {
-    static std::string active;
-    static Value held{};
-    Value shown = active == name ? held : actual;
-    control(shown);
-    noted(name, false);
-    if (ImGui::IsItemActive()) {
-        active = name;
-        held = shown;
-    } else if (active == name) {
-        active.clear();
-    }
-}
-
-void physics_controls(Viewer& viewer, Live& live, const Scene& scene) {
-    live_control("Gravity", scene.world.gravity, [&](Vec3& gravity) {
-        constexpr std::array<double, 2> limits{-1000, 1000};
-        if (ImGui::DragScalarN("Gravity", ImGuiDataType_Double, gravity.data(), 3, 0.05F, limits.data(), &limits[1],
-                               "%.2f", ImGuiSliderFlags_AlwaysClamp)) {
-            live.change([gravity](Engine& engine) { engine.set_gravity(gravity); });
-        }
-    });
-    for (std::size_t k = 0; k < scene.materials.size(); ++k) {
-        live_control("Friction " + scene.materials[k].name,
-                     static_cast<float>(scene.materials[k].friction.value_or(default_friction)), [&](float& friction) {
-                         ImGui::PushID(static_cast<int>(k));
-                         if (ImGui::SliderFloat(scene.materials[k].name.c_str(), &friction, 0, 1.5F, "friction %.2f",
-                                                ImGuiSliderFlags_AlwaysClamp)) {
-                             live.change([k, friction](Engine& engine) { engine.set_friction(k, friction); });
-                         }
-                         ImGui::PopID();
-                     });
-    }
-    const Execution& execution = live.status().execution;
-    const auto modes = std::span(mode_names).subspan(1);
-    if (const auto mode = choose("Mode", modes, static_cast<std::size_t>(execution.mode) - 1))
-        live.set_execution(static_cast<Mode>(*mode + 1), std::nullopt);
-    if (execution.mode != Mode::host) {
-        if (const auto memory = choose("Memory", memory_names, static_cast<std::size_t>(execution.executor.memory))) {
-            live.set_execution(execution.mode, static_cast<MemoryStrategy>(*memory));
-        }
-        faint_text(execution.device_name);
-    }
-    if (scene.has_spheres() && button("Throw a boulder", 1, true)) viewer.throw_boulder(viewer.camera.size / 2.0);
-    if (button("Compare modes", 1, true)) viewer.toggle_comparison();
 }
 
 void save_controls(Viewer& viewer) {
@@ -177,9 +69,9 @@ void side_panel(Viewer& viewer) {
     text(viewer.name.empty() ? "talus" : viewer.name);
     if (viewer.source) {
         transport(viewer, *viewer.source);
-        if (heading("View")) look_controls(viewer);
+        if (heading("View")) draw_look_controls(viewer);
         if (viewer.live != nullptr && viewer.snapshot && heading("Simulation"))
-            physics_controls(viewer, *viewer.live, *viewer.snapshot->scene);
+            draw_live_controls(viewer, *viewer.live, *viewer.snapshot->scene);
         if (heading("Save")) save_controls(viewer);
         ImGui::Separator();
     }

@@ -7,6 +7,8 @@
 #include <functional>
 #include <glm/glm.hpp>
 #include <map>
+#include <optional>
+#include <span>
 #include <string>
 
 #include "app/viewer/draw/colours.hpp"
@@ -65,6 +67,22 @@ inline bool button(const std::string& label, int across, bool last = false) {
 
 inline bool checkbox(const char* label, bool& value) { return noted(label, ImGui::Checkbox(label, &value)); }
 inline bool heading(const char* label) { return ImGui::CollapsingHeader(label, ImGuiTreeNodeFlags_DefaultOpen); }
+
+// The choice that was just made, if one was.
+inline std::optional<std::size_t> choose(const char* label, std::span<const std::string_view> names,
+                                         std::size_t current) {
+    std::optional<std::size_t> chosen;
+    if (!ImGui::BeginCombo(label, std::string(names[current]).c_str())) {
+        noted(label, false);
+        return chosen;
+    }
+    for (std::size_t k = 0; k < names.size(); ++k) {
+        const std::string name(names[k]);
+        if (noted(name, ImGui::Selectable(name.c_str(), k == current)) && k != current) chosen = k;
+    }
+    ImGui::EndCombo();
+    return chosen;
+}
 
 inline void panel(const char* name, const glm::dvec2& at, const glm::dvec2& size,
                   const std::function<void()>& contents) {
