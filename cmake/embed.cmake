@@ -1,4 +1,4 @@
-# Writes OUTPUT, a C++ file that holds text files of the source tree ROOT. Run with cmake -P.
+# Writes OUTPUT, a C++ file that holds files of the source tree ROOT. Run with cmake -P.
 #   KIND=kernels  FILES as the OpenCL programs of scheduler/kernel_programs.hpp, with each include of the project's put in place once
 #   KIND=wide     the table of scheduler/wide_kernels.hpp, which includes its kernels
 #   any other     FILES by name, from a function called KIND
@@ -63,13 +63,20 @@ const talus::WideKernel talus::wide_kernels[] = {\n#ifdef LANES\n${entries}#endi
 else()
   set(entries "")
   foreach(path IN LISTS FILES)
-    file(READ "${ROOT}/${path}" text)
     get_filename_component(name "${path}" NAME)
+    if(name MATCHES "\\.jpg$")
+      file(READ "${ROOT}/${path}" bytes HEX)
+      string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
+      string(APPEND entries "{\"${name}\", \"${bytes}\"sv},\n")
+      continue()
+    endif()
+    file(READ "${ROOT}/${path}" text)
     string(REGEX REPLACE "\\.toml$" "" name "${name}")
     string(APPEND entries "{\"${name}\", R\"talus(${text})talus\"},\n")
   endforeach()
   file(WRITE "${OUTPUT}" "#include <span>
 #include \"sim/core/embedded.hpp\"
+using namespace std::literals;
 namespace talus {
 std::span<const EmbeddedFile> ${KIND}() {
 static constexpr EmbeddedFile all[] = {\n${entries}};\nreturn all;\n}\n}\n")

@@ -6,6 +6,14 @@ file(GLOB bench_sources CONFIGURE_DEPENDS app/bench/*.cpp app/report/*.cpp)
 add_library(talus_bench STATIC ${bench_sources} ${embedded_page})
 target_link_libraries(talus_bench PUBLIC talus_sim PRIVATE nlohmann_json::nlohmann_json)
 
+# What the viewer's editor does to a scene file. It needs no window, so the tests have it in any build.
+file(GLOB editing_sources CONFIGURE_DEPENDS app/editing/*.cpp)
+add_library(talus_editing STATIC ${editing_sources})
+target_link_libraries(talus_editing PUBLIC talus_sim PRIVATE nlohmann_json::nlohmann_json)
+# talus_sim holds toml++ itself.
+target_compile_definitions(talus_editing PUBLIC $<TARGET_PROPERTY:talus_toml,INTERFACE_COMPILE_DEFINITIONS>)
+target_include_directories(talus_editing SYSTEM PUBLIC $<TARGET_PROPERTY:talus_toml,INTERFACE_INCLUDE_DIRECTORIES>)
+
 file(GLOB app_sources CONFIGURE_DEPENDS app/cli/*.cpp)
 add_executable(talus ${app_sources})
 target_compile_definitions(talus PRIVATE TALUS_VERSION="${PROJECT_VERSION}")
@@ -23,7 +31,7 @@ if(TALUS_MPI)
   endif()
 endif()
 
-foreach(target talus_bench talus)
+foreach(target talus_bench talus_editing talus)
   talus_join(${target})
   target_compile_options(${target} PRIVATE ${talus_cold})
 endforeach()

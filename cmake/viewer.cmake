@@ -23,11 +23,12 @@ target_link_libraries(talus_imgui_backends PUBLIC PkgConfig::TALUS_DRAWING glfw 
 
 # An object library, so that the renderers, which register themselves, are not dropped by the linker.
 talus_embed(embedded_shaders shader_files shaders/*)
+talus_embed(embedded_pictures gallery_pictures docs/gallery/*.jpg)
 file(GLOB_RECURSE viewer_sources CONFIGURE_DEPENDS app/viewer/*.cpp)
-add_library(talus_viewer OBJECT ${viewer_sources} ${embedded_shaders})
+add_library(talus_viewer OBJECT ${viewer_sources} ${embedded_shaders} ${embedded_pictures})
 talus_join(talus_viewer)
 talus_join_cold(talus_viewer windows app/viewer/*.cpp app/viewer/collide/* app/viewer/plan/* app/viewer/source/*
-  app/viewer/ui/*)
+  app/viewer/editor/* app/viewer/ui/*)
 target_compile_definitions(talus_viewer INTERFACE TALUS_VIEWER)
-target_link_libraries(talus_viewer PUBLIC talus_bench talus_imgui_backends glm::glm nlohmann_json::nlohmann_json)
+target_link_libraries(talus_viewer PUBLIC talus_bench talus_editing talus_imgui_backends glm::glm nlohmann_json::nlohmann_json)
 target_link_libraries(talus PRIVATE talus_viewer)

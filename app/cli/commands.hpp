@@ -28,7 +28,10 @@ struct ViewOptions {
     std::optional<std::int64_t> frame;
     std::string screenshot;
     std::string video;
+    std::string beside;  // a second recording
     bool paused = false;
+    bool edit = false;
+    bool timeline = false;
 };
 
 struct InfoOptions {

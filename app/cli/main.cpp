@@ -63,7 +63,7 @@ void add_run(CLI::App& app, RunOptions& options, Job& job) {
 void add_view(CLI::App& app, ViewOptions& options) {
     CLI::App& view = *app.add_subcommand("view", "Simulate a scene live in a window, or play a recording");
     view.add_option("SCENE", options.run.scene,
-                    "A scene or a recording; without one, the window offers the shipped scenes");
+                    "A scene, a recording, or a mesh to start a scene from; without one, the window shows the gallery");
     add_simulation_flags(view, options.run);
     add_look_flags(view, options.window);
     add_whole(view, "--frame", -1e15, 1e15, options.frame,
@@ -75,6 +75,9 @@ void add_view(CLI::App& app, ViewOptions& options) {
     add_whole(view, "--fps", 1, 240, options.window.frames_per_second, "Frames a second in a video");
     add_whole(view, "--cache", 1, 1e7, options.window.cache_megabytes,
               "Megabytes of a recording's frames to keep in memory");
+    add_output(view, "--beside", options.beside, "Play this recording beside the first, on one clock", "RECORDING");
+    view.add_flag("--edit", options.edit, "Open the scene in the editor, or start a new one");
+    view.add_flag("--timeline", options.timeline, "Unfold the timeline");
     view.add_flag("--paused", options.paused, "Start paused");
     view.callback([&options] { view_command(options); });
 }

@@ -11,10 +11,13 @@
 #include "app/viewer/viewer.hpp"
 #include "sim/core/words.hpp"
 #include "sim/engine/recording/run_outputs.hpp"
+#include "sim/io/mesh_file.hpp"
 #include "sim/scene/read_scene.hpp"
 
 namespace talus {
 namespace {
+
+bool starts_in_editor(const ViewOptions& options) { return options.edit || names_mesh(options.run.scene); }
 
 // All that can be refused before a window opens.
 void check_options(const ViewOptions& options) {
@@ -22,7 +25,15 @@ void check_options(const ViewOptions& options) {
     const bool recording = names_recording(run.scene);
     const bool simulates = run.steps || run.fields ||
                            !(run.overrides.empty() && run.out.empty() && run.final_state.empty() && run.trace.empty());
-    if (run.scene.empty() && (simulates || !options.screenshot.empty() || !options.video.empty())) {
+    if (!options.beside.empty() && !recording)
+        throw BadInput({"--beside"}, "only recordings play side by side", "record each scene with talus run --out");
+    if (!options.beside.empty()) list_frames(options.beside);
+    if (starts_in_editor(options) && recording)
+        throw BadInput({run.scene}, "a recording cannot be edited", "give its scene, or leave out --edit");
+    if (starts_in_editor(options) && (simulates || run.resume || !options.video.empty()))
+        throw BadInput({"talus view"}, "the editor does not start a run",
+                       "leave out --steps, --set, --out, --resume, --fields, --final, --trace and --video");
+    if (run.scene.empty() && !options.edit && (simulates || !options.screenshot.empty() || !options.video.empty())) {
         throw BadInput({"talus view"}, "these flags need something to show", "name a scene or a recording");
     }
     if (recording && simulates)
@@ -31,12 +42,14 @@ void check_options(const ViewOptions& options) {
     if (options.frame && !recording)
         throw BadInput({"--frame"}, "only a recording has frames", "use --steps with a scene");
     Notes notes;
-    const Scene scene = recording || run.scene.empty() ? Scene{} : load_scene(run.scene, run.overrides, notes);
+    const Scene scene = recording || run.scene.empty() || starts_in_editor(options)
+                            ? Scene{}
+                            : load_scene(run.scene, run.overrides, notes);
     if (!recording && !options.video.empty() && !run.steps && !scene.time.end)
         throw BadInput(scene.origin, "time.end is missing", "add it, or give --steps");
     if (recording) {
         const std::size_t count = moments_of(list_frames(run.scene)).size();
-        if (options.frame || !options.screenshot.empty() || !options.video.empty())
+        if (options.beside.empty() && (options.frame || !options.screenshot.empty() || !options.video.empty()))
             frame_index(run.scene, options.frame.value_or(0), count);
     }
     Outputs outputs = check_run_outputs(run, scene);
@@ -72,7 +85,7 @@ bool settle(Viewer& viewer, bool may_skip = false) {
         viewer.draw_frame();
     } while (!viewer.settled());
     const Problem problem = viewer.source->problem();
-    if (problem.message.empty()) return true;
+    if (problem.message.empty() || viewer.preview != nullptr) return true;
     if (may_skip) {
         tell("talus: note: left out: {}\n", problem.message);
         return false;
@@ -117,7 +130,7 @@ void interact(Viewer& viewer, bool paused) {
     while (!viewer.window.closing()) {
         stop_if_asked(viewer);
         viewer.draw_frame();
-        const std::string problem = viewer.source ? viewer.source->problem().message : "";
+        const std::string problem = viewer.source && viewer.preview == nullptr ? viewer.source->problem().message : "";
         if (std::exchange(told, problem) != problem && !problem.empty()) tell("talus: {}\n", problem);
         if (status_file != nullptr) write_status(viewer, status_file);
     }
@@ -136,7 +149,16 @@ void view_command(const ViewOptions& options) {
     LiveSettings first{run.scene, run.overrides, run.execution, run.steps, run.fields, run.out, run.resume};
     if (!run.trace.empty()) first.execution.timeline = spans_in_trace;
     defer_stop_signals();
-    if (!run.scene.empty()) viewer.open(run.scene, first);
+    viewer.preferences.timeline = viewer.preferences.timeline || options.timeline;
+    if (names_mesh(run.scene)) {
+        take_file(viewer, run.scene);
+    } else if (options.edit) {
+        open_document(viewer, run.scene.empty() ? SceneDocument::blank() : SceneDocument::open(run.scene));
+    } else if (!options.beside.empty()) {
+        viewer.open_recordings({run.scene, options.beside});
+    } else if (!run.scene.empty()) {
+        viewer.open(run.scene, first);
+    }
     if (options.frame) viewer.playback->seek(frame_index(run.scene, *options.frame, viewer.playback->count()));
     if (viewer.exporting) {
         export_pictures(viewer, options);

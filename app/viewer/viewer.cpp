@@ -5,7 +5,6 @@
 
 #include "app/report/page.hpp"
 #include "sim/io/files.hpp"
-#include "sim/scene/read_scene.hpp"
 
 namespace talus {
 namespace {
@@ -20,55 +19,88 @@ std::string stem_of(const std::string& name) {
 Viewer::Viewer(ViewSettings settings, bool exporting)
     : settings(settings),
       exporting(exporting),
-      window({settings.size[0], settings.size[1]}, !exporting),
+      preferences(exporting ? Preferences{} : Preferences::load()),
+      window({settings.size[0], settings.size[1]}, !exporting, {preferences.size[0], preferences.size[1]}),
       look(settings.look),
-      show_panels(settings.panels) {
+      show_panels(settings.panels),
+      saved_preferences_(preferences) {
     if (settings.angles) camera.look_from(*settings.angles);
 }
 
 void Viewer::open(const std::string& new_name, LiveSettings new_settings) {
-    std::unique_ptr<Source> opened;
-    if (names_recording(new_name)) {
-        opened = std::make_unique<Playback>(new_name, settings.cache_megabytes << 20U);
-    } else {
-        Notes repeated;
-        new_settings.scene = new_name;
-        new_settings.read_scene(repeated);
-        opened = std::make_unique<Live>(new_settings);
-        scene_settings_ = std::move(new_settings);
-    }
+    if (names_recording(new_name)) return open_recordings({new_name});
+    new_settings.scene = new_name;
+    start_run(new_settings);
+    editor.reset();
+    forget_view();
+    if (std::error_code shipped; std::filesystem::is_regular_file(new_name, shipped)) preferences.add_recent(new_name);
+}
+
+void Viewer::open_recordings(const std::vector<std::string>& names) {
+    show(std::make_unique<Playback>(names, settings.cache_megabytes << 20U), names[0]);
+    if (names.size() > 1) second.emplace().name = names[1];
+    editor.reset();
+    forget_view();
+    for (const std::string& each : names) preferences.add_recent(each);
+}
+
+void Viewer::start_run(const LiveSettings& new_settings) {
+    Notes repeated;
+    new_settings.read_scene(repeated);
+    show(std::make_unique<Live>(new_settings), new_settings.scene);
+    scene_settings = new_settings;
+}
+
+void Viewer::show(std::unique_ptr<Source> opened, const std::string& new_name) {
     finish_video();
     comparison.reset();
     show_comparison = false;
     source = std::move(opened);
     live = dynamic_cast<Live*>(source.get());
     playback = dynamic_cast<Playback*>(source.get());
+    preview = dynamic_cast<Preview*>(source.get());
     name = new_name;
+    second.reset();
     snapshot.reset();
     selection.reset();
     gesture.reset();
-    contents = Box::none();
-    framed_loads = -1;
-    show_chooser = false;
-    picture.centre_on(contents, {});
+    plot_marks = {};
+    framed_.reset();
+    show_gallery = false;
 }
 
-void Viewer::open_another(const std::string& new_name) {
-    open(new_name, live_settings);
-    source->set_playing(true);
+void Viewer::forget_view() {
+    ruler.reset();
+    contents = Box::none();
+    picture.centre_on(contents, {});
 }
 
 void Viewer::take_snapshot() {
     if (!source) return;
     snapshot = source->poll();
-    const int loads = live != nullptr ? live->status().loads : 0;
-    if (!snapshot || std::exchange(framed_loads, loads) == loads) return;
-    // A reloaded scene keeps the camera, unless what was in view has gone elsewhere.
-    const Box before = std::exchange(contents, contents_of(*snapshot));
-    picture.centre_on(contents, snapshot->scene->world);
-    if (before.is_none() ||
-        length(before.min - contents.min) + length(before.max - contents.max) > length(before.size())) {
-        camera.frame(contents);
+    if (second) second->snapshot = playback->second();
+}
+
+Box Viewer::contents_now() const {
+    Box box = contents_of(*snapshot);
+    const Box more = second && second->snapshot ? contents_of(*second->snapshot) : Box::none();
+    for (const Vec3& end : {more.min, more.max}) {
+        if (!more.is_none()) box.include(end);
+    }
+    return box;
+}
+
+// A scene that is reloaded or edited keeps the camera, unless what was in view has gone elsewhere.
+void Viewer::frame_new_scene() {
+    if (!snapshot || (editor && editor->drag)) return;
+    const std::pair start(live != nullptr ? live->status().loads : 0, preview != nullptr ? snapshot->scene : nullptr);
+    if (std::exchange(framed_, start) == start) return;
+    const Box now = contents_now();
+    picture.centre_on(now, snapshot->scene->world);
+    if (second && second->snapshot) second->picture.centre_on(now, second->snapshot->scene->world);
+    const double moved = length(contents.min - now.min) + length(contents.max - now.max);
+    if (contents.is_none() || moved > (preview != nullptr ? 0.3 : 1) * length(contents.size())) {
+        camera.frame(contents = now);
         camera.distance /= settings.zoom;
     }
     if (std::exchange(settings.cut_in_middle, false)) set_cut(true, look.cut.axis);
@@ -79,7 +111,30 @@ std::pair<glm::ivec2, glm::ivec2> Viewer::picture_corners() const {
     const glm::dvec2 whole = window.pixels();
     const double density = ImGui::GetIO().DisplayFramebufferScale.x;
     const glm::ivec2 low(glm::round(glm::dvec2(corner.x * density, whole.y - (corner.y + camera.size.y) * density)));
-    return {low, low + glm::max(glm::ivec2(glm::round(camera.size * density)), 1)};
+    return {low, low + glm::max(glm::ivec2(glm::round(camera.size * density)), 1) * glm::ivec2(panes(), 1)};
+}
+
+// Returns whether anything was drawn anew.
+bool Viewer::draw_pictures() {
+    const auto [low, high] = picture_corners();
+    const glm::ivec2 size = (high - low) / glm::ivec2(panes(), 1);
+    // An export is drawn at twice the size, to smooth its edges.
+    const glm::ivec2 pixels = size * (exporting && size.x <= 2048 ? 2 : 1);
+    bool redrawn = !show_gallery && picture.update(snapshot, look, camera, pixels);
+    if (second && !show_gallery) redrawn = second->picture.update(second->snapshot, look, camera, pixels) || redrawn;
+    glClearColor(0.1F, 0.11F, 0.14F, 1);
+    glClear(GL_COLOR_BUFFER_BIT);
+    if (show_gallery) return false;
+    picture.present(low, low + size);
+    if (second) second->picture.present(high - size, high);
+    return redrawn;
+}
+
+void Viewer::keep_preferences() {
+    if (exporting) return;
+    if (settings.size[0] == 0) preferences.size = {window.size().x, window.size().y};
+    window.set_text_scale(static_cast<float>(preferences.text_scale));
+    if (!ImGui::IsAnyItemActive() && preferences != saved_preferences_) (saved_preferences_ = preferences).save();
 }
 
 void Viewer::draw_frame() {
@@ -89,28 +144,32 @@ void Viewer::draw_frame() {
     if (comparison && comparison->status().running() && source->playing()) comparison->cancel();
     const bool moving = source && (source->playing() || !settled());
     const double pause = exporting || quiet_frames_ < frames_to_rest ? 0 : moving ? 0.025 : 0.15;
+    keep_preferences();
     const std::vector<Event> events = window.begin_frame(pause);
+    const std::vector<Action> due = std::exchange(waiting_, {});
+    for (const Action& action : due) attempt(action);
     for (const Event& event : events) attempt([&] { handle_event(*this, event); });
+    if (playback == nullptr || !video || !is_drawing()) take_snapshot();  // a video misses no frame
+    if (editor) attempt([&] { watch_document(*this); });
     draw_panels(*this);
-    if (playback == nullptr || !video || !picture.busy()) take_snapshot();  // a video misses no frame
-
-    const auto [low, high] = picture_corners();
-    // An export is drawn at twice the size, to smooth its edges.
-    const int fineness = exporting && high.x - low.x <= 2048 ? 2 : 1;
-    const bool redrawn = picture.update(snapshot, look, camera, (high - low) * fineness);
+    if (!show_gallery) frame_new_scene();
+    const bool redrawn = draw_pictures();
     draw_overlay(*this);
-    glClearColor(0.1F, 0.11F, 0.14F, 1);
-    glClear(GL_COLOR_BUFFER_BIT);
-    picture.present(low, high);
     Window::draw_panels();
     attempt([&] { save_pictures(redrawn); });
 
     window.set_title(name.empty() ? "talus" : "talus - " + name);
-    quiet_frames_ = events.empty() && !ImGui::IsAnyItemActive() ? quiet_frames_ + 1 : 0;
+    const bool is_quiet =
+        events.empty() && (due.empty() || has_dialog()) && (!ImGui::IsAnyItemActive() || ImGui::GetIO().WantTextInput);
+    quiet_frames_ = is_quiet ? quiet_frames_ + 1 : 0;
     if (!exporting) window.show_frame();
 }
 
-bool Viewer::settled() const { return !source || (source->settled() && !picture.busy()); }
+bool Viewer::is_drawing() const { return !show_gallery && (picture.busy() || (second && second->picture.busy())); }
+
+bool Viewer::settled() const {
+    return (waiting_.empty() || has_dialog()) && (!source || (source->settled() && !is_drawing()));
+}
 
 Image Viewer::whole_window() const { return read_pixels({0, 0}, window.pixels()); }
 
@@ -125,7 +184,7 @@ void Viewer::save_pictures(bool redrawn) {
         write_png(file, whole_window());
         say("Saved " + file);
     }
-    if (!video || !snapshot || picture.busy()) return;
+    if (!video || !snapshot || is_drawing()) return;
     if (std::exchange(filmed_step_, snapshot->step) == snapshot->step && !redrawn) return;
     const Image image = picture_alone();
     if (image.size != video->size()) return finish_video();
@@ -137,7 +196,7 @@ void Viewer::save_pictures(bool redrawn) {
     }
 }
 
-void Viewer::attempt(const std::function<void()>& action) {
+void Viewer::attempt(const Action& action) {
     try {
         action();
     } catch (const std::exception& error) {
@@ -153,7 +212,7 @@ void Viewer::say(std::string text, bool is_error) {
 }
 
 void Viewer::frame_all() {
-    if (snapshot) camera.frame(contents = contents_of(*snapshot));
+    if (snapshot) camera.frame(contents = contents_now());
 }
 
 // The plane starts in the middle, and hides the half that is nearer the eye.
@@ -198,7 +257,7 @@ void Viewer::toggle_comparison() {
 void Viewer::start_comparison() {
     if (live == nullptr) return;
     live->set_playing(false);
-    comparison.emplace(scene_settings_);
+    comparison.emplace(scene_settings);
 }
 
 void Viewer::save_comparison(const Results& results, const Link& link) {

@@ -3,10 +3,16 @@
 
 #include "app/viewer/capture.hpp"
 #include "app/viewer/draw/picture.hpp"
+#include "app/viewer/editor/editor.hpp"
+#include "app/viewer/preferences.hpp"
 #include "app/viewer/settings.hpp"
 #include "app/viewer/source/comparison.hpp"
 #include "app/viewer/source/live.hpp"
 #include "app/viewer/source/playback.hpp"
+#include "app/viewer/source/preview.hpp"
+#include "app/viewer/ui/dialogs.hpp"
+#include "app/viewer/ui/gallery.hpp"
+#include "app/viewer/ui/plot.hpp"
 #include "app/viewer/ui/window.hpp"
 
 namespace talus {
@@ -28,7 +34,7 @@ struct PickedParticle {
 
 // A drag of the pointer that began in the picture.
 struct Gesture {
-    enum class Action { orbit, pan, hold };
+    enum class Action { orbit, pan, hold, handle };
 
     Action action;
     int button;
@@ -38,12 +44,27 @@ struct Gesture {
     Vec3 grip{};  // where the held thing was
 };
 
+// The right half of the window, where a second recording plays beside the first, seen from the same place.
+struct SecondPane {
+    std::string name;
+    Picture picture;
+    SnapshotPtr snapshot;
+};
+
 struct Viewer {
-    // An `exporting` viewer is hidden, and draws finer and slower.
+    // An `exporting` viewer is hidden, draws finer and slower, and neither reads nor writes the preferences.
     Viewer(ViewSettings settings, bool exporting);
 
-    // A scene file, a shipped scene or a recording. Throws BadInput, and then keeps what was open.
+    // A scene file, a shipped scene or a recording. These throw BadInput, and then keep what was open.
     void open(const std::string& new_name, LiveSettings new_settings);
+    // One, or two to play side by side.
+    void open_recordings(const std::vector<std::string>& names);
+    void start_run(const LiveSettings& new_settings);
+    // In place of the source. The camera stays if the scene is much the same.
+    void show(std::unique_ptr<Source> opened, const std::string& new_name);
+    // So that the next source is framed anew.
+    void forget_view();
+
     // Takes input and draws. An exporting viewer leaves the frame in the back buffer, to be read.
     void draw_frame();
     // Whether the frame just drawn shows all that has been asked for.
@@ -52,10 +73,13 @@ struct Viewer {
     Image picture_alone() const;
 
     // Runs an action of the user's; what it throws is shown in the window.
-    void attempt(const std::function<void()>& action);
+    void attempt(const Action& action);
+    // At the start of the next frame, since it replaces what the panels are being drawn from.
+    void later(Action action) { waiting_.push_back(std::move(action)); }
     void say(std::string text, bool is_error = false);
+    bool has_dialog() const { return question || file_dialog; }
+    int panes() const { return second ? 2 : 1; }
 
-    void open_another(const std::string& new_name);
     void frame_all();
     void set_cut(bool on, int axis);
     // Pixels count from the picture's corner. Selects what is there, or nothing.
@@ -70,30 +94,38 @@ struct Viewer {
 
     ViewSettings settings;
     bool exporting;
+    Preferences preferences;
     Window window;
     Picture picture;
+    std::optional<SecondPane> second;
 
     std::string name;
-    LiveSettings live_settings;  // what the next scene is opened with
+    LiveSettings live_settings;   // what the next scene is opened with
+    LiveSettings scene_settings;  // what the live scene was opened with
     std::unique_ptr<Source> source;
     Live* live = nullptr;  // one of these is the source
     Playback* playback = nullptr;
+    Preview* preview = nullptr;
+    std::optional<Editor> editor;          // with a preview, or with a run of its scene
     std::optional<Comparison> comparison;  // of the live scene
     SnapshotPtr snapshot;
     Box contents = Box::none();  // when last framed
-    int framed_loads = -1;
 
     Look look;
-    Camera camera;
+    Camera camera;        // its size is that of one pane
     glm::dvec2 corner{};  // of the picture in the window
     std::optional<Selection> selection;
     std::optional<Gesture> gesture;
+    std::optional<std::vector<Vec3>> ruler;  // its ends so far, while it is out
+    std::optional<Question> question;
+    std::optional<FileDialog> file_dialog;
+    std::filesystem::path last_folder = ".";
+    Gallery gallery;
+    PlotMarks plot_marks;
     bool show_panels;
-    bool show_timeline = true;
-    bool show_probes = true;
     bool show_comparison = false;
     bool show_help = false;
-    bool show_chooser = true;
+    bool show_gallery = true;
     bool wants_screenshot = false;
     std::optional<Video> video;
     std::string message;
@@ -102,10 +134,18 @@ struct Viewer {
 
 private:
     std::pair<glm::ivec2, glm::ivec2> picture_corners() const;
+    Box contents_now() const;
+    bool is_drawing() const;
     void take_snapshot();
+    void frame_new_scene();
+    bool draw_pictures();
     void save_pictures(bool redrawn);
+    void keep_preferences();
 
-    LiveSettings scene_settings_;  // what the live scene was opened with
+    std::vector<Action> waiting_;
+    Preferences saved_preferences_;
+    std::optional<std::pair<int, std::shared_ptr<const Scene>>>
+        framed_;  // the start of a run, or the scene of a preview
     int quiet_frames_ = 0;
     std::optional<std::int64_t> filmed_step_;
 };
@@ -114,6 +154,8 @@ private:
 void handle_event(Viewer& viewer, const Event& event);
 // Also sets the picture's corner and size to the space that the panels leave.
 void draw_panels(Viewer& viewer);
+void draw_side_panel(Viewer& viewer);
+void draw_selected_particle(const Viewer& viewer);
 void draw_look_controls(Viewer& viewer);
 void press_look_key(Viewer& viewer, int key);
 void draw_live_controls(Viewer& viewer, Live& live, const Scene& scene);
@@ -122,10 +164,14 @@ bool take_hold(Viewer& viewer, Gesture& gesture);
 void move_hold(Viewer& viewer, const Gesture& gesture);
 void let_go(Viewer& viewer);
 void throw_at(Viewer& viewer, const glm::dvec2& pixel);
+void toggle_ruler(Viewer& viewer);
+void place_ruler(Viewer& viewer, const glm::dvec2& pixel, bool in_second);
+void draw_ruler(const Viewer& viewer, const glm::dvec2& corner);
 void draw_timeline(const LiveStatus& status);
-void draw_probes(const Snapshot& snapshot, const ProbeSeries& series);
+void draw_probes(Viewer& viewer);
 void draw_comparison(Viewer& viewer, Comparison& comparison);
 void draw_overlay(Viewer& viewer);
+void draw_help(const Viewer& viewer);
 // The state as JSON, for tests that drive the window.
 void write_status(const Viewer& viewer, const std::string& path);
 

@@ -70,6 +70,7 @@ def no_device(tmp_path):
 def cache(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("cache") / "talus"
     monkeypatch.setenv("TALUS_CACHE", str(folder))
+    monkeypatch.setenv("XDG_STATE_HOME", str(folder.parent / "state"))
     return folder
 
 

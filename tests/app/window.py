@@ -106,6 +106,16 @@ class Window:
         self.xdotool("click", 1)
         self.frames_later()
 
+    def type(self, control, text):
+        """Into a field, in place of what it holds."""
+        self.click(control)
+        self.keys("ctrl+a", "BackSpace")
+        self.frames_later()
+        self.xdotool("type", "--delay", 1, "--", text)
+        self.frames_later()
+        self.keys("Return")
+        self.frames_later()
+
     def drag(self, start, by, button=1):
         self.point(start)
         self.xdotool("mousedown", button)

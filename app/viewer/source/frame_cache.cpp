@@ -39,6 +39,13 @@ std::size_t FrameCache::count() const {
     return moments_.size();
 }
 
+std::vector<double> FrameCache::times() const {
+    const std::lock_guard lock(mutex_);
+    std::vector<double> times(moments_.size());
+    std::ranges::transform(moments_, times.begin(), [](const Moment& moment) { return moment[0].time; });
+    return times;
+}
+
 std::size_t FrameCache::bytes() const {
     const std::lock_guard lock(mutex_);
     return bytes_;

@@ -28,6 +28,7 @@ public:
     FrameCache& operator=(const FrameCache&) = delete;
 
     std::size_t count() const;
+    std::vector<double> times() const;
     std::size_t bytes() const;
     std::shared_ptr<const ProbeSeries> probes() const;
 

@@ -23,8 +23,49 @@ std::shared_ptr<const Scene> stored_scene(const std::filesystem::path& recording
 
 }  // namespace
 
-Playback::Playback(const std::filesystem::path& recording, std::size_t cache_bytes)
-    : cache_(recording, stored_scene(recording, notes_), cache_bytes) {}
+Playback::Track::Track(const std::string& recording, Notes& notes, std::size_t cache_bytes)
+    : cache(recording, stored_scene(recording, notes), cache_bytes) {}
+
+Playback::Playback(std::span<const std::string> recordings, std::size_t cache_bytes) {
+    for (const std::string& recording : recordings)
+        tracks_.emplace_back(recording, notes_, cache_bytes / recordings.size());
+    follow_times();
+}
+
+std::size_t Playback::cached_bytes() const {
+    std::size_t bytes = 0;
+    for (const Track& track : tracks_) bytes += track.cache.bytes();
+    return bytes;
+}
+
+void Playback::follow_times() {
+    if (std::ranges::all_of(tracks_, [](const Track& track) { return track.times.size() == track.cache.count(); }))
+        return;
+    times_.clear();
+    double interval = HUGE_VAL;
+    for (Track& track : tracks_) {
+        track.times = track.cache.times();
+        if (track.times.size() > 1) interval = std::min(interval, track.times[1] - track.times[0]);
+    }
+    slack_ = std::isfinite(interval) ? interval / 4 : 0;
+    const std::vector<double>& first = tracks_.front().times;
+    for (const double time : tracks_.back().times) {
+        const auto next = std::ranges::lower_bound(first, time - slack_);
+        if (next == first.end() || *next > time + slack_) times_.push_back(time);
+    }
+    times_.insert(times_.end(), first.begin(), first.end());
+    std::ranges::sort(times_);
+}
+
+// Its last that is not after the clock.
+std::size_t Playback::frame_of(const Track& track) const {
+    if (tracks_.size() == 1 || times_.empty()) return index_;
+    const auto own = std::ranges::lower_bound(track.times, times_[index_]);
+    const auto after = own != track.times.end() && *own == times_[index_]
+                           ? own + 1
+                           : std::ranges::upper_bound(track.times, times_[index_] + slack_);
+    return static_cast<std::size_t>(std::max<std::ptrdiff_t>(after - track.times.begin(), 1) - 1);
+}
 
 void Playback::move(std::int64_t by) {
     const auto frames = static_cast<std::int64_t>(std::max<std::size_t>(count(), 1));
@@ -41,14 +82,23 @@ SnapshotPtr Playback::poll() {
     if (playing_ && settled_) owed_ += elapsed * speed;
     const double due = std::floor(owed_);
     owed_ -= due;
+    follow_times();
     move(direction * static_cast<std::int64_t>(skips ? due : std::min(due, 1.0)));
-    if (const auto entry = cache_.look_at(index_, direction, loops)) {
-        settled_ = true;
-        if (entry->snapshot) shown_ = entry->snapshot;
-        // While playing, the word about a damaged frame stays up after the frame has gone by.
-        if (!entry->snapshot || !playing_) problem_ = entry->problem;
+    std::vector<FrameCache::Entry> entries;
+    for (Track& track : tracks_) {
+        if (auto entry = track.cache.look_at(frame_of(track), direction, loops)) entries.push_back(std::move(*entry));
     }
-    return shown_;
+    // Both change in the same picture.
+    if (entries.size() < tracks_.size()) return tracks_.front().shown;
+    settled_ = true;
+    // While playing, the word about a damaged frame stays up after the frame has gone by.
+    if (!playing_) problem_ = {};
+    for (auto entry = entries.begin(); Track & track : tracks_) {
+        if (entry->snapshot) track.shown = entry->snapshot;
+        if (!entry->snapshot) problem_ = entry->problem;
+        ++entry;
+    }
+    return tracks_.front().shown;
 }
 
 void Playback::set_playing(bool playing) {

@@ -48,7 +48,7 @@ void draw_look_controls(Viewer& viewer) {
     checkbox("Walls", look.walls);
     second_column();
     checkbox("World box", look.world_box);
-    if (viewer.snapshot && !viewer.snapshot->scene->probes.empty()) checkbox("Probes", viewer.show_probes);
+    if (viewer.snapshot && !viewer.snapshot->scene->probes.empty()) checkbox("Probes", viewer.preferences.probes);
     cut_controls(viewer);
     if (button("Frame all", 1, true)) viewer.frame_all();
 }

@@ -1,6 +1,7 @@
-// What is drawn over the picture: the time, legend, axes, scale, selection, messages and help.
+// What is drawn over the picture: the time, legend, axes, scale, selection and messages.
 #include <fmt/core.h>
 
+#include "app/editing/scene_keys.hpp"
 #include "app/viewer/ui/legend.hpp"
 #include "app/viewer/ui/widgets.hpp"
 #include "app/viewer/viewer.hpp"
@@ -42,48 +43,36 @@ void draw_selection(ImDrawList& list, const Viewer& viewer) {
 }
 
 // Returns its height.
-double draw_banner(ImDrawList& list, const Viewer& viewer, double top, const std::string& words, bool is_error) {
-    const auto wrap = static_cast<float>(std::max(viewer.camera.size.x - 22 * em(), 12 * em()));
+double draw_banner(const Viewer& viewer, double top, const std::string& words, bool is_error) {
+    ImDrawList& list = *(viewer.show_gallery ? ImGui::GetForegroundDrawList() : ImGui::GetBackgroundDrawList());
+    const double left = viewer.show_gallery ? 0 : viewer.corner.x;
+    const double width = viewer.show_gallery ? ImGui::GetIO().DisplaySize.x : viewer.camera.size.x * viewer.panes();
+    const auto wrap = static_cast<float>(std::max(width - 22 * em(), std::min(22 * em(), width - 2 * em())));
     const glm::dvec2 size = wide(ImGui::CalcTextSize(words.c_str(), nullptr, false, wrap));
-    const glm::dvec2 at = glm::round(viewer.corner + glm::dvec2((viewer.camera.size.x - size.x) / 2, top));
+    const glm::dvec2 at = glm::round(glm::dvec2(left + (width - size.x) / 2, top));
     list.AddRectFilled(im(at - 0.5 * em()), im(at + size + 0.5 * em()),
                        is_error ? IM_COL32(128, 38, 38, 245) : IM_COL32(46, 52, 64, 245), 4);
     list.AddText(ImGui::GetFont(), ImGui::GetFontSize(), im(at), text_colour, words.c_str(), nullptr, wrap);
     return size.y + 1.4 * em();
 }
 
-void draw_help(const Viewer& viewer) {
-    constexpr std::array<std::array<const char*, 2>, 21> controls{{
-        {"drag", "orbit"},
-        {"right or Shift drag", "pan"},
-        {"wheel, F", "zoom, frame all"},
-        {"click", "inspect a particle"},
-        {"Ctrl drag", "drag a boulder, a body or a cloth"},
-        {"T", "throw a boulder at the pointer"},
-        {"M", "compare the modes"},
-        {"Space", "play or pause"},
-        {"Left, Right", "one step or frame"},
-        {"Home, End", "reset, last frame"},
-        {"Up, Down", "playback speed"},
-        {"L, B", "loop, backwards"},
-        {"1 to 5", "colour by speed, radius, material, force, processor"},
-        {"6, 7", "colour continua by stress, plastic strain"},
-        {"C, X", "force chains and bonds, clipping plane"},
-        {"D", "fluid as a surface or as particles"},
-        {"W, A", "walls, shading"},
-        {"S, V, R", "picture, video, recording"},
-        {"P, G", "panels, timeline"},
-        {"O, Q", "open, quit"},
-        {"H", "this list"},
-    }};
-    ImGui::SetNextWindowPos(im(viewer.corner + viewer.camera.size / 2.0), ImGuiCond_Always, {0.5F, 0.5F});
-    ImGui::Begin("help", nullptr, fixed_window | ImGuiWindowFlags_AlwaysAutoResize);
-    for (const auto& [keys, action] : controls) {
-        ImGui::TextDisabled("%s", keys);
-        ImGui::SameLine(static_cast<float>(10 * em()));
-        ImGui::TextUnformatted(action);
-    }
-    ImGui::End();
+void draw_pane(Viewer& viewer, const Picture& picture, const Snapshot& snapshot, const std::string& name,
+               const glm::dvec2& corner) {
+    ImDrawList& list = *ImGui::GetBackgroundDrawList();
+    const glm::dvec2 size = viewer.camera.size;
+    list.PushClipRect(im(corner), im(corner + size));
+    if (viewer.preview == nullptr)
+        put_text(list, corner + em(), {0, 0}, text_colour, fmt::format("t = {:.6g} s", snapshot.time));
+    if (viewer.second)
+        put_text(list, corner + glm::dvec2(1, 2.3) * em(), {0, 0}, faint_colour, tail_within(name, size.x - 11 * em()));
+    glm::dvec2 at = corner + glm::dvec2(size.x - em(), em());
+    const std::vector<const Legend*> legends = picture.legends();
+    for (const Legend* legend : legends)
+        at.y += draw_legend(list, *legend, at, (size.y - 7 * em()) / static_cast<double>(legends.size()) + 4 * em());
+    draw_axes(list, viewer.camera, corner + glm::dvec2(3.4 * em(), size.y - 3 * em()));
+    draw_scale(list, viewer.camera, corner + size - 1.2 * em());
+    draw_ruler(viewer, corner);
+    list.PopClipRect();
 }
 
 }  // namespace
@@ -91,27 +80,32 @@ void draw_help(const Viewer& viewer) {
 void draw_overlay(Viewer& viewer) {
     ImDrawList& list = *ImGui::GetBackgroundDrawList();
     const glm::dvec2 size = viewer.camera.size;
-    const Problem problem = viewer.source ? viewer.source->problem() : Problem{};
+    const Problem problem = viewer.source && !viewer.show_gallery ? viewer.source->problem() : Problem{};
+    const bool edits = viewer.preview != nullptr && viewer.editor;
     if (viewer.snapshot) {
-        put_text(list, viewer.corner + em(), {0, 0}, text_colour, fmt::format("t = {:.6g} s", viewer.snapshot->time));
-        glm::dvec2 at = viewer.corner + glm::dvec2(size.x - em(), em());
-        const std::vector<const Legend*> legends = viewer.picture.legends();
-        for (const Legend* legend : legends)
-            at.y +=
-                draw_legend(list, *legend, at, (size.y - 7 * em()) / static_cast<double>(legends.size()) + 4 * em());
-        draw_axes(list, viewer.camera, viewer.corner + glm::dvec2(3.4 * em(), size.y - 3 * em()));
-        draw_scale(list, viewer.camera, viewer.corner + size - 1.2 * em());
+        draw_pane(viewer, viewer.picture, *viewer.snapshot, viewer.name, viewer.corner);
         draw_selection(list, viewer);
     } else if (viewer.source && problem.message.empty()) {
         const bool empty = viewer.playback != nullptr && viewer.playback->count() == 0;
         put_text(list, viewer.corner + size / 2.0, {0.5, 0.5}, faint_colour,
                  empty ? "Waiting for the first frame" : "Loading " + viewer.name);
     }
+    if (viewer.second && viewer.second->snapshot) {
+        const glm::dvec2 corner = viewer.corner + glm::dvec2(size.x, 0);
+        draw_pane(viewer, viewer.second->picture, *viewer.second->snapshot, viewer.second->name, corner);
+        list.AddLine(im(corner), im(corner + glm::dvec2(0, size.y)), well_colour, static_cast<float>(0.2 * em()));
+    }
+    if (edits && !viewer.show_gallery) draw_handles(viewer, *viewer.editor);
     double top = 1.4 * em();
-    if (!problem.message.empty()) top += draw_banner(list, viewer, top, problem.message, true);
-    if (ImGui::GetTime() < viewer.message_until)
-        draw_banner(list, viewer, top, viewer.message, viewer.message_is_error);
-    if (viewer.show_help) draw_help(viewer);
+    // The inspector has it beside its field, where that is on show.
+    const bool is_beside_field = edits && viewer.show_panels && viewer.editor->blamed &&
+                                 is_within(*viewer.editor->blamed, viewer.editor->selected);
+    if (edits && !viewer.show_gallery && !viewer.editor->blamed && !has_matter(viewer.editor->document.toml())) {
+        top +=
+            draw_banner(viewer, top, "Add grains, water or other matter. Drop a mesh here to make it a wall.", false);
+    } else if (!problem.message.empty() && !is_beside_field)
+        top += draw_banner(viewer, top, edits ? without_place(problem.message, viewer.name) : problem.message, true);
+    if (ImGui::GetTime() < viewer.message_until) draw_banner(viewer, top, viewer.message, viewer.message_is_error);
 }
 
 }  // namespace talus

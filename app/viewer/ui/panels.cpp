@@ -1,89 +1,15 @@
-// The side panel, the bar under the picture, and the scene chooser.
+// The layout of the window: the panels round the picture, the edges that size them, and the dialogs over them.
 #include <fmt/format.h>
 
 #include "app/viewer/ui/widgets.hpp"
 #include "app/viewer/viewer.hpp"
-#include "sim/core/words.hpp"
-#include "sim/scene/read_scene.hpp"
 
 namespace talus {
 namespace {
 
-void transport(Viewer& viewer, Source& source) {
-    const int across = viewer.live != nullptr ? 3 : 4;
-    if (button(source.playing() ? "Pause" : "Play", across)) source.set_playing(!source.playing());
-    if (viewer.playback != nullptr && button("Back", across)) source.step(-1);
-    if (button("Step", across)) source.step(1);
-    if (button("Reset", across, true)) source.reset();
-    if (!viewer.snapshot) return;
-    faint_text(fmt::format("{} particles, step {}", viewer.snapshot->particles(), viewer.snapshot->step));
-    if (viewer.live == nullptr || viewer.live->status().last_step == INT64_MAX) return;
-    const double done = static_cast<double>(viewer.snapshot->step) /
-                        static_cast<double>(std::max<std::int64_t>(viewer.live->status().last_step, 1));
-    ImGui::ProgressBar(static_cast<float>(done), {-1, static_cast<float>(0.25 * em())}, "");
-}
-
-void save_controls(Viewer& viewer) {
-    const int across = viewer.live != nullptr ? 3 : 2;
-    const bool recording = viewer.live != nullptr && !viewer.live->status().recording.empty();
-    if (viewer.live != nullptr && button(recording ? "Stop" : "Record", across)) viewer.toggle_recording();
-    if (button(viewer.video ? "End video" : "Video", across)) viewer.attempt([&] { viewer.toggle_video(); });
-    if (button("Picture", across, true)) viewer.wants_screenshot = true;
-    if (recording)
-        faint_text(
-            fmt::format("{} frames in {}", viewer.live->status().recorded_frames, viewer.live->status().recording));
-    if (viewer.video) faint_text(fmt::format("{} frames in {}", viewer.video->frames(), viewer.video->path().string()));
-}
-
-void inspector(const Viewer& viewer, const Selection& selection) {
-    const auto particle = viewer.selected();
-    text(fmt::format("{} {}{}", selection.kind, selection.id, particle ? "" : " is not in the world"));
-    if (!particle) return;
-    const auto row = [](std::string_view name, const std::string& value) {
-        ImGui::TextDisabled("%s", std::string(name).c_str());
-        ImGui::SameLine(
-            std::max(static_cast<float>(5 * em()), ImGui::GetItemRectSize().x + static_cast<float>(1.2 * em())));
-        text(value);
-    };
-    row("position", fmt::format("{:.4g} m", fmt::join(particle->position(), ", ")));
-    const Scene& scene = *viewer.snapshot->scene;
-    const bool fluid = selection.kind == "fluid";
-    const std::size_t materials = fluid ? scene.fluids.size() : selection.kind == "cloth" ? 0 : scene.materials.size();
-    for (const Field& field : particle->frame->fields) {
-        const FieldKind& kind = kind_of(field.id);
-        const auto values = std::span(field.values).subspan(particle->row * kind.components(), kind.components());
-        const bool named = field.id == FieldId::material && values[0] >= 0 && values[0] < static_cast<float>(materials);
-        if (named) {
-            const auto index = static_cast<std::size_t>(values[0]);
-            row(kind.name, fluid ? fluid_name(scene.fluids, index) : scene.materials[index].name);
-        } else if (field.id != FieldId::material || selection.kind != "cloth") {
-            row(kind.name, kind.whole && field.id != FieldId::material
-                               ? (values[0] != 0 ? "yes" : "no")
-                               : fmt::format("{:.3g} {}", fmt::join(values, ", "), kind.unit));
-        }
-    }
-}
-
-void side_panel(Viewer& viewer) {
-    ImGui::PushItemWidth(static_cast<float>(-4.6 * em()));
-    text(viewer.name.empty() ? "talus" : viewer.name);
-    if (viewer.source) {
-        transport(viewer, *viewer.source);
-        if (heading("View")) draw_look_controls(viewer);
-        if (viewer.live != nullptr && viewer.snapshot && heading("Simulation"))
-            draw_live_controls(viewer, *viewer.live, *viewer.snapshot->scene);
-        if (heading("Save")) save_controls(viewer);
-        ImGui::Separator();
-    }
-    if (button("Open", 3)) viewer.show_chooser = true;
-    if (viewer.live != nullptr && button("Timeline", 3)) viewer.show_timeline = !viewer.show_timeline;
-    if (button("Help", 3, true)) viewer.show_help = !viewer.show_help;
-    if (viewer.source) {
-        for (const std::string& note : viewer.live != nullptr ? viewer.live->status().notes : viewer.playback->notes())
-            faint_text("Note: " + note);
-    }
-    ImGui::PopItemWidth();
-}
+// In heights of the font.
+constexpr double least_panel = 12;
+constexpr double folded_timeline = 2.3;
 
 void playback_bar(Playback& playback) {
     int frame = static_cast<int>(playback.index());
@@ -103,73 +29,99 @@ void playback_bar(Playback& playback) {
         playback.direction = -playback.direction;
 }
 
-// The comment that a scene file opens with.
-std::string summary_of(std::string_view scene) {
-    std::string summary;
-    for (std::size_t end = 0; scene.starts_with("# ") && (end = scene.find('\n')) != std::string_view::npos;
-         scene.remove_prefix(end + 1)) {
-        summary += scene.substr(1, end - 1);
+void timeline_bar(Viewer& viewer) {
+    bool& is_open = viewer.preferences.timeline;
+    const LiveStatus& status = viewer.live->status();
+    ImGui::SetCursorPosY(static_cast<float>(0.45 * em()));
+    ImGui::SetNextItemOpen(is_open);
+    is_open = ImGui::TreeNodeEx("Timeline", ImGuiTreeNodeFlags_NoTreePushOnOpen | ImGuiTreeNodeFlags_FramePadding);
+    noted("Timeline", false);
+    if (!is_open && status.history.size() > 1) {
+        ImGui::SameLine(0, static_cast<float>(em()));
+        faint_text(with_unit(status.history.back().step_seconds, "s") + " a step");
     }
-    return std::string(trimmed(summary));
+    if (is_open) draw_timeline(status);
 }
 
-void chooser(Viewer& viewer) {
-    ImGui::SetNextWindowPos(im(viewer.corner + viewer.camera.size / 2.0), ImGuiCond_Always, {0.5F, 0.5F});
-    ImGui::SetNextWindowSize({static_cast<float>(std::min(42 * em(), viewer.camera.size.x)), 0});
-    ImGui::SetNextWindowSizeConstraints({0, 0}, im(viewer.camera.size));
-    ImGui::Begin("chooser", nullptr, fixed_window);
-    text("Choose a scene");
-    std::string chosen;
-    for (const EmbeddedFile& scene : shipped_scenes()) {
-        ImGui::Separator();
-        if (button(std::string(scene.name), 5)) chosen = scene.name;
-        faint_text(summary_of(scene.text));
+// An edge that the pointer drags, along x or y. `side` is 1 if the panel lies before it, and else -1.
+void splitter(const char* name, const glm::dvec2& at, double length, int axis, double side, double& size) {
+    glm::dvec2 extent(length);
+    extent[axis] = std::round(0.4 * em());
+    glm::dvec2 corner = at;
+    corner[axis] -= side < 0 ? extent[axis] : 0;
+    ImGui::SetNextWindowPos(im(corner));
+    ImGui::SetNextWindowSize(im(extent));
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, {0, 0});
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowMinSize, {1, 1});
+    ImGui::Begin(name, nullptr, fixed_window | ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoFocusOnAppearing);
+    noted(name, ImGui::InvisibleButton(name, im(glm::max(extent, 1.0))));
+    if (ImGui::IsItemHovered() || ImGui::IsItemActive())
+        ImGui::SetMouseCursor(axis == 0 ? ImGuiMouseCursor_ResizeEW : ImGuiMouseCursor_ResizeNS);
+    if (ImGui::IsItemActive() && ImGui::IsMouseDragging(0)) {
+        const double pointer = wide(ImGui::GetIO().MousePos)[axis];
+        size = std::max((side > 0 ? pointer : wide(ImGui::GetIO().DisplaySize)[axis] - pointer) / em(), least_panel);
     }
-    ImGui::Separator();
-    static std::array<char, 4096> path{};
-    ImGui::SetNextItemWidth(-1);
-    if (noted("Path", ImGui::InputTextWithHint("##path", "or type or drop a scene file or a recording", path.data(),
-                                               path.size(), ImGuiInputTextFlags_EnterReturnsTrue))) {
-        chosen = path.data();
-    }
-    if (viewer.source && button("Cancel", 3, true)) viewer.show_chooser = false;
     ImGui::End();
-    if (!chosen.empty()) viewer.attempt([&] { viewer.open_another(chosen); });
+    ImGui::PopStyleVar(2);
+}
+
+void lay_out(Viewer& viewer) {
+    Preferences& layout = viewer.preferences;
+    const glm::dvec2 whole = glm::max(wide(ImGui::GetIO().DisplaySize), 8.0);
+    const auto pixels = [&](double size, double most) {
+        return viewer.show_panels ? std::floor(std::min(size * em(), most)) : 0;
+    };
+    const bool edits = viewer.preview != nullptr && viewer.editor;
+    const bool plots = !edits && layout.probes && viewer.snapshot && !viewer.snapshot->scene->probes.empty();
+    const bool unfolded = viewer.live != nullptr && layout.timeline;
+    double& right_width = edits ? layout.inspector_width : layout.probes_width;
+    const double side = pixels(std::max(layout.side_width, least_panel), 0.4 * whole.x);
+    const double right = edits || plots ? pixels(std::max(right_width, least_panel), 0.4 * whole.x) : 0;
+    const double bottom = pixels(viewer.playback != nullptr ? 4.6
+                                 : unfolded                 ? std::max(layout.timeline_height, least_panel)
+                                 : edits                    ? 0
+                                                            : folded_timeline,
+                                 whole.y / 2);
+    viewer.corner = {side, 0};
+    viewer.camera.size = {std::floor((whole.x - side - right) / viewer.panes()), whole.y - bottom};
+    if (!viewer.show_panels) return;
+    panel("side", {0, 0}, {side, whole.y}, [&] { draw_side_panel(viewer); });
+    splitter("Side edge", {side, 0}, whole.y, 0, 1, layout.side_width);
+    if (right > 0) {
+        panel(edits ? "inspector" : "probes", {whole.x - right, 0}, {right, whole.y - bottom},
+              [&] { edits ? draw_inspector(viewer, *viewer.editor) : draw_probes(viewer); });
+        splitter("Right edge", {whole.x - right, 0}, whole.y - bottom, 0, -1, right_width);
+    }
+    if (bottom == 0) return;
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, im(glm::dvec2(0.8, viewer.live != nullptr ? 0.3 : 0.65) * em()));
+    panel("bottom", {side, whole.y - bottom}, {whole.x - side, bottom},
+          [&] { viewer.playback != nullptr ? playback_bar(*viewer.playback) : timeline_bar(viewer); });
+    ImGui::PopStyleVar();
+    if (unfolded) splitter("Bottom edge", {side, whole.y - bottom}, whole.x - side, 1, -1, layout.timeline_height);
+}
+
+template <class Dialog>
+void draw_dialog(Viewer& viewer, std::optional<Dialog>& dialog) {
+    const std::optional<Action> chosen = dialog ? dialog->draw() : std::nullopt;
+    if (!chosen) return;
+    dialog.reset();
+    if (*chosen) viewer.later(*chosen);
 }
 
 }  // namespace
 
 void draw_panels(Viewer& viewer) {
     control_places().clear();
-    const glm::dvec2 whole = glm::max(wide(ImGui::GetIO().DisplaySize), 2.0);
-    const double side = viewer.show_panels ? std::floor(std::min(19 * em(), whole.x / 2)) : 0;
-    const double lines = viewer.playback != nullptr ? 4.6 : viewer.live != nullptr && viewer.show_timeline ? 13.4 : 0;
-    const double bottom = viewer.show_panels ? std::floor(std::min(lines * em(), whole.y / 2)) : 0;
-    viewer.corner = {side, 0};
-    const bool probes =
-        viewer.show_panels && viewer.show_probes && viewer.snapshot && !viewer.snapshot->scene->probes.empty();
-    const double right = probes ? std::floor(std::min(19 * em(), whole.x / 4)) : 0;
-    viewer.camera.size = whole - glm::dvec2(side + right, bottom);
-    if (right > 0)
-        panel("probes", {whole.x - right, 0}, {right, whole.y - bottom},
-              [&] { draw_probes(*viewer.snapshot, *viewer.source->probes()); });
-    if (side > 0) panel("side", {0, 0}, {side, whole.y}, [&] { side_panel(viewer); });
-    if (bottom > 0) {
-        panel("bottom", {side, whole.y - bottom}, {whole.x - side, bottom}, [&] {
-            viewer.playback != nullptr ? playback_bar(*viewer.playback) : draw_timeline(viewer.live->status());
-        });
+    if (viewer.show_gallery || !viewer.source) {
+        viewer.gallery.draw(viewer);
+    } else {
+        lay_out(viewer);
+        draw_selected_particle(viewer);
+        if (viewer.show_comparison && viewer.comparison) draw_comparison(viewer, *viewer.comparison);
     }
-    if (viewer.selection) {
-        ImGui::SetNextWindowPos(im(viewer.corner + glm::dvec2(1, 2.6) * em()));
-        ImGui::SetNextWindowSize({static_cast<float>(23 * em()), 0});
-        ImGui::SetNextWindowBgAlpha(0.85F);
-        ImGui::Begin("inspector", nullptr,
-                     fixed_window | ImGuiWindowFlags_NoInputs | ImGuiWindowFlags_NoFocusOnAppearing);
-        inspector(viewer, *viewer.selection);
-        ImGui::End();
-    }
-    if (viewer.show_comparison && viewer.comparison) draw_comparison(viewer, *viewer.comparison);
-    if (viewer.show_chooser) chooser(viewer);
+    if (viewer.show_help) draw_help(viewer);
+    if (viewer.file_dialog) viewer.last_folder = viewer.file_dialog->folder();
+    viewer.question ? draw_dialog(viewer, viewer.question) : draw_dialog(viewer, viewer.file_dialog);
 }
 
 }  // namespace talus

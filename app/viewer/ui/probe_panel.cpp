@@ -1,7 +1,7 @@
 // A plot of each probe against time.
 #include <fmt/format.h>
 
-#include "app/viewer/ui/widgets.hpp"
+#include "app/viewer/ui/plot.hpp"
 #include "app/viewer/viewer.hpp"
 
 namespace talus {
@@ -30,76 +30,77 @@ const char* unit_of(const Probe& probe) {
                                                            : "kg/s";
 }
 
-// Of one column, or of the three of a vector. `now` is the row that the picture shows.
-void plot(const ProbeSeries& series, const std::string& title, std::string_view unit, std::size_t first,
-          std::span<const std::string> names, std::size_t now, double height) {
-    const std::size_t count = names.size();
-    ImDrawList& list = *ImGui::GetWindowDrawList();
-    const glm::dvec2 top = wide(ImGui::GetCursorScreenPos());
-    const double width = ImGui::GetContentRegionAvail().x;
-    ImGui::Dummy(im(glm::dvec2(width, height)));
-    noted("Plot " + title, false);
-    put_text(list, top, {0, 0}, text_colour, unit.empty() ? title : fmt::format("{}, {}", title, unit));
+// None before the first row.
+std::vector<Plot> plots_of(const Scene& scene, const ProbeSeries& series) {
+    std::vector<Plot> plots;
+    // Older recordings have no peaks.
+    std::size_t peak =
+        probe_columns(scene).size() - static_cast<std::size_t>(std::ranges::count_if(scene.probes, wall_load_of));
+    if (series.rows() == 0 || series.width() < peak) return plots;
+    std::size_t first = 1;
+    for (const Probe& probe : scene.probes) {
+        const std::vector<std::string> names = columns_of(probe);
+        const auto add = [&](const std::string& title, const char* unit, std::size_t from, std::size_t count) {
+            Plot& plot = plots.emplace_back(Plot{title, unit, {}});
+            for (std::size_t k = from; k < from + count; ++k) {
+                const ImU32 colour = count == 3 ? axis_colours.at(k - from) : im(category_colour(k - from));
+                plot.lines.push_back(
+                    {&series, first + k, count == 1 ? "" : names[k].substr(probe.name.size() + 1), colour});
+            }
+        };
+        if (std::holds_alternative<CollisionProbe>(probe.kind) || names.size() == 1 || names.size() == 3) {
+            add(probe.name, unit_of(probe), 0, names.size());
+        } else if (names.size() == 6) {
+            add(probe.name, unit_of(probe), 0, 3);
+            add(probe.name + ", shear", unit_of(probe), 3, 3);
+        } else {
+            add(probe.name, unit_of(probe), 0, 1);
+            add(names[1], probe.matter == Matter::fluids ? "m\xc2\xb3" : "kg", 1, 1);
+        }
+        if (wall_load_of(probe) != nullptr && peak < series.width())
+            plots.push_back({peak_column_of(probe), unit_of(probe), {{&series, peak++, "", im(category_colour(0))}}});
+        first += names.size();
+    }
+    return plots;
+}
 
-    // Temperatures are far from zero.
-    double low = unit == "K" ? series.at(0, first) : 0;
-    double high = low;
-    for (std::size_t k = 0; k < series.rows() * count; ++k) {
-        low = std::min(low, series.at(k / count, first + k % count));
-        high = std::max(high, series.at(k / count, first + k % count));
+// Its lines join the plots of the same name and unit, in paler colours.
+void add_second(std::vector<Plot>& plots, std::vector<Plot> others) {
+    for (Plot& other : others) {
+        for (PlotLine& line : other.lines) {
+            const ImVec4 colour = ImColor(line.colour);
+            line.is_second = true;
+            line.colour = other.lines.size() == 1
+                              ? im(category_colour(1))
+                              : ImU32(ImColor((colour.x + 2) / 3, (colour.y + 2) / 3, (colour.z + 2) / 3));
+        }
+        const auto same = std::ranges::find_if(
+            plots, [&](const Plot& plot) { return plot.title == other.title && plot.unit == other.unit; });
+        if (same != plots.end()) std::ranges::copy(other.lines, std::back_inserter(same->lines));
+        if (same == plots.end()) plots.push_back(other);
     }
-    if (high == low) high = low + 1;
-    const double start = series.at(0, 0);
-    const double end = series.at(series.rows() - 1, 0);
-    const glm::dvec2 corner = top + glm::dvec2(0, 1.3 * em());
-    const glm::dvec2 size(width, height - 2.7 * em());
-    const auto at = [&](double time, double value) {
-        return im(corner + size * glm::dvec2(end > start ? (time - start) / (end - start) : 0,
-                                             0.04 + 0.92 * (high - value) / (high - low)));
-    };
-    list.AddRectFilled(im(corner), im(corner + size), well_colour);
-    if (low <= 0) list.AddLine(at(start, 0), at(end, 0), IM_COL32(70, 77, 94, 255));
-    if (now + 1 < series.rows()) list.AddLine(at(series.at(now, 0), low), at(series.at(now, 0), high), faint_colour);
-    for (std::size_t line = 0; line < count; ++line) {
-        const ImU32 colour = count == 1 ? im(category_colour(0)) : axis_colours.at(line);
-        for (std::size_t row = 0; row < series.rows(); ++row)
-            list.PathLineTo(at(series.at(row, 0), series.at(row, first + line)));
-        list.PathStroke(colour, 0, static_cast<float>(0.1 * em()));
-        const std::string value = fmt::format("{:.3g}", series.at(now, first + line));
-        const double share = count == 1 ? 1 : static_cast<double>(line) / 2;
-        put_text(list, corner + size * glm::dvec2(share, 1) + glm::dvec2(0, 0.1 * em()), {share, 0}, colour,
-                 count == 1 ? value : fmt::format("{} {}", names[line].substr(names[line].rfind('.') + 1), value));
-    }
-    put_text(list, top + glm::dvec2(width, 0), {1, 0}, faint_colour, fmt::format("{:.3g} to {:.3g} s", start, end));
-    put_text(list, corner + glm::dvec2(0.2 * em(), 0), {0, 0}, faint_colour, fmt::format("{:.3g}", high));
-    put_text(list, corner + glm::dvec2(0.2 * em(), size.y), {0, 1}, faint_colour, fmt::format("{:.3g}", low));
 }
 
 }  // namespace
 
-void draw_probes(const Snapshot& snapshot, const ProbeSeries& series) {
-    const std::vector<Probe>& probes = snapshot.scene->probes;
-    const auto columns = static_cast<double>(probes.size() + 1);
-    const double height = std::clamp(ImGui::GetContentRegionAvail().y / columns - 0.5 * em(), 7 * em(), 13 * em());
-    // Older recordings have no peaks.
-    std::size_t peak =
-        probe_columns(*snapshot.scene).size() - static_cast<std::size_t>(std::ranges::count_if(probes, wall_load_of));
-    if (series.rows() == 0 || series.width() < peak) return faint_text("The probes have no rows yet.");
-    std::size_t now = 0;
-    while (now + 1 < series.rows() && series.at(now + 1, 0) <= snapshot.time) ++now;
-    std::size_t first = 1;
-    for (const Probe& probe : probes) {
-        const std::vector<std::string> names = columns_of(probe);
-        plot(series, probe.name, unit_of(probe), first, std::span(names).first(names.size() >= 3 ? 3 : 1), now, height);
-        if (names.size() == 6)
-            plot(series, probe.name + ", shear", unit_of(probe), first + 3, std::span(names).last(3), now, height);
-        if (names.size() == 2)
-            plot(series, names[1], probe.matter == Matter::fluids ? "m\xc2\xb3" : "kg", first + 1,
-                 std::span(names).last(1), now, height);
-        if (wall_load_of(probe) != nullptr && peak < series.width())
-            plot(series, peak_column_of(probe), unit_of(probe), peak++, std::span(names).first(1), now, height);
-        first += names.size();
+void draw_probes(Viewer& viewer) {
+    const std::shared_ptr<const ProbeSeries> series = viewer.source->probes();
+    std::vector<Plot> plots = plots_of(*viewer.snapshot->scene, *series);
+    const auto second = viewer.second && viewer.second->snapshot ? viewer.playback->second_probes() : nullptr;
+    if (second) add_second(plots, plots_of(*viewer.second->snapshot->scene, *second));
+    if (plots.empty()) return faint_text("The probes have no rows yet.");
+    PlotMarks& marks = viewer.plot_marks;
+    const std::optional<double> pointed_at = std::exchange(marks.pointed_at, std::nullopt);
+    if (marks.span) {
+        const auto [from, to] = std::ranges::minmax(*marks.span);
+        faint_text(fmt::format("Means from {:.4g} to {:.4g} s", from, to));
+    } else {
+        faint_text(pointed_at ? fmt::format("At {:.4g} s. Drag for the means.", *pointed_at) : "Probes");
     }
+    const double share = ImGui::GetContentRegionAvail().y / static_cast<double>(plots.size());
+    const double now = std::max(viewer.snapshot->time, second ? viewer.second->snapshot->time : 0);
+    for (const Plot& plot : plots)
+        draw_plot(plot, pointed_at.value_or(now), std::clamp(share - 3.5 * em(), 6 * em(), 12 * em()), marks);
 }
 
 }  // namespace talus

@@ -58,6 +58,20 @@ void write_status(const Viewer& viewer, const std::string& path) {
                        {"frames", viewer.playback->count()},
                        {"cached_bytes", viewer.playback->cached_bytes()}});
     }
+    status["text_size"] = em();
+    status["question"] = viewer.question ? viewer.question->text : "";
+    if (viewer.ruler) status["ruler"] = *viewer.ruler;
+    if (viewer.second && viewer.second->snapshot)
+        status["times"] = {viewer.snapshot->time, viewer.second->snapshot->time};
+    if (viewer.plot_marks.span) status["span"] = *viewer.plot_marks.span;
+    status["readings"] = viewer.plot_marks.readings;
+    if (viewer.editor) {
+        const SceneDocument& document = viewer.editor->document;
+        status.update({{"editing", viewer.preview != nullptr},
+                       {"text", document.toml().text()},
+                       {"modified", document.is_modified()},
+                       {"part", dotted_name(document.toml().root(), viewer.editor->selected)}});
+    }
     write_file(path, status.dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 

@@ -102,8 +102,8 @@ struct Series {
     ImU32 colour;
 };
 
-void draw_plot(ImDrawList& list, std::span<const Sample> history, std::span<const Series> all, const glm::dvec2& corner,
-               const glm::dvec2& size) {
+void draw_history(ImDrawList& list, std::span<const Sample> history, std::span<const Series> all,
+                  const glm::dvec2& corner, const glm::dvec2& size) {
     list.AddRectFilled(im(corner), im(corner + size), well_colour);
     double top = 1e-300;
     for (const Series& series : all) {
@@ -126,7 +126,7 @@ void draw_plots(ImDrawList& list, std::span<const Sample> history, const glm::dv
     const auto titled = [&](const glm::dvec2& at, const std::string& title, std::span<const Sample> samples,
                             std::span<const Series> series) {
         put_text(list, at, {0, 0}, text_colour, title);
-        draw_plot(list, samples, series, at + glm::dvec2(0, 1.3 * em()), half - glm::dvec2(0, 1.3 * em()));
+        draw_history(list, samples, series, at + glm::dvec2(0, 1.3 * em()), half - glm::dvec2(0, 1.3 * em()));
     };
     const ImU32 line = im(ramp_colour(0.55F));
     // The first sample has no step before it.

@@ -17,6 +17,8 @@ namespace talus {
 
 inline constexpr ImU32 text_colour = IM_COL32(225, 228, 235, 255);
 inline constexpr ImU32 faint_colour = IM_COL32(148, 156, 173, 255);
+inline constexpr ImU32 error_colour = IM_COL32(255, 138, 128, 255);
+inline constexpr ImU32 accent_colour = IM_COL32(255, 176, 84, 255);
 inline constexpr ImU32 well_colour = IM_COL32(18, 20, 26, 255);
 inline constexpr std::array<ImU32, 3> axis_colours{IM_COL32(238, 120, 110, 255), IM_COL32(130, 205, 130, 255),
                                                    IM_COL32(120, 170, 245, 255)};
@@ -31,10 +33,32 @@ inline double em() { return ImGui::GetFontSize(); }
 
 // Users' text never goes in as a format.
 inline void text(const std::string& words) { ImGui::TextWrapped("%s", words.c_str()); }
-inline void faint_text(const std::string& words) {
-    ImGui::PushStyleColor(ImGuiCol_Text, faint_colour);
+inline void coloured_text(ImU32 colour, const std::string& words) {
+    ImGui::PushStyleColor(ImGuiCol_Text, colour);
     text(words);
     ImGui::PopStyleColor();
+}
+inline void faint_text(const std::string& words) { coloured_text(faint_colour, words); }
+
+// For the control just made.
+inline void tooltip(const std::string& words) {
+    if (!ImGui::IsItemHovered() || ImGui::IsAnyItemActive()) return;
+    ImGui::BeginTooltip();
+    ImGui::PushTextWrapPos(static_cast<float>(26 * em()));
+    ImGui::TextUnformatted(words.c_str());
+    ImGui::PopTextWrapPos();
+    ImGui::EndTooltip();
+}
+
+// The end of a text that is too wide, such as a path.
+inline std::string tail_within(std::string_view words, double width) {
+    std::string shown(words);
+    for (; !words.empty() && ImGui::CalcTextSize(shown.c_str()).x > width; shown = "…" + std::string(words)) {
+        do {
+            words.remove_prefix(1);
+        } while (!words.empty() && (static_cast<unsigned char>(words[0]) & 0xc0U) == 0x80U);
+    }
+    return shown;
 }
 
 // `anchor` is the point of the text's box that goes to `at`: (0, 0) for its top left, (1, 1) for its bottom right.
@@ -62,6 +86,33 @@ inline bool button(const std::string& label, int across, bool last = false) {
                         static_cast<float>(across);
     const bool pressed = noted(label, ImGui::Button(label.c_str(), {width - style.ItemSpacing.x, 0}));
     if (!last) ImGui::SameLine();
+    return pressed;
+}
+
+// One that may stand out.
+inline bool marked_button(const std::string& label, int across, bool is_marked, bool last = false) {
+    if (is_marked) ImGui::PushStyleColor(ImGuiCol_Button, IM_COL32(44, 112, 126, 255));
+    if (is_marked) ImGui::PushStyleColor(ImGuiCol_ButtonHovered, IM_COL32(56, 136, 152, 255));
+    const bool pressed = button(label, across, last);
+    if (is_marked) ImGui::PopStyleColor(2);
+    return pressed;
+}
+inline bool button_if(bool can, const std::string& label, int across, bool last = false) {
+    ImGui::BeginDisabled(!can);
+    const bool pressed = button(label, across, last);
+    ImGui::EndDisabled();
+    return pressed;
+}
+
+// A row of a list. Dear ImGui would hide what follows ## in a label, so users' text is drawn apart from it.
+inline bool row_of_list(const std::string& name, const std::string& words, bool is_selected, ImU32 colour = text_colour,
+                        ImGuiSelectableFlags flags = 0) {
+    const glm::dvec2 at = wide(ImGui::GetCursorScreenPos());
+    const double width = ImGui::GetContentRegionAvail().x;
+    ImGui::PushID(name.c_str());
+    const bool pressed = noted(name, ImGui::Selectable("", is_selected, flags));
+    ImGui::PopID();
+    if (ImGui::IsItemVisible()) put_text(*ImGui::GetWindowDrawList(), at, {0, 0}, colour, tail_within(words, width));
     return pressed;
 }
 

@@ -8,6 +8,7 @@
 #include <imgui_impl_glfw.h>
 #include <imgui_impl_opengl3.h>
 
+#include <array>
 #include <filesystem>
 #include <utility>
 
@@ -21,11 +22,14 @@ std::string glfw_error() {
 }
 
 void add_font(float size, float density) {
+    // Latin, Greek and Cyrillic for users' names, and the signs of units.
+    static constexpr std::array<ImWchar, 9> letters{0x20, 0x17f, 0x370, 0x4ff, 0x2010, 0x2026, 0x2070, 0x208f, 0};
     ImGuiIO& io = ImGui::GetIO();
     io.FontGlobalScale = 1 / density;
     for (const char* folder : {"truetype/dejavu", "dejavu", "dejavu-sans-fonts", "TTF"}) {
         const std::string file = fmt::format("/usr/share/fonts/{}/DejaVuSans.ttf", folder);
-        if (std::filesystem::exists(file) && io.Fonts->AddFontFromFileTTF(file.c_str(), size * density) != nullptr)
+        if (std::filesystem::exists(file) &&
+            io.Fonts->AddFontFromFileTTF(file.c_str(), size * density, nullptr, letters.data()) != nullptr)
             return;
     }
     ImFontConfig config;
@@ -35,7 +39,7 @@ void add_font(float size, float density) {
 
 }  // namespace
 
-Window::Window(glm::ivec2 size, bool visible) {
+Window::Window(glm::ivec2 size, bool visible, glm::ivec2 usual) {
     if (glfwInit() == GLFW_FALSE) {
         throw std::runtime_error(
             fmt::format("there is no display to open a window on ({}); use talus run, which needs none, or "
@@ -47,9 +51,9 @@ Window::Window(glm::ivec2 size, bool visible) {
     glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
     glfwWindowHint(GLFW_OPENGL_FORWARD_COMPAT, GLFW_TRUE);
     glfwWindowHint(GLFW_VISIBLE, visible ? GLFW_TRUE : GLFW_FALSE);
-    glfwWindowHint(GLFW_SCALE_TO_MONITOR, size.x == 0 ? GLFW_TRUE : GLFW_FALSE);
+    glfwWindowHint(GLFW_SCALE_TO_MONITOR, size.x == 0 && usual.x == 0 ? GLFW_TRUE : GLFW_FALSE);
     if (size.x == 0) {
-        size = {1280, 800};
+        size = usual.x == 0 ? glm::ivec2(1280, 800) : usual;
         const GLFWvidmode* screen =
             glfwGetPrimaryMonitor() != nullptr ? glfwGetVideoMode(glfwGetPrimaryMonitor()) : nullptr;
         if (screen != nullptr && visible) size = glm::min(size, {screen->width, screen->height});
@@ -67,16 +71,8 @@ Window::Window(glm::ivec2 size, bool visible) {
     glfwSwapInterval(1);
     listen();
 
-    // Some window systems scale for us and give a larger framebuffer; others leave it all to us.
-    float content_scale = 1;
-    glfwGetWindowContentScale(window_, &content_scale, nullptr);
-    glfwGetWindowSize(window_, &size.x, &size.y);
-    const float density = static_cast<float>(pixels().x) / static_cast<float>(size.x);
-    scale_ = std::max(content_scale / density, 1.0F);
     ImGui::CreateContext();
     ImGui::GetIO().IniFilename = nullptr;
-    add_font(15 * scale_, density);
-    style_panels();
     ImGui_ImplGlfw_InitForOpenGL(window_, true);  // it passes events on to our callbacks
     ImGui_ImplOpenGL3_Init("#version 330 core");
 }
@@ -101,6 +97,8 @@ void Window::listen() {
         // Letters go by what is printed on the key, whatever the keyboard's layout.
         const char* name = key == GLFW_KEY_UNKNOWN ? nullptr : glfwGetKeyName(key, scancode);
         if (name != nullptr && name[0] >= 'a' && name[0] <= 'z') key = GLFW_KEY_A + (name[0] - 'a');
+        if (name != nullptr && (name[0] == '+' || name[0] == '-'))
+            key = name[0] == '+' ? GLFW_KEY_EQUAL : GLFW_KEY_MINUS;
         const bool repeats = key >= GLFW_KEY_RIGHT && key <= GLFW_KEY_UP;
         if (action == GLFW_PRESS || (action == GLFW_REPEAT && repeats))
             add(window, {Event::Type::key, {}, key, modifiers});
@@ -114,13 +112,34 @@ void Window::listen() {
     glfwSetScrollCallback(window_, [](GLFWwindow* window, double, double y) {
         add(window, {Event::Type::scroll, {}, 0, 0, y});
     });
-    glfwSetDropCallback(window_, [](GLFWwindow* window, int, const char** paths) {
-        add(window, {Event::Type::drop, {}, 0, 0, 0, paths[0]});
+    glfwSetDropCallback(window_, [](GLFWwindow* window, int count, const char** paths) {
+        add(window, {Event::Type::drop, {}, 0, 0, 0, {paths, paths + count}});
     });
+    glfwSetWindowCloseCallback(window_, [](GLFWwindow* window) { add(window, {Event::Type::close, {}}); });
+}
+
+// The window may have been moved to another screen.
+void Window::follow_scale() {
+    // Some window systems scale for us and give a larger framebuffer; others leave it all to us.
+    float content_scale = 1;
+    glfwGetWindowContentScale(window_, &content_scale, nullptr);
+    const float density =
+        std::max(std::round(4 * static_cast<float>(pixels().x) / static_cast<float>(size().x)) / 4, 1.0F);
+    const float scale = std::max(content_scale / density, 1.0F) * text_scale_;
+    if (scale == scale_ && density == density_) return;
+    const bool has_fonts = scale_ > 0;
+    scale_ = scale;
+    density_ = density;
+    ImGui::GetIO().Fonts->Clear();
+    add_font(std::round(15 * scale_), density);
+    style_panels();
+    if (!has_fonts) return;
+    ImGui_ImplOpenGL3_DestroyFontsTexture();
+    ImGui_ImplOpenGL3_CreateFontsTexture();
 }
 
 void Window::style_panels() const {
-    ImGuiStyle& style = ImGui::GetStyle();
+    ImGuiStyle& style = ImGui::GetStyle() = {};
     ImGui::StyleColorsDark();
     style.WindowPadding = {12, 10};
     style.FramePadding = {7, 3};
@@ -130,15 +149,18 @@ void Window::style_panels() const {
     const auto paint = [&](const ImVec4& colour, std::initializer_list<ImGuiCol> parts) {
         for (const ImGuiCol part : parts) style.Colors[part] = colour;
     };
-    paint({0.105F, 0.115F, 0.14F, 1}, {ImGuiCol_WindowBg, ImGuiCol_PopupBg});
+    paint({0.105F, 0.115F, 0.14F, 1}, {ImGuiCol_WindowBg});
+    paint({0.13F, 0.143F, 0.175F, 1}, {ImGuiCol_PopupBg});
     paint({0.88F, 0.89F, 0.92F, 1}, {ImGuiCol_Text});
     paint({0.58F, 0.61F, 0.68F, 1}, {ImGuiCol_TextDisabled});
     paint({0.18F, 0.2F, 0.245F, 1}, {ImGuiCol_FrameBg, ImGuiCol_Button, ImGuiCol_Separator});
-    paint({0.145F, 0.16F, 0.195F, 1}, {ImGuiCol_Header});
+    paint({0.17F, 0.2F, 0.25F, 1}, {ImGuiCol_Header});
     paint({0.25F, 0.285F, 0.35F, 1}, {ImGuiCol_FrameBgHovered, ImGuiCol_ButtonHovered, ImGuiCol_HeaderHovered});
     paint({0.31F, 0.36F, 0.45F, 1}, {ImGuiCol_FrameBgActive, ImGuiCol_ButtonActive, ImGuiCol_HeaderActive});
     paint({0.3F, 0.6F, 0.66F, 1},
           {ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive, ImGuiCol_CheckMark, ImGuiCol_PlotHistogram});
+    paint({0.03F, 0.035F, 0.05F, 0.5F}, {ImGuiCol_ModalWindowDimBg});
+    style.IndentSpacing = 10;
     style.ScaleAllSizes(scale_);
 }
 
@@ -148,6 +170,7 @@ std::vector<Event> Window::begin_frame(double seconds) {
     } else {
         glfwPollEvents();
     }
+    follow_scale();
     ImGui_ImplOpenGL3_NewFrame();
     ImGui_ImplGlfw_NewFrame();
     // The back end forgets the pointer in a window that does not have the keyboard.
@@ -164,6 +187,8 @@ void Window::draw_panels() {
 void Window::show_frame() { glfwSwapBuffers(window_); }
 bool Window::closing() const { return glfwWindowShouldClose(window_) == GLFW_TRUE; }
 
+void Window::stay_open() { glfwSetWindowShouldClose(window_, GLFW_FALSE); }
+
 void Window::close() {
     glfwSetWindowShouldClose(window_, GLFW_TRUE);
     glfwHideWindow(window_);
@@ -171,6 +196,12 @@ void Window::close() {
 
 void Window::set_title(const std::string& title) {
     if (std::exchange(title_, title) != title) glfwSetWindowTitle(window_, title.c_str());
+}
+
+glm::ivec2 Window::size() const {
+    glm::ivec2 size{};
+    glfwGetWindowSize(window_, &size.x, &size.y);
+    return glm::max(size, 1);
 }
 
 glm::ivec2 Window::pixels() const {
