@@ -168,7 +168,8 @@ void Viewer::draw_frame() {
 bool Viewer::is_drawing() const { return !show_gallery && (picture.busy() || (second && second->picture.busy())); }
 
 bool Viewer::settled() const {
-    return (waiting_.empty() || has_dialog()) && (!source || (source->settled() && !is_drawing()));
+    return (waiting_.empty() || has_dialog()) && !window.has_keystrokes() &&
+           (!source || (source->settled() && !is_drawing()));
 }
 
 Image Viewer::whole_window() const { return read_pixels({0, 0}, window.pixels()); }

@@ -59,6 +59,10 @@ def test_from_an_stl_to_a_flow_rate_that_talus_run_repeats(view):
     for control in ("millimetres", "Add", "Grains", "Add", "Probe of flow", "Part time"):
         window.click(control)
     window.type("time.end", "0.7")
+    # Fewer and softer grains make it quick.
+    for part, key, value in (("particles[0]", "solid_fraction", "0.2"), ("materials.sand", "young", "3e6")):
+        window.click(f"Part {part}")
+        window.type(f"{part}.{key}", value)
     assert window.state()["problem"] == ""
     window.click("Run")
     window.until(lambda state: state["probe_rows"] == 36 and not state["playing"], seconds=300)

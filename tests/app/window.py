@@ -100,8 +100,9 @@ class Window:
         """A place, or a control by its name."""
         if isinstance(target, str):
             name = target
-            self.frames_later(2)
-            target = self.until(lambda state: name in state["controls"])["controls"][name]
+            self.until(lambda state: name in state["controls"])
+            # A dialog finds its place in its first frame.
+            target = self.frames_later(2)["controls"][name]
         self.point(numpy.add(target, shift))
         self.xdotool("click", 1)
         self.frames_later()
@@ -110,11 +111,9 @@ class Window:
         """Into a field, in place of what it holds."""
         self.click(control)
         self.keys("ctrl+a", "BackSpace")
-        self.frames_later()
         self.xdotool("type", "--delay", 1, "--", text)
-        self.frames_later()
         self.keys("Return")
-        self.frames_later()
+        self.state()
 
     def drag(self, start, by, button=1):
         self.point(start)

@@ -73,7 +73,7 @@ Window::Window(glm::ivec2 size, bool visible, glm::ivec2 usual) {
 
     ImGui::CreateContext();
     ImGui::GetIO().IniFilename = nullptr;
-    ImGui_ImplGlfw_InitForOpenGL(window_, true);  // it passes events on to our callbacks
+    ImGui_ImplGlfw_InitForOpenGL(window_, false);
     ImGui_ImplOpenGL3_Init("#version 330 core");
 }
 
@@ -85,31 +85,49 @@ Window::~Window() {
 }
 
 void Window::listen() {
+    static constexpr auto self = [](GLFWwindow* window) -> Window& {
+        return *static_cast<Window*>(glfwGetWindowUserPointer(window));
+    };
     static constexpr auto add = [](GLFWwindow* window, Event event) {
-        auto& self = *static_cast<Window*>(glfwGetWindowUserPointer(window));
-        if (event.type == Event::Type::move) self.pointer_ = event.pointer;
-        event.pointer = self.pointer_;
-        self.events_.push_back(std::move(event));
+        if (event.type == Event::Type::move) self(window).pointer_ = event.pointer;
+        event.pointer = self(window).pointer_;
+        self(window).events_.push_back(std::move(event));
     };
     glfwSetWindowUserPointer(window_, this);
     glfwGetCursorPos(window_, &pointer_.x, &pointer_.y);
+    glfwSetWindowFocusCallback(window_, ImGui_ImplGlfw_WindowFocusCallback);
+    glfwSetCharCallback(window_, [](GLFWwindow* window, unsigned letter) {
+        self(window).keystrokes_.push_back({[=] { ImGui_ImplGlfw_CharCallback(window, letter); }, false});
+    });
     glfwSetKeyCallback(window_, [](GLFWwindow* window, int key, int scancode, int action, int modifiers) {
-        // Letters go by what is printed on the key, whatever the keyboard's layout.
+        // Letters and signs go by what is printed on the key, whatever the keyboard's layout.
         const char* name = key == GLFW_KEY_UNKNOWN ? nullptr : glfwGetKeyName(key, scancode);
-        if (name != nullptr && name[0] >= 'a' && name[0] <= 'z') key = GLFW_KEY_A + (name[0] - 'a');
-        if (name != nullptr && (name[0] == '+' || name[0] == '-'))
-            key = name[0] == '+' ? GLFW_KEY_EQUAL : GLFW_KEY_MINUS;
+        const char printed = name != nullptr ? name[0] : '\0';
+        if (printed >= 'a' && printed <= 'z') key = GLFW_KEY_A + (printed - 'a');
+        if (printed == '+' || printed == '-') key = printed == '+' ? GLFW_KEY_EQUAL : GLFW_KEY_MINUS;
         const bool repeats = key >= GLFW_KEY_RIGHT && key <= GLFW_KEY_UP;
-        if (action == GLFW_PRESS || (action == GLFW_REPEAT && repeats))
-            add(window, {Event::Type::key, {}, key, modifiers});
+        const bool acts = action == GLFW_PRESS || (action == GLFW_REPEAT && repeats);
+        const Event event{Event::Type::key, {}, key, modifiers};
+        // In a field, Ctrl S must wait for the letters before it.
+        const bool waits = ImGui::GetIO().WantTextInput;
+        if (acts && !waits) add(window, event);
+        const auto deliver = [=] {
+            ImGui_ImplGlfw_KeyCallback(window, key, scancode, action, modifiers);
+            if (acts && waits) add(window, event);
+        };
+        const bool is_command = (key >= GLFW_KEY_ESCAPE && key <= GLFW_KEY_END) || key == GLFW_KEY_KP_ENTER ||
+                                (modifiers & GLFW_MOD_CONTROL) != 0;
+        if (action != GLFW_REPEAT) self(window).keystrokes_.push_back({deliver, is_command});
     });
     glfwSetMouseButtonCallback(window_, [](GLFWwindow* window, int button, int action, int modifiers) {
+        ImGui_ImplGlfw_MouseButtonCallback(window, button, action, modifiers);
         add(window, {action == GLFW_PRESS ? Event::Type::press : Event::Type::release, {}, button, modifiers});
     });
     glfwSetCursorPosCallback(window_, [](GLFWwindow* window, double x, double y) {
         add(window, {Event::Type::move, {x, y}});
     });
-    glfwSetScrollCallback(window_, [](GLFWwindow* window, double, double y) {
+    glfwSetScrollCallback(window_, [](GLFWwindow* window, double x, double y) {
+        ImGui_ImplGlfw_ScrollCallback(window, x, y);
         add(window, {Event::Type::scroll, {}, 0, 0, y});
     });
     glfwSetDropCallback(window_, [](GLFWwindow* window, int count, const char** paths) {
@@ -164,12 +182,25 @@ void Window::style_panels() const {
     style.ScaleAllSizes(scale_);
 }
 
+// Dear ImGui sees only which keys are down at each frame. So that a slow frame loses none, and keeps their order, a
+// command gets a frame to itself.
+void Window::deliver_keystrokes() {
+    for (bool is_first = true; !keystrokes_.empty(); is_first = false) {
+        const bool is_command = keystrokes_.front().is_command;
+        if (is_command && !is_first) return;
+        keystrokes_.front().deliver();
+        keystrokes_.pop_front();
+        if (is_command) return;
+    }
+}
+
 std::vector<Event> Window::begin_frame(double seconds) {
-    if (events_.empty() && seconds > 0) {
+    if (events_.empty() && !has_keystrokes() && seconds > 0) {
         glfwWaitEventsTimeout(seconds);
     } else {
         glfwPollEvents();
     }
+    deliver_keystrokes();
     follow_scale();
     ImGui_ImplOpenGL3_NewFrame();
     ImGui_ImplGlfw_NewFrame();

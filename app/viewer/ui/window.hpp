@@ -1,6 +1,8 @@
 // The window, its OpenGL 3.3 context and Dear ImGui, with the user's input as a list of events.
 #pragma once
 
+#include <deque>
+#include <functional>
 #include <glm/glm.hpp>
 #include <string>
 #include <vector>
@@ -36,6 +38,8 @@ public:
     static void draw_panels();
     void show_frame();
 
+    // Whether some have not been taken yet.
+    bool has_keystrokes() const { return !keystrokes_.empty(); }
     bool closing() const;
     // Takes back the closing that a close event reports.
     void stay_open();
@@ -51,12 +55,20 @@ public:
     float scale() const { return scale_; }
 
 private:
+    // A key or a letter that Dear ImGui has yet to hear of.
+    struct Keystroke {
+        std::function<void()> deliver;
+        bool is_command;  // it acts by being down, unlike a letter
+    };
+
+    void deliver_keystrokes();
     void listen();
     void follow_scale();
     void style_panels() const;
 
     GLFWwindow* window_ = nullptr;
     std::vector<Event> events_;
+    std::deque<Keystroke> keystrokes_;
     glm::dvec2 pointer_{-1, -1};
     std::string title_;
     float text_scale_ = 1;
