@@ -163,7 +163,8 @@ def test_nothing_is_lost_or_overwritten_without_a_question(view, tray):
     window.keys("q")
     window.click("Save them")
     assert tray.read_bytes().decode() == theirs and Path("other.toml").read_text() == "mine"
-    window.click("Overwrite")
+    window.point(window.state()["controls"]["Overwrite"])
+    window.xdotool("click", 1)
     assert window.process.wait(60) == 0 and "count = 70" in tray.read_text()
     assert not list(Path(os.environ["XDG_STATE_HOME"]).glob("talus/unsaved/*"))
 

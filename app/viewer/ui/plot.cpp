@@ -92,7 +92,7 @@ void draw_plot(const Plot& plot, double now, double height, PlotMarks& marks) {
         margin = std::max<double>(margin, ImGui::CalcTextSize(tick_words(tick).c_str()).x);
     const glm::dvec2 corner = glm::round(top + glm::dvec2(margin + 0.4 * em(), 0.4 * em()));
     const glm::dvec2 size = glm::max(top + whole - glm::dvec2(0.2, 1.3) * em() - corner, 1.0);
-    Axis times = Axis::over(start, end, size.x / em() / 4.5);
+    Axis times = Axis::over(start, end, size.x / em() / 3.6);
     if (end > start) times = {start, end, times.tick};
     const auto at = [&](double time, double value) {
         return corner + size * glm::dvec2(times.share(time), 1 - values.share(value));
@@ -117,14 +117,14 @@ void draw_plot(const Plot& plot, double now, double height, PlotMarks& marks) {
                      tick == 0 ? IM_COL32(84, 92, 110, 255) : grid_colour);
         put_text(list, at(times.low, tick) - glm::dvec2(0.4 * em(), 0), {1, 0.5}, faint_colour, tick_words(tick));
     }
-    const double unit_at = corner.x + size.x - ImGui::CalcTextSize("s").x;
-    put_text(list, {unit_at, corner.y + size.y + 0.25 * em()}, {0, 0}, faint_colour, "s");
-    for (const double tick : times.ticks()) {
+    const std::vector<double> moments = times.ticks();
+    for (const double tick : moments) {
         const glm::dvec2 foot = at(tick, values.low);
         list.AddLine(im(foot), im(at(tick, values.high)), grid_colour);
-        if (foot.x + ImGui::CalcTextSize(tick_words(tick).c_str()).x / 2 + 0.3 * em() < unit_at)
-            put_text(list, foot + glm::dvec2(0, 0.25 * em()), {tick == times.low ? 0 : 0.5, 0}, faint_colour,
-                     tick_words(tick));
+        const std::string words = tick_words(tick) + (tick == moments.back() ? " s" : "");
+        const double half = ImGui::CalcTextSize(words.c_str()).x / 2;
+        const double x = std::min(std::max(foot.x, corner.x + half), corner.x + size.x - half);
+        put_text(list, {x, foot.y + 0.25 * em()}, {0.5, 0}, faint_colour, words);
     }
     if (now < end) list.AddLine(im(at(now, values.low)), im(at(now, values.high)), faint_colour);
     for (const PlotLine& line : plot.lines) {
