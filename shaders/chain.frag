@@ -1,13 +1,13 @@
 #version 330 core
 // Shades a bar as a rod.
-flat in vec3 colour;
-in float across;
-in float distance;
+#include "view.glsl"
+#include "opaque.glsl"
 
-layout(location = 0) out vec4 shade;
-layout(location = 1) out float depth;
+flat in vec4 colour;
+flat in vec3 sideways;
+in float across;
+in vec3 point;
 
 void main() {
-    shade = vec4(colour * (0.55 + 0.55 * sqrt(max(1.0 - across * across, 0.0))), 1.0);
-    depth = distance;
+    write_opaque(colour, 0.8 * across * sideways - sight_of(point) * sqrt(1.0 - 0.64 * across * across), point);
 }

@@ -1,25 +1,34 @@
 #version 330 core
-// The far side of a fluid only darkens. The near side tints, and mirrors a sky and a lamp, more so at a glancing angle.
-uniform mat4 view;
+// The near side of a liquid. It bends and absorbs the light from behind, scatters some of its own colour, and mirrors
+// the sky and the sun.
+#include "view.glsl"
+#include "light.glsl"
+#include "mesh.glsl"
+uniform sampler2D behind;
+uniform sampler2D thicknesses;
+uniform float clear_depth;  // through which about half of the light passes
 
-in vec3 sight;
-in vec3 outward;
-flat in vec3 colour;
 out vec4 result;
 
 void main() {
-    vec3 ray = normalize(sight);
-    vec3 normal = normalize(outward);
-    if (!gl_FrontFacing) {
-        result = vec4(0.6 * colour, 0.4);
-        return;
-    }
-    const vec3 light = vec3(-0.37, 0.65, 0.66);
-    vec3 mirrored = reflect(ray, normal);
-    vec3 sky = mix(vec3(0.2, 0.26, 0.34), vec3(0.86, 0.93, 1.0), smoothstep(-0.2, 0.7, dot(mirrored, view[2].xyz)));
-    float mirror = 0.06 + 0.8 * pow(1.0 - min(abs(dot(ray, normal)), 1.0), 3.0);
-    float glint = 0.8 * pow(max(dot(mirrored, light), 0.0), 60.0);
-    vec3 tint = colour * (0.55 + 0.6 * max(dot(normal, light), 0.0));
-    float cover = mix(0.42, 1.0, min(mirror + glint, 1.0));
-    result = vec4((0.42 * (1.0 - mirror) * tint + mirror * sky + glint) / cover, cover);
+    vec3 sight = normalize(point);
+    vec3 normal = near_normal();
+    vec2 at = gl_FragCoord.xy / vec2(textureSize(behind, 0));
+    float thickness = max(textureLod(thicknesses, at, 0.0).r, 0.0);
+    // Only ripples bend the view. Level and upright faces do not, so that a thing is seen where a click finds it.
+    vec3 upright = normal * mat3(view);
+    vec3 ripple = mat3(view) * (upright * (1.0 - upright * upright));
+    vec2 bent = at - ripple.xy * vec2(projection[0][0], projection[1][1]) * 0.08 * min(thickness, clear_depth) / -point.z;
+    // Where the liquid is far thinner, something stands in front of it.
+    if (textureLod(thicknesses, bent, 0.0).r > 0.5 * thickness) at = bent;
+
+    // Even a film has a tint, or spray would not be seen.
+    float depth = 0.3 + thickness / clear_depth;
+    vec3 tint = linear(colour.rgb);
+    vec3 passed = exp(-depth * (1.25 - colour.rgb) * 1.1);
+    float sunny = sunlit(point, normal);
+    vec3 scattered = tint * irradiance(normal, sight, 0.4 + 0.6 * sunny, 1.0) * (0.25 + 0.75 * exp(-0.45 * depth));
+    vec3 light = linear(textureLod(behind, at, 0.0).rgb) * passed + scattered * (1.0 - exp(-0.75 * depth));
+    light = mix(light, sky(reflect(sight, normal)), min(1.5 * mirrored_share(normal, sight), 0.6));
+    result = vec4(for_screen(light + glint(normal, sight, 0.0) * sunny), 1.0);
 }

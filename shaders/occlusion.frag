@@ -1,39 +1,41 @@
 #version 330 core
-// Darkens what lies behind its surroundings, from the grain's own scale up to that of a pile, and puts
-// the backdrop where nothing was drawn.
-uniform sampler2D shades;
-uniform sampler2D depths;  // 0 where nothing was drawn
-uniform float grain;       // a typical radius
-uniform vec2 focal;        // from a slope in view space to a share of the picture
-uniform float strength;
+// How much of the sky is hidden from each pixel, from the scale of a grain up to that of a pile. Each of the pixels in a
+// block of four by four looks in other directions, and blur.frag joins them.
+#include "view.glsl"
+uniform sampler2D normals;
+uniform sampler2D aheads;  // 0 where nothing was drawn
+uniform vec2 reach;        // the least and the most
 
 in vec2 at;
-out vec4 result;
+out vec2 result;  // that, and how far ahead the pixel is
 
-// Opposite pairs, so that a slope does not shade itself. The third number is the reach in grains.
-const int pairs = 8;
-const vec3 taps[pairs] = vec3[pairs](vec3(1.0, 0.0, 0.9), vec3(0.0, 1.0, 1.3), vec3(0.707, 0.707, 2.1), vec3(-0.707, 0.707, 3.2),
-                                     vec3(0.924, -0.383, 4.8), vec3(0.383, 0.924, 7.0), vec3(0.924, 0.383, 10.0), vec3(-0.383, 0.924, 14.0));
+const int taps = 10;
+
+// At the middle of a pixel, where its distance was taken.
+vec3 point_in(ivec2 pixel, vec2 size) { return point_at((vec2(pixel) + 0.5) / size, texelFetch(aheads, pixel, 0).r); }
 
 void main() {
-    float depth = texture(depths, at).r;
-    if (depth == 0.0) {
-        result = vec4(mix(vec3(0.16, 0.175, 0.21), vec3(0.075, 0.085, 0.11), at.y), 1.0);
-        return;
-    }
-    // The taps turn from pixel to pixel, or each would cast a ghost of what it meets onto smooth surfaces.
-    float turn = 3.1416 * fract(dot(gl_FragCoord.xy, vec2(0.7549, 0.5698)));
-    mat2 turned = mat2(cos(turn), sin(turn), -sin(turn), cos(turn));
+    vec2 size = vec2(textureSize(aheads, 0));
+    ivec2 pixel = ivec2(at * size - 0.25);
+    vec3 point = point_in(pixel, size);
+    result = vec2(0.0, -point.z);
+    if (point.z == 0.0) return;
+    vec3 normal = 2.0 * texelFetch(normals, pixel, 0).xyz - 1.0;
+    ivec2 block = ivec2(gl_FragCoord.xy) & 3;
+    int order = 4 * block.x + block.y;
+    float angle = 6.28319 / 16.0 * float(order * 7 & 15);
+    float growth = pow(reach.y / reach.x, 1.0 / float(taps));
+    float radius = reach.x * pow(growth, float(order) / 16.0);
+    const mat2 turn = mat2(-0.73737, 0.67549, -0.67549, -0.73737);
+    vec2 way = vec2(cos(angle), sin(angle)) * 0.5 * size.y * projection[1][1] / -point.z;
     float hidden = 0.0;
-    for (int k = 0; k < pairs; ++k) {
-        float reach = taps[k].z * grain;
-        vec2 offset = (turned * taps[k].xy) * focal * reach / depth;
-        vec2 others = vec2(texture(depths, at + offset).r, texture(depths, at - offset).r);
-        // The sine of how far each side rises, which fades for things far in front.
-        vec2 rise = (depth - others) / reach;
-        vec2 sine = rise * inversesqrt(1.0 + rise * rise) / (1.0 + 0.06 * max(rise, 0.0) * rise);
-        sine = mix(sine, vec2(-1.0), equal(others, vec2(0.0)));
-        hidden += max(sine.x + sine.y, 0.0);
+    for (int k = 0; k < taps; ++k, way = turn * way, radius *= growth) {
+        vec3 other = point_in(clamp(ivec2(vec2(pixel) + 0.5 + way * radius), ivec2(0), ivec2(size) - 1), size);
+        vec3 apart = (other - point) / radius;
+        float square = dot(apart, apart) + 1e-4;
+        // What is far in front hides little of the sky, and would leave a dark halo.
+        float nearness = 1.0 / (1.0 + 0.01 * square * square);
+        hidden += max(dot(apart, normal) * inversesqrt(square) - 0.08, 0.0) * nearness;
     }
-    result = vec4(texture(shades, at).rgb * exp(-strength * hidden / float(pairs)), 1.0);
+    result.x = hidden / float(taps);
 }

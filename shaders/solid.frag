@@ -1,17 +1,21 @@
 #version 330 core
-// Lit like the spheres. The back of a cloth, and the inside of a cut body, are darker.
-in vec3 place;
-in vec3 facing;
-in vec3 colour;
-in float beyond;
+// An opaque surface. The back of a cloth, and the inside of a cut body, are darker.
+#include "view.glsl"
+#include "mesh.glsl"
+#include "opaque.glsl"
 
-layout(location = 0) out vec4 shade;
-layout(location = 1) out float depth;
+// From -0.5 to 0.5, and unrelated from one cell to the next.
+vec3 scatter(ivec3 cell) {
+    uint mixed = uint(cell.x) * 0x9e3779b1u ^ uint(cell.y) * 0x85ebca6bu ^ uint(cell.z) * 0xc2b2ae35u;
+    mixed = (mixed ^ mixed >> 15) * 0x2c1b3c6du;
+    return vec3(uvec3(mixed >> 24, mixed >> 16, mixed >> 8) & 255u) / 255.0 - 0.5;
+}
 
 void main() {
-    if (beyond > 0.0) discard;
-    vec3 normal = normalize(gl_FrontFacing ? facing : -facing);
-    float diffuse = 0.42 + 0.12 * normal.y + 0.62 * max(dot(normal, vec3(-0.37, 0.65, 0.66)), 0.0);
-    shade = vec4(colour * diffuse * (gl_FrontFacing ? 1.0 : 0.78), 1.0);
-    depth = -place.z;
+    if (is_cut(place.xyz)) discard;
+    // The cells are askew, so that a level surface does not show their rows.
+    const mat3 askew = mat3(0.80, 0.36, -0.48, -0.60, 0.48, -0.64, 0.0, 0.8, 0.6);
+    vec3 grain = place.w > 0.0 ? scatter(ivec3(floor(askew * place.xyz / place.w))) : vec3(0.0);
+    float shade = (gl_FrontFacing ? 1.0 : 0.8) * (1.0 + 0.12 * grain.x);
+    write_opaque(vec4(colour.rgb * shade, colour.a), normalize(near_normal() + 0.4 * (mat3(view) * grain)), point);
 }

@@ -1,28 +1,22 @@
 #version 330 core
 // Casts the line of sight at the sphere, for its true depth and normal.
-uniform mat4 projection;
+#include "view.glsl"
+#include "opaque.glsl"
 
 flat in vec4 sphere;
-flat in vec3 colour;
-in vec3 sight;
-
-layout(location = 0) out vec4 shade;
-layout(location = 1) out float depth;
+flat in vec4 colour;
+in vec3 point;
 
 void main() {
-    vec3 ray = normalize(sight);
+    vec3 sight = sight_of(point);
     // By the miss distance, which does not cancel for a small, far sphere.
-    vec3 miss = ray * dot(ray, sphere.xyz) - sphere.xyz;
+    vec3 miss = point - sphere.xyz;
+    miss -= sight * dot(sight, miss);
     float inside = sphere.w * sphere.w - dot(miss, miss);
     if (inside < 0.0) discard;
-    vec3 offset = miss - ray * sqrt(inside);
-    vec3 normal = offset / sphere.w;
-    vec3 point = sphere.xyz + offset;
-
-    const vec3 light = vec3(-0.37, 0.65, 0.66);
-    float diffuse = 0.42 + 0.12 * normal.y + 0.62 * max(dot(normal, light), 0.0);
-    float glint = 0.14 * pow(max(dot(normal, normalize(light - ray)), 0.0), 40.0);
-    shade = vec4(colour * diffuse + glint, 1.0);
-    depth = -point.z;
-    gl_FragDepth = 0.5 + 0.5 * (projection[2][2] * point.z + projection[3][2]) / depth;
+    vec3 offset = miss - sight * sqrt(inside);
+    vec3 hit = sphere.xyz + offset;
+    write_opaque(colour, offset / sphere.w, hit);
+    vec2 clip = projection[2].zw * hit.z + projection[3].zw;
+    gl_FragDepth = 0.5 + 0.5 * clip.x / clip.y;
 }

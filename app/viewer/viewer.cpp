@@ -68,10 +68,11 @@ void Viewer::take_snapshot() {
     picture.centre_on(contents, snapshot->scene->world);
     if (before.is_none() ||
         length(before.min - contents.min) + length(before.max - contents.max) > length(before.size())) {
+        if (!settings.angles && before.is_none()) camera.look_from(telling_angles(contents));
         camera.frame(contents);
         camera.distance /= settings.zoom;
     }
-    if (std::exchange(settings.cut_in_middle, false)) set_cut(true, look.cut.axis);
+    place_cuts(std::exchange(settings.cuts, {}), contents, camera, look);
 }
 
 // In the framebuffer, whose rows count from the bottom.
@@ -95,10 +96,9 @@ void Viewer::draw_frame() {
     if (playback == nullptr || !video || !picture.busy()) take_snapshot();  // a video misses no frame
 
     const auto [low, high] = picture_corners();
-    // An export is drawn at twice the size, to smooth its edges.
-    const int fineness = exporting && high.x - low.x <= 2048 ? 2 : 1;
-    const bool redrawn = picture.update(snapshot, look, camera, (high - low) * fineness);
-    draw_overlay(*this);
+    const Effort effort = exporting ? Effort::finest : video || wants_screenshot ? Effort::full : Effort::paced;
+    const bool redrawn = picture.update(snapshot, look, camera, high - low, effort);
+    if (!settings.bare) draw_overlay(*this);
     glClearColor(0.1F, 0.11F, 0.14F, 1);
     glClear(GL_COLOR_BUFFER_BIT);
     picture.present(low, high);

@@ -16,8 +16,8 @@ BondPicture prepare_bonds(const Order& order, const Legend& last) {
     for (std::size_t k = 0; k < frame.ids.size(); ++k) {
         const Vec3& from = frame.positions[frame.cells[2 * k]];
         const Vec3& to = frame.positions[frame.cells[2 * k + 1]];
-        prepared.ends.emplace_back(relative(from, order.subject.origin), 0.07 * length(to - from));
-        prepared.ends.emplace_back(relative(to, order.subject.origin), 0);
+        for (const Vec3& end : {from, to})
+            prepared.ends.emplace_back(relative(end, order.subject.origin), 0.07 * length(to - from));
     }
     std::vector<float> values(frame.ids.size());
     prepared.legend = measure_field(frame, FieldId::stress, "Tensile stress in a bond", last, values);
@@ -30,16 +30,16 @@ public:
     BondRenderer() : MatterRenderer(prepare_bonds) {}
 
     void draw(const Viewpoint& viewpoint, const Look& look) override {
-        draw_records(rods_, "ends", ends_, colours(), 6, viewpoint, look);
+        if (ends_.count() > 0) draw_records(*rods_, "ends", ends_, colours(), 6, viewpoint, look);
     }
 
     std::optional<RayHit> first_hit(const Frame&, const Ray&, const Look&) const override { return std::nullopt; }
 
 private:
     Order order_for(const Subject& subject, const Look& look) const override { return {subject, {}, look.chains}; }
-    void upload(const BondPicture& picture) override { ends_.upload(picture.ends); }
+    void upload(BondPicture& picture) override { ends_.upload(picture.ends); }
 
-    Program rods_{"chain.vert", "chain.frag"};
+    LazyProgram rods_{"bar.vert", "chain.frag"};
     RecordBuffer ends_{GL_RGBA32F};
 };
 

@@ -47,7 +47,7 @@ void Camera::zoom_by_notches(double notches, const glm::dvec2& pointer) {
 
 void Camera::frame(const Box& box) {
     if (box.is_none()) return;
-    constexpr double share_filled = 0.88;
+    constexpr double share_filled = 0.94;
     target = box.centre();
     distance = 1e-8;
     for (unsigned corner = 0; corner < 8; ++corner) {

@@ -60,6 +60,10 @@ std::string with_unit(double value, const std::string& unit, std::optional<doubl
                        prefixes.at(static_cast<std::size_t>(thousands + 4)), unit);
 }
 
+Colour Legend::colour_of(std::size_t category) const {
+    return swatches.empty() ? category_colour(first_colour + category) : swatches[category];
+}
+
 float Legend::share_of(float value) const {
     if (high <= low) return 0.5F;
     return static_cast<float>(logarithmic ? std::log(value / low) / std::log(high / low)

@@ -10,6 +10,7 @@
 
 namespace talus {
 
+// On an opaque surface the alpha is the roughness, so that a plain colour is matt.
 using Colour = glm::u8vec4;
 
 // From indigo to yellow as `share` goes from 0 to 1, in even steps of perceived lightness.
@@ -29,8 +30,10 @@ struct Legend {
     double high = 0;  // equal to `low` where there is no ramp
     bool logarithmic = false;
     std::vector<std::string> categories;
-    std::size_t first_colour = 0;  // of the categories, so that two legends need share none
+    std::size_t first_colour = 0;       // of the categories, so that two legends need share none
+    std::vector<Colour> swatches = {};  // of the categories, where they have colours of their own
 
+    Colour colour_of(std::size_t category) const;
     float share_of(float value) const;
     double value_at(double share) const;
 };

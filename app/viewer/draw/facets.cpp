@@ -17,6 +17,15 @@ std::vector<glm::vec4> corners_of(const Mesh& mesh, const Vec3& origin) {
     return corners;
 }
 
+std::optional<double> distance_along(const Ray& ray, const Corners& at) {
+    Vec3 sides{};
+    for (std::size_t k = 0; k < 3; ++k)
+        sides[k] = dot(cross(at[k] - ray.origin, at[(k + 1) % 3] - ray.origin), ray.direction);
+    if (std::ranges::min(sides) < 0 && std::ranges::max(sides) > 0) return std::nullopt;
+    const double distance = dot(at[0] - ray.origin, area_vector(at)) / dot(ray.direction, area_vector(at));
+    return distance > 0 && std::isfinite(distance) ? std::optional(distance) : std::nullopt;
+}
+
 std::vector<std::uint32_t> sharp_edges_of(const Mesh& mesh) {
     // The two ends, and a triangle.
     std::vector<std::array<std::uint32_t, 3>> edges;

@@ -35,6 +35,8 @@ private:
 Mesh mesh_in(const Frame& frame);
 // The corners of a mesh's triangles, relative to a point.
 std::vector<glm::vec4> corners_of(const Mesh& mesh, const Vec3& origin);
+// To where the ray meets the triangle, if it does.
+std::optional<double> distance_along(const Ray& ray, const Corners& at);
 // The vertices at the ends of the edges that are open, or where the surface bends by over 25 degrees. They keep a
 // see-through mesh legible.
 std::vector<std::uint32_t> sharp_edges_of(const Mesh& mesh);

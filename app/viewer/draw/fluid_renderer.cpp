@@ -1,14 +1,15 @@
-// Fluids as smooth, see-through surfaces, or as coloured particles.
+// Fluids as smooth surfaces, or as coloured particles. The eye sees into a liquid, and not into a paste.
 #include "app/viewer/draw/camera.hpp"
 #include "app/viewer/draw/matter_renderer.hpp"
-#include "sim/solvers/sph/surface.hpp"
+#include "app/viewer/draw/palette.hpp"
+#include "app/viewer/draw/skin.hpp"
 
 namespace talus {
 namespace {
 
 struct PreparedFluid : Prepared {
-    std::vector<glm::vec4> vertices;  // a position, a normal and a colour for each
-    std::vector<std::uint32_t> corners;
+    Triangles liquid;
+    double clear_depth = 1;
 };
 
 Legend measure_fluid(const Order& order, const Legend& last, std::vector<float>& values) {
@@ -19,6 +20,7 @@ Legend measure_fluid(const Order& order, const Legend& last, std::vector<float>&
         case Colouring::radius: return measure_radius(frame, values);
         case Colouring::force:
         case Colouring::stress: return measure_field(frame, FieldId::pressure, "Pressure", last, values);
+        case Colouring::natural:
         case Colouring::plastic_strain:
         case Colouring::entry_time:
         case Colouring::temperature:
@@ -39,46 +41,43 @@ Legend measure_fluid(const Order& order, const Legend& last, std::vector<float>&
     return {};
 }
 
-// One closed surface for each substance, of the particles that the clipping plane leaves.
-void add_surfaces(const Order& order, const Cut& cut, PreparedFluid& prepared) {
-    const Frame& frame = *order.subject.frame;
-    const std::vector<Fluid>& fluids = order.subject.scene->fluids;
-    const float* material = frame.find(FieldId::material);
-    std::map<std::size_t, std::vector<Vec3>> substances;
-    for (std::size_t i = 0; i < frame.ids.size(); ++i) {
-        const bool known = material != nullptr && material[i] >= 0 && material[i] < static_cast<float>(fluids.size());
-        if (cut.shows(frame.positions[i]))
-            substances[known ? substance_of(fluids, static_cast<std::size_t>(material[i])) : 0].push_back(
-                frame.positions[i]);
+// One closed surface for each substance, of the particles that the clipping planes leave.
+void add_surfaces(const Subject& subject, const Cuts& cuts, PreparedFluid& prepared) {
+    const Frame& frame = *subject.frame;
+    const Scene& scene = *subject.scene;
+    const std::vector<Swatch> swatches = fluid_swatches(scene);
+    std::map<std::size_t, std::vector<std::uint32_t>> substances;
+    for (const auto& [fluid, rows] : rows_by_material(frame, cuts)) {
+        std::vector<std::uint32_t>& all =
+            substances[fluid < scene.fluids.size() ? substance_of(scene.fluids, fluid) : 0];
+        all.insert(all.end(), rows.begin(), rows.end());
     }
-    for (const auto& [substance, particles] : substances) {
-        const double spacing = 2 * *frame.find(FieldId::radius);
-        const Mesh mesh = surface_of(particles, spacing, 0.8 * spacing);
-        const std::vector<Vec3> normals = mesh.vertex_normals();
-        const glm::vec4 colour = substance == 0 ? glm::vec4(0.16F, 0.5F, 0.82F, 1)
-                                                : glm::vec4(category_colour(3 * (substance - 1))) / 255.0F;
-        const auto first = static_cast<std::uint32_t>(prepared.vertices.size() / 3);
-        for (std::size_t k = 0; k < normals.size(); ++k) {
-            prepared.vertices.insert(
-                prepared.vertices.end(),
-                {{relative(mesh.vertices[k], order.subject.origin), 1}, {relative(normals[k], {}), 0}, colour});
-        }
-        for (const auto& [a, b, c] : mesh.triangles)
-            prepared.corners.insert(prepared.corners.end(), {first + a, first + b, first + c});
+    for (const auto& [substance, rows] : substances) {
+        const Skin skin = skin_of(frame, rows, world_of(frame, scene));
+        const bool is_known = substance < scene.fluids.size();
+        const std::vector colours(skin.normals.size(), is_known ? swatches[substance].colour : water_colour);
+        const bool is_paste = is_known && scene.fluids[substance].rheology && !scene.has_spheres();
+        (is_paste ? prepared.surface : prepared.liquid).add_smooth(skin.mesh, skin.normals, colours, subject.origin);
     }
+    // True water is all but clear in a tank, so the depth follows the scene. A slice is tinted as if it were thick.
+    const Vec3 room = scene.world.box.size();
+    prepared.clear_depth = std::min({0.2 * subject.size, std::abs(room[0]), std::abs(room[1])});
 }
 
 PreparedFluid prepare_fluid(const Order& order, const Legend& last) {
+    const Frame& frame = *order.subject.frame;
     PreparedFluid prepared;
-    if (order.surface_cut) {
-        add_surfaces(order, *order.surface_cut, prepared);
-        return prepared;
-    }
-    prepared.spheres = sphere_records(order.subject);
+    if (order.as_surface) add_surfaces(order.subject, order.cuts, prepared);
+    if (!order.as_surface) prepared.spheres = sphere_records(order.subject);
     if (!prepared.spheres.empty()) prepared.detail = prepared.spheres[0].w;
-    std::vector<float> values(prepared.spheres.size());
-    prepared.legend = measure_fluid(order, last, values);
-    prepared.colours = colours_of(values, prepared.legend);
+    if (order.colouring == Colouring::natural) {
+        prepared.colours = natural_colours(frame, fluid_swatches(*order.subject.scene), prepared.legend);
+        prepared.colours.resize(prepared.spheres.size());
+    } else if (!order.as_surface) {
+        std::vector<float> values(prepared.spheres.size());
+        prepared.legend = measure_fluid(order, last, values);
+        prepared.colours = colours_of(values, prepared.legend);
+    }
     return prepared;
 }
 
@@ -86,39 +85,56 @@ class FluidRenderer final : public MatterRenderer<PreparedFluid> {
 public:
     FluidRenderer() : MatterRenderer(prepare_fluid) {}
 
-    // The far sides, then the near ones. Layers of one colour need no finer order.
-    void draw_see_through(const Viewpoint& viewpoint, const Look& /*look*/) override {
-        if (corners_.count() == 0) return;
-        surface_program_.use();
-        surface_program_.set("view", viewpoint.view);
-        surface_program_.set("projection", viewpoint.projection);
-        surface_program_.bind("vertices", vertices_);
-        surface_program_.bind("corners", corners_);
-        const Blending blending;
-        glEnable(GL_CULL_FACE);
-        for (const GLenum left_out : {GL_FRONT, GL_BACK}) {
-            glCullFace(left_out);
-            glDrawArrays(GL_TRIANGLES, 0, corners_.count());
-        }
-        glDisable(GL_CULL_FACE);
+    void draw_see_through(Layer layer, const Viewpoint& viewpoint, const Look& /*look*/) override {
+        if (layer != Layer::liquid || liquid_.empty()) return;
+        const glm::ivec2 pixels = viewpoint.aheads->size();
+        behind_buffer_.draw_into(pixels);
+        viewpoint.lit->copy_to({0, 0}, pixels);
+        measure_thickness(viewpoint);
+        viewpoint.lit->draw_into(pixels);
+        Program& program = *liquid_program_;
+        viewpoint.use_lit(program);
+        program.bind("behind", behind_);
+        program.bind("thicknesses", thickness_);
+        program.set("clear_depth", clear_depth_);
+        const Culling culling(GL_BACK);
+        liquid_.draw(program);
     }
 
-    bool is_see_through() const override { return corners_.count() > 0; }
+    bool is_see_through() const override { return !liquid_.empty(); }
 
 private:
     Order order_for(const Subject& subject, const Look& look) const override {
-        return look.fluid == FluidLook::surface ? Order{.subject = subject, .surface_cut = look.cut}
-                                                : Order{subject, look.colouring};
+        if (look.fluid == FluidLook::particles) return {subject, look.colouring};
+        // A surface has its own colour, and only the legend differs.
+        return {subject, look.colouring == Colouring::natural ? look.colouring : Colouring::material, false, true,
+                look.cuts()};
     }
 
-    void upload(const PreparedFluid& picture) override {
-        vertices_.upload(picture.vertices);
-        corners_.upload(picture.corners);
+    void upload(PreparedFluid& picture) override {
+        liquid_.upload(picture.liquid);
+        clear_depth_ = static_cast<float>(picture.clear_depth);
     }
 
-    Program surface_program_{"fluid.vert", "fluid.frag"};
-    RecordBuffer vertices_{GL_RGBA32F};
-    RecordBuffer corners_{GL_R32UI};
+    void measure_thickness(const Viewpoint& viewpoint) {
+        thickness_buffer_.draw_into(viewpoint.aheads->size());
+        glClear(GL_COLOR_BUFFER_BIT);
+        Program& program = *thickness_program_;
+        viewpoint.use(program);
+        program.bind("aheads", *viewpoint.aheads);
+        const Blending blending;
+        glBlendFunc(GL_ONE, GL_ONE);
+        liquid_.draw(program);
+    }
+
+    LazyProgram liquid_program_{"mesh.vert", "fluid.frag"};
+    LazyProgram thickness_program_{"mesh.vert", "thickness.frag"};
+    TriangleBuffers liquid_;
+    float clear_depth_ = 1;
+    Texture behind_{GL_RGBA8, GL_LINEAR};
+    Texture thickness_{GL_R32F};
+    Framebuffer behind_buffer_{&behind_};
+    Framebuffer thickness_buffer_{&thickness_};
 };
 
 const bool fluid_registered = register_renderer<FluidRenderer>("fluid");

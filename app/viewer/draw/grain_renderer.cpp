@@ -3,6 +3,7 @@
 
 #include "app/viewer/draw/camera.hpp"
 #include "app/viewer/draw/matter_renderer.hpp"
+#include "app/viewer/draw/palette.hpp"
 #include "sim/scene/clumps.hpp"
 
 namespace talus {
@@ -52,6 +53,7 @@ Legend measure(const Order& order, std::span<const FrameContact> contacts, const
             }
             return force_legend("Contact force, summed", values, last);
         case Colouring::entry_time: return measure_field(frame, FieldId::entry_time, "Entry time", last, values);
+        case Colouring::natural:
         case Colouring::temperature:
             return scene.has_heat() ? measure_temperature(frame, last, values) : measure_material(frame, scene, values);
         case Colouring::porosity:
@@ -93,10 +95,31 @@ void add_chains(const Order& order, std::span<const FrameContact> contacts, cons
         const float share = std::min(legend.share_of(contact.force), 1.0F);
         const Vec3& from = frame.positions[contact.first];
         const Vec3 to = from + world_of(frame, *order.subject.scene).separation(frame.positions[contact.second], from);
-        prepared.chain_ends.emplace_back(relative(from, order.subject.origin),
-                                         prepared.detail * (0.06 + 0.6 * share * share));
-        prepared.chain_ends.emplace_back(relative(to, order.subject.origin), 0);
+        for (const Vec3& end : {from, to})
+            prepared.chain_ends.emplace_back(relative(end, order.subject.origin),
+                                             prepared.detail * (0.06 + 0.6 * share * share));
         prepared.chain_colours.push_back(ramp_colour(share));
+    }
+}
+
+// Among grains of one material the coarse ones are darker and greyer, so that boulders stand out. Those that are
+// fixed are darker still.
+void colour_naturally(const Subject& subject, GrainPicture& prepared) {
+    const Frame& frame = *subject.frame;
+    prepared.colours = natural_colours(frame, material_swatches(*subject.scene), prepared.legend);
+    const float* fixed = frame.find(FieldId::fixed);
+    const float* material = frame.find(FieldId::material);
+    const auto material_of = [&](std::size_t i) {
+        return material == nullptr ? 0 : static_cast<std::uint8_t>(material[i]);
+    };
+    std::array<glm::dvec2, 256> sums{};
+    for (std::size_t i = 0; i < frame.ids.size(); ++i) sums[material_of(i)] += glm::dvec2(prepared.spheres[i].w, 1);
+    for (std::size_t i = 0; i < frame.ids.size(); ++i) {
+        const glm::dvec2& sum = sums[material_of(i)];
+        const auto coarseness =
+            static_cast<float>(std::clamp((prepared.spheres[i].w * sum.y / sum.x - 1.1) / 1.5, 0.0, 1.0));
+        Colour& colour = prepared.colours[i];
+        colour = varied(weathered(colour, fixed != nullptr && fixed[i] != 0 ? 1.4F : coarseness), frame.ids[i], 0.11F);
     }
 }
 
@@ -115,6 +138,11 @@ GrainPicture prepare(const Order& order, const Legend& last) {
         prepared.colours.assign(count, {110, 114, 124, 255});
         return prepared;
     }
+    if (order.colouring == Colouring::natural &&
+        !(order.subject.scene->has_heat() && frame.find(FieldId::temperature) != nullptr)) {
+        colour_naturally(order.subject, prepared);
+        return prepared;
+    }
     std::vector<float> values(count);
     prepared.legend = measure(order, contacts, last, values);
     prepared.colours = colours_of(values, prepared.legend);
@@ -127,7 +155,8 @@ public:
 
     void draw(const Viewpoint& viewpoint, const Look& look) override {
         MatterRenderer::draw(viewpoint, look);
-        draw_records(chain_program_, "ends", chain_ends_, chain_colours_, 6, viewpoint, look);
+        if (chain_ends_.count() > 0)
+            draw_records(*chain_program_, "ends", chain_ends_, chain_colours_, 6, viewpoint, look);
     }
 
 private:
@@ -135,12 +164,12 @@ private:
         return {subject, look.colouring, look.chains};
     }
 
-    void upload(const GrainPicture& picture) override {
+    void upload(GrainPicture& picture) override {
         chain_ends_.upload(picture.chain_ends);
         chain_colours_.upload(picture.chain_colours);
     }
 
-    Program chain_program_{"chain.vert", "chain.frag"};
+    LazyProgram chain_program_{"bar.vert", "chain.frag"};
     RecordBuffer chain_ends_{GL_RGBA32F};
     RecordBuffer chain_colours_{GL_RGBA8};
 };

@@ -2,133 +2,155 @@
 
 #include <utility>
 
+#include "app/viewer/draw/motion_renderer.hpp"
+#include "app/viewer/draw/palette.hpp"
+
 namespace talus {
+namespace {
 
-Picture::Picture() {
-    glGenFramebuffers(static_cast<GLsizei>(framebuffers_.size()), framebuffers_.data());
-    glGenTextures(static_cast<GLsizei>(textures_.size()), textures_.data());
-}
+// A picture rests when nothing has changed for this many seconds.
+constexpr double rest = 0.25;
+// Beyond this, twice the size takes more memory than its smoother edges are worth.
+constexpr int most_pixels_doubled = 2048;
 
-Picture::~Picture() {
-    glDeleteFramebuffers(static_cast<GLsizei>(framebuffers_.size()), framebuffers_.data());
-    glDeleteTextures(static_cast<GLsizei>(textures_.size()), textures_.data());
-}
+glm::ivec2 scaled(glm::ivec2 pixels, float factor) { return glm::max(glm::ivec2(glm::vec2(pixels) * factor), 1); }
+
+}  // namespace
 
 void Picture::centre_on(const Box& contents, const World& world) {
     renderers_.clear();
+    natural_legend_ = {};
     pixels_ = {};
-    if (contents.is_none()) return;
-    origin_ = contents.centre();
-    // Planes reach to the world's faces, unless those are far beyond anything there is to see.
-    const double reach = 3 * length(contents.size());
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        extent_.min[axis] = std::max(world.box.min[axis], origin_[axis] - reach);
-        extent_.max[axis] = std::min(world.box.max[axis], origin_[axis] + reach);
-    }
+    contents_ = contents;
+    world_ = world.box;
+    if (!contents.is_none()) origin_ = contents.centre();
 }
 
-void Picture::resize(glm::ivec2 pixels) {
-    struct Format {
-        GLint inner;
-        GLenum outer;
+bool Picture::update_renderers(const SnapshotPtr& snapshot, const Look& look) {
+    if (!snapshot) return false;
+    const double size = contents_.is_none() ? 1 : length(contents_.size());
+    bool changed = false;
+    const auto update = [&](const std::string& kind, const auto& make, const Frame* frame) {
+        if (!renderers_.contains(kind)) renderers_[kind] = make();
+        changed = renderers_[kind]->update({snapshot, frame, snapshot->scene.get(), origin_, size}, look) || changed;
     };
-    constexpr std::array<Format, 4> formats{
-        {{GL_RGBA8, GL_RGBA}, {GL_R32F, GL_RED}, {GL_RGBA8, GL_RGBA}, {GL_DEPTH_COMPONENT24, GL_DEPTH_COMPONENT}}};
-    for (std::size_t k = 0; k < textures_.size(); ++k) {
-        glBindTexture(GL_TEXTURE_2D, textures_[k]);
-        glTexImage2D(GL_TEXTURE_2D, 0, formats[k].inner, pixels.x, pixels.y, 0, formats[k].outer, GL_FLOAT, nullptr);
-        for (const GLenum filter : {GL_TEXTURE_MIN_FILTER, GL_TEXTURE_MAG_FILTER})
-            glTexParameteri(GL_TEXTURE_2D, filter, GL_NEAREST);
-        for (const GLenum wrap : {GL_TEXTURE_WRAP_S, GL_TEXTURE_WRAP_T})
-            glTexParameteri(GL_TEXTURE_2D, wrap, GL_CLAMP_TO_EDGE);
+    for (const Frame& frame : snapshot->frames) {
+        if (renderer_makers().contains(frame.kind)) update(frame.kind, renderer_makers().at(frame.kind), &frame);
     }
-    constexpr std::array<GLenum, 2> outputs{GL_COLOR_ATTACHMENT0, GL_COLOR_ATTACHMENT1};
-    for (std::size_t k = 0; k < framebuffers_.size(); ++k) {
-        glBindFramebuffer(GL_FRAMEBUFFER, framebuffers_[k]);
-        glFramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, GL_TEXTURE_2D, textures_[3], 0);
-        glFramebufferTexture2D(GL_FRAMEBUFFER, outputs[0], GL_TEXTURE_2D, textures_[2 * k], 0);
-        if (k == 0) glFramebufferTexture2D(GL_FRAMEBUFFER, outputs[1], GL_TEXTURE_2D, textures_[1], 0);
-        glDrawBuffers(k == 0 ? 2 : 1, outputs.data());
-        if (glCheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE) {
-            throw std::runtime_error("OpenGL cannot make a picture of this size; use a smaller window or --size");
-        }
-    }
-}
-
-bool Picture::update(const SnapshotPtr& snapshot, const Look& look, const Camera& camera, glm::ivec2 pixels) {
-    bool changed = std::exchange(pixels_, pixels) != pixels;
-    if (changed) resize(pixels);
-    changed = std::exchange(look_, look) != look || changed;
-    changed = std::exchange(camera_, camera) != camera || changed;
-    if (snapshot) {
-        for (const Frame& frame : snapshot->frames) {
-            if (!renderer_makers().contains(frame.kind)) continue;
-            if (!renderers_.contains(frame.kind)) renderers_[frame.kind] = renderer_makers().at(frame.kind)();
-            changed = renderers_[frame.kind]->update({{snapshot, &frame}, snapshot->scene, origin_}, look) || changed;
-        }
-    }
-    changed = scenery_.update(snapshot ? *snapshot : Snapshot{std::make_shared<Scene>(), {}}, look, extent_, origin_) ||
-              changed;
-    if (changed) draw();
-    return changed;
-}
-
-void Picture::draw() {
-    Viewpoint viewpoint{origin_, camera_.view(origin_), camera_.projection(), {0, 0, 0, -1}};
-    if (const Cut& cut = look_.cut; cut.on) {
-        const float side = cut.hides_above ? 1 : -1;
-        viewpoint.cut[cut.axis] = side;
-        viewpoint.cut.w = -side * static_cast<float>(cut.at - origin_[static_cast<std::size_t>(cut.axis)]);
-    }
-    glViewport(0, 0, pixels_.x, pixels_.y);
-    glBindFramebuffer(GL_FRAMEBUFFER, framebuffers_[0]);
-    glClearColor(0, 0, 0, 0);
-    glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
-    glEnable(GL_DEPTH_TEST);
-    double detail = camera_.distance;
+    update("motion", make_motion_renderer, nullptr);
+    if (!changed) return false;
+    natural_legend_ = {std::string(natural_title), "", 0, 0, false, {}};
     for (const auto& [kind, renderer] : renderers_) {
-        renderer->draw(viewpoint, look_);
+        const Legend& own = renderer->legend();
+        for (std::size_t k = 0; own.title == natural_title && k < own.categories.size(); ++k) {
+            if (std::ranges::count(natural_legend_.swatches, own.swatches[k]) > 0) continue;
+            natural_legend_.categories.push_back(own.categories[k]);
+            natural_legend_.swatches.push_back(own.swatches[k]);
+        }
+    }
+    return true;
+}
+
+// Around the contents and all that casts shadows, unless that has gone far away. It grows in steps, so that shadows and
+// planes do not shimmer from frame to frame.
+Box Picture::stage() const {
+    if (contents_.is_none()) return contents_;
+    Box all = contents_;
+    for (const auto& [kind, renderer] : renderers_) grow(all, renderer->bounds());
+    const double step = length(contents_.size()) / 12;
+    const auto steps = [&](double beyond) { return step * std::min(std::ceil(beyond / step + 0.5), 18.0); };
+    for (std::size_t axis = 0; step > 0 && axis < 3; ++axis) {
+        all.min[axis] = contents_.min[axis] - steps(contents_.min[axis] - all.min[axis]);
+        all.max[axis] = contents_.max[axis] + steps(all.max[axis] - contents_.max[axis]);
+    }
+    return all;
+}
+
+bool Picture::update(const SnapshotPtr& snapshot, const Look& look, const Camera& camera, glm::ivec2 pixels,
+                     Effort effort) {
+    bool changed = update_renderers(snapshot, look);
+    changed = std::exchange(pixels_, pixels) != pixels || changed;
+    changed = std::exchange(look_, look) != look || changed;
+    if (changed) has_shadows_ = false;
+    changed = std::exchange(camera_, camera) != camera || changed;
+    const Box around = stage();
+    const Box extent = world_.is_none() ? around : Box{world_.clamp(around.min), world_.clamp(around.max)};
+    const Snapshot nothing{std::make_shared<Scene>(), {}};
+    changed = scenery_.update(snapshot ? *snapshot : nothing, look, contents_, extent, origin_) || changed;
+    is_stale_ = is_stale_ || changed;
+
+    // One change alone, such as a key makes, is drawn in full at once.
+    const bool is_moving = effort == Effort::paced && since_change_ && since_change_->seconds() < rest;
+    const std::size_t best = std::max(pixels.x, pixels.y) <= most_pixels_doubled ? finest_level : full_level;
+    const std::size_t resting = effort == Effort::paced ? std::min(pacer_.level(), full_level) : full_level;
+    const std::size_t level = std::max(best, effort == Effort::finest ? finest_level
+                                             : is_moving              ? pacer_.level()
+                                                                      : resting);
+    const bool improves = !is_moving && level_ > full_level;
+    if (!(is_stale_ || improves) || (effort == Effort::finest && is_preparing())) return false;
+
+    const Stopwatch watch;
+    draw(qualities[level]);
+    if (effort == Effort::paced) {
+        glFinish();
+        pacer_.note(level, watch.seconds());
+    }
+    level_ = level;
+    if (std::exchange(is_stale_, false)) since_change_.emplace();
+    return true;
+}
+
+void Picture::cast_shadows() {
+    if (std::exchange(has_shadows_, true)) return;
+    const Viewpoint sun = sun_.begin_shadows(stage(), origin_, look_.cuts(),
+                                             std::clamp(3 * std::max(pixels_.x, pixels_.y) / 2, 512, 3072));
+    glEnable(GL_DEPTH_TEST);
+    for (const auto& [kind, renderer] : renderers_) renderer->draw(sun, look_);
+}
+
+void Picture::draw(const Quality& quality) {
+    // Shadows would hide the force chains within a pile.
+    const bool is_shadowed = look_.shadows && !look_.chains && quality.shadow_taps > 0 && !contents_.is_none();
+    if (is_shadowed) cast_shadows();
+    Viewpoint eye{origin_,
+                  camera_.view(origin_),
+                  camera_.projection(),
+                  look_.cuts(),
+                  &sun_,
+                  is_shadowed ? quality.shadow_taps : 0,
+                  quality.fineness};
+    canvas_.begin(scaled(pixels_, quality.fineness), eye);
+    scenery_.draw(eye, camera_);
+    double detail = 0.004 * camera_.distance;
+    for (const auto& [kind, renderer] : renderers_) {
+        renderer->draw(eye, look_);
         detail = std::min(detail, renderer->detail());
     }
-
-    glBindFramebuffer(GL_FRAMEBUFFER, framebuffers_[1]);
-    glDisable(GL_DEPTH_TEST);
-    occlusion_.use();
-    occlusion_.bind("shades", GL_TEXTURE_2D, textures_[0]);
-    occlusion_.bind("depths", GL_TEXTURE_2D, textures_[1]);
     // Grains of under a pixel still get the shading of the pile.
-    occlusion_.set("grain", static_cast<float>(std::max(detail, 1.5 * camera_.metres_per_pixel())));
-    occlusion_.set("focal", glm::vec2(camera_.focal_length() / camera_.size));
-    occlusion_.set("strength", look_.occlusion ? (look_.chains ? 0.5F : 1.25F) : 0.0F);
-    glDrawArrays(GL_TRIANGLES, 0, 3);
-
-    glEnable(GL_DEPTH_TEST);
-    scenery_.draw(viewpoint);
-    for (const auto& [kind, renderer] : renderers_) renderer->draw_see_through(viewpoint, look_);
-    glDisable(GL_DEPTH_TEST);
-    glBindFramebuffer(GL_FRAMEBUFFER, 0);
+    const glm::vec2 reach(std::max(detail, 1.5 * camera_.metres_per_pixel()), 0.06 * camera_.distance);
+    const float strength = !look_.occlusion || quality.occlusion == 0 ? 0 : look_.chains ? 0.4F : 1;
+    canvas_.light(eye, {strength, reach, scaled(pixels_, quality.occlusion)});
+    for (const Layer layer : {Layer::behind, Layer::liquid, Layer::in_front, Layer::marks}) {
+        scenery_.draw_see_through(layer, eye);
+        for (const auto& [kind, renderer] : renderers_) renderer->draw_see_through(layer, eye, look_);
+    }
+    canvas_.finish(quality.smooths_edges);
     ++draw_counters().pictures;
 }
 
-void Picture::present(glm::ivec2 low, glm::ivec2 high) const {
-    glBindFramebuffer(GL_READ_FRAMEBUFFER, framebuffers_[1]);
-    glBlitFramebuffer(0, 0, pixels_.x, pixels_.y, low.x, low.y, high.x, high.y, GL_COLOR_BUFFER_BIT,
-                      high - low == pixels_ ? GL_NEAREST : GL_LINEAR);
-    glBindFramebuffer(GL_READ_FRAMEBUFFER, 0);
-}
-
-bool Picture::busy() const {
+bool Picture::is_preparing() const {
     return std::ranges::any_of(renderers_, [](const auto& each) { return each.second->busy(); });
 }
 
 std::vector<const Legend*> Picture::legends() const {
     std::vector<const Legend*> all;
+    if (!natural_legend_.categories.empty()) all.push_back(&natural_legend_);
     for (const auto& [kind, renderer] : renderers_) {
         const Legend& own = renderer->legend();
         const auto is_same = [&](const Legend* other) {
             return own.unit.empty() && other->title == own.title && other->categories == own.categories;
         };
-        if (!own.title.empty() && std::ranges::none_of(all, is_same)) all.push_back(&own);
+        if (!own.title.empty() && own.title != natural_title && std::ranges::none_of(all, is_same)) all.push_back(&own);
     }
     return all;
 }

@@ -7,29 +7,26 @@
 #include <memory>
 
 #include "app/viewer/draw/colours.hpp"
-#include "app/viewer/draw/gl.hpp"
+#include "app/viewer/draw/viewpoint.hpp"
 #include "app/viewer/look.hpp"
 #include "app/viewer/source/source.hpp"
 #include "sim/model/frame_spheres.hpp"
 
 namespace talus {
 
-// Positions that go to OpenGL are relative to `origin`.
-struct Viewpoint {
-    Vec3 origin;
-    glm::mat4 view;
-    glm::mat4 projection;
-    glm::vec4 cut;  // points on its positive side are hidden
-};
-
-// The frame keeps its snapshot alive.
+// The frame is one of the snapshot's.
 struct Subject {
-    std::shared_ptr<const Frame> frame;
-    std::shared_ptr<const Scene> scene;
+    SnapshotPtr snapshot;
+    const Frame* frame = nullptr;
+    const Scene* scene = nullptr;
     Vec3 origin{};
+    double size = 1;  // the diagonal of what the picture is about
 
     bool operator==(const Subject&) const = default;
 };
+
+// What is see-through is drawn in this order.
+enum class Layer { behind, liquid, in_front, marks };
 
 class Renderer {
 public:
@@ -42,16 +39,18 @@ public:
     virtual bool update(const Subject& subject, const Look& look) = 0;
     // Whether it is still preparing what update() was last given.
     virtual bool busy() const = 0;
-    // Writes a colour to output 0, and the distance ahead of the eye to output 1.
+    // What is opaque, as opaque.glsl asks. It is drawn from the sun too, for its shadows.
     virtual void draw(const Viewpoint& viewpoint, const Look& look) = 0;
-    // After the shading, over all that draw() gave.
-    virtual void draw_see_through(const Viewpoint& /*viewpoint*/, const Look& /*look*/) {}
+    // After the lighting, over all that draw() gave.
+    virtual void draw_see_through(Layer /*layer*/, const Viewpoint& /*viewpoint*/, const Look& /*look*/) {}
     // A click then takes what lies within or behind it, if anything does.
     virtual bool is_see_through() const { return false; }
     // One without a title is not shown.
     virtual const Legend& legend() const = 0;
     // The length of its smallest features, which sets the reach of the shading.
     virtual double detail() const = 0;
+    // Around what casts shadows.
+    virtual Box bounds() const = 0;
     virtual std::optional<RayHit> first_hit(const Frame& frame, const Ray& ray, const Look& look) const = 0;
 };
 

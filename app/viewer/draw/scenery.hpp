@@ -1,29 +1,32 @@
-// The walls and the world box, drawn over the particles and see-through where they would hide them.
+// What is drawn from the scene and not from frames: the ground, planes and tanks at rest, and the outlines of regions.
 #pragma once
 
-#include "app/viewer/draw/renderer.hpp"
+#include "app/viewer/draw/camera.hpp"
+#include "app/viewer/draw/wall_drawing.hpp"
 
 namespace talus {
 
-// What "frame all" shows: the particles, the walls, the feeds and inlets, and a floor that the particles will fall on.
-Box contents_of(const Snapshot& snapshot);
+// A level floor of the scene, or else a surface under it that only catches its shadows. It hides nothing.
+struct Ground {
+    double height = 0;
+    double square = 0;  // the side of those that a floor is marked with
 
-// Triangles and lines, with a position and a colour for each vertex. Unless `two_sided`, backs are all but clear.
-void draw_clear_shapes(Program& program, const Viewpoint& viewpoint, const RecordBuffer& faces,
-                       const RecordBuffer& lines, bool two_sided);
+    bool operator==(const Ground&) const = default;
+};
 
 class Scenery {
 public:
     // Uploads only if something has changed. Planes are drawn as far as `extent`.
-    bool update(const Snapshot& snapshot, const Look& look, const Box& extent, const Vec3& origin);
-    void draw(const Viewpoint& viewpoint);
+    bool update(const Snapshot& snapshot, const Look& look, const Box& contents, const Box& extent, const Vec3& origin);
+    // Before all else.
+    void draw(const Viewpoint& viewpoint, const Camera& camera);
+    void draw_see_through(Layer layer, const Viewpoint& viewpoint) { drawing_.draw_see_through(layer, viewpoint); }
 
 private:
-    Program program_{"scenery.vert", "scenery.frag"};
-    RecordBuffer faces_{GL_RGBA32F};
-    RecordBuffer lines_{GL_RGBA32F};
-    std::vector<glm::vec4> uploaded_faces_;
-    std::vector<glm::vec4> uploaded_lines_;
+    LazyProgram ground_program_{"screen.vert", "ground.frag"};
+    WallDrawing drawing_;
+    WallShapes uploaded_;
+    std::optional<Ground> ground_;
 };
 
 }  // namespace talus

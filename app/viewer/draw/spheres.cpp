@@ -15,8 +15,7 @@ std::vector<glm::vec4> sphere_records(const Subject& subject) {
 
 std::vector<Colour> colours_of(std::span<const float> values, const Legend& legend) {
     std::vector<Colour> palette;
-    while (palette.size() < legend.categories.size())
-        palette.push_back(category_colour(legend.first_colour + palette.size()));
+    while (palette.size() < legend.categories.size()) palette.push_back(legend.colour_of(palette.size()));
     std::vector<Colour> colours(values.size());
     std::ranges::transform(values, colours.begin(), [&](float value) {
         return palette.empty()
@@ -63,15 +62,12 @@ Legend measure_material(const Frame& frame, const Scene& scene, std::vector<floa
 void draw_records(Program& program, const char* name, const RecordBuffer& records, const RecordBuffer& colours,
                   int vertices, const Viewpoint& viewpoint, const Look& look) {
     if (colours.count() == 0) return;
-    program.use();
-    program.set("view", viewpoint.view);
-    program.set("projection", viewpoint.projection);
-    program.set("cut", viewpoint.cut);
+    viewpoint.use(program);
     program.set("radius_scale", static_cast<float>(look.radius_scale()));
     program.bind(name, records);
     program.bind("colours", colours);
     glDrawArrays(GL_TRIANGLES, 0, vertices * colours.count());
-    ++draw_counters().particle_draws;
+    if (!viewpoint.is_of_sun()) ++draw_counters().particle_draws;
 }
 
 }  // namespace talus

@@ -1,49 +1,60 @@
-// Meshes, cylinders and moving walls: see-through faces, tinted by pressure or wear, and their sharp edges.
+// Meshes, cylinders and moving walls, tinted by pressure or wear. Vessels are see-through, and obstacles are solid.
 #include "app/viewer/draw/facets.hpp"
-#include "app/viewer/draw/scenery.hpp"
+#include "app/viewer/draw/framing.hpp"
+#include "app/viewer/draw/wall_drawing.hpp"
 
 namespace talus {
 namespace {
 
+// Whether matter starts within the wall or falls into it. This follows from the scene alone, so that a vessel does not
+// turn solid as it empties.
+bool is_vessel(const Wall& wall, const Scene& scene) {
+    if (std::holds_alternative<Plane>(wall.shape) || std::holds_alternative<Tank>(wall.shape)) return true;
+    if (wall.inside) return wall.inside == Inside::hollow;
+    const Box box = bounds_of(wall, scene.world);
+    const bool is_deep = box.size()[2] > 0.25 * std::min(box.size()[0], box.size()[1]);
+    const std::optional<std::vector<Box>> sources = sources_of(scene);
+    return !sources || std::ranges::any_of(*sources, [&](const Box& source) {
+        const Vec3 covered = box.clamp(source.max) - box.clamp(source.min);
+        return covered[0] >= 0.8 * source.size()[0] && covered[1] >= 0.8 * source.size()[1] &&
+               box.min[2] < source.centre()[2] && (is_deep || box.max[2] > source.centre()[2]);
+    });
+}
+
+// The same for all of a wall's triangles.
+struct WallStyle {
+    bool is_clear = true;
+    Box bounds = Box::none();
+};
+
 class WallRenderer final : public Renderer {
 public:
     bool update(const Subject& subject, const Look& look) override {
-        if (subject == subject_ && look.wall_colouring == colouring_) return false;
+        if (subject == subject_ && look.wall_colouring == colouring_ && look.wall_look == wall_look_) return false;
         const Frame& frame = *subject.frame;
         const Mesh mesh = mesh_in(frame);
-        if (!subject_.frame || frame.cells != subject_.frame->cells) edge_ends_ = sharp_edges_of(mesh);
+        if (subject_.frame == nullptr || frame.cells != subject_.frame->cells) edge_ends_ = sharp_edges_of(mesh);
         if (std::exchange(colouring_, look.wall_colouring) != look.wall_colouring) legend_ = {};
         subject_ = subject;
-        const float* values = choose_legend(frame);
-        std::vector<glm::vec4> vertices;
-        for (std::size_t triangle = 0; triangle < frame.ids.size(); ++triangle) {
-            const Corners at = mesh.corners(triangle);
-            if (is_degenerate(at)) continue;
-            const auto light =
-                static_cast<float>(0.62 + 0.5 * std::abs(dot(unit(area_vector(at)), unit({0.55, -0.35, 0.75}))));
-            glm::vec4 colour(glm::vec3(0.52F, 0.57F, 0.66F) * light, 0.17F);
-            if (values != nullptr && values[triangle] > 0) {
-                const float share = std::min(legend_.share_of(values[triangle]), 1.0F);
-                colour = {glm::vec3(ramp_colour(share)) / 255.0F, 0.35F + 0.6F * std::sqrt(share)};
-            }
-            for (const Vec3& corner : at)
-                vertices.insert(vertices.end(), {{relative(corner, subject.origin), 1}, colour});
-        }
-        faces_.upload(vertices);
-        vertices.clear();
-        for (const std::uint32_t end : edge_ends_)
-            vertices.insert(vertices.end(),
-                            {{relative(frame.positions[end], subject.origin), 1}, {0.72F, 0.76F, 0.84F, 0.5F}});
-        lines_.upload(vertices);
+        wall_look_ = look.wall_look;
+        WallShapes shapes = shapes_of(mesh, choose_legend(frame));
+        for (std::size_t k = 0; k < edge_ends_.size(); k += 2)
+            shapes.lines.add_line(mesh.vertices[edge_ends_[k]], mesh.vertices[edge_ends_[k + 1]], edge_colour,
+                                  subject.origin);
+        drawing_.upload(shapes);
         return true;
     }
 
-    void draw_see_through(const Viewpoint& viewpoint, const Look& look) override {
-        if (look.walls) draw_clear_shapes(program_, viewpoint, faces_, lines_, true);
+    void draw(const Viewpoint& viewpoint, const Look& look) override {
+        if (look.walls) drawing_.draw(viewpoint);
+    }
+
+    void draw_see_through(Layer layer, const Viewpoint& viewpoint, const Look& look) override {
+        if (look.walls) drawing_.draw_see_through(layer, viewpoint);
     }
 
     bool busy() const override { return false; }
-    void draw(const Viewpoint& /*viewpoint*/, const Look& /*look*/) override {}
+    Box bounds() const override { return solid_bounds_; }
     const Legend& legend() const override { return legend_; }
     double detail() const override { return HUGE_VAL; }
     std::optional<RayHit> first_hit(const Frame& /*frame*/, const Ray& /*ray*/, const Look& /*look*/) const override {
@@ -51,6 +62,43 @@ public:
     }
 
 private:
+    WallShapes shapes_of(const Mesh& mesh, const float* values) {
+        const Scene& scene = *subject_.scene;
+        const float* walls = subject_.frame->find(FieldId::wall);
+        const auto wall_of = [&](std::size_t triangle) {
+            return walls != nullptr && walls[triangle] >= 0 ? static_cast<std::size_t>(walls[triangle]) : SIZE_MAX;
+        };
+        std::map<std::size_t, WallStyle> styles;
+        for (std::size_t triangle = 0; triangle < mesh.triangles.size(); ++triangle) {
+            for (const Vec3& corner : mesh.corners(triangle)) styles[wall_of(triangle)].bounds.include(corner);
+        }
+        solid_bounds_ = Box::none();
+        for (auto& [wall, style] : styles) {
+            style.is_clear = wall_look_ == WallLook::automatic
+                                 ? wall >= scene.walls.size() || is_vessel(scene.walls[wall], scene)
+                                 : wall_look_ == WallLook::clear;
+            if (!style.is_clear) grow(solid_bounds_, style.bounds);
+        }
+        const std::vector<Vec3> normals = mesh.vertex_normals();
+        WallShapes shapes;
+        for (std::size_t triangle = 0; triangle < mesh.triangles.size(); ++triangle) {
+            const WallStyle& style = styles[wall_of(triangle)];
+            const bool is_loaded = values != nullptr && values[triangle] > 0;
+            const float share = is_loaded ? std::min(legend_.share_of(values[triangle]), 1.0F) : 0;
+            Colour colour = is_loaded ? ramp_colour(share) : style.is_clear ? glass_colour : obstacle_colour;
+            if (is_loaded && style.is_clear) colour.a = static_cast<std::uint8_t>(90 + 150 * std::sqrt(share));
+            const auto add = [&](Triangles& triangles, const Vec3& side) {
+                triangles.add_creased(mesh, triangle, normals, colour, subject_.origin, side);
+            };
+            const Corners at = mesh.corners(triangle);
+            // The inside of a vessel shows, and so do both sides of an obstacle and of a face that bears a load.
+            const Vec3 front = area_vector(at) * (dot(area_vector(at), style.bounds.centre() - at[0]) < 0 ? -1 : 1);
+            add(style.is_clear ? shapes.glass : shapes.solid, front);
+            if (is_loaded || !style.is_clear) add(style.is_clear ? shapes.glass : shapes.solid, front * -1);
+        }
+        return shapes;
+    }
+
     // Returns the values to colour by, if there are any.
     const float* choose_legend(const Frame& frame) {
         if (colouring_ == WallColouring::plain) return nullptr;
@@ -68,9 +116,9 @@ private:
         return values;
     }
 
-    Program program_{"scenery.vert", "scenery.frag"};
-    RecordBuffer faces_{GL_RGBA32F};
-    RecordBuffer lines_{GL_RGBA32F};
+    WallDrawing drawing_;
+    Box solid_bounds_ = Box::none();
+    WallLook wall_look_ = WallLook::automatic;
     std::vector<std::uint32_t> edge_ends_;
     Subject subject_;
     WallColouring colouring_ = WallColouring::plain;

@@ -23,6 +23,7 @@ void write_status(const Viewer& viewer, const std::string& path) {
                 {"uploads", draw_counters().uploads},
                 {"particle_draws", draw_counters().particle_draws},
                 {"pictures", draw_counters().pictures}};
+    status["quality"] = {{"shown", viewer.picture.level()}, {"moving", viewer.picture.moving_level()}};
     for (const auto& [name, place] : control_places()) status["controls"][name] = pair(place);
     for (const Legend* legend : viewer.picture.legends())
         status["legend"] = {{"title", legend->title}, {"categories", legend->categories}};
