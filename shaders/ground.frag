@@ -21,6 +21,6 @@ void main() {
     // Squares in two shades, averaged over the pixel.
     vec2 wave = clamp((abs(fract(0.5 * cells + 0.25) - 0.5) - 0.25) * 4.0 / blur, -1.0, 1.0);
     float square = grid.z > 0.0 ? wave.x * wave.y : -1.0;
-    write_opaque(vec4(vec3(0.355, 0.385, 0.44) * (1.0 + 0.045 * square), 1.0), view[2].xyz, point_at(at, ahead));
+    write_opaque(vec4(vec3(0.355, 0.385, 0.44) * (1.0 + 0.035 * square), 1.0), view[2].xyz, point_at(at, ahead));
     out_colour.a = cover;
 }

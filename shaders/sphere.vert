@@ -5,6 +5,7 @@
 uniform samplerBuffer spheres;  // centre and radius
 uniform samplerBuffer colours;
 uniform float radius_scale;
+uniform float least_slope;  // of a radius, so that no grain slips between the pixels
 
 flat out vec4 sphere;  // in view space
 flat out vec4 colour;
@@ -17,6 +18,7 @@ void main() {
     colour = texelFetch(colours, gl_VertexID / 3);
     sphere = vec4((view * vec4(record.xyz, 1.0)).xyz, record.w * radius_scale);
     float distance = length(sphere.xyz);
+    sphere.w = max(sphere.w, least_slope * radius_scale * distance);
     vec3 forward = sight_of(sphere.xyz);
     vec3 right = normalize(cross(forward, vec3(0.0, 1.0, 0.0)));
     float outline = sphere.w * distance * inversesqrt(max(distance * distance - sphere.w * sphere.w, 1e-30));

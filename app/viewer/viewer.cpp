@@ -68,8 +68,8 @@ void Viewer::take_snapshot() {
     picture.centre_on(contents, snapshot->scene->world);
     if (before.is_none() ||
         length(before.min - contents.min) + length(before.max - contents.max) > length(before.size())) {
-        if (!settings.angles && before.is_none()) camera.look_from(telling_angles(contents));
-        camera.frame(contents);
+        if (!settings.angles && before.is_none()) camera.look_from(telling_angles(contents, *snapshot->scene));
+        fit_in_view(*snapshot, camera);
         camera.distance /= settings.zoom;
     }
     place_cuts(std::exchange(settings.cuts, {}), contents, camera, look);
@@ -153,7 +153,9 @@ void Viewer::say(std::string text, bool is_error) {
 }
 
 void Viewer::frame_all() {
-    if (snapshot) camera.frame(contents = contents_of(*snapshot));
+    if (!snapshot) return;
+    contents = contents_of(*snapshot);
+    fit_in_view(*snapshot, camera);
 }
 
 // The plane starts in the middle, and hides the half that is nearer the eye.

@@ -6,6 +6,7 @@ namespace talus {
 namespace {
 
 constexpr double field_of_view = 0.56;  // up and down, radians
+constexpr double share_filled = 0.88;   // of the picture, by what is framed
 constexpr double zoom_per_notch = 0.85;
 constexpr double radians_per_pixel = 0.006;
 
@@ -47,13 +48,30 @@ void Camera::zoom_by_notches(double notches, const glm::dvec2& pointer) {
 
 void Camera::frame(const Box& box) {
     if (box.is_none()) return;
-    constexpr double share_filled = 0.94;
     target = box.centre();
     distance = 1e-8;
     for (unsigned corner = 0; corner < 8; ++corner) {
         const Vec3 way = box.corner(corner) - target;
         const double slope_needed = std::max(std::abs(dot(way, right())) / size.x, std::abs(dot(way, up())) / size.y);
         distance = std::max(distance, 2 * slope_needed * focal_length() / share_filled - dot(way, forward()));
+    }
+}
+
+// Each side of the view is a plane that touches the points. Two opposite ones meet where the eye can be.
+void Camera::frame(std::span<const Vec3> points, const Vec3& middle) {
+    target = middle;
+    distance = 1e-8;
+    for (const auto& [side, pixels] : {std::pair(right(), size.x), std::pair(up(), size.y)}) {
+        const double slope = share_filled * pixels / 2 / focal_length();
+        double low = HUGE_VAL;
+        double high = -HUGE_VAL;
+        for (const Vec3& point : points) {
+            const double widening = slope * dot(point - middle, forward());
+            low = std::min(low, dot(point - middle, side) + widening);
+            high = std::max(high, dot(point - middle, side) - widening);
+        }
+        target = target + side * ((low + high) / 2);
+        distance = std::max(distance, (high - low) / 2 / slope);
     }
 }
 

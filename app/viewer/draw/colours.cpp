@@ -74,12 +74,16 @@ double Legend::value_at(double share) const {
     return logarithmic ? low * std::pow(high / low, share) : low + (high - low) * share;
 }
 
-double steady_top(std::span<const float> values, double last_top) {
+float nearly_highest(std::span<const float> values) {
     constexpr std::size_t most_sampled = 4096;
     std::vector<float> sample;
     for (std::size_t k = 0; k < values.size(); k += values.size() / most_sampled + 1) sample.push_back(values[k]);
     std::ranges::sort(sample);
-    const double high = sample.empty() ? 0 : sample[sample.size() * 995 / 1000];
+    return sample.empty() ? 0 : sample[sample.size() * 995 / 1000];
+}
+
+double steady_top(std::span<const float> values, double last_top) {
+    const double high = nearly_highest(values);
     if (!(high > 0 && std::isfinite(high))) return last_top > 0 ? last_top : 1;
     return high > last_top || high < 0.25 * last_top ? round_number_above(high) : last_top;
 }

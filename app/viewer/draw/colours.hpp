@@ -38,6 +38,8 @@ struct Legend {
     double value_at(double share) const;
 };
 
+// Above 99.5% of the values, or 0 without any.
+float nearly_highest(std::span<const float> values);
 // The top of a ramp for values that change. It lies above nearly all of them, and moves only when they
 // outgrow it or fall far below it, so that colours do not flicker.
 double steady_top(std::span<const float> values, double last_top);

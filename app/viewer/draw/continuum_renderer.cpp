@@ -14,7 +14,7 @@ Legend measure_points(const Order& order, const Legend& last, std::vector<float>
     const Frame& frame = *order.subject.frame;
     const Scene& scene = *order.subject.scene;
     switch (order.colouring) {
-        case Colouring::speed: return measure_speed(frame, "Continuum speed", last, values);
+        case Colouring::speed: return measure_speed(order.subject, values);
         case Colouring::radius: return measure_radius(frame, values);
         case Colouring::natural:
         case Colouring::entry_time:
@@ -46,8 +46,8 @@ bool is_granular(const Scene& scene, std::size_t material) {
 // One for each material, so that two that touch stay two. Sand and snow are given a grain.
 void add_skins(const Subject& subject, const Cuts& cuts, std::span<const Colour> colours, ContinuumPicture& picture) {
     const Frame& frame = *subject.frame;
-    for (const auto& [material, rows] : rows_by_material(frame, cuts)) {
-        const Skin skin = skin_of(frame, rows, world_of(frame, *subject.scene));
+    for (const auto& [material, rows] : rows_by_material(frame)) {
+        const Skin skin = skin_of(frame, rows, world_of(frame, *subject.scene), cuts);
         picture.detail = std::min(picture.detail, skin.spacing);
         picture.surface.add_smooth(
             skin.mesh, skin.normals, colours_beneath(skin, frame, rows, colours), subject.origin,
@@ -62,9 +62,9 @@ ContinuumPicture prepare_continua(const Order& order, const Legend& last) {
     std::vector<Colour> colours;
     if (order.colouring == Colouring::natural) {
         colours = natural_colours(frame, continuum_swatches(*order.subject.scene), picture.legend);
-        // What is matt is mottled too, which shows how it flows.
+        // What is matt is mottled too, which shows how it flows. It is darker, for the shade between its grains.
         for (std::size_t i = 0; i < colours.size(); ++i) {
-            if (colours[i].a == 255) colours[i] = varied(colours[i], frame.ids[i], 0.08F);
+            if (colours[i].a == 255) colours[i] = varied(weathered(colours[i], 0.3F), frame.ids[i], 0.08F);
         }
     } else {
         std::vector<float> values(frame.ids.size());

@@ -1,4 +1,6 @@
 // Fluids as smooth surfaces, or as coloured particles. The eye sees into a liquid, and not into a paste.
+#include <numeric>
+
 #include "app/viewer/draw/camera.hpp"
 #include "app/viewer/draw/matter_renderer.hpp"
 #include "app/viewer/draw/palette.hpp"
@@ -16,7 +18,7 @@ Legend measure_fluid(const Order& order, const Legend& last, std::vector<float>&
     const Frame& frame = *order.subject.frame;
     const Scene& scene = *order.subject.scene;
     switch (order.colouring) {
-        case Colouring::speed: return measure_speed(frame, "Fluid speed", last, values);
+        case Colouring::speed: return measure_speed(order.subject, values);
         case Colouring::radius: return measure_radius(frame, values);
         case Colouring::force:
         case Colouring::stress: return measure_field(frame, FieldId::pressure, "Pressure", last, values);
@@ -41,23 +43,40 @@ Legend measure_fluid(const Order& order, const Legend& last, std::vector<float>&
     return {};
 }
 
-// One closed surface for each substance, of the particles that the clipping planes leave.
-void add_surfaces(const Subject& subject, const Cuts& cuts, PreparedFluid& prepared) {
+// Less light reaches the bottom than the top.
+std::vector<Colour> colours_by_depth(const Skin& skin, Colour colour) {
+    std::vector<float> heights;
+    const double bottom = skin.mesh.bounds().min[2];
+    for (const Vec3& vertex : skin.mesh.vertices) heights.push_back(static_cast<float>(vertex[2] - bottom));
+    const float mean = std::accumulate(heights.begin(), heights.end(), 0.0F) / static_cast<float>(heights.size());
+    std::vector<Colour> colours(heights.size());
+    std::ranges::transform(heights, colours.begin(), [&](float height) {
+        const float light = 0.75F + 0.4F * std::min(height / std::max(2 * mean, 1e-30F), 1.0F);
+        return Colour(glm::min(glm::vec3(colour) * light, 255.0F), colour.a);
+    });
+    return colours;
+}
+
+// One closed surface for each substance. Without colours for the particles, it has its own.
+void add_surfaces(const Subject& subject, const Cuts& cuts, std::span<const Colour> measured, PreparedFluid& prepared) {
     const Frame& frame = *subject.frame;
     const Scene& scene = *subject.scene;
     const std::vector<Swatch> swatches = fluid_swatches(scene);
     std::map<std::size_t, std::vector<std::uint32_t>> substances;
-    for (const auto& [fluid, rows] : rows_by_material(frame, cuts)) {
+    for (const auto& [fluid, rows] : rows_by_material(frame)) {
         std::vector<std::uint32_t>& all =
             substances[fluid < scene.fluids.size() ? substance_of(scene.fluids, fluid) : 0];
         all.insert(all.end(), rows.begin(), rows.end());
     }
     for (const auto& [substance, rows] : substances) {
-        const Skin skin = skin_of(frame, rows, world_of(frame, scene));
+        const Skin skin = skin_of(frame, rows, world_of(frame, scene), cuts);
         const bool is_known = substance < scene.fluids.size();
-        const std::vector colours(skin.normals.size(), is_known ? swatches[substance].colour : water_colour);
-        const bool is_paste = is_known && scene.fluids[substance].rheology && !scene.has_spheres();
-        (is_paste ? prepared.surface : prepared.liquid).add_smooth(skin.mesh, skin.normals, colours, subject.origin);
+        const std::vector<Colour> colours =
+            measured.empty() ? colours_by_depth(skin, is_known ? swatches[substance].colour : water_colour)
+                             : colours_beneath(skin, frame, rows, measured);
+        // A paste with grains in it would hide them.
+        const bool is_opaque = is_known && scene.fluids[substance].rheology && !scene.has_spheres();
+        (is_opaque ? prepared.surface : prepared.liquid).add_smooth(skin.mesh, skin.normals, colours, subject.origin);
     }
     // True water is all but clear in a tank, so the depth follows the scene. A slice is tinted as if it were thick.
     const Vec3 room = scene.world.box.size();
@@ -67,17 +86,24 @@ void add_surfaces(const Subject& subject, const Cuts& cuts, PreparedFluid& prepa
 PreparedFluid prepare_fluid(const Order& order, const Legend& last) {
     const Frame& frame = *order.subject.frame;
     PreparedFluid prepared;
-    if (order.as_surface) add_surfaces(order.subject, order.cuts, prepared);
-    if (!order.as_surface) prepared.spheres = sphere_records(order.subject);
-    if (!prepared.spheres.empty()) prepared.detail = prepared.spheres[0].w;
+    std::vector<Colour> colours;
     if (order.colouring == Colouring::natural) {
-        prepared.colours = natural_colours(frame, fluid_swatches(*order.subject.scene), prepared.legend);
-        prepared.colours.resize(prepared.spheres.size());
-    } else if (!order.as_surface) {
-        std::vector<float> values(prepared.spheres.size());
+        colours = natural_colours(frame, fluid_swatches(*order.subject.scene), prepared.legend);
+    } else {
+        std::vector<float> values(frame.ids.size());
         prepared.legend = measure_fluid(order, last, values);
-        prepared.colours = colours_of(values, prepared.legend);
+        colours = colours_of(values, prepared.legend);
     }
+    if (order.as_surface) {
+        // A surface shows a speed or a pressure, and has its own colour otherwise.
+        if (prepared.legend.unit.empty() || order.colouring == Colouring::radius) colours.clear();
+        if (colours.empty() && order.colouring != Colouring::natural) prepared.legend = {};
+        add_surfaces(order.subject, order.cuts, colours, prepared);
+        return prepared;
+    }
+    prepared.spheres = sphere_records(order.subject);
+    prepared.colours = std::move(colours);
+    if (!prepared.spheres.empty()) prepared.detail = prepared.spheres[0].w;
     return prepared;
 }
 
@@ -106,9 +132,7 @@ public:
 private:
     Order order_for(const Subject& subject, const Look& look) const override {
         if (look.fluid == FluidLook::particles) return {subject, look.colouring};
-        // A surface has its own colour, and only the legend differs.
-        return {subject, look.colouring == Colouring::natural ? look.colouring : Colouring::material, false, true,
-                look.cuts()};
+        return {subject, look.colouring, false, true, look.cuts()};
     }
 
     void upload(PreparedFluid& picture) override {

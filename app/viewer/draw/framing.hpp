@@ -16,10 +16,12 @@ inline void grow(Box& box, const Box& other) {
 // What "frame all" shows: the matter but for strays, the walls, the feeds and inlets, and the planes that the matter is
 // about to meet.
 Box contents_of(const Snapshot& snapshot);
+// Fills the picture with those, more closely than their box would.
+void fit_in_view(const Snapshot& snapshot, Camera& camera);
 // Around each of the places where spheres, fluids and continua start or enter. Nothing if a file holds some of them.
 std::optional<std::vector<Box>> sources_of(const Scene& scene);
 // Azimuth and elevation in degrees. The thinner the contents are, the more squarely they are seen from the side.
-std::array<double, 2> telling_angles(const Box& contents);
+std::array<double, 2> telling_angles(const Box& contents, const Scene& scene);
 
 Cut cut_through(const CutRequest& request, const Box& contents, const Camera& camera);
 // The first three, if there are any.

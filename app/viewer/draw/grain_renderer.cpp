@@ -44,8 +44,7 @@ Legend measure(const Order& order, std::span<const FrameContact> contacts, const
     const Scene& scene = *order.subject.scene;
     const float* radius = frame.find(FieldId::radius);
     switch (order.colouring) {
-        case Colouring::speed:
-            return measure_speed(frame, frame.is_of_matter() ? "Speed" : "Clump speed", last, values);
+        case Colouring::speed: return measure_speed(order.subject, values);
         case Colouring::radius: return measure_radius(frame, values);
         case Colouring::force:
             for (const FrameContact& contact : contacts) {

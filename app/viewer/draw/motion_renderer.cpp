@@ -79,7 +79,7 @@ void add_mark(const Order& order, const Flow& flow, std::uint32_t row, MotionPic
     Vec3 velocity = frame.vector(FieldId::velocity, row);
     const double top = picture.legend.high;
     const double share = std::min(length(velocity) / top, 1.5);
-    if (!(share > 0.04)) return;
+    if (!(share > 0.025)) return;
     const Colour colour = ramp_colour(static_cast<float>(share));
     const Vec3 ahead = unit(velocity);
     // The mark of a boulder or a body starts at its surface, where it can be seen.
@@ -106,20 +106,15 @@ void add_mark(const Order& order, const Flow& flow, std::uint32_t row, MotionPic
     }
 }
 
-MotionPicture prepare_motion(const Order& order, const Legend& last) {
+MotionPicture prepare_motion(const Order& order, const Legend& /*last*/) {
     MotionPicture picture;
     if (order.motion == MotionMarks::none) return picture;
     picture.cell = order.subject.size / cells_across;
-    std::vector<Flow> flows;
-    std::vector<float> speeds;
+    picture.legend = missing_legend("Velocity");
     for (const Frame& frame : order.subject.snapshot->frames) {
         if (!frame.is_of_matter() || frame.find(FieldId::velocity) == nullptr) continue;
-        for (const std::uint32_t row : flows.emplace_back(frame, order.cuts, picture.cell).marked_rows())
-            speeds.push_back(static_cast<float>(length(frame.vector(FieldId::velocity, row))));
-    }
-    picture.legend = flows.empty() ? missing_legend("Velocity")
-                                   : Legend{"Velocity", "m/s", 0, steady_top(speeds, last.high), false, {}};
-    for (const Flow& flow : flows) {
+        picture.legend = speed_legend(order.subject);
+        const Flow flow(frame, order.cuts, picture.cell);
         for (const std::uint32_t row : flow.marked_rows()) add_mark(order, flow, row, picture);
     }
     return picture;

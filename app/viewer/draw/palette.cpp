@@ -17,7 +17,7 @@ constexpr auto solid_stuffs = std::to_array<Stuff>({
     {" sand sandstone ", {226, 192, 134, 255}},
     {" gravel pebbles ballast aggregate ", {190, 174, 152, 255}},
     {" rock stone granite basalt boulder boulders ", {146, 143, 142, 225}},
-    {" soil earth loam peat ", {146, 108, 76, 255}},
+    {" soil earth loam peat ", {132, 104, 82, 255}},
     {" clay ", {190, 134, 92, 255}},
     {" ore rust ", {176, 98, 68, 255}},
     {" coal ", {66, 66, 72, 170}},
@@ -37,7 +37,7 @@ constexpr auto solid_stuffs = std::to_array<Stuff>({
 
 constexpr auto liquid_stuffs = std::to_array<Stuff>({
     {" water sea ", water_colour},
-    {" mud slurry ", {158, 112, 66, 130}},
+    {" mud slurry ", {150, 106, 62, 170}},
     {" concrete cement mortar ", {176, 174, 168, 170}},
     {" oil honey syrup ", {226, 166, 44, 60}},
     {" lava ", {240, 92, 30, 150}},
@@ -98,7 +98,7 @@ std::vector<Swatch> material_swatches(const Scene& scene) {
 std::vector<Swatch> body_swatches(const Scene& scene) {
     std::vector<Swatch> swatches = material_swatches(scene);
     for (const BodyGroup& group : scene.bodies) {
-        if (group.is_of_robot) swatches[group.material].colour = machine_yellow;
+        if (group.is_of_robot) swatches[group.material] = {"robot", machine_yellow};
     }
     return swatches;
 }
@@ -130,8 +130,10 @@ std::vector<Swatch> cloth_swatches(const Scene& scene) {
     std::vector<Swatch> swatches;
     swatches.reserve(scene.cloths.size());
     for (const Cloth& cloth : scene.cloths)
-        swatches.push_back(
-            {cloth.name.empty() ? fmt::format("cloth {}", swatches.size() + 1) : cloth.name, paints.for_name("")});
+        swatches.push_back({!cloth.name.empty()        ? cloth.name
+                            : scene.cloths.size() == 1 ? "cloth"
+                                                       : fmt::format("cloth {}", swatches.size() + 1),
+                            paints.for_name("")});
     return swatches;
 }
 

@@ -4,6 +4,7 @@
 
 #include "app/viewer/draw/motion_renderer.hpp"
 #include "app/viewer/draw/palette.hpp"
+#include "app/viewer/draw/spheres.hpp"
 
 namespace talus {
 namespace {
@@ -21,6 +22,7 @@ void Picture::centre_on(const Box& contents, const World& world) {
     renderers_.clear();
     natural_legend_ = {};
     pixels_ = {};
+    top_speed_ = 0;
     contents_ = contents;
     world_ = world.box;
     if (!contents.is_none()) origin_ = contents.centre();
@@ -29,10 +31,13 @@ void Picture::centre_on(const Box& contents, const World& world) {
 bool Picture::update_renderers(const SnapshotPtr& snapshot, const Look& look) {
     if (!snapshot) return false;
     const double size = contents_.is_none() ? 1 : length(contents_.size());
+    if (look.colouring == Colouring::speed || look.motion != MotionMarks::none)
+        top_speed_ = top_speed_in(*snapshot, top_speed_);
     bool changed = false;
     const auto update = [&](const std::string& kind, const auto& make, const Frame* frame) {
         if (!renderers_.contains(kind)) renderers_[kind] = make();
-        changed = renderers_[kind]->update({snapshot, frame, snapshot->scene.get(), origin_, size}, look) || changed;
+        changed = renderers_[kind]->update({snapshot, frame, snapshot->scene.get(), origin_, size, top_speed_}, look) ||
+                  changed;
     };
     for (const Frame& frame : snapshot->frames) {
         if (renderer_makers().contains(frame.kind)) update(frame.kind, renderer_makers().at(frame.kind), &frame);
@@ -118,7 +123,8 @@ void Picture::draw(const Quality& quality) {
                   look_.cuts(),
                   &sun_,
                   is_shadowed ? quality.shadow_taps : 0,
-                  quality.fineness};
+                  quality.fineness,
+                  static_cast<float>(1 / camera_.focal_length())};
     canvas_.begin(scaled(pixels_, quality.fineness), eye);
     scenery_.draw(eye, camera_);
     double detail = 0.004 * camera_.distance;
@@ -148,7 +154,8 @@ std::vector<const Legend*> Picture::legends() const {
     for (const auto& [kind, renderer] : renderers_) {
         const Legend& own = renderer->legend();
         const auto is_same = [&](const Legend* other) {
-            return own.unit.empty() && other->title == own.title && other->categories == own.categories;
+            return other->title == own.title && other->low == own.low && other->high == own.high &&
+                   other->categories == own.categories;
         };
         if (!own.title.empty() && own.title != natural_title && std::ranges::none_of(all, is_same)) all.push_back(&own);
     }

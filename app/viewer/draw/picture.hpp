@@ -59,6 +59,7 @@ private:
     Box contents_ = Box::none();
     Box world_ = Box::none();
     Vec3 origin_{};
+    double top_speed_ = 0;
     Look look_;
     Camera camera_;
     glm::ivec2 pixels_{0, 0};

@@ -20,7 +20,8 @@ struct Subject {
     const Frame* frame = nullptr;
     const Scene* scene = nullptr;
     Vec3 origin{};
-    double size = 1;  // the diagonal of what the picture is about
+    double size = 1;       // the diagonal of what the picture is about
+    double top_speed = 1;  // of the scale that all kinds share
 
     bool operator==(const Subject&) const = default;
 };

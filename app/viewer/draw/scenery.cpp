@@ -176,7 +176,8 @@ bool Scenery::update(const Snapshot& snapshot, const Look& look, const Box& cont
     std::optional<Ground> ground;
     if (look.walls && !contents.is_none()) ground = add_walls(snapshot, contents, extent, shapes);
     if (look.walls || look.world_box) add_sources(snapshot, shapes);
-    if (look.world_box) add_world(snapshot, shapes);
+    // A cell that deforms is the apparatus of its test.
+    if (look.world_box || (look.walls && snapshot.scene->cell)) add_world(snapshot, shapes);
     const bool has_moved = std::exchange(ground_, ground) != ground;
     if (shapes == uploaded_) return has_moved;
     drawing_.upload(uploaded_ = shapes);

@@ -44,17 +44,15 @@ std::vector<Vec3> calm_normals(const Mesh& mesh) {
 
 }  // namespace
 
-std::map<std::size_t, std::vector<std::uint32_t>> rows_by_material(const Frame& frame, const Cuts& cuts) {
+std::map<std::size_t, std::vector<std::uint32_t>> rows_by_material(const Frame& frame) {
     std::map<std::size_t, std::vector<std::uint32_t>> groups;
     const float* material = frame.find(FieldId::material);
-    for (std::uint32_t i = 0; i < frame.ids.size(); ++i) {
-        if (cuts.show(frame.positions[i]))
-            groups[material != nullptr && material[i] > 0 ? static_cast<std::size_t>(material[i]) : 0].push_back(i);
-    }
+    for (std::uint32_t i = 0; i < frame.ids.size(); ++i)
+        groups[material != nullptr && material[i] > 0 ? static_cast<std::size_t>(material[i]) : 0].push_back(i);
     return groups;
 }
 
-Skin skin_of(const Frame& frame, std::span<const std::uint32_t> rows, const World& world) {
+Skin skin_of(const Frame& frame, std::span<const std::uint32_t> rows, const World& world, const Cuts& cuts) {
     Skin skin;
     std::vector<Vec3> points;
     const float* radius = frame.find(FieldId::radius);
@@ -62,18 +60,27 @@ Skin skin_of(const Frame& frame, std::span<const std::uint32_t> rows, const Worl
         points.push_back(frame.positions[row]);
         skin.spacing = std::max(skin.spacing, 2.0 * radius[row]);
     }
-    add_periodic_images(points, world, 2 * skin.spacing);
+    const double reach = 2 * skin.spacing;
+    add_periodic_images(points, world, reach);
+    Box room = cuts.part_of(Box::about({}, HUGE_VAL));
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        // A hair within the planes, which would otherwise hide the faces that lie in them.
+        room.min[axis] =
+            std::max(room.min[axis] + 0.01 * skin.spacing, world.periodic[axis] ? world.box.min[axis] : -HUGE_VAL);
+        room.max[axis] =
+            std::min(room.max[axis] - 0.01 * skin.spacing, world.periodic[axis] ? world.box.max[axis] : HUGE_VAL);
+        if (room.min[axis] > room.max[axis]) return skin;
+    }
+    if (std::ranges::none_of(points, [&](const Vec3& point) { return room.contains(point); })) return skin;
+    std::erase_if(points, [&](const Vec3& point) { return length(point - room.clamp(point)) > reach; });
     skin.mesh = surface_of(points, skin.spacing, 0.8 * skin.spacing);
     skin.normals = calm_normals(skin.mesh);
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        for (std::size_t k = 0; world.periodic[axis] && k < skin.normals.size(); ++k) {
-            double& place = skin.mesh.vertices[k][axis];
-            const double beyond = place - world.box.clamp(skin.mesh.vertices[k])[axis];
-            place -= beyond;
-            if (std::abs(beyond) < 0.8 * skin.spacing) continue;
-            skin.normals[k] = {};
-            skin.normals[k][axis] = beyond > 0 ? 1 : -1;
-        }
+    // What stands out of the room is pressed flat against its side.
+    for (std::size_t k = 0; k < skin.normals.size(); ++k) {
+        Vec3& vertex = skin.mesh.vertices[k];
+        const Vec3 beyond = vertex - room.clamp(vertex);
+        vertex = room.clamp(vertex);
+        if (length(beyond) > 0.8 * skin.spacing) skin.normals[k] = unit(beyond);
     }
     return skin;
 }

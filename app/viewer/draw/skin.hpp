@@ -17,10 +17,9 @@ struct Skin {
     double spacing = 0;  // of the particles
 };
 
-// The rows of the particles that the clipping planes leave.
-std::map<std::size_t, std::vector<std::uint32_t>> rows_by_material(const Frame& frame, const Cuts& cuts);
-// Around one or more rows. It is cut off flat at the periodic faces of the world.
-Skin skin_of(const Frame& frame, std::span<const std::uint32_t> rows, const World& world);
+std::map<std::size_t, std::vector<std::uint32_t>> rows_by_material(const Frame& frame);
+// Around one or more rows. It is cut off flat, and closed, at the clipping planes and the world's periodic faces.
+Skin skin_of(const Frame& frame, std::span<const std::uint32_t> rows, const World& world, const Cuts& cuts);
 // For each vertex, a blend of the colours of the nearest of those rows. `colours` has one for each of the frame's.
 std::vector<Colour> colours_beneath(const Skin& skin, const Frame& frame, std::span<const std::uint32_t> rows,
                                     std::span<const Colour> colours);

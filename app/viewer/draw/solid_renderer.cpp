@@ -10,16 +10,14 @@ namespace {
 bool is_cloth(const Frame& frame) { return frame.corners == 1; }
 
 // For each row of the frame. Colourings that say nothing of these leave them in the colours of their materials.
-std::vector<Colour> colour_rows(const Order& order, const Legend& last, Legend& legend) {
+std::vector<Colour> colour_rows(const Order& order, Legend& legend) {
     const Frame& frame = *order.subject.frame;
     const Scene& scene = *order.subject.scene;
     if (order.colouring == Colouring::natural)
         return natural_colours(frame, is_cloth(frame) ? cloth_swatches(scene) : body_swatches(scene), legend);
     std::vector<float> values(frame.ids.size());
     if (order.colouring == Colouring::speed) {
-        legend = measure_speed(frame, is_cloth(frame) ? "Cloth speed" : "Body speed", last, values);
-        // A body on a joint stands still but for rounding.
-        legend.high = std::max(legend.high, 1e-3);
+        legend = measure_speed(order.subject, values);
         return colours_of(values, legend);
     }
     Legend materials = measure_material(frame, scene, values);
@@ -33,12 +31,12 @@ std::vector<Colour> colour_rows(const Order& order, const Legend& last, Legend& 
     return colours_of(values, legend);
 }
 
-Prepared prepare_solids(const Order& order, const Legend& last) {
+Prepared prepare_solids(const Order& order, const Legend& /*last*/) {
     const Frame& frame = *order.subject.frame;
     const Mesh mesh = mesh_in(frame);
     const std::vector<Vec3> normals = mesh.vertex_normals();
     Prepared picture;
-    const std::vector<Colour> colours = colour_rows(order, last, picture.legend);
+    const std::vector<Colour> colours = colour_rows(order, picture.legend);
     if (is_cloth(frame)) picture.surface.add_smooth(mesh, normals, colours, order.subject.origin);
     // Neighbours of one colour are told apart by their shade.
     const float variety = order.colouring == Colouring::natural ? 0.17F : 0.06F;

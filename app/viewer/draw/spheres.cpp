@@ -27,12 +27,29 @@ std::vector<Colour> colours_of(std::span<const float> values, const Legend& lege
 
 Legend missing_legend(const std::string& what) { return {what + " was not recorded", "", 0, 0, false, {}}; }
 
-Legend measure_speed(const Frame& frame, const std::string& title, const Legend& last, std::vector<float>& values) {
+Legend speed_legend(const Subject& subject) { return {"Speed", "m/s", 0, subject.top_speed, false, {}}; }
+
+double top_speed_in(const Snapshot& snapshot, double last_top) {
+    constexpr std::size_t most_sampled = 4096;
+    // A body on a joint stands still but for rounding.
+    float top = 1e-3F;
+    for (const Frame& frame : snapshot.frames) {
+        if (!frame.is_of_matter()) continue;
+        std::vector<float> speeds;
+        for (std::size_t i = 0; i < frame.ids.size(); i += frame.ids.size() / most_sampled + 1)
+            speeds.push_back(static_cast<float>(length(frame.vector(FieldId::velocity, i))));
+        top = std::max(top, nearly_highest(speeds));
+    }
+    return steady_top({&top, 1}, last_top);
+}
+
+Legend measure_speed(const Subject& subject, std::vector<float>& values) {
+    const Frame& frame = *subject.frame;
     const float* velocity = frame.find(FieldId::velocity);
     if (velocity == nullptr && !values.empty()) return missing_legend("Velocity");
     for (std::size_t i = 0; i < values.size(); ++i)
         values[i] = glm::length(glm::vec3(velocity[3 * i], velocity[3 * i + 1], velocity[3 * i + 2]));
-    return {title, "m/s", 0, steady_top(values, last.title == title ? last.high : 0), false, {}};
+    return speed_legend(subject);
 }
 
 Legend measure_field(const Frame& frame, FieldId field, const std::string& title, const Legend& last,
@@ -64,6 +81,7 @@ void draw_records(Program& program, const char* name, const RecordBuffer& record
     if (colours.count() == 0) return;
     viewpoint.use(program);
     program.set("radius_scale", static_cast<float>(look.radius_scale()));
+    program.set("least_slope", viewpoint.pixel_slope * 0.75F);
     program.bind(name, records);
     program.bind("colours", colours);
     glDrawArrays(GL_TRIANGLES, 0, vertices * colours.count());

@@ -18,6 +18,7 @@ struct Viewpoint {
     const Sunlight* sun = nullptr;
     int shadow_taps = 0;
     float fineness = 1;               // pixels drawn along one that is shown
+    float pixel_slope = 0;            // the width of one that is shown, over its distance
     const Texture* aheads = nullptr;  // how far ahead what is opaque lies
     Framebuffer* lit = nullptr;       // what the see-through things are drawn over
 

@@ -6,12 +6,15 @@
 namespace talus {
 namespace {
 
-// Whether matter starts within the wall or falls into it. This follows from the scene alone, so that a vessel does not
-// turn solid as it empties.
-bool is_vessel(const Wall& wall, const Scene& scene) {
+// Whether matter starts within the wall, which fills that box, or falls into it. Where the matter is now does not
+// count, so that a vessel does not turn solid as it empties. A wall that follows a path is a tool.
+bool is_vessel(const Wall& wall, const Box& box, const Scene& scene) {
     if (std::holds_alternative<Plane>(wall.shape) || std::holds_alternative<Tank>(wall.shape)) return true;
     if (wall.inside) return wall.inside == Inside::hollow;
-    const Box box = bounds_of(wall, scene.world);
+    const auto travels = [](const WallMotion& motion) {
+        return std::holds_alternative<Path>(motion.kind) || std::holds_alternative<Route>(motion.kind);
+    };
+    if (std::ranges::any_of(wall.motions, travels)) return false;
     const bool is_deep = box.size()[2] > 0.25 * std::min(box.size()[0], box.size()[1]);
     const std::optional<std::vector<Box>> sources = sources_of(scene);
     return !sources || std::ranges::any_of(*sources, [&](const Box& source) {
@@ -26,6 +29,33 @@ struct WallStyle {
     bool is_clear = true;
     Box bounds = Box::none();
 };
+
+std::size_t wall_of(const Frame& frame, std::size_t triangle) {
+    const float* walls = frame.find(FieldId::wall);
+    return walls != nullptr && walls[triangle] >= 0 ? static_cast<std::size_t>(walls[triangle]) : SIZE_MAX;
+}
+
+std::map<std::size_t, WallStyle> styles_of(const Subject& subject, const Mesh& mesh, WallLook look) {
+    std::map<std::size_t, WallStyle> styles;
+    for (std::size_t triangle = 0; triangle < mesh.triangles.size(); ++triangle) {
+        WallStyle& style = styles[wall_of(*subject.frame, triangle)];
+        style.is_clear = look != WallLook::solid;
+        for (const Vec3& corner : mesh.corners(triangle)) style.bounds.include(corner);
+    }
+    for (auto& [index, style] : styles) {
+        if (look != WallLook::automatic || index >= subject.scene->walls.size()) continue;
+        const Wall& wall = subject.scene->walls[index];
+        const Box own = style.bounds;
+        const bool is_agitator = std::holds_alternative<PlacedMesh>(wall.shape) && !wall.motions.empty() &&
+                                 std::ranges::any_of(styles, [&](const auto& other) {
+                                     const Box& around = other.second.bounds;
+                                     return around.contains(own.centre()) && around.size()[0] > own.size()[0] &&
+                                            around.size()[1] > own.size()[1];
+                                 });
+        style.is_clear = !is_agitator && is_vessel(wall, own, *subject.scene);
+    }
+    return styles;
+}
 
 class WallRenderer final : public Renderer {
 public:
@@ -63,26 +93,15 @@ public:
 
 private:
     WallShapes shapes_of(const Mesh& mesh, const float* values) {
-        const Scene& scene = *subject_.scene;
-        const float* walls = subject_.frame->find(FieldId::wall);
-        const auto wall_of = [&](std::size_t triangle) {
-            return walls != nullptr && walls[triangle] >= 0 ? static_cast<std::size_t>(walls[triangle]) : SIZE_MAX;
-        };
-        std::map<std::size_t, WallStyle> styles;
-        for (std::size_t triangle = 0; triangle < mesh.triangles.size(); ++triangle) {
-            for (const Vec3& corner : mesh.corners(triangle)) styles[wall_of(triangle)].bounds.include(corner);
-        }
+        const std::map<std::size_t, WallStyle> styles = styles_of(subject_, mesh, wall_look_);
         solid_bounds_ = Box::none();
-        for (auto& [wall, style] : styles) {
-            style.is_clear = wall_look_ == WallLook::automatic
-                                 ? wall >= scene.walls.size() || is_vessel(scene.walls[wall], scene)
-                                 : wall_look_ == WallLook::clear;
+        for (const auto& [wall, style] : styles) {
             if (!style.is_clear) grow(solid_bounds_, style.bounds);
         }
         const std::vector<Vec3> normals = mesh.vertex_normals();
         WallShapes shapes;
         for (std::size_t triangle = 0; triangle < mesh.triangles.size(); ++triangle) {
-            const WallStyle& style = styles[wall_of(triangle)];
+            const WallStyle& style = styles.at(wall_of(*subject_.frame, triangle));
             const bool is_loaded = values != nullptr && values[triangle] > 0;
             const float share = is_loaded ? std::min(legend_.share_of(values[triangle]), 1.0F) : 0;
             Colour colour = is_loaded ? ramp_colour(share) : style.is_clear ? glass_colour : obstacle_colour;
