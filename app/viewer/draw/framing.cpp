@@ -147,7 +147,13 @@ Box contents_of(const Snapshot& snapshot) { return box_around(outline_of(snapsho
 
 void fit_in_view(const Snapshot& snapshot, Camera& camera) {
     const std::vector<Vec3> points = outline_of(snapshot);
-    if (!points.empty()) camera.frame(points, box_around(points).centre());
+    if (points.empty()) return;
+    const Box box = box_around(points);
+    camera.frame(box);
+    // A round heap that filled the picture would leave no room for its ground and its shadow.
+    const double least = 0.78 * camera.distance;
+    camera.frame(points, box.centre());
+    camera.distance = std::max(camera.distance, least);
 }
 
 std::optional<std::vector<Box>> sources_of(const Scene& scene) {
@@ -190,11 +196,14 @@ std::optional<std::vector<Box>> sources_of(const Scene& scene) {
 std::array<double, 2> telling_angles(const Box& contents, const Scene& scene) {
     const Camera usual;
     const Vec3 size = contents.size();
-    const bool runs_along_y = size[1] > 2.5 * size[0];
+    const bool runs_along_y = size[1] > 1.5 * size[0];
     const double depth = runs_along_y ? size[0] : size[1];
-    const double breadth = std::max(runs_along_y ? size[1] : size[0], size[2]);
-    const double roundness = breadth > 0 ? std::clamp(depth / breadth / 0.4, 0.0, 1.0) : 1;
-    const double turn = glm::mix(8.0, 90 + glm::degrees(usual.azimuth), roundness);
+    const double run = runs_along_y ? size[1] : size[0];
+    const double face = std::min(run, size[2]);
+    const double roundness = face > 0 ? std::clamp(depth / face / 0.4, 0.0, 1.0) : 1;
+    // A long channel fills more of the picture when it runs away from the eye.
+    const double slenderness = run > 0 ? std::clamp(1.5 - 4 * std::max(depth, size[2]) / run, 0.0, 1.0) : 0;
+    const double turn = glm::mix(8.0, 90 + glm::degrees(usual.azimuth) + 22 * slenderness, roundness);
     const double first = runs_along_y ? -turn : turn - 90;
     // Of that view and its mirror images, the first that has the most planes facing it.
     const auto backs_seen = [&](double azimuth) {

@@ -20,7 +20,7 @@ Box contents_of(const Snapshot& snapshot);
 void fit_in_view(const Snapshot& snapshot, Camera& camera);
 // Around each of the places where spheres, fluids and continua start or enter. Nothing if a file holds some of them.
 std::optional<std::vector<Box>> sources_of(const Scene& scene);
-// Azimuth and elevation in degrees. The thinner the contents are, the more squarely they are seen from the side.
+// Azimuth and elevation in degrees. A slice is seen squarely, and planes are seen from the front.
 std::array<double, 2> telling_angles(const Box& contents, const Scene& scene);
 
 Cut cut_through(const CutRequest& request, const Box& contents, const Camera& camera);
