@@ -83,10 +83,7 @@ void Viewer::take_snapshot() {
 
 Box Viewer::contents_now() const {
     Box box = contents_of(*snapshot);
-    const Box more = second && second->snapshot ? contents_of(*second->snapshot) : Box::none();
-    for (const Vec3& end : {more.min, more.max}) {
-        if (!more.is_none()) box.include(end);
-    }
+    if (second && second->snapshot) grow(box, contents_of(*second->snapshot));
     return box;
 }
 
@@ -100,10 +97,11 @@ void Viewer::frame_new_scene() {
     if (second && second->snapshot) second->picture.centre_on(now, second->snapshot->scene->world);
     const double moved = length(contents.min - now.min) + length(contents.max - now.max);
     if (contents.is_none() || moved > (preview != nullptr ? 0.3 : 1) * length(contents.size())) {
-        camera.frame(contents = now);
+        if (!settings.angles && contents.is_none()) camera.look_from(telling_angles(now, *snapshot->scene));
+        frame_all();
         camera.distance /= settings.zoom;
     }
-    if (std::exchange(settings.cut_in_middle, false)) set_cut(true, look.cut.axis);
+    place_cuts(std::exchange(settings.cuts, {}), contents, camera, look);
 }
 
 // In the framebuffer, whose rows count from the bottom.
@@ -118,10 +116,10 @@ std::pair<glm::ivec2, glm::ivec2> Viewer::picture_corners() const {
 bool Viewer::draw_pictures() {
     const auto [low, high] = picture_corners();
     const glm::ivec2 size = (high - low) / glm::ivec2(panes(), 1);
-    // An export is drawn at twice the size, to smooth its edges.
-    const glm::ivec2 pixels = size * (exporting && size.x <= 2048 ? 2 : 1);
-    bool redrawn = !show_gallery && picture.update(snapshot, look, camera, pixels);
-    if (second && !show_gallery) redrawn = second->picture.update(second->snapshot, look, camera, pixels) || redrawn;
+    const Effort effort = exporting ? Effort::finest : video || wants_screenshot ? Effort::full : Effort::paced;
+    bool redrawn = !show_gallery && picture.update(snapshot, look, camera, size, effort);
+    if (second && !show_gallery)
+        redrawn = second->picture.update(second->snapshot, look, camera, size, effort) || redrawn;
     glClearColor(0.1F, 0.11F, 0.14F, 1);
     glClear(GL_COLOR_BUFFER_BIT);
     if (show_gallery) return false;
@@ -154,7 +152,7 @@ void Viewer::draw_frame() {
     draw_panels(*this);
     if (!show_gallery) frame_new_scene();
     const bool redrawn = draw_pictures();
-    draw_overlay(*this);
+    if (!settings.bare) draw_overlay(*this);
     Window::draw_panels();
     attempt([&] { save_pictures(redrawn); });
 
@@ -213,7 +211,9 @@ void Viewer::say(std::string text, bool is_error) {
 }
 
 void Viewer::frame_all() {
-    if (snapshot) camera.frame(contents = contents_now());
+    if (!snapshot) return;
+    contents = contents_now();
+    second ? camera.frame(contents) : fit_in_view(*snapshot, camera);
 }
 
 // The plane starts in the middle, and hides the half that is nearer the eye.

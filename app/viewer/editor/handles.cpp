@@ -130,6 +130,8 @@ void draw_handle(const Viewer& viewer, const Handle& handle, bool is_lit) {
 }  // namespace
 
 void draw_handles(Viewer& viewer, Editor& editor) {
+    if (const auto world = editor.figure(editor.document.toml(), {"world"}))
+        draw_segments(viewer, world->outline(), IM_COL32(225, 228, 235, 35), 0.07);
     for (const Figure& figure : editor.figures) {
         // The picture shows walls and bodies as they are.
         if (figure.table[0] == "walls" || figure.table[0] == "bodies") continue;
