@@ -213,7 +213,9 @@ void Viewer::say(std::string text, bool is_error) {
 void Viewer::frame_all() {
     if (!snapshot) return;
     contents = contents_now();
-    second ? camera.frame(contents) : fit_in_view(*snapshot, camera);
+    second || preview != nullptr ? camera.frame(contents) : fit_in_view(*snapshot, camera);
+    // Handles and outlines need room.
+    if (preview != nullptr) camera.distance *= 1.1;
 }
 
 // The plane starts in the middle, and hides the half that is nearer the eye.

@@ -141,6 +141,7 @@ void draw_handles(Viewer& viewer, Editor& editor) {
     }
     const auto figure = editor.figure(editor.document.toml(), editor.selected);
     if (!figure) return;
+    draw_segments(viewer, figure->outline(), IM_COL32(18, 20, 26, 150), 0.24);
     draw_segments(viewer, figure->outline(), accent_colour, 0.11);
     const glm::dvec2 pointer = wide(ImGui::GetIO().MousePos);
     const auto lit = editor.drag ? editor.drag->handle : handle_at(viewer, editor, pointer - viewer.corner);
