@@ -60,6 +60,7 @@ void Viewer::show(std::unique_ptr<Source> opened, const std::string& new_name) {
     playback = dynamic_cast<Playback*>(source.get());
     preview = dynamic_cast<Preview*>(source.get());
     name = new_name;
+    shown_since = ImGui::GetTime();
     second.reset();
     snapshot.reset();
     selection.reset();

@@ -103,6 +103,7 @@ struct Viewer {
     LiveSettings live_settings;   // what the next scene is opened with
     LiveSettings scene_settings;  // what the live scene was opened with
     std::unique_ptr<Source> source;
+    double shown_since = 0;
     Live* live = nullptr;  // one of these is the source
     Playback* playback = nullptr;
     Preview* preview = nullptr;

@@ -57,7 +57,7 @@ void add_mesh(Viewer& viewer, const fs::path& file) {
     const Box bounds = read_mesh(file).bounds();
     const double size = std::ranges::max(bounds.size());
     if (!(size > 0)) throw BadInput({file.string()}, "the mesh has no size", "export the surface again");
-    if (viewer.live != nullptr) start_editing(viewer);
+    if (viewer.live != nullptr) return start_editing(viewer, [&viewer, file] { add_mesh(viewer, file); });
     if (!viewer.editor) open_document(viewer, SceneDocument::blank());
     viewer.show_gallery = false;
     const auto add_at = [&](double scale) {
@@ -82,7 +82,7 @@ void after_saving(Viewer& viewer, const Action& action) {
     if (!viewer.editor || !viewer.editor->document.is_modified()) return action();
     const auto discard = [&viewer, action] {
         // The copy stays if the action fails, since the document then stays too.
-        const UnsavedCopy copy = viewer.editor->unsaved;
+        UnsavedCopy copy = viewer.editor->unsaved;
         action();
         copy.remove();
     };
@@ -102,14 +102,25 @@ void new_scene(Viewer& viewer) {
     after_saving(viewer, [&viewer] { open_document(viewer, SceneDocument::blank()); });
 }
 
-void start_editing(Viewer& viewer) {
-    if (viewer.live == nullptr) return;
-    if (!viewer.editor) viewer.editor.emplace(SceneDocument::open(viewer.name));
-    if (!viewer.scene_settings.overrides.empty()) viewer.say("This is the scene as it is in its file, without --set");
-    show_preview(viewer);
+void start_editing(Viewer& viewer, const Action& then) {
+    // A slip of a finger must not end a long run.
+    constexpr double long_run = 60;
+    const auto edit = [&viewer, then] {
+        if (viewer.live != nullptr) {
+            if (!viewer.editor) viewer.editor.emplace(SceneDocument::open(viewer.name));
+            if (!viewer.scene_settings.overrides.empty()) viewer.say("This is the scene without the changes of --set");
+            show_preview(viewer);
+        }
+        if (then) then();
+    };
+    if (viewer.live == nullptr || !viewer.snapshot || viewer.snapshot->step == viewer.live->status().last_step ||
+        viewer.snapshot->step == 0 || ImGui::GetTime() < viewer.shown_since + long_run)
+        return edit();
+    viewer.question = {"Editing the scene ends this run.", {{"End it and edit", edit}}};
 }
 
 void run_document(Viewer& viewer, bool playing) {
+    if (!viewer.editor) return;
     const SceneDocument& document = viewer.editor->document;
     LiveSettings settings = viewer.live_settings;
     settings.scene = document.file().string();

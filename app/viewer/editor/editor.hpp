@@ -80,7 +80,7 @@ void watch_document(Viewer& viewer);
 void new_scene(Viewer& viewer);
 void open_document(Viewer& viewer, SceneDocument document);
 // From a run to its scene, and back.
-void start_editing(Viewer& viewer);
+void start_editing(Viewer& viewer, const std::function<void()>& then = {});
 void run_document(Viewer& viewer, bool playing);
 void save_document(Viewer& viewer, bool under_new_name, const std::function<void()>& then = {});
 void after_saving(Viewer& viewer, const std::function<void()>& action);

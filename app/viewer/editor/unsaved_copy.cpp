@@ -1,32 +1,49 @@
 #include "app/viewer/editor/unsaved_copy.hpp"
 
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <chrono>
-#include <csignal>
 
 #include "app/viewer/preferences.hpp"
 #include "sim/io/files.hpp"
 
 namespace talus {
+namespace {
 
-// It is named after its process, and after the time, since a process's number comes again.
+std::filesystem::path lock_file_of(std::filesystem::path copy) { return copy.replace_extension(".lock"); }
+
+// Null if a running program holds it. The system lets go of it however that program ends.
+std::shared_ptr<std::FILE> lock_on(const std::filesystem::path& copy) {
+    std::FILE* file = std::fopen(lock_file_of(copy).c_str(), "ae");
+    if (file == nullptr) return nullptr;
+    std::shared_ptr<std::FILE> held(file, [](std::FILE* open) { static_cast<void>(std::fclose(open)); });
+    return flock(fileno(file), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ? held : nullptr;
+}
+
+}  // namespace
+
 UnsavedCopy::UnsavedCopy() {
     if (state_folder().empty()) return;
     path_ = state_folder() / "unsaved" /
-            fmt::format("{}-{}.json", getpid(), std::chrono::system_clock::now().time_since_epoch().count());
+            fmt::format("{}-{}.json", std::chrono::system_clock::now().time_since_epoch().count(), getpid());
 }
 
-void UnsavedCopy::follow(const SceneDocument& document) const {
+void UnsavedCopy::follow(const SceneDocument& document) {
     if (!document.is_modified() || path_.empty()) return remove();
     std::filesystem::create_directories(path_.parent_path());
+    if (!lock_) lock_ = lock_on(path_);
     write_file(path_, document.to_json());
 }
 
-void UnsavedCopy::remove() const {
+void UnsavedCopy::remove() {
+    if (std::exchange(lock_, nullptr)) remove_unsaved(path_);
+}
+
+void remove_unsaved(const std::filesystem::path& copy) {
     std::error_code absent;
-    std::filesystem::remove(path_, absent);
+    for (const std::filesystem::path& file : {copy, lock_file_of(copy)}) std::filesystem::remove(file, absent);
 }
 
 std::vector<LeftUnsaved> left_unsaved() {
@@ -34,8 +51,8 @@ std::vector<LeftUnsaved> left_unsaved() {
     if (state_folder().empty()) return all;
     std::error_code none;
     for (const auto& entry : std::filesystem::directory_iterator(state_folder() / "unsaved", none)) {
+        if (entry.path().extension() != ".json" || !lock_on(entry.path())) continue;
         try {
-            if (kill(std::stoi(entry.path().filename().string()), 0) == 0) continue;
             all.push_back({entry.path(), SceneDocument::from_json(read_file(entry.path(), 16 * largest_edited_scene))});
         } catch (const std::exception&) {
             // It is not one of ours.

@@ -10,11 +10,12 @@ public:
     UnsavedCopy();
 
     // Writes it, or removes it once there is nothing unsaved. Throws if it cannot be written.
-    void follow(const SceneDocument& document) const;
-    void remove() const;
+    void follow(const SceneDocument& document);
+    void remove();
 
 private:
     std::filesystem::path path_;
+    std::shared_ptr<std::FILE> lock_;  // tells other programs that this one still runs
 };
 
 struct LeftUnsaved {
@@ -24,5 +25,6 @@ struct LeftUnsaved {
 
 // By programs that no longer run.
 std::vector<LeftUnsaved> left_unsaved();
+void remove_unsaved(const std::filesystem::path& copy);
 
 }  // namespace talus

@@ -68,7 +68,7 @@ void Gallery::draw_unsaved(Viewer& viewer) {
             viewer.later([&viewer, left] {
                 after_saving(viewer, [&viewer, left] {
                     open_document(viewer, left.document);
-                    std::filesystem::remove(left.copy);
+                    remove_unsaved(left.copy);
                 });
             });
         }

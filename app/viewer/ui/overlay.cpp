@@ -56,6 +56,17 @@ double draw_banner(const Viewer& viewer, double top, const std::string& words, b
     return size.y + 1.4 * em();
 }
 
+// Returns its height.
+double draw_editing_banner(const Viewer& viewer, const Editor& editor, double top) {
+    if (!editor.blamed && !has_matter(editor.document.toml()))
+        return draw_banner(viewer, top, "Add grains, water or other matter. Drop a mesh here to make it a wall.",
+                           false);
+    // The inspector has it beside its field, where that is on show.
+    if (editor.problem.empty() || (viewer.show_panels && editor.blamed && is_within(*editor.blamed, editor.selected)))
+        return 0;
+    return draw_banner(viewer, top, without_place(editor.problem, editor.document.file()), true);
+}
+
 void draw_pane(Viewer& viewer, const Picture& picture, const Snapshot& snapshot, const std::string& name,
                const glm::dvec2& corner) {
     ImDrawList& list = *ImGui::GetBackgroundDrawList();
@@ -97,14 +108,8 @@ void draw_overlay(Viewer& viewer) {
     }
     if (edits && !viewer.show_gallery) draw_handles(viewer, *viewer.editor);
     double top = 1.4 * em();
-    // The inspector has it beside its field, where that is on show.
-    const bool is_beside_field = edits && viewer.show_panels && viewer.editor->blamed &&
-                                 is_within(*viewer.editor->blamed, viewer.editor->selected);
-    if (edits && !viewer.show_gallery && !viewer.editor->blamed && !has_matter(viewer.editor->document.toml())) {
-        top +=
-            draw_banner(viewer, top, "Add grains, water or other matter. Drop a mesh here to make it a wall.", false);
-    } else if (!problem.message.empty() && !is_beside_field)
-        top += draw_banner(viewer, top, edits ? without_place(problem.message, viewer.name) : problem.message, true);
+    if (edits && !viewer.show_gallery) top += draw_editing_banner(viewer, *viewer.editor, top);
+    if (!edits && !problem.message.empty()) top += draw_banner(viewer, top, problem.message, true);
     if (ImGui::GetTime() < viewer.message_until) draw_banner(viewer, top, viewer.message, viewer.message_is_error);
 }
 
