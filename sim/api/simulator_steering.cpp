@@ -250,7 +250,7 @@ void Simulator::set_joint_target(std::size_t joint, double target) {
 
 double Simulator::feed_rate(std::size_t feed) const {
     entry_at(parts_->engine->scene().feeds, feed, "feed");
-    return parts_->sound().solvers().grains->feeder().rate_of(feed);
+    return parts_->sound().feed_rate(feed);
 }
 
 void Simulator::set_feed_rate(std::size_t feed, double rate) {

@@ -143,10 +143,7 @@ std::vector<SteadyLoad> Solids::on_bodies(std::span<const OutsideLoad> loads) co
 void Solids::take_loads(std::span<const OutsideLoad> loads) { outside_loads_ = on_bodies(loads); }
 
 void Solids::apply(const Control& control) {
-    if (const auto* pull = std::get_if<Pull>(&control)) {
-        if (cloth_) cloth_->pull(pull->id, pull->target);
-        if (rigid_ && environment_.clock.ends_span(period())) rigid_->pull(pull->id, pull->target);
-    }
+    if (const auto* pull = std::get_if<Pull>(&control); pull != nullptr && cloth_) cloth_->pull(pull->id, pull->target);
     if (const auto* held = std::get_if<HeldLoads>(&control)) held_loads_ = on_bodies(held->loads);
     if (const auto* changed = std::get_if<BodiesChanged>(&control); changed != nullptr && rigid_) {
         const double behind = environment_.clock.seconds_at(environment_.clock.steps % period());

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "sim/engine/engine.hpp"
+#include "sim/engine/touch/hand.hpp"
 #include "sim/engine/tuning/tuning.hpp"
 #include "sim/model/rigid_settings.hpp"
 #include "sim/solvers/dem/solver.hpp"
@@ -61,6 +62,22 @@ void Engine::hold_loads(std::vector<OutsideLoad> loads) {
     apply(HeldLoads{held_loads_});
 }
 
+void Engine::take_hold(const Grip& grip) {
+    auto hand = std::make_unique<Hand>(*this, grip);
+    let_go();
+    stop_strides();
+    hand_ = std::move(hand);
+}
+
+void Engine::move_hand(const Vec3& target) {
+    if (hand_) hand_->move_to(target, scene().world);
+}
+
+void Engine::let_go() {
+    if (hand_ && hand_->gives_loads()) apply(HeldLoads{held_loads_});
+    hand_.reset();
+}
+
 void Engine::drive_wall(std::size_t index, const WallVelocity& velocity) {
     Wall& wall = scene_to_revise().walls.at(index);
     if (std::ranges::any_of(wall.motions,
@@ -103,6 +120,8 @@ void Engine::set_joint_target(std::size_t index, double target) {
         throw BadInput(joint.origin, "this joint has no position motor", "give it a target in the scene, such as 0");
     scene_to_revise().set_target(index, target);
 }
+
+double Engine::feed_rate(std::size_t feed) const { return solvers_.grains->feeder().rate_of(feed); }
 
 void Engine::set_feed_rate(std::size_t feed, double rate) {
     scene_to_revise();  // so that the run counts as steered

@@ -1,6 +1,7 @@
 #include "sim/engine/engine.hpp"
 
 #include "scheduler/stopwatch.hpp"
+#include "sim/engine/touch/hand.hpp"
 #include "sim/engine/tuning/tuning.hpp"
 #include "sim/io/checkpoint.hpp"
 #include "sim/io/recording_files.hpp"
@@ -79,6 +80,8 @@ Engine::Engine(Scene scene, const Archive& saved, const Execution& execution, Ex
     restore_solvers(saved);
 }
 
+Engine::~Engine() = default;
+
 void Engine::restore_solvers(const Archive& saved) {
     solvers_.build([&](Solver& solver) { solver.serialize(saved); });
     connect_solvers();
@@ -128,7 +131,8 @@ void Engine::connect_solvers() {
 }
 
 std::int64_t Engine::next_look(std::int64_t last) const {
-    if (execution_.mode == Mode::host || pull_ || balancer_) return steps() + 1;
+    if (execution_.mode == Mode::host || balancer_) return steps() + 1;
+    if (hand_) last = std::min(last, Clock::span_end_from(steps() + 1, hand_->period()));
     return std::min({last, environment_.walls.planned_until(), probes_.next_look()});
 }
 
@@ -142,7 +146,7 @@ Horizon Engine::horizon_of(const Solver& solver, Horizon horizon) const {
 }
 
 void Engine::step(const Horizon& horizon) {
-    if (pull_) apply(*pull_);
+    if (hand_ && environment_.clock.ends_span(hand_->period())) apply(hand_->pull(*this, held_loads_));
     if (balancer_ && balancer_->repartition_if_due(solvers_)) apply(Repartitioned{});
     environment_.begin_step();
     bool has_new_loads = false;

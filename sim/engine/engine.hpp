@@ -9,6 +9,14 @@
 namespace talus {
 
 class Checkpoint;
+class Hand;
+
+// Where a hand takes hold: on the thing with that id in the frame of that kind.
+struct Grip {
+    std::string kind;
+    std::uint32_t id = 0;
+    Vec3 offset{};  // from its centre
+};
 
 // With several ranks, each has one and makes the same calls on it. Frames and bodies are then the rank's own, all
 // else is of the whole run, and nothing can be changed during it.
@@ -21,6 +29,7 @@ public:
     Engine(Scene scene, const ExecutionRequest& request, const Checkpoint& checkpoint, Notes& notes);
     // Goes on from what save() has given, with an executor that outlives it, or else with one of its own.
     Engine(Scene scene, const Archive& saved, const Execution& execution, Executor* executor = nullptr);
+    ~Engine();
     Engine(const Engine&) = delete;
     Engine& operator=(const Engine&) = delete;
 
@@ -48,6 +57,8 @@ public:
     std::uint32_t add_spheres(std::vector<Sphere> spheres);
     // One that is clear of all else.
     std::uint32_t add_sphere(Sphere sphere);
+    // Likewise, as an exact body of a material of its own, for a scene without spheres. The cloths' ids go up by one.
+    std::uint32_t add_ball(const Sphere& ball);
     // These take things that are there, each once.
     void replace_spheres(std::span<const std::uint32_t> ids, std::vector<Sphere> spheres);
     void remove_spheres(std::vector<std::uint32_t> ids);
@@ -59,8 +70,12 @@ public:
     // In radians or metres.
     void set_joint_target(std::size_t index, double target);
     void set_feed_rate(std::size_t feed, double rate);
-    // In every step from now on; nothing lets go.
-    void hold(const std::optional<Pull>& pull) { pull_ = pull; }
+    double feed_rate(std::size_t feed) const;
+    // A spring draws what is held to where the hand is, from the first move on. No checkpoint has the hand.
+    void take_hold(const Grip& grip);
+    void move_hand(const Vec3& target);
+    void let_go();
+    bool is_holding() const { return hand_ != nullptr; }
 
     std::int64_t steps() const { return environment_.clock.steps; }
     double time() const { return environment_.clock.time(); }
@@ -141,7 +156,7 @@ private:
     Environment environment_;
     Solvers solvers_;
     Probes probes_;
-    std::optional<Pull> pull_;
+    std::unique_ptr<Hand> hand_;
     std::vector<OutsideLoad> held_loads_;  // by id
     Notes notes_;
     std::optional<std::vector<Departure>> exits_;

@@ -7,6 +7,7 @@
 #include "sim/geometry/search/sphere_grid.hpp"
 #include "sim/model/breakage.hpp"
 #include "sim/model/fill/fill.hpp"
+#include "sim/scene/added_ball.hpp"
 #include "sim/solvers/dem/sphere_system.hpp"
 
 namespace talus {
@@ -142,6 +143,23 @@ std::uint32_t Engine::add_sphere(Sphere sphere) {
     if (scene().has_spheres() && !has_room(scene(), obstacles(), present_spheres().spheres, sphere))
         throw BadInput({"the added sphere"}, "there is no room for it there", "choose another place");
     return add_spheres({sphere});
+}
+
+std::uint32_t Engine::add_ball(const Sphere& ball) {
+    const Origin origin{"the added ball"};
+    // A body takes the id after the last body's, which in a scene with spheres may be that of a sphere.
+    if (scene().has_spheres()) throw BadInput(origin, "the scene has spheres", "add it as one of those");
+    if (!has_room(scene(), obstacles(), {}, ball))
+        throw BadInput(origin, "there is no room for it there", "choose another place");
+    BodyGroup body = ball_body(ball, scene().world);
+    const std::uint32_t id = model_.first_vertex();
+    let_go();
+    rebuild_solvers([&](Population&) {
+        append_ball(scene_to_revise(), std::move(body), ball.density);
+        model_.solids = solid_steps(scene(), settings());
+        ++environment_.ids.all;
+    });
+    return id;
 }
 
 void Engine::replace_spheres(std::span<const std::uint32_t> ids, std::vector<Sphere> spheres) {

@@ -64,7 +64,10 @@ void Solvers::rebuild(const std::function<void(Population&)>& change) {
     environment_.on_walls.resize(kept);
     environment_.colliders.sources.resize(kept);
     InitialState initial{grains != nullptr ? grains->release() : Population{}};
+    const std::size_t bodies = model_.scene.body_count();
     change(initial.spheres);
+    auto newcomers = static_cast<std::uint32_t>(model_.scene.body_count() - bodies);
+    Archive::saving(others).value("solids.rigid.newcomers", newcomers);
     if (grains != nullptr) grains->start(initial);
     add_all_but_grains([&](Solver& solver) { solver.serialize(Archive::loading(others)); });
 }

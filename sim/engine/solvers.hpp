@@ -23,7 +23,8 @@ public:
         : environment_(environment), model_(model), only_loads_(only_loads) {}
 
     void build(const Begin& begin);
-    // Builds them anew from their present state. `change` is called while there is none, with the spheres.
+    // Builds them anew from their present state. `change` is called while there is none, with the spheres. It may
+    // append exact bodies to the scene.
     void rebuild(const std::function<void(Population&)>& change);
     // The OpenCL program that the scene needs first.
     static std::string_view first_program(const Scene& scene);

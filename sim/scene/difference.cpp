@@ -6,6 +6,7 @@
 #include "scheduler/cache.hpp"
 #include "sim/core/words.hpp"
 #include "sim/io/files.hpp"
+#include "sim/scene/added_ball.hpp"
 #include "sim/scene/keys/sections.hpp"
 #include "sim/scene/read_scene.hpp"
 #include "sim/scene/write_scene.hpp"
@@ -174,6 +175,14 @@ void adopt_steering(Scene& scene, const Scene& steered) {
     }
     for (std::size_t k = scene.particles.size(); k < steered.particles.size(); ++k)
         scene.particles.push_back(steered.particles[k]);
+    // Balls that were added have materials that were added.
+    const std::size_t own_materials = scene.materials.size();
+    for (const BodyGroup& body : steered.bodies) {
+        if (body.material < own_materials || body.is_of_robot) continue;
+        const Material& material = steered.materials[body.material];
+        append_ball(scene, body, material.density.value_or(0));
+        scene.materials[scene.bodies.back().material].friction = material.friction;
+    }
 }
 
 std::optional<std::string> difference_between(const Scene& now, const Scene& before) {

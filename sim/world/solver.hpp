@@ -7,10 +7,30 @@
 
 namespace talus {
 
-// Draws a large sphere, a body or a vertex of a cloth towards a point in the next step, as a hand would.
+// Draws a vertex of a cloth towards a point in the next span.
 struct Pull {
     std::uint32_t id;
     Vec3 target;
+};
+struct VelocityChange {
+    std::uint32_t id;
+    Vec3 change;
+};
+// Impulses on the particles of fluids or the points of continua, by id, between two of their spans.
+struct Kicks {
+    Matter matter;
+    std::span<const VelocityChange> changes;
+
+    // Null if there is none on that one.
+    const Vec3* on(std::uint32_t id) const {
+        const auto found = std::ranges::lower_bound(changes, id, {}, &VelocityChange::id);
+        return found != changes.end() && found->id == id ? &found->change : nullptr;
+    }
+    double strongest() const {
+        double most = 0;
+        for (const VelocityChange& each : changes) most = std::max(most, length(each.change));
+        return most;
+    }
 };
 // The scene has another gravity, or other frictions.
 struct ConstantsChanged {};
@@ -27,7 +47,7 @@ struct BodiesChanged {
     std::span<const BodyView> bodies;
     bool are_removed = false;
 };
-using Control = std::variant<Pull, ConstantsChanged, Repartitioned, HeldLoads, WallsChanged, BodiesChanged>;
+using Control = std::variant<Pull, Kicks, ConstantsChanged, Repartitioned, HeldLoads, WallsChanged, BodiesChanged>;
 
 // What has come and gone, for the probes of flows, and what the user should know.
 struct Events {

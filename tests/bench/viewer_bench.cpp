@@ -1,4 +1,4 @@
-// Measures the viewer's frame time, and what handing it snapshots costs the solver.
+// Measures what the window costs a live run, and its frame time. The argument `run` or `drawing` picks one of the two.
 #include <fmt/core.h>
 
 #include <chrono>
@@ -23,12 +23,15 @@ double seconds_of(const Work& work) {
 }
 
 // The shipped boulders, with the grains made finer to fill the same space.
-void time_frames(std::size_t grains) {
+std::vector<std::string> with_grains(std::size_t grains) {
     const double radius = 0.002 * std::cbrt(120000 / static_cast<double>(grains));
-    const std::vector<std::string> overrides{fmt::format("particles.0.count={}", grains),
-                                             fmt::format("particles.0.radius={}", radius), "time.step=2e-6"};
+    return {fmt::format("particles.0.count={}", grains), fmt::format("particles.0.radius={}", radius),
+            fmt::format("time.step={:.1g}", 0.01 * radius)};
+}
+
+void time_frames(std::size_t grains) {
     Notes notes;
-    Engine engine(load_scene("boulders", overrides, notes), {Mode::host}, notes);
+    Engine engine(load_scene("boulders", with_grains(grains), notes), {Mode::host}, notes);
     const Snapshot moment{std::make_shared<Scene>(engine.scene()), {engine.frame({.by_id = false})}};
     const glm::ivec2 pixels(1280, 800);
     Picture picture;
@@ -60,40 +63,65 @@ void wait_for(Live& live) {
     } while (!live.settled());
 }
 
-// The same steps in short turns, with and without snapshots, so that the machine's swings fall on both.
-// Nothing is drawn: with no GPU, that would take the solver's cores.
-void time_snapshots() {
-    constexpr std::int64_t steps_in_turn = 400;
-    constexpr int turns = 20;
+// The same steps in turns, with and without all that the window takes, so that the machine's swings fall on both. Each
+// turn ends with a snapshot and a sample beyond those of a run that never pauses. Nothing is drawn: with no GPU, that
+// would take the solver's cores.
+void time_live_run(std::size_t grains) {
+    constexpr double seconds_in_turn = 10;
+    constexpr std::int64_t first_steps = 20;
+    constexpr int turns = 6;
     const ExecutionRequest hybrid{Mode::hybrid};
+    std::vector<std::string> overrides = with_grains(grains);
     Notes notes;
-    Engine alone(load_scene("boulders", {}, notes), hybrid, notes);
-    Live live({"boulders", {fmt::format("time.record_every={}", steps_in_turn * alone.settings().step)}, hybrid});
+    Engine alone(load_scene("boulders", overrides, notes), hybrid, notes);
+    alone.advance_to(first_steps);
+    const auto steps_in_turn =
+        std::max<std::int64_t>(2 * first_steps, std::llround(seconds_in_turn * first_steps / alone.step_seconds()));
+    overrides.push_back(
+        fmt::format("time.record_every={}", static_cast<double>(steps_in_turn) * alone.settings().step));
+    Live live({"boulders", overrides, hybrid});
     wait_for(live);
+    const LiveStatus loaded = live.status();
     std::vector<double> ratios;
     double watched = 0;
+    double before = 0;
     for (int turn = 1; turn <= turns; ++turn) {
-        const double plain = seconds_of([&] { alone.advance_to(turn * steps_in_turn); });
+        if (turn % 2 == 0) alone.advance_to(turn * steps_in_turn);
         const double with = seconds_of([&] {
             live.next_frame();
             wait_for(live);
         });
-        ratios.push_back(with / plain);
+        alone.advance_to(turn * steps_in_turn);
+        ratios.push_back(with / (alone.step_seconds() - std::exchange(before, alone.step_seconds())));
         watched += with;
     }
-    const auto snapshots = static_cast<double>(live.status().snapshots);
+    const LiveStatus status = live.status();
     const double stepping = live.finish()->step_seconds();
+    const auto percent = [&](double LiveStatus::Seconds::*part) {
+        return 100 * (status.seconds.*part - loaded.seconds.*part) / watched;
+    };
+    fmt::print("{} grains at {:.3g} ms a step, a snapshot every {:.2g} s, {} checkpoints of {:.0f} MB\n", grains,
+               1e3 * alone.step_seconds() / static_cast<double>(alone.steps()),
+               watched / static_cast<double>(status.snapshots - loaded.snapshots), status.checkpoints.size(),
+               status.checkpoints.empty() ? 0 : 1e-6 * static_cast<double>(status.checkpoints.back().bytes));
     fmt::print(
-        "snapshots, {:.1f} a second: {:.1f}% of the solver's time is not steps; {:+.1f}% beside a run without them "
-        "(median of {} turns)\n",
-        snapshots / watched, 100 * (1 - stepping / watched), 100 * (median(ratios) - 1), turns);
+        "timed directly, {:.1f}% of the time is not steps: snapshots {:.1f}%, samples {:.1f}%, checkpoints {:.1f}%\n",
+        100 * (1 - stepping / watched), percent(&LiveStatus::Seconds::snapshots),
+        percent(&LiveStatus::Seconds::samples), percent(&LiveStatus::Seconds::checkpoints));
+    fmt::print(
+        "beside a run without the window {:+.1f}% in all; of {} turns the median is {:+.1f}%, from {:+.1f}% to "
+        "{:+.1f}%\n",
+        100 * (watched / alone.step_seconds() - 1), turns, 100 * (median(ratios) - 1),
+        100 * (std::ranges::min(ratios) - 1), 100 * (std::ranges::max(ratios) - 1));
 }
 
 }  // namespace
 }  // namespace talus
 
-int main() {
-    talus::time_snapshots();
+int main(int count, char** arguments) {
+    const std::string_view part = count > 1 ? arguments[1] : "";
+    if (part != "drawing") talus::time_live_run(1'000'000);
+    if (part == "run") return 0;
     const talus::Window window({1280, 800}, false);
     fmt::print("drawing with {}\n", reinterpret_cast<const char*>(glGetString(GL_RENDERER)));
     for (const std::size_t grains : {100'000, 1'000'000}) talus::time_frames(grains);

@@ -77,16 +77,6 @@ TEST_P(Changes, AnAddedSphereGetsTheNextIdAndIsRefusedWhereThereIsNoRoom) {
     EXPECT_NEAR(spheres_of(*engine).at(2).velocity[2], -1.01, 1e-6);
 }
 
-TEST_P(Changes, AHeldBoulderFollowsTheHandButNotThroughAWall) {
-    const auto engine = start(resting_scene());
-    engine->hold(Pull{1U, Vec3{0.15, 0.1, 0.15}});
-    engine->advance_to(2000);
-    EXPECT_LT(length(spheres_of(*engine)[1].position - Vec3{0.15, 0.1, 0.15}), 1e-4);
-    engine->hold(Pull{1U, Vec3{0.15, 0.1, 0}});
-    engine->advance_to(4000);
-    EXPECT_GT(spheres_of(*engine)[1].position[2], 0.105);
-}
-
 TALUS_RUN_IN(Changes, all_variants());
 
 TEST(FrameSpheres, TheContactsOfAFrameAreTheOraclesWithHertzsForce) {

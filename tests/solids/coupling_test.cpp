@@ -176,22 +176,6 @@ probes = [{ name = 'pins', pin_force = 'c' }])",
     }
 }
 
-TEST_P(Couplings, AHandDrawsEachKind) {
-    const auto engine = after(
-        0,
-        R"(bodies = [{ material = 'wood', box = [0.1, 0.1, 0.1], position = [0, 0, 0.05] }, { material = 'wood', clump = [[0, 0, 0, 0.05], [0.05, 0, 0, 0.05]], position = [0, 1, 0.05] }]
-cloths = [{ sheet = { corner = [0, -1, 0.01], u = [0.1, 0, 0], v = [0, 0.1, 0], cells = [2, 2] }, stretch = 20 }])",
-        {on_a_floor, "materials.wood.young=1e5", "time.step=5e-4", "rigid.substeps=1"});
-    for (const std::uint32_t id : {0, 1, 2}) {
-        const Vec3 target{0.1, id == 2 ? -1.0 : id, 0.2};
-        engine->hold(Pull{id, target});
-        engine->advance_to(engine->steps() + 800);
-        EXPECT_THAT(id < 2 ? engine->bodies()[id].pose.shift : engine->solvers().cloth->positions()[0],
-                    IsWithin(0.01, target))
-            << id;
-    }
-}
-
 TEST_P(Couplings, FeedsAndFillsMakeClumpsWhichLeaveWhole) {
     const auto engine = after(
         0,

@@ -1,8 +1,12 @@
 #include "app/viewer/source/live.hpp"
 
+#include <fmt/core.h>
+
+#include "scheduler/stopwatch.hpp"
 #include "sim/engine/probes/measures.hpp"
 #include "sim/engine/recording/resume.hpp"
 #include "sim/engine/totals.hpp"
+#include "sim/engine/touch/throwing.hpp"
 #include "sim/scene/read_scene.hpp"
 
 namespace talus {
@@ -10,9 +14,15 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// The solver steps this many times as long as the last snapshot took, so snapshots cost it 1.5%.
-constexpr int steps_per_snapshot_cost = 66;
-constexpr std::uint64_t snapshots_per_sample = 4;
+// The solver steps this many times as long as each of these took, so together they cost it 4%.
+constexpr int stepping_per_snapshot = 40;
+constexpr double stepping_per_sample = 200;
+constexpr double stepping_per_checkpoint = 100;
+// A hand needs to see what it does, so during a drag and soon after a touch the picture comes before the speed.
+constexpr int stepping_per_snapshot_when_touched = 4;
+constexpr auto lively_after_touch = 2s;
+constexpr auto least_between_touches = 1s;
+constexpr double least_between_checkpoints = 0.5;  // s of stepping
 constexpr std::size_t most_samples = 512;
 constexpr std::int64_t steps_in_timeline = 4;
 constexpr std::size_t least_spans = 8192;
@@ -23,6 +33,16 @@ std::filesystem::file_time_type time_of(const std::filesystem::path& file) {
     return std::filesystem::is_regular_file(file, shipped_or_gone)
                ? std::filesystem::last_write_time(file, shipped_or_gone)
                : std::filesystem::file_time_type::min();
+}
+
+ProbeSeries rows_until(const ProbeSeries& series, double time) {
+    ProbeSeries kept;
+    std::vector<double> values(series.width());
+    for (std::size_t row = 0; row < series.rows() && series.at(row, 0) <= time; ++row) {
+        for (std::size_t column = 0; column < values.size(); ++column) values[column] = series.at(row, column);
+        kept.add(values);
+    }
+    return kept;
 }
 
 }  // namespace
@@ -101,7 +121,16 @@ void Live::set_playing(bool playing) {
 
 void Live::step(int direction) {
     playing_ = false;
-    if (direction > 0) change([this](Engine& engine) { goal_ = std::max(goal_, engine.steps()) + 1; });
+    if (direction > 0) return with_engine([this](Engine& engine) { goal_ = std::max(goal_, engine.steps()) + 1; });
+    post([this] {
+        goal_ = 0;
+        if (const auto earlier = earlier_checkpoints(); !earlier.empty()) restore(earlier.back().serial);
+    });
+}
+
+void Live::go_back_to(std::uint64_t checkpoint) {
+    playing_ = false;
+    post([this, checkpoint] { restore(checkpoint); });
 }
 
 void Live::reset() {
@@ -111,33 +140,60 @@ void Live::reset() {
 
 bool Live::next_frame() {
     if (shown_step_ >= status().last_step) return false;
-    change([this](Engine& engine) {
+    with_engine([this](Engine& engine) {
         goal_ = std::min(engine.steps() + engine.steps_between_frames(status_.last_step), status_.last_step);
     });
     return true;
 }
 
-void Live::hold(const std::optional<Pull>& pull) {
-    post([this, pull] {
-        if (engine_) engine_->hold(pull);
+void Live::run_to_end() {
+    with_engine([this](Engine&) { goal_ = status_.last_step; });
+}
+
+void Live::with_engine(std::function<void(Engine&)> order) {
+    post([this, order = std::move(order)] {
+        if (!engine_ || broken_) return;
+        order(*engine_);
+        if (!file_has_error_) set_problem({});
     });
 }
 
-void Live::run_to_end() {
-    change([this](Engine&) { goal_ = status_.last_step; });
+void Live::touch(std::string name, std::function<void(Engine&)> change) {
+    with_engine([this, name = std::move(name), change = std::move(change)](Engine&) {
+        if (name != last_touch_ || Clock::now() > touched_at_ + least_between_touches) keep_checkpoint();
+        make_touch(name, change);
+    });
 }
 
-void Live::change(std::function<void(Engine&)> change) {
-    post([this, change = std::move(change)] {
-        if (!engine_ || broken_) return;
-        change(*engine_);
-        if (!file_has_error_) set_problem({});
-        scene_.reset();
+void Live::throw_ball(const Vec3& target, const Vec3& direction) {
+    with_engine([this, target, direction](Engine&) {
+        keep_checkpoint();
+        make_touch("a throw", [&](Engine& engine) { throw_ball_at(engine, target, direction); });
+    });
+}
+
+void Live::take_hold(const Grip& grip) {
+    with_engine([this, grip](Engine&) {
+        keep_checkpoint();
+        make_touch("a drag", [&](Engine& engine) { engine.take_hold(grip); });
+    });
+}
+
+void Live::move_hand(const Vec3& target) {
+    post([this, target] {
+        if (engine_) engine_->move_hand(target);
+    });
+}
+
+void Live::let_go() {
+    post([this] {
+        if (engine_ && !broken_) engine_->let_go();
+        touched_at_ = Clock::now();
     });
 }
 
 void Live::set_execution(Mode mode, std::optional<MemoryStrategy> memory) {
-    change([this, mode, memory](Engine& engine) {
+    touch("a change of mode", [this, mode, memory](Engine& engine) {
         ExecutionRequest request = settings_.execution;
         request.mode = mode;
         if (memory) request.memory = memory;
@@ -147,7 +203,7 @@ void Live::set_execution(Mode mode, std::optional<MemoryStrategy> memory) {
 }
 
 void Live::record(const std::string& folder) {
-    change([this, folder](Engine&) { folder.empty() ? stop_recording() : start_recording(folder, std::nullopt); });
+    with_engine([this, folder](Engine&) { folder.empty() ? stop_recording() : start_recording(folder, std::nullopt); });
 }
 
 void Live::work() {
@@ -175,6 +231,7 @@ void Live::work() {
             broken_ = broken_ || !problem.bad_input;
             if (broken_) playing_ = false;
             set_problem(problem);
+            publish_status();
         }
     }
 }
@@ -189,28 +246,86 @@ void Live::load() {
         std::exchange(settings_.resume, false)
             ? resume(std::move(scene), settings_.record_into, settings_.execution, notes)
             : Resumed{std::make_unique<Engine>(std::move(scene), settings_.execution, notes), std::nullopt, {}};
-    stop_recording();
-    engine_ = std::move(fresh.engine);
-    scene_.reset();
+    start_from(std::move(fresh.engine));
     const std::optional<double> end = engine_->scene().time.end;
     status_.last_step = settings_.last_step.value_or(end ? engine_->steps_in(*end) : no_end);
     status_.notes = std::move(notes);
     status_.history.clear();
-    status_.spans.clear();
     status_.probes = {};
-    published_step_ = engine_->steps();
+    status_.seconds = {};
     ++status_.loads;
-    sampled_ = {engine_->steps(), 0};
-    goal_ = 0;
-    broken_ = false;
-    next_snapshot_ = {};
+    checkpoints_.clear();
+    is_at_checkpoint_ = false;
+    next_checkpoint_ = 0;
     file_has_error_ = false;
     set_problem({});
     if (!settings_.record_into.empty()) start_recording(std::exchange(settings_.record_into, {}), fresh.kept);
     take_news();
 }
 
+void Live::start_from(std::unique_ptr<Engine> engine) {
+    stop_recording();
+    engine_ = std::move(engine);
+    scene_.reset();
+    status_.spans.clear();
+    published_step_ = engine_->steps();
+    sampled_ = {engine_->steps(), 0};
+    goal_ = 0;
+    broken_ = false;
+    next_snapshot_ = {};
+    last_snapshot_cost_ = {};
+    next_sample_ = 0;
+    last_touch_.clear();
+}
+
+void Live::make_touch(const std::string& name, const std::function<void(Engine&)>& change) {
+    change(*engine_);
+    if (std::exchange(is_at_checkpoint_, false)) checkpoints_.name_newest(name);
+    last_touch_ = name;
+    touched_at_ = Clock::now();
+    next_snapshot_ = std::min(next_snapshot_, touched_at_ + last_snapshot_cost_ * stepping_per_snapshot_when_touched);
+    scene_.reset();
+}
+
+void Live::keep_checkpoint() {
+    if (is_at_checkpoint_ || std::isinf(next_checkpoint_)) return;
+    const Stopwatch watch;
+    is_at_checkpoint_ = checkpoints_.keep(*engine_);
+    status_.seconds.checkpoints += watch.seconds();
+    between_checkpoints_ = std::max(watch.seconds() * stepping_per_checkpoint, least_between_checkpoints);
+    next_checkpoint_ = engine_->step_seconds() + between_checkpoints_;
+    if (is_at_checkpoint_) return;
+    next_checkpoint_ = HUGE_VAL;
+    status_.notes.push_back(
+        fmt::format("the run's state is over {} MB, so no more checkpoints are kept to step back to",
+                    MemoryCheckpoints::usual_bytes() / 1'000'000));
+}
+
+std::vector<CheckpointLabel> Live::earlier_checkpoints() const {
+    std::vector<CheckpointLabel> labels = checkpoints_.labels();
+    if (is_at_checkpoint_) labels.pop_back();
+    return labels;
+}
+
+// A recording cannot go back in time, so it ends where the run was.
+void Live::restore(std::uint64_t checkpoint) {
+    std::unique_ptr<Engine> earlier = checkpoints_.restore(checkpoint);
+    if (!earlier) return;
+    if (recorder_)
+        status_.notes.push_back(fmt::format("stepping back has closed {}, which holds the run as it went up to {:g} s",
+                                            status_.recording, engine_->time()));
+    start_from(std::move(earlier));
+    const double end = engine_->time() + engine_->settings().step / 2;
+    status_.probes = rows_until(status_.probes, end);
+    std::erase_if(status_.history, [&](const Sample& sample) { return sample.time > end; });
+    is_at_checkpoint_ = true;
+    next_checkpoint_ = between_checkpoints_;
+    if (!file_has_error_) set_problem({});
+}
+
 void Live::advance() {
+    if (engine_->step_seconds() >= next_checkpoint_ && !engine_->is_holding()) keep_checkpoint();
+    is_at_checkpoint_ = false;
     const std::int64_t from = engine_->steps();
     std::int64_t stop = playing_ ? no_end : goal_;
     if (from < status_.last_step) stop = std::min(stop, status_.last_step);
@@ -221,6 +336,10 @@ void Live::advance() {
         take_news();
         stop_recording();
         publish();
+        throw;
+    } catch (const BadInput&) {
+        // A crushed fluid or a torn solid is the scene's fault, but is found in the middle of a step.
+        broken_ = true;
         throw;
     }
     take_news();
@@ -256,6 +375,7 @@ void Live::stop_recording() {
 }
 
 void Live::add_sample(const Snapshot& snapshot) {
+    const Stopwatch watch;
     const auto [steps, seconds] = std::exchange(sampled_, {engine_->steps(), engine_->step_seconds()});
     const auto taken = static_cast<double>(std::max<std::int64_t>(sampled_.first - steps, 1));
     std::vector<Sample>& history = status_.history;
@@ -266,6 +386,9 @@ void Live::add_sample(const Snapshot& snapshot) {
     }
     const double energy = energies.kinetic + energies.rotational;
     history.push_back({snapshot.time, (sampled_.second - seconds) / taken, energy, census_of(engine_->solvers())});
+    status_.seconds.samples += watch.seconds();
+    // The first may have compiled kernels.
+    next_sample_ = history.size() > 1 ? engine_->step_seconds() + watch.seconds() * stepping_per_sample : 0;
 }
 
 void Live::publish() {
@@ -281,17 +404,29 @@ void Live::publish() {
                     FieldId::entry_time, FieldId::temperature, FieldId::porosity, FieldId::fracture_energy,
                     FieldId::pressure, FieldId::wear, FieldId::impact_wear, FieldId::bonds},
          .by_id = false});
-    const bool sample_due = ++status_.snapshots % snapshots_per_sample == 0 || !playing_;
-    if (status_.history.empty() || (sample_due && engine_->steps() > sampled_.first)) add_sample(*snapshot);
     status_.execution = engine_->execution();
-    auto status = std::make_shared<const LiveStatus>(status_);
-    {
-        const std::lock_guard lock(mutex_);
-        snapshot_ = std::move(snapshot);
-        published_status_ = std::move(status);
-    }
+    status_.drives = drives_of(*engine_);
+    ++status_.snapshots;
+    const Clock::duration cost = Clock::now() - start;
+    status_.seconds.snapshots += std::chrono::duration<double>(cost).count();
+    const bool sample_due = engine_->step_seconds() >= next_sample_ || (!playing_ && steps >= goal_);
+    if (status_.history.empty() || (sample_due && steps > sampled_.first)) add_sample(*snapshot);
+    publish_status(std::move(snapshot));
+
+    // The first snapshot may compile kernels, and any may be held up. Neither must freeze the picture for long.
+    const Clock::duration usual = std::min(cost, std::exchange(last_snapshot_cost_, cost));
     const Clock::time_point now = Clock::now();
-    next_snapshot_ = now + std::max<Clock::duration>((now - start) * steps_per_snapshot_cost, 15ms);
+    const bool is_touched = engine_->is_holding() || now < touched_at_ + lively_after_touch;
+    next_snapshot_ = now + std::max<Clock::duration>(
+                               usual * (is_touched ? stepping_per_snapshot_when_touched : stepping_per_snapshot), 15ms);
+}
+
+void Live::publish_status(SnapshotPtr snapshot) {
+    status_.checkpoints = earlier_checkpoints();
+    auto status = std::make_shared<const LiveStatus>(status_);
+    const std::lock_guard lock(mutex_);
+    if (snapshot) snapshot_.swap(snapshot);
+    published_status_ = std::move(status);
 }
 
 }  // namespace talus

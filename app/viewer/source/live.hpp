@@ -8,8 +8,10 @@
 #include <mutex>
 #include <thread>
 
+#include "app/viewer/source/drives.hpp"
 #include "app/viewer/source/source.hpp"
 #include "sim/engine/recording/run_recorder.hpp"
+#include "sim/engine/touch/memory_checkpoints.hpp"
 #include "sim/solvers/dem/census.hpp"
 
 namespace talus {
@@ -46,6 +48,14 @@ struct LiveStatus {
     ProbeSeries probes;
     Notes notes;
     std::uint64_t snapshots = 0;
+    std::vector<Drive> drives;
+    std::vector<CheckpointLabel> checkpoints;  // that lie before the present state, the oldest first
+    // Of the simulation's thread since the scene was loaded, beside its steps.
+    struct Seconds {
+        double snapshots = 0;  // with the timeline
+        double samples = 0;
+        double checkpoints = 0;
+    } seconds;
 };
 
 class Live final : public Source {
@@ -60,6 +70,7 @@ public:
     bool playing() const override { return playing_; }
     // Playing pauses by itself at the end, and can go on from there.
     void set_playing(bool playing) override;
+    // Backwards it goes to the last checkpoint.
     void step(int direction) override;
     void reset() override;
     bool next_frame() override;
@@ -67,10 +78,16 @@ public:
     // As of the last poll().
     const LiveStatus& status() const { return *shown_status_; }
 
-    // Runs `change` on the simulation's thread, between two steps. What it throws becomes the problem.
-    void change(std::function<void(Engine&)> change);
-    // Pulls a boulder, a body or a cloth, by its id, towards a point; nothing lets go.
-    void hold(const std::optional<Pull>& pull);
+    // Runs `change` on the simulation's thread, between two steps, and after a checkpoint that gets that name. The many
+    // changes of a control that is being dragged share one. What it throws becomes the problem.
+    void touch(std::string name, std::function<void(Engine&)> change);
+    void throw_ball(const Vec3& target, const Vec3& direction);
+    // As those of the Engine.
+    void take_hold(const Grip& grip);
+    void move_hand(const Vec3& target);
+    void let_go();
+    // To the checkpoint with that serial number, and pauses. It closes a recording, and also revives a run that failed.
+    void go_back_to(std::uint64_t checkpoint);
     void run_to_end();
     // With no memory strategy, the one asked for before.
     void set_execution(Mode mode, std::optional<MemoryStrategy> memory);
@@ -83,17 +100,25 @@ private:
     using Clock = std::chrono::steady_clock;
 
     void post(std::function<void()> order);
+    // Unless there is no simulation, or it has failed.
+    void with_engine(std::function<void(Engine&)> order);
     void watch_file();
 
     // On the simulation's thread.
     void set_problem(Problem problem);
     void work();
     void load();
+    void start_from(std::unique_ptr<Engine> engine);
     void advance();
+    void make_touch(const std::string& name, const std::function<void(Engine&)>& change);
+    void keep_checkpoint();
+    std::vector<CheckpointLabel> earlier_checkpoints() const;
+    void restore(std::uint64_t checkpoint);
     void start_recording(const std::string& folder, const std::optional<RecordedSoFar>& kept);
     void stop_recording();
     void take_news();
     void publish();
+    void publish_status(SnapshotPtr snapshot = nullptr);
     void add_sample(const Snapshot& snapshot);
 
     LiveSettings settings_;
@@ -103,9 +128,18 @@ private:
     std::int64_t published_step_ = 0;
     LiveStatus status_;
     std::int64_t goal_ = 0;  // the step to reach while not playing
-    bool broken_ = false;    // after a blow-up, until it is loaded again
+    bool broken_ = false;    // after a blow-up, until it is loaded again or stepped back
     bool file_has_error_ = false;
     Clock::time_point next_snapshot_;
+    Clock::duration last_snapshot_cost_{};
+    MemoryCheckpoints checkpoints_;
+    bool is_at_checkpoint_ = false;  // nothing has changed since the newest
+    // In the engine's seconds of stepping.
+    double next_checkpoint_ = 0;
+    double between_checkpoints_ = 0;
+    double next_sample_ = 0;
+    std::string last_touch_;
+    Clock::time_point touched_at_;
     std::pair<std::int64_t, double> sampled_{0, 0};  // the steps and their seconds at the last sample
 
     mutable std::mutex mutex_;

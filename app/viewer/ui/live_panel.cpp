@@ -1,4 +1,6 @@
 // The controls that change a live run.
+#include <fmt/core.h>
+
 #include "app/viewer/ui/widgets.hpp"
 #include "app/viewer/viewer.hpp"
 #include "sim/core/words.hpp"
@@ -23,6 +25,56 @@ void live_control(const std::string& name, const Value& actual, const Control& c
     }
 }
 
+void drive_control(Live& live, const Drive& drive) {
+    const std::string name = fmt::format("Drive {} {}", drive.name, drive.unit);
+    live_control(name, static_cast<float>(drive.value), [&](float& value) {
+        // The name is in the slider, which has more room for it than a label has.
+        std::string format;
+        for (const char letter : drive.name) format.append(letter == '%' ? 2 : 1, letter);
+        format += (std::abs(value) < 1000 ? ": %.3g " : ": %.0f ") + drive.unit;
+        ImGui::SetNextItemWidth(-1);
+        if (ImGui::SliderFloat(fmt::format("##drive {} {}", static_cast<int>(drive.kind), drive.index).c_str(), &value,
+                               static_cast<float>(drive.range[0]), static_cast<float>(drive.range[1]), format.c_str(),
+                               ImGuiSliderFlags_AlwaysClamp | ImGuiSliderFlags_NoRoundToFormat)) {
+            live.touch("a change of " + drive.name,
+                       [drive, value](Engine& engine) { set_drive(engine, drive, value); });
+        }
+    });
+}
+
+// Many of them start folded, and scroll within a few rows.
+void drive_controls(Live& live) {
+    constexpr std::size_t most_rows = 6;
+    const std::vector<Drive>& drives = live.status().drives;
+    const bool are_many = drives.size() > most_rows;
+    if (drives.empty()) return;
+    const ImGuiTreeNodeFlags flags =
+        ImGuiTreeNodeFlags_NoTreePushOnOpen | (are_many ? 0 : ImGuiTreeNodeFlags_DefaultOpen);
+    if (!noted("Motors and feeds", ImGui::TreeNodeEx("Motors and feeds", flags))) return;
+    if (are_many) ImGui::BeginChild("drives", {0, (most_rows + 0.5F) * ImGui::GetFrameHeightWithSpacing()});
+    for (const Drive& drive : drives) drive_control(live, drive);
+    if (are_many) ImGui::EndChild();
+}
+
+// The newest first.
+void checkpoint_chooser(Live& live) {
+    const std::vector<CheckpointLabel>& all = live.status().checkpoints;
+    ImGui::BeginDisabled(all.empty());
+    const std::string summary = fmt::format("{} checkpoint{}", all.size(), all.size() == 1 ? "" : "s");
+    if (ImGui::BeginCombo("Back to", summary.c_str(), ImGuiComboFlags_HeightLarge)) {
+        for (std::size_t k = all.size(); k-- > 0;) {
+            const CheckpointLabel& each = all[k];
+            const std::string label = fmt::format("{:.4g} s{}{}##{}", each.time, each.touch.empty() ? "" : ", before ",
+                                                  each.touch, each.serial);
+            if (noted(fmt::format("Checkpoint {}", k), ImGui::Selectable(label.c_str()))) live.go_back_to(each.serial);
+        }
+        ImGui::EndCombo();
+    } else {
+        noted("Back to", false);
+    }
+    ImGui::EndDisabled();
+}
+
 }  // namespace
 
 void draw_live_controls(Viewer& viewer, Live& live, const Scene& scene) {
@@ -30,7 +82,7 @@ void draw_live_controls(Viewer& viewer, Live& live, const Scene& scene) {
         constexpr std::array<double, 2> limits{-1000, 1000};
         if (ImGui::DragScalarN("Gravity", ImGuiDataType_Double, gravity.data(), 3, 0.05F, limits.data(), &limits[1],
                                "%.2f", ImGuiSliderFlags_AlwaysClamp)) {
-            live.change([gravity](Engine& engine) { engine.set_gravity(gravity); });
+            live.touch("a change of gravity", [gravity](Engine& engine) { engine.set_gravity(gravity); });
         }
     });
     for (std::size_t k = 0; k < scene.materials.size(); ++k) {
@@ -39,11 +91,14 @@ void draw_live_controls(Viewer& viewer, Live& live, const Scene& scene) {
                          ImGui::PushID(static_cast<int>(k));
                          if (ImGui::SliderFloat(scene.materials[k].name.c_str(), &friction, 0, 1.5F, "friction %.2f",
                                                 ImGuiSliderFlags_AlwaysClamp)) {
-                             live.change([k, friction](Engine& engine) { engine.set_friction(k, friction); });
+                             live.touch("a change of friction",
+                                        [k, friction](Engine& engine) { engine.set_friction(k, friction); });
                          }
                          ImGui::PopID();
                      });
     }
+    drive_controls(live);
+    checkpoint_chooser(live);
     const Execution& execution = live.status().execution;
     const auto modes = std::span(mode_names).subspan(1);
     if (const auto mode = choose("Mode", modes, static_cast<std::size_t>(execution.mode) - 1))
@@ -54,8 +109,8 @@ void draw_live_controls(Viewer& viewer, Live& live, const Scene& scene) {
         }
         faint_text(execution.device_name);
     }
-    if (scene.has_spheres() && button("Throw a boulder", 1, true)) throw_at(viewer, viewer.camera.size / 2.0);
-    if (button("Compare modes", 1, true)) viewer.toggle_comparison();
+    if (button("Throw a ball", 2)) throw_at(viewer, viewer.camera.size / 2.0);
+    if (button("Compare modes", 2, true)) viewer.toggle_comparison();
 }
 
 }  // namespace talus

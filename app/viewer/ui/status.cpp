@@ -45,6 +45,9 @@ void write_status(const Viewer& viewer, const std::string& path) {
         status.update({{"mode", name_of(mode_names, live.execution.mode)},
                        {"memory", name_of(memory_names, live.execution.executor.memory)},
                        {"recording", live.recording}});
+        status["checkpoints"] = Json::array();
+        for (const CheckpointLabel& each : live.checkpoints) status["checkpoints"].push_back({each.step, each.touch});
+        for (const Drive& drive : live.drives) status["drives"][drive.name] = drive.value;
         for (const Span& span : live.spans)
             status["tasks"][span.name] = span.lane == Span::device_lane ? "device" : "host";
     }

@@ -136,6 +136,11 @@ Vec3 read_strain(const Archive& in) {
     return strain;
 }
 
+// `cuts` has the first id of each rank after the first.
+unsigned rank_of_member(std::span<const std::uint32_t> cuts, std::uint32_t id) {
+    return static_cast<unsigned>(std::ranges::upper_bound(cuts, id) - cuts.begin());
+}
+
 // Each rank takes a run of the clumps in the order of ids, wherever they are. Returns the id of the first sphere of
 // each rank's run but the first's.
 std::vector<std::uint32_t> restore_share_of_clumps(GranularState& state, const Archive& in) {
@@ -156,8 +161,7 @@ std::vector<std::uint32_t> restore_share_of_clumps(GranularState& state, const A
             require(
                 each->clumps && saved.clump.source < state.forms.size() && state.forms[saved.clump.source] != nullptr,
                 "clumps");
-            if (std::ranges::upper_bound(cuts, saved.clump.first_member) - cuts.begin() == state.ranks.rank())
-                own.push_back(saved);
+            if (rank_of_member(cuts, saved.clump.first_member) == state.ranks.rank()) own.push_back(saved);
         });
         if (each->clumps) each->clumps->restore(std::move(own));
     }
@@ -292,16 +296,13 @@ std::vector<Departure> restore_share(GranularState& state, const Archive& in) {
         own.push_back(at_anchor(saved));
     });
     const std::vector<std::uint32_t> cuts = restore_share_of_clumps(state, in);
-    const auto rank_of_member = [&](std::uint32_t id) {
-        return static_cast<unsigned>(std::ranges::upper_bound(cuts, id) - cuts.begin());
-    };
     own = state.ranks.deliver(std::move(own), [&](const PlacedSphere& sphere) {
-        if ((sphere.stash.motion.tag & MEMBER_BIT) != 0) return rank_of_member(sphere.id);
+        if ((sphere.stash.motion.tag & MEMBER_BIT) != 0) return rank_of_member(cuts, sphere.id);
         return state.migration->partition().owner_of(
             state.space.at_rest(state.space.to_position(kernels::point_of(sphere.page, sphere.stash.position), {})));
     });
     departed = state.ranks.deliver(std::move(departed),
-                                   [&](const kernels::Departed& each) { return rank_of_member(each.id); });
+                                   [&](const kernels::Departed& each) { return rank_of_member(cuts, each.id); });
     std::vector<Departure> departures = departures_of(state, departed);
     drop_departed_clumps(state, departed, own);
     for (SizeClass* each : state.classes()) {

@@ -1,7 +1,6 @@
 #include "sim/solvers/dem/clump_set.hpp"
 
 #include "scheduler/parallel.hpp"
-#include "sim/world/hand.hpp"
 
 namespace talus {
 namespace {
@@ -182,21 +181,6 @@ void ClumpSet::place_outside_loads(std::span<const OutsideLoad> loads) {
         std::ranges::copy(load->torque, std::begin(outside[rows_[index]].torque));
     }
     if (count_ > 0) std::ranges::fill(outside.subspan(count_), outside[count_ - 1]);
-}
-
-bool ClumpSet::pull(std::uint32_t id, const Vec3& target, const kernels::Step& step) {
-    const auto clump = std::ranges::lower_bound(clumps_, id, {}, &Clump::id);
-    if (clump == clumps_.end() || clump->id != id) return false;
-    if (clump->mass == 0) return true;
-    const std::uint32_t row = rows_[static_cast<std::size_t>(clump - clumps_.begin())];
-    const auto states = executor_.write(states_);
-    const Vec3 way = world_.separation(target, centre_of(*clump, row, states[row]));
-    const Vec3 change = hand_acceleration(way, vec_at(states[row].velocity), vec_at(step.gravity),
-                                          clump->scale * form_of(*clump).shape.reach, step.duration) *
-                        step.duration;
-    for (std::size_t axis = 0; axis < 3; ++axis) states[row].velocity[axis] += static_cast<float>(change[axis]);
-    std::ranges::fill(states.subspan(count_), states[count_ - 1]);
-    return true;
 }
 
 // A state has only the low bits of its centre. Its first sphere has the page.

@@ -31,8 +31,6 @@ public:
     }
     const Buffer<kernels::ClumpState>& states() const { return states_; }
     void place_outside_loads(std::span<const OutsideLoad> loads);
-    // Returns false for an id that is not of these.
-    bool pull(std::uint32_t id, const Vec3& target, const kernels::Step& step);
 
     // Appends those that are whole, by id, with their speeds brought on by `lag` seconds.
     void observe(const kernels::Step& step, double lag, bool has_outside_loads, std::vector<Clump>& into) const;

@@ -128,7 +128,6 @@ void GranularSolver::check_feeds(bool run_ends) const {
 }
 
 void GranularSolver::apply(const Control& control) {
-    if (const auto* pull = std::get_if<Pull>(&control)) system_->pull(pull->id, pull->target);
     if (std::holds_alternative<ConstantsChanged>(control)) system_->set_constants();
     if (std::holds_alternative<Repartitioned>(control)) system_->rebuild_soon();
     if (const auto* held = std::get_if<HeldLoads>(&control)) system_->hold_loads(held->loads);

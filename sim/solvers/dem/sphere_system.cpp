@@ -378,29 +378,6 @@ void SphereSystem::replan_walls() {
     state_->send_poses();
 }
 
-void SphereSystem::pull(std::uint32_t id, const Vec3& target) {
-    for (SizeClass* each : state_->classes()) {
-        if (each->clumps && each->clumps->pull(id, target, state_->step)) return;
-    }
-    const SphereSet& set = state_->large.set;
-    Executor& executor = state_->executor;
-    const auto ids = executor.read(set.ids).first(set.count);
-    const auto i = static_cast<std::uint32_t>(std::ranges::find(ids, id) - ids.begin());
-    if (i == set.count || executor.read(set.motions)[i].inverse_mass == 0) return;
-    const kernels::Point point = kernels::current_point(executor.read(set.pages)[i],
-                                                        &executor.read(set.anchors)[kernels::tiled(i, ANCHOR_WORDS)],
-                                                        executor.read(set.positions)[i]);
-    // The speed is one at which grains get out of the way, and the pull is weak enough for a wall to resist.
-    constexpr double steps_to_top_speed = 100;
-    const double top_speed = 0.05 * state_->settings.radius_min / state_->settings.step;
-    const auto at_most = [](const Vec3& v, double most) { return length(v) > most ? v * (most / length(v)) : v; };
-    const Vec3 way = target - state_->space.to_position(point, {});
-    const Vec3 wanted = at_most(way * (1 / (steps_to_top_speed * state_->settings.step)), top_speed);
-    float* velocity = executor.write(set.motions)[i].velocity;
-    const Vec3 change = at_most(wanted - Vec3{velocity[0], velocity[1], velocity[2]}, top_speed / steps_to_top_speed);
-    for (std::size_t axis = 0; axis < 3; ++axis) velocity[axis] += static_cast<float>(change[axis]);
-}
-
 Population SphereSystem::hand_over() {
     Frame last = frame({{FieldId::velocity, FieldId::spin, FieldId::material, FieldId::fixed, FieldId::mass}});
     Population population{spheres_of(last),

@@ -130,8 +130,6 @@ public:
     void set_constants();
     // Likewise the motions of the walls.
     void replan_walls();
-    // Before a step: pulls a large sphere or a clump towards a point, as a hand would. Does nothing for any other id.
-    void pull(std::uint32_t id, const Vec3& target);
     // These act from the present step on, until they are set again, and no checkpoint holds them. The loads are in
     // the order of ids, and need a scene with fluids or continua.
     void set_outside_loads(std::span<const OutsideLoad> loads);

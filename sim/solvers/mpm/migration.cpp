@@ -49,7 +49,7 @@ bool goes_with_points(const ContinuumState& s, std::uint32_t source) {
 
 unsigned rank_of_point(const PointSet& set, const Block& block, const kernels::PointPlace& place) {
     const auto move = static_cast<int>(kernels::block_move_of(place));
-    return set.owner_of(moved(block, move % 3 - 1, move / 3 % 3 - 1, move / 9 - 1));
+    return set.owner_of(moved_by(block, move));
 }
 
 LoosePoints take_out(ContinuumState& s, std::span<const PointName> names, bool removes) {

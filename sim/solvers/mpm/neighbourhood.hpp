@@ -47,7 +47,7 @@ public:
     // Likewise in the 26 places around too.
     template <class Visit>
     void for_each_block_near(const Block& place, const Visit& visit) const {
-        for (int k = 0; k < 27; ++k) for_each_block_at(moved(place, k % 3 - 1, k / 3 % 3 - 1, k / 9 - 1), visit);
+        for (int k = 0; k < 27; ++k) for_each_block_at(moved_by(place, k), visit);
     }
 
     PointSet& set;

@@ -77,8 +77,7 @@ void PointSet::check_restored() {
     require(first_swellings.empty() || std::ranges::all_of(ids, has_swelling), "continua.first_swellings");
     // Those below have left.
     first_id = ids.empty() ? 0 : std::ranges::min(ids);
-    require(ids.empty() || (std::ranges::max(ids) < parts.back().end_id && parts.back().end_id <= INT32_MAX),
-            "continua.places");
+    require(ids.empty() || std::ranges::max(ids) < parts.back().end_id, "continua.places");
     require(are_distinct(std::move(ids)), "continua.places");
 }
 

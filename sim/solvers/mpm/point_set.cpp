@@ -127,7 +127,7 @@ std::vector<unsigned> PointSet::ranks_around(const Block& block) const {
         partition->interior(6.001 * std::ranges::max(grid.cell)).meets({middle, middle}))
         return found;
     for (int k = 0; k < 27; ++k) {
-        const unsigned rank = owner_of(moved(block, k % 3 - 1, k / 3 % 3 - 1, k / 9 - 1));
+        const unsigned rank = owner_of(moved_by(block, k));
         if (rank != ranks.rank() && std::ranges::count(found, rank) == 0) found.push_back(rank);
     }
     return found;
@@ -276,9 +276,7 @@ void PointSet::sort() {
         const auto move = static_cast<int>(k % BLOCK_MOVES);
         if (histogram[k] > 0)
             moves.emplace_back(
-                FieldBlock{grid.wrap(moved(blocks[k / BLOCK_MOVES], move % 3 - 1, move / 3 % 3 - 1, move / 9 - 1)),
-                           block_fields[k / BLOCK_MOVES]},
-                k);
+                FieldBlock{grid.wrap(moved_by(blocks[k / BLOCK_MOVES], move)), block_fields[k / BLOCK_MOVES]}, k);
     }
     std::ranges::sort(moves);
     blocks.clear();

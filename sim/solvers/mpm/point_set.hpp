@@ -47,6 +47,11 @@ inline Vec3 position_in(const ContinuumGrid& grid, const Block& block, const ker
                                     at.at[2] * (1.0 / ONE_CELL) + 0.5});
 }
 
+// One of the 27 places around a block and at it, with x fastest.
+inline Block moved_by(const Block& block, int move) {
+    return moved(block, move % 3 - 1, move / 3 % 3 - 1, move / 9 - 1);
+}
+
 // A block of one field.
 struct FieldBlock {
     Block at;

@@ -31,6 +31,19 @@ kernels::PointReport of_all_ranks(Ranks& ranks, kernels::PointReport report, std
             report.travel};
 }
 
+void kick_points(ContinuumState& s, const Kicks& kicks) {
+    const PointSet& set = s.set;
+    const auto places = set.executor.read(set.places);
+    const auto points = set.executor.write(set.points);
+    for (std::uint32_t i = 0; i < set.count(); ++i) {
+        const Vec3* change = kicks.on(places[i].id);
+        float* point = &points[kernels::tiled(i, POINT_WORDS)];
+        for (std::size_t axis = 0; change != nullptr && axis < 3; ++axis)
+            *WORD_AT(point, POINT_VELOCITY + axis) += static_cast<float>((*change)[axis]);
+    }
+    s.bounds.speed += kicks.strongest();
+}
+
 // Points that are further apart than the grid reaches would come apart whatever the law says.
 [[noreturn]] void refuse_tear(ContinuumState& s) {
     const auto [index, position] = most_stretched(s);
@@ -102,6 +115,8 @@ void ContinuumSolver::settle() {
 }
 
 void ContinuumSolver::apply(const Control& control) {
+    if (const auto* kicks = std::get_if<Kicks>(&control); kicks != nullptr && kicks->matter == matter())
+        kick_points(*state_, *kicks);
     if (std::holds_alternative<Repartitioned>(control)) must_sort_ = true;
     if (!std::holds_alternative<ConstantsChanged>(control)) return;
     state_->set.set_constants();

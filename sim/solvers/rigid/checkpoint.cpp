@@ -52,7 +52,12 @@ void check_restored(RigidState& state) {
 
 void RigidSolver::serialize(const Archive& archive) {
     RigidState& state = *state_;
-    archive.values("bodies", state.bodies);
+    const auto newcomers =
+        archive.is_loading() && archive.has("newcomers") ? archive.one<std::uint32_t>("newcomers") : 0;
+    require(newcomers <= state.count(), "solids.rigid.newcomers");
+    if (newcomers == state.count()) return;
+    const std::uint32_t known = state.count() - newcomers;
+    archive.values("bodies", std::span(state.bodies).first(known));
     archive.values("joints", state.joints);
     if (archive.has("joint_drives")) archive.values("joint_drives", state.drives);
     if (archive.is_loading()) list_joined(state);
@@ -63,6 +68,8 @@ void RigidSolver::serialize(const Archive& archive) {
     archive.values("walls", present);
     for (std::size_t k = 0; k < present.size(); ++k) state.walls[k].present = present[k] != 0;
     archive.list("pairs", state.pairs);
+    // The walls are numbered after the bodies.
+    for (kernels::BodyPair& pair : state.pairs) pair.b += pair.b >= known ? newcomers : 0;
     if (!archive.is_loading()) clear_unused_points(state);
     serialize_for_pairs(archive, "counts", state, state.counts[0]);
     serialize_for_pairs(archive, "manifolds", state, state.manifolds[0]);

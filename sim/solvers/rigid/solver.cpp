@@ -6,7 +6,6 @@
 #include "sim/geometry/collide/common.hpp"
 #include "sim/model/materials.hpp"
 #include "sim/solvers/rigid/impacts.hpp"
-#include "sim/world/hand.hpp"
 
 namespace talus {
 namespace {
@@ -293,17 +292,6 @@ void RigidSolver::replace(const BodyView& view, bool is_removed) {
     body.momentum = view.angular_momentum();
     body.gone = is_removed ? 1 : 0;
     body.quiet = 0;
-}
-
-void RigidSolver::pull(std::uint32_t id, const Vec3& target) {
-    const RigidState& state = *state_;
-    const std::uint32_t place = id - state.plan.first_id;
-    if (place >= places_.size() || !state.moves(places_[place])) return;
-    const BodyState& body = state.bodies[places_[place]];
-    const BodyView& build = state.builds[places_[place]].start;
-    const double step = state.plan.step;
-    const Vec3 change = hand_acceleration(target - body.pose.shift, body.velocity, state.gravity, build.reach(), step);
-    push(id, {change * (build.mass * step), body.momentum * -std::min(10 * step, 0.5)});
 }
 
 std::vector<BodyView> RigidSolver::views() const {

@@ -51,14 +51,13 @@ public:
     RigidSolver& operator=(const RigidSolver&) = delete;
 
     void start(Notes& notes);
+    // The section "newcomers" says how many of the last bodies have been added since it was saved.
     void serialize(const Archive& archive);
 
     // From that time. Returns the id of a body that has blown up, if one has.
     [[nodiscard]] std::optional<std::uint32_t> step(double time);
     // An impulse from another solver, spread over the next step. Ids that are not of this solver are passed over.
     void push(std::uint32_t id, const Wrench& impulse);
-    // Likewise, as a hand would that draws it towards a point.
-    void pull(std::uint32_t id, const Vec3& target);
     // Moves and turns one before the next step, for an impulse that did not come evenly.
     void displace(std::uint32_t id, const Vec3& shift, const Vec3& turn);
     // Gives one that pose and those speeds, or takes it away.

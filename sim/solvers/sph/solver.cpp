@@ -29,6 +29,18 @@ void renew_scratch(FluidState& s) {
     }
 }
 
+void kick_particles(FluidState& s, const Kicks& kicks) {
+    const auto ids = s.executor.read(s.cloud.ids);
+    const auto positions = s.executor.read(s.cloud.positions);
+    const auto flows = s.executor.write(s.flows);
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+        const Vec3* change = kicks.on(ids[i]);
+        if (change != nullptr && (kernels::tag_of(&positions[i]) & DRIVEN_BIT) == 0)
+            std::ranges::copy(narrowed(vec_at(flows[i].velocity) + *change), std::begin(flows[i].velocity));
+    }
+    s.allow_for_push(kicks.strongest());
+}
+
 double time_reached(const FluidState& s) { return static_cast<double>(s.progress.spans) * s.plan.span(); }
 
 std::string density_finding(const FluidSettings& settings, double error, double time) {
@@ -305,6 +317,8 @@ void FluidSolver::check_density(double time) {
 }
 
 void FluidSolver::apply(const Control& control) {
+    if (const auto* kicks = std::get_if<Kicks>(&control); kicks != nullptr && kicks->matter == matter())
+        kick_particles(*state_, *kicks);
     if (std::holds_alternative<Repartitioned>(control)) must_rebuild_ = true;
     if (std::holds_alternative<ConstantsChanged>(control)) take_gravity(*state_, state_->step, time_reached(*state_));
     if (std::holds_alternative<WallsChanged>(control)) plan_walls(time_reached(*state_));
