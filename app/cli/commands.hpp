@@ -37,11 +37,20 @@ struct InfoOptions {
     bool json = false;
 };
 
+// How particles become triangles.
+struct MeshOptions {
+    double cell = 0.6;                   // spacings
+    std::optional<std::int64_t> detail;  // of icospheres; otherwise by their number
+    bool envelope = false;               // around grains, in place of their spheres
+};
+
 struct ExportOptions {
     std::string recording;
     std::int64_t frame = -1;
     std::string kind;  // empty for the first kind of particle
     std::string out;
+    bool as_mesh = false;
+    MeshOptions mesh;
 };
 
 enum class SurfaceFormat { ply, obj };
@@ -51,9 +60,10 @@ struct SurfaceOptions {
     std::string recording;
     std::string out;
     std::optional<std::int64_t> frame;
+    std::vector<std::string> kinds;
     std::string fluid;
     SurfaceFormat format = SurfaceFormat::ply;
-    double cell = 0.6;  // spacings
+    MeshOptions mesh;
     bool json = false;
     bool quiet = false;
 };

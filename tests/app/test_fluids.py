@@ -74,7 +74,7 @@ def test_a_surface_is_of_one_fluid_and_needs_a_recording_with_one():
     assert talus_json("info", "oil/surface_000003.ply")["box_min"][0] > 0.06
     assert "water, oil" in talus("surface", "run", "--out", "milk", "--fluid", "milk", status=2).stderr
     talus("run", TUMBLING, "--out", "dry", "--steps", 0)
-    assert "has no fluid" in talus("surface", "dry", "--out", "none", status=2).stderr
+    assert "has no fluid" in talus("surface", "dry", "--out", "none", "--kind", "fluid", status=2).stderr
     assert not Path("milk").exists() and not Path("none").exists()
 
 

@@ -200,7 +200,7 @@ def test_what_a_format_cannot_hold_is_refused_with_one_that_can():
     for scene, name in [("grains", "a.obj"), ("wet", "a.dump"), ("wet", "a.data"), ("box", "a.data")]:
         assert ".csv" in refusal_of("run", f"{scene}.toml", "--out", "run", "--final", name)
     talus("run", "solids.toml", "--steps", 0, "--out", "run")
-    assert "--kind surface or cloth" in refusal_of("export", "run", "--kind", "body", "--out", "a.obj")
+    assert "--kind body" in refusal_of("export", "run", "--kind", "surface", "--out", "a.dump")
     assert ".ply or .obj" in refusal_of("export", "run", "--kind", "surface", "--out", "a.dump")
 
 
