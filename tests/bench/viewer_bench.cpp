@@ -1,5 +1,8 @@
 // Measures what the window costs a live run, and its frame time. The argument `run` or `drawing` picks one of the two.
 #include <fmt/core.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include <chrono>
 #include <thread>
@@ -69,7 +72,8 @@ void wait_for(Live& live) {
 void time_live_run(std::size_t grains) {
     constexpr double seconds_in_turn = 10;
     constexpr std::int64_t first_steps = 20;
-    constexpr int turns = 6;
+    constexpr double most_seconds = 120;  // before the last turn starts
+    const Stopwatch whole;
     const ExecutionRequest hybrid{Mode::hybrid};
     std::vector<std::string> overrides = with_grains(grains);
     Notes notes;
@@ -85,7 +89,7 @@ void time_live_run(std::size_t grains) {
     std::vector<double> ratios;
     double watched = 0;
     double before = 0;
-    for (int turn = 1; turn <= turns; ++turn) {
+    for (int turn = 1; turn == 1 || whole.seconds() < most_seconds; ++turn) {
         if (turn % 2 == 0) alone.advance_to(turn * steps_in_turn);
         const double with = seconds_of([&] {
             live.next_frame();
@@ -111,7 +115,7 @@ void time_live_run(std::size_t grains) {
     fmt::print(
         "beside a run without the window {:+.1f}% in all; of {} turns the median is {:+.1f}%, from {:+.1f}% to "
         "{:+.1f}%\n",
-        100 * (watched / alone.step_seconds() - 1), turns, 100 * (median(ratios) - 1),
+        100 * (watched / alone.step_seconds() - 1), ratios.size(), 100 * (median(ratios) - 1),
         100 * (std::ranges::min(ratios) - 1), 100 * (std::ranges::max(ratios) - 1));
 }
 
@@ -119,6 +123,10 @@ void time_live_run(std::size_t grains) {
 }  // namespace talus
 
 int main(int count, char** arguments) {
+#ifdef __GLIBC__
+    // As the program does, where it makes a snapshot pay for fresh pages.
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);  // NOLINT(concurrency-mt-unsafe): no thread has started
+#endif
     const std::string_view part = count > 1 ? arguments[1] : "";
     if (part != "drawing") talus::time_live_run(1'000'000);
     if (part == "run") return 0;

@@ -14,10 +14,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// The solver steps this many times as long as each of these took, so together they cost it 4%.
+// The solver steps this many times as long as each of these took, so together they take 3.4% of its time.
 constexpr int stepping_per_snapshot = 40;
-constexpr double stepping_per_sample = 200;
-constexpr double stepping_per_checkpoint = 100;
+constexpr double stepping_per_sample = 300;
+constexpr double stepping_per_checkpoint = 150;
 // A hand needs to see what it does, so during a drag and soon after a touch the picture comes before the speed.
 constexpr int stepping_per_snapshot_when_touched = 4;
 constexpr auto lively_after_touch = 2s;
@@ -414,7 +414,7 @@ void Live::publish() {
     publish_status(std::move(snapshot));
 
     // The first snapshot may compile kernels, and any may be held up. Neither must freeze the picture for long.
-    const Clock::duration usual = std::min(cost, std::exchange(last_snapshot_cost_, cost));
+    const Clock::duration usual = std::min(cost, 3 * std::exchange(last_snapshot_cost_, cost));
     const Clock::time_point now = Clock::now();
     const bool is_touched = engine_->is_holding() || now < touched_at_ + lively_after_touch;
     next_snapshot_ = now + std::max<Clock::duration>(

@@ -1,6 +1,7 @@
 #include "sim/engine/touch/scale.hpp"
 
 #include "sim/model/fluid_settings.hpp"
+#include "sim/scene/added_ball.hpp"
 
 namespace talus {
 namespace {
@@ -30,6 +31,16 @@ double width_of_matter(std::span<const Frame> matter) {
     return widest;
 }
 
+// The median, of the spheres with their volumes. Balls that were thrown do not count.
+double usual_body_radius(const Scene& scene) {
+    std::vector<double> radii;
+    for (const BodyGroup& body : scene.bodies) {
+        if (!body.fixed && !body.form->across && !is_added_ball(scene, body)) radii.push_back(body.form->mass.radius());
+    }
+    std::ranges::sort(radii);
+    return radii.empty() ? 0 : radii[radii.size() / 2];
+}
+
 }  // namespace
 
 std::vector<Frame> matter_of(Engine& engine) {
@@ -43,7 +54,7 @@ double touch_radius(const Model& model, std::span<const Frame> matter) {
     const Scene& scene = model.scene;
     Vec3 sides = scene.world.box.size();
     std::ranges::sort(sides);
-    double radius = std::max(width_of_matter(matter) / 16, sides[1] / 50);
+    double radius = std::max({width_of_matter(matter) / 16, sides[1] / 50, usual_body_radius(scene) / 2.5});
     if (!scene.fluids.empty()) radius = std::max(radius, 3 * scene.fluids[0].spacing);
     for (const Continuum& continuum : scene.continua) radius = std::max(radius, 3 * continuum.cell);
     // A few spheres are boulders, whose size says nothing of a resolution.
