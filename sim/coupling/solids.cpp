@@ -143,7 +143,10 @@ std::vector<SteadyLoad> Solids::on_bodies(std::span<const OutsideLoad> loads) co
 void Solids::take_loads(std::span<const OutsideLoad> loads) { outside_loads_ = on_bodies(loads); }
 
 void Solids::apply(const Control& control) {
-    if (const auto* pull = std::get_if<Pull>(&control); pull != nullptr && cloth_) cloth_->pull(pull->id, pull->target);
+    // Only in the step that uses it up, since no checkpoint has it.
+    const bool ends_span = (environment_.clock.steps + 1) % period() == 0;
+    if (const auto* pull = std::get_if<Pull>(&control); pull != nullptr && cloth_ && ends_span)
+        cloth_->pull(pull->id, pull->target);
     if (const auto* held = std::get_if<HeldLoads>(&control)) held_loads_ = on_bodies(held->loads);
     if (const auto* changed = std::get_if<BodiesChanged>(&control); changed != nullptr && rigid_) {
         const double behind = environment_.clock.seconds_at(environment_.clock.steps % period());

@@ -194,6 +194,25 @@ TEST(Drag, ItTurnsADoorAboutItsHinge) {
     EXPECT_THAT(engine->bodies()[0].pose.shift, IsWithin(0.002, unit({1, 1, 0}) * 0.2));
 }
 
+TEST(Drag, NoShakingTearsASoftJellyThatIsPinnedDown) {
+    const auto engine =
+        start(scene_with(replaced(replaced(lumps().at("continuum"), "3e4", "4e3"), "cell = 0.015",
+                                  "cell = 0.008, pinned = [{ min = [-1, -1, -1], max = [1, 1, -0.025] }]"),
+                         {small_world}),
+              {Mode::host});
+    const Frame before = frame_of_kind(*engine, "continuum");
+    const std::size_t corner = row_nearest(before, {1, 1, 1});
+    engine->take_hold({"continuum", before.ids[corner], {}});
+    double furthest = 0;
+    for (const Vec3& target : {Vec3{9, 9, 9}, Vec3{-9, -9, 0}, Vec3{9, 0, -9}, Vec3{-9, 9, 9}}) {
+        engine->move_hand(target);
+        run_for(*engine, 0.12);
+        furthest = std::max(furthest,
+                            length(frame_of_kind(*engine, "continuum").positions[corner] - before.positions[corner]));
+    }
+    EXPECT_GT(furthest, 0.01);
+}
+
 TEST(Drag, WhatIsFixedPinnedOrGoneIsRefused) {
     const auto engine = start(scene_with("bodies = [{ material = 'wood', sphere = 0.1, position = [1, 0, 0], fixed = "
                                          "true }]\n" +

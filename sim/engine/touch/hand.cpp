@@ -1,5 +1,7 @@
 #include "sim/engine/touch/hand.hpp"
 
+#include <numbers>
+
 #include "sim/engine/touch/scale.hpp"
 
 namespace talus {
@@ -9,6 +11,11 @@ namespace {
 constexpr double hand_strength = 5;
 // Of an elastic solid's modulus, the most stress that the hand puts on it.
 constexpr double most_hand_strain = 0.4;
+// Of that modulus too: as the solid's peak stress rises from the one to the other, the spring goes slack. A solid tears
+// at a little over its modulus.
+constexpr double slackening_stress = 0.3;
+constexpr double slack_stress = 0.6;
+constexpr double hanging_stress = 0.1;
 
 Vec3 limited_to(const Vec3& vector, double most) { return length(vector) > most ? unit(vector) * most : vector; }
 
@@ -24,6 +31,18 @@ bool is_jointed(const Model& model, std::uint32_t id) {
 
 bool is_fixed_in(const Frame& frame, std::size_t row) {
     return frame.find(FieldId::fixed) != nullptr && frame.find(FieldId::fixed)[row] != 0;
+}
+
+// Von Mises', or three times the mean tension, which are the same in a pulled bar.
+double peak_stress_of(const Frame& points, std::size_t material) {
+    const float* materials = points.find(FieldId::material);
+    const float* stresses = points.find(FieldId::stress);
+    const float* pressures = points.find(FieldId::pressure);
+    float peak = 0;
+    for (std::size_t row = 0; row < points.ids.size(); ++row) {
+        if (materials[row] == static_cast<float>(material)) peak = std::max({peak, stresses[row], -3 * pressures[row]});
+    }
+    return peak;
 }
 
 }  // namespace
@@ -95,25 +114,30 @@ void Hand::take_grains(std::span<const Frame> matter, const Engine& engine, cons
 
 void Hand::take_particles(const Frame& frame, std::size_t row, const Scene& scene) {
     const float* materials = frame.find(FieldId::material);
+    const auto material = static_cast<std::size_t>(materials[row]);
+    const auto alike = static_cast<double>(std::count(materials, materials + frame.ids.size(), materials[row]));
+    const auto coheres = [&](const Continuum& each) {
+        return each.material == material && each.model != ContinuumModel::sand && each.model != ContinuumModel::fluid;
+    };
+    if (hold_ == Hold::continuum && std::ranges::any_of(scene.continua, coheres)) solid_ = material;
+    const double young = solid_ ? scene.materials[material].young.value_or(0) : 0;
+    if (solid_) {
+        // A soft solid is taken by a handful that is wide enough to hang from.
+        const double weight = alike * frame.find(FieldId::mass)[row] * length(scene.world.gravity);
+        size_ = std::clamp(std::sqrt(weight / (std::numbers::pi * hanging_stress * young)), size_, 2 * size_);
+    }
     const Vec3& centre = frame.positions[row];
-    double alike = 0;
     held_.clear();
     for (std::size_t k = 0; k < frame.ids.size(); ++k) {
-        if (materials[k] != materials[row]) continue;
-        ++alike;
         const Vec3 way = scene.world.separation(frame.positions[k], centre);
-        if (length(way) <= size_) held_.push_back({frame.ids[k], way + centre - target_});
+        if (materials[k] == materials[row] && length(way) <= size_)
+            held_.push_back({frame.ids[k], way + centre - target_});
     }
     std::ranges::sort(held_, {}, &Held::id);
-    const auto material = static_cast<std::size_t>(materials[row]);
-    const bool coheres = std::ranges::any_of(scene.continua, [&](const Continuum& each) {
-        return each.material == material && each.model != ContinuumModel::sand && each.model != ContinuumModel::fluid;
-    });
-    if (hold_ == Hold::fluid || !coheres) return;
+    if (!solid_) return;
     // The handful has to move all of a solid, as far as that bears it.
-    const Material& solid = scene.materials[material];
     most_acceleration_ = std::min(most_acceleration_ * alike / static_cast<double>(held_.size()),
-                                  most_hand_strain * solid.young.value_or(0) / (solid.density.value_or(0) * size_));
+                                  most_hand_strain * young / (scene.materials[material].density.value_or(0) * size_));
 }
 
 // The force stays the same from one pull to the next, which is stable while its damping takes less than the held
@@ -141,7 +165,7 @@ Vec3 Hand::acceleration_of(const Vec3& offset, const Vec3& position, const Vec3&
     const Vec3 way = scene.world.separation(target_ + offset, position);
     const Vec3 wanted = limited_to(way * (rate_ / 2), top_speed_);
     const Vec3 spring = limited_to((wanted - velocity) * (2 * rate_), most_acceleration_);
-    return within_plane(spring, scene.world, size_) - (carries_ ? scene.gravity_at(engine.time()) : Vec3{});
+    return within_plane(spring * tautness_, scene.world, size_) - (carries_ ? scene.gravity_at(engine.time()) : Vec3{});
 }
 
 template <class Visit>
@@ -156,9 +180,9 @@ void Hand::for_each_held(const Frame& frame, const Engine& engine, const Visit& 
 }
 
 FrameRequest Hand::request_for_held() const {
-    return {.fields = {FieldId::velocity, FieldId::mass},
-            .first_id = held_.front().id,
-            .end_id = held_.back().id + 1,
+    return {.fields = {FieldId::velocity, FieldId::material, FieldId::mass},
+            .first_id = solid_ ? 0 : held_.front().id,
+            .end_id = solid_ ? UINT32_MAX : held_.back().id + 1,
             .by_id = false,
             .smoothed = false};
 }
@@ -196,6 +220,11 @@ Control Hand::pull(const Engine& engine, std::span<const OutsideLoad> others) {
     std::vector<Frame> frames;
     for (const auto& solver : engine.solvers()) {
         if (solver->matter() == matter) solver->observe(request_for_held(), frames);
+    }
+    if (solid_) {
+        const double stress =
+            peak_stress_of(frames.at(0), *solid_) / engine.scene().materials[*solid_].young.value_or(1);
+        tautness_ = std::clamp((slack_stress - stress) / (slack_stress - slackening_stress), 0.0, 1.0);
     }
     const double seconds = engine.settings().step * static_cast<double>(period_);
     kicks_.clear();

@@ -44,9 +44,11 @@ private:
     FrameRequest request_for_held() const;
 
     Hold hold_ = Hold::grains;
-    std::vector<Held> held_;  // by id
-    Vec3 arm_{};              // of the grip on a body, along its principal axes
-    bool carries_ = true;     // whether it takes the weight, beside the spring
+    std::vector<Held> held_;            // by id
+    Vec3 arm_{};                        // of the grip on a body, along its principal axes
+    bool carries_ = true;               // whether it takes the weight, beside the spring
+    std::optional<std::size_t> solid_;  // the material of a continuum that holds together
+    double tautness_ = 1;               // the share of the spring that acts
     Vec3 target_{};
     double size_ = 0;
     double most_acceleration_ = 0;
