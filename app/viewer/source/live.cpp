@@ -15,14 +15,16 @@ namespace {
 using namespace std::chrono_literals;
 
 // The solver steps this many times as long as each of these took, so together they take 3.4% of its time.
-constexpr int stepping_per_snapshot = 40;
+constexpr double stepping_per_snapshot = 40;
 constexpr double stepping_per_sample = 300;
 constexpr double stepping_per_checkpoint = 150;
 // A hand needs to see what it does, so during a drag and soon after a touch the picture comes before the speed.
-constexpr int stepping_per_snapshot_when_touched = 4;
+constexpr double stepping_per_snapshot_when_touched = 4;
 constexpr auto lively_after_touch = 2s;
 constexpr auto least_between_touches = 1s;
-constexpr double least_between_checkpoints = 0.5;  // s of stepping
+// In seconds of stepping.
+constexpr double least_between_snapshots = 0.015;
+constexpr double least_between_checkpoints = 0.5;
 constexpr std::size_t most_samples = 512;
 constexpr std::int64_t steps_in_timeline = 4;
 constexpr std::size_t least_spans = 8192;
@@ -224,7 +226,7 @@ void Live::work() {
             if (order) order();
             if (!order && running()) advance();
             const bool stops = !running() && !attention_;
-            if (engine_ && !broken_ && !quit_ && (stops || Clock::now() >= next_snapshot_)) publish();
+            if (engine_ && !broken_ && !quit_ && (stops || engine_->step_seconds() >= next_snapshot_)) publish();
         } catch (const std::exception& error) {
             const Problem problem = problem_from(error);
             // Bad input is refused before it changes anything. After any other failure the state is unknown.
@@ -272,9 +274,8 @@ void Live::start_from(std::unique_ptr<Engine> engine) {
     sampled_ = {engine_->steps(), 0};
     goal_ = 0;
     broken_ = false;
-    next_snapshot_ = {};
-    last_snapshot_cost_ = {};
-    next_sample_ = 0;
+    next_snapshot_ = next_sample_ = 0;
+    last_snapshot_cost_ = unpaid_snapshot_cost_ = 0;
     last_touch_.clear();
 }
 
@@ -283,7 +284,8 @@ void Live::make_touch(const std::string& name, const std::function<void(Engine&)
     if (std::exchange(is_at_checkpoint_, false)) checkpoints_.name_newest(name);
     last_touch_ = name;
     touched_at_ = Clock::now();
-    next_snapshot_ = std::min(next_snapshot_, touched_at_ + last_snapshot_cost_ * stepping_per_snapshot_when_touched);
+    next_snapshot_ =
+        std::min(next_snapshot_, engine_->step_seconds() + last_snapshot_cost_ * stepping_per_snapshot_when_touched);
     scene_.reset();
 }
 
@@ -330,8 +332,10 @@ void Live::advance() {
     std::int64_t stop = playing_ ? no_end : goal_;
     if (from < status_.last_step) stop = std::min(stop, status_.last_step);
     if (recorder_) stop = std::min(stop, recorder_->next_stop());
+    const double until_snapshot = next_snapshot_ - engine_->step_seconds();
+    const Stopwatch watch;
     try {
-        engine_->advance_to(stop, [this] { return attention_ || Clock::now() >= next_snapshot_; });
+        engine_->advance_to(stop, [&] { return attention_ || watch.seconds() >= until_snapshot; });
     } catch (const FeedBehind&) {
         take_news();
         stop_recording();
@@ -392,7 +396,7 @@ void Live::add_sample(const Snapshot& snapshot) {
 }
 
 void Live::publish() {
-    const Clock::time_point start = Clock::now();
+    const Stopwatch watch;
     // Before the frame is taken, and not from before the last one, so that they hold nothing but steps.
     const std::int64_t steps = engine_->steps();
     const std::int64_t from = std::max(steps - steps_in_timeline, std::exchange(published_step_, steps)) + 1;
@@ -407,18 +411,23 @@ void Live::publish() {
     status_.execution = engine_->execution();
     status_.drives = drives_of(*engine_);
     ++status_.snapshots;
-    const Clock::duration cost = Clock::now() - start;
-    status_.seconds.snapshots += std::chrono::duration<double>(cost).count();
+    const double cost = watch.seconds();
+    status_.seconds.snapshots += cost;
     const bool sample_due = engine_->step_seconds() >= next_sample_ || (!playing_ && steps >= goal_);
     if (status_.history.empty() || (sample_due && steps > sampled_.first)) add_sample(*snapshot);
     publish_status(std::move(snapshot));
+    plan_next_snapshot(cost);
+}
 
-    // The first snapshot may compile kernels, and any may be held up. Neither must freeze the picture for long.
-    const Clock::duration usual = std::min(cost, 3 * std::exchange(last_snapshot_cost_, cost));
-    const Clock::time_point now = Clock::now();
-    const bool is_touched = engine_->is_holding() || now < touched_at_ + lively_after_touch;
-    next_snapshot_ = now + std::max<Clock::duration>(
-                               usual * (is_touched ? stepping_per_snapshot_when_touched : stepping_per_snapshot), 15ms);
+// The first snapshot may compile kernels, and is free. Any other may be held up, and is then paid for over the next
+// few. Neither freezes the picture for long.
+void Live::plan_next_snapshot(double cost) {
+    const double most_paid = 3 * std::exchange(last_snapshot_cost_, cost);
+    const double paid = std::min(unpaid_snapshot_cost_ + cost, most_paid);
+    if (most_paid > 0) unpaid_snapshot_cost_ += cost - paid;
+    const bool is_touched = engine_->is_holding() || Clock::now() < touched_at_ + lively_after_touch;
+    const double wait = paid * (is_touched ? stepping_per_snapshot_when_touched : stepping_per_snapshot);
+    next_snapshot_ = engine_->step_seconds() + std::max(wait, least_between_snapshots);
 }
 
 void Live::publish_status(SnapshotPtr snapshot) {

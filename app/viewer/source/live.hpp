@@ -118,6 +118,7 @@ private:
     void stop_recording();
     void take_news();
     void publish();
+    void plan_next_snapshot(double cost);
     void publish_status(SnapshotPtr snapshot = nullptr);
     void add_sample(const Snapshot& snapshot);
 
@@ -130,14 +131,15 @@ private:
     std::int64_t goal_ = 0;  // the step to reach while not playing
     bool broken_ = false;    // after a blow-up, until it is loaded again or stepped back
     bool file_has_error_ = false;
-    Clock::time_point next_snapshot_;
-    Clock::duration last_snapshot_cost_{};
-    MemoryCheckpoints checkpoints_;
-    bool is_at_checkpoint_ = false;  // nothing has changed since the newest
-    // In the engine's seconds of stepping.
+    // In the engine's seconds of stepping, so that a pause does not bring the next of these any nearer.
+    double next_snapshot_ = 0;
+    double next_sample_ = 0;
     double next_checkpoint_ = 0;
     double between_checkpoints_ = 0;
-    double next_sample_ = 0;
+    double last_snapshot_cost_ = 0;
+    double unpaid_snapshot_cost_ = 0;  // that no stepping has made up for yet
+    MemoryCheckpoints checkpoints_;
+    bool is_at_checkpoint_ = false;  // nothing has changed since the newest
     std::string last_touch_;
     Clock::time_point touched_at_;
     std::pair<std::int64_t, double> sampled_{0, 0};  // the steps and their seconds at the last sample
