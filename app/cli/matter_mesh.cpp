@@ -62,9 +62,9 @@ void add_sphere_meshes(MatterMesh& matter, const Frame& spheres, const MeshOptio
     std::ranges::nth_element(sorted, sorted.begin() + std::ssize(sorted) / 2);
     const float most_of_grain = boulder_ratio * sorted[sorted.size() / 2];
     const bool has_envelope = options.envelope && spheres.kind == "grain";
-    const auto usual = static_cast<int>(options.detail.value_or(radii.size() <= 300     ? 3
-                                                                : radii.size() <= 10000 ? 2
-                                                                                        : 1));
+    const auto usual = static_cast<int>(options.detail.value_or(radii.size() <= 300    ? 3
+                                                                : radii.size() <= 2000 ? 2
+                                                                                       : 1));
     const Mesh of_grain = has_envelope ? Mesh{} : icosphere(usual);
     const Mesh of_boulder = icosphere(options.detail ? usual : boulder_detail);
     const auto shape_of = [&](float radius) -> const Mesh& { return radius > most_of_grain ? of_boulder : of_grain; };
