@@ -15,7 +15,7 @@ void main() {
     if (is_cut(place.xyz)) discard;
     // The cells are askew, so that a level surface does not show their rows.
     const mat3 askew = mat3(0.80, 0.36, -0.48, -0.60, 0.48, -0.64, 0.0, 0.8, 0.6);
-    vec3 grain = place.w > 0.0 ? scatter(ivec3(floor(askew * place.xyz / place.w))) : vec3(0.0);
+    vec3 grain = place.w > 0.0 ? scatter(ivec3(floor(askew * swept / place.w))) : vec3(0.0);
     float shade = (gl_FrontFacing ? 1.0 : 0.8) * (1.0 + 0.12 * grain.x);
     write_opaque(vec4(colour.rgb * shade, colour.a), normalize(near_normal() + 0.4 * (mat3(view) * grain)), point);
 }

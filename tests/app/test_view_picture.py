@@ -113,8 +113,7 @@ def test_jelly_is_a_smooth_closed_surface_that_can_be_picked_and_cut(view):
 
     def roughness(y):
         face = sight.within((-0.07, y, 0.19), (0.07, y, 0.05))
-        assert is_red(face).all()
-        return abs(numpy.diff(face, axis=1)).mean()
+        return abs(numpy.diff(face, axis=1)).mean() if is_red(face).all() else numpy.inf
 
     sight.look()
     assert roughness(-0.12) < 0.2

@@ -48,17 +48,23 @@ void Camera::zoom_by_notches(double notches, const glm::dvec2& pointer) {
 
 void Camera::frame(const Box& box) {
     if (box.is_none()) return;
-    target = box.centre();
+    std::array<Vec3, 8> corners{};
+    for (unsigned corner = 0; corner < 8; ++corner) corners[corner] = box.corner(corner);
+    frame_about(corners, box.centre());
+}
+
+void Camera::frame_about(std::span<const Vec3> points, const Vec3& middle) {
+    target = middle;
     distance = 1e-8;
-    for (unsigned corner = 0; corner < 8; ++corner) {
-        const Vec3 way = box.corner(corner) - target;
+    for (const Vec3& point : points) {
+        const Vec3 way = point - target;
         const double slope_needed = std::max(std::abs(dot(way, right())) / size.x, std::abs(dot(way, up())) / size.y);
         distance = std::max(distance, 2 * slope_needed * focal_length() / share_filled - dot(way, forward()));
     }
 }
 
 // Each side of the view is a plane that touches the points. Two opposite ones meet where the eye can be.
-void Camera::frame(std::span<const Vec3> points, const Vec3& middle) {
+void Camera::frame_evenly(std::span<const Vec3> points, const Vec3& middle) {
     target = middle;
     distance = 1e-8;
     for (const auto& [side, pixels] : {std::pair(right(), size.x), std::pair(up(), size.y)}) {

@@ -40,10 +40,10 @@ struct Camera {
     void pan(const glm::dvec2& pixels);
     // Towards what is under the pointer.
     void zoom_by_notches(double notches, const glm::dvec2& pointer);
-    // Looks at its centre.
     void frame(const Box& box);
+    void frame_about(std::span<const Vec3> points, const Vec3& middle);
     // Has equal margins around the points, and orbits a place as far ahead as `middle`.
-    void frame(std::span<const Vec3> points, const Vec3& middle);
+    void frame_evenly(std::span<const Vec3> points, const Vec3& middle);
 
     Ray ray_through(const glm::dvec2& pixel) const;
     // The point under a pixel that is as far ahead as `other`.

@@ -78,8 +78,8 @@ void add_surfaces(const Subject& subject, const Cuts& cuts, std::span<const Colo
         const bool is_opaque = is_known && scene.fluids[substance].rheology && !scene.has_spheres();
         (is_opaque ? prepared.surface : prepared.liquid).add_smooth(skin.mesh, skin.normals, colours, subject.origin);
     }
-    // True water is all but clear in a tank, so the depth follows the scene. A slice is tinted as if it were thick.
-    const Vec3 room = scene.world.box.size();
+    // True water is all but clear in a tank, so the depth follows the scene.
+    const Vec3 room = sweep_of(scene)(scene.world.box).size();
     prepared.clear_depth = std::min({0.2 * subject.size, std::abs(room[0]), std::abs(room[1])});
 }
 

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "app/viewer/draw/sweep.hpp"
 #include "sim/model/fill/fluid_fill.hpp"
 #include "sim/model/frame_spheres.hpp"
 
@@ -146,13 +147,25 @@ std::vector<Vec3> outline_of(const Snapshot& snapshot) {
 Box contents_of(const Snapshot& snapshot) { return box_around(outline_of(snapshot)); }
 
 void fit_in_view(const Snapshot& snapshot, Camera& camera) {
-    const std::vector<Vec3> points = outline_of(snapshot);
+    std::vector<Vec3> points = outline_of(snapshot);
     if (points.empty()) return;
+    const Sweep sweep = sweep_of(*snapshot.scene);
+    for (std::size_t k = 0, count = points.size(); sweep.stretch != 1 && k < count; ++k) {
+        Vec3 point = points[k];
+        point[sweep.axis] = sweep.front;
+        points.push_back(point);
+        point[sweep.axis] = 2 * snapshot.scene->world.box.centre()[sweep.axis] - sweep.front;
+        points.push_back(sweep(point));
+    }
     const Box box = box_around(points);
     camera.frame(box);
     // A round heap that filled the picture would leave no room for its ground and its shadow.
     const double least = 0.78 * camera.distance;
-    camera.frame(points, box.centre());
+    // What has yet to move is orbited about its own middle.
+    if (snapshot.step == 0)
+        camera.frame_about(points, box.centre());
+    else
+        camera.frame_evenly(points, box.centre());
     camera.distance = std::max(camera.distance, least);
 }
 
@@ -195,15 +208,17 @@ std::optional<std::vector<Box>> sources_of(const Scene& scene) {
 
 std::array<double, 2> telling_angles(const Box& contents, const Scene& scene) {
     const Camera usual;
-    const Vec3 size = contents.size();
+    const Vec3 size = sweep_of(scene)(contents).size();
     const bool runs_along_y = size[1] > 1.5 * size[0];
     const double depth = runs_along_y ? size[0] : size[1];
     const double run = runs_along_y ? size[1] : size[0];
     const double face = std::min(run, size[2]);
     const double roundness = face > 0 ? std::clamp(depth / face / 0.4, 0.0, 1.0) : 1;
-    // A long channel fills more of the picture when it runs away from the eye.
+    // A long channel fills more of the picture when it runs away from the eye, and a plane problem is read from its
+    // face.
     const double slenderness = run > 0 ? std::clamp(1.5 - 4 * std::max(depth, size[2]) / run, 0.0, 1.0) : 0;
-    const double turn = glm::mix(8.0, 90 + glm::degrees(usual.azimuth) + 22 * slenderness, roundness);
+    const double turn = glm::mix(
+        8.0, 90 + glm::degrees(usual.azimuth) + (sweep_of(scene).stretch == 1 ? 22 : -8) * slenderness, roundness);
     const double first = runs_along_y ? -turn : turn - 90;
     // Of that view and its mirror images, the first that has the most planes facing it.
     const auto backs_seen = [&](double azimuth) {

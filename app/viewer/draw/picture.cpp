@@ -9,8 +9,8 @@
 namespace talus {
 namespace {
 
-// A picture rests when nothing has changed for this many seconds.
-constexpr double rest = 0.25;
+// A picture rests when nothing has changed for at least this many seconds.
+constexpr double least_rest = 0.25;
 // Beyond this, twice the size takes more memory than its smoother edges are worth.
 constexpr int most_pixels_doubled = 2048;
 
@@ -75,24 +75,29 @@ bool Picture::update(const SnapshotPtr& snapshot, const Look& look, const Camera
                      Effort effort) {
     bool changed = update_renderers(snapshot, look);
     changed = std::exchange(pixels_, pixels) != pixels || changed;
-    changed = std::exchange(look_, look) != look || changed;
-    if (changed) has_shadows_ = false;
+    const bool has_new_look = std::exchange(look_, look) != look;
+    if (changed || has_new_look) has_shadows_ = false;
     changed = std::exchange(camera_, camera) != camera || changed;
+    const bool has_points = look.fluid == FluidLook::particles || look.continuum == ContinuumLook::points;
+    sweep_ = snapshot && !has_points ? sweep_of(*snapshot->scene) : Sweep{};
     const Box around = stage();
     const Box extent = world_.is_none() ? around : Box{world_.clamp(around.min), world_.clamp(around.max)};
     const Snapshot nothing{std::make_shared<Scene>(), {}};
-    changed = scenery_.update(snapshot ? *snapshot : nothing, look, contents_, extent, origin_) || changed;
-    is_stale_ = is_stale_ || changed;
+    const bool has_new_scenery = scenery_.update(snapshot ? *snapshot : nothing, look, contents_, extent, origin_);
+    is_stale_ = is_stale_ || changed || has_new_look || has_new_scenery;
+    // More is about to come, so only what has moved is worth a picture.
+    if (is_preparing() && (!changed || effort == Effort::finest)) return false;
 
     // One change alone, such as a key makes, is drawn in full at once.
-    const bool is_moving = effort == Effort::paced && since_change_ && since_change_->seconds() < rest;
+    const double still_for = since_change_ ? since_change_->seconds() : HUGE_VAL;
+    const bool is_moving = effort == Effort::paced && still_for < rest_;
     const std::size_t best = std::max(pixels.x, pixels.y) <= most_pixels_doubled ? finest_level : full_level;
     const std::size_t resting = effort == Effort::paced ? std::min(pacer_.level(), full_level) : full_level;
     const std::size_t level = std::max(best, effort == Effort::finest ? finest_level
                                              : is_moving              ? pacer_.level()
                                                                       : resting);
     const bool improves = !is_moving && level_ > full_level;
-    if (!(is_stale_ || improves) || (effort == Effort::finest && is_preparing())) return false;
+    if (!is_stale_ && !improves) return false;
 
     const Stopwatch watch;
     draw(qualities[level]);
@@ -101,14 +106,23 @@ bool Picture::update(const SnapshotPtr& snapshot, const Look& look, const Camera
         pacer_.note(level, watch.seconds());
     }
     level_ = level;
-    if (std::exchange(is_stale_, false)) since_change_.emplace();
+    if (!std::exchange(is_stale_, false)) return true;
+    // Snapshots that come slowly and unevenly do not count as rests, or the effects would flicker.
+    rest_ = is_moving ? std::clamp(std::max(3 * still_for, 0.9 * rest_), least_rest, 4 * least_rest) : least_rest;
+    since_change_.emplace();
     return true;
 }
 
-void Picture::cast_shadows() {
+void Picture::cast_shadows(const Viewpoint& eye) {
     if (std::exchange(has_shadows_, true)) return;
-    const Viewpoint sun = sun_.begin_shadows(stage(), origin_, look_.cuts(),
-                                             std::clamp(3 * std::max(pixels_.x, pixels_.y) / 2, 512, 3072));
+    Box casters = stage();
+    // The stage's margin is not swept.
+    if (sweep_.stretch != 1) {
+        casters.min[sweep_.axis] = sweep_(world_).min[sweep_.axis];
+        casters.max[sweep_.axis] = sweep_(world_).max[sweep_.axis];
+    }
+    const Viewpoint sun =
+        sun_.begin_shadows(casters, eye, std::clamp(3 * std::max(pixels_.x, pixels_.y) / 2, 512, 3072));
     glEnable(GL_DEPTH_TEST);
     for (const auto& [kind, renderer] : renderers_) renderer->draw(sun, look_);
 }
@@ -116,15 +130,16 @@ void Picture::cast_shadows() {
 void Picture::draw(const Quality& quality) {
     // Shadows would hide the force chains within a pile.
     const bool is_shadowed = look_.shadows && !look_.chains && quality.shadow_taps > 0 && !contents_.is_none();
-    if (is_shadowed) cast_shadows();
     Viewpoint eye{origin_,
                   camera_.view(origin_),
                   camera_.projection(),
                   look_.cuts(),
+                  sweep_,
                   &sun_,
                   is_shadowed ? quality.shadow_taps : 0,
                   quality.fineness,
                   static_cast<float>(1 / camera_.focal_length())};
+    if (is_shadowed) cast_shadows(eye);
     canvas_.begin(scaled(pixels_, quality.fineness), eye);
     scenery_.draw(eye, camera_);
     double detail = 0.004 * camera_.distance;

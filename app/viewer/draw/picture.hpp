@@ -47,7 +47,7 @@ private:
     bool update_renderers(const SnapshotPtr& snapshot, const Look& look);
     bool is_preparing() const;
     Box stage() const;
-    void cast_shadows();
+    void cast_shadows(const Viewpoint& eye);
     void draw(const Quality& quality);
 
     std::map<std::string, std::unique_ptr<Renderer>> renderers_;
@@ -60,6 +60,7 @@ private:
     Box world_ = Box::none();
     Vec3 origin_{};
     double top_speed_ = 0;
+    Sweep sweep_;
     Look look_;
     Camera camera_;
     glm::ivec2 pixels_{0, 0};
@@ -67,6 +68,7 @@ private:
     bool is_stale_ = true;
     bool has_shadows_ = false;  // of the things as they are
     std::optional<Stopwatch> since_change_;
+    double rest_ = 0;  // the seconds without a change after which the picture is drawn in full
 };
 
 }  // namespace talus

@@ -9,16 +9,21 @@ namespace talus {
 namespace {
 
 // So that the surface does not round off towards a periodic face.
-void add_periodic_images(std::vector<Vec3>& points, const World& world, double reach) {
+void add_periodic_images(std::vector<Vec3>& points, const World& world, double spacing, double reach) {
     for (std::size_t axis = 0; axis < 3; ++axis) {
-        const double period = world.box.size()[axis];
-        if (!world.periodic[axis] || period < reach / 8) continue;
-        const auto most = static_cast<int>(std::ceil(reach / period));
+        const double width = world.box.size()[axis];
+        if (!world.periodic[axis] || width < spacing / 4) continue;
+        // A plane problem has one layer of points, however many spacings its world is wide.
+        const bool is_layer = width < 8 * spacing && std::ranges::all_of(points, [&](const Vec3& point) {
+                                  return std::abs(point[axis] - points[0][axis]) < 0.1 * spacing;
+                              });
+        const double period = is_layer ? spacing : width;
+        const auto most = static_cast<int>(std::ceil((reach + (is_layer ? width : 0)) / period));
         for (std::size_t i = 0, count = points.size(); i < count; ++i) {
             for (int shift = -most; shift <= most; ++shift) {
                 Vec3 image = points[i];
                 image[axis] += shift * period;
-                if (shift != 0 && std::abs(image[axis] - world.box.centre()[axis]) < period / 2 + reach)
+                if (shift != 0 && std::abs(image[axis] - world.box.centre()[axis]) < width / 2 + reach)
                     points.push_back(image);
             }
         }
@@ -61,7 +66,7 @@ Skin skin_of(const Frame& frame, std::span<const std::uint32_t> rows, const Worl
         skin.spacing = std::max(skin.spacing, 2.0 * radius[row]);
     }
     const double reach = 2 * skin.spacing;
-    add_periodic_images(points, world, reach);
+    add_periodic_images(points, world, skin.spacing, reach);
     Box room = cuts.part_of(Box::about({}, HUGE_VAL));
     for (std::size_t axis = 0; axis < 3; ++axis) {
         // A hair within the planes, which would otherwise hide the faces that lie in them.

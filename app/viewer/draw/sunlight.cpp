@@ -12,7 +12,8 @@ constexpr glm::vec3 towards_sun{-0.5F, -0.6F, 1};
 
 }  // namespace
 
-Viewpoint Sunlight::begin_shadows(const Box& casters, const Vec3& origin, const Cuts& cuts, int texels) {
+Viewpoint Sunlight::begin_shadows(const Box& casters, const Viewpoint& eye, int texels) {
+    const Vec3& origin = eye.origin;
     const glm::vec3 middle = relative(casters.centre(), origin);
     const auto radius = static_cast<float>(length(casters.size()) / 2);
     const glm::mat4 view = glm::lookAt(middle + glm::normalize(towards_sun) * 3.0F * radius, middle, {0, 0, 1});
@@ -26,7 +27,7 @@ Viewpoint Sunlight::begin_shadows(const Box& casters, const Vec3& origin, const 
     texel_ = 2 * half / static_cast<float>(texels);
     framebuffer_.draw_into({texels, texels});
     glClear(GL_DEPTH_BUFFER_BIT);
-    return {origin, view, projection, cuts};
+    return {origin, view, projection, eye.cuts, eye.sweep};
 }
 
 void Sunlight::shine_on(Program& program, const glm::mat4& view) const {

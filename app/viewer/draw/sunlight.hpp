@@ -8,7 +8,7 @@ namespace talus {
 class Sunlight {
 public:
     // Clears the map and fits it around a box. What is then drawn from the viewpoint casts shadows.
-    Viewpoint begin_shadows(const Box& casters, const Vec3& origin, const Cuts& cuts, int texels);
+    Viewpoint begin_shadows(const Box& casters, const Viewpoint& eye, int texels);
     // For light.glsl, in the space of that view.
     void shine_on(Program& program, const glm::mat4& view) const;
 

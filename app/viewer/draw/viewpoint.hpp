@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/viewer/draw/gl.hpp"
+#include "app/viewer/draw/sweep.hpp"
 #include "app/viewer/look.hpp"
 
 namespace talus {
@@ -14,6 +15,7 @@ struct Viewpoint {
     glm::mat4 view;
     glm::mat4 projection;
     Cuts cuts;
+    Sweep sweep;
     // Only the eye has the rest.
     const Sunlight* sun = nullptr;
     int shadow_taps = 0;
@@ -23,7 +25,7 @@ struct Viewpoint {
     Framebuffer* lit = nullptr;       // what the see-through things are drawn over
 
     bool is_of_sun() const { return sun == nullptr; }
-    // Uses a program, and gives it what view.glsl asks for.
+    // Uses a program, and gives it what view.glsl and mesh.vert ask for.
     void use(Program& program) const;
     // And what light.glsl does.
     void use_lit(Program& program) const;
