@@ -22,18 +22,28 @@ Colour from_oklab(double lightness, double chroma, double hue_degrees) {
     return {glm::round(255.0 * glm::pow(glm::clamp(linear, 0.0, 1.0), glm::dvec3(1 / 2.2))), 255};
 }
 
-}  // namespace
-
-Colour ramp_colour(float share) {
-    static const auto table = [] {
+// A path through that space is too slow to follow for each particle.
+template <class Path>
+Colour along(const Path& path, float share) {
+    static const auto table = [&] {
         std::array<Colour, 256> colours{};
-        for (std::size_t k = 0; k < colours.size(); ++k) {
-            const double t = static_cast<double>(k) / 255;
-            colours[k] = from_oklab(0.47 + 0.46 * t, 0.105 + 0.22 * (t - 0.4) * (t - 0.4), 285 - 185 * t);
-        }
+        for (std::size_t k = 0; k < colours.size(); ++k) colours[k] = path(static_cast<double>(k) / 255);
         return colours;
     }();
     return table[share > 0 ? static_cast<std::size_t>(std::min(share, 1.0F) * 255) : 0];
+}
+
+}  // namespace
+
+Colour ramp_colour(float share) {
+    return along(
+        [](double t) { return from_oklab(0.47 + 0.46 * t, 0.105 + 0.22 * (t - 0.4) * (t - 0.4), 285 - 185 * t); },
+        share);
+}
+
+Colour glow_colour(float share) {
+    return along([](double t) { return from_oklab(0.55 + 0.4 * t, 0.01 + 0.18 * std::sin(2.4 * t), 15 + 85 * t * t); },
+                 share);
 }
 
 Colour category_colour(std::size_t category) {

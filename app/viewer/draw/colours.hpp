@@ -15,6 +15,8 @@ using Colour = glm::u8vec4;
 
 // From indigo to yellow as `share` goes from 0 to 1, in even steps of perceived lightness.
 Colour ramp_colour(float share);
+// Likewise from grey through red to yellow, as things glow.
+Colour glow_colour(float share);
 // Told apart by hue.
 Colour category_colour(std::size_t category);
 
@@ -32,6 +34,7 @@ struct Legend {
     std::vector<std::string> categories;
     std::size_t first_colour = 0;       // of the categories, so that two legends need share none
     std::vector<Colour> swatches = {};  // of the categories, where they have colours of their own
+    Colour (*ramp)(float share) = ramp_colour;
 
     Colour colour_of(std::size_t category) const;
     float share_of(float value) const;

@@ -31,6 +31,7 @@ Legend measure_temperature(const Frame& frame, const Legend& last, std::vector<f
     Legend legend = measure_field(frame, FieldId::temperature, "Temperature", last, values);
     if (legend.unit.empty() || values.empty()) return legend;
     const auto [low, high] = std::ranges::minmax(values);
+    legend.ramp = glow_colour;
     const bool goes_on = last.title == legend.title && last.high > last.low;
     legend.low = std::min<double>(std::floor(low), goes_on ? last.low : HUGE_VAL);
     legend.high = std::max<double>({std::ceil(high), legend.low + 1, goes_on ? last.high : 0});

@@ -10,8 +10,6 @@
 namespace talus {
 namespace {
 
-constexpr double cells_across = 45;
-
 struct MotionPicture : Prepared {
     std::vector<glm::vec4> ends;
     double cell = 0;
@@ -95,12 +93,12 @@ void add_mark(const Order& order, const Flow& flow, std::uint32_t row, MotionPic
         picture.add_bar(neck, tail + ahead * reach, {half_width, 0}, colour, origin);
         return;
     }
-    // Back along the flow, for the time in which the top speed crosses six cells.
+    // Back along the flow, for the time in which the top speed crosses four cells.
     constexpr int segments = 10;
     Vec3 at = frame.positions[row] - ahead * radius;
     for (int k = 0; k < segments && length(velocity) > 0; ++k) {
-        const Vec3 before = at - unit(velocity) * (6 * picture.cell * std::min(length(velocity) / top, 1.5) / segments);
-        picture.add_bar(at, before, glm::dvec2(segments - k, segments - k - 1) * (0.11 / segments), colour, origin);
+        const Vec3 before = at - unit(velocity) * (4 * picture.cell * std::min(length(velocity) / top, 1.5) / segments);
+        picture.add_bar(at, before, glm::dvec2(segments - k, segments - k - 1) * (0.085 / segments), colour, origin);
         at = before;
         if (radius == 0) velocity = flow.velocity_at(at).value_or(velocity);
     }
@@ -109,7 +107,7 @@ void add_mark(const Order& order, const Flow& flow, std::uint32_t row, MotionPic
 MotionPicture prepare_motion(const Order& order, const Legend& /*last*/) {
     MotionPicture picture;
     if (order.motion == MotionMarks::none) return picture;
-    picture.cell = order.subject.size / cells_across;
+    picture.cell = order.subject.size / (order.motion == MotionMarks::vectors ? 45 : 32);
     picture.legend = missing_legend("Velocity");
     for (const Frame& frame : order.subject.snapshot->frames) {
         if (!frame.is_of_matter() || frame.find(FieldId::velocity) == nullptr) continue;
@@ -140,7 +138,7 @@ private:
 
     void upload(MotionPicture& picture) override {
         ends_.upload(picture.ends);
-        lift_ = static_cast<float>(1.6 * picture.cell);
+        lift_ = static_cast<float>(1.2 * picture.cell);
     }
 
     LazyProgram program_{"bar.vert", "mark.frag"};

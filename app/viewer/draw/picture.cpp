@@ -80,7 +80,12 @@ bool Picture::update(const SnapshotPtr& snapshot, const Look& look, const Camera
     changed = std::exchange(camera_, camera) != camera || changed;
     const bool has_points = look.fluid == FluidLook::particles || look.continuum == ContinuumLook::points;
     sweep_ = snapshot && !has_points ? sweep_of(*snapshot->scene) : Sweep{};
-    const Box around = stage();
+    // Planes reach to the world's faces, unless those are far beyond anything there is to see.
+    Box around = stage();
+    if (!around.is_none()) {
+        const Vec3 margin = Vec3{0.25, 0.25, 0} * length(contents_.size());
+        around = {around.min - margin, around.max + margin};
+    }
     const Box extent = world_.is_none() ? around : Box{world_.clamp(around.min), world_.clamp(around.max)};
     const Snapshot nothing{std::make_shared<Scene>(), {}};
     const bool has_new_scenery = scenery_.update(snapshot ? *snapshot : nothing, look, contents_, extent, origin_);

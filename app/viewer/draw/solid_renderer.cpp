@@ -34,15 +34,18 @@ std::vector<Colour> colour_rows(const Order& order, Legend& legend) {
 Prepared prepare_solids(const Order& order, const Legend& /*last*/) {
     const Frame& frame = *order.subject.frame;
     const Mesh mesh = mesh_in(frame);
-    const std::vector<Vec3> normals = mesh.vertex_normals();
     Prepared picture;
     const std::vector<Colour> colours = colour_rows(order, picture.legend);
-    if (is_cloth(frame)) picture.surface.add_smooth(mesh, normals, colours, order.subject.origin);
-    // Neighbours of one colour are told apart by their shade.
-    const float variety = order.colouring == Colouring::natural ? 0.17F : 0.06F;
-    for (std::size_t triangle = 0; !is_cloth(frame) && triangle < mesh.triangles.size(); ++triangle)
-        picture.surface.add_creased(mesh, triangle, normals, varied(colours[triangle], frame.ids[triangle], variety),
-                                    order.subject.origin);
+    if (is_cloth(frame)) {
+        picture.surface.add_smooth(mesh, mesh.vertex_normals(), colours, order.subject.origin);
+    } else {
+        // Neighbours of one colour are told apart by their shade.
+        const float variety = order.colouring == Colouring::natural ? 0.17F : 0.06F;
+        const std::vector<Corners> normals = creased_normals(mesh);
+        for (std::size_t k = 0; k < normals.size(); ++k)
+            picture.surface.add_triangle(mesh.corners(k), normals[k], varied(colours[k], frame.ids[k], variety),
+                                         order.subject.origin);
+    }
     const bool few = is_cloth(frame) || frame.ids.empty();
     const double things = few ? 1 : frame.ids.back() - frame.ids.front() + 1;
     if (!mesh.triangles.empty()) picture.detail = std::sqrt(mesh.area() / things) / (few ? 60 : 8);

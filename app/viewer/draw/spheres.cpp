@@ -19,7 +19,7 @@ std::vector<Colour> colours_of(std::span<const float> values, const Legend& lege
     std::vector<Colour> colours(values.size());
     std::ranges::transform(values, colours.begin(), [&](float value) {
         return palette.empty()
-                   ? ramp_colour(legend.share_of(value))
+                   ? legend.ramp(legend.share_of(value))
                    : palette[static_cast<std::size_t>(std::clamp(value, 0.0F, static_cast<float>(palette.size() - 1)))];
     });
     return colours;

@@ -17,14 +17,17 @@ struct Triangles {
     // With a normal and a colour for each vertex.
     void add_smooth(const Mesh& mesh, std::span<const Vec3> vertex_normals, std::span<const Colour> vertex_colours,
                     const Vec3& origin, double grain = 0);
-    // One triangle, which is flat if the mesh has an edge there. It is turned over if its back is towards `side`.
-    void add_creased(const Mesh& mesh, std::size_t triangle, std::span<const Vec3> vertex_normals, Colour colour,
-                     const Vec3& origin, const Vec3& side = {});
+    // One triangle, with a normal at each corner. It is turned over if its back is towards `side`.
+    void add_triangle(const Corners& at, const Corners& corner_normals, Colour colour, const Vec3& origin,
+                      const Vec3& side = {});
     void add_corner(const Vec3& place, const Vec3& normal, Colour colour, const Vec3& origin);
     void add_line(const Vec3& from, const Vec3& to, Colour colour, const Vec3& origin);
 
     bool operator==(const Triangles&) const = default;
 };
+
+// For each corner of each triangle. They are smooth across an edge, unless the surface bends sharply there.
+std::vector<Corners> creased_normals(const Mesh& mesh);
 
 class TriangleBuffers {
 public:

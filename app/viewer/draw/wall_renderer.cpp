@@ -98,7 +98,7 @@ private:
         for (const auto& [wall, style] : styles) {
             if (!style.is_clear) grow(solid_bounds_, style.bounds);
         }
-        const std::vector<Vec3> normals = mesh.vertex_normals();
+        const std::vector<Corners> normals = creased_normals(mesh);
         WallShapes shapes;
         for (std::size_t triangle = 0; triangle < mesh.triangles.size(); ++triangle) {
             const WallStyle& style = styles.at(wall_of(*subject_.frame, triangle));
@@ -106,10 +106,10 @@ private:
             const float share = is_loaded ? std::min(legend_.share_of(values[triangle]), 1.0F) : 0;
             Colour colour = is_loaded ? ramp_colour(share) : style.is_clear ? glass_colour : obstacle_colour;
             if (is_loaded && style.is_clear) colour.a = static_cast<std::uint8_t>(90 + 150 * std::sqrt(share));
-            const auto add = [&](Triangles& triangles, const Vec3& side) {
-                triangles.add_creased(mesh, triangle, normals, colour, subject_.origin, side);
-            };
             const Corners at = mesh.corners(triangle);
+            const auto add = [&](Triangles& triangles, const Vec3& side) {
+                triangles.add_triangle(at, normals[triangle], colour, subject_.origin, side);
+            };
             // The inside of a vessel shows, and so do both sides of an obstacle and of a face that bears a load.
             const Vec3 front = area_vector(at) * (dot(area_vector(at), style.bounds.centre() - at[0]) < 0 ? -1 : 1);
             add(style.is_clear ? shapes.glass : shapes.solid, front);

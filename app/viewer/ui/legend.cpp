@@ -16,7 +16,7 @@ void draw_ramp(ImDrawList& list, const Legend& legend, const glm::dvec2& at, dou
     const double height = 0.6 * em();
     for (int band = 0; band < bands; ++band) {
         const auto colour = [&](int edge) {
-            return im(ramp_colour(is_even ? 0.5F : static_cast<float>(edge) / bands));
+            return im(legend.ramp(is_even ? 0.5F : static_cast<float>(edge) / bands));
         };
         list.AddRectFilledMultiColor(im(at + glm::dvec2(width * band / bands, 0)),
                                      im(at + glm::dvec2(width * (band + 1) / bands, height)), colour(band),
