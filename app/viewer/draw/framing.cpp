@@ -228,8 +228,8 @@ std::array<double, 2> telling_angles(const Box& contents, const Scene& scene) {
             return plane != nullptr && dot(plane->normal, to_eye) < -0.3;
         });
     };
-    return {std::ranges::min({first, -180 - first, -first, 180 + first}, {}, backs_seen),
-            glm::mix(10.0, glm::degrees(usual.elevation), roundness)};
+    const std::array views{first, -180 - first, -first, 180 + first};
+    return {*std::ranges::min_element(views, {}, backs_seen), glm::mix(10.0, glm::degrees(usual.elevation), roundness)};
 }
 
 Cut cut_through(const CutRequest& request, const Box& contents, const Camera& camera) {

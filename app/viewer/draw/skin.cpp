@@ -70,10 +70,12 @@ Skin skin_of(const Frame& frame, std::span<const std::uint32_t> rows, const Worl
     Box room = cuts.part_of(Box::about({}, HUGE_VAL));
     for (std::size_t axis = 0; axis < 3; ++axis) {
         // A hair within the planes, which would otherwise hide the faces that lie in them.
-        room.min[axis] =
-            std::max(room.min[axis] + 0.01 * skin.spacing, world.periodic[axis] ? world.box.min[axis] : -HUGE_VAL);
-        room.max[axis] =
-            std::min(room.max[axis] - 0.01 * skin.spacing, world.periodic[axis] ? world.box.max[axis] : HUGE_VAL);
+        room.min[axis] += 0.01 * skin.spacing;
+        room.max[axis] -= 0.01 * skin.spacing;
+        if (world.periodic[axis]) {
+            room.min[axis] = std::max(room.min[axis], world.box.min[axis]);
+            room.max[axis] = std::min(room.max[axis], world.box.max[axis]);
+        }
         if (room.min[axis] > room.max[axis]) return skin;
     }
     if (std::ranges::none_of(points, [&](const Vec3& point) { return room.contains(point); })) return skin;
