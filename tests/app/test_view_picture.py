@@ -129,6 +129,17 @@ def test_jelly_is_a_smooth_closed_surface_that_can_be_picked_and_cut(view):
     assert roughness(-0.12) > 1
 
 
+def test_a_plane_problem_is_a_solid_block_with_depth(view):
+    scene = WORLD.replace(
+        "min = [-1, -1, -0.1], max = [1, 1, 1]", 'min = [0, 0, 0], max = [0.8, 0.02, 0.6], periodic = ["y"]'
+    )
+    scene += '[[continua]]\nmaterial = "brick"\nmodel = "elastic"\ncell = 0.02\n'
+    sight = Sight(view, scene + "fill = { min = [0.3, 0, 0.1], max = [0.5, 0.02, 0.2] }\n", FROM_ABOVE)
+    sight.look()
+    assert is_red(sight.within((0.32, 0.115, 0.2), (0.48, 0.005, 0.2))).all()
+    assert not any(is_red(sight.colour((0.4, y, 0.2))) for y in (-0.004, 0.124))
+
+
 def test_clipping_planes_hide_spheres_bodies_and_walls(view):
     kept, beyond_x, beyond_y = (-0.2, 0.2, 0.1), (0.2, 0.2, 0.1), (-0.2, -0.2, 0.1)
     body = '[[bodies]]\nmaterial = "brick"\nbox = [0.4, 0.06, 0.06]\nposition = [0, 0.06, 0.1]\n'

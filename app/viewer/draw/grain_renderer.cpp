@@ -138,8 +138,10 @@ GrainPicture prepare(const Order& order, const Legend& last) {
         prepared.colours.assign(count, {110, 114, 124, 255});
         return prepared;
     }
-    if (order.colouring == Colouring::natural &&
-        !(order.subject.scene->has_heat() && frame.find(FieldId::temperature) != nullptr)) {
+    const bool shows_heat = order.subject.scene->has_heat() && frame.find(FieldId::temperature) != nullptr;
+    // Beside a continuum's colour map, the bright colours of materials would be taken for values.
+    const bool is_of_continua = order.colouring == Colouring::stress || order.colouring == Colouring::plastic_strain;
+    if (is_of_continua || (order.colouring == Colouring::natural && !shows_heat)) {
         colour_naturally(order.subject, prepared);
         return prepared;
     }
