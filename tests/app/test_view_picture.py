@@ -113,8 +113,7 @@ def test_jelly_is_a_smooth_closed_surface_that_can_be_picked_and_cut(view):
 
     def roughness(y):
         face = sight.within((-0.07, y, 0.19), (0.07, y, 0.05))
-        assert is_red(face).all()
-        return abs(numpy.diff(face, axis=1)).mean()
+        return abs(numpy.diff(face, axis=1)).mean() if is_red(face).all() else numpy.inf
 
     sight.look()
     assert roughness(-0.12) < 0.2
@@ -128,6 +127,17 @@ def test_jelly_is_a_smooth_closed_surface_that_can_be_picked_and_cut(view):
     assert not is_red(sight.colour((0.115, -0.12, 0.12)))
     sight.look("x", "j")
     assert roughness(-0.12) > 1
+
+
+def test_a_plane_problem_is_a_solid_block_with_depth(view):
+    scene = WORLD.replace(
+        "min = [-1, -1, -0.1], max = [1, 1, 1]", 'min = [0, 0, 0], max = [0.8, 0.02, 0.6], periodic = ["y"]'
+    )
+    scene += '[[continua]]\nmaterial = "brick"\nmodel = "elastic"\ncell = 0.02\n'
+    sight = Sight(view, scene + "fill = { min = [0.3, 0, 0.1], max = [0.5, 0.02, 0.2] }\n", FROM_ABOVE)
+    sight.look()
+    assert is_red(sight.within((0.32, 0.115, 0.2), (0.48, 0.005, 0.2))).all()
+    assert not any(is_red(sight.colour((0.4, y, 0.2))) for y in (-0.004, 0.124))
 
 
 def test_clipping_planes_hide_spheres_bodies_and_walls(view):

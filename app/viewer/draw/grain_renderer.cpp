@@ -31,6 +31,7 @@ Legend measure_temperature(const Frame& frame, const Legend& last, std::vector<f
     Legend legend = measure_field(frame, FieldId::temperature, "Temperature", last, values);
     if (legend.unit.empty() || values.empty()) return legend;
     const auto [low, high] = std::ranges::minmax(values);
+    legend.ramp = glow_colour;
     const bool goes_on = last.title == legend.title && last.high > last.low;
     legend.low = std::min<double>(std::floor(low), goes_on ? last.low : HUGE_VAL);
     legend.high = std::max<double>({std::ceil(high), legend.low + 1, goes_on ? last.high : 0});
@@ -137,8 +138,10 @@ GrainPicture prepare(const Order& order, const Legend& last) {
         prepared.colours.assign(count, {110, 114, 124, 255});
         return prepared;
     }
-    if (order.colouring == Colouring::natural &&
-        !(order.subject.scene->has_heat() && frame.find(FieldId::temperature) != nullptr)) {
+    const bool shows_heat = order.subject.scene->has_heat() && frame.find(FieldId::temperature) != nullptr;
+    // Beside a continuum's colour map, the bright colours of materials would be taken for values.
+    const bool is_of_continua = order.colouring == Colouring::stress || order.colouring == Colouring::plastic_strain;
+    if (is_of_continua || (order.colouring == Colouring::natural && !shows_heat)) {
         colour_naturally(order.subject, prepared);
         return prepared;
     }
