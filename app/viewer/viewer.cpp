@@ -121,6 +121,10 @@ bool Viewer::draw_pictures() {
     bool redrawn = !show_gallery && picture.update(snapshot, look, camera, size, effort);
     if (second && !show_gallery)
         redrawn = second->picture.update(second->snapshot, look, camera, size, effort) || redrawn;
+    if (second) {
+        const bool has_new_scales = picture.share_scales_of(second->picture);
+        second->has_new_scales = second->picture.share_scales_of(picture) || has_new_scales;
+    }
     glClearColor(0.1F, 0.11F, 0.14F, 1);
     glClear(GL_COLOR_BUFFER_BIT);
     if (show_gallery) return false;
@@ -164,7 +168,9 @@ void Viewer::draw_frame() {
     if (!exporting) window.show_frame();
 }
 
-bool Viewer::is_drawing() const { return !show_gallery && (picture.busy() || (second && second->picture.busy())); }
+bool Viewer::is_drawing() const {
+    return !show_gallery && (picture.busy() || (second && (second->picture.busy() || second->has_new_scales)));
+}
 
 bool Viewer::settled() const {
     return (waiting_.empty() || has_dialog()) && !window.has_keystrokes() &&

@@ -49,6 +49,7 @@ struct SecondPane {
     std::string name;
     Picture picture;
     SnapshotPtr snapshot;
+    bool has_new_scales = false;  // that the pictures do not show yet
 };
 
 struct Viewer {

@@ -202,7 +202,7 @@ def test_two_recordings_play_side_by_side_on_one_clock(view):
     common = [TUMBLING, "--set", 'probes=[{name="motion", energy="kinetic"}]']
     talus("run", *common, "--set", "time.record_every=1e-3", "--set", "time.end=0.003", "--out", "coarse")
     talus("run", *common, "--set", "time.record_every=5e-4", "--set", "time.end=0.004", "--out", "fine")
-    window = view("coarse", "--paused")
+    window = view("coarse", "--paused", "--colour", "speed")
     for control in ("Compare with another", "File fine", "Open this"):
         window.click(control)
     assert window.state()["frames"] == 9
@@ -219,3 +219,13 @@ def test_two_recordings_play_side_by_side_on_one_clock(view):
     assert state["readings"]["motion"][0] == state["readings"]["motion"][1] > 0
     window.keys("End")
     assert window.state()["times"] == pytest.approx([3e-3, 4e-3])
+
+
+def test_recordings_side_by_side_share_their_colour_scales(view, tray):
+    for name, speed in (("slow", 0.9), ("fast", 9)):
+        talus("run", tray, "--set", f"particles.0.velocity=[{speed}, 0, 0]", "--steps", 0, "--out", name)
+    window = view("slow", "--beside", "fast", "--colour", "speed", "--bare", "--no-panels", "--no-walls")
+    # The ramp runs from indigo to yellow, and each alone would be near the top of its own.
+    halves = numpy.split(window.picture().astype(int), 2, axis=1)
+    slow, fast = ((half[..., 1] - half[..., 2] > 40).sum() for half in halves)
+    assert slow == 0 and fast > 1000

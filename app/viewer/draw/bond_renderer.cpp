@@ -20,7 +20,8 @@ BondPicture prepare_bonds(const Order& order, const Legend& last) {
             prepared.ends.emplace_back(relative(end, order.subject.origin), 0.07 * length(to - from));
     }
     std::vector<float> values(frame.ids.size());
-    prepared.legend = measure_field(frame, FieldId::stress, "Tensile stress in a bond", last, values);
+    prepared.legend =
+        measure_field(frame, FieldId::stress, "Tensile stress in a bond", last, values).widened(order.subject.beside);
     prepared.colours = colours_of(values, prepared.legend);
     return prepared;
 }

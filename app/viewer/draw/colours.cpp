@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 namespace talus {
 namespace {
@@ -72,6 +73,25 @@ std::string with_unit(double value, const std::string& unit, std::optional<doubl
 
 Colour Legend::colour_of(std::size_t category) const {
     return swatches.empty() ? category_colour(first_colour + category) : swatches[category];
+}
+
+Legend Legend::widened(const Scales& others) const {
+    Legend wider = *this;
+    const auto other = others.find(title);
+    if (other == others.end() || !categories.empty()) return wider;
+    wider.own_scale = {low, high};
+    wider.low = std::min(low, other->second[0]);
+    wider.high = std::max(high, other->second[1]);
+    // Radii have a logarithmic scale if they differ widely, which they may do only together.
+    if (wider.low > 0 && unit == "m") wider.logarithmic = wider.high > 3 * wider.low;
+    return wider;
+}
+
+Legend Legend::unwidened() const {
+    Legend own = *this;
+    if (const auto scale = std::exchange(own.own_scale, std::nullopt))
+        std::tie(own.low, own.high) = std::tie((*scale)[0], (*scale)[1]);
+    return own;
 }
 
 float Legend::share_of(float value) const {

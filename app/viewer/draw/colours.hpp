@@ -1,8 +1,10 @@
 // Colour maps, and the legends that say what they mean.
 #pragma once
 
+#include <array>
 #include <glm/glm.hpp>
 #include <glm/gtc/type_precision.hpp>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -25,6 +27,9 @@ double round_number_above(double value);
 // Three digits and a unit with its prefix: "2.5 mm". The prefix is the one that suits `like`, if given.
 std::string with_unit(double value, const std::string& unit, std::optional<double> like = std::nullopt);
 
+// The ends of ramps, by the titles of their legends.
+using Scales = std::map<std::string, std::array<double, 2>>;
+
 struct Legend {
     std::string title;
     std::string unit;
@@ -35,7 +40,11 @@ struct Legend {
     std::size_t first_colour = 0;       // of the categories, so that two legends need share none
     std::vector<Colour> swatches = {};  // of the categories, where they have colours of their own
     Colour (*ramp)(float share) = ramp_colour;
+    std::optional<std::array<double, 2>> own_scale = std::nullopt;  // before it was widened
 
+    // So that it also spans the scale of that title, if there is one.
+    Legend widened(const Scales& others) const;
+    Legend unwidened() const;
     Colour colour_of(std::size_t category) const;
     float share_of(float value) const;
     double value_at(double share) const;

@@ -68,7 +68,7 @@ ContinuumPicture prepare_continua(const Order& order, const Legend& last) {
         }
     } else {
         std::vector<float> values(frame.ids.size());
-        picture.legend = measure_points(order, last, values);
+        picture.legend = measure_points(order, last, values).widened(order.subject.beside);
         colours = colours_of(values, picture.legend);
     }
     if (order.as_surface) {

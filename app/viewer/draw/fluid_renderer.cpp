@@ -91,7 +91,7 @@ PreparedFluid prepare_fluid(const Order& order, const Legend& last) {
         colours = natural_colours(frame, fluid_swatches(*order.subject.scene), prepared.legend);
     } else {
         std::vector<float> values(frame.ids.size());
-        prepared.legend = measure_fluid(order, last, values);
+        prepared.legend = measure_fluid(order, last, values).widened(order.subject.beside);
         colours = colours_of(values, prepared.legend);
     }
     if (order.as_surface) {

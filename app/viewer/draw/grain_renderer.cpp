@@ -90,6 +90,7 @@ void add_chains(const Order& order, std::span<const FrameContact> contacts, cons
                         static_cast<double>(std::max<std::size_t>(forces.size(), 1));
     Legend& legend = prepared.legend = force_legend("Force in a contact", forces, last);
     legend.low = std::min(round_number_above(std::max(mean / 2.5, legend.low)), legend.high / 2);
+    legend = legend.widened(order.subject.beside);
     for (const FrameContact& contact : contacts) {
         if (contact.force <= mean) continue;
         const float share = std::min(legend.share_of(contact.force), 1.0F);
@@ -146,7 +147,7 @@ GrainPicture prepare(const Order& order, const Legend& last) {
         return prepared;
     }
     std::vector<float> values(count);
-    prepared.legend = measure(order, contacts, last, values);
+    prepared.legend = measure(order, contacts, last, values).widened(order.subject.beside);
     prepared.colours = colours_of(values, prepared.legend);
     return prepared;
 }

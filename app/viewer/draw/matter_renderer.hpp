@@ -45,7 +45,8 @@ public:
         constexpr auto patience = std::chrono::milliseconds(8);
         wanted_ = order_for(subject, look);
         if (!preparing_.valid() && wanted_ != ordered_)
-            preparing_ = std::async(std::launch::async, prepare_whole, prepare_, ordered_ = wanted_, legend_);
+            preparing_ =
+                std::async(std::launch::async, prepare_whole, prepare_, ordered_ = wanted_, legend_.unwidened());
         if (!preparing_.valid() || preparing_.wait_for(patience) != std::future_status::ready) return false;
         Picture picture = preparing_.get();
         spheres_.upload(picture.spheres);

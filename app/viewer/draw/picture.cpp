@@ -23,6 +23,7 @@ void Picture::centre_on(const Box& contents, const World& world) {
     natural_legend_ = {};
     pixels_ = {};
     top_speed_ = 0;
+    beside_.clear();
     contents_ = contents;
     world_ = world.box;
     if (!contents.is_none()) origin_ = contents.centre();
@@ -33,10 +34,13 @@ bool Picture::update_renderers(const SnapshotPtr& snapshot, const Look& look) {
     const double size = contents_.is_none() ? 1 : length(contents_.size());
     if (look.colouring == Colouring::speed || look.motion != MotionMarks::none)
         top_speed_ = top_speed_in(*snapshot, top_speed_);
+    const auto other_speed = beside_.find(speed_title);
+    const double top_speed = std::max(top_speed_, other_speed != beside_.end() ? other_speed->second[1] : 0);
     bool changed = false;
     const auto update = [&](const std::string& kind, const auto& make, const Frame* frame) {
         if (!renderers_.contains(kind)) renderers_[kind] = make();
-        changed = renderers_[kind]->update({snapshot, frame, snapshot->scene.get(), origin_, size, top_speed_}, look) ||
+        changed = renderers_[kind]->update({snapshot, frame, snapshot->scene.get(), origin_, size, top_speed, beside_},
+                                           look) ||
                   changed;
     };
     for (const Frame& frame : snapshot->frames) {
@@ -162,6 +166,16 @@ void Picture::draw(const Quality& quality) {
     }
     canvas_.finish(quality.smooths_edges);
     ++draw_counters().pictures;
+}
+
+bool Picture::share_scales_of(const Picture& other) {
+    Scales scales;
+    for (const auto& [kind, renderer] : other.renderers_) {
+        const Legend own = renderer->legend().unwidened();
+        if (own.high > 0 && own.categories.empty()) scales[own.title] = {own.low, own.high};
+    }
+    scales[speed_title] = {0, other.top_speed_};
+    return std::exchange(beside_, scales) != scales;
 }
 
 bool Picture::is_preparing() const {

@@ -32,6 +32,8 @@ public:
     // Brings the picture up to date at this many pixels. Returns whether it was drawn again.
     bool update(const SnapshotPtr& snapshot, const Look& look, const Camera& camera, glm::ivec2 pixels,
                 Effort effort = Effort::full);
+    // From the next update() on, its colour scales span those of the other too. Returns whether those are new.
+    bool share_scales_of(const Picture& other);
     // Whether a later update() will show more of the same snapshot and look, or show them better.
     bool busy() const { return is_preparing() || level_ > full_level; }
     // Into the window's framebuffer, between two corners.
@@ -60,6 +62,7 @@ private:
     Box world_ = Box::none();
     Vec3 origin_{};
     double top_speed_ = 0;
+    Scales beside_;
     Sweep sweep_;
     Look look_;
     Camera camera_;

@@ -22,6 +22,7 @@ struct Subject {
     Vec3 origin{};
     double size = 1;       // the diagonal of what the picture is about
     double top_speed = 1;  // of the scale that all kinds share
+    Scales beside = {};    // of a picture beside this one, which its own scales must span
 
     bool operator==(const Subject&) const = default;
 };

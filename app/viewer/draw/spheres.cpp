@@ -27,7 +27,7 @@ std::vector<Colour> colours_of(std::span<const float> values, const Legend& lege
 
 Legend missing_legend(const std::string& what) { return {what + " was not recorded", "", 0, 0, false, {}}; }
 
-Legend speed_legend(const Subject& subject) { return {"Speed", "m/s", 0, subject.top_speed, false, {}}; }
+Legend speed_legend(const Subject& subject) { return {speed_title, "m/s", 0, subject.top_speed, false, {}}; }
 
 double top_speed_in(const Snapshot& snapshot, double last_top) {
     constexpr std::size_t most_sampled = 4096;

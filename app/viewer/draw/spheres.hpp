@@ -5,6 +5,8 @@
 
 namespace talus {
 
+inline constexpr const char* speed_title = "Speed";
+
 // The centre and the radius of each particle.
 std::vector<glm::vec4> sphere_records(const Subject& subject);
 std::vector<Colour> colours_of(std::span<const float> values, const Legend& legend);

@@ -131,7 +131,9 @@ private:
         if (values != nullptr)
             std::copy_if(values, values + frame.ids.size(), std::back_inserter(loaded),
                          [](float value) { return value > 0; });
+        legend_ = legend_.unwidened();
         legend_.high = steady_top(loaded, legend_.high);
+        legend_ = legend_.widened(subject_.beside);
         return values;
     }
 
