@@ -117,10 +117,10 @@ std::pair<glm::ivec2, glm::ivec2> Viewer::picture_corners() const {
 bool Viewer::draw_pictures() {
     const auto [low, high] = picture_corners();
     const glm::ivec2 size = (high - low) / glm::ivec2(panes(), 1);
-    const Effort effort = exporting ? Effort::finest : video || wants_screenshot ? Effort::full : Effort::paced;
-    bool redrawn = !show_gallery && picture.update(snapshot, look, camera, size, effort);
+    const Drawing drawing = exporting ? Drawing::finest : video || wants_screenshot ? Drawing::full : Drawing::paced;
+    bool redrawn = !show_gallery && picture.update(snapshot, look, camera, size, drawing);
     if (second && !show_gallery)
-        redrawn = second->picture.update(second->snapshot, look, camera, size, effort) || redrawn;
+        redrawn = second->picture.update(second->snapshot, look, camera, size, drawing) || redrawn;
     if (second) {
         const bool has_new_scales = picture.share_scales_of(second->picture);
         second->has_new_scales = second->picture.share_scales_of(picture) || has_new_scales;

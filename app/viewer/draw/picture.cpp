@@ -76,7 +76,7 @@ Box Picture::stage() const {
 }
 
 bool Picture::update(const SnapshotPtr& snapshot, const Look& look, const Camera& camera, glm::ivec2 pixels,
-                     Effort effort) {
+                     Drawing drawing) {
     bool changed = update_renderers(snapshot, look);
     changed = std::exchange(pixels_, pixels) != pixels || changed;
     const bool has_new_look = std::exchange(look_, look) != look;
@@ -95,14 +95,14 @@ bool Picture::update(const SnapshotPtr& snapshot, const Look& look, const Camera
     const bool has_new_scenery = scenery_.update(snapshot ? *snapshot : nothing, look, contents_, extent, origin_);
     is_stale_ = is_stale_ || changed || has_new_look || has_new_scenery;
     // More is about to come, so only what has moved is worth a picture.
-    if (is_preparing() && (!changed || effort == Effort::finest)) return false;
+    if (is_preparing() && (!changed || drawing == Drawing::finest)) return false;
 
     // One change alone, such as a key makes, is drawn in full at once.
     const double still_for = since_change_ ? since_change_->seconds() : HUGE_VAL;
-    const bool is_moving = effort == Effort::paced && still_for < rest_;
+    const bool is_moving = drawing == Drawing::paced && still_for < rest_;
     const std::size_t best = std::max(pixels.x, pixels.y) <= most_pixels_doubled ? finest_level : full_level;
-    const std::size_t resting = effort == Effort::paced ? std::min(pacer_.level(), full_level) : full_level;
-    const std::size_t level = std::max(best, effort == Effort::finest ? finest_level
+    const std::size_t resting = drawing == Drawing::paced ? std::min(pacer_.level(), full_level) : full_level;
+    const std::size_t level = std::max(best, drawing == Drawing::finest ? finest_level
                                              : is_moving              ? pacer_.level()
                                                                       : resting);
     const bool improves = !is_moving && level_ > full_level;
@@ -110,7 +110,7 @@ bool Picture::update(const SnapshotPtr& snapshot, const Look& look, const Camera
 
     const Stopwatch watch;
     draw(qualities[level]);
-    if (effort == Effort::paced) {
+    if (drawing == Drawing::paced) {
         glFinish();
         pacer_.note(level, watch.seconds());
     }

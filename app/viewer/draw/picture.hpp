@@ -16,7 +16,7 @@ struct Picked {
     RayHit hit;
 };
 
-enum class Effort {
+enum class Drawing {
     paced,   // as much as keeps a moving picture moving, and in full once it rests
     full,    // every effect, every time
     finest,  // and at twice the size, for an export; nothing is drawn until all is ready
@@ -31,7 +31,7 @@ public:
 
     // Brings the picture up to date at this many pixels. Returns whether it was drawn again.
     bool update(const SnapshotPtr& snapshot, const Look& look, const Camera& camera, glm::ivec2 pixels,
-                Effort effort = Effort::full);
+                Drawing drawing = Drawing::full);
     // From the next update() on, its colour scales span those of the other too. Returns whether those are new.
     bool share_scales_of(const Picture& other);
     // Whether a later update() will show more of the same snapshot and look, or show them better.

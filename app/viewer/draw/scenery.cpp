@@ -110,11 +110,11 @@ bool has_triangles_of(const Snapshot& snapshot, std::size_t wall) {
 }
 
 // Draws the planes and the tanks that are there at that moment, and returns the ground.
-Ground add_walls(const Snapshot& snapshot, const Box& contents, const Box& extent, Shapes& shapes) {
+Backdrop add_walls(const Snapshot& snapshot, const Box& contents, const Box& extent, Shapes& shapes) {
     const Scene& scene = *snapshot.scene;
     const double time = snapshot.time + scene.time.step.value_or(0) / 2;
     const double size = length(contents.size());
-    Ground ground{std::max(scene.world.box.min[2], contents.min[2] - 0.3 * size)};
+    Backdrop ground{std::max(scene.world.box.min[2], contents.min[2] - 0.3 * size)};
     std::vector<const Plane*> planes;
     for (std::size_t index = 0; index < scene.walls.size(); ++index) {
         const Wall& wall = scene.walls[index];
@@ -135,7 +135,7 @@ Ground add_walls(const Snapshot& snapshot, const Box& contents, const Box& exten
     for (const Plane* plane : planes) {
         if (plane != floor) shapes.face(part_of(*plane, extent, planes), plane->normal, true);
     }
-    return floor != nullptr ? Ground{floor->point[2], round_number_above(size / 16)} : ground;
+    return floor != nullptr ? Backdrop{floor->point[2], round_number_above(size / 16)} : ground;
 }
 
 void add_sources(const Snapshot& snapshot, Shapes& shapes) {
@@ -173,7 +173,7 @@ void add_world(const Snapshot& snapshot, Shapes& shapes) {
 bool Scenery::update(const Snapshot& snapshot, const Look& look, const Box& contents, const Box& extent,
                      const Vec3& origin) {
     Shapes shapes(origin);
-    std::optional<Ground> ground;
+    std::optional<Backdrop> ground;
     if (look.walls && !contents.is_none()) ground = add_walls(snapshot, contents, extent, shapes);
     if (look.walls || look.world_box) add_sources(snapshot, shapes);
     // A cell that deforms is the apparatus of its test.

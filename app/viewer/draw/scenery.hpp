@@ -7,11 +7,11 @@
 namespace talus {
 
 // A level floor of the scene, or else a surface under it that only catches its shadows. It hides nothing.
-struct Ground {
+struct Backdrop {
     double height = 0;
     double square = 0;  // the side of those that a floor is marked with
 
-    bool operator==(const Ground&) const = default;
+    bool operator==(const Backdrop&) const = default;
 };
 
 class Scenery {
@@ -26,7 +26,7 @@ private:
     LazyProgram ground_program_{"screen.vert", "ground.frag"};
     WallDrawing drawing_;
     WallShapes uploaded_;
-    std::optional<Ground> ground_;
+    std::optional<Backdrop> ground_;
 };
 
 }  // namespace talus
