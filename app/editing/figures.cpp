@@ -27,12 +27,6 @@ struct Written {
     }
     double size(std::string_view key, double otherwise) const { return std::abs(number(table / key, otherwise)); }
 
-    Rotation orientation() const {
-        const auto part = [&](std::size_t k) { return number(table / "orientation" / k, k == 0 ? 1 : 0); };
-        const Rotation rotation = Rotation{part(0), {part(1), part(2), part(3)}}.normalised();
-        return std::isfinite(rotation.w) ? rotation : Rotation{};
-    }
-
     bool may_have(std::string_view key) const {
         const ValueType* type = type_at(scene.root(), table);
         const KeyInfo* info = type != nullptr ? key_in(*type, key) : nullptr;
@@ -85,7 +79,8 @@ std::optional<Figure> figure_in(const Written& written, const std::filesystem::p
     }
     if (written.may_have("position")) {
         const Box own = own_bounds(written, file, meshes);
-        const Pose pose{written.orientation(), written.vector("position").value_or(Vec3{})};
+        const Pose pose{orientation_at(written.scene, table / "orientation"),
+                        written.vector("position").value_or(Vec3{})};
         return Figure{FigureKind::posed,
                       table,
                       pose,
@@ -210,6 +205,12 @@ Box world_in(const TomlFile& scene) {
     const Box box{vector_in(scene.find({"world", "min"})).value_or(Vec3{}),
                   vector_in(scene.find({"world", "max"})).value_or(Vec3{})};
     return std::ranges::min(box.size()) > 0 ? box : Box::about({}, 0.5);
+}
+
+Rotation orientation_at(const TomlFile& scene, const KeyPath& path) {
+    const auto part = [&](std::size_t k) { return Written{scene, {}}.number(path / k, k == 0 ? 1 : 0); };
+    const Rotation rotation = Rotation{part(0), {part(1), part(2), part(3)}}.normalised();
+    return std::isfinite(rotation.w) ? rotation : Rotation{};
 }
 
 double resolution_in(const TomlFile& scene) {

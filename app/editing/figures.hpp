@@ -41,6 +41,8 @@ struct Figure {
 
 // That of [world], or a metre's cube while that is not valid.
 Box world_in(const TomlFile& scene);
+// None if it is missing or wrong.
+Rotation orientation_at(const TomlFile& scene, const KeyPath& path);
 // Nothing for a part that has no place, such as a material.
 std::optional<Figure> figure_of(const TomlFile& scene, const KeyPath& part, const std::filesystem::path& file,
                                 MeshBounds& meshes);

@@ -92,7 +92,7 @@ void change_form(TomlFile& scene, const Site& about, const KeyPath& table, std::
     for (const KeyInfo& each : type.keys) {
         const KeyPath path = table / each.name;
         if (!applies(each, form)) scene.erase(path);
-        if (each.belongs_to(form) && each.is_required && scene.find(path) == nullptr)
+        if (each.belongs_to(form) && is_usually_required(each) && scene.find(path) == nullptr)
             scene.set(path, first_value(scene, about, path, *each.type));
     }
 }

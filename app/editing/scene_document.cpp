@@ -29,7 +29,7 @@ fs::path real_folder_of(const fs::path& file) { return fs::weakly_canonical(fs::
 std::string named_from(const fs::path& scene, const fs::path& other) {
     const fs::path real = real_folder_of(other) / other.filename();
     const fs::path relative = real.lexically_relative(real_folder_of(scene));
-    return (relative.empty() || *relative.begin() == ".." ? real : relative).string();
+    return (relative.empty() || relative.string().starts_with("../../../") ? real : relative).string();
 }
 
 TomlFile moved(const std::string& text, const fs::path& from, const fs::path& to) {

@@ -44,7 +44,7 @@ public:
     // Takes the text on disk, as a step that can be undone.
     void reload();
 
-    // How the scene names a file: from its own folder if the file lies in or under that.
+    // How the scene names a file: from its own folder unless the file is far from that.
     std::string path_to(const std::filesystem::path& other) const;
 
 private:

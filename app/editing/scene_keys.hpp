@@ -26,6 +26,10 @@ std::string range_in_words(const ValueType& type);
 std::vector<const KeyInfo*> leading_keys(const ValueType& table);
 // The leading key that it has, or else the choice that others depend on, such as a joint's type. Empty for none.
 std::string form_of(const ValueType& type, const toml::table& table);
+// Also where the table states an exception, in words.
+inline bool is_usually_required(const KeyInfo& key) {
+    return key.is_required || key.by_default.starts_with("required,") || key.by_default.ends_with("else required");
+}
 inline bool applies(const KeyInfo& key, std::string_view form) { return key.forms.empty() || key.belongs_to(form); }
 
 // The section whose entries a key of the type "name" refers to.

@@ -38,9 +38,7 @@ std::string material_named(TomlFile& scene, const std::string& name, const Membe
 }
 
 // Stiff enough that grains which fall the world's height overlap by a few percent, and no stiffer, for a long step.
-std::string modulus_for(const Site& about) {
-    return fmt::format("{:.1g}", 2000 * 2600 * 9.81 * about.world.size()[2]);
-}
+std::string modulus_for(const Site& about) { return fmt::format("{:.1g}", 2000 * 2600 * 9.81 * about.world.size()[2]); }
 
 std::string sand(TomlFile& scene, const Site& about) {
     return material_named(scene, "sand",
@@ -75,7 +73,7 @@ std::string spacing_for(const TomlFile& scene, const std::string& section, std::
 }
 
 KeyPath add_continuum(TomlFile& scene, const Site& about, const std::string& name, const std::string& model,
-                      double density, double stiffness) {
+                      double density, double stiffness, const Box& shares) {
     const Placer room{about.room()};
     const std::string material = material_named(
         scene, name,
@@ -83,7 +81,7 @@ KeyPath add_continuum(TomlFile& scene, const Site& about, const std::string& nam
     return add_named(scene, "continua", name,
                      {{"material", material},
                       {"model", toml_text(model)},
-                      {"fill", room.block({0.3, 0.3, 0.3}, {0.7, 0.7, 0.6})},
+                      {"fill", room.block(shares.min, shares.max)},
                       {"cell", spacing_for(scene, "continua", "cell", std::cbrt(room.box.volume()) / 30)}});
 }
 
@@ -171,12 +169,20 @@ constexpr auto all_starters = std::to_array<Starter>({
                                                  {"u", fmt::format("[{}, 0, 0]", about_size(0.7 * room.box.size()[0]))},
                                                  {"v", fmt::format("[0, {}, 0]", about_size(0.7 * room.box.size()[1]))},
                                                  {"cells", "[30, 30]"}});
-         return add_named(scene, "cloths", "cloth", {{"sheet", sheet}});
+         // It sags and folds alike at any size, and its substeps stay few.
+         return add_named(scene, "cloths", "cloth",
+                          {{"sheet", sheet},
+                           {"stretch", about_size(1000 * room.width())},
+                           {"bending", about_size(1e-5 * std::pow(room.width(), 3))}});
      }},
     {"Soil",
-     [](TomlFile& scene, const Site& about) { return add_continuum(scene, about, "soil", "sand", 1600, 200); }},
-    {"Jelly", [](TomlFile& scene,
-                 const Site& about) { return add_continuum(scene, about, "jelly", "elastic", 1000, 10); }},
+     [](TomlFile& scene, const Site& about) {
+         return add_continuum(scene, about, "soil", "sand", 1600, 200, {{0.1, 0.1, 0}, {0.9, 0.9, 0.25}});
+     }},
+    {"Jelly",
+     [](TomlFile& scene, const Site& about) {
+         return add_continuum(scene, about, "jelly", "elastic", 1000, 10, {{0.3, 0.3, 0.4}, {0.7, 0.7, 0.7}});
+     }},
     {"Material",
      [](TomlFile& scene, const Site& about) {
          KeyPath path{"materials", free_name(scene, "materials", "material")};
@@ -210,7 +216,36 @@ std::string first_vector(const Placer& room, const std::string& key, const Value
         return fmt::format("[{}, {}, {}]", key == "v" ? "0" : side, key == "u" ? "0" : side, key == "box" ? side : "0");
     }
     const bool is_place = key == "point" || key == "centre" || key == "position" || key == "pressure";
+    if (key == "surface_velocity" || key == "amplitude")
+        return fmt::format("[{}, 0, 0]", about_size(0.02 * room.width()));
     return is_place ? room.at({0.5, 0.5, 0.5}) : type.parts[0].range.low > 0 ? "[1, 1, 1]" : "[0, 0, 0]";
+}
+
+double first_number(const Site& about, const KeyPath& path, const ValueType& type) {
+    const std::string& key = path.back();
+    const Box room = about.room();
+    const double width = Placer{room}.width();
+    if (key == "radius" && path.size() == 3) return grain_radius(about);
+    if (key == "mean" || key == "median") return 0.9 * grain_radius(about);
+    if (key == "deviation") return 0.1 * grain_radius(about);
+    if (key == "smallest_radius") return 0.5 * grain_radius(about);
+    if (key == "geometric_deviation") return 1.2;
+    if (key == "radius" || key == "sphere" || key == "length") return 0.2 * width;
+    if (key == "cell" || key == "spacing") return std::cbrt(room.volume()) / (path[0] == "probes" ? 8 : 30);
+    if (key == "level") return room.min[2] + 0.4 * room.size()[2];
+    if (key == "young") return std::stod(modulus_for(about));
+    if (key == "min") return 1e-9;
+    if (key == "rpm" || key == "count_rate") return key == "rpm" ? 10 : 1000;
+    return type.range.high <= 1 ? type.range.high / 2 : std::max(type.range.low, 1.0);
+}
+
+// Matter needs a material with a density.
+std::string first_name(const TomlFile& scene, const KeyPath& path) {
+    const std::vector<std::string> names = names_in(scene.root(), section_named_by(path));
+    const auto dense = std::ranges::find_if(names, [&](const std::string& name) {
+        return path[0] != "walls" && scene.find({"materials", name, "density"}) != nullptr;
+    });
+    return dense != names.end() ? *dense : names.empty() ? "" : names[0];
 }
 
 }  // namespace
@@ -256,7 +291,7 @@ Members first_members(const TomlFile& scene, const Site& about, const KeyPath& p
     const std::vector<const KeyInfo*> leading = leading_keys(table);
     Members members;
     for (const KeyInfo& key : table.keys) {
-        if (key.is_required && applies(key, leading.empty() ? "" : leading[0]->name))
+        if (is_usually_required(key) && applies(key, leading.empty() ? "" : leading[0]->name))
             members.emplace_back(key.name, first_value(scene, about, path / key.name, *key.type));
     }
     if (table.title == "distribution")
@@ -272,15 +307,11 @@ std::string first_value(const TomlFile& scene, const Site& about, const KeyPath&
         case ValueType::Kind::flag: return "true";
         case ValueType::Kind::whole:
             return key == "count" ? "1000" : fmt::format("{:g}", std::max(type.range.low, 1.0));
-        case ValueType::Kind::number:
-            if (key == "radius" && path.size() == 3) return about_size(grain_radius(about));
-            if (key == "radius" || key == "sphere" || key == "length") return about_size(0.2 * room.width());
-            return fmt::format("{:g}", type.range.high <= 1 ? type.range.high / 2 : std::max(type.range.low, 1.0));
+        case ValueType::Kind::number: return about_size(first_number(about, path, type));
         case ValueType::Kind::text:
             if (!type.choices.empty()) return toml_text(type.choices[0]);
-            if (type.title == "name") parts = names_in(scene.root(), section_named_by(path));
-            if (key == "name") parts = {free_name(scene, path[0], "new")};
-            return toml_text(parts.empty() ? "" : parts[0]);
+            if (key == "name") return toml_text(free_name(scene, path[0], "new"));
+            return toml_text(type.title == "name" ? first_name(scene, path) : "");
         case ValueType::Kind::list:
             if (key == "ends") return room.ends(0.25, 0.75);
             if (type.length == 3) return first_vector(room, key, type);
@@ -289,7 +320,10 @@ std::string first_value(const TomlFile& scene, const Site& about, const KeyPath&
             return fmt::format("[{}]", fmt::join(parts, ", "));
         case ValueType::Kind::table: return inline_table(first_members(scene, about, path, type));
         case ValueType::Kind::named_tables: return "{}";
-        case ValueType::Kind::either: return first_value(scene, about, path, type.parts[0]);
+        case ValueType::Kind::either: {
+            const bool has_none_to_name = type.parts[0].title == "name" && first_name(scene, path).empty();
+            return first_value(scene, about, path, type.parts[has_none_to_name ? 1 : 0]);
+        }
     }
     return "";
 }

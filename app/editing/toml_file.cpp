@@ -36,7 +36,12 @@ void TomlFile::adopt(std::string text) {
 }
 
 void TomlFile::splice(std::size_t begin, std::size_t end, std::string_view replacement) {
-    adopt(std::string(text_).replace(begin, end - begin, replacement));
+    try {
+        adopt(std::string(text_).replace(begin, end - begin, replacement));
+    } catch (const BadInput&) {
+        throw BadInput({name_}, "with this edit the file would not be valid TOML",
+                       "remove the key or the section that is in its way");
+    }
 }
 
 const TomlPlace* TomlFile::place_of(const KeyPath& path) const {

@@ -134,6 +134,11 @@ def test_handles_move_turn_and_size_what_is_clicked(view, tray):
     assert tank["max"] == pytest.approx([0.06, 0.04, 0.05 + 40 * metres_per_pixel], abs=3 * metres_per_pixel)
     assert tank["min"] == [-0.06, -0.04, 0]
 
+    for control in ("Add", "Box"):
+        window.click(control)
+    window.type("bodies[0].orientation[z]", "90")
+    assert scene_in(window)["bodies"][0]["orientation"] == pytest.approx([0.5**0.5, 0, 0, 0.5**0.5])
+
 
 def test_nothing_is_lost_or_overwritten_without_a_question(view, tray):
     window = view(tray, "--edit")

@@ -20,8 +20,7 @@ Scene scene_in_editor(const TomlFile& toml, const fs::path& file = "edited.toml"
 
 KeyPath add_starter(TomlFile& scene, std::string_view name) {
     MeshBounds meshes;
-    return std::ranges::find(starters(), name, &Starter::name)
-        ->add(scene, site_in(scene, "edited.toml", meshes));
+    return std::ranges::find(starters(), name, &Starter::name)->add(scene, site_in(scene, "edited.toml", meshes));
 }
 
 TomlFile blank_with(std::initializer_list<std::string_view> names) {
@@ -54,6 +53,29 @@ TEST(NewParts, EachRunsAsItIsInWorldsOfAnySize) {
             EXPECT_GT(engine.particle_counts().present() + engine.scene().feeds.size(), 0U);
         }
     }
+}
+
+TEST(NewParts, FitBesideEachOther) {
+    for (const auto& scene :
+         {blank_with({"Tank", "Soil", "Jelly", "Ball"}), blank_with({"Tank", "Water", "Box", "Cloth"})}) {
+        Notes notes;
+        EXPECT_NO_THROW(Engine(scene_in_editor(scene), {.mode = Mode::host}, notes)) << scene.text();
+    }
+}
+
+TEST(NewParts, EachWayToGiveASizeOrAMotionStartsValid) {
+    const auto check_forms = [](const KeyPath& table, std::initializer_list<std::string_view> keys) {
+        for (const std::string_view key : keys) {
+            TomlFile scene = blank_with({"Floor", "Grains"});
+            const Site about{world_in(scene), std::nullopt};
+            scene.set({"walls", "0", "motion"}, "{ velocity = [0, 0, 0] }");
+            const ValueType& type = *key_in(*type_at(scene.root(), table), key)->type;
+            change_form(scene, about, table, key, first_value(scene, about, table / key, type));
+            EXPECT_NO_THROW(scene_in_editor(scene)) << scene.text();
+        }
+    };
+    check_forms({"particles", "0", "radius"}, {"mean", "median"});
+    check_forms({"walls", "0", "motion"}, {"spin", "rpm", "amplitude", "surface_velocity", "force", "stress"});
 }
 
 TEST(NewParts, EveryKeyThatNamesAPartHasItsSection) {
@@ -188,6 +210,7 @@ TEST(Document, ItsPathsLeadToTheSameFilesFromAnotherFolderAlsoAfterAnUndo) {
         document.save(file);
         document.undo();
         EXPECT_TRUE(is_same_path(files_of(scene_in_editor(document.toml(), file)).at(0), first / "wall.stl"));
+        EXPECT_FALSE(document.toml().written({"walls", "0", "mesh"}).starts_with("\"/"));
         document.redo();
     }
     EXPECT_EQ(document.toml().written({"walls", "0", "mesh"}), "\"first/wall.stl\"");

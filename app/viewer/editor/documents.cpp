@@ -1,6 +1,7 @@
 // Opening, running and saving scenes from the window, and the questions that keep work from being lost.
 #include <fmt/format.h>
 
+#include "app/editing/scene_keys.hpp"
 #include "app/viewer/viewer.hpp"
 #include "sim/core/words.hpp"
 #include "sim/io/files.hpp"
@@ -94,6 +95,9 @@ void after_saving(Viewer& viewer, const Action& action) {
 void open_document(Viewer& viewer, SceneDocument document) {
     if (document.has_file()) viewer.preferences.add_recent(document.file());
     viewer.forget_view();
+    // For a scene that cannot be read.
+    viewer.camera.frame(world_in(document.toml()));
+    viewer.camera.distance *= 1.5;
     viewer.editor.emplace(std::move(document));
     show_preview(viewer);
 }
@@ -121,6 +125,10 @@ void start_editing(Viewer& viewer, const Action& then) {
 
 void run_document(Viewer& viewer, bool playing) {
     if (!viewer.editor) return;
+    if (viewer.preview != nullptr && !viewer.editor->problem.empty()) {
+        if (viewer.editor->blamed) viewer.editor->select(part_of(*viewer.editor->blamed));
+        return viewer.say("The scene cannot run until its error is corrected");
+    }
     const SceneDocument& document = viewer.editor->document;
     LiveSettings settings = viewer.live_settings;
     settings.scene = document.file().string();

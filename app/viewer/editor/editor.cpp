@@ -6,6 +6,22 @@
 #include "app/viewer/viewer.hpp"
 
 namespace talus {
+namespace {
+
+std::filesystem::file_time_type time_or_none(const std::filesystem::path& file) {
+    std::error_code missing;
+    return std::filesystem::last_write_time(file, missing);
+}
+
+void take_problem(Editor& editor, const std::string& problem) {
+    const TomlFile& scene = editor.document.toml();
+    editor.problem = editor.told_problem = problem;
+    editor.blamed = blamed_by(problem, scene, editor.document.file());
+    if (editor.blamed && scene.written(*editor.blamed) == R"("")")
+        editor.problem = dotted_name(scene.root(), *editor.blamed) + " is empty; choose or type one";
+}
+
+}  // namespace
 
 void edit_scene(Viewer& viewer, std::function<KeyPath(TomlFile&)> change) {
     viewer.later([&viewer, change = std::move(change)] {
@@ -31,7 +47,12 @@ void follow_document(Viewer& viewer) {
             if (figure) editor.figures.push_back(*figure);
         }
     }
-    editor.problem.clear();
+    editor.named_files.clear();
+    for_each_text(scene.root(), "path", [&](const KeyPath&, const std::string& name) {
+        const std::filesystem::path file = editor.document.file().parent_path() / name;
+        if (!name.empty()) editor.named_files[file] = time_or_none(file);
+    });
+    editor.problem = editor.told_problem = "";
     editor.blamed.reset();
     if (viewer.preview != nullptr) viewer.preview->show(scene.text(), editor.document.file());
     editor.unsaved.follow(editor.document);
@@ -57,12 +78,14 @@ void remove_selected(Viewer& viewer) {
 void watch_document(Viewer& viewer) {
     Editor& editor = *viewer.editor;
     SceneDocument& document = editor.document;
-    if (viewer.preview != nullptr && viewer.preview->settled() && editor.problem != viewer.preview->problem().message) {
-        editor.problem = viewer.preview->problem().message;
-        editor.blamed = blamed_by(editor.problem, document.toml(), document.file());
-    }
+    if (viewer.preview != nullptr && viewer.preview->settled() &&
+        editor.told_problem != viewer.preview->problem().message)
+        take_problem(editor, viewer.preview->problem().message);
     if (ImGui::GetTime() < editor.next_look_at_disk || editor.drag) return;
     editor.next_look_at_disk = ImGui::GetTime() + 0.3;
+    if (std::ranges::any_of(editor.named_files,
+                            [](const auto& file) { return time_or_none(file.first) != file.second; }))
+        follow_document(viewer);
     // An editor may write in several goes, so a change counts from the second look.
     const bool was_seen = std::exchange(editor.has_changed_on_disk, document.has_changed_on_disk());
     if (!was_seen || !editor.has_changed_on_disk || document.is_modified()) return;

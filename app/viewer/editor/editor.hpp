@@ -59,7 +59,9 @@ struct Editor {
 
     // These follow the text.
     std::vector<Figure> figures;
-    std::string problem;
+    std::map<std::filesystem::path, std::filesystem::file_time_type> named_files;
+    std::string told_problem;  // by the preview
+    std::string problem;       // as it is shown
     std::optional<KeyPath> blamed;
 
     bool has_changed_on_disk = false;

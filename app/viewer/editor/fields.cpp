@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <imgui_stdlib.h>
 
+#include <glm/gtc/quaternion.hpp>
+
 #include "app/editing/scene_keys.hpp"
 #include "app/viewer/ui/widgets.hpp"
 #include "app/viewer/viewer.hpp"
@@ -70,6 +72,14 @@ bool is_whole_list(const FieldOfScene& field) {
            (field.node()->is_array() && field.node()->as_array()->size() == field.type.length);
 }
 
+// In the colour of its handle, along the left of the control just made.
+void mark_axis(std::size_t axis) {
+    const glm::dvec2 low = wide(ImGui::GetItemRectMin());
+    ImGui::GetWindowDrawList()->AddRectFilled(im(low + glm::dvec2(0, 0.25 * em())),
+                                              im({low.x + 0.14 * em(), ImGui::GetItemRectMax().y - 0.25 * em()}),
+                                              axis_colours.at(axis));
+}
+
 void row_of_items(const FieldOfScene& field) {
     const ValueType& item = field.type.parts[0];
     const std::vector<std::string> known = items_of(field);
@@ -96,6 +106,7 @@ void row_of_items(const FieldOfScene& field) {
         draw_text_box(
             field.editor, name, field.node() != nullptr ? now : "", now, width,
             [&](const std::string& typed) { typed.empty() ? field.set("") : change(number_from(typed, item)); });
+        if (field.type.length == 3) mark_axis(k);
     }
 }
 
@@ -123,7 +134,7 @@ void choice_box(const FieldOfScene& field, const std::vector<std::string>& choic
 void several_choices(const FieldOfScene& field) {
     const std::vector<std::string> items = items_of(field);
     ImGui::SetNextItemWidth(-1);
-    if (!ImGui::BeginCombo(("##" + field.name()).c_str(), list_of(items).c_str()))
+    if (!ImGui::BeginCombo(("##" + field.name()).c_str(), items.empty() ? "none" : list_of(items).c_str()))
         return static_cast<void>(noted(field.name(), false));
     for (const std::string_view choice : field.type.parts[0].choices) {
         std::vector<std::string> others = items;
@@ -187,6 +198,7 @@ void draw_text_box(Editor& editor, const std::string& name, const std::string& v
         editor.typed[name] = {text};
     ImGui::PopStyleColor();
     ImGui::PopID();
+    if (text.empty() && ImGui::CalcTextSize(hint.c_str()).x > width - em()) tooltip(hint);
     if (ImGui::IsItemActive() || held == editor.typed.end() || !held->second.refusal.empty()) return;
     try {
         if (text != value) take(std::string(trimmed(text)));
@@ -201,6 +213,24 @@ void draw_refusals(const Editor& editor, const std::string& name) {
         if (typed.refusal.empty() || (control != name && !control.starts_with(name + "["))) continue;
         coloured_text(error_colour, typed.refusal);
         noted("Error " + name, false);
+    }
+}
+
+void draw_angles(const FieldOfScene& field) {
+    const auto [w, v] = orientation_at(field.scene(), field.path);
+    const glm::dvec3 degrees = glm::degrees(glm::eulerAngles(glm::dquat(w, v[0], v[1], v[2])));
+    const double gap = 0.2 * em();
+    const double width = (room_left() - 2 * gap) / 3;
+    for (int axis = 0; axis < 3; ++axis) {
+        if (axis > 0) ImGui::SameLine(0, static_cast<float>(gap));
+        draw_text_box(field.editor, fmt::format("{}[{}]", field.name(), axis_names[static_cast<std::size_t>(axis)]),
+                      toml_number(degrees[axis], 1e-4), "", width, [&](const std::string& typed) {
+                          glm::dvec3 changed = degrees;
+                          changed[axis] = holder_of(number_from(typed, field.type.parts[0]))["value"].value_or(0.0);
+                          const glm::dquat turn(glm::radians(changed));
+                          field.set(toml_vector(std::array{turn.w, turn.x, turn.y, turn.z}, 1e-9));
+                      });
+        mark_axis(static_cast<std::size_t>(axis));
     }
 }
 

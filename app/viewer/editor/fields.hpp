@@ -24,6 +24,8 @@ struct FieldOfScene {
 bool fits_a_field(const ValueType& type);
 // It takes the rest of the line, and the lines below for why what was typed is refused.
 void draw_field(const FieldOfScene& field);
+// Of a quaternion: the turns about x, then y, then z.
+void draw_angles(const FieldOfScene& field);
 // A line of text, which `take` gets once it has been typed. That may throw BadInput.
 void draw_text_box(Editor& editor, const std::string& name, const std::string& value, const std::string& hint,
                    double width, const std::function<void(const std::string&)>& take);

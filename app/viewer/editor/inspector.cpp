@@ -19,6 +19,11 @@ std::string title_of(const ValueType& type) {
     return type.title.empty() ? "number" : type.title == "path" ? "file" : type.title;
 }
 
+// A region's key does not say what shape it gives.
+std::string name_of_form(std::string_view key) {
+    return std::string(key == "min" ? "box" : key == "ends" ? "cylinder" : key == "centre" ? "ball" : key);
+}
+
 std::string default_of(const KeyInfo& key) {
     if (key.is_required) return "required";
     std::string words = key.initial.empty() ? Key{"", "", key.by_default}.plain_help() : key.initial;
@@ -109,21 +114,39 @@ private:
         return chosen;
     }
 
+    // With a first value. A file is asked for.
+    void with_first_value(const KeyPath& path, const ValueType& type,
+                          const std::function<void(TomlFile&, const Site&, const std::string&)>& set) {
+        const auto edit = [&viewer = viewer_, &editor = editor_, path, &type,
+                           set](const std::optional<std::string>& file) {
+            edit_scene(viewer, [&editor, path, &type, set, file](TomlFile& scene) {
+                const Site about = editor.site(scene);
+                set(scene, about, file ? toml_text(*file) : first_value(scene, about, path, type));
+                return KeyPath{};
+            });
+        };
+        alternative_of(type, nullptr).title == "path" ? browse_for_value(viewer_, edit) : edit(std::nullopt);
+    }
+
     void form_row(const KeyPath& path, const ValueType& type, const std::string& form) {
         const std::vector<const KeyInfo*> leading = leading_keys(type);
-        if (leading.empty()) return;
         std::vector<std::array<std::string, 2>> choices(leading.size());
         std::ranges::transform(leading, choices.begin(), [](const KeyInfo* key) {
-            return std::array{std::string(key->name), help_of(*key, *key->type)};
+            return std::array{name_of_form(key->name), help_of(*key, *key->type)};
         });
+        // It alone needs none of its leading keys.
+        const bool is_distribution = type.title == "distribution";
+        if (is_distribution) choices.push_back({"uniform", "From min to max."});
         label("given by", "", "These keys exclude each other.", true);
-        const auto chosen = menu_of("Form " + name_of(path), form, choices);
+        const auto chosen =
+            menu_of("Form " + name_of(path), is_distribution && form.empty() ? "uniform" : name_of_form(form), choices);
         if (!chosen) return;
-        edit_scene(viewer_, [&editor = editor_, path, key = leading[*chosen]](TomlFile& scene) {
-            const Site about = editor.site(scene);
-            change_form(scene, about, path, key->name, first_value(scene, about, path / key->name, *key->type));
-            return KeyPath{};
-        });
+        if (*chosen == leading.size()) return start_value(path, type);
+        const std::string_view key = leading[*chosen]->name;
+        with_first_value(path / key, *leading[*chosen]->type,
+                         [path, key](TomlFile& scene, const Site& about, const std::string& value) {
+                             change_form(scene, about, path, key, value);
+                         });
     }
 
     void table(const KeyPath& path, const ValueType& type) {
@@ -133,8 +156,9 @@ private:
         const auto is_needed = [&](const KeyInfo& key) {
             return scene_.find(path / key.name) != nullptr || (key.is_required && applies(key, form));
         };
-        form_row(path, type, form);
+        const std::vector<const KeyInfo*> leading = leading_keys(type);
         for (const KeyInfo& key : type.keys) {
+            if (!leading.empty() && &key == leading[0]) form_row(path, type, form);
             if (key.name == "name" && path.size() == 2) continue;
             if (is_needed(key) || applies(key, form)) value(path / key.name, key, *key.type, is_needed(key));
         }
@@ -147,9 +171,8 @@ private:
     }
 
     void start_value(const KeyPath& path, const ValueType& type) {
-        edit_scene(viewer_, [&editor = editor_, path, &type](TomlFile& scene) {
-            set_key(scene, path, first_value(scene, editor.site(scene), path, type));
-            return KeyPath{};
+        with_first_value(path, type, [path](TomlFile& scene, const Site&, const std::string& value) {
+            set_key(scene, path, value);
         });
     }
 
@@ -210,7 +233,12 @@ private:
             ImGui::NewLine();
         }
         if (all.kind == ValueType::Kind::either) alternatives_menu(path, all, type);
-        if (is_field) return field(path, type, key.initial, default_of(key));
+        if (is_field) field(path, type, key.initial, default_of(key));
+        if (key.name == "orientation") {
+            label("as angles", "°", "The same turn, about x, then y, then z.", is_needed);
+            draw_angles({viewer_, editor_, path, type, "", ""});
+        }
+        if (is_field) return;
         if (node == nullptr && small_button("Add", path)) start_value(path, type);
         if (node != nullptr) key.is_required ? ImGui::NewLine() : remove_button(path);
         error_at(path);
@@ -232,6 +260,11 @@ private:
 
 void draw_inspector(Viewer& viewer, Editor& editor) {
     Inspector(viewer, editor).part(editor.selected);
+    ImGui::Separator();
+    if (viewer.snapshot && viewer.snapshot->particles() > 0 && viewer.snapshot->scene->time.step &&
+        editor.problem.empty())
+        faint_text(fmt::format("The run starts with {} particles, and has steps of {}.", viewer.snapshot->particles(),
+                               with_unit(viewer.snapshot->scene->time.step.value_or(0), "s")));
     for (const std::string& note : viewer.preview->notes())
         faint_text("Note: " + without_place(note, editor.document.file()));
 }

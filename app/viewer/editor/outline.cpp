@@ -15,7 +15,11 @@ void add_menu(Viewer& viewer, Editor& editor) {
     for (const Starter& starter : starters()) {
         const std::string name(starter.name);
         if (!row_of_list(name, name, false)) continue;
-        edit_scene(viewer, [&](TomlFile& scene) { return starter.add(scene, editor.site(scene)); });
+        edit_scene(viewer, [&](TomlFile& scene) {
+            if (scene.find({"world"}) == nullptr)
+                scene.add_table({"world"}, {{"min", "[-0.5, -0.5, -0.5]"}, {"max", "[0.5, 0.5, 0.5]"}});
+            return starter.add(scene, editor.site(scene));
+        });
     }
     ImGui::Separator();
     if (noted("Any section", ImGui::BeginMenu("Any section"))) {

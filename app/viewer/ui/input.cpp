@@ -63,6 +63,7 @@ void editing_key(Viewer& viewer, Editor& editor, int key) {
 }
 
 void press_control_key(Viewer& viewer, int key, bool shifted) {
+    if (viewer.editor && key < GLFW_KEY_ESCAPE) viewer.editor->drag.reset();
     if (key == GLFW_KEY_S) after_typing(viewer, [&viewer, shifted] { save_document(viewer, shifted); });
     if (key == GLFW_KEY_O) after_typing(viewer, [&viewer] { browse_to_open(viewer); });
     if (key == GLFW_KEY_N) after_typing(viewer, [&viewer] { new_scene(viewer); });
@@ -91,6 +92,7 @@ void press_key(Viewer& viewer, int key, const glm::dvec2& pixel) {
     if (key == GLFW_KEY_O) viewer.show_gallery = !viewer.show_gallery || !viewer.source;
     if (key == GLFW_KEY_Q) quit(viewer);
     if (key == GLFW_KEY_ESCAPE) {
+        ImGui::ClosePopupsOverWindow(nullptr, false);
         viewer.selection.reset();
         viewer.ruler.reset();
         viewer.show_help = false;
@@ -155,10 +157,12 @@ void release(Viewer& viewer, const Gesture& gesture) {
 void handle_event(Viewer& viewer, const Event& event) {
     const glm::dvec2 pixel = event.pointer - viewer.corner;
     const bool ours = in_picture(viewer, pixel) && !ImGui::GetIO().WantCaptureMouse;
+    // Ctrl is down for that.
+    const bool is_holding = viewer.gesture && viewer.gesture->action == Gesture::Action::hold;
     switch (event.type) {
         case Event::Type::key:
             if (viewer.has_dialog()) break;
-            if ((event.modifiers & (GLFW_MOD_CONTROL | GLFW_MOD_SUPER)) != 0 && !viewer.gesture) {
+            if ((event.modifiers & (GLFW_MOD_CONTROL | GLFW_MOD_SUPER)) != 0 && !is_holding) {
                 press_control_key(viewer, event.code, (event.modifiers & GLFW_MOD_SHIFT) != 0);
             } else if (!ImGui::GetIO().WantTextInput) {
                 press_key(viewer, event.code, pixel);

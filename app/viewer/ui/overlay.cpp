@@ -75,13 +75,13 @@ void draw_pane(Viewer& viewer, const Picture& picture, const Snapshot& snapshot,
     if (viewer.preview == nullptr)
         put_text(list, corner + em(), {0, 0}, text_colour, fmt::format("t = {:.6g} s", snapshot.time));
     if (viewer.second)
-        put_text(list, corner + glm::dvec2(1, 2.3) * em(), {0, 0}, faint_colour, tail_within(name, size.x - 11 * em()));
+        put_text(list, corner + glm::dvec2(1, 2.3) * em(), {0, 0}, faint_colour, tail_within(name, size.x - 14 * em()));
     glm::dvec2 at = corner + glm::dvec2(size.x - em(), em());
     const std::vector<const Legend*> legends = picture.legends();
     for (const Legend* legend : legends)
         at.y += draw_legend(list, *legend, at, (size.y - 7 * em()) / static_cast<double>(legends.size()) + 4 * em());
     draw_axes(list, viewer.camera, corner + glm::dvec2(3.4 * em(), size.y - 3 * em()));
-    draw_scale(list, viewer.camera, corner + size - 1.2 * em());
+    if (size.x > 18 * em()) draw_scale(list, viewer.camera, corner + size - 1.2 * em());
     draw_ruler(viewer, corner);
     list.PopClipRect();
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
+
 namespace talus {
 namespace {
 
@@ -42,9 +44,10 @@ void draw_readings(const Plot& plot, double time, PlotMarks& marks) {
         if (!std::exchange(is_first, false) && !new_row && end < right) ImGui::SameLine(0, static_cast<float>(em()));
         ImGui::TextColored(ImColor(colour), "%s", words.c_str());
     };
-    if (marks.span) reading(faint_colour, "mean", false);
+    const auto span = plot.is_total ? std::nullopt : marks.span;
+    if (span) reading(faint_colour, "mean", false);
     for (bool was_second = false; const PlotLine& line : plot.lines) {
-        const std::optional<double> value = marks.span ? line.mean_over(*marks.span) : line.value_at(time);
+        const std::optional<double> value = span ? line.mean_over(*span) : line.value_at(time);
         readings.push_back(value.value_or(NAN));
         const bool starts_second = line.is_second && !std::exchange(was_second, true);
         reading(line.colour,
@@ -118,20 +121,25 @@ void draw_plot(const Plot& plot, double now, double height, PlotMarks& marks) {
         put_text(list, at(times.low, tick) - glm::dvec2(0.4 * em(), 0), {1, 0.5}, faint_colour, tick_words(tick));
     }
     const std::vector<double> moments = times.ticks();
-    for (const double tick : moments) {
+    double free_until = HUGE_VAL;
+    for (const double tick : moments | std::views::reverse) {
         const glm::dvec2 foot = at(tick, values.low);
         list.AddLine(im(foot), im(at(tick, values.high)), grid_colour);
         const std::string words = tick_words(tick) + (tick == moments.back() ? " s" : "");
         const double half = ImGui::CalcTextSize(words.c_str()).x / 2;
         const double x = std::min(std::max(foot.x, corner.x + half), corner.x + size.x - half);
+        if (x + half > free_until) continue;
         put_text(list, {x, foot.y + 0.25 * em()}, {0.5, 0}, faint_colour, words);
+        free_until = x - half - 0.4 * em();
     }
     if (now < end) list.AddLine(im(at(now, values.low)), im(at(now, values.high)), faint_colour);
     for (const PlotLine& line : plot.lines) {
-        for (std::size_t row = 0; row < line.series->rows(); ++row) {
-            if (std::isfinite(line.value(row))) list.PathLineTo(im(at(line.time(row), line.value(row))));
+        // One by one, since a path grows thin where it turns sharply.
+        for (std::size_t row = 1; row < line.series->rows(); ++row) {
+            if (!std::isfinite(line.value(row - 1) + line.value(row))) continue;
+            list.AddLine(im(at(line.time(row - 1), line.value(row - 1))), im(at(line.time(row), line.value(row))),
+                         line.colour, static_cast<float>(0.1 * em()));
         }
-        list.PathStroke(line.colour, 0, static_cast<float>(0.1 * em()));
     }
     draw_readings(plot, now, marks);
     ImGui::Spacing();

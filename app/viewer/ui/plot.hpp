@@ -28,6 +28,7 @@ struct Plot {
     std::string title;
     std::string unit;
     std::vector<PlotLine> lines;
+    bool is_total = false;  // since the start, whose mean says nothing
 };
 
 // What all plots share.

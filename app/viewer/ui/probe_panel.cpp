@@ -56,6 +56,7 @@ std::vector<Plot> plots_of(const Scene& scene, const ProbeSeries& series) {
         } else {
             add(probe.name, unit_of(probe), 0, 1);
             add(names[1], probe.matter == Matter::fluids ? "m\xc2\xb3" : "kg", 1, 1);
+            plots.back().is_total = true;
         }
         if (wall_load_of(probe) != nullptr && peak < series.width())
             plots.push_back({peak_column_of(probe), unit_of(probe), {{&series, peak++, "", im(category_colour(0))}}});

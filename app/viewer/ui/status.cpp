@@ -19,7 +19,7 @@ void write_status(const Viewer& viewer, const std::string& path) {
                 {"problem", viewer.source ? viewer.source->problem().message : ""},
                 {"message", viewer.message},
                 {"camera", {{"target", camera.target}, {"distance", camera.distance}, {"azimuth", camera.azimuth}}},
-                {"picture", {pair(viewer.corner), pair(viewer.corner + camera.size)}},
+                {"picture", {pair(viewer.corner), pair(viewer.corner + camera.size * glm::dvec2(viewer.panes(), 1))}},
                 {"uploads", draw_counters().uploads},
                 {"particle_draws", draw_counters().particle_draws},
                 {"pictures", draw_counters().pictures}};

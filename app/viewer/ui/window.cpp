@@ -175,8 +175,9 @@ void Window::style_panels() const {
     paint({0.17F, 0.2F, 0.25F, 1}, {ImGuiCol_Header});
     paint({0.25F, 0.285F, 0.35F, 1}, {ImGuiCol_FrameBgHovered, ImGuiCol_ButtonHovered, ImGuiCol_HeaderHovered});
     paint({0.31F, 0.36F, 0.45F, 1}, {ImGuiCol_FrameBgActive, ImGuiCol_ButtonActive, ImGuiCol_HeaderActive});
-    paint({0.3F, 0.6F, 0.66F, 1},
-          {ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive, ImGuiCol_CheckMark, ImGuiCol_PlotHistogram});
+    paint({0.3F, 0.6F, 0.66F, 1}, {ImGuiCol_CheckMark, ImGuiCol_PlotHistogram});
+    // The value is written over it.
+    paint({0.2F, 0.43F, 0.49F, 1}, {ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive});
     paint({0.03F, 0.035F, 0.05F, 0.5F}, {ImGuiCol_ModalWindowDimBg});
     style.IndentSpacing = 10;
     style.ScaleAllSizes(scale_);
