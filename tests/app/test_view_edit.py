@@ -3,11 +3,11 @@
 import os
 import shutil
 import signal
-import tomllib
 from pathlib import Path
 
 import numpy
 import pytest
+import tomllib
 from conftest import ROOT, TUMBLING, rows_of, talus
 from window import changed_share, needs_window
 

@@ -66,7 +66,7 @@ TEST(NewParts, FitBesideEachOther) {
 TEST(NewParts, EachWayToGiveASizeOrAMotionStartsValid) {
     const auto check_forms = [](const KeyPath& table, std::initializer_list<std::string_view> keys) {
         for (const std::string_view key : keys) {
-            TomlFile scene = blank_with({"Floor", "Grains"});
+            TomlFile scene = blank_with({"Floor", "Tank", "Grains"});
             const Site about{world_in(scene), std::nullopt};
             scene.set({"walls", "0", "motion"}, "{ velocity = [0, 0, 0] }");
             const ValueType& type = *key_in(*type_at(scene.root(), table), key)->type;

@@ -65,7 +65,7 @@ std::map<KeyPath, std::string> leaves_in(const toml::node& root) {
 // The same edit in the text, and in toml++'s own tables.
 void edit_at_random(TomlFile& file, toml::table& oracle, std::mt19937& random) {
     const std::vector<KeyPath> paths = all_paths_in(file.root());
-    const KeyPath path = paths[random() % paths.size()];
+    const KeyPath& path = paths[random() % paths.size()];
     auto& node = *const_cast<toml::node*>(node_at(oracle, path));
     auto* parent = path.empty() ? nullptr : const_cast<toml::node*>(node_at(oracle, parent_of(path)));
     const std::string key = fmt::format("key {}", random() % 1000000);

@@ -103,8 +103,8 @@ bool Picture::update(const SnapshotPtr& snapshot, const Look& look, const Camera
     const std::size_t best = std::max(pixels.x, pixels.y) <= most_pixels_doubled ? finest_level : full_level;
     const std::size_t resting = drawing == Drawing::paced ? std::min(pacer_.level(), full_level) : full_level;
     const std::size_t level = std::max(best, drawing == Drawing::finest ? finest_level
-                                             : is_moving              ? pacer_.level()
-                                                                      : resting);
+                                             : is_moving                ? pacer_.level()
+                                                                        : resting);
     const bool improves = !is_moving && level_ > full_level;
     if (!is_stale_ && !improves) return false;
 

@@ -31,7 +31,7 @@ std::optional<Vec3> crossing(const Vec3& a, const Vec3& b, const Plane& plane) {
 }
 
 // The part of a plane that is within the box, and in front of the other planes.
-std::vector<Vec3> part_of(const Plane& plane, const Box& extent, std::span<const Plane* const> planes) {
+std::vector<Vec3> polygon_of(const Plane& plane, const Box& extent, std::span<const Plane* const> planes) {
     // A plane often lies exactly in a face of the box, so the box is grown a little.
     const double hair = 1e-6 * length(extent.size());
     std::vector<Vec3> ring;
@@ -133,7 +133,7 @@ Backdrop add_walls(const Snapshot& snapshot, const Box& contents, const Box& ext
     const auto lowest = std::ranges::min_element(planes, {}, floor_height);
     const Plane* floor = lowest != planes.end() && floor_height(*lowest) < HUGE_VAL ? *lowest : nullptr;
     for (const Plane* plane : planes) {
-        if (plane != floor) shapes.face(part_of(*plane, extent, planes), plane->normal, true);
+        if (plane != floor) shapes.face(polygon_of(*plane, extent, planes), plane->normal, true);
     }
     return floor != nullptr ? Backdrop{floor->point[2], round_number_above(size / 16)} : ground;
 }

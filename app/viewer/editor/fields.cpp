@@ -51,7 +51,7 @@ std::string shown_value(const FieldOfScene& field, const KeyPath& path) {
     return written.empty() || written.find('\n') != std::string_view::npos ? toml_of(*node) : std::string(written);
 }
 
-double room_left(int buttons = 0) {
+double room_left(double buttons = 0) {
     return ImGui::GetContentRegionAvail().x - buttons * (ImGui::GetFrameHeight() + ImGui::GetStyle().ItemSpacing.x);
 }
 

@@ -61,7 +61,8 @@ void FileDialog::enter(const std::filesystem::path& folder) {
         const bool is_offered = purpose_.offers(each->path());
         if (is_offered || each->is_directory(unseen)) entries_.push_back({is_offered, name});
     }
-    std::ranges::sort(entries_, {}, [](const Entry& entry) { return Entry{entry.is_offered, lower_case(entry.name)}; });
+    std::ranges::sort(entries_, {},
+                      [](const Entry& entry) { return std::pair(entry.is_offered, lower_case(entry.name)); });
     if (folder_.has_relative_path()) entries_.insert(entries_.begin(), {false, ".."});
     error_ = error ? "The folder cannot be read: " + error.message() : "";
 }

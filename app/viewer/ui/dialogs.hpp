@@ -46,8 +46,6 @@ private:
     struct Entry {
         bool is_offered;
         std::string name;
-
-        auto operator<=>(const Entry&) const = default;
     };
 
     void enter(const std::filesystem::path& folder);

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <ranges>
-
 namespace talus {
 namespace {
 
@@ -120,12 +118,14 @@ void draw_plot(const Plot& plot, double now, double height, PlotMarks& marks) {
                      tick == 0 ? IM_COL32(84, 92, 110, 255) : grid_colour);
         put_text(list, at(times.low, tick) - glm::dvec2(0.4 * em(), 0), {1, 0.5}, faint_colour, tick_words(tick));
     }
-    const std::vector<double> moments = times.ticks();
+    // From the last, which has the unit.
+    std::vector<double> moments = times.ticks();
+    std::ranges::reverse(moments);
     double free_until = HUGE_VAL;
-    for (const double tick : moments | std::views::reverse) {
+    for (const double tick : moments) {
         const glm::dvec2 foot = at(tick, values.low);
         list.AddLine(im(foot), im(at(tick, values.high)), grid_colour);
-        const std::string words = tick_words(tick) + (tick == moments.back() ? " s" : "");
+        const std::string words = tick_words(tick) + (tick == moments[0] ? " s" : "");
         const double half = ImGui::CalcTextSize(words.c_str()).x / 2;
         const double x = std::min(std::max(foot.x, corner.x + half), corner.x + size.x - half);
         if (x + half > free_until) continue;

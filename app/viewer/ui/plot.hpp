@@ -19,7 +19,7 @@ struct PlotLine {
     double time(std::size_t row) const { return series->at(row, 0); }
     double value(std::size_t row) const { return series->at(row, column); }
     // Of its last row that is not later.
-    double value_at(double time) const;
+    double value_at(double at) const;
     // Nothing if it has no row in that span.
     std::optional<double> mean_over(const std::array<double, 2>& span) const;
 };
