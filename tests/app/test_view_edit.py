@@ -78,7 +78,20 @@ def test_from_an_stl_to_a_flow_rate_that_talus_run_repeats(view):
     mass, time = (float(rows[-1][column]) - float(rows[0][column]) for column in ("flow.total", "time"))
     assert time > 0.25 and state["readings"]["flow"] == [pytest.approx(mass / time, rel=1e-6)]
     # Beverloo's law for the orifice of 30 mm, with its usual constants and a bed that is 58% solid.
-    assert mass / time == pytest.approx(0.58 * 0.58 * 2600 * 9.81**0.5 * (0.03 - 1.5 * 0.0043) ** 2.5, rel=0.3)
+    assert mass / time == pytest.approx(0.58 * 0.58 * 2600 * 9.81**0.5 * (0.03 - 1.5 * 0.0043) ** 2.5, rel=0.15)
+
+
+def test_dropped_meshes_become_walls_and_a_dropped_scene_opens(view, tray):
+    for name, size in (("in metres.obj", 0.1), ("in mm.OBJ", 100)):
+        Path(name).write_text(f"v 0 0 0\nv {size} 0 0\nv 0 {size} 0\nf 1 2 3\n")
+    window = view()
+    window.drop(tray)
+    window.until(lambda state: state["particles"] == 50)
+    window.drop("in mm.OBJ", "in metres.obj")
+    window.click("millimetres")
+    walls = scene_in(window)["walls"][1:]
+    assert [(wall["mesh"], wall["scale"]) for wall in walls] == [("in mm.OBJ", 0.001), ("in metres.obj", 1)]
+    assert window.state()["problem"] == "" and window.state()["text"].startswith(TRAY[:100])
 
 
 def test_an_edit_keeps_the_rest_of_the_file_and_errors_stand_beside_their_fields(view, tray):
@@ -214,7 +227,7 @@ def test_two_recordings_play_side_by_side_on_one_clock(view):
 
     def difference_of_halves():
         left, right = numpy.split(window.picture()[60:], 2, axis=1)
-        return changed_share(left[:, 3:], right[:, 3:])
+        return changed_share(left[:, 3:-3], right[:, 3:-3])
 
     window.keys("Right")
     assert window.state()["times"] == pytest.approx([0, 5e-4]) and difference_of_halves() > 0.005

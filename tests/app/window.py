@@ -11,6 +11,9 @@ from pathlib import Path
 import numpy
 import pytest
 from PIL import ImageGrab
+from Xlib import X
+from Xlib.display import Display
+from Xlib.protocol.event import ClientMessage, SelectionNotify
 
 SIZE = (1000, 700)
 needs_window = pytest.mark.skipif(
@@ -121,6 +124,26 @@ class Window:
         self.frames_later(2)
         self.point(numpy.add(start, by))
         self.xdotool("mouseup", button)
+
+    def drop(self, *paths):
+        """As a file manager does, by the XDND protocol."""
+        self.frames_later()
+        server = Display(self.display)
+        atom, root = server.intern_atom, server.screen().root
+        target = next(child for child in root.query_tree().children if (child.get_wm_name() or "").startswith("talus"))
+        source = root.create_window(0, 0, 1, 1, 0, X.CopyFromParent)
+        source.set_selection_owner(atom("XdndSelection"), X.CurrentTime)
+        for kind, data in (("XdndEnter", [5 << 24, atom("text/uri-list"), 0, 0]), ("XdndDrop", [0, 0, 0, 0])):
+            target.send_event(ClientMessage(window=target, client_type=atom(kind), data=(32, [source.id, *data])))
+        while (request := server.next_event()).type != X.SelectionRequest:
+            pass
+        uris = "".join(Path(path).resolve().as_uri() + "\r\n" for path in paths)
+        target.change_property(request.property, request.target, 8, uris.encode())
+        fields = ("time", "requestor", "selection", "target", "property")
+        target.send_event(SelectionNotify(**{name: getattr(request, name) for name in fields}))
+        server.sync()
+        self.frames_later()
+        server.close()
 
     def quit(self):
         self.keys("q")

@@ -135,14 +135,16 @@ void click(Viewer& viewer, const glm::dvec2& pixel) {
     viewer.select_at(within_pane(viewer, pixel));
 }
 
-// One after the other, since each may ask a question.
-void take_dropped(Viewer& viewer, std::vector<std::string> paths) {
+// One after the other, since each may ask a question. Its answer acts in one frame, and edits in the next.
+void take_dropped(Viewer& viewer, std::vector<std::string> paths, int frames_to_wait = 0) {
     if (paths.empty()) return;
-    if (!viewer.has_dialog()) {
+    const bool is_due = frames_to_wait == 0 && !viewer.has_dialog();
+    if (is_due) {
         viewer.attempt([&] { take_file(viewer, paths.front()); });
         paths.erase(paths.begin());
     }
-    viewer.later([&viewer, paths] { take_dropped(viewer, paths); });
+    const int left = is_due || viewer.has_dialog() ? 2 : frames_to_wait - 1;
+    viewer.later([&viewer, paths, left] { take_dropped(viewer, paths, left); });
 }
 
 void release(Viewer& viewer, const Gesture& gesture) {
