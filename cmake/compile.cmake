@@ -43,3 +43,10 @@ function(talus_embed variable kind)
   set_source_files_properties(${output} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
   set(${variable} ${output} PARENT_SCOPE)
 endfunction()
+
+# The linker keeps the first copy of an inline function, and one that was compiled with less optimisation rounds
+# differently. With the simulator first, its own copies are kept, so the program and the module give the same bits.
+function(talus_link_simulator_first target)
+  target_link_options(${target} PRIVATE
+    "$<$<PLATFORM_ID:Linux>:LINKER:--whole-archive,$<TARGET_FILE:talus_sim>,--no-whole-archive>")
+endfunction()

@@ -18,6 +18,7 @@ file(GLOB app_sources CONFIGURE_DEPENDS app/cli/*.cpp)
 add_executable(talus ${app_sources})
 target_compile_definitions(talus PRIVATE TALUS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(talus PRIVATE talus_bench CLI11::CLI11 nlohmann_json::nlohmann_json)
+talus_link_simulator_first(talus)
 
 if(TALUS_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)

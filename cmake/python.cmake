@@ -9,6 +9,7 @@ nanobind_add_module(talus_python NB_SUPPRESS_WARNINGS python/core.cpp)
 set_target_properties(talus_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
 target_link_libraries(talus_python PRIVATE talus::simulator talus_options)
 target_link_options(talus_python PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
+talus_link_simulator_first(talus_python)
 
 file(MAKE_DIRECTORY ${package})
 file(GLOB package_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/python/talus python/talus/*.py python/talus/*.pyi python/talus/*.typed)

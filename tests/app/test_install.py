@@ -66,7 +66,7 @@ def library_commands(build, source):
         flags, rest = entry["command"].replace(str(Path(source).resolve()), "SOURCE").split(" -o ")
         flags = re.sub(r"\S+/cmake_pch", "cmake_pch", flags)
         if found := re.search(
-            r"^CMakeFiles/talus_(?!bench|viewer|imgui|python)\w+\.dir/\S+", rest.split("talus-build/", 1)[-1]
+            r"^CMakeFiles/talus_(?!bench|editing|viewer|imgui|python)\w+\.dir/\S+", rest.split("talus-build/", 1)[-1]
         ):
             levels = [flag for flag in flags.split() if flag.startswith("-O")]
             commands[found[0]] = (set(flags.split()[1:]) - {"-DNDEBUG", "-Werror", *levels}, levels[-1])

@@ -37,16 +37,6 @@ std::filesystem::file_time_type time_of(const std::filesystem::path& file) {
                : std::filesystem::file_time_type::min();
 }
 
-ProbeSeries rows_until(const ProbeSeries& series, double time) {
-    ProbeSeries kept;
-    std::vector<double> values(series.width());
-    for (std::size_t row = 0; row < series.rows() && series.at(row, 0) <= time; ++row) {
-        for (std::size_t column = 0; column < values.size(); ++column) values[column] = series.at(row, column);
-        kept.add(values);
-    }
-    return kept;
-}
-
 }  // namespace
 
 Scene LiveSettings::read_scene(Notes& notes) const {
@@ -318,7 +308,7 @@ void Live::restore(std::uint64_t checkpoint) {
                                             status_.recording, engine_->time()));
     start_from(std::move(earlier));
     const double end = engine_->time() + engine_->settings().step / 2;
-    status_.probes = rows_until(status_.probes, end);
+    status_.probes.drop_after(end);
     std::erase_if(status_.history, [&](const Sample& sample) { return sample.time > end; });
     is_at_checkpoint_ = true;
     next_checkpoint_ = between_checkpoints_;

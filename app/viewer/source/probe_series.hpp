@@ -28,6 +28,15 @@ public:
         stride_ *= 2;
     }
 
+    void drop_after(double time) {
+        std::size_t kept = rows();
+        while (kept > 0 && at(kept - 1, 0) > time) --kept;
+        if (kept == rows()) return;
+        values_.resize(2 * kept * width_);
+        seen_ = kept == 0 ? 0 : (kept - 1) * stride_ + 1;
+        last_is_extra_ = false;
+    }
+
     std::size_t width() const { return width_; }
     std::size_t rows() const { return width_ == 0 ? 0 : values_.size() / (2 * width_); }
     double at(std::size_t row, std::size_t column) const { return values_[2 * row * width_ + column]; }

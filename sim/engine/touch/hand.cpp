@@ -72,8 +72,8 @@ Hand::Hand(Engine& engine, const Grip& grip) {
         const std::vector<BodyView> bodies = engine.bodies();
         const BodyView& body = *std::ranges::find(bodies, grip.id, &BodyView::id);
         if (body.mass == 0) refuse_grip("that is fixed");
-        body.is_particles&& body.radius() < size_ / 2 ? take_grains(matter, engine, centre, body.radius())
-                                                      : take_body(engine, body, grip.offset);
+        const bool is_small_clump = body.is_particles && body.radius() < size_ / 2;
+        is_small_clump ? take_grains(matter, engine, centre, body.radius()) : take_body(engine, body, grip.offset);
     }
 }
 
