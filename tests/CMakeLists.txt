@@ -75,3 +75,17 @@ set(many_steps "In/Validation.*:In/FullLaw.*:In/Hooke.*:In/MovingWalls.*:In/Mesh
 set(discovery NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 900)
 gtest_discover_tests(talus_tests TEST_FILTER ${many_steps} ${discovery} ENVIRONMENT POCL_DEVICES=basic)
 gtest_discover_tests(talus_tests TEST_FILTER -${many_steps} ${discovery})
+
+# The same tests but for the long ones, in a few processes, since each process takes a while to start OpenCL.
+# scripts/test runs them with ctest -C shards.
+function(talus_add_shards name count filter)
+  foreach(number RANGE 1 ${count})
+    math(EXPR index "${number} - 1")
+    add_test(NAME shard-${name}-${number} CONFIGURATIONS shards
+      COMMAND talus_tests --gtest_brief=1 --gtest_filter=${filter})
+    set_tests_properties(shard-${name}-${number} PROPERTIES TIMEOUT 1800
+      ENVIRONMENT "GTEST_TOTAL_SHARDS=${count};GTEST_SHARD_INDEX=${index};${ARGN}")
+  endforeach()
+endfunction()
+talus_add_shards(most 13 -${many_steps}:*Long*Validation*)
+talus_add_shards(many-steps 7 ${many_steps} POCL_DEVICES=basic)
