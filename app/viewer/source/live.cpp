@@ -14,10 +14,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// The solver steps this many times as long as each of these took, so together they take 3.4% of its time.
-constexpr double stepping_per_snapshot = 40;
+// The solver steps this many times as long as each of these took, so together they take 2.5% of its time.
+constexpr double stepping_per_snapshot = 60;
 constexpr double stepping_per_sample = 300;
-constexpr double stepping_per_checkpoint = 150;
+constexpr double stepping_per_checkpoint = 200;
 // A hand needs to see what it does, so during a drag and soon after a touch the picture comes before the speed.
 constexpr double stepping_per_snapshot_when_touched = 4;
 constexpr auto lively_after_touch = 2s;
