@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "app/editing/file_time.hpp"
 #include "app/editing/scene_keys.hpp"
 #include "sim/io/mesh_file.hpp"
 
@@ -131,8 +132,7 @@ void scale_keys(TomlFile& scene, const Figure& figure, double factor) {
 Box MeshBounds::of(const std::filesystem::path& scene_file, const std::string& name) {
     const std::optional<std::string_view> shipped = shipped_mesh(name);
     const std::filesystem::path path = shipped ? std::filesystem::path(name) : scene_file.parent_path() / name;
-    std::error_code missing;
-    const auto time = std::filesystem::last_write_time(path, missing);
+    const auto time = time_written(path);
     if (const auto known = known_.find(path); known != known_.end() && known->second.first == time)
         return known->second.second;
     Box& box = (known_[path] = {time, Box::none()}).second;

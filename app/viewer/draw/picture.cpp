@@ -212,4 +212,9 @@ std::optional<Picked> Picture::first_hit(const Snapshot& snapshot, const Ray& ra
     return first;
 }
 
+std::optional<Vec3> Picture::point_hit(const Snapshot& snapshot, const Ray& ray, const Look& look) const {
+    const auto picked = first_hit(snapshot, ray, look);
+    return picked ? std::optional(ray.at(picked->hit.distance)) : std::nullopt;
+}
+
 }  // namespace talus

@@ -44,6 +44,8 @@ public:
     std::size_t moving_level() const { return pacer_.level(); }
     std::vector<const Legend*> legends() const;
     std::optional<Picked> first_hit(const Snapshot& snapshot, const Ray& ray, const Look& look) const;
+    // Where that hit is.
+    std::optional<Vec3> point_hit(const Snapshot& snapshot, const Ray& ray, const Look& look) const;
 
 private:
     bool update_renderers(const SnapshotPtr& snapshot, const Look& look);

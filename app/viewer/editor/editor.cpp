@@ -2,16 +2,12 @@
 
 #include <imgui.h>
 
+#include "app/editing/file_time.hpp"
 #include "app/editing/scene_keys.hpp"
 #include "app/viewer/viewer.hpp"
 
 namespace talus {
 namespace {
-
-std::filesystem::file_time_type time_or_none(const std::filesystem::path& file) {
-    std::error_code missing;
-    return std::filesystem::last_write_time(file, missing);
-}
 
 void take_problem(Editor& editor, const std::string& problem) {
     const TomlFile& scene = editor.document.toml();
@@ -50,7 +46,7 @@ void follow_document(Viewer& viewer) {
     editor.named_files.clear();
     for_each_text(scene.root(), "path", [&](const KeyPath&, const std::string& name) {
         const std::filesystem::path file = editor.document.file().parent_path() / name;
-        if (!name.empty()) editor.named_files[file] = time_or_none(file);
+        if (!name.empty()) editor.named_files[file] = time_written(file);
     });
     editor.problem = editor.told_problem = "";
     editor.blamed.reset();
@@ -84,7 +80,7 @@ void watch_document(Viewer& viewer) {
     if (ImGui::GetTime() < editor.next_look_at_disk || editor.drag) return;
     editor.next_look_at_disk = ImGui::GetTime() + 0.3;
     if (std::ranges::any_of(editor.named_files,
-                            [](const auto& file) { return time_or_none(file.first) != file.second; }))
+                            [](const auto& file) { return time_written(file.first) != file.second; }))
         follow_document(viewer);
     // An editor may write in several goes, so a change counts from the second look.
     const bool was_seen = std::exchange(editor.has_changed_on_disk, document.has_changed_on_disk());

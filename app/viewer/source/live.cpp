@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "app/editing/file_time.hpp"
 #include "scheduler/stopwatch.hpp"
 #include "sim/engine/probes/measures.hpp"
 #include "sim/engine/recording/resume.hpp"
@@ -32,9 +33,8 @@ constexpr std::int64_t no_end = INT64_MAX;
 
 std::filesystem::file_time_type time_of(const std::filesystem::path& file) {
     std::error_code shipped_or_gone;
-    return std::filesystem::is_regular_file(file, shipped_or_gone)
-               ? std::filesystem::last_write_time(file, shipped_or_gone)
-               : std::filesystem::file_time_type::min();
+    return std::filesystem::is_regular_file(file, shipped_or_gone) ? time_written(file)
+                                                                   : std::filesystem::file_time_type::min();
 }
 
 }  // namespace

@@ -34,7 +34,7 @@ std::optional<Vec3> point_at(const Viewer& viewer, const Picture& picture, const
     }
     if (corner) return corner;
     const Ray ray = viewer.camera.ray_through(pixel);
-    if (const auto picked = picture.first_hit(snapshot, ray, viewer.look)) return ray.at(picked->hit.distance);
+    if (const auto point = picture.point_hit(snapshot, ray, viewer.look)) return point;
     const auto hit = walls.triangles.empty() ? std::nullopt : collide::cast(collide::Model(std::move(walls)), ray);
     return hit ? std::optional(ray.at(hit->distance)) : std::nullopt;
 }

@@ -5,9 +5,7 @@ namespace talus {
 namespace {
 
 std::optional<Vec3> point_under(const Viewer& viewer, const glm::dvec2& pixel) {
-    const Ray ray = viewer.camera.ray_through(pixel);
-    const auto picked = viewer.picture.first_hit(*viewer.snapshot, ray, viewer.look);
-    return picked ? std::optional(ray.at(picked->hit.distance)) : std::nullopt;
+    return viewer.picture.point_hit(*viewer.snapshot, viewer.camera.ray_through(pixel), viewer.look);
 }
 
 }  // namespace
