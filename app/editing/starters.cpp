@@ -87,8 +87,13 @@ KeyPath add_continuum(TomlFile& scene, const Site& about, const std::string& nam
 
 KeyPath add_body(TomlFile& scene, const Site& about, const std::string& shape, const std::string& size) {
     const std::string material = wood(scene, about);
+    // Each takes the next place in a grid of three by three, from its middle, and a full grid has another below it.
+    const std::size_t number = children_of(scene.root(), {"bodies"}).size();
+    constexpr std::array across{0.5, 0.2, 0.8};
+    constexpr std::array heights{0.85, 0.6, 0.35};
+    const Vec3 place{across.at(number % 3), across.at(number / 3 % 3), heights.at(number / 9 % 3)};
     return add_named(scene, "bodies", shape,
-                     {{"material", material}, {shape, size}, {"position", Placer{about.room()}.at({0.5, 0.5, 0.85})}});
+                     {{"material", material}, {shape, size}, {"position", Placer{about.room()}.at(place)}});
 }
 
 // It gets one if it has none.

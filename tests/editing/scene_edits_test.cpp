@@ -63,6 +63,15 @@ TEST(NewParts, FitBesideEachOther) {
     }
 }
 
+TEST(NewParts, BodiesStartApart) {
+    const TomlFile scene = blank_with({"Tank", "Ball", "Box", "Box", "Ball", "Box"});
+    const std::vector<KeyPath> bodies = children_of(scene.root(), {"bodies"});
+    for (const KeyPath& one : bodies) {
+        for (const KeyPath& other : bodies)
+            EXPECT_EQ(figure_at(scene, one).bounds().meets(figure_at(scene, other).bounds()), one == other);
+    }
+}
+
 TEST(NewParts, EachWayToGiveASizeOrAMotionStartsValid) {
     const auto check_forms = [](const KeyPath& table, std::initializer_list<std::string_view> keys) {
         for (const std::string_view key : keys) {
