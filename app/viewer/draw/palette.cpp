@@ -100,6 +100,8 @@ std::vector<Swatch> body_swatches(const Scene& scene) {
     for (const BodyGroup& group : scene.bodies) {
         if (group.is_of_robot) swatches[group.material] = {"robot", machine_yellow};
     }
+    // A ball that was thrown in has a material beyond those of a recording's scene.
+    if (!swatches.empty()) swatches.push_back({"ball", dyes[4]});
     return swatches;
 }
 
